@@ -1,0 +1,71 @@
+# shellcheck shell=bash
+# Shared by the scripts: where to build, and how to install what is missing.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/paddock
+export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
+PATH=$PATH:$HOME/.cargo/bin
+
+have() { command -v "$1" >/dev/null; }
+
+# Installs those of the Debian packages that are missing.
+need_packages() {
+  local package missing=() as_root=()
+  if ! have apt-get; then
+    echo "This system has no apt-get. If the next steps fail, install its versions of: $*" >&2
+    return
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+at_least() { printf '%s\n' "$1" "$2" | sort -C -V; }
+
+# Installs a program from conda-forge into the cache, where the system's own is absent or too old.
+need_from_conda() {
+  local name=$1 prefix=$cache/tools/$1
+  shift
+  if [[ ! -d $prefix/bin ]]; then
+    have micromamba || { echo "Paddock needs $*. Install it, or install micromamba so that this script can." >&2; exit 1; }
+    echo "Installing $name into $prefix with micromamba" >&2
+    micromamba create -y -q -p "$prefix" -c conda-forge "$@" >&2
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
+need_rust() {
+  if ! have cargo && ! have rustup && have curl; then
+    echo "Installing Rust with rustup" >&2
+    curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
+  fi
+  if ! at_least 1.95 "$(rustc --version 2>/dev/null | cut -d' ' -f2)"; then
+    have rustup || { echo "Paddock needs Rust 1.95 or later; see https://rustup.rs" >&2; exit 1; }
+    echo "Installing Rust 1.95 with rustup" >&2
+    rustup toolchain install 1.95
+    export RUSTUP_TOOLCHAIN=1.95
+  fi
+}
+
+need_build_tools() {
+  if [[ $OSTYPE == linux* ]]; then
+    need_packages build-essential pkg-config curl ca-certificates \
+      libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev libxdo-dev
+  fi
+  need_rust
+  at_least v20.19 "$(node --version 2>/dev/null)" || need_from_conda node 'nodejs>=22'
+}
+
+build_ui() {
+  if [[ ! ui/node_modules/.package-lock.json -nt ui/package-lock.json ]]; then
+    echo "Installing the UI's packages with npm" >&2
+    npm ci --prefix ui --no-audit --no-fund
+  fi
+  npm run --prefix ui --silent build
+}

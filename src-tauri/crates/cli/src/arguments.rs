@@ -1,0 +1,117 @@
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use paddock_core::Money;
+use serde_json::Value;
+
+/// Run AI agents in a sandbox, under policy and your approval.
+#[derive(Parser)]
+#[command(name = "paddock", version)]
+#[command(after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, 3 paused, 130 stopped.")]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Give an agent a task, on a copy of a folder
+    Run {
+        /// The folder to work on
+        #[arg(long, value_name = "DIR", default_value = ".")]
+        workspace: String,
+        /// Replaces the default policy: strict, balanced, autonomous or a Cedar file. May be repeated
+        #[arg(long, value_name = "PRESET|FILE")]
+        policy: Vec<String>,
+        /// A model from the configuration, in place of the default
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
+        /// Adds to context.session in policies. May be repeated
+        #[arg(long, value_name = "KEY=VALUE", value_parser = context_entry)]
+        context: Vec<(String, Value)>,
+        #[command(flatten)]
+        options: RunOptions,
+        prompt: String,
+    },
+    /// Go on with a run, with a further message if one is given
+    Resume {
+        run: String,
+        #[command(flatten)]
+        options: RunOptions,
+        prompt: Option<String>,
+    },
+    /// Stop a run
+    Stop { run: String },
+    /// Show what a run has changed in its copy
+    Diff { run: String },
+    /// Write a run's changes to your folder
+    Apply { run: String },
+    /// Delete a run's working copy
+    Discard { run: String },
+    /// List the calls that wait for an answer
+    Approvals {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Let a waiting call run
+    Approve { id: String },
+    /// Refuse a waiting call
+    Deny {
+        id: String,
+        /// Told to the model
+        #[arg(long, value_name = "TEXT")]
+        reason: Option<String>,
+    },
+    /// List runs, newest first
+    Runs {
+        /// Only those with this in their task or folder
+        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+        search: String,
+        #[arg(long)]
+        json: bool,
+    },
+    /// Show what happened in a run
+    Show {
+        run: String,
+        /// Print one event a line
+        #[arg(long)]
+        json: bool,
+    },
+    /// Check Docker, the model, the policy, the configuration and the keyring
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct RunOptions {
+    /// The run's total, in US dollars
+    #[arg(long, value_name = "USD")]
+    pub budget: Option<Money>,
+    /// What to do when policy asks [default: prompt on a terminal, else deny]
+    #[arg(long, value_enum)]
+    pub on_ask: Option<OnAsk>,
+    /// Apply the changes if the run finishes
+    #[arg(long)]
+    pub apply: bool,
+    /// Print one event a line
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum OnAsk {
+    /// Read y or n from standard input
+    Prompt,
+    /// Wait for the window or another process to answer
+    Wait,
+    Deny,
+}
+
+/// `true`, `false` and whole numbers keep their type. Quote one (`n='"3"'`) to make it text.
+fn context_entry(typed: &str) -> Result<(String, Value), String> {
+    let (key, value) =
+        typed.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("write it as KEY=VALUE")?;
+    if matches!(key.trim(), "hour_utc" | "call_count") {
+        return Err(format!("Paddock sets {key} itself"));
+    }
+    let literal =
+        serde_json::from_str::<Value>(value).ok().filter(|json| json.is_boolean() || json.is_i64() || json.is_string());
+    Ok((key.trim().into(), literal.unwrap_or_else(|| value.into())))
+}

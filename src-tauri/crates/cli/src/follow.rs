@@ -1,0 +1,156 @@
+//! Showing a run while this process drives it.
+
+use crate::Exit;
+use crate::arguments::{OnAsk, RunOptions};
+use crate::ask::{Lines, Terminal};
+use crate::print::{self, Transcript, note};
+use paddock_core::Result;
+use paddock_core::event::{Body, Ending, Pause};
+use paddock_core::text::count;
+use paddock_engine::{Engine, Invocation, Resume, Update};
+use std::io::IsTerminal;
+use std::sync::Arc;
+use tokio::sync::watch;
+
+/// Prints the events after `seen` until the run comes to rest.
+pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64, options: &RunOptions) -> Result<Exit> {
+    let run = invocation.run.clone();
+    let on_terminal = std::io::stdin().is_terminal();
+    let on_ask = options.on_ask.unwrap_or(if on_terminal { OnAsk::Prompt } else { OnAsk::Deny });
+    let (lines, (printed_sender, printed)) = (Arc::<Lines>::default(), watch::channel(None));
+    if on_ask != OnAsk::Wait {
+        let lines = (on_ask == OnAsk::Prompt).then(|| lines.clone());
+        engine.add_channel(Arc::new(Terminal { run: run.clone(), lines, printed }));
+    }
+    if !options.json {
+        print::heading(&engine.run(&run).await?);
+    }
+    let transcript = Transcript::new(options.json, seen);
+    let mut follower =
+        Follower { engine, run: &run, transcript, on_ask, printed: printed_sender, position: 0, progress: None };
+
+    let ending = loop {
+        match follower.until_end(invocation).await? {
+            Ending::Paused { pause: Pause::UnknownPrice { model } } if on_terminal && on_ask == OnAsk::Prompt => {
+                let Some(price) = lines.price().await else { return Ok(Exit::WrongUsage) };
+                engine.set_price(&model, &price)?;
+                invocation = engine.resume(&run, Resume::default()).await?;
+            }
+            ending => break ending,
+        }
+    };
+    if ending == Ending::Done && options.apply {
+        let exit = crate::apply(engine, &run).await?;
+        return follower.catch_up().await.map(|()| exit);
+    }
+    let summary = engine.run(&run).await?;
+    note(format!("Spent {} of {}.", summary.cost_usd, summary.budget_usd));
+    if summary.changes.files > 0 {
+        let files = count(summary.changes.files as usize, "file", "files");
+        note(format!("{files} changed. Review with: paddock diff {run}   Apply with: paddock apply {run}"));
+    }
+    Ok(conclude(engine, &run, &ending))
+}
+
+fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
+    let pause = match ending {
+        Ending::Done => return Exit::Done,
+        Ending::Stopped => return Exit::Stopped,
+        Ending::Failed { problem } => {
+            note(format!("error: {problem}\nNothing is lost. Go on with: paddock resume {run}"));
+            return Exit::Failed;
+        }
+        Ending::Paused { pause } => pause,
+    };
+    let file = engine.home().config_file();
+    let (first, flag, exit) = match pause {
+        Pause::Budget { .. } => (String::new(), " --budget USD", Exit::Paused),
+        Pause::DayBudget { .. } => {
+            (format!("Raise day_usd in {}, or wait for tomorrow. ", file.display()), "", Exit::Paused)
+        }
+        Pause::UnknownPrice { model } => {
+            let line = "price = { input = 0, output = 0 }";
+            let advice =
+                format!("Add `{line}` (dollars for a million tokens) under [models.{model}] in {}. ", file.display());
+            (advice, "", Exit::WrongUsage)
+        }
+        _ => (String::new(), "", Exit::Paused),
+    };
+    note(format!("{} {first}Go on with: paddock resume {run}{flag}", pause.describe()));
+    exit
+}
+
+struct Follower<'a> {
+    engine: &'a Arc<Engine>,
+    run: &'a str,
+    transcript: Transcript,
+    on_ask: OnAsk,
+    printed: watch::Sender<Option<String>>,
+    position: u64,
+    /// What the last progress line was about.
+    progress: Option<String>,
+}
+
+impl Follower<'_> {
+    async fn until_end(&mut self, invocation: Invocation) -> Result<Ending> {
+        let mut updates = self.engine.subscribe();
+        let mut ending = std::pin::pin!(invocation.ending());
+        let mut interrupt = std::pin::pin!(interruption());
+        self.catch_up().await?;
+        loop {
+            tokio::select! {
+                ending = &mut ending => return self.catch_up().await.map(|()| ending),
+                () = &mut interrupt => {
+                    interrupt.set(interruption());
+                    self.engine.stop(self.run).await?;
+                }
+                update = updates.recv() => match update {
+                    Ok(Update::Live { .. }) => self.show_progress(),
+                    _ => self.catch_up().await?,
+                },
+            }
+        }
+    }
+
+    async fn catch_up(&mut self) -> Result<()> {
+        let events = self.engine.events(self.run, self.position).await?;
+        self.position = events.last().map_or(self.position, |event| event.seq);
+        self.transcript.add(&events, false);
+        let last_question = events.iter().rev().find_map(|event| match &event.body {
+            Body::ApprovalRequested { approval } => Some(Some(approval)),
+            Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => Some(None),
+            _ => None,
+        });
+        if let Some(Some(approval)) = last_question {
+            self.printed.send_replace(Some(approval.id.clone()));
+            if self.on_ask == OnAsk::Wait {
+                let id = &approval.id;
+                note(format!(
+                    "\n{}\nAnswer in the window, or with: paddock approve {id}   paddock deny {id}",
+                    print::question(approval)
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// One line for each tenth of a download.
+    fn show_progress(&mut self) {
+        let live = self.engine.live(self.run);
+        let Some(label) = live.progress.filter(|label| label.starts_with("Downloading")) else { return };
+        let stage = Some(format!("{:.1}", live.fraction.unwrap_or(0.0)));
+        if std::mem::replace(&mut self.progress, stage.clone()) != stage {
+            note(label);
+        }
+    }
+}
+
+async fn interruption() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending().await
+    }
+}

@@ -1,0 +1,148 @@
+//! `paddock`: the command line, a thin front on the same engine as the window.
+
+mod arguments;
+mod ask;
+mod follow;
+mod print;
+
+use arguments::{Cli, Command};
+use clap::Parser;
+use paddock_core::approval::Decision;
+use paddock_core::hooks::Registry;
+use paddock_core::summary::Status;
+use paddock_core::{Code, Problem, Result};
+use paddock_engine::{Engine, Front, Health, Home, NewRun, Response, Resume, Reviewed};
+use print::{note, say};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+const STOP_POLL_TIME: Duration = Duration::from_millis(50);
+const STOP_POLLS: u32 = 1_200;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+    WrongUsage = 2,
+    Paused = 3,
+    Stopped = 130,
+}
+
+impl From<&Problem> for Exit {
+    fn from(problem: &Problem) -> Self {
+        match problem.code {
+            Code::Usage | Code::NotFound | Code::Config | Code::Policy | Code::Key | Code::Keyring => Self::WrongUsage,
+            _ => Self::Failed,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    let runtime = match tokio::runtime::Runtime::new() {
+        Ok(runtime) => runtime,
+        Err(error) => {
+            note(format!("Cannot start: {error}"));
+            return ExitCode::FAILURE;
+        }
+    };
+    let exit = runtime.block_on(execute(command)).unwrap_or_else(|problem| {
+        note(format!("error: {problem}"));
+        Exit::from(&problem)
+    });
+    // A thread may still be waiting for a line from the terminal.
+    runtime.shutdown_background();
+    ExitCode::from(exit as u8)
+}
+
+async fn execute(command: Command) -> Result<Exit> {
+    let home = Home::locate()?;
+    home.start_logging()?;
+    let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
+    match command {
+        Command::Run { workspace, policy, model, context, prompt, options } => {
+            let context = context.into_iter().collect();
+            let new = NewRun { task: prompt, workspace, model, policies: policy, budget: options.budget, context };
+            return follow::follow(&engine, engine.start(new).await?, 0, &options).await;
+        }
+        Command::Resume { run, prompt, options } => {
+            let seen = engine.run(&run).await?.seq;
+            let invocation = engine.resume(&run, Resume { prompt, budget: options.budget }).await?;
+            return follow::follow(&engine, invocation, seen, &options).await;
+        }
+        Command::Apply { run } => return apply(&engine, &run).await,
+        Command::Doctor => return Ok(doctor(&engine).await),
+        Command::Stop { run } => stop(&engine, &run).await?,
+        Command::Diff { run } => print::diff(&engine.review(&run).await?),
+        Command::Discard { run } => engine.discard(&run).await?,
+        Command::Approvals { json } => print::approvals(&engine.approvals().await?, json),
+        Command::Approve { id } => answer(&engine, &id, Decision::Approve.into()).await?,
+        Command::Deny { id, reason } => answer(&engine, &id, Response { reason, ..Decision::Deny.into() }).await?,
+        Command::Runs { search, json } => print::runs(&engine.runs(&search, u32::MAX).await?, json),
+        Command::Show { run, json } => {
+            let summary = engine.run(&run).await?;
+            if !json {
+                print::heading(&summary);
+            }
+            print::Transcript::new(json, 0).add(&engine.events(&run, 0).await?, true);
+        }
+    }
+    Ok(Exit::Done)
+}
+
+async fn answer(engine: &Arc<Engine>, id: &str, response: Response) -> Result<()> {
+    let run = engine.approvals().await?.into_iter().find(|approval| approval.id == id).map(|approval| approval.run);
+    engine.answer(id, response, "command line").await?;
+    if let Some(run) = run
+        && engine.run(&run).await?.status == Status::Paused
+    {
+        note(format!("The answer is saved. Go on with: paddock resume {run}"));
+    }
+    Ok(())
+}
+
+async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
+    engine.stop(run).await?;
+    for _ in 0..STOP_POLLS {
+        let status = engine.run(run).await?.status;
+        if !matches!(status, Status::Running | Status::Waiting) {
+            note(format!("The run is {}.", status.name()));
+            return Ok(());
+        }
+        tokio::time::sleep(STOP_POLL_TIME).await;
+    }
+    Err(Problem::new(Code::Busy, "The run's process was asked to stop, but has not done so within a minute."))
+}
+
+/// Fails if any change stays behind. It reports on standard error, which leaves the output to `--json`.
+async fn apply(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
+    let files =
+        engine.review(run).await?.files.into_iter().map(|file| Reviewed { path: file.path, digest: file.digest });
+    let outcome = engine.apply(run, files.collect()).await?;
+    outcome.applied.iter().for_each(|path| note(format!("applied  {path}")));
+    outcome.skipped.iter().for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
+    if outcome.applied.is_empty() && outcome.skipped.is_empty() {
+        note("There are no changes to apply.");
+    }
+    Ok(if outcome.skipped.is_empty() { Exit::Done } else { Exit::Failed })
+}
+
+async fn doctor(engine: &Engine) -> Exit {
+    let checks = engine.checkup().await;
+    for check in &checks {
+        let mark = match check.health {
+            Health::Good => "ok",
+            Health::Limited => "note",
+            Health::Broken => "FAIL",
+        };
+        say(format!("{mark:<5}{:<15}{}", check.name, check.detail));
+        check.remedy.iter().for_each(|remedy| say(format!("{:20}{remedy}", "")));
+    }
+    let broken: Vec<_> = checks.iter().filter(|check| check.health == Health::Broken).collect();
+    match broken.as_slice() {
+        [] => Exit::Done,
+        _ if broken.iter().any(|check| matches!(check.name.as_str(), "Configuration" | "Policy")) => Exit::WrongUsage,
+        _ => Exit::Failed,
+    }
+}

@@ -1,0 +1,137 @@
+//! Everything that is written to the terminal. No text reaches it with its control characters.
+
+use paddock_core::approval::{Approval, ChangeKind};
+use paddock_core::event::{Body, Event};
+use paddock_core::message::{Message, spoken_text};
+use paddock_core::summary::RunSummary;
+use paddock_core::text::{first_line, visible};
+use paddock_engine::Review;
+use paddock_engine::views::{Step, StepKind, Timeline};
+use std::collections::HashSet;
+use std::io::{IsTerminal, Write};
+
+/// A closed pipe is no reason to abandon a run, so failures to write are ignored.
+fn write_out(text: &str) {
+    let _ = writeln!(std::io::stdout(), "{text}");
+}
+
+pub fn say(text: impl AsRef<str>) {
+    write_out(&visible(text.as_ref()));
+}
+
+pub fn note(text: impl AsRef<str>) {
+    let _ = writeln!(std::io::stderr(), "{}", visible(text.as_ref()));
+}
+
+fn json(value: &impl serde::Serialize) {
+    write_out(&serde_json::to_string(value).unwrap_or_default());
+}
+
+pub fn heading(run: &RunSummary) {
+    let setup = &run.setup;
+    say(format!("Run {} · {} · {} · {}", run.id, setup.workspace, setup.model_id, setup.policies.join(" + ")));
+}
+
+pub fn question(approval: &Approval) -> String {
+    let subject: Vec<_> = approval.subject().split('\n').map(|line| format!("  | {line}")).collect();
+    format!("{} ({})\n{}", approval.title(), approval.reason, subject.join("\n"))
+}
+
+pub fn approvals(approvals: &[Approval], as_json: bool) {
+    match approvals {
+        _ if as_json => json(&approvals),
+        [] => note("Nothing is waiting."),
+        _ => approvals
+            .iter()
+            .for_each(|approval| say(format!("{}  run {}  {}", approval.id, approval.run, question(approval)))),
+    }
+}
+
+pub fn runs(runs: &[RunSummary], as_json: bool) {
+    let line = |run: &RunSummary| {
+        let (time, task) =
+            (run.created_at.local().strftime("%Y-%m-%d %H:%M").to_string(), first_line(&run.setup.task, 70));
+        say(format!("{}  {time}  {:<8}{:>9}  {task}", run.id, run.status.name(), run.cost_usd));
+    };
+    match runs {
+        _ if as_json => json(&runs),
+        [] => note("No runs."),
+        _ => runs.iter().for_each(line),
+    }
+}
+
+/// Into a pipe or a file the hunks go as they are, so that `patch` can read them.
+pub fn diff(review: &Review) {
+    for file in &review.files {
+        let side = |absent, prefix| match file.change == absent {
+            true => "/dev/null".to_owned(),
+            false => format!("{prefix}/{}", file.path.replace('\n', "\\n")),
+        };
+        let remarks =
+            file.obstacle.iter().map(ToString::to_string).chain(file.cautions.clone()).chain(file.diff.note.clone());
+        remarks.for_each(|remark| say(format!("# {}: {remark}", file.path.replace('\n', "\\n"))));
+        say(format!("--- {}\n+++ {}", side(ChangeKind::Added, "a"), side(ChangeKind::Deleted, "b")));
+        if let Some(hunks) = file.diff.text.strip_suffix('\n') {
+            if std::io::stdout().is_terminal() { say(hunks) } else { write_out(hunks) }
+        }
+    }
+    if review.files.is_empty() {
+        note("No changes.");
+    }
+}
+
+/// A run's events, as JSON lines or as finished steps.
+pub struct Transcript {
+    json: bool,
+    /// Events up to here were shown by an earlier command.
+    seen: u64,
+    timeline: Timeline,
+    shown: HashSet<usize>,
+}
+
+impl Transcript {
+    pub fn new(json: bool, seen: u64) -> Self {
+        Self { json, seen, timeline: Timeline::default(), shown: HashSet::new() }
+    }
+
+    pub fn add(&mut self, events: &[Event], with_unfinished: bool) {
+        if self.json {
+            return events.iter().filter(|event| event.seq > self.seen).for_each(json);
+        }
+        for event in events {
+            self.timeline.apply(event);
+            if let Body::MessageAdded { message: Message::Assistant { blocks }, .. } = &event.body
+                && let text = spoken_text(blocks)
+                && event.seq > self.seen
+                && !text.trim().is_empty()
+            {
+                self.show_steps(false);
+                say(format!("\n{}\n", text.trim()));
+            }
+        }
+        self.show_steps(with_unfinished);
+    }
+
+    fn show_steps(&mut self, with_unfinished: bool) {
+        for step in self.timeline.revised_since(self.seen) {
+            if (with_unfinished || step.ended_at.is_some()) && self.shown.insert(step.index) {
+                say(step_line(step));
+            }
+        }
+    }
+}
+
+fn step_line(step: &Step) -> String {
+    let cost = step.cost_usd.map(|cost| cost.to_string()).unwrap_or_default();
+    let parts: Vec<_> = [&step.subject, &step.result, &step.verdict, &cost]
+        .into_iter()
+        .filter(|part| !part.is_empty())
+        .cloned()
+        .collect();
+    format!(
+        "{}{:<14}{}",
+        if step.kind == StepKind::Tool { "> " } else { "  " },
+        format!("{} ", step.title),
+        parts.join(" · ")
+    )
+}

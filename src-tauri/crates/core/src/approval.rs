@@ -1,0 +1,102 @@
+//! Questions for a person, and their answers.
+
+use crate::diff::Diff;
+use crate::policy::Rule;
+use crate::{Result, Timestamp};
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+/// A question about one frozen call.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Approval {
+    pub id: String,
+    pub run: String,
+    pub call: String,
+    pub tool: String,
+    pub input: Value,
+    pub preview: Preview,
+    /// See [`crate::tool::Proposal::binding`].
+    pub binding: Option<String>,
+    /// Why this is being asked, in words.
+    pub reason: String,
+    pub rules: Vec<Rule>,
+    /// What the model said along with the call.
+    pub agent_said: String,
+    pub requested_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Preview {
+    Command { command: String, timeout_seconds: u64 },
+    Change { path: String, change: ChangeKind, diff: Diff },
+    Arguments { json: String },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+}
+
+impl Approval {
+    /// The question as a heading. It holds no text from the model.
+    pub fn title(&self) -> String {
+        match &self.preview {
+            Preview::Command { .. } => "Run a shell command?".into(),
+            Preview::Change { change: ChangeKind::Added, .. } => "Create a file?".into(),
+            Preview::Change { change: ChangeKind::Modified, .. } => "Change a file?".into(),
+            Preview::Change { change: ChangeKind::Deleted, .. } => "Delete a file?".into(),
+            Preview::Arguments { .. } => format!("Call {}?", self.tool),
+        }
+    }
+
+    /// Everything that would be approved, as plain text with hidden characters made visible.
+    pub fn subject(&self) -> String {
+        let text = match &self.preview {
+            Preview::Command { command, .. } => command.clone(),
+            Preview::Change { path, diff, .. } => format!("{path}\n{diff}"),
+            Preview::Arguments { json } => json.clone(),
+        };
+        crate::text::visible(text.strip_suffix('\n').unwrap_or(&text))
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Decision {
+    Approve,
+    Deny,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Answer {
+    pub decision: Decision,
+    /// Goes to the model, with an approval as well as with a denial.
+    pub reason: Option<String>,
+    /// Who answered.
+    pub by: String,
+    /// Where they answered, such as "window" or "notification".
+    pub via: String,
+}
+
+/// A person's message that the model has not seen yet.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Queued {
+    pub id: i64,
+    pub text: String,
+}
+
+/// What people have left for a run, from this process or another.
+#[async_trait]
+pub trait Inbox: Send + Sync {
+    /// A message stays here until an event that carries its id is committed.
+    async fn messages(&self) -> Result<Vec<Queued>>;
+
+    /// Waits for the first answer. Dropping the future loses nothing.
+    async fn answer(&self, approval: &Approval) -> Result<Answer>;
+}

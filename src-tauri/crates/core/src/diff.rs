@@ -1,0 +1,64 @@
+//! The difference between two versions of a file.
+
+use serde::{Deserialize, Serialize};
+use similar::{Algorithm, ChangeTag, udiff::UnifiedHunkHeader};
+use std::fmt::{self, Write};
+use std::time::{Duration, Instant};
+use ts_rs::TS;
+
+const CONTEXT_LINES: usize = 3;
+/// Past this the diff is still correct, only not the shortest.
+const SEARCH_TIME: Duration = Duration::from_millis(500);
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Diff {
+    /// Unified hunks without a file header. Only a line feed ends a line.
+    pub text: String,
+    pub added: u64,
+    pub removed: u64,
+    /// Said in place of, or beside, the hunks: a binary file, a changed mode.
+    pub note: Option<String>,
+}
+
+impl Diff {
+    pub fn between(old: &[u8], new: &[u8]) -> Self {
+        if old.contains(&0) || new.contains(&0) {
+            return Self::noted(format!("Binary content, {} bytes before and {} after.", old.len(), new.len()));
+        }
+        let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
+        let (old, new) = (lines(old), lines(new));
+        let deadline = Some(Instant::now() + SEARCH_TIME);
+        let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+        let mut diff = Self::default();
+        for hunk in similar::group_diff_ops(steps, CONTEXT_LINES) {
+            let _ = writeln!(diff.text, "{}", UnifiedHunkHeader::new(&hunk));
+            for change in hunk.iter().flat_map(|step| step.iter_changes(&old, &new)) {
+                diff.push(change.tag(), change.value());
+            }
+        }
+        diff
+    }
+
+    pub fn noted(note: String) -> Self {
+        Self { note: Some(note), ..Self::default() }
+    }
+
+    fn push(&mut self, tag: ChangeTag, line: &[u8]) {
+        self.added += u64::from(tag == ChangeTag::Insert);
+        self.removed += u64::from(tag == ChangeTag::Delete);
+        let _ = write!(self.text, "{tag}");
+        for chunk in line.utf8_chunks() {
+            let _ = write!(self.text, "{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+        }
+        if !line.ends_with(b"\n") {
+            self.text.push_str("\n\\ No newline at end of file\n");
+        }
+    }
+}
+
+impl fmt::Display for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        f.write_str(&self.text)
+    }
+}

@@ -1,0 +1,239 @@
+//! The stored format of a run. Later versions may add types and fields, and must read all of these.
+
+use crate::approval::{Answer, Approval};
+use crate::message::{Message, Outcome};
+use crate::model::{StopReason, Usage};
+use crate::policy::{Judgement, PolicyRequest, Rulebook};
+use crate::tool::ToolSpec;
+use crate::{Money, Problem, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub run: String,
+    /// Counts from 1, without gaps.
+    pub seq: u64,
+    pub at: Timestamp,
+    pub v: u32,
+    #[serde(flatten)]
+    pub body: Body,
+}
+
+/// Links an event's stored JSON to the hash of the event before it (empty for the first).
+pub fn chain(previous_hash: &str, json: &str) -> String {
+    crate::digest(format!("{previous_hash}\n{json}"))
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Body {
+    // The eight hook events.
+    /// Freezes what signed reasoning depends on: the system prompt and the tools.
+    AgentInitialized {
+        system_prompt: String,
+        tools: Vec<ToolSpec>,
+        plugins: Vec<String>,
+    },
+    BeforeInvocation {
+        prompt: Option<String>,
+    },
+    AfterInvocation {
+        ending: Ending,
+    },
+    MessageAdded {
+        message: Message,
+        /// The inbox entry that this message takes out.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        queued: Option<i64>,
+    },
+    BeforeModelCall {
+        attempt: u32,
+        max_output_tokens: u64,
+    },
+    AfterModelCall {
+        usage: Option<Usage>,
+        stop: Option<StopReason>,
+        error: Option<String>,
+    },
+    BeforeToolCall {
+        call: String,
+        tool: String,
+        input: Value,
+    },
+    AfterToolCall {
+        call: String,
+        outcome: Outcome,
+        summary: String,
+    },
+
+    RunCreated {
+        setup: Setup,
+    },
+    SandboxStarting,
+    SandboxReady {
+        container: String,
+        left_out: Vec<String>,
+    },
+    BudgetChanged {
+        budget_usd: Money,
+    },
+    BudgetReserved {
+        amount_usd: Money,
+    },
+    /// `estimated` means that no usage was reported, so the reservation stands as the cost.
+    BudgetSettled {
+        cost_usd: Money,
+        estimated: bool,
+    },
+    ModelRetry {
+        delay_ms: u64,
+    },
+
+    /// The verdict of the argument check, the hooks or the plugins. `input` is a rewritten call.
+    GateVerdict {
+        call: String,
+        gate: Screen,
+        passed: bool,
+        reason: Option<String>,
+        input: Option<Value>,
+    },
+    PolicyLoaded {
+        policy: Rulebook,
+    },
+    PolicyVerdict {
+        call: String,
+        request: PolicyRequest,
+        judgement: Judgement,
+        policy_version: String,
+    },
+    ApprovalRequested {
+        approval: Box<Approval>,
+    },
+    ApprovalAnswered {
+        call: String,
+        id: String,
+        answer: Answer,
+    },
+    ApprovalWithdrawn {
+        call: String,
+        id: String,
+        reason: String,
+    },
+    /// The intent. It is on disk before the call has any effect.
+    ToolStarted {
+        call: String,
+        input: Value,
+    },
+
+    ChangesMeasured {
+        changes: ChangeCount,
+    },
+    ChangesApplied {
+        paths: Vec<String>,
+    },
+    ChangesDiscarded,
+}
+
+/// The checks that come before policy.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Screen {
+    Arguments,
+    Hooks,
+    Plugins,
+}
+
+/// What was chosen for a run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Setup {
+    pub task: String,
+    pub workspace: String,
+    /// The model's name in the configuration.
+    pub model: String,
+    /// The model's name at its server.
+    pub model_id: String,
+    /// Preset names and absolute paths.
+    pub policies: Vec<String>,
+    #[ts(type = "Record<string, JsonValue>")]
+    pub context: Map<String, Value>,
+    pub image: String,
+    pub budget_usd: Money,
+    /// The bundled sample with the scripted model. Its costs are pretend.
+    pub tour: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Ending {
+    Done,
+    Stopped,
+    Paused { pause: Pause },
+    Failed { problem: Problem },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "reason", rename_all = "snake_case")]
+pub enum Pause {
+    /// `needed_usd` is the least total that lets the next call go ahead.
+    Budget {
+        needed_usd: Money,
+    },
+    DayBudget {
+        limit_usd: Money,
+    },
+    UnknownPrice {
+        model: String,
+    },
+    StepLimit {
+        steps: u32,
+    },
+    /// The process ended while a call was running.
+    UnknownOutcome {
+        tool: String,
+    },
+    /// The process ended between calls.
+    Interrupted,
+    /// An answer was left while no process owned the run.
+    Answered,
+}
+
+impl Pause {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Budget { needed_usd } => {
+                format!("The budget is used up. The next step needs a total of {needed_usd}.")
+            }
+            Self::DayBudget { limit_usd } => format!("Today's budget of {limit_usd} is used up."),
+            Self::UnknownPrice { model } => format!("The price of the model \"{model}\" is not known."),
+            Self::StepLimit { steps } => format!("The agent has taken {steps} steps, which is the limit."),
+            Self::UnknownOutcome { tool } => {
+                format!("Paddock ended while {tool} was running. Its outcome is unknown, and it will not be repeated.")
+            }
+            Self::Interrupted => "Paddock ended while this run was going.".into(),
+            Self::Answered => "The request was answered while the run was not going.".into(),
+        }
+    }
+}
+
+impl From<Problem> for Ending {
+    fn from(problem: Problem) -> Self {
+        Self::Failed { problem }
+    }
+}
+
+impl From<Pause> for Ending {
+    fn from(pause: Pause) -> Self {
+        Self::Paused { pause }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ChangeCount {
+    pub files: u64,
+    pub added: u64,
+    pub removed: u64,
+}

@@ -1,0 +1,173 @@
+//! The one gate: arguments, hooks, plugins, policy and, where policy asks, a person.
+
+mod screening;
+
+use crate::agent::Agent;
+use crate::approval::{Answer, Approval, Decision};
+use crate::event::{Body, Ending};
+use crate::journal::Journal;
+use crate::message::{Outcome, ToolCall};
+use crate::policy::{Judgement, PolicyRequest, Rulebook, Verdict};
+use crate::tool::{Proposal, Tool, ToolError, ToolOutput};
+use crate::{Problem, Timestamp};
+use serde_json::Value;
+use std::sync::Arc;
+
+/// Frozen arguments that have passed the gate. Only this module can make one, and a tool needs one to run.
+#[derive(Debug)]
+pub struct Cleared {
+    input: Value,
+}
+
+impl Cleared {
+    pub fn input(&self) -> &Value {
+        &self.input
+    }
+}
+
+pub(crate) struct Passage {
+    pub tool: Arc<dyn Tool>,
+    pub cleared: Cleared,
+    /// What the model should know about how the call came to run.
+    pub remark: Option<String>,
+}
+
+pub(crate) enum Refusal {
+    /// The call is over, with this result.
+    Result(ToolOutput),
+    /// The call is over, and so is the invocation.
+    Abort(ToolOutput, Ending),
+    /// The invocation ends with the call still open.
+    Later(Ending),
+}
+
+impl From<Ending> for Refusal {
+    fn from(ending: Ending) -> Self {
+        Self::Later(ending)
+    }
+}
+
+impl From<Problem> for Refusal {
+    fn from(problem: Problem) -> Self {
+        Self::Later(problem.into())
+    }
+}
+
+impl From<ToolError> for Refusal {
+    fn from(error: ToolError) -> Self {
+        Self::Result(ToolOutput::ended(Outcome::Failed, error.to_string()))
+    }
+}
+
+fn denial(why: &str) -> ToolOutput {
+    ToolOutput::ended(Outcome::Denied, format!("DENIED: {why}"))
+}
+
+pub(crate) async fn pass(agent: &Agent, journal: &mut Journal, call: &ToolCall) -> Result<Passage, Refusal> {
+    // An approval that outlived its process goes on from its frozen arguments.
+    let pending = journal.state().pending_approval.clone();
+    if pending.is_none() {
+        journal.record(Body::BeforeToolCall {
+            call: call.id.clone(),
+            tool: call.name.clone(),
+            input: call.input.clone(),
+        });
+    }
+    let tool = screening::find_tool(agent, journal, call)?;
+    let mut gate = Gate { agent, journal, call, tool };
+    let (input, remark) = gate.decide(pending).await?;
+    Ok(Passage { tool: gate.tool, cleared: Cleared { input }, remark })
+}
+
+struct Gate<'a> {
+    agent: &'a Agent,
+    journal: &'a mut Journal,
+    call: &'a ToolCall,
+    tool: Arc<dyn Tool>,
+}
+
+impl Gate<'_> {
+    async fn decide(&mut self, pending: Option<Approval>) -> Result<(Value, Option<String>), Refusal> {
+        let mut approval = match pending {
+            Some(approval) => approval,
+            None => {
+                let input = self.screen(&self.call.input).await?;
+                let (judgement, rulebook) = self.judge(&input).await?;
+                if judgement.verdict == Verdict::Allow {
+                    return Ok((input, None));
+                }
+                let proposal = self.propose(&input).await?;
+                self.request(input, proposal, judgement, &rulebook)
+            }
+        };
+        loop {
+            let answer = self.wait_for(&approval).await?;
+            let (mut judgement, rulebook) = self.judge(&approval.input).await?;
+            let proposal = self.propose(&approval.input).await?;
+            if proposal.binding == approval.binding {
+                let remark = answer.reason.map(|note| format!("The user approved this call and says: {note}"));
+                return Ok((approval.input, remark));
+            }
+            judgement.reason = "asked again, because the file changed while the question was open".into();
+            approval = self.request(approval.input, proposal, judgement, &rulebook);
+        }
+    }
+
+    /// Refuses on a denial, so what comes back allows or asks.
+    async fn judge(&mut self, input: &Value) -> Result<(Judgement, Arc<Rulebook>), Refusal> {
+        let run = self.journal.state();
+        let mut session = run.summary.setup.context.clone();
+        session.insert("hour_utc".into(), Timestamp::now().hour_utc().into());
+        session.insert("call_count".into(), (run.executions.get(&self.call.name).unwrap_or(&0) + 1).into());
+        let principal = self.agent.principal.clone();
+        let request = PolicyRequest { principal, tool: self.call.name.clone(), input: input.clone(), session };
+
+        let (judgement, rulebook) = self.agent.policy.judge(&request).await;
+        if run.policy_version.as_ref() != Some(&rulebook.version) {
+            self.journal.record(Body::PolicyLoaded { policy: Rulebook::clone(&rulebook) });
+        }
+        let (call, policy_version) = (self.call.id.clone(), rulebook.version.clone());
+        self.journal.record(Body::PolicyVerdict { call, request, judgement: judgement.clone(), policy_version });
+        if judgement.verdict == Verdict::Deny {
+            let why = format!("Access denied by Cedar policy: {}. Do not try to get around this.", judgement.reason);
+            return Err(Refusal::Result(denial(&why)));
+        }
+        Ok((judgement, rulebook))
+    }
+
+    async fn propose(&self, input: &Value) -> Result<Proposal, Refusal> {
+        Ok(self.tool.propose(input, self.agent.sandbox.as_ref()).await?)
+    }
+
+    fn request(&mut self, input: Value, proposal: Proposal, judgement: Judgement, rulebook: &Rulebook) -> Approval {
+        let run = self.journal.state();
+        let approval = Approval {
+            id: crate::new_id(),
+            run: run.summary.id.clone(),
+            call: self.call.id.clone(),
+            tool: self.call.name.clone(),
+            input,
+            preview: proposal.preview,
+            binding: proposal.binding,
+            rules: rulebook.named(&judgement.rules),
+            reason: judgement.reason,
+            agent_said: run.last_said.clone(),
+            requested_at: Timestamp::now(),
+        };
+        self.journal.record(Body::ApprovalRequested { approval: Box::new(approval.clone()) });
+        approval
+    }
+
+    /// Refuses on a denial, so what comes back approves.
+    async fn wait_for(&mut self, approval: &Approval) -> Result<Answer, Refusal> {
+        self.journal.commit().await?;
+        let answer = self.agent.unless_stopped(self.agent.inbox.answer(approval)).await??;
+        let (call, id) = (self.call.id.clone(), approval.id.clone());
+        self.journal.record(Body::ApprovalAnswered { call, id, answer: answer.clone() });
+        match (answer.decision, &answer.reason) {
+            (Decision::Approve, _) => Ok(answer),
+            (Decision::Deny, Some(why)) => Err(Refusal::Result(denial(&format!("The user denied this call: {why}")))),
+            (Decision::Deny, None) => Err(Refusal::Result(denial("The user denied this call."))),
+        }
+    }
+}

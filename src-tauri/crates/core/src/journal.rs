@@ -1,0 +1,117 @@
+//! The owner's end of a run's log.
+
+use crate::event::{Body, Ending, Event, FORMAT_VERSION, Pause};
+use crate::message::{Message, Outcome};
+use crate::state::RunState;
+use crate::summary::RunSummary;
+use crate::tool::ToolOutput;
+use crate::{Result, Timestamp};
+use async_trait::async_trait;
+use std::sync::Arc;
+
+#[async_trait]
+pub trait Log: Send + Sync {
+    /// Commits the events together, then publishes them.
+    async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()>;
+
+    fn stream(&self, delta: Delta);
+}
+
+/// Shown while it happens, and never stored.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Delta {
+    Text(String),
+    Thinking(String),
+    Output(String),
+    Progress { label: String, fraction: Option<f64> },
+}
+
+/// Events are recorded in memory and share the next commit, which comes before any effect.
+pub struct Journal {
+    run: String,
+    state: RunState,
+    uncommitted: Vec<Event>,
+    log: Arc<dyn Log>,
+}
+
+impl Journal {
+    pub fn new(run: String, state: RunState, log: Arc<dyn Log>) -> Self {
+        Self { run, state, uncommitted: Vec::new(), log }
+    }
+
+    pub fn state(&self) -> &RunState {
+        &self.state
+    }
+
+    pub fn log(&self) -> Arc<dyn Log> {
+        self.log.clone()
+    }
+
+    pub fn record(&mut self, body: Body) {
+        let seq = self.state.summary.seq + 1;
+        let event = Event { run: self.run.clone(), seq, at: Timestamp::now(), v: FORMAT_VERSION, body };
+        self.state.apply(&event);
+        self.uncommitted.push(event);
+    }
+
+    /// After a failure the events are kept for the next attempt.
+    pub async fn commit(&mut self) -> Result<()> {
+        if !self.uncommitted.is_empty() {
+            self.log.append(&self.uncommitted, &self.state.summary).await?;
+            self.uncommitted.clear();
+        }
+        Ok(())
+    }
+
+    pub(crate) fn record_result(&mut self, call: &str, output: ToolOutput) {
+        let ToolOutput { outcome, content, summary } = output;
+        self.record(Body::AfterToolCall { call: call.into(), outcome, summary });
+        self.record(Body::MessageAdded {
+            message: Message::Tool { call: call.into(), outcome, content },
+            queued: None,
+        });
+    }
+
+    /// Ends the invocation, leaving a history that a model accepts. Unless the run was stopped,
+    /// calls that never started stay open, with their approval, for the next invocation.
+    pub async fn end(&mut self, ending: Ending) -> Result<()> {
+        self.close_started_work();
+        if ending == Ending::Stopped {
+            self.close_open_calls("The user stopped the run");
+        }
+        self.record(Body::AfterInvocation { ending });
+        self.commit().await
+    }
+
+    /// Ends an invocation whose process died.
+    pub async fn recover(&mut self) -> Result<()> {
+        let started = self.state.open_calls.front().filter(|_| self.state.call_started);
+        let pause = started.map_or(Pause::Interrupted, |call| Pause::UnknownOutcome { tool: call.name.clone() });
+        self.end(pause.into()).await
+    }
+
+    fn close_started_work(&mut self) {
+        if self.state.model_call_open {
+            let error = Some("Paddock ended before the reply did.".into());
+            self.record(Body::AfterModelCall { usage: None, stop: None, error });
+            self.record(Body::BudgetSettled { cost_usd: self.state.summary.reserved_usd, estimated: true });
+        }
+        if let Some(call) = self.state.open_calls.front().filter(|_| self.state.call_started) {
+            let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
+                           It may have had effects. Check before you repeat it.";
+            let output =
+                ToolOutput { summary: "outcome unknown".into(), ..ToolOutput::ended(Outcome::Interrupted, content) };
+            self.record_result(&call.id.clone(), output);
+            self.close_open_calls("The call before this one was interrupted");
+        }
+    }
+
+    pub(crate) fn close_open_calls(&mut self, why: &str) {
+        if let Some(approval) = self.state.pending_approval.clone() {
+            self.record(Body::ApprovalWithdrawn { call: approval.call, id: approval.id, reason: why.into() });
+        }
+        for call in self.state.open_calls.clone() {
+            self.record_result(&call.id, ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}.")));
+        }
+    }
+}

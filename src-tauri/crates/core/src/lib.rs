@@ -1,0 +1,37 @@
+//! The agent runtime without its I/O: events, the loop, the gate, and the traits that adapters implement.
+
+pub mod agent;
+pub mod approval;
+pub mod diff;
+pub mod event;
+pub mod gate;
+pub mod hooks;
+pub mod journal;
+pub mod message;
+pub mod model;
+pub mod money;
+pub mod policy;
+pub mod problem;
+pub mod sandbox;
+pub mod state;
+pub mod summary;
+pub mod text;
+pub mod time;
+pub mod tool;
+
+pub use money::Money;
+pub use problem::{Code, Problem, Result};
+pub use time::Timestamp;
+
+use sha2::{Digest, Sha256};
+
+/// A short random identifier that is easy to type and safe as a file name.
+pub fn new_id() -> String {
+    const ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
+    std::iter::repeat_with(|| fastrand::choice(ALPHABET)).flatten().take(10).map(|&byte| char::from(byte)).collect()
+}
+
+/// SHA-256 in lower-case hexadecimal.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    hex::encode(Sha256::digest(bytes))
+}

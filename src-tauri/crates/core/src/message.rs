@@ -1,0 +1,82 @@
+//! The conversation, in a form that every wire format is made from.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "role", rename_all = "snake_case")]
+pub enum Message {
+    User {
+        text: String,
+    },
+    /// Something that Paddock tells the model. It travels as a user's message.
+    Notice {
+        text: String,
+    },
+    Assistant {
+        blocks: Vec<Block>,
+    },
+    Tool {
+        call: String,
+        outcome: Outcome,
+        content: String,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Block {
+    Text {
+        text: String,
+    },
+    Thinking {
+        text: String,
+        signature: Option<String>,
+    },
+    RedactedThinking {
+        data: String,
+    },
+    /// Reasoning that only the server can read, and that it wants back.
+    ReasoningDetails {
+        details: Vec<Value>,
+    },
+    ToolCall(ToolCall),
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// Always an object; empty when the arguments could not be read.
+    pub input: Value,
+    /// Why the arguments could not be read. Such a call never runs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub malformed: Option<String>,
+    /// Data that the server attached to the call and wants back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extra: Option<Value>,
+}
+
+/// How a tool call ended. Every call gets exactly one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Done,
+    Failed,
+    Denied,
+    NotStarted,
+    Interrupted,
+}
+
+/// What the model said aloud in a reply.
+pub fn spoken_text(blocks: &[Block]) -> String {
+    blocks
+        .iter()
+        .filter_map(|block| if let Block::Text { text } = block { Some(text.as_str()) } else { None })
+        .collect()
+}
+
+pub fn tool_calls(blocks: &[Block]) -> impl Iterator<Item = &ToolCall> {
+    blocks.iter().filter_map(|block| if let Block::ToolCall(call) = block { Some(call) } else { None })
+}

@@ -1,0 +1,70 @@
+//! What the loop needs from a model.
+
+use crate::Problem;
+use crate::journal::Delta;
+use crate::message::{Block, Message};
+use crate::tool::ToolSpec;
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use std::time::Duration;
+use ts_rs::TS;
+
+#[async_trait]
+pub trait Model: Send + Sync {
+    /// Makes one attempt. The loop does the retrying, so that each attempt is reserved and shown.
+    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Request<'a> {
+    pub system: &'a str,
+    pub tools: &'a [ToolSpec],
+    pub messages: &'a [Message],
+    pub max_output_tokens: u64,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Reply {
+    pub blocks: Vec<Block>,
+    pub stop: StopReason,
+    pub usage: Option<Usage>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopReason {
+    Finished,
+    /// The output cap or the context window cut the reply short.
+    CutOff,
+    Refused,
+}
+
+/// Disjoint counts of tokens: `input` leaves out what was read from or written to the cache.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    pub input: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+    pub output: u64,
+}
+
+impl Usage {
+    pub fn all_input(&self) -> u64 {
+        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Failure {
+    pub problem: Problem,
+    pub retry: Retry,
+    /// False when the server was never reached or refused the request outright.
+    pub maybe_billed: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Retry {
+    No,
+    WithBackOff,
+    After(Duration),
+}

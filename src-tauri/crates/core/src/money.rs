@@ -1,0 +1,182 @@
+//! Money in whole billionths of a dollar, and what tokens cost.
+
+use crate::model::Usage;
+use crate::{Code, Problem};
+use serde::{Deserialize, Serialize};
+use std::{fmt, iter::Sum, ops, str::FromStr};
+use ts_rs::TS;
+
+const NANOS_PER_DOLLAR: u64 = 1_000_000_000;
+/// Up to here, every amount survives the trip through a JSON number.
+const MAX_DOLLARS: f64 = 1_000_000.0;
+const PRICED_TOKENS: u128 = 1_000_000;
+
+/// Written as a number of US dollars.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(try_from = "Written", into = "f64")]
+#[ts(type = "number")]
+pub struct Money(u64);
+
+impl Money {
+    pub const ZERO: Self = Self(0);
+
+    pub const fn from_nanos(nanos: u64) -> Self {
+        Self(nanos)
+    }
+
+    pub const fn dollars(dollars: u64) -> Self {
+        Self(dollars * NANOS_PER_DOLLAR)
+    }
+
+    pub const fn nanos(self) -> u64 {
+        self.0
+    }
+
+    /// What `tokens` cost when a million of them cost `self`, rounded up.
+    pub fn for_tokens(self, tokens: u64) -> Self {
+        let nanos = (u128::from(self.0) * u128::from(tokens)).div_ceil(PRICED_TOKENS);
+        Self(u64::try_from(nanos).unwrap_or(u64::MAX).min(Self::dollars(MAX_DOLLARS as u64).0))
+    }
+
+    /// How many tokens `self` buys when a million of them cost `price`.
+    pub fn buys_tokens(self, price: Self) -> u64 {
+        let tokens = (u128::from(self.0) * PRICED_TOKENS).checked_div(u128::from(price.0));
+        tokens.and_then(|tokens| u64::try_from(tokens).ok()).unwrap_or(u64::MAX)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected an amount in US dollars, such as 1.50")]
+enum Written {
+    Number(f64),
+    Text(String),
+}
+
+impl TryFrom<Written> for Money {
+    type Error = Problem;
+
+    fn try_from(written: Written) -> Result<Self, Problem> {
+        match written {
+            Written::Text(text) => text.parse(),
+            Written::Number(dollars) if (0.0..=MAX_DOLLARS).contains(&dollars) => {
+                Ok(Self((dollars * NANOS_PER_DOLLAR as f64).round() as u64))
+            }
+            Written::Number(dollars) => {
+                Err(Problem::new(Code::Usage, format!("{dollars} is not an amount between 0 and 1,000,000 dollars.")))
+            }
+        }
+    }
+}
+
+/// Reads an amount as people type it: `1.5`, `$1.50`, `1,50`, `1,000.50`, `2 USD`.
+impl FromStr for Money {
+    type Err = Problem;
+
+    fn from_str(typed: &str) -> Result<Self, Problem> {
+        let refuse = |why: &str| Problem::new(Code::Usage, format!("\"{typed}\" {why}."));
+        let lower = typed.to_lowercase().replace("usd", "");
+        let bare = lower.trim_matches(|c: char| c == '$' || c.is_whitespace());
+        let plain = match (bare.split_once(','), bare.split_once('.')) {
+            (Some((whole, rest)), None) if rest.len() == 3 && whole != "0" => {
+                return Err(refuse(&format!("could mean {whole}{rest} or {whole}.{rest}: write one of those")));
+            }
+            (Some(_), None) => bare.replacen(',', ".", 1),
+            (Some(_), Some((whole, fraction))) if whole.split(',').skip(1).all(|group| group.len() == 3) => {
+                format!("{}.{fraction}", whole.replace(',', ""))
+            }
+            _ => bare.to_owned(),
+        };
+        match plain.parse::<f64>() {
+            Ok(dollars) if plain.chars().all(|c| c.is_ascii_digit() || c == '.') => Written::Number(dollars).try_into(),
+            _ => Err(refuse("is not an amount in US dollars, such as 1.50")),
+        }
+    }
+}
+
+impl From<Money> for f64 {
+    fn from(money: Money) -> f64 {
+        money.0 as f64 / NANOS_PER_DOLLAR as f64
+    }
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let whole_cents = self.0.is_multiple_of(NANOS_PER_DOLLAR / 100);
+        let places = if whole_cents || self.0 >= NANOS_PER_DOLLAR { 2 } else { 4 };
+        f.pad(&format!("${:.places$}", f64::from(*self)))
+    }
+}
+
+impl ops::Add for Money {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+/// Stops at zero.
+impl ops::Sub for Money {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl Sum for Money {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::ZERO, ops::Add::add)
+    }
+}
+
+/// Dollars for a million tokens. A cache price that is left out equals the input price.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Price {
+    pub input: Money,
+    pub output: Money,
+    pub cache_read: Option<Money>,
+    pub cache_write: Option<Money>,
+}
+
+impl Price {
+    pub fn of(&self, usage: &Usage) -> Money {
+        self.input.for_tokens(usage.input)
+            + self.cache_read.unwrap_or(self.input).for_tokens(usage.cache_read)
+            + self.cache_write.unwrap_or(self.input).for_tokens(usage.cache_write)
+            + self.output.for_tokens(usage.output)
+    }
+
+    /// The most that one input token can cost, however the cache behaves.
+    pub fn dearest_input(&self) -> Money {
+        [self.cache_read, self.cache_write].into_iter().flatten().fold(self.input, Money::max)
+    }
+}
+
+/// A model's price, and the higher one that some charge for a whole request once it is long.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tariff {
+    pub price: Price,
+    pub long: Option<LongPrice>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct LongPrice {
+    pub above_tokens: u64,
+    pub price: Price,
+}
+
+impl Tariff {
+    pub fn at(&self, input_tokens: u64) -> Price {
+        self.long.filter(|long| input_tokens > long.above_tokens).map_or(self.price, |long| long.price)
+    }
+}
+
+impl From<Price> for Tariff {
+    fn from(price: Price) -> Self {
+        Self { price, long: None }
+    }
+}

@@ -1,0 +1,59 @@
+//! What the gate needs from a policy.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::sync::Arc;
+use ts_rs::TS;
+
+#[async_trait]
+pub trait Policy: Send + Sync {
+    /// Never fails: what cannot be judged is denied. Also returns the rules that were in force.
+    async fn judge(&self, request: &PolicyRequest) -> (Judgement, Arc<Rulebook>);
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct PolicyRequest {
+    /// A Cedar entity such as `User::"anonymous"`; `None` if the configured one could not be resolved.
+    pub principal: Option<String>,
+    pub tool: String,
+    pub input: Value,
+    pub session: Map<String, Value>,
+}
+
+/// Ordered by strictness.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Allow,
+    Ask,
+    Deny,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    /// The names of the deciding rules.
+    pub rules: Vec<String>,
+    /// The verdict in words, such as "denied by no-secrets".
+    pub reason: String,
+}
+
+/// The text of every rule in one version of a policy.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rulebook {
+    pub version: String,
+    pub rules: Vec<Rule>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Rule {
+    pub name: String,
+    pub text: String,
+}
+
+impl Rulebook {
+    pub fn named(&self, names: &[String]) -> Vec<Rule> {
+        self.rules.iter().filter(|rule| names.contains(&rule.name)).cloned().collect()
+    }
+}

@@ -1,0 +1,97 @@
+//! The fold of a run's log that the loop goes on from.
+
+use crate::approval::Approval;
+use crate::event::{Body, Event};
+use crate::message::{Message, ToolCall, spoken_text, tool_calls};
+use crate::summary::RunSummary;
+use crate::tool::ToolSpec;
+use std::collections::{HashMap, HashSet, VecDeque};
+
+/// Covers what a server wraps around the system prompt and the tools.
+const PREAMBLE_TOKENS: u64 = 600;
+
+#[derive(Debug, Clone, Default)]
+pub struct RunState {
+    pub summary: RunSummary,
+    /// `None` until the agent has been initialised.
+    pub system_prompt: Option<String>,
+    pub tools: Vec<ToolSpec>,
+    pub messages: Vec<Message>,
+    /// Calls of the last reply that have no result yet, in order.
+    pub open_calls: VecDeque<ToolCall>,
+    /// Whether the first open call has been started.
+    pub call_started: bool,
+    pub pending_approval: Option<Approval>,
+    pub model_call_open: bool,
+    /// How often each tool has been executed.
+    pub executions: HashMap<String, u64>,
+    pub call_ids: HashSet<String>,
+    /// What the model said aloud in its last reply.
+    pub last_said: String,
+    pub policy_version: Option<String>,
+    /// A bound on the next request's input: the last reported count, plus a token for each byte since.
+    pub input_token_bound: u64,
+}
+
+impl RunState {
+    pub fn fold<'a>(events: impl IntoIterator<Item = &'a Event>) -> Self {
+        let mut state = Self::default();
+        events.into_iter().for_each(|event| state.apply(event));
+        state
+    }
+
+    pub fn apply(&mut self, event: &Event) {
+        self.summary.apply(event);
+        match &event.body {
+            Body::AgentInitialized { system_prompt, tools, .. } => {
+                self.input_token_bound += PREAMBLE_TOKENS + json_bytes(system_prompt) + json_bytes(tools);
+                self.system_prompt = Some(system_prompt.clone());
+                self.tools.clone_from(tools);
+            }
+            Body::MessageAdded { message, .. } => self.add(message),
+            Body::BeforeModelCall { .. } => self.model_call_open = true,
+            Body::AfterModelCall { usage, .. } => {
+                self.model_call_open = false;
+                if let Some(usage) = usage {
+                    self.input_token_bound = usage.all_input().saturating_add(usage.output);
+                }
+            }
+            Body::PolicyLoaded { policy } => self.policy_version = Some(policy.version.clone()),
+            Body::ApprovalRequested { approval } => self.pending_approval = Some(Approval::clone(approval)),
+            Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => self.pending_approval = None,
+            Body::ToolStarted { .. } => {
+                self.call_started = true;
+                if let Some(call) = self.open_calls.front() {
+                    *self.executions.entry(call.name.clone()).or_default() += 1;
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the conversation ends with something that the model has not answered.
+    pub fn awaits_reply(&self) -> bool {
+        self.messages.last().is_some_and(|message| !matches!(message, Message::Assistant { .. }))
+    }
+
+    fn add(&mut self, message: &Message) {
+        self.input_token_bound = self.input_token_bound.saturating_add(json_bytes(message));
+        match message {
+            Message::Assistant { blocks } => {
+                self.open_calls = tool_calls(blocks).cloned().collect();
+                self.call_ids.extend(self.open_calls.iter().map(|call| call.id.clone()));
+                self.last_said = spoken_text(blocks);
+            }
+            Message::Tool { call, .. } => {
+                self.open_calls.retain(|open| open.id != *call);
+                self.call_started = false;
+            }
+            Message::User { .. } | Message::Notice { .. } => {}
+        }
+        self.messages.push(message.clone());
+    }
+}
+
+fn json_bytes(value: &impl serde::Serialize) -> u64 {
+    serde_json::to_vec(value).map_or(0, |json| json.len() as u64)
+}

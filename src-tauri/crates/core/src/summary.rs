@@ -1,0 +1,115 @@
+//! The fold of a run's log that lists show.
+
+use crate::event::{Body, ChangeCount, Ending, Event, Setup};
+use crate::{Money, Timestamp};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    #[default]
+    Running,
+    /// For an approval.
+    Waiting,
+    Paused,
+    Done,
+    Failed,
+    Stopped,
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Running => "running",
+            Self::Waiting => "waiting",
+            Self::Paused => "paused",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Stopped => "stopped",
+        }
+    }
+}
+
+/// What a running run is busy with.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    #[default]
+    Preparing,
+    Thinking,
+    Working,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct RunSummary {
+    pub id: String,
+    pub status: Status,
+    pub activity: Activity,
+    /// How the last invocation ended; `None` while one is going.
+    pub ending: Option<Ending>,
+    /// The id of the approval that the run has yet to take an answer to.
+    pub approval: Option<String>,
+    pub setup: Setup,
+    pub cost_usd: Money,
+    pub reserved_usd: Money,
+    pub budget_usd: Money,
+    /// Model calls that gave a reply.
+    pub steps: u32,
+    /// What was left to review when the run last came to rest.
+    pub changes: ChangeCount,
+    pub applied_files: u64,
+    pub discarded: bool,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    /// The number of the last event.
+    pub seq: u64,
+}
+
+impl RunSummary {
+    pub fn apply(&mut self, event: &Event) {
+        self.seq = event.seq;
+        self.updated_at = event.at;
+        match &event.body {
+            Body::RunCreated { setup } => {
+                self.id.clone_from(&event.run);
+                self.created_at = event.at;
+                self.budget_usd = setup.budget_usd;
+                self.setup = setup.clone();
+            }
+            Body::SandboxStarting => {
+                (self.status, self.activity, self.ending) = (Status::Running, Activity::Preparing, None);
+            }
+            Body::SandboxReady { .. } => self.discarded = false,
+            Body::BeforeModelCall { .. } => self.activity = Activity::Thinking,
+            Body::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
+            Body::BeforeToolCall { .. } | Body::ToolStarted { .. } => self.activity = Activity::Working,
+            Body::BeforeInvocation { .. } if self.approval.is_some() => self.status = Status::Waiting,
+            Body::ApprovalRequested { approval } => {
+                (self.status, self.approval) = (Status::Waiting, Some(approval.id.clone()));
+            }
+            Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => {
+                (self.status, self.approval) = (Status::Running, None);
+            }
+            Body::BudgetChanged { budget_usd } => self.budget_usd = *budget_usd,
+            Body::BudgetReserved { amount_usd } => self.reserved_usd = *amount_usd,
+            Body::BudgetSettled { cost_usd, .. } => {
+                self.cost_usd = self.cost_usd + *cost_usd;
+                self.reserved_usd = Money::ZERO;
+            }
+            Body::AfterInvocation { ending } => {
+                self.status = match ending {
+                    Ending::Done => Status::Done,
+                    Ending::Stopped => Status::Stopped,
+                    Ending::Paused { .. } => Status::Paused,
+                    Ending::Failed { .. } => Status::Failed,
+                };
+                self.ending = Some(ending.clone());
+            }
+            Body::ChangesMeasured { changes } => self.changes = *changes,
+            Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
+            Body::ChangesDiscarded => (self.discarded, self.changes) = (true, ChangeCount::default()),
+            _ => {}
+        }
+    }
+}

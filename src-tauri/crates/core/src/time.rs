@@ -1,0 +1,39 @@
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// An instant to the millisecond, written as RFC 3339 in UTC.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[ts(type = "string")]
+pub struct Timestamp(jiff::Timestamp);
+
+impl Timestamp {
+    pub fn now() -> Self {
+        Self::from_millis(jiff::Timestamp::now().as_millisecond())
+    }
+
+    pub fn from_millis(millis: i64) -> Self {
+        Self(jiff::Timestamp::from_millisecond(millis).unwrap_or(jiff::Timestamp::MAX))
+    }
+
+    pub fn millis(self) -> i64 {
+        self.0.as_millisecond()
+    }
+
+    /// Zero if the clock went backwards.
+    pub fn millis_since(self, earlier: Self) -> u64 {
+        u64::try_from(self.millis() - earlier.millis()).unwrap_or(0)
+    }
+
+    pub fn hour_utc(self) -> i64 {
+        self.0.as_second().rem_euclid(86_400) / 3_600
+    }
+
+    pub fn local(self) -> jiff::ZonedDateTime {
+        self.0.to_zoned_datetime(jiff::tz::TimeZone::system())
+    }
+
+    /// The local midnight that began this instant's day.
+    pub fn start_of_day(self) -> Self {
+        self.local().start_of_day().map_or(self, |midnight| Self(midnight.timestamp()))
+    }
+}

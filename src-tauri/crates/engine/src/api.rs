@@ -1,0 +1,128 @@
+//! The window's commands. This one list gives both the dispatcher and the TypeScript types.
+
+use crate::views::{Overview, RunView, StepDetail};
+use crate::{
+    Applied, Check, Defaults, Engine, ModelDraft, NewRun, PriceDraft, Response, Resume, Review, Reviewed, Settings,
+    Update,
+};
+use paddock_core::problem::Explain;
+use paddock_core::summary::RunSummary;
+use paddock_core::{Code, Problem, Result};
+use serde::Deserialize;
+use serde_json::Value;
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+use ts_rs::{Config, TS, TypeVisitor};
+
+macro_rules! commands {
+    ($engine:ident; $($(#[doc = $doc:literal])* $name:ident($($parameter:ident: $kind:ty),*) -> $result:ty $body:block)*) => {
+        pub async fn call($engine: &Arc<Engine>, name: &str, parameters: Value) -> Result<Value> {
+            match name {
+                $(stringify!($name) => {
+                    #[derive(Deserialize)]
+                    struct Parameters { $($parameter: $kind),* }
+                    let Parameters { $($parameter),* } =
+                        serde_json::from_value(parameters).map_err(|error| Problem::new(Code::Usage, error.to_string()))?;
+                    let result: $result = $body;
+                    serde_json::to_value(result).explain(Code::Usage, "Cannot encode the result")
+                })*
+                _ => Err(Problem::new(Code::Usage, format!("There is no command \"{name}\"."))),
+            }
+        }
+
+        fn describe_commands(types: &mut Declarations) -> String {
+            let mut lines = String::new();
+            $(
+                $(lines.push_str(&format!("  /**{} */\n", $doc));)*
+                let parameters: &[String] = &[$(format!("{}: {}", stringify!($parameter), types.name::<$kind>())),*];
+                let parameters = if parameters.is_empty() { "Record<string, never>".into() } else { format!("{{ {} }}", parameters.join("; ")) };
+                lines.push_str(&format!("  {}: {{ params: {parameters}; result: {} }};\n", stringify!($name), types.name::<$result>()));
+            )*
+            lines
+        }
+    };
+}
+
+commands! { engine;
+    overview() -> Overview { engine.overview().await? }
+    /// Newest first.
+    runs(search: String, limit: u32) -> Vec<RunSummary> { engine.runs(&search, limit).await? }
+    /// Pass 0 first, then the last `summary.seq`.
+    run_view(run: String, after: u64) -> RunView { engine.run_view(&run, after).await? }
+    step_detail(run: String, index: usize) -> StepDetail { engine.step_detail(&run, index).await? }
+    /// One event as it is stored.
+    event(run: String, seq: u64) -> Value { serde_json::json!(engine.event(&run, seq).await?) }
+
+    /// Returns the run's id.
+    start_run(run: NewRun) -> String { engine.start(run).await?.run }
+    /// Returns the run's id.
+    start_tour() -> String { engine.start_tour().await?.run }
+    /// `budget` is the new total, as it was typed.
+    resume_run(run: String, budget: Option<String>) -> () {
+        let budget = budget.map(|typed| typed.parse()).transpose()?;
+        engine.resume(&run, Resume { prompt: None, budget }).await?;
+    }
+    /// Steers a run that is going, or resumes one at rest.
+    send_message(run: String, text: String) -> () { engine.send_message(&run, &text).await?; }
+    stop_run(run: String) -> () { engine.stop(&run).await? }
+    answer(id: String, response: Response) -> () { engine.answer(&id, response, "window").await? }
+
+    review(run: String) -> Review { engine.review(&run).await? }
+    /// Refused with the code `busy` while the run is going.
+    apply(run: String, files: Vec<Reviewed>) -> Applied { engine.apply(&run, files).await? }
+    discard(run: String) -> () { engine.discard(&run).await? }
+
+    settings() -> Settings { engine.settings().await? }
+    checkup() -> Vec<Check> { engine.checkup().await }
+    save_defaults(defaults: Defaults) -> () { engine.save_defaults(&defaults)? }
+    save_model(model: ModelDraft) -> () { engine.save_model(&model).await? }
+    remove_model(name: String) -> () { engine.remove_model(&name).await? }
+    set_price(model: String, price: PriceDraft) -> () { engine.set_price(&model, &price)? }
+    /// Tries the address and the key, and returns the ids that the server offers.
+    list_models(model: ModelDraft) -> Vec<String> { engine.list_models(&model).await? }
+}
+
+/// The text of `ui/src/api/generated.ts`.
+pub fn typescript() -> String {
+    let mut types = Declarations {
+        config: Config::new().with_large_int("number"),
+        by_name: BTreeMap::new(),
+        visited: HashSet::new(),
+    };
+    types.visit::<Update>();
+    types.visit::<Problem>();
+    let commands = describe_commands(&mut types);
+    let declarations: String = types.by_name.into_values().collect();
+    format!(
+        "// Generated from the Rust types by `scripts/types`. Do not edit.\n\nexport type Commands = {{\n{commands}}};\n{declarations}"
+    )
+}
+
+struct Declarations {
+    config: Config,
+    by_name: BTreeMap<String, String>,
+    visited: HashSet<TypeId>,
+}
+
+impl Declarations {
+    fn name<T: TS + 'static>(&mut self) -> String {
+        self.visit::<T>();
+        T::name(&self.config)
+    }
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        if !self.visited.insert(TypeId::of::<T>()) {
+            return;
+        }
+        // Only a type with a name of its own has somewhere to be exported to.
+        if T::output_path().is_some() {
+            let declaration = format!("\n{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+            self.by_name.insert(T::ident(&self.config), declaration);
+        }
+        T::visit_dependencies(self);
+        T::visit_generics(self);
+    }
+}

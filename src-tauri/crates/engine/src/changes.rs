@@ -1,0 +1,64 @@
+//! Reviewing, applying and discarding what a run has changed.
+
+use crate::config::Config;
+use crate::policies::RunPolicy;
+use crate::{Applied, Engine, Review, Reviewed, blocking};
+use paddock_core::event::Body;
+use paddock_core::journal::Journal;
+use paddock_core::summary::RunSummary;
+use paddock_core::{Code, Problem, Result};
+use paddock_sandbox::copy::WorkingCopy;
+use std::sync::Arc;
+
+impl Engine {
+    pub(crate) fn working_copy(&self, run: &RunSummary) -> WorkingCopy {
+        WorkingCopy {
+            folder: run.setup.workspace.clone().into(),
+            store: self.home.runs().join(&run.id).join("copy"),
+            protected: vec![self.home.config.clone(), self.home.data.clone()],
+        }
+    }
+
+    fn policy_of(&self, run: &RunSummary) -> Result<RunPolicy> {
+        RunPolicy::load(&run.setup, &Config::load(&self.home)?)
+    }
+
+    pub async fn review(&self, run: &str) -> Result<Review> {
+        let run = self.store.run(run).await?;
+        let (copy, policy) = (self.working_copy(&run), self.policy_of(&run)?);
+        blocking(move || copy.review(&policy.forbids())).await
+    }
+
+    /// Applies these files if they are still as they were reviewed.
+    pub async fn apply(self: &Arc<Self>, run: &str, files: Vec<Reviewed>) -> Result<Applied> {
+        let mut ownership = self.claim_at_rest(run).await?;
+        let summary = &ownership.journal.state().summary;
+        let (copy, policy) = (self.working_copy(summary), self.policy_of(summary)?);
+        if !copy.exists() {
+            return Err(Problem::new(Code::Usage, "This run has no working copy, so there is nothing to apply."));
+        }
+        let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
+        if !outcome.applied.is_empty() {
+            ownership.journal.record(Body::ChangesApplied { paths: outcome.applied.clone() });
+        }
+        self.measure_changes(&mut ownership.journal).await;
+        ownership.journal.commit().await.map(|()| outcome)
+    }
+
+    pub async fn discard(self: &Arc<Self>, run: &str) -> Result<()> {
+        let mut ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.state().summary);
+        blocking(move || copy.discard()).await?;
+        ownership.journal.record(Body::ChangesDiscarded);
+        ownership.journal.commit().await
+    }
+
+    pub(crate) async fn measure_changes(&self, journal: &mut Journal) {
+        let copy = self.working_copy(&journal.state().summary);
+        match blocking(move || copy.review(&|_, _| None)).await.map(|review| review.count()) {
+            Ok(changes) if changes == journal.state().summary.changes => {}
+            Ok(changes) => journal.record(Body::ChangesMeasured { changes }),
+            Err(problem) => tracing::warn!(%problem, "cannot count the changes"),
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! `config.toml`. A key that is not known is an error, never ignored.
+
+mod edit;
+
+pub(crate) use edit::{Editor, money_value, price_value};
+
+use crate::{Home, files};
+use paddock_core::money::{Price, Tariff};
+use paddock_core::{Code, Money, Problem, Result};
+use paddock_models::Api;
+use paddock_sandbox::docker::{DEFAULT_IMAGE, Limits};
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::path::Path;
+
+const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    pub model: Option<String>,
+    pub models: BTreeMap<String, ModelConfig>,
+    pub budget: Budget,
+    pub sandbox: Sandbox,
+    pub policy: Policy,
+    pub approval: Approval,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ModelConfig {
+    pub api: Api,
+    pub model: String,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
+    pub max_output_tokens: Option<NonZeroU32>,
+    pub context_window: Option<NonZeroU32>,
+    pub price: Option<Price>,
+    #[serde(default)]
+    pub extra_body: serde_json::Map<String, serde_json::Value>,
+}
+
+impl ModelConfig {
+    pub fn base_url(&self) -> &str {
+        self.base_url.as_deref().unwrap_or(self.api.default_base_url())
+    }
+
+    pub fn tariff(&self) -> Option<Tariff> {
+        self.price.map(Tariff::from).or_else(|| paddock_models::prices::bundled(&self.model))
+    }
+
+    /// Unless it is set, a reply may take a quarter of a small context.
+    pub fn output_cap(&self) -> u64 {
+        let usual = self.context_window.map_or(u32::MAX, |window| window.get().div_ceil(4)).min(DEFAULT_OUTPUT_TOKENS);
+        self.max_output_tokens.map_or(usual, NonZeroU32::get).into()
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Budget {
+    pub run_usd: Money,
+    pub day_usd: Option<Money>,
+    pub max_steps: NonZeroU32,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self { run_usd: Money::dollars(1), day_usd: None, max_steps: NonZeroU32::MIN.saturating_add(199) }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sandbox {
+    pub kind: SandboxKind,
+    pub image: String,
+    pub docker_host: Option<String>,
+    pub memory_mb: NonZeroU32,
+    pub cpus: f64,
+    pub processes: NonZeroU32,
+}
+
+#[derive(Debug, Clone, Copy, Default, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SandboxKind {
+    #[default]
+    Docker,
+}
+
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self {
+            kind: SandboxKind::default(),
+            image: DEFAULT_IMAGE.into(),
+            docker_host: None,
+            memory_mb: NonZeroU32::MIN.saturating_add(4095),
+            cpus: 4.0,
+            processes: NonZeroU32::MIN.saturating_add(1023),
+        }
+    }
+}
+
+impl Sandbox {
+    pub fn limits(&self) -> Limits {
+        Limits { memory_mb: self.memory_mb.get(), cpus: self.cpus, processes: self.processes.get() }
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Policy {
+    pub default: String,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { default: paddock_policy::DEFAULT_PRESET.into() }
+    }
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Approval {
+    pub allowed_tools: Option<Vec<String>>,
+}
+
+impl Config {
+    pub fn load(home: &Home) -> Result<Self> {
+        let file = home.config_file();
+        Self::parse(&files::read_text(&file, Code::Config)?.unwrap_or_default(), &file)
+    }
+
+    fn parse(text: &str, file: &Path) -> Result<Self> {
+        let wrong = |place: String, why: &str| {
+            Problem::new(Code::Config, format!("{}{place}: {why}", file.display()))
+                .remedy("Correct the file, then try again.")
+        };
+        let config: Self = toml::from_str(text).map_err(|error| {
+            let line = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            wrong(
+                error.span().map(|span| format!(", line {}", line(span.start))).unwrap_or_default(),
+                error.message().trim(),
+            )
+        })?;
+        if !(0.01..=1024.0).contains(&config.sandbox.cpus) {
+            return Err(wrong(String::new(), "cpus under [sandbox] must be from 0.01 to 1024"));
+        }
+        Ok(config)
+    }
+
+    /// The model of that name, or else the default, or else the only one.
+    pub fn model(&self, name: Option<&str>) -> Result<(&str, &ModelConfig)> {
+        let names = || self.models.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let (message, remedy) = match (name.or(self.model.as_deref()), self.models.first_key_value()) {
+            (_, None) => (
+                "No model is connected.".into(),
+                "Connect one in Settings, or add a [models.NAME] table with api and model to config.toml.".into(),
+            ),
+            (None, Some((name, only))) if self.models.len() == 1 => return Ok((name, only)),
+            (None, _) => {
+                ("No default model is chosen.".into(), format!("Set model in config.toml to one of: {}.", names()))
+            }
+            (Some(name), _) => match self.models.get_key_value(name) {
+                Some((name, model)) => return Ok((name, model)),
+                None => {
+                    (format!("There is no model named \"{name}\"."), format!("The configured models are: {}.", names()))
+                }
+            },
+        };
+        Err(Problem::new(Code::Config, message).remedy(remedy))
+    }
+}

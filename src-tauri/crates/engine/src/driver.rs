@@ -1,0 +1,167 @@
+//! Driving an owned run: sandbox up, agent loop, sandbox down.
+
+use crate::approvals::StoreInbox;
+use crate::live::OwnedRun;
+use crate::ownership::Ownership;
+use crate::plan::Plan;
+use crate::{Engine, Invocation, blocking, lock, prompt};
+use paddock_core::Result;
+use paddock_core::agent::Agent;
+use paddock_core::event::{Body, Ending};
+use paddock_core::journal::{Delta, Journal};
+use paddock_core::sandbox::{Command, Sandbox};
+use paddock_sandbox::copy::{Description, GitHistory};
+use paddock_sandbox::docker::{ContainerSpec, ManagedContainer};
+use paddock_sandbox::resident::Resident;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+
+/// How often the owner looks for what other processes have left for it.
+pub(crate) const INBOX_POLL_TIME: Duration = Duration::from_millis(100);
+const GIT_INIT_TIME: Duration = Duration::from_secs(300);
+
+impl Engine {
+    /// The run counts as running by the time that this returns.
+    pub(crate) async fn drive(self: &Arc<Self>, mut ownership: Ownership, plan: Plan) -> Result<Invocation> {
+        let run = ownership.journal.state().summary.id.clone();
+        ownership.journal.record(Body::SandboxStarting);
+        ownership.journal.commit().await?;
+        let owned = Arc::<OwnedRun>::default();
+        lock(&self.owned).insert(run.clone(), owned.clone());
+        let driver = Driver { engine: self.clone(), run: run.clone(), owned, plan };
+        let ending = tokio::spawn(driver.finish(ownership).instrument(tracing::info_span!("run", id = run)));
+        Ok(Invocation { run, ending })
+    }
+}
+
+struct Driver {
+    engine: Arc<Engine>,
+    run: String,
+    owned: Arc<OwnedRun>,
+    plan: Plan,
+}
+
+impl Driver {
+    /// Boxed, because it may start the next invocation.
+    fn finish(self, mut ownership: Ownership) -> futures::future::BoxFuture<'static, Ending> {
+        Box::pin(async move {
+            tracing::info!("invocation starts");
+            let ending = self.invoke(&mut ownership.journal).await;
+            let ending = ownership.journal.end(ending.clone()).await.map_or_else(Ending::from, |()| ending);
+            tracing::info!(?ending, "invocation ends");
+            lock(&self.engine.owned).remove(&self.run);
+            drop(ownership);
+
+            // A message that came in after the loop's last look found the run still owned.
+            let Self { engine, run, plan, .. } = self;
+            let go_on = async {
+                if ending != Ending::Done || engine.store.messages(&run).await?.is_empty() {
+                    return Ok(ending);
+                }
+                match engine.claim(&run).await? {
+                    Some(ownership) => Ok(engine.drive(ownership, plan).await?.ending().await),
+                    None => Result::<_>::Ok(ending),
+                }
+            };
+            go_on.await.unwrap_or_else(Ending::from)
+        })
+    }
+
+    async fn invoke(&self, journal: &mut Journal) -> Ending {
+        let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(watch_for_stop(self.engine.clone(), self.run.clone())));
+        let summary = journal.state().summary.clone();
+        let folder = self.engine.home.runs().join(&self.run);
+        let copy = self.engine.working_copy(&summary);
+        let spec = ContainerSpec {
+            installation: self.engine.installation.clone(),
+            run: self.run.clone(),
+            image: summary.setup.image.clone(),
+            copy: copy.files(),
+            home: copy.store.join("home"),
+            scratch: folder,
+            limits: self.plan.config.sandbox.limits(),
+        };
+        let container = Arc::new(ManagedContainer::new(self.plan.docker.clone(), spec));
+        let ending = match self.prepare(journal, &container).await {
+            Ok(agent) => agent.invoke(journal).await,
+            Err(_) if self.owned.stop.is_cancelled() => Ending::Stopped,
+            Err(ending) => ending,
+        };
+        container.stop().await;
+        self.engine.measure_changes(journal).await;
+        ending
+    }
+
+    async fn prepare(&self, journal: &mut Journal, container: &Arc<ManagedContainer>) -> Result<Agent, Ending> {
+        let (plan, stop, log) = (&self.plan, &self.owned.stop, journal.log());
+        let summary = journal.state().summary.clone();
+        let report = |delta| log.stream(delta);
+        stop.run_until_cancelled(plan.docker.ensure_image(&summary.setup.image, &report))
+            .await
+            .ok_or(Ending::Stopped)??;
+        let description = self.ensure_copy(journal).await?;
+
+        report(Delta::Progress { label: "Starting the container".into(), fraction: None });
+        let sandbox = Arc::new(Resident::start(container.clone()).await?);
+        if description.history == GitHistory::Withheld {
+            self.start_repository(sandbox.as_ref()).await;
+        }
+        let left_out = description.left_out.iter().take(200).map(|left| left.path.clone()).collect();
+        journal.record(Body::SandboxReady { container: container.name().await.unwrap_or_default(), left_out });
+
+        Ok(Agent {
+            model: plan.model.clone(),
+            tools: paddock_tools::built_in(),
+            registry: plan.registry.clone(),
+            policy: plan.policy.clone(),
+            principal: plan.policy.principal.clone(),
+            sandbox,
+            inbox: Arc::new(StoreInbox {
+                engine: self.engine.clone(),
+                run: self.run.clone(),
+                owned: self.owned.clone(),
+            }),
+            system_prompt: prompt::system_prompt(&description),
+            notice: summary.discarded.then(|| prompt::FRESH_COPY.into()),
+            max_output_tokens: plan.max_output_tokens,
+            max_steps: plan.config.budget.max_steps.get(),
+            stop: stop.clone(),
+        })
+    }
+
+    async fn ensure_copy(&self, journal: &Journal) -> Result<Description> {
+        let copy = self.engine.working_copy(&journal.state().summary);
+        let (policy, stop, log) = (self.plan.policy.clone(), self.owned.stop.clone(), journal.log());
+        blocking(move || {
+            if !copy.exists() {
+                copy.create(&policy.forbids(), &stop, &|delta| log.stream(delta))?;
+            }
+            copy.describe()
+        })
+        .await
+    }
+
+    /// Gives a copy without history a repository of its own, so that `git diff` works. An image may lack git.
+    async fn start_repository(&self, sandbox: &dyn Sandbox) {
+        let script = "[[ -e .git ]] || { git init -q && git add -A && git commit -qm 'Start of the task'; }";
+        let command = Command {
+            script,
+            arguments: &[],
+            timeout: GIT_INIT_TIME,
+            output_cap: 1_000,
+            stop: &self.owned.stop,
+            on_output: &|_| {},
+        };
+        let result = sandbox.run(command).await;
+        tracing::debug!(?result, "started a repository in the copy");
+    }
+}
+
+async fn watch_for_stop(engine: Arc<Engine>, run: String) {
+    while !engine.store.stop_requested(&run).await.unwrap_or(false) {
+        tokio::time::sleep(INBOX_POLL_TIME).await;
+    }
+    engine.owned_run(&run).inspect(|owned| owned.stop.cancel());
+}

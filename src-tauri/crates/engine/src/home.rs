@@ -1,0 +1,113 @@
+//! Where Paddock keeps its configuration, its data and its log.
+
+use crate::files;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Problem, Result};
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use tracing_appender::rolling::{RollingFileAppender, Rotation};
+use tracing_subscriber::EnvFilter;
+
+const LOG_DAYS: usize = 7;
+
+#[derive(Debug, Clone)]
+pub struct Home {
+    pub config: PathBuf,
+    pub data: PathBuf,
+}
+
+impl Home {
+    /// `PADDOCK_HOME`, or else the platform's usual folders.
+    pub fn locate() -> Result<Self> {
+        if let Some(folder) = std::env::var_os("PADDOCK_HOME").filter(|folder| !folder.is_empty()) {
+            return Self::at(&files::expand_home(&folder.to_string_lossy()));
+        }
+        let usual = directories::ProjectDirs::from("", "", "paddock").ok_or_else(|| {
+            Problem::new(Code::Config, "This user has no home folder.")
+                .remedy("Set PADDOCK_HOME to a folder for Paddock.")
+        })?;
+        Ok(Self { config: private_folder(usual.config_dir())?, data: private_folder(usual.data_local_dir())? })
+    }
+
+    pub fn at(folder: &Path) -> Result<Self> {
+        let folder = private_folder(folder)?;
+        Ok(Self { config: folder.clone(), data: folder })
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.config.join("config.toml")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.data.join("logs")
+    }
+
+    pub(crate) fn policies(&self) -> PathBuf {
+        self.config.join("policies")
+    }
+
+    pub(crate) fn database(&self) -> PathBuf {
+        self.data.join("paddock.db")
+    }
+
+    pub(crate) fn runs(&self) -> PathBuf {
+        self.data.join("runs")
+    }
+
+    pub(crate) fn tours(&self) -> PathBuf {
+        self.data.join("tours")
+    }
+
+    /// Whether `folder` is one of Paddock's own, and so no place for an agent.
+    pub(crate) fn holds(&self, folder: &Path) -> bool {
+        folder == self.config
+            || folder == self.data
+            || folder.starts_with(self.runs())
+            || folder.starts_with(self.policies())
+    }
+
+    /// Writes `tracing` output to a file a day. `PADDOCK_LOG` sets the level.
+    pub fn start_logging(&self) -> Result<()> {
+        let failed = format!("Cannot write a log in {}", self.logs().display());
+        fs::create_dir_all(self.logs()).explain(Code::Storage, &failed)?;
+        let file = RollingFileAppender::builder().rotation(Rotation::DAILY).max_log_files(LOG_DAYS);
+        let file = file
+            .filename_prefix("paddock")
+            .filename_suffix("log")
+            .build(self.logs())
+            .explain(Code::Storage, &failed)?;
+        let filter = EnvFilter::try_from_env("PADDOCK_LOG").unwrap_or_else(|_| EnvFilter::new("warn,paddock=info"));
+        // Fails only if a subscriber is installed already.
+        let _ = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(file).try_init();
+        Ok(())
+    }
+
+    /// Returns a lock that keeps two processes from setting up the data at once.
+    pub(crate) async fn prepare(&self) -> Result<File> {
+        private_folder(&self.runs())?;
+        let path = self.data.join("setup.lock");
+        crate::blocking(move || {
+            let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
+            locked.explain(Code::Storage, format!("Cannot lock {}", path.display()))
+        })
+        .await
+    }
+
+    pub(crate) fn installation(&self) -> Result<String> {
+        let file = self.data.join("installation");
+        if let Some(id) = files::read_text(&file, Code::Storage)? {
+            return Ok(id.trim().into());
+        }
+        let id = paddock_core::new_id();
+        files::replace(&file, &id).map(|()| id)
+    }
+}
+
+/// The log holds source code and prompts, so new folders are closed to other users.
+fn private_folder(path: &Path) -> Result<PathBuf> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let made = builder.recursive(true).create(path).and_then(|()| path.canonicalize());
+    made.explain(Code::Config, format!("Cannot use the folder {}", path.display()))
+}

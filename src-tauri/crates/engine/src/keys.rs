@@ -1,0 +1,59 @@
+//! API keys. They live in the operating system's keyring or the environment, never in a file.
+
+use crate::blocking;
+use crate::config::ModelConfig;
+use keyring::Entry;
+use paddock_core::{Code, Problem, Result};
+
+const SERVICE: &str = "paddock";
+
+/// The account names the server, so that a stored key is never sent to another.
+pub(crate) fn account(name: &str, base_url: &str) -> String {
+    let origin = reqwest::Url::parse(base_url.trim()).map(|url| url.origin().ascii_serialization());
+    format!("{name}@{}", origin.unwrap_or_default())
+}
+
+pub(crate) async fn for_model(name: &str, model: &ModelConfig) -> Result<Option<String>> {
+    if let Some(variable) = &model.api_key_env {
+        return from_environment(variable).map(Some);
+    }
+    match stored(account(name, model.base_url())).await {
+        // A server on plain HTTP is a local one, which seldom wants a key.
+        Err(_) if model.base_url().starts_with("http:") => Ok(None),
+        found => found,
+    }
+}
+
+pub(crate) fn from_environment(variable: &str) -> Result<String> {
+    let key = std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+    key.ok_or_else(|| {
+        // What was typed here is sometimes the key itself.
+        let plain = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let named = if plain { variable } else { "that the configuration names for the key" };
+        Problem::new(Code::Key, format!("The environment variable {named} is not set."))
+            .remedy("Set it before you start Paddock, or store the key in Settings.")
+    })
+}
+
+pub(crate) async fn stored(account: String) -> Result<Option<String>> {
+    blocking(move || match Entry::new(SERVICE, &account).and_then(|entry| entry.get_password()) {
+        Err(keyring::Error::NoEntry) => Ok(None),
+        found => found.map(Some).map_err(unavailable),
+    })
+    .await
+}
+
+/// `None` removes the key.
+pub(crate) async fn store(account: String, key: Option<String>) -> Result<()> {
+    blocking(move || {
+        let entry = Entry::new(SERVICE, &account).map_err(unavailable)?;
+        key.map_or_else(|| entry.delete_credential(), |key| entry.set_password(key.trim())).map_err(unavailable)
+    })
+    .await
+}
+
+fn unavailable(error: keyring::Error) -> Problem {
+    let cause = Entry::store_status().as_ref().err().unwrap_or(&error);
+    Problem::new(Code::Keyring, format!("No keyring can be used: {cause}."))
+        .remedy("Start or unlock one (GNOME Keyring, KWallet), or name an environment variable that holds the key.")
+}

@@ -1,0 +1,92 @@
+//! Puts the parts together. This is the one API that the window and the command line call.
+
+pub mod api;
+mod approvals;
+mod changes;
+mod checkup;
+mod config;
+mod driver;
+mod files;
+mod home;
+mod keys;
+mod live;
+mod ownership;
+mod plan;
+mod policies;
+mod prompt;
+mod recovery;
+mod runs;
+mod settings;
+pub mod views;
+
+pub use approvals::{ApprovalChannel, Response};
+pub use checkup::{Check, Health};
+pub use home::Home;
+pub use live::{Live, Update};
+pub use paddock_sandbox::copy::{Applied, FileChange, Obstacle, Review, Reviewed};
+pub use runs::{Invocation, NewRun, Resume};
+pub use settings::{Defaults, ModelDraft, PriceDraft, Settings};
+
+use paddock_core::Result;
+use paddock_core::hooks::Registry;
+use paddock_store::Store;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use tokio::sync::broadcast;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Front {
+    /// Stays open, so an answer given here resumes a run that nobody owns.
+    Window,
+    CommandLine,
+}
+
+pub struct Engine {
+    home: Home,
+    front: Front,
+    /// Labels this installation's containers.
+    installation: String,
+    store: Store,
+    registry: Registry,
+    updates: broadcast::Sender<Update>,
+    /// The runs that this process is driving.
+    owned: Mutex<HashMap<String, Arc<live::OwnedRun>>>,
+    channels: Mutex<Vec<Arc<dyn ApprovalChannel>>>,
+    views: views::Cache,
+}
+
+impl Engine {
+    /// `registry` holds hooks and plugins for every run, beside the built-in ones.
+    pub async fn open(home: Home, front: Front, registry: Registry) -> Result<Arc<Self>> {
+        let setup_lock = home.prepare().await?;
+        let (installation, store) = (home.installation()?, Store::open(&home.database()).await?);
+        drop(setup_lock);
+        let engine = Arc::new(Self {
+            home,
+            front,
+            installation,
+            store,
+            registry,
+            updates: broadcast::Sender::new(1024),
+            owned: Mutex::default(),
+            channels: Mutex::default(),
+            views: views::Cache::default(),
+        });
+        engine.recover_runs().await?;
+        Ok(engine)
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+}
+
+/// No lock here guards anything that a panic could leave half-changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    use paddock_core::{Code, problem::Explain};
+    tokio::task::spawn_blocking(work).await.explain(Code::Storage, "A background task failed")?
+}

@@ -1,0 +1,105 @@
+//! Telling the fronts what has happened, and what is happening right now.
+
+use crate::{Engine, lock};
+use async_trait::async_trait;
+use paddock_core::Result;
+use paddock_core::event::{Body, Event};
+use paddock_core::journal::{Delta, Log};
+use paddock_core::summary::RunSummary;
+use serde::Serialize;
+use std::sync::{Arc, Mutex};
+use tokio::sync::{Notify, broadcast};
+use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
+
+const OUTPUT_TAIL_BYTES: usize = 16 << 10;
+
+/// A hint to look again. The log is the truth, so a listener that misses one loses nothing.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Update {
+    /// The run has new events, or something new in its inbox.
+    Changed { run: String },
+    /// The run's [`Live`] has moved.
+    Live { run: String },
+    /// Someone asked to see the run, as by pressing a notification.
+    Show { run: String },
+}
+
+/// What is not in the log yet. Only the owner's process has it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct Live {
+    pub text: String,
+    pub thinking: String,
+    /// The end of the running command's output.
+    pub output: String,
+    pub progress: Option<String>,
+    pub fraction: Option<f64>,
+}
+
+#[derive(Default)]
+pub(crate) struct OwnedRun {
+    pub stop: CancellationToken,
+    /// Spares an answer from this process the wait for the next poll.
+    pub answered: Notify,
+    live: Mutex<Live>,
+}
+
+impl Engine {
+    pub fn subscribe(&self) -> broadcast::Receiver<Update> {
+        self.updates.subscribe()
+    }
+
+    pub fn publish(&self, update: Update) {
+        // Fails only if nobody listens.
+        let _ = self.updates.send(update);
+    }
+
+    pub fn live(&self, run: &str) -> Live {
+        self.owned_run(run).map(|owned| lock(&owned.live).clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn owned_run(&self, run: &str) -> Option<Arc<OwnedRun>> {
+        lock(&self.owned).get(run).cloned()
+    }
+}
+
+pub(crate) struct RunLog {
+    pub engine: Arc<Engine>,
+    pub run: String,
+}
+
+#[async_trait]
+impl Log for RunLog {
+    async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
+        self.engine.store.append(events, summary).await?;
+        let supersedes_live = |event: &Event| {
+            use Body::{AfterInvocation, AfterModelCall, AfterToolCall, SandboxReady};
+            matches!(
+                event.body,
+                AfterModelCall { .. } | AfterToolCall { .. } | SandboxReady { .. } | AfterInvocation { .. }
+            )
+        };
+        if let Some(owned) = self.engine.owned_run(&self.run).filter(|_| events.iter().any(supersedes_live)) {
+            *lock(&owned.live) = Live::default();
+        }
+        self.engine.publish(Update::Changed { run: self.run.clone() });
+        Ok(())
+    }
+
+    fn stream(&self, delta: Delta) {
+        let Some(owned) = self.engine.owned_run(&self.run) else { return };
+        let mut live = lock(&owned.live);
+        match delta {
+            Delta::Text(text) => live.text.push_str(&text),
+            Delta::Thinking(text) => live.thinking.push_str(&text),
+            Delta::Output(text) => {
+                live.output.push_str(&text);
+                let excess = live.output.ceil_char_boundary(live.output.len().saturating_sub(OUTPUT_TAIL_BYTES));
+                live.output.drain(..excess);
+            }
+            Delta::Progress { label, fraction } => (live.progress, live.fraction) = (Some(label), fraction),
+        }
+        self.engine.publish(Update::Live { run: self.run.clone() });
+    }
+}

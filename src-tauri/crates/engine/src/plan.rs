@@ -1,0 +1,64 @@
+//! Everything that an invocation needs, gathered first, so that a fault is reported before anything is recorded.
+
+use crate::config::{Config, ModelConfig, SandboxKind};
+use crate::policies::RunPolicy;
+use crate::{Engine, keys};
+use async_trait::async_trait;
+use paddock_core::event::Setup;
+use paddock_core::hooks::Registry;
+use paddock_core::model::Model;
+use paddock_core::{Money, Result, Timestamp};
+use paddock_models::{Connection, tour};
+use paddock_plugins::{CostGuard, DayBudget, Spending};
+use paddock_sandbox::docker::DockerEngine;
+use paddock_store::Store;
+use std::sync::Arc;
+
+const TOUR_OUTPUT_TOKENS: u64 = 1_024;
+
+pub(crate) struct Plan {
+    pub config: Config,
+    pub model: Arc<dyn Model>,
+    pub max_output_tokens: u64,
+    pub policy: Arc<RunPolicy>,
+    pub registry: Registry,
+    pub docker: DockerEngine,
+}
+
+impl Engine {
+    pub(crate) async fn plan(&self, setup: &Setup) -> Result<Plan> {
+        let config = Config::load(&self.home)?;
+        let policy = Arc::new(RunPolicy::load(setup, &config)?);
+        let (model, max_output_tokens, cost_guard) = if setup.tour {
+            let cost_guard = CostGuard { tariff: Some(tour::PRICE.into()), day: None };
+            (Arc::new(tour::TourModel) as Arc<dyn Model>, TOUR_OUTPUT_TOKENS, cost_guard)
+        } else {
+            let (name, model) = config.model(Some(&setup.model))?;
+            let day =
+                config.budget.day_usd.map(|limit| DayBudget { limit, spending: Arc::new(Ledger(self.store.clone())) });
+            let connection = connection(model, keys::for_model(name, model).await?);
+            (connection.model()?, model.output_cap(), CostGuard { tariff: model.tariff(), day })
+        };
+        let mut registry = self.registry.clone();
+        registry.add_plugin(Arc::new(cost_guard));
+
+        let SandboxKind::Docker = config.sandbox.kind;
+        let docker = DockerEngine::find(config.sandbox.docker_host.as_deref()).await?;
+        self.remove_orphans(&docker).await?;
+        Ok(Plan { config, model, max_output_tokens, policy, registry, docker })
+    }
+}
+
+pub(crate) fn connection(model: &ModelConfig, key: Option<String>) -> Connection {
+    let (api, base_url, extra_body) = (model.api, model.base_url().into(), model.extra_body.clone());
+    Connection { api, base_url, model: model.model.clone(), key, extra_body }
+}
+
+struct Ledger(Store);
+
+#[async_trait]
+impl Spending for Ledger {
+    async fn today(&self) -> Result<Money> {
+        self.0.spent_since(Timestamp::now().start_of_day()).await
+    }
+}

@@ -1,0 +1,65 @@
+//! Following other processes, and cleaning up after those that died.
+
+use crate::config::Config;
+use crate::{Engine, Update};
+use paddock_core::Result;
+use paddock_core::summary::Status;
+use paddock_sandbox::docker::DockerEngine;
+use std::sync::Arc;
+use std::time::Duration;
+
+const POLL_TIME: Duration = Duration::from_millis(200);
+const POLLS_BETWEEN_RECOVERIES: u32 = 10;
+
+impl Engine {
+    /// Pauses every run whose process died. One that waits for an approval goes on waiting.
+    pub(crate) async fn recover_runs(self: &Arc<Self>) -> Result<()> {
+        for run in self.store.unfinished_runs().await? {
+            if run.status == Status::Running
+                && let Some(lock) = self.try_lock(&run.id)?
+            {
+                self.take_over(&run.id, lock).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes this installation's containers whose runs have no owner.
+    pub(crate) async fn remove_orphans(&self, docker: &DockerEngine) -> Result<()> {
+        for container in docker.containers(&self.installation).await? {
+            let known = self.store.run(&container.run).await.is_ok();
+            if !known || self.try_lock(&container.run)?.is_some() {
+                tracing::info!(run = container.run, "removing a container that was left behind");
+                docker.remove(&container.id).await;
+            }
+        }
+        Ok(())
+    }
+
+    /// Publishes what other processes commit. Runs for as long as the window is open.
+    pub async fn follow_other_processes(self: Arc<Self>) {
+        let engine = self.clone();
+        tokio::spawn(async move {
+            let host = Config::load(&engine.home).ok().and_then(|config| config.sandbox.docker_host);
+            if let Err(problem) =
+                async { engine.remove_orphans(&DockerEngine::find(host.as_deref()).await?).await }.await
+            {
+                tracing::info!(%problem, "no containers were cleaned up");
+            }
+        });
+        let mut position = self.store.position().await.unwrap_or(0);
+        for polls in (1..=POLLS_BETWEEN_RECOVERIES).cycle() {
+            tokio::time::sleep(POLL_TIME).await;
+            let poll = async {
+                for (run, last) in self.store.changed_since(position).await? {
+                    position = position.max(last);
+                    self.publish(Update::Changed { run });
+                }
+                if polls == POLLS_BETWEEN_RECOVERIES { self.recover_runs().await } else { Ok(()) }
+            };
+            if let Err(problem) = poll.await {
+                tracing::warn!(%problem, "cannot follow other processes");
+            }
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Starting, resuming, steering and stopping runs.
+
+use crate::config::Config;
+use crate::ownership::Ownership;
+use crate::{Engine, Update, files, policies};
+use paddock_core::event::{Body, Ending, Event, Setup};
+use paddock_core::problem::Explain;
+use paddock_core::summary::{RunSummary, Status};
+use paddock_core::{Code, Money, Problem, Result};
+use paddock_models::tour;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use tokio::task::JoinHandle;
+use ts_rs::TS;
+
+const MAX_PROMPT_BYTES: usize = 1 << 20;
+
+/// What is left out comes from the configuration.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct NewRun {
+    pub task: String,
+    pub workspace: String,
+    pub model: Option<String>,
+    pub policies: Vec<String>,
+    /// A number, or text as it was typed.
+    #[ts(type = "string | null")]
+    pub budget: Option<Money>,
+    #[ts(type = "Record<string, JsonValue>")]
+    pub context: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Resume {
+    pub prompt: Option<String>,
+    /// The run's new total.
+    pub budget: Option<Money>,
+}
+
+/// A run that is being driven. Dropping this leaves it going.
+pub struct Invocation {
+    pub run: String,
+    pub(crate) ending: JoinHandle<Ending>,
+}
+
+impl Invocation {
+    pub async fn ending(self) -> Ending {
+        self.ending.await.explain(Code::Storage, "The run's task failed").unwrap_or_else(Ending::from)
+    }
+}
+
+impl Engine {
+    pub async fn start(self: &Arc<Self>, new: NewRun) -> Result<Invocation> {
+        let config = Config::load(&self.home)?;
+        let (name, model) = config.model(new.model.as_deref())?;
+        let workspace = self.check_workspace(&new.workspace)?;
+        let here = std::env::current_dir().unwrap_or_default();
+        let policies = match new.policies.as_slice() {
+            [] => vec![policies::locate(&self.home, &config.policy.default, &self.home.config)?],
+            typed => typed.iter().map(|typed| policies::locate(&self.home, typed, &here)).collect::<Result<_>>()?,
+        };
+        policies.iter().try_for_each(|policy| self.check_out_of_reach(Path::new(policy), &workspace))?;
+        self.begin(Setup {
+            task: check_prompt(&new.task)?,
+            workspace: workspace.display().to_string(),
+            model: name.into(),
+            model_id: model.model.clone(),
+            policies,
+            context: new.context,
+            image: config.sandbox.image.clone(),
+            budget_usd: new.budget.unwrap_or(config.budget.run_usd),
+            tour: false,
+        })
+        .await
+    }
+
+    /// Runs the scripted model on a fresh sample project, through the real gate and sandbox.
+    pub async fn start_tour(self: &Arc<Self>) -> Result<Invocation> {
+        let workspace = self.home.tours().join(paddock_core::new_id()).join("billing-sample");
+        tour::SAMPLE.iter().try_for_each(|(name, text)| files::replace(&workspace.join(name), text))?;
+        self.begin(Setup {
+            task: tour::TASK.into(),
+            workspace: workspace.display().to_string(),
+            model: tour::NAME.into(),
+            model_id: tour::NAME.into(),
+            policies: vec![paddock_policy::DEFAULT_PRESET.into()],
+            context: Map::new(),
+            image: Config::load(&self.home)?.sandbox.image,
+            budget_usd: "0.25".parse()?,
+            tour: true,
+        })
+        .await
+    }
+
+    async fn begin(self: &Arc<Self>, setup: Setup) -> Result<Invocation> {
+        let plan = self.plan(&setup).await?;
+        let run = paddock_core::new_id();
+        let lock = self.try_lock(&run)?.ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
+        let mut ownership = self.take_over(&run, lock).await?;
+        self.store.leave_message(&run, &setup.task).await?;
+        ownership.journal.record(Body::RunCreated { setup });
+        self.drive(ownership, plan).await
+    }
+
+    pub async fn resume(self: &Arc<Self>, run: &str, resume: Resume) -> Result<Invocation> {
+        let ownership = self.claim_at_rest(run).await?;
+        self.resume_owned(ownership, resume).await
+    }
+
+    async fn resume_owned(self: &Arc<Self>, mut ownership: Ownership, resume: Resume) -> Result<Invocation> {
+        let summary = ownership.journal.state().summary.clone();
+        let plan = self.plan(&summary.setup).await?;
+        if let Some(prompt) = resume.prompt {
+            self.store.leave_message(&summary.id, &check_prompt(&prompt)?).await?;
+        }
+        if let Some(budget_usd) = resume.budget {
+            ownership.journal.record(Body::BudgetChanged { budget_usd });
+        }
+        self.drive(ownership, plan).await
+    }
+
+    /// A run that is going reads the message before its next step. One at rest is resumed with it.
+    pub async fn send_message(self: &Arc<Self>, run: &str, text: &str) -> Result<Option<Invocation>> {
+        if let Some(ownership) = self.claim(run).await? {
+            return self.resume_owned(ownership, Resume { prompt: Some(text.into()), budget: None }).await.map(Some);
+        }
+        self.store.leave_message(run, &check_prompt(text)?).await?;
+        self.publish(Update::Changed { run: run.into() });
+        // The owner may have taken its last look just before the message arrived.
+        match self.claim(run).await? {
+            Some(ownership) => self.resume_owned(ownership, Resume::default()).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Returns at once if the run has an owner, which then ends it.
+    pub async fn stop(self: &Arc<Self>, run: &str) -> Result<()> {
+        if let Some(owned) = self.owned_run(run) {
+            owned.stop.cancel();
+            return Ok(());
+        }
+        let Some(mut ownership) = self.claim(run).await? else { return self.store.request_stop(run).await };
+        let summary = &ownership.journal.state().summary;
+        if matches!(summary.status, Status::Waiting | Status::Paused) || summary.approval.is_some() {
+            ownership.journal.end(Ending::Stopped).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn run(&self, run: &str) -> Result<RunSummary> {
+        self.store.run(run).await
+    }
+
+    pub async fn runs(&self, search: &str, limit: u32) -> Result<Vec<RunSummary>> {
+        self.store.runs(search, limit).await
+    }
+
+    pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {
+        self.store.events(run, after_seq).await
+    }
+
+    fn check_workspace(&self, typed: &str) -> Result<PathBuf> {
+        let refuse = |why: String| Problem::new(Code::Usage, why).remedy("Choose the folder of a project.");
+        if typed.trim().is_empty() {
+            return Err(refuse("No folder was chosen.".into()));
+        }
+        let folder =
+            files::expand_home(typed).canonicalize().or_else(|_| files::expand_home(typed.trim()).canonicalize());
+        match folder.map_err(|error| refuse(format!("Cannot open the folder {typed}: {error}.")))? {
+            folder if !folder.is_dir() => Err(refuse(format!("{typed} is a file, not a folder."))),
+            folder if folder.to_str().is_none() => Err(refuse(format!("The path of {typed} is not UTF-8."))),
+            folder if self.home.holds(&folder) => Err(refuse(format!("{typed} holds Paddock's own data."))),
+            folder => Ok(folder),
+        }
+    }
+
+    /// An agent must not be able to propose changes to the rules that bind it.
+    fn check_out_of_reach(&self, policy: &Path, workspace: &Path) -> Result<()> {
+        let left_out_anyway = self.home.config.starts_with(workspace) && policy.starts_with(&self.home.config);
+        if policy.starts_with(workspace) && !left_out_anyway {
+            let message =
+                format!("The policy {} is inside the workspace, where the agent could change it.", policy.display());
+            return Err(Problem::new(Code::Policy, message)
+                .remedy(format!("Move it, say to {}.", self.home.policies().display())));
+        }
+        Ok(())
+    }
+}
+
+fn check_prompt(text: &str) -> Result<String> {
+    match text.trim() {
+        "" => Err(Problem::new(Code::Usage, "The message is empty.").remedy("Say what the agent should do.")),
+        text if text.len() > MAX_PROMPT_BYTES => Err(Problem::new(Code::Usage, "The message is longer than 1 MB.")
+            .remedy("Put the text in a file in the folder, and ask the agent to read it.")),
+        text => Ok(text.into()),
+    }
+}

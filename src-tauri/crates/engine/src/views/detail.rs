@@ -1,0 +1,65 @@
+//! Everything about one step.
+
+use super::EventRow;
+use paddock_core::approval::Preview;
+use paddock_core::event::{Body, Ending, Event};
+use paddock_core::message::{Message, spoken_text};
+use paddock_core::model::Usage;
+use paddock_core::policy::{Rule, Rulebook};
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct StepDetail {
+    /// The arguments that the model gave.
+    pub proposed: Option<Value>,
+    /// The arguments that the tool ran with.
+    pub executed: Option<Value>,
+    /// What a person was shown.
+    pub preview: Option<Preview>,
+    /// The deciding rules, as they read at the time.
+    pub rules: Vec<Rule>,
+    /// A message, a tool's result or an error, in full.
+    pub text: String,
+    pub thinking: String,
+    pub usage: Option<Usage>,
+    pub events: Vec<EventRow>,
+}
+
+impl StepDetail {
+    pub(super) fn of(events: &[Event]) -> Self {
+        let (mut detail, mut rulebook) = (Self::default(), &Rulebook::default());
+        for event in events {
+            match &event.body {
+                Body::PolicyLoaded { policy } => {
+                    rulebook = policy;
+                    continue;
+                }
+                Body::PolicyVerdict { judgement, .. } => detail.rules = rulebook.named(&judgement.rules),
+                Body::BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
+                Body::ToolStarted { input, .. } => detail.executed = Some(input.clone()),
+                Body::ApprovalRequested { approval } => detail.preview = Some(approval.preview.clone()),
+                Body::AfterModelCall { usage, error, .. } => {
+                    (detail.usage, detail.text) = (*usage, error.clone().unwrap_or_default())
+                }
+                Body::MessageAdded { message: Message::Assistant { blocks }, .. } => {
+                    (detail.text, detail.thinking) = (spoken_text(blocks), super::conversation::thinking(blocks));
+                }
+                Body::MessageAdded {
+                    message: Message::User { text } | Message::Notice { text } | Message::Tool { content: text, .. },
+                    ..
+                } => detail.text.clone_from(text),
+                Body::SandboxReady { left_out, .. } if !left_out.is_empty() => {
+                    detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
+                }
+                Body::ChangesApplied { paths } => detail.text = paths.join("\n"),
+                Body::AfterInvocation { ending: Ending::Failed { problem } } => detail.text = problem.to_string(),
+                Body::AfterInvocation { ending: Ending::Paused { pause } } => detail.text = pause.describe(),
+                _ => {}
+            }
+            detail.events.push(EventRow::of(event));
+        }
+        detail
+    }
+}

@@ -1,0 +1,223 @@
+//! Talking to a model server, and saying what went wrong.
+
+use crate::{Api, Connection, Fields};
+use futures::StreamExt;
+use paddock_core::model::{Failure, Retry};
+use paddock_core::problem::{Explain, root_cause};
+use paddock_core::text::first_line;
+use paddock_core::{Code, Problem, Result};
+use reqwest::header::HeaderMap;
+use reqwest::{Client, RequestBuilder, Response, Url};
+use serde_json::Value;
+use std::ops::ControlFlow;
+use std::time::{Duration, SystemTime};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
+const LIST_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_STREAM_BYTES: usize = 128 << 20;
+const MAX_ERROR_BYTES: usize = 64 << 10;
+
+/// A client for `url`. It follows no redirect, which could carry a key to another host.
+pub fn client(url: &Url) -> Result<Client> {
+    let builder = Client::builder()
+        .connect_timeout(CONNECT_TIMEOUT)
+        .read_timeout(IDLE_TIMEOUT)
+        .redirect(reqwest::redirect::Policy::none())
+        .user_agent(concat!("paddock/", env!("CARGO_PKG_VERSION")));
+    let local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    let builder = if local { builder.no_proxy() } else { builder };
+    // Reading the system's certificates is slow, and plain HTTP needs none.
+    let builder = if local && url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+    builder.build().explain(Code::Model, "Cannot set up an HTTP client")
+}
+
+pub(crate) struct Server {
+    pub connection: Connection,
+    base: Url,
+    client: Client,
+}
+
+impl Server {
+    pub fn new(connection: Connection) -> Result<Self> {
+        let base = Url::parse(connection.base_url.trim().trim_end_matches('/'))
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or_else(|| {
+                Problem::new(Code::Config, format!("\"{}\" is not a web address.", connection.base_url))
+                    .remedy("Write base_url like http://127.0.0.1:11434/v1.")
+            })?;
+        Ok(Self { client: client(&base)?, base, connection })
+    }
+
+    pub fn host(&self) -> &str {
+        self.base.host_str().unwrap_or_default()
+    }
+
+    fn url(&self, path: &str) -> Url {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
+        url
+    }
+
+    /// The address without anything that could be a credential.
+    fn address(&self) -> String {
+        format!("{}{}", self.base.origin().ascii_serialization(), self.base.path())
+    }
+
+    pub async fn list_models(&self) -> Result<Option<Vec<String>>> {
+        let request = self.client.get(self.url("models")).timeout(LIST_TIMEOUT);
+        let response = self.send(request).await.map_err(|failure| failure.problem)?;
+        if matches!(response.status().as_u16(), 404 | 405 | 501) {
+            return Ok(None);
+        }
+        let response = self.accepted(response).await.map_err(|failure| failure.problem)?;
+        let body: Value = response
+            .json()
+            .await
+            .explain(Code::Model, format!("{} did not answer as a model server", self.address()))?;
+        let ids = body.list("/data").iter().map(|model| model.text("/id"));
+        Ok(Some(ids.map(|id| id.strip_prefix("models/").unwrap_or(id).to_owned()).collect()))
+    }
+
+    /// Feeds each event to `on_event` until that breaks or the stream ends.
+    pub async fn stream(
+        &self,
+        path: &str,
+        mut body: Value,
+        mut on_event: impl FnMut(&Value) -> ControlFlow<()>,
+    ) -> Result<StreamEnd, Failure> {
+        if let Some(fields) = body.as_object_mut() {
+            fields.extend(self.connection.extra_body.clone());
+        }
+        let response = self.accepted(self.send(self.client.post(self.url(path)).json(&body)).await?).await?;
+        let mut received = 0;
+        let bytes = response.bytes_stream().map(move |chunk| {
+            let chunk = chunk.map_err(std::io::Error::other)?;
+            received += chunk.len();
+            if received > MAX_STREAM_BYTES { Err(std::io::Error::other("the reply is over 128 MB")) } else { Ok(chunk) }
+        });
+        let mut events = std::pin::pin!(sse_stream::SseByteStream::new(bytes));
+        while let Some(event) = events.next().await {
+            let event = event.map_err(|error| self.broken(&root_cause(&error)))?;
+            let event: Value = match event.data.as_deref().map(str::trim) {
+                None | Some("") => continue,
+                Some("[DONE]") => return Ok(StreamEnd::Marked),
+                Some(data) => serde_json::from_str(data).map_err(|error| self.broken(&format!("bad JSON: {error}")))?,
+            };
+            if event.present("/error").is_some() {
+                let failure = self.refusal(status_in_stream(&event), &event.to_string(), &HeaderMap::new());
+                return Err(Failure { maybe_billed: true, ..failure });
+            }
+            if on_event(&event).is_break() {
+                return Ok(StreamEnd::Marked);
+            }
+        }
+        Ok(StreamEnd::Closed)
+    }
+
+    pub fn broken(&self, why: &str) -> Failure {
+        let problem = Problem::new(Code::Model, format!("The reply from {} broke off: {why}.", self.address()))
+            .remedy("Check the connection and that the server streams its replies, then resume the run.");
+        Failure { problem, retry: Retry::WithBackOff, maybe_billed: true }
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
+        let request = match (self.connection.api, &self.connection.key) {
+            (Api::OpenaiChat, Some(key)) => request.bearer_auth(key),
+            (Api::OpenaiChat, None) => request,
+            (Api::Anthropic, key) => {
+                key.iter().fold(request.header("anthropic-version", "2023-06-01"), |request, key| {
+                    request.header("x-api-key", key)
+                })
+            }
+        };
+        request.send().await.map_err(|error| self.unreachable(&error))
+    }
+
+    async fn accepted(&self, mut response: Response) -> Result<Response, Failure> {
+        if response.status().is_success() {
+            return Ok(response);
+        }
+        let mut body = Vec::new();
+        while body.len() < MAX_ERROR_BYTES
+            && let Ok(Some(chunk)) = response.chunk().await
+        {
+            body.extend_from_slice(&chunk);
+        }
+        Err(self.refusal(response.status().as_u16(), &String::from_utf8_lossy(&body), response.headers()))
+    }
+
+    fn unreachable(&self, error: &reqwest::Error) -> Failure {
+        if error.is_builder() {
+            let problem = Problem::new(Code::Key, "The API key holds characters that cannot be sent.");
+            return Failure { problem: problem.remedy("Enter the key again."), retry: Retry::No, maybe_billed: false };
+        }
+        let message = format!("Cannot reach the model server at {}: {}.", self.address(), root_cause(error));
+        let problem =
+            Problem::new(Code::Model, message).remedy("Start the server, or correct its address in Settings.");
+        Failure { problem, retry: Retry::WithBackOff, maybe_billed: !error.is_connect() }
+    }
+
+    fn refusal(&self, status: u16, body: &str, headers: &HeaderMap) -> Failure {
+        let overflow = body.contains("exceed_context_size_error") || body.contains("context_length_exceeded");
+        let (code, remedy) = match status {
+            _ if overflow => (Code::Model, "The conversation no longer fits the model's context. Start a new run."),
+            401 | 403 => (Code::Key, "Check the model's API key in Settings, or the variable that api_key_env names."),
+            402 => (Code::Model, "Add credit to the account, then resume the run."),
+            300..=399 | 404 => {
+                (Code::Model, "Check the model's name, and that its address is complete (most end in /v1).")
+            }
+            408 | 409 | 429 | 500.. => (Code::Model, "Wait a little, then resume the run."),
+            _ => (Code::Model, "Check the model's settings, then resume the run."),
+        };
+        let mut said = error_message(body);
+        if let Some(key) = self.connection.key.as_ref().filter(|key| !key.is_empty()) {
+            said = said.replace(key, "[key]");
+        }
+        let message = format!("{} answered {status}: {}", self.address(), first_line(&said, 600));
+        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
+        let passing = !overflow && matches!(status, 408 | 409 | 429 | 500..);
+        let retry = if header("x-should-retry").map_or(passing, |advice| advice == "true") {
+            requested_delay(header("retry-after-ms"), header("retry-after")).map_or(Retry::WithBackOff, Retry::After)
+        } else {
+            Retry::No
+        };
+        Failure { problem: Problem::new(code, message).remedy(remedy), retry, maybe_billed: false }
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) enum StreamEnd {
+    Marked,
+    /// The connection ended without the format's end mark.
+    Closed,
+}
+
+/// An error inside a stream names its HTTP status by number or by type.
+fn status_in_stream(event: &Value) -> u16 {
+    let by_type = match event.text("/error/type") {
+        "invalid_request_error" => 400,
+        "authentication_error" => 401,
+        "billing_error" => 402,
+        "permission_error" => 403,
+        "not_found_error" => 404,
+        "rate_limit_error" => 429,
+        _ => 500,
+    };
+    event.number("/error/code").and_then(|code| u16::try_from(code).ok()).unwrap_or(by_type)
+}
+
+fn error_message(body: &str) -> String {
+    let json: Value = serde_json::from_str(body).unwrap_or_default();
+    let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
+    places.iter().map(|place| json.text(place)).find(|text| !text.is_empty()).unwrap_or(body).to_owned()
+}
+
+fn requested_delay(millis: Option<&str>, seconds_or_date: Option<&str>) -> Option<Duration> {
+    let duration = |text: &str, unit: f64| Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * unit).ok();
+    millis.and_then(|text| duration(text, 0.001)).or_else(|| {
+        let text = seconds_or_date?;
+        duration(text, 1.0).or_else(|| httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok())
+    })
+}

@@ -1,0 +1,110 @@
+//! One adapter for each wire format, the bundled prices, and the tour's scripted model.
+
+mod anthropic;
+mod http;
+mod openai_chat;
+pub mod prices;
+pub mod tour;
+
+pub use http::client;
+
+use paddock_core::Result;
+use paddock_core::message::ToolCall;
+use paddock_core::model::{Model, StopReason};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::sync::Arc;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "kebab-case")]
+pub enum Api {
+    OpenaiChat,
+    Anthropic,
+}
+
+impl Api {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OpenaiChat => "openai-chat",
+            Self::Anthropic => "anthropic",
+        }
+    }
+
+    pub fn default_base_url(self) -> &'static str {
+        match self {
+            Self::OpenaiChat => "https://api.openai.com/v1",
+            Self::Anthropic => "https://api.anthropic.com/v1",
+        }
+    }
+}
+
+/// How to reach a model. It has no `Debug`, so that the key cannot end up in a log.
+#[derive(Clone)]
+pub struct Connection {
+    pub api: Api,
+    pub base_url: String,
+    pub model: String,
+    pub key: Option<String>,
+    /// Merged into every request's body.
+    pub extra_body: serde_json::Map<String, Value>,
+}
+
+impl Connection {
+    pub fn model(self) -> Result<Arc<dyn Model>> {
+        let api = self.api;
+        let server = http::Server::new(self)?;
+        Ok(match api {
+            Api::OpenaiChat => Arc::new(openai_chat::OpenAiChat(server)),
+            Api::Anthropic => Arc::new(anthropic::Anthropic(server)),
+        })
+    }
+
+    /// The models that the server offers; `None` if it has no such list. Costs nothing, and shows a wrong key.
+    pub async fn list_models(self) -> Result<Option<Vec<String>>> {
+        http::Server::new(self)?.list_models().await
+    }
+}
+
+/// Reads a call's streamed arguments. `last` marks the call that a cut-off reply ended in.
+fn read_arguments(call: &mut ToolCall, arguments: &str, stop: StopReason, last: bool) {
+    let text = if arguments.trim().is_empty() { "{}" } else { arguments };
+    let parsed = match serde_json::from_str(text) {
+        _ if last && stop == StopReason::CutOff => {
+            Err("its arguments were cut off at the output limit. Send less at a time.".into())
+        }
+        Ok(object @ Value::Object(_)) => Ok(object),
+        Ok(_) => Err("its arguments are not a JSON object.".into()),
+        Err(error) => Err(format!("its arguments are not valid JSON ({error}).")),
+    };
+    (call.input, call.malformed) = match parsed {
+        Ok(input) => (input, None),
+        Err(why) => (json!({}), Some(why)),
+    };
+}
+
+/// Lenient reading of what servers send: a field that is absent, null or of another type reads as empty.
+trait Fields {
+    fn text(&self, pointer: &str) -> &str;
+    fn number(&self, pointer: &str) -> Option<u64>;
+    fn list(&self, pointer: &str) -> &[Value];
+    fn present(&self, pointer: &str) -> Option<&Value>;
+}
+
+impl Fields for Value {
+    fn text(&self, pointer: &str) -> &str {
+        self.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    fn number(&self, pointer: &str) -> Option<u64> {
+        self.pointer(pointer).and_then(Value::as_u64)
+    }
+
+    fn list(&self, pointer: &str) -> &[Value] {
+        self.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+    }
+
+    fn present(&self, pointer: &str) -> Option<&Value> {
+        self.pointer(pointer).filter(|value| !value.is_null())
+    }
+}

@@ -1,0 +1,190 @@
+//! OpenAI Chat Completions, and the servers that imitate it.
+
+use crate::http::{Server, StreamEnd};
+use crate::{Fields, read_arguments};
+use async_trait::async_trait;
+use paddock_core::journal::Delta;
+use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
+use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
+use serde_json::{Map, Value, json};
+use std::ops::ControlFlow;
+
+pub(crate) struct OpenAiChat(pub Server);
+
+#[async_trait]
+impl Model for OpenAiChat {
+    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
+        let mut reply = PartialReply::default();
+        let on_chunk = |chunk: &Value| {
+            reply.take(chunk, stream);
+            ControlFlow::Continue(())
+        };
+        let end = self.0.stream("chat/completions", self.body(request), on_chunk).await?;
+        if end == StreamEnd::Closed && reply.stop.is_none() {
+            return Err(self.0.broken("the stream ended before the reply did"));
+        }
+        Ok(reply.finish())
+    }
+}
+
+impl OpenAiChat {
+    fn body(&self, request: Request<'_>) -> Value {
+        let model = &self.0.connection.model;
+        let system = json!({ "role": "system", "content": request.system });
+        let messages: Vec<_> =
+            std::iter::once(system).chain(request.messages.iter().filter_map(wire_message)).collect();
+        let tools = request.tools.iter().map(|tool| {
+            json!({ "type": "function",
+                    "function": { "name": tool.name, "description": tool.description, "parameters": tool.schema } })
+        });
+        // OpenAI refuses the old name of the output cap, and Ollama ignores the new one.
+        let at_openai = self.0.host() == "api.openai.com" || self.0.host().ends_with(".openai.azure.com");
+        let cap = if at_openai { "max_completion_tokens" } else { "max_tokens" };
+        // These models take tools on this endpoint only with reasoning switched off.
+        let without_reasoning = at_openai && ["gpt-5.6", "gpt-6"].iter().any(|family| model.starts_with(family));
+        object([
+            ("model", Some(json!(model))),
+            ("messages", Some(messages.into())),
+            ("tools", (!request.tools.is_empty()).then(|| tools.collect())),
+            (cap, Some(request.max_output_tokens.into())),
+            ("reasoning_effort", without_reasoning.then(|| "none".into())),
+            ("stream", Some(true.into())),
+            ("stream_options", Some(json!({ "include_usage": true }))),
+        ])
+    }
+}
+
+fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
+    fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect::<Map<_, _>>().into()
+}
+
+fn wire_message(message: &Message) -> Option<Value> {
+    let blocks = match message {
+        Message::User { text } | Message::Notice { text } => return Some(json!({ "role": "user", "content": text })),
+        Message::Tool { call, content, .. } => {
+            return Some(json!({ "role": "tool", "tool_call_id": call, "content": content }));
+        }
+        Message::Assistant { blocks } => blocks,
+    };
+    let text = spoken_text(blocks);
+    let calls: Vec<_> = tool_calls(blocks).map(wire_call).collect();
+    let details = blocks.iter().find_map(|block| match block {
+        Block::ReasoningDetails { details } => Some(json!(details)),
+        _ => None,
+    });
+    (!text.is_empty() || !calls.is_empty()).then(|| {
+        object([
+            ("role", Some("assistant".into())),
+            ("content", Some(if text.is_empty() { Value::Null } else { text.into() })),
+            ("tool_calls", (!calls.is_empty()).then(|| calls.into())),
+            ("reasoning_details", details),
+        ])
+    })
+}
+
+fn wire_call(call: &ToolCall) -> Value {
+    object([
+        ("id", Some(json!(call.id))),
+        ("type", Some("function".into())),
+        ("function", Some(json!({ "name": call.name, "arguments": call.input.to_string() }))),
+        ("extra_content", call.extra.clone()),
+    ])
+}
+
+#[derive(Default)]
+struct PartialReply {
+    text: String,
+    thinking: String,
+    details: Vec<Value>,
+    calls: Vec<PartialCall>,
+    stop: Option<StopReason>,
+    usage: Option<Usage>,
+}
+
+#[derive(Default)]
+struct PartialCall {
+    index: Option<u64>,
+    call: ToolCall,
+    arguments: String,
+}
+
+impl PartialReply {
+    fn take(&mut self, chunk: &Value, stream: &dyn Fn(Delta)) {
+        self.usage = chunk.present("/usage").and_then(read_usage).or(self.usage);
+        match chunk.text("/choices/0/finish_reason") {
+            "" => {}
+            "length" => self.stop = Some(StopReason::CutOff),
+            "content_filter" => self.stop = Some(StopReason::Refused),
+            _ => self.stop = Some(StopReason::Finished),
+        }
+        let Some(delta) = chunk.present("/choices/0/delta") else { return };
+        let first_of =
+            |fields: [&str; 2]| fields.into_iter().map(|field| delta.text(field)).find(|text| !text.is_empty());
+        if let Some(text) = first_of(["/reasoning_content", "/reasoning"]) {
+            self.thinking.push_str(text);
+            stream(Delta::Thinking(text.into()));
+        }
+        if let Some(text) = first_of(["/content", "/refusal"]) {
+            self.text.push_str(text);
+            stream(Delta::Text(text.into()));
+        }
+        self.details.extend_from_slice(delta.list("/reasoning_details"));
+        delta.list("/tool_calls").iter().for_each(|piece| self.take_call(piece));
+    }
+
+    /// Servers differ in whether a piece carries an id, an index, both or neither.
+    fn take_call(&mut self, piece: &Value) {
+        let (id, index) = (piece.text("/id"), piece.number("/index"));
+        let known = self.calls.iter().rposition(|partial| {
+            (id.is_empty() || partial.call.id == id)
+                && (index.is_none() || partial.index.is_none_or(|_| partial.index == index))
+        });
+        if known.is_none() {
+            self.calls.push(PartialCall {
+                index,
+                call: ToolCall { id: id.into(), ..ToolCall::default() },
+                ..PartialCall::default()
+            });
+        }
+        let position = known.unwrap_or(self.calls.len() - 1);
+        let Some(partial) = self.calls.get_mut(position) else { return };
+        if partial.call.name.is_empty() {
+            partial.call.name = piece.text("/function/name").into();
+        }
+        match piece.present("/function/arguments") {
+            Some(Value::String(part)) => partial.arguments.push_str(part),
+            Some(whole) => partial.arguments = whole.to_string(),
+            None => {}
+        }
+        partial.call.extra = piece.present("/extra_content").cloned().or(partial.call.extra.take());
+    }
+
+    fn finish(self) -> Reply {
+        let stop = self.stop.unwrap_or(StopReason::Finished);
+        let mut blocks = Vec::new();
+        blocks.extend((!self.thinking.is_empty()).then_some(Block::Thinking { text: self.thinking, signature: None }));
+        blocks.extend((!self.details.is_empty()).then_some(Block::ReasoningDetails { details: self.details }));
+        blocks.extend((!self.text.is_empty()).then_some(Block::Text { text: self.text }));
+        let count = self.calls.len();
+        for (position, PartialCall { mut call, arguments, .. }) in self.calls.into_iter().enumerate() {
+            read_arguments(&mut call, &arguments, stop, position + 1 == count);
+            blocks.push(Block::ToolCall(call));
+        }
+        Reply { blocks, stop, usage: self.usage }
+    }
+}
+
+/// Here the prompt count includes the cache, and Gemini counts thinking only in the total.
+fn read_usage(usage: &Value) -> Option<Usage> {
+    let prompt = usage.number("/prompt_tokens").filter(|&tokens| tokens > 0)?;
+    let count = |field| usage.number(field).unwrap_or(0);
+    let cache_read = count("/prompt_tokens_details/cached_tokens");
+    let cache_write = count("/prompt_tokens_details/cache_write_tokens");
+    let output = count("/completion_tokens").max(count("/total_tokens").saturating_sub(prompt));
+    Some(Usage {
+        input: prompt.saturating_sub(cache_read).saturating_sub(cache_write),
+        cache_read,
+        cache_write,
+        output,
+    })
+}

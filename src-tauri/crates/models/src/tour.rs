@@ -1,0 +1,94 @@
+//! The tour: a sample project, and a model that plays a script on it.
+
+use async_trait::async_trait;
+use paddock_core::Money;
+use paddock_core::journal::Delta;
+use paddock_core::message::{Block, Message, Outcome, ToolCall};
+use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
+use paddock_core::money::Price;
+use serde_json::{Value, json};
+use std::time::Duration;
+
+pub const NAME: &str = "Scripted model";
+pub const TASK: &str = "Fix the failing date parser";
+
+pub const SAMPLE: [(&str, &str); 3] = [
+    ("dates.py", include_str!("../tour/sample/dates.py")),
+    ("test_dates.py", include_str!("../tour/sample/test_dates.py")),
+    (".env", "BILLING_TOKEN=not-a-real-secret\n"),
+];
+
+/// Pretend, so that the budget meter has something to show.
+pub const PRICE: Price =
+    Price { input: Money::dollars(3), output: Money::dollars(15), cache_read: None, cache_write: None };
+
+/// Slow enough to watch.
+const WORD_TIME: Duration = Duration::from_millis(25);
+
+const OLD_CODE: &str = r#"    """Read a date written as 2026-12-25."""
+    year, month, day = text.split("-")
+"#;
+const NEW_CODE: &str = r#"    """Read a date written as 2026-12-25 or 25.12.2026."""
+    if "." in text:
+        day, month, year = text.split(".")
+    else:
+        year, month, day = text.split("-")
+"#;
+
+pub struct TourModel;
+
+#[async_trait]
+impl Model for TourModel {
+    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
+        let step = request.messages.iter().filter(|message| matches!(message, Message::Assistant { .. })).count();
+        let (text, call) = script(step, request.messages);
+        for word in text.split_inclusive(' ') {
+            stream(Delta::Text(word.into()));
+            tokio::time::sleep(WORD_TIME).await;
+        }
+        let usage = Usage { input: 1_100 + 180 * step as u64, output: 40 + text.len() as u64 / 4, ..Usage::default() };
+        let call =
+            call.map(|(name, input)| Block::ToolCall(ToolCall { name: name.into(), input, ..ToolCall::default() }));
+        let blocks = std::iter::once(Block::Text { text: text.into() }).chain(call).collect();
+        Ok(Reply { blocks, stop: StopReason::Finished, usage: Some(usage) })
+    }
+}
+
+fn script(step: usize, messages: &[Message]) -> (&'static str, Option<(&'static str, Value)>) {
+    let tests_passed = messages.iter().any(
+        |message| matches!(message, Message::Tool { outcome: Outcome::Done, content, .. } if content.contains("\nOK")),
+    );
+    match step {
+        0 => (
+            "I am a script, not a real model, but the gate and the container are real. First I will find the parser.",
+            Some(("search_files", json!({ "pattern": "parse_date" }))),
+        ),
+        1 => ("Reading is allowed without a question.", Some(("read_file", json!({ "path": "dates.py" })))),
+        2 => (
+            "Now I will try to read `.env`, so that you can see policy refuse it.",
+            Some(("read_file", json!({ "path": ".env" }))),
+        ),
+        3 => (
+            "Dates with dots are not handled. I will edit the working copy; your folder stays as it is.",
+            Some(("edit_file", json!({ "path": "dates.py", "old_str": OLD_CODE, "new_str": NEW_CODE }))),
+        ),
+        4 => (
+            "I would like to run the tests. That executes code, so the choice is yours.",
+            Some(("sandbox_bash", json!({ "command": "python3 -m unittest -v" }))),
+        ),
+        5 if tests_passed => (
+            "`parse_date` now reads **25.12.2026** too, and both tests pass.\n\n\
+             Open **Changes** to review the diff, then apply or discard it.",
+            None,
+        ),
+        5 => (
+            "I changed `parse_date` to read **25.12.2026**, but I have not seen the tests pass.\n\n\
+             Open **Changes** to review the diff, then apply or discard it.",
+            None,
+        ),
+        _ => (
+            "That is the end of my script. Connect a real model in **Settings** to give an agent tasks of your own.",
+            None,
+        ),
+    }
+}

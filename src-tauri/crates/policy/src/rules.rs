@@ -1,0 +1,238 @@
+//! Reading policy files into named rules.
+
+use cedar_policy::{Effect, Policy, PolicyId, PolicySet};
+use paddock_core::policy::{Rule, Rulebook};
+use paddock_core::{Code, Problem};
+use serde::Serialize;
+use serde_json::Value;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Source {
+    /// A preset's name or a file's path.
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Refuses the file.
+    Error,
+    Warning,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    pub file: String,
+    pub line: usize,
+    /// Offsets in UTF-16 code units, as an editor counts.
+    pub from: usize,
+    pub to: usize,
+    pub message: String,
+}
+
+impl Source {
+    pub(crate) fn diagnostic(&self, severity: Severity, bytes: Range<usize>, message: String) -> Diagnostic {
+        let units = |offset| self.text.get(..offset).unwrap_or(&self.text).encode_utf16().count();
+        let (file, line) = (self.name.clone(), self.line(bytes.start));
+        Diagnostic { severity, file, line, from: units(bytes.start), to: units(bytes.end), message }
+    }
+
+    pub(crate) fn report(&self, severity: Severity, error: &dyn miette::Diagnostic) -> Diagnostic {
+        let label = error.labels().and_then(|mut labels| labels.next());
+        let bytes = label.as_ref().map_or(0..0, |label| label.offset()..label.offset() + label.len());
+        let hint = label.as_ref().and_then(|label| label.label()).map(str::to_owned);
+        let details = hint.into_iter().chain(error.help().map(|help| help.to_string()));
+        self.diagnostic(
+            severity,
+            bytes,
+            details.fold(error.to_string(), |message, detail| format!("{message}; {detail}")),
+        )
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    }
+}
+
+impl std::fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}, line {}: {}", self.file, self.line, self.message)
+    }
+}
+
+/// What a permit's `@requireApproval` says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Asks {
+    Never,
+    UnlessGranted,
+    Always,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct RuleFacts {
+    pub name: String,
+    pub effect: Effect,
+    pub asks: Asks,
+    /// Keeps the names of deciding rules in the order of their files.
+    pub position: usize,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct RuleSet {
+    pub(crate) all: PolicySet,
+    pub(crate) forbids: PolicySet,
+    pub(crate) facts: HashMap<PolicyId, RuleFacts>,
+    pub rulebook: Arc<Rulebook>,
+}
+
+impl RuleSet {
+    pub fn load(sources: &[Source]) -> Result<Self, Problem> {
+        Self::parse(sources).map_err(|errors| {
+            let lines: Vec<_> = errors.iter().take(5).map(Diagnostic::to_string).collect();
+            Problem::new(Code::Policy, format!("The policy cannot be used. {}", lines.join("\n")))
+                .remedy("Correct the file, or choose another policy.")
+        })
+    }
+
+    pub(crate) fn parse(sources: &[Source]) -> Result<Self, Vec<Diagnostic>> {
+        let (mut set, mut rules, mut errors) = (Self::default(), Vec::new(), Vec::new());
+        for source in sources {
+            for (policy, bytes) in parse_file(source)? {
+                match set.add(source, &policy, bytes.start) {
+                    Ok(name) => rules.push(Rule { name, text: source.text.get(bytes).unwrap_or_default().into() }),
+                    Err(message) => errors.push(source.diagnostic(Severity::Error, bytes, message)),
+                }
+            }
+        }
+        let all_text: String = rules.iter().flat_map(|rule| [&rule.name, "\0", &rule.text, "\0"]).collect();
+        let version = paddock_core::digest(all_text).chars().take(16).collect();
+        set.rulebook = Arc::new(Rulebook { version, rules });
+        if errors.is_empty() { Ok(set) } else { Err(errors) }
+    }
+
+    fn add(&mut self, source: &Source, policy: &Policy, offset: usize) -> Result<String, String> {
+        let asks = read_annotations(policy)?;
+        let file = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = policy.annotation("id").filter(|id| !id.is_empty());
+        let name = name.map_or_else(|| format!("{file}:{}", source.line(offset)), str::to_owned);
+        let position = self.facts.len();
+        let id = PolicyId::new(position.to_string());
+        let policy = in_flat_form(policy, id.clone())?;
+        self.facts.insert(id, RuleFacts { name: name.clone(), effect: policy.effect(), asks, position });
+        if policy.effect() == Effect::Forbid {
+            self.forbids.add(policy.clone()).map_err(|error| error.to_string())?;
+        }
+        self.all.add(policy).map_err(|error| error.to_string())?;
+        Ok(name)
+    }
+}
+
+/// Cedar's parser and evaluator recurse, so a file that could exhaust the stack is refused first.
+const MAX_NESTING: usize = 24;
+const MAX_FILE_BYTES: usize = 1 << 20;
+
+/// Each rule with its place in the text, in the order of the text.
+pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>, Vec<Diagnostic>> {
+    let refuse = |bytes, message: &str| Err(vec![source.diagnostic(Severity::Error, bytes, message.into())]);
+    if source.text.len() > MAX_FILE_BYTES {
+        return refuse(0..0, "the file is larger than 1 MB");
+    }
+    if let Some(offset) = too_deep(&source.text) {
+        return refuse(offset..offset + 1, "brackets are nested more than 24 deep");
+    }
+    let set = source.text.parse::<PolicySet>();
+    let set =
+        set.map_err(|errors| errors.iter().map(|error| source.report(Severity::Error, error)).collect::<Vec<_>>())?;
+    if let Some(template) = set.templates().next() {
+        let bytes = template.as_ref().loc().map_or(0..0, |place| place.start()..place.end());
+        return refuse(bytes, "a template (?principal, ?resource) is never linked, so it would never apply");
+    }
+    let place = |policy: &Policy| policy.as_ref().loc().map_or(0..0, |place| place.start()..place.end());
+    let mut policies: Vec<_> = set.policies().map(|policy| (policy.clone(), place(policy))).collect();
+    policies.sort_by_key(|(_, bytes)| bytes.start);
+    Ok(policies)
+}
+
+fn too_deep(text: &str) -> Option<usize> {
+    let (mut depth, mut in_string, mut in_comment, mut previous) = (0usize, false, false, 0);
+    text.bytes().position(|byte| {
+        let escaped = in_string && previous == b'\\';
+        match byte {
+            b'\n' | b'\r' => in_comment = false,
+            _ if in_comment || escaped => {}
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'/' if previous == b'/' => in_comment = true,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        previous = if escaped { 0 } else { byte };
+        depth > MAX_NESTING
+    })
+}
+
+fn read_annotations(policy: &Policy) -> Result<Asks, String> {
+    let mut asks = Asks::Never;
+    for annotation in policy.annotations() {
+        match annotation {
+            ("id" | "description", _) => {}
+            ("requireApproval", _) if policy.effect() == Effect::Forbid => {
+                return Err("@requireApproval belongs on a permit; no person can override a forbid".into());
+            }
+            ("requireApproval", "" | "true") => asks = Asks::UnlessGranted,
+            ("requireApproval", "always") => asks = Asks::Always,
+            ("requireApproval", other) => {
+                return Err(format!("@requireApproval takes no value or \"always\", not \"{other}\""));
+            }
+            (other, _) => {
+                return Err(format!("unknown annotation @{other}; use @id, @description or @requireApproval"));
+            }
+        }
+    }
+    Ok(asks)
+}
+
+/// Rewrites the other spellings that Strands accepts (a namespace, `sandbox_shell`) to the one that requests use.
+pub(crate) fn in_flat_form(policy: &Policy, id: PolicyId) -> Result<Policy, String> {
+    let written = policy.to_json().map_err(|error| error.to_string())?;
+    let mut flat = written.clone();
+    flatten(&mut flat);
+    if flat == written {
+        Ok(policy.new_id(id))
+    } else {
+        Policy::from_json(Some(id), flat).map_err(|error| error.to_string())
+    }
+}
+
+fn flatten(node: &mut Value) {
+    match node {
+        Value::Array(items) => items.iter_mut().for_each(flatten),
+        Value::Object(fields) => {
+            for key in ["type", "entity_type"] {
+                if let Some(Value::String(name)) = fields.get_mut(key) {
+                    *name = without_namespace(name).into();
+                }
+            }
+            let text = |key| fields.get(key).and_then(Value::as_str);
+            let usual_id = match (text("type"), text("id")) {
+                (Some("Action"), Some("sandbox_shell")) => Some("sandbox_bash"),
+                (Some("Resource"), Some("default")) => Some("agent"),
+                _ => None,
+            };
+            fields.extend(usual_id.map(|id| ("id".to_owned(), id.into())));
+            fields.values_mut().for_each(flatten);
+        }
+        _ => {}
+    }
+}
+
+pub(crate) fn without_namespace(type_name: &str) -> &str {
+    type_name.rsplit("::").next().unwrap_or(type_name)
+}

@@ -1,0 +1,183 @@
+//! Making the working copy.
+
+use super::blobs::Blobs;
+use super::git::{Repository, make_folder};
+use super::ignore_rules::IgnoreRules;
+use super::tree::{self, Found, Kind};
+use super::{Entry, Forbids, GitHistory, LeftOut, Manifest, WorkingCopy, open};
+use crate::platform;
+use cap_std::fs::{Dir, Metadata};
+use paddock_core::journal::Delta;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Result};
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use tokio_util::sync::CancellationToken;
+
+const MAX_FILES: usize = 500_000;
+const FILES_BETWEEN_REPORTS: usize = 500;
+
+/// What is in the user's folder, before policy has had its say.
+#[derive(Default)]
+struct Survey {
+    folders: Vec<String>,
+    files: Vec<(String, Metadata)>,
+    left_out: Vec<LeftOut>,
+}
+
+struct Copier<'a> {
+    copy: &'a WorkingCopy,
+    source: Dir,
+    blobs: Blobs,
+    forbids: Forbids<'a>,
+}
+
+impl WorkingCopy {
+    pub fn create(
+        &self,
+        forbids: Forbids<'_>,
+        stop: &CancellationToken,
+        report: &(dyn Fn(Delta) + Sync),
+    ) -> Result<()> {
+        self.discard()?;
+        let made = self.make(forbids, stop, report);
+        if made.is_err() {
+            self.discard()?;
+        }
+        made.explain(Code::Workspace, format!("Cannot make a working copy of {}", self.folder.display()))
+    }
+
+    fn make(&self, forbids: Forbids<'_>, stop: &CancellationToken, report: &(dyn Fn(Delta) + Sync)) -> io::Result<()> {
+        let source = open(&self.folder)?;
+        let repository = Repository::around(&self.folder);
+        let tracked = repository.as_ref().and_then(Repository::tracked);
+        let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules).unwrap_or_default();
+        let mut rules = IgnoreRules::new(outer_rules, repository.is_none());
+        let Survey { folders, files, left_out } = self.survey(&source, &mut rules, tracked.as_ref())?;
+
+        make_folder(&self.files())?;
+        folders.iter().try_for_each(|folder| make_folder(&self.files().join(folder)))?;
+        let mut manifest = Manifest { left_out, ignore: rules.sources, ..Manifest::default() };
+        let copier = Copier { copy: self, source, blobs: self.blobs()?, forbids };
+        for (path, copied) in copier.copy_all(&files, stop, report)? {
+            match copied {
+                Ok(entry) => drop(manifest.base.insert(path, entry)),
+                Err(reason) => manifest.left_out.push(LeftOut { path, reason }),
+            }
+        }
+        manifest.left_out.sort_by(|a, b| a.path.cmp(&b.path));
+
+        if let Some(repository) = repository {
+            let reveals = |tracked: HashSet<_>| {
+                manifest.left_out.iter().any(|left| tracked.contains(left.path.trim_end_matches('/')))
+            };
+            manifest.history = if repository.can_stand_alone() && !tracked.is_none_or(reveals) {
+                report(Delta::Progress { label: "Copying the git history".into(), fraction: None });
+                repository.copy_history(&self.files().join(".git"))?;
+                GitHistory::Copied
+            } else {
+                GitHistory::Withheld
+            };
+        }
+        self.save(&manifest)
+    }
+
+    fn survey(&self, source: &Dir, rules: &mut IgnoreRules, tracked: Option<&HashSet<String>>) -> io::Result<Survey> {
+        let enter = |rules: &mut IgnoreRules, folder: &str| {
+            if let Ok(Some(file)) = tree::look(source, format!("{folder}/.gitignore").trim_start_matches('/')) {
+                rules.add(folder, &String::from_utf8_lossy(&file.bytes));
+            }
+        };
+        enter(rules, "");
+        let mut survey = Survey::default();
+        // Ignored folders that are entered only for the tracked files in them.
+        let mut ignored_folders = HashSet::new();
+        tree::walk(source, &mut |path, found| {
+            let is_folder = matches!(found, Found::Folder);
+            let ignored = tree::folders_of(path).next().is_some_and(|folder| ignored_folders.contains(folder))
+                || rules.cover(path, is_folder);
+            let reason = match found {
+                _ if self.is_protected(path) => "it holds Paddock's own data".into(),
+                _ if ignored && !tracked.is_some_and(|tracked| tracked.contains(path)) => "it is ignored".into(),
+                Found::Unusable(reason) => reason,
+                Found::Folder => {
+                    ignored_folders.extend(ignored.then(|| path.to_owned()));
+                    enter(rules, path);
+                    survey.folders.push(path.into());
+                    return Ok(true);
+                }
+                Found::Leaf(_) if survey.files.len() >= MAX_FILES => {
+                    return Err(io::Error::other("it holds more than 500,000 files; choose a smaller folder"));
+                }
+                Found::Leaf(metadata) => {
+                    survey.files.push((path.into(), metadata));
+                    return Ok(false);
+                }
+            };
+            survey.left_out.push(LeftOut { path: format!("{path}{}", if is_folder { "/" } else { "" }), reason });
+            Ok(false)
+        })?;
+        Ok(survey)
+    }
+}
+
+/// A file's entry, or why it was left out.
+type Copied = Result<Entry, String>;
+
+impl Copier<'_> {
+    fn copy_all(
+        &self,
+        files: &[(String, Metadata)],
+        stop: &CancellationToken,
+        report: &(dyn Fn(Delta) + Sync),
+    ) -> io::Result<Vec<(String, Copied)>> {
+        let done = AtomicUsize::new(0);
+        let copy_share = |share: &[(String, Metadata)]| -> io::Result<Vec<_>> {
+            let copy = |(path, metadata): &(String, Metadata)| {
+                let number = done.fetch_add(1, Ordering::Relaxed);
+                if number.is_multiple_of(FILES_BETWEEN_REPORTS) {
+                    let label = format!("Copying the folder: {number} of {} files", files.len());
+                    report(Delta::Progress { label, fraction: Some(number as f64 / files.len() as f64) });
+                }
+                if stop.is_cancelled() {
+                    Err(io::ErrorKind::Interrupted.into())
+                } else {
+                    Ok((path.clone(), self.copy(path, metadata)?))
+                }
+            };
+            share.iter().map(copy).collect()
+        };
+        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+        std::thread::scope(|scope| {
+            let shares = files.chunks(files.len().div_ceil(threads).max(1));
+            let workers: Vec<_> = shares.map(|share| scope.spawn(move || copy_share(share))).collect();
+            let results =
+                workers.into_iter().map(|worker| worker.join().map_err(|_| io::Error::other("a thread failed"))?);
+            Ok(results.collect::<io::Result<Vec<_>>>()?.concat())
+        })
+    }
+
+    fn copy(&self, path: &str, metadata: &Metadata) -> io::Result<Copied> {
+        if let Some(reason) = (self.forbids)("read_file", path) {
+            return Ok(Err(format!("reading it is {reason}")));
+        }
+        let content = match tree::read(&self.source, path, metadata) {
+            Ok(content) => content,
+            Err(error) => return Ok(Err(format!("it cannot be read: {error}"))),
+        };
+        let target = self.copy.files().join(path);
+        if content.kind == Kind::Link {
+            std::os::unix::fs::symlink(String::from_utf8_lossy(&content.bytes).as_ref(), &target)?;
+        } else {
+            let mut file = std::fs::File::create_new(&target)?;
+            file.write_all(&content.bytes)?;
+            platform::set_mode(&file, platform::mode(metadata) | 0o400)?;
+            // Build tools compare times.
+            file.set_modified(metadata.modified()?.into_std())?;
+        }
+        platform::give_to_agent(&target)?;
+        let stamp = platform::stamp(&Metadata::from_just_metadata(target.symlink_metadata()?));
+        Ok(Ok(Entry { kind: content.kind, blob: self.blobs.add(&content.bytes)?, stamp: Some(stamp) }))
+    }
+}

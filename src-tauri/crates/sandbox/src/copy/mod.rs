@@ -1,0 +1,133 @@
+//! The working copy, and how its changes reach the user's folder.
+//!
+//! The agent controls everything in the copy. So the host runs no program there, and reads it only
+//! through a handle that follows no link out of it. Everything here blocks.
+
+mod apply;
+mod blobs;
+mod create;
+mod git;
+mod ignore_rules;
+mod review;
+mod tree;
+
+pub use apply::{Applied, Reviewed, Skipped};
+pub use review::{FileChange, Obstacle, Review};
+
+use crate::platform;
+use blobs::{Blob, Blobs};
+use cap_std::{ambient_authority, fs::Dir};
+use ignore_rules::IgnoreSources;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Result};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use ts_rs::TS;
+
+/// Says why policy forbids a file tool on a path, if it does.
+pub type Forbids<'a> = &'a (dyn Fn(&str, &str) -> Option<String> + Sync);
+
+#[derive(Debug, Clone)]
+pub struct WorkingCopy {
+    /// The user's folder.
+    pub folder: PathBuf,
+    /// Holds the copy and what is known about it.
+    pub store: PathBuf,
+    /// Paddock's own folders, which are neither copied nor written to.
+    pub protected: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct LeftOut {
+    /// A folder's ends in a slash.
+    pub path: String,
+    pub reason: String,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum GitHistory {
+    #[default]
+    NoRepository,
+    Copied,
+    /// The history would reveal a file that was left out, or cannot be copied on its own.
+    Withheld,
+}
+
+/// What the copy started from.
+#[derive(Default, Serialize, Deserialize)]
+struct Manifest {
+    base: BTreeMap<String, Entry>,
+    left_out: Vec<LeftOut>,
+    ignore: IgnoreSources,
+    history: GitHistory,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+struct Entry {
+    kind: tree::Kind,
+    blob: Blob,
+    /// While the copy's file has this stamp, it equals the blob and need not be read.
+    stamp: Option<[i64; 4]>,
+}
+
+/// What the model and the user are told about a copy.
+pub struct Description {
+    pub left_out: Vec<LeftOut>,
+    pub history: GitHistory,
+}
+
+impl WorkingCopy {
+    /// The folder that the sandbox mounts.
+    pub fn files(&self) -> PathBuf {
+        self.store.join("files")
+    }
+
+    /// The manifest is written last, so a copy that was cut short does not count.
+    pub fn exists(&self) -> bool {
+        self.manifest_file().exists()
+    }
+
+    pub fn describe(&self) -> Result<Description> {
+        let Manifest { left_out, history, .. } =
+            self.manifest().explain(Code::Workspace, "Cannot read the working copy")?;
+        Ok(Description { left_out, history })
+    }
+
+    pub fn discard(&self) -> Result<()> {
+        // Without its manifest, a copy that is half removed cannot be mistaken for deletions.
+        let _ = std::fs::remove_file(self.manifest_file());
+        platform::remove_tree(&self.store).explain(Code::Workspace, "Cannot remove the working copy")
+    }
+
+    fn manifest_file(&self) -> PathBuf {
+        self.store.join("manifest.json")
+    }
+
+    fn manifest(&self) -> io::Result<Manifest> {
+        Ok(serde_json::from_slice(&std::fs::read(self.manifest_file())?)?)
+    }
+
+    fn save(&self, manifest: &Manifest) -> io::Result<()> {
+        let draft = self.store.join("manifest.new");
+        let mut file = std::fs::File::create(&draft)?;
+        file.write_all(&serde_json::to_vec(manifest)?)?;
+        file.sync_all()?;
+        std::fs::rename(draft, self.manifest_file())
+    }
+
+    fn blobs(&self) -> io::Result<Blobs> {
+        Blobs::open(&self.store.join("blobs"))
+    }
+
+    fn is_protected(&self, path: &str) -> bool {
+        let absolute = self.folder.join(path);
+        self.protected.iter().any(|own| own.starts_with(&self.folder) && absolute.starts_with(own))
+    }
+}
+
+fn open(folder: &Path) -> io::Result<Dir> {
+    Dir::open_ambient_dir(folder, ambient_authority())
+}

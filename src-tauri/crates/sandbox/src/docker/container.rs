@@ -1,0 +1,202 @@
+//! The hardened container that a run works in.
+
+use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
+use crate::platform::{self, Owner};
+use crate::resident::{Host, Pipes};
+use async_trait::async_trait;
+use bollard::container::AttachContainerResults;
+use bollard::exec::{CreateExecOptions, StartExecResults};
+use bollard::models::{ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType};
+use bollard::query_parameters::{AttachContainerOptions, CreateContainerOptions};
+use futures::StreamExt;
+use paddock_core::problem::Explain;
+use paddock_core::sandbox::WORKSPACE;
+use paddock_core::{Code, Problem, Result};
+use std::path::{Path, PathBuf};
+use tokio::sync::Mutex;
+
+const HOME: &str = "/home/agent";
+/// The worker's own, so that filling or emptying `/tmp` does it no harm.
+const STATE: &str = "/run/paddock";
+/// Runs the main process, so that the agent cannot signal it.
+const NOBODY: &str = "65534:65534";
+
+pub struct ContainerSpec {
+    pub installation: String,
+    pub run: String,
+    pub image: String,
+    pub copy: PathBuf,
+    pub home: PathBuf,
+    /// For files that are mounted read-only.
+    pub scratch: PathBuf,
+    pub limits: Limits,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Limits {
+    pub memory_mb: u32,
+    pub cpus: f64,
+    pub processes: u32,
+}
+
+pub struct ManagedContainer {
+    engine: DockerEngine,
+    spec: ContainerSpec,
+    current: Mutex<Option<Started>>,
+}
+
+struct Started {
+    name: String,
+    /// The main process reads from this and ends when it closes, so no container outlives Paddock.
+    lifeline: Option<AttachContainerResults>,
+}
+
+impl ManagedContainer {
+    pub fn new(engine: DockerEngine, spec: ContainerSpec) -> Self {
+        Self { engine, spec, current: Mutex::new(None) }
+    }
+
+    pub async fn name(&self) -> Option<String> {
+        self.current.lock().await.as_ref().map(|started| started.name.clone())
+    }
+
+    pub async fn stop(&self) {
+        if let Some(started) = self.current.lock().await.take() {
+            self.engine.remove(&started.name).await;
+        }
+    }
+
+    fn write_accounts(&self, Owner { uid, gid }: Owner) -> std::io::Result<()> {
+        let nobody = "nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin";
+        let users = format!("agent:x:{uid}:{gid}::{HOME}:/bin/bash\nroot:x:0:0::/root:/bin/bash\n{nobody}\n");
+        std::fs::create_dir_all(&self.spec.home)?;
+        platform::give_to_agent(&self.spec.home)?;
+        [("passwd", users), ("group", format!("agent:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n"))]
+            .into_iter()
+            .try_for_each(|(name, text)| {
+                let mut file = std::fs::File::create(self.spec.scratch.join(name))?;
+                std::io::Write::write_all(&mut file, text.as_bytes())?;
+                platform::set_mode(&file, 0o644)
+            })
+    }
+
+    fn definition(&self, engine_cpus: f64, selinux: bool) -> ContainerCreateBody {
+        let spec = &self.spec;
+        let mount = |source: &Path, target: &str, read_only| Mount {
+            typ: Some(MountType::BIND),
+            source: Some(source.display().to_string()),
+            target: Some(target.into()),
+            read_only: Some(read_only),
+            ..Default::default()
+        };
+        let memory = i64::from(spec.limits.memory_mb) << 20;
+        // SELinux would otherwise keep the container from its own mounts.
+        let security = ["no-new-privileges"].into_iter().chain(selinux.then_some("label=disable"));
+        let temporary = [("/tmp", "rw,exec,nosuid,mode=1777,size=1g"), (STATE, "rw,nosuid,mode=1777,size=48m")];
+        let host_config = HostConfig {
+            network_mode: Some("none".into()),
+            cap_drop: Some(vec!["ALL".into()]),
+            security_opt: Some(security.map(Into::into).collect()),
+            readonly_rootfs: Some(true),
+            memory: Some(memory),
+            memory_swap: Some(memory),
+            nano_cpus: Some((spec.limits.cpus.min(engine_cpus) * 1e9) as i64),
+            pids_limit: Some(spec.limits.processes.into()),
+            init: Some(true),
+            auto_remove: Some(true),
+            tmpfs: Some(temporary.map(|(path, options)| (path.into(), options.into())).into()),
+            mounts: Some(vec![
+                mount(&spec.copy, WORKSPACE, false),
+                mount(&spec.home, HOME, false),
+                mount(&spec.scratch.join("passwd"), "/etc/passwd", true),
+                mount(&spec.scratch.join("group"), "/etc/group", true),
+            ]),
+            ..Default::default()
+        };
+        let labels = [(INSTALLATION_LABEL, &spec.installation), (RUN_LABEL, &spec.run)];
+        ContainerCreateBody {
+            image: Some(spec.image.clone()),
+            entrypoint: Some(vec!["cat".into()]),
+            cmd: Some(Vec::new()),
+            user: Some(NOBODY.into()),
+            working_dir: Some("/".into()),
+            hostname: Some("sandbox".into()),
+            open_stdin: Some(true),
+            stdin_once: Some(true),
+            attach_stdin: Some(true),
+            healthcheck: Some(HealthConfig { test: Some(vec!["NONE".into()]), ..Default::default() }),
+            labels: Some(labels.map(|(label, value)| (label.into(), value.clone())).into()),
+            host_config: Some(host_config),
+            ..Default::default()
+        }
+    }
+}
+
+#[async_trait]
+impl Host for ManagedContainer {
+    async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
+        self.stop().await;
+        let client = &self.engine.client;
+        let failed = format!("Cannot start a container from {}", self.spec.image);
+        let info = client.info().await.explain(Code::Docker, &failed)?;
+        let has = |option| info.security_options.iter().flatten().any(|found| found.contains(option));
+        // A rootless engine maps the container's root, and only that, to the host user.
+        let user = if has("name=rootless") { Owner { uid: 0, gid: 0 } } else { platform::agent_user() };
+        self.write_accounts(user).explain(Code::Storage, "Cannot prepare the sandbox's home")?;
+
+        let name = format!("paddock-{}-{}", self.spec.run, paddock_core::new_id());
+        let mut current = self.current.lock().await;
+        // Noted first, so that `stop` finds the container even if this is dropped half-way.
+        let started = current.insert(Started { name: name.clone(), lifeline: None });
+        let definition = self.definition(info.ncpu.unwrap_or(1) as f64, has("name=selinux"));
+        let options = CreateContainerOptions { name: Some(name.clone()), ..Default::default() };
+        client.create_container(Some(options), definition).await.explain(Code::Docker, &failed)?;
+        let attach = AttachContainerOptions { stream: true, stdin: true, stdout: true, ..Default::default() };
+        started.lifeline = Some(client.attach_container(&name, Some(attach)).await.explain(Code::Docker, &failed)?);
+        client.start_container(&name, None).await.explain(Code::Docker, &failed)?;
+
+        let command = ["bash", "-c", bootstrap, STATE, WORKSPACE];
+        self.engine.exec(&name, Some(format!("{}:{}", user.uid, user.gid)), environment(), &command).await
+    }
+}
+
+fn environment() -> Vec<String> {
+    let git =
+        [("user.name", "Paddock agent"), ("user.email", "agent@paddock.invalid"), ("core.hooksPath", "/dev/null")];
+    let git_settings = git.iter().enumerate().flat_map(|(index, (key, value))| {
+        [format!("GIT_CONFIG_KEY_{index}={key}"), format!("GIT_CONFIG_VALUE_{index}={value}")]
+    });
+    let plain =
+        ["USER=agent", "LANG=C.UTF-8", "TERM=dumb", "PAGER=cat", "NO_COLOR=1", "PYTHONUNBUFFERED=1"].map(String::from);
+    plain
+        .into_iter()
+        .chain([format!("HOME={HOME}"), format!("GIT_CONFIG_COUNT={}", git.len())])
+        .chain(git_settings)
+        .collect()
+}
+
+impl DockerEngine {
+    async fn exec(&self, container: &str, user: Option<String>, env: Vec<String>, command: &[&str]) -> Result<Pipes> {
+        let options = CreateExecOptions {
+            attach_stdin: Some(true),
+            attach_stdout: Some(true),
+            attach_stderr: Some(true),
+            cmd: Some(command.iter().map(|&word| word.to_owned()).collect()),
+            env: Some(env),
+            user,
+            ..Default::default()
+        };
+        let failed = "Cannot run a program in the container";
+        let exec = self.client.create_exec(container, options).await.explain(Code::Docker, failed)?;
+        match self.client.start_exec(&exec.id, None).await.explain(Code::Docker, failed)? {
+            StartExecResults::Attached { input, output } => {
+                let bytes =
+                    output.scan((), |(), frame| std::future::ready(frame.ok().map(|frame| frame.into_bytes().into())));
+                Ok(Pipes { input, output: Box::pin(bytes) })
+            }
+            StartExecResults::Detached => {
+                Err(Problem::new(Code::Docker, format!("{failed}: Docker did not attach to it.")))
+            }
+        }
+    }
+}

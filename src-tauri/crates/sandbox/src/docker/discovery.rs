@@ -1,0 +1,99 @@
+//! Finding the Docker engine. An app started from a desktop often has none of the shell's variables.
+
+use super::DockerEngine;
+use bollard::Docker;
+use paddock_core::problem::root_cause;
+use paddock_core::{Code, Problem, Result};
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+const ANSWER_TIME: Duration = Duration::from_secs(5);
+
+const IN_HOME: [&str; 6] = [
+    ".docker/run/docker.sock",
+    ".docker/desktop/docker.sock",
+    ".colima/default/docker.sock",
+    ".config/colima/default/docker.sock",
+    ".orbstack/run/docker.sock",
+    ".rd/docker.sock",
+];
+const IN_RUNTIME_FOLDER: [&str; 2] = ["docker.sock", "podman/podman.sock"];
+const SYSTEM_WIDE: [&str; 2] = ["/var/run/docker.sock", "/run/podman/podman.sock"];
+
+impl DockerEngine {
+    /// An engine that the user has named is the only one tried. Otherwise the usual sockets are.
+    pub async fn find(configured: Option<&str>) -> Result<Self> {
+        let named = configured.map(str::to_owned).or_else(|| variable("DOCKER_HOST"));
+        let candidates = match named {
+            Some(address) => vec![address],
+            None => context_address()?.map_or_else(usual_sockets, |address| vec![address]),
+        };
+        let mut failures = Vec::new();
+        for address in candidates {
+            match tokio::time::timeout(ANSWER_TIME, Self::connect(&address)).await {
+                Ok(Ok(engine)) => return Ok(engine),
+                Ok(Err(error)) => failures.push(format!("{address} ({})", root_cause(&error))),
+                Err(_) => failures.push(format!("{address} (no answer in 5 seconds)")),
+            }
+        }
+        Err(not_found(&failures.join(", ")))
+    }
+
+    async fn connect(address: &str) -> Result<Self, bollard::errors::Error> {
+        let with_scheme = if address.starts_with('/') { format!("unix://{address}") } else { address.into() };
+        let client = Docker::connect_with_host(&with_scheme)?.negotiate_version().await?;
+        let version = client.version().await?.version.unwrap_or_default();
+        Ok(Self { client, address: with_scheme, version })
+    }
+}
+
+fn not_found(failures: &str) -> Problem {
+    if failures.is_empty() {
+        return Problem::new(Code::Docker, "No Docker engine was found on this computer.")
+            .remedy("Install and start Docker, Colima or Podman. If it listens somewhere unusual, set docker_host under [sandbox].");
+    }
+    Problem::new(Code::Docker, format!("Docker does not answer at {failures}.")).remedy(
+        if failures.contains("denied") {
+            "Add yourself to the docker group and log in again, or use rootless Docker."
+        } else {
+            "Start Docker, then try again."
+        },
+    )
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn usual_sockets() -> Vec<String> {
+    let under = |folder: Option<PathBuf>, names: &[&str]| -> Vec<PathBuf> {
+        folder.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
+    };
+    let sockets = [
+        under(std::env::home_dir(), &IN_HOME),
+        under(variable("XDG_RUNTIME_DIR").map(PathBuf::from), &IN_RUNTIME_FOLDER),
+        SYSTEM_WIDE.map(PathBuf::from).into(),
+    ];
+    sockets.concat().iter().filter(|path| path.exists()).map(|path| format!("unix://{}", path.display())).collect()
+}
+
+fn context_address() -> Result<Option<String>> {
+    let Some(folder) =
+        variable("DOCKER_CONFIG").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".docker")))
+    else {
+        return Ok(None);
+    };
+    let name = variable("DOCKER_CONTEXT").or_else(|| json_field(&folder.join("config.json"), "/currentContext"));
+    let Some(name) = name.filter(|name| !matches!(name.as_str(), "" | "default")) else { return Ok(None) };
+    let meta = folder.join("contexts/meta").join(paddock_core::digest(&name)).join("meta.json");
+    json_field(&meta, "/Endpoints/docker/Host").map(Some).ok_or_else(|| {
+        Problem::new(Code::Docker, format!("The Docker context \"{name}\" is selected but cannot be read."))
+            .remedy("Choose another with `docker context use`.")
+    })
+}
+
+fn json_field(file: &Path, pointer: &str) -> Option<String> {
+    let json: Value = serde_json::from_slice(&std::fs::read(file).ok()?).ok()?;
+    json.pointer(pointer)?.as_str().map(str::to_owned)
+}

@@ -1,0 +1,157 @@
+//! The host's end of the worker's protocol. Nothing that comes back is trusted.
+
+use futures::{Stream, StreamExt};
+use memchr::memmem;
+use paddock_core::sandbox::{Exit, SandboxError};
+use std::pin::Pin;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+pub(super) const WORKER: &str = include_str!("worker.sh");
+/// For the worker to start, or to take a request.
+const ANSWER_TIME: Duration = Duration::from_secs(30);
+/// For a killed command to be reported as ended.
+const KILL_TIME: Duration = Duration::from_secs(5);
+const STATUS_DIGITS: usize = 3;
+
+/// The standard input and the output of a process in the sandbox.
+pub struct Pipes {
+    pub input: Pin<Box<dyn AsyncWrite + Send>>,
+    pub output: Pin<Box<dyn Stream<Item = Vec<u8>> + Send>>,
+}
+
+pub(super) struct Call<'a> {
+    pub script: &'a str,
+    pub input: &'a [u8],
+    pub timeout: Duration,
+    pub stop: &'a CancellationToken,
+}
+
+type Listener = Arc<Mutex<Option<mpsc::Sender<Vec<u8>>>>>;
+
+pub(super) struct Channel {
+    input: Pin<Box<dyn AsyncWrite + Send>>,
+    listener: Listener,
+    /// Reads all the time, so that output between calls is thrown away and blocks nobody.
+    pump: AbortOnDropHandle<()>,
+}
+
+impl Channel {
+    /// Sends the worker to a process that waits for it. The error is what the sandbox said instead of "ready".
+    pub async fn open(Pipes { mut input, mut output }: Pipes) -> Result<Self, String> {
+        let greeting = async {
+            // A process that could not start says why on its output.
+            let _ = async { input.write_all(WORKER.as_bytes()).await.and(input.flush().await) }.await;
+            let mut said = Vec::new();
+            while !said.ends_with(b"ready\n") {
+                match output.next().await {
+                    Some(bytes) if said.len() < 1 << 16 => said.extend(bytes),
+                    _ => return Err(String::from_utf8_lossy(&said).trim().to_owned()),
+                }
+            }
+            Ok(())
+        };
+        timeout(ANSWER_TIME, greeting).await.map_err(|_| "it did not answer".to_owned())??;
+
+        let listener = Listener::default();
+        let current = listener.clone();
+        let pump = tokio::spawn(async move {
+            while let Some(bytes) = output.next().await {
+                let sender = current.lock().unwrap_or_else(PoisonError::into_inner).clone();
+                if let Some(sender) = sender {
+                    let _ = sender.send(bytes).await;
+                }
+            }
+            current.lock().unwrap_or_else(PoisonError::into_inner).take();
+        });
+        Ok(Self { input, listener, pump: AbortOnDropHandle::new(pump) })
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.pump.is_finished()
+    }
+
+    /// After an error the channel must not be used again.
+    pub async fn call(&mut self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
+        let (sender, mut chunks) = mpsc::channel(16);
+        *self.listener.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+        let marker = format!("\u{1}{}{}", paddock_core::new_id(), paddock_core::new_id());
+        let header = format!("run\0{marker}\0{}\0{}\0", call.input.len(), call.script);
+        self.send(&[header.as_bytes(), call.input].concat()).await?;
+
+        let mut frame = Frame { marker, started: false, held: Vec::new() };
+        let mut deadline = Instant::now() + ANSWER_TIME;
+        let mut killed = None;
+        loop {
+            let can_kill = frame.started && killed.is_none();
+            let why = tokio::select! {
+                biased;
+                () = call.stop.cancelled(), if can_kill => Exit::Stopped,
+                () = sleep_until(deadline) => match killed {
+                    _ if can_kill => Exit::TimedOut,
+                    _ => return Err(lost("stopped answering")),
+                },
+                chunk = chunks.recv() => {
+                    let was_started = frame.started;
+                    if let Some(status) = frame.take(&chunk.ok_or_else(|| lost("ended"))?, sink) {
+                        return Ok(killed.unwrap_or(Exit::Code(status)));
+                    }
+                    if frame.started && !was_started {
+                        deadline = Instant::now() + call.timeout;
+                    }
+                    continue;
+                }
+            };
+            self.send(b"kill\0").await?;
+            (killed, deadline) = (Some(why), Instant::now() + KILL_TIME);
+        }
+    }
+
+    async fn send(&mut self, bytes: &[u8]) -> Result<(), SandboxError> {
+        let write = async { self.input.write_all(bytes).await.and(self.input.flush().await) };
+        timeout(ANSWER_TIME, write).await.map_err(|_| lost("stopped answering"))?.map_err(|_| lost("ended"))
+    }
+}
+
+fn lost(how: &str) -> SandboxError {
+    SandboxError::Lost(format!(
+        "The sandbox {how}. It restarts for the next call, with the files of the workspace kept."
+    ))
+}
+
+/// Picks one call's output out of the stream.
+struct Frame {
+    marker: String,
+    started: bool,
+    /// Bytes that may turn out to be the start of a marker.
+    held: Vec<u8>,
+}
+
+impl Frame {
+    /// Returns the exit status once it has arrived.
+    fn take(&mut self, chunk: &[u8], sink: &mut dyn FnMut(&[u8])) -> Option<i32> {
+        self.held.extend_from_slice(chunk);
+        loop {
+            let marker = self.marker.as_bytes();
+            let found = memmem::find(&self.held, marker);
+            let overlap = (1..marker.len()).rev().find(|&length| self.held.ends_with(marker.split_at(length).0));
+            let rest = self.held.split_off(found.unwrap_or(self.held.len() - overlap.unwrap_or(0)));
+            let output = std::mem::replace(&mut self.held, rest);
+            if self.started && !output.is_empty() {
+                sink(&output);
+            }
+            found?;
+            let (&sign, after) = self.held.get(marker.len()..)?.split_first()?;
+            if sign == b'<' {
+                return Some(String::from_utf8_lossy(after.get(..STATUS_DIGITS)?).parse().unwrap_or(-1));
+            }
+            self.started = true;
+            self.held.drain(..=marker.len());
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! A sandbox served by a worker that stays running, so that no call pays for starting one.
+
+mod channel;
+
+pub use channel::Pipes;
+
+use crate::output::CappedText;
+use async_trait::async_trait;
+use channel::{Call, Channel, WORKER};
+use paddock_core::sandbox::{Command, Exit, Finished, MAX_FILE_BYTES, Sandbox, SandboxError};
+use paddock_core::{Code, Problem, Result};
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+
+const FILE_TIME: Duration = Duration::from_secs(60);
+const FILE_OPERATIONS: &str = include_str!("files.sh");
+/// The status with which `files.sh` says that nothing is there.
+const ABSENT: i32 = 44;
+
+/// A place where the worker can be started.
+#[async_trait]
+pub trait Host: Send + Sync {
+    /// Runs `bash -c bootstrap STATE_FOLDER WORKSPACE` in a working state, whatever became of the last one.
+    async fn launch(&self, bootstrap: &str) -> Result<Pipes>;
+}
+
+pub struct Resident {
+    host: Arc<dyn Host>,
+    channel: Mutex<Option<Channel>>,
+}
+
+impl Resident {
+    pub async fn start(host: Arc<dyn Host>) -> Result<Self> {
+        let channel = connect(host.as_ref()).await?;
+        Ok(Self { host, channel: Mutex::new(Some(channel)) })
+    }
+
+    async fn call(&self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
+        let mut slot = self.channel.lock().await;
+        // Out of its slot during the call, so that a call which fails or is dropped takes the channel with it.
+        let mut channel = match slot.take().filter(|channel| !channel.is_closed()) {
+            Some(channel) => channel,
+            None => connect(self.host.as_ref()).await.map_err(|problem| {
+                SandboxError::Refused(format!("The sandbox could not be restarted. {}", problem.message))
+            })?,
+        };
+        let exit = channel.call(call, sink).await?;
+        *slot = Some(channel);
+        Ok(exit)
+    }
+
+    async fn file_operation(&self, arguments: &[&str], input: &[u8]) -> Result<Option<Vec<u8>>, SandboxError> {
+        let script = with_arguments(FILE_OPERATIONS, arguments)?;
+        let call = Call { script: &script, input, timeout: FILE_TIME, stop: &CancellationToken::new() };
+        let mut output = Vec::new();
+        let mut keep =
+            |bytes: &[u8]| output.extend(bytes.iter().take((MAX_FILE_BYTES + 1).saturating_sub(output.len())));
+        match self.call(call, &mut keep).await? {
+            Exit::Code(0) if output.len() > MAX_FILE_BYTES => Err(too_large()),
+            Exit::Code(0) => Ok(Some(output)),
+            Exit::Code(ABSENT) => Ok(None),
+            Exit::Code(_) => {
+                Err(SandboxError::Refused(paddock_core::text::first_line(&String::from_utf8_lossy(&output), 500)))
+            }
+            Exit::TimedOut | Exit::Stopped => Err(SandboxError::Lost("The file operation did not end in time.".into())),
+        }
+    }
+}
+
+async fn connect(host: &dyn Host) -> Result<Channel> {
+    // The worker is loaded from a file, because text in its arguments would match the agent's `pkill -f`.
+    let bootstrap = format!(r#"head -c {} >"$0/worker" && exec "$BASH" "$0/worker" "$0" "$1" 2>&1"#, WORKER.len());
+    Channel::open(host.launch(&bootstrap).await?).await.map_err(|said| {
+        Problem::new(Code::Docker, format!("The sandbox's worker did not start: {said}")).remedy(
+            "Choose an image with bash, GNU coreutils, findutils, grep and util-linux, such as any based on Debian.",
+        )
+    })
+}
+
+fn with_arguments(script: &str, arguments: &[&str]) -> Result<String, SandboxError> {
+    let nul = || SandboxError::Refused("A NUL character cannot be passed to a shell.".into());
+    match arguments {
+        _ if script.contains('\0') => Err(nul()),
+        [] => Ok(script.into()),
+        _ => Ok(format!("set -- {}\n{script}", shlex::try_join(arguments.iter().copied()).map_err(|_| nul())?)),
+    }
+}
+
+fn too_large() -> SandboxError {
+    SandboxError::Refused(format!("File tools stop at {} MB. Use sandbox_bash for larger files.", MAX_FILE_BYTES >> 20))
+}
+
+#[async_trait]
+impl Sandbox for Resident {
+    async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
+        let script = with_arguments(command.script, command.arguments)?;
+        let call = Call { script: &script, input: &[], timeout: command.timeout, stop: command.stop };
+        let mut output = CappedText::new(command.output_cap);
+        let exit = self.call(call, &mut |bytes| (command.on_output)(&output.push(bytes))).await?;
+        Ok(Finished { exit, output: output.finish() })
+    }
+
+    async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
+        let resolved = self.file_operation(&["resolve", path], &[]).await?.unwrap_or_default();
+        String::from_utf8(resolved)
+            .map_err(|_| SandboxError::Refused(format!("{path} leads to a name that is not UTF-8.")))
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
+        self.file_operation(&["read", path, &(MAX_FILE_BYTES + 1).to_string()], &[]).await
+    }
+
+    async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
+        if content.len() > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        self.file_operation(&["write", path], content).await.map(drop)
+    }
+
+    async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
+        let deleted = self.file_operation(&["delete", path], &[]).await?;
+        deleted.map(drop).ok_or_else(|| SandboxError::Refused(format!("{path} does not exist.")))
+    }
+}

@@ -1,0 +1,112 @@
+# shellcheck shell=bash
+# The resident worker. Usage: bash worker.sh STATE_FOLDER WORKSPACE
+#
+# Requests on standard input, each field ended by a NUL byte:
+#   run, MARKER, INPUT_LENGTH, SCRIPT, then that many bytes of input
+#   kill
+# A call's output is framed on standard output as MARKER ">" ... MARKER "<" and three digits of status.
+
+state=$1
+unset LC_ALL BASH_ENV
+cd -P "$2" || exit 1
+# The worker's own programs are never taken from a folder that the agent can write to.
+agent_path=$PATH
+PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
+
+missing=
+for program in setsid head cat mkfifo rm mv mkdir chmod stat find grep sort; do
+  type -P "$program" >/dev/null || missing+=" $program"
+done
+realpath -m / >/dev/null 2>&1 || missing+=" realpath"
+if [[ $missing ]]; then
+  echo "these programs are missing:$missing"
+  exit 1
+fi
+setsid=$(type -P setsid)
+
+# Ends the running command, its session and its descendants, including those that left its group.
+end_command() {
+  local leader entry pid fields grew round
+  local -A doomed
+  read -r leader 2>/dev/null <"$state/leader" && [[ $leader ]] || return 0
+  doomed[$leader]=1
+  # Each is stopped as it is found, so that none can fork or be orphaned before it is seen.
+  kill -STOP -- "-$leader" "$leader" 2>/dev/null
+  for ((round = 0, grew = 1; grew && round < 50; round++)); do
+    grew=0
+    for entry in /proc/[0-9]*/stat; do
+      pid=${entry//[^0-9]/}
+      [[ -z ${doomed[$pid]} ]] && read -r fields 2>/dev/null <"$entry" || continue
+      # shellcheck disable=SC2086 # After the name come state, parent, group and session.
+      set -- ${fields##*) }
+      if [[ $4 == "$leader" || ${doomed[${2:-0}]} ]]; then
+        doomed[$pid]=1 grew=1
+        kill -STOP "$pid" 2>/dev/null
+      fi
+    done
+  done
+  kill -KILL -- "-$leader" "${!doomed[@]}" 2>/dev/null
+}
+
+# After any failure the reader leaves, so that the rest of a file's content is never read as a request.
+reader() {
+  local request marker length script
+  while IFS= read -r -d '' request; do
+    if [[ $request == kill ]]; then
+      end_command
+      continue
+    fi
+    [[ $request == run ]] && IFS= read -r -d '' marker && IFS= read -r -d '' length &&
+      IFS= read -r -d '' script && printf '%s\n' "$script" >"$state/command" || break
+    if ((length > 0)); then
+      head -c "$length" >"$state/input" && (($(stat -c %s "$state/input") == length)) || break
+      echo "$marker $state/input"
+    else
+      echo "$marker /dev/null"
+    fi
+  done
+  end_command
+}
+
+# A pump that is still alive means that a process left behind holds its pipe. That pipe goes to a
+# drain, so that late output neither blocks the process nor reaches another call.
+fresh_pipe() {
+  if [[ $pump ]] && kill "$pump" 2>/dev/null; then
+    cat <&4 >/dev/null 2>&1 &
+    disown
+    rm -f "$state/output"
+  fi
+  exec 4<&-
+  [[ -p $state/output ]] || mkfifo "$state/output" || exit 1
+  cat "$state/output" &
+  pump=$!
+  disown
+  # shellcheck disable=SC2094 # The read end only keeps the pipe open while the pump is replaced.
+  exec 3>"$state/output" 4<"$state/output"
+}
+
+executor() {
+  local marker input status pump
+  echo ready
+  while read -r marker input; do
+    fresh_pipe
+    # The outer shell is there to absorb `kill $PPID`.
+    (
+      trap : TERM INT HUP
+      (
+        echo "$BASHPID" >"$state/leader" || exit 126
+        printf '%s>' "$marker"
+        PATH=$agent_path exec "$setsid" "$BASH" "$state/command"
+      ) <"$input" >&3 2>&3 3>&- 4<&-
+      exit
+    ) 2>/dev/null
+    status=$?
+    : >"$state/leader"
+    printf '%s<%03d' "$marker" "$status" >&3
+    exec 3>&-
+  done
+  # Tells the host at once, where it would otherwise wait for its deadline.
+  kill -KILL $$
+}
+
+reader | executor

@@ -1,0 +1,99 @@
+//! Appending to the log and reading it back.
+
+use crate::{Store, Stored, from_json, to_json};
+use paddock_core::Result;
+use paddock_core::event::{Body, Event, chain};
+use paddock_core::summary::RunSummary;
+use sqlx::SqliteConnection;
+
+impl Store {
+    /// Commits events of one run, with everything that is derived from them.
+    pub async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
+        let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+        let mut hash: String = sqlx::query_scalar("SELECT hash FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1")
+            .bind(&summary.id)
+            .fetch_optional(&mut *transaction)
+            .await
+            .writing()?
+            .unwrap_or_default();
+        for event in events {
+            let json = to_json(event)?;
+            hash = chain(&hash, &json);
+            let insert = sqlx::query("INSERT INTO events (run, seq, json, hash) VALUES (?, ?, ?, ?)");
+            let insert = insert.bind(&event.run).bind(event.seq as i64).bind(json).bind(&hash);
+            insert.execute(&mut *transaction).await.writing()?;
+            project(&mut transaction, event, summary).await?;
+        }
+        sqlx::query(
+            "INSERT INTO runs (id, status, created_at, searchable, summary) VALUES (?, ?, ?, ?, ?)
+             ON CONFLICT (id) DO UPDATE SET status = excluded.status, summary = excluded.summary",
+        )
+        .bind(&summary.id)
+        .bind(summary.status.name())
+        .bind(summary.created_at.millis())
+        .bind(format!("{}\n{}", summary.setup.task, summary.setup.workspace).to_lowercase())
+        .bind(to_json(summary)?)
+        .execute(&mut *transaction)
+        .await
+        .writing()?;
+        transaction.commit().await.writing()
+    }
+
+    pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {
+        let query = sqlx::query_scalar("SELECT json FROM events WHERE run = ? AND seq > ? ORDER BY seq");
+        query
+            .bind(run)
+            .bind(after_seq as i64)
+            .fetch_all(&self.readers)
+            .await
+            .reading()?
+            .into_iter()
+            .map(from_json)
+            .collect()
+    }
+
+    pub async fn event(&self, run: &str, seq: u64) -> Result<Option<Event>> {
+        let query = sqlx::query_scalar("SELECT json FROM events WHERE run = ? AND seq = ?").bind(run).bind(seq as i64);
+        query.fetch_optional(&self.readers).await.reading()?.map(from_json).transpose()
+    }
+
+    /// The position of the last commit by any process.
+    pub async fn position(&self) -> Result<i64> {
+        sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events").fetch_one(&self.readers).await.reading()
+    }
+
+    /// The runs that have gained events since `position`, each with the position of its last.
+    pub async fn changed_since(&self, position: i64) -> Result<Vec<(String, i64)>> {
+        let query = sqlx::query_as("SELECT run, max(id) FROM events NOT INDEXED WHERE id > ? GROUP BY run");
+        query.bind(position).fetch_all(&self.readers).await.reading()
+    }
+}
+
+async fn project(connection: &mut SqliteConnection, event: &Event, summary: &RunSummary) -> Result<()> {
+    let change = match &event.body {
+        Body::MessageAdded { queued: Some(id), .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
+        Body::ApprovalRequested { approval } => {
+            sqlx::query("INSERT INTO approvals (id, run, request, open) VALUES (?, ?, ?, TRUE)")
+                .bind(&approval.id)
+                .bind(&event.run)
+                .bind(to_json(approval)?)
+        }
+        Body::ApprovalAnswered { id, .. } | Body::ApprovalWithdrawn { id, .. } => {
+            sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
+        }
+        Body::BudgetReserved { amount_usd } if !summary.setup.tour => {
+            sqlx::query("INSERT INTO spending (run, at, nanos, settled) VALUES (?, ?, ?, FALSE)")
+                .bind(&event.run)
+                .bind(event.at.millis())
+                .bind(amount_usd.nanos() as i64)
+        }
+        Body::BudgetSettled { cost_usd, .. } => {
+            sqlx::query("UPDATE spending SET nanos = ?, settled = TRUE WHERE run = ? AND NOT settled")
+                .bind(cost_usd.nanos() as i64)
+                .bind(&event.run)
+        }
+        Body::AfterInvocation { .. } => sqlx::query("DELETE FROM stop_requests WHERE run = ?").bind(&event.run),
+        _ => return Ok(()),
+    };
+    change.execute(connection).await.writing().map(drop)
+}

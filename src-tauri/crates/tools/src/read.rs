@@ -1,0 +1,205 @@
+//! Tools that only look.
+
+use crate::arguments::{Arguments, Kind, Signature, optional, required};
+use async_trait::async_trait;
+use paddock_core::gate::Cleared;
+use paddock_core::message::Outcome;
+use paddock_core::sandbox::{Command, Exit, Sandbox};
+use paddock_core::text::{count, first_line};
+use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+use serde_json::Value;
+use std::fmt::Write;
+use std::time::Duration;
+
+const MAX_READ_CHARS: usize = 12_000;
+const MAX_LISTED: usize = 300;
+const MAX_MATCHES: usize = 100;
+const MAX_MATCH_CHARS: usize = 160;
+const LOOK_TIME: Duration = Duration::from_secs(60);
+/// Not entered unless the path names them.
+const SKIPPED_FOLDERS: &str = ".git node_modules .venv __pycache__ target";
+
+pub(crate) struct ReadFile;
+
+const READ_FILE: Signature = Signature {
+    name: "read_file",
+    description: "Read a text file in the workspace, up to 12,000 characters at a time.",
+    parameters: &[
+        required("path", Kind::Path, ""),
+        optional("offset", Kind::Count(1 << 32), "First line, from 1"),
+        optional("limit", Kind::Count(1 << 32), "Most lines"),
+    ],
+};
+
+#[async_trait]
+impl Tool for ReadFile {
+    fn spec(&self) -> ToolSpec {
+        READ_FILE.spec()
+    }
+
+    async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
+        let mut input = input.clone();
+        // Models that count from zero mean the start.
+        if let Some(offset) = input.get_mut("offset").filter(|offset| **offset == 0) {
+            *offset = 1.into();
+        }
+        READ_FILE.normalise(&input, sandbox).await
+    }
+
+    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let (input, path) = (call.input(), call.input().text("path"));
+        let bytes = context.sandbox.read_file(path).await?.ok_or_else(|| missing(path))?;
+        let limit = input.count("limit").map_or(usize::MAX, |limit| limit as usize);
+        excerpt(path, &bytes, input.count("offset").unwrap_or(1) as usize, limit)
+    }
+}
+
+pub(crate) fn missing(path: &str) -> ToolError {
+    ToolError::Failed(format!("{path} does not exist. Use list_files or search_files to find the right path."))
+}
+
+fn excerpt(path: &str, bytes: &[u8], first: usize, limit: usize) -> Result<ToolOutput, ToolError> {
+    if bytes.contains(&0) {
+        return Err(ToolError::Failed(format!(
+            "{path} is binary ({} bytes). Inspect it with sandbox_bash.",
+            bytes.len()
+        )));
+    }
+    let text = String::from_utf8_lossy(bytes);
+    let total = text.lines().count();
+    if total == 0 {
+        return Ok(ToolOutput::done("[The file is empty.]", "empty"));
+    }
+    if first > total {
+        return Err(ToolError::Failed(format!("{path} has only {}.", count(total, "line", "lines"))));
+    }
+    let (mut content, mut room, mut last) = (String::new(), MAX_READ_CHARS, first - 1);
+    for line in text.split_inclusive('\n').skip(first - 1).take(limit) {
+        match room.checked_sub(line.chars().count()) {
+            Some(left) => (room, last) = (left, last + 1),
+            None if content.is_empty() => {
+                content.extend(line.chars().take(room));
+                let _ = write!(content, "\n[Line {first} is cut off here. See the rest of it with sandbox_bash.]");
+                last = first;
+                break;
+            }
+            None => break,
+        }
+        content.push_str(line);
+    }
+    if last < total {
+        let _ = write!(content, "\n[Lines {first} to {last} of {total}. Go on with offset={}.]", last + 1);
+    }
+    Ok(ToolOutput::done(content, count(last + 1 - first, "line", "lines")))
+}
+
+pub(crate) struct ListFiles;
+
+const LIST_FILES: Signature = Signature {
+    name: "list_files",
+    description: "List the files in a folder of the workspace, three levels deep.",
+    parameters: &[optional("path", Kind::Path, "")],
+};
+
+/// Shallow entries come first, so that a cut never hides a top-level one.
+const LIST_SCRIPT: &str = r#"
+for name in $3; do skipped+=(-o -name "$name"); done
+find "./$1" -mindepth 1 -maxdepth 3 \( -type d -printf '%d %P/\n' \( -false "${skipped[@]}" \) -prune \) -o ! -type d -printf '%d %P\n' |
+  LC_ALL=C sort | head -n "$2""#;
+
+#[async_trait]
+impl Tool for ListFiles {
+    fn spec(&self) -> ToolSpec {
+        LIST_FILES.spec()
+    }
+
+    async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
+        LIST_FILES.normalise(input, sandbox).await
+    }
+
+    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let path = call.input().text("path");
+        let arguments = [path, &(MAX_LISTED + 1).to_string(), SKIPPED_FOLDERS];
+        let Some(output) = look(&context, LIST_SCRIPT, &arguments).await? else { return Ok(stopped()) };
+        let prefix = if path == "." { String::new() } else { format!("{path}/") };
+        let mut entries: Vec<_> =
+            output.lines().filter_map(|line| Some(format!("{prefix}{}", line.split_once(' ')?.1))).collect();
+        let more = entries.len() > MAX_LISTED;
+        entries.truncate(MAX_LISTED);
+        entries.sort();
+        let summary = count(entries.len(), "entry", "entries");
+        entries.extend(more.then(|| "[There are more. List a subfolder to see them.]".into()));
+        Ok(ToolOutput::done(
+            if entries.is_empty() { format!("[{path} has nothing in it.]") } else { entries.join("\n") },
+            summary,
+        ))
+    }
+}
+
+pub(crate) struct SearchFiles;
+
+const SEARCH_FILES: Signature = Signature {
+    name: "search_files",
+    description: "Search the workspace's text files. Returns paths, line numbers and the matching lines.",
+    parameters: &[required("pattern", Kind::Text, "A regular expression"), optional("path", Kind::Path, "")],
+};
+
+/// Perl syntax is what models write; where grep lacks it, the extended syntax comes close.
+const SEARCH_SCRIPT: &str = r#"
+syntax=-P; grep -qP . <<<x 2>/dev/null || syntax=-E
+grep "$syntax" -e "$4" </dev/null; (($? < 2)) || exit 1
+for name in $3; do [[ ${1##*/} == "$name" ]] || skipped+=("--exclude-dir=$name"); done
+grep -rnHIs -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" | cut -b 1-1000"#;
+
+#[async_trait]
+impl Tool for SearchFiles {
+    fn spec(&self) -> ToolSpec {
+        SEARCH_FILES.spec()
+    }
+
+    async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
+        SEARCH_FILES.normalise(input, sandbox).await
+    }
+
+    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let input = call.input();
+        let arguments = [input.text("path"), &(MAX_MATCHES + 1).to_string(), SKIPPED_FOLDERS, input.text("pattern")];
+        let Some(output) = look(&context, SEARCH_SCRIPT, &arguments).await? else { return Ok(stopped()) };
+        let shorten = |line: &str| {
+            let line = line.trim_start_matches("./");
+            first_line(line, line.find(':').unwrap_or(0) + MAX_MATCH_CHARS)
+        };
+        let mut matches: Vec<_> = output.lines().take(MAX_MATCHES).map(shorten).collect();
+        let summary = count(matches.len(), "match", "matches");
+        if output.lines().count() > MAX_MATCHES {
+            matches.push("[There are more. Narrow the pattern or the path.]".into());
+        }
+        Ok(ToolOutput::done(if matches.is_empty() { "[No matches.]".into() } else { matches.join("\n") }, summary))
+    }
+}
+
+/// Runs a script whose first argument is a path that must exist. `None` if the run was stopped.
+async fn look(context: &ToolContext<'_>, script: &str, arguments: &[&str]) -> Result<Option<String>, ToolError> {
+    const ABSENT: i32 = 44;
+    let script = format!("PATH=/usr/local/bin:/usr/bin:/bin; [[ -e ./$1 ]] || exit {ABSENT}{script}");
+    let command = Command {
+        script: &script,
+        arguments,
+        timeout: LOOK_TIME,
+        output_cap: 1 << 20,
+        stop: context.stop,
+        on_output: &|_| {},
+    };
+    let finished = context.sandbox.run(command).await?;
+    match finished.exit {
+        Exit::Code(0) => Ok(Some(finished.output)),
+        Exit::Code(ABSENT) => Err(missing(arguments.first().unwrap_or(&""))),
+        Exit::Code(_) => Err(ToolError::Failed(first_line(&finished.output, 500))),
+        Exit::TimedOut => Err(ToolError::Failed("This took more than a minute. Narrow the path.".into())),
+        Exit::Stopped => Ok(None),
+    }
+}
+
+fn stopped() -> ToolOutput {
+    ToolOutput::ended(Outcome::Interrupted, "Interrupted: the user stopped the run.")
+}

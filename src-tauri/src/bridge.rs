@@ -1,0 +1,68 @@
+//! The commands that the window may invoke.
+
+use paddock_core::Result;
+use paddock_engine::{Engine, Update, api};
+use serde_json::Value;
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+use tauri::{State, WebviewWindow, ipc::Channel};
+use tauri_plugin_dialog::DialogExt;
+use tokio::sync::Mutex;
+use tokio::sync::broadcast::{Receiver, error::RecvError};
+use tokio_util::task::AbortOnDropHandle;
+
+/// The least time between two batches of updates, about a frame.
+const BATCH_TIME: Duration = Duration::from_millis(16);
+
+pub struct Bridge {
+    engine: Result<Arc<Engine>>,
+    /// A page that reloads subscribes again, which ends the earlier forwarding.
+    forwarder: Mutex<Option<AbortOnDropHandle<()>>>,
+}
+
+impl Bridge {
+    pub fn new(engine: Result<Arc<Engine>>) -> Self {
+        Self { engine, forwarder: Mutex::default() }
+    }
+}
+
+#[tauri::command]
+pub async fn call(bridge: State<'_, Bridge>, name: String, params: Value) -> Result<Value> {
+    api::call(&bridge.engine.clone()?, &name, params).await
+}
+
+#[tauri::command]
+pub async fn subscribe(bridge: State<'_, Bridge>, channel: Channel<Vec<Update>>) -> Result<()> {
+    let updates = bridge.engine.clone()?.subscribe();
+    *bridge.forwarder.lock().await = Some(AbortOnDropHandle::new(tokio::spawn(forward(updates, channel))));
+    Ok(())
+}
+
+/// An update that is lost to lag is made good by the engine's poll of the log.
+async fn forward(mut updates: Receiver<Update>, channel: Channel<Vec<Update>>) {
+    loop {
+        let mut batch = match updates.recv().await {
+            Ok(first) => HashSet::from([first]),
+            Err(RecvError::Lagged(_)) => continue,
+            Err(RecvError::Closed) => return,
+        };
+        batch.extend(std::iter::from_fn(|| updates.try_recv().ok()));
+        if channel.send(batch.into_iter().collect()).is_err() {
+            return;
+        }
+        tokio::time::sleep(BATCH_TIME).await;
+    }
+}
+
+#[tauri::command]
+pub async fn pick_folder(window: WebviewWindow) -> Option<String> {
+    let (sender, picked) = tokio::sync::oneshot::channel();
+    window
+        .dialog()
+        .file()
+        .set_parent(&window)
+        .set_title("Choose a folder")
+        .pick_folder(|folder| drop(sender.send(folder)));
+    picked.await.ok().flatten().map(|folder| folder.to_string())
+}

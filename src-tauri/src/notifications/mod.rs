@@ -1,0 +1,111 @@
+//! Desktop notifications, as a channel for approvals.
+
+#[cfg_attr(target_os = "linux", path = "freedesktop.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
+mod service;
+
+use async_trait::async_trait;
+use notify_rust::{Notification, Timeout};
+use paddock_core::approval::{Approval, Decision};
+use paddock_core::event::Ending;
+use paddock_core::summary::RunSummary;
+use paddock_core::text::{first_line, visible};
+use paddock_engine::{ApprovalChannel, Check, Engine, Health, Response, Update};
+use std::sync::Arc;
+use tauri::{AppHandle, Manager};
+use tokio_util::sync::CancellationToken;
+
+/// Desktops cut longer bodies short, and fold lines together, without saying so.
+const MOST_CHARS_SHOWN_WHOLE: usize = 100;
+
+/// Each button's id is its label, because macOS reports the label.
+const APPROVE: &str = "Approve";
+const DENY: &str = "Deny";
+const OPEN: &str = "Open Paddock";
+
+pub struct Notifications {
+    pub app: AppHandle,
+    pub engine: Arc<Engine>,
+}
+
+impl Notifications {
+    /// Returns the button that was pressed. Pressing anything that does not answer opens the run.
+    async fn show(
+        &self,
+        mut notification: Notification,
+        run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Decision> {
+        notification.appname("Paddock").icon("paddock");
+        match service::show(notification, withdrawn).await?.as_str() {
+            APPROVE => return Some(Decision::Approve),
+            DENY => return Some(Decision::Deny),
+            _ => crate::show_window(&self.app),
+        }
+        self.engine.publish(Update::Show { run: run.id.clone() });
+        None
+    }
+}
+
+#[async_trait]
+impl ApprovalChannel for Notifications {
+    fn name(&self) -> &str {
+        "notification"
+    }
+
+    async fn ask(&self, approval: &Approval, run: &RunSummary, withdrawn: CancellationToken) -> Option<Response> {
+        let subject = approval.subject();
+        let mut notification = Notification::new();
+        notification.summary(&format!("{} · {}", approval.title(), task(run))).timeout(Timeout::Never);
+        if subject.chars().count() <= MOST_CHARS_SHOWN_WHOLE && !subject.contains('\n') {
+            notification.body(&subject).action(APPROVE, APPROVE).action(DENY, DENY);
+        } else {
+            let body = format!("{} (too long to show here)", first_line(&subject, MOST_CHARS_SHOWN_WHOLE / 2));
+            notification.body(&body).action(OPEN, OPEN);
+        }
+        self.show(notification, run, withdrawn).await.map(Response::from)
+    }
+
+    async fn tell(&self, run: &RunSummary) {
+        let (heading, body) = match &run.ending {
+            Some(Ending::Paused { pause }) => ("Paused", pause.describe()),
+            Some(Ending::Failed { problem }) => ("Failed", visible(&first_line(&problem.message, 200))),
+            // Someone who is watching needs no word that all went well.
+            _ if self
+                .app
+                .get_webview_window(crate::WINDOW)
+                .is_some_and(|window| window.is_focused().unwrap_or(false)) =>
+            {
+                return;
+            }
+            _ => (
+                "Finished",
+                format!("{} to review.", paddock_core::text::count(run.changes.files as usize, "file", "files")),
+            ),
+        };
+        let mut notification = Notification::new();
+        notification.summary(&format!("{heading} · {}", task(run))).body(&body).action(OPEN, OPEN);
+        let outdated = CancellationToken::new();
+        let mut shown = std::pin::pin!(self.show(notification, run, outdated.clone()));
+        tokio::select! {
+            _ = &mut shown => return,
+            () = moved_on(&self.engine, run) => outdated.cancel(),
+        }
+        shown.await;
+    }
+
+    async fn check(&self) -> Option<Check> {
+        Some(Check::of("Notifications", service::describe().await, Health::Limited))
+    }
+}
+
+fn task(run: &RunSummary) -> String {
+    visible(&first_line(&run.setup.task, 40))
+}
+
+async fn moved_on(engine: &Engine, run: &RunSummary) {
+    let mut updates = engine.subscribe();
+    while engine.run(&run.id).await.is_ok_and(|now| now.seq == run.seq) {
+        while updates.recv().await.is_ok_and(|update| update != Update::Changed { run: run.id.clone() }) {}
+    }
+}

@@ -1,0 +1,368 @@
+// Generated from the Rust types by `scripts/types`. Do not edit.
+
+export type Commands = {
+  overview: { params: Record<string, never>; result: Overview };
+  /** Newest first. */
+  runs: { params: { search: string; limit: number }; result: Array<RunSummary> };
+  /** Pass 0 first, then the last `summary.seq`. */
+  run_view: { params: { run: string; after: number }; result: RunView };
+  step_detail: { params: { run: string; index: number }; result: StepDetail };
+  /** One event as it is stored. */
+  event: { params: { run: string; seq: number }; result: JsonValue };
+  /** Returns the run's id. */
+  start_run: { params: { run: NewRun }; result: string };
+  /** Returns the run's id. */
+  start_tour: { params: Record<string, never>; result: string };
+  /** `budget` is the new total, as it was typed. */
+  resume_run: { params: { run: string; budget: string | null }; result: null };
+  /** Steers a run that is going, or resumes one at rest. */
+  send_message: { params: { run: string; text: string }; result: null };
+  stop_run: { params: { run: string }; result: null };
+  answer: { params: { id: string; response: Response }; result: null };
+  review: { params: { run: string }; result: Review };
+  /** Refused with the code `busy` while the run is going. */
+  apply: { params: { run: string; files: Array<Reviewed> }; result: Applied };
+  discard: { params: { run: string }; result: null };
+  settings: { params: Record<string, never>; result: Settings };
+  checkup: { params: Record<string, never>; result: Array<Check> };
+  save_defaults: { params: { defaults: Defaults }; result: null };
+  save_model: { params: { model: ModelDraft }; result: null };
+  remove_model: { params: { name: string }; result: null };
+  set_price: { params: { model: string; price: PriceDraft }; result: null };
+  /** Tries the address and the key, and returns the ids that the server offers. */
+  list_models: { params: { model: ModelDraft }; result: Array<string> };
+};
+
+/**
+ * What a running run is busy with.
+ */
+export type Activity = "preparing" | "thinking" | "working";
+
+export type Api = "openai-chat" | "anthropic";
+
+export type Applied = { applied: Array<string>, skipped: Array<Skipped>, };
+
+/**
+ * A question about one frozen call.
+ */
+export type Approval = { id: string, run: string, call: string, tool: string, input: JsonValue, preview: Preview, 
+/**
+ * See [`crate::tool::Proposal::binding`].
+ */
+binding: string | null, 
+/**
+ * Why this is being asked, in words.
+ */
+reason: string, rules: Array<Rule>, 
+/**
+ * What the model said along with the call.
+ */
+agent_said: string, requested_at: Timestamp, };
+
+export type ChangeCount = { files: number, added: number, removed: number, };
+
+export type ChangeKind = "added" | "modified" | "deleted";
+
+export type ChatEntry = { seq: number, speaker: Speaker, 
+/**
+ * Markdown from the agent, plain text from the others.
+ */
+text: string, thinking: string, 
+/**
+ * For a tool, the step that has the call.
+ */
+step: number | null, };
+
+export type Check = { name: string, health: Health, detail: string, remedy: string | null, };
+
+export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "workspace" | "storage" | "hook" | "busy" | "settled";
+
+export type Decision = "approve" | "deny";
+
+/**
+ * Amounts are text, as they are typed. An empty `day_budget` means no limit.
+ */
+export type Defaults = { model: string | null, policy: string, run_budget: string, day_budget: string, max_steps: number, image: string, };
+
+export type Diff = { 
+/**
+ * Unified hunks without a file header. Only a line feed ends a line.
+ */
+text: string, added: number, removed: number, 
+/**
+ * Said in place of, or beside, the hunks: a binary file, a changed mode.
+ */
+note: string | null, };
+
+export type Ending = { "kind": "done" } | { "kind": "stopped" } | { "kind": "paused", pause: Pause, } | { "kind": "failed", problem: Problem, };
+
+export type EventRow = { seq: number, at: Timestamp, 
+/**
+ * The event's type.
+ */
+name: string, 
+/**
+ * Whether it is one of the eight that hooks receive.
+ */
+hook: boolean, text: string, };
+
+export type FileChange = { path: string, change: ChangeKind, diff: Diff, 
+/**
+ * Identifies the version that this diff shows.
+ */
+digest: string, obstacle: Obstacle | null, 
+/**
+ * Reasons to look twice.
+ */
+cautions: Array<string>, };
+
+export type GateState = "unused" | "passed" | "waiting" | "refused";
+
+export type Gates = { hooks: GateState, plugins: GateState, cedar: GateState, approval: GateState, sandbox: GateState, };
+
+export type Health = "good" | "limited" | "broken";
+
+export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type LeftOut = { 
+/**
+ * A folder's ends in a slash.
+ */
+path: string, reason: string, };
+
+/**
+ * What is not in the log yet. Only the owner's process has it.
+ */
+export type Live = { text: string, thinking: string, 
+/**
+ * The end of the running command's output.
+ */
+output: string, progress: string | null, fraction: number | null, };
+
+export type ModelDraft = { name: string, api: Api, base_url: string, model: string, 
+/**
+ * Goes to the keyring. `None` keeps the key that is there.
+ */
+key: string | null, api_key_env: string | null, 
+/**
+ * `None` leaves the price to the bundled table.
+ */
+price: PriceDraft | null, };
+
+export type ModelSettings = { name: string, api: Api, base_url: string, model: string, api_key_env: string | null, 
+/**
+ * The user's own, which wins over the bundled one.
+ */
+price: Price | null, bundled_price: Price | null, };
+
+/**
+ * Written as a number of US dollars.
+ */
+export type Money = number;
+
+/**
+ * What is left out comes from the configuration.
+ */
+export type NewRun = { task: string, workspace: string, model: string | null, policies: Array<string>, 
+/**
+ * A number, or text as it was typed.
+ */
+budget: string | null, context: Record<string, JsonValue>, };
+
+export type Obstacle = { "kind": "conflict", reason: string, } | { "kind": "held", reason: string, };
+
+/**
+ * What the window always shows.
+ */
+export type Overview = { 
+/**
+ * Running, waiting or paused.
+ */
+active: Array<RunSummary>, 
+/**
+ * The newest of the others.
+ */
+recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, };
+
+export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, } | { "reason": "interrupted" } | { "reason": "answered" };
+
+export type PolicyChoice = { name: string, 
+/**
+ * The comment on the file's first line.
+ */
+description: string, };
+
+export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "arguments", json: string, };
+
+/**
+ * Dollars for a million tokens. A cache price that is left out equals the input price.
+ */
+export type Price = { input: Money, output: Money, cache_read: Money | null, cache_write: Money | null, };
+
+/**
+ * Dollars for a million tokens, as they are typed. The cache prices may be empty.
+ */
+export type PriceDraft = { input: string, output: string, cache_read: string, cache_write: string, };
+
+export type Problem = { code: Code, message: string, remedy: string | null, };
+
+/**
+ * What a person says to a question.
+ */
+export type Response = { decision: Decision, reason: string | null, };
+
+export type Review = { files: Array<FileChange>, 
+/**
+ * New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
+ */
+ignored: Array<string>, left_out: Array<LeftOut>, };
+
+/**
+ * A change as the user saw it.
+ */
+export type Reviewed = { path: string, digest: string, };
+
+export type Rule = { name: string, text: string, };
+
+export type RunSummary = { id: string, status: Status, activity: Activity, 
+/**
+ * How the last invocation ended; `None` while one is going.
+ */
+ending: Ending | null, 
+/**
+ * The id of the approval that the run has yet to take an answer to.
+ */
+approval: string | null, setup: Setup, cost_usd: Money, reserved_usd: Money, budget_usd: Money, 
+/**
+ * Model calls that gave a reply.
+ */
+steps: number, 
+/**
+ * What was left to review when the run last came to rest.
+ */
+changes: ChangeCount, applied_files: number, discarded: boolean, created_at: Timestamp, updated_at: Timestamp, 
+/**
+ * The number of the last event.
+ */
+seq: number, };
+
+/**
+ * What has changed in a run since the event that the caller saw last.
+ */
+export type RunView = { 
+/**
+ * Its `seq` is the `after` of the next request.
+ */
+summary: RunSummary, 
+/**
+ * New and revised steps. Each takes the place that its `index` names.
+ */
+steps: Array<Step>, 
+/**
+ * To be appended.
+ */
+events: Array<EventRow>, 
+/**
+ * To be appended.
+ */
+chat: Array<ChatEntry>, 
+/**
+ * All the messages that the agent has yet to read.
+ */
+queued: Array<string>, live: Live, };
+
+export type Settings = { 
+/**
+ * Why the file cannot be read. The rest then shows the defaults, and nothing can be saved.
+ */
+problem: Problem | null, config_file: string, log_folder: string, 
+/**
+ * For showing paths with a tilde.
+ */
+user_home: string | null, models: Array<ModelSettings>, defaults: Defaults, policies: Array<PolicyChoice>, recent_folders: Array<string>, };
+
+/**
+ * What was chosen for a run.
+ */
+export type Setup = { task: string, workspace: string, 
+/**
+ * The model's name in the configuration.
+ */
+model: string, 
+/**
+ * The model's name at its server.
+ */
+model_id: string, 
+/**
+ * Preset names and absolute paths.
+ */
+policies: Array<string>, context: Record<string, JsonValue>, image: string, budget_usd: Money, 
+/**
+ * The bundled sample with the scripted model. Its costs are pretend.
+ */
+tour: boolean, };
+
+export type Skipped = { path: string, reason: string, };
+
+export type Speaker = "user" | "agent" | "paddock" | "tool";
+
+export type Status = "running" | "waiting" | "paused" | "done" | "failed" | "stopped";
+
+export type Step = { index: number, kind: StepKind, 
+/**
+ * For a tool call, the tool's name.
+ */
+title: string, subject: string, 
+/**
+ * A few words on how it came out, such as "exit 1".
+ */
+result: string, state: StepState, gates: Gates | null, 
+/**
+ * Who or what decided, such as "allowed by read-workspace".
+ */
+verdict: string, cost_usd: Money | null, started_at: Timestamp, 
+/**
+ * When the wait for a person ended. The step worked from then on.
+ */
+answered_at: Timestamp | null, ended_at: Timestamp | null, };
+
+export type StepDetail = { 
+/**
+ * The arguments that the model gave.
+ */
+proposed: JsonValue | null, 
+/**
+ * The arguments that the tool ran with.
+ */
+executed: JsonValue | null, 
+/**
+ * What a person was shown.
+ */
+preview: Preview | null, 
+/**
+ * The deciding rules, as they read at the time.
+ */
+rules: Array<Rule>, 
+/**
+ * A message, a tool's result or an error, in full.
+ */
+text: string, thinking: string, usage: Usage | null, events: Array<EventRow>, };
+
+export type StepKind = "sandbox" | "message" | "model" | "tool" | "note";
+
+export type StepState = "running" | "waiting" | "done" | "denied" | "failed" | "halted";
+
+/**
+ * An instant to the millisecond, written as RFC 3339 in UTC.
+ */
+export type Timestamp = string;
+
+/**
+ * A hint to look again. The log is the truth, so a listener that misses one loses nothing.
+ */
+export type Update = { "kind": "changed", run: string, } | { "kind": "live", run: string, } | { "kind": "show", run: string, };
+
+/**
+ * Disjoint counts of tokens: `input` leaves out what was read from or written to the cache.
+ */
+export type Usage = { input: number, cache_read: number, cache_write: number, output: number, };
