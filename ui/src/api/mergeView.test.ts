@@ -1,0 +1,37 @@
+import { expect, test } from "vitest";
+import type { RunView } from "./generated";
+import { mergeView } from "./mergeView";
+
+const view = (seq: number, parts: object = {}) =>
+  ({ summary: { seq }, steps: [], events: [], chat: [], queued: [], live: { text: "" }, ...parts }) as RunView;
+
+const known = view(2, {
+  steps: [
+    { index: 0, state: "done" },
+    { index: 1, state: "running" },
+  ],
+  events: [{ seq: 1 }, { seq: 2 }],
+  queued: ["hurry"],
+});
+
+test("revised steps take their places and events are appended", () => {
+  const news = view(3, {
+    steps: [
+      { index: 1, state: "failed" },
+      { index: 2, state: "running" },
+    ],
+    events: [{ seq: 3 }],
+  });
+  const merged = mergeView(known, news);
+  expect(merged.steps.map((step) => step.state)).toEqual(["done", "failed", "running"]);
+  expect(merged.steps[0]).toBe(known.steps[0]);
+  expect(merged.events.map((event) => event.seq)).toEqual([1, 2, 3]);
+  expect(merged.queued).toEqual([]);
+  expect(known.steps[1]?.state).toBe("running");
+});
+
+test("streamed text alone leaves everything else identical", () => {
+  const merged = mergeView(known, view(2, { queued: ["hurry"], live: { text: "Hel" } }));
+  for (const part of ["summary", "steps", "events", "chat", "queued"] as const) expect(merged[part]).toBe(known[part]);
+  expect(merged.live.text).toBe("Hel");
+});

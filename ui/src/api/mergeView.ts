@@ -1,0 +1,29 @@
+import type { RunView, Step } from "./generated";
+
+/** Whatever did not change keeps its identity, so that React can skip it. */
+export function mergeView(known: RunView | undefined, news: RunView): RunView {
+  if (!known) return news;
+  return {
+    summary: news.summary.seq === known.summary.seq ? known.summary : news.summary,
+    steps: revise(known.steps, news.steps),
+    events: append(known.events, news.events),
+    chat: append(known.chat, news.chat),
+    queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
+    live: news.live,
+  };
+}
+
+function revise(known: Step[], revised: Step[]): Step[] {
+  if (revised.length === 0) return known;
+  const steps = known.slice();
+  for (const step of revised) steps[step.index] = step;
+  return steps;
+}
+
+function append<Item>(known: Item[], added: Item[]): Item[] {
+  return added.length === 0 ? known : known.concat(added);
+}
+
+function isSame(left: string[], right: string[]): boolean {
+  return left.length === right.length && left.every((text, index) => text === right[index]);
+}

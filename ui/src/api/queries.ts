@@ -1,0 +1,52 @@
+import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import type { Commands, Problem } from "./generated";
+import { call } from "./transport";
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    defaultError: Problem;
+  }
+}
+
+export const queryClient = new QueryClient({
+  // The engine is local, so being offline is no reason to hold a call back.
+  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+});
+
+/** Cancels first, because a request that is on its way may predate the change. */
+export async function refresh(...queryKey: [keyof Commands, ...string[]]) {
+  await queryClient.cancelQueries({ queryKey });
+  await queryClient.invalidateQueries({ queryKey });
+}
+
+export async function refreshConfiguration() {
+  // The checkup waits for servers, so nothing waits for it.
+  void refresh("checkup");
+  await Promise.all([refresh("settings"), refresh("overview")]);
+}
+
+export function useOverview() {
+  // No update announces midnight, when today's spending starts again.
+  return useQuery({ queryKey: ["overview"], queryFn: () => call("overview", {}), refetchInterval: 60_000 });
+}
+
+export function useSettings() {
+  return useQuery({ queryKey: ["settings"], queryFn: () => call("settings", {}) });
+}
+
+export function useUserHome() {
+  const { data } = useQuery({ queryKey: ["settings"], queryFn: () => call("settings", {}), staleTime: Infinity });
+  return data?.user_home ?? null;
+}
+
+export function useCheckup() {
+  return useQuery({ queryKey: ["checkup"], queryFn: () => call("checkup", {}), staleTime: 5 * 60_000 });
+}
+
+/** A command that a person gives. It stays pending until `after` has finished. */
+export function useCommand<Name extends keyof Commands>(
+  name: Name,
+  after?: (result: Commands[Name]["result"], params: Commands[Name]["params"]) => unknown,
+) {
+  return useMutation({ mutationFn: (params: Commands[Name]["params"]) => call(name, params), onSuccess: after });
+}

@@ -1,0 +1,39 @@
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Problem } from "../api/generated";
+import type { Tone } from "../lib/status";
+import { VisibleText } from "./VisibleText";
+import "./Notice.css";
+
+const ICONS = { grey: Info, blue: Info, green: CircleCheck, amber: TriangleAlert, red: CircleAlert };
+
+type Props = { tone: Tone; title: ReactNode; action?: ReactNode; children?: ReactNode };
+
+export function Notice({ tone, title, action, children }: Props) {
+  const Icon = ICONS[tone];
+  return (
+    <div className="notice" data-tone={tone} role={tone === "red" ? "alert" : "status"}>
+      <Icon className="notice-icon" size={16} aria-hidden />
+      <div className="notice-content">
+        <div className="notice-text">
+          <p className="notice-title">{title}</p>
+          {children}
+        </div>
+        {action}
+      </div>
+    </div>
+  );
+}
+
+export function ProblemNotice({ problem, action }: { problem?: Problem | null; action?: ReactNode }) {
+  if (!problem) return null;
+  return (
+    <Notice tone="red" title={<VisibleText text={problem.message} />} action={action}>
+      {problem.remedy && (
+        <p>
+          <VisibleText text={problem.remedy} />
+        </p>
+      )}
+    </Notice>
+  );
+}

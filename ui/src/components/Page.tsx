@@ -1,0 +1,30 @@
+import type { ReactNode } from "react";
+import "./Page.css";
+
+type PageProps = { title: string; lead?: string; isWide?: boolean; children: ReactNode };
+
+export function Page({ title, lead, isWide = false, children }: PageProps) {
+  return (
+    <div className="page">
+      <div className="page-column" data-wide={isWide}>
+        <header>
+          <h1 className="page-title">{title}</h1>
+          {lead && <p className="muted">{lead}</p>}
+        </header>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function Section({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) {
+  return (
+    <section className="page-section" aria-label={title}>
+      <div className="page-section-head spread">
+        <h2>{title}</h2>
+        {action}
+      </div>
+      {children}
+    </section>
+  );
+}

@@ -1,0 +1,44 @@
+import type { Preview } from "../../api/generated";
+import { count } from "../../lib/format";
+import { CodeBlock } from "../CodeBlock";
+import { DiffView } from "../DiffView";
+import { LineCounts } from "../Marks";
+import { VisibleText } from "../VisibleText";
+import "./CallPreview.css";
+
+/** Exactly what a call would do, whole. */
+export function CallPreview({ preview }: { preview: Preview }) {
+  switch (preview.kind) {
+    case "command":
+      return <WholeText label="Command" text={preview.command} />;
+    case "arguments":
+      return <WholeText label="Arguments" text={preview.json} />;
+    case "change":
+      return (
+        <div className="change-preview">
+          <p className="change-preview-head spread">
+            <code className="change-preview-path">
+              <VisibleText text={preview.path} />
+            </code>
+            <LineCounts {...preview.diff} />
+          </p>
+          <DiffView diff={preview.diff} />
+        </div>
+      );
+  }
+}
+
+/** The size is stated, because blank lines could push the rest of a command out of sight. */
+function WholeText({ label, text }: { label: string; text: string }) {
+  const lines = text.split("\n").length;
+  return (
+    <div className="stack-tight">
+      <CodeBlock label={label} text={text} whole />
+      {(lines > 5 || text.length > 200) && (
+        <p className="small muted">
+          {count(lines, "line")}, {count(text.length, "character")} in all
+        </p>
+      )}
+    </div>
+  );
+}

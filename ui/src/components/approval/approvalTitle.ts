@@ -1,0 +1,15 @@
+import type { Approval } from "../../api/generated";
+import { visible } from "../../lib/hiddenCharacters";
+
+const CHANGE_TITLES = { added: "Create a file?", modified: "Change a file?", deleted: "Delete a file?" };
+
+export function approvalTitle({ preview, tool }: Approval): string {
+  switch (preview.kind) {
+    case "command":
+      return "Run a shell command?";
+    case "change":
+      return CHANGE_TITLES[preview.change];
+    case "arguments":
+      return `Call ${visible(tool)}?`;
+  }
+}

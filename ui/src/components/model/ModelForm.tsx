@@ -1,0 +1,151 @@
+import { useId, useState } from "react";
+import type { ModelSettings } from "../../api/generated";
+import { refreshConfiguration, useCommand } from "../../api/queries";
+import { count } from "../../lib/format";
+import { Button } from "../Button";
+import { FieldRow, SelectField, TextField } from "../Field";
+import { Form } from "../Form";
+import { Notice, ProblemNotice } from "../Notice";
+import { initialFields, type ModelFields, toDraft } from "./modelFields";
+import { PriceFields } from "./PriceFields";
+import { OTHER, PROVIDERS } from "./providers";
+
+type Props = {
+  /** The model to change. Without it, the form adds one. */
+  saved?: ModelSettings;
+  takenNames?: string[];
+  onClose?: () => void;
+};
+
+export function ModelForm({ saved, takenNames = [], onClose }: Props) {
+  const [fields, setFields] = useState(() => initialFields(saved));
+  const offersId = useId();
+  const test = useCommand("list_models");
+  const save = useCommand("save_model", () => refreshConfiguration().then(onClose));
+  const isNameTaken = !saved && takenNames.includes(fields.name.trim());
+  const change = (changed: Partial<ModelFields>) => setFields((current) => ({ ...current, ...changed }));
+
+  function chooseProvider(label: string) {
+    const provider = PROVIDERS.find((candidate) => candidate.label === label) ?? OTHER;
+    const keepsName = saved || (fields.name !== "" && fields.name !== fields.provider.name);
+    change({ provider, api: provider.api, address: provider.address, name: keepsName ? fields.name : provider.name });
+    test.reset();
+  }
+
+  return (
+    <Form
+      aria-label="Model connection"
+      isBusy={save.isPending}
+      onSubmit={() => save.mutate({ model: toDraft(fields) })}
+    >
+      <FieldRow>
+        <SelectField label="Provider" value={fields.provider.label} onValue={chooseProvider}>
+          {PROVIDERS.map(({ label }) => (
+            <option key={label} value={label}>
+              {label}
+            </option>
+          ))}
+        </SelectField>
+        {fields.provider === OTHER && (
+          <SelectField
+            label="API format"
+            value={fields.api}
+            onValue={(api) => change({ api: api === "anthropic" ? api : "openai-chat" })}
+          >
+            <option value="openai-chat">OpenAI chat</option>
+            <option value="anthropic">Anthropic Messages</option>
+          </SelectField>
+        )}
+        <TextField
+          label="Name"
+          required
+          readOnly={Boolean(saved)}
+          hint={isNameTaken && "Another model has this name."}
+          value={fields.name}
+          onValue={(name) => change({ name })}
+        />
+      </FieldRow>
+      <TextField
+        label="Address"
+        required
+        placeholder="https://example.com/v1"
+        value={fields.address}
+        onValue={(address) => change({ address })}
+      />
+      <FieldRow>
+        <TextField
+          label="API key"
+          type="password"
+          hint={
+            saved
+              ? "Leave it empty to keep the stored key, unless the address changes."
+              : "Kept in the system keyring. A local server may need none."
+          }
+          value={fields.key}
+          onValue={(key) => change({ key })}
+        />
+        <TextField
+          label="Key variable"
+          hint="Or the name of an environment variable that holds it."
+          value={fields.keyVariable}
+          onValue={(keyVariable) => change({ keyVariable })}
+        />
+      </FieldRow>
+      <TextField
+        label="Model"
+        required
+        list={offersId}
+        placeholder="The id that the server knows it by"
+        value={fields.model}
+        onValue={(model) => change({ model })}
+        beside={
+          <Button
+            disabled={test.isPending || !fields.address.trim()}
+            onClick={() => test.mutate({ model: toDraft(fields) })}
+          >
+            {test.isPending ? "Testing…" : "Test connection"}
+          </Button>
+        }
+      />
+      <datalist id={offersId}>
+        {test.data?.map((id) => (
+          <option key={id} value={id} />
+        ))}
+      </datalist>
+      <ProblemNotice problem={test.error} />
+      {test.data && <Offers ids={test.data} onChoose={(model) => change({ model })} />}
+      <PriceFields
+        price={fields.price}
+        bundled={saved?.model === fields.model ? saved.bundled_price : null}
+        onPrice={(price) => change({ price })}
+      />
+      <ProblemNotice problem={save.error} />
+      <div className="actions">
+        <Button variant="primary" type="submit" disabled={save.isPending || isNameTaken}>
+          Save model
+        </Button>
+        {onClose && <Button onClick={onClose}>Cancel</Button>}
+      </div>
+    </Form>
+  );
+}
+
+function Offers({ ids, onChoose }: { ids: string[]; onChoose: (id: string) => void }) {
+  const picker = (
+    <SelectField label="On offer" value="" onValue={onChoose}>
+      <option value="" disabled>
+        Choose one
+      </option>
+      {ids.map((id) => (
+        <option key={id} value={id}>
+          {id}
+        </option>
+      ))}
+    </SelectField>
+  );
+  return (
+    <Notice tone="green" title="Connected" action={ids.length > 0 && picker}>
+      <p>The server offers {count(ids.length, "model")}.</p>
+    </Notice>
+  );
+}

@@ -1,0 +1,48 @@
+import type { Api, ModelDraft, ModelSettings, PriceDraft } from "../../api/generated";
+import { ANTHROPIC, OTHER, PROVIDERS, type Provider } from "./providers";
+
+/** The model form as it is typed. */
+export type ModelFields = {
+  provider: Provider;
+  name: string;
+  api: Api;
+  address: string;
+  model: string;
+  key: string;
+  keyVariable: string;
+  price: PriceDraft;
+};
+
+export function initialFields(saved?: ModelSettings): ModelFields {
+  const { name, api, base_url: address } = saved ?? { ...ANTHROPIC, base_url: ANTHROPIC.address };
+  const typed = (part: keyof PriceDraft) => String(saved?.price?.[part] ?? "");
+  return {
+    provider: PROVIDERS.find((provider) => provider.address === address && provider.api === api) ?? OTHER,
+    name,
+    api,
+    address,
+    model: saved?.model ?? "",
+    key: "",
+    keyVariable: saved?.api_key_env ?? "",
+    price: {
+      input: typed("input"),
+      output: typed("output"),
+      cache_read: typed("cache_read"),
+      cache_write: typed("cache_write"),
+    },
+  };
+}
+
+export const hasPrice = (price: PriceDraft) => Object.values(price).some((amount) => amount.trim() !== "");
+
+export function toDraft(fields: ModelFields): ModelDraft {
+  return {
+    name: fields.name,
+    api: fields.api,
+    base_url: fields.address,
+    model: fields.model,
+    key: fields.key || null,
+    api_key_env: fields.keyVariable.trim() || null,
+    price: hasPrice(fields.price) ? fields.price : null,
+  };
+}

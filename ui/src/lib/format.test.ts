@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { clock, duration, money, suggestBudget, tildePath } from "./format";
+
+test("a small cost never looks like zero", () => {
+  expect([0, 0.0002, 0.0072, 0.05, 1.484, 1200].map(money)).toEqual([
+    "$0.00",
+    "<$0.001",
+    "$0.007",
+    "$0.050",
+    "$1.48",
+    "$1,200.00",
+  ]);
+});
+
+test("the suggested budget is round and above what is needed", () => {
+  expect([suggestBudget(0.012, 0.01), suggestBudget(1.02, 1), suggestBudget(7, 1)]).toEqual(["0.10", "2.00", "20.00"]);
+});
+
+test("times are short", () => {
+  expect([4, 3200, 28_000, 150_000].map(duration)).toEqual(["4 ms", "3.2 s", "28 s", "2 min"]);
+  expect([7000, 723_000, 3_723_000].map(clock)).toEqual(["0:07", "12:03", "1:02:03"]);
+});
+
+test("only the home folder itself becomes a tilde", () => {
+  expect(tildePath("/home/al/code", "/home/al")).toBe("~/code");
+  expect(tildePath("/home/alice", "/home/al")).toBe("/home/alice");
+});

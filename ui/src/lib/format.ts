@@ -1,0 +1,69 @@
+const SECOND = 1000;
+const MINUTE = 60 * SECOND;
+const HOUR = 60 * MINUTE;
+
+const dollars = (maximumFractionDigits: number) =>
+  new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits });
+const CENTS = dollars(2);
+const MILLS = dollars(3);
+const EXACT = dollars(6);
+const DATE = new Intl.DateTimeFormat("en-US", { dateStyle: "medium" });
+const DATE_TIME = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeStyle: "short" });
+
+/** A cost, rounded for reading. One that is not zero never looks like zero. */
+export function money(usd: number): string {
+  if (usd > 0 && usd < 0.001) return "<$0.001";
+  return usd > 0 && usd < 1 ? MILLS.format(usd).padEnd(6, "0") : CENTS.format(usd);
+}
+
+/** A limit or a price, as it was set. */
+export const exactMoney = (usd: number) => EXACT.format(usd);
+
+/** A round total that leaves room to go on: at least twice the old one, and well above what is needed. */
+export function suggestBudget(neededUsd: number, currentUsd: number): string {
+  const least = Math.max(neededUsd * 1.5, currentUsd * 2, 0.1);
+  const magnitude = 10 ** Math.floor(Math.log10(least));
+  const factor = [1, 2, 5].find((candidate) => candidate * magnitude >= least) ?? 10;
+  return (factor * magnitude).toFixed(2);
+}
+
+export function duration(ms: number): string {
+  if (ms < SECOND) return `${Math.max(0, Math.round(ms))} ms`;
+  return ms < 10 * SECOND ? `${(ms / SECOND).toFixed(1)} s` : roughDuration(ms);
+}
+
+/** For a time that is still counting. */
+export function roughDuration(ms: number): string {
+  if (ms < MINUTE) return `${Math.max(0, Math.floor(ms / SECOND))} s`;
+  if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
+  return `${Math.floor(ms / HOUR)} h`;
+}
+
+/** 0:07, 12:03, 1:02:03 */
+export function clock(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / SECOND));
+  const minutes = Math.floor(seconds / 60);
+  const pad = (part: number) => String(part % 60).padStart(2, "0");
+  return minutes < 60 ? `${minutes}:${pad(seconds)}` : `${Math.floor(minutes / 60)}:${pad(minutes)}:${pad(seconds)}`;
+}
+
+export function ago(timestamp: string, now: number): string {
+  const age = now - Date.parse(timestamp);
+  if (age < MINUTE) return "just now";
+  return age < 24 * HOUR ? `${roughDuration(age)} ago` : DATE.format(new Date(timestamp));
+}
+
+export const dateTime = (timestamp: string) => DATE_TIME.format(new Date(timestamp));
+export const grouped = (number: number) => number.toLocaleString("en-US");
+export const count = (number: number, noun: string) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
+export const prettyJson = (value: unknown) => JSON.stringify(value, null, 2);
+
+export function tildePath(path: string, home: string | null): string {
+  return home && (path === home || path.startsWith(`${home}/`)) ? `~${path.slice(home.length)}` : path;
+}
+
+/** A preset's name with a capital, or a policy file's name. */
+export function policyName(policy: string): string {
+  return policy.includes("/") ? baseName(policy) : policy.charAt(0).toUpperCase() + policy.slice(1);
+}

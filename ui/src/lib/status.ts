@@ -1,0 +1,48 @@
+import type { Activity, Health, Overview, Pause, RunSummary, Step } from "../api/generated";
+import { count } from "./format";
+
+export type Tone = "grey" | "blue" | "green" | "amber" | "red";
+
+export const HEALTH_TONES: Record<Health, Tone> = { good: "green", limited: "amber", broken: "red" };
+
+const ACTIVITIES: Record<Activity, string> = { preparing: "Preparing", thinking: "Thinking", working: "Working" };
+
+export const PAUSE_TITLES: Record<Pause["reason"], string> = {
+  budget: "Budget reached",
+  day_budget: "Day budget reached",
+  unknown_price: "Needs a price",
+  step_limit: "Step limit reached",
+  unknown_outcome: "Outcome unknown",
+  interrupted: "Interrupted",
+  answered: "Ready to resume",
+};
+
+export const isGoing = (run: RunSummary) => run.status === "running" || run.status === "waiting";
+export const pausedRuns = (overview: Overview) => overview.active.filter((run) => run.status === "paused");
+
+export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
+  switch (run.status) {
+    case "running":
+      return { words: ACTIVITIES[run.activity], tone: "blue" };
+    case "waiting":
+      return { words: "Needs you", tone: "amber" };
+    case "paused":
+      return { words: run.ending?.kind === "paused" ? PAUSE_TITLES[run.ending.pause.reason] : "Paused", tone: "amber" };
+    case "failed":
+      return { words: "Failed", tone: "red" };
+    case "stopped":
+      return { words: "Stopped", tone: "grey" };
+    case "done":
+      if (run.discarded) return { words: "Discarded", tone: "grey" };
+      if (run.changes.files > 0) return { words: "Ready to review", tone: "green" };
+      return { words: run.applied_files > 0 ? `Applied ${count(run.applied_files, "file")}` : "Done", tone: "green" };
+  }
+}
+
+export function stepTone({ state, kind }: Step): Tone {
+  if (state === "waiting") return "amber";
+  if (state === "denied" || state === "failed") return "red";
+  if (state === "halted") return "grey";
+  if (state === "running" || kind === "model") return "blue";
+  return kind === "tool" ? "green" : "grey";
+}

@@ -1,0 +1,42 @@
+import { useMutation } from "@tanstack/react-query";
+import { Folder } from "lucide-react";
+import { pickFolder } from "../../api/transport";
+import { Button } from "../../components/Button";
+import { TextField } from "../../components/Field";
+import { ProblemNotice } from "../../components/Notice";
+import { baseName } from "../../lib/format";
+import "./FolderField.css";
+
+type Props = { folder: string; recent: string[]; onFolder: (folder: string) => void };
+
+export function FolderField({ folder, recent, onFolder }: Props) {
+  const browse = useMutation({ mutationFn: pickFolder, onSuccess: (picked) => picked && onFolder(picked) });
+  return (
+    <div className="stack-tight">
+      <TextField
+        label="Folder"
+        required
+        placeholder="~/code/project"
+        value={folder}
+        onValue={onFolder}
+        beside={
+          <Button disabled={browse.isPending} onClick={() => browse.mutate()}>
+            Browse
+          </Button>
+        }
+      />
+      {recent.length > 0 && (
+        <div className="actions small muted">
+          Recent
+          {recent.map((path) => (
+            <button key={path} className="recent-folder" type="button" title={path} onClick={() => onFolder(path)}>
+              <Folder size={13} aria-hidden />
+              <span className="truncate">{baseName(path)}</span>
+            </button>
+          ))}
+        </div>
+      )}
+      <ProblemNotice problem={browse.error} />
+    </div>
+  );
+}

@@ -1,0 +1,102 @@
+import type { Settings } from "../../api/generated";
+import { refresh, useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { ConfigurationProblem } from "../../components/ConfigurationProblem";
+import { FieldRow, MoneyField, SelectField, TextArea } from "../../components/Field";
+import { Form } from "../../components/Form";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { Page } from "../../components/Page";
+import { TourOffer } from "../../components/TourOffer";
+import { submitsForm } from "../../lib/keys";
+import { navigate, pageHref, runHref } from "../../lib/route";
+import { useDraft } from "../../lib/useDraft";
+import { FolderField } from "./FolderField";
+import { PolicyPicker } from "./PolicyPicker";
+
+/** What is left out follows the defaults in Settings. */
+type Draft = { folder: string; task: string; model?: string; policy?: string; budget?: string };
+
+const SHORTCUT = navigator.userAgent.includes("Mac OS") ? "⌘ Enter" : "Ctrl+Enter";
+
+export function NewRunScreen({ settings }: { settings: Settings }) {
+  const { models, policies, defaults } = settings;
+  const [draft, setDraft] = useDraft<Draft>("new-run", { folder: "", task: "" });
+  const change = (changed: Partial<Draft>) => setDraft((current) => ({ ...current, ...changed }));
+  const start = useCommand("start_run", (run) => {
+    setDraft(({ folder }) => ({ folder, task: "" }));
+    void refresh("settings");
+    navigate(runHref(run));
+  });
+
+  const model = models.find(({ name }) => name === draft.model)?.name ?? defaults.model ?? models[0]?.name ?? null;
+  const policy = policies.find(({ name }) => name === draft.policy)?.name ?? defaults.policy;
+  const budget = draft.budget ?? defaults.run_budget;
+
+  function submit() {
+    const { task, folder: workspace } = draft;
+    start.mutate({ run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context: {} } });
+  }
+
+  return (
+    <Page title="New run" lead="The agent works on a copy. Your folder changes only when you apply what it did.">
+      <ConfigurationProblem settings={settings} />
+      {models.length === 0 && !settings.problem && (
+        <Notice tone="amber" title="No model is connected">
+          <p>
+            Add one in <a href={pageHref("settings")}>Settings</a>. What you type here is kept.
+          </p>
+        </Notice>
+      )}
+      <Form
+        isBusy={start.isPending}
+        onSubmit={submit}
+        onKeyDown={(event) => {
+          if (!submitsForm(event.nativeEvent)) return;
+          event.preventDefault();
+          event.currentTarget.requestSubmit();
+        }}
+      >
+        <FolderField recent={settings.recent_folders} folder={draft.folder} onFolder={(folder) => change({ folder })} />
+        <TextArea
+          label="Task"
+          required
+          rows={5}
+          placeholder="What should the agent do?"
+          value={draft.task}
+          onValue={(task) => change({ task })}
+        />
+        <PolicyPicker policies={policies} chosen={policy} onChoose={(name) => change({ policy: name })} />
+        <FieldRow>
+          <SelectField
+            label="Model"
+            disabled={models.length === 0}
+            value={model ?? ""}
+            onValue={(name) => change({ model: name })}
+          >
+            {models.length === 0 && <option value="">None</option>}
+            {models.map(({ name, model: id }) => (
+              <option key={name} value={name}>
+                {name} ({id})
+              </option>
+            ))}
+          </SelectField>
+          <MoneyField
+            label="Budget"
+            hint="The run pauses before it would spend more."
+            placeholder={defaults.run_budget}
+            value={budget}
+            onValue={(typed) => change({ budget: typed })}
+          />
+        </FieldRow>
+        <ProblemNotice problem={start.error} />
+        <div className="actions">
+          <Button variant="primary" type="submit" disabled={start.isPending}>
+            Start run
+          </Button>
+          <span className="small muted">{SHORTCUT}</span>
+        </div>
+      </Form>
+      <TourOffer />
+    </Page>
+  );
+}

@@ -1,0 +1,62 @@
+import { memo } from "react";
+import type { RunSummary } from "../../api/generated";
+import { useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { Form } from "../../components/Form";
+import { ProblemNotice } from "../../components/Notice";
+import { count } from "../../lib/format";
+import { sendsMessage } from "../../lib/keys";
+import { isGoing } from "../../lib/status";
+import { useDraft } from "../../lib/useDraft";
+import "./Composer.css";
+
+const MOST_ROWS = 6;
+
+export const Composer = memo(function Composer({ run, unread }: { run: RunSummary; unread: number }) {
+  const [text, setText] = useDraft(`message:${run.id}`, "");
+  // Cleared only once the message is taken, and keeping whatever was typed meanwhile.
+  const send = useCommand("send_message", (_, { text: sent }) =>
+    setText((current) => (current.startsWith(sent) ? current.slice(sent.length) : current)),
+  );
+  const isEmpty = text.trim() === "";
+
+  return (
+    <Form
+      className="stack-tight"
+      isBusy={send.isPending}
+      onSubmit={() => !isEmpty && send.mutate({ run: run.id, text })}
+    >
+      <ProblemNotice problem={send.error} />
+      {unread > 0 && (
+        <p className="small muted" role="status">
+          {count(unread, "message")} queued for the agent's next step
+        </p>
+      )}
+      <div className="composer">
+        <label className="visually-hidden" htmlFor="composer">
+          Message
+        </label>
+        <textarea
+          id="composer"
+          className="composer-text"
+          rows={Math.min(MOST_ROWS, Math.max(2, text.split("\n").length))}
+          placeholder={
+            isGoing(run)
+              ? "Steer the agent. Your message is read before its next step."
+              : "Send a message, and the agent goes on from here."
+          }
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onKeyDown={(event) => {
+            if (!sendsMessage(event.nativeEvent)) return;
+            event.preventDefault();
+            event.currentTarget.form?.requestSubmit();
+          }}
+        />
+        <Button type="submit" disabled={isEmpty || send.isPending}>
+          Send
+        </Button>
+      </div>
+    </Form>
+  );
+});

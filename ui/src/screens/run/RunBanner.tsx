@@ -1,0 +1,29 @@
+import type { RunSummary } from "../../api/generated";
+import { Button } from "../../components/Button";
+import { Notice } from "../../components/Notice";
+import { RestBanner } from "../../components/rest/RestBanner";
+import { count } from "../../lib/format";
+import { navigate, type RunTab, runHref } from "../../lib/route";
+
+/** The next thing to do with a run at rest. */
+export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
+  if (run.status === "paused" || run.status === "failed") return <RestBanner run={run} />;
+  if (!run.ending || run.changes.files === 0 || tab === "changes") return null;
+
+  const isDone = run.status === "done";
+  return (
+    <div data-banner={run.status}>
+      <Notice
+        tone={isDone ? "green" : "grey"}
+        title={isDone ? "The agent has finished" : "The run was stopped"}
+        action={
+          <Button variant="primary" onClick={() => navigate(runHref(run.id, "changes"))}>
+            Review changes
+          </Button>
+        }
+      >
+        <p>{count(run.changes.files, "changed file")} in the working copy, not yet in your folder.</p>
+      </Notice>
+    </div>
+  );
+}

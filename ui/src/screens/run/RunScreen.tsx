@@ -1,0 +1,100 @@
+import * as Tabs from "@radix-ui/react-tabs";
+import { useState } from "react";
+import type { Approval, RunView } from "../../api/generated";
+import { useRunView } from "../../api/runFeed";
+import { LineCounts } from "../../components/Marks";
+import { ProblemNotice } from "../../components/Notice";
+import { Page } from "../../components/Page";
+import { Segmented } from "../../components/Segmented";
+import { navigate, type RunTab, runHref, toRunTab } from "../../lib/route";
+import { Composer } from "./Composer";
+import { Changes } from "./changes/Changes";
+import { useReview } from "./changes/useReview";
+import { Conversation } from "./conversation/Conversation";
+import { SidePanel } from "./details/SidePanel";
+import { RunBanner } from "./RunBanner";
+import { RunHeader } from "./RunHeader";
+import type { Selection } from "./selection";
+import { EventList } from "./timeline/EventList";
+import { StepList } from "./timeline/StepList";
+import "./RunScreen.css";
+
+const GRAINS = [
+  { value: "steps", label: "Steps" },
+  { value: "events", label: "All hook events" },
+] as const;
+
+type Props = { tab: RunTab; approvals: Approval[] };
+
+export function RunScreen({ run, ...props }: Props & { run: string }) {
+  const { view, problem } = useRunView(run);
+  if (!view)
+    return (
+      problem && (
+        <Page title="This run cannot be shown">
+          <ProblemNotice problem={problem} />
+        </Page>
+      )
+    );
+  return (
+    <>
+      <ProblemNotice problem={problem} />
+      <LoadedRun view={view} {...props} />
+    </>
+  );
+}
+
+function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
+  const { summary: run } = view;
+  const [grain, setGrain] = useState<"steps" | "events">("steps");
+  const [selection, setSelection] = useState<Selection>();
+  const { review, problem, counts } = useReview(view, tab === "changes");
+
+  return (
+    <div className="run" data-run={run.id} data-run-status={run.status} data-tab={tab}>
+      <Tabs.Root className="run-body" value={tab} onValueChange={(name) => navigate(runHref(run.id, toRunTab(name)))}>
+        <RunHeader run={run} />
+        <div className="run-tabs">
+          <Tabs.List className="run-tab-list" aria-label="Views of the run">
+            <Tabs.Trigger className="run-tab" value="timeline">
+              Timeline
+            </Tabs.Trigger>
+            <Tabs.Trigger className="run-tab" value="conversation">
+              Conversation
+            </Tabs.Trigger>
+            <Tabs.Trigger className="run-tab" value="changes">
+              Changes {counts.files > 0 && <LineCounts {...counts} />}
+            </Tabs.Trigger>
+          </Tabs.List>
+          {tab === "timeline" && (
+            <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={setGrain} />
+          )}
+        </div>
+        <Tabs.Content className="run-pane" value="timeline" tabIndex={-1}>
+          {grain === "steps" ? (
+            <StepList view={view} selection={selection} onSelect={setSelection} />
+          ) : (
+            <EventList view={view} selection={selection} onSelect={setSelection} />
+          )}
+        </Tabs.Content>
+        <Tabs.Content className="run-pane" value="conversation" tabIndex={-1}>
+          <Conversation view={view} onSelect={setSelection} />
+        </Tabs.Content>
+        <Tabs.Content className="run-pane" value="changes" tabIndex={-1}>
+          <Changes run={run} review={review} problem={problem} />
+        </Tabs.Content>
+        <div className="run-foot">
+          <RunBanner run={run} tab={tab} />
+          <Composer run={run} unread={view.queued.length} />
+        </div>
+      </Tabs.Root>
+      <SidePanel
+        run={run}
+        steps={view.steps}
+        approvals={approvals}
+        selection={selection}
+        onClose={() => setSelection(undefined)}
+      />
+    </div>
+  );
+}

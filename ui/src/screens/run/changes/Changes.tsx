@@ -1,0 +1,148 @@
+import { FileDiff } from "lucide-react";
+import { memo, useState } from "react";
+import type { Applied, Problem, Review, RunSummary } from "../../../api/generated";
+import { refresh, useCommand } from "../../../api/queries";
+import { Button } from "../../../components/Button";
+import { Confirm } from "../../../components/Confirm";
+import { EmptyState } from "../../../components/EmptyState";
+import { Notice, ProblemNotice } from "../../../components/Notice";
+import { count } from "../../../lib/format";
+import { isGoing } from "../../../lib/status";
+import { useDraft } from "../../../lib/useDraft";
+import { FileCard } from "./FileCard";
+import { PathGroup, PathList } from "./PathGroup";
+import "./Changes.css";
+
+const FILES_AT_A_TIME = 200;
+const FILES_OPEN_AT_FIRST = 20;
+
+type Props = { run: RunSummary; review?: Review; problem: Problem | null };
+
+export const Changes = memo(function Changes({ run, review, problem }: Props) {
+  const [unticked, setUnticked] = useDraft<string[]>(`unticked:${run.id}`, []);
+  const [limit, setLimit] = useState(FILES_AT_A_TIME);
+  const apply = useCommand("apply", () => refresh("review", run.id));
+  const discard = useCommand("discard", () => {
+    apply.reset();
+    return refresh("review", run.id);
+  });
+
+  const files = review?.files ?? [];
+  const leftAlone = new Set(unticked);
+  const applicable = files.filter((file) => !file.obstacle);
+  const chosen = applicable.filter((file) => !leftAlone.has(file.path));
+  const isLocked = isGoing(run) || apply.isPending || discard.isPending;
+
+  return (
+    <>
+      {files.length > 0 && (
+        <div className="changes-bar">
+          <label className="actions">
+            <input
+              type="checkbox"
+              aria-label="All files"
+              disabled={applicable.length === 0}
+              checked={chosen.length > 0 && chosen.length === applicable.length}
+              onChange={(event) => setUnticked(event.target.checked ? [] : files.map(({ path }) => path))}
+            />
+            {chosen.length} of {count(files.length, "file")}
+          </label>
+          <span className="changes-hint small muted">
+            {isGoing(run) && "Stop the run or let it finish to apply or discard."}
+          </span>
+          <div className="actions">
+            <Confirm
+              title="Discard the changes?"
+              consequence="The working copy is deleted, with everything that you have not applied. Your folder stays as it is."
+              verb="Discard changes"
+              onConfirm={() => discard.mutate({ run: run.id })}
+            >
+              <Button disabled={isLocked}>Discard</Button>
+            </Confirm>
+            <Button
+              variant="primary"
+              disabled={isLocked || chosen.length === 0}
+              onClick={() => apply.mutate({ run: run.id, files: chosen.map(({ path, digest }) => ({ path, digest })) })}
+            >
+              Apply {count(chosen.length, "file")}
+            </Button>
+          </div>
+        </div>
+      )}
+      <div className="changes-outcome stack-tight">
+        <ProblemNotice problem={apply.error ?? discard.error ?? problem} />
+        {apply.data && <Outcome {...apply.data} />}
+      </div>
+      <div className="changes-list stack">
+        {!review && !problem && <p className="muted">Comparing the working copy…</p>}
+        {review && files.length === 0 && <NoChanges run={run} />}
+        {files.slice(0, limit).map((file, index) => (
+          <FileCard
+            key={file.path}
+            file={file}
+            mayStartOpen={index < FILES_OPEN_AT_FIRST}
+            isTicked={!file.obstacle && !leftAlone.has(file.path)}
+            onTick={(isTicked) =>
+              setUnticked(isTicked ? unticked.filter((path) => path !== file.path) : [...unticked, file.path])
+            }
+          />
+        ))}
+        {files.length > limit && (
+          <Button onClick={() => setLimit(limit + FILES_AT_A_TIME)}>
+            Show more ({count(files.length - limit, "file")} not shown)
+          </Button>
+        )}
+        <PathGroup
+          title="Ignored"
+          explanation="New paths that ignore rules cover. They are not applied."
+          entries={review?.ignored.map((path) => ({ path })) ?? []}
+        />
+        <PathGroup
+          title="Left out"
+          explanation="Paths that are not part of the working copy or its diff."
+          entries={review?.left_out ?? []}
+        />
+      </div>
+    </>
+  );
+});
+
+function Outcome({ applied, skipped }: Applied) {
+  return (
+    <Notice tone={skipped.length > 0 ? "amber" : "green"} title={`Applied ${count(applied.length, "file")}`}>
+      {skipped.length > 0 && (
+        <>
+          <p>Skipped {count(skipped.length, "file")}:</p>
+          <PathList entries={skipped} />
+        </>
+      )}
+    </Notice>
+  );
+}
+
+function NoChanges({ run }: { run: RunSummary }) {
+  if (isGoing(run))
+    return (
+      <EmptyState icon={FileDiff} title="No changes yet">
+        Files show up here as the agent edits its copy.
+      </EmptyState>
+    );
+  if (run.discarded)
+    return (
+      <EmptyState icon={FileDiff} title="Changes discarded">
+        The working copy was deleted.
+      </EmptyState>
+    );
+  if (run.applied_files > 0) {
+    return (
+      <EmptyState icon={FileDiff} title="Nothing left to review">
+        {count(run.applied_files, "file")} went to your folder.
+      </EmptyState>
+    );
+  }
+  return (
+    <EmptyState icon={FileDiff} title="No changes">
+      The agent left its copy as it found it.
+    </EmptyState>
+  );
+}

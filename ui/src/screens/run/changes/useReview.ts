@@ -1,0 +1,37 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo, useRef } from "react";
+import type { ChangeCount, Review, RunView } from "../../../api/generated";
+import { refresh } from "../../../api/queries";
+import { call } from "../../../api/transport";
+import { coalesce } from "../../../lib/coalesce";
+import { isGoing } from "../../../lib/status";
+
+/** A review walks the whole working copy. */
+const REVIEW_GAP_MS = 1500;
+
+/** The run's changes. At rest the summary has their counts, so they are only fetched to be shown. */
+export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
+  const lastTool = steps.findLast((step) => step.gates?.sandbox === "passed" && step.ended_at !== null)?.index;
+  const hasCopy = run.status !== "running" || run.activity !== "preparing" || run.steps > 0;
+  const { data: review, error: problem } = useQuery({
+    queryKey: ["review", run.id],
+    queryFn: () => (hasCopy ? call("review", { run: run.id }) : { files: [], ignored: [], left_out: [] }),
+    enabled: isShown || (isGoing(run) && lastTool !== undefined),
+    gcTime: 0,
+  });
+
+  const lookAgain = useMemo(() => coalesce(() => refresh("review", run.id), REVIEW_GAP_MS), [run.id]);
+  const revision = `${lastTool} ${hasCopy} ${isGoing(run) || run.seq}`;
+  const seenRevision = useRef(revision);
+  useEffect(() => {
+    if (seenRevision.current !== revision) lookAgain();
+    seenRevision.current = revision;
+  }, [revision, lookAgain]);
+
+  return { review, problem, counts: review && (isShown || isGoing(run)) ? countChanges(review) : run.changes };
+}
+
+function countChanges({ files }: Review): ChangeCount {
+  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file.diff[side], 0);
+  return { files: files.length, added: sum("added"), removed: sum("removed") };
+}

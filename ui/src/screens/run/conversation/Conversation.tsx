@@ -1,0 +1,52 @@
+import type { RunView } from "../../../api/generated";
+import { ScrollBox } from "../../../components/ScrollBox";
+import { useVirtualRows } from "../../../lib/useVirtualRows";
+import type { Selection } from "../selection";
+import { AgentMessage, PlainMessage, ToolCall } from "./Messages";
+import "./Conversation.css";
+
+export function Conversation({ view, onSelect }: { view: RunView; onSelect: (selection: Selection) => void }) {
+  const { chat, steps, live, queued, summary } = view;
+  // The row after the log's last entry holds what is not in the log yet.
+  const { scroller, contentProps, rows } = useVirtualRows({
+    count: chat.length + 1,
+    rowHeight: () => 56,
+    followEnd: true,
+  });
+  const isReplying =
+    summary.status === "running" && steps.at(-1)?.kind === "model" && steps.at(-1)?.state === "running";
+
+  function entryAt(index: number) {
+    const entry = chat[index];
+    if (!entry) {
+      return (
+        <>
+          {isReplying && <AgentMessage text={live.text} thinking={live.thinking} />}
+          {summary.status === "running" && !live.text && (
+            <p className="chat-status muted">{live.progress ?? (isReplying ? "Thinking…" : "Working…")}</p>
+          )}
+          {queued.map((text, place) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: the same words may be queued twice
+            <PlainMessage key={place} speaker="user" text={text} isUnread />
+          ))}
+        </>
+      );
+    }
+    if (entry.speaker === "agent") return <AgentMessage text={entry.text} thinking={entry.thinking} />;
+    if (entry.speaker !== "tool") return <PlainMessage speaker={entry.speaker} text={entry.text} />;
+    const step = steps[entry.step ?? -1];
+    return step && <ToolCall step={step} onSelect={onSelect} />;
+  }
+
+  return (
+    <ScrollBox label="Messages" className="chat" ref={scroller}>
+      <div {...contentProps}>
+        {rows.map(({ index, props }) => (
+          <div key={index} className="chat-row" {...props}>
+            {entryAt(index)}
+          </div>
+        ))}
+      </div>
+    </ScrollBox>
+  );
+}

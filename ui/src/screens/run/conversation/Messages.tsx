@@ -1,0 +1,53 @@
+import { memo } from "react";
+import type { Step } from "../../../api/generated";
+import { Dot } from "../../../components/Marks";
+import { VisibleText } from "../../../components/VisibleText";
+import { stepTone } from "../../../lib/status";
+import type { Selection } from "../selection";
+import { Markdown } from "./Markdown";
+
+export const AgentMessage = memo(function AgentMessage({ text, thinking }: { text: string; thinking: string }) {
+  if (!text && !thinking) return null;
+  return (
+    <article className="chat-agent stack-tight" aria-label="Agent" data-speaker="agent">
+      {thinking && (
+        <details className="muted">
+          <summary className="small">Thinking</summary>
+          <p className="chat-thinking">
+            <VisibleText text={thinking} />
+          </p>
+        </details>
+      )}
+      {text && <Markdown text={text} />}
+    </article>
+  );
+});
+
+type PlainProps = { speaker: "user" | "paddock"; text: string; isUnread?: boolean };
+
+export function PlainMessage({ speaker, text, isUnread = false }: PlainProps) {
+  return (
+    <article
+      className="chat-plain"
+      aria-label={speaker === "user" ? "You" : "Paddock"}
+      data-speaker={speaker}
+      data-unread={isUnread}
+    >
+      {speaker === "paddock" && <p className="small muted">Paddock told the agent</p>}
+      <p>{text}</p>
+      {isUnread && <p className="small muted">Not read yet</p>}
+    </article>
+  );
+}
+
+export function ToolCall({ step, onSelect }: { step: Step; onSelect: (selection: Selection) => void }) {
+  const outcome = step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
+  return (
+    <button className="chat-tool" type="button" onClick={() => onSelect({ kind: "step", index: step.index })}>
+      <Dot tone={stepTone(step)} />
+      <code>{step.title}</code>
+      <span className="chat-tool-subject truncate muted">{step.subject}</span>
+      <span className="chat-tool-outcome truncate small muted">{outcome}</span>
+    </button>
+  );
+}

@@ -1,0 +1,29 @@
+import type { RunSummary } from "../../../api/generated";
+import { useUserHome } from "../../../api/queries";
+import { Fact, Facts } from "../../../components/Facts";
+import { VisibleText } from "../../../components/VisibleText";
+import { dateTime, grouped, policyName, tildePath } from "../../../lib/format";
+
+export function RunFacts({ run }: { run: RunSummary }) {
+  const home = useUserHome();
+  const { workspace, model_id, policies, image } = run.setup;
+  return (
+    <div className="side-panel-details stack">
+      <h2>About this run</h2>
+      <Facts>
+        <Fact name="Folder">
+          <VisibleText text={tildePath(workspace, home)} />
+        </Fact>
+        <Fact name="Model">{model_id}</Fact>
+        <Fact name="Policy">{policies.map(policyName).join(", ")}</Fact>
+        <Fact name="Image">{image}</Fact>
+        <Fact name="Started">{dateTime(run.created_at)}</Fact>
+        <Fact name="Replies">{grouped(run.steps)}</Fact>
+        <Fact name="Id">
+          <code>{run.id}</code>
+        </Fact>
+      </Facts>
+      <p className="small muted">Select a step to see its details. Requests for approval appear here too.</p>
+    </div>
+  );
+}

@@ -1,0 +1,123 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { memo, type ReactNode } from "react";
+import type { Step, StepDetail, Usage } from "../../../api/generated";
+import { call } from "../../../api/transport";
+import { CallPreview } from "../../../components/approval/CallPreview";
+import { RuleList } from "../../../components/approval/RuleList";
+import { CodeBlock } from "../../../components/CodeBlock";
+import { Fact, Facts } from "../../../components/Facts";
+import { Dot } from "../../../components/Marks";
+import { ProblemNotice } from "../../../components/Notice";
+import { dateTime, duration, exactMoney, grouped, prettyJson } from "../../../lib/format";
+import { stepTone } from "../../../lib/status";
+import { GateChips } from "../timeline/GateChips";
+import { stepTimes } from "../timeline/waterfall";
+
+const STATES = {
+  running: "Running",
+  waiting: "Waiting",
+  done: "Done",
+  denied: "Denied",
+  failed: "Failed",
+  halted: "Halted",
+};
+
+export const StepDetails = memo(function StepDetails({ run, step }: { run: string; step: Step }) {
+  const { data: detail, error } = useQuery({
+    // A revised step has new details.
+    queryKey: ["step_detail", run, step],
+    queryFn: () => call("step_detail", { run, index: step.index }),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const { waitMs, workMs } = stepTimes(step, 0);
+
+  return (
+    <>
+      <Facts>
+        <Fact name="State">
+          <Dot tone={stepTone(step)} />
+          {STATES[step.state]}
+          {step.result && ` · ${step.result}`}
+        </Fact>
+        {step.gates && (
+          <Fact name="Gates">
+            <GateChips gates={step.gates} />
+          </Fact>
+        )}
+        {step.verdict && <Fact name="Verdict">{step.verdict}</Fact>}
+        <Fact name="Started">{dateTime(step.started_at)}</Fact>
+        {waitMs > 0 && <Fact name="Waited">{duration(waitMs)}</Fact>}
+        {workMs > 0 && <Fact name="Took">{duration(workMs)}</Fact>}
+        {step.cost_usd !== null && <Fact name="Cost">{exactMoney(step.cost_usd)}</Fact>}
+        {detail?.usage && <Tokens usage={detail.usage} />}
+      </Facts>
+      <ProblemNotice problem={error} />
+      {detail && <Contents detail={detail} textTitle={step.kind === "tool" ? "Result" : "Text"} />}
+    </>
+  );
+});
+
+function Tokens({ usage }: { usage: Usage }) {
+  return (
+    <>
+      <Fact name="Tokens">
+        {grouped(usage.input)} in, {grouped(usage.output)} out
+      </Fact>
+      <Fact name="Cache">
+        {grouped(usage.cache_read)} read, {grouped(usage.cache_write)} written
+      </Fact>
+    </>
+  );
+}
+
+function Contents({ detail, textTitle }: { detail: StepDetail; textTitle: string }) {
+  const proposed = detail.proposed === null ? "" : prettyJson(detail.proposed);
+  const executed = detail.executed === null ? "" : prettyJson(detail.executed);
+  return (
+    <>
+      {detail.preview && (
+        <Part title="Shown for approval">
+          <CallPreview preview={detail.preview} />
+        </Part>
+      )}
+      <TextPart title={proposed === executed ? "Arguments" : "Arguments proposed"} text={proposed} />
+      {executed !== proposed && <TextPart title="Arguments executed" text={executed} />}
+      <TextPart title="Thinking" text={detail.thinking} />
+      <TextPart title={textTitle} text={detail.text} />
+      {detail.rules.length > 0 && (
+        <Part title="Deciding rules">
+          <RuleList rules={detail.rules} open />
+        </Part>
+      )}
+      <Part title="Events">
+        <ol className="plain-list small">
+          {detail.events.map((event) => (
+            <li key={event.seq} className="truncate" title={event.text}>
+              <code>{event.name}</code> <span className="muted">{event.text}</span>
+            </li>
+          ))}
+        </ol>
+      </Part>
+    </>
+  );
+}
+
+function Part({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div className="stack-tight">
+      <h3 className="detail-heading">{title}</h3>
+      {children}
+    </div>
+  );
+}
+
+function TextPart({ title, text }: { title: string; text: string }) {
+  return (
+    text && (
+      <Part title={title}>
+        <CodeBlock label={title} text={text} />
+      </Part>
+    )
+  );
+}

@@ -1,0 +1,52 @@
+import type { GateState, Gates } from "../../../api/generated";
+import type { Tone } from "../../../lib/status";
+import "./GateChips.css";
+
+const GATES: { gate: keyof Gates; name: string }[] = [
+  { gate: "hooks", name: "Hooks" },
+  { gate: "plugins", name: "Plugins" },
+  { gate: "cedar", name: "Cedar" },
+  { gate: "approval", name: "Approval" },
+  { gate: "sandbox", name: "Sandbox" },
+];
+
+const STATES: Record<GateState, { words: string; tone: Tone }> = {
+  passed: { words: "passed", tone: "green" },
+  waiting: { words: "waiting", tone: "amber" },
+  refused: { words: "refused", tone: "red" },
+  unused: { words: "not used", tone: "grey" },
+};
+
+function Chip({ name, state }: { name: string; state: GateState }) {
+  const label = `${name}: ${STATES[state].words}`;
+  return (
+    <span className="gate" data-gate={state} data-tone={STATES[state].tone} role="img" aria-label={label} title={label}>
+      {state === "refused" ? "×" : name.charAt(0)}
+    </span>
+  );
+}
+
+export function GateChips({ gates }: { gates: Gates }) {
+  return (
+    <span className="gates">
+      {GATES.map(({ gate, name }) => (
+        <Chip key={gate} name={name} state={gates[gate]} />
+      ))}
+    </span>
+  );
+}
+
+export function GateLegend() {
+  return (
+    <div className="gate-legend muted">
+      <span>Gates: {GATES.map(({ name }) => name).join(" · ")}</span>
+      <span className="gate-legend-states" aria-hidden>
+        {(["passed", "waiting", "refused", "unused"] as const).map((state) => (
+          <span key={state} className="gates">
+            <Chip name="Approval" state={state} /> {STATES[state].words}
+          </span>
+        ))}
+      </span>
+    </div>
+  );
+}

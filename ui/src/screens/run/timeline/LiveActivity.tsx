@@ -1,0 +1,27 @@
+import type { Live, Step } from "../../../api/generated";
+import { VisibleText } from "../../../components/VisibleText";
+import "./LiveActivity.css";
+
+const SHOWN_LINES = 6;
+
+/** What the running step is doing right now. */
+export function LiveActivity({ step, live }: { step: Step; live: Live }) {
+  if (live.progress) {
+    return (
+      <div className="step-extra live-progress small muted">
+        <span className="truncate">{live.progress}</span>
+        {live.fraction !== null && <progress className="live-bar" aria-label={live.progress} value={live.fraction} />}
+      </div>
+    );
+  }
+  const stream = (step.kind === "tool" ? live.output : live.text || live.thinking).trimEnd();
+  if (!stream) return null;
+
+  const lines = stream.split(/\r\n?|\n/);
+  const omission = lines.length > SHOWN_LINES ? "…\n" : "";
+  return (
+    <pre className="step-extra live-output">
+      <VisibleText text={omission + lines.slice(-SHOWN_LINES).join("\n")} />
+    </pre>
+  );
+}

@@ -1,0 +1,68 @@
+import type { Live, Step } from "../../../api/generated";
+import { Dot } from "../../../components/Marks";
+import { clock, duration, money, roughDuration } from "../../../lib/format";
+import { stepTone } from "../../../lib/status";
+import { GateChips } from "./GateChips";
+import { LiveActivity } from "./LiveActivity";
+import { type Bar, stepTimes } from "./waterfall";
+import "./StepRow.css";
+
+type Props = { step: Step; runStart: string; now: number; bar: Bar; live?: Live };
+
+/** The engine has already made a step's texts safe to show. */
+export function StepRow({ step, runStart, now, bar, live }: Props) {
+  const isInstant = step.kind === "message" || step.kind === "note";
+  const description = [step.subject, step.result].filter(Boolean).join(" · ");
+  return (
+    <div className="step" data-kind={step.kind} data-state={step.state}>
+      <span className="step-figure">{clock(Date.parse(step.started_at) - Date.parse(runStart))}</span>
+      <Dot tone={stepTone(step)} />
+      <span className="step-text" title={description}>
+        {step.kind === "tool" ? (
+          <code className="step-title truncate">{step.title}</code>
+        ) : (
+          <strong className="step-title">{step.title}</strong>
+        )}
+        <span className="truncate muted">{step.subject}</span>
+        {step.result && (
+          <span className="step-result truncate muted">
+            {step.subject && "· "}
+            {step.result}
+          </span>
+        )}
+      </span>
+      <span className="step-figure">{!isInstant && measure(step, now)}</span>
+      {!isInstant && <Waterfall step={step} bar={bar} />}
+      {step.gates && (
+        <span className="step-extra step-verdict small muted">
+          <GateChips gates={step.gates} />
+          <span className="truncate" title={step.verdict}>
+            {step.verdict}
+          </span>
+        </span>
+      )}
+      {live && <LiveActivity step={step} live={live} />}
+    </div>
+  );
+}
+
+function measure(step: Step, now: number): string {
+  if (step.cost_usd !== null) return money(step.cost_usd);
+  const { waitMs, workMs } = stepTimes(step, now);
+  if (step.state === "waiting") return roughDuration(waitMs);
+  if (step.state === "denied") return "";
+  return step.ended_at ? duration(workMs) : roughDuration(workMs);
+}
+
+function Waterfall({ step, bar }: { step: Step; bar: Bar }) {
+  const percent = (share: number) => `${share * 100}%`;
+  return (
+    <span className="waterfall" aria-hidden>
+      <span style={{ width: percent(bar.start) }} />
+      {bar.wait > 0 && <span className="waterfall-part" data-tone="amber" style={{ width: percent(bar.wait) }} />}
+      {step.state !== "waiting" && (
+        <span className="waterfall-part" data-tone={stepTone(step)} style={{ width: percent(bar.work) }} />
+      )}
+    </span>
+  );
+}

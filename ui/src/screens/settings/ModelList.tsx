@@ -1,0 +1,94 @@
+import { useState } from "react";
+import type { ModelSettings, Settings } from "../../api/generated";
+import { refreshConfiguration, useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { Confirm } from "../../components/Confirm";
+import { Badge } from "../../components/Marks";
+import { ModelForm } from "../../components/model/ModelForm";
+import { ProblemNotice } from "../../components/Notice";
+import { Section } from "../../components/Page";
+import { exactMoney } from "../../lib/format";
+
+export function ModelList({ settings }: { settings: Settings }) {
+  const [isAdding, setAdding] = useState(false);
+  const { models } = settings;
+  return (
+    <Section
+      title="Models"
+      action={
+        <Button disabled={isAdding} onClick={() => setAdding(true)}>
+          Add model
+        </Button>
+      }
+    >
+      {isAdding && (
+        <div className="card">
+          <ModelForm takenNames={models.map(({ name }) => name)} onClose={() => setAdding(false)} />
+        </div>
+      )}
+      {models.length === 0 && !isAdding && (
+        <p className="card muted">
+          {settings.problem ? "Models are listed once the configuration can be read." : "No model is connected yet."}
+        </p>
+      )}
+      {models.map((model) => (
+        <ModelCard key={model.name} model={model} settings={settings} />
+      ))}
+    </Section>
+  );
+}
+
+function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; settings: Settings }) {
+  const [isEditing, setEditing] = useState(false);
+  const remove = useCommand("remove_model", refreshConfiguration);
+  const makeDefault = useCommand("save_defaults", refreshConfiguration);
+  const { name } = model;
+  const isDefault = defaults.model === name;
+
+  if (isEditing)
+    return (
+      <div className="card">
+        <ModelForm saved={model} onClose={() => setEditing(false)} />
+      </div>
+    );
+  return (
+    <div className="card stack-tight" data-model={name}>
+      <div className="spread">
+        <h3 className="actions">
+          {name} {isDefault && <Badge tone="blue">Default</Badge>}
+        </h3>
+        <div className="actions">
+          {!isDefault && (
+            <Button variant="quiet" onClick={() => makeDefault.mutate({ defaults: { ...defaults, model: name } })}>
+              Make default
+            </Button>
+          )}
+          <Button variant="quiet" onClick={() => setEditing(true)}>
+            Edit
+          </Button>
+          <Confirm
+            title={`Remove ${name}?`}
+            consequence="Its stored key is removed too. Runs that used it stay in the history."
+            verb="Remove model"
+            onConfirm={() => remove.mutate({ name })}
+          >
+            <Button variant="quiet">Remove</Button>
+          </Confirm>
+        </div>
+      </div>
+      <div className="muted">
+        <p className="truncate">
+          {model.model} at {model.base_url}
+        </p>
+        <p>{describePrice(model)}</p>
+      </div>
+      <ProblemNotice problem={remove.error ?? makeDefault.error} />
+    </div>
+  );
+}
+
+function describePrice({ price: own, bundled_price: bundled }: ModelSettings): string {
+  const price = own ?? bundled;
+  if (!price) return "The price is not known. A run will ask for it.";
+  return `${exactMoney(price.input)} in, ${exactMoney(price.output)} out per million tokens${own ? "" : " (bundled price)"}`;
+}

@@ -1,0 +1,67 @@
+import { useEffect, useState } from "react";
+import type { Settings } from "../../api/generated";
+import { refresh } from "../../api/queries";
+import { ConfigurationProblem } from "../../components/ConfigurationProblem";
+import { Fact, Facts } from "../../components/Facts";
+import { HealthChecks } from "../../components/HealthChecks";
+import { Page, Section } from "../../components/Page";
+import { Segmented } from "../../components/Segmented";
+import { chooseTheme, chosenTheme } from "../../lib/theme";
+import { DefaultsForm } from "./DefaultsForm";
+import { ModelList } from "./ModelList";
+
+const THEMES = [
+  { value: "system", label: "System" },
+  { value: "light", label: "Light" },
+  { value: "dark", label: "Dark" },
+] as const;
+
+export function SettingsScreen({ settings }: { settings: Settings }) {
+  // The file may have been edited by hand.
+  useEffect(() => void refresh("settings"), []);
+  return (
+    <Page title="Settings">
+      <ConfigurationProblem settings={settings} />
+      <HealthChecks title="Health" />
+      <fieldset disabled={settings.problem !== null}>
+        <ModelList settings={settings} />
+      </fieldset>
+      <fieldset disabled={settings.problem !== null}>
+        <DefaultsForm settings={settings} />
+      </fieldset>
+      <Appearance />
+      <Section title="Files">
+        <div className="card">
+          <Facts>
+            <Fact name="Configuration">
+              <code>{settings.config_file}</code>
+            </Fact>
+            <Fact name="Logs">
+              <code>{settings.log_folder}</code>
+            </Fact>
+          </Facts>
+        </div>
+      </Section>
+    </Page>
+  );
+}
+
+function Appearance() {
+  const [theme, setTheme] = useState(chosenTheme);
+  return (
+    <Section title="Appearance">
+      <div className="card spread">
+        Theme
+        <Segmented
+          label="Theme"
+          options={THEMES}
+          value={theme}
+          onValue={(chosen) => {
+            setTheme(chosen);
+            chooseTheme(chosen);
+          }}
+        />
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,21 @@
+import { HealthChecks } from "../../components/HealthChecks";
+import { ModelForm } from "../../components/model/ModelForm";
+import { Page, Section } from "../../components/Page";
+import { TourOffer } from "../../components/TourOffer";
+
+export function SetupScreen() {
+  return (
+    <Page
+      title="Welcome to Paddock"
+      lead="Paddock runs an AI agent on a copy of your project, inside limits that you set, and asks you when it needs more."
+    >
+      <TourOffer />
+      <HealthChecks title="1. Check Docker" only="Docker" />
+      <Section title="2. Connect a model">
+        <div className="card">
+          <ModelForm />
+        </div>
+      </Section>
+    </Page>
+  );
+}
