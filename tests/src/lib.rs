@@ -1,1 +1,78 @@
+//! The test rig. Only the model is scripted: Docker, SQLite, the window, dunst and the keyring are real.
 
+pub mod cli;
+pub mod model;
+pub mod scene;
+pub mod window;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+pub const IMAGE: &str = "paddock-test:bookworm";
+/// Only a failing test waits this long.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
+}
+
+/// A program that the workspace has built.
+pub fn binary(name: &str) -> PathBuf {
+    let own = std::env::current_exe().unwrap();
+    own.ancestors().skip(1).map(|folder| folder.join(name)).find(|path| path.is_file()).expect("run scripts/test")
+}
+
+pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
+    tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("timed out waiting for {what}"))
+}
+
+/// For states outside Paddock, which send no event: asks until there is an answer.
+pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
+    let mut ticks = tokio::time::interval(Duration::from_millis(40));
+    in_time(what, async {
+        loop {
+            ticks.tick().await;
+            if let Some(found) = look().await {
+                return found;
+            }
+        }
+    })
+    .await
+}
+
+/// Runs a Bash script on the host and returns its output.
+pub fn shell(folder: &Path, script: &str) -> String {
+    let mut command = Command::new("bash");
+    command.args(["-euc", script]).current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    for role in ["AUTHOR", "COMMITTER"] {
+        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@paddock.invalid");
+    }
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim_end().into()
+}
+
+pub fn docker(arguments: &str) -> String {
+    shell(Path::new("/"), &format!("docker {arguments}"))
+}
+
+/// The ids of a run's containers.
+pub fn containers(run: &str) -> Vec<String> {
+    docker(&format!("ps -aq --filter label={}={run}", paddock_sandbox::docker::RUN_LABEL))
+        .lines()
+        .map(Into::into)
+        .collect()
+}
+
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+#[macro_export]
+macro_rules! assert_contains {
+    ($text:expr, $($part:expr),+ $(,)?) => {{
+        let text = $text.to_string();
+        $(assert!(text.contains($part), "expected {:?} in:\n{text}", $part);)+
+    }};
+}

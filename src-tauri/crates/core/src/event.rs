@@ -209,7 +209,9 @@ impl Pause {
             }
             Self::DayBudget { limit_usd } => format!("Today's budget of {limit_usd} is used up."),
             Self::UnknownPrice { model } => format!("The price of the model \"{model}\" is not known."),
-            Self::StepLimit { steps } => format!("The agent has taken {steps} steps, which is the limit."),
+            Self::StepLimit { steps } => {
+                format!("The agent has reached its limit of {}.", crate::text::count(*steps as usize, "step", "steps"))
+            }
             Self::UnknownOutcome { tool } => {
                 format!("Paddock ended while {tool} was running. Its outcome is unknown, and it will not be repeated.")
             }

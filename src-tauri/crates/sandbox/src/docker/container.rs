@@ -2,7 +2,7 @@
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
 use crate::platform::{self, Owner};
-use crate::resident::{Host, Pipes};
+use crate::resident::{Host, NEEDS, Pipes};
 use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};
@@ -156,7 +156,8 @@ impl Host for ManagedContainer {
         client.start_container(&name, None).await.explain(Code::Docker, &failed)?;
 
         let command = ["bash", "-c", bootstrap, STATE, WORKSPACE];
-        self.engine.exec(&name, Some(format!("{}:{}", user.uid, user.gid)), environment(), &command).await
+        let pipes = self.engine.exec(&name, Some(format!("{}:{}", user.uid, user.gid)), environment(), &command).await;
+        pipes.map_err(|problem| problem.remedy(NEEDS))
     }
 }
 

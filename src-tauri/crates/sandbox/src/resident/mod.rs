@@ -14,6 +14,8 @@ use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
+pub(crate) const NEEDS: &str =
+    "Choose an image with bash, GNU coreutils, findutils, grep and util-linux, such as any based on Debian.";
 const FILE_TIME: Duration = Duration::from_secs(60);
 const FILE_OPERATIONS: &str = include_str!("files.sh");
 /// The status with which `files.sh` says that nothing is there.
@@ -72,11 +74,9 @@ impl Resident {
 async fn connect(host: &dyn Host) -> Result<Channel> {
     // The worker is loaded from a file, because text in its arguments would match the agent's `pkill -f`.
     let bootstrap = format!(r#"head -c {} >"$0/worker" && exec "$BASH" "$0/worker" "$0" "$1" 2>&1"#, WORKER.len());
-    Channel::open(host.launch(&bootstrap).await?).await.map_err(|said| {
-        Problem::new(Code::Docker, format!("The sandbox's worker did not start: {said}")).remedy(
-            "Choose an image with bash, GNU coreutils, findutils, grep and util-linux, such as any based on Debian.",
-        )
-    })
+    Channel::open(host.launch(&bootstrap).await?)
+        .await
+        .map_err(|said| Problem::new(Code::Docker, format!("The sandbox's worker did not start: {said}")).remedy(NEEDS))
 }
 
 fn with_arguments(script: &str, arguments: &[&str]) -> Result<String, SandboxError> {

@@ -1,0 +1,171 @@
+//! One installation of Paddock, with a folder to work on and a scripted model.
+
+use crate::model::{ScriptedModel, Turn};
+use crate::{IMAGE, in_time};
+use paddock_core::approval::{Approval, Decision};
+use paddock_core::event::Ending;
+use paddock_core::hooks::Registry;
+use paddock_engine::{Applied, Engine, Front, Home, Invocation, NewRun, Response, Reviewed};
+use serde_json::Value;
+use std::fs;
+use std::path::PathBuf;
+use std::sync::Arc;
+use tempfile::TempDir;
+
+pub const PRICE: &str = "price = { input = 3, output = 15, cache_read = 0.3, cache_write = 3.75 }";
+
+pub struct Scene {
+    pub root: TempDir,
+    pub home: PathBuf,
+    pub folder: PathBuf,
+    pub model: ScriptedModel,
+    pub engine: Arc<Engine>,
+}
+
+impl Scene {
+    pub async fn new(script: impl IntoIterator<Item = Turn>) -> Self {
+        Self::with_hooks(script, Registry::default()).await
+    }
+
+    pub async fn with_hooks(script: impl IntoIterator<Item = Turn>, registry: Registry) -> Self {
+        let root = tempfile::tempdir().unwrap();
+        // A space and Korean in every path.
+        let (home, folder) = (root.path().join("내 home"), root.path().join("내 project"));
+        fs::create_dir(&folder).unwrap();
+        let engine = Engine::open(Home::at(&home).unwrap(), Front::Window, registry).await.unwrap();
+        let scene = Self { root, home, folder, model: ScriptedModel::start(script).await, engine };
+        scene.configure("openai-chat", PRICE);
+        scene
+    }
+
+    /// `rest` follows the model's own keys.
+    pub fn configure(&self, api: &str, rest: &str) {
+        let model = format!("[models.test]\napi = \"{api}\"\nbase_url = \"{}\"\nmodel = \"scripted\"", self.model.url);
+        self.write_config(&format!("[sandbox]\nimage = \"{IMAGE}\"\n\n{model}\n{rest}\n"));
+    }
+
+    pub fn write_config(&self, text: &str) {
+        fs::write(self.home.join("config.toml"), text).unwrap();
+    }
+
+    pub fn config(&self) -> String {
+        fs::read_to_string(self.home.join("config.toml")).unwrap()
+    }
+
+    /// Returns the policy's path.
+    pub fn policy(&self, text: &str) -> String {
+        let file = self.root.path().join("test.cedar");
+        fs::write(&file, text).unwrap();
+        file.display().to_string()
+    }
+
+    pub fn put(&self, path: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.folder.join(path).parent().unwrap()).unwrap();
+        fs::write(self.folder.join(path), content).unwrap();
+    }
+
+    /// A file in the user's folder.
+    pub fn file(&self, path: &str) -> Option<String> {
+        fs::read_to_string(self.folder.join(path)).ok()
+    }
+
+    pub fn copy(&self, run: &str) -> PathBuf {
+        self.home.join("runs").join(run).join("copy/files")
+    }
+
+    pub fn copied_file(&self, run: &str, path: &str) -> Option<String> {
+        fs::read_to_string(self.copy(run).join(path)).ok()
+    }
+
+    pub fn shell(&self, script: &str) -> String {
+        crate::shell(&self.folder, script)
+    }
+
+    pub fn new_run(&self, policy: &str) -> NewRun {
+        let workspace = self.folder.display().to_string();
+        NewRun { task: "Do the task".into(), workspace, policies: vec![policy.into()], ..NewRun::default() }
+    }
+
+    pub async fn start(&self, policy: &str) -> Invocation {
+        self.engine.start(self.new_run(policy)).await.unwrap()
+    }
+
+    /// Runs the script to its end, and returns the run's id.
+    pub async fn finish(&self, policy: &str) -> String {
+        done(self.start(policy).await).await
+    }
+
+    /// Sends a message to a run at rest, and waits until it is done again.
+    pub async fn follow_up(&self, run: &str, text: &str) {
+        done(self.engine.send_message(run, text).await.unwrap().unwrap()).await;
+    }
+
+    /// Looks again at each of the engine's updates.
+    pub async fn until<T>(&self, what: &str, look: impl AsyncFn() -> Option<T>) -> T {
+        let mut updates = self.engine.subscribe();
+        in_time(what, async {
+            loop {
+                if let Some(found) = look().await {
+                    return found;
+                }
+                let _ = updates.recv().await;
+            }
+        })
+        .await
+    }
+
+    pub async fn question(&self) -> Approval {
+        self.until("an approval", async || self.engine.approvals().await.unwrap().into_iter().next()).await
+    }
+
+    pub async fn respond(&self, response: impl Into<Response>) -> Approval {
+        let approval = self.question().await;
+        self.engine.answer(&approval.id, response.into(), "test").await.unwrap();
+        approval
+    }
+
+    pub async fn approve(&self) -> Approval {
+        self.respond(Decision::Approve).await
+    }
+
+    pub async fn until_output(&self, run: &str, text: &str) {
+        self.until(text, async || self.engine.live(run).output.contains(text).then_some(())).await;
+    }
+
+    pub async fn events(&self, run: &str, kind: &str) -> Vec<Value> {
+        let events =
+            self.engine.events(run, 0).await.unwrap().into_iter().map(|event| serde_json::to_value(event).unwrap());
+        events.filter(|event| kind.is_empty() || event["type"] == kind).collect()
+    }
+
+    pub async fn outcomes(&self, run: &str) -> Vec<String> {
+        self.events(run, "after_tool_call")
+            .await
+            .iter()
+            .map(|event| event["outcome"].as_str().unwrap().into())
+            .collect()
+    }
+
+    pub async fn changed_paths(&self, run: &str) -> Vec<String> {
+        self.engine.review(run).await.unwrap().files.into_iter().map(|file| file.path).collect()
+    }
+
+    pub async fn reviewed(&self, run: &str) -> Vec<Reviewed> {
+        let files = self.engine.review(run).await.unwrap().files;
+        files.into_iter().map(|file| Reviewed { path: file.path, digest: file.digest }).collect()
+    }
+
+    pub async fn apply(&self, run: &str) -> Applied {
+        self.engine.apply(run, self.reviewed(run).await).await.unwrap()
+    }
+}
+
+pub async fn ending(invocation: Invocation) -> Ending {
+    in_time("the run to end", invocation.ending()).await
+}
+
+pub async fn done(invocation: Invocation) -> String {
+    let run = invocation.run.clone();
+    assert_eq!(ending(invocation).await, Ending::Done);
+    run
+}

@@ -1,0 +1,159 @@
+//! Driving the real window through WebKit's WebDriver, and the real notification service through dunstctl.
+
+use crate::scene::Scene;
+use crate::{PATIENCE, binary, eventually, free_port, repository, shell};
+use fantoccini::elements::Element;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use rustix::process::{Pid, Signal, kill_process_group};
+use serde_json::{Value, json};
+use std::path::Path;
+use std::process::Stdio;
+use tokio::process::{Child, Command};
+use tokio::sync::{Mutex, MutexGuard};
+
+/// There is one screen and one notification service, so window tests take turns.
+pub async fn desktop() -> MutexGuard<'static, ()> {
+    static DESKTOP: Mutex<()> = Mutex::const_new(());
+    let turn = DESKTOP.lock().await;
+    host("dunstctl close-all");
+    turn
+}
+
+fn host(script: &str) -> String {
+    shell(Path::new("/"), script)
+}
+
+pub async fn until_notifications(count: usize) {
+    let shown = || host("dunstctl count displayed").parse() == Ok(count);
+    eventually(&format!("{count} notifications"), async || shown().then_some(())).await;
+}
+
+pub fn press_notification(label: &str) {
+    host(&format!("press-notification '{label}'"));
+}
+
+/// The labels of the buttons that are showing.
+pub async fn notification_buttons() -> Vec<String> {
+    let menu = Path::new(&std::env::var("DESKTOP_SCRATCH").unwrap()).join("menu");
+    let _ = std::fs::remove_file(&menu);
+    press_notification("no such button");
+    let text = eventually("dunst's menu", async || std::fs::read_to_string(&menu).ok()).await;
+    let mut labels: Vec<_> =
+        text.lines().filter_map(|line| Some(line.strip_prefix('#')?.split_once(" (")?.0.to_owned())).collect();
+    labels.sort();
+    labels
+}
+
+/// Dropping it kills the app, as a crash would.
+pub struct Window {
+    pub client: Client,
+    driver: Child,
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.screenshot(&format!("failed-{}", std::thread::current().name().unwrap_or_default()));
+        }
+        if let Some(group) = self.driver.id().and_then(|id| Pid::from_raw(id as i32)) {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+    }
+}
+
+impl Window {
+    pub async fn open(scene: &Scene) -> Self {
+        Self::open_with(scene, &[]).await
+    }
+
+    pub async fn open_with(scene: &Scene, environment: &[(&str, &str)]) -> Self {
+        let port = free_port();
+        let mut command = Command::new("WebKitWebDriver");
+        command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true").env("PADDOCK_HOME", &scene.home);
+        command.env("XDG_DATA_HOME", scene.root.path().join("xdg")).envs(environment.iter().copied());
+        let driver = command.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().unwrap();
+        eventually("WebDriver", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+        let options = json!({ "webkitgtk:browserOptions": { "binary": binary("paddock-desktop") } });
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let client = builder
+            .capabilities(options.as_object().unwrap().clone())
+            .connect(&format!("http://127.0.0.1:{port}"))
+            .await;
+        Self { client: client.unwrap(), driver }
+    }
+
+    pub async fn find(&self, xpath: &str) -> Element {
+        let wait = self.client.wait().at_most(PATIENCE).every(std::time::Duration::from_millis(40));
+        wait.for_element(Locator::XPath(xpath)).await.unwrap_or_else(|error| panic!("{xpath}: {error}"))
+    }
+
+    /// Presses the enabled button, link or tab whose text starts with `label`.
+    pub async fn press(&self, label: &str) {
+        let control = "self::button or self::a or self::summary or self::label or @role='tab' or @role='radio'";
+        self.click(&format!("//*[{control}][not(@disabled)][starts-with(normalize-space(), {label:?})]")).await;
+    }
+
+    /// Finds the element anew if the page replaced it before the click.
+    pub async fn click(&self, xpath: &str) {
+        eventually(xpath, async || self.find(xpath).await.click().await.ok()).await;
+    }
+
+    pub async fn field(&self, label: &str) -> Element {
+        let named = format!("@aria-label={label:?} or @id=//label[normalize-space()={label:?}]/@for");
+        self.find(&format!("//*[self::input or self::textarea or self::select][{named}]")).await
+    }
+
+    pub async fn fill(&self, label: &str, text: &str) {
+        let field = self.field(label).await;
+        self.script("arguments[0].focus(); arguments[0].select()", vec![json!(field)]).await;
+        // Typed as one piece, as an input method does, because WebDriver has keys only for the X keyboard's letters.
+        self.script(
+            "document.execCommand(arguments[0] ? 'insertText' : 'delete', false, arguments[0])",
+            vec![json!(text)],
+        )
+        .await;
+    }
+
+    pub async fn value(&self, label: &str) -> String {
+        self.field(label).await.prop("value").await.unwrap().unwrap()
+    }
+
+    /// Presses keys wherever the focus is.
+    pub async fn type_keys(&self, keys: &str) {
+        self.client.active_element().await.unwrap().send_keys(keys).await.unwrap();
+    }
+
+    pub async fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
+        self.client.execute(script, arguments).await.unwrap()
+    }
+
+    pub async fn text(&self) -> String {
+        self.script("return document.body.innerText", Vec::new()).await.as_str().unwrap().into()
+    }
+
+    pub async fn sees(&self, text: &str) {
+        eventually(&format!("the window to show {text:?}"), async || self.text().await.contains(text).then_some(()))
+            .await;
+    }
+
+    pub async fn no_longer_sees(&self, text: &str) {
+        eventually(&format!("{text:?} to go"), async || (!self.text().await.contains(text)).then_some(())).await;
+    }
+
+    pub async fn start_run(&self, scene: &Scene, task: &str) {
+        self.press("New run").await;
+        self.fill("Folder", scene.folder.to_str().unwrap()).await;
+        self.fill("Task", task).await;
+        self.press("Start run").await;
+    }
+
+    /// Kept in `screenshots` beside the binaries, for people to look at.
+    pub fn screenshot(&self, name: &str) {
+        let folder = binary("paddock-desktop").with_file_name("screenshots");
+        let _ = std::fs::create_dir_all(&folder);
+        let file = folder.join(format!("{}.png", name.replace(':', "-")));
+        let _ =
+            std::process::Command::new("import").args(["-window", "root"]).arg(file).current_dir(repository()).status();
+    }
+}

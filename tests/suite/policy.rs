@@ -1,0 +1,120 @@
+//! From matching rules to a verdict.
+
+use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_policy::{AllowedTools, Judge, PRESETS, RuleSet, Source, preset};
+use paddock_tests::model::bash;
+use paddock_tests::scene::{Scene, done};
+use paddock_tests::{assert_contains, repository};
+use serde_json::{Value, json};
+
+const PERMIT_ALL: &str = "@id(\"all\") permit (principal, action, resource);\n";
+
+fn source(text: &str) -> Source {
+    Source { name: "/policies/mine.cedar".into(), text: text.into() }
+}
+
+fn judge_with(source: Source, allowed_tools: Option<&[&str]>, tool: &str, input: Value) -> Judgement {
+    let allowed_tools = AllowedTools(allowed_tools.map(|names| names.iter().map(|name| name.to_string()).collect()));
+    let session = json!({ "hour_utc": 12, "call_count": 1 }).as_object().unwrap().clone();
+    let request = PolicyRequest { principal: Some(Judge::ANONYMOUS.into()), tool: tool.into(), input, session };
+    Judge { rules: &RuleSet::load(&[source]).unwrap(), allowed_tools: &allowed_tools }.judge(&request)
+}
+
+fn judge(policy: &str, tool: &str, input: Value) -> Judgement {
+    judge_with(source(policy), None, tool, input)
+}
+
+#[test]
+fn the_presets_do_what_their_examples_say() {
+    for (name, _) in PRESETS {
+        let text = std::fs::read_to_string(repository().join(format!("policies/{name}.examples.toml"))).unwrap();
+        let examples = toml::from_str::<Value>(&text).unwrap()["examples"].as_array().unwrap().clone();
+        assert!(examples.len() >= 5);
+        for example in examples {
+            let judgement =
+                judge_with(preset(name).unwrap(), None, example["tool"].as_str().unwrap(), example["input"].clone());
+            assert_eq!(
+                json!([judgement.verdict, judgement.rules]),
+                json!([example["verdict"], [example["rule"]]]),
+                "{name}: {example}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_forbid_that_cannot_be_evaluated_denies() {
+    let policy =
+        format!("{PERMIT_ALL}@id(\"cap\") forbid (principal, action, resource) when {{ context.input.amount > 100 }};");
+    assert_eq!(judge(&policy, "pay", json!({ "amount": 50 })).verdict, Verdict::Allow);
+    for input in [json!({ "amount": 500 }), json!({ "amount": "500" }), json!({ "amount": 100.5 }), json!({})] {
+        let judgement = judge(&policy, "pay", input);
+        assert_eq!((judgement.verdict, judgement.rules), (Verdict::Deny, vec!["cap".into()]));
+    }
+}
+
+#[test]
+fn an_asking_permit_wins_over_a_plain_one_even_when_it_fails() {
+    let asking = "@requireApproval permit (principal, action, resource) when { context.input.amount > 100 };";
+    let verdict = |policy: &str, input| judge(policy, "pay", input).verdict;
+    let both = format!("{PERMIT_ALL}{asking}");
+    assert_eq!(
+        [json!({ "amount": 5 }), json!({ "amount": 500 }), json!({})].map(|input| verdict(&both, input)),
+        [Verdict::Allow, Verdict::Ask, Verdict::Ask]
+    );
+    assert_eq!([verdict(asking, json!({})), verdict("", json!({}))], [Verdict::Deny; 2]);
+    assert_eq!(judge(&both, "pay", json!({ "amount": 500 })).rules, ["mine.cedar:2"]);
+}
+
+#[test]
+fn forbids_are_also_tried_on_the_absolute_path() {
+    let policy = format!(
+        "{PERMIT_ALL}forbid (principal, action, resource) when {{ context.input.path like \"/workspace/ci/*\" }};"
+    );
+    let verdicts =
+        ["ci/deploy.sh", "src/ci/x"].map(|path| judge(&policy, "write_file", json!({ "path": path })).verdict);
+    assert_eq!(verdicts, [Verdict::Deny, Verdict::Allow]);
+}
+
+#[test]
+fn allowed_tools_asks_for_what_it_leaves_out_and_never_allows() {
+    let verdict = |policy, allowed: &[&str], tool| judge_with(source(policy), Some(allowed), tool, json!({})).verdict;
+    assert_eq!(verdict(PERMIT_ALL, &["a"], "a"), Verdict::Allow);
+    assert_eq!(verdict(PERMIT_ALL, &["a*"], "ab"), Verdict::Ask);
+    assert_eq!(verdict(PERMIT_ALL, &["*", "!deploy"], "other"), Verdict::Allow);
+    assert_eq!(verdict(PERMIT_ALL, &["*", "!deploy"], "deploy"), Verdict::Ask);
+    assert_eq!(verdict("", &["*"], "a"), Verdict::Deny);
+}
+
+#[test]
+fn a_faulty_file_is_refused_with_its_line() {
+    let deep =
+        format!("permit (principal, action, resource) when {{ {}true{} }};", "(".repeat(5_000), ")".repeat(5_000));
+    for (fault, cause) in [
+        ("permit (principal, action resource);", "unexpected token"),
+        ("@requiresApproval permit (principal, action, resource);", "unknown annotation @requiresApproval"),
+        ("@requireApproval(\"never\") permit (principal, action, resource);", "not \"never\""),
+        ("@requireApproval forbid (principal, action, resource);", "belongs on a permit"),
+        ("forbid (principal == ?principal, action, resource);", "template"),
+        (&deep, "nested"),
+    ] {
+        assert_contains!(
+            RuleSet::load(&[source(&format!("{PERMIT_ALL}\n{fault}"))]).unwrap_err(),
+            "mine.cedar, line 3",
+            cause
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_file_that_breaks_during_a_run_leaves_the_last_good_policy_in_force() {
+    let scene = Scene::new([bash("echo 1"), bash("echo 2")]).await;
+    let invocation =
+        scene.start(&scene.policy("@id(\"good\") @requireApproval permit (principal, action, resource);")).await;
+    scene.question().await;
+    scene.policy("permit (principal, action, resource); oops");
+    scene.approve().await;
+
+    assert_eq!(scene.approve().await.rules[0].name, "good");
+    assert_eq!(scene.outcomes(&done(invocation).await).await, ["done", "done"]);
+}
