@@ -37,6 +37,7 @@ export const DiffView = memo(function DiffView({ diff }: { diff: Diff }) {
 
 function LongDiff({ lines }: { lines: DiffLine[] }) {
   const { scroller, contentProps, rows } = useVirtualRows({ count: lines.length, rowHeight: () => 20 });
+  const contentLines = useMemo(() => lines.filter((line) => line.oldNumber ?? line.newNumber).length, [lines]);
   return (
     <>
       <ScrollBox label="Diff" className="diff-lines mono" ref={scroller}>
@@ -51,7 +52,7 @@ function LongDiff({ lines }: { lines: DiffLine[] }) {
           })}
         </div>
       </ScrollBox>
-      <p className="diff-note">{count(lines.length, "line")} in all. Scroll to read them.</p>
+      <p className="diff-note">{count(contentLines, "line")} in all. Scroll to read them.</p>
     </>
   );
 }

@@ -56,6 +56,7 @@ export function ago(timestamp: string, now: number): string {
 export const dateTime = (timestamp: string) => DATE_TIME.format(new Date(timestamp));
 export const grouped = (number: number) => number.toLocaleString("en-US");
 export const count = (number: number, noun: string) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 export const prettyJson = (value: unknown) => JSON.stringify(value, null, 2);
 
@@ -65,5 +66,5 @@ export function tildePath(path: string, home: string | null): string {
 
 /** A preset's name with a capital, or a policy file's name. */
 export function policyName(policy: string): string {
-  return policy.includes("/") ? baseName(policy) : policy.charAt(0).toUpperCase() + policy.slice(1);
+  return policy.includes("/") ? baseName(policy) : capitalized(policy);
 }

@@ -33,7 +33,7 @@ export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
     case "stopped":
       return { words: "Stopped", tone: "grey" };
     case "done":
-      if (run.discarded) return { words: "Discarded", tone: "grey" };
+      if (run.discarded && run.applied_files === 0) return { words: "Discarded", tone: "grey" };
       if (run.changes.files > 0) return { words: "Ready to review", tone: "green" };
       return { words: run.applied_files > 0 ? `Applied ${count(run.applied_files, "file")}` : "Done", tone: "green" };
   }

@@ -27,29 +27,39 @@ export function useVirtualRows({ count, rowHeight, followEnd = false }: Options)
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!followEnd || !element || !content.current) return undefined;
-    let lastTop = 0;
-    const notePosition = () => {
-      const isAtEnd = element.scrollHeight - element.scrollTop - element.clientHeight < END_SLACK_PX;
-      if (isAtEnd || element.scrollTop < lastTop) isFollowing.current = isAtEnd;
-      lastTop = element.scrollTop;
+    const position = () => ({ top: element.scrollTop, range: element.scrollHeight - element.clientHeight });
+    let last = position();
+    const onScroll = () => {
+      const now = position();
+      if (now.range - now.top < END_SLACK_PX && now.top >= last.top) isFollowing.current = true;
+      // A row that shrinks pulls the position up too, but it also changes the range.
+      else if (now.top < last.top && now.range === last.range) isFollowing.current = false;
+      last = now;
+    };
+    const onWheel = (event: WheelEvent) => {
+      if (event.deltaY < 0 && element.scrollTop > 0) isFollowing.current = false;
     };
     const observer = new ResizeObserver(() => {
-      if (!isFollowing.current) return;
-      element.scrollTop = element.scrollHeight;
-      lastTop = element.scrollTop;
+      if (isFollowing.current) element.scrollTop = element.scrollHeight;
+      last = position();
     });
     observer.observe(element);
     observer.observe(content.current);
-    element.addEventListener("scroll", notePosition, { passive: true });
+    element.addEventListener("scroll", onScroll, { passive: true });
+    element.addEventListener("wheel", onWheel, { passive: true });
     return () => {
       observer.disconnect();
-      element.removeEventListener("scroll", notePosition);
+      element.removeEventListener("scroll", onScroll);
+      element.removeEventListener("wheel", onWheel);
     };
   }, [followEnd]);
 
   return {
     scroller,
-    scrollToRow: (index: number) => virtualizer.scrollToIndex(index),
+    scrollToRow(index: number) {
+      if (index < count - 1) isFollowing.current = false;
+      virtualizer.scrollToIndex(index);
+    },
     contentProps: { ref: content, style: { position: "relative", height: virtualizer.getTotalSize() } as const },
     rows: virtualizer.getVirtualItems().map(({ index, start }) => ({
       index,

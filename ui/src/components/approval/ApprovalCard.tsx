@@ -50,7 +50,9 @@ function Waiting({ since }: { since: string }) {
 function Circumstances({ approval: { rules, reason, preview, agent_said } }: { approval: Approval }) {
   return (
     <Facts>
-      <Fact name="Asked by">{rules.length > 0 ? <RuleList rules={rules} /> : <VisibleText text={reason} />}</Fact>
+      <Fact name={rules.length > 0 ? "Rule" : "Reason"}>
+        {rules.length > 0 ? <RuleList rules={rules} /> : <VisibleText text={reason} />}
+      </Fact>
       <Fact name="Runs in">This run's container, on a working copy</Fact>
       {preview.kind === "command" && <Fact name="Time limit">{preview.timeout_seconds} s</Fact>}
       {agent_said.trim() && (

@@ -1,6 +1,6 @@
 import type { Pause, RunSummary } from "../../api/generated";
 import { useCommand } from "../../api/queries";
-import { count, exactMoney } from "../../lib/format";
+import { count, exactMoney, money } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { pageHref } from "../../lib/route";
 import { PAUSE_TITLES } from "../../lib/status";
@@ -48,7 +48,7 @@ export function RestBanner({ run }: { run: RunSummary }) {
 function Explanation({ pause }: { pause: Pause }) {
   switch (pause.reason) {
     case "budget":
-      return `The next step needs a total of ${exactMoney(Math.ceil(pause.needed_usd * 1000) / 1000)}. Nothing is spent until you raise the budget.`;
+      return `The next step needs a total of ${money(pause.needed_usd)}. Nothing is spent until you raise the budget.`;
     case "day_budget":
       return (
         <>
@@ -57,7 +57,7 @@ function Explanation({ pause }: { pause: Pause }) {
         </>
       );
     case "unknown_price":
-      return `Paddock needs the price of ${visible(pause.model)} to keep to the budget, in US dollars per million tokens. Zero is valid for a model that costs nothing.`;
+      return `Paddock needs the price of “${visible(pause.model)}” to keep to the budget, in US dollars per million tokens. Zero is valid for a model that costs nothing.`;
     case "step_limit":
       return `The agent has taken ${count(pause.steps, "step")}. Check that it is getting somewhere before it goes on.`;
     case "unknown_outcome":

@@ -39,7 +39,7 @@ function Row({ run }: { run: RunSummary }) {
         </a>
         <p className="truncate small muted">{tour ? "Tour" : visible(tildePath(workspace, home))}</p>
       </td>
-      <td className="truncate muted" title={model_id}>
+      <td className="run-table-model truncate muted" title={model_id}>
         {baseName(model_id)}
       </td>
       <td className="truncate">

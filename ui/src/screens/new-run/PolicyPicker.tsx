@@ -1,5 +1,5 @@
 import type { PolicyChoice } from "../../api/generated";
-import { policyName } from "../../lib/format";
+import { capitalized, policyName } from "../../lib/format";
 import "./PolicyPicker.css";
 
 type Props = { policies: PolicyChoice[]; chosen: string; onChoose: (name: string) => void };
@@ -31,5 +31,5 @@ export function PolicyPicker({ policies, chosen, onChoose }: Props) {
 function withoutName({ name, description }: PolicyChoice): string {
   const prefix = `${policyName(name)}: `;
   const rest = description.startsWith(prefix) ? description.slice(prefix.length) : description;
-  return rest.charAt(0).toUpperCase() + rest.slice(1);
+  return capitalized(rest);
 }

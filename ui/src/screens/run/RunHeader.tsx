@@ -35,7 +35,7 @@ export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
         )}
       </div>
       {tour && (
-        <p className="small muted">
+        <p className="run-tour small muted">
           <Badge tone="blue">Tour</Badge> A scripted model with pretend costs, through the real gate and sandbox.
         </p>
       )}

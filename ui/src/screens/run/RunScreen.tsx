@@ -1,5 +1,5 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import type { Approval, RunView } from "../../api/generated";
 import { useRunView } from "../../api/runFeed";
 import { LineCounts } from "../../components/Marks";
@@ -48,6 +48,10 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
   const { summary: run } = view;
   const [grain, setGrain] = useState<"steps" | "events">("steps");
   const [selection, setSelection] = useState<Selection>();
+  // A step's details have no bearing on the changes, which need the width.
+  useEffect(() => {
+    if (tab === "changes") setSelection(undefined);
+  }, [tab]);
   const { review, problem, counts } = useReview(view, tab === "changes");
 
   return (

@@ -4,7 +4,7 @@ import type { FileChange } from "../../../api/generated";
 import { DiffView } from "../../../components/DiffView";
 import { Badge, LineCounts } from "../../../components/Marks";
 import { VisibleText } from "../../../components/VisibleText";
-import { count } from "../../../lib/format";
+import { capitalized, count } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import "./FileCard.css";
 
@@ -60,7 +60,7 @@ function Warning({ tone, text }: { tone: "red" | "amber"; text: string }) {
     <p className="file-warning" data-tone={tone}>
       <TriangleAlert size={14} aria-hidden />
       <span>
-        <VisibleText text={text} />
+        <VisibleText text={capitalized(text)} />
       </span>
     </p>
   );

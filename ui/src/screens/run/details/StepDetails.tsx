@@ -8,19 +8,10 @@ import { CodeBlock } from "../../../components/CodeBlock";
 import { Fact, Facts } from "../../../components/Facts";
 import { Dot } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
-import { dateTime, duration, exactMoney, grouped, prettyJson } from "../../../lib/format";
+import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from "../../../lib/format";
 import { stepTone } from "../../../lib/status";
 import { GateChips } from "../timeline/GateChips";
 import { stepTimes } from "../timeline/waterfall";
-
-const STATES = {
-  running: "Running",
-  waiting: "Waiting",
-  done: "Done",
-  denied: "Denied",
-  failed: "Failed",
-  halted: "Halted",
-};
 
 export const StepDetails = memo(function StepDetails({ run, step }: { run: string; step: Step }) {
   const { data: detail, error } = useQuery({
@@ -37,8 +28,8 @@ export const StepDetails = memo(function StepDetails({ run, step }: { run: strin
       <Facts>
         <Fact name="State">
           <Dot tone={stepTone(step)} />
-          {STATES[step.state]}
-          {step.result && ` · ${step.result}`}
+          {capitalized(step.state)}
+          {step.result && step.result !== step.state && ` · ${step.result}`}
         </Fact>
         {step.gates && (
           <Fact name="Gates">
