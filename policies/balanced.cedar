@@ -1,4 +1,4 @@
-// Balanced: the agent reads and edits its working copy freely. Commands, deletes and other tools ask.
+// Balanced: the agent reads, edits its working copy and runs read-only commands. Everything else asks.
 
 @id("read-workspace")
 permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);
@@ -6,9 +6,22 @@ permit (principal, action in [Action::"read_file", Action::"list_files", Action:
 @id("edit-working-copy")
 permit (principal, action in [Action::"write_file", Action::"edit_file"], resource);
 
+// Git's settings can name programs, which a read-only command such as `git status` would then run.
+@id("git-settings-ask")
+@requireApproval
+permit (principal, action in [Action::"write_file", Action::"edit_file"], resource)
+when { context.input.path like ".git*" || context.input.path like "*/.git*" }
+unless { context.input.path like "*.gitignore" || context.input.path like "*.gitkeep" ||
+         context.input.path like ".github/*" || context.input.path like ".gitlab*" };
+
+@id("read-only-commands")
+permit (principal, action == Action::"sandbox_bash", resource)
+when { context.command.read_only };
+
 @id("shell-asks")
 @requireApproval
-permit (principal, action == Action::"sandbox_bash", resource);
+permit (principal, action == Action::"sandbox_bash", resource)
+unless { context.command.read_only };
 
 @id("delete-asks")
 @requireApproval

@@ -16,7 +16,7 @@ use tokio_util::task::AbortOnDropHandle;
 const BATCH_TIME: Duration = Duration::from_millis(16);
 
 pub struct Bridge {
-    engine: Result<Arc<Engine>>,
+    pub engine: Result<Arc<Engine>>,
     /// A page that reloads subscribes again, which ends the earlier forwarding.
     forwarder: Mutex<Option<AbortOnDropHandle<()>>>,
 }

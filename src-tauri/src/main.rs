@@ -4,47 +4,70 @@
 
 mod bridge;
 mod notifications;
+mod tray;
+mod window;
 
+use bridge::Bridge;
+use paddock_core::Result;
 use paddock_core::hooks::Registry;
-use paddock_engine::{Engine, Front, Home};
+use paddock_engine::{Engine, Front, Home, Slack};
 use std::process::ExitCode;
 use std::sync::Arc;
-use tauri::{AppHandle, Manager};
-
-const WINDOW: &str = "main";
+use tauri::async_runtime::{block_on, spawn};
+use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
+use window::Instance;
 
 fn main() -> ExitCode {
+    let home = Home::locate();
+    let _lock = match home.as_ref().map(window::claim_instance) {
+        Ok(Instance::Second) => return ExitCode::SUCCESS,
+        Ok(Instance::First(lock)) => lock,
+        Err(_) => None,
+    };
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![bridge::call, bridge::subscribe, bridge::pick_folder])
         .setup(|app| {
             // A failure is kept, so that the window can say what is wrong.
-            let engine = tauri::async_runtime::block_on(open_engine(app.handle().clone()));
-            app.manage(bridge::Bridge::new(engine));
+            let engine = block_on(open_engine(app.handle().clone(), home));
+            match (tray::Tray::new(app.handle()), &engine) {
+                (Ok(tray), Ok(engine)) => drop(spawn(tray.follow(engine.clone()))),
+                (Err(error), _) => tracing::warn!(%error, "there is no tray icon"),
+                _ => {}
+            }
+            app.manage(Bridge::new(engine));
             Ok(())
         });
-    match app.run(tauri::generate_context!()) {
-        Ok(()) => ExitCode::SUCCESS,
+    match app.build(tauri::generate_context!()) {
+        Ok(app) => app.run(on_event),
         Err(error) => {
             eprintln!("Paddock cannot open its window: {error}");
-            ExitCode::FAILURE
+            return ExitCode::FAILURE;
         }
     }
+    ExitCode::SUCCESS
 }
 
-async fn open_engine(app: AppHandle) -> paddock_core::Result<Arc<Engine>> {
-    let home = Home::locate()?;
+async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> {
+    let home = home?;
     home.start_logging()?;
+    spawn(window::answer_knocks(app.clone(), home.clone()));
     let engine = Engine::open(home, Front::Window, Registry::default()).await?;
+    engine.add_channel(Arc::new(window::WindowChannel(app.clone())));
     engine.add_channel(Arc::new(notifications::Notifications { app, engine: engine.clone() }));
-    tokio::spawn(engine.clone().follow_other_processes());
+    engine.add_channel(Arc::new(Slack::new(engine.clone())));
+    spawn(engine.clone().follow_other_processes());
     Ok(engine)
 }
 
-fn show_window(app: &AppHandle) {
-    if let Some(window) = app.get_webview_window(WINDOW)
-        && let Err(error) = window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus())
-    {
-        tracing::warn!(%error, "cannot bring the window forward");
+fn on_event(app: &AppHandle, event: RunEvent) {
+    let engine = || app.try_state::<Bridge>()?.engine.clone().ok();
+    match event {
+        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => {
+            api.prevent_close();
+            spawn(window::close(app.clone(), engine()));
+        }
+        RunEvent::Exit => engine().iter().for_each(|engine| block_on(engine.close_channels())),
+        _ => {}
     }
 }

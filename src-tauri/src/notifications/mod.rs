@@ -12,7 +12,7 @@ use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
 use paddock_engine::{ApprovalChannel, Check, Engine, Health, Response, Update};
 use std::sync::Arc;
-use tauri::{AppHandle, Manager};
+use tauri::AppHandle;
 use tokio_util::sync::CancellationToken;
 
 /// Desktops cut longer bodies short, and fold lines together, without saying so.
@@ -40,7 +40,7 @@ impl Notifications {
         match service::show(notification, withdrawn).await?.as_str() {
             APPROVE => return Some(Decision::Approve),
             DENY => return Some(Decision::Deny),
-            _ => crate::show_window(&self.app),
+            _ => crate::window::show(&self.app),
         }
         self.engine.publish(Update::Show { run: run.id.clone() });
         None
@@ -71,11 +71,7 @@ impl ApprovalChannel for Notifications {
             Some(Ending::Paused { pause }) => ("Paused", pause.describe()),
             Some(Ending::Failed { problem }) => ("Failed", visible(&first_line(&problem.message, 200))),
             // Someone who is watching needs no word that all went well.
-            _ if self
-                .app
-                .get_webview_window(crate::WINDOW)
-                .is_some_and(|window| window.is_focused().unwrap_or(false)) =>
-            {
+            _ if crate::window::is_focused(&self.app) => {
                 return;
             }
             _ => (

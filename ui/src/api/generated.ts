@@ -19,6 +19,19 @@ export type Commands = {
   send_message: { params: { run: string; text: string }; result: null };
   stop_run: { params: { run: string }; result: null };
   answer: { params: { id: string; response: Response }; result: null };
+  /** The narrowest first. Empty if no grant may answer this approval. */
+  grant_offers: { params: { approval: string }; result: Array<Offer> };
+  grant_reach: { params: { approval: string; grant: GrantDraft }; result: GrantReach };
+  grants: { params: Record<string, never>; result: Array<ListedGrant> };
+  revoke_grant: { params: { id: string }; result: null };
+  policy_files: { params: Record<string, never>; result: Array<PolicyFile> };
+  tools: { params: Record<string, never>; result: Array<ToolInfo> };
+  check_policy: { params: { text: string }; result: Array<Diagnostic> };
+  try_call: { params: { text: string; call: TrialCall }; result: Trial };
+  /** Compares `text` with `saved`, or without that with the verdicts that were given at the time. */
+  replay_policy: { params: { text: string; saved: string | null }; result: Replay };
+  /** `based_on` is the text that was loaded, or null for a new file. Refused as `busy` if the file has changed since. */
+  save_policy: { params: { name: string; text: string; based_on: string | null }; result: null };
   review: { params: { run: string }; result: Review };
   /** Refused with the code `busy` while the run is going. */
   apply: { params: { run: string; files: Array<Reviewed> }; result: Applied };
@@ -27,6 +40,8 @@ export type Commands = {
   checkup: { params: Record<string, never>; result: Array<Check> };
   save_defaults: { params: { defaults: Defaults }; result: null };
   save_model: { params: { model: ModelDraft }; result: null };
+  /** Null stops asking in Slack. */
+  save_slack: { params: { slack: SlackDraft | null }; result: null };
   remove_model: { params: { name: string }; result: null };
   set_price: { params: { model: string; price: PriceDraft }; result: null };
   /** Tries the address and the key, and returns the ids that the server offers. */
@@ -37,6 +52,12 @@ export type Commands = {
  * What a running run is busy with.
  */
 export type Activity = "preparing" | "thinking" | "working";
+
+export type AlteredCall = { call: CallSummary, before: Verdict, after: Verdict, 
+/**
+ * For the new verdict.
+ */
+reason: string, };
 
 export type Api = "openai-chat" | "anthropic";
 
@@ -55,9 +76,19 @@ binding: string | null,
  */
 reason: string, rules: Array<Rule>, 
 /**
+ * The parts of a command that caused the question.
+ */
+marks: Array<Span>, 
+/**
  * What the model said along with the call.
  */
-agent_said: string, requested_at: Timestamp, };
+agent_said: string, requested_at: Timestamp, 
+/**
+ * When it is denied for want of an answer.
+ */
+expires_at: Timestamp | null, };
+
+export type CallSummary = { run: string, at: Timestamp, tool: string, subject: string, };
 
 export type ChangeCount = { files: number, added: number, removed: number, };
 
@@ -82,7 +113,17 @@ export type Decision = "approve" | "deny";
 /**
  * Amounts are text, as they are typed. An empty `day_budget` means no limit.
  */
-export type Defaults = { model: string | null, policy: string, run_budget: string, day_budget: string, max_steps: number, image: string, };
+export type Defaults = { model: string | null, policy: string, run_budget: string, day_budget: string, max_steps: number, image: string, 
+/**
+ * After this long, a question is denied.
+ */
+approval_timeout_seconds: number | null, };
+
+export type Diagnostic = { severity: Severity, file: string, line: number, 
+/**
+ * Offsets in UTF-16 code units, as an editor counts.
+ */
+from: number, to: number, message: string, };
 
 export type Diff = { 
 /**
@@ -120,15 +161,66 @@ export type GateState = "unused" | "passed" | "waiting" | "refused";
 
 export type Gates = { hooks: GateState, plugins: GateState, cedar: GateState, approval: GateState, sandbox: GateState, };
 
+export type GrantDraft = { 
+/**
+ * The text of one of the offers, so that what is saved is what was shown.
+ */
+text: string, scope: Scope, 
+/**
+ * `None` never expires.
+ */
+expires_in_seconds: number | null, };
+
+/**
+ * What a grant would have done, had it always been there.
+ */
+export type GrantReach = { saved_prompts: number, 
+/**
+ * How many of those a person denied.
+ */
+denied: number, 
+/**
+ * The newest of them.
+ */
+denied_calls: Array<CallSummary>, };
+
 export type Health = "good" | "limited" | "broken";
 
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
+
+export type Judgement = { verdict: Verdict, 
+/**
+ * The names of the deciding rules.
+ */
+rules: Array<string>, 
+/**
+ * The verdict in words, such as "denied by no-secrets".
+ */
+reason: string, 
+/**
+ * The parts of a shell line that are asked about or denied.
+ */
+marks: Array<Span>, 
+/**
+ * Whether this is a question that a grant may answer.
+ */
+grantable: boolean, 
+/**
+ * The ids of the grants that answered it.
+ */
+grants: Array<string>, };
 
 export type LeftOut = { 
 /**
  * A folder's ends in a slash.
  */
 path: string, reason: string, };
+
+export type ListedGrant = { grant: SavedGrant, 
+/**
+ * The task of the run that it was made in.
+ */
+task: string, };
 
 /**
  * What is not in the log yet. Only the owner's process has it.
@@ -172,6 +264,19 @@ budget: string | null, context: Record<string, JsonValue>, };
 export type Obstacle = { "kind": "conflict", reason: string, } | { "kind": "held", reason: string, };
 
 /**
+ * A rule that "Always allow" could save.
+ */
+export type Offer = { 
+/**
+ * What it allows, in words.
+ */
+title: string, text: string, 
+/**
+ * Too wide to be saved for more than one run.
+ */
+run_only: boolean, };
+
+/**
  * What the window always shows.
  */
 export type Overview = { 
@@ -192,6 +297,24 @@ export type PolicyChoice = { name: string,
  */
 description: string, };
 
+export type PolicyFile = { 
+/**
+ * What a new run calls it by.
+ */
+name: string, 
+/**
+ * `None` for a preset, which can only be saved under another name.
+ */
+path: string | null, text: string, 
+/**
+ * The comment on its first line.
+ */
+description: string, 
+/**
+ * Why it cannot be used.
+ */
+problem: Problem | null, };
+
 export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "arguments", json: string, };
 
 /**
@@ -206,10 +329,28 @@ export type PriceDraft = { input: string, output: string, cache_read: string, ca
 
 export type Problem = { code: Code, message: string, remedy: string | null, };
 
+export type Replay = { calls: number, 
+/**
+ * How many would get another verdict.
+ */
+altered: number, 
+/**
+ * The newest of those.
+ */
+listed: Array<AlteredCall>, };
+
 /**
  * What a person says to a question.
  */
-export type Response = { decision: Decision, reason: string | null, };
+export type Response = { decision: Decision, reason: string | null, 
+/**
+ * With an approval: the arguments to run instead.
+ */
+input?: JsonValue, 
+/**
+ * With an approval: a rule that answers such questions from now on.
+ */
+grant?: GrantDraft, };
 
 export type Review = { files: Array<FileChange>, 
 /**
@@ -271,6 +412,18 @@ chat: Array<ChatEntry>,
  */
 queued: Array<string>, live: Live, };
 
+export type SavedGrant = { id: string, title: string, text: string, scope: Scope, 
+/**
+ * The run that it was made in, and that run's folder.
+ */
+run: string, workspace: string, created_at: Timestamp, created_by: string, expires_at: Timestamp | null, 
+/**
+ * How many questions it has answered since.
+ */
+uses: number, };
+
+export type Scope = "run" | "folder" | "everywhere";
+
 export type Settings = { 
 /**
  * Why the file cannot be read. The rest then shows the defaults, and nothing can be saved.
@@ -279,7 +432,7 @@ problem: Problem | null, config_file: string, log_folder: string,
 /**
  * For showing paths with a tilde.
  */
-user_home: string | null, models: Array<ModelSettings>, defaults: Defaults, policies: Array<PolicyChoice>, recent_folders: Array<string>, };
+user_home: string | null, models: Array<ModelSettings>, defaults: Defaults, policies: Array<PolicyChoice>, slack: SlackDraft | null, recent_folders: Array<string>, };
 
 /**
  * What was chosen for a run.
@@ -302,7 +455,24 @@ policies: Array<string>, context: Record<string, JsonValue>, image: string, budg
  */
 tour: boolean, };
 
+export type Severity = "error" | "mismatch" | "warning";
+
 export type Skipped = { path: string, reason: string, };
+
+export type SlackDraft = { channel: string, 
+/**
+ * The member ids of those who may answer.
+ */
+approvers: Array<string>, 
+/**
+ * These go to the keyring and never come back. `None` keeps the token that is there.
+ */
+app_token: string | null, bot_token: string | null, };
+
+/**
+ * A stretch of text, counted in Unicode code points.
+ */
+export type Span = { from: number, to: number, };
 
 export type Speaker = "user" | "agent" | "paddock" | "tool";
 
@@ -357,6 +527,24 @@ export type StepState = "running" | "waiting" | "done" | "denied" | "failed" | "
  */
 export type Timestamp = string;
 
+export type ToolInfo = { name: string, 
+/**
+ * JSON Schema of the arguments.
+ */
+schema: JsonValue, };
+
+export type Trial = { judgement: Judgement, rules: Array<Rule>, 
+/**
+ * `context.command` for each part of a shell line.
+ */
+commands: Array<JsonValue>, };
+
+export type TrialCall = { tool: string, input: JsonValue, 
+/**
+ * Joins `context.session`. Here it may also set `hour_utc` and `call_count`.
+ */
+context: Record<string, JsonValue>, };
+
 /**
  * A hint to look again. The log is the truth, so a listener that misses one loses nothing.
  */
@@ -366,3 +554,8 @@ export type Update = { "kind": "changed", run: string, } | { "kind": "live", run
  * Disjoint counts of tokens: `input` leaves out what was read from or written to the cache.
  */
 export type Usage = { input: number, cache_read: number, cache_write: number, output: number, };
+
+/**
+ * Ordered by strictness.
+ */
+export type Verdict = "allow" | "ask" | "deny";

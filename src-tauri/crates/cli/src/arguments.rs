@@ -75,8 +75,23 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Check a policy, or try it on past calls
+    #[command(subcommand)]
+    Policy(PolicyCommand),
     /// Check Docker, the model, the policy, the configuration and the keyring
     Doctor,
+}
+
+#[derive(Subcommand)]
+pub enum PolicyCommand {
+    /// Report syntax errors (status 2) and rules that do not fit the tools' arguments (status 1)
+    Check { file: String },
+    /// List the past calls to which this policy would give another verdict
+    Replay {
+        file: String,
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 #[derive(Args)]

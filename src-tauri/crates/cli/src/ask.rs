@@ -2,7 +2,7 @@
 
 use crate::print::{self, note};
 use async_trait::async_trait;
-use paddock_core::approval::{Approval, Decision};
+use paddock_core::approval::{Answer, Approval, Decision};
 use paddock_core::summary::RunSummary;
 use paddock_engine::{ApprovalChannel, PriceDraft, Response};
 use std::io::IsTerminal;
@@ -61,8 +61,8 @@ impl ApprovalChannel for Terminal {
             return None;
         }
         let unattended = || Response {
-            reason: Some("nobody is there to approve it".into()),
-            by: Some("--on-ask".into()),
+            reason: Some("nobody is there to give it".into()),
+            by: Some(Answer::AUTOMATIC.into()),
             ..Decision::Deny.into()
         };
         let Some(lines) = &self.lines else { return Some(unattended()) };

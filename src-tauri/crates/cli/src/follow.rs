@@ -7,7 +7,7 @@ use crate::print::{self, Transcript, note};
 use paddock_core::Result;
 use paddock_core::event::{Body, Ending, Pause};
 use paddock_core::text::count;
-use paddock_engine::{Engine, Invocation, Resume, Update};
+use paddock_engine::{Engine, Invocation, Resume, Slack, Update};
 use std::io::IsTerminal;
 use std::sync::Arc;
 use tokio::sync::watch;
@@ -18,6 +18,9 @@ pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64,
     let on_terminal = std::io::stdin().is_terminal();
     let on_ask = options.on_ask.unwrap_or(if on_terminal { OnAsk::Prompt } else { OnAsk::Deny });
     let (lines, (printed_sender, printed)) = (Arc::<Lines>::default(), watch::channel(None));
+    if on_ask != OnAsk::Deny {
+        engine.add_channel(Arc::new(Slack::new(engine.clone())));
+    }
     if on_ask != OnAsk::Wait {
         let lines = (on_ask == OnAsk::Prompt).then(|| lines.clone());
         engine.add_channel(Arc::new(Terminal { run: run.clone(), lines, printed }));
@@ -39,6 +42,7 @@ pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64,
             ending => break ending,
         }
     };
+    engine.close_channels().await;
     if ending == Ending::Done && options.apply {
         let exit = crate::apply(engine, &run).await?;
         return follower.catch_up().await.map(|()| exit);

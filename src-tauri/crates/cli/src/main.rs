@@ -5,13 +5,15 @@ mod ask;
 mod follow;
 mod print;
 
-use arguments::{Cli, Command};
+use arguments::{Cli, Command, PolicyCommand};
 use clap::Parser;
 use paddock_core::approval::Decision;
 use paddock_core::hooks::Registry;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
-use paddock_engine::{Engine, Front, Health, Home, NewRun, Response, Resume, Reviewed};
+use paddock_engine::{
+    ApprovalChannel, Engine, Front, Health, Home, NewRun, Response, Resume, Reviewed, Severity, Slack,
+};
 use print::{note, say};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -73,6 +75,10 @@ async fn execute(command: Command) -> Result<Exit> {
         }
         Command::Apply { run } => return apply(&engine, &run).await,
         Command::Doctor => return Ok(doctor(&engine).await),
+        Command::Policy(PolicyCommand::Check { file }) => return check_policy(&engine, &file),
+        Command::Policy(PolicyCommand::Replay { file, json }) => {
+            print::replay(&engine.replay(engine.read_policy(&file)?, None, usize::MAX).await?, json);
+        }
         Command::Stop { run } => stop(&engine, &run).await?,
         Command::Diff { run } => print::diff(&engine.review(&run).await?),
         Command::Discard { run } => engine.discard(&run).await?,
@@ -128,8 +134,25 @@ async fn apply(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
     Ok(if outcome.skipped.is_empty() { Exit::Done } else { Exit::Failed })
 }
 
-async fn doctor(engine: &Engine) -> Exit {
-    let checks = engine.checkup().await;
+fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {
+    let found = engine.check_policy(&engine.read_policy(file)?);
+    for diagnostic in &found {
+        say(format!("{}: {diagnostic}", if diagnostic.severity == Severity::Warning { "warning" } else { "error" }));
+    }
+    let has = |severity| found.iter().any(|diagnostic| diagnostic.severity == severity);
+    Ok(match (has(Severity::Error), has(Severity::Mismatch)) {
+        (true, _) => Exit::WrongUsage,
+        (_, true) => Exit::Failed,
+        _ => {
+            say(format!("{file} can be used."));
+            Exit::Done
+        }
+    })
+}
+
+async fn doctor(engine: &Arc<Engine>) -> Exit {
+    let mut checks = engine.checkup().await;
+    checks.extend(Slack::new(engine.clone()).check().await);
     for check in &checks {
         let mark = match check.health {
             Health::Good => "ok",

@@ -5,8 +5,8 @@ use paddock_core::event::{Body, Event};
 use paddock_core::message::{Message, spoken_text};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
-use paddock_engine::Review;
 use paddock_engine::views::{Step, StepKind, Timeline};
+use paddock_engine::{Replay, Review};
 use std::collections::HashSet;
 use std::io::{IsTerminal, Write};
 
@@ -34,7 +34,13 @@ pub fn heading(run: &RunSummary) {
 
 pub fn question(approval: &Approval) -> String {
     let subject: Vec<_> = approval.subject().split('\n').map(|line| format!("  | {line}")).collect();
-    format!("{} ({})\n{}", approval.title(), approval.reason, subject.join("\n"))
+    let command = approval.input.get("command").and_then(|command| command.as_str()).unwrap_or_default();
+    let marked = approval.marks.iter().map(|mark| command.chars().take(mark.to).skip(mark.from).collect::<String>());
+    let causes: String = marked
+        .filter(|part| part != command)
+        .map(|part| format!("\n  Asked for: {}", first_line(&part, 100)))
+        .collect();
+    format!("{} ({})\n{}{causes}", approval.title(), approval.reason, subject.join("\n"))
 }
 
 pub fn approvals(approvals: &[Approval], as_json: bool) {
@@ -58,6 +64,17 @@ pub fn runs(runs: &[RunSummary], as_json: bool) {
         [] => note("No runs."),
         _ => runs.iter().for_each(line),
     }
+}
+
+pub fn replay(replay: &Replay, as_json: bool) {
+    if as_json {
+        return json(replay);
+    }
+    for altered in &replay.listed {
+        let (call, change) = (&altered.call, format!("{:?} -> {:?}", altered.before, altered.after).to_lowercase());
+        say(format!("{change:<15}{}  {} {} ({})", call.run, call.tool, call.subject, altered.reason));
+    }
+    say(format!("{} of {} past calls would get another verdict.", replay.altered, replay.calls));
 }
 
 /// Into a pipe or a file the hunks go as they are, so that `patch` can read them.

@@ -1,7 +1,7 @@
 //! Questions for a person, and their answers.
 
 use crate::diff::Diff;
-use crate::policy::Rule;
+use crate::policy::{Rule, Span};
 use crate::{Result, Timestamp};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -22,9 +22,13 @@ pub struct Approval {
     /// Why this is being asked, in words.
     pub reason: String,
     pub rules: Vec<Rule>,
+    /// The parts of a command that caused the question.
+    pub marks: Vec<Span>,
     /// What the model said along with the call.
     pub agent_said: String,
     pub requested_at: Timestamp,
+    /// When it is denied for want of an answer.
+    pub expires_at: Option<Timestamp>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -82,6 +86,15 @@ pub struct Answer {
     pub by: String,
     /// Where they answered, such as "window" or "notification".
     pub via: String,
+    /// Arguments to run in place of those that were asked about. They go through the gate again.
+    pub input: Option<Value>,
+    /// The id of the grant that was saved with this answer.
+    pub grant: Option<String>,
+}
+
+impl Answer {
+    /// Who an answer is by when no person gave it.
+    pub const AUTOMATIC: &str = "Paddock";
 }
 
 /// A person's message that the model has not seen yet.

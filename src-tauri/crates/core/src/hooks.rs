@@ -146,6 +146,10 @@ impl Registry {
         self.plugins.push(plugin);
     }
 
+    pub fn tools(&self) -> Vec<Arc<dyn Tool>> {
+        self.plugins.iter().flat_map(|plugin| plugin.tools()).collect()
+    }
+
     pub(crate) fn hook_providers(&self) -> Vec<&dyn HookProvider> {
         self.hooks.iter().map(AsRef::as_ref).collect()
     }

@@ -37,6 +37,19 @@ pub struct Judgement {
     pub rules: Vec<String>,
     /// The verdict in words, such as "denied by no-secrets".
     pub reason: String,
+    /// The parts of a shell line that are asked about or denied.
+    pub marks: Vec<Span>,
+    /// Whether this is a question that a grant may answer.
+    pub grantable: bool,
+    /// The ids of the grants that answered it.
+    pub grants: Vec<String>,
+}
+
+/// A stretch of text, counted in Unicode code points.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Span {
+    pub from: usize,
+    pub to: usize,
 }
 
 /// The text of every rule in one version of a policy.

@@ -70,5 +70,6 @@ pub fn root_cause(mut error: &dyn std::error::Error) -> String {
     while let Some(source) = error.source() {
         error = source;
     }
-    error.to_string()
+    let message = error.to_string();
+    message.rsplit_once(" (os error ").map_or(message.as_str(), |(words, _)| words).to_owned()
 }

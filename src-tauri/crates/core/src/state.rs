@@ -22,6 +22,8 @@ pub struct RunState {
     /// Whether the first open call has been started.
     pub call_started: bool,
     pub pending_approval: Option<Approval>,
+    /// The arguments that the open call was first asked about, before any edit.
+    pub first_asked: Option<serde_json::Value>,
     pub model_call_open: bool,
     /// How often each tool has been executed.
     pub executions: HashMap<String, u64>,
@@ -57,7 +59,10 @@ impl RunState {
                 }
             }
             Body::PolicyLoaded { policy } => self.policy_version = Some(policy.version.clone()),
-            Body::ApprovalRequested { approval } => self.pending_approval = Some(Approval::clone(approval)),
+            Body::ApprovalRequested { approval } => {
+                self.first_asked.get_or_insert_with(|| approval.input.clone());
+                self.pending_approval = Some(Approval::clone(approval));
+            }
             Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => self.pending_approval = None,
             Body::ToolStarted { .. } => {
                 self.call_started = true;
@@ -84,7 +89,7 @@ impl RunState {
             }
             Message::Tool { call, .. } => {
                 self.open_calls.retain(|open| open.id != *call);
-                self.call_started = false;
+                (self.call_started, self.first_asked) = (false, None);
             }
             Message::User { .. } | Message::Notice { .. } => {}
         }

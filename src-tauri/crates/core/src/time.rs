@@ -19,6 +19,10 @@ impl Timestamp {
         self.0.as_millisecond()
     }
 
+    pub fn after(self, duration: std::time::Duration) -> Self {
+        Self::from_millis(self.millis().saturating_add(i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)))
+    }
+
     /// Zero if the clock went backwards.
     pub fn millis_since(self, earlier: Self) -> u64 {
         u64::try_from(self.millis() - earlier.millis()).unwrap_or(0)

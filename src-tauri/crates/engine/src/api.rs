@@ -2,8 +2,9 @@
 
 use crate::views::{Overview, RunView, StepDetail};
 use crate::{
-    Applied, Check, Defaults, Engine, ModelDraft, NewRun, PriceDraft, Response, Resume, Review, Reviewed, Settings,
-    Update,
+    Applied, Check, Defaults, Diagnostic, Engine, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun, Offer,
+    PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, Settings, SlackDraft, Source, ToolInfo, Trial,
+    TrialCall, Update,
 };
 use paddock_core::problem::Explain;
 use paddock_core::summary::RunSummary;
@@ -68,6 +69,21 @@ commands! { engine;
     stop_run(run: String) -> () { engine.stop(&run).await? }
     answer(id: String, response: Response) -> () { engine.answer(&id, response, "window").await? }
 
+    /// The narrowest first. Empty if no grant may answer this approval.
+    grant_offers(approval: String) -> Vec<Offer> { engine.grant_offers(&approval).await? }
+    grant_reach(approval: String, grant: GrantDraft) -> GrantReach { engine.grant_reach(&approval, grant).await? }
+    grants() -> Vec<ListedGrant> { engine.grants().await? }
+    revoke_grant(id: String) -> () { engine.revoke_grant(&id).await? }
+
+    policy_files() -> Vec<PolicyFile> { engine.policy_files() }
+    tools() -> Vec<ToolInfo> { engine.tools() }
+    check_policy(text: String) -> Vec<Diagnostic> { engine.check_policy(&draft(text)) }
+    try_call(text: String, call: TrialCall) -> Trial { engine.try_call(draft(text), call)? }
+    /// Compares `text` with `saved`, or without that with the verdicts that were given at the time.
+    replay_policy(text: String, saved: Option<String>) -> Replay { engine.replay(draft(text), saved.map(draft), 500).await? }
+    /// `based_on` is the text that was loaded, or null for a new file. Refused as `busy` if the file has changed since.
+    save_policy(name: String, text: String, based_on: Option<String>) -> () { engine.save_policy(&name, &text, based_on.as_deref())? }
+
     review(run: String) -> Review { engine.review(&run).await? }
     /// Refused with the code `busy` while the run is going.
     apply(run: String, files: Vec<Reviewed>) -> Applied { engine.apply(&run, files).await? }
@@ -77,10 +93,16 @@ commands! { engine;
     checkup() -> Vec<Check> { engine.checkup().await }
     save_defaults(defaults: Defaults) -> () { engine.save_defaults(&defaults)? }
     save_model(model: ModelDraft) -> () { engine.save_model(&model).await? }
+    /// Null stops asking in Slack.
+    save_slack(slack: Option<SlackDraft>) -> () { engine.save_slack(slack.as_ref()).await? }
     remove_model(name: String) -> () { engine.remove_model(&name).await? }
     set_price(model: String, price: PriceDraft) -> () { engine.set_price(&model, &price)? }
     /// Tries the address and the key, and returns the ids that the server offers.
     list_models(model: ModelDraft) -> Vec<String> { engine.list_models(&model).await? }
+}
+
+fn draft(text: String) -> Source {
+    Source { name: "draft".into(), text }
 }
 
 /// The text of `ui/src/api/generated.ts`.

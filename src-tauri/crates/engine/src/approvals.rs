@@ -1,17 +1,16 @@
-//! Getting questions to people, and their answers to the run's owner.
+//! Getting answers to the run's owner.
 
 use crate::driver::INBOX_POLL_TIME;
 use crate::live::OwnedRun;
-use crate::{Check, Engine, Front, Resume, Update, lock};
+use crate::{Engine, Front, GrantDraft, Resume, Update};
 use async_trait::async_trait;
-use paddock_core::Result;
 use paddock_core::approval::{Answer, Approval, Decision, Inbox, Queued};
 use paddock_core::event::Pause;
-use paddock_core::summary::{RunSummary, Status};
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_store::SavedGrant;
 use serde::Deserialize;
-use std::collections::{HashMap, HashSet};
+use serde_json::Value;
 use std::sync::Arc;
-use tokio_util::sync::{CancellationToken, DropGuard};
 use ts_rs::TS;
 
 /// What a person says to a question.
@@ -19,6 +18,12 @@ use ts_rs::TS;
 pub struct Response {
     pub decision: Decision,
     pub reason: Option<String>,
+    /// With an approval: the arguments to run instead.
+    #[ts(optional)]
+    pub input: Option<Value>,
+    /// With an approval: a rule that answers such questions from now on.
+    #[ts(optional)]
+    pub grant: Option<GrantDraft>,
     /// Who they are, unless they are this computer's user.
     #[serde(skip)]
     pub by: Option<String>,
@@ -26,24 +31,7 @@ pub struct Response {
 
 impl From<Decision> for Response {
     fn from(decision: Decision) -> Self {
-        Self { decision, reason: None, by: None }
-    }
-}
-
-/// A place where people can be asked. The first answer from any channel wins.
-#[async_trait]
-pub trait ApprovalChannel: Send + Sync {
-    /// Recorded with each answer.
-    fn name(&self) -> &str;
-
-    /// Shows the question until it is answered here or `withdrawn` fires.
-    async fn ask(&self, approval: &Approval, run: &RunSummary, withdrawn: CancellationToken) -> Option<Response>;
-
-    /// Says that a run has finished, failed or paused.
-    async fn tell(&self, _run: &RunSummary) {}
-
-    async fn check(&self) -> Option<Check> {
-        None
+        Self { decision, reason: None, input: None, grant: None, by: None }
     }
 }
 
@@ -53,42 +41,90 @@ impl Engine {
     }
 
     pub async fn answer(self: &Arc<Self>, id: &str, response: Response, via: &str) -> Result<()> {
-        let run = self.store.pending_approval(id).await?.run;
-        let reason = response.reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
-        let answer =
-            Answer { decision: response.decision, reason, by: response.by.unwrap_or_else(local_user), via: via.into() };
-        self.store.leave_answer(id, &answer).await?;
-        tracing::info!(run, id, decision = ?answer.decision, via, "approval answered");
+        let approval = self.store.pending_approval(id).await?;
+        if let Some(timeout) = timeout_of(&approval) {
+            self.deliver(&approval, &timeout, None).await?;
+            return Err(Problem::new(Code::Settled, "This request has timed out, and was denied."));
+        }
+        let Response { decision, reason, input, grant, by } = response;
+        if (decision == Decision::Deny && (input.is_some() || grant.is_some())) || (input.is_some() && grant.is_some())
+        {
+            return Err(Problem::new(Code::Usage, "An edit or a grant goes with an approval, and only one of them."));
+        }
+        let by = by.unwrap_or_else(local_user);
+        let grant = match grant {
+            Some(draft) => Some(self.grant_from(&approval, draft, &by).await?),
+            None => None,
+        };
+        let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
+        let answer = Answer {
+            decision,
+            reason,
+            by,
+            via: via.into(),
+            input,
+            grant: grant.as_ref().map(|grant| grant.id.clone()),
+        };
+        self.deliver(&approval, &answer, grant.as_ref()).await?;
+        match grant {
+            Some(grant) => self.answer_what_is_covered(&grant).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) async fn deliver(
+        self: &Arc<Self>,
+        approval: &Approval,
+        answer: &Answer,
+        grant: Option<&SavedGrant>,
+    ) -> Result<()> {
+        let Approval { id, run, .. } = approval;
+        self.store.leave_answer(id, answer, grant).await?;
+        tracing::info!(run, id, decision = ?answer.decision, via = answer.via, "approval answered");
         self.publish(Update::Changed { run: run.clone() });
-        if let Some(owned) = self.owned_run(&run) {
+        if let Some(owned) = self.owned_run(run) {
             owned.answered.notify_one();
             return Ok(());
         }
-        let Some(mut ownership) = self.claim(&run).await? else { return Ok(()) };
-        if ownership.journal.state().summary.approval.as_deref() != Some(id) {
+        let Some(mut ownership) = self.claim(run).await? else { return Ok(()) };
+        if ownership.journal.state().summary.approval.as_ref() != Some(id) {
             return Ok(());
         }
         // Recorded first, so that the run can still be resumed by hand if it cannot be now.
         ownership.journal.end(Pause::Answered.into()).await?;
         drop(ownership);
-        if self.front == Front::Window { self.resume(&run, Resume::default()).await.map(drop) } else { Ok(()) }
+        // Nobody asked for a run to start spending again just because time has passed.
+        if self.front == Front::Window && answer.by != Answer::AUTOMATIC {
+            self.resume(run, Resume::default()).await?;
+        }
+        Ok(())
     }
 
-    /// From now on, puts every pending question to this channel too.
-    pub fn add_channel(self: &Arc<Self>, channel: Arc<dyn ApprovalChannel>) {
-        lock(&self.channels).push(channel.clone());
-        let mut updates = self.subscribe();
-        let mut desk = Desk { engine: self.clone(), channel, asked: HashMap::new(), going: HashSet::new() };
-        tokio::spawn(async move {
-            loop {
-                if let Err(problem) = desk.catch_up().await {
-                    tracing::warn!(%problem, "cannot list the pending approvals");
-                }
-                while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
-                updates = updates.resubscribe();
+    /// Denies the questions whose time is up. A run that has an owner sees to its own.
+    pub(crate) async fn expire_approvals(self: &Arc<Self>) -> Result<()> {
+        for approval in self.approvals().await? {
+            if let Some(timeout) = timeout_of(&approval) {
+                unless_settled(self.deliver(&approval, &timeout, None).await)?;
             }
-        });
+        }
+        Ok(())
     }
+}
+
+/// Losing the race to answer is no failure.
+pub(crate) fn unless_settled(result: Result<()>) -> Result<()> {
+    result.or_else(|problem| if problem.code == Code::Settled { Ok(()) } else { Err(problem) })
+}
+
+fn timeout_of(approval: &Approval) -> Option<Answer> {
+    approval.expires_at.filter(|deadline| *deadline <= Timestamp::now()).map(|_| Answer {
+        decision: Decision::Deny,
+        reason: Some("nobody answered in time".into()),
+        by: Answer::AUTOMATIC.into(),
+        via: "timeout".into(),
+        input: None,
+        grant: None,
+    })
 }
 
 fn local_user() -> String {
@@ -96,55 +132,6 @@ fn local_user() -> String {
         .iter()
         .find_map(|name| std::env::var(name).ok())
         .unwrap_or_else(|| "the user".into())
-}
-
-/// Keeps one channel in step with the store.
-struct Desk {
-    engine: Arc<Engine>,
-    channel: Arc<dyn ApprovalChannel>,
-    /// Dropping a guard withdraws its question.
-    asked: HashMap<String, DropGuard>,
-    going: HashSet<String>,
-}
-
-impl Desk {
-    async fn catch_up(&mut self) -> Result<()> {
-        let pending = self.engine.approvals().await?;
-        self.asked.retain(|id, _| pending.iter().any(|approval| approval.id == *id));
-        for approval in pending {
-            if !self.asked.contains_key(&approval.id) {
-                let (run, withdrawn) = (self.engine.run(&approval.run).await?, CancellationToken::new());
-                self.asked.insert(approval.id.clone(), withdrawn.clone().drop_guard());
-                tokio::spawn(put(self.engine.clone(), self.channel.clone(), approval, run, withdrawn));
-            }
-        }
-
-        let unfinished = self.engine.store.unfinished_runs().await?.into_iter();
-        let going = unfinished.filter(|run| run.status != Status::Paused).map(|run| run.id).collect();
-        for id in std::mem::replace(&mut self.going, going).into_iter().filter(|id| !self.going.contains(id)) {
-            let (run, channel) = (self.engine.run(&id).await?, self.channel.clone());
-            if run.status != Status::Stopped
-                && run.ending.as_ref().is_some_and(|ending| *ending != Pause::Answered.into())
-            {
-                tokio::spawn(async move { channel.tell(&run).await });
-            }
-        }
-        Ok(())
-    }
-}
-
-async fn put(
-    engine: Arc<Engine>,
-    channel: Arc<dyn ApprovalChannel>,
-    approval: Approval,
-    run: RunSummary,
-    withdrawn: CancellationToken,
-) {
-    if let Some(response) = channel.ask(&approval, &run, withdrawn).await
-        && let Err(problem) = engine.answer(&approval.id, response, channel.name()).await
-    {
-        tracing::warn!(%problem, via = channel.name(), "an answer was not taken");
-    }
 }
 
 pub(crate) struct StoreInbox {
@@ -161,6 +148,9 @@ impl Inbox for StoreInbox {
 
     async fn answer(&self, approval: &Approval) -> Result<Answer> {
         loop {
+            if let Some(timeout) = timeout_of(approval) {
+                unless_settled(self.engine.store.leave_answer(&approval.id, &timeout, None).await)?;
+            }
             if let Some(answer) = self.engine.store.answer(&approval.id).await? {
                 return Ok(answer);
             }

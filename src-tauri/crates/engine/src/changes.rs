@@ -20,7 +20,7 @@ impl Engine {
     }
 
     fn policy_of(&self, run: &RunSummary) -> Result<RunPolicy> {
-        RunPolicy::load(&run.setup, &Config::load(&self.home)?)
+        RunPolicy::load(self, &run.id, &run.setup, &Config::load(&self.home)?)
     }
 
     pub async fn review(&self, run: &str) -> Result<Review> {

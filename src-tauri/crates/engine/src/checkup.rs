@@ -3,7 +3,6 @@
 use crate::config::Config;
 use crate::{Engine, keys, lock, plan, policies};
 use paddock_core::{Problem, Result};
-use paddock_policy::RuleSet;
 use paddock_sandbox::docker::DockerEngine;
 use serde::Serialize;
 use ts_rs::TS;
@@ -44,8 +43,9 @@ impl Engine {
         let config = loaded.clone().unwrap_or_default();
         let keyring = async { keys::stored("checkup".into()).await.map(|_| "Keys can be stored.".into()) };
         let (docker, model, keyring) = tokio::join!(self.check_docker(&config), check_model(&config), keyring);
-        let policy = policies::locate(&self.home, &config.policy.default, &self.home.config)
-            .and_then(|located| RuleSet::load(&[policies::read(&located)?]).map(|_| located));
+        let policy = policies::locate(&self.home, &config.policy.default, &self.home.config).and_then(|located| {
+            policies::load_rules(&self.home, &config, &[policies::read(&located)?]).map(|_| located)
+        });
 
         let mut checks = vec![Check::of("Docker", docker, Health::Broken)];
         if loaded.is_ok() {

@@ -116,7 +116,7 @@ impl Driver {
             tools: paddock_tools::built_in(),
             registry: plan.registry.clone(),
             policy: plan.policy.clone(),
-            principal: plan.policy.principal.clone(),
+            principal: plan.policy.principal(),
             sandbox,
             inbox: Arc::new(StoreInbox {
                 engine: self.engine.clone(),
@@ -127,6 +127,11 @@ impl Driver {
             notice: summary.discarded.then(|| prompt::FRESH_COPY.into()),
             max_output_tokens: plan.max_output_tokens,
             max_steps: plan.config.budget.max_steps.get(),
+            approval_timeout: plan
+                .config
+                .approval
+                .timeout_seconds
+                .map(|seconds| Duration::from_secs(seconds.get().into())),
             stop: stop.clone(),
         })
     }

@@ -110,4 +110,5 @@ fn private_folder(path: &Path) -> Result<PathBuf> {
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     let made = builder.recursive(true).create(path).and_then(|()| path.canonicalize());
     made.explain(Code::Config, format!("Cannot use the folder {}", path.display()))
+        .map_err(|problem| problem.remedy("Check its permissions, or set PADDOCK_HOME to another folder."))
 }

@@ -3,29 +3,41 @@
 pub mod api;
 mod approvals;
 mod changes;
+mod channels;
 mod checkup;
 mod config;
 mod driver;
 mod files;
+mod grants;
 mod home;
 mod keys;
 mod live;
 mod ownership;
 mod plan;
 mod policies;
+mod policy_editor;
 mod prompt;
 mod recovery;
+mod replay;
 mod runs;
 mod settings;
+mod slack;
 pub mod views;
 
-pub use approvals::{ApprovalChannel, Response};
+pub use approvals::Response;
+pub use channels::ApprovalChannel;
 pub use checkup::{Check, Health};
+pub use grants::{GrantDraft, GrantReach, ListedGrant};
 pub use home::Home;
 pub use live::{Live, Update};
+pub use paddock_policy::{Diagnostic, Offer, Severity, Source};
 pub use paddock_sandbox::copy::{Applied, FileChange, Obstacle, Review, Reviewed};
+pub use paddock_store::Scope;
+pub use policy_editor::{PolicyFile, ToolInfo, Trial, TrialCall};
+pub use replay::Replay;
 pub use runs::{Invocation, NewRun, Resume};
-pub use settings::{Defaults, ModelDraft, PriceDraft, Settings};
+pub use settings::{Defaults, ModelDraft, PriceDraft, Settings, SlackDraft};
+pub use slack::Slack;
 
 use paddock_core::Result;
 use paddock_core::hooks::Registry;
@@ -33,6 +45,7 @@ use paddock_store::Store;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::broadcast;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Front {
@@ -52,6 +65,9 @@ pub struct Engine {
     /// The runs that this process is driving.
     owned: Mutex<HashMap<String, Arc<live::OwnedRun>>>,
     channels: Mutex<Vec<Arc<dyn ApprovalChannel>>>,
+    /// The questions that channels are showing, and the signal to take them down.
+    questions: TaskTracker,
+    closing: CancellationToken,
     views: views::Cache,
 }
 
@@ -70,6 +86,8 @@ impl Engine {
             updates: broadcast::Sender::new(1024),
             owned: Mutex::default(),
             channels: Mutex::default(),
+            questions: TaskTracker::new(),
+            closing: CancellationToken::new(),
             views: views::Cache::default(),
         });
         engine.recover_runs().await?;

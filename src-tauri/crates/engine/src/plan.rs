@@ -26,9 +26,9 @@ pub(crate) struct Plan {
 }
 
 impl Engine {
-    pub(crate) async fn plan(&self, setup: &Setup) -> Result<Plan> {
+    pub(crate) async fn plan(&self, run: &str, setup: &Setup) -> Result<Plan> {
         let config = Config::load(&self.home)?;
-        let policy = Arc::new(RunPolicy::load(setup, &config)?);
+        let policy = Arc::new(RunPolicy::load(self, run, setup, &config)?);
         let (model, max_output_tokens, cost_guard) = if setup.tour {
             let cost_guard = CostGuard { tariff: Some(tour::PRICE.into()), day: None };
             (Arc::new(tour::TourModel) as Arc<dyn Model>, TOUR_OUTPUT_TOKENS, cost_guard)

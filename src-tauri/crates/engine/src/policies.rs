@@ -1,13 +1,15 @@
 //! Finding a run's policy files, and following them as they change.
 
 use crate::config::Config;
-use crate::{Home, files, lock};
+use crate::{Engine, Home, files, lock};
 use async_trait::async_trait;
 use paddock_core::event::Setup;
 use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rulebook};
 use paddock_core::{Code, Problem, Result, Timestamp};
-use paddock_policy::{AllowedTools, Judge, RuleSet, Source};
-use serde_json::json;
+use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, Source, apply_grants};
+use paddock_store::{SavedGrant, Store};
+use serde_json::{Map, Value, json};
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -35,24 +37,51 @@ pub(crate) fn read(located: &str) -> Result<Source> {
     Ok(Source { name: located.into(), text: text.ok_or_else(gone)? })
 }
 
+pub(crate) fn load_rules(home: &Home, config: &Config, sources: &[Source]) -> Result<RuleSet> {
+    let rules = RuleSet::load(sources)?;
+    match &config.policy.entities {
+        Some(file) => rules.with_entities(&read(&home.config.join(files::expand_home(file)).display().to_string())?),
+        None => Ok(rules),
+    }
+}
+
+/// `context.session` as a tool's first call sees it now.
+pub(crate) fn first_call_session(context: &Map<String, Value>) -> Map<String, Value> {
+    let built_in = [("hour_utc".into(), Timestamp::now().hour_utc().into()), ("call_count".into(), 1.into())];
+    context.clone().into_iter().chain(built_in).collect()
+}
+
 pub(crate) struct RunPolicy {
+    home: Home,
+    store: Store,
+    config: Config,
+    run: String,
     setup: Setup,
-    pub principal: Option<String>,
     allowed_tools: AllowedTools,
     /// The files as they were last read, and the last rules that were good.
     current: Mutex<(Vec<Source>, Arc<RuleSet>)>,
+    /// Grants never change, so each is parsed once.
+    grants: Mutex<HashMap<String, Grant>>,
 }
 
 impl RunPolicy {
-    pub fn load(setup: &Setup, config: &Config) -> Result<Self> {
+    pub fn load(engine: &Engine, run: &str, setup: &Setup, config: &Config) -> Result<Self> {
         let sources = read_all(setup)?;
-        let rules = Arc::new(RuleSet::load(&sources)?);
+        let rules = Arc::new(load_rules(&engine.home, config, &sources)?);
         Ok(Self {
+            home: engine.home.clone(),
+            store: engine.store.clone(),
+            config: config.clone(),
+            run: run.into(),
             setup: setup.clone(),
-            principal: Some(Judge::ANONYMOUS.into()),
             allowed_tools: AllowedTools(config.approval.allowed_tools.clone()),
             current: Mutex::new((sources, rules)),
+            grants: Mutex::default(),
         })
+    }
+
+    pub fn principal(&self) -> Option<String> {
+        self.config.policy.principal(&self.setup.context)
     }
 
     fn rules(&self) -> Arc<RuleSet> {
@@ -60,7 +89,7 @@ impl RunPolicy {
         if let Ok(sources) = read_all(&self.setup)
             && sources != current.0
         {
-            match RuleSet::load(&sources) {
+            match load_rules(&self.home, &self.config, &sources) {
                 Ok(rules) => current.1 = Arc::new(rules),
                 Err(problem) => tracing::warn!(%problem, "keeping the last good policy"),
             }
@@ -69,13 +98,22 @@ impl RunPolicy {
         current.1.clone()
     }
 
+    /// Read for every question, so that a revocation or an expiry takes effect at once.
+    async fn grants(&self) -> Result<Vec<Grant>> {
+        let saved = self.store.grants(Timestamp::now()).await?;
+        let mut parsed = lock(&self.grants);
+        let parse = |saved: &SavedGrant| match parsed.entry(saved.id.clone()) {
+            Entry::Occupied(known) => Ok(known.get().clone()),
+            Entry::Vacant(slot) => Ok(slot.insert(Grant::new(&saved.id, &saved.title, &saved.text)?).clone()),
+        };
+        saved.iter().filter(|saved| saved.reaches(&self.run, &self.setup.workspace)).map(parse).collect()
+    }
+
     /// For the working copy and Apply: why a forbid covers a file tool on a path, if one does.
     pub fn forbids(&self) -> impl Fn(&str, &str) -> Option<String> + Sync + '_ {
-        let rules = self.rules();
-        let mut session = self.setup.context.clone();
-        session.extend([("hour_utc".into(), Timestamp::now().hour_utc().into()), ("call_count".into(), 1.into())]);
+        let (rules, principal, session) = (self.rules(), self.principal(), first_call_session(&self.setup.context));
         move |tool, path| {
-            let (principal, session) = (self.principal.clone(), session.clone());
+            let (principal, session) = (principal.clone(), session.clone());
             let request = PolicyRequest { principal, tool: tool.into(), input: json!({ "path": path }), session };
             Judge { rules: &rules, allowed_tools: &self.allowed_tools }.forbids(&request).map(|denial| denial.reason)
         }
@@ -90,6 +128,13 @@ fn read_all(setup: &Setup) -> Result<Vec<Source>> {
 impl Policy for RunPolicy {
     async fn judge(&self, request: &PolicyRequest) -> (Judgement, Arc<Rulebook>) {
         let rules = self.rules();
-        (Judge { rules: &rules, allowed_tools: &self.allowed_tools }.judge(request), rules.rulebook.clone())
+        let mut judgement = Judge { rules: &rules, allowed_tools: &self.allowed_tools }.judge(request);
+        if judgement.grantable {
+            match self.grants().await {
+                Ok(grants) => judgement = apply_grants(request, judgement, &grants),
+                Err(problem) => tracing::warn!(%problem, "asking, because the grants cannot be read"),
+            }
+        }
+        (judgement, rules.rulebook.clone())
     }
 }

@@ -12,7 +12,7 @@ const POLL_TIME: Duration = Duration::from_millis(200);
 const POLLS_BETWEEN_RECOVERIES: u32 = 10;
 
 impl Engine {
-    /// Pauses every run whose process died. One that waits for an approval goes on waiting.
+    /// Pauses every run whose process died. One that waits for an approval goes on waiting until its time is up.
     pub(crate) async fn recover_runs(self: &Arc<Self>) -> Result<()> {
         for run in self.store.unfinished_runs().await? {
             if run.status == Status::Running
@@ -21,7 +21,7 @@ impl Engine {
                 self.take_over(&run.id, lock).await?;
             }
         }
-        Ok(())
+        self.expire_approvals().await
     }
 
     /// Removes this installation's containers whose runs have no owner.

@@ -95,8 +95,8 @@ impl Engine {
     }
 
     async fn begin(self: &Arc<Self>, setup: Setup) -> Result<Invocation> {
-        let plan = self.plan(&setup).await?;
         let run = paddock_core::new_id();
+        let plan = self.plan(&run, &setup).await?;
         let lock = self.try_lock(&run)?.ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
         let mut ownership = self.take_over(&run, lock).await?;
         self.store.leave_message(&run, &setup.task).await?;
@@ -111,7 +111,7 @@ impl Engine {
 
     async fn resume_owned(self: &Arc<Self>, mut ownership: Ownership, resume: Resume) -> Result<Invocation> {
         let summary = ownership.journal.state().summary.clone();
-        let plan = self.plan(&summary.setup).await?;
+        let plan = self.plan(&summary.id, &summary.setup).await?;
         if let Some(prompt) = resume.prompt {
             self.store.leave_message(&summary.id, &check_prompt(&prompt)?).await?;
         }

@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 const RECENT_FOLDERS: usize = 6;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Clone, Serialize, TS)]
 pub struct Settings {
     /// Why the file cannot be read. The rest then shows the defaults, and nothing can be saved.
     pub problem: Option<Problem>,
@@ -21,7 +21,18 @@ pub struct Settings {
     pub models: Vec<ModelSettings>,
     pub defaults: Defaults,
     pub policies: Vec<PolicyChoice>,
+    pub slack: Option<SlackDraft>,
     pub recent_folders: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct SlackDraft {
+    pub channel: String,
+    /// The member ids of those who may answer.
+    pub approvers: Vec<String>,
+    /// These go to the keyring and never come back. `None` keeps the token that is there.
+    pub app_token: Option<String>,
+    pub bot_token: Option<String>,
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
@@ -52,6 +63,8 @@ pub struct Defaults {
     pub day_budget: String,
     pub max_steps: u32,
     pub image: String,
+    /// After this long, a question is denied.
+    pub approval_timeout_seconds: Option<u32>,
 }
 
 #[derive(Clone, Deserialize, TS)]
@@ -146,34 +159,21 @@ impl Engine {
                 day_budget: config.budget.day_usd.map(money_text).unwrap_or_default(),
                 max_steps: config.budget.max_steps.get(),
                 image: config.sandbox.image.clone(),
+                approval_timeout_seconds: config.approval.timeout_seconds.map(Into::into),
             },
-            policies: self.policy_choices(&config),
+            policies: self
+                .policy_files()
+                .into_iter()
+                .map(|file| PolicyChoice { name: file.name, description: file.description })
+                .collect(),
+            slack: config.slack.map(|slack| SlackDraft {
+                channel: slack.channel,
+                approvers: slack.approvers,
+                app_token: None,
+                bot_token: None,
+            }),
             recent_folders,
         })
-    }
-
-    fn policy_choices(&self, config: &Config) -> Vec<PolicyChoice> {
-        let files = std::fs::read_dir(self.home.policies()).into_iter().flatten().flatten();
-        let mut own: Vec<_> =
-            files.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".cedar")?.to_owned())).collect();
-        own.sort();
-        let mut names = Vec::new();
-        for name in paddock_policy::PRESETS
-            .map(|(name, _)| name.to_owned())
-            .into_iter()
-            .chain(own)
-            .chain([config.policy.default.clone()])
-        {
-            names.extend((!names.contains(&name)).then_some(name));
-        }
-        let describe = |name: String| {
-            let source =
-                policies::locate(&self.home, &name, &self.home.config).and_then(|located| policies::read(&located));
-            let comment =
-                source.ok().and_then(|source| Some(source.text.lines().next()?.strip_prefix("//")?.trim().to_owned()));
-            PolicyChoice { name, description: comment.unwrap_or_default() }
-        };
-        names.into_iter().map(describe).collect()
     }
 
     pub fn save_defaults(&self, defaults: &Defaults) -> Result<()> {
@@ -185,6 +185,7 @@ impl Engine {
         editor.set(&["budget"], "day_usd", optional_money(&defaults.day_budget)?.map(money_value));
         editor.set(&["budget"], "max_steps", Some(i64::from(defaults.max_steps)));
         editor.set(&["sandbox"], "image", filled(Some(&defaults.image)));
+        editor.set(&["approval"], "timeout_seconds", defaults.approval_timeout_seconds.map(i64::from));
         editor.save()
     }
 
@@ -226,6 +227,29 @@ impl Engine {
             tracing::debug!(%problem, "no key was removed");
         }
         Ok(())
+    }
+
+    /// `None` stops asking in Slack.
+    pub async fn save_slack(&self, draft: Option<&SlackDraft>) -> Result<()> {
+        let mut editor = Editor::open(&self.home)?;
+        let Some(draft) = draft else {
+            editor.remove(&[], "slack");
+            return editor.save();
+        };
+        let approvers: toml_edit::Array = draft.approvers.iter().filter_map(|id| filled(Some(id))).collect();
+        if draft.channel.trim().is_empty() || approvers.is_empty() {
+            return Err(Problem::new(Code::Usage, "Slack needs a channel, and at least one person who may answer."));
+        }
+        editor.set(&["slack"], "channel", Some(draft.channel.trim()));
+        editor.set(&["slack"], "approvers", Some(approvers));
+        if let Some(config) = editor.config()?.slack {
+            for (kind, token) in [("app", &draft.app_token), ("bot", &draft.bot_token)] {
+                if let Some(token) = filled(token.as_ref()) {
+                    keys::store(crate::slack::token_account(kind, &config), Some(token)).await?;
+                }
+            }
+        }
+        editor.save()
     }
 
     pub fn set_price(&self, model: &str, price: &PriceDraft) -> Result<()> {

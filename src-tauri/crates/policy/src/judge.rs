@@ -1,14 +1,9 @@
 //! From the rules that match a call to a verdict.
 
-use crate::request;
-use crate::rules::{Asks, RuleFacts, RuleSet};
-use cedar_policy::{AuthorizationError, Authorizer, Effect, Entities, EntityUid, PolicySet};
+use crate::query::{Hit, Query};
+use crate::rules::{Asks, RuleSet};
+use cedar_policy::Effect;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
-use paddock_core::sandbox::WORKSPACE;
-use serde_json::Value;
-use std::sync::LazyLock;
-
-pub(crate) const ANONYMOUS: &str = r#"User::"anonymous""#;
 
 /// `allowed_tools` from the configuration: names, `*` for all, and `!name` to ask every time.
 #[derive(Debug, Clone, Default)]
@@ -28,121 +23,91 @@ impl AllowedTools {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub rules: &'a RuleSet,
     pub allowed_tools: &'a AllowedTools,
 }
 
-/// A rule that applies to a request, or that could not be evaluated for it.
-struct Hit<'a> {
-    rule: &'a RuleFacts,
-    error: Option<String>,
-}
-
-struct Query<'a> {
-    principal: EntityUid,
-    tool: &'a str,
-    input: &'a Value,
-    session: Value,
-}
-
 impl Judge<'_> {
-    pub const ANONYMOUS: &'static str = ANONYMOUS;
+    pub const ANONYMOUS: &'static str = r#"User::"anonymous""#;
 
+    /// Judges each part of a shell line on its own. The strictest verdict wins.
     pub fn judge(&self, request: &PolicyRequest) -> Judgement {
         Query::new(request).and_then(|query| self.decide(&query)).unwrap_or_else(unjudgeable)
     }
 
     /// The denial, if a forbid matches or fails. An ask or a missing permit does not count here.
     pub fn forbids(&self, request: &PolicyRequest) -> Option<Judgement> {
-        match Query::new(request).and_then(|query| self.hits(&self.rules.forbids, &query)) {
-            Some(hits) => (!hits.is_empty()).then(|| denied_by(&hits)),
+        match Query::new(request).and_then(|query| query.hits(self.rules, &self.rules.forbids, None)) {
+            Some(hits) => (!hits.is_empty()).then(|| self.conclude(Verdict::Deny, hits, &request.tool)),
             None => Some(unjudgeable()),
         }
     }
 
-    fn decide(&self, query: &Query<'_>) -> Option<Judgement> {
-        let hits = self.hits(&self.rules.all, query)?;
-        let (forbids, permits): (Vec<_>, Vec<_>) = hits.into_iter().partition(|hit| hit.rule.effect == Effect::Forbid);
-        if !forbids.is_empty() {
-            return Some(denied_by(&forbids));
+    pub(crate) fn decide(&self, query: &Query<'_>) -> Option<Judgement> {
+        let mut by_part = Vec::new();
+        for part in query.parts() {
+            let (verdict, hits) = self.weigh(query.hits(self.rules, &self.rules.all, part)?, query.tool);
+            by_part.push((verdict, hits, part.map(|part| part.span)));
         }
-        if permits.iter().all(|hit| hit.error.is_some()) {
-            let reason = format!("denied, because no rule permits it{}", failures(&permits));
-            return Some(Judgement { verdict: Verdict::Deny, rules: names(&permits), reason });
-        }
-        let (asking, mut allowing): (Vec<_>, Vec<_>) = permits.into_iter().partition(|hit| hit.rule.asks > Asks::Never);
-        let mut rules = names(&asking);
-        if self.allowed_tools.asks(query.tool) > Asks::Never {
-            rules.push("allowed_tools".into());
-        }
-        if !rules.is_empty() {
-            let reason = format!("asked by {}{}", rules.join(", "), failures(&asking));
-            return Some(Judgement { verdict: Verdict::Ask, rules, reason });
-        }
-        allowing.retain(|hit| hit.error.is_none());
-        let rules = names(&allowing);
-        Some(Judgement { verdict: Verdict::Allow, reason: format!("allowed by {}", rules.join(", ")), rules })
+        let verdict = by_part.iter().map(|(verdict, ..)| *verdict).max()?;
+        by_part.retain(|(own, ..)| *own == verdict);
+        let marks = by_part.iter().filter_map(|(.., span)| span.filter(|_| verdict != Verdict::Allow)).collect();
+        let hits = by_part.into_iter().flat_map(|(_, hits, _)| hits).collect();
+        Some(Judgement { marks, ..self.conclude(verdict, hits, query.tool) })
     }
 
-    /// Forbids are also tried on a path's absolute spelling, which is the one that Strands policies use.
-    fn hits(&self, set: &PolicySet, query: &Query<'_>) -> Option<Vec<Hit<'_>>> {
-        let mut hits = self.evaluate(set, query, query.input)?;
-        if let Some(absolute) = with_absolute_path(query.input) {
-            hits.extend(self.evaluate(&self.rules.forbids, query, &absolute)?);
-        }
+    /// The verdict, and the rules that decide it.
+    fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str) -> (Verdict, Vec<Hit<'a>>) {
+        let (forbids, asks) =
+            (|hit: &Hit<'_>| hit.rule.effect == Effect::Forbid, |hit: &Hit<'_>| hit.rule.asks > Asks::Never);
+        let verdict = if hits.iter().any(forbids) {
+            hits.retain(forbids);
+            Verdict::Deny
+        } else if hits.iter().all(|hit| hit.error.is_some()) {
+            Verdict::Deny
+        } else if hits.iter().any(asks) || self.allowed_tools.asks(tool) > Asks::Never {
+            hits.retain(asks);
+            Verdict::Ask
+        } else {
+            hits.retain(|hit| hit.error.is_none());
+            Verdict::Allow
+        };
+        (verdict, hits)
+    }
+
+    fn conclude(&self, verdict: Verdict, mut hits: Vec<Hit<'_>>, tool: &str) -> Judgement {
         hits.sort_by_key(|hit| hit.rule.position);
         hits.dedup_by_key(|hit| hit.rule.position);
-        Some(hits)
-    }
-
-    fn evaluate(&self, set: &PolicySet, query: &Query<'_>, input: &Value) -> Option<Vec<Hit<'_>>> {
-        static NO_ENTITIES: LazyLock<Entities> = LazyLock::new(Entities::empty);
-        let request = request::build(&query.principal, query.tool, &[("input", input), ("session", &query.session)])?;
-        let response = Authorizer::new().is_authorized(&request, set, &NO_ENTITIES);
-        let matched = response.diagnostics().reason().map(|id| (id, None));
-        let failed = response.diagnostics().errors().map(|AuthorizationError::PolicyEvaluationError(error)| {
-            (error.policy_id(), Some(error.inner().to_string()))
-        });
-        matched.chain(failed).map(|(id, error)| Some(Hit { rule: self.rules.facts.get(id)?, error })).collect()
-    }
-}
-
-impl<'a> Query<'a> {
-    fn new(request: &'a PolicyRequest) -> Option<Self> {
-        let principal = request::principal(request.principal.as_deref()?)?;
-        Some(Self { principal, tool: &request.tool, input: &request.input, session: request.session.clone().into() })
+        let mut rules: Vec<_> = hits.iter().map(|hit| hit.rule.name.clone()).collect();
+        rules.dedup();
+        let by_list = if verdict == Verdict::Ask { self.allowed_tools.asks(tool) } else { Asks::Never };
+        rules.extend((by_list > Asks::Never).then(|| "allowed_tools".into()));
+        let opening = match verdict {
+            Verdict::Deny if hits.iter().all(|hit| hit.rule.effect == Effect::Permit) => {
+                "denied, because no rule permits it".into()
+            }
+            Verdict::Deny => format!("denied by {}", rules.join(", ")),
+            Verdict::Ask => format!("asked by {}", rules.join(", ")),
+            Verdict::Allow => format!("allowed by {}", rules.join(", ")),
+        };
+        let failure = |hit: &Hit<'_>| Some(format!(" ({} failed to evaluate: {})", hit.rule.name, hit.error.as_ref()?));
+        let reason = opening + &hits.iter().filter_map(failure).collect::<String>();
+        let grantable =
+            verdict == Verdict::Ask && hits.iter().map(|hit| hit.rule.asks).fold(by_list, Asks::max) < Asks::Always;
+        Judgement { verdict, rules, reason, grantable, marks: Vec::new(), grants: Vec::new() }
     }
 }
 
-fn with_absolute_path(input: &Value) -> Option<Value> {
-    let absolute = match input.get("path")?.as_str()? {
-        "." => WORKSPACE.to_owned(),
-        path if path.starts_with('/') => return None,
-        path => format!("{WORKSPACE}/{path}"),
-    };
-    let mut input = input.clone();
-    *input.get_mut("path")? = absolute.into();
-    Some(input)
-}
-
-fn unjudgeable() -> Judgement {
+pub(crate) fn unjudgeable() -> Judgement {
     let reason = "denied, because the principal could not be resolved".into();
-    Judgement { verdict: Verdict::Deny, rules: Vec::new(), reason }
-}
-
-fn denied_by(forbids: &[Hit<'_>]) -> Judgement {
-    let rules = names(forbids);
-    Judgement { verdict: Verdict::Deny, reason: format!("denied by {}{}", rules.join(", "), failures(forbids)), rules }
-}
-
-fn names(hits: &[Hit<'_>]) -> Vec<String> {
-    let mut names: Vec<_> = hits.iter().map(|hit| hit.rule.name.clone()).collect();
-    names.dedup();
-    names
-}
-
-fn failures(hits: &[Hit<'_>]) -> String {
-    let describe = |hit: &Hit<'_>| Some(format!(" ({} failed to evaluate: {})", hit.rule.name, hit.error.as_ref()?));
-    hits.iter().filter_map(describe).collect()
+    Judgement {
+        verdict: Verdict::Deny,
+        rules: Vec::new(),
+        reason,
+        grantable: false,
+        marks: Vec::new(),
+        grants: Vec::new(),
+    }
 }

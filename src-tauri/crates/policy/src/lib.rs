@@ -1,10 +1,18 @@
 //! Cedar policy: reading rules, and turning their matches into allow, ask or deny.
 
+mod check;
+mod grants;
 mod judge;
-mod request;
+mod query;
+pub mod replay;
 mod rules;
+pub mod shell;
+mod values;
 
+pub use check::check;
+pub use grants::{Grant, Offer, apply_grants, offers};
 pub use judge::{AllowedTools, Judge};
+pub use query::principal;
 pub use rules::{Diagnostic, RuleSet, Severity, Source};
 
 pub const DEFAULT_PRESET: &str = "balanced";

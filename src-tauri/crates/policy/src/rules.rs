@@ -1,11 +1,12 @@
 //! Reading policy files into named rules.
 
-use cedar_policy::{Effect, Policy, PolicyId, PolicySet};
+use cedar_policy::{ActionConstraint, Effect, Entities, Policy, PolicyId, PolicySet};
 use paddock_core::policy::{Rule, Rulebook};
+use paddock_core::problem::root_cause;
 use paddock_core::{Code, Problem};
 use serde::Serialize;
 use serde_json::Value;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 use ts_rs::TS;
@@ -22,6 +23,8 @@ pub struct Source {
 pub enum Severity {
     /// Refuses the file.
     Error,
+    /// The rule does not fit a tool's arguments, so it would fail on some calls.
+    Mismatch,
     Warning,
 }
 
@@ -83,10 +86,35 @@ pub(crate) struct RuleFacts {
     pub position: usize,
 }
 
+/// Rules sorted by the tools that they can apply to, since Cedar spends time on every rule that it is given.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Selection {
+    by_tool: HashMap<String, PolicySet>,
+    any_tool: PolicySet,
+}
+
+impl Selection {
+    pub fn for_tool(&self, tool: &str) -> &PolicySet {
+        self.by_tool.get(tool).unwrap_or(&self.any_tool)
+    }
+
+    fn add(&mut self, policy: &Policy) -> Result<(), String> {
+        let add_to = |set: &mut PolicySet| set.add(policy.clone()).map_err(|error| error.to_string());
+        let actions = match policy.action_constraint() {
+            ActionConstraint::Any => return self.by_tool.values_mut().chain([&mut self.any_tool]).try_for_each(add_to),
+            ActionConstraint::Eq(action) => vec![action],
+            ActionConstraint::In(actions) => actions,
+        };
+        let tools: HashSet<_> = actions.iter().map(|action| action.id().unescaped().to_owned()).collect();
+        tools.into_iter().try_for_each(|tool| add_to(self.by_tool.entry(tool).or_insert_with(|| self.any_tool.clone())))
+    }
+}
+
 #[derive(Debug, Clone, Default)]
 pub struct RuleSet {
-    pub(crate) all: PolicySet,
-    pub(crate) forbids: PolicySet,
+    pub(crate) all: Selection,
+    pub(crate) forbids: Selection,
+    pub(crate) entities: Entities,
     pub(crate) facts: HashMap<PolicyId, RuleFacts>,
     pub rulebook: Arc<Rulebook>,
 }
@@ -98,6 +126,19 @@ impl RuleSet {
             Problem::new(Code::Policy, format!("The policy cannot be used. {}", lines.join("\n")))
                 .remedy("Correct the file, or choose another policy.")
         })
+    }
+
+    /// Takes principals' attributes and groups from Cedar's JSON form.
+    pub fn with_entities(mut self, source: &Source) -> Result<Self, Problem> {
+        let refuse =
+            |why: String| Problem::new(Code::Policy, format!("The entities in {} cannot be used: {why}", source.name));
+        let mut json: Value = serde_json::from_str(&source.text).map_err(|error| refuse(error.to_string()))?;
+        flatten(&mut json);
+        self.entities = Entities::from_json_value(json, None).map_err(|error| refuse(root_cause(&error)))?;
+        if self.entities.iter().any(|entity| entity.uid().type_name().basename() == "Action") {
+            return Err(refuse("groups of actions are not supported; list the tools in the rule".into()));
+        }
+        Ok(self)
     }
 
     pub(crate) fn parse(sources: &[Source]) -> Result<Self, Vec<Diagnostic>> {
@@ -126,9 +167,9 @@ impl RuleSet {
         let policy = in_flat_form(policy, id.clone())?;
         self.facts.insert(id, RuleFacts { name: name.clone(), effect: policy.effect(), asks, position });
         if policy.effect() == Effect::Forbid {
-            self.forbids.add(policy.clone()).map_err(|error| error.to_string())?;
+            self.forbids.add(&policy)?;
         }
-        self.all.add(policy).map_err(|error| error.to_string())?;
+        self.all.add(&policy)?;
         Ok(name)
     }
 }
@@ -215,7 +256,7 @@ fn flatten(node: &mut Value) {
     match node {
         Value::Array(items) => items.iter_mut().for_each(flatten),
         Value::Object(fields) => {
-            for key in ["type", "entity_type"] {
+            for key in fields.contains_key("id").then_some("type").into_iter().chain(["entity_type"]) {
                 if let Some(Value::String(name)) = fields.get_mut(key) {
                     *name = without_namespace(name).into();
                 }

@@ -1,6 +1,6 @@
 //! What people leave for a run's owner.
 
-use crate::{Store, Stored, from_json, to_json};
+use crate::{SavedGrant, Store, Stored, from_json, to_json};
 use paddock_core::approval::{Answer, Approval, Queued};
 use paddock_core::text::visible;
 use paddock_core::{Code, Problem, Result};
@@ -24,11 +24,18 @@ impl Store {
         }
     }
 
-    /// Only the first answer to an open approval is taken.
-    pub async fn leave_answer(&self, id: &str, answer: &Answer) -> Result<()> {
+    /// Only the first answer to an open approval is taken, and only then is its grant saved.
+    pub async fn leave_answer(&self, id: &str, answer: &Answer, grant: Option<&SavedGrant>) -> Result<()> {
+        let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
         let update = sqlx::query("UPDATE approvals SET answer = ? WHERE id = ? AND open AND answer IS NULL");
-        let done = update.bind(to_json(answer)?).bind(id).execute(&self.writer).await.writing()?;
-        if done.rows_affected() == 1 { Ok(()) } else { Err(settled()) }
+        let done = update.bind(to_json(answer)?).bind(id).execute(&mut *transaction).await.writing()?;
+        if done.rows_affected() == 0 {
+            return Err(settled());
+        }
+        if let Some(grant) = grant {
+            grant.insert(&mut transaction).await?;
+        }
+        transaction.commit().await.writing()
     }
 
     pub async fn answer(&self, id: &str) -> Result<Option<Answer>> {

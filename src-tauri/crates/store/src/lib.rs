@@ -1,8 +1,13 @@
 //! The event log and its projections in SQLite. Several processes may have it open at once.
 
+mod decisions;
+mod grants;
 mod inbox;
 mod log;
 mod runs;
+
+pub use decisions::PastCall;
+pub use grants::{SavedGrant, Scope};
 
 use paddock_core::problem::{Explain, root_cause};
 use paddock_core::{Code, Problem, Result};

@@ -1,7 +1,8 @@
 //! Appending to the log and reading it back.
 
-use crate::{Store, Stored, from_json, to_json};
+use crate::{Store, Stored, decisions, from_json, to_json};
 use paddock_core::Result;
+use paddock_core::approval::{Answer, Decision};
 use paddock_core::event::{Body, Event, chain};
 use paddock_core::summary::RunSummary;
 use sqlx::SqliteConnection;
@@ -77,6 +78,15 @@ async fn project(connection: &mut SqliteConnection, event: &Event, summary: &Run
                 .bind(&approval.id)
                 .bind(&event.run)
                 .bind(to_json(approval)?)
+        }
+        Body::PolicyVerdict { call, request, judgement, .. } => {
+            return decisions::note_verdict(connection, (event, summary), call, request, judgement).await;
+        }
+        Body::ApprovalAnswered { id, call, answer } if answer.decision == Decision::Deny && answer.by != Answer::AUTOMATIC => {
+            sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE decisions SET refused = TRUE WHERE run = ? AND call = ?")
+                .bind(id)
+                .bind(&event.run)
+                .bind(call)
         }
         Body::ApprovalAnswered { id, .. } | Body::ApprovalWithdrawn { id, .. } => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)

@@ -43,10 +43,10 @@ impl Signature {
         let property = |parameter: &Parameter| {
             let kind = if matches!(parameter.kind, Kind::Count(_)) { "integer" } else { "string" };
             let help = (!parameter.help.is_empty()).then(|| ("description".to_owned(), parameter.help.into()));
-            (
-                parameter.name.to_owned(),
-                Value::Object([("type".to_owned(), kind.into())].into_iter().chain(help).collect()),
-            )
+            let default =
+                (parameter.kind == Kind::Path && !parameter.required).then(|| ("default".to_owned(), ".".into()));
+            let fields = [("type".to_owned(), kind.into())].into_iter().chain(help).chain(default);
+            (parameter.name.to_owned(), Value::Object(fields.collect()))
         };
         let properties: Map<_, _> = self.parameters.iter().map(property).collect();
         let required: Vec<_> = self.parameters.iter().filter(|each| each.required).map(|each| each.name).collect();
@@ -109,7 +109,8 @@ async fn locate(written: &str, kind: Kind, sandbox: &dyn Sandbox) -> Result<Stri
     })
 }
 
-fn relative(written: &str) -> Result<String, ToolError> {
+/// The path from the workspace, without `.` or `..`. No link is followed.
+pub fn relative(written: &str) -> Result<String, ToolError> {
     let absolute = if written.starts_with('/') { written.into() } else { format!("{WORKSPACE}/{written}") };
     let mut names = Vec::new();
     for name in absolute.split('/') {

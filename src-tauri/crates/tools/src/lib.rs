@@ -5,6 +5,8 @@ mod read;
 mod shell;
 mod write;
 
+pub use arguments::relative;
+
 use paddock_core::tool::Tool;
 use std::sync::Arc;
 

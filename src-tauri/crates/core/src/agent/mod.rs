@@ -13,6 +13,7 @@ use crate::policy::Policy;
 use crate::sandbox::Sandbox;
 use crate::tool::Tool;
 use std::sync::Arc;
+use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 /// Everything that one invocation works with.
@@ -31,6 +32,7 @@ pub struct Agent {
     pub max_output_tokens: u64,
     /// Model calls in this invocation.
     pub max_steps: u32,
+    pub approval_timeout: Option<Duration>,
     pub stop: CancellationToken,
 }
 
@@ -38,7 +40,7 @@ impl Agent {
     /// Works until the model has no more to do, or something ends the invocation. The caller passes
     /// the ending to [`Journal::end`] once it has put the sandbox away.
     pub async fn invoke(mut self, journal: &mut Journal) -> Ending {
-        self.tools.extend(self.registry.plugins.iter().flat_map(|plugin| plugin.tools()));
+        self.tools.extend(self.registry.tools());
         let ending = self.work(journal).await.err().unwrap_or(Ending::Done);
         for objection in self.registry.fire(&mut AfterInvocation { run: journal.state(), ending: &ending }).await {
             tracing::warn!(?objection, "a hook objected after the invocation had ended");

@@ -41,6 +41,16 @@ pub(crate) enum Refusal {
     Later(Ending),
 }
 
+impl Refusal {
+    /// Puts a remark in front of the result.
+    fn after(mut self, remark: Option<&str>) -> Self {
+        if let (Self::Result(output) | Self::Abort(output, _), Some(remark)) = (&mut self, remark) {
+            output.content = format!("{remark}\n\n{}", output.content);
+        }
+        self
+    }
+}
+
 impl From<Ending> for Refusal {
     fn from(ending: Ending) -> Self {
         Self::Later(ending)
@@ -102,14 +112,42 @@ impl Gate<'_> {
         };
         loop {
             let answer = self.wait_for(&approval).await?;
-            let (mut judgement, rulebook) = self.judge(&approval.input).await?;
-            let proposal = self.propose(&approval.input).await?;
-            if proposal.binding == approval.binding {
-                let remark = answer.reason.map(|note| format!("The user approved this call and says: {note}"));
-                return Ok((approval.input, remark));
+            let edit = answer.input.filter(|edit| *edit != approval.input);
+            let (input, mut doubt) = match &edit {
+                Some(edit) => self.take_edit(edit, &approval).await?,
+                None => (approval.input.clone(), None),
+            };
+            let edited = (Some(&input) != self.journal.state().first_asked.as_ref())
+                .then(|| format!("The user edited the arguments to: {input}"));
+            let tell = |refusal: Refusal| refusal.after(edited.as_deref());
+            let (mut judgement, rulebook) = self.judge(&input).await.map_err(tell)?;
+            let proposal = self.propose(&input).await.map_err(tell)?;
+            if proposal.binding != approval.binding && (edit.is_none() || judgement.verdict == Verdict::Ask) {
+                doubt = doubt.or(Some("the file is not as it was when you were asked".into()));
             }
-            judgement.reason = "asked again, because the file changed while the question was open".into();
-            approval = self.request(approval.input, proposal, judgement, &rulebook);
+            let Some(doubt) = doubt else {
+                let note = answer.reason.map(|note| format!("The user approved this call and says: {note}"));
+                return Ok((input, edited.into_iter().chain(note).reduce(|first, second| first + "\n" + &second)));
+            };
+            judgement.reason = format!("asked again, because {doubt}");
+            approval = self.request(input, proposal, judgement, &rulebook);
+        }
+    }
+
+    /// Screens a person's edit. Returns the arguments to go on with, and why they need asking about, if they do.
+    async fn take_edit(&mut self, edit: &Value, approval: &Approval) -> Result<(Value, Option<String>), Refusal> {
+        let usable = async {
+            let meant = self.tool.normalise(edit, self.agent.sandbox.as_ref()).await?;
+            self.tool.propose(&meant, self.agent.sandbox.as_ref()).await.map(|_| meant)
+        };
+        match usable.await {
+            Err(error) => Ok((approval.input.clone(), Some(format!("your edit cannot be used. {error}")))),
+            Ok(meant) => {
+                let told = format!("The user edited the arguments to: {meant}");
+                let frozen = self.screen(&meant).await.map_err(|refusal| refusal.after(Some(&told)))?;
+                let rewritten = frozen != meant;
+                Ok((frozen, rewritten.then(|| "a hook rewrote your edit".into())))
+            }
         }
     }
 
@@ -151,8 +189,10 @@ impl Gate<'_> {
             binding: proposal.binding,
             rules: rulebook.named(&judgement.rules),
             reason: judgement.reason,
+            marks: judgement.marks,
             agent_said: run.last_said.clone(),
             requested_at: Timestamp::now(),
+            expires_at: self.agent.approval_timeout.map(|timeout| Timestamp::now().after(timeout)),
         };
         self.journal.record(Body::ApprovalRequested { approval: Box::new(approval.clone()) });
         approval
@@ -166,6 +206,9 @@ impl Gate<'_> {
         self.journal.record(Body::ApprovalAnswered { call, id, answer: answer.clone() });
         match (answer.decision, &answer.reason) {
             (Decision::Approve, _) => Ok(answer),
+            (Decision::Deny, Some(why)) if answer.by == Answer::AUTOMATIC => {
+                Err(Refusal::Result(denial(&format!("This call needs approval, and {why}."))))
+            }
             (Decision::Deny, Some(why)) => Err(Refusal::Result(denial(&format!("The user denied this call: {why}")))),
             (Decision::Deny, None) => Err(Refusal::Result(denial("The user denied this call."))),
         }

@@ -47,10 +47,14 @@ impl Editor {
         })
     }
 
+    /// The configuration as it would be after saving.
+    pub fn config(&self) -> Result<Config> {
+        Config::parse(&self.document.to_string(), &self.file)
+    }
+
     pub fn save(self) -> Result<()> {
-        let text = self.document.to_string();
-        Config::parse(&text, &self.file)?;
-        files::replace(&self.file, &text)
+        self.config()?;
+        files::replace(&self.file, &self.document.to_string())
     }
 }
 

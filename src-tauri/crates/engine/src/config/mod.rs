@@ -10,6 +10,7 @@ use paddock_core::{Code, Money, Problem, Result};
 use paddock_models::Api;
 use paddock_sandbox::docker::{DEFAULT_IMAGE, Limits};
 use serde::Deserialize;
+use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
@@ -25,6 +26,7 @@ pub(crate) struct Config {
     pub sandbox: Sandbox,
     pub policy: Policy,
     pub approval: Approval,
+    pub slack: Option<SlackConfig>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -38,7 +40,7 @@ pub(crate) struct ModelConfig {
     pub context_window: Option<NonZeroU32>,
     pub price: Option<Price>,
     #[serde(default)]
-    pub extra_body: serde_json::Map<String, serde_json::Value>,
+    pub extra_body: Map<String, Value>,
 }
 
 impl ModelConfig {
@@ -112,11 +114,39 @@ impl Sandbox {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Policy {
     pub default: String,
+    principal: Option<Principal>,
+    /// A file of entities in Cedar's JSON form.
+    pub entities: Option<String>,
+}
+
+/// The id is fixed, or else it is the value of a key in the run's context.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Principal {
+    #[serde(rename = "type")]
+    type_name: String,
+    id: Option<String>,
+    context_key: Option<String>,
+}
+
+impl Policy {
+    /// `None` if a principal is configured and cannot be resolved.
+    pub fn principal(&self, context: &Map<String, Value>) -> Option<String> {
+        let Some(principal) = &self.principal else { return Some(paddock_policy::Judge::ANONYMOUS.into()) };
+        let from_context = || match context.get(principal.context_key.as_ref()?)? {
+            Value::String(text) => Some(text.clone()),
+            other => other.as_i64().map(|number| number.to_string()),
+        };
+        paddock_policy::principal(
+            &principal.type_name,
+            &principal.id.clone().or_else(from_context).filter(|id| !id.is_empty())?,
+        )
+    }
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { default: paddock_policy::DEFAULT_PRESET.into() }
+        Self { default: paddock_policy::DEFAULT_PRESET.into(), principal: None, entities: None }
     }
 }
 
@@ -124,6 +154,23 @@ impl Default for Policy {
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Approval {
     pub allowed_tools: Option<Vec<String>>,
+    pub timeout_seconds: Option<NonZeroU32>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SlackConfig {
+    pub channel: String,
+    /// The member ids of those who may answer.
+    pub approvers: Vec<String>,
+    pub app_token_env: Option<String>,
+    pub bot_token_env: Option<String>,
+    #[serde(default = "slack_api")]
+    pub api_url: String,
+}
+
+fn slack_api() -> String {
+    "https://slack.com/api".into()
 }
 
 impl Config {
@@ -146,6 +193,17 @@ impl Config {
         })?;
         if !(0.01..=1024.0).contains(&config.sandbox.cpus) {
             return Err(wrong(String::new(), "cpus under [sandbox] must be from 0.01 to 1024"));
+        }
+        if config
+            .policy
+            .principal
+            .as_ref()
+            .is_some_and(|principal| principal.id.is_some() == principal.context_key.is_some())
+        {
+            return Err(wrong(String::new(), "principal under [policy] takes either id or context_key"));
+        }
+        if config.slack.as_ref().is_some_and(|slack| slack.approvers.is_empty()) {
+            return Err(wrong(String::new(), "approvers under [slack] must name someone"));
         }
         Ok(config)
     }

@@ -63,3 +63,12 @@ impl StepDetail {
         detail
     }
 }
+
+/// The grants that an event used or saved.
+pub(super) fn grants_in(event: &Event) -> &[String] {
+    match &event.body {
+        Body::PolicyVerdict { judgement, .. } => &judgement.grants,
+        Body::ApprovalAnswered { answer, .. } => answer.grant.as_slice(),
+        _ => &[],
+    }
+}

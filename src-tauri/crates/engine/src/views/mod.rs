@@ -14,9 +14,11 @@ use crate::config::Config;
 use crate::{Engine, Live};
 use paddock_core::approval::Approval;
 use paddock_core::event::Event;
+use paddock_core::policy::Rule;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Money, Problem, Result, Timestamp};
 use serde::Serialize;
+use std::collections::BTreeSet;
 use tokio::sync::Mutex;
 use ts_rs::TS;
 
@@ -106,7 +108,12 @@ impl Engine {
         for seq in seqs {
             events.push(self.event(run, seq).await?);
         }
-        Ok(StepDetail::of(&events))
+        let mut detail = StepDetail::of(&events);
+        for id in events.iter().flat_map(detail::grants_in).collect::<BTreeSet<_>>() {
+            let grant = self.store.grant(id).await?;
+            detail.rules.push(Rule { name: format!("grant for {}", grant.title), text: grant.text });
+        }
+        Ok(detail)
     }
 
     pub async fn event(&self, run: &str, seq: u64) -> Result<Event> {

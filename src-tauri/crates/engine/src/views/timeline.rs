@@ -273,7 +273,12 @@ impl Step {
                 let approved = answer.decision == Decision::Approve;
                 (self.state, self.answered_at, gates.approval) = (StepState::Running, Some(event.at), approved.into());
                 let reason = answer.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-                let verb = if approved { "approved" } else { "denied" };
+                let verb = match (approved, &answer.input, &answer.grant) {
+                    (false, ..) => "denied",
+                    (true, Some(_), _) => "edited and approved",
+                    (true, _, Some(_)) => "always allowed",
+                    _ => "approved",
+                };
                 self.verdict = one_line(&format!("{verb} by {} ({}){reason}", answer.by, answer.via));
             }
             Body::ApprovalWithdrawn { .. } => {

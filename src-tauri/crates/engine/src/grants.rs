@@ -1,0 +1,141 @@
+//! "Always allow": what is on offer, how far it would reach, and the grants that were saved.
+
+use crate::approvals::unless_settled;
+use crate::replay::{CallSummary, in_parallel};
+use crate::{Engine, blocking};
+use paddock_core::approval::{Answer, Approval, Decision};
+use paddock_core::policy::{Judgement, PolicyRequest};
+use paddock_core::text::{first_line, visible};
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_policy::replay::would_answer;
+use paddock_policy::{Grant, Offer};
+use paddock_store::{SavedGrant, Scope};
+use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use std::time::Duration;
+use ts_rs::TS;
+
+const MOST_LISTED: usize = 50;
+
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+pub struct GrantDraft {
+    /// The text of one of the offers, so that what is saved is what was shown.
+    pub text: String,
+    pub scope: Scope,
+    /// `None` never expires.
+    pub expires_in_seconds: Option<u32>,
+}
+
+/// What a grant would have done, had it always been there.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct GrantReach {
+    pub saved_prompts: usize,
+    /// How many of those a person denied.
+    pub denied: usize,
+    /// The newest of them.
+    pub denied_calls: Vec<CallSummary>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct ListedGrant {
+    pub grant: SavedGrant,
+    /// The task of the run that it was made in.
+    pub task: String,
+}
+
+impl Engine {
+    /// Empty if no grant may answer this question.
+    pub async fn grant_offers(&self, approval: &str) -> Result<Vec<Offer>> {
+        let approval = self.store.pending_approval(approval).await?;
+        Ok(self
+            .question(&approval)
+            .await?
+            .map(|(request, judgement)| paddock_policy::offers(&request, &judgement))
+            .unwrap_or_default())
+    }
+
+    /// The call as policy judged it. `None` if it has been edited since, which makes it a case of its own.
+    async fn question(&self, approval: &Approval) -> Result<Option<(PolicyRequest, Judgement)>> {
+        let judged = self.store.past_call(&approval.run, &approval.call).await?.read()?;
+        Ok(Some(judged).filter(|(request, _)| request.input == approval.input))
+    }
+
+    pub(crate) async fn grant_from(&self, approval: &Approval, draft: GrantDraft, by: &str) -> Result<SavedGrant> {
+        let offer = self.grant_offers(&approval.id).await?.into_iter().find(|offer| offer.text == draft.text);
+        let offer = offer.ok_or_else(|| Problem::new(Code::Usage, "This rule is not on offer for this request."))?;
+        if offer.run_only && draft.scope != Scope::Run {
+            return Err(Problem::new(
+                Code::Usage,
+                format!("A grant for {} can be given for one run only.", offer.title),
+            ));
+        }
+        let now = Timestamp::now();
+        Ok(SavedGrant {
+            id: paddock_core::new_id(),
+            title: visible(&first_line(&offer.title, 120)),
+            text: offer.text,
+            scope: draft.scope,
+            run: approval.run.clone(),
+            workspace: self.store.run(&approval.run).await?.setup.workspace,
+            created_at: now,
+            created_by: by.into(),
+            expires_at: draft.expires_in_seconds.map(|seconds| now.after(Duration::from_secs(seconds.into()))),
+            uses: 0,
+        })
+    }
+
+    /// Replays the draft over the other questions that were raised within its scope.
+    pub async fn grant_reach(&self, approval: &str, draft: GrantDraft) -> Result<GrantReach> {
+        let approval = self.store.pending_approval(approval).await?;
+        let saved = self.grant_from(&approval, draft, "").await?;
+        let grant = Grant::new(&saved.id, &saved.title, &saved.text)?;
+        let mut calls = self.store.past_questions(&approval.run, &approval.call).await?;
+        calls.retain(|call| saved.reaches(&call.run, &call.workspace));
+        blocking(move || {
+            let answered = in_parallel(&calls, |call, request, judgement| {
+                would_answer(&grant, request, judgement).then(|| call.refused.then(|| CallSummary::of(call, request)))
+            })?;
+            let denied: Vec<_> = answered.iter().flatten().cloned().collect();
+            let (saved_prompts, count) = (answered.len(), denied.len());
+            Ok(GrantReach {
+                saved_prompts,
+                denied: count,
+                denied_calls: denied.into_iter().take(MOST_LISTED).collect(),
+            })
+        })
+        .await
+    }
+
+    /// A new grant also answers the other questions that are waiting for just that.
+    pub(crate) async fn answer_what_is_covered(self: &Arc<Self>, saved: &SavedGrant) -> Result<()> {
+        let grant = Grant::new(&saved.id, &saved.title, &saved.text)?;
+        for approval in self.approvals().await? {
+            let workspace = self.store.run(&approval.run).await?.setup.workspace;
+            let covered = self
+                .question(&approval)
+                .await?
+                .is_some_and(|(request, judgement)| would_answer(&grant, &request, &judgement));
+            if covered && saved.reaches(&approval.run, &workspace) {
+                let (by, grant) = (saved.created_by.clone(), Some(saved.id.clone()));
+                let answer =
+                    Answer { decision: Decision::Approve, reason: None, by, via: "grant".into(), input: None, grant };
+                unless_settled(self.deliver(&approval, &answer, None).await)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Those that still hold, newest first.
+    pub async fn grants(&self) -> Result<Vec<ListedGrant>> {
+        let mut listed = Vec::new();
+        for grant in self.store.grants(Timestamp::now()).await? {
+            let task = self.store.run(&grant.run).await.map(|run| first_line(&run.setup.task, 120)).unwrap_or_default();
+            listed.push(ListedGrant { grant, task });
+        }
+        Ok(listed)
+    }
+
+    pub async fn revoke_grant(&self, id: &str) -> Result<()> {
+        self.store.revoke_grant(id).await
+    }
+}

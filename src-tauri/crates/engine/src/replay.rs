@@ -1,0 +1,103 @@
+//! Trying a policy on every past call.
+
+use crate::config::Config;
+use crate::policies::load_rules;
+use crate::views::describe_input;
+use crate::{Engine, blocking};
+use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_policy::replay::alteration;
+use paddock_policy::{AllowedTools, Judge, Source};
+use paddock_store::PastCall;
+use serde::Serialize;
+use std::sync::Arc;
+use ts_rs::TS;
+
+/// Bounds the memory that a replay takes, since a request holds the whole content of a write.
+const PAGE: u32 = 5_000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct CallSummary {
+    pub run: String,
+    pub at: Timestamp,
+    pub tool: String,
+    pub subject: String,
+}
+
+impl CallSummary {
+    pub(crate) fn of(call: &PastCall, request: &PolicyRequest) -> Self {
+        Self {
+            run: call.run.clone(),
+            at: call.at(),
+            tool: request.tool.clone(),
+            subject: describe_input(&request.input),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct Replay {
+    pub calls: usize,
+    /// How many would get another verdict.
+    pub altered: usize,
+    /// The newest of those.
+    pub listed: Vec<AlteredCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct AlteredCall {
+    pub call: CallSummary,
+    pub before: Verdict,
+    pub after: Verdict,
+    /// For the new verdict.
+    pub reason: String,
+}
+
+impl Engine {
+    /// Compares `draft` with `saved`, or else with the verdicts that were given at the time. Grants play no part.
+    pub async fn replay(&self, draft: Source, saved: Option<Source>, most_listed: usize) -> Result<Replay> {
+        let config = Config::load(&self.home)?;
+        let load = |source| load_rules(&self.home, &config, &[source]);
+        let sides =
+            Arc::new((load(draft)?, saved.map(load).transpose()?, AllowedTools(config.approval.allowed_tools.clone())));
+        let (mut replay, mut page) = (Replay::default(), self.store.past_calls(i64::MAX, PAGE).await?);
+        while let Some(last) = page.last().map(|call| call.id) {
+            replay.calls += page.len();
+            let sides = sides.clone();
+            let compare = blocking(move || {
+                let (draft, saved, allowed_tools) = sides.as_ref();
+                let judge = |rules| Judge { rules, allowed_tools };
+                in_parallel(&page, |call, request, recorded| {
+                    let found = alteration(request, recorded, saved.as_ref().map(judge), judge(draft))?;
+                    let (before, after, reason) = (found.before, found.after.verdict, found.after.reason);
+                    Some(AlteredCall { call: CallSummary::of(call, request), before, after, reason })
+                })
+            });
+            let altered;
+            (altered, page) = tokio::try_join!(compare, self.store.past_calls(last, PAGE))?;
+            replay.altered += altered.len();
+            replay.listed.extend(altered.into_iter().take(most_listed - replay.listed.len()));
+        }
+        Ok(replay)
+    }
+}
+
+/// Keeps the order of the calls.
+pub(crate) fn in_parallel<T: Send>(
+    calls: &[PastCall],
+    look: impl Fn(&PastCall, &PolicyRequest, &Judgement) -> Option<T> + Sync,
+) -> Result<Vec<T>> {
+    let look_at = |share: &[PastCall]| -> Result<Vec<T>> {
+        let each = share.iter().map(|call| call.read().map(|(request, judgement)| look(call, &request, &judgement)));
+        each.filter_map(Result::transpose).collect()
+    };
+    let threads = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| {
+        let workers: Vec<_> =
+            calls.chunks(calls.len().div_ceil(threads).max(1)).map(|share| scope.spawn(|| look_at(share))).collect();
+        workers.into_iter().try_fold(Vec::new(), |mut found, worker| {
+            found.extend(worker.join().map_err(|_| Problem::new(Code::Policy, "The replay failed."))??);
+            Ok(found)
+        })
+    })
+}

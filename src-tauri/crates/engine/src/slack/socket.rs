@@ -1,0 +1,105 @@
+//! The Socket Mode connection that button presses arrive on.
+
+use super::messages::{APPROVE, DENY};
+use super::web::WebApi;
+use futures::{SinkExt, StreamExt};
+use paddock_core::approval::Decision;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Result};
+use serde_json::{Value, json};
+use std::fs::File;
+use std::path::PathBuf;
+use std::time::Duration;
+use tokio::net::TcpStream;
+use tokio::sync::broadcast;
+use tokio::time::timeout;
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+use tokio_util::task::AbortOnDropHandle;
+
+const PAUSE: Duration = Duration::from_secs(1);
+const LONGEST_PAUSE: Duration = Duration::from_secs(60);
+/// Slack pings far more often, so a connection that is silent for this long is dead.
+const SILENCE: Duration = Duration::from_secs(60);
+
+type Connection = WebSocketStream<MaybeTlsStream<TcpStream>>;
+
+#[derive(Clone)]
+pub(super) struct Press {
+    pub approval: String,
+    pub decision: Decision,
+    pub user: String,
+    pub name: String,
+}
+
+pub(super) struct Socket {
+    presses: broadcast::Sender<Press>,
+    _listener: AbortOnDropHandle<()>,
+    /// Slack sends each press to only one of an app's connections, so only one process may have one.
+    _lock: File,
+}
+
+impl Socket {
+    pub async fn open(api: WebApi, lock_file: PathBuf) -> Result<Self> {
+        let lock = File::create(&lock_file).explain(Code::Storage, format!("Cannot lock {}", lock_file.display()))?;
+        while lock.try_lock().is_err() {
+            tokio::time::sleep(PAUSE / 4).await;
+        }
+        let (connection, presses) = (connect(&api).await?, broadcast::Sender::new(256));
+        let listener = AbortOnDropHandle::new(tokio::spawn(stay_connected(api, connection, presses.clone())));
+        Ok(Self { presses, _listener: listener, _lock: lock })
+    }
+
+    pub fn presses(&self) -> broadcast::Receiver<Press> {
+        self.presses.subscribe()
+    }
+}
+
+async fn connect(api: &WebApi) -> Result<Connection> {
+    let failed = "Cannot open Slack's socket";
+    let opened = timeout(SILENCE, tokio_tungstenite::connect_async(api.socket_address().await?)).await;
+    Ok(opened.explain(Code::Config, failed)?.explain(Code::Config, failed)?.0)
+}
+
+async fn stay_connected(api: WebApi, mut connection: Connection, presses: broadcast::Sender<Press>) {
+    loop {
+        listen(connection, &presses).await;
+        let mut pause = PAUSE / 4;
+        connection = loop {
+            tokio::time::sleep(pause).await;
+            match connect(&api).await {
+                Ok(connection) => break connection,
+                Err(problem) => tracing::warn!(%problem, "cannot reconnect to Slack"),
+            }
+            pause = (pause * 2).min(LONGEST_PAUSE);
+        };
+    }
+}
+
+/// Returns when the connection ends, or Slack asks for a new one.
+async fn listen(mut connection: Connection, presses: &broadcast::Sender<Press>) {
+    while let Ok(Some(Ok(message))) = timeout(SILENCE, connection.next()).await {
+        let Message::Text(text) = message else { continue };
+        let envelope: Value = serde_json::from_str(&text).unwrap_or_default();
+        if let Some(id) = envelope.get("envelope_id") {
+            let _ = connection.send(Message::text(json!({ "envelope_id": id }).to_string())).await;
+        }
+        if envelope.get("type").is_some_and(|kind| kind == "disconnect") {
+            return;
+        }
+        if let Some(press) = read_press(&envelope) {
+            let _ = presses.send(press);
+        }
+    }
+}
+
+fn read_press(envelope: &Value) -> Option<Press> {
+    let text = |pointer| envelope.pointer(pointer).and_then(Value::as_str);
+    let decision = match (text("/payload/type")?, text("/payload/actions/0/action_id")?) {
+        ("block_actions", APPROVE) => Decision::Approve,
+        ("block_actions", DENY) => Decision::Deny,
+        _ => return None,
+    };
+    let (approval, user) = (text("/payload/actions/0/value")?.into(), text("/payload/user/id")?.into());
+    Some(Press { approval, decision, user, name: text("/payload/user/username").unwrap_or_default().into() })
+}

@@ -1,0 +1,150 @@
+//! Grants: permits in a set of their own, which answer an ask on the user's behalf.
+
+use crate::query::{Query, SHELL_TOOL};
+use crate::rules::{Asks, RuleSet, Source};
+use crate::shell::{Part, Reach, reach};
+use crate::values::literal;
+use cedar_policy::Effect;
+use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::{Code, Problem, Result};
+use serde::Serialize;
+use serde_json::{Value, json};
+use ts_rs::TS;
+
+/// Longer than this, a rule is not one that a person reads before saving it.
+const MAX_OFFER_BYTES: usize = 2_000;
+
+/// A rule that "Always allow" could save.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Offer {
+    /// What it allows, in words.
+    pub title: String,
+    pub text: String,
+    /// Too wide to be saved for more than one run.
+    pub run_only: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct Grant {
+    pub id: String,
+    pub title: String,
+    rules: RuleSet,
+}
+
+impl Grant {
+    pub fn new(id: &str, title: &str, text: &str) -> Result<Self> {
+        let rules = RuleSet::load(&[Source { name: "The grant".into(), text: text.into() }])?;
+        if rules.facts.is_empty()
+            || rules.facts.values().any(|rule| rule.effect == Effect::Forbid || rule.asks > Asks::Never)
+        {
+            return Err(Problem::new(Code::Policy, "A grant is made of permits, without @requireApproval."));
+        }
+        Ok(Self { id: id.into(), title: title.into(), rules })
+    }
+
+    pub(crate) fn covers(&self, query: &Query<'_>, part: Option<&Part>) -> bool {
+        query.hits(&self.rules, &self.rules.all, part).is_some_and(|hits| hits.iter().any(|hit| hit.error.is_none()))
+    }
+}
+
+/// The parts that a judgement asks about.
+pub(crate) fn asked_parts<'a>(
+    query: &'a Query<'_>,
+    judgement: &'a Judgement,
+) -> impl Iterator<Item = Option<&'a Part>> {
+    query.parts().filter(|part| part.is_none_or(|part| judgement.marks.contains(&part.span)))
+}
+
+/// Takes the parts that grants cover out of a question. If none is left, the call is allowed.
+pub fn apply_grants(request: &PolicyRequest, mut judgement: Judgement, grants: &[Grant]) -> Judgement {
+    let Some(query) = (judgement.grantable && !grants.is_empty()).then(|| Query::new(request)).flatten() else {
+        return judgement;
+    };
+    let (mut used, mut uncovered): (Vec<&Grant>, Vec<_>) = (Vec::new(), Vec::new());
+    for part in asked_parts(&query, &judgement) {
+        match grants.iter().find(|grant| grant.covers(&query, part)) {
+            Some(grant) if used.iter().any(|earlier| earlier.id == grant.id) => {}
+            Some(grant) => used.push(grant),
+            None => uncovered.push(part.map(|part| part.span)),
+        }
+    }
+    judgement.marks = uncovered.iter().flatten().copied().collect();
+    if uncovered.is_empty() && !used.is_empty() {
+        let titles: Vec<_> = used.iter().map(|grant| grant.title.as_str()).collect();
+        judgement.verdict = Verdict::Allow;
+        judgement.reason = format!("allowed by your grant for {}", titles.join(" and "));
+        judgement.grants = used.iter().map(|grant| grant.id.clone()).collect();
+    }
+    judgement
+}
+
+/// The narrowest comes first.
+pub fn offers(request: &PolicyRequest, judgement: &Judgement) -> Vec<Offer> {
+    let Some(query) = Query::new(request).filter(|_| judgement.grantable) else { return Vec::new() };
+    let tool = request.tool.as_str();
+    let permit = format!("permit (principal, action == Action::{}, resource)", literal(&json!(tool)));
+    let (narrow, wide) = match tool {
+        SHELL_TOOL => (for_commands(&query, judgement), "all commands in this sandbox".into()),
+        _ => (Some(for_arguments(tool, &request.input)), format!("every {tool} call")),
+    };
+    let narrow = narrow.map(|(title, condition)| Offer {
+        title,
+        text: format!("{permit}\nwhen {{\n  {condition}\n}};"),
+        run_only: false,
+    });
+    let wide = Offer { title: wide, text: format!("{permit};"), run_only: tool == SHELL_TOOL };
+    narrow.filter(|offer| offer.text.len() <= MAX_OFFER_BYTES).into_iter().chain([wide]).collect()
+}
+
+/// A title and a condition.
+type Narrow = (String, String);
+
+fn for_arguments(tool: &str, input: &Value) -> Narrow {
+    let equal = |name: &str| Some(format!("context.input.{name} == {}", literal(input.get(name)?)));
+    match (input.get("path").and_then(Value::as_str), equal("path")) {
+        (Some(path), Some(condition)) if tool.ends_with("_file") => (format!("{tool} on {path}"), condition),
+        _ => (format!("{tool} with these arguments"), format!("context.input == {}", literal(input))),
+    }
+}
+
+fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
+    let parts: Vec<_> = asked_parts(query, judgement).flatten().collect();
+    if parts.is_empty() || parts.iter().any(|part| part.opaque) {
+        return None;
+    }
+    let Some(each) = parts.into_iter().map(for_part).collect::<Option<Vec<_>>>() else {
+        let same_line =
+            format!("context.input.command == {} &&\n  !context.command.opaque", literal(query.input.get("command")?));
+        return Some(("this exact line".into(), same_line));
+    };
+    let (mut titles, mut conditions) = (Vec::new(), Vec::new());
+    for (title, condition) in each {
+        if !conditions.contains(&condition) {
+            titles.push(title);
+            conditions.push(condition);
+        }
+    }
+    let any = match conditions.as_slice() {
+        [only] => only.clone(),
+        several => format!("({})", several.join(" ||\n   ")),
+    };
+    Some((titles.join(", "), format!("{any} &&\n  !context.command.writes && !context.command.opaque")))
+}
+
+/// `None` if the part alone does not say what it would do.
+fn for_part(part: &Part) -> Option<Narrow> {
+    let is = |field: &str, value: &str| format!("context.command.{field} == {}", literal(&json!(value)));
+    match reach(part) {
+        _ if part.writes => None,
+        Reach::Program => Some((part.program.clone(), is("program", &part.program))),
+        Reach::ProgramAndVerb => Some((
+            format!("{} {}", part.program, part.verb),
+            format!("{} && {}", is("program", &part.program), is("verb", &part.verb)),
+        )),
+        Reach::Prefix(start) => {
+            let condition = format!("({} || context.command.text like \"{start} *\")", is("text", &start));
+            Some((start, condition))
+        }
+        Reach::ExactArguments => part.settled.then(|| (format!("exactly {}", part.text), is("text", &part.text))),
+    }
+}

@@ -1,0 +1,104 @@
+//! Putting a call to Cedar.
+
+use crate::Judge;
+use crate::rules::{RuleFacts, RuleSet, Selection, without_namespace};
+use crate::shell::{self, Part};
+use crate::values::cedar_value;
+use cedar_policy::{
+    AuthorizationError, Authorizer, Context, EntityId, EntityTypeName, EntityUid, PolicySet, Request,
+    RestrictedExpression,
+};
+use paddock_core::policy::PolicyRequest;
+use paddock_core::sandbox::WORKSPACE;
+use serde_json::Value;
+use std::sync::LazyLock;
+
+pub(crate) const SHELL_TOOL: &str = "sandbox_bash";
+
+static ACTION: LazyLock<Option<EntityTypeName>> = LazyLock::new(|| "Action".parse().ok());
+static RESOURCE: LazyLock<Option<EntityUid>> = LazyLock::new(|| r#"Resource::"agent""#.parse().ok());
+static ANONYMOUS: LazyLock<Option<EntityUid>> = LazyLock::new(|| Judge::ANONYMOUS.parse().ok());
+
+/// A rule that applies to a request, or that could not be evaluated for it.
+pub(crate) struct Hit<'a> {
+    pub rule: &'a RuleFacts,
+    pub error: Option<String>,
+}
+
+pub(crate) struct Query<'a> {
+    pub tool: &'a str,
+    pub input: &'a Value,
+    principal: EntityUid,
+    session: RestrictedExpression,
+    /// Empty unless the tool is the shell.
+    parts: Vec<Part>,
+}
+
+/// The written form of a principal, or `None` if `type_name` is no Cedar type.
+pub fn principal(type_name: &str, id: &str) -> Option<String> {
+    let type_name = without_namespace(type_name).parse().ok()?;
+    Some(EntityUid::from_type_name_and_id(type_name, EntityId::new(id)).to_string())
+}
+
+impl<'a> Query<'a> {
+    pub fn new(request: &'a PolicyRequest) -> Option<Self> {
+        let principal = match request.principal.as_deref()? {
+            Judge::ANONYMOUS => ANONYMOUS.clone()?,
+            written => written.parse().ok()?,
+        };
+        let command = request.input.get("command").and_then(Value::as_str).filter(|_| request.tool == SHELL_TOOL);
+        let (session, parts) =
+            (cedar_value(&request.session.clone().into())?, command.map(shell::parts).unwrap_or_default());
+        Some(Self { tool: &request.tool, input: &request.input, principal, session, parts })
+    }
+
+    /// What is judged on its own: each part of a shell line, or else the call as a whole.
+    pub fn parts(&self) -> impl Iterator<Item = Option<&Part>> {
+        self.parts.iter().map(Some).chain(self.parts.is_empty().then_some(None))
+    }
+
+    /// Forbids are also tried on a path's absolute spelling, which is the one that Strands policies use.
+    pub fn hits<'r>(&self, rules: &'r RuleSet, among: &Selection, part: Option<&Part>) -> Option<Vec<Hit<'r>>> {
+        let mut hits = self.evaluate(rules, among.for_tool(self.tool), self.input, part)?;
+        if let Some(absolute) = with_absolute_path(self.input) {
+            hits.extend(self.evaluate(rules, rules.forbids.for_tool(self.tool), &absolute, part)?);
+        }
+        Some(hits)
+    }
+
+    fn evaluate<'r>(
+        &self,
+        rules: &'r RuleSet,
+        set: &PolicySet,
+        input: &Value,
+        part: Option<&Part>,
+    ) -> Option<Vec<Hit<'r>>> {
+        if set.is_empty() {
+            return Some(Vec::new());
+        }
+        let command = part.and_then(|part| cedar_value(&serde_json::to_value(part).ok()?));
+        let fields = [("input", cedar_value(input)), ("session", Some(self.session.clone())), ("command", command)];
+        let context =
+            Context::from_pairs(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?)))).ok()?;
+        let action = EntityUid::from_type_name_and_id(ACTION.clone()?, EntityId::new(self.tool));
+        let request = Request::new(self.principal.clone(), action, RESOURCE.clone()?, context, None).ok()?;
+
+        let response = Authorizer::new().is_authorized(&request, set, &rules.entities);
+        let matched = response.diagnostics().reason().map(|id| (id, None));
+        let failed = response.diagnostics().errors().map(|AuthorizationError::PolicyEvaluationError(error)| {
+            (error.policy_id(), Some(error.inner().to_string()))
+        });
+        matched.chain(failed).map(|(id, error)| Some(Hit { rule: rules.facts.get(id)?, error })).collect()
+    }
+}
+
+fn with_absolute_path(input: &Value) -> Option<Value> {
+    let absolute = match input.get("path")?.as_str()? {
+        "." => WORKSPACE.to_owned(),
+        path if path.starts_with('/') => return None,
+        path => format!("{WORKSPACE}/{path}"),
+    };
+    let mut input = input.clone();
+    *input.get_mut("path")? = absolute.into();
+    Some(input)
+}

@@ -1,0 +1,374 @@
+//! Walking Bash's syntax tree.
+
+use super::programs::{self, Inner};
+use super::words::{Argument, Expansion, is_plain_arithmetic};
+use super::{Part, variables};
+use brush_parser::ast::{
+    self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
+    ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
+};
+use brush_parser::{Parser, ParserOptions, SourceSpan, word};
+use paddock_core::policy::Span;
+use std::collections::HashSet;
+
+// The parser recurses and backtracks, so a line past these bounds is opaque without being parsed.
+const MAX_BYTES: usize = 64 << 10;
+const MAX_BRACKET_DEPTH: usize = 8;
+const MAX_KEYWORDS: usize = 48;
+const MAX_SCRIPT_DEPTH: usize = 6;
+const MAX_WRAPPERS: usize = 12;
+const MAX_PARTS: usize = 500;
+
+pub(super) fn parts_of(line: &str, whole: Span) -> Vec<Part> {
+    let mut walker =
+        Walker { parts: Vec::new(), functions: HashSet::new(), place: Place { span: whole, exact: true }, depth: 0 };
+    walker.script(line, walker.place);
+    if walker.parts.len() > MAX_PARTS {
+        walker.parts.truncate(MAX_PARTS);
+        walker.parts.push(Part::opaque(whole));
+    }
+    walker.parts
+}
+
+/// Where the script that is being walked lies in the line.
+#[derive(Clone, Copy)]
+struct Place {
+    span: Span,
+    /// False if quoting stands between the two, so that only the whole can be marked.
+    exact: bool,
+}
+
+struct Walker {
+    parts: Vec<Part>,
+    /// Functions that are certain to be defined by now. Their bodies have been judged.
+    functions: HashSet<String>,
+    place: Place,
+    depth: usize,
+}
+
+/// What the words and redirects of one command add up to.
+#[derive(Default)]
+struct Traits {
+    writes: bool,
+    opaque: bool,
+    /// A variable is set for it that could make a reading program do more.
+    altered: bool,
+    span: Option<Span>,
+}
+
+impl Traits {
+    fn cover(&mut self, span: Span) {
+        self.span = Some(self.span.map_or(span, |own| Span { from: own.from.min(span.from), to: own.to.max(span.to) }));
+    }
+}
+
+impl Walker {
+    fn script(&mut self, text: &str, place: Place) {
+        let parsed = (self.depth < MAX_SCRIPT_DEPTH && within_bounds(text))
+            .then(|| Parser::new(text.as_bytes(), &ParserOptions::default()).parse_program().ok());
+        let Some(Some(program)) = parsed else { return self.parts.push(Part::opaque(place.span)) };
+        // Bash joins continued lines before anything else, even in the middle of `$(` or a here-document's end mark.
+        if text
+            .match_indices("\\\n")
+            .any(|(at, _)| !text.get(..at).is_some_and(|before| before.ends_with([' ', '\t', '|', '&'])))
+        {
+            self.parts.push(Part::opaque(place.span));
+        }
+        let outer = (self.place, self.functions.clone());
+        (self.place, self.depth) = (place, self.depth + 1);
+        for ast::CompoundListItem(chain, separator) in program.complete_commands.iter().flat_map(|list| &list.0) {
+            self.chain(chain);
+            if let ([Command::Function(function)], ast::SeparatorOperator::Sequence) =
+                (chain.first.seq.as_slice(), separator)
+                && variables::is_name(&function.fname.value)
+            {
+                self.functions.insert(function.fname.value.clone());
+            }
+        }
+        ((self.place, self.functions), self.depth) = (outer, self.depth - 1);
+    }
+
+    fn span(&self, location: Option<&SourceSpan>) -> Span {
+        let Span { from, to } = self.place.span;
+        match location {
+            Some(at) if self.place.exact => {
+                Span { from: (from + at.start.index).min(to), to: (from + at.end.index).min(to) }
+            }
+            _ => self.place.span,
+        }
+    }
+
+    fn list(&mut self, list: &CompoundList) {
+        list.0.iter().for_each(|item| self.chain(&item.0));
+    }
+
+    fn chain(&mut self, chain: &ast::AndOrList) {
+        let further = chain.additional.iter().map(|(ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))| pipeline);
+        [&chain.first]
+            .into_iter()
+            .chain(further)
+            .flat_map(|pipeline| &pipeline.seq)
+            .for_each(|command| self.command(command));
+    }
+
+    fn command(&mut self, command: &Command) {
+        let (first, mut traits) = (self.parts.len(), Traits::default());
+        let redirects = match command {
+            Command::Simple(simple) => return self.simple(simple),
+            Command::Compound(compound, redirects) => {
+                self.compound(compound, &mut traits);
+                redirects
+            }
+            Command::Function(function) => {
+                self.compound(&function.body.0, &mut traits);
+                &function.body.1
+            }
+            Command::ExtendedTest(test, redirects) => {
+                self.test(&test.expr, &mut traits);
+                redirects
+            }
+        };
+        let inside = first..self.parts.len();
+        redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut traits));
+        if traits.writes && !inside.is_empty() {
+            for part in self.parts.get_mut(inside).into_iter().flatten() {
+                (part.writes, part.read_only) = (true, false);
+            }
+            traits.writes = false;
+        }
+        self.without_program(&traits);
+    }
+
+    fn without_program(&mut self, traits: &Traits) {
+        if traits.writes || traits.opaque {
+            let span = traits.span.unwrap_or(self.place.span);
+            self.parts.push(Part { writes: traits.writes, opaque: traits.opaque, span, ..Part::default() });
+        }
+    }
+
+    fn compound(&mut self, compound: &CompoundCommand, traits: &mut Traits) {
+        match compound {
+            CompoundCommand::BraceGroup(ast::BraceGroupCommand { list, .. }) => self.list(list),
+            CompoundCommand::Subshell(ast::SubshellCommand { list, .. }) => self.list(list),
+            CompoundCommand::Arithmetic(command) => {
+                traits.opaque |= !is_plain_arithmetic(&command.expr.value);
+                traits.cover(self.span(Some(&command.loc)));
+            }
+            CompoundCommand::ArithmeticForClause(clause) => {
+                traits.opaque = true;
+                traits.cover(self.span(Some(&clause.loc)));
+                self.list(&clause.body.list);
+            }
+            CompoundCommand::ForClause(clause) => {
+                traits.opaque |= variables::steers(&clause.variable_name);
+                clause.values.iter().flatten().for_each(|value| drop(self.word(value, traits)));
+                self.list(&clause.body.list);
+            }
+            CompoundCommand::CaseClause(clause) => {
+                self.word(&clause.value, traits);
+                for case in &clause.cases {
+                    case.patterns.iter().for_each(|pattern| drop(self.word(pattern, traits)));
+                    case.cmd.iter().for_each(|list| self.list(list));
+                }
+            }
+            CompoundCommand::IfClause(clause) => {
+                let elses =
+                    clause.elses.iter().flatten().flat_map(|branch| branch.condition.iter().chain([&branch.body]));
+                [&clause.condition, &clause.then].into_iter().chain(elses).for_each(|list| self.list(list));
+            }
+            CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
+                self.list(&clause.0);
+                self.list(&clause.1.list);
+            }
+            CompoundCommand::Coprocess(coprocess) => {
+                traits.opaque |= coprocess.name.is_some();
+                self.command(&coprocess.body);
+            }
+        }
+    }
+
+    fn test(&mut self, test: &ExtendedTestExpr, traits: &mut Traits) {
+        use ast::BinaryPredicate as Binary;
+        match test {
+            ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
+                self.test(left, traits);
+                self.test(right, traits);
+            }
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => self.test(inner, traits),
+            ExtendedTestExpr::UnaryTest(predicate, operand) => {
+                use ast::UnaryPredicate::{ShellVariableIsSetAndAssigned, ShellVariableIsSetAndNameRef};
+                self.word(operand, traits);
+                traits.opaque |= matches!(predicate, ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef)
+                    && !variables::is_name(&operand.value);
+            }
+            ExtendedTestExpr::BinaryTest(predicate, left, right) => {
+                let arithmetic = matches!(
+                    predicate,
+                    Binary::ArithmeticEqualTo
+                        | Binary::ArithmeticNotEqualTo
+                        | Binary::ArithmeticLessThan
+                        | Binary::ArithmeticLessThanOrEqualTo
+                        | Binary::ArithmeticGreaterThan
+                        | Binary::ArithmeticGreaterThanOrEqualTo
+                );
+                for operand in [left, right] {
+                    self.word(operand, traits);
+                    traits.opaque |= arithmetic && operand.value != "$?" && !is_plain_arithmetic(&operand.value);
+                }
+            }
+        }
+    }
+
+    fn simple(&mut self, command: &ast::SimpleCommand) {
+        let (mut traits, mut words) = (Traits::default(), Vec::new());
+        for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
+            match item {
+                Item::AssignmentWord(assignment, written) => self.assignment(assignment, written, &mut traits),
+                other => words.extend(self.item(other, &mut traits)),
+            }
+        }
+        words.extend(command.word_or_name.iter().map(|name| self.word(name, &mut traits)));
+        for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
+            words.extend(self.item(item, &mut traits));
+        }
+        match words.first() {
+            Some(name) if traits.altered || !name.literal().is_some_and(|name| self.functions.contains(name)) => {
+                self.run(&words, &traits, 0);
+            }
+            _ => self.without_program(&traits),
+        }
+    }
+
+    /// Adds the part for a program, and those for what it runs in turn.
+    fn run(&mut self, words: &[Argument], traits: &Traits, wrappers: usize) {
+        let (mut part, inner) = programs::describe(words);
+        part.span = traits.span.unwrap_or(self.place.span);
+        part.writes = traits.writes;
+        part.opaque |= traits.opaque || wrappers >= MAX_WRAPPERS;
+        part.read_only &= !(part.writes || part.opaque || traits.altered);
+        self.parts.push(part);
+        for inner in inner.into_iter().filter(|_| wrappers < MAX_WRAPPERS) {
+            let first = self.parts.len();
+            match inner {
+                Inner::Command { words, altered } => {
+                    let mut own =
+                        Traits { altered: altered || traits.altered, opaque: traits.opaque, ..Traits::default() };
+                    words.iter().for_each(|word| own.cover(word.span));
+                    self.run(&words, &own, wrappers + 1);
+                }
+                Inner::Script(script) => {
+                    let functions = std::mem::take(&mut self.functions);
+                    self.script(&script.text, Place { span: script.span, exact: false });
+                    self.functions = functions;
+                }
+            }
+            for part in self.parts.iter_mut().skip(first) {
+                part.writes |= traits.writes;
+                part.read_only &= !(traits.writes || traits.altered);
+            }
+        }
+    }
+
+    fn item(&mut self, item: &Item, traits: &mut Traits) -> Option<Argument> {
+        match item {
+            Item::Word(word) | Item::AssignmentWord(_, word) => Some(self.word(word, traits)),
+            Item::IoRedirect(redirect) => {
+                self.redirect(redirect, traits);
+                None
+            }
+            Item::ProcessSubstitution(_, subshell) => {
+                self.list(&subshell.list);
+                Some(Argument::unknown(self.span(Some(&subshell.loc)), false))
+            }
+        }
+    }
+
+    fn assignment(&mut self, assignment: &ast::Assignment, written: &ast::Word, traits: &mut Traits) {
+        match (&assignment.name, &assignment.value) {
+            (AssignmentName::VariableName(name), AssignmentValue::Scalar(_)) => {
+                traits.opaque |= variables::steers(name);
+                traits.altered |= !variables::is_harmless(name);
+                self.word(written, traits);
+            }
+            (AssignmentName::VariableName(name), AssignmentValue::Array(elements)) => {
+                traits.opaque |= variables::steers(name) || written.value.contains('[');
+                elements.iter().for_each(|(_, element)| drop(self.word(element, traits)));
+            }
+            (AssignmentName::ArrayElementName(..), _) => {
+                traits.opaque = true;
+                self.word(written, traits);
+            }
+        }
+    }
+
+    fn redirect(&mut self, redirect: &IoRedirect, traits: &mut Traits) {
+        use IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
+        let is_discard = |target: &Argument| target.literal() == Some("/dev/null");
+        match redirect {
+            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}
+            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => self.list(&subshell.list),
+            IoRedirect::File(_, kind, IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word)) => {
+                let target = self.word(word, traits);
+                let is_descriptor =
+                    target.literal().is_some_and(|text| text.chars().all(|c| c.is_ascii_digit() || c == '-'));
+                // Bash expands the target of `>&` a second time.
+                traits.opaque |= matches!(kind, DuplicateOutput) && !is_descriptor && !is_discard(&target);
+                traits.writes |= match kind {
+                    Read | DuplicateInput => false,
+                    DuplicateOutput if is_descriptor => false,
+                    _ => !is_discard(&target),
+                };
+            }
+            IoRedirect::OutputAndError(word, _) => traits.writes |= !is_discard(&self.word(word, traits)),
+            IoRedirect::HereString(_, word) => drop(self.word(word, traits)),
+            IoRedirect::HereDocument(_, document) if document.requires_expansion => {
+                let text = &document.doc.value;
+                let pieces = word::parse_heredoc(text, &ParserOptions::default());
+                let expansion = pieces.map(|pieces| Expansion::of(text, &pieces, true));
+                self.substitute(expansion.ok(), text, self.span(document.doc.loc.as_ref()), traits);
+            }
+            IoRedirect::HereDocument(..) => {}
+        }
+    }
+
+    fn word(&mut self, word: &ast::Word, traits: &mut Traits) -> Argument {
+        let span = self.span(word.loc.as_ref());
+        traits.cover(span);
+        let text = &word.value;
+        if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+=/.,:%".contains(&byte)) {
+            return Argument { text: text.clone(), span, ..Argument::default() };
+        }
+        let expansion = word::parse(text, &ParserOptions::default()).map(|pieces| Expansion::of(text, &pieces, false));
+        self.substitute(expansion.ok(), text, span, traits)
+    }
+
+    fn substitute(&mut self, expansion: Option<Expansion>, written: &str, span: Span, traits: &mut Traits) -> Argument {
+        let Some(Expansion { argument, scripts, opaque, .. }) = expansion else {
+            traits.opaque = true;
+            return Argument { text: written.into(), ..Argument::unknown(span, true) };
+        };
+        traits.opaque |= opaque;
+        let exact = self.place.exact && written.chars().count() == span.to.saturating_sub(span.from);
+        for (script, offset) in scripts {
+            let from = span.from + written.get(..offset).map_or(0, |before| before.chars().count());
+            let span = if exact { Span { from, to: (from + script.chars().count()).min(span.to) } } else { span };
+            self.script(&script, Place { span, exact });
+        }
+        Argument { span, ..argument }
+    }
+}
+
+fn within_bounds(text: &str) -> bool {
+    let mut depth = 0usize;
+    let too_deep = |character| {
+        match character {
+            '(' | '{' | '[' => depth += 1,
+            ')' | '}' | ']' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_BRACKET_DEPTH
+    };
+    let nests = |word: &&str| matches!(*word, "if" | "while" | "until" | "for" | "case" | "coproc" | "function" | "!");
+    let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '!');
+    text.len() <= MAX_BYTES && !text.chars().any(too_deep) && words.filter(nests).count() <= MAX_KEYWORDS
+}

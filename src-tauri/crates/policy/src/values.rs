@@ -1,0 +1,37 @@
+//! JSON arguments as Cedar values. Cedar has no floats and no null.
+
+use cedar_policy::RestrictedExpression;
+use serde_json::{Number, Value};
+
+/// Cedar's decimals have four places and must fit 64 bits.
+const LARGEST_DECIMAL: f64 = 922_337_203_685_477.0;
+
+/// Built by hand, because Cedar's own JSON reader gives `__entity` and `__extn` keys a meaning.
+/// A null is left out.
+pub(crate) fn cedar_value(value: &Value) -> Option<RestrictedExpression> {
+    Some(match value {
+        Value::Null => return None,
+        Value::Bool(flag) => RestrictedExpression::new_bool(*flag),
+        Value::Number(number) => cedar_number(number),
+        Value::String(text) => RestrictedExpression::new_string(text.clone()),
+        Value::Array(items) => RestrictedExpression::new_set(items.iter().filter_map(cedar_value)),
+        Value::Object(fields) => {
+            let fields = fields.iter().filter_map(|(name, value)| Some((name.clone(), cedar_value(value)?)));
+            RestrictedExpression::new_record(fields).ok()?
+        }
+    })
+}
+
+fn cedar_number(number: &Number) -> RestrictedExpression {
+    match (number.as_i64(), number.as_f64().filter(|float| float.abs() < LARGEST_DECIMAL)) {
+        (Some(whole), _) => RestrictedExpression::new_long(whole),
+        (None, Some(float)) if float.fract() == 0.0 => RestrictedExpression::new_long(float as i64),
+        (None, Some(float)) => RestrictedExpression::new_decimal(format!("{float:.4}")),
+        (None, None) => RestrictedExpression::new_string(number.to_string()),
+    }
+}
+
+/// The value as it is written in a rule. Characters that could hide are escaped.
+pub(crate) fn literal(value: &Value) -> String {
+    cedar_value(value).map(|value| value.as_ref().to_string()).unwrap_or_default()
+}

@@ -1,0 +1,69 @@
+//! The tray icon, which shows how many things wait for a person.
+
+use paddock_core::summary::Status;
+use paddock_engine::{Engine, Update};
+use std::sync::Arc;
+use tauri::image::Image;
+use tauri::menu::{MenuBuilder, MenuItem};
+use tauri::tray::{TrayIcon, TrayIconBuilder};
+use tauri::{AppHandle, Wry, include_image};
+
+const QUIET: Image<'static> = include_image!("icons/tray.png");
+/// By count; the last stands for all higher ones. Not every tray shows a label, so the number is in the picture.
+const COUNTED: [Image<'static>; 6] = [
+    include_image!("icons/tray-1.png"),
+    include_image!("icons/tray-2.png"),
+    include_image!("icons/tray-3.png"),
+    include_image!("icons/tray-4.png"),
+    include_image!("icons/tray-5.png"),
+    include_image!("icons/tray-more.png"),
+];
+
+pub struct Tray {
+    icon: TrayIcon,
+    status: MenuItem<Wry>,
+}
+
+impl Tray {
+    pub fn new(app: &AppHandle) -> tauri::Result<Self> {
+        let status = MenuItem::with_id(app, "status", describe(0), true, None::<&str>)?;
+        let menu = MenuBuilder::new(app)
+            .item(&status)
+            .text("open", "Open Paddock")
+            .separator()
+            .text("quit", "Quit")
+            .build()?;
+        let icon = TrayIconBuilder::with_id("paddock")
+            .icon(QUIET)
+            .menu(&menu)
+            .on_menu_event(|app, event| if event.id() == "quit" { app.exit(0) } else { crate::window::show(app) });
+        Ok(Self { icon: icon.build(app)?, status })
+    }
+
+    pub async fn follow(self, engine: Arc<Engine>) {
+        let (mut updates, mut shown) = (engine.subscribe(), 0);
+        loop {
+            let count = engine.overview().await.map_or(shown, |overview| {
+                overview.approvals.len() + overview.active.iter().filter(|run| run.status == Status::Paused).count()
+            });
+            if std::mem::replace(&mut shown, count) != count
+                && let Err(error) = self.show(count)
+            {
+                tracing::warn!(%error, "cannot update the tray");
+            }
+            while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
+            updates = updates.resubscribe();
+        }
+    }
+
+    fn show(&self, count: usize) -> tauri::Result<()> {
+        self.icon.set_icon(Some(COUNTED.into_iter().take(count).next_back().unwrap_or(QUIET)))?;
+        self.icon.set_title(Some(if count > 0 { count.to_string() } else { String::new() }))?;
+        self.icon.set_tooltip(Some(describe(count)))?;
+        self.status.set_text(describe(count))
+    }
+}
+
+fn describe(count: usize) -> String {
+    if count == 0 { "Nothing is waiting".into() } else { format!("{count} waiting for you") }
+}
