@@ -3,6 +3,7 @@
 pub mod cli;
 pub mod model;
 pub mod scene;
+pub mod slack;
 pub mod window;
 
 use std::path::{Path, PathBuf};

@@ -24,25 +24,53 @@ fn host(script: &str) -> String {
     shell(Path::new("/"), script)
 }
 
-pub async fn until_notifications(count: usize) {
-    let shown = || host("dunstctl count displayed").parse() == Ok(count);
-    eventually(&format!("{count} notifications"), async || shown().then_some(())).await;
-}
-
 pub fn press_notification(label: &str) {
     host(&format!("press-notification '{label}'"));
 }
 
-/// The labels of the buttons that are showing.
-pub async fn notification_buttons() -> Vec<String> {
+/// Waits until these, in alphabetical order, are the only buttons on the notifications that are showing.
+pub async fn until_buttons(wanted: &[&str]) {
     let menu = Path::new(&std::env::var("DESKTOP_SCRATCH").unwrap()).join("menu");
     let _ = std::fs::remove_file(&menu);
-    press_notification("no such button");
-    let text = eventually("dunst's menu", async || std::fs::read_to_string(&menu).ok()).await;
-    let mut labels: Vec<_> =
-        text.lines().filter_map(|line| Some(line.strip_prefix('#')?.split_once(" (")?.0.to_owned())).collect();
-    labels.sort();
-    labels
+    let label = |line: &str| Some(line.strip_prefix('#')?.split_once(" (")?.0.to_owned());
+    eventually(&format!("the buttons {wanted:?}"), async || {
+        let mut labels: Vec<_> = std::fs::read_to_string(&menu).unwrap_or_default().lines().filter_map(label).collect();
+        labels.sort();
+        (labels == wanted).then_some(()).or_else(|| {
+            press_notification("no such button");
+            None
+        })
+    })
+    .await;
+}
+
+/// The label of the tray icon, as the desktop would be told it.
+pub async fn until_tray_label(wanted: &str) {
+    let ask = "for name in $(dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -o ':1[.0-9]*'); do
+                 dbus-send --session --print-reply --reply-timeout=300 --dest=$name /org/ayatana/NotificationItem/tray_icon_tray_app_paddock \
+                   org.freedesktop.DBus.Properties.Get string:org.kde.StatusNotifierItem string:XAyatanaLabel 2>/dev/null || true
+               done";
+    eventually(&format!("{wanted:?} in the tray"), async || {
+        host(ask).contains(&format!("string {wanted:?}")).then_some(())
+    })
+    .await;
+}
+
+fn visible_window() -> Option<u32> {
+    host("xdotool search --onlyvisible --name '^Paddock$' || true").lines().next()?.parse().ok()
+}
+
+pub async fn until_visible(wanted: bool) {
+    eventually("the window to appear or go", async || (visible_window().is_some() == wanted).then_some(())).await;
+}
+
+/// Does what a window manager does when its close button is pressed.
+pub fn close_window() {
+    use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
+    let (window, (display, _)) = (visible_window().unwrap(), x11rb::connect(None).unwrap());
+    let atom = |name: &str| display.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
+    let event = ClientMessageEvent::new(32, window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
+    display.send_event(false, window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
 }
 
 /// Dropping it kills the app, as a crash would.
@@ -113,6 +141,17 @@ impl Window {
             vec![json!(text)],
         )
         .await;
+    }
+
+    /// Pastes over everything in the policy editor.
+    pub async fn write_policy(&self, text: &str) {
+        let editor = self.find("//*[@aria-label='Policy text']").await;
+        let paste = "const [editor, text] = arguments, clipboardData = new DataTransfer();
+                     editor.focus();
+                     editor.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', ctrlKey: true, bubbles: true }));
+                     clipboardData.setData('text/plain', text);
+                     editor.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));";
+        self.script(paste, vec![json!(editor), json!(text)]).await;
     }
 
     pub async fn value(&self, label: &str) -> String {

@@ -5,7 +5,12 @@ use paddock_core::approval::{ChangeKind, Decision, Preview};
 use paddock_engine::Response;
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, write};
-use paddock_tests::scene::{Scene, done};
+use paddock_tests::scene::{PRICE, Scene, done};
+use serde_json::{Value, json};
+
+fn edit(input: Value) -> Response {
+    Response { input: Some(input), ..Decision::Approve.into() }
+}
 
 #[tokio::test]
 async fn a_denial_and_its_reason_go_to_the_model() {
@@ -85,4 +90,50 @@ async fn hidden_characters_are_spelt_out_where_someone_approves() {
 
     assert_eq!(approval.subject(), "make <U+202E>txt.exe<U+000D><U+001B>[2K<U+200B> 한글");
     assert!(!scene.cli(&["show", &approval.run]).await.expect(0).out.contains(['\u{1b}', '\u{202e}', '\r']));
+}
+
+#[tokio::test]
+async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
+    let scene = Scene::new([bash("touch proposed")]).await;
+    let invocation = scene.start("balanced").await;
+    scene.respond(edit(json!({ "command": " " }))).await;
+    let again = scene.respond(edit(json!({ "command": "touch edited; ls" }))).await;
+    let run = done(invocation).await;
+
+    assert_contains!(again.reason, "your edit cannot be used", "command is empty");
+    assert_eq!(
+        scene.model.results(),
+        ["The user edited the arguments to: {\"command\":\"touch edited; ls\"}\n\nedited\n[exit 0]"]
+    );
+    let step =
+        scene.engine.run_view(&run, 0).await.unwrap().steps.into_iter().find(|step| step.gates.is_some()).unwrap();
+    let detail = scene.engine.step_detail(&run, step.index).await.unwrap();
+    assert_eq!(
+        json!([detail.proposed, detail.executed]),
+        json!([{ "command": "touch proposed" }, { "command": "touch edited; ls" }])
+    );
+}
+
+#[tokio::test]
+async fn an_edit_cannot_get_past_a_forbid_or_overwrite_a_file_unseen() {
+    let scene = Scene::new([write("a.txt", "x"), write("a.txt", "x")]).await;
+    scene.put("other.txt", "precious\n");
+    let invocation = scene.start("strict").await;
+    scene.respond(edit(json!({ "path": ".env", "content": "x" }))).await;
+    scene.respond(edit(json!({ "path": "other.txt", "content": "x" }))).await;
+    assert_contains!(scene.approve().await.subject(), "other.txt", "-precious");
+    done(invocation).await;
+
+    assert_contains!(scene.model.results()[0], "The user edited", ".env", "DENIED", "no-secrets");
+    assert_contains!(scene.model.results()[1], "The user edited", "Changed other.txt");
+}
+
+#[tokio::test]
+async fn a_question_that_nobody_answers_in_time_is_denied() {
+    let scene = Scene::new([bash("touch x")]).await;
+    scene.configure("openai-chat", &format!("{PRICE}\n[approval]\ntimeout_seconds = 1"));
+    let run = scene.finish("balanced").await;
+
+    assert_eq!(scene.model.results(), ["DENIED: This call needs approval, and nobody answered in time."]);
+    assert_eq!(scene.events(&run, "approval_answered").await[0]["answer"]["via"], "timeout");
 }

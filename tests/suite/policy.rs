@@ -1,9 +1,9 @@
 //! From matching rules to a verdict.
 
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
-use paddock_policy::{AllowedTools, Judge, PRESETS, RuleSet, Source, preset};
+use paddock_policy::{AllowedTools, Judge, PRESETS, RuleSet, Source};
 use paddock_tests::model::bash;
-use paddock_tests::scene::{Scene, done};
+use paddock_tests::scene::{PRICE, Scene, done};
 use paddock_tests::{assert_contains, repository};
 use serde_json::{Value, json};
 
@@ -14,8 +14,12 @@ fn source(text: &str) -> Source {
 }
 
 fn judge_with(source: Source, allowed_tools: Option<&[&str]>, tool: &str, input: Value) -> Judgement {
+    judge_in(json!({}), source, allowed_tools, tool, input)
+}
+
+fn judge_in(context: Value, source: Source, allowed_tools: Option<&[&str]>, tool: &str, input: Value) -> Judgement {
     let allowed_tools = AllowedTools(allowed_tools.map(|names| names.iter().map(|name| name.to_string()).collect()));
-    let session = json!({ "hour_utc": 12, "call_count": 1 }).as_object().unwrap().clone();
+    let session = context.as_object().cloned().unwrap_or_default();
     let request = PolicyRequest { principal: Some(Judge::ANONYMOUS.into()), tool: tool.into(), input, session };
     Judge { rules: &RuleSet::load(&[source]).unwrap(), allowed_tools: &allowed_tools }.judge(&request)
 }
@@ -26,16 +30,22 @@ fn judge(policy: &str, tool: &str, input: Value) -> Judgement {
 
 #[test]
 fn the_presets_do_what_their_examples_say() {
-    for (name, _) in PRESETS {
+    for name in PRESETS.map(|(name, _)| name).into_iter().chain(["roles"]) {
+        let policy = source(&std::fs::read_to_string(repository().join(format!("policies/{name}.cedar"))).unwrap());
         let text = std::fs::read_to_string(repository().join(format!("policies/{name}.examples.toml"))).unwrap();
         let examples = toml::from_str::<Value>(&text).unwrap()["examples"].as_array().unwrap().clone();
         assert!(examples.len() >= 5);
         for example in examples {
-            let judgement =
-                judge_with(preset(name).unwrap(), None, example["tool"].as_str().unwrap(), example["input"].clone());
+            let judgement = judge_in(
+                example["context"].clone(),
+                policy.clone(),
+                None,
+                example["tool"].as_str().unwrap(),
+                example["input"].clone(),
+            );
             assert_eq!(
                 json!([judgement.verdict, judgement.rules]),
-                json!([example["verdict"], [example["rule"]]]),
+                json!([example["verdict"], Vec::from_iter(example.get("rule"))]),
                 "{name}: {example}"
             );
         }
@@ -117,4 +127,72 @@ async fn a_file_that_breaks_during_a_run_leaves_the_last_good_policy_in_force() 
 
     assert_eq!(scene.approve().await.rules[0].name, "good");
     assert_eq!(scene.outcomes(&done(invocation).await).await, ["done", "done"]);
+}
+
+#[test]
+fn the_spellings_of_strands_mean_the_same() {
+    for policy in [
+        r#"permit (principal == User::"anonymous", action == Action::"sandbox_shell", resource == Resource::"agent");"#,
+        r#"permit (principal is Agent::User, action in [Agent::Action::"sandbox_bash"], resource == Agent::Resource::"default");"#,
+        r#"permit (principal, action, resource) when { action == Agent::Action::"sandbox_shell" && principal == Agent::User::"anonymous" };"#,
+    ] {
+        let verdicts =
+            ["sandbox_bash", "read_file"].map(|tool| judge(policy, tool, json!({ "command": "a | b" })).verdict);
+        assert_eq!(verdicts, [Verdict::Allow, Verdict::Deny], "{policy}");
+    }
+}
+
+#[test]
+fn floats_nulls_and_special_keys_have_a_mapping() {
+    let input = json!({ "whole": 2.0, "part": 0.123456, "huge": 1e300, "none": null, "list": [1, null], "odd": { "__entity": { "type": "A", "id": "b" } } });
+    let policy = r#"permit (principal, action, resource) when {
+        context.input.whole == 2 && context.input.part == decimal("0.1235") && context.input.huge like "1e*300" &&
+        !(context.input has none) && context.input.list == [1] && context.input.odd["__entity"].id == "b" };"#;
+    assert_eq!(judge(policy, "pay", input).verdict, Verdict::Allow);
+}
+
+#[tokio::test]
+async fn call_count_counts_executions_across_processes_and_context_reaches_the_session() {
+    let scene = Scene::new([
+        bash("echo refused"),
+        bash("echo 1"),
+        paddock_tests::model::say("done"),
+        bash("echo 2"),
+        bash("echo 3"),
+    ])
+    .await;
+    let policy = scene.policy(
+        r#"permit (principal, action, resource) when {
+             context.session.call_count <= 2 && context.session.role == "admin" && context.session.level > 2 &&
+             context.session.hour_utc >= 0 && context.session.hour_utc < 24 };
+           @requireApproval permit (principal, action, resource) when { context.input.command == "echo refused" };"#,
+    );
+    let run = scene
+        .cli(&["run", "--json", "--policy", &policy, "--context", "role=admin", "--context", "level=3", "task"])
+        .await
+        .expect(0)
+        .run();
+    scene.follow_up(&run, "More").await;
+
+    assert_eq!(scene.outcomes(&run).await, ["denied", "done", "done", "denied"]);
+}
+
+#[tokio::test]
+async fn a_principal_comes_from_the_context_and_one_that_is_missing_denies() {
+    let scene = Scene::new([]).await;
+    scene.configure(
+        "openai-chat",
+        &format!("{PRICE}\n[policy]\nprincipal = {{ type = 'User', context_key = 'user' }}\nentities = 'people.json'"),
+    );
+    let people = json!([{ "uid": { "type": "Agent::User", "id": "u1" }, "attrs": {}, "parents": [{ "type": "Role", "id": "ops" }] }]);
+    std::fs::write(scene.home.join("people.json"), people.to_string()).unwrap();
+    let policy = scene.policy(r#"permit (principal in Role::"ops", action, resource);"#);
+
+    for (context, result) in
+        [("user=u1", "[exit 0]"), ("user=u2", "no rule permits it"), ("other=u1", "principal could not be resolved")]
+    {
+        scene.model.then([bash("true")]);
+        scene.cli(&["run", "--policy", &policy, "--context", context, "task"]).await.expect(0);
+        assert_contains!(scene.model.results()[0], result);
+    }
 }

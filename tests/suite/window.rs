@@ -5,7 +5,7 @@ use paddock_core::approval::Decision;
 use paddock_core::model::Usage;
 use paddock_tests::model::{bash, call, say};
 use paddock_tests::scene::Scene;
-use paddock_tests::window::{Window, desktop, notification_buttons, press_notification, until_notifications};
+use paddock_tests::window::{Window, desktop, press_notification, until_buttons};
 use paddock_tests::{IMAGE, assert_contains, shell};
 use serde_json::json;
 
@@ -51,7 +51,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.start_run(&scene, "Make it four").await;
 
     window.sees("Needs approval").await;
-    until_notifications(1).await;
+    until_buttons(&["Approve", "Deny", "Show"]).await;
     window.screenshot("approval");
     press_notification("Approve");
 
@@ -59,7 +59,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.fill("Note for the agent", "Keep the docs").await;
     window.press("Deny").await;
 
-    window.fill("New budget", "$2").await;
+    window.fill("New budget", "$3").await;
     window.screenshot("budget");
     window.press("Raise and resume").await;
     window.press("Conversation").await;
@@ -80,7 +80,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.click("//main//a[contains(., 'Make it four')]").await;
     window.sees("(notification)").await;
     window.sees("(window): Keep the docs").await;
-    window.click("//main//button[contains(., 'python3 app.py')]").await;
+    window.click("//*[@role='option'][contains(., 'python3 app.py')]").await;
     window.sees("[exit 0]").await;
     window.screenshot("details");
     window.press("All hook events").await;
@@ -141,13 +141,11 @@ async fn a_command_line_run_appears_and_each_notification_answers_only_its_own_r
     let mut running = scene.spawn_run("balanced");
     let (run, first) = running.question().await;
     window.sees("Task from the command line").await;
-    until_notifications(1).await;
-    assert_eq!(notification_buttons().await, ["Approve", "Deny", "Show"]);
+    until_buttons(&["Approve", "Deny", "Show"]).await;
 
     scene.cli(&["deny", &first]).await.expect(0);
     running.question().await;
-    let withdrawn = async || (notification_buttons().await == ["Open Paddock", "Show"]).then_some(());
-    paddock_tests::eventually("only the second notification", withdrawn).await;
+    until_buttons(&["Open Paddock", "Show"]).await;
     press_notification("Open Paddock");
     window.find(&format!("//section[@aria-label='Approval'][contains(., '{long}')]")).await;
     assert_eq!(scene.engine.approvals().await.unwrap().len(), 1);

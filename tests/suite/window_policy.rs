@@ -1,0 +1,128 @@
+//! Grants, edits, the inbox, the policy screen and the tray, in the real window.
+
+use paddock_tests::cli::output;
+use paddock_tests::model::{bash, say};
+use paddock_tests::scene::Scene;
+use paddock_tests::window::{
+    Window, close_window, desktop, press_notification, until_buttons, until_tray_label, until_visible,
+};
+use paddock_tests::{assert_contains, binary};
+
+const CARD: &str = "//section[@aria-label='Approval']";
+
+#[tokio::test]
+async fn a_prompt_becomes_a_grant_and_comes_back_when_that_is_revoked() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([
+        bash("ls && pytest a.py"),
+        bash("pytest b.py"),
+        bash("pytest c.py"),
+        say("done"),
+        bash("pytest d.py"),
+    ])
+    .await;
+    let window = Window::open(&scene).await;
+    window.start_run(&scene, "Run the tests").await;
+    window.find(&format!("{CARD}//mark[.='pytest a.py']")).await;
+    window.sees("context.command.program == \"pytest\"").await;
+    window.sees("Tried on your history").await;
+    window.screenshot("always-allow");
+    window.press("Save rule and approve").await;
+    window.sees("Finished").await;
+    window.sees("allowed by your grant for pytest").await;
+
+    window.press("Policies").await;
+    window.press("Grants").await;
+    window.sees("Used 2 times").await;
+    window.screenshot("grants");
+    window.press("Revoke").await;
+    window.no_longer_sees("Used 2 times").await;
+    window.start_run(&scene, "Run them again").await;
+    window.find(&format!("{CARD}[contains(., 'pytest d.py')]")).await;
+}
+
+#[tokio::test]
+async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([bash("touch one"), bash("touch two")]).await;
+    let window = Window::open(&scene).await;
+    window.start_run(&scene, "Two files").await;
+    window.sees("Needs approval").await;
+    window.press("Inbox").await;
+    window
+        .find(&format!(
+            "//h1[.='Inbox']/following::section[@aria-label='Approval']//button[.='Approve'][not(@disabled)]"
+        ))
+        .await;
+    window.find("//main//*[@role='listbox']").await.send_keys("a").await.unwrap();
+
+    window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
+    window.press("Edit").await;
+    window.fill("Command", "touch 셋; ls").await;
+    window.screenshot("edit");
+    window.press("Run edited").await;
+    window.press("Two files").await;
+    window.sees("Finished").await;
+    assert_contains!(scene.model.results()[1], "The user edited", "one\n셋\n");
+}
+
+#[tokio::test]
+async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([bash("ls | sort")]).await;
+    let (all, file) = ("permit (principal, action, resource);", scene.home.join("policies/mine.cedar"));
+    scene.engine.save_policy("mine", all, None).unwrap();
+    scene.finish("mine").await;
+    let window = Window::open(&scene).await;
+    window.press("Policies").await;
+    window.press("mine").await;
+
+    let forbid = |field: &str| {
+        format!(
+            "{all}\n@id(\"no-sort\") forbid (principal, action == Action::\"sandbox_bash\", resource) when {{ context.command.{field} == \"sort\" }};"
+        )
+    };
+    window.write_policy(&forbid("programm")).await;
+    window.find("//*[contains(@class, 'cm-lintRange-error')]").await;
+    window.sees("did you mean `program`").await;
+    window.write_policy(&forbid("program")).await;
+    window.field("Tool").await.select_by_label("sandbox_bash").await.unwrap();
+    window.fill("command", "cat a | sort").await;
+    window.press("Try it").await;
+    window.sees("enied by no-sort").await;
+    window.press("Replay history").await;
+    window.sees("1 of 1 past call").await;
+    window.screenshot("policies");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), all);
+
+    window.press("Save policy").await;
+    paddock_tests::eventually("the file", async || {
+        (std::fs::read_to_string(&file).unwrap() == forbid("program")).then_some(())
+    })
+    .await;
+    std::fs::write(&file, format!("{all}\n// Written elsewhere")).unwrap();
+    window.sees("Written elsewhere").await;
+}
+
+#[tokio::test]
+async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([bash("touch one"), bash("touch two")]).await;
+    let window = Window::open(&scene).await;
+    window.start_run(&scene, "Carry on").await;
+    until_tray_label("1").await;
+    close_window();
+    until_visible(false).await;
+
+    until_buttons(&["Approve", "Deny", "Show"]).await;
+    press_notification("Approve");
+    let second_start = async {
+        output(tokio::process::Command::new(binary("paddock-desktop")).env("PADDOCK_HOME", &scene.home)).await
+    };
+    second_start.await.expect(0);
+    until_visible(true).await;
+    window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
+    window.press("Approve").await;
+    until_tray_label("").await;
+    window.sees("Finished").await;
+}
