@@ -8,6 +8,7 @@ import { type Route, useRoute } from "./lib/route";
 import { HistoryScreen } from "./screens/history/HistoryScreen";
 import { InboxScreen } from "./screens/inbox/InboxScreen";
 import { NewRunScreen } from "./screens/new-run/NewRunScreen";
+import { PoliciesScreen } from "./screens/policies/PoliciesScreen";
 import { RunScreen } from "./screens/run/RunScreen";
 import { SettingsScreen } from "./screens/settings/SettingsScreen";
 import { SetupScreen } from "./screens/setup/SetupScreen";
@@ -51,6 +52,8 @@ function Screen({ route, overview, settings }: Loaded & { route: Route }) {
       return <InboxScreen overview={overview} />;
     case "history":
       return <HistoryScreen />;
+    case "policies":
+      return <PoliciesScreen defaultPolicy={settings.defaults.policy} />;
     case "settings":
       return <SettingsScreen settings={settings} />;
     case "run":

@@ -7,6 +7,7 @@ import { subscribe } from "./transport";
 
 const refreshOverview = coalesce(() => refresh("overview"), 100);
 const refreshHistory = coalesce(() => refresh("runs"), 1000);
+const refreshGrants = coalesce(() => refresh("grants"), 500);
 
 function take(update: Update) {
   if (update.kind === "show") return navigate(runHref(update.run));
@@ -14,6 +15,7 @@ function take(update: Update) {
   if (update.kind === "changed") {
     refreshOverview();
     refreshHistory();
+    refreshGrants();
   }
 }
 

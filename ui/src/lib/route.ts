@@ -1,6 +1,6 @@
 import { useSyncExternalStore } from "react";
 
-const PAGES = ["new", "inbox", "history", "settings"] as const;
+const PAGES = ["new", "inbox", "history", "policies", "settings"] as const;
 const RUN_TABS = ["timeline", "conversation", "changes"] as const;
 
 export type PageName = (typeof PAGES)[number];

@@ -1,96 +1,99 @@
-import { useMutation } from "@tanstack/react-query";
-import type { Approval, Decision } from "../../api/generated";
-import { refresh } from "../../api/queries";
-import { call } from "../../api/transport";
-import { roughDuration } from "../../lib/format";
-import { useDraft } from "../../lib/useDraft";
+import { type Ref, useImperativeHandle, useRef, useState } from "react";
+import type { Approval } from "../../api/generated";
+import { clock, roughDuration } from "../../lib/format";
 import { useNow } from "../../lib/useNow";
 import { Button } from "../Button";
-import { Fact, Facts } from "../Facts";
-import { TextField } from "../Field";
 import { Badge } from "../Marks";
 import { ProblemNotice } from "../Notice";
-import { ScrollBox } from "../ScrollBox";
-import { VisibleText } from "../VisibleText";
+import { AlwaysAllow } from "./AlwaysAllow";
 import { approvalTitle } from "./approvalTitle";
+import { CallEditor } from "./CallEditor";
 import { CallPreview } from "./CallPreview";
-import { RuleList } from "./RuleList";
-import { useArmed } from "./useArmed";
+import { Circumstances } from "./Circumstances";
+import { NoteField, type NoteHandle } from "./NoteField";
+import { useAnswer } from "./useAnswer";
 import "./ApprovalCard.css";
+
+/** What the inbox's keys do. */
+export type CardHandle = Record<"approve" | "deny" | "edit", () => void>;
 
 type Props = {
   approval: Approval;
   /** Its place among all pending approvals, from 1. */
   position: number;
   total: number;
+  ref?: Ref<CardHandle>;
+  /** Takes the focus back from a field that a key led to. */
+  onLeave?: () => void;
 };
 
 /** Key it by the approval's id. It never takes focus and is no form, so a stray Enter answers nothing. */
-export function ApprovalCard({ approval, position, total }: Props) {
+export function ApprovalCard({ approval, position, total, ref, onLeave }: Props) {
+  const [isEditing, setIsEditing] = useState(false);
+  const answering = useAnswer(approval.id, `${position} ${isEditing}`);
+  const { isReady, send } = answering;
+  const note = useRef<NoteHandle>(null);
+
+  useImperativeHandle(ref, () => ({
+    // During an edit it would approve arguments that are no longer on screen.
+    approve: () => !isEditing && send({ decision: "approve" }),
+    deny: () => isReady && !isEditing && note.current?.startDenial(),
+    edit: () => isReady && setIsEditing(true),
+  }));
+
+  function stopEditing() {
+    setIsEditing(false);
+    onLeave?.();
+  }
+
+  const noteField = <NoteField ref={note} answering={answering} onLeave={onLeave} />;
   return (
     <section className="approval stack" aria-label="Approval" data-approval={approval.id}>
       <div className="approval-head spread">
         <Badge tone="amber">Needs approval</Badge>
         <span className="small muted">
-          {position} of {total} · <Waiting since={approval.requested_at} />
+          {position} of {total} · <Waiting approval={approval} />
         </span>
       </div>
       <h2 className="approval-title">{approvalTitle(approval)}</h2>
-      <CallPreview preview={approval.preview} />
-      <Circumstances approval={approval} />
-      <Answer id={approval.id} position={position} />
+      {isEditing ? (
+        <CallEditor approval={approval} answering={answering} onCancel={stopEditing} onSent={onLeave}>
+          {noteField}
+        </CallEditor>
+      ) : (
+        <>
+          <CallPreview preview={approval.preview} marks={approval.marks} />
+          <Circumstances approval={approval} />
+          {noteField}
+          <div className="approval-buttons">
+            <Button variant="primary" disabled={!isReady} onClick={() => send({ decision: "approve" })}>
+              Approve
+            </Button>
+            <Button disabled={!isReady} onClick={() => send({ decision: "deny" })}>
+              Deny
+            </Button>
+            <Button disabled={!isReady} onClick={() => setIsEditing(true)}>
+              Edit
+            </Button>
+          </div>
+        </>
+      )}
+      {answering.wasSettled ? (
+        <p className="muted">This request was already answered.</p>
+      ) : (
+        <ProblemNotice problem={answering.problem} />
+      )}
+      {!isEditing && <AlwaysAllow approval={approval.id} answering={answering} />}
     </section>
   );
 }
 
-function Waiting({ since }: { since: string }) {
-  return `waiting ${roughDuration(useNow() - Date.parse(since))}`;
-}
-
-function Circumstances({ approval: { rules, reason, preview, agent_said } }: { approval: Approval }) {
+function Waiting({ approval: { requested_at, expires_at } }: { approval: Approval }) {
+  const now = useNow();
+  if (!expires_at) return `waiting ${roughDuration(now - Date.parse(requested_at))}`;
   return (
-    <Facts>
-      <Fact name={rules.length > 0 ? "Rule" : "Reason"}>
-        {rules.length > 0 ? <RuleList rules={rules} /> : <VisibleText text={reason} />}
-      </Fact>
-      <Fact name="Runs in">This run's container, on a working copy</Fact>
-      {preview.kind === "command" && <Fact name="Time limit">{preview.timeout_seconds} s</Fact>}
-      {agent_said.trim() && (
-        <Fact name="Agent said">
-          <ScrollBox label="What the agent said" className="approval-quote muted">
-            “<VisibleText text={agent_said.trim()} />”
-          </ScrollBox>
-        </Fact>
-      )}
-    </Facts>
-  );
-}
-
-function Answer({ id, position }: { id: string; position: number }) {
-  const [note, setNote] = useDraft(`note:${id}`, "");
-  const isArmed = useArmed(position);
-  const answer = useMutation({
-    mutationFn: (decision: Decision) => call("answer", { id, response: { decision, reason: note.trim() || null } }),
-    onSettled: () => refresh("overview"),
-  });
-  const wasSettled = answer.error?.code === "settled";
-  const isDisabled = !isArmed || answer.isPending || answer.isSuccess || wasSettled;
-  return (
-    <>
-      <TextField label="Note for the agent" placeholder="Optional" spellCheck value={note} onValue={setNote} />
-      <div className="approval-buttons">
-        <Button variant="primary" disabled={isDisabled} onClick={() => answer.mutate("approve")}>
-          Approve
-        </Button>
-        <Button disabled={isDisabled} onClick={() => answer.mutate("deny")}>
-          Deny
-        </Button>
-      </div>
-      {wasSettled ? (
-        <p className="muted">This request was already answered.</p>
-      ) : (
-        <ProblemNotice problem={answer.error} />
-      )}
-    </>
+    <strong className="approval-countdown" role="timer">
+      denied in {clock(Date.parse(expires_at) - now)}
+    </strong>
   );
 }

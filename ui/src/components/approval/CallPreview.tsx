@@ -1,4 +1,4 @@
-import type { Preview } from "../../api/generated";
+import type { Preview, Span } from "../../api/generated";
 import { count } from "../../lib/format";
 import { CodeBlock } from "../CodeBlock";
 import { DiffView } from "../DiffView";
@@ -7,10 +7,10 @@ import { VisibleText } from "../VisibleText";
 import "./CallPreview.css";
 
 /** Exactly what a call would do, whole. */
-export function CallPreview({ preview }: { preview: Preview }) {
+export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span[] }) {
   switch (preview.kind) {
     case "command":
-      return <WholeText label="Command" text={preview.command} />;
+      return <WholeText label="Command" text={preview.command} marks={marks} />;
     case "arguments":
       return <WholeText label="Arguments" text={preview.json} />;
     case "change":
@@ -29,11 +29,11 @@ export function CallPreview({ preview }: { preview: Preview }) {
 }
 
 /** The size is stated, because blank lines could push the rest of a command out of sight. */
-function WholeText({ label, text }: { label: string; text: string }) {
+function WholeText({ label, text, marks }: { label: string; text: string; marks?: Span[] }) {
   const lines = text.split("\n").length;
   return (
     <div className="stack-tight">
-      <CodeBlock label={label} text={text} whole />
+      <CodeBlock label={label} text={text} marks={marks} whole />
       {(lines > 5 || text.length > 200) && (
         <p className="small muted">
           {count(lines, "line")}, {count(text.length, "character")} in all

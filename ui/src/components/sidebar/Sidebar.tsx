@@ -1,4 +1,4 @@
-import { History, Inbox, type LucideIcon, Settings } from "lucide-react";
+import { History, Inbox, type LucideIcon, Settings, ShieldCheck } from "lucide-react";
 import type { Overview, RunSummary } from "../../api/generated";
 import { money } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
@@ -13,6 +13,7 @@ import "./Sidebar.css";
 const LINKS: { page: PageName; label: string; icon: LucideIcon }[] = [
   { page: "inbox", label: "Inbox", icon: Inbox },
   { page: "history", label: "History", icon: History },
+  { page: "policies", label: "Policies", icon: ShieldCheck },
   { page: "settings", label: "Settings", icon: Settings },
 ];
 

@@ -1,41 +1,68 @@
 import { Inbox } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
 import type { Overview, RunSummary } from "../../api/generated";
 import { useUserHome } from "../../api/queries";
-import { ApprovalCard } from "../../components/approval/ApprovalCard";
+import { ApprovalCard, type CardHandle } from "../../components/approval/ApprovalCard";
 import { EmptyState } from "../../components/EmptyState";
-import { Page, Section } from "../../components/Page";
+import { Page } from "../../components/Page";
 import { RestBanner } from "../../components/rest/RestBanner";
 import { tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
-import { pausedRuns } from "../../lib/status";
+import { InboxList } from "./InboxList";
+import { inboxItems } from "./inboxItems";
+import { type InboxAction, type Selection, selectedIndex } from "./inboxKeys";
 import "./InboxScreen.css";
 
 export function InboxScreen({ overview }: { overview: Overview }) {
-  const { approvals, active } = overview;
-  const paused = pausedRuns(overview);
+  const items = inboxItems(overview);
+  const [selection, setSelection] = useState<Selection>({ index: 0 });
+  const index = selectedIndex(
+    items.map(({ id }) => id),
+    selection,
+  );
+  const item = items[index];
+  if (selection.id !== item?.id || selection.index !== index) setSelection({ id: item?.id, index });
+
+  const list = useRef<HTMLDivElement>(null);
+  const card = useRef<CardHandle>(null);
+  // Only as the screen opens: what arrives later never takes the focus.
+  useEffect(() => list.current?.focus(), []);
+
+  function select(place: number) {
+    if (items[place]) setSelection({ id: items[place].id, index: place });
+  }
+
+  function act(action: InboxAction) {
+    if (action === "next") select(index + 1);
+    else if (action === "previous") select(index - 1);
+    else card.current?.[action]();
+  }
+
   return (
-    <Page title="Inbox" lead="Everything that waits for you, across all runs.">
-      {approvals.length + paused.length === 0 && (
+    <Page title="Inbox" lead="Everything that waits for you, across all runs." isWide>
+      {item ? (
+        <div className="inbox">
+          <InboxList ref={list} items={items} selected={item.id} onSelect={select} onAction={act} />
+          <div key={item.id} className="card stack">
+            <RunLink run={item.run} />
+            {item.approval ? (
+              <ApprovalCard
+                ref={card}
+                approval={item.approval}
+                position={index + 1}
+                total={overview.approvals.length}
+                onLeave={() => list.current?.focus()}
+              />
+            ) : (
+              item.run && <RestBanner run={item.run} />
+            )}
+          </div>
+        </div>
+      ) : (
         <EmptyState icon={Inbox} title="Nothing needs you">
           When an agent asks for approval or a run pauses, it shows up here. You can turn to something else meanwhile.
         </EmptyState>
-      )}
-      {approvals.map((approval, index) => (
-        <div key={approval.id} className="card stack">
-          <RunLink run={active.find(({ id }) => id === approval.run)} />
-          <ApprovalCard approval={approval} position={index + 1} total={approvals.length} />
-        </div>
-      ))}
-      {paused.length > 0 && (
-        <Section title="Paused runs">
-          {paused.map((run) => (
-            <div key={run.id} className="card stack">
-              <RunLink run={run} />
-              <RestBanner run={run} />
-            </div>
-          ))}
-        </Section>
       )}
     </Page>
   );

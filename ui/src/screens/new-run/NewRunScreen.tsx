@@ -7,14 +7,16 @@ import { Form } from "../../components/Form";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { Page } from "../../components/Page";
 import { TourOffer } from "../../components/TourOffer";
+import { parseContext } from "../../lib/context";
 import { submitsForm } from "../../lib/keys";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { useDraft } from "../../lib/useDraft";
 import { FolderField } from "./FolderField";
+import { MoreOptions } from "./MoreOptions";
 import { PolicyPicker } from "./PolicyPicker";
 
 /** What is left out follows the defaults in Settings. */
-type Draft = { folder: string; task: string; model?: string; policy?: string; budget?: string };
+type Draft = { folder: string; task: string; model?: string; policy?: string; budget?: string; context?: string };
 
 const SHORTCUT = navigator.userAgent.includes("Mac OS") ? "⌘ Enter" : "Ctrl+Enter";
 
@@ -34,7 +36,9 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
 
   function submit() {
     const { task, folder: workspace } = draft;
-    start.mutate({ run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context: {} } });
+    const context = parseContext(draft.context ?? "").value;
+    if (!context) return;
+    start.mutate({ run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context } });
   }
 
   return (
@@ -88,6 +92,7 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
             onValue={(typed) => change({ budget: typed })}
           />
         </FieldRow>
+        <MoreOptions context={draft.context ?? ""} onContext={(context) => change({ context })} />
         <ProblemNotice problem={start.error} />
         <div className="actions">
           <Button variant="primary" type="submit" disabled={start.isPending}>

@@ -17,6 +17,7 @@ import { RunHeader } from "./RunHeader";
 import type { Selection } from "./selection";
 import { EventList } from "./timeline/EventList";
 import { StepList } from "./timeline/StepList";
+import "../../components/Tabs.css";
 import "./RunScreen.css";
 
 const GRAINS = [
@@ -59,14 +60,14 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
       <Tabs.Root className="run-body" value={tab} onValueChange={(name) => navigate(runHref(run.id, toRunTab(name)))}>
         <RunHeader run={run} />
         <div className="run-tabs">
-          <Tabs.List className="run-tab-list" aria-label="Views of the run">
-            <Tabs.Trigger className="run-tab" value="timeline">
+          <Tabs.List className="tab-list" aria-label="Views of the run">
+            <Tabs.Trigger className="tab" value="timeline">
               Timeline
             </Tabs.Trigger>
-            <Tabs.Trigger className="run-tab" value="conversation">
+            <Tabs.Trigger className="tab" value="conversation">
               Conversation
             </Tabs.Trigger>
-            <Tabs.Trigger className="run-tab" value="changes">
+            <Tabs.Trigger className="tab" value="changes">
               Changes {counts.files > 0 && <LineCounts {...counts} />}
             </Tabs.Trigger>
           </Tabs.List>

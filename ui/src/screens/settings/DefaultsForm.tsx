@@ -8,25 +8,37 @@ import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { policyName } from "../../lib/format";
 
-type Fields = Omit<Defaults, "max_steps"> & { max_steps: string };
+type Fields = Omit<Defaults, "max_steps" | "approval_timeout_seconds"> & { max_steps: string; timeout_minutes: string };
+
+// Three decimals are enough to give back the same whole seconds.
+const toMinutes = (seconds: number | null) => (seconds === null ? "" : String(Number((seconds / 60).toFixed(3))));
+const toSeconds = (minutes: string) => (minutes === "" ? null : Math.round(Number(minutes) * 60));
 
 export function DefaultsForm({ settings: { defaults, policies } }: { settings: Settings }) {
   // Only edits are held, so that saving does not undo what was changed elsewhere.
   const [edits, setEdits] = useState<Partial<Fields>>({});
   const save = useCommand("save_defaults", () => refreshConfiguration().then(() => setEdits({})));
-  const fields: Fields = { ...defaults, max_steps: String(defaults.max_steps), ...edits };
+  const fields: Fields = {
+    ...defaults,
+    max_steps: String(defaults.max_steps),
+    timeout_minutes: toMinutes(defaults.approval_timeout_seconds),
+    ...edits,
+  };
   const bind = (name: Exclude<keyof Fields, "model">) => ({
     value: fields[name],
     onValue: (value: string) => setEdits({ ...edits, [name]: value }),
   });
 
+  function submit() {
+    const { max_steps, timeout_minutes, ...rest } = fields;
+    save.mutate({
+      defaults: { ...rest, max_steps: Number(max_steps), approval_timeout_seconds: toSeconds(timeout_minutes) },
+    });
+  }
+
   return (
     <Section title="Defaults">
-      <Form
-        className="card stack"
-        isBusy={save.isPending}
-        onSubmit={() => save.mutate({ defaults: { ...fields, max_steps: Number(fields.max_steps) } })}
-      >
+      <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <FieldRow>
           <SelectField label="Policy" {...bind("policy")}>
             {policies.map(({ name }) => (
@@ -39,7 +51,19 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
           <MoneyField label="Day budget" placeholder="No limit" {...bind("day_budget")} />
           <TextField label="Step limit" type="number" min={1} max={1_000_000} required {...bind("max_steps")} />
         </FieldRow>
-        <TextField label="Image" hint="The container image that the agent works in." {...bind("image")} />
+        <FieldRow>
+          <TextField label="Image" hint="The container image that the agent works in." {...bind("image")} />
+          <TextField
+            label="Deny unanswered requests after"
+            hint="In minutes. Left empty, a request waits for you."
+            placeholder="Never"
+            type="number"
+            min={0.01}
+            max={1_000_000}
+            step="any"
+            {...bind("timeout_minutes")}
+          />
+        </FieldRow>
         <ProblemNotice problem={save.error} />
         <div className="actions">
           <Button variant="primary" type="submit" disabled={save.isPending}>

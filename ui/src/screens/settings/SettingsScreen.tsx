@@ -9,6 +9,7 @@ import { Segmented } from "../../components/Segmented";
 import { chooseTheme, chosenTheme } from "../../lib/theme";
 import { DefaultsForm } from "./DefaultsForm";
 import { ModelList } from "./ModelList";
+import { SlackForm } from "./SlackForm";
 
 const THEMES = [
   { value: "system", label: "System" },
@@ -28,6 +29,9 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
       </fieldset>
       <fieldset disabled={settings.problem !== null}>
         <DefaultsForm settings={settings} />
+      </fieldset>
+      <fieldset disabled={settings.problem !== null}>
+        <SlackForm slack={settings.slack} />
       </fieldset>
       <Appearance />
       <Section title="Files">

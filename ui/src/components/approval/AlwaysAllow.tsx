@@ -1,0 +1,97 @@
+import { useQuery } from "@tanstack/react-query";
+import { useId, useState } from "react";
+import type { GrantDraft, Offer, Scope } from "../../api/generated";
+import { call } from "../../api/transport";
+import { SCOPE_NAMES } from "../../lib/scopes";
+import { Button } from "../Button";
+import { CodeBlock } from "../CodeBlock";
+import { SelectField } from "../Field";
+import { ProblemNotice } from "../Notice";
+import { VisibleText } from "../VisibleText";
+import { ReachSummary } from "./ReachSummary";
+import type { Answering } from "./useAnswer";
+import "./AlwaysAllow.css";
+
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+const EXPIRIES: Record<string, number | null> = {
+  "1 hour": HOUR,
+  "1 day": DAY,
+  "7 days": 7 * DAY,
+  "30 days": 30 * DAY,
+  Never: null,
+};
+
+type Props = { approval: string; answering: Answering };
+
+export function AlwaysAllow({ approval, answering }: Props) {
+  const { data: offers = [], error } = useQuery({
+    queryKey: ["grant_offers", approval],
+    queryFn: () => call("grant_offers", { approval }),
+    staleTime: Infinity,
+  });
+  const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
+  if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
+  return <GrantForm approval={approval} answering={answering} offers={offers} narrowest={narrowest} />;
+}
+
+function GrantForm({ approval, answering, offers, narrowest }: Props & { offers: Offer[]; narrowest: Offer }) {
+  const group = useId();
+  const [offer, setOffer] = useState(narrowest);
+  const [scope, setScope] = useState<Scope>("folder");
+  const [expiry, setExpiry] = useState("7 days");
+  const grant: GrantDraft = {
+    text: offer.text,
+    scope: offer.run_only ? "run" : scope,
+    expires_in_seconds: EXPIRIES[expiry] ?? null,
+  };
+  const reach = useQuery({
+    queryKey: ["grant_reach", approval, grant.text, grant.scope],
+    queryFn: () => call("grant_reach", { approval, grant }),
+  });
+
+  return (
+    <section className="always-allow" aria-label="Always allow">
+      <h3>Always allow</h3>
+      <div className="stack-tight" role="radiogroup" aria-label="What to allow">
+        {offers.map((choice) => (
+          <label key={choice.text} className="offer">
+            <input type="radio" name={group} checked={choice.text === offer.text} onChange={() => setOffer(choice)} />
+            <span>
+              <VisibleText text={choice.title} />
+              {choice.run_only && <span className="muted">, for this run</span>}
+            </span>
+          </label>
+        ))}
+      </div>
+      <div className="always-allow-terms">
+        <SelectField
+          label="Scope"
+          disabled={offer.run_only}
+          value={grant.scope}
+          onValue={(name) => setScope(name as Scope)}
+        >
+          {Object.entries(SCOPE_NAMES).map(([value, name]) => (
+            <option key={value} value={value}>
+              {name}
+            </option>
+          ))}
+        </SelectField>
+        <SelectField label="Expires" value={expiry} onValue={setExpiry}>
+          {Object.keys(EXPIRIES).map((name) => (
+            <option key={name}>{name}</option>
+          ))}
+        </SelectField>
+      </div>
+      <CodeBlock label="Rule to save" text={grant.text} whole />
+      {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}
+      {!reach.error && <ReachSummary reach={reach.data} />}
+      <Button
+        disabled={!answering.isReady || reach.isPending}
+        onClick={() => answering.send({ decision: "approve", grant })}
+      >
+        Save rule and approve
+      </Button>
+    </section>
+  );
+}

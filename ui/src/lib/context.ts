@@ -1,0 +1,25 @@
+import type { JsonValue } from "../api/generated";
+import type { Parsed } from "./parsed";
+
+const SEPARATORS = /^[\s,]+/;
+const PAIR = /^([^\s,="]+)\s*=(?:\s*"([^"]*)"|\s*([^\s,="][^\s,"]*))(?=[\s,]|$)/;
+
+function typed(word: string): JsonValue {
+  if (word === "true" || word === "false") return word === "true";
+  // An id such as 007, or one too long for a number, would not survive.
+  return Number.isSafeInteger(Number(word)) && String(Number(word)) === word ? Number(word) : word;
+}
+
+/** Reads `role=admin, level=3 team="data science"`. A value in quotes is always text. */
+export function parseContext(text: string): Parsed<Record<string, JsonValue>> {
+  const pairs = new Map<string, JsonValue>();
+  let rest = text.replace(SEPARATORS, "");
+  while (rest) {
+    const [pair, key, quoted, word = ""] = PAIR.exec(rest) ?? [];
+    if (!pair || !key) return { error: `“${rest.split(/[\s,]/)[0]}” is not a key=value pair.` };
+    if (pairs.has(key)) return { error: `“${key}” is given twice.` };
+    pairs.set(key, quoted ?? typed(word));
+    rest = rest.slice(pair.length).replace(SEPARATORS, "");
+  }
+  return { value: Object.fromEntries(pairs) };
+}

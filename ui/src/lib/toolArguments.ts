@@ -1,0 +1,51 @@
+import type { JsonValue } from "../api/generated";
+import type { Parsed } from "./parsed";
+
+export type JsonObject = { [key in string]: JsonValue };
+export type Argument = { name: string; isText: boolean; isRequired: boolean };
+/** What has been typed, by argument. */
+export type Typed = Record<string, string>;
+
+export function isObject(value: JsonValue | undefined): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The required ones first, in the schema's order. */
+export function argumentsOfSchema(schema: JsonValue): Argument[] {
+  if (!isObject(schema) || !isObject(schema.properties)) return [];
+  const required = Array.isArray(schema.required) ? schema.required : [];
+  const rank = ({ name, isRequired }: Argument) => (isRequired ? required.indexOf(name) : required.length);
+  return Object.entries(schema.properties)
+    .map(([name, property]) => ({
+      name,
+      isText: isObject(property) && [property.type].flat().includes("string"),
+      isRequired: required.includes(name),
+    }))
+    .sort((first, second) => rank(first) - rank(second));
+}
+
+function parseJson(text: string, what: string): Parsed<JsonValue> {
+  try {
+    return { value: JSON.parse(text) as JsonValue };
+  } catch {
+    return { error: `${what} must be valid JSON.` };
+  }
+}
+
+export function parseObject(text: string): Parsed<JsonObject> {
+  const { value, error } = parseJson(text, "The arguments");
+  return isObject(value) ? { value } : { error: error ?? "The arguments must be a JSON object." };
+}
+
+/** An optional argument that is left empty is left out. */
+export function parseArguments(fields: Argument[], typed: Typed): Parsed<JsonObject> {
+  const input: JsonObject = {};
+  for (const { name, isText, isRequired } of fields) {
+    const text = typed[name] ?? "";
+    if (text === "" && !isRequired) continue;
+    const parsed: Parsed<JsonValue> = isText ? { value: text } : parseJson(text, `“${name}”`);
+    if (parsed.error !== undefined) return parsed;
+    input[name] = parsed.value;
+  }
+  return { value: input };
+}

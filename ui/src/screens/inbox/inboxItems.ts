@@ -1,0 +1,22 @@
+import type { Approval, Overview, RunSummary } from "../../api/generated";
+import { describeStatus, pausedRuns } from "../../lib/status";
+
+/** An approval, or without one a paused run. */
+export type InboxItem = { id: string; subject: string; run?: RunSummary; approval?: Approval };
+
+function subjectOf({ preview, tool }: Approval): string {
+  if (preview.kind === "command") return preview.command;
+  return preview.kind === "change" ? `${tool} ${preview.path}` : tool;
+}
+
+export function inboxItems(overview: Overview): InboxItem[] {
+  return [
+    ...overview.approvals.map((approval) => ({
+      id: approval.id,
+      subject: subjectOf(approval),
+      run: overview.active.find(({ id }) => id === approval.run),
+      approval,
+    })),
+    ...pausedRuns(overview).map((run) => ({ id: run.id, subject: describeStatus(run).words, run })),
+  ];
+}

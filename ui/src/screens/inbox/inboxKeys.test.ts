@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { inboxAction, selectedIndex } from "./inboxKeys";
+
+const PLAIN = { repeat: false, ctrlKey: false, metaKey: false, altKey: false, isComposing: false };
+
+test("letters and arrows act, and Enter does not", () => {
+  const actions = ["j", "ArrowDown", "k", "ArrowUp", "a", "d", "e", "Enter"].map((key) =>
+    inboxAction({ ...PLAIN, key }),
+  );
+  expect(actions).toEqual(["next", "next", "previous", "previous", "approve", "deny", "edit", undefined]);
+});
+
+test.each(Object.keys(PLAIN))("nothing is approved with %s", (flag) => {
+  expect(inboxAction({ ...PLAIN, key: "a", [flag]: true })).toBeUndefined();
+});
+
+test("an arrival does not take the selection", () => {
+  expect(selectedIndex(["new", "a", "b"], { id: "a", index: 0 })).toBe(1);
+});
+
+test("the selection passes to a neighbour", () => {
+  expect(selectedIndex(["a", "c"], { id: "b", index: 1 })).toBe(1);
+  expect(selectedIndex(["a"], { id: "b", index: 1 })).toBe(0);
+  expect(selectedIndex([], { index: 3 })).toBe(0);
+});

@@ -1,0 +1,25 @@
+export type InboxAction = "next" | "previous" | "approve" | "deny" | "edit";
+type Stroke = Pick<KeyboardEvent, "key" | "repeat" | "ctrlKey" | "metaKey" | "altKey" | "isComposing">;
+
+const ACTIONS = new Map<string, InboxAction>([
+  ["j", "next"],
+  ["ArrowDown", "next"],
+  ["k", "previous"],
+  ["ArrowUp", "previous"],
+  ["a", "approve"],
+  ["d", "deny"],
+  ["e", "edit"],
+]);
+
+/** A key that is held down must not work through the queue, and Ctrl+A is not an approval. */
+export function inboxAction({ key, repeat, ctrlKey, metaKey, altKey, isComposing }: Stroke): InboxAction | undefined {
+  return repeat || ctrlKey || metaKey || altKey || isComposing ? undefined : ACTIONS.get(key);
+}
+
+export type Selection = { id?: string; index: number };
+
+/** The selection stays with its item. When that has gone, it passes to the one in its place. */
+export function selectedIndex(ids: string[], { id, index }: Selection): number {
+  const found = id === undefined ? -1 : ids.indexOf(id);
+  return found >= 0 ? found : Math.max(0, Math.min(index, ids.length - 1));
+}

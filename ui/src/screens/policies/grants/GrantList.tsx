@@ -1,0 +1,74 @@
+import { useQuery } from "@tanstack/react-query";
+import { KeyRound } from "lucide-react";
+import type { ListedGrant } from "../../../api/generated";
+import { refresh, useCommand, useUserHome } from "../../../api/queries";
+import { call } from "../../../api/transport";
+import { useArmed } from "../../../components/approval/useArmed";
+import { Button } from "../../../components/Button";
+import { CodeBlock } from "../../../components/CodeBlock";
+import { EmptyState } from "../../../components/EmptyState";
+import { Fact, Facts } from "../../../components/Facts";
+import { ProblemNotice } from "../../../components/Notice";
+import { count, dateTime, tildePath } from "../../../lib/format";
+import { visible } from "../../../lib/hiddenCharacters";
+import { runHref } from "../../../lib/route";
+import { SCOPE_NAMES } from "../../../lib/scopes";
+
+export function GrantList() {
+  // No update announces that a grant has expired.
+  const { data: grants, error } = useQuery({
+    queryKey: ["grants"],
+    queryFn: () => call("grants", {}),
+    refetchInterval: 60_000,
+  });
+  return (
+    <div className="stack">
+      <ProblemNotice problem={error} />
+      {grants?.length === 0 && (
+        <EmptyState icon={KeyRound} title="No grants">
+          When an agent asks, “Save rule and approve” makes a grant, which answers such questions for you until it
+          expires. A grant never overrides a denial.
+        </EmptyState>
+      )}
+      {grants?.map((listed, place) => (
+        <GrantCard key={listed.grant.id} place={place} {...listed} />
+      ))}
+    </div>
+  );
+}
+
+function GrantCard({ grant, task, place }: ListedGrant & { place: number }) {
+  const home = useUserHome();
+  const isArmed = useArmed(String(place));
+  const revoke = useCommand("revoke_grant", () => refresh("grants"));
+  return (
+    <article className="card stack" data-grant={grant.id}>
+      <div className="spread">
+        <div className="truncate">
+          <h2 className="truncate">{visible(grant.title)}</h2>
+          <p className="small muted">Used {count(grant.uses, "time")}</p>
+        </div>
+        <Button
+          variant="danger"
+          disabled={!isArmed || revoke.isPending}
+          onClick={() => revoke.mutate({ id: grant.id })}
+        >
+          Revoke
+        </Button>
+      </div>
+      <CodeBlock label="Rule" text={grant.text} />
+      <Facts>
+        <Fact name="Scope">
+          {SCOPE_NAMES[grant.scope]}
+          {grant.scope === "folder" && <span className="muted"> · {visible(tildePath(grant.workspace, home))}</span>}
+        </Fact>
+        <Fact name="Origin">
+          Saved by {visible(grant.created_by)} on {dateTime(grant.created_at)}, in{" "}
+          <a href={runHref(grant.run)}>{visible(task) || "a run"}</a>
+        </Fact>
+        <Fact name="Expires">{grant.expires_at ? dateTime(grant.expires_at) : "Never"}</Fact>
+      </Facts>
+      <ProblemNotice problem={revoke.error} />
+    </article>
+  );
+}

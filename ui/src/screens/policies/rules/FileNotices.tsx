@@ -1,0 +1,51 @@
+import { Button } from "../../../components/Button";
+import { Notice } from "../../../components/Notice";
+import { VisibleText } from "../../../components/VisibleText";
+import type { Entry, Work } from "./drafts";
+
+type Props = { entry: Entry; onChange: (changed: Partial<Work>) => void };
+
+export function FileNotices({ entry: { file, draft, setAside }, onChange }: Props) {
+  if (!file) return null;
+  const onFile = (text: string) => ({ text, base: file.text });
+  return (
+    <>
+      {file.problem && (
+        <Notice tone="red" title="The saved file cannot be used">
+          <p>
+            <VisibleText text={file.problem.message} />
+          </p>
+          <p>Runs in progress keep the last good version.</p>
+        </Notice>
+      )}
+      {draft && draft.base !== file.text && (
+        <Notice
+          tone="amber"
+          title="This file was changed outside Paddock"
+          action={
+            <div className="actions">
+              <Button onClick={() => onChange({ draft: undefined, setAside: draft.text })}>Load that version</Button>
+              <Button onClick={() => onChange({ draft: onFile(draft.text) })}>Keep my draft</Button>
+            </div>
+          }
+        >
+          <p>Loading it sets your draft aside. Saving a draft that you keep replaces it.</p>
+        </Notice>
+      )}
+      {setAside !== undefined && (
+        <Notice
+          tone="blue"
+          title="Your earlier draft is set aside"
+          action={
+            <div className="actions">
+              <Button onClick={() => onChange({ draft: onFile(setAside), setAside: draft?.text })}>
+                Restore my draft
+              </Button>
+              <Button onClick={() => onChange({ setAside: undefined })}>Forget it</Button>
+            </div>
+          }
+        />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,102 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { useCommand } from "../../../api/queries";
+import { call } from "../../../api/transport";
+import { Button } from "../../../components/Button";
+import { CodeField } from "../../../components/CodeField";
+import { ContextField } from "../../../components/ContextField";
+import { FieldRow, SelectField, TextField } from "../../../components/Field";
+import { Form } from "../../../components/Form";
+import { Notice, ProblemNotice } from "../../../components/Notice";
+import { Section } from "../../../components/Page";
+import { parseContext } from "../../../lib/context";
+import { argumentsOfSchema, parseArguments, parseObject, type Typed } from "../../../lib/toolArguments";
+import { useDraft } from "../../../lib/useDraft";
+import { TrialResult } from "./TrialResult";
+import "./Trial.css";
+
+const BLANK = { tool: "sandbox_bash", otherTool: "", typed: {} as Typed, json: "{}", context: "" };
+
+export function TryCall({ text }: { text: string }) {
+  const tools = useQuery({ queryKey: ["tools"], queryFn: () => call("tools", {}) });
+  const [form, setForm] = useDraft("policy-trial", BLANK);
+  const change = (changed: Partial<typeof BLANK>) => setForm({ ...form, ...changed });
+  const [mistake, setMistake] = useState<string>();
+  const trial = useCommand("try_call");
+
+  const tool = tools.data?.find(({ name }) => name === form.tool);
+  const fields = argumentsOfSchema(tool?.schema ?? null);
+  const input = fields.length > 0 ? parseArguments(fields, form.typed) : parseObject(form.json);
+  const context = parseContext(form.context);
+  const wanted = input.value &&
+    context.value && {
+      text,
+      call: { tool: tool?.name ?? form.otherTool.trim(), input: input.value, context: context.value },
+    };
+
+  function submit() {
+    setMistake(input.error);
+    if (wanted) trial.mutate(wanted);
+  }
+
+  return (
+    <Section title="Try a call">
+      <Form className="card stack" isBusy={trial.isPending} onSubmit={submit}>
+        <FieldRow>
+          <SelectField label="Tool" value={tool?.name ?? ""} onValue={(name) => change({ tool: name })}>
+            {tools.data?.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+            <option value="">Another tool…</option>
+          </SelectField>
+          {!tool && (
+            <TextField
+              label="Tool name"
+              required
+              value={form.otherTool}
+              onValue={(otherTool) => change({ otherTool })}
+            />
+          )}
+          <ContextField
+            hint="Such as role=admin, hour_utc=9 or call_count=3."
+            value={form.context}
+            onValue={(typed) => change({ context: typed })}
+          />
+        </FieldRow>
+        {fields.map(({ name, isRequired }) => (
+          <CodeField
+            key={name}
+            label={name}
+            placeholder={isRequired ? undefined : "Optional"}
+            value={form.typed[name] ?? ""}
+            onValue={(value) => change({ typed: { ...form.typed, [name]: value } })}
+          />
+        ))}
+        {fields.length === 0 && (
+          <CodeField
+            label="Arguments"
+            hint="A JSON object."
+            rows={3}
+            value={form.json}
+            onValue={(json) => change({ json })}
+          />
+        )}
+        <div className="actions">
+          <Button type="submit" disabled={trial.isPending}>
+            Try it
+          </Button>
+          <span className="small muted">Judged by the text above, saved or not. Nothing runs.</span>
+        </div>
+        {mistake && mistake === input.error && <Notice tone="red" title={mistake} />}
+        <ProblemNotice problem={trial.error ?? tools.error} />
+        {trial.isSuccess && (
+          <TrialResult
+            trial={trial.data}
+            input={trial.variables.call.input}
+            isStale={JSON.stringify(wanted) !== JSON.stringify(trial.variables)}
+          />
+        )}
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,87 @@
+import { useState } from "react";
+import type { SlackDraft } from "../../api/generated";
+import { refreshConfiguration, useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { FieldRow, TextField } from "../../components/Field";
+import { Form } from "../../components/Form";
+import { ProblemNotice } from "../../components/Notice";
+import { Section } from "../../components/Page";
+
+type Fields = Record<keyof SlackDraft, string>;
+
+export function SlackForm({ slack }: { slack: SlackDraft | null }) {
+  const [edits, setEdits] = useState<Partial<Fields>>({});
+  const save = useCommand("save_slack", () => refreshConfiguration().then(() => setEdits({})));
+  const fields: Fields = {
+    channel: slack?.channel ?? "",
+    approvers: slack?.approvers.join(", ") ?? "",
+    app_token: "",
+    bot_token: "",
+    ...edits,
+  };
+  const bind = (name: keyof Fields) => ({
+    value: fields[name],
+    onValue: (value: string) => setEdits({ ...edits, [name]: value }),
+  });
+  const token = {
+    type: "password",
+    hint: slack ? "Leave it empty to keep the one in the keyring." : "Goes to the keyring.",
+  };
+
+  function submit() {
+    save.mutate({
+      slack: {
+        channel: fields.channel,
+        approvers: fields.approvers.split(/[\s,]+/).filter(Boolean),
+        app_token: fields.app_token.trim() || null,
+        bot_token: fields.bot_token.trim() || null,
+      },
+    });
+  }
+
+  return (
+    <Section title="Slack">
+      <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
+        <p className="muted">
+          Answer requests from a Slack channel. You need a Slack app with Socket Mode and interactivity, an app token
+          with <code>connections:write</code>, and a bot token with <code>chat:write</code>. The commands and diffs that
+          need approval are sent to Slack.
+        </p>
+        <FieldRow>
+          <TextField
+            label="Slack channel"
+            required
+            placeholder="C0123456789"
+            hint="The channel's id."
+            {...bind("channel")}
+          />
+          <TextField
+            label="Who may answer"
+            required
+            placeholder="U0123456789"
+            hint="Member ids, separated by commas."
+            {...bind("approvers")}
+          />
+        </FieldRow>
+        <FieldRow>
+          <TextField label="App token" placeholder="xapp-…" {...token} {...bind("app_token")} />
+          <TextField label="Bot token" placeholder="xoxb-…" {...token} {...bind("bot_token")} />
+        </FieldRow>
+        <ProblemNotice problem={save.error} />
+        <div className="actions">
+          <Button variant="primary" type="submit" disabled={save.isPending}>
+            Save Slack
+          </Button>
+          {slack && (
+            <Button disabled={save.isPending} onClick={() => save.mutate({ slack: null })}>
+              Turn off
+            </Button>
+          )}
+          <span className="muted" role="status">
+            {save.isSuccess && Object.keys(edits).length === 0 && (slack ? "Saved" : "Turned off")}
+          </span>
+        </div>
+      </Form>
+    </Section>
+  );
+}
