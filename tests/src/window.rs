@@ -37,7 +37,7 @@ pub async fn until_buttons(wanted: &[&str]) {
         let mut labels: Vec<_> = std::fs::read_to_string(&menu).unwrap_or_default().lines().filter_map(label).collect();
         labels.sort();
         (labels == wanted).then_some(()).or_else(|| {
-            press_notification("no such button");
+            host("press-notification --list");
             None
         })
     })

@@ -50,9 +50,7 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
     window.sees("Needs approval").await;
     window.press("Inbox").await;
     window
-        .find(&format!(
-            "//h1[.='Inbox']/following::section[@aria-label='Approval']//button[.='Approve'][not(@disabled)]"
-        ))
+        .find("//h1[.='Inbox']/following::section[@aria-label='Approval']//button[.='Approve'][not(@disabled)]")
         .await;
     window.find("//main//*[@role='listbox']").await.send_keys("a").await.unwrap();
 
@@ -110,16 +108,14 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
     let scene = Scene::new([bash("touch one"), bash("touch two")]).await;
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Carry on").await;
+    window.sees("Needs approval").await;
     until_tray_label("1").await;
     close_window();
     until_visible(false).await;
 
     until_buttons(&["Approve", "Deny", "Show"]).await;
     press_notification("Approve");
-    let second_start = async {
-        output(tokio::process::Command::new(binary("paddock-desktop")).env("PADDOCK_HOME", &scene.home)).await
-    };
-    second_start.await.expect(0);
+    output(tokio::process::Command::new(binary("paddock-desktop")).env("PADDOCK_HOME", &scene.home)).await.expect(0);
     until_visible(true).await;
     window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
     window.press("Approve").await;
