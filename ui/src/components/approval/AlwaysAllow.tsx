@@ -53,35 +53,37 @@ function GrantForm({ approval, answering, offers, narrowest }: Props & { offers:
   return (
     <section className="always-allow" aria-label="Always allow">
       <h3>Always allow</h3>
-      <div className="stack-tight" role="radiogroup" aria-label="What to allow">
-        {offers.map((choice) => (
-          <label key={choice.text} className="offer">
-            <input type="radio" name={group} checked={choice.text === offer.text} onChange={() => setOffer(choice)} />
-            <span>
-              <VisibleText text={choice.title} />
-              {choice.run_only && <span className="muted">, for this run</span>}
-            </span>
-          </label>
-        ))}
-      </div>
-      <div className="always-allow-terms">
-        <SelectField
-          label="Scope"
-          disabled={offer.run_only}
-          value={grant.scope}
-          onValue={(name) => setScope(name as Scope)}
-        >
-          {Object.entries(SCOPE_NAMES).map(([value, name]) => (
-            <option key={value} value={value}>
-              {name}
-            </option>
+      <div className="always-allow-choices">
+        <div className="stack-tight" role="radiogroup" aria-label="What to allow">
+          {offers.map((choice) => (
+            <label key={choice.text} className="offer">
+              <input type="radio" name={group} checked={choice.text === offer.text} onChange={() => setOffer(choice)} />
+              <span>
+                <VisibleText text={choice.title} />
+                {choice.run_only && <span className="muted">, for this run</span>}
+              </span>
+            </label>
           ))}
-        </SelectField>
-        <SelectField label="Expires" value={expiry} onValue={setExpiry}>
-          {Object.keys(EXPIRIES).map((name) => (
-            <option key={name}>{name}</option>
-          ))}
-        </SelectField>
+        </div>
+        <div className="always-allow-terms">
+          <SelectField
+            label="Scope"
+            disabled={offer.run_only}
+            value={grant.scope}
+            onValue={(name) => setScope(name as Scope)}
+          >
+            {Object.entries(SCOPE_NAMES).map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
+          </SelectField>
+          <SelectField label="Expires" value={expiry} onValue={setExpiry}>
+            {Object.keys(EXPIRIES).map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </SelectField>
+        </div>
       </div>
       <CodeBlock label="Rule to save" text={grant.text} whole />
       {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}

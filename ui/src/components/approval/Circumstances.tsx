@@ -42,5 +42,5 @@ function explainMarks(command: string, { marks }: Approval): string {
   const marked = stretches.filter(({ isMarked }) => isMarked).length;
   const hasRest = stretches.some(({ isMarked, text }) => !isMarked && /[^\s;&|()]/.test(text));
   if (!hasRest) return marked > 1 ? "Each of the marked parts." : "The whole command.";
-  return `${marked > 1 ? `The ${marked} marked parts` : "The marked part"}. The rest needs no approval.`;
+  return `${marked > 1 ? `The ${marked} marked parts` : "The marked part"}. The rest is allowed.`;
 }

@@ -7,7 +7,7 @@ export function RuleList({ rules, open = false }: { rules: Rule[]; open?: boolea
   return (
     <div className="stack-tight">
       {rules.map((rule) => (
-        <details key={rule.name} open={open}>
+        <details key={rule.name + rule.text} open={open}>
           <summary>
             <VisibleText text={rule.name} />
           </summary>

@@ -9,16 +9,16 @@ const optionId = (id: string) => `inbox-${id}`;
 
 type Props = {
   items: InboxItem[];
-  selected: string;
+  selected?: string;
   ref: Ref<HTMLDivElement>;
   onSelect: (index: number) => void;
   onAction: (action: InboxAction) => void;
 };
 
-/** The keys are heard here alone, and it holds no field. */
+/** The keys are heard here alone, and it holds no field. It stays while empty, to keep the focus between requests. */
 export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
   useEffect(() => {
-    document.getElementById(optionId(selected))?.scrollIntoView({ block: "nearest" });
+    if (selected) document.getElementById(optionId(selected))?.scrollIntoView({ block: "nearest" });
   }, [selected]);
 
   function onKeyDown(event: KeyboardEvent) {
@@ -29,13 +29,13 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
   }
 
   return (
-    <div className="inbox-side">
+    <div className={selected ? "inbox-side" : "visually-hidden"}>
       <div
         ref={ref}
         className="inbox-list"
         role="listbox"
         aria-label="Inbox"
-        aria-activedescendant={optionId(selected)}
+        aria-activedescendant={selected && optionId(selected)}
         aria-describedby="inbox-keys"
         tabIndex={0}
         onKeyDown={onKeyDown}

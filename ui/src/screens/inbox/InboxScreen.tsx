@@ -29,6 +29,12 @@ export function InboxScreen({ overview }: { overview: Overview }) {
   // Only as the screen opens: what arrives later never takes the focus.
   useEffect(() => list.current?.focus(), []);
 
+  // A key must not answer a request whose command has scrolled out of sight.
+  const selected = item?.id;
+  useEffect(() => {
+    if (selected) list.current?.closest(".page")?.scrollTo(0, 0);
+  }, [selected]);
+
   function select(place: number) {
     if (items[place]) setSelection({ id: items[place].id, index: place });
   }
@@ -41,9 +47,9 @@ export function InboxScreen({ overview }: { overview: Overview }) {
 
   return (
     <Page title="Inbox" lead="Everything that waits for you, across all runs." isWide>
-      {item ? (
-        <div className="inbox">
-          <InboxList ref={list} items={items} selected={item.id} onSelect={select} onAction={act} />
+      <div className={item && "inbox"}>
+        <InboxList ref={list} items={items} selected={selected} onSelect={select} onAction={act} />
+        {item ? (
           <div key={item.id} className="card stack">
             <RunLink run={item.run} />
             {item.approval ? (
@@ -58,12 +64,12 @@ export function InboxScreen({ overview }: { overview: Overview }) {
               item.run && <RestBanner run={item.run} />
             )}
           </div>
-        </div>
-      ) : (
-        <EmptyState icon={Inbox} title="Nothing needs you">
-          When an agent asks for approval or a run pauses, it shows up here. You can turn to something else meanwhile.
-        </EmptyState>
-      )}
+        ) : (
+          <EmptyState icon={Inbox} title="Nothing needs you">
+            When an agent asks for approval or a run pauses, it shows up here. You can turn to something else meanwhile.
+          </EmptyState>
+        )}
+      </div>
     </Page>
   );
 }

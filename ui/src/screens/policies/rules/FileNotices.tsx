@@ -11,7 +11,7 @@ export function FileNotices({ entry: { file, draft, setAside }, onChange }: Prop
   return (
     <>
       {file.problem && (
-        <Notice tone="red" title="The saved file cannot be used">
+        <Notice tone="red" title="The saved file is broken">
           <p>
             <VisibleText text={file.problem.message} />
           </p>

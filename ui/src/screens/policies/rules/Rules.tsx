@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { call } from "../../../api/transport";
 import { ProblemNotice } from "../../../components/Notice";
 import { useDraft } from "../../../lib/useDraft";
-import { entriesOf, NEW_NAME, NEW_TEXT, type Work } from "./drafts";
+import { entriesOf, NEW_NAME, newText, type Work } from "./drafts";
 import { PolicyList } from "./PolicyList";
 import { PolicyPane } from "./PolicyPane";
 import "./Rules.css";
@@ -30,7 +30,7 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
   }
 
   function startNew() {
-    if (!named(NEW_NAME)) change(NEW_NAME, { draft: { text: NEW_TEXT, base: "" } });
+    if (!named(NEW_NAME)) change(NEW_NAME, { draft: { text: newText(files.data ?? []), base: "" } });
     choose(NEW_NAME);
   }
 

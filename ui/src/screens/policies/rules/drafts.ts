@@ -7,16 +7,12 @@ export type Entry = { name: string; file?: PolicyFile; draft?: Draft; setAside?:
 export type Work = Omit<Entry, "file">;
 
 export const NEW_NAME = "";
-export const NEW_TEXT = `// Reading runs, and everything else asks.
 
-@id("read")
-permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);
-
-@id("the-rest-asks")
-@requireApproval
-permit (principal, action, resource)
-unless { action in [Action::"read_file", Action::"list_files", Action::"search_files"] };
-`;
+/** It starts from the strictest preset, since a blank page would leave secret files unprotected. */
+export function newText(files: PolicyFile[]): string {
+  const strict = files.find(({ name }) => name === "strict")?.text ?? "";
+  return strict.replace(/^\/\/.*/, "// My own rules.");
+}
 
 export function entriesOf(files: PolicyFile[], work: Work[]): Entry[] {
   const saved = files.map((file): Entry => {
