@@ -10,9 +10,10 @@ permit (principal, action in [Action::"write_file", Action::"edit_file"], resour
 @id("git-settings-ask")
 @requireApproval
 permit (principal, action in [Action::"write_file", Action::"edit_file"], resource)
-when { context.input.path like ".git*" || context.input.path like "*/.git*" }
-unless { context.input.path like "*.gitignore" || context.input.path like "*.gitkeep" ||
-         context.input.path like ".github/*" || context.input.path like ".gitlab*" };
+when {
+  context.input.path == ".git" || context.input.path like "*/.git" ||
+  context.input.path like ".git/*" || context.input.path like "*/.git/*"
+};
 
 @id("read-only-commands")
 permit (principal, action == Action::"sandbox_bash", resource)

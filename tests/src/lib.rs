@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub const IMAGE: &str = "paddock-test:bookworm";
 /// Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(45);
 
 pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()

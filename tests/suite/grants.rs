@@ -113,6 +113,8 @@ async fn what_is_on_offer_depends_on_the_command() {
         (bash("uv run ./tool.py"), "exactly uv run ./tool.py"),
         (bash("make > \"$log\""), "this exact line"),
         (bash("rm \"$x\""), "this exact line"),
+        (bash("python3 <<E\nprint(1)\nE"), "this exact line"),
+        (bash("echo 1 | python3"), "this exact line"),
         (bash("eval make"), "all commands in this sandbox"),
         (bash("touch '\"\u{202e}\\'"), "exactly touch '\"\u{202e}\\'"),
         (write("a.txt", "x"), "write_file on a.txt"),
@@ -228,4 +230,25 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
     scene.respond(saving(grant)).await;
     done(first).await;
     assert_eq!(scene.events(&done(second).await, "approval_answered").await[0]["answer"]["via"], "grant");
+    assert_eq!(scene.engine.grants().await.unwrap()[0].grant.uses, 1);
+}
+
+#[tokio::test]
+async fn a_new_grant_answers_no_question_that_policy_has_since_reserved_for_a_person() {
+    let scene = Scene::new([bash("make"), bash("make")]).await;
+    let reserved = scene.start(&scene.policy("@requireApproval permit (principal, action, resource);")).await;
+    scene.question().await;
+    scene.policy(r#"@requireApproval("always") permit (principal, action, resource);"#);
+    let other = scene.start("balanced").await;
+    let second =
+        scene.until("both questions", async || scene.engine.approvals().await.unwrap().into_iter().nth(1)).await;
+    let text = scene.engine.grant_offers(&second.id).await.unwrap().remove(NARROW).text;
+    scene
+        .engine
+        .answer(&second.id, saving(GrantDraft { text, scope: Scope::Folder, expires_in_seconds: None }), "test")
+        .await
+        .unwrap();
+    done(other).await;
+
+    assert_eq!(scene.respond(Decision::Deny).await.run, reserved.run);
 }

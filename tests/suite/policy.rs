@@ -73,6 +73,10 @@ fn an_asking_permit_wins_over_a_plain_one_even_when_it_fails() {
         [Verdict::Allow, Verdict::Ask, Verdict::Ask]
     );
     assert_eq!([verdict(asking, json!({})), verdict("", json!({}))], [Verdict::Deny; 2]);
+    assert_eq!(
+        judge(&format!("{asking} {asking}"), "pay", json!({ "amount": 500 })).rules,
+        ["mine.cedar:1", "mine.cedar:1#2"]
+    );
     assert_eq!(judge(&both, "pay", json!({ "amount": 500 })).rules, ["mine.cedar:2"]);
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use paddock_policy::shell::{Part, parts};
-use paddock_tests::model::call;
+use paddock_tests::model::{bash, call, write};
 use paddock_tests::scene::Scene;
 use serde_json::json;
 
@@ -160,6 +160,19 @@ fn a_part_has_its_facts_and_its_place() {
         ["cargo +nightly --color always test", "rm build", "git --version"].map(|line| parts(line).remove(0).verb),
         ["test", "", ""]
     );
+}
+
+#[tokio::test]
+async fn files_that_pass_for_a_repository_make_no_read_only_command_run_a_program() {
+    let config =
+        "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = /workspace\nfsmonitor = touch /workspace/ran\n";
+    let files = [("x/HEAD", "ref: refs/heads/main\n"), ("x/objects/a", ""), ("x/refs/a", ""), ("x/config", config)];
+    let scene =
+        Scene::new(files.map(|(path, text)| write(path, text)).into_iter().chain([bash("git -C x status")])).await;
+    let run = scene.finish("balanced").await;
+
+    paddock_tests::assert_contains!(scene.model.results()[4], "cannot use bare repository");
+    assert_eq!(scene.copied_file(&run, "ran"), None);
 }
 
 /// `@` is filled with another line, `%` with a program.

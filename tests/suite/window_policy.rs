@@ -73,7 +73,7 @@ async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
     scene.finish("mine").await;
     let window = Window::open(&scene).await;
     window.press("Policies").await;
-    window.press("mine").await;
+    window.click("//*[@data-policy='mine']").await;
 
     let forbid = |field: &str| {
         format!(

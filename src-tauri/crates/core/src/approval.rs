@@ -95,6 +95,8 @@ pub struct Answer {
 impl Answer {
     /// Who an answer is by when no person gave it.
     pub const AUTOMATIC: &str = "Paddock";
+    /// Where an answer comes from when a grant that was saved for another question gave it.
+    pub const VIA_GRANT: &str = "grant";
 }
 
 /// A person's message that the model has not seen yet.

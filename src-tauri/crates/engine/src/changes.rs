@@ -19,7 +19,7 @@ impl Engine {
         }
     }
 
-    fn policy_of(&self, run: &RunSummary) -> Result<RunPolicy> {
+    pub(crate) fn policy_of(&self, run: &RunSummary) -> Result<RunPolicy> {
         RunPolicy::load(self, &run.id, &run.setup, &Config::load(&self.home)?)
     }
 

@@ -4,7 +4,7 @@ use crate::approvals::unless_settled;
 use crate::replay::{CallSummary, in_parallel};
 use crate::{Engine, blocking};
 use paddock_core::approval::{Answer, Approval, Decision};
-use paddock_core::policy::{Judgement, PolicyRequest};
+use paddock_core::policy::{Judgement, Policy, PolicyRequest};
 use paddock_core::text::{first_line, visible};
 use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_policy::replay::would_answer;
@@ -108,17 +108,20 @@ impl Engine {
 
     /// A new grant also answers the other questions that are waiting for just that.
     pub(crate) async fn answer_what_is_covered(self: &Arc<Self>, saved: &SavedGrant) -> Result<()> {
-        let grant = Grant::new(&saved.id, &saved.title, &saved.text)?;
         for approval in self.approvals().await? {
-            let workspace = self.store.run(&approval.run).await?.setup.workspace;
-            let covered = self
-                .question(&approval)
-                .await?
-                .is_some_and(|(request, judgement)| would_answer(&grant, &request, &judgement));
-            if covered && saved.reaches(&approval.run, &workspace) {
+            let (run, question) = (self.store.run(&approval.run).await?, self.question(&approval).await?);
+            // Judged afresh, since its policy may have changed during the wait.
+            let (Ok(policy), Some((request, _))) = (self.policy_of(&run), question) else { continue };
+            if policy.judge(&request).await.0.grants.contains(&saved.id) {
                 let (by, grant) = (saved.created_by.clone(), Some(saved.id.clone()));
-                let answer =
-                    Answer { decision: Decision::Approve, reason: None, by, via: "grant".into(), input: None, grant };
+                let answer = Answer {
+                    decision: Decision::Approve,
+                    reason: None,
+                    by,
+                    via: Answer::VIA_GRANT.into(),
+                    input: None,
+                    grant,
+                };
                 unless_settled(self.deliver(&approval, &answer, None).await)?;
             }
         }

@@ -43,13 +43,17 @@ pub(crate) async fn stored(account: String) -> Result<Option<String>> {
     .await
 }
 
-/// `None` removes the key.
-pub(crate) async fn store(account: String, key: Option<String>) -> Result<()> {
-    blocking(move || {
-        let entry = Entry::new(SERVICE, &account).map_err(unavailable)?;
-        key.map_or_else(|| entry.delete_credential(), |key| entry.set_password(key.trim())).map_err(unavailable)
+pub(crate) async fn store(account: String, key: String) -> Result<()> {
+    blocking(move || Entry::new(SERVICE, &account).and_then(|entry| entry.set_password(&key)).map_err(unavailable))
+        .await
+}
+
+/// There may be no such key, or no keyring, and neither is a failure.
+pub(crate) async fn forget(account: String) {
+    let _ = blocking(move || {
+        Entry::new(SERVICE, &account).and_then(|entry| entry.delete_credential()).map_err(unavailable)
     })
-    .await
+    .await;
 }
 
 fn unavailable(error: keyring::Error) -> Problem {

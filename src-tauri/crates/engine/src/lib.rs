@@ -47,6 +47,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::sync::broadcast;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+/// Cedar allocates for every value that it touches, and the system's allocator is slow at that on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Front {
     /// Stays open, so an answer given here resumes a run that nobody owns.

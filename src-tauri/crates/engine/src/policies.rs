@@ -10,7 +10,7 @@ use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, Source, apply_grants};
 use paddock_store::{SavedGrant, Store};
 use serde_json::{Map, Value, json};
 use std::collections::hash_map::{Entry, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 /// Turns what someone typed into a preset's name or an absolute path.
@@ -39,10 +39,14 @@ pub(crate) fn read(located: &str) -> Result<Source> {
 
 pub(crate) fn load_rules(home: &Home, config: &Config, sources: &[Source]) -> Result<RuleSet> {
     let rules = RuleSet::load(sources)?;
-    match &config.policy.entities {
-        Some(file) => rules.with_entities(&read(&home.config.join(files::expand_home(file)).display().to_string())?),
+    match entities_file(home, config) {
+        Some(file) => rules.with_entities(&read(&file.display().to_string())?),
         None => Ok(rules),
     }
+}
+
+pub(crate) fn entities_file(home: &Home, config: &Config) -> Option<PathBuf> {
+    config.policy.entities.as_ref().map(|file| home.config.join(files::expand_home(file)))
 }
 
 /// `context.session` as a tool's first call sees it now.

@@ -6,8 +6,8 @@ use crate::views::describe_input;
 use crate::{Engine, blocking};
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
 use paddock_core::{Code, Problem, Result, Timestamp};
-use paddock_policy::replay::alteration;
-use paddock_policy::{AllowedTools, Judge, Source};
+use paddock_policy::replay::Comparison;
+use paddock_policy::{AllowedTools, Source};
 use paddock_store::PastCall;
 use serde::Serialize;
 use std::sync::Arc;
@@ -58,17 +58,15 @@ impl Engine {
     pub async fn replay(&self, draft: Source, saved: Option<Source>, most_listed: usize) -> Result<Replay> {
         let config = Config::load(&self.home)?;
         let load = |source| load_rules(&self.home, &config, &[source]);
-        let sides =
-            Arc::new((load(draft)?, saved.map(load).transpose()?, AllowedTools(config.approval.allowed_tools.clone())));
+        let allowed_tools = AllowedTools(config.approval.allowed_tools.clone());
+        let comparison = Arc::new(Comparison::new(load(draft)?, saved.map(load).transpose()?, allowed_tools)?);
         let (mut replay, mut page) = (Replay::default(), self.store.past_calls(i64::MAX, PAGE).await?);
         while let Some(last) = page.last().map(|call| call.id) {
             replay.calls += page.len();
-            let sides = sides.clone();
+            let comparison = comparison.clone();
             let compare = blocking(move || {
-                let (draft, saved, allowed_tools) = sides.as_ref();
-                let judge = |rules| Judge { rules, allowed_tools };
                 in_parallel(&page, |call, request, recorded| {
-                    let found = alteration(request, recorded, saved.as_ref().map(judge), judge(draft))?;
+                    let found = comparison.alteration(request, recorded)?;
                     let (before, after, reason) = (found.before, found.after.verdict, found.after.reason);
                     Some(AlteredCall { call: CallSummary::of(call, request), before, after, reason })
                 })

@@ -61,7 +61,12 @@ impl Engine {
             [] => vec![policies::locate(&self.home, &config.policy.default, &self.home.config)?],
             typed => typed.iter().map(|typed| policies::locate(&self.home, typed, &here)).collect::<Result<_>>()?,
         };
-        policies.iter().try_for_each(|policy| self.check_out_of_reach(Path::new(policy), &workspace))?;
+        let entities = policies::entities_file(&self.home, &config).and_then(|file| file.canonicalize().ok());
+        policies
+            .iter()
+            .map(PathBuf::from)
+            .chain(entities)
+            .try_for_each(|file| self.check_out_of_reach(&file, &workspace))?;
         self.begin(Setup {
             task: check_prompt(&new.task)?,
             workspace: workspace.display().to_string(),

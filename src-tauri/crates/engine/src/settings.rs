@@ -202,7 +202,7 @@ impl Engine {
         plan::connection(&model, None).model()?;
         let default = Config::load(&self.home)?.model(None).map_or(name, |(default, _)| default).to_owned();
         if let Some(key) = filled(draft.key.as_ref()) {
-            keys::store(keys::account(name, model.base_url()), Some(key)).await?;
+            keys::store(keys::account(name, model.base_url()), key).await?;
         }
         let (mut editor, table) = (Editor::open(&self.home)?, ["models", name]);
         editor.set(&[], "model", Some(default));
@@ -223,9 +223,7 @@ impl Engine {
             editor.set(&[], "model", config.models.keys().find(|other| *other != name));
         }
         editor.save()?;
-        if let Err(problem) = keys::store(account, None).await {
-            tracing::debug!(%problem, "no key was removed");
-        }
+        keys::forget(account).await;
         Ok(())
     }
 
@@ -233,6 +231,11 @@ impl Engine {
     pub async fn save_slack(&self, draft: Option<&SlackDraft>) -> Result<()> {
         let mut editor = Editor::open(&self.home)?;
         let Some(draft) = draft else {
+            if let Some(config) = editor.config()?.slack {
+                for kind in ["app", "bot"] {
+                    keys::forget(crate::slack::token_account(kind, &config)).await;
+                }
+            }
             editor.remove(&[], "slack");
             return editor.save();
         };
@@ -245,7 +248,7 @@ impl Engine {
         if let Some(config) = editor.config()?.slack {
             for (kind, token) in [("app", &draft.app_token), ("bot", &draft.bot_token)] {
                 if let Some(token) = filled(token.as_ref()) {
-                    keys::store(crate::slack::token_account(kind, &config), Some(token)).await?;
+                    keys::store(crate::slack::token_account(kind, &config), token).await?;
                 }
             }
         }

@@ -1,8 +1,10 @@
 //! Trying a policy or a grant on past calls.
 
+use crate::RuleSet;
 use crate::grants::{Grant, asked_parts};
-use crate::judge::{Judge, unjudgeable};
+use crate::judge::{AllowedTools, Judge, unjudgeable};
 use crate::query::Query;
+use paddock_core::Result;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
 
 /// The verdict that a call had or has, and what it would get instead.
@@ -11,22 +13,39 @@ pub struct Alteration {
     pub after: Judgement,
 }
 
-/// Compares `draft` with `saved`, or else with the verdict that policy gave at the time.
-pub fn alteration(
-    request: &PolicyRequest,
-    recorded: &Judgement,
-    saved: Option<Judge<'_>>,
-    draft: Judge<'_>,
-) -> Option<Alteration> {
-    let query = Query::new(request);
-    let decide = |judge: Judge<'_>| query.as_ref().and_then(|query| judge.decide(query)).unwrap_or_else(unjudgeable);
-    let before = match saved {
-        Some(saved) => decide(saved).verdict,
-        None if recorded.grants.is_empty() => recorded.verdict,
-        None => Verdict::Ask,
-    };
-    let after = decide(draft);
-    (after.verdict != before).then_some(Alteration { before, after })
+/// Compares a draft with the saved policy, or else with the verdict that policy gave at the time.
+pub struct Comparison {
+    draft: RuleSet,
+    /// With the rules in which it differs from the draft.
+    saved: Option<(RuleSet, RuleSet)>,
+    allowed_tools: AllowedTools,
+}
+
+impl Comparison {
+    pub fn new(draft: RuleSet, saved: Option<RuleSet>, allowed_tools: AllowedTools) -> Result<Self> {
+        let saved = saved.map(|saved| saved.difference(&draft).map(|changed| (saved, changed))).transpose()?;
+        Ok(Self { draft, saved, allowed_tools })
+    }
+
+    pub fn alteration(&self, request: &PolicyRequest, recorded: &Judgement) -> Option<Alteration> {
+        let query = Query::new(request);
+        let decide = |rules| {
+            let judge = Judge { rules, allowed_tools: &self.allowed_tools };
+            query.as_ref().and_then(|query| judge.decide(query)).unwrap_or_else(unjudgeable)
+        };
+        let before = match &self.saved {
+            Some((_, changed)) if !touches(changed, query.as_ref()?) => return None,
+            Some((saved, _)) => decide(saved).verdict,
+            None if recorded.grants.is_empty() => recorded.verdict,
+            None => Verdict::Ask,
+        };
+        let after = decide(&self.draft);
+        (after.verdict != before).then_some(Alteration { before, after })
+    }
+}
+
+fn touches(rules: &RuleSet, query: &Query<'_>) -> bool {
+    query.parts().any(|part| query.hits(rules, &rules.all, part).is_none_or(|hits| !hits.is_empty()))
 }
 
 /// Whether the grant would have answered the question that this call raised.

@@ -141,6 +141,15 @@ impl RuleSet {
         Ok(self)
     }
 
+    /// The rules that only one of two sets has. A call that none of them touches gets the same verdict from both.
+    pub fn difference(&self, other: &Self) -> Result<Self, Problem> {
+        let texts = |set: &Self| set.rulebook.rules.iter().map(|rule| rule.text.clone()).collect::<HashSet<_>>();
+        let (own, others) = (texts(self), texts(other));
+        let sources: Vec<_> =
+            own.symmetric_difference(&others).map(|text| Source { name: String::new(), text: text.clone() }).collect();
+        Ok(Self { entities: self.entities.clone(), ..Self::load(&sources)? })
+    }
+
     pub(crate) fn parse(sources: &[Source]) -> Result<Self, Vec<Diagnostic>> {
         let (mut set, mut rules, mut errors) = (Self::default(), Vec::new(), Vec::new());
         for source in sources {
@@ -161,7 +170,14 @@ impl RuleSet {
         let asks = read_annotations(policy)?;
         let file = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = policy.annotation("id").filter(|id| !id.is_empty());
-        let name = name.map_or_else(|| format!("{file}:{}", source.line(offset)), str::to_owned);
+        let by_line = format!("{file}:{}", source.line(offset));
+        let on_this_line = |rule: &&RuleFacts| {
+            rule.name.strip_prefix(&by_line).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+        };
+        let name = name.map(str::to_owned).unwrap_or_else(|| match self.facts.values().filter(on_this_line).count() {
+            0 => by_line.clone(),
+            earlier => format!("{by_line}#{}", earlier + 1),
+        });
         let position = self.facts.len();
         let id = PolicyId::new(position.to_string());
         let policy = in_flat_form(policy, id.clone())?;

@@ -88,6 +88,11 @@ async fn project(connection: &mut SqliteConnection, event: &Event, summary: &Run
                 .bind(&event.run)
                 .bind(call)
         }
+        Body::ApprovalAnswered { id, answer, .. } if answer.via == Answer::VIA_GRANT => {
+            sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE grants SET uses = uses + 1 WHERE id = ?")
+                .bind(id)
+                .bind(&answer.grant)
+        }
         Body::ApprovalAnswered { id, .. } | Body::ApprovalWithdrawn { id, .. } => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
         }

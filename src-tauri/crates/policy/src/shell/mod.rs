@@ -29,7 +29,7 @@ pub struct Part {
     pub writes: bool,
     /// Whether it may run something that cannot be known beforehand.
     pub opaque: bool,
-    /// Whether `text` says all there is to say about the arguments, with no variable in them.
+    /// Whether `text` says all there is to say: no variable in it or set for it, and nothing on its standard input.
     #[serde(skip)]
     pub settled: bool,
     #[serde(skip)]

@@ -53,6 +53,8 @@ struct Traits {
     opaque: bool,
     /// A variable is set for it that could make a reading program do more.
     altered: bool,
+    /// Its standard input is redirected.
+    fed: bool,
     span: Option<Span>,
 }
 
@@ -104,11 +106,19 @@ impl Walker {
 
     fn chain(&mut self, chain: &ast::AndOrList) {
         let further = chain.additional.iter().map(|(ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))| pipeline);
-        [&chain.first]
-            .into_iter()
-            .chain(further)
-            .flat_map(|pipeline| &pipeline.seq)
-            .for_each(|command| self.command(command));
+        for (position, command) in
+            [&chain.first].into_iter().chain(further).flat_map(|pipeline| pipeline.seq.iter().enumerate())
+        {
+            let first = self.parts.len();
+            self.command(command);
+            if position > 0 {
+                self.unsettle(first);
+            }
+        }
+    }
+
+    fn unsettle(&mut self, first: usize) {
+        self.parts.iter_mut().skip(first).for_each(|part| part.settled = false);
     }
 
     fn command(&mut self, command: &Command) {
@@ -130,6 +140,9 @@ impl Walker {
         };
         let inside = first..self.parts.len();
         redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut traits));
+        if traits.fed {
+            self.unsettle(first);
+        }
         if traits.writes && !inside.is_empty() {
             for part in self.parts.get_mut(inside).into_iter().flatten() {
                 (part.writes, part.read_only) = (true, false);
@@ -233,7 +246,11 @@ impl Walker {
         }
         match words.first() {
             Some(name) if traits.altered || !name.literal().is_some_and(|name| self.functions.contains(name)) => {
+                let first = self.parts.len();
                 self.run(&words, &traits, 0);
+                if traits.fed || traits.altered {
+                    self.unsettle(first);
+                }
             }
             _ => self.without_program(&traits),
         }
@@ -303,6 +320,10 @@ impl Walker {
 
     fn redirect(&mut self, redirect: &IoRedirect, traits: &mut Traits) {
         use IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
+        traits.fed |= matches!(
+            redirect,
+            IoRedirect::HereDocument(..) | IoRedirect::HereString(..) | IoRedirect::File(_, Read, _)
+        );
         let is_discard = |target: &Argument| target.literal() == Some("/dev/null");
         match redirect {
             IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}

@@ -162,8 +162,14 @@ impl Host for ManagedContainer {
 }
 
 fn environment() -> Vec<String> {
-    let git =
-        [("user.name", "Paddock agent"), ("user.email", "agent@paddock.invalid"), ("core.hooksPath", "/dev/null")];
+    let git = [
+        ("user.name", "Paddock agent"),
+        ("user.email", "agent@paddock.invalid"),
+        ("core.hooksPath", "/dev/null"),
+        // Or a folder of ordinary files could pass for a repository, and have `git status` run a program that it names.
+        ("safe.bareRepository", "explicit"),
+        ("core.fsmonitor", "false"),
+    ];
     let git_settings = git.iter().enumerate().flat_map(|(index, (key, value))| {
         [format!("GIT_CONFIG_KEY_{index}={key}"), format!("GIT_CONFIG_VALUE_{index}={value}")]
     });
