@@ -4,7 +4,8 @@
 permit (
   principal,
   action in [Action::"read_file", Action::"list_files", Action::"search_files",
-             Action::"write_file", Action::"edit_file", Action::"delete_file", Action::"sandbox_bash"],
+             Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
+             Action::"delete_file", Action::"sandbox_bash", Action::"run_python"],
   resource
 );
 
@@ -13,7 +14,8 @@ permit (
 permit (principal, action, resource)
 unless {
   action in [Action::"read_file", Action::"list_files", Action::"search_files",
-             Action::"write_file", Action::"edit_file", Action::"delete_file", Action::"sandbox_bash"]
+             Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
+             Action::"delete_file", Action::"sandbox_bash", Action::"run_python"]
 };
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.

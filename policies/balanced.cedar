@@ -4,7 +4,11 @@
 permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);
 
 @id("edit-working-copy")
-permit (principal, action in [Action::"write_file", Action::"edit_file"], resource);
+permit (
+  principal,
+  action in [Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor"],
+  resource
+);
 
 // Git's settings can name programs, which a read-only command such as `git status` would then run.
 @id("git-settings-ask")
@@ -24,6 +28,14 @@ when { context.command.read_only };
 permit (principal, action == Action::"sandbox_bash", resource)
 unless { context.command.read_only };
 
+@id("code-asks")
+@requireApproval
+permit (principal, action == Action::"run_python", resource);
+
+@id("network-asks")
+@requireApproval
+permit (principal, action == Action::"network_connect", resource);
+
 @id("delete-asks")
 @requireApproval
 permit (principal, action == Action::"delete_file", resource);
@@ -33,7 +45,8 @@ permit (principal, action == Action::"delete_file", resource);
 permit (principal, action, resource)
 unless {
   action in [Action::"read_file", Action::"list_files", Action::"search_files",
-             Action::"write_file", Action::"edit_file", Action::"delete_file", Action::"sandbox_bash"]
+             Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
+             Action::"delete_file", Action::"sandbox_bash", Action::"run_python", Action::"network_connect"]
 };
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.

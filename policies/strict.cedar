@@ -1,12 +1,17 @@
 // Strict: the agent may read. Everything else asks.
 
+// The file editor is also judged as the file tool that it stands for, so its changes ask.
 @id("read-workspace")
-permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);
+permit (
+  principal,
+  action in [Action::"read_file", Action::"list_files", Action::"search_files", Action::"sandbox_file_editor"],
+  resource
+);
 
 @id("everything-else-asks")
 @requireApproval
 permit (principal, action, resource)
-unless { action in [Action::"read_file", Action::"list_files", Action::"search_files"] };
+unless { action in [Action::"read_file", Action::"list_files", Action::"search_files", Action::"sandbox_file_editor"] };
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.
 @id("no-secrets")

@@ -35,7 +35,9 @@ pub struct Approval {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Preview {
     Command { command: String, timeout_seconds: u64 },
+    Code { code: String, timeout_seconds: u64 },
     Change { path: String, change: ChangeKind, diff: Diff },
+    Connection { host: String, port: u16 },
     Arguments { json: String },
 }
 
@@ -55,6 +57,8 @@ impl Approval {
             Preview::Change { change: ChangeKind::Added, .. } => "Create a file?".into(),
             Preview::Change { change: ChangeKind::Modified, .. } => "Change a file?".into(),
             Preview::Change { change: ChangeKind::Deleted, .. } => "Delete a file?".into(),
+            Preview::Code { .. } => "Run Python code?".into(),
+            Preview::Connection { .. } => "Connect to a host?".into(),
             Preview::Arguments { .. } => format!("Call {}?", self.tool),
         }
     }
@@ -62,8 +66,9 @@ impl Approval {
     /// Everything that would be approved, as plain text with hidden characters made visible.
     pub fn subject(&self) -> String {
         let text = match &self.preview {
-            Preview::Command { command, .. } => command.clone(),
+            Preview::Command { command: source, .. } | Preview::Code { code: source, .. } => source.clone(),
             Preview::Change { path, diff, .. } => format!("{path}\n{diff}"),
+            Preview::Connection { host, port } => format!("{host} port {port}"),
             Preview::Arguments { json } => json.clone(),
         };
         crate::text::visible(text.strip_suffix('\n').unwrap_or(&text))

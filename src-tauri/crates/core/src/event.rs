@@ -77,6 +77,7 @@ pub enum Body {
     SandboxReady {
         container: String,
         left_out: Vec<String>,
+        network: bool,
     },
     BudgetChanged {
         budget_usd: Money,
@@ -127,6 +128,19 @@ pub enum Body {
     ToolStarted {
         call: String,
         input: Value,
+    },
+
+    /// The running call wants to reach a host. `call` is the request's own id, which its verdicts carry.
+    NetworkRequested {
+        call: String,
+        host: String,
+        port: u16,
+    },
+    NetworkDecided {
+        call: String,
+        host: String,
+        port: u16,
+        allowed: bool,
     },
 
     ChangesMeasured {

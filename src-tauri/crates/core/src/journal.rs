@@ -85,7 +85,7 @@ impl Journal {
 
     /// Ends an invocation whose process died.
     pub async fn recover(&mut self) -> Result<()> {
-        let started = self.state.open_calls.front().filter(|_| self.state.call_started);
+        let started = self.state.open_calls.front().filter(|_| self.state.summary.call_running);
         let pause = started.map_or(Pause::Interrupted, |call| Pause::UnknownOutcome { tool: call.name.clone() });
         self.end(pause.into()).await
     }
@@ -96,7 +96,7 @@ impl Journal {
             self.record(Body::AfterModelCall { usage: None, stop: None, error });
             self.record(Body::BudgetSettled { cost_usd: self.state.summary.reserved_usd, estimated: true });
         }
-        if let Some(call) = self.state.open_calls.front().filter(|_| self.state.call_started) {
+        if let Some(call) = self.state.open_calls.front().filter(|_| self.state.summary.call_running) {
             let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
                            It may have had effects. Check before you repeat it.";
             let output =
@@ -106,10 +106,14 @@ impl Journal {
         }
     }
 
-    pub(crate) fn close_open_calls(&mut self, why: &str) {
+    pub(crate) fn withdraw_approval(&mut self, why: &str) {
         if let Some(approval) = self.state.pending_approval.clone() {
             self.record(Body::ApprovalWithdrawn { call: approval.call, id: approval.id, reason: why.into() });
         }
+    }
+
+    pub(crate) fn close_open_calls(&mut self, why: &str) {
+        self.withdraw_approval(why);
         for call in self.state.open_calls.clone() {
             self.record_result(&call.id, ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}.")));
         }

@@ -10,6 +10,7 @@ pub mod journal;
 pub mod message;
 pub mod model;
 pub mod money;
+pub mod network;
 pub mod policy;
 pub mod problem;
 pub mod sandbox;

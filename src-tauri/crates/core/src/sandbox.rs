@@ -1,5 +1,6 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
+use crate::network::Overtime;
 use async_trait::async_trait;
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
@@ -30,6 +31,7 @@ pub struct Command<'a> {
     pub script: &'a str,
     pub arguments: &'a [&'a str],
     pub timeout: Duration,
+    pub overtime: &'a Overtime,
     /// Past this many bytes, only the start and the end of the output are kept.
     pub output_cap: usize,
     pub stop: &'a CancellationToken,
@@ -46,6 +48,8 @@ pub struct Finished {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
     Code(i32),
+    /// It, or something that it started, was killed for want of memory.
+    OutOfMemory,
     TimedOut,
     Stopped,
 }

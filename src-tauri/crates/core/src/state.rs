@@ -3,6 +3,7 @@
 use crate::approval::Approval;
 use crate::event::{Body, Event};
 use crate::message::{Message, ToolCall, spoken_text, tool_calls};
+use crate::network::NETWORK_CONNECT;
 use crate::summary::RunSummary;
 use crate::tool::ToolSpec;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -19,14 +20,14 @@ pub struct RunState {
     pub messages: Vec<Message>,
     /// Calls of the last reply that have no result yet, in order.
     pub open_calls: VecDeque<ToolCall>,
-    /// Whether the first open call has been started.
-    pub call_started: bool,
     pub pending_approval: Option<Approval>,
     /// The arguments that the open call was first asked about, before any edit.
     pub first_asked: Option<serde_json::Value>,
     pub model_call_open: bool,
     /// How often each tool has been executed.
     pub executions: HashMap<String, u64>,
+    /// The hosts and ports that this run has been let through to.
+    pub approved_hosts: HashSet<(String, u16)>,
     pub call_ids: HashSet<String>,
     /// What the model said aloud in its last reply.
     pub last_said: String,
@@ -64,8 +65,11 @@ impl RunState {
                 self.pending_approval = Some(Approval::clone(approval));
             }
             Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => self.pending_approval = None,
+            Body::NetworkDecided { host, port, allowed: true, .. } => {
+                *self.executions.entry(NETWORK_CONNECT.into()).or_default() += 1;
+                self.approved_hosts.insert((host.clone(), *port));
+            }
             Body::ToolStarted { .. } => {
-                self.call_started = true;
                 if let Some(call) = self.open_calls.front() {
                     *self.executions.entry(call.name.clone()).or_default() += 1;
                 }
@@ -89,7 +93,7 @@ impl RunState {
             }
             Message::Tool { call, .. } => {
                 self.open_calls.retain(|open| open.id != *call);
-                (self.call_started, self.first_asked) = (false, None);
+                self.first_asked = None;
             }
             Message::User { .. } | Message::Notice { .. } => {}
         }

@@ -50,6 +50,8 @@ pub struct RunSummary {
     pub ending: Option<Ending>,
     /// The id of the approval that the run has yet to take an answer to.
     pub approval: Option<String>,
+    /// Whether a tool is executing, which it may be while a connection is asked about.
+    pub call_running: bool,
     pub setup: Setup,
     pub cost_usd: Money,
     pub reserved_usd: Money,
@@ -67,6 +69,11 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    /// Whether the run is in the middle of something that cannot outlive its process.
+    pub fn needs_owner(&self) -> bool {
+        self.status == Status::Running || self.call_running
+    }
+
     pub fn apply(&mut self, event: &Event) {
         self.seq = event.seq;
         self.updated_at = event.at;
@@ -83,7 +90,9 @@ impl RunSummary {
             Body::SandboxReady { .. } => self.discarded = false,
             Body::BeforeModelCall { .. } => self.activity = Activity::Thinking,
             Body::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
-            Body::BeforeToolCall { .. } | Body::ToolStarted { .. } => self.activity = Activity::Working,
+            Body::BeforeToolCall { .. } => self.activity = Activity::Working,
+            Body::ToolStarted { .. } => (self.activity, self.call_running) = (Activity::Working, true),
+            Body::AfterToolCall { .. } => self.call_running = false,
             Body::BeforeInvocation { .. } if self.approval.is_some() => self.status = Status::Waiting,
             Body::ApprovalRequested { approval } => {
                 (self.status, self.approval) = (Status::Waiting, Some(approval.id.clone()));

@@ -3,6 +3,7 @@
 use crate::approval::Preview;
 use crate::gate::Cleared;
 use crate::message::Outcome;
+use crate::network::Overtime;
 use crate::sandbox::{Sandbox, SandboxError};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -26,7 +27,7 @@ pub trait Tool: Send + Sync {
 
     /// What a person is shown when asked about this call.
     async fn propose(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
-        Ok(Proposal { preview: Preview::Arguments { json: format!("{input:#}") }, binding: None })
+        Ok(Proposal::of_arguments(input))
     }
 
     async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError>;
@@ -38,9 +39,16 @@ pub struct Proposal {
     pub binding: Option<String>,
 }
 
+impl Proposal {
+    pub fn of_arguments(input: &Value) -> Self {
+        Self { preview: Preview::Arguments { json: format!("{input:#}") }, binding: None }
+    }
+}
+
 pub struct ToolContext<'a> {
     pub sandbox: &'a dyn Sandbox,
     pub stop: &'a CancellationToken,
+    pub overtime: &'a Overtime,
     pub on_output: &'a (dyn Fn(&str) + Sync),
 }
 
@@ -56,6 +64,10 @@ pub struct ToolOutput {
 impl ToolOutput {
     pub fn done(content: impl Into<String>, summary: impl Into<String>) -> Self {
         Self { outcome: Outcome::Done, content: content.into(), summary: summary.into() }
+    }
+
+    pub fn stopped() -> Self {
+        Self::ended(Outcome::Interrupted, "Interrupted: the user stopped the run.")
     }
 
     pub fn ended(outcome: Outcome, content: impl Into<String>) -> Self {

@@ -51,6 +51,9 @@ impl Engine {
         {
             return Err(Problem::new(Code::Usage, "An edit or a grant goes with an approval, and only one of them."));
         }
+        if input.is_some() && approval.tool == paddock_core::network::NETWORK_CONNECT {
+            return Err(Problem::new(Code::Usage, "A connection can be approved or denied, but not edited."));
+        }
         let by = by.unwrap_or_else(local_user);
         let grant = match grant {
             Some(draft) => Some(self.grant_from(&approval, draft, &by).await?),

@@ -12,6 +12,7 @@ use paddock_core::journal::{Delta, Journal};
 use paddock_core::sandbox::{Command, Sandbox};
 use paddock_sandbox::copy::{Description, GitHistory};
 use paddock_sandbox::docker::{ContainerSpec, ManagedContainer};
+use paddock_sandbox::network::{Proxy, SystemDialer};
 use paddock_sandbox::resident::Resident;
 use std::sync::Arc;
 use std::time::Duration;
@@ -104,16 +105,20 @@ impl Driver {
         let description = self.ensure_copy(journal).await?;
 
         report(Delta::Progress { label: "Starting the container".into(), fraction: None });
-        let sandbox = Arc::new(Resident::start(container.clone()).await?);
+        let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
+        let proxy = Arc::new(Proxy::new(plan.addresses.clone(), Arc::new(SystemDialer), gate));
+        let sandbox = Arc::new(Resident::start(container.clone(), proxy).await?);
+        let network = sandbox.has_network().await;
         if description.history == GitHistory::Withheld {
             self.start_repository(sandbox.as_ref()).await;
         }
         let left_out = description.left_out.iter().take(200).map(|left| left.path.clone()).collect();
-        journal.record(Body::SandboxReady { container: container.name().await.unwrap_or_default(), left_out });
+        journal.record(Body::SandboxReady { container: container.name().await.unwrap_or_default(), left_out, network });
 
         Ok(Agent {
             model: plan.model.clone(),
-            tools: paddock_tools::built_in(),
+            tools: plan.tools.clone(),
+            connections: connections.into(),
             registry: plan.registry.clone(),
             policy: plan.policy.clone(),
             principal: plan.policy.principal(),
@@ -123,7 +128,7 @@ impl Driver {
                 run: self.run.clone(),
                 owned: self.owned.clone(),
             }),
-            system_prompt: prompt::system_prompt(&description),
+            system_prompt: prompt::system_prompt(&description, network),
             notice: summary.discarded.then(|| prompt::FRESH_COPY.into()),
             max_output_tokens: plan.max_output_tokens,
             max_steps: plan.config.budget.max_steps.get(),
@@ -155,6 +160,7 @@ impl Driver {
             script,
             arguments: &[],
             timeout: GIT_INIT_TIME,
+            overtime: &Default::default(),
             output_cap: 1_000,
             stop: &self.owned.stop,
             on_output: &|_| {},

@@ -1,6 +1,7 @@
 //! "Always allow": what is on offer, how far it would reach, and the grants that were saved.
 
 use crate::approvals::unless_settled;
+use crate::config::Config;
 use crate::replay::{CallSummary, in_parallel};
 use crate::{Engine, blocking};
 use paddock_core::approval::{Answer, Approval, Decision};
@@ -46,11 +47,12 @@ pub struct ListedGrant {
 impl Engine {
     /// Empty if no grant may answer this question.
     pub async fn grant_offers(&self, approval: &str) -> Result<Vec<Offer>> {
-        let approval = self.store.pending_approval(approval).await?;
+        let (approval, groups) =
+            (self.store.pending_approval(approval).await?, Config::load(&self.home)?.network.groups);
         Ok(self
             .question(&approval)
             .await?
-            .map(|(request, judgement)| paddock_policy::offers(&request, &judgement))
+            .map(|(request, judgement)| paddock_policy::offers(&request, &judgement, &groups))
             .unwrap_or_default())
     }
 

@@ -69,7 +69,7 @@ impl Engine {
     /// A run that is running, yet had no owner, has lost its process.
     pub(crate) async fn take_over(self: &Arc<Self>, run: &str, lock: RunLock) -> Result<Ownership> {
         let state = RunState::fold(&self.store.events(run, 0).await?);
-        let crashed = state.summary.seq > 0 && state.summary.status == Status::Running;
+        let crashed = state.summary.seq > 0 && state.summary.needs_owner();
         let mut journal = Journal::new(run.into(), state, Arc::new(RunLog { engine: self.clone(), run: run.into() }));
         if crashed {
             tracing::warn!(run, "recovering a run whose process ended");

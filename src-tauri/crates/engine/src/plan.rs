@@ -7,11 +7,14 @@ use async_trait::async_trait;
 use paddock_core::event::Setup;
 use paddock_core::hooks::Registry;
 use paddock_core::model::Model;
+use paddock_core::tool::Tool;
 use paddock_core::{Money, Result, Timestamp};
 use paddock_models::{Connection, tour};
 use paddock_plugins::{CostGuard, DayBudget, Spending};
 use paddock_sandbox::docker::DockerEngine;
+use paddock_sandbox::network::Addresses;
 use paddock_store::Store;
+use paddock_tools::web::{FetchUrl, WebSearch};
 use std::sync::Arc;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;
@@ -23,6 +26,8 @@ pub(crate) struct Plan {
     pub policy: Arc<RunPolicy>,
     pub registry: Registry,
     pub docker: DockerEngine,
+    pub tools: Vec<Arc<dyn Tool>>,
+    pub addresses: Arc<Addresses>,
 }
 
 impl Engine {
@@ -45,8 +50,33 @@ impl Engine {
         let SandboxKind::Docker = config.sandbox.kind;
         let docker = DockerEngine::find(config.sandbox.docker_host.as_deref()).await?;
         self.remove_orphans(&docker).await?;
-        Ok(Plan { config, model, max_output_tokens, policy, registry, docker })
+        let addresses = Arc::new(Addresses::of_this_computer(config.network.allow_private.clone()));
+        let key = config
+            .search
+            .as_ref()
+            .and_then(|search| search.api_key_env.as_deref())
+            .map(keys::from_environment)
+            .transpose()?;
+        let search =
+            config.search.clone().map(|search| WebSearch { provider: search.provider, base_url: search.base_url, key });
+        Ok(Plan {
+            tools: toolbelt(addresses.clone(), search),
+            addresses,
+            config,
+            model,
+            max_output_tokens,
+            policy,
+            registry,
+            docker,
+        })
     }
+}
+
+pub(crate) fn toolbelt(addresses: Arc<Addresses>, search: Option<WebSearch>) -> Vec<Arc<dyn Tool>> {
+    let mut tools = paddock_tools::in_sandbox();
+    tools.push(Arc::new(FetchUrl(addresses)));
+    tools.extend(search.map(|search| Arc::new(search) as Arc<dyn Tool>));
+    tools
 }
 
 pub(crate) fn connection(model: &ModelConfig, key: Option<String>) -> Connection {

@@ -3,13 +3,17 @@
 use crate::config::Config;
 use crate::policies::{self, load_rules};
 use crate::{Engine, files};
+use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, PolicyRequest, Rule};
 use paddock_core::tool::ToolSpec;
 use paddock_core::{Code, Problem, Result};
 use paddock_policy::{AllowedTools, Diagnostic, Judge, RuleSet, Source};
+use paddock_sandbox::network::Addresses;
+use paddock_tools::web::{SearchProvider, WebSearch};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::path::Path;
+use std::sync::Arc;
 use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -106,8 +110,14 @@ impl Engine {
         files::replace(&path, text)
     }
 
+    /// Every action that a rule can be about, whether or not it is set up.
     fn tool_specs(&self) -> Vec<ToolSpec> {
-        paddock_tools::built_in().into_iter().chain(self.registry.tools()).map(|tool| tool.spec()).collect()
+        let search = WebSearch { provider: SearchProvider::Searxng, base_url: None, key: None };
+        let tools = crate::plan::toolbelt(Arc::new(Addresses::of_this_computer(Vec::new())), Some(search));
+        let properties = serde_json::json!({ "host": { "type": "string" }, "port": { "type": "integer" } });
+        let schema = serde_json::json!({ "type": "object", "properties": properties, "required": ["host", "port"] });
+        let connect = ToolSpec { name: NETWORK_CONNECT.into(), description: String::new(), schema };
+        tools.into_iter().chain(self.registry.tools()).map(|tool| tool.spec()).chain([connect]).collect()
     }
 
     pub fn tools(&self) -> Vec<ToolInfo> {

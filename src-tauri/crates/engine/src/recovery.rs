@@ -3,7 +3,6 @@
 use crate::config::Config;
 use crate::{Engine, Update};
 use paddock_core::Result;
-use paddock_core::summary::Status;
 use paddock_sandbox::docker::DockerEngine;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,7 +14,7 @@ impl Engine {
     /// Pauses every run whose process died. One that waits for an approval goes on waiting until its time is up.
     pub(crate) async fn recover_runs(self: &Arc<Self>) -> Result<()> {
         for run in self.store.unfinished_runs().await? {
-            if run.status == Status::Running
+            if run.needs_owner()
                 && let Some(lock) = self.try_lock(&run.id)?
             {
                 self.take_over(&run.id, lock).await?;

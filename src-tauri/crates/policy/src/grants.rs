@@ -5,10 +5,12 @@ use crate::rules::{Asks, RuleSet, Source};
 use crate::shell::{Part, Reach, reach};
 use crate::values::literal;
 use cedar_policy::Effect;
+use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
 use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
+use std::collections::BTreeMap;
 use ts_rs::TS;
 
 /// Longer than this, a rule is not one that a person reads before saving it.
@@ -78,22 +80,37 @@ pub fn apply_grants(request: &PolicyRequest, mut judgement: Judgement, grants: &
     judgement
 }
 
+/// Named lists of hosts that belong together, such as those of one package ecosystem.
+pub type HostGroups = BTreeMap<String, Vec<String>>;
+
 /// The narrowest comes first.
-pub fn offers(request: &PolicyRequest, judgement: &Judgement) -> Vec<Offer> {
+pub fn offers(request: &PolicyRequest, judgement: &Judgement, host_groups: &HostGroups) -> Vec<Offer> {
     let Some(query) = Query::new(request).filter(|_| judgement.grantable) else { return Vec::new() };
     let tool = request.tool.as_str();
     let permit = format!("permit (principal, action == Action::{}, resource)", literal(&json!(tool)));
     let (narrow, wide) = match tool {
-        SHELL_TOOL => (for_commands(&query, judgement), "all commands in this sandbox".into()),
-        _ => (Some(for_arguments(tool, &request.input)), format!("every {tool} call")),
+        SHELL_TOOL => (Vec::from_iter(for_commands(&query, judgement)), "all commands in this sandbox".into()),
+        NETWORK_CONNECT => (for_host(&request.input, host_groups), "every host".into()),
+        _ => (vec![for_arguments(tool, &request.input)], format!("every {tool} call")),
     };
-    let narrow = narrow.map(|(title, condition)| Offer {
-        title,
-        text: format!("{permit}\nwhen {{\n  {condition}\n}};"),
-        run_only: false,
+    let offer =
+        |(title, condition)| Offer { title, text: format!("{permit}\nwhen {{\n  {condition}\n}};"), run_only: false };
+    let wide = Offer {
+        title: wide,
+        text: format!("{permit};"),
+        run_only: matches!(tool, SHELL_TOOL | NETWORK_CONNECT | "run_python"),
+    };
+    narrow.into_iter().map(offer).filter(|offer| offer.text.len() <= MAX_OFFER_BYTES).chain([wide]).collect()
+}
+
+fn for_host(input: &Value, groups: &HostGroups) -> Vec<Narrow> {
+    let (Some(Value::String(host)), Some(port)) = (input.get("host"), input.get("port")) else { return Vec::new() };
+    let on_port = |hosts: String| format!("{hosts} &&\n  context.input.port == {port}");
+    let alone = (format!("{host} port {port}"), on_port(format!("context.input.host == {}", literal(&json!(host)))));
+    let together = groups.iter().filter(|(_, hosts)| hosts.contains(host)).map(|(name, hosts)| {
+        (format!("the {name} hosts"), on_port(format!("{}.contains(context.input.host)", literal(&json!(hosts)))))
     });
-    let wide = Offer { title: wide, text: format!("{permit};"), run_only: tool == SHELL_TOOL };
-    narrow.filter(|offer| offer.text.len() <= MAX_OFFER_BYTES).into_iter().chain([wide]).collect()
+    [alone].into_iter().chain(together).collect()
 }
 
 /// A title and a condition.
@@ -102,7 +119,11 @@ type Narrow = (String, String);
 fn for_arguments(tool: &str, input: &Value) -> Narrow {
     let equal = |name: &str| Some(format!("context.input.{name} == {}", literal(input.get(name)?)));
     match (input.get("path").and_then(Value::as_str), equal("path")) {
-        (Some(path), Some(condition)) if tool.ends_with("_file") => (format!("{tool} on {path}"), condition),
+        (Some(path), Some(condition))
+            if tool.ends_with("_file") || matches!(tool, "write_draft" | "sandbox_file_editor") =>
+        {
+            (format!("{tool} on {path}"), condition)
+        }
         _ => (format!("{tool} with these arguments"), format!("context.input == {}", literal(input))),
     }
 }

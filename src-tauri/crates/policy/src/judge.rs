@@ -51,6 +51,14 @@ impl Judge<'_> {
             let (verdict, hits) = self.weigh(query.hits(self.rules, &self.rules.all, part)?, query.tool);
             by_part.push((verdict, hits, part.map(|part| part.span)));
         }
+        // The file tool's forbids and questions count. That it has no permit does not, or a Strands policy would deny.
+        if let Some((tool, input)) = query.stands_for() {
+            let (verdict, hits) =
+                self.weigh(query.recast(tool, &input).hits(self.rules, &self.rules.all, None)?, query.tool);
+            if verdict == Verdict::Ask || hits.iter().any(|hit| hit.rule.effect == Effect::Forbid) {
+                by_part.push((verdict, hits, None));
+            }
+        }
         let verdict = by_part.iter().map(|(verdict, ..)| *verdict).max()?;
         by_part.retain(|(own, ..)| *own == verdict);
         let marks = by_part.iter().filter_map(|(.., span)| span.filter(|_| verdict != Verdict::Allow)).collect();

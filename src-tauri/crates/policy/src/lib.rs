@@ -10,7 +10,7 @@ pub mod shell;
 mod values;
 
 pub use check::check;
-pub use grants::{Grant, Offer, apply_grants, offers};
+pub use grants::{Grant, HostGroups, Offer, apply_grants, offers};
 pub use judge::{AllowedTools, Judge};
 pub use query::principal;
 pub use rules::{Diagnostic, RuleSet, Severity, Source};

@@ -10,7 +10,7 @@ use cedar_policy::{
 };
 use paddock_core::policy::PolicyRequest;
 use paddock_core::sandbox::WORKSPACE;
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::sync::LazyLock;
 
 pub(crate) const SHELL_TOOL: &str = "sandbox_bash";
@@ -50,6 +50,20 @@ impl<'a> Query<'a> {
         let (session, parts) =
             (cedar_value(&request.session.clone().into())?, command.map(shell::parts).unwrap_or_default());
         Some(Self { tool: &request.tool, input: &request.input, principal, session, parts })
+    }
+
+    /// The call of a file tool that a call of the file editor amounts to.
+    pub fn stands_for(&self) -> Option<(&'static str, Value)> {
+        let text = |name| self.input.get(name).cloned().unwrap_or_else(|| "".into());
+        Some(match self.input.get("command").filter(|_| self.tool == "sandbox_file_editor")?.as_str()? {
+            "view" => ("read_file", json!({ "path": text("path") })),
+            "create" => ("write_file", json!({ "path": text("path"), "content": text("file_text") })),
+            _ => ("edit_file", json!({ "path": text("path"), "old_str": text("old_str"), "new_str": text("new_str") })),
+        })
+    }
+
+    pub fn recast<'b>(&self, tool: &'b str, input: &'b Value) -> Query<'b> {
+        Query { tool, input, principal: self.principal.clone(), session: self.session.clone(), parts: Vec::new() }
     }
 
     /// What is judged on its own: each part of a shell line, or else the call as a whole.

@@ -2,6 +2,7 @@
 
 pub mod copy;
 pub mod docker;
+pub mod network;
 mod output;
 mod platform;
 pub mod resident;

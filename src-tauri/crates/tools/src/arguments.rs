@@ -11,6 +11,10 @@ pub(crate) enum Kind {
     Text,
     /// A whole number from 1 up to this.
     Count(u64),
+    /// A whole number from 0.
+    Position,
+    /// Two whole numbers.
+    Lines,
     /// Made relative to the workspace, with links followed.
     Path,
     /// A path whose last name is not followed if it is a link.
@@ -41,11 +45,16 @@ pub(crate) struct Signature {
 impl Signature {
     pub fn spec(&self) -> ToolSpec {
         let property = |parameter: &Parameter| {
-            let kind = if matches!(parameter.kind, Kind::Count(_)) { "integer" } else { "string" };
+            let kind = match parameter.kind {
+                Kind::Count(_) | Kind::Position => "integer",
+                Kind::Lines => "array",
+                Kind::Text | Kind::Path | Kind::Entry => "string",
+            };
+            let items = (parameter.kind == Kind::Lines).then(|| ("items".to_owned(), json!({ "type": "integer" })));
             let help = (!parameter.help.is_empty()).then(|| ("description".to_owned(), parameter.help.into()));
             let default =
                 (parameter.kind == Kind::Path && !parameter.required).then(|| ("default".to_owned(), ".".into()));
-            let fields = [("type".to_owned(), kind.into())].into_iter().chain(help).chain(default);
+            let fields = [("type".to_owned(), kind.into())].into_iter().chain(items).chain(help).chain(default);
             (parameter.name.to_owned(), Value::Object(fields.collect()))
         };
         let properties: Map<_, _> = self.parameters.iter().map(property).collect();
@@ -71,6 +80,14 @@ impl Signature {
                     .filter(|number| (1..=*most).contains(number))
                     .ok_or_else(|| self.wrong(&format!("{name} must be a whole number from 1 to {most}")))?
                     .into(),
+                (Some(value), Kind::Position) => whole_number(value)
+                    .filter(|number| *number <= u32::MAX.into())
+                    .ok_or_else(|| self.wrong(&format!("{name} must be a whole number from 0")))?
+                    .into(),
+                (Some(Value::Array(pair)), Kind::Lines) if pair.len() == 2 && pair.iter().all(Value::is_i64) => {
+                    pair.clone().into()
+                }
+                (Some(_), Kind::Lines) => return Err(self.wrong(&format!("{name} must be two line numbers"))),
                 (Some(Value::String(text)), Kind::Text) => text.as_str().into(),
                 (Some(Value::String(path)), Kind::Path | Kind::Entry) => locate(path, *kind, sandbox).await?.into(),
                 (Some(_), _) => return Err(self.wrong(&format!("{name} must be a string"))),
@@ -93,7 +110,7 @@ impl Signature {
 /// Small models write `"10"` and `10.0`.
 fn whole_number(value: &Value) -> Option<u64> {
     let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
-    (number.fract() == 0.0).then_some(number as u64)
+    (number.fract() == 0.0 && number >= 0.0).then_some(number as u64)
 }
 
 async fn locate(written: &str, kind: Kind, sandbox: &dyn Sandbox) -> Result<String, ToolError> {

@@ -1,8 +1,11 @@
-//! The built-in tools. Each one acts only through the sandbox.
+//! The built-in tools. But for those in [`web`], each acts only through the sandbox.
 
 mod arguments;
+mod editor;
 mod read;
 mod shell;
+mod text_file;
+pub mod web;
 mod write;
 
 pub use arguments::relative;
@@ -10,7 +13,7 @@ pub use arguments::relative;
 use paddock_core::tool::Tool;
 use std::sync::Arc;
 
-pub fn built_in() -> Vec<Arc<dyn Tool>> {
+pub fn in_sandbox() -> Vec<Arc<dyn Tool>> {
     vec![
         Arc::new(read::ReadFile),
         Arc::new(read::ListFiles),
@@ -18,6 +21,9 @@ pub fn built_in() -> Vec<Arc<dyn Tool>> {
         Arc::new(write::Rewriting(write::WriteFile)),
         Arc::new(write::Rewriting(write::EditFile)),
         Arc::new(write::DeleteFile),
+        Arc::new(write::Rewriting(write::WriteDraft)),
+        Arc::new(editor::FileEditor),
+        Arc::new(shell::RunPython),
         Arc::new(shell::SandboxBash),
     ]
 }

@@ -1,9 +1,9 @@
 //! Tools that only look.
 
 use crate::arguments::{Arguments, Kind, Signature, optional, required};
+use crate::text_file::TextFile;
 use async_trait::async_trait;
 use paddock_core::gate::Cleared;
-use paddock_core::message::Outcome;
 use paddock_core::sandbox::{Command, Exit, Sandbox};
 use paddock_core::text::{count, first_line};
 use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
@@ -50,7 +50,7 @@ impl Tool for ReadFile {
         let (input, path) = (call.input(), call.input().text("path"));
         let bytes = context.sandbox.read_file(path).await?.ok_or_else(|| missing(path))?;
         let limit = input.count("limit").map_or(usize::MAX, |limit| limit as usize);
-        excerpt(path, &bytes, input.count("offset").unwrap_or(1) as usize, limit)
+        excerpt(path, &bytes, input.count("offset").unwrap_or(1) as usize, limit, false)
     }
 }
 
@@ -58,14 +58,20 @@ pub(crate) fn missing(path: &str) -> ToolError {
     ToolError::Failed(format!("{path} does not exist. Use list_files or search_files to find the right path."))
 }
 
-fn excerpt(path: &str, bytes: &[u8], first: usize, limit: usize) -> Result<ToolOutput, ToolError> {
-    if bytes.contains(&0) {
+/// `numbered` is the file editor's way of showing lines.
+pub(crate) fn excerpt(
+    path: &str,
+    bytes: &[u8],
+    first: usize,
+    limit: usize,
+    numbered: bool,
+) -> Result<ToolOutput, ToolError> {
+    let Some(text) = TextFile::decode(bytes).map(|file| file.text()) else {
         return Err(ToolError::Failed(format!(
             "{path} is binary ({} bytes). Inspect it with sandbox_bash.",
             bytes.len()
         )));
-    }
-    let text = String::from_utf8_lossy(bytes);
+    };
     let total = text.lines().count();
     if total == 0 {
         return Ok(ToolOutput::done("[The file is empty.]", "empty"));
@@ -85,10 +91,14 @@ fn excerpt(path: &str, bytes: &[u8], first: usize, limit: usize) -> Result<ToolO
             }
             None => break,
         }
+        if numbered {
+            let _ = write!(content, "{last:>6}\t");
+        }
         content.push_str(line);
     }
     if last < total {
-        let _ = write!(content, "\n[Lines {first} to {last} of {total}. Go on with offset={}.]", last + 1);
+        let next = if numbered { format!("view_range=[{}, -1]", last + 1) } else { format!("offset={}", last + 1) };
+        let _ = write!(content, "\n[Lines {first} to {last} of {total}. Go on with {next}.]");
     }
     Ok(ToolOutput::done(content, count(last + 1 - first, "line", "lines")))
 }
@@ -118,29 +128,32 @@ impl Tool for ListFiles {
     }
 
     async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
-        let path = call.input().text("path");
-        let arguments = [path, &(MAX_LISTED + 1).to_string(), SKIPPED_FOLDERS];
-        let Some(output) = look(&context, LIST_SCRIPT, &arguments).await? else { return Ok(stopped()) };
-        let prefix = if path == "." { String::new() } else { format!("{path}/") };
-        let mut entries: Vec<_> =
-            output.lines().filter_map(|line| Some(format!("{prefix}{}", line.split_once(' ')?.1))).collect();
-        let more = entries.len() > MAX_LISTED;
-        entries.truncate(MAX_LISTED);
-        entries.sort();
-        let summary = count(entries.len(), "entry", "entries");
-        entries.extend(more.then(|| "[There are more. List a subfolder to see them.]".into()));
-        Ok(ToolOutput::done(
-            if entries.is_empty() { format!("[{path} has nothing in it.]") } else { entries.join("\n") },
-            summary,
-        ))
+        list(&context, call.input().text("path")).await
     }
+}
+
+pub(crate) async fn list(context: &ToolContext<'_>, path: &str) -> Result<ToolOutput, ToolError> {
+    let arguments = [path, &(MAX_LISTED + 1).to_string(), SKIPPED_FOLDERS];
+    let Some(output) = look(context, LIST_SCRIPT, &arguments).await? else { return Ok(ToolOutput::stopped()) };
+    let prefix = if path == "." { String::new() } else { format!("{path}/") };
+    let mut entries: Vec<_> =
+        output.lines().filter_map(|line| Some(format!("{prefix}{}", line.split_once(' ')?.1))).collect();
+    let more = entries.len() > MAX_LISTED;
+    entries.truncate(MAX_LISTED);
+    entries.sort();
+    let summary = count(entries.len(), "entry", "entries");
+    entries.extend(more.then(|| "[There are more. List a subfolder to see them.]".into()));
+    Ok(ToolOutput::done(
+        if entries.is_empty() { format!("[{path} has nothing in it.]") } else { entries.join("\n") },
+        summary,
+    ))
 }
 
 pub(crate) struct SearchFiles;
 
 const SEARCH_FILES: Signature = Signature {
     name: "search_files",
-    description: "Search the workspace's text files. Returns paths, line numbers and the matching lines.",
+    description: "Search the workspace's text files. Returns paths and line ranges.",
     parameters: &[required("pattern", Kind::Text, "A regular expression"), optional("path", Kind::Path, "")],
 };
 
@@ -149,7 +162,7 @@ const SEARCH_SCRIPT: &str = r#"
 syntax=-P; grep -qP . <<<x 2>/dev/null || syntax=-E
 grep "$syntax" -e "$4" </dev/null; (($? < 2)) || exit 1
 for name in $3; do [[ ${1##*/} == "$name" ]] || skipped+=("--exclude-dir=$name"); done
-grep -rnHIs -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" | cut -b 1-1000"#;
+grep -rnHIsZ -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" | cut -b 1-1000"#;
 
 #[async_trait]
 impl Tool for SearchFiles {
@@ -164,18 +177,37 @@ impl Tool for SearchFiles {
     async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
         let input = call.input();
         let arguments = [input.text("path"), &(MAX_MATCHES + 1).to_string(), SKIPPED_FOLDERS, input.text("pattern")];
-        let Some(output) = look(&context, SEARCH_SCRIPT, &arguments).await? else { return Ok(stopped()) };
-        let shorten = |line: &str| {
-            let line = line.trim_start_matches("./");
-            first_line(line, line.find(':').unwrap_or(0) + MAX_MATCH_CHARS)
+        let Some(output) = look(&context, SEARCH_SCRIPT, &arguments).await? else { return Ok(ToolOutput::stopped()) };
+        let total = output.lines().count();
+        let advice = match total {
+            0 => "[No matches.]",
+            1..=MAX_MATCHES => "[Read a range with read_file.]",
+            _ => "[There are more. Narrow the pattern or the path.]",
         };
-        let mut matches: Vec<_> = output.lines().take(MAX_MATCHES).map(shorten).collect();
-        let summary = count(matches.len(), "match", "matches");
-        if output.lines().count() > MAX_MATCHES {
-            matches.push("[There are more. Narrow the pattern or the path.]".into());
-        }
-        Ok(ToolOutput::done(if matches.is_empty() { "[No matches.]".into() } else { matches.join("\n") }, summary))
+        Ok(ToolOutput::done(line_ranges(&output) + advice, count(total.min(MAX_MATCHES), "match", "matches")))
     }
+}
+
+/// Joins matches on neighbouring lines into one range, shown with its first line.
+fn line_ranges(matches: &str) -> String {
+    let mut ranges: Vec<(&str, u64, u64, &str)> = Vec::new();
+    for found in matches.lines().take(MAX_MATCHES) {
+        let Some((path, (number, text))) =
+            found.split_once('\0').and_then(|(path, rest)| Some((path, rest.split_once(':')?)))
+        else {
+            continue;
+        };
+        let (path, number) = (path.trim_start_matches("./"), number.parse().unwrap_or(0));
+        match ranges.last_mut() {
+            Some((last_path, _, end, _)) if *last_path == path && end.checked_add(1) == Some(number) => *end = number,
+            _ => ranges.push((path, number, number, text)),
+        }
+    }
+    let describe = |(path, start, end, text): (&str, u64, u64, &str)| {
+        let end = if end > start { format!("-{end}") } else { String::new() };
+        format!("{path}:{start}{end}: {}\n", first_line(text, MAX_MATCH_CHARS))
+    };
+    ranges.into_iter().map(describe).collect()
 }
 
 /// Runs a script whose first argument is a path that must exist. `None` if the run was stopped.
@@ -186,6 +218,7 @@ async fn look(context: &ToolContext<'_>, script: &str, arguments: &[&str]) -> Re
         script: &script,
         arguments,
         timeout: LOOK_TIME,
+        overtime: context.overtime,
         output_cap: 1 << 20,
         stop: context.stop,
         on_output: &|_| {},
@@ -195,11 +228,9 @@ async fn look(context: &ToolContext<'_>, script: &str, arguments: &[&str]) -> Re
         Exit::Code(0) => Ok(Some(finished.output)),
         Exit::Code(ABSENT) => Err(missing(arguments.first().unwrap_or(&""))),
         Exit::Code(_) => Err(ToolError::Failed(first_line(&finished.output, 500))),
-        Exit::TimedOut => Err(ToolError::Failed("This took more than a minute. Narrow the path.".into())),
+        Exit::TimedOut | Exit::OutOfMemory => {
+            Err(ToolError::Failed("This took too much time or memory. Narrow the path.".into()))
+        }
         Exit::Stopped => Ok(None),
     }
-}
-
-fn stopped() -> ToolOutput {
-    ToolOutput::ended(Outcome::Interrupted, "Interrupted: the user stopped the run.")
 }

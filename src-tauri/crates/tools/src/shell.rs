@@ -11,6 +11,8 @@ use serde_json::Value;
 use std::time::Duration;
 
 const DEFAULT_SECONDS: u64 = 120;
+const PYTHON_SECONDS: u64 = 10;
+const PYTHON_TAIL_BYTES: usize = 4_000;
 const OUTPUT_CAP: usize = 24_000;
 const MAX_COMMAND_BYTES: usize = 1 << 20;
 
@@ -32,13 +34,7 @@ impl Tool for SandboxBash {
     }
 
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        let input = SANDBOX_BASH.normalise(input, sandbox).await?;
-        match input.text("command") {
-            command if command.trim().is_empty() => Err(SANDBOX_BASH.wrong("command is empty")),
-            command if command.contains('\0') => Err(SANDBOX_BASH.wrong("command holds a NUL character")),
-            command if command.len() > MAX_COMMAND_BYTES => Err(SANDBOX_BASH.wrong("command is longer than 1 MB")),
-            _ => Ok(input),
-        }
+        check_source(&SANDBOX_BASH, "command", SANDBOX_BASH.normalise(input, sandbox).await?)
     }
 
     async fn propose(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
@@ -48,15 +44,7 @@ impl Tool for SandboxBash {
 
     async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
         let seconds = seconds(call.input());
-        let command = Command {
-            script: call.input().text("command"),
-            arguments: &[],
-            timeout: Duration::from_secs(seconds),
-            output_cap: OUTPUT_CAP,
-            stop: context.stop,
-            on_output: context.on_output,
-        };
-        Ok(report(context.sandbox.run(command).await?, seconds))
+        Ok(report(run(&context, call.input().text("command"), &[], seconds).await?, seconds))
     }
 }
 
@@ -64,9 +52,73 @@ fn seconds(input: &Value) -> u64 {
     input.count("timeout").unwrap_or(DEFAULT_SECONDS)
 }
 
+pub(crate) struct RunPython;
+
+const RUN_PYTHON: Signature = Signature {
+    name: "run_python",
+    description: "Run Python code in the sandbox. Returns the end of its output.",
+    parameters: &[
+        required("code", Kind::Text, ""),
+        optional("timeout", Kind::Count(3_600), "Seconds; 10 unless given"),
+    ],
+};
+
+#[async_trait]
+impl Tool for RunPython {
+    fn spec(&self) -> ToolSpec {
+        RUN_PYTHON.spec()
+    }
+
+    async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
+        check_source(&RUN_PYTHON, "code", RUN_PYTHON.normalise(input, sandbox).await?)
+    }
+
+    async fn propose(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
+        let preview = Preview::Code {
+            code: input.text("code").into(),
+            timeout_seconds: input.count("timeout").unwrap_or(PYTHON_SECONDS),
+        };
+        Ok(Proposal { preview, binding: None })
+    }
+
+    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let seconds = call.input().count("timeout").unwrap_or(PYTHON_SECONDS);
+        let mut finished =
+            run(&context, r#"printf %s "$1" | python3 -"#, &[call.input().text("code")], seconds).await?;
+        let start = finished.output.ceil_char_boundary(finished.output.len().saturating_sub(PYTHON_TAIL_BYTES));
+        if start > 0 {
+            finished
+                .output
+                .replace_range(..start, "[Only the end of the output is shown. Write it to a file to see more.]\n");
+        }
+        Ok(report(finished, seconds))
+    }
+}
+
+fn check_source(signature: &Signature, name: &str, input: Value) -> Result<Value, ToolError> {
+    match input.text(name) {
+        source if source.trim().is_empty() => Err(signature.wrong(&format!("{name} is empty"))),
+        source if source.contains('\0') => Err(signature.wrong(&format!("{name} holds a NUL character"))),
+        source if source.len() > MAX_COMMAND_BYTES => Err(signature.wrong(&format!("{name} is longer than 1 MB"))),
+        _ => Ok(input),
+    }
+}
+
+async fn run(context: &ToolContext<'_>, script: &str, arguments: &[&str], seconds: u64) -> Result<Finished, ToolError> {
+    let ToolContext { sandbox, stop, overtime, on_output } = *context;
+    let timeout = Duration::from_secs(seconds);
+    Ok(sandbox.run(Command { script, arguments, timeout, overtime, output_cap: OUTPUT_CAP, stop, on_output }).await?)
+}
+
 fn report(Finished { exit, mut output }: Finished, seconds: u64) -> ToolOutput {
     let (outcome, summary, closing) = match exit {
         Exit::Code(code) => (Outcome::Done, format!("exit {code}"), format!("[exit {code}]")),
+        Exit::OutOfMemory => (
+            Outcome::Failed,
+            "out of memory".into(),
+            "[The sandbox ran out of memory, and a process was killed. Work on less at a time, or with fewer jobs.]"
+                .into(),
+        ),
         Exit::TimedOut => (
             Outcome::Failed,
             "timed out".into(),

@@ -2,8 +2,8 @@
 
 use crate::arguments::{Arguments, Kind, Signature, required};
 use crate::read::missing;
+use crate::text_file::TextFile;
 use async_trait::async_trait;
-use memchr::memmem;
 use paddock_core::approval::{ChangeKind, Preview};
 use paddock_core::diff::Diff;
 use paddock_core::gate::Cleared;
@@ -14,6 +14,10 @@ use serde_json::Value;
 /// A tool that works out a file's new content from its old.
 pub(crate) trait Rewrite: Send + Sync {
     const SIGNATURE: Signature;
+
+    fn check(_input: &Value) -> Result<(), ToolError> {
+        Ok(())
+    }
 
     fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError>;
 }
@@ -27,13 +31,14 @@ impl<R: Rewrite> Tool for Rewriting<R> {
     }
 
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        R::SIGNATURE.normalise(input, sandbox).await
+        let input = R::SIGNATURE.normalise(input, sandbox).await?;
+        R::check(&input).map(|()| input)
     }
 
     async fn propose(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
         let path = input.text("path");
         let old = sandbox.read_file(path).await?;
-        let diff = Diff::between(old.as_deref().unwrap_or_default(), &R::rewrite(input, old.as_deref())?);
+        let diff = difference(old.as_deref(), &R::rewrite(input, old.as_deref())?);
         let change = if old.is_some() { ChangeKind::Modified } else { ChangeKind::Added };
         Ok(Proposal {
             preview: Preview::Change { path: path.into(), change, diff },
@@ -49,7 +54,7 @@ impl<R: Rewrite> Tool for Rewriting<R> {
             return Ok(ToolOutput::done(format!("{path} already had this content. Nothing changed."), "unchanged"));
         }
         context.sandbox.write_file(path, &new).await?;
-        let Diff { added, removed, .. } = Diff::between(old.as_deref().unwrap_or_default(), &new);
+        let Diff { added, removed, .. } = difference(old.as_deref(), &new);
         let verb = if old.is_some() { "Changed" } else { "Created" };
         Ok(ToolOutput::done(format!("{verb} {path} (+{added} -{removed} lines)."), format!("+{added} −{removed}")))
     }
@@ -83,18 +88,48 @@ impl Rewrite for EditFile {
     };
 
     fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
-        let (path, target) = (input.text("path"), input.text("old_str").as_bytes());
-        let old = old.ok_or_else(|| missing(path))?;
-        let fail = |why: &str| Err(ToolError::Failed(format!("Nothing changed: old_str {why}")));
-        let Some(start) = memmem::find(old, target).filter(|_| !target.is_empty()) else {
-            return fail(&format!("does not occur in {path}. Read the file and copy the text exactly."));
-        };
-        if memmem::rfind(old, target) != Some(start) {
-            return fail(&format!("occurs more than once in {path}. Include more of the lines around it."));
-        }
-        let (before, rest) = old.split_at(start);
-        Ok([before, input.text("new_str").as_bytes(), rest.split_at(target.len()).1].concat())
+        edit_text(input, old, |file| file.replace(input.text("old_str"), input.text("new_str")))
     }
+}
+
+pub(crate) fn edit_text(
+    input: &Value,
+    old: Option<&[u8]>,
+    edit: impl FnOnce(TextFile) -> Result<Vec<u8>, &'static str>,
+) -> Result<Vec<u8>, ToolError> {
+    let file = TextFile::decode(old.ok_or_else(|| missing(input.text("path")))?);
+    file.ok_or("the file is binary.").and_then(edit).map_err(|why| ToolError::Failed(format!("Nothing changed: {why}")))
+}
+
+pub(crate) struct WriteDraft;
+
+impl Rewrite for WriteDraft {
+    const SIGNATURE: Signature = Signature {
+        name: "write_draft",
+        description: "Write a Markdown file, such as a plan or a report.",
+        parameters: WriteFile::SIGNATURE.parameters,
+    };
+
+    fn check(input: &Value) -> Result<(), ToolError> {
+        let is_markdown = [".md", ".markdown"].iter().any(|ending| input.text("path").to_lowercase().ends_with(ending));
+        if is_markdown {
+            Ok(())
+        } else {
+            Err(Self::SIGNATURE.wrong("path must end in .md; use write_file for other files"))
+        }
+    }
+
+    fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
+        WriteFile::rewrite(input, old)
+    }
+}
+
+/// UTF-16 is compared as text, where it would otherwise count as binary.
+fn difference(old: Option<&[u8]>, new: &[u8]) -> Diff {
+    let readable = |bytes: &[u8]| {
+        TextFile::decode(bytes).filter(|_| bytes.contains(&0)).map_or_else(|| bytes.to_vec(), |file| file.text().into())
+    };
+    Diff::between(&readable(old.unwrap_or_default()), &readable(new))
 }
 
 pub(crate) struct DeleteFile;

@@ -9,11 +9,13 @@ use crate::hooks::{AfterInvocation, AgentInitialized, BeforeInvocation, MessageA
 use crate::journal::Journal;
 use crate::message::Message;
 use crate::model::Model;
+use crate::network::ConnectRequest;
 use crate::policy::Policy;
 use crate::sandbox::Sandbox;
 use crate::tool::Tool;
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
 /// Everything that one invocation works with.
@@ -24,6 +26,8 @@ pub struct Agent {
     pub policy: Arc<dyn Policy>,
     pub principal: Option<String>,
     pub sandbox: Arc<dyn Sandbox>,
+    /// Connections that the sandbox asks for. They are judged while a tool runs.
+    pub connections: Mutex<mpsc::UnboundedReceiver<ConnectRequest>>,
     pub inbox: Arc<dyn Inbox>,
     /// Used only if the run has none yet.
     pub system_prompt: String,

@@ -6,7 +6,9 @@ use crate::gate::{self, Passage, Refusal};
 use crate::hooks::{AfterToolCall, Objection};
 use crate::journal::{Delta, Journal};
 use crate::message::{Outcome, ToolCall};
+use crate::network::{ConnectRequest, Overtime};
 use crate::tool::{ToolContext, ToolError, ToolOutput};
+use tokio_util::sync::CancellationToken;
 
 impl Agent {
     pub(super) async fn call_tool(&self, journal: &mut Journal, call: &ToolCall) -> Result<(), Ending> {
@@ -44,8 +46,19 @@ impl Agent {
 
         let log = journal.log();
         let on_output = |text: &str| log.stream(Delta::Output(text.into()));
-        let context = ToolContext { sandbox: self.sandbox.as_ref(), stop: &self.stop, on_output: &on_output };
-        let mut output = tool.execute(cleared, context).await.unwrap_or_else(|error| match error {
+        let (overtime, finished) = (Overtime::default(), CancellationToken::new());
+        let context = ToolContext {
+            sandbox: self.sandbox.as_ref(),
+            stop: &self.stop,
+            overtime: &overtime,
+            on_output: &on_output,
+        };
+        let work = async {
+            let _finished = finished.drop_guard_ref();
+            tool.execute(cleared, context).await
+        };
+        let (result, refusals) = tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
+        let mut output = result.unwrap_or_else(|error| match error {
             ToolError::Failed(why) => ToolOutput::ended(Outcome::Failed, why),
             ToolError::SandboxLost(why) => ToolOutput::ended(
                 Outcome::Interrupted,
@@ -55,6 +68,29 @@ impl Agent {
         if let Some(remark) = remark {
             output.content = format!("{remark}\n\n{}", output.content);
         }
+        output.content += &refusals;
         Ok(output)
+    }
+
+    /// A question outlasts a command that gives up on it, so that the next try can succeed. Returns what to tell the model.
+    async fn judge_connections(
+        &self,
+        journal: &mut Journal,
+        overtime: &Overtime,
+        finished: &CancellationToken,
+    ) -> String {
+        let (mut requests, mut told) = (self.connections.lock().await, String::new());
+        while let Some(Some(ConnectRequest { host, port, verdict })) =
+            finished.run_until_cancelled(requests.recv()).await
+        {
+            let Ok(decided) = overtime.during(gate::connect(self, journal, &host, port)).await else { break };
+            match &decided {
+                Err(why) => told += &format!("\n[Connection to {host}:{port}: {why}]"),
+                Ok(()) if finished.is_cancelled() => told += &format!("\n[{host}:{port} is allowed now. Try again.]"),
+                Ok(()) => {}
+            }
+            let _ = verdict.send(decided);
+        }
+        told
     }
 }

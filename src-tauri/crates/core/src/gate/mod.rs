@@ -1,6 +1,9 @@
 //! The one gate: arguments, hooks, plugins, policy and, where policy asks, a person.
 
+mod connection;
 mod screening;
+
+pub(crate) use connection::connect;
 
 use crate::agent::Agent;
 use crate::approval::{Answer, Approval, Decision};
@@ -84,29 +87,28 @@ pub(crate) async fn pass(agent: &Agent, journal: &mut Journal, call: &ToolCall) 
         });
     }
     let tool = screening::find_tool(agent, journal, call)?;
-    let mut gate = Gate { agent, journal, call, tool };
-    let (input, remark) = gate.decide(pending).await?;
-    Ok(Passage { tool: gate.tool, cleared: Cleared { input }, remark })
+    let mut gate = Gate { agent, journal, call };
+    let (input, remark) = gate.decide(tool.as_ref(), pending).await?;
+    Ok(Passage { tool, cleared: Cleared { input }, remark })
 }
 
 struct Gate<'a> {
     agent: &'a Agent,
     journal: &'a mut Journal,
     call: &'a ToolCall,
-    tool: Arc<dyn Tool>,
 }
 
 impl Gate<'_> {
-    async fn decide(&mut self, pending: Option<Approval>) -> Result<(Value, Option<String>), Refusal> {
+    async fn decide(&mut self, tool: &dyn Tool, pending: Option<Approval>) -> Result<(Value, Option<String>), Refusal> {
         let mut approval = match pending {
             Some(approval) => approval,
             None => {
-                let input = self.screen(&self.call.input).await?;
+                let input = self.screen(tool, &self.call.input).await?;
                 let (judgement, rulebook) = self.judge(&input).await?;
                 if judgement.verdict == Verdict::Allow {
                     return Ok((input, None));
                 }
-                let proposal = self.propose(&input).await?;
+                let proposal = self.propose(tool, &input).await?;
                 self.request(input, proposal, judgement, &rulebook)
             }
         };
@@ -114,14 +116,14 @@ impl Gate<'_> {
             let answer = self.wait_for(&approval).await?;
             let edit = answer.input.filter(|edit| *edit != approval.input);
             let (input, mut doubt) = match &edit {
-                Some(edit) => self.take_edit(edit, &approval).await?,
+                Some(edit) => self.take_edit(tool, edit, &approval).await?,
                 None => (approval.input.clone(), None),
             };
             let edited = (Some(&input) != self.journal.state().first_asked.as_ref())
                 .then(|| format!("The user edited the arguments to: {input}"));
             let tell = |refusal: Refusal| refusal.after(edited.as_deref());
             let (mut judgement, rulebook) = self.judge(&input).await.map_err(tell)?;
-            let proposal = self.propose(&input).await.map_err(tell)?;
+            let proposal = self.propose(tool, &input).await.map_err(tell)?;
             if proposal.binding != approval.binding && (edit.is_none() || judgement.verdict == Verdict::Ask) {
                 doubt = doubt.or(Some("the file is not as it was when you were asked".into()));
             }
@@ -135,16 +137,21 @@ impl Gate<'_> {
     }
 
     /// Screens a person's edit. Returns the arguments to go on with, and why they need asking about, if they do.
-    async fn take_edit(&mut self, edit: &Value, approval: &Approval) -> Result<(Value, Option<String>), Refusal> {
+    async fn take_edit(
+        &mut self,
+        tool: &dyn Tool,
+        edit: &Value,
+        approval: &Approval,
+    ) -> Result<(Value, Option<String>), Refusal> {
         let usable = async {
-            let meant = self.tool.normalise(edit, self.agent.sandbox.as_ref()).await?;
-            self.tool.propose(&meant, self.agent.sandbox.as_ref()).await.map(|_| meant)
+            let meant = tool.normalise(edit, self.agent.sandbox.as_ref()).await?;
+            tool.propose(&meant, self.agent.sandbox.as_ref()).await.map(|_| meant)
         };
         match usable.await {
             Err(error) => Ok((approval.input.clone(), Some(format!("your edit cannot be used. {error}")))),
             Ok(meant) => {
                 let told = format!("The user edited the arguments to: {meant}");
-                let frozen = self.screen(&meant).await.map_err(|refusal| refusal.after(Some(&told)))?;
+                let frozen = self.screen(tool, &meant).await.map_err(|refusal| refusal.after(Some(&told)))?;
                 let rewritten = frozen != meant;
                 Ok((frozen, rewritten.then(|| "a hook rewrote your edit".into())))
             }
@@ -173,8 +180,8 @@ impl Gate<'_> {
         Ok((judgement, rulebook))
     }
 
-    async fn propose(&self, input: &Value) -> Result<Proposal, Refusal> {
-        Ok(self.tool.propose(input, self.agent.sandbox.as_ref()).await?)
+    async fn propose(&self, tool: &dyn Tool, input: &Value) -> Result<Proposal, Refusal> {
+        Ok(tool.propose(input, self.agent.sandbox.as_ref()).await?)
     }
 
     fn request(&mut self, input: Value, proposal: Proposal, judgement: Judgement, rulebook: &Rulebook) -> Approval {

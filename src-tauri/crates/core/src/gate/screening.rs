@@ -29,16 +29,16 @@ fn refused(call: &ToolCall, gate: Screen, why: &str) -> Body {
 
 impl Gate<'_> {
     /// Returns the frozen arguments.
-    pub(super) async fn screen(&mut self, proposed: &Value) -> Result<Value, Refusal> {
+    pub(super) async fn screen(&mut self, tool: &dyn Tool, proposed: &Value) -> Result<Value, Refusal> {
         let registry = &self.agent.registry;
-        let checked = self.check(proposed).await?;
+        let checked = self.check(tool, proposed).await?;
         let after_hooks = self.consult(Screen::Hooks, registry.hook_providers(), &checked).await?;
         let after_plugins = self.consult(Screen::Plugins, registry.plugin_providers(), &after_hooks).await?;
-        if after_plugins == checked { Ok(checked) } else { self.check(&after_plugins).await }
+        if after_plugins == checked { Ok(checked) } else { self.check(tool, &after_plugins).await }
     }
 
-    async fn check(&mut self, input: &Value) -> Result<Value, Refusal> {
-        let checked = self.tool.normalise(input, self.agent.sandbox.as_ref()).await;
+    async fn check(&mut self, tool: &dyn Tool, input: &Value) -> Result<Value, Refusal> {
+        let checked = tool.normalise(input, self.agent.sandbox.as_ref()).await;
         Ok(checked
             .inspect_err(|error| self.journal.record(refused(self.call, Screen::Arguments, &error.to_string())))?)
     }

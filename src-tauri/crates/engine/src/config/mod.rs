@@ -27,6 +27,8 @@ pub(crate) struct Config {
     pub policy: Policy,
     pub approval: Approval,
     pub slack: Option<SlackConfig>,
+    pub network: Network,
+    pub search: Option<Search>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -167,6 +169,21 @@ pub(crate) struct SlackConfig {
     pub bot_token_env: Option<String>,
     #[serde(default = "slack_api")]
     pub api_url: String,
+}
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Network {
+    pub allow_private: Vec<String>,
+    pub groups: paddock_policy::HostGroups,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Search {
+    pub provider: paddock_tools::web::SearchProvider,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
 }
 
 fn slack_api() -> String {

@@ -72,6 +72,10 @@ fn other_row(body: &Body) -> (&'static str, String) {
         }
         Body::ApprovalWithdrawn { reason, .. } => ("approval_withdrawn", reason.clone()),
         Body::ToolStarted { input, .. } => ("tool_started", describe_input(input)),
+        Body::NetworkRequested { host, port, .. } => ("network_requested", format!("{host}:{port}")),
+        Body::NetworkDecided { host, port, allowed, .. } => {
+            ("network_decided", format!("{host}:{port} {}", if *allowed { "allowed" } else { "refused" }))
+        }
         Body::ChangesMeasured { changes } => ("changes_measured", count(changes.files as usize, "file", "files")),
         Body::ChangesApplied { paths } => ("changes_applied", paths.join(", ")),
         Body::ChangesDiscarded => ("changes_discarded", String::new()),

@@ -168,6 +168,7 @@ pub fn describe_input(input: &serde_json::Value) -> String {
     one_line(&match (text("pattern"), text("path")) {
         (Some(pattern), Some(path)) if path != "." => format!("{pattern} in {path}"),
         (Some(subject), _) | (_, Some(subject)) => subject.into(),
+        _ if let (Some(host), Some(port)) = (text("host"), input.get("port")) => format!("{host}:{port}"),
         _ if input.as_object().is_some_and(serde_json::Map::is_empty) => String::new(),
         _ => ["command", "code", "query", "url"]
             .into_iter()

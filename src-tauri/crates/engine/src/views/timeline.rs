@@ -5,10 +5,12 @@ use paddock_core::approval::Decision;
 use paddock_core::event::{Body, Ending, Event, Screen};
 use paddock_core::message::{Message, Outcome};
 use paddock_core::model::StopReason;
+use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::Verdict;
 use paddock_core::text::count;
 use paddock_core::{Money, Timestamp};
 use serde::Serialize;
+use std::collections::HashMap;
 use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -89,8 +91,8 @@ pub struct Timeline {
     steps: Vec<Step>,
     /// The step of the last sandbox start or model call.
     busy: Option<usize>,
-    /// The last tool call's id and step.
-    call: Option<(String, usize)>,
+    /// The step of each tool call and connection, by its id.
+    calls: HashMap<String, usize>,
     /// The event that holds the policy in force.
     policy_seq: Option<u64>,
 }
@@ -117,7 +119,11 @@ impl Timeline {
             }
             Body::BeforeToolCall { call, tool, input } if self.step_of(call).is_none() => {
                 let index = self.begin(event, StepKind::Tool, &one_line(tool), describe_input(input));
-                self.call = Some((call.clone(), index));
+                self.calls.insert(call.clone(), index);
+            }
+            Body::NetworkRequested { call, host, port } => {
+                let index = self.begin(event, StepKind::Tool, NETWORK_CONNECT, one_line(&format!("{host}:{port}")));
+                self.calls.insert(call.clone(), index);
             }
             Body::PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
             Body::GateVerdict { call, .. }
@@ -125,6 +131,7 @@ impl Timeline {
             | Body::ApprovalAnswered { call, .. }
             | Body::ApprovalWithdrawn { call, .. }
             | Body::ToolStarted { call, .. }
+            | Body::NetworkDecided { call, .. }
             | Body::AfterToolCall { call, .. }
             | Body::MessageAdded { message: Message::Tool { call, .. }, .. } => self.revise(self.step_of(call), event),
             Body::ApprovalRequested { approval } => self.revise(self.step_of(&approval.call), event),
@@ -149,7 +156,7 @@ impl Timeline {
     }
 
     fn step_of(&self, call: &str) -> Option<usize> {
-        self.call.as_ref().filter(|(id, _)| id == call).map(|(_, index)| *index)
+        self.calls.get(call).copied()
     }
 
     fn begin(&mut self, event: &Event, kind: StepKind, title: &str, subject: String) -> usize {
@@ -216,8 +223,13 @@ impl Step {
 
     fn follow_work(&mut self, event: &Event) {
         match &event.body {
-            Body::SandboxReady { left_out, .. } => {
-                self.subject = "container ready".into();
+            Body::SandboxReady { left_out, network, .. } => {
+                self.subject = if *network {
+                    "container ready"
+                } else {
+                    "container ready, with no network: the image has no Python"
+                }
+                .into();
                 if !left_out.is_empty() {
                     self.result = format!("{} left out", count(left_out.len(), "path", "paths"));
                 }
@@ -284,6 +296,13 @@ impl Step {
             Body::ApprovalWithdrawn { .. } => {
                 (self.answered_at, gates.approval) = (Some(event.at), GateState::Unused);
                 self.verdict = "question withdrawn".into();
+                self.finish(event, StepState::Halted);
+            }
+            Body::NetworkDecided { allowed, .. } => {
+                if *allowed && self.verdict.starts_with("asked") {
+                    self.verdict = "approved earlier in this run".into();
+                }
+                self.finish(event, if *allowed { StepState::Done } else { StepState::Denied });
             }
             Body::ToolStarted { .. } => gates.sandbox = GateState::Passed,
             Body::AfterToolCall { outcome, summary, .. } => {

@@ -1,6 +1,7 @@
 //! The hardened container that a run works in.
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
+use crate::network::PROXY_URL;
 use crate::platform::{self, Owner};
 use crate::resident::{Host, NEEDS, Pipes};
 use async_trait::async_trait;
@@ -47,6 +48,7 @@ pub struct ManagedContainer {
 
 struct Started {
     name: String,
+    user: Owner,
     /// The main process reads from this and ends when it closes, so no container outlives Paddock.
     lifeline: Option<AttachContainerResults>,
 }
@@ -147,7 +149,7 @@ impl Host for ManagedContainer {
         let name = format!("paddock-{}-{}", self.spec.run, paddock_core::new_id());
         let mut current = self.current.lock().await;
         // Noted first, so that `stop` finds the container even if this is dropped half-way.
-        let started = current.insert(Started { name: name.clone(), lifeline: None });
+        let started = current.insert(Started { name: name.clone(), user, lifeline: None });
         let definition = self.definition(info.ncpu.unwrap_or(1) as f64, has("name=selinux"));
         let options = CreateContainerOptions { name: Some(name.clone()), ..Default::default() };
         client.create_container(Some(options), definition).await.explain(Code::Docker, &failed)?;
@@ -155,9 +157,22 @@ impl Host for ManagedContainer {
         started.lifeline = Some(client.attach_container(&name, Some(attach)).await.explain(Code::Docker, &failed)?);
         client.start_container(&name, None).await.explain(Code::Docker, &failed)?;
 
-        let command = ["bash", "-c", bootstrap, STATE, WORKSPACE];
-        let pipes = self.engine.exec(&name, Some(format!("{}:{}", user.uid, user.gid)), environment(), &command).await;
-        pipes.map_err(|problem| problem.remedy(NEEDS))
+        drop(current);
+        self.spawn(bootstrap).await.map_err(|problem| problem.remedy(NEEDS))
+    }
+
+    async fn spawn(&self, script: &str) -> Result<Pipes> {
+        let current = self.current.lock().await;
+        let Started { name, user, .. } =
+            current.as_ref().ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
+        self.engine
+            .exec(
+                name,
+                Some(format!("{}:{}", user.uid, user.gid)),
+                environment(),
+                &["bash", "-c", script, STATE, WORKSPACE],
+            )
+            .await
     }
 }
 
@@ -175,8 +190,20 @@ fn environment() -> Vec<String> {
     });
     let plain =
         ["USER=agent", "LANG=C.UTF-8", "TERM=dumb", "PAGER=cat", "NO_COLOR=1", "PYTHONUNBUFFERED=1"].map(String::from);
+    let proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"].map(|name| format!("{name}={PROXY_URL}"));
+    let own_servers = ["no_proxy", "NO_PROXY"].map(|name| format!("{name}=localhost,127.0.0.1,::1"));
+    // A connection may have to wait for a person.
+    let patience =
+        ["PIP_DEFAULT_TIMEOUT=900", "UV_HTTP_TIMEOUT=900", "CARGO_HTTP_TIMEOUT=900", "npm_config_fetch_timeout=900000"];
+    // The image's own places for these are read-only, and pip's check would be a question about one more host.
+    let tools =
+        [format!("CARGO_HOME={HOME}/.cargo"), format!("GOPATH={HOME}/go"), "PIP_DISABLE_PIP_VERSION_CHECK=1".into()];
     plain
         .into_iter()
+        .chain(proxies)
+        .chain(own_servers)
+        .chain(patience.map(String::from))
+        .chain(tools)
         .chain([format!("HOME={HOME}"), format!("GIT_CONFIG_COUNT={}", git.len())])
         .chain(git_settings)
         .collect()

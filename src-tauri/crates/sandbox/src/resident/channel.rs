@@ -2,6 +2,7 @@
 
 use futures::{Stream, StreamExt};
 use memchr::memmem;
+use paddock_core::network::Overtime;
 use paddock_core::sandbox::{Exit, SandboxError};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -17,6 +18,7 @@ pub(super) const WORKER: &str = include_str!("worker.sh");
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// For a killed command to be reported as ended.
 const KILL_TIME: Duration = Duration::from_secs(5);
+const OVERTIME_STEP: Duration = Duration::from_millis(100);
 const STATUS_DIGITS: usize = 3;
 
 /// The standard input and the output of a process in the sandbox.
@@ -29,6 +31,7 @@ pub(super) struct Call<'a> {
     pub script: &'a str,
     pub input: &'a [u8],
     pub timeout: Duration,
+    pub overtime: &'a Overtime,
     pub stop: &'a CancellationToken,
 }
 
@@ -86,13 +89,17 @@ impl Channel {
 
         let mut frame = Frame { marker, started: false, held: Vec::new() };
         let mut deadline = Instant::now() + ANSWER_TIME;
-        let mut killed = None;
+        let (mut killed, mut started) = (None, Instant::now());
         loop {
             let can_kill = frame.started && killed.is_none();
             let why = tokio::select! {
                 biased;
                 () = call.stop.cancelled(), if can_kill => Exit::Stopped,
                 () = sleep_until(deadline) => match killed {
+                    _ if can_kill && started.elapsed() < call.timeout + call.overtime.total() => {
+                        deadline = (started + call.timeout + call.overtime.total()).max(Instant::now() + OVERTIME_STEP);
+                        continue;
+                    }
                     _ if can_kill => Exit::TimedOut,
                     _ => return Err(lost("stopped answering")),
                 },
@@ -102,7 +109,7 @@ impl Channel {
                         return Ok(killed.unwrap_or(Exit::Code(status)));
                     }
                     if frame.started && !was_started {
-                        deadline = Instant::now() + call.timeout;
+                        (started, deadline) = (Instant::now(), Instant::now() + call.timeout);
                     }
                     continue;
                 }

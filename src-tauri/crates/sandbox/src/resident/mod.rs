@@ -4,9 +4,11 @@ mod channel;
 
 pub use channel::Pipes;
 
+use crate::network::{Proxy, Relay};
 use crate::output::CappedText;
 use async_trait::async_trait;
 use channel::{Call, Channel, WORKER};
+use paddock_core::network::Overtime;
 use paddock_core::sandbox::{Command, Exit, Finished, MAX_FILE_BYTES, Sandbox, SandboxError};
 use paddock_core::{Code, Problem, Result};
 use std::sync::Arc;
@@ -20,23 +22,59 @@ const FILE_TIME: Duration = Duration::from_secs(60);
 const FILE_OPERATIONS: &str = include_str!("files.sh");
 /// The status with which `files.sh` says that nothing is there.
 const ABSENT: i32 = 44;
+/// The status that a shell gives for SIGKILL.
+const KILLED: i32 = 137;
 
 /// A place where the worker can be started.
 #[async_trait]
 pub trait Host: Send + Sync {
     /// Runs `bash -c bootstrap STATE_FOLDER WORKSPACE` in a working state, whatever became of the last one.
     async fn launch(&self, bootstrap: &str) -> Result<Pipes>;
+
+    /// Runs `bash -c script STATE_FOLDER WORKSPACE` beside the worker.
+    async fn spawn(&self, script: &str) -> Result<Pipes>;
 }
 
 pub struct Resident {
     host: Arc<dyn Host>,
     channel: Mutex<Option<Channel>>,
+    proxy: Arc<Proxy>,
+    /// `None` if it could not be started.
+    relay: Mutex<Option<Relay>>,
 }
 
 impl Resident {
-    pub async fn start(host: Arc<dyn Host>) -> Result<Self> {
+    pub async fn start(host: Arc<dyn Host>, proxy: Arc<Proxy>) -> Result<Self> {
         let channel = connect(host.as_ref()).await?;
-        Ok(Self { host, channel: Mutex::new(Some(channel)) })
+        let relay = Relay::start(host.as_ref(), proxy.clone()).await;
+        Ok(Self { host, channel: Mutex::new(Some(channel)), proxy, relay: Mutex::new(relay) })
+    }
+
+    pub async fn has_network(&self) -> bool {
+        self.relay.lock().await.is_some()
+    }
+
+    async fn revive_relay(&self) {
+        let mut relay = self.relay.lock().await;
+        if relay.as_ref().is_some_and(Relay::has_ended)
+            && let Some(new) = Relay::start(self.host.as_ref(), self.proxy.clone()).await
+        {
+            *relay = Some(new);
+        }
+    }
+
+    /// Whether the kernel has killed something for want of memory since this was last asked.
+    async fn ran_out_of_memory(&self) -> bool {
+        let script = r#"kills=$(grep -hs '^oom_kill ' /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control)
+                        [[ $kills == *[1-9]* && $kills != "$(cat "${0%/*}/kills" 2>/dev/null)" ]] && echo "$kills" >"${0%/*}/kills""#;
+        let call = Call {
+            script,
+            input: &[],
+            timeout: FILE_TIME,
+            overtime: &Overtime::default(),
+            stop: &CancellationToken::new(),
+        };
+        self.call(call, &mut |_| {}).await == Ok(Exit::Code(0))
     }
 
     async fn call(&self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
@@ -48,6 +86,7 @@ impl Resident {
                 SandboxError::Refused(format!("The sandbox could not be restarted. {}", problem.message))
             })?,
         };
+        self.revive_relay().await;
         let exit = channel.call(call, sink).await?;
         *slot = Some(channel);
         Ok(exit)
@@ -55,7 +94,13 @@ impl Resident {
 
     async fn file_operation(&self, arguments: &[&str], input: &[u8]) -> Result<Option<Vec<u8>>, SandboxError> {
         let script = with_arguments(FILE_OPERATIONS, arguments)?;
-        let call = Call { script: &script, input, timeout: FILE_TIME, stop: &CancellationToken::new() };
+        let call = Call {
+            script: &script,
+            input,
+            timeout: FILE_TIME,
+            overtime: &Overtime::default(),
+            stop: &CancellationToken::new(),
+        };
         let mut output = Vec::new();
         let mut keep =
             |bytes: &[u8]| output.extend(bytes.iter().take((MAX_FILE_BYTES + 1).saturating_sub(output.len())));
@@ -66,7 +111,9 @@ impl Resident {
             Exit::Code(_) => {
                 Err(SandboxError::Refused(paddock_core::text::first_line(&String::from_utf8_lossy(&output), 500)))
             }
-            Exit::TimedOut | Exit::Stopped => Err(SandboxError::Lost("The file operation did not end in time.".into())),
+            Exit::OutOfMemory | Exit::TimedOut | Exit::Stopped => {
+                Err(SandboxError::Lost("The file operation did not end in time.".into()))
+            }
         }
     }
 }
@@ -96,10 +143,19 @@ fn too_large() -> SandboxError {
 impl Sandbox for Resident {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
         let script = with_arguments(command.script, command.arguments)?;
-        let call = Call { script: &script, input: &[], timeout: command.timeout, stop: command.stop };
+        let call = Call {
+            script: &script,
+            input: &[],
+            timeout: command.timeout,
+            overtime: command.overtime,
+            stop: command.stop,
+        };
         let mut output = CappedText::new(command.output_cap);
         let exit = self.call(call, &mut |bytes| (command.on_output)(&output.push(bytes))).await?;
-        Ok(Finished { exit, output: output.finish() })
+        let output = output.finish();
+        let killed =
+            exit == Exit::Code(KILLED) || (matches!(exit, Exit::Code(1..)) && output.to_lowercase().contains("kill"));
+        Ok(Finished { exit: if killed && self.ran_out_of_memory().await { Exit::OutOfMemory } else { exit }, output })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {

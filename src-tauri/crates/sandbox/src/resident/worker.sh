@@ -10,7 +10,7 @@ state=$1
 unset LC_ALL BASH_ENV
 cd -P "$2" || exit 1
 # The worker's own programs are never taken from a folder that the agent can write to.
-agent_path=$PATH
+agent_path=$HOME/.venv/bin:$HOME/.local/bin:$PATH
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 missing=
@@ -23,6 +23,15 @@ if [[ $missing ]]; then
   exit 1
 fi
 setsid=$(type -P setsid)
+
+# So that `pip install` works at once. The environment borrows the image's pip, which saves seconds.
+if ! "$HOME/.venv/bin/python" -c '' 2>/dev/null &&
+  python3 -m venv --clear --without-pip --system-site-packages "$HOME/.venv" >/dev/null 2>&1; then
+  for program in pip pip3; do
+    printf '#!/bin/sh\nexec "%s" -m pip "$@"\n' "$HOME/.venv/bin/python" >"$HOME/.venv/bin/$program"
+    chmod +x "$HOME/.venv/bin/$program"
+  done
+fi
 
 # Ends the running command, its session and its descendants, including those that left its group.
 end_command() {

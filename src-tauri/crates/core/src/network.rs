@@ -1,0 +1,52 @@
+//! What leaves the sandbox: the question that a connection raises, and the rules for addresses.
+
+use async_trait::async_trait;
+use std::net::SocketAddr;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+use tokio::sync::oneshot;
+
+/// The action that policy sees. It is not a tool.
+pub const NETWORK_CONNECT: &str = "network_connect";
+
+/// Something in the sandbox wants to reach a host.
+pub struct ConnectRequest {
+    pub host: String,
+    pub port: u16,
+    /// The error says why not.
+    pub verdict: oneshot::Sender<Result<(), String>>,
+}
+
+/// Which addresses may be reached from this computer on an agent's behalf, and by what way.
+#[async_trait]
+pub trait AddressRules: Send + Sync {
+    /// The error says why the host is refused.
+    async fn route(&self, host: &str, port: u16, secure: bool) -> Result<Route, String>;
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Route {
+    /// These very addresses must be used. Resolving the name again could give others.
+    Direct(Vec<SocketAddr>),
+    /// Through the user's own HTTP proxy.
+    Proxy { host: String, port: u16, authorization: Option<String> },
+}
+
+/// The time that a command has spent waiting for a person, which does not count towards its timeout.
+#[derive(Default)]
+pub struct Overtime(Mutex<(Duration, Option<Instant>)>);
+
+impl Overtime {
+    pub async fn during<T>(&self, wait: impl Future<Output = T>) -> T {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).1 = Some(Instant::now());
+        let result = wait.await;
+        let total = self.total();
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = (total, None);
+        result
+    }
+
+    pub fn total(&self) -> Duration {
+        let (earlier, since) = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        earlier + since.map_or(Duration::ZERO, |since| since.elapsed())
+    }
+}

@@ -1,0 +1,104 @@
+//! Keeping an agent away from this computer and its local network.
+
+use async_trait::async_trait;
+use hyper_util::client::proxy::matcher::Matcher;
+use ipnet::IpNet;
+use paddock_core::network::{AddressRules, Route};
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::sync::{Arc, LazyLock};
+
+/// Everything in IPv4 that is not the public internet, and the like within global IPv6.
+const NOT_PUBLIC: &str = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 \
+                          192.168.0.0/16 198.18.0.0/15 224.0.0.0/3 2001::/32";
+
+#[async_trait]
+pub trait Resolver: Send + Sync {
+    async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>>;
+}
+
+pub struct SystemResolver;
+
+#[async_trait]
+impl Resolver for SystemResolver {
+    async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>> {
+        Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
+    }
+}
+
+pub struct Addresses {
+    pub resolver: Arc<dyn Resolver>,
+    /// Names, addresses and ranges that may be reached although they are private. A name or address may have a port.
+    pub allow_private: Vec<String>,
+    /// The user's own proxy.
+    pub upstream: Matcher,
+}
+
+impl Addresses {
+    pub fn of_this_computer(allow_private: Vec<String>) -> Self {
+        Self { resolver: Arc::new(SystemResolver), allow_private, upstream: Matcher::from_system() }
+    }
+
+    fn lists(&self, host: &str, address: SocketAddr) -> bool {
+        let spellings =
+            [host.into(), format!("{host}:{}", address.port()), address.ip().to_string(), address.to_string()];
+        self.allow_private.iter().any(|entry| {
+            spellings.contains(&entry.to_lowercase())
+                || entry.parse::<IpNet>().is_ok_and(|range| range.contains(&address.ip()))
+        })
+    }
+
+    fn upstream_for(&self, host: &str, port: u16, secure: bool) -> Result<Option<Route>, String> {
+        let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
+        let target = format!("http{}://{host}:{port}", if secure { "s" } else { "" }).parse().ok();
+        let Some(proxy) = target.and_then(|target| self.upstream.intercept(&target)) else { return Ok(None) };
+        if proxy.uri().scheme_str() != Some("http") {
+            return Err(
+                "this computer's proxy is not a plain HTTP one, which is the only kind that Paddock can use".into()
+            );
+        }
+        let authorization = proxy.basic_auth().and_then(|value| value.to_str().ok()).map(str::to_owned);
+        let (host, port) = (proxy.uri().host().unwrap_or_default().into(), proxy.uri().port_u16().unwrap_or(80));
+        Ok(Some(Route::Proxy { host, port, authorization }))
+    }
+}
+
+#[async_trait]
+impl AddressRules for Addresses {
+    async fn route(&self, host: &str, port: u16, secure: bool) -> Result<Route, String> {
+        let upstream = self.upstream_for(host, port, secure)?;
+        let resolved = match host.parse::<IpAddr>() {
+            Ok(literal) => vec![literal],
+            Err(_) => match (self.resolver.resolve(host).await, &upstream) {
+                (Ok(resolved), _) => resolved,
+                // Behind a proxy, only the proxy may be able to resolve outside names.
+                (Err(_), Some(proxy)) => return Ok(proxy.clone()),
+                (Err(_), None) => return Err(format!("{host} cannot be resolved")),
+            },
+        };
+        let addresses: Vec<_> = resolved.into_iter().map(|ip| SocketAddr::new(ip.to_canonical(), port)).collect();
+        match addresses.iter().find(|address| !is_public(address.ip()) && !self.lists(host, **address)) {
+            Some(_) => {
+                Err(format!("{host} is a local or private address, and is not listed in allow_private under [network]"))
+            }
+            None => Ok(upstream
+                .filter(|_| addresses.iter().all(|address| !address.ip().is_loopback()))
+                .unwrap_or(Route::Direct(addresses))),
+        }
+    }
+}
+
+fn is_public(address: IpAddr) -> bool {
+    static RANGES: LazyLock<Vec<IpNet>> =
+        LazyLock::new(|| NOT_PUBLIC.split_whitespace().filter_map(|range| range.parse().ok()).collect());
+    let embedded = |high: u16, low: u16| is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
+    let global = match address {
+        IpAddr::V4(_) => true,
+        // NAT64 and 6to4 lead to an IPv4 address.
+        IpAddr::V6(address) => match address.segments() {
+            [0x64, 0xff9b, 0, 0, 0, 0, high, low] | [0x2002, high, low, ..] => embedded(high, low),
+            [first, ..] => first & 0xe000 == 0x2000,
+        },
+    };
+    global && !RANGES.iter().any(|range| range.contains(&address))
+}

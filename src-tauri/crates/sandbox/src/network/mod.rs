@@ -1,0 +1,9 @@
+//! Network by permission. The sandbox has none; a relay carries its proxy connections out to this process.
+
+mod addresses;
+mod proxy;
+mod relay;
+
+pub use addresses::{Addresses, Resolver, SystemResolver};
+pub use proxy::{Dialer, Proxy, Stream, SystemDialer};
+pub(crate) use relay::{PROXY_URL, Relay};

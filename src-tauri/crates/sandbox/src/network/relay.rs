@@ -1,0 +1,175 @@
+//! The host's end of `relay.py`. Its frames are untrusted, so every size and count is bounded.
+
+use super::Proxy;
+use crate::resident::{Host, Pipes};
+use futures::StreamExt;
+use std::collections::HashMap;
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream};
+use tokio::sync::{Semaphore, mpsc};
+use tokio_util::io::StreamReader;
+use tokio_util::task::AbortOnDropHandle;
+
+pub(crate) const PROXY_URL: &str = "http://127.0.0.1:3128";
+const PORT: &str = "3128";
+const SCRIPT: &str = include_str!("relay.py");
+const START_TIME: Duration = Duration::from_secs(20);
+
+const READY: u8 = 0;
+const OPEN: u8 = 1;
+const DATA: u8 = 2;
+const END: u8 = 3;
+const CLOSE: u8 = 4;
+const CREDIT: u8 = 5;
+
+const WINDOW: usize = 1 << 20;
+const CHUNK: usize = 64 << 10;
+const MAX_CONNECTIONS: usize = 256;
+
+struct Frame {
+    kind: u8,
+    connection: u32,
+    payload: Vec<u8>,
+}
+
+/// Ends with all its connections when it is dropped.
+pub(crate) struct Relay(AbortOnDropHandle<io::Result<()>>);
+
+impl Relay {
+    /// `None` if it cannot run there, as in an image without Python.
+    pub async fn start(host: &dyn Host, proxy: Arc<Proxy>) -> Option<Self> {
+        // Under another name, and from a file, so that the agent's `pkill python` or `pkill -f` passes it by.
+        let load = format!(
+            r#"head -c {} >"$0/relay" && ln -sf "$(type -P python3)" "$0/relay-host" && exec "$0/relay-host" -I "$0/relay" {PORT} 2>/dev/null"#,
+            SCRIPT.len()
+        );
+        let Pipes { mut input, output } = host.spawn(&load).await.ok()?;
+        let mut output = StreamReader::new(output.map(|bytes| io::Result::Ok(io::Cursor::new(bytes))));
+        let greeting = async {
+            input.write_all(SCRIPT.as_bytes()).await.and(input.flush().await)?;
+            read_frame(&mut output).await
+        };
+        tokio::time::timeout(START_TIME, greeting).await.ok()?.ok().filter(|frame| frame.kind == READY)?;
+
+        let (outgoing, mut to_send) = mpsc::channel::<Frame>(64);
+        let write = async move {
+            while let Some(Frame { kind, connection, payload }) = to_send.recv().await {
+                let length = payload.len() as u32;
+                input
+                    .write_all(&[&[kind][..], &connection.to_be_bytes(), &length.to_be_bytes(), &payload].concat())
+                    .await?;
+                input.flush().await?;
+            }
+            Ok(())
+        };
+        let carry = async move {
+            tokio::select! { ended = write => ended, ended = dispatch(output, outgoing, proxy) => ended }
+        };
+        Some(Self(AbortOnDropHandle::new(tokio::spawn(carry))))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.0.is_finished()
+    }
+}
+
+async fn read_frame(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
+    let (kind, connection, length) = (from.read_u8().await?, from.read_u32().await?, from.read_u32().await? as usize);
+    if length > CHUNK {
+        return Err(io::Error::other("a frame is too long"));
+    }
+    let mut payload = vec![0; length];
+    from.read_exact(&mut payload).await?;
+    Ok(Frame { kind, connection, payload })
+}
+
+struct Connection {
+    /// `None` once the client has sent everything.
+    incoming: Option<mpsc::UnboundedSender<Vec<u8>>>,
+    /// What each side may still send.
+    their_credit: Arc<Semaphore>,
+    our_credit: Arc<Semaphore>,
+    _task: AbortOnDropHandle<()>,
+}
+
+async fn dispatch(
+    mut from: impl AsyncRead + Unpin,
+    outgoing: mpsc::Sender<Frame>,
+    proxy: Arc<Proxy>,
+) -> io::Result<()> {
+    let mut connections = HashMap::<u32, Connection>::new();
+    loop {
+        let Frame { kind, connection: number, payload } = read_frame(&mut from).await?;
+        let full = connections.len() >= MAX_CONNECTIONS;
+        match (kind, connections.get_mut(&number)) {
+            (OPEN, None) if full => drop(outgoing.send(Frame { kind: CLOSE, connection: number, payload }).await),
+            (OPEN, None) => drop(connections.insert(number, Connection::open(number, outgoing.clone(), proxy.clone()))),
+            (DATA, Some(connection)) => {
+                let room = connection.their_credit.try_acquire_many(payload.len().max(1) as u32);
+                room.map_err(|_| io::Error::other("the window was overrun"))?.forget();
+                connection.incoming.iter().for_each(|incoming| drop(incoming.send(payload.clone())));
+            }
+            (CREDIT, Some(Connection { our_credit, .. })) => {
+                let amount = payload.try_into().map_or(0, u32::from_be_bytes) as usize;
+                our_credit.add_permits(amount.min(WINDOW.saturating_sub(our_credit.available_permits())));
+            }
+            (END, Some(connection)) => connection.incoming = None,
+            (CLOSE, _) => drop(connections.remove(&number)),
+            _ => {}
+        }
+    }
+}
+
+impl Connection {
+    fn open(number: u32, outgoing: mpsc::Sender<Frame>, proxy: Arc<Proxy>) -> Self {
+        let (their_credit, our_credit) = (Arc::new(Semaphore::new(WINDOW)), Arc::new(Semaphore::new(WINDOW)));
+        let (incoming, received) = mpsc::unbounded_channel();
+        let pump = Pump { number, outgoing, their_credit: their_credit.clone(), our_credit: our_credit.clone() };
+        let task = tokio::spawn(async move {
+            let (client, near_end) = tokio::io::duplex(2 * CHUNK);
+            let (served, ()) = tokio::join!(proxy.serve(client), pump.run(near_end, received));
+            served.unwrap_or_else(|error| tracing::debug!(%error, "a relayed connection broke"));
+            pump.send(CLOSE, Vec::new()).await;
+        });
+        Self { incoming: Some(incoming), their_credit, our_credit, _task: AbortOnDropHandle::new(task) }
+    }
+}
+
+/// Moves one connection's bytes between frames and the proxy.
+struct Pump {
+    number: u32,
+    outgoing: mpsc::Sender<Frame>,
+    their_credit: Arc<Semaphore>,
+    our_credit: Arc<Semaphore>,
+}
+
+impl Pump {
+    async fn send(&self, kind: u8, payload: Vec<u8>) {
+        let _ = self.outgoing.send(Frame { kind, connection: self.number, payload }).await;
+    }
+
+    async fn run(&self, stream: DuplexStream, mut received: mpsc::UnboundedReceiver<Vec<u8>>) {
+        let (mut from_proxy, mut to_proxy) = tokio::io::split(stream);
+        let upload = async {
+            while let Some(data) = received.recv().await {
+                // What the proxy no longer wants is dropped, so that the client gets as far as reading the answer.
+                let _ = to_proxy.write_all(&data).await;
+                self.their_credit.add_permits(data.len());
+                self.send(CREDIT, (data.len() as u32).to_be_bytes().into()).await;
+            }
+            let _ = to_proxy.shutdown().await;
+        };
+        let download = async {
+            let mut buffer = Vec::with_capacity(CHUNK);
+            while from_proxy.read_buf(&mut buffer).await.is_ok_and(|length| length > 0) {
+                let Ok(room) = self.our_credit.acquire_many(buffer.len() as u32).await else { break };
+                room.forget();
+                self.send(DATA, std::mem::replace(&mut buffer, Vec::with_capacity(CHUNK))).await;
+            }
+            self.send(END, Vec::new()).await;
+        };
+        tokio::join!(upload, download);
+    }
+}
