@@ -2,20 +2,24 @@
 
 mod approvals;
 mod budget;
+mod checkpoints;
 mod command_line;
 mod configuration;
 mod crashes;
 mod docker;
+mod edits;
 mod grants;
 mod hooks;
 mod log;
 mod models;
+mod network;
 mod policy;
 mod policy_editor;
 mod runs;
 mod shell;
 mod slack;
 mod tools;
+mod web;
 mod window;
 mod window_policy;
 mod working_copy;

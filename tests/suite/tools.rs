@@ -26,7 +26,7 @@ async fn the_file_tools_work_on_the_copy_and_leave_the_folder_alone() {
         scene.model.results(),
         [
             "old.txt\nsrc/\nsrc/app.py",
-            "src/app.py:1:def one():",
+            "src/app.py:1: def one():\n[Read a range with read_file.]",
             "    return 1\n\n[Lines 2 to 2 of 3. Go on with offset=3.]",
             "Changed src/app.py (+1 -1 lines).",
             &format!("Created {odd} (+1 -0 lines)."),
@@ -157,4 +157,60 @@ async fn the_worker_survives_careless_commands_and_is_restarted_after_fatal_ones
     assert_eq!(results[..3], ["alive\n[exit 0]", "alive\n[exit 0]", "[exit 3]"]);
     assert_contains!(results[3], "Interrupted", "may have had effects");
     assert_eq!((results[4].as_str(), scene.outcomes(&run).await[3].as_str()), ("kept\n[exit 0]", "interrupted"));
+}
+
+#[tokio::test]
+async fn python_drafts_and_the_file_editor() {
+    let python = |code: &str| call("run_python", json!({ "code": code }));
+    let editor = |input| call("sandbox_file_editor", input);
+    let scene = Scene::new([
+        call("write_draft", json!({ "path": "plan.md", "content": "# Plan\n" })),
+        call("write_draft", json!({ "path": "plan.py", "content": "" })),
+        editor(json!({ "command": "create", "path": "/workspace/lib.py", "file_text": "a = 1\nb = 2" })),
+        editor(json!({ "command": "create", "path": "/workspace/lib.py", "file_text": "" })),
+        editor(json!({ "command": "insert", "path": "/workspace/lib.py", "insert_line": 2, "new_str": "c = 3" })),
+        editor(json!({ "command": "str_replace", "path": "/workspace/lib.py", "old_str": "a = 1\n" })),
+        editor(json!({ "command": "view", "path": "/workspace/lib.py", "view_range": [2, -1] })),
+        editor(json!({ "command": "view", "path": "/workspace" })),
+        call("search_files", json!({ "pattern": " = " })),
+        python("import lib\nprint('it\\'s', lib.b + lib.c)"),
+        python("print('x' * 100_000, 'end')"),
+    ])
+    .await;
+    scene.finish("autonomous").await;
+
+    let results = scene.model.results();
+    assert_contains!(results[1], "must end in .md");
+    assert_contains!(results[3], "lib.py exists");
+    assert_eq!(
+        results[6..10],
+        ["     2\tc = 3", "lib.py\nplan.md", "lib.py:1-2: b = 2\n[Read a range with read_file.]", "it's 5\n[exit 0]"]
+    );
+    assert!(
+        results[10].starts_with("[Only the end")
+            && results[10].ends_with("x end\n[exit 0]")
+            && results[10].len() < 4_200
+    );
+}
+
+#[tokio::test]
+async fn the_file_editor_is_bound_by_the_file_tools_forbids_but_needs_only_its_own_permit() {
+    let create =
+        |path: &str| call("sandbox_file_editor", json!({ "command": "create", "path": path, "file_text": "x" }));
+    let scene = Scene::new([create("/workspace/ci/deploy"), create("/workspace/notes")]).await;
+    let policy = scene.policy(
+        r#"permit (principal, action == Action::"sandbox_file_editor", resource);
+           forbid (principal, action == Action::"write_file", resource) when { context.input.path like "ci/*" };"#,
+    );
+    assert_eq!(scene.outcomes(&scene.finish(&policy).await).await, ["denied", "done"]);
+}
+
+#[tokio::test]
+async fn running_out_of_memory_is_named() {
+    let scene = Scene::new([bash("python3 -c 'x = b\"x\" * (600 << 20)'"), bash("kill -9 $$")]).await;
+    scene.write_config(&scene.config().replace("[sandbox]", "[sandbox]\nmemory_mb = 128"));
+    scene.finish("autonomous").await;
+
+    assert_contains!(scene.model.results()[0], "ran out of memory");
+    assert_eq!(scene.model.results()[1], "[exit 137]");
 }

@@ -19,6 +19,10 @@ export type Commands = {
   send_message: { params: { run: string; text: string }; result: null };
   stop_run: { params: { run: string }; result: null };
   answer: { params: { id: string; response: Response }; result: null };
+  /** Null while the run has no container. Takes a second or two. */
+  sandbox_activity: { params: { run: string }; result: ContainerActivity | null };
+  /** Ends the process with its descendants. */
+  kill_process: { params: { run: string; pid: number }; result: null };
   /** The narrowest first. Empty if no grant may answer this approval. */
   grant_offers: { params: { approval: string }; result: Array<Offer> };
   grant_reach: { params: { approval: string; grant: GrantDraft }; result: GrantReach };
@@ -35,6 +39,11 @@ export type Commands = {
   review: { params: { run: string }; result: Review };
   /** Refused with the code `busy` while the run is going. */
   apply: { params: { run: string; files: Array<Reviewed> }; result: Applied };
+  /** `applied` lists the files that were put back. */
+  undo_apply: { params: { run: string }; result: Applied };
+  checkpoint_diff: { params: { run: string; checkpoint: string }; result: Array<FileDiff> };
+  /** Puts the copy back to before that step. Refused with the code `busy` while the run is going. */
+  rewind: { params: { run: string; checkpoint: string }; result: null };
   discard: { params: { run: string }; result: null };
   settings: { params: Record<string, never>; result: Settings };
   checkup: { params: Record<string, never>; result: Array<Check> };
@@ -108,6 +117,12 @@ export type Check = { name: string, health: Health, detail: string, remedy: stri
 
 export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "workspace" | "storage" | "hook" | "busy" | "settled";
 
+export type ContainerActivity = { 
+/**
+ * 100 is one core.
+ */
+cpu_percent: number, memory_bytes: number, memory_limit_bytes: number, processes: Array<Process>, };
+
 export type Decision = "approve" | "deny";
 
 /**
@@ -156,6 +171,8 @@ digest: string, obstacle: Obstacle | null,
  * Reasons to look twice.
  */
 cautions: Array<string>, };
+
+export type FileDiff = { path: string, change: ChangeKind, diff: Diff, };
 
 export type GateState = "unused" | "passed" | "waiting" | "refused";
 
@@ -315,7 +332,7 @@ description: string,
  */
 problem: Problem | null, };
 
-export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "arguments", json: string, };
+export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, } | { "kind": "arguments", json: string, };
 
 /**
  * Dollars for a million tokens. A cache price that is left out equals the input price.
@@ -328,6 +345,8 @@ export type Price = { input: Money, output: Money, cache_read: Money | null, cac
 export type PriceDraft = { input: string, output: string, cache_read: string, cache_write: string, };
 
 export type Problem = { code: Code, message: string, remedy: string | null, };
+
+export type Process = { pid: number, parent: number, command: string, };
 
 export type Replay = { calls: number, 
 /**
@@ -356,7 +375,11 @@ export type Review = { files: Array<FileChange>,
 /**
  * New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
  */
-ignored: Array<string>, left_out: Array<LeftOut>, };
+ignored: Array<string>, left_out: Array<LeftOut>, 
+/**
+ * Whether there is an Apply to take back.
+ */
+can_undo: boolean, };
 
 /**
  * A change as the user saw it.
@@ -373,7 +396,11 @@ ending: Ending | null,
 /**
  * The id of the approval that the run has yet to take an answer to.
  */
-approval: string | null, setup: Setup, cost_usd: Money, reserved_usd: Money, budget_usd: Money, 
+approval: string | null, 
+/**
+ * Whether a tool is executing, which it may be while a connection is asked about.
+ */
+call_running: boolean, setup: Setup, cost_usd: Money, reserved_usd: Money, budget_usd: Money, 
 /**
  * Model calls that gave a reply.
  */
@@ -490,11 +517,17 @@ result: string, state: StepState, gates: Gates | null,
 /**
  * Who or what decided, such as "allowed by read-workspace".
  */
-verdict: string, cost_usd: Money | null, started_at: Timestamp, 
+verdict: string, cost_usd: Money | null, 
+/**
+ * Set if the step changed files in the working copy.
+ */
+checkpoint: StepCheckpoint | null, started_at: Timestamp, 
 /**
  * When the wait for a person ended. The step worked from then on.
  */
 answered_at: Timestamp | null, ended_at: Timestamp | null, };
+
+export type StepCheckpoint = { id: string, changes: ChangeCount, };
 
 export type StepDetail = { 
 /**

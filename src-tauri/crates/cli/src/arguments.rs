@@ -44,6 +44,8 @@ pub enum Command {
     Diff { run: String },
     /// Write a run's changes to your folder
     Apply { run: String },
+    /// Take a run's last apply back out of your folder
+    Undo { run: String },
     /// Delete a run's working copy
     Discard { run: String },
     /// List the calls that wait for an answer

@@ -12,7 +12,7 @@ use paddock_core::hooks::Registry;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
 use paddock_engine::{
-    ApprovalChannel, Engine, Front, Health, Home, NewRun, Response, Resume, Reviewed, Severity, Slack,
+    Applied, ApprovalChannel, Engine, Front, Health, Home, NewRun, Response, Resume, Reviewed, Severity, Slack,
 };
 use print::{note, say};
 use std::process::ExitCode;
@@ -74,6 +74,7 @@ async fn execute(command: Command) -> Result<Exit> {
             return follow::follow(&engine, invocation, seen, &options).await;
         }
         Command::Apply { run } => return apply(&engine, &run).await,
+        Command::Undo { run } => return Ok(report("restored", &engine.undo_apply(&run).await?)),
         Command::Doctor => return Ok(doctor(&engine).await),
         Command::Policy(PolicyCommand::Check { file }) => return check_policy(&engine, &file),
         Command::Policy(PolicyCommand::Replay { file, json }) => {
@@ -125,13 +126,16 @@ async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
 async fn apply(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
     let files =
         engine.review(run).await?.files.into_iter().map(|file| Reviewed { path: file.path, digest: file.digest });
-    let outcome = engine.apply(run, files.collect()).await?;
-    outcome.applied.iter().for_each(|path| note(format!("applied  {path}")));
+    Ok(report("applied ", &engine.apply(run, files.collect()).await?))
+}
+
+fn report(verb: &str, outcome: &Applied) -> Exit {
+    outcome.applied.iter().for_each(|path| note(format!("{verb} {path}")));
     outcome.skipped.iter().for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
     if outcome.applied.is_empty() && outcome.skipped.is_empty() {
         note("There are no changes to apply.");
     }
-    Ok(if outcome.skipped.is_empty() { Exit::Done } else { Exit::Failed })
+    if outcome.skipped.is_empty() { Exit::Done } else { Exit::Failed }
 }
 
 fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {

@@ -1,6 +1,7 @@
 //! The stored format of a run. Later versions may add types and fields, and must read all of these.
 
 use crate::approval::{Answer, Approval};
+use crate::diff::Diff;
 use crate::message::{Message, Outcome};
 use crate::model::{StopReason, Usage};
 use crate::policy::{Judgement, PolicyRequest, Rulebook};
@@ -143,10 +144,29 @@ pub enum Body {
         allowed: bool,
     },
 
+    /// What a call changed in the working copy.
+    CheckpointTaken {
+        call: String,
+        changes: ChangeCount,
+    },
+    /// The copy was put back to before the checkpoint `to`. `call` names the rewind's own checkpoint.
+    Rewound {
+        to: String,
+        call: String,
+        changes: ChangeCount,
+    },
+    /// Something to tell the model as soon as its open calls have their results.
+    NoticeQueued {
+        text: String,
+    },
+
     ChangesMeasured {
         changes: ChangeCount,
     },
     ChangesApplied {
+        paths: Vec<String>,
+    },
+    ApplyUndone {
         paths: Vec<String>,
     },
     ChangesDiscarded,
@@ -252,4 +272,15 @@ pub struct ChangeCount {
     pub files: u64,
     pub added: u64,
     pub removed: u64,
+}
+
+impl<'a> FromIterator<&'a Diff> for ChangeCount {
+    fn from_iter<I: IntoIterator<Item = &'a Diff>>(diffs: I) -> Self {
+        let add = |sum: Self, diff: &Diff| Self {
+            files: sum.files + 1,
+            added: sum.added + diff.added,
+            removed: sum.removed + diff.removed,
+        };
+        diffs.into_iter().fold(Self::default(), add)
+    }
 }

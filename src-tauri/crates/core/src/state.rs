@@ -28,6 +28,8 @@ pub struct RunState {
     pub executions: HashMap<String, u64>,
     /// The hosts and ports that this run has been let through to.
     pub approved_hosts: HashSet<(String, u16)>,
+    /// What the model has yet to be told.
+    pub notices: VecDeque<String>,
     pub call_ids: HashSet<String>,
     /// What the model said aloud in its last reply.
     pub last_said: String,
@@ -52,6 +54,7 @@ impl RunState {
                 self.tools.clone_from(tools);
             }
             Body::MessageAdded { message, .. } => self.add(message),
+            Body::NoticeQueued { text } => self.notices.push_back(text.clone()),
             Body::BeforeModelCall { .. } => self.model_call_open = true,
             Body::AfterModelCall { usage, .. } => {
                 self.model_call_open = false;
@@ -95,7 +98,8 @@ impl RunState {
                 self.open_calls.retain(|open| open.id != *call);
                 self.first_asked = None;
             }
-            Message::User { .. } | Message::Notice { .. } => {}
+            Message::Notice { text } => self.notices.retain(|queued| queued != text),
+            Message::User { .. } => {}
         }
         self.messages.push(message.clone());
     }

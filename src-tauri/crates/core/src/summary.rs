@@ -117,6 +117,7 @@ impl RunSummary {
             }
             Body::ChangesMeasured { changes } => self.changes = *changes,
             Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
+            Body::ApplyUndone { paths } => self.applied_files = self.applied_files.saturating_sub(paths.len() as u64),
             Body::ChangesDiscarded => (self.discarded, self.changes) = (true, ChangeCount::default()),
             _ => {}
         }

@@ -22,6 +22,11 @@ pub struct ToolSpec {
 pub trait Tool: Send + Sync {
     fn spec(&self) -> ToolSpec;
 
+    /// Spares the step a checkpoint.
+    fn only_reads(&self) -> bool {
+        false
+    }
+
     /// Checks the arguments and returns the one spelling that policy, people and the tool will see.
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError>;
 

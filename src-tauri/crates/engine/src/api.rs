@@ -2,13 +2,14 @@
 
 use crate::views::{Overview, RunView, StepDetail};
 use crate::{
-    Applied, Check, Defaults, Diagnostic, Engine, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun, Offer,
-    PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, Settings, SlackDraft, Source, ToolInfo, Trial,
-    TrialCall, Update,
+    Applied, Check, Defaults, Diagnostic, Engine, FileDiff, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun,
+    Offer, PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, Settings, SlackDraft, Source, ToolInfo,
+    Trial, TrialCall, Update,
 };
 use paddock_core::problem::Explain;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
+use paddock_sandbox::docker::ContainerActivity;
 use serde::Deserialize;
 use serde_json::Value;
 use std::any::TypeId;
@@ -69,6 +70,11 @@ commands! { engine;
     stop_run(run: String) -> () { engine.stop(&run).await? }
     answer(id: String, response: Response) -> () { engine.answer(&id, response, "window").await? }
 
+    /// Null while the run has no container. Takes a second or two.
+    sandbox_activity(run: String) -> Option<ContainerActivity> { engine.sandbox_activity(&run).await? }
+    /// Ends the process with its descendants.
+    kill_process(run: String, pid: u32) -> () { engine.kill_process(&run, pid).await? }
+
     /// The narrowest first. Empty if no grant may answer this approval.
     grant_offers(approval: String) -> Vec<Offer> { engine.grant_offers(&approval).await? }
     grant_reach(approval: String, grant: GrantDraft) -> GrantReach { engine.grant_reach(&approval, grant).await? }
@@ -87,6 +93,11 @@ commands! { engine;
     review(run: String) -> Review { engine.review(&run).await? }
     /// Refused with the code `busy` while the run is going.
     apply(run: String, files: Vec<Reviewed>) -> Applied { engine.apply(&run, files).await? }
+    /// `applied` lists the files that were put back.
+    undo_apply(run: String) -> Applied { engine.undo_apply(&run).await? }
+    checkpoint_diff(run: String, checkpoint: String) -> Vec<FileDiff> { engine.checkpoint_diff(&run, checkpoint).await? }
+    /// Puts the copy back to before that step. Refused with the code `busy` while the run is going.
+    rewind(run: String, checkpoint: String) -> () { engine.rewind(&run, checkpoint).await? }
     discard(run: String) -> () { engine.discard(&run).await? }
 
     settings() -> Settings { engine.settings().await? }

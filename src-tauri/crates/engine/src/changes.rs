@@ -45,11 +45,25 @@ impl Engine {
         ownership.journal.commit().await.map(|()| outcome)
     }
 
+    /// Takes the last Apply back out of the user's folder.
+    pub async fn undo_apply(self: &Arc<Self>, run: &str) -> Result<Applied> {
+        let mut ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.state().summary);
+        let outcome = if copy.exists() { blocking(move || copy.undo_apply()).await? } else { Applied::default() };
+        if outcome == Applied::default() {
+            return Err(Problem::new(Code::Usage, "This run has no Apply that can be undone."));
+        }
+        ownership.journal.record(Body::ApplyUndone { paths: outcome.applied.clone() });
+        self.measure_changes(&mut ownership.journal).await;
+        ownership.journal.commit().await.map(|()| outcome)
+    }
+
     pub async fn discard(self: &Arc<Self>, run: &str) -> Result<()> {
         let mut ownership = self.claim_at_rest(run).await?;
         let copy = self.working_copy(&ownership.journal.state().summary);
         blocking(move || copy.discard()).await?;
         ownership.journal.record(Body::ChangesDiscarded);
+        ownership.journal.record(Body::NoticeQueued { text: crate::prompt::FRESH_COPY.into() });
         ownership.journal.commit().await
     }
 

@@ -1,6 +1,7 @@
 //! Driving an owned run: sandbox up, agent loop, sandbox down.
 
 use crate::approvals::StoreInbox;
+use crate::checkpoints::BackgroundSnapshots;
 use crate::live::OwnedRun;
 use crate::ownership::Ownership;
 use crate::plan::Plan;
@@ -10,7 +11,7 @@ use paddock_core::agent::Agent;
 use paddock_core::event::{Body, Ending};
 use paddock_core::journal::{Delta, Journal};
 use paddock_core::sandbox::{Command, Sandbox};
-use paddock_sandbox::copy::{Description, GitHistory};
+use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, USERS_EDITS};
 use paddock_sandbox::docker::{ContainerSpec, ManagedContainer};
 use paddock_sandbox::network::{Proxy, SystemDialer};
 use paddock_sandbox::resident::Resident;
@@ -102,7 +103,7 @@ impl Driver {
         stop.run_until_cancelled(plan.docker.ensure_image(&summary.setup.image, &report))
             .await
             .ok_or(Ending::Stopped)??;
-        let description = self.ensure_copy(journal).await?;
+        let (description, checkpoints) = self.ensure_copy(journal).await?;
 
         report(Delta::Progress { label: "Starting the container".into(), fraction: None });
         let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
@@ -129,7 +130,7 @@ impl Driver {
                 owned: self.owned.clone(),
             }),
             system_prompt: prompt::system_prompt(&description, network),
-            notice: summary.discarded.then(|| prompt::FRESH_COPY.into()),
+            snapshots: Arc::new(BackgroundSnapshots::new(checkpoints)),
             max_output_tokens: plan.max_output_tokens,
             max_steps: plan.config.budget.max_steps.get(),
             approval_timeout: plan
@@ -141,16 +142,31 @@ impl Driver {
         })
     }
 
-    async fn ensure_copy(&self, journal: &Journal) -> Result<Description> {
+    /// Makes the copy, or brings the user's later edits into the one that is there.
+    async fn ensure_copy(&self, journal: &mut Journal) -> Result<(Description, Checkpoints)> {
         let copy = self.engine.working_copy(&journal.state().summary);
         let (policy, stop, log) = (self.plan.policy.clone(), self.owned.stop.clone(), journal.log());
-        blocking(move || {
+        // A call that is still open was made, and perhaps approved, with the files as they are.
+        let between_steps = journal.state().open_calls.is_empty();
+        let (description, checkpoints, edited) = blocking(move || {
+            let mut edited = Vec::new();
             if !copy.exists() {
                 copy.create(&policy.forbids(), &stop, &|delta| log.stream(delta))?;
+            } else if between_steps {
+                copy.checkpoints()?.take("stragglers")?;
+                edited = copy.refresh(&policy.forbids())?;
             }
-            copy.describe()
+            let mut checkpoints = copy.checkpoints()?;
+            if !edited.is_empty() {
+                checkpoints.take(USERS_EDITS)?;
+            }
+            Ok((copy.describe()?, checkpoints, edited))
         })
-        .await
+        .await?;
+        if !edited.is_empty() {
+            journal.record(Body::NoticeQueued { text: prompt::edited_by_user(&edited) });
+        }
+        Ok((description, checkpoints))
     }
 
     /// Gives a copy without history a repository of its own, so that `git diff` works. An image may lack git.

@@ -1,9 +1,11 @@
 //! Puts the parts together. This is the one API that the window and the command line call.
 
+mod activity;
 pub mod api;
 mod approvals;
 mod changes;
 mod channels;
+mod checkpoints;
 mod checkup;
 mod config;
 mod driver;
@@ -31,7 +33,7 @@ pub use grants::{GrantDraft, GrantReach, ListedGrant};
 pub use home::Home;
 pub use live::{Live, Update};
 pub use paddock_policy::{Diagnostic, Offer, Severity, Source};
-pub use paddock_sandbox::copy::{Applied, FileChange, Obstacle, Review, Reviewed};
+pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review, Reviewed};
 pub use paddock_store::Scope;
 pub use policy_editor::{PolicyFile, ToolInfo, Trial, TrialCall};
 pub use replay::Replay;

@@ -2,7 +2,7 @@
 
 use paddock_sandbox::copy::{Description, GitHistory};
 
-const MOST_LEFT_OUT: usize = 30;
+const MOST_PATHS: usize = 30;
 
 pub(crate) const FRESH_COPY: &str = "The user discarded the working copy. /workspace is a fresh copy of their folder, without changes that they did not apply.";
 
@@ -23,9 +23,24 @@ pub(crate) fn system_prompt(copy: &Description, network: bool) -> String {
         prompt.push_str("\nThe repository's history is not available here.");
     }
     if !copy.left_out.is_empty() {
-        let paths: Vec<_> = copy.left_out.iter().take(MOST_LEFT_OUT).map(|left| format!("{:?}", left.path)).collect();
-        let more = if copy.left_out.len() > MOST_LEFT_OUT { " and more" } else { "" };
-        prompt.push_str(&format!("\nLeft out of the copy: {}{more}.", paths.join(", ")));
+        let paths: Vec<_> = copy.left_out.iter().map(|left| left.path.clone()).collect();
+        prompt.push_str(&format!("\nLeft out of the copy: {}.", listed(&paths)));
     }
     prompt
+}
+
+pub(crate) fn rewound(paths: &[String]) -> String {
+    format!(
+        "The user rewound the workspace to an earlier step. These files are not as you left them: {}.",
+        listed(paths)
+    )
+}
+
+pub(crate) fn edited_by_user(paths: &[String]) -> String {
+    format!("The user has changed these files since, and /workspace now has their edits: {}.", listed(paths))
+}
+
+fn listed(paths: &[String]) -> String {
+    let quoted: Vec<_> = paths.iter().take(MOST_PATHS).map(|path| format!("{path:?}")).collect();
+    quoted.join(", ") + if paths.len() > MOST_PATHS { " and more" } else { "" }
 }

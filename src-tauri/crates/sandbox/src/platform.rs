@@ -45,8 +45,37 @@ pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
 }
 
 /// Changes whenever a file does. No program can set the change time back.
-pub(crate) fn stamp(metadata: &Metadata) -> [i64; 4] {
+pub(crate) type Stamp = [i64; 4];
+
+pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     [metadata.len() as i64, metadata.ino() as i64, metadata.ctime(), metadata.ctime_nsec()]
+}
+
+/// The kernel's clock ticks coarsely, so a file that has only just changed can change again under the same stamp.
+pub(crate) fn has_settled([_, _, seconds, nanos]: &Stamp) -> bool {
+    paddock_core::Timestamp::now().millis() - (seconds * 1_000 + nanos / 1_000_000) > 20
+}
+
+/// Best effort, like [`take_owner_from`].
+pub(crate) fn inherit_owner(parent: &Dir, name: &str) {
+    use rustix::fs::{AtFlags, Gid, Uid, chownat};
+    if let Ok(like) = parent.dir_metadata() {
+        let _ = chownat(
+            parent,
+            name,
+            Some(Uid::from_raw(like.uid())),
+            Some(Gid::from_raw(like.gid())),
+            AtFlags::SYMLINK_NOFOLLOW,
+        );
+    }
+}
+
+/// Shares the blocks of `source` where the file system can, and says whether it did.
+pub(crate) fn reflink(source: &cap_std::fs::File, target: &File) -> bool {
+    #[cfg(target_os = "linux")]
+    return rustix::fs::ioctl_ficlone(target, source).is_ok();
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 /// Follows no link, and does not wait on a file that has been swapped for a pipe.

@@ -37,6 +37,10 @@ impl Tool for ReadFile {
         READ_FILE.spec()
     }
 
+    fn only_reads(&self) -> bool {
+        true
+    }
+
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
         let mut input = input.clone();
         // Models that count from zero mean the start.
@@ -123,6 +127,10 @@ impl Tool for ListFiles {
         LIST_FILES.spec()
     }
 
+    fn only_reads(&self) -> bool {
+        true
+    }
+
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
         LIST_FILES.normalise(input, sandbox).await
     }
@@ -168,6 +176,10 @@ grep -rnHIsZ -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" 
 impl Tool for SearchFiles {
     fn spec(&self) -> ToolSpec {
         SEARCH_FILES.spec()
+    }
+
+    fn only_reads(&self) -> bool {
+        true
     }
 
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {

@@ -1,7 +1,10 @@
 //! The agent loop. `Err(Ending)` is how any step ends the invocation early.
 
+mod checkpoint;
 mod model_call;
 mod tool_call;
+
+pub use checkpoint::Snapshots;
 
 use crate::approval::Inbox;
 use crate::event::{Body, Ending, Pause};
@@ -31,8 +34,7 @@ pub struct Agent {
     pub inbox: Arc<dyn Inbox>,
     /// Used only if the run has none yet.
     pub system_prompt: String,
-    /// Told to the model before the next message from a person.
-    pub notice: Option<String>,
+    pub snapshots: Arc<dyn Snapshots>,
     pub max_output_tokens: u64,
     /// Model calls in this invocation.
     pub max_steps: u32,
@@ -46,13 +48,14 @@ impl Agent {
     pub async fn invoke(mut self, journal: &mut Journal) -> Ending {
         self.tools.extend(self.registry.tools());
         let ending = self.work(journal).await.err().unwrap_or(Ending::Done);
+        self.finish_checkpoint(journal).await;
         for objection in self.registry.fire(&mut AfterInvocation { run: journal.state(), ending: &ending }).await {
             tracing::warn!(?objection, "a hook objected after the invocation had ended");
         }
         journal.commit().await.map_or_else(Ending::from, |()| ending)
     }
 
-    async fn work(&mut self, journal: &mut Journal) -> Result<(), Ending> {
+    async fn work(&self, journal: &mut Journal) -> Result<(), Ending> {
         self.initialise(journal).await?;
         let prompt = self.inbox.messages().await?.into_iter().map(|queued| queued.text).reduce(|a, b| a + "\n\n" + &b);
         journal.record(Body::BeforeInvocation { prompt: prompt.clone() });
@@ -83,14 +86,14 @@ impl Agent {
     }
 
     /// Settles the open calls and takes in new messages. Returns whether the model has anything to answer.
-    async fn catch_up(&mut self, journal: &mut Journal) -> Result<bool, Ending> {
+    async fn catch_up(&self, journal: &mut Journal) -> Result<bool, Ending> {
         while let Some(call) = journal.state().open_calls.front().cloned() {
             self.call_tool(journal, &call).await?;
         }
         if self.stop.is_cancelled() {
             return Err(Ending::Stopped);
         }
-        if let Some(text) = self.notice.take() {
+        while let Some(text) = journal.state().notices.front().cloned() {
             self.add_message(journal, Message::Notice { text }, None).await?;
         }
         for queued in self.inbox.messages().await? {

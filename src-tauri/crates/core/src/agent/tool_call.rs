@@ -15,6 +15,7 @@ impl Agent {
         if self.stop.is_cancelled() {
             return Err(Ending::Stopped);
         }
+        self.finish_checkpoint(journal).await;
         let (mut output, mut ending) = match gate::pass(self, journal, call).await {
             Ok(passage) => (self.execute(journal, call, passage).await?, None),
             Err(Refusal::Result(output)) => (output, None),
@@ -58,6 +59,9 @@ impl Agent {
             tool.execute(cleared, context).await
         };
         let (result, refusals) = tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
+        if !tool.only_reads() {
+            self.snapshots.begin(&call.id);
+        }
         let mut output = result.unwrap_or_else(|error| match error {
             ToolError::Failed(why) => ToolOutput::ended(Outcome::Failed, why),
             ToolError::SandboxLost(why) => ToolOutput::ended(

@@ -53,7 +53,7 @@ impl StepDetail {
                 Body::SandboxReady { left_out, .. } if !left_out.is_empty() => {
                     detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
                 }
-                Body::ChangesApplied { paths } => detail.text = paths.join("\n"),
+                Body::ChangesApplied { paths } | Body::ApplyUndone { paths } => detail.text = paths.join("\n"),
                 Body::AfterInvocation { ending: Ending::Failed { problem } } => detail.text = problem.to_string(),
                 Body::AfterInvocation { ending: Ending::Paused { pause } } => detail.text = pause.describe(),
                 _ => {}

@@ -78,6 +78,10 @@ fn other_row(body: &Body) -> (&'static str, String) {
         }
         Body::ChangesMeasured { changes } => ("changes_measured", count(changes.files as usize, "file", "files")),
         Body::ChangesApplied { paths } => ("changes_applied", paths.join(", ")),
+        Body::CheckpointTaken { changes, .. } => ("checkpoint_taken", count(changes.files as usize, "file", "files")),
+        Body::Rewound { changes, .. } => ("rewound", count(changes.files as usize, "file", "files")),
+        Body::NoticeQueued { text } => ("notice_queued", text.clone()),
+        Body::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
         Body::ChangesDiscarded => ("changes_discarded", String::new()),
         _ => ("event", String::new()),
     }

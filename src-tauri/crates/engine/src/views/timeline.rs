@@ -2,7 +2,7 @@
 
 use super::{describe_input, describe_usage, one_line};
 use paddock_core::approval::Decision;
-use paddock_core::event::{Body, Ending, Event, Screen};
+use paddock_core::event::{Body, ChangeCount, Ending, Event, Screen};
 use paddock_core::message::{Message, Outcome};
 use paddock_core::model::StopReason;
 use paddock_core::network::NETWORK_CONNECT;
@@ -27,6 +27,8 @@ pub struct Step {
     /// Who or what decided, such as "allowed by read-workspace".
     pub verdict: String,
     pub cost_usd: Option<Money>,
+    /// Set if the step changed files in the working copy.
+    pub checkpoint: Option<StepCheckpoint>,
     pub started_at: Timestamp,
     /// When the wait for a person ended. The step worked from then on.
     pub answered_at: Option<Timestamp>,
@@ -34,6 +36,12 @@ pub struct Step {
     /// The events that make up the step.
     #[serde(skip)]
     seqs: Vec<u64>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct StepCheckpoint {
+    pub id: String,
+    pub changes: ChangeCount,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -131,6 +139,7 @@ impl Timeline {
             | Body::ApprovalAnswered { call, .. }
             | Body::ApprovalWithdrawn { call, .. }
             | Body::ToolStarted { call, .. }
+            | Body::CheckpointTaken { call, .. }
             | Body::NetworkDecided { call, .. }
             | Body::AfterToolCall { call, .. }
             | Body::MessageAdded { message: Message::Tool { call, .. }, .. } => self.revise(self.step_of(call), event),
@@ -149,6 +158,15 @@ impl Timeline {
             }
             Body::BudgetChanged { budget_usd } => self.note(event, "Budget", format!("set to {budget_usd}")),
             Body::ChangesApplied { paths } => self.note(event, "Applied", count(paths.len(), "file", "files")),
+            Body::ApplyUndone { paths } => self.note(event, "Apply undone", count(paths.len(), "file", "files")),
+            Body::Rewound { to, call, changes } => {
+                let target = self.step_of(to).and_then(|index| self.steps.get(index));
+                let subject = target.map(|step| format!("to before {} {}", step.title, step.subject));
+                self.note(event, "Rewound", one_line(&subject.unwrap_or_default()));
+                self.calls.insert(call.clone(), self.last_index());
+                let checkpoint = (changes.files > 0).then(|| StepCheckpoint { id: call.clone(), changes: *changes });
+                self.steps.last_mut().into_iter().for_each(|step| step.checkpoint.clone_from(&checkpoint));
+            }
             Body::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
             Body::AfterInvocation { ending } => self.end(event, ending),
             _ => {}
@@ -171,6 +189,7 @@ impl Timeline {
             gates: (kind == StepKind::Tool).then(Gates::default),
             verdict: String::new(),
             cost_usd: None,
+            checkpoint: None,
             started_at: event.at,
             answered_at: None,
             ended_at: None,
@@ -303,6 +322,9 @@ impl Step {
                     self.verdict = "approved earlier in this run".into();
                 }
                 self.finish(event, if *allowed { StepState::Done } else { StepState::Denied });
+            }
+            Body::CheckpointTaken { call, changes } => {
+                self.checkpoint = Some(StepCheckpoint { id: call.clone(), changes: *changes })
             }
             Body::ToolStarted { .. } => gates.sandbox = GateState::Passed,
             Body::AfterToolCall { outcome, summary, .. } => {

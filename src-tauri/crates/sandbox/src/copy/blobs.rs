@@ -1,5 +1,7 @@
 //! Earlier contents of files, appended to one file, which is far quicker than a second tree.
 
+use super::Entry;
+use super::tree::Content;
 use crate::platform;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
@@ -23,13 +25,29 @@ impl Blobs {
         Ok(Self { end: file.metadata()?.len().into(), file })
     }
 
-    pub fn add(&self, bytes: &[u8]) -> io::Result<Blob> {
+    fn add(&self, bytes: &[u8]) -> io::Result<Blob> {
         let offset = self.end.fetch_add(bytes.len() as u64, Ordering::Relaxed);
         platform::write_at(&self.file, bytes, offset)?;
         Ok(Blob(offset, bytes.len() as u64))
     }
 
-    pub fn read(&self, Blob(offset, length): Blob) -> io::Result<Vec<u8>> {
+    pub fn store(&self, content: &Option<Content>) -> io::Result<Option<Entry>> {
+        content.as_ref().map(|content| self.entry(content)).transpose()
+    }
+
+    pub fn entry(&self, content: &Content) -> io::Result<Entry> {
+        Ok(Entry { kind: content.kind, blob: self.add(&content.bytes)?, stamp: None, source_stamp: None })
+    }
+
+    pub fn content(&self, entry: Option<Entry>) -> io::Result<Option<Content>> {
+        entry.map(|entry| Ok(Content { kind: entry.kind, bytes: self.read(entry.blob)? })).transpose()
+    }
+
+    pub fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
+    }
+
+    fn read(&self, Blob(offset, length): Blob) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; length as usize];
         platform::read_at(&self.file, &mut bytes, offset)?;
         Ok(bytes)

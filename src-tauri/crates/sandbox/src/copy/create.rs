@@ -2,7 +2,7 @@
 
 use super::blobs::Blobs;
 use super::git::{Repository, make_folder};
-use super::ignore_rules::IgnoreRules;
+use super::ignore_rules::{IgnoreRules, IgnoreSources};
 use super::tree::{self, Found, Kind};
 use super::{Entry, Forbids, GitHistory, LeftOut, Manifest, WorkingCopy, open};
 use crate::platform;
@@ -16,14 +16,19 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use tokio_util::sync::CancellationToken;
 
 const MAX_FILES: usize = 500_000;
+/// Below this, trying for a reflink costs more than it saves.
+const REFLINK_BYTES: usize = 64 << 10;
 const FILES_BETWEEN_REPORTS: usize = 500;
 
 /// What is in the user's folder, before policy has had its say.
 #[derive(Default)]
-struct Survey {
+pub(super) struct Survey {
     folders: Vec<String>,
-    files: Vec<(String, Metadata)>,
+    pub files: Vec<(String, Metadata)>,
     left_out: Vec<LeftOut>,
+    ignore: IgnoreSources,
+    repository: Option<Repository>,
+    tracked: Option<HashSet<String>>,
 }
 
 struct Copier<'a> {
@@ -50,15 +55,11 @@ impl WorkingCopy {
 
     fn make(&self, forbids: Forbids<'_>, stop: &CancellationToken, report: &(dyn Fn(Delta) + Sync)) -> io::Result<()> {
         let source = open(&self.folder)?;
-        let repository = Repository::around(&self.folder);
-        let tracked = repository.as_ref().and_then(Repository::tracked);
-        let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules).unwrap_or_default();
-        let mut rules = IgnoreRules::new(outer_rules, repository.is_none());
-        let Survey { folders, files, left_out } = self.survey(&source, &mut rules, tracked.as_ref())?;
+        let Survey { folders, files, left_out, ignore, repository, tracked } = self.survey(&source)?;
 
         make_folder(&self.files())?;
         folders.iter().try_for_each(|folder| make_folder(&self.files().join(folder)))?;
-        let mut manifest = Manifest { left_out, ignore: rules.sources, ..Manifest::default() };
+        let mut manifest = Manifest { left_out, ignore, ..Manifest::default() };
         let copier = Copier { copy: self, source, blobs: self.blobs()?, forbids };
         for (path, copied) in copier.copy_all(&files, stop, report)? {
             match copied {
@@ -83,13 +84,17 @@ impl WorkingCopy {
         self.save(&manifest)
     }
 
-    fn survey(&self, source: &Dir, rules: &mut IgnoreRules, tracked: Option<&HashSet<String>>) -> io::Result<Survey> {
+    pub(super) fn survey(&self, source: &Dir) -> io::Result<Survey> {
+        let repository = Repository::around(&self.folder);
+        let tracked = repository.as_ref().and_then(Repository::tracked);
+        let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules).unwrap_or_default();
+        let mut rules = IgnoreRules::new(outer_rules, repository.is_none());
         let enter = |rules: &mut IgnoreRules, folder: &str| {
             if let Ok(Some(file)) = tree::look(source, format!("{folder}/.gitignore").trim_start_matches('/')) {
                 rules.add(folder, &String::from_utf8_lossy(&file.bytes));
             }
         };
-        enter(rules, "");
+        enter(&mut rules, "");
         let mut survey = Survey::default();
         // Ignored folders that are entered only for the tracked files in them.
         let mut ignored_folders = HashSet::new();
@@ -99,11 +104,13 @@ impl WorkingCopy {
                 || rules.cover(path, is_folder);
             let reason = match found {
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
-                _ if ignored && !tracked.is_some_and(|tracked| tracked.contains(path)) => "it is ignored".into(),
+                _ if ignored && !tracked.as_ref().is_some_and(|tracked| tracked.contains(path)) => {
+                    "it is ignored".into()
+                }
                 Found::Unusable(reason) => reason,
                 Found::Folder => {
                     ignored_folders.extend(ignored.then(|| path.to_owned()));
-                    enter(rules, path);
+                    enter(&mut rules, path);
                     survey.folders.push(path.into());
                     return Ok(true);
                 }
@@ -118,7 +125,7 @@ impl WorkingCopy {
             survey.left_out.push(LeftOut { path: format!("{path}{}", if is_folder { "/" } else { "" }), reason });
             Ok(false)
         })?;
-        Ok(survey)
+        Ok(Survey { ignore: rules.sources, repository, tracked, ..survey })
     }
 }
 
@@ -171,13 +178,21 @@ impl Copier<'_> {
             std::os::unix::fs::symlink(String::from_utf8_lossy(&content.bytes).as_ref(), &target)?;
         } else {
             let mut file = std::fs::File::create_new(&target)?;
-            file.write_all(&content.bytes)?;
+            let shares_blocks = content.bytes.len() >= REFLINK_BYTES
+                && platform::open_regular(&self.source, path).is_ok_and(|source| platform::reflink(&source, &file));
+            if !shares_blocks {
+                file.write_all(&content.bytes)?;
+            }
             platform::set_mode(&file, platform::mode(metadata) | 0o400)?;
             // Build tools compare times.
             file.set_modified(metadata.modified()?.into_std())?;
         }
         platform::give_to_agent(&target)?;
         let stamp = platform::stamp(&Metadata::from_just_metadata(target.symlink_metadata()?));
-        Ok(Ok(Entry { kind: content.kind, blob: self.blobs.add(&content.bytes)?, stamp: Some(stamp) }))
+        Ok(Ok(Entry {
+            stamp: Some(stamp),
+            source_stamp: Some(platform::stamp(metadata)).filter(platform::has_settled),
+            ..self.blobs.entry(&content)?
+        }))
     }
 }

@@ -5,16 +5,21 @@
 
 mod apply;
 mod blobs;
+mod checkpoints;
 mod create;
 mod git;
 mod ignore_rules;
+mod merge;
+mod refresh;
 mod review;
+mod scan;
 mod tree;
 
 pub use apply::{Applied, Reviewed, Skipped};
+pub use checkpoints::{Checkpoints, FileDiff, USERS_EDITS};
 pub use review::{FileChange, Obstacle, Review};
 
-use crate::platform;
+use crate::platform::{self, Stamp};
 use blobs::{Blob, Blobs};
 use cap_std::{ambient_authority, fs::Dir};
 use ignore_rules::IgnoreSources;
@@ -56,13 +61,24 @@ pub enum GitHistory {
     Withheld,
 }
 
-/// What the copy started from.
+/// What changes in the copy are measured against.
 #[derive(Default, Serialize, Deserialize)]
 struct Manifest {
-    base: BTreeMap<String, Entry>,
+    base: Tree,
     left_out: Vec<LeftOut>,
     ignore: IgnoreSources,
     history: GitHistory,
+    /// What can be undone, the latest last.
+    applies: Vec<Vec<apply::Delivery>>,
+}
+
+type Tree = BTreeMap<String, Entry>;
+
+fn set_entry(tree: &mut Tree, path: &str, entry: Option<Entry>) {
+    match entry {
+        Some(entry) => drop(tree.insert(path.into(), entry)),
+        None => drop(tree.remove(path)),
+    }
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -70,7 +86,9 @@ struct Entry {
     kind: tree::Kind,
     blob: Blob,
     /// While the copy's file has this stamp, it equals the blob and need not be read.
-    stamp: Option<[i64; 4]>,
+    stamp: Option<Stamp>,
+    /// The same for the user's file.
+    source_stamp: Option<Stamp>,
 }
 
 /// What the model and the user are told about a copy.
@@ -106,6 +124,11 @@ impl WorkingCopy {
         self.store.join("manifest.json")
     }
 
+    /// The manifest as it was first written, which checkpoints count from.
+    fn start_file(&self) -> PathBuf {
+        self.store.join("start.json")
+    }
+
     fn manifest(&self) -> io::Result<Manifest> {
         Ok(serde_json::from_slice(&std::fs::read(self.manifest_file())?)?)
     }
@@ -115,6 +138,9 @@ impl WorkingCopy {
         let mut file = std::fs::File::create(&draft)?;
         file.write_all(&serde_json::to_vec(manifest)?)?;
         file.sync_all()?;
+        if !self.start_file().exists() {
+            std::fs::copy(&draft, self.start_file())?;
+        }
         std::fs::rename(draft, self.manifest_file())
     }
 

@@ -2,9 +2,10 @@
 
 use super::blobs::Blobs;
 use super::ignore_rules::IgnoreRules;
-use super::tree::{self, Content, Found, Kind};
+use super::merge::merge;
+use super::scan::{Scan, Suspect, scan};
+use super::tree::{self, Content, Kind};
 use super::{Forbids, LeftOut, Manifest, WorkingCopy, open};
-use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
@@ -12,7 +13,6 @@ use paddock_core::event::ChangeCount;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
 use serde::Serialize;
-use std::collections::{BTreeMap, HashSet};
 use std::io;
 use ts_rs::TS;
 
@@ -42,6 +42,8 @@ pub struct Review {
     /// New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
     pub ignored: Vec<String>,
     pub left_out: Vec<LeftOut>,
+    /// Whether there is an Apply to take back.
+    pub can_undo: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -76,12 +78,7 @@ impl std::fmt::Display for Obstacle {
 
 impl Review {
     pub fn count(&self) -> ChangeCount {
-        let lines = |pick: fn(&Diff) -> u64| self.files.iter().map(|file| pick(&file.diff)).sum();
-        ChangeCount {
-            files: self.files.len() as u64,
-            added: lines(|diff| diff.added),
-            removed: lines(|diff| diff.removed),
-        }
+        self.files.iter().map(|file| &file.diff).collect()
     }
 }
 
@@ -109,13 +106,6 @@ pub(super) struct Comparison<'a> {
     pub forbids: Forbids<'a>,
 }
 
-#[derive(Default)]
-pub(super) struct Scan {
-    /// Paths that may have changed, each with the reason why it cannot be used, if there is one.
-    pub suspects: BTreeMap<String, Option<String>>,
-    pub ignored: Vec<String>,
-}
-
 impl WorkingCopy {
     pub fn review(&self, forbids: Forbids<'_>) -> Result<Review> {
         if !self.exists() {
@@ -139,8 +129,12 @@ impl Comparison<'_> {
     fn review(self) -> io::Result<Review> {
         let Scan { suspects, ignored } = self.scan()?;
         let mut files = Vec::new();
-        for (path, unusable) in suspects {
-            match unusable.map_or_else(|| self.change(&path).map_err(|error| error.to_string()), Err) {
+        for (path, suspect) in suspects {
+            let change = match suspect {
+                Suspect::Unusable(reason) => Err(reason),
+                _ => self.change(&path).map_err(|error| error.to_string()),
+            };
+            match change {
                 Ok(change) => files.extend(change.map(|change| self.describe(change))),
                 Err(reason) => files.push(FileChange {
                     change: if self.manifest.base.contains_key(&path) {
@@ -156,56 +150,28 @@ impl Comparison<'_> {
                 }),
             }
         }
-        Ok(Review { files, ignored, left_out: self.manifest.left_out })
+        Ok(Review { files, ignored, left_out: self.manifest.left_out, can_undo: !self.manifest.applies.is_empty() })
     }
 
     pub fn scan(&self) -> io::Result<Scan> {
-        let base = &self.manifest.base;
-        let rules = IgnoreRules::new(self.manifest.ignore.clone(), true);
-        let base_folders: HashSet<_> = base.keys().flat_map(|path| tree::folders_of(path)).collect();
-        let mut unseen: HashSet<_> = base.keys().map(String::as_str).collect();
-        let mut scan = Scan::default();
-        tree::walk(&self.files, &mut |path, found| {
-            let is_folder = matches!(found, Found::Folder);
-            if !base.contains_key(path) && !base_folders.contains(path) && rules.cover(path, is_folder) {
-                scan.ignored.push(format!("{path}{}", if is_folder { "/" } else { "" }));
-                return Ok(false);
-            }
-            match found {
-                Found::Folder => return Ok(true),
-                Found::Leaf(metadata) => {
-                    unseen.remove(path);
-                    if base.get(path).and_then(|entry| entry.stamp) != Some(platform::stamp(&metadata)) {
-                        scan.suspects.insert(path.into(), None);
-                    }
-                }
-                Found::Unusable(reason) => {
-                    // What cannot be seen must not look deleted.
-                    unseen.retain(|known| *known != path && !tree::folders_of(known).any(|folder| folder == path));
-                    scan.suspects.insert(path.into(), Some(reason));
-                }
-            }
-            Ok(false)
-        })?;
-        scan.suspects.extend(unseen.into_iter().map(|path| (path.into(), None)));
-        scan.ignored.sort();
-        Ok(scan)
+        scan(&self.files, &self.manifest.base, &IgnoreRules::new(self.manifest.ignore.clone(), true))
     }
 
     pub fn change(&self, path: &str) -> io::Result<Option<Change>> {
-        let entry = self.manifest.base.get(path);
-        let base = entry
-            .map(|entry| self.blobs.read(entry.blob).map(|bytes| Content { kind: entry.kind, bytes }))
-            .transpose()?;
+        let base = self.blobs.content(self.manifest.base.get(path).copied())?;
         let new = tree::look_past_replacements(&self.files, path)?;
         Ok((base != new).then(|| Change { path: path.into(), base, new }))
     }
 
     fn describe(&self, change: Change) -> FileChange {
-        let obstacle = self.hold(&change).or_else(|| self.conflict(&change));
+        let gone = |error| Obstacle::Conflict { reason: format!("your folder cannot be opened ({error})") };
+        let met = open(&self.copy.folder).map_err(gone).and_then(|folder| self.meet(&folder, &change));
         let (old_kind, new_kind) =
             (change.base.as_ref().map(|base| base.kind), change.new.as_ref().map(|new| new.kind));
         let mut cautions = Vec::new();
+        if met.as_ref().is_ok_and(|(_, merged)| *merged != change.new) {
+            cautions.push("You have changed this file too. The two will be merged.".into());
+        }
         if new_kind == Some(Kind::Executable) && old_kind != new_kind {
             cautions.push("It becomes executable.".into());
         }
@@ -213,10 +179,17 @@ impl Comparison<'_> {
             cautions.push("Your editor, shell, package manager or CI may run this by itself.".into());
         }
         let (change_kind, diff) = difference(change.base.as_ref(), change.new.as_ref());
-        FileChange { digest: change.digest(), path: change.path, change: change_kind, diff, obstacle, cautions }
+        FileChange {
+            digest: change.digest(),
+            path: change.path,
+            change: change_kind,
+            diff,
+            obstacle: met.err(),
+            cautions,
+        }
     }
 
-    pub fn hold(&self, change: &Change) -> Option<Obstacle> {
+    fn hold(&self, change: &Change) -> Option<Obstacle> {
         let (tool, verb) = if change.new.is_some() { ("write_file", "writing") } else { ("delete_file", "deleting") };
         let link = change.new.as_ref().filter(|new| new.kind == Kind::Link);
         let reason = if self.copy.is_protected(&change.path) {
@@ -241,15 +214,19 @@ impl Comparison<'_> {
             && !escapes_through_another_link
     }
 
-    pub fn conflict(&self, change: &Change) -> Option<Obstacle> {
-        let reason = match open(&self.copy.folder).and_then(|folder| tree::look(&folder, &change.path)) {
-            Ok(theirs) if theirs == change.base || theirs == change.new => return None,
-            Ok(None) => "you have deleted this file since the run began".into(),
-            Ok(Some(_)) if change.base.is_none() => "your folder has another file of this name".into(),
-            Ok(Some(_)) => "you have changed this file since the run began".into(),
+    /// The user's file as it is, and as it would be with the change.
+    pub fn meet(&self, folder: &Dir, change: &Change) -> Result<(Option<Content>, Option<Content>), Obstacle> {
+        self.hold(change).map_or(Ok(()), Err)?;
+        let reason = match tree::look(folder, &change.path) {
+            Ok(theirs) => match (merge(&change.base, &change.new, &theirs), &theirs) {
+                (Ok(merged), _) => return Ok((theirs, merged)),
+                (_, None) => "you have deleted this file since the run began".into(),
+                _ if change.base.is_none() => "your folder has another file of this name".into(),
+                _ => "you have changed this file since the run began, and the changes cannot be merged".into(),
+            },
             Err(error) => format!("something else is in its place in your folder ({error})"),
         };
-        Some(Obstacle::Conflict { reason })
+        Err(Obstacle::Conflict { reason })
     }
 }
 

@@ -116,6 +116,7 @@ pub(super) fn parent<'a>(root: &Dir, path: &'a str, create: bool) -> io::Result<
     for name in names {
         if create && dir.symlink_metadata(name).is_err() {
             dir.create_dir(name)?;
+            platform::inherit_owner(&dir, name);
         }
         dir = dir.open_dir_nofollow(name)?;
     }
@@ -140,7 +141,9 @@ pub(super) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Optio
 /// Puts `content` at `path` in one step. A file that is replaced passes on its permissions and its owner.
 pub(super) fn write(root: &Dir, path: &str, content: &Content) -> io::Result<()> {
     let (dir, name) = parent(root, path, true)?;
-    let draft = format!(".paddock-{}", paddock_core::new_id());
+    // Always the same name, so that the next try clears away what a crash left.
+    let draft = format!(".paddock-{:.16}", paddock_core::digest(name));
+    let _ = dir.remove_file(&draft);
     let written = write_draft(&dir, &draft, name, content).and_then(|()| dir.rename(&draft, &dir, name));
     written.inspect_err(|_| drop(dir.remove_file(&draft)))
 }

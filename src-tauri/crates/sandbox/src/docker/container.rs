@@ -7,7 +7,7 @@ use crate::resident::{Host, NEEDS, Pipes};
 use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};
-use bollard::models::{ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType};
+use bollard::models::{ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType, SystemInfo};
 use bollard::query_parameters::{AttachContainerOptions, CreateContainerOptions};
 use futures::StreamExt;
 use paddock_core::problem::Explain;
@@ -141,16 +141,14 @@ impl Host for ManagedContainer {
         let client = &self.engine.client;
         let failed = format!("Cannot start a container from {}", self.spec.image);
         let info = client.info().await.explain(Code::Docker, &failed)?;
-        let has = |option| info.security_options.iter().flatten().any(|found| found.contains(option));
-        // A rootless engine maps the container's root, and only that, to the host user.
-        let user = if has("name=rootless") { Owner { uid: 0, gid: 0 } } else { platform::agent_user() };
+        let user = agent_user(&info);
         self.write_accounts(user).explain(Code::Storage, "Cannot prepare the sandbox's home")?;
 
         let name = format!("paddock-{}-{}", self.spec.run, paddock_core::new_id());
         let mut current = self.current.lock().await;
         // Noted first, so that `stop` finds the container even if this is dropped half-way.
         let started = current.insert(Started { name: name.clone(), user, lifeline: None });
-        let definition = self.definition(info.ncpu.unwrap_or(1) as f64, has("name=selinux"));
+        let definition = self.definition(info.ncpu.unwrap_or(1) as f64, has_feature(&info, "name=selinux"));
         let options = CreateContainerOptions { name: Some(name.clone()), ..Default::default() };
         client.create_container(Some(options), definition).await.explain(Code::Docker, &failed)?;
         let attach = AttachContainerOptions { stream: true, stdin: true, stdout: true, ..Default::default() };
@@ -165,15 +163,17 @@ impl Host for ManagedContainer {
         let current = self.current.lock().await;
         let Started { name, user, .. } =
             current.as_ref().ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
-        self.engine
-            .exec(
-                name,
-                Some(format!("{}:{}", user.uid, user.gid)),
-                environment(),
-                &["bash", "-c", script, STATE, WORKSPACE],
-            )
-            .await
+        self.engine.exec(name, *user, environment(), &["bash", "-c", script, STATE, WORKSPACE]).await
     }
+}
+
+fn has_feature(info: &SystemInfo, feature: &str) -> bool {
+    info.security_options.iter().flatten().any(|found| found.contains(feature))
+}
+
+/// A rootless engine maps the container's root, and only that, to the host user.
+pub(super) fn agent_user(info: &SystemInfo) -> Owner {
+    if has_feature(info, "name=rootless") { Owner { uid: 0, gid: 0 } } else { platform::agent_user() }
 }
 
 fn environment() -> Vec<String> {
@@ -210,14 +210,14 @@ fn environment() -> Vec<String> {
 }
 
 impl DockerEngine {
-    async fn exec(&self, container: &str, user: Option<String>, env: Vec<String>, command: &[&str]) -> Result<Pipes> {
+    pub(super) async fn exec(&self, container: &str, user: Owner, env: Vec<String>, command: &[&str]) -> Result<Pipes> {
         let options = CreateExecOptions {
             attach_stdin: Some(true),
             attach_stdout: Some(true),
             attach_stderr: Some(true),
             cmd: Some(command.iter().map(|&word| word.to_owned()).collect()),
             env: Some(env),
-            user,
+            user: Some(format!("{}:{}", user.uid, user.gid)),
             ..Default::default()
         };
         let failed = "Cannot run a program in the container";

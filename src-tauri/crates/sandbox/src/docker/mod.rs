@@ -1,9 +1,11 @@
 //! Containers, through the Docker Engine API.
 
+mod activity;
 mod container;
 mod discovery;
 mod image;
 
+pub use activity::{ContainerActivity, Process};
 pub use container::{ContainerSpec, Limits, ManagedContainer};
 
 use bollard::Docker;

@@ -105,7 +105,7 @@ executor() {
       (
         echo "$BASHPID" >"$state/leader" || exit 126
         printf '%s>' "$marker"
-        PATH=$agent_path exec "$setsid" "$BASH" "$state/command"
+        PADDOCK_COMMAND=1 PATH=$agent_path exec "$setsid" "$BASH" "$state/command"
       ) <"$input" >&3 2>&3 3>&- 4<&-
       exit
     ) 2>/dev/null

@@ -120,9 +120,9 @@ async fn readable(content_type: &str, bytes: Vec<u8>) -> Result<String, ToolErro
 fn markdown(html: &str) -> Option<String> {
     let converter = htmd::HtmlToMarkdown::builder().skip_tags(NOT_CONTENT.into()).build();
     let tree = converter.html_to_tree(html).ok()?;
-    let mut level = vec![tree.clone()];
-    for _ in 0..MAX_NESTING {
-        level = level.iter().flat_map(|node| node.children.borrow().clone()).collect();
-    }
-    level.is_empty().then(|| converter.tree_to_markdown(&tree))
+    (!nests_deeper(&tree.root(), MAX_NESTING)).then(|| converter.convert(&tree).ok())?
+}
+
+fn nests_deeper(node: &htmd::node::Node<'_>, levels: usize) -> bool {
+    levels == 0 || node.children().iter().any(|child| nests_deeper(&child, levels - 1))
 }
