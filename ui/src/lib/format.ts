@@ -47,6 +47,11 @@ export function clock(ms: number): string {
   return minutes < 60 ? `${minutes}:${pad(seconds)}` : `${Math.floor(minutes / 60)}:${pad(minutes)}:${pad(seconds)}`;
 }
 
+export function bytes(size: number): string {
+  const mebibytes = size / 2 ** 20;
+  return mebibytes < 1024 ? `${Math.round(mebibytes)} MiB` : `${Number((mebibytes / 1024).toFixed(1))} GiB`;
+}
+
 export function ago(timestamp: string, now: number): string {
   const age = now - Date.parse(timestamp);
   if (age < MINUTE) return "just now";

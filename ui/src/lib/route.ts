@@ -1,7 +1,7 @@
 import { useSyncExternalStore } from "react";
 
 const PAGES = ["new", "inbox", "history", "policies", "settings"] as const;
-const RUN_TABS = ["timeline", "conversation", "changes"] as const;
+const RUN_TABS = ["timeline", "conversation", "changes", "sandbox"] as const;
 
 export type PageName = (typeof PAGES)[number];
 export type RunTab = (typeof RUN_TABS)[number];

@@ -2,7 +2,7 @@ import type { JsonValue } from "../api/generated";
 import type { Parsed } from "./parsed";
 
 export type JsonObject = { [key in string]: JsonValue };
-export type Argument = { name: string; isText: boolean; isRequired: boolean };
+export type Argument = { name: string; isText: boolean; isList: boolean; isRequired: boolean };
 /** What has been typed, by argument. */
 export type Typed = Record<string, string>;
 
@@ -19,6 +19,7 @@ export function argumentsOfSchema(schema: JsonValue): Argument[] {
     .map(([name, property]) => ({
       name,
       isText: isObject(property) && [property.type].flat().includes("string"),
+      isList: isObject(property) && [property.type].flat().includes("array"),
       isRequired: required.includes(name),
     }))
     .sort((first, second) => rank(first) - rank(second));

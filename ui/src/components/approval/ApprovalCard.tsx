@@ -1,6 +1,7 @@
 import { type Ref, useImperativeHandle, useRef, useState } from "react";
 import type { Approval } from "../../api/generated";
 import { clock, roughDuration } from "../../lib/format";
+import { isEditable } from "../../lib/tools";
 import { useNow } from "../../lib/useNow";
 import { Button } from "../Button";
 import { Badge } from "../Marks";
@@ -38,7 +39,7 @@ export function ApprovalCard({ approval, position, total, ref, onLeave }: Props)
     // During an edit it would approve arguments that are no longer on screen.
     approve: () => !isEditing && send({ decision: "approve" }),
     deny: () => isReady && !isEditing && note.current?.startDenial(),
-    edit: () => isReady && setIsEditing(true),
+    edit: () => isReady && isEditable(approval) && setIsEditing(true),
   }));
 
   function stopEditing() {
@@ -72,9 +73,11 @@ export function ApprovalCard({ approval, position, total, ref, onLeave }: Props)
             <Button disabled={!isReady} onClick={() => send({ decision: "deny" })}>
               Deny
             </Button>
-            <Button disabled={!isReady} onClick={() => setIsEditing(true)}>
-              Edit
-            </Button>
+            {isEditable(approval) && (
+              <Button disabled={!isReady} onClick={() => setIsEditing(true)}>
+                Edit
+              </Button>
+            )}
           </div>
         </>
       )}

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { Approval } from "../../api/generated";
-import { prettyJson } from "../../lib/format";
+import { capitalized, prettyJson } from "../../lib/format";
 import { isObject, parseObject, type Typed } from "../../lib/toolArguments";
 import { Button } from "../Button";
 import { CodeField } from "../CodeField";
@@ -41,7 +41,7 @@ export function CallEditor({ approval, answering, onCancel, onSent, children }: 
       {texts.map(([name, text]) => (
         <CodeField
           key={name}
-          label={preview.kind === "command" ? "Command" : name}
+          label={preview.kind === "command" || preview.kind === "code" ? capitalized(name) : name}
           rows={name === "path" ? 1 : 3}
           value={edits[name] ?? text}
           onValue={(value) => setEdits({ ...edits, [name]: value })}

@@ -11,6 +11,10 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
   switch (preview.kind) {
     case "command":
       return <WholeText label="Command" text={preview.command} marks={marks} />;
+    case "code":
+      return <WholeText label="Code" text={preview.code} />;
+    case "connection":
+      return <WholeText label="Host and port" text={`${preview.host}:${preview.port}`} />;
     case "arguments":
       return <WholeText label="Arguments" text={preview.json} />;
     case "change":

@@ -1,6 +1,7 @@
 import type { Approval } from "../../api/generated";
 import { capitalized } from "../../lib/format";
 import { markedStretches } from "../../lib/marks";
+import { whereItRuns } from "../../lib/tools";
 import { Fact, Facts } from "../Facts";
 import { ScrollBox } from "../ScrollBox";
 import { VisibleText } from "../VisibleText";
@@ -24,8 +25,21 @@ export function Circumstances({ approval }: { approval: Approval }) {
           <RuleList rules={rules} />
         </Fact>
       )}
-      <Fact name="Runs in">This run's container, on a working copy</Fact>
-      {preview.kind === "command" && <Fact name="Time limit">{preview.timeout_seconds} s</Fact>}
+      {preview.kind === "connection" ? (
+        <>
+          <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
+          <Fact name="Answer">Holds for the rest of this run</Fact>
+          <Fact name="Risk">The host can receive anything in the working copy</Fact>
+        </>
+      ) : (
+        <Fact name="Runs in">{whereItRuns(approval.tool)}</Fact>
+      )}
+      {(preview.kind === "command" || preview.kind === "code") && (
+        <>
+          <Fact name="Can reach">Only hosts that policy or you allow</Fact>
+          <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
+        </>
+      )}
       {agent_said.trim() && (
         <Fact name="Agent said">
           <ScrollBox label="What the agent said" className="approval-quote muted">

@@ -7,6 +7,10 @@ export function approvalTitle({ preview, tool }: Approval): string {
   switch (preview.kind) {
     case "command":
       return "Run a shell command?";
+    case "code":
+      return "Run Python code?";
+    case "connection":
+      return "Connect to a host?";
     case "change":
       return CHANGE_TITLES[preview.change];
     case "arguments":

@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type Ref, useEffect } from "react";
 import { Badge } from "../../components/Marks";
 import { visible } from "../../lib/hiddenCharacters";
+import { isEditable } from "../../lib/tools";
 import type { InboxItem } from "./inboxItems";
 import { type InboxAction, inboxAction } from "./inboxKeys";
 
@@ -20,6 +21,8 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
   useEffect(() => {
     if (selected) document.getElementById(optionId(selected))?.scrollIntoView({ block: "nearest" });
   }, [selected]);
+
+  const asked = items.find(({ id }) => id === selected)?.approval;
 
   function onKeyDown(event: KeyboardEvent) {
     const action = inboxAction(event.nativeEvent);
@@ -70,9 +73,11 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
         <span>
           <kbd>d</kbd> <kbd>Enter</kbd> deny
         </span>
-        <span>
-          <kbd>e</kbd> edit
-        </span>
+        {(!asked || isEditable(asked)) && (
+          <span>
+            <kbd>e</kbd> edit
+          </span>
+        )}
       </p>
     </div>
   );

@@ -6,6 +6,8 @@ export type InboxItem = { id: string; subject: string; run?: RunSummary; approva
 
 function subjectOf({ preview, tool }: Approval): string {
   if (preview.kind === "command") return preview.command;
+  if (preview.kind === "code") return `${tool} ${preview.code}`;
+  if (preview.kind === "connection") return `${tool} ${preview.host}:${preview.port}`;
   return preview.kind === "change" ? `${tool} ${preview.path}` : tool;
 }
 

@@ -15,7 +15,7 @@ export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
   const stop = useCommand("stop_run");
   const { task, workspace, model_id, policies, tour } = run.setup;
   const origin = tour ? "Sample project" : `${tildePath(workspace, home)} · ${model_id}`;
-  const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · container, no network`);
+  const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · container, network on request`);
 
   return (
     <header className="run-header">

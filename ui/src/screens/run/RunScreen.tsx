@@ -14,6 +14,7 @@ import { Conversation } from "./conversation/Conversation";
 import { SidePanel } from "./details/SidePanel";
 import { RunBanner } from "./RunBanner";
 import { RunHeader } from "./RunHeader";
+import { Sandbox } from "./sandbox/Sandbox";
 import type { Selection } from "./selection";
 import { EventList } from "./timeline/EventList";
 import { StepList } from "./timeline/StepList";
@@ -70,6 +71,9 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
             <Tabs.Trigger className="tab" value="changes">
               Changes {counts.files > 0 && <LineCounts {...counts} />}
             </Tabs.Trigger>
+            <Tabs.Trigger className="tab" value="sandbox">
+              Sandbox
+            </Tabs.Trigger>
           </Tabs.List>
           {tab === "timeline" && (
             <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={setGrain} />
@@ -87,6 +91,9 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="changes" tabIndex={-1}>
           <Changes run={run} review={review} problem={problem} />
+        </Tabs.Content>
+        <Tabs.Content className="run-pane" value="sandbox" tabIndex={-1}>
+          <Sandbox run={run} steps={view.steps} />
         </Tabs.Content>
         <div className="run-foot">
           <RunBanner run={run} tab={tab} />

@@ -63,10 +63,11 @@ export function TryCall({ text }: { text: string }) {
             onValue={(typed) => change({ context: typed })}
           />
         </FieldRow>
-        {fields.map(({ name, isRequired }) => (
+        {fields.map(({ name, isList, isRequired }) => (
           <CodeField
             key={name}
             label={name}
+            hint={isList ? "A JSON array, such as [1, 20]." : undefined}
             placeholder={isRequired ? undefined : "Optional"}
             value={form.typed[name] ?? ""}
             onValue={(value) => change({ typed: { ...form.typed, [name]: value } })}

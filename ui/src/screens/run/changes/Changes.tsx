@@ -22,8 +22,13 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   const [unticked, setUnticked] = useDraft<string[]>(`unticked:${run.id}`, []);
   const [limit, setLimit] = useState(FILES_AT_A_TIME);
   const apply = useCommand("apply", () => refresh("review", run.id));
+  const undo = useCommand("undo_apply", () => {
+    apply.reset();
+    return refresh("review", run.id);
+  });
   const discard = useCommand("discard", () => {
     apply.reset();
+    undo.reset();
     return refresh("review", run.id);
   });
 
@@ -31,7 +36,17 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   const leftAlone = new Set(unticked);
   const applicable = files.filter((file) => !file.obstacle);
   const chosen = applicable.filter((file) => !leftAlone.has(file.path));
-  const isLocked = isGoing(run) || apply.isPending || discard.isPending;
+  const isLocked = isGoing(run) || apply.isPending || discard.isPending || undo.isPending;
+  const undoButton = review?.can_undo && (
+    <Button disabled={isLocked} onClick={() => undo.mutate({ run: run.id })}>
+      Undo apply
+    </Button>
+  );
+
+  function applyChosen() {
+    undo.reset();
+    apply.mutate({ run: run.id, files: chosen.map(({ path, digest }) => ({ path, digest })) });
+  }
 
   return (
     <>
@@ -51,6 +66,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             {isGoing(run) && "Stop the run or let it finish to apply or discard."}
           </span>
           <div className="actions">
+            {undoButton}
             <Confirm
               title="Discard the changes?"
               consequence="The working copy is deleted, with everything that you have not applied. Your folder stays as it is."
@@ -59,19 +75,26 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             >
               <Button disabled={isLocked}>Discard</Button>
             </Confirm>
-            <Button
-              variant="primary"
-              disabled={isLocked || chosen.length === 0}
-              onClick={() => apply.mutate({ run: run.id, files: chosen.map(({ path, digest }) => ({ path, digest })) })}
-            >
+            <Button variant="primary" disabled={isLocked || chosen.length === 0} onClick={applyChosen}>
               Apply {count(chosen.length, "file")}
             </Button>
           </div>
         </div>
       )}
+      {files.length === 0 && undoButton && (
+        <div className="changes-bar">
+          <span className="changes-hint small muted">
+            {isGoing(run)
+              ? "Stop the run or let it finish to undo."
+              : "The last Apply can be taken back in your folder."}
+          </span>
+          {undoButton}
+        </div>
+      )}
       <div className="changes-outcome stack-tight">
-        <ProblemNotice problem={apply.error ?? discard.error ?? problem} />
-        {apply.data && <Outcome {...apply.data} />}
+        <ProblemNotice problem={undo.error ?? apply.error ?? discard.error ?? problem} />
+        {apply.data && <Outcome verb="Applied" {...apply.data} />}
+        {undo.data && <Outcome verb="Restored" {...undo.data} />}
       </div>
       <div className="changes-list stack">
         {!review && !problem && <p className="muted">Comparing the working copy…</p>}
@@ -107,9 +130,9 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   );
 });
 
-function Outcome({ applied, skipped }: Applied) {
+function Outcome({ verb, applied, skipped }: Applied & { verb: string }) {
   return (
-    <Notice tone={skipped.length > 0 ? "amber" : "green"} title={`Applied ${count(applied.length, "file")}`}>
+    <Notice tone={skipped.length > 0 ? "amber" : "green"} title={`${verb} ${count(applied.length, "file")}`}>
       {skipped.length > 0 && (
         <>
           <p>Skipped {count(skipped.length, "file")}:</p>

@@ -15,7 +15,8 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   const hasCopy = run.status !== "running" || run.activity !== "preparing" || run.steps > 0;
   const { data: review, error: problem } = useQuery({
     queryKey: ["review", run.id],
-    queryFn: () => (hasCopy ? call("review", { run: run.id }) : { files: [], ignored: [], left_out: [] }),
+    queryFn: () =>
+      hasCopy ? call("review", { run: run.id }) : { files: [], ignored: [], left_out: [], can_undo: false },
     enabled: isShown || (isGoing(run) && lastTool !== undefined),
     gcTime: 0,
   });

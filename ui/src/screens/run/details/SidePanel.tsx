@@ -4,6 +4,7 @@ import type { Approval, RunSummary, Step } from "../../../api/generated";
 import { ApprovalCard } from "../../../components/approval/ApprovalCard";
 import { Button } from "../../../components/Button";
 import { ScrollBox } from "../../../components/ScrollBox";
+import { isGoing } from "../../../lib/status";
 import type { Selection } from "../selection";
 import { EventDetails } from "./EventDetails";
 import { RunFacts } from "./RunFacts";
@@ -33,7 +34,7 @@ export const SidePanel = memo(function SidePanel({ run, steps, approvals, select
               <X size={16} aria-hidden />
             </Button>
           </div>
-          {step && <StepDetails run={run.id} step={step} />}
+          {step && <StepDetails run={run.id} step={step} isRunGoing={isGoing(run)} />}
           {selection.kind === "event" && <EventDetails run={run.id} seq={selection.seq} />}
         </ScrollBox>
       )}

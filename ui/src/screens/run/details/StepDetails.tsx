@@ -12,8 +12,11 @@ import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from
 import { stepTone } from "../../../lib/status";
 import { GateChips } from "../timeline/GateChips";
 import { stepTimes } from "../timeline/waterfall";
+import { Checkpoint } from "./Checkpoint";
 
-export const StepDetails = memo(function StepDetails({ run, step }: { run: string; step: Step }) {
+type Props = { run: string; step: Step; isRunGoing: boolean };
+
+export const StepDetails = memo(function StepDetails({ run, step, isRunGoing }: Props) {
   const { data: detail, error } = useQuery({
     // A revised step has new details.
     queryKey: ["step_detail", run, step],
@@ -33,7 +36,7 @@ export const StepDetails = memo(function StepDetails({ run, step }: { run: strin
         </Fact>
         {step.gates && (
           <Fact name="Gates">
-            <GateChips gates={step.gates} />
+            <GateChips step={step} />
           </Fact>
         )}
         {step.verdict && <Fact name="Verdict">{step.verdict}</Fact>}
@@ -44,6 +47,11 @@ export const StepDetails = memo(function StepDetails({ run, step }: { run: strin
         {detail?.usage && <Tokens usage={detail.usage} />}
       </Facts>
       <ProblemNotice problem={error} />
+      {step.checkpoint && (
+        <Part title="Files changed">
+          <Checkpoint run={run} id={step.checkpoint.id} isRunGoing={isRunGoing} />
+        </Part>
+      )}
       {detail && <Contents detail={detail} textTitle={step.kind === "tool" ? "Result" : "Text"} />}
     </>
   );

@@ -1,5 +1,6 @@
-import type { GateState, Gates } from "../../../api/generated";
+import type { GateState, Gates, Step } from "../../../api/generated";
 import type { Tone } from "../../../lib/status";
+import { isConnection } from "../../../lib/tools";
 import "./GateChips.css";
 
 const GATES: { gate: keyof Gates; name: string }[] = [
@@ -9,6 +10,8 @@ const GATES: { gate: keyof Gates; name: string }[] = [
   { gate: "approval", name: "Approval" },
   { gate: "sandbox", name: "Sandbox" },
 ];
+
+const CONNECTION_GATES = GATES.filter(({ gate }) => gate === "cedar" || gate === "approval");
 
 const STATES: Record<GateState, { words: string; tone: Tone }> = {
   passed: { words: "passed", tone: "green" },
@@ -26,10 +29,12 @@ function Chip({ name, state }: { name: string; state: GateState }) {
   );
 }
 
-export function GateChips({ gates }: { gates: Gates }) {
+export function GateChips({ step }: { step: Step }) {
+  const { gates } = step;
+  if (!gates) return null;
   return (
     <span className="gates">
-      {GATES.map(({ gate, name }) => (
+      {(isConnection(step) ? CONNECTION_GATES : GATES).map(({ gate, name }) => (
         <Chip key={gate} name={name} state={gates[gate]} />
       ))}
     </span>

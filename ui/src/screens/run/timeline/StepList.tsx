@@ -1,6 +1,7 @@
 import { useMemo } from "react";
 import type { RunView } from "../../../api/generated";
 import { isGoing } from "../../../lib/status";
+import { isConnection } from "../../../lib/tools";
 import { useNow } from "../../../lib/useNow";
 import type { Selection } from "../selection";
 import { GateLegend } from "./GateChips";
@@ -29,7 +30,7 @@ export function StepList({ view: { summary, steps, live }, selection, onSelect }
             runStart={summary.created_at}
             now={now}
             bar={barOf(step)}
-            live={step.state === "running" ? live : undefined}
+            live={step.state === "running" && !isConnection(step) ? live : undefined}
           />
         )}
       </RowPicker>

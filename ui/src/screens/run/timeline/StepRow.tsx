@@ -1,18 +1,22 @@
 import type { Live, Step } from "../../../api/generated";
-import { Dot } from "../../../components/Marks";
-import { clock, duration, money, roughDuration } from "../../../lib/format";
+import { Dot, LineCounts } from "../../../components/Marks";
+import { clock, count, duration, money, roughDuration } from "../../../lib/format";
 import { stepTone } from "../../../lib/status";
 import { GateChips } from "./GateChips";
 import { LiveActivity } from "./LiveActivity";
 import { type Bar, stepTimes } from "./waterfall";
 import "./StepRow.css";
 
+const ONLY_LINE_COUNTS = /^\+\d+ −\d+$/;
+
 type Props = { step: Step; runStart: string; now: number; bar: Bar; live?: Live };
 
 /** The engine has already made a step's texts safe to show. */
 export function StepRow({ step, runStart, now, bar, live }: Props) {
   const isInstant = step.kind === "message" || step.kind === "note";
-  const description = [step.subject, step.result].filter(Boolean).join(" · ");
+  const changes = step.checkpoint?.changes;
+  const result = changes && ONLY_LINE_COUNTS.test(step.result) ? "" : step.result;
+  const description = [step.subject, result].filter(Boolean).join(" · ");
   return (
     <div className="step" data-kind={step.kind} data-state={step.state}>
       <span className="step-figure">{clock(Date.parse(step.started_at) - Date.parse(runStart))}</span>
@@ -24,10 +28,15 @@ export function StepRow({ step, runStart, now, bar, live }: Props) {
           <strong className="step-title">{step.title}</strong>
         )}
         <span className="truncate muted">{step.subject}</span>
-        {step.result && (
+        {result && (
           <span className="step-result truncate muted">
             {step.subject && "· "}
-            {step.result}
+            {result}
+          </span>
+        )}
+        {changes && (
+          <span className="step-changes small muted">
+            <LineCounts {...changes} /> in {count(changes.files, "file")}
           </span>
         )}
       </span>
@@ -35,7 +44,7 @@ export function StepRow({ step, runStart, now, bar, live }: Props) {
       {!isInstant && <Waterfall step={step} bar={bar} />}
       {step.gates && (
         <span className="step-extra step-verdict small muted">
-          <GateChips gates={step.gates} />
+          <GateChips step={step} />
           <span className="truncate" title={step.verdict}>
             {step.verdict}
           </span>
