@@ -29,7 +29,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
         <>
           <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
           <Fact name="Answer">Holds for the rest of this run</Fact>
-          <Fact name="Risk">The host can receive anything in the working copy</Fact>
+          <Fact name="Risk">The working copy can be sent to it</Fact>
         </>
       ) : (
         <Fact name="Runs in">{whereItRuns(approval.tool)}</Fact>

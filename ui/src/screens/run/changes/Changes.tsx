@@ -83,12 +83,13 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
       )}
       {files.length === 0 && undoButton && (
         <div className="changes-bar">
+          {/* Away from where Apply was, so that a double click does not undo it. */}
+          {undoButton}
           <span className="changes-hint small muted">
             {isGoing(run)
               ? "Stop the run or let it finish to undo."
               : "The last Apply can be taken back in your folder."}
           </span>
-          {undoButton}
         </div>
       )}
       <div className="changes-outcome stack-tight">

@@ -35,7 +35,7 @@ export function StepRow({ step, runStart, now, bar, live }: Props) {
           </span>
         )}
         {changes && (
-          <span className="step-changes small muted">
+          <span className="step-changes muted">
             <LineCounts {...changes} /> in {count(changes.files, "file")}
           </span>
         )}
