@@ -82,7 +82,7 @@ pub struct Window {
 impl Drop for Window {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.screenshot(&format!("failed-{}", std::thread::current().name().unwrap_or_default()));
+            self.capture(&format!("failed-{}", std::thread::current().name().unwrap_or_default()));
         }
         if let Some(group) = self.driver.id().and_then(|id| Pid::from_raw(id as i32)) {
             let _ = kill_process_group(group, Signal::KILL);
@@ -188,7 +188,14 @@ impl Window {
     }
 
     /// Kept in `screenshots` beside the binaries, for people to look at.
-    pub fn screenshot(&self, name: &str) {
+    pub async fn screenshot(&self, name: &str) {
+        let painted =
+            "let frames = 6; const next = () => (frames-- ? requestAnimationFrame(next) : arguments[0]()); next()";
+        self.client.execute_async(painted, Vec::new()).await.unwrap();
+        self.capture(name);
+    }
+
+    fn capture(&self, name: &str) {
         let folder = binary("paddock-desktop").with_file_name("screenshots");
         let _ = std::fs::create_dir_all(&folder);
         let file = folder.join(format!("{}.png", name.replace(':', "-")));

@@ -42,7 +42,7 @@ async fn every_step_that_changes_files_has_its_own_diff_and_can_be_rewound() {
 async fn apply_merges_with_the_users_edit_and_undo_keeps_it() {
     let scene = Scene::new([bash("sed -i s/1/agent/ a; rm gone; mkdir new; touch new/file")]).await;
     scene.put("a", LINES);
-    scene.put("gone", "back again\n");
+    scene.shell("echo back again > gone; chmod 600 gone");
     let run = scene.finish("autonomous").await;
     scene.shell("sed -i s/9/before/ a");
     assert_contains!(scene.engine.review(&run).await.unwrap().files[0].cautions[0], "merged");
@@ -51,7 +51,10 @@ async fn apply_merges_with_the_users_edit_and_undo_keeps_it() {
     assert_eq!(scene.shell("paste -s a; ls"), "agent\t2\t3\t4\t5\t6\t7\t8\tbefore\na\nnew");
     scene.shell("sed -i s/5/after/ a");
     scene.cli(&["undo", &run]).await.expect(0);
-    assert_eq!(scene.shell("paste -s a; ls; cat gone"), "1\t2\t3\t4\tafter\t6\t7\t8\tbefore\na\ngone\nback again");
+    assert_eq!(
+        scene.shell("paste -s a; ls; cat gone; stat -c %a gone"),
+        "1\t2\t3\t4\tafter\t6\t7\t8\tbefore\na\ngone\nback again\n600"
+    );
     assert_eq!(scene.changed_paths(&run).await, ["a", "gone", "new/file"]);
     assert_contains!(scene.cli(&["undo", &run]).await.expect(2).err, "no Apply");
 }
@@ -66,6 +69,22 @@ async fn undo_never_overwrites_what_the_user_wrote_on_the_same_line() {
 
     assert_contains!(scene.engine.undo_apply(&run).await.unwrap().skipped[0].reason, "conflict");
     assert_eq!(scene.file("a").unwrap(), "user\n");
+    scene.put("a", "agent\n");
+    assert_eq!(scene.engine.undo_apply(&run).await.unwrap().applied, ["a"]);
+    assert_eq!(scene.file("a").unwrap(), "base\n");
+}
+
+#[tokio::test]
+async fn a_rewind_that_collides_with_the_users_edit_keeps_their_version() {
+    let scene = Scene::new([write("a", "agent\n")]).await;
+    scene.put("a", "base\n");
+    let run = scene.finish("balanced").await;
+    scene.apply(&run).await;
+    scene.put("a", "user\n");
+    scene.follow_up(&run, "Look").await;
+    scene.engine.rewind(&run, id(&changing_steps(&scene, &run).await[0])).await.unwrap();
+
+    assert_eq!((scene.copied_file(&run, "a").unwrap(), scene.changed_paths(&run).await), ("user\n".into(), vec![]));
 }
 
 #[tokio::test]
@@ -90,6 +109,7 @@ async fn an_apply_that_is_killed_half_way_can_be_undone_or_finished() {
     crash().await;
     scene.cli(&["apply", &run]).await.expect(0);
     assert_eq!((contents(), scene.shell("ls -A | wc -l")), ("new".into(), "600".into()));
+    assert_eq!((scene.engine.undo_apply(&run).await.unwrap().applied.len(), contents()), (600, "old".into()));
 }
 
 #[tokio::test]

@@ -22,4 +22,5 @@ mod tools;
 mod web;
 mod window;
 mod window_policy;
+mod window_sandbox;
 mod working_copy;

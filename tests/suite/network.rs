@@ -116,12 +116,18 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
             ..Decision::Approve.into()
         })
         .await;
-    done(invocation).await;
+    let run = done(invocation).await;
     assert_eq!(scene.model.results(), ["[exit 0]"]);
 
     scene.model.then([bash("kill -9 -1"), bash(&transfer)]);
     scene.finish("autonomous").await;
     assert_eq!(scene.model.results()[1], "[exit 0]");
+
+    scene.engine.revoke_grant(&scene.engine.grants().await.unwrap()[0].grant.id).await.unwrap();
+    scene.model.then([bash(&transfer)]);
+    let again = scene.engine.send_message(&run, "Again").await.unwrap().unwrap();
+    scene.respond(Decision::Deny).await;
+    done(again).await;
 }
 
 #[tokio::test]
@@ -162,7 +168,7 @@ impl Dialer for Outside {
         self.log.lock().unwrap().push(format!("dial {address}"));
         let ((near, mut far), log) = (tokio::io::duplex(4096), self.log.clone());
         tokio::spawn(async move {
-            let mut heard = Vec::new();
+            let mut heard = Vec::with_capacity(4096);
             far.read_buf(&mut heard).await.unwrap();
             log.lock().unwrap().extend((!heard.is_empty()).then(|| String::from_utf8(heard).unwrap()));
             let _ = far.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await;

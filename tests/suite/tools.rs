@@ -197,12 +197,17 @@ async fn python_drafts_and_the_file_editor() {
 async fn the_file_editor_is_bound_by_the_file_tools_forbids_but_needs_only_its_own_permit() {
     let create =
         |path: &str| call("sandbox_file_editor", json!({ "command": "create", "path": path, "file_text": "x" }));
-    let scene = Scene::new([create("/workspace/ci/deploy"), create("/workspace/notes")]).await;
+    let scene = Scene::new([
+        create("/workspace/ci/deploy"),
+        create("/workspace/notes"),
+        call("write_draft", json!({ "path": "ci/a.md", "content": "" })),
+    ])
+    .await;
     let policy = scene.policy(
-        r#"permit (principal, action == Action::"sandbox_file_editor", resource);
+        r#"permit (principal, action in [Action::"sandbox_file_editor", Action::"write_draft"], resource);
            forbid (principal, action == Action::"write_file", resource) when { context.input.path like "ci/*" };"#,
     );
-    assert_eq!(scene.outcomes(&scene.finish(&policy).await).await, ["denied", "done"]);
+    assert_eq!(scene.outcomes(&scene.finish(&policy).await).await, ["denied", "done", "denied"]);
 }
 
 #[tokio::test]
@@ -213,4 +218,16 @@ async fn running_out_of_memory_is_named() {
 
     assert_contains!(scene.model.results()[0], "ran out of memory");
     assert_eq!(scene.model.results()[1], "[exit 137]");
+}
+
+#[tokio::test]
+async fn starting_the_sandbox_runs_nothing_from_the_workspace() {
+    let scene = Scene::new([bash("which pip")]).await;
+    scene.put("venv.py", "open('ran', 'w')");
+    let run = scene.finish("balanced").await;
+
+    assert_eq!(
+        (scene.copied_file(&run, "ran"), scene.model.results()),
+        (None, vec!["/home/agent/.venv/bin/pip\n[exit 0]".into()])
+    );
 }

@@ -22,6 +22,7 @@ async fn a_page_comes_as_markdown_and_every_redirect_meets_the_address_rules() {
         .route("/page", get(async move || Html(page)))
         .route("/moved", get(async || Redirect::temporary("/page")))
         .route("/inward", get(async move || Redirect::temporary(&format!("http://{unlisted}/"))))
+        .route("/away", get(async || Redirect::temporary("http://127.0.0.3/")))
         .route("/loop", get(async || Redirect::temporary("/loop")))
         .route("/deep", get(async || Html("<span>".repeat(5_000))))
         .route("/long", get(async || "가".repeat(12_005)));
@@ -30,9 +31,11 @@ async fn a_page_comes_as_markdown_and_every_redirect_meets_the_address_rules() {
         call("fetch_url", json!({ "url": format!("http://{site}/{path}"), "offset": offset }))
     };
     let pages = ["moved", "inward", "loop", "absent", "deep", "long"].map(|path| fetch(path, 0));
-    let scene = Scene::new(
-        pages.into_iter().chain([fetch("long", 12_000), call("fetch_url", json!({ "url": "file:///etc/passwd" }))]),
-    )
+    let scene = Scene::new(pages.into_iter().chain([
+        fetch("long", 12_000),
+        call("fetch_url", json!({ "url": "file:///etc/passwd" })),
+        fetch("away", 0),
+    ]))
     .await;
     scene.configure("openai-chat", &format!("{PRICE}\n[network]\nallow_private = ['{site}']"));
     scene.finish(&scene.policy(PERMIT_ALL)).await;
@@ -49,6 +52,7 @@ async fn a_page_comes_as_markdown_and_every_redirect_meets_the_address_rules() {
     results[1..].iter().zip(causes).for_each(|(result, cause)| assert_contains!(result, cause));
     assert_eq!(results[6], "가".repeat(5));
     assert_contains!(results[7], "must start with http");
+    assert_contains!(results[8], "call fetch_url with http://127.0.0.3/");
 }
 
 #[tokio::test]

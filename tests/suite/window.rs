@@ -45,14 +45,14 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     for (label, text) in model {
         window.fill(label, text).await;
     }
-    window.screenshot("setup");
+    window.screenshot("setup").await;
     window.press("Save model").await;
     window.field("Task").await;
     window.start_run(&scene, "Make it four").await;
 
     window.sees("Needs approval").await;
     until_buttons(&["Approve", "Deny", "Show"]).await;
-    window.screenshot("approval");
+    window.screenshot("approval").await;
     press_notification("Approve");
 
     window.find("//section[@aria-label='Approval'][contains(., 'rm -r docs')][contains(., 'shell-asks')]").await;
@@ -60,13 +60,13 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.press("Deny").await;
 
     window.fill("New budget", "$3").await;
-    window.screenshot("budget");
+    window.screenshot("budget").await;
     window.press("Raise and resume").await;
     window.press("Conversation").await;
     window.find("//strong[.='four']").await;
     window.press("Review changes").await;
     window.sees("print(2 + 2)").await;
-    window.screenshot("changes");
+    window.screenshot("changes").await;
     assert_eq!(scene.file("app.py").unwrap(), "print(1 + 1)\n");
     window.press("Apply").await;
     window.sees("Applied 2 files").await;
@@ -82,7 +82,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.sees("(window): Keep the docs").await;
     window.click("//*[@role='option'][contains(., 'python3 app.py')]").await;
     window.sees("[exit 0]").await;
-    window.screenshot("details");
+    window.screenshot("details").await;
     window.press("All hook events").await;
     window.sees("after_invocation").await;
 }
@@ -124,7 +124,7 @@ async fn a_request_survives_a_reload_and_a_kill_and_runs_once() {
     let window = Window::open(&scene).await;
     window.press("Inbox").await;
     let approve = window.find("//button[.='Approve'][not(@disabled)]").await;
-    window.screenshot("inbox");
+    window.screenshot("inbox").await;
     window.script("arguments[0].click(); arguments[0].click()", vec![json!(approve)]).await;
     window.press("Count once").await;
     window.sees("Finished").await;
@@ -171,7 +171,7 @@ async fn the_tour_works_with_no_key_no_keyring_and_no_notifications() {
     window.press("Settings").await;
     window.sees("No keyring can be used").await;
     window.sees("No notification service answers").await;
-    window.screenshot("settings");
+    window.screenshot("settings").await;
 }
 
 #[tokio::test]
@@ -186,7 +186,7 @@ async fn faults_are_explained_and_the_typed_task_is_kept() {
     );
     window.start_run(&scene, "My carefully worded task").await;
     window.sees("Start Docker, then try again").await;
-    window.screenshot("no-docker");
+    window.screenshot("no-docker").await;
     assert_eq!(window.value("Task").await, "My carefully worded task");
 
     scene.write_config(&working);

@@ -26,7 +26,7 @@ async fn a_prompt_becomes_a_grant_and_comes_back_when_that_is_revoked() {
     window.find(&format!("{CARD}//mark[.='pytest a.py']")).await;
     window.sees("context.command.program == \"pytest\"").await;
     window.sees("Tried on your history").await;
-    window.screenshot("always-allow");
+    window.screenshot("always-allow").await;
     window.press("Save rule and approve").await;
     window.sees("Finished").await;
     window.sees("allowed by your grant for pytest").await;
@@ -34,7 +34,7 @@ async fn a_prompt_becomes_a_grant_and_comes_back_when_that_is_revoked() {
     window.press("Policies").await;
     window.press("Grants").await;
     window.sees("Used 2 times").await;
-    window.screenshot("grants");
+    window.screenshot("grants").await;
     window.press("Revoke").await;
     window.no_longer_sees("Used 2 times").await;
     window.start_run(&scene, "Run them again").await;
@@ -57,7 +57,7 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
     window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
     window.press("Edit").await;
     window.fill("Command", "touch 셋; ls").await;
-    window.screenshot("edit");
+    window.screenshot("edit").await;
     window.press("Run edited").await;
     window.press("Two files").await;
     window.sees("Finished").await;
@@ -90,7 +90,7 @@ async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
     window.sees("enied by no-sort").await;
     window.press("Replay history").await;
     window.sees("1 of 1 past call").await;
-    window.screenshot("policies");
+    window.screenshot("policies").await;
     assert_eq!(std::fs::read_to_string(&file).unwrap(), all);
 
     window.press("Save policy").await;

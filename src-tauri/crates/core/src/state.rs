@@ -1,6 +1,6 @@
 //! The fold of a run's log that the loop goes on from.
 
-use crate::approval::Approval;
+use crate::approval::{Approval, Decision, Preview};
 use crate::event::{Body, Event};
 use crate::message::{Message, ToolCall, spoken_text, tool_calls};
 use crate::network::NETWORK_CONNECT;
@@ -26,7 +26,7 @@ pub struct RunState {
     pub model_call_open: bool,
     /// How often each tool has been executed.
     pub executions: HashMap<String, u64>,
-    /// The hosts and ports that this run has been let through to.
+    /// The hosts and ports that a person has approved for this run. A grant is not counted, since it can be revoked.
     pub approved_hosts: HashSet<(String, u16)>,
     /// What the model has yet to be told.
     pub notices: VecDeque<String>,
@@ -67,10 +67,18 @@ impl RunState {
                 self.first_asked.get_or_insert_with(|| approval.input.clone());
                 self.pending_approval = Some(Approval::clone(approval));
             }
-            Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => self.pending_approval = None,
-            Body::NetworkDecided { host, port, allowed: true, .. } => {
-                *self.executions.entry(NETWORK_CONNECT.into()).or_default() += 1;
-                self.approved_hosts.insert((host.clone(), *port));
+            Body::ApprovalAnswered { answer, .. } => {
+                if let Some(Preview::Connection { host, port }) =
+                    self.pending_approval.take().map(|approval| approval.preview)
+                    && answer.decision == Decision::Approve
+                    && answer.grant.is_none()
+                {
+                    self.approved_hosts.insert((host, port));
+                }
+            }
+            Body::ApprovalWithdrawn { .. } => self.pending_approval = None,
+            Body::NetworkDecided { allowed: true, .. } => {
+                *self.executions.entry(NETWORK_CONNECT.into()).or_default() += 1
             }
             Body::ToolStarted { .. } => {
                 if let Some(call) = self.open_calls.front() {

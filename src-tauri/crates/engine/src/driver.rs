@@ -11,7 +11,7 @@ use paddock_core::agent::Agent;
 use paddock_core::event::{Body, Ending};
 use paddock_core::journal::{Delta, Journal};
 use paddock_core::sandbox::{Command, Sandbox};
-use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, USERS_EDITS};
+use paddock_sandbox::copy::{Checkpoints, Description, GitHistory};
 use paddock_sandbox::docker::{ContainerSpec, ManagedContainer};
 use paddock_sandbox::network::{Proxy, SystemDialer};
 use paddock_sandbox::resident::Resident;
@@ -153,14 +153,9 @@ impl Driver {
             if !copy.exists() {
                 copy.create(&policy.forbids(), &stop, &|delta| log.stream(delta))?;
             } else if between_steps {
-                copy.checkpoints()?.take("stragglers")?;
                 edited = copy.refresh(&policy.forbids())?;
             }
-            let mut checkpoints = copy.checkpoints()?;
-            if !edited.is_empty() {
-                checkpoints.take(USERS_EDITS)?;
-            }
-            Ok((copy.describe()?, checkpoints, edited))
+            Ok((copy.describe()?, copy.checkpoints()?, edited))
         })
         .await?;
         if !edited.is_empty() {

@@ -119,9 +119,10 @@ type Narrow = (String, String);
 fn for_arguments(tool: &str, input: &Value) -> Narrow {
     let equal = |name: &str| Some(format!("context.input.{name} == {}", literal(input.get(name)?)));
     match (input.get("path").and_then(Value::as_str), equal("path")) {
-        (Some(path), Some(condition))
-            if tool.ends_with("_file") || matches!(tool, "write_draft" | "sandbox_file_editor") =>
-        {
+        (Some(path), Some(condition)) if let ("sandbox_file_editor", Some(command)) = (tool, equal("command")) => {
+            (format!("this editor command on {path}"), format!("{command} && {condition}"))
+        }
+        (Some(path), Some(condition)) if tool.ends_with("_file") || tool == "write_draft" => {
             (format!("{tool} on {path}"), condition)
         }
         _ => (format!("{tool} with these arguments"), format!("context.input == {}", literal(input))),

@@ -55,7 +55,10 @@ impl Judge<'_> {
         if let Some((tool, input)) = query.stands_for() {
             let (verdict, hits) =
                 self.weigh(query.recast(tool, &input).hits(self.rules, &self.rules.all, None)?, query.tool);
-            if verdict == Verdict::Ask || hits.iter().any(|hit| hit.rule.effect == Effect::Forbid) {
+            // A draft is the lesser tool, which a policy may allow where it asks about other writes.
+            if (verdict == Verdict::Ask && query.tool != "write_draft")
+                || hits.iter().any(|hit| hit.rule.effect == Effect::Forbid)
+            {
                 by_part.push((verdict, hits, None));
             }
         }

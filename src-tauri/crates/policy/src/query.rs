@@ -52,8 +52,11 @@ impl<'a> Query<'a> {
         Some(Self { tool: &request.tool, input: &request.input, principal, session, parts })
     }
 
-    /// The call of a file tool that a call of the file editor amounts to.
+    /// The call of a file tool that a draft or a call of the file editor amounts to.
     pub fn stands_for(&self) -> Option<(&'static str, Value)> {
+        if self.tool == "write_draft" {
+            return Some(("write_file", self.input.clone()));
+        }
         let text = |name| self.input.get(name).cloned().unwrap_or_else(|| "".into());
         Some(match self.input.get("command").filter(|_| self.tool == "sandbox_file_editor")?.as_str()? {
             "view" => ("read_file", json!({ "path": text("path") })),

@@ -46,6 +46,7 @@ impl Comparison {
 
 fn touches(rules: &RuleSet, query: &Query<'_>) -> bool {
     query.parts().any(|part| query.hits(rules, &rules.all, part).is_none_or(|hits| !hits.is_empty()))
+        || query.stands_for().is_some_and(|(tool, input)| touches(rules, &query.recast(tool, &input)))
 }
 
 /// Whether the grant would have answered the question that this call raised.

@@ -326,7 +326,9 @@ impl Step {
             Body::CheckpointTaken { call, changes } => {
                 self.checkpoint = Some(StepCheckpoint { id: call.clone(), changes: *changes })
             }
-            Body::ToolStarted { .. } => gates.sandbox = GateState::Passed,
+            Body::ToolStarted { .. } if !paddock_tools::web::NAMES.contains(&self.title.as_str()) => {
+                gates.sandbox = GateState::Passed
+            }
             Body::AfterToolCall { outcome, summary, .. } => {
                 let (state, word) = match outcome {
                     Outcome::Done => (StepState::Done, ""),

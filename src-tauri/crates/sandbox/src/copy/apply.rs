@@ -7,6 +7,7 @@ use super::merge::merge;
 use super::review::Comparison;
 use super::scan::Suspect;
 use super::{Entry, Forbids, WorkingCopy, open, set_entry, tree};
+use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
@@ -50,6 +51,8 @@ pub(super) struct Delivery {
     /// The user's file before and after.
     theirs: Option<Entry>,
     written: Option<Entry>,
+    /// The permissions of the user's file, for putting back one that was deleted.
+    mode: Option<u32>,
     /// The base before and after.
     old_base: Option<Entry>,
     new_base: Option<Entry>,
@@ -73,8 +76,9 @@ impl Comparison<'_> {
     fn apply(mut self, folder: &Dir, selection: &[Reviewed]) -> io::Result<Applied> {
         // Only a path that the scan finds is taken, which rules out `..` and `.git`.
         let suspects = self.scan()?.suspects;
+        let cut_short = std::mem::replace(&mut self.manifest.applying, true);
+        let mut done = self.manifest.applies.pop_if(|_| cut_short).unwrap_or_default();
         let (mut outcome, earlier) = (Applied::default(), self.manifest.applies.len());
-        let mut done = Vec::new();
         // Deletions go first, since a folder may take a file's place.
         for deletions in [true, false] {
             let mut planned = Vec::new();
@@ -88,7 +92,7 @@ impl Comparison<'_> {
                 self.record(earlier, [done.as_slice(), &planned].concat())?;
             }
             for delivery in planned {
-                let result = self.replace(folder, &delivery.path, delivery.theirs, delivery.written);
+                let result = self.replace(folder, &delivery, delivery.theirs, delivery.written);
                 if result.is_ok() {
                     set_entry(&mut self.manifest.base, &delivery.path, delivery.new_base);
                     done.push(delivery.clone());
@@ -96,6 +100,7 @@ impl Comparison<'_> {
                 outcome.note(&delivery.path, result);
             }
         }
+        self.manifest.applying = false;
         self.record(earlier, done).map(|()| outcome)
     }
 
@@ -125,19 +130,26 @@ impl Comparison<'_> {
             path: path.clone(),
             theirs: if theirs == change.base { old_base } else { store(&theirs)? },
             written: if written == change.new { new_base } else { store(&written)? },
+            mode: folder.symlink_metadata(path).ok().map(|metadata| platform::mode(&metadata)),
             old_base,
             new_base,
         })
     }
 
     /// Makes the change from one version to another in the user's file, whatever that holds by now.
-    fn replace(&self, folder: &Dir, path: &str, from: Option<Entry>, to: Option<Entry>) -> Result<(), String> {
+    fn replace(
+        &self,
+        folder: &Dir,
+        Delivery { path, mode, .. }: &Delivery,
+        from: Option<Entry>,
+        to: Option<Entry>,
+    ) -> Result<(), String> {
         let failed = |error: io::Error| format!("it could not be written: {error}");
         let (from, to) = (self.blobs.content(from).map_err(failed)?, self.blobs.content(to).map_err(failed)?);
         let now = tree::look(folder, path).map_err(failed)?;
         match merge(&from, &to, &now).map_err(|_| "conflict: you have changed the same lines since")? {
             merged if merged == now => Ok(()),
-            Some(merged) => tree::write(folder, path, &merged).map_err(failed),
+            Some(merged) => tree::write(folder, path, &merged, *mode).map_err(failed),
             // A folder stays if the base has other files in it.
             None => tree::delete(folder, path, &|kept| self.has_other_files_in(kept, path)).map_err(failed),
         }
@@ -152,15 +164,20 @@ impl Comparison<'_> {
             .any(|(path, _)| path != but_for)
     }
 
+    /// A file that cannot be put back stays on record, for another try.
     fn undo(mut self, folder: &Dir) -> io::Result<Applied> {
-        let mut outcome = Applied::default();
+        let (mut results, mut left) = (BTreeMap::new(), Vec::new());
         for delivery in self.manifest.applies.pop().into_iter().flatten().rev() {
-            let result = self.replace(folder, &delivery.path, delivery.written, delivery.theirs);
-            if result.is_ok() {
-                set_entry(&mut self.manifest.base, &delivery.path, delivery.old_base);
+            let result = self.replace(folder, &delivery, delivery.written, delivery.theirs);
+            match result {
+                Ok(()) => set_entry(&mut self.manifest.base, &delivery.path, delivery.old_base),
+                Err(_) => left.insert(0, delivery.clone()),
             }
-            outcome.note(&delivery.path, result);
+            results.insert(delivery.path, result);
         }
-        self.copy.save(&self.manifest).map(|()| outcome)
+        let mut outcome = Applied::default();
+        results.into_iter().for_each(|(path, result)| outcome.note(&path, result));
+        self.manifest.applying = false;
+        self.record(self.manifest.applies.len(), left).map(|()| outcome)
     }
 }

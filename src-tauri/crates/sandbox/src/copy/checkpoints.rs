@@ -20,7 +20,7 @@ use std::io::{self, Write};
 use ts_rs::TS;
 
 /// The id of changes that the user's own edits brought, which a rewind leaves in place.
-pub const USERS_EDITS: &str = "user";
+const USERS_EDITS: &str = "user";
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct FileDiff {
@@ -71,6 +71,10 @@ impl WorkingCopy {
         self.blobs().and_then(|blobs| diffs(&blobs, &checkpoint)).explain(Code::Workspace, "Cannot read the checkpoint")
     }
 
+    fn refresh_mark(&self) -> std::path::PathBuf {
+        self.store.join("refreshing")
+    }
+
     /// A line that a crash cut short is passed over. Its changes then count towards the next.
     fn history(&self) -> Vec<Checkpoint> {
         let lines = std::fs::read(self.store.join("checkpoints.jsonl")).unwrap_or_default();
@@ -94,6 +98,22 @@ impl Checkpoints {
     /// Records what has changed since the last checkpoint. `None` if nothing has.
     pub fn take(&mut self, id: &str) -> Result<Option<ChangeCount>> {
         self.record(id).explain(Code::Workspace, "Cannot take a checkpoint")
+    }
+
+    /// Records what `bring_in` changes as the user's, also if a crash cuts it short.
+    pub(super) fn around_users_edits<T>(copy: &WorkingCopy, bring_in: impl FnOnce() -> Result<T>) -> Result<T> {
+        copy.checkpoints()?.catch_up()?;
+        File::create(copy.refresh_mark()).explain(Code::Workspace, "Cannot write to the working copy")?;
+        let result = bring_in();
+        copy.checkpoints()?.catch_up().and(result)
+    }
+
+    /// Records changes that belong to no step, such as a background process's last.
+    fn catch_up(&mut self) -> Result<()> {
+        let mark = self.copy.refresh_mark();
+        self.take(if mark.exists() { USERS_EDITS } else { "stragglers" })?;
+        let _ = std::fs::remove_file(mark);
+        Ok(())
     }
 
     fn record(&mut self, id: &str) -> io::Result<Option<ChangeCount>> {
@@ -125,25 +145,24 @@ impl Checkpoints {
     /// Takes back the step `id` and all later ones. The rewind is recorded as `own_id`, so that it can
     /// be taken back in turn. Nothing may be running in the copy.
     pub fn rewind(&mut self, id: &str, own_id: &str) -> Result<ChangeCount> {
-        self.take("stragglers")?;
-        let history = self.copy.history();
+        self.catch_up()?;
+        let (history, base) =
+            (self.copy.history(), self.copy.manifest().explain(Code::Workspace, "Cannot read the working copy")?.base);
         let first = history.iter().position(|checkpoint| checkpoint.id == id).ok_or_else(no_such_checkpoint)?;
-        let undone = history
-            .iter()
-            .skip(first)
-            .rev()
-            .filter(|checkpoint| checkpoint.id != USERS_EDITS)
-            .try_for_each(|each| self.reverse(each));
+        let mut steps = history.iter().skip(first).rev().filter(|checkpoint| checkpoint.id != USERS_EDITS);
+        let undone = steps.try_for_each(|checkpoint| self.reverse(checkpoint, &base));
         let changes = self.take(own_id)?.unwrap_or_default();
         undone.map(|()| changes).explain(Code::Workspace, "The rewind stopped half-way")
     }
 
-    fn reverse(&self, checkpoint: &Checkpoint) -> io::Result<()> {
+    fn reverse(&self, checkpoint: &Checkpoint, base: &Tree) -> io::Result<()> {
         // What was added goes first, since it may be in the place of what was removed.
         let (added, others): (Vec<_>, Vec<_>) = checkpoint.changes.iter().partition(|(_, before, _)| before.is_none());
         for (path, before, after) in added.into_iter().chain(others) {
             let (before, now) = (self.blobs.content(*before)?, tree::look_past_replacements(&self.files, path)?);
-            let wanted = merge(&self.blobs.content(*after)?, &before, &now).unwrap_or(before);
+            // Only an edit of the user's can be in the way, and the base is their version of the file.
+            let merged = merge(&self.blobs.content(*after)?, &before, &now);
+            let wanted = merged.or_else(|_| self.blobs.content(base.get(path).copied()))?;
             if wanted != now {
                 put(&self.files, path, wanted.as_ref())?;
             }

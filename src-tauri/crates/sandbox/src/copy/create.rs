@@ -179,9 +179,14 @@ impl Copier<'_> {
         } else {
             let mut file = std::fs::File::create_new(&target)?;
             let shares_blocks = content.bytes.len() >= REFLINK_BYTES
-                && platform::open_regular(&self.source, path).is_ok_and(|source| platform::reflink(&source, &file));
+                && platform::open_regular(&self.source, path).is_ok_and(|source| {
+                    // If the user saved meanwhile, the blocks are not what was read.
+                    platform::reflink(&source, &file)
+                        && source.metadata().is_ok_and(|now| platform::stamp(&now) == platform::stamp(metadata))
+                });
             if !shares_blocks {
                 file.write_all(&content.bytes)?;
+                file.set_len(content.bytes.len() as u64)?;
             }
             platform::set_mode(&file, platform::mode(metadata) | 0o400)?;
             // Build tools compare times.

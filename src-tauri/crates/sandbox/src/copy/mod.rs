@@ -16,7 +16,7 @@ mod scan;
 mod tree;
 
 pub use apply::{Applied, Reviewed, Skipped};
-pub use checkpoints::{Checkpoints, FileDiff, USERS_EDITS};
+pub use checkpoints::{Checkpoints, FileDiff};
 pub use review::{FileChange, Obstacle, Review};
 
 use crate::platform::{self, Stamp};
@@ -70,6 +70,8 @@ struct Manifest {
     history: GitHistory,
     /// What can be undone, the latest last.
     applies: Vec<Vec<apply::Delivery>>,
+    /// Whether the latest was cut short, so that the next is the rest of it.
+    applying: bool,
 }
 
 type Tree = BTreeMap<String, Entry>;
@@ -140,6 +142,7 @@ impl WorkingCopy {
         file.sync_all()?;
         if !self.start_file().exists() {
             std::fs::copy(&draft, self.start_file())?;
+            std::fs::File::open(self.start_file())?.sync_all()?;
         }
         std::fs::rename(draft, self.manifest_file())
     }

@@ -3,7 +3,7 @@
 use super::merge::merge;
 use super::review::Comparison;
 use super::tree::{self, Content};
-use super::{Forbids, WorkingCopy, open, set_entry};
+use super::{Checkpoints, Forbids, WorkingCopy, open, set_entry};
 use crate::platform;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
@@ -14,8 +14,14 @@ impl WorkingCopy {
     /// Returns the paths that changed in the copy. A file that both sides have changed in the same
     /// lines stays as it is, for Apply to report. Nothing may be running in the copy.
     pub fn refresh(&self, forbids: Forbids<'_>) -> Result<Vec<String>> {
-        let refresh = || self.compare(forbids)?.refresh();
-        refresh().explain(Code::Workspace, format!("Cannot read the changes in {}", self.folder.display()))
+        // A folder that has been moved or unmounted has no edits to offer, and the copy is whole without it.
+        if !self.folder.is_dir() {
+            return Ok(Vec::new());
+        }
+        let failed = format!("Cannot read the changes in {}", self.folder.display());
+        Checkpoints::around_users_edits(self, || {
+            self.compare(forbids).and_then(Comparison::refresh).explain(Code::Workspace, failed)
+        })
     }
 }
 
@@ -54,5 +60,5 @@ impl Comparison<'_> {
 }
 
 pub(super) fn put(files: &cap_std::fs::Dir, path: &str, content: Option<&Content>) -> io::Result<()> {
-    content.map_or_else(|| tree::delete(files, path, &|_| false), |content| tree::write(files, path, content))
+    content.map_or_else(|| tree::delete(files, path, &|_| false), |content| tree::write(files, path, content, None))
 }

@@ -139,22 +139,23 @@ pub(super) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Optio
 }
 
 /// Puts `content` at `path` in one step. A file that is replaced passes on its permissions and its owner.
-pub(super) fn write(root: &Dir, path: &str, content: &Content) -> io::Result<()> {
+/// A new one gets `mode`, or else the usual permissions.
+pub(super) fn write(root: &Dir, path: &str, content: &Content, mode: Option<u32>) -> io::Result<()> {
     let (dir, name) = parent(root, path, true)?;
     // Always the same name, so that the next try clears away what a crash left.
     let draft = format!(".paddock-{:.16}", paddock_core::digest(name));
     let _ = dir.remove_file(&draft);
-    let written = write_draft(&dir, &draft, name, content).and_then(|()| dir.rename(&draft, &dir, name));
+    let written = write_draft(&dir, &draft, name, content, mode).and_then(|()| dir.rename(&draft, &dir, name));
     written.inspect_err(|_| drop(dir.remove_file(&draft)))
 }
 
-fn write_draft(dir: &Dir, draft: &str, name: &str, content: &Content) -> io::Result<()> {
+fn write_draft(dir: &Dir, draft: &str, name: &str, content: &Content, mode: Option<u32>) -> io::Result<()> {
     if content.kind == Kind::Link {
         return dir.symlink_contents(String::from_utf8_lossy(&content.bytes).as_ref(), draft);
     }
     let file = dir.open_with(draft, cap_std::fs::OpenOptions::new().write(true).create_new(true))?;
     let replaced = dir.symlink_metadata(name).ok().filter(Metadata::is_file);
-    let mode = platform::mode(&replaced.clone().map_or_else(|| file.metadata(), Ok)?);
+    let mode = replaced.as_ref().map(platform::mode).or(mode).unwrap_or(platform::mode(&file.metadata()?));
     let mode = match (content.kind == Kind::Executable, mode & 0o100 != 0) {
         (true, false) => mode | (mode & 0o444) >> 2,
         (false, true) => mode & !0o111,

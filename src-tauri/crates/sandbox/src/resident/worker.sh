@@ -25,8 +25,9 @@ fi
 setsid=$(type -P setsid)
 
 # So that `pip install` works at once. The environment borrows the image's pip, which saves seconds.
-if ! "$HOME/.venv/bin/python" -c '' 2>/dev/null &&
-  python3 -m venv --clear --without-pip --system-site-packages "$HOME/.venv" >/dev/null 2>&1; then
+# With -I, no venv.py in the workspace can take the module's place.
+if [[ ! -e $HOME/.venv/bin/python ]] &&
+  python3 -I -m venv --clear --without-pip --system-site-packages "$HOME/.venv" >/dev/null 2>&1; then
   for program in pip pip3; do
     printf '#!/bin/sh\nexec "%s" -m pip "$@"\n' "$HOME/.venv/bin/python" >"$HOME/.venv/bin/$program"
     chmod +x "$HOME/.venv/bin/$program"

@@ -70,9 +70,16 @@ impl FetchUrl {
             match header(LOCATION).filter(|_| response.status().is_redirection()) {
                 Some(location) => {
                     let next = url.join(location).ok().filter(is_plain_web_address);
-                    url = next.ok_or_else(|| {
+                    let next = next.ok_or_else(|| {
                         ToolError::Failed("The page redirects to something that is no web address.".into())
                     })?;
+                    // Policy has judged only the first host.
+                    if next.host() != url.host() {
+                        return Ok(format!(
+                            "[The page has moved to another host. To go there, call fetch_url with {next}]"
+                        ));
+                    }
+                    url = next;
                 }
                 None if response.status().is_success() => {
                     let content_type = header(CONTENT_TYPE).unwrap_or_default().to_lowercase();
