@@ -109,7 +109,7 @@ async fn allowing_git_status_lets_nothing_ride_along() {
 async fn what_is_on_offer_depends_on_the_command() {
     let cases = [
         (bash("git -C x commit -m hi"), "git commit"),
-        (bash("pip install -e . && python3 -m pytest -q"), "pip install, python3 -m pytest"),
+        (bash("pip install --no-index -e . && python3 -m pytest -q"), "pip install, python3 -m pytest"),
         (bash("uv run ./tool.py"), "exactly uv run ./tool.py"),
         (bash("make > \"$log\""), "this exact line"),
         (bash("rm \"$x\""), "this exact line"),
@@ -136,9 +136,9 @@ async fn a_small_job_takes_at_most_three_clicks() {
         "ls -la",
         "cat README.md pyproject.toml",
         "git log --oneline | head -5",
-        "pip install -e .",
+        "pip install --no-index -e .",
         "python3 -m pytest -q",
-        "pip install tzdata",
+        "pip install --no-index tzdata",
         "python3 -m pytest -x tests/test_dates.py 2>&1 | tail -30",
         "grep -rn parse_date src",
         "sed -n 1,40p src/dates.py",
@@ -207,19 +207,30 @@ async fn a_grant_turns_no_denial_and_covers_nothing_that_must_always_ask() {
 
 #[tokio::test]
 async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
-    let scene =
-        Scene::new(["pip install a", "pip install evil", "pip uninstall a", "pip install b && make"].map(bash)).await;
+    let scene = Scene::new(
+        [
+            "pip install --no-index a",
+            "pip install --no-index evil",
+            "pip uninstall a",
+            "pip install --no-index b && make",
+        ]
+        .map(bash),
+    )
+    .await;
     let earlier = scene.start("balanced").await;
     for decision in [Decision::Approve, Decision::Deny, Decision::Deny, Decision::Approve] {
         scene.respond(decision).await;
     }
     done(earlier).await;
 
-    scene.model.then([bash("pip install c"), bash("pip install d")]);
+    scene.model.then([bash("pip install --no-index c"), bash("pip install --no-index d")]);
     let first = scene.start("balanced").await;
     let (id, grant) = (scene.question().await.id, draft(&scene, NARROW, Scope::Folder).await);
     let reach = scene.engine.grant_reach(&id, grant.clone()).await.unwrap();
-    assert_eq!((reach.saved_prompts, reach.denied, reach.denied_calls[0].subject.as_str()), (2, 1, "pip install evil"));
+    assert_eq!(
+        (reach.saved_prompts, reach.denied, reach.denied_calls[0].subject.as_str()),
+        (2, 1, "pip install --no-index evil")
+    );
     assert_eq!(
         scene.engine.grant_reach(&id, GrantDraft { scope: Scope::Run, ..grant.clone() }).await.unwrap().saved_prompts,
         0
