@@ -8,6 +8,7 @@ mod configuration;
 mod crashes;
 mod docker;
 mod edits;
+mod environment;
 mod grants;
 mod hooks;
 mod log;

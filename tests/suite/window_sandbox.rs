@@ -49,3 +49,31 @@ async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_app
     window.sees("Restored 1 file").await;
     assert_eq!(scene.shell("ls"), "");
 }
+
+#[tokio::test]
+async fn a_folder_is_described_before_its_run_and_the_choices_reach_the_sandbox() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([bash("git log --format=%s")]).await;
+    scene.shell("git init -q; touch .env package.json; git add -A; git commit -qm 'own history'");
+    let window = Window::open(&scene).await;
+    window.fill("Folder", scene.folder.to_str().unwrap()).await;
+    window.fill("Task", "Look around").await;
+    window.sees("Use node:").await;
+    window.press("Copy the history anyway").await;
+    window.press("More options").await;
+    window.press("Keep the home").await;
+    window.screenshot("folder").await;
+    window.press("Start run").await;
+    window.find("//*[@data-run-status='done']").await;
+    assert_eq!(scene.model.results(), ["own history\n[exit 0]"]);
+
+    window.click("//*[@role='tab'][starts-with(., 'Sandbox')]").await;
+    window.fill("Another image", "other:1").await;
+    window.press("Change image").await;
+    window.find("//code[.='other:1']").await;
+    window.screenshot("image").await;
+    window.press("New run").await;
+    window.press("Reset the kept home").await;
+    window.no_longer_sees("Reset the kept home").await;
+    assert_eq!(window.field("Image").await.attr("placeholder").await.unwrap().unwrap(), "other:1");
+}

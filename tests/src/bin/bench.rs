@@ -113,11 +113,8 @@ async fn copy() {
     };
     let plain = median(async || timed(&|| drop(scene.shell(&format!("cp -a . ../{}", new_id()))))).await;
     let own = median(async || {
-        let copy = WorkingCopy {
-            folder: scene.folder.clone(),
-            store: scene.root.path().join(new_id()),
-            protected: Vec::new(),
-        };
+        let copy =
+            WorkingCopy { folder: scene.folder.clone(), store: scene.root.path().join(new_id()), ..Default::default() };
         timed(&|| drop(copy.create(&forbids, &Default::default(), &|_| {}).and_then(|()| copy.checkpoints()).unwrap()))
     });
     let own = own.await;

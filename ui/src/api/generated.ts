@@ -9,6 +9,11 @@ export type Commands = {
   step_detail: { params: { run: string; index: number }; result: StepDetail };
   /** One event as it is stored. */
   event: { params: { run: string; seq: number }; result: JsonValue };
+  /** Needs only the folder, the policies and the context. */
+  folder_outlook: { params: { run: NewRun }; result: FolderOutlook };
+  reset_home: { params: { workspace: string }; result: null };
+  /** Keeps the working copy. Refused with the code `busy` while the run is going. */
+  change_image: { params: { run: string; image: string }; result: null };
   /** Returns the run's id. */
   start_run: { params: { run: NewRun }; result: string };
   /** Returns the run's id. */
@@ -174,6 +179,23 @@ cautions: Array<string>, };
 
 export type FileDiff = { path: string, change: ChangeKind, diff: Diff, };
 
+/**
+ * What to tell someone before they start a run in a folder.
+ */
+export type FolderOutlook = { 
+/**
+ * What a run gets unless it says otherwise: the folder's last choice, or else the default.
+ */
+image: string, keep_home: boolean, 
+/**
+ * From the folder's manifest, if that differs from `image`.
+ */
+suggested_image: string | null, 
+/**
+ * Whether there is a kept home to reset.
+ */
+has_home: boolean, repository: RepositoryOutlook, };
+
 export type GateState = "unused" | "passed" | "waiting" | "refused";
 
 export type Gates = { hooks: GateState, plugins: GateState, cedar: GateState, approval: GateState, sandbox: GateState, };
@@ -276,7 +298,11 @@ export type NewRun = { task: string, workspace: string, model: string | null, po
 /**
  * A number, or text as it was typed.
  */
-budget: string | null, context: Record<string, JsonValue>, };
+budget: string | null, context: Record<string, JsonValue>, 
+/**
+ * Unless given, these two are as in the folder's last run.
+ */
+image: string | null, keep_home: boolean | null, with_ignored: boolean, with_history: boolean, };
 
 export type Obstacle = { "kind": "conflict", reason: string, } | { "kind": "held", reason: string, };
 
@@ -357,6 +383,19 @@ altered: number,
  * The newest of those.
  */
 listed: Array<AlteredCall>, };
+
+/**
+ * What a folder's repository means for its copy.
+ */
+export type RepositoryOutlook = { 
+/**
+ * Set if the folder lies below it, in which case the copy has no history.
+ */
+root: string | null, 
+/**
+ * Tracked files that policy keeps from the agent, and that the history would reveal.
+ */
+tracked_secrets: Array<string>, };
 
 /**
  * What a person says to a question.
@@ -476,7 +515,23 @@ model_id: string,
 /**
  * Preset names and absolute paths.
  */
-policies: Array<string>, context: Record<string, JsonValue>, image: string, budget_usd: Money, 
+policies: Array<string>, context: Record<string, JsonValue>, image: string, 
+/**
+ * Whether a person chose the image, so that the folder's next run gets it too.
+ */
+own_image: boolean, 
+/**
+ * Whether the sandbox's home is the one that this folder's runs share.
+ */
+keep_home: boolean, 
+/**
+ * Whether the copy has what git ignores.
+ */
+with_ignored: boolean, 
+/**
+ * Whether the copy has the history although that reveals a file which was left out.
+ */
+with_history: boolean, budget_usd: Money, 
 /**
  * The bundled sample with the scripted model. Its costs are pretend.
  */

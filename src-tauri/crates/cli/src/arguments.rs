@@ -24,6 +24,15 @@ pub enum Command {
         /// A model from the configuration, in place of the default
         #[arg(long, value_name = "NAME")]
         model: Option<String>,
+        /// Share one home among this folder's runs [default: as in its last run]
+        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+        keep_home: Option<bool>,
+        /// Also copy what git ignores
+        #[arg(long)]
+        with_ignored: bool,
+        /// Copy the git history even if it reveals a file that policy forbids
+        #[arg(long)]
+        with_history: bool,
         /// Adds to context.session in policies. May be repeated
         #[arg(long, value_name = "KEY=VALUE", value_parser = context_entry)]
         context: Vec<(String, Value)>,
@@ -101,6 +110,9 @@ pub struct RunOptions {
     /// The run's total, in US dollars
     #[arg(long, value_name = "USD")]
     pub budget: Option<Money>,
+    /// The container's image, which is remembered for the folder
+    #[arg(long)]
+    pub image: Option<String>,
     /// What to do when policy asks [default: prompt on a terminal, else deny]
     #[arg(long, value_enum)]
     pub on_ask: Option<OnAsk>,

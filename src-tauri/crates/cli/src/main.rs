@@ -63,13 +63,28 @@ async fn execute(command: Command) -> Result<Exit> {
     home.start_logging()?;
     let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
     match command {
-        Command::Run { workspace, policy, model, context, prompt, options } => {
+        Command::Run { workspace, policy, model, context, keep_home, with_ignored, with_history, prompt, options } => {
             let context = context.into_iter().collect();
-            let new = NewRun { task: prompt, workspace, model, policies: policy, budget: options.budget, context };
+            let new = NewRun {
+                task: prompt,
+                workspace,
+                model,
+                policies: policy,
+                budget: options.budget,
+                context,
+                image: options.image.clone(),
+                keep_home,
+                with_ignored,
+                with_history,
+            };
+            engine.expire_copies(paddock_core::Timestamp::now()).await.unwrap_or_else(|problem| note(problem.message));
             return follow::follow(&engine, engine.start(new).await?, 0, &options).await;
         }
         Command::Resume { run, prompt, options } => {
             let seen = engine.run(&run).await?.seq;
+            if let Some(image) = &options.image {
+                engine.change_image(&run, image).await?;
+            }
             let invocation = engine.resume(&run, Resume { prompt, budget: options.budget }).await?;
             return follow::follow(&engine, invocation, seen, &options).await;
         }

@@ -74,6 +74,9 @@ pub enum Body {
     RunCreated {
         setup: Setup,
     },
+    ImageChanged {
+        image: String,
+    },
     SandboxStarting,
     SandboxReady {
         container: String,
@@ -195,6 +198,14 @@ pub struct Setup {
     #[ts(type = "Record<string, JsonValue>")]
     pub context: Map<String, Value>,
     pub image: String,
+    /// Whether a person chose the image, so that the folder's next run gets it too.
+    pub own_image: bool,
+    /// Whether the sandbox's home is the one that this folder's runs share.
+    pub keep_home: bool,
+    /// Whether the copy has what git ignores.
+    pub with_ignored: bool,
+    /// Whether the copy has the history although that reveals a file which was left out.
+    pub with_history: bool,
     pub budget_usd: Money,
     /// The bundled sample with the scripted model. Its costs are pretend.
     pub tour: bool,

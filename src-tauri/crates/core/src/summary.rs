@@ -84,6 +84,7 @@ impl RunSummary {
                 self.budget_usd = setup.budget_usd;
                 self.setup = setup.clone();
             }
+            Body::ImageChanged { image } => (self.setup.image, self.setup.own_image) = (image.clone(), true),
             Body::SandboxStarting => {
                 (self.status, self.activity, self.ending) = (Status::Running, Activity::Preparing, None);
             }

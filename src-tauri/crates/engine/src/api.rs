@@ -2,9 +2,9 @@
 
 use crate::views::{Overview, RunView, StepDetail};
 use crate::{
-    Applied, Check, Defaults, Diagnostic, Engine, FileDiff, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun,
-    Offer, PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, Settings, SlackDraft, Source, ToolInfo,
-    Trial, TrialCall, Update,
+    Applied, Check, Defaults, Diagnostic, Engine, FileDiff, FolderOutlook, GrantDraft, GrantReach, ListedGrant,
+    ModelDraft, NewRun, Offer, PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, Settings,
+    SlackDraft, Source, ToolInfo, Trial, TrialCall, Update,
 };
 use paddock_core::problem::Explain;
 use paddock_core::summary::RunSummary;
@@ -56,6 +56,11 @@ commands! { engine;
     /// One event as it is stored.
     event(run: String, seq: u64) -> Value { serde_json::json!(engine.event(&run, seq).await?) }
 
+    /// Needs only the folder, the policies and the context.
+    folder_outlook(run: NewRun) -> FolderOutlook { engine.folder_outlook(run).await? }
+    reset_home(workspace: String) -> () { engine.reset_home(&workspace).await? }
+    /// Keeps the working copy. Refused with the code `busy` while the run is going.
+    change_image(run: String, image: String) -> () { engine.change_image(&run, &image).await? }
     /// Returns the run's id.
     start_run(run: NewRun) -> String { engine.start(run).await?.run }
     /// Returns the run's id.

@@ -16,6 +16,8 @@ impl Engine {
             folder: run.setup.workspace.clone().into(),
             store: self.home.runs().join(&run.id).join("copy"),
             protected: vec![self.home.config.clone(), self.home.data.clone()],
+            with_ignored: run.setup.with_ignored,
+            with_history: run.setup.with_history,
         }
     }
 

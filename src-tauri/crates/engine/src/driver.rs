@@ -81,7 +81,11 @@ impl Driver {
             run: self.run.clone(),
             image: summary.setup.image.clone(),
             copy: copy.files(),
-            home: copy.store.join("home"),
+            home: if summary.setup.keep_home {
+                self.engine.kept_home(&summary.setup.workspace)
+            } else {
+                copy.store.join("home")
+            },
             scratch: folder,
             limits: self.plan.config.sandbox.limits(),
         };
@@ -110,9 +114,7 @@ impl Driver {
         let proxy = Arc::new(Proxy::new(plan.addresses.clone(), Arc::new(SystemDialer), gate));
         let sandbox = Arc::new(Resident::start(container.clone(), proxy).await?);
         let network = sandbox.has_network().await;
-        if description.history == GitHistory::Withheld {
-            self.start_repository(sandbox.as_ref()).await;
-        }
+        self.prepare_repository(sandbox.as_ref(), &description, summary.setup.with_history).await;
         let left_out = description.left_out.iter().take(200).map(|left| left.path.clone()).collect();
         journal.record(Body::SandboxReady { container: container.name().await.unwrap_or_default(), left_out, network });
 
@@ -164,12 +166,21 @@ impl Driver {
         Ok((description, checkpoints))
     }
 
-    /// Gives a copy without history a repository of its own, so that `git diff` works. An image may lack git.
-    async fn start_repository(&self, sandbox: &dyn Sandbox) {
-        let script = "[[ -e .git ]] || { git init -q && git add -A && git commit -qm 'Start of the task'; }";
+    /// Makes `git status` and `git diff` show the agent's changes and no others. An image may lack git.
+    async fn prepare_repository(&self, sandbox: &dyn Sandbox, copy: &Description, with_history: bool) {
+        let script = match copy.history {
+            GitHistory::Withheld => {
+                "[[ -e .git ]] || { git init -q && git add -A && git commit -qm 'Start of the task'; }"
+            }
+            // A tracked file that was left out must not look deleted.
+            GitHistory::Copied if with_history => r#"for path; do git update-index --skip-worktree -- "$path"; done"#,
+            _ => return,
+        };
+        let forbidden = copy.left_out.iter().filter(|left| left.reason.starts_with("reading it is"));
+        let arguments: &[&str] = &forbidden.map(|left| left.path.as_str()).collect::<Vec<_>>();
         let command = Command {
             script,
-            arguments: &[],
+            arguments,
             timeout: GIT_INIT_TIME,
             overtime: &Default::default(),
             output_cap: 1_000,
@@ -177,7 +188,7 @@ impl Driver {
             on_output: &|_| {},
         };
         let result = sandbox.run(command).await;
-        tracing::debug!(?result, "started a repository in the copy");
+        tracing::debug!(?result, "prepared the copy's repository");
     }
 }
 

@@ -54,6 +54,10 @@ impl Home {
         self.data.join("runs")
     }
 
+    pub(crate) fn kept_homes(&self) -> PathBuf {
+        self.runs().join("homes")
+    }
+
     pub(crate) fn tours(&self) -> PathBuf {
         self.data.join("tours")
     }

@@ -46,6 +46,9 @@ impl Engine {
                 tracing::info!(%problem, "no containers were cleaned up");
             }
         });
+        if let Err(problem) = self.expire_copies(paddock_core::Timestamp::now()).await {
+            tracing::warn!(%problem, "expired working copies were not removed");
+        }
         let mut position = self.store.position().await.unwrap_or(0);
         for polls in (1..=POLLS_BETWEEN_RECOVERIES).cycle() {
             tokio::time::sleep(POLL_TIME).await;

@@ -30,6 +30,11 @@ pub struct NewRun {
     pub budget: Option<Money>,
     #[ts(type = "Record<string, JsonValue>")]
     pub context: Map<String, Value>,
+    /// Unless given, these two are as in the folder's last run.
+    pub image: Option<String>,
+    pub keep_home: Option<bool>,
+    pub with_ignored: bool,
+    pub with_history: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -55,30 +60,40 @@ impl Engine {
     pub async fn start(self: &Arc<Self>, new: NewRun) -> Result<Invocation> {
         let config = Config::load(&self.home)?;
         let (name, model) = config.model(new.model.as_deref())?;
+        let (task, model, model_id) = (check_prompt(&new.task)?, name.into(), model.model.clone());
+        self.begin(Setup { task, model, model_id, ..self.set_up(&config, new).await? }).await
+    }
+
+    /// All of a run's setup but its task and its model.
+    pub(crate) async fn set_up(&self, config: &Config, new: NewRun) -> Result<Setup> {
         let workspace = self.check_workspace(&new.workspace)?;
         let here = std::env::current_dir().unwrap_or_default();
         let policies = match new.policies.as_slice() {
             [] => vec![policies::locate(&self.home, &config.policy.default, &self.home.config)?],
             typed => typed.iter().map(|typed| policies::locate(&self.home, typed, &here)).collect::<Result<_>>()?,
         };
-        let entities = policies::entities_file(&self.home, &config).and_then(|file| file.canonicalize().ok());
+        let entities = policies::entities_file(&self.home, config).and_then(|file| file.canonicalize().ok());
         policies
             .iter()
             .map(PathBuf::from)
             .chain(entities)
             .try_for_each(|file| self.check_out_of_reach(&file, &workspace))?;
-        self.begin(Setup {
-            task: check_prompt(&new.task)?,
+        let last = self.last_setup(&workspace).await?;
+        let chosen = new.image.map(|image| image.trim().to_owned()).or(last.own_image.then_some(last.image));
+        let image = chosen.unwrap_or_else(|| config.sandbox.image.clone());
+        paddock_sandbox::docker::check_image_name(&image)?;
+        Ok(Setup {
             workspace: workspace.display().to_string(),
-            model: name.into(),
-            model_id: model.model.clone(),
             policies,
             context: new.context,
-            image: config.sandbox.image.clone(),
+            own_image: image != config.sandbox.image,
+            image,
+            keep_home: new.keep_home.unwrap_or(last.keep_home),
+            with_ignored: new.with_ignored,
+            with_history: new.with_history,
             budget_usd: new.budget.unwrap_or(config.budget.run_usd),
-            tour: false,
+            ..Setup::default()
         })
-        .await
     }
 
     /// Runs the scripted model on a fresh sample project, through the real gate and sandbox.
@@ -91,10 +106,10 @@ impl Engine {
             model: tour::NAME.into(),
             model_id: tour::NAME.into(),
             policies: vec![paddock_policy::DEFAULT_PRESET.into()],
-            context: Map::new(),
             image: Config::load(&self.home)?.sandbox.image,
             budget_usd: "0.25".parse()?,
             tour: true,
+            ..Setup::default()
         })
         .await
     }
@@ -166,7 +181,7 @@ impl Engine {
         self.store.events(run, after_seq).await
     }
 
-    fn check_workspace(&self, typed: &str) -> Result<PathBuf> {
+    pub(crate) fn check_workspace(&self, typed: &str) -> Result<PathBuf> {
         let refuse = |why: String| Problem::new(Code::Usage, why).remedy("Choose the folder of a project.");
         if typed.trim().is_empty() {
             return Err(refuse("No folder was chosen.".into()));

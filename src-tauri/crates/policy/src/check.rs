@@ -19,10 +19,13 @@ pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
         for error in Validator::new(schema).validate(&set, ValidationMode::Strict).validation_errors() {
             let Some(severity) = severity(error) else { continue };
             let mut diagnostic = source.report(severity, error);
-            diagnostic.message = diagnostic
-                .message
-                .replace("for policy `rule`, ", "")
-                .replace("unrecognized action", "no installed tool is");
+            diagnostic.message = diagnostic.message.replace("for policy `rule`, ", "");
+            // Cedar's suggestion here is any tool at all.
+            if let Some((action, _)) =
+                diagnostic.message.strip_prefix("unrecognized action ").and_then(|rest| rest.split_once(';'))
+            {
+                diagnostic.message = format!("{action} is not an installed tool");
+            }
             if diagnostic.to == 0 {
                 diagnostic = source.diagnostic(severity, bytes.clone(), diagnostic.message);
             }

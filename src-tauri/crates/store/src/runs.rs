@@ -28,6 +28,15 @@ impl Store {
             .collect()
     }
 
+    pub async fn last_run_in(&self, workspace: &str) -> Result<Option<RunSummary>> {
+        let query = sqlx::query_scalar(
+            "SELECT summary FROM runs WHERE instr(searchable, ?) AND summary ->> '$.setup.workspace' = ?
+             ORDER BY created_at DESC LIMIT 1",
+        );
+        let query = query.bind(workspace.to_lowercase()).bind(workspace);
+        query.fetch_optional(&self.readers).await.reading()?.map(from_json).transpose()
+    }
+
     /// Runs that are going, waiting or paused, newest first.
     pub async fn unfinished_runs(&self) -> Result<Vec<RunSummary>> {
         let query = sqlx::query_scalar(

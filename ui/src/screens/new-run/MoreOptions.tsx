@@ -1,9 +1,9 @@
-import { useState } from "react";
-import { ContextField } from "../../components/ContextField";
+import { type ReactNode, useEffect, useState } from "react";
 
-export function MoreOptions({ context, onContext }: { context: string; onContext: (text: string) => void }) {
-  // A context that was kept from before must not apply unseen.
-  const [isOpen, setIsOpen] = useState(context !== "");
+/** Opens when one of its options comes into use, so that none applies unseen. */
+export function MoreOptions({ inUse, children }: { inUse: boolean; children: ReactNode }) {
+  const [isOpen, setIsOpen] = useState(inUse);
+  useEffect(() => setIsOpen((wasOpen) => wasOpen || inUse), [inUse]);
   return (
     <details
       className="stack-details"
@@ -12,11 +12,7 @@ export function MoreOptions({ context, onContext }: { context: string; onContext
       onInvalid={() => setIsOpen(true)}
     >
       <summary className="muted">More options</summary>
-      <ContextField
-        hint="Optional pairs such as role=admin, which policies read as context.session."
-        value={context}
-        onValue={onContext}
-      />
+      <div className="stack">{children}</div>
     </details>
   );
 }

@@ -2,6 +2,7 @@ import type { Settings } from "../../api/generated";
 import { refresh, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { ConfigurationProblem } from "../../components/ConfigurationProblem";
+import { ContextField } from "../../components/ContextField";
 import { FieldRow, MoneyField, SelectField, TextArea } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Notice, ProblemNotice } from "../../components/Notice";
@@ -11,12 +12,23 @@ import { parseContext } from "../../lib/context";
 import { submitsForm } from "../../lib/keys";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { useDraft } from "../../lib/useDraft";
+import { EnvironmentFields } from "./EnvironmentFields";
+import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
 import { FolderField } from "./FolderField";
+import { FolderNotices } from "./FolderNotices";
 import { MoreOptions } from "./MoreOptions";
 import { PolicyPicker } from "./PolicyPicker";
 
 /** What is left out follows the defaults in Settings. */
-type Draft = { folder: string; task: string; model?: string; policy?: string; budget?: string; context?: string };
+type Draft = {
+  folder: string;
+  task: string;
+  model?: string;
+  policy?: string;
+  budget?: string;
+  context?: string;
+  environment?: Environment;
+};
 
 const SHORTCUT = navigator.userAgent.includes("Mac OS") ? "⌘ Enter" : "Ctrl+Enter";
 
@@ -33,12 +45,19 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
   const model = models.find(({ name }) => name === draft.model)?.name ?? defaults.model ?? models[0]?.name ?? null;
   const policy = policies.find(({ name }) => name === draft.policy)?.name ?? defaults.policy;
   const budget = draft.budget ?? defaults.run_budget;
+  const context = parseContext(draft.context ?? "").value;
+  const environment = draft.environment ?? USUAL_ENVIRONMENT;
+  const outlook = useFolderOutlook(draft.folder, policy, context);
+  const changeEnvironment = (changed: Partial<Environment>) => change({ environment: { ...environment, ...changed } });
+  // What was chosen for one folder, above all to reveal its history, must not pass to another.
+  const changeFolder = (folder: string) => change({ folder, environment: undefined });
 
   function submit() {
     const { task, folder: workspace } = draft;
-    const context = parseContext(draft.context ?? "").value;
     if (!context) return;
-    start.mutate({ run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context } });
+    start.mutate({
+      run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context, ...environment },
+    });
   }
 
   return (
@@ -60,7 +79,7 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
           event.currentTarget.requestSubmit();
         }}
       >
-        <FolderField recent={settings.recent_folders} folder={draft.folder} onFolder={(folder) => change({ folder })} />
+        <FolderField recent={settings.recent_folders} folder={draft.folder} onFolder={changeFolder} />
         <TextArea
           label="Task"
           required
@@ -92,7 +111,34 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
             onValue={(typed) => change({ budget: typed })}
           />
         </FieldRow>
-        <MoreOptions context={draft.context ?? ""} onContext={(context) => change({ context })} />
+        {outlook && (
+          <FolderNotices
+            outlook={outlook}
+            environment={environment}
+            onChange={changeEnvironment}
+            onFolder={changeFolder}
+          />
+        )}
+        <MoreOptions
+          inUse={Boolean(
+            draft.context ||
+              environment.image ||
+              environment.with_ignored ||
+              (environment.keep_home ?? outlook?.keep_home),
+          )}
+        >
+          <EnvironmentFields
+            folder={draft.folder}
+            outlook={outlook}
+            environment={environment}
+            onChange={changeEnvironment}
+          />
+          <ContextField
+            hint="Optional pairs such as role=admin, which policies read as context.session."
+            value={draft.context ?? ""}
+            onValue={(typed) => change({ context: typed })}
+          />
+        </MoreOptions>
         <ProblemNotice problem={start.error} />
         <div className="actions">
           <Button variant="primary" type="submit" disabled={start.isPending}>

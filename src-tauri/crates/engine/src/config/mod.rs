@@ -84,6 +84,7 @@ pub(crate) struct Sandbox {
     pub memory_mb: NonZeroU32,
     pub cpus: f64,
     pub processes: NonZeroU32,
+    pub keep_days: NonZeroU32,
 }
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
@@ -102,6 +103,7 @@ impl Default for Sandbox {
             memory_mb: NonZeroU32::MIN.saturating_add(4095),
             cpus: 4.0,
             processes: NonZeroU32::MIN.saturating_add(1023),
+            keep_days: NonZeroU32::MIN.saturating_add(29),
         }
     }
 }

@@ -52,6 +52,7 @@ fn hook_row(body: &Body) -> Option<(&'static str, String)> {
 fn other_row(body: &Body) -> (&'static str, String) {
     match body {
         Body::RunCreated { setup } => ("run_created", setup.workspace.clone()),
+        Body::ImageChanged { image } => ("image_changed", image.clone()),
         Body::SandboxStarting => ("sandbox_starting", String::new()),
         Body::SandboxReady { container, .. } => ("sandbox_ready", container.clone()),
         Body::BudgetChanged { budget_usd } => ("budget_changed", budget_usd.to_string()),

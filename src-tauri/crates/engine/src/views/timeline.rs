@@ -167,6 +167,7 @@ impl Timeline {
                 let checkpoint = (changes.files > 0).then(|| StepCheckpoint { id: call.clone(), changes: *changes });
                 self.steps.last_mut().into_iter().for_each(|step| step.checkpoint.clone_from(&checkpoint));
             }
+            Body::ImageChanged { image } => self.note(event, "Image", format!("changed to {image}")),
             Body::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
             Body::AfterInvocation { ending } => self.end(event, ending),
             _ => {}

@@ -73,7 +73,7 @@ impl WorkingCopy {
             let reveals = |tracked: HashSet<_>| {
                 manifest.left_out.iter().any(|left| tracked.contains(left.path.trim_end_matches('/')))
             };
-            manifest.history = if repository.can_stand_alone() && !tracked.is_none_or(reveals) {
+            manifest.history = if repository.can_stand_alone() && (self.with_history || !tracked.is_none_or(reveals)) {
                 report(Delta::Progress { label: "Copying the git history".into(), fraction: None });
                 repository.copy_history(&self.files().join(".git"))?;
                 GitHistory::Copied
@@ -104,7 +104,10 @@ impl WorkingCopy {
                 || rules.cover(path, is_folder);
             let reason = match found {
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
-                _ if ignored && !tracked.as_ref().is_some_and(|tracked| tracked.contains(path)) => {
+                _ if ignored
+                    && !self.with_ignored
+                    && !tracked.as_ref().is_some_and(|tracked| tracked.contains(path)) =>
+                {
                     "it is ignored".into()
                 }
                 Found::Unusable(reason) => reason,

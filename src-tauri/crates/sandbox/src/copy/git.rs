@@ -1,16 +1,40 @@
 //! Reading the user's repository, without running git.
 
 use super::ignore_rules::IgnoreSources;
-use super::tree;
+use super::{Forbids, tree};
 use crate::platform;
+use serde::Serialize;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+use ts_rs::TS;
 
 /// Written in place of the user's, whose remote addresses can hold tokens and whose settings can name programs.
 const CLEAN_CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n";
 /// Repositories that need more than their objects and refs.
 const UNCOPYABLE: [&str; 5] = ["objectformat", "refstorage", "partialclone", "promisor", "sparsecheckout"];
+
+/// What a folder's repository means for its copy.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct RepositoryOutlook {
+    /// Set if the folder lies below it, in which case the copy has no history.
+    pub root: Option<String>,
+    /// Tracked files that policy keeps from the agent, and that the history would reveal.
+    pub tracked_secrets: Vec<String>,
+}
+
+impl RepositoryOutlook {
+    pub fn of(folder: &Path, forbids: Forbids<'_>) -> Self {
+        let Some(repository) = Repository::around(folder) else { return Self::default() };
+        if !repository.prefix.is_empty() {
+            return Self { root: Some(repository.root.display().to_string()), ..Self::default() };
+        }
+        let is_secret = |path: &String| forbids("read_file", path).is_some() && folder.join(path).is_file();
+        let mut tracked_secrets: Vec<_> = repository.tracked().into_iter().flatten().filter(is_secret).collect();
+        tracked_secrets.sort();
+        Self { root: None, tracked_secrets }
+    }
+}
 
 pub(super) struct Repository {
     root: PathBuf,

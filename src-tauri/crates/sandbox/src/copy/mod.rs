@@ -15,8 +15,10 @@ mod review;
 mod scan;
 mod tree;
 
+pub use crate::platform::remove_tree;
 pub use apply::{Applied, Reviewed, Skipped};
 pub use checkpoints::{Checkpoints, FileDiff};
+pub use git::RepositoryOutlook;
 pub use review::{FileChange, Obstacle, Review};
 
 use crate::platform::{self, Stamp};
@@ -34,7 +36,7 @@ use ts_rs::TS;
 /// Says why policy forbids a file tool on a path, if it does.
 pub type Forbids<'a> = &'a (dyn Fn(&str, &str) -> Option<String> + Sync);
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct WorkingCopy {
     /// The user's folder.
     pub folder: PathBuf,
@@ -42,6 +44,10 @@ pub struct WorkingCopy {
     pub store: PathBuf,
     /// Paddock's own folders, which are neither copied nor written to.
     pub protected: Vec<PathBuf>,
+    /// Whether to copy what git or the default list ignores.
+    pub with_ignored: bool,
+    /// Whether to copy the history although it reveals a file that is left out.
+    pub with_history: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

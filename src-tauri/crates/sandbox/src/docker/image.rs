@@ -9,16 +9,21 @@ use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result};
 use std::collections::HashMap;
 
+/// The client puts the name into a URL as it is.
+pub fn check_image_name(image: &str) -> Result<()> {
+    if image.is_empty()
+        || image.contains("..")
+        || !image.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c))
+    {
+        return Err(Problem::new(Code::Config, format!("\"{image}\" is not the name of an image."))
+            .remedy("Write it like python:3.13-bookworm."));
+    }
+    Ok(())
+}
+
 impl DockerEngine {
     pub async fn has_image(&self, image: &str) -> Result<bool> {
-        // The client puts the name into a URL as it is.
-        if image.is_empty()
-            || image.contains("..")
-            || !image.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c))
-        {
-            return Err(Problem::new(Code::Config, format!("\"{image}\" is not the name of an image."))
-                .remedy("Write it like python:3.13-bookworm."));
-        }
+        check_image_name(image)?;
         match self.client.inspect_image(image).await {
             Err(Error::DockerResponseServerError { status_code: 404, .. }) => Ok(false),
             found => found.map(|_| true).explain(Code::Docker, format!("Cannot look for the image {image}")),

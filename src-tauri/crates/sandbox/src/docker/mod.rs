@@ -7,6 +7,7 @@ mod image;
 
 pub use activity::{ContainerActivity, Process};
 pub use container::{ContainerSpec, Limits, ManagedContainer};
+pub use image::check_image_name;
 
 use bollard::Docker;
 use bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};

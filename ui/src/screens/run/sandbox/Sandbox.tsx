@@ -6,6 +6,7 @@ import { isGoing } from "../../../lib/status";
 import { Activity, NotRunning } from "./Activity";
 import { Guarantees } from "./Guarantees";
 import { Hosts } from "./Hosts";
+import { ImageForm } from "./ImageForm";
 import "./Sandbox.css";
 
 export const Sandbox = memo(function Sandbox({ run, steps }: { run: RunSummary; steps: Step[] }) {
@@ -18,6 +19,7 @@ export const Sandbox = memo(function Sandbox({ run, steps }: { run: RunSummary; 
       <Section title="Isolation">
         <Guarantees image={run.setup.image} />
       </Section>
+      {!isGoing(run) && <ImageForm run={run} />}
     </ScrollBox>
   );
 });

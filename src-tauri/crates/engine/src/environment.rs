@@ -1,0 +1,105 @@
+//! What a folder's runs work in: its image, its kept home, and what its copy will lack.
+
+use crate::config::Config;
+use crate::policies::RunPolicy;
+use crate::{Engine, NewRun, blocking};
+use paddock_core::event::{Body, Setup};
+use paddock_core::problem::Explain;
+use paddock_core::summary::Status;
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use ts_rs::TS;
+
+/// Each of these also has Python, which the network relay needs.
+const IMAGE_FOR_MANIFEST: [(&str, &str); 6] = [
+    ("Cargo.toml", "rust:1-bookworm"),
+    ("go.mod", "golang:1-bookworm"),
+    ("pyproject.toml", paddock_sandbox::docker::DEFAULT_IMAGE),
+    ("requirements.txt", paddock_sandbox::docker::DEFAULT_IMAGE),
+    ("package.json", "node:24-bookworm"),
+    ("Gemfile", "ruby:3-bookworm"),
+];
+const DAY_MILLIS: u64 = 86_400_000;
+
+/// What to tell someone before they start a run in a folder.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct FolderOutlook {
+    /// What a run gets unless it says otherwise: the folder's last choice, or else the default.
+    pub image: String,
+    pub keep_home: bool,
+    /// From the folder's manifest, if that differs from `image`.
+    pub suggested_image: Option<String>,
+    /// Whether there is a kept home to reset.
+    pub has_home: bool,
+    pub repository: RepositoryOutlook,
+}
+
+impl Engine {
+    /// `run` needs only its folder, and the policy and context that it would have.
+    pub async fn folder_outlook(&self, run: NewRun) -> Result<FolderOutlook> {
+        let config = Config::load(&self.home)?;
+        let setup = self.set_up(&config, NewRun { image: None, keep_home: None, ..run }).await?;
+        let (policy, folder) = (RunPolicy::load(self, "", &setup, &config)?, PathBuf::from(&setup.workspace));
+        let suggested =
+            IMAGE_FOR_MANIFEST.iter().find(|(manifest, _)| folder.join(manifest).is_file()).map(|(_, image)| *image);
+        Ok(FolderOutlook {
+            suggested_image: suggested.filter(|image| *image != setup.image).map(str::to_owned),
+            has_home: self.kept_home(&setup.workspace).exists(),
+            repository: blocking(move || Ok(RepositoryOutlook::of(&folder, &policy.forbids()))).await?,
+            image: setup.image,
+            keep_home: setup.keep_home,
+        })
+    }
+
+    /// The folder's last run, as far as its image and home go.
+    pub(crate) async fn last_setup(&self, workspace: &Path) -> Result<Setup> {
+        Ok(self.store.last_run_in(&workspace.to_string_lossy()).await?.map(|run| run.setup).unwrap_or_default())
+    }
+
+    pub(crate) fn kept_home(&self, workspace: &str) -> PathBuf {
+        self.home.kept_homes().join(format!("{:.24}", paddock_core::digest(workspace)))
+    }
+
+    pub async fn reset_home(&self, workspace: &str) -> Result<()> {
+        let workspace = self.check_workspace(workspace)?.display().to_string();
+        let runs = self.store.unfinished_runs().await?;
+        if runs
+            .iter()
+            .any(|run| run.status != Status::Paused && run.setup.keep_home && run.setup.workspace == workspace)
+        {
+            return Err(
+                Problem::new(Code::Busy, "A run is using this folder's home.").remedy("Wait for it, or stop it first.")
+            );
+        }
+        let home = self.kept_home(&workspace);
+        blocking(move || remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home")).await
+    }
+
+    /// The run's next invocation gets this image, with the same working copy.
+    pub async fn change_image(self: &Arc<Self>, run: &str, image: &str) -> Result<()> {
+        let image = image.trim();
+        paddock_sandbox::docker::check_image_name(image)?;
+        let mut ownership = self.claim_at_rest(run).await?;
+        ownership.journal.record(Body::ImageChanged { image: image.into() });
+        ownership.journal.commit().await
+    }
+
+    /// Discards the copies of runs that have been at an end for longer than the configuration keeps them.
+    pub async fn expire_copies(self: &Arc<Self>, now: Timestamp) -> Result<()> {
+        let keep_millis = u64::from(Config::load(&self.home)?.sandbox.keep_days.get()) * DAY_MILLIS;
+        for folder in std::fs::read_dir(self.home.runs()).into_iter().flatten().flatten() {
+            if folder.path().join("copy").exists()
+                && let Ok(run) = self.store.run(&folder.file_name().to_string_lossy()).await
+                && matches!(run.status, Status::Done | Status::Failed | Status::Stopped)
+                && now.millis_since(run.updated_at) > keep_millis
+            {
+                tracing::info!(run = run.id, "discarding an expired working copy");
+                self.discard(&run.id).await?;
+            }
+        }
+        Ok(())
+    }
+}

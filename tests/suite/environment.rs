@@ -1,0 +1,89 @@
+//! A folder's image and home, and what is said and chosen before its copy is made.
+
+use paddock_core::event::Ending;
+use paddock_core::{Code, Timestamp};
+use paddock_engine::{NewRun, Resume};
+use paddock_tests::model::{bash, say, write};
+use paddock_tests::scene::{Scene, done, ending};
+use paddock_tests::{IMAGE, assert_contains, docker};
+use std::time::Duration;
+
+#[tokio::test]
+async fn a_kept_home_makes_the_next_task_start_warm_until_it_is_reset() {
+    let visit = || [bash("echo x >> ~/visits; wc -l < ~/visits"), say("done")];
+    let scene = Scene::new([visit(), visit(), visit(), visit()].concat()).await;
+    let visits = async |keep_home| {
+        done(scene.engine.start(NewRun { keep_home, ..scene.new_run("autonomous") }).await.unwrap()).await;
+        scene.model.results()[0].lines().next().unwrap().to_owned()
+    };
+    assert_eq!([visits(Some(true)).await, visits(None).await], ["1", "2"]);
+    assert!(scene.engine.folder_outlook(scene.new_run("balanced")).await.unwrap().has_home);
+    assert_eq!(visits(Some(false)).await, "1");
+    scene.engine.reset_home(scene.folder.to_str().unwrap()).await.unwrap();
+    assert_eq!(visits(Some(true)).await, "1");
+}
+
+#[tokio::test]
+async fn an_image_is_suggested_can_be_changed_with_the_copy_kept_and_is_remembered() {
+    let scene = Scene::new([write("kept", "x"), say("done"), bash("ls")]).await;
+    scene.put("Cargo.toml", "");
+    let outlook = async || scene.engine.folder_outlook(scene.new_run("balanced")).await.unwrap();
+    assert_eq!(
+        (outlook().await.image.as_str(), outlook().await.suggested_image),
+        (IMAGE, Some("rust:1-bookworm".into()))
+    );
+    let run = scene.finish("balanced").await;
+
+    let (empty, other) = (format!("paddock-test:empty-{run}"), format!("paddock-test:other-{run}"));
+    scene.shell(&format!("tar c Cargo.toml | docker import - {empty}; docker tag {IMAGE} {other}"));
+    assert_eq!(scene.engine.change_image(&run, "not an image").await.unwrap_err().code, Code::Config);
+    scene.engine.change_image(&run, &empty).await.unwrap();
+    assert!(matches!(
+        ending(scene.engine.send_message(&run, "Look").await.unwrap().unwrap()).await,
+        Ending::Failed { .. }
+    ));
+    scene.engine.change_image(&run, &other).await.unwrap();
+    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+
+    assert_eq!(
+        (scene.model.results()[1].as_str(), outlook().await.image),
+        ("Cargo.toml\nkept\n[exit 0]", other.clone())
+    );
+    docker(&format!("rmi -f {empty} {other}"));
+}
+
+#[tokio::test]
+async fn a_tracked_secret_is_named_beforehand_and_history_and_ignored_files_come_on_request() {
+    let scene = Scene::new([bash("git log --format=%s; ls -A . build; git status --short")]).await;
+    scene.shell(
+        "git init -q; echo build > .gitignore; mkdir build sub; touch .env build/out; git add -A; git commit -qm start",
+    );
+    let outlook = async |new| scene.engine.folder_outlook(new).await.unwrap().repository;
+    assert_eq!(outlook(scene.new_run("balanced")).await.tracked_secrets, [".env"]);
+    let inner = NewRun { workspace: scene.folder.join("sub").display().to_string(), ..scene.new_run("balanced") };
+    assert_eq!(outlook(inner).await.root, Some(scene.folder.display().to_string()));
+
+    let run = done(
+        scene
+            .engine
+            .start(NewRun { with_history: true, with_ignored: true, ..scene.new_run("balanced") })
+            .await
+            .unwrap(),
+    )
+    .await;
+    assert_eq!(scene.model.results(), ["start\n.:\n.git\n.gitignore\nbuild\nsub\n\nbuild:\nout\n[exit 0]"]);
+    assert_eq!(scene.changed_paths(&run).await, [""; 0]);
+}
+
+#[tokio::test]
+async fn the_copy_of_a_run_that_has_ended_expires_and_that_of_a_paused_one_does_not() {
+    let scene = Scene::new([]).await;
+    let finished = scene.finish("balanced").await;
+    let paused = scene.cli(&["run", "--json", "--budget", "0", "task"]).await.expect(3).run();
+    let remaining_after = async |days: u64| {
+        scene.engine.expire_copies(Timestamp::now().after(Duration::from_secs(days * 86_400))).await.unwrap();
+        [&finished, &paused].map(|run| scene.copy(run).exists())
+    };
+    assert_eq!([remaining_after(29).await, remaining_after(31).await], [[true, true], [false, true]]);
+    assert_contains!(scene.cli(&["show", &finished]).await.out, "Discarded");
+}

@@ -1,0 +1,49 @@
+import type { FolderOutlook } from "../../api/generated";
+import { refresh, useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { Checkbox } from "../../components/Checkbox";
+import { TextField } from "../../components/Field";
+import { ProblemNotice } from "../../components/Notice";
+import type { Environment } from "./environment";
+
+type Props = {
+  folder: string;
+  outlook?: FolderOutlook;
+  environment: Environment;
+  onChange: (changed: Partial<Environment>) => void;
+};
+
+export function EnvironmentFields({ folder, outlook, environment, onChange }: Props) {
+  const reset = useCommand("reset_home", () => refresh("folder_outlook"));
+  return (
+    <>
+      <TextField
+        label="Image"
+        hint="Remembered for this folder."
+        placeholder={outlook?.image}
+        value={environment.image ?? ""}
+        onValue={(image) => onChange({ image: image || null })}
+      />
+      <Checkbox
+        label="Keep the home for this folder"
+        hint="The next task starts with whatever this one installs or leaves there."
+        checked={environment.keep_home ?? outlook?.keep_home ?? false}
+        onChecked={(keep_home) => onChange({ keep_home })}
+      />
+      {outlook?.has_home && (
+        <div className="actions">
+          <Button disabled={reset.isPending} onClick={() => reset.mutate({ workspace: folder })}>
+            Reset the kept home
+          </Button>
+        </div>
+      )}
+      <ProblemNotice problem={reset.error} />
+      <Checkbox
+        label="Include ignored files"
+        hint="Also copies what git ignores, such as installed packages. Secret files still stay out."
+        checked={environment.with_ignored}
+        onChecked={(with_ignored) => onChange({ with_ignored })}
+      />
+    </>
+  );
+}
