@@ -53,13 +53,29 @@ need_rust() {
   fi
 }
 
+need_node() {
+  at_least v20.19 "$(node --version 2>/dev/null)" && return
+  if have micromamba; then
+    need_from_conda node 'nodejs>=22'
+    return
+  fi
+  local version=v22.20.0 platform prefix=$cache/tools/node
+  platform=$(uname -sm | tr 'A-Z ' 'a-z-' | sed 's/x86_64/x64/; s/aarch64/arm64/')
+  if [[ ! -x $prefix/bin/node ]]; then
+    echo "Installing Node.js $version into $prefix" >&2
+    mkdir -p "$prefix"
+    curl -fsSL "https://nodejs.org/dist/$version/node-$version-$platform.tar.gz" | tar -xz -C "$prefix" --strip-components=1
+  fi
+  PATH=$prefix/bin:$PATH
+}
+
 need_build_tools() {
   if [[ $OSTYPE == linux* ]]; then
     need_packages build-essential pkg-config curl ca-certificates \
       libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev libxdo-dev
   fi
   need_rust
-  at_least v20.19 "$(node --version 2>/dev/null)" || need_from_conda node 'nodejs>=22'
+  need_node
 }
 
 build_ui() {

@@ -122,9 +122,19 @@ impl Window {
         self.click(&format!("//*[{control}][not(@disabled)][starts-with(normalize-space(), {label:?})]")).await;
     }
 
-    /// Finds the element anew if the page replaced it before the click.
+    /// Aims and clicks in one go. WebDriver does so in two, and misses when a live page moves in between.
     pub async fn click(&self, xpath: &str) {
-        eventually(xpath, async || self.find(xpath).await.click().await.ok()).await;
+        let click = "const target = document.evaluate(arguments[0], document, null, XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue;
+                     target?.scrollIntoView({ block: 'nearest' });
+                     const box = target?.getBoundingClientRect();
+                     const hit = box && document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+                     if (!target?.contains(hit)) return false;
+                     for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+                       hit.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));
+                       if (type === 'mousedown') target.focus();
+                     }
+                     return true;";
+        eventually(xpath, async || (self.script(click, vec![json!(xpath)]).await == true).then_some(())).await;
     }
 
     pub async fn field(&self, label: &str) -> Element {
