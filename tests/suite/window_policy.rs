@@ -2,7 +2,8 @@
 
 use paddock_tests::cli::output;
 use paddock_tests::model::{bash, say};
-use paddock_tests::scene::Scene;
+use paddock_tests::scene::{PRICE, Scene};
+use paddock_tests::slack::{APP_TOKEN, BOT_TOKEN, FakeSlack};
 use paddock_tests::window::{
     Window, close_window, desktop, press_notification, until_buttons, until_tray_label, until_visible,
 };
@@ -121,4 +122,37 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
     window.press("Approve").await;
     until_tray_label("").await;
     window.sees("Finished").await;
+}
+
+#[tokio::test]
+async fn slack_is_set_up_in_settings_and_answers_for_a_run_with_a_context() {
+    let _desktop = desktop().await;
+    let (scene, slack) = (Scene::new([bash("touch x")]).await, FakeSlack::start().await);
+    let rest = format!(
+        "[policy]\ndefault = 'admins'\n[slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'",
+        slack.url
+    );
+    scene.configure("openai-chat", &format!("{PRICE}\n{rest}"));
+    let admins = r#"@requireApproval permit (principal, action, resource) when { context.session.role == "admin" };"#;
+    std::fs::create_dir(scene.home.join("policies")).unwrap();
+    std::fs::write(scene.home.join("policies/admins.cedar"), admins).unwrap();
+
+    let window = Window::open(&scene).await;
+    window.press("Settings").await;
+    for (label, text) in
+        [("Slack channel", "#agents"), ("Who may answer", "U1"), ("App token", APP_TOKEN), ("Bot token", BOT_TOKEN)]
+    {
+        window.fill(label, text).await;
+    }
+    window.press("Save Slack").await;
+    window.sees("Questions go to #agents in Test team").await;
+    window.screenshot("slack").await;
+
+    window.press("New run").await;
+    window.press("More options").await;
+    window.fill("Context", "role=admin").await;
+    window.start_run(&scene, "Ask the team").await;
+    slack.press(&slack.nth("chat.postMessage", 0).await, "Approve", "U1");
+    window.sees("approved by tester U1 (Slack)").await;
+    window.no_longer_sees("Needs approval").await;
 }
