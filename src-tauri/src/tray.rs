@@ -1,7 +1,7 @@
 //! The tray icon, which shows how many things wait for a person.
 
 use paddock_core::summary::Status;
-use paddock_engine::{Engine, Update};
+use paddock_engine::{Engine, next_change};
 use std::sync::Arc;
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuItem};
@@ -51,8 +51,7 @@ impl Tray {
             {
                 tracing::warn!(%error, "cannot update the tray");
             }
-            while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
-            updates = updates.resubscribe();
+            next_change(&mut updates).await;
         }
     }
 

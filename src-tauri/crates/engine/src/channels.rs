@@ -1,6 +1,6 @@
 //! The places where people are asked, kept in step with the pending approvals.
 
-use crate::{Check, Engine, Response, Update, lock};
+use crate::{Check, Engine, Response, lock, next_change};
 use async_trait::async_trait;
 use paddock_core::Result;
 use paddock_core::approval::Approval;
@@ -41,8 +41,7 @@ impl Engine {
                 if let Err(problem) = desk.catch_up().await {
                     tracing::warn!(%problem, "cannot list the pending approvals");
                 }
-                while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
-                updates = updates.resubscribe();
+                next_change(&mut updates).await;
             }
         }));
     }

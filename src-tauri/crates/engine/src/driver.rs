@@ -176,7 +176,7 @@ impl Driver {
             GitHistory::Copied if with_history => r#"for path; do git update-index --skip-worktree -- "$path"; done"#,
             _ => return,
         };
-        let forbidden = copy.left_out.iter().filter(|left| left.reason.starts_with("reading it is"));
+        let forbidden = copy.left_out.iter().filter(|left| left.is_forbidden());
         let arguments: &[&str] = &forbidden.map(|left| left.path.as_str()).collect::<Vec<_>>();
         let command = Command {
             script,

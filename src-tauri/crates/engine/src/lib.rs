@@ -33,7 +33,7 @@ pub use checkup::{Check, Health};
 pub use environment::FolderOutlook;
 pub use grants::{GrantDraft, GrantReach, ListedGrant};
 pub use home::Home;
-pub use live::{Live, Update};
+pub use live::{Live, Update, next_change};
 pub use paddock_policy::{Diagnostic, Offer, Severity, Source};
 pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review, Reviewed};
 pub use paddock_store::Scope;

@@ -26,6 +26,12 @@ pub enum Update {
     Show { run: String },
 }
 
+/// Waits until some run has changed. Updates that have piled up are dropped, since one look covers them all.
+pub async fn next_change(updates: &mut broadcast::Receiver<Update>) {
+    while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
+    *updates = updates.resubscribe();
+}
+
 /// What is not in the log yet. Only the owner's process has it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Live {

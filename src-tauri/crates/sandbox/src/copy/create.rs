@@ -170,7 +170,7 @@ impl Copier<'_> {
 
     fn copy(&self, path: &str, metadata: &Metadata) -> io::Result<Copied> {
         if let Some(reason) = (self.forbids)("read_file", path) {
-            return Ok(Err(format!("reading it is {reason}")));
+            return Ok(Err(format!("{} {reason}", LeftOut::FORBIDDEN)));
         }
         let content = match tree::read(&self.source, path, metadata) {
             Ok(content) => content,

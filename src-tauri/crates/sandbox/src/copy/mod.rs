@@ -57,6 +57,15 @@ pub struct LeftOut {
     pub reason: String,
 }
 
+impl LeftOut {
+    /// Opens the reason for a file that policy keeps from the agent.
+    const FORBIDDEN: &str = "reading it is";
+
+    pub fn is_forbidden(&self) -> bool {
+        self.reason.starts_with(Self::FORBIDDEN)
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum GitHistory {
