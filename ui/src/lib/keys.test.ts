@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { sendsMessage, submitsForm } from "./keys";
+import { goesBack, sendsMessage, submitsForm } from "./keys";
 
 const enter = { key: "Enter", keyCode: 13, isComposing: false, shiftKey: false, ctrlKey: false, metaKey: false };
 
@@ -19,4 +19,9 @@ test("a form needs Ctrl or Cmd", () => {
     true,
     true,
   ]);
+});
+
+test("the Escape that cancels a composition does not go back", () => {
+  expect(goesBack({ ...enter, key: "Escape", keyCode: 27 })).toBe(true);
+  expect(goesBack({ ...enter, key: "Escape", keyCode: 229 })).toBe(false);
 });

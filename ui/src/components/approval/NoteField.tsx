@@ -1,5 +1,5 @@
 import { type KeyboardEvent, type Ref, useImperativeHandle, useRef, useState } from "react";
-import { sendsMessage } from "../../lib/keys";
+import { goesBack, sendsMessage } from "../../lib/keys";
 import { TextField } from "../Field";
 import type { Answering } from "./useAnswer";
 
@@ -21,7 +21,7 @@ export function NoteField({ answering: { note, setNote, isReady, send }, ref, on
 
   function onKeyDown(event: KeyboardEvent) {
     if (!isDenying) return;
-    if (event.key === "Escape") onLeave?.();
+    if (goesBack(event.nativeEvent)) onLeave?.();
     if (isReady && !event.repeat && sendsMessage(event.nativeEvent)) {
       send({ decision: "deny" });
       onLeave?.();
