@@ -15,7 +15,7 @@ const EXTENSIONS = [
   highlightSpecialChars(),
   keymap.of([...defaultKeymap, ...historyKeymap]),
   EditorView.lineWrapping,
-  EditorView.contentAttributes.of({ "aria-label": "Policy text" }),
+  EditorView.contentAttributes.of({ "aria-label": "Policy text", tabindex: "0" }),
   // Carriage returns stay in the text, so that the engine's offsets hold.
   EditorState.lineSeparator.of("\n"),
 ];

@@ -1,8 +1,7 @@
 import { memo } from "react";
 import type { Step } from "../../../api/generated";
-import { Dot } from "../../../components/Marks";
+import { StepMark } from "../../../components/StepMark";
 import { VisibleText } from "../../../components/VisibleText";
-import { stepTone } from "../../../lib/status";
 import type { Selection } from "../selection";
 import { Markdown } from "./Markdown";
 
@@ -44,7 +43,7 @@ export function ToolCall({ step, onSelect }: { step: Step; onSelect: (selection:
   const outcome = step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
   return (
     <button className="chat-tool" type="button" onClick={() => onSelect({ kind: "step", index: step.index })}>
-      <Dot tone={stepTone(step)} />
+      <StepMark step={step} />
       <code>{step.title}</code>
       <span className="chat-tool-subject truncate muted">{step.subject}</span>
       <span className="chat-tool-outcome truncate small muted">{outcome}</span>

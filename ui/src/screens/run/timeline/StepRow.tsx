@@ -1,5 +1,6 @@
 import type { Live, Step } from "../../../api/generated";
-import { Dot, LineCounts } from "../../../components/Marks";
+import { LineCounts } from "../../../components/Marks";
+import { StepMark } from "../../../components/StepMark";
 import { clock, count, duration, money, roughDuration } from "../../../lib/format";
 import { stepTone } from "../../../lib/status";
 import { GateChips } from "./GateChips";
@@ -20,7 +21,7 @@ export function StepRow({ step, runStart, now, bar, live }: Props) {
   return (
     <div className="step" data-kind={step.kind} data-state={step.state}>
       <span className="step-figure">{clock(Date.parse(step.started_at) - Date.parse(runStart))}</span>
-      <Dot tone={stepTone(step)} />
+      <StepMark step={step} />
       <span className="step-text" title={description}>
         {step.kind === "tool" ? (
           <code className="step-title truncate">{step.title}</code>
@@ -68,7 +69,9 @@ function Waterfall({ step, bar }: { step: Step; bar: Bar }) {
   return (
     <span className="waterfall" aria-hidden>
       <span style={{ width: percent(bar.start) }} />
-      {bar.wait > 0 && <span className="waterfall-part" data-tone="amber" style={{ width: percent(bar.wait) }} />}
+      {bar.wait > 0 && (
+        <span className="waterfall-part waterfall-wait" data-tone="amber" style={{ width: percent(bar.wait) }} />
+      )}
       {step.state !== "waiting" && (
         <span className="waterfall-part" data-tone={stepTone(step)} style={{ width: percent(bar.work) }} />
       )}
