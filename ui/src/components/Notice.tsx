@@ -2,6 +2,7 @@ import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Problem } from "../api/generated";
 import type { Tone } from "../lib/status";
+import { useScrollStop } from "../lib/useScrollStop";
 import { VisibleText } from "./VisibleText";
 import "./Notice.css";
 
@@ -11,12 +12,15 @@ type Props = { tone: Tone; title: ReactNode; action?: ReactNode; children?: Reac
 
 export function Notice({ tone, title, action, children }: Props) {
   const Icon = ICONS[tone];
+  const titleBox = useScrollStop<HTMLParagraphElement>();
   return (
     <div className="notice" data-tone={tone} role={tone === "red" ? "alert" : "status"}>
       <Icon className="notice-icon" size={16} aria-hidden />
       <div className="notice-content">
         <div className="notice-text">
-          <p className="notice-title">{title}</p>
+          <p className="notice-title" ref={titleBox}>
+            {title}
+          </p>
           {children}
         </div>
         {action}

@@ -5,7 +5,7 @@ type PageProps = { title: string; lead?: string; isWide?: boolean; children: Rea
 
 export function Page({ title, lead, isWide = false, children }: PageProps) {
   return (
-    <div className="page">
+    <div className="page" tabIndex={-1}>
       <div className="page-column" data-wide={isWide}>
         <header>
           <h1 className="page-title">{title}</h1>

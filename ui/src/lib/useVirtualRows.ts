@@ -1,23 +1,33 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { useLayoutEffect, useRef } from "react";
+import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
+import { useCallback, useLayoutEffect, useRef } from "react";
 
 const END_SLACK_PX = 24;
 
-type Options = { count: number; rowHeight: (index: number) => number; followEnd?: boolean };
+type Options = { count: number; rowHeight: (index: number) => number; followEnd?: boolean; kept?: number };
 
 /**
  * Rows of varying height, of which only the visible ones are drawn.
  * With `followEnd`, new rows scroll into view for as long as the reader stays at the end.
+ * The `kept` row is drawn even out of sight, since it would take the focus with it.
  */
-export function useVirtualRows({ count, rowHeight, followEnd = false }: Options) {
+export function useVirtualRows({ count, rowHeight, followEnd = false, kept }: Options) {
   const scroller = useRef<HTMLDivElement>(null);
   const content = useRef<HTMLDivElement>(null);
   const isFollowing = useRef(followEnd);
+  const rangeExtractor = useCallback(
+    (range: Range) => {
+      const drawn = defaultRangeExtractor(range);
+      if (kept === undefined || kept >= range.count || drawn.includes(kept)) return drawn;
+      return [...drawn, kept].sort((a, b) => a - b);
+    },
+    [kept],
+  );
   const virtualizer = useVirtualizer({
     count,
     getScrollElement: () => scroller.current,
     estimateSize: rowHeight,
     overscan: 8,
+    rangeExtractor,
     useFlushSync: false,
   });
   // While following, the virtualizer's corrections would read as the reader scrolling up.

@@ -1,12 +1,14 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { useEffect, useState } from "react";
+import { type KeyboardEvent, useEffect, useState } from "react";
 import type { Approval, RunView } from "../../api/generated";
 import { useRunView } from "../../api/runFeed";
 import { LineCounts } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
 import { Page } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
-import { navigate, type RunTab, runHref, toRunTab } from "../../lib/route";
+import { focusRunTab } from "../../lib/focus";
+import { goesBack } from "../../lib/keys";
+import { navigate, pageHref, type RunTab, runHref, toRunTab } from "../../lib/route";
 import { Composer } from "./Composer";
 import { Changes } from "./changes/Changes";
 import { useReview } from "./changes/useReview";
@@ -35,6 +37,9 @@ export function RunScreen({ run, ...props }: Props & { run: string }) {
       problem && (
         <Page title="This run cannot be shown">
           <ProblemNotice problem={problem} />
+          <p>
+            Every run that is kept is in <a href={pageHref("history")}>History</a>.
+          </p>
         </Page>
       )
     );
@@ -56,8 +61,20 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
   }, [tab]);
   const { review, problem, counts } = useReview(view, tab === "changes");
 
+  function closeDetails() {
+    if (!document.activeElement?.closest(".run-pane")) focusRunTab();
+    setSelection(undefined);
+  }
+
+  function onKeyDown({ nativeEvent, target }: KeyboardEvent) {
+    // Escape in a field or a confirmation is not meant for the details.
+    const isBrowsing = target instanceof Element && target.closest(".run-pane, .side-panel-details");
+    if (selection && isBrowsing && goesBack(nativeEvent)) closeDetails();
+  }
+
   return (
-    <div className="run" data-run={run.id} data-run-status={run.status} data-tab={tab}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: it hears Escape from the controls inside it
+    <div className="run" onKeyDown={onKeyDown} data-run={run.id} data-run-status={run.status} data-tab={tab}>
       <Tabs.Root className="run-body" value={tab} onValueChange={(name) => navigate(runHref(run.id, toRunTab(name)))}>
         <RunHeader run={run} />
         <div className="run-tabs">
@@ -100,13 +117,7 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
           <Composer run={run} unread={view.queued.length} />
         </div>
       </Tabs.Root>
-      <SidePanel
-        run={run}
-        steps={view.steps}
-        approvals={approvals}
-        selection={selection}
-        onClose={() => setSelection(undefined)}
-      />
+      <SidePanel run={run} steps={view.steps} approvals={approvals} selection={selection} onClose={closeDetails} />
     </div>
   );
 }

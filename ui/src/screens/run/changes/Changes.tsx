@@ -9,6 +9,7 @@ import { Notice, ProblemNotice } from "../../../components/Notice";
 import { count } from "../../../lib/format";
 import { isGoing } from "../../../lib/status";
 import { useDraft } from "../../../lib/useDraft";
+import { useScrollStop } from "../../../lib/useScrollStop";
 import { FileCard } from "./FileCard";
 import { PathGroup, PathList } from "./PathGroup";
 import "./Changes.css";
@@ -21,6 +22,8 @@ type Props = { run: RunSummary; review?: Review; problem: Problem | null };
 export const Changes = memo(function Changes({ run, review, problem }: Props) {
   const [unticked, setUnticked] = useDraft<string[]>(`unticked:${run.id}`, []);
   const [limit, setLimit] = useState(FILES_AT_A_TIME);
+  const outcomeBox = useScrollStop<HTMLDivElement>();
+  const listBox = useScrollStop<HTMLDivElement>();
   const apply = useCommand("apply", () => refresh("review", run.id));
   const undo = useCommand("undo_apply", () => {
     apply.reset();
@@ -92,12 +95,12 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
           </span>
         </div>
       )}
-      <div className="changes-outcome stack-tight">
+      <div className="changes-outcome stack-tight" ref={outcomeBox}>
         <ProblemNotice problem={undo.error ?? apply.error ?? discard.error ?? problem} />
         {apply.data && <Outcome verb="Applied" {...apply.data} />}
         {undo.data && <Outcome verb="Restored" {...undo.data} />}
       </div>
-      <div className="changes-list stack">
+      <div className="changes-list stack" ref={listBox}>
         {!review && !problem && <p className="muted">Comparing the working copy…</p>}
         {review && files.length === 0 && <NoChanges run={run} />}
         {files.slice(0, limit).map((file, index) => (

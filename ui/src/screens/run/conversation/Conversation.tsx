@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { RunView } from "../../../api/generated";
 import { ScrollBox } from "../../../components/ScrollBox";
 import { useVirtualRows } from "../../../lib/useVirtualRows";
@@ -7,11 +8,13 @@ import "./Conversation.css";
 
 export function Conversation({ view, onSelect }: { view: RunView; onSelect: (selection: Selection) => void }) {
   const { chat, steps, live, queued, summary } = view;
+  const [focusedRow, setFocusedRow] = useState<number>();
   // The row after the log's last entry holds what is not in the log yet.
   const { scroller, contentProps, rows } = useVirtualRows({
     count: chat.length + 1,
     rowHeight: () => 56,
     followEnd: true,
+    kept: focusedRow,
   });
   const isReplying =
     summary.status === "running" && steps.at(-1)?.kind === "model" && steps.at(-1)?.state === "running";
@@ -39,7 +42,13 @@ export function Conversation({ view, onSelect }: { view: RunView; onSelect: (sel
   }
 
   return (
-    <ScrollBox label="Messages" className="chat" ref={scroller}>
+    <ScrollBox
+      label="Messages"
+      className="chat"
+      ref={scroller}
+      onFocus={({ target }) => setFocusedRow(rowOf(target))}
+      onBlur={({ relatedTarget }) => setFocusedRow(rowOf(relatedTarget))}
+    >
       <div {...contentProps}>
         {rows.map(({ index, props }) => (
           <div key={index} className="chat-row" {...props}>
@@ -49,4 +58,9 @@ export function Conversation({ view, onSelect }: { view: RunView; onSelect: (sel
       </div>
     </ScrollBox>
   );
+}
+
+function rowOf(element: Element | null): number | undefined {
+  const row = element?.closest<HTMLElement>(".chat-row");
+  return row ? Number(row.dataset.index) : undefined;
 }

@@ -1,6 +1,9 @@
 import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { focusDetails } from "../../../lib/focus";
 import { useVirtualRows } from "../../../lib/useVirtualRows";
 import "./RowPicker.css";
+
+const PAGE_ROWS = 10;
 
 type Props<Item> = {
   label: string;
@@ -11,22 +14,27 @@ type Props<Item> = {
   children: (item: Item) => ReactNode;
 };
 
-/** A long, growing list with one tab stop. The arrow keys move the selection. */
+/** A long, growing list with one tab stop. The arrow keys move the selection, and Enter leads to its details. */
 export function RowPicker<Item>({ label, items, selected, rowHeight, onSelect, children }: Props<Item>) {
   const id = useId();
   const { scroller, contentProps, rows, scrollToRow } = useVirtualRows({
     count: items.length,
     rowHeight: (index) => rowHeight(items[index]),
     followEnd: true,
+    kept: selected,
   });
 
   function move(event: KeyboardEvent) {
+    if (event.key === "Enter" && selected !== undefined) return focusDetails();
     const last = items.length - 1;
     const targets: Record<string, number> = {
       ArrowUp: Math.max(0, (selected ?? items.length) - 1),
       ArrowDown: Math.min(last, (selected ?? last) + 1),
+      PageUp: Math.max(0, (selected ?? last) - PAGE_ROWS),
+      PageDown: Math.min(last, (selected ?? last) + PAGE_ROWS),
       Home: 0,
       End: last,
+      Enter: last,
     };
     const target = targets[event.key] ?? -1;
     const item = items[target];

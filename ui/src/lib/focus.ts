@@ -1,0 +1,11 @@
+function focusFirst(...selectors: string[]) {
+  const candidates = selectors.map((selector) => document.querySelector<HTMLElement>(selector));
+  candidates.find((element) => element !== null)?.focus({ preventScroll: true });
+}
+
+/** A screen marks where the keyboard starts with `data-first-focus`. */
+export const focusScreen = () => focusFirst("main [data-first-focus]", "main .page", "main");
+
+export const focusDetails = () => focusFirst(".side-panel-details");
+
+export const focusRunTab = () => focusFirst(".run-pane [tabindex='0']", ".run-pane[data-state=active]");
