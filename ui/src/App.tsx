@@ -1,9 +1,15 @@
-import { useState } from "react";
-import type { Overview, Settings } from "./api/generated";
-import { useOverview, useSettings } from "./api/queries";
+import { type ReactElement, useEffect, useState } from "react";
+import type { Overview, Problem, Settings } from "./api/generated";
+import { refreshConfiguration, useOverview, useSettings } from "./api/queries";
 import { ApprovalAnnouncer } from "./components/approval/ApprovalAnnouncer";
+import { Button } from "./components/Button";
+import { ErrorBoundary } from "./components/ErrorBoundary";
 import { ProblemNotice } from "./components/Notice";
+import { Palette } from "./components/palette/Palette";
+import { ShortcutHelp } from "./components/palette/ShortcutHelp";
+import { useLauncher } from "./components/palette/useLauncher";
 import { Sidebar } from "./components/sidebar/Sidebar";
+import { focusScreen } from "./lib/focus";
 import { type Route, useRoute } from "./lib/route";
 import { HistoryScreen } from "./screens/history/HistoryScreen";
 import { InboxScreen } from "./screens/inbox/InboxScreen";
@@ -17,7 +23,6 @@ import "./App.css";
 type Loaded = { overview: Overview; settings: Settings };
 
 export function App() {
-  const route = useRoute();
   const overview = useOverview();
   const settings = useSettings();
   const problem = overview.error ?? settings.error;
@@ -27,24 +32,41 @@ export function App() {
       problem && (
         <main className="app-failure">
           <h1>Paddock could not start</h1>
-          <ProblemNotice problem={problem} />
+          <ProblemNotice problem={problem} action={<Button onClick={refreshConfiguration}>Try again</Button>} />
         </main>
       )
     );
   }
+  return <Shell overview={overview.data} settings={settings.data} problem={problem} />;
+}
+
+function Shell({ overview, settings, problem }: Loaded & { problem: Problem | null }) {
+  const route = useRoute();
+  const launcher = useLauncher();
+  const place = route.screen === "run" ? route.run : route.screen;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: each new screen takes the focus
+  useEffect(focusScreen, [place]);
+
   return (
     <div className="app">
-      <Sidebar route={route} overview={overview.data} />
-      <main className="app-main">
+      <button type="button" className="skip-link" onClick={focusScreen}>
+        Skip to content
+      </button>
+      <Sidebar route={route} overview={overview} onPalette={() => launcher.open("palette")} />
+      <main className="app-main" tabIndex={-1}>
         <ProblemNotice problem={problem} />
-        <Screen route={route} overview={overview.data} settings={settings.data} />
+        <ErrorBoundary key={place} title="This screen cannot be shown">
+          <Screen route={route} overview={overview} settings={settings} />
+        </ErrorBoundary>
       </main>
-      <ApprovalAnnouncer approvals={overview.data.approvals} />
+      <ApprovalAnnouncer approvals={overview.approvals} />
+      {launcher.overlay === "palette" && <Palette overview={overview} launcher={launcher} />}
+      {launcher.overlay === "help" && <ShortcutHelp launcher={launcher} />}
     </div>
   );
 }
 
-function Screen({ route, overview, settings }: Loaded & { route: Route }) {
+function Screen({ route, overview, settings }: Loaded & { route: Route }): ReactElement {
   switch (route.screen) {
     case "new":
       return <Home overview={overview} settings={settings} />;
@@ -57,7 +79,7 @@ function Screen({ route, overview, settings }: Loaded & { route: Route }) {
     case "settings":
       return <SettingsScreen settings={settings} />;
     case "run":
-      return <RunScreen key={route.run} run={route.run} tab={route.tab} approvals={overview.approvals} />;
+      return <RunScreen run={route.run} tab={route.tab} approvals={overview.approvals} />;
   }
 }
 

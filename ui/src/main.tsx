@@ -8,6 +8,7 @@ import { createRoot } from "react-dom/client";
 import { App } from "./App";
 import { queryClient } from "./api/queries";
 import { followUpdates } from "./api/updates";
+import { ErrorBoundary } from "./components/ErrorBoundary";
 import { followTheme } from "./lib/theme";
 
 followTheme();
@@ -18,7 +19,9 @@ if (root) {
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>
-        <App />
+        <ErrorBoundary title="Paddock cannot draw its window">
+          <App />
+        </ErrorBoundary>
       </QueryClientProvider>
     </StrictMode>,
   );

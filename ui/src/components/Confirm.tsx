@@ -2,6 +2,7 @@ import * as AlertDialog from "@radix-ui/react-alert-dialog";
 import type { ReactElement } from "react";
 import { Button } from "./Button";
 import "./Confirm.css";
+import "./Dialog.css";
 
 type Props = { title: string; consequence: string; verb: string; onConfirm: () => void; children: ReactElement };
 
@@ -11,7 +12,7 @@ export function Confirm({ title, consequence, verb, onConfirm, children }: Props
     <AlertDialog.Root>
       <AlertDialog.Trigger asChild>{children}</AlertDialog.Trigger>
       <AlertDialog.Portal>
-        <AlertDialog.Overlay className="confirm-overlay" />
+        <AlertDialog.Overlay className="dialog-overlay" />
         <AlertDialog.Content className="confirm card stack">
           <AlertDialog.Title>{title}</AlertDialog.Title>
           <AlertDialog.Description className="muted">{consequence}</AlertDialog.Description>

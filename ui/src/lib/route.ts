@@ -1,9 +1,8 @@
 import { useSyncExternalStore } from "react";
+import { type PageName, SCREENS } from "./screens";
 
-const PAGES = ["new", "inbox", "history", "policies", "settings"] as const;
 const RUN_TABS = ["timeline", "conversation", "changes", "sandbox"] as const;
 
-export type PageName = (typeof PAGES)[number];
 export type RunTab = (typeof RUN_TABS)[number];
 export type Route = { screen: PageName } | { screen: "run"; run: string; tab: RunTab };
 
@@ -14,7 +13,7 @@ export const toRunTab = (name?: string) => RUN_TABS.find((tab) => tab === name) 
 export function parseRoute(hash: string): Route {
   const [, screen, run, tab] = hash.split("/");
   if (screen === "run" && run) return { screen, run, tab: toRunTab(tab) };
-  return { screen: PAGES.find((page) => page === screen) ?? "new" };
+  return { screen: SCREENS.find(({ page }) => page === screen)?.page ?? "new" };
 }
 
 export function navigate(href: string) {

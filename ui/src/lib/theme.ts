@@ -1,9 +1,18 @@
-export type Theme = "system" | "light" | "dark";
+import { useSyncExternalStore } from "react";
+
+export const THEMES = [
+  { value: "system", label: "System" },
+  { value: "light", label: "Light" },
+  { value: "dark", label: "Dark" },
+] as const;
+
+export type Theme = (typeof THEMES)[number]["value"];
 
 const STORAGE_KEY = "theme";
+const CHOICE_EVENT = "themechoice";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
-export function chosenTheme(): Theme {
+function chosenTheme(): Theme {
   const stored = localStorage.getItem(STORAGE_KEY);
   return stored === "light" || stored === "dark" ? stored : "system";
 }
@@ -17,9 +26,17 @@ function paint() {
 export function chooseTheme(theme: Theme) {
   localStorage.setItem(STORAGE_KEY, theme);
   paint();
+  dispatchEvent(new Event(CHOICE_EVENT));
 }
 
 export function followTheme() {
   systemIsDark.addEventListener("change", paint);
   paint();
 }
+
+function onChoice(notify: () => void) {
+  addEventListener(CHOICE_EVENT, notify);
+  return () => removeEventListener(CHOICE_EVENT, notify);
+}
+
+export const useChosenTheme = () => useSyncExternalStore(onChoice, chosenTheme);

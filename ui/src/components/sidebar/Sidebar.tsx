@@ -1,8 +1,10 @@
-import { History, Inbox, type LucideIcon, Settings, ShieldCheck } from "lucide-react";
+import { Search } from "lucide-react";
 import type { Overview, RunSummary } from "../../api/generated";
 import { money } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
-import { navigate, type PageName, pageHref, type Route, runHref } from "../../lib/route";
+import { navigate, pageHref, type Route, runHref } from "../../lib/route";
+import { SCREENS } from "../../lib/screens";
+import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
 import { pausedRuns } from "../../lib/status";
 import { Button } from "../Button";
 import { Logo } from "../Logo";
@@ -10,14 +12,11 @@ import { Badge, RunStatus } from "../Marks";
 import { SidebarFoot } from "./SidebarFoot";
 import "./Sidebar.css";
 
-const LINKS: { page: PageName; label: string; icon: LucideIcon }[] = [
-  { page: "inbox", label: "Inbox", icon: Inbox },
-  { page: "history", label: "History", icon: History },
-  { page: "policies", label: "Policies", icon: ShieldCheck },
-  { page: "settings", label: "Settings", icon: Settings },
-];
+const [NEW_RUN, ...LINKS] = SCREENS;
 
-export function Sidebar({ route, overview }: { route: Route; overview: Overview }) {
+type Props = { route: Route; overview: Overview; onPalette: () => void };
+
+export function Sidebar({ route, overview, onPalette }: Props) {
   const inboxCount = overview.approvals.length + pausedRuns(overview).length;
   const openRun = route.screen === "run" ? route.run : undefined;
   return (
@@ -26,15 +25,22 @@ export function Sidebar({ route, overview }: { route: Route; overview: Overview 
         <Logo size={24} />
         Paddock
       </div>
-      <Button variant="primary" onClick={() => navigate(pageHref("new"))}>
-        New run
+      <Button
+        variant="primary"
+        title={shortcutLabel(NEW_RUN.key)}
+        aria-keyshortcuts={ariaShortcut(NEW_RUN.key)}
+        onClick={() => navigate(pageHref(NEW_RUN.page))}
+      >
+        {NEW_RUN.label}
       </Button>
       <div>
-        {LINKS.map(({ page, label, icon: Icon }) => (
+        {LINKS.map(({ page, label, icon: Icon, key }) => (
           <a
             key={page}
             className="sidebar-item sidebar-link"
             href={pageHref(page)}
+            title={shortcutLabel(key)}
+            aria-keyshortcuts={ariaShortcut(key)}
             aria-current={route.screen === page ? "page" : undefined}
           >
             <Icon className="muted" size={16} aria-hidden />
@@ -42,6 +48,19 @@ export function Sidebar({ route, overview }: { route: Route; overview: Overview 
             {page === "inbox" && inboxCount > 0 && <Badge tone="amber">{inboxCount}</Badge>}
           </a>
         ))}
+        <button
+          type="button"
+          className="sidebar-item sidebar-link"
+          aria-haspopup="dialog"
+          aria-keyshortcuts={ariaShortcut(PALETTE_KEY)}
+          onClick={onPalette}
+        >
+          <Search className="muted" size={16} aria-hidden />
+          <span className="sidebar-link-label">Commands</span>
+          <kbd className="muted" aria-hidden>
+            {shortcutLabel(PALETTE_KEY)}
+          </kbd>
+        </button>
       </div>
       <div className="sidebar-runs">
         <RunGroup title="Active" runs={overview.active} openRun={openRun} />

@@ -17,7 +17,11 @@ export function HistoryScreen() {
   const [page, setPage] = useState(0);
   const search = typed.trim();
   const end = (page + 1) * PAGE_SIZE;
-  const { data: runs, error } = useQuery({
+  const {
+    data: runs,
+    error,
+    refetch,
+  } = useQuery({
     queryKey: ["runs", search, end],
     // One more than is shown tells whether there is another page.
     queryFn: () => call("runs", { search, limit: end + 1 }),
@@ -29,6 +33,7 @@ export function HistoryScreen() {
       <input
         className="input"
         type="search"
+        data-first-focus
         aria-label="Search"
         placeholder="Search runs"
         value={typed}
@@ -37,7 +42,7 @@ export function HistoryScreen() {
           setPage(0);
         }}
       />
-      <ProblemNotice problem={error} />
+      <ProblemNotice problem={error} action={<Button onClick={() => refetch()}>Try again</Button>} />
       {runs?.length === 0 &&
         (search ? (
           <EmptyState icon={SearchX} title="No run matches">

@@ -41,6 +41,7 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
         aria-activedescendant={selected && optionId(selected)}
         aria-describedby="inbox-keys"
         tabIndex={0}
+        data-first-focus
         onKeyDown={onKeyDown}
       >
         {items.map(({ id, subject, run, approval }, index) => (

@@ -26,8 +26,6 @@ export function InboxScreen({ overview }: { overview: Overview }) {
 
   const list = useRef<HTMLDivElement>(null);
   const card = useRef<CardHandle>(null);
-  // Only as the screen opens: what arrives later never takes the focus.
-  useEffect(() => list.current?.focus(), []);
 
   // A key must not answer a request whose command has scrolled out of sight.
   const selected = item?.id;

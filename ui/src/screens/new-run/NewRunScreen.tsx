@@ -11,6 +11,7 @@ import { TourOffer } from "../../components/TourOffer";
 import { parseContext } from "../../lib/context";
 import { submitsForm } from "../../lib/keys";
 import { navigate, pageHref, runHref } from "../../lib/route";
+import { shortcutLabel } from "../../lib/shortcuts";
 import { useDraft } from "../../lib/useDraft";
 import { EnvironmentFields } from "./EnvironmentFields";
 import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
@@ -29,8 +30,6 @@ type Draft = {
   context?: string;
   environment?: Environment;
 };
-
-const SHORTCUT = navigator.userAgent.includes("Mac OS") ? "⌘ Enter" : "Ctrl+Enter";
 
 export function NewRunScreen({ settings }: { settings: Settings }) {
   const { models, policies, defaults } = settings;
@@ -144,7 +143,7 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
           <Button variant="primary" type="submit" disabled={start.isPending}>
             Start run
           </Button>
-          <span className="small muted">{SHORTCUT}</span>
+          <span className="small muted">{shortcutLabel("Enter")}</span>
         </div>
       </Form>
       <TourOffer />

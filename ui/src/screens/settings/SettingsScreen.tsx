@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect } from "react";
 import type { Settings } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { ConfigurationProblem } from "../../components/ConfigurationProblem";
@@ -6,16 +6,10 @@ import { Fact, Facts } from "../../components/Facts";
 import { HealthChecks } from "../../components/HealthChecks";
 import { Page, Section } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
-import { chooseTheme, chosenTheme } from "../../lib/theme";
+import { chooseTheme, THEMES, useChosenTheme } from "../../lib/theme";
 import { DefaultsForm } from "./DefaultsForm";
 import { ModelList } from "./ModelList";
 import { SlackForm } from "./SlackForm";
-
-const THEMES = [
-  { value: "system", label: "System" },
-  { value: "light", label: "Light" },
-  { value: "dark", label: "Dark" },
-] as const;
 
 export function SettingsScreen({ settings }: { settings: Settings }) {
   // The file may have been edited by hand.
@@ -51,20 +45,12 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
 }
 
 function Appearance() {
-  const [theme, setTheme] = useState(chosenTheme);
+  const theme = useChosenTheme();
   return (
     <Section title="Appearance">
       <div className="card spread">
         Theme
-        <Segmented
-          label="Theme"
-          options={THEMES}
-          value={theme}
-          onValue={(chosen) => {
-            setTheme(chosen);
-            chooseTheme(chosen);
-          }}
-        />
+        <Segmented label="Theme" options={THEMES} value={theme} onValue={chooseTheme} />
       </div>
     </Section>
   );

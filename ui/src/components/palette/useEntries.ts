@@ -1,0 +1,69 @@
+import { Compass, Keyboard, Play, Square, SunMoon } from "lucide-react";
+import type { Overview, RunSummary } from "../../api/generated";
+import { useCommand } from "../../api/queries";
+import { baseName } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
+import { pageHref, runHref, useRoute } from "../../lib/route";
+import { SCREENS } from "../../lib/screens";
+import { HELP_KEY } from "../../lib/shortcuts";
+import { chooseTheme, THEMES } from "../../lib/theme";
+import type { Entry, Group } from "./entries";
+import type { Launcher } from "./useLauncher";
+
+/** What the palette offers. Nothing here answers a request: that is done where the request can be read. */
+export function useEntries(overview: Overview, { open, close, goTo }: Launcher) {
+  const route = useRoute();
+  const tour = useCommand("start_tour", (run) => goTo(runHref(run)));
+  const stop = useCommand("stop_run", close);
+  const shown = overview.active.find(({ id }) => route.screen === "run" && id === route.run);
+
+  const screens = SCREENS.map(({ page, label, icon, key }) => ({
+    id: `screen:${page}`,
+    label,
+    icon,
+    keywords: "go to",
+    shortcut: key,
+    choose: () => goTo(pageHref(page)),
+  }));
+  const runEntry = (run: RunSummary): Entry => ({
+    id: `run:${run.id}`,
+    label: visible(run.setup.task),
+    icon: Play,
+    keywords: run.setup.tour ? undefined : baseName(run.setup.workspace),
+    run,
+    choose: () => goTo(runHref(run.id)),
+  });
+  const themes = THEMES.map(({ value, label }) => ({
+    id: `theme:${value}`,
+    label: `${label} theme`,
+    icon: SunMoon,
+    keywords: "switch appearance",
+    choose() {
+      chooseTheme(value);
+      close();
+    },
+  }));
+  const actions: Entry[] = [
+    { id: "tour", label: "Take the tour", icon: Compass, choose: () => tour.mutate({}) },
+    {
+      id: "shortcuts",
+      label: "Keyboard shortcuts",
+      icon: Keyboard,
+      keywords: "help keys",
+      shortcut: HELP_KEY,
+      choose: () => open("help"),
+    },
+  ];
+  if (shown) {
+    actions.push({ id: "stop", label: "Stop this run", icon: Square, choose: () => stop.mutate({ run: shown.id }) });
+  }
+
+  const groups: Group[] = [
+    { heading: "Go to", entries: screens },
+    { heading: "Actions", entries: actions },
+    { heading: "Active runs", entries: overview.active.map(runEntry) },
+    { heading: "Recent runs", entries: overview.recent.map(runEntry) },
+    { heading: "Appearance", entries: themes },
+  ];
+  return { groups, isBusy: tour.isPending || stop.isPending, problem: stop.error ?? tour.error };
+}

@@ -1,0 +1,15 @@
+import { History, Inbox, type LucideIcon, Plus, Settings, ShieldCheck } from "lucide-react";
+
+/** `key` opens the screen, with Ctrl or Cmd. */
+type Screen = { page: string; label: string; icon: LucideIcon; key: string };
+
+/** Routes, the sidebar, the palette and the shortcuts are all made from this table. */
+export const SCREENS = [
+  { page: "new", label: "New run", icon: Plus, key: "n" },
+  { page: "inbox", label: "Inbox", icon: Inbox, key: "1" },
+  { page: "history", label: "History", icon: History, key: "2" },
+  { page: "policies", label: "Policies", icon: ShieldCheck, key: "3" },
+  { page: "settings", label: "Settings", icon: Settings, key: "," },
+] as const satisfies readonly Screen[];
+
+export type PageName = (typeof SCREENS)[number]["page"];
