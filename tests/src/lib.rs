@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod model;
+pub mod places;
 pub mod scene;
 pub mod slack;
 pub mod window;

@@ -75,7 +75,7 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
 
     let usual = scene.config();
     for (name, cause) in
-        [(image.clone(), "Choose an image with bash"), (format!("{address}/absent"), "Cannot download the image")]
+        [(image.clone(), "needs bash"), (format!("{address}/absent"), "Cannot download the image")]
     {
         scene.write_config(&usual.replace(IMAGE, &name));
         let invocation = scene.start("balanced").await;
@@ -127,26 +127,4 @@ async fn a_dead_socket_is_named_and_no_run_is_recorded() {
     );
     assert_contains!(output(scene.command(&["doctor"]).env("DOCKER_HOST", &host)).await.expect(1).out, "FAIL Docker");
     assert_eq!(scene.engine.runs("", 10).await.unwrap(), []);
-}
-
-#[tokio::test]
-async fn a_background_process_is_listed_and_can_be_stopped_with_its_children() {
-    let scene = Scene::new([
-        bash("bash -c 'sleep 301 & sleep 302; wait' & sleep 303 & echo ok"),
-        bash("pgrep -af '^sleep 30' | cut -d' ' -f2-"),
-    ])
-    .await;
-    let invocation = scene.start("strict").await;
-    let run = scene.approve().await.run;
-    scene.question().await;
-    let activity = scene.engine.sandbox_activity(&run).await.unwrap().unwrap();
-    assert_eq!((activity.processes.len(), activity.memory_limit_bytes, activity.memory_bytes > 0), (4, 4 << 30, true));
-
-    let parent = activity.processes.iter().find(|process| process.command.starts_with("bash -c")).unwrap();
-    scene.engine.kill_process(&run, parent.pid).await.unwrap();
-    assert_contains!(scene.engine.kill_process(&run, 1).await.unwrap_err(), "already ended");
-    scene.approve().await;
-    done(invocation).await;
-    assert_eq!(scene.model.results(), ["ok\n[exit 0]", "sleep 303\n[exit 0]"]);
-    assert_eq!(scene.engine.sandbox_activity(&run).await.unwrap(), None);
 }

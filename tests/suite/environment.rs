@@ -3,9 +3,9 @@
 use paddock_core::event::Ending;
 use paddock_core::{Code, Timestamp};
 use paddock_engine::{NewRun, Resume};
-use paddock_tests::model::{bash, say, write};
+use paddock_tests::model::{bash, call, say, write};
 use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{IMAGE, assert_contains, docker};
+use paddock_tests::{IMAGE, assert_contains, docker, serve};
 use std::time::Duration;
 
 #[tokio::test]
@@ -86,4 +86,39 @@ async fn the_copy_of_a_run_that_has_ended_expires_and_that_of_a_paused_one_does_
     };
     assert_eq!([remaining_after(29).await, remaining_after(31).await], [[true, true], [false, true]]);
     assert_contains!(scene.cli(&["show", &finished]).await.out, "Discarded");
+}
+
+#[tokio::test]
+async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps() {
+    let install = |packages: &str| call("install_packages", serde_json::json!({ "packages": packages }));
+    let scene = Scene::new([install("-o x"), install("absent"), install("greet"), bash("greet; id -u")]).await;
+    scene.shell(
+        r#"mkdir -p ../deb/DEBIAN ../deb/usr/bin; cd ..; printf '#!/bin/sh\necho hello\n' > deb/usr/bin/greet; chmod 755 deb/usr/bin/greet
+        printf '%s\n' 'Package: greet' 'Version: 1' 'Architecture: all' 'Maintainer: none' 'Description: says hello' > deb/DEBIAN/control
+        dpkg-deb -b deb greet.deb
+        (cat deb/DEBIAN/control; echo Filename: greet.deb; echo Size: $(stat -c %s greet.deb); echo SHA256: $(sha256sum < greet.deb | cut -c-64)) > Packages"#,
+    );
+    let root = scene.root.path().to_owned();
+    let file = async move |uri: axum::http::Uri| {
+        std::fs::read(root.join(uri.path().rsplit('/').next().unwrap())).map_err(|_| axum::http::StatusCode::NOT_FOUND)
+    };
+    let (server, base) = (serve(axum::Router::new().fallback(file)).await, format!("apt-{}", paddock_core::new_id()));
+    let only_source =
+        format!("rm -f /etc/apt/sources.list.d/*; echo deb [trusted=yes] http://{server}/ ./ > /etc/apt/sources.list");
+    docker(&format!(
+        "run --network none --name {base} {IMAGE} bash -c '{only_source}'; docker commit {base} {base}; docker rm {base}"
+    ));
+    scene.write_config(&format!("{}\n[network]\nallow_private = ['127.0.0.2']", scene.config().replace(IMAGE, &base)));
+
+    let invocation = scene.start("autonomous").await;
+    let asked = [scene.approve().await.tool, scene.approve().await.tool, scene.approve().await.tool];
+    done(invocation).await;
+    assert_eq!(asked, ["install_packages", "network_connect", "install_packages"]);
+    let results = scene.model.results();
+    assert_contains!(results[0], "must be names");
+    assert_contains!(results[1], "Unable to locate package absent");
+    assert!(results[3].starts_with("hello\n") && !results[3].contains("\n0\n"), "{results:?}");
+    let kept = scene.engine.folder_outlook(scene.new_run("balanced")).await.unwrap().image;
+    assert!(kept.starts_with("paddock-derived:"));
+    docker(&format!("rmi -f {kept} {base}"));
 }

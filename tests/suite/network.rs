@@ -277,3 +277,56 @@ async fn the_users_own_proxy_is_used_for_one_request_at_a_time() {
     assert_eq!(send(smuggling).await, ["dial 192.0.2.1:8080", &plain]);
     assert_eq!(send("CONNECT direct.test:443 HTTP/1.1").await, ["dial 203.0.113.7:443"]);
 }
+
+/// The test image has neither npm nor cargo, so this computer's are mounted into an attached container.
+#[tokio::test]
+async fn git_over_tls_npm_and_cargo_work_through_the_relay() {
+    let scene = Scene::new([]).await;
+    let port = paddock_tests::free_port();
+    scene.shell(
+        r#"openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.2 -keyout ../key -out ca.crt 2>/dev/null
+        git init -q ../origin; git -C ../origin commit -qm 'from the server' --allow-empty; git -C ../origin update-server-info
+        mkdir src; touch src/lib.rs; printf '[package]\nname = "a"\nedition = "2021"\n[dependencies]\ngreet = { version = "1", registry = "test" }' > Cargo.toml"#,
+    );
+    let tls = format!(
+        "import http.server as h, ssl; s = h.HTTPServer(('127.0.0.2', {port}), h.SimpleHTTPRequestHandler); c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=True); s.serve_forever()",
+        scene.folder.join("ca.crt").display()
+    );
+    let mut server = tokio::process::Command::new("python3");
+    let _server = server
+        .args(["-c", &tls])
+        .current_dir(scene.root.path())
+        .stderr(std::process::Stdio::null())
+        .kill_on_drop(true)
+        .spawn()
+        .unwrap();
+    paddock_tests::eventually("the server", async || tokio::net::TcpStream::connect(("127.0.0.2", port)).await.ok())
+        .await;
+    let package = json!({ "name": "greet", "dist-tags": { "latest": "1.2.3" }, "versions": { "1.2.3": { "name": "greet", "version": "1.2.3" } } });
+    let entry = json!({ "name": "greet", "vers": "1.2.3", "deps": [], "features": {}, "cksum": "0".repeat(64) });
+    let index = Router::new()
+        .route("/greet", get(async || axum::Json(package)))
+        .route("/config.json", get(async || r#"{"dl": "http://127.0.0.2/"}"#))
+        .route("/gr/ee/greet", get(async || axum::Json(entry)));
+    let index = serve(index).await;
+    scene.model.then([
+        bash(&format!("GIT_SSL_CAINFO=$PWD/ca.crt git clone -q https://127.0.0.2:{port}/origin/.git /tmp/clone && git -C /tmp/clone log --format=%s")),
+        bash(&format!("PATH=/node/bin:$PATH npm view --no-update-notifier --registry http://{index} greet version")),
+        bash(&format!("PATH=/rust/bin CARGO_REGISTRIES_TEST_INDEX=sparse+http://{index}/ cargo -q generate-lockfile && grep -c 1.2.3 Cargo.lock")),
+    ]);
+    allow_test_servers(&scene);
+    let mounts = r#"-v "$(rustc --print sysroot)":/rust:ro -v "$(dirname "$(dirname "$(readlink -f "$(which node)")")")":/node:ro"#;
+    let container =
+        paddock_tests::docker(&format!("run -d --rm --network none {mounts} {} sleep 120", paddock_tests::IMAGE));
+    let place = Some(paddock_core::sandbox::Place::Attach { container: container.clone(), in_place: None });
+
+    let invocation = scene.engine.start(paddock_engine::NewRun { place, ..scene.new_run("autonomous") }).await.unwrap();
+    assert_eq!(
+        [scene.approve().await.input["port"].clone(), scene.approve().await.input["port"].clone()],
+        [port, index.port()]
+    );
+    done(invocation).await;
+    paddock_tests::docker(&format!("rm -f {container}"));
+    assert_eq!(scene.model.results(), ["from the server\n[exit 0]", "1.2.3\n[exit 0]", "1\n[exit 0]"]);
+}

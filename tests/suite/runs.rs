@@ -170,7 +170,7 @@ async fn the_step_limit_pauses_and_resume_goes_on() {
 #[tokio::test]
 async fn the_tour_crosses_the_real_gate_and_costs_nothing() {
     let scene = Scene::new([]).await;
-    let invocation = scene.engine.start_tour().await.unwrap();
+    let invocation = scene.engine.start_tour(false).await.unwrap();
     scene.approve().await;
     let run = done(invocation).await;
 

@@ -2,41 +2,8 @@
 
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, call, read, write};
-use paddock_tests::scene::{Scene, done};
+use paddock_tests::scene::Scene;
 use serde_json::json;
-
-#[tokio::test]
-async fn the_file_tools_work_on_the_copy_and_leave_the_folder_alone() {
-    let odd = "-a dir/it's $(한글)\n.txt";
-    let scene = Scene::new([
-        call("list_files", json!({})),
-        call("search_files", json!({ "pattern": r"def \w+" })),
-        call("read_file", json!({ "path": "/workspace/src/app.py", "offset": 2, "limit": "1" })),
-        call("edit_file", json!({ "path": "./src/app.py", "old_str": "return 1", "new_str": "return 2" })),
-        write(odd, "안녕\n"),
-        write(odd, "안녕\n"),
-        call("delete_file", json!({ "path": "old.txt" })),
-    ])
-    .await;
-    scene.put("src/app.py", "def one():\n    return 1\n# end\n");
-    scene.put("old.txt", "old");
-    let run = scene.finish("autonomous").await;
-
-    assert_eq!(
-        scene.model.results(),
-        [
-            "old.txt\nsrc/\nsrc/app.py",
-            "src/app.py:1: def one():\n[Read a range with read_file.]",
-            "    return 1\n\n[Lines 2 to 2 of 3. Go on with offset=3.]",
-            "Changed src/app.py (+1 -1 lines).",
-            &format!("Created {odd} (+1 -0 lines)."),
-            &format!("{odd} already had this content. Nothing changed."),
-            "Deleted old.txt.",
-        ]
-    );
-    assert_eq!(scene.changed_paths(&run).await, [odd, "old.txt", "src/app.py"]);
-    assert_eq!(scene.shell("cat src/app.py old.txt; echo; ls"), "def one():\n    return 1\n# end\nold\nold.txt\nsrc");
-}
 
 #[tokio::test]
 async fn bad_arguments_go_back_to_the_model() {
@@ -71,27 +38,6 @@ async fn bad_arguments_go_back_to_the_model() {
 }
 
 #[tokio::test]
-async fn paths_and_links_that_leave_the_workspace_are_refused() {
-    let outward = ["../workspace-other/x", "/workspace-other/x", "/etc/passwd", "out", "up/etc/passwd", "host"];
-    let others = [
-        write("up/tmp/x", "x"),
-        call("list_files", json!({ "path": "up" })),
-        call("delete_file", json!({ "path": "up/tmp/x" })),
-    ];
-    let scene =
-        Scene::new([bash("ln -s /etc/passwd out; ln -s .. up")].into_iter().chain(outward.map(read)).chain(others))
-            .await;
-    std::fs::write(scene.root.path().join("beside.txt"), "private").unwrap();
-    scene.shell("ln -s \"$PWD/../beside.txt\" host");
-    scene.finish("autonomous").await;
-
-    assert_eq!(scene.model.results().len(), 10);
-    for result in &scene.model.results()[1..] {
-        assert_contains!(result, "outside the workspace");
-    }
-}
-
-#[tokio::test]
 async fn policy_judges_where_a_link_leads_and_a_pipe_blocks_nothing() {
     let scene = Scene::new([
         bash("ln -s .env notes; mkfifo pipe"),
@@ -104,47 +50,6 @@ async fn policy_judges_where_a_link_leads_and_a_pipe_blocks_nothing() {
 
     assert_contains!(scene.model.results()[1], "denied by no-secrets");
     assert_eq!(scene.model.results()[2..], ["pipe is not a regular file.", "Deleted notes."]);
-}
-
-#[tokio::test]
-async fn output_is_live_and_a_timeout_ends_the_whole_tree() {
-    let command = "setsid sleep 301 & echo waiting; timeout 100 sleep 302";
-    let scene = Scene::new([
-        call("sandbox_bash", json!({ "command": command, "timeout": 2 })),
-        bash("pgrep -c -f '^sleep 30'"),
-    ])
-    .await;
-    let invocation = scene.start("autonomous").await;
-    scene.until_output(&invocation.run, "waiting").await;
-    done(invocation).await;
-
-    assert_contains!(scene.model.results()[0], "waiting\n", "Timed out after 2 s");
-    assert_eq!(scene.model.results()[1], "0\n[exit 1]");
-}
-
-#[tokio::test]
-async fn large_files_and_floods_stay_intact_within_the_caps() {
-    let large = "0123456789 한글\n".repeat(300_000);
-    let scene =
-        Scene::new([write("large.txt", &large), read("large.txt"), bash("python3 -c \"print('가나다' * 120_000)\"")])
-            .await;
-    scene.configure("openai-chat", "price = { input = 0, output = 0 }");
-    let run = scene.finish("autonomous").await;
-
-    assert!(large.len() > 5_000_000 && scene.copied_file(&run, "large.txt").unwrap() == large);
-    let results = scene.model.results();
-    assert_eq!(results[1], "0123456789 한글\n".repeat(857) + "\n[Lines 1 to 857 of 300000. Go on with offset=858.]");
-    let (head, tail) = ("가나다".repeat(1_333) + "가", "가나다".repeat(1_333));
-    assert_eq!(results[2], format!("{head}\n[1056003 bytes of output left out]\n{tail}\n[exit 0]"));
-}
-
-#[tokio::test]
-async fn a_background_process_holds_up_no_call_and_leaks_into_none() {
-    let chatter = "(until [ -e go ]; do sleep 0.01; done; seq 100000; touch said) & echo ok";
-    let scene = Scene::new([bash(chatter), bash("touch go; until [ -e said ]; do sleep 0.01; done; echo mine")]).await;
-    scene.finish("autonomous").await;
-
-    assert_eq!(scene.model.results(), ["ok\n[exit 0]", "mine\n[exit 0]"]);
 }
 
 #[tokio::test]
@@ -229,5 +134,18 @@ async fn starting_the_sandbox_runs_nothing_from_the_workspace() {
     assert_eq!(
         (scene.copied_file(&run, "ran"), scene.model.results()),
         (None, vec!["/home/agent/.venv/bin/pip\n[exit 0]".into()])
+    );
+}
+
+#[tokio::test]
+async fn a_tool_that_always_asks_does_so_under_the_file_editors_name_too() {
+    let scene =
+        Scene::new([call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "" }))]).await;
+    scene.write_config(&format!("{}\n[approval]\nallowed_tools = ['*', '!write_file']", scene.config()));
+    let _invocation = scene.start("autonomous").await;
+    let question = scene.question().await;
+    assert_eq!(
+        (question.reason.as_str(), scene.engine.grant_offers(&question.id).await.unwrap()),
+        ("asked by allowed_tools", Vec::new())
     );
 }

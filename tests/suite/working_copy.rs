@@ -173,3 +173,27 @@ async fn paddocks_own_data_is_neither_copied_nor_written_to() {
     assert_eq!(scene.model.results(), ["내 project\n[exit 0]"]);
     assert_contains!(scene.apply(&run).await.skipped[0].reason, "Paddock's own data");
 }
+
+#[tokio::test]
+async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_out() {
+    let scene = Scene::new([bash(
+        "git checkout edited; rm draft clean; mkdir -p dist/node_modules; touch dist/node_modules/x app.log",
+    )])
+    .await;
+    scene.shell(r"git init -q; printf 'dist\n*.log' > .gitignore; echo 1 | tee edited clean; git add -A; git commit -qm start; echo 2 | tee edited draft");
+    let run = scene.finish("autonomous").await;
+    let review = scene.engine.review(&run).await.unwrap();
+    let cautions: Vec<_> = review
+        .files
+        .iter()
+        .map(|file| (file.path.as_str(), file.cautions.concat().contains("not committed")))
+        .collect();
+    assert_eq!(
+        (cautions, review.ignored),
+        (vec![("clean", false), ("draft", true), ("edited", true)], vec!["app.log".into(), "dist/".into()])
+    );
+
+    scene.engine.include_ignored(&run, vec!["dist/".into()]).await.unwrap();
+    assert_eq!(scene.apply(&run).await.applied, ["clean", "draft", "dist/node_modules/x", "edited"]);
+    assert_eq!(scene.file("app.log"), None);
+}

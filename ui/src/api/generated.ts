@@ -11,21 +11,23 @@ export type Commands = {
   event: { params: { run: string; seq: number }; result: JsonValue };
   /** Needs only the folder, the policies and the context. */
   folder_outlook: { params: { run: NewRun }; result: FolderOutlook };
+  /** Reaches the place, and says what holds there and what does not. */
+  protections: { params: { place: Place }; result: Array<Protection> };
   reset_home: { params: { workspace: string }; result: null };
   /** Keeps the working copy. Refused with the code `busy` while the run is going. */
   change_image: { params: { run: string; image: string }; result: null };
   /** Returns the run's id. */
   start_run: { params: { run: NewRun }; result: string };
   /** Returns the run's id. */
-  start_tour: { params: Record<string, never>; result: string };
+  start_tour: { params: { virtual_shell: boolean }; result: string };
   /** `budget` is the new total, as it was typed. */
   resume_run: { params: { run: string; budget: string | null }; result: null };
   /** Steers a run that is going, or resumes one at rest. */
   send_message: { params: { run: string; text: string }; result: null };
   stop_run: { params: { run: string }; result: null };
   answer: { params: { id: string; response: Response }; result: null };
-  /** Null while the run has no container. Takes a second or two. */
-  sandbox_activity: { params: { run: string }; result: ContainerActivity | null };
+  /** Null while the run has no sandbox with processes. Takes a second or two. */
+  sandbox_activity: { params: { run: string }; result: SandboxActivity | null };
   /** Ends the process with its descendants. */
   kill_process: { params: { run: string; pid: number }; result: null };
   /** The narrowest first. Empty if no grant may answer this approval. */
@@ -44,6 +46,8 @@ export type Commands = {
   review: { params: { run: string }; result: Review };
   /** Refused with the code `busy` while the run is going. */
   apply: { params: { run: string; files: Array<Reviewed> }; result: Applied };
+  /** Brings these of the review's `ignored` paths into its files, in place of those that are `included` now. */
+  include_ignored: { params: { run: string; paths: Array<string> }; result: null };
   /** `applied` lists the files that were put back. */
   undo_apply: { params: { run: string }; result: Applied };
   checkpoint_diff: { params: { run: string; checkpoint: string }; result: Array<FileDiff> };
@@ -120,13 +124,13 @@ step: number | null, };
 
 export type Check = { name: string, health: Health, detail: string, remedy: string | null, };
 
-export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "workspace" | "storage" | "hook" | "busy" | "settled";
+export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "sandbox" | "workspace" | "storage" | "hook" | "busy" | "settled";
 
-export type ContainerActivity = { 
+export type ContainerUsage = { 
 /**
  * 100 is one core.
  */
-cpu_percent: number, memory_bytes: number, memory_limit_bytes: number, processes: Array<Process>, };
+cpu_percent: number, memory_bytes: number, memory_limit_bytes: number, };
 
 export type Decision = "approve" | "deny";
 
@@ -298,7 +302,7 @@ export type NewRun = { task: string, workspace: string, model: string | null, po
 /**
  * A number, or text as it was typed.
  */
-budget: string | null, context: Record<string, JsonValue>, 
+budget: string | null, context: Record<string, JsonValue>, place: Place | null, 
 /**
  * Unless given, these two are as in the folder's last run.
  */
@@ -333,6 +337,11 @@ active: Array<RunSummary>,
 recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, };
 
 export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, } | { "reason": "interrupted" } | { "reason": "answered" };
+
+/**
+ * Where a run's tools work.
+ */
+export type Place = { "kind": "docker" } | { "kind": "virtual" } | { "kind": "attach", container: string, in_place: string | null, } | { "kind": "ssh", host: string, in_place: string | null, };
 
 export type PolicyChoice = { name: string, 
 /**
@@ -374,6 +383,15 @@ export type Problem = { code: Code, message: string, remedy: string | null, };
 
 export type Process = { pid: number, parent: number, command: string, };
 
+/**
+ * One plain statement about a sandbox.
+ */
+export type Protection = { 
+/**
+ * False for a protection that is lacking.
+ */
+holds: boolean, text: string, };
+
 export type Replay = { calls: number, 
 /**
  * How many would get another verdict.
@@ -414,7 +432,11 @@ export type Review = { files: Array<FileChange>,
 /**
  * New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
  */
-ignored: Array<string>, left_out: Array<LeftOut>, 
+ignored: Array<string>, 
+/**
+ * Those that the user has brought into `files`.
+ */
+included: Array<string>, left_out: Array<LeftOut>, 
 /**
  * Whether there is an Apply to take back.
  */
@@ -476,7 +498,17 @@ chat: Array<ChatEntry>,
 /**
  * All the messages that the agent has yet to read.
  */
-queued: Array<string>, live: Live, };
+queued: Array<string>, live: Live, 
+/**
+ * What held when the sandbox last started.
+ */
+protections: Array<Protection>, };
+
+export type SandboxActivity = { 
+/**
+ * Only a container is measured.
+ */
+usage: ContainerUsage | null, processes: Array<Process>, };
 
 export type SavedGrant = { id: string, title: string, text: string, scope: Scope, 
 /**
@@ -498,7 +530,11 @@ problem: Problem | null, config_file: string, log_folder: string,
 /**
  * For showing paths with a tilde.
  */
-user_home: string | null, models: Array<ModelSettings>, defaults: Defaults, policies: Array<PolicyChoice>, slack: SlackDraft | null, recent_folders: Array<string>, };
+user_home: string | null, models: Array<ModelSettings>, defaults: Defaults, 
+/**
+ * Where a run works unless it says otherwise.
+ */
+place: Place, policies: Array<PolicyChoice>, slack: SlackDraft | null, recent_folders: Array<string>, };
 
 /**
  * What was chosen for a run.
@@ -515,7 +551,7 @@ model_id: string,
 /**
  * Preset names and absolute paths.
  */
-policies: Array<string>, context: Record<string, JsonValue>, image: string, 
+policies: Array<string>, context: Record<string, JsonValue>, place: Place, image: string, 
 /**
  * Whether a person chose the image, so that the folder's next run gets it too.
  */

@@ -10,6 +10,7 @@ export function mergeView(known: RunView | undefined, news: RunView): RunView {
     chat: append(known.chat, news.chat),
     queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
     live: news.live,
+    protections: update.protections,
   };
 }
 

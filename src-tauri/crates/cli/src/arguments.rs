@@ -1,5 +1,6 @@
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use paddock_core::Money;
+use paddock_core::sandbox::Place;
 use serde_json::Value;
 
 /// Run AI agents in a sandbox, under policy and your approval.
@@ -24,6 +25,12 @@ pub enum Command {
         /// A model from the configuration, in place of the default
         #[arg(long, value_name = "NAME")]
         model: Option<String>,
+        /// Where the agent works: docker, virtual, attach:CONTAINER or ssh:HOST
+        #[arg(long, value_name = "PLACE", value_parser = place)]
+        sandbox: Option<Place>,
+        /// Work on this folder of the container or host, with no copy, no review and no undo
+        #[arg(long, value_name = "DIR", requires = "sandbox")]
+        in_place: Option<String>,
         /// Share one home among this folder's runs [default: as in its last run]
         #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
         keep_home: Option<bool>,
@@ -143,4 +150,16 @@ fn context_entry(typed: &str) -> Result<(String, Value), String> {
     let literal =
         serde_json::from_str::<Value>(value).ok().filter(|json| json.is_boolean() || json.is_i64() || json.is_string());
     Ok((key.trim().into(), literal.unwrap_or_else(|| value.into())))
+}
+
+fn place(typed: &str) -> Result<Place, &'static str> {
+    match (typed, typed.split_once(':')) {
+        ("docker", _) => Ok(Place::Docker),
+        ("virtual", _) => Ok(Place::Virtual),
+        (_, Some(("attach", container))) => Ok(Place::Attach { container: container.into(), in_place: None }),
+        (_, Some(("ssh", host))) => {
+            Ok(Place::Ssh { host: if host.starts_with("//") { typed } else { host }.into(), in_place: None })
+        }
+        _ => Err("write docker, virtual, attach:CONTAINER or ssh:HOST"),
+    }
 }

@@ -9,6 +9,7 @@ use arguments::{Cli, Command, PolicyCommand};
 use clap::Parser;
 use paddock_core::approval::Decision;
 use paddock_core::hooks::Registry;
+use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
 use paddock_engine::{
@@ -63,7 +64,31 @@ async fn execute(command: Command) -> Result<Exit> {
     home.start_logging()?;
     let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
     match command {
-        Command::Run { workspace, policy, model, context, keep_home, with_ignored, with_history, prompt, options } => {
+        Command::Run {
+            workspace,
+            policy,
+            model,
+            context,
+            mut sandbox,
+            in_place,
+            keep_home,
+            with_ignored,
+            with_history,
+            prompt,
+            options,
+        } => {
+            match &mut sandbox {
+                Some(Place::Attach { in_place: folder, .. } | Place::Ssh { in_place: folder, .. }) => {
+                    *folder = in_place
+                }
+                _ if in_place.is_some() => {
+                    return Err(Problem::new(
+                        Code::Usage,
+                        "--in-place goes with an attached container or an SSH host.",
+                    ));
+                }
+                _ => {}
+            }
             let context = context.into_iter().collect();
             let new = NewRun {
                 task: prompt,
@@ -72,6 +97,7 @@ async fn execute(command: Command) -> Result<Exit> {
                 policies: policy,
                 budget: options.budget,
                 context,
+                place: sandbox,
                 image: options.image.clone(),
                 keep_home,
                 with_ignored,

@@ -117,6 +117,15 @@ impl Transcript {
         }
         for event in events {
             self.timeline.apply(event);
+            if let Body::SandboxReady { container, protections, .. } = &event.body
+                && event.seq > self.seen
+                && !container.starts_with("paddock-")
+            {
+                protections
+                    .iter()
+                    .filter(|protection| !protection.holds)
+                    .for_each(|lacking| say(format!("! {}", lacking.text)));
+            }
             if let Body::MessageAdded { message: Message::Assistant { blocks }, .. } = &event.body
                 && let text = spoken_text(blocks)
                 && event.seq > self.seen

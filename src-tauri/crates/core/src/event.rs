@@ -5,6 +5,7 @@ use crate::diff::Diff;
 use crate::message::{Message, Outcome};
 use crate::model::{StopReason, Usage};
 use crate::policy::{Judgement, PolicyRequest, Rulebook};
+use crate::sandbox::{Place, Protection};
 use crate::tool::ToolSpec;
 use crate::{Money, Problem, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -81,7 +82,11 @@ pub enum Body {
     SandboxReady {
         container: String,
         left_out: Vec<String>,
+        /// Whether the relay is running.
         network: bool,
+        /// What holds in this sandbox, and what does not.
+        #[serde(default)]
+        protections: Vec<Protection>,
     },
     BudgetChanged {
         budget_usd: Money,
@@ -197,6 +202,8 @@ pub struct Setup {
     pub policies: Vec<String>,
     #[ts(type = "Record<string, JsonValue>")]
     pub context: Map<String, Value>,
+    #[serde(default)]
+    pub place: Place,
     pub image: String,
     /// Whether a person chose the image, so that the folder's next run gets it too.
     pub own_image: bool,

@@ -19,6 +19,8 @@ pub enum Code {
     Keyring,
     Model,
     Docker,
+    /// A sandbox other than a managed container cannot be used.
+    Sandbox,
     Workspace,
     Storage,
     /// A hook or plugin ended the run.

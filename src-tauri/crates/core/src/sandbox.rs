@@ -2,13 +2,47 @@
 
 use crate::network::Overtime;
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
+use ts_rs::TS;
 
 /// Where the working copy is mounted.
 pub const WORKSPACE: &str = "/workspace";
 /// The largest file that a file tool reads or writes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
+
+/// Where a run's tools work.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Place {
+    /// A container that Paddock starts and hardens.
+    #[default]
+    Docker,
+    /// A shell that is interpreted in this process, and starts no program.
+    Virtual,
+    /// A container that is already running. With `in_place`, the agent works in that folder of it and not on a copy.
+    Attach { container: String, in_place: Option<String> },
+    /// `host` is anything that `ssh` takes as a destination.
+    Ssh { host: String, in_place: Option<String> },
+}
+
+impl Place {
+    pub fn in_place(&self) -> Option<&str> {
+        match self {
+            Self::Attach { in_place, .. } | Self::Ssh { in_place, .. } => in_place.as_deref(),
+            Self::Docker | Self::Virtual => None,
+        }
+    }
+}
+
+/// One plain statement about a sandbox.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Protection {
+    /// False for a protection that is lacking.
+    pub holds: bool,
+    pub text: String,
+}
 
 #[async_trait]
 pub trait Sandbox: Send + Sync {
@@ -24,6 +58,37 @@ pub trait Sandbox: Send + Sync {
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError>;
 
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError>;
+
+    /// Paths below a folder, three levels deep, the shallow ones first. A folder's ends in a slash. `None` if nothing is there.
+    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError>;
+
+    /// The lines of text files that match a regular expression. `None` if nothing is there.
+    async fn search(&self, look: Look<'_>, pattern: &str) -> Result<Option<Vec<Match>>, SandboxError>;
+}
+
+/// A sandbox whose image can be added to.
+#[async_trait]
+pub trait Images: Send + Sync {
+    /// Runs the command as root on the image, away from the workspace. If it succeeds, the result becomes the
+    /// sandbox's image, whose name is returned.
+    async fn derive(&self, command: Command<'_>) -> crate::Result<(Finished, Option<String>)>;
+}
+
+/// Where to list or search.
+#[derive(Clone, Copy)]
+pub struct Look<'a> {
+    pub path: &'a str,
+    pub most: usize,
+    /// Folders of these names are not entered, unless `path` names them.
+    pub skipped: &'a [&'a str],
+    pub stop: &'a CancellationToken,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Match {
+    pub path: String,
+    pub line: u64,
+    pub text: String,
 }
 
 pub struct Command<'a> {

@@ -1,6 +1,7 @@
 //! What the gate needs from a tool.
 
 use crate::approval::Preview;
+use crate::event::Body;
 use crate::gate::Cleared;
 use crate::message::Outcome;
 use crate::network::Overtime;
@@ -55,6 +56,8 @@ pub struct ToolContext<'a> {
     pub stop: &'a CancellationToken,
     pub overtime: &'a Overtime,
     pub on_output: &'a (dyn Fn(&str) + Sync),
+    /// Adds an event to the log, ahead of the call's result.
+    pub record: &'a (dyn Fn(Body) + Sync),
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -2,25 +2,58 @@
 
 use crate::Engine;
 use crate::config::Config;
+use crate::site::Site;
+use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
-use paddock_sandbox::docker::{ContainerActivity, DockerEngine};
+use paddock_sandbox::docker::{RunningContainer, Usage};
+use paddock_sandbox::processes::{self, Process};
+use paddock_sandbox::remote::Gateway;
+use serde::Serialize;
+use std::sync::Arc;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct SandboxActivity {
+    /// Only a container is measured.
+    pub usage: Option<Usage>,
+    pub processes: Vec<Process>,
+}
+
+type WayIn = (Arc<dyn Gateway>, Option<Arc<RunningContainer>>);
 
 impl Engine {
-    /// `None` while the run has no container.
-    pub async fn sandbox_activity(&self, run: &str) -> Result<Option<ContainerActivity>> {
-        let Some((docker, container)) = self.container_of(run).await? else { return Ok(None) };
-        docker.activity(&container).await.map(Some)
+    /// `None` while the run has no sandbox that holds processes.
+    pub async fn sandbox_activity(&self, run: &str) -> Result<Option<SandboxActivity>> {
+        let Some((gateway, container)) = self.way_in(run).await? else { return Ok(None) };
+        let usage = match container {
+            Some(container) => Some(container.usage().await?),
+            None => None,
+        };
+        Ok(Some(SandboxActivity { usage, processes: processes::list(gateway.as_ref(), run).await? }))
     }
 
     pub async fn kill_process(&self, run: &str, pid: u32) -> Result<()> {
-        let (docker, container) =
-            self.container_of(run).await?.ok_or_else(|| Problem::new(Code::NotFound, "The sandbox is not running."))?;
-        docker.kill_process(&container, pid).await
+        let (gateway, _) =
+            self.way_in(run).await?.ok_or_else(|| Problem::new(Code::NotFound, "The sandbox is not running."))?;
+        processes::kill(gateway.as_ref(), run, pid).await
     }
 
-    async fn container_of(&self, run: &str) -> Result<Option<(DockerEngine, String)>> {
-        let docker = DockerEngine::find(Config::load(&self.home)?.sandbox.docker_host.as_deref()).await?;
-        let container = docker.containers(&self.installation).await?.into_iter().find(|container| container.run == run);
-        Ok(container.map(|container| (docker, container.id)))
+    async fn way_in(&self, run: &str) -> Result<Option<WayIn>> {
+        let summary = self.store.run(run).await?;
+        if !matches!(summary.status, Status::Running | Status::Waiting) {
+            return Ok(None);
+        }
+        let container = match self.reach(&summary.setup.place, &Config::load(&self.home)?).await? {
+            Site::Virtual => return Ok(None),
+            Site::Ssh(ssh) => return Ok(Some((ssh, None))),
+            Site::Attached(container) => container,
+            Site::Docker(docker) => {
+                match docker.containers(&self.installation).await?.iter().find(|container| container.run == run) {
+                    Some(container) => Arc::new(docker.enter(&container.id).await?),
+                    None => return Ok(None),
+                }
+            }
+        };
+        Ok(Some((container.clone(), Some(container))))
     }
 }

@@ -3,13 +3,13 @@
 use crate::views::{Overview, RunView, StepDetail};
 use crate::{
     Applied, Check, Defaults, Diagnostic, Engine, FileDiff, FolderOutlook, GrantDraft, GrantReach, ListedGrant,
-    ModelDraft, NewRun, Offer, PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, Settings,
-    SlackDraft, Source, ToolInfo, Trial, TrialCall, Update,
+    ModelDraft, NewRun, Offer, PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, SandboxActivity,
+    Settings, SlackDraft, Source, ToolInfo, Trial, TrialCall, Update,
 };
 use paddock_core::problem::Explain;
+use paddock_core::sandbox::{Place, Protection};
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
-use paddock_sandbox::docker::ContainerActivity;
 use serde::Deserialize;
 use serde_json::Value;
 use std::any::TypeId;
@@ -58,13 +58,15 @@ commands! { engine;
 
     /// Needs only the folder, the policies and the context.
     folder_outlook(run: NewRun) -> FolderOutlook { engine.folder_outlook(run).await? }
+    /// Reaches the place, and says what holds there and what does not.
+    protections(place: Place) -> Vec<Protection> { engine.protections(&place).await? }
     reset_home(workspace: String) -> () { engine.reset_home(&workspace).await? }
     /// Keeps the working copy. Refused with the code `busy` while the run is going.
     change_image(run: String, image: String) -> () { engine.change_image(&run, &image).await? }
     /// Returns the run's id.
     start_run(run: NewRun) -> String { engine.start(run).await?.run }
     /// Returns the run's id.
-    start_tour() -> String { engine.start_tour().await?.run }
+    start_tour(virtual_shell: bool) -> String { engine.start_tour(virtual_shell).await?.run }
     /// `budget` is the new total, as it was typed.
     resume_run(run: String, budget: Option<String>) -> () {
         let budget = budget.map(|typed| typed.parse()).transpose()?;
@@ -75,8 +77,8 @@ commands! { engine;
     stop_run(run: String) -> () { engine.stop(&run).await? }
     answer(id: String, response: Response) -> () { engine.answer(&id, response, "window").await? }
 
-    /// Null while the run has no container. Takes a second or two.
-    sandbox_activity(run: String) -> Option<ContainerActivity> { engine.sandbox_activity(&run).await? }
+    /// Null while the run has no sandbox with processes. Takes a second or two.
+    sandbox_activity(run: String) -> Option<SandboxActivity> { engine.sandbox_activity(&run).await? }
     /// Ends the process with its descendants.
     kill_process(run: String, pid: u32) -> () { engine.kill_process(&run, pid).await? }
 
@@ -98,6 +100,8 @@ commands! { engine;
     review(run: String) -> Review { engine.review(&run).await? }
     /// Refused with the code `busy` while the run is going.
     apply(run: String, files: Vec<Reviewed>) -> Applied { engine.apply(&run, files).await? }
+    /// Brings these of the review's `ignored` paths into its files, in place of those that are `included` now.
+    include_ignored(run: String, paths: Vec<String>) -> () { engine.include_ignored(&run, paths).await? }
     /// `applied` lists the files that were put back.
     undo_apply(run: String) -> Applied { engine.undo_apply(&run).await? }
     checkpoint_diff(run: String, checkpoint: String) -> Vec<FileDiff> { engine.checkpoint_diff(&run, checkpoint).await? }

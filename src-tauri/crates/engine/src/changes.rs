@@ -47,6 +47,14 @@ impl Engine {
         ownership.journal.commit().await.map(|()| outcome)
     }
 
+    pub async fn include_ignored(self: &Arc<Self>, run: &str, paths: Vec<String>) -> Result<()> {
+        let mut ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.state().summary);
+        blocking(move || copy.include_ignored(paths)).await?;
+        self.measure_changes(&mut ownership.journal).await;
+        ownership.journal.commit().await
+    }
+
     /// Takes the last Apply back out of the user's folder.
     pub async fn undo_apply(self: &Arc<Self>, run: &str) -> Result<Applied> {
         let mut ownership = self.claim_at_rest(run).await?;
@@ -62,6 +70,9 @@ impl Engine {
 
     pub async fn discard(self: &Arc<Self>, run: &str) -> Result<()> {
         let mut ownership = self.claim_at_rest(run).await?;
+        if ownership.journal.state().summary.setup.place.in_place().is_some() {
+            return Err(Problem::new(Code::Usage, "This run works in place, so it has no copy to discard."));
+        }
         let copy = self.working_copy(&ownership.journal.state().summary);
         blocking(move || copy.discard()).await?;
         ownership.journal.record(Body::ChangesDiscarded);

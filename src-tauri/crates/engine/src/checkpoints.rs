@@ -6,6 +6,7 @@ use paddock_core::agent::Snapshots;
 use paddock_core::event::{Body, ChangeCount};
 use paddock_core::{Code, Problem, Result};
 use paddock_sandbox::copy::Checkpoints;
+use paddock_sandbox::remote::Remote;
 use std::sync::{Arc, Mutex};
 use tokio::task::JoinHandle;
 
@@ -42,25 +43,36 @@ impl Engine {
 type Snapshot = JoinHandle<Option<(String, ChangeCount)>>;
 
 pub(crate) struct BackgroundSnapshots {
-    checkpoints: Arc<Mutex<Checkpoints>>,
+    /// `None` for a run that works in place.
+    checkpoints: Option<Arc<Mutex<Checkpoints>>>,
+    /// Where the files are, if not in the copy itself.
+    remote: Option<Arc<Remote>>,
     running: Mutex<Option<Snapshot>>,
 }
 
 impl BackgroundSnapshots {
-    pub fn new(checkpoints: Checkpoints) -> Self {
-        Self { checkpoints: Arc::new(Mutex::new(checkpoints)), running: Mutex::default() }
+    pub fn new(checkpoints: Option<Checkpoints>, remote: Option<Arc<Remote>>) -> Self {
+        Self {
+            checkpoints: checkpoints.map(|checkpoints| Arc::new(Mutex::new(checkpoints))),
+            remote,
+            running: Mutex::default(),
+        }
     }
 }
 
 #[async_trait]
 impl Snapshots for BackgroundSnapshots {
     fn begin(&self, call: &str) {
-        let (checkpoints, call) = (self.checkpoints.clone(), call.to_owned());
-        *lock(&self.running) = Some(tokio::task::spawn_blocking(move || {
-            let taken = lock(&checkpoints)
-                .take(&call)
-                .inspect_err(|problem| tracing::warn!(%problem, "a step has no checkpoint"));
-            Some((call, taken.ok()??))
+        let Some(checkpoints) = self.checkpoints.clone() else { return };
+        let (remote, call) = (self.remote.clone(), call.to_owned());
+        let take = async move {
+            if let Some(remote) = remote {
+                remote.read_back().await?;
+            }
+            blocking(move || Ok(lock(&checkpoints).take(&call)?.map(|changes| (call, changes)))).await
+        };
+        *lock(&self.running) = Some(tokio::spawn(async move {
+            take.await.inspect_err(|problem| tracing::warn!(%problem, "a step has no checkpoint")).ok()?
         }));
     }
 

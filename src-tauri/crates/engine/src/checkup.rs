@@ -2,6 +2,7 @@
 
 use crate::config::Config;
 use crate::{Engine, keys, lock, plan, policies};
+use paddock_core::sandbox::Place;
 use paddock_core::{Problem, Result};
 use paddock_sandbox::docker::DockerEngine;
 use serde::Serialize;
@@ -47,7 +48,16 @@ impl Engine {
             policies::load_rules(&self.home, &config, &[policies::read(&located)?]).map(|_| located)
         });
 
-        let mut checks = vec![Check::of("Docker", docker, Health::Broken)];
+        let place = config.sandbox.place();
+        let needs_docker = matches!(place, Place::Docker | Place::Attach { .. });
+        let mut checks = vec![Check::of("Docker", docker, if needs_docker { Health::Broken } else { Health::Limited })];
+        if let Place::Attach { container: name, .. } | Place::Ssh { host: name, .. } = &place {
+            checks.push(Check::of(
+                "Sandbox",
+                self.reach(&place, &config).await.map(|_| format!("{name} answers.")),
+                Health::Broken,
+            ));
+        }
         if loaded.is_ok() {
             checks.extend([Check::of("Model", model, Health::Broken), Check::of("Policy", policy, Health::Broken)]);
         }

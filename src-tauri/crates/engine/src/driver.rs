@@ -5,16 +5,16 @@ use crate::checkpoints::BackgroundSnapshots;
 use crate::live::OwnedRun;
 use crate::ownership::Ownership;
 use crate::plan::Plan;
+use crate::site::Site;
+use crate::stage::{Stage, Started};
 use crate::{Engine, Invocation, blocking, lock, prompt};
 use paddock_core::Result;
 use paddock_core::agent::Agent;
 use paddock_core::event::{Body, Ending};
 use paddock_core::journal::{Delta, Journal};
-use paddock_core::sandbox::{Command, Sandbox};
+use paddock_core::sandbox::{Command, Place, Sandbox};
 use paddock_sandbox::copy::{Checkpoints, Description, GitHistory};
-use paddock_sandbox::docker::{ContainerSpec, ManagedContainer};
 use paddock_sandbox::network::{Proxy, SystemDialer};
-use paddock_sandbox::resident::Resident;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio_util::task::AbortOnDropHandle;
@@ -73,54 +73,46 @@ impl Driver {
 
     async fn invoke(&self, journal: &mut Journal) -> Ending {
         let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(watch_for_stop(self.engine.clone(), self.run.clone())));
-        let summary = journal.state().summary.clone();
-        let folder = self.engine.home.runs().join(&self.run);
-        let copy = self.engine.working_copy(&summary);
-        let spec = ContainerSpec {
-            installation: self.engine.installation.clone(),
-            run: self.run.clone(),
-            image: summary.setup.image.clone(),
-            copy: copy.files(),
-            home: if summary.setup.keep_home {
-                self.engine.kept_home(&summary.setup.workspace)
-            } else {
-                copy.store.join("home")
-            },
-            scratch: folder,
-            limits: self.plan.config.sandbox.limits(),
-        };
-        let container = Arc::new(ManagedContainer::new(self.plan.docker.clone(), spec));
-        let ending = match self.prepare(journal, &container).await {
+        let stage = Stage::new(&self.engine, &self.plan, &journal.state().summary);
+        let ending = match self.prepare(journal, &stage).await {
             Ok(agent) => agent.invoke(journal).await,
             Err(_) if self.owned.stop.is_cancelled() => Ending::Stopped,
             Err(ending) => ending,
         };
-        container.stop().await;
+        let cleared = stage.clear().await;
         self.engine.measure_changes(journal).await;
-        ending
+        match cleared {
+            Err(problem) if ending == Ending::Done => problem.into(),
+            _ => ending,
+        }
     }
 
-    async fn prepare(&self, journal: &mut Journal, container: &Arc<ManagedContainer>) -> Result<Agent, Ending> {
+    async fn prepare(&self, journal: &mut Journal, stage: &Stage) -> Result<Agent, Ending> {
         let (plan, stop, log) = (&self.plan, &self.owned.stop, journal.log());
-        let summary = journal.state().summary.clone();
+        let setup = journal.state().summary.setup.clone();
         let report = |delta| log.stream(delta);
-        stop.run_until_cancelled(plan.docker.ensure_image(&summary.setup.image, &report))
-            .await
-            .ok_or(Ending::Stopped)??;
-        let (description, checkpoints) = self.ensure_copy(journal).await?;
-
-        report(Delta::Progress { label: "Starting the container".into(), fraction: None });
+        if let Site::Docker(docker) = &plan.site {
+            stop.run_until_cancelled(docker.ensure_image(&setup.image, &report)).await.ok_or(Ending::Stopped)??;
+        }
+        let (copy, checkpoints) = match setup.place.in_place() {
+            Some(_) => None,
+            None => Some(self.ensure_copy(journal).await?),
+        }
+        .unzip();
+        report(Delta::Progress { label: "Starting the sandbox".into(), fraction: None });
         let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
         let proxy = Arc::new(Proxy::new(plan.addresses.clone(), Arc::new(SystemDialer), gate));
-        let sandbox = Arc::new(Resident::start(container.clone(), proxy).await?);
-        let network = sandbox.has_network().await;
-        self.prepare_repository(sandbox.as_ref(), &description, summary.setup.with_history).await;
-        let left_out = description.left_out.iter().take(200).map(|left| left.path.clone()).collect();
-        journal.record(Body::SandboxReady { container: container.name().await.unwrap_or_default(), left_out, network });
-
+        let Started { sandbox, name, network, tools } =
+            stop.run_until_cancelled(stage.start(proxy, plan.tools.clone())).await.ok_or(Ending::Stopped)??;
+        if let Some(copy) = copy.as_ref().filter(|_| setup.place != Place::Virtual) {
+            self.prepare_repository(sandbox.as_ref(), copy, setup.with_history).await;
+        }
+        let left_out = copy.iter().flat_map(|copy| &copy.left_out).take(200).map(|left| left.path.clone()).collect();
+        let protections = plan.site.protections(&setup.place);
+        journal.record(Body::SandboxReady { container: name, left_out, network, protections });
         Ok(Agent {
             model: plan.model.clone(),
-            tools: plan.tools.clone(),
+            tools,
             connections: connections.into(),
             registry: plan.registry.clone(),
             policy: plan.policy.clone(),
@@ -131,8 +123,8 @@ impl Driver {
                 run: self.run.clone(),
                 owned: self.owned.clone(),
             }),
-            system_prompt: prompt::system_prompt(&description, network),
-            snapshots: Arc::new(BackgroundSnapshots::new(checkpoints)),
+            system_prompt: prompt::system_prompt(&setup.place, copy.as_ref(), network),
+            snapshots: Arc::new(BackgroundSnapshots::new(checkpoints, stage.remote())),
             max_output_tokens: plan.max_output_tokens,
             max_steps: plan.config.budget.max_steps.get(),
             approval_timeout: plan

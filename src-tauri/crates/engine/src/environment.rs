@@ -5,6 +5,7 @@ use crate::policies::RunPolicy;
 use crate::{Engine, NewRun, blocking};
 use paddock_core::event::{Body, Setup};
 use paddock_core::problem::Explain;
+use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
@@ -83,6 +84,9 @@ impl Engine {
         let image = image.trim();
         paddock_sandbox::docker::check_image_name(image)?;
         let mut ownership = self.claim_at_rest(run).await?;
+        if ownership.journal.state().summary.setup.place != Place::Docker {
+            return Err(Problem::new(Code::Usage, "Only a run in a managed container has an image to change."));
+        }
         ownership.journal.record(Body::ImageChanged { image: image.into() });
         ownership.journal.commit().await
     }

@@ -24,9 +24,12 @@ mod recovery;
 mod replay;
 mod runs;
 mod settings;
+mod site;
 mod slack;
+mod stage;
 pub mod views;
 
+pub use activity::SandboxActivity;
 pub use approvals::Response;
 pub use channels::ApprovalChannel;
 pub use checkup::{Check, Health};

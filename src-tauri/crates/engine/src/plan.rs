@@ -1,7 +1,8 @@
 //! Everything that an invocation needs, gathered first, so that a fault is reported before anything is recorded.
 
-use crate::config::{Config, ModelConfig, SandboxKind};
+use crate::config::{Config, ModelConfig};
 use crate::policies::RunPolicy;
+use crate::site::Site;
 use crate::{Engine, keys};
 use async_trait::async_trait;
 use paddock_core::event::Setup;
@@ -11,7 +12,6 @@ use paddock_core::tool::Tool;
 use paddock_core::{Money, Result, Timestamp};
 use paddock_models::{Connection, tour};
 use paddock_plugins::{CostGuard, DayBudget, Spending};
-use paddock_sandbox::docker::DockerEngine;
 use paddock_sandbox::network::Addresses;
 use paddock_store::Store;
 use paddock_tools::web::{FetchUrl, WebSearch};
@@ -25,7 +25,7 @@ pub(crate) struct Plan {
     pub max_output_tokens: u64,
     pub policy: Arc<RunPolicy>,
     pub registry: Registry,
-    pub docker: DockerEngine,
+    pub site: Site,
     pub tools: Vec<Arc<dyn Tool>>,
     pub addresses: Arc<Addresses>,
 }
@@ -47,9 +47,10 @@ impl Engine {
         let mut registry = self.registry.clone();
         registry.add_plugin(Arc::new(cost_guard));
 
-        let SandboxKind::Docker = config.sandbox.kind;
-        let docker = DockerEngine::find(config.sandbox.docker_host.as_deref()).await?;
-        self.remove_orphans(&docker).await?;
+        let site = self.reach(&setup.place, &config).await?;
+        if let Site::Docker(docker) = &site {
+            self.remove_orphans(docker).await?;
+        }
         let addresses = Arc::new(Addresses::of_this_computer(config.network.allow_private.clone()));
         let key = config
             .search
@@ -67,7 +68,7 @@ impl Engine {
             max_output_tokens,
             policy,
             registry,
-            docker,
+            site,
         })
     }
 }

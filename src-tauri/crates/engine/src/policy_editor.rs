@@ -5,10 +5,11 @@ use crate::policies::{self, load_rules};
 use crate::{Engine, files};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, PolicyRequest, Rule};
-use paddock_core::tool::ToolSpec;
+use paddock_core::tool::{Tool, ToolSpec};
 use paddock_core::{Code, Problem, Result};
 use paddock_policy::{AllowedTools, Diagnostic, Judge, RuleSet, Source};
 use paddock_sandbox::network::Addresses;
+use paddock_tools::InstallPackages;
 use paddock_tools::web::{SearchProvider, WebSearch};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -117,7 +118,12 @@ impl Engine {
         let properties = serde_json::json!({ "host": { "type": "string" }, "port": { "type": "integer" } });
         let schema = serde_json::json!({ "type": "object", "properties": properties, "required": ["host", "port"] });
         let connect = ToolSpec { name: NETWORK_CONNECT.into(), description: String::new(), schema };
-        tools.into_iter().chain(self.registry.tools()).map(|tool| tool.spec()).chain([connect]).collect()
+        tools
+            .into_iter()
+            .chain(self.registry.tools())
+            .map(|tool| tool.spec())
+            .chain([InstallPackages(None).spec(), connect])
+            .collect()
     }
 
     pub fn tools(&self) -> Vec<ToolInfo> {

@@ -1,24 +1,41 @@
 //! What the model is told about where it works.
 
+use paddock_core::sandbox::{Place, WORKSPACE};
 use paddock_sandbox::copy::{Description, GitHistory};
 
 const MOST_PATHS: usize = 30;
 
 pub(crate) const FRESH_COPY: &str = "The user discarded the working copy. /workspace is a fresh copy of their folder, without changes that they did not apply.";
 
-pub(crate) fn system_prompt(copy: &Description, network: bool) -> String {
-    let mut prompt = String::from(
-        "You are a coding agent in a sandbox. /workspace holds a copy of the user's folder. \
-         They review your changes to its files afterwards; git commits are not delivered. \
-         Each command starts a new shell in /workspace: files persist, variables and cd do not. \
+pub(crate) fn system_prompt(place: &Place, copy: Option<&Description>, relayed: bool) -> String {
+    let files = match copy {
+        Some(_) => {
+            "holds a copy of the user's folder. They review your changes to its files afterwards; git commits are not delivered."
+        }
+        None => "holds the user's real files. Your changes take effect at once and cannot be undone.",
+    };
+    let workspace = match place {
+        Place::Docker | Place::Virtual => WORKSPACE,
+        Place::Attach { .. } | Place::Ssh { .. } => "The workspace (use relative paths, and stay inside it)",
+    };
+    let system = match (place, relayed) {
+        (Place::Virtual, _) => {
+            "The shell is simulated: it has the usual text and file commands, but no network, git, Python or other programs."
+        }
+        (Place::Docker, true) => {
+            "pip, npm, cargo, git and curl reach the web through a proxy; each new host may need approval. You are not root."
+        }
+        (Place::Docker, false) => "There is no network.",
+        (_, true) => "The system is the user's. The web is reached through a proxy; each new host may need approval.",
+        (_, false) => "The system is the user's. Change nothing outside the workspace.",
+    };
+    let mut prompt = format!(
+        "You are a coding agent in a sandbox. {workspace} {files} \
+         Each command starts a new shell there: files persist, variables and cd do not. \
          Some calls need the user's approval. If one is denied, heed the reason and do not work around it. \
-         When the task is done, say briefly what you did.",
+         When the task is done, say briefly what you did.\n{system}"
     );
-    prompt.push_str(if network {
-        "\npip, npm, cargo, git and curl reach the web through a proxy; each new host may need approval. You are not root."
-    } else {
-        "\nThere is no network."
-    });
+    let Some(copy) = copy else { return prompt };
     if copy.history == GitHistory::Withheld {
         prompt.push_str("\nThe repository's history is not available here.");
     }

@@ -5,6 +5,7 @@ use crate::ownership::Ownership;
 use crate::{Engine, Update, files, policies};
 use paddock_core::event::{Body, Ending, Event, Setup};
 use paddock_core::problem::Explain;
+use paddock_core::sandbox::Place;
 use paddock_core::summary::{RunSummary, Status};
 use paddock_core::{Code, Money, Problem, Result};
 use paddock_models::tour;
@@ -30,6 +31,7 @@ pub struct NewRun {
     pub budget: Option<Money>,
     #[ts(type = "Record<string, JsonValue>")]
     pub context: Map<String, Value>,
+    pub place: Option<Place>,
     /// Unless given, these two are as in the folder's last run.
     pub image: Option<String>,
     pub keep_home: Option<bool>,
@@ -86,6 +88,7 @@ impl Engine {
             workspace: workspace.display().to_string(),
             policies,
             context: new.context,
+            place: new.place.unwrap_or_else(|| config.sandbox.place()),
             own_image: image != config.sandbox.image,
             image,
             keep_home: new.keep_home.unwrap_or(last.keep_home),
@@ -97,7 +100,8 @@ impl Engine {
     }
 
     /// Runs the scripted model on a fresh sample project, through the real gate and sandbox.
-    pub async fn start_tour(self: &Arc<Self>) -> Result<Invocation> {
+    pub async fn start_tour(self: &Arc<Self>, virtual_shell: bool) -> Result<Invocation> {
+        let sandbox = Config::load(&self.home)?.sandbox;
         let workspace = self.home.tours().join(paddock_core::new_id()).join("billing-sample");
         tour::SAMPLE.iter().try_for_each(|(name, text)| files::replace(&workspace.join(name), text))?;
         self.begin(Setup {
@@ -106,7 +110,8 @@ impl Engine {
             model: tour::NAME.into(),
             model_id: tour::NAME.into(),
             policies: vec![paddock_policy::DEFAULT_PRESET.into()],
-            image: Config::load(&self.home)?.sandbox.image,
+            place: if virtual_shell || sandbox.place() == Place::Virtual { Place::Virtual } else { Place::Docker },
+            image: sandbox.image,
             budget_usd: "0.25".parse()?,
             tour: true,
             ..Setup::default()

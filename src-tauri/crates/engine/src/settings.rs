@@ -3,6 +3,7 @@
 use crate::config::{Config, Editor, ModelConfig, money_value, price_value};
 use crate::{Engine, keys, plan, policies};
 use paddock_core::money::Price;
+use paddock_core::sandbox::Place;
 use paddock_core::{Code, Money, Problem, Result};
 use paddock_models::Api;
 use serde::{Deserialize, Serialize};
@@ -20,6 +21,8 @@ pub struct Settings {
     pub user_home: Option<String>,
     pub models: Vec<ModelSettings>,
     pub defaults: Defaults,
+    /// Where a run works unless it says otherwise.
+    pub place: Place,
     pub policies: Vec<PolicyChoice>,
     pub slack: Option<SlackDraft>,
     pub recent_folders: Vec<String>,
@@ -148,6 +151,7 @@ impl Engine {
         };
         Ok(Settings {
             problem: loaded.err(),
+            place: config.sandbox.place(),
             config_file: self.home.config_file().display().to_string(),
             log_folder: self.home.logs().display().to_string(),
             user_home: std::env::home_dir().map(|home| home.display().to_string()),

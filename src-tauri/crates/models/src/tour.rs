@@ -41,7 +41,7 @@ pub struct TourModel;
 impl Model for TourModel {
     async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
         let step = request.messages.iter().filter(|message| matches!(message, Message::Assistant { .. })).count();
-        let (text, call) = script(step, request.messages);
+        let (text, call) = script(step, request);
         for word in text.split_inclusive(' ') {
             stream(Delta::Text(word.into()));
             tokio::time::sleep(WORD_TIME).await;
@@ -54,13 +54,13 @@ impl Model for TourModel {
     }
 }
 
-fn script(step: usize, messages: &[Message]) -> (&'static str, Option<(&'static str, Value)>) {
+fn script(step: usize, Request { messages, tools, .. }: Request<'_>) -> (&'static str, Option<(&'static str, Value)>) {
     let tests_passed = messages.iter().any(
         |message| matches!(message, Message::Tool { outcome: Outcome::Done, content, .. } if content.contains("\nOK")),
     );
     match step {
         0 => (
-            "I am a script, not a real model, but the gate and the container are real. First I will find the parser.",
+            "I am a script, not a real model, but the gate and the sandbox are real. First I will find the parser.",
             Some(("search_files", json!({ "pattern": "parse_date" }))),
         ),
         1 => ("Reading is allowed without a question.", Some(("read_file", json!({ "path": "dates.py" })))),
@@ -71,6 +71,10 @@ fn script(step: usize, messages: &[Message]) -> (&'static str, Option<(&'static 
         3 => (
             "Dates with dots are not handled. I will edit the working copy; your folder stays as it is.",
             Some(("edit_file", json!({ "path": "dates.py", "old_str": OLD_CODE, "new_str": NEW_CODE }))),
+        ),
+        4 if tools.iter().all(|tool| tool.name != "run_python") => (
+            "The virtual shell cannot run the tests, so I would like to save a list of them. That writes a file, so the choice is yours.",
+            Some(("sandbox_bash", json!({ "command": "grep 'def test' test_dates.py | tee /tmp/tests.txt" }))),
         ),
         4 => (
             "I would like to run the tests. That executes code, so the choice is yours.",

@@ -56,17 +56,23 @@ impl Judge<'_> {
             let (verdict, hits) =
                 self.weigh(query.recast(tool, &input).hits(self.rules, &self.rules.all, None)?, query.tool);
             // A draft is the lesser tool, which a policy may allow where it asks about other writes.
-            if (verdict == Verdict::Ask && query.tool != "write_draft")
+            if ((verdict == Verdict::Ask || self.allowed_tools.asks(tool) == Asks::Always)
+                && query.tool != "write_draft")
                 || hits.iter().any(|hit| hit.rule.effect == Effect::Forbid)
             {
-                by_part.push((verdict, hits, None));
+                let forbidden = hits.iter().any(|hit| hit.rule.effect == Effect::Forbid);
+                by_part.push(if forbidden || verdict == Verdict::Ask { (verdict, hits, None) } else { (Verdict::Ask, Vec::new(), None) });
             }
         }
         let verdict = by_part.iter().map(|(verdict, ..)| *verdict).max()?;
         by_part.retain(|(own, ..)| *own == verdict);
         let marks = by_part.iter().filter_map(|(.., span)| span.filter(|_| verdict != Verdict::Allow)).collect();
         let hits = by_part.into_iter().flat_map(|(_, hits, _)| hits).collect();
-        Some(Judgement { marks, ..self.conclude(verdict, hits, query.tool) })
+        let listed = query
+            .stands_for()
+            .map(|(tool, _)| tool)
+            .filter(|tool| query.tool != "write_draft" && self.allowed_tools.asks(tool) == Asks::Always);
+        Some(Judgement { marks, ..self.conclude(verdict, hits, listed.unwrap_or(query.tool)) })
     }
 
     /// The verdict, and the rules that decide it.

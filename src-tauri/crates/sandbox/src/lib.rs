@@ -5,4 +5,7 @@ pub mod docker;
 pub mod network;
 mod output;
 mod platform;
+pub mod processes;
+pub mod remote;
 pub mod resident;
+pub mod virtual_shell;

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod editor;
+mod packages;
 mod read;
 mod shell;
 mod text_file;
@@ -9,6 +10,7 @@ pub mod web;
 mod write;
 
 pub use arguments::relative;
+pub use packages::InstallPackages;
 
 use paddock_core::tool::Tool;
 use std::sync::Arc;

@@ -4,20 +4,17 @@ use crate::arguments::{Arguments, Kind, Signature, optional, required};
 use crate::text_file::TextFile;
 use async_trait::async_trait;
 use paddock_core::gate::Cleared;
-use paddock_core::sandbox::{Command, Exit, Sandbox};
+use paddock_core::sandbox::{Look, Match, Sandbox};
 use paddock_core::text::{count, first_line};
 use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
 use serde_json::Value;
 use std::fmt::Write;
-use std::time::Duration;
 
 const MAX_READ_CHARS: usize = 12_000;
 const MAX_LISTED: usize = 300;
 const MAX_MATCHES: usize = 100;
 const MAX_MATCH_CHARS: usize = 160;
-const LOOK_TIME: Duration = Duration::from_secs(60);
-/// Not entered unless the path names them.
-const SKIPPED_FOLDERS: &str = ".git node_modules .venv __pycache__ target";
+const SKIPPED_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "target"];
 
 pub(crate) struct ReadFile;
 
@@ -115,12 +112,6 @@ const LIST_FILES: Signature = Signature {
     parameters: &[optional("path", Kind::Path, "")],
 };
 
-/// Shallow entries come first, so that a cut never hides a top-level one.
-const LIST_SCRIPT: &str = r#"
-for name in $3; do skipped+=(-o -name "$name"); done
-find "./$1" -mindepth 1 -maxdepth 3 \( -type d -printf '%d %P/\n' \( -false "${skipped[@]}" \) -prune \) -o ! -type d -printf '%d %P\n' |
-  LC_ALL=C sort | head -n "$2""#;
-
 #[async_trait]
 impl Tool for ListFiles {
     fn spec(&self) -> ToolSpec {
@@ -141,11 +132,13 @@ impl Tool for ListFiles {
 }
 
 pub(crate) async fn list(context: &ToolContext<'_>, path: &str) -> Result<ToolOutput, ToolError> {
-    let arguments = [path, &(MAX_LISTED + 1).to_string(), SKIPPED_FOLDERS];
-    let Some(output) = look(context, LIST_SCRIPT, &arguments).await? else { return Ok(ToolOutput::stopped()) };
+    let Some(listed) = context.stop.run_until_cancelled(context.sandbox.list(look(context, path, MAX_LISTED))).await
+    else {
+        return Ok(ToolOutput::stopped());
+    };
     let prefix = if path == "." { String::new() } else { format!("{path}/") };
     let mut entries: Vec<_> =
-        output.lines().filter_map(|line| Some(format!("{prefix}{}", line.split_once(' ')?.1))).collect();
+        listed?.ok_or_else(|| missing(path))?.iter().map(|entry| format!("{prefix}{entry}")).collect();
     let more = entries.len() > MAX_LISTED;
     entries.truncate(MAX_LISTED);
     entries.sort();
@@ -165,13 +158,6 @@ const SEARCH_FILES: Signature = Signature {
     parameters: &[required("pattern", Kind::Text, "A regular expression"), optional("path", Kind::Path, "")],
 };
 
-/// Perl syntax is what models write; where grep lacks it, the extended syntax comes close.
-const SEARCH_SCRIPT: &str = r#"
-syntax=-P; grep -qP . <<<x 2>/dev/null || syntax=-E
-grep "$syntax" -e "$4" </dev/null; (($? < 2)) || exit 1
-for name in $3; do [[ ${1##*/} == "$name" ]] || skipped+=("--exclude-dir=$name"); done
-grep -rnHIsZ -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" | cut -b 1-1000"#;
-
 #[async_trait]
 impl Tool for SearchFiles {
     fn spec(&self) -> ToolSpec {
@@ -188,28 +174,24 @@ impl Tool for SearchFiles {
 
     async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
         let input = call.input();
-        let arguments = [input.text("path"), &(MAX_MATCHES + 1).to_string(), SKIPPED_FOLDERS, input.text("pattern")];
-        let Some(output) = look(&context, SEARCH_SCRIPT, &arguments).await? else { return Ok(ToolOutput::stopped()) };
-        let total = output.lines().count();
+        let search = context.sandbox.search(look(&context, input.text("path"), MAX_MATCHES), input.text("pattern"));
+        let Some(found) = context.stop.run_until_cancelled(search).await else { return Ok(ToolOutput::stopped()) };
+        let matches = found?.ok_or_else(|| missing(input.text("path")))?;
+        let total = matches.len();
         let advice = match total {
             0 => "[No matches.]",
             1..=MAX_MATCHES => "[Read a range with read_file.]",
             _ => "[There are more. Narrow the pattern or the path.]",
         };
-        Ok(ToolOutput::done(line_ranges(&output) + advice, count(total.min(MAX_MATCHES), "match", "matches")))
+        Ok(ToolOutput::done(line_ranges(&matches) + advice, count(total.min(MAX_MATCHES), "match", "matches")))
     }
 }
 
 /// Joins matches on neighbouring lines into one range, shown with its first line.
-fn line_ranges(matches: &str) -> String {
+fn line_ranges(matches: &[Match]) -> String {
     let mut ranges: Vec<(&str, u64, u64, &str)> = Vec::new();
-    for found in matches.lines().take(MAX_MATCHES) {
-        let Some((path, (number, text))) =
-            found.split_once('\0').and_then(|(path, rest)| Some((path, rest.split_once(':')?)))
-        else {
-            continue;
-        };
-        let (path, number) = (path.trim_start_matches("./"), number.parse().unwrap_or(0));
+    for Match { path, line, text } in matches.iter().take(MAX_MATCHES) {
+        let (path, number) = (path.as_str(), *line);
         match ranges.last_mut() {
             Some((last_path, _, end, _)) if *last_path == path && end.checked_add(1) == Some(number) => *end = number,
             _ => ranges.push((path, number, number, text)),
@@ -222,27 +204,7 @@ fn line_ranges(matches: &str) -> String {
     ranges.into_iter().map(describe).collect()
 }
 
-/// Runs a script whose first argument is a path that must exist. `None` if the run was stopped.
-async fn look(context: &ToolContext<'_>, script: &str, arguments: &[&str]) -> Result<Option<String>, ToolError> {
-    const ABSENT: i32 = 44;
-    let script = format!("PATH=/usr/local/bin:/usr/bin:/bin; [[ -e ./$1 ]] || exit {ABSENT}{script}");
-    let command = Command {
-        script: &script,
-        arguments,
-        timeout: LOOK_TIME,
-        overtime: context.overtime,
-        output_cap: 1 << 20,
-        stop: context.stop,
-        on_output: &|_| {},
-    };
-    let finished = context.sandbox.run(command).await?;
-    match finished.exit {
-        Exit::Code(0) => Ok(Some(finished.output)),
-        Exit::Code(ABSENT) => Err(missing(arguments.first().unwrap_or(&""))),
-        Exit::Code(_) => Err(ToolError::Failed(first_line(&finished.output, 500))),
-        Exit::TimedOut | Exit::OutOfMemory => {
-            Err(ToolError::Failed("This took too much time or memory. Narrow the path.".into()))
-        }
-        Exit::Stopped => Ok(None),
-    }
+fn look<'a>(context: &ToolContext<'a>, path: &'a str, most: usize) -> Look<'a> {
+    // One more than is shown tells whether there are more.
+    Look { path, most: most + 1, skipped: &SKIPPED_FOLDERS, stop: context.stop }
 }

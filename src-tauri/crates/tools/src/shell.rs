@@ -105,12 +105,12 @@ fn check_source(signature: &Signature, name: &str, input: Value) -> Result<Value
 }
 
 async fn run(context: &ToolContext<'_>, script: &str, arguments: &[&str], seconds: u64) -> Result<Finished, ToolError> {
-    let ToolContext { sandbox, stop, overtime, on_output } = *context;
+    let ToolContext { sandbox, stop, overtime, on_output, .. } = *context;
     let timeout = Duration::from_secs(seconds);
     Ok(sandbox.run(Command { script, arguments, timeout, overtime, output_cap: OUTPUT_CAP, stop, on_output }).await?)
 }
 
-fn report(Finished { exit, mut output }: Finished, seconds: u64) -> ToolOutput {
+pub(crate) fn report(Finished { exit, mut output }: Finished, seconds: u64) -> ToolOutput {
     let (outcome, summary, closing) = match exit {
         Exit::Code(code) => (Outcome::Done, format!("exit {code}"), format!("[exit {code}]")),
         Exit::OutOfMemory => (

@@ -44,7 +44,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     },
   }));
   const actions: Entry[] = [
-    { id: "tour", label: "Take the tour", icon: Compass, choose: () => tour.mutate({}) },
+    { id: "tour", label: "Take the tour", icon: Compass, choose: () => tour.mutate({ virtual_shell: false }) },
     {
       id: "shortcuts",
       label: "Keyboard shortcuts",

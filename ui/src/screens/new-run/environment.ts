@@ -4,13 +4,14 @@ import { call } from "../../api/transport";
 import { useDebounced } from "../../lib/useDebounced";
 
 /** What is null follows the folder's last run. */
-export type Environment = Pick<NewRun, "image" | "keep_home" | "with_ignored" | "with_history">;
+export type Environment = Pick<NewRun, "image" | "keep_home" | "with_ignored" | "with_history" | "place">;
 
 export const USUAL_ENVIRONMENT: Environment = {
   image: null,
   keep_home: null,
   with_ignored: false,
   with_history: false,
+  place: null,
 };
 
 /** Undefined while the text names no folder, which starting the run would explain. */

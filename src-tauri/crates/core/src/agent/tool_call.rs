@@ -48,17 +48,20 @@ impl Agent {
         let log = journal.log();
         let on_output = |text: &str| log.stream(Delta::Output(text.into()));
         let (overtime, finished) = (Overtime::default(), CancellationToken::new());
+        let (recorder, recorded) = std::sync::mpsc::channel();
         let context = ToolContext {
             sandbox: self.sandbox.as_ref(),
             stop: &self.stop,
             overtime: &overtime,
             on_output: &on_output,
+            record: &|body| drop(recorder.send(body)),
         };
         let work = async {
             let _finished = finished.drop_guard_ref();
             tool.execute(cleared, context).await
         };
         let (result, refusals) = tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
+        recorded.try_iter().for_each(|body| journal.record(body));
         if !tool.only_reads() {
             self.snapshots.begin(&call.id);
         }

@@ -6,6 +6,7 @@ pub(crate) use edit::{Editor, money_value, price_value};
 
 use crate::{Home, files};
 use paddock_core::money::{Price, Tariff};
+use paddock_core::sandbox::Place;
 use paddock_core::{Code, Money, Problem, Result};
 use paddock_models::Api;
 use paddock_sandbox::docker::{DEFAULT_IMAGE, Limits};
@@ -78,7 +79,12 @@ impl Default for Budget {
 #[derive(Debug, Clone, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Sandbox {
-    pub kind: SandboxKind,
+    kind: SandboxKind,
+    container: String,
+    host: String,
+    in_place: Option<String>,
+    /// In place of `~/.ssh/config`.
+    pub ssh_config: Option<String>,
     pub image: String,
     pub docker_host: Option<String>,
     pub memory_mb: NonZeroU32,
@@ -89,15 +95,22 @@ pub(crate) struct Sandbox {
 
 #[derive(Debug, Clone, Copy, Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum SandboxKind {
+enum SandboxKind {
     #[default]
     Docker,
+    Virtual,
+    Attach,
+    Ssh,
 }
 
 impl Default for Sandbox {
     fn default() -> Self {
         Self {
             kind: SandboxKind::default(),
+            container: String::new(),
+            host: String::new(),
+            in_place: None,
+            ssh_config: None,
             image: DEFAULT_IMAGE.into(),
             docker_host: None,
             memory_mb: NonZeroU32::MIN.saturating_add(4095),
@@ -109,6 +122,16 @@ impl Default for Sandbox {
 }
 
 impl Sandbox {
+    pub fn place(&self) -> Place {
+        let in_place = self.in_place.clone();
+        match self.kind {
+            SandboxKind::Docker => Place::Docker,
+            SandboxKind::Virtual => Place::Virtual,
+            SandboxKind::Attach => Place::Attach { container: self.container.clone(), in_place },
+            SandboxKind::Ssh => Place::Ssh { host: self.host.clone(), in_place },
+        }
+    }
+
     pub fn limits(&self) -> Limits {
         Limits { memory_mb: self.memory_mb.get(), cpus: self.cpus, processes: self.processes.get() }
     }
@@ -220,6 +243,18 @@ impl Config {
             .is_some_and(|principal| principal.id.is_some() == principal.context_key.is_some())
         {
             return Err(wrong(String::new(), "principal under [policy] takes either id or context_key"));
+        }
+        match config.sandbox.place() {
+            Place::Attach { container, .. } if container.is_empty() => {
+                return Err(wrong(String::new(), "kind = \"attach\" under [sandbox] needs a container"));
+            }
+            Place::Ssh { host, .. } if host.is_empty() => {
+                return Err(wrong(String::new(), "kind = \"ssh\" under [sandbox] needs a host"));
+            }
+            Place::Docker | Place::Virtual if config.sandbox.in_place.is_some() => {
+                return Err(wrong(String::new(), "in_place under [sandbox] goes with the kinds attach and ssh"));
+            }
+            _ => {}
         }
         if config.slack.as_ref().is_some_and(|slack| slack.approvers.is_empty()) {
             return Err(wrong(String::new(), "approvers under [slack] must name someone"));

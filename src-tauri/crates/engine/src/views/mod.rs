@@ -13,8 +13,9 @@ pub use timeline::{GateState, Gates, Step, StepKind, StepState, Timeline};
 use crate::config::Config;
 use crate::{Engine, Live};
 use paddock_core::approval::Approval;
-use paddock_core::event::Event;
+use paddock_core::event::{Body, Event};
 use paddock_core::policy::Rule;
+use paddock_core::sandbox::Protection;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Money, Problem, Result, Timestamp};
 use serde::Serialize;
@@ -51,6 +52,8 @@ pub struct RunView {
     /// All the messages that the agent has yet to read.
     pub queued: Vec<String>,
     pub live: Live,
+    /// What held when the sandbox last started.
+    pub protections: Vec<Protection>,
 }
 
 #[derive(Default)]
@@ -59,12 +62,16 @@ struct Folded {
     timeline: Timeline,
     events: Vec<EventRow>,
     chat: Vec<ChatEntry>,
+    protections: Vec<Protection>,
 }
 
 impl Folded {
     fn apply(&mut self, event: &Event) {
         self.summary.apply(event);
         self.timeline.apply(event);
+        if let Body::SandboxReady { protections, .. } = &event.body {
+            self.protections.clone_from(protections);
+        }
         self.events.push(EventRow::of(event));
         self.chat.extend(ChatEntry::of(event, &self.timeline));
     }
@@ -98,6 +105,7 @@ impl Engine {
             chat: folded.chat.iter().filter(|entry| entry.seq > after).cloned().collect(),
             queued,
             live: self.live(run),
+            protections: folded.protections.clone(),
         })
         .await
     }

@@ -243,13 +243,12 @@ impl Step {
 
     fn follow_work(&mut self, event: &Event) {
         match &event.body {
-            Body::SandboxReady { left_out, network, .. } => {
-                self.subject = if *network {
-                    "container ready"
-                } else {
-                    "container ready, with no network: the image has no Python"
-                }
-                .into();
+            Body::SandboxReady { container, left_out, network, .. } => {
+                self.subject = match (container.starts_with("paddock-"), network) {
+                    (true, true) => "container ready".into(),
+                    (true, false) => "container ready, with no network: the image has no Python".into(),
+                    (false, _) => one_line(&format!("{container} ready")),
+                };
                 if !left_out.is_empty() {
                     self.result = format!("{} left out", count(left_out.len(), "path", "paths"));
                 }

@@ -1,10 +1,12 @@
 //! Reading the user's repository, without running git.
 
+use super::Forbids;
 use super::ignore_rules::IgnoreSources;
-use super::{Forbids, tree};
+use super::review::Change;
+use super::tree::{self, Content};
 use crate::platform;
 use serde::Serialize;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use ts_rs::TS;
@@ -36,6 +38,22 @@ impl RepositoryOutlook {
     }
 }
 
+/// The version that git has of each tracked file below the user's folder.
+pub(super) struct Index(HashMap<String, gix_hash::ObjectId>);
+
+impl Index {
+    /// Whether a change deletes, or puts back to git's version, a file that git does not have as the user had it.
+    pub fn loses_uncommitted_work(&self, change: &Change) -> bool {
+        let in_git = |content: &Content| {
+            let mut hasher = gix_hash::hasher(gix_hash::Kind::Sha1);
+            hasher.update(format!("blob {}\0", content.bytes.len()).as_bytes());
+            hasher.update(&content.bytes);
+            hasher.try_finalize().is_ok_and(|id| self.0.get(&change.path) == Some(&id))
+        };
+        change.new.as_ref().is_none_or(in_git) && change.base.as_ref().is_some_and(|base| !in_git(base))
+    }
+}
+
 pub(super) struct Repository {
     root: PathBuf,
     /// Holds HEAD and the index. In a linked worktree it differs from `common`.
@@ -63,17 +81,20 @@ impl Repository {
 
     /// Tracked paths below the user's folder, with the folders that lead to them. `None` if the index cannot be read.
     pub fn tracked(&self) -> Option<HashSet<String>> {
+        let Index(files) = self.index()?;
+        Some(files.keys().flat_map(|path| tree::folders_of(path).chain([path.as_str()])).map(str::to_owned).collect())
+    }
+
+    pub fn index(&self) -> Option<Index> {
         let file = self.own.join("index");
-        let mut tracked = HashSet::new();
-        if file.exists() {
-            let index = gix_index::File::at(file, gix_hash::Kind::Sha1, true, Default::default()).ok()?;
-            for entry in index.entries() {
-                if let Some(path) = String::from_utf8_lossy(entry.path(&index)).strip_prefix(&self.prefix) {
-                    tracked.extend(tree::folders_of(path).chain([path]).map(str::to_owned));
-                }
-            }
+        if !file.exists() {
+            return Some(Index(HashMap::new()));
         }
-        Some(tracked)
+        let index = gix_index::File::at(file, gix_hash::Kind::Sha1, true, Default::default()).ok()?;
+        let below = |entry: &gix_index::Entry| {
+            Some((String::from_utf8_lossy(entry.path(&index)).strip_prefix(&self.prefix)?.to_owned(), entry.id))
+        };
+        Some(Index(index.entries().iter().filter_map(below).collect()))
     }
 
     /// The rules that come from outside the user's folder.

@@ -21,12 +21,14 @@ pub(super) struct IgnoreRules {
     pub sources: IgnoreSources,
     compiled: HashMap<String, Gitignore>,
     default_list: Option<Gitignore>,
+    /// Paths that no rule covers, with everything below them.
+    pub exempt: Vec<String>,
 }
 
 impl IgnoreRules {
     pub fn new(sources: IgnoreSources, with_default_list: bool) -> Self {
         let compiled = sources.by_folder.iter().map(|(folder, text)| (folder.clone(), compile(text))).collect();
-        Self { sources, compiled, default_list: with_default_list.then(|| compile(DEFAULT_LIST)) }
+        Self { sources, compiled, exempt: Vec::new(), default_list: with_default_list.then(|| compile(DEFAULT_LIST)) }
     }
 
     /// `folder` is relative to the user's folder. Later rules win over earlier ones.
@@ -38,6 +40,9 @@ impl IgnoreRules {
     }
 
     pub fn cover(&self, path: &str, is_folder: bool) -> bool {
+        if self.exempt.iter().any(|exempt| std::path::Path::new(path).starts_with(exempt)) {
+            return false;
+        }
         let full = format!("{}{path}", self.sources.prefix);
         let own = tree::folders_of(&full).chain([""]).filter_map(|folder| {
             let below = full.strip_prefix(folder)?.trim_start_matches('/');

@@ -10,10 +10,11 @@ mod create;
 mod git;
 mod ignore_rules;
 mod merge;
+pub(crate) mod mirror;
 mod refresh;
 mod review;
 mod scan;
-mod tree;
+pub(crate) mod tree;
 
 pub use crate::platform::remove_tree;
 pub use apply::{Applied, Reviewed, Skipped};
@@ -87,6 +88,9 @@ struct Manifest {
     applies: Vec<Vec<apply::Delivery>>,
     /// Whether the latest was cut short, so that the next is the rest of it.
     applying: bool,
+    /// Ignored paths that the user has chosen to review. A folder's ends in a slash.
+    #[serde(default)]
+    included: Vec<String>,
 }
 
 type Tree = BTreeMap<String, Entry>;

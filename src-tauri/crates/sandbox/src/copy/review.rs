@@ -1,6 +1,7 @@
 //! What the agent has changed, and whether each change can go to the user's folder.
 
 use super::blobs::Blobs;
+use super::git::{Index, Repository};
 use super::ignore_rules::IgnoreRules;
 use super::merge::merge;
 use super::scan::{Scan, Suspect, scan};
@@ -13,6 +14,7 @@ use paddock_core::event::ChangeCount;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
 use serde::Serialize;
+use std::cell::LazyCell;
 use std::io;
 use ts_rs::TS;
 
@@ -41,6 +43,8 @@ pub struct Review {
     pub files: Vec<FileChange>,
     /// New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
     pub ignored: Vec<String>,
+    /// Those that the user has brought into `files`.
+    pub included: Vec<String>,
     pub left_out: Vec<LeftOut>,
     /// Whether there is an Apply to take back.
     pub can_undo: bool,
@@ -114,6 +118,12 @@ impl WorkingCopy {
         self.compare(forbids).and_then(Comparison::review).explain(Code::Workspace, "Cannot read the working copy")
     }
 
+    /// Brings these ignored paths into the review, in place of those that were brought in before.
+    pub fn include_ignored(&self, paths: Vec<String>) -> Result<()> {
+        let saved = self.manifest().and_then(|manifest| self.save(&Manifest { included: paths, ..manifest }));
+        saved.explain(Code::Workspace, "Cannot write to the working copy")
+    }
+
     pub(super) fn compare<'a>(&'a self, forbids: Forbids<'a>) -> io::Result<Comparison<'a>> {
         Ok(Comparison {
             copy: self,
@@ -128,14 +138,14 @@ impl WorkingCopy {
 impl Comparison<'_> {
     fn review(self) -> io::Result<Review> {
         let Scan { suspects, ignored } = self.scan()?;
-        let mut files = Vec::new();
+        let (mut files, index) = (Vec::new(), LazyCell::new(|| Repository::around(&self.copy.folder)?.index()));
         for (path, suspect) in suspects {
             let change = match suspect {
                 Suspect::Unusable(reason) => Err(reason),
                 _ => self.change(&path).map_err(|error| error.to_string()),
             };
             match change {
-                Ok(change) => files.extend(change.map(|change| self.describe(change))),
+                Ok(change) => files.extend(change.map(|change| self.describe(change, index.as_ref()))),
                 Err(reason) => files.push(FileChange {
                     change: if self.manifest.base.contains_key(&path) {
                         ChangeKind::Modified
@@ -150,11 +160,19 @@ impl Comparison<'_> {
                 }),
             }
         }
-        Ok(Review { files, ignored, left_out: self.manifest.left_out, can_undo: !self.manifest.applies.is_empty() })
+        Ok(Review {
+            files,
+            ignored,
+            included: self.manifest.included,
+            left_out: self.manifest.left_out,
+            can_undo: !self.manifest.applies.is_empty(),
+        })
     }
 
     pub fn scan(&self) -> io::Result<Scan> {
-        scan(&self.files, &self.manifest.base, &IgnoreRules::new(self.manifest.ignore.clone(), true))
+        let mut rules = IgnoreRules::new(self.manifest.ignore.clone(), true);
+        rules.exempt.clone_from(&self.manifest.included);
+        scan(&self.files, &self.manifest.base, &rules)
     }
 
     pub fn change(&self, path: &str) -> io::Result<Option<Change>> {
@@ -163,7 +181,7 @@ impl Comparison<'_> {
         Ok((base != new).then(|| Change { path: path.into(), base, new }))
     }
 
-    fn describe(&self, change: Change) -> FileChange {
+    fn describe(&self, change: Change, index: Option<&Index>) -> FileChange {
         let gone = |error| Obstacle::Conflict { reason: format!("your folder cannot be opened ({error})") };
         let met = open(&self.copy.folder).map_err(gone).and_then(|folder| self.meet(&folder, &change));
         let (old_kind, new_kind) =
@@ -171,6 +189,9 @@ impl Comparison<'_> {
         let mut cautions = Vec::new();
         if met.as_ref().is_ok_and(|(_, merged)| *merged != change.new) {
             cautions.push("You have changed this file too. The two will be merged.".into());
+        }
+        if index.is_some_and(|index| index.loses_uncommitted_work(&change)) {
+            cautions.push("This takes back work that you had not committed.".into());
         }
         if new_kind == Some(Kind::Executable) && old_kind != new_kind {
             cautions.push("It becomes executable.".into());

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use std::io::{self, ErrorKind, Read};
 
 /// Files are handled whole, in memory.
-pub(super) const MAX_FILE_BYTES: u64 = 256 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
 const MAX_DEPTH: usize = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     File,
     Executable,
     Link,
@@ -20,12 +20,12 @@ pub(super) enum Kind {
 
 /// A file's bytes or a link's target.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(super) struct Content {
+pub(crate) struct Content {
     pub kind: Kind,
     pub bytes: Vec<u8>,
 }
 
-pub(super) enum Found {
+pub(crate) enum Found {
     Folder,
     Leaf(Metadata),
     /// Neither copied nor applied, for this reason.
@@ -33,7 +33,7 @@ pub(super) enum Found {
 }
 
 /// `visit` says whether to enter a folder. Anything named `.git` is passed over.
-pub(super) fn walk(root: &Dir, visit: &mut dyn FnMut(&str, Found) -> io::Result<bool>) -> io::Result<()> {
+pub(crate) fn walk(root: &Dir, visit: &mut dyn FnMut(&str, Found) -> io::Result<bool>) -> io::Result<()> {
     walk_from(root, "", 0, visit)
 }
 
@@ -74,7 +74,7 @@ fn walk_from(
 }
 
 /// Includes the spellings that macOS and Windows take for `.git`.
-pub(super) fn is_git_name(name: &str) -> bool {
+pub(crate) fn is_git_name(name: &str) -> bool {
     let ignorable =
         |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
     let folded: String = name.chars().filter(|&c| !ignorable(c)).map(|c| c.to_ascii_lowercase()).collect();
@@ -84,7 +84,7 @@ pub(super) fn is_git_name(name: &str) -> bool {
 }
 
 /// Fails for a folder or a special file.
-pub(super) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Content> {
+pub(crate) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Content> {
     if metadata.is_symlink() {
         let target = dir.read_link_contents(path)?.into_os_string().into_string();
         let bytes = target.map_err(|_| io::Error::other("the link's target is not UTF-8"))?.into_bytes();
@@ -100,7 +100,7 @@ pub(super) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Con
 }
 
 /// What is at `path`, if anything. Fails if one of its folders is a link or a file.
-pub(super) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
+pub(crate) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
     let found = parent(root, path, false).and_then(|(dir, name)| read(&dir, name, &dir.symlink_metadata(name)?));
     match found {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -109,7 +109,7 @@ pub(super) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
 }
 
 /// Opens the folder that holds `path`, and returns it with the last name.
-pub(super) fn parent<'a>(root: &Dir, path: &'a str, create: bool) -> io::Result<(Dir, &'a str)> {
+pub(crate) fn parent<'a>(root: &Dir, path: &'a str, create: bool) -> io::Result<(Dir, &'a str)> {
     let mut names = path.split('/');
     let last = names.next_back().unwrap_or(path);
     let mut dir = root.try_clone()?;
@@ -124,12 +124,12 @@ pub(super) fn parent<'a>(root: &Dir, path: &'a str, create: bool) -> io::Result<
 }
 
 /// The folders above `path`, innermost first.
-pub(super) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(path), |path| path.rsplit_once('/').map(|(folder, _)| folder)).skip(1)
 }
 
 /// Like [`look`], but a file counts as gone if a folder has taken its place, or a file or link its folder's.
-pub(super) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Option<Content>> {
+pub(crate) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Option<Content>> {
     look(root, path).or_else(|error| {
         let is = |path, test: fn(&Metadata) -> bool| root.symlink_metadata(path).is_ok_and(|metadata| test(&metadata));
         let replaced =
@@ -140,16 +140,32 @@ pub(super) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Optio
 
 /// Puts `content` at `path` in one step. A file that is replaced passes on its permissions and its owner.
 /// A new one gets `mode`, or else the usual permissions.
-pub(super) fn write(root: &Dir, path: &str, content: &Content, mode: Option<u32>) -> io::Result<()> {
+pub(crate) fn write(root: &Dir, path: &str, content: &Content, mode: Option<u32>) -> io::Result<()> {
+    replace(root, path, content, mode, true)
+}
+
+/// Like [`write`], but does not wait for the disk.
+pub(crate) fn write_quickly(root: &Dir, path: &str, content: &Content) -> io::Result<()> {
+    replace(root, path, content, None, false)
+}
+
+fn replace(root: &Dir, path: &str, content: &Content, mode: Option<u32>, durable: bool) -> io::Result<()> {
     let (dir, name) = parent(root, path, true)?;
     // Always the same name, so that the next try clears away what a crash left.
     let draft = format!(".paddock-{:.16}", paddock_core::digest(name));
     let _ = dir.remove_file(&draft);
-    let written = write_draft(&dir, &draft, name, content, mode).and_then(|()| dir.rename(&draft, &dir, name));
+    let written = write_draft(&dir, &draft, name, content, mode, durable).and_then(|()| dir.rename(&draft, &dir, name));
     written.inspect_err(|_| drop(dir.remove_file(&draft)))
 }
 
-fn write_draft(dir: &Dir, draft: &str, name: &str, content: &Content, mode: Option<u32>) -> io::Result<()> {
+fn write_draft(
+    dir: &Dir,
+    draft: &str,
+    name: &str,
+    content: &Content,
+    mode: Option<u32>,
+    durable: bool,
+) -> io::Result<()> {
     if content.kind == Kind::Link {
         return dir.symlink_contents(String::from_utf8_lossy(&content.bytes).as_ref(), draft);
     }
@@ -165,11 +181,11 @@ fn write_draft(dir: &Dir, draft: &str, name: &str, content: &Content, mode: Opti
     platform::take_owner_from(&file, &replaced.map_or_else(|| dir.dir_metadata(), Ok)?);
     platform::set_mode(&file, mode)?;
     io::Write::write_all(&mut file, &content.bytes)?;
-    file.sync_all()
+    if durable { file.sync_all() } else { Ok(()) }
 }
 
 /// Also removes the folders that this leaves empty, but for those that `keep` names.
-pub(super) fn delete(root: &Dir, path: &str, keep: &dyn Fn(&str) -> bool) -> io::Result<()> {
+pub(crate) fn delete(root: &Dir, path: &str, keep: &dyn Fn(&str) -> bool) -> io::Result<()> {
     let (dir, name) = parent(root, path, false)?;
     dir.remove_file(name)?;
     let _ = folders_of(path).take_while(|folder| !keep(folder)).try_for_each(|folder| root.remove_dir(folder));

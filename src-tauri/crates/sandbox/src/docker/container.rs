@@ -1,9 +1,8 @@
 //! The hardened container that a run works in.
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
-use crate::network::PROXY_URL;
 use crate::platform::{self, Owner};
-use crate::resident::{Host, NEEDS, Pipes};
+use crate::resident::{Host, NEEDS, Pipes, worker_environment};
 use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};
@@ -19,6 +18,7 @@ use tokio::sync::Mutex;
 const HOME: &str = "/home/agent";
 /// The worker's own, so that filling or emptying `/tmp` does it no harm.
 const STATE: &str = "/run/paddock";
+pub(super) const RELAY_PORT: u16 = 3128;
 /// Runs the main process, so that the agent cannot signal it.
 const NOBODY: &str = "65534:65534";
 
@@ -41,8 +41,10 @@ pub struct Limits {
 }
 
 pub struct ManagedContainer {
-    engine: DockerEngine,
-    spec: ContainerSpec,
+    pub(super) engine: DockerEngine,
+    pub(super) spec: ContainerSpec,
+    /// Starts as the spec's, and changes when system packages are added.
+    pub(super) image: Mutex<String>,
     current: Mutex<Option<Started>>,
 }
 
@@ -55,7 +57,7 @@ struct Started {
 
 impl ManagedContainer {
     pub fn new(engine: DockerEngine, spec: ContainerSpec) -> Self {
-        Self { engine, spec, current: Mutex::new(None) }
+        Self { engine, image: Mutex::new(spec.image.clone()), spec, current: Mutex::new(None) }
     }
 
     pub async fn name(&self) -> Option<String> {
@@ -82,7 +84,8 @@ impl ManagedContainer {
             })
     }
 
-    fn definition(&self, engine_cpus: f64, selinux: bool) -> ContainerCreateBody {
+    pub(super) fn definition(&self, image: &str, info: &SystemInfo) -> ContainerCreateBody {
+        let (engine_cpus, selinux) = (info.ncpu.unwrap_or(1) as f64, has_feature(info, "name=selinux"));
         let spec = &self.spec;
         let mount = |source: &Path, target: &str, read_only| Mount {
             typ: Some(MountType::BIND),
@@ -117,7 +120,7 @@ impl ManagedContainer {
         };
         let labels = [(INSTALLATION_LABEL, &spec.installation), (RUN_LABEL, &spec.run)];
         ContainerCreateBody {
-            image: Some(spec.image.clone()),
+            image: Some(image.into()),
             entrypoint: Some(vec!["cat".into()]),
             cmd: Some(Vec::new()),
             user: Some(NOBODY.into()),
@@ -138,9 +141,9 @@ impl ManagedContainer {
 impl Host for ManagedContainer {
     async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
         self.stop().await;
-        let client = &self.engine.client;
-        let failed = format!("Cannot start a container from {}", self.spec.image);
-        let info = client.info().await.explain(Code::Docker, &failed)?;
+        let image = self.image.lock().await.clone();
+        let failed = format!("Cannot start a container from {image}");
+        let info = self.engine.client.info().await.explain(Code::Docker, &failed)?;
         let user = agent_user(&info);
         self.write_accounts(user).explain(Code::Storage, "Cannot prepare the sandbox's home")?;
 
@@ -148,12 +151,8 @@ impl Host for ManagedContainer {
         let mut current = self.current.lock().await;
         // Noted first, so that `stop` finds the container even if this is dropped half-way.
         let started = current.insert(Started { name: name.clone(), user, lifeline: None });
-        let definition = self.definition(info.ncpu.unwrap_or(1) as f64, has_feature(&info, "name=selinux"));
-        let options = CreateContainerOptions { name: Some(name.clone()), ..Default::default() };
-        client.create_container(Some(options), definition).await.explain(Code::Docker, &failed)?;
-        let attach = AttachContainerOptions { stream: true, stdin: true, stdout: true, ..Default::default() };
-        started.lifeline = Some(client.attach_container(&name, Some(attach)).await.explain(Code::Docker, &failed)?);
-        client.start_container(&name, None).await.explain(Code::Docker, &failed)?;
+        let definition = self.definition(&image, &info);
+        started.lifeline = Some(self.engine.start(&name, definition).await.explain(Code::Docker, &failed)?);
 
         drop(current);
         self.spawn(bootstrap).await.map_err(|problem| problem.remedy(NEEDS))
@@ -163,7 +162,13 @@ impl Host for ManagedContainer {
         let current = self.current.lock().await;
         let Started { name, user, .. } =
             current.as_ref().ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
-        self.engine.exec(name, *user, environment(), &["bash", "-c", script, STATE, WORKSPACE]).await
+        self.engine
+            .exec(name, Some(*user), environment(&self.spec.run), &["bash", "-c", script, STATE, WORKSPACE])
+            .await
+    }
+
+    fn relay_port(&self) -> Option<u16> {
+        Some(RELAY_PORT)
     }
 }
 
@@ -176,48 +181,42 @@ pub(super) fn agent_user(info: &SystemInfo) -> Owner {
     if has_feature(info, "name=rootless") { Owner { uid: 0, gid: 0 } } else { platform::agent_user() }
 }
 
-fn environment() -> Vec<String> {
-    let git = [
-        ("user.name", "Paddock agent"),
-        ("user.email", "agent@paddock.invalid"),
-        ("core.hooksPath", "/dev/null"),
-        // Or a folder of ordinary files could pass for a repository, and have `git status` run a program that it names.
-        ("safe.bareRepository", "explicit"),
-        ("core.fsmonitor", "false"),
-    ];
-    let git_settings = git.iter().enumerate().flat_map(|(index, (key, value))| {
-        [format!("GIT_CONFIG_KEY_{index}={key}"), format!("GIT_CONFIG_VALUE_{index}={value}")]
-    });
-    let plain =
-        ["USER=agent", "LANG=C.UTF-8", "TERM=dumb", "PAGER=cat", "NO_COLOR=1", "PYTHONUNBUFFERED=1"].map(String::from);
-    let proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"].map(|name| format!("{name}={PROXY_URL}"));
-    let own_servers = ["no_proxy", "NO_PROXY"].map(|name| format!("{name}=localhost,127.0.0.1,::1"));
-    // A connection may have to wait for a person.
-    let patience =
-        ["PIP_DEFAULT_TIMEOUT=900", "UV_HTTP_TIMEOUT=900", "CARGO_HTTP_TIMEOUT=900", "npm_config_fetch_timeout=900000"];
-    // The image's own places for these are read-only, and pip's check would be a question about one more host.
-    let tools =
-        [format!("CARGO_HOME={HOME}/.cargo"), format!("GOPATH={HOME}/go"), "PIP_DISABLE_PIP_VERSION_CHECK=1".into()];
-    plain
-        .into_iter()
-        .chain(proxies)
-        .chain(own_servers)
-        .chain(patience.map(String::from))
-        .chain(tools)
-        .chain([format!("HOME={HOME}"), format!("GIT_CONFIG_COUNT={}", git.len())])
-        .chain(git_settings)
-        .collect()
+fn environment(run: &str) -> Vec<String> {
+    // The image's own places for cargo and Go are read-only.
+    let places = [("HOME", ""), ("PADDOCK_VENV", "/.venv"), ("CARGO_HOME", "/.cargo"), ("GOPATH", "/go")];
+    let own = places.map(|(name, path)| format!("{name}={HOME}{path}")).into_iter().chain(["USER=agent".into()]);
+    own.chain(worker_environment(run, Some(RELAY_PORT))).collect()
 }
 
 impl DockerEngine {
-    pub(super) async fn exec(&self, container: &str, user: Owner, env: Vec<String>, command: &[&str]) -> Result<Pipes> {
+    /// Returns the main process's input.
+    pub(super) async fn start(
+        &self,
+        name: &str,
+        definition: ContainerCreateBody,
+    ) -> Result<AttachContainerResults, bollard::errors::Error> {
+        let options = CreateContainerOptions { name: Some(name.into()), ..Default::default() };
+        self.client.create_container(Some(options), definition).await?;
+        let attach = AttachContainerOptions { stream: true, stdin: true, stdout: true, ..Default::default() };
+        let lifeline = self.client.attach_container(name, Some(attach)).await?;
+        self.client.start_container(name, None).await.map(|()| lifeline)
+    }
+
+    /// Without a `user`, the program runs as the container's own.
+    pub(super) async fn exec(
+        &self,
+        container: &str,
+        user: Option<Owner>,
+        env: Vec<String>,
+        command: &[&str],
+    ) -> Result<Pipes> {
         let options = CreateExecOptions {
             attach_stdin: Some(true),
             attach_stdout: Some(true),
             attach_stderr: Some(true),
             cmd: Some(command.iter().map(|&word| word.to_owned()).collect()),
             env: Some(env),
-            user: Some(format!("{}:{}", user.uid, user.gid)),
+            user: user.map(|user| format!("{}:{}", user.uid, user.gid)),
             ..Default::default()
         };
         let failed = "Cannot run a program in the container";

@@ -1,13 +1,17 @@
 //! Containers, through the Docker Engine API.
 
-mod activity;
+mod attached;
 mod container;
 mod discovery;
 mod image;
+mod packages;
+mod usage;
 
-pub use activity::{ContainerActivity, Process};
+pub use attached::RunningContainer;
 pub use container::{ContainerSpec, Limits, ManagedContainer};
 pub use image::check_image_name;
+pub use packages::SystemPackages;
+pub use usage::Usage;
 
 use bollard::Docker;
 use bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};

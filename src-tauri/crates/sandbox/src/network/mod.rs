@@ -6,4 +6,4 @@ mod relay;
 
 pub use addresses::{Addresses, Resolver, SystemResolver};
 pub use proxy::{Dialer, Proxy, Stream, SystemDialer};
-pub(crate) use relay::{PROXY_URL, Relay};
+pub(crate) use relay::{Relay, proxy_environment};

@@ -12,8 +12,6 @@ use tokio::sync::{Semaphore, mpsc};
 use tokio_util::io::StreamReader;
 use tokio_util::task::AbortOnDropHandle;
 
-pub(crate) const PROXY_URL: &str = "http://127.0.0.1:3128";
-const PORT: &str = "3128";
 const SCRIPT: &str = include_str!("relay.py");
 const START_TIME: Duration = Duration::from_secs(20);
 
@@ -40,9 +38,10 @@ pub(crate) struct Relay(AbortOnDropHandle<io::Result<()>>);
 impl Relay {
     /// `None` if it cannot run there, as in an image without Python.
     pub async fn start(host: &dyn Host, proxy: Arc<Proxy>) -> Option<Self> {
+        let port = host.relay_port()?;
         // Under another name, and from a file, so that the agent's `pkill python` or `pkill -f` passes it by.
         let load = format!(
-            r#"head -c {} >"$0/relay" && ln -sf "$(type -P python3)" "$0/relay-host" && exec "$0/relay-host" -I "$0/relay" {PORT} 2>/dev/null"#,
+            r#"head -c {} >"$0/relay" && ln -sf "$(type -P python3)" "$0/relay-host" && exec "$0/relay-host" -I "$0/relay" {port} 2>/dev/null"#,
             SCRIPT.len()
         );
         let Pipes { mut input, output } = host.spawn(&load).await.ok()?;
@@ -172,4 +171,17 @@ impl Pump {
         };
         tokio::join!(upload, download);
     }
+}
+
+/// Sends the usual tools through the relay.
+pub(crate) fn proxy_environment(port: u16) -> Vec<String> {
+    let proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
+        .map(|name| format!("{name}=http://127.0.0.1:{port}"));
+    let own_servers = ["no_proxy", "NO_PROXY"].map(|name| format!("{name}=localhost,127.0.0.1,::1"));
+    // A connection may have to wait for a person.
+    let patience =
+        ["PIP_DEFAULT_TIMEOUT=900", "UV_HTTP_TIMEOUT=900", "CARGO_HTTP_TIMEOUT=900", "npm_config_fetch_timeout=900000"];
+    // Pip's check would be a question about one more host.
+    let quiet = "PIP_DISABLE_PIP_VERSION_CHECK=1".to_owned();
+    proxies.into_iter().chain(own_servers).chain(patience.map(String::from)).chain([quiet]).collect()
 }

@@ -1,24 +1,26 @@
 //! A sandbox served by a worker that stays running, so that no call pays for starting one.
 
 mod channel;
+mod look;
 
 pub use channel::Pipes;
+pub(crate) use look::too_slow;
 
-use crate::network::{Proxy, Relay};
+use crate::network::{Proxy, Relay, proxy_environment};
 use crate::output::CappedText;
 use async_trait::async_trait;
 use channel::{Call, Channel, WORKER};
 use paddock_core::network::Overtime;
-use paddock_core::sandbox::{Command, Exit, Finished, MAX_FILE_BYTES, Sandbox, SandboxError};
-use paddock_core::{Code, Problem, Result};
+use paddock_core::sandbox::{Command, Exit, Finished, Look, MAX_FILE_BYTES, Match, Sandbox, SandboxError};
+use paddock_core::{Problem, Result};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 pub(crate) const NEEDS: &str =
-    "Choose an image with bash, GNU coreutils, findutils, grep and util-linux, such as any based on Debian.";
-const FILE_TIME: Duration = Duration::from_secs(60);
+    "The sandbox needs bash, GNU coreutils, findutils, grep and util-linux, as any system based on Debian has.";
+pub(crate) const FILE_TIME: Duration = Duration::from_secs(60);
 const FILE_OPERATIONS: &str = include_str!("files.sh");
 /// The status with which `files.sh` says that nothing is there.
 const ABSENT: i32 = 44;
@@ -33,6 +35,9 @@ pub trait Host: Send + Sync {
 
     /// Runs `bash -c script STATE_FOLDER WORKSPACE` beside the worker.
     async fn spawn(&self, script: &str) -> Result<Pipes>;
+
+    /// The port that commands take for their proxy. `None` if they have a network of their own.
+    fn relay_port(&self) -> Option<u16>;
 }
 
 pub struct Resident {
@@ -54,9 +59,14 @@ impl Resident {
         self.relay.lock().await.is_some()
     }
 
-    async fn revive_relay(&self) {
+    /// Has the next call launch the host afresh.
+    pub(crate) async fn restart(&self) {
+        self.channel.lock().await.take();
+    }
+
+    async fn revive_relay(&self, relaunched: bool) {
         let mut relay = self.relay.lock().await;
-        if relay.as_ref().is_some_and(Relay::has_ended)
+        if relay.as_ref().is_some_and(|relay| relaunched || relay.has_ended())
             && let Some(new) = Relay::start(self.host.as_ref(), self.proxy.clone()).await
         {
             *relay = Some(new);
@@ -80,13 +90,15 @@ impl Resident {
     async fn call(&self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
         let mut slot = self.channel.lock().await;
         // Out of its slot during the call, so that a call which fails or is dropped takes the channel with it.
-        let mut channel = match slot.take().filter(|channel| !channel.is_closed()) {
+        let open = slot.take().filter(|channel| !channel.is_closed());
+        let relaunched = open.is_none();
+        let mut channel = match open {
             Some(channel) => channel,
             None => connect(self.host.as_ref()).await.map_err(|problem| {
                 SandboxError::Refused(format!("The sandbox could not be restarted. {}", problem.message))
             })?,
         };
-        self.revive_relay().await;
+        self.revive_relay(relaunched).await;
         let exit = channel.call(call, sink).await?;
         *slot = Some(channel);
         Ok(exit)
@@ -118,12 +130,35 @@ impl Resident {
     }
 }
 
+/// The variables that every sandbox gives its worker, as NAME=VALUE.
+pub(crate) fn worker_environment(run: &str, relay_port: Option<u16>) -> Vec<String> {
+    let git = [
+        ("user.name", "Paddock agent"),
+        ("user.email", "agent@paddock.invalid"),
+        ("core.hooksPath", "/dev/null"),
+        // Or a folder of ordinary files could pass for a repository, and have `git status` run a program that it names.
+        ("safe.bareRepository", "explicit"),
+        ("core.fsmonitor", "false"),
+    ];
+    let git_settings = git.iter().enumerate().flat_map(|(index, (key, value))| {
+        [format!("GIT_CONFIG_KEY_{index}={key}"), format!("GIT_CONFIG_VALUE_{index}={value}")]
+    });
+    let plain = ["LANG=C.UTF-8", "TERM=dumb", "PAGER=cat", "NO_COLOR=1", "PYTHONUNBUFFERED=1"].map(String::from);
+    let counted = [format!("PADDOCK_RUN={run}"), format!("GIT_CONFIG_COUNT={}", git.len())];
+    plain
+        .into_iter()
+        .chain(counted)
+        .chain(git_settings)
+        .chain(relay_port.into_iter().flat_map(proxy_environment))
+        .collect()
+}
+
 async fn connect(host: &dyn Host) -> Result<Channel> {
     // The worker is loaded from a file, because text in its arguments would match the agent's `pkill -f`.
     let bootstrap = format!(r#"head -c {} >"$0/worker" && exec "$BASH" "$0/worker" "$0" "$1" 2>&1"#, WORKER.len());
-    Channel::open(host.launch(&bootstrap).await?)
-        .await
-        .map_err(|said| Problem::new(Code::Docker, format!("The sandbox's worker did not start: {said}")).remedy(NEEDS))
+    Channel::open(host.launch(&bootstrap).await?).await.map_err(|said| {
+        Problem::new(paddock_core::Code::Sandbox, format!("The sandbox's worker did not start: {said}")).remedy(NEEDS)
+    })
 }
 
 fn with_arguments(script: &str, arguments: &[&str]) -> Result<String, SandboxError> {
@@ -135,7 +170,7 @@ fn with_arguments(script: &str, arguments: &[&str]) -> Result<String, SandboxErr
     }
 }
 
-fn too_large() -> SandboxError {
+pub(crate) fn too_large() -> SandboxError {
     SandboxError::Refused(format!("File tools stop at {} MB. Use sandbox_bash for larger files.", MAX_FILE_BYTES >> 20))
 }
 
@@ -178,5 +213,13 @@ impl Sandbox for Resident {
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
         let deleted = self.file_operation(&["delete", path], &[]).await?;
         deleted.map(drop).ok_or_else(|| SandboxError::Refused(format!("{path} does not exist.")))
+    }
+
+    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        look::list(self, look).await
+    }
+
+    async fn search(&self, look: Look<'_>, pattern: &str) -> Result<Option<Vec<Match>>, SandboxError> {
+        look::search(self, look, pattern).await
     }
 }

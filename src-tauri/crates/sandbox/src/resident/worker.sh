@@ -11,7 +11,7 @@ state=$1
 unset LC_ALL BASH_ENV
 cd -P "$2" || exit 1
 # The worker's own programs are never taken from a folder that the agent can write to.
-agent_path=$HOME/.venv/bin:$HOME/.local/bin:$PATH
+agent_path=${PADDOCK_VENV:+$PADDOCK_VENV/bin:}$HOME/.local/bin:$PATH
 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin
 
 missing=
@@ -27,11 +27,11 @@ setsid=$(type -P setsid)
 
 # So that `pip install` works at once. The environment borrows the image's pip, which saves seconds.
 # With -I, no venv.py in the workspace can take the module's place.
-if [[ ! -e $HOME/.venv/bin/python ]] &&
-  python3 -I -m venv --clear --without-pip --system-site-packages "$HOME/.venv" >/dev/null 2>&1; then
+if [[ $PADDOCK_VENV && ! -e $PADDOCK_VENV/bin/python ]] &&
+  python3 -I -m venv --clear --without-pip --system-site-packages "$PADDOCK_VENV" >/dev/null 2>&1; then
   for program in pip pip3; do
-    printf '#!/bin/sh\nexec "%s" -m pip "$@"\n' "$HOME/.venv/bin/python" >"$HOME/.venv/bin/$program"
-    chmod +x "$HOME/.venv/bin/$program"
+    printf '#!/bin/sh\nexec "%s" -m pip "$@"\n' "$PADDOCK_VENV/bin/python" >"$PADDOCK_VENV/bin/$program"
+    chmod +x "$PADDOCK_VENV/bin/$program"
   done
 fi
 
@@ -107,7 +107,7 @@ executor() {
       (
         echo "$BASHPID" >"$state/leader" || exit 126
         printf '%s>' "$marker"
-        PADDOCK_COMMAND=1 PATH=$agent_path exec "$setsid" "$BASH" "$state/command"
+        PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path exec "$setsid" "$BASH" "$state/command"
       ) <"$input" >&3 2>&3 3>&- 4<&-
       exit
     ) 2>/dev/null

@@ -16,7 +16,9 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   const { data: review, error: problem } = useQuery({
     queryKey: ["review", run.id],
     queryFn: () =>
-      hasCopy ? call("review", { run: run.id }) : { files: [], ignored: [], left_out: [], can_undo: false },
+      hasCopy
+        ? call("review", { run: run.id })
+        : { files: [], ignored: [], included: [], left_out: [], can_undo: false },
     enabled: isShown || (isGoing(run) && lastTool !== undefined),
     gcTime: 0,
   });

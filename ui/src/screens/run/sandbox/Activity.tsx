@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { ContainerActivity, RunSummary } from "../../../api/generated";
+import type { ContainerUsage, RunSummary } from "../../../api/generated";
 import { call } from "../../../api/transport";
 import { ProblemNotice } from "../../../components/Notice";
 import { bytes } from "../../../lib/format";
@@ -27,7 +27,7 @@ export function Activity({ run }: { run: RunSummary }) {
     );
   return (
     <>
-      <Gauges {...activity} />
+      {activity.usage && <Gauges {...activity.usage} />}
       <Processes run={run.id} processes={activity.processes} />
     </>
   );
@@ -41,7 +41,7 @@ export function NotRunning() {
   );
 }
 
-function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerActivity) {
+function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerUsage) {
   const share = memory_limit_bytes > 0 ? Math.min(1, memory_bytes / memory_limit_bytes) : 0;
   return (
     <div className="sandbox-gauges">

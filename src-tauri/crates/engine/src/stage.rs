@@ -1,0 +1,103 @@
+//! One invocation's sandbox, whichever kind it is.
+
+use crate::Engine;
+use crate::plan::Plan;
+use crate::site::Site;
+use paddock_core::Result;
+use paddock_core::sandbox::{Place, Sandbox};
+use paddock_core::summary::RunSummary;
+use paddock_core::tool::Tool;
+use paddock_sandbox::docker::{ContainerSpec, ManagedContainer, SystemPackages};
+use paddock_sandbox::network::Proxy;
+use paddock_sandbox::remote::{Gateway, Remote, Workspace};
+use paddock_sandbox::resident::Resident;
+use paddock_sandbox::virtual_shell::VirtualShell;
+use paddock_tools::InstallPackages;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) enum Stage {
+    Managed(Arc<ManagedContainer>),
+    Remote { remote: Arc<Remote>, name: String },
+    Virtual { files: PathBuf },
+}
+
+pub(crate) struct Started {
+    pub sandbox: Arc<dyn Sandbox>,
+    pub name: String,
+    /// Whether the relay is running.
+    pub network: bool,
+    pub tools: Vec<Arc<dyn Tool>>,
+}
+
+impl Stage {
+    pub fn new(engine: &Engine, plan: &Plan, run: &RunSummary) -> Self {
+        let (copy, setup) = (engine.working_copy(run), &run.setup);
+        let remote = |gateway: Arc<dyn Gateway>, relayed| {
+            let workspace = setup
+                .place
+                .in_place()
+                .map_or_else(|| Workspace::Copy(copy.files()), |folder| Workspace::InPlace(folder.into()));
+            let name = match &setup.place {
+                Place::Attach { container, .. } => format!("container {container}"),
+                Place::Ssh { host, .. } => format!("host {host}"),
+                Place::Docker | Place::Virtual => String::new(),
+            };
+            Self::Remote { remote: Arc::new(Remote::new(gateway, run.id.clone(), workspace, relayed)), name }
+        };
+        match &plan.site {
+            Site::Virtual => Self::Virtual { files: copy.files() },
+            Site::Attached(container) => remote(container.clone(), container.is_offline()),
+            Site::Ssh(ssh) => remote(ssh.clone(), false),
+            Site::Docker(docker) => {
+                let spec = ContainerSpec {
+                    installation: engine.installation.clone(),
+                    run: run.id.clone(),
+                    image: setup.image.clone(),
+                    copy: copy.files(),
+                    home: if setup.keep_home { engine.kept_home(&setup.workspace) } else { copy.store.join("home") },
+                    scratch: engine.home.runs().join(&run.id),
+                    limits: plan.config.sandbox.limits(),
+                };
+                Self::Managed(Arc::new(ManagedContainer::new(docker.clone(), spec)))
+            }
+        }
+    }
+
+    /// Fits `tools` to what this kind of sandbox can do.
+    pub async fn start(&self, proxy: Arc<Proxy>, mut tools: Vec<Arc<dyn Tool>>) -> Result<Started> {
+        let (sandbox, name) = match self {
+            Self::Virtual { files } => {
+                tools.retain(|tool| tool.spec().name != "run_python");
+                let sandbox = Arc::new(VirtualShell::open(files).await?);
+                return Ok(Started { sandbox, name: "virtual shell".into(), network: false, tools });
+            }
+            Self::Remote { remote, name } => (Arc::new(Resident::start(remote.clone(), proxy).await?), name.clone()),
+            Self::Managed(container) => {
+                let sandbox = Arc::new(Resident::start(container.clone(), proxy.clone()).await?);
+                let images = SystemPackages { container: container.clone(), sandbox: sandbox.clone(), proxy };
+                tools.push(Arc::new(InstallPackages(Some(Arc::new(images)))));
+                (sandbox, container.name().await.unwrap_or_default())
+            }
+        };
+        Ok(Started { network: sandbox.has_network().await, sandbox, name, tools })
+    }
+
+    pub fn remote(&self) -> Option<Arc<Remote>> {
+        if let Self::Remote { remote, .. } = self { Some(remote.clone()) } else { None }
+    }
+
+    /// Ends everything that runs in the sandbox. Fails if the last changes could not be read back.
+    pub async fn clear(&self) -> Result<()> {
+        match self {
+            Self::Managed(container) => container.stop().await,
+            Self::Virtual { .. } => {}
+            Self::Remote { remote, .. } => {
+                let read_back = remote.read_back().await;
+                remote.stop().await;
+                read_back?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,104 @@
+//! System packages, which come through an image that is derived from the run's.
+
+use super::container::RELAY_PORT;
+use super::{INSTALLATION_LABEL, ManagedContainer, RUN_LABEL};
+use crate::network::Proxy;
+use crate::platform::Owner;
+use crate::resident::{Host, Pipes, Resident, worker_environment};
+use async_trait::async_trait;
+use bollard::models::ContainerConfig;
+use bollard::query_parameters::CommitContainerOptions;
+use paddock_core::problem::Explain;
+use paddock_core::sandbox::{Command, Exit, Finished, Images, Sandbox};
+use paddock_core::{Code, Problem, Result};
+use std::sync::Arc;
+
+/// The least with which dpkg can install.
+const CAPABILITIES: [&str; 7] = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETUID", "SETGID", "KILL"];
+
+pub struct SystemPackages {
+    pub container: Arc<ManagedContainer>,
+    pub sandbox: Arc<Resident>,
+    pub proxy: Arc<Proxy>,
+}
+
+/// A container in which root may change the image's files. It sees neither the copy nor the home.
+struct Builder {
+    of: Arc<ManagedContainer>,
+    name: String,
+}
+
+#[async_trait]
+impl Images for SystemPackages {
+    async fn derive(&self, command: Command<'_>) -> Result<(Finished, Option<String>)> {
+        let (engine, base) = (&self.container.engine, self.container.image.lock().await.clone());
+        let info = engine.client.info().await.explain(Code::Docker, "Cannot ask the Docker engine")?;
+        let mut definition = self.container.definition(&base, &info);
+        definition.user = Some("0:0".into());
+        if let Some(host) = &mut definition.host_config {
+            (host.mounts, host.readonly_rootfs) = (None, Some(false));
+            // Any other mount would leave a folder in the image, whose permissions a later mount takes on.
+host.tmpfs.iter_mut().for_each(|mounts| mounts.retain(|path, _| path == "/tmp"));
+host.cap_add = Some(CAPABILITIES.map(String::from).into());
+        }
+        let name = format!("paddock-{}-{}", self.container.spec.run, paddock_core::new_id());
+        let _lifeline = engine
+            .start(&name, definition)
+            .await
+            .explain(Code::Docker, format!("Cannot start a container from {base}"))?;
+        let builder = Arc::new(Builder { of: self.container.clone(), name });
+        let built = self.build(&builder, command).await;
+        engine.remove(&builder.name).await;
+        if let Ok((_, Some(image))) = &built {
+            self.container.image.lock().await.clone_from(image);
+            self.sandbox.restart().await;
+        }
+        built
+    }
+}
+
+impl SystemPackages {
+    async fn build(&self, builder: &Arc<Builder>, command: Command<'_>) -> Result<(Finished, Option<String>)> {
+        let shell = Resident::start(builder.clone(), self.proxy.clone()).await?;
+        let finished = shell.run(command).await.map_err(|error| Problem::new(Code::Docker, error.to_string()))?;
+        if finished.exit != Exit::Code(0) {
+            return Ok((finished, None));
+        }
+        let (repository, tag) = ("paddock-derived", paddock_core::new_id());
+        let options = CommitContainerOptions {
+            container: Some(builder.name.clone()),
+            repo: Some(repository.into()),
+            tag: Some(tag.clone()),
+            ..Default::default()
+        };
+        // Or a container that the user starts from the image would count as one of this run's.
+        let labels = [INSTALLATION_LABEL, RUN_LABEL].map(|label| (label.to_owned(), String::new()));
+        let settings = ContainerConfig { labels: Some(labels.into()), ..Default::default() };
+        self.container
+            .engine
+            .client
+            .commit_container(options, settings)
+            .await
+            .explain(Code::Docker, "Cannot save the new image")?;
+        Ok((finished, Some(format!("{repository}:{tag}"))))
+    }
+}
+
+#[async_trait]
+impl Host for Builder {
+    async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
+        self.spawn(bootstrap).await
+    }
+
+    async fn spawn(&self, script: &str) -> Result<Pipes> {
+        let environment = worker_environment(&self.of.spec.run, Some(RELAY_PORT));
+        self.of
+            .engine
+            .exec(&self.name, Some(Owner { uid: 0, gid: 0 }), environment, &["bash", "-c", script, "/tmp", "/tmp"])
+            .await
+    }
+
+    fn relay_port(&self) -> Option<u16> {
+        Some(RELAY_PORT)
+    }
+}

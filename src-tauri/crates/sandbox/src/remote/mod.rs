@@ -1,0 +1,163 @@
+//! A sandbox on a system that Paddock does not manage: an attached container, or a machine over SSH.
+//!
+//! The working copy stays on this computer. It is uploaded to a temporary folder, and what changes there is read back.
+
+mod ssh;
+mod transfer;
+
+pub use ssh::Ssh;
+
+use crate::resident::{Host, NEEDS, Pipes, worker_environment};
+use async_trait::async_trait;
+use futures::StreamExt;
+use paddock_core::problem::Explain;
+use paddock_core::text::{first_line, visible};
+use paddock_core::{Code, Problem, Result};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::io::AsyncWriteExt;
+use tokio::sync::Mutex;
+use tokio::time::timeout;
+use transfer::Listing;
+
+const KEEPER: &str = include_str!("keeper.sh");
+/// The longest silence from a script that is at work.
+const SILENCE: Duration = Duration::from_secs(60);
+
+/// A way to start programs on another system.
+#[async_trait]
+pub trait Gateway: Send + Sync {
+    /// Runs `bash -c script arguments...`, with `environment` (NAME=VALUE) added to the system's own.
+    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String]) -> Result<Pipes>;
+}
+
+pub enum Workspace {
+    /// The working copy's files.
+    Copy(PathBuf),
+    /// A folder that is already there.
+    InPlace(String),
+}
+
+pub struct Remote {
+    gateway: Arc<dyn Gateway>,
+    run: String,
+    workspace: Workspace,
+    relay_port: Option<u16>,
+    lease: Mutex<Option<Lease>>,
+}
+
+/// The temporary folder lasts as long as the keeper's input is open, so it does not outlive Paddock.
+struct Lease {
+    keeper: Pipes,
+    folder: String,
+    /// The files as they were when they last went either way.
+    listing: Listing,
+}
+
+impl Remote {
+    /// `relayed` is for a system that has no network of its own.
+    pub fn new(gateway: Arc<dyn Gateway>, run: String, workspace: Workspace, relayed: bool) -> Self {
+        // Several runs may share the system.
+        let relay_port = relayed.then(|| fastrand::u16(20_000..32_000));
+        Self { gateway, run, workspace, relay_port, lease: Mutex::default() }
+    }
+
+    /// Brings the working copy up to date with the other side.
+    pub async fn read_back(&self) -> Result<()> {
+        match (self.lease.lock().await.as_mut(), &self.workspace) {
+            (Some(Lease { folder, listing, .. }), Workspace::Copy(files)) => {
+                transfer::download(self.gateway.as_ref(), &format!("{folder}/workspace"), files, listing).await
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Returns once the run's processes and its folder are gone.
+    pub async fn stop(&self) {
+        if let Some(Lease { mut keeper, .. }) = self.lease.lock().await.take() {
+            let _ = keeper.input.shutdown().await;
+            drop(keeper.input);
+            let _ = timeout(SILENCE, keeper.output.count()).await;
+        }
+    }
+
+    async fn take_lease(&self) -> Result<Lease> {
+        let in_place = if let Workspace::InPlace(folder) = &self.workspace { folder.as_str() } else { "" };
+        let mut keeper =
+            self.gateway.bash(KEEPER, &["keeper", &self.run, &paddock_core::new_id(), in_place], &[]).await?;
+        let mut said = String::new();
+        let folder = loop {
+            if let [_, folder, _] = said.splitn(3, '\0').collect::<Vec<_>>().as_slice() {
+                break (*folder).to_owned();
+            }
+            match timeout(SILENCE, keeper.output.next()).await {
+                Ok(Some(bytes)) if said.len() < 1 << 16 => said += &String::from_utf8_lossy(&bytes),
+                _ => {
+                    return Err(unusable(&said).remedy(format!(
+                        "{NEEDS} It also needs GNU tar, and a temporary folder that it can write to."
+                    )));
+                }
+            }
+        };
+        let listing = match &self.workspace {
+            Workspace::Copy(files) => {
+                transfer::upload(self.gateway.as_ref(), files, &format!("{folder}/workspace")).await?
+            }
+            Workspace::InPlace(_) => Listing::new(),
+        };
+        Ok(Lease { keeper, folder, listing })
+    }
+}
+
+#[async_trait]
+impl Host for Remote {
+    async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
+        self.read_back()
+            .await
+            .unwrap_or_else(|problem| tracing::warn!(%problem, "the last changes were not read back"));
+        self.stop().await;
+        *self.lease.lock().await = Some(self.take_lease().await?);
+        self.spawn(bootstrap).await
+    }
+
+    async fn spawn(&self, script: &str) -> Result<Pipes> {
+        let folder = self
+            .lease
+            .lock()
+            .await
+            .as_ref()
+            .map(|lease| lease.folder.clone())
+            .ok_or_else(|| unusable("it has ended"))?;
+        let workspace = match &self.workspace {
+            Workspace::Copy(_) => format!("{folder}/workspace"),
+            Workspace::InPlace(folder) => folder.clone(),
+        };
+        self.gateway
+            .bash(script, &[&format!("{folder}/state"), &workspace], &worker_environment(&self.run, self.relay_port))
+            .await
+    }
+
+    fn relay_port(&self) -> Option<u16> {
+        self.relay_port
+    }
+}
+
+fn unusable(said: &str) -> Problem {
+    let why = if said.trim().is_empty() { "it did not answer".into() } else { visible(&first_line(said, 300)) };
+    Problem::new(Code::Sandbox, format!("The sandbox cannot be used: {why}"))
+}
+
+/// Everything that a script prints.
+pub(crate) async fn output_of(mut pipes: Pipes, most_bytes: usize) -> Result<Vec<u8>> {
+    let mut output = Vec::new();
+    while let Some(bytes) =
+        timeout(SILENCE, pipes.output.next()).await.explain(Code::Sandbox, "The sandbox does not answer")?
+    {
+        output.extend(bytes);
+        if output.len() > most_bytes {
+            return Err(unusable("its answer is too long"));
+        }
+    }
+    Ok(output)
+}

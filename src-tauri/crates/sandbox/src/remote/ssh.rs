@@ -1,0 +1,105 @@
+//! Another machine, through the system's `ssh`, so that the user's own configuration, agent and known hosts apply.
+
+use super::Gateway;
+use crate::resident::Pipes;
+use async_trait::async_trait;
+use futures::StreamExt;
+use paddock_core::problem::Explain;
+use paddock_core::text::visible;
+use paddock_core::{Code, Problem, Result};
+use std::path::PathBuf;
+use std::process::Stdio;
+use tempfile::TempDir;
+use tokio::process::Command;
+use tokio_util::io::ReaderStream;
+
+/// These win over the user's configuration. The agent must get no use of the user's keys, display or ports.
+const OPTIONS: [&str; 13] = [
+    "BatchMode=yes",
+    "StrictHostKeyChecking=yes",
+    "NoHostAuthenticationForLocalhost=no",
+    "ForwardAgent=no",
+    "ForwardX11=no",
+    "GSSAPIDelegateCredentials=no",
+    "ClearAllForwardings=yes",
+    "RemoteCommand=none",
+    "RequestTTY=no",
+    "ConnectTimeout=15",
+    "ServerAliveInterval=15",
+    "ControlMaster=auto",
+    "ControlPersist=5",
+];
+
+pub struct Ssh {
+    host: String,
+    /// In place of `~/.ssh/config`.
+    config_file: Option<PathBuf>,
+    /// Holds the socket through which all of a run's scripts share one connection.
+    control: TempDir,
+}
+
+impl Ssh {
+    /// Logs in once, so that a wrong host key or a refused login is reported as such.
+    pub async fn connect(host: &str, config_file: Option<PathBuf>) -> Result<Self> {
+        if host.is_empty()
+            || host.starts_with('-')
+            || !host.chars().all(|c| c.is_alphanumeric() || "._-@:/[]".contains(c))
+        {
+            return Err(Problem::new(Code::Usage, format!("\"{}\" is not the name of a host.", visible(host)))
+                .remedy("Write it like user@host, or ssh://user@host:2222."));
+        }
+        let control = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
+        let ssh = Self { host: host.into(), config_file, control };
+        let login = ssh.command("true").stdin(Stdio::null()).stderr(Stdio::piped()).output().await;
+        let login = login
+            .explain(Code::Sandbox, "Cannot start ssh")
+            .map_err(|problem| problem.remedy("Install the OpenSSH client."))?;
+        if login.status.success() {
+            return Ok(ssh);
+        }
+        let said = String::from_utf8_lossy(&login.stderr);
+        let (why, remedy) = match said.trim().lines().next_back().unwrap_or_default() {
+            _ if said.contains("HAS CHANGED") => (
+                "its host key has changed".into(),
+                "Find out why before you trust it. Then remove the old key with `ssh-keygen -R`.",
+            ),
+            _ if said.contains("Host key verification failed") => (
+                "its host key is not known".into(),
+                "Connect once with `ssh` in a terminal, and check the key's fingerprint.",
+            ),
+            last => {
+                (visible(last.trim()), "Check that `ssh` logs in to it from a terminal without asking for anything.")
+            }
+        };
+        Err(Problem::new(Code::Sandbox, format!("Cannot log in to {host}: {why}")).remedy(remedy))
+    }
+
+    fn command(&self, line: &str) -> Command {
+        let mut command = Command::new("ssh");
+        command.args(self.config_file.iter().flat_map(|file| ["-F".as_ref(), file.as_os_str()]));
+        command.args(OPTIONS.iter().flat_map(|option| ["-o", option])).arg("-S").arg(self.control.path().join("s"));
+        // In a group of its own, so that Ctrl-C in a terminal stops the run before it cuts the connection.
+        #[cfg(unix)]
+        command.process_group(0);
+        command.args(["--", &self.host, line]).kill_on_drop(true);
+        command
+    }
+}
+
+#[async_trait]
+impl Gateway for Ssh {
+    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String]) -> Result<Pipes> {
+        let words =
+            ["exec", "env"].into_iter().chain(environment.iter().map(String::as_str)).chain(["bash", "-c", script]);
+        let line = shlex::try_join(words.chain(arguments.iter().copied()))
+            .explain(Code::Usage, "Cannot pass this to a shell")?;
+        let started = self.command(&line).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut child = started.explain(Code::Sandbox, "Cannot start ssh")?;
+        let (input, output) =
+            child.stdin.take().zip(child.stdout.take()).ok_or_else(|| super::unusable("ssh has no pipes"))?;
+        // The stream holds the child, which is killed when the stream is dropped.
+        let output = ReaderStream::with_capacity(output, 1 << 16)
+            .scan(child, |_, bytes| std::future::ready(bytes.ok().map(Vec::from)));
+        Ok(Pipes { input: Box::pin(input), output: Box::pin(output) })
+    }
+}

@@ -1,0 +1,139 @@
+//! The file tools' work in the virtual shell, through a handle that cannot leave the copy.
+
+use crate::copy::tree::{self, Content, Found, Kind};
+use crate::resident::{FILE_TIME, too_large, too_slow};
+use cap_std::{ambient_authority, fs::Dir};
+use paddock_core::problem::root_cause;
+use paddock_core::sandbox::{MAX_FILE_BYTES, Match, SandboxError};
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::time::Instant;
+
+const MAX_LINKS: usize = 40;
+const LIST_DEPTH: usize = 3;
+
+pub(super) struct Files(Dir);
+
+fn refused(path: &str, why: &str) -> SandboxError {
+    SandboxError::Refused(format!("{path} {why}."))
+}
+
+fn failure(path: &str) -> impl Fn(io::Error) -> SandboxError {
+    move |error| SandboxError::Refused(format!("{path}: {}", root_cause(&error)))
+}
+
+impl Files {
+    pub fn open(copy: &Path) -> io::Result<Self> {
+        Dir::open_ambient_dir(copy, ambient_authority()).map(Self)
+    }
+
+    /// Like `realpath -m`: the path need not exist.
+    pub fn resolve(&self, path: &str) -> Result<String, SandboxError> {
+        if path.contains('\0') {
+            return Err(SandboxError::Refused("A path cannot hold a NUL character.".into()));
+        }
+        let outside = || refused(path, "leads outside the workspace");
+        let (mut done, mut links) = (Vec::<String>::new(), 0);
+        let mut rest: Vec<_> = path.rsplit('/').map(str::to_owned).collect();
+        while let Some(name) = rest.pop() {
+            match name.as_str() {
+                "" | "." => continue,
+                ".." => drop(done.pop().ok_or_else(outside)?),
+                _ => done.push(name),
+            }
+            if let Ok(target) = self.0.read_link_contents(done.join("/")) {
+                links += 1;
+                let target = target
+                    .to_str()
+                    .filter(|target| !target.starts_with('/') && links <= MAX_LINKS)
+                    .ok_or_else(outside)?;
+                done.pop();
+                rest.extend(target.rsplit('/').map(str::to_owned));
+            }
+        }
+        Ok(if done.is_empty() { ".".into() } else { done.join("/") })
+    }
+
+    fn regular(&self, path: &str) -> Result<Option<Content>, SandboxError> {
+        match self.0.symlink_metadata(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Ok(metadata) if metadata.is_dir() => Err(refused(path, "is a folder")),
+            Ok(metadata) if !metadata.is_file() => Err(refused(path, "is not a regular file")),
+            Ok(metadata) if metadata.len() > MAX_FILE_BYTES as u64 => Err(too_large()),
+            _ => tree::look(&self.0, path).map_err(failure(path)),
+        }
+    }
+
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
+        Ok(self.regular(path)?.map(|content| content.bytes))
+    }
+
+    pub fn write(&self, path: &str, bytes: Vec<u8>) -> Result<(), SandboxError> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(too_large());
+        }
+        let kind = self.regular(path)?.map_or(Kind::File, |old| old.kind);
+        tree::write_quickly(&self.0, path, &Content { kind, bytes }).map_err(failure(path))
+    }
+
+    pub fn delete(&self, path: &str) -> Result<(), SandboxError> {
+        match self.0.symlink_metadata(path) {
+            Err(_) => Err(refused(path, "does not exist")),
+            Ok(metadata) if metadata.is_dir() => Err(refused(path, "is a folder")),
+            Ok(_) => tree::delete(&self.0, path, &|_| true).map_err(failure(path)),
+        }
+    }
+
+    pub fn list(&self, path: &str, most: usize, skipped: &[String]) -> Result<Option<Vec<String>>, SandboxError> {
+        let mut entries = Vec::new();
+        let walked = self.walk(path, skipped, &mut |entry, is_folder| {
+            let depth = entry.split('/').count();
+            entries.push((depth, format!("{entry}{}", if is_folder { "/" } else { "" })));
+            depth < LIST_DEPTH
+        })?;
+        entries.sort();
+        Ok(walked.map(|()| entries.into_iter().take(most).map(|(_, entry)| entry).collect()))
+    }
+
+    pub fn search(
+        &self,
+        path: &str,
+        most: usize,
+        skipped: &[String],
+        pattern: &str,
+    ) -> Result<Option<Vec<Match>>, SandboxError> {
+        let pattern = regex::Regex::new(pattern)
+            .map_err(|error| SandboxError::Refused(format!("The pattern cannot be used: {error}")))?;
+        let mut matches = Vec::new();
+        let mut search_in = |path: &str| {
+            let bytes = self.read(path).ok().flatten().filter(|bytes| !bytes.contains(&0)).unwrap_or_default();
+            let text = String::from_utf8_lossy(&bytes);
+            let found = (1..).zip(text.lines()).filter(|(_, text)| pattern.is_match(text)).take(most - matches.len());
+            matches.extend(found.map(|(line, text)| Match { path: path.into(), line, text: text.into() }));
+            matches.len() < most
+        };
+        search_in(path);
+        let walked =
+            self.walk(path, skipped, &mut |entry, _| search_in(format!("{path}/{entry}").trim_start_matches("./")))?;
+        Ok(walked.map(|()| matches))
+    }
+
+    /// `visit` says whether to enter a folder. `None` if nothing is at `path`.
+    fn walk(
+        &self,
+        path: &str,
+        skipped: &[String],
+        visit: &mut dyn FnMut(&str, bool) -> bool,
+    ) -> Result<Option<()>, SandboxError> {
+        let Ok(folder) = self.0.open_dir(path) else { return Ok(self.0.exists(path).then_some(())) };
+        let started = Instant::now();
+        let walked = tree::walk(&folder, &mut |entry, found| match started.elapsed() < FILE_TIME {
+            true => Ok(visit(entry, matches!(found, Found::Folder))
+                && !skipped.iter().any(|name| Path::new(entry).ends_with(name))),
+            false => Err(ErrorKind::TimedOut.into()),
+        });
+        walked
+            .map(Some)
+            .map_err(|error| if error.kind() == ErrorKind::TimedOut { too_slow() } else { failure(path)(error) })
+    }
+}

@@ -1,0 +1,169 @@
+//! A shell that is interpreted in this process. It starts no program, has no network, and sees only the working copy.
+
+mod files;
+
+use crate::output::CappedText;
+use async_trait::async_trait;
+use bashkit::{Bash, ExecOptions, ExecutionLimits, FileSystem, InMemoryFs, PosixFs, RealFs, RealFsMode, SessionLimits};
+use files::Files;
+use paddock_core::problem::Explain;
+use paddock_core::sandbox::{Command, Exit, Finished, Look, Match, Sandbox, SandboxError, WORKSPACE};
+use paddock_core::{Code, Result};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
+
+/// The interpreter recurses, and an overflow would end the whole process.
+const STACK_BYTES: usize = 256 << 20;
+const MAX_OUTPUT_BYTES: usize = 16 << 20;
+const MAX_STEPS: usize = 10_000_000;
+/// For a cancelled script to notice.
+const KILL_TIME: Duration = Duration::from_secs(5);
+
+pub struct VirtualShell {
+    files: Arc<Files>,
+    workspace: Arc<dyn FileSystem>,
+    /// Everything outside the workspace, such as `/tmp`.
+    memory: Arc<InMemoryFs>,
+}
+
+impl VirtualShell {
+    pub async fn open(copy: &Path) -> Result<Self> {
+        let failed = "Cannot open the working copy";
+        let workspace =
+            Arc::new(PosixFs::new(RealFs::open(copy, RealFsMode::ReadWrite).await.explain(Code::Workspace, failed)?));
+        Ok(Self {
+            files: Arc::new(Files::open(copy).explain(Code::Workspace, failed)?),
+            workspace,
+            memory: Arc::new(InMemoryFs::new()),
+        })
+    }
+
+    fn shell(&self, timeout: Duration) -> bashkit::Result<Bash> {
+        let limits = ExecutionLimits::new()
+            .max_commands(MAX_STEPS)
+            .max_loop_iterations(MAX_STEPS)
+            .max_total_loop_iterations(MAX_STEPS);
+        let limits =
+            limits.max_stdout_bytes(MAX_OUTPUT_BYTES).max_stderr_bytes(MAX_OUTPUT_BYTES).timeout(timeout + KILL_TIME);
+        let shell = Bash::builder()
+            .fs(self.memory.clone())
+            .limits(limits)
+            .session_limits(SessionLimits::unlimited())
+            .cwd(WORKSPACE)
+            .build();
+        shell.mount(WORKSPACE, self.workspace.clone()).map(|()| shell)
+    }
+
+    async fn with_files<T: Send + 'static>(
+        &self,
+        path: &str,
+        work: impl FnOnce(&Files, &str) -> Result<T, SandboxError> + Send + 'static,
+    ) -> Result<T, SandboxError> {
+        let (files, path) = (self.files.clone(), path.to_owned());
+        tokio::task::spawn_blocking(move || work(&files, &path)).await.map_err(|_| failed())?
+    }
+}
+
+fn failed() -> SandboxError {
+    SandboxError::Lost("The virtual shell failed.".into())
+}
+
+/// Ends the script when it is dropped.
+struct Running(Arc<AtomicBool>, CancellationToken);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
+        self.1.cancel();
+    }
+}
+
+/// On a thread and a runtime of its own, so that a busy loop holds up nothing else and no job outlives the script.
+fn interpret(
+    mut shell: Bash,
+    command: &Command<'_>,
+    output: mpsc::UnboundedSender<Vec<u8>>,
+) -> std::io::Result<(Running, oneshot::Receiver<i32>)> {
+    let (cancelled, (sender, status)) = (CancellationToken::new(), oneshot::channel());
+    let (running, script, streamed) =
+        (Running(shell.cancellation_token(), cancelled.clone()), command.script.to_owned(), output.clone());
+    let options = ExecOptions::new()
+        .positional(command.arguments.iter().copied())
+        .streaming(Box::new(move |out, err| drop(streamed.send([out.as_bytes(), err.as_bytes()].concat()))));
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
+        let result = runtime.block_on(cancelled.run_until_cancelled(shell.exec_with_options(&script, options)));
+        // Waits for file operations that are under way.
+        drop((shell, runtime));
+        let _ = sender.send(match result {
+            Some(Ok(result)) => result.exit_code,
+            Some(Err(error)) if !cancelled.is_cancelled() => {
+                let _ = output.send(format!("bash: {error}\n").into());
+                2
+            }
+            _ => 130,
+        });
+    })?;
+    Ok((running, status))
+}
+
+#[async_trait]
+impl Sandbox for VirtualShell {
+    async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
+        let (sender, mut chunks) = mpsc::unbounded_channel();
+        let shell = self.shell(command.timeout).map_err(|_| failed())?;
+        let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
+        let (mut output, mut deadline) =
+            (CappedText::new(command.output_cap), std::pin::pin!(tokio::time::sleep(command.timeout)));
+        let exit = loop {
+            tokio::select! {
+                biased;
+                () = command.stop.cancelled() => break Exit::Stopped,
+                () = &mut deadline => break Exit::TimedOut,
+                Some(bytes) = chunks.recv() => (command.on_output)(&output.push(&bytes)),
+                code = &mut status => break Exit::Code(code.map_err(|_| failed())?),
+            }
+        };
+        drop(running);
+        if !matches!(exit, Exit::Code(_)) {
+            let _ = tokio::time::timeout(KILL_TIME, status).await.map_err(|_| failed())?;
+        }
+        std::iter::from_fn(|| chunks.try_recv().ok()).for_each(|bytes| drop(output.push(&bytes)));
+        Ok(Finished { exit, output: output.finish() })
+    }
+
+    async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
+        self.with_files(path, Files::resolve).await
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
+        self.with_files(path, Files::read).await
+    }
+
+    async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
+        let content = content.to_vec();
+        self.with_files(path, move |files, path| files.write(path, content)).await
+    }
+
+    async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
+        self.with_files(path, Files::delete).await
+    }
+
+    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        let (most, skipped) = (look.most, names(look.skipped));
+        self.with_files(look.path, move |files, path| files.list(path, most, &skipped)).await
+    }
+
+    async fn search(&self, look: Look<'_>, pattern: &str) -> Result<Option<Vec<Match>>, SandboxError> {
+        let (most, skipped, pattern) = (look.most, names(look.skipped), pattern.to_owned());
+        self.with_files(look.path, move |files, path| files.search(path, most, &skipped, &pattern)).await
+    }
+}
+
+fn names(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
+}
