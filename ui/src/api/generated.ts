@@ -54,6 +54,13 @@ export type Commands = {
   /** Puts the copy back to before that step. Refused with the code `busy` while the run is going. */
   rewind: { params: { run: string; checkpoint: string }; result: null };
   discard: { params: { run: string }; result: null };
+  /** With `start`, each enabled plugin and MCP server is started once, which can take a while. */
+  plugins: { params: { start: boolean }; result: Array<PluginStatus> };
+  /** Takes the usual `mcpServers` JSON, and returns the names of the servers that were added. */
+  import_mcp: { params: { json: string }; result: Array<string> };
+  options: { params: Record<string, never>; result: Options };
+  /** Pass what `options` gave, with the changes. An MCP server's secret goes to the keyring, and reads `${keyring}` afterwards. */
+  save_options: { params: { options: Options }; result: null };
   settings: { params: Record<string, never>; result: Settings };
   checkup: { params: Record<string, never>; result: Array<Check> };
   save_defaults: { params: { defaults: Defaults }; result: null };
@@ -77,7 +84,7 @@ export type AlteredCall = { call: CallSummary, before: Verdict, after: Verdict,
  */
 reason: string, };
 
-export type Api = "openai-chat" | "anthropic";
+export type Api = "openai-chat" | "anthropic" | "openai-responses" | "bedrock";
 
 export type Applied = { applied: Array<string>, skipped: Array<Skipped>, };
 
@@ -135,9 +142,9 @@ cpu_percent: number, memory_bytes: number, memory_limit_bytes: number, };
 export type Decision = "approve" | "deny";
 
 /**
- * Amounts are text, as they are typed. An empty `day_budget` means no limit.
+ * Amounts are text, as they are typed. An empty budget for the day or the month means no limit.
  */
-export type Defaults = { model: string | null, policy: string, run_budget: string, day_budget: string, max_steps: number, image: string, 
+export type Defaults = { model: string | null, policy: string, run_budget: string, day_budget: string, month_budget: string, max_steps: number, image: string, 
 /**
  * After this long, a question is denied.
  */
@@ -229,6 +236,52 @@ denied_calls: Array<CallSummary>, };
 
 export type Health = "good" | "limited" | "broken";
 
+export type HookRule = { on: RuleSubject, 
+/**
+ * Empty means every tool.
+ */
+tools: Array<string>, 
+/**
+ * Looks at this argument alone.
+ */
+argument: string | null, 
+/**
+ * A regular expression.
+ */
+pattern: string, action: RuleAction, 
+/**
+ * The reason or the guidance, for the model and the timeline.
+ */
+message: string | null, 
+/**
+ * For `rewrite`. `$1` stands for the pattern's first group.
+ */
+replacement: string | null, };
+
+export type HookSettings = { 
+/**
+ * A name may end in `*`.
+ */
+blocked_tools: Array<string>, mask_secrets: boolean, mask_personal_data: boolean, 
+/**
+ * Regular expressions for more that is to be masked in results.
+ */
+mask_patterns: Array<string>, rules: Array<HookRule>, };
+
+export type Injection = { 
+/**
+ * `{time}` and `{budget_left}` are filled in.
+ */
+text: string | null, 
+/**
+ * A file in the workspace.
+ */
+file: string | null, 
+/**
+ * Before every model call at which it has changed, and not only after a person's message.
+ */
+every_step: boolean, };
+
 export type JsonValue = number | string | boolean | Array<JsonValue> | { [key in string]: JsonValue } | null;
 
 export type Judgement = { verdict: Verdict, 
@@ -274,17 +327,40 @@ export type Live = { text: string, thinking: string,
  */
 output: string, progress: string | null, fraction: number | null, };
 
+export type LoopGuardSettings = { 
+/**
+ * How often a call or a cycle must come with the same results. 0 switches the guard off.
+ */
+repeats: number, };
+
+/**
+ * Either a `command` or a `url`. In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
+ */
+export type McpSettings = { command: string | null, args: Array<string>, env: { [key in string]: string }, url: string | null, headers: { [key in string]: string }, 
+/**
+ * For one call.
+ */
+timeout_seconds: number | null, disabled: boolean, };
+
 export type ModelDraft = { name: string, api: Api, base_url: string, model: string, 
 /**
  * Goes to the keyring. `None` keeps the key that is there.
  */
 key: string | null, api_key_env: string | null, 
 /**
+ * For Bedrock, whose `base_url` may then be empty.
+ */
+region: string | null, aws_profile: string | null, 
+/**
+ * In tokens. `None` leaves it to the bundled table.
+ */
+context_window: number | null, 
+/**
  * `None` leaves the price to the bundled table.
  */
 price: PriceDraft | null, };
 
-export type ModelSettings = { name: string, api: Api, base_url: string, model: string, api_key_env: string | null, 
+export type ModelSettings = { name: string, api: Api, base_url: string, model: string, api_key_env: string | null, region: string | null, aws_profile: string | null, context_window: number | null, 
 /**
  * The user's own, which wins over the bundled one.
  */
@@ -294,6 +370,8 @@ price: Price | null, bundled_price: Price | null, };
  * Written as a number of US dollars.
  */
 export type Money = number;
+
+export type Network = { allow_private: Array<string>, groups: { [key in string]: Array<string> }, };
 
 /**
  * What is left out comes from the configuration.
@@ -323,6 +401,14 @@ title: string, text: string,
  */
 run_only: boolean, };
 
+export type OffloadSettings = { 
+/**
+ * Unless this is set, only the results of plugins and MCP servers are long enough to be offloaded.
+ */
+above_bytes: number | null, };
+
+export type Options = { hooks: HookSettings, steering: SteeringSettings, inject: Array<Injection>, offload: OffloadSettings, skills: SkillSettings, loop_guard: LoopGuardSettings, plugins: PluginSettings, mcp: { [key in string]: McpSettings }, network: Network, search: Search | null, };
+
 /**
  * What the window always shows.
  */
@@ -334,14 +420,37 @@ active: Array<RunSummary>,
 /**
  * The newest of the others.
  */
-recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, };
+recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
 
-export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, } | { "reason": "interrupted" } | { "reason": "answered" };
+export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "month_budget", limit_usd: Money, } | { "reason": "loop", calls: Array<RepeatedCall>, repeats: number, } | { "reason": "steering", guidance: string, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, } | { "reason": "interrupted" } | { "reason": "answered" };
 
 /**
  * Where a run's tools work.
  */
 export type Place = { "kind": "docker" } | { "kind": "virtual" } | { "kind": "attach", container: string, in_place: string | null, } | { "kind": "ssh", host: string, in_place: string | null, };
+
+export type PluginKind = "own" | "mcp" | "skill";
+
+export type PluginSettings = { disabled: Array<string>, };
+
+/**
+ * The last stage of its lifecycle that a plugin has completed.
+ */
+export type PluginStage = "discovered" | "hooks_registered" | "tools_registered" | "initialised" | "ready";
+
+export type PluginStatus = { name: string, kind: PluginKind, description: string, 
+/**
+ * Its folder, command or address.
+ */
+source: string, enabled: boolean, 
+/**
+ * One that has not been started since Paddock was opened stays before `initialised`.
+ */
+stage: PluginStage, 
+/**
+ * Why it got no further.
+ */
+problem: Problem | null, hooks: Array<string>, tools: Array<string>, };
 
 export type PolicyChoice = { name: string, 
 /**
@@ -367,7 +476,7 @@ description: string,
  */
 problem: Problem | null, };
 
-export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, } | { "kind": "arguments", json: string, };
+export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, } | { "kind": "arguments", json: string, } | { "kind": "mcp", server: string, description: string, json: string, };
 
 /**
  * Dollars for a million tokens. A cache price that is left out equals the input price.
@@ -391,6 +500,8 @@ export type Protection = {
  * False for a protection that is lacking.
  */
 holds: boolean, text: string, };
+
+export type RepeatedCall = { tool: string, input: string, result: string, };
 
 export type Replay = { calls: number, 
 /**
@@ -449,6 +560,10 @@ export type Reviewed = { path: string, digest: string, };
 
 export type Rule = { name: string, text: string, };
 
+export type RuleAction = "deny" | "steer" | "rewrite" | "abort";
+
+export type RuleSubject = "prompt" | "arguments" | "result" | "answer";
+
 export type RunSummary = { id: string, status: Status, activity: Activity, 
 /**
  * How the last invocation ended; `None` while one is going.
@@ -469,7 +584,7 @@ steps: number,
 /**
  * What was left to review when the run last came to rest.
  */
-changes: ChangeCount, applied_files: number, discarded: boolean, created_at: Timestamp, updated_at: Timestamp, 
+changes: ChangeCount, applied_files: number, discarded: boolean, warnings: Array<string>, created_at: Timestamp, updated_at: Timestamp, 
 /**
  * The number of the last event.
  */
@@ -522,11 +637,15 @@ uses: number, };
 
 export type Scope = "run" | "folder" | "everywhere";
 
+export type Search = { provider: SearchProvider, base_url: string | null, api_key_env: string | null, };
+
+export type SearchProvider = "searxng" | "brave" | "tavily";
+
 export type Settings = { 
 /**
  * Why the file cannot be read. The rest then shows the defaults, and nothing can be saved.
  */
-problem: Problem | null, config_file: string, log_folder: string, 
+problem: Problem | null, config_file: string, log_folder: string, plugin_folder: string, skill_folder: string, 
 /**
  * For showing paths with a tilde.
  */
@@ -575,6 +694,12 @@ tour: boolean, };
 
 export type Severity = "error" | "mismatch" | "warning";
 
+export type SkillSettings = { 
+/**
+ * Folders of skills, beside Paddock's own.
+ */
+folders: Array<string>, agents_md: boolean, };
+
 export type Skipped = { path: string, reason: string, };
 
 export type SlackDraft = { channel: string, 
@@ -595,6 +720,24 @@ export type Span = { from: number, to: number, };
 export type Speaker = "user" | "agent" | "paddock" | "tool";
 
 export type Status = "running" | "waiting" | "paused" | "done" | "failed" | "stopped";
+
+export type SteeringSettings = { 
+/**
+ * With these, the run's model judges steps against them.
+ */
+guidelines: string | null, 
+/**
+ * The tools whose calls are judged. Empty means all.
+ */
+tools: Array<string>, 
+/**
+ * Whether the final answer is judged too.
+ */
+answers: boolean, 
+/**
+ * After this much guidance in a row, the run pauses.
+ */
+max_retries: number, };
 
 export type Step = { index: number, kind: StepKind, 
 /**

@@ -3,7 +3,16 @@ import type { RunView } from "./generated";
 import { mergeView } from "./mergeView";
 
 const view = (seq: number, parts: object = {}) =>
-  ({ summary: { seq }, steps: [], events: [], chat: [], queued: [], live: { text: "" }, ...parts }) as RunView;
+  ({
+    summary: { seq },
+    steps: [],
+    events: [],
+    chat: [],
+    queued: [],
+    protections: [],
+    live: { text: "" },
+    ...parts,
+  }) as RunView;
 
 const known = view(2, {
   steps: [
@@ -34,4 +43,11 @@ test("streamed text alone leaves everything else identical", () => {
   const merged = mergeView(known, view(2, { queued: ["hurry"], live: { text: "Hel" } }));
   for (const part of ["summary", "steps", "events", "chat", "queued"] as const) expect(merged[part]).toBe(known[part]);
   expect(merged.live.text).toBe("Hel");
+});
+
+test("protections keep their identity until one of them changes", () => {
+  const stating = (holds: boolean) => view(2, { protections: [{ holds, text: "No network" }] });
+  const first = stating(true);
+  expect(mergeView(first, stating(true)).protections).toBe(first.protections);
+  expect(mergeView(first, stating(false)).protections[0]?.holds).toBe(false);
 });

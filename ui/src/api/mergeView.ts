@@ -1,4 +1,4 @@
-import type { RunView, Step } from "./generated";
+import type { Protection, RunView, Step } from "./generated";
 
 /** Whatever did not change keeps its identity, so that React can skip it. */
 export function mergeView(known: RunView | undefined, news: RunView): RunView {
@@ -10,7 +10,7 @@ export function mergeView(known: RunView | undefined, news: RunView): RunView {
     chat: append(known.chat, news.chat),
     queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
     live: news.live,
-    protections: update.protections,
+    protections: isSame(known.protections, news.protections, isSameProtection) ? known.protections : news.protections,
   };
 }
 
@@ -25,6 +25,10 @@ function append<Item>(known: Item[], added: Item[]): Item[] {
   return added.length === 0 ? known : known.concat(added);
 }
 
-function isSame(left: string[], right: string[]): boolean {
-  return left.length === right.length && left.every((text, index) => text === right[index]);
+function isSame<Item>(left: Item[], right: Item[], isEqual: (left: Item, right?: Item) => boolean = Object.is) {
+  return left.length === right.length && left.every((item, index) => isEqual(item, right[index]));
+}
+
+function isSameProtection(left: Protection, right?: Protection): boolean {
+  return left.holds === right?.holds && left.text === right.text;
 }

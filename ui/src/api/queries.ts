@@ -39,6 +39,12 @@ export function useUserHome() {
   return data?.user_home ?? null;
 }
 
+/** Known for the runs that are active. */
+export function usePlaceOf(run: string) {
+  const { data } = useQuery({ queryKey: ["overview"], queryFn: () => call("overview", {}), staleTime: Infinity });
+  return data?.active.find(({ id }) => id === run)?.setup.place;
+}
+
 export function useCheckup() {
   return useQuery({ queryKey: ["checkup"], queryFn: () => call("checkup", {}), staleTime: 5 * 60_000 });
 }

@@ -10,6 +10,9 @@ const ACTIVITIES: Record<Activity, string> = { preparing: "Preparing", thinking:
 export const PAUSE_TITLES: Record<Pause["reason"], string> = {
   budget: "Budget reached",
   day_budget: "Day budget reached",
+  month_budget: "Month budget reached",
+  loop: "Going in circles",
+  steering: "Guidance not followed",
   unknown_price: "Needs a price",
   step_limit: "Step limit reached",
   unknown_outcome: "Outcome unknown",

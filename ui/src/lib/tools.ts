@@ -1,6 +1,8 @@
-import type { Approval, Step } from "../api/generated";
+import type { Approval, Place, Step } from "../api/generated";
+import { visible } from "./hiddenCharacters";
+import { folderInPlace, placeName } from "./places";
 
-const CONTAINER_TOOLS = [
+const SANDBOX_TOOLS = [
   "read_file",
   "list_files",
   "search_files",
@@ -14,11 +16,19 @@ const CONTAINER_TOOLS = [
 ];
 const WEB_TOOLS = ["fetch_url", "web_search"];
 
-/** Only a tool that is known to run in the container is said to. */
-export function whereItRuns(tool: string): string {
-  if (CONTAINER_TOOLS.includes(tool)) return "This run's container, on a working copy";
-  if (WEB_TOOLS.includes(tool)) return "No container: it is sent from this computer, outside the sandbox";
+/** Only a tool that is known to run in the sandbox is said to. */
+export function whereItRuns(tool: string, place?: Place): string {
+  if (SANDBOX_TOOLS.includes(tool)) return place ? describeSandbox(place) : "This run's sandbox";
+  if (tool === "install_packages") return "A container, as root. The sandbox then restarts, which ends its processes";
+  if (tool.startsWith("mcp__")) return "The MCP server, with all the access that it has";
+  if (WEB_TOOLS.includes(tool)) return "This computer: it is sent from outside the sandbox";
   return "The tool's own code, which the sandbox may not contain";
+}
+
+function describeSandbox(place: Place): string {
+  const folder = folderInPlace(place);
+  const files = folder === null ? "on a working copy" : `directly in ${visible(folder)}, with no undo`;
+  return `This run's ${placeName(place)}, ${files}`;
 }
 
 export const isConnection = (step: Step) => step.title === "network_connect";

@@ -5,8 +5,9 @@ import { isEditable } from "../../lib/tools";
 import { useNow } from "../../lib/useNow";
 import { Button } from "../Button";
 import { Badge } from "../Marks";
-import { ProblemNotice } from "../Notice";
+import { Notice, ProblemNotice } from "../Notice";
 import { AlwaysAllow } from "./AlwaysAllow";
+import { ApprovalIcon } from "./ApprovalIcon";
 import { approvalTitle } from "./approvalTitle";
 import { CallEditor } from "./CallEditor";
 import { CallPreview } from "./CallPreview";
@@ -56,7 +57,11 @@ export function ApprovalCard({ approval, position, total, ref, onLeave }: Props)
           {position} of {total} · <Waiting approval={approval} />
         </span>
       </div>
-      <h2 className="approval-title">{approvalTitle(approval)}</h2>
+      <h2 className="approval-title">
+        <ApprovalIcon approval={approval} />
+        {approvalTitle(approval)}
+      </h2>
+      {approval.preview.kind === "mcp" && <Notice tone="amber" title="This server runs outside the sandbox" />}
       {isEditing ? (
         <CallEditor approval={approval} answering={answering} onCancel={stopEditing} onSent={onLeave}>
           {noteField}

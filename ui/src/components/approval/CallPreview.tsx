@@ -17,6 +17,8 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
       return <WholeText label="Host and port" text={`${preview.host}:${preview.port}`} />;
     case "arguments":
       return <WholeText label="Arguments" text={preview.json} />;
+    case "mcp":
+      return <WholeText label="Arguments" text={preview.json} />;
     case "change":
       return (
         <div className="change-preview">

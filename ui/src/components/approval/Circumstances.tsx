@@ -1,6 +1,8 @@
 import type { Approval } from "../../api/generated";
+import { usePlaceOf } from "../../api/queries";
 import { capitalized } from "../../lib/format";
 import { markedStretches } from "../../lib/marks";
+import { PLACES } from "../../lib/places";
 import { whereItRuns } from "../../lib/tools";
 import { Fact, Facts } from "../Facts";
 import { ScrollBox } from "../ScrollBox";
@@ -9,6 +11,7 @@ import { RuleList } from "./RuleList";
 
 export function Circumstances({ approval }: { approval: Approval }) {
   const { rules, reason, preview, marks, agent_said } = approval;
+  const place = usePlaceOf(approval.run);
   const saysOnlyRules = reason === `asked by ${rules.map(({ name }) => name).join(", ")}`;
   return (
     <Facts>
@@ -29,16 +32,24 @@ export function Circumstances({ approval }: { approval: Approval }) {
         <>
           <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
           <Fact name="Answer">Holds for the rest of this run</Fact>
-          <Fact name="Risk">The working copy can be sent to it</Fact>
+          <Fact name="Risk">Any file that the agent can read can be sent to it</Fact>
         </>
       ) : (
-        <Fact name="Runs in">{whereItRuns(approval.tool)}</Fact>
+        <Fact name="Runs in">{whereItRuns(approval.tool, place)}</Fact>
       )}
       {(preview.kind === "command" || preview.kind === "code") && (
         <>
-          <Fact name="Can reach">Only hosts that policy or you allow</Fact>
+          {place && <Fact name="Can reach">{PLACES[place.kind].reach}</Fact>}
           <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
         </>
+      )}
+      {preview.kind === "mcp" && preview.description.trim() && (
+        <Fact name="Server says">
+          <ScrollBox label="What the server says of this tool" className="approval-quote muted">
+            “<VisibleText text={preview.description.trim()} />”
+          </ScrollBox>
+          <p className="small">Untrusted: the server wrote this, and the tool may do something else.</p>
+        </Fact>
       )}
       {agent_said.trim() && (
         <Fact name="Agent said">

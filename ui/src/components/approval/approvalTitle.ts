@@ -14,6 +14,8 @@ export function approvalTitle({ preview, tool }: Approval): string {
     case "change":
       return CHANGE_TITLES[preview.change];
     case "arguments":
-      return `Call ${visible(tool)}?`;
+      return tool === "install_packages" ? "Install system packages?" : `Call ${visible(tool)}?`;
+    case "mcp":
+      return `Call ${visible(tool.replace(`mcp__${preview.server}__`, ""))} on the MCP server ${visible(preview.server)}?`;
   }
 }

@@ -8,7 +8,7 @@ import { Form } from "../Form";
 import { Notice, ProblemNotice } from "../Notice";
 import { initialFields, type ModelFields, toDraft } from "./modelFields";
 import { PriceFields } from "./PriceFields";
-import { OTHER, PROVIDERS } from "./providers";
+import { BEDROCK, FORMATS, OTHER, PROVIDERS, SUGGESTED_BEDROCK_MODEL } from "./providers";
 
 type Props = {
   /** The model to change. Without it, the form adds one. */
@@ -23,12 +23,21 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   const test = useCommand("list_models");
   const save = useCommand("save_model", () => refreshConfiguration().then(onClose));
   const isNameTaken = !saved && takenNames.includes(fields.name.trim());
+  const isBedrock = fields.api === "bedrock";
   const change = (changed: Partial<ModelFields>) => setFields((current) => ({ ...current, ...changed }));
 
   function chooseProvider(label: string) {
     const provider = PROVIDERS.find((candidate) => candidate.label === label) ?? OTHER;
     const keepsName = saved || (fields.name !== "" && fields.name !== fields.provider.name);
-    change({ provider, api: provider.api, address: provider.address, name: keepsName ? fields.name : provider.name });
+    const ownModel = isBedrock && fields.model === SUGGESTED_BEDROCK_MODEL ? "" : fields.model;
+    const model = ownModel || (provider === BEDROCK ? SUGGESTED_BEDROCK_MODEL : "");
+    change({
+      provider,
+      api: provider.api,
+      address: provider.address,
+      name: keepsName ? fields.name : provider.name,
+      model,
+    });
     test.reset();
   }
 
@@ -50,10 +59,13 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           <SelectField
             label="API format"
             value={fields.api}
-            onValue={(api) => change({ api: api === "anthropic" ? api : "openai-chat" })}
+            onValue={(chosen) => change({ api: FORMATS.find(({ api }) => api === chosen)?.api ?? OTHER.api })}
           >
-            <option value="openai-chat">OpenAI chat</option>
-            <option value="anthropic">Anthropic Messages</option>
+            {FORMATS.map(({ api, label }) => (
+              <option key={api} value={api}>
+                {label}
+              </option>
+            ))}
           </SelectField>
         )}
         <TextField
@@ -65,10 +77,26 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           onValue={(name) => change({ name })}
         />
       </FieldRow>
+      {isBedrock && (
+        <FieldRow>
+          <TextField
+            label="Region"
+            placeholder="us-east-1"
+            value={fields.region}
+            onValue={(region) => change({ region })}
+          />
+          <TextField
+            label="AWS profile"
+            hint="Optional. Its credentials sign requests when there is no API key."
+            value={fields.awsProfile}
+            onValue={(awsProfile) => change({ awsProfile })}
+          />
+        </FieldRow>
+      )}
       <TextField
         label="Address"
-        required
-        placeholder="https://example.com/v1"
+        required={!isBedrock}
+        placeholder={isBedrock ? "Optional: it follows from the region" : "https://example.com/v1"}
         value={fields.address}
         onValue={(address) => change({ address })}
       />
@@ -79,7 +107,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           hint={
             saved
               ? "Leave it empty to keep the stored key, unless the address changes."
-              : "Kept in the system keyring. A local server may need none."
+              : `Kept in the system keyring. ${isBedrock ? "Optional with AWS credentials." : "A local server may need none."}`
           }
           value={fields.key}
           onValue={(key) => change({ key })}
@@ -100,7 +128,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         onValue={(model) => change({ model })}
         beside={
           <Button
-            disabled={test.isPending || !fields.address.trim()}
+            disabled={test.isPending || !(isBedrock || fields.address.trim())}
             onClick={() => test.mutate({ model: toDraft(fields) })}
           >
             {test.isPending ? "Testing…" : "Test connection"}
@@ -114,6 +142,15 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       </datalist>
       <ProblemNotice problem={test.error} />
       {test.data && <Offers ids={test.data} onChoose={(model) => change({ model })} />}
+      <TextField
+        label="Context window"
+        type="number"
+        min={1}
+        max={100_000_000}
+        hint="Optional, in tokens. A long run is compacted before it fills this. Known models have theirs in a bundled table."
+        value={fields.contextWindow}
+        onValue={(contextWindow) => change({ contextWindow })}
+      />
       <PriceFields
         price={fields.price}
         bundled={saved?.model === fields.model ? saved.bundled_price : null}

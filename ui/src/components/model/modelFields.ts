@@ -1,5 +1,5 @@
 import type { Api, ModelDraft, ModelSettings, PriceDraft } from "../../api/generated";
-import { ANTHROPIC, OTHER, PROVIDERS, type Provider } from "./providers";
+import { ANTHROPIC, BEDROCK, OTHER, PROVIDERS, type Provider } from "./providers";
 
 /** The model form as it is typed. */
 export type ModelFields = {
@@ -10,6 +10,9 @@ export type ModelFields = {
   model: string;
   key: string;
   keyVariable: string;
+  region: string;
+  awsProfile: string;
+  contextWindow: string;
   price: PriceDraft;
 };
 
@@ -17,13 +20,19 @@ export function initialFields(saved?: ModelSettings): ModelFields {
   const { name, api, base_url: address } = saved ?? { ...ANTHROPIC, base_url: ANTHROPIC.address };
   const typed = (part: keyof PriceDraft) => String(saved?.price?.[part] ?? "");
   return {
-    provider: PROVIDERS.find((provider) => provider.address === address && provider.api === api) ?? OTHER,
+    provider:
+      api === "bedrock"
+        ? BEDROCK
+        : (PROVIDERS.find((provider) => provider.address === address && provider.api === api) ?? OTHER),
     name,
     api,
     address,
     model: saved?.model ?? "",
     key: "",
     keyVariable: saved?.api_key_env ?? "",
+    region: saved?.region ?? "",
+    awsProfile: saved?.aws_profile ?? "",
+    contextWindow: String(saved?.context_window ?? ""),
     price: {
       input: typed("input"),
       output: typed("output"),
@@ -36,6 +45,7 @@ export function initialFields(saved?: ModelSettings): ModelFields {
 export const hasPrice = (price: PriceDraft) => Object.values(price).some((amount) => amount.trim() !== "");
 
 export function toDraft(fields: ModelFields): ModelDraft {
+  const isBedrock = fields.api === "bedrock";
   return {
     name: fields.name,
     api: fields.api,
@@ -43,6 +53,9 @@ export function toDraft(fields: ModelFields): ModelDraft {
     model: fields.model,
     key: fields.key || null,
     api_key_env: fields.keyVariable.trim() || null,
+    region: (isBedrock && fields.region.trim()) || null,
+    aws_profile: (isBedrock && fields.awsProfile.trim()) || null,
+    context_window: fields.contextWindow === "" ? null : Number(fields.contextWindow),
     price: hasPrice(fields.price) ? fields.price : null,
   };
 }

@@ -1,11 +1,14 @@
 import type { Pause, RunSummary } from "../../api/generated";
 import { useCommand } from "../../api/queries";
+import { askForComposer, focusComposer } from "../../lib/composerFocus";
 import { count, exactMoney, money } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
-import { pageHref } from "../../lib/route";
+import { navigate, pageHref, runHref } from "../../lib/route";
 import { PAUSE_TITLES } from "../../lib/status";
 import { Button } from "../Button";
+import { CodeBlock } from "../CodeBlock";
 import { Notice, ProblemNotice } from "../Notice";
+import { RepeatedCalls } from "./RepeatedCalls";
 import { PriceForm, RaiseBudgetForm } from "./ResumeForms";
 
 /** Why a run has paused or failed, and the way to go on. */
@@ -31,18 +34,38 @@ export function RestBanner({ run }: { run: RunSummary }) {
 
   const { pause } = ending;
   const needsInput = pause.reason === "budget" || pause.reason === "unknown_price";
+  const isStuck = pause.reason === "loop" || pause.reason === "steering";
   return (
     <div className="stack-tight" data-banner={pause.reason}>
-      <Notice tone="amber" title={PAUSE_TITLES[pause.reason]} action={!needsInput && resumeButton("Resume")}>
+      <Notice
+        tone="amber"
+        title={PAUSE_TITLES[pause.reason]}
+        action={
+          !needsInput && (
+            <div className="actions">
+              {resumeButton("Resume")}
+              {isStuck && <Button onClick={() => writeMessage(run.id)}>Write a message</Button>}
+            </div>
+          )
+        }
+      >
         <p>
           <Explanation pause={pause} />
         </p>
         {pause.reason === "budget" && <RaiseBudgetForm key={pause.needed_usd} run={run} neededUsd={pause.needed_usd} />}
         {pause.reason === "unknown_price" && <PriceForm run={run} />}
+        {pause.reason === "loop" && <RepeatedCalls calls={pause.calls} />}
+        {pause.reason === "steering" && <CodeBlock label="The last guidance" text={pause.guidance} />}
       </Notice>
       <ProblemNotice problem={resume.error} />
     </div>
   );
+}
+
+function writeMessage(run: string) {
+  if (focusComposer()) return;
+  askForComposer(run);
+  navigate(runHref(run));
 }
 
 function Explanation({ pause }: { pause: Pause }) {
@@ -56,6 +79,17 @@ function Explanation({ pause }: { pause: Pause }) {
           <a href={pageHref("settings")}>Settings</a>, or resume tomorrow.
         </>
       );
+    case "month_budget":
+      return (
+        <>
+          This month's budget of {exactMoney(pause.limit_usd)} is used up. Raise it in{" "}
+          <a href={pageHref("settings")}>Settings</a>, or resume next month.
+        </>
+      );
+    case "loop":
+      return `The agent made ${pause.calls.length === 1 ? "this call" : "these calls"} ${count(pause.repeats, "time")} with the same results. Let it go on, or tell it what to do instead.`;
+    case "steering":
+      return "The agent was corrected several times in a row, last with the guidance below. Let it try again, or tell it what to do instead.";
     case "unknown_price":
       return `Paddock needs the price of “${visible(pause.model)}” to keep to the budget, in US dollars per million tokens. Zero is valid for a model that costs nothing.`;
     case "step_limit":

@@ -7,22 +7,30 @@ import { Dot } from "../Marks";
 import { SpendingMeter } from "../SpendingMeter";
 
 export function SidebarFoot({ overview }: { overview: Overview }) {
-  const { spent_today_usd: spent, day_budget_usd: limit } = overview;
   const checks = useCheckup().data?.filter((check) => check.name === "Docker" || check.health !== "good");
   return (
     <div className="sidebar-foot stack-tight small muted">
+      <Spending period="Today" spent={overview.spent_today_usd} limit={overview.day_budget_usd} />
+      <Spending period="This month" spent={overview.spent_this_month_usd} limit={overview.month_budget_usd} />
+      {checks?.map((check) => (
+        <CheckLine key={check.name} check={check} />
+      ))}
+    </div>
+  );
+}
+
+function Spending({ period, spent, limit }: { period: string; spent: number; limit: number | null }) {
+  return (
+    <>
       <p className="spread">
-        <span>Today</span>
+        <span>{period}</span>
         <span>
           {money(spent)}
           {limit !== null && ` of ${exactMoney(limit)}`}
         </span>
       </p>
-      {limit !== null && <SpendingMeter label="Today's spending" spent={spent} limit={limit} />}
-      {checks?.map((check) => (
-        <CheckLine key={check.name} check={check} />
-      ))}
-    </div>
+      {limit !== null && <SpendingMeter label={`${period}'s spending`} spent={spent} limit={limit} />}
+    </>
   );
 }
 

@@ -1,9 +1,10 @@
-import { memo } from "react";
+import { memo, useEffect } from "react";
 import type { RunSummary } from "../../api/generated";
 import { useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
+import { focusComposerIfAsked } from "../../lib/composerFocus";
 import { count } from "../../lib/format";
 import { sendsMessage } from "../../lib/keys";
 import { isGoing } from "../../lib/status";
@@ -18,6 +19,7 @@ export const Composer = memo(function Composer({ run, unread }: { run: RunSummar
   const send = useCommand("send_message", (_, { text: sent }) =>
     setText((current) => (current.startsWith(sent) ? current.slice(sent.length) : current)),
   );
+  useEffect(() => focusComposerIfAsked(run.id), [run.id]);
   const isEmpty = text.trim() === "";
 
   return (

@@ -7,15 +7,18 @@ import { ProblemNotice } from "../../components/Notice";
 import { SpendingMeter } from "../../components/SpendingMeter";
 import { exactMoney, money, policyName, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
+import { folderInPlace, placeName } from "../../lib/places";
 import { isGoing } from "../../lib/status";
+import { RunWarnings } from "./RunWarnings";
 import "./RunHeader.css";
 
 export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
   const home = useUserHome();
   const stop = useCommand("stop_run");
-  const { task, workspace, model_id, policies, tour } = run.setup;
+  const { task, workspace, model_id, policies, place, tour } = run.setup;
   const origin = tour ? "Sample project" : `${tildePath(workspace, home)} · ${model_id}`;
-  const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · container, network on request`);
+  const sandbox = `${placeName(place)}${folderInPlace(place) === null ? "" : ", in place"}`;
+  const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
 
   return (
     <header className="run-header">
@@ -49,6 +52,7 @@ export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
         </p>
         <SpendingMeter label="Run budget" spent={run.cost_usd} reserved={run.reserved_usd} limit={run.budget_usd} />
       </div>
+      <RunWarnings warnings={run.warnings} />
     </header>
   );
 });

@@ -49,10 +49,11 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
           </SelectField>
           <MoneyField label="Run budget" required {...bind("run_budget")} />
           <MoneyField label="Day budget" placeholder="No limit" {...bind("day_budget")} />
-          <TextField label="Step limit" type="number" min={1} max={1_000_000} required {...bind("max_steps")} />
+          <MoneyField label="Month budget" placeholder="No limit" {...bind("month_budget")} />
         </FieldRow>
         <FieldRow>
-          <TextField label="Image" hint="The container image that the agent works in." {...bind("image")} />
+          <TextField label="Step limit" type="number" min={1} max={1_000_000} required {...bind("max_steps")} />
+          <TextField label="Image" hint="For runs whose sandbox is a new container." {...bind("image")} />
           <TextField
             label="Deny unanswered requests after"
             hint="In minutes. Left empty, a request waits for you."

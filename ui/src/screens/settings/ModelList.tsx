@@ -2,12 +2,14 @@ import { useState } from "react";
 import type { ModelSettings, Settings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
+import { CodeBlock } from "../../components/CodeBlock";
 import { Confirm } from "../../components/Confirm";
 import { Badge } from "../../components/Marks";
 import { ModelForm } from "../../components/model/ModelForm";
-import { ProblemNotice } from "../../components/Notice";
+import { initialFields, toDraft } from "../../components/model/modelFields";
+import { Notice, ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
-import { exactMoney } from "../../lib/format";
+import { count, exactMoney } from "../../lib/format";
 
 export function ModelList({ settings }: { settings: Settings }) {
   const [isAdding, setAdding] = useState(false);
@@ -42,6 +44,7 @@ function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; se
   const [isEditing, setEditing] = useState(false);
   const remove = useCommand("remove_model", refreshConfiguration);
   const makeDefault = useCommand("save_defaults", refreshConfiguration);
+  const test = useCommand("list_models");
   const { name } = model;
   const isDefault = defaults.model === name;
 
@@ -63,7 +66,20 @@ function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; se
               Make default
             </Button>
           )}
-          <Button variant="quiet" onClick={() => setEditing(true)}>
+          <Button
+            variant="quiet"
+            disabled={test.isPending}
+            onClick={() => test.mutate({ model: toDraft(initialFields(model)) })}
+          >
+            {test.isPending ? "Testing…" : "Test connection"}
+          </Button>
+          <Button
+            variant="quiet"
+            onClick={() => {
+              test.reset();
+              setEditing(true);
+            }}
+          >
             Edit
           </Button>
           <Confirm
@@ -78,11 +94,17 @@ function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; se
       </div>
       <div className="muted">
         <p className="truncate">
-          {model.model} at {model.base_url}
+          {model.model} at {model.base_url || ["Amazon Bedrock", model.region].filter(Boolean).join(", ")}
         </p>
         <p>{describePrice(model)}</p>
       </div>
-      <ProblemNotice problem={remove.error ?? makeDefault.error} />
+      <ProblemNotice problem={remove.error ?? makeDefault.error ?? test.error} />
+      {test.data && (
+        <Notice tone="green" title="Connected">
+          <p>The server offers {count(test.data.length, "model")}.</p>
+          {test.data.length > 0 && <CodeBlock label={`Models that ${name} offers`} text={test.data.join("\n")} />}
+        </Notice>
+      )}
     </div>
   );
 }
