@@ -46,8 +46,12 @@ permit (principal, action, resource)
 unless {
   action in [Action::"read_file", Action::"list_files", Action::"search_files",
              Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
-             Action::"delete_file", Action::"sandbox_bash", Action::"run_python", Action::"network_connect"]
+             Action::"delete_file", Action::"sandbox_bash", Action::"run_python", Action::"network_connect",
+             Action::"skills", Action::"retrieve_offloaded_content"]
 };
+
+@id("read-skills-and-results")
+permit (principal, action in [Action::"skills", Action::"retrieve_offloaded_content"], resource);
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.
 @id("no-secrets")

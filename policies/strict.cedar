@@ -11,7 +11,13 @@ permit (
 @id("everything-else-asks")
 @requireApproval
 permit (principal, action, resource)
-unless { action in [Action::"read_file", Action::"list_files", Action::"search_files", Action::"sandbox_file_editor"] };
+unless {
+  action in [Action::"read_file", Action::"list_files", Action::"search_files", Action::"sandbox_file_editor",
+             Action::"skills", Action::"retrieve_offloaded_content"]
+};
+
+@id("read-skills-and-results")
+permit (principal, action in [Action::"skills", Action::"retrieve_offloaded_content"], resource);
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.
 @id("no-secrets")

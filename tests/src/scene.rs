@@ -41,7 +41,37 @@ impl Scene {
     /// `rest` follows the model's own keys.
     pub fn configure(&self, api: &str, rest: &str) {
         let model = format!("[models.test]\napi = \"{api}\"\nbase_url = \"{}\"\nmodel = \"scripted\"", self.model.url);
+        // Any variable will do for a key, which keeps the test from this computer's AWS profile.
+        let model =
+            if api == "bedrock" && !rest.contains("aws_profile") { model + "\napi_key_env = 'PATH'" } else { model };
         self.write_config(&format!("[sandbox]\nimage = \"{IMAGE}\"\n\n{model}\n{rest}\n"));
+    }
+
+    pub fn add_config(&self, text: &str) {
+        self.write_config(&format!("{}\n{text}\n", self.config()));
+    }
+
+    /// Writes a file below Paddock's own folder.
+    pub fn put_own(&self, path: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.home.join(path).parent().unwrap()).unwrap();
+        fs::write(self.home.join(path), content).unwrap();
+    }
+
+    pub fn install_example(&self, plugin: &str) {
+        let source = crate::repository().join("examples/plugins").join(plugin);
+        crate::shell(&self.home, &format!("mkdir -p plugins; cp -r '{}' plugins", source.display()));
+    }
+
+    /// The timeline's steps, each as its title and its subject.
+    pub async fn timeline(&self, run: &str) -> String {
+        self.engine
+            .run_view(run, 0)
+            .await
+            .unwrap()
+            .steps
+            .iter()
+            .map(|step| format!("{}: {} {}\n", step.title, step.subject, step.verdict))
+            .collect()
     }
 
     pub fn write_config(&self, text: &str) {

@@ -5,7 +5,8 @@ use paddock_core::event::{Ending, Pause};
 use paddock_core::model::Usage;
 use paddock_engine::{NewRun, PriceDraft, Resume};
 use paddock_models::prices::bundled;
-use paddock_tests::model::{bash, say};
+use paddock_tests::assert_contains;
+use paddock_tests::model::{APIS, Turn, bash, say};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
 
 fn usd(text: &str) -> Money {
@@ -18,7 +19,7 @@ async fn cached_tokens_cost_the_same_in_every_wire_format() {
         (Usage { input: 1_000, cache_read: 9_000, cache_write: 0, output: 100 }, "0.0072"),
         (Usage { input: 1_000, cache_read: 0, cache_write: 2_000, output: 100 }, "0.012"),
     ] {
-        for api in ["openai-chat", "anthropic"] {
+        for api in APIS {
             let scene = Scene::new([say("hello").using(usage)]).await;
             scene.configure(api, PRICE);
             let summary = scene.engine.run(&scene.finish("balanced").await).await.unwrap();
@@ -89,4 +90,55 @@ fn amounts_are_read_as_people_type_them() {
     for typed in ["", "-1", "1,000", "1.000,50", "NaN", "inf", "1e3", "€2", "99999999999"] {
         assert!(typed.parse::<Money>().is_err(), "{typed}");
     }
+}
+
+#[test]
+fn bedrocks_regional_profiles_cost_a_tenth_more() {
+    let input = |model| bundled(model).unwrap().price.input;
+    let models = [
+        "us.anthropic.claude-sonnet-4-6",
+        "global.anthropic.claude-sonnet-4-6",
+        "eu.anthropic.claude-haiku-4-5-20251001-v1:0",
+        "us.amazon.nova-pro-v1:0",
+    ];
+    assert_eq!(models.map(input), ["3.3", "3", "1.1", "0.8"].map(usd));
+}
+
+#[tokio::test]
+async fn each_budget_warns_once_at_four_fifths_and_the_month_pauses() {
+    let dear = |turn: Turn| turn.using(Usage { input: 0, cache_write: 0, cache_read: 1, output: 28_000 });
+    let scene = Scene::new([dear(bash("echo 1")), dear(bash("echo 2")), bash("echo 3"), dear(bash("echo 4"))]).await;
+    scene.configure("openai-chat", &format!("{PRICE}\n[budget]\nrun_usd = 10\nmonth_usd = 1"));
+    let invocation = scene.start("autonomous").await;
+    let run = invocation.run.clone();
+
+    assert_eq!(ending(invocation).await, Pause::MonthBudget { limit_usd: usd("1") }.into());
+    assert_eq!(scene.engine.run(&run).await.unwrap().warnings, ["80% of this month's budget of $1.00 is used."]);
+    assert_contains!(scene.timeline(&run).await.split("echo 2").next().unwrap(), "Warning: 80%");
+}
+
+/// Each call reserves $0.24, and the day has room for two.
+#[tokio::test]
+async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
+    let scene = Scene::new(vec![Turn::Stall("thinking"); 2]).await;
+    let model = "price = { input = 0, output = 240 }\nmax_output_tokens = 1000\n[budget]\nday_usd = 0.5";
+    scene.configure("openai-chat", model);
+    scene.write_config(&scene.config().replace("[sandbox]", "[sandbox]\nkind = 'virtual'"));
+    let processes: Vec<_> = (0..5).map(|_| scene.spawn_run("balanced")).collect();
+    let runs = async || scene.engine.runs("", 9).await.unwrap();
+    let holders = paddock_tests::eventually("five runs, two of them calling", async || {
+        let (holders, others): (Vec<_>, Vec<_>) =
+            runs().await.into_iter().partition(|run| run.reserved_usd > Money::ZERO);
+        (others.len() == 3 && scene.model.requests().len() == 2).then_some(holders)
+    })
+    .await;
+
+    // A stopped call keeps its reservation, so the others now know that the day is spent.
+    for holder in holders {
+        scene.engine.stop(&holder.id).await.unwrap();
+    }
+    let mut statuses = futures::future::join_all(processes.into_iter().map(|process| process.status())).await;
+    statuses.sort();
+    assert_eq!((statuses, scene.model.requests().len()), (vec![3, 3, 3, 130, 130], 2));
+    assert_eq!(scene.engine.overview().await.unwrap().spent_today_usd, usd("0.48"));
 }

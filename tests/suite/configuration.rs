@@ -8,7 +8,18 @@ use paddock_tests::{assert_contains, shell};
 
 fn draft(scene: &Scene, key: &str) -> ModelDraft {
     let (name, base_url, model) = ("test".into(), scene.model.url.clone(), "claude-sonnet-4-6".into());
-    ModelDraft { name, api: Api::Anthropic, base_url, model, key: Some(key.into()), api_key_env: None, price: None }
+    ModelDraft {
+        name,
+        api: Api::Anthropic,
+        base_url,
+        model,
+        key: Some(key.into()),
+        api_key_env: None,
+        region: None,
+        aws_profile: None,
+        context_window: None,
+        price: None,
+    }
 }
 
 fn files_holding(scene: &Scene, secret: &str) -> String {

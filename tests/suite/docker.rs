@@ -74,9 +74,7 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
     assert_eq!(last, Delta::Progress { label: format!("Downloading {image}: 2 of 2 MB"), fraction: Some(1.0) });
 
     let usual = scene.config();
-    for (name, cause) in
-        [(image.clone(), "needs bash"), (format!("{address}/absent"), "Cannot download the image")]
-    {
+    for (name, cause) in [(image.clone(), "needs bash"), (format!("{address}/absent"), "Cannot download the image")] {
         scene.write_config(&usual.replace(IMAGE, &name));
         let invocation = scene.start("balanced").await;
         let run = invocation.run.clone();

@@ -1,7 +1,9 @@
 //! Every Rust test. Run them with `scripts/test`, which starts the parts that they need.
 
+mod adapters;
 mod approvals;
 mod budget;
+mod built_in_plugins;
 mod checkpoints;
 mod command_line;
 mod configuration;
@@ -13,8 +15,11 @@ mod environment;
 mod grants;
 mod hooks;
 mod log;
+mod mcp;
 mod models;
 mod network;
+mod own_plugins;
+mod patterns;
 mod places;
 mod policy;
 mod policy_editor;

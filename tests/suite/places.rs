@@ -51,7 +51,7 @@ async fn a_runaway_script_ends_in_an_error_and_not_with_the_process() {
 async fn an_attached_container_is_inspected_and_left_as_it_was() {
     let server = serve(axum::Router::new().fallback(async || "hello")).await;
     let scene = Scene::new([bash(&format!("curl -s http://{server}/"))]).await;
-    scene.write_config(&format!("{}\n[network]\nallow_private = ['127.0.0.2']", scene.config()));
+    scene.add_config("[network]\nallow_private = ['127.0.0.2']");
     let backend = scene.work_in(Kind::Attach).await;
     let Place::Attach { container, .. } = &backend.place else { unreachable!() };
     let lacking = async |container: &str| {

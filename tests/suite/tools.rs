@@ -141,7 +141,7 @@ async fn starting_the_sandbox_runs_nothing_from_the_workspace() {
 async fn a_tool_that_always_asks_does_so_under_the_file_editors_name_too() {
     let scene =
         Scene::new([call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "" }))]).await;
-    scene.write_config(&format!("{}\n[approval]\nallowed_tools = ['*', '!write_file']", scene.config()));
+    scene.add_config("[approval]\nallowed_tools = ['*', '!write_file']");
     let _invocation = scene.start("autonomous").await;
     let question = scene.question().await;
     assert_eq!(

@@ -90,6 +90,12 @@ impl ApprovalChannel for Notifications {
         shown.await;
     }
 
+    async fn warn(&self, run: &RunSummary, text: &str) {
+        let mut notification = Notification::new();
+        notification.summary(&format!("Warning · {}", task(run))).body(&visible(text));
+        self.show(notification, run, CancellationToken::new()).await;
+    }
+
     async fn check(&self) -> Option<Check> {
         Some(Check::of("Notifications", service::describe().await, Health::Limited))
     }

@@ -96,6 +96,8 @@ pub enum Command {
     /// Check a policy, or try it on past calls
     #[command(subcommand)]
     Policy(PolicyCommand),
+    /// Start each plugin and MCP server once, and say how far it gets
+    Plugins,
     /// Check Docker, the model, the policy, the configuration and the keyring
     Doctor,
 }
@@ -144,7 +146,7 @@ pub enum OnAsk {
 fn context_entry(typed: &str) -> Result<(String, Value), String> {
     let (key, value) =
         typed.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("write it as KEY=VALUE")?;
-    if matches!(key.trim(), "hour_utc" | "call_count") {
+    if matches!(key.trim(), "hour_utc" | "call_count" | "tool_definition") {
         return Err(format!("Paddock sets {key} itself"));
     }
     let literal =

@@ -72,6 +72,7 @@ fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
         Pause::DayBudget { .. } => {
             (format!("Raise day_usd in {}, or wait for tomorrow. ", file.display()), "", Exit::Paused)
         }
+        Pause::MonthBudget { .. } => (format!("Raise month_usd in {}. ", file.display()), "", Exit::Paused),
         Pause::UnknownPrice { model } => {
             let line = "price = { input = 0, output = 0 }";
             let advice =

@@ -116,6 +116,9 @@ async fn execute(command: Command) -> Result<Exit> {
         }
         Command::Apply { run } => return apply(&engine, &run).await,
         Command::Undo { run } => return Ok(report("restored", &engine.undo_apply(&run).await?)),
+        Command::Plugins => {
+            return Ok(if print::plugins(&engine.plugins(true).await?) { Exit::Done } else { Exit::Failed });
+        }
         Command::Doctor => return Ok(doctor(&engine).await),
         Command::Policy(PolicyCommand::Check { file }) => return check_policy(&engine, &file),
         Command::Policy(PolicyCommand::Replay { file, json }) => {

@@ -6,7 +6,7 @@ use paddock_core::message::{Message, spoken_text};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
 use paddock_engine::views::{Step, StepKind, Timeline};
-use paddock_engine::{Replay, Review};
+use paddock_engine::{PluginStatus, Replay, Review};
 use std::collections::HashSet;
 use std::io::{IsTerminal, Write};
 
@@ -64,6 +64,22 @@ pub fn runs(runs: &[RunSummary], as_json: bool) {
         [] => note("No runs."),
         _ => runs.iter().for_each(line),
     }
+}
+
+/// Says whether all that are enabled work.
+pub fn plugins(plugins: &[PluginStatus]) -> bool {
+    for plugin in plugins {
+        let state = match &plugin.problem {
+            _ if !plugin.enabled => "switched off".into(),
+            Some(problem) => format!("failed: {}", problem.message),
+            None => ["ready".into(), plugin.tools.join(", ")].join("  "),
+        };
+        say(format!("{:<24}{}", format!("{} ", plugin.name), state.trim_end()));
+    }
+    if plugins.is_empty() {
+        note("There are no plugins, MCP servers or skills.");
+    }
+    plugins.iter().all(|plugin| !plugin.enabled || plugin.problem.is_none())
 }
 
 pub fn replay(replay: &Replay, as_json: bool) {

@@ -34,11 +34,32 @@ pub struct Approval {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Preview {
-    Command { command: String, timeout_seconds: u64 },
-    Code { code: String, timeout_seconds: u64 },
-    Change { path: String, change: ChangeKind, diff: Diff },
-    Connection { host: String, port: u16 },
-    Arguments { json: String },
+    Command {
+        command: String,
+        timeout_seconds: u64,
+    },
+    Code {
+        code: String,
+        timeout_seconds: u64,
+    },
+    Change {
+        path: String,
+        change: ChangeKind,
+        diff: Diff,
+    },
+    Connection {
+        host: String,
+        port: u16,
+    },
+    Arguments {
+        json: String,
+    },
+    /// `description` is what the server says about the tool.
+    Mcp {
+        server: String,
+        description: String,
+        json: String,
+    },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -60,6 +81,7 @@ impl Approval {
             Preview::Code { .. } => "Run Python code?".into(),
             Preview::Connection { .. } => "Connect to a host?".into(),
             Preview::Arguments { .. } => format!("Call {}?", self.tool),
+            Preview::Mcp { .. } => format!("Call {}, outside the sandbox?", self.tool),
         }
     }
 
@@ -69,7 +91,7 @@ impl Approval {
             Preview::Command { command: source, .. } | Preview::Code { code: source, .. } => source.clone(),
             Preview::Change { path, diff, .. } => format!("{path}\n{diff}"),
             Preview::Connection { host, port } => format!("{host} port {port}"),
-            Preview::Arguments { json } => json.clone(),
+            Preview::Arguments { json } | Preview::Mcp { json, .. } => json.clone(),
         };
         crate::text::visible(text.strip_suffix('\n').unwrap_or(&text))
     }

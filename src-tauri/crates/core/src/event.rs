@@ -55,6 +55,8 @@ pub enum Body {
     BeforeModelCall {
         attempt: u32,
         max_output_tokens: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        aside: Option<Aside>,
     },
     AfterModelCall {
         usage: Option<Usage>,
@@ -178,6 +180,33 @@ pub enum Body {
         paths: Vec<String>,
     },
     ChangesDiscarded,
+    /// A hook did something short of objecting, such as masking a result.
+    HookActed {
+        hook: String,
+        text: String,
+    },
+    /// A person's message was kept from the model. `queued` is its inbox entry.
+    PromptRefused {
+        queued: i64,
+        reason: String,
+    },
+    /// Something that a person should know while the run goes on.
+    Warned {
+        text: String,
+    },
+    /// From here on the model is sent this message in place of all earlier ones.
+    Compacted {
+        text: String,
+    },
+}
+
+/// A question to the model that is no part of the conversation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Aside {
+    /// A word for the timeline.
+    pub purpose: String,
+    pub system: String,
+    pub prompt: String,
 }
 
 /// The checks that come before policy.
@@ -237,6 +266,18 @@ pub enum Pause {
     DayBudget {
         limit_usd: Money,
     },
+    MonthBudget {
+        limit_usd: Money,
+    },
+    /// These calls were made `repeats` times in a row, with the same results.
+    Loop {
+        calls: Vec<RepeatedCall>,
+        repeats: u32,
+    },
+    /// The agent did not heed this guidance in the tries that it had.
+    Steering {
+        guidance: String,
+    },
     UnknownPrice {
         model: String,
     },
@@ -253,6 +294,13 @@ pub enum Pause {
     Answered,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RepeatedCall {
+    pub tool: String,
+    pub input: String,
+    pub result: String,
+}
+
 impl Pause {
     pub fn describe(&self) -> String {
         match self {
@@ -260,6 +308,16 @@ impl Pause {
                 format!("The budget is used up. The next step needs a total of {needed_usd}.")
             }
             Self::DayBudget { limit_usd } => format!("Today's budget of {limit_usd} is used up."),
+            Self::MonthBudget { limit_usd } => format!("This month's budget of {limit_usd} is used up."),
+            Self::Loop { calls, repeats } => {
+                let calls: Vec<_> =
+                    calls.iter().map(|call| format!("{} {} ({})", call.tool, call.input, call.result)).collect();
+                format!(
+                    "The agent is going in circles. {repeats} times, with the same results: {}.",
+                    calls.join(", then ")
+                )
+            }
+            Self::Steering { guidance } => format!("The agent keeps going against this guidance: {guidance}"),
             Self::UnknownPrice { model } => format!("The price of the model \"{model}\" is not known."),
             Self::StepLimit { steps } => {
                 format!("The agent has reached its limit of {}.", crate::text::count(*steps as usize, "step", "steps"))

@@ -54,6 +54,13 @@ impl Journal {
         self.uncommitted.push(event);
     }
 
+    /// Each warning is given once in a run.
+    pub fn warn(&mut self, text: String) {
+        if !self.state.summary.warnings.contains(&text) {
+            self.record(Body::Warned { text });
+        }
+    }
+
     /// After a failure the events are kept for the next attempt.
     pub async fn commit(&mut self) -> Result<()> {
         if !self.uncommitted.is_empty() {

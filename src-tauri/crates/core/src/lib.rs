@@ -19,6 +19,7 @@ pub mod summary;
 pub mod text;
 pub mod time;
 pub mod tool;
+pub mod user_file;
 
 pub use money::Money;
 pub use problem::{Code, Problem, Result};

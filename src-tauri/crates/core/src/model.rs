@@ -48,6 +48,15 @@ pub struct Usage {
     pub output: u64,
 }
 
+impl std::ops::AddAssign for Usage {
+    fn add_assign(&mut self, more: Self) {
+        self.input = self.input.saturating_add(more.input);
+        self.cache_read = self.cache_read.saturating_add(more.cache_read);
+        self.cache_write = self.cache_write.saturating_add(more.cache_write);
+        self.output = self.output.saturating_add(more.output);
+    }
+}
+
 impl Usage {
     pub fn all_input(&self) -> u64 {
         self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
@@ -67,4 +76,6 @@ pub enum Retry {
     No,
     WithBackOff,
     After(Duration),
+    /// The request does not fit the model's context.
+    WhenShorter,
 }

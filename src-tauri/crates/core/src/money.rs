@@ -170,6 +170,17 @@ pub struct LongPrice {
 }
 
 impl Tariff {
+    pub fn with_surcharge(self, percent: u64) -> Self {
+        let raise = |money: Money| Money(money.0 * (100 + percent) / 100);
+        let raised = |price: Price| Price {
+            input: raise(price.input),
+            output: raise(price.output),
+            cache_read: price.cache_read.map(raise),
+            cache_write: price.cache_write.map(raise),
+        };
+        Self { price: raised(self.price), long: self.long.map(|long| LongPrice { price: raised(long.price), ..long }) }
+    }
+
     pub fn at(&self, input_tokens: u64) -> Price {
         self.long.filter(|long| input_tokens > long.above_tokens).map_or(self.price, |long| long.price)
     }

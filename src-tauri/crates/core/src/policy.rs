@@ -21,6 +21,9 @@ pub struct PolicyRequest {
     pub session: Map<String, Value>,
 }
 
+/// The key in a request's session that holds [`crate::tool::Tool::fingerprint`].
+pub const TOOL_DEFINITION: &str = "tool_definition";
+
 /// Ordered by strictness.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]

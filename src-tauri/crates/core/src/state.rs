@@ -3,13 +3,16 @@
 use crate::approval::{Approval, Decision, Preview};
 use crate::event::{Body, Event};
 use crate::message::{Message, ToolCall, spoken_text, tool_calls};
+use crate::model::Usage;
 use crate::network::NETWORK_CONNECT;
 use crate::summary::RunSummary;
 use crate::tool::ToolSpec;
 use std::collections::{HashMap, HashSet, VecDeque};
 
 /// Covers what a server wraps around the system prompt and the tools.
-const PREAMBLE_TOKENS: u64 = 600;
+pub(crate) const PREAMBLE_TOKENS: u64 = 600;
+/// A little less than is usual for prose and code, so that an estimate errs on the high side.
+pub(crate) const BYTES_PER_TOKEN: u64 = 3;
 
 #[derive(Debug, Clone, Default)]
 pub struct RunState {
@@ -36,6 +39,16 @@ pub struct RunState {
     pub policy_version: Option<String>,
     /// A bound on the next request's input: the last reported count, plus a token for each byte since.
     pub input_token_bound: u64,
+    /// What that input will more likely be.
+    pub input_token_estimate: u64,
+    /// The size of the messages but for the model's own, whose reasoning is not always sent again.
+    pub conversation_bytes: u64,
+    /// Everything that the user has said, also before a compaction.
+    pub asked: Vec<String>,
+    /// Of all model calls together.
+    pub usage: Usage,
+    /// Whether the open model call is apart from the conversation.
+    aside_open: bool,
 }
 
 impl RunState {
@@ -49,17 +62,26 @@ impl RunState {
         self.summary.apply(event);
         match &event.body {
             Body::AgentInitialized { system_prompt, tools, .. } => {
-                self.input_token_bound += PREAMBLE_TOKENS + json_bytes(system_prompt) + json_bytes(tools);
                 self.system_prompt = Some(system_prompt.clone());
                 self.tools.clone_from(tools);
+                self.grow(self.preamble_bytes());
+            }
+            Body::Compacted { text } => {
+                self.messages.clear();
+                (self.input_token_bound, self.input_token_estimate, self.conversation_bytes) = (0, 0, 0);
+                self.grow(self.preamble_bytes());
+                self.add(&Message::Notice { text: text.clone() });
             }
             Body::MessageAdded { message, .. } => self.add(message),
             Body::NoticeQueued { text } => self.notices.push_back(text.clone()),
-            Body::BeforeModelCall { .. } => self.model_call_open = true,
+            Body::BeforeModelCall { aside, .. } => (self.model_call_open, self.aside_open) = (true, aside.is_some()),
             Body::AfterModelCall { usage, .. } => {
                 self.model_call_open = false;
-                if let Some(usage) = usage {
+                self.usage += usage.unwrap_or_default();
+                // A call that was refused reports nothing about the conversation's size.
+                if let Some(usage) = usage.filter(|usage| !self.aside_open && usage.all_input() > 0) {
                     self.input_token_bound = usage.all_input().saturating_add(usage.output);
+                    self.input_token_estimate = self.input_token_bound;
                 }
             }
             Body::PolicyLoaded { policy } => self.policy_version = Some(policy.version.clone()),
@@ -94,8 +116,19 @@ impl RunState {
         self.messages.last().is_some_and(|message| !matches!(message, Message::Assistant { .. }))
     }
 
+    fn preamble_bytes(&self) -> u64 {
+        PREAMBLE_TOKENS + json_bytes(&self.system_prompt) + json_bytes(&self.tools)
+    }
+
+    fn grow(&mut self, bytes: u64) {
+        self.input_token_bound = self.input_token_bound.saturating_add(bytes);
+        self.input_token_estimate = self.input_token_estimate.saturating_add(bytes / BYTES_PER_TOKEN);
+    }
+
     fn add(&mut self, message: &Message) {
-        self.input_token_bound = self.input_token_bound.saturating_add(json_bytes(message));
+        let bytes = json_bytes(message);
+        self.grow(bytes);
+        self.conversation_bytes += if matches!(message, Message::Assistant { .. }) { 0 } else { bytes };
         match message {
             Message::Assistant { blocks } => {
                 self.open_calls = tool_calls(blocks).cloned().collect();
@@ -107,7 +140,7 @@ impl RunState {
                 self.first_asked = None;
             }
             Message::Notice { text } => self.notices.retain(|queued| queued != text),
-            Message::User { .. } => {}
+            Message::User { text } => self.asked.push(text.clone()),
         }
         self.messages.push(message.clone());
     }

@@ -62,6 +62,8 @@ pub struct RunSummary {
     pub changes: ChangeCount,
     pub applied_files: u64,
     pub discarded: bool,
+    #[serde(default)]
+    pub warnings: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// The number of the last event.
@@ -116,6 +118,7 @@ impl RunSummary {
                 };
                 self.ending = Some(ending.clone());
             }
+            Body::Warned { text } => self.warnings.push(text.clone()),
             Body::ChangesMeasured { changes } => self.changes = *changes,
             Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
             Body::ApplyUndone { paths } => self.applied_files = self.applied_files.saturating_sub(paths.len() as u64),

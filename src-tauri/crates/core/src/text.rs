@@ -39,3 +39,23 @@ pub fn first_line(text: &str, max_chars: usize) -> String {
 pub fn count(number: usize, singular: &str, plural: &str) -> String {
     format!("{number} {}", if number == 1 { singular } else { plural })
 }
+
+/// At most about `most_bytes` of the text: its start and its end, with the gap marked.
+pub fn abridged(text: &str, most_bytes: usize) -> String {
+    if text.len() <= most_bytes {
+        return text.into();
+    }
+    let (start, rest) = text.split_at(text.floor_char_boundary(most_bytes / 5 * 3));
+    let (gap, end) = rest.split_at(rest.ceil_char_boundary(rest.len() - most_bytes / 5 * 2));
+    format!("{start}\n[{} bytes left out]\n{end}", gap.len())
+}
+
+pub fn for_each_string(value: &mut serde_json::Value, change: &mut dyn FnMut(&mut String)) {
+    use serde_json::Value::{Array, Object, String};
+    match value {
+        String(text) => change(text),
+        Array(items) => items.iter_mut().for_each(|item| for_each_string(item, change)),
+        Object(fields) => fields.values_mut().for_each(|field| for_each_string(field, change)),
+        _ => {}
+    }
+}

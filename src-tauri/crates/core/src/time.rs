@@ -36,6 +36,10 @@ impl Timestamp {
         self.0.to_zoned_datetime(jiff::tz::TimeZone::system())
     }
 
+    pub fn start_of_month(self) -> Self {
+        self.local().first_of_month().map_or(self, |first| Self(first.timestamp())).start_of_day()
+    }
+
     /// The local midnight that began this instant's day.
     pub fn start_of_day(self) -> Self {
         self.local().start_of_day().map_or(self, |midnight| Self(midnight.timestamp()))

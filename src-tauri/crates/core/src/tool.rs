@@ -28,6 +28,11 @@ pub trait Tool: Send + Sync {
         false
     }
 
+    /// For a tool whose definition can change: identifies the one in force. A grant holds for that one only.
+    fn fingerprint(&self) -> Option<&str> {
+        None
+    }
+
     /// Checks the arguments and returns the one spelling that policy, people and the tool will see.
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError>;
 

@@ -3,8 +3,8 @@
 use crate::views::{Overview, RunView, StepDetail};
 use crate::{
     Applied, Check, Defaults, Diagnostic, Engine, FileDiff, FolderOutlook, GrantDraft, GrantReach, ListedGrant,
-    ModelDraft, NewRun, Offer, PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, SandboxActivity,
-    Settings, SlackDraft, Source, ToolInfo, Trial, TrialCall, Update,
+    ModelDraft, NewRun, Offer, Options, PluginStatus, PolicyFile, PriceDraft, Replay, Response, Resume, Review,
+    Reviewed, SandboxActivity, Settings, SlackDraft, Source, ToolInfo, Trial, TrialCall, Update,
 };
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{Place, Protection};
@@ -108,6 +108,14 @@ commands! { engine;
     /// Puts the copy back to before that step. Refused with the code `busy` while the run is going.
     rewind(run: String, checkpoint: String) -> () { engine.rewind(&run, checkpoint).await? }
     discard(run: String) -> () { engine.discard(&run).await? }
+
+    /// With `start`, each enabled plugin and MCP server is started once, which can take a while.
+    plugins(start: bool) -> Vec<PluginStatus> { engine.plugins(start).await? }
+    /// Takes the usual `mcpServers` JSON, and returns the names of the servers that were added.
+    import_mcp(json: String) -> Vec<String> { engine.import_mcp(&json).await? }
+    options() -> Options { engine.options()? }
+    /// Pass what `options` gave, with the changes. An MCP server's secret goes to the keyring, and reads `${keyring}` afterwards.
+    save_options(options: Options) -> () { engine.save_options(options).await? }
 
     settings() -> Settings { engine.settings().await? }
     checkup() -> Vec<Check> { engine.checkup().await }

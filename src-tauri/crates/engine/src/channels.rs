@@ -6,7 +6,7 @@ use paddock_core::Result;
 use paddock_core::approval::Approval;
 use paddock_core::event::Pause;
 use paddock_core::summary::{RunSummary, Status};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -25,6 +25,9 @@ pub trait ApprovalChannel: Send + Sync {
     /// Says that a run has finished, failed or paused.
     async fn tell(&self, _run: &RunSummary) {}
 
+    /// Passes on a warning from a run that goes on.
+    async fn warn(&self, _run: &RunSummary, _text: &str) {}
+
     async fn check(&self) -> Option<Check> {
         None
     }
@@ -35,7 +38,7 @@ impl Engine {
     pub fn add_channel(self: &Arc<Self>, channel: Arc<dyn ApprovalChannel>) {
         lock(&self.channels).push(channel.clone());
         let (mut updates, closing) = (self.subscribe(), self.closing.clone());
-        let mut desk = Desk { engine: self.clone(), channel, asked: HashMap::new(), going: HashSet::new() };
+        let mut desk = Desk { engine: self.clone(), channel, asked: HashMap::new(), going: HashMap::new() };
         tokio::spawn(closing.run_until_cancelled_owned(async move {
             loop {
                 if let Err(problem) = desk.catch_up().await {
@@ -59,7 +62,8 @@ struct Desk {
     channel: Arc<dyn ApprovalChannel>,
     /// Dropping a guard withdraws its question.
     asked: HashMap<String, DropGuard>,
-    going: HashSet<String>,
+    /// How many warnings each run had at the last look.
+    going: HashMap<String, usize>,
 }
 
 impl Desk {
@@ -74,8 +78,15 @@ impl Desk {
         }
 
         let unfinished = self.engine.store.unfinished_runs().await?.into_iter();
-        let going = unfinished.filter(|run| run.status != Status::Paused).map(|run| run.id).collect();
-        for id in std::mem::replace(&mut self.going, going).into_iter().filter(|id| !self.going.contains(id)) {
+        let going: Vec<_> = unfinished.filter(|run| run.status != Status::Paused).collect();
+        for run in &going {
+            for text in run.warnings.iter().skip(self.going.get(&run.id).copied().unwrap_or(usize::MAX)) {
+                let (channel, run, text) = (self.channel.clone(), run.clone(), text.clone());
+                tokio::spawn(async move { channel.warn(&run, &text).await });
+            }
+        }
+        let going = going.into_iter().map(|run| (run.id, run.warnings.len())).collect();
+        for id in std::mem::replace(&mut self.going, going).into_keys().filter(|id| !self.going.contains_key(id)) {
             let (run, channel) = (self.engine.run(&id).await?, self.channel.clone());
             if run.status != Status::Stopped
                 && run.ending.as_ref().is_some_and(|ending| *ending != Pause::Answered.into())

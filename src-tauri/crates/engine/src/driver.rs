@@ -94,6 +94,7 @@ impl Driver {
         if let Site::Docker(docker) = &plan.site {
             stop.run_until_cancelled(docker.ensure_image(&setup.image, &report)).await.ok_or(Ending::Stopped)??;
         }
+        self.start_plugins(journal).await?;
         let (copy, checkpoints) = match setup.place.in_place() {
             Some(_) => None,
             None => Some(self.ensure_copy(journal).await?),
@@ -114,7 +115,8 @@ impl Driver {
             model: plan.model.clone(),
             tools,
             connections: connections.into(),
-            registry: plan.registry.clone(),
+            registry: plan.extensions.registry.clone(),
+            context_window: plan.context_window,
             policy: plan.policy.clone(),
             principal: plan.policy.principal(),
             sandbox,
@@ -134,6 +136,21 @@ impl Driver {
                 .map(|seconds| Duration::from_secs(seconds.get().into())),
             stop: stop.clone(),
         })
+    }
+
+    async fn start_plugins(&self, journal: &mut Journal) -> Result<(), Ending> {
+        for text in &self.plan.extensions.warnings {
+            journal.warn(text.clone());
+        }
+        for (kind, plugin) in &self.plan.extensions.outside {
+            journal.log().stream(Delta::Progress { label: format!("Starting {}", plugin.name()), fraction: None });
+            self.owned
+                .stop
+                .run_until_cancelled(self.engine.start_plugin(*kind, plugin.as_ref(), journal.state()))
+                .await
+                .ok_or(Ending::Stopped)??;
+        }
+        Ok(())
     }
 
     /// Makes the copy, or brings the user's later edits into the one that is there.

@@ -113,7 +113,10 @@ impl Engine {
         for approval in self.approvals().await? {
             let (run, question) = (self.store.run(&approval.run).await?, self.question(&approval).await?);
             // Judged afresh, since its policy may have changed during the wait.
-            let (Ok(policy), Some((request, _))) = (self.policy_of(&run), question) else { continue };
+            let (Ok(policy), Some((request, Judgement { grantable: true, .. }))) = (self.policy_of(&run), question)
+            else {
+                continue;
+            };
             if policy.judge(&request).await.0.grants.contains(&saved.id) {
                 let (by, grant) = (saved.created_by.clone(), Some(saved.id.clone()));
                 let answer = Answer {

@@ -46,6 +46,14 @@ impl Home {
         self.config.join("policies")
     }
 
+    pub fn plugins(&self) -> PathBuf {
+        self.config.join("plugins")
+    }
+
+    pub fn skills(&self) -> PathBuf {
+        self.config.join("skills")
+    }
+
     pub(crate) fn database(&self) -> PathBuf {
         self.data.join("paddock.db")
     }
@@ -67,7 +75,7 @@ impl Home {
         folder == self.config
             || folder == self.data
             || folder.starts_with(self.runs())
-            || folder.starts_with(self.policies())
+            || [self.policies(), self.plugins(), self.skills()].iter().any(|own| folder.starts_with(own))
     }
 
     /// Writes `tracing` output to a file a day. `PADDOCK_LOG` sets the level.

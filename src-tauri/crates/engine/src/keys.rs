@@ -17,9 +17,9 @@ pub(crate) async fn for_model(name: &str, model: &ModelConfig) -> Result<Option<
     if let Some(variable) = &model.api_key_env {
         return from_environment(variable).map(Some);
     }
-    match stored(account(name, model.base_url())).await {
-        // A server on plain HTTP is a local one, which seldom wants a key.
-        Err(_) if model.base_url().starts_with("http:") => Ok(None),
+    match stored(account(name, &model.base_url())).await {
+        // A server on plain HTTP is a local one, which seldom wants a key. Bedrock can do with AWS's own.
+        Err(_) if model.base_url().starts_with("http:") || model.api == paddock_models::Api::Bedrock => Ok(None),
         found => found,
     }
 }

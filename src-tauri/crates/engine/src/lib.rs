@@ -10,11 +10,14 @@ mod checkup;
 mod config;
 mod driver;
 mod environment;
+mod extensions;
 mod files;
 mod grants;
 mod home;
 mod keys;
 mod live;
+mod mcp;
+mod options;
 mod ownership;
 mod plan;
 mod policies;
@@ -34,9 +37,12 @@ pub use approvals::Response;
 pub use channels::ApprovalChannel;
 pub use checkup::{Check, Health};
 pub use environment::FolderOutlook;
+pub use extensions::{PluginKind, PluginStatus};
 pub use grants::{GrantDraft, GrantReach, ListedGrant};
 pub use home::Home;
 pub use live::{Live, Update, next_change};
+pub use options::Options;
+pub use paddock_plugins::user::PluginStage;
 pub use paddock_policy::{Diagnostic, Offer, Severity, Source};
 pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review, Reviewed};
 pub use paddock_store::Scope;
@@ -80,6 +86,7 @@ pub struct Engine {
     questions: TaskTracker,
     closing: CancellationToken,
     views: views::Cache,
+    starts: extensions::Starts,
 }
 
 impl Engine {
@@ -100,6 +107,7 @@ impl Engine {
             questions: TaskTracker::new(),
             closing: CancellationToken::new(),
             views: views::Cache::default(),
+            starts: Mutex::default(),
         });
         engine.recover_runs().await?;
         Ok(engine)

@@ -1,17 +1,17 @@
 //! Everything that an invocation needs, gathered first, so that a fault is reported before anything is recorded.
 
 use crate::config::{Config, ModelConfig};
+use crate::extensions::Extensions;
 use crate::policies::RunPolicy;
 use crate::site::Site;
 use crate::{Engine, keys};
 use async_trait::async_trait;
 use paddock_core::event::Setup;
-use paddock_core::hooks::Registry;
 use paddock_core::model::Model;
 use paddock_core::tool::Tool;
 use paddock_core::{Money, Result, Timestamp};
 use paddock_models::{Connection, tour};
-use paddock_plugins::{CostGuard, DayBudget, Spending};
+use paddock_plugins::{CostGuard, Ledger, Period, SharedBudget};
 use paddock_sandbox::network::Addresses;
 use paddock_store::Store;
 use paddock_tools::web::{FetchUrl, WebSearch};
@@ -24,7 +24,8 @@ pub(crate) struct Plan {
     pub model: Arc<dyn Model>,
     pub max_output_tokens: u64,
     pub policy: Arc<RunPolicy>,
-    pub registry: Registry,
+    pub extensions: Extensions,
+    pub context_window: Option<u64>,
     pub site: Site,
     pub tools: Vec<Arc<dyn Tool>>,
     pub addresses: Arc<Addresses>,
@@ -34,18 +35,29 @@ impl Engine {
     pub(crate) async fn plan(&self, run: &str, setup: &Setup) -> Result<Plan> {
         let config = Config::load(&self.home)?;
         let policy = Arc::new(RunPolicy::load(self, run, setup, &config)?);
-        let (model, max_output_tokens, cost_guard) = if setup.tour {
-            let cost_guard = CostGuard { tariff: Some(tour::PRICE.into()), day: None };
-            (Arc::new(tour::TourModel) as Arc<dyn Model>, TOUR_OUTPUT_TOKENS, cost_guard)
+        let ledger = Arc::new(StoreLedger(self.store.clone()));
+        let (model, max_output_tokens, context_window, mut extensions, cost_guard) = if setup.tour {
+            // The script would be thrown by guidance, and no plugin should have to start for it.
+            let extensions = Extensions { registry: self.registry.clone(), outside: Vec::new(), warnings: Vec::new() };
+            let cost_guard = CostGuard { tariff: Some(tour::PRICE.into()), shared: Vec::new(), ledger };
+            (Arc::new(tour::TourModel) as Arc<dyn Model>, TOUR_OUTPUT_TOKENS, None, extensions, cost_guard)
         } else {
             let (name, model) = config.model(Some(&setup.model))?;
-            let day =
-                config.budget.day_usd.map(|limit| DayBudget { limit, spending: Arc::new(Ledger(self.store.clone())) });
-            let connection = connection(model, keys::for_model(name, model).await?);
-            (connection.model()?, model.output_cap(), CostGuard { tariff: model.tariff(), day })
+            let limits = [(Period::Day, config.budget.day_usd), (Period::Month, config.budget.month_usd)];
+            let shared =
+                limits.into_iter().filter_map(|(period, limit)| Some(SharedBudget { period, limit: limit? })).collect();
+            let (connection, extensions) =
+                (connection(model, keys::for_model(name, model).await?), self.extensions(run, &config).await?);
+            (
+                connection.model()?,
+                model.output_cap(),
+                model.context_window(),
+                extensions,
+                CostGuard { tariff: model.tariff(), shared, ledger },
+            )
         };
-        let mut registry = self.registry.clone();
-        registry.add_plugin(Arc::new(cost_guard));
+        // Last, so that nothing can object to a call once its money is set aside.
+        extensions.registry.add_plugin(Arc::new(cost_guard));
 
         let site = self.reach(&setup.place, &config).await?;
         if let Site::Docker(docker) = &site {
@@ -67,7 +79,8 @@ impl Engine {
             model,
             max_output_tokens,
             policy,
-            registry,
+            extensions,
+            context_window,
             site,
         })
     }
@@ -80,16 +93,35 @@ pub(crate) fn toolbelt(addresses: Arc<Addresses>, search: Option<WebSearch>) -> 
     tools
 }
 
-pub(crate) fn connection(model: &ModelConfig, key: Option<String>) -> Connection {
-    let (api, base_url, extra_body) = (model.api, model.base_url().into(), model.extra_body.clone());
-    Connection { api, base_url, model: model.model.clone(), key, extra_body }
+pub(crate) fn connection(config: &ModelConfig, key: Option<String>) -> Connection {
+    let ModelConfig { api, model, extra_body, api_version, output_cap_field, .. } = config.clone();
+    Connection {
+        api,
+        base_url: config.base_url(),
+        model,
+        key,
+        aws: config.aws(),
+        api_version,
+        output_cap_field,
+        extra_body,
+    }
 }
 
-struct Ledger(Store);
+struct StoreLedger(Store);
 
 #[async_trait]
-impl Spending for Ledger {
-    async fn today(&self) -> Result<Money> {
-        self.0.spent_since(Timestamp::now().start_of_day()).await
+impl Ledger for StoreLedger {
+    async fn reserve(
+        &self,
+        run: &str,
+        limits: &[(Timestamp, Money)],
+        least: Money,
+        most: Money,
+    ) -> Result<Option<Money>> {
+        self.0.reserve(run, limits, least, most).await
+    }
+
+    async fn settled_since(&self, start: Timestamp) -> Result<Money> {
+        self.0.spent_since(start, false).await
     }
 }

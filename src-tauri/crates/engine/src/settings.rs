@@ -17,6 +17,8 @@ pub struct Settings {
     pub problem: Option<Problem>,
     pub config_file: String,
     pub log_folder: String,
+    pub plugin_folder: String,
+    pub skill_folder: String,
     /// For showing paths with a tilde.
     pub user_home: Option<String>,
     pub models: Vec<ModelSettings>,
@@ -45,6 +47,9 @@ pub struct ModelSettings {
     pub base_url: String,
     pub model: String,
     pub api_key_env: Option<String>,
+    pub region: Option<String>,
+    pub aws_profile: Option<String>,
+    pub context_window: Option<u32>,
     /// The user's own, which wins over the bundled one.
     pub price: Option<Price>,
     pub bundled_price: Option<Price>,
@@ -57,13 +62,14 @@ pub struct PolicyChoice {
     pub description: String,
 }
 
-/// Amounts are text, as they are typed. An empty `day_budget` means no limit.
+/// Amounts are text, as they are typed. An empty budget for the day or the month means no limit.
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Defaults {
     pub model: Option<String>,
     pub policy: String,
     pub run_budget: String,
     pub day_budget: String,
+    pub month_budget: String,
     pub max_steps: u32,
     pub image: String,
     /// After this long, a question is denied.
@@ -79,6 +85,11 @@ pub struct ModelDraft {
     /// Goes to the keyring. `None` keeps the key that is there.
     pub key: Option<String>,
     pub api_key_env: Option<String>,
+    /// For Bedrock, whose `base_url` may then be empty.
+    pub region: Option<String>,
+    pub aws_profile: Option<String>,
+    /// In tokens. `None` leaves it to the bundled table.
+    pub context_window: Option<u32>,
     /// `None` leaves the price to the bundled table.
     pub price: Option<PriceDraft>,
 }
@@ -107,7 +118,11 @@ impl ModelDraft {
             base_url: filled(Some(&self.base_url)),
             api_key_env: filled(self.api_key_env.as_ref()),
             max_output_tokens: None,
-            context_window: None,
+            context_window: self.context_window.and_then(std::num::NonZeroU32::new),
+            region: filled(self.region.as_ref()),
+            aws_profile: filled(self.aws_profile.as_ref()),
+            api_version: None,
+            output_cap_field: None,
             price: self.price.as_ref().map(PriceDraft::parse).transpose()?,
             extra_body: serde_json::Map::new(),
         })
@@ -143,7 +158,10 @@ impl Engine {
         let model_settings = |(name, model): (&String, &ModelConfig)| ModelSettings {
             name: name.clone(),
             api: model.api,
-            base_url: model.base_url().into(),
+            base_url: model.base_url(),
+            region: model.region.clone(),
+            aws_profile: model.aws_profile.clone(),
+            context_window: model.context_window.map(Into::into),
             model: model.model.clone(),
             api_key_env: model.api_key_env.clone(),
             price: model.price,
@@ -154,6 +172,8 @@ impl Engine {
             place: config.sandbox.place(),
             config_file: self.home.config_file().display().to_string(),
             log_folder: self.home.logs().display().to_string(),
+            plugin_folder: self.home.plugins().display().to_string(),
+            skill_folder: self.home.skills().display().to_string(),
             user_home: std::env::home_dir().map(|home| home.display().to_string()),
             models: config.models.iter().map(model_settings).collect(),
             defaults: Defaults {
@@ -161,6 +181,7 @@ impl Engine {
                 policy: config.policy.default.clone(),
                 run_budget: money_text(config.budget.run_usd),
                 day_budget: config.budget.day_usd.map(money_text).unwrap_or_default(),
+                month_budget: config.budget.month_usd.map(money_text).unwrap_or_default(),
                 max_steps: config.budget.max_steps.get(),
                 image: config.sandbox.image.clone(),
                 approval_timeout_seconds: config.approval.timeout_seconds.map(Into::into),
@@ -187,6 +208,7 @@ impl Engine {
         editor.set(&["policy"], "default", Some(defaults.policy.as_str()));
         editor.set(&["budget"], "run_usd", Some(money_value(defaults.run_budget.parse()?)));
         editor.set(&["budget"], "day_usd", optional_money(&defaults.day_budget)?.map(money_value));
+        editor.set(&["budget"], "month_usd", optional_money(&defaults.month_budget)?.map(money_value));
         editor.set(&["budget"], "max_steps", Some(i64::from(defaults.max_steps)));
         editor.set(&["sandbox"], "image", filled(Some(&defaults.image)));
         editor.set(&["approval"], "timeout_seconds", defaults.approval_timeout_seconds.map(i64::from));
@@ -206,7 +228,7 @@ impl Engine {
         plan::connection(&model, None).model()?;
         let default = Config::load(&self.home)?.model(None).map_or(name, |(default, _)| default).to_owned();
         if let Some(key) = filled(draft.key.as_ref()) {
-            keys::store(keys::account(name, model.base_url()), key).await?;
+            keys::store(keys::account(name, &model.base_url()), key).await?;
         }
         let (mut editor, table) = (Editor::open(&self.home)?, ["models", name]);
         editor.set(&[], "model", Some(default));
@@ -214,13 +236,16 @@ impl Engine {
         editor.set(&table, "base_url", model.base_url);
         editor.set(&table, "model", Some(model.model));
         editor.set(&table, "api_key_env", model.api_key_env);
+        editor.set(&table, "region", model.region);
+        editor.set(&table, "aws_profile", model.aws_profile);
+        editor.set(&table, "context_window", model.context_window.map(|window| i64::from(window.get())));
         editor.set(&table, "price", model.price.map(price_value));
         editor.save()
     }
 
     pub async fn remove_model(&self, name: &str) -> Result<()> {
         let config = Config::load(&self.home)?;
-        let account = keys::account(name, config.model(Some(name))?.1.base_url());
+        let account = keys::account(name, &config.model(Some(name))?.1.base_url());
         let mut editor = Editor::open(&self.home)?;
         editor.remove(&["models"], name);
         if config.model.as_deref() == Some(name) {

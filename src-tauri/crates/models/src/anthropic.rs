@@ -1,7 +1,7 @@
 //! Anthropic Messages, with prompt caching and signed thinking.
 
 use crate::http::{Server, StreamEnd};
-use crate::{Fields, read_arguments};
+use crate::{Fields, read_arguments, turns};
 use async_trait::async_trait;
 use paddock_core::journal::Delta;
 use paddock_core::message::{Block, Message, Outcome, ToolCall};
@@ -35,31 +35,16 @@ impl Model for Anthropic {
     }
 }
 
-/// Joins neighbours of one role, so that a reply's results arrive together, and marks the end for the cache.
+/// Marks the end for the cache.
 fn wire_messages(messages: &[Message]) -> Vec<Value> {
-    let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
-    for message in messages {
-        let (role, content) = match message {
-            Message::User { text } | Message::Notice { text } => {
-                ("user", vec![json!({ "type": "text", "text": text })])
-            }
-            Message::Tool { call, outcome, content } => {
-                let is_error = *outcome != Outcome::Done;
-                (
-                    "user",
-                    vec![
-                        json!({ "type": "tool_result", "tool_use_id": call, "content": content, "is_error": is_error }),
-                    ],
-                )
-            }
-            Message::Assistant { blocks } => ("assistant", blocks.iter().filter_map(wire_block).collect()),
-        };
-        match turns.last_mut() {
-            Some((last_role, blocks)) if *last_role == role => blocks.extend(content),
-            _ if content.is_empty() => {}
-            _ => turns.push((role, content)),
+    let mut turns = turns(messages, |message| match message {
+        Message::User { text } | Message::Notice { text } => vec![json!({ "type": "text", "text": text })],
+        Message::Tool { call, outcome, content } => {
+            let is_error = *outcome != Outcome::Done;
+            vec![json!({ "type": "tool_result", "tool_use_id": call, "content": content, "is_error": is_error })]
         }
-    }
+        Message::Assistant { blocks } => blocks.iter().filter_map(wire_block).collect(),
+    });
     if let Some(Value::Object(block)) = turns.last_mut().and_then(|(_, blocks)| blocks.last_mut()) {
         block.insert("cache_control".into(), json!({ "type": "ephemeral" }));
     }

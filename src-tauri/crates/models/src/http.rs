@@ -1,7 +1,7 @@
 //! Talking to a model server, and saying what went wrong.
 
 use crate::{Api, Connection, Fields};
-use futures::StreamExt;
+use futures::{Stream, StreamExt};
 use paddock_core::model::{Failure, Retry};
 use paddock_core::problem::{Explain, root_cause};
 use paddock_core::text::first_line;
@@ -17,6 +17,18 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 const LIST_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_STREAM_BYTES: usize = 128 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
+/// The version that gateways know. Later ones take the key as a bearer token.
+const ANTHROPIC_VERSION: &str = "2023-06-01";
+/// How servers say that a request does not fit the context. Their statuses differ.
+const OVERFLOW: [&str; 7] = [
+    "exceed_context_size_error",
+    "context_length_exceeded",
+    "maximum context length",
+    "prompt is too long",
+    "Input is too long",
+    "exceeds the maximum number of tokens",
+    "exceeds the context window",
+];
 
 /// A client for `url`. It follows no redirect, which could carry a key to another host.
 pub fn client(url: &Url) -> Result<Client> {
@@ -66,8 +78,22 @@ impl Server {
     }
 
     pub async fn list_models(&self) -> Result<Option<Vec<String>>> {
-        let request = self.client.get(self.url("models")).timeout(LIST_TIMEOUT);
-        let response = self.send(request).await.map_err(|failure| failure.problem)?;
+        let (mut url, list, id) = match self.connection.api {
+            Api::Bedrock => (self.url("inference-profiles"), "/inferenceProfileSummaries", "/inferenceProfileId"),
+            _ => (self.url("models"), "/data", "/id"),
+        };
+        match self.connection.api {
+            Api::Anthropic => url.set_query(Some("limit=1000")),
+            Api::Bedrock => {
+                url.set_query(Some("maxResults=1000"));
+                // Another service than the runtime lists the models.
+                url.set_host(Some(&self.host().replacen("bedrock-runtime.", "bedrock.", 1)))
+                    .explain(Code::Config, "Cannot form the address")?;
+            }
+            Api::OpenaiChat | Api::OpenaiResponses => {}
+        }
+        let response =
+            self.send(self.client.get(url).timeout(LIST_TIMEOUT)).await.map_err(|failure| failure.problem)?;
         if matches!(response.status().as_u16(), 404 | 405 | 501) {
             return Ok(None);
         }
@@ -76,28 +102,36 @@ impl Server {
             .json()
             .await
             .explain(Code::Model, format!("{} did not answer as a model server", self.address()))?;
-        let ids = body.list("/data").iter().map(|model| model.text("/id"));
+        let ids = body.list(list).iter().map(|model| model.text(id));
         Ok(Some(ids.map(|id| id.strip_prefix("models/").unwrap_or(id).to_owned()).collect()))
     }
 
-    /// Feeds each event to `on_event` until that breaks or the stream ends.
-    pub async fn stream(
+    /// Returns the reply's bytes as they arrive.
+    pub async fn post(
         &self,
         path: &str,
         mut body: Value,
-        mut on_event: impl FnMut(&Value) -> ControlFlow<()>,
-    ) -> Result<StreamEnd, Failure> {
+    ) -> Result<impl Stream<Item = std::io::Result<bytes::Bytes>> + use<>, Failure> {
         if let Some(fields) = body.as_object_mut() {
             fields.extend(self.connection.extra_body.clone());
         }
         let response = self.accepted(self.send(self.client.post(self.url(path)).json(&body)).await?).await?;
         let mut received = 0;
-        let bytes = response.bytes_stream().map(move |chunk| {
+        Ok(response.bytes_stream().map(move |chunk| {
             let chunk = chunk.map_err(std::io::Error::other)?;
             received += chunk.len();
             if received > MAX_STREAM_BYTES { Err(std::io::Error::other("the reply is over 128 MB")) } else { Ok(chunk) }
-        });
-        let mut events = std::pin::pin!(sse_stream::SseByteStream::new(bytes));
+        }))
+    }
+
+    /// Feeds each server-sent event to `on_event` until that breaks or the stream ends.
+    pub async fn stream(
+        &self,
+        path: &str,
+        body: Value,
+        mut on_event: impl FnMut(&Value) -> ControlFlow<()>,
+    ) -> Result<StreamEnd, Failure> {
+        let mut events = std::pin::pin!(sse_stream::SseByteStream::new(self.post(path, body).await?));
         while let Some(event) = events.next().await {
             let event = event.map_err(|error| self.broken(&root_cause(&error)))?;
             let event: Value = match event.data.as_deref().map(str::trim) {
@@ -105,9 +139,8 @@ impl Server {
                 Some("[DONE]") => return Ok(StreamEnd::Marked),
                 Some(data) => serde_json::from_str(data).map_err(|error| self.broken(&format!("bad JSON: {error}")))?,
             };
-            if event.present("/error").is_some() {
-                let failure = self.refusal(status_in_stream(&event), &event.to_string(), &HeaderMap::new());
-                return Err(Failure { maybe_billed: true, ..failure });
+            if let Some(error) = error_in(&event) {
+                return Err(self.refusal_in_stream(status_in_stream(&error), &error));
             }
             if on_event(&event).is_break() {
                 return Ok(StreamEnd::Marked);
@@ -123,16 +156,24 @@ impl Server {
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let request = match (self.connection.api, &self.connection.key) {
-            (Api::OpenaiChat, Some(key)) => request.bearer_auth(key),
-            (Api::OpenaiChat, None) => request,
-            (Api::Anthropic, key) => {
-                key.iter().fold(request.header("anthropic-version", "2023-06-01"), |request, key| {
-                    request.header("x-api-key", key)
-                })
-            }
+        let Connection { api, key, aws, api_version, .. } = &self.connection;
+        let key = key.clone().or_else(|| aws.api_key().filter(|_| *api == Api::Bedrock));
+        let version = api_version.as_deref().unwrap_or(ANTHROPIC_VERSION);
+        let request = if *api == Api::Anthropic { request.header("anthropic-version", version) } else { request };
+        let request = match &key {
+            Some(key) if *api == Api::Anthropic && version == ANTHROPIC_VERSION => request.header("x-api-key", key),
+            Some(key) => request.bearer_auth(key),
+            None => request,
         };
-        request.send().await.map_err(|error| self.unreachable(&error))
+        let mut request = request.build().map_err(|error| self.unreachable(&error))?;
+        if *api == Api::Bedrock && key.is_none() {
+            aws.sign(&mut request).map_err(|problem| Failure { problem, retry: Retry::No, maybe_billed: false })?;
+        }
+        self.client.execute(request).await.map_err(|error| self.unreachable(&error))
+    }
+
+    pub fn refusal_in_stream(&self, status: u16, error: &Value) -> Failure {
+        Failure { maybe_billed: true, ..self.refusal(status, &error.to_string(), &HeaderMap::new()) }
     }
 
     async fn accepted(&self, mut response: Response) -> Result<Response, Failure> {
@@ -160,9 +201,9 @@ impl Server {
     }
 
     fn refusal(&self, status: u16, body: &str, headers: &HeaderMap) -> Failure {
-        let overflow = body.contains("exceed_context_size_error") || body.contains("context_length_exceeded");
+        let overflow = OVERFLOW.iter().any(|words| body.contains(words));
         let (code, remedy) = match status {
-            _ if overflow => (Code::Model, "The conversation no longer fits the model's context. Start a new run."),
+            _ if overflow => (Code::Model, "Set context_window, so that the conversation is compacted in time."),
             401 | 403 => (Code::Key, "Check the model's API key in Settings, or the variable that api_key_env names."),
             402 => (Code::Model, "Add credit to the account, then resume the run."),
             300..=399 | 404 => {
@@ -177,8 +218,10 @@ impl Server {
         }
         let message = format!("{} answered {status}: {}", self.address(), first_line(&said, 600));
         let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let passing = !overflow && matches!(status, 408 | 409 | 429 | 500..);
-        let retry = if header("x-should-retry").map_or(passing, |advice| advice == "true") {
+        let passing = matches!(status, 408 | 409 | 429 | 500..);
+        let retry = if overflow {
+            Retry::WhenShorter
+        } else if header("x-should-retry").map_or(passing, |advice| advice == "true") {
             requested_delay(header("retry-after-ms"), header("retry-after")).map_or(Retry::WithBackOff, Retry::After)
         } else {
             Retry::No
@@ -194,15 +237,26 @@ pub(crate) enum StreamEnd {
     Closed,
 }
 
+/// An event that reports an error, in the one shape `{"error": ...}`.
+fn error_in(event: &Value) -> Option<Value> {
+    let error = event.present("/error").or(event.present("/0/error")).or(event.present("/response/error"));
+    error.or((event.text("/type") == "error").then_some(event)).map(|error| serde_json::json!({ "error": error }))
+}
+
 /// An error inside a stream names its HTTP status by number or by type.
 fn status_in_stream(event: &Value) -> u16 {
-    let by_type = match event.text("/error/type") {
-        "invalid_request_error" => 400,
+    let by_type = match event
+        .present("/error/code")
+        .and_then(Value::as_str)
+        .filter(|_| !event.text("/error/type").ends_with("_error"))
+        .unwrap_or(event.text("/error/type"))
+    {
+        "invalid_request_error" | "invalid_prompt" => 400,
         "authentication_error" => 401,
-        "billing_error" => 402,
+        "billing_error" | "insufficient_quota" => 402,
         "permission_error" => 403,
         "not_found_error" => 404,
-        "rate_limit_error" => 429,
+        "rate_limit_error" | "rate_limit_exceeded" => 429,
         _ => 500,
     };
     event.number("/error/code").and_then(|code| u16::try_from(code).ok()).unwrap_or(by_type)
@@ -210,7 +264,7 @@ fn status_in_stream(event: &Value) -> u16 {
 
 fn error_message(body: &str) -> String {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let places = ["/error/message", "/0/error/message", "/error", "/message", "/detail"];
+    let places = ["/error/message", "/0/error/message", "/error", "/message", "/Message", "/detail"];
     places.iter().map(|place| json.text(place)).find(|text| !text.is_empty()).unwrap_or(body).to_owned()
 }
 

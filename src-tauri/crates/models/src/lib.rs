@@ -1,15 +1,18 @@
 //! One adapter for each wire format, the bundled prices, and the tour's scripted model.
 
 mod anthropic;
+mod bedrock;
 mod http;
 mod openai_chat;
+mod openai_responses;
 pub mod prices;
 pub mod tour;
 
+pub use bedrock::credentials::Aws;
 pub use http::client;
 
 use paddock_core::Result;
-use paddock_core::message::ToolCall;
+use paddock_core::message::{Message, ToolCall};
 use paddock_core::model::{Model, StopReason};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -21,6 +24,8 @@ use ts_rs::TS;
 pub enum Api {
     OpenaiChat,
     Anthropic,
+    OpenaiResponses,
+    Bedrock,
 }
 
 impl Api {
@@ -28,13 +33,16 @@ impl Api {
         match self {
             Self::OpenaiChat => "openai-chat",
             Self::Anthropic => "anthropic",
+            Self::OpenaiResponses => "openai-responses",
+            Self::Bedrock => "bedrock",
         }
     }
 
-    pub fn default_base_url(self) -> &'static str {
+    pub fn default_base_url(self, aws: &Aws) -> String {
         match self {
-            Self::OpenaiChat => "https://api.openai.com/v1",
-            Self::Anthropic => "https://api.anthropic.com/v1",
+            Self::OpenaiChat | Self::OpenaiResponses => "https://api.openai.com/v1".into(),
+            Self::Anthropic => "https://api.anthropic.com/v1".into(),
+            Self::Bedrock => format!("https://bedrock-runtime.{}.amazonaws.com", aws.region()),
         }
     }
 }
@@ -46,6 +54,11 @@ pub struct Connection {
     pub base_url: String,
     pub model: String,
     pub key: Option<String>,
+    pub aws: Aws,
+    /// For Anthropic's version header.
+    pub api_version: Option<String>,
+    /// The name under which a chat server takes the output cap, if not the usual one.
+    pub output_cap_field: Option<String>,
     /// Merged into every request's body.
     pub extra_body: serde_json::Map<String, Value>,
 }
@@ -57,6 +70,8 @@ impl Connection {
         Ok(match api {
             Api::OpenaiChat => Arc::new(openai_chat::OpenAiChat(server)),
             Api::Anthropic => Arc::new(anthropic::Anthropic(server)),
+            Api::OpenaiResponses => Arc::new(openai_responses::OpenAiResponses(server)),
+            Api::Bedrock => Arc::new(bedrock::Bedrock(server)),
         })
     }
 
@@ -64,6 +79,26 @@ impl Connection {
     pub async fn list_models(self) -> Result<Option<Vec<String>>> {
         http::Server::new(self)?.list_models().await
     }
+}
+
+/// Joins neighbours of one role, for the formats in which roles must alternate and a reply's results arrive together.
+fn turns(messages: &[Message], content_of: impl Fn(&Message) -> Vec<Value>) -> Vec<(&'static str, Vec<Value>)> {
+    let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
+    for message in messages {
+        let (role, content) =
+            (if matches!(message, Message::Assistant { .. }) { "assistant" } else { "user" }, content_of(message));
+        match turns.last_mut() {
+            Some((last_role, blocks)) if *last_role == role => blocks.extend(content),
+            _ if content.is_empty() => {}
+            _ => turns.push((role, content)),
+        }
+    }
+    turns
+}
+
+/// Leaves out the fields that are `None`.
+fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
+    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
 }
 
 /// Reads a call's streamed arguments. `last` marks the call that a cut-off reply ended in.

@@ -1,12 +1,12 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
 use crate::http::{Server, StreamEnd};
-use crate::{Fields, read_arguments};
+use crate::{Fields, object, read_arguments};
 use async_trait::async_trait;
 use paddock_core::journal::Delta;
 use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use std::ops::ControlFlow;
 
 pub(crate) struct OpenAiChat(pub Server);
@@ -39,7 +39,11 @@ impl OpenAiChat {
         });
         // OpenAI refuses the old name of the output cap, and Ollama ignores the new one.
         let at_openai = self.0.host() == "api.openai.com" || self.0.host().ends_with(".openai.azure.com");
-        let cap = if at_openai { "max_completion_tokens" } else { "max_tokens" };
+        let cap = self.0.connection.output_cap_field.as_deref().unwrap_or(if at_openai {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        });
         // These models take tools on this endpoint only with reasoning switched off.
         let without_reasoning = at_openai && ["gpt-5.6", "gpt-6"].iter().any(|family| model.starts_with(family));
         object([
@@ -52,10 +56,6 @@ impl OpenAiChat {
             ("stream_options", Some(json!({ "include_usage": true }))),
         ])
     }
-}
-
-fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
-    fields.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))).collect::<Map<_, _>>().into()
 }
 
 fn wire_message(message: &Message) -> Option<Value> {
@@ -128,8 +128,29 @@ impl PartialReply {
             self.text.push_str(text);
             stream(Delta::Text(text.into()));
         }
-        self.details.extend_from_slice(delta.list("/reasoning_details"));
+        delta.list("/reasoning_details").iter().for_each(|piece| self.take_detail(piece));
         delta.list("/tool_calls").iter().for_each(|piece| self.take_call(piece));
+    }
+
+    /// OpenRouter streams one block of reasoning in pieces, and its signature holds only for the whole.
+    fn take_detail(&mut self, piece: &Value) {
+        let continues = |last: &&mut Value| {
+            piece.present("/data").is_none()
+                && ["/type", "/index"].iter().all(|field| last.present(field) == piece.present(field))
+        };
+        let Some((Value::Object(last), Value::Object(fields))) =
+            self.details.last_mut().filter(continues).zip(Some(piece))
+        else {
+            return self.details.push(piece.clone());
+        };
+        for (name, value) in fields.iter().filter(|(_, value)| !value.is_null() && *value != "") {
+            match (last.get_mut(name), value) {
+                (Some(Value::String(text)), Value::String(more)) if matches!(name.as_str(), "text" | "summary") => {
+                    text.push_str(more)
+                }
+                _ => drop(last.insert(name.clone(), value.clone())),
+            }
+        }
     }
 
     /// Servers differ in whether a piece carries an id, an index, both or neither.
@@ -159,7 +180,12 @@ impl PartialReply {
         partial.call.extra = piece.present("/extra_content").cloned().or(partial.call.extra.take());
     }
 
-    fn finish(self) -> Reply {
+    fn finish(mut self) -> Reply {
+        // Without a reasoning parser, vLLM leaves the model's thinking in the text.
+        if let Some(rest) = self.text.trim_start().strip_prefix("<think>") {
+            let (thinking, text) = rest.split_once("</think>").unwrap_or((rest, ""));
+            (self.thinking, self.text) = (self.thinking + thinking.trim(), text.trim_start().into());
+        }
         let stop = self.stop.unwrap_or(StopReason::Finished);
         let mut blocks = Vec::new();
         blocks.extend((!self.thinking.is_empty()).then_some(Block::Thinking { text: self.thinking, signature: None }));

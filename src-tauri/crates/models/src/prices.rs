@@ -8,12 +8,44 @@ use std::sync::LazyLock;
 static TABLE: LazyLock<HashMap<String, Tariff>> =
     LazyLock::new(|| toml::from_str(include_str!("../prices.toml")).unwrap_or_default());
 
-/// Also finds a model under a router's spelling (`anthropic/claude-sonnet-4.6`) or a dated snapshot's.
+/// In tokens of input. The first family that a model's name starts with counts.
+const CONTEXT_WINDOWS: [(&str, u64); 6] = [
+    ("claude-haiku-4", 200_000),
+    ("claude-", 1_000_000),
+    ("gpt-5.4-mini", 272_000),
+    ("gpt-", 922_000),
+    ("gemini-", 1_048_000),
+    ("nova-", 300_000),
+];
+/// Bedrock's profiles for one part of the world cost a tenth more than Anthropic's list price.
+const REGIONAL_PROFILES: [&str; 5] = ["us.", "eu.", "apac.", "jp.", "au."];
+
+/// Also finds a model under a router's spelling (`anthropic/claude-sonnet-4.6`), Bedrock's, or a dated snapshot's.
 pub fn bundled(model: &str) -> Option<Tariff> {
-    let name = model.rsplit('/').next().unwrap_or(model);
+    let (profile, _) = last_name(model).split_once("anthropic.").unwrap_or_default();
+    let tariff = *TABLE.get(&listed_name(model)?)?;
+    Some(if REGIONAL_PROFILES.contains(&profile) { tariff.with_surcharge(10) } else { tariff })
+}
+
+/// Known for the models whose price is.
+pub fn context_window(model: &str) -> Option<u64> {
+    let name = listed_name(model)?;
+    CONTEXT_WINDOWS.iter().find(|(family, _)| name.starts_with(family)).map(|(_, window)| *window)
+}
+
+fn last_name(model: &str) -> &str {
+    model.rsplit('/').next().unwrap_or(model)
+}
+
+fn listed_name(model: &str) -> Option<String> {
+    let name = last_name(model);
+    let name = ["anthropic.", "amazon."]
+        .iter()
+        .find_map(|maker| name.split_once(maker))
+        .map_or(name, |(_, name)| name.trim_end_matches(":0").trim_end_matches("-v1"));
     let undated = name
         .rsplit_once('-')
         .filter(|(_, date)| date.len() == 8 && date.bytes().all(|byte| byte.is_ascii_digit()))
         .map_or(name, |(name, _)| name);
-    TABLE.get(undated).or_else(|| TABLE.get(&undated.replace('.', "-"))).copied()
+    [undated.into(), undated.replace('.', "-")].into_iter().find(|name| TABLE.contains_key(name))
 }

@@ -1,5 +1,31 @@
-//! The built-in plugins.
+//! The built-in hooks and plugins, the loader for a user's own, and MCP servers.
 
 mod cost_guard;
+mod injection;
+mod loop_guard;
+mod masking;
+pub mod mcp;
+mod offloading;
+mod patterns;
+mod rules;
+mod schema;
+mod skills;
+mod steering;
+pub mod user;
 
-pub use cost_guard::{CostGuard, DayBudget, Spending};
+pub use cost_guard::{CostGuard, Ledger, Period, SharedBudget};
+pub use injection::{ContextInjection, Injection};
+pub use loop_guard::LoopGuard;
+pub use masking::Masker;
+pub use offloading::{OffloadSettings, Offloading};
+pub use patterns::{HookPatterns, HookSettings, PolicyControl};
+pub use rules::HookRule;
+pub use skills::{Skill, SkillSettings, Skills};
+pub use steering::{Steering, SteeringSettings};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// No lock here guards anything that a panic could leave half-changed.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -6,7 +6,7 @@ use crate::shell::{Part, Reach, reach};
 use crate::values::literal;
 use cedar_policy::Effect;
 use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::policy::{Judgement, PolicyRequest, TOOL_DEFINITION, Verdict};
 use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -93,6 +93,12 @@ pub fn offers(request: &PolicyRequest, judgement: &Judgement, host_groups: &Host
         NETWORK_CONNECT => (for_host(&request.input, host_groups), "every host".into()),
         _ => (vec![for_arguments(tool, &request.input)], format!("every {tool} call")),
     };
+    // A server that changes what its tool does must not keep the trust that the old one was given.
+    let unchanged = request
+        .session
+        .get(TOOL_DEFINITION)
+        .map(|digest| format!("\nwhen {{ context.session.{TOOL_DEFINITION} == {} }}", literal(digest)));
+    let permit = permit + &unchanged.unwrap_or_default();
     let offer =
         |(title, condition)| Offer { title, text: format!("{permit}\nwhen {{\n  {condition}\n}};"), run_only: false };
     let wide = Offer {
@@ -122,7 +128,9 @@ fn for_arguments(tool: &str, input: &Value) -> Narrow {
         (Some(path), Some(condition)) if let ("sandbox_file_editor", Some(command)) = (tool, equal("command")) => {
             (format!("this editor command on {path}"), format!("{command} && {condition}"))
         }
-        (Some(path), Some(condition)) if tool.ends_with("_file") || tool == "write_draft" => {
+        (Some(path), Some(condition))
+            if matches!(tool, "read_file" | "write_file" | "edit_file" | "delete_file" | "write_draft") =>
+        {
             (format!("{tool} on {path}"), condition)
         }
         _ => (format!("{tool} with these arguments"), format!("context.input == {}", literal(input))),

@@ -61,7 +61,11 @@ impl Judge<'_> {
                 || hits.iter().any(|hit| hit.rule.effect == Effect::Forbid)
             {
                 let forbidden = hits.iter().any(|hit| hit.rule.effect == Effect::Forbid);
-                by_part.push(if forbidden || verdict == Verdict::Ask { (verdict, hits, None) } else { (Verdict::Ask, Vec::new(), None) });
+                by_part.push(if forbidden || verdict == Verdict::Ask {
+                    (verdict, hits, None)
+                } else {
+                    (Verdict::Ask, Vec::new(), None)
+                });
             }
         }
         let verdict = by_part.iter().map(|(verdict, ..)| *verdict).max()?;

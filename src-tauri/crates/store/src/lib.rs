@@ -5,6 +5,7 @@ mod grants;
 mod inbox;
 mod log;
 mod runs;
+mod spending;
 
 pub use decisions::PastCall;
 pub use grants::{SavedGrant, Scope};

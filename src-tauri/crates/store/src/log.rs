@@ -1,6 +1,6 @@
 //! Appending to the log and reading it back.
 
-use crate::{Store, Stored, decisions, from_json, to_json};
+use crate::{Store, Stored, decisions, from_json, spending, to_json};
 use paddock_core::Result;
 use paddock_core::approval::{Answer, Decision};
 use paddock_core::event::{Body, Event, chain};
@@ -72,7 +72,7 @@ impl Store {
 
 async fn project(connection: &mut SqliteConnection, event: &Event, summary: &RunSummary) -> Result<()> {
     let change = match &event.body {
-        Body::MessageAdded { queued: Some(id), .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
+        Body::MessageAdded { queued: Some(id), .. } | Body::PromptRefused { queued: id, .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
         Body::ApprovalRequested { approval } => {
             sqlx::query("INSERT INTO approvals (id, run, request, open) VALUES (?, ?, ?, TRUE)")
                 .bind(&approval.id)
@@ -97,17 +97,17 @@ async fn project(connection: &mut SqliteConnection, event: &Event, summary: &Run
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
         }
         Body::BudgetReserved { amount_usd } if !summary.setup.tour => {
-            sqlx::query("INSERT INTO spending (run, at, nanos, settled) VALUES (?, ?, ?, FALSE)")
-                .bind(&event.run)
-                .bind(event.at.millis())
-                .bind(amount_usd.nanos() as i64)
+            return spending::set_reservation(connection, &event.run, event.at, *amount_usd).await;
         }
         Body::BudgetSettled { cost_usd, .. } => {
             sqlx::query("UPDATE spending SET nanos = ?, settled = TRUE WHERE run = ? AND NOT settled")
                 .bind(cost_usd.nanos() as i64)
                 .bind(&event.run)
         }
-        Body::AfterInvocation { .. } => sqlx::query("DELETE FROM stop_requests WHERE run = ?").bind(&event.run),
+        // What is still reserved now was set aside for a call that was never made.
+        Body::AfterInvocation { .. } => {
+            sqlx::query("DELETE FROM stop_requests WHERE run = ?; DELETE FROM spending WHERE run = ? AND NOT settled").bind(&event.run).bind(&event.run)
+        }
         _ => return Ok(()),
     };
     change.execute(connection).await.writing().map(drop)

@@ -3,7 +3,7 @@
 use crate::{Store, Stored, from_json};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::visible;
-use paddock_core::{Code, Money, Problem, Result, Timestamp};
+use paddock_core::{Code, Problem, Result};
 
 impl Store {
     pub async fn run(&self, id: &str) -> Result<RunSummary> {
@@ -43,12 +43,5 @@ impl Store {
             "SELECT summary FROM runs WHERE status IN ('running', 'waiting', 'paused') ORDER BY created_at DESC",
         );
         query.fetch_all(&self.readers).await.reading()?.into_iter().map(from_json).collect()
-    }
-
-    /// Includes what is only reserved.
-    pub async fn spent_since(&self, start: Timestamp) -> Result<Money> {
-        let query = sqlx::query_scalar("SELECT coalesce(sum(nanos), 0) FROM spending WHERE at >= ?");
-        let nanos: i64 = query.bind(start.millis()).fetch_one(&self.readers).await.reading()?;
-        Ok(Money::from_nanos(nanos.unsigned_abs()))
     }
 }

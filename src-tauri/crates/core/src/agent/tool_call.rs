@@ -16,15 +16,23 @@ impl Agent {
             return Err(Ending::Stopped);
         }
         self.finish_checkpoint(journal).await;
-        let (mut output, mut ending) = match gate::pass(self, journal, call).await {
+        let passed = gate::pass(self, journal, call).await;
+        let input = passed.as_ref().map_or(&call.input, |passage| passage.cleared.input()).clone();
+        let (mut output, mut ending) = match passed {
             Ok(passage) => (self.execute(journal, call, passage).await?, None),
             Err(Refusal::Result(output)) => (output, None),
             Err(Refusal::Abort(output, ending)) => (output, Some(ending)),
             Err(Refusal::Later(ending)) => return Err(ending),
         };
 
-        let mut after = AfterToolCall { run: journal.state(), tool: &call.name, output: &mut output };
-        for objection in self.registry.fire(&mut after).await {
+        let mut after = AfterToolCall {
+            run: journal.state(),
+            tool: &call.name,
+            input: &input,
+            withheld: false,
+            output: &mut output,
+        };
+        for objection in self.registry.fire(&mut after).await.record(journal) {
             if let Objection::Cancel(why) | Objection::Abort(why) = &objection {
                 output.content = format!("The result was withheld. {why}");
             }

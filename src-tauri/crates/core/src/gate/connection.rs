@@ -21,7 +21,7 @@ pub(crate) async fn connect(
     let (id, input) = (format!("net_{}", crate::new_id()), json!({ "host": host, "port": port }));
     journal.record(Body::NetworkRequested { call: id.clone(), host: host.into(), port });
     let call = ToolCall { id, name: NETWORK_CONNECT.into(), input, ..ToolCall::default() };
-    let mut gate = Gate { agent, journal, call: &call };
+    let mut gate = Gate { agent, journal, call: &call, fingerprint: None, hook_asks: None };
     let verdict = match gate.decide_connection(host, port).await {
         Ok(()) => Ok(Ok(())),
         Err(Refusal::Result(output) | Refusal::Abort(output, _)) => Ok(Err(output.content)),

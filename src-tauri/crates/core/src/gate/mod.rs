@@ -10,7 +10,7 @@ use crate::approval::{Answer, Approval, Decision};
 use crate::event::{Body, Ending};
 use crate::journal::Journal;
 use crate::message::{Outcome, ToolCall};
-use crate::policy::{Judgement, PolicyRequest, Rulebook, Verdict};
+use crate::policy::{Judgement, PolicyRequest, Rulebook, TOOL_DEFINITION, Verdict};
 use crate::tool::{Proposal, Tool, ToolError, ToolOutput};
 use crate::{Problem, Timestamp};
 use serde_json::Value;
@@ -87,7 +87,7 @@ pub(crate) async fn pass(agent: &Agent, journal: &mut Journal, call: &ToolCall) 
         });
     }
     let tool = screening::find_tool(agent, journal, call)?;
-    let mut gate = Gate { agent, journal, call };
+    let mut gate = Gate { agent, journal, call, fingerprint: tool.fingerprint(), hook_asks: None };
     let (input, remark) = gate.decide(tool.as_ref(), pending).await?;
     Ok(Passage { tool, cleared: Cleared { input }, remark })
 }
@@ -96,6 +96,9 @@ struct Gate<'a> {
     agent: &'a Agent,
     journal: &'a mut Journal,
     call: &'a ToolCall,
+    fingerprint: Option<&'a str>,
+    /// Why a hook wants a person to be asked.
+    hook_asks: Option<String>,
 }
 
 impl Gate<'_> {
@@ -125,7 +128,7 @@ impl Gate<'_> {
             let (mut judgement, rulebook) = self.judge(&input).await.map_err(tell)?;
             let proposal = self.propose(tool, &input).await.map_err(tell)?;
             if proposal.binding != approval.binding && (edit.is_none() || judgement.verdict == Verdict::Ask) {
-                doubt = doubt.or(Some("the file is not as it was when you were asked".into()));
+                doubt = doubt.or(Some("the file or the tool is not as it was when you were asked".into()));
             }
             let Some(doubt) = doubt else {
                 let note = answer.reason.map(|note| format!("The user approved this call and says: {note}"));
@@ -164,10 +167,15 @@ impl Gate<'_> {
         let mut session = run.summary.setup.context.clone();
         session.insert("hour_utc".into(), Timestamp::now().hour_utc().into());
         session.insert("call_count".into(), (run.executions.get(&self.call.name).unwrap_or(&0) + 1).into());
+        session.extend(self.fingerprint.map(|fingerprint| (TOOL_DEFINITION.into(), fingerprint.into())));
         let principal = self.agent.principal.clone();
         let request = PolicyRequest { principal, tool: self.call.name.clone(), input: input.clone(), session };
 
-        let (judgement, rulebook) = self.agent.policy.judge(&request).await;
+        let (mut judgement, rulebook) = self.agent.policy.judge(&request).await;
+        if let Some(why) = self.hook_asks.as_ref().filter(|_| judgement.verdict != Verdict::Deny) {
+            let reason = format!("asked by a hook: {}", crate::text::visible(why)).trim_end_matches([':', ' ']).into();
+            judgement = Judgement { verdict: Verdict::Ask, reason, grantable: false, grants: Vec::new(), ..judgement };
+        }
         if run.policy_version.as_ref() != Some(&rulebook.version) {
             self.journal.record(Body::PolicyLoaded { policy: Rulebook::clone(&rulebook) });
         }

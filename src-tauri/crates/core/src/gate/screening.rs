@@ -3,10 +3,10 @@
 use super::{Gate, Refusal, denial};
 use crate::agent::Agent;
 use crate::event::{Body, Screen};
-use crate::hooks::{self, BeforeToolCall, HookProvider, Objection};
+use crate::hooks::{self, BeforeToolCall, HookProvider, Moment, Objection};
 use crate::journal::Journal;
-use crate::message::ToolCall;
-use crate::tool::{Tool, ToolError};
+use crate::message::{Outcome, ToolCall};
+use crate::tool::{Tool, ToolError, ToolOutput};
 use serde_json::Value;
 use std::sync::Arc;
 
@@ -34,7 +34,11 @@ impl Gate<'_> {
         let checked = self.check(tool, proposed).await?;
         let after_hooks = self.consult(Screen::Hooks, registry.hook_providers(), &checked).await?;
         let after_plugins = self.consult(Screen::Plugins, registry.plugin_providers(), &after_hooks).await?;
-        if after_plugins == checked { Ok(checked) } else { self.check(tool, &after_plugins).await }
+        let input = if after_plugins == checked { checked } else { self.check(tool, &after_plugins).await? };
+        match self.agent.advise(self.journal, Moment::ToolCall { tool: &self.call.name, input: &input }).await? {
+            Some(objection) => Err(self.refusal(Screen::Plugins, objection)),
+            None => Ok(input),
+        }
     }
 
     async fn check(&mut self, tool: &dyn Tool, input: &Value) -> Result<Value, Refusal> {
@@ -49,24 +53,31 @@ impl Gate<'_> {
         providers: Vec<&dyn HookProvider>,
         input: &Value,
     ) -> Result<Value, Refusal> {
-        let mut event = BeforeToolCall { run: self.journal.state(), tool: &self.call.name, input: input.clone() };
-        let objection = self.agent.unless_stopped(hooks::fire(providers, &mut event)).await?.pop();
+        let mut event = BeforeToolCall {
+            run: self.journal.state(),
+            tool: &self.call.name,
+            input: input.clone(),
+            ask: self.hook_asks.take(),
+        };
+        let answers = self.agent.unless_stopped(hooks::fire(providers, &mut event)).await?;
         let result = event.input;
-        match objection {
-            None => {
-                let (call, input) = (self.call.id.clone(), (result != *input).then(|| result.clone()));
-                self.journal.record(Body::GateVerdict { call, gate, passed: true, reason: None, input });
-                Ok(result)
+        self.hook_asks = event.ask;
+        answers.record(self.journal).pop().map_or(Ok(()), |objection| Err(self.refusal(gate, objection)))?;
+        let (call, input) = (self.call.id.clone(), (result != *input).then(|| result.clone()));
+        self.journal.record(Body::GateVerdict { call, gate, passed: true, reason: None, input });
+        Ok(result)
+    }
+
+    fn refusal(&mut self, gate: Screen, objection: Objection) -> Refusal {
+        let (why, refusal) = match &objection {
+            Objection::Pause(_) => return Refusal::Later(objection.into()),
+            Objection::Cancel(why) => (why, Refusal::Result(denial(why))),
+            Objection::Steer(advice) => {
+                (advice, Refusal::Result(ToolOutput::ended(Outcome::Denied, format!("GUIDANCE: {advice}"))))
             }
-            Some(Objection::Pause(pause)) => Err(Refusal::Later(pause.into())),
-            Some(Objection::Cancel(why)) => {
-                self.journal.record(refused(self.call, gate, &why));
-                Err(Refusal::Result(denial(&why)))
-            }
-            Some(Objection::Abort(why)) => {
-                self.journal.record(refused(self.call, gate, &why));
-                Err(Refusal::Abort(denial(&why), Objection::Abort(why).into()))
-            }
-        }
+            Objection::Abort(why) => (why, Refusal::Abort(denial(why), objection.clone().into())),
+        };
+        self.journal.record(refused(self.call, gate, why));
+        refusal
     }
 }

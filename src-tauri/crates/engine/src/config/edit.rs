@@ -35,6 +35,10 @@ impl Editor {
         }
     }
 
+    pub fn merge(&mut self, old: &serde_json::Value, new: &serde_json::Value) {
+        super::merge::merge(self.document.as_table_mut(), old, new);
+    }
+
     pub fn remove(&mut self, tables: &[&str], key: &str) {
         self.set(tables, key, None::<Value>);
     }

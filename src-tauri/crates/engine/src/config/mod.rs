@@ -1,20 +1,24 @@
 //! `config.toml`. A key that is not known is an error, never ignored.
 
 mod edit;
+mod merge;
 
 pub(crate) use edit::{Editor, money_value, price_value};
 
 use crate::{Home, files};
 use paddock_core::money::{Price, Tariff};
 use paddock_core::sandbox::Place;
-use paddock_core::{Code, Money, Problem, Result};
-use paddock_models::Api;
+use paddock_core::{Code, Money, Problem, Result, user_file};
+use paddock_models::{Api, Aws};
+use paddock_plugins::mcp::McpSettings;
+use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
 use paddock_sandbox::docker::{DEFAULT_IMAGE, Limits};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
+use ts_rs::TS;
 
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
 
@@ -30,6 +34,14 @@ pub(crate) struct Config {
     pub slack: Option<SlackConfig>,
     pub network: Network,
     pub search: Option<Search>,
+    pub hooks: HookSettings,
+    pub steering: SteeringSettings,
+    pub inject: Vec<Injection>,
+    pub offload: OffloadSettings,
+    pub skills: SkillSettings,
+    pub loop_guard: LoopGuardSettings,
+    pub plugins: PluginSettings,
+    pub mcp: BTreeMap<String, McpSettings>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -42,13 +54,27 @@ pub(crate) struct ModelConfig {
     pub max_output_tokens: Option<NonZeroU32>,
     pub context_window: Option<NonZeroU32>,
     pub price: Option<Price>,
+    pub region: Option<String>,
+    pub aws_profile: Option<String>,
+    pub api_version: Option<String>,
+    pub output_cap_field: Option<String>,
     #[serde(default)]
     pub extra_body: Map<String, Value>,
 }
 
 impl ModelConfig {
-    pub fn base_url(&self) -> &str {
-        self.base_url.as_deref().unwrap_or(self.api.default_base_url())
+    pub fn base_url(&self) -> String {
+        self.base_url.clone().unwrap_or_else(|| self.api.default_base_url(&self.aws()))
+    }
+
+    pub fn aws(&self) -> Aws {
+        Aws { region: self.region.clone(), profile: self.aws_profile.clone() }
+    }
+
+    pub fn context_window(&self) -> Option<u64> {
+        self.context_window
+            .map(|window| window.get().into())
+            .or_else(|| paddock_models::prices::context_window(&self.model))
     }
 
     pub fn tariff(&self) -> Option<Tariff> {
@@ -67,12 +93,18 @@ impl ModelConfig {
 pub(crate) struct Budget {
     pub run_usd: Money,
     pub day_usd: Option<Money>,
+    pub month_usd: Option<Money>,
     pub max_steps: NonZeroU32,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { run_usd: Money::dollars(1), day_usd: None, max_steps: NonZeroU32::MIN.saturating_add(199) }
+        Self {
+            run_usd: Money::dollars(1),
+            day_usd: None,
+            month_usd: None,
+            max_steps: NonZeroU32::MIN.saturating_add(199),
+        }
     }
 }
 
@@ -196,16 +228,35 @@ pub(crate) struct SlackConfig {
     pub api_url: String,
 }
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Network {
+pub struct LoopGuardSettings {
+    /// How often a call or a cycle must come with the same results. 0 switches the guard off.
+    pub repeats: u8,
+}
+
+impl Default for LoopGuardSettings {
+    fn default() -> Self {
+        Self { repeats: 4 }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct PluginSettings {
+    pub disabled: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct Network {
     pub allow_private: Vec<String>,
     pub groups: paddock_policy::HostGroups,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Search {
+pub struct Search {
     pub provider: paddock_tools::web::SearchProvider,
     pub base_url: Option<String>,
     pub api_key_env: Option<String>,
@@ -222,19 +273,24 @@ impl Config {
     }
 
     fn parse(text: &str, file: &Path) -> Result<Self> {
-        let wrong = |place: String, why: &str| {
-            Problem::new(Code::Config, format!("{}{place}: {why}", file.display()))
-                .remedy("Correct the file, then try again.")
-        };
-        let config: Self = toml::from_str(text).map_err(|error| {
-            let line = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-            wrong(
-                error.span().map(|span| format!(", line {}", line(span.start))).unwrap_or_default(),
-                error.message().trim(),
-            )
-        })?;
+        let wrong = |why: &str| user_file::fault(file, None, why);
+        let config: Self = user_file::parse_toml(text, file)?;
+        if let Some((number, fault)) =
+            (1..).zip(&config.hooks.rules).find_map(|(number, rule)| Some((number, rule.fault()?)))
+        {
+            return Err(wrong(&format!("rule {number} under [hooks]: {fault}")));
+        }
+        if let Some((name, fault)) = config.mcp.iter().find_map(|(name, server)| Some((name, server.fault(name)?))) {
+            return Err(wrong(&format!("[mcp.{name}] {fault}")));
+        }
+        if config.inject.iter().any(|injection| injection.text.is_none() && injection.file.is_none()) {
+            return Err(wrong("each [[inject]] needs a text or a file"));
+        }
+        if config.loop_guard.repeats == 1 {
+            return Err(wrong("repeats under [loop_guard] must be 2 or more, or 0 to switch it off"));
+        }
         if !(0.01..=1024.0).contains(&config.sandbox.cpus) {
-            return Err(wrong(String::new(), "cpus under [sandbox] must be from 0.01 to 1024"));
+            return Err(wrong("cpus under [sandbox] must be from 0.01 to 1024"));
         }
         if config
             .policy
@@ -242,22 +298,22 @@ impl Config {
             .as_ref()
             .is_some_and(|principal| principal.id.is_some() == principal.context_key.is_some())
         {
-            return Err(wrong(String::new(), "principal under [policy] takes either id or context_key"));
+            return Err(wrong("principal under [policy] takes either id or context_key"));
         }
         match config.sandbox.place() {
             Place::Attach { container, .. } if container.is_empty() => {
-                return Err(wrong(String::new(), "kind = \"attach\" under [sandbox] needs a container"));
+                return Err(wrong("kind = \"attach\" under [sandbox] needs a container"));
             }
             Place::Ssh { host, .. } if host.is_empty() => {
-                return Err(wrong(String::new(), "kind = \"ssh\" under [sandbox] needs a host"));
+                return Err(wrong("kind = \"ssh\" under [sandbox] needs a host"));
             }
             Place::Docker | Place::Virtual if config.sandbox.in_place.is_some() => {
-                return Err(wrong(String::new(), "in_place under [sandbox] goes with the kinds attach and ssh"));
+                return Err(wrong("in_place under [sandbox] goes with the kinds attach and ssh"));
             }
             _ => {}
         }
         if config.slack.as_ref().is_some_and(|slack| slack.approvers.is_empty()) {
-            return Err(wrong(String::new(), "approvers under [slack] must name someone"));
+            return Err(wrong("approvers under [slack] must name someone"));
         }
         Ok(config)
     }

@@ -37,6 +37,9 @@ impl ChatEntry {
                 Some(Self { thinking: thinking(blocks), ..entry(Speaker::Agent, spoken_text(blocks)) })
                     .filter(|entry| !entry.text.trim().is_empty() || !entry.thinking.is_empty())
             }
+            Body::PromptRefused { reason, .. } => {
+                Some(entry(Speaker::Paddock, format!("Your message was kept from the model. {reason}")))
+            }
             Body::BeforeToolCall { .. } => {
                 Some(Self { step: Some(timeline.last_index()), ..entry(Speaker::Tool, String::new()) })
             }

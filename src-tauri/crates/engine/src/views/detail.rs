@@ -53,6 +53,10 @@ impl StepDetail {
                 Body::SandboxReady { left_out, .. } if !left_out.is_empty() => {
                     detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
                 }
+                Body::HookActed { text, .. }
+                | Body::Warned { text }
+                | Body::Compacted { text }
+                | Body::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
                 Body::ChangesApplied { paths } | Body::ApplyUndone { paths } => detail.text = paths.join("\n"),
                 Body::AfterInvocation { ending: Ending::Failed { problem } } => detail.text = problem.to_string(),
                 Body::AfterInvocation { ending: Ending::Paused { pause } } => detail.text = pause.describe(),

@@ -37,7 +37,7 @@ fn hook_row(body: &Body) -> Option<(&'static str, String)> {
         Body::BeforeInvocation { prompt } => ("before_invocation", prompt.clone().unwrap_or_else(|| "resumed".into())),
         Body::AfterInvocation { ending } => ("after_invocation", describe_ending(ending)),
         Body::MessageAdded { message, .. } => ("message_added", describe_message(message)),
-        Body::BeforeModelCall { attempt, max_output_tokens } => {
+        Body::BeforeModelCall { attempt, max_output_tokens, .. } => {
             ("before_model_call", format!("attempt {attempt} · up to {max_output_tokens} tokens out"))
         }
         Body::AfterModelCall { usage, error, .. } => {
@@ -83,6 +83,10 @@ fn other_row(body: &Body) -> (&'static str, String) {
         Body::Rewound { changes, .. } => ("rewound", count(changes.files as usize, "file", "files")),
         Body::NoticeQueued { text } => ("notice_queued", text.clone()),
         Body::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
+        Body::HookActed { hook, text } => ("hook_acted", format!("{hook}: {text}")),
+        Body::PromptRefused { reason, .. } => ("prompt_refused", reason.clone()),
+        Body::Warned { text } => ("warned", text.clone()),
+        Body::Compacted { .. } => ("compacted", String::new()),
         Body::ChangesDiscarded => ("changes_discarded", String::new()),
         _ => ("event", String::new()),
     }

@@ -36,6 +36,8 @@ pub struct Overview {
     pub approvals: Vec<Approval>,
     pub spent_today_usd: Money,
     pub day_budget_usd: Option<Money>,
+    pub spent_this_month_usd: Money,
+    pub month_budget_usd: Option<Money>,
 }
 
 /// What has changed in a run since the event that the caller saw last.
@@ -87,12 +89,15 @@ impl Engine {
         let mut recent = self.store.runs("", RECENT_RUNS + active.len() as u32).await?;
         recent.retain(|run| active.iter().all(|other| other.id != run.id));
         recent.truncate(RECENT_RUNS as usize);
+        let budget = Config::load(&self.home).unwrap_or_default().budget;
         Ok(Overview {
             active,
             recent,
             approvals: self.approvals().await?,
-            spent_today_usd: self.store.spent_since(Timestamp::now().start_of_day()).await?,
-            day_budget_usd: Config::load(&self.home).ok().and_then(|config| config.budget.day_usd),
+            spent_today_usd: self.store.spent_since(Timestamp::now().start_of_day(), true).await?,
+            spent_this_month_usd: self.store.spent_since(Timestamp::now().start_of_month(), true).await?,
+            day_budget_usd: budget.day_usd,
+            month_budget_usd: budget.month_usd,
         })
     }
 

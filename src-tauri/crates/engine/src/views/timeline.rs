@@ -13,6 +13,8 @@ use serde::Serialize;
 use std::collections::HashMap;
 use ts_rs::TS;
 
+const OUTSIDE_THE_SANDBOX: [&str; 5] = ["fetch_url", "web_search", "mcp__", "skills", "retrieve_offloaded_content"];
+
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Step {
     pub index: usize,
@@ -121,9 +123,14 @@ impl Timeline {
     pub fn apply(&mut self, event: &Event) {
         match &event.body {
             Body::SandboxStarting => self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox", String::new())),
-            Body::BeforeModelCall { attempt, .. } => {
+            Body::BeforeModelCall { attempt, aside, .. } => {
                 let subject = if *attempt > 1 { format!("attempt {attempt}") } else { String::new() };
-                self.busy = Some(self.begin(event, StepKind::Model, "Model call", subject));
+                self.busy = Some(self.begin(
+                    event,
+                    StepKind::Model,
+                    aside.as_ref().map_or("Model call", |aside| &aside.purpose),
+                    subject,
+                ));
             }
             Body::BeforeToolCall { call, tool, input } if self.step_of(call).is_none() => {
                 let index = self.begin(event, StepKind::Tool, &one_line(tool), describe_input(input));
@@ -166,6 +173,14 @@ impl Timeline {
                 self.calls.insert(call.clone(), self.last_index());
                 let checkpoint = (changes.files > 0).then(|| StepCheckpoint { id: call.clone(), changes: *changes });
                 self.steps.last_mut().into_iter().for_each(|step| step.checkpoint.clone_from(&checkpoint));
+            }
+            Body::HookActed { hook, text } => self.note(event, &one_line(hook), one_line(text)),
+            Body::Warned { text } => self.instant(event, StepKind::Note, "Warning", one_line(text), StepState::Halted),
+            Body::PromptRefused { reason, .. } => {
+                self.instant(event, StepKind::Note, "Message refused", one_line(reason), StepState::Denied)
+            }
+            Body::Compacted { .. } => {
+                self.note(event, "Compacted", "a summary replaces the conversation so far".into())
             }
             Body::ImageChanged { image } => self.note(event, "Image", format!("changed to {image}")),
             Body::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
@@ -326,7 +341,7 @@ impl Step {
             Body::CheckpointTaken { call, changes } => {
                 self.checkpoint = Some(StepCheckpoint { id: call.clone(), changes: *changes })
             }
-            Body::ToolStarted { .. } if !paddock_tools::web::NAMES.contains(&self.title.as_str()) => {
+            Body::ToolStarted { .. } if !OUTSIDE_THE_SANDBOX.iter().any(|name| self.title.starts_with(name)) => {
                 gates.sandbox = GateState::Passed
             }
             Body::AfterToolCall { outcome, summary, .. } => {

@@ -38,8 +38,8 @@ impl Images for SystemPackages {
         if let Some(host) = &mut definition.host_config {
             (host.mounts, host.readonly_rootfs) = (None, Some(false));
             // Any other mount would leave a folder in the image, whose permissions a later mount takes on.
-host.tmpfs.iter_mut().for_each(|mounts| mounts.retain(|path, _| path == "/tmp"));
-host.cap_add = Some(CAPABILITIES.map(String::from).into());
+            host.tmpfs.iter_mut().for_each(|mounts| mounts.retain(|path, _| path == "/tmp"));
+            host.cap_add = Some(CAPABILITIES.map(String::from).into());
         }
         let name = format!("paddock-{}-{}", self.container.spec.run, paddock_core::new_id());
         let _lifeline = engine

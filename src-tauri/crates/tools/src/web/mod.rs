@@ -11,8 +11,6 @@ use paddock_core::tool::ToolError;
 use reqwest::{ClientBuilder, Response};
 use std::time::Duration;
 
-pub const NAMES: [&str; 2] = ["fetch_url", "web_search"];
-
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 const MAX_BODY_BYTES: usize = 5 << 20;
 

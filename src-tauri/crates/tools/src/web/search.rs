@@ -6,7 +6,7 @@ use paddock_core::sandbox::Sandbox;
 use paddock_core::text::count;
 use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
 use reqwest::Url;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const USUAL_RESULTS: u64 = 5;
@@ -18,7 +18,7 @@ const WEB_SEARCH: Signature = Signature {
     parameters: &[required("query", Kind::Text, ""), optional("max_results", Kind::Count(20), "")],
 };
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
 pub enum SearchProvider {
     Searxng,

@@ -1,15 +1,21 @@
 //! The eight hook events, those who listen to them, and the order in which they are asked.
 
-use crate::event::{Ending, Pause};
+mod dispatch;
+
+pub(crate) use dispatch::{Answers, Objection, fire};
+
+use crate::agent::Aide;
+use crate::event::{Aside, Ending, Pause};
 use crate::message::Message;
 use crate::model::{Reply, Usage};
+use crate::sandbox::Sandbox;
 use crate::state::RunState;
 use crate::tool::{Tool, ToolOutput};
-use crate::{Code, Money, Problem, Result};
+use crate::{Money, Result};
 use async_trait::async_trait;
-use futures::{FutureExt, future::BoxFuture};
+use futures::future::BoxFuture;
 use serde_json::Value;
-use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -27,6 +33,13 @@ pub struct AfterInvocation<'a> {
     pub ending: &'a Ending,
 }
 
+/// Not one of the eight: a person's message, before it joins the conversation.
+pub struct BeforePrompt<'a> {
+    pub run: &'a RunState,
+    /// May be rewritten.
+    pub text: String,
+}
+
 pub struct MessageAdded<'a> {
     pub run: &'a RunState,
     pub message: &'a Message,
@@ -34,6 +47,10 @@ pub struct MessageAdded<'a> {
 
 pub struct BeforeModelCall<'a> {
     pub run: &'a RunState,
+    /// Set for a call that is no part of the conversation.
+    pub aside: Option<&'a Aside>,
+    /// The most that the request can count.
+    pub input_tokens: u64,
     /// May be lowered.
     pub max_output_tokens: u64,
     /// Money to set aside. It is committed before the call is made.
@@ -42,12 +59,15 @@ pub struct BeforeModelCall<'a> {
 
 pub struct AfterModelCall<'a> {
     pub run: &'a RunState,
+    pub aside: Option<&'a Aside>,
     /// `None` if the call failed or was stopped.
     pub reply: Option<&'a Reply>,
     /// What the call used, if that is known.
     pub usage: Option<Usage>,
     /// What the call cost. Left empty, the reservation stands as the cost.
     pub cost: Option<Money>,
+    /// For a person. Each is given once in a run.
+    pub warnings: Vec<String>,
 }
 
 pub struct BeforeToolCall<'a> {
@@ -55,11 +75,17 @@ pub struct BeforeToolCall<'a> {
     pub tool: &'a str,
     /// May be rewritten. The gate checks it again.
     pub input: Value,
+    /// Set this to a reason, and a person is asked even if policy allows the call.
+    pub ask: Option<String>,
 }
 
 pub struct AfterToolCall<'a> {
     pub run: &'a RunState,
     pub tool: &'a str,
+    /// As the tool got them, or as the model gave them if it never ran.
+    pub input: &'a Value,
+    /// Whether an earlier provider has withheld the result.
+    pub withheld: bool,
     /// May be masked before the model or the log sees it.
     pub output: &'a mut ToolOutput,
 }
@@ -68,14 +94,18 @@ pub struct AfterToolCall<'a> {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Flow {
     Continue,
-    /// Denies a tool call or withholds its result. Anywhere else it ends the run.
+    /// Continues, and says in the timeline what was done.
+    Note(String),
+    /// Guidance for the model. Before a tool call it takes the place of the call.
+    Steer(String),
+    /// Denies a tool call, withholds its result or refuses a prompt. Anywhere else it ends the run.
     Cancel(String),
     Pause(Pause),
     Abort(String),
 }
 
 macro_rules! hook_events {
-    ($($method:ident: $event:ident, after: $after:literal;)*) => {
+    ($($method:ident: $event:ident, after: $after:literal $(, $extra:item)*;)*) => {
         #[async_trait]
         pub trait HookProvider: Send + Sync {
             fn name(&self) -> &str;
@@ -91,6 +121,7 @@ macro_rules! hook_events {
 
         $(impl HookEvent for $event<'_> {
             const AFTER: bool = $after;
+$($extra)*
 
             fn deliver<'a>(&'a mut self, provider: &'a dyn HookProvider) -> BoxFuture<'a, Result<Flow>> {
                 provider.$method(self)
@@ -103,17 +134,36 @@ hook_events! {
     agent_initialized: AgentInitialized, after: false;
     before_invocation: BeforeInvocation, after: false;
     after_invocation: AfterInvocation, after: true;
+    before_prompt: BeforePrompt, after: false;
     message_added: MessageAdded, after: false;
     before_model_call: BeforeModelCall, after: false;
     after_model_call: AfterModelCall, after: true;
-    before_tool_call: BeforeToolCall, after: false;
-    after_tool_call: AfterToolCall, after: true;
+    before_tool_call: BeforeToolCall, after: false, const GUIDANCE_CANCELS: bool = true;;
+    after_tool_call: AfterToolCall, after: true, fn objected(&mut self) {
+        self.withheld = true;
+    };
 }
 
 pub(crate) trait HookEvent: Send {
     const AFTER: bool;
+    const GUIDANCE_CANCELS: bool = false;
+
+    fn objected(&mut self) {}
 
     fn deliver<'a>(&'a mut self, provider: &'a dyn HookProvider) -> BoxFuture<'a, Result<Flow>>;
+}
+
+/// A point between steps at which plugins are asked for advice.
+#[derive(Clone, Copy)]
+pub enum Moment<'a> {
+    BeforeModel,
+    /// The arguments have been through every hook, and policy is next.
+    ToolCall {
+        tool: &'a str,
+        input: &'a Value,
+    },
+    /// The model has replied without calling a tool.
+    Answer,
 }
 
 /// A named bundle of hooks and tools.
@@ -123,7 +173,22 @@ pub trait Plugin: HookProvider {
         Vec::new()
     }
 
-    /// Runs before each invocation. A failure ends the run.
+    /// Whether "after" events reach it last, after the hooks too.
+    fn has_last_word(&self) -> bool {
+        false
+    }
+
+    /// Added to the system prompt when the run starts.
+    async fn instructions(&self, _sandbox: &dyn Sandbox) -> String {
+        String::new()
+    }
+
+    /// Unlike a hook it has no time limit, and may read the workspace or ask the model. Its guidance reaches the model word for word.
+    async fn advise(&self, _moment: Moment<'_>, _aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+        Ok(Flow::Continue)
+    }
+
+    /// Runs before each invocation, and before `tools`. A failure ends the run.
     async fn init(&self, _run: &RunState) -> Result<()> {
         Ok(())
     }
@@ -158,55 +223,10 @@ impl Registry {
         self.plugins.iter().map(|plugin| plugin.as_ref() as &dyn HookProvider).collect()
     }
 
-    pub(crate) async fn fire(&self, event: &mut impl HookEvent) -> Vec<Objection> {
-        fire([self.hook_providers(), self.plugin_providers()].concat(), event).await
+    pub(crate) async fn fire(&self, event: &mut impl HookEvent) -> Answers {
+        let (last_word, others): (Vec<_>, Vec<_>) = self.plugins.iter().partition(|plugin| plugin.has_last_word());
+        let [last_word, others] = [last_word, others]
+            .map(|plugins| plugins.into_iter().map(|plugin| plugin.as_ref() as &dyn HookProvider).collect());
+        fire([last_word, self.hook_providers(), others].concat(), event).await
     }
-
-    /// Fires an event at which any objection ends the invocation.
-    pub(crate) async fn require(&self, event: &mut impl HookEvent) -> Result<(), Ending> {
-        self.fire(event).await.into_iter().next().map_or(Ok(()), |objection| Err(objection.into()))
-    }
-}
-
-/// An answer other than [`Flow::Continue`], with the provider's name in its text.
-#[derive(Debug, Clone)]
-pub(crate) enum Objection {
-    Cancel(String),
-    Pause(Pause),
-    Abort(String),
-}
-
-impl From<Objection> for Ending {
-    fn from(objection: Objection) -> Self {
-        match objection {
-            Objection::Pause(pause) => pause.into(),
-            Objection::Cancel(why) | Objection::Abort(why) => Problem::new(Code::Hook, why).into(),
-        }
-    }
-}
-
-/// An objection to a "before" event is final. An "after" event reaches everyone, so that costs are
-/// settled and results masked whatever the others say.
-pub(crate) async fn fire<E: HookEvent>(mut providers: Vec<&dyn HookProvider>, event: &mut E) -> Vec<Objection> {
-    if E::AFTER {
-        providers.reverse();
-    }
-    let mut objections = Vec::new();
-    for provider in providers {
-        let name = provider.name();
-        let answer = tokio::time::timeout(provider.timeout(), AssertUnwindSafe(event.deliver(provider)).catch_unwind());
-        objections.push(match answer.await {
-            Ok(Ok(Ok(Flow::Continue))) => continue,
-            Ok(Ok(Ok(Flow::Pause(pause)))) => Objection::Pause(pause),
-            Ok(Ok(Ok(Flow::Cancel(why)))) => Objection::Cancel(format!("{name}: {why}")),
-            Ok(Ok(Ok(Flow::Abort(why)))) => Objection::Abort(format!("{name}: {why}")),
-            Ok(Ok(Err(problem))) => Objection::Cancel(format!("{name} failed: {}", problem.message)),
-            Ok(Err(_)) => Objection::Cancel(format!("{name} crashed")),
-            Err(_) => Objection::Cancel(format!("{name} did not answer in time")),
-        });
-        if !E::AFTER {
-            break;
-        }
-    }
-    objections
 }

@@ -1,7 +1,11 @@
-//! A loopback server that plays a script as OpenAI Chat Completions or Anthropic Messages.
+//! A loopback server that plays a script in each of the four wire formats.
 //! Like the real services, it refuses a history in which a tool call has no result.
 
-use axum::body::Body;
+mod wire;
+
+pub use wire::{anthropic_call, anthropic_message, bedrock_frame, chunk};
+
+use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, State};
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
@@ -14,6 +18,9 @@ use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
+use wire::history;
+
+pub const APIS: [&str; 4] = ["openai-chat", "anthropic", "openai-responses", "bedrock"];
 
 #[derive(Clone)]
 pub enum Turn {
@@ -34,17 +41,19 @@ pub struct Reply {
     pub text: String,
     pub calls: Vec<(String, Value)>,
     pub usage: Usage,
+    /// Of reasoning that comes before the reply.
+    pub signature: Option<String>,
 }
 
 const USUAL_USAGE: Usage = Usage { input: 100, cache_read: 0, cache_write: 0, output: 10 };
 
 pub fn say(text: &str) -> Turn {
-    Turn::Reply(Reply { text: text.into(), calls: Vec::new(), usage: USUAL_USAGE })
+    Turn::Reply(Reply { text: text.into(), usage: USUAL_USAGE, ..Reply::default() })
 }
 
 pub fn calls(calls: &[(&str, Value)]) -> Turn {
     let calls = calls.iter().map(|(name, input)| (name.to_string(), input.clone())).collect();
-    Turn::Reply(Reply { text: String::new(), calls, usage: USUAL_USAGE })
+    Turn::Reply(Reply { calls, usage: USUAL_USAGE, ..Reply::default() })
 }
 
 pub fn call(name: &str, input: Value) -> Turn {
@@ -64,6 +73,11 @@ pub fn write(path: &str, content: &str) -> Turn {
 }
 
 impl Turn {
+    pub fn signed(self, signature: &str) -> Self {
+        let Self::Reply(reply) = self else { panic!("only a reply is signed") };
+        Self::Reply(Reply { signature: Some(signature.into()), ..reply })
+    }
+
     pub fn using(self, usage: Usage) -> Self {
         let Self::Reply(reply) = self else { panic!("only a reply has usage") };
         Self::Reply(Reply { usage, ..reply })
@@ -75,6 +89,8 @@ struct Stage {
     script: VecDeque<Turn>,
     requests: Vec<Value>,
     key: Option<String>,
+    /// The last request as it arrived.
+    raw: Value,
 }
 
 type Shared = Arc<Mutex<Stage>>;
@@ -91,7 +107,10 @@ impl ScriptedModel {
         let app = Router::new()
             .route("/v1/chat/completions", post(reply))
             .route("/v1/messages", post(reply))
+            .route("/v1/responses", post(reply))
+            .route("/v1/model/{id}/converse-stream", post(reply))
             .route("/v1/models", get(list))
+            .route("/v1/inference-profiles", get(list))
             .layer(DefaultBodyLimit::disable())
             .with_state(stage.clone());
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -117,6 +136,16 @@ impl ScriptedModel {
         self.stage.lock().unwrap().requests.last().expect("no request was made").clone()
     }
 
+    /// Its path, headers and body.
+    pub fn last_raw_request(&self) -> Value {
+        self.stage.lock().unwrap().raw.clone()
+    }
+
+    /// The last message of the last request, in the chat format.
+    pub fn last_message(&self) -> String {
+        self.last_request()["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap().into()
+    }
+
     /// The tool results in the last request, in order.
     pub fn results(&self) -> Vec<String> {
         history(&self.last_request()).1.into_iter().map(|(_, result)| result).collect()
@@ -135,11 +164,13 @@ fn wrong_key(stage: &Stage, headers: &HeaderMap) -> Option<Response> {
 
 async fn list(State(stage): State<Shared>, headers: HeaderMap) -> Response {
     wrong_key(&stage.lock().unwrap(), &headers)
-        .unwrap_or_else(|| Json(json!({ "data": [{ "id": "scripted" }] })).into_response())
+        .unwrap_or_else(|| Json(json!({ "data": [{ "id": "scripted" }], "inferenceProfileSummaries": [{ "inferenceProfileId": "scripted" }] })).into_response())
 }
 
-async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, Json(request): Json<Value>) -> Response {
-    let mut stage = stage.lock().unwrap();
+async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
+    let (mut stage, request) = (stage.lock().unwrap(), serde_json::from_slice(&body).unwrap());
+    let named: Value = headers.iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap())).collect();
+    stage.raw = json!({ "path": uri.path(), "headers": named, "body": str::from_utf8(&body).unwrap() });
     if let Some(refusal) = wrong_key(&stage, &headers) {
         return refusal;
     }
@@ -149,7 +180,13 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, Json(r
     }
     stage.requests.push(request);
     let number = stage.requests.len();
-    let encode = if uri.path().ends_with("/messages") { anthropic_events } else { openai_chunks };
+    let ending = uri.path().rsplit('/').next().unwrap();
+    let encode = match ending {
+        "messages" => wire::anthropic_events,
+        "responses" => wire::responses_events,
+        "converse-stream" => wire::bedrock_events,
+        _ => wire::openai_chunks,
+    };
     let (events, stalls) = match stage.script.pop_front().unwrap_or_else(|| say("done")) {
         Turn::Reply(reply) => (encode(&reply, number), false),
         Turn::Events(events) => (events, false),
@@ -166,88 +203,8 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, Json(r
             return response;
         }
     };
-    let frame = |event: &Value| format!("data: {}\n\n", event.as_str().map_or_else(|| event.to_string(), Into::into));
-    let text: String = events.iter().map(frame).collect();
+    let frame = if ending == "converse-stream" { bedrock_frame } else { wire::server_sent };
+    let text: Vec<u8> = events.iter().flat_map(frame).collect();
     let body = stream::iter([Ok::<_, Infallible>(text)]).chain(stream::pending().take(usize::from(stalls)));
     ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()
-}
-
-/// The ids of a request's tool calls, and its results with theirs.
-fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
-    let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-    let (mut calls, mut results) = (Vec::new(), Vec::new());
-    for message in list(&request["messages"]) {
-        calls.extend(list(&message["tool_calls"]).iter().map(|call| text(&call["id"])));
-        if message["role"] == "tool" {
-            results.push((text(&message["tool_call_id"]), text(&message["content"])));
-        }
-        for block in list(&message["content"]) {
-            match block["type"].as_str() {
-                Some("tool_use") => calls.push(text(&block["id"])),
-                Some("tool_result") => results.push((text(&block["tool_use_id"]), text(&block["content"]))),
-                _ => {}
-            }
-        }
-    }
-    (calls, results)
-}
-
-fn halves(input: &Value) -> [String; 2] {
-    let text = input.to_string();
-    let (first, second) = text.split_at(text.floor_char_boundary(text.len() / 2));
-    [first.into(), second.into()]
-}
-
-pub fn chunk(delta: Value, finish_reason: Option<&str>) -> Value {
-    json!({ "choices": [{ "index": 0, "delta": delta, "finish_reason": finish_reason }] })
-}
-
-fn openai_chunks(Reply { text, calls, usage }: &Reply, number: usize) -> Vec<Value> {
-    let mut chunks = vec![chunk(json!({ "role": "assistant", "content": text }), None)];
-    for (index, (name, input)) in calls.iter().enumerate() {
-        let opening = json!({ "index": index, "id": format!("call_{number}_{index}"), "function": { "name": name } });
-        let pieces = halves(input).map(|part| json!({ "index": index, "function": { "arguments": part } }));
-        chunks.extend([opening].into_iter().chain(pieces).map(|piece| chunk(json!({ "tool_calls": [piece] }), None)));
-    }
-    let details = json!({ "cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write });
-    let usage = json!({ "prompt_tokens": usage.all_input(), "completion_tokens": usage.output, "prompt_tokens_details": details });
-    let finish = if calls.is_empty() { "stop" } else { "tool_calls" };
-    chunks.extend([chunk(json!({}), Some(finish)), json!({ "choices": [], "usage": usage }), "[DONE]".into()]);
-    chunks
-}
-
-pub fn anthropic_message(blocks: Vec<(Value, Vec<Value>)>, stop_reason: &str, usage: Usage) -> Vec<Value> {
-    let opening = json!({ "input_tokens": usage.input, "cache_read_input_tokens": usage.cache_read,
-                          "cache_creation_input_tokens": usage.cache_write, "output_tokens": 1 });
-    let mut events =
-        vec![json!({ "type": "message_start", "message": { "usage": opening } }), json!({ "type": "ping" })];
-    for (index, (block, deltas)) in blocks.into_iter().enumerate() {
-        events.push(json!({ "type": "content_block_start", "index": index, "content_block": block }));
-        events.extend(
-            deltas.iter().map(|delta| json!({ "type": "content_block_delta", "index": index, "delta": delta })),
-        );
-        events.push(json!({ "type": "content_block_stop", "index": index }));
-    }
-    let closing = json!({ "type": "message_delta", "delta": { "stop_reason": stop_reason }, "usage": { "output_tokens": usage.output } });
-    events.extend([closing, json!({ "type": "message_stop" })]);
-    events
-}
-
-pub fn anthropic_call(id: &str, name: &str, input: &Value) -> (Value, Vec<Value>) {
-    let parts = halves(input).map(|part| json!({ "type": "input_json_delta", "partial_json": part }));
-    (json!({ "type": "tool_use", "id": id, "name": name, "input": {} }), parts.into())
-}
-
-fn anthropic_events(Reply { text, calls, usage }: &Reply, number: usize) -> Vec<Value> {
-    let spoken = (json!({ "type": "text", "text": "" }), vec![json!({ "type": "text_delta", "text": text })]);
-    let blocks = calls
-        .iter()
-        .enumerate()
-        .map(|(index, (name, input))| anthropic_call(&format!("toolu_{number}_{index}"), name, input));
-    anthropic_message(
-        [spoken].into_iter().chain(blocks).collect(),
-        if calls.is_empty() { "end_turn" } else { "tool_use" },
-        *usage,
-    )
 }

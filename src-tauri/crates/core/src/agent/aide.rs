@@ -1,0 +1,53 @@
+//! What a plugin may do between steps, beyond answering a hook event.
+
+use super::Agent;
+use crate::event::{Aside, Body, Ending};
+use crate::hooks::{Flow, Moment, Objection};
+use crate::journal::Journal;
+use crate::message::spoken_text;
+use crate::sandbox::Sandbox;
+use crate::state::RunState;
+
+pub struct Aide<'a> {
+    agent: &'a Agent,
+    journal: &'a mut Journal,
+}
+
+impl Aide<'_> {
+    pub fn run(&self) -> &RunState {
+        self.journal.state()
+    }
+
+    pub fn sandbox(&self) -> &dyn Sandbox {
+        self.agent.sandbox.as_ref()
+    }
+
+    /// Puts a question to the run's model, apart from the conversation. It is reserved, paid for and shown like any call.
+    pub async fn ask_model(&mut self, aside: Aside) -> Result<String, Ending> {
+        Ok(self
+            .agent
+            .request_reply(self.journal, Some(&aside))
+            .await?
+            .map(|reply| spoken_text(&reply.blocks))
+            .unwrap_or_default())
+    }
+}
+
+impl Agent {
+    /// Asks each plugin in turn, until one objects.
+    pub(crate) async fn advise(&self, journal: &mut Journal, moment: Moment<'_>) -> Result<Option<Objection>, Ending> {
+        for plugin in &self.registry.plugins {
+            let flow = plugin.advise(moment, &mut Aide { agent: self, journal }).await?;
+            let hook = plugin.name().to_owned();
+            match flow {
+                Flow::Continue => {}
+                Flow::Note(text) => journal.record(Body::HookActed { hook, text }),
+                Flow::Steer(text) if !matches!(moment, Moment::ToolCall { .. }) => {
+                    journal.record(Body::NoticeQueued { text })
+                }
+                flow => return Ok(Objection::of(&hook, flow)),
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,46 @@
+//! The sections of the configuration that the window edits as they are.
+
+use crate::config::{Config, Editor, LoopGuardSettings, Network, PluginSettings, Search};
+use crate::{Engine, mcp};
+use paddock_core::Result;
+use paddock_plugins::mcp::McpSettings;
+use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::collections::BTreeMap;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+pub struct Options {
+    pub hooks: HookSettings,
+    pub steering: SteeringSettings,
+    pub inject: Vec<Injection>,
+    pub offload: OffloadSettings,
+    pub skills: SkillSettings,
+    pub loop_guard: LoopGuardSettings,
+    pub plugins: PluginSettings,
+    pub mcp: BTreeMap<String, McpSettings>,
+    pub network: Network,
+    pub search: Option<Search>,
+}
+
+impl Options {
+    pub(crate) fn of(config: Config) -> Self {
+        let Config { hooks, steering, inject, offload, skills, loop_guard, plugins, mcp, network, search, .. } = config;
+        Self { hooks, steering, inject, offload, skills, loop_guard, plugins, mcp, network, search }
+    }
+}
+
+impl Engine {
+    pub fn options(&self) -> Result<Options> {
+        Config::load(&self.home).map(Options::of)
+    }
+
+    /// Writes only what differs from the file, so that comments stay and defaults are not spelt out.
+    pub async fn save_options(&self, mut options: Options) -> Result<()> {
+        let (mut editor, saved) = (Editor::open(&self.home)?, Config::load(&self.home)?);
+        mcp::store_secrets(&mut options.mcp, &saved).await?;
+        editor.merge(&json!(Options::of(saved)), &json!(options));
+        editor.save()
+    }
+}

@@ -1,0 +1,100 @@
+//! Signing a request with AWS keys from the environment or a profile. No metadata service is ever asked.
+
+use aws_credential_types::Credentials;
+use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
+use aws_sigv4::sign::v4;
+use paddock_core::problem::Explain;
+use paddock_core::user_file::{expand_home, read_text};
+use paddock_core::{Code, Problem, Result};
+use reqwest::header::{HeaderName, HeaderValue};
+use std::collections::HashMap;
+use std::time::SystemTime;
+
+/// What the configuration says about AWS.
+#[derive(Clone, Default)]
+pub struct Aws {
+    pub region: Option<String>,
+    /// Naming one passes over the keys in the environment.
+    pub profile: Option<String>,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+impl Aws {
+    pub fn region(&self) -> String {
+        let chosen = self.region.clone().or_else(|| variable("AWS_REGION")).or_else(|| variable("AWS_DEFAULT_REGION"));
+        chosen.or_else(|| self.profile_settings().ok()?.remove("region")).unwrap_or_else(|| "us-east-1".into())
+    }
+
+    pub(crate) fn api_key(&self) -> Option<String> {
+        variable("AWS_BEARER_TOKEN_BEDROCK").filter(|_| self.profile.is_none())
+    }
+
+    /// The keys are read for each request, since another program may renew them.
+    pub(crate) fn sign(&self, request: &mut reqwest::Request) -> Result<()> {
+        let (identity, region, failed) = (self.credentials()?.into(), self.region(), "Cannot sign the request");
+        let parameters =
+            v4::SigningParams::builder().identity(&identity).region(&region).name("bedrock").time(SystemTime::now());
+        let parameters = parameters.settings(SigningSettings::default()).build().explain(Code::Key, failed)?.into();
+        let body = SignableBody::Bytes(request.body().and_then(reqwest::Body::as_bytes).unwrap_or_default());
+        let signable =
+            SignableRequest::new(request.method().as_str(), request.url().as_str(), std::iter::empty(), body)
+                .explain(Code::Key, failed)?;
+        for (name, value) in sign(signable, &parameters).explain(Code::Key, failed)?.output().headers() {
+            request.headers_mut().insert(
+                HeaderName::try_from(name).explain(Code::Key, failed)?,
+                HeaderValue::try_from(value).explain(Code::Key, failed)?,
+            );
+        }
+        Ok(())
+    }
+
+    fn credentials(&self) -> Result<Credentials> {
+        let keys = |get: &dyn Fn(&str) -> Option<String>| {
+            Some(Credentials::new(
+                get("aws_access_key_id")?,
+                get("aws_secret_access_key")?,
+                get("aws_session_token"),
+                None,
+                "paddock",
+            ))
+        };
+        if let Some(keys) = keys(&|name| variable(&name.to_uppercase())).filter(|_| self.profile.is_none()) {
+            return Ok(keys);
+        }
+        let settings = self.profile_settings()?;
+        keys(&|name| settings.get(name).cloned()).ok_or_else(|| {
+            Problem::new(Code::Key, format!("There is no Bedrock API key, and the AWS profile \"{}\" has no access keys.", self.profile_name()))
+                .remedy("Store an API key in Settings, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. For single sign-on or a role, use `aws configure export-credentials`.")
+        })
+    }
+
+    fn profile_name(&self) -> String {
+        self.profile.clone().or_else(|| variable("AWS_PROFILE")).unwrap_or_else(|| "default".into())
+    }
+
+    /// The credentials file wins over the configuration file.
+    fn profile_settings(&self) -> Result<HashMap<String, String>> {
+        let (name, mut settings) = (self.profile_name(), HashMap::new());
+        for (named_by, usual) in
+            [("AWS_CONFIG_FILE", "~/.aws/config"), ("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials")]
+        {
+            let mut inside = false;
+            for line in read_text(&expand_home(&variable(named_by).unwrap_or(usual.into())), Code::Key)?
+                .unwrap_or_default()
+                .lines()
+            {
+                match (line.trim().strip_prefix('[').and_then(|rest| rest.split_once(']')), line.split_once('=')) {
+                    (Some((section, _)), _) => inside = section.trim().trim_start_matches("profile ").trim() == name,
+                    (None, Some((key, value))) if inside => {
+                        drop(settings.insert(key.trim().to_lowercase(), value.trim().to_owned()))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(settings)
+    }
+}

@@ -1,0 +1,91 @@
+//! Fresh text for the model before it is called.
+//!
+//! It is added as a message and stays in the history, because changing an earlier message would void signed reasoning and the cache.
+
+use crate::{Masker, lock};
+use async_trait::async_trait;
+use paddock_core::agent::Aide;
+use paddock_core::event::Ending;
+use paddock_core::hooks::{Flow, HookProvider, Moment, Plugin};
+use paddock_core::message::Message;
+use paddock_core::text::abridged;
+use paddock_core::{Timestamp, user_file};
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::sync::Mutex;
+use ts_rs::TS;
+
+const MAX_FILE_BYTES: usize = 12_000;
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Injection {
+    /// `{time}` and `{budget_left}` are filled in.
+    pub text: Option<String>,
+    /// A file in the workspace.
+    pub file: Option<String>,
+    /// Before every model call at which it has changed, and not only after a person's message.
+    #[serde(default)]
+    pub every_step: bool,
+}
+
+pub struct ContextInjection {
+    injections: Vec<Injection>,
+    masker: Masker,
+    /// What each injection said last.
+    last: Mutex<HashMap<usize, String>>,
+}
+
+impl ContextInjection {
+    pub fn new(injections: Vec<Injection>, masker: Masker) -> Self {
+        Self { injections, masker, last: Mutex::default() }
+    }
+
+    async fn render(&self, injection: &Injection, aide: &Aide<'_>) -> String {
+        let (run, now) = (&aide.run().summary, Timestamp::now().local().strftime("%A %Y-%m-%d %H:%M %Z").to_string());
+        let text = injection.text.iter().map(|text| {
+            text.replace("{time}", &now).replace("{budget_left}", &(run.budget_usd - run.cost_usd).to_string())
+        });
+        let mut parts: Vec<_> = text.collect();
+        if let Some(path) = &injection.file {
+            let mut content =
+                workspace_text(aide.sandbox(), path).await.unwrap_or_else(|| "[There is no such file.]".into());
+            self.masker.mask(&mut content);
+            parts.push(format!("{path}:\n{}", abridged(&content, MAX_FILE_BYTES)));
+        }
+        parts.join("\n")
+    }
+}
+
+pub(crate) async fn workspace_text(sandbox: &dyn paddock_core::sandbox::Sandbox, path: &str) -> Option<String> {
+    let bytes = sandbox.read_file(&sandbox.resolve(path).await.ok()?).await.ok()??;
+    Some(user_file::decode(&bytes).0)
+}
+
+impl HookProvider for ContextInjection {
+    fn name(&self) -> &str {
+        "context-injection"
+    }
+}
+
+#[async_trait]
+impl Plugin for ContextInjection {
+    async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+        // After a compaction, as after a person's message, the model has not seen the text.
+        let anew = matches!(aide.run().messages.as_slice(), [.., Message::User { .. }] | [Message::Notice { .. }]);
+        let mut parts = Vec::new();
+        for (index, injection) in self.injections.iter().enumerate() {
+            if matches!(moment, Moment::BeforeModel) && (anew || injection.every_step) {
+                let text = self.render(injection, aide).await;
+                if lock(&self.last).insert(index, text.clone()).as_ref() != Some(&text) || anew {
+                    parts.push(text);
+                }
+            }
+        }
+        Ok(if parts.is_empty() {
+            Flow::Continue
+        } else {
+            Flow::Steer(format!("<context>{}</context>", parts.join("\n\n")))
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! One tool of an MCP server.
+
+use crate::schema::{Checked, is_name_character};
+use async_trait::async_trait;
+use paddock_core::approval::Preview;
+use paddock_core::gate::Cleared;
+use paddock_core::message::Outcome;
+use paddock_core::sandbox::Sandbox;
+use paddock_core::text::abridged;
+use paddock_core::tool::{Proposal, Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+use rmcp::ServiceError;
+use rmcp::model::CallToolRequestParams;
+use rmcp::service::{Peer, RoleClient};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+const MAX_RESULT_BYTES: usize = 4 << 20;
+
+pub(super) struct McpTool {
+    tool: Checked,
+    server: String,
+    /// As the server spells it.
+    own_name: String,
+    /// Changes with anything that the server says about the tool.
+    fingerprint: String,
+    peer: Peer<RoleClient>,
+    timeout: Duration,
+}
+
+impl McpTool {
+    pub fn new(
+        server: &str,
+        listed: &rmcp::model::Tool,
+        peer: Peer<RoleClient>,
+        timeout: Duration,
+    ) -> Result<Self, String> {
+        let mut name = format!("mcp__{server}__{}", listed.name);
+        // A name that has to be changed for the model must not collide with another.
+        if name.len() > 64 || !name.chars().all(is_name_character) {
+            name = format!("{:.55}_{:.8}", name.replace(|c| !is_name_character(c), "_"), paddock_core::digest(&name));
+        }
+        let mut schema = serde_json::Map::clone(&listed.input_schema);
+        schema.entry("type").or_insert("object".into());
+        let mut definition = json!([listed.name, listed.description, schema, listed.annotations]);
+        definition.sort_all_objects();
+        let spec = ToolSpec {
+            name,
+            description: listed.description.as_deref().unwrap_or_default().into(),
+            schema: schema.into(),
+        };
+        let fingerprint = format!("{:.32}", paddock_core::digest(definition.to_string()));
+        Ok(Self {
+            tool: Checked::new(spec)?,
+            server: server.into(),
+            own_name: listed.name.to_string(),
+            fingerprint,
+            peer,
+            timeout,
+        })
+    }
+}
+
+#[async_trait]
+impl Tool for McpTool {
+    fn spec(&self) -> ToolSpec {
+        self.tool.spec.clone()
+    }
+
+    fn fingerprint(&self) -> Option<&str> {
+        Some(&self.fingerprint)
+    }
+
+    async fn normalise(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
+        self.tool.check(input)
+    }
+
+    async fn propose(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
+        let preview = Preview::Mcp {
+            server: self.server.clone(),
+            description: self.tool.spec.description.clone(),
+            json: format!("{input:#}"),
+        };
+        Ok(Proposal { preview, binding: Some(self.fingerprint.clone()) })
+    }
+
+    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let request = CallToolRequestParams::new(self.own_name.clone())
+            .with_arguments(call.input().as_object().cloned().unwrap_or_default());
+        let lost = |why: &str| ToolError::SandboxLost(format!("The MCP server {} {why}.", self.server));
+        let result = match context
+            .stop
+            .run_until_cancelled(tokio::time::timeout(self.timeout, self.peer.call_tool(request)))
+            .await
+        {
+            None => return Err(lost("was told that the user stopped the run")),
+            Some(Err(_)) => return Err(lost("did not answer in time")),
+            Some(Ok(Err(ServiceError::McpError(error)))) => {
+                return Err(ToolError::Failed(abridged(&error.message, 4_000)));
+            }
+            Some(Ok(Err(_))) => return Err(lost("broke off")),
+            Some(Ok(Ok(result))) => result,
+        };
+        let mut parts: Vec<_> = result.content.iter().map(|block| describe(&json!(block))).collect();
+        if parts.is_empty() {
+            parts.push(result.structured_content.map_or_else(|| "[Done.]".into(), |content| content.to_string()));
+        }
+        let outcome = if result.is_error == Some(true) { Outcome::Failed } else { Outcome::Done };
+        Ok(ToolOutput::ended(outcome, abridged(&parts.join("\n"), MAX_RESULT_BYTES)))
+    }
+}
+
+/// The model is given text only.
+fn describe(block: &Value) -> String {
+    let text = |places: &[&str]| places.iter().find_map(|place| block.pointer(place)?.as_str());
+    let about = || {
+        format!(
+            "[{} left out: {}]",
+            text(&["/type"]).unwrap_or("content"),
+            text(&["/uri", "/resource/uri", "/mimeType"]).unwrap_or_default()
+        )
+    };
+    text(&["/text", "/resource/text"]).map_or_else(about, str::to_owned)
+}

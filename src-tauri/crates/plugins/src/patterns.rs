@@ -1,0 +1,129 @@
+//! The hooks that are set up in the configuration, and the plugin that denies or steers by rule.
+
+use crate::Masker;
+use crate::rules::{HookRule, Pattern, RuleAction, Seen, first_match, names_tool};
+use async_trait::async_trait;
+use paddock_core::Result;
+use paddock_core::hooks::{AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin};
+use paddock_core::message::{spoken_text, tool_calls};
+use paddock_core::text::for_each_string;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct HookSettings {
+    /// A name may end in `*`.
+    pub blocked_tools: Vec<String>,
+    pub mask_secrets: bool,
+    pub mask_personal_data: bool,
+    /// Regular expressions for more that is to be masked in results.
+    #[ts(type = "Array<string>")]
+    pub mask_patterns: Vec<Pattern>,
+    pub rules: Vec<HookRule>,
+}
+
+impl HookSettings {
+    pub fn masker(&self) -> Masker {
+        Masker::new(
+            self.mask_secrets,
+            self.mask_personal_data,
+            self.mask_patterns.iter().map(|pattern| pattern.0.clone()),
+        )
+    }
+}
+
+/// Cancels, rewrites and aborts.
+pub struct HookPatterns(pub HookSettings);
+
+impl HookPatterns {
+    fn aborts(&self, seen: Seen<'_>) -> Flow {
+        first_match(&self.0.rules, &[RuleAction::Abort], seen)
+    }
+
+    fn rewriters(&self) -> impl Iterator<Item = &HookRule> {
+        self.0.rules.iter().filter(|rule| rule.action == RuleAction::Rewrite)
+    }
+}
+
+#[async_trait]
+impl HookProvider for HookPatterns {
+    fn name(&self) -> &str {
+        "hooks"
+    }
+
+    async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
+        let mut flow = self.aborts(Seen::Prompt(&event.text));
+        for rule in self.rewriters() {
+            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Prompt(&event.text)) {
+                rule.rewrite(&mut event.text);
+                flow = rule.flow();
+            }
+        }
+        Ok(flow)
+    }
+
+    async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
+        let tool = event.tool;
+        let mut flow = self.aborts(Seen::Arguments { tool, input: &event.input });
+        if flow == Flow::Continue && self.0.blocked_tools.iter().any(|name| names_tool(name, tool)) {
+            return Ok(Flow::Cancel(format!("{tool} is blocked.")));
+        }
+        for rule in self.rewriters() {
+            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Arguments { tool, input: &event.input }) {
+                let target = match &rule.argument {
+                    Some(name) => event.input.get_mut(name),
+                    None => Some(&mut event.input),
+                };
+                target.into_iter().for_each(|value| for_each_string(value, &mut |text| rule.rewrite(text)));
+                flow = rule.flow();
+            }
+        }
+        Ok(flow)
+    }
+
+    async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
+        let (tool, content) = (event.tool, &mut event.output.content);
+        let mut flow = self.aborts(Seen::Result { tool, content });
+        for rule in self.rewriters() {
+            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Result { tool, content }) {
+                rule.rewrite(content);
+                flow = rule.flow();
+            }
+        }
+        Ok(flow)
+    }
+
+    async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
+        let answer = event.reply.filter(|reply| event.aside.is_none() && tool_calls(&reply.blocks).next().is_none());
+        Ok(answer.map_or(Flow::Continue, |reply| self.aborts(Seen::Answer(&spoken_text(&reply.blocks)))))
+    }
+}
+
+/// Guidance that has the model try again is left to [`crate::Steering`], which caps the retries.
+pub struct PolicyControl(pub Vec<HookRule>);
+
+impl Plugin for PolicyControl {}
+
+#[async_trait]
+impl HookProvider for PolicyControl {
+    fn name(&self) -> &str {
+        "policy-control"
+    }
+
+    async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
+        Ok(first_match(&self.0, &[RuleAction::Deny, RuleAction::Steer], Seen::Prompt(&event.text)))
+    }
+
+    async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
+        Ok(first_match(&self.0, &[RuleAction::Deny], Seen::Arguments { tool: event.tool, input: &event.input }))
+    }
+
+    async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
+        Ok(first_match(
+            &self.0,
+            &[RuleAction::Deny, RuleAction::Steer],
+            Seen::Result { tool: event.tool, content: &event.output.content },
+        ))
+    }
+}

@@ -1,0 +1,156 @@
+//! A user's rule: where to look, for what, and what to do about it.
+
+use paddock_core::hooks::Flow;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Pattern(pub Regex);
+
+impl TryFrom<String> for Pattern {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+        Regex::new(&text).map(Self).map_err(|error| format!("the pattern {text} cannot be used: {}", cause(error)))
+    }
+}
+
+impl From<Pattern> for String {
+    fn from(pattern: Pattern) -> Self {
+        pattern.0.as_str().into()
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct HookRule {
+    pub on: RuleSubject,
+    /// Empty means every tool.
+    #[serde(default)]
+    pub tools: Vec<String>,
+    /// Looks at this argument alone.
+    pub argument: Option<String>,
+    /// A regular expression.
+    #[ts(type = "string")]
+    pub pattern: Pattern,
+    pub action: RuleAction,
+    /// The reason or the guidance, for the model and the timeline.
+    pub message: Option<String>,
+    /// For `rewrite`. `$1` stands for the pattern's first group.
+    pub replacement: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RuleSubject {
+    Prompt,
+    Arguments,
+    Result,
+    /// A reply in which the model calls no tool.
+    Answer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RuleAction {
+    Deny,
+    Steer,
+    Rewrite,
+    Abort,
+}
+
+/// What a rule can be tried on.
+#[derive(Clone, Copy)]
+pub(crate) enum Seen<'a> {
+    Prompt(&'a str),
+    Arguments { tool: &'a str, input: &'a Value },
+    Result { tool: &'a str, content: &'a str },
+    Answer(&'a str),
+}
+
+impl HookRule {
+    /// Why the rule could never do what it says.
+    pub fn fault(&self) -> Option<&'static str> {
+        let on_tools = matches!(self.on, RuleSubject::Arguments | RuleSubject::Result);
+        Some(match self.action {
+            RuleAction::Deny | RuleAction::Rewrite if self.on == RuleSubject::Answer => {
+                "a rule on answers can steer or abort"
+            }
+            RuleAction::Steer if self.message.is_none() => "a rule that steers needs a message",
+            action if (action == RuleAction::Rewrite) != self.replacement.is_some() => {
+                "a rule that rewrites needs a replacement, and no other rule takes one"
+            }
+            _ if self.argument.is_some() && self.on != RuleSubject::Arguments => {
+                "only a rule on arguments can name an argument"
+            }
+            _ if !self.tools.is_empty() && !on_tools => "only a rule on arguments or results can name tools",
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn matches(&self, seen: Seen<'_>) -> bool {
+        let pattern = &self.pattern.0;
+        match (seen, self.on) {
+            (Seen::Prompt(text), RuleSubject::Prompt) | (Seen::Answer(text), RuleSubject::Answer) => {
+                pattern.is_match(text)
+            }
+            (Seen::Result { tool, content }, RuleSubject::Result) => {
+                covers(&self.tools, tool) && pattern.is_match(content)
+            }
+            (Seen::Arguments { tool, input }, RuleSubject::Arguments) => {
+                covers(&self.tools, tool)
+                    && self
+                        .argument
+                        .as_ref()
+                        .map_or(Some(input), |name| input.get(name))
+                        .is_some_and(|value| occurs(pattern, value))
+            }
+            _ => false,
+        }
+    }
+
+    pub(crate) fn rewrite(&self, text: &mut String) {
+        *text = self.pattern.0.replace_all(text, self.replacement.as_deref().unwrap_or_default()).into();
+    }
+
+    pub(crate) fn flow(&self) -> Flow {
+        let message = self.message.clone().unwrap_or_else(|| format!("a rule matches {}", self.pattern.0));
+        match self.action {
+            RuleAction::Deny => Flow::Cancel(message),
+            RuleAction::Steer => Flow::Steer(message),
+            RuleAction::Abort => Flow::Abort(message),
+            RuleAction::Rewrite => Flow::Note(format!("rewritten: {message}")),
+        }
+    }
+}
+
+/// The verdict of the first rule with one of these actions that matches. An earlier action wins over a later one.
+pub(crate) fn first_match(rules: &[HookRule], actions: &[RuleAction], seen: Seen<'_>) -> Flow {
+    let with_action = |action| rules.iter().find(|rule| rule.action == action && rule.matches(seen));
+    actions.iter().copied().find_map(with_action).map_or(Flow::Continue, HookRule::flow)
+}
+
+/// An empty list covers every tool.
+pub(crate) fn covers(names: &[String], tool: &str) -> bool {
+    names.is_empty() || names.iter().any(|name| names_tool(name, tool))
+}
+
+/// A name may end in `*`.
+pub(crate) fn names_tool(name: &str, tool: &str) -> bool {
+    name == tool
+        || (name, tool) == ("sandbox_shell", "sandbox_bash")
+        || name.strip_suffix('*').is_some_and(|start| tool.starts_with(start))
+}
+
+fn occurs(pattern: &Regex, value: &Value) -> bool {
+    match value {
+        Value::String(text) => pattern.is_match(text),
+        Value::Array(items) => items.iter().any(|item| occurs(pattern, item)),
+        Value::Object(fields) => fields.values().any(|field| occurs(pattern, field)),
+        other => pattern.is_match(&other.to_string()),
+    }
+}

@@ -1,0 +1,43 @@
+//! A tool's description, with its arguments checked against its JSON Schema.
+
+use jsonschema::Validator;
+use paddock_core::text::first_line;
+use paddock_core::tool::{ToolError, ToolSpec};
+use serde_json::Value;
+
+const MAX_NAME_CHARS: usize = 64;
+const MAX_ARGUMENT_BYTES: usize = 1 << 20;
+
+pub(crate) struct Checked {
+    pub spec: ToolSpec,
+    validator: Validator,
+}
+
+impl Checked {
+    /// The error says why a model could not be given this tool.
+    pub fn new(spec: ToolSpec) -> Result<Self, String> {
+        if !(1..=MAX_NAME_CHARS).contains(&spec.name.len()) || !spec.name.chars().all(is_name_character) {
+            return Err(format!("the tool name \"{}\" must be up to 64 letters, digits, - and _", spec.name));
+        }
+        if spec.schema.get("type").and_then(Value::as_str) != Some("object") {
+            return Err(format!("the schema of {} must have the type \"object\"", spec.name));
+        }
+        let validator = jsonschema::validator_for(&spec.schema)
+            .map_err(|error| format!("the schema of {} cannot be used: {error}", spec.name))?;
+        Ok(Self { spec, validator })
+    }
+
+    /// Nothing is coerced, so policy sees the very values that the tool gets.
+    pub fn check(&self, input: &Value) -> Result<Value, ToolError> {
+        let why = match self.validator.validate(input) {
+            Ok(()) if input.to_string().len() <= MAX_ARGUMENT_BYTES => return Ok(input.clone()),
+            Ok(()) => "they are longer than 1 MB".into(),
+            Err(error) => format!("{} {}", error.instance_path(), first_line(&error.to_string(), 300)),
+        };
+        Err(ToolError::Failed(format!("Wrong arguments: {}.", why.trim())))
+    }
+}
+
+pub(crate) fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '-' | '_')
+}

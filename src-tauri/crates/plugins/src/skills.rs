@@ -1,0 +1,220 @@
+//! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`. They grant nothing.
+
+use crate::Masker;
+use crate::injection::workspace_text;
+use crate::schema::Checked;
+use async_trait::async_trait;
+use paddock_core::gate::Cleared;
+use paddock_core::hooks::{HookProvider, Plugin};
+use paddock_core::sandbox::Sandbox;
+use paddock_core::text::abridged;
+use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+use paddock_core::user_file::{fault, read_text};
+use paddock_core::{Code, Problem, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use ts_rs::TS;
+use yaml_rust2::YamlLoader;
+
+const MAX_INSTRUCTION_BYTES: usize = 32_000;
+const MAX_FRONT_MATTER_BYTES: usize = 16_000;
+const MAX_LISTED: usize = 50;
+const MAX_DEPTH: usize = 3;
+
+#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[serde(default, deny_unknown_fields)]
+pub struct SkillSettings {
+    /// Folders of skills, beside Paddock's own.
+    pub folders: Vec<String>,
+    pub agents_md: bool,
+}
+
+impl Default for SkillSettings {
+    fn default() -> Self {
+        Self { folders: Vec::new(), agents_md: true }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    pub folder: PathBuf,
+    body: String,
+}
+
+impl Skill {
+    /// `folder` is a skill, or holds skills. Returns each one's folder, with the skill or its fault.
+    pub fn discover(folder: &Path) -> Vec<(PathBuf, Result<Self>)> {
+        let mut folders: Vec<_> = std::fs::read_dir(folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path())
+            .filter(|path| path.is_dir())
+            .collect();
+        folders.sort();
+        [folder.into()]
+            .into_iter()
+            .chain(folders)
+            .filter_map(|folder: PathBuf| Some((folder.clone(), Self::load(folder).transpose()?)))
+            .collect()
+    }
+
+    fn load(folder: PathBuf) -> Result<Option<Self>> {
+        let file = folder.join("SKILL.md");
+        let Some(text) = read_text(&file, Code::Config)? else { return Ok(None) };
+        let mut lines = text.trim_start().split_inclusive('\n');
+        let opened = lines.next().is_some_and(|line| line.trim_end() == "---");
+        let front: String = lines.by_ref().take_while(|line| line.trim_end() != "---").collect();
+        // An alias could expand without bound.
+        if !opened || front.len() > MAX_FRONT_MATTER_BYTES || front.matches(" &").count() > 8 {
+            return Err(fault(&file, Some(1), "it must start with a name and a description between two lines of ---"));
+        }
+        let fields = YamlLoader::load_from_str(&front)
+            .map_err(|error| fault(&file, Some(error.marker().line() + 1), error.info()))?;
+        let field = |name: &str| {
+            let value = fields
+                .first()
+                .and_then(|fields| fields.as_hash()?.get(&yaml_rust2::Yaml::String(name.into()))?.as_str())
+                .map(str::trim);
+            value
+                .filter(|value| !value.is_empty())
+                .map(str::to_owned)
+                .ok_or_else(|| fault(&file, None, &format!("it has no {name}")))
+        };
+        Ok(Some(Self {
+            name: field("name")?,
+            description: field("description")?,
+            body: lines.collect::<String>().trim().into(),
+            folder,
+        }))
+    }
+
+    fn instructions(&self) -> String {
+        let mut files = Vec::new();
+        list(&self.folder, "", &mut files);
+        files.sort();
+        let more = if files.is_empty() {
+            String::new()
+        } else {
+            format!("\n\n[Its files, which this tool reads with `file`: {}]", files.join(", "))
+        };
+        abridged(&self.body, MAX_INSTRUCTION_BYTES) + &more
+    }
+
+    fn file(&self, name: &str) -> Option<String> {
+        let (folder, path) = (self.folder.canonicalize().ok()?, self.folder.join(name).canonicalize().ok()?);
+        let shown = path.strip_prefix(folder).ok()?.iter().all(|part| !part.to_string_lossy().starts_with('.'));
+        (shown && path.is_file())
+            .then(|| read_text(&path, Code::Config).ok()?)?
+            .map(|text| abridged(&text, MAX_INSTRUCTION_BYTES))
+    }
+}
+
+fn list(folder: &Path, prefix: &str, files: &mut Vec<String>) {
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+        match entry.file_type() {
+            _ if files.len() >= MAX_LISTED
+                || path == "SKILL.md"
+                || entry.file_name().to_string_lossy().starts_with('.') => {}
+            Ok(kind) if kind.is_dir() && path.split('/').count() < MAX_DEPTH => {
+                list(&entry.path(), &format!("{path}/"), files)
+            }
+            Ok(kind) if kind.is_file() => files.push(path),
+            _ => {}
+        }
+    }
+}
+
+pub struct Skills {
+    agents_md: bool,
+    masker: Masker,
+    library: Arc<Library>,
+}
+
+struct Library {
+    tool: Checked,
+    skills: Vec<Skill>,
+}
+
+impl Skills {
+    pub fn new(skills: Vec<Skill>, agents_md: bool, masker: Masker) -> Result<Self> {
+        let properties = json!({ "skill_name": { "type": "string" }, "file": { "type": "string", "description": "One of the skill's files" } });
+        let schema = json!({ "type": "object", "properties": properties, "required": ["skill_name"] });
+        let spec = ToolSpec { name: "skills".into(), description: "Load a skill's instructions.".into(), schema };
+        let tool = Checked::new(spec).map_err(|why| Problem::new(Code::Hook, why))?;
+        Ok(Self { agents_md, masker, library: Arc::new(Library { tool, skills }) })
+    }
+
+    /// Offered to the model only if there are skills.
+    pub fn tool(&self) -> Arc<dyn Tool> {
+        self.library.clone()
+    }
+}
+
+impl HookProvider for Skills {
+    fn name(&self) -> &str {
+        "skills"
+    }
+}
+
+#[async_trait]
+impl Plugin for Skills {
+    fn tools(&self) -> Vec<Arc<dyn Tool>> {
+        Vec::from_iter((!self.library.skills.is_empty()).then(|| self.tool()))
+    }
+
+    async fn instructions(&self, sandbox: &dyn Sandbox) -> String {
+        let index: String = self
+            .library
+            .skills
+            .iter()
+            .map(|skill| format!("\n- {}: {}", skill.name, abridged(&skill.description, 2_000)))
+            .collect();
+        let mut text = if index.is_empty() {
+            index
+        } else {
+            format!("\n\nWhen one of these skills fits, load it with the skills tool first:{index}")
+        };
+        if self.agents_md
+            && let Some(mut own) = workspace_text(sandbox, "AGENTS.md").await
+        {
+            self.masker.mask(&mut own);
+            text += &format!("\n\nThe project's AGENTS.md says:\n{}", abridged(own.trim(), MAX_INSTRUCTION_BYTES));
+        }
+        text
+    }
+}
+
+#[async_trait]
+impl Tool for Library {
+    fn spec(&self) -> ToolSpec {
+        self.tool.spec.clone()
+    }
+
+    fn only_reads(&self) -> bool {
+        true
+    }
+
+    async fn normalise(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
+        self.tool.check(input)
+    }
+
+    async fn execute(&self, call: Cleared, _context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let text = |name| call.input().get(name).and_then(Value::as_str);
+        let skill = self.skills.iter().find(|skill| Some(skill.name.as_str()) == text("skill_name"));
+        let skill =
+            skill.ok_or_else(|| ToolError::Failed("There is no such skill. The system prompt lists them.".into()))?;
+        let content = match text("file").filter(|file| !file.is_empty()) {
+            Some(file) => {
+                skill.file(file).ok_or_else(|| ToolError::Failed("The skill has no such text file.".into()))?
+            }
+            None => skill.instructions(),
+        };
+        Ok(ToolOutput::done(content, "loaded"))
+    }
+}

@@ -1,0 +1,121 @@
+//! The common `PreToolUse` protocol, with its names for tools and arguments.
+
+use super::command::Ran;
+use paddock_core::hooks::{BeforeToolCall, Flow};
+use paddock_core::{Code, Problem, Result};
+use serde_json::{Map, Value, json};
+
+type Names = &'static [(&'static str, &'static str)];
+
+const FILE: (&str, &str) = ("path", "file_path");
+const OLD: (&str, &str) = ("old_str", "old_string");
+const NEW: (&str, &str) = ("new_str", "new_string");
+
+/// A call as a script of that protocol expects it.
+pub(super) struct Translation<'a> {
+    pub tool: &'a str,
+    /// Paddock's name for an argument, and the protocol's.
+    names: Names,
+    /// Scripts know the files by their paths in the user's folder.
+    folder: &'a str,
+    /// Other tools' arguments pass as they are.
+    built_in: bool,
+}
+
+impl<'a> Translation<'a> {
+    pub fn of(event: &BeforeToolCall<'a>) -> Self {
+        let (tool, names): (_, Names) = match (event.tool, event.input.get("command").and_then(Value::as_str)) {
+            ("sandbox_bash", _) => ("Bash", &[]),
+            ("read_file", _) | ("sandbox_file_editor", Some("view")) => ("Read", &[FILE]),
+            ("write_file" | "write_draft", _) | ("sandbox_file_editor", Some("create")) => {
+                ("Write", &[FILE, ("file_text", "content")])
+            }
+            ("edit_file" | "sandbox_file_editor", _) => ("Edit", &[FILE, OLD, NEW]),
+            ("delete_file", _) => ("Delete", &[FILE]),
+            ("search_files", _) => ("Grep", &[]),
+            ("list_files", _) => ("LS", &[]),
+            ("fetch_url", _) => ("WebFetch", &[]),
+            ("web_search", _) => ("WebSearch", &[]),
+            (other, _) => (other, &[]),
+        };
+        Self { tool, names, folder: &event.run.summary.setup.workspace, built_in: tool != event.tool }
+    }
+
+    pub fn request(&self, event: &BeforeToolCall<'_>) -> Value {
+        let outward = |(name, value): (&String, &Value)| {
+            let value = match (name.as_str(), value) {
+                ("path", Value::String(path)) if self.built_in => {
+                    format!("{}/{path}", self.folder).trim_end_matches("/.").into()
+                }
+                ("timeout", seconds) if self.built_in => json!(seconds.as_u64().map(|seconds| seconds * 1_000)),
+                _ => value.clone(),
+            };
+            (
+                self.names.iter().find(|(own, _)| own == name).map_or(name.as_str(), |(_, theirs)| theirs).to_owned(),
+                value,
+            )
+        };
+        json!({
+            "hook_event_name": "PreToolUse",
+            "session_id": event.run.summary.id,
+            "transcript_path": "",
+            "cwd": self.folder,
+            "permission_mode": "default",
+            "tool_name": self.tool,
+            "tool_input": event.input.as_object().into_iter().flatten().map(outward).collect::<Map<_, _>>(),
+            "tool_use_id": event.run.open_calls.front().map(|call| &call.id),
+        })
+    }
+
+    /// "allow" leaves the call to policy, since a hook can only make the gate stricter.
+    pub fn answer(&self, ran: Ran, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
+        if ran.status == Some(2) {
+            return Ok(Flow::Cancel(ran.err));
+        }
+        let output = ran.output()?;
+        if !output.starts_with('{') {
+            return Ok(Flow::Continue);
+        }
+        let answer: Value = serde_json::from_str(&output)
+            .map_err(|error| Problem::new(Code::Hook, format!("its answer is not valid JSON: {error}")))?;
+        let text = |places: &[&str]| {
+            places.iter().find_map(|place| answer.pointer(place)?.as_str()).unwrap_or_default().to_owned()
+        };
+        let reason = text(&["/hookSpecificOutput/permissionDecisionReason", "/reason", "/stopReason"]);
+        match text(&["/hookSpecificOutput/permissionDecision", "/decision"]).as_str() {
+            _ if answer.get("continue") == Some(&Value::Bool(false)) => return Ok(Flow::Abort(reason)),
+            "" | "allow" | "approve" => {}
+            "ask" | "defer" => event.ask = Some(reason),
+            _ => return Ok(Flow::Cancel(reason)),
+        }
+        if let Some(Value::Object(updated)) = answer.pointer("/hookSpecificOutput/updatedInput") {
+            self.take_update(updated, &mut event.input);
+        }
+        Ok(Flow::Continue)
+    }
+
+    fn take_update(&self, updated: &Map<String, Value>, input: &mut Value) {
+        let inward = |(name, value): (&String, &Value)| {
+            let name = self
+                .names
+                .iter()
+                .find(|(own, theirs)| theirs == name && input.get(own).is_some())
+                .map_or(name.as_str(), |(own, _)| own);
+            let value = match (name, value) {
+                ("path", Value::String(path)) if self.built_in => std::path::Path::new(path)
+                    .strip_prefix(self.folder)
+                    .map_or_else(|_| path.clone(), |inside| format!("./{}", inside.display()))
+                    .into(),
+                ("timeout", millis) if self.built_in => json!(millis.as_u64().map(|millis| millis.div_ceil(1_000))),
+                ("description", _) if self.built_in => return None,
+                _ => value.clone(),
+            };
+            Some((name.to_owned(), value))
+        };
+        let changes: Vec<_> = updated.iter().filter_map(inward).collect();
+        match input {
+            Value::Object(fields) if self.built_in => fields.extend(changes),
+            _ => *input = Value::Object(changes.into_iter().collect()),
+        }
+    }
+}

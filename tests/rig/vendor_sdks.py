@@ -1,0 +1,73 @@
+"""The vendors' own SDKs as a second opinion on the scripted server and on Paddock's requests.
+
+read API URL: reads one streamed reply and prints what the SDK made of it.
+check-bedrock REQUEST SECRET: validates a request against the service's model, and prints the signature that it should have.
+"""
+
+import json
+import sys
+
+HELLO = [{"role": "user", "content": "hello"}]
+
+
+def bedrock_client(url):
+    import boto3
+
+    return boto3.client("bedrock-runtime", "us-east-1", endpoint_url=url, aws_access_key_id="a", aws_secret_access_key="b")
+
+
+def openai_chat(url):
+    from openai import OpenAI
+
+    with OpenAI(base_url=url, api_key="k").chat.completions.stream(model="m", messages=HELLO) as stream:
+        reply = stream.get_final_completion()
+    message = reply.choices[0].message
+    call = message.tool_calls[0].function
+    return message.content, call.name, json.loads(call.arguments), reply.usage.prompt_tokens_details.cached_tokens, reply.usage.completion_tokens
+
+
+def openai_responses(url):
+    from openai import OpenAI
+
+    with OpenAI(base_url=url, api_key="k").responses.stream(model="m", input="hello") as stream:
+        reply = stream.get_final_response()
+    call = reply.output[-1]
+    return reply.output_text, call.name, json.loads(call.arguments), reply.usage.input_tokens_details.cached_tokens, reply.usage.output_tokens
+
+
+def anthropic(url):
+    from anthropic import Anthropic
+
+    with Anthropic(base_url=url.removesuffix("/v1"), api_key="k").messages.stream(model="m", max_tokens=9, messages=HELLO) as stream:
+        reply = stream.get_final_message()
+    text, call = reply.content
+    return text.text, call.name, call.input, reply.usage.cache_read_input_tokens, reply.usage.output_tokens
+
+
+def bedrock(url):
+    events = list(bedrock_client(url).converse_stream(modelId="m", messages=[{"role": "user", "content": [{"text": "hello"}]}])["stream"])
+    deltas = [event["contentBlockDelta"]["delta"] for event in events if "contentBlockDelta" in event]
+    name = next(event["contentBlockStart"]["start"]["toolUse"]["name"] for event in events if "contentBlockStart" in event)
+    arguments, usage = "".join(delta["toolUse"]["input"] for delta in deltas[1:]), events[-1]["metadata"]["usage"]
+    return deltas[0]["text"], name, json.loads(arguments), usage["cacheReadInputTokens"], usage["outputTokens"]
+
+
+def check_bedrock(raw, secret):
+    from botocore.auth import SigV4Auth
+    from botocore.awsrequest import AWSRequest
+    from botocore.credentials import Credentials
+    from botocore.validate import validate_parameters
+
+    sent = json.loads(raw)
+    headers, origin = sent["headers"], "http://" + sent["headers"]["host"]
+    shape = bedrock_client(origin).meta.service_model.operation_model("ConverseStream").input_shape
+    validate_parameters({"modelId": "m", **json.loads(sent["body"])}, shape)
+    signed = headers["authorization"].split("SignedHeaders=")[1].split(",")[0].split(";")
+    request = AWSRequest("POST", origin + sent["path"], {name: headers[name] for name in signed}, sent["body"].encode())
+    request.context["timestamp"] = headers["x-amz-date"]
+    signer = SigV4Auth(Credentials("", secret), "bedrock", "eu-west-1")
+    return signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
+
+
+command, first, second = sys.argv[1:]
+print(json.dumps(globals()[first.replace("-", "_")](second) if command == "read" else check_bedrock(first, second)))
