@@ -14,6 +14,7 @@ import { type Route, useRoute } from "./lib/route";
 import { HistoryScreen } from "./screens/history/HistoryScreen";
 import { InboxScreen } from "./screens/inbox/InboxScreen";
 import { NewRunScreen } from "./screens/new-run/NewRunScreen";
+import { PluginsScreen } from "./screens/plugins/PluginsScreen";
 import { PoliciesScreen } from "./screens/policies/PoliciesScreen";
 import { RunScreen } from "./screens/run/RunScreen";
 import { SettingsScreen } from "./screens/settings/SettingsScreen";
@@ -76,6 +77,8 @@ function Screen({ route, overview, settings }: Loaded & { route: Route }): React
       return <HistoryScreen />;
     case "policies":
       return <PoliciesScreen defaultPolicy={settings.defaults.policy} />;
+    case "plugins":
+      return <PluginsScreen settings={settings} />;
     case "settings":
       return <SettingsScreen settings={settings} />;
     case "run":

@@ -22,7 +22,7 @@ export async function refresh(...queryKey: [keyof Commands, ...string[]]) {
 export async function refreshConfiguration() {
   // The checkup waits for servers, so nothing waits for it.
   void refresh("checkup");
-  await Promise.all([refresh("settings"), refresh("overview")]);
+  await Promise.all([refresh("settings"), refresh("overview"), refresh("options"), refresh("plugins")]);
 }
 
 export function useOverview() {

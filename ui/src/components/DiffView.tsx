@@ -2,6 +2,7 @@ import { type CSSProperties, memo, useMemo } from "react";
 import type { Diff } from "../api/generated";
 import { type DiffLine, parseDiff } from "../lib/diff";
 import { count } from "../lib/format";
+import { visible } from "../lib/hiddenCharacters";
 import { useVirtualRows } from "../lib/useVirtualRows";
 import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";
@@ -10,7 +11,8 @@ import "./DiffView.css";
 const MOST_PLAIN_LINES = 300;
 const SIGNS = { added: "+", removed: "−", context: "", hunk: "", remark: "" };
 
-export const DiffView = memo(function DiffView({ diff }: { diff: Diff }) {
+export const DiffView = memo(function DiffView({ path, diff }: { path: string; diff: Diff }) {
+  const label = `Diff of ${visible(path)}`;
   const lines = useMemo(() => parseDiff(diff.text), [diff.text]);
   const highest = lines.reduce((most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0), 10);
   return (
@@ -22,9 +24,9 @@ export const DiffView = memo(function DiffView({ diff }: { diff: Diff }) {
       )}
       {lines.length === 0 && !diff.note && <p className="diff-note">No lines differ.</p>}
       {lines.length > MOST_PLAIN_LINES ? (
-        <LongDiff lines={lines} />
+        <LongDiff label={label} lines={lines} />
       ) : (
-        <ScrollBox label="Diff" className="diff-lines mono" hidden={lines.length === 0}>
+        <ScrollBox label={label} className="diff-lines mono" hidden={lines.length === 0}>
           {lines.map((line, index) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place
             <Line key={index} line={line} />
@@ -35,12 +37,12 @@ export const DiffView = memo(function DiffView({ diff }: { diff: Diff }) {
   );
 });
 
-function LongDiff({ lines }: { lines: DiffLine[] }) {
+function LongDiff({ label, lines }: { label: string; lines: DiffLine[] }) {
   const { scroller, contentProps, rows } = useVirtualRows({ count: lines.length, rowHeight: () => 20 });
   const contentLines = useMemo(() => lines.filter((line) => line.oldNumber ?? line.newNumber).length, [lines]);
   return (
     <>
-      <ScrollBox label="Diff" className="diff-lines mono" ref={scroller}>
+      <ScrollBox label={label} className="diff-lines mono" ref={scroller}>
         <div {...contentProps}>
           {rows.map(({ index, props }) => {
             const line = lines[index];

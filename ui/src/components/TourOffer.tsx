@@ -1,11 +1,12 @@
 import { useCommand } from "../api/queries";
 import { navigate, runHref } from "../lib/route";
 import { Button } from "./Button";
-import { ProblemNotice } from "./Notice";
+import { DockerProblem } from "./DockerProblem";
 import "./TourOffer.css";
 
-export function TourOffer() {
+export function TourOffer({ lacksDocker = false }: { lacksDocker?: boolean }) {
   const tour = useCommand("start_tour", (run) => navigate(runHref(run)));
+  const startVirtual = () => tour.mutate({ virtual_shell: true });
   return (
     <div className="tour-offer card stack">
       <div className="spread">
@@ -17,7 +18,15 @@ export function TourOffer() {
           Take the tour
         </Button>
       </div>
-      <ProblemNotice problem={tour.error} />
+      <DockerProblem problem={tour.error} onVirtualShell={startVirtual} />
+      {lacksDocker && tour.error?.code !== "docker" && (
+        <div className="spread">
+          <p className="muted">Docker is not ready. The tour can also run without it.</p>
+          <Button disabled={tour.isPending} onClick={startVirtual}>
+            Use the virtual shell
+          </Button>
+        </div>
+      )}
     </div>
   );
 }

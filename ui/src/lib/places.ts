@@ -13,7 +13,7 @@ export const PLACES: Record<Place["kind"], Wording> = {
   attach: {
     label: "Attached container",
     description: "One of yours that is already running.",
-    reach: "Whatever that container can reach",
+    reach: "Anything on its own network, if it has one; otherwise hosts that policy or you allow",
   },
   ssh: {
     label: "SSH host",

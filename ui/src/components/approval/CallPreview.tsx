@@ -28,7 +28,7 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
             </code>
             <LineCounts {...preview.diff} />
           </p>
-          <DiffView diff={preview.diff} />
+          <DiffView path={preview.path} diff={preview.diff} />
         </div>
       );
   }

@@ -26,7 +26,8 @@ export function initialFields(saved?: ModelSettings): ModelFields {
         : (PROVIDERS.find((provider) => provider.address === address && provider.api === api) ?? OTHER),
     name,
     api,
-    address,
+    // Sent back, the address that follows from a region would stay when the region changes.
+    address: api === "bedrock" && isRegionalAddress(address, saved?.region) ? "" : address,
     model: saved?.model ?? "",
     key: "",
     keyVariable: saved?.api_key_env ?? "",
@@ -40,6 +41,11 @@ export function initialFields(saved?: ModelSettings): ModelFields {
       cache_write: typed("cache_write"),
     },
   };
+}
+
+function isRegionalAddress(address: string, region?: string | null): boolean {
+  const named = /^https:\/\/bedrock-runtime\.([a-z0-9-]+)\.amazonaws\.com$/.exec(address)?.[1];
+  return named !== undefined && named === (region ?? named);
 }
 
 export const hasPrice = (price: PriceDraft) => Object.values(price).some((amount) => amount.trim() !== "");

@@ -54,6 +54,15 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
       choose: () => open("help"),
     },
   ];
+  if (tour.error?.code === "docker") {
+    actions.push({
+      id: "virtual-tour",
+      label: "Use the virtual shell",
+      icon: Compass,
+      keywords: "take the tour",
+      choose: () => tour.mutate({ virtual_shell: true }),
+    });
+  }
   if (shown) {
     actions.push({ id: "stop", label: "Stop this run", icon: Square, choose: () => stop.mutate({ run: shown.id }) });
   }

@@ -11,7 +11,7 @@ export function SidebarFoot({ overview }: { overview: Overview }) {
   return (
     <div className="sidebar-foot stack-tight small muted">
       <Spending period="Today" spent={overview.spent_today_usd} limit={overview.day_budget_usd} />
-      <Spending period="This month" spent={overview.spent_this_month_usd} limit={overview.month_budget_usd} />
+      <Spending period="Month" spent={overview.spent_this_month_usd} limit={overview.month_budget_usd} />
       {checks?.map((check) => (
         <CheckLine key={check.name} check={check} />
       ))}

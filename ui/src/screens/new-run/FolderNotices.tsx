@@ -10,12 +10,13 @@ const MOST_NAMED = 5;
 type Props = {
   outlook: FolderOutlook;
   environment: Environment;
+  hasImage: boolean;
   onChange: (changed: Partial<Environment>) => void;
   onFolder: (folder: string) => void;
 };
 
 /** What is worth knowing about a folder before an agent starts on it. */
-export function FolderNotices({ outlook, environment, onChange, onFolder }: Props) {
+export function FolderNotices({ outlook, environment, hasImage, onChange, onFolder }: Props) {
   const { suggested_image: suggested } = outlook;
   const { root, tracked_secrets: secrets } = outlook.repository;
   const more = secrets.length > MOST_NAMED ? ` and ${secrets.length - MOST_NAMED} more` : "";
@@ -44,7 +45,7 @@ export function FolderNotices({ outlook, environment, onChange, onFolder }: Prop
           />
         </Notice>
       )}
-      {suggested && environment.image === null && (
+      {hasImage && suggested && environment.image === null && (
         <Notice
           tone="blue"
           title="Another image may suit this project"

@@ -1,24 +1,29 @@
 import type { Settings } from "../../api/generated";
 import { refresh, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
+import { Checkbox } from "../../components/Checkbox";
 import { ConfigurationProblem } from "../../components/ConfigurationProblem";
 import { ContextField } from "../../components/ContextField";
+import { DockerProblem } from "../../components/DockerProblem";
 import { FieldRow, MoneyField, SelectField, TextArea } from "../../components/Field";
 import { Form } from "../../components/Form";
-import { Notice, ProblemNotice } from "../../components/Notice";
+import { Notice } from "../../components/Notice";
 import { Page } from "../../components/Page";
 import { TourOffer } from "../../components/TourOffer";
 import { parseContext } from "../../lib/context";
 import { submitsForm } from "../../lib/keys";
+import { folderInPlace } from "../../lib/places";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { shortcutLabel } from "../../lib/shortcuts";
 import { useDraft } from "../../lib/useDraft";
-import { EnvironmentFields } from "./EnvironmentFields";
+import { ContainerFields } from "./ContainerFields";
 import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
 import { FolderField } from "./FolderField";
 import { FolderNotices } from "./FolderNotices";
 import { MoreOptions } from "./MoreOptions";
 import { PolicyPicker } from "./PolicyPicker";
+import { type PlaceFields, toFields, toPlace } from "./placeFields";
+import { SandboxPicker } from "./SandboxPicker";
 
 /** What is left out follows the defaults in Settings. */
 type Draft = {
@@ -29,6 +34,7 @@ type Draft = {
   budget?: string;
   context?: string;
   environment?: Environment;
+  place?: PlaceFields;
 };
 
 export function NewRunScreen({ settings }: { settings: Settings }) {
@@ -51,16 +57,34 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
   // What was chosen for one folder, above all to reveal its history, must not pass to another.
   const changeFolder = (folder: string) => change({ folder, environment: undefined });
 
+  const placeFields = draft.place ?? toFields(settings.place);
+  const place = toPlace(placeFields);
+  const isManaged = place.kind === "docker";
+  const isOnCopy = folderInPlace(place) === null;
+
+  function changePlace(changed: Partial<PlaceFields>) {
+    change({ place: { ...placeFields, ...changed } });
+    if (start.isError) start.reset();
+  }
+
   function submit() {
     const { task, folder: workspace } = draft;
     if (!context) return;
+    const chosen = isManaged ? environment : { ...environment, image: null, keep_home: null };
     start.mutate({
-      run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context, ...environment },
+      run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context, place, ...chosen },
     });
   }
 
   return (
-    <Page title="New run" lead="The agent works on a copy. Your folder changes only when you apply what it did.">
+    <Page
+      title="New run"
+      lead={
+        isOnCopy
+          ? "The agent works on a copy. Your folder changes only when you apply what it did."
+          : "The agent works directly on the files in the sandbox. There is no Apply and no undo."
+      }
+    >
       <ConfigurationProblem settings={settings} />
       {models.length === 0 && !settings.problem && (
         <Notice tone="amber" title="No model is connected">
@@ -110,10 +134,12 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
             onValue={(typed) => change({ budget: typed })}
           />
         </FieldRow>
-        {outlook && (
+        <SandboxPicker fields={placeFields} shownProblem={start.error} onChange={changePlace} />
+        {outlook && isOnCopy && (
           <FolderNotices
             outlook={outlook}
             environment={environment}
+            hasImage={isManaged}
             onChange={changeEnvironment}
             onFolder={changeFolder}
           />
@@ -121,24 +147,33 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
         <MoreOptions
           inUse={Boolean(
             draft.context ||
-              environment.image ||
-              environment.with_ignored ||
-              (environment.keep_home ?? outlook?.keep_home),
+              (isOnCopy && environment.with_ignored) ||
+              (isManaged && (environment.image || (environment.keep_home ?? outlook?.keep_home))),
           )}
         >
-          <EnvironmentFields
-            folder={draft.folder}
-            outlook={outlook}
-            environment={environment}
-            onChange={changeEnvironment}
-          />
+          {isManaged && (
+            <ContainerFields
+              folder={draft.folder}
+              outlook={outlook}
+              environment={environment}
+              onChange={changeEnvironment}
+            />
+          )}
+          {isOnCopy && (
+            <Checkbox
+              label="Include ignored files"
+              hint="Also copies what git ignores, such as installed packages. Secret files still stay out."
+              checked={environment.with_ignored}
+              onChecked={(with_ignored) => changeEnvironment({ with_ignored })}
+            />
+          )}
           <ContextField
             hint="Optional pairs such as role=admin, which policies read as context.session."
             value={draft.context ?? ""}
             onValue={(typed) => change({ context: typed })}
           />
         </MoreOptions>
-        <ProblemNotice problem={start.error} />
+        <DockerProblem problem={start.error} onVirtualShell={() => changePlace({ kind: "virtual" })} />
         <div className="actions">
           <Button variant="primary" type="submit" disabled={start.isPending}>
             Start run

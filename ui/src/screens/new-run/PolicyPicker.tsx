@@ -1,28 +1,19 @@
 import type { PolicyChoice } from "../../api/generated";
 import { capitalized, policyName } from "../../lib/format";
-import "./PolicyPicker.css";
+import { ChoiceCards } from "./ChoiceCards";
 
 type Props = { policies: PolicyChoice[]; chosen: string; onChoose: (name: string) => void };
 
 export function PolicyPicker({ policies, chosen, onChoose }: Props) {
+  const choices = policies.map((policy) => ({
+    value: policy.name,
+    label: policyName(policy.name),
+    description: withoutName(policy),
+  }));
   return (
     <fieldset>
       <legend className="field-label">Policy</legend>
-      <div className="policy-choices">
-        {policies.map((policy) => (
-          <label key={policy.name} className="policy-choice">
-            <input
-              type="radio"
-              name="policy"
-              value={policy.name}
-              checked={policy.name === chosen}
-              onChange={() => onChoose(policy.name)}
-            />
-            <strong className="truncate">{policyName(policy.name)}</strong>
-            <span className="policy-description small muted">{withoutName(policy)}</span>
-          </label>
-        ))}
-      </div>
+      <ChoiceCards name="policy" choices={choices} chosen={chosen} onChoose={onChoose} />
     </fieldset>
   );
 }

@@ -8,9 +8,11 @@ import { Page } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
 import { focusRunTab } from "../../lib/focus";
 import { goesBack } from "../../lib/keys";
+import { folderInPlace } from "../../lib/places";
 import { navigate, pageHref, type RunTab, runHref, toRunTab } from "../../lib/route";
 import { Composer } from "./Composer";
 import { Changes } from "./changes/Changes";
+import { InPlace } from "./changes/InPlace";
 import { useReview } from "./changes/useReview";
 import { Conversation } from "./conversation/Conversation";
 import { SidePanel } from "./details/SidePanel";
@@ -53,6 +55,7 @@ export function RunScreen({ run, ...props }: Props & { run: string }) {
 
 function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
   const { summary: run } = view;
+  const folder = folderInPlace(run.setup.place);
   const [grain, setGrain] = useState<"steps" | "events">("steps");
   const [selection, setSelection] = useState<Selection>();
   // A step's details have no bearing on the changes, which need the width.
@@ -107,10 +110,10 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
           <Conversation view={view} onSelect={setSelection} />
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="changes" tabIndex={-1}>
-          <Changes run={run} review={review} problem={problem} />
+          {folder === null ? <Changes run={run} review={review} problem={problem} /> : <InPlace folder={folder} />}
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="sandbox" tabIndex={-1}>
-          <Sandbox run={run} steps={view.steps} />
+          <Sandbox run={run} steps={view.steps} protections={view.protections} />
         </Tabs.Content>
         <div className="run-foot">
           <RunBanner run={run} tab={tab} />

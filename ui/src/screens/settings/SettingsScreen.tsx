@@ -9,6 +9,8 @@ import { Segmented } from "../../components/Segmented";
 import { chooseTheme, THEMES, useChosenTheme } from "../../lib/theme";
 import { DefaultsForm } from "./DefaultsForm";
 import { ModelList } from "./ModelList";
+import { NetworkForm } from "./NetworkForm";
+import { SearchForm } from "./SearchForm";
 import { SlackForm } from "./SlackForm";
 
 export function SettingsScreen({ settings }: { settings: Settings }) {
@@ -27,6 +29,8 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
       <fieldset disabled={settings.problem !== null}>
         <SlackForm slack={settings.slack} />
       </fieldset>
+      <NetworkForm />
+      <SearchForm />
       <Appearance />
       <Section title="Files">
         <div className="card">

@@ -6,6 +6,7 @@ import { FieldRow, TextField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
+import { splitNames } from "../../lib/lists";
 
 type Fields = Record<keyof SlackDraft, string>;
 
@@ -32,7 +33,7 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
     save.mutate({
       slack: {
         channel: fields.channel,
-        approvers: fields.approvers.split(/[\s,]+/).filter(Boolean),
+        approvers: splitNames(fields.approvers),
         app_token: fields.app_token.trim() || null,
         bot_token: fields.bot_token.trim() || null,
       },

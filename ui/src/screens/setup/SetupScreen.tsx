@@ -1,15 +1,17 @@
+import { useCheckup } from "../../api/queries";
 import { HealthChecks } from "../../components/HealthChecks";
 import { ModelForm } from "../../components/model/ModelForm";
 import { Page, Section } from "../../components/Page";
 import { TourOffer } from "../../components/TourOffer";
 
 export function SetupScreen() {
+  const lacksDocker = useCheckup().data?.some(({ name, health }) => name === "Docker" && health !== "good");
   return (
     <Page
       title="Welcome to Paddock"
       lead="Paddock runs an AI agent on a copy of your project, inside limits that you set, and asks you when it needs more."
     >
-      <TourOffer />
+      <TourOffer lacksDocker={lacksDocker} />
       <HealthChecks title="1. Check Docker" only="Docker" />
       <Section title="2. Connect a model">
         <div className="card">

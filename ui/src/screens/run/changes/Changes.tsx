@@ -11,6 +11,7 @@ import { isGoing } from "../../../lib/status";
 import { useDraft } from "../../../lib/useDraft";
 import { useScrollStop } from "../../../lib/useScrollStop";
 import { FileCard } from "./FileCard";
+import { IgnoredGroup } from "./IgnoredGroup";
 import { PathGroup, PathList } from "./PathGroup";
 import "./Changes.css";
 
@@ -119,11 +120,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             Show more ({count(files.length - limit, "file")} not shown)
           </Button>
         )}
-        <PathGroup
-          title="Ignored"
-          explanation="New paths that ignore rules cover. They are not applied."
-          entries={review?.ignored.map((path) => ({ path })) ?? []}
-        />
+        {review && <IgnoredGroup run={run} review={review} />}
         <PathGroup
           title="Left out"
           explanation="Paths that are not part of the working copy or its diff."

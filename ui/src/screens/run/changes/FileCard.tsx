@@ -45,7 +45,7 @@ export function FileCard({ file, mayStartOpen, isTicked, onTick }: Props) {
         <Warning key={caution} tone="amber" text={caution} />
       ))}
       {isOpen ? (
-        <DiffView diff={diff} />
+        <DiffView path={file.path} diff={diff} />
       ) : (
         <button className="file-folded small muted" type="button" onClick={() => setOpen(true)}>
           Diff not shown ({count(changedLines, "changed line")}). Show it

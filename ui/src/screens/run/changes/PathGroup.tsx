@@ -2,7 +2,7 @@ import { VisibleText } from "../../../components/VisibleText";
 import { count, grouped } from "../../../lib/format";
 import "./PathGroup.css";
 
-const MOST_PATHS = 500;
+export const MOST_PATHS = 500;
 
 type Entry = { path: string; reason?: string };
 

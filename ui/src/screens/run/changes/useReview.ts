@@ -4,6 +4,7 @@ import type { ChangeCount, Review, RunView } from "../../../api/generated";
 import { refresh } from "../../../api/queries";
 import { call } from "../../../api/transport";
 import { coalesce } from "../../../lib/coalesce";
+import { folderInPlace } from "../../../lib/places";
 import { isGoing } from "../../../lib/status";
 
 /** A review walks the whole working copy. */
@@ -12,7 +13,8 @@ const REVIEW_GAP_MS = 1500;
 /** The run's changes. At rest the summary has their counts, so they are only fetched to be shown. */
 export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   const lastTool = steps.findLast((step) => step.gates?.sandbox === "passed" && step.ended_at !== null)?.index;
-  const hasCopy = run.status !== "running" || run.activity !== "preparing" || run.steps > 0;
+  const isPrepared = run.status !== "running" || run.activity !== "preparing" || run.steps > 0;
+  const hasCopy = isPrepared && folderInPlace(run.setup.place) === null;
   const { data: review, error: problem } = useQuery({
     queryKey: ["review", run.id],
     queryFn: () =>

@@ -3,10 +3,11 @@ import { useUserHome } from "../../../api/queries";
 import { Fact, Facts } from "../../../components/Facts";
 import { VisibleText } from "../../../components/VisibleText";
 import { dateTime, grouped, policyName, tildePath } from "../../../lib/format";
+import { PlaceFacts } from "../PlaceFacts";
 
 export function RunFacts({ run }: { run: RunSummary }) {
   const home = useUserHome();
-  const { workspace, model_id, policies, image } = run.setup;
+  const { workspace, model_id, policies } = run.setup;
   return (
     <div className="side-panel-details stack">
       <h2>About this run</h2>
@@ -16,7 +17,7 @@ export function RunFacts({ run }: { run: RunSummary }) {
         </Fact>
         <Fact name="Model">{model_id}</Fact>
         <Fact name="Policy">{policies.map(policyName).join(", ")}</Fact>
-        <Fact name="Image">{image}</Fact>
+        <PlaceFacts setup={run.setup} />
         <Fact name="Started">{dateTime(run.created_at)}</Fact>
         <Fact name="Replies">{grouped(run.steps)}</Fact>
         <Fact name="Id">

@@ -18,10 +18,10 @@ export function Activity({ run }: { run: RunSummary }) {
   });
 
   if (error) return <ProblemNotice problem={error} />;
-  if (activity === undefined) return <p className="sandbox-empty muted">Looking into the container…</p>;
+  if (activity === undefined) return <p className="sandbox-empty muted">Looking into the sandbox…</p>;
   if (activity === null)
     return run.activity === "preparing" ? (
-      <p className="sandbox-empty muted">The container is starting…</p>
+      <p className="sandbox-empty muted">The sandbox is starting…</p>
     ) : (
       <NotRunning />
     );
@@ -34,11 +34,7 @@ export function Activity({ run }: { run: RunSummary }) {
 }
 
 export function NotRunning() {
-  return (
-    <p className="sandbox-empty muted">
-      The container is not running. It starts with the next message, and its processes end with it.
-    </p>
-  );
+  return <p className="sandbox-empty muted">The sandbox is not in use. It starts again with the next message.</p>;
 }
 
 function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerUsage) {

@@ -1,25 +1,33 @@
 import { memo } from "react";
-import type { RunSummary, Step } from "../../../api/generated";
+import type { Protection, RunSummary, Step } from "../../../api/generated";
 import { Section } from "../../../components/Page";
 import { ScrollBox } from "../../../components/ScrollBox";
 import { isGoing } from "../../../lib/status";
+import { isConnection } from "../../../lib/tools";
 import { Activity, NotRunning } from "./Activity";
 import { Guarantees } from "./Guarantees";
 import { Hosts } from "./Hosts";
 import { ImageForm } from "./ImageForm";
 import "./Sandbox.css";
 
-export const Sandbox = memo(function Sandbox({ run, steps }: { run: RunSummary; steps: Step[] }) {
+type Props = { run: RunSummary; steps: Step[]; protections: Protection[] };
+
+export const Sandbox = memo(function Sandbox({ run, steps, protections }: Props) {
+  const { kind } = run.setup.place;
   return (
     <ScrollBox label="Sandbox" className="sandbox stack">
-      <Section title="Container">{isGoing(run) ? <Activity run={run} /> : <NotRunning />}</Section>
-      <Section title="Hosts contacted">
-        <Hosts steps={steps} />
-      </Section>
+      {kind !== "virtual" && (
+        <Section title="Activity">{isGoing(run) ? <Activity run={run} /> : <NotRunning />}</Section>
+      )}
+      {(kind === "docker" || steps.some(isConnection)) && (
+        <Section title="Hosts contacted">
+          <Hosts steps={steps} />
+        </Section>
+      )}
       <Section title="Isolation">
-        <Guarantees image={run.setup.image} />
+        <Guarantees setup={run.setup} protections={protections} />
       </Section>
-      {!isGoing(run) && <ImageForm run={run} />}
+      {kind === "docker" && !isGoing(run) && <ImageForm run={run} />}
     </ScrollBox>
   );
 });

@@ -13,7 +13,7 @@ type Props = {
   onChange: (changed: Partial<Environment>) => void;
 };
 
-export function EnvironmentFields({ folder, outlook, environment, onChange }: Props) {
+export function ContainerFields({ folder, outlook, environment, onChange }: Props) {
   const reset = useCommand("reset_home", () => refresh("folder_outlook"));
   return (
     <>
@@ -38,12 +38,6 @@ export function EnvironmentFields({ folder, outlook, environment, onChange }: Pr
         </div>
       )}
       <ProblemNotice problem={reset.error} />
-      <Checkbox
-        label="Include ignored files"
-        hint="Also copies what git ignores, such as installed packages. Secret files still stay out."
-        checked={environment.with_ignored}
-        onChecked={(with_ignored) => onChange({ with_ignored })}
-      />
     </>
   );
 }

@@ -1,0 +1,23 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { Options } from "./generated";
+import { refresh } from "./queries";
+import { call } from "./transport";
+
+export function useOptions() {
+  return useQuery({ queryKey: ["options"], queryFn: () => call("options", {}) });
+}
+
+export const refreshOptions = () => Promise.all([refresh("options"), refresh("plugins")]);
+
+/** Takes a function from the saved options to the sections that change. They are read anew, so that other edits survive. */
+export function useSaveOptions(after?: () => unknown) {
+  return useMutation({
+    // One at a time, or two quick saves would both start from the same options.
+    scope: { id: "options" },
+    async mutationFn(change: (saved: Options) => Partial<Options>) {
+      const saved = await call("options", {});
+      await call("save_options", { options: { ...saved, ...change(saved) } });
+    },
+    onSuccess: () => refreshOptions().then(after),
+  });
+}

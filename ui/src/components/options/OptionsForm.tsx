@@ -1,0 +1,64 @@
+import type { ReactNode } from "react";
+import type { Options } from "../../api/generated";
+import { useOptions, useSaveOptions } from "../../api/options";
+import { useDraft } from "../../lib/useDraft";
+import { Button } from "../Button";
+import { Form } from "../Form";
+import { ProblemNotice } from "../Notice";
+import { Section } from "../Page";
+
+type Props<Name extends keyof Options> = {
+  section: Name;
+  title: string;
+  lead: string;
+  /** Turns what was typed into what is saved. */
+  tidy?: (value: Options[Name]) => Options[Name];
+  children: (value: Options[Name], setValue: (value: Options[Name]) => void) => ReactNode;
+};
+
+/** Edits and saves one section of the options. */
+export function OptionsForm<Name extends keyof Options>({ section, title, lead, tidy, children }: Props<Name>) {
+  const options = useOptions();
+  const [draft, setDraft] = useDraft<{ value: Options[Name] } | null>(`options:${section}`, null);
+  const save = useSaveOptions();
+  if (!options.data)
+    return (
+      options.error && (
+        <Section title={title}>
+          <p className="card muted">Shown once the configuration can be read.</p>
+        </Section>
+      )
+    );
+  const value = draft ? draft.value : options.data[section];
+
+  function submit() {
+    const sent = JSON.stringify(draft);
+    // What was typed meanwhile stays.
+    const onSuccess = () => setDraft((current) => (JSON.stringify(current) === sent ? null : current));
+    save.mutate(() => (draft ? { [section]: tidy ? tidy(value) : value } : {}), { onSuccess });
+  }
+
+  function revert() {
+    setDraft(null);
+    save.reset();
+  }
+
+  return (
+    <Section title={title}>
+      <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
+        <p className="muted">{lead}</p>
+        {children(value, (typed) => setDraft({ value: typed }))}
+        <ProblemNotice problem={save.error} />
+        <div className="actions">
+          <Button variant="primary" type="submit">
+            Save {title.toLowerCase()}
+          </Button>
+          {draft && <Button onClick={revert}>Revert</Button>}
+          <span className="muted" role="status">
+            {draft ? "Not saved yet" : save.isSuccess && "Saved"}
+          </span>
+        </div>
+      </Form>
+    </Section>
+  );
+}

@@ -1,0 +1,49 @@
+import { Checkbox } from "../../../components/Checkbox";
+import { ItemList } from "../../../components/options/ItemList";
+import { LinesField, NamesField } from "../../../components/options/ListFields";
+import { OptionsForm } from "../../../components/options/OptionsForm";
+import { BLANK_RULE, tidyRule } from "./hookRules";
+import { RuleFields } from "./RuleFields";
+
+export function HooksForm() {
+  return (
+    <OptionsForm
+      section="hooks"
+      title="Hook patterns"
+      lead="Cancel calls, mask results, and act on what matches a pattern. What a hook does shows in the timeline."
+      tidy={(hooks) => ({ ...hooks, rules: hooks.rules.map(tidyRule) })}
+    >
+      {(hooks, set) => (
+        <>
+          <NamesField
+            label="Blocked tools"
+            hint="Names, separated by commas. A name may end in *."
+            items={hooks.blocked_tools}
+            onItems={(blocked_tools) => set({ ...hooks, blocked_tools })}
+          />
+          <Checkbox
+            label="Mask secrets"
+            hint="Hides keys and tokens in results before the model sees them."
+            checked={hooks.mask_secrets}
+            onChecked={(mask_secrets) => set({ ...hooks, mask_secrets })}
+          />
+          <Checkbox
+            label="Mask personal data"
+            hint="Does the same for data such as email addresses."
+            checked={hooks.mask_personal_data}
+            onChecked={(mask_personal_data) => set({ ...hooks, mask_personal_data })}
+          />
+          <LinesField
+            label="Mask patterns"
+            hint="Regular expressions for more to mask, one on each line."
+            items={hooks.mask_patterns}
+            onItems={(mask_patterns) => set({ ...hooks, mask_patterns })}
+          />
+          <ItemList noun="rule" items={hooks.rules} blank={BLANK_RULE} onItems={(rules) => set({ ...hooks, rules })}>
+            {(rule, change) => <RuleFields rule={rule} onChange={change} />}
+          </ItemList>
+        </>
+      )}
+    </OptionsForm>
+  );
+}

@@ -1,0 +1,50 @@
+import { Checkbox } from "../../../components/Checkbox";
+import { FieldRow, TextArea } from "../../../components/Field";
+import { CountField } from "../../../components/options/CountField";
+import { NamesField } from "../../../components/options/ListFields";
+import { OptionsForm } from "../../../components/options/OptionsForm";
+
+export function SteeringForm() {
+  return (
+    <OptionsForm
+      section="steering"
+      title="Steering"
+      lead="The run's model judges steps against your guidelines, and corrects the agent. Judging costs model calls."
+      tidy={(steering) => ({ ...steering, guidelines: steering.guidelines?.trim() || null })}
+    >
+      {(steering, set) => (
+        <>
+          <TextArea
+            label="Guidelines"
+            rows={4}
+            hint="Left empty, nothing is judged."
+            value={steering.guidelines ?? ""}
+            onValue={(guidelines) => set({ ...steering, guidelines })}
+          />
+          <FieldRow>
+            <NamesField
+              label="Judged tools"
+              placeholder="Every tool"
+              items={steering.tools}
+              onItems={(tools) => set({ ...steering, tools })}
+            />
+            <CountField
+              label="Corrections in a row"
+              hint="After this many, from rules too, the run pauses."
+              required
+              min={0}
+              count={steering.max_retries}
+              onCount={(count) => set({ ...steering, max_retries: count ?? steering.max_retries })}
+            />
+          </FieldRow>
+          <Checkbox
+            label="Judge the final answer"
+            hint="An answer that falls short is sent back with guidance."
+            checked={steering.answers}
+            onChecked={(answers) => set({ ...steering, answers })}
+          />
+        </>
+      )}
+    </OptionsForm>
+  );
+}

@@ -1,0 +1,75 @@
+import { useQuery } from "@tanstack/react-query";
+import type { PluginKind, Settings } from "../../../api/generated";
+import { refreshOptions } from "../../../api/options";
+import { queryClient, useCommand, useUserHome } from "../../../api/queries";
+import { call } from "../../../api/transport";
+import { Button } from "../../../components/Button";
+import { Notice, ProblemNotice } from "../../../components/Notice";
+import { Section } from "../../../components/Page";
+import { VisibleText } from "../../../components/VisibleText";
+import { tildePath } from "../../../lib/format";
+import { About } from "./About";
+import { McpServers } from "./McpServers";
+import { PluginCard } from "./PluginCard";
+
+export function Installed({ settings }: { settings: Settings }) {
+  const home = useUserHome();
+  const plugins = useQuery({ queryKey: ["plugins"], queryFn: () => call("plugins", { start: false }) });
+  const start = useCommand("plugins", (started) => queryClient.setQueryData(["plugins"], started));
+  const ofKind = (kind: PluginKind) => plugins.data?.filter((plugin) => plugin.kind === kind) ?? [];
+  const [own, skills] = [ofKind("own"), ofKind("skill")];
+
+  if (settings.problem) return <p className="muted">Plugins are listed once the configuration can be read.</p>;
+  return (
+    <>
+      <Notice
+        tone="blue"
+        title="Hook commands and MCP servers run on this computer, outside the sandbox"
+        action={
+          <Button onClick={() => !start.isPending && start.mutate({ start: true })}>
+            {start.isPending ? "Starting…" : "Start each once"}
+          </Button>
+        }
+      >
+        <p>
+          They can do whatever you can, so add only those that you trust. A remote server receives what the agent sends
+          it.
+        </p>
+      </Notice>
+      <ProblemNotice problem={start.error ?? plugins.error} />
+      {plugins.data && (
+        <>
+          <Section title="Your plugins" action={<Button onClick={refreshOptions}>Look again</Button>}>
+            {own.length === 0 && (
+              <p className="card muted">
+                No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its hooks and tools. Put
+                one in <code>{tildePath(settings.plugin_folder, home)}</code>.
+              </p>
+            )}
+            {own.map((plugin) => (
+              <PluginCard key={plugin.name} plugin={plugin} />
+            ))}
+          </Section>
+          <McpServers servers={ofKind("mcp")} />
+          <Section title="Skills">
+            {skills.length === 0 && (
+              <p className="card muted">
+                No skills yet. A skill is a folder with a <code>SKILL.md</code>, which the agent reads when it needs it.
+                Put one in <code>{tildePath(settings.skill_folder, home)}</code>.
+              </p>
+            )}
+            {skills.map((skill) => (
+              <div key={skill.source} className="card stack-tight" data-skill={skill.name}>
+                <h3>
+                  <VisibleText text={skill.name} />
+                </h3>
+                <About plugin={skill} />
+                <ProblemNotice problem={skill.problem} />
+              </div>
+            ))}
+          </Section>
+        </>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+import { Check, CircleDashed, X } from "lucide-react";
+import type { PluginStage, PluginStatus } from "../../../api/generated";
+import "./Lifecycle.css";
+
+const STAGES: { stage: PluginStage; label: string }[] = [
+  { stage: "discovered", label: "Discovered" },
+  { stage: "hooks_registered", label: "Hooks registered" },
+  { stage: "tools_registered", label: "Tools registered" },
+  { stage: "initialised", label: "Initialised" },
+  { stage: "ready", label: "Ready" },
+];
+const MARKS = {
+  done: { Icon: Check, tone: "green", words: "done" },
+  failed: { Icon: X, tone: "red", words: "failed" },
+  ahead: { Icon: CircleDashed, tone: "grey", words: "not reached" },
+};
+
+const placeOf = (wanted: PluginStage) => STAGES.findIndex(({ stage }) => stage === wanted);
+
+export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
+  const reached = placeOf(plugin.stage);
+  // A server has no hooks, and names its tools only once it has started.
+  const next = Math.max(reached + 1, plugin.kind === "mcp" ? placeOf("initialised") : 0);
+  const stateAt = (place: number) => {
+    if (place <= reached) return "done";
+    return place === next && plugin.problem ? "failed" : "ahead";
+  };
+  return (
+    <>
+      <ol className="lifecycle plain-list small" aria-label="Lifecycle">
+        {STAGES.map(({ stage, label }, place) => {
+          const state = stateAt(place);
+          const { Icon, tone, words } = MARKS[state];
+          return (
+            <li key={stage} data-state={state} data-tone={tone}>
+              <Icon size={13} strokeWidth={2.6} role="img" aria-label={words} />
+              {label}
+              {state === "failed" && ": failed"}
+            </li>
+          );
+        })}
+      </ol>
+      {plugin.stage !== "ready" && !plugin.problem && (
+        <p className="small muted">
+          {plugin.enabled ? "Not started yet. It starts with a run." : "Switched off, so no run starts it."}
+        </p>
+      )}
+    </>
+  );
+}

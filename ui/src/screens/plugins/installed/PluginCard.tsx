@@ -1,0 +1,64 @@
+import type { ReactNode } from "react";
+import type { Options, PluginStatus } from "../../../api/generated";
+import { useSaveOptions } from "../../../api/options";
+import { Fact, Facts } from "../../../components/Facts";
+import { ProblemNotice } from "../../../components/Notice";
+import { Switch } from "../../../components/Switch";
+import { VisibleText } from "../../../components/VisibleText";
+import { visible } from "../../../lib/hiddenCharacters";
+import { About } from "./About";
+import { Lifecycle } from "./Lifecycle";
+import "./PluginCard.css";
+
+export function PluginCard({ plugin, actions }: { plugin: PluginStatus; actions?: ReactNode }) {
+  const { name, enabled, hooks, tools } = plugin;
+  const save = useSaveOptions();
+  return (
+    <div className="card stack-tight" data-plugin={name} data-stage={plugin.stage}>
+      <div className="spread">
+        <h3>
+          <VisibleText text={name} />
+        </h3>
+        <div className="plugin-actions actions">
+          {actions}
+          <Switch
+            label={visible(name)}
+            isOn={enabled}
+            onSwitch={(isOn) => save.mutate((saved) => switched(saved, plugin, isOn))}
+          />
+        </div>
+      </div>
+      <About plugin={plugin} />
+      <Lifecycle plugin={plugin} />
+      <ProblemNotice problem={plugin.problem} />
+      <ProblemNotice problem={save.error} />
+      {hooks.length + tools.length > 0 && (
+        <Facts>
+          <Names name="Hooks" names={hooks} />
+          <Names name="Tools" names={tools} />
+        </Facts>
+      )}
+    </div>
+  );
+}
+
+function Names({ name, names }: { name: string; names: string[] }) {
+  return (
+    names.length > 0 && (
+      <Fact name={name}>
+        <code>
+          <VisibleText text={names.join(", ")} />
+        </code>
+      </Fact>
+    )
+  );
+}
+
+function switched({ plugins, mcp }: Options, { kind, name }: PluginStatus, isOn: boolean): Partial<Options> {
+  if (kind === "mcp") {
+    const server = mcp[name];
+    return server ? { mcp: { ...mcp, [name]: { ...server, disabled: !isOn } } } : {};
+  }
+  const others = plugins.disabled.filter((other) => other !== name);
+  return { plugins: { ...plugins, disabled: isOn ? others : [...others, name] } };
+}

@@ -1,0 +1,71 @@
+import type { Review, RunSummary } from "../../../api/generated";
+import { refresh, useCommand } from "../../../api/queries";
+import { ProblemNotice } from "../../../components/Notice";
+import { VisibleText } from "../../../components/VisibleText";
+import { count, grouped } from "../../../lib/format";
+import { isGoing } from "../../../lib/status";
+import { MOST_PATHS } from "./PathGroup";
+import "./PathGroup.css";
+
+export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review }) {
+  const include = useCommand("include_ignored", () => refresh("review", run.id));
+  const paths = [...new Set([...review.ignored, ...review.included])].sort();
+  if (paths.length === 0) return null;
+
+  const included = include.isPending ? include.variables.paths : review.included;
+  const ticked = new Set(included);
+  // Disabling the boxes meanwhile would take the focus from them.
+  const choose = (chosen: string[]) => !include.isPending && include.mutate({ run: run.id, paths: chosen });
+  return (
+    <details>
+      <summary>
+        Ignored{" "}
+        <span className="muted">
+          ({grouped(paths.length)}
+          {ticked.size > 0 && `, ${grouped(ticked.size)} included`})
+        </span>
+      </summary>
+      <fieldset
+        className="path-group stack-tight"
+        aria-label="Ignored paths"
+        aria-busy={include.isPending}
+        disabled={isGoing(run)}
+      >
+        <p className="small muted">
+          New paths that ignore rules cover. Tick one to bring it into the files above, where it can be applied.
+          {isGoing(run) && " Stop the run or let it finish first."}
+        </p>
+        <ProblemNotice problem={include.error} />
+        <label className="path-choice">
+          <input
+            type="checkbox"
+            checked={ticked.size === paths.length}
+            onChange={(event) => choose(event.target.checked ? paths : [])}
+          />
+          All ignored paths
+        </label>
+        <ul className="path-list plain-list">
+          {paths.slice(0, MOST_PATHS).map((path) => (
+            <li key={path}>
+              <label className="path-choice">
+                <input
+                  type="checkbox"
+                  checked={ticked.has(path)}
+                  onChange={(event) =>
+                    choose(event.target.checked ? [...included, path] : included.filter((other) => other !== path))
+                  }
+                />
+                <code>
+                  <VisibleText text={path} />
+                </code>
+              </label>
+            </li>
+          ))}
+          {paths.length > MOST_PATHS && (
+            <li className="muted">{count(paths.length - MOST_PATHS, "more path")} not shown</li>
+          )}
+        </ul>
+      </fieldset>
+    </details>
+  );
+}

@@ -1,0 +1,73 @@
+import { useState } from "react";
+import type { Network } from "../../api/generated";
+import { FieldRow, TextField } from "../../components/Field";
+import { ItemList } from "../../components/options/ItemList";
+import { NamesField } from "../../components/options/ListFields";
+import { OptionsForm } from "../../components/options/OptionsForm";
+
+type Groups = Network["groups"];
+type Group = { name: string; hosts: string[] };
+
+export function NetworkForm() {
+  return (
+    <OptionsForm
+      section="network"
+      title="Network"
+      lead="Policy judges each host. Loopback, private and link-local addresses are refused as well, unless they are listed here."
+    >
+      {(network, set) => (
+        <>
+          <NamesField
+            label="Private addresses to allow"
+            hint="Names, addresses or ranges, separated by commas. A name or address may have a port."
+            items={network.allow_private}
+            onItems={(allow_private) => set({ ...network, allow_private })}
+          />
+          <HostGroups groups={network.groups} onGroups={(groups) => set({ ...network, groups })} />
+        </>
+      )}
+    </OptionsForm>
+  );
+}
+
+const toGroups = (rows: Group[]): Groups => Object.fromEntries(rows.map(({ name, hosts }) => [name.trim(), hosts]));
+
+function HostGroups({ groups, onGroups }: { groups: Groups; onGroups: (groups: Groups) => void }) {
+  // Rows can share a name while it is being typed, which an object cannot hold.
+  const [typed, setTyped] = useState<Group[]>([]);
+  const isCurrent = JSON.stringify(toGroups(typed)) === JSON.stringify(groups);
+  const rows = isCurrent ? typed : Object.entries(groups).map(([name, hosts]) => ({ name, hosts }));
+  const isTaken = (name: string) => name !== "" && rows.filter((row) => row.name.trim() === name.trim()).length > 1;
+
+  function change(changed: Group[]) {
+    setTyped(changed);
+    onGroups(toGroups(changed));
+  }
+
+  return (
+    <ItemList noun="host group" items={rows} blank={{ name: "", hosts: [] }} onItems={change}>
+      {({ name, hosts }, changeRow) => {
+        const fault = isTaken(name) ? "Another group has this name." : "";
+        return (
+          <FieldRow>
+            <TextField
+              label="Group name"
+              required
+              hint={fault || "One grant can cover a whole group."}
+              ref={(input) => input?.setCustomValidity(fault)}
+              value={name}
+              onValue={(text) => changeRow({ name: text })}
+            />
+            <NamesField
+              label="Hosts"
+              placeholder="packages.example.com"
+              hint="Separated by commas."
+              items={hosts}
+              onItems={(items) => changeRow({ hosts: items })}
+            />
+          </FieldRow>
+        );
+      }}
+    </ItemList>
+  );
+}
