@@ -3,10 +3,33 @@
 export type Commands = {
   overview: { params: Record<string, never>; result: Overview };
   /** Newest first. */
-  runs: { params: { search: string; limit: number }; result: Array<RunSummary> };
-  /** Pass 0 first, then the last `summary.seq`. */
+  search: { params: { filter: Filter; limit: number }; result: Array<RunSummary> };
+  /** Where a run that `search` found matches the text. Null if only its folder does. */
+  excerpt: { params: { run: string; text: string }; result: Excerpt | null };
+  filter_choices: { params: Record<string, never>; result: FilterChoices };
+  /** Calls across runs, newest first. For the next page, pass the last one's `id` as `before`. */
+  decisions: { params: { filter: Filter; before: number | null; limit: number }; result: Array<CallRecord> };
+  /** These two are refused with the code `busy` while the run is going. An empty title brings back the task. */
+  rename_run: { params: { run: string; title: string }; result: null };
+  delete_run: { params: { run: string }; result: null };
+  /** `days` counts today. */
+  spending: { params: { days: number }; result: Spending };
+  /** Saves one of `spending`'s suggestions, whose `offer.text` is the grant's text. */
+  adopt_grant: { params: { run: string; call: string; grant: GrantDraft }; result: null };
+  export_path: { params: { export: Export }; result: string };
+  /** Returns the file's path. Refused with the code `busy` if it exists and may not be replaced. */
+  export: { params: { export: Export; path: string; replace: boolean }; result: string };
+  /** The end of a long run, to show while `run_view` pages through it. Its steps have no details. */
+  run_tail: { params: { run: string }; result: RunView };
+  /** Pass 0 first, then the last `through`. */
   run_view: { params: { run: string; after: number }; result: RunView };
   step_detail: { params: { run: string; index: number }; result: StepDetail };
+  /** The index of the step that an event belongs to. */
+  step_at: { params: { run: string; seq: number }; result: number | null };
+  /** For a step of the kind `model`. */
+  sent_to_model: { params: { run: string; step: number }; result: SentToModel };
+  /** Starts a run with the conversation and the files as they were after the step, and returns its id. */
+  fork_run: { params: { run: string; step: number; fork: Fork }; result: string };
   /** One event as it is stored. */
   event: { params: { run: string; seq: number }; result: JsonValue };
   /** Needs only the folder, the policies and the context. */
@@ -113,7 +136,29 @@ agent_said: string, requested_at: Timestamp,
  */
 expires_at: Timestamp | null, };
 
+/**
+ * One call, and how it came to run or not to.
+ */
+export type CallRecord = { id: number, run: string, 
+/**
+ * The call's first event.
+ */
+seq: number, task: string, at: Timestamp, tool: string, subject: string, verdict: CallVerdict, reason: string, rules: Array<string>, outcome: Outcome | null, waited_ms: number | null, 
+/**
+ * As the model gave them.
+ */
+proposed: JsonValue, 
+/**
+ * As a person was last shown them.
+ */
+asked: JsonValue | null, edited: JsonValue | null, executed: JsonValue | null, };
+
 export type CallSummary = { run: string, at: Timestamp, tool: string, subject: string, };
+
+/**
+ * How a call came to run, or not to.
+ */
+export type CallVerdict = "allowed" | "granted" | "approved" | "edited" | "denied" | "refused" | "undecided";
 
 export type ChangeCount = { files: number, added: number, removed: number, };
 
@@ -178,6 +223,21 @@ name: string,
  */
 hook: boolean, text: string, };
 
+/**
+ * Where a run matches a search.
+ */
+export type Excerpt = { 
+/**
+ * The event that holds it.
+ */
+seq: number, before: string, 
+/**
+ * The words that hold the match.
+ */
+found: string, after: string, };
+
+export type Export = { "kind": "log", run: string, } | { "kind": "report", run: string, } | { "kind": "spending", days: number, };
+
 export type FileChange = { path: string, change: ChangeKind, diff: Diff, 
 /**
  * Identifies the version that this diff shows.
@@ -189,6 +249,32 @@ digest: string, obstacle: Obstacle | null,
 cautions: Array<string>, };
 
 export type FileDiff = { path: string, change: ChangeKind, diff: Diff, };
+
+/**
+ * Everything that is set must hold.
+ */
+export type Filter = { 
+/**
+ * Words that must all occur in a run's prompts, replies, arguments or results. Double quotes keep several together.
+ */
+text?: string, workspace?: string, status?: Status, model?: string, 
+/**
+ * These three describe one and the same call.
+ */
+tool?: string, verdict?: CallVerdict, rule?: string, 
+/**
+ * Only calls that ran with nobody looking: those allowed by policy or a grant.
+ */
+unattended?: boolean, 
+/**
+ * When the run started, or for a call when it was made.
+ */
+from?: Timestamp, until?: Timestamp, };
+
+/**
+ * The values that a filter can take.
+ */
+export type FilterChoices = { workspaces: Array<string>, models: Array<string>, tools: Array<string>, rules: Array<string>, };
 
 /**
  * What to tell someone before they start a run in a folder.
@@ -206,6 +292,15 @@ suggested_image: string | null,
  * Whether there is a kept home to reset.
  */
 has_home: boolean, repository: RepositoryOutlook, };
+
+/**
+ * What is left out stays as it is in the run that is forked.
+ */
+export type Fork = { 
+/**
+ * Needed unless the model has something to answer at that step.
+ */
+prompt: string | null, model: string | null, policies: Array<string>, budget: string | null, };
 
 export type GateState = "unused" | "passed" | "waiting" | "refused";
 
@@ -235,6 +330,12 @@ denied: number,
 denied_calls: Array<CallSummary>, };
 
 export type Health = "good" | "limited" | "broken";
+
+export type HistorySettings = { 
+/**
+ * A run is deleted when it has been at an end for this long. Unless it is set, runs are kept.
+ */
+keep_days: number | null, };
 
 export type HookRule = { on: RuleSubject, 
 /**
@@ -407,7 +508,12 @@ export type OffloadSettings = {
  */
 above_bytes: number | null, };
 
-export type Options = { hooks: HookSettings, steering: SteeringSettings, inject: Array<Injection>, offload: OffloadSettings, skills: SkillSettings, loop_guard: LoopGuardSettings, plugins: PluginSettings, mcp: { [key in string]: McpSettings }, network: Network, search: Search | null, };
+export type Options = { hooks: HookSettings, steering: SteeringSettings, inject: Array<Injection>, offload: OffloadSettings, skills: SkillSettings, loop_guard: LoopGuardSettings, plugins: PluginSettings, mcp: { [key in string]: McpSettings }, network: Network, search: Search | null, history: HistorySettings, telemetry: Telemetry | null, presets: { [key in string]: Preset }, };
+
+/**
+ * How a tool call ended. Every call gets exactly one.
+ */
+export type Outcome = "done" | "failed" | "denied" | "not_started" | "interrupted";
 
 /**
  * What the window always shows.
@@ -475,6 +581,15 @@ description: string,
  * Why it cannot be used.
  */
 problem: Problem | null, };
+
+/**
+ * A saved way to start a run. What it leaves out is chosen as usual.
+ */
+export type Preset = { task: string | null, workspace: string | null, model: string | null, policy: string | null, 
+/**
+ * Also taken as text, as it was typed.
+ */
+budget_usd: number | string | null, context: Record<string, JsonValue>, place: Place | null, };
 
 export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, } | { "kind": "arguments", json: string, } | { "kind": "mcp", server: string, description: string, json: string, };
 
@@ -564,7 +679,11 @@ export type RuleAction = "deny" | "steer" | "rewrite" | "abort";
 
 export type RuleSubject = "prompt" | "arguments" | "result" | "answer";
 
-export type RunSummary = { id: string, status: Status, activity: Activity, 
+export type RunSummary = { id: string, 
+/**
+ * The name that a person gave it.
+ */
+title: string | null, status: Status, activity: Activity, 
 /**
  * How the last invocation ended; `None` while one is going.
  */
@@ -595,9 +714,13 @@ seq: number, };
  */
 export type RunView = { 
 /**
- * Its `seq` is the `after` of the next request.
+ * The run as it is now.
  */
 summary: RunSummary, 
+/**
+ * The last event in this page, and so the `after` of the next request. There is more while it is below `summary.seq`.
+ */
+through: number, 
 /**
  * New and revised steps. Each takes the place that its `index` names.
  */
@@ -640,6 +763,18 @@ export type Scope = "run" | "folder" | "everywhere";
 export type Search = { provider: SearchProvider, base_url: string | null, api_key_env: string | null, };
 
 export type SearchProvider = "searxng" | "brave" | "tavily";
+
+export type SentMessage = { speaker: Speaker, text: string, };
+
+export type SentToModel = { system: string, 
+/**
+ * Each with its `name`, `description` and `schema`.
+ */
+tools: Array<JsonValue>, messages: Array<SentMessage>, max_output_tokens: number, 
+/**
+ * The request's body, formed with the model's settings as they are now. Null if the model is no longer set up.
+ */
+body: JsonValue | null, };
 
 export type Settings = { 
 /**
@@ -690,9 +825,15 @@ with_history: boolean, budget_usd: Money,
 /**
  * The bundled sample with the scripted model. Its costs are pretend.
  */
-tour: boolean, };
+tour: boolean, 
+/**
+ * The run whose conversation and files this one started with.
+ */
+forked_from: string | null, };
 
 export type Severity = "error" | "mismatch" | "warning";
+
+export type Share = { name: string, cost_usd: Money, saved_usd: Money, model_calls: number, };
 
 export type SkillSettings = { 
 /**
@@ -718,6 +859,28 @@ app_token: string | null, bot_token: string | null, };
 export type Span = { from: number, to: number, };
 
 export type Speaker = "user" | "agent" | "paddock" | "tool";
+
+export type Spending = { total_usd: Money, 
+/**
+ * What the input would have cost on top without the cache.
+ */
+saved_usd: Money, 
+/**
+ * Every day of the period, as YYYY-MM-DD in local time, the oldest first.
+ */
+by_day: Array<Share>, 
+/**
+ * The dearest first.
+ */
+by_model: Array<Share>, by_folder: Array<Share>, runs: number, 
+/**
+ * Questions that a person answered.
+ */
+prompts: number, median_answer_ms: number | null, 
+/**
+ * The grants that would have saved the most prompts.
+ */
+suggestions: Array<Suggestion>, };
 
 export type Status = "running" | "waiting" | "paused" | "done" | "failed" | "stopped";
 
@@ -757,6 +920,10 @@ verdict: string, cost_usd: Money | null,
  */
 checkpoint: StepCheckpoint | null, started_at: Timestamp, 
 /**
+ * When a person was first asked.
+ */
+asked_at: Timestamp | null, 
+/**
  * When the wait for a person ended. The step worked from then on.
  */
 answered_at: Timestamp | null, ended_at: Timestamp | null, };
@@ -788,6 +955,26 @@ text: string, thinking: string, usage: Usage | null, events: Array<EventRow>, };
 export type StepKind = "sandbox" | "message" | "model" | "tool" | "note";
 
 export type StepState = "running" | "waiting" | "done" | "denied" | "failed" | "halted";
+
+export type Suggestion = { offer: Offer, workspace: string, 
+/**
+ * The questions in that folder that it would have answered, and how many of them a person denied or edited.
+ */
+prompts: number, objections: number, 
+/**
+ * One of those questions, for `adopt_grant`.
+ */
+run: string, call: string, };
+
+export type Telemetry = { 
+/**
+ * A collector's address for OTLP over HTTP.
+ */
+otlp_endpoint: string, 
+/**
+ * `${NAME}` is an environment variable.
+ */
+headers: { [key in string]: string }, };
 
 /**
  * An instant to the millisecond, written as RFC 3339 in UTC.

@@ -5,6 +5,7 @@ export function mergeView(known: RunView | undefined, news: RunView): RunView {
   if (!known) return news;
   return {
     summary: news.summary.seq === known.summary.seq ? known.summary : news.summary,
+    through: news.through,
     steps: revise(known.steps, news.steps),
     events: append(known.events, news.events),
     chat: append(known.chat, news.chat),

@@ -20,8 +20,9 @@ export function useRunView(run: string) {
     let isOpen = true;
     const fetchNews = coalesce(async () => {
       try {
-        view = mergeView(view, await call("run_view", { run, after: view?.summary.seq ?? 0 }));
+        view = mergeView(view, await call("run_view", { run, after: view?.through ?? 0 }));
         if (isOpen) setState({ view });
+        if (isOpen && view.through < view.summary.seq) fetchNews();
       } catch (error) {
         if (isOpen) setState({ view, problem: toProblem(error) });
       }

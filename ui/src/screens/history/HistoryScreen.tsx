@@ -22,9 +22,9 @@ export function HistoryScreen() {
     error,
     refetch,
   } = useQuery({
-    queryKey: ["runs", search, end],
+    queryKey: ["search", search, end],
     // One more than is shown tells whether there is another page.
-    queryFn: () => call("runs", { search, limit: end + 1 }),
+    queryFn: () => call("search", { filter: { text: search }, limit: end + 1 }),
     placeholderData: keepPreviousData,
   });
 
