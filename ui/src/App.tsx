@@ -19,6 +19,7 @@ import { PoliciesScreen } from "./screens/policies/PoliciesScreen";
 import { RunScreen } from "./screens/run/RunScreen";
 import { SettingsScreen } from "./screens/settings/SettingsScreen";
 import { SetupScreen } from "./screens/setup/SetupScreen";
+import { SpendingScreen } from "./screens/spending/SpendingScreen";
 import "./App.css";
 
 type Loaded = { overview: Overview; settings: Settings };
@@ -70,7 +71,7 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
 function Screen({ route, overview, settings }: Loaded & { route: Route }): ReactElement {
   switch (route.screen) {
     case "new":
-      return <Home overview={overview} settings={settings} />;
+      return <Home preset={route.preset} overview={overview} settings={settings} />;
     case "inbox":
       return <InboxScreen overview={overview} />;
     case "history":
@@ -79,16 +80,18 @@ function Screen({ route, overview, settings }: Loaded & { route: Route }): React
       return <PoliciesScreen defaultPolicy={settings.defaults.policy} />;
     case "plugins":
       return <PluginsScreen settings={settings} />;
+    case "spending":
+      return <SpendingScreen />;
     case "settings":
       return <SettingsScreen settings={settings} />;
     case "run":
-      return <RunScreen run={route.run} tab={route.tab} approvals={overview.approvals} />;
+      return <RunScreen run={route.run} tab={route.tab} seq={route.seq} approvals={overview.approvals} />;
   }
 }
 
-function Home({ overview, settings }: Loaded) {
+function Home({ overview, settings, preset }: Loaded & { preset?: string }) {
   // Decided once, so that a run from the command line does not take a half-filled form away.
   const [hadNoRuns] = useState(overview.active.length + overview.recent.length === 0);
   const isFirstRun = hadNoRuns && settings.models.length === 0 && !settings.problem;
-  return isFirstRun ? <SetupScreen /> : <NewRunScreen settings={settings} />;
+  return isFirstRun ? <SetupScreen /> : <NewRunScreen preset={preset} settings={settings} />;
 }

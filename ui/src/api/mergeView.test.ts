@@ -5,6 +5,7 @@ import { mergeView } from "./mergeView";
 const view = (seq: number, parts: object = {}) =>
   ({
     summary: { seq },
+    through: seq,
     steps: [],
     events: [],
     chat: [],
@@ -14,14 +15,15 @@ const view = (seq: number, parts: object = {}) =>
     ...parts,
   }) as RunView;
 
-const known = view(2, {
-  steps: [
-    { index: 0, state: "done" },
-    { index: 1, state: "running" },
-  ],
-  events: [{ seq: 1 }, { seq: 2 }],
-  queued: ["hurry"],
-});
+const knownView = () =>
+  view(2, {
+    steps: [
+      { index: 0, state: "done" },
+      { index: 1, state: "running" },
+    ],
+    events: [{ seq: 1 }, { seq: 2 }],
+    queued: ["hurry"],
+  });
 
 test("revised steps take their places and events are appended", () => {
   const news = view(3, {
@@ -31,15 +33,17 @@ test("revised steps take their places and events are appended", () => {
     ],
     events: [{ seq: 3 }],
   });
+  const known = knownView();
   const merged = mergeView(known, news);
   expect(merged.steps.map((step) => step.state)).toEqual(["done", "failed", "running"]);
-  expect(merged.steps[0]).toBe(known.steps[0]);
+  expect(merged.steps).toBe(known.steps);
   expect(merged.events.map((event) => event.seq)).toEqual([1, 2, 3]);
   expect(merged.queued).toEqual([]);
-  expect(known.steps[1]?.state).toBe("running");
+  expect(merged.summary).not.toBe(known.summary);
 });
 
 test("streamed text alone leaves everything else identical", () => {
+  const known = knownView();
   const merged = mergeView(known, view(2, { queued: ["hurry"], live: { text: "Hel" } }));
   for (const part of ["summary", "steps", "events", "chat", "queued"] as const) expect(merged[part]).toBe(known[part]);
   expect(merged.live.text).toBe("Hel");

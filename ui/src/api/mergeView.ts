@@ -1,29 +1,23 @@
-import type { Protection, RunView, Step } from "./generated";
+import type { Protection, RunView } from "./generated";
 
-/** Whatever did not change keeps its identity, so that React can skip it. */
+/**
+ * The steps, events and chat grow in place, so that an update costs the same however long the run is.
+ * `summary` gets a new identity whenever they change. The rest keeps its own until it changes, so that React can skip it.
+ */
 export function mergeView(known: RunView | undefined, news: RunView): RunView {
   if (!known) return news;
+  for (const step of news.steps) known.steps[step.index] = step;
+  known.events.push(...news.events);
+  known.chat.push(...news.chat);
+  const isUnchanged = news.through === known.through && news.summary.seq === known.summary.seq;
   return {
-    summary: news.summary.seq === known.summary.seq ? known.summary : news.summary,
+    ...known,
+    summary: isUnchanged ? known.summary : news.summary,
     through: news.through,
-    steps: revise(known.steps, news.steps),
-    events: append(known.events, news.events),
-    chat: append(known.chat, news.chat),
     queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
     live: news.live,
     protections: isSame(known.protections, news.protections, isSameProtection) ? known.protections : news.protections,
   };
-}
-
-function revise(known: Step[], revised: Step[]): Step[] {
-  if (revised.length === 0) return known;
-  const steps = known.slice();
-  for (const step of revised) steps[step.index] = step;
-  return steps;
-}
-
-function append<Item>(known: Item[], added: Item[]): Item[] {
-  return added.length === 0 ? known : known.concat(added);
 }
 
 function isSame<Item>(left: Item[], right: Item[], isEqual: (left: Item, right?: Item) => boolean = Object.is) {

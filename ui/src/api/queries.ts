@@ -25,6 +25,8 @@ export async function refreshConfiguration() {
   await Promise.all([refresh("settings"), refresh("overview"), refresh("options"), refresh("plugins")]);
 }
 
+export const refreshRuns = () => Promise.all([refresh("overview"), refresh("search"), refresh("decisions")]);
+
 export function useOverview() {
   // No update announces midnight, when today's spending starts again.
   return useQuery({ queryKey: ["overview"], queryFn: () => call("overview", {}), refetchInterval: 60_000 });

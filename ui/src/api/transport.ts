@@ -26,3 +26,7 @@ export function subscribe(onUpdates: (updates: Update[]) => void) {
 export function pickFolder() {
   return request<string | null>("pick_folder");
 }
+
+export function pickSavePath(suggested: string) {
+  return request<string | null>("pick_save_path", { suggested });
+}

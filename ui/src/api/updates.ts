@@ -6,7 +6,10 @@ import { refreshOpenRun } from "./runFeed";
 import { subscribe } from "./transport";
 
 const refreshOverview = coalesce(() => refresh("overview"), 100);
-const refreshHistory = coalesce(() => refresh("search"), 1000);
+const refreshHistory = coalesce(
+  () => Promise.all([refresh("search"), refresh("decisions"), refresh("spending")]),
+  1000,
+);
 const refreshGrants = coalesce(() => refresh("grants"), 500);
 
 function take(update: Update) {

@@ -1,33 +1,55 @@
+import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-react";
 import { useState } from "react";
 import type { Span } from "../api/generated";
 import { count } from "../lib/format";
-import { Button } from "./Button";
+import { IconButton } from "./IconButton";
 import { MarkedText } from "./MarkedText";
 import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";
 import "./CodeBlock.css";
 
-const FIRST_CHARACTERS = 20_000;
+const PART_CHARACTERS = 8000;
 
 type Props = { label: string; text: string; marks?: Span[]; whole?: boolean };
 
 /** A long text is drawn a part at a time, unless it is up for approval and must be `whole`. */
 export function CodeBlock({ label, text, marks, whole = false }: Props) {
-  const [limit, setLimit] = useState(FIRST_CHARACTERS);
-  const shown = whole ? text : text.slice(0, limit);
+  const [wanted, setPart] = useState(0);
+  const last = whole ? 0 : Math.max(0, Math.ceil(text.length / PART_CHARACTERS) - 1);
+  const part = Math.min(wanted, last);
+  const shown = whole ? text : text.slice(startOf(part, text), startOf(part + 1, text));
   return (
     <div className="code-block">
-      <ScrollBox label={label} className="code-block-text">
-        <pre>{marks ? <MarkedText text={shown} marks={marks} /> : <VisibleText text={shown} />}</pre>
+      <ScrollBox key={part} label={label} className="code-block-text">
+        <pre>{marks && part === 0 ? <MarkedText text={shown} marks={marks} /> : <VisibleText text={shown} />}</pre>
       </ScrollBox>
-      {shown.length < text.length && (
-        <div className="code-block-rest spread small muted">
-          {count(text.length - shown.length, "more character")} not shown
-          <Button variant="quiet" onClick={() => setLimit(limit * 4)}>
-            Show more
-          </Button>
+      {last > 0 && (
+        <div className="code-block-rest small muted">
+          <span role="status" title={count(text.length, "character")}>
+            Part {part + 1} of {last + 1}
+          </span>
+          <IconButton icon={ChevronFirst} label="First part" disabled={part === 0} onClick={() => setPart(0)} />
+          <IconButton
+            icon={ChevronLeft}
+            label="Previous part"
+            disabled={part === 0}
+            onClick={() => setPart(part - 1)}
+          />
+          <IconButton
+            icon={ChevronRight}
+            label="Next part"
+            disabled={part === last}
+            onClick={() => setPart(part + 1)}
+          />
+          <IconButton icon={ChevronLast} label="Last part" disabled={part === last} onClick={() => setPart(last)} />
         </div>
       )}
     </div>
   );
+}
+
+/** Never between the halves of a surrogate pair. */
+function startOf(part: number, text: string): number {
+  const start = part * PART_CHARACTERS;
+  return (text.codePointAt(start - 1) ?? 0) > 0xffff ? start - 1 : start;
 }

@@ -8,6 +8,7 @@ const CENTS = dollars(2);
 const MILLS = dollars(3);
 const EXACT = dollars(6);
 const DATE = new Intl.DateTimeFormat("en-US", { dateStyle: "medium" });
+const SHORT_DAY = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric" });
 const DATE_TIME = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeStyle: "short" });
 
 /** A cost, rounded for reading. One that is not zero never looks like zero. */
@@ -59,6 +60,8 @@ export function ago(timestamp: string, now: number): string {
 }
 
 export const dateTime = (timestamp: string) => DATE_TIME.format(new Date(timestamp));
+/** From YYYY-MM-DD. */
+export const shortDay = (day: string) => SHORT_DAY.format(new Date(`${day}T12:00`));
 export const grouped = (number: number) => number.toLocaleString("en-US");
 export const count = (number: number, noun: string) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);

@@ -1,4 +1,4 @@
-import { History, Inbox, type LucideIcon, Plus, Puzzle, Settings, ShieldCheck } from "lucide-react";
+import { ChartColumn, History, Inbox, type LucideIcon, Plus, Puzzle, Settings, ShieldCheck } from "lucide-react";
 
 /** `key` opens the screen, with Ctrl or Cmd. */
 type Screen = { page: string; label: string; icon: LucideIcon; key: string };
@@ -10,6 +10,7 @@ export const SCREENS = [
   { page: "history", label: "History", icon: History, key: "2" },
   { page: "policies", label: "Policies", icon: ShieldCheck, key: "3" },
   { page: "plugins", label: "Plugins", icon: Puzzle, key: "4" },
+  { page: "spending", label: "Spending", icon: ChartColumn, key: "5" },
   { page: "settings", label: "Settings", icon: Settings, key: "," },
 ] as const satisfies readonly Screen[];
 

@@ -40,3 +40,12 @@ function onChoice(notify: () => void) {
 }
 
 export const useChosenTheme = () => useSyncExternalStore(onChoice, chosenTheme);
+
+function onPaint(notify: () => void) {
+  const observer = new MutationObserver(notify);
+  observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
+  return () => observer.disconnect();
+}
+
+/** Light or dark, whoever chose it. */
+export const usePaintedTheme = () => useSyncExternalStore(onPaint, () => document.documentElement.dataset.theme);

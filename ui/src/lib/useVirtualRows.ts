@@ -66,9 +66,9 @@ export function useVirtualRows({ count, rowHeight, followEnd = false, kept }: Op
 
   return {
     scroller,
-    scrollToRow(index: number) {
+    scrollToRow(index: number, align: "auto" | "center" = "auto") {
       if (index < count - 1) isFollowing.current = false;
-      virtualizer.scrollToIndex(index);
+      virtualizer.scrollToIndex(index, { align });
     },
     contentProps: { ref: content, style: { position: "relative", height: virtualizer.getTotalSize() } as const },
     rows: virtualizer.getVirtualItems().map(({ index, start }) => ({

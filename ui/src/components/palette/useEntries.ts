@@ -1,9 +1,11 @@
-import { Compass, Keyboard, Play, Square, SunMoon } from "lucide-react";
+import { Bookmark, Compass, Keyboard, Play, Square, SunMoon } from "lucide-react";
 import type { Overview, RunSummary } from "../../api/generated";
+import { useOptions } from "../../api/options";
 import { useCommand } from "../../api/queries";
 import { baseName } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
-import { pageHref, runHref, useRoute } from "../../lib/route";
+import { pageHref, presetHref, runHref, useRoute } from "../../lib/route";
+import { runName } from "../../lib/runName";
 import { SCREENS } from "../../lib/screens";
 import { HELP_KEY } from "../../lib/shortcuts";
 import { chooseTheme, THEMES } from "../../lib/theme";
@@ -27,12 +29,19 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
   }));
   const runEntry = (run: RunSummary): Entry => ({
     id: `run:${run.id}`,
-    label: visible(run.setup.task),
+    label: runName(run),
     icon: Play,
     keywords: run.setup.tour ? undefined : baseName(run.setup.workspace),
     run,
     choose: () => goTo(runHref(run.id)),
   });
+  const presets = Object.keys(useOptions().data?.presets ?? {}).map((name) => ({
+    id: `preset:${name}`,
+    label: visible(name),
+    icon: Bookmark,
+    keywords: "new run from preset",
+    choose: () => goTo(presetHref(name)),
+  }));
   const themes = THEMES.map(({ value, label }) => ({
     id: `theme:${value}`,
     label: `${label} theme`,
@@ -70,6 +79,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
   const groups: Group[] = [
     { heading: "Go to", entries: screens },
     { heading: "Actions", entries: actions },
+    { heading: "Presets", entries: presets },
     { heading: "Active runs", entries: overview.active.map(runEntry) },
     { heading: "Recent runs", entries: overview.recent.map(runEntry) },
     { heading: "Appearance", entries: themes },

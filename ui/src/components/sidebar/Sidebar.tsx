@@ -1,8 +1,8 @@
 import { Search } from "lucide-react";
 import type { Overview, RunSummary } from "../../api/generated";
 import { money } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
 import { navigate, pageHref, type Route, runHref } from "../../lib/route";
+import { runName } from "../../lib/runName";
 import { SCREENS } from "../../lib/screens";
 import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
 import { pausedRuns } from "../../lib/status";
@@ -83,7 +83,7 @@ function RunGroup({ title, runs, openRun }: { title: string; runs: RunSummary[];
           href={runHref(run.id)}
           aria-current={run.id === openRun ? "page" : undefined}
         >
-          <span className="truncate">{visible(run.setup.task)}</span>
+          <span className="truncate">{runName(run)}</span>
           <span className="sidebar-run-status truncate small muted">
             <RunStatus run={run} /> · {money(run.cost_usd)}
           </span>

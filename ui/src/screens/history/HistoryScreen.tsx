@@ -1,70 +1,53 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { History, SearchX } from "lucide-react";
-import { useState } from "react";
-import { call } from "../../api/transport";
-import { Button } from "../../components/Button";
-import { EmptyState } from "../../components/EmptyState";
-import { ProblemNotice } from "../../components/Notice";
+import * as Tabs from "@radix-ui/react-tabs";
 import { Page } from "../../components/Page";
-import { pageHref } from "../../lib/route";
+import { useDebounced } from "../../lib/useDebounced";
 import { useDraft } from "../../lib/useDraft";
-import { RunTable } from "./RunTable";
+import { Decisions } from "./decisions/Decisions";
+import { FilterBar } from "./FilterBar";
+import { type Choices, toFilter } from "./filters";
+import { Runs } from "./Runs";
+import "../../components/Tabs.css";
+import "./HistoryScreen.css";
 
-const PAGE_SIZE = 50;
+const SEARCH_DELAY_MS = 180;
 
 export function HistoryScreen() {
+  const [tab, setTab] = useDraft("history-tab", "runs");
   const [typed, setTyped] = useDraft("history-search", "");
-  const [page, setPage] = useState(0);
-  const search = typed.trim();
-  const end = (page + 1) * PAGE_SIZE;
-  const {
-    data: runs,
-    error,
-    refetch,
-  } = useQuery({
-    queryKey: ["search", search, end],
-    // One more than is shown tells whether there is another page.
-    queryFn: () => call("search", { filter: { text: search }, limit: end + 1 }),
-    placeholderData: keepPreviousData,
-  });
+  const [choices, setChoices] = useDraft<Choices>("history-filters", {});
+  // Text that is being composed is searched too: Korean keeps its last syllable open until the next key.
+  const filter = toFilter(choices, useDebounced(typed, SEARCH_DELAY_MS));
 
   return (
     <Page title="History" isWide>
-      <input
-        className="input"
-        type="search"
-        data-first-focus
-        aria-label="Search"
-        placeholder="Search runs"
-        value={typed}
-        onChange={(event) => {
-          setTyped(event.target.value);
-          setPage(0);
-        }}
-      />
-      <ProblemNotice problem={error} action={<Button onClick={() => refetch()}>Try again</Button>} />
-      {runs?.length === 0 &&
-        (search ? (
-          <EmptyState icon={SearchX} title="No run matches">
-            Nothing was found for “{search}”. Try fewer words.
-          </EmptyState>
-        ) : (
-          <EmptyState icon={History} title="No runs yet">
-            Every run is kept here, with what it did and what it cost. <a href={pageHref("new")}>Start one</a>.
-          </EmptyState>
-        ))}
-      {runs && runs.length > 0 && <RunTable runs={runs.slice(end - PAGE_SIZE, end)} />}
-      {runs && (page > 0 || runs.length > end) && (
-        <div className="spread">
-          <Button disabled={page === 0} onClick={() => setPage(page - 1)}>
-            Newer
-          </Button>
-          <span className="muted">Page {page + 1}</span>
-          <Button disabled={runs.length <= end} onClick={() => setPage(page + 1)}>
-            Older
-          </Button>
-        </div>
-      )}
+      <div className="history-search stack-tight">
+        <input
+          className="input"
+          type="search"
+          data-first-focus
+          aria-label="Search"
+          placeholder="Search prompts, commands and results"
+          value={typed}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+        <FilterBar choices={choices} onChoices={setChoices} />
+      </div>
+      <Tabs.Root className="history" value={tab} onValueChange={setTab}>
+        <Tabs.List className="tab-list" aria-label="Views of history">
+          <Tabs.Trigger className="tab" value="runs">
+            Runs
+          </Tabs.Trigger>
+          <Tabs.Trigger className="tab" value="decisions">
+            Decisions
+          </Tabs.Trigger>
+        </Tabs.List>
+        <Tabs.Content value="runs" tabIndex={-1}>
+          <Runs filter={filter} />
+        </Tabs.Content>
+        <Tabs.Content value="decisions" tabIndex={-1}>
+          <Decisions filter={filter} />
+        </Tabs.Content>
+      </Tabs.Root>
     </Page>
   );
 }

@@ -1,12 +1,19 @@
 import type { RunSummary } from "../../api/generated";
 import { useUserHome } from "../../api/queries";
 import { LineCounts, RunStatus } from "../../components/Marks";
+import { DeleteRun } from "../../components/run-actions/DeleteRun";
+import { RenameRun } from "../../components/run-actions/RenameRun";
 import { ago, baseName, dateTime, money, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
+import { runName } from "../../lib/runName";
+import { isGoing } from "../../lib/status";
+import { Hit } from "./Hit";
 import "./RunTable.css";
 
-export function RunTable({ runs }: { runs: RunSummary[] }) {
+type RowProps = { text?: string; onDelete: (run: string) => void };
+
+export function RunTable({ runs, ...props }: RowProps & { runs: RunSummary[] }) {
   return (
     <table className="run-table" aria-label="Runs">
       <thead>
@@ -17,39 +24,60 @@ export function RunTable({ runs }: { runs: RunSummary[] }) {
           <th className="run-table-figure">Cost</th>
           <th className="run-table-figure">Changes</th>
           <th className="run-table-when">When</th>
+          <th className="run-table-actions">
+            <span className="visually-hidden">Actions</span>
+          </th>
         </tr>
       </thead>
       <tbody>
         {runs.map((run) => (
-          <Row key={run.id} run={run} />
+          <Row key={run.id} run={run} {...props} />
         ))}
       </tbody>
     </table>
   );
 }
 
-function Row({ run }: { run: RunSummary }) {
+function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
   const home = useUserHome();
-  const { task, workspace, model_id, tour } = run.setup;
+  const { workspace, model_id, tour } = run.setup;
   return (
-    <tr>
-      <td>
-        <a className="run-table-task truncate" href={runHref(run.id)}>
-          {visible(task)}
-        </a>
-        <p className="truncate small muted">{tour ? "Tour" : visible(tildePath(workspace, home))}</p>
-      </td>
-      <td className="run-table-model truncate muted" title={model_id}>
-        {baseName(model_id)}
-      </td>
-      <td className="truncate">
-        <RunStatus run={run} />
-      </td>
-      <td className="run-table-figure">{money(run.cost_usd)}</td>
-      <td className="run-table-figure muted">{run.changes.files > 0 ? <LineCounts {...run.changes} /> : "–"}</td>
-      <td className="run-table-when muted" title={dateTime(run.created_at)}>
-        {ago(run.created_at, Date.now())}
-      </td>
-    </tr>
+    <>
+      {" "}
+      <tr>
+        <td>
+          <a className="run-table-task truncate" href={runHref(run.id)}>
+            {runName(run)}
+          </a>
+          <p className="truncate small muted">{tour ? "Tour" : visible(tildePath(workspace, home))}</p>
+        </td>
+        <td className="run-table-model truncate muted" title={model_id}>
+          {baseName(model_id)}
+        </td>
+        <td className="truncate">
+          <RunStatus run={run} />
+        </td>
+        <td className="run-table-figure">{money(run.cost_usd)}</td>
+        <td className="run-table-figure muted">{run.changes.files > 0 ? <LineCounts {...run.changes} /> : "–"}</td>
+        <td className="run-table-when muted" title={dateTime(run.created_at)}>
+          {ago(run.created_at, Date.now())}
+        </td>
+        <td className="run-table-actions">
+          {!isGoing(run) && (
+            <>
+              <RenameRun run={run} />
+              <DeleteRun run={run} onDelete={() => onDelete(run.id)} />
+            </>
+          )}
+        </td>
+      </tr>
+      {text && (
+        <tr className="run-table-hit">
+          <td colSpan={5}>
+            <Hit run={run.id} text={text} />
+          </td>
+        </tr>
+      )}
+    </>
   );
 }

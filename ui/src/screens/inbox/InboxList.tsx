@@ -1,6 +1,7 @@
 import { type KeyboardEvent, type Ref, useEffect } from "react";
 import { Badge } from "../../components/Marks";
 import { visible } from "../../lib/hiddenCharacters";
+import { runName } from "../../lib/runName";
 import { isEditable } from "../../lib/tools";
 import type { InboxItem } from "./inboxItems";
 import { type InboxAction, inboxAction } from "./inboxKeys";
@@ -60,7 +61,7 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
               </span>
               {!approval && <Badge tone="grey">Paused</Badge>}
             </p>
-            <p className="truncate small muted">{visible(run?.setup.task ?? "")}</p>
+            <p className="truncate small muted">{run && runName(run)}</p>
           </div>
         ))}
       </div>

@@ -1,3 +1,4 @@
+import { useState } from "react";
 import type { Settings } from "../../api/generated";
 import { refresh, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -11,35 +12,29 @@ import { Notice } from "../../components/Notice";
 import { Page } from "../../components/Page";
 import { TourOffer } from "../../components/TourOffer";
 import { parseContext } from "../../lib/context";
+import { visible } from "../../lib/hiddenCharacters";
 import { submitsForm } from "../../lib/keys";
 import { folderInPlace } from "../../lib/places";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { shortcutLabel } from "../../lib/shortcuts";
 import { useDraft } from "../../lib/useDraft";
 import { ContainerFields } from "./ContainerFields";
+import { type Draft, withPreset } from "./draft";
 import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
 import { FolderField } from "./FolderField";
 import { FolderNotices } from "./FolderNotices";
 import { MoreOptions } from "./MoreOptions";
 import { PolicyPicker } from "./PolicyPicker";
+import { PresetList } from "./PresetList";
 import { type PlaceFields, toFields, toPlace } from "./placeFields";
 import { SandboxPicker } from "./SandboxPicker";
+import { SavePreset } from "./SavePreset";
+import "./NewRunScreen.css";
 
-/** What is left out follows the defaults in Settings. */
-type Draft = {
-  folder: string;
-  task: string;
-  model?: string;
-  policy?: string;
-  budget?: string;
-  context?: string;
-  environment?: Environment;
-  place?: PlaceFields;
-};
-
-export function NewRunScreen({ settings }: { settings: Settings }) {
+export function NewRunScreen({ settings, preset }: { settings: Settings; preset?: string }) {
   const { models, policies, defaults } = settings;
   const [draft, setDraft] = useDraft<Draft>("new-run", { folder: "", task: "" });
+  const [isSavingPreset, setSavingPreset] = useState(false);
   const change = (changed: Partial<Draft>) => setDraft((current) => ({ ...current, ...changed }));
   const start = useCommand("start_run", (run) => {
     setDraft(({ folder }) => ({ folder, task: "" }));
@@ -49,6 +44,7 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
 
   const model = models.find(({ name }) => name === draft.model)?.name ?? defaults.model ?? models[0]?.name ?? null;
   const policy = policies.find(({ name }) => name === draft.policy)?.name ?? defaults.policy;
+  const missing = [draft.model !== model && draft.model, draft.policy !== policy && draft.policy].filter(Boolean);
   const budget = draft.budget ?? defaults.run_budget;
   const context = parseContext(draft.context ?? "").value;
   const environment = draft.environment ?? USUAL_ENVIRONMENT;
@@ -91,6 +87,12 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
           <p>
             Add one in <a href={pageHref("settings")}>Settings</a>. What you type here is kept.
           </p>
+        </Notice>
+      )}
+      <PresetList linked={preset} onChoose={(chosen) => setDraft((current) => withPreset(current, chosen))} />
+      {missing.length > 0 && (
+        <Notice tone="amber" title={visible(`Not set up: ${missing.join(", ")}`)}>
+          <p>The default is chosen instead. Check the policy and the model before you start.</p>
         </Notice>
       )}
       <Form
@@ -173,14 +175,33 @@ export function NewRunScreen({ settings }: { settings: Settings }) {
             onValue={(typed) => change({ context: typed })}
           />
         </MoreOptions>
-        <DockerProblem problem={start.error} onVirtualShell={() => changePlace({ kind: "virtual" })} />
-        <div className="actions">
-          <Button variant="primary" type="submit" disabled={start.isPending}>
-            Start run
-          </Button>
-          <span className="small muted">{shortcutLabel("Enter")}</span>
+        <div className="start-bar stack-tight">
+          <DockerProblem problem={start.error} onVirtualShell={() => changePlace({ kind: "virtual" })} />
+          <div className="actions">
+            <Button variant="primary" type="submit" disabled={start.isPending}>
+              Start run
+            </Button>
+            <span className="small muted">{shortcutLabel("Enter")}</span>
+            <Button variant="quiet" disabled={!context} onClick={() => setSavingPreset(true)}>
+              Save as preset
+            </Button>
+          </div>
         </div>
       </Form>
+      {isSavingPreset && context && (
+        <SavePreset
+          preset={{
+            task: draft.task || null,
+            workspace: draft.folder.trim() || null,
+            model,
+            policy,
+            budget_usd: budget.trim() || null,
+            context,
+            place,
+          }}
+          onClose={() => setSavingPreset(false)}
+        />
+      )}
       <TourOffer />
     </Page>
   );

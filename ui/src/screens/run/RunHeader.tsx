@@ -1,6 +1,6 @@
 import { memo } from "react";
-import type { RunSummary } from "../../api/generated";
-import { useCommand, useUserHome } from "../../api/queries";
+import type { RunSummary, Step } from "../../api/generated";
+import { refreshRuns, useCommand, useUserHome } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Badge, RunStatus } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
@@ -8,14 +8,22 @@ import { SpendingMeter } from "../../components/SpendingMeter";
 import { exactMoney, money, policyName, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { folderInPlace, placeName } from "../../lib/places";
+import { navigate, pageHref, runHref } from "../../lib/route";
+import { runName } from "../../lib/runName";
 import { isGoing } from "../../lib/status";
+import { BurnRate } from "./BurnRate";
+import { RunActions } from "./RunActions";
 import { RunWarnings } from "./RunWarnings";
 import "./RunHeader.css";
 
-export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
+export const RunHeader = memo(function RunHeader({ run, steps }: { run: RunSummary; steps: Step[] }) {
   const home = useUserHome();
   const stop = useCommand("stop_run");
-  const { task, workspace, model_id, policies, place, tour } = run.setup;
+  const remove = useCommand("delete_run", () => {
+    navigate(pageHref("history"));
+    return refreshRuns();
+  });
+  const { forked_from, workspace, model_id, policies, place, tour } = run.setup;
   const origin = tour ? "Sample project" : `${tildePath(workspace, home)} · ${model_id}`;
   const sandbox = `${placeName(place)}${folderInPlace(place) === null ? "" : ", in place"}`;
   const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
@@ -24,13 +32,20 @@ export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
     <header className="run-header">
       <div className="spread">
         <div className="run-heading">
-          <h1 className="truncate" title={visible(task)}>
-            {visible(task)}
+          <h1 className="truncate" title={runName(run)}>
+            {runName(run)}
           </h1>
           <p className="truncate small muted" title={meta}>
-            <RunStatus run={run} /> · {meta}
+            <RunStatus run={run} /> ·{" "}
+            {forked_from && (
+              <>
+                <a href={runHref(forked_from)}>Forked from another run</a> ·{" "}
+              </>
+            )}
+            {meta}
           </p>
         </div>
+        <RunActions run={run} onDelete={() => remove.mutate({ run: run.id })} />
         {(isGoing(run) || run.status === "paused") && (
           <Button disabled={stop.isPending} onClick={() => stop.mutate({ run: run.id })}>
             Stop
@@ -42,12 +57,13 @@ export const RunHeader = memo(function RunHeader({ run }: { run: RunSummary }) {
           <Badge tone="blue">Tour</Badge> A scripted model with pretend costs, through the real gate and sandbox.
         </p>
       )}
-      <ProblemNotice problem={stop.error} />
+      <ProblemNotice problem={stop.error ?? remove.error} />
       <div className="stack-tight">
-        <p className="spread small muted">
+        <p className="run-money spread small muted">
           <span>
             <strong className="run-spent">{money(run.cost_usd)}</strong> spent · {money(run.reserved_usd)} reserved
           </span>
+          {isGoing(run) && <BurnRate run={run} steps={steps} />}
           <span>budget {exactMoney(run.budget_usd)}</span>
         </p>
         <SpendingMeter label="Run budget" spent={run.cost_usd} reserved={run.reserved_usd} limit={run.budget_usd} />

@@ -20,20 +20,15 @@ import { RunBanner } from "./RunBanner";
 import { RunHeader } from "./RunHeader";
 import { Sandbox } from "./sandbox/Sandbox";
 import type { Selection } from "./selection";
-import { EventList } from "./timeline/EventList";
-import { StepList } from "./timeline/StepList";
+import { GRAINS, type Grain, Timeline } from "./timeline/Timeline";
+import { useLinkedStep } from "./useLinkedStep";
 import "../../components/Tabs.css";
 import "./RunScreen.css";
 
-const GRAINS = [
-  { value: "steps", label: "Steps" },
-  { value: "events", label: "All hook events" },
-] as const;
-
-type Props = { tab: RunTab; approvals: Approval[] };
+type Props = { tab: RunTab; seq?: number; approvals: Approval[] };
 
 export function RunScreen({ run, ...props }: Props & { run: string }) {
-  const { view, problem } = useRunView(run);
+  const { view, isTail = false, problem } = useRunView(run);
   if (!view)
     return (
       problem && (
@@ -48,16 +43,18 @@ export function RunScreen({ run, ...props }: Props & { run: string }) {
   return (
     <>
       <ProblemNotice problem={problem} />
-      <LoadedRun view={view} {...props} />
+      <LoadedRun view={view} isTail={isTail} {...props} />
     </>
   );
 }
 
-function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
+function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunView; isTail: boolean }) {
   const { summary: run } = view;
   const folder = folderInPlace(run.setup.place);
-  const [grain, setGrain] = useState<"steps" | "events">("steps");
+  const [grain, setGrain] = useState<Grain>("steps");
   const [selection, setSelection] = useState<Selection>();
+  const linked = useLinkedStep(run.id, isTail ? undefined : seq, setSelection);
+  const select = isTail ? undefined : setSelection;
   // A step's details have no bearing on the changes, which need the width.
   useEffect(() => {
     if (tab === "changes") setSelection(undefined);
@@ -77,9 +74,16 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
 
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it hears Escape from the controls inside it
-    <div className="run" onKeyDown={onKeyDown} data-run={run.id} data-run-status={run.status} data-tab={tab}>
+    <div
+      className="run"
+      onKeyDown={onKeyDown}
+      data-run={run.id}
+      data-run-status={run.status}
+      data-tab={tab}
+      data-loading={isTail}
+    >
       <Tabs.Root className="run-body" value={tab} onValueChange={(name) => navigate(runHref(run.id, toRunTab(name)))}>
-        <RunHeader run={run} />
+        <RunHeader run={run} steps={view.steps} />
         <div className="run-tabs">
           <Tabs.List className="tab-list" aria-label="Views of the run">
             <Tabs.Trigger className="tab" value="timeline">
@@ -99,15 +103,16 @@ function LoadedRun({ view, tab, approvals }: Props & { view: RunView }) {
             <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={setGrain} />
           )}
         </div>
+        {isTail && (
+          <p className="run-loading small muted" role="status">
+            Loading earlier steps…
+          </p>
+        )}
         <Tabs.Content className="run-pane" value="timeline" tabIndex={-1}>
-          {grain === "steps" ? (
-            <StepList view={view} selection={selection} onSelect={setSelection} />
-          ) : (
-            <EventList view={view} selection={selection} onSelect={setSelection} />
-          )}
+          <Timeline key={`${isTail} ${linked}`} grain={grain} view={view} selection={selection} onSelect={select} />
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="conversation" tabIndex={-1}>
-          <Conversation view={view} onSelect={setSelection} />
+          <Conversation key={String(isTail)} view={view} onSelect={select} />
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="changes" tabIndex={-1}>
           {folder === null ? <Changes run={run} review={review} problem={problem} /> : <InPlace folder={folder} />}

@@ -8,10 +8,12 @@ import { Page, Section } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
 import { chooseTheme, THEMES, useChosenTheme } from "../../lib/theme";
 import { DefaultsForm } from "./DefaultsForm";
+import { HistoryForm } from "./HistoryForm";
 import { ModelList } from "./ModelList";
 import { NetworkForm } from "./NetworkForm";
 import { SearchForm } from "./SearchForm";
 import { SlackForm } from "./SlackForm";
+import { TelemetryForm } from "./TelemetryForm";
 
 export function SettingsScreen({ settings }: { settings: Settings }) {
   // The file may have been edited by hand.
@@ -31,6 +33,8 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
       </fieldset>
       <NetworkForm />
       <SearchForm />
+      <HistoryForm />
+      <TelemetryForm />
       <Appearance />
       <Section title="Files">
         <div className="card">

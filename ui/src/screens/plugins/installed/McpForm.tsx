@@ -9,7 +9,7 @@ import { ProblemNotice } from "../../../components/Notice";
 import { CountField } from "../../../components/options/CountField";
 import { LinesField } from "../../../components/options/ListFields";
 import { Segmented } from "../../../components/Segmented";
-import { formatPairs, parsePairs } from "./pairs";
+import { formatPairs, parsePairs } from "../../../lib/pairs";
 
 const BLANK: McpSettings = {
   command: null,

@@ -6,7 +6,7 @@ import type { Selection } from "../selection";
 import { AgentMessage, PlainMessage, ToolCall } from "./Messages";
 import "./Conversation.css";
 
-export function Conversation({ view, onSelect }: { view: RunView; onSelect: (selection: Selection) => void }) {
+export function Conversation({ view, onSelect }: { view: RunView; onSelect?: (selection: Selection) => void }) {
   const { chat, steps, live, queued, summary } = view;
   const [focusedRow, setFocusedRow] = useState<number>();
   // The row after the log's last entry holds what is not in the log yet.

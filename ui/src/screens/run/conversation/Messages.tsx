@@ -39,10 +39,15 @@ export function PlainMessage({ speaker, text, isUnread = false }: PlainProps) {
   );
 }
 
-export function ToolCall({ step, onSelect }: { step: Step; onSelect: (selection: Selection) => void }) {
+export function ToolCall({ step, onSelect }: { step: Step; onSelect?: (selection: Selection) => void }) {
   const outcome = step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
   return (
-    <button className="chat-tool" type="button" onClick={() => onSelect({ kind: "step", index: step.index })}>
+    <button
+      className="chat-tool"
+      type="button"
+      disabled={!onSelect}
+      onClick={() => onSelect?.({ kind: "step", index: step.index })}
+    >
       <StepMark step={step} />
       <code>{step.title}</code>
       <span className="chat-tool-subject truncate muted">{step.subject}</span>

@@ -4,7 +4,6 @@ import type { Approval, RunSummary, Step } from "../../../api/generated";
 import { ApprovalCard } from "../../../components/approval/ApprovalCard";
 import { Button } from "../../../components/Button";
 import { ScrollBox } from "../../../components/ScrollBox";
-import { isGoing } from "../../../lib/status";
 import type { Selection } from "../selection";
 import { EventDetails } from "./EventDetails";
 import { RunFacts } from "./RunFacts";
@@ -34,7 +33,7 @@ export const SidePanel = memo(function SidePanel({ run, steps, approvals, select
               <X size={16} aria-hidden />
             </Button>
           </div>
-          {step && <StepDetails run={run.id} step={step} isRunGoing={isGoing(run)} />}
+          {step && <StepDetails summary={run} step={step} />}
           {selection.kind === "event" && <EventDetails run={run.id} seq={selection.seq} />}
         </ScrollBox>
       )}

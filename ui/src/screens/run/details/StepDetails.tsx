@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { memo, type ReactNode } from "react";
-import type { Step, StepDetail, Usage } from "../../../api/generated";
+import type { RunSummary, Step, StepDetail, Usage } from "../../../api/generated";
 import { call } from "../../../api/transport";
 import { CallPreview } from "../../../components/approval/CallPreview";
 import { RuleList } from "../../../components/approval/RuleList";
@@ -9,14 +9,16 @@ import { Fact, Facts } from "../../../components/Facts";
 import { Dot } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
 import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from "../../../lib/format";
-import { stepTone } from "../../../lib/status";
+import { isGoing, stepTone } from "../../../lib/status";
+import { stepTimes } from "../../../lib/stepTimes";
 import { GateChips } from "../timeline/GateChips";
-import { stepTimes } from "../timeline/waterfall";
 import { Checkpoint } from "./Checkpoint";
+import { StepActions } from "./StepActions";
 
-type Props = { run: string; step: Step; isRunGoing: boolean };
+type Props = { summary: RunSummary; step: Step };
 
-export const StepDetails = memo(function StepDetails({ run, step, isRunGoing }: Props) {
+export const StepDetails = memo(function StepDetails({ summary, step }: Props) {
+  const run = summary.id;
   const { data: detail, error } = useQuery({
     // A revised step has new details.
     queryKey: ["step_detail", run, step],
@@ -46,10 +48,11 @@ export const StepDetails = memo(function StepDetails({ run, step, isRunGoing }: 
         {step.cost_usd !== null && <Fact name="Cost">{exactMoney(step.cost_usd)}</Fact>}
         {detail?.usage && <Tokens usage={detail.usage} />}
       </Facts>
+      <StepActions run={summary} step={step} />
       <ProblemNotice problem={error} />
       {step.checkpoint && (
         <Part title="Files changed">
-          <Checkpoint run={run} id={step.checkpoint.id} isRunGoing={isRunGoing} />
+          <Checkpoint run={run} id={step.checkpoint.id} isRunGoing={isGoing(summary)} />
         </Part>
       )}
       {detail && <Contents detail={detail} textTitle={step.kind === "tool" ? "Result" : "Text"} />}

@@ -4,27 +4,38 @@ import type { Selection } from "../selection";
 import { RowPicker } from "./RowPicker";
 import "./EventList.css";
 
-type Props = { view: RunView; selection?: Selection; onSelect: (selection: Selection) => void };
+type Props = { view: RunView; selection?: Selection; onSelect?: (selection: Selection) => void };
 
 export function EventList({ view: { summary, events }, selection, onSelect }: Props) {
   const runStart = Date.parse(summary.created_at);
+
+  function select(row: number) {
+    const event = events[row];
+    if (event) onSelect?.({ kind: "event", seq: event.seq, name: event.name });
+  }
+
   return (
     <>
       <RowPicker
         label="Events"
-        items={events}
+        count={events.length}
         // Events are numbered from 1 without gaps.
-        selected={selection?.kind === "event" ? selection.seq - 1 : undefined}
+        selected={selection?.kind === "event" && selection.seq <= events.length ? selection.seq - 1 : undefined}
         rowHeight={() => 29}
-        onSelect={({ seq, name }) => onSelect({ kind: "event", seq, name })}
+        onSelect={onSelect && select}
       >
-        {(event) => (
-          <div className="event" data-hook={event.hook}>
-            <span className="step-figure">{clock(Date.parse(event.at) - runStart)}</span>
-            <code className="event-name truncate">{event.name}</code>
-            <span className="truncate muted">{event.text}</span>
-          </div>
-        )}
+        {(row) => {
+          const event = events[row];
+          return (
+            event && (
+              <div className="event" data-hook={event.hook}>
+                <span className="step-figure">{clock(Date.parse(event.at) - runStart)}</span>
+                <code className="event-name truncate">{event.name}</code>
+                <span className="truncate muted">{event.text}</span>
+              </div>
+            )
+          );
+        }}
       </RowPicker>
       <p className="gate-legend muted">Hooks receive the events in bold. The others are Paddock's own record.</p>
     </>

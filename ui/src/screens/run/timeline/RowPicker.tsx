@@ -1,34 +1,39 @@
-import { type KeyboardEvent, type ReactNode, useId } from "react";
+import { type KeyboardEvent, type ReactNode, useEffect, useId } from "react";
 import { focusDetails } from "../../../lib/focus";
 import { useVirtualRows } from "../../../lib/useVirtualRows";
 import "./RowPicker.css";
 
 const PAGE_ROWS = 10;
 
-type Props<Item> = {
+type Props = {
   label: string;
-  items: Item[];
+  count: number;
   selected: number | undefined;
-  rowHeight: (item?: Item) => number;
-  onSelect: (item: Item) => void;
-  children: (item: Item) => ReactNode;
+  rowHeight: (row: number) => number;
+  /** Without it, the rows can only be read. */
+  onSelect?: (row: number) => void;
+  children: (row: number) => ReactNode;
 };
 
 /** A long, growing list with one tab stop. The arrow keys move the selection, and Enter leads to its details. */
-export function RowPicker<Item>({ label, items, selected, rowHeight, onSelect, children }: Props<Item>) {
+export function RowPicker({ label, count, selected, rowHeight, onSelect, children }: Props) {
   const id = useId();
   const { scroller, contentProps, rows, scrollToRow } = useVirtualRows({
-    count: items.length,
-    rowHeight: (index) => rowHeight(items[index]),
+    count,
+    rowHeight,
     followEnd: true,
     kept: selected,
   });
+  // biome-ignore lint/correctness/useExhaustiveDependencies: it opens at the selection, and then the reader scrolls
+  useEffect(() => {
+    if (selected !== undefined) scrollToRow(selected, "center");
+  }, []);
 
   function move(event: KeyboardEvent) {
     if (event.key === "Enter" && selected !== undefined) return focusDetails();
-    const last = items.length - 1;
+    const last = count - 1;
     const targets: Record<string, number> = {
-      ArrowUp: Math.max(0, (selected ?? items.length) - 1),
+      ArrowUp: Math.max(0, (selected ?? count) - 1),
       ArrowDown: Math.min(last, (selected ?? last) + 1),
       PageUp: Math.max(0, (selected ?? last) - PAGE_ROWS),
       PageDown: Math.min(last, (selected ?? last) + PAGE_ROWS),
@@ -37,10 +42,9 @@ export function RowPicker<Item>({ label, items, selected, rowHeight, onSelect, c
       Enter: last,
     };
     const target = targets[event.key] ?? -1;
-    const item = items[target];
-    if (!item) return;
+    if (target < 0 || !onSelect) return;
     event.preventDefault();
-    onSelect(item);
+    onSelect(target);
     scrollToRow(target);
   }
 
@@ -52,30 +56,26 @@ export function RowPicker<Item>({ label, items, selected, rowHeight, onSelect, c
       tabIndex={0}
       aria-label={label}
       aria-activedescendant={selected === undefined ? undefined : `${id}-${selected}`}
+      aria-disabled={!onSelect}
       onKeyDown={move}
     >
       <div {...contentProps}>
-        {rows.map(({ index, props }) => {
-          const item = items[index];
-          return (
-            item && (
-              // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list keeps the focus and takes the keys
-              <div
-                key={index}
-                id={`${id}-${index}`}
-                className="row-picker-row"
-                role="option"
-                aria-selected={index === selected}
-                aria-posinset={index + 1}
-                aria-setsize={items.length}
-                onClick={() => onSelect(item)}
-                {...props}
-              >
-                {children(item)}
-              </div>
-            )
-          );
-        })}
+        {rows.map(({ index, props }) => (
+          // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list keeps the focus and takes the keys
+          <div
+            key={index}
+            id={`${id}-${index}`}
+            className="row-picker-row"
+            role="option"
+            aria-selected={index === selected}
+            aria-posinset={index + 1}
+            aria-setsize={count}
+            onClick={() => onSelect?.(index)}
+            {...props}
+          >
+            {children(index)}
+          </div>
+        ))}
       </div>
     </div>
   );

@@ -2,24 +2,25 @@ import type { Live, Step } from "../../../api/generated";
 import { LineCounts } from "../../../components/Marks";
 import { StepMark } from "../../../components/StepMark";
 import { clock, count, duration, money, roughDuration } from "../../../lib/format";
-import { stepTone } from "../../../lib/status";
+import { stepTimes } from "../../../lib/stepTimes";
+import type { Layout } from "../../../lib/track";
 import { GateChips } from "./GateChips";
 import { LiveActivity } from "./LiveActivity";
-import { type Bar, stepTimes } from "./waterfall";
+import { TimeBar } from "./TimeBar";
 import "./StepRow.css";
 
 const ONLY_LINE_COUNTS = /^\+\d+ −\d+$/;
 
-type Props = { step: Step; runStart: string; now: number; bar: Bar; live?: Live };
+type Props = { step: Step; runStart: string; now: number; layout: Layout; live?: Live };
 
 /** The engine has already made a step's texts safe to show. */
-export function StepRow({ step, runStart, now, bar, live }: Props) {
+export function StepRow({ step, runStart, now, layout, live }: Props) {
   const isInstant = step.kind === "message" || step.kind === "note";
   const changes = step.checkpoint?.changes;
   const result = changes && ONLY_LINE_COUNTS.test(step.result) ? "" : step.result;
   const description = [step.subject, result].filter(Boolean).join(" · ");
   return (
-    <div className="step" data-kind={step.kind} data-state={step.state}>
+    <div className="step" data-step={step.index} data-kind={step.kind} data-state={step.state}>
       <span className="step-figure">{clock(Date.parse(step.started_at) - Date.parse(runStart))}</span>
       <StepMark step={step} />
       <span className="step-text" title={description}>
@@ -42,7 +43,7 @@ export function StepRow({ step, runStart, now, bar, live }: Props) {
         )}
       </span>
       <span className="step-figure">{!isInstant && measure(step, now)}</span>
-      {!isInstant && <Waterfall step={step} bar={bar} />}
+      {!isInstant && <TimeBar step={step} bar={layout.barOf(step)} from={0} length={layout.length} />}
       {step.gates && (
         <span className="step-extra step-verdict small muted">
           <GateChips step={step} />
@@ -62,19 +63,4 @@ function measure(step: Step, now: number): string {
   if (step.state === "waiting") return roughDuration(waitMs);
   if (step.state === "denied") return "";
   return step.ended_at ? duration(workMs) : roughDuration(workMs);
-}
-
-function Waterfall({ step, bar }: { step: Step; bar: Bar }) {
-  const percent = (share: number) => `${share * 100}%`;
-  return (
-    <span className="waterfall" aria-hidden>
-      <span style={{ width: percent(bar.start) }} />
-      {bar.wait > 0 && (
-        <span className="waterfall-part waterfall-wait" data-tone="amber" style={{ width: percent(bar.wait) }} />
-      )}
-      {step.state !== "waiting" && (
-        <span className="waterfall-part" data-tone={stepTone(step)} style={{ width: percent(bar.work) }} />
-      )}
-    </span>
-  );
 }

@@ -1,5 +1,5 @@
-import { splitLines } from "../../../lib/lists";
-import type { Parsed } from "../../../lib/parsed";
+import { splitLines } from "./lists";
+import type { Parsed } from "./parsed";
 
 type Pairs = Record<string, string>;
 

@@ -1,0 +1,39 @@
+import { type ReactNode, useState } from "react";
+import { focusScreen } from "../lib/focus";
+import { Button } from "./Button";
+import { Dialog } from "./Dialog";
+import { Form } from "./Form";
+import "./FormDialog.css";
+
+type Props = {
+  title: string;
+  /** The submit button's words. Without them, the dialog can only be closed. */
+  verb?: string;
+  isBusy: boolean;
+  onSubmit: () => void;
+  onClose: () => void;
+  children: ReactNode;
+};
+
+export function FormDialog({ title, verb, isBusy, onSubmit, onClose, children }: Props) {
+  const [opener] = useState(document.activeElement);
+  const restoreFocus = () => (opener instanceof HTMLElement && opener.isConnected ? opener.focus() : focusScreen());
+  return (
+    <Dialog title={title} onClose={onClose} onGone={restoreFocus}>
+      <Form className="form-dialog stack" isBusy={isBusy} onSubmit={onSubmit}>
+        <p className="form-dialog-title" aria-hidden>
+          {title}
+        </p>
+        {children}
+        <div className="form-dialog-actions actions">
+          <Button onClick={onClose}>{verb ? "Cancel" : "Close"}</Button>
+          {verb && (
+            <Button variant="primary" type="submit" disabled={isBusy}>
+              {verb}
+            </Button>
+          )}
+        </div>
+      </Form>
+    </Dialog>
+  );
+}

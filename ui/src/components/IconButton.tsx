@@ -1,0 +1,16 @@
+import type { LucideIcon } from "lucide-react";
+import type { ComponentProps } from "react";
+import { Button } from "./Button";
+
+export function IconButton({
+  icon: Icon,
+  label,
+  ...props
+}: ComponentProps<"button"> & { icon: LucideIcon; label: string }) {
+  return (
+    <Button variant="quiet" title={label} {...props}>
+      <Icon size={15} aria-hidden />
+      <span className="icon-button-label visually-hidden">{label}</span>
+    </Button>
+  );
+}

@@ -1,0 +1,25 @@
+import { Button } from "./Button";
+
+type Props = { page: number; hasOlder: boolean; onPage: (page: number) => void };
+
+/** For a list with the newest first. Pages count from 0. */
+export function Pager({ page, hasOlder, onPage }: Props) {
+  if (page === 0 && !hasOlder) return null;
+
+  function turn(to: number) {
+    onPage(to);
+    document.querySelector(".page")?.scrollTo(0, 0);
+  }
+
+  return (
+    <div className="spread">
+      <Button disabled={page === 0} onClick={() => turn(page - 1)}>
+        Newer
+      </Button>
+      <span className="muted">Page {page + 1}</span>
+      <Button disabled={!hasOlder} onClick={() => turn(page + 1)}>
+        Older
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,20 @@
+import { Trash2 } from "lucide-react";
+import type { RunSummary } from "../../api/generated";
+import { count } from "../../lib/format";
+import { Confirm } from "../Confirm";
+import { IconButton } from "../IconButton";
+
+export function DeleteRun({ run, onDelete }: { run: RunSummary; onDelete: () => void }) {
+  const { files } = run.changes;
+  const unapplied = files > 0 ? `, with ${count(files, "changed file")} that you have not applied` : "";
+  return (
+    <Confirm
+      title="Delete this run?"
+      verb="Delete run"
+      onConfirm={onDelete}
+      consequence={`Its log and its working copy are removed for good${unapplied}. Your folder is not touched, and what it cost still counts towards budgets.`}
+    >
+      <IconButton icon={Trash2} label="Delete" />
+    </Confirm>
+  );
+}

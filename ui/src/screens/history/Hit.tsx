@@ -1,0 +1,32 @@
+import { useQuery } from "@tanstack/react-query";
+import { call } from "../../api/transport";
+import { VisibleText } from "../../components/VisibleText";
+import { eventHref } from "../../lib/route";
+import { useWasSeen } from "../../lib/useWasSeen";
+import "../../components/MarkedText.css";
+import "./Hit.css";
+
+/** Where a run matches the search. It is only looked up once it is in sight. */
+export function Hit({ run, text }: { run: string; text: string }) {
+  const [box, wasSeen] = useWasSeen<HTMLParagraphElement>();
+  const { data: excerpt, error } = useQuery({
+    queryKey: ["excerpt", run, text],
+    queryFn: () => call("excerpt", { run, text }),
+    enabled: wasSeen,
+  });
+  return (
+    <p ref={box} className="hit small muted">
+      {error && <VisibleText text={error.message} />}
+      {excerpt === null && "Matches the name or the folder"}
+      {excerpt && (
+        <a href={eventHref(run, excerpt.seq)} title="Open the run at this step" data-excerpt>
+          <VisibleText text={excerpt.before} />{" "}
+          <mark className="marked">
+            <VisibleText text={excerpt.found} />
+          </mark>{" "}
+          <VisibleText text={excerpt.after} />
+        </a>
+      )}
+    </p>
+  );
+}

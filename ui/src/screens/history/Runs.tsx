@@ -1,0 +1,57 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { History, SearchX } from "lucide-react";
+import type { Filter } from "../../api/generated";
+import { refreshRuns, useCommand } from "../../api/queries";
+import { call } from "../../api/transport";
+import { Button } from "../../components/Button";
+import { EmptyState } from "../../components/EmptyState";
+import { ProblemNotice } from "../../components/Notice";
+import { Pager } from "../../components/Pager";
+import { focusScreen } from "../../lib/focus";
+import { pageHref } from "../../lib/route";
+import { isFiltered } from "./filters";
+import { RunTable } from "./RunTable";
+import { usePerFilter } from "./usePerFilter";
+
+const PAGE_SIZE = 50;
+
+export function Runs({ filter }: { filter: Filter }) {
+  const [page, setPage] = usePerFilter(filter, 0);
+  const end = (page + 1) * PAGE_SIZE;
+  const {
+    data: runs,
+    error,
+    refetch,
+  } = useQuery({
+    queryKey: ["search", filter, end],
+    // One more than is shown tells whether there is another page.
+    queryFn: () => call("search", { filter, limit: end + 1 }),
+    placeholderData: keepPreviousData,
+  });
+  const remove = useCommand("delete_run", () => refreshRuns().then(focusScreen));
+
+  return (
+    <div className="stack">
+      <ProblemNotice problem={error} action={<Button onClick={() => refetch()}>Try again</Button>} />
+      <ProblemNotice problem={remove.error} />
+      {runs?.length === 0 &&
+        (isFiltered(filter) ? (
+          <EmptyState icon={SearchX} title="No run matches">
+            Try fewer words or fewer filters.
+          </EmptyState>
+        ) : (
+          <EmptyState icon={History} title="No runs yet">
+            Every run is kept here, with what it did and what it cost. <a href={pageHref("new")}>Start one</a>.
+          </EmptyState>
+        ))}
+      {runs && runs.length > 0 && (
+        <RunTable
+          runs={runs.slice(end - PAGE_SIZE, end)}
+          text={filter.text}
+          onDelete={(run) => remove.mutate({ run })}
+        />
+      )}
+      {runs && <Pager page={page} hasOlder={runs.length > end} onPage={setPage} />}
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { memo } from "react";
+import type { CallRecord } from "../../../api/generated";
+import { Badge } from "../../../components/Marks";
+import { VisibleText } from "../../../components/VisibleText";
+import { dateTime, duration } from "../../../lib/format";
+import { eventHref } from "../../../lib/route";
+import { VERDICTS } from "../filters";
+import { ArgumentTable } from "./ArgumentTable";
+import { describeExecution } from "./compare";
+import "./Decision.css";
+
+export const Decision = memo(function Decision({ record }: { record: CallRecord }) {
+  const { words, tone } = describeExecution(record);
+  const { verdict, waited_ms, outcome, rules, reason } = record;
+  const circumstances = [
+    VERDICTS[verdict] + (waited_ms === null ? "" : ` after ${duration(waited_ms)}`),
+    rules.join(", "),
+    (verdict === "denied" || verdict === "refused") && reason,
+    (outcome === "failed" || outcome === "interrupted") &&
+      `the call ${outcome === "failed" ? "failed" : "was interrupted"}`,
+  ];
+  return (
+    <li className="decision stack-tight" data-decision={verdict}>
+      <div className="spread">
+        <a
+          className="decision-call truncate"
+          href={eventHref(record.run, record.seq)}
+          title="Open the run at this step"
+        >
+          <code>
+            <strong>{record.tool}</strong> <VisibleText text={record.subject} />
+          </code>
+        </a>
+        <Badge tone={tone}>{words}</Badge>
+      </div>
+      <div className="decision-facts spread small muted">
+        <span>
+          <VisibleText text={circumstances.filter(Boolean).join(" · ")} />
+        </span>
+        <span className="truncate">
+          {dateTime(record.at)} · <VisibleText text={record.task} />
+        </span>
+      </div>
+      <ArgumentTable record={record} />
+    </li>
+  );
+});

@@ -1,0 +1,57 @@
+import { Bookmark, X } from "lucide-react";
+import { useEffect } from "react";
+import type { Preset } from "../../api/generated";
+import { useOptions, useSaveOptions } from "../../api/options";
+import { Confirm } from "../../components/Confirm";
+import { ProblemNotice } from "../../components/Notice";
+import { focusScreen } from "../../lib/focus";
+import { visible } from "../../lib/hiddenCharacters";
+import { pageHref } from "../../lib/route";
+import "./PresetList.css";
+
+/** `linked` is the name of a preset that the address asks for. */
+export function PresetList({ linked, onChoose }: { linked?: string; onChoose: (preset: Preset) => void }) {
+  const presets = Object.entries(useOptions().data?.presets ?? {});
+  const save = useSaveOptions(focusScreen);
+  const asked = presets.find(([name]) => name === linked)?.[1];
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a link fills the form once
+  useEffect(() => {
+    if (!asked) return;
+    onChoose(asked);
+    location.replace(pageHref("new"));
+  }, [asked]);
+
+  function remove(removed: string) {
+    save.mutate((saved) => ({
+      presets: Object.fromEntries(Object.entries(saved.presets).filter(([name]) => name !== removed)),
+    }));
+  }
+
+  if (presets.length === 0) return null;
+  return (
+    <section className="stack-tight" aria-label="Presets">
+      <div className="actions small muted">
+        Presets
+        {presets.map(([name, preset]) => (
+          <span key={name} className="preset">
+            <button type="button" title="Fill the form" onClick={() => onChoose(preset)}>
+              <Bookmark size={13} aria-hidden />
+              <span className="truncate">{visible(name)}</span>
+            </button>
+            <Confirm
+              title={`Remove “${visible(name)}”?`}
+              consequence="Runs that were started from this preset are not affected."
+              verb="Remove"
+              onConfirm={() => remove(name)}
+            >
+              <button type="button" aria-label={`Remove preset ${visible(name)}`}>
+                <X size={13} aria-hidden />
+              </button>
+            </Confirm>
+          </span>
+        ))}
+      </div>
+      <ProblemNotice problem={save.error} />
+    </section>
+  );
+}

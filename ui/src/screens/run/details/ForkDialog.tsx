@@ -1,0 +1,63 @@
+import { useState } from "react";
+import type { RunSummary } from "../../../api/generated";
+import { useCommand, useSettings } from "../../../api/queries";
+import { FieldRow, MoneyField, SelectField, TextArea } from "../../../components/Field";
+import { FormDialog } from "../../../components/FormDialog";
+import { ProblemNotice } from "../../../components/Notice";
+import { policyName } from "../../../lib/format";
+import { navigate, runHref } from "../../../lib/route";
+
+export function ForkDialog({ run, step, onClose }: { run: RunSummary; step: number; onClose: () => void }) {
+  const { data: settings } = useSettings();
+  const [prompt, setPrompt] = useState("");
+  const [model, setModel] = useState("");
+  const [policy, setPolicy] = useState("");
+  const [budget, setBudget] = useState("");
+  const start = useCommand("fork_run", (fork) => navigate(runHref(fork)));
+
+  function submit() {
+    const fork = {
+      prompt: prompt.trim() ? prompt : null,
+      model: model || null,
+      policies: policy ? [policy] : [],
+      budget: budget.trim() || null,
+    };
+    start.mutate({ run: run.id, step, fork });
+  }
+
+  return (
+    <FormDialog title="Fork this run" verb="Start fork" isBusy={start.isPending} onSubmit={submit} onClose={onClose}>
+      <p className="muted">
+        A new run starts with the conversation and the files as they were after this step. This run stays as it is.
+      </p>
+      <TextArea
+        label="Prompt"
+        rows={4}
+        placeholder="What should the agent do from here?"
+        hint="Can be left empty if the agent has something to answer at this step."
+        value={prompt}
+        onValue={setPrompt}
+      />
+      <FieldRow>
+        <SelectField label="Model" value={model} onValue={setModel}>
+          <option value="">{run.setup.tour ? "The default" : `Same (${run.setup.model})`}</option>
+          {settings?.models.map(({ name, model: id }) => (
+            <option key={name} value={name}>
+              {name} ({id})
+            </option>
+          ))}
+        </SelectField>
+        <SelectField label="Policy" value={policy} onValue={setPolicy}>
+          <option value="">Same ({run.setup.policies.map(policyName).join(" + ")})</option>
+          {settings?.policies.map(({ name }) => (
+            <option key={name} value={name}>
+              {policyName(name)}
+            </option>
+          ))}
+        </SelectField>
+        <MoneyField label="Budget" placeholder={String(run.budget_usd)} value={budget} onValue={setBudget} />
+      </FieldRow>
+      <ProblemNotice problem={start.error} />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,53 @@
+import type { StepKind, StepState } from "../../../api/generated";
+import type { StepFilter } from "./stepFilter";
+import "./StepFilterBar.css";
+
+const KINDS: Record<StepKind, string> = {
+  model: "Model",
+  tool: "Tool",
+  message: "Message",
+  sandbox: "Sandbox",
+  note: "Note",
+};
+const STATES: Record<StepState, string> = {
+  running: "Running",
+  waiting: "Waiting",
+  done: "Done",
+  denied: "Denied",
+  failed: "Failed",
+  halted: "Halted",
+};
+
+export function StepFilterBar({ filter, onFilter }: { filter: StepFilter; onFilter: (filter: StepFilter) => void }) {
+  const choice = (part: "kind" | "state", names: Record<string, string>) => (
+    <div className="field-row">
+      <select
+        className="input"
+        aria-label={`Step ${part}`}
+        value={filter[part]}
+        onChange={(event) => onFilter({ ...filter, [part]: event.target.value })}
+      >
+        <option value="">Any {part}</option>
+        {Object.entries(names).map(([value, name]) => (
+          <option key={value} value={value}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+  return (
+    <div className="step-filter">
+      <input
+        className="input"
+        type="search"
+        aria-label="Filter steps"
+        placeholder="Filter steps"
+        value={filter.text}
+        onChange={(event) => onFilter({ ...filter, text: event.target.value })}
+      />
+      {choice("kind", KINDS)}
+      {choice("state", STATES)}
+    </div>
+  );
+}

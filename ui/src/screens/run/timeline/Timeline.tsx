@@ -1,0 +1,83 @@
+import { SearchX } from "lucide-react";
+import { useMemo, useState } from "react";
+import type { RunView } from "../../../api/generated";
+import { EmptyState } from "../../../components/EmptyState";
+import { isGoing } from "../../../lib/status";
+import { isConnection } from "../../../lib/tools";
+import { trackOf } from "../../../lib/track";
+import { useDebounced } from "../../../lib/useDebounced";
+import { useNow } from "../../../lib/useNow";
+import type { Selection } from "../selection";
+import { EventList } from "./EventList";
+import { GateLegend } from "./GateChips";
+import { StepFilterBar } from "./StepFilterBar";
+import { StepList } from "./StepList";
+import { StepRow } from "./StepRow";
+import { filterSteps, NO_FILTER } from "./stepFilter";
+import { Waterfall } from "./Waterfall";
+
+const FILTER_DELAY_MS = 120;
+
+export const GRAINS = [
+  { value: "steps", label: "Steps" },
+  { value: "waterfall", label: "Waterfall" },
+  { value: "events", label: "All hook events" },
+] as const;
+export type Grain = (typeof GRAINS)[number]["value"];
+
+type Props = { grain: Grain; view: RunView; selection?: Selection; onSelect?: (selection: Selection) => void };
+
+export function Timeline({ grain, view, selection, onSelect }: Props) {
+  const { summary, steps, live } = view;
+  const [typed, setTyped] = useState(NO_FILTER);
+  const filter = useDebounced(typed, FILTER_DELAY_MS);
+  const readRows = useMemo(() => filterSteps(steps, filter), [steps, filter]);
+  const tick = useNow(isGoing(summary));
+  if (grain === "events") return <EventList view={view} selection={selection} onSelect={onSelect} />;
+
+  const now = Math.max(isGoing(summary) ? tick : 0, Date.parse(summary.updated_at));
+  const layout = trackOf(steps).layOut(now);
+  const list = {
+    rows: readRows(),
+    selected: selection?.kind === "step" ? steps[selection.index] : undefined,
+    onSelect,
+  };
+  // The heights that were measured belong to other steps once the filter changes.
+  const key = JSON.stringify(filter);
+
+  function rows() {
+    if (list.rows.count === 0 && steps.length > 0) {
+      return (
+        <div className="row-picker">
+          <EmptyState icon={SearchX} title="No step matches">
+            Try fewer words, or any kind and state.
+          </EmptyState>
+        </div>
+      );
+    }
+    if (grain === "waterfall") return <Waterfall key={key} {...list} layout={layout} now={now} />;
+    return (
+      <>
+        <StepList key={key} {...list} rowHeight={(step) => (step?.gates ? 59 : 37)}>
+          {(step) => (
+            <StepRow
+              step={step}
+              runStart={summary.created_at}
+              now={now}
+              layout={layout}
+              live={step.state === "running" && !isConnection(step) ? live : undefined}
+            />
+          )}
+        </StepList>
+        <GateLegend />
+      </>
+    );
+  }
+
+  return (
+    <>
+      <StepFilterBar filter={typed} onFilter={setTyped} />
+      {rows()}
+    </>
+  );
+}

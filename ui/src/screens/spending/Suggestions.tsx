@@ -1,0 +1,59 @@
+import type { Suggestion } from "../../api/generated";
+import { refresh, useCommand, useUserHome } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { CodeBlock } from "../../components/CodeBlock";
+import { Badge } from "../../components/Marks";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { Section } from "../../components/Page";
+import { VisibleText } from "../../components/VisibleText";
+import { count, tildePath } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
+import { pageHref } from "../../lib/route";
+
+export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
+  const home = useUserHome();
+  const adopt = useCommand("adopt_grant", () => Promise.all([refresh("spending"), refresh("grants")]));
+  const save = ({ run, call, offer }: Suggestion) =>
+    adopt.mutate({ run, call, grant: { text: offer.text, scope: "folder", expires_in_seconds: null } });
+
+  return (
+    <Section title="Grants that would save prompts">
+      <ProblemNotice problem={adopt.error} />
+      {adopt.isSuccess && (
+        <Notice tone="green" title="The grant is saved">
+          <p>
+            You can revoke it under Grants in <a href={pageHref("policies")}>Policies</a>.
+          </p>
+        </Notice>
+      )}
+      {suggestions.length === 0 && (
+        <p className="card muted">
+          None for now. When you keep approving the same kind of call, a rule for it is offered here.
+        </p>
+      )}
+      {suggestions.map((suggestion) => {
+        const { offer, workspace, prompts, objections } = suggestion;
+        const folder = visible(tildePath(workspace, home));
+        return (
+          <div key={`${workspace} ${offer.text}`} className="suggestion card stack-tight" data-suggestion>
+            <div className="spread">
+              <div>
+                <h3>
+                  <VisibleText text={offer.title} />
+                </h3>
+                <p className="small muted">
+                  Would have answered {count(prompts, "prompt")} in {folder}. It lasts until you revoke it.{" "}
+                  {objections > 0 && <Badge tone="amber">{objections} denied or edited</Badge>}
+                </p>
+              </div>
+              <Button disabled={adopt.isPending} onClick={() => save(suggestion)}>
+                Save for this folder
+              </Button>
+            </div>
+            <CodeBlock label={`Rule for ${visible(offer.title)} in ${folder}`} text={offer.text} whole />
+          </div>
+        );
+      })}
+    </Section>
+  );
+}
