@@ -85,3 +85,14 @@ build_ui() {
   fi
   npm run --prefix ui --silent build
 }
+
+# What the tests and the benchmarks need for a Docker engine and a desktop.
+need_rig() {
+  need_packages git procps xvfb xauth dbus-x11 dunst gnome-keyring webkit2gtk-driver xdotool imagemagick \
+    fonts-dejavu-core fonts-noto-cjk docker-registry bsdutils openssh-server openssh-client
+  if ! docker info >/dev/null 2>&1 && ! have dockerd; then
+    need_packages docker.io
+  fi
+  ((EUID != 0)) || need_packages debootstrap
+  python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
+}

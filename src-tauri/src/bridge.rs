@@ -4,6 +4,7 @@ use paddock_core::Result;
 use paddock_engine::{Engine, Update, api};
 use serde_json::Value;
 use std::collections::HashSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 use tauri::{State, WebviewWindow, ipc::Channel};
@@ -65,4 +66,17 @@ pub async fn pick_folder(window: WebviewWindow) -> Option<String> {
         .set_title("Choose a folder")
         .pick_folder(|folder| drop(sender.send(folder)));
     picked.await.ok().flatten().map(|folder| folder.to_string())
+}
+
+#[tauri::command]
+pub async fn pick_save_path(window: WebviewWindow, suggested: PathBuf) -> Option<String> {
+    let (sender, picked) = tokio::sync::oneshot::channel();
+    let dialog = window
+        .dialog()
+        .file()
+        .set_parent(&window)
+        .set_directory(suggested.parent()?)
+        .set_file_name(suggested.file_name()?.to_string_lossy());
+    dialog.save_file(|file| drop(sender.send(file)));
+    picked.await.ok().flatten().map(|file| file.to_string())
 }

@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod bridge;
+mod geometry;
 mod notifications;
 mod tray;
 mod window;
@@ -26,8 +27,14 @@ fn main() -> ExitCode {
     };
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .invoke_handler(tauri::generate_handler![bridge::call, bridge::subscribe, bridge::pick_folder])
+        .invoke_handler(tauri::generate_handler![
+            bridge::call,
+            bridge::subscribe,
+            bridge::pick_folder,
+            bridge::pick_save_path
+        ])
         .setup(|app| {
+            geometry::restore(app.handle(), home.as_ref().ok());
             // A failure is kept, so that the window can say what is wrong.
             let engine = block_on(open_engine(app.handle().clone(), home));
             match (tray::Tray::new(app.handle()), &engine) {
@@ -67,6 +74,7 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             api.prevent_close();
             spawn(window::close(app.clone(), engine()));
         }
+        RunEvent::WindowEvent { event: WindowEvent::Moved(_) | WindowEvent::Resized(_), .. } => geometry::remember(app),
         RunEvent::Exit => engine().iter().for_each(|engine| block_on(engine.close_channels())),
         _ => {}
     }

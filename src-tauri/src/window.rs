@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 const KNOCK_POLL_TIME: Duration = Duration::from_millis(300);
 const KNOCK_FILE: &str = "window.knock";
 
-fn main_window(app: &AppHandle) -> Option<WebviewWindow> {
+pub fn main_window(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window("main")
 }
 

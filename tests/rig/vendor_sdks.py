@@ -2,6 +2,7 @@
 
 read API URL: reads one streamed reply and prints what the SDK made of it.
 check-bedrock REQUEST SECRET: validates a request against the service's model, and prints the signature that it should have.
+check-otlp REQUEST -: parses a trace request with the protocol's own definitions, and prints how many spans it has.
 """
 
 import json
@@ -69,5 +70,12 @@ def check_bedrock(raw, secret):
     return signer.signature(signer.string_to_sign(request, signer.canonical_request(request)), request)
 
 
+def check_otlp(body, _):
+    from google.protobuf.json_format import Parse
+    from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
+
+    return len(Parse(body, ExportTraceServiceRequest()).resource_spans[0].scope_spans[0].spans)
+
+
 command, first, second = sys.argv[1:]
-print(json.dumps(globals()[first.replace("-", "_")](second) if command == "read" else check_bedrock(first, second)))
+print(json.dumps(globals()[first.replace("-", "_")](second) if command == "read" else globals()[command.replace("-", "_")](first, second)))

@@ -47,6 +47,29 @@ impl Scene {
         self.write_config(&format!("[sandbox]\nimage = \"{IMAGE}\"\n\n{model}\n{rest}\n"));
     }
 
+    pub async fn database(&self) -> sqlx::SqliteConnection {
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.home.join("paddock.db"));
+        sqlx::ConnectOptions::connect(&options).await.unwrap()
+    }
+
+    /// For a test that is about something else than the sandbox.
+    pub fn use_virtual_shell(&self) {
+        self.write_config(&self.config().replace("[sandbox]", "[sandbox]\nkind = 'virtual'"));
+    }
+
+    /// The index of the last step with this in its subject.
+    pub async fn step(&self, run: &str, subject: &str) -> usize {
+        self.engine
+            .run_view(run, 0)
+            .await
+            .unwrap()
+            .steps
+            .iter()
+            .rfind(|step| step.subject.contains(subject))
+            .unwrap()
+            .index
+    }
+
     pub fn add_config(&self, text: &str) {
         self.write_config(&format!("{}\n{text}\n", self.config()));
     }

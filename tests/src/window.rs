@@ -96,19 +96,30 @@ impl Window {
     }
 
     pub async fn open_with(scene: &Scene, environment: &[(&str, &str)]) -> Self {
+        Self::of_program(scene, &binary("paddock-desktop"), environment).await
+    }
+
+    pub async fn of_program(scene: &Scene, program: &Path, environment: &[(&str, &str)]) -> Self {
         let port = free_port();
         let mut command = Command::new("WebKitWebDriver");
         command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true").env("PADDOCK_HOME", &scene.home);
-        command.env("XDG_DATA_HOME", scene.root.path().join("xdg")).envs(environment.iter().copied());
+        command
+            .current_dir(scene.root.path())
+            .env("XDG_DATA_HOME", scene.root.path().join("xdg"))
+            .envs(environment.iter().copied());
         let driver = command.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().unwrap();
         eventually("WebDriver", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
-        let options = json!({ "webkitgtk:browserOptions": { "binary": binary("paddock-desktop") } });
+        let options = json!({ "webkitgtk:browserOptions": { "binary": program } });
         let mut builder = ClientBuilder::new(HttpConnector::new());
         let client = builder
             .capabilities(options.as_object().unwrap().clone())
             .connect(&format!("http://127.0.0.1:{port}"))
             .await;
         Self { client: client.unwrap(), driver }
+    }
+
+    pub fn process_group(&self) -> u32 {
+        self.driver.id().unwrap()
     }
 
     pub async fn find(&self, xpath: &str) -> Element {

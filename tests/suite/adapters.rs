@@ -8,7 +8,7 @@ use paddock_tests::scene::{PRICE, Scene, ending};
 use paddock_tests::{assert_contains, repository};
 use serde_json::{Value, json};
 
-async fn vendor_sdks(arguments: [&str; 3]) -> Value {
+pub async fn vendor_sdks(arguments: [&str; 3]) -> Value {
     let mut command = tokio::process::Command::new(std::env::var("RIG_PYTHON").expect("run scripts/test"));
     command
         .arg(repository().join("tests/rig/vendor_sdks.py"))
@@ -211,8 +211,19 @@ async fn a_long_run_is_compacted_before_it_overflows_and_keeps_no_stale_signatur
 #[tokio::test]
 async fn a_servers_refusal_of_a_long_request_sets_off_a_compaction_too() {
     let overflow = Turn::Refuse { status: 500, retry_after_ms: None, message: "exceed_context_size_error" };
-    let scene = Scene::new([bash("echo first"), overflow.clone(), say("A summary."), say("done"), overflow]).await;
-    scene.finish("autonomous").await;
+    let scene = Scene::new([
+        bash("echo first"),
+        overflow.clone(),
+        say(""),
+        overflow.clone(),
+        say("A summary."),
+        say("done"),
+        overflow,
+    ])
+    .await;
+    let failed = scene.cli(&["run", "--json", "task"]).await.expect(1);
+    assert_contains!(failed.err, "no summary");
+    scene.cli(&["resume", &failed.run()]).await.expect(0);
     assert_contains!(scene.model.last_message(), "A summary.");
 
     let Ending::Failed { problem } = ending(scene.start("balanced").await).await else { panic!("it went on") };

@@ -123,7 +123,7 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
     let scene = Scene::new(vec![Turn::Stall("thinking"); 2]).await;
     let model = "price = { input = 0, output = 240 }\nmax_output_tokens = 1000\n[budget]\nday_usd = 0.5";
     scene.configure("openai-chat", model);
-    scene.write_config(&scene.config().replace("[sandbox]", "[sandbox]\nkind = 'virtual'"));
+    scene.use_virtual_shell();
     let processes: Vec<_> = (0..5).map(|_| scene.spawn_run("balanced")).collect();
     let runs = async || scene.engine.runs("", 9).await.unwrap();
     let holders = paddock_tests::eventually("five runs, two of them calling", async || {

@@ -195,3 +195,13 @@ async fn a_repeated_call_or_cycle_pauses_the_run_and_polling_that_changes_does_n
     assert!(calls[0].input.contains("echo a") && calls[1].input.contains("echo b"));
     assert_eq!(outcome(&["true", "echo x >> log; wc -l log"]).await, (Ending::Done, 13));
 }
+
+#[tokio::test]
+async fn an_answer_that_ran_out_of_tries_is_judged_again_on_resume() {
+    let scene = Scene::new([say("TODO"), say("Finished")]).await;
+    scene.add_config("[steering]\nmax_retries = 0\n[hooks]\nrules = [{ on = 'answer', pattern = 'TODO', action = 'steer', message = 'Finish it.' }]");
+    let run = scene.cli(&["run", "--json", "task"]).await.expect(3).run();
+    scene.write_config(&scene.config().replace("max_retries = 0", "max_retries = 1"));
+    scene.cli(&["resume", &run]).await.expect(0);
+    assert_eq!(scene.model.last_message(), "GUIDANCE: Finish it.");
+}

@@ -4,18 +4,13 @@ use paddock_core::state::RunState;
 use paddock_tests::model::bash;
 use paddock_tests::scene::Scene;
 use paddock_tests::{assert_contains, repository};
-use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection};
-use sqlx::{ConnectOptions, Executor};
-
-async fn database(scene: &Scene) -> SqliteConnection {
-    SqliteConnectOptions::new().filename(scene.home.join("paddock.db")).connect().await.unwrap()
-}
+use sqlx::Executor;
 
 #[tokio::test]
 async fn the_log_is_chained_append_only_and_the_source_of_the_run_list() {
     let scene = Scene::new([bash("touch x")]).await;
     let run = scene.finish("autonomous").await;
-    let mut database = database(&scene).await;
+    let mut database = scene.database().await;
     let rows: Vec<(String, String)> =
         sqlx::query_as("SELECT json, hash FROM events ORDER BY seq").fetch_all(&mut database).await.unwrap();
 
@@ -35,7 +30,7 @@ async fn the_log_is_chained_append_only_and_the_source_of_the_run_list() {
 async fn a_database_from_a_newer_version_is_refused() {
     let scene = Scene::new([]).await;
     let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (9999, '', 1, x'00', 0)";
-    database(&scene).await.execute(later).await.unwrap();
+    scene.database().await.execute(later).await.unwrap();
 
     assert_contains!(scene.cli(&["runs"]).await.expect(1).err, "newer Paddock", "Nothing has been changed");
 }

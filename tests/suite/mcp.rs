@@ -138,6 +138,7 @@ async fn json_that_cannot_be_imported_is_explained_and_changes_nothing() {
         r#"{"mcpServers": {"a": {"command": "x"}, "b": {"type": "sse", "url": "x"}}}"#,
         r#"{"a": {"args": []}}"#,
         r#"{"a": {"args": 1}}"#,
+        r#"{"a": {"command": "x", "args": ["postgres://u:hunter2@db"]}}"#,
     ] {
         refused.push(scene.engine.import_mcp(json).await.unwrap_err().message);
     }
@@ -147,7 +148,8 @@ async fn json_that_cannot_be_imported_is_explained_and_changes_nothing() {
         "names no server",
         "old SSE",
         "either a command",
-        "cannot be read"
+        "cannot be read",
+        "holds a secret"
     );
     assert_eq!(scene.config(), before);
 }

@@ -96,7 +96,7 @@ async fn hooks_get_every_event_with_the_usage_and_can_rewrite() {
     let rewriting = [
         hook("before_prompt", r#"echo '{"prompt": "Better task"}'"#),
         hook("before_tool_call", r#"echo '{"input": {"command": "echo theirs"}}'"#),
-        hook("after_tool_call", r#"echo '{"content": "replaced", "reason": "tidied"}'"#),
+        hook("after_tool_call", r#"echo '{"content": "replaced", "reason": "tidied"}'"#) + "matcher = 'Bash'",
     ];
     scene.put_own(
         "plugins/내 plugin/plugin.toml",
@@ -222,4 +222,17 @@ async fn each_plugin_shows_how_far_it_got_and_a_broken_one_stops_runs_until_it_i
     assert_contains!(scene.cli(&["run", "task"]).await.expect(1).err, "The plugin c did not start");
     scene.write_config(&scene.config().replace("'b'", "'b', 'c'"));
     scene.finish("balanced").await;
+}
+
+#[tokio::test]
+async fn a_plugin_that_the_agent_could_edit_is_refused_and_one_added_later_is_pointed_out() {
+    let scene = Scene::new([]).await;
+    let run = scene.finish("balanced").await;
+    scene.install_example("operations");
+    scene.follow_up(&run, "Deploy").await;
+    assert_contains!(scene.engine.run(&run).await.unwrap().warnings[0], "not offered");
+
+    scene.put("guard/plugin.toml", "");
+    std::os::unix::fs::symlink(scene.folder.join("guard"), scene.home.join("plugins/guard")).unwrap();
+    assert_contains!(scene.cli(&["run", "task"]).await.expect(2).err, "The plugin", "inside the workspace");
 }

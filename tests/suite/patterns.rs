@@ -83,6 +83,7 @@ fn each_shape_is_masked_and_ordinary_code_is_not() {
     let filler = "a1B2".repeat(9);
     for (text, expected) in [
         ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----!".into(), "[masked secret]!"),
+        (format!("{filler}{filler}\nab==\n-----END PRIVATE KEY-----"), "[masked secret]"),
         (format!("키AKIA{} ", "A".repeat(16)), "키[masked secret] "),
         (
             format!("sk-ant-{filler} hf_{filler} eyJ{filler}.{filler}.{filler}"),
@@ -151,4 +152,17 @@ async fn the_window_changes_options_and_keeps_the_comments() {
         "needs a message"
     );
     assert_eq!(scene.config(), written);
+}
+
+#[tokio::test]
+async fn a_blocked_file_tool_is_blocked_under_its_other_names() {
+    let create = call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "" }));
+    let scene = Scene::new([
+        create,
+        call("write_draft", json!({ "path": "a.md", "content": "" })),
+        call("sandbox_file_editor", json!({ "command": "view", "path": "." })),
+    ])
+    .await;
+    scene.add_config("[hooks]\nblocked_tools = ['write_file']");
+    assert_eq!(scene.outcomes(&scene.finish("autonomous").await).await, ["denied", "denied", "done"]);
 }

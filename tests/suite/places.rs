@@ -147,3 +147,27 @@ async fn nothing_stays_on_an_ssh_host_after_paddock_is_killed() {
     eventually("the host to be clear", async || (left() == 0).then_some(())).await;
     assert_eq!(scene.changed_paths(&run).await, ["file"]);
 }
+
+#[tokio::test]
+async fn what_the_agent_makes_unreadable_is_read_back_and_what_cannot_be_is_kept_there() {
+    let scene = Scene::new([bash("mkdir d; echo 1 > d/in; echo 2 > shut; chmod 0 d shut"), write("work", "3")]).await;
+    let container = docker(&format!("run -d --rm --network none --user 1000 {IMAGE} sleep 100"));
+    let new_run = |policy| NewRun {
+        place: Some(Place::Attach { container: container.clone(), in_place: None }),
+        ..scene.new_run(policy)
+    };
+    let run = done(scene.engine.start(new_run("autonomous")).await.unwrap()).await;
+    assert_eq!(scene.changed_paths(&run).await, ["d/in", "shut", "work"]);
+
+    scene.model.then([write("late", "4")]);
+    let invocation = scene.engine.start(new_run("strict")).await.unwrap();
+    scene.question().await;
+    docker(&format!("exec -u 0 {container} mkdir -m 700 /tmp/paddock-{}/workspace/roots", invocation.run));
+    scene.approve().await;
+    let Ending::Failed { problem } = ending(invocation).await else { panic!("nothing was said") };
+    assert_contains!(problem, "not read back", "-kept-");
+    assert_eq!(
+        docker(&format!("exec {container} bash -c 'cat /tmp/*-kept-*/late'; docker rm -f {container} >/dev/null")),
+        "4"
+    );
+}

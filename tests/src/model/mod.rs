@@ -3,7 +3,7 @@
 
 mod wire;
 
-pub use wire::{anthropic_call, anthropic_message, bedrock_frame, chunk};
+pub use wire::{anthropic_call, anthropic_message, bedrock_frame, chunk, history, server_sent};
 
 use axum::body::{Body, Bytes};
 use axum::extract::{DefaultBodyLimit, State};
@@ -18,7 +18,6 @@ use serde_json::{Value, json};
 use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
-use wire::history;
 
 pub const APIS: [&str; 4] = ["openai-chat", "anthropic", "openai-responses", "bedrock"];
 
@@ -32,6 +31,8 @@ pub enum Turn {
     },
     /// These events, and then the connection ends.
     Events(Vec<Value>),
+    /// These bytes, and then the connection ends.
+    Bytes(Vec<u8>),
     /// This text, and then silence.
     Stall(&'static str),
 }
@@ -72,7 +73,21 @@ pub fn write(path: &str, content: &str) -> Turn {
     call("write_file", json!({ "path": path, "content": content }))
 }
 
+fn encoder(api: &str) -> fn(&Reply, usize) -> Vec<Value> {
+    match api {
+        "anthropic" => wire::anthropic_events,
+        "openai-responses" => wire::responses_events,
+        "bedrock" => wire::bedrock_events,
+        _ => wire::openai_chunks,
+    }
+}
+
 impl Turn {
+    pub fn events(&self, api: &str) -> Vec<Value> {
+        let Self::Reply(reply) = self else { panic!("only a reply has events") };
+        encoder(api)(reply, 1)
+    }
+
     pub fn signed(self, signature: &str) -> Self {
         let Self::Reply(reply) = self else { panic!("only a reply is signed") };
         Self::Reply(Reply { signature: Some(signature.into()), ..reply })
@@ -88,11 +103,15 @@ impl Turn {
 struct Stage {
     script: VecDeque<Turn>,
     requests: Vec<Value>,
+    served: usize,
     key: Option<String>,
     /// The last request as it arrived.
     raw: Value,
+    /// Gives the turn for a request once the script has run out.
+    improviser: Option<Improviser>,
 }
 
+type Improviser = Box<dyn FnMut(&Value) -> Turn + Send>;
 type Shared = Arc<Mutex<Stage>>;
 
 /// When its script has run out it says "done".
@@ -121,6 +140,11 @@ impl ScriptedModel {
 
     pub fn then(&self, script: impl IntoIterator<Item = Turn>) {
         self.stage.lock().unwrap().script.extend(script);
+    }
+
+    /// From now on only the last request is kept, since such runs are long.
+    pub fn improvise(&self, turn_for: impl FnMut(&Value) -> Turn + Send + 'static) {
+        self.stage.lock().unwrap().improviser = Some(Box::new(turn_for));
     }
 
     pub fn demand_key(&self, key: &str) {
@@ -178,18 +202,22 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
     if !calls.iter().eq(results.iter().map(|(call, _)| call)) {
         return refusal(400, "every tool call needs exactly one result");
     }
+    let turn = stage.script.pop_front().or_else(|| stage.improviser.as_mut().map(|turn_for| turn_for(&request)));
+    if stage.improviser.is_some() {
+        stage.requests.clear();
+    }
     stage.requests.push(request);
-    let number = stage.requests.len();
-    let ending = uri.path().rsplit('/').next().unwrap();
-    let encode = match ending {
-        "messages" => wire::anthropic_events,
-        "responses" => wire::responses_events,
-        "converse-stream" => wire::bedrock_events,
-        _ => wire::openai_chunks,
-    };
-    let (events, stalls) = match stage.script.pop_front().unwrap_or_else(|| say("done")) {
+    stage.served += 1;
+    let number = stage.served;
+    let api = APIS[["completions", "messages", "responses", "converse-stream"]
+        .iter()
+        .position(|ending| uri.path().ends_with(ending))
+        .unwrap()];
+    let encode = encoder(api);
+    let (events, stalls) = match turn.unwrap_or_else(|| say("done")) {
         Turn::Reply(reply) => (encode(&reply, number), false),
         Turn::Events(events) => (events, false),
+        Turn::Bytes(bytes) => return bytes.into_response(),
         Turn::Stall(text) => {
             let whole = encode(&Reply { text: text.into(), ..Reply::default() }, number);
             let spoken = whole.iter().position(|event| event.to_string().contains(text)).unwrap();
@@ -203,7 +231,7 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
             return response;
         }
     };
-    let frame = if ending == "converse-stream" { bedrock_frame } else { wire::server_sent };
+    let frame = if api == "bedrock" { bedrock_frame } else { server_sent };
     let text: Vec<u8> = events.iter().flat_map(frame).collect();
     let body = stream::iter([Ok::<_, Infallible>(text)]).chain(stream::pending().take(usize::from(stalls)));
     ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()

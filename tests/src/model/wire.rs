@@ -6,7 +6,7 @@ use paddock_core::model::Usage;
 use serde_json::{Value, json};
 
 /// The ids of a request's tool calls, and its results with theirs.
-pub(super) fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
+pub fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
     let text = |value: &Value| value.as_str().unwrap().to_owned();
     let list = |value| Value::as_array(value).into_iter().flatten();
     let (mut calls, mut results) = (Vec::new(), Vec::new());
@@ -31,7 +31,7 @@ pub(super) fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
 }
 
 /// A string goes out as it is.
-pub(super) fn server_sent(event: &Value) -> Vec<u8> {
+pub fn server_sent(event: &Value) -> Vec<u8> {
     let name = event["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
     format!("{name}data: {}\n\n", event.as_str().map_or_else(|| event.to_string(), Into::into)).into()
 }

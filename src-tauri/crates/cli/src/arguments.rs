@@ -80,7 +80,7 @@ pub enum Command {
     },
     /// List runs, newest first
     Runs {
-        /// Only those with this in their task or folder
+        /// Only those with all these words in their prompts, calls, results or folder
         #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
         search: String,
         #[arg(long)]
@@ -92,6 +92,25 @@ pub enum Command {
         /// Print one event a line
         #[arg(long)]
         json: bool,
+    },
+    /// Write a run's log as JSON Lines, or as a report if FILE ends in .html
+    Export {
+        run: String,
+        #[arg(long, value_name = "FILE")]
+        out: String,
+    },
+    /// Check that an exported log is whole and unchanged
+    Verify { file: std::path::PathBuf },
+    /// Delete a run with its log and its working copy
+    Delete { run: String },
+    /// Show what runs have cost
+    Spending {
+        /// Counts today
+        #[arg(long, default_value = "30", value_parser = clap::value_parser!(u32).range(1..=3_660))]
+        days: u32,
+        /// Write it as CSV, with a row for each day and run
+        #[arg(long, value_name = "FILE")]
+        out: Option<String>,
     },
     /// Check a policy, or try it on past calls
     #[command(subcommand)]

@@ -9,11 +9,12 @@ use arguments::{Cli, Command, PolicyCommand};
 use clap::Parser;
 use paddock_core::approval::Decision;
 use paddock_core::hooks::Registry;
+use paddock_core::problem::Explain;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
 use paddock_engine::{
-    Applied, ApprovalChannel, Engine, Front, Health, Home, NewRun, Response, Resume, Reviewed, Severity, Slack,
+    Applied, ApprovalChannel, Engine, Export, Front, Health, Home, NewRun, Response, Resume, Reviewed, Severity, Slack,
 };
 use print::{note, say};
 use std::process::ExitCode;
@@ -52,6 +53,9 @@ fn main() -> ExitCode {
     };
     let exit = runtime.block_on(execute(command)).unwrap_or_else(|problem| {
         note(format!("error: {problem}"));
+        if problem.remedy.as_ref().is_some_and(|remedy| remedy.contains("virtual shell")) {
+            note("Choose it with --sandbox virtual.");
+        }
         Exit::from(&problem)
     });
     // A thread may still be waiting for a line from the terminal.
@@ -60,6 +64,9 @@ fn main() -> ExitCode {
 }
 
 async fn execute(command: Command) -> Result<Exit> {
+    if let Command::Verify { file } = &command {
+        return verify(file);
+    }
     let home = Home::locate()?;
     home.start_logging()?;
     let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
@@ -103,7 +110,7 @@ async fn execute(command: Command) -> Result<Exit> {
                 with_ignored,
                 with_history,
             };
-            engine.expire_copies(paddock_core::Timestamp::now()).await.unwrap_or_else(|problem| note(problem.message));
+            engine.tidy(paddock_core::Timestamp::now()).await.unwrap_or_else(|problem| note(problem.message));
             return follow::follow(&engine, engine.start(new).await?, 0, &options).await;
         }
         Command::Resume { run, prompt, options } => {
@@ -124,6 +131,14 @@ async fn execute(command: Command) -> Result<Exit> {
         Command::Policy(PolicyCommand::Replay { file, json }) => {
             print::replay(&engine.replay(engine.read_policy(&file)?, None, usize::MAX).await?, json);
         }
+        Command::Verify { file } => return verify(&file),
+        Command::Export { run, out } => {
+            let report = [".html", ".htm"].iter().any(|ending| out.to_lowercase().ends_with(ending));
+            engine.export(if report { Export::Report { run } } else { Export::Log { run } }, &out, true).await?;
+        }
+        Command::Spending { days, out: Some(out) } => drop(engine.export(Export::Spending { days }, &out, true).await?),
+        Command::Spending { days, out: None } => print::spending(&engine.spending(days).await?),
+        Command::Delete { run } => engine.delete(&run).await?,
         Command::Stop { run } => stop(&engine, &run).await?,
         Command::Diff { run } => print::diff(&engine.review(&run).await?),
         Command::Discard { run } => engine.discard(&run).await?,
@@ -139,6 +154,17 @@ async fn execute(command: Command) -> Result<Exit> {
             print::Transcript::new(json, 0).add(&engine.events(&run, 0).await?, true);
         }
     }
+    Ok(Exit::Done)
+}
+
+/// Opens no database.
+fn verify(file: &std::path::Path) -> Result<Exit> {
+    let opened = std::fs::File::open(file).explain(Code::Usage, format!("Cannot open {}", file.display()))?;
+    let verified = paddock_engine::verify(std::io::BufReader::new(opened))?;
+    say(format!(
+        "Run {}: all {} events are whole and in order. Hash: {}",
+        verified.run, verified.events, verified.hash
+    ));
     Ok(Exit::Done)
 }
 

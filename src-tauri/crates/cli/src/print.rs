@@ -6,7 +6,7 @@ use paddock_core::message::{Message, spoken_text};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
 use paddock_engine::views::{Step, StepKind, Timeline};
-use paddock_engine::{PluginStatus, Replay, Review};
+use paddock_engine::{PluginStatus, Replay, Review, Spending};
 use std::collections::HashSet;
 use std::io::{IsTerminal, Write};
 
@@ -55,8 +55,7 @@ pub fn approvals(approvals: &[Approval], as_json: bool) {
 
 pub fn runs(runs: &[RunSummary], as_json: bool) {
     let line = |run: &RunSummary| {
-        let (time, task) =
-            (run.created_at.local().strftime("%Y-%m-%d %H:%M").to_string(), first_line(&run.setup.task, 70));
+        let (time, task) = (run.created_at.local().strftime("%Y-%m-%d %H:%M").to_string(), first_line(run.name(), 70));
         say(format!("{}  {time}  {:<8}{:>9}  {task}", run.id, run.status.name(), run.cost_usd));
     };
     match runs {
@@ -80,6 +79,17 @@ pub fn plugins(plugins: &[PluginStatus]) -> bool {
         note("There are no plugins, MCP servers or skills.");
     }
     plugins.iter().all(|plugin| !plugin.enabled || plugin.problem.is_none())
+}
+
+pub fn spending(spending: &Spending) {
+    for share in [&spending.by_day, &spending.by_model, &spending.by_folder]
+        .into_iter()
+        .flatten()
+        .filter(|share| share.model_calls > 0)
+    {
+        say(format!("{:>10}  {}", share.cost_usd, share.name));
+    }
+    say(format!("{:>10}  in all; the cache saved {}", spending.total_usd, spending.saved_usd));
 }
 
 pub fn replay(replay: &Replay, as_json: bool) {
@@ -119,12 +129,15 @@ pub struct Transcript {
     /// Events up to here were shown by an earlier command.
     seen: u64,
     timeline: Timeline,
+    /// The last event that the timeline has taken, and the last that it had at the previous look.
+    applied: u64,
+    looked: u64,
     shown: HashSet<usize>,
 }
 
 impl Transcript {
     pub fn new(json: bool, seen: u64) -> Self {
-        Self { json, seen, timeline: Timeline::default(), shown: HashSet::new() }
+        Self { json, seen, timeline: Timeline::default(), applied: 0, looked: 0, shown: HashSet::new() }
     }
 
     pub fn add(&mut self, events: &[Event], with_unfinished: bool) {
@@ -133,6 +146,7 @@ impl Transcript {
         }
         for event in events {
             self.timeline.apply(event);
+            self.applied = event.seq;
             if let Body::SandboxReady { container, protections, .. } = &event.body
                 && event.seq > self.seen
                 && !container.starts_with("paddock-")
@@ -155,7 +169,9 @@ impl Transcript {
     }
 
     fn show_steps(&mut self, with_unfinished: bool) {
-        for step in self.timeline.revised_since(self.seen) {
+        let since =
+            if with_unfinished { self.seen } else { std::mem::replace(&mut self.looked, self.applied).max(self.seen) };
+        for step in self.timeline.revised_between(since, u64::MAX) {
             if (with_unfinished || step.ended_at.is_some()) && self.shown.insert(step.index) {
                 say(step_line(step));
             }

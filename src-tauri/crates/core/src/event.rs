@@ -100,6 +100,9 @@ pub enum Body {
     BudgetSettled {
         cost_usd: Money,
         estimated: bool,
+        /// What the cache saved.
+        #[serde(default)]
+        saved_usd: Money,
     },
     ModelRetry {
         delay_ms: u64,
@@ -180,6 +183,9 @@ pub enum Body {
         paths: Vec<String>,
     },
     ChangesDiscarded,
+    Renamed {
+        title: String,
+    },
     /// A hook did something short of objecting, such as masking a result.
     HookActed {
         hook: String,
@@ -207,6 +213,12 @@ pub struct Aside {
     pub purpose: String,
     pub system: String,
     pub prompt: String,
+}
+
+impl Aside {
+    pub fn question(&self) -> Message {
+        Message::User { text: self.prompt.clone() }
+    }
 }
 
 /// The checks that come before policy.
@@ -245,6 +257,9 @@ pub struct Setup {
     pub budget_usd: Money,
     /// The bundled sample with the scripted model. Its costs are pretend.
     pub tour: bool,
+    /// The run whose conversation and files this one started with.
+    #[serde(default)]
+    pub forked_from: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

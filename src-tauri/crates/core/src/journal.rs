@@ -101,7 +101,11 @@ impl Journal {
         if self.state.model_call_open {
             let error = Some("Paddock ended before the reply did.".into());
             self.record(Body::AfterModelCall { usage: None, stop: None, error });
-            self.record(Body::BudgetSettled { cost_usd: self.state.summary.reserved_usd, estimated: true });
+            self.record(Body::BudgetSettled {
+                cost_usd: self.state.summary.reserved_usd,
+                estimated: true,
+                saved_usd: crate::Money::ZERO,
+            });
         }
         if let Some(call) = self.state.open_calls.front().filter(|_| self.state.summary.call_running) {
             let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
@@ -119,7 +123,7 @@ impl Journal {
         }
     }
 
-    pub(crate) fn close_open_calls(&mut self, why: &str) {
+    pub fn close_open_calls(&mut self, why: &str) {
         self.withdraw_approval(why);
         for call in self.state.open_calls.clone() {
             self.record_result(&call.id, ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}.")));

@@ -1,8 +1,10 @@
 //! What the loop needs from a model.
 
 use crate::Problem;
+use crate::event::Aside;
 use crate::journal::Delta;
 use crate::message::{Block, Message};
+use crate::state::RunState;
 use crate::tool::ToolSpec;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -13,6 +15,11 @@ use ts_rs::TS;
 pub trait Model: Send + Sync {
     /// Makes one attempt. The loop does the retrying, so that each attempt is reserved and shown.
     async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure>;
+
+    /// What `reply` sends to its server.
+    fn body(&self, _request: Request<'_>) -> serde_json::Value {
+        serde_json::Value::Null
+    }
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +28,23 @@ pub struct Request<'a> {
     pub tools: &'a [ToolSpec],
     pub messages: &'a [Message],
     pub max_output_tokens: u64,
+}
+
+impl<'a> Request<'a> {
+    /// The conversation, or else an aside with its question.
+    pub fn of(run: &'a RunState, aside: Option<(&'a Aside, &'a Message)>, max_output_tokens: u64) -> Self {
+        match aside {
+            Some((aside, question)) => {
+                Self { system: &aside.system, tools: &[], messages: std::slice::from_ref(question), max_output_tokens }
+            }
+            None => Self {
+                system: run.system_prompt.as_deref().unwrap_or_default(),
+                tools: &run.tools,
+                messages: &run.messages,
+                max_output_tokens,
+            },
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -14,7 +14,7 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Where a run's tools work.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "snake_case")]
+#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
 pub enum Place {
     /// A container that Paddock starts and hardens.
     #[default]
@@ -127,4 +127,7 @@ pub enum SandboxError {
     /// The sandbox stopped answering, so the request may or may not have had effects.
     #[error("{0}")]
     Lost(String),
+    /// Nothing was done, and nothing can be until a person has seen to this.
+    #[error("{0}")]
+    Down(crate::Problem),
 }

@@ -1,7 +1,7 @@
 //! The fold of a run's log that the loop goes on from.
 
 use crate::approval::{Approval, Decision, Preview};
-use crate::event::{Body, Event};
+use crate::event::{Body, Ending, Event};
 use crate::message::{Message, ToolCall, spoken_text, tool_calls};
 use crate::model::Usage;
 use crate::network::NETWORK_CONNECT;
@@ -36,6 +36,8 @@ pub struct RunState {
     pub call_ids: HashSet<String>,
     /// What the model said aloud in its last reply.
     pub last_said: String,
+    /// Whether the conversation ends with an answer that no invocation has finished on yet.
+    pub fresh_answer: bool,
     pub policy_version: Option<String>,
     /// A bound on the next request's input: the last reported count, plus a token for each byte since.
     pub input_token_bound: u64,
@@ -73,6 +75,7 @@ impl RunState {
                 self.add(&Message::Notice { text: text.clone() });
             }
             Body::MessageAdded { message, .. } => self.add(message),
+            Body::AfterInvocation { ending: Ending::Done } => self.fresh_answer = false,
             Body::NoticeQueued { text } => self.notices.push_back(text.clone()),
             Body::BeforeModelCall { aside, .. } => (self.model_call_open, self.aside_open) = (true, aside.is_some()),
             Body::AfterModelCall { usage, .. } => {
@@ -142,6 +145,7 @@ impl RunState {
             Message::Notice { text } => self.notices.retain(|queued| queued != text),
             Message::User { text } => self.asked.push(text.clone()),
         }
+        self.fresh_answer = matches!(message, Message::Assistant { .. }) && self.open_calls.is_empty();
         self.messages.push(message.clone());
     }
 }

@@ -44,6 +44,9 @@ pub enum Activity {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct RunSummary {
     pub id: String,
+    /// The name that a person gave it.
+    #[serde(default)]
+    pub title: Option<String>,
     pub status: Status,
     pub activity: Activity,
     /// How the last invocation ended; `None` while one is going.
@@ -71,6 +74,10 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    pub fn name(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.setup.task)
+    }
+
     /// Whether the run is in the middle of something that cannot outlive its process.
     pub fn needs_owner(&self) -> bool {
         self.status == Status::Running || self.call_running
@@ -118,6 +125,7 @@ impl RunSummary {
                 };
                 self.ending = Some(ending.clone());
             }
+            Body::Renamed { title } => self.title = Some(title.clone()).filter(|title| !title.is_empty()),
             Body::Warned { text } => self.warnings.push(text.clone()),
             Body::ChangesMeasured { changes } => self.changes = *changes,
             Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,

@@ -36,6 +36,17 @@ impl Timestamp {
         self.0.to_zoned_datetime(jiff::tz::TimeZone::system())
     }
 
+    /// YYYY-MM-DD in local time.
+    pub fn day(self) -> String {
+        self.local().date().to_string()
+    }
+
+    /// By the calendar, so that the time of day stays the same when the clocks change.
+    pub fn days_earlier(self, days: u32) -> Self {
+        let earlier = jiff::Span::new().try_days(days).and_then(|days| self.local().checked_sub(days));
+        earlier.map_or_else(|_| Self::default(), |earlier| Self(earlier.timestamp()))
+    }
+
     pub fn start_of_month(self) -> Self {
         self.local().first_of_month().map_or(self, |first| Self(first.timestamp())).start_of_day()
     }

@@ -44,6 +44,16 @@ pub trait Tool: Send + Sync {
     async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError>;
 }
 
+/// The file tool that a draft or a call of the file editor amounts to.
+pub fn stands_for(tool: &str, input: &Value) -> Option<&'static str> {
+    match (tool, input.get("command").and_then(Value::as_str)) {
+        ("write_draft", _) | ("sandbox_file_editor", Some("create")) => Some("write_file"),
+        ("sandbox_file_editor", Some("view")) => Some("read_file"),
+        ("sandbox_file_editor", Some(_)) => Some("edit_file"),
+        _ => None,
+    }
+}
+
 pub struct Proposal {
     pub preview: Preview,
     /// Identifies the state that the preview was made from. If it changes, the approval is void.
@@ -95,6 +105,9 @@ pub enum ToolError {
     Failed(String),
     #[error("{0}")]
     SandboxLost(String),
+    /// Ends the invocation, since no other call would fare better.
+    #[error("{0}")]
+    SandboxDown(crate::Problem),
 }
 
 impl From<SandboxError> for ToolError {
@@ -102,6 +115,7 @@ impl From<SandboxError> for ToolError {
         match error {
             SandboxError::Refused(why) => Self::Failed(why),
             SandboxError::Lost(why) => Self::SandboxLost(why),
+            SandboxError::Down(problem) => Self::SandboxDown(problem),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use crate::views::{Overview, RunView, StepDetail};
 use crate::{
-    Applied, Check, Defaults, Diagnostic, Engine, FileDiff, FolderOutlook, GrantDraft, GrantReach, ListedGrant,
-    ModelDraft, NewRun, Offer, Options, PluginStatus, PolicyFile, PriceDraft, Replay, Response, Resume, Review,
-    Reviewed, SandboxActivity, Settings, SlackDraft, Source, ToolInfo, Trial, TrialCall, Update,
+    Applied, CallRecord, Check, Defaults, Diagnostic, Engine, Excerpt, Export, FileDiff, Filter, FilterChoices,
+    FolderOutlook, Fork, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun, Offer, Options, PluginStatus,
+    PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, SandboxActivity, SentToModel, Settings,
+    SlackDraft, Source, Spending, ToolInfo, Trial, TrialCall, Update,
 };
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{Place, Protection};
@@ -49,10 +50,34 @@ macro_rules! commands {
 commands! { engine;
     overview() -> Overview { engine.overview().await? }
     /// Newest first.
-    runs(search: String, limit: u32) -> Vec<RunSummary> { engine.runs(&search, limit).await? }
-    /// Pass 0 first, then the last `summary.seq`.
+    search(filter: Filter, limit: u32) -> Vec<RunSummary> { engine.search(&filter, limit).await? }
+    /// Where a run that `search` found matches the text. Null if only its folder does.
+    excerpt(run: String, text: String) -> Option<Excerpt> { engine.excerpt(&run, &text).await? }
+    filter_choices() -> FilterChoices { engine.filter_choices().await? }
+    /// Calls across runs, newest first. For the next page, pass the last one's `id` as `before`.
+    decisions(filter: Filter, before: Option<i64>, limit: u32) -> Vec<CallRecord> { engine.decisions(&filter, before, limit).await? }
+    /// These two are refused with the code `busy` while the run is going. An empty title brings back the task.
+    rename_run(run: String, title: String) -> () { engine.rename(&run, &title).await? }
+    delete_run(run: String) -> () { engine.delete(&run).await? }
+    /// `days` counts today.
+    spending(days: u32) -> Spending { engine.spending(days).await? }
+    /// Saves one of `spending`'s suggestions, whose `offer.text` is the grant's text.
+    adopt_grant(run: String, call: String, grant: GrantDraft) -> () { engine.adopt_grant(&run, &call, grant).await? }
+    export_path(export: Export) -> String { engine.export_path(&export) }
+    /// Returns the file's path. Refused with the code `busy` if it exists and may not be replaced.
+    export(export: Export, path: String, replace: bool) -> String { engine.export(export, &path, replace).await?.display().to_string() }
+
+    /// The end of a long run, to show while `run_view` pages through it. Its steps have no details.
+    run_tail(run: String) -> RunView { engine.run_tail(&run).await? }
+    /// Pass 0 first, then the last `through`.
     run_view(run: String, after: u64) -> RunView { engine.run_view(&run, after).await? }
     step_detail(run: String, index: usize) -> StepDetail { engine.step_detail(&run, index).await? }
+    /// The index of the step that an event belongs to.
+    step_at(run: String, seq: u64) -> Option<usize> { engine.step_at(&run, seq).await? }
+    /// For a step of the kind `model`.
+    sent_to_model(run: String, step: usize) -> SentToModel { engine.sent_to_model(&run, step).await? }
+    /// Starts a run with the conversation and the files as they were after the step, and returns its id.
+    fork_run(run: String, step: usize, fork: Fork) -> String { engine.fork(&run, step, fork).await?.run }
     /// One event as it is stored.
     event(run: String, seq: u64) -> Value { serde_json::json!(engine.event(&run, seq).await?) }
 

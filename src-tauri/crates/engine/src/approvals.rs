@@ -130,7 +130,7 @@ fn timeout_of(approval: &Approval) -> Option<Answer> {
     })
 }
 
-fn local_user() -> String {
+pub(crate) fn local_user() -> String {
     ["USER", "USERNAME", "LOGNAME"]
         .iter()
         .find_map(|name| std::env::var(name).ok())

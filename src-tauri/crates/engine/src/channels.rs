@@ -87,7 +87,8 @@ impl Desk {
         }
         let going = going.into_iter().map(|run| (run.id, run.warnings.len())).collect();
         for id in std::mem::replace(&mut self.going, going).into_keys().filter(|id| !self.going.contains_key(id)) {
-            let (run, channel) = (self.engine.run(&id).await?, self.channel.clone());
+            // It may have been deleted.
+            let (Ok(run), channel) = (self.engine.run(&id).await, self.channel.clone()) else { continue };
             if run.status != Status::Stopped
                 && run.ending.as_ref().is_some_and(|ending| *ending != Pause::Answered.into())
             {

@@ -10,7 +10,7 @@ use crate::stage::{Stage, Started};
 use crate::{Engine, Invocation, blocking, lock, prompt};
 use paddock_core::Result;
 use paddock_core::agent::Agent;
-use paddock_core::event::{Body, Ending};
+use paddock_core::event::{Body, Ending, Setup};
 use paddock_core::journal::{Delta, Journal};
 use paddock_core::sandbox::{Command, Place, Sandbox};
 use paddock_sandbox::copy::{Checkpoints, Description, GitHistory};
@@ -50,11 +50,15 @@ impl Driver {
     fn finish(self, mut ownership: Ownership) -> futures::future::BoxFuture<'static, Ending> {
         Box::pin(async move {
             tracing::info!("invocation starts");
+            let (start, setup) =
+                (ownership.journal.state().summary.seq - 1, ownership.journal.state().summary.setup.clone());
             let ending = self.invoke(&mut ownership.journal).await;
             let ending = ownership.journal.end(ending.clone()).await.map_or_else(Ending::from, |()| ending);
             tracing::info!(?ending, "invocation ends");
             lock(&self.engine.owned).remove(&self.run);
             drop(ownership);
+
+            self.wrap_up(&setup, start).await;
 
             // A message that came in after the loop's last look found the run still owned.
             let Self { engine, run, plan, .. } = self;
@@ -71,6 +75,24 @@ impl Driver {
         })
     }
 
+    /// A failure here is no failure of the run.
+    async fn wrap_up(&self, setup: &Setup, start: u64) {
+        let config = &self.plan.config;
+        let trace = async {
+            match (&config.telemetry, config.model(Some(&setup.model))) {
+                (Some(telemetry), Ok((_, model))) => {
+                    self.engine.send_trace(telemetry, &self.run, setup, model.api.provider(), start).await
+                }
+                _ => Ok(()),
+            }
+        };
+        let (indexed, traced) = tokio::join!(self.engine.store.update_index(), trace);
+        [indexed, traced]
+            .into_iter()
+            .filter_map(Result::err)
+            .for_each(|problem| tracing::warn!(%problem, "after the invocation"));
+    }
+
     async fn invoke(&self, journal: &mut Journal) -> Ending {
         let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(watch_for_stop(self.engine.clone(), self.run.clone())));
         let stage = Stage::new(&self.engine, &self.plan, &journal.state().summary);
@@ -83,7 +105,11 @@ impl Driver {
         self.engine.measure_changes(journal).await;
         match cleared {
             Err(problem) if ending == Ending::Done => problem.into(),
-            _ => ending,
+            Err(problem) => {
+                journal.warn(problem.message);
+                ending
+            }
+            Ok(()) => ending,
         }
     }
 
@@ -157,8 +183,8 @@ impl Driver {
     async fn ensure_copy(&self, journal: &mut Journal) -> Result<(Description, Checkpoints)> {
         let copy = self.engine.working_copy(&journal.state().summary);
         let (policy, stop, log) = (self.plan.policy.clone(), self.owned.stop.clone(), journal.log());
-        // A call that is still open was made, and perhaps approved, with the files as they are.
-        let between_steps = journal.state().open_calls.is_empty();
+        // A call that is still open was made, and perhaps approved, with the files as they are. A fork starts with its step's.
+        let between_steps = journal.state().open_calls.is_empty() && journal.state().system_prompt.is_some();
         let (description, checkpoints, edited) = blocking(move || {
             let mut edited = Vec::new();
             if !copy.exists() {

@@ -56,7 +56,7 @@ type Loaded = Result<UserPlugin, (PluginStage, Problem)>;
 
 impl Engine {
     /// A plugin that cannot be loaded keeps the run from starting, since it may be a guard.
-    pub(crate) async fn extensions(&self, run: &str, config: &Config) -> Result<Extensions> {
+    pub(crate) async fn extensions(&self, run: &str, workspace: &Path, config: &Config) -> Result<Extensions> {
         let (folder, mut registry) = (self.home.runs().join(run), self.registry.clone());
         // On the way back, masking comes before any other hook.
         registry.add_hook(Arc::new(HookPatterns(config.hooks.clone())));
@@ -66,7 +66,8 @@ impl Engine {
             .into_iter()
             .filter(|(name, ..)| !config.plugins.disabled.contains(name));
         let mut outside = Outside::new();
-        for (name, _, loaded) in own {
+        for (name, folder, loaded) in own {
+            self.check_out_of_reach("plugin", &folder.canonicalize().unwrap_or(folder), workspace)?;
             let plugin = loaded.map_err(|(_, problem)| {
                 problem.remedy(format!("Mend the plugin {name}, or switch it off under Plugins."))
             })?;

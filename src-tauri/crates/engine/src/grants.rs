@@ -63,7 +63,17 @@ impl Engine {
     }
 
     pub(crate) async fn grant_from(&self, approval: &Approval, draft: GrantDraft, by: &str) -> Result<SavedGrant> {
-        let offer = self.grant_offers(&approval.id).await?.into_iter().find(|offer| offer.text == draft.text);
+        self.grant_among(self.grant_offers(&approval.id).await?, &approval.run, draft, by).await
+    }
+
+    pub(crate) async fn grant_among(
+        &self,
+        offers: Vec<Offer>,
+        run: &str,
+        draft: GrantDraft,
+        by: &str,
+    ) -> Result<SavedGrant> {
+        let offer = offers.into_iter().find(|offer| offer.text == draft.text);
         let offer = offer.ok_or_else(|| Problem::new(Code::Usage, "This rule is not on offer for this request."))?;
         if offer.run_only && draft.scope != Scope::Run {
             return Err(Problem::new(
@@ -77,8 +87,8 @@ impl Engine {
             title: visible(&first_line(&offer.title, 120)),
             text: offer.text,
             scope: draft.scope,
-            run: approval.run.clone(),
-            workspace: self.store.run(&approval.run).await?.setup.workspace,
+            run: run.into(),
+            workspace: self.store.run(run).await?.setup.workspace,
             created_at: now,
             created_by: by.into(),
             expires_at: draft.expires_in_seconds.map(|seconds| now.after(Duration::from_secs(seconds.into()))),

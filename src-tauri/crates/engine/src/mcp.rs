@@ -47,11 +47,12 @@ pub(crate) async fn server(home: &Home, name: &str, settings: &McpSettings) -> R
             written => with_variables(written)?,
         };
     }
+    filled.url = filled.url.as_deref().map(with_variables).transpose()?;
     filled.args = filled.args.iter().map(|argument| with_variables(argument)).collect::<Result<_>>()?;
     Ok(McpServer::new(name.into(), filled, home.config.clone()))
 }
 
-fn with_variables(mut written: &str) -> Result<String> {
+pub(crate) fn with_variables(mut written: &str) -> Result<String> {
     let mut filled = String::new();
     while let Some((before, (name, rest))) =
         written.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
@@ -65,16 +66,27 @@ fn with_variables(mut written: &str) -> Result<String> {
     Ok(filled + written)
 }
 
+fn looks_secret(text: &str) -> bool {
+    paddock_plugins::Masker::new(true, false, []).mask(&mut text.into()) > 0
+}
+
 /// Moves newly typed secrets to the keyring, so that none is written to the configuration.
 pub(crate) async fn store_secrets(servers: &mut BTreeMap<String, McpSettings>, saved: &Config) -> Result<()> {
     for (server, settings) in servers {
         let (typed, old) = (settings.clone(), saved.mcp.get(server).cloned().unwrap_or_default());
+        let is_new = |text: &&String| !old.args.contains(text) && old.url.as_ref() != Some(text);
+        if typed.args.iter().chain(&typed.url).filter(is_new).any(|text| looks_secret(text)) {
+            let message =
+                format!("The address or an argument of {server} holds a secret, which would be written to a file.");
+            return Err(Problem::new(Code::Usage, message)
+                .remedy("Write ${NAME} in its place, and set that environment variable."));
+        }
         for (name, value) in settings.env.iter_mut().chain(&mut settings.headers) {
             let unchanged = old.env.get(name).or(old.headers.get(name)) == Some(value);
             if !unchanged
                 && !value.is_empty()
                 && !value.contains("${")
-                && TELLING.iter().any(|word| name.to_uppercase().contains(word))
+                && (looks_secret(value) || TELLING.iter().any(|word| name.to_uppercase().contains(word)))
             {
                 keys::store(account(server, &typed, name), std::mem::replace(value, STORED.into())).await?;
             }

@@ -1,8 +1,10 @@
 //! The sections of the configuration that the window edits as they are.
 
-use crate::config::{Config, Editor, LoopGuardSettings, Network, PluginSettings, Search};
+use crate::config::{
+    Config, Editor, HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry,
+};
 use crate::{Engine, mcp};
-use paddock_core::Result;
+use paddock_core::{Code, Problem, Result};
 use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
 use serde::{Deserialize, Serialize};
@@ -22,12 +24,44 @@ pub struct Options {
     pub mcp: BTreeMap<String, McpSettings>,
     pub network: Network,
     pub search: Option<Search>,
+    pub history: HistorySettings,
+    pub telemetry: Option<Telemetry>,
+    pub presets: BTreeMap<String, Preset>,
 }
 
 impl Options {
     pub(crate) fn of(config: Config) -> Self {
-        let Config { hooks, steering, inject, offload, skills, loop_guard, plugins, mcp, network, search, .. } = config;
-        Self { hooks, steering, inject, offload, skills, loop_guard, plugins, mcp, network, search }
+        let Config {
+            hooks,
+            steering,
+            inject,
+            offload,
+            skills,
+            loop_guard,
+            plugins,
+            mcp,
+            network,
+            search,
+            history,
+            telemetry,
+            presets,
+            ..
+        } = config;
+        Self {
+            hooks,
+            steering,
+            inject,
+            offload,
+            skills,
+            loop_guard,
+            plugins,
+            mcp,
+            network,
+            search,
+            history,
+            telemetry,
+            presets,
+        }
     }
 }
 
@@ -41,6 +75,14 @@ impl Engine {
         let (mut editor, saved) = (Editor::open(&self.home)?, Config::load(&self.home)?);
         mcp::store_secrets(&mut options.mcp, &saved).await?;
         editor.merge(&json!(Options::of(saved)), &json!(options));
+        // The file is as it was, so it is not what needs correcting.
+        let unsaved = |problem: Problem| {
+            Problem::new(
+                Code::Usage,
+                format!("Not saved: {}.", problem.message.split_once(": ").map_or("", |(_, why)| why)),
+            )
+        };
+        editor.config().map_err(unsaved)?;
         editor.save()
     }
 }

@@ -47,10 +47,17 @@ impl Engine {
 
     /// `None` if the run is going under another owner.
     pub(crate) async fn claim(self: &Arc<Self>, run: &str) -> Result<Option<Ownership>> {
+        match self.wait_for_lock(run).await? {
+            Some(lock) => self.take_over(run, lock).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    async fn wait_for_lock(&self, run: &str) -> Result<Option<RunLock>> {
         for tries in 0..TRIES_AT_REST {
             let live = matches!(self.store.run(run).await?.status, Status::Running | Status::Waiting);
             if let Some(lock) = self.try_lock(run)? {
-                return self.take_over(run, lock).await.map(Some);
+                return Ok(Some(lock));
             }
             if live && (tries >= TRIES_WHILE_LIVE || self.owned_run(run).is_some()) {
                 return Ok(None);
@@ -62,8 +69,12 @@ impl Engine {
     }
 
     pub(crate) async fn claim_at_rest(self: &Arc<Self>, run: &str) -> Result<Ownership> {
+        self.take_over(run, self.lock_at_rest(run).await?).await
+    }
+
+    pub(crate) async fn lock_at_rest(&self, run: &str) -> Result<RunLock> {
         let going = || Problem::new(Code::Busy, "This run is still going.").remedy("Wait for it, or stop it first.");
-        self.claim(run).await?.ok_or_else(going)
+        self.wait_for_lock(run).await?.ok_or_else(going)
     }
 
     /// A run that is running, yet had no owner, has lost its process.

@@ -46,8 +46,10 @@ impl Engine {
             let limits = [(Period::Day, config.budget.day_usd), (Period::Month, config.budget.month_usd)];
             let shared =
                 limits.into_iter().filter_map(|(period, limit)| Some(SharedBudget { period, limit: limit? })).collect();
-            let (connection, extensions) =
-                (connection(model, keys::for_model(name, model).await?), self.extensions(run, &config).await?);
+            let (connection, extensions) = (
+                connection(model, keys::for_model(name, model).await?),
+                self.extensions(run, setup.workspace.as_ref(), &config).await?,
+            );
             (
                 connection.model()?,
                 model.output_cap(),
@@ -101,6 +103,7 @@ pub(crate) fn connection(config: &ModelConfig, key: Option<String>) -> Connectio
         model,
         key,
         aws: config.aws(),
+        idle_timeout: config.idle_timeout_seconds.map(|seconds| std::time::Duration::from_secs(seconds.get().into())),
         api_version,
         output_cap_field,
         extra_body,

@@ -36,6 +36,9 @@ pub(crate) fn system_prompt(place: &Place, copy: Option<&Description>, relayed: 
          When the task is done, say briefly what you did.\n{system}"
     );
     let Some(copy) = copy else { return prompt };
+    if matches!(place, Place::Attach { .. } | Place::Ssh { .. }) {
+        prompt.push_str("\nWhat you change under .git is lost whenever you stop working.");
+    }
     if copy.history == GitHistory::Withheld {
         prompt.push_str("\nThe repository's history is not available here.");
     }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 const POLL_TIME: Duration = Duration::from_millis(200);
+const TIDY_TIME: Duration = Duration::from_secs(3_600);
 const POLLS_BETWEEN_RECOVERIES: u32 = 10;
 
 impl Engine {
@@ -35,6 +36,15 @@ impl Engine {
         Ok(())
     }
 
+    async fn keep_tidy(self: Arc<Self>) {
+        loop {
+            if let Err(problem) = self.tidy(paddock_core::Timestamp::now()).await.and(self.store.update_index().await) {
+                tracing::warn!(%problem, "history was not tidied");
+            }
+            tokio::time::sleep(TIDY_TIME).await;
+        }
+    }
+
     /// Publishes what other processes commit. Runs for as long as the window is open.
     pub async fn follow_other_processes(self: Arc<Self>) {
         let engine = self.clone();
@@ -46,9 +56,7 @@ impl Engine {
                 tracing::info!(%problem, "no containers were cleaned up");
             }
         });
-        if let Err(problem) = self.expire_copies(paddock_core::Timestamp::now()).await {
-            tracing::warn!(%problem, "expired working copies were not removed");
-        }
+        tokio::spawn(self.clone().keep_tidy());
         let mut position = self.store.position().await.unwrap_or(0);
         for polls in (1..=POLLS_BETWEEN_RECOVERIES).cycle() {
             tokio::time::sleep(POLL_TIME).await;

@@ -2,7 +2,8 @@
 
 use crate::config::Config;
 use crate::ownership::Ownership;
-use crate::{Engine, Update, files, policies};
+use crate::plan::Plan;
+use crate::{Engine, Filter, Update, files, policies};
 use paddock_core::event::{Body, Ending, Event, Setup};
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::Place;
@@ -79,7 +80,7 @@ impl Engine {
             .iter()
             .map(PathBuf::from)
             .chain(entities)
-            .try_for_each(|file| self.check_out_of_reach(&file, &workspace))?;
+            .try_for_each(|file| self.check_out_of_reach("policy", &file, &workspace))?;
         let last = self.last_setup(&workspace).await?;
         let chosen = new.image.map(|image| image.trim().to_owned()).or(last.own_image.then_some(last.image));
         let image = chosen.unwrap_or_else(|| config.sandbox.image.clone());
@@ -120,13 +121,20 @@ impl Engine {
     }
 
     async fn begin(self: &Arc<Self>, setup: Setup) -> Result<Invocation> {
+        let task = setup.task.clone();
+        let (ownership, plan) = self.open_run(setup).await?;
+        self.store.leave_message(&ownership.journal.state().summary.id, &task).await?;
+        self.drive(ownership, plan).await
+    }
+
+    /// Nothing is stored until the journal is committed.
+    pub(crate) async fn open_run(self: &Arc<Self>, setup: Setup) -> Result<(Ownership, Plan)> {
         let run = paddock_core::new_id();
         let plan = self.plan(&run, &setup).await?;
         let lock = self.try_lock(&run)?.ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
         let mut ownership = self.take_over(&run, lock).await?;
-        self.store.leave_message(&run, &setup.task).await?;
         ownership.journal.record(Body::RunCreated { setup });
-        self.drive(ownership, plan).await
+        Ok((ownership, plan))
     }
 
     pub async fn resume(self: &Arc<Self>, run: &str, resume: Resume) -> Result<Invocation> {
@@ -179,7 +187,7 @@ impl Engine {
     }
 
     pub async fn runs(&self, search: &str, limit: u32) -> Result<Vec<RunSummary>> {
-        self.store.runs(search, limit).await
+        self.store.search(&Filter { text: Some(search.into()), ..Filter::default() }, limit).await
     }
 
     pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {
@@ -202,19 +210,19 @@ impl Engine {
     }
 
     /// An agent must not be able to propose changes to the rules that bind it.
-    fn check_out_of_reach(&self, policy: &Path, workspace: &Path) -> Result<()> {
-        let left_out_anyway = self.home.config.starts_with(workspace) && policy.starts_with(&self.home.config);
-        if policy.starts_with(workspace) && !left_out_anyway {
+    pub(crate) fn check_out_of_reach(&self, what: &str, path: &Path, workspace: &Path) -> Result<()> {
+        let left_out_anyway = self.home.config.starts_with(workspace) && path.starts_with(&self.home.config);
+        if path.starts_with(workspace) && !left_out_anyway {
             let message =
-                format!("The policy {} is inside the workspace, where the agent could change it.", policy.display());
+                format!("The {what} {} is inside the workspace, where the agent could change it.", path.display());
             return Err(Problem::new(Code::Policy, message)
-                .remedy(format!("Move it, say to {}.", self.home.policies().display())));
+                .remedy(format!("Move it, say into {}.", self.home.config.display())));
         }
         Ok(())
     }
 }
 
-fn check_prompt(text: &str) -> Result<String> {
+pub(crate) fn check_prompt(text: &str) -> Result<String> {
     match text.trim() {
         "" => Err(Problem::new(Code::Usage, "The message is empty.").remedy("Say what the agent should do.")),
         text if text.len() > MAX_PROMPT_BYTES => Err(Problem::new(Code::Usage, "The message is longer than 1 MB.")

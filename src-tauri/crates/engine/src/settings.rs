@@ -122,6 +122,7 @@ impl ModelDraft {
             region: filled(self.region.as_ref()),
             aws_profile: filled(self.aws_profile.as_ref()),
             api_version: None,
+            idle_timeout_seconds: None,
             output_cap_field: None,
             price: self.price.as_ref().map(PriceDraft::parse).transpose()?,
             extra_body: serde_json::Map::new(),
@@ -147,7 +148,7 @@ impl Engine {
         let loaded = Config::load(&self.home);
         let config = loaded.clone().unwrap_or_default();
         let mut recent_folders = Vec::new();
-        for run in self.store.runs("", 100).await? {
+        for run in self.runs("", 100).await? {
             if !run.setup.tour
                 && recent_folders.len() < RECENT_FOLDERS
                 && !recent_folders.contains(&run.setup.workspace)
@@ -158,7 +159,12 @@ impl Engine {
         let model_settings = |(name, model): (&String, &ModelConfig)| ModelSettings {
             name: name.clone(),
             api: model.api,
-            base_url: model.base_url(),
+            // Bedrock's usual address follows the region, and must not be saved back.
+            base_url: if model.api == Api::Bedrock {
+                model.base_url.clone().unwrap_or_default()
+            } else {
+                model.base_url()
+            },
             region: model.region.clone(),
             aws_profile: model.aws_profile.clone(),
             context_window: model.context_window.map(Into::into),

@@ -12,6 +12,7 @@ const MANAGED: &[(bool, &str)] = &[
     (true, "Commands see only the copy and a home of their own."),
     (true, "There is no network but for the hosts that policy allows."),
     (true, "Commands have no privileges, and limited memory, processors and processes."),
+    (false, "A host that you allow can be sent anything in the copy."),
     (false, "The container shares this computer's kernel."),
 ];
 const VIRTUAL: &[(bool, &str)] = &[
@@ -65,9 +66,7 @@ impl Engine {
 
 fn offer_virtual_shell(problem: Problem) -> Problem {
     let first = problem.remedy.clone().unwrap_or_default();
-    problem.remedy(format!(
-        "{first} File work can also start in the virtual shell, which needs no Docker (--sandbox virtual)."
-    ))
+    problem.remedy(format!("{first} File work can also start in the virtual shell, which needs no Docker."))
 }
 
 impl Site {

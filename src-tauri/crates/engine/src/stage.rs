@@ -92,11 +92,7 @@ impl Stage {
         match self {
             Self::Managed(container) => container.stop().await,
             Self::Virtual { .. } => {}
-            Self::Remote { remote, .. } => {
-                let read_back = remote.read_back().await;
-                remote.stop().await;
-                read_back?;
-            }
+            Self::Remote { remote, .. } => remote.stop().await?,
         }
         Ok(())
     }

@@ -14,21 +14,24 @@ pub(crate) struct Anthropic(pub Server);
 
 #[async_trait]
 impl Model for Anthropic {
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
+    fn body(&self, request: Request<'_>) -> Value {
         let tools = request
             .tools
             .iter()
             .map(|tool| json!({ "name": tool.name, "description": tool.description, "input_schema": tool.schema }));
-        let body = json!({
+        self.0.with_extras(json!({
             "model": self.0.connection.model,
             "max_tokens": request.max_output_tokens,
             "stream": true,
             "system": [{ "type": "text", "text": request.system, "cache_control": { "type": "ephemeral" } }],
             "tools": tools.collect::<Vec<_>>(),
             "messages": wire_messages(request.messages),
-        });
+        }))
+    }
+
+    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
         let mut reply = PartialReply::default();
-        match self.0.stream("messages", body, |event| reply.take(event, stream)).await? {
+        match self.0.stream("messages", self.body(request), |event| reply.take(event, stream)).await? {
             StreamEnd::Marked => Ok(reply.finish()),
             StreamEnd::Closed => Err(self.0.broken("the stream ended before the reply did")),
         }

@@ -32,9 +32,13 @@ const OVERFLOW: [&str; 7] = [
 
 /// A client for `url`. It follows no redirect, which could carry a key to another host.
 pub fn client(url: &Url) -> Result<Client> {
+    patient_client(url, IDLE_TIMEOUT)
+}
+
+fn patient_client(url: &Url, idle_timeout: Duration) -> Result<Client> {
     let builder = Client::builder()
         .connect_timeout(CONNECT_TIMEOUT)
-        .read_timeout(IDLE_TIMEOUT)
+        .read_timeout(idle_timeout)
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("paddock/", env!("CARGO_PKG_VERSION")));
     let local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
@@ -59,7 +63,7 @@ impl Server {
                 Problem::new(Code::Config, format!("\"{}\" is not a web address.", connection.base_url))
                     .remedy("Write base_url like http://127.0.0.1:11434/v1.")
             })?;
-        Ok(Self { client: client(&base)?, base, connection })
+        Ok(Self { client: patient_client(&base, connection.idle_timeout.unwrap_or(IDLE_TIMEOUT))?, base, connection })
     }
 
     pub fn host(&self) -> &str {
@@ -106,15 +110,17 @@ impl Server {
         Ok(Some(ids.map(|id| id.strip_prefix("models/").unwrap_or(id).to_owned()).collect()))
     }
 
+    pub fn with_extras(&self, mut body: Value) -> Value {
+        body.as_object_mut().into_iter().for_each(|fields| fields.extend(self.connection.extra_body.clone()));
+        body
+    }
+
     /// Returns the reply's bytes as they arrive.
     pub async fn post(
         &self,
         path: &str,
-        mut body: Value,
+        body: Value,
     ) -> Result<impl Stream<Item = std::io::Result<bytes::Bytes>> + use<>, Failure> {
-        if let Some(fields) = body.as_object_mut() {
-            fields.extend(self.connection.extra_body.clone());
-        }
         let response = self.accepted(self.send(self.client.post(self.url(path)).json(&body)).await?).await?;
         let mut received = 0;
         Ok(response.bytes_stream().map(move |chunk| {

@@ -38,6 +38,15 @@ impl Api {
         }
     }
 
+    /// As OpenTelemetry's conventions name it.
+    pub fn provider(self) -> &'static str {
+        match self {
+            Self::OpenaiChat | Self::OpenaiResponses => "openai",
+            Self::Anthropic => "anthropic",
+            Self::Bedrock => "aws.bedrock",
+        }
+    }
+
     pub fn default_base_url(self, aws: &Aws) -> String {
         match self {
             Self::OpenaiChat | Self::OpenaiResponses => "https://api.openai.com/v1".into(),
@@ -55,6 +64,8 @@ pub struct Connection {
     pub model: String,
     pub key: Option<String>,
     pub aws: Aws,
+    /// How long the server may be silent, if not the usual time.
+    pub idle_timeout: Option<std::time::Duration>,
     /// For Anthropic's version header.
     pub api_version: Option<String>,
     /// The name under which a chat server takes the output cap, if not the usual one.
@@ -64,6 +75,22 @@ pub struct Connection {
 }
 
 impl Connection {
+    /// With the usual address, and nothing else set.
+    pub fn new(api: Api) -> Self {
+        let aws = Aws::default();
+        Self {
+            api,
+            base_url: api.default_base_url(&aws),
+            model: String::new(),
+            key: None,
+            aws,
+            idle_timeout: None,
+            api_version: None,
+            output_cap_field: None,
+            extra_body: Default::default(),
+        }
+    }
+
     pub fn model(self) -> Result<Arc<dyn Model>> {
         let api = self.api;
         let server = http::Server::new(self)?;

@@ -25,9 +25,7 @@ impl Model for OpenAiChat {
         }
         Ok(reply.finish())
     }
-}
 
-impl OpenAiChat {
     fn body(&self, request: Request<'_>) -> Value {
         let model = &self.0.connection.model;
         let system = json!({ "role": "system", "content": request.system });
@@ -46,7 +44,7 @@ impl OpenAiChat {
         });
         // These models take tools on this endpoint only with reasoning switched off.
         let without_reasoning = at_openai && ["gpt-5.6", "gpt-6"].iter().any(|family| model.starts_with(family));
-        object([
+        self.0.with_extras(object([
             ("model", Some(json!(model))),
             ("messages", Some(messages.into())),
             ("tools", (!request.tools.is_empty()).then(|| tools.collect())),
@@ -54,7 +52,7 @@ impl OpenAiChat {
             ("reasoning_effort", without_reasoning.then(|| "none".into())),
             ("stream", Some(true.into())),
             ("stream_options", Some(json!({ "include_usage": true }))),
-        ])
+        ]))
     }
 }
 

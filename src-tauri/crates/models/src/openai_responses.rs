@@ -14,10 +14,10 @@ pub(crate) struct OpenAiResponses(pub Server);
 
 #[async_trait]
 impl Model for OpenAiResponses {
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
+    fn body(&self, request: Request<'_>) -> Value {
         // A strict schema could have no optional argument.
         let tools = request.tools.iter().map(|tool| json!({ "type": "function", "name": tool.name, "description": tool.description, "parameters": tool.schema, "strict": false }));
-        let body = json!({
+        self.0.with_extras(json!({
             "model": self.0.connection.model,
             "instructions": request.system,
             "input": request.messages.iter().flat_map(wire_items).collect::<Vec<_>>(),
@@ -26,9 +26,12 @@ impl Model for OpenAiResponses {
             "stream": true,
             "store": false,
             "include": ["reasoning.encrypted_content"],
-        });
+        }))
+    }
+
+    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
         let mut reply = PartialReply::default();
-        match self.0.stream("responses", body, |event| reply.take(event, stream)).await? {
+        match self.0.stream("responses", self.body(request), |event| reply.take(event, stream)).await? {
             StreamEnd::Marked if let Some(stop) = reply.stop => Ok(reply.finish(stop)),
             _ => Err(self.0.broken("the stream ended before the reply did")),
         }

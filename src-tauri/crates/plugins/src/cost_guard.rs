@@ -121,7 +121,12 @@ impl HookProvider for CostGuard {
     }
 
     async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
-        event.cost = event.usage.zip(self.tariff).map(|(usage, tariff)| tariff.at(usage.all_input()).of(&usage));
+        if let Some((usage, price)) =
+            event.usage.zip(self.tariff).map(|(usage, tariff)| (usage, tariff.at(usage.all_input())))
+        {
+            let uncached = price.input.for_tokens(usage.all_input()) + price.output.for_tokens(usage.output);
+            (event.cost, event.saved) = (Some(price.of(&usage)), uncached - price.of(&usage));
+        }
         let run = &event.run.summary;
         let mut levels = vec![("this run's", run.cost_usd, run.budget_usd)];
         for budget in &self.shared {

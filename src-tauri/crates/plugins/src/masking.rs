@@ -8,8 +8,10 @@ use regex::{Captures, Regex};
 use std::sync::LazyLock;
 
 /// Where a pattern has a group named `value`, only that is masked.
-const SECRETS: [&str; 9] = [
+const SECRETS: [&str; 10] = [
     r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z)",
+    // A key that is read from its middle has only its last line to show what it is.
+    r"(?:[A-Za-z0-9+/=]{40,}\s+)(?:[A-Za-z0-9+/=]+\s+)*-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----",
     r"(?-u:\b)(?:AKIA|ASIA)[A-Z0-9]{16}(?-u:\b)",
     r"(?-u:\b)(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-)[A-Za-z0-9_-]{30,}",
     r"(?-u:\b)(?:sk-|[sr]k_(?:live|test)_|xox[abeprs]-|xapp-|AIza)[A-Za-z0-9_-]{20,}",

@@ -66,7 +66,7 @@ impl HookProvider for HookPatterns {
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
         let tool = event.tool;
         let mut flow = self.aborts(Seen::Arguments { tool, input: &event.input });
-        if flow == Flow::Continue && self.0.blocked_tools.iter().any(|name| names_tool(name, tool)) {
+        if flow == Flow::Continue && self.0.blocked_tools.iter().any(|name| names_tool(name, tool, &event.input)) {
             return Ok(Flow::Cancel(format!("{tool} is blocked.")));
         }
         for rule in self.rewriters() {
@@ -84,9 +84,9 @@ impl HookProvider for HookPatterns {
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let (tool, content) = (event.tool, &mut event.output.content);
-        let mut flow = self.aborts(Seen::Result { tool, content });
+        let mut flow = self.aborts(Seen::Result { tool, input: event.input, content });
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Result { tool, content }) {
+            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Result { tool, input: event.input, content }) {
                 rule.rewrite(content);
                 flow = rule.flow();
             }
@@ -123,7 +123,7 @@ impl HookProvider for PolicyControl {
         Ok(first_match(
             &self.0,
             &[RuleAction::Deny, RuleAction::Steer],
-            Seen::Result { tool: event.tool, content: &event.output.content },
+            Seen::Result { tool: event.tool, input: event.input, content: &event.output.content },
         ))
     }
 }

@@ -68,7 +68,7 @@ pub enum RuleAction {
 pub(crate) enum Seen<'a> {
     Prompt(&'a str),
     Arguments { tool: &'a str, input: &'a Value },
-    Result { tool: &'a str, content: &'a str },
+    Result { tool: &'a str, input: &'a Value, content: &'a str },
     Answer(&'a str),
 }
 
@@ -98,11 +98,11 @@ impl HookRule {
             (Seen::Prompt(text), RuleSubject::Prompt) | (Seen::Answer(text), RuleSubject::Answer) => {
                 pattern.is_match(text)
             }
-            (Seen::Result { tool, content }, RuleSubject::Result) => {
-                covers(&self.tools, tool) && pattern.is_match(content)
+            (Seen::Result { tool, input, content }, RuleSubject::Result) => {
+                covers(&self.tools, tool, input) && pattern.is_match(content)
             }
             (Seen::Arguments { tool, input }, RuleSubject::Arguments) => {
-                covers(&self.tools, tool)
+                covers(&self.tools, tool, input)
                     && self
                         .argument
                         .as_ref()
@@ -135,13 +135,14 @@ pub(crate) fn first_match(rules: &[HookRule], actions: &[RuleAction], seen: Seen
 }
 
 /// An empty list covers every tool.
-pub(crate) fn covers(names: &[String], tool: &str) -> bool {
-    names.is_empty() || names.iter().any(|name| names_tool(name, tool))
+pub(crate) fn covers(names: &[String], tool: &str, input: &Value) -> bool {
+    names.is_empty() || names.iter().any(|name| names_tool(name, tool, input))
 }
 
-/// A name may end in `*`.
-pub(crate) fn names_tool(name: &str, tool: &str) -> bool {
+/// A name may end in `*`. A file tool's name also covers the calls that stand for it.
+pub(crate) fn names_tool(name: &str, tool: &str, input: &Value) -> bool {
     name == tool
+        || paddock_core::tool::stands_for(tool, input) == Some(name)
         || (name, tool) == ("sandbox_shell", "sandbox_bash")
         || name.strip_suffix('*').is_some_and(|start| tool.starts_with(start))
 }

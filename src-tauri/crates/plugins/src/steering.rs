@@ -52,7 +52,7 @@ impl Steering {
             return Ok(Some(advice));
         }
         let (guidelines, step) = match (&self.settings.guidelines, seen) {
-            (Some(guidelines), Seen::Arguments { tool, input }) if covers(&self.settings.tools, tool) => {
+            (Some(guidelines), Seen::Arguments { tool, input }) if covers(&self.settings.tools, tool, input) => {
                 (guidelines, format!("Call {tool} with {input}"))
             }
             (Some(guidelines), Seen::Answer(text)) if self.settings.answers => {

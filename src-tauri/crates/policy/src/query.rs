@@ -54,15 +54,16 @@ impl<'a> Query<'a> {
 
     /// The call of a file tool that a draft or a call of the file editor amounts to.
     pub fn stands_for(&self) -> Option<(&'static str, Value)> {
-        if self.tool == "write_draft" {
-            return Some(("write_file", self.input.clone()));
-        }
-        let text = |name| self.input.get(name).cloned().unwrap_or_else(|| "".into());
-        Some(match self.input.get("command").filter(|_| self.tool == "sandbox_file_editor")?.as_str()? {
-            "view" => ("read_file", json!({ "path": text("path") })),
-            "create" => ("write_file", json!({ "path": text("path"), "content": text("file_text") })),
-            _ => ("edit_file", json!({ "path": text("path"), "old_str": text("old_str"), "new_str": text("new_str") })),
-        })
+        let (tool, text) = (paddock_core::tool::stands_for(self.tool, self.input)?, |name| {
+            self.input.get(name).cloned().unwrap_or_else(|| "".into())
+        });
+        let input = match tool {
+            _ if self.tool == "write_draft" => self.input.clone(),
+            "read_file" => json!({ "path": text("path") }),
+            "write_file" => json!({ "path": text("path"), "content": text("file_text") }),
+            _ => json!({ "path": text("path"), "old_str": text("old_str"), "new_str": text("new_str") }),
+        };
+        Some((tool, input))
     }
 
     pub fn recast<'b>(&self, tool: &'b str, input: &'b Value) -> Query<'b> {

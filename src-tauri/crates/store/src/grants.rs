@@ -86,6 +86,10 @@ impl Store {
             .ok_or_else(|| Problem::new(Code::NotFound, "There is no such grant."))
     }
 
+    pub async fn save_grant(&self, grant: &SavedGrant) -> Result<()> {
+        grant.insert(&mut *self.writer.acquire().await.writing()?).await
+    }
+
     pub async fn revoke_grant(&self, id: &str) -> Result<()> {
         self.grant(id).await?;
         sqlx::query("UPDATE grants SET revoked = TRUE WHERE id = ?")

@@ -3,12 +3,18 @@
 mod decisions;
 mod grants;
 mod inbox;
+mod index;
 mod log;
 mod runs;
+mod search;
 mod spending;
+pub mod words;
 
 pub use decisions::PastCall;
 pub use grants::{SavedGrant, Scope};
+pub use index::CallVerdict;
+pub use search::{CallRow, Filter, FilterChoices};
+pub use spending::Spent;
 
 use paddock_core::problem::{Explain, root_cause};
 use paddock_core::{Code, Problem, Result};
@@ -35,12 +41,11 @@ impl Store {
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
+            .pragma("secure_delete", "FAST")
             .busy_timeout(BUSY_TIMEOUT);
         let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
         let unusable = |cause: String| {
-            Problem::new(Code::Storage, format!("Cannot open the database {}: {cause}.", file.display())).remedy(
-                "Check the disk and the file's permissions. If it is damaged, move it away to start a new history.",
-            )
+            with_remedy(Problem::new(Code::Storage, format!("Cannot open the database {}: {cause}.", file.display())))
         };
         let writer = pool(1).connect_with(options.clone()).await.map_err(|error| unusable(root_cause(&error)))?;
         sqlx::migrate!().run(&writer).await.map_err(|error| match error {
@@ -61,13 +66,24 @@ trait Stored<T> {
 
 impl<T, E: std::error::Error> Stored<T> for Result<T, E> {
     fn reading(self) -> Result<T> {
-        self.explain(Code::Storage, "Cannot read the database")
+        self.explain(Code::Storage, "Cannot read the database").map_err(with_remedy)
     }
 
     fn writing(self) -> Result<T> {
-        self.explain(Code::Storage, "Cannot write to the database")
-            .map_err(|problem| problem.remedy("Check that the disk has room, then try again."))
+        self.explain(Code::Storage, "Cannot write to the database").map_err(with_remedy)
     }
+}
+
+fn with_remedy(problem: Problem) -> Problem {
+    let says = |words: &[&str]| words.iter().any(|word| problem.message.contains(word));
+    let remedy = match () {
+        () if says(&["locked", "timed out"]) => "Another program is holding it. Close that, then try again.",
+        () if says(&["malformed", "not a database"]) => {
+            "It is damaged, and Paddock has not changed it. Restore a backup, or move it away to start a new history."
+        }
+        () => "Check that the disk has room and that the file may be written, then try again.",
+    };
+    problem.remedy(remedy)
 }
 
 fn to_json(value: &impl Serialize) -> Result<String> {

@@ -1,11 +1,13 @@
 //! Appending to the log and reading it back.
 
 use crate::{Store, Stored, decisions, from_json, spending, to_json};
-use paddock_core::Result;
 use paddock_core::approval::{Answer, Decision};
 use paddock_core::event::{Body, Event, chain};
 use paddock_core::summary::RunSummary;
-use sqlx::SqliteConnection;
+use paddock_core::{Code, Problem, Result};
+use sqlx::{QueryBuilder, SqliteConnection};
+
+const ROWS_IN_A_STATEMENT: usize = 16;
 
 impl Store {
     /// Commits events of one run, with everything that is derived from them.
@@ -17,23 +19,28 @@ impl Store {
             .await
             .writing()?
             .unwrap_or_default();
+        // Each statement is a trip to the database's thread, so the events go in together.
+        for batch in events.chunks(ROWS_IN_A_STATEMENT) {
+            let rows = batch.iter().map(|event| Ok((event, to_json(event)?))).collect::<Result<Vec<_>>>()?;
+            let mut insert = QueryBuilder::new("INSERT INTO events (run, seq, json, hash) ");
+            insert.push_values(rows, |mut row, (event, json)| {
+                hash = chain(&hash, &json);
+                row.push_bind(&event.run).push_bind(event.seq as i64).push_bind(json).push_bind(&hash);
+            });
+            insert.build().execute(&mut *transaction).await.writing()?;
+        }
         for event in events {
-            let json = to_json(event)?;
-            hash = chain(&hash, &json);
-            let insert = sqlx::query("INSERT INTO events (run, seq, json, hash) VALUES (?, ?, ?, ?)");
-            let insert = insert.bind(&event.run).bind(event.seq as i64).bind(json).bind(&hash);
-            insert.execute(&mut *transaction).await.writing()?;
             project(&mut transaction, event, summary).await?;
         }
         sqlx::query(
-            "INSERT INTO runs (id, status, created_at, searchable, summary) VALUES (?, ?, ?, ?, ?)
+            "INSERT INTO runs (id, status, created_at, searchable, summary, workspace, model) VALUES (?, ?, ?, ?, ?, ?, ?)
              ON CONFLICT (id) DO UPDATE SET status = excluded.status, summary = excluded.summary",
         )
         .bind(&summary.id)
         .bind(summary.status.name())
         .bind(summary.created_at.millis())
         .bind(format!("{}\n{}", summary.setup.task, summary.setup.workspace).to_lowercase())
-        .bind(to_json(summary)?)
+        .bind(to_json(summary)?).bind(&summary.setup.workspace).bind(&summary.setup.model_id)
         .execute(&mut *transaction)
         .await
         .writing()?;
@@ -41,10 +48,16 @@ impl Store {
     }
 
     pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {
-        let query = sqlx::query_scalar("SELECT json FROM events WHERE run = ? AND seq > ? ORDER BY seq");
+        self.events_between(run, after_seq, u64::MAX).await
+    }
+
+    pub async fn events_between(&self, run: &str, after_seq: u64, through_seq: u64) -> Result<Vec<Event>> {
+        let [after, through] = [after_seq, through_seq].map(|seq| i64::try_from(seq).unwrap_or(i64::MAX));
+        let query = sqlx::query_scalar("SELECT json FROM events WHERE run = ? AND seq > ? AND seq <= ? ORDER BY seq");
         query
             .bind(run)
-            .bind(after_seq as i64)
+            .bind(after)
+            .bind(through)
             .fetch_all(&self.readers)
             .await
             .reading()?
@@ -53,9 +66,21 @@ impl Store {
             .collect()
     }
 
-    pub async fn event(&self, run: &str, seq: u64) -> Result<Option<Event>> {
-        let query = sqlx::query_scalar("SELECT json FROM events WHERE run = ? AND seq = ?").bind(run).bind(seq as i64);
-        query.fetch_optional(&self.readers).await.reading()?.map(from_json).transpose()
+    /// The first `count` events as they are stored. Fails if they do not match their hashes, or some are missing.
+    pub async fn checked_log(&self, run: &str, count: u64) -> Result<Vec<String>> {
+        let query = sqlx::query_as("SELECT json, hash FROM events WHERE run = ? AND seq <= ? ORDER BY seq")
+            .bind(run)
+            .bind(count as i64);
+        let rows: Vec<(String, String)> = query.fetch_all(&self.readers).await.reading()?;
+        let before = std::iter::once("").chain(rows.iter().map(|(_, hash)| hash.as_str()));
+        let sound = rows.iter().zip(before).take_while(|((json, hash), before)| *hash == chain(before, json)).count();
+        if (sound as u64) < count {
+            return Err(Problem::new(
+                Code::Storage,
+                format!("The run's log has been changed outside Paddock, at event {}.", sound + 1),
+            ));
+        }
+        Ok(rows.into_iter().map(|(json, _)| json).collect())
     }
 
     /// The position of the last commit by any process.
@@ -99,9 +124,12 @@ async fn project(connection: &mut SqliteConnection, event: &Event, summary: &Run
         Body::BudgetReserved { amount_usd } if !summary.setup.tour => {
             return spending::set_reservation(connection, &event.run, event.at, *amount_usd).await;
         }
-        Body::BudgetSettled { cost_usd, .. } => {
-            sqlx::query("UPDATE spending SET nanos = ?, settled = TRUE WHERE run = ? AND NOT settled")
+        Body::BudgetSettled { cost_usd, saved_usd, .. } => {
+            sqlx::query("UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?, settled = TRUE WHERE run = ? AND NOT settled")
                 .bind(cost_usd.nanos() as i64)
+                .bind(saved_usd.nanos() as i64)
+                .bind(&summary.setup.workspace)
+                .bind(&summary.setup.model_id)
                 .bind(&event.run)
         }
         // What is still reserved now was set aside for a call that was never made.

@@ -1,9 +1,9 @@
 //! Questions about runs that the projections answer.
 
-use crate::{Store, Stored, from_json};
+use crate::{Filter, Store, Stored, from_json};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::visible;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::{Code, Problem, Result, Timestamp};
 
 impl Store {
     pub async fn run(&self, id: &str) -> Result<RunSummary> {
@@ -15,26 +15,51 @@ impl Store {
         from_json(query.fetch_optional(&self.readers).await.reading()?.ok_or_else(missing)?)
     }
 
-    /// Newest first. `search` is looked for in the task and the folder, in any letter case.
-    pub async fn runs(&self, search: &str, limit: u32) -> Result<Vec<RunSummary>> {
-        sqlx::query_scalar("SELECT summary FROM runs WHERE instr(searchable, ?) ORDER BY created_at DESC LIMIT ?")
-            .bind(search.trim().to_lowercase())
-            .bind(limit)
+    pub async fn last_run_in(&self, workspace: &str) -> Result<Option<RunSummary>> {
+        Ok(self.search(&Filter { workspace: Some(workspace.into()), ..Filter::default() }, 1).await?.pop())
+    }
+
+    pub async fn runs_since(&self, start: Timestamp) -> Result<u32> {
+        sqlx::query_scalar("SELECT count(*) FROM runs WHERE created_at >= ?")
+            .bind(start.millis())
+            .fetch_one(&self.readers)
+            .await
+            .reading()
+    }
+
+    /// The ids of the runs that have been at an end since before then.
+    pub async fn ended_before(&self, time: Timestamp) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar(
+            "SELECT summary FROM runs WHERE created_at < ? AND status IN ('done', 'failed', 'stopped')",
+        );
+        let runs = query
+            .bind(time.millis())
             .fetch_all(&self.readers)
             .await
             .reading()?
             .into_iter()
-            .map(from_json)
-            .collect()
+            .map(from_json::<RunSummary>);
+        Ok(runs.flatten().filter(|run| run.updated_at < time).map(|run| run.id).collect())
     }
 
-    pub async fn last_run_in(&self, workspace: &str) -> Result<Option<RunSummary>> {
-        let query = sqlx::query_scalar(
-            "SELECT summary FROM runs WHERE instr(searchable, ?) AND summary ->> '$.setup.workspace' = ?
-             ORDER BY created_at DESC LIMIT 1",
-        );
-        let query = query.bind(workspace.to_lowercase()).bind(workspace);
-        query.fetch_optional(&self.readers).await.reading()?.map(from_json).transpose()
+    /// Leaves what the run has spent, and the grants that reach beyond it.
+    pub async fn delete(&self, run: &str) -> Result<()> {
+        let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+        for statement in [
+            "DELETE FROM passage_text WHERE rowid IN (SELECT id FROM passages WHERE run = ?)",
+            "DELETE FROM passages WHERE run = ?",
+            "DELETE FROM calls WHERE run = ?",
+            "DELETE FROM decisions WHERE run = ?",
+            "DELETE FROM approvals WHERE run = ?",
+            "DELETE FROM messages WHERE run = ?",
+            "DELETE FROM stop_requests WHERE run = ?",
+            "DELETE FROM grants WHERE run = ? AND scope = 'run'",
+            "DELETE FROM events WHERE run = ?",
+            "DELETE FROM runs WHERE id = ?",
+        ] {
+            sqlx::query(statement).bind(run).execute(&mut *transaction).await.writing()?;
+        }
+        transaction.commit().await.writing()
     }
 
     /// Runs that are going, waiting or paused, newest first.

@@ -2,9 +2,54 @@
 
 use crate::{Store, Stored};
 use paddock_core::{Money, Result, Timestamp};
-use sqlx::{SqliteConnection, SqliteExecutor};
+use sqlx::sqlite::SqliteRow;
+use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor};
+
+/// What one model has cost in one folder, within a quarter of an hour. Every time zone's day starts with one.
+#[derive(sqlx::FromRow)]
+pub struct Spent {
+    at: i64,
+    pub workspace: String,
+    pub model: String,
+    pub calls: i64,
+    nanos: i64,
+    saved_nanos: i64,
+}
+
+impl Spent {
+    pub fn at(&self) -> Timestamp {
+        Timestamp::from_millis(self.at)
+    }
+
+    pub fn cost(&self) -> Money {
+        Money::from_nanos(self.nanos.unsigned_abs())
+    }
+
+    pub fn saved(&self) -> Money {
+        Money::from_nanos(self.saved_nanos.unsigned_abs())
+    }
+}
 
 impl Store {
+    pub async fn spending(&self, since: Timestamp) -> Result<Vec<Spent>> {
+        let query = sqlx::query_as(
+            "SELECT min(at) AS at, workspace, model, count(*) AS calls, sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos
+             FROM spending WHERE at >= ? AND settled GROUP BY at / 900000, workspace, model",
+        );
+        query.bind(since.millis()).fetch_all(&self.readers).await.reading()
+    }
+
+    /// Each with its run's id and name.
+    pub async fn spending_by_run(&self, since: Timestamp) -> Result<Vec<(Spent, String, String)>> {
+        let query = sqlx::query(
+            "SELECT min(at) AS at, workspace, model, count(*) AS calls, sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos, run,
+                 coalesce((SELECT coalesce(summary ->> '$.title', summary ->> '$.setup.task') FROM runs WHERE id = run), '(deleted)') AS name
+             FROM spending WHERE at >= ? AND settled GROUP BY at / 900000, run",
+        );
+        let read = |row: SqliteRow| Ok((Spent::from_row(&row)?, row.try_get("run")?, row.try_get("name")?));
+        query.bind(since.millis()).try_map(read).fetch_all(&self.readers).await.reading()
+    }
+
     pub async fn spent_since(&self, start: Timestamp, with_reserved: bool) -> Result<Money> {
         total(&self.readers, start, with_reserved).await
     }

@@ -7,6 +7,7 @@ use crate::event::{Aside, Body, Ending};
 use crate::journal::Journal;
 use crate::message::{Message, spoken_text, tool_calls};
 use crate::text::abridged;
+use crate::{Code, Problem};
 
 const SYSTEM: &str = "You summarise an agent's work so that it can go on from the summary alone. Say what has been done, \
     which files were changed and how, what was learned, what failed or was denied, and what remains. Keep exact names and paths.";
@@ -17,8 +18,10 @@ const MAX_RESULT_BYTES: usize = 2_000;
 
 impl Agent {
     pub(super) fn nears_context_limit(&self, journal: &Journal) -> bool {
-        let needed = journal.state().input_token_estimate + self.max_output_tokens;
-        self.context_window.is_some_and(|window| needed > window - window / 10)
+        // An output cap near the whole window would otherwise leave room for no conversation at all.
+        let needed =
+            |window: u64| journal.state().input_token_estimate.saturating_add(self.max_output_tokens.min(window / 2));
+        self.context_window.is_some_and(|window| needed(window) > window - window / 10)
     }
 
     /// Says whether there was anything to summarise.
@@ -29,7 +32,10 @@ impl Agent {
             return Ok(false);
         };
         // After a server's refusal, the window is at most what was sent.
-        let window = self.context_window.unwrap_or(u64::MAX).min(run.input_token_estimate + self.max_output_tokens);
+        let window = self
+            .context_window
+            .unwrap_or(u64::MAX)
+            .min(run.input_token_estimate.saturating_add(self.max_output_tokens));
         let share = |divisor| (window / divisor) as usize;
         let prompt = abridged(&transcript(&run.messages, MAX_RESULT_BYTES), share(TRANSCRIPT_SHARE));
         let asked = abridged(&run.asked.join("\n---\n"), share(VERBATIM_SHARE));
@@ -37,6 +43,11 @@ impl Agent {
 
         let aside = Aside { purpose: "Compaction".into(), system: SYSTEM.into(), prompt };
         let Some(reply) = self.request_reply(journal, Some(&aside)).await? else { return Ok(false) };
+        if spoken_text(&reply.blocks).trim().is_empty() {
+            return Err(Problem::new(Code::Model, "The model gave no summary of the conversation.")
+                .remedy("Resume the run to try again.")
+                .into());
+        }
         let text = format!(
             "The conversation grew too long, and was replaced by this. Go on with the task.\n\n\
              <user_messages>\n{asked}\n</user_messages>\n\n<summary>\n{}\n</summary>\n\n<last_step>\n{latest}\n</last_step>",

@@ -13,7 +13,7 @@ pub use compaction::transcript;
 use crate::approval::{Inbox, Queued};
 use crate::event::{Body, Ending, Pause};
 use crate::hooks::{
-    AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded, Objection, Registry,
+    AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded, Moment, Objection, Registry,
 };
 use crate::journal::Journal;
 use crate::message::Message;
@@ -93,6 +93,15 @@ impl Agent {
         }
         self.tools.extend(self.registry.tools());
         if journal.state().system_prompt.is_some() {
+            if self
+                .tools
+                .iter()
+                .any(|tool| journal.state().tools.iter().all(|offered| offered.name != tool.spec().name))
+            {
+                journal.warn(
+                    "Tools that were added since this run began are not offered in it. Fork it to use them.".into(),
+                );
+            }
             return Ok(());
         }
         let mut system_prompt = self.system_prompt.clone();
@@ -128,6 +137,10 @@ impl Agent {
                 }
                 Some(objection) => return Err(refuse_prompts(journal, &[queued], objection)),
             }
+        }
+        if journal.state().fresh_answer {
+            self.seek_advice(journal, Moment::Answer).await?;
+            self.add_notices(journal).await?;
         }
         Ok(journal.state().awaits_reply())
     }

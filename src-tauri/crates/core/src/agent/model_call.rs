@@ -7,14 +7,13 @@ use crate::journal::{Delta, Journal};
 use crate::message::{Block, Message, tool_calls};
 use crate::model::{Failure, Reply, Request, Retry, StopReason, Usage};
 use crate::state::{BYTES_PER_TOKEN, PREAMBLE_TOKENS, RunState};
-use crate::{Code, Problem};
+use crate::{Code, Money, Problem};
 use std::collections::HashSet;
 use std::time::Duration;
 
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(300);
-const ASIDE_OUTPUT_TOKENS: u64 = 4_096;
 /// A server that counts fewer tokens than this share of the estimate has dropped part of the request.
 const TRUNCATION_FACTOR: u64 = 3;
 const USUAL_SMALL_CONTEXTS: std::ops::RangeInclusive<u64> = 2_000..=32_768;
@@ -37,13 +36,10 @@ impl Agent {
                     .into());
             }
         }
-        if journal.state().open_calls.is_empty() && !journal.state().awaits_reply() {
-            self.seek_advice(journal, Moment::Answer).await?;
-        }
         Ok(())
     }
 
-    async fn seek_advice(&self, journal: &mut Journal, moment: Moment<'_>) -> Result<(), Ending> {
+    pub(super) async fn seek_advice(&self, journal: &mut Journal, moment: Moment<'_>) -> Result<(), Ending> {
         self.advise(journal, moment).await?.map_or(Ok(()), |objection| Err(objection.into()))
     }
 
@@ -80,18 +76,8 @@ impl Agent {
     ) -> Result<Result<Reply, Failure>, Ending> {
         let max_output_tokens = self.reserve(journal, attempt, aside).await?;
         let (run, log) = (journal.state(), journal.log());
-        let question = aside.map(|aside| Message::User { text: aside.prompt.clone() });
-        let request = match aside {
-            Some(aside) => {
-                Request { system: &aside.system, tools: &[], messages: question.as_slice(), max_output_tokens }
-            }
-            None => Request {
-                system: run.system_prompt.as_deref().unwrap_or_default(),
-                tools: &run.tools,
-                messages: &run.messages,
-                max_output_tokens,
-            },
-        };
+        let question = aside.map(Aside::question);
+        let request = Request::of(run, aside.zip(question.as_ref()), max_output_tokens);
         let show = |delta: Delta| {
             if aside.is_none() {
                 log.stream(delta)
@@ -108,15 +94,16 @@ impl Agent {
 
     /// Returns the output cap, which the budget may have lowered.
     async fn reserve(&self, journal: &mut Journal, attempt: u32, aside: Option<&Aside>) -> Result<u64, Ending> {
-        let (input_tokens, max_output_tokens) = match aside {
-            Some(aside) => (
-                PREAMBLE_TOKENS + (aside.system.len() + aside.prompt.len()) as u64,
-                self.max_output_tokens.min(ASIDE_OUTPUT_TOKENS),
-            ),
-            None => (journal.state().input_token_bound, self.max_output_tokens),
+        let input_tokens = aside.map_or(journal.state().input_token_bound, |aside| {
+            PREAMBLE_TOKENS + (aside.system.len() + aside.prompt.len()) as u64
+        });
+        let mut before = BeforeModelCall {
+            run: journal.state(),
+            aside,
+            input_tokens,
+            max_output_tokens: self.max_output_tokens,
+            reservation: None,
         };
-        let mut before =
-            BeforeModelCall { run: journal.state(), aside, input_tokens, max_output_tokens, reservation: None };
         let answers = self.unless_stopped(self.registry.fire(&mut before)).await?;
         let BeforeModelCall { max_output_tokens, reservation, .. } = before;
         answers.require(journal)?;
@@ -159,12 +146,17 @@ impl Agent {
         let warnings = Vec::from_iter(
             usage.filter(|_| aside.is_none()).and_then(|usage| truncation_warning(&usage, journal.state())),
         );
-        let mut after = AfterModelCall { run: journal.state(), aside, reply, usage, cost: None, warnings };
+        let mut after =
+            AfterModelCall { run: journal.state(), aside, reply, usage, cost: None, saved: Money::ZERO, warnings };
         let answers = self.registry.fire(&mut after).await;
-        let (AfterModelCall { cost, warnings, .. }, reserved) = (after, journal.state().summary.reserved_usd);
+        let (AfterModelCall { cost, saved, warnings, .. }, reserved) = (after, journal.state().summary.reserved_usd);
         let (usage, stop) = (reply.and_then(|reply| reply.usage), reply.map(|reply| reply.stop));
         journal.record(Body::AfterModelCall { usage, stop, error });
-        journal.record(Body::BudgetSettled { cost_usd: cost.unwrap_or(reserved), estimated: cost.is_none() });
+        journal.record(Body::BudgetSettled {
+            cost_usd: cost.unwrap_or(reserved),
+            estimated: cost.is_none(),
+            saved_usd: saved,
+        });
         warnings.into_iter().for_each(|text| journal.warn(text));
         answers.require(journal)
     }

@@ -19,7 +19,7 @@ impl Agent {
         let passed = gate::pass(self, journal, call).await;
         let input = passed.as_ref().map_or(&call.input, |passage| passage.cleared.input()).clone();
         let (mut output, mut ending) = match passed {
-            Ok(passage) => (self.execute(journal, call, passage).await?, None),
+            Ok(passage) => self.execute(journal, call, passage).await?,
             Err(Refusal::Result(output)) => (output, None),
             Err(Refusal::Abort(output, ending)) => (output, Some(ending)),
             Err(Refusal::Later(ending)) => return Err(ending),
@@ -43,12 +43,17 @@ impl Agent {
         journal.record_result(&call.id, output);
         self.announce_last_message(journal).await?;
         if matches!(ending, Some(Ending::Failed { .. })) {
-            journal.close_open_calls("A hook ended the run");
+            journal.close_open_calls("The run ended");
         }
         ending.map_or(Ok(()), Err)
     }
 
-    async fn execute(&self, journal: &mut Journal, call: &ToolCall, passage: Passage) -> Result<ToolOutput, Ending> {
+    async fn execute(
+        &self,
+        journal: &mut Journal,
+        call: &ToolCall,
+        passage: Passage,
+    ) -> Result<(ToolOutput, Option<Ending>), Ending> {
         let Passage { tool, cleared, remark } = passage;
         journal.record(Body::ToolStarted { call: call.id.clone(), input: cleared.input().clone() });
         journal.commit().await?;
@@ -73,7 +78,12 @@ impl Agent {
         if !tool.only_reads() {
             self.snapshots.begin(&call.id);
         }
+        let mut ending = None;
         let mut output = result.unwrap_or_else(|error| match error {
+            ToolError::SandboxDown(problem) => {
+                ending = Some(problem.into());
+                ToolOutput::ended(Outcome::NotStarted, "Not started. The sandbox was down.")
+            }
             ToolError::Failed(why) => ToolOutput::ended(Outcome::Failed, why),
             ToolError::SandboxLost(why) => ToolOutput::ended(
                 Outcome::Interrupted,
@@ -84,7 +94,7 @@ impl Agent {
             output.content = format!("{remark}\n\n{}", output.content);
         }
         output.content += &refusals;
-        Ok(output)
+        Ok((output, ending))
     }
 
     /// A question outlasts a command that gives up on it, so that the next try can succeed. Returns what to tell the model.

@@ -68,7 +68,10 @@ impl From<Problem> for Refusal {
 
 impl From<ToolError> for Refusal {
     fn from(error: ToolError) -> Self {
-        Self::Result(ToolOutput::ended(Outcome::Failed, error.to_string()))
+        match error {
+            ToolError::SandboxDown(problem) => problem.into(),
+            error => Self::Result(ToolOutput::ended(Outcome::Failed, error.to_string())),
+        }
     }
 }
 

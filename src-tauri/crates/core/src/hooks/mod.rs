@@ -66,6 +66,8 @@ pub struct AfterModelCall<'a> {
     pub usage: Option<Usage>,
     /// What the call cost. Left empty, the reservation stands as the cost.
     pub cost: Option<Money>,
+    /// What the cache saved.
+    pub saved: Money,
     /// For a person. Each is given once in a run.
     pub warnings: Vec<String>,
 }

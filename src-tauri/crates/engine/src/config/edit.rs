@@ -36,7 +36,7 @@ impl Editor {
     }
 
     pub fn merge(&mut self, old: &serde_json::Value, new: &serde_json::Value) {
-        super::merge::merge(self.document.as_table_mut(), old, new);
+        super::merge::merge(self.document.as_table_mut(), old, new, false);
     }
 
     pub fn remove(&mut self, tables: &[&str], key: &str) {

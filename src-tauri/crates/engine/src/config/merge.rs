@@ -3,7 +3,8 @@
 use serde_json::Value as Json;
 use toml_edit::{ArrayOfTables, InlineTable, Item, Table, TableLike, Value};
 
-pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json) {
+/// With `verbatim`, the keys are the user's own, so that a false or empty value is no default.
+pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json, verbatim: bool) {
     let names =
         |value: &Json| value.as_object().into_iter().flatten().map(|(name, _)| name.clone()).collect::<Vec<_>>();
     for name in names(new).into_iter().chain(names(old).into_iter().filter(|name| new.get(name).is_none())) {
@@ -12,20 +13,22 @@ pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json) {
             _ if old == new => {}
             (_, Json::Null) => drop(table.remove(&name)),
             // In a new table, these are the defaults.
-            (None, _) if old.is_null() && is_blank(new) => {}
+            (None, _) if old.is_null() && is_blank(new) && !verbatim => {}
             (Some(Item::ArrayOfTables(tables)), Json::Array(entries)) => *tables = merged_tables(tables, old, entries),
             (None, Json::Array(entries)) if entries.iter().any(Json::is_object) => {
                 table.insert(&name, Item::ArrayOfTables(merged_tables(&ArrayOfTables::new(), old, entries)));
             }
             (_, Json::Object(_)) => {
                 let mut fresh = Table::new();
-                fresh.set_implicit(true);
+                fresh.set_implicit(
+                    !old.is_null() || new.as_object().is_some_and(|fields| fields.values().any(Json::is_object)),
+                );
                 table
                     .entry(&name)
                     .or_insert(Item::Table(fresh))
                     .as_table_like_mut()
                     .into_iter()
-                    .for_each(|inner| merge(inner, old, new));
+                    .for_each(|inner| merge(inner, old, new, matches!(name.as_str(), "context" | "groups")));
             }
             (item, _) => {
                 let mut value = plain(new);
@@ -56,7 +59,7 @@ fn merged_tables(tables: &ArrayOfTables, old: &Json, entries: &[Json]) -> ArrayO
         let source = old.iter().position(|before| before == entry).or(changed_in_place);
         let mut table = source.and_then(|source| tables.get(source)).cloned().unwrap_or_default();
         table.set_position(first_place);
-        merge(&mut table, source.and_then(|source| old.get(source)).unwrap_or(&Json::Null), entry);
+        merge(&mut table, source.and_then(|source| old.get(source)).unwrap_or(&Json::Null), entry, false);
         table
     });
     merged.collect()

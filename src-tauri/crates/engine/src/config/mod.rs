@@ -2,8 +2,10 @@
 
 mod edit;
 mod merge;
+mod sections;
 
 pub(crate) use edit::{Editor, money_value, price_value};
+pub(crate) use sections::{HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry};
 
 use crate::{Home, files};
 use paddock_core::money::{Price, Tariff};
@@ -13,12 +15,11 @@ use paddock_models::{Api, Aws};
 use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
 use paddock_sandbox::docker::{DEFAULT_IMAGE, Limits};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::Path;
-use ts_rs::TS;
 
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
 
@@ -42,6 +43,9 @@ pub(crate) struct Config {
     pub loop_guard: LoopGuardSettings,
     pub plugins: PluginSettings,
     pub mcp: BTreeMap<String, McpSettings>,
+    pub history: HistorySettings,
+    pub telemetry: Option<Telemetry>,
+    pub presets: BTreeMap<String, Preset>,
 }
 
 #[derive(Debug, Clone, Deserialize)]
@@ -54,6 +58,7 @@ pub(crate) struct ModelConfig {
     pub max_output_tokens: Option<NonZeroU32>,
     pub context_window: Option<NonZeroU32>,
     pub price: Option<Price>,
+    pub idle_timeout_seconds: Option<NonZeroU32>,
     pub region: Option<String>,
     pub aws_profile: Option<String>,
     pub api_version: Option<String>,
@@ -226,40 +231,6 @@ pub(crate) struct SlackConfig {
     pub bot_token_env: Option<String>,
     #[serde(default = "slack_api")]
     pub api_url: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-pub struct LoopGuardSettings {
-    /// How often a call or a cycle must come with the same results. 0 switches the guard off.
-    pub repeats: u8,
-}
-
-impl Default for LoopGuardSettings {
-    fn default() -> Self {
-        Self { repeats: 4 }
-    }
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-pub struct PluginSettings {
-    pub disabled: Vec<String>,
-}
-
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
-#[serde(default, deny_unknown_fields)]
-pub struct Network {
-    pub allow_private: Vec<String>,
-    pub groups: paddock_policy::HostGroups,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields)]
-pub struct Search {
-    pub provider: paddock_tools::web::SearchProvider,
-    pub base_url: Option<String>,
-    pub api_key_env: Option<String>,
 }
 
 fn slack_api() -> String {

@@ -28,7 +28,7 @@ pub struct StepDetail {
 }
 
 impl StepDetail {
-    pub(super) fn of(events: &[Event]) -> Self {
+    pub(crate) fn of(events: &[Event]) -> Self {
         let (mut detail, mut rulebook) = (Self::default(), &Rulebook::default());
         for event in events {
             match &event.body {

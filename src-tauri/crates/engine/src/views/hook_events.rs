@@ -87,6 +87,7 @@ fn other_row(body: &Body) -> (&'static str, String) {
         Body::PromptRefused { reason, .. } => ("prompt_refused", reason.clone()),
         Body::Warned { text } => ("warned", text.clone()),
         Body::Compacted { .. } => ("compacted", String::new()),
+        Body::Renamed { title } => ("renamed", title.clone()),
         Body::ChangesDiscarded => ("changes_discarded", String::new()),
         _ => ("event", String::new()),
     }

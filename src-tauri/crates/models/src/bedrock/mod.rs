@@ -40,9 +40,7 @@ impl Model for Bedrock {
         }
         reply.finish().ok_or_else(|| self.0.broken("the stream ended before the reply did"))
     }
-}
 
-impl Bedrock {
     fn body(&self, request: Request<'_>) -> Value {
         // Other families refuse a cache point.
         let caches = ["anthropic.", "amazon.nova"].iter().any(|family| self.0.connection.model.contains(family));
@@ -53,7 +51,7 @@ impl Bedrock {
             let description = if tool.description.is_empty() { &tool.name } else { &tool.description };
             json!({ "toolSpec": { "name": tool.name, "description": description, "inputSchema": { "json": tool.schema } } })
         };
-        crate::object([
+        self.0.with_extras(crate::object([
             ("system", Some([json!({ "text": request.system })].into_iter().chain(cache_point).collect())),
             (
                 "messages",
@@ -65,7 +63,7 @@ impl Bedrock {
                 (!request.tools.is_empty())
                     .then(|| json!({ "tools": request.tools.iter().map(describe).collect::<Vec<_>>() })),
             ),
-        ])
+        ]))
     }
 }
 

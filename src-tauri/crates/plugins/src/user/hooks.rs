@@ -148,9 +148,9 @@ impl HookProvider for UserPlugin {
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
         for hook in &self.manifest.hooks {
-            let common = Translation::of(event);
+            let common = Translation::of(event.tool, &event.input, event.run);
             flow = match hook.event {
-                _ if is_final(&flow) || !hook.applies_to(&[event.tool, common.tool]) => continue,
+                _ if is_final(&flow) || !hook.applies_to(event.tool, &event.input, common.tool) => continue,
                 HookPoint::PreToolUse => common
                     .answer(self.run(&hook.command, event.run, &common.request(event), hook.seconds()).await?, event)?,
                 HookPoint::BeforeToolCall => {
@@ -172,7 +172,10 @@ impl HookProvider for UserPlugin {
     /// Every hook is asked, so that guidance from one does not keep a later one from masking.
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
-        for hook in self.hooks_at(HookPoint::AfterToolCall).filter(|hook| hook.applies_to(&[event.tool])) {
+        let common = Translation::of(event.tool, event.input, event.run);
+        for hook in
+            self.hooks_at(HookPoint::AfterToolCall).filter(|hook| hook.applies_to(event.tool, event.input, common.tool))
+        {
             let fields = json!({ "tool": event.tool, "input": event.input, "outcome": event.output.outcome, "content": event.output.content });
             let mut answer = self.consult(hook, event.run, fields).await?;
             event.output.content = answer.content.take().unwrap_or(std::mem::take(&mut event.output.content));

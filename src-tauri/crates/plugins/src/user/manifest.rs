@@ -128,7 +128,8 @@ impl Hook {
         self.timeout.map_or(USUAL_HOOK_SECONDS, NonZeroU32::get)
     }
 
-    pub fn applies_to(&self, names: &[&str]) -> bool {
+    pub fn applies_to(&self, tool: &str, input: &Value, common_name: &str) -> bool {
+        let names = [tool, paddock_core::tool::stands_for(tool, input).unwrap_or(tool), common_name];
         self.matcher.as_ref().is_none_or(|Matcher(pattern)| names.iter().any(|name| pattern.0.is_match(name)))
     }
 

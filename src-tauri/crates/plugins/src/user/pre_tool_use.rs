@@ -2,6 +2,8 @@
 
 use super::command::Ran;
 use paddock_core::hooks::{BeforeToolCall, Flow};
+use paddock_core::state::RunState;
+use paddock_core::tool::stands_for;
 use paddock_core::{Code, Problem, Result};
 use serde_json::{Map, Value, json};
 
@@ -23,22 +25,20 @@ pub(super) struct Translation<'a> {
 }
 
 impl<'a> Translation<'a> {
-    pub fn of(event: &BeforeToolCall<'a>) -> Self {
-        let (tool, names): (_, Names) = match (event.tool, event.input.get("command").and_then(Value::as_str)) {
-            ("sandbox_bash", _) => ("Bash", &[]),
-            ("read_file", _) | ("sandbox_file_editor", Some("view")) => ("Read", &[FILE]),
-            ("write_file" | "write_draft", _) | ("sandbox_file_editor", Some("create")) => {
-                ("Write", &[FILE, ("file_text", "content")])
-            }
-            ("edit_file" | "sandbox_file_editor", _) => ("Edit", &[FILE, OLD, NEW]),
-            ("delete_file", _) => ("Delete", &[FILE]),
-            ("search_files", _) => ("Grep", &[]),
-            ("list_files", _) => ("LS", &[]),
-            ("fetch_url", _) => ("WebFetch", &[]),
-            ("web_search", _) => ("WebSearch", &[]),
-            (other, _) => (other, &[]),
+    pub fn of(own: &'a str, input: &Value, run: &'a RunState) -> Self {
+        let (tool, names): (_, Names) = match stands_for(own, input).unwrap_or(own) {
+            "sandbox_bash" => ("Bash", &[]),
+            "read_file" => ("Read", &[FILE]),
+            "write_file" => ("Write", &[FILE, ("file_text", "content")]),
+            "edit_file" => ("Edit", &[FILE, OLD, NEW]),
+            "delete_file" => ("Delete", &[FILE]),
+            "search_files" => ("Grep", &[]),
+            "list_files" => ("LS", &[]),
+            "fetch_url" => ("WebFetch", &[]),
+            "web_search" => ("WebSearch", &[]),
+            other => (other, &[]),
         };
-        Self { tool, names, folder: &event.run.summary.setup.workspace, built_in: tool != event.tool }
+        Self { tool, names, folder: &run.summary.setup.workspace, built_in: tool != own }
     }
 
     pub fn request(&self, event: &BeforeToolCall<'_>) -> Value {

@@ -6,7 +6,8 @@ use super::merge::merge;
 use super::refresh::put;
 use super::review::difference;
 use super::scan::{Suspect, scan};
-use super::{Entry, Manifest, Tree, WorkingCopy, open, set_entry, tree};
+use super::tree::{self, Content};
+use super::{Entry, Manifest, Tree, WorkingCopy, open, set_entry};
 use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::approval::ChangeKind;
@@ -15,6 +16,7 @@ use paddock_core::event::ChangeCount;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{self, Write};
 use ts_rs::TS;
@@ -146,27 +148,58 @@ impl Checkpoints {
     /// be taken back in turn. Nothing may be running in the copy.
     pub fn rewind(&mut self, id: &str, own_id: &str) -> Result<ChangeCount> {
         self.catch_up()?;
-        let (history, base) =
-            (self.copy.history(), self.copy.manifest().explain(Code::Workspace, "Cannot read the working copy")?.base);
+        let history = self.copy.history();
         let first = history.iter().position(|checkpoint| checkpoint.id == id).ok_or_else(no_such_checkpoint)?;
-        let mut steps = history.iter().skip(first).rev().filter(|checkpoint| checkpoint.id != USERS_EDITS);
-        let undone = steps.try_for_each(|checkpoint| self.reverse(checkpoint, &base));
+        let undone = self.undoing(history.split_at(first).1).and_then(|wanted| {
+            // What was added goes first, since it may be in the place of what was removed.
+            let (removed, others): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|(_, content)| content.is_none());
+            for (path, content) in removed.into_iter().chain(others) {
+                if content != tree::look_past_replacements(&self.files, &path)? {
+                    put(&self.files, &path, content.as_ref())?;
+                }
+            }
+            Ok(())
+        });
         let changes = self.take(own_id)?.unwrap_or_default();
         undone.map(|()| changes).explain(Code::Workspace, "The rewind stopped half-way")
     }
 
-    fn reverse(&self, checkpoint: &Checkpoint, base: &Tree) -> io::Result<()> {
-        // What was added goes first, since it may be in the place of what was removed.
-        let (added, others): (Vec<_>, Vec<_>) = checkpoint.changes.iter().partition(|(_, before, _)| before.is_none());
-        for (path, before, after) in added.into_iter().chain(others) {
-            let (before, now) = (self.blobs.content(*before)?, tree::look_past_replacements(&self.files, path)?);
+    /// The files as they were before the first of these checkpoints.
+    pub(super) fn before(&self, ids: &HashSet<String>) -> io::Result<Earlier<'_>> {
+        let history = self.copy.history();
+        let first = history.iter().position(|checkpoint| ids.contains(&checkpoint.id)).unwrap_or(history.len());
+        Ok(Earlier { checkpoints: self, undone: self.undoing(history.split_at(first).1)? })
+    }
+
+    /// What each path that these steps touched holds once they are taken back.
+    fn undoing(&self, steps: &[Checkpoint]) -> io::Result<BTreeMap<String, Option<Content>>> {
+        let (base, mut wanted) = (self.copy.manifest()?.base, BTreeMap::new());
+        for (path, before, after) in
+            steps.iter().rev().filter(|step| step.id != USERS_EDITS).flat_map(|step| &step.changes)
+        {
+            let now = wanted.remove(path).map_or_else(|| self.blobs.content(self.tip.get(path).copied()), Ok)?;
             // Only an edit of the user's can be in the way, and the base is their version of the file.
-            let merged = merge(&self.blobs.content(*after)?, &before, &now);
-            let wanted = merged.or_else(|_| self.blobs.content(base.get(path).copied()))?;
-            if wanted != now {
-                put(&self.files, path, wanted.as_ref())?;
-            }
+            let merged = merge(&self.blobs.content(*after)?, &self.blobs.content(*before)?, &now);
+            wanted.insert(path.clone(), merged.or_else(|_| self.blobs.content(base.get(path).copied()))?);
         }
-        Ok(())
+        Ok(wanted)
+    }
+}
+
+pub(super) struct Earlier<'a> {
+    checkpoints: &'a Checkpoints,
+    undone: BTreeMap<String, Option<Content>>,
+}
+
+impl Earlier<'_> {
+    pub fn paths(&self) -> impl Iterator<Item = &String> {
+        self.checkpoints.tip.keys().chain(self.undone.keys())
+    }
+
+    pub fn content(&self, path: &str) -> io::Result<Option<Content>> {
+        self.undone
+            .get(path)
+            .cloned()
+            .map_or_else(|| self.checkpoints.blobs.content(self.checkpoints.tip.get(path).copied()), Ok)
     }
 }

@@ -178,7 +178,7 @@ impl Copier<'_> {
         };
         let target = self.copy.files().join(path);
         if content.kind == Kind::Link {
-            std::os::unix::fs::symlink(String::from_utf8_lossy(&content.bytes).as_ref(), &target)?;
+            platform::link(&open(&self.copy.files())?, &String::from_utf8_lossy(&content.bytes), path)?;
         } else {
             let mut file = std::fs::File::create_new(&target)?;
             let shares_blocks = content.bytes.len() >= REFLINK_BYTES

@@ -7,6 +7,7 @@ mod apply;
 mod blobs;
 mod checkpoints;
 mod create;
+mod fork;
 mod git;
 mod ignore_rules;
 mod merge;
@@ -161,7 +162,7 @@ impl WorkingCopy {
         file.sync_all()?;
         if !self.start_file().exists() {
             std::fs::copy(&draft, self.start_file())?;
-            std::fs::File::open(self.start_file())?.sync_all()?;
+            std::fs::File::options().write(true).open(self.start_file())?.sync_all()?;
         }
         std::fs::rename(draft, self.manifest_file())
     }

@@ -167,7 +167,7 @@ fn write_draft(
     durable: bool,
 ) -> io::Result<()> {
     if content.kind == Kind::Link {
-        return dir.symlink_contents(String::from_utf8_lossy(&content.bytes).as_ref(), draft);
+        return platform::link(dir, &String::from_utf8_lossy(&content.bytes), draft);
     }
     let file = dir.open_with(draft, cap_std::fs::OpenOptions::new().write(true).create_new(true))?;
     let replaced = dir.symlink_metadata(name).ok().filter(Metadata::is_file);

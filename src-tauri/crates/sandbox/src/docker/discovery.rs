@@ -75,7 +75,9 @@ fn usual_sockets() -> Vec<String> {
         under(variable("XDG_RUNTIME_DIR").map(PathBuf::from), &IN_RUNTIME_FOLDER),
         SYSTEM_WIDE.map(PathBuf::from).into(),
     ];
-    sockets.concat().iter().filter(|path| path.exists()).map(|path| format!("unix://{}", path.display())).collect()
+    let found =
+        sockets.concat().into_iter().filter(|path| path.exists()).map(|path| format!("unix://{}", path.display()));
+    found.chain(cfg!(windows).then(|| "npipe:////./pipe/docker_engine".into())).collect()
 }
 
 fn context_address() -> Result<Option<String>> {

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Makes a run's temporary folder, and clears it away with the run's processes when its input closes.
-# Usage: bash -c SCRIPT NAME RUN TOKEN [FOLDER_TO_WORK_IN]
+# The word "keep" on its input spares the workspace. Arguments: RUN TOKEN [FOLDER_TO_WORK_IN]
 # Always the same folder for a run, since installed packages remember their paths.
 folder=${TMPDIR:-/tmp}/paddock-$1
 run=$1 token=$2
@@ -15,6 +15,7 @@ clear_away() {
         kill -KILL "${entry##*/}"
     done
   done
+  [[ $1 == keep ]] && mv "$folder/workspace" "$folder-kept-$token"
   [[ -O $folder && ! -L $folder ]] && chmod -R u+rwX "$folder" && rm -rf "$folder"
 } 2>/dev/null
 
@@ -23,6 +24,6 @@ clear_away() {
 clear_away
 mkdir -m 700 "$folder" && mkdir "$folder/state" "$folder/workspace" && echo "$token" >"$folder/keeper" || exit 1
 printf '\0%s\0' "$folder"
-cat >/dev/null
+read -r last_word
 # After a broken connection, a later keeper may have the folder by now.
-[[ $(cat "$folder/keeper" 2>/dev/null) == "$token" || ! -e $folder/keeper ]] && clear_away
+[[ $(cat "$folder/keeper" 2>/dev/null) == "$token" || ! -e $folder/keeper ]] && clear_away "$last_word"

@@ -51,6 +51,7 @@ pub struct Remote {
 struct Lease {
     keeper: Pipes,
     folder: String,
+    token: String,
     /// The files as they were when they last went either way.
     listing: Listing,
 }
@@ -73,19 +74,25 @@ impl Remote {
         }
     }
 
-    /// Returns once the run's processes and its folder are gone.
-    pub async fn stop(&self) {
-        if let Some(Lease { mut keeper, .. }) = self.lease.lock().await.take() {
-            let _ = keeper.input.shutdown().await;
-            drop(keeper.input);
-            let _ = timeout(SILENCE, keeper.output.count()).await;
-        }
+    /// Reads the last changes back, and returns once the run's processes and its folder are gone.
+    /// Files that could not be read back are left on the other side.
+    pub async fn stop(&self) -> Result<()> {
+        let read_back = self.read_back().await;
+        let Some(Lease { mut keeper, folder, token, .. }) = self.lease.lock().await.take() else { return Ok(()) };
+        let _ = keeper.input.write_all(if read_back.is_ok() { b"done\n" } else { b"keep\n" }).await;
+        let _ = keeper.input.flush().await;
+        let _ = timeout(SILENCE, keeper.output.count()).await;
+        read_back.map_err(|Problem { code, message, .. }| {
+Problem::new(code, format!("The latest changes were not read back. If the other side could be reached, they are in {folder}-kept-{token}. {message}"))
+})
     }
 
     async fn take_lease(&self) -> Result<Lease> {
         let in_place = if let Workspace::InPlace(folder) = &self.workspace { folder.as_str() } else { "" };
-        let mut keeper =
-            self.gateway.bash(KEEPER, &["keeper", &self.run, &paddock_core::new_id(), in_place], &[]).await?;
+        // The script comes over its input, because text in its arguments would match the agent's `pkill -f`.
+        let (load, token) = (format!(r#"eval "$(head -c {})""#, KEEPER.len()), paddock_core::new_id());
+        let mut keeper = self.gateway.bash(&load, &["keeper", &self.run, &token, in_place], &[]).await?;
+        let _ = async { keeper.input.write_all(KEEPER.as_bytes()).await.and(keeper.input.flush().await) }.await;
         let mut said = String::new();
         let folder = loop {
             if let [_, folder, _] = said.splitn(3, '\0').collect::<Vec<_>>().as_slice() {
@@ -106,17 +113,14 @@ impl Remote {
             }
             Workspace::InPlace(_) => Listing::new(),
         };
-        Ok(Lease { keeper, folder, listing })
+        Ok(Lease { keeper, folder, token, listing })
     }
 }
 
 #[async_trait]
 impl Host for Remote {
     async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
-        self.read_back()
-            .await
-            .unwrap_or_else(|problem| tracing::warn!(%problem, "the last changes were not read back"));
-        self.stop().await;
+        self.stop().await.unwrap_or_else(|problem| tracing::warn!(%problem, "starting again from the working copy"));
         *self.lease.lock().await = Some(self.take_lease().await?);
         self.spawn(bootstrap).await
     }

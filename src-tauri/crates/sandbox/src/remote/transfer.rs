@@ -18,8 +18,11 @@ pub(super) type Listing = HashMap<String, String>;
 const MAX_LISTING_BYTES: usize = 256 << 20;
 /// A listing counts only if it ends in this, so that one which is cut short does not look like deletions.
 const COMPLETE: &str = "complete";
+/// What the agent has made unreadable is opened up first.
 /// The pause lets the kernel's coarse clock move on, so that no later change can keep a stamp that is listed here.
-const LIST: &str = r#"cd "$1" && find . -name .git -prune -o \( -type f -o -type l \) -printf '%s:%i:%C@ %P\0' 2>&1 && sleep 0.01 && printf complete"#;
+const LIST: &str = r#"chmod u+rx "$1" && cd "$1" && find . -ignore_readdir_race -name .git -prune -o \
+  \( \( -type d ! -perm -500 -o -type f ! -perm -400 \) -exec chmod u+rX {} \; , \( -type f -o -type l \) -printf '%s:%i:%C@ %P\0' \) 2>&1 &&
+  sleep 0.01 && printf complete"#;
 
 pub(super) async fn upload(gateway: &dyn Gateway, files: &Path, folder: &str) -> Result<Listing> {
     let unpack = format!(r#"tar -x --no-same-owner --warning=no-timestamp -C "$1" 2>&1 || exit; {LIST}"#);

@@ -95,7 +95,10 @@ impl Resident {
         let mut channel = match open {
             Some(channel) => channel,
             None => connect(self.host.as_ref()).await.map_err(|problem| {
-                SandboxError::Refused(format!("The sandbox could not be restarted. {}", problem.message))
+                let message = format!("The sandbox could not be restarted. {}", problem.message);
+                SandboxError::Down(
+                    Problem { message, ..problem }.remedy("Start Docker or reconnect the host, then resume the run."),
+                )
             })?,
         };
         self.revive_relay(relaunched).await;

@@ -1,40 +1,18 @@
-//! Benchmarks. Run them with `scripts/bench [NAME]`, which builds for release.
+//! Replaying a policy over history.
 
+use crate::median;
 use paddock_core::event::{Body, Event, FORMAT_VERSION};
 use paddock_core::policy::PolicyRequest;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Timestamp, new_id};
 use paddock_policy::{AllowedTools, Judge, RuleSet, Source, preset};
-use paddock_sandbox::copy::WorkingCopy;
 use paddock_store::Store;
 use paddock_tests::scene::Scene;
 use serde_json::json;
-use std::time::{Duration, Instant};
-
-const ROUNDS: usize = 5;
-
-#[tokio::main]
-async fn main() {
-    let wanted = |name: &str| std::env::args().nth(1).is_none_or(|asked| asked == name);
-    if wanted("replay") {
-        replay().await;
-    }
-    if wanted("copy") {
-        copy().await;
-    }
-}
-
-async fn median(mut work: impl AsyncFnMut() -> Duration) -> Duration {
-    let mut times = Vec::new();
-    for _ in 0..ROUNDS {
-        times.push(work().await);
-    }
-    times.sort();
-    times[ROUNDS / 2]
-}
+use std::time::Instant;
 
 /// No two calls are alike. Four in ten are shell lines, of one to three commands.
-fn past_call(number: usize) -> PolicyRequest {
+pub fn past_call(number: usize) -> PolicyRequest {
     let path = format!("src/module_{}/file_{number}.py", number % 97);
     let (tool, input) = match number % 10 {
         0..=2 => ("read_file", json!({ "path": path })),
@@ -53,7 +31,7 @@ fn past_call(number: usize) -> PolicyRequest {
     PolicyRequest { principal: Some(Judge::ANONYMOUS.into()), tool: tool.into(), input, session }
 }
 
-async fn replay() {
+pub async fn replay() {
     let scene = Scene::new([]).await;
     let store = Store::open(&scene.home.join("paddock.db")).await.unwrap();
     let saved = preset("balanced").unwrap();
@@ -86,37 +64,4 @@ async fn replay() {
         });
         println!("Replay of {label}, 100,000 calls: {:.2?}", time.await);
     }
-}
-
-/// Making the working copy, with the policy asked about every file, beside `cp -a`.
-async fn copy() {
-    let scene = Scene::new([]).await;
-    let mut random = fastrand::Rng::with_seed(1);
-    for number in 0..20_000 {
-        let line = format!("value_{number} = {}\n", random.u64(..));
-        scene.put(
-            &format!("package_{}/module_{}/file_{number}.py", number % 40, number % 1_000),
-            line.repeat(random.usize(10..500)),
-        );
-    }
-    scene.shell("git init -q; git -c gc.auto=0 add -A; git -c gc.auto=0 commit -qm start; git gc -q");
-    let rules = RuleSet::load(&[preset("balanced").unwrap()]).unwrap();
-    let forbids = |tool: &str, path: &str| {
-        let request = PolicyRequest { tool: tool.into(), input: json!({ "path": path }), ..past_call(0) };
-        Judge { rules: &rules, allowed_tools: &AllowedTools(None) }.forbids(&request).map(|denial| denial.reason)
-    };
-    let timed = |work: &dyn Fn()| {
-        scene.shell("sync");
-        let start = Instant::now();
-        work();
-        start.elapsed()
-    };
-    let plain = median(async || timed(&|| drop(scene.shell(&format!("cp -a . ../{}", new_id()))))).await;
-    let own = median(async || {
-        let copy =
-            WorkingCopy { folder: scene.folder.clone(), store: scene.root.path().join(new_id()), ..Default::default() };
-        timed(&|| drop(copy.create(&forbids, &Default::default(), &|_| {}).and_then(|()| copy.checkpoints()).unwrap()))
-    });
-    let own = own.await;
-    println!("Working copy of 20,000 files: {own:.2?}; cp -a: {plain:.2?}; ratio {:.2}", own.div_duration_f64(plain));
 }

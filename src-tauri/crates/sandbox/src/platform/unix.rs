@@ -1,22 +1,14 @@
-//! The few things that differ between operating systems.
+//! Linux and macOS.
 
+use super::{Owner, Stamp, UNPRIVILEGED};
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::{FileExt, PermissionsExt};
 use std::path::Path;
 
-/// Stands in for root, as whom no container runs.
-const UNPRIVILEGED: u32 = 1000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Owner {
-    pub uid: u32,
-    pub gid: u32,
-}
-
 /// Who the agent's files must be given to, if that is not the host user.
-pub(crate) fn stand_in() -> Option<Owner> {
+fn stand_in() -> Option<Owner> {
     rustix::process::geteuid().is_root().then_some(Owner { uid: UNPRIVILEGED, gid: UNPRIVILEGED })
 }
 
@@ -44,16 +36,8 @@ pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
     file.set_permissions(std::fs::Permissions::from_mode(mode))
 }
 
-/// Changes whenever a file does. No program can set the change time back.
-pub(crate) type Stamp = [i64; 4];
-
 pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     [metadata.len() as i64, metadata.ino() as i64, metadata.ctime(), metadata.ctime_nsec()]
-}
-
-/// The kernel's clock ticks coarsely, so a file that has only just changed can change again under the same stamp.
-pub(crate) fn has_settled([_, _, seconds, nanos]: &Stamp) -> bool {
-    paddock_core::Timestamp::now().millis() - (seconds * 1_000 + nanos / 1_000_000) > 20
 }
 
 /// Best effort, like [`take_owner_from`].
@@ -94,21 +78,10 @@ pub(crate) fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()>
     file.write_all_at(bytes, offset)
 }
 
-/// Also removes folders that were made read-only, as package caches are.
-pub fn remove_tree(path: &Path) -> io::Result<()> {
-    fn unlock(path: &Path) {
-        let _ = std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700));
-        let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            .for_each(|entry| unlock(&entry.path()));
-    }
-    match std::fs::remove_dir_all(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(_) => {
-            unlock(path);
-            std::fs::remove_dir_all(path)
-        }
-        Ok(()) => Ok(()),
-    }
+pub(crate) fn make_writable(folder: &Path) {
+    let _ = std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700));
+}
+
+pub(crate) fn link(dir: &Dir, target: &str, name: &str) -> io::Result<()> {
+    dir.symlink_contents(target, name)
 }

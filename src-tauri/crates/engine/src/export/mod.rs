@@ -1,0 +1,100 @@
+//! Taking a run, or what runs have cost, out of Paddock.
+
+mod chain;
+mod report;
+mod table;
+mod traces;
+
+pub use chain::{Verified, verify};
+
+use crate::config::Config;
+use crate::{Engine, blocking, files};
+use paddock_core::event::Event;
+use paddock_core::problem::Explain;
+use paddock_core::text::for_each_string;
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_plugins::{HookSettings, Masker};
+use serde::Deserialize;
+use serde_json::Value;
+use std::path::PathBuf;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Export {
+    /// JSON Lines, which `paddock verify` checks.
+    Log { run: String },
+    /// One HTML file.
+    Report { run: String },
+    /// CSV, over the last `days` days.
+    Spending { days: u32 },
+}
+
+impl Engine {
+    /// Where the window offers to save an export.
+    pub fn export_path(&self, export: &Export) -> String {
+        let name = match export {
+            Export::Log { run } => format!("paddock-{run}.jsonl"),
+            Export::Report { run } => format!("paddock-{run}.html"),
+            Export::Spending { .. } => format!("paddock-spending-{}.csv", Timestamp::now().day()),
+        };
+        let folders = directories::UserDirs::new();
+        folders
+            .map(|folders| folders.download_dir().unwrap_or(folders.home_dir()).join(&name))
+            .unwrap_or(name.into())
+            .display()
+            .to_string()
+    }
+
+    /// Refused as `busy` if the file exists, unless it may be replaced.
+    pub async fn export(&self, export: Export, path: &str, replace: bool) -> Result<PathBuf> {
+        let path =
+            std::path::absolute(files::expand_home(path.trim())).explain(Code::Usage, "Cannot export to this path")?;
+        if path.is_dir() || path.parent().is_none_or(|folder| !folder.is_dir()) {
+            return Err(Problem::new(
+                Code::Usage,
+                format!("{} is not a file in a folder that exists.", path.display()),
+            ));
+        }
+        if path.exists() && !replace {
+            return Err(Problem::new(Code::Busy, format!("{} exists.", path.display())));
+        }
+        let text = match &export {
+            Export::Log { run } => chain::lines(run, &self.masked_log(run).await?),
+            Export::Report { run } => {
+                let events = self.masked_log(run).await?.into_iter().map(|json| serde_json::from_str(&json));
+                report::page(
+                    &events
+                        .collect::<Result<Vec<Event>, _>>()
+                        .explain(Code::Config, "A mask pattern matches part of the log's own structure")?,
+                )
+            }
+            Export::Spending { days } => table::spending(
+                &self
+                    .store
+                    .spending_by_run(Timestamp::now().days_earlier(days.saturating_sub(1)).start_of_day())
+                    .await?,
+            )?,
+        };
+        blocking(move || files::replace(&path, &text).map(|()| path)).await
+    }
+
+    /// Each event as JSON. Secrets are always masked, since what the model wrote is stored as it is.
+    async fn masked_log(&self, run: &str) -> Result<Vec<String>> {
+        let masker = HookSettings { mask_secrets: true, ..Config::load(&self.home)?.hooks }.masker();
+        let last = self.store.run(run).await?.seq;
+        let stored = self.store.checked_log(run, last).await?;
+        blocking(move || Ok(stored.into_iter().map(|json| mask(&masker, json)).collect())).await
+    }
+}
+
+/// An event in which nothing is masked stays byte for byte as it was stored.
+fn mask(masker: &Masker, json: String) -> String {
+    let (mut event, mut masked) = (serde_json::from_str::<Value>(&json).unwrap_or_default(), 0);
+    for (_, field) in
+        event.as_object_mut().into_iter().flatten().filter(|(name, _)| !matches!(name.as_str(), "run" | "at" | "type"))
+    {
+        for_each_string(field, &mut |text| masked += masker.mask(text));
+    }
+    if masked == 0 { json } else { event.to_string() }
+}

@@ -1,0 +1,127 @@
+//! An invocation as OpenTelemetry spans in the GenAI conventions, sent as OTLP in JSON. No prompt, argument or result is in them.
+
+use crate::config::Telemetry;
+use crate::{Engine, mcp};
+use paddock_core::event::{Body, Ending, Event, Setup};
+use paddock_core::message::Outcome;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Problem, Result};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+const SEND_TIME: Duration = Duration::from_secs(5);
+const SPANS_IN_A_REQUEST: usize = 2_000;
+const INTERNAL: u8 = 1;
+const CLIENT: u8 = 3;
+const FAILED: u8 = 2;
+
+struct Span<'a> {
+    start: &'a Event,
+    name: String,
+    kind: u8,
+    attributes: Value,
+}
+
+impl Engine {
+    /// Sends the events after `seq` as one trace.
+    pub(crate) async fn send_trace(
+        &self,
+        telemetry: &Telemetry,
+        run: &str,
+        setup: &Setup,
+        provider: &str,
+        seq: u64,
+    ) -> Result<()> {
+        let failed = "Cannot send the trace";
+        let base = telemetry.otlp_endpoint.trim().trim_end_matches('/').trim_end_matches("/v1/traces");
+        let url = reqwest::Url::parse(&format!("{base}/v1/traces")).explain(Code::Config, failed)?;
+        for spans in spans(&self.store.events(run, seq).await?, setup, provider).chunks(SPANS_IN_A_REQUEST) {
+            let resource = json!({ "attributes": attributes(&json!({ "service.name": "paddock", "service.version": env!("CARGO_PKG_VERSION") })) });
+            let body = json!({ "resourceSpans": [{ "resource": resource, "scopeSpans": [{ "scope": { "name": "paddock" }, "spans": spans }] }] });
+            let mut request = paddock_models::client(&url)?.post(url.clone()).timeout(SEND_TIME).json(&body);
+            for (name, value) in &telemetry.headers {
+                request = request.header(name, mcp::with_variables(value)?);
+            }
+            let status =
+                request.send().await.map_err(reqwest::Error::without_url).explain(Code::Config, failed)?.status();
+            if !status.is_success() {
+                return Err(Problem::new(Code::Config, format!("{failed}: the collector answered {status}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
+    let Some(first) = events.first() else { return Vec::new() };
+    let common = |operation: &str| json!({ "gen_ai.operation.name": operation, "gen_ai.provider.name": provider, "gen_ai.request.model": setup.model_id, "gen_ai.conversation.id": first.run });
+    let (mut model, mut tool, mut spans) = (None, None, Vec::new());
+    let mut root = Some(Span {
+        start: first,
+        name: "invoke_agent paddock".into(),
+        kind: INTERNAL,
+        attributes: joined(common("invoke_agent"), json!({ "gen_ai.agent.name": "paddock" })),
+    });
+    for event in events {
+        let (ended, more, error) = match &event.body {
+            Body::BeforeModelCall { max_output_tokens, .. } => {
+                let attributes = joined(common("chat"), json!({ "gen_ai.request.max_tokens": max_output_tokens }));
+                model = Some(Span { start: event, name: format!("chat {}", setup.model_id), kind: CLIENT, attributes });
+                continue;
+            }
+            Body::BeforeToolCall { call, tool: name, .. } => {
+                let attributes = json!({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.id": call });
+                tool = Some(Span { start: event, name: format!("execute_tool {name}"), kind: INTERNAL, attributes });
+                continue;
+            }
+            Body::AfterModelCall { usage, error, .. } => {
+                let tokens = usage.map(|usage| json!({ "gen_ai.usage.input_tokens": usage.all_input(), "gen_ai.usage.output_tokens": usage.output, "gen_ai.usage.cache_read.input_tokens": usage.cache_read }));
+                (model.take(), tokens.unwrap_or_default(), error.as_ref().map(|_| json!("model")))
+            }
+            Body::AfterToolCall { outcome, .. } => {
+                (tool.take(), Value::Null, (*outcome != Outcome::Done).then(|| json!(outcome)))
+            }
+            Body::AfterInvocation { ending: Ending::Failed { problem } } => {
+                (root.take(), Value::Null, Some(json!(problem.code)))
+            }
+            Body::AfterInvocation { .. } => (root.take(), Value::Null, None),
+            _ => continue,
+        };
+        spans.extend(ended.map(|span| span.finish(first, event, more, error)));
+    }
+    spans
+}
+
+impl Span<'_> {
+    fn finish(self, root: &Event, end: &Event, more: Value, error: Option<Value>) -> Value {
+        let id = |event: &Event| paddock_core::digest(format!("{} {}", event.run, event.seq));
+        let nanos = |event: &Event| format!("{}000000", event.at.millis());
+        json!({
+            "traceId": format!("{:.32}", id(root)),
+            "spanId": format!("{:.16}", id(self.start)),
+            "parentSpanId": if self.start.seq == root.seq { String::new() } else { format!("{:.16}", id(root)) },
+            "name": self.name,
+            "kind": self.kind,
+            "startTimeUnixNano": nanos(self.start),
+            "endTimeUnixNano": nanos(end),
+            "status": { "code": if error.is_some() { FAILED } else { 0 } },
+            "attributes": attributes(&joined(joined(self.attributes, more), json!({ "error.type": error }))),
+        })
+    }
+}
+
+fn joined(first: Value, second: Value) -> Value {
+    [first, second]
+        .into_iter()
+        .filter_map(|part| if let Value::Object(part) = part { Some(part) } else { None })
+        .flatten()
+        .collect()
+}
+
+fn attributes(fields: &Value) -> Vec<Value> {
+    let attribute = |(key, value): (&String, &Value)| match value {
+        Value::Number(number) => Some(json!({ "key": key, "value": { "intValue": number.to_string() } })),
+        _ => Some(json!({ "key": key, "value": { "stringValue": value.as_str()? } })),
+    };
+    fields.as_object().into_iter().flatten().filter_map(attribute).collect()
+}

@@ -1,0 +1,174 @@
+//! Searching history, the decisions in it, and tidying it.
+
+use crate::config::Config;
+use crate::{Engine, Update, blocking};
+use paddock_core::event::Body;
+use paddock_core::message::Outcome;
+use paddock_core::problem::Explain;
+use paddock_core::summary::RunSummary;
+use paddock_core::text::{first_line, visible};
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_store::{CallRow, CallVerdict, Filter, FilterChoices, words};
+use serde::Serialize;
+use serde_json::{Value, json};
+use std::sync::Arc;
+use ts_rs::TS;
+
+const MAX_TITLE_CHARS: usize = 200;
+const WORDS_AROUND: usize = 10;
+const MAX_SIDE_CHARS: usize = 70;
+
+/// Where a run matches a search.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Excerpt {
+    /// The event that holds it.
+    pub seq: u64,
+    pub before: String,
+    /// The words that hold the match.
+    pub found: String,
+    pub after: String,
+}
+
+/// One call, and how it came to run or not to.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct CallRecord {
+    pub id: i64,
+    pub run: String,
+    /// The call's first event.
+    pub seq: u64,
+    pub task: String,
+    pub at: Timestamp,
+    pub tool: String,
+    pub subject: String,
+    pub verdict: CallVerdict,
+    pub reason: String,
+    pub rules: Vec<String>,
+    pub outcome: Option<Outcome>,
+    pub waited_ms: Option<i64>,
+    /// As the model gave them.
+    pub proposed: Value,
+    /// As a person was last shown them.
+    pub asked: Option<Value>,
+    pub edited: Option<Value>,
+    pub executed: Option<Value>,
+}
+
+impl Engine {
+    pub async fn search(&self, filter: &Filter, limit: u32) -> Result<Vec<RunSummary>> {
+        self.store.search(filter, limit).await
+    }
+
+    pub async fn filter_choices(&self) -> Result<FilterChoices> {
+        self.store.filter_choices().await
+    }
+
+    pub async fn excerpt(&self, run: &str, text: &str) -> Result<Option<Excerpt>> {
+        let Some(term) = words::terms(text).into_iter().max_by_key(String::len) else { return Ok(None) };
+        let events = self.store.passage_with(run, &term).await?;
+        Ok(events.iter().find_map(|event| excerpt(event.seq, &words::searchable(&event.body)?, &term)))
+    }
+
+    /// Newest first, from below the id `before`.
+    pub async fn decisions(&self, filter: &Filter, before: Option<i64>, limit: u32) -> Result<Vec<CallRecord>> {
+        let mut records = Vec::new();
+        for row in self.store.calls(filter, before, limit).await? {
+            records.push(self.call_record(row).await?);
+        }
+        Ok(records)
+    }
+
+    async fn call_record(&self, row: CallRow) -> Result<CallRecord> {
+        let mut arguments = [None, None, None, None];
+        for (slot, seq) in
+            arguments.iter_mut().zip([Some(row.proposed_seq), row.asked_seq, row.edited_seq, row.executed_seq])
+        {
+            if let Some(seq) = seq {
+                *slot = arguments_in(self.event(&row.run, seq as u64).await?.body);
+            }
+        }
+        let [proposed, asked, edited, executed] = arguments;
+        let proposed = proposed.unwrap_or_default();
+        Ok(CallRecord {
+            id: row.id,
+            seq: row.proposed_seq as u64,
+            task: first_line(self.store.run(&row.run).await?.name(), MAX_TITLE_CHARS),
+            run: row.run,
+            at: Timestamp::from_millis(row.at),
+            subject: crate::views::describe_input(executed.as_ref().unwrap_or(&proposed)),
+            tool: visible(&first_line(&row.tool, MAX_TITLE_CHARS)),
+            verdict: row.verdict,
+            reason: visible(&row.reason),
+            rules: row.rules.lines().filter(|rule| !rule.is_empty()).map(str::to_owned).collect(),
+            outcome: row.outcome.and_then(|outcome| serde_json::from_str(&outcome).ok()),
+            waited_ms: row.answered_at.zip(row.asked_at).map(|(answered, asked)| (answered - asked).max(0)),
+            proposed,
+            asked,
+            edited,
+            executed,
+        })
+    }
+
+    /// An empty title brings back the task.
+    pub async fn rename(self: &Arc<Self>, run: &str, title: &str) -> Result<()> {
+        if title.chars().count() > MAX_TITLE_CHARS {
+            return Err(Problem::new(Code::Usage, "A name can have 200 characters at most."));
+        }
+        let mut ownership = self.claim_at_rest(run).await?;
+        ownership.journal.record(Body::Renamed { title: title.split_whitespace().collect::<Vec<_>>().join(" ") });
+        ownership.journal.commit().await
+    }
+
+    /// Removes a run with its log and its working copy. What it cost still counts towards budgets.
+    pub async fn delete(self: &Arc<Self>, run: &str) -> Result<()> {
+        let _lock = self.lock_at_rest(run).await?;
+        // The copy goes first: a run without one is whole, while a copy without a run would never be found again.
+        let (copy, folder) = (self.working_copy(&self.store.run(run).await?), self.home.runs().join(run));
+        blocking(move || {
+            copy.discard().and_then(|()| {
+                paddock_sandbox::copy::remove_tree(&folder).explain(Code::Storage, "Cannot remove the run's files")
+            })
+        })
+        .await?;
+        self.store.delete(run).await?;
+        self.views.forget(run).await;
+        self.publish(Update::Changed { run: run.into() });
+        Ok(())
+    }
+
+    /// Deletes the runs that ended longer ago than history is kept, and the working copies that have expired.
+    pub async fn tidy(self: &Arc<Self>, now: Timestamp) -> Result<()> {
+        if let Some(days) = Config::load(&self.home)?.history.keep_days {
+            for run in self.store.ended_before(now.days_earlier(days.get())).await? {
+                tracing::info!(run, "deleting a run that is older than history is kept");
+                self.delete(&run).await?;
+            }
+        }
+        self.expire_copies(now).await
+    }
+}
+
+fn arguments_in(body: Body) -> Option<Value> {
+    match body {
+        Body::BeforeToolCall { input, .. } | Body::ToolStarted { input, .. } => Some(input),
+        Body::ApprovalRequested { approval } => Some(approval.input),
+        Body::ApprovalAnswered { answer, .. } => answer.input,
+        Body::NetworkRequested { host, port, .. } | Body::NetworkDecided { host, port, .. } => {
+            Some(json!({ "host": host, "port": port }))
+        }
+        _ => None,
+    }
+}
+
+/// Folding changes lengths, so the match is located by counting words.
+fn excerpt(seq: u64, text: &str, term: &str) -> Option<Excerpt> {
+    let folded = words::fold(text);
+    let first = folded.get(..folded.find(term)?)?.matches(' ').count();
+    let (mut words, skipped) = (words::split(text), first.saturating_sub(WORDS_AROUND));
+    words.by_ref().take(skipped).count();
+    let mut take = |count| words.by_ref().take(count).collect::<Vec<_>>().join(" ");
+    let (before, found, after) = (take(first - skipped), take(term.split(' ').count()), take(WORDS_AROUND));
+    let before: String = before.chars().skip(before.chars().count().saturating_sub(MAX_SIDE_CHARS)).collect();
+    let [found, after] =
+        [first_line(&found, 2 * MAX_SIDE_CHARS), first_line(&after, MAX_SIDE_CHARS)].map(|part| visible(&part));
+    Some(Excerpt { seq, before: visible(&before), found, after })
+}

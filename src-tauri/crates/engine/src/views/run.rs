@@ -1,0 +1,172 @@
+//! One run's view, a page at a time, and the folds that are kept for it.
+
+use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, detail};
+use crate::{Engine, Live};
+use paddock_core::event::{Body, Event};
+use paddock_core::policy::Rule;
+use paddock_core::sandbox::Protection;
+use paddock_core::summary::RunSummary;
+use paddock_core::{Code, Problem, Result};
+use serde::Serialize;
+use std::collections::BTreeSet;
+use tokio::sync::Mutex;
+use ts_rs::TS;
+
+const CACHED_RUNS: usize = 4;
+/// Few enough for the window to take in within a frame or two.
+const PAGE_EVENTS: u64 = 2_000;
+const TAIL_EVENTS: u64 = 600;
+
+/// What has changed in a run since the event that the caller saw last.
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct RunView {
+    /// The run as it is now.
+    pub summary: RunSummary,
+    /// The last event in this page, and so the `after` of the next request. There is more while it is below `summary.seq`.
+    pub through: u64,
+    /// New and revised steps. Each takes the place that its `index` names.
+    pub steps: Vec<Step>,
+    /// To be appended.
+    pub events: Vec<EventRow>,
+    /// To be appended.
+    pub chat: Vec<ChatEntry>,
+    /// All the messages that the agent has yet to read.
+    pub queued: Vec<String>,
+    pub live: Live,
+    /// What held when the sandbox last started.
+    pub protections: Vec<Protection>,
+}
+
+#[derive(Default)]
+struct Folded {
+    run: String,
+    seq: u64,
+    timeline: Timeline,
+    events: Vec<EventRow>,
+    chat: Vec<ChatEntry>,
+    protections: Vec<Protection>,
+}
+
+impl Folded {
+    fn apply(&mut self, event: &Event) {
+        self.seq = event.seq;
+        self.timeline.apply(event);
+        if let Body::SandboxReady { protections, .. } = &event.body {
+            self.protections.clone_from(protections);
+        }
+        self.events.push(EventRow::of(event));
+        self.chat.extend(ChatEntry::of(event, &self.timeline));
+    }
+
+    fn page(&self, summary: RunSummary, after: u64, through: u64) -> RunView {
+        fn between<T: Clone>(rows: &[T], seq: fn(&T) -> u64, after: u64, through: u64) -> Vec<T> {
+            rows.iter()
+                .skip(rows.partition_point(|row| seq(row) <= after))
+                .take_while(|row| seq(row) <= through)
+                .cloned()
+                .collect()
+        }
+        RunView {
+            summary,
+            through,
+            steps: self.timeline.revised_between(after, through).cloned().collect(),
+            events: between(&self.events, |row| row.seq, after, through),
+            chat: between(&self.chat, |entry| entry.seq, after, through),
+            queued: Vec::new(),
+            live: Live::default(),
+            protections: self.protections.clone(),
+        }
+    }
+}
+
+/// The runs that were looked at last, the latest at the end.
+#[derive(Default)]
+pub(crate) struct Cache(Mutex<Vec<Folded>>);
+
+impl Cache {
+    pub async fn forget(&self, run: &str) {
+        self.0.lock().await.retain(|folded| folded.run != run);
+    }
+}
+
+impl Engine {
+    pub async fn run_view(&self, run: &str, after: u64) -> Result<RunView> {
+        let summary = self.store.run(run).await?;
+        let through = summary.seq.min(after.saturating_add(PAGE_EVENTS));
+        self.with_live(self.with_folded(run, through, |folded| folded.page(summary, after, through)).await?).await
+    }
+
+    /// The end of a run, to show while the rest loads. Its steps count from the first one in it, so they have no details.
+    pub async fn run_tail(&self, run: &str) -> Result<RunView> {
+        let (summary, mut folded) = (self.store.run(run).await?, Folded::default());
+        let through = summary.seq;
+        self.store
+            .events_between(run, through.saturating_sub(TAIL_EVENTS), through)
+            .await?
+            .iter()
+            .for_each(|event| folded.apply(event));
+        self.with_live(folded.page(summary, 0, through)).await
+    }
+
+    async fn with_live(&self, view: RunView) -> Result<RunView> {
+        let queued = self.store.messages(&view.summary.id).await?.into_iter().map(|queued| queued.text).collect();
+        Ok(RunView { queued, live: self.live(&view.summary.id), ..view })
+    }
+
+    pub async fn step_detail(&self, run: &str, index: usize) -> Result<StepDetail> {
+        let mut events = Vec::new();
+        for seq in self.events_of_step(run, index).await? {
+            events.push(self.event(run, seq).await?);
+        }
+        let mut detail = StepDetail::of(&events);
+        for id in events.iter().flat_map(detail::grants_in).collect::<BTreeSet<_>>() {
+            let grant = self.store.grant(id).await?;
+            detail.rules.push(Rule { name: format!("grant for {}", grant.title), text: grant.text });
+        }
+        Ok(detail)
+    }
+
+    /// The index of the step that an event belongs to.
+    pub async fn step_at(&self, run: &str, seq: u64) -> Result<Option<usize>> {
+        let through = self.store.run(run).await?.seq.min(seq);
+        self.with_folded(run, through, |folded| {
+            folded.timeline.revised_between(seq.saturating_sub(1), seq).next().map(|step| step.index)
+        })
+        .await
+    }
+
+    pub(crate) async fn events_of_step(&self, run: &str, index: usize) -> Result<Vec<u64>> {
+        let seqs =
+            self.with_folded(run, self.store.run(run).await?.seq, |folded| folded.timeline.events_of(index)).await?;
+        if seqs.is_empty() {
+            Err(Problem::new(Code::NotFound, format!("The run has no step {index}.")))
+        } else {
+            Ok(seqs)
+        }
+    }
+
+    pub async fn event(&self, run: &str, seq: u64) -> Result<Event> {
+        let event = self.store.events_between(run, seq.saturating_sub(1), seq).await?.pop();
+        event.ok_or_else(|| Problem::new(Code::NotFound, format!("The run has no event {seq}.")))
+    }
+
+    /// The fold has taken at least the events up to `through`.
+    async fn with_folded<T>(&self, run: &str, through: u64, read: impl FnOnce(&Folded) -> T) -> Result<T> {
+        let mut cache = self.views.0.lock().await;
+        let known = cache.iter().position(|folded| folded.run == run).map(|position| cache.remove(position));
+        let mut folded = known.unwrap_or_else(|| Folded { run: run.into(), ..Folded::default() });
+        for after in (folded.seq..through).step_by(PAGE_EVENTS as usize) {
+            self.store
+                .events_between(run, after, through.min(after + PAGE_EVENTS))
+                .await?
+                .iter()
+                .for_each(|event| folded.apply(event));
+        }
+        let result = read(&folded);
+        cache.push(folded);
+        if cache.len() > CACHED_RUNS {
+            cache.remove(0);
+        }
+        Ok(result)
+    }
+}

@@ -1,0 +1,74 @@
+//! Windows, whose files have no owners or permission bits that a container would see.
+
+use super::{Owner, Stamp, UNPRIVILEGED};
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
+use cap_std::fs::{Dir, Metadata, OpenOptions};
+use std::fs::File;
+use std::io;
+use std::os::windows::fs::FileExt;
+use std::path::Path;
+
+pub(crate) fn agent_user() -> Owner {
+    Owner { uid: UNPRIVILEGED, gid: UNPRIVILEGED }
+}
+
+pub(crate) fn give_to_agent(_path: &Path) -> io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn take_owner_from(_file: &File, _like: &Metadata) {}
+
+pub(crate) fn inherit_owner(_parent: &Dir, _name: &str) {}
+
+pub(crate) fn mode(_metadata: &Metadata) -> u32 {
+    0o644
+}
+
+pub(crate) fn set_mode(_file: &File, _mode: u32) -> io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn make_writable(_folder: &Path) {}
+
+/// The standard library gives no change time here, so a program that sets the modification time back goes unnoticed.
+pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
+    let modified = metadata
+        .modified()
+        .ok()
+        .and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok())
+        .unwrap_or_default();
+    [metadata.len() as i64, 0, modified.as_secs() as i64, modified.subsec_nanos().into()]
+}
+
+pub(crate) fn reflink(_source: &cap_std::fs::File, _target: &File) -> bool {
+    false
+}
+
+pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<cap_std::fs::File> {
+    dir.open_with(path, OpenOptions::new().read(true).follow(FollowSymlinks::No))
+}
+
+/// Needs developer mode.
+pub(crate) fn link(dir: &Dir, target: &str, name: &str) -> io::Result<()> {
+    dir.symlink_file(target, name)
+}
+
+pub(crate) fn read_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io::Result<()> {
+    while !buffer.is_empty() {
+        let length = some_progress(file.seek_read(buffer, offset)?)?;
+        (buffer, offset) = (buffer.split_at_mut(length).1, offset + length as u64);
+    }
+    Ok(())
+}
+
+pub(crate) fn write_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Result<()> {
+    while !bytes.is_empty() {
+        let length = some_progress(file.seek_write(bytes, offset)?)?;
+        (bytes, offset) = (bytes.split_at(length).1, offset + length as u64);
+    }
+    Ok(())
+}
+
+fn some_progress(length: usize) -> io::Result<usize> {
+    if length == 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(length) }
+}

@@ -1,0 +1,59 @@
+//! Benchmarks. Run them with `scripts/bench [NAME]...`, which builds for release.
+
+mod copy;
+mod fixture;
+mod history;
+mod policy;
+mod steps;
+mod window;
+
+use std::time::Duration;
+
+const ROUNDS: usize = 5;
+const ALL: [&str; 10] =
+    ["parallel", "steps", "long", "start", "latency", "scrolling", "history", "sizes", "replay", "copy"];
+
+#[tokio::main]
+async fn main() {
+    let asked: Vec<_> = std::env::args().skip(1).collect();
+    if let [command, name] = asked.as_slice()
+        && command == "fixture"
+    {
+        return fixture::write(name).await;
+    }
+    for name in if asked.is_empty() { ALL.map(String::from).into() } else { asked } {
+        match name.as_str() {
+            "steps" => steps::beside_strands().await,
+            "long" => steps::long_run().await,
+            "parallel" => steps::twenty_at_once().await,
+            "sizes" => steps::sizes().await,
+            "start" => window::start_and_idle().await,
+            "latency" => window::latency().await,
+            "scrolling" => window::long_run().await,
+            "history" => history::search().await,
+            "replay" => policy::replay().await,
+            "copy" => copy::copy().await,
+            _ => panic!("the benchmarks are {ALL:?}"),
+        }
+    }
+}
+
+async fn median(mut work: impl AsyncFnMut() -> Duration) -> Duration {
+    let mut times = Vec::new();
+    for _ in 0..ROUNDS {
+        times.push(work().await);
+    }
+    percentile(times, 50)
+}
+
+fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {
+    times.sort();
+    times[times.len() * percent / 100]
+}
+
+/// A figure in kB from a file of the kernel's about a process, in MB.
+fn megabytes(file: &str, field: &str) -> u64 {
+    let text = std::fs::read_to_string(file).unwrap();
+    text.lines().find_map(|line| line.strip_prefix(field)?.trim().strip_suffix(" kB")?.parse::<u64>().ok()).unwrap()
+        / 1024
+}

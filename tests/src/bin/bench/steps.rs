@@ -1,0 +1,158 @@
+//! What a step costs: beside Strands, late in a long run, among twenty runs, and at ten times the usual sizes.
+
+use crate::{median, megabytes, percentile};
+use paddock_core::event::Body;
+use paddock_engine::NewRun;
+use paddock_tests::model::{bash, call, history, say, write};
+use paddock_tests::scene::Scene;
+use paddock_tests::{IMAGE, docker, repository};
+use serde_json::json;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+pub const FREE: &str = "price = { input = 0, output = 0 }\n[budget]\nmax_steps = 100000";
+
+/// A model that asks for `steps` different commands. Returns when each of its requests had been read.
+pub async fn shell_steps(steps: usize) -> (Scene, Arc<Mutex<Vec<Instant>>>) {
+    let (scene, times) = (Scene::new([]).await, Arc::<Mutex<Vec<_>>>::default());
+    scene.configure("openai-chat", FREE);
+    scene.shell(
+        "git init -q; for number in $(seq 100); do echo $number > file-$number; done; git add -A; git commit -qm start",
+    );
+    let noted = times.clone();
+    scene.model.improvise(move |request| {
+        noted.lock().unwrap().push(Instant::now());
+        let tool =
+            if request["tools"][0]["function"]["name"] == "read_file" { "sandbox_bash" } else { "sandbox_shell" };
+        match history(request).0.len() {
+            made if made < steps => call(tool, json!({ "command": format!("echo step-{made}") })),
+            _ => say("done"),
+        }
+    });
+    (scene, times)
+}
+
+/// From the first request to the last, so that neither side's start counts.
+pub async fn beside_strands() {
+    let (scene, times) = shell_steps(200).await;
+    let step_time = || {
+        let times = std::mem::take(&mut *times.lock().unwrap());
+        assert!(times.len() == 201 && scene.model.results().last().unwrap().contains("step-199"));
+        (times[200] - times[0]) / 200
+    };
+    let own = median(async || {
+        scene.cli(&["run", "--policy", "balanced", "go"]).await.expect(0);
+        step_time()
+    });
+    let (own, container) = (own.await, docker(&format!("run -d --rm --network none {IMAGE} sleep 600")));
+    let mut peer = tokio::process::Command::new(std::env::var("RIG_STRANDS").expect("run scripts/bench"));
+    assert!(
+        peer.arg(repository().join("tests/rig/strands_peer.py"))
+            .args([&scene.model.url, &container])
+            .status()
+            .await
+            .unwrap()
+            .success()
+    );
+    docker(&format!("rm -f {container}"));
+    let theirs = step_time();
+    println!("A shell step: {own:.2?}; Strands: {theirs:.1?}; ratio {:.1}", theirs.div_duration_f64(own));
+}
+
+pub async fn long_run() {
+    let (scene, _) = shell_steps(5_000).await;
+    let (started, invocation) = (Instant::now(), scene.start("balanced").await);
+    let run = invocation.run.clone();
+    assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
+    println!("5,000 steps: {:.0?}", started.elapsed());
+    let events = scene.engine.events(&run, 0).await.unwrap();
+    let replies: Vec<_> = events
+        .iter()
+        .enumerate()
+        .filter(|(_, event)| matches!(event.body, Body::AfterModelCall { .. }))
+        .map(|(index, _)| index)
+        .collect();
+    for (label, window) in [("first", &replies[10..511]), ("last", &replies[4_499..5_000])] {
+        let stretch = &events[window[0]..window[500]];
+        let next_call = |reply: &usize| {
+            events[*reply..]
+                .iter()
+                .find(|event| matches!(event.body, Body::BeforeModelCall { .. }))
+                .unwrap()
+                .at
+                .millis_since(events[*reply].at)
+        };
+        let (millis, bytes) = (
+            window[..500].iter().map(next_call).sum::<u64>(),
+            stretch.iter().map(|event| json!(event).to_string().len()).sum::<usize>(),
+        );
+        println!(
+            "  The {label} 500: {:.1} ms from a reply to the next request, {} bytes of events",
+            millis as f64 / 500.0,
+            bytes / 500
+        );
+    }
+}
+
+/// Meant to run first, since the peak is the whole process's, with the scripted model in it.
+pub async fn twenty_at_once() {
+    let (scene, _) = shell_steps(100).await;
+    std::fs::write("/proc/self/clear_refs", "5").unwrap();
+    let started = Instant::now();
+    let invocations = futures::future::join_all((0..20).map(|_| scene.start("balanced"))).await;
+    for invocation in invocations {
+        let run = invocation.run.clone();
+        assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
+        let events = scene.events(&run, "").await;
+        assert!(events.iter().map(|event| event["seq"].as_u64().unwrap()).eq(1..=events.len() as u64));
+        let results = events.iter().filter_map(|event| event["message"]["content"].as_str());
+        assert!(results.eq((0..100).map(|step| format!("step-{step}\n[exit 0]"))));
+    }
+    println!(
+        "20 runs of 100 steps at once: {:.1?}, every event in order; peak memory {} MB",
+        started.elapsed(),
+        megabytes("/proc/self/status", "VmHWM:")
+    );
+}
+
+/// Each input at a large everyday size and at ten times that.
+pub async fn sizes() {
+    for kind in ["prompt", "policy", "argument", "stream", "output", "workspace"] {
+        let mut times = Vec::new();
+        for scale in [1, 10] {
+            let text = |bytes: usize| "0123456789 abcd\n".repeat(bytes * scale / 16);
+            let (scene, mut rounds) = (Scene::new([]).await, Vec::new());
+            scene.configure("openai-chat", FREE);
+            let rule = |number| {
+                format!(
+                    "forbid (principal, action, resource) when {{ context.input has path && context.input.path like \"secret-{number}/*\" }};\n"
+                )
+            };
+            let policy = scene.policy(
+                &(0..if kind == "policy" { 200 * scale } else { 0 })
+                    .map(rule)
+                    .chain(["permit (principal, action, resource);".into()])
+                    .collect::<String>(),
+            );
+            (0..if kind == "workspace" { 2_000 * scale } else { 0 })
+                .for_each(|number| scene.put(&format!("{}/{number}", number % 100), "x"));
+            for _ in 0..3 {
+                scene.model.then(match kind {
+                    "argument" => [write("a", &text(1_000_000)), say("done")],
+                    "stream" => [bash("true"), say(&text(1_000_000))],
+                    "output" => [bash(&format!("yes | head -c {}", 20_000_000 * scale)), say("done")],
+                    _ => [write("a", "x"), say("done")],
+                });
+                let (task, started) = (if kind == "prompt" { text(100_000) } else { "go".into() }, Instant::now());
+                paddock_tests::scene::done(
+                    scene.engine.start(NewRun { task, ..scene.new_run(&policy) }).await.unwrap(),
+                )
+                .await;
+                rounds.push(started.elapsed());
+            }
+            times.push(percentile(rounds, 50));
+        }
+        let [usual, tenfold]: [Duration; 2] = times.try_into().unwrap();
+        println!("A run with a large {kind}: {usual:.2?}; with ten times as much: {tenfold:.2?}");
+    }
+}

@@ -1,0 +1,215 @@
+//! The real window: its start, its rest, how quickly it answers, and a very long run.
+
+use crate::history::{store_run, template};
+use crate::steps::FREE;
+use crate::{megabytes, percentile};
+use paddock_core::Timestamp;
+use paddock_core::event::{Body, Event};
+use paddock_core::message::Message;
+use paddock_store::Store;
+use paddock_tests::model::{Turn, bash, history};
+use paddock_tests::scene::Scene;
+use paddock_tests::window::Window;
+use paddock_tests::{binary, shell};
+use serde_json::{Value, json};
+use std::time::{Duration, Instant};
+
+/// Defines `painted(test)`, which gives the time of the first frame after which `test` holds.
+const PAINTED: &str = "const painted = (test) => new Promise((resolve) => {
+    const look = () => requestAnimationFrame(() => (test() ? setTimeout(() => resolve(Date.now())) : look()));
+    look();
+});";
+
+async fn evaluate(window: &Window, body: &str) -> Value {
+    window
+        .client
+        .execute_async(
+            &format!(
+                "{PAINTED} (async () => {{ {body} }})().then(arguments[0], (error) => arguments[0](String(error)))"
+            ),
+            Vec::new(),
+        )
+        .await
+        .unwrap()
+}
+
+fn millis(values: impl IntoIterator<Item = i64>) -> Vec<Duration> {
+    values.into_iter().map(|millis| Duration::from_millis(millis.max(0) as u64)).collect()
+}
+
+/// The app and the web view's helpers, without the driver.
+fn processes(window: &Window) -> Vec<String> {
+    let group = window.process_group().to_string();
+    shell(std::path::Path::new("/"), &format!("pgrep -g {group}"))
+        .lines()
+        .filter(|pid| *pid != group)
+        .map(Into::into)
+        .collect()
+}
+
+pub async fn start_and_idle() {
+    let scene = Scene::new([]).await;
+    for (name, program, ready) in [
+        ("An empty window", binary("examples/empty-window"), "document.body"),
+        ("Paddock", binary("paddock-desktop"), "document.querySelector('textarea')"),
+    ] {
+        let (mut times, mut last) = (Vec::new(), None);
+        for _ in 0..crate::ROUNDS {
+            drop(last.take());
+            let started = Instant::now();
+            let window = Window::of_program(&scene, &program, &[]).await;
+            evaluate(&window, &format!("await painted(() => {ready})")).await;
+            times.push(started.elapsed());
+            last = Some(window);
+        }
+        let window = last.unwrap();
+        // A blinking caret is the web view's own work.
+        window.script("document.activeElement.blur()", Vec::new()).await;
+        tokio::time::sleep(Duration::from_secs(5)).await;
+        let pids = processes(&window);
+        let ticks = || -> u64 {
+            let of = |pid| {
+                std::fs::read_to_string(format!("/proc/{pid}/stat"))
+                    .unwrap()
+                    .rsplit(") ")
+                    .next()
+                    .unwrap()
+                    .split(' ')
+                    .skip(11)
+                    .take(2)
+                    .map(|ticks| ticks.parse::<u64>().unwrap())
+                    .sum::<u64>()
+            };
+            pids.iter().map(of).sum()
+        };
+        let before = ticks();
+        tokio::time::sleep(Duration::from_secs(20)).await;
+        let memory: u64 = pids.iter().map(|pid| megabytes(&format!("/proc/{pid}/smaps_rollup"), "Pss:")).sum();
+        println!(
+            "{name}: starts in {:.0?}, holds {memory} MB, idles at {:.2}% of a core",
+            percentile(times, 50),
+            (ticks() - before) as f64 / 20.0
+        );
+    }
+}
+
+pub async fn latency() {
+    const QUESTIONS: usize = 40;
+    let scene = Scene::new((0..QUESTIONS).map(|_| bash("echo $EPOCHREALTIME > now; cat now"))).await;
+    scene.add_config("[loop_guard]\nrepeats = 0");
+    let window = Window::open(&scene).await;
+    window.start_run(&scene, "Measure").await;
+    let approve = "[...document.querySelectorAll('[aria-label=Approval] button')].find((button) => button.textContent.startsWith('Approve') && !button.disabled && button.ariaDisabled !== 'true')";
+    let (mut clicks, mut paints) = (Vec::new(), Vec::new());
+    for question in 0..QUESTIONS {
+        // The next model call is the first new step after the click.
+        let row = 4 + 2 * question;
+        let script = format!(
+            "await painted(() => {approve}); const clicked = Date.now(); {approve}.click(); return [clicked, await painted(() => document.querySelector('[data-step=\"{row}\"]'))]"
+        );
+        let times = evaluate(&window, &script).await;
+        clicks.push(times[0].as_i64().unwrap_or_else(|| panic!("{times}")));
+        paints.push(times[1].as_i64().unwrap());
+    }
+    let run = scene.engine.runs("", 1).await.unwrap().remove(0).id;
+    let starts = scene
+        .model
+        .results()
+        .into_iter()
+        .map(|result| (result.lines().next().unwrap().parse::<f64>().unwrap() * 1e3) as i64);
+    let events = scene.engine.events(&run, 0).await.unwrap();
+    let recorded = events
+        .iter()
+        .filter(|event| matches!(event.body, Body::BeforeModelCall { .. }))
+        .skip(1)
+        .map(|event| event.at.millis());
+    let to_start = millis(starts.zip(clicks).map(|(start, click)| start - click));
+    let to_paint = millis(paints.into_iter().zip(recorded).map(|(paint, recorded)| paint - recorded));
+    for (name, times) in
+        [("From Approve until the command starts", to_start), ("From an event until it is painted", to_paint)]
+    {
+        println!("{name}: median {:?}, 95th percentile {:?}", percentile(times.clone(), 50), percentile(times, 95));
+    }
+}
+
+/// The template's second step over and over, and 3 MB as the last result.
+fn hundred_thousand(template: Vec<Event>) -> Vec<Event> {
+    let calls: Vec<_> = template
+        .iter()
+        .enumerate()
+        .filter(|(_, event)| matches!(event.body, Body::BeforeModelCall { .. }))
+        .map(|(index, _)| index)
+        .collect();
+    let step = serde_json::to_string(&template[calls[1]..calls[2]]).unwrap();
+    let copies = (0..100_000 / (calls[2] - calls[1])).flat_map(|number| {
+        serde_json::from_str::<Vec<Event>>(&step.replace("call_2_0", &format!("copy_{number}"))).unwrap()
+    });
+    let mut events: Vec<_> =
+        template[..calls[1]].iter().cloned().chain(copies).chain(template[calls[1]..].iter().cloned()).collect();
+    let last_result = events.iter_mut().rev().find_map(|event| {
+        if let Body::MessageAdded { message: Message::Tool { content, .. }, .. } = &mut event.body {
+            Some(content)
+        } else {
+            None
+        }
+    });
+    *last_result.unwrap() = "0123456789 한글\n".repeat(170_000);
+    events
+}
+
+pub async fn long_run() {
+    let (scene, events) = template(2).await;
+    let (store, events) = (Store::open(&scene.home.join("paddock.db")).await.unwrap(), hundred_thousand(events));
+    let (count, run) =
+        (events.len(), store_run(&store, events, Timestamp::now(), &mut fastrand::Rng::with_seed(1)).await);
+    store.update_index().await.unwrap();
+    let window = Window::open(&scene).await;
+    window.sees("History").await;
+    let open = format!(
+        "const start = Date.now(); document.querySelector('a[href*=\"{run}\"]').click();
+        const shown = await painted(() => document.querySelector('[data-step]'));
+        return [shown - start, await painted(() => [...document.querySelectorAll('[data-step]')].some((row) => row.dataset.step > 5000)) - start]"
+    );
+    let times = evaluate(&window, &open).await;
+    println!("A run of {count} events: its end shows after {} ms, all of it after {} ms", times[0], times[1]);
+
+    let frames = async |name: &str, each_frame: &str| {
+        let script = format!(
+            "let list = document.querySelector('[data-step]'); while (list.scrollHeight < list.clientHeight + 9999) list = list.parentElement;
+            const gaps = [], field = document.querySelector('textarea'); let last = await painted(() => true);
+            for (let frame = 0; frame < 200; frame++) {{ {each_frame}; const now = await painted(() => true); gaps.push(now - last); last = now; }}
+            return gaps"
+        );
+        let gaps = millis(serde_json::from_value::<Vec<i64>>(evaluate(&window, &script).await).unwrap());
+        println!(
+            "  Frames while {name}: median {:?}, longest {:?}",
+            percentile(gaps.clone(), 50),
+            gaps.iter().max().unwrap()
+        );
+    };
+    let (scroll, typing) =
+        ("list.scrollTop -= 120", "field.focus(); document.execCommand('insertText', false, frame % 9 ? 'a' : ' ')");
+    frames("opening a 3 MB result", "if (frame === 0) [...document.querySelectorAll('[data-step]')].findLast((row) => row.textContent.includes('echo')).click()").await;
+    frames("scrolling", scroll).await;
+    frames("typing", typing).await;
+
+    scene.configure("openai-chat", FREE);
+    scene.model.improvise(|request| match history(request).0.len() {
+        0..2 => bash("for n in $(seq 600); do echo line $n; sleep 0.05; done"),
+        _ => Turn::Stall("done"),
+    });
+    for _ in 0..3 {
+        let new_run = json!({ "run": { "task": "Stream", "workspace": scene.folder, "policies": ["autonomous"] } });
+        evaluate(
+            &window,
+            &format!("await window.__TAURI_INTERNALS__.invoke('call', {{ name: 'start_run', params: {new_run} }})"),
+        )
+        .await;
+    }
+    paddock_tests::eventually("three commands", async || {
+        (scene.engine.runs("", 3).await.unwrap().iter().all(|run| run.call_running)).then_some(())
+    })
+    .await;
+    frames("scrolling beside three runs that stream", scroll).await;
+    frames("typing beside three runs that stream", typing).await;
+}
