@@ -8,7 +8,7 @@ import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";
 import "./CodeBlock.css";
 
-const PART_CHARACTERS = 8000;
+const PART_CHARACTERS = 4000;
 
 type Props = { label: string; text: string; marks?: Span[]; whole?: boolean };
 
@@ -20,11 +20,8 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
   const shown = whole ? text : text.slice(startOf(part, text), startOf(part + 1, text));
   return (
     <div className="code-block">
-      <ScrollBox key={part} label={label} className="code-block-text">
-        <pre>{marks && part === 0 ? <MarkedText text={shown} marks={marks} /> : <VisibleText text={shown} />}</pre>
-      </ScrollBox>
       {last > 0 && (
-        <div className="code-block-rest small muted">
+        <div className="code-block-parts small muted">
           <span role="status" title={count(text.length, "character")}>
             Part {part + 1} of {last + 1}
           </span>
@@ -44,6 +41,9 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
           <IconButton icon={ChevronLast} label="Last part" disabled={part === last} onClick={() => setPart(last)} />
         </div>
       )}
+      <ScrollBox key={part} label={label} className="code-block-text">
+        <pre>{marks && part === 0 ? <MarkedText text={shown} marks={marks} /> : <VisibleText text={shown} />}</pre>
+      </ScrollBox>
     </div>
   );
 }

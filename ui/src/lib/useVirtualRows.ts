@@ -2,6 +2,9 @@ import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/rea
 import { useCallback, useLayoutEffect, useRef } from "react";
 
 const END_SLACK_PX = 24;
+/** So many rows overflow any window, so that a scroll event corrects the offset. */
+const SURELY_SCROLLING_ROWS = 80;
+const PAST_THE_END_PX = 30_000_000;
 
 type Options = { count: number; rowHeight: (index: number) => number; followEnd?: boolean; kept?: number };
 
@@ -26,7 +29,9 @@ export function useVirtualRows({ count, rowHeight, followEnd = false, kept }: Op
     count,
     getScrollElement: () => scroller.current,
     estimateSize: rowHeight,
-    overscan: 8,
+    overscan: 4,
+    // Or the first rows would be drawn only to be scrolled away.
+    initialOffset: followEnd && count > SURELY_SCROLLING_ROWS ? PAST_THE_END_PX : 0,
     rangeExtractor,
     useFlushSync: false,
   });

@@ -14,7 +14,7 @@ export const VERDICTS: Record<CallVerdict, string> = {
   approved: "Approved",
   edited: "Edited and approved",
   denied: "Denied by the gate",
-  refused: "Denied when asked",
+  refused: "Denied by a person",
   undecided: "Undecided",
 };
 export const PERIODS = {

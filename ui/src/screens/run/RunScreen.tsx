@@ -81,6 +81,7 @@ function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunVie
       data-run-status={run.status}
       data-tab={tab}
       data-loading={isTail}
+      data-examining={tab === "timeline" && (grain === "waterfall" || selection !== undefined)}
     >
       <Tabs.Root className="run-body" value={tab} onValueChange={(name) => navigate(runHref(run.id, toRunTab(name)))}>
         <RunHeader run={run} steps={view.steps} />

@@ -1,3 +1,4 @@
+import { memo } from "react";
 import type { Live, Step } from "../../../api/generated";
 import { LineCounts } from "../../../components/Marks";
 import { StepMark } from "../../../components/StepMark";
@@ -14,7 +15,7 @@ const ONLY_LINE_COUNTS = /^\+\d+ −\d+$/;
 type Props = { step: Step; runStart: string; now: number; layout: Layout; live?: Live };
 
 /** The engine has already made a step's texts safe to show. */
-export function StepRow({ step, runStart, now, layout, live }: Props) {
+export const StepRow = memo(function StepRow({ step, runStart, now, layout, live }: Props) {
   const isInstant = step.kind === "message" || step.kind === "note";
   const changes = step.checkpoint?.changes;
   const result = changes && ONLY_LINE_COUNTS.test(step.result) ? "" : step.result;
@@ -55,7 +56,7 @@ export function StepRow({ step, runStart, now, layout, live }: Props) {
       {live && <LiveActivity step={step} live={live} />}
     </div>
   );
-}
+});
 
 function measure(step: Step, now: number): string {
   if (step.cost_usd !== null) return money(step.cost_usd);
