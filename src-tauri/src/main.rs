@@ -19,6 +19,8 @@ use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 use window::Instance;
 
 fn main() -> ExitCode {
+    #[cfg(target_os = "linux")]
+    window::draw_directly_without_gpu();
     let home = Home::locate();
     let _lock = match home.as_ref().map(window::claim_instance) {
         Ok(Instance::Second) => return ExitCode::SUCCESS,

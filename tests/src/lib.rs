@@ -31,13 +31,13 @@ pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
 
 /// For states outside Paddock, which send no event: asks until there is an answer.
 pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>) -> T {
-    let mut ticks = tokio::time::interval(Duration::from_millis(40));
     in_time(what, async {
         loop {
-            ticks.tick().await;
             if let Some(found) = look().await {
                 return found;
             }
+            // A pause after each look, since one that blocks would otherwise starve the servers on this thread.
+            tokio::time::sleep(Duration::from_millis(40)).await;
         }
     })
     .await

@@ -208,11 +208,16 @@ impl Window {
         self.press("Start run").await;
     }
 
-    /// Kept in `screenshots` beside the binaries, for people to look at.
-    pub async fn screenshot(&self, name: &str) {
+    /// Lets the page paint what it has.
+    pub async fn frames(&self) {
         let painted =
             "let frames = 6; const next = () => (frames-- ? requestAnimationFrame(next) : arguments[0]()); next()";
         self.client.execute_async(painted, Vec::new()).await.unwrap();
+    }
+
+    /// Kept in `screenshots` beside the binaries, for people to look at.
+    pub async fn screenshot(&self, name: &str) {
+        self.frames().await;
         self.capture(name);
     }
 

@@ -229,3 +229,13 @@ async fn a_servers_refusal_of_a_long_request_sets_off_a_compaction_too() {
     let Ending::Failed { problem } = ending(scene.start("balanced").await).await else { panic!("it went on") };
     assert_contains!(problem, "cannot be made shorter");
 }
+
+#[tokio::test]
+async fn every_format_lists_its_servers_models() {
+    let model = ScriptedModel::start([]).await;
+    for api in APIS {
+        let usual = paddock_models::Connection::new(serde_json::from_value(api.into()).unwrap());
+        let connection = paddock_models::Connection { base_url: model.url.clone(), key: Some("k".into()), ..usual };
+        assert_eq!(connection.list_models().await, Ok(Some(vec!["scripted".into()])), "{api}");
+    }
+}

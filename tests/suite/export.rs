@@ -26,6 +26,8 @@ async fn an_export_verifies_with_no_database_and_any_tampering_fails() {
     );
     assert!(!scene.root.path().join("none").exists());
 
+    let database = scene.home.join("paddock.db").display().to_string();
+    assert_contains!(scene.cli(&["export", &run, "--out", &database]).await.expect(2).err, "Paddock's own files");
     let lines: Vec<_> = whole.split_inclusive('\n').collect();
     for (text, cause) in [
         (whole.replacen("\"allow\"", "\"ask\"", 1), "has been changed"),
@@ -50,7 +52,11 @@ async fn a_report_and_a_table_hold_a_models_or_a_persons_text_only_as_text() {
     let scene = Scene::new([read("a"), say("<img src=x onerror=alert(1)> \u{202e}")]).await;
     scene.put("a", "</pre><script>alert(1)</script>");
     let run = done(
-        scene.engine.start(NewRun { task: "=SUM(1,2);@x \"한글\"".into(), ..scene.new_run("balanced") }).await.unwrap(),
+        scene
+            .engine
+            .start(NewRun { task: "=SUM(1,2);@x \"한글\" db://u:hunter2@h".into(), ..scene.new_run("balanced") })
+            .await
+            .unwrap(),
     )
     .await;
     scene.cli(&["export", &run, "--out", "report.html"]).await.expect(0);
@@ -62,21 +68,28 @@ async fn a_report_and_a_table_hold_a_models_or_a_persons_text_only_as_text() {
     let row = scene.shell("python3 -c \"import csv, json; print(json.dumps(list(csv.reader(open('spending.csv', encoding='utf-8-sig'), quoting=csv.QUOTE_NONNUMERIC))[1][2:]))\"");
     assert_eq!(
         row.parse::<Value>().unwrap(),
-        json!(["'=SUM(1,2);'@x \"한글\"", scene.folder, "scripted", 2.0, 0.0009, 0.0])
+        json!(["'=SUM(1,2);'@x \"한글\" db://u:[masked secret]@h", scene.folder, "scripted", 2.0, 0.0009, 0.0])
     );
 }
 
 #[tokio::test]
 async fn traces_go_out_only_when_they_are_set_up_and_hold_no_content() {
     let (sender, mut received) = tokio::sync::mpsc::unbounded_channel();
-    let collector = serve(
-        axum::Router::new()
-            .route("/v1/traces", axum::routing::post(async move |body: String| sender.send(body).unwrap())),
-    )
+    let collector = serve(axum::Router::new().route(
+        "/v1/traces",
+        axum::routing::post(async move |headers: axum::http::HeaderMap, body: String| {
+            assert_eq!(headers["authorization"], "Bearer hush");
+            sender.send(body).unwrap();
+        }),
+    ))
     .await;
     let scene = Scene::new([say("done"), read(".env")]).await;
     scene.finish("balanced").await;
-    scene.add_config(&format!("[telemetry]\notlp_endpoint = 'http://{collector}/'"));
+    let mut options = json!(scene.engine.options().unwrap());
+    options["telemetry"] =
+        json!({ "otlp_endpoint": format!("http://{collector}/"), "headers": { "Authorization": "Bearer hush" } });
+    scene.engine.save_options(serde_json::from_value(options).unwrap()).await.unwrap();
+    assert!(!scene.config().contains("hush"));
     output(scene.command(&["run", "A private task"]).env("NO_PROXY", "127.0.0.2")).await.expect(0);
 
     let body = received.try_recv().unwrap();

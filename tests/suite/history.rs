@@ -20,7 +20,10 @@ async fn scene(script: impl IntoIterator<Item = Turn>) -> Scene {
 #[tokio::test]
 async fn search_finds_what_people_type() {
     let scene = scene([bash("cat log && rm -rf ./build"), say("C++ is done."), bash("ls"), say("Nothing here")]).await;
-    scene.put("log", "DateParser: 테스트를 실행했습니다\nÉCHEC in src/a.py:12 \"quoted\" 100%");
+    scene.put(
+        "log",
+        "DateParser: 테스트를 실행했습니다\nÉCHEC in src/a.py:12 \"quoted\" 100% print(\"hi\") -m \"ok\" ΚΟΣΜΟΣ",
+    );
     let first =
         done(scene.engine.start(NewRun { task: "배포 준비".into(), ..scene.new_run("autonomous") }).await.unwrap())
             .await;
@@ -42,6 +45,9 @@ async fn search_finds_what_people_type() {
         "src/a.py:12",
         "\"quoted",
         "100%",
+        "print(\"hi\")",
+        "-m \"ok\"",
+        "κοσμος",
         "\"échec in\"",
         "준비 DONE",
     ] {
@@ -126,6 +132,7 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
     );
 
     scene.add_config("[history]\nkeep_days = 7");
+    assert!(scene.engine.run(&old).await.is_ok_and(|run| run.ended_at.is_some_and(|ended| ended < run.updated_at)));
     let left_after = async |days: u64| {
         scene.engine.tidy(Timestamp::now().after(Duration::from_secs(days * 86_400))).await.unwrap();
         scene.engine.runs("", 9).await.unwrap().into_iter().map(|run| run.status).collect::<Vec<_>>()
@@ -182,6 +189,7 @@ async fn a_fork_has_its_steps_files_and_conversation_under_another_model_and_pol
         ("0\n1\n2\n", vec!["later".into(), "a".into()])
     );
     assert_eq!(scene.shell("cat a private; ls"), "0\n1\nmine\na\nprivate");
+    assert_contains!(scene.engine.fork(&forked, 1, Fork::default()).await.err().unwrap(), "taken over");
     assert_contains!(scene.engine.fork(&run, 0, Fork::default()).await.err().unwrap(), "nothing to answer");
 }
 

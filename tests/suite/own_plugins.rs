@@ -234,5 +234,6 @@ async fn a_plugin_that_the_agent_could_edit_is_refused_and_one_added_later_is_po
 
     scene.put("guard/plugin.toml", "");
     std::os::unix::fs::symlink(scene.folder.join("guard"), scene.home.join("plugins/guard")).unwrap();
+    assert_contains!(scene.cli(&["plugins"]).await.expect(1).out, "has no hook, tool or init");
     assert_contains!(scene.cli(&["run", "task"]).await.expect(2).err, "The plugin", "inside the workspace");
 }

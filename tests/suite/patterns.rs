@@ -165,4 +165,10 @@ async fn a_blocked_file_tool_is_blocked_under_its_other_names() {
     .await;
     scene.add_config("[hooks]\nblocked_tools = ['write_file']");
     assert_eq!(scene.outcomes(&scene.finish("autonomous").await).await, ["denied", "denied", "done"]);
+
+    scene.model.then([call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "eval" }))]);
+    let rule =
+        "rules = [{ on = 'arguments', tools = ['write_*'], argument = 'content', pattern = 'eval', action = 'deny' }]";
+    scene.write_config(&scene.config().replace("blocked_tools = ['write_file']", rule));
+    assert_eq!(scene.outcomes(&scene.finish("autonomous").await).await, ["denied"]);
 }

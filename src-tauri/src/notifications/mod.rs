@@ -6,7 +6,7 @@ mod service;
 
 use async_trait::async_trait;
 use notify_rust::{Notification, Timeout};
-use paddock_core::approval::{Approval, Decision};
+use paddock_core::approval::{Approval, Decision, Preview};
 use paddock_core::event::Ending;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
@@ -54,7 +54,10 @@ impl ApprovalChannel for Notifications {
     }
 
     async fn ask(&self, approval: &Approval, run: &RunSummary, withdrawn: CancellationToken) -> Option<Response> {
-        let subject = approval.subject();
+        let subject = match approval.preview {
+            Preview::Arguments { .. } | Preview::Mcp { .. } => visible(&approval.input.to_string()),
+            _ => approval.subject(),
+        };
         let mut notification = Notification::new();
         notification.summary(&format!("{} · {}", approval.title(), task(run))).timeout(Timeout::Never);
         if subject.chars().count() <= MOST_CHARS_SHOWN_WHOLE && !subject.contains('\n') {

@@ -69,6 +69,10 @@ pub struct RunSummary {
     pub warnings: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
+    /// When the last invocation ended.
+    #[serde(default)]
+    #[ts(skip)]
+    pub ended_at: Option<Timestamp>,
     /// The number of the last event.
     pub seq: u64,
 }
@@ -123,7 +127,7 @@ impl RunSummary {
                     Ending::Paused { .. } => Status::Paused,
                     Ending::Failed { .. } => Status::Failed,
                 };
-                self.ending = Some(ending.clone());
+                (self.ending, self.ended_at) = (Some(ending.clone()), Some(event.at));
             }
             Body::Renamed { title } => self.title = Some(title.clone()).filter(|title| !title.is_empty()),
             Body::Warned { text } => self.warnings.push(text.clone()),

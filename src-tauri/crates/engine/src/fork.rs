@@ -83,6 +83,10 @@ impl Engine {
             return Err(Problem::new(Code::Usage, "The agent has nothing to answer at this step.")
                 .remedy("Say what it should do."));
         }
+        if earlier.iter().all(|event| event.body != Body::SandboxStarting) {
+            return Err(Problem::new(Code::Usage, "This step was taken over from another run.")
+                .remedy("Fork that run instead."));
+        }
         if !source_copy.exists() || later.iter().any(|event| event.body == Body::ChangesDiscarded) {
             return Err(Problem::new(
                 Code::Usage,

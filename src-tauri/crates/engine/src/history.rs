@@ -140,7 +140,9 @@ impl Engine {
         if let Some(days) = Config::load(&self.home)?.history.keep_days {
             for run in self.store.ended_before(now.days_earlier(days.get())).await? {
                 tracing::info!(run, "deleting a run that is older than history is kept");
-                self.delete(&run).await?;
+                self.delete(&run)
+                    .await
+                    .unwrap_or_else(|problem| tracing::warn!(run, %problem, "the run was not deleted"));
             }
         }
         self.expire_copies(now).await

@@ -36,11 +36,15 @@ fn account(server: &str, settings: &McpSettings, name: &str) -> String {
 }
 
 pub(crate) async fn server(home: &Home, name: &str, settings: &McpSettings) -> Result<McpServer> {
+    Ok(McpServer::new(name.into(), with_secrets(name, settings).await?, home.config.clone()))
+}
+
+pub(crate) async fn with_secrets(name: &str, settings: &McpSettings) -> Result<McpSettings> {
     let mut filled = settings.clone();
     for (key, value) in filled.env.iter_mut().chain(&mut filled.headers) {
         let missing = || {
-            Problem::new(Code::Key, format!("The keyring has no {key} for the MCP server {name}."))
-                .remedy("Enter it again under Plugins.")
+            Problem::new(Code::Key, format!("The keyring has no {key} for {name}."))
+                .remedy("Enter it again in the window.")
         };
         *value = match value.as_str() {
             STORED => keys::stored(account(name, settings, key)).await?.ok_or_else(missing)?,
@@ -49,10 +53,10 @@ pub(crate) async fn server(home: &Home, name: &str, settings: &McpSettings) -> R
     }
     filled.url = filled.url.as_deref().map(with_variables).transpose()?;
     filled.args = filled.args.iter().map(|argument| with_variables(argument)).collect::<Result<_>>()?;
-    Ok(McpServer::new(name.into(), filled, home.config.clone()))
+    Ok(filled)
 }
 
-pub(crate) fn with_variables(mut written: &str) -> Result<String> {
+fn with_variables(mut written: &str) -> Result<String> {
     let mut filled = String::new();
     while let Some((before, (name, rest))) =
         written.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
@@ -71,25 +75,24 @@ fn looks_secret(text: &str) -> bool {
 }
 
 /// Moves newly typed secrets to the keyring, so that none is written to the configuration.
-pub(crate) async fn store_secrets(servers: &mut BTreeMap<String, McpSettings>, saved: &Config) -> Result<()> {
-    for (server, settings) in servers {
-        let (typed, old) = (settings.clone(), saved.mcp.get(server).cloned().unwrap_or_default());
-        let is_new = |text: &&String| !old.args.contains(text) && old.url.as_ref() != Some(text);
-        if typed.args.iter().chain(&typed.url).filter(is_new).any(|text| looks_secret(text)) {
-            let message =
-                format!("The address or an argument of {server} holds a secret, which would be written to a file.");
-            return Err(Problem::new(Code::Usage, message)
-                .remedy("Write ${NAME} in its place, and set that environment variable."));
-        }
-        for (name, value) in settings.env.iter_mut().chain(&mut settings.headers) {
-            let unchanged = old.env.get(name).or(old.headers.get(name)) == Some(value);
-            if !unchanged
-                && !value.is_empty()
-                && !value.contains("${")
-                && (looks_secret(value) || TELLING.iter().any(|word| name.to_uppercase().contains(word)))
-            {
-                keys::store(account(server, &typed, name), std::mem::replace(value, STORED.into())).await?;
-            }
+pub(crate) async fn store_secrets(server: &str, settings: &mut McpSettings, old: McpSettings) -> Result<()> {
+    let typed = settings.clone();
+    let is_new = |text: &&String| !old.args.contains(text) && old.url.as_ref() != Some(text);
+    if typed.args.iter().chain(&typed.url).filter(is_new).any(|text| looks_secret(text)) {
+        let message =
+            format!("The address or an argument of {server} holds a secret, which would be written to a file.");
+        return Err(
+            Problem::new(Code::Usage, message).remedy("Write ${NAME} in its place, and set that environment variable.")
+        );
+    }
+    for (name, value) in settings.env.iter_mut().chain(&mut settings.headers) {
+        let unchanged = old.env.get(name).or(old.headers.get(name)) == Some(value);
+        if !unchanged
+            && !value.is_empty()
+            && !value.contains("${")
+            && (looks_secret(value) || TELLING.iter().any(|word| name.to_uppercase().contains(word)))
+        {
+            keys::store(account(server, &typed, name), std::mem::replace(value, STORED.into())).await?;
         }
     }
     Ok(())

@@ -73,7 +73,14 @@ impl Engine {
     /// Writes only what differs from the file, so that comments stay and defaults are not spelt out.
     pub async fn save_options(&self, mut options: Options) -> Result<()> {
         let (mut editor, saved) = (Editor::open(&self.home)?, Config::load(&self.home)?);
-        mcp::store_secrets(&mut options.mcp, &saved).await?;
+        for (name, server) in &mut options.mcp {
+            mcp::store_secrets(name, server, saved.mcp.get(name).cloned().unwrap_or_default()).await?;
+        }
+        if let Some(telemetry) = &mut options.telemetry {
+            let (mut collector, old) = (telemetry.collector(), saved.telemetry.as_ref().map(Telemetry::collector));
+            mcp::store_secrets(Telemetry::NAME, &mut collector, old.unwrap_or_default()).await?;
+            telemetry.headers = collector.headers;
+        }
         editor.merge(&json!(Options::of(saved)), &json!(options));
         // The file is as it was, so it is not what needs correcting.
         let unsaved = |problem: Problem| {

@@ -16,6 +16,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 const LIST_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_STREAM_BYTES: usize = 128 << 20;
+const TOO_LONG: &str = "it is longer than 128 MB";
 const MAX_ERROR_BYTES: usize = 64 << 10;
 /// The version that gateways know. Later ones take the key as a bearer token.
 const ANTHROPIC_VERSION: &str = "2023-06-01";
@@ -126,7 +127,7 @@ impl Server {
         Ok(response.bytes_stream().map(move |chunk| {
             let chunk = chunk.map_err(std::io::Error::other)?;
             received += chunk.len();
-            if received > MAX_STREAM_BYTES { Err(std::io::Error::other("the reply is over 128 MB")) } else { Ok(chunk) }
+            if received > MAX_STREAM_BYTES { Err(std::io::Error::other(TOO_LONG)) } else { Ok(chunk) }
         }))
     }
 
@@ -158,7 +159,7 @@ impl Server {
     pub fn broken(&self, why: &str) -> Failure {
         let problem = Problem::new(Code::Model, format!("The reply from {} broke off: {why}.", self.address()))
             .remedy("Check the connection and that the server streams its replies, then resume the run.");
-        Failure { problem, retry: Retry::WithBackOff, maybe_billed: true }
+        Failure { problem, retry: if why == TOO_LONG { Retry::No } else { Retry::WithBackOff }, maybe_billed: true }
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {

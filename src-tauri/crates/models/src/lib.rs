@@ -19,6 +19,9 @@ use serde_json::{Value, json};
 use std::sync::Arc;
 use ts_rs::TS;
 
+/// Room for the largest file that a tool writes.
+const MAX_ARGUMENT_BYTES: usize = 20 << 20;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
 pub enum Api {
@@ -131,7 +134,9 @@ fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
 /// Reads a call's streamed arguments. `last` marks the call that a cut-off reply ended in.
 fn read_arguments(call: &mut ToolCall, arguments: &str, stop: StopReason, last: bool) {
     let text = if arguments.trim().is_empty() { "{}" } else { arguments };
-    let parsed = match serde_json::from_str(text) {
+    let fitting = Some(text).filter(|text| text.len() <= MAX_ARGUMENT_BYTES);
+    let parsed = match serde_json::from_str(fitting.unwrap_or_default()) {
+        _ if fitting.is_none() => Err("its arguments are longer than 20 MB. Send less at a time.".into()),
         _ if last && stop == StopReason::CutOff => {
             Err("its arguments were cut off at the output limit. Send less at a time.".into())
         }

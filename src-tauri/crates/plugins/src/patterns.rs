@@ -71,7 +71,7 @@ impl HookProvider for HookPatterns {
         }
         for rule in self.rewriters() {
             if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Arguments { tool, input: &event.input }) {
-                let target = match &rule.argument {
+                let target = match rule.argument_in(&event.input) {
                     Some(name) => event.input.get_mut(name),
                     None => Some(&mut event.input),
                 };

@@ -104,13 +104,19 @@ impl HookRule {
             (Seen::Arguments { tool, input }, RuleSubject::Arguments) => {
                 covers(&self.tools, tool, input)
                     && self
-                        .argument
-                        .as_ref()
+                        .argument_in(input)
                         .map_or(Some(input), |name| input.get(name))
                         .is_some_and(|value| occurs(pattern, value))
             }
             _ => false,
         }
+    }
+
+    /// The file editor has another name for what `write_file` calls `content`.
+    pub(crate) fn argument_in(&self, input: &Value) -> Option<&str> {
+        self.argument
+            .as_deref()
+            .map(|name| if name == "content" && input.get(name).is_none() { "file_text" } else { name })
     }
 
     pub(crate) fn rewrite(&self, text: &mut String) {
@@ -141,10 +147,10 @@ pub(crate) fn covers(names: &[String], tool: &str, input: &Value) -> bool {
 
 /// A name may end in `*`. A file tool's name also covers the calls that stand for it.
 pub(crate) fn names_tool(name: &str, tool: &str, input: &Value) -> bool {
-    name == tool
-        || paddock_core::tool::stands_for(tool, input) == Some(name)
+    let names = |tool: &str| name == tool || name.strip_suffix('*').is_some_and(|start| tool.starts_with(start));
+    names(tool)
+        || paddock_core::tool::stands_for(tool, input).is_some_and(names)
         || (name, tool) == ("sandbox_shell", "sandbox_bash")
-        || name.strip_suffix('*').is_some_and(|start| tool.starts_with(start))
 }
 
 fn occurs(pattern: &Regex, value: &Value) -> bool {

@@ -6,11 +6,12 @@ use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
 use ts_rs::TS;
 
-/// One line for each process of the run `$1`: id, parent and command line.
+/// One line for each process of the run `$1`: id, parent and command line. The shell that waits for the next command is left out.
 const LIST: &str = r#"
 for folder in /proc/[0-9]*; do
   mapfile -d '' -t variables <"$folder/environ" && [[ " ${variables[*]} " == *" PADDOCK_COMMAND=$1 "* ]] || continue
   mapfile -d '' -t words <"$folder/cmdline" && read -r fields <"$folder/stat" || continue
+  [[ ${words[1]} == */command ]] && read -r waiting <"${words[1]%/*}/waiting" && [[ $folder == "/proc/$waiting" ]] && continue
   read -r _ parent _ <<<"${fields##*) }"
   line=${words[*]}
   printf '%s %s %.300s\n' "${folder##*/}" "$parent" "${line//$'\n'/ }"

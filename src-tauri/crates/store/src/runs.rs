@@ -39,7 +39,7 @@ impl Store {
             .reading()?
             .into_iter()
             .map(from_json::<RunSummary>);
-        Ok(runs.flatten().filter(|run| run.updated_at < time).map(|run| run.id).collect())
+        Ok(runs.flatten().filter(|run| run.ended_at.unwrap_or(run.updated_at) < time).map(|run| run.id).collect())
     }
 
     /// Leaves what the run has spent, and the grants that reach beyond it.

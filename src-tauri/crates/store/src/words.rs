@@ -14,27 +14,31 @@ const MAX_TERM_CHARS: usize = 200;
 
 /// Composed, in lower case, and with one space for any run of white space.
 pub fn fold(text: &str) -> String {
-    split(text).collect::<Vec<_>>().join(" ").nfc().flat_map(char::to_lowercase).collect()
+    split(text)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .nfc()
+        .flat_map(char::to_lowercase)
+        .map(|letter| if letter == 'ς' { 'σ' } else { letter })
+        .collect()
 }
 
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty())
 }
 
-/// The words of a query, all of which must occur. What stands in double quotes is one word.
+/// The words of a query, all of which must occur. Double quotes around whole words keep them together.
 pub fn terms(query: &str) -> Vec<String> {
-    let query = fold(&query.replace(['“', '”'], "\""));
-    let quoted = query.matches('"').count().is_multiple_of(2);
-    let parts: Vec<_> = if quoted { query.split('"').collect() } else { vec![&query] };
-    let words = parts
-        .into_iter()
-        .enumerate()
-        .flat_map(|(index, part)| if index % 2 == 1 { vec![part.trim()] } else { part.split(' ').collect() });
-    words
-        .filter(|word| !word.is_empty())
-        .take(MAX_TERMS)
-        .map(|word| word.chars().take(MAX_TERM_CHARS).collect())
-        .collect()
+    let query = fold(&query.replace(['“', '”'], "\"")) + " ";
+    let (mut rest, mut terms) = (query.as_str(), Vec::new());
+    while let Some((term, after)) =
+        rest.strip_prefix('"').and_then(|quoted| quoted.split_once("\" ")).or_else(|| rest.split_once(' '))
+    {
+        terms.extend((!term.trim().is_empty()).then(|| term.trim().chars().take(MAX_TERM_CHARS).collect()));
+        rest = after;
+    }
+    terms.truncate(MAX_TERMS);
+    terms
 }
 
 pub(crate) fn marked(folded: &str) -> String {
@@ -48,16 +52,15 @@ pub(crate) fn marked(folded: &str) -> String {
     text
 }
 
-/// A term as a phrase of the index. Two letters match the start of a word, and one a whole word.
+/// A term as a query of the index. Two letters match the start of a word, and one a whole word.
 pub(crate) fn phrase(term: &str) -> String {
     let term = marked(term);
-    let length = term.chars().count();
-    format!(
-        "\"{}{}{}\"",
-        if length < 3 { " " } else { "" },
-        term.replace('"', "\"\""),
-        if length < 2 { " " } else { "" }
-    )
+    let spellings = match term.chars().count() {
+        1 => vec![format!(" {term} "), format!("\"{term}\"")],
+        2 => " \"'(/=.".chars().map(|before| format!("{before}{term}")).collect(),
+        _ => vec![term],
+    };
+    spellings.iter().map(|spelling| format!("\"{}\"", spelling.replace('"', "\"\""))).collect::<Vec<_>>().join(" OR ")
 }
 
 /// What a search finds in an event: prompts, replies, arguments and results.

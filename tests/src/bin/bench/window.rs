@@ -47,6 +47,7 @@ fn processes(window: &Window) -> Vec<String> {
         .collect()
 }
 
+/// Both draw as Paddock does without a graphics card.
 pub async fn start_and_idle() {
     let scene = Scene::new([]).await;
     for (name, program, ready) in [
@@ -57,7 +58,7 @@ pub async fn start_and_idle() {
         for _ in 0..crate::ROUNDS {
             drop(last.take());
             let started = Instant::now();
-            let window = Window::of_program(&scene, &program, &[]).await;
+            let window = Window::of_program(&scene, &program, &[("WEBKIT_DISABLE_COMPOSITING_MODE", "1")]).await;
             evaluate(&window, &format!("await painted(() => {ready})")).await;
             times.push(started.elapsed());
             last = Some(window);

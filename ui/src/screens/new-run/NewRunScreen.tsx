@@ -176,7 +176,10 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           />
         </MoreOptions>
         <div className="start-bar stack-tight">
-          <DockerProblem problem={start.error} onVirtualShell={() => changePlace({ kind: "virtual" })} />
+          <DockerProblem
+            problem={start.error?.code === "docker" && place.kind === "virtual" ? null : start.error}
+            onVirtualShell={() => changePlace({ kind: "virtual" })}
+          />
           <div className="actions">
             <Button variant="primary" type="submit" disabled={start.isPending}>
               Start run

@@ -2,6 +2,7 @@
 
 use paddock_core::Money;
 use paddock_core::sandbox::Place;
+use paddock_plugins::mcp::McpSettings;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
@@ -57,6 +58,15 @@ pub struct Telemetry {
     /// `${NAME}` is an environment variable.
     #[serde(default)]
     pub headers: BTreeMap<String, String>,
+}
+
+impl Telemetry {
+    pub(crate) const NAME: &str = "the trace collector";
+
+    /// Its secrets are kept like those of an MCP server.
+    pub(crate) fn collector(&self) -> McpSettings {
+        McpSettings { url: Some(self.otlp_endpoint.clone()), headers: self.headers.clone(), ..McpSettings::default() }
+    }
 }
 
 /// A saved way to start a run. What it leaves out is chosen as usual.

@@ -56,6 +56,13 @@ impl Engine {
                 format!("{} is not a file in a folder that exists.", path.display()),
             ));
         }
+        let is_export =
+            path.extension().is_some_and(|ending| ["jsonl", "html", "csv"].iter().any(|own| ending == *own));
+        if !is_export
+            && path.canonicalize().is_ok_and(|real| real.parent().is_some_and(|folder| self.home.holds(folder)))
+        {
+            return Err(Problem::new(Code::Usage, format!("{} is one of Paddock's own files.", path.display())));
+        }
         if path.exists() && !replace {
             return Err(Problem::new(Code::Busy, format!("{} exists.", path.display())));
         }
@@ -69,19 +76,31 @@ impl Engine {
                         .explain(Code::Config, "A mask pattern matches part of the log's own structure")?,
                 )
             }
-            Export::Spending { days } => table::spending(
-                &self
-                    .store
-                    .spending_by_run(Timestamp::now().days_earlier(days.saturating_sub(1)).start_of_day())
-                    .await?,
-            )?,
+            Export::Spending { days } => {
+                let since = Timestamp::now().days_earlier(days.saturating_sub(1)).start_of_day();
+                let (mut spent, masker) = (self.store.spending_by_run(since).await?, self.export_masker()?);
+                for (_, _, name) in &mut spent {
+                    masker.mask(name);
+                }
+                table::spending(&spent)?
+            }
         };
-        blocking(move || files::replace(&path, &text).map(|()| path)).await
+        // A pipe or a device, such as standard output, is written to and not replaced.
+        let write = move || match path.exists() && !path.is_file() {
+            true => std::fs::write(&path, text).explain(Code::Storage, "Cannot write the export").map(|()| path),
+            false => files::replace(&path, &text).map(|()| path),
+        };
+        blocking(write).await
     }
 
-    /// Each event as JSON. Secrets are always masked, since what the model wrote is stored as it is.
+    /// Secrets are always masked, since what the model and the user wrote is stored as it is.
+    fn export_masker(&self) -> Result<Masker> {
+        Ok(HookSettings { mask_secrets: true, ..Config::load(&self.home)?.hooks }.masker())
+    }
+
+    /// Each event as JSON.
     async fn masked_log(&self, run: &str) -> Result<Vec<String>> {
-        let masker = HookSettings { mask_secrets: true, ..Config::load(&self.home)?.hooks }.masker();
+        let masker = self.export_masker()?;
         let last = self.store.run(run).await?.seq;
         let stored = self.store.checked_log(run, last).await?;
         blocking(move || Ok(stored.into_iter().map(|json| mask(&masker, json)).collect())).await

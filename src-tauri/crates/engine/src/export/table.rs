@@ -35,7 +35,7 @@ pub(super) fn spending(spent: &[(Spent, String, String)]) -> Result<String> {
 
 /// A spreadsheet runs a cell that starts like a formula, and where it splits at semicolons or tabs, a cell can start anywhere.
 fn as_text(text: &str) -> String {
-    let mut safe = String::new();
+    let mut safe = String::from(if text.trim().parse::<f64>().is_ok() { "'" } else { "" });
     for character in visible(&first_line(text, 200)).replace('\t', " ").chars() {
         let opens_cell = safe.trim_end_matches([' ', '"']).chars().next_back().is_none_or(|last| last == ';');
         safe.extend((opens_cell && "=+-@＝＋－＠".contains(character)).then_some('\'').into_iter().chain([character]));

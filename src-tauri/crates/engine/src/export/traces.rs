@@ -33,14 +33,16 @@ impl Engine {
         seq: u64,
     ) -> Result<()> {
         let failed = "Cannot send the trace";
-        let base = telemetry.otlp_endpoint.trim().trim_end_matches('/').trim_end_matches("/v1/traces");
+        let collector = mcp::with_secrets(Telemetry::NAME, &telemetry.collector()).await?;
+        let base =
+            collector.url.as_deref().unwrap_or_default().trim().trim_end_matches('/').trim_end_matches("/v1/traces");
         let url = reqwest::Url::parse(&format!("{base}/v1/traces")).explain(Code::Config, failed)?;
         for spans in spans(&self.store.events(run, seq).await?, setup, provider).chunks(SPANS_IN_A_REQUEST) {
             let resource = json!({ "attributes": attributes(&json!({ "service.name": "paddock", "service.version": env!("CARGO_PKG_VERSION") })) });
             let body = json!({ "resourceSpans": [{ "resource": resource, "scopeSpans": [{ "scope": { "name": "paddock" }, "spans": spans }] }] });
             let mut request = paddock_models::client(&url)?.post(url.clone()).timeout(SEND_TIME).json(&body);
-            for (name, value) in &telemetry.headers {
-                request = request.header(name, mcp::with_variables(value)?);
+            for (name, value) in &collector.headers {
+                request = request.header(name, value);
             }
             let status =
                 request.send().await.map_err(reqwest::Error::without_url).explain(Code::Config, failed)?.status();

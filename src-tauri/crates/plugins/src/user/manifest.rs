@@ -119,6 +119,10 @@ impl Manifest {
             };
             manifest.hooks.extend(hooks.into_iter().map(convert));
         }
+        // A guard whose file was emptied by mistake must not pass for one that is ready.
+        if manifest.init.is_none() && manifest.hooks.is_empty() && manifest.tools.is_empty() {
+            return Err(fault(folder, None, "the plugin has no hook, tool or init command"));
+        }
         Ok(manifest)
     }
 }

@@ -120,7 +120,7 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
 #[async_trait]
 impl Host for Remote {
     async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
-        self.stop().await.unwrap_or_else(|problem| tracing::warn!(%problem, "starting again from the working copy"));
+        self.stop().await?;
         *self.lease.lock().await = Some(self.take_lease().await?);
         self.spawn(bootstrap).await
     }

@@ -106,6 +106,8 @@ impl Channel {
                 chunk = chunks.recv() => {
                     let was_started = frame.started;
                     if let Some(status) = frame.take(&chunk.ok_or_else(|| lost("ended"))?, sink) {
+                        // The call is complete even if this fails, which the next call would find out.
+                        let _ = self.send(b"next\0").await;
                         return Ok(killed.unwrap_or(Exit::Code(status)));
                     }
                     if frame.started && !was_started {

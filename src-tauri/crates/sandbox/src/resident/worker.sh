@@ -5,10 +5,11 @@
 # Requests on standard input, each field ended by a NUL byte:
 #   run, MARKER, INPUT_LENGTH, SCRIPT, then that many bytes of input
 #   kill
+#   next, once a call's status has arrived
 # A call's output is framed on standard output as MARKER ">" ... MARKER "<" and three digits of status.
 
 state=$1
-unset LC_ALL BASH_ENV
+unset LC_ALL BASH_ENV POSIXLY_CORRECT
 cd -P "$2" || exit 1
 # The worker's own programs are never taken from a folder that the agent can write to.
 agent_path=${PADDOCK_VENV:+$PADDOCK_VENV/bin:}$HOME/.local/bin:$PATH
@@ -39,7 +40,7 @@ fi
 end_command() {
   local leader entry pid fields grew round
   local -A doomed
-  read -r leader 2>/dev/null <"$state/leader" && [[ $leader ]] || return 0
+  read -r leader _ 2>/dev/null <"$state/leader" && [[ $leader ]] || return 0
   doomed[$leader]=1
   # Each is stopped as it is found, so that none can fork or be orphaned before it is seen.
   kill -STOP -- "-$leader" "$leader" 2>/dev/null
@@ -65,6 +66,9 @@ reader() {
   while IFS= read -r -d '' request; do
     if [[ $request == kill ]]; then
       end_command
+      continue
+    elif [[ $request == next ]]; then
+      echo
       continue
     fi
     [[ $request == run ]] && IFS= read -r -d '' marker && IFS= read -r -d '' length &&
@@ -96,25 +100,37 @@ fresh_pipe() {
   exec 3>"$state/output" 4<"$state/output"
 }
 
+# Bash runs this before it opens its script. So the next command's shell can start early, and wait here for it.
+cat >"$state/wait" <<'WAIT' || exit 1
+{
+  paddock_state=${BASH_ENV%/*}
+  echo $$ >"$paddock_state/waiting" && read -r paddock_marker paddock_input || exit 126
+  : >"$paddock_state/waiting"
+  echo "$$ $paddock_marker" >"$paddock_state/leader" || exit 126
+  printf '%s>' "$paddock_marker"
+  exec <"$paddock_input"
+  unset BASH_ENV "${!paddock_@}"
+}
+WAIT
+
 executor() {
-  local marker input status pump
+  local marker status pump misses=0
   echo ready
-  while read -r marker input; do
+  while ((misses < 3)); do
     fresh_pipe
     # The outer shell is there to absorb `kill $PPID`.
     (
       trap : TERM INT HUP
-      (
-        echo "$BASHPID" >"$state/leader" || exit 126
-        printf '%s>' "$marker"
-        PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path exec "$setsid" "$BASH" "$state/command"
-      ) <"$input" >&3 2>&3 3>&- 4<&-
+      BASH_ENV=$state/wait PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$setsid" "$BASH" "$state/command" >&3 2>&3 3>&- 4<&-
       exit
     ) 2>/dev/null
     status=$?
+    # A shell that ends without a command was killed while it waited, or the input has closed.
+    read -r _ marker 2>/dev/null <"$state/leader" || marker=
     : >"$state/leader"
-    printf '%s<%03d' "$marker" "$status" >&3
+    [[ $marker ]] && printf '%s<%03d' "$marker" "$status" >&3
     exec 3>&-
+    if [[ $marker ]] && read -r _; then misses=0; else ((misses++)); fi
   done
   # Tells the host at once, where it would otherwise wait for its deadline.
   kill -KILL $$
