@@ -71,6 +71,7 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
     scene.respond(Decision::Deny).await;
     let (run, other) = (done(invocation).await, scene.finish("balanced").await);
 
+    assert_contains!(scene.timeline(&run).await, "touch z edited and approved by");
     let all = scene.engine.decisions(&Filter::default(), None, 9).await.unwrap();
     let verdicts: Vec<_> = all.iter().map(|call| call.verdict).collect();
     assert_eq!(verdicts, [CallVerdict::Refused, CallVerdict::Edited, CallVerdict::Denied, CallVerdict::Allowed]);

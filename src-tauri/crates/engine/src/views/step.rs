@@ -146,7 +146,10 @@ impl Step {
                     Screen::Hooks => gates.hooks = (*passed).into(),
                     Screen::Plugins => gates.plugins = (*passed).into(),
                 }
-                self.verdict = reason.as_deref().map(one_line).unwrap_or_default();
+                // An edit that passes leaves the person as the one who decided.
+                if let Some(reason) = reason {
+                    self.verdict = one_line(reason);
+                }
             }
             Body::PolicyVerdict { request, judgement, .. } => {
                 self.subject = describe_input(&request.input);
