@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 /// The ids of a request's tool calls, and its results with theirs.
 pub fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
-    let text = |value: &Value| value.as_str().unwrap().to_owned();
+    let text = |value: &Value| value.as_str().or(value[0]["text"].as_str()).unwrap().to_owned();
     let list = |value| Value::as_array(value).into_iter().flatten();
     let (mut calls, mut results) = (Vec::new(), Vec::new());
     for message in list(&request["messages"]).chain(list(&request["input"])) {
@@ -81,7 +81,7 @@ pub(super) fn openai_chunks(Reply { text, calls, usage, signature }: &Reply, num
         chunks.extend([opening].into_iter().chain(pieces).map(|piece| chunk(json!({ "tool_calls": [piece] }), None)));
     }
     let details = json!({ "cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write });
-    let usage = json!({ "prompt_tokens": usage.all_input(), "completion_tokens": usage.output, "prompt_tokens_details": details });
+    let usage = json!({ "prompt_tokens": usage.all_input(), "completion_tokens": usage.output, "total_tokens": usage.all_input() + usage.output, "prompt_tokens_details": details });
     let finish = if calls.is_empty() { "stop" } else { "tool_calls" };
     chunks.extend([
         chunk(json!({}), Some(finish)),

@@ -3,7 +3,6 @@
 use crate::config::Config;
 use crate::{Engine, lock, mcp};
 use paddock_core::hooks::{Plugin, Registry};
-use paddock_core::problem::Explain;
 use paddock_core::state::RunState;
 use paddock_core::tool::ToolSpec;
 use paddock_core::user_file::expand_home;
@@ -14,22 +13,6 @@ use serde::Serialize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use ts_rs::TS;
-
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct PluginStatus {
-    pub name: String,
-    pub kind: PluginKind,
-    pub description: String,
-    /// Its folder, command or address.
-    pub source: String,
-    pub enabled: bool,
-    /// One that has not been started since Paddock was opened stays before `initialised`.
-    pub stage: PluginStage,
-    /// Why it got no further.
-    pub problem: Option<Problem>,
-    pub hooks: Vec<String>,
-    pub tools: Vec<String>,
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -106,7 +89,7 @@ impl Engine {
         started
     }
 
-    fn own_plugins(&self, states: &Path) -> Result<Vec<(String, PathBuf, Loaded)>> {
+    pub(crate) fn own_plugins(&self, states: &Path) -> Result<Vec<(String, PathBuf, Loaded)>> {
         let mut taken: Vec<_> =
             self.built_in_specs()?.into_iter().map(|spec| spec.name).chain(["sandbox_shell".into()]).collect();
         let disabled = Config::load(&self.home)?.plugins.disabled;
@@ -124,7 +107,7 @@ impl Engine {
         Ok(UserPlugin::discover(&self.home.plugins()).into_iter().map(load).collect())
     }
 
-    fn skills(&self, config: &Config) -> Vec<(PathBuf, Result<Skill>)> {
+    pub(crate) fn skills(&self, config: &Config) -> Vec<(PathBuf, Result<Skill>)> {
         let found_in = |folder: PathBuf| match folder.is_dir() {
             true => Skill::discover(&folder),
             false => vec![(
@@ -146,101 +129,5 @@ impl Engine {
             .flat_map(|plugin| plugin.tools());
         let starts = lock(&self.starts).clone().into_iter().filter(|((kind, _), _)| *kind == PluginKind::Mcp);
         own.map(|tool| tool.spec()).chain(starts.flat_map(|(_, tools)| tools).flatten()).collect()
-    }
-
-    /// With `start`, each enabled plugin and MCP server is started once, apart from any run.
-    pub async fn plugins(&self, start: bool) -> Result<Vec<PluginStatus>> {
-        let config = Config::load(&self.home)?;
-        let states = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
-        let (mut listed, no_run) = (Vec::new(), RunState::default());
-        for (name, folder, loaded) in self.own_plugins(states.path())? {
-            let mut status = PluginStatus::new(
-                &name,
-                PluginKind::Own,
-                folder.display().to_string(),
-                !config.plugins.disabled.contains(&name),
-            );
-            match loaded {
-                Err((stage, problem)) => (status.stage, status.problem) = (stage, Some(problem)),
-                Ok(plugin) => {
-                    (status.description, status.hooks, status.stage) =
-                        (plugin.description().into(), plugin.hook_events(), PluginStage::ToolsRegistered);
-                    status.tools = plugin.tools().iter().map(|tool| tool.spec().name).collect();
-                    if start && status.enabled {
-                        let _ = self.start_plugin(PluginKind::Own, &plugin, &no_run).await;
-                    }
-                    self.add_last_start(&mut status);
-                }
-            }
-            listed.push(status);
-        }
-        for (name, settings) in &config.mcp {
-            let line = settings
-                .command
-                .iter()
-                .chain(&settings.args)
-                .chain(&settings.url)
-                .cloned()
-                .collect::<Vec<_>>()
-                .join(" ");
-            let mut status = PluginStatus::new(name, PluginKind::Mcp, line, !settings.disabled);
-            if start && status.enabled {
-                match mcp::server(&self.home, name, settings).await {
-                    Ok(server) => {
-                        let _ = self.start_plugin(PluginKind::Mcp, &server, &no_run).await;
-                        server.disconnect().await;
-                    }
-                    Err(problem) => drop(lock(&self.starts).insert((PluginKind::Mcp, name.clone()), Err(problem))),
-                }
-            }
-            self.add_last_start(&mut status);
-            listed.push(status);
-        }
-        for (folder, skill) in self.skills(&config) {
-            let status = PluginStatus::new(
-                &folder.file_name().unwrap_or_default().to_string_lossy(),
-                PluginKind::Skill,
-                folder.display().to_string(),
-                true,
-            );
-            listed.push(match skill {
-                Ok(skill) => PluginStatus {
-                    name: skill.name,
-                    description: skill.description,
-                    stage: PluginStage::Ready,
-                    ..status
-                },
-                Err(problem) => PluginStatus { problem: Some(problem), ..status },
-            });
-        }
-        Ok(listed)
-    }
-
-    fn add_last_start(&self, status: &mut PluginStatus) {
-        match lock(&self.starts).get(&(status.kind, status.name.clone())).filter(|_| status.enabled) {
-            Some(Ok(tools)) => {
-                (status.stage, status.tools) =
-                    (PluginStage::Ready, tools.iter().map(|tool| tool.name.clone()).collect())
-            }
-            Some(Err(problem)) => status.problem = Some(problem.clone()),
-            None => {}
-        }
-    }
-}
-
-impl PluginStatus {
-    fn new(name: &str, kind: PluginKind, source: String, enabled: bool) -> Self {
-        let stage = PluginStage::Discovered;
-        Self {
-            name: name.into(),
-            kind,
-            description: String::new(),
-            source,
-            enabled,
-            stage,
-            problem: None,
-            hooks: Vec::new(),
-            tools: Vec::new(),
-        }
     }
 }

@@ -6,6 +6,7 @@ mod http;
 mod openai_chat;
 mod openai_responses;
 pub mod prices;
+mod refusal;
 pub mod tour;
 
 pub use bedrock::credentials::Aws;

@@ -95,8 +95,13 @@ pub async fn start_and_idle() {
 }
 
 pub async fn latency() {
-    const QUESTIONS: usize = 40;
-    let scene = Scene::new((0..QUESTIONS).map(|_| bash("echo $EPOCHREALTIME > now; cat now"))).await;
+    // Every other command takes a moment, so that the event after it comes alone and not behind those of the approval.
+    const QUESTIONS: usize = 80;
+    let scene = Scene::new(
+        (0..QUESTIONS)
+            .map(|question| bash(&format!("echo $EPOCHREALTIME > now; cat now; sleep 0.{}", question % 2 * 4))),
+    )
+    .await;
     scene.add_config("[loop_guard]\nrepeats = 0");
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Measure").await;
@@ -126,9 +131,12 @@ pub async fn latency() {
         .map(|event| event.at.millis());
     let to_start = millis(starts.zip(clicks).map(|(start, click)| start - click));
     let to_paint = millis(paints.into_iter().zip(recorded).map(|(paint, recorded)| paint - recorded));
-    for (name, times) in
-        [("From Approve until the command starts", to_start), ("From an event until it is painted", to_paint)]
-    {
+    let every_other = |first| to_paint.iter().copied().skip(first).step_by(2).collect();
+    for (name, times) in [
+        ("From Approve until the command starts", to_start),
+        ("From an event until it is painted", every_other(1)),
+        ("The same, straight after an approval", every_other(0)),
+    ] {
         println!("{name}: median {:?}, 95th percentile {:?}", percentile(times.clone(), 50), percentile(times, 95));
     }
 }

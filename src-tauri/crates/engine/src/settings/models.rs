@@ -1,0 +1,164 @@
+//! Connecting, changing and trying models.
+
+use super::{filled, optional_money};
+use crate::config::{Config, Editor, ModelConfig, price_value};
+use crate::{Engine, keys, plan};
+use paddock_core::money::Price;
+use paddock_core::{Code, Problem, Result};
+use paddock_models::Api;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct ModelSettings {
+    pub name: String,
+    pub api: Api,
+    pub base_url: String,
+    pub model: String,
+    pub api_key_env: Option<String>,
+    pub region: Option<String>,
+    pub aws_profile: Option<String>,
+    pub context_window: Option<u32>,
+    /// The user's own, which wins over the bundled one.
+    pub price: Option<Price>,
+    pub bundled_price: Option<Price>,
+}
+
+impl ModelSettings {
+    pub(super) fn of((name, model): (&String, &ModelConfig)) -> Self {
+        Self {
+            name: name.clone(),
+            api: model.api,
+            // Bedrock's usual address follows the region, and must not be saved back.
+            base_url: if model.api == Api::Bedrock {
+                model.base_url.clone().unwrap_or_default()
+            } else {
+                model.base_url()
+            },
+            region: model.region.clone(),
+            aws_profile: model.aws_profile.clone(),
+            context_window: model.context_window.map(Into::into),
+            model: model.model.clone(),
+            api_key_env: model.api_key_env.clone(),
+            price: model.price,
+            bundled_price: paddock_models::prices::bundled(&model.model).map(|tariff| tariff.price),
+        }
+    }
+}
+
+#[derive(Clone, Deserialize, TS)]
+pub struct ModelDraft {
+    pub name: String,
+    pub api: Api,
+    pub base_url: String,
+    pub model: String,
+    /// Goes to the keyring. `None` keeps the key that is there.
+    pub key: Option<String>,
+    pub api_key_env: Option<String>,
+    /// For Bedrock, whose `base_url` may then be empty.
+    pub region: Option<String>,
+    pub aws_profile: Option<String>,
+    /// In tokens. `None` leaves it to the bundled table.
+    pub context_window: Option<u32>,
+    /// `None` leaves the price to the bundled table.
+    pub price: Option<PriceDraft>,
+}
+
+/// Dollars for a million tokens, as they are typed. The cache prices may be empty.
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct PriceDraft {
+    pub input: String,
+    pub output: String,
+    pub cache_read: String,
+    pub cache_write: String,
+}
+
+impl PriceDraft {
+    fn parse(&self) -> Result<Price> {
+        let (cache_read, cache_write) = (optional_money(&self.cache_read)?, optional_money(&self.cache_write)?);
+        Ok(Price { input: self.input.parse()?, output: self.output.parse()?, cache_read, cache_write })
+    }
+}
+
+impl ModelDraft {
+    fn config(&self) -> Result<ModelConfig> {
+        Ok(ModelConfig {
+            api: self.api,
+            model: self.model.trim().into(),
+            base_url: filled(Some(&self.base_url)),
+            api_key_env: filled(self.api_key_env.as_ref()),
+            max_output_tokens: None,
+            context_window: self.context_window.and_then(std::num::NonZeroU32::new),
+            region: filled(self.region.as_ref()),
+            aws_profile: filled(self.aws_profile.as_ref()),
+            api_version: None,
+            idle_timeout_seconds: None,
+            output_cap_field: None,
+            price: self.price.as_ref().map(PriceDraft::parse).transpose()?,
+            extra_body: serde_json::Map::new(),
+        })
+    }
+}
+
+impl Engine {
+    /// Adds a model or changes the one of that name. The first becomes the default.
+    pub async fn save_model(&self, draft: &ModelDraft) -> Result<()> {
+        let (name, model) = (draft.name.trim(), draft.config()?);
+        if name.is_empty() || model.model.is_empty() {
+            return Err(Problem::new(Code::Usage, "A model needs a name, and the id that its server knows it by."));
+        }
+        if model.api_key_env.as_ref().is_some_and(|name| !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
+            return Err(Problem::new(Code::Usage, "That is not the name of an environment variable.")
+                .remedy("Give the variable's name, such as MY_KEY, and not the key itself."));
+        }
+        plan::connection(&model, None).model()?;
+        let default = Config::load(&self.home)?.model(None).map_or(name, |(default, _)| default).to_owned();
+        if let Some(key) = filled(draft.key.as_ref()) {
+            keys::store(keys::account(name, &model.base_url()), key).await?;
+        }
+        let (mut editor, table) = (Editor::open(&self.home)?, ["models", name]);
+        editor.set(&[], "model", Some(default));
+        editor.set(&table, "api", Some(model.api.name()));
+        editor.set(&table, "base_url", model.base_url);
+        editor.set(&table, "model", Some(model.model));
+        editor.set(&table, "api_key_env", model.api_key_env);
+        editor.set(&table, "region", model.region);
+        editor.set(&table, "aws_profile", model.aws_profile);
+        editor.set(&table, "context_window", model.context_window.map(|window| i64::from(window.get())));
+        editor.set(&table, "price", model.price.map(price_value));
+        editor.save()
+    }
+
+    pub async fn remove_model(&self, name: &str) -> Result<()> {
+        let config = Config::load(&self.home)?;
+        let account = keys::account(name, &config.model(Some(name))?.1.base_url());
+        let mut editor = Editor::open(&self.home)?;
+        editor.remove(&["models"], name);
+        if config.model.as_deref() == Some(name) {
+            editor.set(&[], "model", config.models.keys().find(|other| *other != name));
+        }
+        editor.save()?;
+        keys::forget(account).await;
+        Ok(())
+    }
+
+    pub fn set_price(&self, model: &str, price: &PriceDraft) -> Result<()> {
+        Config::load(&self.home)?.model(Some(model))?;
+        let mut editor = Editor::open(&self.home)?;
+        editor.set(&["models", model], "price", Some(price_value(price.parse()?)));
+        editor.save()
+    }
+
+    /// Tries a model's address and key, and returns the ids that its server offers.
+    pub async fn list_models(&self, draft: &ModelDraft) -> Result<Vec<String>> {
+        let model = ModelDraft { price: None, ..draft.clone() }.config()?;
+        let key = match filled(draft.key.as_ref()) {
+            Some(typed) => Some(typed),
+            None => keys::for_model(draft.name.trim(), &model).await?,
+        };
+        plan::connection(&model, key).list_models().await?.ok_or_else(|| {
+            Problem::new(Code::Model, "The server answers, but does not list its models.")
+                .remedy("Check that the address is complete (most end in /v1). If it is, type the model's id.")
+        })
+    }
+}
