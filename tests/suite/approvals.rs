@@ -65,7 +65,7 @@ async fn a_write_is_asked_again_if_its_target_changed_meanwhile() {
     let Preview::Change { change: ChangeKind::Modified, diff, .. } = &first.preview else { panic!("{first:?}") };
     assert_eq!(diff.text, "@@ -1 +1 @@\n-old\n+new\n");
     assert_contains!(second.subject(), "-precious", "+new");
-    assert_contains!(second.reason, "the file is not as it was");
+    assert_contains!(second.reason, "is not as it was when you were asked");
 }
 
 #[tokio::test]
