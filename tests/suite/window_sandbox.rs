@@ -70,7 +70,7 @@ async fn a_folder_is_described_before_its_run_and_the_choices_reach_the_sandbox(
     window.click("//*[@role='tab'][starts-with(., 'Sandbox')]").await;
     window.fill("Another image", "other:1").await;
     window.press("Change image").await;
-    window.find("//code[.='other:1']").await;
+    window.find("//dd[.='other:1']").await;
     window.screenshot("image").await;
     window.press("New run").await;
     window.press("Reset the kept home").await;
