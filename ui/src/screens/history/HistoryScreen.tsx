@@ -1,12 +1,11 @@
-import * as Tabs from "@radix-ui/react-tabs";
 import { Page } from "../../components/Page";
+import { PageTabs } from "../../components/PageTabs";
 import { useDebounced } from "../../lib/useDebounced";
 import { useDraft } from "../../lib/useDraft";
 import { Decisions } from "./decisions/Decisions";
 import { FilterBar } from "./FilterBar";
 import { type Choices, toFilter } from "./filters";
 import { Runs } from "./Runs";
-import "../../components/Tabs.css";
 import "./HistoryScreen.css";
 
 const SEARCH_DELAY_MS = 180;
@@ -32,22 +31,16 @@ export function HistoryScreen() {
         />
         <FilterBar choices={choices} onChoices={setChoices} />
       </div>
-      <Tabs.Root className="history" value={tab} onValueChange={setTab}>
-        <Tabs.List className="tab-list" aria-label="Views of history">
-          <Tabs.Trigger className="tab" value="runs">
-            Runs
-          </Tabs.Trigger>
-          <Tabs.Trigger className="tab" value="decisions">
-            Decisions
-          </Tabs.Trigger>
-        </Tabs.List>
-        <Tabs.Content value="runs" tabIndex={-1}>
-          <Runs filter={filter} />
-        </Tabs.Content>
-        <Tabs.Content value="decisions" tabIndex={-1}>
-          <Decisions filter={filter} />
-        </Tabs.Content>
-      </Tabs.Root>
+      <PageTabs
+        label="Views of history"
+        className="history"
+        value={tab}
+        onValueChange={setTab}
+        tabs={[
+          { value: "runs", label: "Runs", content: <Runs filter={filter} /> },
+          { value: "decisions", label: "Decisions", content: <Decisions filter={filter} /> },
+        ]}
+      />
     </Page>
   );
 }

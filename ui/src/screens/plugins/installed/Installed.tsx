@@ -21,7 +21,7 @@ export function Installed({ settings }: { settings: Settings }) {
 
   if (settings.problem) return <p className="muted">Plugins are listed once the configuration can be read.</p>;
   return (
-    <>
+    <div className="stack">
       <Notice
         tone="blue"
         title="Hook commands and MCP servers run on this computer, outside the sandbox"
@@ -70,6 +70,6 @@ export function Installed({ settings }: { settings: Settings }) {
           </Section>
         </>
       )}
-    </>
+    </div>
   );
 }
