@@ -1,35 +1,50 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
 import "./Field.css";
 
-type Labelled = { label: string; hint?: ReactNode; beside?: ReactNode };
-type Control = { id: string; className: string; "aria-describedby"?: string };
+type Labelled = {
+  label: string;
+  hint?: ReactNode;
+  /** What is wrong with the value. It takes the hint's place, and keeps the form from being submitted. */
+  fault?: string;
+};
+type Beside = { beside?: ReactNode };
+type Control = { id: string; className: string; "aria-describedby"?: string; "aria-invalid"?: boolean };
 type Editable<Tag extends "input" | "select" | "textarea"> = Labelled &
   ComponentProps<Tag> & { onValue: (value: string) => void };
 
-function Field({ label, hint, beside, children }: Labelled & { children: (control: Control) => ReactNode }) {
+function Field({
+  label,
+  hint,
+  fault,
+  beside,
+  children,
+}: Labelled & Beside & { children: (control: Control) => ReactNode }) {
   const id = useId();
-  const hintId = hint ? `${id}-hint` : undefined;
+  const row = useRef<HTMLDivElement>(null);
+  useEffect(() => row.current?.querySelector<HTMLInputElement>(".input")?.setCustomValidity(fault ?? ""), [fault]);
+  const note = fault ?? hint;
+  const noteId = note ? `${id}-hint` : undefined;
   return (
     <div className="field">
       <label className="field-label" htmlFor={id}>
         {label}
       </label>
-      <div className="field-row">
-        {children({ id, className: "input", "aria-describedby": hintId })}
+      <div className="field-row" ref={row}>
+        {children({ id, className: "input", "aria-describedby": noteId, "aria-invalid": fault ? true : undefined })}
         {beside}
       </div>
-      {hint && (
-        <p id={hintId} className="small muted">
-          {hint}
+      {note && (
+        <p id={noteId} className="small muted">
+          {note}
         </p>
       )}
     </div>
   );
 }
 
-export function TextField({ label, hint, beside, onValue, ...props }: Editable<"input">) {
+export function TextField({ label, hint, fault, beside, onValue, ...props }: Editable<"input"> & Beside) {
   return (
-    <Field label={label} hint={hint} beside={beside}>
+    <Field label={label} hint={hint} fault={fault} beside={beside}>
       {(control) => (
         <input
           autoComplete="off"
@@ -48,19 +63,43 @@ export function MoneyField(props: Editable<"input">) {
   return <TextField inputMode="decimal" data-money {...props} />;
 }
 
-export function TextArea({ label, hint, beside, onValue, ...props }: Editable<"textarea">) {
+export function TextArea({ label, hint, fault, onValue, ...props }: Editable<"textarea">) {
   return (
-    <Field label={label} hint={hint} beside={beside}>
+    <Field label={label} hint={hint} fault={fault}>
       {(control) => <textarea {...control} {...props} onChange={(event) => onValue(event.target.value)} />}
     </Field>
   );
 }
 
-export function SelectField({ label, hint, beside, onValue, ...props }: Editable<"select">) {
+export function SelectField({ label, hint, fault, onValue, ...props }: Editable<"select">) {
   return (
-    <Field label={label} hint={hint} beside={beside}>
+    <Field label={label} hint={hint} fault={fault}>
       {(control) => <select {...control} {...props} onChange={(event) => onValue(event.target.value)} />}
     </Field>
+  );
+}
+
+type ChoiceProps<Value> = {
+  label: string;
+  options: readonly { value: Value; label: string }[];
+  value: Value;
+  onValue: (value: Value) => void;
+};
+
+/** A `SelectField` whose values keep their type. */
+export function ChoiceField<Value extends string>({ label, options, value, onValue }: ChoiceProps<Value>) {
+  return (
+    <SelectField
+      label={label}
+      value={value}
+      onValue={(chosen) => onValue(options.find((option) => option.value === chosen)?.value ?? value)}
+    >
+      {options.map((option) => (
+        <option key={option.value} value={option.value}>
+          {option.label}
+        </option>
+      ))}
+    </SelectField>
   );
 }
 

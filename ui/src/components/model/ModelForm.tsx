@@ -3,7 +3,7 @@ import type { ModelSettings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { count } from "../../lib/format";
 import { Button } from "../Button";
-import { FieldRow, SelectField, TextField } from "../Field";
+import { ChoiceField, FieldRow, SelectField, TextField } from "../Field";
 import { Form } from "../Form";
 import { Notice, ProblemNotice } from "../Notice";
 import { initialFields, type ModelFields, toDraft } from "./modelFields";
@@ -22,7 +22,8 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   const offersId = useId();
   const test = useCommand("list_models");
   const save = useCommand("save_model", () => refreshConfiguration().then(onClose));
-  const isNameTaken = !saved && takenNames.includes(fields.name.trim());
+  // The new model is listed a moment before its form closes.
+  const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
   const isBedrock = fields.api === "bedrock";
   const change = (changed: Partial<ModelFields>) => setFields((current) => ({ ...current, ...changed }));
 
@@ -56,23 +57,13 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           ))}
         </SelectField>
         {fields.provider === OTHER && (
-          <SelectField
-            label="API format"
-            value={fields.api}
-            onValue={(chosen) => change({ api: FORMATS.find(({ api }) => api === chosen)?.api ?? OTHER.api })}
-          >
-            {FORMATS.map(({ api, label }) => (
-              <option key={api} value={api}>
-                {label}
-              </option>
-            ))}
-          </SelectField>
+          <ChoiceField label="API format" options={FORMATS} value={fields.api} onValue={(api) => change({ api })} />
         )}
         <TextField
           label="Name"
           required
           readOnly={Boolean(saved)}
-          hint={isNameTaken && "Another model has this name."}
+          fault={isNameTaken ? "Another model has this name." : undefined}
           value={fields.name}
           onValue={(name) => change({ name })}
         />

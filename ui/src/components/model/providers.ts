@@ -14,10 +14,10 @@ export const BEDROCK: Provider = { label: "Amazon Bedrock", name: "bedrock", api
 export const SUGGESTED_BEDROCK_MODEL = "us.anthropic.claude-sonnet-4-6";
 
 /** What "Other" can speak. */
-export const FORMATS: { api: Api; label: string }[] = [
-  { api: "openai-chat", label: "OpenAI chat" },
-  { api: "openai-responses", label: "OpenAI Responses" },
-  { api: "anthropic", label: "Anthropic Messages" },
+export const FORMATS: { value: Api; label: string }[] = [
+  { value: "openai-chat", label: "OpenAI chat" },
+  { value: "openai-responses", label: "OpenAI Responses" },
+  { value: "anthropic", label: "Anthropic Messages" },
 ];
 
 export const PROVIDERS: Provider[] = [

@@ -7,7 +7,6 @@ type Props = {
   label: string;
   hint?: string;
   placeholder?: string;
-  required?: boolean;
   items: string[];
   onItems: (items: string[]) => void;
 };

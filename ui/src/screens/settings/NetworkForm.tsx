@@ -46,28 +46,25 @@ function HostGroups({ groups, onGroups }: { groups: Groups; onGroups: (groups: G
 
   return (
     <ItemList noun="host group" items={rows} blank={{ name: "", hosts: [] }} onItems={change}>
-      {({ name, hosts }, changeRow) => {
-        const fault = isTaken(name) ? "Another group has this name." : "";
-        return (
-          <FieldRow>
-            <TextField
-              label="Group name"
-              required
-              hint={fault || "One grant can cover a whole group."}
-              ref={(input) => input?.setCustomValidity(fault)}
-              value={name}
-              onValue={(text) => changeRow({ name: text })}
-            />
-            <NamesField
-              label="Hosts"
-              placeholder="packages.example.com"
-              hint="Separated by commas."
-              items={hosts}
-              onItems={(items) => changeRow({ hosts: items })}
-            />
-          </FieldRow>
-        );
-      }}
+      {({ name, hosts }, changeRow) => (
+        <FieldRow>
+          <TextField
+            label="Group name"
+            required
+            hint="One grant can cover a whole group."
+            fault={isTaken(name) ? "Another group has this name." : undefined}
+            value={name}
+            onValue={(text) => changeRow({ name: text })}
+          />
+          <NamesField
+            label="Hosts"
+            placeholder="packages.example.com"
+            hint="Separated by commas."
+            items={hosts}
+            onItems={(items) => changeRow({ hosts: items })}
+          />
+        </FieldRow>
+      )}
     </ItemList>
   );
 }

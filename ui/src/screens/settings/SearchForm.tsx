@@ -1,18 +1,16 @@
 import type { Search, SearchProvider } from "../../api/generated";
-import { FieldRow, SelectField, TextField } from "../../components/Field";
+import { ChoiceField, FieldRow, TextField } from "../../components/Field";
 import { OptionsForm } from "../../components/options/OptionsForm";
 
-const PROVIDERS: { provider: SearchProvider; label: string }[] = [
-  { provider: "searxng", label: "SearXNG" },
-  { provider: "brave", label: "Brave" },
-  { provider: "tavily", label: "Tavily" },
+const PROVIDERS: { value: SearchProvider | ""; label: string }[] = [
+  { value: "", label: "None" },
+  { value: "searxng", label: "SearXNG" },
+  { value: "brave", label: "Brave" },
+  { value: "tavily", label: "Tavily" },
 ];
 
 /** Starts empty, so that one provider's key is not sent to another. */
-function blankSearch(chosen: string): Search | null {
-  const provider = PROVIDERS.find((candidate) => candidate.provider === chosen)?.provider;
-  return provider ? { provider, base_url: null, api_key_env: null } : null;
-}
+const blankSearch = (provider: SearchProvider): Search => ({ provider, base_url: null, api_key_env: null });
 
 export function SearchForm() {
   return (
@@ -23,18 +21,12 @@ export function SearchForm() {
     >
       {(search, set) => (
         <FieldRow>
-          <SelectField
+          <ChoiceField
             label="Search provider"
+            options={PROVIDERS}
             value={search?.provider ?? ""}
-            onValue={(chosen) => set(blankSearch(chosen))}
-          >
-            <option value="">None</option>
-            {PROVIDERS.map(({ provider, label }) => (
-              <option key={provider} value={provider}>
-                {label}
-              </option>
-            ))}
-          </SelectField>
+            onValue={(provider) => set(provider ? blankSearch(provider) : null)}
+          />
           {search && (
             <>
               <TextField

@@ -44,9 +44,8 @@ function HeadersField({ headers, onHeaders }: { headers: Headers; onHeaders: (he
       label="OTLP headers"
       rows={2}
       placeholder="name: value"
-      hint={error ?? `One on each line. Write \${NAME} to take a secret from the environment.`}
-      aria-invalid={Boolean(error)}
-      ref={(area) => area?.setCustomValidity(error ?? "")}
+      hint={`One on each line. Write \${NAME} to take a secret from the environment.`}
+      fault={error}
       value={text}
       onBlur={() => !error && setTyped(undefined)}
       onValue={(changed) => {

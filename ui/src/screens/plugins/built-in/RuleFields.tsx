@@ -1,13 +1,13 @@
 import type { HookRule, RuleAction, RuleSubject } from "../../../api/generated";
-import { FieldRow, SelectField, TextField } from "../../../components/Field";
+import { ChoiceField, FieldRow, TextField } from "../../../components/Field";
 import { NamesField } from "../../../components/options/ListFields";
 import { actionFor, actionsOn, isOnTools } from "./hookRules";
 
-const SUBJECTS: { on: RuleSubject; label: string }[] = [
-  { on: "prompt", label: "A prompt" },
-  { on: "arguments", label: "A call's arguments" },
-  { on: "result", label: "A call's result" },
-  { on: "answer", label: "The agent's answer" },
+const SUBJECTS: { value: RuleSubject; label: string }[] = [
+  { value: "prompt", label: "A prompt" },
+  { value: "arguments", label: "A call's arguments" },
+  { value: "result", label: "A call's result" },
+  { value: "answer", label: "The agent's answer" },
 ];
 const ACTIONS: Record<RuleAction, string> = {
   deny: "Deny",
@@ -17,23 +17,16 @@ const ACTIONS: Record<RuleAction, string> = {
 };
 
 export function RuleFields({ rule, onChange }: { rule: HookRule; onChange: (changed: Partial<HookRule>) => void }) {
-  const actions = actionsOn(rule.on);
-
-  function chooseSubject(chosen: string) {
-    const on = SUBJECTS.find((subject) => subject.on === chosen)?.on ?? rule.on;
-    onChange({ on, action: actionFor(on, rule.action) });
-  }
-
+  const actions = actionsOn(rule.on).map((action) => ({ value: action, label: ACTIONS[action] }));
   return (
     <>
       <FieldRow>
-        <SelectField label="Looks at" value={rule.on} onValue={chooseSubject}>
-          {SUBJECTS.map(({ on, label }) => (
-            <option key={on} value={on}>
-              {label}
-            </option>
-          ))}
-        </SelectField>
+        <ChoiceField
+          label="Looks at"
+          options={SUBJECTS}
+          value={rule.on}
+          onValue={(on) => onChange({ on, action: actionFor(on, rule.action) })}
+        />
         {isOnTools(rule.on) && (
           <NamesField
             label="Tools"
@@ -60,17 +53,7 @@ export function RuleFields({ rule, onChange }: { rule: HookRule; onChange: (chan
           value={rule.pattern}
           onValue={(pattern) => onChange({ pattern })}
         />
-        <SelectField
-          label="Action"
-          value={rule.action}
-          onValue={(chosen) => onChange({ action: actions.find((action) => action === chosen) ?? rule.action })}
-        >
-          {actions.map((action) => (
-            <option key={action} value={action}>
-              {ACTIONS[action]}
-            </option>
-          ))}
-        </SelectField>
+        <ChoiceField label="Action" options={actions} value={rule.action} onValue={(action) => onChange({ action })} />
         {rule.action === "rewrite" && (
           <TextField
             label="Replacement"

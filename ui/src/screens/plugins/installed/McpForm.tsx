@@ -43,7 +43,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
   const { field, label, separator } = PAIRS[transport];
   const pairsText = typedPairs[field] ?? formatPairs(server[field], separator);
   const pairs = parsePairs(pairsText, separator, server[field]);
-  const nameFault = !save.isPending && takenNames.includes(name.trim()) ? "Another server has this name." : "";
+  const nameFault = !save.isPending && takenNames.includes(name.trim()) ? "Another server has this name." : undefined;
 
   function submit() {
     if (!pairs.value) return;
@@ -61,8 +61,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
           required
           autoFocus
           readOnly={Boolean(saved)}
-          hint={nameFault}
-          ref={(input) => input?.setCustomValidity(nameFault)}
+          fault={nameFault}
           value={name}
           onValue={setName}
         />
@@ -107,9 +106,8 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
         label={label}
         rows={2}
         placeholder={`name${separator}value`}
-        hint={pairs.error ?? PAIRS_HINT}
-        aria-invalid={!pairs.value}
-        ref={(area) => area?.setCustomValidity(pairs.error ?? "")}
+        hint={PAIRS_HINT}
+        fault={pairs.error}
         value={pairsText}
         onValue={(text) => setTypedPairs({ ...typedPairs, [field]: text })}
       />
