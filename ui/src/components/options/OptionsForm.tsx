@@ -1,4 +1,4 @@
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode, useState } from "react";
 import type { Options } from "../../api/generated";
 import { useOptions, useSaveOptions } from "../../api/options";
 import { useDraft } from "../../lib/useDraft";
@@ -21,6 +21,8 @@ export function OptionsForm<Name extends keyof Options>({ section, title, lead, 
   const options = useOptions();
   const [draft, setDraft] = useDraft<{ value: Options[Name] } | null>(`options:${section}`, null);
   const save = useSaveOptions();
+  // A field may hold text that cannot be read, and so is not in the draft. Reverting starts the fields afresh.
+  const [reverts, setReverts] = useState(0);
   if (!options.data)
     return (
       options.error && (
@@ -40,6 +42,7 @@ export function OptionsForm<Name extends keyof Options>({ section, title, lead, 
 
   function revert() {
     setDraft(null);
+    setReverts(reverts + 1);
     save.reset();
   }
 
@@ -47,7 +50,7 @@ export function OptionsForm<Name extends keyof Options>({ section, title, lead, 
     <Section title={title}>
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <p className="muted">{lead}</p>
-        {children(value, (typed) => setDraft({ value: typed }))}
+        <Fragment key={reverts}>{children(value, (typed) => setDraft({ value: typed }))}</Fragment>
         <ProblemNotice problem={save.error} />
         <div className="actions">
           <Button variant="primary" type="submit">
