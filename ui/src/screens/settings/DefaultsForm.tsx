@@ -1,5 +1,4 @@
-import { useState } from "react";
-import type { Defaults, Settings } from "../../api/generated";
+import type { Settings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { FieldRow, MoneyField, SelectField, TextField } from "../../components/Field";
@@ -7,32 +6,25 @@ import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { policyName } from "../../lib/format";
-
-type Fields = Omit<Defaults, "max_steps" | "approval_timeout_seconds"> & { max_steps: string; timeout_minutes: string };
+import { useEdits } from "./useEdits";
 
 // Three decimals are enough to give back the same whole seconds.
 const toMinutes = (seconds: number | null) => (seconds === null ? "" : String(Number((seconds / 60).toFixed(3))));
 const toSeconds = (minutes: string) => (minutes === "" ? null : Math.round(Number(minutes) * 60));
 
 export function DefaultsForm({ settings: { defaults, policies } }: { settings: Settings }) {
-  // Only edits are held, so that saving does not undo what was changed elsewhere.
-  const [edits, setEdits] = useState<Partial<Fields>>({});
-  const save = useCommand("save_defaults", () => refreshConfiguration().then(() => setEdits({})));
-  const fields: Fields = {
-    ...defaults,
+  const { model, approval_timeout_seconds, ...shown } = defaults;
+  const { fields, isEdited, bind, forget } = useEdits({
+    ...shown,
     max_steps: String(defaults.max_steps),
-    timeout_minutes: toMinutes(defaults.approval_timeout_seconds),
-    ...edits,
-  };
-  const bind = (name: Exclude<keyof Fields, "model">) => ({
-    value: fields[name],
-    onValue: (value: string) => setEdits({ ...edits, [name]: value }),
+    timeout_minutes: toMinutes(approval_timeout_seconds),
   });
+  const save = useCommand("save_defaults", () => refreshConfiguration().then(forget));
 
   function submit() {
     const { max_steps, timeout_minutes, ...rest } = fields;
     save.mutate({
-      defaults: { ...rest, max_steps: Number(max_steps), approval_timeout_seconds: toSeconds(timeout_minutes) },
+      defaults: { ...rest, model, max_steps: Number(max_steps), approval_timeout_seconds: toSeconds(timeout_minutes) },
     });
   }
 
@@ -71,7 +63,7 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
             Save defaults
           </Button>
           <span className="muted" role="status">
-            {save.isSuccess && Object.keys(edits).length === 0 && "Saved"}
+            {save.isSuccess && !isEdited && "Saved"}
           </span>
         </div>
       </Form>

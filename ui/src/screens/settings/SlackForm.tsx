@@ -1,4 +1,3 @@
-import { useState } from "react";
 import type { SlackDraft } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -7,23 +6,16 @@ import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { splitNames } from "../../lib/lists";
-
-type Fields = Record<keyof SlackDraft, string>;
+import { useEdits } from "./useEdits";
 
 export function SlackForm({ slack }: { slack: SlackDraft | null }) {
-  const [edits, setEdits] = useState<Partial<Fields>>({});
-  const save = useCommand("save_slack", () => refreshConfiguration().then(() => setEdits({})));
-  const fields: Fields = {
+  const { fields, isEdited, bind, forget } = useEdits({
     channel: slack?.channel ?? "",
     approvers: slack?.approvers.join(", ") ?? "",
     app_token: "",
     bot_token: "",
-    ...edits,
-  };
-  const bind = (name: keyof Fields) => ({
-    value: fields[name],
-    onValue: (value: string) => setEdits({ ...edits, [name]: value }),
   });
+  const save = useCommand("save_slack", () => refreshConfiguration().then(forget));
   const token = {
     type: "password",
     hint: slack ? "Leave it empty to keep the one in the keyring." : "Goes to the keyring.",
@@ -79,7 +71,7 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
             </Button>
           )}
           <span className="muted" role="status">
-            {save.isSuccess && Object.keys(edits).length === 0 && (slack ? "Saved" : "Turned off")}
+            {save.isSuccess && !isEdited && (slack ? "Saved" : "Turned off")}
           </span>
         </div>
       </Form>
