@@ -16,7 +16,7 @@ export function Confirm({ title, consequence, verb, onConfirm, children }: Props
         <AlertDialog.Content className="confirm card stack">
           <AlertDialog.Title>{title}</AlertDialog.Title>
           <AlertDialog.Description className="muted">{consequence}</AlertDialog.Description>
-          <div className="confirm-actions actions">
+          <div className="dialog-actions actions">
             <AlertDialog.Cancel asChild>
               <Button>Cancel</Button>
             </AlertDialog.Cancel>

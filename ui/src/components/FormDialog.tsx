@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { focusScreen } from "../lib/focus";
+import { returnFocus } from "../lib/focus";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
 import { Form } from "./Form";
@@ -17,15 +17,14 @@ type Props = {
 
 export function FormDialog({ title, verb, isBusy, onSubmit, onClose, children }: Props) {
   const [opener] = useState(document.activeElement);
-  const restoreFocus = () => (opener instanceof HTMLElement && opener.isConnected ? opener.focus() : focusScreen());
   return (
-    <Dialog title={title} onClose={onClose} onGone={restoreFocus}>
+    <Dialog title={title} onClose={onClose} onGone={() => returnFocus(opener)}>
       <Form className="form-dialog stack" isBusy={isBusy} onSubmit={onSubmit}>
         <p className="form-dialog-title" aria-hidden>
           {title}
         </p>
         {children}
-        <div className="form-dialog-actions actions">
+        <div className="dialog-actions actions">
           <Button onClick={onClose}>{verb ? "Cancel" : "Close"}</Button>
           {verb && (
             <Button variant="primary" type="submit" disabled={isBusy}>

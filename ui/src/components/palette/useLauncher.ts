@@ -1,5 +1,5 @@
 import { useRef, useState } from "react";
-import { focusScreen } from "../../lib/focus";
+import { focusScreen, returnFocus } from "../../lib/focus";
 import { navigate, pageHref } from "../../lib/route";
 import { SCREENS } from "../../lib/screens";
 import { HELP_KEY, PALETTE_KEY } from "../../lib/shortcuts";
@@ -27,10 +27,7 @@ export function useLauncher() {
   }
 
   function restoreFocus() {
-    if (document.querySelector("[role=dialog]")) return;
-    const element = opener.current;
-    if (element instanceof HTMLElement && element.isConnected && element !== document.body) element.focus();
-    else focusScreen();
+    if (!document.querySelector("[role=dialog]")) returnFocus(opener.current);
   }
 
   const toggle = (next: Overlay) => (overlay === next ? close() : open(next));
