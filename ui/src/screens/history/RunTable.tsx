@@ -43,7 +43,6 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
   const { workspace, model_id, tour } = run.setup;
   return (
     <>
-      {" "}
       <tr>
         <td>
           <a className="run-table-task truncate" href={runHref(run.id)}>

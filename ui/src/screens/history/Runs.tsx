@@ -22,12 +22,15 @@ export function Runs({ filter }: { filter: Filter }) {
     data: runs,
     error,
     refetch,
+    isFetching,
   } = useQuery({
     queryKey: ["search", filter, end],
     // One more than is shown tells whether there is another page.
     queryFn: () => call("search", { filter, limit: end + 1 }),
     placeholderData: keepPreviousData,
   });
+  // The last page's only run may have been deleted.
+  if (page > 0 && runs && !isFetching && runs.length <= end - PAGE_SIZE) setPage(page - 1);
   const remove = useCommand("delete_run", () => refreshRuns().then(focusScreen));
 
   return (
