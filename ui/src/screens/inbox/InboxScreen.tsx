@@ -9,9 +9,11 @@ import { RestBanner } from "../../components/rest/RestBanner";
 import { tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
+import { runName } from "../../lib/runName";
 import { InboxList } from "./InboxList";
 import { inboxItems } from "./inboxItems";
-import { type InboxAction, type Selection, selectedIndex } from "./inboxKeys";
+import type { InboxAction } from "./inboxKeys";
+import { type Selection, selectedIndex } from "./selection";
 import "./InboxScreen.css";
 
 export function InboxScreen({ overview }: { overview: Overview }) {
@@ -75,11 +77,11 @@ export function InboxScreen({ overview }: { overview: Overview }) {
 function RunLink({ run }: { run?: RunSummary }) {
   const home = useUserHome();
   if (!run) return null;
-  const { task, tour, workspace } = run.setup;
+  const { tour, workspace } = run.setup;
   return (
     <p className="inbox-run spread">
       <a className="inbox-task truncate" href={runHref(run.id)}>
-        {visible(task)}
+        {runName(run)}
       </a>
       <span className="inbox-folder truncate small muted">{tour ? "Tour" : visible(tildePath(workspace, home))}</span>
     </p>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { inboxAction, selectedIndex } from "./inboxKeys";
+import { inboxAction } from "./inboxKeys";
 
 const PLAIN = { repeat: false, ctrlKey: false, metaKey: false, altKey: false, isComposing: false };
 
@@ -16,14 +16,4 @@ test.each(Object.keys(PLAIN))("nothing is approved with %s", (flag) => {
 
 test("a letter that an input method took approves nothing", () => {
   expect(inboxAction({ ...PLAIN, key: "a", keyCode: 229 })).toBeUndefined();
-});
-
-test("an arrival does not take the selection", () => {
-  expect(selectedIndex(["new", "a", "b"], { id: "a", index: 0 })).toBe(1);
-});
-
-test("the selection passes to a neighbour", () => {
-  expect(selectedIndex(["a", "c"], { id: "b", index: 1 })).toBe(1);
-  expect(selectedIndex(["a"], { id: "b", index: 1 })).toBe(0);
-  expect(selectedIndex([], { index: 3 })).toBe(0);
 });
