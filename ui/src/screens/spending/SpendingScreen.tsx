@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
-import { useState } from "react";
+import { useCallback, useState } from "react";
 import { useUserHome } from "../../api/queries";
 import { call } from "../../api/transport";
 import { Button } from "../../components/Button";
@@ -21,6 +21,7 @@ const PERIODS = ["7", "30", "90"].map((days) => ({ value: days, label: `${days} 
 
 export function SpendingScreen() {
   const home = useUserHome();
+  const folderName = useCallback((path: string) => tildePath(path, home), [home]);
   const [period, setPeriod] = useDraft("spending-days", "30");
   const [isExporting, setExporting] = useState(false);
   const days = Number(period);
@@ -55,8 +56,8 @@ export function SpendingScreen() {
           <Figures spending={spending} />
           <Breakdown by="day" shares={spending.by_day} nameOf={shortDay} />
           <div className="spending-pair">
-            <Breakdown by="model" shares={spending.by_model} />
-            <Breakdown by="folder" shares={spending.by_folder} nameOf={(path) => tildePath(path, home)} />
+            <Breakdown by="model" shares={spending.by_model} nameOf={String} />
+            <Breakdown by="folder" shares={spending.by_folder} nameOf={folderName} />
           </div>
           <Suggestions suggestions={spending.suggestions} />
         </>
