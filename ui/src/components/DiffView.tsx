@@ -16,7 +16,7 @@ export const DiffView = memo(function DiffView({ path, diff }: { path: string; d
   const lines = useMemo(() => parseDiff(diff.text), [diff.text]);
   const highest = lines.reduce((most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0), 10);
   return (
-    <div className="diff" style={{ "--digits": String(highest).length } as CSSProperties}>
+    <div style={{ "--digits": String(highest).length } as CSSProperties}>
       {diff.note && (
         <p className="diff-note">
           <VisibleText text={diff.note} />

@@ -2,7 +2,7 @@
 const HIDDEN = /(?![\n\t ])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Zs}\u115f\u1160\u3164\uffa0]/gu;
 const HIDDEN_RUN = new RegExp(`(?:${HIDDEN.source}){1,1000}`, "gu");
 
-export type Piece = { offset: number; text: string; isEscape: boolean };
+type Piece = { offset: number; text: string; isEscape: boolean };
 
 function spell(character: string): string {
   return `<U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}>`;

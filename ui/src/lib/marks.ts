@@ -1,6 +1,6 @@
 import type { Span } from "../api/generated";
 
-export type Stretch = { from: number; text: string; isMarked: boolean };
+type Stretch = { from: number; text: string; isMarked: boolean };
 
 /** Cuts the text at its marks, which count code points. Marks that overlap, nest or touch become one. */
 export function markedStretches(text: string, marks: Span[]): Stretch[] {

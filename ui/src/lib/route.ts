@@ -13,7 +13,7 @@ export const eventHref = (run: string, seq: number) => `${runHref(run)}/${seq}`;
 export const presetHref = (preset: string) => `${pageHref("new")}/${new URLSearchParams({ preset })}`;
 export const toRunTab = (name?: string) => RUN_TABS.find((tab) => tab === name) ?? "timeline";
 
-export function parseRoute(hash: string): Route {
+function parseRoute(hash: string): Route {
   const [, screen, subject, tab, seq] = hash.split("/");
   if (screen === "run" && subject) return { screen, run: subject, tab: toRunTab(tab), seq: Number(seq) || undefined };
   if (screen === "new") return { screen, preset: new URLSearchParams(subject).get("preset") ?? undefined };

@@ -6,7 +6,7 @@ export const THEMES = [
   { value: "dark", label: "Dark" },
 ] as const;
 
-export type Theme = (typeof THEMES)[number]["value"];
+type Theme = (typeof THEMES)[number]["value"];
 
 const STORAGE_KEY = "theme";
 const CHOICE_EVENT = "themechoice";

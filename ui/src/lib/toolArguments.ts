@@ -1,8 +1,8 @@
 import type { JsonValue } from "../api/generated";
 import type { Parsed } from "./parsed";
 
-export type JsonObject = { [key in string]: JsonValue };
-export type Argument = { name: string; isText: boolean; isList: boolean; isRequired: boolean };
+type JsonObject = { [key in string]: JsonValue };
+type Argument = { name: string; isText: boolean; isList: boolean; isRequired: boolean };
 /** What has been typed, by argument. */
 export type Typed = Record<string, string>;
 

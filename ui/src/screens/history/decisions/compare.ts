@@ -1,10 +1,8 @@
 import type { CallRecord, JsonValue } from "../../../api/generated";
 import type { Tone } from "../../../lib/status";
+import { isObject } from "../../../lib/toolArguments";
 
 const LONGEST_WORD = 20;
-
-const isObject = (value: unknown): value is Record<string, JsonValue> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** The order of keys does not count. */
 export function isSame(left?: JsonValue, right?: JsonValue): boolean {

@@ -1,9 +1,7 @@
 import { Plus } from "lucide-react";
 import { Button } from "../../../components/Button";
 import { Badge } from "../../../components/Marks";
-import { policyName } from "../../../lib/format";
-import { visible } from "../../../lib/hiddenCharacters";
-import type { Entry } from "./drafts";
+import { type Entry, entryTitle } from "./drafts";
 
 type Props = {
   entries: Entry[];
@@ -12,8 +10,6 @@ type Props = {
   onChoose: (name: string) => void;
   onNew: () => void;
 };
-
-export const entryTitle = ({ name }: Entry) => visible(policyName(name)) || "Untitled";
 
 export function PolicyList({ entries, chosen, defaultPolicy, onChoose, onNew }: Props) {
   return (

@@ -1,12 +1,16 @@
 import type { PolicyFile } from "../../../api/generated";
+import { policyName } from "../../../lib/format";
+import { visible } from "../../../lib/hiddenCharacters";
 
 /** `base` is the file's text when the draft was begun. */
-export type Draft = { text: string; base: string };
+type Draft = { text: string; base: string };
 /** A policy as the screen has it. `file` is missing for a new one, and for a draft whose file was deleted. */
 export type Entry = { name: string; file?: PolicyFile; draft?: Draft; setAside?: string };
 export type Work = Omit<Entry, "file">;
 
 export const NEW_NAME = "";
+
+export const entryTitle = ({ name }: Entry) => visible(policyName(name)) || "Untitled";
 
 /** It starts from the strictest preset, since a blank page would leave secret files unprotected. */
 export function newText(files: PolicyFile[]): string {
