@@ -1,10 +1,11 @@
 //! What every kind of sandbox must do. Each case runs on all four, or on the three that have real processes.
 
 use paddock_core::event::Ending;
-use paddock_tests::assert_contains;
+use paddock_engine::SandboxActivity;
 use paddock_tests::model::{Turn, bash, call, read, say, write};
 use paddock_tests::places::{Backend, Kind};
 use paddock_tests::scene::{Scene, done, ending};
+use paddock_tests::{assert_contains, eventually};
 use serde_json::json;
 
 macro_rules! cases {
@@ -38,7 +39,8 @@ cases! {
         a_background_process_holds_up_no_call_and_leaks_into_none,
         a_background_process_is_listed_can_be_stopped_and_ends_with_the_run,
         a_worker_that_dies_is_restarted_on_the_same_files,
-        git_and_python_work
+        git_and_python_work,
+        commands_have_a_utf8_locale
 }
 
 async fn scene(kind: Kind, script: impl IntoIterator<Item = Turn>) -> (Scene, Backend) {
@@ -212,25 +214,33 @@ async fn a_background_process_holds_up_no_call_and_leaks_into_none(kind: Kind) {
 
 async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kind: Kind) {
     let seconds = marker();
-    let start = format!(
-        "bash -c 'sleep 301 & sleep 302; wait' & sleep {seconds} & until pgrep -f '^sleep 302' >/dev/null; do :; done; echo ok"
-    );
+    let start = format!("bash -c 'sleep 301 & sleep 302; wait' & sleep {seconds} & echo ok");
     let (scene, _backend) = scene(kind, [bash(&start), bash("true")]).await;
     let invocation = scene.start("strict").await;
     let run = scene.approve().await.run;
     scene.question().await;
     let activity = async || scene.engine.sandbox_activity(&run).await.unwrap();
-    let before = activity().await.unwrap();
-    assert_eq!(
-        (before.processes.len(), before.usage.is_some_and(|usage| usage.memory_bytes > 0)),
-        (4, kind != Kind::Ssh)
-    );
+    let before = eventually("the shell and the three sleepers", async || {
+        activity().await.filter(|SandboxActivity { processes, .. }| {
+            (processes.len(), processes.iter().filter(|process| process.command.starts_with("sleep")).count()) == (4, 3)
+        })
+    })
+    .await;
+    assert_eq!(before.usage.is_some_and(|usage| usage.memory_bytes > 0), kind != Kind::Ssh);
 
     let parent = before.processes.iter().find(|process| process.command.starts_with("bash -c")).unwrap();
     scene.engine.kill_process(&run, parent.pid).await.unwrap();
     assert_contains!(scene.engine.kill_process(&run, 1).await.unwrap_err(), "already ended");
-    let left: Vec<_> = activity().await.unwrap().processes.into_iter().map(|process| process.command).collect();
-    assert_eq!(left, [format!("sleep {seconds}")]);
+    eventually("only the other process to be left", async || {
+        activity()
+            .await?
+            .processes
+            .into_iter()
+            .map(|process| process.command)
+            .eq([format!("sleep {seconds}")])
+            .then_some(())
+    })
+    .await;
 
     scene.engine.stop(&run).await.unwrap();
     assert_eq!((ending(invocation).await, activity().await), (Ending::Stopped, None));
@@ -241,12 +251,20 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
 async fn a_worker_that_dies_is_restarted_on_the_same_files(kind: Kind) {
     let careless = ["kill $PPID; echo alive", "exec >&- 2>&-; exit 3"];
     let fatal = r#"echo kept > file; pkill -KILL -f -- "${0%/*}/worker""#;
-    let (scene, _backend) = scene(kind, careless.into_iter().chain([fatal, "cat file"]).map(bash)).await;
+    let (scene, _backend) =
+        scene(kind, careless.into_iter().chain([fatal, "cat file", "kill -KILL $PPID", "cat file"]).map(bash)).await;
     let run = done(scene.start("autonomous").await).await;
 
     let results = scene.model.results();
     assert_eq!([&results[0], &results[1], &results[3]], ["alive\n[exit 0]", "[exit 3]", "kept\n[exit 0]"]);
-    assert_eq!(scene.outcomes(&run).await[2], "interrupted");
+    assert_eq!(scene.outcomes(&run).await[2..], ["interrupted", "done", "interrupted", "done"]);
+}
+
+async fn commands_have_a_utf8_locale(kind: Kind) {
+    let (scene, _backend) =
+        scene(kind, [bash("word=한글; echo ${#word} $(printf $word | wc -m) ${LC_ALL-unset}")]).await;
+    scene.finish("autonomous").await;
+    assert_eq!(scene.model.results(), ["2 2 unset\n[exit 0]"]);
 }
 
 async fn git_and_python_work(kind: Kind) {

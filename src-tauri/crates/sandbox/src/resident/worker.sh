@@ -9,7 +9,9 @@
 # A call's output is framed on standard output as MARKER ">" ... MARKER "<" and three digits of status.
 
 state=$1
-unset LC_ALL BASH_ENV POSIXLY_CORRECT
+unset BASH_ENV POSIXLY_CORRECT
+# Each program starts sooner with no locale to load and no user to look up. Commands get their locale back.
+export LC_ALL=C SHELL
 cd -P "$2" || exit 1
 # The worker's own programs are never taken from a folder that the agent can write to.
 agent_path=${PADDOCK_VENV:+$PADDOCK_VENV/bin:}$HOME/.local/bin:$PATH
@@ -83,26 +85,29 @@ reader() {
   end_command
 }
 
-# A pump that is still alive means that a process left behind holds its pipe. That pipe goes to a
-# drain, so that late output neither blocks the process nor reaches another call.
+# A pipe that is not at its end is held by a process that was left behind. It goes to a drain,
+# so that late output neither blocks the process nor reaches another call.
 fresh_pipe() {
-  if [[ $pump ]] && kill "$pump" 2>/dev/null; then
-    cat <&4 >/dev/null 2>&1 &
-    disown
-    rm -f "$state/output"
+  if [[ $pump ]]; then
+    { kill -KILL "$pump" && wait "$pump"; } 2>/dev/null
+    if ! read -r -t 0 -u 4 || read -r -d '' -n 1 -u 4 _; then
+      cat <&4 >/dev/null 2>&1 &
+      disown
+      rm -f "$state/output"
+    fi
   fi
   exec 4<&-
   [[ -p $state/output ]] || mkfifo "$state/output" || exit 1
-  cat "$state/output" &
+  # shellcheck disable=SC2094 # While it is open both ways, neither end has to wait for the other.
+  exec 5<>"$state/output" 3>"$state/output" 4<"$state/output" 5<&-
+  cat <&4 3>&- &
   pump=$!
-  disown
-  # shellcheck disable=SC2094 # The read end only keeps the pipe open while the pump is replaced.
-  exec 3>"$state/output" 4<"$state/output"
 }
 
 # Bash runs this before it opens its script. So the next command's shell can start early, and wait here for it.
 cat >"$state/wait" <<'WAIT' || exit 1
 {
+  unset LC_ALL
   paddock_state=${BASH_ENV%/*}
   echo $$ >"$paddock_state/waiting" && read -r paddock_marker paddock_input || exit 126
   : >"$paddock_state/waiting"
@@ -116,14 +121,13 @@ WAIT
 executor() {
   local marker status pump misses=0
   echo ready
+  # Absorbs `kill $PPID`.
+  trap : TERM INT HUP
   while ((misses < 3)); do
     fresh_pipe
-    # The outer shell is there to absorb `kill $PPID`.
-    (
-      trap : TERM INT HUP
+    {
       BASH_ENV=$state/wait PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$setsid" "$BASH" "$state/command" >&3 2>&3 3>&- 4<&-
-      exit
-    ) 2>/dev/null
+    } 2>/dev/null
     status=$?
     # A shell that ends without a command was killed while it waited, or the input has closed.
     read -r _ marker 2>/dev/null <"$state/leader" || marker=
@@ -132,8 +136,10 @@ executor() {
     exec 3>&-
     if [[ $marker ]] && read -r _; then misses=0; else ((misses++)); fi
   done
-  # Tells the host at once, where it would otherwise wait for its deadline.
-  kill -KILL $$
 }
 
-reader | executor
+# However the executor ends, the host is told at once, where it would otherwise wait for its deadline.
+reader | {
+  (executor)
+  kill -KILL $$
+}
