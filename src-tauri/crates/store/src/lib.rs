@@ -30,6 +30,8 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(15);
 pub struct Store {
     /// One connection, so that writers queue here and not in SQLite's sleeping busy handler.
     writer: SqlitePool,
+    /// Its commits reach the disk with the writer's next one. Use it only while holding the writer.
+    unsynced: SqlitePool,
     readers: SqlitePool,
 }
 
@@ -55,7 +57,8 @@ impl Store {
             }
             error => unusable(root_cause(&error)),
         })?;
-        Ok(Self { writer, readers: pool(4).connect_lazy_with(options) })
+        let unsynced = pool(1).connect_lazy_with(options.clone().synchronous(SqliteSynchronous::Normal));
+        Ok(Self { writer, unsynced, readers: pool(4).connect_lazy_with(options) })
     }
 }
 

@@ -50,12 +50,13 @@ impl Store {
         query.bind(since.millis()).try_map(read).fetch_all(&self.readers).await.reading()
     }
 
+    /// `start` is the start of a day.
     pub async fn spent_since(&self, start: Timestamp, with_reserved: bool) -> Result<Money> {
         total(&self.readers, start, with_reserved).await
     }
 
     /// Sets aside as much of `most` as every limit (a start and an amount) leaves, unless that is below `least`.
-    /// No other run or process can reserve in between.
+    /// No other run or process can reserve in between. It needs no sync, since `budget_reserved` is committed before the call.
     pub async fn reserve(
         &self,
         run: &str,
@@ -63,7 +64,8 @@ impl Store {
         least: Money,
         most: Money,
     ) -> Result<Option<Money>> {
-        let (mut transaction, mut amount) = (self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?, most);
+        let _turn = self.writer.acquire().await.writing()?;
+        let (mut transaction, mut amount) = (self.unsynced.begin_with("BEGIN IMMEDIATE").await.writing()?, most);
         for (start, limit) in limits {
             amount = amount.min(*limit - total(&mut *transaction, *start, true).await?);
         }
@@ -76,7 +78,10 @@ impl Store {
 }
 
 async fn total(database: impl SqliteExecutor<'_>, start: Timestamp, with_reserved: bool) -> Result<Money> {
-    let query = sqlx::query_scalar("SELECT coalesce(sum(nanos), 0) FROM spending WHERE at >= ? AND (settled OR ?)");
+    let query = sqlx::query_scalar(
+        "SELECT (SELECT coalesce(sum(nanos), 0) FROM settled_totals WHERE quarter >= ?1 / 900000)
+             + (SELECT coalesce(sum(nanos), 0) FROM spending INDEXED BY open_reservations WHERE NOT settled AND at >= ?1 AND ?2)",
+    );
     let nanos: i64 = query.bind(start.millis()).bind(with_reserved).fetch_one(database).await.reading()?;
     Ok(Money::from_nanos(nanos.unsigned_abs()))
 }
