@@ -71,8 +71,7 @@ need_node() {
 
 need_build_tools() {
   if [[ $OSTYPE == linux* ]]; then
-    need_packages build-essential pkg-config curl ca-certificates \
-      libwebkit2gtk-4.1-dev libayatana-appindicator3-dev librsvg2-dev libxdo-dev
+    need_packages build-essential pkg-config curl ca-certificates libwebkit2gtk-4.1-dev
   fi
   need_rust
   need_node

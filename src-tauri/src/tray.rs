@@ -9,7 +9,7 @@ use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Wry, include_image};
 
 const QUIET: Image<'static> = include_image!("icons/tray.png");
-/// By count; the last stands for all higher ones. Not every tray shows a label, so the number is in the picture.
+/// By count; the last stands for all higher ones. Few trays show a label, so the number is in the picture.
 const COUNTED: [Image<'static>; 6] = [
     include_image!("icons/tray-1.png"),
     include_image!("icons/tray-2.png"),
@@ -35,8 +35,12 @@ impl Tray {
             .build()?;
         let icon = TrayIconBuilder::with_id("paddock")
             .icon(QUIET)
+            .tooltip(describe(0))
             .menu(&menu)
             .on_menu_event(|app, event| if event.id() == "quit" { app.exit(0) } else { crate::window::show(app) });
+        // There the title names the icon, and a click does not open the menu.
+        #[cfg(target_os = "linux")]
+        let icon = icon.title("Paddock").on_tray_icon_event(|icon, _| crate::window::show(icon.app_handle()));
         Ok(Self { icon: icon.build(app)?, status })
     }
 
@@ -57,7 +61,6 @@ impl Tray {
 
     fn show(&self, count: usize) -> tauri::Result<()> {
         self.icon.set_icon(Some(COUNTED.into_iter().take(count).next_back().unwrap_or(QUIET)))?;
-        self.icon.set_title(Some(if count > 0 { count.to_string() } else { String::new() }))?;
         self.icon.set_tooltip(Some(describe(count)))?;
         self.status.set_text(describe(count))
     }

@@ -7,10 +7,11 @@ use crate::print::{self, Transcript, note};
 use paddock_core::Result;
 use paddock_core::event::{Body, Ending, Pause};
 use paddock_core::text::count;
-use paddock_engine::{Engine, Invocation, Resume, Slack, Update};
+use paddock_engine::{Engine, Invocation, Resume, Slack, TIME_BETWEEN_LOOKS, Update};
 use std::io::IsTerminal;
 use std::sync::Arc;
 use tokio::sync::watch;
+use tokio::time::{Instant, sleep_until};
 
 /// Prints the events after `seen` until the run comes to rest.
 pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64, options: &RunOptions) -> Result<Exit> {
@@ -35,7 +36,9 @@ pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64,
     let ending = loop {
         match follower.until_end(invocation).await? {
             Ending::Paused { pause: Pause::UnknownPrice { model } } if on_terminal && on_ask == OnAsk::Prompt => {
-                let Some(price) = lines.price().await else { return Ok(Exit::WrongUsage) };
+                let typed =
+                    tokio::select! { typed = lines.price() => typed, () = interruption() => return Ok(Exit::Stopped) };
+                let Some(price) = typed else { return Ok(Exit::WrongUsage) };
                 engine.set_price(&model, &price)?;
                 invocation = engine.resume(&run, Resume::default()).await?;
             }
@@ -101,7 +104,8 @@ impl Follower<'_> {
         let mut updates = self.engine.subscribe();
         let mut ending = std::pin::pin!(invocation.ending());
         let mut interrupt = std::pin::pin!(interruption());
-        self.catch_up().await?;
+        let mut next_look = Some(Instant::now());
+        let mut last_look = Instant::now();
         loop {
             tokio::select! {
                 ending = &mut ending => return self.catch_up().await.map(|()| ending),
@@ -109,9 +113,13 @@ impl Follower<'_> {
                     interrupt.set(interruption());
                     self.engine.stop(self.run).await?;
                 }
+                () = sleep_until(next_look.unwrap_or(last_look)), if next_look.is_some() => {
+                    (next_look, last_look) = (None, Instant::now());
+                    self.catch_up().await?;
+                }
                 update = updates.recv() => match update {
                     Ok(Update::Live { .. }) => self.show_progress(),
-                    _ => self.catch_up().await?,
+                    _ => next_look = Some(last_look + TIME_BETWEEN_LOOKS),
                 },
             }
         }

@@ -21,6 +21,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Duration;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const STOP_POLL_TIME: Duration = Duration::from_millis(50);
 const STOP_POLLS: u32 = 1_200;
 

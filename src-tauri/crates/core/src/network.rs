@@ -1,8 +1,9 @@
 //! What leaves the sandbox: the question that a connection raises, and the rules for addresses.
 
+use crate::lock;
 use async_trait::async_trait;
 use std::net::SocketAddr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
@@ -38,15 +39,20 @@ pub struct Overtime(Mutex<(Duration, Option<Instant>)>);
 
 impl Overtime {
     pub async fn during<T>(&self, wait: impl Future<Output = T>) -> T {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).1 = Some(Instant::now());
+        lock(&self.0).1 = Some(Instant::now());
         let result = wait.await;
         let total = self.total();
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = (total, None);
+        *lock(&self.0) = (total, None);
         result
     }
 
     pub fn total(&self) -> Duration {
-        let (earlier, since) = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (earlier, since) = *lock(&self.0);
         earlier + since.map_or(Duration::ZERO, |since| since.elapsed())
     }
+}
+
+/// Whether a URL's host is this computer, which no proxy should be asked for.
+pub fn is_localhost(host: Option<&str>) -> bool {
+    matches!(host, Some("localhost" | "127.0.0.1" | "[::1]"))
 }

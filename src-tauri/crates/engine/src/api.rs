@@ -1,6 +1,6 @@
 //! The window's commands. This one list gives both the dispatcher and the TypeScript types.
 
-use crate::views::{Overview, RunView, StepDetail};
+use crate::views::{Overview, RunNews, RunView, StepDetail};
 use crate::{
     Applied, CallRecord, Check, Defaults, Diagnostic, Engine, Excerpt, Export, FileDiff, Filter, FilterChoices,
     FolderOutlook, Fork, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun, Offer, Options, PluginStatus,
@@ -67,10 +67,10 @@ commands! { engine;
     /// Returns the file's path. Refused with the code `busy` if it exists and may not be replaced.
     export(export: Export, path: String, replace: bool) -> String { engine.export(export, &path, replace).await?.display().to_string() }
 
-    /// The end of a long run, to show while `run_view` pages through it. Its steps have no details.
+    /// The end of a long run, to show while `run_news` pages through it. Its steps have no details.
     run_tail(run: String) -> RunView { engine.run_tail(&run).await? }
-    /// Pass 0 first, then the last `through`.
-    run_view(run: String, after: u64) -> RunView { engine.run_view(&run, after).await? }
+    /// Waits until there are any. Pass 0 and no text first, then the last `through` and `mark`.
+    run_news(run: String, after: u64, mark: String) -> RunNews { engine.run_news(&run, after, &mark).await? }
     step_detail(run: String, index: usize) -> StepDetail { engine.step_detail(&run, index).await? }
     /// The index of the step that an event belongs to.
     step_at(run: String, seq: u64) -> Option<usize> { engine.step_at(&run, seq).await? }

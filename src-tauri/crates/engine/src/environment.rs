@@ -101,7 +101,9 @@ impl Engine {
                 && now.millis_since(run.updated_at) > keep_millis
             {
                 tracing::info!(run = run.id, "discarding an expired working copy");
-                self.discard(&run.id).await?;
+                self.discard(&run.id)
+                    .await
+                    .unwrap_or_else(|problem| tracing::warn!(run = run.id, %problem, "the copy was not discarded"));
             }
         }
         Ok(())

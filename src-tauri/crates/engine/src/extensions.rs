@@ -45,7 +45,7 @@ impl Engine {
         registry.add_hook(Arc::new(HookPatterns(config.hooks.clone())));
         registry.add_hook(Arc::new(config.hooks.masker()));
         let own = self
-            .own_plugins(&folder.join("plugins"))?
+            .own_plugins(&folder.join("plugins"), config)?
             .into_iter()
             .filter(|(name, ..)| !config.plugins.disabled.contains(name));
         let mut outside = Outside::new();
@@ -89,16 +89,15 @@ impl Engine {
         started
     }
 
-    pub(crate) fn own_plugins(&self, states: &Path) -> Result<Vec<(String, PathBuf, Loaded)>> {
+    pub(crate) fn own_plugins(&self, states: &Path, config: &Config) -> Result<Vec<(String, PathBuf, Loaded)>> {
         let mut taken: Vec<_> =
             self.built_in_specs()?.into_iter().map(|spec| spec.name).chain(["sandbox_shell".into()]).collect();
-        let disabled = Config::load(&self.home)?.plugins.disabled;
         let load = |(name, folder): (String, PathBuf)| {
             let loaded = UserPlugin::load(&name, &folder, states.join(&name), &taken);
             taken.extend(
                 loaded
                     .iter()
-                    .filter(|_| !disabled.contains(&name))
+                    .filter(|_| !config.plugins.disabled.contains(&name))
                     .flat_map(Plugin::tools)
                     .map(|tool| tool.spec().name),
             );
@@ -121,8 +120,8 @@ impl Engine {
 
     /// The tools of the user's plugins, and those that MCP servers had when they last started.
     pub(crate) fn outside_specs(&self) -> Vec<ToolSpec> {
-        let own = self
-            .own_plugins(Path::new(""))
+        let own = Config::load(&self.home)
+            .and_then(|config| self.own_plugins(Path::new(""), &config))
             .into_iter()
             .flatten()
             .flat_map(|(.., loaded)| loaded)

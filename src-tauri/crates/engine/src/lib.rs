@@ -35,6 +35,7 @@ mod site;
 mod slack;
 mod spending;
 mod stage;
+mod toolbelt;
 pub mod views;
 
 pub use activity::SandboxActivity;
@@ -48,7 +49,7 @@ pub use fork::{Fork, SentToModel};
 pub use grants::{GrantDraft, GrantReach, ListedGrant};
 pub use history::{CallRecord, Excerpt};
 pub use home::Home;
-pub use live::{Live, Update, next_change};
+pub use live::{Live, TIME_BETWEEN_LOOKS, Update, next_change};
 pub use options::Options;
 pub use paddock_plugins::user::PluginStage;
 pub use paddock_policy::{Diagnostic, Offer, Severity, Source};
@@ -62,17 +63,13 @@ pub use settings::{Defaults, ModelDraft, PriceDraft, Settings, SlackDraft};
 pub use slack::Slack;
 pub use spending::Spending;
 
-use paddock_core::Result;
 use paddock_core::hooks::Registry;
+use paddock_core::{Result, lock};
 use paddock_store::Store;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use tokio::sync::broadcast;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
-
-/// Cedar allocates for every value that it touches, and the system's allocator is slow at that on several threads.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Front {
@@ -126,11 +123,6 @@ impl Engine {
     pub fn home(&self) -> &Home {
         &self.home
     }
-}
-
-/// No lock here guards anything that a panic could leave half-changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

@@ -8,11 +8,14 @@ use paddock_core::journal::{Delta, Log};
 use paddock_core::summary::RunSummary;
 use serde::Serialize;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
 
 const OUTPUT_TAIL_BYTES: usize = 16 << 10;
+/// So that those who watch a quick run do not slow it down.
+pub const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(30);
 
 /// A hint to look again. The log is the truth, so a listener that misses one loses nothing.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, TS)]
@@ -28,6 +31,7 @@ pub enum Update {
 
 /// Waits until some run has changed. Updates that have piled up are dropped, since one look covers them all.
 pub async fn next_change(updates: &mut broadcast::Receiver<Update>) {
+    tokio::time::sleep(TIME_BETWEEN_LOOKS).await;
     while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
     *updates = updates.resubscribe();
 }

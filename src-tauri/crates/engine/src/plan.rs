@@ -4,6 +4,7 @@ use crate::config::{Config, ModelConfig};
 use crate::extensions::Extensions;
 use crate::policies::RunPolicy;
 use crate::site::Site;
+use crate::toolbelt::toolbelt;
 use crate::{Engine, keys};
 use async_trait::async_trait;
 use paddock_core::event::Setup;
@@ -14,7 +15,7 @@ use paddock_models::{Connection, tour};
 use paddock_plugins::{CostGuard, Ledger, Period, SharedBudget};
 use paddock_sandbox::network::Addresses;
 use paddock_store::Store;
-use paddock_tools::web::{FetchUrl, WebSearch};
+use paddock_tools::web::WebSearch;
 use std::sync::Arc;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;
@@ -39,7 +40,8 @@ impl Engine {
         let (model, max_output_tokens, context_window, mut extensions, cost_guard) = if setup.tour {
             // The script would be thrown by guidance, and no plugin should have to start for it.
             let extensions = Extensions { registry: self.registry.clone(), outside: Vec::new(), warnings: Vec::new() };
-            let cost_guard = CostGuard { tariff: Some(tour::PRICE.into()), shared: Vec::new(), ledger };
+            let cost_guard =
+                CostGuard { tariff: Some(tour::PRICE.into()), thinking_tokens: 0, shared: Vec::new(), ledger };
             (Arc::new(tour::TourModel) as Arc<dyn Model>, TOUR_OUTPUT_TOKENS, None, extensions, cost_guard)
         } else {
             let (name, model) = config.model(Some(&setup.model))?;
@@ -55,7 +57,7 @@ impl Engine {
                 model.output_cap(),
                 model.context_window(),
                 extensions,
-                CostGuard { tariff: model.tariff(), shared, ledger },
+                CostGuard { tariff: model.tariff(), thinking_tokens: model.thinking_tokens(), shared, ledger },
             )
         };
         // Last, so that nothing can object to a call once its money is set aside.
@@ -86,13 +88,6 @@ impl Engine {
             site,
         })
     }
-}
-
-pub(crate) fn toolbelt(addresses: Arc<Addresses>, search: Option<WebSearch>) -> Vec<Arc<dyn Tool>> {
-    let mut tools = paddock_tools::in_sandbox();
-    tools.push(Arc::new(FetchUrl(addresses)));
-    tools.extend(search.map(|search| Arc::new(search) as Arc<dyn Tool>));
-    tools
 }
 
 pub(crate) fn connection(config: &ModelConfig, key: Option<String>) -> Connection {

@@ -32,7 +32,7 @@ impl Engine {
         let config = Config::load(&self.home)?;
         let states = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
         let (mut listed, no_run) = (Vec::new(), RunState::default());
-        for (name, folder, loaded) in self.own_plugins(states.path())? {
+        for (name, folder, loaded) in self.own_plugins(states.path(), &config)? {
             let mut status = PluginStatus::new(
                 &name,
                 PluginKind::Own,

@@ -3,20 +3,12 @@
 use crate::config::Config;
 use crate::policies::{self, load_rules};
 use crate::{Engine, files};
-use paddock_core::hooks::Plugin;
-use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, PolicyRequest, Rule};
-use paddock_core::tool::{Tool, ToolSpec};
 use paddock_core::{Code, Problem, Result};
-use paddock_plugins::{Masker, Offloading, Skills};
 use paddock_policy::{AllowedTools, Diagnostic, Judge, RuleSet, Source};
-use paddock_sandbox::network::Addresses;
-use paddock_tools::InstallPackages;
-use paddock_tools::web::{SearchProvider, WebSearch};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::path::Path;
-use std::sync::Arc;
 use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -111,30 +103,6 @@ impl Engine {
         };
         RuleSet::load(&[Source { name: format!("{name}.cedar"), text: text.into() }])?;
         files::replace(&path, text)
-    }
-
-    /// Every action that a rule can be about, whether or not it is set up.
-    fn tool_specs(&self) -> Vec<ToolSpec> {
-        [self.built_in_specs().unwrap_or_default(), self.outside_specs()].concat()
-    }
-
-    pub(crate) fn built_in_specs(&self) -> Result<Vec<ToolSpec>> {
-        let of_plugins = [
-            Offloading::new(&Default::default(), Default::default())?.tools(),
-            vec![Skills::new(Vec::new(), false, Masker::new(false, false, []))?.tool()],
-            self.registry.tools(),
-        ];
-        let search = WebSearch { provider: SearchProvider::Searxng, base_url: None, key: None };
-        let tools = crate::plan::toolbelt(Arc::new(Addresses::of_this_computer(Vec::new())), Some(search));
-        let properties = serde_json::json!({ "host": { "type": "string" }, "port": { "type": "integer" } });
-        let schema = serde_json::json!({ "type": "object", "properties": properties, "required": ["host", "port"] });
-        let connect = ToolSpec { name: NETWORK_CONNECT.into(), description: String::new(), schema };
-        Ok(tools
-            .into_iter()
-            .chain(of_plugins.concat())
-            .map(|tool| tool.spec())
-            .chain([InstallPackages(None).spec(), connect])
-            .collect())
     }
 
     pub fn tools(&self) -> Vec<ToolInfo> {

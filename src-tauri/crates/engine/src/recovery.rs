@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::{Engine, Update};
-use paddock_core::Result;
+use paddock_core::{Code, Result};
 use paddock_sandbox::docker::DockerEngine;
 use std::sync::Arc;
 use std::time::Duration;
@@ -27,8 +27,8 @@ impl Engine {
     /// Removes this installation's containers whose runs have no owner.
     pub(crate) async fn remove_orphans(&self, docker: &DockerEngine) -> Result<()> {
         for container in docker.containers(&self.installation).await? {
-            let known = self.store.run(&container.run).await.is_ok();
-            if !known || self.try_lock(&container.run)?.is_some() {
+            let unknown = self.store.run(&container.run).await.is_err_and(|problem| problem.code == Code::NotFound);
+            if unknown || self.try_lock(&container.run)?.is_some() {
                 tracing::info!(run = container.run, "removing a container that was left behind");
                 docker.remove(&container.id).await;
             }

@@ -8,6 +8,7 @@ use paddock_policy::Offer;
 use paddock_store::{CallRow, CallVerdict, Spent};
 use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 use ts_rs::TS;
 
 const MOST_SUGGESTIONS: usize = 8;
@@ -113,7 +114,7 @@ impl Engine {
     }
 
     /// Saves a grant that a past question had on offer.
-    pub async fn adopt_grant(&self, run: &str, call: &str, draft: GrantDraft) -> Result<()> {
+    pub async fn adopt_grant(self: &Arc<Self>, run: &str, call: &str, draft: GrantDraft) -> Result<()> {
         let past = self
             .store
             .past_call(run, call)
@@ -121,7 +122,9 @@ impl Engine {
             .map_err(|_| Problem::new(Code::NotFound, "That question is no longer in history."))?;
         let (request, judgement) = past.read()?;
         let offers = paddock_policy::offers(&request, &judgement, &Config::load(&self.home)?.network.groups);
-        self.store.save_grant(&self.grant_among(offers, run, draft, &crate::approvals::local_user()).await?).await
+        let grant = self.grant_among(offers, run, draft, &crate::approvals::local_user()).await?;
+        self.store.save_grant(&grant).await?;
+        self.answer_what_is_covered(&grant).await
     }
 }
 

@@ -19,6 +19,7 @@ const TOO_LONG: &str = "it is longer than 128 MB";
 const MAX_ERROR_BYTES: usize = 64 << 10;
 /// The version that gateways know. Later ones take the key as a bearer token.
 const ANTHROPIC_VERSION: &str = "2023-06-01";
+
 /// A client for `url`. It follows no redirect, which could carry a key to another host.
 pub fn client(url: &Url) -> Result<Client> {
     patient_client(url, IDLE_TIMEOUT)
@@ -30,7 +31,7 @@ fn patient_client(url: &Url, idle_timeout: Duration) -> Result<Client> {
         .read_timeout(idle_timeout)
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("paddock/", env!("CARGO_PKG_VERSION")));
-    let local = matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"));
+    let local = paddock_core::network::is_localhost(url.host_str());
     let builder = if local { builder.no_proxy() } else { builder };
     // Reading the system's certificates is slow, and plain HTTP needs none.
     let builder = if local && url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };

@@ -18,6 +18,8 @@ const POLL_TIME: Duration = Duration::from_millis(100);
 pub struct CostGuard {
     /// `None` if the price is not known, which is not the same as free.
     pub tariff: Option<Tariff>,
+    /// What the model is set to spend on reasoning. Its server refuses an output cap that is no higher.
+    pub thinking_tokens: u64,
     pub shared: Vec<SharedBudget>,
     pub ledger: Arc<dyn Ledger>,
 }
@@ -106,8 +108,10 @@ impl HookProvider for CostGuard {
         };
         let input = price.dearest_input().for_tokens(event.input_tokens);
         let with_output = |tokens| input + price.output.for_tokens(tokens);
-        let (least, left) =
-            (with_output(event.max_output_tokens.min(LEAST_OUTPUT_TOKENS)), run.budget_usd - run.cost_usd);
+        let (least, left) = (
+            with_output(event.max_output_tokens.min(LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens))),
+            run.budget_usd - run.cost_usd,
+        );
         if left < least {
             return Ok(Flow::Pause(Pause::Budget { needed_usd: run.cost_usd + least }));
         }

@@ -23,9 +23,4 @@ pub use rules::HookRule;
 pub use skills::{Skill, SkillSettings, Skills};
 pub use steering::{Steering, SteeringSettings};
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// No lock here guards anything that a panic could leave half-changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use paddock_core::lock;

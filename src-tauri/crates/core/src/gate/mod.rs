@@ -89,7 +89,9 @@ pub(crate) async fn pass(agent: &Agent, journal: &mut Journal, call: &ToolCall) 
             input: call.input.clone(),
         });
     }
-    let tool = screening::find_tool(agent, journal, call)?;
+    // The question goes with its call, or the next call would take the answer for its own.
+    let tool =
+        screening::find_tool(agent, journal, call).inspect_err(|_| journal.withdraw_approval("The tool is gone"))?;
     let mut gate = Gate { agent, journal, call, fingerprint: tool.fingerprint(), hook_asks: None };
     let (input, remark) = gate.decide(tool.as_ref(), pending).await?;
     Ok(Passage { tool, cleared: Cleared { input }, remark })

@@ -86,6 +86,16 @@ impl ModelConfig {
         self.price.map(Tariff::from).or_else(|| paddock_models::prices::bundled(&self.model))
     }
 
+    /// Anthropic's budget for reasoning, as its own API or Bedrock takes it.
+    pub fn thinking_tokens(&self) -> u64 {
+        let on_bedrock = || self.extra_body.get("additionalModelRequestFields")?.get("thinking");
+        self.extra_body
+            .get("thinking")
+            .or_else(on_bedrock)
+            .and_then(|thinking| thinking.get("budget_tokens")?.as_u64())
+            .unwrap_or(0)
+    }
+
     /// Unless it is set, a reply may take a quarter of a small context.
     pub fn output_cap(&self) -> u64 {
         let usual = self.context_window.map_or(u32::MAX, |window| window.get().div_ceil(4)).min(DEFAULT_OUTPUT_TOKENS);

@@ -5,7 +5,7 @@ use crate::{Engine, mcp};
 use paddock_core::event::{Body, Ending, Event, Setup};
 use paddock_core::message::Outcome;
 use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::{Code, Problem, Result, merged};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -37,10 +37,11 @@ impl Engine {
         let base =
             collector.url.as_deref().unwrap_or_default().trim().trim_end_matches('/').trim_end_matches("/v1/traces");
         let url = reqwest::Url::parse(&format!("{base}/v1/traces")).explain(Code::Config, failed)?;
+        let client = paddock_models::client(&url)?;
         for spans in spans(&self.store.events(run, seq).await?, setup, provider).chunks(SPANS_IN_A_REQUEST) {
             let resource = json!({ "attributes": attributes(&json!({ "service.name": "paddock", "service.version": env!("CARGO_PKG_VERSION") })) });
             let body = json!({ "resourceSpans": [{ "resource": resource, "scopeSpans": [{ "scope": { "name": "paddock" }, "spans": spans }] }] });
-            let mut request = paddock_models::client(&url)?.post(url.clone()).timeout(SEND_TIME).json(&body);
+            let mut request = client.post(url.clone()).timeout(SEND_TIME).json(&body);
             for (name, value) in &collector.headers {
                 request = request.header(name, value);
             }
@@ -62,12 +63,12 @@ fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
         start: first,
         name: "invoke_agent paddock".into(),
         kind: INTERNAL,
-        attributes: joined(common("invoke_agent"), json!({ "gen_ai.agent.name": "paddock" })),
+        attributes: merged([common("invoke_agent"), json!({ "gen_ai.agent.name": "paddock" })]),
     });
     for event in events {
         let (ended, more, error) = match &event.body {
             Body::BeforeModelCall { max_output_tokens, .. } => {
-                let attributes = joined(common("chat"), json!({ "gen_ai.request.max_tokens": max_output_tokens }));
+                let attributes = merged([common("chat"), json!({ "gen_ai.request.max_tokens": max_output_tokens })]);
                 model = Some(Span { start: event, name: format!("chat {}", setup.model_id), kind: CLIENT, attributes });
                 continue;
             }
@@ -107,17 +108,9 @@ impl Span<'_> {
             "startTimeUnixNano": nanos(self.start),
             "endTimeUnixNano": nanos(end),
             "status": { "code": if error.is_some() { FAILED } else { 0 } },
-            "attributes": attributes(&joined(joined(self.attributes, more), json!({ "error.type": error }))),
+            "attributes": attributes(&merged([self.attributes, more, json!({ "error.type": error })])),
         })
     }
-}
-
-fn joined(first: Value, second: Value) -> Value {
-    [first, second]
-        .into_iter()
-        .filter_map(|part| if let Value::Object(part) = part { Some(part) } else { None })
-        .flatten()
-        .collect()
 }
 
 fn attributes(fields: &Value) -> Vec<Value> {

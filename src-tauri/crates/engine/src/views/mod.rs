@@ -3,6 +3,7 @@
 mod conversation;
 mod detail;
 mod hook_events;
+mod news;
 mod run;
 mod step;
 mod timeline;
@@ -10,6 +11,7 @@ mod timeline;
 pub use conversation::{ChatEntry, Speaker};
 pub use detail::StepDetail;
 pub use hook_events::EventRow;
+pub use news::RunNews;
 pub use step::{GateState, Gates, Step, StepKind, StepState};
 pub use timeline::Timeline;
 

@@ -131,11 +131,7 @@ impl McpServer {
         let host =
             reqwest::Url::parse(url.trim()).map_err(|_| "its url is not a web address")?.host_str().map(str::to_owned);
         let client = reqwest::Client::builder().default_headers(headers).redirect(reqwest::redirect::Policy::none());
-        let client = if matches!(host.as_deref(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-            client.no_proxy()
-        } else {
-            client
-        };
+        let client = if paddock_core::network::is_localhost(host.as_deref()) { client.no_proxy() } else { client };
         Ok(StreamableHttpClientTransport::with_client(client.build().map_err(|error| root_cause(&error))?, config))
     }
 

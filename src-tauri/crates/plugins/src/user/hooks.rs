@@ -40,7 +40,7 @@ enum Verdict {
 impl Answer {
     fn flow(self, earlier: Flow) -> Flow {
         match self.verdict {
-            Verdict::Allow if self.reason.is_empty() => earlier,
+            Verdict::Allow if self.reason.is_empty() || is_final(&earlier) => earlier,
             Verdict::Allow => Flow::Note(self.reason),
             Verdict::Steer => Flow::Steer(self.reason),
             // Only a tool call can be asked about.

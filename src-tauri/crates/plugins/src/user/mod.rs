@@ -109,11 +109,7 @@ fn event(name: &str, run: &RunState, fields: Value) -> Value {
         "budget_usd": summary.budget_usd,
     });
     let common = json!({ "event": name, "run": summary.id, "workspace": summary.setup.workspace, "context": summary.setup.context, "usage": usage });
-    [common, fields]
-        .into_iter()
-        .filter_map(|part| if let Value::Object(part) = part { Some(part) } else { None })
-        .flatten()
-        .collect()
+    paddock_core::merged([common, fields])
 }
 
 #[async_trait]

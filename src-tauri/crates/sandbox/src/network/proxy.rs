@@ -1,11 +1,12 @@
 //! The HTTP proxy that the sandbox's connections arrive at. A name is judged before it is resolved.
 
 use async_trait::async_trait;
+use paddock_core::lock;
 use paddock_core::network::{AddressRules, ConnectRequest, Route};
 use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
@@ -125,8 +126,7 @@ impl Proxy {
 
     async fn judge(&self, host: &str, port: u16) -> Result<(), String> {
         let verdict = {
-            let (mut verdicts, key) =
-                (self.verdicts.lock().unwrap_or_else(PoisonError::into_inner), (host.to_owned(), port));
+            let (mut verdicts, key) = (lock(&self.verdicts), (host.to_owned(), port));
             if verdicts.len() >= MAX_HOSTS && !verdicts.contains_key(&key) {
                 return Err("this run has asked for too many hosts".into());
             }

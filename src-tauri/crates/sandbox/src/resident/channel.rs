@@ -2,10 +2,11 @@
 
 use futures::{Stream, StreamExt};
 use memchr::memmem;
+use paddock_core::lock;
 use paddock_core::network::Overtime;
 use paddock_core::sandbox::{Exit, SandboxError};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
@@ -65,12 +66,12 @@ impl Channel {
         let current = listener.clone();
         let pump = tokio::spawn(async move {
             while let Some(bytes) = output.next().await {
-                let sender = current.lock().unwrap_or_else(PoisonError::into_inner).clone();
+                let sender = lock(&current).clone();
                 if let Some(sender) = sender {
                     let _ = sender.send(bytes).await;
                 }
             }
-            current.lock().unwrap_or_else(PoisonError::into_inner).take();
+            lock(&current).take();
         });
         Ok(Self { input, listener, pump: AbortOnDropHandle::new(pump) })
     }
@@ -82,7 +83,7 @@ impl Channel {
     /// After an error the channel must not be used again.
     pub async fn call(&mut self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
         let (sender, mut chunks) = mpsc::channel(16);
-        *self.listener.lock().unwrap_or_else(PoisonError::into_inner) = Some(sender);
+        *lock(&self.listener) = Some(sender);
         let marker = format!("\u{1}{}{}", paddock_core::new_id(), paddock_core::new_id());
         let header = format!("run\0{marker}\0{}\0{}\0", call.input.len(), call.script);
         self.send(&[header.as_bytes(), call.input].concat()).await?;

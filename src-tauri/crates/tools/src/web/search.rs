@@ -75,7 +75,9 @@ impl WebSearch {
                 ToolError::Failed("The user's base_url under [search] is missing, or no web address.".into())
             })
         };
-        let (client, key) = (client().build().map_err(failed)?, self.key.as_deref().unwrap_or_default());
+        let is_local = address("", "", &[]).is_ok_and(|url| paddock_core::network::is_localhost(url.host_str()));
+        let client = if is_local { client().no_proxy() } else { client() };
+        let (client, key) = (client.build().map_err(failed)?, self.key.as_deref().unwrap_or_default());
         let request = match self.provider {
             SearchProvider::Searxng => client.get(address("", "search", &[("q", query), ("format", "json")])?),
             SearchProvider::Brave => {
