@@ -7,7 +7,9 @@ export default defineConfig({
   build: {
     // The content security policy refuses fonts in data: URLs.
     assetsInlineLimit: 0,
-    // The bundle is read from disk, so splitting it gains nothing.
+    // Or a screen's look would depend on which others have been loaded.
+    cssCodeSplit: false,
+    // Scripts are read from disk, and only the first screen's is waited for.
     chunkSizeWarningLimit: 1000,
   },
 });

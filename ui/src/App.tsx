@@ -1,25 +1,17 @@
-import { type ReactElement, useEffect, useState } from "react";
+import { type ReactElement, useLayoutEffect, useState } from "react";
 import type { Overview, Problem, Settings } from "./api/generated";
 import { refreshConfiguration, useOverview, useSettings } from "./api/queries";
 import { ApprovalAnnouncer } from "./components/approval/ApprovalAnnouncer";
 import { Button } from "./components/Button";
 import { ErrorBoundary } from "./components/ErrorBoundary";
 import { ProblemNotice } from "./components/Notice";
-import { Palette } from "./components/palette/Palette";
-import { ShortcutHelp } from "./components/palette/ShortcutHelp";
 import { useLauncher } from "./components/palette/useLauncher";
 import { Sidebar } from "./components/sidebar/Sidebar";
 import { focusScreen } from "./lib/focus";
 import { type Route, useRoute } from "./lib/route";
-import { HistoryScreen } from "./screens/history/HistoryScreen";
-import { InboxScreen } from "./screens/inbox/InboxScreen";
 import { NewRunScreen } from "./screens/new-run/NewRunScreen";
-import { PluginsScreen } from "./screens/plugins/PluginsScreen";
-import { PoliciesScreen } from "./screens/policies/PoliciesScreen";
-import { RunScreen } from "./screens/run/RunScreen";
-import { SettingsScreen } from "./screens/settings/SettingsScreen";
 import { SetupScreen } from "./screens/setup/SetupScreen";
-import { SpendingScreen } from "./screens/spending/SpendingScreen";
+import { type LaterScreens, useLaterScreens } from "./screens/useLaterScreens";
 import "./App.css";
 
 type Loaded = { overview: Overview; settings: Settings };
@@ -46,8 +38,10 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
   const route = useRoute();
   const launcher = useLauncher();
   const place = route.screen === "run" ? route.run : route.screen;
+  const later = useLaterScreens(route.screen !== "new" || launcher.overlay !== undefined);
+  const isDrawn = route.screen === "new" || later !== undefined;
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new screen takes the focus
-  useEffect(focusScreen, [place]);
+  useLayoutEffect(focusScreen, [place, isDrawn]);
 
   return (
     <div className="app">
@@ -58,34 +52,39 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
       <main className="app-main" tabIndex={-1}>
         <ProblemNotice problem={problem} />
         <ErrorBoundary key={place} title="This screen cannot be shown">
-          <Screen route={route} overview={overview} settings={settings} />
+          <Screen route={route} later={later} overview={overview} settings={settings} />
         </ErrorBoundary>
       </main>
       <ApprovalAnnouncer approvals={overview.approvals} />
-      {launcher.overlay === "palette" && <Palette overview={overview} launcher={launcher} />}
-      {launcher.overlay === "help" && <ShortcutHelp launcher={launcher} />}
+      {later && launcher.overlay === "palette" && <later.Palette overview={overview} launcher={launcher} />}
+      {later && launcher.overlay === "help" && <later.ShortcutHelp launcher={launcher} />}
     </div>
   );
 }
 
-function Screen({ route, overview, settings }: Loaded & { route: Route }): ReactElement {
+function Screen({
+  route,
+  later,
+  overview,
+  settings,
+}: Loaded & { route: Route; later?: LaterScreens }): ReactElement | null {
+  if (route.screen === "new") return <Home preset={route.preset} overview={overview} settings={settings} />;
+  if (!later) return null;
   switch (route.screen) {
-    case "new":
-      return <Home preset={route.preset} overview={overview} settings={settings} />;
     case "inbox":
-      return <InboxScreen overview={overview} />;
+      return <later.InboxScreen overview={overview} />;
     case "history":
-      return <HistoryScreen />;
+      return <later.HistoryScreen />;
     case "policies":
-      return <PoliciesScreen defaultPolicy={settings.defaults.policy} />;
+      return <later.PoliciesScreen defaultPolicy={settings.defaults.policy} />;
     case "plugins":
-      return <PluginsScreen settings={settings} />;
+      return <later.PluginsScreen settings={settings} />;
     case "spending":
-      return <SpendingScreen />;
+      return <later.SpendingScreen />;
     case "settings":
-      return <SettingsScreen settings={settings} />;
+      return <later.SettingsScreen settings={settings} />;
     case "run":
-      return <RunScreen run={route.run} tab={route.tab} seq={route.seq} approvals={overview.approvals} />;
+      return <later.RunScreen run={route.run} tab={route.tab} seq={route.seq} approvals={overview.approvals} />;
   }
 }
 

@@ -6,7 +6,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./App";
-import { queryClient } from "./api/queries";
+import { loadFirstScreen, queryClient } from "./api/queries";
 import { followUpdates } from "./api/updates";
 import { ErrorBoundary } from "./components/ErrorBoundary";
 import { followTheme } from "./lib/theme";
@@ -14,8 +14,9 @@ import { followTheme } from "./lib/theme";
 followTheme();
 followUpdates();
 
-const root = document.getElementById("root");
-if (root) {
+function draw() {
+  const root = document.getElementById("root");
+  if (!root) return;
   createRoot(root).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>
@@ -26,3 +27,7 @@ if (root) {
     </StrictMode>,
   );
 }
+
+// Text that is laid out before its font has arrived costs a search of the system's fonts, and is then laid out again.
+const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((family) => document.fonts.load(`1em "${family}"`));
+void Promise.allSettled([loadFirstScreen(), ...fonts]).then(draw);

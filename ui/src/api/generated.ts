@@ -19,10 +19,10 @@ export type Commands = {
   export_path: { params: { export: Export }; result: string };
   /** Returns the file's path. Refused with the code `busy` if it exists and may not be replaced. */
   export: { params: { export: Export; path: string; replace: boolean }; result: string };
-  /** The end of a long run, to show while `run_view` pages through it. Its steps have no details. */
+  /** The end of a long run, to show while `run_news` pages through it. Its steps have no details. */
   run_tail: { params: { run: string }; result: RunView };
-  /** Pass 0 first, then the last `through`. */
-  run_view: { params: { run: string; after: number }; result: RunView };
+  /** Waits until there are any. Pass 0 and no text first, then the last `through` and `mark`. */
+  run_news: { params: { run: string; after: number; mark: string }; result: RunNews };
   step_detail: { params: { run: string; index: number }; result: StepDetail };
   /** The index of the step that an event belongs to. */
   step_at: { params: { run: string; seq: number }; result: number | null };
@@ -678,6 +678,12 @@ export type Rule = { name: string, text: string, };
 export type RuleAction = "deny" | "steer" | "rewrite" | "abort";
 
 export type RuleSubject = "prompt" | "arguments" | "result" | "answer";
+
+export type RunNews = { view: RunView, 
+/**
+ * Stands for the parts of the view that are not in the log.
+ */
+mark: string, };
 
 export type RunSummary = { id: string, 
 /**

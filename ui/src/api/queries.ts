@@ -1,4 +1,4 @@
-import { QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import type { Commands, Problem } from "./generated";
 import { call } from "./transport";
 
@@ -25,25 +25,32 @@ export async function refreshConfiguration() {
   await Promise.all([refresh("settings"), refresh("overview"), refresh("options"), refresh("plugins")]);
 }
 
-export const refreshRuns = () => Promise.all([refresh("overview"), refresh("search"), refresh("decisions")]);
+export const refreshRuns = () =>
+  Promise.all([refresh("overview"), refresh("search"), refresh("decisions"), refresh("filter_choices")]);
+
+const OVERVIEW = queryOptions({ queryKey: ["overview"], queryFn: () => call("overview", {}) });
+const SETTINGS = queryOptions({ queryKey: ["settings"], queryFn: () => call("settings", {}), staleTime: 1000 });
+
+export const loadFirstScreen = () =>
+  Promise.all([queryClient.prefetchQuery(OVERVIEW), queryClient.prefetchQuery(SETTINGS)]);
 
 export function useOverview() {
   // No update announces midnight, when today's spending starts again.
-  return useQuery({ queryKey: ["overview"], queryFn: () => call("overview", {}), refetchInterval: 60_000 });
+  return useQuery({ ...OVERVIEW, refetchInterval: 60_000, refetchOnMount: false });
 }
 
 export function useSettings() {
-  return useQuery({ queryKey: ["settings"], queryFn: () => call("settings", {}) });
+  return useQuery(SETTINGS);
 }
 
 export function useUserHome() {
-  const { data } = useQuery({ queryKey: ["settings"], queryFn: () => call("settings", {}), staleTime: Infinity });
+  const { data } = useQuery({ ...SETTINGS, staleTime: Infinity });
   return data?.user_home ?? null;
 }
 
 /** Known for the runs that are active. */
 export function usePlaceOf(run: string) {
-  const { data } = useQuery({ queryKey: ["overview"], queryFn: () => call("overview", {}), staleTime: Infinity });
+  const { data } = useQuery({ ...OVERVIEW, staleTime: Infinity });
   return data?.active.find(({ id }) => id === run)?.setup.place;
 }
 

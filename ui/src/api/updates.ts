@@ -1,20 +1,21 @@
-import { coalesce } from "../lib/coalesce";
+import { coalesce, pause } from "../lib/coalesce";
 import { navigate, runHref } from "../lib/route";
 import type { Update } from "./generated";
 import { refresh } from "./queries";
-import { refreshOpenRun } from "./runFeed";
 import { subscribe } from "./transport";
 
-const refreshOverview = coalesce(() => refresh("overview"), 100);
+/** Events come in bursts. The timeline is drawn first, and the rest of the window once, when the burst is over. */
+const BURST_MS = 50;
+
+const refreshOverview = coalesce(() => pause(BURST_MS).then(() => refresh("overview")), BURST_MS);
 const refreshHistory = coalesce(
-  () => Promise.all([refresh("search"), refresh("decisions"), refresh("spending")]),
+  () => Promise.all([refresh("search"), refresh("decisions"), refresh("spending"), refresh("filter_choices")]),
   1000,
 );
 const refreshGrants = coalesce(() => refresh("grants"), 500);
 
 function take(update: Update) {
   if (update.kind === "show") return navigate(runHref(update.run));
-  refreshOpenRun(update.run);
   if (update.kind === "changed") {
     refreshOverview();
     refreshHistory();

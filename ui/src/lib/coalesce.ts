@@ -20,3 +20,5 @@ export function coalesce(task: () => Promise<unknown>, gapMs: number): () => voi
 
   return trigger;
 }
+
+export const pause = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { clock, duration, money, suggestBudget, tildePath } from "./format";
+import { clock, duration, exactMoney, grouped, money, suggestBudget, tildePath } from "./format";
 
 test("a small cost never looks like zero", () => {
   expect([0, 0.0002, 0.0072, 0.05, 1.484, 1200].map(money)).toEqual([
@@ -24,4 +24,9 @@ test("times are short", () => {
 test("only the home folder itself becomes a tilde", () => {
   expect(tildePath("/home/al/code", "/home/al")).toBe("~/code");
   expect(tildePath("/home/alice", "/home/al")).toBe("/home/alice");
+});
+
+test("large and exact amounts keep their digits", () => {
+  expect([100, 0.5, 0.000125, 1234.5678].map(exactMoney)).toEqual(["$100.00", "$0.50", "$0.000125", "$1,234.5678"]);
+  expect([999, 1000, 1234567].map(grouped)).toEqual(["999", "1,000", "1,234,567"]);
 });

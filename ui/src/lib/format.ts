@@ -2,23 +2,29 @@ const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 
-const dollars = (maximumFractionDigits: number) =>
-  new Intl.NumberFormat("en-US", { style: "currency", currency: "USD", maximumFractionDigits });
-const CENTS = dollars(2);
-const MILLS = dollars(3);
-const EXACT = dollars(6);
-const DATE = new Intl.DateTimeFormat("en-US", { dateStyle: "medium" });
-const SHORT_DAY = new Intl.DateTimeFormat("en-US", { month: "short", day: "numeric" });
-const DATE_TIME = new Intl.DateTimeFormat("en-US", { dateStyle: "medium", timeStyle: "short" });
+// The first use of `Intl` takes a noticeable part of the window's start, so the first screen does without it.
+const withCommas = (digits: string) => digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+const dollars = (usd: number, mostDecimals: number) =>
+  `$${withCommas(usd.toFixed(mostDecimals).replace(/(\.\d\d\d*?)0+$/, "$1"))}`;
+
+function dates(options: Intl.DateTimeFormatOptions): (time: string) => string {
+  let format: Intl.DateTimeFormat | undefined;
+  return (time) => {
+    format ??= new Intl.DateTimeFormat("en-US", options);
+    return format.format(new Date(time));
+  };
+}
+const date = dates({ dateStyle: "medium" });
+const monthAndDay = dates({ month: "short", day: "numeric" });
 
 /** A cost, rounded for reading. One that is not zero never looks like zero. */
 export function money(usd: number): string {
   if (usd > 0 && usd < 0.001) return "<$0.001";
-  return usd > 0 && usd < 1 ? MILLS.format(usd).padEnd(6, "0") : CENTS.format(usd);
+  return usd > 0 && usd < 1 ? dollars(usd, 3).padEnd(6, "0") : dollars(usd, 2);
 }
 
 /** A limit or a price, as it was set. */
-export const exactMoney = (usd: number) => EXACT.format(usd);
+export const exactMoney = (usd: number) => dollars(usd, 6);
 
 /** A round total that leaves room to go on: at least twice the old one, and well above what is needed. */
 export function suggestBudget(neededUsd: number, currentUsd: number): string {
@@ -56,13 +62,13 @@ export function bytes(size: number): string {
 export function ago(timestamp: string, now: number): string {
   const age = now - Date.parse(timestamp);
   if (age < MINUTE) return "just now";
-  return age < 24 * HOUR ? `${roughDuration(age)} ago` : DATE.format(new Date(timestamp));
+  return age < 24 * HOUR ? `${roughDuration(age)} ago` : date(timestamp);
 }
 
-export const dateTime = (timestamp: string) => DATE_TIME.format(new Date(timestamp));
+export const dateTime = dates({ dateStyle: "medium", timeStyle: "short" });
 /** From YYYY-MM-DD. */
-export const shortDay = (day: string) => SHORT_DAY.format(new Date(`${day}T12:00`));
-export const grouped = (number: number) => number.toLocaleString("en-US");
+export const shortDay = (day: string) => monthAndDay(`${day}T12:00`);
+export const grouped = (number: number) => withCommas(String(number));
 export const count = (number: number, noun: string) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;

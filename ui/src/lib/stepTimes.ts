@@ -2,6 +2,8 @@ import type { Step } from "../api/generated";
 
 export const isUnderway = ({ state }: Step) => state === "running" || state === "waiting";
 
+export const isInstant = ({ kind }: Step) => kind === "message" || kind === "note";
+
 /** How long a step took to get to its question, waited for a person, and worked. */
 export function stepTimes(step: Step, now: number): { leadMs: number; waitMs: number; workMs: number } {
   const start = Date.parse(step.started_at);

@@ -2,10 +2,7 @@ import type { Approval, Place, Step } from "../api/generated";
 import { visible } from "./hiddenCharacters";
 import { folderInPlace, placeName } from "./places";
 
-const SANDBOX_TOOLS = [
-  "read_file",
-  "list_files",
-  "search_files",
+const WRITING_TOOLS = [
   "write_file",
   "write_draft",
   "edit_file",
@@ -14,6 +11,7 @@ const SANDBOX_TOOLS = [
   "sandbox_bash",
   "run_python",
 ];
+const SANDBOX_TOOLS = ["read_file", "list_files", "search_files", ...WRITING_TOOLS];
 const WEB_TOOLS = ["fetch_url", "web_search"];
 
 /** Only a tool that is known to run in the sandbox is said to. */
@@ -30,6 +28,9 @@ function describeSandbox(place: Place): string {
   const files = folder === null ? "on a working copy" : `directly in ${visible(folder)}, with no undo`;
   return `This run's ${placeName(place)}, ${files}`;
 }
+
+export const canBeRewound = (tool: string, place: Place) =>
+  WRITING_TOOLS.includes(tool) && folderInPlace(place) === null;
 
 export const isConnection = (step: Step) => step.title === "network_connect";
 

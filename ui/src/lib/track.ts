@@ -7,7 +7,7 @@ export const LONGEST_DRAWN_WAIT_MS = 30_000;
 
 /** In milliseconds along the track. */
 export type Bar = { start: number; lead: number; wait: number; work: number };
-export type Totals = { model: number; tool: number; waiting: number; sandbox: number };
+type Totals = { model: number; tool: number; waiting: number; sandbox: number };
 export type Layout = { length: number; totals: Totals; barOf: (step: Step) => Bar };
 
 type Cursor = Totals & { count: number; length: number; lastStart: number; lastStartedAt: string };
@@ -87,3 +87,8 @@ export function trackOf(steps: Step[]): Track {
   tracks.set(steps, track);
   return track;
 }
+
+const GROWTH = 1.2;
+
+/** A length that grows in leaps, so that the bars of a live run keep still in between, and need no redrawing. */
+export const withRoomToGrow = (length: number) => GROWTH ** Math.ceil(Math.log(length) / Math.log(GROWTH));

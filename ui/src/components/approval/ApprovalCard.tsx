@@ -1,4 +1,4 @@
-import { type Ref, useImperativeHandle, useRef, useState } from "react";
+import { memo, type Ref, useImperativeHandle, useRef, useState } from "react";
 import type { Approval } from "../../api/generated";
 import { clock, roughDuration } from "../../lib/format";
 import { isEditable } from "../../lib/tools";
@@ -30,7 +30,7 @@ type Props = {
 };
 
 /** Key it by the approval's id. It never takes focus and is no form, so a stray Enter answers nothing. */
-export function ApprovalCard({ approval, position, total, ref, onLeave }: Props) {
+export const ApprovalCard = memo(function ApprovalCard({ approval, position, total, ref, onLeave }: Props) {
   const [isEditing, setIsEditing] = useState(false);
   const answering = useAnswer(approval.id, `${position} ${isEditing}`);
   const { isReady, send } = answering;
@@ -94,7 +94,7 @@ export function ApprovalCard({ approval, position, total, ref, onLeave }: Props)
       {!isEditing && <AlwaysAllow approval={approval.id} answering={answering} />}
     </section>
   );
-}
+});
 
 function Waiting({ approval: { requested_at, expires_at } }: { approval: Approval }) {
   const now = useNow();

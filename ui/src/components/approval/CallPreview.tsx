@@ -16,7 +16,6 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
     case "connection":
       return <WholeText label="Host and port" text={`${preview.host}:${preview.port}`} />;
     case "arguments":
-      return <WholeText label="Arguments" text={preview.json} />;
     case "mcp":
       return <WholeText label="Arguments" text={preview.json} />;
     case "change":

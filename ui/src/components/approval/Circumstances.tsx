@@ -3,7 +3,7 @@ import { usePlaceOf } from "../../api/queries";
 import { capitalized } from "../../lib/format";
 import { markedStretches } from "../../lib/marks";
 import { PLACES } from "../../lib/places";
-import { whereItRuns } from "../../lib/tools";
+import { canBeRewound, whereItRuns } from "../../lib/tools";
 import { Fact, Facts } from "../Facts";
 import { ScrollBox } from "../ScrollBox";
 import { VisibleText } from "../VisibleText";
@@ -42,6 +42,9 @@ export function Circumstances({ approval }: { approval: Approval }) {
           {place && <Fact name="Can reach">{PLACES[place.kind].reach}</Fact>}
           <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
         </>
+      )}
+      {place && canBeRewound(approval.tool, place) && (
+        <Fact name="Undo">Changes to the copy can be rewound (not .git or ignored files)</Fact>
       )}
       {preview.kind === "mcp" && preview.description.trim() && (
         <Fact name="Server says">

@@ -3,7 +3,7 @@ import { count, grouped } from "../../lib/format";
 import { PastCall } from "../PastCall";
 
 export function ReachSummary({ reach }: { reach?: GrantReach }) {
-  if (!reach) return <p className="reach small muted">Trying it on your history…</p>;
+  if (!reach) return <p className="small muted">Trying it on your history…</p>;
   const { saved_prompts, denied, denied_calls } = reach;
   const saved = (
     <>
@@ -13,12 +13,12 @@ export function ReachSummary({ reach }: { reach?: GrantReach }) {
   const allowed = `${count(denied, "call")} that you denied`;
   if (denied === 0)
     return (
-      <p className="reach small muted">
+      <p className="small muted">
         {saved} {allowed}.
       </p>
     );
   return (
-    <details className="reach">
+    <details>
       <summary className="small muted">
         {saved} <strong className="reach-denied">{allowed}</strong>.
       </summary>

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import type { Response } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
+import { useArmed } from "../../lib/useArmed";
 import { useDraft } from "../../lib/useDraft";
-import { useArmed } from "./useArmed";
 
 export type Answering = ReturnType<typeof useAnswer>;
 
@@ -13,7 +13,8 @@ export function useAnswer(id: string, layout: string) {
   const isArmed = useArmed(layout);
   const answer = useMutation({
     mutationFn: (response: Response) => call("answer", { id, response }),
-    onSettled: () => refresh("overview"),
+    // An answer that is taken brings an update of its own.
+    onError: () => refresh("overview"),
   });
   const wasSettled = answer.error?.code === "settled";
   const isReady = isArmed && !answer.isPending && !answer.isSuccess && !wasSettled;

@@ -22,6 +22,9 @@ const TARGETS = {
   },
 } as const;
 
+/** The answer to Check would otherwise appear below the window's edge. */
+const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
+
 type Props = {
   fields: PlaceFields;
   /** Shown elsewhere, and so not repeated here. */
@@ -83,9 +86,11 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
           <DockerProblem problem={protections.error} onVirtualShell={() => onChange({ kind: "virtual" })} />
         )}
         {protections.isSuccess && (
-          <Facts>
-            <Protections protections={protections.data} />
-          </Facts>
+          <div ref={target && reveal}>
+            <Facts>
+              <Protections protections={protections.data} />
+            </Facts>
+          </div>
         )}
       </div>
     </fieldset>

@@ -1,11 +1,9 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { type KeyboardEvent, useEffect, useState } from "react";
+import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
 import type { Approval, RunView } from "../../api/generated";
 import { useRunView } from "../../api/runFeed";
-import { LineCounts } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
 import { Page } from "../../components/Page";
-import { Segmented } from "../../components/Segmented";
 import { focusRunTab } from "../../lib/focus";
 import { goesBack } from "../../lib/keys";
 import { folderInPlace } from "../../lib/places";
@@ -18,11 +16,11 @@ import { Conversation } from "./conversation/Conversation";
 import { SidePanel } from "./details/SidePanel";
 import { RunBanner } from "./RunBanner";
 import { RunHeader } from "./RunHeader";
+import { RunTabs } from "./RunTabs";
 import { Sandbox } from "./sandbox/Sandbox";
 import type { Selection } from "./selection";
-import { GRAINS, type Grain, Timeline } from "./timeline/Timeline";
+import { type Grain, Timeline } from "./timeline/Timeline";
 import { useLinkedStep } from "./useLinkedStep";
-import "../../components/Tabs.css";
 import "./RunScreen.css";
 
 type Props = { tab: RunTab; seq?: number; approvals: Approval[] };
@@ -61,10 +59,11 @@ function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunVie
   }, [tab]);
   const { review, problem, counts } = useReview(view, tab === "changes");
 
-  function closeDetails() {
+  const closeDetails = useCallback(() => {
     if (!document.activeElement?.closest(".run-pane")) focusRunTab();
     setSelection(undefined);
-  }
+  }, []);
+  const openTab = useCallback((name: string) => navigate(runHref(run.id, toRunTab(name))), [run.id]);
 
   function onKeyDown({ nativeEvent, target }: KeyboardEvent) {
     // Escape in a field or a confirmation is not meant for the details.
@@ -83,27 +82,9 @@ function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunVie
       data-loading={isTail}
       data-examining={tab === "timeline" && (grain === "waterfall" || selection !== undefined)}
     >
-      <Tabs.Root className="run-body" value={tab} onValueChange={(name) => navigate(runHref(run.id, toRunTab(name)))}>
+      <Tabs.Root className="run-body" value={tab} onValueChange={openTab}>
         <RunHeader run={run} steps={view.steps} />
-        <div className="run-tabs">
-          <Tabs.List className="tab-list" aria-label="Views of the run">
-            <Tabs.Trigger className="tab" value="timeline">
-              Timeline
-            </Tabs.Trigger>
-            <Tabs.Trigger className="tab" value="conversation">
-              Conversation
-            </Tabs.Trigger>
-            <Tabs.Trigger className="tab" value="changes">
-              Changes {counts.files > 0 && <LineCounts {...counts} />}
-            </Tabs.Trigger>
-            <Tabs.Trigger className="tab" value="sandbox">
-              Sandbox
-            </Tabs.Trigger>
-          </Tabs.List>
-          {tab === "timeline" && (
-            <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={setGrain} />
-          )}
-        </div>
+        <RunTabs {...counts} grain={tab === "timeline" ? grain : undefined} onGrain={setGrain} />
         {isTail && (
           <p className="run-loading small muted" role="status">
             Loading earlier steps…

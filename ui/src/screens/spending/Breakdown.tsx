@@ -1,11 +1,10 @@
-import { lazy, Suspense, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import type { Share } from "../../api/generated";
 import { Section } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
 import { grouped, money } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
-
-const CostChart = lazy(() => import("./CostChart").then((module) => ({ default: module.CostChart })));
+import { CostChart } from "./CostChart";
 
 const MOST_BARS = 8;
 const FORMS = [
@@ -42,9 +41,7 @@ function Bars({ by, shares, nameOf }: Props) {
   return (
     <>
       <div className="spending-chart" style={{ height: isOverTime ? 180 : 36 + bars.length * 30 }}>
-        <Suspense>
-          <CostChart label={`Cost by ${by}. The table has the figures.`} bars={bars} isUpright={isOverTime} />
-        </Suspense>
+        <CostChart label={`Cost by ${by}. The table has the figures.`} bars={bars} isUpright={isOverTime} />
       </div>
       {bars.length < shares.length && (
         <p className="small muted">

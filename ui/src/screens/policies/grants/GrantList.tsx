@@ -3,7 +3,6 @@ import { KeyRound } from "lucide-react";
 import type { ListedGrant } from "../../../api/generated";
 import { refresh, useCommand, useUserHome } from "../../../api/queries";
 import { call } from "../../../api/transport";
-import { useArmed } from "../../../components/approval/useArmed";
 import { Button } from "../../../components/Button";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { EmptyState } from "../../../components/EmptyState";
@@ -13,6 +12,7 @@ import { count, dateTime, tildePath } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import { runHref } from "../../../lib/route";
 import { SCOPE_NAMES } from "../../../lib/scopes";
+import { useArmed } from "../../../lib/useArmed";
 
 export function GrantList() {
   // No update announces that a grant has expired.

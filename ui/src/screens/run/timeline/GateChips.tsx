@@ -1,3 +1,4 @@
+import { memo } from "react";
 import type { GateState, Gates, Step } from "../../../api/generated";
 import type { Tone } from "../../../lib/status";
 import { isConnection } from "../../../lib/tools";
@@ -41,7 +42,7 @@ export function GateChips({ step }: { step: Step }) {
   );
 }
 
-export function GateLegend() {
+export const GateLegend = memo(function GateLegend() {
   return (
     <div className="gate-legend muted">
       <span>Gates: {GATES.map(({ name }) => name).join(" · ")}</span>
@@ -54,4 +55,4 @@ export function GateLegend() {
       </span>
     </div>
   );
-}
+});

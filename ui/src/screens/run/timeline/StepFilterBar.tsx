@@ -1,3 +1,4 @@
+import { memo } from "react";
 import type { StepKind, StepState } from "../../../api/generated";
 import type { StepFilter } from "./stepFilter";
 import "./StepFilterBar.css";
@@ -18,7 +19,9 @@ const STATES: Record<StepState, string> = {
   halted: "Halted",
 };
 
-export function StepFilterBar({ filter, onFilter }: { filter: StepFilter; onFilter: (filter: StepFilter) => void }) {
+type Props = { filter: StepFilter; onFilter: (filter: StepFilter) => void };
+
+export const StepFilterBar = memo(function StepFilterBar({ filter, onFilter }: Props) {
   const choice = (part: "kind" | "state", names: Record<string, string>) => (
     <div className="field-row">
       <select
@@ -50,4 +53,4 @@ export function StepFilterBar({ filter, onFilter }: { filter: StepFilter; onFilt
       {choice("state", STATES)}
     </div>
   );
-}
+});

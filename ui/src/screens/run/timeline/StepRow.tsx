@@ -3,8 +3,8 @@ import type { Live, Step } from "../../../api/generated";
 import { LineCounts } from "../../../components/Marks";
 import { StepMark } from "../../../components/StepMark";
 import { clock, count, duration, money, roughDuration } from "../../../lib/format";
-import { stepTimes } from "../../../lib/stepTimes";
-import type { Layout } from "../../../lib/track";
+import { isInstant, stepTimes } from "../../../lib/stepTimes";
+import type { Bar } from "../../../lib/track";
 import { GateChips } from "./GateChips";
 import { LiveActivity } from "./LiveActivity";
 import { TimeBar } from "./TimeBar";
@@ -12,11 +12,10 @@ import "./StepRow.css";
 
 const ONLY_LINE_COUNTS = /^\+\d+ −\d+$/;
 
-type Props = { step: Step; runStart: string; now: number; layout: Layout; live?: Live };
+type Props = { step: Step; runStart: string; now: number; length: number; live?: Live } & Bar;
 
 /** The engine has already made a step's texts safe to show. */
-export const StepRow = memo(function StepRow({ step, runStart, now, layout, live }: Props) {
-  const isInstant = step.kind === "message" || step.kind === "note";
+export const StepRow = memo(function StepRow({ step, runStart, now, length, live, ...bar }: Props) {
   const changes = step.checkpoint?.changes;
   const result = changes && ONLY_LINE_COUNTS.test(step.result) ? "" : step.result;
   const description = [step.subject, result].filter(Boolean).join(" · ");
@@ -43,8 +42,8 @@ export const StepRow = memo(function StepRow({ step, runStart, now, layout, live
           </span>
         )}
       </span>
-      <span className="step-figure">{!isInstant && measure(step, now)}</span>
-      {!isInstant && <TimeBar step={step} bar={layout.barOf(step)} from={0} length={layout.length} />}
+      <span className="step-figure">{!isInstant(step) && measure(step, now)}</span>
+      {!isInstant(step) && <TimeBar step={step} bar={bar} from={0} length={length} />}
       {step.gates && (
         <span className="step-extra step-verdict small muted">
           <GateChips step={step} />

@@ -3,8 +3,9 @@ import { useMemo, useState } from "react";
 import type { RunView } from "../../../api/generated";
 import { EmptyState } from "../../../components/EmptyState";
 import { isGoing } from "../../../lib/status";
+import { isUnderway } from "../../../lib/stepTimes";
 import { isConnection } from "../../../lib/tools";
-import { trackOf } from "../../../lib/track";
+import { trackOf, withRoomToGrow } from "../../../lib/track";
 import { useDebounced } from "../../../lib/useDebounced";
 import { useNow } from "../../../lib/useNow";
 import type { Selection } from "../selection";
@@ -56,6 +57,7 @@ export function Timeline({ grain, view, selection, onSelect }: Props) {
       );
     }
     if (grain === "waterfall") return <Waterfall key={key} {...list} layout={layout} now={now} />;
+    const length = isGoing(summary) ? withRoomToGrow(layout.length) : layout.length;
     return (
       <>
         <StepList key={key} {...list} rowHeight={(step) => (step?.gates ? 59 : 37)}>
@@ -63,8 +65,9 @@ export function Timeline({ grain, view, selection, onSelect }: Props) {
             <StepRow
               step={step}
               runStart={summary.created_at}
-              now={now}
-              layout={layout}
+              now={isUnderway(step) ? now : 0}
+              length={length}
+              {...layout.barOf(step)}
               live={step.state === "running" && !isConnection(step) ? live : undefined}
             />
           )}

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { IconButton } from "../../../components/IconButton";
 import { StepMark } from "../../../components/StepMark";
 import { duration } from "../../../lib/format";
-import { stepTimes } from "../../../lib/stepTimes";
+import { isInstant, stepTimes } from "../../../lib/stepTimes";
 import { type Layout, LONGEST_DRAWN_WAIT_MS } from "../../../lib/track";
 import { type StepChoice, StepList } from "./StepList";
 import { TimeBar } from "./TimeBar";
@@ -43,7 +43,6 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
       <StepList {...list} rowHeight={() => 29}>
         {(step) => {
           const { leadMs, waitMs, workMs } = stepTimes(step, now);
-          const isInstant = step.kind === "message" || step.kind === "note";
           const waited = waitMs > 0 ? `waited ${duration(waitMs)}` : undefined;
           return (
             <div className="waterfall-row" data-step={step.index} data-state={step.state} title={waited}>
@@ -51,7 +50,7 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
               <span className="truncate">
                 {step.title} <span className="muted">{step.subject}</span>
               </span>
-              {!isInstant && (
+              {!isInstant(step) && (
                 <>
                   <TimeBar step={step} bar={layout.barOf(step)} from={from} length={length} />
                   <span className="step-figure">

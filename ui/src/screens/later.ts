@@ -1,0 +1,9 @@
+export { Palette } from "../components/palette/Palette";
+export { ShortcutHelp } from "../components/palette/ShortcutHelp";
+export { HistoryScreen } from "./history/HistoryScreen";
+export { InboxScreen } from "./inbox/InboxScreen";
+export { PluginsScreen } from "./plugins/PluginsScreen";
+export { PoliciesScreen } from "./policies/PoliciesScreen";
+export { RunScreen } from "./run/RunScreen";
+export { SettingsScreen } from "./settings/SettingsScreen";
+export { SpendingScreen } from "./spending/SpendingScreen";
