@@ -9,6 +9,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
 use std::path::Path;
 use std::process::Stdio;
+use std::time::Instant;
 use tokio::process::{Child, Command};
 use tokio::sync::{Mutex, MutexGuard};
 
@@ -44,14 +45,24 @@ pub async fn until_buttons(wanted: &[&str]) {
     .await;
 }
 
-/// The label of the tray icon, as the desktop would be told it.
-pub async fn until_tray_label(wanted: &str) {
-    let ask = "for name in $(dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -o ':1[.0-9]*'); do
-                 dbus-send --session --print-reply --reply-timeout=300 --dest=$name /org/ayatana/NotificationItem/tray_icon_tray_app_paddock \
-                   org.freedesktop.DBus.Properties.Get string:org.kde.StatusNotifierItem string:XAyatanaLabel 2>/dev/null || true
-               done";
+/// Calls a method of the tray icon as a desktop would, and returns the reply.
+fn ask_tray(call: &str) -> String {
+    host(&format!(
+        "for name in $(dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -o 'org.kde.StatusNotifierItem-[-0-9]*'); do
+           dbus-send --session --print-reply --dest=$name /StatusNotifierItem {call} 2>/dev/null || true
+         done"
+    ))
+}
+
+pub fn click_tray() {
+    ask_tray("org.kde.StatusNotifierItem.Activate int32:0 int32:0");
+}
+
+pub async fn until_tray_count(count: usize) {
+    let wanted = if count == 0 { "Nothing is waiting".into() } else { format!("{count} waiting for you") };
     eventually(&format!("{wanted:?} in the tray"), async || {
-        host(ask).contains(&format!("string {wanted:?}")).then_some(())
+        let tooltip = ask_tray("org.freedesktop.DBus.Properties.Get string:org.kde.StatusNotifierItem string:ToolTip");
+        tooltip.contains(&format!("string {wanted:?}")).then_some(())
     })
     .await;
 }
@@ -76,6 +87,8 @@ pub fn close_window() {
 /// Dropping it kills the app, as a crash would.
 pub struct Window {
     pub client: Client,
+    /// When the driver was asked to start the program.
+    pub launched: Instant,
     driver: Child,
 }
 
@@ -110,12 +123,12 @@ impl Window {
         let driver = command.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().unwrap();
         eventually("WebDriver", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
         let options = json!({ "webkitgtk:browserOptions": { "binary": program } });
-        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let (mut builder, launched) = (ClientBuilder::new(HttpConnector::new()), Instant::now());
         let client = builder
             .capabilities(options.as_object().unwrap().clone())
             .connect(&format!("http://127.0.0.1:{port}"))
             .await;
-        Self { client: client.unwrap(), driver }
+        Self { client: client.unwrap(), launched, driver }
     }
 
     pub fn process_group(&self) -> u32 {
@@ -155,13 +168,17 @@ impl Window {
 
     pub async fn fill(&self, label: &str, text: &str) {
         let field = self.field(label).await;
-        self.script("arguments[0].focus(); arguments[0].select()", vec![json!(field)]).await;
         // Typed as one piece, as an input method does, because WebDriver has keys only for the X keyboard's letters.
-        self.script(
-            "document.execCommand(arguments[0] ? 'insertText' : 'delete', false, arguments[0])",
-            vec![json!(text)],
-        )
-        .await;
+        let fill = "const [field, text] = arguments; field.focus(); field.select();
+                    document.execCommand(text ? 'insertText' : 'delete', false, text)";
+        self.script(fill, vec![json!(field), json!(text)]).await;
+    }
+
+    pub async fn choose(&self, label: &str, option: &str) {
+        let choose = "const [list, text] = arguments;
+                      list.value = [...list.options].find((option) => option.text === text).value;
+                      list.dispatchEvent(new Event('change', { bubbles: true }))";
+        self.script(choose, vec![json!(self.field(label).await), json!(option)]).await;
     }
 
     /// Pastes over everything in the policy editor.

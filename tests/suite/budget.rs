@@ -129,7 +129,7 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
     let holders = paddock_tests::eventually("five runs, two of them calling", async || {
         let (holders, others): (Vec<_>, Vec<_>) =
             runs().await.into_iter().partition(|run| run.reserved_usd > Money::ZERO);
-        (others.len() == 3 && scene.model.requests().len() == 2).then_some(holders)
+        (holders.len() == 2 && others.len() == 3 && scene.model.requests().len() == 2).then_some(holders)
     })
     .await;
 
@@ -141,4 +141,14 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
     statuses.sort();
     assert_eq!((statuses, scene.model.requests().len()), (vec![3, 3, 3, 130, 130], 2));
     assert_eq!(scene.engine.overview().await.unwrap().spent_today_usd, usd("0.48"));
+}
+
+#[tokio::test]
+async fn the_output_cap_is_never_lowered_into_the_thinking_budget() {
+    let scene = Scene::new([]).await;
+    let model =
+        "price = { input = 0, output = 100 }\nextra_body = { thinking = { type = 'enabled', budget_tokens = 2048 } }";
+    scene.configure("anthropic", &format!("{model}\n[budget]\nrun_usd = 0.2"));
+    scene.use_virtual_shell();
+    assert_eq!(ending(scene.start("balanced").await).await, Pause::Budget { needed_usd: usd("0.3072") }.into());
 }

@@ -93,14 +93,18 @@ async fn an_apply_that_is_killed_half_way_can_be_undone_or_finished() {
     scene.shell("for n in $(seq 1000 1599); do echo old > $n; done");
     let run = scene.finish("autonomous").await;
     let contents = || scene.shell("cat [0-9]* | sort -u | paste -s");
-    let crash = async || {
+    let crash = async || loop {
         let mut apply = scene.command(&["apply", &run]).stderr(std::process::Stdio::null()).spawn().unwrap();
         let started = std::time::Instant::now();
         while scene.file("1000").unwrap() != "new\n" {
             assert!(started.elapsed() < paddock_tests::PATIENCE);
         }
         apply.kill().await.unwrap();
-        assert_eq!(contents(), "new\told");
+        if contents() == "new\told" {
+            break;
+        }
+        // The kill came too late.
+        scene.cli(&["undo", &run]).await.expect(0);
     };
 
     crash().await;

@@ -29,6 +29,26 @@ async fn an_approval_survives_a_kill_and_an_answer_from_the_command_line_waits_f
 }
 
 #[tokio::test]
+async fn an_approval_whose_tool_is_gone_passes_to_no_other_call() {
+    let pair = [
+        ("deploy_production", json!({ "version": "1", "replicas": 2 })),
+        ("sandbox_bash", json!({ "command": "echo own" })),
+    ];
+    let scene = Scene::new([calls(&pair)]).await;
+    scene.install_example("operations");
+    let mut running = scene.spawn_run("balanced");
+    let (run, id) = running.question().await;
+    running.child.kill().await.unwrap();
+    scene.cli(&["approve", &id]).await.expect(0);
+    scene.add_config("[plugins]\ndisabled = ['operations']");
+
+    scene.cli(&["resume", &run]).await.expect(0);
+    assert_contains!(scene.model.results()[0], "There is no tool named");
+    assert_eq!(scene.model.results()[1], "own\n[exit 0]");
+    assert_eq!(scene.events(&run, "approval_withdrawn").await[0]["id"], id);
+}
+
+#[tokio::test]
 async fn an_answer_in_the_window_resumes_a_run_that_nobody_owns() {
     let scene = Scene::new([bash("echo ran >> count")]).await;
     let mut running = scene.spawn_run("balanced");

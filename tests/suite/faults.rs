@@ -11,6 +11,7 @@ use sqlx::{Connection, Executor};
 use std::process::Stdio;
 use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio_util::sync::CancellationToken;
 
 /// A run of three commands, of which the second asks. The model answers from the history alone, as a real one would.
 async fn counting_scene() -> Scene {
@@ -39,15 +40,24 @@ async fn run_until(scene: &Scene, moment: impl Future<Output = ()>) -> Seen {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let (mut lines, mut seen, mut moment) =
-        (BufReader::new(child.stdout.take().unwrap()).lines(), Seen::default(), std::pin::pin!(moment));
-    while let Ok(Some(line)) = tokio::select! { line = lines.next_line() => line, () = &mut moment => Ok(None) } {
-        seen.events.push(line.parse().unwrap());
-        if let Some(id) = seen.events.last().unwrap()["approval"]["id"].as_str() {
-            scene.cli(&["approve", id]).await.expect(0);
-            seen.answers.push(id.into());
+    let (mut lines, mut seen, come) =
+        (BufReader::new(child.stdout.take().unwrap()).lines(), Seen::default(), CancellationToken::new());
+    // `moment` may hold the database's lock between two polls, so it goes on while an approval waits for that lock.
+    let wait = async {
+        moment.await;
+        come.cancel();
+        std::future::pending().await
+    };
+    let follow = async {
+        while let Some(Ok(Some(line))) = come.run_until_cancelled(lines.next_line()).await {
+            seen.events.push(line.parse().unwrap());
+            if let Some(id) = seen.events.last().unwrap()["approval"]["id"].as_str() {
+                scene.cli(&["approve", id]).await.expect(0);
+                seen.answers.push(id.into());
+            }
         }
-    }
+    };
+    tokio::select! { () = wait => {}, () = follow => {} }
     child.kill().await.unwrap();
     seen
 }

@@ -19,7 +19,8 @@ async fn scene(script: impl IntoIterator<Item = Turn>) -> Scene {
 
 #[tokio::test]
 async fn search_finds_what_people_type() {
-    let scene = scene([bash("cat log && rm -rf ./build"), say("C++ is done."), bash("ls"), say("Nothing here")]).await;
+    let scene =
+        scene([bash("cat log && rm -rf ./build"), say("C++ is done."), bash("ls -l"), say("Nothing here")]).await;
     scene.put(
         "log",
         "DateParser: 테스트를 실행했습니다\nÉCHEC in src/a.py:12 \"quoted\" 100% print(\"hi\") -m \"ok\" ΚΟΣΜΟΣ",
@@ -56,7 +57,7 @@ async fn search_finds_what_people_type() {
     for text in ["행실", "\"in échec\"", "배포 nothing", "NOT x* OR (", "%%%", "a\0b'"] {
         assert_eq!(found(text).await, [""; 0], "{text}");
     }
-    assert_eq!((found("ls").await, found(" ").await.len()), (vec![second], 2));
+    assert_eq!((found("-l").await, found(" ").await.len()), (vec![second], 2));
     let excerpt = scene.engine.excerpt(&first, "실행").await.unwrap().unwrap();
     assert_eq!((excerpt.before.as_str(), excerpt.found.as_str()), ("DateParser: 테스트를", "실행했습니다"));
     assert_eq!(scene.engine.step_at(&first, excerpt.seq).await.unwrap(), Some(scene.step(&first, "cat log").await));
@@ -227,8 +228,10 @@ async fn spending_is_summed_and_the_grant_that_saves_most_can_be_adopted() {
     let [best] = spending.suggestions.as_slice() else { panic!("{:?}", spending.suggestions) };
     assert_eq!((best.offer.title.as_str(), best.prompts), ("pytest", 3));
     let grant = GrantDraft { text: best.offer.text.clone(), scope: Scope::Folder, expires_in_seconds: None };
+    let waiting = scene.start("balanced").await;
+    scene.question().await;
     scene.engine.adopt_grant(&best.run, &best.call, grant).await.unwrap();
-    scene.finish("balanced").await;
+    done(waiting).await;
     assert_eq!(scene.engine.spending(7).await.unwrap().suggestions, []);
 }
 

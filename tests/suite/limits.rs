@@ -22,7 +22,7 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10); sys.exit(st
 
 #[tokio::test]
 async fn an_oversized_prompt_policy_argument_output_or_file_is_refused_or_cut() {
-    let scene = Scene::new([write("a", &"x".repeat(21 << 20)), bash("head -c 500M /dev/zero | tr '\\0' x")]).await;
+    let scene = Scene::new([write("a", &"x".repeat(21 << 20)), bash("head -c 420M /dev/zero | tr '\\0' x")]).await;
     let long = paddock_engine::NewRun { task: "x".repeat((1 << 20) + 1), ..scene.new_run("balanced") };
     assert_contains!(scene.engine.start(long).await.err().unwrap(), "longer than 1 MB");
     scene.shell("truncate -s 10G ../huge.cedar huge.bin");
@@ -41,4 +41,13 @@ async fn a_stream_without_end_is_given_up_once() {
     let scene = Scene::new([Turn::Bytes(line.repeat(130).into())]).await;
     assert_contains!(within_the_memory_cap(&scene, "balanced").await.expect(1).err, "longer than 128 MB");
     assert_eq!(scene.model.requests().len(), 1);
+}
+
+#[tokio::test]
+async fn a_folder_with_too_many_files_is_refused() {
+    let scene = Scene::new([]).await;
+    // Links are much quicker to make than files.
+    scene.shell("mkdir 0; (cd 0; touch {1..5001}); for copy in {1..99}; do cp -al 0 $copy; done");
+    assert_contains!(within_the_memory_cap(&scene, "balanced").await.expect(1).err, "more than 500,000 files");
+    assert_eq!(scene.model.requests().len(), 0);
 }

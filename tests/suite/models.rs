@@ -6,7 +6,7 @@ use paddock_core::model::Usage;
 use paddock_engine::{NewRun, Resume};
 use paddock_tests::model::{Turn, anthropic_call, anthropic_message, bash, chunk};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
-use paddock_tests::{IMAGE, assert_contains, free_port};
+use paddock_tests::{IMAGE, assert_contains};
 use serde_json::{Value, json};
 
 fn calls_then(pieces: Vec<Value>, finish_reason: &str) -> Turn {
@@ -148,7 +148,10 @@ async fn an_error_that_will_not_pass_fails_at_once_and_the_run_can_go_on() {
 #[tokio::test]
 async fn a_server_that_is_not_there_is_named_after_the_retries() {
     let scene = Scene::new([]).await;
-    let url = format!("http://127.0.0.1:{}/v1", free_port());
+    // Bound but not listening, so that no other test's server gets the port meanwhile.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let url = format!("http://{}/v1", socket.local_addr().unwrap());
     scene.write_config(&scene.config().replace(&scene.model.url, &url));
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();

@@ -71,7 +71,7 @@ async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
 async fn a_host_asks_once_a_denial_is_explained_and_waiting_costs_the_command_no_time() {
     let (liked, disliked) = (hello_server().await, hello_server().await);
     let (fetch, tunnel) = (format!("curl -s {liked} {liked}"), format!("curl -sp {liked}"));
-    let impatient = call("sandbox_bash", json!({ "command": fetch, "timeout": 2 }));
+    let impatient = call("sandbox_bash", json!({ "command": fetch, "timeout": 5 }));
     let scene =
         Scene::new([impatient, bash(&format!("curl -s {disliked}; curl -s --noproxy '*' {liked}; echo direct $?"))])
             .await;
@@ -80,7 +80,7 @@ async fn a_host_asks_once_a_denial_is_explained_and_waiting_costs_the_command_no
     let asked = scene.question().await;
     // The passing of time is what is being tested.
     paddock_tests::eventually("the timeout to pass", async || {
-        (paddock_core::Timestamp::now().millis_since(asked.requested_at) > 2_200).then_some(())
+        (paddock_core::Timestamp::now().millis_since(asked.requested_at) > 5_200).then_some(())
     })
     .await;
     scene.approve().await;

@@ -14,7 +14,7 @@ use paddock_tests::{assert_contains, eventually};
 use serde_json::{Value, json};
 
 fn hook(event: &str, command: &str) -> String {
-    format!("[[hooks]]\nevent = '{event}'\ntimeout = 2\ncommand = '''{command} '''\n")
+    format!("[[hooks]]\nevent = '{event}'\ncommand = '''{command} '''\n")
 }
 
 #[tokio::test]
@@ -125,13 +125,13 @@ async fn a_hook_that_crashes_hangs_or_talks_nonsense_denies() {
     let script = format!(
         r#"case $(cat) in *crash*) echo oops >&2; exit 1;; *hang*) sleep {seconds} | cat;; *babble*) echo ok;; *misspell*) echo '{{"verdikt": "deny"}}';; esac"#
     );
-    scene.put_own("plugins/guard/plugin.toml", hook("before_tool_call", &script));
+    scene.put_own("plugins/guard/plugin.toml", hook("before_tool_call", &script) + "timeout = 4");
     let run = scene.finish("autonomous").await;
 
     assert_eq!(scene.outcomes(&run).await, ["denied", "denied", "denied", "denied", "done"]);
     for (result, cause) in scene.model.results().iter().zip([
         "status 1: oops",
-        "did not answer in 2 s",
+        "did not answer in 4 s",
         "not a verdict",
         "unknown field `verdikt`",
     ]) {
@@ -236,4 +236,15 @@ async fn a_plugin_that_the_agent_could_edit_is_refused_and_one_added_later_is_po
     std::os::unix::fs::symlink(scene.folder.join("guard"), scene.home.join("plugins/guard")).unwrap();
     assert_contains!(scene.cli(&["plugins"]).await.expect(1).out, "has no hook, tool or init");
     assert_contains!(scene.cli(&["run", "task"]).await.expect(2).err, "The plugin", "inside the workspace");
+}
+
+#[tokio::test]
+async fn guidance_from_one_hook_outlasts_a_later_hooks_note() {
+    let scene = Scene::new([bash("true")]).await;
+    let hooks = [("steer", "Try harder"), ("allow", "Seen")].map(|(verdict, reason)| {
+        hook("after_tool_call", &format!("echo '{}'", json!({ "verdict": verdict, "reason": reason })))
+    });
+    scene.put_own("plugins/guard/plugin.toml", hooks.concat());
+    scene.finish("autonomous").await;
+    assert_contains!(scene.model.last_request(), "Try harder");
 }

@@ -3,7 +3,7 @@
 use paddock_core::event::{Ending, Pause};
 use paddock_core::summary::Status;
 use paddock_engine::Resume;
-use paddock_engine::views::{GateState, StepKind};
+use paddock_engine::views::{GateState, RunNews, StepKind};
 use paddock_tests::model::{Turn, bash, calls, read, say};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
 use paddock_tests::{assert_contains, containers};
@@ -25,6 +25,25 @@ async fn a_step_fires_the_eight_hook_events_in_order_and_leaves_no_container() {
     for (row, event) in view.events.iter().zip(scene.events(&run, "").await) {
         assert_eq!(event["type"], row.name);
     }
+}
+
+#[tokio::test]
+async fn news_wait_for_output_a_message_or_an_event() {
+    let scene = Scene::new([bash("until [ -e go ]; do sleep 0.01; done; echo going; sleep 50")]).await;
+    let invocation = scene.start("autonomous").await;
+    let run = invocation.run.clone();
+    scene.until("the command", async || scene.engine.run(&run).await.unwrap().call_running.then_some(())).await;
+    let next = async |last: &RunNews| scene.engine.run_news(&run, last.view.through, &last.mark).await.unwrap();
+    let first = scene.engine.run_news(&run, 0, "").await.unwrap();
+
+    let (output, ()) = tokio::join!(next(&first), async { std::fs::write(scene.copy(&run).join("go"), "").unwrap() });
+    assert_eq!((output.view.live.output.as_str(), output.view.through), ("going\n", first.view.through));
+    scene.engine.send_message(&run, "Hurry").await.unwrap();
+    let message = next(&output).await;
+    assert_eq!(message.view.queued, ["Hurry"]);
+    let (event, _) = tokio::join!(next(&message), scene.engine.stop(&run));
+    assert!(event.view.through > first.view.through);
+    ending(invocation).await;
 }
 
 #[tokio::test]

@@ -54,6 +54,46 @@ async fn a_person_finds_a_step_forks_from_it_and_exports_the_fork() {
     assert_contains!(scene.file("report.html").unwrap(), "Forked well.");
 }
 
+#[tokio::test]
+async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_and_deletes_it() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([read(".env"), bash("pytest a"), bash("pytest b"), bash("pytest c; sleep 0.3")]).await;
+    let invocation = scene.start("balanced").await;
+    for _ in 0..3 {
+        scene.approve().await;
+    }
+    let run = done(invocation).await;
+    let window = Window::open(&scene).await;
+    window.press("Do the task").await;
+    window.press("Waterfall").await;
+    window.find("//*[@class='waterfall-row'][contains(., 'pytest a')][.//*[@data-time='waiting']]").await;
+    window.screenshot("waterfall").await;
+    for _ in 0..2 {
+        window.press("Zoom in").await;
+    }
+    window.click("//*[@role='option'][contains(., 'container ready')]").await;
+    window.find("(//*[@class='time-bar'])[last()][@data-beyond='end']").await;
+    window.choose("Step state", "Denied").await;
+    window.find("//*[@role='listbox'][count(.//*[@role='option']) = 1][contains(., '.env')]").await;
+    window.fill("Filter steps", "pytest").await;
+    window.sees("No step matches").await;
+
+    window.press("Spending").await;
+    window.press("Save for this folder").await;
+    window.sees("The grant is saved").await;
+    assert_contains!(scene.engine.grants().await.unwrap()[0].grant.text, "pytest");
+
+    window.press("Do the task").await;
+    window.press("Rename").await;
+    window.fill("Name", "Three tests").await;
+    window.press("Save name").await;
+    window.find("//h1[.='Three tests']").await;
+    window.press("Delete").await;
+    window.press("Delete run").await;
+    window.no_longer_sees("Three tests").await;
+    assert_contains!(scene.engine.run(&run).await.unwrap_err(), "There is no run");
+}
+
 /// Every tab of every screen, in both themes.
 async fn serious_faults(window: &Window, screens: &[String], state: &str) -> Vec<String> {
     let (mut faults, axe) =

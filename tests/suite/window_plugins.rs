@@ -3,7 +3,7 @@
 use paddock_core::model::Usage;
 use paddock_tests::model::{bash, call, read, say};
 use paddock_tests::scene::{PRICE, Scene};
-use paddock_tests::window::{Window, close_window, desktop, until_tray_label, until_visible};
+use paddock_tests::window::{Window, click_tray, close_window, desktop, until_tray_count, until_visible};
 use paddock_tests::{assert_contains, eventually};
 use serde_json::json;
 
@@ -52,6 +52,36 @@ async fn a_person_imports_a_server_blocks_a_tool_and_approves_an_mcp_call_withou
 }
 
 #[tokio::test]
+async fn each_form_of_options_saves_what_was_typed() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([]).await;
+    let window = Window::open(&scene).await;
+    let save = async |form: &str, field: &str, typed: &str, stored: &str| {
+        window.fill(field, typed).await;
+        window.press(&format!("Save {form}")).await;
+        eventually(stored, async || scene.config().contains(stored).then_some(())).await;
+        window.no_longer_sees("Not saved yet").await;
+    };
+    window.press("Plugins").await;
+    window.press("Steering").await;
+    save("steering", "Guidelines", "Test first", r#"guidelines = "Test first""#).await;
+    save("loop guard", "Repeats", "7", "repeats = 7").await;
+    window.press("Context").await;
+    window.press("Add injection").await;
+    save("context injection", "Text", "It is {time}", r#"text = "It is {time}""#).await;
+    save("offloading", "Offload results above", "9000", "above_bytes = 9000").await;
+    save("skills", "Skill folders", "~/내 skills", r#"folders = ["~/내 skills"]"#).await;
+
+    window.press("Settings").await;
+    save("network", "Private addresses to allow", "db:5432, 10.0.0.0/8", r#"["db:5432", "10.0.0.0/8"]"#).await;
+    window.choose("Search provider", "SearXNG").await;
+    save("web search", "Search address", &scene.model.url, r#"provider = "searxng""#).await;
+    save("retention", "Days to keep a run", "30", "keep_days = 30").await;
+    save("traces", "OTLP endpoint", &scene.model.url, "otlp_endpoint").await;
+    assert_eq!(scene.engine.settings().await.unwrap().problem, None);
+}
+
+#[tokio::test]
 async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_notify_once_and_raise_the_count() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("touch x")]).await;
@@ -64,7 +94,7 @@ async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_no
         monitor.arg("member='Notify'").stdout(std::fs::File::create(&log).unwrap()).kill_on_drop(true).spawn().unwrap();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "First").await;
-    until_tray_label("1").await;
+    until_tray_count(1).await;
     close_window();
     until_visible(false).await;
 
@@ -79,7 +109,7 @@ async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_no
         scene.model.then(script);
         // WebDriver cannot work a hidden page.
         processes.push(scene.spawn_run("balanced"));
-        until_tray_label(&count.to_string()).await;
+        until_tray_count(count).await;
     }
     let sent = eventually("the last notification", async || {
         std::fs::read_to_string(&log).ok().filter(|sent| sent.contains("going in circles"))
@@ -89,4 +119,6 @@ async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_no
         .map(|text| sent.matches(text).count());
     assert_eq!(times, [1; 4], "{sent}");
     assert_contains!(scene.engine.runs("", 2).await.unwrap()[1].warnings[0], "80% of this run's budget");
+    click_tray();
+    until_visible(true).await;
 }

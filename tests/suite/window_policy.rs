@@ -5,7 +5,7 @@ use paddock_tests::model::{bash, say};
 use paddock_tests::scene::{PRICE, Scene};
 use paddock_tests::slack::{APP_TOKEN, BOT_TOKEN, FakeSlack};
 use paddock_tests::window::{
-    Window, close_window, desktop, press_notification, until_buttons, until_tray_label, until_visible,
+    Window, close_window, desktop, press_notification, until_buttons, until_tray_count, until_visible,
 };
 use paddock_tests::{assert_contains, binary};
 
@@ -110,7 +110,7 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Carry on").await;
     window.sees("Needs approval").await;
-    until_tray_label("1").await;
+    until_tray_count(1).await;
     close_window();
     until_visible(false).await;
 
@@ -120,7 +120,7 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
     until_visible(true).await;
     window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
     window.press("Approve").await;
-    until_tray_label("").await;
+    until_tray_count(0).await;
     window.sees("Finished").await;
 }
 

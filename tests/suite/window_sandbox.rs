@@ -1,10 +1,12 @@
-//! Connections, processes, rewind and undo, in the real window.
+//! The sandboxes, with connections, processes, rewind and undo, in the real window.
 
 use axum::{Router, routing::get};
+use paddock_core::sandbox::Place;
 use paddock_tests::model::bash;
+use paddock_tests::places::Kind;
 use paddock_tests::scene::{PRICE, Scene};
 use paddock_tests::window::{Window, desktop};
-use paddock_tests::{assert_contains, serve};
+use paddock_tests::{assert_contains, docker, serve};
 
 #[tokio::test]
 async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_apply() {
@@ -76,4 +78,58 @@ async fn a_folder_is_described_before_its_run_and_the_choices_reach_the_sandbox(
     window.press("Reset the kept home").await;
     window.no_longer_sees("Reset the kept home").await;
     assert_eq!(window.field("Image").await.attr("placeholder").await.unwrap().unwrap(), "other:1");
+}
+
+#[tokio::test]
+async fn a_person_works_on_an_ssh_host_and_applies_an_ignored_file() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([bash("echo ${SSH_CONNECTION:+remote} > made.log")]).await;
+    let _host = scene.work_in(Kind::Ssh).await;
+    scene.write_config(&scene.config().replace("kind = 'ssh'\nhost = 'box'", ""));
+    scene.shell("git init -q; echo '*.log' > .gitignore");
+    let window = Window::open(&scene).await;
+    window.press("SSH host").await;
+    window.fill("Host", "box").await;
+    window.press("Check").await;
+    window.sees("Not guaranteed").await;
+    window.screenshot("ssh").await;
+    window.start_run(&scene, "Log it").await;
+    window.sees("This run's SSH host box, on a working copy").await;
+    window.sees("can be rewound").await;
+    window.press("Approve").await;
+    window.find("//*[@data-run-status='done']").await;
+
+    window.press("Changes").await;
+    window.press("Ignored").await;
+    window.press("made.log").await;
+    window.sees("1 included").await;
+    window.screenshot("ignored").await;
+    window.press("Apply 1 file").await;
+    window.sees("Applied 1 file").await;
+    assert_eq!(scene.file("made.log").unwrap(), "remote\n");
+}
+
+#[tokio::test]
+async fn a_person_works_in_place_in_a_container_of_their_own() {
+    let _desktop = desktop().await;
+    let scene = Scene::new([bash("echo here > made")]).await;
+    let (config, attached) = (scene.config(), scene.work_in(Kind::Attach).await);
+    scene.write_config(&config);
+    let Place::Attach { container, .. } = &attached.place else { panic!("another place") };
+    let window = Window::open(&scene).await;
+    window.press("Attached container").await;
+    window.fill("Container name", container).await;
+    window.press("Work on the files that are already there").await;
+    window.fill("Folder there", "/srv").await;
+    window.press("Check").await;
+    window.sees("Commands run as root.").await;
+    window.screenshot("attach").await;
+    window.start_run(&scene, "Make it").await;
+    window.sees("directly in /srv, with no undo").await;
+    assert!(!window.text().await.contains("can be rewound"));
+    window.press("Approve").await;
+    window.find("//*[@data-run-status='done']").await;
+    window.press("Changes").await;
+    window.sees("Nothing to apply or undo").await;
+    assert_eq!(docker(&format!("exec {container} cat /srv/made")), "here");
 }

@@ -9,6 +9,9 @@ mod window;
 
 use std::time::Duration;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const ROUNDS: usize = 5;
 const ALL: [&str; 10] =
     ["parallel", "steps", "long", "start", "latency", "scrolling", "history", "sizes", "replay", "copy"];

@@ -1,7 +1,9 @@
 //! What a step costs: beside Strands, late in a long run, among twenty runs, and at ten times the usual sizes.
 
-use crate::{median, megabytes, percentile};
+use crate::{ROUNDS, megabytes, percentile};
 use paddock_core::event::Body;
+use paddock_core::message::Message;
+use paddock_core::model::Usage;
 use paddock_engine::NewRun;
 use paddock_tests::model::{bash, call, history, say, write};
 use paddock_tests::scene::Scene;
@@ -40,36 +42,50 @@ pub async fn beside_strands() {
         assert!(times.len() == 201 && scene.model.results().last().unwrap().contains("step-199"));
         (times[200] - times[0]) / 200
     };
-    let own = median(async || {
+    let (container, mut own, mut theirs) =
+        (docker(&format!("run -d --rm --network none {IMAGE} sleep 600")), vec![], vec![]);
+    // In turns, so that a slow spell of the machine falls on both.
+    for _ in 0..ROUNDS {
         scene.cli(&["run", "--policy", "balanced", "go"]).await.expect(0);
-        step_time()
-    });
-    let (own, container) = (own.await, docker(&format!("run -d --rm --network none {IMAGE} sleep 600")));
-    let mut peer = tokio::process::Command::new(std::env::var("RIG_STRANDS").expect("run scripts/bench"));
-    assert!(
-        peer.arg(repository().join("tests/rig/strands_peer.py"))
-            .args([&scene.model.url, &container])
-            .status()
-            .await
-            .unwrap()
-            .success()
-    );
+        own.push(step_time());
+        let mut peer = tokio::process::Command::new(std::env::var("RIG_STRANDS").expect("run scripts/bench"));
+        peer.arg(repository().join("tests/rig/strands_peer.py")).args([&scene.model.url, &container]);
+        assert!(peer.status().await.unwrap().success());
+        theirs.push(step_time());
+    }
     docker(&format!("rm -f {container}"));
-    let theirs = step_time();
-    println!("A shell step: {own:.2?}; Strands: {theirs:.1?}; ratio {:.1}", theirs.div_duration_f64(own));
+    println!("A shell step: {own:.2?}; Strands: {theirs:.1?}");
+    let [own, theirs] = [own, theirs].map(|times| percentile(times, 50));
+    println!("  Medians: {own:.2?} and {theirs:.1?}; ratio {:.1}", theirs.div_duration_f64(own));
 }
 
+/// Once with a conversation that grows all the way, and once with one that is compacted, as a real model's is.
 pub async fn long_run() {
-    let (scene, _) = shell_steps(5_000).await;
+    for (name, context) in [("uncompacted", ""), ("compacted", "context_window = 32000")] {
+        let (scene, mut made) = (shell_steps(0).await.0, 0);
+        scene.configure("openai-chat", &format!("{context}\n{FREE}\nday_usd = 15"));
+        scene.model.improvise(move |request| {
+            if request["tools"].is_null() || made == 5_000 {
+                return say("done");
+            }
+            made += 1;
+            let input = 100 * request["messages"].as_array().unwrap().len() as u64;
+            bash(&format!("echo step-{made}")).using(Usage { input, ..Usage::default() })
+        });
+        first_and_last_steps(&scene, name).await;
+    }
+}
+
+async fn first_and_last_steps(scene: &Scene, name: &str) {
     let (started, invocation) = (Instant::now(), scene.start("balanced").await);
     let run = invocation.run.clone();
     assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
-    println!("5,000 steps: {:.0?}", started.elapsed());
+    println!("5,000 steps, {name}: {:.0?}", started.elapsed());
     let events = scene.engine.events(&run, 0).await.unwrap();
     let replies: Vec<_> = events
         .iter()
         .enumerate()
-        .filter(|(_, event)| matches!(event.body, Body::AfterModelCall { .. }))
+        .filter(|(_, event)| matches!(event.body, Body::MessageAdded { message: Message::Assistant { .. }, .. }))
         .map(|(index, _)| index)
         .collect();
     for (label, window) in [("first", &replies[10..511]), ("last", &replies[4_499..5_000])] {
@@ -87,7 +103,8 @@ pub async fn long_run() {
             stretch.iter().map(|event| json!(event).to_string().len()).sum::<usize>(),
         );
         println!(
-            "  The {label} 500: {:.1} ms from a reply to the next request, {} bytes of events",
+            "  The {label} 500: {:.1} ms a step, {:.1} ms from a reply to the next request, {} bytes of events",
+            events[window[500]].at.millis_since(events[window[0]].at) as f64 / 500.0,
             millis as f64 / 500.0,
             bytes / 500
         );

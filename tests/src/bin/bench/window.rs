@@ -12,7 +12,10 @@ use paddock_tests::scene::Scene;
 use paddock_tests::window::Window;
 use paddock_tests::{binary, shell};
 use serde_json::{Value, json};
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Duration;
+
+const STARTS: usize = 21;
 
 /// Defines `painted(test)`, which gives the time of the first frame after which `test` holds.
 const PAINTED: &str = "const painted = (test) => new Promise((resolve) => {
@@ -40,30 +43,30 @@ fn millis(values: impl IntoIterator<Item = i64>) -> Vec<Duration> {
 /// The app and the web view's helpers, without the driver.
 fn processes(window: &Window) -> Vec<String> {
     let group = window.process_group().to_string();
-    shell(std::path::Path::new("/"), &format!("pgrep -g {group}"))
-        .lines()
-        .filter(|pid| *pid != group)
-        .map(Into::into)
-        .collect()
+    shell(Path::new("/"), &format!("pgrep -g {group}")).lines().filter(|pid| *pid != group).map(Into::into).collect()
 }
 
 /// Both draw as Paddock does without a graphics card.
 pub async fn start_and_idle() {
     let scene = Scene::new([]).await;
-    for (name, program, ready) in [
+    let programs = [
         ("An empty window", binary("examples/empty-window"), "document.body"),
         ("Paddock", binary("paddock-desktop"), "document.querySelector('textarea')"),
-    ] {
-        let (mut times, mut last) = (Vec::new(), None);
-        for _ in 0..crate::ROUNDS {
-            drop(last.take());
-            let started = Instant::now();
-            let window = Window::of_program(&scene, &program, &[("WEBKIT_DISABLE_COMPOSITING_MODE", "1")]).await;
-            evaluate(&window, &format!("await painted(() => {ready})")).await;
-            times.push(started.elapsed());
-            last = Some(window);
+    ];
+    let start = async |program: &Path, ready: &str| {
+        let window = Window::of_program(&scene, program, &[("WEBKIT_DISABLE_COMPOSITING_MODE", "1")]).await;
+        evaluate(&window, &format!("await painted(() => {ready})")).await;
+        window
+    };
+    let mut times = [Vec::new(), Vec::new()];
+    // In turns, so that a slow spell of the machine falls on both.
+    for _ in 0..STARTS {
+        for ((_, program, ready), times) in programs.iter().zip(&mut times) {
+            times.push(start(program, ready).await.launched.elapsed());
         }
-        let window = last.unwrap();
+    }
+    for ((name, program, ready), times) in programs.iter().zip(times) {
+        let window = start(program, ready).await;
         // A blinking caret is the web view's own work.
         window.script("document.activeElement.blur()", Vec::new()).await;
         tokio::time::sleep(Duration::from_secs(5)).await;
@@ -96,9 +99,9 @@ pub async fn start_and_idle() {
 
 pub async fn latency() {
     // Every other command takes a moment, so that the event after it comes alone and not behind those of the approval.
-    const QUESTIONS: usize = 80;
+    const QUESTIONS: usize = 160;
     let scene = Scene::new(
-        (0..QUESTIONS)
+        (0..=QUESTIONS)
             .map(|question| bash(&format!("echo $EPOCHREALTIME > now; cat now; sleep 0.{}", question % 2 * 4))),
     )
     .await;
@@ -106,16 +109,19 @@ pub async fn latency() {
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Measure").await;
     let approve = "[...document.querySelectorAll('[aria-label=Approval] button')].find((button) => button.textContent.startsWith('Approve') && !button.disabled && button.ariaDisabled !== 'true')";
-    let (mut clicks, mut paints) = (Vec::new(), Vec::new());
+    let card = "document.querySelector('[data-approval]')";
+    let (mut clicks, mut paints, mut cards) = (Vec::new(), Vec::new(), Vec::new());
     for question in 0..QUESTIONS {
         // The next model call is the first new step after the click.
         let row = 4 + 2 * question;
         let script = format!(
-            "await painted(() => {approve}); const clicked = Date.now(); {approve}.click(); return [clicked, await painted(() => document.querySelector('[data-step=\"{row}\"]'))]"
+            "await painted(() => {approve}); const answered = {card}, clicked = Date.now(); {approve}.click();
+            return Promise.all([clicked, painted(() => document.querySelector('[data-step=\"{row}\"]')), painted(() => ![answered, null].includes({card}))])"
         );
         let times = evaluate(&window, &script).await;
         clicks.push(times[0].as_i64().unwrap_or_else(|| panic!("{times}")));
         paints.push(times[1].as_i64().unwrap());
+        cards.push(times[2].as_i64().unwrap());
     }
     let run = scene.engine.runs("", 1).await.unwrap().remove(0).id;
     let starts = scene
@@ -124,18 +130,20 @@ pub async fn latency() {
         .into_iter()
         .map(|result| (result.lines().next().unwrap().parse::<f64>().unwrap() * 1e3) as i64);
     let events = scene.engine.events(&run, 0).await.unwrap();
-    let recorded = events
-        .iter()
-        .filter(|event| matches!(event.body, Body::BeforeModelCall { .. }))
-        .skip(1)
-        .map(|event| event.at.millis());
+    let since_events = |times: Vec<i64>, is_wanted: fn(&Body) -> bool| {
+        let recorded = events.iter().filter(|event| is_wanted(&event.body)).skip(1);
+        millis(times.into_iter().zip(recorded).map(|(time, event)| time - event.at.millis()))
+    };
     let to_start = millis(starts.zip(clicks).map(|(start, click)| start - click));
-    let to_paint = millis(paints.into_iter().zip(recorded).map(|(paint, recorded)| paint - recorded));
+    let to_paint = since_events(paints, |body| matches!(body, Body::BeforeModelCall { .. }));
+    let to_card = since_events(cards, |body| matches!(body, Body::ApprovalRequested { .. }));
     let every_other = |first| to_paint.iter().copied().skip(first).step_by(2).collect();
     for (name, times) in [
         ("From Approve until the command starts", to_start),
-        ("From an event until it is painted", every_other(1)),
-        ("The same, straight after an approval", every_other(0)),
+        ("From an event until it is painted", to_paint.clone()),
+        ("  Those that come alone", every_other(1)),
+        ("  Those straight after an approval", every_other(0)),
+        ("From a question until its card is painted", to_card),
     ] {
         println!("{name}: median {:?}, 95th percentile {:?}", percentile(times.clone(), 50), percentile(times, 95));
     }
