@@ -7,6 +7,8 @@ import { mergeView } from "./mergeView";
 import { call, toProblem } from "./transport";
 
 const TAIL_GAP_MS = 100;
+/** A call that ends within this time is drawn once, and its end does not wait for a frame of its start. */
+const QUICK_CALL_MS = 15;
 const RETRY_MS = 1000;
 const LONG_RUN_EVENTS = 4000;
 
@@ -20,6 +22,7 @@ export function useRunView(run: string): Feed {
   useEffect(() => {
     let view: RunView | undefined;
     let mark = "";
+    let held: number | undefined;
     let isOpen = true;
     let isWhole = false;
     const report = (error: unknown) => isOpen && setFeed((shown) => ({ ...shown, problem: toProblem(error) }));
@@ -30,6 +33,12 @@ export function useRunView(run: string): Feed {
     }
     const refreshTail = coalesce(() => showTail().catch(report), TAIL_GAP_MS);
 
+    function show() {
+      clearTimeout(held);
+      // At once, or a frame that lacks the news may get in first.
+      if (isOpen) flushSync(() => setFeed({ view }));
+    }
+
     async function takeNews() {
       const known = view;
       const news = await call("run_news", { run, after: known?.through ?? 0, mark });
@@ -39,9 +48,11 @@ export function useRunView(run: string): Feed {
       // A page at a time, or the first paint would have to lay out every step.
       trackOf(view.steps).settle();
       isWhole ||= view.through >= view.summary.seq;
-      // At once, or a frame that lacks the news may get in first.
-      if (isWhole) flushSync(() => setFeed({ view }));
-      else if (known && known.summary.seq !== view.summary.seq) refreshTail();
+      if (!isWhole) {
+        if (known && known.summary.seq !== view.summary.seq) refreshTail();
+      } else if (view.summary.call_running && known?.summary.call_running === false) {
+        held = setTimeout(show, QUICK_CALL_MS);
+      } else show();
     }
 
     async function follow() {

@@ -7,6 +7,7 @@ use paddock_core::model::{Failure, Retry};
 use paddock_core::problem::{Explain, root_cause};
 use paddock_core::{Code, Problem, Result};
 use reqwest::{Client, RequestBuilder, Response, Url};
+use serde::Serialize;
 use serde_json::Value;
 use std::ops::ControlFlow;
 use std::time::Duration;
@@ -106,11 +107,11 @@ impl Server {
     }
 
     /// Returns the reply's bytes as they arrive.
-    pub async fn post(
+    pub async fn post<Body: Serialize>(
         &self,
         path: &str,
-        body: Value,
-    ) -> Result<impl Stream<Item = std::io::Result<bytes::Bytes>> + use<>, Failure> {
+        body: Body,
+    ) -> Result<impl Stream<Item = std::io::Result<bytes::Bytes>> + use<Body>, Failure> {
         let response = self.accepted(self.send(self.client.post(self.url(path)).json(&body)).await?).await?;
         let mut received = 0;
         Ok(response.bytes_stream().map(move |chunk| {
@@ -124,7 +125,7 @@ impl Server {
     pub async fn stream(
         &self,
         path: &str,
-        body: Value,
+        body: impl Serialize,
         mut on_event: impl FnMut(&Value) -> ControlFlow<()>,
     ) -> Result<StreamEnd, Failure> {
         let mut events = std::pin::pin!(sse_stream::SseByteStream::new(self.post(path, body).await?));

@@ -110,18 +110,17 @@ pub async fn latency() {
     window.start_run(&scene, "Measure").await;
     let approve = "[...document.querySelectorAll('[aria-label=Approval] button')].find((button) => button.textContent.startsWith('Approve') && !button.disabled && button.ariaDisabled !== 'true')";
     let card = "document.querySelector('[data-approval]')";
-    let (mut clicks, mut paints, mut cards) = (Vec::new(), Vec::new(), Vec::new());
+    let mut times = Vec::new();
     for question in 0..QUESTIONS {
         // The next model call is the first new step after the click.
-        let row = 4 + 2 * question;
+        let (call, next) = (3 + 2 * question, 4 + 2 * question);
         let script = format!(
             "await painted(() => {approve}); const answered = {card}, clicked = Date.now(); {approve}.click();
-            return Promise.all([clicked, painted(() => document.querySelector('[data-step=\"{row}\"]')), painted(() => ![answered, null].includes({card}))])"
+            const state = (step) => document.querySelector(`[data-step='${{step}}']`)?.dataset.state;
+            const tests = [() => state({call}) !== 'waiting', () => state({next}), () => ![answered, null].includes({card})];
+            return Promise.all([clicked, ...tests.map(painted)])"
         );
-        let times = evaluate(&window, &script).await;
-        clicks.push(times[0].as_i64().unwrap_or_else(|| panic!("{times}")));
-        paints.push(times[1].as_i64().unwrap());
-        cards.push(times[2].as_i64().unwrap());
+        times.push(serde_json::from_value::<[i64; 4]>(evaluate(&window, &script).await).unwrap());
     }
     let run = scene.engine.runs("", 1).await.unwrap().remove(0).id;
     let starts = scene
@@ -130,19 +129,20 @@ pub async fn latency() {
         .into_iter()
         .map(|result| (result.lines().next().unwrap().parse::<f64>().unwrap() * 1e3) as i64);
     let events = scene.engine.events(&run, 0).await.unwrap();
-    let since_events = |times: Vec<i64>, is_wanted: fn(&Body) -> bool| {
-        let recorded = events.iter().filter(|event| is_wanted(&event.body)).skip(1);
-        millis(times.into_iter().zip(recorded).map(|(time, event)| time - event.at.millis()))
+    let since_events = |column: usize, skipped, is_wanted: fn(&Body) -> bool| {
+        let recorded = events.iter().filter(|event| is_wanted(&event.body)).skip(skipped);
+        millis(times.iter().zip(recorded).map(|(times, event)| times[column] - event.at.millis()))
     };
-    let to_start = millis(starts.zip(clicks).map(|(start, click)| start - click));
-    let to_paint = since_events(paints, |body| matches!(body, Body::BeforeModelCall { .. }));
-    let to_card = since_events(cards, |body| matches!(body, Body::ApprovalRequested { .. }));
-    let every_other = |first| to_paint.iter().copied().skip(first).step_by(2).collect();
+    let to_call = since_events(1, 0, |body| matches!(body, Body::ToolStarted { .. }));
+    let to_next = since_events(2, 1, |body| matches!(body, Body::BeforeModelCall { .. }));
+    let to_card = since_events(3, 1, |body| matches!(body, Body::ApprovalRequested { .. }));
+    let every_other = |first| to_next.iter().copied().skip(first).step_by(2).collect();
     for (name, times) in [
-        ("From Approve until the command starts", to_start),
-        ("From an event until it is painted", to_paint.clone()),
-        ("  Those that come alone", every_other(1)),
-        ("  Those straight after an approval", every_other(0)),
+        ("From Approve until the command starts", millis(starts.zip(&times).map(|(start, times)| start - times[0]))),
+        ("From an event until it is painted", [to_call.as_slice(), &to_next].concat()),
+        ("  A call's start", to_call),
+        ("  The step after a quick call", every_other(0)),
+        ("  The step after a slow call", every_other(1)),
         ("From a question until its card is painted", to_card),
     ] {
         println!("{name}: median {:?}, 95th percentile {:?}", percentile(times.clone(), 50), percentile(times, 95));

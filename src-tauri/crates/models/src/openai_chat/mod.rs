@@ -1,11 +1,14 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
+mod request;
+
 use crate::http::{Server, StreamEnd};
-use crate::{Fields, object, read_arguments};
+use crate::{Fields, read_arguments};
 use async_trait::async_trait;
 use paddock_core::journal::Delta;
-use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
+use paddock_core::message::{Block, ToolCall};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
+use request::Body;
 use serde_json::{Value, json};
 use std::ops::ControlFlow;
 
@@ -19,7 +22,7 @@ impl Model for OpenAiChat {
             reply.take(chunk, stream);
             ControlFlow::Continue(())
         };
-        let end = self.0.stream("chat/completions", self.body(request), on_chunk).await?;
+        let end = self.0.stream("chat/completions", Body::new(&self.0, request), on_chunk).await?;
         if end == StreamEnd::Closed && reply.stop.is_none() {
             return Err(self.0.broken("the stream ended before the reply did"));
         }
@@ -27,66 +30,8 @@ impl Model for OpenAiChat {
     }
 
     fn body(&self, request: Request<'_>) -> Value {
-        let model = &self.0.connection.model;
-        let system = json!({ "role": "system", "content": request.system });
-        let messages: Vec<_> =
-            std::iter::once(system).chain(request.messages.iter().filter_map(wire_message)).collect();
-        let tools = request.tools.iter().map(|tool| {
-            json!({ "type": "function",
-                    "function": { "name": tool.name, "description": tool.description, "parameters": tool.schema } })
-        });
-        // OpenAI refuses the old name of the output cap, and Ollama ignores the new one.
-        let at_openai = self.0.host() == "api.openai.com" || self.0.host().ends_with(".openai.azure.com");
-        let cap = self.0.connection.output_cap_field.as_deref().unwrap_or(if at_openai {
-            "max_completion_tokens"
-        } else {
-            "max_tokens"
-        });
-        // These models take tools on this endpoint only with reasoning switched off.
-        let without_reasoning = at_openai && ["gpt-5.6", "gpt-6"].iter().any(|family| model.starts_with(family));
-        self.0.with_extras(object([
-            ("model", Some(json!(model))),
-            ("messages", Some(messages.into())),
-            ("tools", (!request.tools.is_empty()).then(|| tools.collect())),
-            (cap, Some(request.max_output_tokens.into())),
-            ("reasoning_effort", without_reasoning.then(|| "none".into())),
-            ("stream", Some(true.into())),
-            ("stream_options", Some(json!({ "include_usage": true }))),
-        ]))
+        json!(Body::new(&self.0, request))
     }
-}
-
-fn wire_message(message: &Message) -> Option<Value> {
-    let blocks = match message {
-        Message::User { text } | Message::Notice { text } => return Some(json!({ "role": "user", "content": text })),
-        Message::Tool { call, content, .. } => {
-            return Some(json!({ "role": "tool", "tool_call_id": call, "content": content }));
-        }
-        Message::Assistant { blocks } => blocks,
-    };
-    let text = spoken_text(blocks);
-    let calls: Vec<_> = tool_calls(blocks).map(wire_call).collect();
-    let details = blocks.iter().find_map(|block| match block {
-        Block::ReasoningDetails { details } => Some(json!(details)),
-        _ => None,
-    });
-    (!text.is_empty() || !calls.is_empty()).then(|| {
-        object([
-            ("role", Some("assistant".into())),
-            ("content", Some(if text.is_empty() { Value::Null } else { text.into() })),
-            ("tool_calls", (!calls.is_empty()).then(|| calls.into())),
-            ("reasoning_details", details),
-        ])
-    })
-}
-
-fn wire_call(call: &ToolCall) -> Value {
-    object([
-        ("id", Some(json!(call.id))),
-        ("type", Some("function".into())),
-        ("function", Some(json!({ "name": call.name, "arguments": call.input.to_string() }))),
-        ("extra_content", call.extra.clone()),
-    ])
 }
 
 #[derive(Default)]
