@@ -8,7 +8,7 @@ import { call, toProblem } from "./transport";
 
 const TAIL_GAP_MS = 100;
 /** A call that ends within this time is drawn once, and its end does not wait for a frame of its start. */
-const QUICK_CALL_MS = 15;
+const QUICK_CALL_MS = 12;
 const RETRY_MS = 1000;
 const LONG_RUN_EVENTS = 4000;
 
