@@ -43,9 +43,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
           <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
         </>
       )}
-      {place && canBeRewound(approval.tool, place) && (
-        <Fact name="Undo">Changes to the copy can be rewound (not .git or ignored files)</Fact>
-      )}
+      {place && canBeRewound(approval.tool, place) && <Fact name="Undo">Changes to the copy can be rewound</Fact>}
       {preview.kind === "mcp" && preview.description.trim() && (
         <Fact name="Server says">
           <ScrollBox label="What the server says of this tool" className="approval-quote muted">
