@@ -44,8 +44,9 @@ pub async fn subscribe(bridge: State<'_, Bridge>, channel: Channel<Vec<Update>>)
 async fn forward(mut updates: Receiver<Update>, channel: Channel<Vec<Update>>) {
     loop {
         let mut batch = match updates.recv().await {
+            // The page gets streamed text through `run_news`, and need not be woken for it here.
+            Ok(Update::Live { .. }) | Err(RecvError::Lagged(_)) => continue,
             Ok(first) => HashSet::from([first]),
-            Err(RecvError::Lagged(_)) => continue,
             Err(RecvError::Closed) => return,
         };
         batch.extend(std::iter::from_fn(|| updates.try_recv().ok()));

@@ -104,8 +104,7 @@ impl Follower<'_> {
         let mut updates = self.engine.subscribe();
         let mut ending = std::pin::pin!(invocation.ending());
         let mut interrupt = std::pin::pin!(interruption());
-        let mut next_look = Some(Instant::now());
-        let mut last_look = Instant::now();
+        let (mut is_behind, mut next_look) = (true, Instant::now());
         loop {
             tokio::select! {
                 ending = &mut ending => return self.catch_up().await.map(|()| ending),
@@ -113,13 +112,13 @@ impl Follower<'_> {
                     interrupt.set(interruption());
                     self.engine.stop(self.run).await?;
                 }
-                () = sleep_until(next_look.unwrap_or(last_look)), if next_look.is_some() => {
-                    (next_look, last_look) = (None, Instant::now());
+                () = sleep_until(next_look), if is_behind => {
+                    (is_behind, next_look) = (false, Instant::now() + TIME_BETWEEN_LOOKS);
                     self.catch_up().await?;
                 }
                 update = updates.recv() => match update {
                     Ok(Update::Live { .. }) => self.show_progress(),
-                    _ => next_look = Some(last_look + TIME_BETWEEN_LOOKS),
+                    _ => is_behind = true,
                 },
             }
         }

@@ -101,9 +101,8 @@ impl Server {
         Ok(Some(ids.map(|id| id.strip_prefix("models/").unwrap_or(id).to_owned()).collect()))
     }
 
-    pub fn with_extras(&self, mut body: Value) -> Value {
-        body.as_object_mut().into_iter().for_each(|fields| fields.extend(self.connection.extra_body.clone()));
-        body
+    pub fn with_extras(&self, body: Value) -> Value {
+        paddock_core::merged([body, self.connection.extra_body.clone().into()])
     }
 
     /// Returns the reply's bytes as they arrive.
