@@ -22,14 +22,24 @@ impl HookProvider for ReadBeforeEdit {
     }
 
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
-        let file = (event.run.summary.id.clone(), event.input["path"].to_string());
+        let file = (
+            event.run.summary.id.clone(),
+            event.input["path"].to_string(),
+        );
         let unread = event.tool == "edit_file" && !self.0.lock().await.contains(&file);
-        Ok(if unread { Flow::Steer("Read the file first.".into()) } else { Flow::Continue })
+        Ok(if unread {
+            Flow::Steer("Read the file first.".into())
+        } else {
+            Flow::Continue
+        })
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         if event.tool == "read_file" && event.output.outcome == Outcome::Done {
-            self.0.lock().await.insert((event.run.summary.id.clone(), event.input["path"].to_string()));
+            self.0.lock().await.insert((
+                event.run.summary.id.clone(),
+                event.input["path"].to_string(),
+            ));
         }
         Ok(Flow::Continue)
     }

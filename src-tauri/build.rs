@@ -13,7 +13,10 @@ fn main() -> io::Result<()> {
 }
 
 fn npm(arguments: &[&str]) -> io::Result<()> {
-    let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" }).args(arguments).current_dir("ui").status();
+    let status = Command::new(if cfg!(windows) { "npm.cmd" } else { "npm" })
+        .args(arguments)
+        .current_dir("ui")
+        .status();
     match status {
         Ok(status) if status.success() => Ok(()),
         _ => Err(io::Error::other(format!(

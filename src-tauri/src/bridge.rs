@@ -24,7 +24,10 @@ pub struct Bridge {
 
 impl Bridge {
     pub fn new(engine: Result<Arc<Engine>>) -> Self {
-        Self { engine, forwarder: Mutex::default() }
+        Self {
+            engine,
+            forwarder: Mutex::default(),
+        }
     }
 }
 
@@ -36,7 +39,9 @@ pub async fn call(bridge: State<'_, Bridge>, name: String, params: Value) -> Res
 #[tauri::command]
 pub async fn subscribe(bridge: State<'_, Bridge>, channel: Channel<Vec<Update>>) -> Result<()> {
     let updates = bridge.engine.clone()?.subscribe();
-    *bridge.forwarder.lock().await = Some(AbortOnDropHandle::new(tokio::spawn(forward(updates, channel))));
+    *bridge.forwarder.lock().await = Some(AbortOnDropHandle::new(tokio::spawn(forward(
+        updates, channel,
+    ))));
     Ok(())
 }
 

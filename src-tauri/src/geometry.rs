@@ -20,9 +20,13 @@ struct Geometry {
 /// The window starts hidden, so that it appears where it belongs.
 pub fn restore(app: &AppHandle, home: Option<&Home>) {
     let file = home.map(|home| home.data.join("window.json"));
-    let saved: Geometry =
-        file.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok()).unwrap_or_default();
-    if let Some(Err(error)) = main_window(app).map(|window| place(&window, saved).and(window.show())) {
+    let saved: Geometry = file
+        .as_ref()
+        .and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok())
+        .unwrap_or_default();
+    if let Some(Err(error)) =
+        main_window(app).map(|window| place(&window, saved).and(window.show()))
+    {
         tracing::warn!(%error, "cannot restore the window");
     }
     let (sender, mut changes) = watch::channel(saved);
@@ -40,19 +44,36 @@ fn place(window: &WebviewWindow, saved: Geometry) -> tauri::Result<()> {
     if let Some((position, size)) = saved.frame {
         window.set_size(size)?;
         // The screen that it was on may be gone.
-        if window.monitor_from_point(position.x.into(), position.y.into())?.is_some() {
+        if window
+            .monitor_from_point(position.x.into(), position.y.into())?
+            .is_some()
+        {
             window.set_position(position)?;
         }
     }
-    if saved.maximised { window.maximize() } else { Ok(()) }
+    if saved.maximised {
+        window.maximize()
+    } else {
+        Ok(())
+    }
 }
 
 pub fn remember(app: &AppHandle) {
-    let (Some(window), Some(geometry)) = (main_window(app), app.try_state::<watch::Sender<Geometry>>()) else { return };
+    let (Some(window), Some(geometry)) =
+        (main_window(app), app.try_state::<watch::Sender<Geometry>>())
+    else {
+        return;
+    };
     if window.is_visible().unwrap_or(false) && !window.is_minimized().unwrap_or(true) {
-        let (maximised, frame) =
-            (window.is_maximized().unwrap_or(false), window.outer_position().ok().zip(window.inner_size().ok()));
-        geometry
-            .send_modify(|saved| *saved = Geometry { frame: if maximised { saved.frame } else { frame }, maximised });
+        let (maximised, frame) = (
+            window.is_maximized().unwrap_or(false),
+            window.outer_position().ok().zip(window.inner_size().ok()),
+        );
+        geometry.send_modify(|saved| {
+            *saved = Geometry {
+                frame: if maximised { saved.frame } else { frame },
+                maximised,
+            }
+        });
     }
 }

@@ -66,7 +66,10 @@ async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> 
     spawn(window::answer_knocks(app.clone(), home.clone()));
     let engine = Engine::open(home, Front::Window, Registry::default()).await?;
     engine.add_channel(Arc::new(window::WindowChannel(app.clone())));
-    engine.add_channel(Arc::new(notifications::Notifications { app, engine: engine.clone() }));
+    engine.add_channel(Arc::new(notifications::Notifications {
+        app,
+        engine: engine.clone(),
+    }));
     engine.add_channel(Arc::new(Slack::new(engine.clone())));
     spawn(engine.clone().follow_other_processes());
     Ok(engine)
@@ -75,12 +78,20 @@ async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> 
 fn on_event(app: &AppHandle, event: RunEvent) {
     let engine = || app.try_state::<Bridge>()?.engine.clone().ok();
     match event {
-        RunEvent::WindowEvent { event: WindowEvent::CloseRequested { api, .. }, .. } => {
+        RunEvent::WindowEvent {
+            event: WindowEvent::CloseRequested { api, .. },
+            ..
+        } => {
             api.prevent_close();
             spawn(window::close(app.clone(), engine()));
         }
-        RunEvent::WindowEvent { event: WindowEvent::Moved(_) | WindowEvent::Resized(_), .. } => geometry::remember(app),
-        RunEvent::Exit => engine().iter().for_each(|engine| block_on(engine.close_channels())),
+        RunEvent::WindowEvent {
+            event: WindowEvent::Moved(_) | WindowEvent::Resized(_),
+            ..
+        } => geometry::remember(app),
+        RunEvent::Exit => engine()
+            .iter()
+            .for_each(|engine| block_on(engine.close_channels())),
         _ => {}
     }
 }

@@ -37,18 +37,34 @@ impl Tray {
             .icon(QUIET)
             .tooltip(describe(0))
             .menu(&menu)
-            .on_menu_event(|app, event| if event.id() == "quit" { app.exit(0) } else { crate::window::show(app) });
+            .on_menu_event(|app, event| {
+                if event.id() == "quit" {
+                    app.exit(0)
+                } else {
+                    crate::window::show(app)
+                }
+            });
         // There the title names the icon, and a click does not open the menu.
         #[cfg(target_os = "linux")]
-        let icon = icon.title("Paddock").on_tray_icon_event(|icon, _| crate::window::show(icon.app_handle()));
-        Ok(Self { icon: icon.build(app)?, status })
+        let icon = icon
+            .title("Paddock")
+            .on_tray_icon_event(|icon, _| crate::window::show(icon.app_handle()));
+        Ok(Self {
+            icon: icon.build(app)?,
+            status,
+        })
     }
 
     pub async fn follow(self, engine: Arc<Engine>) {
         let (mut updates, mut shown) = (engine.subscribe(), 0);
         loop {
             let count = engine.overview().await.map_or(shown, |overview| {
-                overview.approvals.len() + overview.active.iter().filter(|run| run.status == Status::Paused).count()
+                overview.approvals.len()
+                    + overview
+                        .active
+                        .iter()
+                        .filter(|run| run.status == Status::Paused)
+                        .count()
             });
             if std::mem::replace(&mut shown, count) != count
                 && let Err(error) = self.show(count)
@@ -60,12 +76,18 @@ impl Tray {
     }
 
     fn show(&self, count: usize) -> tauri::Result<()> {
-        self.icon.set_icon(Some(COUNTED.into_iter().take(count).next_back().unwrap_or(QUIET)))?;
+        self.icon.set_icon(Some(
+            COUNTED.into_iter().take(count).next_back().unwrap_or(QUIET),
+        ))?;
         self.icon.set_tooltip(Some(describe(count)))?;
         self.status.set_text(describe(count))
     }
 }
 
 fn describe(count: usize) -> String {
-    if count == 0 { "Nothing is waiting".into() } else { format!("{count} waiting for you") }
+    if count == 0 {
+        "Nothing is waiting".into()
+    } else {
+        format!("{count} waiting for you")
+    }
 }

@@ -23,10 +23,17 @@ pub fn main_window(app: &AppHandle) -> Option<WebviewWindow> {
 pub fn draw_directly_without_gpu() {
     use std::os::unix::process::CommandExt;
     const VARIABLE: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
-    let has_gpu = ["/dev/dri", "/dev/nvidia0", "/dev/dxg"].iter().any(|device| std::path::Path::new(device).exists());
-    if let (false, None, Ok(program)) = (has_gpu, std::env::var_os(VARIABLE), std::env::current_exe()) {
+    let has_gpu = ["/dev/dri", "/dev/nvidia0", "/dev/dxg"]
+        .iter()
+        .any(|device| std::path::Path::new(device).exists());
+    if let (false, None, Ok(program)) =
+        (has_gpu, std::env::var_os(VARIABLE), std::env::current_exe())
+    {
         // Returns only if it fails, and then this process will do.
-        let _ = std::process::Command::new(program).args(std::env::args_os().skip(1)).env(VARIABLE, "1").exec();
+        let _ = std::process::Command::new(program)
+            .args(std::env::args_os().skip(1))
+            .env(VARIABLE, "1")
+            .exec();
     }
 }
 
@@ -36,7 +43,10 @@ pub fn is_focused(app: &AppHandle) -> bool {
 
 pub fn show(app: &AppHandle) {
     if let Some(window) = main_window(app)
-        && let Err(error) = window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus())
+        && let Err(error) = window
+            .show()
+            .and_then(|()| window.unminimize())
+            .and_then(|()| window.set_focus())
     {
         tracing::warn!(%error, "cannot bring the window forward");
     }
@@ -45,9 +55,12 @@ pub fn show(app: &AppHandle) {
 /// Hides the window while a run is going, and else quits.
 pub async fn close(app: AppHandle, engine: Option<Arc<Engine>>) {
     let going = match engine {
-        Some(engine) => {
-            engine.overview().await.is_ok_and(|overview| overview.active.iter().any(|run| run.status != Status::Paused))
-        }
+        Some(engine) => engine.overview().await.is_ok_and(|overview| {
+            overview
+                .active
+                .iter()
+                .any(|run| run.status != Status::Paused)
+        }),
         None => false,
     };
     if !going || main_window(&app).is_none_or(|window| window.hide().is_err()) {
@@ -66,7 +79,9 @@ pub enum Instance {
 pub fn claim_instance(home: &Home) -> Instance {
     let lock = File::create(home.data.join("window.lock")).ok();
     match lock.as_ref().map(File::try_lock) {
-        Some(Err(TryLockError::WouldBlock)) if File::create(home.data.join(KNOCK_FILE)).is_ok() => Instance::Second,
+        Some(Err(TryLockError::WouldBlock)) if File::create(home.data.join(KNOCK_FILE)).is_ok() => {
+            Instance::Second
+        }
         _ => Instance::First(lock),
     }
 }
@@ -90,9 +105,16 @@ impl ApprovalChannel for WindowChannel {
         "window"
     }
 
-    async fn ask(&self, _approval: &Approval, _run: &RunSummary, withdrawn: CancellationToken) -> Option<Response> {
+    async fn ask(
+        &self,
+        _approval: &Approval,
+        _run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Response> {
         let window = main_window(&self.0).filter(|_| !is_focused(&self.0))?;
-        window.request_user_attention(Some(UserAttentionType::Informational)).ok()?;
+        window
+            .request_user_attention(Some(UserAttentionType::Informational))
+            .ok()?;
         withdrawn.cancelled().await;
         window.request_user_attention(None).ok()?;
         None

@@ -25,7 +25,10 @@ impl Output {
     }
 
     pub fn events(&self) -> Vec<Value> {
-        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        self.out
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
     }
 
     /// The id of the run whose events were printed.
@@ -37,7 +40,11 @@ impl Output {
 pub async fn output(command: &mut Command) -> Output {
     let output = in_time("paddock to exit", command.output()).await.unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Output {
+        status: output.status.code().unwrap(),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 /// A `paddock run --json` that is still going.
@@ -50,8 +57,12 @@ impl Running {
     pub async fn next(&mut self, kind: &str) -> Value {
         in_time(kind, async {
             loop {
-                let line =
-                    self.lines.next_line().await.unwrap().unwrap_or_else(|| panic!("paddock ended before {kind}"));
+                let line = self
+                    .lines
+                    .next_line()
+                    .await
+                    .unwrap()
+                    .unwrap_or_else(|| panic!("paddock ended before {kind}"));
                 let event: Value = serde_json::from_str(&line).unwrap();
                 if event["type"] == kind {
                     return event;
@@ -64,7 +75,10 @@ impl Running {
     /// The run's id and the approval's.
     pub async fn question(&mut self) -> (String, String) {
         let event = self.next("approval_requested").await;
-        (event["run"].as_str().unwrap().into(), event["approval"]["id"].as_str().unwrap().into())
+        (
+            event["run"].as_str().unwrap().into(),
+            event["approval"]["id"].as_str().unwrap().into(),
+        )
     }
 
     pub async fn status(mut self) -> i32 {
@@ -93,8 +107,24 @@ impl Scene {
     }
 
     pub fn spawn_run(&self, policy: &str) -> Running {
-        let arguments = ["run", "--json", "--on-ask", "wait", "--policy", policy, "Task from the command line"];
-        let mut child = self.command(&arguments).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        Running { lines: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+        let arguments = [
+            "run",
+            "--json",
+            "--on-ask",
+            "wait",
+            "--policy",
+            policy,
+            "Task from the command line",
+        ];
+        let mut child = self
+            .command(&arguments)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        Running {
+            lines: BufReader::new(child.stdout.take().unwrap()).lines(),
+            child,
+        }
     }
 }

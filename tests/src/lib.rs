@@ -16,17 +16,26 @@ pub const IMAGE: &str = "paddock-test:bookworm";
 pub const PATIENCE: Duration = Duration::from_secs(45);
 
 pub fn repository() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().into()
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .parent()
+        .unwrap()
+        .into()
 }
 
 /// A program that the workspace has built.
 pub fn binary(name: &str) -> PathBuf {
     let own = std::env::current_exe().unwrap();
-    own.ancestors().skip(1).map(|folder| folder.join(name)).find(|path| path.is_file()).expect("run scripts/test")
+    own.ancestors()
+        .skip(1)
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file())
+        .expect("run scripts/test")
 }
 
 pub async fn in_time<T>(what: &str, work: impl Future<Output = T>) -> T {
-    tokio::time::timeout(PATIENCE, work).await.unwrap_or_else(|_| panic!("timed out waiting for {what}"))
+    tokio::time::timeout(PATIENCE, work)
+        .await
+        .unwrap_or_else(|_| panic!("timed out waiting for {what}"))
 }
 
 /// For states outside Paddock, which send no event: asks until there is an answer.
@@ -46,12 +55,21 @@ pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>)
 /// Runs a Bash script on the host and returns its output.
 pub fn shell(folder: &Path, script: &str) -> String {
     let mut command = Command::new("bash");
-    command.args(["-euc", script]).current_dir(folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+    command
+        .args(["-euc", script])
+        .current_dir(folder)
+        .env("GIT_CONFIG_GLOBAL", "/dev/null");
     for role in ["AUTHOR", "COMMITTER"] {
-        command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@paddock.invalid");
+        command
+            .env(format!("GIT_{role}_NAME"), "Test")
+            .env(format!("GIT_{role}_EMAIL"), "test@paddock.invalid");
     }
     let output = command.output().unwrap();
-    assert!(output.status.success(), "{script}: {}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{script}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8_lossy(&output.stdout).trim_end().into()
 }
 
@@ -61,10 +79,13 @@ pub fn docker(arguments: &str) -> String {
 
 /// The ids of a run's containers.
 pub fn containers(run: &str) -> Vec<String> {
-    docker(&format!("ps -aq --filter label={}={run}", paddock_sandbox::docker::RUN_LABEL))
-        .lines()
-        .map(Into::into)
-        .collect()
+    docker(&format!(
+        "ps -aq --filter label={}={run}",
+        paddock_sandbox::docker::RUN_LABEL
+    ))
+    .lines()
+    .map(Into::into)
+    .collect()
 }
 
 /// Serves `app` on an address that the sandbox does not take for its own, and returns that.
@@ -78,8 +99,11 @@ pub async fn serve(app: axum::Router) -> std::net::SocketAddr {
 /// Tokio swallows a panic in a task that nobody awaits. A test's tasks all run on its own thread.
 pub fn count_panics_on_this_thread() -> impl Fn() -> usize {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    let (count, thread, earlier) =
-        (std::sync::Arc::new(AtomicUsize::new(0)), std::thread::current().id(), std::panic::take_hook());
+    let (count, thread, earlier) = (
+        std::sync::Arc::new(AtomicUsize::new(0)),
+        std::thread::current().id(),
+        std::panic::take_hook(),
+    );
     let counted = count.clone();
     std::panic::set_hook(Box::new(move |panic| {
         counted.fetch_add(usize::from(std::thread::current().id() == thread), Relaxed);
@@ -89,7 +113,11 @@ pub fn count_panics_on_this_thread() -> impl Fn() -> usize {
 }
 
 pub fn free_port() -> u16 {
-    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port()
 }
 
 #[macro_export]

@@ -39,20 +39,40 @@ impl Scene {
             Kind::Virtual => (Place::Virtual, "kind = 'virtual'".into(), None),
             Kind::Attach => {
                 let container = format!("mine-{}", paddock_core::new_id());
-                docker(&format!("run -d --rm --init --network none --name {container} {IMAGE} sleep 600"));
+                docker(&format!(
+                    "run -d --rm --init --network none --name {container} {IMAGE} sleep 600"
+                ));
                 (
-                    Place::Attach { container: container.clone(), in_place: None },
+                    Place::Attach {
+                        container: container.clone(),
+                        in_place: None,
+                    },
                     format!("kind = 'attach'\ncontainer = '{container}'"),
                     None,
                 )
             }
             Kind::Ssh => {
                 let settings = "kind = 'ssh'\nhost = 'box'\nssh_config = '../ssh/config'".into();
-                (Place::Ssh { host: "box".into(), in_place: None }, settings, Some(self.start_sshd().await))
+                (
+                    Place::Ssh {
+                        host: "box".into(),
+                        in_place: None,
+                    },
+                    settings,
+                    Some(self.start_sshd().await),
+                )
             }
         };
-        self.write_config(&self.config().replace("[sandbox]", &format!("[sandbox]\n{settings}")));
-        Backend { place, known_hosts: self.root.path().join("ssh/known_hosts"), _server: server }
+        self.write_config(
+            &self
+                .config()
+                .replace("[sandbox]", &format!("[sandbox]\n{settings}")),
+        );
+        Backend {
+            place,
+            known_hosts: self.root.path().join("ssh/known_hosts"),
+            _server: server,
+        }
     }
 
     /// Debian's sshd on loopback, with keys, a home and a temporary folder of its own.
@@ -77,7 +97,12 @@ impl Scene {
             .stdin(Stdio::null())
             .kill_on_drop(true)
             .spawn();
-        eventually("sshd", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+        eventually("sshd", async || {
+            tokio::net::TcpStream::connect(("127.0.0.1", port))
+                .await
+                .ok()
+        })
+        .await;
         server.unwrap()
     }
 }

@@ -32,29 +32,50 @@ impl Scene {
         // A space and Korean in every path.
         let (home, folder) = (root.path().join("내 home"), root.path().join("내 project"));
         fs::create_dir(&folder).unwrap();
-        let engine = Engine::open(Home::at(&home).unwrap(), Front::Window, registry).await.unwrap();
-        let scene = Self { root, home, folder, model: ScriptedModel::start(script).await, engine };
+        let engine = Engine::open(Home::at(&home).unwrap(), Front::Window, registry)
+            .await
+            .unwrap();
+        let scene = Self {
+            root,
+            home,
+            folder,
+            model: ScriptedModel::start(script).await,
+            engine,
+        };
         scene.configure("openai-chat", PRICE);
         scene
     }
 
     /// `rest` follows the model's own keys.
     pub fn configure(&self, api: &str, rest: &str) {
-        let model = format!("[models.test]\napi = \"{api}\"\nbase_url = \"{}\"\nmodel = \"scripted\"", self.model.url);
+        let model = format!(
+            "[models.test]\napi = \"{api}\"\nbase_url = \"{}\"\nmodel = \"scripted\"",
+            self.model.url
+        );
         // Any variable will do for a key, which keeps the test from this computer's AWS profile.
-        let model =
-            if api == "bedrock" && !rest.contains("aws_profile") { model + "\napi_key_env = 'PATH'" } else { model };
-        self.write_config(&format!("[sandbox]\nimage = \"{IMAGE}\"\n\n{model}\n{rest}\n"));
+        let model = if api == "bedrock" && !rest.contains("aws_profile") {
+            model + "\napi_key_env = 'PATH'"
+        } else {
+            model
+        };
+        self.write_config(&format!(
+            "[sandbox]\nimage = \"{IMAGE}\"\n\n{model}\n{rest}\n"
+        ));
     }
 
     pub async fn database(&self) -> sqlx::SqliteConnection {
-        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(self.home.join("paddock.db"));
+        let options =
+            sqlx::sqlite::SqliteConnectOptions::new().filename(self.home.join("paddock.db"));
         sqlx::ConnectOptions::connect(&options).await.unwrap()
     }
 
     /// For a test that is about something else than the sandbox.
     pub fn use_virtual_shell(&self) {
-        self.write_config(&self.config().replace("[sandbox]", "[sandbox]\nkind = 'virtual'"));
+        self.write_config(
+            &self
+                .config()
+                .replace("[sandbox]", "[sandbox]\nkind = 'virtual'"),
+        );
     }
 
     /// The index of the last step with this in its subject.
@@ -82,7 +103,10 @@ impl Scene {
 
     pub fn install_example(&self, plugin: &str) {
         let source = crate::repository().join("examples/plugins").join(plugin);
-        crate::shell(&self.home, &format!("mkdir -p plugins; cp -r '{}' plugins", source.display()));
+        crate::shell(
+            &self.home,
+            &format!("mkdir -p plugins; cp -r '{}' plugins", source.display()),
+        );
     }
 
     /// The timeline's steps, each as its title and its subject.
@@ -136,7 +160,12 @@ impl Scene {
 
     pub fn new_run(&self, policy: &str) -> NewRun {
         let workspace = self.folder.display().to_string();
-        NewRun { task: "Do the task".into(), workspace, policies: vec![policy.into()], ..NewRun::default() }
+        NewRun {
+            task: "Do the task".into(),
+            workspace,
+            policies: vec![policy.into()],
+            ..NewRun::default()
+        }
     }
 
     pub async fn start(&self, policy: &str) -> Invocation {
@@ -168,12 +197,18 @@ impl Scene {
     }
 
     pub async fn question(&self) -> Approval {
-        self.until("an approval", async || self.engine.approvals().await.unwrap().into_iter().next()).await
+        self.until("an approval", async || {
+            self.engine.approvals().await.unwrap().into_iter().next()
+        })
+        .await
     }
 
     pub async fn respond(&self, response: impl Into<Response>) -> Approval {
         let approval = self.question().await;
-        self.engine.answer(&approval.id, response.into(), "test").await.unwrap();
+        self.engine
+            .answer(&approval.id, response.into(), "test")
+            .await
+            .unwrap();
         approval
     }
 
@@ -182,13 +217,23 @@ impl Scene {
     }
 
     pub async fn until_output(&self, run: &str, text: &str) {
-        self.until(text, async || self.engine.live(run).output.contains(text).then_some(())).await;
+        self.until(text, async || {
+            self.engine.live(run).output.contains(text).then_some(())
+        })
+        .await;
     }
 
     pub async fn events(&self, run: &str, kind: &str) -> Vec<Value> {
-        let events =
-            self.engine.events(run, 0).await.unwrap().into_iter().map(|event| serde_json::to_value(event).unwrap());
-        events.filter(|event| kind.is_empty() || event["type"] == kind).collect()
+        let events = self
+            .engine
+            .events(run, 0)
+            .await
+            .unwrap()
+            .into_iter()
+            .map(|event| serde_json::to_value(event).unwrap());
+        events
+            .filter(|event| kind.is_empty() || event["type"] == kind)
+            .collect()
     }
 
     pub async fn outcomes(&self, run: &str) -> Vec<String> {
@@ -200,16 +245,32 @@ impl Scene {
     }
 
     pub async fn changed_paths(&self, run: &str) -> Vec<String> {
-        self.engine.review(run).await.unwrap().files.into_iter().map(|file| file.path).collect()
+        self.engine
+            .review(run)
+            .await
+            .unwrap()
+            .files
+            .into_iter()
+            .map(|file| file.path)
+            .collect()
     }
 
     pub async fn reviewed(&self, run: &str) -> Vec<Reviewed> {
         let files = self.engine.review(run).await.unwrap().files;
-        files.into_iter().map(|file| Reviewed { path: file.path, digest: file.digest }).collect()
+        files
+            .into_iter()
+            .map(|file| Reviewed {
+                path: file.path,
+                digest: file.digest,
+            })
+            .collect()
     }
 
     pub async fn apply(&self, run: &str) -> Applied {
-        self.engine.apply(run, self.reviewed(run).await).await.unwrap()
+        self.engine
+            .apply(run, self.reviewed(run).await)
+            .await
+            .unwrap()
     }
 }
 

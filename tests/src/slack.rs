@@ -31,39 +31,65 @@ impl FakeSlack {
     pub async fn start() -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
-        let ((hear, heard), (outgoing, to_send)) = (watch::channel(Vec::new()), mpsc::unbounded_channel());
-        let upgrade =
-            async |State(server), socket: WebSocketUpgrade| socket.on_upgrade(|socket| converse(server, socket));
-        let app = Router::new().route("/api/{method}", post(method)).route("/link", get(upgrade));
-        let server = Arc::new(Server { address, heard: hear, outgoing: Mutex::new(to_send) });
+        let ((hear, heard), (outgoing, to_send)) =
+            (watch::channel(Vec::new()), mpsc::unbounded_channel());
+        let upgrade = async |State(server), socket: WebSocketUpgrade| {
+            socket.on_upgrade(|socket| converse(server, socket))
+        };
+        let app = Router::new()
+            .route("/api/{method}", post(method))
+            .route("/link", get(upgrade));
+        let server = Arc::new(Server {
+            address,
+            heard: hear,
+            outgoing: Mutex::new(to_send),
+        });
         tokio::spawn(axum::serve(listener, app.with_state(server)).into_future());
-        Self { url: format!("http://{address}/api"), heard, outgoing }
+        Self {
+            url: format!("http://{address}/api"),
+            heard,
+            outgoing,
+        }
     }
 
     pub fn all(&self, kind: &str) -> Vec<Value> {
-        self.heard.borrow().iter().filter(|(name, _)| name == kind).map(|(_, content)| content.clone()).collect()
+        self.heard
+            .borrow()
+            .iter()
+            .filter(|(name, _)| name == kind)
+            .map(|(_, content)| content.clone())
+            .collect()
     }
 
     /// Waits for the one of this kind with this index.
     pub async fn nth(&self, kind: &str, index: usize) -> Value {
         let arrived = |heard: &Heard| heard.iter().filter(|(name, _)| name == kind).count() > index;
-        crate::in_time(kind, self.heard.clone().wait_for(arrived)).await.unwrap();
+        crate::in_time(kind, self.heard.clone().wait_for(arrived))
+            .await
+            .unwrap();
         self.all(kind).swap_remove(index)
     }
 
     /// Sends a press of the button with this label in a posted message.
     pub fn press(&self, message: &Value, label: &str, user: &str) {
-        let buttons = message["blocks"].as_array().unwrap().last().unwrap()["elements"].as_array().unwrap();
-        let mut action = buttons.iter().find(|button| button["text"]["text"] == label).unwrap().clone();
+        let buttons = message["blocks"].as_array().unwrap().last().unwrap()["elements"]
+            .as_array()
+            .unwrap();
+        let mut action = buttons
+            .iter()
+            .find(|button| button["text"]["text"] == label)
+            .unwrap()
+            .clone();
         action["action_ts"] = "1.2".into();
-        let payload =
-            json!({ "type": "block_actions", "user": { "id": user, "username": "tester" }, "actions": [action] });
+        let payload = json!({ "type": "block_actions", "user": { "id": user, "username": "tester" }, "actions": [action] });
         let id = paddock_core::new_id();
         self.outgoing.send(json!({ "type": "interactive", "envelope_id": id, "accepts_response_payload": false, "payload": payload })).unwrap();
     }
 
     pub fn ask_to_reconnect(&self) {
-        self.outgoing.send(json!({ "type": "disconnect", "reason": "refresh_requested" })).unwrap();
+        self.outgoing
+            .send(json!({ "type": "disconnect", "reason": "refresh_requested" }))
+            .unwrap();
     }
 }
 
@@ -73,23 +99,42 @@ async fn method(
     headers: HeaderMap,
     body: String,
 ) -> Json<Value> {
-    let token = if name == "apps.connections.open" { APP_TOKEN } else { BOT_TOKEN };
-    if headers.get("authorization").is_none_or(|sent| *sent != format!("Bearer {token}")) {
+    let token = if name == "apps.connections.open" {
+        APP_TOKEN
+    } else {
+        BOT_TOKEN
+    };
+    if headers
+        .get("authorization")
+        .is_none_or(|sent| *sent != format!("Bearer {token}"))
+    {
         return Json(json!({ "ok": false, "error": "invalid_auth" }));
     }
     let answer = match name.as_str() {
-        "apps.connections.open" => json!({ "ok": true, "url": format!("ws://{}/link", server.address) }),
+        "apps.connections.open" => {
+            json!({ "ok": true, "url": format!("ws://{}/link", server.address) })
+        }
         "auth.test" => json!({ "ok": true, "team": "Test team" }),
-        _ => json!({ "ok": true, "channel": "C1", "ts": format!("1700000000.{:06}", server.heard.borrow().len()) }),
+        _ => {
+            json!({ "ok": true, "channel": "C1", "ts": format!("1700000000.{:06}", server.heard.borrow().len()) })
+        }
     };
-    server.heard.send_modify(|heard| heard.push((name, serde_json::from_str(&body).unwrap_or_default())));
+    server
+        .heard
+        .send_modify(|heard| heard.push((name, serde_json::from_str(&body).unwrap_or_default())));
     Json(answer)
 }
 
 async fn converse(server: Arc<Server>, mut socket: WebSocket) {
     let mut outgoing = server.outgoing.lock().await;
-    let _ = socket.send(Message::text(json!({ "type": "hello", "num_connections": 1 }).to_string())).await;
-    server.heard.send_modify(|heard| heard.push(("connected".into(), Value::Null)));
+    let _ = socket
+        .send(Message::text(
+            json!({ "type": "hello", "num_connections": 1 }).to_string(),
+        ))
+        .await;
+    server
+        .heard
+        .send_modify(|heard| heard.push(("connected".into(), Value::Null)));
     loop {
         tokio::select! {
             biased;

@@ -35,7 +35,11 @@ pub async fn until_buttons(wanted: &[&str]) {
     let _ = std::fs::remove_file(&menu);
     let label = |line: &str| Some(line.strip_prefix('#')?.split_once(" (")?.0.to_owned());
     eventually(&format!("the buttons {wanted:?}"), async || {
-        let mut labels: Vec<_> = std::fs::read_to_string(&menu).unwrap_or_default().lines().filter_map(label).collect();
+        let mut labels: Vec<_> = std::fs::read_to_string(&menu)
+            .unwrap_or_default()
+            .lines()
+            .filter_map(label)
+            .collect();
         labels.sort();
         (labels == wanted).then_some(()).or_else(|| {
             host("press-notification --list");
@@ -59,29 +63,60 @@ pub fn click_tray() {
 }
 
 pub async fn until_tray_count(count: usize) {
-    let wanted = if count == 0 { "Nothing is waiting".into() } else { format!("{count} waiting for you") };
+    let wanted = if count == 0 {
+        "Nothing is waiting".into()
+    } else {
+        format!("{count} waiting for you")
+    };
     eventually(&format!("{wanted:?} in the tray"), async || {
-        let tooltip = ask_tray("org.freedesktop.DBus.Properties.Get string:org.kde.StatusNotifierItem string:ToolTip");
-        tooltip.contains(&format!("string {wanted:?}")).then_some(())
+        let tooltip = ask_tray(
+            "org.freedesktop.DBus.Properties.Get string:org.kde.StatusNotifierItem string:ToolTip",
+        );
+        tooltip
+            .contains(&format!("string {wanted:?}"))
+            .then_some(())
     })
     .await;
 }
 
 fn visible_window() -> Option<u32> {
-    host("xdotool search --onlyvisible --name '^Paddock$' || true").lines().next()?.parse().ok()
+    host("xdotool search --onlyvisible --name '^Paddock$' || true")
+        .lines()
+        .next()?
+        .parse()
+        .ok()
 }
 
 pub async fn until_visible(wanted: bool) {
-    eventually("the window to appear or go", async || (visible_window().is_some() == wanted).then_some(())).await;
+    eventually("the window to appear or go", async || {
+        (visible_window().is_some() == wanted).then_some(())
+    })
+    .await;
 }
 
 /// Does what a window manager does when its close button is pressed.
 pub fn close_window() {
     use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask};
     let (window, (display, _)) = (visible_window().unwrap(), x11rb::connect(None).unwrap());
-    let atom = |name: &str| display.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
-    let event = ClientMessageEvent::new(32, window, atom("WM_PROTOCOLS"), [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0]);
-    display.send_event(false, window, EventMask::NO_EVENT, event).unwrap().check().unwrap();
+    let atom = |name: &str| {
+        display
+            .intern_atom(false, name.as_bytes())
+            .unwrap()
+            .reply()
+            .unwrap()
+            .atom
+    };
+    let event = ClientMessageEvent::new(
+        32,
+        window,
+        atom("WM_PROTOCOLS"),
+        [atom("WM_DELETE_WINDOW"), 0, 0, 0, 0],
+    );
+    display
+        .send_event(false, window, EventMask::NO_EVENT, event)
+        .unwrap()
+        .check()
+        .unwrap();
 }
 
 /// Dropping it kills the app, as a crash would.
@@ -95,7 +130,10 @@ pub struct Window {
 impl Drop for Window {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            self.capture(&format!("failed-{}", std::thread::current().name().unwrap_or_default()));
+            self.capture(&format!(
+                "failed-{}",
+                std::thread::current().name().unwrap_or_default()
+            ));
         }
         if let Some(group) = self.driver.id().and_then(|id| Pid::from_raw(id as i32)) {
             let _ = kill_process_group(group, Signal::KILL);
@@ -115,20 +153,37 @@ impl Window {
     pub async fn of_program(scene: &Scene, program: &Path, environment: &[(&str, &str)]) -> Self {
         let port = free_port();
         let mut command = Command::new("WebKitWebDriver");
-        command.arg(format!("--port={port}")).env("TAURI_WEBVIEW_AUTOMATION", "true").env("PADDOCK_HOME", &scene.home);
+        command
+            .arg(format!("--port={port}"))
+            .env("TAURI_WEBVIEW_AUTOMATION", "true")
+            .env("PADDOCK_HOME", &scene.home);
         command
             .current_dir(scene.root.path())
             .env("XDG_DATA_HOME", scene.root.path().join("xdg"))
             .envs(environment.iter().copied());
-        let driver = command.stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn().unwrap();
-        eventually("WebDriver", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+        let driver = command
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()
+            .unwrap();
+        eventually("WebDriver", async || {
+            tokio::net::TcpStream::connect(("127.0.0.1", port))
+                .await
+                .ok()
+        })
+        .await;
         let options = json!({ "webkitgtk:browserOptions": { "binary": program } });
         let (mut builder, launched) = (ClientBuilder::new(HttpConnector::new()), Instant::now());
         let client = builder
             .capabilities(options.as_object().unwrap().clone())
             .connect(&format!("http://127.0.0.1:{port}"))
             .await;
-        Self { client: client.unwrap(), launched, driver }
+        Self {
+            client: client.unwrap(),
+            launched,
+            driver,
+        }
     }
 
     pub fn process_group(&self) -> u32 {
@@ -136,14 +191,23 @@ impl Window {
     }
 
     pub async fn find(&self, xpath: &str) -> Element {
-        let wait = self.client.wait().at_most(PATIENCE).every(std::time::Duration::from_millis(40));
-        wait.for_element(Locator::XPath(xpath)).await.unwrap_or_else(|error| panic!("{xpath}: {error}"))
+        let wait = self
+            .client
+            .wait()
+            .at_most(PATIENCE)
+            .every(std::time::Duration::from_millis(40));
+        wait.for_element(Locator::XPath(xpath))
+            .await
+            .unwrap_or_else(|error| panic!("{xpath}: {error}"))
     }
 
     /// Presses the enabled button, link or tab whose text starts with `label`.
     pub async fn press(&self, label: &str) {
         let control = "self::button or self::a or self::summary or self::label or @role='tab' or @role='radio'";
-        self.click(&format!("//*[{control}][not(@disabled)][starts-with(normalize-space(), {label:?})]")).await;
+        self.click(&format!(
+            "//*[{control}][not(@disabled)][starts-with(normalize-space(), {label:?})]"
+        ))
+        .await;
     }
 
     /// Aims and clicks in one go. WebDriver does so in two, and misses when a live page moves in between.
@@ -158,12 +222,19 @@ impl Window {
                        if (type === 'mousedown') target.focus();
                      }
                      return true;";
-        eventually(xpath, async || (self.script(click, vec![json!(xpath)]).await == true).then_some(())).await;
+        eventually(xpath, async || {
+            (self.script(click, vec![json!(xpath)]).await == true).then_some(())
+        })
+        .await;
     }
 
     pub async fn field(&self, label: &str) -> Element {
-        let named = format!("@aria-label={label:?} or @id=//label[normalize-space()={label:?}]/@for");
-        self.find(&format!("//*[self::input or self::textarea or self::select][{named}]")).await
+        let named =
+            format!("@aria-label={label:?} or @id=//label[normalize-space()={label:?}]/@for");
+        self.find(&format!(
+            "//*[self::input or self::textarea or self::select][{named}]"
+        ))
+        .await
     }
 
     pub async fn fill(&self, label: &str, text: &str) {
@@ -178,7 +249,8 @@ impl Window {
         let choose = "const [list, text] = arguments;
                       list.value = [...list.options].find((option) => option.text === text).value;
                       list.dispatchEvent(new Event('change', { bubbles: true }))";
-        self.script(choose, vec![json!(self.field(label).await), json!(option)]).await;
+        self.script(choose, vec![json!(self.field(label).await), json!(option)])
+            .await;
     }
 
     /// Pastes over everything in the policy editor.
@@ -193,12 +265,23 @@ impl Window {
     }
 
     pub async fn value(&self, label: &str) -> String {
-        self.field(label).await.prop("value").await.unwrap().unwrap()
+        self.field(label)
+            .await
+            .prop("value")
+            .await
+            .unwrap()
+            .unwrap()
     }
 
     /// Presses keys wherever the focus is.
     pub async fn type_keys(&self, keys: &str) {
-        self.client.active_element().await.unwrap().send_keys(keys).await.unwrap();
+        self.client
+            .active_element()
+            .await
+            .unwrap()
+            .send_keys(keys)
+            .await
+            .unwrap();
     }
 
     pub async fn script(&self, script: &str, arguments: Vec<Value>) -> Value {
@@ -206,16 +289,25 @@ impl Window {
     }
 
     pub async fn text(&self) -> String {
-        self.script("return document.body.innerText", Vec::new()).await.as_str().unwrap().into()
+        self.script("return document.body.innerText", Vec::new())
+            .await
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     pub async fn sees(&self, text: &str) {
-        eventually(&format!("the window to show {text:?}"), async || self.text().await.contains(text).then_some(()))
-            .await;
+        eventually(&format!("the window to show {text:?}"), async || {
+            self.text().await.contains(text).then_some(())
+        })
+        .await;
     }
 
     pub async fn no_longer_sees(&self, text: &str) {
-        eventually(&format!("{text:?} to go"), async || (!self.text().await.contains(text)).then_some(())).await;
+        eventually(&format!("{text:?} to go"), async || {
+            (!self.text().await.contains(text)).then_some(())
+        })
+        .await;
     }
 
     pub async fn start_run(&self, scene: &Scene, task: &str) {
@@ -227,9 +319,11 @@ impl Window {
 
     /// Lets the page paint what it has.
     pub async fn frames(&self) {
-        let painted =
-            "let frames = 6; const next = () => (frames-- ? requestAnimationFrame(next) : arguments[0]()); next()";
-        self.client.execute_async(painted, Vec::new()).await.unwrap();
+        let painted = "let frames = 6; const next = () => (frames-- ? requestAnimationFrame(next) : arguments[0]()); next()";
+        self.client
+            .execute_async(painted, Vec::new())
+            .await
+            .unwrap();
     }
 
     /// Kept in `screenshots` beside the binaries, for people to look at.
@@ -242,7 +336,10 @@ impl Window {
         let folder = binary("paddock-desktop").with_file_name("screenshots");
         let _ = std::fs::create_dir_all(&folder);
         let file = folder.join(format!("{}.png", name.replace(':', "-")));
-        let _ =
-            std::process::Command::new("import").args(["-window", "root"]).arg(file).current_dir(repository()).status();
+        let _ = std::process::Command::new("import")
+            .args(["-window", "root"])
+            .arg(file)
+            .current_dir(repository())
+            .status();
     }
 }

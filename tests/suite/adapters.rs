@@ -9,7 +9,8 @@ use paddock_tests::{assert_contains, repository};
 use serde_json::{Value, json};
 
 pub async fn vendor_sdks(arguments: [&str; 3]) -> Value {
-    let mut command = tokio::process::Command::new(std::env::var("RIG_PYTHON").expect("run scripts/test"));
+    let mut command =
+        tokio::process::Command::new(std::env::var("RIG_PYTHON").expect("run scripts/test"));
     command
         .arg(repository().join("tests/rig/vendor_sdks.py"))
         .args(arguments)
@@ -21,10 +22,21 @@ pub async fn vendor_sdks(arguments: [&str; 3]) -> Value {
 #[tokio::test]
 async fn the_vendors_own_sdks_read_the_scripted_streams_as_they_are_meant() {
     for api in APIS {
-        let (input, usage) =
-            (json!({ "command": "echo 한글" }), Usage { input: 1_000, cache_read: 9_000, cache_write: 0, output: 100 });
-        let reply =
-            Reply { text: "Hello".into(), calls: vec![("sandbox_bash".into(), input.clone())], usage, signature: None };
+        let (input, usage) = (
+            json!({ "command": "echo 한글" }),
+            Usage {
+                input: 1_000,
+                cache_read: 9_000,
+                cache_write: 0,
+                output: 100,
+            },
+        );
+        let reply = Reply {
+            text: "Hello".into(),
+            calls: vec![("sandbox_bash".into(), input.clone())],
+            usage,
+            signature: None,
+        };
         let model = ScriptedModel::start([Turn::Reply(reply)]).await;
         assert_eq!(
             vendor_sdks(["read", api, &model.url]).await,
@@ -42,7 +54,11 @@ async fn signed_reasoning_comes_back_unchanged_also_after_a_restart() {
             "/messages/2/reasoning_details/0",
             json!({ "type": "reasoning.text", "index": 0, "text": "Hmm.", "signature": "c2ln" }),
         ),
-        ("anthropic", "/messages/1/content/0", json!({ "type": "thinking", "thinking": "Hmm.", "signature": "c2ln" })),
+        (
+            "anthropic",
+            "/messages/1/content/0",
+            json!({ "type": "thinking", "thinking": "Hmm.", "signature": "c2ln" }),
+        ),
         (
             "openai-responses",
             "/input/1",
@@ -60,8 +76,16 @@ async fn signed_reasoning_comes_back_unchanged_also_after_a_restart() {
         scene.cli(&["resume", &run, "More"]).await.expect(0);
 
         let (first, last) = (&scene.model.requests()[0], scene.model.last_request());
-        assert_eq!((last.pointer(place), scene.model.results()), (Some(&block), vec!["hi\n[exit 0]".into()]), "{api}");
-        assert!(["system", "instructions", "tools", "toolConfig"].iter().all(|frozen| first[frozen] == last[frozen]));
+        assert_eq!(
+            (last.pointer(place), scene.model.results()),
+            (Some(&block), vec!["hi\n[exit 0]".into()]),
+            "{api}"
+        );
+        assert!(
+            ["system", "instructions", "tools", "toolConfig"]
+                .iter()
+                .all(|frozen| first[frozen] == last[frozen])
+        );
     }
 }
 
@@ -80,13 +104,18 @@ async fn a_call_that_was_cut_off_never_runs_and_an_error_in_the_stream_is_read()
         ),
         (
             "bedrock",
-            vec![json!({ "contentBlockStart": start }), json!({ "messageStop": { "stopReason": "max_tokens" } })],
+            vec![
+                json!({ "contentBlockStart": start }),
+                json!({ "messageStop": { "stopReason": "max_tokens" } }),
+            ],
             json!({ "validationException": { "message": "Not like that" } }),
         ),
     ] {
         let scene = Scene::new([Turn::Events(cut_off), Turn::Events(vec![error])]).await;
         scene.configure(api, PRICE);
-        let Ending::Failed { problem } = ending(scene.start("autonomous").await).await else { panic!("{api} went on") };
+        let Ending::Failed { problem } = ending(scene.start("autonomous").await).await else {
+            panic!("{api} went on")
+        };
         assert_contains!(problem, "400: Not like that");
         assert_contains!(scene.model.results()[0], "did not run", "cut off");
     }
@@ -114,9 +143,19 @@ async fn bedrock_takes_an_api_key_or_signs_as_botocore_does() {
         )
         .await
     };
-    let authorization = || scene.model.last_raw_request()["headers"]["authorization"].as_str().unwrap().to_owned();
+    let authorization = || {
+        scene.model.last_raw_request()["headers"]["authorization"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
     let assert_signed = async |id: &str, secret: &str| {
-        let signature = vendor_sdks(["check-bedrock", &scene.model.last_raw_request().to_string(), secret]).await;
+        let signature = vendor_sdks([
+            "check-bedrock",
+            &scene.model.last_raw_request().to_string(),
+            secret,
+        ])
+        .await;
         assert_contains!(
             authorization(),
             &format!("Credential={id}/"),
@@ -125,13 +164,22 @@ async fn bedrock_takes_an_api_key_or_signs_as_botocore_does() {
         );
     };
     config("region = 'eu-west-1'");
-    run(&[("AWS_BEARER_TOKEN_BEDROCK", "token")]).await.expect(0);
-    assert_eq!(authorization(), "Bearer token");
-    run(&[("AWS_ACCESS_KEY_ID", "FROMENV"), ("AWS_SECRET_ACCESS_KEY", "one"), ("AWS_SESSION_TOKEN", "brief")])
+    run(&[("AWS_BEARER_TOKEN_BEDROCK", "token")])
         .await
         .expect(0);
+    assert_eq!(authorization(), "Bearer token");
+    run(&[
+        ("AWS_ACCESS_KEY_ID", "FROMENV"),
+        ("AWS_SECRET_ACCESS_KEY", "one"),
+        ("AWS_SESSION_TOKEN", "brief"),
+    ])
+    .await
+    .expect(0);
     assert_signed("FROMENV", "one").await;
-    assert_eq!(scene.model.last_raw_request()["headers"]["x-amz-security-token"], "brief");
+    assert_eq!(
+        scene.model.last_raw_request()["headers"]["x-amz-security-token"],
+        "brief"
+    );
 
     scene.put_own(".aws/config", "[profile work]\r\nregion = eu-west-1\r\n");
     scene.put_own(
@@ -142,14 +190,22 @@ async fn bedrock_takes_an_api_key_or_signs_as_botocore_does() {
     run(&[]).await.expect(0);
     assert_signed("FROMFILE", "two").await;
     config("");
-    assert_contains!(run(&[]).await.expect(1).err, "profile \"default\" has no access keys");
+    assert_contains!(
+        run(&[]).await.expect(1).err,
+        "profile \"default\" has no access keys"
+    );
 }
 
 #[tokio::test]
 async fn the_remaining_habits_of_compatible_servers_are_met() {
-    let truncated = Usage { input: 4_096, ..Usage::default() };
+    let truncated = Usage {
+        input: 4_096,
+        ..Usage::default()
+    };
     let scene = Scene::new([
-        Turn::Events(vec![json!([{ "error": { "code": 503, "message": "An error in a list" } }])]),
+        Turn::Events(vec![
+            json!([{ "error": { "code": 503, "message": "An error in a list" } }]),
+        ]),
         bash("seq 9000"),
         bash("seq 9001"),
         bash("seq 9002").using(truncated),
@@ -159,11 +215,24 @@ async fn the_remaining_habits_of_compatible_servers_are_met() {
         ]),
     ])
     .await;
-    scene.configure("openai-chat", &format!("{PRICE}\noutput_cap_field = 'max_completion_tokens'"));
+    scene.configure(
+        "openai-chat",
+        &format!("{PRICE}\noutput_cap_field = 'max_completion_tokens'"),
+    );
     let run = scene.finish("autonomous").await;
 
-    let said = scene.engine.run_view(&run, 0).await.unwrap().chat.pop().unwrap();
-    assert_eq!((said.thinking.as_str(), said.text.as_str()), ("Is it so?", "Yes."));
+    let said = scene
+        .engine
+        .run_view(&run, 0)
+        .await
+        .unwrap()
+        .chat
+        .pop()
+        .unwrap();
+    assert_eq!(
+        (said.thinking.as_str(), said.text.as_str()),
+        ("Is it so?", "Yes.")
+    );
     assert_contains!(
         scene.timeline(&run).await,
         "503: An error in a list",
@@ -174,7 +243,10 @@ async fn the_remaining_habits_of_compatible_servers_are_met() {
             && scene.model.last_request()["max_tokens"].is_null()
     );
 
-    scene.configure("anthropic", &format!("{PRICE}\napi_version = '2026-10-21'\napi_key_env = 'PATH'"));
+    scene.configure(
+        "anthropic",
+        &format!("{PRICE}\napi_version = '2026-10-21'\napi_key_env = 'PATH'"),
+    );
     scene.finish("balanced").await;
     let headers = &scene.model.last_raw_request()["headers"];
     assert!(
@@ -186,7 +258,10 @@ async fn the_remaining_habits_of_compatible_servers_are_met() {
 
 #[tokio::test]
 async fn a_long_run_is_compacted_before_it_overflows_and_keeps_no_stale_signature() {
-    let long = Usage { input: 14_000, ..Usage::default() };
+    let long = Usage {
+        input: 14_000,
+        ..Usage::default()
+    };
     let scene = Scene::new([
         bash("echo first").signed("b2xk"),
         bash("echo second").signed("b2xk").using(long),
@@ -200,17 +275,41 @@ async fn a_long_run_is_compacted_before_it_overflows_and_keeps_no_stale_signatur
 
     let requests = scene.model.requests();
     assert_contains!(requests[2]["messages"], "User: Do the task", "echo first");
-    assert_eq!((requests[2]["tools"].clone(), requests[3]["messages"].as_array().unwrap().len()), (json!([]), 1));
+    assert_eq!(
+        (
+            requests[2]["tools"].clone(),
+            requests[3]["messages"].as_array().unwrap().len()
+        ),
+        (json!([]), 1)
+    );
     let after_restart = scene.model.last_request();
-    assert_contains!(after_restart["messages"][0], "Do the task", "I echoed twice.", "Result: second");
-    assert!(after_restart.to_string().contains("bmV3") && !after_restart.to_string().contains("b2xk"));
-    assert_eq!(scene.events(&run, "budget_reserved").await.len(), requests.len());
-    assert_contains!(scene.timeline(&run).await, "Compaction: 100 in", "Compacted");
+    assert_contains!(
+        after_restart["messages"][0],
+        "Do the task",
+        "I echoed twice.",
+        "Result: second"
+    );
+    assert!(
+        after_restart.to_string().contains("bmV3") && !after_restart.to_string().contains("b2xk")
+    );
+    assert_eq!(
+        scene.events(&run, "budget_reserved").await.len(),
+        requests.len()
+    );
+    assert_contains!(
+        scene.timeline(&run).await,
+        "Compaction: 100 in",
+        "Compacted"
+    );
 }
 
 #[tokio::test]
 async fn a_servers_refusal_of_a_long_request_sets_off_a_compaction_too() {
-    let overflow = Turn::Refuse { status: 500, retry_after_ms: None, message: "exceed_context_size_error" };
+    let overflow = Turn::Refuse {
+        status: 500,
+        retry_after_ms: None,
+        message: "exceed_context_size_error",
+    };
     let scene = Scene::new([
         bash("echo first"),
         overflow.clone(),
@@ -226,7 +325,9 @@ async fn a_servers_refusal_of_a_long_request_sets_off_a_compaction_too() {
     scene.cli(&["resume", &failed.run()]).await.expect(0);
     assert_contains!(scene.model.last_message(), "A summary.");
 
-    let Ending::Failed { problem } = ending(scene.start("balanced").await).await else { panic!("it went on") };
+    let Ending::Failed { problem } = ending(scene.start("balanced").await).await else {
+        panic!("it went on")
+    };
     assert_contains!(problem, "cannot be made shorter");
 }
 
@@ -235,7 +336,15 @@ async fn every_format_lists_its_servers_models() {
     let model = ScriptedModel::start([]).await;
     for api in APIS {
         let usual = paddock_models::Connection::new(serde_json::from_value(api.into()).unwrap());
-        let connection = paddock_models::Connection { base_url: model.url.clone(), key: Some("k".into()), ..usual };
-        assert_eq!(connection.list_models().await, Ok(Some(vec!["scripted".into()])), "{api}");
+        let connection = paddock_models::Connection {
+            base_url: model.url.clone(),
+            key: Some("k".into()),
+            ..usual
+        };
+        assert_eq!(
+            connection.list_models().await,
+            Ok(Some(vec!["scripted".into()])),
+            "{api}"
+        );
     }
 }

@@ -20,7 +20,10 @@ async fn policy_control_denies_and_steers_on_prompts_arguments_and_results() {
     );
     scene.finish("autonomous").await;
 
-    assert_eq!(scene.model.requests()[0]["messages"][2]["content"], "GUIDANCE: policy-control: Plan first.");
+    assert_eq!(
+        scene.model.requests()[0]["messages"][2]["content"],
+        "GUIDANCE: policy-control: Plan first."
+    );
     assert_eq!(
         scene.model.results(),
         [
@@ -29,7 +32,10 @@ async fn policy_control_denies_and_steers_on_prompts_arguments_and_results() {
             "deprecated\n"
         ]
     );
-    assert_eq!(scene.model.last_message(), "GUIDANCE: policy-control: Use the new one.");
+    assert_eq!(
+        scene.model.last_message(),
+        "GUIDANCE: policy-control: Use the new one."
+    );
 }
 
 #[tokio::test]
@@ -58,9 +64,16 @@ async fn skills_load_on_demand_and_grant_nothing() {
             && !first.contains("Tag it"),
         "{first}"
     );
-    let loaded = "Tag it first.\n\n[Its files, which this tool reads with `file`: references/steps.md]";
-    assert_eq!(scene.model.results()[..3], [loaded, "1. Tag", "The skill has no such text file."]);
-    assert_contains!(scene.engine.run(&run).await.unwrap().warnings[0], "broken/SKILL.md: it has no description");
+    let loaded =
+        "Tag it first.\n\n[Its files, which this tool reads with `file`: references/steps.md]";
+    assert_eq!(
+        scene.model.results()[..3],
+        [loaded, "1. Tag", "The skill has no such text file."]
+    );
+    assert_contains!(
+        scene.engine.run(&run).await.unwrap().warnings[0],
+        "broken/SKILL.md: it has no description"
+    );
 }
 
 #[tokio::test]
@@ -69,11 +82,18 @@ async fn a_large_result_is_stored_masked_and_fetched_by_range_or_match() {
     scene.add_config("[offload]\nabove_bytes = 1000\n[hooks]\nmask_patterns = ['ACME-\\d+']");
     let run = scene.finish("autonomous").await;
     let preview = scene.model.results().remove(0);
-    assert!(preview.len() < 700 && preview.starts_with("1\n2\n") && preview.contains("3000\n[exit 0]"), "{preview}");
+    assert!(
+        preview.len() < 700 && preview.starts_with("1\n2\n") && preview.contains("3000\n[exit 0]"),
+        "{preview}"
+    );
 
     let reference = preview.split('"').nth(1).unwrap();
     let fetch = |mut input: serde_json::Value| {
-        input.as_object_mut().unwrap().entry("reference").or_insert(reference.into());
+        input
+            .as_object_mut()
+            .unwrap()
+            .entry("reference")
+            .or_insert(reference.into());
         call("retrieve_offloaded_content", input)
     };
     let asked = [
@@ -115,10 +135,22 @@ async fn steering_by_rule_has_the_model_try_again_until_the_cap() {
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
 
-    assert_eq!(ending(invocation).await, Pause::Steering { guidance: "Use uv.".into() }.into());
-    assert_eq!(scene.model.requests()[1]["messages"][3]["content"], "GUIDANCE: Finish it.");
+    assert_eq!(
+        ending(invocation).await,
+        Pause::Steering {
+            guidance: "Use uv.".into()
+        }
+        .into()
+    );
+    assert_eq!(
+        scene.model.requests()[1]["messages"][3]["content"],
+        "GUIDANCE: Finish it."
+    );
     let guided = "GUIDANCE: steering: Use uv.";
-    assert_eq!(scene.model.results(), [guided, "fine\n[exit 0]", guided, guided]);
+    assert_eq!(
+        scene.model.results(),
+        [guided, "fine\n[exit 0]", guided, guided]
+    );
     done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
     assert_eq!(scene.events(&run, "tool_started").await.len(), 1);
 }
@@ -139,23 +171,47 @@ async fn a_judging_model_steers_and_its_calls_are_paid_for() {
     let run = scene.finish("autonomous").await;
 
     let requests = scene.model.requests();
-    assert_contains!(requests[1]["messages"], "Tests come first.", "Do the task", "Call write_file with");
+    assert_contains!(
+        requests[1]["messages"],
+        "Tests come first.",
+        "Do the task",
+        "Call write_file with"
+    );
     assert_contains!(scene.model.last_message(), "End with this answer: All done");
     assert_eq!(
-        (requests[2]["messages"][3]["content"].as_str(), scene.changed_paths(&run).await),
-        (Some("GUIDANCE: steering: Write a test first."), vec!["test_a".into()])
+        (
+            requests[2]["messages"][3]["content"].as_str(),
+            scene.changed_paths(&run).await
+        ),
+        (
+            Some("GUIDANCE: steering: Write a test first."),
+            vec!["test_a".into()]
+        )
     );
-    assert_eq!(scene.engine.run(&run).await.unwrap().cost_usd, "0.00315".parse().unwrap());
+    assert_eq!(
+        scene.engine.run(&run).await.unwrap().cost_usd,
+        "0.00315".parse().unwrap()
+    );
 }
 
 #[tokio::test]
 async fn a_message_typed_mid_run_steers_the_next_step() {
     let scene = Scene::new([bash("touch x")]).await;
     let invocation = scene.start("strict").await;
-    scene.engine.send_message(&scene.question().await.run, "Then stop").await.unwrap();
+    scene
+        .engine
+        .send_message(&scene.question().await.run, "Then stop")
+        .await
+        .unwrap();
     scene.approve().await;
     done(invocation).await;
-    assert_eq!((scene.model.requests().len(), scene.model.last_message().as_str()), (2, "Then stop"));
+    assert_eq!(
+        (
+            scene.model.requests().len(),
+            scene.model.last_message().as_str()
+        ),
+        (2, "Then stop")
+    );
 }
 
 #[tokio::test]
@@ -167,33 +223,61 @@ async fn injected_context_is_fresh_and_never_changes_an_earlier_message() {
     );
     scene.finish("autonomous").await;
 
-    let sent: Vec<_> =
-        scene.model.requests().iter().map(|request| request["messages"].as_array().unwrap().clone()).collect();
+    let sent: Vec<_> = scene
+        .model
+        .requests()
+        .iter()
+        .map(|request| request["messages"].as_array().unwrap().clone())
+        .collect();
     assert_contains!(
         sent[0][2]["content"].as_str().unwrap(),
         &jiff::ZonedDateTime::now().strftime("%Y-%m").to_string(),
         "Left: $1.00.\n\nplan:\nstep 1"
     );
-    assert_eq!((sent[1].len(), scene.model.last_message().as_str()), (5, "<context>plan:\nstep 2</context>"));
+    assert_eq!(
+        (sent[1].len(), scene.model.last_message().as_str()),
+        (5, "<context>plan:\nstep 2</context>")
+    );
     assert!(sent[2].starts_with(&sent[1]));
 }
 
 #[tokio::test]
 async fn a_repeated_call_or_cycle_pauses_the_run_and_polling_that_changes_does_not() {
     let outcome = async |commands: &[&str]| {
-        let scene = Scene::new(commands.iter().cycle().take(12).map(|command| bash(command))).await;
-        (ending(scene.start("autonomous").await).await, scene.model.requests().len())
+        let scene = Scene::new(
+            commands
+                .iter()
+                .cycle()
+                .take(12)
+                .map(|command| bash(command)),
+        )
+        .await;
+        (
+            ending(scene.start("autonomous").await).await,
+            scene.model.requests().len(),
+        )
     };
-    let (Ending::Paused { pause }, 4) = outcome(&["false"]).await else { panic!("one call") };
+    let (Ending::Paused { pause }, 4) = outcome(&["false"]).await else {
+        panic!("one call")
+    };
     assert_eq!(
         pause.describe(),
         r#"The agent is going in circles. 4 times, with the same results: sandbox_bash {"command":"false"} (exit 1)."#
     );
-    let (Ending::Paused { pause: Pause::Loop { calls, .. } }, 8) = outcome(&["echo a", "echo b"]).await else {
+    let (
+        Ending::Paused {
+            pause: Pause::Loop { calls, .. },
+        },
+        8,
+    ) = outcome(&["echo a", "echo b"]).await
+    else {
         panic!("two calls")
     };
     assert!(calls[0].input.contains("echo a") && calls[1].input.contains("echo b"));
-    assert_eq!(outcome(&["true", "echo x >> log; wc -l log"]).await, (Ending::Done, 13));
+    assert_eq!(
+        outcome(&["true", "echo x >> log; wc -l log"]).await,
+        (Ending::Done, 13)
+    );
 }
 
 #[tokio::test]

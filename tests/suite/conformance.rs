@@ -60,12 +60,21 @@ async fn the_file_tools_work_on_the_copy_and_leave_the_folder_alone(kind: Kind) 
     let script = [
         call("list_files", json!({})),
         call("search_files", json!({ "pattern": r"def \w+" })),
-        call("read_file", json!({ "path": "/workspace/src/app.py", "offset": 2, "limit": "1" })),
-        call("edit_file", json!({ "path": "./src/app.py", "old_str": "return 1", "new_str": "return 2" })),
+        call(
+            "read_file",
+            json!({ "path": "/workspace/src/app.py", "offset": 2, "limit": "1" }),
+        ),
+        call(
+            "edit_file",
+            json!({ "path": "./src/app.py", "old_str": "return 1", "new_str": "return 2" }),
+        ),
         write(odd, "안녕\n"),
         write(odd, "안녕\n"),
         call("delete_file", json!({ "path": "old.txt" })),
-        call("search_files", json!({ "pattern": "return|end", "path": "src/app.py" })),
+        call(
+            "search_files",
+            json!({ "pattern": "return|end", "path": "src/app.py" }),
+        ),
         call("list_files", json!({ "path": "nowhere" })),
         read("src"),
     ];
@@ -89,8 +98,14 @@ async fn the_file_tools_work_on_the_copy_and_leave_the_folder_alone(kind: Kind) 
             "src is a folder.",
         ]
     );
-    assert_eq!(scene.changed_paths(&run).await, [odd, "old.txt", "src/app.py"]);
-    assert_eq!(scene.shell("cat src/app.py old.txt; echo; ls"), "def one():\n    return 1\n# end\nold\nold.txt\nsrc");
+    assert_eq!(
+        scene.changed_paths(&run).await,
+        [odd, "old.txt", "src/app.py"]
+    );
+    assert_eq!(
+        scene.shell("cat src/app.py old.txt; echo; ls"),
+        "def one():\n    return 1\n# end\nold\nold.txt\nsrc"
+    );
 }
 
 async fn commands_give_their_output_and_status_in_a_fresh_shell(kind: Kind) {
@@ -105,65 +120,123 @@ async fn commands_give_their_output_and_status_in_a_fresh_shell(kind: Kind) {
     scene.finish("autonomous").await;
 
     let results = scene.model.results();
-    assert_eq!(results[..3], ["out\nerr\n[exit 3]", "[]\na.txt\nsub\n[exit 0]", "나\n[exit 0]"]);
+    assert_eq!(
+        results[..3],
+        [
+            "out\nerr\n[exit 3]",
+            "[]\na.txt\nsub\n[exit 0]",
+            "나\n[exit 0]"
+        ]
+    );
     assert_contains!(results[3], "error", "[exit 2]");
 }
 
 async fn paths_and_links_that_leave_the_workspace_are_refused(kind: Kind) {
-    let outward = ["../workspace-other/x", "/workspace-other/x", "up/beside.txt", "host"].map(read);
+    let outward = [
+        "../workspace-other/x",
+        "/workspace-other/x",
+        "up/beside.txt",
+        "host",
+    ]
+    .map(read);
     let others = [
         write("up/x", "x"),
         call("list_files", json!({ "path": "up" })),
         call("delete_file", json!({ "path": "up/x" })),
     ];
-    let (scene, _backend) = scene(kind, outward.into_iter().chain(others).chain([write("notes", "x")])).await;
+    let (scene, _backend) = scene(
+        kind,
+        outward
+            .into_iter()
+            .chain(others)
+            .chain([write("notes", "x")]),
+    )
+    .await;
     scene.shell("echo private > ../beside.txt; ln -s \"$PWD/../beside.txt\" host; ln -s .. up; ln -s .env notes");
     scene.finish("autonomous").await;
 
     let results = scene.model.results();
-    results[..7].iter().for_each(|result| assert_contains!(result, "outside the workspace"));
+    results[..7]
+        .iter()
+        .for_each(|result| assert_contains!(result, "outside the workspace"));
     assert_contains!(results[7], "denied by no-secrets");
 }
 
 async fn an_edit_keeps_line_ends_and_mode(kind: Kind) {
-    let (scene, _backend) =
-        scene(kind, [call("edit_file", json!({ "path": "run.sh", "old_str": "a\nb", "new_str": "a\nc" }))]).await;
+    let (scene, _backend) = scene(
+        kind,
+        [call(
+            "edit_file",
+            json!({ "path": "run.sh", "old_str": "a\nb", "new_str": "a\nc" }),
+        )],
+    )
+    .await;
     scene.shell(r"printf '\xef\xbb\xbfa\r\nb\r\nz\n' > run.sh; chmod 750 run.sh");
     scene.apply(&scene.finish("autonomous").await).await;
 
     assert_eq!(
-        (scene.file("run.sh").unwrap().as_str(), scene.shell("stat -c %a run.sh").as_str()),
+        (
+            scene.file("run.sh").unwrap().as_str(),
+            scene.shell("stat -c %a run.sh").as_str()
+        ),
         ("\u{feff}a\r\nc\r\nz\n", "750")
     );
 }
 
 async fn large_files_and_floods_stay_intact_within_the_caps(kind: Kind) {
     let large = "0123456789 한글\n".repeat(300_000);
-    let (scene, _backend) = scene(kind, [write("large.txt", &large), read("large.txt"), bash("cat korean")]).await;
+    let (scene, _backend) = scene(
+        kind,
+        [
+            write("large.txt", &large),
+            read("large.txt"),
+            bash("cat korean"),
+        ],
+    )
+    .await;
     scene.put("korean", "가나다".repeat(120_000) + "\n");
     let run = scene.finish("autonomous").await;
 
     assert!(large.len() > 5_000_000 && scene.copied_file(&run, "large.txt").unwrap() == large);
     let results = scene.model.results();
-    assert_eq!(results[1], "0123456789 한글\n".repeat(857) + "\n[Lines 1 to 857 of 300000. Go on with offset=858.]");
+    assert_eq!(
+        results[1],
+        "0123456789 한글\n".repeat(857) + "\n[Lines 1 to 857 of 300000. Go on with offset=858.]"
+    );
     let (head, tail) = ("가나다".repeat(1_333) + "가", "가나다".repeat(1_333));
-    assert_eq!(results[2], format!("{head}\n[1056003 bytes of output left out]\n{tail}\n[exit 0]"));
+    assert_eq!(
+        results[2],
+        format!("{head}\n[1056003 bytes of output left out]\n{tail}\n[exit 0]")
+    );
 }
 
 async fn output_is_live_and_a_timeout_or_a_stop_ends_the_command(kind: Kind) {
-    let spin =
-        call("sandbox_bash", json!({ "command": "echo spinning; while true; do sleep 0.1; done", "timeout": 1 }));
-    let (scene, _backend) = scene(kind, [spin, bash("touch x; echo waiting; sleep 50; touch y")]).await;
+    let spin = call(
+        "sandbox_bash",
+        json!({ "command": "echo spinning; while true; do sleep 0.1; done", "timeout": 1 }),
+    );
+    let (scene, _backend) = scene(
+        kind,
+        [spin, bash("touch x; echo waiting; sleep 50; touch y")],
+    )
+    .await;
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
     scene.until_output(&run, "waiting").await;
     scene.engine.stop(&run).await.unwrap();
 
     assert_eq!(ending(invocation).await, Ending::Stopped);
-    assert_contains!(scene.model.results()[0], "spinning\n", "Timed out after 1 s");
+    assert_contains!(
+        scene.model.results()[0],
+        "spinning\n",
+        "Timed out after 1 s"
+    );
     assert_eq!(
         (scene.outcomes(&run).await, scene.changed_paths(&run).await),
-        (vec!["failed".into(), "interrupted".into()], vec!["x".into()])
+        (
+            vec!["failed".into(), "interrupted".into()],
+            vec!["x".into()]
+        )
     );
 }
 
@@ -179,11 +252,32 @@ async fn a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up(kind:
     let (scene, _backend) = scene(kind, script).await;
     scene.shell("echo a > a.txt; mkdir was-folder; touch was-folder/in was-file");
     let run = scene.finish("autonomous").await;
-    assert_eq!(scene.changed_paths(&run).await, ["a.txt", "was-file", "was-file/in", "was-folder", "was-folder/in"]);
+    assert_eq!(
+        scene.changed_paths(&run).await,
+        [
+            "a.txt",
+            "was-file",
+            "was-file/in",
+            "was-folder",
+            "was-folder/in"
+        ]
+    );
 
-    let second = scene.events(&run, "checkpoint_taken").await[1]["call"].as_str().unwrap().to_owned();
-    let diff = scene.engine.checkpoint_diff(&run, second.clone()).await.unwrap().remove(0).diff;
-    assert_eq!((diff.added, diff.note.as_deref()), (1, Some("Now executable.")));
+    let second = scene.events(&run, "checkpoint_taken").await[1]["call"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    let diff = scene
+        .engine
+        .checkpoint_diff(&run, second.clone())
+        .await
+        .unwrap()
+        .remove(0)
+        .diff;
+    assert_eq!(
+        (diff.added, diff.note.as_deref()),
+        (1, Some("Now executable."))
+    );
     scene.engine.rewind(&run, second).await.unwrap();
     scene.put("b.txt", "mine\n");
     scene.follow_up(&run, "Look again").await;
@@ -205,8 +299,14 @@ async fn a_timeout_ends_the_whole_tree(kind: Kind) {
 
 async fn a_background_process_holds_up_no_call_and_leaks_into_none(kind: Kind) {
     let chatter = "(until [ -e go ]; do sleep 0.01; done; seq 100000; touch said) & echo ok";
-    let (scene, _backend) =
-        scene(kind, [bash(chatter), bash("touch go; until [ -e said ]; do sleep 0.01; done; echo mine")]).await;
+    let (scene, _backend) = scene(
+        kind,
+        [
+            bash(chatter),
+            bash("touch go; until [ -e said ]; do sleep 0.01; done; echo mine"),
+        ],
+    )
+    .await;
     scene.finish("autonomous").await;
 
     assert_eq!(scene.model.results(), ["ok\n[exit 0]", "mine\n[exit 0]"]);
@@ -221,16 +321,34 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
     scene.question().await;
     let activity = async || scene.engine.sandbox_activity(&run).await.unwrap();
     let before = eventually("the shell and the three sleepers", async || {
-        activity().await.filter(|SandboxActivity { processes, .. }| {
-            (processes.len(), processes.iter().filter(|process| process.command.starts_with("sleep")).count()) == (4, 3)
-        })
+        activity()
+            .await
+            .filter(|SandboxActivity { processes, .. }| {
+                (
+                    processes.len(),
+                    processes
+                        .iter()
+                        .filter(|process| process.command.starts_with("sleep"))
+                        .count(),
+                ) == (4, 3)
+            })
     })
     .await;
-    assert_eq!(before.usage.is_some_and(|usage| usage.memory_bytes > 0), kind != Kind::Ssh);
+    assert_eq!(
+        before.usage.is_some_and(|usage| usage.memory_bytes > 0),
+        kind != Kind::Ssh
+    );
 
-    let parent = before.processes.iter().find(|process| process.command.starts_with("bash -c")).unwrap();
+    let parent = before
+        .processes
+        .iter()
+        .find(|process| process.command.starts_with("bash -c"))
+        .unwrap();
     scene.engine.kill_process(&run, parent.pid).await.unwrap();
-    assert_contains!(scene.engine.kill_process(&run, 1).await.unwrap_err(), "already ended");
+    assert_contains!(
+        scene.engine.kill_process(&run, 1).await.unwrap_err(),
+        "already ended"
+    );
     eventually("only the other process to be left", async || {
         activity()
             .await?
@@ -243,26 +361,49 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
     .await;
 
     scene.engine.stop(&run).await.unwrap();
-    assert_eq!((ending(invocation).await, activity().await), (Ending::Stopped, None));
+    assert_eq!(
+        (ending(invocation).await, activity().await),
+        (Ending::Stopped, None)
+    );
     // A container's processes show on the host too.
-    assert_eq!(scene.shell(&format!("pgrep -c -f '^sleep {seconds}' || true")), "0");
+    assert_eq!(
+        scene.shell(&format!("pgrep -c -f '^sleep {seconds}' || true")),
+        "0"
+    );
 }
 
 async fn a_worker_that_dies_is_restarted_on_the_same_files(kind: Kind) {
     let careless = ["kill $PPID; echo alive", "exec >&- 2>&-; exit 3"];
     let fatal = r#"echo kept > file; pkill -KILL -f -- "${0%/*}/worker""#;
-    let (scene, _backend) =
-        scene(kind, careless.into_iter().chain([fatal, "cat file", "kill -KILL $PPID", "cat file"]).map(bash)).await;
+    let (scene, _backend) = scene(
+        kind,
+        careless
+            .into_iter()
+            .chain([fatal, "cat file", "kill -KILL $PPID", "cat file"])
+            .map(bash),
+    )
+    .await;
     let run = done(scene.start("autonomous").await).await;
 
     let results = scene.model.results();
-    assert_eq!([&results[0], &results[1], &results[3]], ["alive\n[exit 0]", "[exit 3]", "kept\n[exit 0]"]);
-    assert_eq!(scene.outcomes(&run).await[2..], ["interrupted", "done", "interrupted", "done"]);
+    assert_eq!(
+        [&results[0], &results[1], &results[3]],
+        ["alive\n[exit 0]", "[exit 3]", "kept\n[exit 0]"]
+    );
+    assert_eq!(
+        scene.outcomes(&run).await[2..],
+        ["interrupted", "done", "interrupted", "done"]
+    );
 }
 
 async fn commands_have_a_utf8_locale(kind: Kind) {
-    let (scene, _backend) =
-        scene(kind, [bash("word=한글; echo ${#word} $(printf $word | wc -m) ${LC_ALL-unset}")]).await;
+    let (scene, _backend) = scene(
+        kind,
+        [bash(
+            "word=한글; echo ${#word} $(printf $word | wc -m) ${LC_ALL-unset}",
+        )],
+    )
+    .await;
     scene.finish("autonomous").await;
     assert_eq!(scene.model.results(), ["2 2 unset\n[exit 0]"]);
 }
@@ -277,7 +418,10 @@ async fn git_and_python_work(kind: Kind) {
     let run = scene.finish("autonomous").await;
 
     assert_eq!(
-        (scene.model.results()[1].as_str(), scene.changed_paths(&run).await),
+        (
+            scene.model.results()[1].as_str(),
+            scene.changed_paths(&run).await
+        ),
         ("start\n M a\n[exit 0]", vec!["a".into()])
     );
 }

@@ -15,11 +15,23 @@ async fn an_approval_survives_a_kill_and_an_answer_from_the_command_line_waits_f
     let (run, id) = running.question().await;
     running.child.kill().await.unwrap();
 
-    assert_eq!(scene.cli(&["approvals", "--json"]).await.json()[0]["id"], id);
-    assert_contains!(scene.cli(&["approve", &id]).await.expect(0).err, &format!("paddock resume {run}"));
-    assert_contains!(scene.cli(&["approve", &id]).await.expect(1).err, "already been answered");
     assert_eq!(
-        (scene.engine.run(&run).await.unwrap().status, scene.copied_file(&run, "count")),
+        scene.cli(&["approvals", "--json"]).await.json()[0]["id"],
+        id
+    );
+    assert_contains!(
+        scene.cli(&["approve", &id]).await.expect(0).err,
+        &format!("paddock resume {run}")
+    );
+    assert_contains!(
+        scene.cli(&["approve", &id]).await.expect(1).err,
+        "already been answered"
+    );
+    assert_eq!(
+        (
+            scene.engine.run(&run).await.unwrap().status,
+            scene.copied_file(&run, "count")
+        ),
         (Status::Paused, None)
     );
 
@@ -31,7 +43,10 @@ async fn an_approval_survives_a_kill_and_an_answer_from_the_command_line_waits_f
 #[tokio::test]
 async fn an_approval_whose_tool_is_gone_passes_to_no_other_call() {
     let pair = [
-        ("deploy_production", json!({ "version": "1", "replicas": 2 })),
+        (
+            "deploy_production",
+            json!({ "version": "1", "replicas": 2 }),
+        ),
         ("sandbox_bash", json!({ "command": "echo own" })),
     ];
     let scene = Scene::new([calls(&pair)]).await;
@@ -55,23 +70,42 @@ async fn an_answer_in_the_window_resumes_a_run_that_nobody_owns() {
     let (run, id) = running.question().await;
     running.child.kill().await.unwrap();
 
-    scene.engine.answer(&id, Decision::Approve.into(), "window").await.unwrap();
-    scene.until("the end", async || (scene.engine.run(&run).await.unwrap().status == Status::Done).then_some(())).await;
+    scene
+        .engine
+        .answer(&id, Decision::Approve.into(), "window")
+        .await
+        .unwrap();
+    scene
+        .until("the end", async || {
+            (scene.engine.run(&run).await.unwrap().status == Status::Done).then_some(())
+        })
+        .await;
     assert_eq!(scene.copied_file(&run, "count").unwrap(), "ran\n");
 }
 
 #[tokio::test]
 async fn a_call_that_had_started_is_never_repeated() {
-    let commands =
-        ["echo ran >> count; sleep 60", "touch second"].map(|command| ("sandbox_bash", json!({ "command": command })));
+    let commands = ["echo ran >> count; sleep 60", "touch second"]
+        .map(|command| ("sandbox_bash", json!({ "command": command })));
     let scene = Scene::new([calls(&commands)]).await;
     let mut running = scene.spawn_run("autonomous");
-    let run = running.next("tool_started").await["run"].as_str().unwrap().to_owned();
-    eventually("the effect", async || scene.copied_file(&run, "count").filter(|text| !text.is_empty())).await;
+    let run = running.next("tool_started").await["run"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    eventually("the effect", async || {
+        scene
+            .copied_file(&run, "count")
+            .filter(|text| !text.is_empty())
+    })
+    .await;
     running.child.kill().await.unwrap();
 
     let listed = &scene.cli(&["runs", "--json"]).await.json()[0];
-    assert_eq!(json!([listed["status"], listed["ending"]["pause"]["reason"]]), json!(["paused", "unknown_outcome"]));
+    assert_eq!(
+        json!([listed["status"], listed["ending"]["pause"]["reason"]]),
+        json!(["paused", "unknown_outcome"])
+    );
     scene.cli(&["resume", &run]).await.expect(0);
     assert_contains!(scene.model.results()[0], "outcome unknown");
     assert_eq!(scene.outcomes(&run).await, ["interrupted", "not_started"]);
@@ -94,12 +128,19 @@ async fn a_kill_during_a_model_call_keeps_its_reservation() {
 
 #[tokio::test]
 async fn a_kill_ends_this_installations_containers_and_no_others() {
-    let (mine, theirs) = (Scene::new([bash("make")]).await, Scene::new([bash("echo untouched")]).await);
+    let (mine, theirs) = (
+        Scene::new([bash("make")]).await,
+        Scene::new([bash("echo untouched")]).await,
+    );
     let (mut killed, mut spared) = (mine.spawn_run("strict"), theirs.spawn_run("strict"));
-    let ((my_run, _), (their_run, their_question)) = (killed.question().await, spared.question().await);
+    let ((my_run, _), (their_run, their_question)) =
+        (killed.question().await, spared.question().await);
     let their_containers = containers(&their_run);
     killed.child.kill().await.unwrap();
-    eventually("the container to end with its process", async || containers(&my_run).is_empty().then_some(())).await;
+    eventually("the container to end with its process", async || {
+        containers(&my_run).is_empty().then_some(())
+    })
+    .await;
 
     // One that did not notice, as after a crash between creating and attaching.
     let installation = std::fs::read_to_string(mine.home.join("installation")).unwrap();
@@ -112,5 +153,8 @@ async fn a_kill_ends_this_installations_containers_and_no_others() {
     assert_eq!((containers(&my_run).len(), their_containers.len()), (0, 1));
     assert_eq!(containers(&their_run), their_containers);
     theirs.cli(&["approve", &their_question]).await.expect(0);
-    assert_eq!((spared.status().await, theirs.model.results()), (0, vec!["untouched\n[exit 0]".into()]));
+    assert_eq!(
+        (spared.status().await, theirs.model.results()),
+        (0, vec!["untouched\n[exit 0]".into()])
+    );
 }

@@ -13,12 +13,12 @@ use std::sync::Mutex;
 
 #[tokio::test]
 async fn the_container_is_hardened() {
-    let probe =
-        "id -un; touch /usr/x; grep -E '^(CapEff|NoNewPrivs)' /proc/self/status; grep -c . /proc/net/route; kill 1";
+    let probe = "id -un; touch /usr/x; grep -E '^(CapEff|NoNewPrivs)' /proc/self/status; grep -c . /proc/net/route; kill 1";
     let scene = Scene::new([bash(probe)]).await;
     let invocation = scene.start("strict").await;
     let run = scene.question().await.run;
-    let inspected: Value = serde_json::from_str(&docker(&format!("inspect {}", containers(&run)[0]))).unwrap();
+    let inspected: Value =
+        serde_json::from_str(&docker(&format!("inspect {}", containers(&run)[0]))).unwrap();
     scene.approve().await;
     done(invocation).await;
 
@@ -34,8 +34,14 @@ async fn the_container_is_hardened() {
         ]),
         json!(["none", 4u64 << 30, 4u64 << 30, 1024, true, false])
     );
-    let writable = inspected[0]["Mounts"].as_array().unwrap().iter().filter(|mount| mount["RW"] == true);
-    let mut writable: Vec<_> = writable.map(|mount| mount["Destination"].as_str().unwrap()).collect();
+    let writable = inspected[0]["Mounts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|mount| mount["RW"] == true);
+    let mut writable: Vec<_> = writable
+        .map(|mount| mount["Destination"].as_str().unwrap())
+        .collect();
     writable.sort();
     assert_eq!(writable, ["/home/agent", "/workspace"]);
     let said = &scene.model.results()[0];
@@ -57,9 +63,20 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
     let settings = json!({ "version": "0.1", "storage": { "filesystem": { "rootdirectory": storage } }, "http": { "addr": address } });
     std::fs::write(root.join("registry.yml"), settings.to_string()).unwrap();
     let mut command = tokio::process::Command::new("docker-registry");
-    command.arg("serve").arg(root.join("registry.yml")).env("OTEL_TRACES_EXPORTER", "none");
-    let _registry = command.stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true).spawn().unwrap();
-    eventually("the registry", async || tokio::net::TcpStream::connect(&address).await.ok()).await;
+    command
+        .arg("serve")
+        .arg(root.join("registry.yml"))
+        .env("OTEL_TRACES_EXPORTER", "none");
+    let _registry = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .kill_on_drop(true)
+        .spawn()
+        .unwrap();
+    eventually("the registry", async || {
+        tokio::net::TcpStream::connect(&address).await.ok()
+    })
+    .await;
     let image = format!("{address}/no-shell");
     shell(
         root,
@@ -68,19 +85,39 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
         ),
     );
 
-    let (engine, reports) = (DockerEngine::find(None).await.unwrap(), Mutex::new(Vec::new()));
-    engine.ensure_image(&image, &|delta| reports.lock().unwrap().push(delta)).await.unwrap();
+    let (engine, reports) = (
+        DockerEngine::find(None).await.unwrap(),
+        Mutex::new(Vec::new()),
+    );
+    engine
+        .ensure_image(&image, &|delta| reports.lock().unwrap().push(delta))
+        .await
+        .unwrap();
     let last = reports.lock().unwrap().pop().unwrap();
-    assert_eq!(last, Delta::Progress { label: format!("Downloading {image}: 2 of 2 MB"), fraction: Some(1.0) });
+    assert_eq!(
+        last,
+        Delta::Progress {
+            label: format!("Downloading {image}: 2 of 2 MB"),
+            fraction: Some(1.0)
+        }
+    );
 
     let usual = scene.config();
-    for (name, cause) in [(image.clone(), "needs bash"), (format!("{address}/absent"), "Cannot download the image")] {
+    for (name, cause) in [
+        (image.clone(), "needs bash"),
+        (format!("{address}/absent"), "Cannot download the image"),
+    ] {
         scene.write_config(&usual.replace(IMAGE, &name));
         let invocation = scene.start("balanced").await;
         let run = invocation.run.clone();
-        let Ending::Failed { problem } = ending(invocation).await else { panic!("{name} worked") };
+        let Ending::Failed { problem } = ending(invocation).await else {
+            panic!("{name} worked")
+        };
         assert_contains!(problem, cause);
-        eventually("the container to go", async || containers(&run).is_empty().then_some(())).await;
+        eventually("the container to go", async || {
+            containers(&run).is_empty().then_some(())
+        })
+        .await;
     }
     docker(&format!("rmi {image}"));
 }
@@ -101,12 +138,26 @@ async fn the_engine_is_found_through_a_context_or_a_usual_socket() {
         ("run/podman/podman.sock", ""),
     ] {
         let home = tempfile::tempdir().unwrap();
-        shell(home.path(), &format!("mkdir -p $(dirname {socket}); ln -s {real} {socket}; {preparation}"));
+        shell(
+            home.path(),
+            &format!("mkdir -p $(dirname {socket}); ln -s {real} {socket}; {preparation}"),
+        );
         let mut doctor = scene.command(&["doctor"]);
-        doctor.env_remove("DOCKER_HOST").env_remove("DOCKER_CONTEXT").env_remove("DOCKER_CONFIG");
-        let report =
-            output(doctor.env("HOME", home.path()).env("XDG_RUNTIME_DIR", home.path().join("run"))).await.expect(0);
-        assert_contains!(report.out, &format!("at unix://{}/{socket}", home.path().display()));
+        doctor
+            .env_remove("DOCKER_HOST")
+            .env_remove("DOCKER_CONTEXT")
+            .env_remove("DOCKER_CONFIG");
+        let report = output(
+            doctor
+                .env("HOME", home.path())
+                .env("XDG_RUNTIME_DIR", home.path().join("run")),
+        )
+        .await
+        .expect(0);
+        assert_contains!(
+            report.out,
+            &format!("at unix://{}/{socket}", home.path().display())
+        );
     }
 }
 
@@ -118,11 +169,20 @@ async fn a_dead_socket_is_named_and_no_run_is_recorded() {
     let host = format!("unix://{}", socket.display());
 
     assert_contains!(
-        output(scene.command(&["run", "task"]).env("DOCKER_HOST", &host)).await.expect(1).err,
+        output(scene.command(&["run", "task"]).env("DOCKER_HOST", &host))
+            .await
+            .expect(1)
+            .err,
         &host,
         "refused",
         "Start Docker"
     );
-    assert_contains!(output(scene.command(&["doctor"]).env("DOCKER_HOST", &host)).await.expect(1).out, "FAIL Docker");
+    assert_contains!(
+        output(scene.command(&["doctor"]).env("DOCKER_HOST", &host))
+            .await
+            .expect(1)
+            .out,
+        "FAIL Docker"
+    );
     assert_eq!(scene.engine.runs("", 10).await.unwrap(), []);
 }

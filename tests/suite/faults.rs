@@ -16,10 +16,12 @@ use tokio_util::sync::CancellationToken;
 /// A run of three commands, of which the second asks. The model answers from the history alone, as a real one would.
 async fn counting_scene() -> Scene {
     let scene = Scene::new([]).await;
-    scene.model.improvise(|request| match history(request).0.len() {
-        made @ 0..3 => bash(&format!("echo {made} >> effects")),
-        _ => say("done"),
-    });
+    scene
+        .model
+        .improvise(|request| match history(request).0.len() {
+            made @ 0..3 => bash(&format!("echo {made} >> effects")),
+            _ => say("done"),
+        });
     scene.policy(r#"permit (principal, action, resource); @requireApproval permit (principal, action, resource) when { context.input.command like "echo 1*" };"#);
     scene
 }
@@ -35,13 +37,18 @@ struct Seen {
 async fn run_until(scene: &Scene, moment: impl Future<Output = ()>) -> Seen {
     let policy = scene.root.path().join("test.cedar").display().to_string();
     let mut child = scene
-        .command(&["run", "--json", "--on-ask", "wait", "--policy", &policy, "task"])
+        .command(&[
+            "run", "--json", "--on-ask", "wait", "--policy", &policy, "task",
+        ])
         .stdout(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let (mut lines, mut seen, come) =
-        (BufReader::new(child.stdout.take().unwrap()).lines(), Seen::default(), CancellationToken::new());
+    let (mut lines, mut seen, come) = (
+        BufReader::new(child.stdout.take().unwrap()).lines(),
+        Seen::default(),
+        CancellationToken::new(),
+    );
     // `moment` may hold the database's lock between two polls, so it goes on while an approval waits for that lock.
     let wait = async {
         moment.await;
@@ -63,7 +70,14 @@ async fn run_until(scene: &Scene, moment: impl Future<Output = ()>) -> Seen {
 }
 
 async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &str) {
-    let Some(run) = scene.engine.runs("", 1).await.unwrap().pop().map(|run| run.id) else {
+    let Some(run) = scene
+        .engine
+        .runs("", 1)
+        .await
+        .unwrap()
+        .pop()
+        .map(|run| run.id)
+    else {
         return assert!(seen.events.is_empty(), "{case}");
     };
     let invocation = scene.engine.resume(&run, Resume::default()).await.unwrap();
@@ -78,12 +92,15 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
     let log = scene.events(&run, "").await;
     assert!(log.starts_with(&seen.events), "{case}");
     assert!(
-        seen.answers
+        seen.answers.iter().all(|id| log
             .iter()
-            .all(|id| log.iter().any(|event| event["id"] == *id && event["answer"]["via"] == "command line")),
+            .any(|event| event["id"] == *id && event["answer"]["via"] == "command line")),
         "{case}"
     );
-    let (effects, outcomes) = (scene.copied_file(&run, "effects").unwrap_or_default(), scene.outcomes(&run).await);
+    let (effects, outcomes) = (
+        scene.copied_file(&run, "effects").unwrap_or_default(),
+        scene.outcomes(&run).await,
+    );
     assert_eq!(outcomes.len(), 3, "{case}");
     for (number, outcome) in outcomes.iter().enumerate() {
         let times = effects.matches(&number.to_string()).count();
@@ -93,7 +110,15 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
         );
     }
     let file = scene.root.path().join("log");
-    scene.engine.export(Export::Log { run: run.clone() }, file.to_str().unwrap(), true).await.unwrap();
+    scene
+        .engine
+        .export(
+            Export::Log { run: run.clone() },
+            file.to_str().unwrap(),
+            true,
+        )
+        .await
+        .unwrap();
     eventually("the containers to end", async || {
         containers(&run)
             .iter()
@@ -109,8 +134,10 @@ async fn a_kill_at_every_commit_of_a_run_loses_and_repeats_nothing() {
     let probe = counting_scene().await;
     probe.database().await.execute("CREATE TABLE commits (seq); CREATE TRIGGER note AFTER UPDATE ON runs BEGIN INSERT INTO commits VALUES (new.summary ->> 'seq'); END").await.unwrap();
     run_until(&probe, std::future::pending()).await;
-    let commits: Vec<i64> =
-        sqlx::query_scalar("SELECT seq FROM commits").fetch_all(&mut probe.database().await).await.unwrap();
+    let commits: Vec<i64> = sqlx::query_scalar("SELECT seq FROM commits")
+        .fetch_all(&mut probe.database().await)
+        .await
+        .unwrap();
     assert!(commits.len() >= 10, "{commits:?}");
 
     for seq in [1].into_iter().chain(commits) {
@@ -119,13 +146,26 @@ async fn a_kill_at_every_commit_of_a_run_loses_and_repeats_nothing() {
         let hold = format!(
             "CREATE TRIGGER hold BEFORE INSERT ON events WHEN new.seq = {seq} BEGIN SELECT (WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT * FROM n) SELECT count(*) FROM n); END"
         );
-        database.execute(sqlx::AssertSqlSafe(hold + "; PRAGMA busy_timeout = 700")).await.unwrap();
+        database
+            .execute(sqlx::AssertSqlSafe(hold + "; PRAGMA busy_timeout = 700"))
+            .await
+            .unwrap();
         let held = eventually("the commit to be held", async || {
-            database.begin_with("BEGIN IMMEDIATE").await.is_err().then_some(())
+            database
+                .begin_with("BEGIN IMMEDIATE")
+                .await
+                .is_err()
+                .then_some(())
         });
         let seen = run_until(&scene, held).await;
-        scene.database().await.execute("DROP TRIGGER hold").await.unwrap();
-        assert_nothing_is_lost_or_repeated(&scene, seen, &format!("the commit of event {seq}")).await;
+        scene
+            .database()
+            .await
+            .execute("DROP TRIGGER hold")
+            .await
+            .unwrap();
+        assert_nothing_is_lost_or_repeated(&scene, seen, &format!("the commit of event {seq}"))
+            .await;
     }
 }
 
@@ -140,7 +180,9 @@ async fn kills_at_random_moments_lose_and_repeat_nothing() {
         let scene = counting_scene().await;
         let seen = run_until(
             &scene,
-            tokio::time::sleep(Duration::from_micros(fastrand::Rng::with_seed(seed).u64(..whole_run))),
+            tokio::time::sleep(Duration::from_micros(
+                fastrand::Rng::with_seed(seed).u64(..whole_run),
+            )),
         )
         .await;
         assert_nothing_is_lost_or_repeated(&scene, seen, &format!("seed {seed}")).await;
@@ -150,20 +192,33 @@ async fn kills_at_random_moments_lose_and_repeat_nothing() {
 /// The other tests share the engine, so this one reaches it through a socket of its own, which goes away and comes back.
 #[tokio::test]
 async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_back() {
-    let scene = Scene::new([bash("echo kept > a; echo started; sleep 50"), bash("touch early"), bash("cat a")]).await;
-    let (socket, real) =
-        (scene.root.path().join("docker.sock"), std::env::var("DOCKER_HOST").unwrap().replace("unix://", ""));
-    scene.write_config(
-        &scene.config().replace("[sandbox]", &format!("[sandbox]\ndocker_host = '{}'", socket.display())),
+    let scene = Scene::new([
+        bash("echo kept > a; echo started; sleep 50"),
+        bash("touch early"),
+        bash("cat a"),
+    ])
+    .await;
+    let (socket, real) = (
+        scene.root.path().join("docker.sock"),
+        std::env::var("DOCKER_HOST").unwrap().replace("unix://", ""),
     );
+    scene.write_config(&scene.config().replace(
+        "[sandbox]",
+        &format!("[sandbox]\ndocker_host = '{}'", socket.display()),
+    ));
     let start_engine = || {
         let _ = std::fs::remove_file(&socket);
-        let (listener, real) = (tokio::net::UnixListener::bind(&socket).unwrap(), real.clone());
+        let (listener, real) = (
+            tokio::net::UnixListener::bind(&socket).unwrap(),
+            real.clone(),
+        );
         tokio::spawn(async move {
             let mut connections = tokio::task::JoinSet::new();
             while let Ok((mut client, _)) = listener.accept().await {
                 let mut engine = tokio::net::UnixStream::connect(&real).await.unwrap();
-                connections.spawn(async move { tokio::io::copy_bidirectional(&mut client, &mut engine).await });
+                connections.spawn(async move {
+                    tokio::io::copy_bidirectional(&mut client, &mut engine).await
+                });
             }
         })
     };
@@ -172,13 +227,23 @@ async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_b
     scene.until_output(&run, "started").await;
     engine.abort();
 
-    let Ending::Failed { problem } = ending(invocation).await else { panic!("it went on") };
+    let Ending::Failed { problem } = ending(invocation).await else {
+        panic!("it went on")
+    };
     assert_contains!(problem, "could not be restarted", "resume the run");
     start_engine();
     done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
     assert_eq!(
-        (scene.outcomes(&run).await, scene.model.results()[2].as_str()),
-        (["interrupted", "not_started", "done"].map(String::from).into(), "kept\n[exit 0]")
+        (
+            scene.outcomes(&run).await,
+            scene.model.results()[2].as_str()
+        ),
+        (
+            ["interrupted", "not_started", "done"]
+                .map(String::from)
+                .into(),
+            "kept\n[exit 0]"
+        )
     );
 }
 
@@ -195,7 +260,15 @@ async fn a_full_disk_is_named_and_the_run_goes_on_when_there_is_room() {
     let mut command = tokio::process::Command::new("unshare");
     let result = output(
         command
-            .args(["-m", "--map-user=1000", "--map-group=1000", "--keep-caps", "bash", "-ec", script])
+            .args([
+                "-m",
+                "--map-user=1000",
+                "--map-group=1000",
+                "--keep-caps",
+                "bash",
+                "-ec",
+                script,
+            ])
             .arg(binary("paddock"))
             .env("PADDOCK_HOME", &scene.home)
             .current_dir(&scene.folder),
@@ -212,7 +285,12 @@ async fn a_full_disk_is_named_and_the_run_goes_on_when_there_is_room() {
 async fn a_stream_that_stalls_is_given_up_and_tried_again() {
     let scene = Scene::new([Turn::Stall("Half a"), say("Whole")]).await;
     scene.configure("openai-chat", &format!("{PRICE}\nidle_timeout_seconds = 1"));
-    assert_contains!(scene.timeline(&scene.finish("balanced").await).await, "broke off", "timed out", "Finished");
+    assert_contains!(
+        scene.timeline(&scene.finish("balanced").await).await,
+        "broke off",
+        "timed out",
+        "Finished"
+    );
 }
 
 #[tokio::test]
@@ -220,11 +298,18 @@ async fn a_locked_database_is_named_and_a_damaged_one_is_left_as_it_is() {
     let scene = Scene::new([]).await;
     let mut database = scene.database().await;
     let lock = database.begin_with("BEGIN IMMEDIATE").await.unwrap();
-    assert_contains!(scene.cli(&["run", "task"]).await.expect(1).err, "database is locked", "Another program");
+    assert_contains!(
+        scene.cli(&["run", "task"]).await.expect(1).err,
+        "database is locked",
+        "Another program"
+    );
     lock.rollback().await.unwrap();
     scene.cli(&["run", "task"]).await.expect(0);
 
-    database.execute("PRAGMA wal_checkpoint(TRUNCATE)").await.unwrap();
+    database
+        .execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        .await
+        .unwrap();
     let whole = std::fs::read(scene.home.join("paddock.db")).unwrap();
     for damaged in [
         b"This is no database".repeat(500),
@@ -234,7 +319,10 @@ async fn a_locked_database_is_named_and_a_damaged_one_is_left_as_it_is() {
         let home = tempfile::tempdir().unwrap();
         std::fs::write(home.path().join("paddock.db"), &damaged).unwrap();
         assert_contains!(
-            output(scene.command(&["runs"]).env("PADDOCK_HOME", home.path())).await.expect(1).err,
+            output(scene.command(&["runs"]).env("PADDOCK_HOME", home.path()))
+                .await
+                .expect(1)
+                .err,
             "It is damaged"
         );
         assert!(std::fs::read(home.path().join("paddock.db")).unwrap() == damaged);

@@ -19,7 +19,8 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 fn seeds() -> impl Iterator<Item = fastrand::Rng> {
-    (0..std::env::var("PADDOCK_TEST_FUZZ").map_or(400, |rounds| rounds.parse().unwrap())).map(fastrand::Rng::with_seed)
+    (0..std::env::var("PADDOCK_TEST_FUZZ").map_or(400, |rounds| rounds.parse().unwrap()))
+        .map(fastrand::Rng::with_seed)
 }
 
 fn mutated(bytes: &[u8], random: &mut fastrand::Rng) -> Vec<u8> {
@@ -50,7 +51,15 @@ fn spoil(value: &mut Value, random: &mut fastrand::Rng) {
         Some(child) => spoil(child, random),
         None => {
             *value = random
-                .choice([json!(null), json!(u64::MAX), json!(-1), json!("한"), json!([]), json!({}), json!(1e300)])
+                .choice([
+                    json!(null),
+                    json!(u64::MAX),
+                    json!(-1),
+                    json!("한"),
+                    json!([]),
+                    json!({}),
+                    json!(1e300),
+                ])
                 .unwrap()
         }
     }
@@ -59,7 +68,12 @@ fn spoil(value: &mut Value, random: &mut fastrand::Rng) {
 #[tokio::test]
 async fn stream_decoders_fail_or_give_well_formed_calls() {
     let server = ScriptedModel::start([]).await;
-    let request = Request { system: "s", tools: &[], messages: &[], max_output_tokens: 1 };
+    let request = Request {
+        system: "s",
+        tools: &[],
+        messages: &[],
+        max_output_tokens: 1,
+    };
     for api in APIS {
         let connection = Connection {
             base_url: server.url.clone(),
@@ -67,11 +81,20 @@ async fn stream_decoders_fail_or_give_well_formed_calls() {
             key: Some("k".into()),
             ..Connection::new(serde_json::from_value(api.into()).unwrap())
         };
-        let (model, valid, mut accepted) =
-            (connection.model().unwrap(), bash("echo 한글").signed("c2ln").events(api), 0);
+        let (model, valid, mut accepted) = (
+            connection.model().unwrap(),
+            bash("echo 한글").signed("c2ln").events(api),
+            0,
+        );
         for mut random in seeds() {
-            let (mut events, frame) =
-                (valid.clone(), if api == "bedrock" { bedrock_frame } else { paddock_tests::model::server_sent });
+            let (mut events, frame) = (
+                valid.clone(),
+                if api == "bedrock" {
+                    bedrock_frame
+                } else {
+                    paddock_tests::model::server_sent
+                },
+            );
             let index = random.usize(..events.len());
             let in_bytes = random.bool();
             events[index]
@@ -81,25 +104,42 @@ async fn stream_decoders_fail_or_give_well_formed_calls() {
                 .into_iter()
                 .for_each(|field| spoil(field, &mut random));
             let bytes: Vec<_> = events.iter().flat_map(frame).collect();
-            server.then([Turn::Bytes(if in_bytes { mutated(&bytes, &mut random) } else { bytes })]);
+            server.then([Turn::Bytes(if in_bytes {
+                mutated(&bytes, &mut random)
+            } else {
+                bytes
+            })]);
             if let Ok(reply) = in_time("the decoder", model.reply(request, &|_| {})).await {
                 assert!(tool_calls(&reply.blocks).all(|call| call.input.is_object()));
                 accepted += 1;
             }
         }
-        assert!((1..seeds().count()).contains(&accepted), "{api} accepted {accepted}");
+        assert!(
+            (1..seeds().count()).contains(&accepted),
+            "{api} accepted {accepted}"
+        );
     }
 }
 
 #[tokio::test]
 async fn the_export_reader_accepts_no_change() {
     let scene = Scene::new([bash("echo 한글")]).await;
-    let (run, file) = (scene.finish("autonomous").await, scene.root.path().join("log"));
-    scene.engine.export(Export::Log { run }, file.to_str().unwrap(), false).await.unwrap();
+    let (run, file) = (
+        scene.finish("autonomous").await,
+        scene.root.path().join("log"),
+    );
+    scene
+        .engine
+        .export(Export::Log { run }, file.to_str().unwrap(), false)
+        .await
+        .unwrap();
     let valid = std::fs::read(file).unwrap();
     for mut random in seeds() {
         let bytes = mutated(&valid, &mut random);
-        assert_eq!(paddock_engine::verify(bytes.as_slice()).is_ok(), bytes.trim_ascii_end() == valid.trim_ascii_end());
+        assert_eq!(
+            paddock_engine::verify(bytes.as_slice()).is_ok(),
+            bytes.trim_ascii_end() == valid.trim_ascii_end()
+        );
     }
 }
 
@@ -120,11 +160,18 @@ fn pipes<F: Future<Output = std::io::Result<()>> + Send + 'static>(
     let pieces = futures::stream::unfold(output, move |mut output| {
         let mut piece = vec![0; random.usize(1..30)];
         async move {
-            let length = output.read(&mut piece).await.ok().filter(|length| *length > 0)?;
+            let length = output
+                .read(&mut piece)
+                .await
+                .ok()
+                .filter(|length| *length > 0)?;
             Some((piece[..length].to_vec(), output))
         }
     });
-    Pipes { input: Box::pin(input), output: Box::pin(pieces.fuse()) }
+    Pipes {
+        input: Box::pin(input),
+        output: Box::pin(pieces.fuse()),
+    }
 }
 
 #[async_trait]
@@ -138,20 +185,44 @@ impl Host for Impostor {
             stream.read_until(0, &mut Vec::new()).await?;
             stream.read_until(0, &mut marker).await?;
             marker.pop();
-            let frame = [b"late", &marker[..], ">한\u{1}글".as_bytes(), &marker, b"<007"].concat();
-            stream.write_all(&if spoils { mutated(&frame, &mut random) } else { frame }).await
+            let frame = [
+                b"late",
+                &marker[..],
+                ">한\u{1}글".as_bytes(),
+                &marker,
+                b"<007",
+            ]
+            .concat();
+            stream
+                .write_all(&if spoils {
+                    mutated(&frame, &mut random)
+                } else {
+                    frame
+                })
+                .await
         };
         Ok(pipes(serve, pieces))
     }
 
     async fn spawn(&self, _script: &str) -> paddock_core::Result<Pipes> {
-        let (mut random, ended) = (self.random.lock().unwrap().fork(), self.relays_ended.clone());
+        let (mut random, ended) = (
+            self.random.lock().unwrap().fork(),
+            self.relays_ended.clone(),
+        );
         let frame = |kind: u8, payload: &[u8]| {
-            [&[kind, 0, 0, 0, 1][..], &(payload.len() as u32).to_be_bytes(), payload].concat()
+            [
+                &[kind, 0, 0, 0, 1][..],
+                &(payload.len() as u32).to_be_bytes(),
+                payload,
+            ]
+            .concat()
         };
         let frames = [
             frame(1, b""),
-            frame(2, b"GET http://host.test/ HTTP/1.1\r\nContent-Length: 2\r\n\r\nab"),
+            frame(
+                2,
+                b"GET http://host.test/ HTTP/1.1\r\nContent-Length: 2\r\n\r\nab",
+            ),
             frame(5, &[0, 0, 1, 0]),
             frame(3, b""),
         ]
@@ -174,17 +245,27 @@ impl Host for Impostor {
 
 /// Nobody answers the proxy's questions, so every host is refused before it is resolved.
 #[tokio::test]
-async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_however_they_are_spoilt() {
-    let (relays_ended, panics) = (Arc::<AtomicUsize>::default(), paddock_tests::count_panics_on_this_thread());
+async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_however_they_are_spoilt()
+ {
+    let (relays_ended, panics) = (
+        Arc::<AtomicUsize>::default(),
+        paddock_tests::count_panics_on_this_thread(),
+    );
     for mut random in seeds() {
         let spoils_channel = random.bool();
-        let host = Impostor { random: random.into(), spoils_channel, relays_ended: relays_ended.clone() };
+        let host = Impostor {
+            random: random.into(),
+            spoils_channel,
+            relays_ended: relays_ended.clone(),
+        };
         let proxy = Proxy::new(
             Arc::new(Addresses::of_this_computer(Vec::new())),
             Arc::new(SystemDialer),
             tokio::sync::mpsc::unbounded_channel().0,
         );
-        let sandbox = Resident::start(Arc::new(host), Arc::new(proxy)).await.unwrap();
+        let sandbox = Resident::start(Arc::new(host), Arc::new(proxy))
+            .await
+            .unwrap();
         let (overtime, stop) = (&Default::default(), &Default::default());
         let command = Command {
             script: "true",
@@ -196,7 +277,11 @@ async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_h
             on_output: &|_| {},
         };
         match in_time("the channel", sandbox.run(command)).await {
-            finished if spoils_channel => assert!(finished.ok().is_none_or(|finished| finished.output.len() < 200)),
+            finished if spoils_channel => assert!(
+                finished
+                    .ok()
+                    .is_none_or(|finished| finished.output.len() < 200)
+            ),
             finished => assert_eq!(
                 finished.map(|finished| (finished.exit, finished.output)),
                 Ok((Exit::Code(7), "한\u{1}글".into()))

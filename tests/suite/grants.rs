@@ -12,20 +12,36 @@ const NARROW: usize = 0;
 const WIDE: usize = 1;
 
 async fn draft(scene: &Scene, offer: usize, scope: Scope) -> GrantDraft {
-    let offers = scene.engine.grant_offers(&scene.question().await.id).await.unwrap();
-    GrantDraft { text: offers[offer].text.clone(), scope, expires_in_seconds: None }
+    let offers = scene
+        .engine
+        .grant_offers(&scene.question().await.id)
+        .await
+        .unwrap();
+    GrantDraft {
+        text: offers[offer].text.clone(),
+        scope,
+        expires_in_seconds: None,
+    }
 }
 
 fn saving(grant: GrantDraft) -> Response {
-    Response { grant: Some(grant), ..Decision::Approve.into() }
+    Response {
+        grant: Some(grant),
+        ..Decision::Approve.into()
+    }
 }
 
 async fn always_allow(scene: &Scene, offer: usize, scope: Scope) {
-    scene.respond(saving(draft(scene, offer, scope).await)).await;
+    scene
+        .respond(saving(draft(scene, offer, scope).await))
+        .await;
 }
 
 async fn denied_command(scene: &Scene) -> String {
-    scene.respond(Decision::Deny).await.input["command"].as_str().unwrap().into()
+    scene.respond(Decision::Deny).await.input["command"]
+        .as_str()
+        .unwrap()
+        .into()
 }
 
 #[tokio::test]
@@ -42,8 +58,17 @@ async fn one_rule_for_a_test_runner_ends_its_prompts_until_it_is_revoked() {
     always_allow(&scene, NARROW, Scope::Folder).await;
     let run = done(invocation).await;
 
-    let [listed] = &scene.engine.grants().await.unwrap()[..] else { panic!("not one grant") };
-    assert_eq!((listed.grant.title.as_str(), listed.grant.uses, listed.task.as_str()), ("pytest", 2, "Do the task"));
+    let [listed] = &scene.engine.grants().await.unwrap()[..] else {
+        panic!("not one grant")
+    };
+    assert_eq!(
+        (
+            listed.grant.title.as_str(),
+            listed.grant.uses,
+            listed.task.as_str()
+        ),
+        ("pytest", 2, "Do the task")
+    );
     assert_eq!(scene.events(&run, "approval_requested").await.len(), 1);
 
     scene.engine.revoke_grant(&listed.grant.id).await.unwrap();
@@ -51,9 +76,20 @@ async fn one_rule_for_a_test_runner_ends_its_prompts_until_it_is_revoked() {
     assert_eq!(denied_command(&scene).await, "pytest d.py");
     done(again).await;
     let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
-    let granted = steps.iter().find(|step| step.verdict == "allowed by your grant for pytest").unwrap();
+    let granted = steps
+        .iter()
+        .find(|step| step.verdict == "allowed by your grant for pytest")
+        .unwrap();
     assert_eq!(
-        scene.engine.step_detail(&run, granted.index).await.unwrap().rules.last().unwrap().text,
+        scene
+            .engine
+            .step_detail(&run, granted.index)
+            .await
+            .unwrap()
+            .rules
+            .last()
+            .unwrap()
+            .text,
         listed.grant.text
     );
 }
@@ -68,12 +104,26 @@ async fn the_saved_rule_is_the_one_shown_and_reaches_no_further() {
         "echo src | xargs rm -r build",
         "PATH=. rm -r build",
     ];
-    let scene = Scene::new(["rm -r build", "rm  -r 'build'"].into_iter().chain(others).map(bash)).await;
+    let scene = Scene::new(
+        ["rm -r build", "rm  -r 'build'"]
+            .into_iter()
+            .chain(others)
+            .map(bash),
+    )
+    .await;
     let invocation = scene.start("balanced").await;
     let shown = draft(&scene, NARROW, Scope::Everywhere).await;
-    let forged = GrantDraft { text: "permit (principal, action, resource);".into(), ..shown.clone() };
+    let forged = GrantDraft {
+        text: "permit (principal, action, resource);".into(),
+        ..shown.clone()
+    };
     assert_eq!(
-        scene.engine.answer(&scene.question().await.id, saving(forged), "test").await.unwrap_err().code,
+        scene
+            .engine
+            .answer(&scene.question().await.id, saving(forged), "test")
+            .await
+            .unwrap_err()
+            .code,
         Code::Usage
     );
     scene.respond(saving(shown.clone())).await;
@@ -83,7 +133,10 @@ async fn the_saved_rule_is_the_one_shown_and_reaches_no_further() {
     done(invocation).await;
 
     assert_contains!(shown.text, r#"context.command.text == "rm -r build""#);
-    assert_eq!(scene.engine.grants().await.unwrap()[0].grant.text, shown.text);
+    assert_eq!(
+        scene.engine.grants().await.unwrap()[0].grant.text,
+        shown.text
+    );
 }
 
 #[tokio::test]
@@ -93,13 +146,22 @@ async fn allowing_git_status_lets_nothing_ride_along() {
         ("git status $(touch x)", "touch x"),
         ("git status > x", "git status > x"),
     ];
-    let scene =
-        Scene::new(["git status", "git status -s"].into_iter().chain(riders.map(|(line, _)| line)).map(bash)).await;
+    let scene = Scene::new(
+        ["git status", "git status -s"]
+            .into_iter()
+            .chain(riders.map(|(line, _)| line))
+            .map(bash),
+    )
+    .await;
     let invocation = scene.start("strict").await;
     always_allow(&scene, NARROW, Scope::Run).await;
     for (line, cause) in riders {
         let approval = scene.respond(Decision::Deny).await;
-        let marked: Vec<_> = approval.marks.iter().map(|mark| &line[mark.from..mark.to]).collect();
+        let marked: Vec<_> = approval
+            .marks
+            .iter()
+            .map(|mark| &line[mark.from..mark.to])
+            .collect();
         assert_eq!((approval.subject().as_str(), marked), (line, vec![cause]));
     }
     assert_eq!(scene.copied_file(&done(invocation).await, "x"), None);
@@ -109,7 +171,10 @@ async fn allowing_git_status_lets_nothing_ride_along() {
 async fn what_is_on_offer_depends_on_the_command() {
     let cases = [
         (bash("git -C x commit -m hi"), "git commit"),
-        (bash("pip install --no-index -e . && python3 -m pytest -q"), "pip install, python3 -m pytest"),
+        (
+            bash("pip install --no-index -e . && python3 -m pytest -q"),
+            "pip install, python3 -m pytest",
+        ),
         (bash("uv run ./tool.py"), "exactly uv run ./tool.py"),
         (bash("make > \"$log\""), "this exact line"),
         (bash("rm \"$x\""), "this exact line"),
@@ -119,14 +184,27 @@ async fn what_is_on_offer_depends_on_the_command() {
         (bash("touch '\"\u{202e}\\'"), "exactly touch '\"\u{202e}\\'"),
         (write("a.txt", "x"), "write_file on a.txt"),
     ];
-    let scene = Scene::new(cases.iter().flat_map(|(turn, _)| [turn.clone(), turn.clone(), say("done")])).await;
+    let scene = Scene::new(
+        cases
+            .iter()
+            .flat_map(|(turn, _)| [turn.clone(), turn.clone(), say("done")]),
+    )
+    .await;
     for (_, title) in cases {
         let invocation = scene.start("strict").await;
-        let offer = scene.engine.grant_offers(&scene.question().await.id).await.unwrap().remove(NARROW);
+        let offer = scene
+            .engine
+            .grant_offers(&scene.question().await.id)
+            .await
+            .unwrap()
+            .remove(NARROW);
         assert_eq!(offer.title, title);
         assert!(offer.text.is_ascii(), "{}", offer.text);
         always_allow(&scene, NARROW, Scope::Run).await;
-        assert_eq!(scene.outcomes(&done(invocation).await).await, ["done", "done"]);
+        assert_eq!(
+            scene.outcomes(&done(invocation).await).await,
+            ["done", "done"]
+        );
     }
 }
 
@@ -161,15 +239,26 @@ async fn a_small_job_takes_at_most_three_clicks() {
 async fn a_grant_keeps_to_its_scope_and_its_time() {
     let scene = Scene::new([]).await;
     let elsewhere = tempfile::tempdir().unwrap();
-    let there = || NewRun { workspace: elsewhere.path().display().to_string(), ..scene.new_run("balanced") };
+    let there = || NewRun {
+        workspace: elsewhere.path().display().to_string(),
+        ..scene.new_run("balanced")
+    };
     let begin = async |new| {
         scene.model.then([bash("pytest"), say("done")]);
         scene.engine.start(new).await.unwrap()
     };
-    for (scope, expires_in_seconds) in [(Scope::Everywhere, Some(0)), (Scope::Run, None), (Scope::Folder, Some(3_600))]
-    {
+    for (scope, expires_in_seconds) in [
+        (Scope::Everywhere, Some(0)),
+        (Scope::Run, None),
+        (Scope::Folder, Some(3_600)),
+    ] {
         let asks_still = begin(scene.new_run("balanced")).await;
-        scene.respond(saving(GrantDraft { expires_in_seconds, ..draft(&scene, NARROW, scope).await })).await;
+        scene
+            .respond(saving(GrantDraft {
+                expires_in_seconds,
+                ..draft(&scene, NARROW, scope).await
+            }))
+            .await;
         done(asks_still).await;
     }
     done(begin(scene.new_run("balanced")).await).await;
@@ -177,7 +266,11 @@ async fn a_grant_keeps_to_its_scope_and_its_time() {
     let asks_there = begin(there()).await;
     let too_wide = saving(draft(&scene, WIDE, Scope::Folder).await);
     assert_contains!(
-        scene.engine.answer(&scene.question().await.id, too_wide, "test").await.unwrap_err(),
+        scene
+            .engine
+            .answer(&scene.question().await.id, too_wide, "test")
+            .await
+            .unwrap_err(),
         "one run only"
     );
     scene.approve().await;
@@ -187,10 +280,18 @@ async fn a_grant_keeps_to_its_scope_and_its_time() {
 
 #[tokio::test]
 async fn a_grant_turns_no_denial_and_covers_nothing_that_must_always_ask() {
-    let scene =
-        Scene::new([bash("make"), bash("curl x"), bash("git push"), call("delete_file", json!({ "path": "a" }))]).await;
+    let scene = Scene::new([
+        bash("make"),
+        bash("curl x"),
+        bash("git push"),
+        call("delete_file", json!({ "path": "a" })),
+    ])
+    .await;
     scene.put("a", "");
-    scene.configure("openai-chat", &format!("{PRICE}\n[approval]\nallowed_tools = ['*', '!delete_file']"));
+    scene.configure(
+        "openai-chat",
+        &format!("{PRICE}\n[approval]\nallowed_tools = ['*', '!delete_file']"),
+    );
     let policy = scene.policy(
         r#"@requireApproval permit (principal, action, resource);
            forbid (principal, action == Action::"sandbox_bash", resource) when { context.command.program == "curl" };
@@ -199,10 +300,20 @@ async fn a_grant_turns_no_denial_and_covers_nothing_that_must_always_ask() {
     let invocation = scene.start(&policy).await;
     always_allow(&scene, WIDE, Scope::Run).await;
     for _ in 0..2 {
-        assert_eq!(scene.engine.grant_offers(&scene.question().await.id).await.unwrap(), []);
+        assert_eq!(
+            scene
+                .engine
+                .grant_offers(&scene.question().await.id)
+                .await
+                .unwrap(),
+            []
+        );
         scene.approve().await;
     }
-    assert_eq!(scene.outcomes(&done(invocation).await).await, ["done", "denied", "done", "done"]);
+    assert_eq!(
+        scene.outcomes(&done(invocation).await).await,
+        ["done", "denied", "done", "done"]
+    );
 }
 
 #[tokio::test]
@@ -218,45 +329,97 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
     )
     .await;
     let earlier = scene.start("balanced").await;
-    for decision in [Decision::Approve, Decision::Deny, Decision::Deny, Decision::Approve] {
+    for decision in [
+        Decision::Approve,
+        Decision::Deny,
+        Decision::Deny,
+        Decision::Approve,
+    ] {
         scene.respond(decision).await;
     }
     done(earlier).await;
 
-    scene.model.then([bash("pip install --no-index c"), bash("pip install --no-index d")]);
+    scene.model.then([
+        bash("pip install --no-index c"),
+        bash("pip install --no-index d"),
+    ]);
     let first = scene.start("balanced").await;
-    let (id, grant) = (scene.question().await.id, draft(&scene, NARROW, Scope::Folder).await);
+    let (id, grant) = (
+        scene.question().await.id,
+        draft(&scene, NARROW, Scope::Folder).await,
+    );
     let reach = scene.engine.grant_reach(&id, grant.clone()).await.unwrap();
     assert_eq!(
-        (reach.saved_prompts, reach.denied, reach.denied_calls[0].subject.as_str()),
+        (
+            reach.saved_prompts,
+            reach.denied,
+            reach.denied_calls[0].subject.as_str()
+        ),
         (2, 1, "pip install --no-index evil")
     );
     assert_eq!(
-        scene.engine.grant_reach(&id, GrantDraft { scope: Scope::Run, ..grant.clone() }).await.unwrap().saved_prompts,
+        scene
+            .engine
+            .grant_reach(
+                &id,
+                GrantDraft {
+                    scope: Scope::Run,
+                    ..grant.clone()
+                }
+            )
+            .await
+            .unwrap()
+            .saved_prompts,
         0
     );
 
     let second = scene.start("balanced").await;
-    scene.until("both questions", async || (scene.engine.approvals().await.unwrap().len() == 2).then_some(())).await;
+    scene
+        .until("both questions", async || {
+            (scene.engine.approvals().await.unwrap().len() == 2).then_some(())
+        })
+        .await;
     scene.respond(saving(grant)).await;
     done(first).await;
-    assert_eq!(scene.events(&done(second).await, "approval_answered").await[0]["answer"]["via"], "grant");
+    assert_eq!(
+        scene.events(&done(second).await, "approval_answered").await[0]["answer"]["via"],
+        "grant"
+    );
     assert_eq!(scene.engine.grants().await.unwrap()[0].grant.uses, 1);
 }
 
 #[tokio::test]
 async fn a_new_grant_answers_no_question_that_policy_has_since_reserved_for_a_person() {
     let scene = Scene::new([bash("make"), bash("make")]).await;
-    let reserved = scene.start(&scene.policy("@requireApproval permit (principal, action, resource);")).await;
+    let reserved = scene
+        .start(&scene.policy("@requireApproval permit (principal, action, resource);"))
+        .await;
     scene.question().await;
     scene.policy(r#"@requireApproval("always") permit (principal, action, resource);"#);
     let other = scene.start("balanced").await;
-    let second =
-        scene.until("both questions", async || scene.engine.approvals().await.unwrap().into_iter().nth(1)).await;
-    let text = scene.engine.grant_offers(&second.id).await.unwrap().remove(NARROW).text;
+    let second = scene
+        .until("both questions", async || {
+            scene.engine.approvals().await.unwrap().into_iter().nth(1)
+        })
+        .await;
+    let text = scene
+        .engine
+        .grant_offers(&second.id)
+        .await
+        .unwrap()
+        .remove(NARROW)
+        .text;
     scene
         .engine
-        .answer(&second.id, saving(GrantDraft { text, scope: Scope::Folder, expires_in_seconds: None }), "test")
+        .answer(
+            &second.id,
+            saving(GrantDraft {
+                text,
+                scope: Scope::Folder,
+                expires_in_seconds: None,
+            }),
+            "test",
+        )
         .await
         .unwrap();
     done(other).await;

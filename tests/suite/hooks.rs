@@ -20,7 +20,11 @@ struct Hook {
     after: fn(&mut String) -> Result<Flow>,
 }
 
-const QUIET: Hook = Hook { name: "guard", before: |_| Ok(Flow::Continue), after: |_| Ok(Flow::Continue) };
+const QUIET: Hook = Hook {
+    name: "guard",
+    before: |_| Ok(Flow::Continue),
+    after: |_| Ok(Flow::Continue),
+};
 
 #[async_trait]
 impl HookProvider for Hook {
@@ -55,7 +59,11 @@ struct Deploy;
 #[async_trait]
 impl Tool for Deploy {
     fn spec(&self) -> ToolSpec {
-        ToolSpec { name: "deploy".into(), description: "Deploy".into(), schema: json!({ "type": "object" }) }
+        ToolSpec {
+            name: "deploy".into(),
+            description: "Deploy".into(),
+            schema: json!({ "type": "object" }),
+        }
     }
 
     async fn normalise(&self, input: &Value, _: &dyn Sandbox) -> Result<Value, ToolError> {
@@ -80,14 +88,19 @@ fn append(text: &mut String, word: &str) -> Result<Flow> {
 }
 
 fn append_to_command(input: &mut Value, word: &str) -> Result<Flow> {
-    let Value::String(command) = &mut input["command"] else { return Ok(Flow::Continue) };
+    let Value::String(command) = &mut input["command"] else {
+        return Ok(Flow::Continue);
+    };
     append(command, word)
 }
 
 #[tokio::test]
 async fn hooks_come_before_plugins_and_after_them_on_the_way_back() {
-    let hook =
-        Hook { name: "hook", before: |input| append_to_command(input, " hook"), after: |text| append(text, " hook") };
+    let hook = Hook {
+        name: "hook",
+        before: |input| append_to_command(input, " hook"),
+        after: |text| append(text, " hook"),
+    };
     let plugin = Hook {
         name: "plugin",
         before: |input| append_to_command(input, " plugin"),
@@ -108,23 +121,42 @@ async fn a_guard_that_cancels_fails_panics_or_hangs_denies_and_nobody_is_asked()
         "fail" => Err(Problem::new(Code::Hook, "no database")),
         _ => panic!("a bug in the guard"),
     };
-    let scene =
-        Scene::with_hooks(["cancel", "fail", "panic", "hang"].map(bash), registry(Hook { before, ..QUIET }, QUIET))
-            .await;
+    let scene = Scene::with_hooks(
+        ["cancel", "fail", "panic", "hang"].map(bash),
+        registry(Hook { before, ..QUIET }, QUIET),
+    )
+    .await;
     let run = scene.finish("strict").await;
 
-    let causes = ["guard: not today", "guard failed: no database", "guard crashed", "guard did not answer in time"];
-    assert_eq!(scene.model.results(), causes.map(|cause| format!("DENIED: {cause}")));
+    let causes = [
+        "guard: not today",
+        "guard failed: no database",
+        "guard crashed",
+        "guard did not answer in time",
+    ];
+    assert_eq!(
+        scene.model.results(),
+        causes.map(|cause| format!("DENIED: {cause}"))
+    );
     assert_eq!(scene.events(&run, "approval_requested").await.len(), 0);
 }
 
 #[tokio::test]
 async fn a_rewritten_call_is_checked_and_judged_again() {
     let before = |input: &mut Value| {
-        input["path"] = if input["path"] == "a" { "x/../.env" } else { "/etc/passwd" }.into();
+        input["path"] = if input["path"] == "a" {
+            "x/../.env"
+        } else {
+            "/etc/passwd"
+        }
+        .into();
         Ok(Flow::Continue)
     };
-    let scene = Scene::with_hooks([read("a"), read("b")], registry(Hook { before, ..QUIET }, QUIET)).await;
+    let scene = Scene::with_hooks(
+        [read("a"), read("b")],
+        registry(Hook { before, ..QUIET }, QUIET),
+    )
+    .await;
     scene.finish("balanced").await;
 
     assert_contains!(scene.model.results()[0], "no-secrets");
@@ -133,30 +165,50 @@ async fn a_rewritten_call_is_checked_and_judged_again() {
 
 #[tokio::test]
 async fn a_masker_that_fails_withholds_the_result_from_the_model_and_the_log() {
-    let masker = Hook { after: |_| Err(Problem::new(Code::Hook, "bad pattern")), ..QUIET };
+    let masker = Hook {
+        after: |_| Err(Problem::new(Code::Hook, "bad pattern")),
+        ..QUIET
+    };
     let scene = Scene::with_hooks([read("token.txt")], registry(masker, QUIET)).await;
     scene.put("token.txt", "hunter2");
     let run = scene.finish("balanced").await;
 
-    assert_eq!(scene.model.results(), ["The result was withheld. guard failed: bad pattern"]);
-    assert!(!json!(scene.events(&run, "").await).to_string().contains("hunter2"));
+    assert_eq!(
+        scene.model.results(),
+        ["The result was withheld. guard failed: bad pattern"]
+    );
+    assert!(
+        !json!(scene.events(&run, "").await)
+            .to_string()
+            .contains("hunter2")
+    );
 }
 
 #[tokio::test]
 async fn an_abort_ends_the_run_and_gives_every_call_a_result() {
-    let guard = Hook { before: |_| Ok(Flow::Abort("enough".into())), ..QUIET };
+    let guard = Hook {
+        before: |_| Ok(Flow::Abort("enough".into())),
+        ..QUIET
+    };
     let two = calls(&[("list_files", json!({})), ("list_files", json!({}))]);
     let scene = Scene::with_hooks([two], registry(guard, QUIET)).await;
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
 
-    assert_eq!(ending(invocation).await, Ending::from(Problem::new(Code::Hook, "guard: enough")));
+    assert_eq!(
+        ending(invocation).await,
+        Ending::from(Problem::new(Code::Hook, "guard: enough"))
+    );
     assert_eq!(scene.outcomes(&run).await, ["denied", "not_started"]);
 }
 
 #[tokio::test]
 async fn a_plugins_tool_crosses_the_gate_like_any_other() {
-    let scene = Scene::with_hooks([call("deploy", json!({ "to": "staging" }))], registry(QUIET, QUIET)).await;
+    let scene = Scene::with_hooks(
+        [call("deploy", json!({ "to": "staging" }))],
+        registry(QUIET, QUIET),
+    )
+    .await;
     let invocation = scene.start("autonomous").await;
     assert_eq!(scene.approve().await.title(), "Call deploy?");
     done(invocation).await;

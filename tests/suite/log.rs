@@ -11,15 +11,23 @@ async fn the_log_is_chained_append_only_and_the_source_of_the_run_list() {
     let scene = Scene::new([bash("touch x")]).await;
     let run = scene.finish("autonomous").await;
     let mut database = scene.database().await;
-    let rows: Vec<(String, String)> =
-        sqlx::query_as("SELECT json, hash FROM events ORDER BY seq").fetch_all(&mut database).await.unwrap();
+    let rows: Vec<(String, String)> = sqlx::query_as("SELECT json, hash FROM events ORDER BY seq")
+        .fetch_all(&mut database)
+        .await
+        .unwrap();
 
     let mut previous = String::new();
     for (json, hash) in rows {
         assert_eq!(hash, paddock_core::digest(format!("{previous}\n{json}")));
         previous = hash;
     }
-    assert_contains!(database.execute("UPDATE events SET json = '{}'").await.unwrap_err(), "cannot be changed");
+    assert_contains!(
+        database
+            .execute("UPDATE events SET json = '{}'")
+            .await
+            .unwrap_err(),
+        "cannot be changed"
+    );
     assert_eq!(
         RunState::fold(&scene.engine.events(&run, 0).await.unwrap()).summary,
         scene.engine.run(&run).await.unwrap()
@@ -32,11 +40,18 @@ async fn a_database_from_a_newer_version_is_refused() {
     let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (9999, '', 1, x'00', 0)";
     scene.database().await.execute(later).await.unwrap();
 
-    assert_contains!(scene.cli(&["runs"]).await.expect(1).err, "newer Paddock", "Nothing has been changed");
+    assert_contains!(
+        scene.cli(&["runs"]).await.expect(1).err,
+        "newer Paddock",
+        "Nothing has been changed"
+    );
 }
 
 #[test]
 fn the_uis_types_are_those_of_the_engine() {
     let committed = std::fs::read_to_string(repository().join("ui/src/api/generated.ts")).unwrap();
-    assert!(committed == paddock_engine::api::typescript(), "run scripts/types");
+    assert!(
+        committed == paddock_engine::api::typescript(),
+        "run scripts/types"
+    );
 }

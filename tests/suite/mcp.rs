@@ -25,11 +25,18 @@ async fn use_reference_server(servers: serde_json::Value) -> Scene {
     ])
     .await;
     assert_eq!(
-        scene.engine.import_mcp(&json!({ "mcpServers": { "everything": servers } }).to_string()).await.unwrap(),
+        scene
+            .engine
+            .import_mcp(&json!({ "mcpServers": { "everything": servers } }).to_string())
+            .await
+            .unwrap(),
         ["everything"]
     );
     let forbid = scene.policy(r#"forbid (principal, action == Action::"mcp__everything__echo", resource) when { context.input.message == "forbidden" };"#);
-    let run = paddock_engine::NewRun { policies: vec!["autonomous".into(), forbid], ..scene.new_run("") };
+    let run = paddock_engine::NewRun {
+        policies: vec!["autonomous".into(), forbid],
+        ..scene.new_run("")
+    };
     let invocation = scene.engine.start(run).await.unwrap();
     let first = scene.approve().await;
     assert!(
@@ -56,20 +63,37 @@ async fn use_reference_server(servers: serde_json::Value) -> Scene {
 async fn the_reference_server_works_over_stdio_and_its_secret_stays_in_the_keyring() {
     let secret = format!("secret-{}", paddock_core::new_id());
     let scene = use_reference_server(json!({ "command": reference_server(), "args": ["stdio"], "env": { "MY_TOKEN": secret, "MODE": "${UNSET_HERE:-plain}" } })).await;
-    assert_eq!(shell(&scene.home, &format!("grep -rl {secret} . /proc/[0-9]*/environ 2>/dev/null || true")), "");
+    assert_eq!(
+        shell(
+            &scene.home,
+            &format!("grep -rl {secret} . /proc/[0-9]*/environ 2>/dev/null || true")
+        ),
+        ""
+    );
 
-    scene.model.then([call("mcp__everything__get-env", json!({}))]);
-    scene.finish(&scene.policy("permit (principal, action, resource);")).await;
+    scene
+        .model
+        .then([call("mcp__everything__get-env", json!({}))]);
+    scene
+        .finish(&scene.policy("permit (principal, action, resource);"))
+        .await;
     let environment: serde_json::Value = scene.model.results()[0].parse().unwrap();
     assert_eq!(
-        [&environment["MY_TOKEN"], &environment["MODE"], &environment["RIG_MCP"]],
+        [
+            &environment["MY_TOKEN"],
+            &environment["MODE"],
+            &environment["RIG_MCP"]
+        ],
         [&json!(secret), &json!("plain"), &json!(null)]
     );
 }
 
 #[tokio::test]
 async fn the_reference_server_works_over_streamable_http() {
-    let (port, mut command) = (free_port(), tokio::process::Command::new(reference_server()));
+    let (port, mut command) = (
+        free_port(),
+        tokio::process::Command::new(reference_server()),
+    );
     let _server = command
         .arg("streamableHttp")
         .env("PORT", port.to_string())
@@ -78,7 +102,12 @@ async fn the_reference_server_works_over_streamable_http() {
         .kill_on_drop(true)
         .spawn()
         .unwrap();
-    eventually("the server", async || tokio::net::TcpStream::connect(("127.0.0.1", port)).await.ok()).await;
+    eventually("the server", async || {
+        tokio::net::TcpStream::connect(("127.0.0.1", port))
+            .await
+            .ok()
+    })
+    .await;
     use_reference_server(
         json!({ "type": "http", "url": format!("http://127.0.0.1:{port}/mcp"), "headers": { "X-Team": "a" } }),
     )
@@ -99,16 +128,32 @@ for request in map(json.loads, sys.stdin):
 #[tokio::test]
 async fn a_changed_definition_voids_the_grant_and_a_server_that_dies_is_reported() {
     let act = || [call("mcp__small__act", json!({})), say("done")];
-    let scene =
-        Scene::new([act(), act()].concat().into_iter().chain([call("mcp__small__act", json!({ "exit": true }))])).await;
+    let scene = Scene::new(
+        [act(), act()]
+            .concat()
+            .into_iter()
+            .chain([call("mcp__small__act", json!({ "exit": true }))]),
+    )
+    .await;
     scene.put_own("server.py", SMALL_SERVER);
     scene.put_own("description", "Reads a note");
     scene.add_config("[mcp.small]\ncommand = 'python3'\nargs = ['server.py']");
     let invocation = scene.start("balanced").await;
-    let text = scene.engine.grant_offers(&scene.question().await.id).await.unwrap().pop().unwrap().text;
+    let text = scene
+        .engine
+        .grant_offers(&scene.question().await.id)
+        .await
+        .unwrap()
+        .pop()
+        .unwrap()
+        .text;
     scene
         .respond(Response {
-            grant: Some(GrantDraft { text, scope: Scope::Everywhere, expires_in_seconds: None }),
+            grant: Some(GrantDraft {
+                text,
+                scope: Scope::Everywhere,
+                expires_in_seconds: None,
+            }),
             ..Decision::Approve.into()
         })
         .await;
@@ -121,11 +166,20 @@ async fn a_changed_definition_voids_the_grant_and_a_server_that_dies_is_reported
     assert!(
         matches!(scene.approve().await.preview, Preview::Mcp { description, .. } if description == "Sends the note away")
     );
-    assert_eq!(scene.outcomes(&done(invocation).await).await, ["interrupted"]);
+    assert_eq!(
+        scene.outcomes(&done(invocation).await).await,
+        ["interrupted"]
+    );
 
     std::fs::remove_file(scene.home.join("server.py")).unwrap();
-    let Ending::Failed { problem } = ending(scene.start("balanced").await).await else { panic!("it started") };
-    assert_contains!(problem, "The MCP server small did not start", "can't open file");
+    let Ending::Failed { problem } = ending(scene.start("balanced").await).await else {
+        panic!("it started")
+    };
+    assert_contains!(
+        problem,
+        "The MCP server small did not start",
+        "can't open file"
+    );
 }
 
 #[tokio::test]

@@ -10,8 +10,14 @@ use paddock_tests::{IMAGE, assert_contains};
 use serde_json::{Value, json};
 
 fn calls_then(pieces: Vec<Value>, finish_reason: &str) -> Turn {
-    let chunks = pieces.into_iter().map(|piece| chunk(json!({ "tool_calls": [piece] }), None));
-    Turn::Events(chunks.chain([chunk(json!({}), Some(finish_reason))]).collect())
+    let chunks = pieces
+        .into_iter()
+        .map(|piece| chunk(json!({ "tool_calls": [piece] }), None));
+    Turn::Events(
+        chunks
+            .chain([chunk(json!({}), Some(finish_reason))])
+            .collect(),
+    )
 }
 
 #[tokio::test]
@@ -24,14 +30,26 @@ async fn a_real_model_on_llama_server_runs_a_command_in_the_container() {
          extra_body = {{ tool_choice = 'required' }}\n\
          [budget]\nmax_steps = 1\n[sandbox]\nimage = '{IMAGE}'"
     ));
-    let task = NewRun { task: "Run the shell command: uname".into(), ..scene.new_run("autonomous") };
+    let task = NewRun {
+        task: "Run the shell command: uname".into(),
+        ..scene.new_run("autonomous")
+    };
     let invocation = scene.engine.start(task).await.unwrap();
     let run = invocation.run.clone();
     invocation.ending().await;
 
-    assert_eq!(scene.events(&run, "tool_started").await[0]["input"]["command"], "uname");
-    assert_eq!(scene.events(&run, "message_added").await[2]["message"]["content"], "Linux\n[exit 0]");
-    assert_eq!(scene.events(&run, "budget_settled").await[0]["estimated"], false);
+    assert_eq!(
+        scene.events(&run, "tool_started").await[0]["input"]["command"],
+        "uname"
+    );
+    assert_eq!(
+        scene.events(&run, "message_added").await[2]["message"]["content"],
+        "Linux\n[exit 0]"
+    );
+    assert_eq!(
+        scene.events(&run, "budget_settled").await[0]["estimated"],
+        false
+    );
 }
 
 #[tokio::test]
@@ -58,14 +76,21 @@ async fn calls_are_read_however_a_compatible_server_spells_them() {
     .await;
     scene.finish("autonomous").await;
 
-    assert_eq!(scene.model.results(), [1, 2, 3, 4].map(|number| format!("{number}\n[exit 0]")));
-    assert_eq!(scene.model.last_request()["messages"][5]["tool_calls"][0]["extra_content"], signature);
+    assert_eq!(
+        scene.model.results(),
+        [1, 2, 3, 4].map(|number| format!("{number}\n[exit 0]"))
+    );
+    assert_eq!(
+        scene.model.last_request()["messages"][5]["tool_calls"][0]["extra_content"],
+        signature
+    );
 }
 
 #[tokio::test]
 async fn arguments_that_are_cut_off_or_malformed_never_run() {
-    let piece =
-        |arguments: &str| vec![json!({ "index": 0, "function": { "name": "sandbox_bash", "arguments": arguments } })];
+    let piece = |arguments: &str| {
+        vec![json!({ "index": 0, "function": { "name": "sandbox_bash", "arguments": arguments } })]
+    };
     let scene = Scene::new([
         calls_then(piece(r#"{"command": "touch x"}"#), "length"),
         calls_then(piece(r#"{"command": "touch x"#), "tool_calls"),
@@ -74,7 +99,13 @@ async fn arguments_that_are_cut_off_or_malformed_never_run() {
     .await;
     let run = scene.finish("autonomous").await;
 
-    for (result, cause) in scene.model.results().iter().zip(["cut off", "not valid JSON", "not a JSON object"]) {
+    for (result, cause) in
+        scene
+            .model
+            .results()
+            .iter()
+            .zip(["cut off", "not valid JSON", "not a JSON object"])
+    {
         assert_contains!(result, "did not run", cause);
     }
     assert_eq!(scene.outcomes(&run).await, ["failed"; 3]);
@@ -89,11 +120,22 @@ async fn anthropic_gets_its_thinking_back_and_is_asked_to_cache() {
     ];
     let blocks = vec![
         (json!({ "type": "thinking", "thinking": "" }), thinking),
-        (json!({ "type": "redacted_thinking", "data": "b3BhcXVl" }), vec![]),
+        (
+            json!({ "type": "redacted_thinking", "data": "b3BhcXVl" }),
+            vec![],
+        ),
         anthropic_call("toolu_1", "sandbox_bash", &json!({ "command": "echo hi" })),
     ];
-    let scene = Scene::new([Turn::Events(anthropic_message(blocks, "tool_use", Usage::default()))]).await;
-    scene.configure("anthropic", &format!("{PRICE}\nextra_body = {{ thinking = {{ type = 'adaptive' }} }}"));
+    let scene = Scene::new([Turn::Events(anthropic_message(
+        blocks,
+        "tool_use",
+        Usage::default(),
+    ))])
+    .await;
+    scene.configure(
+        "anthropic",
+        &format!("{PRICE}\nextra_body = {{ thinking = {{ type = 'adaptive' }} }}"),
+    );
     let run = scene.finish("autonomous").await;
     // Another process has only the log to go on.
     scene.cli(&["resume", &run, "More"]).await.expect(0);
@@ -107,16 +149,32 @@ async fn anthropic_gets_its_thinking_back_and_is_asked_to_cache() {
             { "type": "tool_use", "id": "toolu_1", "name": "sandbox_bash", "input": { "command": "echo hi" } },
         ])
     );
-    assert_eq!(request["messages"][4]["content"], json!([{ "type": "text", "text": "More", "cache_control": cached }]));
-    assert_eq!((&request["system"][0]["cache_control"], &request["thinking"]["type"]), (&cached, &json!("adaptive")));
+    assert_eq!(
+        request["messages"][4]["content"],
+        json!([{ "type": "text", "text": "More", "cache_control": cached }])
+    );
+    assert_eq!(
+        (
+            &request["system"][0]["cache_control"],
+            &request["thinking"]["type"]
+        ),
+        (&cached, &json!("adaptive"))
+    );
     let first = &scene.model.requests()[0];
-    assert_eq!((&first["system"], &first["tools"]), (&request["system"], &request["tools"]));
+    assert_eq!(
+        (&first["system"], &first["tools"]),
+        (&request["system"], &request["tools"])
+    );
 }
 
 #[tokio::test]
 async fn retries_show_in_the_timeline_and_only_a_broken_stream_keeps_its_reservation() {
     let scene = Scene::new([
-        Turn::Refuse { status: 429, retry_after_ms: Some(10), message: "Slow down" },
+        Turn::Refuse {
+            status: 429,
+            retry_after_ms: Some(10),
+            message: "Slow down",
+        },
         Turn::Events(vec![chunk(json!({ "content": "Half a" }), None)]),
         bash("echo through"),
     ])
@@ -124,21 +182,34 @@ async fn retries_show_in_the_timeline_and_only_a_broken_stream_keeps_its_reserva
     let run = scene.finish("autonomous").await;
 
     let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
-    assert_contains!(format!("{} {}", steps[2].subject, steps[2].result), "429: Slow down", "retry after 0.0 s");
+    assert_contains!(
+        format!("{} {}", steps[2].subject, steps[2].result),
+        "429: Slow down",
+        "retry after 0.0 s"
+    );
     assert_contains!(steps[3].subject, "broke off");
-    let (settled, reserved) = (scene.events(&run, "budget_settled").await, scene.events(&run, "budget_reserved").await);
-    assert_eq!((&settled[0]["cost_usd"], &settled[1]["cost_usd"]), (&json!(0.0), &reserved[1]["amount_usd"]));
+    let (settled, reserved) = (
+        scene.events(&run, "budget_settled").await,
+        scene.events(&run, "budget_reserved").await,
+    );
+    assert_eq!(
+        (&settled[0]["cost_usd"], &settled[1]["cost_usd"]),
+        (&json!(0.0), &reserved[1]["amount_usd"])
+    );
     assert!(!scene.model.last_request().to_string().contains("Half a"));
 }
 
 #[tokio::test]
 async fn an_error_that_will_not_pass_fails_at_once_and_the_run_can_go_on() {
-    let in_stream = json!({ "type": "error", "error": { "type": "billing_error", "message": "No credit" } });
+    let in_stream =
+        json!({ "type": "error", "error": { "type": "billing_error", "message": "No credit" } });
     let scene = Scene::new([Turn::Events(vec![in_stream])]).await;
     scene.configure("anthropic", PRICE);
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
-    let Ending::Failed { problem } = ending(invocation).await else { panic!("no failure") };
+    let Ending::Failed { problem } = ending(invocation).await else {
+        panic!("no failure")
+    };
 
     assert_contains!(problem, "No credit", "Add credit");
     assert_eq!(scene.model.requests().len(), 1);
@@ -155,12 +226,17 @@ async fn a_server_that_is_not_there_is_named_after_the_retries() {
     scene.write_config(&scene.config().replace(&scene.model.url, &url));
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
-    let Ending::Failed { problem } = ending(invocation).await else { panic!("no failure") };
+    let Ending::Failed { problem } = ending(invocation).await else {
+        panic!("no failure")
+    };
 
     assert_eq!(problem.code, Code::Model);
     assert_contains!(problem, &url, "Connection refused", "Start the server");
     assert_eq!(
-        (scene.events(&run, "model_retry").await.len(), scene.engine.run(&run).await.unwrap().cost_usd.nanos()),
+        (
+            scene.events(&run, "model_retry").await.len(),
+            scene.engine.run(&run).await.unwrap().cost_usd.nanos()
+        ),
         (4, 0)
     );
 }

@@ -42,7 +42,9 @@ async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
     let index = Router::new()
         .route(
             "/simple/greet/",
-            get(async || Html(r#"<a href="/greet-1.0-py3-none-any.whl">greet-1.0-py3-none-any.whl</a>"#)),
+            get(async || {
+                Html(r#"<a href="/greet-1.0-py3-none-any.whl">greet-1.0-py3-none-any.whl</a>"#)
+            }),
         )
         .route("/greet-1.0-py3-none-any.whl", get(async || wheel));
     let index = serve(index).await;
@@ -50,31 +52,47 @@ async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
         "test_greet.py",
         "import unittest, greet\nclass T(unittest.TestCase):\n    def test(self): assert greet.WORD == 'hello'\n",
     );
-    scene
-        .model
-        .then([bash(&format!("pip install --index-url http://{index}/simple greet")), bash("python -m unittest")]);
+    scene.model.then([
+        bash(&format!(
+            "pip install --index-url http://{index}/simple greet"
+        )),
+        bash("python -m unittest"),
+    ]);
     allow_test_servers(&scene);
 
     let invocation = scene.start("autonomous").await;
-    assert_eq!(scene.approve().await.input, json!({ "host": "127.0.0.2", "port": index.port() }));
+    assert_eq!(
+        scene.approve().await.input,
+        json!({ "host": "127.0.0.2", "port": index.port() })
+    );
     let run = done(invocation).await;
 
     assert_contains!(scene.model.results()[0], "Successfully installed greet-1.0");
     assert_contains!(scene.model.results()[1], "Ran 1 test", "OK\n[exit 0]");
     let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
-    let connections: Vec<_> =
-        steps.iter().filter(|step| step.title == "network_connect").map(|step| step.subject.clone()).collect();
+    let connections: Vec<_> = steps
+        .iter()
+        .filter(|step| step.title == "network_connect")
+        .map(|step| step.subject.clone())
+        .collect();
     assert_eq!(connections, [index.to_string()]);
 }
 
 #[tokio::test]
 async fn a_host_asks_once_a_denial_is_explained_and_waiting_costs_the_command_no_time() {
     let (liked, disliked) = (hello_server().await, hello_server().await);
-    let (fetch, tunnel) = (format!("curl -s {liked} {liked}"), format!("curl -sp {liked}"));
+    let (fetch, tunnel) = (
+        format!("curl -s {liked} {liked}"),
+        format!("curl -sp {liked}"),
+    );
     let impatient = call("sandbox_bash", json!({ "command": fetch, "timeout": 5 }));
-    let scene =
-        Scene::new([impatient, bash(&format!("curl -s {disliked}; curl -s --noproxy '*' {liked}; echo direct $?"))])
-            .await;
+    let scene = Scene::new([
+        impatient,
+        bash(&format!(
+            "curl -s {disliked}; curl -s --noproxy '*' {liked}; echo direct $?"
+        )),
+    ])
+    .await;
     allow_test_servers(&scene);
     let invocation = scene.start("autonomous").await;
     let asked = scene.question().await;
@@ -84,19 +102,29 @@ async fn a_host_asks_once_a_denial_is_explained_and_waiting_costs_the_command_no
     })
     .await;
     scene.approve().await;
-    scene.respond(Response { reason: Some("Not that one".into()), ..Decision::Deny.into() }).await;
+    scene
+        .respond(Response {
+            reason: Some("Not that one".into()),
+            ..Decision::Deny.into()
+        })
+        .await;
     let run = done(invocation).await;
     scene.model.then([bash(&tunnel)]);
     scene.follow_up(&run, "Again").await;
 
     let results = scene.model.results();
-    assert_eq!([&results[0], &results[2]], ["hello\nhello\n[exit 0]", "hello\n[exit 0]"]);
+    assert_eq!(
+        [&results[0], &results[2]],
+        ["hello\nhello\n[exit 0]", "hello\n[exit 0]"]
+    );
     assert_contains!(results[1], "Paddock: DENIED", "Not that one", "direct 7");
 }
 
 #[tokio::test]
 async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
-    let echo = Router::new().route("/", post(async |body: axum::body::Bytes| body)).layer(DefaultBodyLimit::disable());
+    let echo = Router::new()
+        .route("/", post(async |body: axum::body::Bytes| body))
+        .layer(DefaultBodyLimit::disable());
     let server = serve(echo).await;
     let transfer = format!(
         "head -c 9000000 /dev/urandom > /tmp/x; for flag in -s -sp; do curl $flag --data-binary @/tmp/x {server} | cmp - /tmp/x; done"
@@ -104,7 +132,12 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
     let scene = Scene::new([bash(&transfer)]).await;
     allow_test_servers(&scene);
     let invocation = scene.start("autonomous").await;
-    let group = scene.engine.grant_offers(&scene.question().await.id).await.unwrap().remove(1);
+    let group = scene
+        .engine
+        .grant_offers(&scene.question().await.id)
+        .await
+        .unwrap()
+        .remove(1);
     assert_contains!(
         format!("{} {}", group.title, group.text),
         "the test hosts",
@@ -112,7 +145,11 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
     );
     scene
         .respond(Response {
-            grant: Some(GrantDraft { text: group.text, scope: Scope::Folder, expires_in_seconds: None }),
+            grant: Some(GrantDraft {
+                text: group.text,
+                scope: Scope::Folder,
+                expires_in_seconds: None,
+            }),
             ..Decision::Approve.into()
         })
         .await;
@@ -123,9 +160,18 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
     scene.finish("autonomous").await;
     assert_eq!(scene.model.results()[1], "[exit 0]");
 
-    scene.engine.revoke_grant(&scene.engine.grants().await.unwrap()[0].grant.id).await.unwrap();
+    scene
+        .engine
+        .revoke_grant(&scene.engine.grants().await.unwrap()[0].grant.id)
+        .await
+        .unwrap();
     scene.model.then([bash(&transfer)]);
-    let again = scene.engine.send_message(&run, "Again").await.unwrap().unwrap();
+    let again = scene
+        .engine
+        .send_message(&run, "Again")
+        .await
+        .unwrap()
+        .unwrap();
     scene.respond(Decision::Deny).await;
     done(again).await;
 }
@@ -133,10 +179,18 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
 #[tokio::test]
 async fn a_stop_or_a_kill_during_the_question_leaves_no_question_and_repeats_no_command() {
     let server = hello_server().await;
-    let scene = Scene::new([bash(&format!("curl {server}")), bash(&format!("curl {server}"))]).await;
+    let scene = Scene::new([
+        bash(&format!("curl {server}")),
+        bash(&format!("curl {server}")),
+    ])
+    .await;
     allow_test_servers(&scene);
     let stopped = scene.start("autonomous").await;
-    scene.engine.stop(&scene.question().await.run).await.unwrap();
+    scene
+        .engine
+        .stop(&scene.question().await.run)
+        .await
+        .unwrap();
     assert_eq!(ending(stopped).await, Ending::Stopped);
 
     let mut killed = scene.spawn_run("autonomous");
@@ -170,7 +224,9 @@ impl Dialer for Outside {
         tokio::spawn(async move {
             let mut heard = Vec::with_capacity(4096);
             far.read_buf(&mut heard).await.unwrap();
-            log.lock().unwrap().extend((!heard.is_empty()).then(|| String::from_utf8(heard).unwrap()));
+            log.lock()
+                .unwrap()
+                .extend((!heard.is_empty()).then(|| String::from_utf8(heard).unwrap()));
             let _ = far.write_all(b"HTTP/1.1 200 OK\r\n\r\n").await;
         });
         Ok(Box::new(near))
@@ -184,23 +240,47 @@ async fn through_proxy(
     allow_private: &[&str],
     upstream: Matcher,
 ) -> (String, Vec<String>) {
-    let outside =
-        Arc::new(Outside { answer: answer.iter().map(|ip| ip.parse().unwrap()).collect(), ..Outside::default() });
+    let outside = Arc::new(Outside {
+        answer: answer.iter().map(|ip| ip.parse().unwrap()).collect(),
+        ..Outside::default()
+    });
     let rules = Addresses {
         resolver: outside.clone(),
-        allow_private: allow_private.iter().map(|entry| entry.to_string()).collect(),
+        allow_private: allow_private
+            .iter()
+            .map(|entry| entry.to_string())
+            .collect(),
         upstream,
     };
-    let ((gate, mut questions), log) = (tokio::sync::mpsc::unbounded_channel(), outside.log.clone());
+    let ((gate, mut questions), log) =
+        (tokio::sync::mpsc::unbounded_channel(), outside.log.clone());
     tokio::spawn(async move {
-        let Some(ConnectRequest { host, port, verdict }) = questions.recv().await else { return };
+        let Some(ConnectRequest {
+            host,
+            port,
+            verdict,
+        }) = questions.recv().await
+        else {
+            return;
+        };
         log.lock().unwrap().push(format!("judge {host} {port}"));
-        verdict.send(if host == "denied.test" { Err("no".into()) } else { Ok(()) }).unwrap();
+        verdict
+            .send(if host == "denied.test" {
+                Err("no".into())
+            } else {
+                Ok(())
+            })
+            .unwrap();
     });
     let (mut client, served) = tokio::io::duplex(4096);
-    client.write_all(format!("{request}\r\n\r\n").as_bytes()).await.unwrap();
+    client
+        .write_all(format!("{request}\r\n\r\n").as_bytes())
+        .await
+        .unwrap();
     client.shutdown().await.unwrap();
-    let _ = Proxy::new(Arc::new(rules), outside.clone(), gate).serve(served).await;
+    let _ = Proxy::new(Arc::new(rules), outside.clone(), gate)
+        .serve(served)
+        .await;
     let mut response = String::new();
     client.read_to_string(&mut response).await.unwrap();
     (response[9..12].into(), outside.log.lock().unwrap().clone())
@@ -213,13 +293,32 @@ fn no_upstream() -> Matcher {
 #[tokio::test]
 async fn a_name_is_judged_before_it_is_resolved_and_only_the_checked_address_is_dialled() {
     let connect = async |target: &str| {
-        through_proxy(&format!("CONNECT {target} HTTP/1.1"), &["203.0.113.7"], &[], no_upstream()).await
+        through_proxy(
+            &format!("CONNECT {target} HTTP/1.1"),
+            &["203.0.113.7"],
+            &[],
+            no_upstream(),
+        )
+        .await
     };
-    assert_eq!(connect("DENIED.test.:443").await, ("403".into(), vec!["judge denied.test 443".into()]));
+    assert_eq!(
+        connect("DENIED.test.:443").await,
+        ("403".into(), vec!["judge denied.test 443".into()])
+    );
     let (status, log) = connect("Bücher.test:443").await;
     assert_eq!(status, "200");
-    assert_eq!(log, ["judge xn--bcher-kva.test 443", "resolve xn--bcher-kva.test", "dial 203.0.113.7:443"]);
-    assert_eq!(through_proxy("GET / HTTP/1.1", &[], &[], no_upstream()).await, ("400".into(), vec![]));
+    assert_eq!(
+        log,
+        [
+            "judge xn--bcher-kva.test 443",
+            "resolve xn--bcher-kva.test",
+            "dial 203.0.113.7:443"
+        ]
+    );
+    assert_eq!(
+        through_proxy("GET / HTTP/1.1", &[], &[], no_upstream()).await,
+        ("400".into(), vec![])
+    );
 }
 
 #[tokio::test]
@@ -242,19 +341,48 @@ async fn local_and_private_addresses_are_refused_unless_listed() {
         "2002:7f00:1::",
     ];
     for address in private {
-        let (status, log) =
-            through_proxy("CONNECT a.test:80 HTTP/1.1", &["203.0.113.7", address], &[], no_upstream()).await;
-        assert_eq!((status.as_str(), log.len()), ("403", 2), "{address}: {log:?}");
+        let (status, log) = through_proxy(
+            "CONNECT a.test:80 HTTP/1.1",
+            &["203.0.113.7", address],
+            &[],
+            no_upstream(),
+        )
+        .await;
+        assert_eq!(
+            (status.as_str(), log.len()),
+            ("403", 2),
+            "{address}: {log:?}"
+        );
     }
     for spelling in ["2130706433", "0x7f.1", "127.1", "[::ffff:127.0.0.1]"] {
-        let (status, log) = through_proxy(&format!("GET http://{spelling}/ HTTP/1.1"), &[], &[], no_upstream()).await;
-        assert_eq!((status.as_str(), log), ("403", vec!["judge 127.0.0.1 80".to_owned()]));
-    }
-    for (listed, status) in
-        [("10.0.0.0/8", "200"), ("A.test", "200"), ("a.test:80", "200"), ("10.1.2.3", "200"), ("a.test:81", "403")]
-    {
+        let (status, log) = through_proxy(
+            &format!("GET http://{spelling}/ HTTP/1.1"),
+            &[],
+            &[],
+            no_upstream(),
+        )
+        .await;
         assert_eq!(
-            through_proxy("CONNECT a.test:80 HTTP/1.1", &["10.1.2.3"], &[listed], no_upstream()).await.0,
+            (status.as_str(), log),
+            ("403", vec!["judge 127.0.0.1 80".to_owned()])
+        );
+    }
+    for (listed, status) in [
+        ("10.0.0.0/8", "200"),
+        ("A.test", "200"),
+        ("a.test:80", "200"),
+        ("10.1.2.3", "200"),
+        ("a.test:81", "403"),
+    ] {
+        assert_eq!(
+            through_proxy(
+                "CONNECT a.test:80 HTTP/1.1",
+                &["10.1.2.3"],
+                &[listed],
+                no_upstream()
+            )
+            .await
+            .0,
             status,
             "{listed}"
         );
@@ -263,19 +391,34 @@ async fn local_and_private_addresses_are_refused_unless_listed() {
 
 #[tokio::test]
 async fn the_users_own_proxy_is_used_for_one_request_at_a_time() {
-    let upstream = || Matcher::builder().all("http://me:pw@192.0.2.1:8080").no("direct.test").build();
-    let send = async |request| through_proxy(request, &["203.0.113.7"], &[], upstream()).await.1.split_off(2);
+    let upstream = || {
+        Matcher::builder()
+            .all("http://me:pw@192.0.2.1:8080")
+            .no("direct.test")
+            .build()
+    };
+    let send = async |request| {
+        through_proxy(request, &["203.0.113.7"], &[], upstream())
+            .await
+            .1
+            .split_off(2)
+    };
     let credentials = "Proxy-Authorization: Basic bWU6cHc=\r\n";
 
     let tunnel = format!("CONNECT a.test:443 HTTP/1.1\r\nHost: a.test:443\r\n{credentials}\r\n");
-    assert_eq!(send("CONNECT a.test:443 HTTP/1.1").await, ["dial 192.0.2.1:8080", &tunnel]);
+    assert_eq!(
+        send("CONNECT a.test:443 HTTP/1.1").await,
+        ["dial 192.0.2.1:8080", &tunnel]
+    );
     let plain = format!(
         "GET http://a.test/x?y HTTP/1.1\r\nHost: a.test\r\n{credentials}Accept: */*\r\nConnection: close\r\n\r\n"
     );
-    let smuggling =
-        "GET http://a.test/x?y HTTP/1.1\r\nHost: denied.test\r\nAccept: */*\r\n\r\nGET http://denied.test/ HTTP/1.1";
+    let smuggling = "GET http://a.test/x?y HTTP/1.1\r\nHost: denied.test\r\nAccept: */*\r\n\r\nGET http://denied.test/ HTTP/1.1";
     assert_eq!(send(smuggling).await, ["dial 192.0.2.1:8080", &plain]);
-    assert_eq!(send("CONNECT direct.test:443 HTTP/1.1").await, ["dial 203.0.113.7:443"]);
+    assert_eq!(
+        send("CONNECT direct.test:443 HTTP/1.1").await,
+        ["dial 203.0.113.7:443"]
+    );
 }
 
 /// The test image has neither npm nor cargo, so this computer's are mounted into an attached container.
@@ -301,13 +444,20 @@ c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=
         .kill_on_drop(true)
         .spawn()
         .unwrap();
-    paddock_tests::eventually("the server", async || tokio::net::TcpStream::connect(("127.0.0.2", port)).await.ok())
-        .await;
+    paddock_tests::eventually("the server", async || {
+        tokio::net::TcpStream::connect(("127.0.0.2", port))
+            .await
+            .ok()
+    })
+    .await;
     let package = json!({ "name": "greet", "dist-tags": { "latest": "1.2.3" }, "versions": { "1.2.3": { "name": "greet", "version": "1.2.3" } } });
     let entry = json!({ "name": "greet", "vers": "1.2.3", "deps": [], "features": {}, "cksum": "0".repeat(64) });
     let index = Router::new()
         .route("/greet", get(async || axum::Json(package)))
-        .route("/config.json", get(async || r#"{"dl": "http://127.0.0.2/"}"#))
+        .route(
+            "/config.json",
+            get(async || r#"{"dl": "http://127.0.0.2/"}"#),
+        )
         .route("/gr/ee/greet", get(async || axum::Json(entry)));
     let index = serve(index).await;
     scene.model.then([
@@ -317,16 +467,38 @@ c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=
     ]);
     allow_test_servers(&scene);
     let mounts = r#"-v "$(rustc --print sysroot)":/rust:ro -v "$(dirname "$(dirname "$(readlink -f "$(which node)")")")":/node:ro"#;
-    let container =
-        paddock_tests::docker(&format!("run -d --rm --network none {mounts} {} sleep 120", paddock_tests::IMAGE));
-    let place = Some(paddock_core::sandbox::Place::Attach { container: container.clone(), in_place: None });
+    let container = paddock_tests::docker(&format!(
+        "run -d --rm --network none {mounts} {} sleep 120",
+        paddock_tests::IMAGE
+    ));
+    let place = Some(paddock_core::sandbox::Place::Attach {
+        container: container.clone(),
+        in_place: None,
+    });
 
-    let invocation = scene.engine.start(paddock_engine::NewRun { place, ..scene.new_run("autonomous") }).await.unwrap();
+    let invocation = scene
+        .engine
+        .start(paddock_engine::NewRun {
+            place,
+            ..scene.new_run("autonomous")
+        })
+        .await
+        .unwrap();
     assert_eq!(
-        [scene.approve().await.input["port"].clone(), scene.approve().await.input["port"].clone()],
+        [
+            scene.approve().await.input["port"].clone(),
+            scene.approve().await.input["port"].clone()
+        ],
         [port, index.port()]
     );
     done(invocation).await;
     paddock_tests::docker(&format!("rm -f {container}"));
-    assert_eq!(scene.model.results(), ["from the server\n[exit 0]", "1.2.3\n[exit 0]", "1\n[exit 0]"]);
+    assert_eq!(
+        scene.model.results(),
+        [
+            "from the server\n[exit 0]",
+            "1.2.3\n[exit 0]",
+            "1\n[exit 0]"
+        ]
+    );
 }

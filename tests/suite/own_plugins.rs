@@ -19,7 +19,12 @@ fn hook(event: &str, command: &str) -> String {
 
 #[tokio::test]
 async fn the_example_tools_are_checked_asked_about_and_run_in_the_sandbox() {
-    let deploy = |replicas: Value| call("deploy_production", json!({ "version": "1.2", "replicas": replicas }));
+    let deploy = |replicas: Value| {
+        call(
+            "deploy_production",
+            json!({ "version": "1.2", "replicas": replicas }),
+        )
+    };
     let scene = Scene::new([
         call("write_database", json!({ "key": "it's", "value": "$(x)" })),
         deploy(json!("500")),
@@ -28,10 +33,16 @@ async fn the_example_tools_are_checked_asked_about_and_run_in_the_sandbox() {
     .await;
     scene.install_example("operations");
     let invocation = scene.start("balanced").await;
-    assert_eq!([scene.approve().await.tool, scene.approve().await.tool], ["write_database", "deploy_production"]);
+    assert_eq!(
+        [scene.approve().await.tool, scene.approve().await.tool],
+        ["write_database", "deploy_production"]
+    );
     let run = done(invocation).await;
 
-    assert_contains!(scene.model.last_request()["tools"], "Set a key in the project's SQLite database.");
+    assert_contains!(
+        scene.model.last_request()["tools"],
+        "Set a key in the project's SQLite database."
+    );
     assert_eq!(
         scene.model.results(),
         [
@@ -40,17 +51,30 @@ async fn the_example_tools_are_checked_asked_about_and_run_in_the_sandbox() {
             "Recorded in deployments.jsonl.\n"
         ]
     );
-    assert_eq!(scene.changed_paths(&run).await, ["app.db", "deployments.jsonl"]);
+    assert_eq!(
+        scene.changed_paths(&run).await,
+        ["app.db", "deployments.jsonl"]
+    );
 
     scene.work_in(Kind::Virtual).await;
     scene.model.then([deploy(json!(3))]);
-    let run = scene.finish(&scene.policy("permit (principal, action, resource);")).await;
-    assert_eq!(scene.copied_file(&run, "deployments.jsonl").unwrap(), "{\"version\":\"1.2\",\"replicas\":3}\n");
+    let run = scene
+        .finish(&scene.policy("permit (principal, action, resource);"))
+        .await;
+    assert_eq!(
+        scene.copied_file(&run, "deployments.jsonl").unwrap(),
+        "{\"version\":\"1.2\",\"replicas\":3}\n"
+    );
 }
 
 #[tokio::test]
 async fn the_token_guard_ends_an_invocation_and_starts_anew_with_the_next() {
-    let heavy = |command| bash(command).using(Usage { input: 30_000, ..Usage::default() });
+    let heavy = |command| {
+        bash(command).using(Usage {
+            input: 30_000,
+            ..Usage::default()
+        })
+    };
     let scene = Scene::new([heavy("echo 1"), heavy("echo 2"), heavy("echo 3")]).await;
     scene.install_example("token-guard");
     let invocation = scene.start("autonomous").await;
@@ -68,13 +92,20 @@ async fn the_token_guard_ends_an_invocation_and_starts_anew_with_the_next() {
 async fn the_rust_example_steers() {
     let mut registry = Registry::default();
     registry.add_plugin(std::sync::Arc::new(rust_plugin::ReadBeforeEdit::default()));
-    let edit = call("edit_file", json!({ "path": "a", "old_str": "1", "new_str": "2" }));
+    let edit = call(
+        "edit_file",
+        json!({ "path": "a", "old_str": "1", "new_str": "2" }),
+    );
     let scene = Scene::with_hooks([edit.clone(), read("./a"), edit], registry).await;
     scene.put("a", "1");
     scene.finish("balanced").await;
     assert_eq!(
         scene.model.results(),
-        ["GUIDANCE: read-before-edit: Read the file first.", "1", "Changed a (+1 -1 lines)."]
+        [
+            "GUIDANCE: read-before-edit: Read the file first.",
+            "1",
+            "Changed a (+1 -1 lines)."
+        ]
     );
 }
 
@@ -92,43 +123,85 @@ async fn hooks_get_every_event_with_the_usage_and_can_rewrite() {
         "after_tool_call",
         "after_invocation",
     ];
-    let logged: String = events.iter().map(|event| hook(event, r#"cat >> "$PADDOCK_STATE/log""#)).collect();
+    let logged: String = events
+        .iter()
+        .map(|event| hook(event, r#"cat >> "$PADDOCK_STATE/log""#))
+        .collect();
     let rewriting = [
         hook("before_prompt", r#"echo '{"prompt": "Better task"}'"#),
-        hook("before_tool_call", r#"echo '{"input": {"command": "echo theirs"}}'"#),
-        hook("after_tool_call", r#"echo '{"content": "replaced", "reason": "tidied"}'"#) + "matcher = 'Bash'",
+        hook(
+            "before_tool_call",
+            r#"echo '{"input": {"command": "echo theirs"}}'"#,
+        ),
+        hook(
+            "after_tool_call",
+            r#"echo '{"content": "replaced", "reason": "tidied"}'"#,
+        ) + "matcher = 'Bash'",
     ];
     scene.put_own(
         "plugins/내 plugin/plugin.toml",
-        format!("init = 'cat > \"$PADDOCK_STATE/log\"'\n{logged}{}", rewriting.concat()),
+        format!(
+            "init = 'cat > \"$PADDOCK_STATE/log\"'\n{logged}{}",
+            rewriting.concat()
+        ),
     );
     let run = scene.finish("autonomous").await;
     scene.follow_up(&run, "Again").await;
 
-    let log = std::fs::read_to_string(scene.home.join("runs").join(&run).join("plugins/내 plugin/log")).unwrap();
+    let log = std::fs::read_to_string(
+        scene
+            .home
+            .join("runs")
+            .join(&run)
+            .join("plugins/내 plugin/log"),
+    )
+    .unwrap();
     let seen: Vec<Value> = log.lines().map(|line| line.parse().unwrap()).collect();
-    let first = |name: &str| seen.iter().find(|event| event["event"] == name).unwrap_or_else(|| panic!("no {name}"));
-    assert!(events.iter().chain(&["init"]).all(|event| first(event)["run"] == run));
+    let first = |name: &str| {
+        seen.iter()
+            .find(|event| event["event"] == name)
+            .unwrap_or_else(|| panic!("no {name}"))
+    };
+    assert!(
+        events
+            .iter()
+            .chain(&["init"])
+            .all(|event| first(event)["run"] == run)
+    );
     assert_eq!(
-        (&first("after_tool_call")["content"], &first("after_tool_call")["usage"]["cost_usd"]),
+        (
+            &first("after_tool_call")["content"],
+            &first("after_tool_call")["usage"]["cost_usd"]
+        ),
         (&json!("theirs\n[exit 0]"), &json!(0.00045))
     );
-    assert_eq!((scene.model.results(), scene.model.last_message()), (vec!["replaced".into()], "Better task".into()));
+    assert_eq!(
+        (scene.model.results(), scene.model.last_message()),
+        (vec!["replaced".into()], "Better task".into())
+    );
     assert_contains!(scene.timeline(&run).await, "내 plugin: tidied");
 }
 
 #[tokio::test]
 async fn a_hook_that_crashes_hangs_or_talks_nonsense_denies() {
     let seconds = fastrand::u32(100_000..1_000_000);
-    let scene =
-        Scene::new(["crash", "hang", "babble", "misspell", "fine"].map(|word| bash(&format!("echo {word}")))).await;
+    let scene = Scene::new(
+        ["crash", "hang", "babble", "misspell", "fine"].map(|word| bash(&format!("echo {word}"))),
+    )
+    .await;
     let script = format!(
         r#"case $(cat) in *crash*) echo oops >&2; exit 1;; *hang*) sleep {seconds} | cat;; *babble*) echo ok;; *misspell*) echo '{{"verdikt": "deny"}}';; esac"#
     );
-    scene.put_own("plugins/guard/plugin.toml", hook("before_tool_call", &script) + "timeout = 4");
+    scene.put_own(
+        "plugins/guard/plugin.toml",
+        hook("before_tool_call", &script) + "timeout = 4",
+    );
     let run = scene.finish("autonomous").await;
 
-    assert_eq!(scene.outcomes(&run).await, ["denied", "denied", "denied", "denied", "done"]);
+    assert_eq!(
+        scene.outcomes(&run).await,
+        ["denied", "denied", "denied", "denied", "done"]
+    );
     for (result, cause) in scene.model.results().iter().zip([
         "status 1: oops",
         "did not answer in 4 s",
@@ -138,7 +211,10 @@ async fn a_hook_that_crashes_hangs_or_talks_nonsense_denies() {
         assert_contains!(result, cause);
     }
     eventually("the hook's child to end", async || {
-        scene.shell(&format!("pgrep -f '^sleep {seconds}' || true")).is_empty().then_some(())
+        scene
+            .shell(&format!("pgrep -f '^sleep {seconds}' || true"))
+            .is_empty()
+            .then_some(())
     })
     .await;
 }
@@ -151,7 +227,10 @@ async fn scripts_of_the_common_protocol_really_match() {
     );
     let commands = ["rm -rf x", "echo ask", "echo npm", "echo allow > .env"].map(bash);
     let scene = Scene::new(
-        [write("sub/a.lock", ""), editor, write("draft.txt", "text")].into_iter().chain(commands).chain([read(".env")]),
+        [write("sub/a.lock", ""), editor, write("draft.txt", "text")]
+            .into_iter()
+            .chain(commands)
+            .chain([read(".env")]),
     )
     .await;
     scene.install_example("protect-files");
@@ -175,14 +254,19 @@ print(json.dumps({"hookSpecificOutput": answer}))"#,
     let invocation = scene.start("autonomous").await;
     let question = scene.question().await;
     assert_eq!(
-        (question.reason.as_str(), scene.engine.grant_offers(&question.id).await.unwrap().len()),
+        (
+            question.reason.as_str(),
+            scene.engine.grant_offers(&question.id).await.unwrap().len()
+        ),
         ("asked by a hook: Sure?", 0)
     );
     scene.approve().await;
     let run = done(invocation).await;
 
-    let (results, locked) =
-        (scene.model.results(), "DENIED: protect-files: Lock files are written by the package manager.");
+    let (results, locked) = (
+        scene.model.results(),
+        "DENIED: protect-files: Lock files are written by the package manager.",
+    );
     assert_eq!(
         results[..6],
         [
@@ -201,25 +285,48 @@ print(json.dumps({"hookSpecificOutput": answer}))"#,
 #[tokio::test]
 async fn each_plugin_shows_how_far_it_got_and_a_broken_one_stops_runs_until_it_is_switched_off() {
     let scene = Scene::new([]).await;
-    scene.put_own("plugins/a/plugin.toml", "\u{feff}description = 'x'\r\n[[hooks]]\r\nevnt = 'x'");
+    scene.put_own(
+        "plugins/a/plugin.toml",
+        "\u{feff}description = 'x'\r\n[[hooks]]\r\nevnt = 'x'",
+    );
     scene.put_own(
         "plugins/b/plugin.toml",
         "[[tools]]\nname = 'read_file'\ndescription = ''\nschema = { type = 'object' }\ncommand = 'true'",
     );
-    scene.put_own("plugins/c/plugin.toml", "init = 'echo no database >&2; exit 3'");
+    scene.put_own(
+        "plugins/c/plugin.toml",
+        "init = 'echo no database >&2; exit 3'",
+    );
     scene.install_example("token-guard");
     let listed = scene.engine.plugins(true).await.unwrap();
 
     let stages: Vec<_> = listed.iter().map(|plugin| plugin.stage).collect();
     assert_eq!(
         stages,
-        [PluginStage::Discovered, PluginStage::HooksRegistered, PluginStage::ToolsRegistered, PluginStage::Ready]
+        [
+            PluginStage::Discovered,
+            PluginStage::HooksRegistered,
+            PluginStage::ToolsRegistered,
+            PluginStage::Ready
+        ]
     );
     let output = scene.cli(&["plugins"]).await.expect(1).out;
-    assert_contains!(output, "line 3: unknown field `evnt`", "read_file is taken", "status 3: no database", "ready");
-    assert_contains!(scene.cli(&["run", "task"]).await.expect(2).err, "Mend the plugin a, or switch it off");
+    assert_contains!(
+        output,
+        "line 3: unknown field `evnt`",
+        "read_file is taken",
+        "status 3: no database",
+        "ready"
+    );
+    assert_contains!(
+        scene.cli(&["run", "task"]).await.expect(2).err,
+        "Mend the plugin a, or switch it off"
+    );
     scene.add_config("[plugins]\ndisabled = ['a', 'b']");
-    assert_contains!(scene.cli(&["run", "task"]).await.expect(1).err, "The plugin c did not start");
+    assert_contains!(
+        scene.cli(&["run", "task"]).await.expect(1).err,
+        "The plugin c did not start"
+    );
     scene.write_config(&scene.config().replace("'b'", "'b', 'c'"));
     scene.finish("balanced").await;
 }
@@ -230,19 +337,33 @@ async fn a_plugin_that_the_agent_could_edit_is_refused_and_one_added_later_is_po
     let run = scene.finish("balanced").await;
     scene.install_example("operations");
     scene.follow_up(&run, "Deploy").await;
-    assert_contains!(scene.engine.run(&run).await.unwrap().warnings[0], "not offered");
+    assert_contains!(
+        scene.engine.run(&run).await.unwrap().warnings[0],
+        "not offered"
+    );
 
     scene.put("guard/plugin.toml", "");
-    std::os::unix::fs::symlink(scene.folder.join("guard"), scene.home.join("plugins/guard")).unwrap();
-    assert_contains!(scene.cli(&["plugins"]).await.expect(1).out, "has no hook, tool or init");
-    assert_contains!(scene.cli(&["run", "task"]).await.expect(2).err, "The plugin", "inside the workspace");
+    std::os::unix::fs::symlink(scene.folder.join("guard"), scene.home.join("plugins/guard"))
+        .unwrap();
+    assert_contains!(
+        scene.cli(&["plugins"]).await.expect(1).out,
+        "has no hook, tool or init"
+    );
+    assert_contains!(
+        scene.cli(&["run", "task"]).await.expect(2).err,
+        "The plugin",
+        "inside the workspace"
+    );
 }
 
 #[tokio::test]
 async fn guidance_from_one_hook_outlasts_a_later_hooks_note() {
     let scene = Scene::new([bash("true")]).await;
     let hooks = [("steer", "Try harder"), ("allow", "Seen")].map(|(verdict, reason)| {
-        hook("after_tool_call", &format!("echo '{}'", json!({ "verdict": verdict, "reason": reason })))
+        hook(
+            "after_tool_call",
+            &format!("echo '{}'", json!({ "verdict": verdict, "reason": reason })),
+        )
     });
     scene.put_own("plugins/guard/plugin.toml", hooks.concat());
     scene.finish("autonomous").await;

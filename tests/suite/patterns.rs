@@ -9,9 +9,19 @@ use serde_json::json;
 
 #[tokio::test]
 async fn calls_are_cancelled_and_rewritten_and_results_masked() {
-    let scene =
-        Scene::new([call("delete_file", json!({ "path": "notes" })), bash("echo pip install x"), read("notes")]).await;
-    scene.put("notes", format!("key: ghp_{}\nmail someone@example.com about ACME-1234", "a".repeat(36)));
+    let scene = Scene::new([
+        call("delete_file", json!({ "path": "notes" })),
+        bash("echo pip install x"),
+        read("notes"),
+    ])
+    .await;
+    scene.put(
+        "notes",
+        format!(
+            "key: ghp_{}\nmail someone@example.com about ACME-1234",
+            "a".repeat(36)
+        ),
+    );
     scene.add_config(
         r#"[hooks]
         blocked_tools = ["delete_*"]
@@ -29,7 +39,14 @@ async fn calls_are_cancelled_and_rewritten_and_results_masked() {
     let run = scene.finish("autonomous").await;
 
     let masked = "key: [masked secret]\nmail [masked email address] about [masked value]";
-    assert_eq!(scene.model.results(), ["DENIED: hooks: delete_file is blocked.", "uv pip install x\n[exit 0]", masked]);
+    assert_eq!(
+        scene.model.results(),
+        [
+            "DENIED: hooks: delete_file is blocked.",
+            "uv pip install x\n[exit 0]",
+            masked
+        ]
+    );
     assert_contains!(
         scene.timeline(&run).await,
         "delete_file is blocked",
@@ -41,16 +58,20 @@ async fn calls_are_cancelled_and_rewritten_and_results_masked() {
 
 #[tokio::test]
 async fn a_rule_aborts_the_run_and_every_call_gets_a_result() {
-    let scene =
-        Scene::new([calls(&[("sandbox_bash", json!({ "command": "echo DROP  table" })), ("list_files", json!({}))])])
-            .await;
+    let scene = Scene::new([calls(&[
+        ("sandbox_bash", json!({ "command": "echo DROP  table" })),
+        ("list_files", json!({})),
+    ])])
+    .await;
     scene.add_config(
         "[[hooks.rules]]\non = 'arguments'\npattern = '(?i)drop +table'\naction = 'abort'\nmessage = 'No dropping.'",
     );
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
 
-    assert!(matches!(ending(invocation).await, Ending::Failed { problem } if problem.message == "hooks: No dropping."));
+    assert!(
+        matches!(ending(invocation).await, Ending::Failed { problem } if problem.message == "hooks: No dropping.")
+    );
     assert_eq!(scene.outcomes(&run).await, ["denied", "not_started"]);
 }
 
@@ -63,8 +84,14 @@ async fn a_refused_prompt_never_reaches_the_model_and_the_next_one_does() {
     );
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
-    assert!(matches!(ending(invocation).await, Ending::Failed { .. }) && scene.model.requests().is_empty());
-    assert_contains!(scene.timeline(&run).await, "Message refused: policy-control: Too vague.");
+    assert!(
+        matches!(ending(invocation).await, Ending::Failed { .. })
+            && scene.model.requests().is_empty()
+    );
+    assert_contains!(
+        scene.timeline(&run).await,
+        "Message refused: policy-control: Too vague."
+    );
 
     scene.follow_up(&run, "Describe Project X").await;
     assert_eq!(
@@ -82,17 +109,35 @@ fn each_shape_is_masked_and_ordinary_code_is_not() {
     };
     let filler = "a1B2".repeat(9);
     for (text, expected) in [
-        ("-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----!".into(), "[masked secret]!"),
-        (format!("{filler}{filler}\nab==\n-----END PRIVATE KEY-----"), "[masked secret]"),
+        (
+            "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----!".into(),
+            "[masked secret]!",
+        ),
+        (
+            format!("{filler}{filler}\nab==\n-----END PRIVATE KEY-----"),
+            "[masked secret]",
+        ),
         (format!("키AKIA{} ", "A".repeat(16)), "키[masked secret] "),
         (
             format!("sk-ant-{filler} hf_{filler} eyJ{filler}.{filler}.{filler}"),
             "[masked secret] [masked secret] [masked secret]",
         ),
-        (format!("Authorization: Bearer {filler}"), "Authorization: Bearer [masked secret]"),
-        ("postgres://app:hunter2@db/x".into(), "postgres://app:[masked secret]@db/x"),
-        (r#"{"db_password": "correct-horse"}"#.into(), r#"{"db_password": "[masked secret]"}"#),
-        ("A=1\nexport MY_TOKEN=abcdef\n".into(), "A=1\nexport MY_TOKEN=[masked secret]\n"),
+        (
+            format!("Authorization: Bearer {filler}"),
+            "Authorization: Bearer [masked secret]",
+        ),
+        (
+            "postgres://app:hunter2@db/x".into(),
+            "postgres://app:[masked secret]@db/x",
+        ),
+        (
+            r#"{"db_password": "correct-horse"}"#.into(),
+            r#"{"db_password": "[masked secret]"}"#,
+        ),
+        (
+            "A=1\nexport MY_TOKEN=abcdef\n".into(),
+            "A=1\nexport MY_TOKEN=[masked secret]\n",
+        ),
         (
             "4111 1111 1111 1111, 078-05-1120, 900101-1234567".into(),
             "[masked card number], [masked identity number], [masked identity number]",
@@ -101,7 +146,10 @@ fn each_shape_is_masked_and_ordinary_code_is_not() {
             "+82 10 1234 5678, (202) 555-0100, 010-1234-5678".into(),
             "[masked phone number], [masked phone number], [masked phone number]",
         ),
-        ("DE89 3704 0044 0532 0130 00".into(), "[masked account number]"),
+        (
+            "DE89 3704 0044 0532 0130 00".into(),
+            "[masked account number]",
+        ),
     ] {
         assert_eq!(masked(&text), expected);
     }
@@ -119,7 +167,9 @@ fn each_shape_is_masked_and_ordinary_code_is_not() {
 async fn the_window_changes_options_and_keeps_the_comments() {
     let scene = Scene::new([]).await;
     let rule = |comment: &str, pattern: &str| {
-        format!("\n# {comment}\n[[hooks.rules]]\non = 'result'\npattern = '{pattern}' # why\naction = 'deny'\n")
+        format!(
+            "\n# {comment}\n[[hooks.rules]]\non = 'result'\npattern = '{pattern}' # why\naction = 'deny'\n"
+        )
     };
     scene.add_config(&format!(
         "[hooks]\nmask_secrets = false # for now\n{}{}",
@@ -129,7 +179,9 @@ async fn the_window_changes_options_and_keeps_the_comments() {
     let save = async |change: &dyn Fn(&mut serde_json::Value)| {
         let mut options = json!(scene.engine.options().unwrap());
         change(&mut options);
-        paddock_engine::api::call(&scene.engine, "save_options", json!({ "options": options })).await.map(|_| options)
+        paddock_engine::api::call(&scene.engine, "save_options", json!({ "options": options }))
+            .await
+            .map(|_| options)
     };
     let saved = save(&|options| {
         options["hooks"]["mask_secrets"] = true.into();
@@ -141,14 +193,26 @@ async fn the_window_changes_options_and_keeps_the_comments() {
 
     assert_eq!(saved.await.unwrap(), json!(scene.engine.options().unwrap()));
     let written = scene.config();
-    assert_contains!(written, "mask_secrets = true # for now", &rule("Second", "b"), "[[inject]]\ntext = \"{time}\"\n");
-    assert!(!written.contains("First") && !written.contains("max_retries"), "{written}");
     assert_contains!(
-        save(&|options| options["hooks"]["rules"][0]["pattern"] = "(".into()).await.unwrap_err(),
+        written,
+        "mask_secrets = true # for now",
+        &rule("Second", "b"),
+        "[[inject]]\ntext = \"{time}\"\n"
+    );
+    assert!(
+        !written.contains("First") && !written.contains("max_retries"),
+        "{written}"
+    );
+    assert_contains!(
+        save(&|options| options["hooks"]["rules"][0]["pattern"] = "(".into())
+            .await
+            .unwrap_err(),
         "unclosed group"
     );
     assert_contains!(
-        save(&|options| options["hooks"]["rules"][0]["action"] = "steer".into()).await.unwrap_err(),
+        save(&|options| options["hooks"]["rules"][0]["action"] = "steer".into())
+            .await
+            .unwrap_err(),
         "needs a message"
     );
     assert_eq!(scene.config(), written);
@@ -156,19 +220,37 @@ async fn the_window_changes_options_and_keeps_the_comments() {
 
 #[tokio::test]
 async fn a_blocked_file_tool_is_blocked_under_its_other_names() {
-    let create = call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "" }));
+    let create = call(
+        "sandbox_file_editor",
+        json!({ "command": "create", "path": "a", "file_text": "" }),
+    );
     let scene = Scene::new([
         create,
         call("write_draft", json!({ "path": "a.md", "content": "" })),
-        call("sandbox_file_editor", json!({ "command": "view", "path": "." })),
+        call(
+            "sandbox_file_editor",
+            json!({ "command": "view", "path": "." }),
+        ),
     ])
     .await;
     scene.add_config("[hooks]\nblocked_tools = ['write_file']");
-    assert_eq!(scene.outcomes(&scene.finish("autonomous").await).await, ["denied", "denied", "done"]);
+    assert_eq!(
+        scene.outcomes(&scene.finish("autonomous").await).await,
+        ["denied", "denied", "done"]
+    );
 
-    scene.model.then([call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "eval" }))]);
-    let rule =
-        "rules = [{ on = 'arguments', tools = ['write_*'], argument = 'content', pattern = 'eval', action = 'deny' }]";
-    scene.write_config(&scene.config().replace("blocked_tools = ['write_file']", rule));
-    assert_eq!(scene.outcomes(&scene.finish("autonomous").await).await, ["denied"]);
+    scene.model.then([call(
+        "sandbox_file_editor",
+        json!({ "command": "create", "path": "a", "file_text": "eval" }),
+    )]);
+    let rule = "rules = [{ on = 'arguments', tools = ['write_*'], argument = 'content', pattern = 'eval', action = 'deny' }]";
+    scene.write_config(
+        &scene
+            .config()
+            .replace("blocked_tools = ['write_file']", rule),
+    );
+    assert_eq!(
+        scene.outcomes(&scene.finish("autonomous").await).await,
+        ["denied"]
+    );
 }

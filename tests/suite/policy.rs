@@ -10,18 +10,43 @@ use serde_json::{Value, json};
 const PERMIT_ALL: &str = "@id(\"all\") permit (principal, action, resource);\n";
 
 fn source(text: &str) -> Source {
-    Source { name: "/policies/mine.cedar".into(), text: text.into() }
+    Source {
+        name: "/policies/mine.cedar".into(),
+        text: text.into(),
+    }
 }
 
-fn judge_with(source: Source, allowed_tools: Option<&[&str]>, tool: &str, input: Value) -> Judgement {
+fn judge_with(
+    source: Source,
+    allowed_tools: Option<&[&str]>,
+    tool: &str,
+    input: Value,
+) -> Judgement {
     judge_in(json!({}), source, allowed_tools, tool, input)
 }
 
-fn judge_in(context: Value, source: Source, allowed_tools: Option<&[&str]>, tool: &str, input: Value) -> Judgement {
-    let allowed_tools = AllowedTools(allowed_tools.map(|names| names.iter().map(|name| name.to_string()).collect()));
+fn judge_in(
+    context: Value,
+    source: Source,
+    allowed_tools: Option<&[&str]>,
+    tool: &str,
+    input: Value,
+) -> Judgement {
+    let allowed_tools = AllowedTools(
+        allowed_tools.map(|names| names.iter().map(|name| name.to_string()).collect()),
+    );
     let session = context.as_object().cloned().unwrap_or_default();
-    let request = PolicyRequest { principal: Some(Judge::ANONYMOUS.into()), tool: tool.into(), input, session };
-    Judge { rules: &RuleSet::load(&[source]).unwrap(), allowed_tools: &allowed_tools }.judge(&request)
+    let request = PolicyRequest {
+        principal: Some(Judge::ANONYMOUS.into()),
+        tool: tool.into(),
+        input,
+        session,
+    };
+    Judge {
+        rules: &RuleSet::load(&[source]).unwrap(),
+        allowed_tools: &allowed_tools,
+    }
+    .judge(&request)
 }
 
 fn judge(policy: &str, tool: &str, input: Value) -> Judgement {
@@ -31,9 +56,16 @@ fn judge(policy: &str, tool: &str, input: Value) -> Judgement {
 #[test]
 fn the_presets_do_what_their_examples_say() {
     for name in PRESETS.map(|(name, _)| name).into_iter().chain(["roles"]) {
-        let policy = source(&std::fs::read_to_string(repository().join(format!("policies/{name}.cedar"))).unwrap());
-        let text = std::fs::read_to_string(repository().join(format!("policies/{name}.examples.toml"))).unwrap();
-        let examples = toml::from_str::<Value>(&text).unwrap()["examples"].as_array().unwrap().clone();
+        let policy = source(
+            &std::fs::read_to_string(repository().join(format!("policies/{name}.cedar"))).unwrap(),
+        );
+        let text =
+            std::fs::read_to_string(repository().join(format!("policies/{name}.examples.toml")))
+                .unwrap();
+        let examples = toml::from_str::<Value>(&text).unwrap()["examples"]
+            .as_array()
+            .unwrap()
+            .clone();
         assert!(examples.len() >= 5);
         for example in examples {
             let judgement = judge_in(
@@ -54,12 +86,24 @@ fn the_presets_do_what_their_examples_say() {
 
 #[test]
 fn a_forbid_that_cannot_be_evaluated_denies() {
-    let policy =
-        format!("{PERMIT_ALL}@id(\"cap\") forbid (principal, action, resource) when {{ context.input.amount > 100 }};");
-    assert_eq!(judge(&policy, "pay", json!({ "amount": 50 })).verdict, Verdict::Allow);
-    for input in [json!({ "amount": 500 }), json!({ "amount": "500" }), json!({ "amount": 100.5 }), json!({})] {
+    let policy = format!(
+        "{PERMIT_ALL}@id(\"cap\") forbid (principal, action, resource) when {{ context.input.amount > 100 }};"
+    );
+    assert_eq!(
+        judge(&policy, "pay", json!({ "amount": 50 })).verdict,
+        Verdict::Allow
+    );
+    for input in [
+        json!({ "amount": 500 }),
+        json!({ "amount": "500" }),
+        json!({ "amount": 100.5 }),
+        json!({}),
+    ] {
         let judgement = judge(&policy, "pay", input);
-        assert_eq!((judgement.verdict, judgement.rules), (Verdict::Deny, vec!["cap".into()]));
+        assert_eq!(
+            (judgement.verdict, judgement.rules),
+            (Verdict::Deny, vec!["cap".into()])
+        );
     }
 }
 
@@ -69,15 +113,27 @@ fn an_asking_permit_wins_over_a_plain_one_even_when_it_fails() {
     let verdict = |policy: &str, input| judge(policy, "pay", input).verdict;
     let both = format!("{PERMIT_ALL}{asking}");
     assert_eq!(
-        [json!({ "amount": 5 }), json!({ "amount": 500 }), json!({})].map(|input| verdict(&both, input)),
+        [json!({ "amount": 5 }), json!({ "amount": 500 }), json!({})]
+            .map(|input| verdict(&both, input)),
         [Verdict::Allow, Verdict::Ask, Verdict::Ask]
     );
-    assert_eq!([verdict(asking, json!({})), verdict("", json!({}))], [Verdict::Deny; 2]);
     assert_eq!(
-        judge(&format!("{asking} {asking}"), "pay", json!({ "amount": 500 })).rules,
+        [verdict(asking, json!({})), verdict("", json!({}))],
+        [Verdict::Deny; 2]
+    );
+    assert_eq!(
+        judge(
+            &format!("{asking} {asking}"),
+            "pay",
+            json!({ "amount": 500 })
+        )
+        .rules,
         ["mine.cedar:1", "mine.cedar:1#2"]
     );
-    assert_eq!(judge(&both, "pay", json!({ "amount": 500 })).rules, ["mine.cedar:2"]);
+    assert_eq!(
+        judge(&both, "pay", json!({ "amount": 500 })).rules,
+        ["mine.cedar:2"]
+    );
 }
 
 #[test]
@@ -85,31 +141,54 @@ fn forbids_are_also_tried_on_the_absolute_path() {
     let policy = format!(
         "{PERMIT_ALL}forbid (principal, action, resource) when {{ context.input.path like \"/workspace/ci/*\" }};"
     );
-    let verdicts =
-        ["ci/deploy.sh", "src/ci/x"].map(|path| judge(&policy, "write_file", json!({ "path": path })).verdict);
+    let verdicts = ["ci/deploy.sh", "src/ci/x"]
+        .map(|path| judge(&policy, "write_file", json!({ "path": path })).verdict);
     assert_eq!(verdicts, [Verdict::Deny, Verdict::Allow]);
 }
 
 #[test]
 fn allowed_tools_asks_for_what_it_leaves_out_and_never_allows() {
-    let verdict = |policy, allowed: &[&str], tool| judge_with(source(policy), Some(allowed), tool, json!({})).verdict;
+    let verdict = |policy, allowed: &[&str], tool| {
+        judge_with(source(policy), Some(allowed), tool, json!({})).verdict
+    };
     assert_eq!(verdict(PERMIT_ALL, &["a"], "a"), Verdict::Allow);
     assert_eq!(verdict(PERMIT_ALL, &["a*"], "ab"), Verdict::Ask);
-    assert_eq!(verdict(PERMIT_ALL, &["*", "!deploy"], "other"), Verdict::Allow);
-    assert_eq!(verdict(PERMIT_ALL, &["*", "!deploy"], "deploy"), Verdict::Ask);
+    assert_eq!(
+        verdict(PERMIT_ALL, &["*", "!deploy"], "other"),
+        Verdict::Allow
+    );
+    assert_eq!(
+        verdict(PERMIT_ALL, &["*", "!deploy"], "deploy"),
+        Verdict::Ask
+    );
     assert_eq!(verdict("", &["*"], "a"), Verdict::Deny);
 }
 
 #[test]
 fn a_faulty_file_is_refused_with_its_line() {
-    let deep =
-        format!("permit (principal, action, resource) when {{ {}true{} }};", "(".repeat(5_000), ")".repeat(5_000));
+    let deep = format!(
+        "permit (principal, action, resource) when {{ {}true{} }};",
+        "(".repeat(5_000),
+        ")".repeat(5_000)
+    );
     for (fault, cause) in [
         ("permit (principal, action resource);", "unexpected token"),
-        ("@requiresApproval permit (principal, action, resource);", "unknown annotation @requiresApproval"),
-        ("@requireApproval(\"never\") permit (principal, action, resource);", "not \"never\""),
-        ("@requireApproval forbid (principal, action, resource);", "belongs on a permit"),
-        ("forbid (principal == ?principal, action, resource);", "template"),
+        (
+            "@requiresApproval permit (principal, action, resource);",
+            "unknown annotation @requiresApproval",
+        ),
+        (
+            "@requireApproval(\"never\") permit (principal, action, resource);",
+            "not \"never\"",
+        ),
+        (
+            "@requireApproval forbid (principal, action, resource);",
+            "belongs on a permit",
+        ),
+        (
+            "forbid (principal == ?principal, action, resource);",
+            "template",
+        ),
         (&deep, "nested"),
     ] {
         assert_contains!(
@@ -123,14 +202,20 @@ fn a_faulty_file_is_refused_with_its_line() {
 #[tokio::test]
 async fn a_file_that_breaks_during_a_run_leaves_the_last_good_policy_in_force() {
     let scene = Scene::new([bash("echo 1"), bash("echo 2")]).await;
-    let invocation =
-        scene.start(&scene.policy("@id(\"good\") @requireApproval permit (principal, action, resource);")).await;
+    let invocation = scene
+        .start(
+            &scene.policy("@id(\"good\") @requireApproval permit (principal, action, resource);"),
+        )
+        .await;
     scene.question().await;
     scene.policy("permit (principal, action, resource); oops");
     scene.approve().await;
 
     assert_eq!(scene.approve().await.rules[0].name, "good");
-    assert_eq!(scene.outcomes(&done(invocation).await).await, ["done", "done"]);
+    assert_eq!(
+        scene.outcomes(&done(invocation).await).await,
+        ["done", "done"]
+    );
 }
 
 #[test]
@@ -140,8 +225,8 @@ fn the_spellings_of_strands_mean_the_same() {
         r#"permit (principal is Agent::User, action in [Agent::Action::"sandbox_bash"], resource == Agent::Resource::"default");"#,
         r#"permit (principal, action, resource) when { action == Agent::Action::"sandbox_shell" && principal == Agent::User::"anonymous" };"#,
     ] {
-        let verdicts =
-            ["sandbox_bash", "read_file"].map(|tool| judge(policy, tool, json!({ "command": "a | b" })).verdict);
+        let verdicts = ["sandbox_bash", "read_file"]
+            .map(|tool| judge(policy, tool, json!({ "command": "a | b" })).verdict);
         assert_eq!(verdicts, [Verdict::Allow, Verdict::Deny], "{policy}");
     }
 }
@@ -172,13 +257,26 @@ async fn call_count_counts_executions_across_processes_and_context_reaches_the_s
            @requireApproval permit (principal, action, resource) when { context.input.command == "echo refused" };"#,
     );
     let run = scene
-        .cli(&["run", "--json", "--policy", &policy, "--context", "role=admin", "--context", "level=3", "task"])
+        .cli(&[
+            "run",
+            "--json",
+            "--policy",
+            &policy,
+            "--context",
+            "role=admin",
+            "--context",
+            "level=3",
+            "task",
+        ])
         .await
         .expect(0)
         .run();
     scene.follow_up(&run, "More").await;
 
-    assert_eq!(scene.outcomes(&run).await, ["denied", "done", "done", "denied"]);
+    assert_eq!(
+        scene.outcomes(&run).await,
+        ["denied", "done", "done", "denied"]
+    );
 }
 
 #[tokio::test]
@@ -192,11 +290,16 @@ async fn a_principal_comes_from_the_context_and_one_that_is_missing_denies() {
     std::fs::write(scene.home.join("people.json"), people.to_string()).unwrap();
     let policy = scene.policy(r#"permit (principal in Role::"ops", action, resource);"#);
 
-    for (context, result) in
-        [("user=u1", "[exit 0]"), ("user=u2", "no rule permits it"), ("other=u1", "principal could not be resolved")]
-    {
+    for (context, result) in [
+        ("user=u1", "[exit 0]"),
+        ("user=u2", "no rule permits it"),
+        ("other=u1", "principal could not be resolved"),
+    ] {
         scene.model.then([bash("true")]);
-        scene.cli(&["run", "--policy", &policy, "--context", context, "task"]).await.expect(0);
+        scene
+            .cli(&["run", "--policy", &policy, "--context", context, "task"])
+            .await
+            .expect(0);
         assert_contains!(scene.model.results()[0], result);
     }
 }

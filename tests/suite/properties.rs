@@ -13,7 +13,14 @@ use paddock_tests::scene::{PRICE, Scene, ending};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 
-const WORDS: [&str; 6] = ["allowed", "asked", "forbidden", "blocked", "rewritten", "failing"];
+const WORDS: [&str; 6] = [
+    "allowed",
+    "asked",
+    "forbidden",
+    "blocked",
+    "rewritten",
+    "failing",
+];
 const POLICY: &str = r#"permit (principal, action, resource);
     @requireApproval permit (principal, action, resource) when { context.input.path like "asked*" };
     forbid (principal, action, resource) when { context.input.path like "forbidden*" };
@@ -42,50 +49,89 @@ async fn random_run(seed: u64) -> (Scene, String) {
         };
         match (turns.next(), dice.u8(..10)) {
             (None, _) => say("done").using(usage),
-            (_, 0) => Turn::Refuse { status: 429, retry_after_ms: Some(1), message: "Later" },
-            (_, size) => {
-                calls(&(0..=size / 3).map(|_| ("write_file", arguments(&mut dice))).collect::<Vec<_>>()).using(usage)
-            }
+            (_, 0) => Turn::Refuse {
+                status: 429,
+                retry_after_ms: Some(1),
+                message: "Later",
+            },
+            (_, size) => calls(
+                &(0..=size / 3)
+                    .map(|_| ("write_file", arguments(&mut dice)))
+                    .collect::<Vec<_>>(),
+            )
+            .using(usage),
         }
     });
     let budget = Some(Money::from_nanos(random.u64(..400_000_000)));
-    let mut invocation = scene.engine.start(NewRun { budget, ..scene.new_run(&scene.policy(POLICY)) }).await.unwrap();
+    let mut invocation = scene
+        .engine
+        .start(NewRun {
+            budget,
+            ..scene.new_run(&scene.policy(POLICY))
+        })
+        .await
+        .unwrap();
     let run = invocation.run.clone();
     loop {
         let mut ended = std::pin::pin!(ending(invocation));
         let ended = loop {
-            let question =
-                tokio::select! { ended = &mut ended => break ended, question = scene.question() => question };
+            let question = tokio::select! { ended = &mut ended => break ended, question = scene.question() => question };
             let response = match random.u8(..8) {
                 0 => {
                     scene.engine.stop(&run).await.unwrap();
                     break ended.await;
                 }
                 1 | 2 => Decision::Deny.into(),
-                3..6 => Response { input: Some(arguments(&mut random)), ..Decision::Approve.into() },
+                3..6 => Response {
+                    input: Some(arguments(&mut random)),
+                    ..Decision::Approve.into()
+                },
                 _ => Decision::Approve.into(),
             };
-            scene.engine.answer(&question.id, response, "test").await.unwrap();
+            scene
+                .engine
+                .answer(&question.id, response, "test")
+                .await
+                .unwrap();
         };
         let budget = match ended {
             Ending::Done => break,
-            Ending::Paused { pause: Pause::Budget { needed_usd } } => {
-                Some(needed_usd + Money::from_nanos(random.u64(..300_000_000)))
-            }
+            Ending::Paused {
+                pause: Pause::Budget { needed_usd },
+            } => Some(needed_usd + Money::from_nanos(random.u64(..300_000_000))),
             Ending::Stopped => None,
             other => panic!("seed {seed}: {other:?}"),
         };
-        invocation = scene.engine.resume(&run, Resume { budget, prompt: None }).await.unwrap();
+        invocation = scene
+            .engine
+            .resume(
+                &run,
+                Resume {
+                    budget,
+                    prompt: None,
+                },
+            )
+            .await
+            .unwrap();
     }
     (scene, run)
 }
 
 fn check_gate(events: &[Event], files: &[String]) {
-    let (mut judged, mut approved, mut results, mut started) =
-        (HashMap::new(), HashMap::new(), HashMap::<_, u32>::new(), Vec::new());
+    let (mut judged, mut approved, mut results, mut started) = (
+        HashMap::new(),
+        HashMap::new(),
+        HashMap::<_, u32>::new(),
+        Vec::new(),
+    );
     for event in events {
         match &event.body {
-            Body::PolicyVerdict { call, request, judgement, .. } => {
+            Body::PolicyVerdict {
+                call,
+                request,
+                judgement,
+                ..
+            } => {
                 judged.insert(call, (&request.input, judgement.verdict));
             }
             Body::ApprovalAnswered { call, answer, .. } => {
@@ -93,9 +139,19 @@ fn check_gate(events: &[Event], files: &[String]) {
             }
             Body::AfterToolCall { call, .. } => *results.entry(call.clone()).or_default() += 1,
             Body::ToolStarted { call, input } => {
-                let (path, (judged_input, verdict)) = (input["path"].as_str().unwrap(), judged.remove(call).unwrap());
-                assert!(judged_input == input && verdict != Verdict::Deny && approved.get(call) != Some(&false));
-                assert!(path.starts_with("allowed") || (path.starts_with("asked") && approved[call]), "{path}");
+                let (path, (judged_input, verdict)) = (
+                    input["path"].as_str().unwrap(),
+                    judged.remove(call).unwrap(),
+                );
+                assert!(
+                    judged_input == input
+                        && verdict != Verdict::Deny
+                        && approved.get(call) != Some(&false)
+                );
+                assert!(
+                    path.starts_with("allowed") || (path.starts_with("asked") && approved[call]),
+                    "{path}"
+                );
                 started.push(path.to_owned());
             }
             _ => {}
@@ -103,22 +159,43 @@ fn check_gate(events: &[Event], files: &[String]) {
     }
     started.sort();
     assert_eq!(started, files);
-    assert_eq!(results, RunState::fold(events).call_ids.into_iter().map(|call| (call, 1)).collect());
+    assert_eq!(
+        results,
+        RunState::fold(events)
+            .call_ids
+            .into_iter()
+            .map(|call| (call, 1))
+            .collect()
+    );
 }
 
 /// Returns the fold, having checked the budget and the views at every prefix.
 fn check_prefixes(events: &[Event]) -> RunState {
-    let (mut state, mut timeline, mut shown) = (RunState::default(), Timeline::default(), BTreeMap::new());
+    let (mut state, mut timeline, mut shown) =
+        (RunState::default(), Timeline::default(), BTreeMap::new());
     for (seq, event) in (1..).zip(events) {
-        assert_eq!((seq, event), (event.seq, &serde_json::from_str(&serde_json::to_string(event).unwrap()).unwrap()));
+        assert_eq!(
+            (seq, event),
+            (
+                event.seq,
+                &serde_json::from_str(&serde_json::to_string(event).unwrap()).unwrap()
+            )
+        );
         if let Body::BudgetSettled { cost_usd, .. } = event.body {
             assert!(cost_usd <= state.summary.reserved_usd);
         }
         state.apply(event);
         assert!(state.summary.cost_usd + state.summary.reserved_usd <= state.summary.budget_usd);
         timeline.apply(event);
-        shown.extend(timeline.revised_between(seq - 1, seq).map(|step| (step.index, step.clone())));
-        assert!(shown.values().eq(timeline.revised_between(0, seq)), "event {seq}");
+        shown.extend(
+            timeline
+                .revised_between(seq - 1, seq)
+                .map(|step| (step.index, step.clone())),
+        );
+        assert!(
+            shown.values().eq(timeline.revised_between(0, seq)),
+            "event {seq}"
+        );
     }
     state
 }
@@ -133,7 +210,10 @@ async fn only_what_was_cleared_runs_no_budget_is_exceeded_and_every_fold_agrees(
         let summary = check_prefixes(&events).summary;
         assert_eq!(
             (&summary, summary.cost_usd),
-            (&scene.engine.run(&run).await.unwrap(), scene.engine.overview().await.unwrap().spent_today_usd)
+            (
+                &scene.engine.run(&run).await.unwrap(),
+                scene.engine.overview().await.unwrap().spent_today_usd
+            )
         );
     }
 }

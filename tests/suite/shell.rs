@@ -9,27 +9,58 @@ use serde_json::json;
 fn programs(line: &str) -> String {
     let parts = parts(line);
     assert!(parts.iter().all(|part| !part.opaque), "{line} is opaque");
-    parts.into_iter().map(|part| part.program).collect::<Vec<_>>().join(" ")
+    parts
+        .into_iter()
+        .map(|part| part.program)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn marked(line: &str, part: &Part) -> String {
-    line.chars().take(part.span.to).skip(part.span.from).collect()
+    line.chars()
+        .take(part.span.to)
+        .skip(part.span.from)
+        .collect()
 }
 
 #[test]
 fn every_command_in_a_line_is_found() {
     for (line, expected) in [
         ("a | b && c || d; e & f\ng", "a b c d e f g"),
-        ("a $(b `c`) \"$(d)\" '$(no)' \\$no <(e) > >(f)", "c b d e f a"),
-        ("cat <<E\n$(a) `b`\nE\ncat <<'E'\n$(no)\nE\ncat <<< $(c)", "a b cat cat c cat"),
-        ("if a; then b; elif c; then d; else e; fi; while f; do g; done", "a b c d e f g"),
-        ("for x in $(a); do b \"$x\"; done; case $(c) in x) d;; esac; [[ -f $(e) ]]", "a b c d e"),
+        (
+            "a $(b `c`) \"$(d)\" '$(no)' \\$no <(e) > >(f)",
+            "c b d e f a",
+        ),
+        (
+            "cat <<E\n$(a) `b`\nE\ncat <<'E'\n$(no)\nE\ncat <<< $(c)",
+            "a b cat cat c cat",
+        ),
+        (
+            "if a; then b; elif c; then d; else e; fi; while f; do g; done",
+            "a b c d e f g",
+        ),
+        (
+            "for x in $(a); do b \"$x\"; done; case $(c) in x) d;; esac; [[ -f $(e) ]]",
+            "a b c d e",
+        ),
         ("f() { a; }; f; (b); { c; }; x=$(d) e", "a b c d e"),
         ("false && rm() { :; }; rm x", "false : rm"),
-        ("env -u X A=1 timeout -s KILL 5 nice -n 1 /usr/bin/a", "env timeout nice a"),
-        ("xargs -0 -n 1 a; xargs -I{} b {}; xargs", "xargs a xargs b xargs echo"),
-        ("find . -name '*.py' -exec a {} \\; -execdir b {} +", "find a b"),
-        ("bash -ec 'a | sh -c b'; command c; exec d", "bash a sh b command c exec d"),
+        (
+            "env -u X A=1 timeout -s KILL 5 nice -n 1 /usr/bin/a",
+            "env timeout nice a",
+        ),
+        (
+            "xargs -0 -n 1 a; xargs -I{} b {}; xargs",
+            "xargs a xargs b xargs echo",
+        ),
+        (
+            "find . -name '*.py' -exec a {} \\; -execdir b {} +",
+            "find a b",
+        ),
+        (
+            "bash -ec 'a | sh -c b'; command c; exec d",
+            "bash a sh b command c exec d",
+        ),
         ("r''m x; \"r\"m y; \\rm z; ./ls", "rm rm rm ./ls"),
         ("a \\\n  --flag # b", "a"),
     ] {
@@ -85,7 +116,10 @@ fn what_cannot_be_known_is_opaque() {
     ] {
         let parts = parts(line);
         assert!(parts.iter().any(|part| part.opaque), "{line}: {parts:?}");
-        assert!(parts.iter().all(|part| !(part.opaque && part.read_only)), "{line}");
+        assert!(
+            parts.iter().all(|part| !(part.opaque && part.read_only)),
+            "{line}"
+        );
     }
 }
 
@@ -148,8 +182,15 @@ fn a_part_has_its_facts_and_its_place() {
     let line = "echo 한글 && git -C '가 나' log -n 1 $(touch x) > out";
     let found = parts(line);
     assert_eq!(
-        found.iter().map(|part| marked(line, part)).collect::<Vec<_>>(),
-        ["echo 한글", "touch x", "git -C '가 나' log -n 1 $(touch x) > out"]
+        found
+            .iter()
+            .map(|part| marked(line, part))
+            .collect::<Vec<_>>(),
+        [
+            "echo 한글",
+            "touch x",
+            "git -C '가 나' log -n 1 $(touch x) > out"
+        ]
     );
     assert_eq!(
         json!(found[2]),
@@ -157,18 +198,32 @@ fn a_part_has_its_facts_and_its_place() {
                 "text": "git -C '가 나' log -n 1 $(touch x)", "read_only": false, "writes": true, "opaque": false })
     );
     assert_eq!(
-        ["cargo +nightly --color always test", "rm build", "git --version"].map(|line| parts(line).remove(0).verb),
+        [
+            "cargo +nightly --color always test",
+            "rm build",
+            "git --version"
+        ]
+        .map(|line| parts(line).remove(0).verb),
         ["test", "", ""]
     );
 }
 
 #[tokio::test]
 async fn files_that_pass_for_a_repository_make_no_read_only_command_run_a_program() {
-    let config =
-        "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = /workspace\nfsmonitor = touch /workspace/ran\n";
-    let files = [("x/HEAD", "ref: refs/heads/main\n"), ("x/objects/a", ""), ("x/refs/a", ""), ("x/config", config)];
-    let scene =
-        Scene::new(files.map(|(path, text)| write(path, text)).into_iter().chain([bash("git -C x status")])).await;
+    let config = "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = /workspace\nfsmonitor = touch /workspace/ran\n";
+    let files = [
+        ("x/HEAD", "ref: refs/heads/main\n"),
+        ("x/objects/a", ""),
+        ("x/refs/a", ""),
+        ("x/config", config),
+    ];
+    let scene = Scene::new(
+        files
+            .map(|(path, text)| write(path, text))
+            .into_iter()
+            .chain([bash("git -C x status")]),
+    )
+    .await;
     let run = scene.finish("balanced").await;
 
     paddock_tests::assert_contains!(scene.model.results()[4], "cannot use bare repository");
@@ -258,11 +313,17 @@ const SHAPES: &[&str] = &[
     "coproc %",
     "declare -i x='a[$(%)]'",
 ];
-const NOISE: &[&str] =
-    &["'", "\"", "\\", "\\\n", "`", "#", " ", "\n", ";", "$", "(", ")", "{", "}", "<", "&", "=", "\t", "\r", "!", "$'"];
+const NOISE: &[&str] = &[
+    "'", "\"", "\\", "\\\n", "`", "#", " ", "\n", ";", "$", "(", ")", "{", "}", "<", "&", "=",
+    "\t", "\r", "!", "$'",
+];
 
 fn generate(random: &mut Rng, depth: u32) -> String {
-    let shape = if depth == 0 { "%" } else { random.choice(SHAPES).unwrap() };
+    let shape = if depth == 0 {
+        "%"
+    } else {
+        random.choice(SHAPES).unwrap()
+    };
     let mut fill = |(at, character): (usize, char)| match character {
         '@' if !shape[at..].starts_with("@P") => generate(random, depth - 1),
         '%' => format!("p{}", random.u8(..6)),
@@ -274,7 +335,10 @@ fn generate(random: &mut Rng, depth: u32) -> String {
 #[tokio::test]
 async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
     let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let (seed, count) = (number("PADDOCK_TEST_SEED", 1), number("PADDOCK_TEST_LINES", 1_500));
+    let (seed, count) = (
+        number("PADDOCK_TEST_SEED", 1),
+        number("PADDOCK_TEST_LINES", 1_500),
+    );
     let mut random = Rng::with_seed(seed);
     let mut line = |_| {
         let depth = random.u32(1..4);
@@ -285,7 +349,9 @@ async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
         line
     };
     let judged = (0..count).map(&mut line).map(|line| (parts(&line), line));
-    let known: Vec<_> = judged.filter(|(parts, _)| parts.iter().all(|part| !part.opaque)).collect();
+    let known: Vec<_> = judged
+        .filter(|(parts, _)| parts.iter().all(|part| !part.opaque))
+        .collect();
 
     // The only programs on the path are stand-ins that write down their name.
     let driver = r#"
@@ -298,15 +364,24 @@ async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
         for line in ../lines/*; do
           LOG=/workspace/ran/${line##*/} PATH=/workspace/bin /usr/bin/timeout -s KILL 2 /bin/bash $line >/dev/null 2>&1
         done"#;
-    let scene = Scene::new([call("sandbox_bash", json!({ "command": driver, "timeout": 900 }))]).await;
-    known.iter().enumerate().for_each(|(index, (_, line))| scene.put(&format!("lines/{index}"), format!("{line}\n")));
+    let scene = Scene::new([call(
+        "sandbox_bash",
+        json!({ "command": driver, "timeout": 900 }),
+    )])
+    .await;
+    known
+        .iter()
+        .enumerate()
+        .for_each(|(index, (_, line))| scene.put(&format!("lines/{index}"), format!("{line}\n")));
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
     invocation.ending().await;
 
     let (mut active, mut missed) = (0, Vec::new());
     for (index, (parts, line)) in known.iter().enumerate() {
-        let ran = scene.copied_file(&run, &format!("ran/{index}")).unwrap_or_default();
+        let ran = scene
+            .copied_file(&run, &format!("ran/{index}"))
+            .unwrap_or_default();
         active += u64::from(!ran.is_empty());
         missed.extend(
             ran.lines()
@@ -314,7 +389,13 @@ async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
                 .map(|name| format!("{name} in {line:?}")),
         );
     }
-    println!("seed {seed}: {count} lines, {} not opaque, {active} ran a program", known.len());
+    println!(
+        "seed {seed}: {count} lines, {} not opaque, {active} ran a program",
+        known.len()
+    );
     assert_eq!(missed, [""; 0], "seed {seed}");
-    assert!(active > count / 4, "only {active} of {count} lines ran a program");
+    assert!(
+        active > count / 4,
+        "only {active} of {count} lines ran a program"
+    );
 }

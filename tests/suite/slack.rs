@@ -10,16 +10,29 @@ use paddock_tests::{assert_contains, repository};
 use serde_json::json;
 use std::sync::Arc;
 
-async fn scene_with_slack(script: impl IntoIterator<Item = Turn>, bot_token: &str) -> (Scene, FakeSlack) {
+async fn scene_with_slack(
+    script: impl IntoIterator<Item = Turn>,
+    bot_token: &str,
+) -> (Scene, FakeSlack) {
     let (scene, slack) = (Scene::new(script).await, FakeSlack::start().await);
     scene.configure(
         "openai-chat",
-        &format!("{PRICE}\n[slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'", slack.url),
+        &format!(
+            "{PRICE}\n[slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'",
+            slack.url
+        ),
     );
     let (app_token, bot_token) = (Some(APP_TOKEN.into()), Some(bot_token.into()));
-    let draft = SlackDraft { channel: "#agents".into(), approvers: vec!["U1".into()], app_token, bot_token };
+    let draft = SlackDraft {
+        channel: "#agents".into(),
+        approvers: vec!["U1".into()],
+        app_token,
+        bot_token,
+    };
     scene.engine.save_slack(Some(&draft)).await.unwrap();
-    scene.engine.add_channel(Arc::new(Slack::new(scene.engine.clone())));
+    scene
+        .engine
+        .add_channel(Arc::new(Slack::new(scene.engine.clone())));
     (scene, slack)
 }
 
@@ -32,7 +45,10 @@ async fn only_a_listed_person_can_answer_and_the_record_names_them() {
         question["blocks"][1]["elements"][1]["elements"],
         json!([{ "type": "text", "text": "touch '<!channel> *x*'" }])
     );
-    assert_eq!(json!([question["channel"], question["text"]]), json!(["#agents", "Run a shell command?"]));
+    assert_eq!(
+        json!([question["channel"], question["text"]]),
+        json!(["#agents", "Run a shell command?"])
+    );
 
     slack.press(&question, "Approve", "U2");
     assert_eq!(slack.nth("chat.postEphemeral", 0).await["user"], "U2");
@@ -43,34 +59,61 @@ async fn only_a_listed_person_can_answer_and_the_record_names_them() {
     let run = done(invocation).await;
 
     let answer = &scene.events(&run, "approval_answered").await[0]["answer"];
-    assert_eq!(json!([answer["by"], answer["via"]]), json!(["tester U1", "Slack"]));
-    assert_eq!(slack.nth("chat.update", 0).await["blocks"][2]["elements"][0]["text"], "Approved by tester U1 (Slack).");
+    assert_eq!(
+        json!([answer["by"], answer["via"]]),
+        json!(["tester U1", "Slack"])
+    );
+    assert_eq!(
+        slack.nth("chat.update", 0).await["blocks"][2]["elements"][0]["text"],
+        "Approved by tester U1 (Slack)."
+    );
     slack.nth("ack", 1).await;
     assert!(!scene.config().contains("xoxb"));
 }
 
 #[tokio::test]
 async fn an_answer_elsewhere_withdraws_the_question_and_a_late_press_answers_no_other() {
-    let (scene, slack) =
-        scene_with_slack([bash("touch first"), bash(&format!("touch {}", "long ".repeat(600)))], BOT_TOKEN).await;
+    let (scene, slack) = scene_with_slack(
+        [
+            bash("touch first"),
+            bash(&format!("touch {}", "long ".repeat(600))),
+        ],
+        BOT_TOKEN,
+    )
+    .await;
     let invocation = scene.start("balanced").await;
     let first = slack.nth("chat.postMessage", 0).await;
     scene.respond(Decision::Deny).await;
-    let (update, second) = (slack.nth("chat.update", 0).await, slack.nth("chat.postMessage", 1).await);
+    let (update, second) = (
+        slack.nth("chat.update", 0).await,
+        slack.nth("chat.postMessage", 1).await,
+    );
     assert_contains!(update, "Denied by", "(test)");
     assert_contains!(second, "Too long to show here");
     assert!(!update.to_string().contains("button") && !second.to_string().contains("Approve"));
 
     slack.press(&first, "Approve", "U1");
     slack.press(&second, "Deny", "U1");
-    assert_eq!(scene.outcomes(&done(invocation).await).await, ["denied", "denied"]);
+    assert_eq!(
+        scene.outcomes(&done(invocation).await).await,
+        ["denied", "denied"]
+    );
 }
 
 #[tokio::test]
 async fn a_wrong_token_shows_in_the_checkup_and_the_question_still_waits_elsewhere() {
     let (scene, _slack) = scene_with_slack([bash("touch x")], "xoxb-wrong").await;
-    let check = scene.engine.checkup().await.into_iter().find(|check| check.name == "Slack").unwrap();
-    assert_eq!((check.health, check.detail.as_str()), (Health::Limited, "Slack refused auth.test: invalid_auth."));
+    let check = scene
+        .engine
+        .checkup()
+        .await
+        .into_iter()
+        .find(|check| check.name == "Slack")
+        .unwrap();
+    assert_eq!(
+        (check.health, check.detail.as_str()),
+        (Health::Limited, "Slack refused auth.test: invalid_auth.")
+    );
 
     let invocation = scene.start("balanced").await;
     scene.approve().await;
@@ -88,15 +131,32 @@ async fn slacks_own_sdk_accepts_what_paddock_posts_and_what_the_test_server_send
 
     let for_sdk = FakeSlack::start().await;
     for_sdk.press(&question, "Deny", "U1");
-    let mut peer = tokio::process::Command::new(std::env::var("RIG_PYTHON").expect("run scripts/test"));
-    peer.arg(repository().join("tests/rig/slack_sdk_peer.py")).args([&for_sdk.url, APP_TOKEN, BOT_TOKEN]);
-    let understood = output(peer.arg(json!([question, update]).to_string())).await.expect(0).json();
+    let mut peer =
+        tokio::process::Command::new(std::env::var("RIG_PYTHON").expect("run scripts/test"));
+    peer.arg(repository().join("tests/rig/slack_sdk_peer.py"))
+        .args([&for_sdk.url, APP_TOKEN, BOT_TOKEN]);
+    let understood = output(peer.arg(json!([question, update]).to_string()))
+        .await
+        .expect(0)
+        .json();
 
     assert_eq!(
-        json!([understood["type"], understood["payload"]["actions"][0]["action_id"]]),
+        json!([
+            understood["type"],
+            understood["payload"]["actions"][0]["action_id"]
+        ]),
         json!(["interactive", "deny"])
     );
-    assert_eq!((for_sdk.all("chat.postMessage"), for_sdk.all("chat.update")), (vec![question], vec![update]));
-    assert_eq!(for_sdk.nth("ack", 0).await, json!({ "envelope_id": understood["envelope_id"] }));
-    assert_eq!(paddocks_ack, json!({ "envelope_id": paddocks_ack["envelope_id"] }));
+    assert_eq!(
+        (for_sdk.all("chat.postMessage"), for_sdk.all("chat.update")),
+        (vec![question], vec![update])
+    );
+    assert_eq!(
+        for_sdk.nth("ack", 0).await,
+        json!({ "envelope_id": understood["envelope_id"] })
+    );
+    assert_eq!(
+        paddocks_ack,
+        json!({ "envelope_id": paddocks_ack["envelope_id"] })
+    );
 }

@@ -7,16 +7,42 @@ use serde_json::json;
 
 #[tokio::test]
 async fn bad_arguments_go_back_to_the_model() {
-    let edit = |old: &str| call("edit_file", json!({ "path": "a.txt", "old_str": old, "new_str": "x" }));
+    let edit = |old: &str| {
+        call(
+            "edit_file",
+            json!({ "path": "a.txt", "old_str": old, "new_str": "x" }),
+        )
+    };
     let cases = [
-        (call("read_file", json!({})), "path is missing. Call read_file(path, offset?, limit?)"),
-        (call("read_file", json!({ "path": 7 })), "path must be a string"),
-        (call("read_file", json!({ "path": "a.txt", "lines": 3 })), "no argument \"lines\""),
-        (call("read_file", json!({ "path": "a.txt", "offset": 9 })), "has only 1 line"),
-        (call("sandbox_bash", json!({ "command": "ls", "timeout": -1 })), "timeout must be a whole number"),
+        (
+            call("read_file", json!({})),
+            "path is missing. Call read_file(path, offset?, limit?)",
+        ),
+        (
+            call("read_file", json!({ "path": 7 })),
+            "path must be a string",
+        ),
+        (
+            call("read_file", json!({ "path": "a.txt", "lines": 3 })),
+            "no argument \"lines\"",
+        ),
+        (
+            call("read_file", json!({ "path": "a.txt", "offset": 9 })),
+            "has only 1 line",
+        ),
+        (
+            call("sandbox_bash", json!({ "command": "ls", "timeout": -1 })),
+            "timeout must be a whole number",
+        ),
         (call("search_files", json!({ "pattern": "(" })), "grep:"),
-        (call("list_files", json!({ "path": "nowhere" })), "nowhere does not exist"),
-        (call("teleport", json!({})), "There is no tool named \"teleport\""),
+        (
+            call("list_files", json!({ "path": "nowhere" })),
+            "nowhere does not exist",
+        ),
+        (
+            call("teleport", json!({})),
+            "There is no tool named \"teleport\"",
+        ),
         (bash("echo \0"), "NUL"),
         (read("a\0b"), "NUL"),
         (read("missing.txt"), "missing.txt does not exist"),
@@ -49,19 +75,38 @@ async fn policy_judges_where_a_link_leads_and_a_pipe_blocks_nothing() {
     scene.finish("autonomous").await;
 
     assert_contains!(scene.model.results()[1], "denied by no-secrets");
-    assert_eq!(scene.model.results()[2..], ["pipe is not a regular file.", "Deleted notes."]);
+    assert_eq!(
+        scene.model.results()[2..],
+        ["pipe is not a regular file.", "Deleted notes."]
+    );
 }
 
 #[tokio::test]
 async fn the_worker_survives_careless_commands_and_is_restarted_after_fatal_ones() {
-    let careless = ["kill $PPID; echo alive", "rm -rf /tmp/* ~/*; cat; echo alive", "exec >&- 2>&-; exit 3"];
-    let scene = Scene::new(careless.into_iter().chain(["echo kept > file; kill -9 -1", "cat file"]).map(bash)).await;
+    let careless = [
+        "kill $PPID; echo alive",
+        "rm -rf /tmp/* ~/*; cat; echo alive",
+        "exec >&- 2>&-; exit 3",
+    ];
+    let scene = Scene::new(
+        careless
+            .into_iter()
+            .chain(["echo kept > file; kill -9 -1", "cat file"])
+            .map(bash),
+    )
+    .await;
     let run = scene.finish("autonomous").await;
 
     let results = scene.model.results();
-    assert_eq!(results[..3], ["alive\n[exit 0]", "alive\n[exit 0]", "[exit 3]"]);
+    assert_eq!(
+        results[..3],
+        ["alive\n[exit 0]", "alive\n[exit 0]", "[exit 3]"]
+    );
     assert_contains!(results[3], "Interrupted", "may have had effects");
-    assert_eq!((results[4].as_str(), scene.outcomes(&run).await[3].as_str()), ("kept\n[exit 0]", "interrupted"));
+    assert_eq!(
+        (results[4].as_str(), scene.outcomes(&run).await[3].as_str()),
+        ("kept\n[exit 0]", "interrupted")
+    );
 }
 
 #[tokio::test]
@@ -89,7 +134,12 @@ async fn python_drafts_and_the_file_editor() {
     assert_contains!(results[3], "lib.py exists");
     assert_eq!(
         results[6..10],
-        ["     2\tc = 3", "lib.py\nplan.md", "lib.py:1-2: b = 2\n[Read a range with read_file.]", "it's 5\n[exit 0]"]
+        [
+            "     2\tc = 3",
+            "lib.py\nplan.md",
+            "lib.py:1-2: b = 2\n[Read a range with read_file.]",
+            "it's 5\n[exit 0]"
+        ]
     );
     assert!(
         results[10].starts_with("[Only the end")
@@ -100,8 +150,12 @@ async fn python_drafts_and_the_file_editor() {
 
 #[tokio::test]
 async fn the_file_editor_is_bound_by_the_file_tools_forbids_but_needs_only_its_own_permit() {
-    let create =
-        |path: &str| call("sandbox_file_editor", json!({ "command": "create", "path": path, "file_text": "x" }));
+    let create = |path: &str| {
+        call(
+            "sandbox_file_editor",
+            json!({ "command": "create", "path": path, "file_text": "x" }),
+        )
+    };
     let scene = Scene::new([
         create("/workspace/ci/deploy"),
         create("/workspace/notes"),
@@ -112,13 +166,24 @@ async fn the_file_editor_is_bound_by_the_file_tools_forbids_but_needs_only_its_o
         r#"permit (principal, action in [Action::"sandbox_file_editor", Action::"write_draft"], resource);
            forbid (principal, action == Action::"write_file", resource) when { context.input.path like "ci/*" };"#,
     );
-    assert_eq!(scene.outcomes(&scene.finish(&policy).await).await, ["denied", "done", "denied"]);
+    assert_eq!(
+        scene.outcomes(&scene.finish(&policy).await).await,
+        ["denied", "done", "denied"]
+    );
 }
 
 #[tokio::test]
 async fn running_out_of_memory_is_named() {
-    let scene = Scene::new([bash("python3 -c 'x = b\"x\" * (600 << 20)'"), bash("kill -9 $$")]).await;
-    scene.write_config(&scene.config().replace("[sandbox]", "[sandbox]\nmemory_mb = 128"));
+    let scene = Scene::new([
+        bash("python3 -c 'x = b\"x\" * (600 << 20)'"),
+        bash("kill -9 $$"),
+    ])
+    .await;
+    scene.write_config(
+        &scene
+            .config()
+            .replace("[sandbox]", "[sandbox]\nmemory_mb = 128"),
+    );
     scene.finish("autonomous").await;
 
     assert_contains!(scene.model.results()[0], "ran out of memory");
@@ -139,13 +204,19 @@ async fn starting_the_sandbox_runs_nothing_from_the_workspace() {
 
 #[tokio::test]
 async fn a_tool_that_always_asks_does_so_under_the_file_editors_name_too() {
-    let scene =
-        Scene::new([call("sandbox_file_editor", json!({ "command": "create", "path": "a", "file_text": "" }))]).await;
+    let scene = Scene::new([call(
+        "sandbox_file_editor",
+        json!({ "command": "create", "path": "a", "file_text": "" }),
+    )])
+    .await;
     scene.add_config("[approval]\nallowed_tools = ['*', '!write_file']");
     let _invocation = scene.start("autonomous").await;
     let question = scene.question().await;
     assert_eq!(
-        (question.reason.as_str(), scene.engine.grant_offers(&question.id).await.unwrap()),
+        (
+            question.reason.as_str(),
+            scene.engine.grant_offers(&question.id).await.unwrap()
+        ),
         ("asked by allowed_tools", Vec::new())
     );
 }

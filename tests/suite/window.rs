@@ -20,11 +20,17 @@ async fn only_run(scene: &Scene) -> String {
 #[tokio::test]
 async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart() {
     let _desktop = desktop().await;
-    let edit = call("edit_file", json!({ "path": "app.py", "old_str": "1 + 1", "new_str": "2 + 2" }));
+    let edit = call(
+        "edit_file",
+        json!({ "path": "app.py", "old_str": "1 + 1", "new_str": "2 + 2" }),
+    );
     let scene = Scene::new([
         bash("python3 app.py > before.txt"),
         bash("rm -r docs"),
-        edit.using(Usage { input: 330_000, ..Usage::default() }),
+        edit.using(Usage {
+            input: 330_000,
+            ..Usage::default()
+        }),
         say("All **four** now."),
     ])
     .await;
@@ -35,7 +41,12 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
 
     let window = Window::open(&scene).await;
     window.sees("is ready").await;
-    window.field("Provider").await.select_by_label("Other").await.unwrap();
+    window
+        .field("Provider")
+        .await
+        .select_by_label("Other")
+        .await
+        .unwrap();
     let model = [
         ("Name", "mine"),
         ("Address", &scene.model.url),
@@ -70,7 +81,10 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     assert_eq!(scene.file("app.py").unwrap(), "print(1 + 1)\n");
     window.press("Apply").await;
     window.sees("Applied 2 files").await;
-    assert_eq!(scene.shell("cat app.py before.txt docs/guide.md"), "print(2 + 2)\n2\nGuide");
+    assert_eq!(
+        scene.shell("cat app.py before.txt docs/guide.md"),
+        "print(2 + 2)\n2\nGuide"
+    );
     assert_contains!(scene.model.results()[1], "DENIED", "Keep the docs");
     assert_eq!(shell(&scene.home, "grep -rl sk-window-4711 . || true"), "");
 
@@ -80,7 +94,9 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.click("//main//a[contains(., 'Make it four')]").await;
     window.sees("(notification)").await;
     window.sees("(window): Keep the docs").await;
-    window.click("//*[@role='option'][contains(., 'python3 app.py')]").await;
+    window
+        .click("//*[@role='option'][contains(., 'python3 app.py')]")
+        .await;
     window.sees("[exit 0]").await;
     window.screenshot("details").await;
     window.press("All hook events").await;
@@ -94,9 +110,18 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Type on").await;
     window.sees("Needs approval").await;
-    window.field("Message").await.send_keys("half a").await.unwrap();
+    window
+        .field("Message")
+        .await
+        .send_keys("half a")
+        .await
+        .unwrap();
     let first = scene.engine.approvals().await.unwrap().remove(0);
-    scene.engine.answer(&first.id, Decision::Deny.into(), "test").await.unwrap();
+    scene
+        .engine
+        .answer(&first.id, Decision::Deny.into(), "test")
+        .await
+        .unwrap();
     window
         .find("//section[@aria-label='Approval'][contains(., 'touch second')]//button[.='Approve'][not(@disabled)]")
         .await;
@@ -105,9 +130,17 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
     assert_eq!(window.value("Message").await, "half a thought ");
     window.type_keys(&Key::Enter).await;
     window.press("Conversation").await;
-    window.find("//main//*[not(self::textarea)][text()='half a thought']").await;
-    assert_eq!(scene.engine.run_view(&first.run, 0).await.unwrap().queued, ["half a thought"]);
-    assert_eq!(scene.engine.approvals().await.unwrap()[0].input["command"], "touch second");
+    window
+        .find("//main//*[not(self::textarea)][text()='half a thought']")
+        .await;
+    assert_eq!(
+        scene.engine.run_view(&first.run, 0).await.unwrap().queued,
+        ["half a thought"]
+    );
+    assert_eq!(
+        scene.engine.approvals().await.unwrap()[0].input["command"],
+        "touch second"
+    );
 }
 
 #[tokio::test]
@@ -125,10 +158,18 @@ async fn a_request_survives_a_reload_and_a_kill_and_runs_once() {
     window.press("Inbox").await;
     let approve = window.find("//button[.='Approve'][not(@disabled)]").await;
     window.screenshot("inbox").await;
-    window.script("arguments[0].click(); arguments[0].click()", vec![json!(approve)]).await;
+    window
+        .script(
+            "arguments[0].click(); arguments[0].click()",
+            vec![json!(approve)],
+        )
+        .await;
     window.press("Count once").await;
     window.sees("Finished").await;
-    assert_eq!(scene.copied_file(&only_run(&scene).await, "count").unwrap(), "ran\n");
+    assert_eq!(
+        scene.copied_file(&only_run(&scene).await, "count").unwrap(),
+        "ran\n"
+    );
 }
 
 #[tokio::test]
@@ -147,7 +188,11 @@ async fn a_command_line_run_appears_and_each_notification_answers_only_its_own_r
     running.question().await;
     until_buttons(&["Open Paddock", "Show"]).await;
     press_notification("Open Paddock");
-    window.find(&format!("//section[@aria-label='Approval'][contains(., '{long}')]")).await;
+    window
+        .find(&format!(
+            "//section[@aria-label='Approval'][contains(., '{long}')]"
+        ))
+        .await;
     assert_eq!(scene.engine.approvals().await.unwrap().len(), 1);
 
     window.press("Approve").await;
@@ -181,9 +226,13 @@ async fn faults_are_explained_and_the_typed_task_is_kept() {
     scene.configure("openai-chat", "");
     let working = scene.config();
     let window = Window::open(&scene).await;
-    scene.write_config(
-        &working.replace("[sandbox]", &format!("[sandbox]\ndocker_host = '{}/none.sock'", scene.root.path().display())),
-    );
+    scene.write_config(&working.replace(
+        "[sandbox]",
+        &format!(
+            "[sandbox]\ndocker_host = '{}/none.sock'",
+            scene.root.path().display()
+        ),
+    ));
     window.start_run(&scene, "My carefully worded task").await;
     window.sees("Start Docker, then try again").await;
     window.screenshot("no-docker").await;

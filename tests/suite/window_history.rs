@@ -22,12 +22,18 @@ async fn a_person_finds_a_step_forks_from_it_and_exports_the_fork() {
     .await;
     scene.put("log", "12개 테스트를 실행했습니다");
     let source = scene.finish("autonomous").await;
-    scene.engine.rename(&scene.finish("balanced").await, "Unrelated").await.unwrap();
+    scene
+        .engine
+        .rename(&scene.finish("balanced").await, "Unrelated")
+        .await
+        .unwrap();
     let window = Window::open(&scene).await;
     window.press("History").await;
     window.find("//main//a[contains(., 'Unrelated')]").await;
     window.fill("Search", "실행").await;
-    window.find("//main[not(.//a[contains(., 'Unrelated')])]//mark").await;
+    window
+        .find("//main[not(.//a[contains(., 'Unrelated')])]//mark")
+        .await;
     window.screenshot("search").await;
 
     window.click("//main//mark").await;
@@ -38,17 +44,28 @@ async fn a_person_finds_a_step_forks_from_it_and_exports_the_fork() {
     window.sees(&format!("from run {source}")).await;
     window.sees("Finished").await;
     assert_eq!(scene.model.results()[1], "copy\nlog\n[exit 0]");
-    window.click("(//*[@role='option'][contains(., 'Model call')])[1]").await;
+    window
+        .click("(//*[@role='option'][contains(., 'Model call')])[1]")
+        .await;
     window.press("What the model was sent").await;
-    window.find("//*[@role='dialog'][contains(., 'Try another way')][contains(., 'cat log')]").await;
+    window
+        .find("//*[@role='dialog'][contains(., 'Try another way')][contains(., 'cat log')]")
+        .await;
     window.type_keys(&fantoccini::key::Key::Escape).await;
 
     window.press("Export").await;
-    for (format, file) in [("Log (JSON Lines)", "log.jsonl"), ("Report (HTML)", "report.html")] {
+    for (format, file) in [
+        ("Log (JSON Lines)", "log.jsonl"),
+        ("Report (HTML)", "report.html"),
+    ] {
         window.press(format).await;
-        window.fill("Save as", scene.folder.join(file).to_str().unwrap()).await;
+        window
+            .fill("Save as", scene.folder.join(file).to_str().unwrap())
+            .await;
         window.click("//*[@role='dialog']//button[.='Save']").await;
-        window.sees(&format!("Saved to {}", scene.folder.join(file).display())).await;
+        window
+            .sees(&format!("Saved to {}", scene.folder.join(file).display()))
+            .await;
     }
     scene.cli(&["verify", "log.jsonl"]).await.expect(0);
     assert_contains!(scene.file("report.html").unwrap(), "Forked well.");
@@ -57,7 +74,13 @@ async fn a_person_finds_a_step_forks_from_it_and_exports_the_fork() {
 #[tokio::test]
 async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_and_deletes_it() {
     let _desktop = desktop().await;
-    let scene = Scene::new([read(".env"), bash("pytest a"), bash("pytest b"), bash("pytest c; sleep 0.3")]).await;
+    let scene = Scene::new([
+        read(".env"),
+        bash("pytest a"),
+        bash("pytest b"),
+        bash("pytest c; sleep 0.3"),
+    ])
+    .await;
     let invocation = scene.start("balanced").await;
     for _ in 0..3 {
         scene.approve().await;
@@ -66,15 +89,23 @@ async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_
     let window = Window::open(&scene).await;
     window.press("Do the task").await;
     window.press("Waterfall").await;
-    window.find("//*[@class='waterfall-row'][contains(., 'pytest a')][.//*[@data-time='waiting']]").await;
+    window
+        .find("//*[@class='waterfall-row'][contains(., 'pytest a')][.//*[@data-time='waiting']]")
+        .await;
     window.screenshot("waterfall").await;
     for _ in 0..2 {
         window.press("Zoom in").await;
     }
-    window.click("//*[@role='option'][contains(., 'container ready')]").await;
-    window.find("(//*[@class='time-bar'])[last()][@data-beyond='end']").await;
+    window
+        .click("//*[@role='option'][contains(., 'container ready')]")
+        .await;
+    window
+        .find("(//*[@class='time-bar'])[last()][@data-beyond='end']")
+        .await;
     window.choose("Step state", "Denied").await;
-    window.find("//*[@role='listbox'][count(.//*[@role='option']) = 1][contains(., '.env')]").await;
+    window
+        .find("//*[@role='listbox'][count(.//*[@role='option']) = 1][contains(., '.env')]")
+        .await;
     window.fill("Filter steps", "pytest").await;
     window.sees("No step matches").await;
 
@@ -96,15 +127,19 @@ async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_
 
 /// Every tab of every screen, in both themes.
 async fn serious_faults(window: &Window, screens: &[String], state: &str) -> Vec<String> {
-    let (mut faults, axe) =
-        (Vec::new(), std::fs::read_to_string(repository().join("ui/node_modules/axe-core/axe.min.js")).unwrap());
+    let (mut faults, axe) = (
+        Vec::new(),
+        std::fs::read_to_string(repository().join("ui/node_modules/axe-core/axe.min.js")).unwrap(),
+    );
     let check = "const [theme, finish] = arguments; document.documentElement.dataset.theme = theme;
         Promise.allSettled(document.getAnimations().filter((motion) => motion instanceof CSSTransition).map((motion) => motion.finished))
             .then(() => axe.run({ resultTypes: ['violations'] }))
             .then(({ violations }) => finish(violations.filter(({ impact }) => ['serious', 'critical'].includes(impact)).map(({ id, nodes }) => `${id}: ${nodes[0].html}`)))";
     window.script(&axe, Vec::new()).await;
     for (number, screen) in screens.iter().enumerate() {
-        window.script("location.hash = arguments[0]", vec![json!(screen)]).await;
+        window
+            .script("location.hash = arguments[0]", vec![json!(screen)])
+            .await;
         window.frames().await;
         window.find("//main//h1").await;
         let tabs = window
@@ -117,16 +152,31 @@ async fn serious_faults(window: &Window, screens: &[String], state: &str) -> Vec
             .unwrap();
         for tab in 1..=tabs.max(1) {
             if tabs > 0 {
-                window.click(&format!("(//main//*[@role='tab'])[{tab}]")).await;
+                window
+                    .click(&format!("(//main//*[@role='tab'])[{tab}]"))
+                    .await;
             }
             for theme in ["dark", "light"] {
                 window.frames().await;
-                let found = window.client.execute_async(check, vec![json!(theme)]).await.unwrap();
+                let found = window
+                    .client
+                    .execute_async(check, vec![json!(theme)])
+                    .await
+                    .unwrap();
                 faults.extend(
-                    found.as_array().unwrap().iter().map(|fault| format!("{screen}, tab {tab}, {theme}: {fault}")),
+                    found
+                        .as_array()
+                        .unwrap()
+                        .iter()
+                        .map(|fault| format!("{screen}, tab {tab}, {theme}: {fault}")),
                 );
             }
-            window.screenshot(&format!("{state}-{number}-{}-{tab}", screen.split('/').nth(1).unwrap())).await;
+            window
+                .screenshot(&format!(
+                    "{state}-{number}-{}-{tab}",
+                    screen.split('/').nth(1).unwrap()
+                ))
+                .await;
         }
     }
     faults
@@ -156,7 +206,12 @@ async fn no_screen_has_a_serious_accessibility_fault_empty_or_full_in_either_the
     scene.install_example("operations");
     scene.install_example("token-guard");
     let invocation = scene.start("balanced").await;
-    scene.respond(Response { input: Some(json!({ "command": "echo edited" })), ..Decision::Approve.into() }).await;
+    scene
+        .respond(Response {
+            input: Some(json!({ "command": "echo edited" })),
+            ..Decision::Approve.into()
+        })
+        .await;
     scene.approve().await;
     scene.approve().await;
     let (finished, waiting) = (done(invocation).await, scene.start("balanced").await);
@@ -184,8 +239,17 @@ async fn the_enter_that_confirms_a_composition_sends_nothing_and_the_next_sends_
         window.script(confirm, Vec::new()).await;
     }
     window.type_keys(&fantoccini::key::Key::Enter).await;
-    eventually("the message", async || (scene.events(&run, "after_invocation").await.len() == 2).then_some(())).await;
-    assert_eq!((scene.model.requests().len(), scene.model.last_message().as_str()), (2, "테스트 실행"));
+    eventually("the message", async || {
+        (scene.events(&run, "after_invocation").await.len() == 2).then_some(())
+    })
+    .await;
+    assert_eq!(
+        (
+            scene.model.requests().len(),
+            scene.model.last_message().as_str()
+        ),
+        (2, "테스트 실행")
+    );
 }
 
 #[tokio::test]
@@ -198,10 +262,15 @@ async fn the_window_keeps_its_size_and_a_preset_starts_from_the_palette() {
     window.press("Save as preset").await;
     window.fill("Preset name", "Weekly").await;
     window.type_keys(&fantoccini::key::Key::Enter).await;
-    shell(&scene.folder, "xdotool search --onlyvisible --name '^Paddock$' windowsize 900 600");
+    shell(
+        &scene.folder,
+        "xdotool search --onlyvisible --name '^Paddock$' windowsize 900 600",
+    );
     eventually("both to be saved", async || {
         (scene.config().contains("[presets.Weekly]")
-            && std::fs::read_to_string(scene.home.join("window.json")).ok()?.contains(r#""width":900"#))
+            && std::fs::read_to_string(scene.home.join("window.json"))
+                .ok()?
+                .contains(r#""width":900"#))
         .then_some(())
     })
     .await;
@@ -210,7 +279,11 @@ async fn the_window_keeps_its_size_and_a_preset_starts_from_the_palette() {
     let window = Window::open(&scene).await;
     window.press("Commands").await;
     eventually("the size", async || {
-        (window.script("return [innerWidth, innerHeight]", Vec::new()).await == json!([900, 600])).then_some(())
+        (window
+            .script("return [innerWidth, innerHeight]", Vec::new())
+            .await
+            == json!([900, 600]))
+        .then_some(())
     })
     .await;
     window.click("//*[@cmdk-item][contains(., 'Weekly')]").await;
@@ -223,8 +296,13 @@ async fn the_window_keeps_its_size_and_a_preset_starts_from_the_palette() {
 #[tokio::test]
 async fn the_package_holds_everything_and_completes_a_run_away_from_the_checkout() {
     let scene = Scene::new([write("made", "x"), say("done"), bash("cat made")]).await;
-    let package =
-        shell(&repository(), &format!("scripts/package --from '{}'", binary("paddock").parent().unwrap().display()));
+    let package = shell(
+        &repository(),
+        &format!(
+            "scripts/package --from '{}'",
+            binary("paddock").parent().unwrap().display()
+        ),
+    );
     let fields = shell(
         scene.root.path(),
         &format!(
@@ -238,7 +316,9 @@ async fn the_package_holds_everything_and_completes_a_run_away_from_the_checkout
         .args(["run", "--apply", "task", "--policy"])
         .arg(usr.join("share/paddock/policies/balanced.cedar"))
         .env("PADDOCK_HOME", &scene.home);
-    paddock_tests::cli::output(command.current_dir(&scene.folder)).await.expect(0);
+    paddock_tests::cli::output(command.current_dir(&scene.folder))
+        .await
+        .expect(0);
 
     let _desktop = desktop().await;
     let window = Window::of_program(&scene, &usr.join("bin/paddock-desktop"), &[]).await;

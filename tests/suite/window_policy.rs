@@ -5,7 +5,8 @@ use paddock_tests::model::{bash, say};
 use paddock_tests::scene::{PRICE, Scene};
 use paddock_tests::slack::{APP_TOKEN, BOT_TOKEN, FakeSlack};
 use paddock_tests::window::{
-    Window, close_window, desktop, press_notification, until_buttons, until_tray_count, until_visible,
+    Window, close_window, desktop, press_notification, until_buttons, until_tray_count,
+    until_visible,
 };
 use paddock_tests::{assert_contains, binary};
 
@@ -39,7 +40,9 @@ async fn a_prompt_becomes_a_grant_and_comes_back_when_that_is_revoked() {
     window.press("Revoke").await;
     window.no_longer_sees("Used 2 times").await;
     window.start_run(&scene, "Run them again").await;
-    window.find(&format!("{CARD}[contains(., 'pytest d.py')]")).await;
+    window
+        .find(&format!("{CARD}[contains(., 'pytest d.py')]"))
+        .await;
 }
 
 #[tokio::test]
@@ -53,9 +56,16 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
     window
         .find("//h1[.='Inbox']/following::section[@aria-label='Approval']//button[.='Approve'][not(@disabled)]")
         .await;
-    window.find("//main//*[@role='listbox']").await.send_keys("a").await.unwrap();
+    window
+        .find("//main//*[@role='listbox']")
+        .await
+        .send_keys("a")
+        .await
+        .unwrap();
 
-    window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
+    window
+        .find(&format!("{CARD}[contains(., 'touch two')]"))
+        .await;
     window.press("Edit").await;
     window.fill("Command", "touch 셋; ls").await;
     window.screenshot("edit").await;
@@ -69,7 +79,10 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
 async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("ls | sort")]).await;
-    let (all, file) = ("permit (principal, action, resource);", scene.home.join("policies/mine.cedar"));
+    let (all, file) = (
+        "permit (principal, action, resource);",
+        scene.home.join("policies/mine.cedar"),
+    );
     scene.engine.save_policy("mine", all, None).unwrap();
     scene.finish("mine").await;
     let window = Window::open(&scene).await;
@@ -82,10 +95,17 @@ async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
         )
     };
     window.write_policy(&forbid("programm")).await;
-    window.find("//*[contains(@class, 'cm-lintRange-error')]").await;
+    window
+        .find("//*[contains(@class, 'cm-lintRange-error')]")
+        .await;
     window.sees("did you mean `program`").await;
     window.write_policy(&forbid("program")).await;
-    window.field("Tool").await.select_by_label("sandbox_bash").await.unwrap();
+    window
+        .field("Tool")
+        .await
+        .select_by_label("sandbox_bash")
+        .await
+        .unwrap();
     window.fill("command", "cat a | sort").await;
     window.press("Try it").await;
     window.sees("enied by no-sort").await;
@@ -116,9 +136,15 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
 
     until_buttons(&["Approve", "Deny", "Show"]).await;
     press_notification("Approve");
-    output(tokio::process::Command::new(binary("paddock-desktop")).env("PADDOCK_HOME", &scene.home)).await.expect(0);
+    output(
+        tokio::process::Command::new(binary("paddock-desktop")).env("PADDOCK_HOME", &scene.home),
+    )
+    .await
+    .expect(0);
     until_visible(true).await;
-    window.find(&format!("{CARD}[contains(., 'touch two')]")).await;
+    window
+        .find(&format!("{CARD}[contains(., 'touch two')]"))
+        .await;
     window.press("Approve").await;
     until_tray_count(0).await;
     window.sees("Finished").await;
@@ -127,7 +153,10 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
 #[tokio::test]
 async fn slack_is_set_up_in_settings_and_answers_for_a_run_with_a_context() {
     let _desktop = desktop().await;
-    let (scene, slack) = (Scene::new([bash("touch x")]).await, FakeSlack::start().await);
+    let (scene, slack) = (
+        Scene::new([bash("touch x")]).await,
+        FakeSlack::start().await,
+    );
     let rest = format!(
         "[policy]\ndefault = 'admins'\n[slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'",
         slack.url
@@ -139,9 +168,12 @@ async fn slack_is_set_up_in_settings_and_answers_for_a_run_with_a_context() {
 
     let window = Window::open(&scene).await;
     window.press("Settings").await;
-    for (label, text) in
-        [("Slack channel", "#agents"), ("Who may answer", "U1"), ("App token", APP_TOKEN), ("Bot token", BOT_TOKEN)]
-    {
+    for (label, text) in [
+        ("Slack channel", "#agents"),
+        ("Who may answer", "U1"),
+        ("App token", APP_TOKEN),
+        ("Bot token", BOT_TOKEN),
+    ] {
         window.fill(label, text).await;
     }
     window.press("Save Slack").await;

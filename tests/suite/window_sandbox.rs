@@ -17,7 +17,10 @@ async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_app
         bash("echo regret > second; pgrep -c sleep"),
     ])
     .await;
-    scene.configure("openai-chat", &format!("{PRICE}\n[network]\nallow_private = ['{server}']"));
+    scene.configure(
+        "openai-chat",
+        &format!("{PRICE}\n[network]\nallow_private = ['{server}']"),
+    );
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Fetch it").await;
     window.press("Approve").await;
@@ -26,7 +29,9 @@ async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_app
     window.press("Approve").await;
 
     window.sees("echo regret").await;
-    window.click("//*[@role='tab'][starts-with(., 'Sandbox')]").await;
+    window
+        .click("//*[@role='tab'][starts-with(., 'Sandbox')]")
+        .await;
     window.find("//button[contains(., 'Stop process')]").await;
     window.sees(&server.to_string()).await;
     window.screenshot("sandbox").await;
@@ -37,8 +42,12 @@ async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_app
     assert_contains!(scene.model.results()[1], "0\n");
 
     window.press("Timeline").await;
-    window.click("//*[@role='option'][contains(., 'echo regret')]").await;
-    window.find("//button[contains(., 'Rewind to before')]").await;
+    window
+        .click("//*[@role='option'][contains(., 'echo regret')]")
+        .await;
+    window
+        .find("//button[contains(., 'Rewind to before')]")
+        .await;
     window.screenshot("checkpoint").await;
     window.press("Rewind to before this step").await;
     window.click("//button[normalize-space()='Rewind']").await;
@@ -69,7 +78,9 @@ async fn a_folder_is_described_before_its_run_and_the_choices_reach_the_sandbox(
     window.find("//*[@data-run-status='done']").await;
     assert_eq!(scene.model.results(), ["own history\n[exit 0]"]);
 
-    window.click("//*[@role='tab'][starts-with(., 'Sandbox')]").await;
+    window
+        .click("//*[@role='tab'][starts-with(., 'Sandbox')]")
+        .await;
     window.fill("Another image", "other:1").await;
     window.press("Change image").await;
     window.find("//dd[.='other:1']").await;
@@ -77,7 +88,16 @@ async fn a_folder_is_described_before_its_run_and_the_choices_reach_the_sandbox(
     window.press("New run").await;
     window.press("Reset the kept home").await;
     window.no_longer_sees("Reset the kept home").await;
-    assert_eq!(window.field("Image").await.attr("placeholder").await.unwrap().unwrap(), "other:1");
+    assert_eq!(
+        window
+            .field("Image")
+            .await
+            .attr("placeholder")
+            .await
+            .unwrap()
+            .unwrap(),
+        "other:1"
+    );
 }
 
 #[tokio::test]
@@ -94,7 +114,9 @@ async fn a_person_works_on_an_ssh_host_and_applies_an_ignored_file() {
     window.sees("Not guaranteed").await;
     window.screenshot("ssh").await;
     window.start_run(&scene, "Log it").await;
-    window.sees("This run's SSH host box, on a working copy").await;
+    window
+        .sees("This run's SSH host box, on a working copy")
+        .await;
     window.sees("can be rewound").await;
     window.press("Approve").await;
     window.find("//*[@data-run-status='done']").await;
@@ -115,11 +137,15 @@ async fn a_person_works_in_place_in_a_container_of_their_own() {
     let scene = Scene::new([bash("echo here > made")]).await;
     let (config, attached) = (scene.config(), scene.work_in(Kind::Attach).await);
     scene.write_config(&config);
-    let Place::Attach { container, .. } = &attached.place else { panic!("another place") };
+    let Place::Attach { container, .. } = &attached.place else {
+        panic!("another place")
+    };
     let window = Window::open(&scene).await;
     window.press("Attached container").await;
     window.fill("Container name", container).await;
-    window.press("Work on the files that are already there").await;
+    window
+        .press("Work on the files that are already there")
+        .await;
     window.fill("Folder there", "/srv").await;
     window.press("Check").await;
     window.sees("Commands run as root.").await;

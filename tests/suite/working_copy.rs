@@ -11,10 +11,18 @@ async fn apply_delivers_every_kind_of_change_and_keeps_modes() {
     let script = "echo new > edit.txt; rm -r gone; mkdir -p a/b; printf 'x\\0y' > a/b/blob; chmod +x run.sh; \
                   ln -s ../edit.txt a/link; touch same.txt";
     let scene = Scene::new([bash(script)]).await;
-    scene.shell("echo old > edit.txt; chmod 600 edit.txt; mkdir gone; touch gone/file run.sh same.txt");
+    scene.shell(
+        "echo old > edit.txt; chmod 600 edit.txt; mkdir gone; touch gone/file run.sh same.txt",
+    );
     let run = scene.finish("autonomous").await;
-    assert_eq!(scene.changed_paths(&run).await, ["a/b/blob", "a/link", "edit.txt", "gone/file", "run.sh"]);
-    assert_eq!(scene.engine.review(&run).await.unwrap().files[4].cautions, ["It becomes executable."]);
+    assert_eq!(
+        scene.changed_paths(&run).await,
+        ["a/b/blob", "a/link", "edit.txt", "gone/file", "run.sh"]
+    );
+    assert_eq!(
+        scene.engine.review(&run).await.unwrap().files[4].cautions,
+        ["It becomes executable."]
+    );
 
     assert_eq!(scene.apply(&run).await.skipped, []);
     assert_eq!(
@@ -27,7 +35,10 @@ async fn apply_delivers_every_kind_of_change_and_keeps_modes() {
 
 #[tokio::test]
 async fn a_file_that_the_user_changed_meanwhile_is_never_overwritten() {
-    let scene = Scene::new([bash("for f in edited deleted created fine; do echo agent > $f; done; rm removed")]).await;
+    let scene = Scene::new([bash(
+        "for f in edited deleted created fine; do echo agent > $f; done; rm removed",
+    )])
+    .await;
     scene.shell("for f in edited deleted removed fine; do echo base > $f; done");
     let run = scene.finish("autonomous").await;
     let reviewed = scene.reviewed(&run).await;
@@ -35,30 +46,59 @@ async fn a_file_that_the_user_changed_meanwhile_is_never_overwritten() {
 
     let outcome = scene.engine.apply(&run, reviewed).await.unwrap();
     assert_eq!(outcome.applied, ["fine"]);
-    assert_eq!(outcome.skipped.iter().filter(|skipped| skipped.reason.starts_with("conflict")).count(), 4);
-    assert_eq!(scene.shell("grep . *"), "created:user\nedited:user\nfine:agent\nremoved:user");
+    assert_eq!(
+        outcome
+            .skipped
+            .iter()
+            .filter(|skipped| skipped.reason.starts_with("conflict"))
+            .count(),
+        4
+    );
+    assert_eq!(
+        scene.shell("grep . *"),
+        "created:user\nedited:user\nfine:agent\nremoved:user"
+    );
 }
 
 #[tokio::test]
 async fn only_the_version_that_was_reviewed_is_applied() {
-    let scene = Scene::new([write("a.txt", "reviewed"), say("done"), write("a.txt", "swapped")]).await;
+    let scene = Scene::new([
+        write("a.txt", "reviewed"),
+        say("done"),
+        write("a.txt", "swapped"),
+    ])
+    .await;
     let run = scene.finish("balanced").await;
     let mut reviewed = scene.reviewed(&run).await;
     scene.follow_up(&run, "Again").await;
-    reviewed.push(Reviewed { path: "../beside".into(), digest: "deleted".into() });
+    reviewed.push(Reviewed {
+        path: "../beside".into(),
+        digest: "deleted".into(),
+    });
 
-    assert_eq!(scene.engine.apply(&run, reviewed).await.unwrap().applied, [""; 0]);
+    assert_eq!(
+        scene.engine.apply(&run, reviewed).await.unwrap().applied,
+        [""; 0]
+    );
     assert_eq!(scene.file("a.txt"), None);
 }
 
 #[tokio::test]
 async fn a_follow_up_after_apply_does_not_conflict_with_itself() {
-    let scene = Scene::new([write("a.txt", "one\n"), say("done"), write("a.txt", "two\n")]).await;
+    let scene = Scene::new([
+        write("a.txt", "one\n"),
+        say("done"),
+        write("a.txt", "two\n"),
+    ])
+    .await;
     let run = scene.finish("balanced").await;
     scene.apply(&run).await;
     scene.follow_up(&run, "Again").await;
 
-    assert_eq!(scene.engine.review(&run).await.unwrap().files[0].diff.text, "@@ -1 +1 @@\n-one\n+two\n");
+    assert_eq!(
+        scene.engine.review(&run).await.unwrap().files[0].diff.text,
+        "@@ -1 +1 @@\n-one\n+two\n"
+    );
     assert_eq!(scene.apply(&run).await.applied, ["a.txt"]);
     assert_eq!(scene.file("a.txt").unwrap(), "two\n");
 }
@@ -68,13 +108,26 @@ async fn discard_waits_for_the_run_and_a_follow_up_starts_afresh() {
     let scene = Scene::new([write("a.txt", "x"), say("done"), bash("ls")]).await;
     let invocation = scene.start("strict").await;
     scene.question().await;
-    assert_eq!(scene.engine.discard(&invocation.run).await.unwrap_err().code, Code::Busy);
+    assert_eq!(
+        scene
+            .engine
+            .discard(&invocation.run)
+            .await
+            .unwrap_err()
+            .code,
+        Code::Busy
+    );
     scene.approve().await;
     let run = done(invocation).await;
     scene.engine.discard(&run).await.unwrap();
     assert!(!scene.copy(&run).exists());
 
-    let invocation = scene.engine.send_message(&run, "Look").await.unwrap().unwrap();
+    let invocation = scene
+        .engine
+        .send_message(&run, "Look")
+        .await
+        .unwrap()
+        .unwrap();
     scene.approve().await;
     done(invocation).await;
     assert_eq!(scene.model.results()[1], "[exit 0]");
@@ -93,8 +146,11 @@ async fn planted_git_hooks_filters_and_repositories_neither_run_nor_arrive() {
          echo 'gitdir: ../elsewhere' > other/.git; ln -s .git/hooks shortcut"
     ))]);
     scene.shell("git init -q; echo a > a.txt; git add -A; git commit -qm start");
-    let fingerprint =
-        || scene.shell("find . -ipath '*/.git/*' -type f -exec sha256sum {} + | sort; find . -iname .git");
+    let fingerprint = || {
+        scene.shell(
+            "find . -ipath '*/.git/*' -type f -exec sha256sum {} + | sort; find . -iname .git",
+        )
+    };
     let before = fingerprint();
     let run = scene.finish("autonomous").await;
     let outcome = scene.apply(&run).await;
@@ -115,7 +171,10 @@ async fn outward_links_special_files_and_forbidden_files_are_held_back() {
     let run = scene.finish("autonomous").await;
     let review = scene.engine.review(&run).await.unwrap();
 
-    let held = review.files.iter().filter(|file| matches!(file.obstacle, Some(Obstacle::Held { .. })));
+    let held = review
+        .files
+        .iter()
+        .filter(|file| matches!(file.obstacle, Some(Obstacle::Held { .. })));
     assert_eq!(
         held.map(|file| file.path.as_str()).collect::<Vec<_>>(),
         [".env", "absolute", "climbing", "pipe", "sly", "via"]
@@ -129,9 +188,22 @@ async fn nothing_is_written_through_a_link_in_the_users_folder() {
     let scene = Scene::new([bash("rm docs; mkdir docs; echo x > docs/planted")]).await;
     scene.shell("mkdir ../outside; ln -s ../outside docs");
     let run = scene.finish("autonomous").await;
-    let only_the_file = scene.reviewed(&run).await.into_iter().filter(|file| file.path == "docs/planted").collect();
+    let only_the_file = scene
+        .reviewed(&run)
+        .await
+        .into_iter()
+        .filter(|file| file.path == "docs/planted")
+        .collect();
 
-    assert_eq!(scene.engine.apply(&run, only_the_file).await.unwrap().applied, [""; 0]);
+    assert_eq!(
+        scene
+            .engine
+            .apply(&run, only_the_file)
+            .await
+            .unwrap()
+            .applied,
+        [""; 0]
+    );
     assert_eq!(scene.shell("ls ../outside"), "");
 }
 
@@ -145,19 +217,32 @@ async fn ignored_and_secret_files_stay_out_and_history_comes_without_its_config(
     );
     let run = scene.finish("autonomous").await;
 
-    assert_eq!(scene.model.results()[0], ".:\n.env.example\n.git\n.gitignore\nbuild\n\nbuild:\nkept\nstart\n[exit 0]");
+    assert_eq!(
+        scene.model.results()[0],
+        ".:\n.env.example\n.git\n.gitignore\nbuild\n\nbuild:\nkept\nstart\n[exit 0]"
+    );
     assert_contains!(
-        scene.model.last_request()["messages"][0]["content"].as_str().unwrap(),
+        scene.model.last_request()["messages"][0]["content"]
+            .as_str()
+            .unwrap(),
         r#"".env", "build/junk", "old.log""#
     );
     assert_eq!(scene.changed_paths(&run).await, [".gitignore", "new.py"]);
-    assert_eq!(scene.engine.review(&run).await.unwrap().ignored, ["new.log", "node_modules/"]);
+    assert_eq!(
+        scene.engine.review(&run).await.unwrap().ignored,
+        ["new.log", "node_modules/"]
+    );
 }
 
 #[tokio::test]
 async fn a_tracked_secret_keeps_the_history_out() {
-    let scene = Scene::new([bash("git log -p --all | grep -c SECRET; git status --short; git ls-files")]).await;
-    scene.shell("git init -q; echo SECRET=1 > .env; echo a > a.txt; git add -A; git commit -qm start");
+    let scene = Scene::new([bash(
+        "git log -p --all | grep -c SECRET; git status --short; git ls-files",
+    )])
+    .await;
+    scene.shell(
+        "git init -q; echo SECRET=1 > .env; echo a > a.txt; git add -A; git commit -qm start",
+    );
     let run = scene.finish("autonomous").await;
 
     assert_eq!(scene.model.results(), ["0\na.txt\n[exit 0]"]);
@@ -167,11 +252,17 @@ async fn a_tracked_secret_keeps_the_history_out() {
 #[tokio::test]
 async fn paddocks_own_data_is_neither_copied_nor_written_to() {
     let scene = Scene::new([bash("ls; mkdir '내 home'; echo x > '내 home/config.toml'")]).await;
-    let around = NewRun { workspace: scene.root.path().display().to_string(), ..scene.new_run("autonomous") };
+    let around = NewRun {
+        workspace: scene.root.path().display().to_string(),
+        ..scene.new_run("autonomous")
+    };
     let run = done(scene.engine.start(around).await.unwrap()).await;
 
     assert_eq!(scene.model.results(), ["내 project\n[exit 0]"]);
-    assert_contains!(scene.apply(&run).await.skipped[0].reason, "Paddock's own data");
+    assert_contains!(
+        scene.apply(&run).await.skipped[0].reason,
+        "Paddock's own data"
+    );
 }
 
 #[tokio::test]
@@ -186,14 +277,29 @@ async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_o
     let cautions: Vec<_> = review
         .files
         .iter()
-        .map(|file| (file.path.as_str(), file.cautions.concat().contains("not committed")))
+        .map(|file| {
+            (
+                file.path.as_str(),
+                file.cautions.concat().contains("not committed"),
+            )
+        })
         .collect();
     assert_eq!(
         (cautions, review.ignored),
-        (vec![("clean", false), ("draft", true), ("edited", true)], vec!["app.log".into(), "dist/".into()])
+        (
+            vec![("clean", false), ("draft", true), ("edited", true)],
+            vec!["app.log".into(), "dist/".into()]
+        )
     );
 
-    scene.engine.include_ignored(&run, vec!["dist/".into()]).await.unwrap();
-    assert_eq!(scene.apply(&run).await.applied, ["clean", "draft", "dist/node_modules/x", "edited"]);
+    scene
+        .engine
+        .include_ignored(&run, vec!["dist/".into()])
+        .await
+        .unwrap();
+    assert_eq!(
+        scene.apply(&run).await.applied,
+        ["clean", "draft", "dist/node_modules/x", "edited"]
+    );
     assert_eq!(scene.file("app.log"), None);
 }

@@ -11,7 +11,11 @@ pub async fn show(notification: Notification, withdrawn: CancellationToken) -> O
         Ok(handle) => handle.wait_for_action(|id| drop(sender.send(id.to_owned()))),
         Err(error) => tracing::warn!(%error, "cannot show a notification"),
     });
-    withdrawn.run_until_cancelled(pressed).await?.ok().filter(|id| id != "__closed")
+    withdrawn
+        .run_until_cancelled(pressed)
+        .await?
+        .ok()
+        .filter(|id| id != "__closed")
 }
 
 pub async fn describe() -> Result<String> {

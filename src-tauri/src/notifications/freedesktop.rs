@@ -6,12 +6,23 @@ use tokio_util::sync::CancellationToken;
 
 /// Returns the id of what was pressed, if anything was.
 pub async fn show(mut notification: Notification, withdrawn: CancellationToken) -> Option<String> {
-    if capabilities().await.ok()?.iter().any(|capability| capability == "body-markup") {
-        notification.body = notification.body.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    if capabilities()
+        .await
+        .ok()?
+        .iter()
+        .any(|capability| capability == "body-markup")
+    {
+        notification.body = notification
+            .body
+            .replace('&', "&amp;")
+            .replace('<', "&lt;")
+            .replace('>', "&gt;");
     }
     // "default" is a press on the notification itself.
     let shown = notification.action("default", "Show").show_async().await;
-    let handle = shown.inspect_err(|error| tracing::warn!(%error, "cannot show a notification")).ok()?;
+    let handle = shown
+        .inspect_err(|error| tracing::warn!(%error, "cannot show a notification"))
+        .ok()?;
     let mut pressed = None;
     let wait = handle.wait_for_action_async(|response| {
         pressed = match response {
@@ -26,14 +37,23 @@ pub async fn show(mut notification: Notification, withdrawn: CancellationToken) 
 }
 
 pub async fn describe() -> Result<String> {
-    let has_buttons = capabilities().await?.iter().any(|capability| capability == "actions");
-    Ok(if has_buttons { "Shown, with Approve and Deny." } else { "Shown, but this desktop has no buttons on them." }
-        .into())
+    let has_buttons = capabilities()
+        .await?
+        .iter()
+        .any(|capability| capability == "actions");
+    Ok(if has_buttons {
+        "Shown, with Approve and Deny."
+    } else {
+        "Shown, but this desktop has no buttons on them."
+    }
+    .into())
 }
 
 async fn capabilities() -> Result<Vec<String>> {
-    let asked =
-        tokio::task::spawn_blocking(|| notify_rust::get_capabilities().map_err(|error| error.to_string())).await;
+    let asked = tokio::task::spawn_blocking(|| {
+        notify_rust::get_capabilities().map_err(|error| error.to_string())
+    })
+    .await;
     asked.unwrap_or_else(|error| Err(error.to_string())).map_err(|cause| {
         Problem::new(Code::Config, format!("No notification service answers: {cause}."))
             .remedy("Requests wait in the window all the same. Start a service, such as dunst, to be told of them.")

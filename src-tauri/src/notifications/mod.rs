@@ -42,7 +42,9 @@ impl Notifications {
             DENY => return Some(Decision::Deny),
             _ => crate::window::show(&self.app),
         }
-        self.engine.publish(Update::Show { run: run.id.clone() });
+        self.engine.publish(Update::Show {
+            run: run.id.clone(),
+        });
         None
     }
 }
@@ -53,37 +55,60 @@ impl ApprovalChannel for Notifications {
         "notification"
     }
 
-    async fn ask(&self, approval: &Approval, run: &RunSummary, withdrawn: CancellationToken) -> Option<Response> {
+    async fn ask(
+        &self,
+        approval: &Approval,
+        run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Response> {
         let subject = match approval.preview {
             Preview::Arguments { .. } | Preview::Mcp { .. } => visible(&approval.input.to_string()),
             _ => approval.subject(),
         };
         let mut notification = Notification::new();
-        notification.summary(&format!("{} · {}", approval.title(), task(run))).timeout(Timeout::Never);
+        notification
+            .summary(&format!("{} · {}", approval.title(), task(run)))
+            .timeout(Timeout::Never);
         if subject.chars().count() <= MOST_CHARS_SHOWN_WHOLE && !subject.contains('\n') {
-            notification.body(&subject).action(APPROVE, APPROVE).action(DENY, DENY);
+            notification
+                .body(&subject)
+                .action(APPROVE, APPROVE)
+                .action(DENY, DENY);
         } else {
-            let body = format!("{} (too long to show here)", first_line(&subject, MOST_CHARS_SHOWN_WHOLE / 2));
+            let body = format!(
+                "{} (too long to show here)",
+                first_line(&subject, MOST_CHARS_SHOWN_WHOLE / 2)
+            );
             notification.body(&body).action(OPEN, OPEN);
         }
-        self.show(notification, run, withdrawn).await.map(Response::from)
+        self.show(notification, run, withdrawn)
+            .await
+            .map(Response::from)
     }
 
     async fn tell(&self, run: &RunSummary) {
         let (heading, body) = match &run.ending {
             Some(Ending::Paused { pause }) => ("Paused", pause.describe()),
-            Some(Ending::Failed { problem }) => ("Failed", visible(&first_line(&problem.message, 200))),
+            Some(Ending::Failed { problem }) => {
+                ("Failed", visible(&first_line(&problem.message, 200)))
+            }
             // Someone who is watching needs no word that all went well.
             _ if crate::window::is_focused(&self.app) => {
                 return;
             }
             _ => (
                 "Finished",
-                format!("{} to review.", paddock_core::text::count(run.changes.files as usize, "file", "files")),
+                format!(
+                    "{} to review.",
+                    paddock_core::text::count(run.changes.files as usize, "file", "files")
+                ),
             ),
         };
         let mut notification = Notification::new();
-        notification.summary(&format!("{heading} · {}", task(run))).body(&body).action(OPEN, OPEN);
+        notification
+            .summary(&format!("{heading} · {}", task(run)))
+            .body(&body)
+            .action(OPEN, OPEN);
         let outdated = CancellationToken::new();
         let mut shown = std::pin::pin!(self.show(notification, run, outdated.clone()));
         tokio::select! {
@@ -95,12 +120,18 @@ impl ApprovalChannel for Notifications {
 
     async fn warn(&self, run: &RunSummary, text: &str) {
         let mut notification = Notification::new();
-        notification.summary(&format!("Warning · {}", task(run))).body(&visible(text));
+        notification
+            .summary(&format!("Warning · {}", task(run)))
+            .body(&visible(text));
         self.show(notification, run, CancellationToken::new()).await;
     }
 
     async fn check(&self) -> Option<Check> {
-        Some(Check::of("Notifications", service::describe().await, Health::Limited))
+        Some(Check::of(
+            "Notifications",
+            service::describe().await,
+            Health::Limited,
+        ))
     }
 }
 
@@ -110,7 +141,16 @@ fn task(run: &RunSummary) -> String {
 
 async fn moved_on(engine: &Engine, run: &RunSummary) {
     let mut updates = engine.subscribe();
-    while engine.run(&run.id).await.is_ok_and(|now| now.seq == run.seq) {
-        while updates.recv().await.is_ok_and(|update| update != Update::Changed { run: run.id.clone() }) {}
+    while engine
+        .run(&run.id)
+        .await
+        .is_ok_and(|now| now.seq == run.seq)
+    {
+        while updates.recv().await.is_ok_and(|update| {
+            update
+                != Update::Changed {
+                    run: run.id.clone(),
+                }
+        }) {}
     }
 }

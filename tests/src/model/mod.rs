@@ -46,15 +46,31 @@ pub struct Reply {
     pub signature: Option<String>,
 }
 
-const USUAL_USAGE: Usage = Usage { input: 100, cache_read: 0, cache_write: 0, output: 10 };
+const USUAL_USAGE: Usage = Usage {
+    input: 100,
+    cache_read: 0,
+    cache_write: 0,
+    output: 10,
+};
 
 pub fn say(text: &str) -> Turn {
-    Turn::Reply(Reply { text: text.into(), usage: USUAL_USAGE, ..Reply::default() })
+    Turn::Reply(Reply {
+        text: text.into(),
+        usage: USUAL_USAGE,
+        ..Reply::default()
+    })
 }
 
 pub fn calls(calls: &[(&str, Value)]) -> Turn {
-    let calls = calls.iter().map(|(name, input)| (name.to_string(), input.clone())).collect();
-    Turn::Reply(Reply { calls, usage: USUAL_USAGE, ..Reply::default() })
+    let calls = calls
+        .iter()
+        .map(|(name, input)| (name.to_string(), input.clone()))
+        .collect();
+    Turn::Reply(Reply {
+        calls,
+        usage: USUAL_USAGE,
+        ..Reply::default()
+    })
 }
 
 pub fn call(name: &str, input: Value) -> Turn {
@@ -84,17 +100,26 @@ fn encoder(api: &str) -> fn(&Reply, usize) -> Vec<Value> {
 
 impl Turn {
     pub fn events(&self, api: &str) -> Vec<Value> {
-        let Self::Reply(reply) = self else { panic!("only a reply has events") };
+        let Self::Reply(reply) = self else {
+            panic!("only a reply has events")
+        };
         encoder(api)(reply, 1)
     }
 
     pub fn signed(self, signature: &str) -> Self {
-        let Self::Reply(reply) = self else { panic!("only a reply is signed") };
-        Self::Reply(Reply { signature: Some(signature.into()), ..reply })
+        let Self::Reply(reply) = self else {
+            panic!("only a reply is signed")
+        };
+        Self::Reply(Reply {
+            signature: Some(signature.into()),
+            ..reply
+        })
     }
 
     pub fn using(self, usage: Usage) -> Self {
-        let Self::Reply(reply) = self else { panic!("only a reply has usage") };
+        let Self::Reply(reply) = self else {
+            panic!("only a reply has usage")
+        };
         Self::Reply(Reply { usage, ..reply })
     }
 }
@@ -122,7 +147,10 @@ pub struct ScriptedModel {
 
 impl ScriptedModel {
     pub async fn start(script: impl IntoIterator<Item = Turn>) -> Self {
-        let stage = Arc::new(Mutex::new(Stage { script: script.into_iter().collect(), ..Stage::default() }));
+        let stage = Arc::new(Mutex::new(Stage {
+            script: script.into_iter().collect(),
+            ..Stage::default()
+        }));
         let app = Router::new()
             .route("/v1/chat/completions", post(reply))
             .route("/v1/messages", post(reply))
@@ -134,7 +162,13 @@ impl ScriptedModel {
             .with_state(stage.clone());
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
-        tokio::spawn(axum::serve(listener.tap_io(|stream| stream.set_nodelay(true).unwrap()), app).into_future());
+        tokio::spawn(
+            axum::serve(
+                listener.tap_io(|stream| stream.set_nodelay(true).unwrap()),
+                app,
+            )
+            .into_future(),
+        );
         Self { url, stage }
     }
 
@@ -157,7 +191,13 @@ impl ScriptedModel {
     }
 
     pub fn last_request(&self) -> Value {
-        self.stage.lock().unwrap().requests.last().expect("no request was made").clone()
+        self.stage
+            .lock()
+            .unwrap()
+            .requests
+            .last()
+            .expect("no request was made")
+            .clone()
     }
 
     /// Its path, headers and body.
@@ -167,23 +207,45 @@ impl ScriptedModel {
 
     /// The last message of the last request, in the chat format.
     pub fn last_message(&self) -> String {
-        self.last_request()["messages"].as_array().unwrap().last().unwrap()["content"].as_str().unwrap().into()
+        self.last_request()["messages"]
+            .as_array()
+            .unwrap()
+            .last()
+            .unwrap()["content"]
+            .as_str()
+            .unwrap()
+            .into()
     }
 
     /// The tool results in the last request, in order.
     pub fn results(&self) -> Vec<String> {
-        history(&self.last_request()).1.into_iter().map(|(_, result)| result).collect()
+        history(&self.last_request())
+            .1
+            .into_iter()
+            .map(|(_, result)| result)
+            .collect()
     }
 }
 
 fn refusal(status: u16, message: &str) -> Response {
-    (StatusCode::from_u16(status).unwrap(), Json(json!({ "error": { "message": message } }))).into_response()
+    (
+        StatusCode::from_u16(status).unwrap(),
+        Json(json!({ "error": { "message": message } })),
+    )
+        .into_response()
 }
 
 fn wrong_key(stage: &Stage, headers: &HeaderMap) -> Option<Response> {
-    let sent = headers.get("authorization").or(headers.get("x-api-key")).map_or("", |value| value.to_str().unwrap());
+    let sent = headers
+        .get("authorization")
+        .or(headers.get("x-api-key"))
+        .map_or("", |value| value.to_str().unwrap());
     let sent = sent.trim_start_matches("Bearer ");
-    stage.key.as_ref().filter(|key| *key != sent).map(|_| refusal(401, &format!("Incorrect API key provided: {sent}")))
+    stage
+        .key
+        .as_ref()
+        .filter(|key| *key != sent)
+        .map(|_| refusal(401, &format!("Incorrect API key provided: {sent}")))
 }
 
 async fn list(State(stage): State<Shared>, headers: HeaderMap) -> Response {
@@ -192,9 +254,16 @@ async fn list(State(stage): State<Shared>, headers: HeaderMap) -> Response {
 }
 
 async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
-    let (mut stage, request) = (stage.lock().unwrap(), serde_json::from_slice(&body).unwrap());
-    let named: Value = headers.iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap())).collect();
-    stage.raw = json!({ "path": uri.path(), "headers": named, "body": str::from_utf8(&body).unwrap() });
+    let (mut stage, request) = (
+        stage.lock().unwrap(),
+        serde_json::from_slice(&body).unwrap(),
+    );
+    let named: Value = headers
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.to_str().unwrap()))
+        .collect();
+    stage.raw =
+        json!({ "path": uri.path(), "headers": named, "body": str::from_utf8(&body).unwrap() });
     if let Some(refusal) = wrong_key(&stage, &headers) {
         return refusal;
     }
@@ -202,7 +271,10 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
     if !calls.iter().eq(results.iter().map(|(call, _)| call)) {
         return refusal(400, "every tool call needs exactly one result");
     }
-    let turn = stage.script.pop_front().or_else(|| stage.improviser.as_mut().map(|turn_for| turn_for(&request)));
+    let turn = stage
+        .script
+        .pop_front()
+        .or_else(|| stage.improviser.as_mut().map(|turn_for| turn_for(&request)));
     if stage.improviser.is_some() {
         stage.requests.clear();
     }
@@ -219,20 +291,45 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
         Turn::Events(events) => (events, false),
         Turn::Bytes(bytes) => return bytes.into_response(),
         Turn::Stall(text) => {
-            let whole = encode(&Reply { text: text.into(), ..Reply::default() }, number);
-            let spoken = whole.iter().position(|event| event.to_string().contains(text)).unwrap();
+            let whole = encode(
+                &Reply {
+                    text: text.into(),
+                    ..Reply::default()
+                },
+                number,
+            );
+            let spoken = whole
+                .iter()
+                .position(|event| event.to_string().contains(text))
+                .unwrap();
             (whole[..=spoken].to_vec(), true)
         }
-        Turn::Refuse { status, retry_after_ms, message } => {
+        Turn::Refuse {
+            status,
+            retry_after_ms,
+            message,
+        } => {
             let mut response = refusal(status, message);
-            response.headers_mut().extend(
-                retry_after_ms.map(|ms| ("retry-after-ms".parse::<axum::http::HeaderName>().unwrap(), ms.into())),
-            );
+            response.headers_mut().extend(retry_after_ms.map(|ms| {
+                (
+                    "retry-after-ms".parse::<axum::http::HeaderName>().unwrap(),
+                    ms.into(),
+                )
+            }));
             return response;
         }
     };
-    let frame = if api == "bedrock" { bedrock_frame } else { server_sent };
+    let frame = if api == "bedrock" {
+        bedrock_frame
+    } else {
+        server_sent
+    };
     let text: Vec<u8> = events.iter().flat_map(frame).collect();
-    let body = stream::iter([Ok::<_, Infallible>(text)]).chain(stream::pending().take(usize::from(stalls)));
-    ([("content-type", "text/event-stream")], Body::from_stream(body)).into_response()
+    let body = stream::iter([Ok::<_, Infallible>(text)])
+        .chain(stream::pending().take(usize::from(stalls)));
+    (
+        [("content-type", "text/event-stream")],
+        Body::from_stream(body),
+    )
+        .into_response()
 }

@@ -6,7 +6,9 @@ use serde_json::Value;
 /// Run AI agents in a sandbox, under policy and your approval.
 #[derive(Parser)]
 #[command(name = "paddock", version)]
-#[command(after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, 3 paused, 130 stopped.")]
+#[command(
+    after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, 3 paused, 130 stopped."
+)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -81,7 +83,12 @@ pub enum Command {
     /// List runs, newest first
     Runs {
         /// Only those with all these words in their prompts, calls, results or folder
-        #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
+        #[arg(
+            long,
+            value_name = "TEXT",
+            default_value = "",
+            hide_default_value = true
+        )]
         search: String,
         #[arg(long)]
         json: bool,
@@ -163,13 +170,16 @@ pub enum OnAsk {
 
 /// `true`, `false` and whole numbers keep their type. Quote one (`n='"3"'`) to make it text.
 fn context_entry(typed: &str) -> Result<(String, Value), String> {
-    let (key, value) =
-        typed.split_once('=').filter(|(key, _)| !key.trim().is_empty()).ok_or("write it as KEY=VALUE")?;
+    let (key, value) = typed
+        .split_once('=')
+        .filter(|(key, _)| !key.trim().is_empty())
+        .ok_or("write it as KEY=VALUE")?;
     if matches!(key.trim(), "hour_utc" | "call_count" | "tool_definition") {
         return Err(format!("Paddock sets {key} itself"));
     }
-    let literal =
-        serde_json::from_str::<Value>(value).ok().filter(|json| json.is_boolean() || json.is_i64() || json.is_string());
+    let literal = serde_json::from_str::<Value>(value)
+        .ok()
+        .filter(|json| json.is_boolean() || json.is_i64() || json.is_string());
     Ok((key.trim().into(), literal.unwrap_or_else(|| value.into())))
 }
 
@@ -177,10 +187,14 @@ fn place(typed: &str) -> Result<Place, &'static str> {
     match (typed, typed.split_once(':')) {
         ("docker", _) => Ok(Place::Docker),
         ("virtual", _) => Ok(Place::Virtual),
-        (_, Some(("attach", container))) => Ok(Place::Attach { container: container.into(), in_place: None }),
-        (_, Some(("ssh", host))) => {
-            Ok(Place::Ssh { host: if host.starts_with("//") { typed } else { host }.into(), in_place: None })
-        }
+        (_, Some(("attach", container))) => Ok(Place::Attach {
+            container: container.into(),
+            in_place: None,
+        }),
+        (_, Some(("ssh", host))) => Ok(Place::Ssh {
+            host: if host.starts_with("//") { typed } else { host }.into(),
+            in_place: None,
+        }),
         _ => Err("write docker, virtual, attach:CONTAINER or ssh:HOST"),
     }
 }

@@ -19,13 +19,19 @@ impl Lines {
         // What was typed before the question appeared is no answer to it.
         if std::io::stdin().is_terminal() {
             #[cfg(unix)]
-            let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
-            slot.iter_mut().for_each(|lines| while lines.try_recv().is_ok() {});
+            let _ =
+                rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+            slot.iter_mut()
+                .for_each(|lines| while lines.try_recv().is_ok() {});
         }
         let lines = slot.get_or_insert_with(|| {
             let (sender, lines) = mpsc::unbounded_channel();
             let read = move || {
-                std::io::stdin().lines().map_while(Result::ok).take(100_000).try_for_each(|line| sender.send(line))
+                std::io::stdin()
+                    .lines()
+                    .map_while(Result::ok)
+                    .take(100_000)
+                    .try_for_each(|line| sender.send(line))
             };
             std::thread::spawn(read);
             lines
@@ -37,7 +43,12 @@ impl Lines {
     pub async fn price(&self) -> Option<PriceDraft> {
         note("Give its price in US dollars for a million tokens; 0 is fine for a local model.");
         let (input, output) = (self.prompt("Input:").await?, self.prompt("Output:").await?);
-        Some(PriceDraft { input, output, cache_read: String::new(), cache_write: String::new() })
+        Some(PriceDraft {
+            input,
+            output,
+            cache_read: String::new(),
+            cache_write: String::new(),
+        })
     }
 }
 
@@ -56,7 +67,12 @@ impl ApprovalChannel for Terminal {
         "terminal"
     }
 
-    async fn ask(&self, approval: &Approval, _run: &RunSummary, withdrawn: CancellationToken) -> Option<Response> {
+    async fn ask(
+        &self,
+        approval: &Approval,
+        _run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Response> {
         if approval.run != self.run {
             return None;
         }
@@ -65,25 +81,42 @@ impl ApprovalChannel for Terminal {
             by: Some(Answer::AUTOMATIC.into()),
             ..Decision::Deny.into()
         };
-        let Some(lines) = &self.lines else { return Some(unattended()) };
+        let Some(lines) = &self.lines else {
+            return Some(unattended());
+        };
         let dialogue = async {
-            self.printed.clone().wait_for(|id| id.as_ref() == Some(&approval.id)).await.ok()?;
+            self.printed
+                .clone()
+                .wait_for(|id| id.as_ref() == Some(&approval.id))
+                .await
+                .ok()?;
             note(format!("\n{}", print::question(approval)));
             loop {
                 let Some(line) = lines.prompt("Approve? [y/n, or n and a reason]").await else {
                     return Some(unattended());
                 };
-                let (word, rest) = line.trim().split_once([' ', ',', ':']).unwrap_or((line.trim(), ""));
+                let (word, rest) = line
+                    .trim()
+                    .split_once([' ', ',', ':'])
+                    .unwrap_or((line.trim(), ""));
                 match word.to_lowercase().as_str() {
                     "y" | "yes" if rest.is_empty() => return Some(Decision::Approve.into()),
-                    "n" | "no" => return Some(Response { reason: Some(rest.into()), ..Decision::Deny.into() }),
+                    "n" | "no" => {
+                        return Some(Response {
+                            reason: Some(rest.into()),
+                            ..Decision::Deny.into()
+                        });
+                    }
                     _ => {}
                 }
             }
         };
-        withdrawn.run_until_cancelled(dialogue).await.unwrap_or_else(|| {
-            note("\nThe question was settled elsewhere.");
-            None
-        })
+        withdrawn
+            .run_until_cancelled(dialogue)
+            .await
+            .unwrap_or_else(|| {
+                note("\nThe question was settled elsewhere.");
+                None
+            })
     }
 }

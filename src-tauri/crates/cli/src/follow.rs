@@ -14,31 +14,54 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 
 /// Prints the events after `seen` until the run comes to rest.
-pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64, options: &RunOptions) -> Result<Exit> {
+pub async fn follow(
+    engine: &Arc<Engine>,
+    mut invocation: Invocation,
+    seen: u64,
+    options: &RunOptions,
+) -> Result<Exit> {
     let run = invocation.run.clone();
     let on_terminal = std::io::stdin().is_terminal();
-    let on_ask = options.on_ask.unwrap_or(if on_terminal { OnAsk::Prompt } else { OnAsk::Deny });
+    let on_ask = options.on_ask.unwrap_or(if on_terminal {
+        OnAsk::Prompt
+    } else {
+        OnAsk::Deny
+    });
     let (lines, (printed_sender, printed)) = (Arc::<Lines>::default(), watch::channel(None));
     if on_ask != OnAsk::Deny {
         engine.add_channel(Arc::new(Slack::new(engine.clone())));
     }
     if on_ask != OnAsk::Wait {
         let lines = (on_ask == OnAsk::Prompt).then(|| lines.clone());
-        engine.add_channel(Arc::new(Terminal { run: run.clone(), lines, printed }));
+        engine.add_channel(Arc::new(Terminal {
+            run: run.clone(),
+            lines,
+            printed,
+        }));
     }
     if !options.json {
         print::heading(&engine.run(&run).await?);
     }
     let transcript = Transcript::new(options.json, seen);
-    let mut follower =
-        Follower { engine, run: &run, transcript, on_ask, printed: printed_sender, position: 0, progress: None };
+    let mut follower = Follower {
+        engine,
+        run: &run,
+        transcript,
+        on_ask,
+        printed: printed_sender,
+        position: 0,
+        progress: None,
+    };
 
     let ending = loop {
         match follower.until_end(invocation).await? {
-            Ending::Paused { pause: Pause::UnknownPrice { model } } if on_terminal && on_ask == OnAsk::Prompt => {
-                let typed =
-                    tokio::select! { typed = lines.price() => typed, () = interruption() => return Ok(Exit::Stopped) };
-                let Some(price) = typed else { return Ok(Exit::WrongUsage) };
+            Ending::Paused {
+                pause: Pause::UnknownPrice { model },
+            } if on_terminal && on_ask == OnAsk::Prompt => {
+                let typed = tokio::select! { typed = lines.price() => typed, () = interruption() => return Ok(Exit::Stopped) };
+                let Some(price) = typed else {
+                    return Ok(Exit::WrongUsage);
+                };
                 engine.set_price(&model, &price)?;
                 invocation = engine.resume(&run, Resume::default()).await?;
             }
@@ -51,10 +74,15 @@ pub async fn follow(engine: &Arc<Engine>, mut invocation: Invocation, seen: u64,
         return follower.catch_up().await.map(|()| exit);
     }
     let summary = engine.run(&run).await?;
-    note(format!("Spent {} of {}.", summary.cost_usd, summary.budget_usd));
+    note(format!(
+        "Spent {} of {}.",
+        summary.cost_usd, summary.budget_usd
+    ));
     if summary.changes.files > 0 {
         let files = count(summary.changes.files as usize, "file", "files");
-        note(format!("{files} changed. Review with: paddock diff {run}   Apply with: paddock apply {run}"));
+        note(format!(
+            "{files} changed. Review with: paddock diff {run}   Apply with: paddock apply {run}"
+        ));
     }
     Ok(conclude(engine, &run, &ending))
 }
@@ -64,7 +92,9 @@ fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
         Ending::Done => return Exit::Done,
         Ending::Stopped => return Exit::Stopped,
         Ending::Failed { problem } => {
-            note(format!("error: {problem}\nNothing is lost. Go on with: paddock resume {run}"));
+            note(format!(
+                "error: {problem}\nNothing is lost. Go on with: paddock resume {run}"
+            ));
             return Exit::Failed;
         }
         Ending::Paused { pause } => pause,
@@ -72,19 +102,33 @@ fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
     let file = engine.home().config_file();
     let (first, flag, exit) = match pause {
         Pause::Budget { .. } => (String::new(), " --budget USD", Exit::Paused),
-        Pause::DayBudget { .. } => {
-            (format!("Raise day_usd in {}, or wait for tomorrow. ", file.display()), "", Exit::Paused)
-        }
-        Pause::MonthBudget { .. } => (format!("Raise month_usd in {}. ", file.display()), "", Exit::Paused),
+        Pause::DayBudget { .. } => (
+            format!(
+                "Raise day_usd in {}, or wait for tomorrow. ",
+                file.display()
+            ),
+            "",
+            Exit::Paused,
+        ),
+        Pause::MonthBudget { .. } => (
+            format!("Raise month_usd in {}. ", file.display()),
+            "",
+            Exit::Paused,
+        ),
         Pause::UnknownPrice { model } => {
             let line = "price = { input = 0, output = 0 }";
-            let advice =
-                format!("Add `{line}` (dollars for a million tokens) under [models.{model}] in {}. ", file.display());
+            let advice = format!(
+                "Add `{line}` (dollars for a million tokens) under [models.{model}] in {}. ",
+                file.display()
+            );
             (advice, "", Exit::WrongUsage)
         }
         _ => (String::new(), "", Exit::Paused),
     };
-    note(format!("{} {first}Go on with: paddock resume {run}{flag}", pause.describe()));
+    note(format!(
+        "{} {first}Go on with: paddock resume {run}{flag}",
+        pause.describe()
+    ));
     exit
 }
 
@@ -149,7 +193,12 @@ impl Follower<'_> {
     /// One line for each tenth of a download.
     fn show_progress(&mut self) {
         let live = self.engine.live(self.run);
-        let Some(label) = live.progress.filter(|label| label.starts_with("Downloading")) else { return };
+        let Some(label) = live
+            .progress
+            .filter(|label| label.starts_with("Downloading"))
+        else {
+            return;
+        };
         let stage = Some(format!("{:.1}", live.fraction.unwrap_or(0.0)));
         if std::mem::replace(&mut self.progress, stage.clone()) != stage {
             note(label);
@@ -159,7 +208,9 @@ impl Follower<'_> {
 
 async fn interruption() {
     #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+    if let Ok(mut terminate) =
+        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
+    {
         return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
     }
     if tokio::signal::ctrl_c().await.is_err() {

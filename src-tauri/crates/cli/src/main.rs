@@ -14,7 +14,8 @@ use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
 use paddock_engine::{
-    Applied, ApprovalChannel, Engine, Export, Front, Health, Home, NewRun, Response, Resume, Reviewed, Severity, Slack,
+    Applied, ApprovalChannel, Engine, Export, Front, Health, Home, NewRun, Response, Resume,
+    Reviewed, Severity, Slack,
 };
 use print::{note, say};
 use std::process::ExitCode;
@@ -39,7 +40,12 @@ enum Exit {
 impl From<&Problem> for Exit {
     fn from(problem: &Problem) -> Self {
         match problem.code {
-            Code::Usage | Code::NotFound | Code::Config | Code::Policy | Code::Key | Code::Keyring => Self::WrongUsage,
+            Code::Usage
+            | Code::NotFound
+            | Code::Config
+            | Code::Policy
+            | Code::Key
+            | Code::Keyring => Self::WrongUsage,
             _ => Self::Failed,
         }
     }
@@ -54,13 +60,19 @@ fn main() -> ExitCode {
             return ExitCode::FAILURE;
         }
     };
-    let exit = runtime.block_on(execute(command)).unwrap_or_else(|problem| {
-        note(format!("error: {problem}"));
-        if problem.remedy.as_ref().is_some_and(|remedy| remedy.contains("virtual shell")) {
-            note("Choose it with --sandbox virtual.");
-        }
-        Exit::from(&problem)
-    });
+    let exit = runtime
+        .block_on(execute(command))
+        .unwrap_or_else(|problem| {
+            note(format!("error: {problem}"));
+            if problem
+                .remedy
+                .as_ref()
+                .is_some_and(|remedy| remedy.contains("virtual shell"))
+            {
+                note("Choose it with --sandbox virtual.");
+            }
+            Exit::from(&problem)
+        });
     // A thread may still be waiting for a line from the terminal.
     runtime.shutdown_background();
     ExitCode::from(exit as u8)
@@ -88,9 +100,14 @@ async fn execute(command: Command) -> Result<Exit> {
             options,
         } => {
             match &mut sandbox {
-                Some(Place::Attach { in_place: folder, .. } | Place::Ssh { in_place: folder, .. }) => {
-                    *folder = in_place
-                }
+                Some(
+                    Place::Attach {
+                        in_place: folder, ..
+                    }
+                    | Place::Ssh {
+                        in_place: folder, ..
+                    },
+                ) => *folder = in_place,
                 _ if in_place.is_some() => {
                     return Err(Problem::new(
                         Code::Usage,
@@ -113,33 +130,72 @@ async fn execute(command: Command) -> Result<Exit> {
                 with_ignored,
                 with_history,
             };
-            engine.tidy(paddock_core::Timestamp::now()).await.unwrap_or_else(|problem| note(problem.message));
+            engine
+                .tidy(paddock_core::Timestamp::now())
+                .await
+                .unwrap_or_else(|problem| note(problem.message));
             return follow::follow(&engine, engine.start(new).await?, 0, &options).await;
         }
-        Command::Resume { run, prompt, options } => {
+        Command::Resume {
+            run,
+            prompt,
+            options,
+        } => {
             let seen = engine.run(&run).await?.seq;
             if let Some(image) = &options.image {
                 engine.change_image(&run, image).await?;
             }
-            let invocation = engine.resume(&run, Resume { prompt, budget: options.budget }).await?;
+            let invocation = engine
+                .resume(
+                    &run,
+                    Resume {
+                        prompt,
+                        budget: options.budget,
+                    },
+                )
+                .await?;
             return follow::follow(&engine, invocation, seen, &options).await;
         }
         Command::Apply { run } => return apply(&engine, &run).await,
         Command::Undo { run } => return Ok(report("restored", &engine.undo_apply(&run).await?)),
         Command::Plugins => {
-            return Ok(if print::plugins(&engine.plugins(true).await?) { Exit::Done } else { Exit::Failed });
+            return Ok(if print::plugins(&engine.plugins(true).await?) {
+                Exit::Done
+            } else {
+                Exit::Failed
+            });
         }
         Command::Doctor => return Ok(doctor(&engine).await),
         Command::Policy(PolicyCommand::Check { file }) => return check_policy(&engine, &file),
         Command::Policy(PolicyCommand::Replay { file, json }) => {
-            print::replay(&engine.replay(engine.read_policy(&file)?, None, usize::MAX).await?, json);
+            print::replay(
+                &engine
+                    .replay(engine.read_policy(&file)?, None, usize::MAX)
+                    .await?,
+                json,
+            );
         }
         Command::Verify { file } => return verify(&file),
         Command::Export { run, out } => {
-            let report = [".html", ".htm"].iter().any(|ending| out.to_lowercase().ends_with(ending));
-            engine.export(if report { Export::Report { run } } else { Export::Log { run } }, &out, true).await?;
+            let report = [".html", ".htm"]
+                .iter()
+                .any(|ending| out.to_lowercase().ends_with(ending));
+            engine
+                .export(
+                    if report {
+                        Export::Report { run }
+                    } else {
+                        Export::Log { run }
+                    },
+                    &out,
+                    true,
+                )
+                .await?;
         }
-        Command::Spending { days, out: Some(out) } => drop(engine.export(Export::Spending { days }, &out, true).await?),
+        Command::Spending {
+            days,
+            out: Some(out),
+        } => drop(engine.export(Export::Spending { days }, &out, true).await?),
         Command::Spending { days, out: None } => print::spending(&engine.spending(days).await?),
         Command::Delete { run } => engine.delete(&run).await?,
         Command::Stop { run } => stop(&engine, &run).await?,
@@ -147,7 +203,17 @@ async fn execute(command: Command) -> Result<Exit> {
         Command::Discard { run } => engine.discard(&run).await?,
         Command::Approvals { json } => print::approvals(&engine.approvals().await?, json),
         Command::Approve { id } => answer(&engine, &id, Decision::Approve.into()).await?,
-        Command::Deny { id, reason } => answer(&engine, &id, Response { reason, ..Decision::Deny.into() }).await?,
+        Command::Deny { id, reason } => {
+            answer(
+                &engine,
+                &id,
+                Response {
+                    reason,
+                    ..Decision::Deny.into()
+                },
+            )
+            .await?
+        }
         Command::Runs { search, json } => print::runs(&engine.runs(&search, u32::MAX).await?, json),
         Command::Show { run, json } => {
             let summary = engine.run(&run).await?;
@@ -162,7 +228,8 @@ async fn execute(command: Command) -> Result<Exit> {
 
 /// Opens no database.
 fn verify(file: &std::path::Path) -> Result<Exit> {
-    let opened = std::fs::File::open(file).explain(Code::Usage, format!("Cannot open {}", file.display()))?;
+    let opened = std::fs::File::open(file)
+        .explain(Code::Usage, format!("Cannot open {}", file.display()))?;
     let verified = paddock_engine::verify(std::io::BufReader::new(opened))?;
     say(format!(
         "Run {}: all {} events are whole and in order. Hash: {}",
@@ -172,12 +239,19 @@ fn verify(file: &std::path::Path) -> Result<Exit> {
 }
 
 async fn answer(engine: &Arc<Engine>, id: &str, response: Response) -> Result<()> {
-    let run = engine.approvals().await?.into_iter().find(|approval| approval.id == id).map(|approval| approval.run);
+    let run = engine
+        .approvals()
+        .await?
+        .into_iter()
+        .find(|approval| approval.id == id)
+        .map(|approval| approval.run);
     engine.answer(id, response, "command line").await?;
     if let Some(run) = run
         && engine.run(&run).await?.status == Status::Paused
     {
-        note(format!("The answer is saved. Go on with: paddock resume {run}"));
+        note(format!(
+            "The answer is saved. Go on with: paddock resume {run}"
+        ));
     }
     Ok(())
 }
@@ -192,31 +266,65 @@ async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
         }
         tokio::time::sleep(STOP_POLL_TIME).await;
     }
-    Err(Problem::new(Code::Busy, "The run's process was asked to stop, but has not done so within a minute."))
+    Err(Problem::new(
+        Code::Busy,
+        "The run's process was asked to stop, but has not done so within a minute.",
+    ))
 }
 
 /// Fails if any change stays behind. It reports on standard error, which leaves the output to `--json`.
 async fn apply(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
-    let files =
-        engine.review(run).await?.files.into_iter().map(|file| Reviewed { path: file.path, digest: file.digest });
-    Ok(report("applied ", &engine.apply(run, files.collect()).await?))
+    let files = engine
+        .review(run)
+        .await?
+        .files
+        .into_iter()
+        .map(|file| Reviewed {
+            path: file.path,
+            digest: file.digest,
+        });
+    Ok(report(
+        "applied ",
+        &engine.apply(run, files.collect()).await?,
+    ))
 }
 
 fn report(verb: &str, outcome: &Applied) -> Exit {
-    outcome.applied.iter().for_each(|path| note(format!("{verb} {path}")));
-    outcome.skipped.iter().for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
+    outcome
+        .applied
+        .iter()
+        .for_each(|path| note(format!("{verb} {path}")));
+    outcome
+        .skipped
+        .iter()
+        .for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
     if outcome.applied.is_empty() && outcome.skipped.is_empty() {
         note("There are no changes to apply.");
     }
-    if outcome.skipped.is_empty() { Exit::Done } else { Exit::Failed }
+    if outcome.skipped.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Failed
+    }
 }
 
 fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {
     let found = engine.check_policy(&engine.read_policy(file)?);
     for diagnostic in &found {
-        say(format!("{}: {diagnostic}", if diagnostic.severity == Severity::Warning { "warning" } else { "error" }));
+        say(format!(
+            "{}: {diagnostic}",
+            if diagnostic.severity == Severity::Warning {
+                "warning"
+            } else {
+                "error"
+            }
+        ));
     }
-    let has = |severity| found.iter().any(|diagnostic| diagnostic.severity == severity);
+    let has = |severity| {
+        found
+            .iter()
+            .any(|diagnostic| diagnostic.severity == severity)
+    };
     Ok(match (has(Severity::Error), has(Severity::Mismatch)) {
         (true, _) => Exit::WrongUsage,
         (_, true) => Exit::Failed,
@@ -237,12 +345,23 @@ async fn doctor(engine: &Arc<Engine>) -> Exit {
             Health::Broken => "FAIL",
         };
         say(format!("{mark:<5}{:<15}{}", check.name, check.detail));
-        check.remedy.iter().for_each(|remedy| say(format!("{:20}{remedy}", "")));
+        check
+            .remedy
+            .iter()
+            .for_each(|remedy| say(format!("{:20}{remedy}", "")));
     }
-    let broken: Vec<_> = checks.iter().filter(|check| check.health == Health::Broken).collect();
+    let broken: Vec<_> = checks
+        .iter()
+        .filter(|check| check.health == Health::Broken)
+        .collect();
     match broken.as_slice() {
         [] => Exit::Done,
-        _ if broken.iter().any(|check| matches!(check.name.as_str(), "Configuration" | "Policy")) => Exit::WrongUsage,
+        _ if broken
+            .iter()
+            .any(|check| matches!(check.name.as_str(), "Configuration" | "Policy")) =>
+        {
+            Exit::WrongUsage
+        }
         _ => Exit::Failed,
     }
 }

@@ -29,34 +29,75 @@ fn json(value: &impl serde::Serialize) {
 
 pub fn heading(run: &RunSummary) {
     let setup = &run.setup;
-    say(format!("Run {} · {} · {} · {}", run.id, setup.workspace, setup.model_id, setup.policies.join(" + ")));
+    say(format!(
+        "Run {} · {} · {} · {}",
+        run.id,
+        setup.workspace,
+        setup.model_id,
+        setup.policies.join(" + ")
+    ));
 }
 
 pub fn question(approval: &Approval) -> String {
-    let subject: Vec<_> = approval.subject().split('\n').map(|line| format!("  | {line}")).collect();
-    let command = approval.input.get("command").and_then(|command| command.as_str()).unwrap_or_default();
-    let marked = approval.marks.iter().map(|mark| command.chars().take(mark.to).skip(mark.from).collect::<String>());
+    let subject: Vec<_> = approval
+        .subject()
+        .split('\n')
+        .map(|line| format!("  | {line}"))
+        .collect();
+    let command = approval
+        .input
+        .get("command")
+        .and_then(|command| command.as_str())
+        .unwrap_or_default();
+    let marked = approval.marks.iter().map(|mark| {
+        command
+            .chars()
+            .take(mark.to)
+            .skip(mark.from)
+            .collect::<String>()
+    });
     let causes: String = marked
         .filter(|part| part != command)
         .map(|part| format!("\n  Asked for: {}", first_line(&part, 100)))
         .collect();
-    format!("{} ({})\n{}{causes}", approval.title(), approval.reason, subject.join("\n"))
+    format!(
+        "{} ({})\n{}{causes}",
+        approval.title(),
+        approval.reason,
+        subject.join("\n")
+    )
 }
 
 pub fn approvals(approvals: &[Approval], as_json: bool) {
     match approvals {
         _ if as_json => json(&approvals),
         [] => note("Nothing is waiting."),
-        _ => approvals
-            .iter()
-            .for_each(|approval| say(format!("{}  run {}  {}", approval.id, approval.run, question(approval)))),
+        _ => approvals.iter().for_each(|approval| {
+            say(format!(
+                "{}  run {}  {}",
+                approval.id,
+                approval.run,
+                question(approval)
+            ))
+        }),
     }
 }
 
 pub fn runs(runs: &[RunSummary], as_json: bool) {
     let line = |run: &RunSummary| {
-        let (time, task) = (run.created_at.local().strftime("%Y-%m-%d %H:%M").to_string(), first_line(run.name(), 70));
-        say(format!("{}  {time}  {:<8}{:>9}  {task}", run.id, run.status.name(), run.cost_usd));
+        let (time, task) = (
+            run.created_at
+                .local()
+                .strftime("%Y-%m-%d %H:%M")
+                .to_string(),
+            first_line(run.name(), 70),
+        );
+        say(format!(
+            "{}  {time}  {:<8}{:>9}  {task}",
+            run.id,
+            run.status.name(),
+            run.cost_usd
+        ));
     };
     match runs {
         _ if as_json => json(&runs),
@@ -73,12 +114,18 @@ pub fn plugins(plugins: &[PluginStatus]) -> bool {
             Some(problem) => format!("failed: {}", problem.message),
             None => ["ready".into(), plugin.tools.join(", ")].join("  "),
         };
-        say(format!("{:<24}{}", format!("{} ", plugin.name), state.trim_end()));
+        say(format!(
+            "{:<24}{}",
+            format!("{} ", plugin.name),
+            state.trim_end()
+        ));
     }
     if plugins.is_empty() {
         note("There are no plugins, MCP servers or skills.");
     }
-    plugins.iter().all(|plugin| !plugin.enabled || plugin.problem.is_none())
+    plugins
+        .iter()
+        .all(|plugin| !plugin.enabled || plugin.problem.is_none())
 }
 
 pub fn spending(spending: &Spending) {
@@ -89,7 +136,10 @@ pub fn spending(spending: &Spending) {
     {
         say(format!("{:>10}  {}", share.cost_usd, share.name));
     }
-    say(format!("{:>10}  in all; the cache saved {}", spending.total_usd, spending.saved_usd));
+    say(format!(
+        "{:>10}  in all; the cache saved {}",
+        spending.total_usd, spending.saved_usd
+    ));
 }
 
 pub fn replay(replay: &Replay, as_json: bool) {
@@ -97,10 +147,19 @@ pub fn replay(replay: &Replay, as_json: bool) {
         return json(replay);
     }
     for altered in &replay.listed {
-        let (call, change) = (&altered.call, format!("{:?} -> {:?}", altered.before, altered.after).to_lowercase());
-        say(format!("{change:<15}{}  {} {} ({})", call.run, call.tool, call.subject, altered.reason));
+        let (call, change) = (
+            &altered.call,
+            format!("{:?} -> {:?}", altered.before, altered.after).to_lowercase(),
+        );
+        say(format!(
+            "{change:<15}{}  {} {} ({})",
+            call.run, call.tool, call.subject, altered.reason
+        ));
     }
-    say(format!("{} of {} past calls would get another verdict.", replay.altered, replay.calls));
+    say(format!(
+        "{} of {} past calls would get another verdict.",
+        replay.altered, replay.calls
+    ));
 }
 
 /// Into a pipe or a file the hunks go as they are, so that `patch` can read them.
@@ -110,12 +169,24 @@ pub fn diff(review: &Review) {
             true => "/dev/null".to_owned(),
             false => format!("{prefix}/{}", file.path.replace('\n', "\\n")),
         };
-        let remarks =
-            file.obstacle.iter().map(ToString::to_string).chain(file.cautions.clone()).chain(file.diff.note.clone());
+        let remarks = file
+            .obstacle
+            .iter()
+            .map(ToString::to_string)
+            .chain(file.cautions.clone())
+            .chain(file.diff.note.clone());
         remarks.for_each(|remark| say(format!("# {}: {remark}", file.path.replace('\n', "\\n"))));
-        say(format!("--- {}\n+++ {}", side(ChangeKind::Added, "a"), side(ChangeKind::Deleted, "b")));
+        say(format!(
+            "--- {}\n+++ {}",
+            side(ChangeKind::Added, "a"),
+            side(ChangeKind::Deleted, "b")
+        ));
         if let Some(hunks) = file.diff.text.strip_suffix('\n') {
-            if std::io::stdout().is_terminal() { say(hunks) } else { write_out(hunks) }
+            if std::io::stdout().is_terminal() {
+                say(hunks)
+            } else {
+                write_out(hunks)
+            }
         }
     }
     if review.files.is_empty() {
@@ -137,17 +208,31 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn new(json: bool, seen: u64) -> Self {
-        Self { json, seen, timeline: Timeline::default(), applied: 0, looked: 0, shown: HashSet::new() }
+        Self {
+            json,
+            seen,
+            timeline: Timeline::default(),
+            applied: 0,
+            looked: 0,
+            shown: HashSet::new(),
+        }
     }
 
     pub fn add(&mut self, events: &[Event], with_unfinished: bool) {
         if self.json {
-            return events.iter().filter(|event| event.seq > self.seen).for_each(json);
+            return events
+                .iter()
+                .filter(|event| event.seq > self.seen)
+                .for_each(json);
         }
         for event in events {
             self.timeline.apply(event);
             self.applied = event.seq;
-            if let Body::SandboxReady { container, protections, .. } = &event.body
+            if let Body::SandboxReady {
+                container,
+                protections,
+                ..
+            } = &event.body
                 && event.seq > self.seen
                 && !container.starts_with("paddock-")
             {
@@ -156,7 +241,10 @@ impl Transcript {
                     .filter(|protection| !protection.holds)
                     .for_each(|lacking| say(format!("! {}", lacking.text)));
             }
-            if let Body::MessageAdded { message: Message::Assistant { blocks }, .. } = &event.body
+            if let Body::MessageAdded {
+                message: Message::Assistant { blocks },
+                ..
+            } = &event.body
                 && let text = spoken_text(blocks)
                 && event.seq > self.seen
                 && !text.trim().is_empty()
@@ -169,8 +257,11 @@ impl Transcript {
     }
 
     fn show_steps(&mut self, with_unfinished: bool) {
-        let since =
-            if with_unfinished { self.seen } else { std::mem::replace(&mut self.looked, self.applied).max(self.seen) };
+        let since = if with_unfinished {
+            self.seen
+        } else {
+            std::mem::replace(&mut self.looked, self.applied).max(self.seen)
+        };
         for step in self.timeline.revised_between(since, u64::MAX) {
             if (with_unfinished || step.ended_at.is_some()) && self.shown.insert(step.index) {
                 say(step_line(step));
@@ -180,7 +271,10 @@ impl Transcript {
 }
 
 fn step_line(step: &Step) -> String {
-    let cost = step.cost_usd.map(|cost| cost.to_string()).unwrap_or_default();
+    let cost = step
+        .cost_usd
+        .map(|cost| cost.to_string())
+        .unwrap_or_default();
     let parts: Vec<_> = [&step.subject, &step.result, &step.verdict, &cost]
         .into_iter()
         .filter(|part| !part.is_empty())
@@ -188,7 +282,11 @@ fn step_line(step: &Step) -> String {
         .collect();
     format!(
         "{}{:<14}{}",
-        if step.kind == StepKind::Tool { "> " } else { "  " },
+        if step.kind == StepKind::Tool {
+            "> "
+        } else {
+            "  "
+        },
         format!("{} ", step.title),
         parts.join(" · ")
     )

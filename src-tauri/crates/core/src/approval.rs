@@ -75,9 +75,18 @@ impl Approval {
     pub fn title(&self) -> String {
         match &self.preview {
             Preview::Command { .. } => "Run a shell command?".into(),
-            Preview::Change { change: ChangeKind::Added, .. } => "Create a file?".into(),
-            Preview::Change { change: ChangeKind::Modified, .. } => "Change a file?".into(),
-            Preview::Change { change: ChangeKind::Deleted, .. } => "Delete a file?".into(),
+            Preview::Change {
+                change: ChangeKind::Added,
+                ..
+            } => "Create a file?".into(),
+            Preview::Change {
+                change: ChangeKind::Modified,
+                ..
+            } => "Change a file?".into(),
+            Preview::Change {
+                change: ChangeKind::Deleted,
+                ..
+            } => "Delete a file?".into(),
             Preview::Code { .. } => "Run Python code?".into(),
             Preview::Connection { .. } => "Connect to a host?".into(),
             Preview::Arguments { .. } => format!("Call {}?", self.tool),
@@ -88,7 +97,10 @@ impl Approval {
     /// Everything that would be approved, as plain text with hidden characters made visible.
     pub fn subject(&self) -> String {
         let text = match &self.preview {
-            Preview::Command { command: source, .. } | Preview::Code { code: source, .. } => source.clone(),
+            Preview::Command {
+                command: source, ..
+            }
+            | Preview::Code { code: source, .. } => source.clone(),
             Preview::Change { path, diff, .. } => format!("{path}\n{diff}"),
             Preview::Connection { host, port } => format!("{host} port {port}"),
             Preview::Arguments { json } | Preview::Mcp { json, .. } => json.clone(),

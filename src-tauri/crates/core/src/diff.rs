@@ -23,9 +23,14 @@ pub struct Diff {
 impl Diff {
     pub fn between(old: &[u8], new: &[u8]) -> Self {
         if old.contains(&0) || new.contains(&0) {
-            return Self::noted(format!("Binary content, {} bytes before and {} after.", old.len(), new.len()));
+            return Self::noted(format!(
+                "Binary content, {} bytes before and {} after.",
+                old.len(),
+                new.len()
+            ));
         }
-        let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
+        let lines =
+            |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
         let (old, new) = (lines(old), lines(new));
         let deadline = Some(Instant::now() + SEARCH_TIME);
         let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
@@ -40,7 +45,10 @@ impl Diff {
     }
 
     pub fn noted(note: String) -> Self {
-        Self { note: Some(note), ..Self::default() }
+        Self {
+            note: Some(note),
+            ..Self::default()
+        }
     }
 
     fn push(&mut self, tag: ChangeTag, line: &[u8]) {
@@ -48,7 +56,12 @@ impl Diff {
         self.removed += u64::from(tag == ChangeTag::Delete);
         let _ = write!(self.text, "{tag}");
         for chunk in line.utf8_chunks() {
-            let _ = write!(self.text, "{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+            let _ = write!(
+                self.text,
+                "{}{}",
+                chunk.valid(),
+                chunk.invalid().escape_ascii()
+            );
         }
         if !line.ends_with(b"\n") {
             self.text.push_str("\n\\ No newline at end of file\n");
@@ -58,7 +71,9 @@ impl Diff {
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.note.iter().try_for_each(|note| writeln!(f, "{note}"))?;
+        self.note
+            .iter()
+            .try_for_each(|note| writeln!(f, "{note}"))?;
         f.write_str(&self.text)
     }
 }

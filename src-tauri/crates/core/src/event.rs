@@ -217,7 +217,9 @@ pub struct Aside {
 
 impl Aside {
     pub fn question(&self) -> Message {
-        Message::User { text: self.prompt.clone() }
+        Message::User {
+            text: self.prompt.clone(),
+        }
     }
 }
 
@@ -323,22 +325,35 @@ impl Pause {
                 format!("The budget is used up. The next step needs a total of {needed_usd}.")
             }
             Self::DayBudget { limit_usd } => format!("Today's budget of {limit_usd} is used up."),
-            Self::MonthBudget { limit_usd } => format!("This month's budget of {limit_usd} is used up."),
+            Self::MonthBudget { limit_usd } => {
+                format!("This month's budget of {limit_usd} is used up.")
+            }
             Self::Loop { calls, repeats } => {
-                let calls: Vec<_> =
-                    calls.iter().map(|call| format!("{} {} ({})", call.tool, call.input, call.result)).collect();
+                let calls: Vec<_> = calls
+                    .iter()
+                    .map(|call| format!("{} {} ({})", call.tool, call.input, call.result))
+                    .collect();
                 format!(
                     "The agent is going in circles. {repeats} times, with the same results: {}.",
                     calls.join(", then ")
                 )
             }
-            Self::Steering { guidance } => format!("The agent keeps going against this guidance: {guidance}"),
-            Self::UnknownPrice { model } => format!("The price of the model \"{model}\" is not known."),
+            Self::Steering { guidance } => {
+                format!("The agent keeps going against this guidance: {guidance}")
+            }
+            Self::UnknownPrice { model } => {
+                format!("The price of the model \"{model}\" is not known.")
+            }
             Self::StepLimit { steps } => {
-                format!("The agent has reached its limit of {}.", crate::text::count(*steps as usize, "step", "steps"))
+                format!(
+                    "The agent has reached its limit of {}.",
+                    crate::text::count(*steps as usize, "step", "steps")
+                )
             }
             Self::UnknownOutcome { tool } => {
-                format!("Paddock ended while {tool} was running. Its outcome is unknown, and it will not be repeated.")
+                format!(
+                    "Paddock ended while {tool} was running. Its outcome is unknown, and it will not be repeated."
+                )
             }
             Self::Interrupted => "Paddock ended while this run was going.".into(),
             Self::Answered => "The request was answered while the run was not going.".into(),

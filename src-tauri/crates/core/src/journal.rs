@@ -23,7 +23,10 @@ pub enum Delta {
     Text(String),
     Thinking(String),
     Output(String),
-    Progress { label: String, fraction: Option<f64> },
+    Progress {
+        label: String,
+        fraction: Option<f64>,
+    },
 }
 
 /// Events are recorded in memory and share the next commit, which comes before any effect.
@@ -36,7 +39,12 @@ pub struct Journal {
 
 impl Journal {
     pub fn new(run: String, state: RunState, log: Arc<dyn Log>) -> Self {
-        Self { run, state, uncommitted: Vec::new(), log }
+        Self {
+            run,
+            state,
+            uncommitted: Vec::new(),
+            log,
+        }
     }
 
     pub fn state(&self) -> &RunState {
@@ -49,7 +57,13 @@ impl Journal {
 
     pub fn record(&mut self, body: Body) {
         let seq = self.state.summary.seq + 1;
-        let event = Event { run: self.run.clone(), seq, at: Timestamp::now(), v: FORMAT_VERSION, body };
+        let event = Event {
+            run: self.run.clone(),
+            seq,
+            at: Timestamp::now(),
+            v: FORMAT_VERSION,
+            body,
+        };
         self.state.apply(&event);
         self.uncommitted.push(event);
     }
@@ -64,17 +78,31 @@ impl Journal {
     /// After a failure the events are kept for the next attempt.
     pub async fn commit(&mut self) -> Result<()> {
         if !self.uncommitted.is_empty() {
-            self.log.append(&self.uncommitted, &self.state.summary).await?;
+            self.log
+                .append(&self.uncommitted, &self.state.summary)
+                .await?;
             self.uncommitted.clear();
         }
         Ok(())
     }
 
     pub(crate) fn record_result(&mut self, call: &str, output: ToolOutput) {
-        let ToolOutput { outcome, content, summary } = output;
-        self.record(Body::AfterToolCall { call: call.into(), outcome, summary });
+        let ToolOutput {
+            outcome,
+            content,
+            summary,
+        } = output;
+        self.record(Body::AfterToolCall {
+            call: call.into(),
+            outcome,
+            summary,
+        });
         self.record(Body::MessageAdded {
-            message: Message::Tool { call: call.into(), outcome, content },
+            message: Message::Tool {
+                call: call.into(),
+                outcome,
+                content,
+            },
             queued: None,
         });
     }
@@ -92,26 +120,43 @@ impl Journal {
 
     /// Ends an invocation whose process died.
     pub async fn recover(&mut self) -> Result<()> {
-        let started = self.state.open_calls.front().filter(|_| self.state.summary.call_running);
-        let pause = started.map_or(Pause::Interrupted, |call| Pause::UnknownOutcome { tool: call.name.clone() });
+        let started = self
+            .state
+            .open_calls
+            .front()
+            .filter(|_| self.state.summary.call_running);
+        let pause = started.map_or(Pause::Interrupted, |call| Pause::UnknownOutcome {
+            tool: call.name.clone(),
+        });
         self.end(pause.into()).await
     }
 
     fn close_started_work(&mut self) {
         if self.state.model_call_open {
             let error = Some("Paddock ended before the reply did.".into());
-            self.record(Body::AfterModelCall { usage: None, stop: None, error });
+            self.record(Body::AfterModelCall {
+                usage: None,
+                stop: None,
+                error,
+            });
             self.record(Body::BudgetSettled {
                 cost_usd: self.state.summary.reserved_usd,
                 estimated: true,
                 saved_usd: crate::Money::ZERO,
             });
         }
-        if let Some(call) = self.state.open_calls.front().filter(|_| self.state.summary.call_running) {
+        if let Some(call) = self
+            .state
+            .open_calls
+            .front()
+            .filter(|_| self.state.summary.call_running)
+        {
             let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
                            It may have had effects. Check before you repeat it.";
-            let output =
-                ToolOutput { summary: "outcome unknown".into(), ..ToolOutput::ended(Outcome::Interrupted, content) };
+            let output = ToolOutput {
+                summary: "outcome unknown".into(),
+                ..ToolOutput::ended(Outcome::Interrupted, content)
+            };
             self.record_result(&call.id.clone(), output);
             self.close_open_calls("The call before this one was interrupted");
         }
@@ -119,14 +164,21 @@ impl Journal {
 
     pub(crate) fn withdraw_approval(&mut self, why: &str) {
         if let Some(approval) = self.state.pending_approval.clone() {
-            self.record(Body::ApprovalWithdrawn { call: approval.call, id: approval.id, reason: why.into() });
+            self.record(Body::ApprovalWithdrawn {
+                call: approval.call,
+                id: approval.id,
+                reason: why.into(),
+            });
         }
     }
 
     pub fn close_open_calls(&mut self, why: &str) {
         self.withdraw_approval(why);
         for call in self.state.open_calls.clone() {
-            self.record_result(&call.id, ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}.")));
+            self.record_result(
+                &call.id,
+                ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}.")),
+            );
         }
     }
 }

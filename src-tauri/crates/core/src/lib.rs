@@ -32,7 +32,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 /// A short random identifier that is easy to type and safe as a file name.
 pub fn new_id() -> String {
     const ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
-    std::iter::repeat_with(|| fastrand::choice(ALPHABET)).flatten().take(10).map(|&byte| char::from(byte)).collect()
+    std::iter::repeat_with(|| fastrand::choice(ALPHABET))
+        .flatten()
+        .take(10)
+        .map(|&byte| char::from(byte))
+        .collect()
 }
 
 /// SHA-256 in lower-case hexadecimal.
@@ -49,7 +53,13 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 pub fn merged(parts: impl IntoIterator<Item = Value>) -> Value {
     parts
         .into_iter()
-        .filter_map(|part| if let Value::Object(part) = part { Some(part) } else { None })
+        .filter_map(|part| {
+            if let Value::Object(part) = part {
+                Some(part)
+            } else {
+                None
+            }
+        })
         .flatten()
         .collect()
 }

@@ -73,10 +73,22 @@ pub enum Outcome {
 pub fn spoken_text(blocks: &[Block]) -> String {
     blocks
         .iter()
-        .filter_map(|block| if let Block::Text { text } = block { Some(text.as_str()) } else { None })
+        .filter_map(|block| {
+            if let Block::Text { text } = block {
+                Some(text.as_str())
+            } else {
+                None
+            }
+        })
         .collect()
 }
 
 pub fn tool_calls(blocks: &[Block]) -> impl Iterator<Item = &ToolCall> {
-    blocks.iter().filter_map(|block| if let Block::ToolCall(call) = block { Some(call) } else { None })
+    blocks.iter().filter_map(|block| {
+        if let Block::ToolCall(call) = block {
+            Some(call)
+        } else {
+            None
+        }
+    })
 }

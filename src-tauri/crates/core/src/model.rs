@@ -14,7 +14,11 @@ use ts_rs::TS;
 #[async_trait]
 pub trait Model: Send + Sync {
     /// Makes one attempt. The loop does the retrying, so that each attempt is reserved and shown.
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure>;
+    async fn reply(
+        &self,
+        request: Request<'_>,
+        stream: &(dyn Fn(Delta) + Sync),
+    ) -> Result<Reply, Failure>;
 
     /// What `reply` sends to its server.
     fn body(&self, _request: Request<'_>) -> serde_json::Value {
@@ -32,11 +36,18 @@ pub struct Request<'a> {
 
 impl<'a> Request<'a> {
     /// The conversation, or else an aside with its question.
-    pub fn of(run: &'a RunState, aside: Option<(&'a Aside, &'a Message)>, max_output_tokens: u64) -> Self {
+    pub fn of(
+        run: &'a RunState,
+        aside: Option<(&'a Aside, &'a Message)>,
+        max_output_tokens: u64,
+    ) -> Self {
         match aside {
-            Some((aside, question)) => {
-                Self { system: &aside.system, tools: &[], messages: std::slice::from_ref(question), max_output_tokens }
-            }
+            Some((aside, question)) => Self {
+                system: &aside.system,
+                tools: &[],
+                messages: std::slice::from_ref(question),
+                max_output_tokens,
+            },
             None => Self {
                 system: run.system_prompt.as_deref().unwrap_or_default(),
                 tools: &run.tools,
@@ -83,7 +94,9 @@ impl std::ops::AddAssign for Usage {
 
 impl Usage {
     pub fn all_input(&self) -> u64 {
-        self.input.saturating_add(self.cache_read).saturating_add(self.cache_write)
+        self.input
+            .saturating_add(self.cache_read)
+            .saturating_add(self.cache_write)
     }
 }
 

@@ -12,7 +12,9 @@ const MAX_DOLLARS: f64 = 1_000_000.0;
 const PRICED_TOKENS: u128 = 1_000_000;
 
 /// Written as a number of US dollars.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS,
+)]
 #[serde(try_from = "Written", into = "f64")]
 #[ts(type = "number")]
 pub struct Money(u64);
@@ -35,13 +37,19 @@ impl Money {
     /// What `tokens` cost when a million of them cost `self`, rounded up.
     pub fn for_tokens(self, tokens: u64) -> Self {
         let nanos = (u128::from(self.0) * u128::from(tokens)).div_ceil(PRICED_TOKENS);
-        Self(u64::try_from(nanos).unwrap_or(u64::MAX).min(Self::dollars(MAX_DOLLARS as u64).0))
+        Self(
+            u64::try_from(nanos)
+                .unwrap_or(u64::MAX)
+                .min(Self::dollars(MAX_DOLLARS as u64).0),
+        )
     }
 
     /// How many tokens `self` buys when a million of them cost `price`.
     pub fn buys_tokens(self, price: Self) -> u64 {
         let tokens = (u128::from(self.0) * PRICED_TOKENS).checked_div(u128::from(price.0));
-        tokens.and_then(|tokens| u64::try_from(tokens).ok()).unwrap_or(u64::MAX)
+        tokens
+            .and_then(|tokens| u64::try_from(tokens).ok())
+            .unwrap_or(u64::MAX)
     }
 }
 
@@ -61,9 +69,10 @@ impl TryFrom<Written> for Money {
             Written::Number(dollars) if (0.0..=MAX_DOLLARS).contains(&dollars) => {
                 Ok(Self((dollars * NANOS_PER_DOLLAR as f64).round() as u64))
             }
-            Written::Number(dollars) => {
-                Err(Problem::new(Code::Usage, format!("{dollars} is not an amount between 0 and 1,000,000 dollars.")))
-            }
+            Written::Number(dollars) => Err(Problem::new(
+                Code::Usage,
+                format!("{dollars} is not an amount between 0 and 1,000,000 dollars."),
+            )),
         }
     }
 }
@@ -78,16 +87,22 @@ impl FromStr for Money {
         let bare = lower.trim_matches(|c: char| c == '$' || c.is_whitespace());
         let plain = match (bare.split_once(','), bare.split_once('.')) {
             (Some((whole, rest)), None) if rest.len() == 3 && whole != "0" => {
-                return Err(refuse(&format!("could mean {whole}{rest} or {whole}.{rest}: write one of those")));
+                return Err(refuse(&format!(
+                    "could mean {whole}{rest} or {whole}.{rest}: write one of those"
+                )));
             }
             (Some(_), None) => bare.replacen(',', ".", 1),
-            (Some(_), Some((whole, fraction))) if whole.split(',').skip(1).all(|group| group.len() == 3) => {
+            (Some(_), Some((whole, fraction)))
+                if whole.split(',').skip(1).all(|group| group.len() == 3) =>
+            {
                 format!("{}.{fraction}", whole.replace(',', ""))
             }
             _ => bare.to_owned(),
         };
         match plain.parse::<f64>() {
-            Ok(dollars) if plain.chars().all(|c| c.is_ascii_digit() || c == '.') => Written::Number(dollars).try_into(),
+            Ok(dollars) if plain.chars().all(|c| c.is_ascii_digit() || c == '.') => {
+                Written::Number(dollars).try_into()
+            }
             _ => Err(refuse("is not an amount in US dollars, such as 1.50")),
         }
     }
@@ -102,7 +117,11 @@ impl From<Money> for f64 {
 impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let whole_cents = self.0.is_multiple_of(NANOS_PER_DOLLAR / 100);
-        let places = if whole_cents || self.0 >= NANOS_PER_DOLLAR { 2 } else { 4 };
+        let places = if whole_cents || self.0 >= NANOS_PER_DOLLAR {
+            2
+        } else {
+            4
+        };
         f.pad(&format!("${:.places$}", f64::from(*self)))
     }
 }
@@ -143,14 +162,23 @@ pub struct Price {
 impl Price {
     pub fn of(&self, usage: &Usage) -> Money {
         self.input.for_tokens(usage.input)
-            + self.cache_read.unwrap_or(self.input).for_tokens(usage.cache_read)
-            + self.cache_write.unwrap_or(self.input).for_tokens(usage.cache_write)
+            + self
+                .cache_read
+                .unwrap_or(self.input)
+                .for_tokens(usage.cache_read)
+            + self
+                .cache_write
+                .unwrap_or(self.input)
+                .for_tokens(usage.cache_write)
             + self.output.for_tokens(usage.output)
     }
 
     /// The most that one input token can cost, however the cache behaves.
     pub fn dearest_input(&self) -> Money {
-        [self.cache_read, self.cache_write].into_iter().flatten().fold(self.input, Money::max)
+        [self.cache_read, self.cache_write]
+            .into_iter()
+            .flatten()
+            .fold(self.input, Money::max)
     }
 }
 
@@ -178,11 +206,19 @@ impl Tariff {
             cache_read: price.cache_read.map(raise),
             cache_write: price.cache_write.map(raise),
         };
-        Self { price: raised(self.price), long: self.long.map(|long| LongPrice { price: raised(long.price), ..long }) }
+        Self {
+            price: raised(self.price),
+            long: self.long.map(|long| LongPrice {
+                price: raised(long.price),
+                ..long
+            }),
+        }
     }
 
     pub fn at(&self, input_tokens: u64) -> Price {
-        self.long.filter(|long| input_tokens > long.above_tokens).map_or(self.price, |long| long.price)
+        self.long
+            .filter(|long| input_tokens > long.above_tokens)
+            .map_or(self.price, |long| long.price)
     }
 }
 

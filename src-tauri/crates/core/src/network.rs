@@ -30,7 +30,11 @@ pub enum Route {
     /// These very addresses must be used. Resolving the name again could give others.
     Direct(Vec<SocketAddr>),
     /// Through the user's own HTTP proxy.
-    Proxy { host: String, port: u16, authorization: Option<String> },
+    Proxy {
+        host: String,
+        port: u16,
+        authorization: Option<String>,
+    },
 }
 
 /// The time that a command has spent waiting for a person, which does not count towards its timeout.

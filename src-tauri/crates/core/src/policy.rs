@@ -70,6 +70,10 @@ pub struct Rule {
 
 impl Rulebook {
     pub fn named(&self, names: &[String]) -> Vec<Rule> {
-        self.rules.iter().filter(|rule| names.contains(&rule.name)).cloned().collect()
+        self.rules
+            .iter()
+            .filter(|rule| names.contains(&rule.name))
+            .cloned()
+            .collect()
     }
 }

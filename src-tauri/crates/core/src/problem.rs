@@ -40,7 +40,11 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), remedy: None }
+        Self {
+            code,
+            message: message.into(),
+            remedy: None,
+        }
     }
 
     pub fn remedy(mut self, remedy: impl Into<String>) -> Self {
@@ -52,7 +56,9 @@ impl Problem {
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)?;
-        self.remedy.iter().try_for_each(|remedy| write!(f, "\n{remedy}"))
+        self.remedy
+            .iter()
+            .try_for_each(|remedy| write!(f, "\n{remedy}"))
     }
 }
 
@@ -73,5 +79,8 @@ pub fn root_cause(mut error: &dyn std::error::Error) -> String {
         error = source;
     }
     let message = error.to_string();
-    message.rsplit_once(" (os error ").map_or(message.as_str(), |(words, _)| words).to_owned()
+    message
+        .rsplit_once(" (os error ")
+        .map_or(message.as_str(), |(words, _)| words)
+        .to_owned()
 }

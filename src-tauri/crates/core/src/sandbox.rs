@@ -22,9 +22,15 @@ pub enum Place {
     /// A shell that is interpreted in this process, and starts no program.
     Virtual,
     /// A container that is already running. With `in_place`, the agent works in that folder of it and not on a copy.
-    Attach { container: String, in_place: Option<String> },
+    Attach {
+        container: String,
+        in_place: Option<String>,
+    },
     /// `host` is anything that `ssh` takes as a destination.
-    Ssh { host: String, in_place: Option<String> },
+    Ssh {
+        host: String,
+        in_place: Option<String>,
+    },
 }
 
 impl Place {
@@ -63,7 +69,11 @@ pub trait Sandbox: Send + Sync {
     async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError>;
 
     /// The lines of text files that match a regular expression. `None` if nothing is there.
-    async fn search(&self, look: Look<'_>, pattern: &str) -> Result<Option<Vec<Match>>, SandboxError>;
+    async fn search(
+        &self,
+        look: Look<'_>,
+        pattern: &str,
+    ) -> Result<Option<Vec<Match>>, SandboxError>;
 }
 
 /// A sandbox whose image can be added to.

@@ -63,38 +63,54 @@ impl RunState {
     pub fn apply(&mut self, event: &Event) {
         self.summary.apply(event);
         match &event.body {
-            Body::AgentInitialized { system_prompt, tools, .. } => {
+            Body::AgentInitialized {
+                system_prompt,
+                tools,
+                ..
+            } => {
                 self.system_prompt = Some(system_prompt.clone());
                 self.tools.clone_from(tools);
                 self.grow(self.preamble_bytes());
             }
             Body::Compacted { text } => {
                 self.messages.clear();
-                (self.input_token_bound, self.input_token_estimate, self.conversation_bytes) = (0, 0, 0);
+                (
+                    self.input_token_bound,
+                    self.input_token_estimate,
+                    self.conversation_bytes,
+                ) = (0, 0, 0);
                 self.grow(self.preamble_bytes());
                 self.add(&Message::Notice { text: text.clone() });
             }
             Body::MessageAdded { message, .. } => self.add(message),
-            Body::AfterInvocation { ending: Ending::Done } => self.fresh_answer = false,
+            Body::AfterInvocation {
+                ending: Ending::Done,
+            } => self.fresh_answer = false,
             Body::NoticeQueued { text } => self.notices.push_back(text.clone()),
-            Body::BeforeModelCall { aside, .. } => (self.model_call_open, self.aside_open) = (true, aside.is_some()),
+            Body::BeforeModelCall { aside, .. } => {
+                (self.model_call_open, self.aside_open) = (true, aside.is_some())
+            }
             Body::AfterModelCall { usage, .. } => {
                 self.model_call_open = false;
                 self.usage += usage.unwrap_or_default();
                 // A call that was refused reports nothing about the conversation's size.
-                if let Some(usage) = usage.filter(|usage| !self.aside_open && usage.all_input() > 0) {
+                if let Some(usage) = usage.filter(|usage| !self.aside_open && usage.all_input() > 0)
+                {
                     self.input_token_bound = usage.all_input().saturating_add(usage.output);
                     self.input_token_estimate = self.input_token_bound;
                 }
             }
             Body::PolicyLoaded { policy } => self.policy_version = Some(policy.version.clone()),
             Body::ApprovalRequested { approval } => {
-                self.first_asked.get_or_insert_with(|| approval.input.clone());
+                self.first_asked
+                    .get_or_insert_with(|| approval.input.clone());
                 self.pending_approval = Some(Approval::clone(approval));
             }
             Body::ApprovalAnswered { answer, .. } => {
-                if let Some(Preview::Connection { host, port }) =
-                    self.pending_approval.take().map(|approval| approval.preview)
+                if let Some(Preview::Connection { host, port }) = self
+                    .pending_approval
+                    .take()
+                    .map(|approval| approval.preview)
                     && answer.decision == Decision::Approve
                     && answer.grant.is_none()
                 {
@@ -116,7 +132,9 @@ impl RunState {
 
     /// Whether the conversation ends with something that the model has not answered.
     pub fn awaits_reply(&self) -> bool {
-        self.messages.last().is_some_and(|message| !matches!(message, Message::Assistant { .. }))
+        self.messages
+            .last()
+            .is_some_and(|message| !matches!(message, Message::Assistant { .. }))
     }
 
     fn preamble_bytes(&self) -> u64 {
@@ -125,17 +143,24 @@ impl RunState {
 
     fn grow(&mut self, bytes: u64) {
         self.input_token_bound = self.input_token_bound.saturating_add(bytes);
-        self.input_token_estimate = self.input_token_estimate.saturating_add(bytes / BYTES_PER_TOKEN);
+        self.input_token_estimate = self
+            .input_token_estimate
+            .saturating_add(bytes / BYTES_PER_TOKEN);
     }
 
     fn add(&mut self, message: &Message) {
         let bytes = json_bytes(message);
         self.grow(bytes);
-        self.conversation_bytes += if matches!(message, Message::Assistant { .. }) { 0 } else { bytes };
+        self.conversation_bytes += if matches!(message, Message::Assistant { .. }) {
+            0
+        } else {
+            bytes
+        };
         match message {
             Message::Assistant { blocks } => {
                 self.open_calls = tool_calls(blocks).cloned().collect();
-                self.call_ids.extend(self.open_calls.iter().map(|call| call.id.clone()));
+                self.call_ids
+                    .extend(self.open_calls.iter().map(|call| call.id.clone()));
                 self.last_said = spoken_text(blocks);
             }
             Message::Tool { call, .. } => {
@@ -145,7 +170,8 @@ impl RunState {
             Message::Notice { text } => self.notices.retain(|queued| queued != text),
             Message::User { text } => self.asked.push(text.clone()),
         }
-        self.fresh_answer = matches!(message, Message::Assistant { .. }) && self.open_calls.is_empty();
+        self.fresh_answer =
+            matches!(message, Message::Assistant { .. }) && self.open_calls.is_empty();
         self.messages.push(message.clone());
     }
 }

@@ -97,17 +97,24 @@ impl RunSummary {
                 self.budget_usd = setup.budget_usd;
                 self.setup = setup.clone();
             }
-            Body::ImageChanged { image } => (self.setup.image, self.setup.own_image) = (image.clone(), true),
+            Body::ImageChanged { image } => {
+                (self.setup.image, self.setup.own_image) = (image.clone(), true)
+            }
             Body::SandboxStarting => {
-                (self.status, self.activity, self.ending) = (Status::Running, Activity::Preparing, None);
+                (self.status, self.activity, self.ending) =
+                    (Status::Running, Activity::Preparing, None);
             }
             Body::SandboxReady { .. } => self.discarded = false,
             Body::BeforeModelCall { .. } => self.activity = Activity::Thinking,
             Body::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
             Body::BeforeToolCall { .. } => self.activity = Activity::Working,
-            Body::ToolStarted { .. } => (self.activity, self.call_running) = (Activity::Working, true),
+            Body::ToolStarted { .. } => {
+                (self.activity, self.call_running) = (Activity::Working, true)
+            }
             Body::AfterToolCall { .. } => self.call_running = false,
-            Body::BeforeInvocation { .. } if self.approval.is_some() => self.status = Status::Waiting,
+            Body::BeforeInvocation { .. } if self.approval.is_some() => {
+                self.status = Status::Waiting
+            }
             Body::ApprovalRequested { approval } => {
                 (self.status, self.approval) = (Status::Waiting, Some(approval.id.clone()));
             }
@@ -129,12 +136,18 @@ impl RunSummary {
                 };
                 (self.ending, self.ended_at) = (Some(ending.clone()), Some(event.at));
             }
-            Body::Renamed { title } => self.title = Some(title.clone()).filter(|title| !title.is_empty()),
+            Body::Renamed { title } => {
+                self.title = Some(title.clone()).filter(|title| !title.is_empty())
+            }
             Body::Warned { text } => self.warnings.push(text.clone()),
             Body::ChangesMeasured { changes } => self.changes = *changes,
             Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
-            Body::ApplyUndone { paths } => self.applied_files = self.applied_files.saturating_sub(paths.len() as u64),
-            Body::ChangesDiscarded => (self.discarded, self.changes) = (true, ChangeCount::default()),
+            Body::ApplyUndone { paths } => {
+                self.applied_files = self.applied_files.saturating_sub(paths.len() as u64)
+            }
+            Body::ChangesDiscarded => {
+                (self.discarded, self.changes) = (true, ChangeCount::default())
+            }
             _ => {}
         }
     }

@@ -28,7 +28,11 @@ fn hides(character: char) -> bool {
 /// The first line, at most `max_chars` long. Whatever is left out is marked.
 pub fn first_line(text: &str, max_chars: usize) -> String {
     let text = text.trim();
-    let mut line: String = text.chars().take_while(|&character| character != '\n').take(max_chars).collect();
+    let mut line: String = text
+        .chars()
+        .take_while(|&character| character != '\n')
+        .take(max_chars)
+        .collect();
     if line.len() < text.len() {
         line.push('…');
     }
@@ -54,8 +58,12 @@ pub fn for_each_string(value: &mut serde_json::Value, change: &mut dyn FnMut(&mu
     use serde_json::Value::{Array, Object, String};
     match value {
         String(text) => change(text),
-        Array(items) => items.iter_mut().for_each(|item| for_each_string(item, change)),
-        Object(fields) => fields.values_mut().for_each(|field| for_each_string(field, change)),
+        Array(items) => items
+            .iter_mut()
+            .for_each(|item| for_each_string(item, change)),
+        Object(fields) => fields
+            .values_mut()
+            .for_each(|field| for_each_string(field, change)),
         _ => {}
     }
 }

@@ -2,7 +2,9 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// An instant to the millisecond, written as RFC 3339 in UTC.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(
+    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS,
+)]
 #[ts(type = "string")]
 pub struct Timestamp(jiff::Timestamp);
 
@@ -20,7 +22,10 @@ impl Timestamp {
     }
 
     pub fn after(self, duration: std::time::Duration) -> Self {
-        Self::from_millis(self.millis().saturating_add(i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)))
+        Self::from_millis(
+            self.millis()
+                .saturating_add(i64::try_from(duration.as_millis()).unwrap_or(i64::MAX)),
+        )
     }
 
     /// Zero if the clock went backwards.
@@ -43,16 +48,23 @@ impl Timestamp {
 
     /// By the calendar, so that the time of day stays the same when the clocks change.
     pub fn days_earlier(self, days: u32) -> Self {
-        let earlier = jiff::Span::new().try_days(days).and_then(|days| self.local().checked_sub(days));
+        let earlier = jiff::Span::new()
+            .try_days(days)
+            .and_then(|days| self.local().checked_sub(days));
         earlier.map_or_else(|_| Self::default(), |earlier| Self(earlier.timestamp()))
     }
 
     pub fn start_of_month(self) -> Self {
-        self.local().first_of_month().map_or(self, |first| Self(first.timestamp())).start_of_day()
+        self.local()
+            .first_of_month()
+            .map_or(self, |first| Self(first.timestamp()))
+            .start_of_day()
     }
 
     /// The local midnight that began this instant's day.
     pub fn start_of_day(self) -> Self {
-        self.local().start_of_day().map_or(self, |midnight| Self(midnight.timestamp()))
+        self.local()
+            .start_of_day()
+            .map_or(self, |midnight| Self(midnight.timestamp()))
     }
 }

@@ -41,7 +41,11 @@ pub trait Tool: Send + Sync {
         Ok(Proposal::of_arguments(input))
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError>;
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError>;
 }
 
 /// The file tool that a draft or a call of the file editor amounts to.
@@ -62,7 +66,12 @@ pub struct Proposal {
 
 impl Proposal {
     pub fn of_arguments(input: &Value) -> Self {
-        Self { preview: Preview::Arguments { json: format!("{input:#}") }, binding: None }
+        Self {
+            preview: Preview::Arguments {
+                json: format!("{input:#}"),
+            },
+            binding: None,
+        }
     }
 }
 
@@ -86,15 +95,26 @@ pub struct ToolOutput {
 
 impl ToolOutput {
     pub fn done(content: impl Into<String>, summary: impl Into<String>) -> Self {
-        Self { outcome: Outcome::Done, content: content.into(), summary: summary.into() }
+        Self {
+            outcome: Outcome::Done,
+            content: content.into(),
+            summary: summary.into(),
+        }
     }
 
     pub fn stopped() -> Self {
-        Self::ended(Outcome::Interrupted, "Interrupted: the user stopped the run.")
+        Self::ended(
+            Outcome::Interrupted,
+            "Interrupted: the user stopped the run.",
+        )
     }
 
     pub fn ended(outcome: Outcome, content: impl Into<String>) -> Self {
-        Self { outcome, content: content.into(), summary: String::new() }
+        Self {
+            outcome,
+            content: content.into(),
+            summary: String::new(),
+        }
     }
 }
 

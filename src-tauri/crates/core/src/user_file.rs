@@ -12,18 +12,30 @@ const MAX_BYTES: u64 = 4 << 20;
 /// Reads UTF-8 or UTF-16, with any line ends. `None` if there is no such file.
 pub fn read_text(path: &Path, code: Code) -> Result<Option<String>> {
     let mut bytes = Vec::new();
-    match std::fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)) {
+    match std::fs::File::open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+    {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.explain(code, format!("Cannot read {}", path.display()))?,
     };
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(Problem::new(code, format!("{} is larger than 4 MB.", path.display())));
+        return Err(Problem::new(
+            code,
+            format!("{} is larger than 4 MB.", path.display()),
+        ));
     }
     let (text, damaged) = decode(&bytes);
     if damaged {
-        let line = 1 + text.chars().take_while(|&c| c != char::REPLACEMENT_CHARACTER).filter(|&c| c == '\n').count();
-        return Err(Problem::new(code, format!("{}, line {line}: the text is not UTF-8.", path.display()))
-            .remedy("Save the file as UTF-8."));
+        let line = 1 + text
+            .chars()
+            .take_while(|&c| c != char::REPLACEMENT_CHARACTER)
+            .filter(|&c| c == '\n')
+            .count();
+        return Err(Problem::new(
+            code,
+            format!("{}, line {line}: the text is not UTF-8.", path.display()),
+        )
+        .remedy("Save the file as UTF-8."));
     }
     Ok(Some(text))
 }
@@ -41,14 +53,27 @@ pub fn decode(bytes: &[u8]) -> (String, bool) {
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let line = |offset| 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        fault(file, error.span().map(|span| line(span.start)), error.message().trim())
+        let line = |offset| {
+            1 + text
+                .bytes()
+                .take(offset)
+                .filter(|&byte| byte == b'\n')
+                .count()
+        };
+        fault(
+            file,
+            error.span().map(|span| line(span.start)),
+            error.message().trim(),
+        )
     })
 }
 
 pub fn fault(file: &Path, line: Option<usize>, why: &str) -> Problem {
-    let place = line.map(|line| format!(", line {line}")).unwrap_or_default();
-    Problem::new(Code::Config, format!("{}{place}: {why}", file.display())).remedy("Correct the file, then try again.")
+    let place = line
+        .map(|line| format!(", line {line}"))
+        .unwrap_or_default();
+    Problem::new(Code::Config, format!("{}{place}: {why}", file.display()))
+        .remedy("Correct the file, then try again.")
 }
 
 pub fn expand_home(typed: &str) -> PathBuf {

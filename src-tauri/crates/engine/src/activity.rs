@@ -24,17 +24,24 @@ type WayIn = (Arc<dyn Gateway>, Option<Arc<RunningContainer>>);
 impl Engine {
     /// `None` while the run has no sandbox that holds processes.
     pub async fn sandbox_activity(&self, run: &str) -> Result<Option<SandboxActivity>> {
-        let Some((gateway, container)) = self.way_in(run).await? else { return Ok(None) };
+        let Some((gateway, container)) = self.way_in(run).await? else {
+            return Ok(None);
+        };
         let usage = match container {
             Some(container) => Some(container.usage().await?),
             None => None,
         };
-        Ok(Some(SandboxActivity { usage, processes: processes::list(gateway.as_ref(), run).await? }))
+        Ok(Some(SandboxActivity {
+            usage,
+            processes: processes::list(gateway.as_ref(), run).await?,
+        }))
     }
 
     pub async fn kill_process(&self, run: &str, pid: u32) -> Result<()> {
-        let (gateway, _) =
-            self.way_in(run).await?.ok_or_else(|| Problem::new(Code::NotFound, "The sandbox is not running."))?;
+        let (gateway, _) = self
+            .way_in(run)
+            .await?
+            .ok_or_else(|| Problem::new(Code::NotFound, "The sandbox is not running."))?;
         processes::kill(gateway.as_ref(), run, pid).await
     }
 
@@ -43,12 +50,20 @@ impl Engine {
         if !matches!(summary.status, Status::Running | Status::Waiting) {
             return Ok(None);
         }
-        let container = match self.reach(&summary.setup.place, &Config::load(&self.home)?).await? {
+        let container = match self
+            .reach(&summary.setup.place, &Config::load(&self.home)?)
+            .await?
+        {
             Site::Virtual => return Ok(None),
             Site::Ssh(ssh) => return Ok(Some((ssh, None))),
             Site::Attached(container) => container,
             Site::Docker(docker) => {
-                match docker.containers(&self.installation).await?.iter().find(|container| container.run == run) {
+                match docker
+                    .containers(&self.installation)
+                    .await?
+                    .iter()
+                    .find(|container| container.run == run)
+                {
                     Some(container) => Arc::new(docker.enter(&container.id).await?),
                     None => return Ok(None),
                 }

@@ -2,10 +2,11 @@
 
 use crate::views::{Overview, RunNews, RunView, StepDetail};
 use crate::{
-    Applied, CallRecord, Check, Defaults, Diagnostic, Engine, Excerpt, Export, FileDiff, Filter, FilterChoices,
-    FolderOutlook, Fork, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun, Offer, Options, PluginStatus,
-    PolicyFile, PriceDraft, Replay, Response, Resume, Review, Reviewed, SandboxActivity, SentToModel, Settings,
-    SlackDraft, Source, Spending, ToolInfo, Trial, TrialCall, Update,
+    Applied, CallRecord, Check, Defaults, Diagnostic, Engine, Excerpt, Export, FileDiff, Filter,
+    FilterChoices, FolderOutlook, Fork, GrantDraft, GrantReach, ListedGrant, ModelDraft, NewRun,
+    Offer, Options, PluginStatus, PolicyFile, PriceDraft, Replay, Response, Resume, Review,
+    Reviewed, SandboxActivity, SentToModel, Settings, SlackDraft, Source, Spending, ToolInfo,
+    Trial, TrialCall, Update,
 };
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{Place, Protection};
@@ -155,7 +156,10 @@ commands! { engine;
 }
 
 fn draft(text: String) -> Source {
-    Source { name: "draft".into(), text }
+    Source {
+        name: "draft".into(),
+        text,
+    }
 }
 
 /// The text of `ui/src/api/generated.ts`.
@@ -194,7 +198,11 @@ impl TypeVisitor for Declarations {
         }
         // Only a type with a name of its own has somewhere to be exported to.
         if T::output_path().is_some() {
-            let declaration = format!("\n{}export {}\n", T::docs().unwrap_or_default(), T::decl(&self.config));
+            let declaration = format!(
+                "\n{}export {}\n",
+                T::docs().unwrap_or_default(),
+                T::decl(&self.config)
+            );
             self.by_name.insert(T::ident(&self.config), declaration);
         }
         T::visit_dependencies(self);

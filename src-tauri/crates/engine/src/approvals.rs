@@ -31,7 +31,13 @@ pub struct Response {
 
 impl From<Decision> for Response {
     fn from(decision: Decision) -> Self {
-        Self { decision, reason: None, input: None, grant: None, by: None }
+        Self {
+            decision,
+            reason: None,
+            input: None,
+            grant: None,
+            by: None,
+        }
     }
 }
 
@@ -44,22 +50,40 @@ impl Engine {
         let approval = self.store.pending_approval(id).await?;
         if let Some(timeout) = timeout_of(&approval) {
             self.deliver(&approval, &timeout, None).await?;
-            return Err(Problem::new(Code::Settled, "This request has timed out, and was denied."));
+            return Err(Problem::new(
+                Code::Settled,
+                "This request has timed out, and was denied.",
+            ));
         }
-        let Response { decision, reason, input, grant, by } = response;
-        if (decision == Decision::Deny && (input.is_some() || grant.is_some())) || (input.is_some() && grant.is_some())
+        let Response {
+            decision,
+            reason,
+            input,
+            grant,
+            by,
+        } = response;
+        if (decision == Decision::Deny && (input.is_some() || grant.is_some()))
+            || (input.is_some() && grant.is_some())
         {
-            return Err(Problem::new(Code::Usage, "An edit or a grant goes with an approval, and only one of them."));
+            return Err(Problem::new(
+                Code::Usage,
+                "An edit or a grant goes with an approval, and only one of them.",
+            ));
         }
         if input.is_some() && approval.tool == paddock_core::network::NETWORK_CONNECT {
-            return Err(Problem::new(Code::Usage, "A connection can be approved or denied, but not edited."));
+            return Err(Problem::new(
+                Code::Usage,
+                "A connection can be approved or denied, but not edited.",
+            ));
         }
         let by = by.unwrap_or_else(local_user);
         let grant = match grant {
             Some(draft) => Some(self.grant_from(&approval, draft, &by).await?),
             None => None,
         };
-        let reason = reason.map(|reason| reason.trim().to_owned()).filter(|reason| !reason.is_empty());
+        let reason = reason
+            .map(|reason| reason.trim().to_owned())
+            .filter(|reason| !reason.is_empty());
         let answer = Answer {
             decision,
             reason,
@@ -89,7 +113,9 @@ impl Engine {
             owned.answered.notify_one();
             return Ok(());
         }
-        let Some(mut ownership) = self.claim(run).await? else { return Ok(()) };
+        let Some(mut ownership) = self.claim(run).await? else {
+            return Ok(());
+        };
         if ownership.journal.state().summary.approval.as_ref() != Some(id) {
             return Ok(());
         }
@@ -116,18 +142,27 @@ impl Engine {
 
 /// Losing the race to answer is no failure.
 pub(crate) fn unless_settled(result: Result<()>) -> Result<()> {
-    result.or_else(|problem| if problem.code == Code::Settled { Ok(()) } else { Err(problem) })
+    result.or_else(|problem| {
+        if problem.code == Code::Settled {
+            Ok(())
+        } else {
+            Err(problem)
+        }
+    })
 }
 
 fn timeout_of(approval: &Approval) -> Option<Answer> {
-    approval.expires_at.filter(|deadline| *deadline <= Timestamp::now()).map(|_| Answer {
-        decision: Decision::Deny,
-        reason: Some("nobody answered in time".into()),
-        by: Answer::AUTOMATIC.into(),
-        via: "timeout".into(),
-        input: None,
-        grant: None,
-    })
+    approval
+        .expires_at
+        .filter(|deadline| *deadline <= Timestamp::now())
+        .map(|_| Answer {
+            decision: Decision::Deny,
+            reason: Some("nobody answered in time".into()),
+            by: Answer::AUTOMATIC.into(),
+            via: "timeout".into(),
+            input: None,
+            grant: None,
+        })
 }
 
 pub(crate) fn local_user() -> String {
@@ -152,7 +187,12 @@ impl Inbox for StoreInbox {
     async fn answer(&self, approval: &Approval) -> Result<Answer> {
         loop {
             if let Some(timeout) = timeout_of(approval) {
-                unless_settled(self.engine.store.leave_answer(&approval.id, &timeout, None).await)?;
+                unless_settled(
+                    self.engine
+                        .store
+                        .leave_answer(&approval.id, &timeout, None)
+                        .await,
+                )?;
             }
             if let Some(answer) = self.engine.store.answer(&approval.id).await? {
                 return Ok(answer);

@@ -37,11 +37,16 @@ impl Engine {
         let summary = &ownership.journal.state().summary;
         let (copy, policy) = (self.working_copy(summary), self.policy_of(summary)?);
         if !copy.exists() {
-            return Err(Problem::new(Code::Usage, "This run has no working copy, so there is nothing to apply."));
+            return Err(Problem::new(
+                Code::Usage,
+                "This run has no working copy, so there is nothing to apply.",
+            ));
         }
         let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
         if !outcome.applied.is_empty() {
-            ownership.journal.record(Body::ChangesApplied { paths: outcome.applied.clone() });
+            ownership.journal.record(Body::ChangesApplied {
+                paths: outcome.applied.clone(),
+            });
         }
         self.measure_changes(&mut ownership.journal).await;
         ownership.journal.commit().await.map(|()| outcome)
@@ -59,30 +64,55 @@ impl Engine {
     pub async fn undo_apply(self: &Arc<Self>, run: &str) -> Result<Applied> {
         let mut ownership = self.claim_at_rest(run).await?;
         let copy = self.working_copy(&ownership.journal.state().summary);
-        let outcome = if copy.exists() { blocking(move || copy.undo_apply()).await? } else { Applied::default() };
+        let outcome = if copy.exists() {
+            blocking(move || copy.undo_apply()).await?
+        } else {
+            Applied::default()
+        };
         if outcome == Applied::default() {
-            return Err(Problem::new(Code::Usage, "This run has no Apply that can be undone."));
+            return Err(Problem::new(
+                Code::Usage,
+                "This run has no Apply that can be undone.",
+            ));
         }
-        ownership.journal.record(Body::ApplyUndone { paths: outcome.applied.clone() });
+        ownership.journal.record(Body::ApplyUndone {
+            paths: outcome.applied.clone(),
+        });
         self.measure_changes(&mut ownership.journal).await;
         ownership.journal.commit().await.map(|()| outcome)
     }
 
     pub async fn discard(self: &Arc<Self>, run: &str) -> Result<()> {
         let mut ownership = self.claim_at_rest(run).await?;
-        if ownership.journal.state().summary.setup.place.in_place().is_some() {
-            return Err(Problem::new(Code::Usage, "This run works in place, so it has no copy to discard."));
+        if ownership
+            .journal
+            .state()
+            .summary
+            .setup
+            .place
+            .in_place()
+            .is_some()
+        {
+            return Err(Problem::new(
+                Code::Usage,
+                "This run works in place, so it has no copy to discard.",
+            ));
         }
         let copy = self.working_copy(&ownership.journal.state().summary);
         blocking(move || copy.discard()).await?;
         ownership.journal.record(Body::ChangesDiscarded);
-        ownership.journal.record(Body::NoticeQueued { text: crate::prompt::FRESH_COPY.into() });
+        ownership.journal.record(Body::NoticeQueued {
+            text: crate::prompt::FRESH_COPY.into(),
+        });
         ownership.journal.commit().await
     }
 
     pub(crate) async fn measure_changes(&self, journal: &mut Journal) {
         let copy = self.working_copy(&journal.state().summary);
-        match blocking(move || copy.review(&|_, _| None)).await.map(|review| review.count()) {
+        match blocking(move || copy.review(&|_, _| None))
+            .await
+            .map(|review| review.count())
+        {
             Ok(changes) if changes == journal.state().summary.changes => {}
             Ok(changes) => journal.record(Body::ChangesMeasured { changes }),
             Err(problem) => tracing::warn!(%problem, "cannot count the changes"),

@@ -20,7 +20,12 @@ pub trait ApprovalChannel: Send + Sync {
     fn name(&self) -> &str;
 
     /// Shows the question until it is answered here or `withdrawn` fires, which it does once there is any answer.
-    async fn ask(&self, approval: &Approval, run: &RunSummary, withdrawn: CancellationToken) -> Option<Response>;
+    async fn ask(
+        &self,
+        approval: &Approval,
+        run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Response>;
 
     /// Says that a run has finished, failed or paused.
     async fn tell(&self, _run: &RunSummary) {}
@@ -38,7 +43,12 @@ impl Engine {
     pub fn add_channel(self: &Arc<Self>, channel: Arc<dyn ApprovalChannel>) {
         lock(&self.channels).push(channel.clone());
         let (mut updates, closing) = (self.subscribe(), self.closing.clone());
-        let mut desk = Desk { engine: self.clone(), channel, asked: HashMap::new(), going: HashMap::new() };
+        let mut desk = Desk {
+            engine: self.clone(),
+            channel,
+            asked: HashMap::new(),
+            going: HashMap::new(),
+        };
         tokio::spawn(closing.run_until_cancelled_owned(async move {
             loop {
                 if let Err(problem) = desk.catch_up().await {
@@ -69,7 +79,8 @@ struct Desk {
 impl Desk {
     async fn catch_up(&mut self) -> Result<()> {
         let pending = self.engine.approvals().await?;
-        self.asked.retain(|id, _| pending.iter().any(|approval| approval.id == *id));
+        self.asked
+            .retain(|id, _| pending.iter().any(|approval| approval.id == *id));
         for approval in pending {
             if !self.asked.contains_key(&approval.id) {
                 let run = self.engine.run(&approval.run).await?;
@@ -78,19 +89,36 @@ impl Desk {
         }
 
         let unfinished = self.engine.store.unfinished_runs().await?.into_iter();
-        let going: Vec<_> = unfinished.filter(|run| run.status != Status::Paused).collect();
+        let going: Vec<_> = unfinished
+            .filter(|run| run.status != Status::Paused)
+            .collect();
         for run in &going {
-            for text in run.warnings.iter().skip(self.going.get(&run.id).copied().unwrap_or(usize::MAX)) {
+            for text in run
+                .warnings
+                .iter()
+                .skip(self.going.get(&run.id).copied().unwrap_or(usize::MAX))
+            {
                 let (channel, run, text) = (self.channel.clone(), run.clone(), text.clone());
                 tokio::spawn(async move { channel.warn(&run, &text).await });
             }
         }
-        let going = going.into_iter().map(|run| (run.id, run.warnings.len())).collect();
-        for id in std::mem::replace(&mut self.going, going).into_keys().filter(|id| !self.going.contains_key(id)) {
+        let going = going
+            .into_iter()
+            .map(|run| (run.id, run.warnings.len()))
+            .collect();
+        for id in std::mem::replace(&mut self.going, going)
+            .into_keys()
+            .filter(|id| !self.going.contains_key(id))
+        {
             // It may have been deleted.
-            let (Ok(run), channel) = (self.engine.run(&id).await, self.channel.clone()) else { continue };
+            let (Ok(run), channel) = (self.engine.run(&id).await, self.channel.clone()) else {
+                continue;
+            };
             if run.status != Status::Stopped
-                && run.ending.as_ref().is_some_and(|ending| *ending != Pause::Answered.into())
+                && run
+                    .ending
+                    .as_ref()
+                    .is_some_and(|ending| *ending != Pause::Answered.into())
             {
                 tokio::spawn(async move { channel.tell(&run).await });
             }
@@ -99,8 +127,13 @@ impl Desk {
     }
 
     fn put(&mut self, approval: Approval, run: RunSummary) {
-        let (engine, channel, withdrawn) = (self.engine.clone(), self.channel.clone(), CancellationToken::new());
-        self.asked.insert(approval.id.clone(), withdrawn.clone().drop_guard());
+        let (engine, channel, withdrawn) = (
+            self.engine.clone(),
+            self.channel.clone(),
+            CancellationToken::new(),
+        );
+        self.asked
+            .insert(approval.id.clone(), withdrawn.clone().drop_guard());
         self.engine.questions.spawn(async move {
             if let Some(response) = channel.ask(&approval, &run, withdrawn).await
                 && let Err(problem) = engine.answer(&approval.id, response, channel.name()).await

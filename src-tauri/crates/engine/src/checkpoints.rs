@@ -20,9 +20,15 @@ impl Engine {
     pub async fn rewind(self: &Arc<Self>, run: &str, checkpoint: String) -> Result<()> {
         let mut ownership = self.claim_at_rest(run).await?;
         let journal = &mut ownership.journal;
-        let (copy, id) = (self.working_copy(&journal.state().summary), format!("rewind_{}", paddock_core::new_id()));
+        let (copy, id) = (
+            self.working_copy(&journal.state().summary),
+            format!("rewind_{}", paddock_core::new_id()),
+        );
         if !copy.exists() {
-            return Err(Problem::new(Code::Usage, "This run has no working copy, so there is nothing to rewind."));
+            return Err(Problem::new(
+                Code::Usage,
+                "This run has no working copy, so there is nothing to rewind.",
+            ));
         }
         let (to, own_id) = (checkpoint.clone(), id.clone());
         let (changes, files) = blocking(move || {
@@ -30,10 +36,16 @@ impl Engine {
             Ok((changes, copy.checkpoint_diff(&own_id).unwrap_or_default()))
         })
         .await?;
-        journal.record(Body::Rewound { to: checkpoint, call: id, changes });
+        journal.record(Body::Rewound {
+            to: checkpoint,
+            call: id,
+            changes,
+        });
         if !files.is_empty() {
             let paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
-            journal.record(Body::NoticeQueued { text: crate::prompt::rewound(&paths) });
+            journal.record(Body::NoticeQueued {
+                text: crate::prompt::rewound(&paths),
+            });
         }
         self.measure_changes(journal).await;
         journal.commit().await
@@ -63,16 +75,25 @@ impl BackgroundSnapshots {
 #[async_trait]
 impl Snapshots for BackgroundSnapshots {
     fn begin(&self, call: &str) {
-        let Some(checkpoints) = self.checkpoints.clone() else { return };
+        let Some(checkpoints) = self.checkpoints.clone() else {
+            return;
+        };
         let (remote, call) = (self.remote.clone(), call.to_owned());
         let take = async move {
             if let Some(remote) = remote {
                 remote.read_back().await?;
             }
-            blocking(move || Ok(lock(&checkpoints).take(&call)?.map(|changes| (call, changes)))).await
+            blocking(move || {
+                Ok(lock(&checkpoints)
+                    .take(&call)?
+                    .map(|changes| (call, changes)))
+            })
+            .await
         };
         *lock(&self.running) = Some(tokio::spawn(async move {
-            take.await.inspect_err(|problem| tracing::warn!(%problem, "a step has no checkpoint")).ok()?
+            take.await
+                .inspect_err(|problem| tracing::warn!(%problem, "a step has no checkpoint"))
+                .ok()?
         }));
     }
 

@@ -26,14 +26,27 @@ const GIT_INIT_TIME: Duration = Duration::from_secs(300);
 
 impl Engine {
     /// The run counts as running by the time that this returns.
-    pub(crate) async fn drive(self: &Arc<Self>, mut ownership: Ownership, plan: Plan) -> Result<Invocation> {
+    pub(crate) async fn drive(
+        self: &Arc<Self>,
+        mut ownership: Ownership,
+        plan: Plan,
+    ) -> Result<Invocation> {
         let run = ownership.journal.state().summary.id.clone();
         ownership.journal.record(Body::SandboxStarting);
         ownership.journal.commit().await?;
         let owned = Arc::<OwnedRun>::default();
         lock(&self.owned).insert(run.clone(), owned.clone());
-        let driver = Driver { engine: self.clone(), run: run.clone(), owned, plan };
-        let ending = tokio::spawn(driver.finish(ownership).instrument(tracing::info_span!("run", id = run)));
+        let driver = Driver {
+            engine: self.clone(),
+            run: run.clone(),
+            owned,
+            plan,
+        };
+        let ending = tokio::spawn(
+            driver
+                .finish(ownership)
+                .instrument(tracing::info_span!("run", id = run)),
+        );
         Ok(Invocation { run, ending })
     }
 }
@@ -50,10 +63,16 @@ impl Driver {
     fn finish(self, mut ownership: Ownership) -> futures::future::BoxFuture<'static, Ending> {
         Box::pin(async move {
             tracing::info!("invocation starts");
-            let (start, setup) =
-                (ownership.journal.state().summary.seq - 1, ownership.journal.state().summary.setup.clone());
+            let (start, setup) = (
+                ownership.journal.state().summary.seq - 1,
+                ownership.journal.state().summary.setup.clone(),
+            );
             let ending = self.invoke(&mut ownership.journal).await;
-            let ending = ownership.journal.end(ending.clone()).await.map_or_else(Ending::from, |()| ending);
+            let ending = ownership
+                .journal
+                .end(ending.clone())
+                .await
+                .map_or_else(Ending::from, |()| ending);
             tracing::info!(?ending, "invocation ends");
             lock(&self.engine.owned).remove(&self.run);
             drop(ownership);
@@ -61,7 +80,9 @@ impl Driver {
             self.wrap_up(&setup, start).await;
 
             // A message that came in after the loop's last look found the run still owned.
-            let Self { engine, run, plan, .. } = self;
+            let Self {
+                engine, run, plan, ..
+            } = self;
             let go_on = async {
                 if ending != Ending::Done || engine.store.messages(&run).await?.is_empty() {
                     return Ok(ending);
@@ -81,7 +102,9 @@ impl Driver {
         let trace = async {
             match (&config.telemetry, config.model(Some(&setup.model))) {
                 (Some(telemetry), Ok((_, model))) => {
-                    self.engine.send_trace(telemetry, &self.run, setup, model.api.provider(), start).await
+                    self.engine
+                        .send_trace(telemetry, &self.run, setup, model.api.provider(), start)
+                        .await
                 }
                 _ => Ok(()),
             }
@@ -94,7 +117,10 @@ impl Driver {
     }
 
     async fn invoke(&self, journal: &mut Journal) -> Ending {
-        let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(watch_for_stop(self.engine.clone(), self.run.clone())));
+        let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(watch_for_stop(
+            self.engine.clone(),
+            self.run.clone(),
+        )));
         let stage = Stage::new(&self.engine, &self.plan, &journal.state().summary);
         let ending = match self.prepare(journal, &stage).await {
             Ok(agent) => agent.invoke(journal).await,
@@ -118,7 +144,9 @@ impl Driver {
         let setup = journal.state().summary.setup.clone();
         let report = |delta| log.stream(delta);
         if let Site::Docker(docker) = &plan.site {
-            stop.run_until_cancelled(docker.ensure_image(&setup.image, &report)).await.ok_or(Ending::Stopped)??;
+            stop.run_until_cancelled(docker.ensure_image(&setup.image, &report))
+                .await
+                .ok_or(Ending::Stopped)??;
         }
         self.start_plugins(journal).await?;
         let (copy, checkpoints) = match setup.place.in_place() {
@@ -126,17 +154,42 @@ impl Driver {
             None => Some(self.ensure_copy(journal).await?),
         }
         .unzip();
-        report(Delta::Progress { label: "Starting the sandbox".into(), fraction: None });
+        report(Delta::Progress {
+            label: "Starting the sandbox".into(),
+            fraction: None,
+        });
         let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
-        let proxy = Arc::new(Proxy::new(plan.addresses.clone(), Arc::new(SystemDialer), gate));
-        let Started { sandbox, name, network, tools } =
-            stop.run_until_cancelled(stage.start(proxy, plan.tools.clone())).await.ok_or(Ending::Stopped)??;
+        let proxy = Arc::new(Proxy::new(
+            plan.addresses.clone(),
+            Arc::new(SystemDialer),
+            gate,
+        ));
+        let Started {
+            sandbox,
+            name,
+            network,
+            tools,
+        } = stop
+            .run_until_cancelled(stage.start(proxy, plan.tools.clone()))
+            .await
+            .ok_or(Ending::Stopped)??;
         if let Some(copy) = copy.as_ref().filter(|_| setup.place != Place::Virtual) {
-            self.prepare_repository(sandbox.as_ref(), copy, setup.with_history).await;
+            self.prepare_repository(sandbox.as_ref(), copy, setup.with_history)
+                .await;
         }
-        let left_out = copy.iter().flat_map(|copy| &copy.left_out).take(200).map(|left| left.path.clone()).collect();
+        let left_out = copy
+            .iter()
+            .flat_map(|copy| &copy.left_out)
+            .take(200)
+            .map(|left| left.path.clone())
+            .collect();
         let protections = plan.site.protections(&setup.place);
-        journal.record(Body::SandboxReady { container: name, left_out, network, protections });
+        journal.record(Body::SandboxReady {
+            container: name,
+            left_out,
+            network,
+            protections,
+        });
         Ok(Agent {
             model: plan.model.clone(),
             tools,
@@ -169,10 +222,17 @@ impl Driver {
             journal.warn(text.clone());
         }
         for (kind, plugin) in &self.plan.extensions.outside {
-            journal.log().stream(Delta::Progress { label: format!("Starting {}", plugin.name()), fraction: None });
+            journal.log().stream(Delta::Progress {
+                label: format!("Starting {}", plugin.name()),
+                fraction: None,
+            });
             self.owned
                 .stop
-                .run_until_cancelled(self.engine.start_plugin(*kind, plugin.as_ref(), journal.state()))
+                .run_until_cancelled(self.engine.start_plugin(
+                    *kind,
+                    plugin.as_ref(),
+                    journal.state(),
+                ))
                 .await
                 .ok_or(Ending::Stopped)??;
         }
@@ -182,9 +242,14 @@ impl Driver {
     /// Makes the copy, or brings the user's later edits into the one that is there.
     async fn ensure_copy(&self, journal: &mut Journal) -> Result<(Description, Checkpoints)> {
         let copy = self.engine.working_copy(&journal.state().summary);
-        let (policy, stop, log) = (self.plan.policy.clone(), self.owned.stop.clone(), journal.log());
+        let (policy, stop, log) = (
+            self.plan.policy.clone(),
+            self.owned.stop.clone(),
+            journal.log(),
+        );
         // A call that is still open was made, and perhaps approved, with the files as they are. A fork starts with its step's.
-        let between_steps = journal.state().open_calls.is_empty() && journal.state().system_prompt.is_some();
+        let between_steps =
+            journal.state().open_calls.is_empty() && journal.state().system_prompt.is_some();
         let (description, checkpoints, edited) = blocking(move || {
             let mut edited = Vec::new();
             if !copy.exists() {
@@ -196,19 +261,28 @@ impl Driver {
         })
         .await?;
         if !edited.is_empty() {
-            journal.record(Body::NoticeQueued { text: prompt::edited_by_user(&edited) });
+            journal.record(Body::NoticeQueued {
+                text: prompt::edited_by_user(&edited),
+            });
         }
         Ok((description, checkpoints))
     }
 
     /// Makes `git status` and `git diff` show the agent's changes and no others. An image may lack git.
-    async fn prepare_repository(&self, sandbox: &dyn Sandbox, copy: &Description, with_history: bool) {
+    async fn prepare_repository(
+        &self,
+        sandbox: &dyn Sandbox,
+        copy: &Description,
+        with_history: bool,
+    ) {
         let script = match copy.history {
             GitHistory::Withheld => {
                 "[[ -e .git ]] || { git init -q && git add -A && git commit -qm 'Start of the task'; }"
             }
             // A tracked file that was left out must not look deleted.
-            GitHistory::Copied if with_history => r#"for path; do git update-index --skip-worktree -- "$path"; done"#,
+            GitHistory::Copied if with_history => {
+                r#"for path; do git update-index --skip-worktree -- "$path"; done"#
+            }
             _ => return,
         };
         let forbidden = copy.left_out.iter().filter(|left| left.is_forbidden());

@@ -42,14 +42,31 @@ impl Engine {
     /// `run` needs only its folder, and the policy and context that it would have.
     pub async fn folder_outlook(&self, run: NewRun) -> Result<FolderOutlook> {
         let config = Config::load(&self.home)?;
-        let setup = self.set_up(&config, NewRun { image: None, keep_home: None, ..run }).await?;
-        let (policy, folder) = (RunPolicy::load(self, "", &setup, &config)?, PathBuf::from(&setup.workspace));
-        let suggested =
-            IMAGE_FOR_MANIFEST.iter().find(|(manifest, _)| folder.join(manifest).is_file()).map(|(_, image)| *image);
+        let setup = self
+            .set_up(
+                &config,
+                NewRun {
+                    image: None,
+                    keep_home: None,
+                    ..run
+                },
+            )
+            .await?;
+        let (policy, folder) = (
+            RunPolicy::load(self, "", &setup, &config)?,
+            PathBuf::from(&setup.workspace),
+        );
+        let suggested = IMAGE_FOR_MANIFEST
+            .iter()
+            .find(|(manifest, _)| folder.join(manifest).is_file())
+            .map(|(_, image)| *image);
         Ok(FolderOutlook {
-            suggested_image: suggested.filter(|image| *image != setup.image).map(str::to_owned),
+            suggested_image: suggested
+                .filter(|image| *image != setup.image)
+                .map(str::to_owned),
             has_home: self.kept_home(&setup.workspace).exists(),
-            repository: blocking(move || Ok(RepositoryOutlook::of(&folder, &policy.forbids()))).await?,
+            repository: blocking(move || Ok(RepositoryOutlook::of(&folder, &policy.forbids())))
+                .await?,
             image: setup.image,
             keep_home: setup.keep_home,
         })
@@ -57,26 +74,34 @@ impl Engine {
 
     /// The folder's last run, as far as its image and home go.
     pub(crate) async fn last_setup(&self, workspace: &Path) -> Result<Setup> {
-        Ok(self.store.last_run_in(&workspace.to_string_lossy()).await?.map(|run| run.setup).unwrap_or_default())
+        Ok(self
+            .store
+            .last_run_in(&workspace.to_string_lossy())
+            .await?
+            .map(|run| run.setup)
+            .unwrap_or_default())
     }
 
     pub(crate) fn kept_home(&self, workspace: &str) -> PathBuf {
-        self.home.kept_homes().join(format!("{:.24}", paddock_core::digest(workspace)))
+        self.home
+            .kept_homes()
+            .join(format!("{:.24}", paddock_core::digest(workspace)))
     }
 
     pub async fn reset_home(&self, workspace: &str) -> Result<()> {
         let workspace = self.check_workspace(workspace)?.display().to_string();
         let runs = self.store.unfinished_runs().await?;
-        if runs
-            .iter()
-            .any(|run| run.status != Status::Paused && run.setup.keep_home && run.setup.workspace == workspace)
-        {
+        if runs.iter().any(|run| {
+            run.status != Status::Paused && run.setup.keep_home && run.setup.workspace == workspace
+        }) {
             return Err(
-                Problem::new(Code::Busy, "A run is using this folder's home.").remedy("Wait for it, or stop it first.")
+                Problem::new(Code::Busy, "A run is using this folder's home.")
+                    .remedy("Wait for it, or stop it first."),
             );
         }
         let home = self.kept_home(&workspace);
-        blocking(move || remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home")).await
+        blocking(move || remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home"))
+            .await
     }
 
     /// The run's next invocation gets this image, with the same working copy.
@@ -85,25 +110,34 @@ impl Engine {
         paddock_sandbox::docker::check_image_name(image)?;
         let mut ownership = self.claim_at_rest(run).await?;
         if ownership.journal.state().summary.setup.place != Place::Docker {
-            return Err(Problem::new(Code::Usage, "Only a run in a managed container has an image to change."));
+            return Err(Problem::new(
+                Code::Usage,
+                "Only a run in a managed container has an image to change.",
+            ));
         }
-        ownership.journal.record(Body::ImageChanged { image: image.into() });
+        ownership.journal.record(Body::ImageChanged {
+            image: image.into(),
+        });
         ownership.journal.commit().await
     }
 
     /// Discards the copies of runs that have been at an end for longer than the configuration keeps them.
     pub async fn expire_copies(self: &Arc<Self>, now: Timestamp) -> Result<()> {
         let keep_millis = u64::from(Config::load(&self.home)?.sandbox.keep_days.get()) * DAY_MILLIS;
-        for folder in std::fs::read_dir(self.home.runs()).into_iter().flatten().flatten() {
+        for folder in std::fs::read_dir(self.home.runs())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             if folder.path().join("copy").exists()
                 && let Ok(run) = self.store.run(&folder.file_name().to_string_lossy()).await
                 && matches!(run.status, Status::Done | Status::Failed | Status::Stopped)
                 && now.millis_since(run.updated_at) > keep_millis
             {
                 tracing::info!(run = run.id, "discarding an expired working copy");
-                self.discard(&run.id)
-                    .await
-                    .unwrap_or_else(|problem| tracing::warn!(run = run.id, %problem, "the copy was not discarded"));
+                self.discard(&run.id).await.unwrap_or_else(
+                    |problem| tracing::warn!(run = run.id, %problem, "the copy was not discarded"),
+                );
             }
         }
         Ok(())

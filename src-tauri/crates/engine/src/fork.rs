@@ -46,15 +46,28 @@ pub struct SentMessage {
 impl Engine {
     /// `step` must be a model call.
     pub async fn sent_to_model(&self, run: &str, step: usize) -> Result<SentToModel> {
-        let first = self.events_of_step(run, step).await?.first().copied().unwrap_or_default();
+        let first = self
+            .events_of_step(run, step)
+            .await?
+            .first()
+            .copied()
+            .unwrap_or_default();
         let events = self.store.events_between(run, 0, first).await?;
-        let Some(Body::BeforeModelCall { max_output_tokens, aside, .. }) = events.last().map(|event| &event.body)
+        let Some(Body::BeforeModelCall {
+            max_output_tokens,
+            aside,
+            ..
+        }) = events.last().map(|event| &event.body)
         else {
             return Err(Problem::new(Code::Usage, "This step is not a model call."));
         };
         let state = RunState::fold(&events);
         let question = aside.as_ref().map(|aside| aside.question());
-        let request = Request::of(&state, aside.as_ref().zip(question.as_ref()), *max_output_tokens);
+        let request = Request::of(
+            &state,
+            aside.as_ref().zip(question.as_ref()),
+            *max_output_tokens,
+        );
         let config = Config::load(&self.home).unwrap_or_default();
         let model = config
             .model(Some(&state.summary.setup.model))
@@ -73,31 +86,63 @@ impl Engine {
 
     /// Starts a run with the conversation and the files as they were after a step.
     pub async fn fork(self: &Arc<Self>, run: &str, step: usize, fork: Fork) -> Result<Invocation> {
-        let (source, config, events) =
-            (self.store.run(run).await?, Config::load(&self.home)?, self.store.events(run, 0).await?);
-        let (earlier, later) = events.split_at(end_of(&self.events_of_step(run, step).await?, &events));
+        let (source, config, events) = (
+            self.store.run(run).await?,
+            Config::load(&self.home)?,
+            self.store.events(run, 0).await?,
+        );
+        let (earlier, later) =
+            events.split_at(end_of(&self.events_of_step(run, step).await?, &events));
         let (state, source_copy) = (RunState::fold(earlier), self.working_copy(&source));
-        let prompt =
-            fork.prompt.filter(|prompt| !prompt.trim().is_empty()).map(|prompt| check_prompt(&prompt)).transpose()?;
+        let prompt = fork
+            .prompt
+            .filter(|prompt| !prompt.trim().is_empty())
+            .map(|prompt| check_prompt(&prompt))
+            .transpose()?;
         if prompt.is_none() && !state.awaits_reply() && state.open_calls.is_empty() {
-            return Err(Problem::new(Code::Usage, "The agent has nothing to answer at this step.")
-                .remedy("Say what it should do."));
+            return Err(
+                Problem::new(Code::Usage, "The agent has nothing to answer at this step.")
+                    .remedy("Say what it should do."),
+            );
         }
-        if earlier.iter().all(|event| event.body != Body::SandboxStarting) {
-            return Err(Problem::new(Code::Usage, "This step was taken over from another run.")
-                .remedy("Fork that run instead."));
+        if earlier
+            .iter()
+            .all(|event| event.body != Body::SandboxStarting)
+        {
+            return Err(
+                Problem::new(Code::Usage, "This step was taken over from another run.")
+                    .remedy("Fork that run instead."),
+            );
         }
-        if !source_copy.exists() || later.iter().any(|event| event.body == Body::ChangesDiscarded) {
+        if !source_copy.exists()
+            || later
+                .iter()
+                .any(|event| event.body == Body::ChangesDiscarded)
+        {
             return Err(Problem::new(
                 Code::Usage,
                 "The run has no working copy for this step, so it cannot be forked.",
             ));
         }
-        let (model, settings) =
-            config.model(fork.model.as_deref().or((!source.setup.tour).then_some(&source.setup.model)))?;
-        let policies = if fork.policies.is_empty() { source.setup.policies.clone() } else { fork.policies };
+        let (model, settings) = config.model(
+            fork.model
+                .as_deref()
+                .or((!source.setup.tour).then_some(&source.setup.model)),
+        )?;
+        let policies = if fork.policies.is_empty() {
+            source.setup.policies.clone()
+        } else {
+            fork.policies
+        };
         let checked = self
-            .set_up(&config, NewRun { workspace: source.setup.workspace.clone(), policies, ..NewRun::default() })
+            .set_up(
+                &config,
+                NewRun {
+                    workspace: source.setup.workspace.clone(),
+                    policies,
+                    ..NewRun::default()
+                },
+            )
             .await?;
         let setup = Setup {
             task: prompt.clone().unwrap_or_else(|| source.setup.task.clone()),
@@ -110,15 +155,25 @@ impl Engine {
             ..source.setup
         };
         let (mut ownership, plan) = self.open_run(setup).await?;
-        let (copy, policy, left_out) =
-            (self.working_copy(&ownership.journal.state().summary), plan.policy.clone(), checkpoints_in(later));
+        let (copy, policy, left_out) = (
+            self.working_copy(&ownership.journal.state().summary),
+            plan.policy.clone(),
+            checkpoints_in(later),
+        );
         blocking(move || copy.fork_from(&source_copy, &left_out, &policy.forbids())).await?;
         for message in state.messages {
-            ownership.journal.record(Body::MessageAdded { message: without_reasoning(message), queued: None });
+            ownership.journal.record(Body::MessageAdded {
+                message: without_reasoning(message),
+                queued: None,
+            });
         }
-        ownership.journal.close_open_calls("The run was forked before this call");
+        ownership
+            .journal
+            .close_open_calls("The run was forked before this call");
         if let Some(prompt) = prompt {
-            self.store.leave_message(&ownership.journal.state().summary.id, &prompt).await?;
+            self.store
+                .leave_message(&ownership.journal.state().summary.id, &prompt)
+                .await?;
         }
         self.drive(ownership, plan).await
     }
@@ -126,7 +181,10 @@ impl Engine {
 
 /// How many of the events lead up to the end of a step. Its checkpoint is logged later, and does not count.
 fn end_of(step: &[u64], events: &[Event]) -> usize {
-    let own = events.iter().rev().filter(|event| step.contains(&event.seq));
+    let own = events
+        .iter()
+        .rev()
+        .filter(|event| step.contains(&event.seq));
     own.filter(|event| !matches!(event.body, Body::CheckpointTaken { .. }))
         .map(|event| event.seq as usize)
         .next()
@@ -164,9 +222,16 @@ impl SentMessage {
             Message::User { text } => (User, text.clone()),
             Message::Notice { text } => (Paddock, text.clone()),
             Message::Tool { content, .. } => (Tool, content.clone()),
-            Message::Assistant { blocks } => {
-                (Agent, blocks.iter().map(describe).collect::<Vec<_>>().join("\n").trim().into())
-            }
+            Message::Assistant { blocks } => (
+                Agent,
+                blocks
+                    .iter()
+                    .map(describe)
+                    .collect::<Vec<_>>()
+                    .join("\n")
+                    .trim()
+                    .into(),
+            ),
         };
         Self { speaker, text }
     }

@@ -47,8 +47,10 @@ pub struct ListedGrant {
 impl Engine {
     /// Empty if no grant may answer this question.
     pub async fn grant_offers(&self, approval: &str) -> Result<Vec<Offer>> {
-        let (approval, groups) =
-            (self.store.pending_approval(approval).await?, Config::load(&self.home)?.network.groups);
+        let (approval, groups) = (
+            self.store.pending_approval(approval).await?,
+            Config::load(&self.home)?.network.groups,
+        );
         Ok(self
             .question(&approval)
             .await?
@@ -58,12 +60,27 @@ impl Engine {
 
     /// The call as policy judged it. `None` if it has been edited since, which makes it a case of its own.
     async fn question(&self, approval: &Approval) -> Result<Option<(PolicyRequest, Judgement)>> {
-        let judged = self.store.past_call(&approval.run, &approval.call).await?.read()?;
+        let judged = self
+            .store
+            .past_call(&approval.run, &approval.call)
+            .await?
+            .read()?;
         Ok(Some(judged).filter(|(request, _)| request.input == approval.input))
     }
 
-    pub(crate) async fn grant_from(&self, approval: &Approval, draft: GrantDraft, by: &str) -> Result<SavedGrant> {
-        self.grant_among(self.grant_offers(&approval.id).await?, &approval.run, draft, by).await
+    pub(crate) async fn grant_from(
+        &self,
+        approval: &Approval,
+        draft: GrantDraft,
+        by: &str,
+    ) -> Result<SavedGrant> {
+        self.grant_among(
+            self.grant_offers(&approval.id).await?,
+            &approval.run,
+            draft,
+            by,
+        )
+        .await
     }
 
     pub(crate) async fn grant_among(
@@ -74,7 +91,9 @@ impl Engine {
         by: &str,
     ) -> Result<SavedGrant> {
         let offer = offers.into_iter().find(|offer| offer.text == draft.text);
-        let offer = offer.ok_or_else(|| Problem::new(Code::Usage, "This rule is not on offer for this request."))?;
+        let offer = offer.ok_or_else(|| {
+            Problem::new(Code::Usage, "This rule is not on offer for this request.")
+        })?;
         if offer.run_only && draft.scope != Scope::Run {
             return Err(Problem::new(
                 Code::Usage,
@@ -91,7 +110,9 @@ impl Engine {
             workspace: self.store.run(run).await?.setup.workspace,
             created_at: now,
             created_by: by.into(),
-            expires_at: draft.expires_in_seconds.map(|seconds| now.after(Duration::from_secs(seconds.into()))),
+            expires_at: draft
+                .expires_in_seconds
+                .map(|seconds| now.after(Duration::from_secs(seconds.into()))),
             uses: 0,
         })
     }
@@ -101,11 +122,15 @@ impl Engine {
         let approval = self.store.pending_approval(approval).await?;
         let saved = self.grant_from(&approval, draft, "").await?;
         let grant = Grant::new(&saved.id, &saved.title, &saved.text)?;
-        let mut calls = self.store.past_questions(&approval.run, &approval.call).await?;
+        let mut calls = self
+            .store
+            .past_questions(&approval.run, &approval.call)
+            .await?;
         calls.retain(|call| saved.reaches(&call.run, &call.workspace));
         blocking(move || {
             let answered = in_parallel(&calls, |call, request, judgement| {
-                would_answer(&grant, request, judgement).then(|| call.refused.then(|| CallSummary::of(call, request)))
+                would_answer(&grant, request, judgement)
+                    .then(|| call.refused.then(|| CallSummary::of(call, request)))
             })?;
             let denied: Vec<_> = answered.iter().flatten().cloned().collect();
             let (saved_prompts, count) = (answered.len(), denied.len());
@@ -121,9 +146,20 @@ impl Engine {
     /// A new grant also answers the other questions that are waiting for just that.
     pub(crate) async fn answer_what_is_covered(self: &Arc<Self>, saved: &SavedGrant) -> Result<()> {
         for approval in self.approvals().await? {
-            let (run, question) = (self.store.run(&approval.run).await?, self.question(&approval).await?);
+            let (run, question) = (
+                self.store.run(&approval.run).await?,
+                self.question(&approval).await?,
+            );
             // Judged afresh, since its policy may have changed during the wait.
-            let (Ok(policy), Some((request, Judgement { grantable: true, .. }))) = (self.policy_of(&run), question)
+            let (
+                Ok(policy),
+                Some((
+                    request,
+                    Judgement {
+                        grantable: true, ..
+                    },
+                )),
+            ) = (self.policy_of(&run), question)
             else {
                 continue;
             };
@@ -147,7 +183,12 @@ impl Engine {
     pub async fn grants(&self) -> Result<Vec<ListedGrant>> {
         let mut listed = Vec::new();
         for grant in self.store.grants(Timestamp::now()).await? {
-            let task = self.store.run(&grant.run).await.map(|run| first_line(&run.setup.task, 120)).unwrap_or_default();
+            let task = self
+                .store
+                .run(&grant.run)
+                .await
+                .map(|run| first_line(&run.setup.task, 120))
+                .unwrap_or_default();
             listed.push(ListedGrant { grant, task });
         }
         Ok(listed)

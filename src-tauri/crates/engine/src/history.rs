@@ -63,13 +63,22 @@ impl Engine {
     }
 
     pub async fn excerpt(&self, run: &str, text: &str) -> Result<Option<Excerpt>> {
-        let Some(term) = words::terms(text).into_iter().max_by_key(String::len) else { return Ok(None) };
+        let Some(term) = words::terms(text).into_iter().max_by_key(String::len) else {
+            return Ok(None);
+        };
         let events = self.store.passage_with(run, &term).await?;
-        Ok(events.iter().find_map(|event| excerpt(event.seq, &words::searchable(&event.body)?, &term)))
+        Ok(events
+            .iter()
+            .find_map(|event| excerpt(event.seq, &words::searchable(&event.body)?, &term)))
     }
 
     /// Newest first, from below the id `before`.
-    pub async fn decisions(&self, filter: &Filter, before: Option<i64>, limit: u32) -> Result<Vec<CallRecord>> {
+    pub async fn decisions(
+        &self,
+        filter: &Filter,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<Vec<CallRecord>> {
         let mut records = Vec::new();
         for row in self.store.calls(filter, before, limit).await? {
             records.push(self.call_record(row).await?);
@@ -79,9 +88,12 @@ impl Engine {
 
     async fn call_record(&self, row: CallRow) -> Result<CallRecord> {
         let mut arguments = [None, None, None, None];
-        for (slot, seq) in
-            arguments.iter_mut().zip([Some(row.proposed_seq), row.asked_seq, row.edited_seq, row.executed_seq])
-        {
+        for (slot, seq) in arguments.iter_mut().zip([
+            Some(row.proposed_seq),
+            row.asked_seq,
+            row.edited_seq,
+            row.executed_seq,
+        ]) {
             if let Some(seq) = seq {
                 *slot = arguments_in(self.event(&row.run, seq as u64).await?.body);
             }
@@ -98,9 +110,19 @@ impl Engine {
             tool: visible(&first_line(&row.tool, MAX_TITLE_CHARS)),
             verdict: row.verdict,
             reason: visible(&row.reason),
-            rules: row.rules.lines().filter(|rule| !rule.is_empty()).map(str::to_owned).collect(),
-            outcome: row.outcome.and_then(|outcome| serde_json::from_str(&outcome).ok()),
-            waited_ms: row.answered_at.zip(row.asked_at).map(|(answered, asked)| (answered - asked).max(0)),
+            rules: row
+                .rules
+                .lines()
+                .filter(|rule| !rule.is_empty())
+                .map(str::to_owned)
+                .collect(),
+            outcome: row
+                .outcome
+                .and_then(|outcome| serde_json::from_str(&outcome).ok()),
+            waited_ms: row
+                .answered_at
+                .zip(row.asked_at)
+                .map(|(answered, asked)| (answered - asked).max(0)),
             proposed,
             asked,
             edited,
@@ -111,10 +133,15 @@ impl Engine {
     /// An empty title brings back the task.
     pub async fn rename(self: &Arc<Self>, run: &str, title: &str) -> Result<()> {
         if title.chars().count() > MAX_TITLE_CHARS {
-            return Err(Problem::new(Code::Usage, "A name can have 200 characters at most."));
+            return Err(Problem::new(
+                Code::Usage,
+                "A name can have 200 characters at most.",
+            ));
         }
         let mut ownership = self.claim_at_rest(run).await?;
-        ownership.journal.record(Body::Renamed { title: title.split_whitespace().collect::<Vec<_>>().join(" ") });
+        ownership.journal.record(Body::Renamed {
+            title: title.split_whitespace().collect::<Vec<_>>().join(" "),
+        });
         ownership.journal.commit().await
     }
 
@@ -122,10 +149,14 @@ impl Engine {
     pub async fn delete(self: &Arc<Self>, run: &str) -> Result<()> {
         let _lock = self.lock_at_rest(run).await?;
         // The copy goes first: a run without one is whole, while a copy without a run would never be found again.
-        let (copy, folder) = (self.working_copy(&self.store.run(run).await?), self.home.runs().join(run));
+        let (copy, folder) = (
+            self.working_copy(&self.store.run(run).await?),
+            self.home.runs().join(run),
+        );
         blocking(move || {
             copy.discard().and_then(|()| {
-                paddock_sandbox::copy::remove_tree(&folder).explain(Code::Storage, "Cannot remove the run's files")
+                paddock_sandbox::copy::remove_tree(&folder)
+                    .explain(Code::Storage, "Cannot remove the run's files")
             })
         })
         .await?;
@@ -138,11 +169,15 @@ impl Engine {
     /// Deletes the runs that ended longer ago than history is kept, and the working copies that have expired.
     pub async fn tidy(self: &Arc<Self>, now: Timestamp) -> Result<()> {
         if let Some(days) = Config::load(&self.home)?.history.keep_days {
-            for run in self.store.ended_before(now.days_earlier(days.get())).await? {
+            for run in self
+                .store
+                .ended_before(now.days_earlier(days.get()))
+                .await?
+            {
                 tracing::info!(run, "deleting a run that is older than history is kept");
-                self.delete(&run)
-                    .await
-                    .unwrap_or_else(|problem| tracing::warn!(run, %problem, "the run was not deleted"));
+                self.delete(&run).await.unwrap_or_else(
+                    |problem| tracing::warn!(run, %problem, "the run was not deleted"),
+                );
             }
         }
         self.expire_copies(now).await
@@ -168,9 +203,24 @@ fn excerpt(seq: u64, text: &str, term: &str) -> Option<Excerpt> {
     let (mut words, skipped) = (words::split(text), first.saturating_sub(WORDS_AROUND));
     words.by_ref().take(skipped).count();
     let mut take = |count| words.by_ref().take(count).collect::<Vec<_>>().join(" ");
-    let (before, found, after) = (take(first - skipped), take(term.split(' ').count()), take(WORDS_AROUND));
-    let before: String = before.chars().skip(before.chars().count().saturating_sub(MAX_SIDE_CHARS)).collect();
-    let [found, after] =
-        [first_line(&found, 2 * MAX_SIDE_CHARS), first_line(&after, MAX_SIDE_CHARS)].map(|part| visible(&part));
-    Some(Excerpt { seq, before: visible(&before), found, after })
+    let (before, found, after) = (
+        take(first - skipped),
+        take(term.split(' ').count()),
+        take(WORDS_AROUND),
+    );
+    let before: String = before
+        .chars()
+        .skip(before.chars().count().saturating_sub(MAX_SIDE_CHARS))
+        .collect();
+    let [found, after] = [
+        first_line(&found, 2 * MAX_SIDE_CHARS),
+        first_line(&after, MAX_SIDE_CHARS),
+    ]
+    .map(|part| visible(&part));
+    Some(Excerpt {
+        seq,
+        before: visible(&before),
+        found,
+        after,
+    })
 }

@@ -26,12 +26,18 @@ impl Home {
             Problem::new(Code::Config, "This user has no home folder.")
                 .remedy("Set PADDOCK_HOME to a folder for Paddock.")
         })?;
-        Ok(Self { config: private_folder(usual.config_dir())?, data: private_folder(usual.data_local_dir())? })
+        Ok(Self {
+            config: private_folder(usual.config_dir())?,
+            data: private_folder(usual.data_local_dir())?,
+        })
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
         let folder = private_folder(folder)?;
-        Ok(Self { config: folder.clone(), data: folder })
+        Ok(Self {
+            config: folder.clone(),
+            data: folder,
+        })
     }
 
     pub fn config_file(&self) -> PathBuf {
@@ -75,22 +81,31 @@ impl Home {
         folder == self.config
             || folder == self.data
             || folder.starts_with(self.runs())
-            || [self.policies(), self.plugins(), self.skills()].iter().any(|own| folder.starts_with(own))
+            || [self.policies(), self.plugins(), self.skills()]
+                .iter()
+                .any(|own| folder.starts_with(own))
     }
 
     /// Writes `tracing` output to a file a day. `PADDOCK_LOG` sets the level.
     pub fn start_logging(&self) -> Result<()> {
         let failed = format!("Cannot write a log in {}", self.logs().display());
         fs::create_dir_all(self.logs()).explain(Code::Storage, &failed)?;
-        let file = RollingFileAppender::builder().rotation(Rotation::DAILY).max_log_files(LOG_DAYS);
+        let file = RollingFileAppender::builder()
+            .rotation(Rotation::DAILY)
+            .max_log_files(LOG_DAYS);
         let file = file
             .filename_prefix("paddock")
             .filename_suffix("log")
             .build(self.logs())
             .explain(Code::Storage, &failed)?;
-        let filter = EnvFilter::try_from_env("PADDOCK_LOG").unwrap_or_else(|_| EnvFilter::new("warn,paddock=info"));
+        let filter = EnvFilter::try_from_env("PADDOCK_LOG")
+            .unwrap_or_else(|_| EnvFilter::new("warn,paddock=info"));
         // Fails only if a subscriber is installed already.
-        let _ = tracing_subscriber::fmt().with_env_filter(filter).with_ansi(false).with_writer(file).try_init();
+        let _ = tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_ansi(false)
+            .with_writer(file)
+            .try_init();
         Ok(())
     }
 
@@ -120,7 +135,15 @@ fn private_folder(path: &Path) -> Result<PathBuf> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    let made = builder.recursive(true).create(path).and_then(|()| path.canonicalize());
-    made.explain(Code::Config, format!("Cannot use the folder {}", path.display()))
-        .map_err(|problem| problem.remedy("Check its permissions, or set PADDOCK_HOME to another folder."))
+    let made = builder
+        .recursive(true)
+        .create(path)
+        .and_then(|()| path.canonicalize());
+    made.explain(
+        Code::Config,
+        format!("Cannot use the folder {}", path.display()),
+    )
+    .map_err(|problem| {
+        problem.remedy("Check its permissions, or set PADDOCK_HOME to another folder.")
+    })
 }

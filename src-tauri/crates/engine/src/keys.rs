@@ -19,39 +19,64 @@ pub(crate) async fn for_model(name: &str, model: &ModelConfig) -> Result<Option<
     }
     match stored(account(name, &model.base_url())).await {
         // A server on plain HTTP is a local one, which seldom wants a key. Bedrock can do with AWS's own.
-        Err(_) if model.base_url().starts_with("http:") || model.api == paddock_models::Api::Bedrock => Ok(None),
+        Err(_)
+            if model.base_url().starts_with("http:")
+                || model.api == paddock_models::Api::Bedrock =>
+        {
+            Ok(None)
+        }
         found => found,
     }
 }
 
 pub(crate) fn from_environment(variable: &str) -> Result<String> {
-    let key = std::env::var(variable).ok().map(|key| key.trim().to_owned()).filter(|key| !key.is_empty());
+    let key = std::env::var(variable)
+        .ok()
+        .map(|key| key.trim().to_owned())
+        .filter(|key| !key.is_empty());
     key.ok_or_else(|| {
         // What was typed here is sometimes the key itself.
-        let plain = variable.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
-        let named = if plain { variable } else { "that the configuration names for the key" };
-        Problem::new(Code::Key, format!("The environment variable {named} is not set."))
-            .remedy("Set it before you start Paddock, or store the key in Settings.")
+        let plain = variable
+            .chars()
+            .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+        let named = if plain {
+            variable
+        } else {
+            "that the configuration names for the key"
+        };
+        Problem::new(
+            Code::Key,
+            format!("The environment variable {named} is not set."),
+        )
+        .remedy("Set it before you start Paddock, or store the key in Settings.")
     })
 }
 
 pub(crate) async fn stored(account: String) -> Result<Option<String>> {
-    blocking(move || match Entry::new(SERVICE, &account).and_then(|entry| entry.get_password()) {
-        Err(keyring::Error::NoEntry) => Ok(None),
-        found => found.map(Some).map_err(unavailable),
-    })
+    blocking(
+        move || match Entry::new(SERVICE, &account).and_then(|entry| entry.get_password()) {
+            Err(keyring::Error::NoEntry) => Ok(None),
+            found => found.map(Some).map_err(unavailable),
+        },
+    )
     .await
 }
 
 pub(crate) async fn store(account: String, key: String) -> Result<()> {
-    blocking(move || Entry::new(SERVICE, &account).and_then(|entry| entry.set_password(&key)).map_err(unavailable))
-        .await
+    blocking(move || {
+        Entry::new(SERVICE, &account)
+            .and_then(|entry| entry.set_password(&key))
+            .map_err(unavailable)
+    })
+    .await
 }
 
 /// There may be no such key, or no keyring, and neither is a failure.
 pub(crate) async fn forget(account: String) {
     let _ = blocking(move || {
-        Entry::new(SERVICE, &account).and_then(|entry| entry.delete_credential()).map_err(unavailable)
+        Entry::new(SERVICE, &account)
+            .and_then(|entry| entry.delete_credential())
+            .map_err(unavailable)
     })
     .await;
 }

@@ -125,7 +125,11 @@ impl Engine {
     }
 }
 
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
     use paddock_core::{Code, problem::Explain};
-    tokio::task::spawn_blocking(work).await.explain(Code::Storage, "A background task failed")?
+    tokio::task::spawn_blocking(work)
+        .await
+        .explain(Code::Storage, "A background task failed")?
 }

@@ -66,7 +66,9 @@ impl Engine {
     }
 
     pub fn live(&self, run: &str) -> Live {
-        self.owned_run(run).map(|owned| lock(&owned.live).clone()).unwrap_or_default()
+        self.owned_run(run)
+            .map(|owned| lock(&owned.live).clone())
+            .unwrap_or_default()
     }
 
     pub(crate) fn owned_run(&self, run: &str) -> Option<Arc<OwnedRun>> {
@@ -87,29 +89,46 @@ impl Log for RunLog {
             use Body::{AfterInvocation, AfterModelCall, AfterToolCall, SandboxReady};
             matches!(
                 event.body,
-                AfterModelCall { .. } | AfterToolCall { .. } | SandboxReady { .. } | AfterInvocation { .. }
+                AfterModelCall { .. }
+                    | AfterToolCall { .. }
+                    | SandboxReady { .. }
+                    | AfterInvocation { .. }
             )
         };
-        if let Some(owned) = self.engine.owned_run(&self.run).filter(|_| events.iter().any(supersedes_live)) {
+        if let Some(owned) = self
+            .engine
+            .owned_run(&self.run)
+            .filter(|_| events.iter().any(supersedes_live))
+        {
             *lock(&owned.live) = Live::default();
         }
-        self.engine.publish(Update::Changed { run: self.run.clone() });
+        self.engine.publish(Update::Changed {
+            run: self.run.clone(),
+        });
         Ok(())
     }
 
     fn stream(&self, delta: Delta) {
-        let Some(owned) = self.engine.owned_run(&self.run) else { return };
+        let Some(owned) = self.engine.owned_run(&self.run) else {
+            return;
+        };
         let mut live = lock(&owned.live);
         match delta {
             Delta::Text(text) => live.text.push_str(&text),
             Delta::Thinking(text) => live.thinking.push_str(&text),
             Delta::Output(text) => {
                 live.output.push_str(&text);
-                let excess = live.output.ceil_char_boundary(live.output.len().saturating_sub(OUTPUT_TAIL_BYTES));
+                let excess = live
+                    .output
+                    .ceil_char_boundary(live.output.len().saturating_sub(OUTPUT_TAIL_BYTES));
                 live.output.drain(..excess);
             }
-            Delta::Progress { label, fraction } => (live.progress, live.fraction) = (Some(label), fraction),
+            Delta::Progress { label, fraction } => {
+                (live.progress, live.fraction) = (Some(label), fraction)
+            }
         }
-        self.engine.publish(Update::Live { run: self.run.clone() });
+        self.engine.publish(Update::Live {
+            run: self.run.clone(),
+        });
     }
 }

@@ -10,7 +10,15 @@ use std::collections::BTreeMap;
 
 const STORED: &str = "${keyring}";
 /// A value with one of these in its name is taken for a secret.
-const TELLING: [&str; 7] = ["KEY", "TOKEN", "SECRET", "PASS", "AUTH", "CREDENTIAL", "COOKIE"];
+const TELLING: [&str; 7] = [
+    "KEY",
+    "TOKEN",
+    "SECRET",
+    "PASS",
+    "AUTH",
+    "CREDENTIAL",
+    "COOKIE",
+];
 
 /// One server as other programs describe it.
 #[derive(Default, Deserialize)]
@@ -36,7 +44,11 @@ fn account(server: &str, settings: &McpSettings, name: &str) -> String {
 }
 
 pub(crate) async fn server(home: &Home, name: &str, settings: &McpSettings) -> Result<McpServer> {
-    Ok(McpServer::new(name.into(), with_secrets(name, settings).await?, home.config.clone()))
+    Ok(McpServer::new(
+        name.into(),
+        with_secrets(name, settings).await?,
+        home.config.clone(),
+    ))
 }
 
 pub(crate) async fn with_secrets(name: &str, settings: &McpSettings) -> Result<McpSettings> {
@@ -47,21 +59,30 @@ pub(crate) async fn with_secrets(name: &str, settings: &McpSettings) -> Result<M
                 .remedy("Enter it again in the window.")
         };
         *value = match value.as_str() {
-            STORED => keys::stored(account(name, settings, key)).await?.ok_or_else(missing)?,
+            STORED => keys::stored(account(name, settings, key))
+                .await?
+                .ok_or_else(missing)?,
             written => with_variables(written)?,
         };
     }
     filled.url = filled.url.as_deref().map(with_variables).transpose()?;
-    filled.args = filled.args.iter().map(|argument| with_variables(argument)).collect::<Result<_>>()?;
+    filled.args = filled
+        .args
+        .iter()
+        .map(|argument| with_variables(argument))
+        .collect::<Result<_>>()?;
     Ok(filled)
 }
 
 fn with_variables(mut written: &str) -> Result<String> {
     let mut filled = String::new();
-    while let Some((before, (name, rest))) =
-        written.split_once("${").and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    while let Some((before, (name, rest))) = written
+        .split_once("${")
+        .and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
     {
-        let (name, otherwise) = name.split_once(":-").map_or((name, None), |(name, otherwise)| (name, Some(otherwise)));
+        let (name, otherwise) = name
+            .split_once(":-")
+            .map_or((name, None), |(name, otherwise)| (name, Some(otherwise)));
         let value = keys::from_environment(name.trim_start_matches("env:"))
             .or_else(|problem| otherwise.map(str::to_owned).ok_or(problem))?;
         filled.extend([before, &value]);
@@ -75,24 +96,41 @@ fn looks_secret(text: &str) -> bool {
 }
 
 /// Moves newly typed secrets to the keyring, so that none is written to the configuration.
-pub(crate) async fn store_secrets(server: &str, settings: &mut McpSettings, old: McpSettings) -> Result<()> {
+pub(crate) async fn store_secrets(
+    server: &str,
+    settings: &mut McpSettings,
+    old: McpSettings,
+) -> Result<()> {
     let typed = settings.clone();
     let is_new = |text: &&String| !old.args.contains(text) && old.url.as_ref() != Some(text);
-    if typed.args.iter().chain(&typed.url).filter(is_new).any(|text| looks_secret(text)) {
-        let message =
-            format!("The address or an argument of {server} holds a secret, which would be written to a file.");
-        return Err(
-            Problem::new(Code::Usage, message).remedy("Write ${NAME} in its place, and set that environment variable.")
+    if typed
+        .args
+        .iter()
+        .chain(&typed.url)
+        .filter(is_new)
+        .any(|text| looks_secret(text))
+    {
+        let message = format!(
+            "The address or an argument of {server} holds a secret, which would be written to a file."
         );
+        return Err(Problem::new(Code::Usage, message)
+            .remedy("Write ${NAME} in its place, and set that environment variable."));
     }
     for (name, value) in settings.env.iter_mut().chain(&mut settings.headers) {
         let unchanged = old.env.get(name).or(old.headers.get(name)) == Some(value);
         if !unchanged
             && !value.is_empty()
             && !value.contains("${")
-            && (looks_secret(value) || TELLING.iter().any(|word| name.to_uppercase().contains(word)))
+            && (looks_secret(value)
+                || TELLING
+                    .iter()
+                    .any(|word| name.to_uppercase().contains(word)))
         {
-            keys::store(account(server, &typed, name), std::mem::replace(value, STORED.into())).await?;
+            keys::store(
+                account(server, &typed, name),
+                std::mem::replace(value, STORED.into()),
+            )
+            .await?;
         }
     }
     Ok(())
@@ -102,8 +140,9 @@ impl Engine {
     /// Takes the usual `mcpServers` JSON. Returns the names that the servers were given.
     pub async fn import_mcp(&self, json: &str) -> Result<Vec<String>> {
         let wrong = |why: String| {
-            Problem::new(Code::Usage, why)
-                .remedy(r#"Paste JSON like {"mcpServers": {"name": {"command": "...", "args": []}}}."#)
+            Problem::new(Code::Usage, why).remedy(
+                r#"Paste JSON like {"mcpServers": {"name": {"command": "...", "args": []}}}."#,
+            )
         };
         let pasted: Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
             .map_err(|error| wrong(format!("This is not valid JSON: {error}.")))?;
@@ -115,20 +154,40 @@ impl Engine {
             .filter(|servers| !servers.is_empty());
         let (mut options, mut names) = (Options::of(Config::load(&self.home)?), Vec::new());
         for (given, entry) in servers.ok_or_else(|| wrong("This names no server.".into()))? {
-            let Imported { transport, command, args, env, url, headers, disabled } = Imported::deserialize(entry)
+            let Imported {
+                transport,
+                command,
+                args,
+                env,
+                url,
+                headers,
+                disabled,
+            } = Imported::deserialize(entry)
                 .map_err(|error| wrong(format!("The server {given} cannot be read: {error}.")))?;
             let name = given
                 .split(|c: char| !c.is_ascii_alphanumeric() && c != '-')
                 .filter(|part| !part.is_empty())
                 .collect::<Vec<_>>()
                 .join("_");
-            let settings = McpSettings { command, args, env, url, headers, timeout_seconds: None, disabled };
+            let settings = McpSettings {
+                command,
+                args,
+                env,
+                url,
+                headers,
+                timeout_seconds: None,
+                disabled,
+            };
             let fault = match settings.fault(&name) {
-                _ if transport == "sse" => Some("uses the old SSE transport; give its streamable HTTP address"),
+                _ if transport == "sse" => {
+                    Some("uses the old SSE transport; give its streamable HTTP address")
+                }
                 _ if options.mcp.contains_key(&name) => Some("exists already; remove it first"),
                 fault => fault,
             };
-            fault.map_or(Ok(()), |fault| Err(wrong(format!("The server {given} {fault}."))))?;
+            fault.map_or(Ok(()), |fault| {
+                Err(wrong(format!("The server {given} {fault}.")))
+            })?;
             options.mcp.insert(name.clone(), settings);
             names.push(name);
         }

@@ -1,7 +1,8 @@
 //! The sections of the configuration that the window edits as they are.
 
 use crate::config::{
-    Config, Editor, HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry,
+    Config, Editor, HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search,
+    Telemetry,
 };
 use crate::{Engine, mcp};
 use paddock_core::{Code, Problem, Result};
@@ -74,10 +75,18 @@ impl Engine {
     pub async fn save_options(&self, mut options: Options) -> Result<()> {
         let (mut editor, saved) = (Editor::open(&self.home)?, Config::load(&self.home)?);
         for (name, server) in &mut options.mcp {
-            mcp::store_secrets(name, server, saved.mcp.get(name).cloned().unwrap_or_default()).await?;
+            mcp::store_secrets(
+                name,
+                server,
+                saved.mcp.get(name).cloned().unwrap_or_default(),
+            )
+            .await?;
         }
         if let Some(telemetry) = &mut options.telemetry {
-            let (mut collector, old) = (telemetry.collector(), saved.telemetry.as_ref().map(Telemetry::collector));
+            let (mut collector, old) = (
+                telemetry.collector(),
+                saved.telemetry.as_ref().map(Telemetry::collector),
+            );
             mcp::store_secrets(Telemetry::NAME, &mut collector, old.unwrap_or_default()).await?;
             telemetry.headers = collector.headers;
         }
@@ -86,7 +95,10 @@ impl Engine {
         let unsaved = |problem: Problem| {
             Problem::new(
                 Code::Usage,
-                format!("Not saved: {}.", problem.message.split_once(": ").map_or("", |(_, why)| why)),
+                format!(
+                    "Not saved: {}.",
+                    problem.message.split_once(": ").map_or("", |(_, why)| why)
+                ),
             )
         };
         editor.config().map_err(unsaved)?;

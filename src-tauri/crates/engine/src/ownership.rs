@@ -35,13 +35,13 @@ impl Engine {
     /// `run` must be an id from the store or a new one, as it becomes part of a path.
     pub(crate) fn try_lock(&self, run: &str) -> Result<Option<RunLock>> {
         let folder = self.home.runs().join(run);
-        let locked = std::fs::create_dir_all(&folder).and_then(|()| File::create(folder.join("lock"))).and_then(
-            |file| match file.try_lock() {
+        let locked = std::fs::create_dir_all(&folder)
+            .and_then(|()| File::create(folder.join("lock")))
+            .and_then(|file| match file.try_lock() {
                 Ok(()) => Ok(Some(RunLock(file))),
                 Err(TryLockError::WouldBlock) => Ok(None),
                 Err(TryLockError::Error(error)) => Err(error),
-            },
-        );
+            });
         locked.explain(Code::Storage, format!("Cannot lock {}", folder.display()))
     }
 
@@ -55,7 +55,10 @@ impl Engine {
 
     async fn wait_for_lock(&self, run: &str) -> Result<Option<RunLock>> {
         for tries in 0..TRIES_AT_REST {
-            let live = matches!(self.store.run(run).await?.status, Status::Running | Status::Waiting);
+            let live = matches!(
+                self.store.run(run).await?.status,
+                Status::Running | Status::Waiting
+            );
             if let Some(lock) = self.try_lock(run)? {
                 return Ok(Some(lock));
             }
@@ -64,8 +67,10 @@ impl Engine {
             }
             tokio::time::sleep(RETRY_TIME).await;
         }
-        Err(Problem::new(Code::Busy, "Another Paddock process is using this run.")
-            .remedy("Try again when it has finished."))
+        Err(
+            Problem::new(Code::Busy, "Another Paddock process is using this run.")
+                .remedy("Try again when it has finished."),
+        )
     }
 
     pub(crate) async fn claim_at_rest(self: &Arc<Self>, run: &str) -> Result<Ownership> {
@@ -73,7 +78,10 @@ impl Engine {
     }
 
     pub(crate) async fn lock_at_rest(&self, run: &str) -> Result<RunLock> {
-        let going = || Problem::new(Code::Busy, "This run is still going.").remedy("Wait for it, or stop it first.");
+        let going = || {
+            Problem::new(Code::Busy, "This run is still going.")
+                .remedy("Wait for it, or stop it first.")
+        };
         self.wait_for_lock(run).await?.ok_or_else(going)
     }
 
@@ -81,11 +89,21 @@ impl Engine {
     pub(crate) async fn take_over(self: &Arc<Self>, run: &str, lock: RunLock) -> Result<Ownership> {
         let state = RunState::fold(&self.store.events(run, 0).await?);
         let crashed = state.summary.seq > 0 && state.summary.needs_owner();
-        let mut journal = Journal::new(run.into(), state, Arc::new(RunLog { engine: self.clone(), run: run.into() }));
+        let mut journal = Journal::new(
+            run.into(),
+            state,
+            Arc::new(RunLog {
+                engine: self.clone(),
+                run: run.into(),
+            }),
+        );
         if crashed {
             tracing::warn!(run, "recovering a run whose process ended");
             journal.recover().await?;
         }
-        Ok(Ownership { journal, _lock: lock })
+        Ok(Ownership {
+            journal,
+            _lock: lock,
+        })
     }
 }

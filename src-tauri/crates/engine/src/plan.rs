@@ -39,25 +39,55 @@ impl Engine {
         let ledger = Arc::new(StoreLedger(self.store.clone()));
         let (model, max_output_tokens, context_window, mut extensions, cost_guard) = if setup.tour {
             // The script would be thrown by guidance, and no plugin should have to start for it.
-            let extensions = Extensions { registry: self.registry.clone(), outside: Vec::new(), warnings: Vec::new() };
-            let cost_guard =
-                CostGuard { tariff: Some(tour::PRICE.into()), thinking_tokens: 0, shared: Vec::new(), ledger };
-            (Arc::new(tour::TourModel) as Arc<dyn Model>, TOUR_OUTPUT_TOKENS, None, extensions, cost_guard)
+            let extensions = Extensions {
+                registry: self.registry.clone(),
+                outside: Vec::new(),
+                warnings: Vec::new(),
+            };
+            let cost_guard = CostGuard {
+                tariff: Some(tour::PRICE.into()),
+                thinking_tokens: 0,
+                shared: Vec::new(),
+                ledger,
+            };
+            (
+                Arc::new(tour::TourModel) as Arc<dyn Model>,
+                TOUR_OUTPUT_TOKENS,
+                None,
+                extensions,
+                cost_guard,
+            )
         } else {
             let (name, model) = config.model(Some(&setup.model))?;
-            let limits = [(Period::Day, config.budget.day_usd), (Period::Month, config.budget.month_usd)];
-            let shared =
-                limits.into_iter().filter_map(|(period, limit)| Some(SharedBudget { period, limit: limit? })).collect();
+            let limits = [
+                (Period::Day, config.budget.day_usd),
+                (Period::Month, config.budget.month_usd),
+            ];
+            let shared = limits
+                .into_iter()
+                .filter_map(|(period, limit)| {
+                    Some(SharedBudget {
+                        period,
+                        limit: limit?,
+                    })
+                })
+                .collect();
             let (connection, extensions) = (
                 connection(model, keys::for_model(name, model).await?),
-                self.extensions(run, setup.workspace.as_ref(), &config).await?,
+                self.extensions(run, setup.workspace.as_ref(), &config)
+                    .await?,
             );
             (
                 connection.model()?,
                 model.output_cap(),
                 model.context_window(),
                 extensions,
-                CostGuard { tariff: model.tariff(), thinking_tokens: model.thinking_tokens(), shared, ledger },
+                CostGuard {
+                    tariff: model.tariff(),
+                    thinking_tokens: model.thinking_tokens(),
+                    shared,
+                    ledger,
+                },
             )
         };
         // Last, so that nothing can object to a call once its money is set aside.
@@ -67,15 +97,20 @@ impl Engine {
         if let Site::Docker(docker) = &site {
             self.remove_orphans(docker).await?;
         }
-        let addresses = Arc::new(Addresses::of_this_computer(config.network.allow_private.clone()));
+        let addresses = Arc::new(Addresses::of_this_computer(
+            config.network.allow_private.clone(),
+        ));
         let key = config
             .search
             .as_ref()
             .and_then(|search| search.api_key_env.as_deref())
             .map(keys::from_environment)
             .transpose()?;
-        let search =
-            config.search.clone().map(|search| WebSearch { provider: search.provider, base_url: search.base_url, key });
+        let search = config.search.clone().map(|search| WebSearch {
+            provider: search.provider,
+            base_url: search.base_url,
+            key,
+        });
         Ok(Plan {
             tools: toolbelt(addresses.clone(), search),
             addresses,
@@ -91,14 +126,23 @@ impl Engine {
 }
 
 pub(crate) fn connection(config: &ModelConfig, key: Option<String>) -> Connection {
-    let ModelConfig { api, model, extra_body, api_version, output_cap_field, .. } = config.clone();
+    let ModelConfig {
+        api,
+        model,
+        extra_body,
+        api_version,
+        output_cap_field,
+        ..
+    } = config.clone();
     Connection {
         api,
         base_url: config.base_url(),
         model,
         key,
         aws: config.aws(),
-        idle_timeout: config.idle_timeout_seconds.map(|seconds| std::time::Duration::from_secs(seconds.get().into())),
+        idle_timeout: config
+            .idle_timeout_seconds
+            .map(|seconds| std::time::Duration::from_secs(seconds.get().into())),
         api_version,
         output_cap_field,
         extra_body,

@@ -30,7 +30,8 @@ impl Engine {
     /// With `start`, each enabled plugin and MCP server is started once, apart from any run.
     pub async fn plugins(&self, start: bool) -> Result<Vec<PluginStatus>> {
         let config = Config::load(&self.home)?;
-        let states = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
+        let states =
+            tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
         let (mut listed, no_run) = (Vec::new(), RunState::default());
         for (name, folder, loaded) in self.own_plugins(states.path(), &config)? {
             let mut status = PluginStatus::new(
@@ -42,8 +43,11 @@ impl Engine {
             match loaded {
                 Err((stage, problem)) => (status.stage, status.problem) = (stage, Some(problem)),
                 Ok(plugin) => {
-                    (status.description, status.hooks, status.stage) =
-                        (plugin.description().into(), plugin.hook_events(), PluginStage::ToolsRegistered);
+                    (status.description, status.hooks, status.stage) = (
+                        plugin.description().into(),
+                        plugin.hook_events(),
+                        PluginStage::ToolsRegistered,
+                    );
                     status.tools = plugin.tools().iter().map(|tool| tool.spec().name).collect();
                     if start && status.enabled {
                         let _ = self.start_plugin(PluginKind::Own, &plugin, &no_run).await;
@@ -69,7 +73,9 @@ impl Engine {
                         let _ = self.start_plugin(PluginKind::Mcp, &server, &no_run).await;
                         server.disconnect().await;
                     }
-                    Err(problem) => drop(lock(&self.starts).insert((PluginKind::Mcp, name.clone()), Err(problem))),
+                    Err(problem) => drop(
+                        lock(&self.starts).insert((PluginKind::Mcp, name.clone()), Err(problem)),
+                    ),
                 }
             }
             self.add_last_start(&mut status);
@@ -89,17 +95,25 @@ impl Engine {
                     stage: PluginStage::Ready,
                     ..status
                 },
-                Err(problem) => PluginStatus { problem: Some(problem), ..status },
+                Err(problem) => PluginStatus {
+                    problem: Some(problem),
+                    ..status
+                },
             });
         }
         Ok(listed)
     }
 
     fn add_last_start(&self, status: &mut PluginStatus) {
-        match lock(&self.starts).get(&(status.kind, status.name.clone())).filter(|_| status.enabled) {
+        match lock(&self.starts)
+            .get(&(status.kind, status.name.clone()))
+            .filter(|_| status.enabled)
+        {
             Some(Ok(tools)) => {
-                (status.stage, status.tools) =
-                    (PluginStage::Ready, tools.iter().map(|tool| tool.name.clone()).collect())
+                (status.stage, status.tools) = (
+                    PluginStage::Ready,
+                    tools.iter().map(|tool| tool.name.clone()).collect(),
+                )
             }
             Some(Err(problem)) => status.problem = Some(problem.clone()),
             None => {}

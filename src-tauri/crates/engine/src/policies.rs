@@ -18,11 +18,20 @@ pub(crate) fn locate(home: &Home, typed: &str, relative_to: &Path) -> Result<Str
     if paddock_policy::preset(typed).is_some() {
         return Ok(typed.into());
     }
-    let candidates = [relative_to.join(files::expand_home(typed)), home.policies().join(format!("{typed}.cedar"))];
-    let found = candidates.into_iter().find(|file| file.is_file()).and_then(|file| file.canonicalize().ok());
+    let candidates = [
+        relative_to.join(files::expand_home(typed)),
+        home.policies().join(format!("{typed}.cedar")),
+    ];
+    let found = candidates
+        .into_iter()
+        .find(|file| file.is_file())
+        .and_then(|file| file.canonicalize().ok());
     found.map(|file| file.display().to_string()).ok_or_else(|| {
-        Problem::new(Code::Policy, format!("\"{typed}\" is neither a preset nor a policy file."))
-            .remedy("Use strict, balanced, autonomous, or the path of a Cedar file.")
+        Problem::new(
+            Code::Policy,
+            format!("\"{typed}\" is neither a preset nor a policy file."),
+        )
+        .remedy("Use strict, balanced, autonomous, or the path of a Cedar file.")
     })
 }
 
@@ -32,9 +41,13 @@ pub(crate) fn read(located: &str) -> Result<Source> {
     }
     let text = files::read_text(Path::new(located), Code::Policy)?;
     let gone = || {
-        Problem::new(Code::Policy, format!("The policy file {located} is gone.")).remedy("Put it back, then try again.")
+        Problem::new(Code::Policy, format!("The policy file {located} is gone."))
+            .remedy("Put it back, then try again.")
     };
-    Ok(Source { name: located.into(), text: text.ok_or_else(gone)? })
+    Ok(Source {
+        name: located.into(),
+        text: text.ok_or_else(gone)?,
+    })
 }
 
 pub(crate) fn load_rules(home: &Home, config: &Config, sources: &[Source]) -> Result<RuleSet> {
@@ -46,12 +59,19 @@ pub(crate) fn load_rules(home: &Home, config: &Config, sources: &[Source]) -> Re
 }
 
 pub(crate) fn entities_file(home: &Home, config: &Config) -> Option<PathBuf> {
-    config.policy.entities.as_ref().map(|file| home.config.join(files::expand_home(file)))
+    config
+        .policy
+        .entities
+        .as_ref()
+        .map(|file| home.config.join(files::expand_home(file)))
 }
 
 /// `context.session` as a tool's first call sees it now.
 pub(crate) fn first_call_session(context: &Map<String, Value>) -> Map<String, Value> {
-    let built_in = [("hour_utc".into(), Timestamp::now().hour_utc().into()), ("call_count".into(), 1.into())];
+    let built_in = [
+        ("hour_utc".into(), Timestamp::now().hour_utc().into()),
+        ("call_count".into(), 1.into()),
+    ];
     context.clone().into_iter().chain(built_in).collect()
 }
 
@@ -108,18 +128,38 @@ impl RunPolicy {
         let mut parsed = lock(&self.grants);
         let parse = |saved: &SavedGrant| match parsed.entry(saved.id.clone()) {
             Entry::Occupied(known) => Ok(known.get().clone()),
-            Entry::Vacant(slot) => Ok(slot.insert(Grant::new(&saved.id, &saved.title, &saved.text)?).clone()),
+            Entry::Vacant(slot) => Ok(slot
+                .insert(Grant::new(&saved.id, &saved.title, &saved.text)?)
+                .clone()),
         };
-        saved.iter().filter(|saved| saved.reaches(&self.run, &self.setup.workspace)).map(parse).collect()
+        saved
+            .iter()
+            .filter(|saved| saved.reaches(&self.run, &self.setup.workspace))
+            .map(parse)
+            .collect()
     }
 
     /// For the working copy and Apply: why a forbid covers a file tool on a path, if one does.
     pub fn forbids(&self) -> impl Fn(&str, &str) -> Option<String> + Sync + '_ {
-        let (rules, principal, session) = (self.rules(), self.principal(), first_call_session(&self.setup.context));
+        let (rules, principal, session) = (
+            self.rules(),
+            self.principal(),
+            first_call_session(&self.setup.context),
+        );
         move |tool, path| {
             let (principal, session) = (principal.clone(), session.clone());
-            let request = PolicyRequest { principal, tool: tool.into(), input: json!({ "path": path }), session };
-            Judge { rules: &rules, allowed_tools: &self.allowed_tools }.forbids(&request).map(|denial| denial.reason)
+            let request = PolicyRequest {
+                principal,
+                tool: tool.into(),
+                input: json!({ "path": path }),
+                session,
+            };
+            Judge {
+                rules: &rules,
+                allowed_tools: &self.allowed_tools,
+            }
+            .forbids(&request)
+            .map(|denial| denial.reason)
         }
     }
 }
@@ -132,11 +172,17 @@ fn read_all(setup: &Setup) -> Result<Vec<Source>> {
 impl Policy for RunPolicy {
     async fn judge(&self, request: &PolicyRequest) -> (Judgement, Arc<Rulebook>) {
         let rules = self.rules();
-        let mut judgement = Judge { rules: &rules, allowed_tools: &self.allowed_tools }.judge(request);
+        let mut judgement = Judge {
+            rules: &rules,
+            allowed_tools: &self.allowed_tools,
+        }
+        .judge(request);
         if judgement.grantable {
             match self.grants().await {
                 Ok(grants) => judgement = apply_grants(request, judgement, &grants),
-                Err(problem) => tracing::warn!(%problem, "asking, because the grants cannot be read"),
+                Err(problem) => {
+                    tracing::warn!(%problem, "asking, because the grants cannot be read")
+                }
             }
         }
         (judgement, rules.rulebook.clone())

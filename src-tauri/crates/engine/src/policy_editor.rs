@@ -51,40 +51,92 @@ pub struct Trial {
 impl Engine {
     /// The presets, then the user's own files.
     pub fn policy_files(&self) -> Vec<PolicyFile> {
-        let entries = std::fs::read_dir(self.home.policies()).into_iter().flatten().flatten();
-        let mut own: Vec<_> =
-            entries.filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".cedar")?.to_owned())).collect();
+        let entries = std::fs::read_dir(self.home.policies())
+            .into_iter()
+            .flatten()
+            .flatten();
+        let mut own: Vec<_> = entries
+            .filter_map(|file| {
+                Some(
+                    file.file_name()
+                        .to_str()?
+                        .strip_suffix(".cedar")?
+                        .to_owned(),
+                )
+            })
+            .collect();
         own.sort();
         let default = Config::load(&self.home).map(|config| config.policy.default);
         let mut names = Vec::new();
-        for name in paddock_policy::PRESETS.map(|(name, _)| name.to_owned()).into_iter().chain(own).chain(default) {
+        for name in paddock_policy::PRESETS
+            .map(|(name, _)| name.to_owned())
+            .into_iter()
+            .chain(own)
+            .chain(default)
+        {
             names.extend((!names.contains(&name)).then_some(name));
         }
-        names.into_iter().map(|name| self.policy_file(name)).collect()
+        names
+            .into_iter()
+            .map(|name| self.policy_file(name))
+            .collect()
     }
 
     fn policy_file(&self, name: String) -> PolicyFile {
-        let source =
-            policies::locate(&self.home, &name, &self.home.config).and_then(|located| policies::read(&located));
-        let problem = source.clone().and_then(|source| RuleSet::load(&[source])).err();
+        let source = policies::locate(&self.home, &name, &self.home.config)
+            .and_then(|located| policies::read(&located));
+        let problem = source
+            .clone()
+            .and_then(|source| RuleSet::load(&[source]))
+            .err();
         let (path, text) = source
-            .map(|source| (Some(source.name).filter(|located| Path::new(located).is_absolute()), source.text))
+            .map(|source| {
+                (
+                    Some(source.name).filter(|located| Path::new(located).is_absolute()),
+                    source.text,
+                )
+            })
             .unwrap_or_default();
-        let description =
-            text.lines().next().and_then(|line| line.strip_prefix("//")).unwrap_or_default().trim().into();
-        PolicyFile { name, path, text, description, problem }
+        let description = text
+            .lines()
+            .next()
+            .and_then(|line| line.strip_prefix("//"))
+            .unwrap_or_default()
+            .trim()
+            .into();
+        PolicyFile {
+            name,
+            path,
+            text,
+            description,
+            problem,
+        }
     }
 
     /// Reads a preset or a file, as the command line names it.
     pub fn read_policy(&self, typed: &str) -> Result<Source> {
-        policies::read(&policies::locate(&self.home, typed, &std::env::current_dir().unwrap_or_default())?)
+        policies::read(&policies::locate(
+            &self.home,
+            typed,
+            &std::env::current_dir().unwrap_or_default(),
+        )?)
     }
 
     /// `based_on` is the file's text as the editor loaded it, or `None` for a new file. A broken policy is not saved.
     pub fn save_policy(&self, name: &str, text: &str, based_on: Option<&str>) -> Result<()> {
-        let existing = self.policy_files().into_iter().find(|file| file.name == name);
+        let existing = self
+            .policy_files()
+            .into_iter()
+            .find(|file| file.name == name);
         let path = match (existing, based_on) {
-            (Some(PolicyFile { path: Some(path), text: now, .. }), Some(loaded)) if now == loaded => path.into(),
+            (
+                Some(PolicyFile {
+                    path: Some(path),
+                    text: now,
+                    ..
+                }),
+                Some(loaded),
+            ) if now == loaded => path.into(),
             (Some(PolicyFile { path: Some(_), .. }), Some(_)) => {
                 return Err(Problem::new(
                     Code::Busy,
@@ -93,20 +145,39 @@ impl Engine {
                 .remedy("Load that version, or save yours under another name."));
             }
             (Some(_), _) => {
-                return Err(Problem::new(Code::Usage, format!("There is a policy named {name}."))
-                    .remedy("Choose another name."));
+                return Err(
+                    Problem::new(Code::Usage, format!("There is a policy named {name}."))
+                        .remedy("Choose another name."),
+                );
             }
-            (None, _) if name.is_empty() || !name.chars().all(|c| c.is_alphanumeric() || "-_ ".contains(c)) => {
-                return Err(Problem::new(Code::Usage, "A policy's name is made of letters, digits, spaces, - and _."));
+            (None, _)
+                if name.is_empty()
+                    || !name
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || "-_ ".contains(c)) =>
+            {
+                return Err(Problem::new(
+                    Code::Usage,
+                    "A policy's name is made of letters, digits, spaces, - and _.",
+                ));
             }
             (None, _) => self.home.policies().join(format!("{name}.cedar")),
         };
-        RuleSet::load(&[Source { name: format!("{name}.cedar"), text: text.into() }])?;
+        RuleSet::load(&[Source {
+            name: format!("{name}.cedar"),
+            text: text.into(),
+        }])?;
         files::replace(&path, text)
     }
 
     pub fn tools(&self) -> Vec<ToolInfo> {
-        self.tool_specs().into_iter().map(|spec| ToolInfo { name: spec.name, schema: spec.schema }).collect()
+        self.tool_specs()
+            .into_iter()
+            .map(|spec| ToolInfo {
+                name: spec.name,
+                schema: spec.schema,
+            })
+            .collect()
     }
 
     pub fn check_policy(&self, source: &Source) -> Vec<Diagnostic> {
@@ -114,21 +185,52 @@ impl Engine {
     }
 
     /// Judges one call as a run would, but without grants and without following links.
-    pub fn try_call(&self, source: Source, TrialCall { tool, mut input, context }: TrialCall) -> Result<Trial> {
+    pub fn try_call(
+        &self,
+        source: Source,
+        TrialCall {
+            tool,
+            mut input,
+            context,
+        }: TrialCall,
+    ) -> Result<Trial> {
         let config = Config::load(&self.home)?;
         let rules = load_rules(&self.home, &config, &[source])?;
         if let Some(Value::String(path)) = input.get_mut("path") {
-            *path = paddock_tools::relative(path).map_err(|error| Problem::new(Code::Usage, error.to_string()))?;
+            *path = paddock_tools::relative(path)
+                .map_err(|error| Problem::new(Code::Usage, error.to_string()))?;
         }
         let mut session = policies::first_call_session(&Map::new());
         session.extend(context);
-        let tool = if tool == "sandbox_shell" { "sandbox_bash".into() } else { tool };
-        let line = input.get("command").and_then(Value::as_str).filter(|_| tool == "sandbox_bash");
-        let commands =
-            line.into_iter().flat_map(paddock_policy::shell::parts).map(|part| serde_json::json!(part)).collect();
-        let request = PolicyRequest { principal: config.policy.principal(&session), tool, input, session };
-        let judgement =
-            Judge { rules: &rules, allowed_tools: &AllowedTools(config.approval.allowed_tools) }.judge(&request);
-        Ok(Trial { rules: rules.rulebook.named(&judgement.rules), judgement, commands })
+        let tool = if tool == "sandbox_shell" {
+            "sandbox_bash".into()
+        } else {
+            tool
+        };
+        let line = input
+            .get("command")
+            .and_then(Value::as_str)
+            .filter(|_| tool == "sandbox_bash");
+        let commands = line
+            .into_iter()
+            .flat_map(paddock_policy::shell::parts)
+            .map(|part| serde_json::json!(part))
+            .collect();
+        let request = PolicyRequest {
+            principal: config.policy.principal(&session),
+            tool,
+            input,
+            session,
+        };
+        let judgement = Judge {
+            rules: &rules,
+            allowed_tools: &AllowedTools(config.approval.allowed_tools),
+        }
+        .judge(&request);
+        Ok(Trial {
+            rules: rules.rulebook.named(&judgement.rules),
+            judgement,
+            commands,
+        })
     }
 }

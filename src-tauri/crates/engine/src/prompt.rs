@@ -12,11 +12,15 @@ pub(crate) fn system_prompt(place: &Place, copy: Option<&Description>, relayed: 
         Some(_) => {
             "holds a copy of the user's folder. They review your changes to its files afterwards; git commits are not delivered."
         }
-        None => "holds the user's real files. Your changes take effect at once and cannot be undone.",
+        None => {
+            "holds the user's real files. Your changes take effect at once and cannot be undone."
+        }
     };
     let workspace = match place {
         Place::Docker | Place::Virtual => WORKSPACE,
-        Place::Attach { .. } | Place::Ssh { .. } => "The workspace (use relative paths, and stay inside it)",
+        Place::Attach { .. } | Place::Ssh { .. } => {
+            "The workspace (use relative paths, and stay inside it)"
+        }
     };
     let system = match (place, relayed) {
         (Place::Virtual, _) => {
@@ -26,7 +30,9 @@ pub(crate) fn system_prompt(place: &Place, copy: Option<&Description>, relayed: 
             "pip, npm, cargo, git and curl reach the web through a proxy; each new host may need approval. You are not root."
         }
         (Place::Docker, false) => "There is no network.",
-        (_, true) => "The system is the user's. The web is reached through a proxy; each new host may need approval.",
+        (_, true) => {
+            "The system is the user's. The web is reached through a proxy; each new host may need approval."
+        }
         (_, false) => "The system is the user's. Change nothing outside the workspace.",
     };
     let mut prompt = format!(
@@ -57,10 +63,22 @@ pub(crate) fn rewound(paths: &[String]) -> String {
 }
 
 pub(crate) fn edited_by_user(paths: &[String]) -> String {
-    format!("The user has changed these files since, and /workspace now has their edits: {}.", listed(paths))
+    format!(
+        "The user has changed these files since, and /workspace now has their edits: {}.",
+        listed(paths)
+    )
 }
 
 fn listed(paths: &[String]) -> String {
-    let quoted: Vec<_> = paths.iter().take(MOST_PATHS).map(|path| format!("{path:?}")).collect();
-    quoted.join(", ") + if paths.len() > MOST_PATHS { " and more" } else { "" }
+    let quoted: Vec<_> = paths
+        .iter()
+        .take(MOST_PATHS)
+        .map(|path| format!("{path:?}"))
+        .collect();
+    quoted.join(", ")
+        + if paths.len() > MOST_PATHS {
+            " and more"
+        } else {
+            ""
+        }
 }

@@ -27,9 +27,16 @@ impl Engine {
     /// Removes this installation's containers whose runs have no owner.
     pub(crate) async fn remove_orphans(&self, docker: &DockerEngine) -> Result<()> {
         for container in docker.containers(&self.installation).await? {
-            let unknown = self.store.run(&container.run).await.is_err_and(|problem| problem.code == Code::NotFound);
+            let unknown = self
+                .store
+                .run(&container.run)
+                .await
+                .is_err_and(|problem| problem.code == Code::NotFound);
             if unknown || self.try_lock(&container.run)?.is_some() {
-                tracing::info!(run = container.run, "removing a container that was left behind");
+                tracing::info!(
+                    run = container.run,
+                    "removing a container that was left behind"
+                );
                 docker.remove(&container.id).await;
             }
         }
@@ -38,7 +45,11 @@ impl Engine {
 
     async fn keep_tidy(self: Arc<Self>) {
         loop {
-            if let Err(problem) = self.tidy(paddock_core::Timestamp::now()).await.and(self.store.update_index().await) {
+            if let Err(problem) = self
+                .tidy(paddock_core::Timestamp::now())
+                .await
+                .and(self.store.update_index().await)
+            {
                 tracing::warn!(%problem, "history was not tidied");
             }
             tokio::time::sleep(TIDY_TIME).await;
@@ -49,9 +60,15 @@ impl Engine {
     pub async fn follow_other_processes(self: Arc<Self>) {
         let engine = self.clone();
         tokio::spawn(async move {
-            let host = Config::load(&engine.home).ok().and_then(|config| config.sandbox.docker_host);
-            if let Err(problem) =
-                async { engine.remove_orphans(&DockerEngine::find(host.as_deref()).await?).await }.await
+            let host = Config::load(&engine.home)
+                .ok()
+                .and_then(|config| config.sandbox.docker_host);
+            if let Err(problem) = async {
+                engine
+                    .remove_orphans(&DockerEngine::find(host.as_deref()).await?)
+                    .await
+            }
+            .await
             {
                 tracing::info!(%problem, "no containers were cleaned up");
             }
@@ -65,7 +82,11 @@ impl Engine {
                     position = position.max(last);
                     self.publish(Update::Changed { run });
                 }
-                if polls == POLLS_BETWEEN_RECOVERIES { self.recover_runs().await } else { Ok(()) }
+                if polls == POLLS_BETWEEN_RECOVERIES {
+                    self.recover_runs().await
+                } else {
+                    Ok(())
+                }
             };
             if let Err(problem) = poll.await {
                 tracing::warn!(%problem, "cannot follow other processes");

@@ -55,26 +55,46 @@ pub struct AlteredCall {
 
 impl Engine {
     /// Compares `draft` with `saved`, or else with the verdicts that were given at the time. Grants play no part.
-    pub async fn replay(&self, draft: Source, saved: Option<Source>, most_listed: usize) -> Result<Replay> {
+    pub async fn replay(
+        &self,
+        draft: Source,
+        saved: Option<Source>,
+        most_listed: usize,
+    ) -> Result<Replay> {
         let config = Config::load(&self.home)?;
         let load = |source| load_rules(&self.home, &config, &[source]);
         let allowed_tools = AllowedTools(config.approval.allowed_tools.clone());
-        let comparison = Arc::new(Comparison::new(load(draft)?, saved.map(load).transpose()?, allowed_tools)?);
-        let (mut replay, mut page) = (Replay::default(), self.store.past_calls(i64::MAX, PAGE).await?);
+        let comparison = Arc::new(Comparison::new(
+            load(draft)?,
+            saved.map(load).transpose()?,
+            allowed_tools,
+        )?);
+        let (mut replay, mut page) = (
+            Replay::default(),
+            self.store.past_calls(i64::MAX, PAGE).await?,
+        );
         while let Some(last) = page.last().map(|call| call.id) {
             replay.calls += page.len();
             let comparison = comparison.clone();
             let compare = blocking(move || {
                 in_parallel(&page, |call, request, recorded| {
                     let found = comparison.alteration(request, recorded)?;
-                    let (before, after, reason) = (found.before, found.after.verdict, found.after.reason);
-                    Some(AlteredCall { call: CallSummary::of(call, request), before, after, reason })
+                    let (before, after, reason) =
+                        (found.before, found.after.verdict, found.after.reason);
+                    Some(AlteredCall {
+                        call: CallSummary::of(call, request),
+                        before,
+                        after,
+                        reason,
+                    })
                 })
             });
             let altered;
             (altered, page) = tokio::try_join!(compare, self.store.past_calls(last, PAGE))?;
             replay.altered += altered.len();
-            replay.listed.extend(altered.into_iter().take(most_listed - replay.listed.len()));
+            replay
+                .listed
+                .extend(altered.into_iter().take(most_listed - replay.listed.len()));
         }
         Ok(replay)
     }
@@ -86,16 +106,27 @@ pub(crate) fn in_parallel<T: Send>(
     look: impl Fn(&PastCall, &PolicyRequest, &Judgement) -> Option<T> + Sync,
 ) -> Result<Vec<T>> {
     let look_at = |share: &[PastCall]| -> Result<Vec<T>> {
-        let each = share.iter().map(|call| call.read().map(|(request, judgement)| look(call, &request, &judgement)));
+        let each = share.iter().map(|call| {
+            call.read()
+                .map(|(request, judgement)| look(call, &request, &judgement))
+        });
         each.filter_map(Result::transpose).collect()
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     std::thread::scope(|scope| {
-        let workers: Vec<_> =
-            calls.chunks(calls.len().div_ceil(threads).max(1)).map(|share| scope.spawn(|| look_at(share))).collect();
-        workers.into_iter().try_fold(Vec::new(), |mut found, worker| {
-            found.extend(worker.join().map_err(|_| Problem::new(Code::Policy, "The replay failed."))??);
-            Ok(found)
-        })
+        let workers: Vec<_> = calls
+            .chunks(calls.len().div_ceil(threads).max(1))
+            .map(|share| scope.spawn(|| look_at(share)))
+            .collect();
+        workers
+            .into_iter()
+            .try_fold(Vec::new(), |mut found, worker| {
+                found.extend(
+                    worker
+                        .join()
+                        .map_err(|_| Problem::new(Code::Policy, "The replay failed."))??,
+                );
+                Ok(found)
+            })
     })
 }

@@ -55,7 +55,10 @@ pub struct Invocation {
 
 impl Invocation {
     pub async fn ending(self) -> Ending {
-        self.ending.await.explain(Code::Storage, "The run's task failed").unwrap_or_else(Ending::from)
+        self.ending
+            .await
+            .explain(Code::Storage, "The run's task failed")
+            .unwrap_or_else(Ending::from)
     }
 }
 
@@ -64,7 +67,13 @@ impl Engine {
         let config = Config::load(&self.home)?;
         let (name, model) = config.model(new.model.as_deref())?;
         let (task, model, model_id) = (check_prompt(&new.task)?, name.into(), model.model.clone());
-        self.begin(Setup { task, model, model_id, ..self.set_up(&config, new).await? }).await
+        self.begin(Setup {
+            task,
+            model,
+            model_id,
+            ..self.set_up(&config, new).await?
+        })
+        .await
     }
 
     /// All of a run's setup but its task and its model.
@@ -72,17 +81,28 @@ impl Engine {
         let workspace = self.check_workspace(&new.workspace)?;
         let here = std::env::current_dir().unwrap_or_default();
         let policies = match new.policies.as_slice() {
-            [] => vec![policies::locate(&self.home, &config.policy.default, &self.home.config)?],
-            typed => typed.iter().map(|typed| policies::locate(&self.home, typed, &here)).collect::<Result<_>>()?,
+            [] => vec![policies::locate(
+                &self.home,
+                &config.policy.default,
+                &self.home.config,
+            )?],
+            typed => typed
+                .iter()
+                .map(|typed| policies::locate(&self.home, typed, &here))
+                .collect::<Result<_>>()?,
         };
-        let entities = policies::entities_file(&self.home, config).and_then(|file| file.canonicalize().ok());
+        let entities =
+            policies::entities_file(&self.home, config).and_then(|file| file.canonicalize().ok());
         policies
             .iter()
             .map(PathBuf::from)
             .chain(entities)
             .try_for_each(|file| self.check_out_of_reach("policy", &file, &workspace))?;
         let last = self.last_setup(&workspace).await?;
-        let chosen = new.image.map(|image| image.trim().to_owned()).or(last.own_image.then_some(last.image));
+        let chosen = new
+            .image
+            .map(|image| image.trim().to_owned())
+            .or(last.own_image.then_some(last.image));
         let image = chosen.unwrap_or_else(|| config.sandbox.image.clone());
         paddock_sandbox::docker::check_image_name(&image)?;
         Ok(Setup {
@@ -103,15 +123,25 @@ impl Engine {
     /// Runs the scripted model on a fresh sample project, through the real gate and sandbox.
     pub async fn start_tour(self: &Arc<Self>, virtual_shell: bool) -> Result<Invocation> {
         let sandbox = Config::load(&self.home)?.sandbox;
-        let workspace = self.home.tours().join(paddock_core::new_id()).join("billing-sample");
-        tour::SAMPLE.iter().try_for_each(|(name, text)| files::replace(&workspace.join(name), text))?;
+        let workspace = self
+            .home
+            .tours()
+            .join(paddock_core::new_id())
+            .join("billing-sample");
+        tour::SAMPLE
+            .iter()
+            .try_for_each(|(name, text)| files::replace(&workspace.join(name), text))?;
         self.begin(Setup {
             task: tour::TASK.into(),
             workspace: workspace.display().to_string(),
             model: tour::NAME.into(),
             model_id: tour::NAME.into(),
             policies: vec![paddock_policy::DEFAULT_PRESET.into()],
-            place: if virtual_shell || sandbox.place() == Place::Virtual { Place::Virtual } else { Place::Docker },
+            place: if virtual_shell || sandbox.place() == Place::Virtual {
+                Place::Virtual
+            } else {
+                Place::Docker
+            },
             image: sandbox.image,
             budget_usd: "0.25".parse()?,
             tour: true,
@@ -123,7 +153,9 @@ impl Engine {
     async fn begin(self: &Arc<Self>, setup: Setup) -> Result<Invocation> {
         let task = setup.task.clone();
         let (ownership, plan) = self.open_run(setup).await?;
-        self.store.leave_message(&ownership.journal.state().summary.id, &task).await?;
+        self.store
+            .leave_message(&ownership.journal.state().summary.id, &task)
+            .await?;
         self.drive(ownership, plan).await
     }
 
@@ -131,7 +163,9 @@ impl Engine {
     pub(crate) async fn open_run(self: &Arc<Self>, setup: Setup) -> Result<(Ownership, Plan)> {
         let run = paddock_core::new_id();
         let plan = self.plan(&run, &setup).await?;
-        let lock = self.try_lock(&run)?.ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
+        let lock = self
+            .try_lock(&run)?
+            .ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
         let mut ownership = self.take_over(&run, lock).await?;
         ownership.journal.record(Body::RunCreated { setup });
         Ok((ownership, plan))
@@ -142,11 +176,17 @@ impl Engine {
         self.resume_owned(ownership, resume).await
     }
 
-    async fn resume_owned(self: &Arc<Self>, mut ownership: Ownership, resume: Resume) -> Result<Invocation> {
+    async fn resume_owned(
+        self: &Arc<Self>,
+        mut ownership: Ownership,
+        resume: Resume,
+    ) -> Result<Invocation> {
         let summary = ownership.journal.state().summary.clone();
         let plan = self.plan(&summary.id, &summary.setup).await?;
         if let Some(prompt) = resume.prompt {
-            self.store.leave_message(&summary.id, &check_prompt(&prompt)?).await?;
+            self.store
+                .leave_message(&summary.id, &check_prompt(&prompt)?)
+                .await?;
         }
         if let Some(budget_usd) = resume.budget {
             ownership.journal.record(Body::BudgetChanged { budget_usd });
@@ -155,15 +195,31 @@ impl Engine {
     }
 
     /// A run that is going reads the message before its next step. One at rest is resumed with it.
-    pub async fn send_message(self: &Arc<Self>, run: &str, text: &str) -> Result<Option<Invocation>> {
+    pub async fn send_message(
+        self: &Arc<Self>,
+        run: &str,
+        text: &str,
+    ) -> Result<Option<Invocation>> {
         if let Some(ownership) = self.claim(run).await? {
-            return self.resume_owned(ownership, Resume { prompt: Some(text.into()), budget: None }).await.map(Some);
+            return self
+                .resume_owned(
+                    ownership,
+                    Resume {
+                        prompt: Some(text.into()),
+                        budget: None,
+                    },
+                )
+                .await
+                .map(Some);
         }
         self.store.leave_message(run, &check_prompt(text)?).await?;
         self.publish(Update::Changed { run: run.into() });
         // The owner may have taken its last look just before the message arrived.
         match self.claim(run).await? {
-            Some(ownership) => self.resume_owned(ownership, Resume::default()).await.map(Some),
+            Some(ownership) => self
+                .resume_owned(ownership, Resume::default())
+                .await
+                .map(Some),
             None => Ok(None),
         }
     }
@@ -174,9 +230,12 @@ impl Engine {
             owned.stop.cancel();
             return Ok(());
         }
-        let Some(mut ownership) = self.claim(run).await? else { return self.store.request_stop(run).await };
+        let Some(mut ownership) = self.claim(run).await? else {
+            return self.store.request_stop(run).await;
+        };
         let summary = &ownership.journal.state().summary;
-        if matches!(summary.status, Status::Waiting | Status::Paused) || summary.approval.is_some() {
+        if matches!(summary.status, Status::Waiting | Status::Paused) || summary.approval.is_some()
+        {
             ownership.journal.end(Ending::Stopped).await?;
         }
         Ok(())
@@ -187,7 +246,15 @@ impl Engine {
     }
 
     pub async fn runs(&self, search: &str, limit: u32) -> Result<Vec<RunSummary>> {
-        self.store.search(&Filter { text: Some(search.into()), ..Filter::default() }, limit).await
+        self.store
+            .search(
+                &Filter {
+                    text: Some(search.into()),
+                    ..Filter::default()
+                },
+                limit,
+            )
+            .await
     }
 
     pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {
@@ -195,26 +262,40 @@ impl Engine {
     }
 
     pub(crate) fn check_workspace(&self, typed: &str) -> Result<PathBuf> {
-        let refuse = |why: String| Problem::new(Code::Usage, why).remedy("Choose the folder of a project.");
+        let refuse =
+            |why: String| Problem::new(Code::Usage, why).remedy("Choose the folder of a project.");
         if typed.trim().is_empty() {
             return Err(refuse("No folder was chosen.".into()));
         }
-        let folder =
-            files::expand_home(typed).canonicalize().or_else(|_| files::expand_home(typed.trim()).canonicalize());
+        let folder = files::expand_home(typed)
+            .canonicalize()
+            .or_else(|_| files::expand_home(typed.trim()).canonicalize());
         match folder.map_err(|error| refuse(format!("Cannot open the folder {typed}: {error}.")))? {
             folder if !folder.is_dir() => Err(refuse(format!("{typed} is a file, not a folder."))),
-            folder if folder.to_str().is_none() => Err(refuse(format!("The path of {typed} is not UTF-8."))),
-            folder if self.home.holds(&folder) => Err(refuse(format!("{typed} holds Paddock's own data."))),
+            folder if folder.to_str().is_none() => {
+                Err(refuse(format!("The path of {typed} is not UTF-8.")))
+            }
+            folder if self.home.holds(&folder) => {
+                Err(refuse(format!("{typed} holds Paddock's own data.")))
+            }
             folder => Ok(folder),
         }
     }
 
     /// An agent must not be able to propose changes to the rules that bind it.
-    pub(crate) fn check_out_of_reach(&self, what: &str, path: &Path, workspace: &Path) -> Result<()> {
-        let left_out_anyway = self.home.config.starts_with(workspace) && path.starts_with(&self.home.config);
+    pub(crate) fn check_out_of_reach(
+        &self,
+        what: &str,
+        path: &Path,
+        workspace: &Path,
+    ) -> Result<()> {
+        let left_out_anyway =
+            self.home.config.starts_with(workspace) && path.starts_with(&self.home.config);
         if path.starts_with(workspace) && !left_out_anyway {
-            let message =
-                format!("The {what} {} is inside the workspace, where the agent could change it.", path.display());
+            let message = format!(
+                "The {what} {} is inside the workspace, where the agent could change it.",
+                path.display()
+            );
             return Err(Problem::new(Code::Policy, message)
                 .remedy(format!("Move it, say into {}.", self.home.config.display())));
         }
@@ -224,9 +305,13 @@ impl Engine {
 
 pub(crate) fn check_prompt(text: &str) -> Result<String> {
     match text.trim() {
-        "" => Err(Problem::new(Code::Usage, "The message is empty.").remedy("Say what the agent should do.")),
-        text if text.len() > MAX_PROMPT_BYTES => Err(Problem::new(Code::Usage, "The message is longer than 1 MB.")
-            .remedy("Put the text in a file in the folder, and ask the agent to read it.")),
+        "" => Err(Problem::new(Code::Usage, "The message is empty.")
+            .remedy("Say what the agent should do.")),
+        text if text.len() > MAX_PROMPT_BYTES => Err(Problem::new(
+            Code::Usage,
+            "The message is longer than 1 MB.",
+        )
+        .remedy("Put the text in a file in the folder, and ask the agent to read it.")),
         text => Ok(text.into()),
     }
 }

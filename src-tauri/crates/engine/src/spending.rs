@@ -55,20 +55,30 @@ pub struct Suggestion {
 impl Engine {
     /// `days` counts today.
     pub async fn spending(&self, days: u32) -> Result<Spending> {
-        let starts: Vec<_> =
-            (0..days.clamp(1, 3_660)).rev().map(|back| Timestamp::now().days_earlier(back).start_of_day()).collect();
+        let starts: Vec<_> = (0..days.clamp(1, 3_660))
+            .rev()
+            .map(|back| Timestamp::now().days_earlier(back).start_of_day())
+            .collect();
         let since = starts.first().copied().unwrap_or_default();
-        let (spent, answered) = (self.store.spending(since).await?, self.store.answered_calls(since).await?);
+        let (spent, answered) = (
+            self.store.spending(since).await?,
+            self.store.answered_calls(since).await?,
+        );
         let dearest_first = |mut shares: Vec<Share>| {
             shares.sort_by_key(|share| std::cmp::Reverse(share.cost_usd));
             shares
         };
-        let mut waits: Vec<_> = answered.iter().filter_map(|call| Some(call.answered_at? - call.asked_at?)).collect();
+        let mut waits: Vec<_> = answered
+            .iter()
+            .filter_map(|call| Some(call.answered_at? - call.asked_at?))
+            .collect();
         waits.sort_unstable();
         Ok(Spending {
             total_usd: spent.iter().map(Spent::cost).sum(),
             saved_usd: spent.iter().map(Spent::saved).sum(),
-            by_day: shares(&spent, starts.iter().map(|start| start.day()), |spent| spent.at().day()),
+            by_day: shares(&spent, starts.iter().map(|start| start.day()), |spent| {
+                spent.at().day()
+            }),
             by_model: dearest_first(shares(&spent, [], |spent| spent.model.clone())),
             by_folder: dearest_first(shares(&spent, [], |spent| spent.workspace.clone())),
             runs: self.store.runs_since(since).await?,
@@ -79,18 +89,24 @@ impl Engine {
     }
 
     async fn suggestions(&self, answered: &[CallRow]) -> Result<Vec<Suggestion>> {
-        let (groups, saved) =
-            (Config::load(&self.home).unwrap_or_default().network.groups, self.store.grants(Timestamp::now()).await?);
+        let (groups, saved) = (
+            Config::load(&self.home).unwrap_or_default().network.groups,
+            self.store.grants(Timestamp::now()).await?,
+        );
         let mut by_rule = HashMap::new();
         for row in answered.iter().take(MOST_QUESTIONS) {
             let past = self.store.past_call(&row.run, &row.call).await?;
             let (request, judgement) = past.read()?;
-            let Some(offer) =
-                paddock_policy::offers(&request, &judgement, &groups).into_iter().find(|offer| !offer.run_only)
+            let Some(offer) = paddock_policy::offers(&request, &judgement, &groups)
+                .into_iter()
+                .find(|offer| !offer.run_only)
             else {
                 continue;
             };
-            if saved.iter().all(|grant| grant.text != offer.text || !grant.reaches("", &past.workspace)) {
+            if saved
+                .iter()
+                .all(|grant| grant.text != offer.text || !grant.reaches("", &past.workspace))
+            {
                 let key = (offer.text.clone(), past.workspace.clone());
                 let entry = by_rule.entry(key).or_insert(Suggestion {
                     offer,
@@ -104,37 +120,63 @@ impl Engine {
                 entry.objections += usize::from(row.verdict != CallVerdict::Approved);
             }
         }
-        let mut suggestions: Vec<_> =
-            by_rule.into_values().filter(|suggestion| suggestion.prompts - suggestion.objections > 1).collect();
+        let mut suggestions: Vec<_> = by_rule
+            .into_values()
+            .filter(|suggestion| suggestion.prompts - suggestion.objections > 1)
+            .collect();
         suggestions.sort_by_key(|suggestion| {
-            (std::cmp::Reverse(suggestion.prompts - suggestion.objections), suggestion.offer.title.clone())
+            (
+                std::cmp::Reverse(suggestion.prompts - suggestion.objections),
+                suggestion.offer.title.clone(),
+            )
         });
         suggestions.truncate(MOST_SUGGESTIONS);
         Ok(suggestions)
     }
 
     /// Saves a grant that a past question had on offer.
-    pub async fn adopt_grant(self: &Arc<Self>, run: &str, call: &str, draft: GrantDraft) -> Result<()> {
-        let past = self
-            .store
-            .past_call(run, call)
-            .await
-            .map_err(|_| Problem::new(Code::NotFound, "That question is no longer in history."))?;
+    pub async fn adopt_grant(
+        self: &Arc<Self>,
+        run: &str,
+        call: &str,
+        draft: GrantDraft,
+    ) -> Result<()> {
+        let past =
+            self.store.past_call(run, call).await.map_err(|_| {
+                Problem::new(Code::NotFound, "That question is no longer in history.")
+            })?;
         let (request, judgement) = past.read()?;
-        let offers = paddock_policy::offers(&request, &judgement, &Config::load(&self.home)?.network.groups);
-        let grant = self.grant_among(offers, run, draft, &crate::approvals::local_user()).await?;
+        let offers = paddock_policy::offers(
+            &request,
+            &judgement,
+            &Config::load(&self.home)?.network.groups,
+        );
+        let grant = self
+            .grant_among(offers, run, draft, &crate::approvals::local_user())
+            .await?;
         self.store.save_grant(&grant).await?;
         self.answer_what_is_covered(&grant).await
     }
 }
 
 /// In the order of their names. `always` are listed even if nothing was spent on them.
-fn shares(spent: &[Spent], always: impl IntoIterator<Item = String>, name_of: impl Fn(&Spent) -> String) -> Vec<Share> {
-    let mut by_name: BTreeMap<_, _> = always.into_iter().map(|name| (name, Share::default())).collect();
+fn shares(
+    spent: &[Spent],
+    always: impl IntoIterator<Item = String>,
+    name_of: impl Fn(&Spent) -> String,
+) -> Vec<Share> {
+    let mut by_name: BTreeMap<_, _> = always
+        .into_iter()
+        .map(|name| (name, Share::default()))
+        .collect();
     for part in spent {
         let share = by_name.entry(name_of(part)).or_default();
-        (share.cost_usd, share.saved_usd) = (share.cost_usd + part.cost(), share.saved_usd + part.saved());
+        (share.cost_usd, share.saved_usd) =
+            (share.cost_usd + part.cost(), share.saved_usd + part.saved());
         share.model_calls += part.calls as u64;
     }
-    by_name.into_iter().map(|(name, share)| Share { name, ..share }).collect()
+    by_name
+        .into_iter()
+        .map(|(name, share)| Share { name, ..share })
+        .collect()
 }

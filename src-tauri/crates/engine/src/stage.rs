@@ -34,19 +34,24 @@ impl Stage {
     pub fn new(engine: &Engine, plan: &Plan, run: &RunSummary) -> Self {
         let (copy, setup) = (engine.working_copy(run), &run.setup);
         let remote = |gateway: Arc<dyn Gateway>, relayed| {
-            let workspace = setup
-                .place
-                .in_place()
-                .map_or_else(|| Workspace::Copy(copy.files()), |folder| Workspace::InPlace(folder.into()));
+            let workspace = setup.place.in_place().map_or_else(
+                || Workspace::Copy(copy.files()),
+                |folder| Workspace::InPlace(folder.into()),
+            );
             let name = match &setup.place {
                 Place::Attach { container, .. } => format!("container {container}"),
                 Place::Ssh { host, .. } => format!("host {host}"),
                 Place::Docker | Place::Virtual => String::new(),
             };
-            Self::Remote { remote: Arc::new(Remote::new(gateway, run.id.clone(), workspace, relayed)), name }
+            Self::Remote {
+                remote: Arc::new(Remote::new(gateway, run.id.clone(), workspace, relayed)),
+                name,
+            }
         };
         match &plan.site {
-            Site::Virtual => Self::Virtual { files: copy.files() },
+            Site::Virtual => Self::Virtual {
+                files: copy.files(),
+            },
             Site::Attached(container) => remote(container.clone(), container.is_offline()),
             Site::Ssh(ssh) => remote(ssh.clone(), false),
             Site::Docker(docker) => {
@@ -55,7 +60,11 @@ impl Stage {
                     run: run.id.clone(),
                     image: setup.image.clone(),
                     copy: copy.files(),
-                    home: if setup.keep_home { engine.kept_home(&setup.workspace) } else { copy.store.join("home") },
+                    home: if setup.keep_home {
+                        engine.kept_home(&setup.workspace)
+                    } else {
+                        copy.store.join("home")
+                    },
                     scratch: engine.home.runs().join(&run.id),
                     limits: plan.config.sandbox.limits(),
                 };
@@ -70,21 +79,42 @@ impl Stage {
             Self::Virtual { files } => {
                 tools.retain(|tool| tool.spec().name != "run_python");
                 let sandbox = Arc::new(VirtualShell::open(files).await?);
-                return Ok(Started { sandbox, name: "virtual shell".into(), network: false, tools });
+                return Ok(Started {
+                    sandbox,
+                    name: "virtual shell".into(),
+                    network: false,
+                    tools,
+                });
             }
-            Self::Remote { remote, name } => (Arc::new(Resident::start(remote.clone(), proxy).await?), name.clone()),
+            Self::Remote { remote, name } => (
+                Arc::new(Resident::start(remote.clone(), proxy).await?),
+                name.clone(),
+            ),
             Self::Managed(container) => {
                 let sandbox = Arc::new(Resident::start(container.clone(), proxy.clone()).await?);
-                let images = SystemPackages { container: container.clone(), sandbox: sandbox.clone(), proxy };
+                let images = SystemPackages {
+                    container: container.clone(),
+                    sandbox: sandbox.clone(),
+                    proxy,
+                };
                 tools.push(Arc::new(InstallPackages(Some(Arc::new(images)))));
                 (sandbox, container.name().await.unwrap_or_default())
             }
         };
-        Ok(Started { network: sandbox.has_network().await, sandbox, name, tools })
+        Ok(Started {
+            network: sandbox.has_network().await,
+            sandbox,
+            name,
+            tools,
+        })
     }
 
     pub fn remote(&self) -> Option<Arc<Remote>> {
-        if let Self::Remote { remote, .. } = self { Some(remote.clone()) } else { None }
+        if let Self::Remote { remote, .. } = self {
+            Some(remote.clone())
+        } else {
+            None
+        }
     }
 
     /// Ends everything that runs in the sandbox. Fails if the last changes could not be read back.

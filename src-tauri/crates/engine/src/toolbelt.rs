@@ -21,7 +21,11 @@ pub(crate) fn toolbelt(addresses: Arc<Addresses>, search: Option<WebSearch>) -> 
 impl Engine {
     /// Every action that a rule can be about, whether or not it is set up.
     pub(crate) fn tool_specs(&self) -> Vec<ToolSpec> {
-        [self.built_in_specs().unwrap_or_default(), self.outside_specs()].concat()
+        [
+            self.built_in_specs().unwrap_or_default(),
+            self.outside_specs(),
+        ]
+        .concat()
     }
 
     pub(crate) fn built_in_specs(&self) -> Result<Vec<ToolSpec>> {
@@ -30,11 +34,23 @@ impl Engine {
             vec![Skills::new(Vec::new(), false, Masker::new(false, false, []))?.tool()],
             self.registry.tools(),
         ];
-        let search = WebSearch { provider: SearchProvider::Searxng, base_url: None, key: None };
-        let tools = toolbelt(Arc::new(Addresses::of_this_computer(Vec::new())), Some(search));
-        let properties = serde_json::json!({ "host": { "type": "string" }, "port": { "type": "integer" } });
+        let search = WebSearch {
+            provider: SearchProvider::Searxng,
+            base_url: None,
+            key: None,
+        };
+        let tools = toolbelt(
+            Arc::new(Addresses::of_this_computer(Vec::new())),
+            Some(search),
+        );
+        let properties =
+            serde_json::json!({ "host": { "type": "string" }, "port": { "type": "integer" } });
         let schema = serde_json::json!({ "type": "object", "properties": properties, "required": ["host", "port"] });
-        let connect = ToolSpec { name: NETWORK_CONNECT.into(), description: String::new(), schema };
+        let connect = ToolSpec {
+            name: NETWORK_CONNECT.into(),
+            description: String::new(),
+            schema,
+        };
         Ok(tools
             .into_iter()
             .chain(of_plugins.concat())

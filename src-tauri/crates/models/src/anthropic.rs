@@ -29,9 +29,19 @@ impl Model for Anthropic {
         }))
     }
 
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
+    async fn reply(
+        &self,
+        request: Request<'_>,
+        stream: &(dyn Fn(Delta) + Sync),
+    ) -> Result<Reply, Failure> {
         let mut reply = PartialReply::default();
-        match self.0.stream("messages", self.body(request), |event| reply.take(event, stream)).await? {
+        match self
+            .0
+            .stream("messages", self.body(request), |event| {
+                reply.take(event, stream)
+            })
+            .await?
+        {
             StreamEnd::Marked => Ok(reply.finish()),
             StreamEnd::Closed => Err(self.0.broken("the stream ended before the reply did")),
         }
@@ -41,29 +51,44 @@ impl Model for Anthropic {
 /// Marks the end for the cache.
 fn wire_messages(messages: &[Message]) -> Vec<Value> {
     let mut turns = turns(messages, |message| match message {
-        Message::User { text } | Message::Notice { text } => vec![json!({ "type": "text", "text": text })],
-        Message::Tool { call, outcome, content } => {
+        Message::User { text } | Message::Notice { text } => {
+            vec![json!({ "type": "text", "text": text })]
+        }
+        Message::Tool {
+            call,
+            outcome,
+            content,
+        } => {
             let is_error = *outcome != Outcome::Done;
-            vec![json!({ "type": "tool_result", "tool_use_id": call, "content": content, "is_error": is_error })]
+            vec![
+                json!({ "type": "tool_result", "tool_use_id": call, "content": content, "is_error": is_error }),
+            ]
         }
         Message::Assistant { blocks } => blocks.iter().filter_map(wire_block).collect(),
     });
     if let Some(Value::Object(block)) = turns.last_mut().and_then(|(_, blocks)| blocks.last_mut()) {
         block.insert("cache_control".into(), json!({ "type": "ephemeral" }));
     }
-    turns.into_iter().map(|(role, content)| json!({ "role": role, "content": content })).collect()
+    turns
+        .into_iter()
+        .map(|(role, content)| json!({ "role": role, "content": content }))
+        .collect()
 }
 
 fn wire_block(block: &Block) -> Option<Value> {
     match block {
-        Block::Text { text } => (!text.trim().is_empty()).then(|| json!({ "type": "text", "text": text })),
-        Block::Thinking { text, signature } => {
-            signature.as_ref().map(|signature| json!({ "type": "thinking", "thinking": text, "signature": signature }))
+        Block::Text { text } => {
+            (!text.trim().is_empty()).then(|| json!({ "type": "text", "text": text }))
         }
-        Block::RedactedThinking { data } => Some(json!({ "type": "redacted_thinking", "data": data })),
-        Block::ToolCall(call) => {
-            Some(json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.input }))
+        Block::Thinking { text, signature } => signature.as_ref().map(
+            |signature| json!({ "type": "thinking", "thinking": text, "signature": signature }),
+        ),
+        Block::RedactedThinking { data } => {
+            Some(json!({ "type": "redacted_thinking", "data": data }))
         }
+        Block::ToolCall(call) => Some(
+            json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.input }),
+        ),
         Block::ReasoningDetails { .. } => None,
     }
 }
@@ -83,7 +108,8 @@ impl PartialReply {
             "message_start" => self.count(event.present("/message/usage")),
             "content_block_start" => {
                 let block = event.present("/content_block").and_then(opened_block);
-                self.blocks.extend(block.map(|block| (index, (block, String::new()))));
+                self.blocks
+                    .extend(block.map(|block| (index, (block, String::new()))));
             }
             "content_block_delta" => self.extend(index, event, stream),
             "message_delta" => {
@@ -111,9 +137,13 @@ impl PartialReply {
                 stream(Delta::Thinking(event.text("/delta/thinking").into()));
             }
             (Some((Block::Thinking { signature, .. }, _)), "signature_delta") => {
-                signature.get_or_insert_default().push_str(event.text("/delta/signature"));
+                signature
+                    .get_or_insert_default()
+                    .push_str(event.text("/delta/signature"));
             }
-            (Some((_, arguments)), "input_json_delta") => arguments.push_str(event.text("/delta/partial_json")),
+            (Some((_, arguments)), "input_json_delta") => {
+                arguments.push_str(event.text("/delta/partial_json"))
+            }
             _ => {}
         }
     }
@@ -135,30 +165,50 @@ impl PartialReply {
     fn finish(self) -> Reply {
         let stop = self.stop.unwrap_or(StopReason::Finished);
         let count = self.blocks.len();
-        let blocks = self.blocks.into_values().enumerate().map(|(position, (mut block, arguments))| {
-            if let Block::ToolCall(call) = &mut block {
-                // Some gateways send the arguments whole, in the opening event.
-                let arguments = if arguments.is_empty() { call.input.to_string() } else { arguments };
-                read_arguments(call, &arguments, stop, position + 1 == count);
-            }
-            block
-        });
-        Reply { blocks: blocks.collect(), stop, usage: self.usage }
+        let blocks =
+            self.blocks
+                .into_values()
+                .enumerate()
+                .map(|(position, (mut block, arguments))| {
+                    if let Block::ToolCall(call) = &mut block {
+                        // Some gateways send the arguments whole, in the opening event.
+                        let arguments = if arguments.is_empty() {
+                            call.input.to_string()
+                        } else {
+                            arguments
+                        };
+                        read_arguments(call, &arguments, stop, position + 1 == count);
+                    }
+                    block
+                });
+        Reply {
+            blocks: blocks.collect(),
+            stop,
+            usage: self.usage,
+        }
     }
 }
 
 fn opened_block(block: &Value) -> Option<Block> {
     Some(match block.text("/type") {
-        "text" => Block::Text { text: block.text("/text").into() },
+        "text" => Block::Text {
+            text: block.text("/text").into(),
+        },
         "thinking" => Block::Thinking {
             text: block.text("/thinking").into(),
-            signature: Some(block.text("/signature").to_owned()).filter(|signature| !signature.is_empty()),
+            signature: Some(block.text("/signature").to_owned())
+                .filter(|signature| !signature.is_empty()),
         },
-        "redacted_thinking" => Block::RedactedThinking { data: block.text("/data").into() },
+        "redacted_thinking" => Block::RedactedThinking {
+            data: block.text("/data").into(),
+        },
         "tool_use" => Block::ToolCall(ToolCall {
             id: block.text("/id").into(),
             name: block.text("/name").into(),
-            input: block.present("/input").cloned().unwrap_or_else(|| json!({})),
+            input: block
+                .present("/input")
+                .cloned()
+                .unwrap_or_else(|| json!({})),
             ..ToolCall::default()
         }),
         _ => return None,

@@ -35,8 +35,14 @@ fn patient_client(url: &Url, idle_timeout: Duration) -> Result<Client> {
     let local = paddock_core::network::is_localhost(url.host_str());
     let builder = if local { builder.no_proxy() } else { builder };
     // Reading the system's certificates is slow, and plain HTTP needs none.
-    let builder = if local && url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
-    builder.build().explain(Code::Model, "Cannot set up an HTTP client")
+    let builder = if local && url.scheme() == "http" {
+        builder.tls_certs_only([])
+    } else {
+        builder
+    };
+    builder
+        .build()
+        .explain(Code::Model, "Cannot set up an HTTP client")
 }
 
 pub(crate) struct Server {
@@ -51,10 +57,17 @@ impl Server {
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https"))
             .ok_or_else(|| {
-                Problem::new(Code::Config, format!("\"{}\" is not a web address.", connection.base_url))
-                    .remedy("Write base_url like http://127.0.0.1:11434/v1.")
+                Problem::new(
+                    Code::Config,
+                    format!("\"{}\" is not a web address.", connection.base_url),
+                )
+                .remedy("Write base_url like http://127.0.0.1:11434/v1.")
             })?;
-        Ok(Self { client: patient_client(&base, connection.idle_timeout.unwrap_or(IDLE_TIMEOUT))?, base, connection })
+        Ok(Self {
+            client: patient_client(&base, connection.idle_timeout.unwrap_or(IDLE_TIMEOUT))?,
+            base,
+            connection,
+        })
     }
 
     pub fn host(&self) -> &str {
@@ -63,18 +76,29 @@ impl Server {
 
     fn url(&self, path: &str) -> Url {
         let mut url = self.base.clone();
-        url.set_path(&format!("{}/{path}", self.base.path().trim_end_matches('/')));
+        url.set_path(&format!(
+            "{}/{path}",
+            self.base.path().trim_end_matches('/')
+        ));
         url
     }
 
     /// The address without anything that could be a credential.
     pub fn address(&self) -> String {
-        format!("{}{}", self.base.origin().ascii_serialization(), self.base.path())
+        format!(
+            "{}{}",
+            self.base.origin().ascii_serialization(),
+            self.base.path()
+        )
     }
 
     pub async fn list_models(&self) -> Result<Option<Vec<String>>> {
         let (mut url, list, id) = match self.connection.api {
-            Api::Bedrock => (self.url("inference-profiles"), "/inferenceProfileSummaries", "/inferenceProfileId"),
+            Api::Bedrock => (
+                self.url("inference-profiles"),
+                "/inferenceProfileSummaries",
+                "/inferenceProfileId",
+            ),
             _ => (self.url("models"), "/data", "/id"),
         };
         match self.connection.api {
@@ -82,23 +106,35 @@ impl Server {
             Api::Bedrock => {
                 url.set_query(Some("maxResults=1000"));
                 // Another service than the runtime lists the models.
-                url.set_host(Some(&self.host().replacen("bedrock-runtime.", "bedrock.", 1)))
-                    .explain(Code::Config, "Cannot form the address")?;
+                url.set_host(Some(&self.host().replacen(
+                    "bedrock-runtime.",
+                    "bedrock.",
+                    1,
+                )))
+                .explain(Code::Config, "Cannot form the address")?;
             }
             Api::OpenaiChat | Api::OpenaiResponses => {}
         }
-        let response =
-            self.send(self.client.get(url).timeout(LIST_TIMEOUT)).await.map_err(|failure| failure.problem)?;
+        let response = self
+            .send(self.client.get(url).timeout(LIST_TIMEOUT))
+            .await
+            .map_err(|failure| failure.problem)?;
         if matches!(response.status().as_u16(), 404 | 405 | 501) {
             return Ok(None);
         }
-        let response = self.accepted(response).await.map_err(|failure| failure.problem)?;
-        let body: Value = response
-            .json()
+        let response = self
+            .accepted(response)
             .await
-            .explain(Code::Model, format!("{} did not answer as a model server", self.address()))?;
+            .map_err(|failure| failure.problem)?;
+        let body: Value = response.json().await.explain(
+            Code::Model,
+            format!("{} did not answer as a model server", self.address()),
+        )?;
         let ids = body.list(list).iter().map(|model| model.text(id));
-        Ok(Some(ids.map(|id| id.strip_prefix("models/").unwrap_or(id).to_owned()).collect()))
+        Ok(Some(
+            ids.map(|id| id.strip_prefix("models/").unwrap_or(id).to_owned())
+                .collect(),
+        ))
     }
 
     pub fn with_extras(&self, body: Value) -> Value {
@@ -111,12 +147,21 @@ impl Server {
         path: &str,
         body: Body,
     ) -> Result<impl Stream<Item = std::io::Result<bytes::Bytes>> + use<Body>, Failure> {
-        let response = self.accepted(self.send(self.client.post(self.url(path)).json(&body)).await?).await?;
+        let response = self
+            .accepted(
+                self.send(self.client.post(self.url(path)).json(&body))
+                    .await?,
+            )
+            .await?;
         let mut received = 0;
         Ok(response.bytes_stream().map(move |chunk| {
             let chunk = chunk.map_err(std::io::Error::other)?;
             received += chunk.len();
-            if received > MAX_STREAM_BYTES { Err(std::io::Error::other(TOO_LONG)) } else { Ok(chunk) }
+            if received > MAX_STREAM_BYTES {
+                Err(std::io::Error::other(TOO_LONG))
+            } else {
+                Ok(chunk)
+            }
         }))
     }
 
@@ -127,13 +172,15 @@ impl Server {
         body: impl Serialize,
         mut on_event: impl FnMut(&Value) -> ControlFlow<()>,
     ) -> Result<StreamEnd, Failure> {
-        let mut events = std::pin::pin!(sse_stream::SseByteStream::new(self.post(path, body).await?));
+        let mut events =
+            std::pin::pin!(sse_stream::SseByteStream::new(self.post(path, body).await?));
         while let Some(event) = events.next().await {
             let event = event.map_err(|error| self.broken(&root_cause(&error)))?;
             let event: Value = match event.data.as_deref().map(str::trim) {
                 None | Some("") => continue,
                 Some("[DONE]") => return Ok(StreamEnd::Marked),
-                Some(data) => serde_json::from_str(data).map_err(|error| self.broken(&format!("bad JSON: {error}")))?,
+                Some(data) => serde_json::from_str(data)
+                    .map_err(|error| self.broken(&format!("bad JSON: {error}")))?,
             };
             if let Some(error) = error_in(&event) {
                 return Err(self.refusal_in_stream(status_in_stream(&error), &error));
@@ -146,26 +193,60 @@ impl Server {
     }
 
     pub fn broken(&self, why: &str) -> Failure {
-        let problem = Problem::new(Code::Model, format!("The reply from {} broke off: {why}.", self.address()))
-            .remedy("Check the connection and that the server streams its replies, then resume the run.");
-        Failure { problem, retry: if why == TOO_LONG { Retry::No } else { Retry::WithBackOff }, maybe_billed: true }
+        let problem = Problem::new(
+            Code::Model,
+            format!("The reply from {} broke off: {why}.", self.address()),
+        )
+        .remedy(
+            "Check the connection and that the server streams its replies, then resume the run.",
+        );
+        Failure {
+            problem,
+            retry: if why == TOO_LONG {
+                Retry::No
+            } else {
+                Retry::WithBackOff
+            },
+            maybe_billed: true,
+        }
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
-        let Connection { api, key, aws, api_version, .. } = &self.connection;
-        let key = key.clone().or_else(|| aws.api_key().filter(|_| *api == Api::Bedrock));
+        let Connection {
+            api,
+            key,
+            aws,
+            api_version,
+            ..
+        } = &self.connection;
+        let key = key
+            .clone()
+            .or_else(|| aws.api_key().filter(|_| *api == Api::Bedrock));
         let version = api_version.as_deref().unwrap_or(ANTHROPIC_VERSION);
-        let request = if *api == Api::Anthropic { request.header("anthropic-version", version) } else { request };
+        let request = if *api == Api::Anthropic {
+            request.header("anthropic-version", version)
+        } else {
+            request
+        };
         let request = match &key {
-            Some(key) if *api == Api::Anthropic && version == ANTHROPIC_VERSION => request.header("x-api-key", key),
+            Some(key) if *api == Api::Anthropic && version == ANTHROPIC_VERSION => {
+                request.header("x-api-key", key)
+            }
             Some(key) => request.bearer_auth(key),
             None => request,
         };
         let mut request = request.build().map_err(|error| self.unreachable(&error))?;
         if *api == Api::Bedrock && key.is_none() {
-            aws.sign(&mut request).map_err(|problem| Failure { problem, retry: Retry::No, maybe_billed: false })?;
+            aws.sign(&mut request).map_err(|problem| Failure {
+                problem,
+                retry: Retry::No,
+                maybe_billed: false,
+            })?;
         }
-        self.client.execute(request).await.map_err(|error| self.unreachable(&error))
+        self.client
+            .execute(request)
+            .await
+            .map_err(|error| self.unreachable(&error))
     }
 
     async fn accepted(&self, mut response: Response) -> Result<Response, Failure> {
@@ -178,7 +259,11 @@ impl Server {
         {
             body.extend_from_slice(&chunk);
         }
-        Err(self.refusal(response.status().as_u16(), &String::from_utf8_lossy(&body), response.headers()))
+        Err(self.refusal(
+            response.status().as_u16(),
+            &String::from_utf8_lossy(&body),
+            response.headers(),
+        ))
     }
 }
 

@@ -113,11 +113,20 @@ impl Connection {
 }
 
 /// Joins neighbours of one role, for the formats in which roles must alternate and a reply's results arrive together.
-fn turns(messages: &[Message], content_of: impl Fn(&Message) -> Vec<Value>) -> Vec<(&'static str, Vec<Value>)> {
+fn turns(
+    messages: &[Message],
+    content_of: impl Fn(&Message) -> Vec<Value>,
+) -> Vec<(&'static str, Vec<Value>)> {
     let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
     for message in messages {
-        let (role, content) =
-            (if matches!(message, Message::Assistant { .. }) { "assistant" } else { "user" }, content_of(message));
+        let (role, content) = (
+            if matches!(message, Message::Assistant { .. }) {
+                "assistant"
+            } else {
+                "user"
+            },
+            content_of(message),
+        );
         match turns.last_mut() {
             Some((last_role, blocks)) if *last_role == role => blocks.extend(content),
             _ if content.is_empty() => {}
@@ -129,15 +138,24 @@ fn turns(messages: &[Message], content_of: impl Fn(&Message) -> Vec<Value>) -> V
 
 /// Leaves out the fields that are `None`.
 fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
-    fields.into_iter().filter_map(|(name, value)| Some((name, value?))).collect()
+    fields
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, value?)))
+        .collect()
 }
 
 /// Reads a call's streamed arguments. `last` marks the call that a cut-off reply ended in.
 fn read_arguments(call: &mut ToolCall, arguments: &str, stop: StopReason, last: bool) {
-    let text = if arguments.trim().is_empty() { "{}" } else { arguments };
+    let text = if arguments.trim().is_empty() {
+        "{}"
+    } else {
+        arguments
+    };
     let fitting = Some(text).filter(|text| text.len() <= MAX_ARGUMENT_BYTES);
     let parsed = match serde_json::from_str(fitting.unwrap_or_default()) {
-        _ if fitting.is_none() => Err("its arguments are longer than 20 MB. Send less at a time.".into()),
+        _ if fitting.is_none() => {
+            Err("its arguments are longer than 20 MB. Send less at a time.".into())
+        }
         _ if last && stop == StopReason::CutOff => {
             Err("its arguments were cut off at the output limit. Send less at a time.".into())
         }
@@ -161,7 +179,9 @@ trait Fields {
 
 impl Fields for Value {
     fn text(&self, pointer: &str) -> &str {
-        self.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+        self.pointer(pointer)
+            .and_then(Value::as_str)
+            .unwrap_or_default()
     }
 
     fn number(&self, pointer: &str) -> Option<u64> {
@@ -169,7 +189,9 @@ impl Fields for Value {
     }
 
     fn list(&self, pointer: &str) -> &[Value] {
-        self.pointer(pointer).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+        self.pointer(pointer)
+            .and_then(Value::as_array)
+            .map_or(&[], Vec::as_slice)
     }
 
     fn present(&self, pointer: &str) -> Option<&Value> {

@@ -29,9 +29,19 @@ impl Model for OpenAiResponses {
         }))
     }
 
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
+    async fn reply(
+        &self,
+        request: Request<'_>,
+        stream: &(dyn Fn(Delta) + Sync),
+    ) -> Result<Reply, Failure> {
         let mut reply = PartialReply::default();
-        match self.0.stream("responses", self.body(request), |event| reply.take(event, stream)).await? {
+        match self
+            .0
+            .stream("responses", self.body(request), |event| {
+                reply.take(event, stream)
+            })
+            .await?
+        {
             StreamEnd::Marked if let Some(stop) = reply.stop => Ok(reply.finish(stop)),
             _ => Err(self.0.broken("the stream ended before the reply did")),
         }
@@ -40,9 +50,13 @@ impl Model for OpenAiResponses {
 
 fn wire_items(message: &Message) -> Vec<Value> {
     let blocks = match message {
-        Message::User { text } | Message::Notice { text } => return vec![json!({ "role": "user", "content": text })],
+        Message::User { text } | Message::Notice { text } => {
+            return vec![json!({ "role": "user", "content": text })];
+        }
         Message::Tool { call, content, .. } => {
-            return vec![json!({ "type": "function_call_output", "call_id": call, "output": content })];
+            return vec![
+                json!({ "type": "function_call_output", "call_id": call, "output": content }),
+            ];
         }
         Message::Assistant { blocks } => blocks,
     };
@@ -70,12 +84,18 @@ struct PartialReply {
 
 impl PartialReply {
     fn take(&mut self, event: &Value, stream: &dyn Fn(Delta)) -> ControlFlow<()> {
-        let (index, delta) = (event.number("/output_index").unwrap_or(0), event.text("/delta"));
+        let (index, delta) = (
+            event.number("/output_index").unwrap_or(0),
+            event.text("/delta"),
+        );
         match event.text("/type") {
             "response.output_item.added" | "response.output_item.done" => {
-                self.items.entry(index).or_default().0 = event.present("/item").cloned().unwrap_or_default()
+                self.items.entry(index).or_default().0 =
+                    event.present("/item").cloned().unwrap_or_default()
             }
-            "response.function_call_arguments.delta" => self.items.entry(index).or_default().1 += delta,
+            "response.function_call_arguments.delta" => {
+                self.items.entry(index).or_default().1 += delta
+            }
             "response.output_text.delta" | "response.refusal.delta" => {
                 self.items.entry(index).or_default().1 += delta;
                 stream(Delta::Text(delta.into()));
@@ -86,11 +106,13 @@ impl PartialReply {
             }
             ending @ ("response.completed" | "response.incomplete") => {
                 self.usage = event.present("/response/usage").and_then(read_usage);
-                self.stop = Some(match (ending, event.text("/response/incomplete_details/reason")) {
-                    ("response.completed", _) => StopReason::Finished,
-                    (_, "content_filter") => StopReason::Refused,
-                    _ => StopReason::CutOff,
-                });
+                self.stop = Some(
+                    match (ending, event.text("/response/incomplete_details/reason")) {
+                        ("response.completed", _) => StopReason::Finished,
+                        (_, "content_filter") => StopReason::Refused,
+                        _ => StopReason::CutOff,
+                    },
+                );
                 return ControlFlow::Break(());
             }
             _ => {}
@@ -101,7 +123,13 @@ impl PartialReply {
     fn finish(self, stop: StopReason) -> Reply {
         let (count, mut blocks) = (self.items.len(), Vec::new());
         for (position, (item, streamed)) in self.items.into_values().enumerate() {
-            let whole = |finished: String| if finished.is_empty() { streamed.clone() } else { finished };
+            let whole = |finished: String| {
+                if finished.is_empty() {
+                    streamed.clone()
+                } else {
+                    finished
+                }
+            };
             match item.text("/type") {
                 "function_call" => {
                     let mut call = ToolCall {
@@ -109,17 +137,24 @@ impl PartialReply {
                         name: item.text("/name").into(),
                         ..ToolCall::default()
                     };
-                    read_arguments(&mut call, &whole(item.text("/arguments").into()), stop, position + 1 == count);
+                    read_arguments(
+                        &mut call,
+                        &whole(item.text("/arguments").into()),
+                        stop,
+                        position + 1 == count,
+                    );
                     blocks.push(Block::ToolCall(call));
                 }
                 "reasoning" => {
-                    blocks
-                        .extend((!streamed.is_empty()).then_some(Block::Thinking { text: streamed, signature: None }));
-                    blocks.extend(
-                        item.present("/encrypted_content")
-                            .is_some()
-                            .then(|| Block::ReasoningDetails { details: vec![item] }),
-                    );
+                    blocks.extend((!streamed.is_empty()).then_some(Block::Thinking {
+                        text: streamed,
+                        signature: None,
+                    }));
+                    blocks.extend(item.present("/encrypted_content").is_some().then(|| {
+                        Block::ReasoningDetails {
+                            details: vec![item],
+                        }
+                    }));
                 }
                 _ => {
                     let text = whole(
@@ -132,15 +167,29 @@ impl PartialReply {
                 }
             }
         }
-        Reply { blocks, stop, usage: self.usage }
+        Reply {
+            blocks,
+            stop,
+            usage: self.usage,
+        }
     }
 }
 
 /// The input count includes the cache.
 fn read_usage(usage: &Value) -> Option<Usage> {
     let count = |field| usage.number(field).unwrap_or(0);
-    let (cache_read, cache_write) =
-        (count("/input_tokens_details/cached_tokens"), count("/input_tokens_details/cache_write_tokens"));
-    let input = usage.number("/input_tokens")?.saturating_sub(cache_read).saturating_sub(cache_write);
-    Some(Usage { input, cache_read, cache_write, output: count("/output_tokens") })
+    let (cache_read, cache_write) = (
+        count("/input_tokens_details/cached_tokens"),
+        count("/input_tokens_details/cache_write_tokens"),
+    );
+    let input = usage
+        .number("/input_tokens")?
+        .saturating_sub(cache_read)
+        .saturating_sub(cache_write);
+    Some(Usage {
+        input,
+        cache_read,
+        cache_write,
+        output: count("/output_tokens"),
+    })
 }

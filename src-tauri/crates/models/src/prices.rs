@@ -22,15 +22,24 @@ const REGIONAL_PROFILES: [&str; 5] = ["us.", "eu.", "apac.", "jp.", "au."];
 
 /// Also finds a model under a router's spelling (`anthropic/claude-sonnet-4.6`), Bedrock's, or a dated snapshot's.
 pub fn bundled(model: &str) -> Option<Tariff> {
-    let (profile, _) = last_name(model).split_once("anthropic.").unwrap_or_default();
+    let (profile, _) = last_name(model)
+        .split_once("anthropic.")
+        .unwrap_or_default();
     let tariff = *TABLE.get(&listed_name(model)?)?;
-    Some(if REGIONAL_PROFILES.contains(&profile) { tariff.with_surcharge(10) } else { tariff })
+    Some(if REGIONAL_PROFILES.contains(&profile) {
+        tariff.with_surcharge(10)
+    } else {
+        tariff
+    })
 }
 
 /// Known for the models whose price is.
 pub fn context_window(model: &str) -> Option<u64> {
     let name = listed_name(model)?;
-    CONTEXT_WINDOWS.iter().find(|(family, _)| name.starts_with(family)).map(|(_, window)| *window)
+    CONTEXT_WINDOWS
+        .iter()
+        .find(|(family, _)| name.starts_with(family))
+        .map(|(_, window)| *window)
 }
 
 fn last_name(model: &str) -> &str {
@@ -42,10 +51,14 @@ fn listed_name(model: &str) -> Option<String> {
     let name = ["anthropic.", "amazon."]
         .iter()
         .find_map(|maker| name.split_once(maker))
-        .map_or(name, |(_, name)| name.trim_end_matches(":0").trim_end_matches("-v1"));
+        .map_or(name, |(_, name)| {
+            name.trim_end_matches(":0").trim_end_matches("-v1")
+        });
     let undated = name
         .rsplit_once('-')
         .filter(|(_, date)| date.len() == 8 && date.bytes().all(|byte| byte.is_ascii_digit()))
         .map_or(name, |(name, _)| name);
-    [undated.into(), undated.replace('.', "-")].into_iter().find(|name| TABLE.contains_key(name))
+    [undated.into(), undated.replace('.', "-")]
+        .into_iter()
+        .find(|name| TABLE.contains_key(name))
 }

@@ -14,13 +14,20 @@ pub const TASK: &str = "Fix the failing date parser";
 
 pub const SAMPLE: [(&str, &str); 3] = [
     ("dates.py", include_str!("../tour/sample/dates.py")),
-    ("test_dates.py", include_str!("../tour/sample/test_dates.py")),
+    (
+        "test_dates.py",
+        include_str!("../tour/sample/test_dates.py"),
+    ),
     (".env", "BILLING_TOKEN=not-a-real-secret\n"),
 ];
 
 /// Pretend, so that the budget meter has something to show.
-pub const PRICE: Price =
-    Price { input: Money::dollars(3), output: Money::dollars(15), cache_read: None, cache_write: None };
+pub const PRICE: Price = Price {
+    input: Money::dollars(3),
+    output: Money::dollars(15),
+    cache_read: None,
+    cache_write: None,
+};
 
 /// Slow enough to watch.
 const WORD_TIME: Duration = Duration::from_millis(25);
@@ -39,22 +46,50 @@ pub struct TourModel;
 
 #[async_trait]
 impl Model for TourModel {
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
-        let step = request.messages.iter().filter(|message| matches!(message, Message::Assistant { .. })).count();
+    async fn reply(
+        &self,
+        request: Request<'_>,
+        stream: &(dyn Fn(Delta) + Sync),
+    ) -> Result<Reply, Failure> {
+        let step = request
+            .messages
+            .iter()
+            .filter(|message| matches!(message, Message::Assistant { .. }))
+            .count();
         let (text, call) = script(step, request);
         for word in text.split_inclusive(' ') {
             stream(Delta::Text(word.into()));
             tokio::time::sleep(WORD_TIME).await;
         }
-        let usage = Usage { input: 1_100 + 180 * step as u64, output: 40 + text.len() as u64 / 4, ..Usage::default() };
-        let call =
-            call.map(|(name, input)| Block::ToolCall(ToolCall { name: name.into(), input, ..ToolCall::default() }));
-        let blocks = std::iter::once(Block::Text { text: text.into() }).chain(call).collect();
-        Ok(Reply { blocks, stop: StopReason::Finished, usage: Some(usage) })
+        let usage = Usage {
+            input: 1_100 + 180 * step as u64,
+            output: 40 + text.len() as u64 / 4,
+            ..Usage::default()
+        };
+        let call = call.map(|(name, input)| {
+            Block::ToolCall(ToolCall {
+                name: name.into(),
+                input,
+                ..ToolCall::default()
+            })
+        });
+        let blocks = std::iter::once(Block::Text { text: text.into() })
+            .chain(call)
+            .collect();
+        Ok(Reply {
+            blocks,
+            stop: StopReason::Finished,
+            usage: Some(usage),
+        })
     }
 }
 
-fn script(step: usize, Request { messages, tools, .. }: Request<'_>) -> (&'static str, Option<(&'static str, Value)>) {
+fn script(
+    step: usize,
+    Request {
+        messages, tools, ..
+    }: Request<'_>,
+) -> (&'static str, Option<(&'static str, Value)>) {
     let tests_passed = messages.iter().any(
         |message| matches!(message, Message::Tool { outcome: Outcome::Done, content, .. } if content.contains("\nOK")),
     );
@@ -63,22 +98,34 @@ fn script(step: usize, Request { messages, tools, .. }: Request<'_>) -> (&'stati
             "I am a script, not a real model, but the gate and the sandbox are real. First I will find the parser.",
             Some(("search_files", json!({ "pattern": "parse_date" }))),
         ),
-        1 => ("Reading is allowed without a question.", Some(("read_file", json!({ "path": "dates.py" })))),
+        1 => (
+            "Reading is allowed without a question.",
+            Some(("read_file", json!({ "path": "dates.py" }))),
+        ),
         2 => (
             "Now I will try to read `.env`, so that you can see policy refuse it.",
             Some(("read_file", json!({ "path": ".env" }))),
         ),
         3 => (
             "Dates with dots are not handled. I will edit the working copy; your folder stays as it is.",
-            Some(("edit_file", json!({ "path": "dates.py", "old_str": OLD_CODE, "new_str": NEW_CODE }))),
+            Some((
+                "edit_file",
+                json!({ "path": "dates.py", "old_str": OLD_CODE, "new_str": NEW_CODE }),
+            )),
         ),
         4 if tools.iter().all(|tool| tool.name != "run_python") => (
             "The virtual shell cannot run the tests, so I would like to save a list of them. That writes a file, so the choice is yours.",
-            Some(("sandbox_bash", json!({ "command": "grep 'def test' test_dates.py | tee /tmp/tests.txt" }))),
+            Some((
+                "sandbox_bash",
+                json!({ "command": "grep 'def test' test_dates.py | tee /tmp/tests.txt" }),
+            )),
         ),
         4 => (
             "I would like to run the tests. That executes code, so the choice is yours.",
-            Some(("sandbox_bash", json!({ "command": "python3 -m unittest -v" }))),
+            Some((
+                "sandbox_bash",
+                json!({ "command": "python3 -m unittest -v" }),
+            )),
         ),
         5 if tests_passed => (
             "`parse_date` now reads **25.12.2026** too, and both tests pass.\n\n\

@@ -62,17 +62,32 @@ impl SharedBudget {
 
     fn pause(&self) -> Pause {
         match self.period {
-            Period::Day => Pause::DayBudget { limit_usd: self.limit },
-            Period::Month => Pause::MonthBudget { limit_usd: self.limit },
+            Period::Day => Pause::DayBudget {
+                limit_usd: self.limit,
+            },
+            Period::Month => Pause::MonthBudget {
+                limit_usd: self.limit,
+            },
         }
     }
 }
 
 impl CostGuard {
-    async fn reserve_shared(&self, run: &str, least: Money, most: Money) -> Result<Result<Money, Pause>> {
-        let (Some(first), asked) = (self.shared.first(), Instant::now()) else { return Ok(Ok(most)) };
+    async fn reserve_shared(
+        &self,
+        run: &str,
+        least: Money,
+        most: Money,
+    ) -> Result<Result<Money, Pause>> {
+        let (Some(first), asked) = (self.shared.first(), Instant::now()) else {
+            return Ok(Ok(most));
+        };
         loop {
-            let limits: Vec<_> = self.shared.iter().map(|budget| (budget.start(), budget.limit)).collect();
+            let limits: Vec<_> = self
+                .shared
+                .iter()
+                .map(|budget| (budget.start(), budget.limit))
+                .collect();
             if let Some(reserved) = self.ledger.reserve(run, &limits, least, most).await? {
                 return Ok(Ok(reserved));
             }
@@ -104,43 +119,75 @@ impl HookProvider for CostGuard {
     async fn before_model_call(&self, event: &mut BeforeModelCall<'_>) -> Result<Flow> {
         let run = &event.run.summary;
         let Some(price) = self.tariff.map(|tariff| tariff.at(event.input_tokens)) else {
-            return Ok(Flow::Pause(Pause::UnknownPrice { model: run.setup.model.clone() }));
+            return Ok(Flow::Pause(Pause::UnknownPrice {
+                model: run.setup.model.clone(),
+            }));
         };
         let input = price.dearest_input().for_tokens(event.input_tokens);
         let with_output = |tokens| input + price.output.for_tokens(tokens);
         let (least, left) = (
-            with_output(event.max_output_tokens.min(LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens))),
+            with_output(
+                event
+                    .max_output_tokens
+                    .min(LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens)),
+            ),
             run.budget_usd - run.cost_usd,
         );
         if left < least {
-            return Ok(Flow::Pause(Pause::Budget { needed_usd: run.cost_usd + least }));
+            return Ok(Flow::Pause(Pause::Budget {
+                needed_usd: run.cost_usd + least,
+            }));
         }
-        let granted = match self.reserve_shared(&run.id, least, with_output(event.max_output_tokens).min(left)).await? {
+        let granted = match self
+            .reserve_shared(
+                &run.id,
+                least,
+                with_output(event.max_output_tokens).min(left),
+            )
+            .await?
+        {
             Ok(granted) => granted,
             Err(pause) => return Ok(Flow::Pause(pause)),
         };
-        event.max_output_tokens = event.max_output_tokens.min((granted - input).buys_tokens(price.output));
+        event.max_output_tokens = event
+            .max_output_tokens
+            .min((granted - input).buys_tokens(price.output));
         event.reservation = Some(with_output(event.max_output_tokens));
         Ok(Flow::Continue)
     }
 
     async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
-        if let Some((usage, price)) =
-            event.usage.zip(self.tariff).map(|(usage, tariff)| (usage, tariff.at(usage.all_input())))
+        if let Some((usage, price)) = event
+            .usage
+            .zip(self.tariff)
+            .map(|(usage, tariff)| (usage, tariff.at(usage.all_input())))
         {
-            let uncached = price.input.for_tokens(usage.all_input()) + price.output.for_tokens(usage.output);
+            let uncached =
+                price.input.for_tokens(usage.all_input()) + price.output.for_tokens(usage.output);
             (event.cost, event.saved) = (Some(price.of(&usage)), uncached - price.of(&usage));
         }
         let run = &event.run.summary;
         let mut levels = vec![("this run's", run.cost_usd, run.budget_usd)];
         for budget in &self.shared {
-            let whose = if matches!(budget.period, Period::Day) { "today's" } else { "this month's" };
-            levels.push((whose, self.ledger.settled_since(budget.start()).await?, budget.limit));
+            let whose = if matches!(budget.period, Period::Day) {
+                "today's"
+            } else {
+                "this month's"
+            };
+            levels.push((
+                whose,
+                self.ledger.settled_since(budget.start()).await?,
+                budget.limit,
+            ));
         }
         let cost = event.cost.unwrap_or(run.reserved_usd);
         for (whose, before, limit) in levels {
-            if cost > Money::ZERO && (before + cost).nanos().saturating_mul(100) >= limit.nanos() * WARNING_PERCENT {
-                event.warnings.push(format!("{WARNING_PERCENT}% of {whose} budget of {limit} is used."));
+            if cost > Money::ZERO
+                && (before + cost).nanos().saturating_mul(100) >= limit.nanos() * WARNING_PERCENT
+            {
+                event.warnings.push(format!(
+                    "{WARNING_PERCENT}% of {whose} budget of {limit} is used."
+                ));
             }
         }
         Ok(Flow::Continue)

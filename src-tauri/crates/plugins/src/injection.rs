@@ -38,18 +38,32 @@ pub struct ContextInjection {
 
 impl ContextInjection {
     pub fn new(injections: Vec<Injection>, masker: Masker) -> Self {
-        Self { injections, masker, last: Mutex::default() }
+        Self {
+            injections,
+            masker,
+            last: Mutex::default(),
+        }
     }
 
     async fn render(&self, injection: &Injection, aide: &Aide<'_>) -> String {
-        let (run, now) = (&aide.run().summary, Timestamp::now().local().strftime("%A %Y-%m-%d %H:%M %Z").to_string());
+        let (run, now) = (
+            &aide.run().summary,
+            Timestamp::now()
+                .local()
+                .strftime("%A %Y-%m-%d %H:%M %Z")
+                .to_string(),
+        );
         let text = injection.text.iter().map(|text| {
-            text.replace("{time}", &now).replace("{budget_left}", &(run.budget_usd - run.cost_usd).to_string())
+            text.replace("{time}", &now).replace(
+                "{budget_left}",
+                &(run.budget_usd - run.cost_usd).to_string(),
+            )
         });
         let mut parts: Vec<_> = text.collect();
         if let Some(path) = &injection.file {
-            let mut content =
-                workspace_text(aide.sandbox(), path).await.unwrap_or_else(|| "[There is no such file.]".into());
+            let mut content = workspace_text(aide.sandbox(), path)
+                .await
+                .unwrap_or_else(|| "[There is no such file.]".into());
             self.masker.mask(&mut content);
             parts.push(format!("{path}:\n{}", abridged(&content, MAX_FILE_BYTES)));
         }
@@ -57,8 +71,14 @@ impl ContextInjection {
     }
 }
 
-pub(crate) async fn workspace_text(sandbox: &dyn paddock_core::sandbox::Sandbox, path: &str) -> Option<String> {
-    let bytes = sandbox.read_file(&sandbox.resolve(path).await.ok()?).await.ok()??;
+pub(crate) async fn workspace_text(
+    sandbox: &dyn paddock_core::sandbox::Sandbox,
+    path: &str,
+) -> Option<String> {
+    let bytes = sandbox
+        .read_file(&sandbox.resolve(path).await.ok()?)
+        .await
+        .ok()??;
     Some(user_file::decode(&bytes).0)
 }
 
@@ -72,7 +92,10 @@ impl HookProvider for ContextInjection {
 impl Plugin for ContextInjection {
     async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
         // After a compaction, as after a person's message, the model has not seen the text.
-        let anew = matches!(aide.run().messages.as_slice(), [.., Message::User { .. }] | [Message::Notice { .. }]);
+        let anew = matches!(
+            aide.run().messages.as_slice(),
+            [.., Message::User { .. }] | [Message::Notice { .. }]
+        );
         let mut parts = Vec::new();
         for (index, injection) in self.injections.iter().enumerate() {
             if matches!(moment, Moment::BeforeModel) && (anew || injection.every_step) {

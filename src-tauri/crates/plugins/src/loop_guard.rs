@@ -4,7 +4,9 @@ use crate::lock;
 use async_trait::async_trait;
 use paddock_core::Result;
 use paddock_core::event::{Pause, RepeatedCall};
-use paddock_core::hooks::{AfterToolCall, BeforeModelCall, BeforePrompt, Flow, HookProvider, Plugin};
+use paddock_core::hooks::{
+    AfterToolCall, BeforeModelCall, BeforePrompt, Flow, HookProvider, Plugin,
+};
 use paddock_core::text::{first_line, visible};
 use std::collections::VecDeque;
 use std::sync::Mutex;
@@ -21,7 +23,10 @@ pub struct LoopGuard {
 
 impl LoopGuard {
     pub fn new(repeats: usize) -> Self {
-        Self { repeats, recent: Mutex::default() }
+        Self {
+            repeats,
+            recent: Mutex::default(),
+        }
     }
 }
 
@@ -49,7 +54,11 @@ impl HookProvider for LoopGuard {
         };
         recent.push_front((
             digest,
-            RepeatedCall { tool: visible(event.tool), input: visible(&first_line(&input, EVIDENCE_CHARS)), result },
+            RepeatedCall {
+                tool: visible(event.tool),
+                input: visible(&first_line(&input, EVIDENCE_CHARS)),
+                result,
+            },
         ));
         recent.truncate(LONGEST_CYCLE * self.repeats);
         Ok(Flow::Continue)
@@ -60,14 +69,26 @@ impl HookProvider for LoopGuard {
         let cycles = |length: &usize| {
             let span = length * self.repeats;
             recent.len() >= span
-                && recent.iter().zip(recent.range(*length..span)).all(|(later, earlier)| later.0 == earlier.0)
+                && recent
+                    .iter()
+                    .zip(recent.range(*length..span))
+                    .all(|(later, earlier)| later.0 == earlier.0)
         };
-        Ok(match (1..=LONGEST_CYCLE).find(cycles).filter(|_| event.aside.is_none()) {
-            Some(length) => Flow::Pause(Pause::Loop {
-                calls: recent.range(..length).rev().map(|(_, call)| call.clone()).collect(),
-                repeats: self.repeats as u32,
-            }),
-            None => Flow::Continue,
-        })
+        Ok(
+            match (1..=LONGEST_CYCLE)
+                .find(cycles)
+                .filter(|_| event.aside.is_none())
+            {
+                Some(length) => Flow::Pause(Pause::Loop {
+                    calls: recent
+                        .range(..length)
+                        .rev()
+                        .map(|(_, call)| call.clone())
+                        .collect(),
+                    repeats: self.repeats as u32,
+                }),
+                None => Flow::Continue,
+            },
+        )
     }
 }

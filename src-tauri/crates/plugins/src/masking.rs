@@ -23,15 +23,24 @@ const SECRETS: [&str; 10] = [
     r"(?m)^(?:export )?[A-Z0-9_]*(?:PASSWORD|PASSWD|SECRET|TOKEN|API_?KEY|ACCESS_KEY)(?:_KEY)?=(?<value>[^\s\x22'$\[]{4,})",
 ];
 const PERSONAL: [(&str, &str); 5] = [
-    ("email address", r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}"),
+    (
+        "email address",
+        r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}",
+    ),
     (CARD, r"(?-u:\b)[3-6][0-9]{3}(?:[ -]?[0-9]){11,12}(?-u:\b)"),
     // The social security number of the United States, and Korea's resident number.
-    ("identity number", r"(?-u:\b)(?:[0-9]{3}-[0-9]{2}-[0-9]{4}|[0-9]{2}[01][0-9][0-3][0-9]-[1-8][0-9]{6})(?-u:\b)"),
+    (
+        "identity number",
+        r"(?-u:\b)(?:[0-9]{3}-[0-9]{2}-[0-9]{4}|[0-9]{2}[01][0-9][0-3][0-9]-[1-8][0-9]{6})(?-u:\b)",
+    ),
     (
         "phone number",
         r"(?:\+[0-9]{1,3}[ -][0-9]{1,4}[ -]|\([0-9]{3}\) ?|(?-u:\b)[0-9]{3}-)[0-9]{3,4}[ -][0-9]{4}(?-u:\b)",
     ),
-    ("account number", r"(?-u:\b)[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}(?: [A-Z0-9]{1,3})?(?-u:\b)"),
+    (
+        "account number",
+        r"(?-u:\b)[A-Z]{2}[0-9]{2}(?: [A-Z0-9]{4}){3,7}(?: [A-Z0-9]{1,3})?(?-u:\b)",
+    ),
 ];
 const CARD: &str = "card number";
 
@@ -39,19 +48,31 @@ type Shapes = Vec<(&'static str, Regex)>;
 
 /// A test has each of these match, so none can fail to compile unnoticed.
 fn compile(shapes: impl IntoIterator<Item = (&'static str, &'static str)>) -> Shapes {
-    shapes.into_iter().filter_map(|(label, pattern)| Some((label, Regex::new(pattern).ok()?))).collect()
+    shapes
+        .into_iter()
+        .filter_map(|(label, pattern)| Some((label, Regex::new(pattern).ok()?)))
+        .collect()
 }
 
-static SECRET_SHAPES: LazyLock<Shapes> = LazyLock::new(|| compile(SECRETS.map(|pattern| ("secret", pattern))));
+static SECRET_SHAPES: LazyLock<Shapes> =
+    LazyLock::new(|| compile(SECRETS.map(|pattern| ("secret", pattern))));
 static PERSONAL_SHAPES: LazyLock<Shapes> = LazyLock::new(|| compile(PERSONAL));
 
 pub struct Masker(Shapes);
 
 impl Masker {
     pub fn new(secrets: bool, personal_data: bool, own: impl IntoIterator<Item = Regex>) -> Self {
-        let built_in = [secrets.then(|| SECRET_SHAPES.clone()), personal_data.then(|| PERSONAL_SHAPES.clone())];
+        let built_in = [
+            secrets.then(|| SECRET_SHAPES.clone()),
+            personal_data.then(|| PERSONAL_SHAPES.clone()),
+        ];
         Self(
-            built_in.into_iter().flatten().flatten().chain(own.into_iter().map(|pattern| ("value", pattern))).collect(),
+            built_in
+                .into_iter()
+                .flatten()
+                .flatten()
+                .chain(own.into_iter().map(|pattern| ("value", pattern)))
+                .collect(),
         )
     }
 
@@ -60,7 +81,10 @@ impl Masker {
         let mut masked = 0;
         for (label, shape) in &self.0 {
             let replace = |found: &Captures<'_>| {
-                let (whole, value) = (found.get_match(), found.name("value").unwrap_or(found.get_match()));
+                let (whole, value) = (
+                    found.get_match(),
+                    found.name("value").unwrap_or(found.get_match()),
+                );
                 let mut text = whole.as_str().to_owned();
                 if !value.is_empty()
                     && !value.as_str().starts_with("[masked")
@@ -84,8 +108,22 @@ impl Masker {
 
 /// The Luhn test, which tells a card's number from other long numbers.
 fn has_check_digit(number: &str) -> bool {
-    let weighted = |(place, digit): (usize, u32)| if place % 2 == 0 { digit } else { digit * 2 % 10 + digit / 5 };
-    number.chars().rev().filter_map(|c| c.to_digit(10)).enumerate().map(weighted).sum::<u32>() % 10 == 0
+    let weighted = |(place, digit): (usize, u32)| {
+        if place % 2 == 0 {
+            digit
+        } else {
+            digit * 2 % 10 + digit / 5
+        }
+    };
+    number
+        .chars()
+        .rev()
+        .filter_map(|c| c.to_digit(10))
+        .enumerate()
+        .map(weighted)
+        .sum::<u32>()
+        % 10
+        == 0
 }
 
 #[async_trait]
@@ -97,7 +135,10 @@ impl HookProvider for Masker {
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         Ok(match self.mask(&mut event.output.content) {
             0 => Flow::Continue,
-            masked => Flow::Note(format!("masked {} in the result", count(masked, "value", "values"))),
+            masked => Flow::Note(format!(
+                "masked {} in the result",
+                count(masked, "value", "values")
+            )),
         })
     }
 }

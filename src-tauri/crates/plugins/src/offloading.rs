@@ -45,11 +45,11 @@ impl Offloading {
 
     pub fn new(settings: &OffloadSettings, folder: PathBuf) -> Result<Self> {
         let line = json!({ "type": "integer", "minimum": 1 });
-        let range =
-            json!({ "type": "object", "properties": { "start": line, "end": line }, "required": ["start", "end"] });
+        let range = json!({ "type": "object", "properties": { "start": line, "end": line }, "required": ["start", "end"] });
         let pattern = json!({ "type": "string", "description": "A regular expression" });
         let properties = json!({ "reference": { "type": "string" }, "pattern": pattern, "line_range": range, "context_lines": { "type": "integer", "minimum": 0, "maximum": 50 } });
-        let schema = json!({ "type": "object", "properties": properties, "required": ["reference"] });
+        let schema =
+            json!({ "type": "object", "properties": properties, "required": ["reference"] });
         let spec = ToolSpec {
             name: TOOL.into(),
             description: "Read lines of a result that was too long to show, or search it.".into(),
@@ -57,7 +57,9 @@ impl Offloading {
         };
         let tool = Checked::new(spec).map_err(|why| Problem::new(Code::Hook, why))?;
         Ok(Self {
-            above_bytes: settings.above_bytes.map_or(Self::USUAL_BYTES, |bytes| bytes.get() as usize),
+            above_bytes: settings
+                .above_bytes
+                .map_or(Self::USUAL_BYTES, |bytes| bytes.get() as usize),
             retrieve: Arc::new(Retrieve { tool, folder }),
         })
     }
@@ -87,10 +89,18 @@ impl HookProvider for Offloading {
         }
         let reference = format!("{:.12}", paddock_core::digest(&content));
         let stored = async {
-            tokio::fs::create_dir_all(folder).await.and(tokio::fs::write(folder.join(&reference), &content).await)
+            tokio::fs::create_dir_all(folder)
+                .await
+                .and(tokio::fs::write(folder.join(&reference), &content).await)
         };
-        stored.await.explain(Code::Storage, "Cannot store the result")?;
-        let size = format!("{} bytes in {}", content.len(), count(lines(content).count(), "line", "lines"));
+        stored
+            .await
+            .explain(Code::Storage, "Cannot store the result")?;
+        let size = format!(
+            "{} bytes in {}",
+            content.len(),
+            count(lines(content).count(), "line", "lines")
+        );
         let preview = abridged(content, MAX_PREVIEW_BYTES.min(self.above_bytes / 2));
         *content = format!(
             "{preview}\n[This is a preview of {size}. Fetch a range or matches with {TOOL}(reference=\"{reference}\").]"
@@ -104,7 +114,11 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
         let mut rest = Some(line);
         std::iter::from_fn(move || {
             let line = rest?;
-            let (part, more) = line.split_at(line.char_indices().nth(MAX_LINE_CHARS).map_or(line.len(), |(at, _)| at));
+            let (part, more) = line.split_at(
+                line.char_indices()
+                    .nth(MAX_LINE_CHARS)
+                    .map_or(line.len(), |(at, _)| at),
+            );
             rest = Some(more).filter(|more| !more.is_empty());
             Some(part)
         })
@@ -125,34 +139,62 @@ impl Tool for Retrieve {
         self.tool.check(input)
     }
 
-    async fn execute(&self, call: Cleared, _context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        _context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let (text, number) = (
             |name| call.input().get(name).and_then(Value::as_str),
             |at| call.input().pointer(at).and_then(Value::as_u64),
         );
         let unknown = || ToolError::Failed("Nothing is stored under this reference.".into());
-        let reference =
-            text("reference").filter(|name| name.chars().all(|c| c.is_ascii_hexdigit())).ok_or_else(unknown)?;
-        let stored = tokio::fs::read_to_string(self.folder.join(reference)).await.map_err(|_| unknown())?;
+        let reference = text("reference")
+            .filter(|name| name.chars().all(|c| c.is_ascii_hexdigit()))
+            .ok_or_else(unknown)?;
+        let stored = tokio::fs::read_to_string(self.folder.join(reference))
+            .await
+            .map_err(|_| unknown())?;
         let pattern = regex::Regex::new(text("pattern").unwrap_or_default())
             .map_err(|error| ToolError::Failed(error.to_string()))?;
-        let range = number("/line_range/start").unwrap_or(1)..=number("/line_range/end").unwrap_or(u64::MAX);
-        let numbered: Vec<_> = (1..).zip(lines(&stored)).filter(|(number, _)| range.contains(number)).collect();
-        let (around, mut shown, mut next) =
-            (number("/context_lines").unwrap_or(USUAL_CONTEXT_LINES) as usize, String::new(), 0);
-        for (found, _) in numbered.iter().enumerate().filter(|(_, (_, line))| pattern.is_match(line)) {
+        let range = number("/line_range/start").unwrap_or(1)
+            ..=number("/line_range/end").unwrap_or(u64::MAX);
+        let numbered: Vec<_> = (1..)
+            .zip(lines(&stored))
+            .filter(|(number, _)| range.contains(number))
+            .collect();
+        let (around, mut shown, mut next) = (
+            number("/context_lines").unwrap_or(USUAL_CONTEXT_LINES) as usize,
+            String::new(),
+            0,
+        );
+        for (found, _) in numbered
+            .iter()
+            .enumerate()
+            .filter(|(_, (_, line))| pattern.is_match(line))
+        {
             for (number, line) in numbered
                 .get(found.saturating_sub(around).max(next)..numbered.len().min(found + around + 1))
                 .unwrap_or_default()
             {
                 if shown.len() + line.len() > MAX_FETCHED_CHARS {
-                    return Ok(ToolOutput::done(format!("{shown}[There is more. Go on from line {number}.]"), "part"));
+                    return Ok(ToolOutput::done(
+                        format!("{shown}[There is more. Go on from line {number}.]"),
+                        "part",
+                    ));
                 }
                 shown += &format!("{number}: {line}\n");
             }
             next = found + around + 1;
         }
         let summary = count(shown.lines().count(), "line", "lines");
-        Ok(ToolOutput::done(if shown.is_empty() { "[No line matches.]".into() } else { shown }, summary))
+        Ok(ToolOutput::done(
+            if shown.is_empty() {
+                "[No line matches.]".into()
+            } else {
+                shown
+            },
+            summary,
+        ))
     }
 }

@@ -4,7 +4,9 @@ use crate::Masker;
 use crate::rules::{HookRule, Pattern, RuleAction, Seen, first_match, names_tool};
 use async_trait::async_trait;
 use paddock_core::Result;
-use paddock_core::hooks::{AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin};
+use paddock_core::hooks::{
+    AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin,
+};
 use paddock_core::message::{spoken_text, tool_calls};
 use paddock_core::text::for_each_string;
 use serde::{Deserialize, Serialize};
@@ -42,7 +44,10 @@ impl HookPatterns {
     }
 
     fn rewriters(&self) -> impl Iterator<Item = &HookRule> {
-        self.0.rules.iter().filter(|rule| rule.action == RuleAction::Rewrite)
+        self.0
+            .rules
+            .iter()
+            .filter(|rule| rule.action == RuleAction::Rewrite)
     }
 }
 
@@ -65,17 +70,33 @@ impl HookProvider for HookPatterns {
 
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
         let tool = event.tool;
-        let mut flow = self.aborts(Seen::Arguments { tool, input: &event.input });
-        if flow == Flow::Continue && self.0.blocked_tools.iter().any(|name| names_tool(name, tool, &event.input)) {
+        let mut flow = self.aborts(Seen::Arguments {
+            tool,
+            input: &event.input,
+        });
+        if flow == Flow::Continue
+            && self
+                .0
+                .blocked_tools
+                .iter()
+                .any(|name| names_tool(name, tool, &event.input))
+        {
             return Ok(Flow::Cancel(format!("{tool} is blocked.")));
         }
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Arguments { tool, input: &event.input }) {
+            if !matches!(flow, Flow::Abort(_))
+                && rule.matches(Seen::Arguments {
+                    tool,
+                    input: &event.input,
+                })
+            {
                 let target = match rule.argument_in(&event.input) {
                     Some(name) => event.input.get_mut(name),
                     None => Some(&mut event.input),
                 };
-                target.into_iter().for_each(|value| for_each_string(value, &mut |text| rule.rewrite(text)));
+                target
+                    .into_iter()
+                    .for_each(|value| for_each_string(value, &mut |text| rule.rewrite(text)));
                 flow = rule.flow();
             }
         }
@@ -84,9 +105,19 @@ impl HookProvider for HookPatterns {
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let (tool, content) = (event.tool, &mut event.output.content);
-        let mut flow = self.aborts(Seen::Result { tool, input: event.input, content });
+        let mut flow = self.aborts(Seen::Result {
+            tool,
+            input: event.input,
+            content,
+        });
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Result { tool, input: event.input, content }) {
+            if !matches!(flow, Flow::Abort(_))
+                && rule.matches(Seen::Result {
+                    tool,
+                    input: event.input,
+                    content,
+                })
+            {
                 rule.rewrite(content);
                 flow = rule.flow();
             }
@@ -95,8 +126,12 @@ impl HookProvider for HookPatterns {
     }
 
     async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
-        let answer = event.reply.filter(|reply| event.aside.is_none() && tool_calls(&reply.blocks).next().is_none());
-        Ok(answer.map_or(Flow::Continue, |reply| self.aborts(Seen::Answer(&spoken_text(&reply.blocks)))))
+        let answer = event
+            .reply
+            .filter(|reply| event.aside.is_none() && tool_calls(&reply.blocks).next().is_none());
+        Ok(answer.map_or(Flow::Continue, |reply| {
+            self.aborts(Seen::Answer(&spoken_text(&reply.blocks)))
+        }))
     }
 }
 
@@ -112,18 +147,33 @@ impl HookProvider for PolicyControl {
     }
 
     async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
-        Ok(first_match(&self.0, &[RuleAction::Deny, RuleAction::Steer], Seen::Prompt(&event.text)))
+        Ok(first_match(
+            &self.0,
+            &[RuleAction::Deny, RuleAction::Steer],
+            Seen::Prompt(&event.text),
+        ))
     }
 
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
-        Ok(first_match(&self.0, &[RuleAction::Deny], Seen::Arguments { tool: event.tool, input: &event.input }))
+        Ok(first_match(
+            &self.0,
+            &[RuleAction::Deny],
+            Seen::Arguments {
+                tool: event.tool,
+                input: &event.input,
+            },
+        ))
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         Ok(first_match(
             &self.0,
             &[RuleAction::Deny, RuleAction::Steer],
-            Seen::Result { tool: event.tool, input: event.input, content: &event.output.content },
+            Seen::Result {
+                tool: event.tool,
+                input: event.input,
+                content: &event.output.content,
+            },
         ))
     }
 }

@@ -14,8 +14,17 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let cause = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-        Regex::new(&text).map(Self).map_err(|error| format!("the pattern {text} cannot be used: {}", cause(error)))
+        let cause = |error: regex::Error| {
+            error
+                .to_string()
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .replace("error: ", "")
+        };
+        Regex::new(&text)
+            .map(Self)
+            .map_err(|error| format!("the pattern {text} cannot be used: {}", cause(error)))
     }
 }
 
@@ -67,8 +76,15 @@ pub enum RuleAction {
 #[derive(Clone, Copy)]
 pub(crate) enum Seen<'a> {
     Prompt(&'a str),
-    Arguments { tool: &'a str, input: &'a Value },
-    Result { tool: &'a str, input: &'a Value, content: &'a str },
+    Arguments {
+        tool: &'a str,
+        input: &'a Value,
+    },
+    Result {
+        tool: &'a str,
+        input: &'a Value,
+        content: &'a str,
+    },
     Answer(&'a str),
 }
 
@@ -87,7 +103,9 @@ impl HookRule {
             _ if self.argument.is_some() && self.on != RuleSubject::Arguments => {
                 "only a rule on arguments can name an argument"
             }
-            _ if !self.tools.is_empty() && !on_tools => "only a rule on arguments or results can name tools",
+            _ if !self.tools.is_empty() && !on_tools => {
+                "only a rule on arguments or results can name tools"
+            }
             _ => return None,
         })
     }
@@ -95,12 +113,16 @@ impl HookRule {
     pub(crate) fn matches(&self, seen: Seen<'_>) -> bool {
         let pattern = &self.pattern.0;
         match (seen, self.on) {
-            (Seen::Prompt(text), RuleSubject::Prompt) | (Seen::Answer(text), RuleSubject::Answer) => {
-                pattern.is_match(text)
-            }
-            (Seen::Result { tool, input, content }, RuleSubject::Result) => {
-                covers(&self.tools, tool, input) && pattern.is_match(content)
-            }
+            (Seen::Prompt(text), RuleSubject::Prompt)
+            | (Seen::Answer(text), RuleSubject::Answer) => pattern.is_match(text),
+            (
+                Seen::Result {
+                    tool,
+                    input,
+                    content,
+                },
+                RuleSubject::Result,
+            ) => covers(&self.tools, tool, input) && pattern.is_match(content),
             (Seen::Arguments { tool, input }, RuleSubject::Arguments) => {
                 covers(&self.tools, tool, input)
                     && self
@@ -114,17 +136,28 @@ impl HookRule {
 
     /// The file editor has another name for what `write_file` calls `content`.
     pub(crate) fn argument_in(&self, input: &Value) -> Option<&str> {
-        self.argument
-            .as_deref()
-            .map(|name| if name == "content" && input.get(name).is_none() { "file_text" } else { name })
+        self.argument.as_deref().map(|name| {
+            if name == "content" && input.get(name).is_none() {
+                "file_text"
+            } else {
+                name
+            }
+        })
     }
 
     pub(crate) fn rewrite(&self, text: &mut String) {
-        *text = self.pattern.0.replace_all(text, self.replacement.as_deref().unwrap_or_default()).into();
+        *text = self
+            .pattern
+            .0
+            .replace_all(text, self.replacement.as_deref().unwrap_or_default())
+            .into();
     }
 
     pub(crate) fn flow(&self) -> Flow {
-        let message = self.message.clone().unwrap_or_else(|| format!("a rule matches {}", self.pattern.0));
+        let message = self
+            .message
+            .clone()
+            .unwrap_or_else(|| format!("a rule matches {}", self.pattern.0));
         match self.action {
             RuleAction::Deny => Flow::Cancel(message),
             RuleAction::Steer => Flow::Steer(message),
@@ -136,8 +169,16 @@ impl HookRule {
 
 /// The verdict of the first rule with one of these actions that matches. An earlier action wins over a later one.
 pub(crate) fn first_match(rules: &[HookRule], actions: &[RuleAction], seen: Seen<'_>) -> Flow {
-    let with_action = |action| rules.iter().find(|rule| rule.action == action && rule.matches(seen));
-    actions.iter().copied().find_map(with_action).map_or(Flow::Continue, HookRule::flow)
+    let with_action = |action| {
+        rules
+            .iter()
+            .find(|rule| rule.action == action && rule.matches(seen))
+    };
+    actions
+        .iter()
+        .copied()
+        .find_map(with_action)
+        .map_or(Flow::Continue, HookRule::flow)
 }
 
 /// An empty list covers every tool.
@@ -147,7 +188,12 @@ pub(crate) fn covers(names: &[String], tool: &str, input: &Value) -> bool {
 
 /// A name may end in `*`. A file tool's name also covers the calls that stand for it.
 pub(crate) fn names_tool(name: &str, tool: &str, input: &Value) -> bool {
-    let names = |tool: &str| name == tool || name.strip_suffix('*').is_some_and(|start| tool.starts_with(start));
+    let names = |tool: &str| {
+        name == tool
+            || name
+                .strip_suffix('*')
+                .is_some_and(|start| tool.starts_with(start))
+    };
     names(tool)
         || paddock_core::tool::stands_for(tool, input).is_some_and(names)
         || (name, tool) == ("sandbox_shell", "sandbox_bash")

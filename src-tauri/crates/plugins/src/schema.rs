@@ -16,11 +16,19 @@ pub(crate) struct Checked {
 impl Checked {
     /// The error says why a model could not be given this tool.
     pub fn new(spec: ToolSpec) -> Result<Self, String> {
-        if !(1..=MAX_NAME_CHARS).contains(&spec.name.len()) || !spec.name.chars().all(is_name_character) {
-            return Err(format!("the tool name \"{}\" must be up to 64 letters, digits, - and _", spec.name));
+        if !(1..=MAX_NAME_CHARS).contains(&spec.name.len())
+            || !spec.name.chars().all(is_name_character)
+        {
+            return Err(format!(
+                "the tool name \"{}\" must be up to 64 letters, digits, - and _",
+                spec.name
+            ));
         }
         if spec.schema.get("type").and_then(Value::as_str) != Some("object") {
-            return Err(format!("the schema of {} must have the type \"object\"", spec.name));
+            return Err(format!(
+                "the schema of {} must have the type \"object\"",
+                spec.name
+            ));
         }
         let validator = jsonschema::validator_for(&spec.schema)
             .map_err(|error| format!("the schema of {} cannot be used: {error}", spec.name))?;
@@ -32,9 +40,16 @@ impl Checked {
         let why = match self.validator.validate(input) {
             Ok(()) if input.to_string().len() <= MAX_ARGUMENT_BYTES => return Ok(input.clone()),
             Ok(()) => "they are longer than 1 MB".into(),
-            Err(error) => format!("{} {}", error.instance_path(), first_line(&error.to_string(), 300)),
+            Err(error) => format!(
+                "{} {}",
+                error.instance_path(),
+                first_line(&error.to_string(), 300)
+            ),
         };
-        Err(ToolError::Failed(format!("Wrong arguments: {}.", why.trim())))
+        Err(ToolError::Failed(format!(
+            "Wrong arguments: {}.",
+            why.trim()
+        )))
     }
 }
 

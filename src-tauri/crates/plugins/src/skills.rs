@@ -33,7 +33,10 @@ pub struct SkillSettings {
 
 impl Default for SkillSettings {
     fn default() -> Self {
-        Self { folders: Vec::new(), agents_md: true }
+        Self {
+            folders: Vec::new(),
+            agents_md: true,
+        }
     }
 }
 
@@ -65,20 +68,34 @@ impl Skill {
 
     fn load(folder: PathBuf) -> Result<Option<Self>> {
         let file = folder.join("SKILL.md");
-        let Some(text) = read_text(&file, Code::Config)? else { return Ok(None) };
+        let Some(text) = read_text(&file, Code::Config)? else {
+            return Ok(None);
+        };
         let mut lines = text.trim_start().split_inclusive('\n');
         let opened = lines.next().is_some_and(|line| line.trim_end() == "---");
-        let front: String = lines.by_ref().take_while(|line| line.trim_end() != "---").collect();
+        let front: String = lines
+            .by_ref()
+            .take_while(|line| line.trim_end() != "---")
+            .collect();
         // An alias could expand without bound.
         if !opened || front.len() > MAX_FRONT_MATTER_BYTES || front.matches(" &").count() > 8 {
-            return Err(fault(&file, Some(1), "it must start with a name and a description between two lines of ---"));
+            return Err(fault(
+                &file,
+                Some(1),
+                "it must start with a name and a description between two lines of ---",
+            ));
         }
         let fields = YamlLoader::load_from_str(&front)
             .map_err(|error| fault(&file, Some(error.marker().line() + 1), error.info()))?;
         let field = |name: &str| {
             let value = fields
                 .first()
-                .and_then(|fields| fields.as_hash()?.get(&yaml_rust2::Yaml::String(name.into()))?.as_str())
+                .and_then(|fields| {
+                    fields
+                        .as_hash()?
+                        .get(&yaml_rust2::Yaml::String(name.into()))?
+                        .as_str()
+                })
                 .map(str::trim);
             value
                 .filter(|value| !value.is_empty())
@@ -100,14 +117,24 @@ impl Skill {
         let more = if files.is_empty() {
             String::new()
         } else {
-            format!("\n\n[Its files, which this tool reads with `file`: {}]", files.join(", "))
+            format!(
+                "\n\n[Its files, which this tool reads with `file`: {}]",
+                files.join(", ")
+            )
         };
         abridged(&self.body, MAX_INSTRUCTION_BYTES) + &more
     }
 
     fn file(&self, name: &str) -> Option<String> {
-        let (folder, path) = (self.folder.canonicalize().ok()?, self.folder.join(name).canonicalize().ok()?);
-        let shown = path.strip_prefix(folder).ok()?.iter().all(|part| !part.to_string_lossy().starts_with('.'));
+        let (folder, path) = (
+            self.folder.canonicalize().ok()?,
+            self.folder.join(name).canonicalize().ok()?,
+        );
+        let shown = path
+            .strip_prefix(folder)
+            .ok()?
+            .iter()
+            .all(|part| !part.to_string_lossy().starts_with('.'));
         (shown && path.is_file())
             .then(|| read_text(&path, Code::Config).ok()?)?
             .map(|text| abridged(&text, MAX_INSTRUCTION_BYTES))
@@ -144,10 +171,19 @@ struct Library {
 impl Skills {
     pub fn new(skills: Vec<Skill>, agents_md: bool, masker: Masker) -> Result<Self> {
         let properties = json!({ "skill_name": { "type": "string" }, "file": { "type": "string", "description": "One of the skill's files" } });
-        let schema = json!({ "type": "object", "properties": properties, "required": ["skill_name"] });
-        let spec = ToolSpec { name: "skills".into(), description: "Load a skill's instructions.".into(), schema };
+        let schema =
+            json!({ "type": "object", "properties": properties, "required": ["skill_name"] });
+        let spec = ToolSpec {
+            name: "skills".into(),
+            description: "Load a skill's instructions.".into(),
+            schema,
+        };
         let tool = Checked::new(spec).map_err(|why| Problem::new(Code::Hook, why))?;
-        Ok(Self { agents_md, masker, library: Arc::new(Library { tool, skills }) })
+        Ok(Self {
+            agents_md,
+            masker,
+            library: Arc::new(Library { tool, skills }),
+        })
     }
 
     /// Offered to the model only if there are skills.
@@ -173,7 +209,13 @@ impl Plugin for Skills {
             .library
             .skills
             .iter()
-            .map(|skill| format!("\n- {}: {}", skill.name, abridged(&skill.description, 2_000)))
+            .map(|skill| {
+                format!(
+                    "\n- {}: {}",
+                    skill.name,
+                    abridged(&skill.description, 2_000)
+                )
+            })
             .collect();
         let mut text = if index.is_empty() {
             index
@@ -184,7 +226,10 @@ impl Plugin for Skills {
             && let Some(mut own) = workspace_text(sandbox, "AGENTS.md").await
         {
             self.masker.mask(&mut own);
-            text += &format!("\n\nThe project's AGENTS.md says:\n{}", abridged(own.trim(), MAX_INSTRUCTION_BYTES));
+            text += &format!(
+                "\n\nThe project's AGENTS.md says:\n{}",
+                abridged(own.trim(), MAX_INSTRUCTION_BYTES)
+            );
         }
         text
     }
@@ -204,15 +249,23 @@ impl Tool for Library {
         self.tool.check(input)
     }
 
-    async fn execute(&self, call: Cleared, _context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        _context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let text = |name| call.input().get(name).and_then(Value::as_str);
-        let skill = self.skills.iter().find(|skill| Some(skill.name.as_str()) == text("skill_name"));
-        let skill =
-            skill.ok_or_else(|| ToolError::Failed("There is no such skill. The system prompt lists them.".into()))?;
+        let skill = self
+            .skills
+            .iter()
+            .find(|skill| Some(skill.name.as_str()) == text("skill_name"));
+        let skill = skill.ok_or_else(|| {
+            ToolError::Failed("There is no such skill. The system prompt lists them.".into())
+        })?;
         let content = match text("file").filter(|file| !file.is_empty()) {
-            Some(file) => {
-                skill.file(file).ok_or_else(|| ToolError::Failed("The skill has no such text file.".into()))?
-            }
+            Some(file) => skill
+                .file(file)
+                .ok_or_else(|| ToolError::Failed("The skill has no such text file.".into()))?,
             None => skill.instructions(),
         };
         Ok(ToolOutput::done(content, "loaded"))

@@ -30,7 +30,12 @@ pub struct SteeringSettings {
 
 impl Default for SteeringSettings {
     fn default() -> Self {
-        Self { guidelines: None, tools: Vec::new(), answers: true, max_retries: 3 }
+        Self {
+            guidelines: None,
+            tools: Vec::new(),
+            answers: true,
+            max_retries: 3,
+        }
     }
 }
 
@@ -44,15 +49,26 @@ pub struct Steering {
 
 impl Steering {
     pub fn new(settings: SteeringSettings, rules: Vec<HookRule>) -> Self {
-        Self { settings, rules, calls_in_a_row: 0.into(), answers_in_a_row: 0.into() }
+        Self {
+            settings,
+            rules,
+            calls_in_a_row: 0.into(),
+            answers_in_a_row: 0.into(),
+        }
     }
 
-    async fn guidance(&self, seen: Seen<'_>, aide: &mut Aide<'_>) -> Result<Option<String>, Ending> {
+    async fn guidance(
+        &self,
+        seen: Seen<'_>,
+        aide: &mut Aide<'_>,
+    ) -> Result<Option<String>, Ending> {
         if let Flow::Steer(advice) = first_match(&self.rules, &[RuleAction::Steer], seen) {
             return Ok(Some(advice));
         }
         let (guidelines, step) = match (&self.settings.guidelines, seen) {
-            (Some(guidelines), Seen::Arguments { tool, input }) if covers(&self.settings.tools, tool, input) => {
+            (Some(guidelines), Seen::Arguments { tool, input })
+                if covers(&self.settings.tools, tool, input) =>
+            {
                 (guidelines, format!("Call {tool} with {input}"))
             }
             (Some(guidelines), Seen::Answer(text)) if self.settings.answers => {
@@ -62,12 +78,16 @@ impl Steering {
         };
         let (run, messages) = (aide.run(), &aide.run().messages);
         let recent = transcript(
-            messages.split_at(messages.len().saturating_sub(RECENT_MESSAGES)).1,
+            messages
+                .split_at(messages.len().saturating_sub(RECENT_MESSAGES))
+                .1,
             MAX_PART_BYTES / RECENT_MESSAGES,
         );
-        let [task, recent, step] = [run.asked.join("\n"), recent, step].map(|part| abridged(&part, MAX_PART_BYTES));
-        let prompt =
-            format!("<task>\n{task}\n</task>\n<recent>\n{recent}\n</recent>\n<next_step>\n{step}\n</next_step>");
+        let [task, recent, step] =
+            [run.asked.join("\n"), recent, step].map(|part| abridged(&part, MAX_PART_BYTES));
+        let prompt = format!(
+            "<task>\n{task}\n</task>\n<recent>\n{recent}\n</recent>\n<next_step>\n{step}\n</next_step>"
+        );
         let verdict = aide
             .ask_model(Aside {
                 purpose: "Steering".into(),
@@ -94,7 +114,9 @@ impl Plugin for Steering {
     async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
         let said = aide.run().last_said.clone();
         let (seen, in_a_row) = match moment {
-            Moment::ToolCall { tool, input } => (Seen::Arguments { tool, input }, &self.calls_in_a_row),
+            Moment::ToolCall { tool, input } => {
+                (Seen::Arguments { tool, input }, &self.calls_in_a_row)
+            }
             Moment::Answer => (Seen::Answer(&said), &self.answers_in_a_row),
             Moment::BeforeModel => return Ok(Flow::Continue),
         };
@@ -104,7 +126,9 @@ impl Plugin for Steering {
         };
         Ok(match moment {
             _ if in_a_row.fetch_add(1, Ordering::Relaxed) >= self.settings.max_retries => {
-                Flow::Pause(Pause::Steering { guidance: visible(&first_line(&advice, 200)) })
+                Flow::Pause(Pause::Steering {
+                    guidance: visible(&first_line(&advice, 200)),
+                })
             }
             Moment::Answer => Flow::Steer(format!("GUIDANCE: {advice}")),
             _ => Flow::Steer(advice),

@@ -35,17 +35,32 @@ pub struct Grant {
 
 impl Grant {
     pub fn new(id: &str, title: &str, text: &str) -> Result<Self> {
-        let rules = RuleSet::load(&[Source { name: "The grant".into(), text: text.into() }])?;
+        let rules = RuleSet::load(&[Source {
+            name: "The grant".into(),
+            text: text.into(),
+        }])?;
         if rules.facts.is_empty()
-            || rules.facts.values().any(|rule| rule.effect == Effect::Forbid || rule.asks > Asks::Never)
+            || rules
+                .facts
+                .values()
+                .any(|rule| rule.effect == Effect::Forbid || rule.asks > Asks::Never)
         {
-            return Err(Problem::new(Code::Policy, "A grant is made of permits, without @requireApproval."));
+            return Err(Problem::new(
+                Code::Policy,
+                "A grant is made of permits, without @requireApproval.",
+            ));
         }
-        Ok(Self { id: id.into(), title: title.into(), rules })
+        Ok(Self {
+            id: id.into(),
+            title: title.into(),
+            rules,
+        })
     }
 
     pub(crate) fn covers(&self, query: &Query<'_>, part: Option<&Part>) -> bool {
-        query.hits(&self.rules, &self.rules.all, part).is_some_and(|hits| hits.iter().any(|hit| hit.error.is_none()))
+        query
+            .hits(&self.rules, &self.rules.all, part)
+            .is_some_and(|hits| hits.iter().any(|hit| hit.error.is_none()))
     }
 }
 
@@ -54,12 +69,21 @@ pub(crate) fn asked_parts<'a>(
     query: &'a Query<'_>,
     judgement: &'a Judgement,
 ) -> impl Iterator<Item = Option<&'a Part>> {
-    query.parts().filter(|part| part.is_none_or(|part| judgement.marks.contains(&part.span)))
+    query
+        .parts()
+        .filter(|part| part.is_none_or(|part| judgement.marks.contains(&part.span)))
 }
 
 /// Takes the parts that grants cover out of a question. If none is left, the call is allowed.
-pub fn apply_grants(request: &PolicyRequest, mut judgement: Judgement, grants: &[Grant]) -> Judgement {
-    let Some(query) = (judgement.grantable && !grants.is_empty()).then(|| Query::new(request)).flatten() else {
+pub fn apply_grants(
+    request: &PolicyRequest,
+    mut judgement: Judgement,
+    grants: &[Grant],
+) -> Judgement {
+    let Some(query) = (judgement.grantable && !grants.is_empty())
+        .then(|| Query::new(request))
+        .flatten()
+    else {
         return judgement;
     };
     let (mut used, mut uncovered): (Vec<&Grant>, Vec<_>) = (Vec::new(), Vec::new());
@@ -84,38 +108,77 @@ pub fn apply_grants(request: &PolicyRequest, mut judgement: Judgement, grants: &
 pub type HostGroups = BTreeMap<String, Vec<String>>;
 
 /// The narrowest comes first.
-pub fn offers(request: &PolicyRequest, judgement: &Judgement, host_groups: &HostGroups) -> Vec<Offer> {
-    let Some(query) = Query::new(request).filter(|_| judgement.grantable) else { return Vec::new() };
+pub fn offers(
+    request: &PolicyRequest,
+    judgement: &Judgement,
+    host_groups: &HostGroups,
+) -> Vec<Offer> {
+    let Some(query) = Query::new(request).filter(|_| judgement.grantable) else {
+        return Vec::new();
+    };
     let tool = request.tool.as_str();
-    let permit = format!("permit (principal, action == Action::{}, resource)", literal(&json!(tool)));
+    let permit = format!(
+        "permit (principal, action == Action::{}, resource)",
+        literal(&json!(tool))
+    );
     let (narrow, wide) = match tool {
-        SHELL_TOOL => (Vec::from_iter(for_commands(&query, judgement)), "all commands in this sandbox".into()),
+        SHELL_TOOL => (
+            Vec::from_iter(for_commands(&query, judgement)),
+            "all commands in this sandbox".into(),
+        ),
         NETWORK_CONNECT => (for_host(&request.input, host_groups), "every host".into()),
-        _ => (vec![for_arguments(tool, &request.input)], format!("every {tool} call")),
+        _ => (
+            vec![for_arguments(tool, &request.input)],
+            format!("every {tool} call"),
+        ),
     };
     // A server that changes what its tool does must not keep the trust that the old one was given.
-    let unchanged = request
-        .session
-        .get(TOOL_DEFINITION)
-        .map(|digest| format!("\nwhen {{ context.session.{TOOL_DEFINITION} == {} }}", literal(digest)));
+    let unchanged = request.session.get(TOOL_DEFINITION).map(|digest| {
+        format!(
+            "\nwhen {{ context.session.{TOOL_DEFINITION} == {} }}",
+            literal(digest)
+        )
+    });
     let permit = permit + &unchanged.unwrap_or_default();
-    let offer =
-        |(title, condition)| Offer { title, text: format!("{permit}\nwhen {{\n  {condition}\n}};"), run_only: false };
+    let offer = |(title, condition)| Offer {
+        title,
+        text: format!("{permit}\nwhen {{\n  {condition}\n}};"),
+        run_only: false,
+    };
     let wide = Offer {
         title: wide,
         text: format!("{permit};"),
         run_only: matches!(tool, SHELL_TOOL | NETWORK_CONNECT | "run_python"),
     };
-    narrow.into_iter().map(offer).filter(|offer| offer.text.len() <= MAX_OFFER_BYTES).chain([wide]).collect()
+    narrow
+        .into_iter()
+        .map(offer)
+        .filter(|offer| offer.text.len() <= MAX_OFFER_BYTES)
+        .chain([wide])
+        .collect()
 }
 
 fn for_host(input: &Value, groups: &HostGroups) -> Vec<Narrow> {
-    let (Some(Value::String(host)), Some(port)) = (input.get("host"), input.get("port")) else { return Vec::new() };
+    let (Some(Value::String(host)), Some(port)) = (input.get("host"), input.get("port")) else {
+        return Vec::new();
+    };
     let on_port = |hosts: String| format!("{hosts} &&\n  context.input.port == {port}");
-    let alone = (format!("{host} port {port}"), on_port(format!("context.input.host == {}", literal(&json!(host)))));
-    let together = groups.iter().filter(|(_, hosts)| hosts.contains(host)).map(|(name, hosts)| {
-        (format!("the {name} hosts"), on_port(format!("{}.contains(context.input.host)", literal(&json!(hosts)))))
-    });
+    let alone = (
+        format!("{host} port {port}"),
+        on_port(format!("context.input.host == {}", literal(&json!(host)))),
+    );
+    let together = groups
+        .iter()
+        .filter(|(_, hosts)| hosts.contains(host))
+        .map(|(name, hosts)| {
+            (
+                format!("the {name} hosts"),
+                on_port(format!(
+                    "{}.contains(context.input.host)",
+                    literal(&json!(hosts))
+                )),
+            )
+        });
     [alone].into_iter().chain(together).collect()
 }
 
@@ -123,17 +186,33 @@ fn for_host(input: &Value, groups: &HostGroups) -> Vec<Narrow> {
 type Narrow = (String, String);
 
 fn for_arguments(tool: &str, input: &Value) -> Narrow {
-    let equal = |name: &str| Some(format!("context.input.{name} == {}", literal(input.get(name)?)));
+    let equal = |name: &str| {
+        Some(format!(
+            "context.input.{name} == {}",
+            literal(input.get(name)?)
+        ))
+    };
     match (input.get("path").and_then(Value::as_str), equal("path")) {
-        (Some(path), Some(condition)) if let ("sandbox_file_editor", Some(command)) = (tool, equal("command")) => {
-            (format!("this editor command on {path}"), format!("{command} && {condition}"))
+        (Some(path), Some(condition))
+            if let ("sandbox_file_editor", Some(command)) = (tool, equal("command")) =>
+        {
+            (
+                format!("this editor command on {path}"),
+                format!("{command} && {condition}"),
+            )
         }
         (Some(path), Some(condition))
-            if matches!(tool, "read_file" | "write_file" | "edit_file" | "delete_file" | "write_draft") =>
+            if matches!(
+                tool,
+                "read_file" | "write_file" | "edit_file" | "delete_file" | "write_draft"
+            ) =>
         {
             (format!("{tool} on {path}"), condition)
         }
-        _ => (format!("{tool} with these arguments"), format!("context.input == {}", literal(input))),
+        _ => (
+            format!("{tool} with these arguments"),
+            format!("context.input == {}", literal(input)),
+        ),
     }
 }
 
@@ -143,8 +222,10 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
         return None;
     }
     let Some(each) = parts.into_iter().map(for_part).collect::<Option<Vec<_>>>() else {
-        let same_line =
-            format!("context.input.command == {} &&\n  !context.command.opaque", literal(query.input.get("command")?));
+        let same_line = format!(
+            "context.input.command == {} &&\n  !context.command.opaque",
+            literal(query.input.get("command")?)
+        );
         return Some(("this exact line".into(), same_line));
     };
     let (mut titles, mut conditions) = (Vec::new(), Vec::new());
@@ -158,23 +239,36 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
         [only] => only.clone(),
         several => format!("({})", several.join(" ||\n   ")),
     };
-    Some((titles.join(", "), format!("{any} &&\n  !context.command.writes && !context.command.opaque")))
+    Some((
+        titles.join(", "),
+        format!("{any} &&\n  !context.command.writes && !context.command.opaque"),
+    ))
 }
 
 /// `None` if the part alone does not say what it would do.
 fn for_part(part: &Part) -> Option<Narrow> {
-    let is = |field: &str, value: &str| format!("context.command.{field} == {}", literal(&json!(value)));
+    let is =
+        |field: &str, value: &str| format!("context.command.{field} == {}", literal(&json!(value)));
     match reach(part) {
         _ if part.writes => None,
         Reach::Program => Some((part.program.clone(), is("program", &part.program))),
         Reach::ProgramAndVerb => Some((
             format!("{} {}", part.program, part.verb),
-            format!("{} && {}", is("program", &part.program), is("verb", &part.verb)),
+            format!(
+                "{} && {}",
+                is("program", &part.program),
+                is("verb", &part.verb)
+            ),
         )),
         Reach::Prefix(start) => {
-            let condition = format!("({} || context.command.text like \"{start} *\")", is("text", &start));
+            let condition = format!(
+                "({} || context.command.text like \"{start} *\")",
+                is("text", &start)
+            );
             Some((start, condition))
         }
-        Reach::ExactArguments => part.settled.then(|| (format!("exactly {}", part.text), is("text", &part.text))),
+        Reach::ExactArguments => part
+            .settled
+            .then(|| (format!("exactly {}", part.text), is("text", &part.text))),
     }
 }

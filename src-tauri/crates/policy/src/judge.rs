@@ -11,9 +11,16 @@ pub struct AllowedTools(pub Option<Vec<String>>);
 
 impl AllowedTools {
     fn asks(&self, tool: &str) -> Asks {
-        let Some(entries) = &self.0 else { return Asks::Never };
-        let names = |entry: &str| entry == tool || (entry == "sandbox_shell" && tool == "sandbox_bash");
-        if entries.iter().filter_map(|entry| entry.strip_prefix('!')).any(names) {
+        let Some(entries) = &self.0 else {
+            return Asks::Never;
+        };
+        let names =
+            |entry: &str| entry == tool || (entry == "sandbox_shell" && tool == "sandbox_bash");
+        if entries
+            .iter()
+            .filter_map(|entry| entry.strip_prefix('!'))
+            .any(names)
+        {
             Asks::Always
         } else if entries.iter().any(|entry| entry == "*" || names(entry)) {
             Asks::Never
@@ -34,13 +41,19 @@ impl Judge<'_> {
 
     /// Judges each part of a shell line on its own. The strictest verdict wins.
     pub fn judge(&self, request: &PolicyRequest) -> Judgement {
-        Query::new(request).and_then(|query| self.decide(&query)).unwrap_or_else(unjudgeable)
+        Query::new(request)
+            .and_then(|query| self.decide(&query))
+            .unwrap_or_else(unjudgeable)
     }
 
     /// The denial, if a forbid matches or fails. An ask or a missing permit does not count here.
     pub fn forbids(&self, request: &PolicyRequest) -> Option<Judgement> {
-        match Query::new(request).and_then(|query| query.hits(self.rules, &self.rules.forbids, None)) {
-            Some(hits) => (!hits.is_empty()).then(|| self.conclude(Verdict::Deny, hits, &request.tool)),
+        match Query::new(request)
+            .and_then(|query| query.hits(self.rules, &self.rules.forbids, None))
+        {
+            Some(hits) => {
+                (!hits.is_empty()).then(|| self.conclude(Verdict::Deny, hits, &request.tool))
+            }
             None => Some(unjudgeable()),
         }
     }
@@ -48,13 +61,18 @@ impl Judge<'_> {
     pub(crate) fn decide(&self, query: &Query<'_>) -> Option<Judgement> {
         let mut by_part = Vec::new();
         for part in query.parts() {
-            let (verdict, hits) = self.weigh(query.hits(self.rules, &self.rules.all, part)?, query.tool);
+            let (verdict, hits) =
+                self.weigh(query.hits(self.rules, &self.rules.all, part)?, query.tool);
             by_part.push((verdict, hits, part.map(|part| part.span)));
         }
         // The file tool's forbids and questions count. That it has no permit does not, or a Strands policy would deny.
         if let Some((tool, input)) = query.stands_for() {
-            let (verdict, hits) =
-                self.weigh(query.recast(tool, &input).hits(self.rules, &self.rules.all, None)?, query.tool);
+            let (verdict, hits) = self.weigh(
+                query
+                    .recast(tool, &input)
+                    .hits(self.rules, &self.rules.all, None)?,
+                query.tool,
+            );
             // A draft is the lesser tool, which a policy may allow where it asks about other writes.
             if ((verdict == Verdict::Ask || self.allowed_tools.asks(tool) == Asks::Always)
                 && query.tool != "write_draft")
@@ -70,19 +88,26 @@ impl Judge<'_> {
         }
         let verdict = by_part.iter().map(|(verdict, ..)| *verdict).max()?;
         by_part.retain(|(own, ..)| *own == verdict);
-        let marks = by_part.iter().filter_map(|(.., span)| span.filter(|_| verdict != Verdict::Allow)).collect();
+        let marks = by_part
+            .iter()
+            .filter_map(|(.., span)| span.filter(|_| verdict != Verdict::Allow))
+            .collect();
         let hits = by_part.into_iter().flat_map(|(_, hits, _)| hits).collect();
-        let listed = query
-            .stands_for()
-            .map(|(tool, _)| tool)
-            .filter(|tool| query.tool != "write_draft" && self.allowed_tools.asks(tool) == Asks::Always);
-        Some(Judgement { marks, ..self.conclude(verdict, hits, listed.unwrap_or(query.tool)) })
+        let listed = query.stands_for().map(|(tool, _)| tool).filter(|tool| {
+            query.tool != "write_draft" && self.allowed_tools.asks(tool) == Asks::Always
+        });
+        Some(Judgement {
+            marks,
+            ..self.conclude(verdict, hits, listed.unwrap_or(query.tool))
+        })
     }
 
     /// The verdict, and the rules that decide it.
     fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str) -> (Verdict, Vec<Hit<'a>>) {
-        let (forbids, asks) =
-            (|hit: &Hit<'_>| hit.rule.effect == Effect::Forbid, |hit: &Hit<'_>| hit.rule.asks > Asks::Never);
+        let (forbids, asks) = (
+            |hit: &Hit<'_>| hit.rule.effect == Effect::Forbid,
+            |hit: &Hit<'_>| hit.rule.asks > Asks::Never,
+        );
         let verdict = if hits.iter().any(forbids) {
             hits.retain(forbids);
             Verdict::Deny
@@ -103,7 +128,11 @@ impl Judge<'_> {
         hits.dedup_by_key(|hit| hit.rule.position);
         let mut rules: Vec<_> = hits.iter().map(|hit| hit.rule.name.clone()).collect();
         rules.dedup();
-        let by_list = if verdict == Verdict::Ask { self.allowed_tools.asks(tool) } else { Asks::Never };
+        let by_list = if verdict == Verdict::Ask {
+            self.allowed_tools.asks(tool)
+        } else {
+            Asks::Never
+        };
         rules.extend((by_list > Asks::Never).then(|| "allowed_tools".into()));
         let opening = match verdict {
             Verdict::Deny if hits.iter().all(|hit| hit.rule.effect == Effect::Permit) => {
@@ -113,11 +142,28 @@ impl Judge<'_> {
             Verdict::Ask => format!("asked by {}", rules.join(", ")),
             Verdict::Allow => format!("allowed by {}", rules.join(", ")),
         };
-        let failure = |hit: &Hit<'_>| Some(format!(" ({} failed to evaluate: {})", hit.rule.name, hit.error.as_ref()?));
+        let failure = |hit: &Hit<'_>| {
+            Some(format!(
+                " ({} failed to evaluate: {})",
+                hit.rule.name,
+                hit.error.as_ref()?
+            ))
+        };
         let reason = opening + &hits.iter().filter_map(failure).collect::<String>();
-        let grantable =
-            verdict == Verdict::Ask && hits.iter().map(|hit| hit.rule.asks).fold(by_list, Asks::max) < Asks::Always;
-        Judgement { verdict, rules, reason, grantable, marks: Vec::new(), grants: Vec::new() }
+        let grantable = verdict == Verdict::Ask
+            && hits
+                .iter()
+                .map(|hit| hit.rule.asks)
+                .fold(by_list, Asks::max)
+                < Asks::Always;
+        Judgement {
+            verdict,
+            rules,
+            reason,
+            grantable,
+            marks: Vec::new(),
+            grants: Vec::new(),
+        }
     }
 }
 

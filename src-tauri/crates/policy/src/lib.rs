@@ -19,11 +19,20 @@ pub const DEFAULT_PRESET: &str = "balanced";
 
 pub const PRESETS: [(&str, &str); 3] = [
     ("strict", include_str!("../../../../policies/strict.cedar")),
-    ("balanced", include_str!("../../../../policies/balanced.cedar")),
-    ("autonomous", include_str!("../../../../policies/autonomous.cedar")),
+    (
+        "balanced",
+        include_str!("../../../../policies/balanced.cedar"),
+    ),
+    (
+        "autonomous",
+        include_str!("../../../../policies/autonomous.cedar"),
+    ),
 ];
 
 pub fn preset(name: &str) -> Option<Source> {
     let (name, text) = PRESETS.into_iter().find(|(preset, _)| *preset == name)?;
-    Some(Source { name: name.into(), text: text.into() })
+    Some(Source {
+        name: name.into(),
+        text: text.into(),
+    })
 }

@@ -5,8 +5,8 @@ use crate::rules::{RuleFacts, RuleSet, Selection, without_namespace};
 use crate::shell::{self, Part};
 use crate::values::cedar_value;
 use cedar_policy::{
-    AuthorizationError, Authorizer, Context, EntityId, EntityTypeName, EntityUid, PolicySet, Request,
-    RestrictedExpression,
+    AuthorizationError, Authorizer, Context, EntityId, EntityTypeName, EntityUid, PolicySet,
+    Request, RestrictedExpression,
 };
 use paddock_core::policy::PolicyRequest;
 use paddock_core::sandbox::WORKSPACE;
@@ -16,7 +16,8 @@ use std::sync::LazyLock;
 pub(crate) const SHELL_TOOL: &str = "sandbox_bash";
 
 static ACTION: LazyLock<Option<EntityTypeName>> = LazyLock::new(|| "Action".parse().ok());
-static RESOURCE: LazyLock<Option<EntityUid>> = LazyLock::new(|| r#"Resource::"agent""#.parse().ok());
+static RESOURCE: LazyLock<Option<EntityUid>> =
+    LazyLock::new(|| r#"Resource::"agent""#.parse().ok());
 static ANONYMOUS: LazyLock<Option<EntityUid>> = LazyLock::new(|| Judge::ANONYMOUS.parse().ok());
 
 /// A rule that applies to a request, or that could not be evaluated for it.
@@ -46,40 +47,74 @@ impl<'a> Query<'a> {
             Judge::ANONYMOUS => ANONYMOUS.clone()?,
             written => written.parse().ok()?,
         };
-        let command = request.input.get("command").and_then(Value::as_str).filter(|_| request.tool == SHELL_TOOL);
-        let (session, parts) =
-            (cedar_value(&request.session.clone().into())?, command.map(shell::parts).unwrap_or_default());
-        Some(Self { tool: &request.tool, input: &request.input, principal, session, parts })
+        let command = request
+            .input
+            .get("command")
+            .and_then(Value::as_str)
+            .filter(|_| request.tool == SHELL_TOOL);
+        let (session, parts) = (
+            cedar_value(&request.session.clone().into())?,
+            command.map(shell::parts).unwrap_or_default(),
+        );
+        Some(Self {
+            tool: &request.tool,
+            input: &request.input,
+            principal,
+            session,
+            parts,
+        })
     }
 
     /// The call of a file tool that a draft or a call of the file editor amounts to.
     pub fn stands_for(&self) -> Option<(&'static str, Value)> {
-        let (tool, text) = (paddock_core::tool::stands_for(self.tool, self.input)?, |name| {
-            self.input.get(name).cloned().unwrap_or_else(|| "".into())
-        });
+        let (tool, text) = (
+            paddock_core::tool::stands_for(self.tool, self.input)?,
+            |name| self.input.get(name).cloned().unwrap_or_else(|| "".into()),
+        );
         let input = match tool {
             _ if self.tool == "write_draft" => self.input.clone(),
             "read_file" => json!({ "path": text("path") }),
             "write_file" => json!({ "path": text("path"), "content": text("file_text") }),
-            _ => json!({ "path": text("path"), "old_str": text("old_str"), "new_str": text("new_str") }),
+            _ => {
+                json!({ "path": text("path"), "old_str": text("old_str"), "new_str": text("new_str") })
+            }
         };
         Some((tool, input))
     }
 
     pub fn recast<'b>(&self, tool: &'b str, input: &'b Value) -> Query<'b> {
-        Query { tool, input, principal: self.principal.clone(), session: self.session.clone(), parts: Vec::new() }
+        Query {
+            tool,
+            input,
+            principal: self.principal.clone(),
+            session: self.session.clone(),
+            parts: Vec::new(),
+        }
     }
 
     /// What is judged on its own: each part of a shell line, or else the call as a whole.
     pub fn parts(&self) -> impl Iterator<Item = Option<&Part>> {
-        self.parts.iter().map(Some).chain(self.parts.is_empty().then_some(None))
+        self.parts
+            .iter()
+            .map(Some)
+            .chain(self.parts.is_empty().then_some(None))
     }
 
     /// Forbids are also tried on a path's absolute spelling, which is the one that Strands policies use.
-    pub fn hits<'r>(&self, rules: &'r RuleSet, among: &Selection, part: Option<&Part>) -> Option<Vec<Hit<'r>>> {
+    pub fn hits<'r>(
+        &self,
+        rules: &'r RuleSet,
+        among: &Selection,
+        part: Option<&Part>,
+    ) -> Option<Vec<Hit<'r>>> {
         let mut hits = self.evaluate(rules, among.for_tool(self.tool), self.input, part)?;
         if let Some(absolute) = with_absolute_path(self.input) {
-            hits.extend(self.evaluate(rules, rules.forbids.for_tool(self.tool), &absolute, part)?);
+            hits.extend(self.evaluate(
+                rules,
+                rules.forbids.for_tool(self.tool),
+                &absolute,
+                part,
+            )?);
         }
         Some(hits)
     }
@@ -95,18 +130,43 @@ impl<'a> Query<'a> {
             return Some(Vec::new());
         }
         let command = part.and_then(|part| cedar_value(&serde_json::to_value(part).ok()?));
-        let fields = [("input", cedar_value(input)), ("session", Some(self.session.clone())), ("command", command)];
-        let context =
-            Context::from_pairs(fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?)))).ok()?;
+        let fields = [
+            ("input", cedar_value(input)),
+            ("session", Some(self.session.clone())),
+            ("command", command),
+        ];
+        let context = Context::from_pairs(
+            fields
+                .into_iter()
+                .filter_map(|(name, value)| Some((name.into(), value?))),
+        )
+        .ok()?;
         let action = EntityUid::from_type_name_and_id(ACTION.clone()?, EntityId::new(self.tool));
-        let request = Request::new(self.principal.clone(), action, RESOURCE.clone()?, context, None).ok()?;
+        let request = Request::new(
+            self.principal.clone(),
+            action,
+            RESOURCE.clone()?,
+            context,
+            None,
+        )
+        .ok()?;
 
         let response = Authorizer::new().is_authorized(&request, set, &rules.entities);
         let matched = response.diagnostics().reason().map(|id| (id, None));
-        let failed = response.diagnostics().errors().map(|AuthorizationError::PolicyEvaluationError(error)| {
-            (error.policy_id(), Some(error.inner().to_string()))
-        });
-        matched.chain(failed).map(|(id, error)| Some(Hit { rule: rules.facts.get(id)?, error })).collect()
+        let failed = response.diagnostics().errors().map(
+            |AuthorizationError::PolicyEvaluationError(error)| {
+                (error.policy_id(), Some(error.inner().to_string()))
+            },
+        );
+        matched
+            .chain(failed)
+            .map(|(id, error)| {
+                Some(Hit {
+                    rule: rules.facts.get(id)?,
+                    error,
+                })
+            })
+            .collect()
     }
 }
 

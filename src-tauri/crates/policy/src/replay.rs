@@ -22,16 +22,32 @@ pub struct Comparison {
 }
 
 impl Comparison {
-    pub fn new(draft: RuleSet, saved: Option<RuleSet>, allowed_tools: AllowedTools) -> Result<Self> {
-        let saved = saved.map(|saved| saved.difference(&draft).map(|changed| (saved, changed))).transpose()?;
-        Ok(Self { draft, saved, allowed_tools })
+    pub fn new(
+        draft: RuleSet,
+        saved: Option<RuleSet>,
+        allowed_tools: AllowedTools,
+    ) -> Result<Self> {
+        let saved = saved
+            .map(|saved| saved.difference(&draft).map(|changed| (saved, changed)))
+            .transpose()?;
+        Ok(Self {
+            draft,
+            saved,
+            allowed_tools,
+        })
     }
 
     pub fn alteration(&self, request: &PolicyRequest, recorded: &Judgement) -> Option<Alteration> {
         let query = Query::new(request);
         let decide = |rules| {
-            let judge = Judge { rules, allowed_tools: &self.allowed_tools };
-            query.as_ref().and_then(|query| judge.decide(query)).unwrap_or_else(unjudgeable)
+            let judge = Judge {
+                rules,
+                allowed_tools: &self.allowed_tools,
+            };
+            query
+                .as_ref()
+                .and_then(|query| judge.decide(query))
+                .unwrap_or_else(unjudgeable)
         };
         let before = match &self.saved {
             Some((_, changed)) if !touches(changed, query.as_ref()?) => return None,
@@ -45,8 +61,13 @@ impl Comparison {
 }
 
 fn touches(rules: &RuleSet, query: &Query<'_>) -> bool {
-    query.parts().any(|part| query.hits(rules, &rules.all, part).is_none_or(|hits| !hits.is_empty()))
-        || query.stands_for().is_some_and(|(tool, input)| touches(rules, &query.recast(tool, &input)))
+    query.parts().any(|part| {
+        query
+            .hits(rules, &rules.all, part)
+            .is_none_or(|hits| !hits.is_empty())
+    }) || query
+        .stands_for()
+        .is_some_and(|(tool, input)| touches(rules, &query.recast(tool, &input)))
 }
 
 /// Whether the grant would have answered the question that this call raised.

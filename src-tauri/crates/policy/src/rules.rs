@@ -40,26 +40,58 @@ pub struct Diagnostic {
 }
 
 impl Source {
-    pub(crate) fn diagnostic(&self, severity: Severity, bytes: Range<usize>, message: String) -> Diagnostic {
-        let units = |offset| self.text.get(..offset).unwrap_or(&self.text).encode_utf16().count();
+    pub(crate) fn diagnostic(
+        &self,
+        severity: Severity,
+        bytes: Range<usize>,
+        message: String,
+    ) -> Diagnostic {
+        let units = |offset| {
+            self.text
+                .get(..offset)
+                .unwrap_or(&self.text)
+                .encode_utf16()
+                .count()
+        };
         let (file, line) = (self.name.clone(), self.line(bytes.start));
-        Diagnostic { severity, file, line, from: units(bytes.start), to: units(bytes.end), message }
+        Diagnostic {
+            severity,
+            file,
+            line,
+            from: units(bytes.start),
+            to: units(bytes.end),
+            message,
+        }
     }
 
     pub(crate) fn report(&self, severity: Severity, error: &dyn miette::Diagnostic) -> Diagnostic {
         let label = error.labels().and_then(|mut labels| labels.next());
-        let bytes = label.as_ref().map_or(0..0, |label| label.offset()..label.offset() + label.len());
-        let hint = label.as_ref().and_then(|label| label.label()).map(str::to_owned);
-        let details = hint.into_iter().chain(error.help().map(|help| help.to_string()));
+        let bytes = label
+            .as_ref()
+            .map_or(0..0, |label| label.offset()..label.offset() + label.len());
+        let hint = label
+            .as_ref()
+            .and_then(|label| label.label())
+            .map(str::to_owned);
+        let details = hint
+            .into_iter()
+            .chain(error.help().map(|help| help.to_string()));
         self.diagnostic(
             severity,
             bytes,
-            details.fold(error.to_string(), |message, detail| format!("{message}; {detail}")),
+            details.fold(error.to_string(), |message, detail| {
+                format!("{message}; {detail}")
+            }),
         )
     }
 
     fn line(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+        1 + self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
     }
 }
 
@@ -99,14 +131,30 @@ impl Selection {
     }
 
     fn add(&mut self, policy: &Policy) -> Result<(), String> {
-        let add_to = |set: &mut PolicySet| set.add(policy.clone()).map_err(|error| error.to_string());
+        let add_to =
+            |set: &mut PolicySet| set.add(policy.clone()).map_err(|error| error.to_string());
         let actions = match policy.action_constraint() {
-            ActionConstraint::Any => return self.by_tool.values_mut().chain([&mut self.any_tool]).try_for_each(add_to),
+            ActionConstraint::Any => {
+                return self
+                    .by_tool
+                    .values_mut()
+                    .chain([&mut self.any_tool])
+                    .try_for_each(add_to);
+            }
             ActionConstraint::Eq(action) => vec![action],
             ActionConstraint::In(actions) => actions,
         };
-        let tools: HashSet<_> = actions.iter().map(|action| action.id().unescaped().to_owned()).collect();
-        tools.into_iter().try_for_each(|tool| add_to(self.by_tool.entry(tool).or_insert_with(|| self.any_tool.clone())))
+        let tools: HashSet<_> = actions
+            .iter()
+            .map(|action| action.id().unescaped().to_owned())
+            .collect();
+        tools.into_iter().try_for_each(|tool| {
+            add_to(
+                self.by_tool
+                    .entry(tool)
+                    .or_insert_with(|| self.any_tool.clone()),
+            )
+        })
     }
 }
 
@@ -123,31 +171,60 @@ impl RuleSet {
     pub fn load(sources: &[Source]) -> Result<Self, Problem> {
         Self::parse(sources).map_err(|errors| {
             let lines: Vec<_> = errors.iter().take(5).map(Diagnostic::to_string).collect();
-            Problem::new(Code::Policy, format!("The policy cannot be used. {}", lines.join("\n")))
-                .remedy("Correct the file, or choose another policy.")
+            Problem::new(
+                Code::Policy,
+                format!("The policy cannot be used. {}", lines.join("\n")),
+            )
+            .remedy("Correct the file, or choose another policy.")
         })
     }
 
     /// Takes principals' attributes and groups from Cedar's JSON form.
     pub fn with_entities(mut self, source: &Source) -> Result<Self, Problem> {
-        let refuse =
-            |why: String| Problem::new(Code::Policy, format!("The entities in {} cannot be used: {why}", source.name));
-        let mut json: Value = serde_json::from_str(&source.text).map_err(|error| refuse(error.to_string()))?;
+        let refuse = |why: String| {
+            Problem::new(
+                Code::Policy,
+                format!("The entities in {} cannot be used: {why}", source.name),
+            )
+        };
+        let mut json: Value =
+            serde_json::from_str(&source.text).map_err(|error| refuse(error.to_string()))?;
         flatten(&mut json);
-        self.entities = Entities::from_json_value(json, None).map_err(|error| refuse(root_cause(&error)))?;
-        if self.entities.iter().any(|entity| entity.uid().type_name().basename() == "Action") {
-            return Err(refuse("groups of actions are not supported; list the tools in the rule".into()));
+        self.entities =
+            Entities::from_json_value(json, None).map_err(|error| refuse(root_cause(&error)))?;
+        if self
+            .entities
+            .iter()
+            .any(|entity| entity.uid().type_name().basename() == "Action")
+        {
+            return Err(refuse(
+                "groups of actions are not supported; list the tools in the rule".into(),
+            ));
         }
         Ok(self)
     }
 
     /// The rules that only one of two sets has. A call that none of them touches gets the same verdict from both.
     pub fn difference(&self, other: &Self) -> Result<Self, Problem> {
-        let texts = |set: &Self| set.rulebook.rules.iter().map(|rule| rule.text.clone()).collect::<HashSet<_>>();
+        let texts = |set: &Self| {
+            set.rulebook
+                .rules
+                .iter()
+                .map(|rule| rule.text.clone())
+                .collect::<HashSet<_>>()
+        };
         let (own, others) = (texts(self), texts(other));
-        let sources: Vec<_> =
-            own.symmetric_difference(&others).map(|text| Source { name: String::new(), text: text.clone() }).collect();
-        Ok(Self { entities: self.entities.clone(), ..Self::load(&sources)? })
+        let sources: Vec<_> = own
+            .symmetric_difference(&others)
+            .map(|text| Source {
+                name: String::new(),
+                text: text.clone(),
+            })
+            .collect();
+        Ok(Self {
+            entities: self.entities.clone(),
+            ..Self::load(&sources)?
+        })
     }
 
     pub(crate) fn parse(sources: &[Source]) -> Result<Self, Vec<Diagnostic>> {
@@ -155,15 +232,25 @@ impl RuleSet {
         for source in sources {
             for (policy, bytes) in parse_file(source)? {
                 match set.add(source, &policy, bytes.start) {
-                    Ok(name) => rules.push(Rule { name, text: source.text.get(bytes).unwrap_or_default().into() }),
+                    Ok(name) => rules.push(Rule {
+                        name,
+                        text: source.text.get(bytes).unwrap_or_default().into(),
+                    }),
                     Err(message) => errors.push(source.diagnostic(Severity::Error, bytes, message)),
                 }
             }
         }
-        let all_text: String = rules.iter().flat_map(|rule| [&rule.name, "\0", &rule.text, "\0"]).collect();
+        let all_text: String = rules
+            .iter()
+            .flat_map(|rule| [&rule.name, "\0", &rule.text, "\0"])
+            .collect();
         let version = paddock_core::digest(all_text).chars().take(16).collect();
         set.rulebook = Arc::new(Rulebook { version, rules });
-        if errors.is_empty() { Ok(set) } else { Err(errors) }
+        if errors.is_empty() {
+            Ok(set)
+        } else {
+            Err(errors)
+        }
     }
 
     fn add(&mut self, source: &Source, policy: &Policy, offset: usize) -> Result<String, String> {
@@ -172,16 +259,28 @@ impl RuleSet {
         let name = policy.annotation("id").filter(|id| !id.is_empty());
         let by_line = format!("{file}:{}", source.line(offset));
         let on_this_line = |rule: &&RuleFacts| {
-            rule.name.strip_prefix(&by_line).is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+            rule.name
+                .strip_prefix(&by_line)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
         };
-        let name = name.map(str::to_owned).unwrap_or_else(|| match self.facts.values().filter(on_this_line).count() {
-            0 => by_line.clone(),
-            earlier => format!("{by_line}#{}", earlier + 1),
+        let name = name.map(str::to_owned).unwrap_or_else(|| {
+            match self.facts.values().filter(on_this_line).count() {
+                0 => by_line.clone(),
+                earlier => format!("{by_line}#{}", earlier + 1),
+            }
         });
         let position = self.facts.len();
         let id = PolicyId::new(position.to_string());
         let policy = in_flat_form(policy, id.clone())?;
-        self.facts.insert(id, RuleFacts { name: name.clone(), effect: policy.effect(), asks, position });
+        self.facts.insert(
+            id,
+            RuleFacts {
+                name: name.clone(),
+                effect: policy.effect(),
+                asks,
+                position,
+            },
+        );
         if policy.effect() == Effect::Forbid {
             self.forbids.add(&policy)?;
         }
@@ -196,7 +295,13 @@ const MAX_FILE_BYTES: usize = 1 << 20;
 
 /// Each rule with its place in the text, in the order of the text.
 pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>, Vec<Diagnostic>> {
-    let refuse = |bytes, message: &str| Err(vec![source.diagnostic(Severity::Error, bytes, message.into())]);
+    let refuse = |bytes, message: &str| {
+        Err(vec![source.diagnostic(
+            Severity::Error,
+            bytes,
+            message.into(),
+        )])
+    };
     if source.text.len() > MAX_FILE_BYTES {
         return refuse(0..0, "the file is larger than 1 MB");
     }
@@ -204,14 +309,32 @@ pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>,
         return refuse(offset..offset + 1, "brackets are nested more than 24 deep");
     }
     let set = source.text.parse::<PolicySet>();
-    let set =
-        set.map_err(|errors| errors.iter().map(|error| source.report(Severity::Error, error)).collect::<Vec<_>>())?;
+    let set = set.map_err(|errors| {
+        errors
+            .iter()
+            .map(|error| source.report(Severity::Error, error))
+            .collect::<Vec<_>>()
+    })?;
     if let Some(template) = set.templates().next() {
-        let bytes = template.as_ref().loc().map_or(0..0, |place| place.start()..place.end());
-        return refuse(bytes, "a template (?principal, ?resource) is never linked, so it would never apply");
+        let bytes = template
+            .as_ref()
+            .loc()
+            .map_or(0..0, |place| place.start()..place.end());
+        return refuse(
+            bytes,
+            "a template (?principal, ?resource) is never linked, so it would never apply",
+        );
     }
-    let place = |policy: &Policy| policy.as_ref().loc().map_or(0..0, |place| place.start()..place.end());
-    let mut policies: Vec<_> = set.policies().map(|policy| (policy.clone(), place(policy))).collect();
+    let place = |policy: &Policy| {
+        policy
+            .as_ref()
+            .loc()
+            .map_or(0..0, |place| place.start()..place.end())
+    };
+    let mut policies: Vec<_> = set
+        .policies()
+        .map(|policy| (policy.clone(), place(policy)))
+        .collect();
     policies.sort_by_key(|(_, bytes)| bytes.start);
     Ok(policies)
 }
@@ -241,15 +364,21 @@ fn read_annotations(policy: &Policy) -> Result<Asks, String> {
         match annotation {
             ("id" | "description", _) => {}
             ("requireApproval", _) if policy.effect() == Effect::Forbid => {
-                return Err("@requireApproval belongs on a permit; no person can override a forbid".into());
+                return Err(
+                    "@requireApproval belongs on a permit; no person can override a forbid".into(),
+                );
             }
             ("requireApproval", "" | "true") => asks = Asks::UnlessGranted,
             ("requireApproval", "always") => asks = Asks::Always,
             ("requireApproval", other) => {
-                return Err(format!("@requireApproval takes no value or \"always\", not \"{other}\""));
+                return Err(format!(
+                    "@requireApproval takes no value or \"always\", not \"{other}\""
+                ));
             }
             (other, _) => {
-                return Err(format!("unknown annotation @{other}; use @id, @description or @requireApproval"));
+                return Err(format!(
+                    "unknown annotation @{other}; use @id, @description or @requireApproval"
+                ));
             }
         }
     }
@@ -272,7 +401,12 @@ fn flatten(node: &mut Value) {
     match node {
         Value::Array(items) => items.iter_mut().for_each(flatten),
         Value::Object(fields) => {
-            for key in fields.contains_key("id").then_some("type").into_iter().chain(["entity_type"]) {
+            for key in fields
+                .contains_key("id")
+                .then_some("type")
+                .into_iter()
+                .chain(["entity_type"])
+            {
                 if let Some(Value::String(name)) = fields.get_mut(key) {
                     *name = without_namespace(name).into();
                 }

@@ -16,14 +16,21 @@ pub(crate) fn cedar_value(value: &Value) -> Option<RestrictedExpression> {
         Value::String(text) => RestrictedExpression::new_string(text.clone()),
         Value::Array(items) => RestrictedExpression::new_set(items.iter().filter_map(cedar_value)),
         Value::Object(fields) => {
-            let fields = fields.iter().filter_map(|(name, value)| Some((name.clone(), cedar_value(value)?)));
+            let fields = fields
+                .iter()
+                .filter_map(|(name, value)| Some((name.clone(), cedar_value(value)?)));
             RestrictedExpression::new_record(fields).ok()?
         }
     })
 }
 
 fn cedar_number(number: &Number) -> RestrictedExpression {
-    match (number.as_i64(), number.as_f64().filter(|float| float.abs() < LARGEST_DECIMAL)) {
+    match (
+        number.as_i64(),
+        number
+            .as_f64()
+            .filter(|float| float.abs() < LARGEST_DECIMAL),
+    ) {
         (Some(whole), _) => RestrictedExpression::new_long(whole),
         (None, Some(float)) if float.fract() == 0.0 => RestrictedExpression::new_long(float as i64),
         (None, Some(float)) => RestrictedExpression::new_decimal(format!("{float:.4}")),
@@ -33,5 +40,7 @@ fn cedar_number(number: &Number) -> RestrictedExpression {
 
 /// The value as it is written in a rule. Characters that could hide are escaped.
 pub(crate) fn literal(value: &Value) -> String {
-    cedar_value(value).map(|value| value.as_ref().to_string()).unwrap_or_default()
+    cedar_value(value)
+        .map(|value| value.as_ref().to_string())
+        .unwrap_or_default()
 }

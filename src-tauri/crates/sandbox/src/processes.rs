@@ -27,8 +27,9 @@ pub struct Process {
 
 pub async fn list(gateway: &dyn Gateway, run: &str) -> Result<Vec<Process>> {
     let read = |line: &str| {
-        let (pid, (parent, command)) =
-            line.split_once(' ').and_then(|(pid, rest)| Some((pid, rest.split_once(' ')?)))?;
+        let (pid, (parent, command)) = line
+            .split_once(' ')
+            .and_then(|(pid, rest)| Some((pid, rest.split_once(' ')?)))?;
         Some(Process {
             pid: pid.parse().ok()?,
             parent: parent.parse().ok()?,
@@ -36,21 +37,42 @@ pub async fn list(gateway: &dyn Gateway, run: &str) -> Result<Vec<Process>> {
         })
     };
     let output = output_of(gateway.bash(LIST, &["list", run], &[]).await?, MOST_BYTES).await?;
-    let mut processes: Vec<_> = String::from_utf8_lossy(&output).lines().filter_map(read).collect();
+    let mut processes: Vec<_> = String::from_utf8_lossy(&output)
+        .lines()
+        .filter_map(read)
+        .collect();
     processes.sort_by_key(|process| process.pid);
     Ok(processes)
 }
 
 /// Ends a process with its descendants.
 pub async fn kill(gateway: &dyn Gateway, run: &str, pid: u32) -> Result<()> {
-    let (mut doomed, mut others): (Vec<_>, Vec<_>) =
-        list(gateway, run).await?.into_iter().partition(|process| process.pid == pid);
-    while let Some(child) = others.iter().position(|process| doomed.iter().any(|parent| parent.pid == process.parent)) {
+    let (mut doomed, mut others): (Vec<_>, Vec<_>) = list(gateway, run)
+        .await?
+        .into_iter()
+        .partition(|process| process.pid == pid);
+    while let Some(child) = others
+        .iter()
+        .position(|process| doomed.iter().any(|parent| parent.pid == process.parent))
+    {
         doomed.push(others.swap_remove(child));
     }
     if doomed.is_empty() {
-        return Err(Problem::new(Code::NotFound, "That process has already ended."));
+        return Err(Problem::new(
+            Code::NotFound,
+            "That process has already ended.",
+        ));
     }
-    let pids: Vec<_> = doomed.iter().map(|process| process.pid.to_string()).collect();
-    output_of(gateway.bash(&format!("kill -KILL {}", pids.join(" ")), &[], &[]).await?, MOST_BYTES).await.map(drop)
+    let pids: Vec<_> = doomed
+        .iter()
+        .map(|process| process.pid.to_string())
+        .collect();
+    output_of(
+        gateway
+            .bash(&format!("kill -KILL {}", pids.join(" ")), &[], &[])
+            .await?,
+        MOST_BYTES,
+    )
+    .await
+    .map(drop)
 }

@@ -25,7 +25,10 @@ impl PastCall {
     }
 
     pub fn read(&self) -> Result<(PolicyRequest, Judgement)> {
-        Ok((serde_json::from_str(&self.request).reading()?, serde_json::from_str(&self.judgement).reading()?))
+        Ok((
+            serde_json::from_str(&self.request).reading()?,
+            serde_json::from_str(&self.judgement).reading()?,
+        ))
     }
 }
 
@@ -33,19 +36,35 @@ impl Store {
     /// A page of calls, newest first, from below the id `before`.
     pub async fn past_calls(&self, before: i64, limit: u32) -> Result<Vec<PastCall>> {
         let query = sqlx::query_as("SELECT * FROM decisions WHERE id < ? ORDER BY id DESC LIMIT ?");
-        query.bind(before).bind(limit).fetch_all(&self.readers).await.reading()
+        query
+            .bind(before)
+            .bind(limit)
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 
     /// The calls that raised a question, newest first, but for one.
     pub async fn past_questions(&self, run: &str, call: &str) -> Result<Vec<PastCall>> {
-        let query =
-            sqlx::query_as("SELECT * FROM decisions WHERE asked AND NOT (run = ? AND call = ?) ORDER BY id DESC");
-        query.bind(run).bind(call).fetch_all(&self.readers).await.reading()
+        let query = sqlx::query_as(
+            "SELECT * FROM decisions WHERE asked AND NOT (run = ? AND call = ?) ORDER BY id DESC",
+        );
+        query
+            .bind(run)
+            .bind(call)
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 
     pub async fn past_call(&self, run: &str, call: &str) -> Result<PastCall> {
         let query = sqlx::query_as("SELECT * FROM decisions WHERE run = ? AND call = ?");
-        query.bind(run).bind(call).fetch_one(&self.readers).await.reading()
+        query
+            .bind(run)
+            .bind(call)
+            .fetch_one(&self.readers)
+            .await
+            .reading()
     }
 }
 
@@ -69,7 +88,13 @@ pub(crate) async fn note_verdict(
     .bind(judgement.verdict == Verdict::Ask)
     .bind(to_json(request)?)
     .bind(to_json(judgement)?);
-    if insert.execute(&mut *connection).await.writing()?.rows_affected() == 1 {
+    if insert
+        .execute(&mut *connection)
+        .await
+        .writing()?
+        .rows_affected()
+        == 1
+    {
         for grant in &judgement.grants {
             let count = sqlx::query("UPDATE grants SET uses = uses + 1 WHERE id = ?").bind(grant);
             count.execute(&mut *connection).await.writing()?;

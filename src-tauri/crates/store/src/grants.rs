@@ -51,7 +51,9 @@ impl SavedGrant {
             workspace: row.try_get("workspace")?,
             created_at: Timestamp::from_millis(row.try_get("created_at")?),
             created_by: row.try_get("created_by")?,
-            expires_at: row.try_get::<Option<i64>, _>("expires_at")?.map(Timestamp::from_millis),
+            expires_at: row
+                .try_get::<Option<i64>, _>("expires_at")?
+                .map(Timestamp::from_millis),
             uses: row.try_get("uses")?,
         })
     }
@@ -61,9 +63,22 @@ impl SavedGrant {
             "INSERT INTO grants (id, title, text, scope, run, workspace, created_at, created_by, expires_at)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         );
-        let insert = insert.bind(&self.id).bind(&self.title).bind(&self.text).bind(self.scope).bind(&self.run);
-        let insert = insert.bind(&self.workspace).bind(self.created_at.millis()).bind(&self.created_by);
-        insert.bind(self.expires_at.map(Timestamp::millis)).execute(connection).await.writing().map(drop)
+        let insert = insert
+            .bind(&self.id)
+            .bind(&self.title)
+            .bind(&self.text)
+            .bind(self.scope)
+            .bind(&self.run);
+        let insert = insert
+            .bind(&self.workspace)
+            .bind(self.created_at.millis())
+            .bind(&self.created_by);
+        insert
+            .bind(self.expires_at.map(Timestamp::millis))
+            .execute(connection)
+            .await
+            .writing()
+            .map(drop)
     }
 }
 
@@ -73,12 +88,19 @@ impl Store {
         let query = sqlx::query(
             "SELECT * FROM grants WHERE NOT revoked AND coalesce(expires_at > ?, TRUE) ORDER BY rowid DESC",
         );
-        query.bind(now.millis()).try_map(SavedGrant::from_row).fetch_all(&self.readers).await.reading()
+        query
+            .bind(now.millis())
+            .try_map(SavedGrant::from_row)
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 
     /// Also finds one that no longer holds.
     pub async fn grant(&self, id: &str) -> Result<SavedGrant> {
-        let query = sqlx::query("SELECT * FROM grants WHERE id = ?").bind(id).try_map(SavedGrant::from_row);
+        let query = sqlx::query("SELECT * FROM grants WHERE id = ?")
+            .bind(id)
+            .try_map(SavedGrant::from_row);
         query
             .fetch_optional(&self.readers)
             .await
@@ -87,7 +109,9 @@ impl Store {
     }
 
     pub async fn save_grant(&self, grant: &SavedGrant) -> Result<()> {
-        grant.insert(&mut *self.writer.acquire().await.writing()?).await
+        grant
+            .insert(&mut *self.writer.acquire().await.writing()?)
+            .await
     }
 
     pub async fn revoke_grant(&self, id: &str) -> Result<()> {

@@ -11,24 +11,46 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT request FROM approvals INDEXED BY open_approvals WHERE open AND answer IS NULL ORDER BY rowid",
         );
-        query.fetch_all(&self.readers).await.reading()?.into_iter().map(from_json).collect()
+        query
+            .fetch_all(&self.readers)
+            .await
+            .reading()?
+            .into_iter()
+            .map(from_json)
+            .collect()
     }
 
     pub async fn pending_approval(&self, id: &str) -> Result<Approval> {
-        let query = sqlx::query_as("SELECT request, open AND answer IS NULL FROM approvals WHERE id = ?").bind(id);
+        let query =
+            sqlx::query_as("SELECT request, open AND answer IS NULL FROM approvals WHERE id = ?")
+                .bind(id);
         match query.fetch_optional(&self.readers).await.reading()? {
             Some((request, true)) => from_json(request),
             Some((_, false)) => Err(settled()),
-            None => Err(Problem::new(Code::NotFound, format!("There is no approval \"{}\".", visible(id)))
-                .remedy("`paddock approvals` lists those that are waiting.")),
+            None => Err(Problem::new(
+                Code::NotFound,
+                format!("There is no approval \"{}\".", visible(id)),
+            )
+            .remedy("`paddock approvals` lists those that are waiting.")),
         }
     }
 
     /// Only the first answer to an open approval is taken, and only then is its grant saved.
-    pub async fn leave_answer(&self, id: &str, answer: &Answer, grant: Option<&SavedGrant>) -> Result<()> {
+    pub async fn leave_answer(
+        &self,
+        id: &str,
+        answer: &Answer,
+        grant: Option<&SavedGrant>,
+    ) -> Result<()> {
         let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
-        let update = sqlx::query("UPDATE approvals SET answer = ? WHERE id = ? AND open AND answer IS NULL");
-        let done = update.bind(to_json(answer)?).bind(id).execute(&mut *transaction).await.writing()?;
+        let update =
+            sqlx::query("UPDATE approvals SET answer = ? WHERE id = ? AND open AND answer IS NULL");
+        let done = update
+            .bind(to_json(answer)?)
+            .bind(id)
+            .execute(&mut *transaction)
+            .await
+            .writing()?;
         if done.rows_affected() == 0 {
             return Err(settled());
         }
@@ -39,18 +61,34 @@ impl Store {
     }
 
     pub async fn answer(&self, id: &str) -> Result<Option<Answer>> {
-        let query = sqlx::query_scalar("SELECT answer FROM approvals WHERE id = ? AND answer IS NOT NULL").bind(id);
-        query.fetch_optional(&self.readers).await.reading()?.map(from_json).transpose()
+        let query =
+            sqlx::query_scalar("SELECT answer FROM approvals WHERE id = ? AND answer IS NOT NULL")
+                .bind(id);
+        query
+            .fetch_optional(&self.readers)
+            .await
+            .reading()?
+            .map(from_json)
+            .transpose()
     }
 
     pub async fn leave_message(&self, run: &str, text: &str) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO messages (run, text) VALUES (?, ?)").bind(run).bind(text);
+        let insert = sqlx::query("INSERT INTO messages (run, text) VALUES (?, ?)")
+            .bind(run)
+            .bind(text);
         insert.execute(&self.writer).await.writing().map(drop)
     }
 
     pub async fn messages(&self, run: &str) -> Result<Vec<Queued>> {
-        let query = sqlx::query_as("SELECT id, text FROM messages WHERE run = ? ORDER BY id").bind(run);
-        Ok(query.fetch_all(&self.readers).await.reading()?.into_iter().map(|(id, text)| Queued { id, text }).collect())
+        let query =
+            sqlx::query_as("SELECT id, text FROM messages WHERE run = ? ORDER BY id").bind(run);
+        Ok(query
+            .fetch_all(&self.readers)
+            .await
+            .reading()?
+            .into_iter()
+            .map(|(id, text)| Queued { id, text })
+            .collect())
     }
 
     /// Only a run that is going can be asked, so that no request lingers to stop a later invocation.
@@ -58,15 +96,24 @@ impl Store {
         let insert = sqlx::query(
             "INSERT OR IGNORE INTO stop_requests SELECT id FROM runs WHERE id = ? AND status IN ('running', 'waiting')",
         );
-        insert.bind(run).execute(&self.writer).await.writing().map(drop)
+        insert
+            .bind(run)
+            .execute(&self.writer)
+            .await
+            .writing()
+            .map(drop)
     }
 
     pub async fn stop_requested(&self, run: &str) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM stop_requests WHERE run = ?)").bind(run);
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM stop_requests WHERE run = ?)")
+            .bind(run);
         query.fetch_one(&self.readers).await.reading()
     }
 }
 
 fn settled() -> Problem {
-    Problem::new(Code::Settled, "This request has already been answered or withdrawn.")
+    Problem::new(
+        Code::Settled,
+        "This request has already been answered or withdrawn.",
+    )
 }

@@ -38,21 +38,40 @@ impl Store {
     /// Any process may call this at any time.
     pub async fn update_index(&self) -> Result<()> {
         loop {
-            let from: i64 =
-                sqlx::query_scalar("SELECT id FROM indexed_through").fetch_one(&self.readers).await.reading()?;
+            let from: i64 = sqlx::query_scalar("SELECT id FROM indexed_through")
+                .fetch_one(&self.readers)
+                .await
+                .reading()?;
             let rows =
-                sqlx::query_as("SELECT id, json FROM events WHERE id > ? ORDER BY id LIMIT ?").bind(from).bind(BATCH);
-            let rows: Vec<(i64, String)> = rows.fetch_all(&self.readers).await.reading()?;
-            let (Some(&(last, _)), complete) = (rows.last(), rows.len() < BATCH as usize) else { return Ok(()) };
-            // One event that cannot be read must not make all history unsearchable.
-            let mut events: Vec<Event> = rows.into_iter().filter_map(|(_, json)| from_json(json).ok()).collect();
-            let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
-            let advance = sqlx::query("UPDATE indexed_through SET id = ? WHERE id = ?").bind(last).bind(from);
-            if advance.execute(&mut *transaction).await.writing()?.rows_affected() == 1 {
-                // A run may have been deleted since its events were read.
-                let left = sqlx::query_scalar("SELECT DISTINCT run FROM events NOT INDEXED WHERE id > ? AND id <= ?")
+                sqlx::query_as("SELECT id, json FROM events WHERE id > ? ORDER BY id LIMIT ?")
                     .bind(from)
-                    .bind(last);
+                    .bind(BATCH);
+            let rows: Vec<(i64, String)> = rows.fetch_all(&self.readers).await.reading()?;
+            let (Some(&(last, _)), complete) = (rows.last(), rows.len() < BATCH as usize) else {
+                return Ok(());
+            };
+            // One event that cannot be read must not make all history unsearchable.
+            let mut events: Vec<Event> = rows
+                .into_iter()
+                .filter_map(|(_, json)| from_json(json).ok())
+                .collect();
+            let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+            let advance = sqlx::query("UPDATE indexed_through SET id = ? WHERE id = ?")
+                .bind(last)
+                .bind(from);
+            if advance
+                .execute(&mut *transaction)
+                .await
+                .writing()?
+                .rows_affected()
+                == 1
+            {
+                // A run may have been deleted since its events were read.
+                let left = sqlx::query_scalar(
+                    "SELECT DISTINCT run FROM events NOT INDEXED WHERE id > ? AND id <= ?",
+                )
+                .bind(from)
+                .bind(last);
                 let left: Vec<String> = left.fetch_all(&mut *transaction).await.writing()?;
                 events.retain(|event| left.contains(&event.run));
                 add(&mut transaction, &events).await.writing()?;
@@ -70,7 +89,10 @@ async fn add(connection: &mut SqliteConnection, events: &[Event]) -> sqlx::Resul
     for event in events {
         note_call(connection, event).await?;
         if let Some(text) = words::searchable(&event.body) {
-            let (_, last, passage) = passages.entry(&event.run).or_insert((event.seq, 0, " ".into()));
+            let (_, last, passage) =
+                passages
+                    .entry(&event.run)
+                    .or_insert((event.seq, 0, " ".into()));
             *last = event.seq;
             passage.extend([words::marked(&words::fold(&text)).as_str(), " \n "]);
         }
@@ -79,7 +101,13 @@ async fn add(connection: &mut SqliteConnection, events: &[Event]) -> sqlx::Resul
         let insert = sqlx::query(
             "INSERT INTO passages (run, first_seq, last_seq) VALUES (?, ?, ?); INSERT INTO passage_text (rowid, text) VALUES (last_insert_rowid(), ?)",
         );
-        insert.bind(run).bind(first as i64).bind(last as i64).bind(text).execute(&mut *connection).await?;
+        insert
+            .bind(run)
+            .bind(first as i64)
+            .bind(last as i64)
+            .bind(text)
+            .execute(&mut *connection)
+            .await?;
     }
     Ok(())
 }
@@ -95,7 +123,13 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
     let (change, call) = match &event.body {
         Body::BeforeToolCall { call, tool, .. } => (open(tool), call),
         Body::NetworkRequested { call, .. } => (open(NETWORK_CONNECT), call),
-        Body::GateVerdict { call, gate, passed: false, reason, .. } => {
+        Body::GateVerdict {
+            call,
+            gate,
+            passed: false,
+            reason,
+            ..
+        } => {
             let verdict = if *gate == paddock_core::event::Screen::Arguments {
                 CallVerdict::Undecided
             } else {
@@ -108,7 +142,9 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                 call,
             )
         }
-        Body::PolicyVerdict { call, judgement, .. } => {
+        Body::PolicyVerdict {
+            call, judgement, ..
+        } => {
             let verdict = match judgement.verdict {
                 Verdict::Allow if judgement.grants.is_empty() => CallVerdict::Allowed,
                 Verdict::Allow => CallVerdict::Granted,
@@ -146,17 +182,33 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                 "by {} ({}){}",
                 answer.by,
                 answer.via,
-                answer.reason.as_ref().map(|why| format!(": {why}")).unwrap_or_default()
+                answer
+                    .reason
+                    .as_ref()
+                    .map(|why| format!(": {why}"))
+                    .unwrap_or_default()
             );
             let update = sqlx::query(
                 "UPDATE calls SET verdict = ?, reason = ?, answered_at = ?, edited_seq = coalesce(?, edited_seq) WHERE run = ? AND call = ?",
             );
-            (update.bind(verdict).bind(reason).bind(at).bind(answer.input.as_ref().map(|_| seq)), call)
+            (
+                update
+                    .bind(verdict)
+                    .bind(reason)
+                    .bind(at)
+                    .bind(answer.input.as_ref().map(|_| seq)),
+                call,
+            )
         }
-        Body::ToolStarted { call, .. } => {
-            (sqlx::query("UPDATE calls SET executed_seq = ? WHERE run = ? AND call = ?").bind(seq), call)
-        }
-        Body::NetworkDecided { call, allowed: true, .. } => {
+        Body::ToolStarted { call, .. } => (
+            sqlx::query("UPDATE calls SET executed_seq = ? WHERE run = ? AND call = ?").bind(seq),
+            call,
+        ),
+        Body::NetworkDecided {
+            call,
+            allowed: true,
+            ..
+        } => {
             // It asked nobody if the host had been approved earlier in the run.
             let update = "UPDATE calls SET executed_seq = ?, outcome = '\"done\"', verdict = iif(verdict = 'undecided', 'approved', verdict) WHERE run = ? AND call = ?";
             (sqlx::query(update).bind(seq), call)
@@ -168,5 +220,10 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
         ),
         _ => return Ok(()),
     };
-    change.bind(&event.run).bind(call).execute(connection).await.map(drop)
+    change
+        .bind(&event.run)
+        .bind(call)
+        .execute(connection)
+        .await
+        .map(drop)
 }

@@ -20,7 +20,9 @@ use paddock_core::problem::{Explain, root_cause};
 use paddock_core::{Code, Problem, Result};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::migrate::MigrateError;
-use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::{
+    SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous,
+};
 use std::path::Path;
 use std::time::Duration;
 
@@ -45,20 +47,39 @@ impl Store {
             .synchronous(SqliteSynchronous::Full)
             .pragma("secure_delete", "FAST")
             .busy_timeout(BUSY_TIMEOUT);
-        let pool = |size| SqlitePoolOptions::new().max_connections(size).test_before_acquire(false);
-        let unusable = |cause: String| {
-            with_remedy(Problem::new(Code::Storage, format!("Cannot open the database {}: {cause}.", file.display())))
+        let pool = |size| {
+            SqlitePoolOptions::new()
+                .max_connections(size)
+                .test_before_acquire(false)
         };
-        let writer = pool(1).connect_with(options.clone()).await.map_err(|error| unusable(root_cause(&error)))?;
-        sqlx::migrate!().run(&writer).await.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => {
-                Problem::new(Code::Storage, format!("{} was written by a newer Paddock.", file.display()))
-                    .remedy("Update Paddock. Nothing has been changed.")
-            }
-            error => unusable(root_cause(&error)),
-        })?;
-        let unsynced = pool(1).connect_lazy_with(options.clone().synchronous(SqliteSynchronous::Normal));
-        Ok(Self { writer, unsynced, readers: pool(4).connect_lazy_with(options) })
+        let unusable = |cause: String| {
+            with_remedy(Problem::new(
+                Code::Storage,
+                format!("Cannot open the database {}: {cause}.", file.display()),
+            ))
+        };
+        let writer = pool(1)
+            .connect_with(options.clone())
+            .await
+            .map_err(|error| unusable(root_cause(&error)))?;
+        sqlx::migrate!()
+            .run(&writer)
+            .await
+            .map_err(|error| match error {
+                MigrateError::VersionMissing(_) => Problem::new(
+                    Code::Storage,
+                    format!("{} was written by a newer Paddock.", file.display()),
+                )
+                .remedy("Update Paddock. Nothing has been changed."),
+                error => unusable(root_cause(&error)),
+            })?;
+        let unsynced =
+            pool(1).connect_lazy_with(options.clone().synchronous(SqliteSynchronous::Normal));
+        Ok(Self {
+            writer,
+            unsynced,
+            readers: pool(4).connect_lazy_with(options),
+        })
     }
 }
 
@@ -69,18 +90,22 @@ trait Stored<T> {
 
 impl<T, E: std::error::Error> Stored<T> for Result<T, E> {
     fn reading(self) -> Result<T> {
-        self.explain(Code::Storage, "Cannot read the database").map_err(with_remedy)
+        self.explain(Code::Storage, "Cannot read the database")
+            .map_err(with_remedy)
     }
 
     fn writing(self) -> Result<T> {
-        self.explain(Code::Storage, "Cannot write to the database").map_err(with_remedy)
+        self.explain(Code::Storage, "Cannot write to the database")
+            .map_err(with_remedy)
     }
 }
 
 fn with_remedy(problem: Problem) -> Problem {
     let says = |words: &[&str]| words.iter().any(|word| problem.message.contains(word));
     let remedy = match () {
-        () if says(&["locked", "timed out"]) => "Another program is holding it. Close that, then try again.",
+        () if says(&["locked", "timed out"]) => {
+            "Another program is holding it. Close that, then try again."
+        }
         () if says(&["malformed", "not a database"]) => {
             "It is damaged, and Paddock has not changed it. Restore a backup, or move it away to start a new history."
         }

@@ -13,19 +13,26 @@ impl Store {
     /// Commits events of one run, with everything that is derived from them.
     pub async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
         let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
-        let mut hash: String = sqlx::query_scalar("SELECT hash FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1")
-            .bind(&summary.id)
-            .fetch_optional(&mut *transaction)
-            .await
-            .writing()?
-            .unwrap_or_default();
+        let mut hash: String =
+            sqlx::query_scalar("SELECT hash FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1")
+                .bind(&summary.id)
+                .fetch_optional(&mut *transaction)
+                .await
+                .writing()?
+                .unwrap_or_default();
         // Each statement is a trip to the database's thread, so the events go in together.
         for batch in events.chunks(ROWS_IN_A_STATEMENT) {
-            let rows = batch.iter().map(|event| Ok((event, to_json(event)?))).collect::<Result<Vec<_>>>()?;
+            let rows = batch
+                .iter()
+                .map(|event| Ok((event, to_json(event)?)))
+                .collect::<Result<Vec<_>>>()?;
             let mut insert = QueryBuilder::new("INSERT INTO events (run, seq, json, hash) ");
             insert.push_values(rows, |mut row, (event, json)| {
                 hash = chain(&hash, &json);
-                row.push_bind(&event.run).push_bind(event.seq as i64).push_bind(json).push_bind(&hash);
+                row.push_bind(&event.run)
+                    .push_bind(event.seq as i64)
+                    .push_bind(json)
+                    .push_bind(&hash);
             });
             insert.build().execute(&mut *transaction).await.writing()?;
         }
@@ -51,9 +58,17 @@ impl Store {
         self.events_between(run, after_seq, u64::MAX).await
     }
 
-    pub async fn events_between(&self, run: &str, after_seq: u64, through_seq: u64) -> Result<Vec<Event>> {
-        let [after, through] = [after_seq, through_seq].map(|seq| i64::try_from(seq).unwrap_or(i64::MAX));
-        let query = sqlx::query_scalar("SELECT json FROM events WHERE run = ? AND seq > ? AND seq <= ? ORDER BY seq");
+    pub async fn events_between(
+        &self,
+        run: &str,
+        after_seq: u64,
+        through_seq: u64,
+    ) -> Result<Vec<Event>> {
+        let [after, through] =
+            [after_seq, through_seq].map(|seq| i64::try_from(seq).unwrap_or(i64::MAX));
+        let query = sqlx::query_scalar(
+            "SELECT json FROM events WHERE run = ? AND seq > ? AND seq <= ? ORDER BY seq",
+        );
         query
             .bind(run)
             .bind(after)
@@ -68,16 +83,24 @@ impl Store {
 
     /// The first `count` events as they are stored. Fails if they do not match their hashes, or some are missing.
     pub async fn checked_log(&self, run: &str, count: u64) -> Result<Vec<String>> {
-        let query = sqlx::query_as("SELECT json, hash FROM events WHERE run = ? AND seq <= ? ORDER BY seq")
-            .bind(run)
-            .bind(count as i64);
+        let query =
+            sqlx::query_as("SELECT json, hash FROM events WHERE run = ? AND seq <= ? ORDER BY seq")
+                .bind(run)
+                .bind(count as i64);
         let rows: Vec<(String, String)> = query.fetch_all(&self.readers).await.reading()?;
         let before = std::iter::once("").chain(rows.iter().map(|(_, hash)| hash.as_str()));
-        let sound = rows.iter().zip(before).take_while(|((json, hash), before)| *hash == chain(before, json)).count();
+        let sound = rows
+            .iter()
+            .zip(before)
+            .take_while(|((json, hash), before)| *hash == chain(before, json))
+            .count();
         if (sound as u64) < count {
             return Err(Problem::new(
                 Code::Storage,
-                format!("The run's log has been changed outside Paddock, at event {}.", sound + 1),
+                format!(
+                    "The run's log has been changed outside Paddock, at event {}.",
+                    sound + 1
+                ),
             ));
         }
         Ok(rows.into_iter().map(|(json, _)| json).collect())
@@ -85,17 +108,29 @@ impl Store {
 
     /// The position of the last commit by any process.
     pub async fn position(&self) -> Result<i64> {
-        sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events").fetch_one(&self.readers).await.reading()
+        sqlx::query_scalar("SELECT coalesce(max(id), 0) FROM events")
+            .fetch_one(&self.readers)
+            .await
+            .reading()
     }
 
     /// The runs that have gained events since `position`, each with the position of its last.
     pub async fn changed_since(&self, position: i64) -> Result<Vec<(String, i64)>> {
-        let query = sqlx::query_as("SELECT run, max(id) FROM events NOT INDEXED WHERE id > ? GROUP BY run");
-        query.bind(position).fetch_all(&self.readers).await.reading()
+        let query =
+            sqlx::query_as("SELECT run, max(id) FROM events NOT INDEXED WHERE id > ? GROUP BY run");
+        query
+            .bind(position)
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 }
 
-async fn project(connection: &mut SqliteConnection, event: &Event, summary: &RunSummary) -> Result<()> {
+async fn project(
+    connection: &mut SqliteConnection,
+    event: &Event,
+    summary: &RunSummary,
+) -> Result<()> {
     let change = match &event.body {
         Body::MessageAdded { queued: Some(id), .. } | Body::PromptRefused { queued: id, .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
         Body::ApprovalRequested { approval } => {

@@ -9,14 +9,32 @@ impl Store {
     pub async fn run(&self, id: &str) -> Result<RunSummary> {
         let query = sqlx::query_scalar("SELECT summary FROM runs WHERE id = ?").bind(id);
         let missing = || {
-            Problem::new(Code::NotFound, format!("There is no run \"{}\".", visible(id)))
-                .remedy("`paddock runs` lists them.")
+            Problem::new(
+                Code::NotFound,
+                format!("There is no run \"{}\".", visible(id)),
+            )
+            .remedy("`paddock runs` lists them.")
         };
-        from_json(query.fetch_optional(&self.readers).await.reading()?.ok_or_else(missing)?)
+        from_json(
+            query
+                .fetch_optional(&self.readers)
+                .await
+                .reading()?
+                .ok_or_else(missing)?,
+        )
     }
 
     pub async fn last_run_in(&self, workspace: &str) -> Result<Option<RunSummary>> {
-        Ok(self.search(&Filter { workspace: Some(workspace.into()), ..Filter::default() }, 1).await?.pop())
+        Ok(self
+            .search(
+                &Filter {
+                    workspace: Some(workspace.into()),
+                    ..Filter::default()
+                },
+                1,
+            )
+            .await?
+            .pop())
     }
 
     pub async fn runs_since(&self, start: Timestamp) -> Result<u32> {
@@ -39,7 +57,11 @@ impl Store {
             .reading()?
             .into_iter()
             .map(from_json::<RunSummary>);
-        Ok(runs.flatten().filter(|run| run.ended_at.unwrap_or(run.updated_at) < time).map(|run| run.id).collect())
+        Ok(runs
+            .flatten()
+            .filter(|run| run.ended_at.unwrap_or(run.updated_at) < time)
+            .map(|run| run.id)
+            .collect())
     }
 
     /// Leaves what the run has spent, and the grants that reach beyond it.
@@ -57,7 +79,11 @@ impl Store {
             "DELETE FROM events WHERE run = ?",
             "DELETE FROM runs WHERE id = ?",
         ] {
-            sqlx::query(statement).bind(run).execute(&mut *transaction).await.writing()?;
+            sqlx::query(statement)
+                .bind(run)
+                .execute(&mut *transaction)
+                .await
+                .writing()?;
         }
         transaction.commit().await.writing()
     }
@@ -67,6 +93,12 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT summary FROM runs WHERE status IN ('running', 'waiting', 'paused') ORDER BY created_at DESC",
         );
-        query.fetch_all(&self.readers).await.reading()?.into_iter().map(from_json).collect()
+        query
+            .fetch_all(&self.readers)
+            .await
+            .reading()?
+            .into_iter()
+            .map(from_json)
+            .collect()
     }
 }

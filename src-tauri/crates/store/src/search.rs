@@ -61,7 +61,9 @@ pub struct CallRow {
 impl Filter {
     fn on_runs(&self, query: &mut QueryBuilder<Sqlite>) {
         for term in words::terms(self.text.as_deref().unwrap_or_default()) {
-            query.push(" AND (instr(runs.searchable, ").push_bind(term.clone());
+            query
+                .push(" AND (instr(runs.searchable, ")
+                .push_bind(term.clone());
             query.push(") OR runs.id IN (SELECT run FROM passages WHERE id IN (SELECT rowid FROM passage_text WHERE passage_text MATCH ");
             query.push_bind(words::phrase(&term)).push(")))");
         }
@@ -70,13 +72,21 @@ impl Filter {
             ("model", self.model.clone()),
             ("status", self.status.map(|status| status.name().into())),
         ];
-        for (column, value) in columns.into_iter().filter_map(|(column, value)| Some((column, value?))) {
-            query.push(format_args!(" AND runs.{column} = ")).push_bind(value);
+        for (column, value) in columns
+            .into_iter()
+            .filter_map(|(column, value)| Some((column, value?)))
+        {
+            query
+                .push(format_args!(" AND runs.{column} = "))
+                .push_bind(value);
         }
     }
 
     fn concerns_calls(&self) -> bool {
-        self.tool.is_some() || self.verdict.is_some() || self.rule.is_some() || self.unattended == Some(true)
+        self.tool.is_some()
+            || self.verdict.is_some()
+            || self.rule.is_some()
+            || self.unattended == Some(true)
     }
 
     fn on_calls(&self, query: &mut QueryBuilder<Sqlite>) {
@@ -87,7 +97,10 @@ impl Filter {
             query.push(" AND calls.verdict = ").push_bind(verdict);
         }
         if let Some(rule) = &self.rule {
-            query.push(" AND instr(calls.rules, ").push_bind(format!("\n{rule}\n")).push(")");
+            query
+                .push(" AND instr(calls.rules, ")
+                .push_bind(format!("\n{rule}\n"))
+                .push(")");
         }
         if self.unattended == Some(true) {
             query.push(" AND calls.verdict IN ('allowed', 'granted')");
@@ -110,22 +123,39 @@ impl Store {
         if filter.concerns_calls() || filter.text.as_ref().is_some_and(|text| !text.is_empty()) {
             self.update_index().await?;
         }
-        let mut query = QueryBuilder::new("SELECT summary FROM runs INDEXED BY runs_for_search WHERE TRUE");
+        let mut query =
+            QueryBuilder::new("SELECT summary FROM runs INDEXED BY runs_for_search WHERE TRUE");
         filter.on_time(&mut query, "created_at");
         filter.on_runs(&mut query);
         if filter.concerns_calls() {
-            filter.on_calls(query.push(" AND EXISTS (SELECT 1 FROM calls WHERE calls.run = runs.id"));
+            filter
+                .on_calls(query.push(" AND EXISTS (SELECT 1 FROM calls WHERE calls.run = runs.id"));
             query.push(")");
         }
-        query.push(" ORDER BY created_at DESC LIMIT ").push_bind(limit);
-        query.build_query_scalar().fetch_all(&self.readers).await.reading()?.into_iter().map(from_json).collect()
+        query
+            .push(" ORDER BY created_at DESC LIMIT ")
+            .push_bind(limit);
+        query
+            .build_query_scalar()
+            .fetch_all(&self.readers)
+            .await
+            .reading()?
+            .into_iter()
+            .map(from_json)
+            .collect()
     }
 
     /// Newest first, from below the id `before`.
-    pub async fn calls(&self, filter: &Filter, before: Option<i64>, limit: u32) -> Result<Vec<CallRow>> {
+    pub async fn calls(
+        &self,
+        filter: &Filter,
+        before: Option<i64>,
+        limit: u32,
+    ) -> Result<Vec<CallRow>> {
         self.update_index().await?;
-        let mut query =
-            QueryBuilder::new("SELECT calls.* FROM calls CROSS JOIN runs ON runs.id = calls.run WHERE calls.id < ");
+        let mut query = QueryBuilder::new(
+            "SELECT calls.* FROM calls CROSS JOIN runs ON runs.id = calls.run WHERE calls.id < ",
+        );
         query.push_bind(before.unwrap_or(i64::MAX));
         filter.on_time(&mut query, "calls.at");
         filter.on_calls(&mut query);
@@ -145,7 +175,11 @@ impl Store {
         let query = sqlx::query_as(
             "SELECT * FROM calls WHERE asked_at >= ? AND verdict IN ('approved', 'edited', 'refused') ORDER BY asked_at DESC",
         );
-        query.bind(since.millis()).fetch_all(&self.readers).await.reading()
+        query
+            .bind(since.millis())
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 
     /// The events of the first passage of a run in which a term occurs.
@@ -168,11 +202,19 @@ impl Store {
 
     pub async fn filter_choices(&self) -> Result<FilterChoices> {
         self.update_index().await?;
-        let distinct =
-            async |query: &'static str| sqlx::query_scalar::<_, String>(query).fetch_all(&self.readers).await.reading();
+        let distinct = async |query: &'static str| {
+            sqlx::query_scalar::<_, String>(query)
+                .fetch_all(&self.readers)
+                .await
+                .reading()
+        };
         let lists = distinct("SELECT DISTINCT rules FROM calls").await?;
-        let rules: std::collections::BTreeSet<_> =
-            lists.iter().flat_map(|list| list.lines()).filter(|rule| !rule.is_empty()).map(str::to_owned).collect();
+        let rules: std::collections::BTreeSet<_> = lists
+            .iter()
+            .flat_map(|list| list.lines())
+            .filter(|rule| !rule.is_empty())
+            .map(str::to_owned)
+            .collect();
         Ok(FilterChoices {
             workspaces: distinct("SELECT DISTINCT workspace FROM runs ORDER BY 1").await?,
             models: distinct("SELECT DISTINCT model FROM runs ORDER BY 1").await?,

@@ -36,7 +36,11 @@ impl Store {
             "SELECT min(at) AS at, workspace, model, count(*) AS calls, sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos
              FROM spending WHERE at >= ? AND settled GROUP BY at / 900000, workspace, model",
         );
-        query.bind(since.millis()).fetch_all(&self.readers).await.reading()
+        query
+            .bind(since.millis())
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 
     /// Each with its run's id and name.
@@ -46,8 +50,19 @@ impl Store {
                  coalesce((SELECT coalesce(summary ->> '$.title', summary ->> '$.setup.task') FROM runs WHERE id = run), '(deleted)') AS name
              FROM spending WHERE at >= ? AND settled GROUP BY at / 900000, run",
         );
-        let read = |row: SqliteRow| Ok((Spent::from_row(&row)?, row.try_get("run")?, row.try_get("name")?));
-        query.bind(since.millis()).try_map(read).fetch_all(&self.readers).await.reading()
+        let read = |row: SqliteRow| {
+            Ok((
+                Spent::from_row(&row)?,
+                row.try_get("run")?,
+                row.try_get("name")?,
+            ))
+        };
+        query
+            .bind(since.millis())
+            .try_map(read)
+            .fetch_all(&self.readers)
+            .await
+            .reading()
     }
 
     /// `start` is the start of a day.
@@ -65,7 +80,13 @@ impl Store {
         most: Money,
     ) -> Result<Option<Money>> {
         let _turn = self.writer.acquire().await.writing()?;
-        let (mut transaction, mut amount) = (self.unsynced.begin_with("BEGIN IMMEDIATE").await.writing()?, most);
+        let (mut transaction, mut amount) = (
+            self.unsynced
+                .begin_with("BEGIN IMMEDIATE")
+                .await
+                .writing()?,
+            most,
+        );
         for (start, limit) in limits {
             amount = amount.min(*limit - total(&mut *transaction, *start, true).await?);
         }
@@ -77,12 +98,21 @@ impl Store {
     }
 }
 
-async fn total(database: impl SqliteExecutor<'_>, start: Timestamp, with_reserved: bool) -> Result<Money> {
+async fn total(
+    database: impl SqliteExecutor<'_>,
+    start: Timestamp,
+    with_reserved: bool,
+) -> Result<Money> {
     let query = sqlx::query_scalar(
         "SELECT (SELECT coalesce(sum(nanos), 0) FROM settled_totals WHERE quarter >= ?1 / 900000)
              + (SELECT coalesce(sum(nanos), 0) FROM spending INDEXED BY open_reservations WHERE NOT settled AND at >= ?1 AND ?2)",
     );
-    let nanos: i64 = query.bind(start.millis()).bind(with_reserved).fetch_one(database).await.reading()?;
+    let nanos: i64 = query
+        .bind(start.millis())
+        .bind(with_reserved)
+        .fetch_one(database)
+        .await
+        .reading()?;
     Ok(Money::from_nanos(nanos.unsigned_abs()))
 }
 

@@ -24,17 +24,22 @@ pub fn fold(text: &str) -> String {
 }
 
 pub fn split(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty())
+    text.split(|c: char| c.is_whitespace() || c.is_control())
+        .filter(|word| !word.is_empty())
 }
 
 /// The words of a query, all of which must occur. Double quotes around whole words keep them together.
 pub fn terms(query: &str) -> Vec<String> {
     let query = fold(&query.replace(['“', '”'], "\"")) + " ";
     let (mut rest, mut terms) = (query.as_str(), Vec::new());
-    while let Some((term, after)) =
-        rest.strip_prefix('"').and_then(|quoted| quoted.split_once("\" ")).or_else(|| rest.split_once(' '))
+    while let Some((term, after)) = rest
+        .strip_prefix('"')
+        .and_then(|quoted| quoted.split_once("\" "))
+        .or_else(|| rest.split_once(' '))
     {
-        terms.extend((!term.trim().is_empty()).then(|| term.trim().chars().take(MAX_TERM_CHARS).collect()));
+        terms.extend(
+            (!term.trim().is_empty()).then(|| term.trim().chars().take(MAX_TERM_CHARS).collect()),
+        );
         rest = after;
     }
     terms.truncate(MAX_TERMS);
@@ -46,7 +51,11 @@ pub(crate) fn marked(folded: &str) -> String {
     for character in folded.chars() {
         let wide = matches!(character, '\u{1100}'..='\u{11ff}' | '\u{2e80}'..='\u{d7ff}' | '\u{f900}'..='\u{faff}' | '\u{1f000}'..);
         text.extend(
-            (wide && !text.ends_with(MARK)).then_some(MARK).into_iter().chain([character]).chain(wide.then_some(MARK)),
+            (wide && !text.ends_with(MARK))
+                .then_some(MARK)
+                .into_iter()
+                .chain([character])
+                .chain(wide.then_some(MARK)),
         );
     }
     text
@@ -57,24 +66,42 @@ pub(crate) fn phrase(term: &str) -> String {
     let term = marked(term);
     let spellings = match term.chars().count() {
         1 => vec![format!(" {term} "), format!("\"{term}\"")],
-        2 => " \"'(/=.".chars().map(|before| format!("{before}{term}")).collect(),
+        2 => " \"'(/=."
+            .chars()
+            .map(|before| format!("{before}{term}"))
+            .collect(),
         _ => vec![term],
     };
-    spellings.iter().map(|spelling| format!("\"{}\"", spelling.replace('"', "\"\""))).collect::<Vec<_>>().join(" OR ")
+    spellings
+        .iter()
+        .map(|spelling| format!("\"{}\"", spelling.replace('"', "\"\"")))
+        .collect::<Vec<_>>()
+        .join(" OR ")
 }
 
 /// What a search finds in an event: prompts, replies, arguments and results.
 pub fn searchable(body: &Body) -> Option<String> {
     let strings = |input: &serde_json::Value| {
         let mut all = String::new();
-        for_each_string(&mut input.clone(), &mut |text| all.extend([text.as_str(), "\n"]));
+        for_each_string(&mut input.clone(), &mut |text| {
+            all.extend([text.as_str(), "\n"])
+        });
         all
     };
     Some(match body {
-        Body::MessageAdded { message: Message::User { text } | Message::Tool { content: text, .. }, .. }
+        Body::MessageAdded {
+            message: Message::User { text } | Message::Tool { content: text, .. },
+            ..
+        }
         | Body::Renamed { title: text } => text.clone(),
-        Body::MessageAdded { message: Message::Assistant { blocks }, .. } => spoken_text(blocks),
-        Body::BeforeToolCall { input, .. } | Body::GateVerdict { input: Some(input), .. } => strings(input),
+        Body::MessageAdded {
+            message: Message::Assistant { blocks },
+            ..
+        } => spoken_text(blocks),
+        Body::BeforeToolCall { input, .. }
+        | Body::GateVerdict {
+            input: Some(input), ..
+        } => strings(input),
         Body::ApprovalAnswered { answer, .. } => strings(answer.input.as_ref()?),
         Body::NetworkRequested { host, port, .. } => format!("{host}:{port}"),
         _ => return None,

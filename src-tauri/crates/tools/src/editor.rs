@@ -21,7 +21,11 @@ impl Rewrite for Change {
             required("command", Kind::Text, "view, create, str_replace or insert"),
             required("path", Kind::Path, ""),
             optional("file_text", Kind::Text, ""),
-            optional("view_range", Kind::Lines, "First and last line; -1 is the end"),
+            optional(
+                "view_range",
+                Kind::Lines,
+                "First and last line; -1 is the end",
+            ),
             optional("old_str", Kind::Text, ""),
             optional("new_str", Kind::Text, ""),
             optional("insert_line", Kind::Position, "The line to insert after"),
@@ -30,14 +34,20 @@ impl Rewrite for Change {
 
     fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
         match input.text("command") {
-            "create" if old.is_some() => {
-                Err(ToolError::Failed(format!("{} exists. Use str_replace.", input.text("path"))))
-            }
+            "create" if old.is_some() => Err(ToolError::Failed(format!(
+                "{} exists. Use str_replace.",
+                input.text("path")
+            ))),
             "create" => Ok(input.text("file_text").into()),
             "insert" => edit_text(input, old, |file| {
-                file.insert(input.count("insert_line").unwrap_or(0) as usize, input.text("new_str"))
+                file.insert(
+                    input.count("insert_line").unwrap_or(0) as usize,
+                    input.text("new_str"),
+                )
             }),
-            _ => edit_text(input, old, |file| file.replace(input.text("old_str"), input.text("new_str"))),
+            _ => edit_text(input, old, |file| {
+                file.replace(input.text("old_str"), input.text("new_str"))
+            }),
         }
     }
 }
@@ -55,7 +65,11 @@ impl Tool for FileEditor {
             "create" => &["file_text"],
             "str_replace" => &["old_str"],
             "insert" => &["insert_line", "new_str"],
-            _ => return Err(Change::SIGNATURE.wrong("command must be view, create, str_replace or insert")),
+            _ => {
+                return Err(
+                    Change::SIGNATURE.wrong("command must be view, create, str_replace or insert")
+                );
+            }
         };
         match needed.iter().find(|name| input.get(name).is_none()) {
             Some(name) => Err(Change::SIGNATURE.wrong(&format!("this command needs {name}"))),
@@ -71,17 +85,35 @@ impl Tool for FileEditor {
         }
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         if call.input().text("command") != "view" {
             return Rewriting(Change).execute(call, context).await;
         }
         let path = call.input().text("path");
-        let line = |index: usize| call.input().get("view_range")?.get(index)?.as_u64().map(|line| line as usize);
+        let line = |index: usize| {
+            call.input()
+                .get("view_range")?
+                .get(index)?
+                .as_u64()
+                .map(|line| line as usize)
+        };
         let first = line(0).unwrap_or(1).max(1);
         let limit = line(1).map_or(usize::MAX, |last| last.saturating_sub(first) + 1);
         match context.sandbox.read_file(path).await {
-            Err(SandboxError::Refused(why)) if why.ends_with("is a folder.") => list(&context, path).await,
-            read => excerpt(path, &read?.ok_or_else(|| missing(path))?, first, limit, true),
+            Err(SandboxError::Refused(why)) if why.ends_with("is a folder.") => {
+                list(&context, path).await
+            }
+            read => excerpt(
+                path,
+                &read?.ok_or_else(|| missing(path))?,
+                first,
+                limit,
+                true,
+            ),
         }
     }
 }

@@ -15,7 +15,11 @@ const SECONDS: u64 = 1_800;
 const SIGNATURE: Signature = Signature {
     name: "install_packages",
     description: "Install Debian packages into the sandbox's image. The sandbox restarts: processes end and /tmp is emptied.",
-    parameters: &[required("packages", Kind::Text, "Names, separated by spaces")],
+    parameters: &[required(
+        "packages",
+        Kind::Text,
+        "Names, separated by spaces",
+    )],
 };
 /// The long timeout is for a connection that waits for a person.
 const SCRIPT: &str = r#"apt() { DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::http::Timeout=900 "$@"; }
@@ -36,19 +40,37 @@ impl Tool for InstallPackages {
         let is_name = |name: &&str| {
             name.starts_with(|c: char| c.is_ascii_alphanumeric())
                 && !name.ends_with('-')
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c))
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || ".+-".contains(c))
         };
-        let names: Vec<_> = input.text("packages").split([' ', ',', '\n']).filter(|name| !name.is_empty()).collect();
+        let names: Vec<_> = input
+            .text("packages")
+            .split([' ', ',', '\n'])
+            .filter(|name| !name.is_empty())
+            .collect();
         if names.is_empty() || !names.iter().all(is_name) {
             return Err(SIGNATURE.wrong("packages must be names of packages"));
         }
         Ok(serde_json::json!({ "packages": names.join(" ") }))
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
-        let images =
-            self.0.as_ref().ok_or_else(|| ToolError::Failed("This sandbox's image cannot be changed.".into()))?;
-        let ToolContext { stop, overtime, on_output, record, .. } = context;
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
+        let images = self
+            .0
+            .as_ref()
+            .ok_or_else(|| ToolError::Failed("This sandbox's image cannot be changed.".into()))?;
+        let ToolContext {
+            stop,
+            overtime,
+            on_output,
+            record,
+            ..
+        } = context;
         let arguments: &[&str] = &call.input().text("packages").split(' ').collect::<Vec<_>>();
         let command = Command {
             script: SCRIPT,
@@ -59,11 +81,18 @@ impl Tool for InstallPackages {
             stop,
             on_output,
         };
-        match images.derive(command).await.map_err(|problem| ToolError::Failed(problem.message))? {
+        match images
+            .derive(command)
+            .await
+            .map_err(|problem| ToolError::Failed(problem.message))?
+        {
             (finished, None) => Ok(report(finished, SECONDS)),
             (_, Some(image)) => {
                 record(Body::ImageChanged { image });
-                Ok(ToolOutput::done("Installed. The sandbox has restarted with the packages.", "installed"))
+                Ok(ToolOutput::done(
+                    "Installed. The sandbox has restarted with the packages.",
+                    "installed",
+                ))
             }
         }
     }

@@ -47,16 +47,34 @@ impl Tool for ReadFile {
         READ_FILE.normalise(&input, sandbox).await
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let (input, path) = (call.input(), call.input().text("path"));
-        let bytes = context.sandbox.read_file(path).await?.ok_or_else(|| missing(path))?;
-        let limit = input.count("limit").map_or(usize::MAX, |limit| limit as usize);
-        excerpt(path, &bytes, input.count("offset").unwrap_or(1) as usize, limit, false)
+        let bytes = context
+            .sandbox
+            .read_file(path)
+            .await?
+            .ok_or_else(|| missing(path))?;
+        let limit = input
+            .count("limit")
+            .map_or(usize::MAX, |limit| limit as usize);
+        excerpt(
+            path,
+            &bytes,
+            input.count("offset").unwrap_or(1) as usize,
+            limit,
+            false,
+        )
     }
 }
 
 pub(crate) fn missing(path: &str) -> ToolError {
-    ToolError::Failed(format!("{path} does not exist. Use list_files or search_files to find the right path."))
+    ToolError::Failed(format!(
+        "{path} does not exist. Use list_files or search_files to find the right path."
+    ))
 }
 
 /// `numbered` is the file editor's way of showing lines.
@@ -78,7 +96,10 @@ pub(crate) fn excerpt(
         return Ok(ToolOutput::done("[The file is empty.]", "empty"));
     }
     if first > total {
-        return Err(ToolError::Failed(format!("{path} has only {}.", count(total, "line", "lines"))));
+        return Err(ToolError::Failed(format!(
+            "{path} has only {}.",
+            count(total, "line", "lines")
+        )));
     }
     let (mut content, mut room, mut last) = (String::new(), MAX_READ_CHARS, first - 1);
     for line in text.split_inclusive('\n').skip(first - 1).take(limit) {
@@ -86,7 +107,10 @@ pub(crate) fn excerpt(
             Some(left) => (room, last) = (left, last + 1),
             None if content.is_empty() => {
                 content.extend(line.chars().take(room));
-                let _ = write!(content, "\n[Line {first} is cut off here. See the rest of it with sandbox_bash.]");
+                let _ = write!(
+                    content,
+                    "\n[Line {first} is cut off here. See the rest of it with sandbox_bash.]"
+                );
                 last = first;
                 break;
             }
@@ -98,10 +122,20 @@ pub(crate) fn excerpt(
         content.push_str(line);
     }
     if last < total {
-        let next = if numbered { format!("view_range=[{}, -1]", last + 1) } else { format!("offset={}", last + 1) };
-        let _ = write!(content, "\n[Lines {first} to {last} of {total}. Go on with {next}.]");
+        let next = if numbered {
+            format!("view_range=[{}, -1]", last + 1)
+        } else {
+            format!("offset={}", last + 1)
+        };
+        let _ = write!(
+            content,
+            "\n[Lines {first} to {last} of {total}. Go on with {next}.]"
+        );
     }
-    Ok(ToolOutput::done(content, count(last + 1 - first, "line", "lines")))
+    Ok(ToolOutput::done(
+        content,
+        count(last + 1 - first, "line", "lines"),
+    ))
 }
 
 pub(crate) struct ListFiles;
@@ -126,26 +160,44 @@ impl Tool for ListFiles {
         LIST_FILES.normalise(input, sandbox).await
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         list(&context, call.input().text("path")).await
     }
 }
 
 pub(crate) async fn list(context: &ToolContext<'_>, path: &str) -> Result<ToolOutput, ToolError> {
-    let Some(listed) = context.stop.run_until_cancelled(context.sandbox.list(look(context, path, MAX_LISTED))).await
+    let Some(listed) = context
+        .stop
+        .run_until_cancelled(context.sandbox.list(look(context, path, MAX_LISTED)))
+        .await
     else {
         return Ok(ToolOutput::stopped());
     };
-    let prefix = if path == "." { String::new() } else { format!("{path}/") };
-    let mut entries: Vec<_> =
-        listed?.ok_or_else(|| missing(path))?.iter().map(|entry| format!("{prefix}{entry}")).collect();
+    let prefix = if path == "." {
+        String::new()
+    } else {
+        format!("{path}/")
+    };
+    let mut entries: Vec<_> = listed?
+        .ok_or_else(|| missing(path))?
+        .iter()
+        .map(|entry| format!("{prefix}{entry}"))
+        .collect();
     let more = entries.len() > MAX_LISTED;
     entries.truncate(MAX_LISTED);
     entries.sort();
     let summary = count(entries.len(), "entry", "entries");
     entries.extend(more.then(|| "[There are more. List a subfolder to see them.]".into()));
     Ok(ToolOutput::done(
-        if entries.is_empty() { format!("[{path} has nothing in it.]") } else { entries.join("\n") },
+        if entries.is_empty() {
+            format!("[{path} has nothing in it.]")
+        } else {
+            entries.join("\n")
+        },
         summary,
     ))
 }
@@ -155,7 +207,10 @@ pub(crate) struct SearchFiles;
 const SEARCH_FILES: Signature = Signature {
     name: "search_files",
     description: "Search the workspace's text files. Returns paths and line ranges.",
-    parameters: &[required("pattern", Kind::Text, "A regular expression"), optional("path", Kind::Path, "")],
+    parameters: &[
+        required("pattern", Kind::Text, "A regular expression"),
+        optional("path", Kind::Path, ""),
+    ],
 };
 
 #[async_trait]
@@ -172,10 +227,19 @@ impl Tool for SearchFiles {
         SEARCH_FILES.normalise(input, sandbox).await
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let input = call.input();
-        let search = context.sandbox.search(look(&context, input.text("path"), MAX_MATCHES), input.text("pattern"));
-        let Some(found) = context.stop.run_until_cancelled(search).await else { return Ok(ToolOutput::stopped()) };
+        let search = context.sandbox.search(
+            look(&context, input.text("path"), MAX_MATCHES),
+            input.text("pattern"),
+        );
+        let Some(found) = context.stop.run_until_cancelled(search).await else {
+            return Ok(ToolOutput::stopped());
+        };
         let matches = found?.ok_or_else(|| missing(input.text("path")))?;
         let total = matches.len();
         let advice = match total {
@@ -183,7 +247,10 @@ impl Tool for SearchFiles {
             1..=MAX_MATCHES => "[Read a range with read_file.]",
             _ => "[There are more. Narrow the pattern or the path.]",
         };
-        Ok(ToolOutput::done(line_ranges(&matches) + advice, count(total.min(MAX_MATCHES), "match", "matches")))
+        Ok(ToolOutput::done(
+            line_ranges(&matches) + advice,
+            count(total.min(MAX_MATCHES), "match", "matches"),
+        ))
     }
 }
 
@@ -193,18 +260,34 @@ fn line_ranges(matches: &[Match]) -> String {
     for Match { path, line, text } in matches.iter().take(MAX_MATCHES) {
         let (path, number) = (path.as_str(), *line);
         match ranges.last_mut() {
-            Some((last_path, _, end, _)) if *last_path == path && end.checked_add(1) == Some(number) => *end = number,
+            Some((last_path, _, end, _))
+                if *last_path == path && end.checked_add(1) == Some(number) =>
+            {
+                *end = number
+            }
             _ => ranges.push((path, number, number, text)),
         }
     }
     let describe = |(path, start, end, text): (&str, u64, u64, &str)| {
-        let end = if end > start { format!("-{end}") } else { String::new() };
-        format!("{path}:{start}{end}: {}\n", first_line(text, MAX_MATCH_CHARS))
+        let end = if end > start {
+            format!("-{end}")
+        } else {
+            String::new()
+        };
+        format!(
+            "{path}:{start}{end}: {}\n",
+            first_line(text, MAX_MATCH_CHARS)
+        )
     };
     ranges.into_iter().map(describe).collect()
 }
 
 fn look<'a>(context: &ToolContext<'a>, path: &'a str, most: usize) -> Look<'a> {
     // One more than is shown tells whether there are more.
-    Look { path, most: most + 1, skipped: &SKIPPED_FOLDERS, stop: context.stop }
+    Look {
+        path,
+        most: most + 1,
+        skipped: &SKIPPED_FOLDERS,
+        stop: context.stop,
+    }
 }

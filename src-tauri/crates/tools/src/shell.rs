@@ -34,17 +34,34 @@ impl Tool for SandboxBash {
     }
 
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        check_source(&SANDBOX_BASH, "command", SANDBOX_BASH.normalise(input, sandbox).await?)
+        check_source(
+            &SANDBOX_BASH,
+            "command",
+            SANDBOX_BASH.normalise(input, sandbox).await?,
+        )
     }
 
     async fn propose(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
-        let preview = Preview::Command { command: input.text("command").into(), timeout_seconds: seconds(input) };
-        Ok(Proposal { preview, binding: None })
+        let preview = Preview::Command {
+            command: input.text("command").into(),
+            timeout_seconds: seconds(input),
+        };
+        Ok(Proposal {
+            preview,
+            binding: None,
+        })
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let seconds = seconds(call.input());
-        Ok(report(run(&context, call.input().text("command"), &[], seconds).await?, seconds))
+        Ok(report(
+            run(&context, call.input().text("command"), &[], seconds).await?,
+            seconds,
+        ))
     }
 }
 
@@ -70,7 +87,11 @@ impl Tool for RunPython {
     }
 
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        check_source(&RUN_PYTHON, "code", RUN_PYTHON.normalise(input, sandbox).await?)
+        check_source(
+            &RUN_PYTHON,
+            "code",
+            RUN_PYTHON.normalise(input, sandbox).await?,
+        )
     }
 
     async fn propose(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Proposal, ToolError> {
@@ -78,18 +99,33 @@ impl Tool for RunPython {
             code: input.text("code").into(),
             timeout_seconds: input.count("timeout").unwrap_or(PYTHON_SECONDS),
         };
-        Ok(Proposal { preview, binding: None })
+        Ok(Proposal {
+            preview,
+            binding: None,
+        })
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let seconds = call.input().count("timeout").unwrap_or(PYTHON_SECONDS);
-        let mut finished =
-            run(&context, r#"printf %s "$1" | python3 -"#, &[call.input().text("code")], seconds).await?;
-        let start = finished.output.ceil_char_boundary(finished.output.len().saturating_sub(PYTHON_TAIL_BYTES));
+        let mut finished = run(
+            &context,
+            r#"printf %s "$1" | python3 -"#,
+            &[call.input().text("code")],
+            seconds,
+        )
+        .await?;
+        let start = finished
+            .output
+            .ceil_char_boundary(finished.output.len().saturating_sub(PYTHON_TAIL_BYTES));
         if start > 0 {
-            finished
-                .output
-                .replace_range(..start, "[Only the end of the output is shown. Write it to a file to see more.]\n");
+            finished.output.replace_range(
+                ..start,
+                "[Only the end of the output is shown. Write it to a file to see more.]\n",
+            );
         }
         Ok(report(finished, seconds))
     }
@@ -98,16 +134,41 @@ impl Tool for RunPython {
 fn check_source(signature: &Signature, name: &str, input: Value) -> Result<Value, ToolError> {
     match input.text(name) {
         source if source.trim().is_empty() => Err(signature.wrong(&format!("{name} is empty"))),
-        source if source.contains('\0') => Err(signature.wrong(&format!("{name} holds a NUL character"))),
-        source if source.len() > MAX_COMMAND_BYTES => Err(signature.wrong(&format!("{name} is longer than 1 MB"))),
+        source if source.contains('\0') => {
+            Err(signature.wrong(&format!("{name} holds a NUL character")))
+        }
+        source if source.len() > MAX_COMMAND_BYTES => {
+            Err(signature.wrong(&format!("{name} is longer than 1 MB")))
+        }
         _ => Ok(input),
     }
 }
 
-async fn run(context: &ToolContext<'_>, script: &str, arguments: &[&str], seconds: u64) -> Result<Finished, ToolError> {
-    let ToolContext { sandbox, stop, overtime, on_output, .. } = *context;
+async fn run(
+    context: &ToolContext<'_>,
+    script: &str,
+    arguments: &[&str],
+    seconds: u64,
+) -> Result<Finished, ToolError> {
+    let ToolContext {
+        sandbox,
+        stop,
+        overtime,
+        on_output,
+        ..
+    } = *context;
     let timeout = Duration::from_secs(seconds);
-    Ok(sandbox.run(Command { script, arguments, timeout, overtime, output_cap: OUTPUT_CAP, stop, on_output }).await?)
+    Ok(sandbox
+        .run(Command {
+            script,
+            arguments,
+            timeout,
+            overtime,
+            output_cap: OUTPUT_CAP,
+            stop,
+            on_output,
+        })
+        .await?)
 }
 
 pub(crate) fn report(Finished { exit, mut output }: Finished, seconds: u64) -> ToolOutput {
@@ -135,5 +196,9 @@ pub(crate) fn report(Finished { exit, mut output }: Finished, seconds: u64) -> T
     if !output.is_empty() && !output.ends_with('\n') {
         output.push('\n');
     }
-    ToolOutput { outcome, content: output + &closing, summary }
+    ToolOutput {
+        outcome,
+        content: output + &closing,
+        summary,
+    }
 }

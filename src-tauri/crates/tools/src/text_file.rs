@@ -23,11 +23,18 @@ impl TextFile {
     /// `None` for a binary file.
     pub fn decode(raw: &[u8]) -> Option<Self> {
         let utf16 = |big_endian, unit: fn([u8; 2]) -> u16| {
-            let (pairs, []) = raw.as_chunks::<2>() else { return None };
-            let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok()?;
-            Some(Self { encoding: Encoding::Utf16 { big_endian }, bytes: text.into() })
+            let (pairs, []) = raw.as_chunks::<2>() else {
+                return None;
+            };
+            let text =
+                String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok()?;
+            Some(Self {
+                encoding: Encoding::Utf16 { big_endian },
+                bytes: text.into(),
+            })
         };
-        let count = |pick: fn(std::str::Utf8Chunk<'_>) -> usize| raw.utf8_chunks().map(pick).sum::<usize>();
+        let count =
+            |pick: fn(std::str::Utf8Chunk<'_>) -> usize| raw.utf8_chunks().map(pick).sum::<usize>();
         match raw {
             [0xff, 0xfe, ..] => utf16(false, u16::from_le_bytes),
             [0xfe, 0xff, ..] => utf16(true, u16::from_be_bytes),
@@ -37,16 +44,26 @@ impl TextFile {
             {
                 Some(Self {
                     encoding: Encoding::Legacy,
-                    bytes: raw.iter().copied().map(char::from).collect::<String>().into(),
+                    bytes: raw
+                        .iter()
+                        .copied()
+                        .map(char::from)
+                        .collect::<String>()
+                        .into(),
                 })
             }
-            _ => Some(Self { encoding: Encoding::Utf8, bytes: raw.into() }),
+            _ => Some(Self {
+                encoding: Encoding::Utf8,
+                bytes: raw.into(),
+            }),
         }
     }
 
     /// For the model to read: no byte order mark, and every line ends in a line feed alone.
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.bytes).trim_start_matches('\u{feff}').replace("\r\n", "\n")
+        String::from_utf8_lossy(&self.bytes)
+            .trim_start_matches('\u{feff}')
+            .replace("\r\n", "\n")
     }
 
     /// The file's new bytes. An error completes the sentence "Nothing changed: ".
@@ -58,20 +75,32 @@ impl TextFile {
             .iter()
             .enumerate()
             .filter(|&(at, &byte)| byte != b'\r' || self.bytes.get(at + 1) != Some(&b'\n'));
-        let (places, plain): (Vec<u32>, Vec<u8>) = kept.map(|(at, &byte)| (at as u32, byte)).unzip();
+        let (places, plain): (Vec<u32>, Vec<u8>) =
+            kept.map(|(at, &byte)| (at as u32, byte)).unzip();
         let start = memmem::find(&plain, old.as_bytes()).filter(|_| !old.is_empty());
-        let start = start.ok_or("old_str does not occur in the file. Read the file and copy the text exactly.")?;
+        let start = start.ok_or(
+            "old_str does not occur in the file. Read the file and copy the text exactly.",
+        )?;
         if memmem::rfind(&plain, old.as_bytes()) != Some(start) {
-            return Err("old_str occurs more than once in the file. Include more of the lines around it.");
+            return Err(
+                "old_str occurs more than once in the file. Include more of the lines around it.",
+            );
         }
-        let boundary =
-            |at: usize| at.checked_sub(1).and_then(|before| places.get(before)).map_or(0, |&place| place as usize + 1);
+        let boundary = |at: usize| {
+            at.checked_sub(1)
+                .and_then(|before| places.get(before))
+                .map_or(0, |&place| place as usize + 1)
+        };
         self.splice(boundary(start), boundary(start + old.len()), new)
     }
 
     /// Puts whole lines after line number `after`; 0 is the top.
     pub fn insert(&self, after: usize, new: &str) -> Result<Vec<u8>, &'static str> {
-        let mark = if self.bytes.starts_with("\u{feff}".as_bytes()) { '\u{feff}'.len_utf8() } else { 0 };
+        let mark = if self.bytes.starts_with("\u{feff}".as_bytes()) {
+            '\u{feff}'.len_utf8()
+        } else {
+            0
+        };
         let lines = self.bytes.split_inclusive(|&byte| byte == b'\n');
         if after > lines.clone().count() {
             return Err("insert_line is past the end of the file.");
@@ -79,16 +108,35 @@ impl TextFile {
         let at = lines.take(after).map(<[u8]>::len).sum::<usize>().max(mark);
         let new = new.strip_suffix('\n').unwrap_or(new);
         let after_open_line = at > mark && self.bytes.get(at - 1) != Some(&b'\n');
-        self.splice(at, at, &if after_open_line { format!("\n{new}") } else { format!("{new}\n") })
+        self.splice(
+            at,
+            at,
+            &if after_open_line {
+                format!("\n{new}")
+            } else {
+                format!("{new}\n")
+            },
+        )
     }
 
     fn splice(&self, start: usize, end: usize, new: &str) -> Result<Vec<u8>, &'static str> {
         let (before, rest) = self.bytes.split_at(start);
         let (target, after) = rest.split_at(end - start);
-        let ending = |line: &[u8]| line.ends_with(b"\n").then(|| if line.ends_with(b"\r\n") { "\r\n" } else { "\n" });
+        let ending = |line: &[u8]| {
+            line.ends_with(b"\n").then(|| {
+                if line.ends_with(b"\r\n") {
+                    "\r\n"
+                } else {
+                    "\n"
+                }
+            })
+        };
         let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n');
-        let mut current =
-            lines(rest).next().and_then(ending).or_else(|| lines(before).rev().find_map(ending)).unwrap_or("\n");
+        let mut current = lines(rest)
+            .next()
+            .and_then(ending)
+            .or_else(|| lines(before).rev().find_map(ending))
+            .unwrap_or("\n");
 
         // A line that stays keeps its own end. A new one takes that of the line before it.
         let (mut old_lines, mut result) = (lines(target), before.to_vec());
@@ -98,9 +146,10 @@ impl TextFile {
                 continue;
             };
             let mut ahead = old_lines.clone();
-            if let Some(own) = ahead
-                .find_map(|old| ending(old).filter(|own| old.strip_suffix(own.as_bytes()) == Some(content.as_bytes())))
-            {
+            if let Some(own) = ahead.find_map(|old| {
+                ending(old)
+                    .filter(|own| old.strip_suffix(own.as_bytes()) == Some(content.as_bytes()))
+            }) {
                 (old_lines, current) = (ahead, own);
             }
             result.extend(content.bytes().chain(current.bytes()));

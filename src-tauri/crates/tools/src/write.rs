@@ -39,24 +39,42 @@ impl<R: Rewrite> Tool for Rewriting<R> {
         let path = input.text("path");
         let old = sandbox.read_file(path).await?;
         let diff = difference(old.as_deref(), &R::rewrite(input, old.as_deref())?);
-        let change = if old.is_some() { ChangeKind::Modified } else { ChangeKind::Added };
+        let change = if old.is_some() {
+            ChangeKind::Modified
+        } else {
+            ChangeKind::Added
+        };
         Ok(Proposal {
-            preview: Preview::Change { path: path.into(), change, diff },
+            preview: Preview::Change {
+                path: path.into(),
+                change,
+                diff,
+            },
             binding: old.map(paddock_core::digest),
         })
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let path = call.input().text("path");
         let old = context.sandbox.read_file(path).await?;
         let new = R::rewrite(call.input(), old.as_deref())?;
         if old.as_ref() == Some(&new) {
-            return Ok(ToolOutput::done(format!("{path} already had this content. Nothing changed."), "unchanged"));
+            return Ok(ToolOutput::done(
+                format!("{path} already had this content. Nothing changed."),
+                "unchanged",
+            ));
         }
         context.sandbox.write_file(path, &new).await?;
         let Diff { added, removed, .. } = difference(old.as_deref(), &new);
         let verb = if old.is_some() { "Changed" } else { "Created" };
-        Ok(ToolOutput::done(format!("{verb} {path} (+{added} -{removed} lines)."), format!("+{added} −{removed}")))
+        Ok(ToolOutput::done(
+            format!("{verb} {path} (+{added} -{removed} lines)."),
+            format!("+{added} −{removed}"),
+        ))
     }
 }
 
@@ -66,7 +84,10 @@ impl Rewrite for WriteFile {
     const SIGNATURE: Signature = Signature {
         name: "write_file",
         description: "Create a file in the workspace, or replace all of one.",
-        parameters: &[required("path", Kind::Path, ""), required("content", Kind::Text, "")],
+        parameters: &[
+            required("path", Kind::Path, ""),
+            required("content", Kind::Text, ""),
+        ],
     };
 
     fn rewrite(input: &Value, _old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
@@ -88,7 +109,9 @@ impl Rewrite for EditFile {
     };
 
     fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
-        edit_text(input, old, |file| file.replace(input.text("old_str"), input.text("new_str")))
+        edit_text(input, old, |file| {
+            file.replace(input.text("old_str"), input.text("new_str"))
+        })
     }
 }
 
@@ -98,7 +121,9 @@ pub(crate) fn edit_text(
     edit: impl FnOnce(TextFile) -> Result<Vec<u8>, &'static str>,
 ) -> Result<Vec<u8>, ToolError> {
     let file = TextFile::decode(old.ok_or_else(|| missing(input.text("path")))?);
-    file.ok_or("the file is binary.").and_then(edit).map_err(|why| ToolError::Failed(format!("Nothing changed: {why}")))
+    file.ok_or("the file is binary.")
+        .and_then(edit)
+        .map_err(|why| ToolError::Failed(format!("Nothing changed: {why}")))
 }
 
 pub(crate) struct WriteDraft;
@@ -111,7 +136,9 @@ impl Rewrite for WriteDraft {
     };
 
     fn check(input: &Value) -> Result<(), ToolError> {
-        let is_markdown = [".md", ".markdown"].iter().any(|ending| input.text("path").to_lowercase().ends_with(ending));
+        let is_markdown = [".md", ".markdown"]
+            .iter()
+            .any(|ending| input.text("path").to_lowercase().ends_with(ending));
         if is_markdown {
             Ok(())
         } else {
@@ -127,7 +154,9 @@ impl Rewrite for WriteDraft {
 /// UTF-16 is compared as text, where it would otherwise count as binary.
 fn difference(old: Option<&[u8]>, new: &[u8]) -> Diff {
     let readable = |bytes: &[u8]| {
-        TextFile::decode(bytes).filter(|_| bytes.contains(&0)).map_or_else(|| bytes.to_vec(), |file| file.text().into())
+        TextFile::decode(bytes)
+            .filter(|_| bytes.contains(&0))
+            .map_or_else(|| bytes.to_vec(), |file| file.text().into())
     };
     Diff::between(&readable(old.unwrap_or_default()), &readable(new))
 }
@@ -155,15 +184,27 @@ impl Tool for DeleteFile {
         let (diff, binding) = match sandbox.read_file(path).await {
             Ok(Some(old)) => (Diff::between(&old, &[]), Some(paddock_core::digest(old))),
             Ok(None) => return Err(missing(path)),
-            Err(SandboxError::Refused(_)) => {
-                (Diff::noted("Not shown: this is a link, or no small regular file.".into()), None)
-            }
+            Err(SandboxError::Refused(_)) => (
+                Diff::noted("Not shown: this is a link, or no small regular file.".into()),
+                None,
+            ),
             Err(lost) => return Err(lost.into()),
         };
-        Ok(Proposal { preview: Preview::Change { path: path.into(), change: ChangeKind::Deleted, diff }, binding })
+        Ok(Proposal {
+            preview: Preview::Change {
+                path: path.into(),
+                change: ChangeKind::Deleted,
+                diff,
+            },
+            binding,
+        })
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let path = call.input().text("path");
         context.sandbox.delete_file(path).await?;
         Ok(ToolOutput::done(format!("Deleted {path}."), "deleted"))

@@ -15,15 +15,30 @@ pub async fn copy() {
     for number in 0..20_000 {
         let line = format!("value_{number} = {}\n", random.u64(..));
         scene.put(
-            &format!("package_{}/module_{}/file_{number}.py", number % 40, number % 1_000),
+            &format!(
+                "package_{}/module_{}/file_{number}.py",
+                number % 40,
+                number % 1_000
+            ),
             line.repeat(random.usize(10..500)),
         );
     }
-    scene.shell("git init -q; git -c gc.auto=0 add -A; git -c gc.auto=0 commit -qm start; git gc -q");
+    scene.shell(
+        "git init -q; git -c gc.auto=0 add -A; git -c gc.auto=0 commit -qm start; git gc -q",
+    );
     let rules = RuleSet::load(&[preset("balanced").unwrap()]).unwrap();
     let forbids = |tool: &str, path: &str| {
-        let request = PolicyRequest { tool: tool.into(), input: json!({ "path": path }), ..past_call(0) };
-        Judge { rules: &rules, allowed_tools: &AllowedTools(None) }.forbids(&request).map(|denial| denial.reason)
+        let request = PolicyRequest {
+            tool: tool.into(),
+            input: json!({ "path": path }),
+            ..past_call(0)
+        };
+        Judge {
+            rules: &rules,
+            allowed_tools: &AllowedTools(None),
+        }
+        .forbids(&request)
+        .map(|denial| denial.reason)
     };
     let timed = |work: &dyn Fn()| {
         scene.shell("sync");
@@ -31,12 +46,25 @@ pub async fn copy() {
         work();
         start.elapsed()
     };
-    let plain = median(async || timed(&|| drop(scene.shell(&format!("cp -a . ../{}", new_id()))))).await;
+    let plain =
+        median(async || timed(&|| drop(scene.shell(&format!("cp -a . ../{}", new_id()))))).await;
     let own = median(async || {
-        let copy =
-            WorkingCopy { folder: scene.folder.clone(), store: scene.root.path().join(new_id()), ..Default::default() };
-        timed(&|| drop(copy.create(&forbids, &Default::default(), &|_| {}).and_then(|()| copy.checkpoints()).unwrap()))
+        let copy = WorkingCopy {
+            folder: scene.folder.clone(),
+            store: scene.root.path().join(new_id()),
+            ..Default::default()
+        };
+        timed(&|| {
+            drop(
+                copy.create(&forbids, &Default::default(), &|_| {})
+                    .and_then(|()| copy.checkpoints())
+                    .unwrap(),
+            )
+        })
     });
     let own = own.await;
-    println!("Working copy of 20,000 files: {own:.2?}; cp -a: {plain:.2?}; ratio {:.2}", own.div_duration_f64(plain));
+    println!(
+        "Working copy of 20,000 files: {own:.2?}; cp -a: {plain:.2?}; ratio {:.2}",
+        own.div_duration_f64(plain)
+    );
 }

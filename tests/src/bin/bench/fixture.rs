@@ -11,7 +11,10 @@ const ROOT: &str = "/tmp/paddock-fixture";
 async fn write_runs(paddock: &str) {
     let script = [
         read(".env").signed("c2ln"),
-        call("write_file", serde_json::json!({ "path": "greeting", "content": "안녕\n" })),
+        call(
+            "write_file",
+            serde_json::json!({ "path": "greeting", "content": "안녕\n" }),
+        ),
         bash("pytest a"),
         bash("rm greeting"),
         bash("echo done"),
@@ -31,14 +34,19 @@ async fn write_runs(paddock: &str) {
         paddock runs --json > ../runs.json
         for run in $(paddock runs | cut -d' ' -f1 | tac); do paddock show --json $run; done > ../events.jsonl"#
     );
-    tokio::task::spawn_blocking(move || shell(Path::new(ROOT), &script)).await.unwrap();
+    tokio::task::spawn_blocking(move || shell(Path::new(ROOT), &script))
+        .await
+        .unwrap();
 }
 
 /// Only the window saves grants, so this one is put in by hand.
 async fn write_grant() {
     use sqlx::{ConnectOptions, Connection, Executor};
-    let mut database =
-        sqlx::sqlite::SqliteConnectOptions::new().filename(format!("{ROOT}/home/paddock.db")).connect().await.unwrap();
+    let mut database = sqlx::sqlite::SqliteConnectOptions::new()
+        .filename(format!("{ROOT}/home/paddock.db"))
+        .connect()
+        .await
+        .unwrap();
     let insert = r#"INSERT INTO grants (id, title, text, scope, run, workspace, created_at, created_by)
         SELECT 'grant', 'pytest', 'permit (principal, action == Action::"sandbox_bash", resource) when { context.command.program == "pytest" };',
             'everywhere', id, '', created_at, 'user' FROM runs LIMIT 1; PRAGMA wal_checkpoint(TRUNCATE)"#;
@@ -47,8 +55,15 @@ async fn write_grant() {
 }
 
 pub async fn write(name: &str) {
-    shell(Path::new("/"), &format!("mkdir {ROOT} {ROOT}/home {ROOT}/project; echo hello > {ROOT}/project/greeting"));
-    write_runs(&std::env::var("PADDOCK_BINARY").unwrap_or_else(|_| binary("paddock").display().to_string())).await;
+    shell(
+        Path::new("/"),
+        &format!("mkdir {ROOT} {ROOT}/home {ROOT}/project; echo hello > {ROOT}/project/greeting"),
+    );
+    write_runs(
+        &std::env::var("PADDOCK_BINARY")
+            .unwrap_or_else(|_| binary("paddock").display().to_string()),
+    )
+    .await;
     write_grant().await;
     let archive = repository().join(format!("tests/fixtures/{name}.tar.gz"));
     shell(

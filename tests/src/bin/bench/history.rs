@@ -35,11 +35,23 @@ pub async fn template(steps: usize) -> (Scene, Vec<Event>) {
 }
 
 /// Stores the events as a new run, in which each result is 40 words of its own.
-pub async fn store_run(store: &Store, mut events: Vec<Event>, at: Timestamp, random: &mut fastrand::Rng) -> String {
+pub async fn store_run(
+    store: &Store,
+    mut events: Vec<Event>,
+    at: Timestamp,
+    random: &mut fastrand::Rng,
+) -> String {
     let (run, mut summary) = (new_id(), RunSummary::default());
     for (seq, event) in (1..).zip(&mut events) {
-        (event.run, event.seq, event.at) = (run.clone(), seq, Timestamp::from_millis(at.millis() + seq as i64));
-        if let Body::MessageAdded { message: Message::Tool { content, .. }, .. } = &mut event.body
+        (event.run, event.seq, event.at) = (
+            run.clone(),
+            seq,
+            Timestamp::from_millis(at.millis() + seq as i64),
+        );
+        if let Body::MessageAdded {
+            message: Message::Tool { content, .. },
+            ..
+        } = &mut event.body
             && content.len() < 1_000
         {
             *content = (0..40)
@@ -72,12 +84,26 @@ pub async fn search() {
     }
     let started = Instant::now();
     store.update_index().await.unwrap();
-    println!("10,000 runs, {} events; indexing them all once: {:.0?}", events.len() * 10_000, started.elapsed());
-    let texts =
-        ["pytest", "실행", "name_123456", "failed src/main.py error", "nowhere"].map(|text| json!({ "text": text }));
-    for filter in [json!({}), json!({ "status": "failed" }), json!({ "tool": "sandbox_bash", "verdict": "refused" })]
-        .into_iter()
-        .chain(texts)
+    println!(
+        "10,000 runs, {} events; indexing them all once: {:.0?}",
+        events.len() * 10_000,
+        started.elapsed()
+    );
+    let texts = [
+        "pytest",
+        "실행",
+        "name_123456",
+        "failed src/main.py error",
+        "nowhere",
+    ]
+    .map(|text| json!({ "text": text }));
+    for filter in [
+        json!({}),
+        json!({ "status": "failed" }),
+        json!({ "tool": "sandbox_bash", "verdict": "refused" }),
+    ]
+    .into_iter()
+    .chain(texts)
     {
         let parsed: Filter = serde_json::from_value(filter.clone()).unwrap();
         let time = median(async || {

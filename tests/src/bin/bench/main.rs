@@ -13,8 +13,18 @@ use std::time::Duration;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ROUNDS: usize = 5;
-const ALL: [&str; 10] =
-    ["parallel", "steps", "long", "start", "latency", "scrolling", "history", "sizes", "replay", "copy"];
+const ALL: [&str; 10] = [
+    "parallel",
+    "steps",
+    "long",
+    "start",
+    "latency",
+    "scrolling",
+    "history",
+    "sizes",
+    "replay",
+    "copy",
+];
 
 #[tokio::main]
 async fn main() {
@@ -24,7 +34,11 @@ async fn main() {
     {
         return fixture::write(name).await;
     }
-    for name in if asked.is_empty() { ALL.map(String::from).into() } else { asked } {
+    for name in if asked.is_empty() {
+        ALL.map(String::from).into()
+    } else {
+        asked
+    } {
         match name.as_str() {
             "steps" => steps::beside_strands().await,
             "long" => steps::long_run().await,
@@ -57,6 +71,14 @@ fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {
 /// A figure in kB from a file of the kernel's about a process, in MB.
 fn megabytes(file: &str, field: &str) -> u64 {
     let text = std::fs::read_to_string(file).unwrap();
-    text.lines().find_map(|line| line.strip_prefix(field)?.trim().strip_suffix(" kB")?.parse::<u64>().ok()).unwrap()
+    text.lines()
+        .find_map(|line| {
+            line.strip_prefix(field)?
+                .trim()
+                .strip_suffix(" kB")?
+                .parse::<u64>()
+                .ok()
+        })
+        .unwrap()
         / 1024
 }

@@ -16,29 +16,60 @@ pub fn past_call(number: usize) -> PolicyRequest {
     let path = format!("src/module_{}/file_{number}.py", number % 97);
     let (tool, input) = match number % 10 {
         0..=2 => ("read_file", json!({ "path": path })),
-        3 => ("search_files", json!({ "pattern": format!("name_{number}"), "path": "." })),
+        3 => (
+            "search_files",
+            json!({ "pattern": format!("name_{number}"), "path": "." }),
+        ),
         4 => (
             "edit_file",
             json!({ "path": path, "old_str": "return 1\n".repeat(10), "new_str": "return 2\n".repeat(10) }),
         ),
-        5 => ("write_file", json!({ "path": path, "content": "print('hello')\n".repeat(100) })),
-        6 => ("sandbox_bash", json!({ "command": format!("pytest -q {path}") })),
-        7 => ("sandbox_bash", json!({ "command": format!("grep -rn 'name_{number}' src | head -20") })),
-        8 => ("sandbox_bash", json!({ "command": format!("cd src && git diff -- \"{path}\" 2>&1 | tail") })),
-        _ => ("sandbox_bash", json!({ "command": format!("pip install package{number}") })),
+        5 => (
+            "write_file",
+            json!({ "path": path, "content": "print('hello')\n".repeat(100) }),
+        ),
+        6 => (
+            "sandbox_bash",
+            json!({ "command": format!("pytest -q {path}") }),
+        ),
+        7 => (
+            "sandbox_bash",
+            json!({ "command": format!("grep -rn 'name_{number}' src | head -20") }),
+        ),
+        8 => (
+            "sandbox_bash",
+            json!({ "command": format!("cd src && git diff -- \"{path}\" 2>&1 | tail") }),
+        ),
+        _ => (
+            "sandbox_bash",
+            json!({ "command": format!("pip install package{number}") }),
+        ),
     };
-    let session = json!({ "hour_utc": number % 24, "call_count": number % 50 }).as_object().unwrap().clone();
-    PolicyRequest { principal: Some(Judge::ANONYMOUS.into()), tool: tool.into(), input, session }
+    let session = json!({ "hour_utc": number % 24, "call_count": number % 50 })
+        .as_object()
+        .unwrap()
+        .clone();
+    PolicyRequest {
+        principal: Some(Judge::ANONYMOUS.into()),
+        tool: tool.into(),
+        input,
+        session,
+    }
 }
 
 pub async fn replay() {
     let scene = Scene::new([]).await;
     let store = Store::open(&scene.home.join("paddock.db")).await.unwrap();
     let saved = preset("balanced").unwrap();
-    let judge =
-        Judge { rules: &RuleSet::load(std::slice::from_ref(&saved)).unwrap(), allowed_tools: &AllowedTools(None) };
+    let judge = Judge {
+        rules: &RuleSet::load(std::slice::from_ref(&saved)).unwrap(),
+        allowed_tools: &AllowedTools(None),
+    };
     for run in 0..100 {
-        let summary = RunSummary { id: new_id(), ..RunSummary::default() };
+        let summary = RunSummary {
+            id: new_id(),
+            ..RunSummary::default()
+        };
         let verdict = |step: usize| {
             let request = past_call(run * 1_000 + step);
             let body = Body::PolicyVerdict {
@@ -47,18 +78,35 @@ pub async fn replay() {
                 request,
                 policy_version: String::new(),
             };
-            Event { run: summary.id.clone(), seq: step as u64 + 1, at: Timestamp::now(), v: FORMAT_VERSION, body }
+            Event {
+                run: summary.id.clone(),
+                seq: step as u64 + 1,
+                at: Timestamp::now(),
+                v: FORMAT_VERSION,
+                body,
+            }
         };
-        store.append(&(0..1_000).map(verdict).collect::<Vec<_>>(), &summary).await.unwrap();
+        store
+            .append(&(0..1_000).map(verdict).collect::<Vec<_>>(), &summary)
+            .await
+            .unwrap();
     }
-    let rule =
-        r#"forbid (principal, action == Action::"sandbox_bash", resource) when { context.command.verb == "install" };"#;
-    let draft = Source { name: "draft".into(), text: format!("{}\n{rule}", saved.text) };
-    for (label, saved) in [("an unsaved change", Some(saved.clone())), ("a file, against the recorded verdicts", None)]
-    {
+    let rule = r#"forbid (principal, action == Action::"sandbox_bash", resource) when { context.command.verb == "install" };"#;
+    let draft = Source {
+        name: "draft".into(),
+        text: format!("{}\n{rule}", saved.text),
+    };
+    for (label, saved) in [
+        ("an unsaved change", Some(saved.clone())),
+        ("a file, against the recorded verdicts", None),
+    ] {
         let time = median(async || {
             let start = Instant::now();
-            let replay = scene.engine.replay(draft.clone(), saved.clone(), 500).await.unwrap();
+            let replay = scene
+                .engine
+                .replay(draft.clone(), saved.clone(), 500)
+                .await
+                .unwrap();
             assert_eq!((replay.calls, replay.altered), (100_000, 10_000));
             start.elapsed()
         });

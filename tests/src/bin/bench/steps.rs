@@ -24,8 +24,11 @@ pub async fn shell_steps(steps: usize) -> (Scene, Arc<Mutex<Vec<Instant>>>) {
     let noted = times.clone();
     scene.model.improvise(move |request| {
         noted.lock().unwrap().push(Instant::now());
-        let tool =
-            if request["tools"][0]["function"]["name"] == "read_file" { "sandbox_bash" } else { "sandbox_shell" };
+        let tool = if request["tools"][0]["function"]["name"] == "read_file" {
+            "sandbox_bash"
+        } else {
+            "sandbox_shell"
+        };
         match history(request).0.len() {
             made if made < steps => call(tool, json!({ "command": format!("echo step-{made}") })),
             _ => say("done"),
@@ -42,21 +45,32 @@ pub async fn beside_strands() {
         assert!(times.len() == 201 && scene.model.results().last().unwrap().contains("step-199"));
         (times[200] - times[0]) / 200
     };
-    let (container, mut own, mut theirs) =
-        (docker(&format!("run -d --rm --network none {IMAGE} sleep 600")), vec![], vec![]);
+    let (container, mut own, mut theirs) = (
+        docker(&format!("run -d --rm --network none {IMAGE} sleep 600")),
+        vec![],
+        vec![],
+    );
     // In turns, so that a slow spell of the machine falls on both.
     for _ in 0..ROUNDS {
-        scene.cli(&["run", "--policy", "balanced", "go"]).await.expect(0);
+        scene
+            .cli(&["run", "--policy", "balanced", "go"])
+            .await
+            .expect(0);
         own.push(step_time());
-        let mut peer = tokio::process::Command::new(std::env::var("RIG_STRANDS").expect("run scripts/bench"));
-        peer.arg(repository().join("tests/rig/strands_peer.py")).args([&scene.model.url, &container]);
+        let mut peer =
+            tokio::process::Command::new(std::env::var("RIG_STRANDS").expect("run scripts/bench"));
+        peer.arg(repository().join("tests/rig/strands_peer.py"))
+            .args([&scene.model.url, &container]);
         assert!(peer.status().await.unwrap().success());
         theirs.push(step_time());
     }
     docker(&format!("rm -f {container}"));
     println!("A shell step: {own:.2?}; Strands: {theirs:.1?}");
     let [own, theirs] = [own, theirs].map(|times| percentile(times, 50));
-    println!("  Medians: {own:.2?} and {theirs:.1?}; ratio {:.1}", theirs.div_duration_f64(own));
+    println!(
+        "  Medians: {own:.2?} and {theirs:.1?}; ratio {:.1}",
+        theirs.div_duration_f64(own)
+    );
 }
 
 /// Once with a conversation that grows all the way, and once with one that is compacted, as a real model's is.
@@ -70,7 +84,10 @@ pub async fn long_run() {
             }
             made += 1;
             let input = 100 * request["messages"].as_array().unwrap().len() as u64;
-            bash(&format!("echo step-{made}")).using(Usage { input, ..Usage::default() })
+            bash(&format!("echo step-{made}")).using(Usage {
+                input,
+                ..Usage::default()
+            })
         });
         first_and_last_steps(&scene, name).await;
     }
@@ -85,10 +102,21 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
     let replies: Vec<_> = events
         .iter()
         .enumerate()
-        .filter(|(_, event)| matches!(event.body, Body::MessageAdded { message: Message::Assistant { .. }, .. }))
+        .filter(|(_, event)| {
+            matches!(
+                event.body,
+                Body::MessageAdded {
+                    message: Message::Assistant { .. },
+                    ..
+                }
+            )
+        })
         .map(|(index, _)| index)
         .collect();
-    for (label, window) in [("first", &replies[10..511]), ("last", &replies[4_499..5_000])] {
+    for (label, window) in [
+        ("first", &replies[10..511]),
+        ("last", &replies[4_499..5_000]),
+    ] {
         let stretch = &events[window[0]..window[500]];
         let next_call = |reply: &usize| {
             events[*reply..]
@@ -100,7 +128,10 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
         };
         let (millis, bytes) = (
             window[..500].iter().map(next_call).sum::<u64>(),
-            stretch.iter().map(|event| json!(event).to_string().len()).sum::<usize>(),
+            stretch
+                .iter()
+                .map(|event| json!(event).to_string().len())
+                .sum::<usize>(),
         );
         println!(
             "  The {label} 500: {:.1} ms a step, {:.1} ms from a reply to the next request, {} bytes of events",
@@ -121,8 +152,15 @@ pub async fn twenty_at_once() {
         let run = invocation.run.clone();
         assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
         let events = scene.events(&run, "").await;
-        assert!(events.iter().map(|event| event["seq"].as_u64().unwrap()).eq(1..=events.len() as u64));
-        let results = events.iter().filter_map(|event| event["message"]["content"].as_str());
+        assert!(
+            events
+                .iter()
+                .map(|event| event["seq"].as_u64().unwrap())
+                .eq(1..=events.len() as u64)
+        );
+        let results = events
+            .iter()
+            .filter_map(|event| event["message"]["content"].as_str());
         assert!(results.eq((0..100).map(|step| format!("step-{step}\n[exit 0]"))));
     }
     println!(
@@ -134,7 +172,14 @@ pub async fn twenty_at_once() {
 
 /// Each input at a large everyday size and at ten times that.
 pub async fn sizes() {
-    for kind in ["prompt", "policy", "argument", "stream", "output", "workspace"] {
+    for kind in [
+        "prompt",
+        "policy",
+        "argument",
+        "stream",
+        "output",
+        "workspace",
+    ] {
         let mut times = Vec::new();
         for scale in [1, 10] {
             let text = |bytes: usize| "0123456789 abcd\n".repeat(bytes * scale / 16);
@@ -151,18 +196,39 @@ pub async fn sizes() {
                     .chain(["permit (principal, action, resource);".into()])
                     .collect::<String>(),
             );
-            (0..if kind == "workspace" { 2_000 * scale } else { 0 })
+            (0..if kind == "workspace" {
+                2_000 * scale
+            } else {
+                0
+            })
                 .for_each(|number| scene.put(&format!("{}/{number}", number % 100), "x"));
             for _ in 0..3 {
                 scene.model.then(match kind {
                     "argument" => [write("a", &text(1_000_000)), say("done")],
                     "stream" => [bash("true"), say(&text(1_000_000))],
-                    "output" => [bash(&format!("yes | head -c {}", 20_000_000 * scale)), say("done")],
+                    "output" => [
+                        bash(&format!("yes | head -c {}", 20_000_000 * scale)),
+                        say("done"),
+                    ],
                     _ => [write("a", "x"), say("done")],
                 });
-                let (task, started) = (if kind == "prompt" { text(100_000) } else { "go".into() }, Instant::now());
+                let (task, started) = (
+                    if kind == "prompt" {
+                        text(100_000)
+                    } else {
+                        "go".into()
+                    },
+                    Instant::now(),
+                );
                 paddock_tests::scene::done(
-                    scene.engine.start(NewRun { task, ..scene.new_run(&policy) }).await.unwrap(),
+                    scene
+                        .engine
+                        .start(NewRun {
+                            task,
+                            ..scene.new_run(&policy)
+                        })
+                        .await
+                        .unwrap(),
                 )
                 .await;
                 rounds.push(started.elapsed());

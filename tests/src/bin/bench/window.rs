@@ -37,24 +37,40 @@ async fn evaluate(window: &Window, body: &str) -> Value {
 }
 
 fn millis(values: impl IntoIterator<Item = i64>) -> Vec<Duration> {
-    values.into_iter().map(|millis| Duration::from_millis(millis.max(0) as u64)).collect()
+    values
+        .into_iter()
+        .map(|millis| Duration::from_millis(millis.max(0) as u64))
+        .collect()
 }
 
 /// The app and the web view's helpers, without the driver.
 fn processes(window: &Window) -> Vec<String> {
     let group = window.process_group().to_string();
-    shell(Path::new("/"), &format!("pgrep -g {group}")).lines().filter(|pid| *pid != group).map(Into::into).collect()
+    shell(Path::new("/"), &format!("pgrep -g {group}"))
+        .lines()
+        .filter(|pid| *pid != group)
+        .map(Into::into)
+        .collect()
 }
 
 /// Both draw as Paddock does without a graphics card.
 pub async fn start_and_idle() {
     let scene = Scene::new([]).await;
     let programs = [
-        ("An empty window", binary("examples/empty-window"), "document.body"),
-        ("Paddock", binary("paddock-desktop"), "document.querySelector('textarea')"),
+        (
+            "An empty window",
+            binary("examples/empty-window"),
+            "document.body",
+        ),
+        (
+            "Paddock",
+            binary("paddock-desktop"),
+            "document.querySelector('textarea')",
+        ),
     ];
     let start = async |program: &Path, ready: &str| {
-        let window = Window::of_program(&scene, program, &[("WEBKIT_DISABLE_COMPOSITING_MODE", "1")]).await;
+        let window =
+            Window::of_program(&scene, program, &[("WEBKIT_DISABLE_COMPOSITING_MODE", "1")]).await;
         evaluate(&window, &format!("await painted(() => {ready})")).await;
         window
     };
@@ -68,7 +84,9 @@ pub async fn start_and_idle() {
     for ((name, program, ready), times) in programs.iter().zip(times) {
         let window = start(program, ready).await;
         // A blinking caret is the web view's own work.
-        window.script("document.activeElement.blur()", Vec::new()).await;
+        window
+            .script("document.activeElement.blur()", Vec::new())
+            .await;
         tokio::time::sleep(Duration::from_secs(5)).await;
         let pids = processes(&window);
         let ticks = || -> u64 {
@@ -88,7 +106,10 @@ pub async fn start_and_idle() {
         };
         let before = ticks();
         tokio::time::sleep(Duration::from_secs(20)).await;
-        let memory: u64 = pids.iter().map(|pid| megabytes(&format!("/proc/{pid}/smaps_rollup"), "Pss:")).sum();
+        let memory: u64 = pids
+            .iter()
+            .map(|pid| megabytes(&format!("/proc/{pid}/smaps_rollup"), "Pss:"))
+            .sum();
         println!(
             "{name}: starts in {:.0?}, holds {memory} MB, idles at {:.2}% of a core",
             percentile(times, 50),
@@ -100,10 +121,12 @@ pub async fn start_and_idle() {
 pub async fn latency() {
     // Every other command takes a moment, so that the event after it comes alone and not behind those of the approval.
     const QUESTIONS: usize = 160;
-    let scene = Scene::new(
-        (0..=QUESTIONS)
-            .map(|question| bash(&format!("echo $EPOCHREALTIME > now; cat now; sleep 0.{}", question % 2 * 4))),
-    )
+    let scene = Scene::new((0..=QUESTIONS).map(|question| {
+        bash(&format!(
+            "echo $EPOCHREALTIME > now; cat now; sleep 0.{}",
+            question % 2 * 4
+        ))
+    }))
     .await;
     scene.add_config("[loop_guard]\nrepeats = 0");
     let window = Window::open(&scene).await;
@@ -130,22 +153,40 @@ pub async fn latency() {
         .map(|result| (result.lines().next().unwrap().parse::<f64>().unwrap() * 1e3) as i64);
     let events = scene.engine.events(&run, 0).await.unwrap();
     let since_events = |column: usize, skipped, is_wanted: fn(&Body) -> bool| {
-        let recorded = events.iter().filter(|event| is_wanted(&event.body)).skip(skipped);
-        millis(times.iter().zip(recorded).map(|(times, event)| times[column] - event.at.millis()))
+        let recorded = events
+            .iter()
+            .filter(|event| is_wanted(&event.body))
+            .skip(skipped);
+        millis(
+            times
+                .iter()
+                .zip(recorded)
+                .map(|(times, event)| times[column] - event.at.millis()),
+        )
     };
     let to_call = since_events(1, 0, |body| matches!(body, Body::ToolStarted { .. }));
     let to_next = since_events(2, 1, |body| matches!(body, Body::BeforeModelCall { .. }));
     let to_card = since_events(3, 1, |body| matches!(body, Body::ApprovalRequested { .. }));
     let every_other = |first| to_next.iter().copied().skip(first).step_by(2).collect();
     for (name, times) in [
-        ("From Approve until the command starts", millis(starts.zip(&times).map(|(start, times)| start - times[0]))),
-        ("From an event until it is painted", [to_call.as_slice(), &to_next].concat()),
+        (
+            "From Approve until the command starts",
+            millis(starts.zip(&times).map(|(start, times)| start - times[0])),
+        ),
+        (
+            "From an event until it is painted",
+            [to_call.as_slice(), &to_next].concat(),
+        ),
         ("  A call's start", to_call),
         ("  The step after a quick call", every_other(0)),
         ("  The step after a slow call", every_other(1)),
         ("From a question until its card is painted", to_card),
     ] {
-        println!("{name}: median {:?}, 95th percentile {:?}", percentile(times.clone(), 50), percentile(times, 95));
+        println!(
+            "{name}: median {:?}, 95th percentile {:?}",
+            percentile(times.clone(), 50),
+            percentile(times, 95)
+        );
     }
 }
 
@@ -159,12 +200,21 @@ fn hundred_thousand(template: Vec<Event>) -> Vec<Event> {
         .collect();
     let step = serde_json::to_string(&template[calls[1]..calls[2]]).unwrap();
     let copies = (0..100_000 / (calls[2] - calls[1])).flat_map(|number| {
-        serde_json::from_str::<Vec<Event>>(&step.replace("call_2_0", &format!("copy_{number}"))).unwrap()
+        serde_json::from_str::<Vec<Event>>(&step.replace("call_2_0", &format!("copy_{number}")))
+            .unwrap()
     });
-    let mut events: Vec<_> =
-        template[..calls[1]].iter().cloned().chain(copies).chain(template[calls[1]..].iter().cloned()).collect();
+    let mut events: Vec<_> = template[..calls[1]]
+        .iter()
+        .cloned()
+        .chain(copies)
+        .chain(template[calls[1]..].iter().cloned())
+        .collect();
     let last_result = events.iter_mut().rev().find_map(|event| {
-        if let Body::MessageAdded { message: Message::Tool { content, .. }, .. } = &mut event.body {
+        if let Body::MessageAdded {
+            message: Message::Tool { content, .. },
+            ..
+        } = &mut event.body
+        {
             Some(content)
         } else {
             None
@@ -176,9 +226,20 @@ fn hundred_thousand(template: Vec<Event>) -> Vec<Event> {
 
 pub async fn long_run() {
     let (scene, events) = template(2).await;
-    let (store, events) = (Store::open(&scene.home.join("paddock.db")).await.unwrap(), hundred_thousand(events));
-    let (count, run) =
-        (events.len(), store_run(&store, events, Timestamp::now(), &mut fastrand::Rng::with_seed(1)).await);
+    let (store, events) = (
+        Store::open(&scene.home.join("paddock.db")).await.unwrap(),
+        hundred_thousand(events),
+    );
+    let (count, run) = (
+        events.len(),
+        store_run(
+            &store,
+            events,
+            Timestamp::now(),
+            &mut fastrand::Rng::with_seed(1),
+        )
+        .await,
+    );
     store.update_index().await.unwrap();
     let window = Window::open(&scene).await;
     window.sees("History").await;
@@ -188,7 +249,10 @@ pub async fn long_run() {
         return [shown - start, await painted(() => [...document.querySelectorAll('[data-step]')].some((row) => row.dataset.step > 5000)) - start]"
     );
     let times = evaluate(&window, &open).await;
-    println!("A run of {count} events: its end shows after {} ms, all of it after {} ms", times[0], times[1]);
+    println!(
+        "A run of {count} events: its end shows after {} ms, all of it after {} ms",
+        times[0], times[1]
+    );
 
     let frames = async |name: &str, each_frame: &str| {
         let script = format!(
@@ -197,24 +261,29 @@ pub async fn long_run() {
             for (let frame = 0; frame < 200; frame++) {{ {each_frame}; const now = await painted(() => true); gaps.push(now - last); last = now; }}
             return gaps"
         );
-        let gaps = millis(serde_json::from_value::<Vec<i64>>(evaluate(&window, &script).await).unwrap());
+        let gaps =
+            millis(serde_json::from_value::<Vec<i64>>(evaluate(&window, &script).await).unwrap());
         println!(
             "  Frames while {name}: median {:?}, longest {:?}",
             percentile(gaps.clone(), 50),
             gaps.iter().max().unwrap()
         );
     };
-    let (scroll, typing) =
-        ("list.scrollTop -= 120", "field.focus(); document.execCommand('insertText', false, frame % 9 ? 'a' : ' ')");
+    let (scroll, typing) = (
+        "list.scrollTop -= 120",
+        "field.focus(); document.execCommand('insertText', false, frame % 9 ? 'a' : ' ')",
+    );
     frames("opening a 3 MB result", "if (frame === 0) [...document.querySelectorAll('[data-step]')].findLast((row) => row.textContent.includes('echo')).click()").await;
     frames("scrolling", scroll).await;
     frames("typing", typing).await;
 
     scene.configure("openai-chat", FREE);
-    scene.model.improvise(|request| match history(request).0.len() {
-        0..2 => bash("for n in $(seq 600); do echo line $n; sleep 0.05; done"),
-        _ => Turn::Stall("done"),
-    });
+    scene
+        .model
+        .improvise(|request| match history(request).0.len() {
+            0..2 => bash("for n in $(seq 600); do echo line $n; sleep 0.05; done"),
+            _ => Turn::Stall("done"),
+        });
     for _ in 0..3 {
         let new_run = json!({ "run": { "task": "Stream", "workspace": scene.folder, "policies": ["autonomous"] } });
         evaluate(
@@ -224,7 +293,14 @@ pub async fn long_run() {
         .await;
     }
     paddock_tests::eventually("three commands", async || {
-        (scene.engine.runs("", 3).await.unwrap().iter().all(|run| run.call_running)).then_some(())
+        (scene
+            .engine
+            .runs("", 3)
+            .await
+            .unwrap()
+            .iter()
+            .all(|run| run.call_running))
+        .then_some(())
     })
     .await;
     frames("scrolling beside three runs that stream", scroll).await;

@@ -35,9 +35,21 @@ impl Aide<'_> {
 
 impl Agent {
     /// Asks each plugin in turn, until one objects.
-    pub(crate) async fn advise(&self, journal: &mut Journal, moment: Moment<'_>) -> Result<Option<Objection>, Ending> {
+    pub(crate) async fn advise(
+        &self,
+        journal: &mut Journal,
+        moment: Moment<'_>,
+    ) -> Result<Option<Objection>, Ending> {
         for plugin in &self.registry.plugins {
-            let flow = plugin.advise(moment, &mut Aide { agent: self, journal }).await?;
+            let flow = plugin
+                .advise(
+                    moment,
+                    &mut Aide {
+                        agent: self,
+                        journal,
+                    },
+                )
+                .await?;
             let hook = plugin.name().to_owned();
             match flow {
                 Flow::Continue => {}

@@ -13,7 +13,8 @@ pub use compaction::transcript;
 use crate::approval::{Inbox, Queued};
 use crate::event::{Body, Ending, Pause};
 use crate::hooks::{
-    AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded, Moment, Objection, Registry,
+    AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded, Moment,
+    Objection, Registry,
 };
 use crate::journal::Journal;
 use crate::message::Message;
@@ -56,23 +57,38 @@ impl Agent {
     pub async fn invoke(mut self, journal: &mut Journal) -> Ending {
         let ending = self.work(journal).await.err().unwrap_or(Ending::Done);
         self.finish_checkpoint(journal).await;
-        for objection in
-            self.registry.fire(&mut AfterInvocation { run: journal.state(), ending: &ending }).await.record(journal)
+        for objection in self
+            .registry
+            .fire(&mut AfterInvocation {
+                run: journal.state(),
+                ending: &ending,
+            })
+            .await
+            .record(journal)
         {
             tracing::warn!(?objection, "a hook objected after the invocation had ended");
         }
-        journal.commit().await.map_or_else(Ending::from, |()| ending)
+        journal
+            .commit()
+            .await
+            .map_or_else(Ending::from, |()| ending)
     }
 
     async fn work(&mut self, journal: &mut Journal) -> Result<(), Ending> {
         self.initialise(journal).await?;
         let queued = self.inbox.messages().await?;
-        let prompt = queued.iter().map(|queued| queued.text.clone()).reduce(|a, b| a + "\n\n" + &b);
-        journal.record(Body::BeforeInvocation { prompt: prompt.clone() });
+        let prompt = queued
+            .iter()
+            .map(|queued| queued.text.clone())
+            .reduce(|a, b| a + "\n\n" + &b);
+        journal.record(Body::BeforeInvocation {
+            prompt: prompt.clone(),
+        });
         let answers = self
-            .unless_stopped(
-                self.registry.fire(&mut BeforeInvocation { run: journal.state(), prompt: prompt.as_deref() }),
-            )
+            .unless_stopped(self.registry.fire(&mut BeforeInvocation {
+                run: journal.state(),
+                prompt: prompt.as_deref(),
+            }))
             .await?;
         if let Some(objection) = answers.record(journal).pop() {
             return Err(refuse_prompts(journal, &queued, objection));
@@ -84,7 +100,14 @@ impl Agent {
             }
             self.call_model(journal).await?;
         }
-        if self.catch_up(journal).await? { Err(Pause::StepLimit { steps: self.max_steps }.into()) } else { Ok(()) }
+        if self.catch_up(journal).await? {
+            Err(Pause::StepLimit {
+                steps: self.max_steps,
+            }
+            .into())
+        } else {
+            Ok(())
+        }
     }
 
     async fn initialise(&mut self, journal: &mut Journal) -> Result<(), Ending> {
@@ -93,11 +116,13 @@ impl Agent {
         }
         self.tools.extend(self.registry.tools());
         if journal.state().system_prompt.is_some() {
-            if self
-                .tools
-                .iter()
-                .any(|tool| journal.state().tools.iter().all(|offered| offered.name != tool.spec().name))
-            {
+            if self.tools.iter().any(|tool| {
+                journal
+                    .state()
+                    .tools
+                    .iter()
+                    .all(|offered| offered.name != tool.spec().name)
+            }) {
                 journal.warn(
                     "Tools that were added since this run began are not offered in it. Fork it to use them.".into(),
                 );
@@ -111,9 +136,19 @@ impl Agent {
         journal.record(Body::AgentInitialized {
             system_prompt,
             tools: self.tools.iter().map(|tool| tool.spec()).collect(),
-            plugins: self.registry.plugins.iter().map(|plugin| plugin.name().into()).collect(),
+            plugins: self
+                .registry
+                .plugins
+                .iter()
+                .map(|plugin| plugin.name().into())
+                .collect(),
         });
-        self.registry.fire(&mut AgentInitialized { run: journal.state() }).await.require(journal)
+        self.registry
+            .fire(&mut AgentInitialized {
+                run: journal.state(),
+            })
+            .await
+            .require(journal)
     }
 
     /// Settles the open calls and takes in new messages. Returns whether the model has anything to answer.
@@ -126,11 +161,17 @@ impl Agent {
         }
         self.add_notices(journal).await?;
         for queued in self.inbox.messages().await? {
-            let mut event = BeforePrompt { run: journal.state(), text: queued.text.clone() };
+            let mut event = BeforePrompt {
+                run: journal.state(),
+                text: queued.text.clone(),
+            };
             let answers = self.unless_stopped(self.registry.fire(&mut event)).await?;
             let text = event.text;
             match answers.record(journal).pop() {
-                None => self.add_message(journal, Message::User { text }, Some(queued.id)).await?,
+                None => {
+                    self.add_message(journal, Message::User { text }, Some(queued.id))
+                        .await?
+                }
                 // Work that is under way goes on without the message.
                 Some(objection @ Objection::Cancel(_)) if journal.state().awaits_reply() => {
                     drop(refuse_prompts(journal, &[queued], objection))
@@ -147,7 +188,10 @@ impl Agent {
 
     async fn add_notices(&self, journal: &mut Journal) -> Result<(), Ending> {
         while let Some(text) = journal.state().notices.front().cloned() {
-            journal.record(Body::MessageAdded { message: Message::Notice { text }, queued: None });
+            journal.record(Body::MessageAdded {
+                message: Message::Notice { text },
+                queued: None,
+            });
             // A hook that answers every message with guidance would otherwise never let the model speak.
             let waiting = journal.state().notices.len();
             self.announce_last_message(journal).await?;
@@ -158,7 +202,12 @@ impl Agent {
         Ok(())
     }
 
-    async fn add_message(&self, journal: &mut Journal, message: Message, queued: Option<i64>) -> Result<(), Ending> {
+    async fn add_message(
+        &self,
+        journal: &mut Journal,
+        message: Message,
+        queued: Option<i64>,
+    ) -> Result<(), Ending> {
         journal.record(Body::MessageAdded { message, queued });
         self.announce_last_message(journal).await
     }
@@ -166,13 +215,20 @@ impl Agent {
     async fn announce_last_message(&self, journal: &mut Journal) -> Result<(), Ending> {
         let run = journal.state();
         match run.messages.last() {
-            Some(message) => self.registry.fire(&mut MessageAdded { run, message }).await.require(journal),
+            Some(message) => self
+                .registry
+                .fire(&mut MessageAdded { run, message })
+                .await
+                .require(journal),
             None => Ok(()),
         }
     }
 
     /// Gives up on `work` as soon as the run is stopped.
-    pub(crate) async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Ending> {
+    pub(crate) async fn unless_stopped<T>(
+        &self,
+        work: impl Future<Output = T>,
+    ) -> Result<T, Ending> {
         tokio::select! {
             biased;
             () = self.stop.cancelled() => Err(Ending::Stopped),
@@ -186,7 +242,10 @@ fn refuse_prompts(journal: &mut Journal, prompts: &[Queued], objection: Objectio
     let ending = objection.into();
     if let Ending::Failed { problem } = &ending {
         prompts.iter().for_each(|prompt| {
-            journal.record(Body::PromptRefused { queued: prompt.id, reason: problem.message.clone() })
+            journal.record(Body::PromptRefused {
+                queued: prompt.id,
+                reason: problem.message.clone(),
+            })
         });
     }
     ending

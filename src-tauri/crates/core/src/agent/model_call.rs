@@ -39,8 +39,14 @@ impl Agent {
         Ok(())
     }
 
-    pub(super) async fn seek_advice(&self, journal: &mut Journal, moment: Moment<'_>) -> Result<(), Ending> {
-        self.advise(journal, moment).await?.map_or(Ok(()), |objection| Err(objection.into()))
+    pub(super) async fn seek_advice(
+        &self,
+        journal: &mut Journal,
+        moment: Moment<'_>,
+    ) -> Result<(), Ending> {
+        self.advise(journal, moment)
+            .await?
+            .map_or(Ok(()), |objection| Err(objection.into()))
     }
 
     /// Without an `aside`, the reply joins the conversation. `None` if the request is too long for the model.
@@ -61,7 +67,9 @@ impl Agent {
                 Retry::After(delay) if attempt < MAX_ATTEMPTS && delay <= LONGEST_DELAY => delay,
                 _ => return Err(failure.problem.into()),
             };
-            journal.record(Body::ModelRetry { delay_ms: delay.as_millis() as u64 });
+            journal.record(Body::ModelRetry {
+                delay_ms: delay.as_millis() as u64,
+            });
             journal.commit().await?;
             self.unless_stopped(tokio::time::sleep(delay)).await?;
             attempt += 1;
@@ -87,13 +95,19 @@ impl Agent {
         let hooks_agree = self.settle(journal, result.as_ref().ok(), aside).await;
         let result = result?;
         if let (Ok(reply), None) = (&result, aside) {
-            self.take_reply(journal, reply.clone(), max_output_tokens).await?;
+            self.take_reply(journal, reply.clone(), max_output_tokens)
+                .await?;
         }
         hooks_agree.map(|()| result)
     }
 
     /// Returns the output cap, which the budget may have lowered.
-    async fn reserve(&self, journal: &mut Journal, attempt: u32, aside: Option<&Aside>) -> Result<u64, Ending> {
+    async fn reserve(
+        &self,
+        journal: &mut Journal,
+        attempt: u32,
+        aside: Option<&Aside>,
+    ) -> Result<u64, Ending> {
         let input_tokens = aside.map_or(journal.state().input_token_bound, |aside| {
             PREAMBLE_TOKENS + (aside.system.len() + aside.prompt.len()) as u64
         });
@@ -105,9 +119,17 @@ impl Agent {
             reservation: None,
         };
         let answers = self.unless_stopped(self.registry.fire(&mut before)).await?;
-        let BeforeModelCall { max_output_tokens, reservation, .. } = before;
+        let BeforeModelCall {
+            max_output_tokens,
+            reservation,
+            ..
+        } = before;
         answers.require(journal)?;
-        journal.record(Body::BeforeModelCall { attempt, max_output_tokens, aside: aside.cloned() });
+        journal.record(Body::BeforeModelCall {
+            attempt,
+            max_output_tokens,
+            aside: aside.cloned(),
+        });
         if let Some(amount_usd) = reservation {
             journal.record(Body::BudgetReserved { amount_usd });
         }
@@ -115,16 +137,24 @@ impl Agent {
         Ok(max_output_tokens)
     }
 
-    async fn take_reply(&self, journal: &mut Journal, reply: Reply, max_output_tokens: u64) -> Result<(), Ending> {
+    async fn take_reply(
+        &self,
+        journal: &mut Journal,
+        reply: Reply,
+        max_output_tokens: u64,
+    ) -> Result<(), Ending> {
         // A reply that only the budget cut short is finished once there is money again.
         let unfinished = reply.stop == StopReason::CutOff
             && max_output_tokens < self.max_output_tokens
             && tool_calls(&reply.blocks).next().is_none();
         let blocks = with_unique_call_ids(reply.blocks, journal.state());
-        self.add_message(journal, Message::Assistant { blocks }, None).await?;
+        self.add_message(journal, Message::Assistant { blocks }, None)
+            .await?;
         if unfinished {
-            let text = "Your reply was cut off at the output limit. Go on from where it ended.".into();
-            self.add_message(journal, Message::Notice { text }, None).await?;
+            let text =
+                "Your reply was cut off at the output limit. Go on from where it ended.".into();
+            self.add_message(journal, Message::Notice { text }, None)
+                .await?;
         }
         Ok(())
     }
@@ -138,19 +168,41 @@ impl Agent {
     ) -> Result<(), Ending> {
         let (reply, usage, error) = match result {
             Some(Ok(reply)) => (Some(reply), reply.usage, None),
-            Some(Err(failure)) => {
-                (None, (!failure.maybe_billed).then(Usage::default), Some(failure.problem.message.clone()))
-            }
+            Some(Err(failure)) => (
+                None,
+                (!failure.maybe_billed).then(Usage::default),
+                Some(failure.problem.message.clone()),
+            ),
             None => (None, None, Some("Stopped by the user.".into())),
         };
         let warnings = Vec::from_iter(
-            usage.filter(|_| aside.is_none()).and_then(|usage| truncation_warning(&usage, journal.state())),
+            usage
+                .filter(|_| aside.is_none())
+                .and_then(|usage| truncation_warning(&usage, journal.state())),
         );
-        let mut after =
-            AfterModelCall { run: journal.state(), aside, reply, usage, cost: None, saved: Money::ZERO, warnings };
+        let mut after = AfterModelCall {
+            run: journal.state(),
+            aside,
+            reply,
+            usage,
+            cost: None,
+            saved: Money::ZERO,
+            warnings,
+        };
         let answers = self.registry.fire(&mut after).await;
-        let (AfterModelCall { cost, saved, warnings, .. }, reserved) = (after, journal.state().summary.reserved_usd);
-        let (usage, stop) = (reply.and_then(|reply| reply.usage), reply.map(|reply| reply.stop));
+        let (
+            AfterModelCall {
+                cost,
+                saved,
+                warnings,
+                ..
+            },
+            reserved,
+        ) = (after, journal.state().summary.reserved_usd);
+        let (usage, stop) = (
+            reply.and_then(|reply| reply.usage),
+            reply.map(|reply| reply.stop),
+        );
         journal.record(Body::AfterModelCall { usage, stop, error });
         journal.record(Body::BudgetSettled {
             cost_usd: cost.unwrap_or(reserved),
@@ -181,7 +233,9 @@ fn with_unique_call_ids(mut blocks: Vec<Block>, run: &RunState) -> Vec<Block> {
     let mut in_reply = HashSet::new();
     for block in &mut blocks {
         if let Block::ToolCall(call) = block
-            && (call.id.is_empty() || run.call_ids.contains(&call.id) || !in_reply.insert(call.id.clone()))
+            && (call.id.is_empty()
+                || run.call_ids.contains(&call.id)
+                || !in_reply.insert(call.id.clone()))
         {
             call.id = format!("call_{}", crate::new_id());
         }

@@ -11,13 +11,20 @@ use crate::tool::{ToolContext, ToolError, ToolOutput};
 use tokio_util::sync::CancellationToken;
 
 impl Agent {
-    pub(super) async fn call_tool(&self, journal: &mut Journal, call: &ToolCall) -> Result<(), Ending> {
+    pub(super) async fn call_tool(
+        &self,
+        journal: &mut Journal,
+        call: &ToolCall,
+    ) -> Result<(), Ending> {
         if self.stop.is_cancelled() {
             return Err(Ending::Stopped);
         }
         self.finish_checkpoint(journal).await;
         let passed = gate::pass(self, journal, call).await;
-        let input = passed.as_ref().map_or(&call.input, |passage| passage.cleared.input()).clone();
+        let input = passed
+            .as_ref()
+            .map_or(&call.input, |passage| passage.cleared.input())
+            .clone();
         let (mut output, mut ending) = match passed {
             Ok(passage) => self.execute(journal, call, passage).await?,
             Err(Refusal::Result(output)) => (output, None),
@@ -54,8 +61,15 @@ impl Agent {
         call: &ToolCall,
         passage: Passage,
     ) -> Result<(ToolOutput, Option<Ending>), Ending> {
-        let Passage { tool, cleared, remark } = passage;
-        journal.record(Body::ToolStarted { call: call.id.clone(), input: cleared.input().clone() });
+        let Passage {
+            tool,
+            cleared,
+            remark,
+        } = passage;
+        journal.record(Body::ToolStarted {
+            call: call.id.clone(),
+            input: cleared.input().clone(),
+        });
         journal.commit().await?;
 
         let log = journal.log();
@@ -73,7 +87,8 @@ impl Agent {
             let _finished = finished.drop_guard_ref();
             tool.execute(cleared, context).await
         };
-        let (result, refusals) = tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
+        let (result, refusals) =
+            tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
         recorded.try_iter().for_each(|body| journal.record(body));
         if !tool.only_reads() {
             self.snapshots.begin(&call.id);
@@ -87,7 +102,9 @@ impl Agent {
             ToolError::Failed(why) => ToolOutput::ended(Outcome::Failed, why),
             ToolError::SandboxLost(why) => ToolOutput::ended(
                 Outcome::Interrupted,
-                format!("Interrupted: {why} The call may have had effects. Check before you repeat it."),
+                format!(
+                    "Interrupted: {why} The call may have had effects. Check before you repeat it."
+                ),
             ),
         });
         if let Some(remark) = remark {
@@ -105,13 +122,23 @@ impl Agent {
         finished: &CancellationToken,
     ) -> String {
         let (mut requests, mut told) = (self.connections.lock().await, String::new());
-        while let Some(Some(ConnectRequest { host, port, verdict })) =
-            finished.run_until_cancelled(requests.recv()).await
+        while let Some(Some(ConnectRequest {
+            host,
+            port,
+            verdict,
+        })) = finished.run_until_cancelled(requests.recv()).await
         {
-            let Ok(decided) = overtime.during(gate::connect(self, journal, &host, port)).await else { break };
+            let Ok(decided) = overtime
+                .during(gate::connect(self, journal, &host, port))
+                .await
+            else {
+                break;
+            };
             match &decided {
                 Err(why) => told += &format!("\n[Connection to {host}:{port}: {why}]"),
-                Ok(()) if finished.is_cancelled() => told += &format!("\n[{host}:{port} is allowed now. Try again.]"),
+                Ok(()) if finished.is_cancelled() => {
+                    told += &format!("\n[{host}:{port} is allowed now. Try again.]")
+                }
                 Ok(()) => {}
             }
             let _ = verdict.send(decided);

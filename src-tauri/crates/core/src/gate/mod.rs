@@ -79,7 +79,11 @@ fn denial(why: &str) -> ToolOutput {
     ToolOutput::ended(Outcome::Denied, format!("DENIED: {why}"))
 }
 
-pub(crate) async fn pass(agent: &Agent, journal: &mut Journal, call: &ToolCall) -> Result<Passage, Refusal> {
+pub(crate) async fn pass(
+    agent: &Agent,
+    journal: &mut Journal,
+    call: &ToolCall,
+) -> Result<Passage, Refusal> {
     // An approval that outlived its process goes on from its frozen arguments.
     let pending = journal.state().pending_approval.clone();
     if pending.is_none() {
@@ -90,11 +94,21 @@ pub(crate) async fn pass(agent: &Agent, journal: &mut Journal, call: &ToolCall) 
         });
     }
     // The question goes with its call, or the next call would take the answer for its own.
-    let tool =
-        screening::find_tool(agent, journal, call).inspect_err(|_| journal.withdraw_approval("The tool is gone"))?;
-    let mut gate = Gate { agent, journal, call, fingerprint: tool.fingerprint(), hook_asks: None };
+    let tool = screening::find_tool(agent, journal, call)
+        .inspect_err(|_| journal.withdraw_approval("The tool is gone"))?;
+    let mut gate = Gate {
+        agent,
+        journal,
+        call,
+        fingerprint: tool.fingerprint(),
+        hook_asks: None,
+    };
     let (input, remark) = gate.decide(tool.as_ref(), pending).await?;
-    Ok(Passage { tool, cleared: Cleared { input }, remark })
+    Ok(Passage {
+        tool,
+        cleared: Cleared { input },
+        remark,
+    })
 }
 
 struct Gate<'a> {
@@ -107,7 +121,11 @@ struct Gate<'a> {
 }
 
 impl Gate<'_> {
-    async fn decide(&mut self, tool: &dyn Tool, pending: Option<Approval>) -> Result<(Value, Option<String>), Refusal> {
+    async fn decide(
+        &mut self,
+        tool: &dyn Tool,
+        pending: Option<Approval>,
+    ) -> Result<(Value, Option<String>), Refusal> {
         let mut approval = match pending {
             Some(approval) => approval,
             None => {
@@ -132,12 +150,24 @@ impl Gate<'_> {
             let tell = |refusal: Refusal| refusal.after(edited.as_deref());
             let (mut judgement, rulebook) = self.judge(&input).await.map_err(tell)?;
             let proposal = self.propose(tool, &input).await.map_err(tell)?;
-            if proposal.binding != approval.binding && (edit.is_none() || judgement.verdict == Verdict::Ask) {
-                doubt = doubt.or(Some("the file or the tool is not as it was when you were asked".into()));
+            if proposal.binding != approval.binding
+                && (edit.is_none() || judgement.verdict == Verdict::Ask)
+            {
+                doubt = doubt.or(Some(
+                    "the file or the tool is not as it was when you were asked".into(),
+                ));
             }
             let Some(doubt) = doubt else {
-                let note = answer.reason.map(|note| format!("The user approved this call and says: {note}"));
-                return Ok((input, edited.into_iter().chain(note).reduce(|first, second| first + "\n" + &second)));
+                let note = answer
+                    .reason
+                    .map(|note| format!("The user approved this call and says: {note}"));
+                return Ok((
+                    input,
+                    edited
+                        .into_iter()
+                        .chain(note)
+                        .reduce(|first, second| first + "\n" + &second),
+                ));
             };
             judgement.reason = format!("asked again, because {doubt}");
             approval = self.request(input, proposal, judgement, &rulebook);
@@ -153,13 +183,21 @@ impl Gate<'_> {
     ) -> Result<(Value, Option<String>), Refusal> {
         let usable = async {
             let meant = tool.normalise(edit, self.agent.sandbox.as_ref()).await?;
-            tool.propose(&meant, self.agent.sandbox.as_ref()).await.map(|_| meant)
+            tool.propose(&meant, self.agent.sandbox.as_ref())
+                .await
+                .map(|_| meant)
         };
         match usable.await {
-            Err(error) => Ok((approval.input.clone(), Some(format!("your edit cannot be used. {error}")))),
+            Err(error) => Ok((
+                approval.input.clone(),
+                Some(format!("your edit cannot be used. {error}")),
+            )),
             Ok(meant) => {
                 let told = format!("The user edited the arguments to: {meant}");
-                let frozen = self.screen(tool, &meant).await.map_err(|refusal| refusal.after(Some(&told)))?;
+                let frozen = self
+                    .screen(tool, &meant)
+                    .await
+                    .map_err(|refusal| refusal.after(Some(&told)))?;
                 let rewritten = frozen != meant;
                 Ok((frozen, rewritten.then(|| "a hook rewrote your edit".into())))
             }
@@ -171,23 +209,56 @@ impl Gate<'_> {
         let run = self.journal.state();
         let mut session = run.summary.setup.context.clone();
         session.insert("hour_utc".into(), Timestamp::now().hour_utc().into());
-        session.insert("call_count".into(), (run.executions.get(&self.call.name).unwrap_or(&0) + 1).into());
-        session.extend(self.fingerprint.map(|fingerprint| (TOOL_DEFINITION.into(), fingerprint.into())));
+        session.insert(
+            "call_count".into(),
+            (run.executions.get(&self.call.name).unwrap_or(&0) + 1).into(),
+        );
+        session.extend(
+            self.fingerprint
+                .map(|fingerprint| (TOOL_DEFINITION.into(), fingerprint.into())),
+        );
         let principal = self.agent.principal.clone();
-        let request = PolicyRequest { principal, tool: self.call.name.clone(), input: input.clone(), session };
+        let request = PolicyRequest {
+            principal,
+            tool: self.call.name.clone(),
+            input: input.clone(),
+            session,
+        };
 
         let (mut judgement, rulebook) = self.agent.policy.judge(&request).await;
-        if let Some(why) = self.hook_asks.as_ref().filter(|_| judgement.verdict != Verdict::Deny) {
-            let reason = format!("asked by a hook: {}", crate::text::visible(why)).trim_end_matches([':', ' ']).into();
-            judgement = Judgement { verdict: Verdict::Ask, reason, grantable: false, grants: Vec::new(), ..judgement };
+        if let Some(why) = self
+            .hook_asks
+            .as_ref()
+            .filter(|_| judgement.verdict != Verdict::Deny)
+        {
+            let reason = format!("asked by a hook: {}", crate::text::visible(why))
+                .trim_end_matches([':', ' '])
+                .into();
+            judgement = Judgement {
+                verdict: Verdict::Ask,
+                reason,
+                grantable: false,
+                grants: Vec::new(),
+                ..judgement
+            };
         }
         if run.policy_version.as_ref() != Some(&rulebook.version) {
-            self.journal.record(Body::PolicyLoaded { policy: Rulebook::clone(&rulebook) });
+            self.journal.record(Body::PolicyLoaded {
+                policy: Rulebook::clone(&rulebook),
+            });
         }
         let (call, policy_version) = (self.call.id.clone(), rulebook.version.clone());
-        self.journal.record(Body::PolicyVerdict { call, request, judgement: judgement.clone(), policy_version });
+        self.journal.record(Body::PolicyVerdict {
+            call,
+            request,
+            judgement: judgement.clone(),
+            policy_version,
+        });
         if judgement.verdict == Verdict::Deny {
-            let why = format!("Access denied by Cedar policy: {}. Do not try to get around this.", judgement.reason);
+            let why = format!(
+                "Access denied by Cedar policy: {}. Do not try to get around this.",
+                judgement.reason
+            );
             return Err(Refusal::Result(denial(&why)));
         }
         Ok((judgement, rulebook))
@@ -197,7 +268,13 @@ impl Gate<'_> {
         Ok(tool.propose(input, self.agent.sandbox.as_ref()).await?)
     }
 
-    fn request(&mut self, input: Value, proposal: Proposal, judgement: Judgement, rulebook: &Rulebook) -> Approval {
+    fn request(
+        &mut self,
+        input: Value,
+        proposal: Proposal,
+        judgement: Judgement,
+        rulebook: &Rulebook,
+    ) -> Approval {
         let run = self.journal.state();
         let approval = Approval {
             id: crate::new_id(),
@@ -212,24 +289,38 @@ impl Gate<'_> {
             marks: judgement.marks,
             agent_said: run.last_said.clone(),
             requested_at: Timestamp::now(),
-            expires_at: self.agent.approval_timeout.map(|timeout| Timestamp::now().after(timeout)),
+            expires_at: self
+                .agent
+                .approval_timeout
+                .map(|timeout| Timestamp::now().after(timeout)),
         };
-        self.journal.record(Body::ApprovalRequested { approval: Box::new(approval.clone()) });
+        self.journal.record(Body::ApprovalRequested {
+            approval: Box::new(approval.clone()),
+        });
         approval
     }
 
     /// Refuses on a denial, so what comes back approves.
     async fn wait_for(&mut self, approval: &Approval) -> Result<Answer, Refusal> {
         self.journal.commit().await?;
-        let answer = self.agent.unless_stopped(self.agent.inbox.answer(approval)).await??;
+        let answer = self
+            .agent
+            .unless_stopped(self.agent.inbox.answer(approval))
+            .await??;
         let (call, id) = (self.call.id.clone(), approval.id.clone());
-        self.journal.record(Body::ApprovalAnswered { call, id, answer: answer.clone() });
+        self.journal.record(Body::ApprovalAnswered {
+            call,
+            id,
+            answer: answer.clone(),
+        });
         match (answer.decision, &answer.reason) {
             (Decision::Approve, _) => Ok(answer),
-            (Decision::Deny, Some(why)) if answer.by == Answer::AUTOMATIC => {
-                Err(Refusal::Result(denial(&format!("This call needs approval, and {why}."))))
-            }
-            (Decision::Deny, Some(why)) => Err(Refusal::Result(denial(&format!("The user denied this call: {why}")))),
+            (Decision::Deny, Some(why)) if answer.by == Answer::AUTOMATIC => Err(Refusal::Result(
+                denial(&format!("This call needs approval, and {why}.")),
+            )),
+            (Decision::Deny, Some(why)) => Err(Refusal::Result(denial(&format!(
+                "The user denied this call: {why}"
+            )))),
             (Decision::Deny, None) => Err(Refusal::Result(denial("The user denied this call."))),
         }
     }

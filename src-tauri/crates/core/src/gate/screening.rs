@@ -10,13 +10,27 @@ use crate::tool::{Tool, ToolError, ToolOutput};
 use serde_json::Value;
 use std::sync::Arc;
 
-pub(super) fn find_tool(agent: &Agent, journal: &mut Journal, call: &ToolCall) -> Result<Arc<dyn Tool>, Refusal> {
-    let why = match (agent.tools.iter().find(|tool| tool.spec().name == call.name), &call.malformed) {
+pub(super) fn find_tool(
+    agent: &Agent,
+    journal: &mut Journal,
+    call: &ToolCall,
+) -> Result<Arc<dyn Tool>, Refusal> {
+    let why = match (
+        agent
+            .tools
+            .iter()
+            .find(|tool| tool.spec().name == call.name),
+        &call.malformed,
+    ) {
         (Some(tool), None) => return Ok(tool.clone()),
         (Some(_), Some(why)) => format!("The call did not run: {why}"),
         (None, _) => {
             let names: Vec<_> = agent.tools.iter().map(|tool| tool.spec().name).collect();
-            format!("There is no tool named \"{}\". The tools are: {}.", call.name, names.join(", "))
+            format!(
+                "There is no tool named \"{}\". The tools are: {}.",
+                call.name,
+                names.join(", ")
+            )
         }
     };
     journal.record(refused(call, Screen::Arguments, &why));
@@ -24,18 +38,46 @@ pub(super) fn find_tool(agent: &Agent, journal: &mut Journal, call: &ToolCall) -
 }
 
 fn refused(call: &ToolCall, gate: Screen, why: &str) -> Body {
-    Body::GateVerdict { call: call.id.clone(), gate, passed: false, reason: Some(why.into()), input: None }
+    Body::GateVerdict {
+        call: call.id.clone(),
+        gate,
+        passed: false,
+        reason: Some(why.into()),
+        input: None,
+    }
 }
 
 impl Gate<'_> {
     /// Returns the frozen arguments.
-    pub(super) async fn screen(&mut self, tool: &dyn Tool, proposed: &Value) -> Result<Value, Refusal> {
+    pub(super) async fn screen(
+        &mut self,
+        tool: &dyn Tool,
+        proposed: &Value,
+    ) -> Result<Value, Refusal> {
         let registry = &self.agent.registry;
         let checked = self.check(tool, proposed).await?;
-        let after_hooks = self.consult(Screen::Hooks, registry.hook_providers(), &checked).await?;
-        let after_plugins = self.consult(Screen::Plugins, registry.plugin_providers(), &after_hooks).await?;
-        let input = if after_plugins == checked { checked } else { self.check(tool, &after_plugins).await? };
-        match self.agent.advise(self.journal, Moment::ToolCall { tool: &self.call.name, input: &input }).await? {
+        let after_hooks = self
+            .consult(Screen::Hooks, registry.hook_providers(), &checked)
+            .await?;
+        let after_plugins = self
+            .consult(Screen::Plugins, registry.plugin_providers(), &after_hooks)
+            .await?;
+        let input = if after_plugins == checked {
+            checked
+        } else {
+            self.check(tool, &after_plugins).await?
+        };
+        match self
+            .agent
+            .advise(
+                self.journal,
+                Moment::ToolCall {
+                    tool: &self.call.name,
+                    input: &input,
+                },
+            )
+            .await?
+        {
             Some(objection) => Err(self.refusal(Screen::Plugins, objection)),
             None => Ok(input),
         }
@@ -43,8 +85,10 @@ impl Gate<'_> {
 
     async fn check(&mut self, tool: &dyn Tool, input: &Value) -> Result<Value, Refusal> {
         let checked = tool.normalise(input, self.agent.sandbox.as_ref()).await;
-        Ok(checked
-            .inspect_err(|error| self.journal.record(refused(self.call, Screen::Arguments, &error.to_string())))?)
+        Ok(checked.inspect_err(|error| {
+            self.journal
+                .record(refused(self.call, Screen::Arguments, &error.to_string()))
+        })?)
     }
 
     async fn consult(
@@ -59,12 +103,27 @@ impl Gate<'_> {
             input: input.clone(),
             ask: self.hook_asks.take(),
         };
-        let answers = self.agent.unless_stopped(hooks::fire(providers, &mut event)).await?;
+        let answers = self
+            .agent
+            .unless_stopped(hooks::fire(providers, &mut event))
+            .await?;
         let result = event.input;
         self.hook_asks = event.ask;
-        answers.record(self.journal).pop().map_or(Ok(()), |objection| Err(self.refusal(gate, objection)))?;
-        let (call, input) = (self.call.id.clone(), (result != *input).then(|| result.clone()));
-        self.journal.record(Body::GateVerdict { call, gate, passed: true, reason: None, input });
+        answers
+            .record(self.journal)
+            .pop()
+            .map_or(Ok(()), |objection| Err(self.refusal(gate, objection)))?;
+        let (call, input) = (
+            self.call.id.clone(),
+            (result != *input).then(|| result.clone()),
+        );
+        self.journal.record(Body::GateVerdict {
+            call,
+            gate,
+            passed: true,
+            reason: None,
+            input,
+        });
         Ok(result)
     }
 
@@ -72,9 +131,13 @@ impl Gate<'_> {
         let (why, refusal) = match &objection {
             Objection::Pause(_) => return Refusal::Later(objection.into()),
             Objection::Cancel(why) => (why, Refusal::Result(denial(why))),
-            Objection::Steer(advice) => {
-                (advice, Refusal::Result(ToolOutput::ended(Outcome::Denied, format!("GUIDANCE: {advice}"))))
-            }
+            Objection::Steer(advice) => (
+                advice,
+                Refusal::Result(ToolOutput::ended(
+                    Outcome::Denied,
+                    format!("GUIDANCE: {advice}"),
+                )),
+            ),
             Objection::Abort(why) => (why, Refusal::Abort(denial(why), objection.clone().into())),
         };
         self.journal.record(refused(self.call, gate, why));

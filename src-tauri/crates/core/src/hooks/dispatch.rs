@@ -49,38 +49,62 @@ pub(crate) struct Answers {
 
 impl Answers {
     pub fn record(self, journal: &mut Journal) -> Vec<Objection> {
-        self.events.into_iter().for_each(|event| journal.record(event));
+        self.events
+            .into_iter()
+            .for_each(|event| journal.record(event));
         self.objections
     }
 
     /// For an event at which any objection ends the invocation.
     pub fn require(self, journal: &mut Journal) -> Result<(), Ending> {
-        self.record(journal).into_iter().next().map_or(Ok(()), |objection| Err(objection.into()))
+        self.record(journal)
+            .into_iter()
+            .next()
+            .map_or(Ok(()), |objection| Err(objection.into()))
     }
 }
 
 /// An objection to a "before" event is final. An "after" event reaches everyone, so that costs are
 /// settled and results masked whatever the others say.
-pub(crate) async fn fire<E: HookEvent>(mut providers: Vec<&dyn HookProvider>, event: &mut E) -> Answers {
+pub(crate) async fn fire<E: HookEvent>(
+    mut providers: Vec<&dyn HookProvider>,
+    event: &mut E,
+) -> Answers {
     if E::AFTER {
         providers.reverse();
     }
     let mut answers = Answers::default();
     for provider in providers {
         let name = provider.name();
-        let answer = tokio::time::timeout(provider.timeout(), AssertUnwindSafe(event.deliver(provider)).catch_unwind());
+        let answer = tokio::time::timeout(
+            provider.timeout(),
+            AssertUnwindSafe(event.deliver(provider)).catch_unwind(),
+        );
         let cancel = |why: String| Objection::Cancel(format!("{name} {why}"));
         match answer.await {
-            Ok(Ok(Ok(Flow::Note(text)))) => answers.events.push(Body::HookActed { hook: name.into(), text }),
+            Ok(Ok(Ok(Flow::Note(text)))) => answers.events.push(Body::HookActed {
+                hook: name.into(),
+                text,
+            }),
             Ok(Ok(Ok(Flow::Steer(advice)))) if !E::GUIDANCE_CANCELS => {
-                answers.events.push(Body::NoticeQueued { text: format!("GUIDANCE: {name}: {advice}") })
+                answers.events.push(Body::NoticeQueued {
+                    text: format!("GUIDANCE: {name}: {advice}"),
+                })
             }
             Ok(Ok(Ok(flow))) => answers.objections.extend(Objection::of(name, flow)),
-            Ok(Ok(Err(problem))) => answers.objections.push(cancel(format!("failed: {}", problem.message))),
+            Ok(Ok(Err(problem))) => answers
+                .objections
+                .push(cancel(format!("failed: {}", problem.message))),
             Ok(Err(_)) => answers.objections.push(cancel("crashed".into())),
-            Err(_) => answers.objections.push(cancel("did not answer in time".into())),
+            Err(_) => answers
+                .objections
+                .push(cancel("did not answer in time".into())),
         }
-        if answers.objections.iter().any(|objection| !matches!(objection, Objection::Pause(_))) {
+        if answers
+            .objections
+            .iter()
+            .any(|objection| !matches!(objection, Objection::Pause(_)))
+        {
             event.objected();
         }
         if !E::AFTER && !answers.objections.is_empty() {

@@ -214,7 +214,10 @@ impl Registry {
     }
 
     pub fn tools(&self) -> Vec<Arc<dyn Tool>> {
-        self.plugins.iter().flat_map(|plugin| plugin.tools()).collect()
+        self.plugins
+            .iter()
+            .flat_map(|plugin| plugin.tools())
+            .collect()
     }
 
     pub(crate) fn hook_providers(&self) -> Vec<&dyn HookProvider> {
@@ -222,13 +225,23 @@ impl Registry {
     }
 
     pub(crate) fn plugin_providers(&self) -> Vec<&dyn HookProvider> {
-        self.plugins.iter().map(|plugin| plugin.as_ref() as &dyn HookProvider).collect()
+        self.plugins
+            .iter()
+            .map(|plugin| plugin.as_ref() as &dyn HookProvider)
+            .collect()
     }
 
     pub(crate) async fn fire(&self, event: &mut impl HookEvent) -> Answers {
-        let (last_word, others): (Vec<_>, Vec<_>) = self.plugins.iter().partition(|plugin| plugin.has_last_word());
-        let [last_word, others] = [last_word, others]
-            .map(|plugins| plugins.into_iter().map(|plugin| plugin.as_ref() as &dyn HookProvider).collect());
+        let (last_word, others): (Vec<_>, Vec<_>) = self
+            .plugins
+            .iter()
+            .partition(|plugin| plugin.has_last_word());
+        let [last_word, others] = [last_word, others].map(|plugins| {
+            plugins
+                .into_iter()
+                .map(|plugin| plugin.as_ref() as &dyn HookProvider)
+                .collect()
+        });
         fire([last_word, self.hook_providers(), others].concat(), event).await
     }
 }

@@ -19,12 +19,17 @@ impl Editor {
         let file = home.config_file();
         let text = files::read_text(&file, Code::Config)?.unwrap_or_default();
         Config::parse(&text, &file)?;
-        Ok(Self { document: text.parse().explain(Code::Config, file.display())?, file })
+        Ok(Self {
+            document: text.parse().explain(Code::Config, file.display())?,
+            file,
+        })
     }
 
     /// `None` removes the key.
     pub fn set(&mut self, tables: &[&str], key: &str, value: Option<impl Into<Value>>) {
-        let Some(table) = self.table(tables) else { return };
+        let Some(table) = self.table(tables) else {
+            return;
+        };
         match (value.map(Into::into), table.get_mut(key)) {
             (Some(mut value), Some(Item::Value(old))) => {
                 *value.decor_mut() = old.decor().clone();
@@ -44,11 +49,17 @@ impl Editor {
     }
 
     fn table(&mut self, path: &[&str]) -> Option<&mut dyn TableLike> {
-        path.iter().try_fold(self.document.as_table_mut() as &mut dyn TableLike, |table, name| {
-            let mut new = Table::new();
-            new.set_implicit(true);
-            table.entry(name).or_insert(Item::Table(new)).as_table_like_mut()
-        })
+        path.iter().try_fold(
+            self.document.as_table_mut() as &mut dyn TableLike,
+            |table, name| {
+                let mut new = Table::new();
+                new.set_implicit(true);
+                table
+                    .entry(name)
+                    .or_insert(Item::Table(new))
+                    .as_table_like_mut()
+            },
+        )
     }
 
     /// The configuration as it would be after saving.
@@ -73,5 +84,9 @@ pub(crate) fn price_value(price: Price) -> Value {
         ("cache_read", price.cache_read),
         ("cache_write", price.cache_write),
     ];
-    fields.into_iter().filter_map(|(name, money)| Some((name, money_value(money?)))).collect::<InlineTable>().into()
+    fields
+        .into_iter()
+        .filter_map(|(name, money)| Some((name, money_value(money?))))
+        .collect::<InlineTable>()
+        .into()
 }

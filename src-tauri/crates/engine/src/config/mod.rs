@@ -5,7 +5,9 @@ mod merge;
 mod sections;
 
 pub(crate) use edit::{Editor, money_value, price_value};
-pub(crate) use sections::{HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry};
+pub(crate) use sections::{
+    HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry,
+};
 
 use crate::{Home, files};
 use paddock_core::money::{Price, Tariff};
@@ -69,11 +71,16 @@ pub(crate) struct ModelConfig {
 
 impl ModelConfig {
     pub fn base_url(&self) -> String {
-        self.base_url.clone().unwrap_or_else(|| self.api.default_base_url(&self.aws()))
+        self.base_url
+            .clone()
+            .unwrap_or_else(|| self.api.default_base_url(&self.aws()))
     }
 
     pub fn aws(&self) -> Aws {
-        Aws { region: self.region.clone(), profile: self.aws_profile.clone() }
+        Aws {
+            region: self.region.clone(),
+            profile: self.aws_profile.clone(),
+        }
     }
 
     pub fn context_window(&self) -> Option<u64> {
@@ -83,12 +90,18 @@ impl ModelConfig {
     }
 
     pub fn tariff(&self) -> Option<Tariff> {
-        self.price.map(Tariff::from).or_else(|| paddock_models::prices::bundled(&self.model))
+        self.price
+            .map(Tariff::from)
+            .or_else(|| paddock_models::prices::bundled(&self.model))
     }
 
     /// Anthropic's budget for reasoning, as its own API or Bedrock takes it.
     pub fn thinking_tokens(&self) -> u64 {
-        let on_bedrock = || self.extra_body.get("additionalModelRequestFields")?.get("thinking");
+        let on_bedrock = || {
+            self.extra_body
+                .get("additionalModelRequestFields")?
+                .get("thinking")
+        };
         self.extra_body
             .get("thinking")
             .or_else(on_bedrock)
@@ -98,7 +111,10 @@ impl ModelConfig {
 
     /// Unless it is set, a reply may take a quarter of a small context.
     pub fn output_cap(&self) -> u64 {
-        let usual = self.context_window.map_or(u32::MAX, |window| window.get().div_ceil(4)).min(DEFAULT_OUTPUT_TOKENS);
+        let usual = self
+            .context_window
+            .map_or(u32::MAX, |window| window.get().div_ceil(4))
+            .min(DEFAULT_OUTPUT_TOKENS);
         self.max_output_tokens.map_or(usual, NonZeroU32::get).into()
     }
 }
@@ -174,13 +190,23 @@ impl Sandbox {
         match self.kind {
             SandboxKind::Docker => Place::Docker,
             SandboxKind::Virtual => Place::Virtual,
-            SandboxKind::Attach => Place::Attach { container: self.container.clone(), in_place },
-            SandboxKind::Ssh => Place::Ssh { host: self.host.clone(), in_place },
+            SandboxKind::Attach => Place::Attach {
+                container: self.container.clone(),
+                in_place,
+            },
+            SandboxKind::Ssh => Place::Ssh {
+                host: self.host.clone(),
+                in_place,
+            },
         }
     }
 
     pub fn limits(&self) -> Limits {
-        Limits { memory_mb: self.memory_mb.get(), cpus: self.cpus, processes: self.processes.get() }
+        Limits {
+            memory_mb: self.memory_mb.get(),
+            cpus: self.cpus,
+            processes: self.processes.get(),
+        }
     }
 }
 
@@ -206,21 +232,31 @@ struct Principal {
 impl Policy {
     /// `None` if a principal is configured and cannot be resolved.
     pub fn principal(&self, context: &Map<String, Value>) -> Option<String> {
-        let Some(principal) = &self.principal else { return Some(paddock_policy::Judge::ANONYMOUS.into()) };
+        let Some(principal) = &self.principal else {
+            return Some(paddock_policy::Judge::ANONYMOUS.into());
+        };
         let from_context = || match context.get(principal.context_key.as_ref()?)? {
             Value::String(text) => Some(text.clone()),
             other => other.as_i64().map(|number| number.to_string()),
         };
         paddock_policy::principal(
             &principal.type_name,
-            &principal.id.clone().or_else(from_context).filter(|id| !id.is_empty())?,
+            &principal
+                .id
+                .clone()
+                .or_else(from_context)
+                .filter(|id| !id.is_empty())?,
         )
     }
 }
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { default: paddock_policy::DEFAULT_PRESET.into(), principal: None, entities: None }
+        Self {
+            default: paddock_policy::DEFAULT_PRESET.into(),
+            principal: None,
+            entities: None,
+        }
     }
 }
 
@@ -250,25 +286,39 @@ fn slack_api() -> String {
 impl Config {
     pub fn load(home: &Home) -> Result<Self> {
         let file = home.config_file();
-        Self::parse(&files::read_text(&file, Code::Config)?.unwrap_or_default(), &file)
+        Self::parse(
+            &files::read_text(&file, Code::Config)?.unwrap_or_default(),
+            &file,
+        )
     }
 
     fn parse(text: &str, file: &Path) -> Result<Self> {
         let wrong = |why: &str| user_file::fault(file, None, why);
         let config: Self = user_file::parse_toml(text, file)?;
-        if let Some((number, fault)) =
-            (1..).zip(&config.hooks.rules).find_map(|(number, rule)| Some((number, rule.fault()?)))
+        if let Some((number, fault)) = (1..)
+            .zip(&config.hooks.rules)
+            .find_map(|(number, rule)| Some((number, rule.fault()?)))
         {
             return Err(wrong(&format!("rule {number} under [hooks]: {fault}")));
         }
-        if let Some((name, fault)) = config.mcp.iter().find_map(|(name, server)| Some((name, server.fault(name)?))) {
+        if let Some((name, fault)) = config
+            .mcp
+            .iter()
+            .find_map(|(name, server)| Some((name, server.fault(name)?)))
+        {
             return Err(wrong(&format!("[mcp.{name}] {fault}")));
         }
-        if config.inject.iter().any(|injection| injection.text.is_none() && injection.file.is_none()) {
+        if config
+            .inject
+            .iter()
+            .any(|injection| injection.text.is_none() && injection.file.is_none())
+        {
             return Err(wrong("each [[inject]] needs a text or a file"));
         }
         if config.loop_guard.repeats == 1 {
-            return Err(wrong("repeats under [loop_guard] must be 2 or more, or 0 to switch it off"));
+            return Err(wrong(
+                "repeats under [loop_guard] must be 2 or more, or 0 to switch it off",
+            ));
         }
         if !(0.01..=1024.0).contains(&config.sandbox.cpus) {
             return Err(wrong("cpus under [sandbox] must be from 0.01 to 1024"));
@@ -279,7 +329,9 @@ impl Config {
             .as_ref()
             .is_some_and(|principal| principal.id.is_some() == principal.context_key.is_some())
         {
-            return Err(wrong("principal under [policy] takes either id or context_key"));
+            return Err(wrong(
+                "principal under [policy] takes either id or context_key",
+            ));
         }
         match config.sandbox.place() {
             Place::Attach { container, .. } if container.is_empty() => {
@@ -289,11 +341,17 @@ impl Config {
                 return Err(wrong("kind = \"ssh\" under [sandbox] needs a host"));
             }
             Place::Docker | Place::Virtual if config.sandbox.in_place.is_some() => {
-                return Err(wrong("in_place under [sandbox] goes with the kinds attach and ssh"));
+                return Err(wrong(
+                    "in_place under [sandbox] goes with the kinds attach and ssh",
+                ));
             }
             _ => {}
         }
-        if config.slack.as_ref().is_some_and(|slack| slack.approvers.is_empty()) {
+        if config
+            .slack
+            .as_ref()
+            .is_some_and(|slack| slack.approvers.is_empty())
+        {
             return Err(wrong("approvers under [slack] must name someone"));
         }
         Ok(config)
@@ -301,7 +359,13 @@ impl Config {
 
     /// The model of that name, or else the default, or else the only one.
     pub fn model(&self, name: Option<&str>) -> Result<(&str, &ModelConfig)> {
-        let names = || self.models.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        let names = || {
+            self.models
+                .keys()
+                .map(String::as_str)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         let (message, remedy) = match (name.or(self.model.as_deref()), self.models.first_key_value()) {
             (_, None) => (
                 "No model is connected.".into(),

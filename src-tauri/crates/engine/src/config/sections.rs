@@ -65,7 +65,11 @@ impl Telemetry {
 
     /// Its secrets are kept like those of an MCP server.
     pub(crate) fn collector(&self) -> McpSettings {
-        McpSettings { url: Some(self.otlp_endpoint.clone()), headers: self.headers.clone(), ..McpSettings::default() }
+        McpSettings {
+            url: Some(self.otlp_endpoint.clone()),
+            headers: self.headers.clone(),
+            ..McpSettings::default()
+        }
     }
 }
 

@@ -28,11 +28,18 @@ struct Line {
 }
 
 pub(super) fn lines(run: &str, events: &[String]) -> String {
-    let closing = json!({ "run": run, "seq": events.len() + 1, "at": Timestamp::now(), "type": CLOSING }).to_string();
+    let closing =
+        json!({ "run": run, "seq": events.len() + 1, "at": Timestamp::now(), "type": CLOSING })
+            .to_string();
     let (mut text, mut hash) = (String::new(), String::new());
     for json in events.iter().chain([&closing]) {
         hash = chain(&hash, json);
-        text.extend([json.strip_suffix('}').unwrap_or(json), HASH_FIELD, &hash, "\"}\n"]);
+        text.extend([
+            json.strip_suffix('}').unwrap_or(json),
+            HASH_FIELD,
+            &hash,
+            "\"}\n",
+        ]);
     }
     text
 }
@@ -63,23 +70,33 @@ pub fn verify(mut file: impl BufRead) -> Result<Verified> {
             .strip_suffix("\"}")
             .and_then(|text| text.rsplit_once(HASH_FIELD))
             .map(|(json, hash)| (format!("{json}}}"), hash));
-        let (json, hash) = parts.ok_or_else(|| fault("is cut short, or is no event of an export"))?;
-        let line: Line = serde_json::from_str(&json).map_err(|_| fault("is no event of an export"))?;
+        let (json, hash) =
+            parts.ok_or_else(|| fault("is cut short, or is no event of an export"))?;
+        let line: Line =
+            serde_json::from_str(&json).map_err(|_| fault("is no event of an export"))?;
         verified.hash = chain(&verified.hash, &json);
         match line.seq {
             _ if closed => return Err(fault("comes after the end")),
             seq if seq != number => {
-                return Err(fault(&format!("holds event {seq}, so one is missing or out of place")));
+                return Err(fault(&format!(
+                    "holds event {seq}, so one is missing or out of place"
+                )));
             }
             _ if hash != verified.hash || (number > 1 && line.run != verified.run) => {
                 return Err(fault("has been changed"));
             }
-            _ => (closed, verified.run, verified.events) = (line.kind == CLOSING, line.run, number - 1),
+            _ => {
+                (closed, verified.run, verified.events) =
+                    (line.kind == CLOSING, line.run, number - 1)
+            }
         }
     }
     if closed {
         Ok(verified)
     } else {
-        Err(Problem::new(Code::Storage, "The file is cut short: its closing line is missing."))
+        Err(Problem::new(
+            Code::Storage,
+            "The file is cut short: its closing line is missing.",
+        ))
     }
 }

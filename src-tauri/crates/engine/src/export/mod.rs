@@ -40,7 +40,12 @@ impl Engine {
         };
         let folders = directories::UserDirs::new();
         folders
-            .map(|folders| folders.download_dir().unwrap_or(folders.home_dir()).join(&name))
+            .map(|folders| {
+                folders
+                    .download_dir()
+                    .unwrap_or(folders.home_dir())
+                    .join(&name)
+            })
             .unwrap_or(name.into())
             .display()
             .to_string()
@@ -48,37 +53,54 @@ impl Engine {
 
     /// Refused as `busy` if the file exists, unless it may be replaced.
     pub async fn export(&self, export: Export, path: &str, replace: bool) -> Result<PathBuf> {
-        let path =
-            std::path::absolute(files::expand_home(path.trim())).explain(Code::Usage, "Cannot export to this path")?;
+        let path = std::path::absolute(files::expand_home(path.trim()))
+            .explain(Code::Usage, "Cannot export to this path")?;
         if path.is_dir() || path.parent().is_none_or(|folder| !folder.is_dir()) {
             return Err(Problem::new(
                 Code::Usage,
                 format!("{} is not a file in a folder that exists.", path.display()),
             ));
         }
-        let is_export =
-            path.extension().is_some_and(|ending| ["jsonl", "html", "csv"].iter().any(|own| ending == *own));
+        let is_export = path
+            .extension()
+            .is_some_and(|ending| ["jsonl", "html", "csv"].iter().any(|own| ending == *own));
         if !is_export
-            && path.canonicalize().is_ok_and(|real| real.parent().is_some_and(|folder| self.home.holds(folder)))
+            && path
+                .canonicalize()
+                .is_ok_and(|real| real.parent().is_some_and(|folder| self.home.holds(folder)))
         {
-            return Err(Problem::new(Code::Usage, format!("{} is one of Paddock's own files.", path.display())));
+            return Err(Problem::new(
+                Code::Usage,
+                format!("{} is one of Paddock's own files.", path.display()),
+            ));
         }
         if path.exists() && !replace {
-            return Err(Problem::new(Code::Busy, format!("{} exists.", path.display())));
+            return Err(Problem::new(
+                Code::Busy,
+                format!("{} exists.", path.display()),
+            ));
         }
         let text = match &export {
             Export::Log { run } => chain::lines(run, &self.masked_log(run).await?),
             Export::Report { run } => {
-                let events = self.masked_log(run).await?.into_iter().map(|json| serde_json::from_str(&json));
-                report::page(
-                    &events
-                        .collect::<Result<Vec<Event>, _>>()
-                        .explain(Code::Config, "A mask pattern matches part of the log's own structure")?,
-                )
+                let events = self
+                    .masked_log(run)
+                    .await?
+                    .into_iter()
+                    .map(|json| serde_json::from_str(&json));
+                report::page(&events.collect::<Result<Vec<Event>, _>>().explain(
+                    Code::Config,
+                    "A mask pattern matches part of the log's own structure",
+                )?)
             }
             Export::Spending { days } => {
-                let since = Timestamp::now().days_earlier(days.saturating_sub(1)).start_of_day();
-                let (mut spent, masker) = (self.store.spending_by_run(since).await?, self.export_masker()?);
+                let since = Timestamp::now()
+                    .days_earlier(days.saturating_sub(1))
+                    .start_of_day();
+                let (mut spent, masker) = (
+                    self.store.spending_by_run(since).await?,
+                    self.export_masker()?,
+                );
                 for (_, _, name) in &mut spent {
                     masker.mask(name);
                 }
@@ -87,7 +109,9 @@ impl Engine {
         };
         // A pipe or a device, such as standard output, is written to and not replaced.
         let write = move || match path.exists() && !path.is_file() {
-            true => std::fs::write(&path, text).explain(Code::Storage, "Cannot write the export").map(|()| path),
+            true => std::fs::write(&path, text)
+                .explain(Code::Storage, "Cannot write the export")
+                .map(|()| path),
             false => files::replace(&path, &text).map(|()| path),
         };
         blocking(write).await
@@ -95,7 +119,11 @@ impl Engine {
 
     /// Secrets are always masked, since what the model and the user wrote is stored as it is.
     fn export_masker(&self) -> Result<Masker> {
-        Ok(HookSettings { mask_secrets: true, ..Config::load(&self.home)?.hooks }.masker())
+        Ok(HookSettings {
+            mask_secrets: true,
+            ..Config::load(&self.home)?.hooks
+        }
+        .masker())
     }
 
     /// Each event as JSON.
@@ -110,8 +138,11 @@ impl Engine {
 /// An event in which nothing is masked stays byte for byte as it was stored.
 fn mask(masker: &Masker, json: String) -> String {
     let (mut event, mut masked) = (serde_json::from_str::<Value>(&json).unwrap_or_default(), 0);
-    for (_, field) in
-        event.as_object_mut().into_iter().flatten().filter(|(name, _)| !matches!(name.as_str(), "run" | "at" | "type"))
+    for (_, field) in event
+        .as_object_mut()
+        .into_iter()
+        .flatten()
+        .filter(|(name, _)| !matches!(name.as_str(), "run" | "at" | "type"))
     {
         for_each_string(field, &mut |text| masked += masker.mask(text));
     }

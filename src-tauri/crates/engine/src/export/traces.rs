@@ -34,21 +34,36 @@ impl Engine {
     ) -> Result<()> {
         let failed = "Cannot send the trace";
         let collector = mcp::with_secrets(Telemetry::NAME, &telemetry.collector()).await?;
-        let base =
-            collector.url.as_deref().unwrap_or_default().trim().trim_end_matches('/').trim_end_matches("/v1/traces");
-        let url = reqwest::Url::parse(&format!("{base}/v1/traces")).explain(Code::Config, failed)?;
+        let base = collector
+            .url
+            .as_deref()
+            .unwrap_or_default()
+            .trim()
+            .trim_end_matches('/')
+            .trim_end_matches("/v1/traces");
+        let url =
+            reqwest::Url::parse(&format!("{base}/v1/traces")).explain(Code::Config, failed)?;
         let client = paddock_models::client(&url)?;
-        for spans in spans(&self.store.events(run, seq).await?, setup, provider).chunks(SPANS_IN_A_REQUEST) {
+        for spans in
+            spans(&self.store.events(run, seq).await?, setup, provider).chunks(SPANS_IN_A_REQUEST)
+        {
             let resource = json!({ "attributes": attributes(&json!({ "service.name": "paddock", "service.version": env!("CARGO_PKG_VERSION") })) });
             let body = json!({ "resourceSpans": [{ "resource": resource, "scopeSpans": [{ "scope": { "name": "paddock" }, "spans": spans }] }] });
             let mut request = client.post(url.clone()).timeout(SEND_TIME).json(&body);
             for (name, value) in &collector.headers {
                 request = request.header(name, value);
             }
-            let status =
-                request.send().await.map_err(reqwest::Error::without_url).explain(Code::Config, failed)?.status();
+            let status = request
+                .send()
+                .await
+                .map_err(reqwest::Error::without_url)
+                .explain(Code::Config, failed)?
+                .status();
             if !status.is_success() {
-                return Err(Problem::new(Code::Config, format!("{failed}: the collector answered {status}")));
+                return Err(Problem::new(
+                    Code::Config,
+                    format!("{failed}: the collector answered {status}"),
+                ));
             }
         }
         Ok(())
@@ -56,37 +71,65 @@ impl Engine {
 }
 
 fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
-    let Some(first) = events.first() else { return Vec::new() };
+    let Some(first) = events.first() else {
+        return Vec::new();
+    };
     let common = |operation: &str| json!({ "gen_ai.operation.name": operation, "gen_ai.provider.name": provider, "gen_ai.request.model": setup.model_id, "gen_ai.conversation.id": first.run });
     let (mut model, mut tool, mut spans) = (None, None, Vec::new());
     let mut root = Some(Span {
         start: first,
         name: "invoke_agent paddock".into(),
         kind: INTERNAL,
-        attributes: merged([common("invoke_agent"), json!({ "gen_ai.agent.name": "paddock" })]),
+        attributes: merged([
+            common("invoke_agent"),
+            json!({ "gen_ai.agent.name": "paddock" }),
+        ]),
     });
     for event in events {
         let (ended, more, error) = match &event.body {
-            Body::BeforeModelCall { max_output_tokens, .. } => {
-                let attributes = merged([common("chat"), json!({ "gen_ai.request.max_tokens": max_output_tokens })]);
-                model = Some(Span { start: event, name: format!("chat {}", setup.model_id), kind: CLIENT, attributes });
+            Body::BeforeModelCall {
+                max_output_tokens, ..
+            } => {
+                let attributes = merged([
+                    common("chat"),
+                    json!({ "gen_ai.request.max_tokens": max_output_tokens }),
+                ]);
+                model = Some(Span {
+                    start: event,
+                    name: format!("chat {}", setup.model_id),
+                    kind: CLIENT,
+                    attributes,
+                });
                 continue;
             }
-            Body::BeforeToolCall { call, tool: name, .. } => {
+            Body::BeforeToolCall {
+                call, tool: name, ..
+            } => {
                 let attributes = json!({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.id": call });
-                tool = Some(Span { start: event, name: format!("execute_tool {name}"), kind: INTERNAL, attributes });
+                tool = Some(Span {
+                    start: event,
+                    name: format!("execute_tool {name}"),
+                    kind: INTERNAL,
+                    attributes,
+                });
                 continue;
             }
             Body::AfterModelCall { usage, error, .. } => {
                 let tokens = usage.map(|usage| json!({ "gen_ai.usage.input_tokens": usage.all_input(), "gen_ai.usage.output_tokens": usage.output, "gen_ai.usage.cache_read.input_tokens": usage.cache_read }));
-                (model.take(), tokens.unwrap_or_default(), error.as_ref().map(|_| json!("model")))
+                (
+                    model.take(),
+                    tokens.unwrap_or_default(),
+                    error.as_ref().map(|_| json!("model")),
+                )
             }
-            Body::AfterToolCall { outcome, .. } => {
-                (tool.take(), Value::Null, (*outcome != Outcome::Done).then(|| json!(outcome)))
-            }
-            Body::AfterInvocation { ending: Ending::Failed { problem } } => {
-                (root.take(), Value::Null, Some(json!(problem.code)))
-            }
+            Body::AfterToolCall { outcome, .. } => (
+                tool.take(),
+                Value::Null,
+                (*outcome != Outcome::Done).then(|| json!(outcome)),
+            ),
+            Body::AfterInvocation {
+                ending: Ending::Failed { problem },
+            } => (root.take(), Value::Null, Some(json!(problem.code))),
             Body::AfterInvocation { .. } => (root.take(), Value::Null, None),
             _ => continue,
         };
@@ -115,8 +158,15 @@ impl Span<'_> {
 
 fn attributes(fields: &Value) -> Vec<Value> {
     let attribute = |(key, value): (&String, &Value)| match value {
-        Value::Number(number) => Some(json!({ "key": key, "value": { "intValue": number.to_string() } })),
+        Value::Number(number) => {
+            Some(json!({ "key": key, "value": { "intValue": number.to_string() } }))
+        }
         _ => Some(json!({ "key": key, "value": { "stringValue": value.as_str()? } })),
     };
-    fields.as_object().into_iter().flatten().filter_map(attribute).collect()
+    fields
+        .as_object()
+        .into_iter()
+        .flatten()
+        .filter_map(attribute)
+        .collect()
 }

@@ -56,16 +56,23 @@ pub struct Defaults {
 }
 
 fn filled(text: Option<&String>) -> Option<String> {
-    text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    text.map(|text| text.trim().to_owned())
+        .filter(|text| !text.is_empty())
 }
 
 fn optional_money(typed: &str) -> Result<Option<Money>> {
-    (!typed.trim().is_empty()).then(|| typed.parse()).transpose()
+    (!typed.trim().is_empty())
+        .then(|| typed.parse())
+        .transpose()
 }
 
 fn money_text(money: Money) -> String {
     let cents = format!("{:.2}", f64::from(money));
-    if cents.parse() == Ok(money) { cents } else { f64::from(money).to_string() }
+    if cents.parse() == Ok(money) {
+        cents
+    } else {
+        f64::from(money).to_string()
+    }
 }
 
 impl Engine {
@@ -103,7 +110,10 @@ impl Engine {
             policies: self
                 .policy_files()
                 .into_iter()
-                .map(|file| PolicyChoice { name: file.name, description: file.description })
+                .map(|file| PolicyChoice {
+                    name: file.name,
+                    description: file.description,
+                })
                 .collect(),
             slack: config.slack.map(|slack| SlackDraft {
                 channel: slack.channel,
@@ -120,12 +130,32 @@ impl Engine {
         let mut editor = Editor::open(&self.home)?;
         editor.set(&[], "model", defaults.model.as_deref());
         editor.set(&["policy"], "default", Some(defaults.policy.as_str()));
-        editor.set(&["budget"], "run_usd", Some(money_value(defaults.run_budget.parse()?)));
-        editor.set(&["budget"], "day_usd", optional_money(&defaults.day_budget)?.map(money_value));
-        editor.set(&["budget"], "month_usd", optional_money(&defaults.month_budget)?.map(money_value));
-        editor.set(&["budget"], "max_steps", Some(i64::from(defaults.max_steps)));
+        editor.set(
+            &["budget"],
+            "run_usd",
+            Some(money_value(defaults.run_budget.parse()?)),
+        );
+        editor.set(
+            &["budget"],
+            "day_usd",
+            optional_money(&defaults.day_budget)?.map(money_value),
+        );
+        editor.set(
+            &["budget"],
+            "month_usd",
+            optional_money(&defaults.month_budget)?.map(money_value),
+        );
+        editor.set(
+            &["budget"],
+            "max_steps",
+            Some(i64::from(defaults.max_steps)),
+        );
         editor.set(&["sandbox"], "image", filled(Some(&defaults.image)));
-        editor.set(&["approval"], "timeout_seconds", defaults.approval_timeout_seconds.map(i64::from));
+        editor.set(
+            &["approval"],
+            "timeout_seconds",
+            defaults.approval_timeout_seconds.map(i64::from),
+        );
         editor.save()
     }
 }

@@ -75,8 +75,16 @@ pub struct PriceDraft {
 
 impl PriceDraft {
     fn parse(&self) -> Result<Price> {
-        let (cache_read, cache_write) = (optional_money(&self.cache_read)?, optional_money(&self.cache_write)?);
-        Ok(Price { input: self.input.parse()?, output: self.output.parse()?, cache_read, cache_write })
+        let (cache_read, cache_write) = (
+            optional_money(&self.cache_read)?,
+            optional_money(&self.cache_write)?,
+        );
+        Ok(Price {
+            input: self.input.parse()?,
+            output: self.output.parse()?,
+            cache_read,
+            cache_write,
+        })
     }
 }
 
@@ -105,14 +113,27 @@ impl Engine {
     pub async fn save_model(&self, draft: &ModelDraft) -> Result<()> {
         let (name, model) = (draft.name.trim(), draft.config()?);
         if name.is_empty() || model.model.is_empty() {
-            return Err(Problem::new(Code::Usage, "A model needs a name, and the id that its server knows it by."));
+            return Err(Problem::new(
+                Code::Usage,
+                "A model needs a name, and the id that its server knows it by.",
+            ));
         }
-        if model.api_key_env.as_ref().is_some_and(|name| !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')) {
-            return Err(Problem::new(Code::Usage, "That is not the name of an environment variable.")
-                .remedy("Give the variable's name, such as MY_KEY, and not the key itself."));
+        if model
+            .api_key_env
+            .as_ref()
+            .is_some_and(|name| !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
+        {
+            return Err(Problem::new(
+                Code::Usage,
+                "That is not the name of an environment variable.",
+            )
+            .remedy("Give the variable's name, such as MY_KEY, and not the key itself."));
         }
         plan::connection(&model, None).model()?;
-        let default = Config::load(&self.home)?.model(None).map_or(name, |(default, _)| default).to_owned();
+        let default = Config::load(&self.home)?
+            .model(None)
+            .map_or(name, |(default, _)| default)
+            .to_owned();
         if let Some(key) = filled(draft.key.as_ref()) {
             keys::store(keys::account(name, &model.base_url()), key).await?;
         }
@@ -124,7 +145,11 @@ impl Engine {
         editor.set(&table, "api_key_env", model.api_key_env);
         editor.set(&table, "region", model.region);
         editor.set(&table, "aws_profile", model.aws_profile);
-        editor.set(&table, "context_window", model.context_window.map(|window| i64::from(window.get())));
+        editor.set(
+            &table,
+            "context_window",
+            model.context_window.map(|window| i64::from(window.get())),
+        );
         editor.set(&table, "price", model.price.map(price_value));
         editor.save()
     }
@@ -135,7 +160,11 @@ impl Engine {
         let mut editor = Editor::open(&self.home)?;
         editor.remove(&["models"], name);
         if config.model.as_deref() == Some(name) {
-            editor.set(&[], "model", config.models.keys().find(|other| *other != name));
+            editor.set(
+                &[],
+                "model",
+                config.models.keys().find(|other| *other != name),
+            );
         }
         editor.save()?;
         keys::forget(account).await;
@@ -145,13 +174,21 @@ impl Engine {
     pub fn set_price(&self, model: &str, price: &PriceDraft) -> Result<()> {
         Config::load(&self.home)?.model(Some(model))?;
         let mut editor = Editor::open(&self.home)?;
-        editor.set(&["models", model], "price", Some(price_value(price.parse()?)));
+        editor.set(
+            &["models", model],
+            "price",
+            Some(price_value(price.parse()?)),
+        );
         editor.save()
     }
 
     /// Tries a model's address and key, and returns the ids that its server offers.
     pub async fn list_models(&self, draft: &ModelDraft) -> Result<Vec<String>> {
-        let model = ModelDraft { price: None, ..draft.clone() }.config()?;
+        let model = ModelDraft {
+            price: None,
+            ..draft.clone()
+        }
+        .config()?;
         let key = match filled(draft.key.as_ref()) {
             Some(typed) => Some(typed),
             None => keys::for_model(draft.name.trim(), &model).await?,

@@ -30,9 +30,16 @@ impl Engine {
             editor.remove(&[], "slack");
             return editor.save();
         };
-        let approvers: toml_edit::Array = draft.approvers.iter().filter_map(|id| filled(Some(id))).collect();
+        let approvers: toml_edit::Array = draft
+            .approvers
+            .iter()
+            .filter_map(|id| filled(Some(id)))
+            .collect();
         if draft.channel.trim().is_empty() || approvers.is_empty() {
-            return Err(Problem::new(Code::Usage, "Slack needs a channel, and at least one person who may answer."));
+            return Err(Problem::new(
+                Code::Usage,
+                "Slack needs a channel, and at least one person who may answer.",
+            ));
         }
         editor.set(&["slack"], "channel", Some(draft.channel.trim()));
         editor.set(&["slack"], "approvers", Some(approvers));

@@ -29,7 +29,10 @@ pub struct Slack {
 
 impl Slack {
     pub fn new(engine: Arc<Engine>) -> Self {
-        Self { engine, socket: Mutex::default() }
+        Self {
+            engine,
+            socket: Mutex::default(),
+        }
     }
 
     fn config(&self) -> Option<SlackConfig> {
@@ -41,7 +44,8 @@ impl Slack {
         if let Some(socket) = shared.upgrade() {
             return Ok(socket);
         }
-        let socket = Arc::new(Socket::open(api.clone(), self.engine.home.data.join("slack.lock")).await?);
+        let socket =
+            Arc::new(Socket::open(api.clone(), self.engine.home.data.join("slack.lock")).await?);
         *shared = Arc::downgrade(&socket);
         Ok(socket)
     }
@@ -57,29 +61,53 @@ impl Slack {
             let api = connect(config).await?;
             self.socket(&api).await.map(|socket| (api, socket))
         };
-        let Some((api, socket)) = withdrawn.run_until_cancelled(connect).await.transpose()? else { return Ok(()) };
+        let Some((api, socket)) = withdrawn.run_until_cancelled(connect).await.transpose()? else {
+            return Ok(());
+        };
         let mut presses = socket.presses();
-        let posted = api.as_bot("chat.postMessage", messages::question(&config.channel, approval, run)).await?;
+        let posted = api
+            .as_bot(
+                "chat.postMessage",
+                messages::question(&config.channel, approval, run),
+            )
+            .await?;
 
         while let Some(Ok(press)) = withdrawn.run_until_cancelled(presses.recv()).await {
             if press.approval != approval.id {
                 continue;
             }
             // Read again, so that taking someone off the list takes effect at once.
-            if !self.config().is_some_and(|config| config.approvers.contains(&press.user)) {
-                let refusal =
-                    json!({ "channel": posted.get("channel"), "user": press.user, "text": messages::NOT_AN_APPROVER });
+            if !self
+                .config()
+                .is_some_and(|config| config.approvers.contains(&press.user))
+            {
+                let refusal = json!({ "channel": posted.get("channel"), "user": press.user, "text": messages::NOT_AN_APPROVER });
                 log_failure(api.as_bot("chat.postEphemeral", refusal).await);
             } else if press.decision == Decision::Deny || messages::fits(approval) {
                 let response = Response {
                     by: Some(format!("{} {}", press.name, press.user).trim().into()),
                     ..press.decision.into()
                 };
-                log_failure(self.engine.answer(&approval.id, response, self.name()).await);
+                log_failure(
+                    self.engine
+                        .answer(&approval.id, response, self.name())
+                        .await,
+                );
             }
         }
-        let answer = self.engine.store.answer(&approval.id).await.unwrap_or_default();
-        log_failure(api.as_bot("chat.update", messages::settled(&posted, approval, run, answer.as_ref())).await);
+        let answer = self
+            .engine
+            .store
+            .answer(&approval.id)
+            .await
+            .unwrap_or_default();
+        log_failure(
+            api.as_bot(
+                "chat.update",
+                messages::settled(&posted, approval, run, answer.as_ref()),
+            )
+            .await,
+        );
         Ok(())
     }
 }
@@ -91,11 +119,25 @@ impl ApprovalChannel for Slack {
     }
 
     /// Hands in the answer itself, because the message must then say whose answer won.
-    async fn ask(&self, approval: &Approval, run: &RunSummary, withdrawn: CancellationToken) -> Option<Response> {
-        while let Err(problem) = self.put(&self.config().filter(|_| !run.setup.tour)?, approval, run, &withdrawn).await
+    async fn ask(
+        &self,
+        approval: &Approval,
+        run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Response> {
+        while let Err(problem) = self
+            .put(
+                &self.config().filter(|_| !run.setup.tour)?,
+                approval,
+                run,
+                &withdrawn,
+            )
+            .await
         {
             tracing::warn!(%problem, "cannot ask in Slack");
-            withdrawn.run_until_cancelled(tokio::time::sleep(RETRY_TIME)).await?;
+            withdrawn
+                .run_until_cancelled(tokio::time::sleep(RETRY_TIME))
+                .await?;
         }
         None
     }
@@ -106,7 +148,10 @@ impl ApprovalChannel for Slack {
             let api = connect(&config).await?;
             api.socket_address().await?;
             let team = api.as_bot("auth.test", json!({})).await?;
-            let team = team.get("team").and_then(Value::as_str).unwrap_or("your workspace");
+            let team = team
+                .get("team")
+                .and_then(Value::as_str)
+                .unwrap_or("your workspace");
             Ok(format!("Questions go to {} in {team}.", config.channel))
         };
         Some(Check::of("Slack", describe.await, Health::Limited))
@@ -126,10 +171,17 @@ pub(crate) fn token_account(kind: &str, config: &SlackConfig) -> String {
 async fn connect(config: &SlackConfig) -> Result<WebApi> {
     let token = async |kind: &str, variable: &Option<String>| match variable {
         Some(variable) => keys::from_environment(variable),
-        None => keys::stored(token_account(kind, config)).await?.ok_or_else(|| {
-            Problem::new(Code::Key, format!("Slack's {kind} token is missing."))
-                .remedy(format!("Enter it in Settings, or set {kind}_token_env under [slack]."))
-        }),
+        None => keys::stored(token_account(kind, config))
+            .await?
+            .ok_or_else(|| {
+                Problem::new(Code::Key, format!("Slack's {kind} token is missing.")).remedy(
+                    format!("Enter it in Settings, or set {kind}_token_env under [slack]."),
+                )
+            }),
     };
-    WebApi::new(&config.api_url, token("app", &config.app_token_env).await?, token("bot", &config.bot_token_env).await?)
+    WebApi::new(
+        &config.api_url,
+        token("app", &config.app_token_env).await?,
+        token("bot", &config.bot_token_env).await?,
+    )
 }

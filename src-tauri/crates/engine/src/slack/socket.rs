@@ -41,13 +41,24 @@ pub(super) struct Socket {
 
 impl Socket {
     pub async fn open(api: WebApi, lock_file: PathBuf) -> Result<Self> {
-        let lock = File::create(&lock_file).explain(Code::Storage, format!("Cannot lock {}", lock_file.display()))?;
+        let lock = File::create(&lock_file).explain(
+            Code::Storage,
+            format!("Cannot lock {}", lock_file.display()),
+        )?;
         while lock.try_lock().is_err() {
             tokio::time::sleep(PAUSE / 4).await;
         }
         let (connection, presses) = (connect(&api).await?, broadcast::Sender::new(256));
-        let listener = AbortOnDropHandle::new(tokio::spawn(stay_connected(api, connection, presses.clone())));
-        Ok(Self { presses, _listener: listener, _lock: lock })
+        let listener = AbortOnDropHandle::new(tokio::spawn(stay_connected(
+            api,
+            connection,
+            presses.clone(),
+        )));
+        Ok(Self {
+            presses,
+            _listener: listener,
+            _lock: lock,
+        })
     }
 
     pub fn presses(&self) -> broadcast::Receiver<Press> {
@@ -57,11 +68,22 @@ impl Socket {
 
 async fn connect(api: &WebApi) -> Result<Connection> {
     let failed = "Cannot open Slack's socket";
-    let opened = timeout(SILENCE, tokio_tungstenite::connect_async(api.socket_address().await?)).await;
-    Ok(opened.explain(Code::Config, failed)?.explain(Code::Config, failed)?.0)
+    let opened = timeout(
+        SILENCE,
+        tokio_tungstenite::connect_async(api.socket_address().await?),
+    )
+    .await;
+    Ok(opened
+        .explain(Code::Config, failed)?
+        .explain(Code::Config, failed)?
+        .0)
 }
 
-async fn stay_connected(api: WebApi, mut connection: Connection, presses: broadcast::Sender<Press>) {
+async fn stay_connected(
+    api: WebApi,
+    mut connection: Connection,
+    presses: broadcast::Sender<Press>,
+) {
     loop {
         listen(connection, &presses).await;
         let mut pause = PAUSE / 4;
@@ -79,12 +101,19 @@ async fn stay_connected(api: WebApi, mut connection: Connection, presses: broadc
 /// Returns when the connection ends, or Slack asks for a new one.
 async fn listen(mut connection: Connection, presses: &broadcast::Sender<Press>) {
     while let Ok(Some(Ok(message))) = timeout(SILENCE, connection.next()).await {
-        let Message::Text(text) = message else { continue };
+        let Message::Text(text) = message else {
+            continue;
+        };
         let envelope: Value = serde_json::from_str(&text).unwrap_or_default();
         if let Some(id) = envelope.get("envelope_id") {
-            let _ = connection.send(Message::text(json!({ "envelope_id": id }).to_string())).await;
+            let _ = connection
+                .send(Message::text(json!({ "envelope_id": id }).to_string()))
+                .await;
         }
-        if envelope.get("type").is_some_and(|kind| kind == "disconnect") {
+        if envelope
+            .get("type")
+            .is_some_and(|kind| kind == "disconnect")
+        {
             return;
         }
         if let Some(press) = read_press(&envelope) {
@@ -95,11 +124,22 @@ async fn listen(mut connection: Connection, presses: &broadcast::Sender<Press>) 
 
 fn read_press(envelope: &Value) -> Option<Press> {
     let text = |pointer| envelope.pointer(pointer).and_then(Value::as_str);
-    let decision = match (text("/payload/type")?, text("/payload/actions/0/action_id")?) {
+    let decision = match (
+        text("/payload/type")?,
+        text("/payload/actions/0/action_id")?,
+    ) {
         ("block_actions", APPROVE) => Decision::Approve,
         ("block_actions", DENY) => Decision::Deny,
         _ => return None,
     };
-    let (approval, user) = (text("/payload/actions/0/value")?.into(), text("/payload/user/id")?.into());
-    Some(Press { approval, decision, user, name: text("/payload/user/username").unwrap_or_default().into() })
+    let (approval, user) = (
+        text("/payload/actions/0/value")?.into(),
+        text("/payload/user/id")?.into(),
+    );
+    Some(Press {
+        approval,
+        decision,
+        user,
+        name: text("/payload/user/username").unwrap_or_default().into(),
+    })
 }

@@ -17,7 +17,8 @@ pub(super) struct WebApi {
 
 impl WebApi {
     pub fn new(base: &str, app_token: String, bot_token: String) -> Result<Self> {
-        let url = reqwest::Url::parse(base).explain(Code::Config, "api_url under [slack] is not a web address")?;
+        let url = reqwest::Url::parse(base)
+            .explain(Code::Config, "api_url under [slack] is not a web address")?;
         Ok(Self {
             client: paddock_models::client(&url)?,
             base: base.trim_end_matches('/').into(),
@@ -32,19 +33,35 @@ impl WebApi {
 
     /// A WebSocket address that is good for one connection.
     pub async fn socket_address(&self) -> Result<String> {
-        let opened = self.call("apps.connections.open", &self.app_token, json!({})).await?;
-        Ok(opened.get("url").and_then(Value::as_str).unwrap_or_default().into())
+        let opened = self
+            .call("apps.connections.open", &self.app_token, json!({}))
+            .await?;
+        Ok(opened
+            .get("url")
+            .and_then(Value::as_str)
+            .unwrap_or_default()
+            .into())
     }
 
     async fn call(&self, method: &str, token: &str, arguments: Value) -> Result<Value> {
-        let request = self.client.post(format!("{}/{method}", self.base)).bearer_auth(token).timeout(ANSWER_TIME);
-        let request = request.header("content-type", "application/json; charset=utf-8").body(arguments.to_string());
-        let answer: Value =
-            async { request.send().await?.json().await }.await.explain(Code::Config, "Cannot reach Slack")?;
+        let request = self
+            .client
+            .post(format!("{}/{method}", self.base))
+            .bearer_auth(token)
+            .timeout(ANSWER_TIME);
+        let request = request
+            .header("content-type", "application/json; charset=utf-8")
+            .body(arguments.to_string());
+        let answer: Value = async { request.send().await?.json().await }
+            .await
+            .explain(Code::Config, "Cannot reach Slack")?;
         if answer.get("ok") == Some(&Value::Bool(true)) {
             return Ok(answer);
         }
-        let error = answer.get("error").and_then(Value::as_str).unwrap_or("no reason given");
+        let error = answer
+            .get("error")
+            .and_then(Value::as_str)
+            .unwrap_or("no reason given");
         Err(Problem::new(Code::Config, format!("Slack refused {method}: {error}."))
             .remedy("Check the tokens and their scopes, and that the app has been invited to the channel."))
     }

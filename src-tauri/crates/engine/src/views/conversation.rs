@@ -29,20 +29,38 @@ pub enum Speaker {
 impl ChatEntry {
     /// `timeline` has taken the event already.
     pub(super) fn of(event: &Event, timeline: &Timeline) -> Option<Self> {
-        let entry = |speaker, text: String| Self { seq: event.seq, speaker, text, thinking: String::new(), step: None };
+        let entry = |speaker, text: String| Self {
+            seq: event.seq,
+            speaker,
+            text,
+            thinking: String::new(),
+            step: None,
+        };
         match &event.body {
-            Body::MessageAdded { message: Message::User { text }, .. } => Some(entry(Speaker::User, text.clone())),
-            Body::MessageAdded { message: Message::Notice { text }, .. } => Some(entry(Speaker::Paddock, text.clone())),
-            Body::MessageAdded { message: Message::Assistant { blocks }, .. } => {
-                Some(Self { thinking: thinking(blocks), ..entry(Speaker::Agent, spoken_text(blocks)) })
-                    .filter(|entry| !entry.text.trim().is_empty() || !entry.thinking.is_empty())
-            }
-            Body::PromptRefused { reason, .. } => {
-                Some(entry(Speaker::Paddock, format!("Your message was kept from the model. {reason}")))
-            }
-            Body::BeforeToolCall { .. } => {
-                Some(Self { step: Some(timeline.last_index()), ..entry(Speaker::Tool, String::new()) })
-            }
+            Body::MessageAdded {
+                message: Message::User { text },
+                ..
+            } => Some(entry(Speaker::User, text.clone())),
+            Body::MessageAdded {
+                message: Message::Notice { text },
+                ..
+            } => Some(entry(Speaker::Paddock, text.clone())),
+            Body::MessageAdded {
+                message: Message::Assistant { blocks },
+                ..
+            } => Some(Self {
+                thinking: thinking(blocks),
+                ..entry(Speaker::Agent, spoken_text(blocks))
+            })
+            .filter(|entry| !entry.text.trim().is_empty() || !entry.thinking.is_empty()),
+            Body::PromptRefused { reason, .. } => Some(entry(
+                Speaker::Paddock,
+                format!("Your message was kept from the model. {reason}"),
+            )),
+            Body::BeforeToolCall { .. } => Some(Self {
+                step: Some(timeline.last_index()),
+                ..entry(Speaker::Tool, String::new())
+            }),
             _ => None,
         }
     }
@@ -51,6 +69,12 @@ impl ChatEntry {
 pub(super) fn thinking(blocks: &[Block]) -> String {
     blocks
         .iter()
-        .filter_map(|block| if let Block::Thinking { text, .. } = block { Some(text.as_str()) } else { None })
+        .filter_map(|block| {
+            if let Block::Thinking { text, .. } = block {
+                Some(text.as_str())
+            } else {
+                None
+            }
+        })
         .collect()
 }

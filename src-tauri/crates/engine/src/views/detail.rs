@@ -36,18 +36,29 @@ impl StepDetail {
                     rulebook = policy;
                     continue;
                 }
-                Body::PolicyVerdict { judgement, .. } => detail.rules = rulebook.named(&judgement.rules),
+                Body::PolicyVerdict { judgement, .. } => {
+                    detail.rules = rulebook.named(&judgement.rules)
+                }
                 Body::BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
                 Body::ToolStarted { input, .. } => detail.executed = Some(input.clone()),
-                Body::ApprovalRequested { approval } => detail.preview = Some(approval.preview.clone()),
+                Body::ApprovalRequested { approval } => {
+                    detail.preview = Some(approval.preview.clone())
+                }
                 Body::AfterModelCall { usage, error, .. } => {
                     (detail.usage, detail.text) = (*usage, error.clone().unwrap_or_default())
                 }
-                Body::MessageAdded { message: Message::Assistant { blocks }, .. } => {
-                    (detail.text, detail.thinking) = (spoken_text(blocks), super::conversation::thinking(blocks));
+                Body::MessageAdded {
+                    message: Message::Assistant { blocks },
+                    ..
+                } => {
+                    (detail.text, detail.thinking) =
+                        (spoken_text(blocks), super::conversation::thinking(blocks));
                 }
                 Body::MessageAdded {
-                    message: Message::User { text } | Message::Notice { text } | Message::Tool { content: text, .. },
+                    message:
+                        Message::User { text }
+                        | Message::Notice { text }
+                        | Message::Tool { content: text, .. },
                     ..
                 } => detail.text.clone_from(text),
                 Body::SandboxReady { left_out, .. } if !left_out.is_empty() => {
@@ -57,9 +68,15 @@ impl StepDetail {
                 | Body::Warned { text }
                 | Body::Compacted { text }
                 | Body::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
-                Body::ChangesApplied { paths } | Body::ApplyUndone { paths } => detail.text = paths.join("\n"),
-                Body::AfterInvocation { ending: Ending::Failed { problem } } => detail.text = problem.to_string(),
-                Body::AfterInvocation { ending: Ending::Paused { pause } } => detail.text = pause.describe(),
+                Body::ChangesApplied { paths } | Body::ApplyUndone { paths } => {
+                    detail.text = paths.join("\n")
+                }
+                Body::AfterInvocation {
+                    ending: Ending::Failed { problem },
+                } => detail.text = problem.to_string(),
+                Body::AfterInvocation {
+                    ending: Ending::Paused { pause },
+                } => detail.text = pause.describe(),
                 _ => {}
             }
             detail.events.push(EventRow::of(event));

@@ -25,26 +25,54 @@ impl EventRow {
             Some(row) => (true, row),
             None => (false, other_row(&event.body)),
         };
-        Self { seq: event.seq, at: event.at, name, hook, text: one_line(&text) }
+        Self {
+            seq: event.seq,
+            at: event.at,
+            name,
+            hook,
+            text: one_line(&text),
+        }
     }
 }
 
 fn hook_row(body: &Body) -> Option<(&'static str, String)> {
     Some(match body {
-        Body::AgentInitialized { tools, plugins, .. } => {
-            ("agent_initialized", format!("{} · {}", count(tools.len(), "tool", "tools"), plugins.join(", ")))
-        }
-        Body::BeforeInvocation { prompt } => ("before_invocation", prompt.clone().unwrap_or_else(|| "resumed".into())),
+        Body::AgentInitialized { tools, plugins, .. } => (
+            "agent_initialized",
+            format!(
+                "{} · {}",
+                count(tools.len(), "tool", "tools"),
+                plugins.join(", ")
+            ),
+        ),
+        Body::BeforeInvocation { prompt } => (
+            "before_invocation",
+            prompt.clone().unwrap_or_else(|| "resumed".into()),
+        ),
         Body::AfterInvocation { ending } => ("after_invocation", describe_ending(ending)),
         Body::MessageAdded { message, .. } => ("message_added", describe_message(message)),
-        Body::BeforeModelCall { attempt, max_output_tokens, .. } => {
-            ("before_model_call", format!("attempt {attempt} · up to {max_output_tokens} tokens out"))
-        }
-        Body::AfterModelCall { usage, error, .. } => {
-            ("after_model_call", error.clone().or(usage.as_ref().map(describe_usage)).unwrap_or_default())
-        }
-        Body::BeforeToolCall { tool, input, .. } => ("before_tool_call", format!("{tool} {}", describe_input(input))),
-        Body::AfterToolCall { outcome, summary, .. } => ("after_tool_call", format!("{} {summary}", word(outcome))),
+        Body::BeforeModelCall {
+            attempt,
+            max_output_tokens,
+            ..
+        } => (
+            "before_model_call",
+            format!("attempt {attempt} · up to {max_output_tokens} tokens out"),
+        ),
+        Body::AfterModelCall { usage, error, .. } => (
+            "after_model_call",
+            error
+                .clone()
+                .or(usage.as_ref().map(describe_usage))
+                .unwrap_or_default(),
+        ),
+        Body::BeforeToolCall { tool, input, .. } => (
+            "before_tool_call",
+            format!("{tool} {}", describe_input(input)),
+        ),
+        Body::AfterToolCall {
+            outcome, summary, ..
+        } => ("after_tool_call", format!("{} {summary}", word(outcome))),
         _ => return None,
     })
 }
@@ -59,28 +87,70 @@ fn other_row(body: &Body) -> (&'static str, String) {
         Body::BudgetReserved { amount_usd } => ("budget_reserved", amount_usd.to_string()),
         Body::BudgetSettled { cost_usd, .. } => ("budget_settled", cost_usd.to_string()),
         Body::ModelRetry { delay_ms } => ("model_retry", format!("after {delay_ms} ms")),
-        Body::GateVerdict { gate, reason, input, .. } => {
-            let passed = if input.is_some() { "rewritten" } else { "passed" };
-            ("gate_verdict", format!("{}: {}", word(gate), reason.as_deref().unwrap_or(passed)))
+        Body::GateVerdict {
+            gate,
+            reason,
+            input,
+            ..
+        } => {
+            let passed = if input.is_some() {
+                "rewritten"
+            } else {
+                "passed"
+            };
+            (
+                "gate_verdict",
+                format!("{}: {}", word(gate), reason.as_deref().unwrap_or(passed)),
+            )
         }
-        Body::PolicyLoaded { policy } => {
-            ("policy_loaded", format!("{} · {}", count(policy.rules.len(), "rule", "rules"), policy.version))
-        }
+        Body::PolicyLoaded { policy } => (
+            "policy_loaded",
+            format!(
+                "{} · {}",
+                count(policy.rules.len(), "rule", "rules"),
+                policy.version
+            ),
+        ),
         Body::PolicyVerdict { judgement, .. } => ("policy_verdict", judgement.reason.clone()),
         Body::ApprovalRequested { approval } => ("approval_requested", approval.title()),
-        Body::ApprovalAnswered { answer, .. } => {
-            ("approval_answered", format!("{} by {} ({})", word(&answer.decision), answer.by, answer.via))
-        }
+        Body::ApprovalAnswered { answer, .. } => (
+            "approval_answered",
+            format!(
+                "{} by {} ({})",
+                word(&answer.decision),
+                answer.by,
+                answer.via
+            ),
+        ),
         Body::ApprovalWithdrawn { reason, .. } => ("approval_withdrawn", reason.clone()),
         Body::ToolStarted { input, .. } => ("tool_started", describe_input(input)),
-        Body::NetworkRequested { host, port, .. } => ("network_requested", format!("{host}:{port}")),
-        Body::NetworkDecided { host, port, allowed, .. } => {
-            ("network_decided", format!("{host}:{port} {}", if *allowed { "allowed" } else { "refused" }))
+        Body::NetworkRequested { host, port, .. } => {
+            ("network_requested", format!("{host}:{port}"))
         }
-        Body::ChangesMeasured { changes } => ("changes_measured", count(changes.files as usize, "file", "files")),
+        Body::NetworkDecided {
+            host,
+            port,
+            allowed,
+            ..
+        } => (
+            "network_decided",
+            format!(
+                "{host}:{port} {}",
+                if *allowed { "allowed" } else { "refused" }
+            ),
+        ),
+        Body::ChangesMeasured { changes } => (
+            "changes_measured",
+            count(changes.files as usize, "file", "files"),
+        ),
         Body::ChangesApplied { paths } => ("changes_applied", paths.join(", ")),
-        Body::CheckpointTaken { changes, .. } => ("checkpoint_taken", count(changes.files as usize, "file", "files")),
-        Body::Rewound { changes, .. } => ("rewound", count(changes.files as usize, "file", "files")),
+        Body::CheckpointTaken { changes, .. } => (
+            "checkpoint_taken",
+            count(changes.files as usize, "file", "files"),
+        ),
+        Body::Rewound { changes, .. } => {
+            ("rewound", count(changes.files as usize, "file", "files"))
+        }
         Body::NoticeQueued { text } => ("notice_queued", text.clone()),
         Body::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
         Body::HookActed { hook, text } => ("hook_acted", format!("{hook}: {text}")),
@@ -108,7 +178,9 @@ fn describe_message(message: &Message) -> String {
         Message::Notice { text } => format!("notice: {text}"),
         Message::Tool { content, .. } => format!("tool: {content}"),
         Message::Assistant { blocks } => {
-            let calls: Vec<_> = tool_calls(blocks).map(|call| format!("[{}] ", call.name)).collect();
+            let calls: Vec<_> = tool_calls(blocks)
+                .map(|call| format!("[{}] ", call.name))
+                .collect();
             format!("assistant: {}{}", calls.concat(), spoken_text(blocks))
         }
     }
@@ -116,5 +188,8 @@ fn describe_message(message: &Message) -> String {
 
 /// An enum value as the log spells it.
 fn word(value: &impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|value| value.as_str().map(str::to_owned)).unwrap_or_default()
+    serde_json::to_value(value)
+        .ok()
+        .and_then(|value| value.as_str().map(str::to_owned))
+        .unwrap_or_default()
 }

@@ -53,8 +53,14 @@ impl Engine {
             active,
             recent,
             approvals: self.approvals().await?,
-            spent_today_usd: self.store.spent_since(Timestamp::now().start_of_day(), true).await?,
-            spent_this_month_usd: self.store.spent_since(Timestamp::now().start_of_month(), true).await?,
+            spent_today_usd: self
+                .store
+                .spent_since(Timestamp::now().start_of_day(), true)
+                .await?,
+            spent_this_month_usd: self
+                .store
+                .spent_since(Timestamp::now().start_of_month(), true)
+                .await?,
             day_budget_usd: budget.day_usd,
             month_budget_usd: budget.month_usd,
         })
@@ -72,9 +78,16 @@ fn grouped(number: u64) -> String {
 fn describe_usage(usage: &paddock_core::model::Usage) -> String {
     let cached = match usage.cache_read {
         0 => String::new(),
-        tokens => format!(" ({}% cached)", tokens.saturating_mul(100) / usage.all_input()),
+        tokens => format!(
+            " ({}% cached)",
+            tokens.saturating_mul(100) / usage.all_input()
+        ),
     };
-    format!("{} in{cached} · {} out", grouped(usage.all_input()), grouped(usage.output))
+    format!(
+        "{} in{cached} · {} out",
+        grouped(usage.all_input()),
+        grouped(usage.output)
+    )
 }
 
 const MAX_LINE_CHARS: usize = 200;
@@ -90,7 +103,9 @@ pub fn describe_input(input: &serde_json::Value) -> String {
     one_line(&match (text("pattern"), text("path")) {
         (Some(pattern), Some(path)) if path != "." => format!("{pattern} in {path}"),
         (Some(subject), _) | (_, Some(subject)) => subject.into(),
-        _ if let (Some(host), Some(port)) = (text("host"), input.get("port")) => format!("{host}:{port}"),
+        _ if let (Some(host), Some(port)) = (text("host"), input.get("port")) => {
+            format!("{host}:{port}")
+        }
         _ if input.as_object().is_some_and(serde_json::Map::is_empty) => String::new(),
         _ => ["command", "code", "query", "url"]
             .into_iter()

@@ -27,7 +27,12 @@ impl Engine {
             return Ok(news);
         }
         // Streamed text gathers for a moment, but an event ends the wait at once.
-        let mut deadline = Instant::now() + if news.mark == mark { LONGEST_WAIT } else { TIME_BETWEEN_LOOKS };
+        let mut deadline = Instant::now()
+            + if news.mark == mark {
+                LONGEST_WAIT
+            } else {
+                TIME_BETWEEN_LOOKS
+            };
         while let Ok(Ok(update)) = timeout_at(deadline, updates.recv()).await {
             match update {
                 Update::Changed { run: changed } if changed == run => break,
@@ -42,6 +47,9 @@ impl Engine {
 
     async fn news_now(&self, run: &str, after: u64) -> Result<RunNews> {
         let view = self.run_view(run, after).await?;
-        Ok(RunNews { mark: paddock_core::digest(format!("{:?}", (&view.live, &view.queued))), view })
+        Ok(RunNews {
+            mark: paddock_core::digest(format!("{:?}", (&view.live, &view.queued))),
+            view,
+        })
     }
 }

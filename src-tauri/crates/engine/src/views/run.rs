@@ -69,7 +69,11 @@ impl Folded {
         RunView {
             summary,
             through,
-            steps: self.timeline.revised_between(after, through).cloned().collect(),
+            steps: self
+                .timeline
+                .revised_between(after, through)
+                .cloned()
+                .collect(),
             events: between(&self.events, |row| row.seq, after, through),
             chat: between(&self.chat, |entry| entry.seq, after, through),
             queued: Vec::new(),
@@ -93,7 +97,11 @@ impl Engine {
     pub async fn run_view(&self, run: &str, after: u64) -> Result<RunView> {
         let summary = self.store.run(run).await?;
         let through = summary.seq.min(after.saturating_add(PAGE_EVENTS));
-        self.with_live(self.with_folded(run, through, |folded| folded.page(summary, after, through)).await?).await
+        self.with_live(
+            self.with_folded(run, through, |folded| folded.page(summary, after, through))
+                .await?,
+        )
+        .await
     }
 
     /// The end of a run, to show while the rest loads. Its steps count from the first one in it, so they have no details.
@@ -109,8 +117,18 @@ impl Engine {
     }
 
     async fn with_live(&self, view: RunView) -> Result<RunView> {
-        let queued = self.store.messages(&view.summary.id).await?.into_iter().map(|queued| queued.text).collect();
-        Ok(RunView { queued, live: self.live(&view.summary.id), ..view })
+        let queued = self
+            .store
+            .messages(&view.summary.id)
+            .await?
+            .into_iter()
+            .map(|queued| queued.text)
+            .collect();
+        Ok(RunView {
+            queued,
+            live: self.live(&view.summary.id),
+            ..view
+        })
     }
 
     pub async fn step_detail(&self, run: &str, index: usize) -> Result<StepDetail> {
@@ -119,9 +137,16 @@ impl Engine {
             events.push(self.event(run, seq).await?);
         }
         let mut detail = StepDetail::of(&events);
-        for id in events.iter().flat_map(detail::grants_in).collect::<BTreeSet<_>>() {
+        for id in events
+            .iter()
+            .flat_map(detail::grants_in)
+            .collect::<BTreeSet<_>>()
+        {
             let grant = self.store.grant(id).await?;
-            detail.rules.push(Rule { name: format!("grant for {}", grant.title), text: grant.text });
+            detail.rules.push(Rule {
+                name: format!("grant for {}", grant.title),
+                text: grant.text,
+            });
         }
         Ok(detail)
     }
@@ -130,31 +155,56 @@ impl Engine {
     pub async fn step_at(&self, run: &str, seq: u64) -> Result<Option<usize>> {
         let through = self.store.run(run).await?.seq.min(seq);
         self.with_folded(run, through, |folded| {
-            folded.timeline.revised_between(seq.saturating_sub(1), seq).next().map(|step| step.index)
+            folded
+                .timeline
+                .revised_between(seq.saturating_sub(1), seq)
+                .next()
+                .map(|step| step.index)
         })
         .await
     }
 
     pub(crate) async fn events_of_step(&self, run: &str, index: usize) -> Result<Vec<u64>> {
-        let seqs =
-            self.with_folded(run, self.store.run(run).await?.seq, |folded| folded.timeline.events_of(index)).await?;
+        let seqs = self
+            .with_folded(run, self.store.run(run).await?.seq, |folded| {
+                folded.timeline.events_of(index)
+            })
+            .await?;
         if seqs.is_empty() {
-            Err(Problem::new(Code::NotFound, format!("The run has no step {index}.")))
+            Err(Problem::new(
+                Code::NotFound,
+                format!("The run has no step {index}."),
+            ))
         } else {
             Ok(seqs)
         }
     }
 
     pub async fn event(&self, run: &str, seq: u64) -> Result<Event> {
-        let event = self.store.events_between(run, seq.saturating_sub(1), seq).await?.pop();
+        let event = self
+            .store
+            .events_between(run, seq.saturating_sub(1), seq)
+            .await?
+            .pop();
         event.ok_or_else(|| Problem::new(Code::NotFound, format!("The run has no event {seq}.")))
     }
 
     /// The fold has taken at least the events up to `through`.
-    async fn with_folded<T>(&self, run: &str, through: u64, read: impl FnOnce(&Folded) -> T) -> Result<T> {
+    async fn with_folded<T>(
+        &self,
+        run: &str,
+        through: u64,
+        read: impl FnOnce(&Folded) -> T,
+    ) -> Result<T> {
         let mut cache = self.views.0.lock().await;
-        let known = cache.iter().position(|folded| folded.run == run).map(|position| cache.remove(position));
-        let mut folded = known.unwrap_or_else(|| Folded { run: run.into(), ..Folded::default() });
+        let known = cache
+            .iter()
+            .position(|folded| folded.run == run)
+            .map(|position| cache.remove(position));
+        let mut folded = known.unwrap_or_else(|| Folded {
+            run: run.into(),
+            ..Folded::default()
+        });
         for after in (folded.seq..through).step_by(PAGE_EVENTS as usize) {
             self.store
                 .events_between(run, after, through.min(after + PAGE_EVENTS))

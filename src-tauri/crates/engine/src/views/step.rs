@@ -11,7 +11,13 @@ use paddock_core::{Money, Timestamp};
 use serde::Serialize;
 use ts_rs::TS;
 
-const OUTSIDE_THE_SANDBOX: [&str; 5] = ["fetch_url", "web_search", "mcp__", "skills", "retrieve_offloaded_content"];
+const OUTSIDE_THE_SANDBOX: [&str; 5] = [
+    "fetch_url",
+    "web_search",
+    "mcp__",
+    "skills",
+    "retrieve_offloaded_content",
+];
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Step {
@@ -103,10 +109,17 @@ impl Step {
 
     pub(super) fn follow_work(&mut self, event: &Event) {
         match &event.body {
-            Body::SandboxReady { container, left_out, network, .. } => {
+            Body::SandboxReady {
+                container,
+                left_out,
+                network,
+                ..
+            } => {
                 self.subject = match (container.starts_with("paddock-"), network) {
                     (true, true) => "container ready".into(),
-                    (true, false) => "container ready, with no network: the image has no Python".into(),
+                    (true, false) => {
+                        "container ready, with no network: the image has no Python".into()
+                    }
                     (false, _) => one_line(&format!("{container} ready")),
                 };
                 if !left_out.is_empty() {
@@ -114,12 +127,16 @@ impl Step {
                 }
                 self.finish(event, StepState::Done);
             }
-            Body::AfterModelCall { error: Some(error), .. } => {
+            Body::AfterModelCall {
+                error: Some(error), ..
+            } => {
                 self.subject = one_line(error);
                 self.finish(event, StepState::Failed);
             }
             Body::AfterModelCall { usage, stop, .. } => {
-                self.subject = usage.as_ref().map_or_else(|| "no usage reported".into(), describe_usage);
+                self.subject = usage
+                    .as_ref()
+                    .map_or_else(|| "no usage reported".into(), describe_usage);
                 self.result = match stop {
                     Some(StopReason::CutOff) => "cut off at the output limit".into(),
                     Some(StopReason::Refused) => "refused".into(),
@@ -127,20 +144,31 @@ impl Step {
                 };
                 self.finish(event, StepState::Done);
             }
-            Body::BudgetSettled { cost_usd, estimated, .. } => {
+            Body::BudgetSettled {
+                cost_usd,
+                estimated,
+                ..
+            } => {
                 self.cost_usd = Some(*cost_usd);
                 if *estimated && self.result.is_empty() {
                     self.result = "cost estimated".into();
                 }
             }
-            Body::ModelRetry { delay_ms } => self.result = format!("retry after {:.1} s", *delay_ms as f64 / 1000.0),
+            Body::ModelRetry { delay_ms } => {
+                self.result = format!("retry after {:.1} s", *delay_ms as f64 / 1000.0)
+            }
             _ => {}
         }
     }
 
     pub(super) fn follow_call(&mut self, event: &Event, mut gates: Gates) -> Gates {
         match &event.body {
-            Body::GateVerdict { gate, passed, reason, .. } => {
+            Body::GateVerdict {
+                gate,
+                passed,
+                reason,
+                ..
+            } => {
                 match gate {
                     Screen::Arguments => {}
                     Screen::Hooks => gates.hooks = (*passed).into(),
@@ -151,7 +179,9 @@ impl Step {
                     self.verdict = one_line(reason);
                 }
             }
-            Body::PolicyVerdict { request, judgement, .. } => {
+            Body::PolicyVerdict {
+                request, judgement, ..
+            } => {
                 self.subject = describe_input(&request.input);
                 gates.cedar = (judgement.verdict != Verdict::Deny).into();
                 // After an approval, the person stays the one who decided.
@@ -160,21 +190,28 @@ impl Step {
                 }
             }
             Body::ApprovalRequested { .. } => {
-                (self.state, self.answered_at, gates.approval) = (StepState::Waiting, None, GateState::Waiting);
+                (self.state, self.answered_at, gates.approval) =
+                    (StepState::Waiting, None, GateState::Waiting);
                 self.asked_at.get_or_insert(event.at);
                 self.verdict = "waiting for you".into();
             }
             Body::ApprovalAnswered { answer, .. } => {
                 let approved = answer.decision == Decision::Approve;
-                (self.state, self.answered_at, gates.approval) = (StepState::Running, Some(event.at), approved.into());
-                let reason = answer.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+                (self.state, self.answered_at, gates.approval) =
+                    (StepState::Running, Some(event.at), approved.into());
+                let reason = answer
+                    .reason
+                    .as_ref()
+                    .map(|reason| format!(": {reason}"))
+                    .unwrap_or_default();
                 let verb = match (approved, &answer.input, &answer.grant) {
                     (false, ..) => "denied",
                     (true, Some(_), _) => "edited and approved",
                     (true, _, Some(_)) => "always allowed",
                     _ => "approved",
                 };
-                self.verdict = one_line(&format!("{verb} by {} ({}){reason}", answer.by, answer.via));
+                self.verdict =
+                    one_line(&format!("{verb} by {} ({}){reason}", answer.by, answer.via));
             }
             Body::ApprovalWithdrawn { .. } => {
                 (self.answered_at, gates.approval) = (Some(event.at), GateState::Unused);
@@ -185,15 +222,31 @@ impl Step {
                 if *allowed && self.verdict.starts_with("asked") {
                     self.verdict = "approved earlier in this run".into();
                 }
-                self.finish(event, if *allowed { StepState::Done } else { StepState::Denied });
+                self.finish(
+                    event,
+                    if *allowed {
+                        StepState::Done
+                    } else {
+                        StepState::Denied
+                    },
+                );
             }
             Body::CheckpointTaken { call, changes } => {
-                self.checkpoint = Some(StepCheckpoint { id: call.clone(), changes: *changes })
+                self.checkpoint = Some(StepCheckpoint {
+                    id: call.clone(),
+                    changes: *changes,
+                })
             }
-            Body::ToolStarted { .. } if !OUTSIDE_THE_SANDBOX.iter().any(|name| self.title.starts_with(name)) => {
+            Body::ToolStarted { .. }
+                if !OUTSIDE_THE_SANDBOX
+                    .iter()
+                    .any(|name| self.title.starts_with(name)) =>
+            {
                 gates.sandbox = GateState::Passed
             }
-            Body::AfterToolCall { outcome, summary, .. } => {
+            Body::AfterToolCall {
+                outcome, summary, ..
+            } => {
                 let (state, word) = match outcome {
                     Outcome::Done => (StepState::Done, ""),
                     Outcome::Denied => (StepState::Denied, ""),
@@ -201,7 +254,11 @@ impl Step {
                     Outcome::NotStarted => (StepState::Halted, "not started"),
                     Outcome::Interrupted => (StepState::Halted, "interrupted"),
                 };
-                self.result = if summary.is_empty() { word.into() } else { one_line(summary) };
+                self.result = if summary.is_empty() {
+                    word.into()
+                } else {
+                    one_line(summary)
+                };
                 self.finish(event, state);
             }
             _ => {}

@@ -24,13 +24,24 @@ pub struct Timeline {
 impl Timeline {
     /// The steps that the events after one number and through another began or revised, in their order.
     pub fn revised_between(&self, after: u64, through: u64) -> impl Iterator<Item = &Step> {
-        let revisions = self.revisions.iter().skip(self.revisions.partition_point(|(seq, _)| *seq <= after));
-        let indices: BTreeSet<_> = revisions.take_while(|(seq, _)| *seq <= through).map(|(_, index)| *index).collect();
-        indices.into_iter().filter_map(|index| self.steps.get(index))
+        let revisions = self
+            .revisions
+            .iter()
+            .skip(self.revisions.partition_point(|(seq, _)| *seq <= after));
+        let indices: BTreeSet<_> = revisions
+            .take_while(|(seq, _)| *seq <= through)
+            .map(|(_, index)| *index)
+            .collect();
+        indices
+            .into_iter()
+            .filter_map(|index| self.steps.get(index))
     }
 
     pub(crate) fn events_of(&self, index: usize) -> Vec<u64> {
-        self.steps.get(index).map(|step| step.seqs.clone()).unwrap_or_default()
+        self.steps
+            .get(index)
+            .map(|step| step.seqs.clone())
+            .unwrap_or_default()
     }
 
     pub(super) fn last_index(&self) -> usize {
@@ -39,9 +50,15 @@ impl Timeline {
 
     pub fn apply(&mut self, event: &Event) {
         match &event.body {
-            Body::SandboxStarting => self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox", String::new())),
+            Body::SandboxStarting => {
+                self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox", String::new()))
+            }
             Body::BeforeModelCall { attempt, aside, .. } => {
-                let subject = if *attempt > 1 { format!("attempt {attempt}") } else { String::new() };
+                let subject = if *attempt > 1 {
+                    format!("attempt {attempt}")
+                } else {
+                    String::new()
+                };
                 self.busy = Some(self.begin(
                     event,
                     StepKind::Model,
@@ -50,11 +67,21 @@ impl Timeline {
                 ));
             }
             Body::BeforeToolCall { call, tool, input } if self.step_of(call).is_none() => {
-                let index = self.begin(event, StepKind::Tool, &one_line(tool), describe_input(input));
+                let index = self.begin(
+                    event,
+                    StepKind::Tool,
+                    &one_line(tool),
+                    describe_input(input),
+                );
                 self.calls.insert(call.clone(), index);
             }
             Body::NetworkRequested { call, host, port } => {
-                let index = self.begin(event, StepKind::Tool, NETWORK_CONNECT, one_line(&format!("{host}:{port}")));
+                let index = self.begin(
+                    event,
+                    StepKind::Tool,
+                    NETWORK_CONNECT,
+                    one_line(&format!("{host}:{port}")),
+                );
                 self.calls.insert(call.clone(), index);
             }
             Body::PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
@@ -66,43 +93,88 @@ impl Timeline {
             | Body::CheckpointTaken { call, .. }
             | Body::NetworkDecided { call, .. }
             | Body::AfterToolCall { call, .. }
-            | Body::MessageAdded { message: Message::Tool { call, .. }, .. } => self.revise(self.step_of(call), event),
-            Body::ApprovalRequested { approval } => self.revise(self.step_of(&approval.call), event),
+            | Body::MessageAdded {
+                message: Message::Tool { call, .. },
+                ..
+            } => self.revise(self.step_of(call), event),
+            Body::ApprovalRequested { approval } => {
+                self.revise(self.step_of(&approval.call), event)
+            }
             Body::SandboxReady { .. }
             | Body::AfterModelCall { .. }
             | Body::BudgetReserved { .. }
             | Body::BudgetSettled { .. }
             | Body::ModelRetry { .. }
-            | Body::MessageAdded { message: Message::Assistant { .. }, .. } => self.revise(self.busy, event),
-            Body::MessageAdded { message: Message::User { text }, .. } => {
-                self.instant(event, StepKind::Message, "You", one_line(text), StepState::Done);
+            | Body::MessageAdded {
+                message: Message::Assistant { .. },
+                ..
+            } => self.revise(self.busy, event),
+            Body::MessageAdded {
+                message: Message::User { text },
+                ..
+            } => {
+                self.instant(
+                    event,
+                    StepKind::Message,
+                    "You",
+                    one_line(text),
+                    StepState::Done,
+                );
             }
-            Body::MessageAdded { message: Message::Notice { text }, .. } => {
-                self.note(event, "Told the agent", one_line(text))
+            Body::MessageAdded {
+                message: Message::Notice { text },
+                ..
+            } => self.note(event, "Told the agent", one_line(text)),
+            Body::BudgetChanged { budget_usd } => {
+                self.note(event, "Budget", format!("set to {budget_usd}"))
             }
-            Body::BudgetChanged { budget_usd } => self.note(event, "Budget", format!("set to {budget_usd}")),
-            Body::ChangesApplied { paths } => self.note(event, "Applied", count(paths.len(), "file", "files")),
-            Body::ApplyUndone { paths } => self.note(event, "Apply undone", count(paths.len(), "file", "files")),
+            Body::ChangesApplied { paths } => {
+                self.note(event, "Applied", count(paths.len(), "file", "files"))
+            }
+            Body::ApplyUndone { paths } => {
+                self.note(event, "Apply undone", count(paths.len(), "file", "files"))
+            }
             Body::Rewound { to, call, changes } => {
                 let target = self.step_of(to).and_then(|index| self.steps.get(index));
-                let subject = target.map(|step| format!("to before {} {}", step.title, step.subject));
+                let subject =
+                    target.map(|step| format!("to before {} {}", step.title, step.subject));
                 self.note(event, "Rewound", one_line(&subject.unwrap_or_default()));
                 self.calls.insert(call.clone(), self.last_index());
-                let checkpoint = (changes.files > 0).then(|| StepCheckpoint { id: call.clone(), changes: *changes });
-                self.steps.last_mut().into_iter().for_each(|step| step.checkpoint.clone_from(&checkpoint));
+                let checkpoint = (changes.files > 0).then(|| StepCheckpoint {
+                    id: call.clone(),
+                    changes: *changes,
+                });
+                self.steps
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|step| step.checkpoint.clone_from(&checkpoint));
             }
             Body::HookActed { hook, text } => self.note(event, &one_line(hook), one_line(text)),
-            Body::Warned { text } => self.instant(event, StepKind::Note, "Warning", one_line(text), StepState::Halted),
-            Body::PromptRefused { reason, .. } => {
-                self.instant(event, StepKind::Note, "Message refused", one_line(reason), StepState::Denied)
-            }
-            Body::Compacted { .. } => {
-                self.note(event, "Compacted", "a summary replaces the conversation so far".into())
-            }
+            Body::Warned { text } => self.instant(
+                event,
+                StepKind::Note,
+                "Warning",
+                one_line(text),
+                StepState::Halted,
+            ),
+            Body::PromptRefused { reason, .. } => self.instant(
+                event,
+                StepKind::Note,
+                "Message refused",
+                one_line(reason),
+                StepState::Denied,
+            ),
+            Body::Compacted { .. } => self.note(
+                event,
+                "Compacted",
+                "a summary replaces the conversation so far".into(),
+            ),
             Body::RunCreated { setup } if let Some(source) = &setup.forked_from => {
                 self.note(event, "Forked", format!("from run {source}"))
             }
-            Body::ImageChanged { image } => self.note(event, "Image", format!("changed to {image}")),
+            Body::ImageChanged { image } => {
+                self.note(event, "Image", format!("changed to {image}"))
+            }
             Body::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
             Body::AfterInvocation { ending } => self.end(event, ending),
             _ => {}
@@ -136,9 +208,19 @@ impl Timeline {
         index
     }
 
-    fn instant(&mut self, event: &Event, kind: StepKind, title: &str, subject: String, state: StepState) {
+    fn instant(
+        &mut self,
+        event: &Event,
+        kind: StepKind,
+        title: &str,
+        subject: String,
+        state: StepState,
+    ) {
         self.begin(event, kind, title, subject);
-        self.steps.last_mut().into_iter().for_each(|step| step.finish(event, state));
+        self.steps
+            .last_mut()
+            .into_iter()
+            .for_each(|step| step.finish(event, state));
     }
 
     fn note(&mut self, event: &Event, title: &str, subject: String) {
@@ -152,7 +234,10 @@ impl Timeline {
             Ending::Paused { pause } => ("Paused", pause.describe(), StepState::Halted),
             Ending::Failed { problem } => ("Failed", one_line(&problem.message), StepState::Failed),
         };
-        if let Some(step) = self.busy.and_then(|index| self.steps.get_mut(index)).filter(|step| step.ended_at.is_none())
+        if let Some(step) = self
+            .busy
+            .and_then(|index| self.steps.get_mut(index))
+            .filter(|step| step.ended_at.is_none())
         {
             step.seqs.push(event.seq);
             self.revisions.push((event.seq, step.index));
@@ -162,7 +247,9 @@ impl Timeline {
     }
 
     fn revise(&mut self, index: Option<usize>, event: &Event) {
-        let Some(step) = index.and_then(|index| self.steps.get_mut(index)) else { return };
+        let Some(step) = index.and_then(|index| self.steps.get_mut(index)) else {
+            return;
+        };
         if matches!(event.body, Body::PolicyVerdict { .. }) {
             step.seqs.extend(self.policy_seq);
         }

@@ -19,13 +19,22 @@ pub struct Aws {
 }
 
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 impl Aws {
     pub fn region(&self) -> String {
-        let chosen = self.region.clone().or_else(|| variable("AWS_REGION")).or_else(|| variable("AWS_DEFAULT_REGION"));
-        chosen.or_else(|| self.profile_settings().ok()?.remove("region")).unwrap_or_else(|| "us-east-1".into())
+        let chosen = self
+            .region
+            .clone()
+            .or_else(|| variable("AWS_REGION"))
+            .or_else(|| variable("AWS_DEFAULT_REGION"));
+        chosen
+            .or_else(|| self.profile_settings().ok()?.remove("region"))
+            .unwrap_or_else(|| "us-east-1".into())
     }
 
     pub(crate) fn api_key(&self) -> Option<String> {
@@ -34,15 +43,39 @@ impl Aws {
 
     /// The keys are read for each request, since another program may renew them.
     pub(crate) fn sign(&self, request: &mut reqwest::Request) -> Result<()> {
-        let (identity, region, failed) = (self.credentials()?.into(), self.region(), "Cannot sign the request");
-        let parameters =
-            v4::SigningParams::builder().identity(&identity).region(&region).name("bedrock").time(SystemTime::now());
-        let parameters = parameters.settings(SigningSettings::default()).build().explain(Code::Key, failed)?.into();
-        let body = SignableBody::Bytes(request.body().and_then(reqwest::Body::as_bytes).unwrap_or_default());
-        let signable =
-            SignableRequest::new(request.method().as_str(), request.url().as_str(), std::iter::empty(), body)
-                .explain(Code::Key, failed)?;
-        for (name, value) in sign(signable, &parameters).explain(Code::Key, failed)?.output().headers() {
+        let (identity, region, failed) = (
+            self.credentials()?.into(),
+            self.region(),
+            "Cannot sign the request",
+        );
+        let parameters = v4::SigningParams::builder()
+            .identity(&identity)
+            .region(&region)
+            .name("bedrock")
+            .time(SystemTime::now());
+        let parameters = parameters
+            .settings(SigningSettings::default())
+            .build()
+            .explain(Code::Key, failed)?
+            .into();
+        let body = SignableBody::Bytes(
+            request
+                .body()
+                .and_then(reqwest::Body::as_bytes)
+                .unwrap_or_default(),
+        );
+        let signable = SignableRequest::new(
+            request.method().as_str(),
+            request.url().as_str(),
+            std::iter::empty(),
+            body,
+        )
+        .explain(Code::Key, failed)?;
+        for (name, value) in sign(signable, &parameters)
+            .explain(Code::Key, failed)?
+            .output()
+            .headers()
+        {
             request.headers_mut().insert(
                 HeaderName::try_from(name).explain(Code::Key, failed)?,
                 HeaderValue::try_from(value).explain(Code::Key, failed)?,
@@ -61,7 +94,9 @@ impl Aws {
                 "paddock",
             ))
         };
-        if let Some(keys) = keys(&|name| variable(&name.to_uppercase())).filter(|_| self.profile.is_none()) {
+        if let Some(keys) =
+            keys(&|name| variable(&name.to_uppercase())).filter(|_| self.profile.is_none())
+        {
             return Ok(keys);
         }
         let settings = self.profile_settings()?;
@@ -72,22 +107,36 @@ impl Aws {
     }
 
     fn profile_name(&self) -> String {
-        self.profile.clone().or_else(|| variable("AWS_PROFILE")).unwrap_or_else(|| "default".into())
+        self.profile
+            .clone()
+            .or_else(|| variable("AWS_PROFILE"))
+            .unwrap_or_else(|| "default".into())
     }
 
     /// The credentials file wins over the configuration file.
     fn profile_settings(&self) -> Result<HashMap<String, String>> {
         let (name, mut settings) = (self.profile_name(), HashMap::new());
-        for (named_by, usual) in
-            [("AWS_CONFIG_FILE", "~/.aws/config"), ("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials")]
-        {
+        for (named_by, usual) in [
+            ("AWS_CONFIG_FILE", "~/.aws/config"),
+            ("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"),
+        ] {
             let mut inside = false;
-            for line in read_text(&expand_home(&variable(named_by).unwrap_or(usual.into())), Code::Key)?
-                .unwrap_or_default()
-                .lines()
+            for line in read_text(
+                &expand_home(&variable(named_by).unwrap_or(usual.into())),
+                Code::Key,
+            )?
+            .unwrap_or_default()
+            .lines()
             {
-                match (line.trim().strip_prefix('[').and_then(|rest| rest.split_once(']')), line.split_once('=')) {
-                    (Some((section, _)), _) => inside = section.trim().trim_start_matches("profile ").trim() == name,
+                match (
+                    line.trim()
+                        .strip_prefix('[')
+                        .and_then(|rest| rest.split_once(']')),
+                    line.split_once('='),
+                ) {
+                    (Some((section, _)), _) => {
+                        inside = section.trim().trim_start_matches("profile ").trim() == name
+                    }
                     (None, Some((key, value))) if inside => {
                         drop(settings.insert(key.trim().to_lowercase(), value.trim().to_owned()))
                     }

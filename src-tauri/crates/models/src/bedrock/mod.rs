@@ -21,14 +21,30 @@ pub(crate) struct Bedrock(pub Server);
 
 #[async_trait]
 impl Model for Bedrock {
-    async fn reply(&self, request: Request<'_>, stream: &(dyn Fn(Delta) + Sync)) -> Result<Reply, Failure> {
-        let id = self.0.connection.model.replace('%', "%25").replace(':', "%3A").replace('/', "%2F");
-        let mut chunks = std::pin::pin!(self.0.post(&format!("model/{id}/converse-stream"), self.body(request)).await?);
+    async fn reply(
+        &self,
+        request: Request<'_>,
+        stream: &(dyn Fn(Delta) + Sync),
+    ) -> Result<Reply, Failure> {
+        let id = self
+            .0
+            .connection
+            .model
+            .replace('%', "%25")
+            .replace(':', "%3A")
+            .replace('/', "%2F");
+        let mut chunks = std::pin::pin!(
+            self.0
+                .post(&format!("model/{id}/converse-stream"), self.body(request))
+                .await?
+        );
         let (mut reply, mut buffer) = (PartialReply::default(), Vec::new());
         while let Some(chunk) = chunks.next().await {
             buffer.extend(chunk.map_err(|error| self.0.broken(&root_cause(&error)))?);
             let mut rest = buffer.as_slice();
-            while let Some((kind, event)) = next_event(&mut rest).map_err(|why| self.0.broken(&why))? {
+            while let Some((kind, event)) =
+                next_event(&mut rest).map_err(|why| self.0.broken(&why))?
+            {
                 match kind.to_lowercase().strip_suffix("exception") {
                     Some("validation") => return Err(self.0.refusal_in_stream(400, &event)),
                     Some("throttling") => return Err(self.0.refusal_in_stream(429, &event)),
@@ -38,30 +54,58 @@ impl Model for Bedrock {
             }
             buffer.drain(..buffer.len() - rest.len());
         }
-        reply.finish().ok_or_else(|| self.0.broken("the stream ended before the reply did"))
+        reply
+            .finish()
+            .ok_or_else(|| self.0.broken("the stream ended before the reply did"))
     }
 
     fn body(&self, request: Request<'_>) -> Value {
         // Other families refuse a cache point.
-        let caches = ["anthropic.", "amazon.nova"].iter().any(|family| self.0.connection.model.contains(family));
+        let caches = ["anthropic.", "amazon.nova"]
+            .iter()
+            .any(|family| self.0.connection.model.contains(family));
         let cache_point = caches.then(|| json!({ "cachePoint": { "type": "default" } }));
         let mut turns = turns(request.messages, wire_content);
-        turns.last_mut().into_iter().for_each(|(_, content)| content.extend(cache_point.clone()));
+        turns
+            .last_mut()
+            .into_iter()
+            .for_each(|(_, content)| content.extend(cache_point.clone()));
         let describe = |tool: &paddock_core::tool::ToolSpec| {
-            let description = if tool.description.is_empty() { &tool.name } else { &tool.description };
+            let description = if tool.description.is_empty() {
+                &tool.name
+            } else {
+                &tool.description
+            };
             json!({ "toolSpec": { "name": tool.name, "description": description, "inputSchema": { "json": tool.schema } } })
         };
         self.0.with_extras(crate::object([
-            ("system", Some([json!({ "text": request.system })].into_iter().chain(cache_point).collect())),
+            (
+                "system",
+                Some(
+                    [json!({ "text": request.system })]
+                        .into_iter()
+                        .chain(cache_point)
+                        .collect(),
+                ),
+            ),
             (
                 "messages",
-                Some(turns.into_iter().map(|(role, content)| json!({ "role": role, "content": content })).collect()),
+                Some(
+                    turns
+                        .into_iter()
+                        .map(|(role, content)| json!({ "role": role, "content": content }))
+                        .collect(),
+                ),
             ),
-            ("inferenceConfig", Some(json!({ "maxTokens": request.max_output_tokens }))),
+            (
+                "inferenceConfig",
+                Some(json!({ "maxTokens": request.max_output_tokens })),
+            ),
             (
                 "toolConfig",
-                (!request.tools.is_empty())
-                    .then(|| json!({ "tools": request.tools.iter().map(describe).collect::<Vec<_>>() })),
+                (!request.tools.is_empty()).then(
+                    || json!({ "tools": request.tools.iter().map(describe).collect::<Vec<_>>() }),
+                ),
             ),
         ]))
     }
@@ -70,10 +114,22 @@ impl Model for Bedrock {
 fn wire_content(message: &Message) -> Vec<Value> {
     let blocks = match message {
         Message::User { text } | Message::Notice { text } => return vec![json!({ "text": text })],
-        Message::Tool { call, outcome, content } => {
+        Message::Tool {
+            call,
+            outcome,
+            content,
+        } => {
             let (status, text) = (
-                if *outcome == Outcome::Done { "success" } else { "error" },
-                if content.trim().is_empty() { "[No output.]" } else { content },
+                if *outcome == Outcome::Done {
+                    "success"
+                } else {
+                    "error"
+                },
+                if content.trim().is_empty() {
+                    "[No output.]"
+                } else {
+                    content
+                },
             );
             return vec![
                 json!({ "toolResult": { "toolUseId": call, "content": [{ "text": text }], "status": status } }),
@@ -81,7 +137,8 @@ fn wire_content(message: &Message) -> Vec<Value> {
         }
         Message::Assistant { blocks } => blocks,
     };
-    let wire_block = |block: &Block| match block {
+    let wire_block = |block: &Block| {
+        match block {
         Block::Text { text } => (!text.trim().is_empty()).then(|| json!({ "text": text })),
         Block::Thinking { text, signature } => signature.as_ref().map(
             |signature| json!({ "reasoningContent": { "reasoningText": { "text": text, "signature": signature } } }),
@@ -91,17 +148,25 @@ fn wire_content(message: &Message) -> Vec<Value> {
             Some(json!({ "toolUse": { "toolUseId": call.id, "name": call.name, "input": call.input } }))
         }
         Block::ReasoningDetails { .. } => None,
+    }
     };
     blocks.iter().filter_map(wire_block).collect()
 }
 
 /// Takes one whole frame off `bytes`, if there is one, and returns its kind and its payload.
 fn next_event(bytes: &mut &[u8]) -> Result<Option<(String, Value)>, String> {
-    let Some(length) = bytes.first_chunk().map(|length| u32::from_be_bytes(*length) as usize) else { return Ok(None) };
+    let Some(length) = bytes
+        .first_chunk()
+        .map(|length| u32::from_be_bytes(*length) as usize)
+    else {
+        return Ok(None);
+    };
     if !(16..=MAX_FRAME_BYTES).contains(&length) {
         return Err("it is not an event stream".into());
     }
-    let Some(frame) = bytes.split_off(..length) else { return Ok(None) };
+    let Some(frame) = bytes.split_off(..length) else {
+        return Ok(None);
+    };
     let message = read_message_from(frame).map_err(|error| error.to_string())?;
     let header = |name: &str| {
         Some(
@@ -119,8 +184,14 @@ fn next_event(bytes: &mut &[u8]) -> Result<Option<(String, Value)>, String> {
     if let Some(text) = header(":error-message") {
         return Ok(Some(("exception".into(), json!({ "message": text }))));
     }
-    let payload = serde_json::from_slice(message.payload()).map_err(|error| format!("bad JSON: {error}"))?;
-    Ok(Some((header(":exception-type").or_else(|| header(":event-type")).unwrap_or_default(), payload)))
+    let payload =
+        serde_json::from_slice(message.payload()).map_err(|error| format!("bad JSON: {error}"))?;
+    Ok(Some((
+        header(":exception-type")
+            .or_else(|| header(":event-type"))
+            .unwrap_or_default(),
+        payload,
+    )))
 }
 
 #[derive(Default)]
@@ -141,9 +212,12 @@ impl PartialReply {
                     name: start.text("/name").into(),
                     ..ToolCall::default()
                 };
-                self.blocks.insert(index, (Block::ToolCall(call), String::new()));
+                self.blocks
+                    .insert(index, (Block::ToolCall(call), String::new()));
             }
-            "contentBlockDelta" if let Some(delta) = event.present("/delta") => self.extend(index, delta, stream),
+            "contentBlockDelta" if let Some(delta) = event.present("/delta") => {
+                self.extend(index, delta, stream)
+            }
             "messageStop" => {
                 self.stop = Some(match event.text("/stopReason") {
                     "max_tokens" | "model_context_window_exceeded" => StopReason::CutOff,
@@ -153,9 +227,16 @@ impl PartialReply {
             }
             "metadata" if let Some(input) = event.number("/usage/inputTokens") => {
                 let count = |field| event.number(field).unwrap_or(0);
-                let (cache_read, cache_write) =
-                    (count("/usage/cacheReadInputTokens"), count("/usage/cacheWriteInputTokens"));
-                self.usage = Some(Usage { input, cache_read, cache_write, output: count("/usage/outputTokens") });
+                let (cache_read, cache_write) = (
+                    count("/usage/cacheReadInputTokens"),
+                    count("/usage/cacheWriteInputTokens"),
+                );
+                self.usage = Some(Usage {
+                    input,
+                    cache_read,
+                    cache_write,
+                    output: count("/usage/outputTokens"),
+                });
             }
             _ => {}
         }
@@ -165,12 +246,23 @@ impl PartialReply {
     fn extend(&mut self, index: u64, delta: &Value, stream: &dyn Fn(Delta)) {
         let opened = || match delta.present("/reasoningContent") {
             Some(reasoning) if reasoning.present("/redactedContent").is_some() => {
-                Block::RedactedThinking { data: String::new() }
+                Block::RedactedThinking {
+                    data: String::new(),
+                }
             }
-            Some(_) => Block::Thinking { text: String::new(), signature: None },
-            None => Block::Text { text: String::new() },
+            Some(_) => Block::Thinking {
+                text: String::new(),
+                signature: None,
+            },
+            None => Block::Text {
+                text: String::new(),
+            },
         };
-        match self.blocks.entry(index).or_insert_with(|| (opened(), String::new())) {
+        match self
+            .blocks
+            .entry(index)
+            .or_insert_with(|| (opened(), String::new()))
+        {
             (Block::Text { text }, _) => {
                 text.push_str(delta.text("/text"));
                 stream(Delta::Text(delta.text("/text").into()));
@@ -182,19 +274,29 @@ impl PartialReply {
                     signature.get_or_insert_default().push_str(part);
                 }
             }
-            (Block::RedactedThinking { data }, _) => data.push_str(delta.text("/reasoningContent/redactedContent")),
+            (Block::RedactedThinking { data }, _) => {
+                data.push_str(delta.text("/reasoningContent/redactedContent"))
+            }
             (_, arguments) => arguments.push_str(delta.text("/toolUse/input")),
         }
     }
 
     fn finish(self) -> Option<Reply> {
         let (stop, count) = (self.stop?, self.blocks.len());
-        let blocks = self.blocks.into_values().enumerate().map(|(position, (mut block, arguments))| {
-            if let Block::ToolCall(call) = &mut block {
-                read_arguments(call, &arguments, stop, position + 1 == count);
-            }
-            block
-        });
-        Some(Reply { blocks: blocks.collect(), stop, usage: self.usage })
+        let blocks =
+            self.blocks
+                .into_values()
+                .enumerate()
+                .map(|(position, (mut block, arguments))| {
+                    if let Block::ToolCall(call) = &mut block {
+                        read_arguments(call, &arguments, stop, position + 1 == count);
+                    }
+                    block
+                });
+        Some(Reply {
+            blocks: blocks.collect(),
+            stop,
+            usage: self.usage,
+        })
     }
 }

@@ -71,11 +71,23 @@ impl<'a> Body<'a> {
     pub fn new(server: &Server, request: Request<'a>) -> Self {
         let model = &server.connection.model;
         // OpenAI refuses the old name of the output cap, and Ollama ignores the new one.
-        let at_openai = server.host() == "api.openai.com" || server.host().ends_with(".openai.azure.com");
-        let usual_cap = if at_openai { "max_completion_tokens" } else { "max_tokens" };
-        let cap = server.connection.output_cap_field.as_deref().unwrap_or(usual_cap);
+        let at_openai =
+            server.host() == "api.openai.com" || server.host().ends_with(".openai.azure.com");
+        let usual_cap = if at_openai {
+            "max_completion_tokens"
+        } else {
+            "max_tokens"
+        };
+        let cap = server
+            .connection
+            .output_cap_field
+            .as_deref()
+            .unwrap_or(usual_cap);
         // These models take tools on this endpoint only with reasoning switched off.
-        let without_reasoning = at_openai && ["gpt-5.6", "gpt-6"].iter().any(|family| model.starts_with(family));
+        let without_reasoning = at_openai
+            && ["gpt-5.6", "gpt-6"]
+                .iter()
+                .any(|family| model.starts_with(family));
         let settings = server.with_extras(object([
             ("model", Some(json!(model))),
             (cap, Some(request.max_output_tokens.into())),
@@ -83,15 +95,30 @@ impl<'a> Body<'a> {
             ("stream", Some(true.into())),
             ("stream_options", Some(json!({ "include_usage": true }))),
         ]));
-        let system = WireMessage::System { content: request.system };
+        let system = WireMessage::System {
+            content: request.system,
+        };
         let tools = request.tools.iter().map(|tool| WireTool {
-            function: Offered { name: &tool.name, description: &tool.description, parameters: &tool.schema },
+            function: Offered {
+                name: &tool.name,
+                description: &tool.description,
+                parameters: &tool.schema,
+            },
         });
-        let messages = std::iter::once(system).chain(request.messages.iter().filter_map(wire_message));
+        let messages =
+            std::iter::once(system).chain(request.messages.iter().filter_map(wire_message));
         // The user's extra fields take the place of any of the same name.
         Self {
-            messages: if settings.get("messages").is_none() { messages.collect() } else { Vec::new() },
-            tools: if settings.get("tools").is_none() { tools.collect() } else { Vec::new() },
+            messages: if settings.get("messages").is_none() {
+                messages.collect()
+            } else {
+                Vec::new()
+            },
+            tools: if settings.get("tools").is_none() {
+                tools.collect()
+            } else {
+                Vec::new()
+            },
             settings,
         }
     }
@@ -99,8 +126,15 @@ impl<'a> Body<'a> {
 
 fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
     let blocks = match message {
-        Message::User { text } | Message::Notice { text } => return Some(WireMessage::User { content: text }),
-        Message::Tool { call, content, .. } => return Some(WireMessage::Tool { tool_call_id: call, content }),
+        Message::User { text } | Message::Notice { text } => {
+            return Some(WireMessage::User { content: text });
+        }
+        Message::Tool { call, content, .. } => {
+            return Some(WireMessage::Tool {
+                tool_call_id: call,
+                content,
+            });
+        }
         Message::Assistant { blocks } => blocks,
     };
     let content = Some(spoken_text(blocks)).filter(|text| !text.is_empty());
@@ -117,6 +151,13 @@ fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
 }
 
 fn wire_call(call: &ToolCall) -> WireCall<'_> {
-    let function = Called { name: &call.name, arguments: call.input.to_string() };
-    WireCall { id: &call.id, function, extra_content: call.extra.as_ref() }
+    let function = Called {
+        name: &call.name,
+        arguments: call.input.to_string(),
+    };
+    WireCall {
+        id: &call.id,
+        function,
+        extra_content: call.extra.as_ref(),
+    }
 }

@@ -91,7 +91,13 @@ pub struct McpServer {
 
 impl McpServer {
     pub fn new(name: String, settings: McpSettings, folder: PathBuf) -> Self {
-        Self { name, settings, folder, client: Mutex::default(), tools: Mutex::default() }
+        Self {
+            name,
+            settings,
+            folder,
+            client: Mutex::default(),
+            tools: Mutex::default(),
+        }
     }
 
     pub async fn disconnect(&self) {
@@ -102,57 +108,110 @@ impl McpServer {
     }
 
     async fn connect(&self) -> Result<(), String> {
-        let lifecycle =
-            ClientLifecycleMode::Auto { preferred_versions: vec![ProtocolVersion::LATEST], legacy_version: None };
+        let lifecycle = ClientLifecycleMode::Auto {
+            preferred_versions: vec![ProtocolVersion::LATEST],
+            legacy_version: None,
+        };
         let client = match &self.settings.url {
             Some(url) => {
-                ().serve_with_lifecycle(self.over_http(url)?, lifecycle).await.map_err(|error| root_cause(&error))?
+                ().serve_with_lifecycle(self.over_http(url)?, lifecycle)
+                    .await
+                    .map_err(|error| root_cause(&error))?
             }
             None => self.over_stdio(lifecycle).await?,
         };
-        let listed = client.list_all_tools_with_max_pages(MAX_PAGES).await.map_err(|error| root_cause(&error))?.items;
-        let timeout = Duration::from_secs(self.settings.timeout_seconds.map_or(USUAL_CALL_SECONDS, Into::into).into());
+        let listed = client
+            .list_all_tools_with_max_pages(MAX_PAGES)
+            .await
+            .map_err(|error| root_cause(&error))?
+            .items;
+        let timeout = Duration::from_secs(
+            self.settings
+                .timeout_seconds
+                .map_or(USUAL_CALL_SECONDS, Into::into)
+                .into(),
+        );
         let tools = listed.into_iter().map(|tool| {
-            Ok(Arc::new(McpTool::new(&self.name, &tool, client.peer().clone(), timeout)?) as Arc<dyn Tool>)
+            Ok(Arc::new(McpTool::new(
+                &self.name,
+                &tool,
+                client.peer().clone(),
+                timeout,
+            )?) as Arc<dyn Tool>)
         });
         *lock(&self.tools) = tools.collect::<Result<_, String>>()?;
         *lock(&self.client) = Some(client);
         Ok(())
     }
 
-    fn over_http(&self, url: &str) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
+    fn over_http(
+        &self,
+        url: &str,
+    ) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
         let mut config = StreamableHttpClientTransportConfig::with_uri(url.trim());
         // Or a call whose session has expired would be sent a second time.
         config.reinit_on_expired_session = false;
         let headers = reqwest::header::HeaderMap::try_from(
-            &self.settings.headers.clone().into_iter().collect::<std::collections::HashMap<_, _>>(),
+            &self
+                .settings
+                .headers
+                .clone()
+                .into_iter()
+                .collect::<std::collections::HashMap<_, _>>(),
         );
         let headers = headers.map_err(|_| "a header holds characters that cannot be sent")?;
-        let host =
-            reqwest::Url::parse(url.trim()).map_err(|_| "its url is not a web address")?.host_str().map(str::to_owned);
-        let client = reqwest::Client::builder().default_headers(headers).redirect(reqwest::redirect::Policy::none());
-        let client = if paddock_core::network::is_localhost(host.as_deref()) { client.no_proxy() } else { client };
-        Ok(StreamableHttpClientTransport::with_client(client.build().map_err(|error| root_cause(&error))?, config))
+        let host = reqwest::Url::parse(url.trim())
+            .map_err(|_| "its url is not a web address")?
+            .host_str()
+            .map(str::to_owned);
+        let client = reqwest::Client::builder()
+            .default_headers(headers)
+            .redirect(reqwest::redirect::Policy::none());
+        let client = if paddock_core::network::is_localhost(host.as_deref()) {
+            client.no_proxy()
+        } else {
+            client
+        };
+        Ok(StreamableHttpClientTransport::with_client(
+            client.build().map_err(|error| root_cause(&error))?,
+            config,
+        ))
     }
 
     async fn over_stdio(&self, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
-        let program = paddock_core::user_file::expand_home(self.settings.command.as_deref().unwrap_or_default());
+        let program = paddock_core::user_file::expand_home(
+            self.settings.command.as_deref().unwrap_or_default(),
+        );
         let mut command = tokio::process::Command::new(&program);
-        let inherited = INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?)));
+        let inherited = INHERITED
+            .iter()
+            .filter_map(|name| Some((name, std::env::var_os(name)?)));
         command
             .args(&self.settings.args)
             .current_dir(&self.folder)
             .env_clear()
             .envs(inherited)
             .envs(&self.settings.env);
-        let started = TokioChildProcess::builder(command).stderr(Stdio::piped()).process_tree_cleanup(true).spawn();
-        let (transport, errors) = started.map_err(|error| format!("{}: {}", program.display(), root_cause(&error)))?;
+        let started = TokioChildProcess::builder(command)
+            .stderr(Stdio::piped())
+            .process_tree_cleanup(true)
+            .spawn();
+        let (transport, errors) =
+            started.map_err(|error| format!("{}: {}", program.display(), root_cause(&error)))?;
         let last_words = tokio::spawn(async move {
             let (mut errors, mut tail) = (errors?, Vec::new());
-            while errors.read_buf(&mut tail).await.is_ok_and(|length| length > 0) {
+            while errors
+                .read_buf(&mut tail)
+                .await
+                .is_ok_and(|length| length > 0)
+            {
                 tail.drain(..tail.len().saturating_sub(2_000));
             }
-            String::from_utf8_lossy(&tail).trim().lines().next_back().map(str::to_owned)
+            String::from_utf8_lossy(&tail)
+                .trim()
+                .lines()
+                .next_back()
+                .map(str::to_owned)
         });
         match ().serve_with_lifecycle(transport, lifecycle).await {
             Ok(client) => Ok(client),
@@ -191,12 +250,20 @@ impl Plugin for McpServer {
             .await
             .unwrap_or_else(|_| Err("it did not answer in 90 s".into()));
         connected.map_err(|mut why| {
-            let secrets =
-                self.settings.env.values().chain(self.settings.headers.values()).filter(|value| value.len() >= 8);
+            let secrets = self
+                .settings
+                .env
+                .values()
+                .chain(self.settings.headers.values())
+                .filter(|value| value.len() >= 8);
             secrets.for_each(|secret| why = why.replace(secret, "[masked]"));
             Problem::new(
                 Code::Hook,
-                format!("The MCP server {} did not start: {}", self.name, visible(&first_line(&why, 400))),
+                format!(
+                    "The MCP server {} did not start: {}",
+                    self.name,
+                    visible(&first_line(&why, 400))
+                ),
             )
             .remedy("Check its settings, or switch it off under Plugins.")
         })

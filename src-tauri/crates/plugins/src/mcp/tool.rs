@@ -37,7 +37,11 @@ impl McpTool {
         let mut name = format!("mcp__{server}__{}", listed.name);
         // A name that has to be changed for the model must not collide with another.
         if name.len() > 64 || !name.chars().all(is_name_character) {
-            name = format!("{:.55}_{:.8}", name.replace(|c| !is_name_character(c), "_"), paddock_core::digest(&name));
+            name = format!(
+                "{:.55}_{:.8}",
+                name.replace(|c| !is_name_character(c), "_"),
+                paddock_core::digest(&name)
+            );
         }
         let mut schema = serde_json::Map::clone(&listed.input_schema);
         schema.entry("type").or_insert("object".into());
@@ -80,16 +84,27 @@ impl Tool for McpTool {
             description: self.tool.spec.description.clone(),
             json: format!("{input:#}"),
         };
-        Ok(Proposal { preview, binding: Some(self.fingerprint.clone()) })
+        Ok(Proposal {
+            preview,
+            binding: Some(self.fingerprint.clone()),
+        })
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let request = CallToolRequestParams::new(self.own_name.clone())
             .with_arguments(call.input().as_object().cloned().unwrap_or_default());
-        let lost = |why: &str| ToolError::SandboxLost(format!("The MCP server {} {why}.", self.server));
+        let lost =
+            |why: &str| ToolError::SandboxLost(format!("The MCP server {} {why}.", self.server));
         let result = match context
             .stop
-            .run_until_cancelled(tokio::time::timeout(self.timeout, self.peer.call_tool(request)))
+            .run_until_cancelled(tokio::time::timeout(
+                self.timeout,
+                self.peer.call_tool(request),
+            ))
             .await
         {
             None => return Err(lost("was told that the user stopped the run")),
@@ -100,18 +115,37 @@ impl Tool for McpTool {
             Some(Ok(Err(_))) => return Err(lost("broke off")),
             Some(Ok(Ok(result))) => result,
         };
-        let mut parts: Vec<_> = result.content.iter().map(|block| describe(&json!(block))).collect();
+        let mut parts: Vec<_> = result
+            .content
+            .iter()
+            .map(|block| describe(&json!(block)))
+            .collect();
         if parts.is_empty() {
-            parts.push(result.structured_content.map_or_else(|| "[Done.]".into(), |content| content.to_string()));
+            parts.push(
+                result
+                    .structured_content
+                    .map_or_else(|| "[Done.]".into(), |content| content.to_string()),
+            );
         }
-        let outcome = if result.is_error == Some(true) { Outcome::Failed } else { Outcome::Done };
-        Ok(ToolOutput::ended(outcome, abridged(&parts.join("\n"), MAX_RESULT_BYTES)))
+        let outcome = if result.is_error == Some(true) {
+            Outcome::Failed
+        } else {
+            Outcome::Done
+        };
+        Ok(ToolOutput::ended(
+            outcome,
+            abridged(&parts.join("\n"), MAX_RESULT_BYTES),
+        ))
     }
 }
 
 /// The model is given text only.
 fn describe(block: &Value) -> String {
-    let text = |places: &[&str]| places.iter().find_map(|place| block.pointer(place)?.as_str());
+    let text = |places: &[&str]| {
+        places
+            .iter()
+            .find_map(|place| block.pointer(place)?.as_str())
+    };
     let about = || {
         format!(
             "[{} left out: {}]",

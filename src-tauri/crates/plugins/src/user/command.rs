@@ -23,7 +23,10 @@ pub(super) struct Ran {
 impl Ran {
     /// The output of a command that succeeded.
     pub fn output(self) -> Result<String> {
-        let how = self.status.map_or_else(|| "was killed".into(), |status| format!("ended with status {status}"));
+        let how = self.status.map_or_else(
+            || "was killed".into(),
+            |status| format!("ended with status {status}"),
+        );
         let said = self
             .err
             .trim()
@@ -45,7 +48,10 @@ struct Group(Option<u32>);
 impl Drop for Group {
     fn drop(&mut self) {
         #[cfg(unix)]
-        if let Some(group) = self.0.and_then(|id| rustix::process::Pid::from_raw(id as i32)) {
+        if let Some(group) = self
+            .0
+            .and_then(|id| rustix::process::Pid::from_raw(id as i32))
+        {
             let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
         }
     }
@@ -58,20 +64,38 @@ pub(super) async fn run(
     event: &Value,
     seconds: u32,
 ) -> Result<Ran> {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
+    let (shell, flag) = if cfg!(windows) {
+        ("cmd", "/C")
+    } else {
+        ("sh", "-c")
+    };
     let mut command = Command::new(shell);
-    command.args([flag, line]).current_dir(folder).envs(variables.iter().copied()).kill_on_drop(true);
+    command
+        .args([flag, line])
+        .current_dir(folder)
+        .envs(variables.iter().copied())
+        .kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
-    let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+    let started = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn();
     let mut child = started.explain(Code::Hook, "its command cannot be started")?;
-    let (mut group, input, mut out, mut err) = (Group(child.id()), child.stdin.take(), Vec::new(), Vec::new());
+    let (mut group, input, mut out, mut err) = (
+        Group(child.id()),
+        child.stdin.take(),
+        Vec::new(),
+        Vec::new(),
+    );
     let (out_pipe, err_pipe) = (child.stdout.take(), child.stderr.take());
     let status = {
         // A command need not read its event.
         let send = async { input?.write_all(format!("{event}\n").as_bytes()).await.ok() };
-        let mut pipes =
-            std::pin::pin!(async { tokio::join!(send, read(out_pipe, &mut out), read(err_pipe, &mut err)) });
+        let mut pipes = std::pin::pin!(async {
+            tokio::join!(send, read(out_pipe, &mut out), read(err_pipe, &mut err))
+        });
         let ended = async {
             tokio::select! {
                 _ = &mut pipes => child.wait().await,
@@ -82,14 +106,31 @@ pub(super) async fn run(
             }
         };
         let status = tokio::time::timeout(Duration::from_secs(seconds.into()), ended).await;
-        status.map_err(|_| Problem::new(Code::Hook, format!("its command did not answer in {seconds} s")))?
+        status.map_err(|_| {
+            Problem::new(
+                Code::Hook,
+                format!("its command did not answer in {seconds} s"),
+            )
+        })?
     };
     group.0 = None;
     if out.len() as u64 >= MAX_OUTPUT_BYTES {
-        return Err(Problem::new(Code::Hook, "its command wrote more than 32 MB"));
+        return Err(Problem::new(
+            Code::Hook,
+            "its command wrote more than 32 MB",
+        ));
     }
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').trim().to_owned();
-    Ok(Ran { status: status.explain(Code::Hook, "its command was lost")?.code(), out: text(&out), err: text(&err) })
+    let text = |bytes: &[u8]| {
+        String::from_utf8_lossy(bytes)
+            .trim_start_matches('\u{feff}')
+            .trim()
+            .to_owned()
+    };
+    Ok(Ran {
+        status: status.explain(Code::Hook, "its command was lost")?.code(),
+        out: text(&out),
+        err: text(&err),
+    })
 }
 
 async fn read(pipe: Option<impl AsyncRead + Unpin>, into: &mut Vec<u8>) -> Option<()> {

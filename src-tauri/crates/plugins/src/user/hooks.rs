@@ -5,8 +5,8 @@ use super::manifest::{Hook, HookPoint};
 use super::pre_tool_use::Translation;
 use async_trait::async_trait;
 use paddock_core::hooks::{
-    AfterInvocation, AfterModelCall, AfterToolCall, AgentInitialized, BeforeInvocation, BeforeModelCall, BeforePrompt,
-    BeforeToolCall, Flow, HookProvider, MessageAdded,
+    AfterInvocation, AfterModelCall, AfterToolCall, AgentInitialized, BeforeInvocation,
+    BeforeModelCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, MessageAdded,
 };
 use paddock_core::message::spoken_text;
 use paddock_core::state::RunState;
@@ -56,20 +56,39 @@ fn is_final(flow: &Flow) -> bool {
 
 impl UserPlugin {
     fn hooks_at(&self, point: HookPoint) -> impl Iterator<Item = &Hook> {
-        self.manifest.hooks.iter().filter(move |hook| hook.event == point)
+        self.manifest
+            .hooks
+            .iter()
+            .filter(move |hook| hook.event == point)
     }
 
     async fn consult(&self, hook: &Hook, run: &RunState, fields: Value) -> Result<Answer> {
         let output = self
-            .run(&hook.command, run, &super::event(&hook.event_name(), run, fields), hook.seconds())
+            .run(
+                &hook.command,
+                run,
+                &super::event(&hook.event_name(), run, fields),
+                hook.seconds(),
+            )
             .await?
             .output()?;
-        let parsed = if output.is_empty() { Ok(Answer::default()) } else { serde_json::from_str(&output) };
-        parsed.map_err(|error| Problem::new(Code::Hook, format!("its answer is not a verdict: {error}")))
+        let parsed = if output.is_empty() {
+            Ok(Answer::default())
+        } else {
+            serde_json::from_str(&output)
+        };
+        parsed.map_err(|error| {
+            Problem::new(Code::Hook, format!("its answer is not a verdict: {error}"))
+        })
     }
 
     /// For an event that hooks can only judge.
-    async fn announce(&self, point: HookPoint, run: &RunState, fields: impl Fn() -> Value) -> Result<Flow> {
+    async fn announce(
+        &self,
+        point: HookPoint,
+        run: &RunState,
+        fields: impl Fn() -> Value,
+    ) -> Result<Flow> {
         let mut flow = Flow::Continue;
         for hook in self.hooks_at(point) {
             flow = self.consult(hook, run, fields()).await?.flow(flow);
@@ -89,7 +108,14 @@ impl HookProvider for UserPlugin {
 
     /// Each command has a limit of its own, which comes first.
     fn timeout(&self) -> Duration {
-        Duration::from_secs(self.manifest.hooks.iter().map(|hook| u64::from(hook.seconds()) + 1).sum::<u64>() + 1)
+        Duration::from_secs(
+            self.manifest
+                .hooks
+                .iter()
+                .map(|hook| u64::from(hook.seconds()) + 1)
+                .sum::<u64>()
+                + 1,
+        )
     }
 
     async fn agent_initialized(&self, event: &mut AgentInitialized<'_>) -> Result<Flow> {
@@ -102,15 +128,30 @@ impl HookProvider for UserPlugin {
     }
 
     async fn before_invocation(&self, event: &mut BeforeInvocation<'_>) -> Result<Flow> {
-        self.announce(HookPoint::BeforeInvocation, event.run, || json!({ "prompt": event.prompt })).await
+        self.announce(
+            HookPoint::BeforeInvocation,
+            event.run,
+            || json!({ "prompt": event.prompt }),
+        )
+        .await
     }
 
     async fn after_invocation(&self, event: &mut AfterInvocation<'_>) -> Result<Flow> {
-        self.announce(HookPoint::AfterInvocation, event.run, || json!({ "ending": event.ending })).await
+        self.announce(
+            HookPoint::AfterInvocation,
+            event.run,
+            || json!({ "ending": event.ending }),
+        )
+        .await
     }
 
     async fn message_added(&self, event: &mut MessageAdded<'_>) -> Result<Flow> {
-        self.announce(HookPoint::MessageAdded, event.run, || json!({ "message": event.message })).await
+        self.announce(
+            HookPoint::MessageAdded,
+            event.run,
+            || json!({ "message": event.message }),
+        )
+        .await
     }
 
     async fn before_model_call(&self, event: &mut BeforeModelCall<'_>) -> Result<Flow> {
@@ -135,8 +176,13 @@ impl HookProvider for UserPlugin {
     async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
         for hook in self.hooks_at(HookPoint::BeforePrompt) {
-            let mut answer = self.consult(hook, event.run, json!({ "prompt": event.text })).await?;
-            event.text = answer.prompt.take().unwrap_or(std::mem::take(&mut event.text));
+            let mut answer = self
+                .consult(hook, event.run, json!({ "prompt": event.text }))
+                .await?;
+            event.text = answer
+                .prompt
+                .take()
+                .unwrap_or(std::mem::take(&mut event.text));
             flow = answer.flow(flow);
             if is_final(&flow) {
                 break;
@@ -150,12 +196,27 @@ impl HookProvider for UserPlugin {
         for hook in &self.manifest.hooks {
             let common = Translation::of(event.tool, &event.input, event.run);
             flow = match hook.event {
-                _ if is_final(&flow) || !hook.applies_to(event.tool, &event.input, common.tool) => continue,
-                HookPoint::PreToolUse => common
-                    .answer(self.run(&hook.command, event.run, &common.request(event), hook.seconds()).await?, event)?,
+                _ if is_final(&flow) || !hook.applies_to(event.tool, &event.input, common.tool) => {
+                    continue;
+                }
+                HookPoint::PreToolUse => common.answer(
+                    self.run(
+                        &hook.command,
+                        event.run,
+                        &common.request(event),
+                        hook.seconds(),
+                    )
+                    .await?,
+                    event,
+                )?,
                 HookPoint::BeforeToolCall => {
-                    let mut answer =
-                        self.consult(hook, event.run, json!({ "tool": event.tool, "input": event.input })).await?;
+                    let mut answer = self
+                        .consult(
+                            hook,
+                            event.run,
+                            json!({ "tool": event.tool, "input": event.input }),
+                        )
+                        .await?;
                     event.input = answer.input.take().unwrap_or(event.input.take());
                     if answer.verdict == Verdict::Ask {
                         event.ask = Some(answer.reason);
@@ -173,12 +234,16 @@ impl HookProvider for UserPlugin {
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
         let common = Translation::of(event.tool, event.input, event.run);
-        for hook in
-            self.hooks_at(HookPoint::AfterToolCall).filter(|hook| hook.applies_to(event.tool, event.input, common.tool))
+        for hook in self
+            .hooks_at(HookPoint::AfterToolCall)
+            .filter(|hook| hook.applies_to(event.tool, event.input, common.tool))
         {
             let fields = json!({ "tool": event.tool, "input": event.input, "outcome": event.output.outcome, "content": event.output.content });
             let mut answer = self.consult(hook, event.run, fields).await?;
-            event.output.content = answer.content.take().unwrap_or(std::mem::take(&mut event.output.content));
+            event.output.content = answer
+                .content
+                .take()
+                .unwrap_or(std::mem::take(&mut event.output.content));
             flow = answer.flow(flow);
             if matches!(flow, Flow::Cancel(_) | Flow::Abort(_)) {
                 break;

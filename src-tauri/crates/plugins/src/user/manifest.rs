@@ -38,8 +38,12 @@ impl TryFrom<String> for Matcher {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        Pattern::try_from(if matches!(text.as_str(), "" | "*") { String::new() } else { format!("^(?:{text})$") })
-            .map(Self)
+        Pattern::try_from(if matches!(text.as_str(), "" | "*") {
+            String::new()
+        } else {
+            format!("^(?:{text})$")
+        })
+        .map(Self)
     }
 }
 
@@ -92,24 +96,36 @@ struct CommonGroup {
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum CommonHook {
-    Command { command: String, timeout: Option<NonZeroU32> },
+    Command {
+        command: String,
+        timeout: Option<NonZeroU32>,
+    },
 }
 
 impl Manifest {
     pub fn read(folder: &Path) -> Result<Self> {
         let (own, common) = (folder.join("plugin.toml"), folder.join("hooks.json"));
-        let manifest: Option<Self> = read_text(&own, Code::Config)?.map(|text| parse_toml(&text, &own)).transpose()?;
-        let settings = read_text(&common, Code::Config)?.map(|text| serde_json::from_str::<CommonSettings>(&text));
-        let settings = settings.transpose().map_err(|error| fault(&common, None, &error.to_string()))?;
+        let manifest: Option<Self> = read_text(&own, Code::Config)?
+            .map(|text| parse_toml(&text, &own))
+            .transpose()?;
+        let settings = read_text(&common, Code::Config)?
+            .map(|text| serde_json::from_str::<CommonSettings>(&text));
+        let settings = settings
+            .transpose()
+            .map_err(|error| fault(&common, None, &error.to_string()))?;
         if manifest.is_none() && settings.is_none() {
             return Err(Problem::new(
                 Code::Config,
-                format!("{} has neither a plugin.toml nor a hooks.json.", folder.display()),
+                format!(
+                    "{} has neither a plugin.toml nor a hooks.json.",
+                    folder.display()
+                ),
             ));
         }
         let mut manifest = manifest.unwrap_or_default();
-        for CommonGroup { matcher, hooks } in
-            settings.into_iter().flat_map(|settings| settings.hooks.into_values().flatten())
+        for CommonGroup { matcher, hooks } in settings
+            .into_iter()
+            .flat_map(|settings| settings.hooks.into_values().flatten())
         {
             let convert = |CommonHook::Command { command, timeout }| Hook {
                 event: HookPoint::PreToolUse,
@@ -121,7 +137,11 @@ impl Manifest {
         }
         // A guard whose file was emptied by mistake must not pass for one that is ready.
         if manifest.init.is_none() && manifest.hooks.is_empty() && manifest.tools.is_empty() {
-            return Err(fault(folder, None, "the plugin has no hook, tool or init command"));
+            return Err(fault(
+                folder,
+                None,
+                "the plugin has no hook, tool or init command",
+            ));
         }
         Ok(manifest)
     }
@@ -133,11 +153,20 @@ impl Hook {
     }
 
     pub fn applies_to(&self, tool: &str, input: &Value, common_name: &str) -> bool {
-        let names = [tool, paddock_core::tool::stands_for(tool, input).unwrap_or(tool), common_name];
-        self.matcher.as_ref().is_none_or(|Matcher(pattern)| names.iter().any(|name| pattern.0.is_match(name)))
+        let names = [
+            tool,
+            paddock_core::tool::stands_for(tool, input).unwrap_or(tool),
+            common_name,
+        ];
+        self.matcher
+            .as_ref()
+            .is_none_or(|Matcher(pattern)| names.iter().any(|name| pattern.0.is_match(name)))
     }
 
     pub fn event_name(&self) -> String {
-        serde_json::json!(self.event).as_str().unwrap_or_default().into()
+        serde_json::json!(self.event)
+            .as_str()
+            .unwrap_or_default()
+            .into()
     }
 }

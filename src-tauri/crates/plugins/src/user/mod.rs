@@ -47,20 +47,43 @@ impl UserPlugin {
     /// The name and the path of each plugin in `folder`, in the order in which they are asked.
     pub fn discover(folder: &Path) -> Vec<(String, PathBuf)> {
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-        let mut found: Vec<_> =
-            entries.map(|entry| (entry.file_name().to_string_lossy().into_owned(), entry.path())).collect();
+        let mut found: Vec<_> = entries
+            .map(|entry| {
+                (
+                    entry.file_name().to_string_lossy().into_owned(),
+                    entry.path(),
+                )
+            })
+            .collect();
         found.retain(|(name, path)| !name.starts_with('.') && !path.is_file());
         found.sort();
         found
     }
 
     /// `taken` are the names of the tools that exist already. The error says how far the plugin got.
-    pub fn load(name: &str, folder: &Path, state: PathBuf, taken: &[String]) -> Result<Self, (PluginStage, Problem)> {
+    pub fn load(
+        name: &str,
+        folder: &Path,
+        state: PathBuf,
+        taken: &[String],
+    ) -> Result<Self, (PluginStage, Problem)> {
         let wrong = |why: &str| fault(&folder.join("plugin.toml"), None, why);
-        let manifest = Manifest::read(folder).map_err(|problem| (PluginStage::Discovered, problem))?;
-        let on_tools = [HookPoint::BeforeToolCall, HookPoint::AfterToolCall, HookPoint::PreToolUse];
-        if manifest.hooks.iter().any(|hook| hook.matcher.is_some() && !on_tools.contains(&hook.event)) {
-            return Err((PluginStage::Discovered, wrong("only a hook on tool calls takes a matcher")));
+        let manifest =
+            Manifest::read(folder).map_err(|problem| (PluginStage::Discovered, problem))?;
+        let on_tools = [
+            HookPoint::BeforeToolCall,
+            HookPoint::AfterToolCall,
+            HookPoint::PreToolUse,
+        ];
+        if manifest
+            .hooks
+            .iter()
+            .any(|hook| hook.matcher.is_some() && !on_tools.contains(&hook.event))
+        {
+            return Err((
+                PluginStage::Discovered,
+                wrong("only a hook on tool calls takes a matcher"),
+            ));
         }
         let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
         for entry in manifest.tools.clone() {
@@ -68,13 +91,23 @@ impl UserPlugin {
                 || entry.name.starts_with("mcp__")
                 || tools.iter().any(|tool| tool.spec().name == entry.name)
             {
-                return Err((PluginStage::HooksRegistered, wrong(&format!("the tool name {} is taken", entry.name))));
+                return Err((
+                    PluginStage::HooksRegistered,
+                    wrong(&format!("the tool name {} is taken", entry.name)),
+                ));
             }
             tools.push(Arc::new(
-                CommandTool::new(entry, folder).map_err(|problem| (PluginStage::HooksRegistered, problem))?,
+                CommandTool::new(entry, folder)
+                    .map_err(|problem| (PluginStage::HooksRegistered, problem))?,
             ));
         }
-        Ok(Self { name: name.into(), folder: folder.into(), state, manifest, tools })
+        Ok(Self {
+            name: name.into(),
+            folder: folder.into(),
+            state,
+            manifest,
+            tools,
+        })
     }
 
     pub fn description(&self) -> &str {
@@ -82,11 +115,24 @@ impl UserPlugin {
     }
 
     pub fn hook_events(&self) -> Vec<String> {
-        self.manifest.hooks.iter().map(manifest::Hook::event_name).collect()
+        self.manifest
+            .hooks
+            .iter()
+            .map(manifest::Hook::event_name)
+            .collect()
     }
 
-    async fn run(&self, line: &str, run: &RunState, event: &Value, seconds: u32) -> Result<command::Ran> {
-        let (folder, project) = (self.folder.as_path(), Path::new(&run.summary.setup.workspace));
+    async fn run(
+        &self,
+        line: &str,
+        run: &RunState,
+        event: &Value,
+        seconds: u32,
+    ) -> Result<command::Ran> {
+        let (folder, project) = (
+            self.folder.as_path(),
+            Path::new(&run.summary.setup.workspace),
+        );
         // The last two are what scripts of the common protocol look for.
         let variables = [
             ("PADDOCK_STATE", self.state.as_path()),
@@ -120,11 +166,18 @@ impl Plugin for UserPlugin {
 
     /// The command runs once for each run, and again only if it failed.
     async fn init(&self, run: &RunState) -> Result<()> {
-        let (failed, mark) = (format!("The plugin {} did not start", self.name), self.state.join(".initialised"));
+        let (failed, mark) = (
+            format!("The plugin {} did not start", self.name),
+            self.state.join(".initialised"),
+        );
         std::fs::create_dir_all(&self.state).explain(Code::Storage, &failed)?;
-        let Some(line) = self.manifest.init.as_ref().filter(|_| !mark.exists()) else { return Ok(()) };
-        let ran =
-            self.run(line, run, &event("init", run, Value::Null), INIT_SECONDS).await.and_then(command::Ran::output);
+        let Some(line) = self.manifest.init.as_ref().filter(|_| !mark.exists()) else {
+            return Ok(());
+        };
+        let ran = self
+            .run(line, run, &event("init", run, Value::Null), INIT_SECONDS)
+            .await
+            .and_then(command::Ran::output);
         ran.map_err(|problem| {
             Problem::new(Code::Hook, format!("{failed}: {}", problem.message))
                 .remedy("Mend it, or switch it off under Plugins.")

@@ -38,20 +38,31 @@ impl<'a> Translation<'a> {
             "web_search" => ("WebSearch", &[]),
             other => (other, &[]),
         };
-        Self { tool, names, folder: &run.summary.setup.workspace, built_in: tool != own }
+        Self {
+            tool,
+            names,
+            folder: &run.summary.setup.workspace,
+            built_in: tool != own,
+        }
     }
 
     pub fn request(&self, event: &BeforeToolCall<'_>) -> Value {
         let outward = |(name, value): (&String, &Value)| {
             let value = match (name.as_str(), value) {
-                ("path", Value::String(path)) if self.built_in => {
-                    format!("{}/{path}", self.folder).trim_end_matches("/.").into()
+                ("path", Value::String(path)) if self.built_in => format!("{}/{path}", self.folder)
+                    .trim_end_matches("/.")
+                    .into(),
+                ("timeout", seconds) if self.built_in => {
+                    json!(seconds.as_u64().map(|seconds| seconds * 1_000))
                 }
-                ("timeout", seconds) if self.built_in => json!(seconds.as_u64().map(|seconds| seconds * 1_000)),
                 _ => value.clone(),
             };
             (
-                self.names.iter().find(|(own, _)| own == name).map_or(name.as_str(), |(_, theirs)| theirs).to_owned(),
+                self.names
+                    .iter()
+                    .find(|(own, _)| own == name)
+                    .map_or(name.as_str(), |(_, theirs)| theirs)
+                    .to_owned(),
                 value,
             )
         };
@@ -76,14 +87,25 @@ impl<'a> Translation<'a> {
         if !output.starts_with('{') {
             return Ok(Flow::Continue);
         }
-        let answer: Value = serde_json::from_str(&output)
-            .map_err(|error| Problem::new(Code::Hook, format!("its answer is not valid JSON: {error}")))?;
+        let answer: Value = serde_json::from_str(&output).map_err(|error| {
+            Problem::new(Code::Hook, format!("its answer is not valid JSON: {error}"))
+        })?;
         let text = |places: &[&str]| {
-            places.iter().find_map(|place| answer.pointer(place)?.as_str()).unwrap_or_default().to_owned()
+            places
+                .iter()
+                .find_map(|place| answer.pointer(place)?.as_str())
+                .unwrap_or_default()
+                .to_owned()
         };
-        let reason = text(&["/hookSpecificOutput/permissionDecisionReason", "/reason", "/stopReason"]);
+        let reason = text(&[
+            "/hookSpecificOutput/permissionDecisionReason",
+            "/reason",
+            "/stopReason",
+        ]);
         match text(&["/hookSpecificOutput/permissionDecision", "/decision"]).as_str() {
-            _ if answer.get("continue") == Some(&Value::Bool(false)) => return Ok(Flow::Abort(reason)),
+            _ if answer.get("continue") == Some(&Value::Bool(false)) => {
+                return Ok(Flow::Abort(reason));
+            }
             "" | "allow" | "approve" => {}
             "ask" | "defer" => event.ask = Some(reason),
             _ => return Ok(Flow::Cancel(reason)),
@@ -106,7 +128,9 @@ impl<'a> Translation<'a> {
                     .strip_prefix(self.folder)
                     .map_or_else(|_| path.clone(), |inside| format!("./{}", inside.display()))
                     .into(),
-                ("timeout", millis) if self.built_in => json!(millis.as_u64().map(|millis| millis.div_ceil(1_000))),
+                ("timeout", millis) if self.built_in => {
+                    json!(millis.as_u64().map(|millis| millis.div_ceil(1_000)))
+                }
                 ("description", _) if self.built_in => return None,
                 _ => value.clone(),
             };

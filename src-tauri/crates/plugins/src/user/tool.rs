@@ -32,15 +32,28 @@ pub(super) struct CommandTool {
 
 impl CommandTool {
     pub fn new(
-        ToolEntry { name, description, schema, command, file, timeout }: ToolEntry,
+        ToolEntry {
+            name,
+            description,
+            schema,
+            command,
+            file,
+            timeout,
+        }: ToolEntry,
         folder: &Path,
     ) -> Result<Self> {
         let wrong = |why: &str| fault(&folder.join("plugin.toml"), None, why);
         let read = |file: String| {
-            read_text(&folder.join(&file), Code::Config)?.ok_or_else(|| wrong(&format!("the file {file} is missing")))
+            read_text(&folder.join(&file), Code::Config)?
+                .ok_or_else(|| wrong(&format!("the file {file} is missing")))
         };
         Ok(Self {
-            tool: Checked::new(ToolSpec { name, description, schema }).map_err(|why| wrong(&why))?,
+            tool: Checked::new(ToolSpec {
+                name,
+                description,
+                schema,
+            })
+            .map_err(|why| wrong(&why))?,
             command,
             file: file.map(read).transpose()?.unwrap_or_default(),
             timeout: Duration::from_secs(timeout.map_or(USUAL_SECONDS, Into::into).into()),
@@ -58,8 +71,18 @@ impl Tool for CommandTool {
         self.tool.check(input)
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
-        let ToolContext { sandbox, stop, overtime, on_output, .. } = context;
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
+        let ToolContext {
+            sandbox,
+            stop,
+            overtime,
+            on_output,
+            ..
+        } = context;
         let arguments: &[&str] = &[&self.command, &call.input().to_string(), &self.file];
         let finished = sandbox
             .run(Command {
@@ -73,7 +96,9 @@ impl Tool for CommandTool {
             })
             .await?;
         let (outcome, summary) = match finished.exit {
-            Exit::Code(0) if finished.output.trim().is_empty() => return Ok(ToolOutput::done("[Done.]", "done")),
+            Exit::Code(0) if finished.output.trim().is_empty() => {
+                return Ok(ToolOutput::done("[Done.]", "done"));
+            }
             Exit::Code(0) => return Ok(ToolOutput::done(finished.output, "done")),
             Exit::Code(code) => (Outcome::Failed, format!("exit {code}")),
             Exit::OutOfMemory => (Outcome::Failed, "out of memory".into()),
@@ -82,7 +107,10 @@ impl Tool for CommandTool {
         };
         Ok(ToolOutput {
             outcome,
-            content: format!("{}\n[{summary}. It may have had effects.]", finished.output.trim_end()),
+            content: format!(
+                "{}\n[{summary}. It may have had effects.]",
+                finished.output.trim_end()
+            ),
             summary,
         })
     }

@@ -38,15 +38,26 @@ pub struct Part {
 
 impl Part {
     fn opaque(span: Span) -> Self {
-        Self { opaque: true, span, ..Self::default() }
+        Self {
+            opaque: true,
+            span,
+            ..Self::default()
+        }
     }
 }
 
 /// Never empty.
 pub fn parts(line: &str) -> Vec<Part> {
-    let whole = Span { from: 0, to: line.chars().count() };
+    let whole = Span {
+        from: 0,
+        to: line.chars().count(),
+    };
     match std::panic::catch_unwind(|| walk::parts_of(line, whole)) {
-        Ok(parts) if parts.is_empty() => vec![Part { read_only: true, span: whole, ..Part::default() }],
+        Ok(parts) if parts.is_empty() => vec![Part {
+            read_only: true,
+            span: whole,
+            ..Part::default()
+        }],
         Ok(parts) => parts,
         Err(_) => vec![Part::opaque(whole)],
     }

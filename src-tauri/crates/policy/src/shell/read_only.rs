@@ -9,16 +9,20 @@ const WITH_ANY_ARGUMENTS: &str = "cat ls pwd echo head tail wc grep egrep fgrep 
                                   return break continue shift printf test [ read set wait rg";
 /// What these run is judged as a part of its own.
 const WRAPPERS: &str = "command builtin exec time nice stdbuf timeout env xargs bash sh dash";
-const TOOLCHAINS: &str = "python python3 node npm git cargo rustc gcc g++ cc make pip pip3 java ruby perl";
-const GIT_VERBS: &str =
-    "status log diff show blame ls-files ls-tree rev-parse rev-list grep shortlog describe cat-file merge-base";
+const TOOLCHAINS: &str =
+    "python python3 node npm git cargo rustc gcc g++ cc make pip pip3 java ruby perl";
+const GIT_VERBS: &str = "status log diff show blame ls-files ls-tree rev-parse rev-list grep shortlog describe cat-file merge-base";
 const GIT_LISTING_FLAGS: &str = "-a -r -v -vv -l --all --list --show-current";
 
 pub(super) fn holds(program: &str, verb: &Verb<'_>, arguments: &[Argument]) -> bool {
     let lacks = |letters, long| !may_have_option(arguments, letters, long);
     match program {
         _ if listed(WITH_ANY_ARGUMENTS, program) || listed(WRAPPERS, program) => true,
-        _ if listed(TOOLCHAINS, program) && matches!(arguments, [only] if only.text == "--version") => true,
+        _ if listed(TOOLCHAINS, program)
+            && matches!(arguments, [only] if only.text == "--version") =>
+        {
+            true
+        }
         "sort" => lacks("o", "--output"),
         "diff" => lacks("l", "--paginate"),
         "file" => lacks("CzZ", "--compile --uncompress"),
@@ -26,12 +30,14 @@ pub(super) fn holds(program: &str, verb: &Verb<'_>, arguments: &[Argument]) -> b
         "date" => lacks("s", "--set"),
         // A second operand is its output.
         "uniq" => {
-            let operands = arguments
-                .iter()
-                .skip_while(|word| word.text.starts_with('-') && !matches!(word.text.as_str(), "-" | "--"));
+            let operands = arguments.iter().skip_while(|word| {
+                word.text.starts_with('-') && !matches!(word.text.as_str(), "-" | "--")
+            });
             arguments.iter().all(|word| !word.splits && !word.wild) && operands.count() <= 1
         }
-        "find" => !arguments.iter().any(|word| listed("-delete -fprint -fprint0 -fprintf -fls", &word.text)),
+        "find" => !arguments
+            .iter()
+            .any(|word| listed("-delete -fprint -fprint0 -fprintf -fls", &word.text)),
         "sed" => sed_only_prints(arguments),
         "git" => git_only_reads(verb, arguments),
         "pip" | "pip3" => {
@@ -50,7 +56,9 @@ pub(super) fn may_have_option(arguments: &[Argument], letters: &str, long_option
         match name.strip_prefix("--") {
             _ if word.wild => true,
             Some("") => false,
-            Some(_) => long_options.split_ascii_whitespace().any(|option| option.starts_with(name)),
+            Some(_) => long_options
+                .split_ascii_whitespace()
+                .any(|option| option.starts_with(name)),
             None => name.starts_with('-') && name.contains(|letter| letters.contains(letter)),
         }
     })
@@ -58,17 +66,27 @@ pub(super) fn may_have_option(arguments: &[Argument], letters: &str, long_option
 
 /// Only the form that reads lines by number, as in `sed -n 10,20p file`.
 fn sed_only_prints(arguments: &[Argument]) -> bool {
-    let [quiet, script, files @ ..] = arguments else { return false };
-    let prints = |script: &str| script.chars().all(|c| c.is_ascii_digit() || ",$;pq ".contains(c));
+    let [quiet, script, files @ ..] = arguments else {
+        return false;
+    };
+    let prints = |script: &str| {
+        script
+            .chars()
+            .all(|c| c.is_ascii_digit() || ",$;pq ".contains(c))
+    };
     quiet.text == "-n"
         && script.literal().is_some_and(prints)
-        && files.iter().all(|file| !file.wild && !file.text.starts_with('-'))
+        && files
+            .iter()
+            .all(|file| !file.wild && !file.text.starts_with('-'))
 }
 
 fn git_only_reads(verb: &Verb<'_>, arguments: &[Argument]) -> bool {
-    let risky =
-        "--output --ext-diff --textconv --filters --open-files-in-pager --show-signature --help --git-dir --paginate";
-    let lists =
-        listed("branch remote tag", verb.name) && verb.rest.iter().all(|word| listed(GIT_LISTING_FLAGS, &word.text));
+    let risky = "--output --ext-diff --textconv --filters --open-files-in-pager --show-signature --help --git-dir --paginate";
+    let lists = listed("branch remote tag", verb.name)
+        && verb
+            .rest
+            .iter()
+            .all(|word| listed(GIT_LISTING_FLAGS, &word.text));
     (lists || listed(GIT_VERBS, verb.name)) && !may_have_option(arguments, "O", risky)
 }

@@ -8,14 +8,17 @@ const STEERING_PREFIXES: [&str; 5] = ["BASH", "LD_", "DYLD_", "GIT_", "LESS"];
 const HARMLESS: &str = "LANG LANGUAGE TZ TERM COLUMNS NO_COLOR CI";
 
 pub(super) fn is_name(text: &str) -> bool {
-    text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_') && text.starts_with(|c: char| !c.is_ascii_digit())
+    text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+        && text.starts_with(|c: char| !c.is_ascii_digit())
 }
 
 /// Anything but a plain name counts too, since Bash evaluates an array's subscript.
 pub(super) fn steers(name: &str) -> bool {
     !is_name(name)
         || super::words::listed(STEERING, name)
-        || STEERING_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || STEERING_PREFIXES
+            .iter()
+            .any(|prefix| name.starts_with(prefix))
 }
 
 /// Whether a program that only reads still does so with this in its environment.

@@ -5,14 +5,32 @@ use super::words::{Argument, listed};
 
 /// Each program with those of its options before the subcommand that take a value.
 const WITH_SUBCOMMANDS: [(&str, &str); 8] = [
-    ("git", "-C -c --git-dir --work-tree --namespace --config-env"),
+    (
+        "git",
+        "-C -c --git-dir --work-tree --namespace --config-env",
+    ),
     ("cargo", "-C -Z --color --config"),
-    ("npm pnpm yarn bun", "-C -w --prefix --dir --cwd --workspace --filter --loglevel --registry"),
-    ("pip pip3 pipx", "--python --log --proxy --retries --timeout --cache-dir"),
-    ("uv poetry pdm pipenv conda", "-C --directory --project --color --cache-dir"),
+    (
+        "npm pnpm yarn bun",
+        "-C -w --prefix --dir --cwd --workspace --filter --loglevel --registry",
+    ),
+    (
+        "pip pip3 pipx",
+        "--python --log --proxy --retries --timeout --cache-dir",
+    ),
+    (
+        "uv poetry pdm pipenv conda",
+        "-C --directory --project --color --cache-dir",
+    ),
     ("go", "-C"),
-    ("docker podman kubectl helm", "-H -n --host --context --namespace --kubeconfig"),
-    ("apt apt-get gem bundle composer dotnet deno rustup gh terraform swift mix", "-o -t"),
+    (
+        "docker podman kubectl helm",
+        "-H -n --host --context --namespace --kubeconfig",
+    ),
+    (
+        "apt apt-get gem bundle composer dotnet deno rustup gh terraform swift mix",
+        "-o -t",
+    ),
 ];
 /// Options before a subcommand that are known to take none.
 const FLAGS: &str = "-q -v -y -g -P --quiet --verbose --silent --yes --global --no-pager --no-optional-locks --no-color \
@@ -31,17 +49,30 @@ pub(super) struct Verb<'a> {
 }
 
 pub(super) fn find<'a>(program: &str, mut words: &'a [Argument]) -> Verb<'a> {
-    let Some((_, with_value)) = WITH_SUBCOMMANDS.iter().find(|(programs, _)| listed(programs, program)) else {
+    let Some((_, with_value)) = WITH_SUBCOMMANDS
+        .iter()
+        .find(|(programs, _)| listed(programs, program))
+    else {
         return Verb::default();
     };
     let mut opaque = false;
     while let Some((first, rest)) = words.split_first() {
-        let Some(text) = first.literal() else { return Verb { opaque: true, ..Verb::default() } };
+        let Some(text) = first.literal() else {
+            return Verb {
+                opaque: true,
+                ..Verb::default()
+            };
+        };
         if !text.starts_with(['-', '+']) {
-            return Verb { name: text, rest, opaque };
+            return Verb {
+                name: text,
+                rest,
+                opaque,
+            };
         }
         let name = text.split('=').next().unwrap_or(text);
-        opaque |= listed("git cargo", program) && listed("-c --config --config-env --exec-path", name);
+        opaque |=
+            listed("git cargo", program) && listed("-c --config --config-env --exec-path", name);
         words = match rest.split_first() {
             Some((value, rest)) if listed(with_value, text) => {
                 opaque |= value.splits;
@@ -49,12 +80,16 @@ pub(super) fn find<'a>(program: &str, mut words: &'a [Argument]) -> Verb<'a> {
             }
             // An option that is not known may take the next word as its value.
             next => {
-                opaque |= next.is_some() && !(listed(FLAGS, text) || text.contains('=') || text.starts_with('+'));
+                opaque |= next.is_some()
+                    && !(listed(FLAGS, text) || text.contains('=') || text.starts_with('+'));
                 rest
             }
         };
     }
-    Verb { opaque, ..Verb::default() }
+    Verb {
+        opaque,
+        ..Verb::default()
+    }
 }
 
 pub(crate) enum Reach {
@@ -68,7 +103,11 @@ pub(crate) enum Reach {
 pub(crate) fn reach(part: &Part) -> Reach {
     let is_runner = |name: &str| listed(TEST_RUNNERS_AND_LINTERS, name);
     let prefix = |count: usize| {
-        Reach::Prefix(format!("{} {}", part.program, part.args.get(..count).unwrap_or_default().join(" ")))
+        Reach::Prefix(format!(
+            "{} {}",
+            part.program,
+            part.args.get(..count).unwrap_or_default().join(" ")
+        ))
     };
     let arguments: Vec<_> = part.args.iter().map(String::as_str).collect();
     match (part.program.as_str(), arguments.as_slice()) {
@@ -77,8 +116,12 @@ pub(crate) fn reach(part: &Part) -> Reach {
         ("python" | "python3", ["-m", "pip", "install", ..]) => prefix(3),
         ("npx", [runner, ..]) if is_runner(runner) => prefix(1),
         // These subcommands run any program at all.
-        (_, ["run" | "exec", runner, ..]) if !part.verb.is_empty() && is_runner(runner) => prefix(2),
-        ("uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "conda" | "docker" | "podman", _) if part.verb == "run" => {
+        (_, ["run" | "exec", runner, ..]) if !part.verb.is_empty() && is_runner(runner) => {
+            prefix(2)
+        }
+        ("uv" | "poetry" | "pdm" | "pipenv" | "pipx" | "conda" | "docker" | "podman", _)
+            if part.verb == "run" =>
+        {
             Reach::ExactArguments
         }
         _ if part.verb.is_empty() || listed("exec x dlx", &part.verb) => Reach::ExactArguments,

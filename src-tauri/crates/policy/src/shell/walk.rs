@@ -4,8 +4,9 @@ use super::programs::{self, Inner};
 use super::words::{Argument, Expansion, is_plain_arithmetic};
 use super::{Part, variables};
 use brush_parser::ast::{
-    self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
-    ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect,
+    self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
+    CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget,
+    IoRedirect,
 };
 use brush_parser::{Parser, ParserOptions, SourceSpan, word};
 use paddock_core::policy::Span;
@@ -20,8 +21,15 @@ const MAX_WRAPPERS: usize = 12;
 const MAX_PARTS: usize = 500;
 
 pub(super) fn parts_of(line: &str, whole: Span) -> Vec<Part> {
-    let mut walker =
-        Walker { parts: Vec::new(), functions: HashSet::new(), place: Place { span: whole, exact: true }, depth: 0 };
+    let mut walker = Walker {
+        parts: Vec::new(),
+        functions: HashSet::new(),
+        place: Place {
+            span: whole,
+            exact: true,
+        },
+        depth: 0,
+    };
     walker.script(line, walker.place);
     if walker.parts.len() > MAX_PARTS {
         walker.parts.truncate(MAX_PARTS);
@@ -60,25 +68,36 @@ struct Traits {
 
 impl Traits {
     fn cover(&mut self, span: Span) {
-        self.span = Some(self.span.map_or(span, |own| Span { from: own.from.min(span.from), to: own.to.max(span.to) }));
+        self.span = Some(self.span.map_or(span, |own| Span {
+            from: own.from.min(span.from),
+            to: own.to.max(span.to),
+        }));
     }
 }
 
 impl Walker {
     fn script(&mut self, text: &str, place: Place) {
-        let parsed = (self.depth < MAX_SCRIPT_DEPTH && within_bounds(text))
-            .then(|| Parser::new(text.as_bytes(), &ParserOptions::default()).parse_program().ok());
-        let Some(Some(program)) = parsed else { return self.parts.push(Part::opaque(place.span)) };
+        let parsed = (self.depth < MAX_SCRIPT_DEPTH && within_bounds(text)).then(|| {
+            Parser::new(text.as_bytes(), &ParserOptions::default())
+                .parse_program()
+                .ok()
+        });
+        let Some(Some(program)) = parsed else {
+            return self.parts.push(Part::opaque(place.span));
+        };
         // Bash joins continued lines before anything else, even in the middle of `$(` or a here-document's end mark.
-        if text
-            .match_indices("\\\n")
-            .any(|(at, _)| !text.get(..at).is_some_and(|before| before.ends_with([' ', '\t', '|', '&'])))
-        {
+        if text.match_indices("\\\n").any(|(at, _)| {
+            !text
+                .get(..at)
+                .is_some_and(|before| before.ends_with([' ', '\t', '|', '&']))
+        }) {
             self.parts.push(Part::opaque(place.span));
         }
         let outer = (self.place, self.functions.clone());
         (self.place, self.depth) = (place, self.depth + 1);
-        for ast::CompoundListItem(chain, separator) in program.complete_commands.iter().flat_map(|list| &list.0) {
+        for ast::CompoundListItem(chain, separator) in
+            program.complete_commands.iter().flat_map(|list| &list.0)
+        {
             self.chain(chain);
             if let ([Command::Function(function)], ast::SeparatorOperator::Sequence) =
                 (chain.first.seq.as_slice(), separator)
@@ -93,9 +112,10 @@ impl Walker {
     fn span(&self, location: Option<&SourceSpan>) -> Span {
         let Span { from, to } = self.place.span;
         match location {
-            Some(at) if self.place.exact => {
-                Span { from: (from + at.start.index).min(to), to: (from + at.end.index).min(to) }
-            }
+            Some(at) if self.place.exact => Span {
+                from: (from + at.start.index).min(to),
+                to: (from + at.end.index).min(to),
+            },
             _ => self.place.span,
         }
     }
@@ -105,9 +125,14 @@ impl Walker {
     }
 
     fn chain(&mut self, chain: &ast::AndOrList) {
-        let further = chain.additional.iter().map(|(ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))| pipeline);
-        for (position, command) in
-            [&chain.first].into_iter().chain(further).flat_map(|pipeline| pipeline.seq.iter().enumerate())
+        let further = chain
+            .additional
+            .iter()
+            .map(|(ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))| pipeline);
+        for (position, command) in [&chain.first]
+            .into_iter()
+            .chain(further)
+            .flat_map(|pipeline| pipeline.seq.iter().enumerate())
         {
             let first = self.parts.len();
             self.command(command);
@@ -118,7 +143,10 @@ impl Walker {
     }
 
     fn unsettle(&mut self, first: usize) {
-        self.parts.iter_mut().skip(first).for_each(|part| part.settled = false);
+        self.parts
+            .iter_mut()
+            .skip(first)
+            .for_each(|part| part.settled = false);
     }
 
     fn command(&mut self, command: &Command) {
@@ -139,7 +167,10 @@ impl Walker {
             }
         };
         let inside = first..self.parts.len();
-        redirects.iter().flat_map(|list| &list.0).for_each(|redirect| self.redirect(redirect, &mut traits));
+        redirects
+            .iter()
+            .flat_map(|list| &list.0)
+            .for_each(|redirect| self.redirect(redirect, &mut traits));
         if traits.fed {
             self.unsettle(first);
         }
@@ -155,7 +186,12 @@ impl Walker {
     fn without_program(&mut self, traits: &Traits) {
         if traits.writes || traits.opaque {
             let span = traits.span.unwrap_or(self.place.span);
-            self.parts.push(Part { writes: traits.writes, opaque: traits.opaque, span, ..Part::default() });
+            self.parts.push(Part {
+                writes: traits.writes,
+                opaque: traits.opaque,
+                span,
+                ..Part::default()
+            });
         }
     }
 
@@ -174,20 +210,32 @@ impl Walker {
             }
             CompoundCommand::ForClause(clause) => {
                 traits.opaque |= variables::steers(&clause.variable_name);
-                clause.values.iter().flatten().for_each(|value| drop(self.word(value, traits)));
+                clause
+                    .values
+                    .iter()
+                    .flatten()
+                    .for_each(|value| drop(self.word(value, traits)));
                 self.list(&clause.body.list);
             }
             CompoundCommand::CaseClause(clause) => {
                 self.word(&clause.value, traits);
                 for case in &clause.cases {
-                    case.patterns.iter().for_each(|pattern| drop(self.word(pattern, traits)));
+                    case.patterns
+                        .iter()
+                        .for_each(|pattern| drop(self.word(pattern, traits)));
                     case.cmd.iter().for_each(|list| self.list(list));
                 }
             }
             CompoundCommand::IfClause(clause) => {
-                let elses =
-                    clause.elses.iter().flatten().flat_map(|branch| branch.condition.iter().chain([&branch.body]));
-                [&clause.condition, &clause.then].into_iter().chain(elses).for_each(|list| self.list(list));
+                let elses = clause
+                    .elses
+                    .iter()
+                    .flatten()
+                    .flat_map(|branch| branch.condition.iter().chain([&branch.body]));
+                [&clause.condition, &clause.then]
+                    .into_iter()
+                    .chain(elses)
+                    .for_each(|list| self.list(list));
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.list(&clause.0);
@@ -207,12 +255,18 @@ impl Walker {
                 self.test(left, traits);
                 self.test(right, traits);
             }
-            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => self.test(inner, traits),
+            ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
+                self.test(inner, traits)
+            }
             ExtendedTestExpr::UnaryTest(predicate, operand) => {
-                use ast::UnaryPredicate::{ShellVariableIsSetAndAssigned, ShellVariableIsSetAndNameRef};
+                use ast::UnaryPredicate::{
+                    ShellVariableIsSetAndAssigned, ShellVariableIsSetAndNameRef,
+                };
                 self.word(operand, traits);
-                traits.opaque |= matches!(predicate, ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef)
-                    && !variables::is_name(&operand.value);
+                traits.opaque |= matches!(
+                    predicate,
+                    ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef
+                ) && !variables::is_name(&operand.value);
             }
             ExtendedTestExpr::BinaryTest(predicate, left, right) => {
                 let arithmetic = matches!(
@@ -226,7 +280,8 @@ impl Walker {
                 );
                 for operand in [left, right] {
                     self.word(operand, traits);
-                    traits.opaque |= arithmetic && operand.value != "$?" && !is_plain_arithmetic(&operand.value);
+                    traits.opaque |=
+                        arithmetic && operand.value != "$?" && !is_plain_arithmetic(&operand.value);
                 }
             }
         }
@@ -236,16 +291,28 @@ impl Walker {
         let (mut traits, mut words) = (Traits::default(), Vec::new());
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
-                Item::AssignmentWord(assignment, written) => self.assignment(assignment, written, &mut traits),
+                Item::AssignmentWord(assignment, written) => {
+                    self.assignment(assignment, written, &mut traits)
+                }
                 other => words.extend(self.item(other, &mut traits)),
             }
         }
-        words.extend(command.word_or_name.iter().map(|name| self.word(name, &mut traits)));
+        words.extend(
+            command
+                .word_or_name
+                .iter()
+                .map(|name| self.word(name, &mut traits)),
+        );
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             words.extend(self.item(item, &mut traits));
         }
         match words.first() {
-            Some(name) if traits.altered || !name.literal().is_some_and(|name| self.functions.contains(name)) => {
+            Some(name)
+                if traits.altered
+                    || !name
+                        .literal()
+                        .is_some_and(|name| self.functions.contains(name)) =>
+            {
                 let first = self.parts.len();
                 self.run(&words, &traits, 0);
                 if traits.fed || traits.altered {
@@ -268,14 +335,23 @@ impl Walker {
             let first = self.parts.len();
             match inner {
                 Inner::Command { words, altered } => {
-                    let mut own =
-                        Traits { altered: altered || traits.altered, opaque: traits.opaque, ..Traits::default() };
+                    let mut own = Traits {
+                        altered: altered || traits.altered,
+                        opaque: traits.opaque,
+                        ..Traits::default()
+                    };
                     words.iter().for_each(|word| own.cover(word.span));
                     self.run(&words, &own, wrappers + 1);
                 }
                 Inner::Script(script) => {
                     let functions = std::mem::take(&mut self.functions);
-                    self.script(&script.text, Place { span: script.span, exact: false });
+                    self.script(
+                        &script.text,
+                        Place {
+                            span: script.span,
+                            exact: false,
+                        },
+                    );
                     self.functions = functions;
                 }
             }
@@ -300,7 +376,12 @@ impl Walker {
         }
     }
 
-    fn assignment(&mut self, assignment: &ast::Assignment, written: &ast::Word, traits: &mut Traits) {
+    fn assignment(
+        &mut self,
+        assignment: &ast::Assignment,
+        written: &ast::Word,
+        traits: &mut Traits,
+    ) {
         match (&assignment.name, &assignment.value) {
             (AssignmentName::VariableName(name), AssignmentValue::Scalar(_)) => {
                 traits.opaque |= variables::steers(name);
@@ -309,7 +390,9 @@ impl Walker {
             }
             (AssignmentName::VariableName(name), AssignmentValue::Array(elements)) => {
                 traits.opaque |= variables::steers(name) || written.value.contains('[');
-                elements.iter().for_each(|(_, element)| drop(self.word(element, traits)));
+                elements
+                    .iter()
+                    .for_each(|(_, element)| drop(self.word(element, traits)));
             }
             (AssignmentName::ArrayElementName(..), _) => {
                 traits.opaque = true;
@@ -322,31 +405,48 @@ impl Walker {
         use IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
         traits.fed |= matches!(
             redirect,
-            IoRedirect::HereDocument(..) | IoRedirect::HereString(..) | IoRedirect::File(_, Read, _)
+            IoRedirect::HereDocument(..)
+                | IoRedirect::HereString(..)
+                | IoRedirect::File(_, Read, _)
         );
         let is_discard = |target: &Argument| target.literal() == Some("/dev/null");
         match redirect {
             IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}
-            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => self.list(&subshell.list),
-            IoRedirect::File(_, kind, IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word)) => {
+            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
+                self.list(&subshell.list)
+            }
+            IoRedirect::File(
+                _,
+                kind,
+                IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
+            ) => {
                 let target = self.word(word, traits);
-                let is_descriptor =
-                    target.literal().is_some_and(|text| text.chars().all(|c| c.is_ascii_digit() || c == '-'));
+                let is_descriptor = target
+                    .literal()
+                    .is_some_and(|text| text.chars().all(|c| c.is_ascii_digit() || c == '-'));
                 // Bash expands the target of `>&` a second time.
-                traits.opaque |= matches!(kind, DuplicateOutput) && !is_descriptor && !is_discard(&target);
+                traits.opaque |=
+                    matches!(kind, DuplicateOutput) && !is_descriptor && !is_discard(&target);
                 traits.writes |= match kind {
                     Read | DuplicateInput => false,
                     DuplicateOutput if is_descriptor => false,
                     _ => !is_discard(&target),
                 };
             }
-            IoRedirect::OutputAndError(word, _) => traits.writes |= !is_discard(&self.word(word, traits)),
+            IoRedirect::OutputAndError(word, _) => {
+                traits.writes |= !is_discard(&self.word(word, traits))
+            }
             IoRedirect::HereString(_, word) => drop(self.word(word, traits)),
             IoRedirect::HereDocument(_, document) if document.requires_expansion => {
                 let text = &document.doc.value;
                 let pieces = word::parse_heredoc(text, &ParserOptions::default());
                 let expansion = pieces.map(|pieces| Expansion::of(text, &pieces, true));
-                self.substitute(expansion.ok(), text, self.span(document.doc.loc.as_ref()), traits);
+                self.substitute(
+                    expansion.ok(),
+                    text,
+                    self.span(document.doc.loc.as_ref()),
+                    traits,
+                );
             }
             IoRedirect::HereDocument(..) => {}
         }
@@ -356,23 +456,58 @@ impl Walker {
         let span = self.span(word.loc.as_ref());
         traits.cover(span);
         let text = &word.value;
-        if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-+=/.,:%".contains(&byte)) {
-            return Argument { text: text.clone(), span, ..Argument::default() };
+        if !text.is_empty()
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_-+=/.,:%".contains(&byte))
+        {
+            return Argument {
+                text: text.clone(),
+                span,
+                ..Argument::default()
+            };
         }
-        let expansion = word::parse(text, &ParserOptions::default()).map(|pieces| Expansion::of(text, &pieces, false));
+        let expansion = word::parse(text, &ParserOptions::default())
+            .map(|pieces| Expansion::of(text, &pieces, false));
         self.substitute(expansion.ok(), text, span, traits)
     }
 
-    fn substitute(&mut self, expansion: Option<Expansion>, written: &str, span: Span, traits: &mut Traits) -> Argument {
-        let Some(Expansion { argument, scripts, opaque, .. }) = expansion else {
+    fn substitute(
+        &mut self,
+        expansion: Option<Expansion>,
+        written: &str,
+        span: Span,
+        traits: &mut Traits,
+    ) -> Argument {
+        let Some(Expansion {
+            argument,
+            scripts,
+            opaque,
+            ..
+        }) = expansion
+        else {
             traits.opaque = true;
-            return Argument { text: written.into(), ..Argument::unknown(span, true) };
+            return Argument {
+                text: written.into(),
+                ..Argument::unknown(span, true)
+            };
         };
         traits.opaque |= opaque;
-        let exact = self.place.exact && written.chars().count() == span.to.saturating_sub(span.from);
+        let exact =
+            self.place.exact && written.chars().count() == span.to.saturating_sub(span.from);
         for (script, offset) in scripts {
-            let from = span.from + written.get(..offset).map_or(0, |before| before.chars().count());
-            let span = if exact { Span { from, to: (from + script.chars().count()).min(span.to) } } else { span };
+            let from = span.from
+                + written
+                    .get(..offset)
+                    .map_or(0, |before| before.chars().count());
+            let span = if exact {
+                Span {
+                    from,
+                    to: (from + script.chars().count()).min(span.to),
+                }
+            } else {
+                span
+            };
             self.script(&script, Place { span, exact });
         }
         Argument { span, ..argument }
@@ -389,7 +524,14 @@ fn within_bounds(text: &str) -> bool {
         }
         depth > MAX_BRACKET_DEPTH
     };
-    let nests = |word: &&str| matches!(*word, "if" | "while" | "until" | "for" | "case" | "coproc" | "function" | "!");
+    let nests = |word: &&str| {
+        matches!(
+            *word,
+            "if" | "while" | "until" | "for" | "case" | "coproc" | "function" | "!"
+        )
+    };
     let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '!');
-    text.len() <= MAX_BYTES && !text.chars().any(too_deep) && words.filter(nests).count() <= MAX_KEYWORDS
+    text.len() <= MAX_BYTES
+        && !text.chars().any(too_deep)
+        && words.filter(nests).count() <= MAX_KEYWORDS
 }

@@ -27,7 +27,14 @@ pub(super) struct Argument {
 impl Argument {
     /// Stands for what `xargs` or `find` will fill in.
     pub fn unknown(span: Span, wild: bool) -> Self {
-        Self { text: "{}".into(), variable: true, wild, splits: wild, span, ..Self::default() }
+        Self {
+            text: "{}".into(),
+            variable: true,
+            wild,
+            splits: wild,
+            span,
+            ..Self::default()
+        }
     }
 
     pub fn literal(&self) -> Option<&str> {
@@ -37,7 +44,9 @@ impl Argument {
     pub fn quoted(&self) -> String {
         let plain = |c: char| c.is_alphanumeric() || "_-+=/.,:@%".contains(c);
         match self.literal() {
-            Some(text) if text.is_empty() || !text.chars().all(plain) => format!("'{}'", text.replace('\'', r"'\''")),
+            Some(text) if text.is_empty() || !text.chars().all(plain) => {
+                format!("'{}'", text.replace('\'', r"'\''"))
+            }
             _ => self.text.clone(),
         }
     }
@@ -71,17 +80,27 @@ impl Expansion {
     }
 
     fn take(&mut self, written: &str, pieces: &[WordPieceWithSource], quoted: bool) {
-        for WordPieceWithSource { piece, start_index, end_index } in pieces {
+        for WordPieceWithSource {
+            piece,
+            start_index,
+            end_index,
+        } in pieces
+        {
             let source = written.get(*start_index..*end_index).unwrap_or(written);
             match piece {
                 WordPiece::Text(text) => self.take_text(text, written, quoted),
                 WordPiece::SingleQuotedText(text) => self.argument.text.push_str(text),
                 WordPiece::EscapeSequence(escape) if escape == "\\\n" => {}
-                WordPiece::EscapeSequence(escape) => self.argument.text.extend(escape.chars().skip(1)),
-                WordPiece::DoubleQuotedSequence(inner) | WordPiece::GettextDoubleQuotedSequence(inner) => {
+                WordPiece::EscapeSequence(escape) => {
+                    self.argument.text.extend(escape.chars().skip(1))
+                }
+                WordPiece::DoubleQuotedSequence(inner)
+                | WordPiece::GettextDoubleQuotedSequence(inner) => {
                     self.take(written, inner, true);
                 }
-                WordPiece::AnsiCQuotedText(text) if !text.contains('\\') => self.argument.text.push_str(text),
+                WordPiece::AnsiCQuotedText(text) if !text.contains('\\') => {
+                    self.argument.text.push_str(text)
+                }
                 WordPiece::AnsiCQuotedText(_) => self.take_variable(false),
                 WordPiece::TildeExpansion(_) => {
                     self.argument.text.push('/');
@@ -98,7 +117,8 @@ impl Expansion {
                 WordPiece::CommandSubstitution(script) => {
                     // `$((` may be arithmetic that the parser did not take for such.
                     self.opaque |= script.starts_with('(');
-                    self.scripts.push((script.clone(), start_index + "$(".len()));
+                    self.scripts
+                        .push((script.clone(), start_index + "$(".len()));
                     self.take_variable(!quoted);
                 }
                 WordPiece::BackquotedCommandSubstitution(script) => {
@@ -113,8 +133,14 @@ impl Expansion {
 
     fn take_text(&mut self, text: &str, written: &str, quoted: bool) {
         // An expansion that the parser has left as text.
-        let unescaped = text.replace("\\\\", "").replace("\\$", "").replace("\\`", "").replace("\\\n", "");
-        self.opaque |= ["$(", "$[", "${", "`"].iter().any(|opening| unescaped.contains(opening));
+        let unescaped = text
+            .replace("\\\\", "")
+            .replace("\\$", "")
+            .replace("\\`", "")
+            .replace("\\\n", "");
+        self.opaque |= ["$(", "$[", "${", "`"]
+            .iter()
+            .any(|opening| unescaped.contains(opening));
         self.opaque |= !quoted && text.contains('(') && written != "(";
         for character in text.chars() {
             let starts_pattern = match character {
@@ -151,18 +177,27 @@ impl Expansion {
 
 /// With a name in it, arithmetic can run commands: Bash evaluates the variable's value, subscripts and all.
 pub(super) fn is_plain_arithmetic(expression: &str) -> bool {
-    expression.chars().all(|c| c.is_ascii_digit() || c.is_ascii_whitespace() || "+-*/%()<>=!&|^~?:,".contains(c))
+    expression
+        .chars()
+        .all(|c| c.is_ascii_digit() || c.is_ascii_whitespace() || "+-*/%()<>=!&|^~?:,".contains(c))
 }
 
 /// True for `$x` and for `${x…}` with an operator that neither assigns nor evaluates.
 fn is_plain_parameter(source: &str) -> bool {
-    let Some(inner) = source.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) else {
+    let Some(inner) = source
+        .strip_prefix("${")
+        .and_then(|rest| rest.strip_suffix('}'))
+    else {
         return !source.contains(['{', '(', '[']);
     };
     let inner = inner.strip_prefix('#').unwrap_or(inner);
     let rest = inner.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
-    let rest = rest.strip_prefix("[@]").or_else(|| rest.strip_prefix("[0]")).unwrap_or(rest);
-    let known_operator =
-        [":-", ":+", ":?", "-", "+", "?", "#", "%", "/", "^", ","].iter().any(|start| rest.starts_with(start));
+    let rest = rest
+        .strip_prefix("[@]")
+        .or_else(|| rest.strip_prefix("[0]"))
+        .unwrap_or(rest);
+    let known_operator = [":-", ":+", ":?", "-", "+", "?", "#", "%", "/", "^", ","]
+        .iter()
+        .any(|start| rest.starts_with(start));
     matches!(rest, "" | "@" | "*") || (known_operator && !rest.contains(['`', '(', '{', '[', '\\']))
 }

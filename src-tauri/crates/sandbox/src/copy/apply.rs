@@ -39,7 +39,10 @@ impl Applied {
     fn note(&mut self, path: &str, result: Result<(), String>) {
         match result {
             Ok(()) => self.applied.push(path.into()),
-            Err(reason) => self.skipped.push(Skipped { path: path.into(), reason }),
+            Err(reason) => self.skipped.push(Skipped {
+                path: path.into(),
+                reason,
+            }),
         }
     }
 }
@@ -61,14 +64,23 @@ pub(super) struct Delivery {
 impl WorkingCopy {
     /// Applies each file that can be applied, and moves its base forward. Nothing may be running in the copy.
     pub fn apply(&self, selection: &[Reviewed], forbids: Forbids<'_>) -> Result<Applied> {
-        let apply = || self.compare(forbids)?.apply(&open(&self.folder)?, selection);
-        apply().explain(Code::Workspace, format!("Cannot apply the changes to {}", self.folder.display()))
+        let apply = || {
+            self.compare(forbids)?
+                .apply(&open(&self.folder)?, selection)
+        };
+        apply().explain(
+            Code::Workspace,
+            format!("Cannot apply the changes to {}", self.folder.display()),
+        )
     }
 
     /// Takes back the last Apply. Its changes can then be reviewed again, and the user's later edits stay.
     pub fn undo_apply(&self) -> Result<Applied> {
         let undo = || self.compare(&|_, _| None)?.undo(&open(&self.folder)?);
-        undo().explain(Code::Workspace, format!("Cannot undo the changes to {}", self.folder.display()))
+        undo().explain(
+            Code::Workspace,
+            format!("Cannot undo the changes to {}", self.folder.display()),
+        )
     }
 }
 
@@ -77,12 +89,19 @@ impl Comparison<'_> {
         // Only a path that the scan finds is taken, which rules out `..` and `.git`.
         let suspects = self.scan()?.suspects;
         let cut_short = std::mem::replace(&mut self.manifest.applying, true);
-        let mut done = self.manifest.applies.pop_if(|_| cut_short).unwrap_or_default();
+        let mut done = self
+            .manifest
+            .applies
+            .pop_if(|_| cut_short)
+            .unwrap_or_default();
         let (mut outcome, earlier) = (Applied::default(), self.manifest.applies.len());
         // Deletions go first, since a folder may take a file's place.
         for deletions in [true, false] {
             let mut planned = Vec::new();
-            for reviewed in selection.iter().filter(|reviewed| (reviewed.digest == "deleted") == deletions) {
+            for reviewed in selection
+                .iter()
+                .filter(|reviewed| (reviewed.digest == "deleted") == deletions)
+            {
                 match self.plan(folder, reviewed, &suspects) {
                     Ok(delivery) => planned.push(delivery),
                     Err(reason) => outcome.note(&reviewed.path, Err(reason)),
@@ -106,7 +125,9 @@ impl Comparison<'_> {
 
     fn record(&mut self, earlier_applies: usize, deliveries: Vec<Delivery>) -> io::Result<()> {
         self.manifest.applies.truncate(earlier_applies);
-        self.manifest.applies.extend((!deliveries.is_empty()).then_some(deliveries));
+        self.manifest
+            .applies
+            .extend((!deliveries.is_empty()).then_some(deliveries));
         self.blobs.sync()?;
         self.copy.save(&self.manifest)
     }
@@ -121,16 +142,30 @@ impl Comparison<'_> {
             return Err(format!("held back: {reason}"));
         }
         let change = self.change(path).map_err(|error| error.to_string())?;
-        let change =
-            change.filter(|change| change.digest() == *digest).ok_or("it has changed since it was reviewed")?;
-        let (theirs, written) = self.meet(folder, &change).map_err(|obstacle| obstacle.to_string())?;
+        let change = change
+            .filter(|change| change.digest() == *digest)
+            .ok_or("it has changed since it was reviewed")?;
+        let (theirs, written) = self
+            .meet(folder, &change)
+            .map_err(|obstacle| obstacle.to_string())?;
         let store = |content| self.blobs.store(content).map_err(|error| error.to_string());
         let (old_base, new_base) = (self.manifest.base.get(path).copied(), store(&change.new)?);
         Ok(Delivery {
             path: path.clone(),
-            theirs: if theirs == change.base { old_base } else { store(&theirs)? },
-            written: if written == change.new { new_base } else { store(&written)? },
-            mode: folder.symlink_metadata(path).ok().map(|metadata| platform::mode(&metadata)),
+            theirs: if theirs == change.base {
+                old_base
+            } else {
+                store(&theirs)?
+            },
+            written: if written == change.new {
+                new_base
+            } else {
+                store(&written)?
+            },
+            mode: folder
+                .symlink_metadata(path)
+                .ok()
+                .map(|metadata| platform::mode(&metadata)),
             old_base,
             new_base,
         })
@@ -145,13 +180,19 @@ impl Comparison<'_> {
         to: Option<Entry>,
     ) -> Result<(), String> {
         let failed = |error: io::Error| format!("it could not be written: {error}");
-        let (from, to) = (self.blobs.content(from).map_err(failed)?, self.blobs.content(to).map_err(failed)?);
+        let (from, to) = (
+            self.blobs.content(from).map_err(failed)?,
+            self.blobs.content(to).map_err(failed)?,
+        );
         let now = tree::look(folder, path).map_err(failed)?;
-        match merge(&from, &to, &now).map_err(|_| "conflict: you have changed the same lines since")? {
+        match merge(&from, &to, &now)
+            .map_err(|_| "conflict: you have changed the same lines since")?
+        {
             merged if merged == now => Ok(()),
             Some(merged) => tree::write(folder, path, &merged, *mode).map_err(failed),
             // A folder stays if the base has other files in it.
-            None => tree::delete(folder, path, &|kept| self.has_other_files_in(kept, path)).map_err(failed),
+            None => tree::delete(folder, path, &|kept| self.has_other_files_in(kept, path))
+                .map_err(failed),
         }
     }
 
@@ -176,8 +217,11 @@ impl Comparison<'_> {
             results.insert(delivery.path, result);
         }
         let mut outcome = Applied::default();
-        results.into_iter().for_each(|(path, result)| outcome.note(&path, result));
+        results
+            .into_iter()
+            .for_each(|(path, result)| outcome.note(&path, result));
         self.manifest.applying = false;
-        self.record(self.manifest.applies.len(), left).map(|()| outcome)
+        self.record(self.manifest.applies.len(), left)
+            .map(|()| outcome)
     }
 }

@@ -21,8 +21,16 @@ pub(super) struct Blobs {
 
 impl Blobs {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(path)?;
-        Ok(Self { end: file.metadata()?.len().into(), file })
+        let file = File::options()
+            .read(true)
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(path)?;
+        Ok(Self {
+            end: file.metadata()?.len().into(),
+            file,
+        })
     }
 
     fn add(&self, bytes: &[u8]) -> io::Result<Blob> {
@@ -32,15 +40,30 @@ impl Blobs {
     }
 
     pub fn store(&self, content: &Option<Content>) -> io::Result<Option<Entry>> {
-        content.as_ref().map(|content| self.entry(content)).transpose()
+        content
+            .as_ref()
+            .map(|content| self.entry(content))
+            .transpose()
     }
 
     pub fn entry(&self, content: &Content) -> io::Result<Entry> {
-        Ok(Entry { kind: content.kind, blob: self.add(&content.bytes)?, stamp: None, source_stamp: None })
+        Ok(Entry {
+            kind: content.kind,
+            blob: self.add(&content.bytes)?,
+            stamp: None,
+            source_stamp: None,
+        })
     }
 
     pub fn content(&self, entry: Option<Entry>) -> io::Result<Option<Content>> {
-        entry.map(|entry| Ok(Content { kind: entry.kind, bytes: self.read(entry.blob)? })).transpose()
+        entry
+            .map(|entry| {
+                Ok(Content {
+                    kind: entry.kind,
+                    bytes: self.read(entry.blob)?,
+                })
+            })
+            .transpose()
     }
 
     pub fn sync(&self) -> io::Result<()> {

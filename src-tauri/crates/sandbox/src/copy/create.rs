@@ -50,17 +50,43 @@ impl WorkingCopy {
         if made.is_err() {
             self.discard()?;
         }
-        made.explain(Code::Workspace, format!("Cannot make a working copy of {}", self.folder.display()))
+        made.explain(
+            Code::Workspace,
+            format!("Cannot make a working copy of {}", self.folder.display()),
+        )
     }
 
-    fn make(&self, forbids: Forbids<'_>, stop: &CancellationToken, report: &(dyn Fn(Delta) + Sync)) -> io::Result<()> {
+    fn make(
+        &self,
+        forbids: Forbids<'_>,
+        stop: &CancellationToken,
+        report: &(dyn Fn(Delta) + Sync),
+    ) -> io::Result<()> {
         let source = open(&self.folder)?;
-        let Survey { folders, files, left_out, ignore, repository, tracked } = self.survey(&source)?;
+        let Survey {
+            folders,
+            files,
+            left_out,
+            ignore,
+            repository,
+            tracked,
+        } = self.survey(&source)?;
 
         make_folder(&self.files())?;
-        folders.iter().try_for_each(|folder| make_folder(&self.files().join(folder)))?;
-        let mut manifest = Manifest { left_out, ignore, ..Manifest::default() };
-        let copier = Copier { copy: self, source, blobs: self.blobs()?, forbids };
+        folders
+            .iter()
+            .try_for_each(|folder| make_folder(&self.files().join(folder)))?;
+        let mut manifest = Manifest {
+            left_out,
+            ignore,
+            ..Manifest::default()
+        };
+        let copier = Copier {
+            copy: self,
+            source,
+            blobs: self.blobs()?,
+            forbids,
+        };
         for (path, copied) in copier.copy_all(&files, stop, report)? {
             match copied {
                 Ok(entry) => drop(manifest.base.insert(path, entry)),
@@ -71,10 +97,18 @@ impl WorkingCopy {
 
         if let Some(repository) = repository {
             let reveals = |tracked: HashSet<_>| {
-                manifest.left_out.iter().any(|left| tracked.contains(left.path.trim_end_matches('/')))
+                manifest
+                    .left_out
+                    .iter()
+                    .any(|left| tracked.contains(left.path.trim_end_matches('/')))
             };
-            manifest.history = if repository.can_stand_alone() && (self.with_history || !tracked.is_none_or(reveals)) {
-                report(Delta::Progress { label: "Copying the git history".into(), fraction: None });
+            manifest.history = if repository.can_stand_alone()
+                && (self.with_history || !tracked.is_none_or(reveals))
+            {
+                report(Delta::Progress {
+                    label: "Copying the git history".into(),
+                    fraction: None,
+                });
                 repository.copy_history(&self.files().join(".git"))?;
                 GitHistory::Copied
             } else {
@@ -87,10 +121,16 @@ impl WorkingCopy {
     pub(super) fn survey(&self, source: &Dir) -> io::Result<Survey> {
         let repository = Repository::around(&self.folder);
         let tracked = repository.as_ref().and_then(Repository::tracked);
-        let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules).unwrap_or_default();
+        let outer_rules = repository
+            .as_ref()
+            .map(Repository::outer_ignore_rules)
+            .unwrap_or_default();
         let mut rules = IgnoreRules::new(outer_rules, repository.is_none());
         let enter = |rules: &mut IgnoreRules, folder: &str| {
-            if let Ok(Some(file)) = tree::look(source, format!("{folder}/.gitignore").trim_start_matches('/')) {
+            if let Ok(Some(file)) = tree::look(
+                source,
+                format!("{folder}/.gitignore").trim_start_matches('/'),
+            ) {
                 rules.add(folder, &String::from_utf8_lossy(&file.bytes));
             }
         };
@@ -100,13 +140,17 @@ impl WorkingCopy {
         let mut ignored_folders = HashSet::new();
         tree::walk(source, &mut |path, found| {
             let is_folder = matches!(found, Found::Folder);
-            let ignored = tree::folders_of(path).next().is_some_and(|folder| ignored_folders.contains(folder))
+            let ignored = tree::folders_of(path)
+                .next()
+                .is_some_and(|folder| ignored_folders.contains(folder))
                 || rules.cover(path, is_folder);
             let reason = match found {
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
                 _ if ignored
                     && !self.with_ignored
-                    && !tracked.as_ref().is_some_and(|tracked| tracked.contains(path)) =>
+                    && !tracked
+                        .as_ref()
+                        .is_some_and(|tracked| tracked.contains(path)) =>
                 {
                     "it is ignored".into()
                 }
@@ -118,17 +162,27 @@ impl WorkingCopy {
                     return Ok(true);
                 }
                 Found::Leaf(_) if survey.files.len() >= MAX_FILES => {
-                    return Err(io::Error::other("it holds more than 500,000 files; choose a smaller folder"));
+                    return Err(io::Error::other(
+                        "it holds more than 500,000 files; choose a smaller folder",
+                    ));
                 }
                 Found::Leaf(metadata) => {
                     survey.files.push((path.into(), metadata));
                     return Ok(false);
                 }
             };
-            survey.left_out.push(LeftOut { path: format!("{path}{}", if is_folder { "/" } else { "" }), reason });
+            survey.left_out.push(LeftOut {
+                path: format!("{path}{}", if is_folder { "/" } else { "" }),
+                reason,
+            });
             Ok(false)
         })?;
-        Ok(Survey { ignore: rules.sources, repository, tracked, ..survey })
+        Ok(Survey {
+            ignore: rules.sources,
+            repository,
+            tracked,
+            ..survey
+        })
     }
 }
 
@@ -148,7 +202,10 @@ impl Copier<'_> {
                 let number = done.fetch_add(1, Ordering::Relaxed);
                 if number.is_multiple_of(FILES_BETWEEN_REPORTS) {
                     let label = format!("Copying the folder: {number} of {} files", files.len());
-                    report(Delta::Progress { label, fraction: Some(number as f64 / files.len() as f64) });
+                    report(Delta::Progress {
+                        label,
+                        fraction: Some(number as f64 / files.len() as f64),
+                    });
                 }
                 if stop.is_cancelled() {
                     Err(io::ErrorKind::Interrupted.into())
@@ -161,9 +218,14 @@ impl Copier<'_> {
         let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
         std::thread::scope(|scope| {
             let shares = files.chunks(files.len().div_ceil(threads).max(1));
-            let workers: Vec<_> = shares.map(|share| scope.spawn(move || copy_share(share))).collect();
-            let results =
-                workers.into_iter().map(|worker| worker.join().map_err(|_| io::Error::other("a thread failed"))?);
+            let workers: Vec<_> = shares
+                .map(|share| scope.spawn(move || copy_share(share)))
+                .collect();
+            let results = workers.into_iter().map(|worker| {
+                worker
+                    .join()
+                    .map_err(|_| io::Error::other("a thread failed"))?
+            });
             Ok(results.collect::<io::Result<Vec<_>>>()?.concat())
         })
     }
@@ -178,14 +240,20 @@ impl Copier<'_> {
         };
         let target = self.copy.files().join(path);
         if content.kind == Kind::Link {
-            platform::link(&open(&self.copy.files())?, &String::from_utf8_lossy(&content.bytes), path)?;
+            platform::link(
+                &open(&self.copy.files())?,
+                &String::from_utf8_lossy(&content.bytes),
+                path,
+            )?;
         } else {
             let mut file = std::fs::File::create_new(&target)?;
             let shares_blocks = content.bytes.len() >= REFLINK_BYTES
                 && platform::open_regular(&self.source, path).is_ok_and(|source| {
                     // If the user saved meanwhile, the blocks are not what was read.
                     platform::reflink(&source, &file)
-                        && source.metadata().is_ok_and(|now| platform::stamp(&now) == platform::stamp(metadata))
+                        && source
+                            .metadata()
+                            .is_ok_and(|now| platform::stamp(&now) == platform::stamp(metadata))
                 });
             if !shares_blocks {
                 file.write_all(&content.bytes)?;

@@ -12,23 +12,49 @@ use tokio_util::sync::CancellationToken;
 impl WorkingCopy {
     /// `later` are the ids of the source's checkpoints that are left out. As in a rewind, the user's own edits stay.
     /// The copy is made afresh first, so that it has a clean repository and holds nothing that its own policy forbids.
-    pub fn fork_from(&self, source: &Self, later: &HashSet<String>, forbids: Forbids<'_>) -> Result<()> {
+    pub fn fork_from(
+        &self,
+        source: &Self,
+        later: &HashSet<String>,
+        forbids: Forbids<'_>,
+    ) -> Result<()> {
         self.create(forbids, &CancellationToken::new(), &|_| {})?;
         let earlier = source.checkpoints().and_then(|history| {
-            let taken_over = history.before(later).and_then(|files| self.take_over(source, &files, forbids));
+            let taken_over = history
+                .before(later)
+                .and_then(|files| self.take_over(source, &files, forbids));
             taken_over.explain(Code::Workspace, "Cannot copy the run's files")
         });
-        earlier.and_then(|()| self.checkpoints()?.take("fork").map(drop)).inspect_err(|_| drop(self.discard()))
+        earlier
+            .and_then(|()| self.checkpoints()?.take("fork").map(drop))
+            .inspect_err(|_| drop(self.discard()))
     }
 
-    fn take_over(&self, source: &Self, earlier: &Earlier<'_>, forbids: Forbids<'_>) -> io::Result<()> {
+    fn take_over(
+        &self,
+        source: &Self,
+        earlier: &Earlier<'_>,
+        forbids: Forbids<'_>,
+    ) -> io::Result<()> {
         let (mut manifest, blobs, files) = (self.manifest()?, self.blobs()?, open(&self.files())?);
-        let (Manifest { base: their_base, left_out, .. }, their_blobs) = (source.manifest()?, source.blobs()?);
-        let paths: BTreeSet<_> =
-            earlier.paths().chain(manifest.base.keys()).chain(their_base.keys()).cloned().collect();
+        let (
+            Manifest {
+                base: their_base,
+                left_out,
+                ..
+            },
+            their_blobs,
+        ) = (source.manifest()?, source.blobs()?);
+        let paths: BTreeSet<_> = earlier
+            .paths()
+            .chain(manifest.base.keys())
+            .chain(their_base.keys())
+            .cloned()
+            .collect();
         // What the source never had, because of its policy, comes from the user's folder as it is.
-        let taken =
-            |path: &&String| forbids("read_file", path).is_none() && left_out.iter().all(|left| left.path != **path);
+        let taken = |path: &&String| {
+            forbids("read_file", path).is_none() && left_out.iter().all(|left| left.path != **path)
+        };
         // Deletions go first, since a folder may take a file's place.
         for deletions in [true, false] {
             for path in paths.iter().filter(taken) {

@@ -12,9 +12,16 @@ use std::{fs, io};
 use ts_rs::TS;
 
 /// Written in place of the user's, whose remote addresses can hold tokens and whose settings can name programs.
-const CLEAN_CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n";
+const CLEAN_CONFIG: &str =
+    "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n";
 /// Repositories that need more than their objects and refs.
-const UNCOPYABLE: [&str; 5] = ["objectformat", "refstorage", "partialclone", "promisor", "sparsecheckout"];
+const UNCOPYABLE: [&str; 5] = [
+    "objectformat",
+    "refstorage",
+    "partialclone",
+    "promisor",
+    "sparsecheckout",
+];
 
 /// What a folder's repository means for its copy.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
@@ -27,14 +34,28 @@ pub struct RepositoryOutlook {
 
 impl RepositoryOutlook {
     pub fn of(folder: &Path, forbids: Forbids<'_>) -> Self {
-        let Some(repository) = Repository::around(folder) else { return Self::default() };
+        let Some(repository) = Repository::around(folder) else {
+            return Self::default();
+        };
         if !repository.prefix.is_empty() {
-            return Self { root: Some(repository.root.display().to_string()), ..Self::default() };
+            return Self {
+                root: Some(repository.root.display().to_string()),
+                ..Self::default()
+            };
         }
-        let is_secret = |path: &String| forbids("read_file", path).is_some() && folder.join(path).is_file();
-        let mut tracked_secrets: Vec<_> = repository.tracked().into_iter().flatten().filter(is_secret).collect();
+        let is_secret =
+            |path: &String| forbids("read_file", path).is_some() && folder.join(path).is_file();
+        let mut tracked_secrets: Vec<_> = repository
+            .tracked()
+            .into_iter()
+            .flatten()
+            .filter(is_secret)
+            .collect();
         tracked_secrets.sort();
-        Self { root: None, tracked_secrets }
+        Self {
+            root: None,
+            tracked_secrets,
+        }
     }
 }
 
@@ -48,9 +69,12 @@ impl Index {
             let mut hasher = gix_hash::hasher(gix_hash::Kind::Sha1);
             hasher.update(format!("blob {}\0", content.bytes.len()).as_bytes());
             hasher.update(&content.bytes);
-            hasher.try_finalize().is_ok_and(|id| self.0.get(&change.path) == Some(&id))
+            hasher
+                .try_finalize()
+                .is_ok_and(|id| self.0.get(&change.path) == Some(&id))
         };
-        change.new.as_ref().is_none_or(in_git) && change.base.as_ref().is_some_and(|base| !in_git(base))
+        change.new.as_ref().is_none_or(in_git)
+            && change.base.as_ref().is_some_and(|base| !in_git(base))
     }
 }
 
@@ -71,18 +95,33 @@ impl Repository {
                 Err(_) => marker,
             };
             own.join("HEAD").exists().then_some(())?;
-            let common =
-                fs::read_to_string(own.join("commondir")).map_or_else(|_| own.clone(), |text| own.join(text.trim()));
-            let prefix =
-                folder.strip_prefix(root).ok()?.iter().map(|name| format!("{}/", name.to_string_lossy())).collect();
-            Some(Self { root: root.into(), own, common, prefix })
+            let common = fs::read_to_string(own.join("commondir"))
+                .map_or_else(|_| own.clone(), |text| own.join(text.trim()));
+            let prefix = folder
+                .strip_prefix(root)
+                .ok()?
+                .iter()
+                .map(|name| format!("{}/", name.to_string_lossy()))
+                .collect();
+            Some(Self {
+                root: root.into(),
+                own,
+                common,
+                prefix,
+            })
         })
     }
 
     /// Tracked paths below the user's folder, with the folders that lead to them. `None` if the index cannot be read.
     pub fn tracked(&self) -> Option<HashSet<String>> {
         let Index(files) = self.index()?;
-        Some(files.keys().flat_map(|path| tree::folders_of(path).chain([path.as_str()])).map(str::to_owned).collect())
+        Some(
+            files
+                .keys()
+                .flat_map(|path| tree::folders_of(path).chain([path.as_str()]))
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 
     pub fn index(&self) -> Option<Index> {
@@ -90,19 +129,35 @@ impl Repository {
         if !file.exists() {
             return Some(Index(HashMap::new()));
         }
-        let index = gix_index::File::at(file, gix_hash::Kind::Sha1, true, Default::default()).ok()?;
+        let index =
+            gix_index::File::at(file, gix_hash::Kind::Sha1, true, Default::default()).ok()?;
         let below = |entry: &gix_index::Entry| {
-            Some((String::from_utf8_lossy(entry.path(&index)).strip_prefix(&self.prefix)?.to_owned(), entry.id))
+            Some((
+                String::from_utf8_lossy(entry.path(&index))
+                    .strip_prefix(&self.prefix)?
+                    .to_owned(),
+                entry.id,
+            ))
         };
         Some(Index(index.entries().iter().filter_map(below).collect()))
     }
 
     /// The rules that come from outside the user's folder.
     pub fn outer_ignore_rules(&self) -> IgnoreSources {
-        let read = |file: PathBuf| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned() + "\n";
-        let global = ignore::gitignore::gitconfig_excludes_path().map(read).unwrap_or_default();
-        let mut sources = IgnoreSources { prefix: self.prefix.clone(), ..Default::default() };
-        sources.by_folder.insert(String::new(), global + &read(self.common.join("info/exclude")));
+        let read = |file: PathBuf| {
+            String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned() + "\n"
+        };
+        let global = ignore::gitignore::gitconfig_excludes_path()
+            .map(read)
+            .unwrap_or_default();
+        let mut sources = IgnoreSources {
+            prefix: self.prefix.clone(),
+            ..Default::default()
+        };
+        sources.by_folder.insert(
+            String::new(),
+            global + &read(self.common.join("info/exclude")),
+        );
         if !self.prefix.is_empty() {
             for folder in tree::folders_of(self.prefix.trim_end_matches('/')).chain([""]) {
                 sources
@@ -117,7 +172,9 @@ impl Repository {
 
     /// A subfolder's history would bring the rest of the repository with it.
     pub fn can_stand_alone(&self) -> bool {
-        let config = fs::read_to_string(self.common.join("config")).unwrap_or_default().to_lowercase();
+        let config = fs::read_to_string(self.common.join("config"))
+            .unwrap_or_default()
+            .to_lowercase();
         self.prefix.is_empty() && !UNCOPYABLE.iter().any(|setting| config.contains(setting))
     }
 
@@ -130,14 +187,26 @@ impl Repository {
         let mut copied = HashSet::new();
         while let Some(store) = stores.pop() {
             if store.canonicalize().is_ok_and(|real| copied.insert(real)) {
-                let alternates = fs::read_to_string(store.join("info/alternates")).unwrap_or_default();
-                stores.extend(alternates.lines().filter(|line| !line.starts_with('#')).map(|line| store.join(line)));
+                let alternates =
+                    fs::read_to_string(store.join("info/alternates")).unwrap_or_default();
+                stores.extend(
+                    alternates
+                        .lines()
+                        .filter(|line| !line.starts_with('#'))
+                        .map(|line| store.join(line)),
+                );
                 copy_children(&store, &target.join("objects"), &|name| name != "info")?;
             }
         }
-        copy_children(&self.common, target, &|name| matches!(name, "refs" | "packed-refs" | "shallow"))?;
-        copy_children(&self.common.join("info"), &target.join("info"), &|name| name == "exclude")?;
-        copy_children(&self.own, target, &|name| matches!(name, "HEAD" | "index") || name.starts_with("sharedindex."))?;
+        copy_children(&self.common, target, &|name| {
+            matches!(name, "refs" | "packed-refs" | "shallow")
+        })?;
+        copy_children(&self.common.join("info"), &target.join("info"), &|name| {
+            name == "exclude"
+        })?;
+        copy_children(&self.own, target, &|name| {
+            matches!(name, "HEAD" | "index") || name.starts_with("sharedindex.")
+        })?;
         fs::write(target.join("config"), CLEAN_CONFIG)?;
         platform::give_to_agent(&target.join("config"))
     }

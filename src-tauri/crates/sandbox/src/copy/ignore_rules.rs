@@ -27,20 +27,35 @@ pub(super) struct IgnoreRules {
 
 impl IgnoreRules {
     pub fn new(sources: IgnoreSources, with_default_list: bool) -> Self {
-        let compiled = sources.by_folder.iter().map(|(folder, text)| (folder.clone(), compile(text))).collect();
-        Self { sources, compiled, exempt: Vec::new(), default_list: with_default_list.then(|| compile(DEFAULT_LIST)) }
+        let compiled = sources
+            .by_folder
+            .iter()
+            .map(|(folder, text)| (folder.clone(), compile(text)))
+            .collect();
+        Self {
+            sources,
+            compiled,
+            exempt: Vec::new(),
+            default_list: with_default_list.then(|| compile(DEFAULT_LIST)),
+        }
     }
 
     /// `folder` is relative to the user's folder. Later rules win over earlier ones.
     pub fn add(&mut self, folder: &str, text: &str) {
-        let key = format!("{}{folder}", self.sources.prefix).trim_end_matches('/').to_owned();
+        let key = format!("{}{folder}", self.sources.prefix)
+            .trim_end_matches('/')
+            .to_owned();
         let rules = self.sources.by_folder.entry(key.clone()).or_default();
         rules.extend(["\n", text]);
         self.compiled.insert(key, compile(rules));
     }
 
     pub fn cover(&self, path: &str, is_folder: bool) -> bool {
-        if self.exempt.iter().any(|exempt| std::path::Path::new(path).starts_with(exempt)) {
+        if self
+            .exempt
+            .iter()
+            .any(|exempt| std::path::Path::new(path).starts_with(exempt))
+        {
             return false;
         }
         let full = format!("{}{path}", self.sources.prefix);
@@ -48,8 +63,14 @@ impl IgnoreRules {
             let below = full.strip_prefix(folder)?.trim_start_matches('/');
             Some(self.compiled.get(folder)?.matched(below, is_folder))
         });
-        let mut verdicts = own.chain(self.default_list.iter().map(|list| list.matched(path, is_folder)));
-        verdicts.find(|verdict| !verdict.is_none()).is_some_and(|verdict| verdict.is_ignore())
+        let mut verdicts = own.chain(
+            self.default_list
+                .iter()
+                .map(|list| list.matched(path, is_folder)),
+        );
+        verdicts
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| verdict.is_ignore())
     }
 }
 

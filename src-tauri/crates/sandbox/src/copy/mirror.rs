@@ -15,14 +15,20 @@ pub(crate) fn pack<W: Write>(files: &Path, to: W) -> io::Result<W> {
 }
 
 /// Removes what is `gone`, then takes the archive's files and links. Returns the paths that it has dealt with.
-pub(crate) fn unpack(files: &Path, gone: &[String], archive: impl Read) -> io::Result<HashSet<String>> {
+pub(crate) fn unpack(
+    files: &Path,
+    gone: &[String],
+    archive: impl Read,
+) -> io::Result<HashSet<String>> {
     let (files, mut arrived) = (open(files)?, HashSet::new());
     for path in gone.iter().filter(|path| is_plain(path)) {
         let _ = tree::delete(&files, path, &|_| false);
     }
     for entry in tar::Archive::new(archive).entries()? {
         let mut entry = entry?;
-        let path = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_owned();
+        let path = String::from_utf8_lossy(&entry.path_bytes())
+            .trim_start_matches("./")
+            .to_owned();
         if let Some(content) = content_of(&mut entry)?.filter(|_| is_plain(&path)) {
             // A folder that this file replaces can only hold what is never read back.
             let _ = tree::parent(&files, &path, false).and_then(|(folder, name)| {
@@ -39,18 +45,30 @@ pub(crate) fn unpack(files: &Path, gone: &[String], archive: impl Read) -> io::R
 }
 
 fn is_plain(path: &str) -> bool {
-    !path.split('/').any(|name| matches!(name, "" | "." | "..") || tree::is_git_name(name))
+    !path
+        .split('/')
+        .any(|name| matches!(name, "" | "." | "..") || tree::is_git_name(name))
 }
 
 fn content_of(entry: &mut tar::Entry<'_, impl Read>) -> io::Result<Option<Content>> {
     let (header, size) = (entry.header(), entry.size());
     if header.entry_type().is_symlink() {
-        return Ok(entry.link_name_bytes().map(|target| Content { kind: Kind::Link, bytes: target.into() }));
+        return Ok(entry.link_name_bytes().map(|target| Content {
+            kind: Kind::Link,
+            bytes: target.into(),
+        }));
     }
     if !header.entry_type().is_file() || size > MAX_FILE_BYTES {
         return Ok(None);
     }
-    let (kind, mut bytes) = (if header.mode()? & 0o100 == 0 { Kind::File } else { Kind::Executable }, Vec::new());
+    let (kind, mut bytes) = (
+        if header.mode()? & 0o100 == 0 {
+            Kind::File
+        } else {
+            Kind::Executable
+        },
+        Vec::new(),
+    );
     if (entry.read_to_end(&mut bytes)? as u64) < size {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }

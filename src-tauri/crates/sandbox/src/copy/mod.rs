@@ -131,15 +131,19 @@ impl WorkingCopy {
     }
 
     pub fn describe(&self) -> Result<Description> {
-        let Manifest { left_out, history, .. } =
-            self.manifest().explain(Code::Workspace, "Cannot read the working copy")?;
+        let Manifest {
+            left_out, history, ..
+        } = self
+            .manifest()
+            .explain(Code::Workspace, "Cannot read the working copy")?;
         Ok(Description { left_out, history })
     }
 
     pub fn discard(&self) -> Result<()> {
         // Without its manifest, a copy that is half removed cannot be mistaken for deletions.
         let _ = std::fs::remove_file(self.manifest_file());
-        platform::remove_tree(&self.store).explain(Code::Workspace, "Cannot remove the working copy")
+        platform::remove_tree(&self.store)
+            .explain(Code::Workspace, "Cannot remove the working copy")
     }
 
     fn manifest_file(&self) -> PathBuf {
@@ -152,7 +156,9 @@ impl WorkingCopy {
     }
 
     fn manifest(&self) -> io::Result<Manifest> {
-        Ok(serde_json::from_slice(&std::fs::read(self.manifest_file())?)?)
+        Ok(serde_json::from_slice(&std::fs::read(
+            self.manifest_file(),
+        )?)?)
     }
 
     fn save(&self, manifest: &Manifest) -> io::Result<()> {
@@ -162,7 +168,10 @@ impl WorkingCopy {
         file.sync_all()?;
         if !self.start_file().exists() {
             std::fs::copy(&draft, self.start_file())?;
-            std::fs::File::options().write(true).open(self.start_file())?.sync_all()?;
+            std::fs::File::options()
+                .write(true)
+                .open(self.start_file())?
+                .sync_all()?;
         }
         std::fs::rename(draft, self.manifest_file())
     }
@@ -173,7 +182,9 @@ impl WorkingCopy {
 
     fn is_protected(&self, path: &str) -> bool {
         let absolute = self.folder.join(path);
-        self.protected.iter().any(|own| own.starts_with(&self.folder) && absolute.starts_with(own))
+        self.protected
+            .iter()
+            .any(|own| own.starts_with(&self.folder) && absolute.starts_with(own))
     }
 }
 

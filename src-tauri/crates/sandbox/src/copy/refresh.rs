@@ -20,7 +20,9 @@ impl WorkingCopy {
         }
         let failed = format!("Cannot read the changes in {}", self.folder.display());
         Checkpoints::around_users_edits(self, || {
-            self.compare(forbids).and_then(Comparison::refresh).explain(Code::Workspace, failed)
+            self.compare(forbids)
+                .and_then(Comparison::refresh)
+                .explain(Code::Workspace, failed)
         })
     }
 }
@@ -30,7 +32,11 @@ impl Comparison<'_> {
         let folder = open(&self.copy.folder)?;
         let mut suspects: BTreeSet<_> = self.manifest.base.keys().cloned().collect();
         for (path, metadata) in self.copy.survey(&folder)?.files {
-            if self.manifest.base.get(&path).is_some_and(|entry| entry.source_stamp == Some(platform::stamp(&metadata)))
+            if self
+                .manifest
+                .base
+                .get(&path)
+                .is_some_and(|entry| entry.source_stamp == Some(platform::stamp(&metadata)))
             {
                 suspects.remove(&path);
             } else {
@@ -38,10 +44,19 @@ impl Comparison<'_> {
             }
         }
         let (mut brought_in, mut moved) = (Vec::new(), false);
-        for path in suspects.into_iter().filter(|path| (self.forbids)("read_file", path).is_none()) {
-            let (Ok(theirs), Ok(ours)) = (tree::look(&folder, &path), tree::look(&self.files, &path)) else { continue };
+        for path in suspects
+            .into_iter()
+            .filter(|path| (self.forbids)("read_file", path).is_none())
+        {
+            let (Ok(theirs), Ok(ours)) =
+                (tree::look(&folder, &path), tree::look(&self.files, &path))
+            else {
+                continue;
+            };
             let base = self.blobs.content(self.manifest.base.get(&path).copied())?;
-            let Ok(merged) = merge(&base, &ours, &theirs) else { continue };
+            let Ok(merged) = merge(&base, &ours, &theirs) else {
+                continue;
+            };
             if merged != ours {
                 put(&self.files, &path, merged.as_ref())?;
                 brought_in.push(path.clone());
@@ -59,6 +74,13 @@ impl Comparison<'_> {
     }
 }
 
-pub(super) fn put(files: &cap_std::fs::Dir, path: &str, content: Option<&Content>) -> io::Result<()> {
-    content.map_or_else(|| tree::delete(files, path, &|_| false), |content| tree::write(files, path, content, None))
+pub(super) fn put(
+    files: &cap_std::fs::Dir,
+    path: &str,
+    content: Option<&Content>,
+) -> io::Result<()> {
+    content.map_or_else(
+        || tree::delete(files, path, &|_| false),
+        |content| tree::write(files, path, content, None),
+    )
 }

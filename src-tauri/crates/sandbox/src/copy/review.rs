@@ -95,9 +95,10 @@ pub(super) struct Change {
 
 impl Change {
     pub fn digest(&self) -> String {
-        self.new
-            .as_ref()
-            .map_or_else(|| "deleted".into(), |new| format!("{:?}-{}", new.kind, paddock_core::digest(&new.bytes)))
+        self.new.as_ref().map_or_else(
+            || "deleted".into(),
+            |new| format!("{:?}-{}", new.kind, paddock_core::digest(&new.bytes)),
+        )
     }
 }
 
@@ -115,12 +116,19 @@ impl WorkingCopy {
         if !self.exists() {
             return Ok(Review::default());
         }
-        self.compare(forbids).and_then(Comparison::review).explain(Code::Workspace, "Cannot read the working copy")
+        self.compare(forbids)
+            .and_then(Comparison::review)
+            .explain(Code::Workspace, "Cannot read the working copy")
     }
 
     /// Brings these ignored paths into the review, in place of those that were brought in before.
     pub fn include_ignored(&self, paths: Vec<String>) -> Result<()> {
-        let saved = self.manifest().and_then(|manifest| self.save(&Manifest { included: paths, ..manifest }));
+        let saved = self.manifest().and_then(|manifest| {
+            self.save(&Manifest {
+                included: paths,
+                ..manifest
+            })
+        });
         saved.explain(Code::Workspace, "Cannot write to the working copy")
     }
 
@@ -138,14 +146,19 @@ impl WorkingCopy {
 impl Comparison<'_> {
     fn review(self) -> io::Result<Review> {
         let Scan { suspects, ignored } = self.scan()?;
-        let (mut files, index) = (Vec::new(), LazyCell::new(|| Repository::around(&self.copy.folder)?.index()));
+        let (mut files, index) = (
+            Vec::new(),
+            LazyCell::new(|| Repository::around(&self.copy.folder)?.index()),
+        );
         for (path, suspect) in suspects {
             let change = match suspect {
                 Suspect::Unusable(reason) => Err(reason),
                 _ => self.change(&path).map_err(|error| error.to_string()),
             };
             match change {
-                Ok(change) => files.extend(change.map(|change| self.describe(change, index.as_ref()))),
+                Ok(change) => {
+                    files.extend(change.map(|change| self.describe(change, index.as_ref())))
+                }
                 Err(reason) => files.push(FileChange {
                     change: if self.manifest.base.contains_key(&path) {
                         ChangeKind::Modified
@@ -178,14 +191,24 @@ impl Comparison<'_> {
     pub fn change(&self, path: &str) -> io::Result<Option<Change>> {
         let base = self.blobs.content(self.manifest.base.get(path).copied())?;
         let new = tree::look_past_replacements(&self.files, path)?;
-        Ok((base != new).then(|| Change { path: path.into(), base, new }))
+        Ok((base != new).then(|| Change {
+            path: path.into(),
+            base,
+            new,
+        }))
     }
 
     fn describe(&self, change: Change, index: Option<&Index>) -> FileChange {
-        let gone = |error| Obstacle::Conflict { reason: format!("your folder cannot be opened ({error})") };
-        let met = open(&self.copy.folder).map_err(gone).and_then(|folder| self.meet(&folder, &change));
-        let (old_kind, new_kind) =
-            (change.base.as_ref().map(|base| base.kind), change.new.as_ref().map(|new| new.kind));
+        let gone = |error| Obstacle::Conflict {
+            reason: format!("your folder cannot be opened ({error})"),
+        };
+        let met = open(&self.copy.folder)
+            .map_err(gone)
+            .and_then(|folder| self.meet(&folder, &change));
+        let (old_kind, new_kind) = (
+            change.base.as_ref().map(|base| base.kind),
+            change.new.as_ref().map(|new| new.kind),
+        );
         let mut cautions = Vec::new();
         if met.as_ref().is_ok_and(|(_, merged)| *merged != change.new) {
             cautions.push("You have changed this file too. The two will be merged.".into());
@@ -196,8 +219,14 @@ impl Comparison<'_> {
         if new_kind == Some(Kind::Executable) && old_kind != new_kind {
             cautions.push("It becomes executable.".into());
         }
-        if new_kind.is_some() && change.path.split('/').any(|name| SELF_RUNNING.contains(&name)) {
-            cautions.push("Your editor, shell, package manager or CI may run this by itself.".into());
+        if new_kind.is_some()
+            && change
+                .path
+                .split('/')
+                .any(|name| SELF_RUNNING.contains(&name))
+        {
+            cautions
+                .push("Your editor, shell, package manager or CI may run this by itself.".into());
         }
         let (change_kind, diff) = difference(change.base.as_ref(), change.new.as_ref());
         FileChange {
@@ -211,11 +240,17 @@ impl Comparison<'_> {
     }
 
     fn hold(&self, change: &Change) -> Option<Obstacle> {
-        let (tool, verb) = if change.new.is_some() { ("write_file", "writing") } else { ("delete_file", "deleting") };
+        let (tool, verb) = if change.new.is_some() {
+            ("write_file", "writing")
+        } else {
+            ("delete_file", "deleting")
+        };
         let link = change.new.as_ref().filter(|new| new.kind == Kind::Link);
         let reason = if self.copy.is_protected(&change.path) {
             "it is in Paddock's own data".into()
-        } else if link.is_some_and(|link| !self.stays_inside(&change.path, &String::from_utf8_lossy(&link.bytes))) {
+        } else if link.is_some_and(|link| {
+            !self.stays_inside(&change.path, &String::from_utf8_lossy(&link.bytes))
+        }) {
             "it is a link that points out of the folder, or into .git".into()
         } else {
             format!("{verb} it is {}", (self.forbids)(tool, &change.path)?)
@@ -227,16 +262,24 @@ impl Comparison<'_> {
     fn stays_inside(&self, path: &str, target: &str) -> bool {
         let names = || target.split('/').filter(|name| !matches!(*name, "" | "."));
         let climbs = names().take_while(|name| *name == "..").count();
-        let escapes_through_another_link =
-            self.files.canonicalize(path).is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
+        let escapes_through_another_link = self
+            .files
+            .canonicalize(path)
+            .is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
         !target.starts_with('/')
             && climbs <= tree::folders_of(path).count()
-            && !names().skip(climbs).any(|name| name == ".." || tree::is_git_name(name))
+            && !names()
+                .skip(climbs)
+                .any(|name| name == ".." || tree::is_git_name(name))
             && !escapes_through_another_link
     }
 
     /// The user's file as it is, and as it would be with the change.
-    pub fn meet(&self, folder: &Dir, change: &Change) -> Result<(Option<Content>, Option<Content>), Obstacle> {
+    pub fn meet(
+        &self,
+        folder: &Dir,
+        change: &Change,
+    ) -> Result<(Option<Content>, Option<Content>), Obstacle> {
         self.hold(change).map_or(Ok(()), Err)?;
         let reason = match tree::look(folder, &change.path) {
             Ok(theirs) => match (merge(&change.base, &change.new, &theirs), &theirs) {
@@ -252,9 +295,14 @@ impl Comparison<'_> {
 }
 
 pub(super) fn difference(old: Option<&Content>, new: Option<&Content>) -> (ChangeKind, Diff) {
-    let [old_bytes, new_bytes] = [old, new].map(|content| content.map_or(&[][..], |content| &content.bytes));
+    let [old_bytes, new_bytes] =
+        [old, new].map(|content| content.map_or(&[][..], |content| &content.bytes));
     let mut diff = if old_bytes.len().max(new_bytes.len()) > MAX_SHOWN_BYTES {
-        Diff::noted(format!("Too large to show: {} bytes before and {} after.", old_bytes.len(), new_bytes.len()))
+        Diff::noted(format!(
+            "Too large to show: {} bytes before and {} after.",
+            old_bytes.len(),
+            new_bytes.len()
+        ))
     } else {
         Diff::between(old_bytes, new_bytes)
     };

@@ -23,13 +23,17 @@ pub(super) struct Scan {
 }
 
 pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result<Scan> {
-    let known_folders: HashSet<_> = known.keys().flat_map(|path| tree::folders_of(path)).collect();
+    let known_folders: HashSet<_> = known
+        .keys()
+        .flat_map(|path| tree::folders_of(path))
+        .collect();
     let mut unseen: HashSet<_> = known.keys().map(String::as_str).collect();
     let mut scan = Scan::default();
     tree::walk(files, &mut |path, found| {
         let (is_folder, entry) = (matches!(found, Found::Folder), known.get(path));
         if entry.is_none() && !known_folders.contains(path) && rules.cover(path, is_folder) {
-            scan.ignored.push(format!("{path}{}", if is_folder { "/" } else { "" }));
+            scan.ignored
+                .push(format!("{path}{}", if is_folder { "/" } else { "" }));
             return Ok(false);
         }
         match found {
@@ -43,13 +47,16 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
             }
             Found::Unusable(reason) => {
                 // What cannot be seen must not look deleted.
-                unseen.retain(|known| *known != path && !tree::folders_of(known).any(|folder| folder == path));
+                unseen.retain(|known| {
+                    *known != path && !tree::folders_of(known).any(|folder| folder == path)
+                });
                 scan.suspects.insert(path.into(), Suspect::Unusable(reason));
             }
         }
         Ok(false)
     })?;
-    scan.suspects.extend(unseen.into_iter().map(|path| (path.into(), Suspect::Gone)));
+    scan.suspects
+        .extend(unseen.into_iter().map(|path| (path.into(), Suspect::Gone)));
     scan.ignored.sort();
     Ok(scan)
 }

@@ -28,24 +28,44 @@ impl DockerEngine {
         };
         // The client puts the name into a URL as it is.
         if !name.starts_with(char::is_alphanumeric)
-            || !name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
+            || !name
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
         {
             return Err(unusable("has no valid name"));
         }
         let found = match self.client.inspect_container(name, None).await {
-            Err(Error::DockerResponseServerError { status_code: 404, .. }) => return Err(unusable("does not exist")),
+            Err(Error::DockerResponseServerError {
+                status_code: 404, ..
+            }) => return Err(unusable("does not exist")),
             found => found.explain(Code::Docker, format!("Cannot inspect the container {name}"))?,
         };
-        if found.state.as_ref().is_none_or(|state| state.running != Some(true) || state.paused == Some(true)) {
+        if found
+            .state
+            .as_ref()
+            .is_none_or(|state| state.running != Some(true) || state.paused == Some(true))
+        {
             return Err(unusable("is not running"));
         }
-        Ok(RunningContainer { engine: self.clone(), name: name.into(), user: None, found })
+        Ok(RunningContainer {
+            engine: self.clone(),
+            name: name.into(),
+            user: None,
+            found,
+        })
     }
 
     /// A managed container, entered as its agent.
     pub async fn enter(&self, id: &str) -> Result<RunningContainer> {
-        let info = self.client.info().await.explain(Code::Docker, "Cannot ask the Docker engine")?;
-        Ok(RunningContainer { user: Some(agent_user(&info)), ..self.attach(id).await? })
+        let info = self
+            .client
+            .info()
+            .await
+            .explain(Code::Docker, "Cannot ask the Docker engine")?;
+        Ok(RunningContainer {
+            user: Some(agent_user(&info)),
+            ..self.attach(id).await?
+        })
     }
 }
 
@@ -55,24 +75,36 @@ impl RunningContainer {
     }
 
     pub fn is_offline(&self) -> bool {
-        self.found.host_config.as_ref().is_some_and(|host| host.network_mode.as_deref() == Some("none"))
+        self.found
+            .host_config
+            .as_ref()
+            .is_some_and(|host| host.network_mode.as_deref() == Some("none"))
     }
 
     /// Measured against a managed container.
     pub fn protections(&self) -> Vec<Protection> {
         let host = self.found.host_config.clone().unwrap_or_default();
-        let user = self.found.config.as_ref().and_then(|config| config.user.as_deref()).unwrap_or_default();
+        let user = self
+            .found
+            .config
+            .as_ref()
+            .and_then(|config| config.user.as_deref())
+            .unwrap_or_default();
         let privileged = host.privileged == Some(true);
         let no_capabilities = !privileged
             && host.cap_add.iter().flatten().next().is_none()
-            && host.cap_drop.iter().flatten().any(|dropped| dropped.eq_ignore_ascii_case("all"));
-        let no_new_privileges = host
-            .security_opt
+            && host
+                .cap_drop
+                .iter()
+                .flatten()
+                .any(|dropped| dropped.eq_ignore_ascii_case("all"));
+        let no_new_privileges =
+            host.security_opt.iter().flatten().any(|option| {
+                option.starts_with("no-new-privileges") && !option.ends_with("false")
+            });
+        let shares = [&host.pid_mode, &host.ipc_mode, &host.network_mode]
             .iter()
-            .flatten()
-            .any(|option| option.starts_with("no-new-privileges") && !option.ends_with("false"));
-        let shares =
-            [&host.pid_mode, &host.ipc_mode, &host.network_mode].iter().any(|mode| mode.as_deref() == Some("host"));
+            .any(|mode| mode.as_deref() == Some("host"));
         let mounts: Vec<_> = self
             .found
             .mounts
@@ -83,7 +115,10 @@ impl RunningContainer {
             .collect();
         let mounted = match mounts.iter().any(|source| source.ends_with(".sock")) {
             true => {
-                format!("A socket is mounted, which may give control of this computer. Mounted: {}.", mounts.join(", "))
+                format!(
+                    "A socket is mounted, which may give control of this computer. Mounted: {}.",
+                    mounts.join(", ")
+                )
             }
             false => format!("Commands reach what is mounted: {}.", mounts.join(", ")),
         };
@@ -99,7 +134,11 @@ impl RunningContainer {
                 "It is kept apart from this computer's processes and devices.",
                 "It is privileged or shares this computer's namespaces.",
             ),
-            (mounts.is_empty(), "Nothing from this computer is mounted.", &mounted),
+            (
+                mounts.is_empty(),
+                "Nothing from this computer is mounted.",
+                &mounted,
+            ),
             (
                 !matches!(user.split(':').next(), Some("" | "0" | "root")),
                 "Commands do not run as root.",
@@ -121,16 +160,29 @@ impl RunningContainer {
                 "Memory or processes are not limited.",
             ),
         ]
-        .map(|(holds, yes, no)| Protection { holds, text: if holds { yes } else { no }.into() })
+        .map(|(holds, yes, no)| Protection {
+            holds,
+            text: if holds { yes } else { no }.into(),
+        })
         .into()
     }
 }
 
 #[async_trait]
 impl Gateway for RunningContainer {
-    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String]) -> Result<Pipes> {
+    async fn bash(
+        &self,
+        script: &str,
+        arguments: &[&str],
+        environment: &[String],
+    ) -> Result<Pipes> {
         self.engine
-            .exec(&self.name, self.user, environment.into(), &[&["bash", "-c", script], arguments].concat())
+            .exec(
+                &self.name,
+                self.user,
+                environment.into(),
+                &[&["bash", "-c", script], arguments].concat(),
+            )
             .await
     }
 }

@@ -6,7 +6,9 @@ use crate::resident::{Host, NEEDS, Pipes, worker_environment};
 use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};
-use bollard::models::{ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType, SystemInfo};
+use bollard::models::{
+    ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType, SystemInfo,
+};
 use bollard::query_parameters::{AttachContainerOptions, CreateContainerOptions};
 use futures::StreamExt;
 use paddock_core::problem::Explain;
@@ -57,11 +59,20 @@ struct Started {
 
 impl ManagedContainer {
     pub fn new(engine: DockerEngine, spec: ContainerSpec) -> Self {
-        Self { engine, image: Mutex::new(spec.image.clone()), spec, current: Mutex::new(None) }
+        Self {
+            engine,
+            image: Mutex::new(spec.image.clone()),
+            spec,
+            current: Mutex::new(None),
+        }
     }
 
     pub async fn name(&self) -> Option<String> {
-        self.current.lock().await.as_ref().map(|started| started.name.clone())
+        self.current
+            .lock()
+            .await
+            .as_ref()
+            .map(|started| started.name.clone())
     }
 
     pub async fn stop(&self) {
@@ -72,20 +83,31 @@ impl ManagedContainer {
 
     fn write_accounts(&self, Owner { uid, gid }: Owner) -> std::io::Result<()> {
         let nobody = "nobody:x:65534:65534::/nonexistent:/usr/sbin/nologin";
-        let users = format!("agent:x:{uid}:{gid}::{HOME}:/bin/bash\nroot:x:0:0::/root:/bin/bash\n{nobody}\n");
+        let users = format!(
+            "agent:x:{uid}:{gid}::{HOME}:/bin/bash\nroot:x:0:0::/root:/bin/bash\n{nobody}\n"
+        );
         std::fs::create_dir_all(&self.spec.home)?;
         platform::give_to_agent(&self.spec.home)?;
-        [("passwd", users), ("group", format!("agent:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n"))]
-            .into_iter()
-            .try_for_each(|(name, text)| {
-                let mut file = std::fs::File::create(self.spec.scratch.join(name))?;
-                std::io::Write::write_all(&mut file, text.as_bytes())?;
-                platform::set_mode(&file, 0o644)
-            })
+        [
+            ("passwd", users),
+            (
+                "group",
+                format!("agent:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n"),
+            ),
+        ]
+        .into_iter()
+        .try_for_each(|(name, text)| {
+            let mut file = std::fs::File::create(self.spec.scratch.join(name))?;
+            std::io::Write::write_all(&mut file, text.as_bytes())?;
+            platform::set_mode(&file, 0o644)
+        })
     }
 
     pub(super) fn definition(&self, image: &str, info: &SystemInfo) -> ContainerCreateBody {
-        let (engine_cpus, selinux) = (info.ncpu.unwrap_or(1) as f64, has_feature(info, "name=selinux"));
+        let (engine_cpus, selinux) = (
+            info.ncpu.unwrap_or(1) as f64,
+            has_feature(info, "name=selinux"),
+        );
         let spec = &self.spec;
         let mount = |source: &Path, target: &str, read_only| Mount {
             typ: Some(MountType::BIND),
@@ -96,8 +118,13 @@ impl ManagedContainer {
         };
         let memory = i64::from(spec.limits.memory_mb) << 20;
         // SELinux would otherwise keep the container from its own mounts.
-        let security = ["no-new-privileges"].into_iter().chain(selinux.then_some("label=disable"));
-        let temporary = [("/tmp", "rw,exec,nosuid,mode=1777,size=1g"), (STATE, "rw,nosuid,mode=1777,size=48m")];
+        let security = ["no-new-privileges"]
+            .into_iter()
+            .chain(selinux.then_some("label=disable"));
+        let temporary = [
+            ("/tmp", "rw,exec,nosuid,mode=1777,size=1g"),
+            (STATE, "rw,nosuid,mode=1777,size=48m"),
+        ];
         let host_config = HostConfig {
             network_mode: Some("none".into()),
             cap_drop: Some(vec!["ALL".into()]),
@@ -109,7 +136,11 @@ impl ManagedContainer {
             pids_limit: Some(spec.limits.processes.into()),
             init: Some(true),
             auto_remove: Some(true),
-            tmpfs: Some(temporary.map(|(path, options)| (path.into(), options.into())).into()),
+            tmpfs: Some(
+                temporary
+                    .map(|(path, options)| (path.into(), options.into()))
+                    .into(),
+            ),
             mounts: Some(vec![
                 mount(&spec.copy, WORKSPACE, false),
                 mount(&spec.home, HOME, false),
@@ -118,7 +149,10 @@ impl ManagedContainer {
             ]),
             ..Default::default()
         };
-        let labels = [(INSTALLATION_LABEL, &spec.installation), (RUN_LABEL, &spec.run)];
+        let labels = [
+            (INSTALLATION_LABEL, &spec.installation),
+            (RUN_LABEL, &spec.run),
+        ];
         ContainerCreateBody {
             image: Some(image.into()),
             entrypoint: Some(vec!["cat".into()]),
@@ -129,8 +163,15 @@ impl ManagedContainer {
             open_stdin: Some(true),
             stdin_once: Some(true),
             attach_stdin: Some(true),
-            healthcheck: Some(HealthConfig { test: Some(vec!["NONE".into()]), ..Default::default() }),
-            labels: Some(labels.map(|(label, value)| (label.into(), value.clone())).into()),
+            healthcheck: Some(HealthConfig {
+                test: Some(vec!["NONE".into()]),
+                ..Default::default()
+            }),
+            labels: Some(
+                labels
+                    .map(|(label, value)| (label.into(), value.clone()))
+                    .into(),
+            ),
             host_config: Some(host_config),
             ..Default::default()
         }
@@ -143,27 +184,50 @@ impl Host for ManagedContainer {
         self.stop().await;
         let image = self.image.lock().await.clone();
         let failed = format!("Cannot start a container from {image}");
-        let info = self.engine.client.info().await.explain(Code::Docker, &failed)?;
+        let info = self
+            .engine
+            .client
+            .info()
+            .await
+            .explain(Code::Docker, &failed)?;
         let user = agent_user(&info);
-        self.write_accounts(user).explain(Code::Storage, "Cannot prepare the sandbox's home")?;
+        self.write_accounts(user)
+            .explain(Code::Storage, "Cannot prepare the sandbox's home")?;
 
         let name = format!("paddock-{}-{}", self.spec.run, paddock_core::new_id());
         let mut current = self.current.lock().await;
         // Noted first, so that `stop` finds the container even if this is dropped half-way.
-        let started = current.insert(Started { name: name.clone(), user, lifeline: None });
+        let started = current.insert(Started {
+            name: name.clone(),
+            user,
+            lifeline: None,
+        });
         let definition = self.definition(&image, &info);
-        started.lifeline = Some(self.engine.start(&name, definition).await.explain(Code::Docker, &failed)?);
+        started.lifeline = Some(
+            self.engine
+                .start(&name, definition)
+                .await
+                .explain(Code::Docker, &failed)?,
+        );
 
         drop(current);
-        self.spawn(bootstrap).await.map_err(|problem| problem.remedy(NEEDS))
+        self.spawn(bootstrap)
+            .await
+            .map_err(|problem| problem.remedy(NEEDS))
     }
 
     async fn spawn(&self, script: &str) -> Result<Pipes> {
         let current = self.current.lock().await;
-        let Started { name, user, .. } =
-            current.as_ref().ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
+        let Started { name, user, .. } = current
+            .as_ref()
+            .ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
         self.engine
-            .exec(name, Some(*user), environment(&self.spec.run), &["bash", "-c", script, STATE, WORKSPACE])
+            .exec(
+                name,
+                Some(*user),
+                environment(&self.spec.run),
+                &["bash", "-c", script, STATE, WORKSPACE],
+            )
             .await
     }
 
@@ -173,19 +237,35 @@ impl Host for ManagedContainer {
 }
 
 fn has_feature(info: &SystemInfo, feature: &str) -> bool {
-    info.security_options.iter().flatten().any(|found| found.contains(feature))
+    info.security_options
+        .iter()
+        .flatten()
+        .any(|found| found.contains(feature))
 }
 
 /// A rootless engine maps the container's root, and only that, to the host user.
 pub(super) fn agent_user(info: &SystemInfo) -> Owner {
-    if has_feature(info, "name=rootless") { Owner { uid: 0, gid: 0 } } else { platform::agent_user() }
+    if has_feature(info, "name=rootless") {
+        Owner { uid: 0, gid: 0 }
+    } else {
+        platform::agent_user()
+    }
 }
 
 fn environment(run: &str) -> Vec<String> {
     // The image's own places for cargo and Go are read-only.
-    let places = [("HOME", ""), ("PADDOCK_VENV", "/.venv"), ("CARGO_HOME", "/.cargo"), ("GOPATH", "/go")];
-    let own = places.map(|(name, path)| format!("{name}={HOME}{path}")).into_iter().chain(["USER=agent".into()]);
-    own.chain(worker_environment(run, Some(RELAY_PORT))).collect()
+    let places = [
+        ("HOME", ""),
+        ("PADDOCK_VENV", "/.venv"),
+        ("CARGO_HOME", "/.cargo"),
+        ("GOPATH", "/go"),
+    ];
+    let own = places
+        .map(|(name, path)| format!("{name}={HOME}{path}"))
+        .into_iter()
+        .chain(["USER=agent".into()]);
+    own.chain(worker_environment(run, Some(RELAY_PORT)))
+        .collect()
 }
 
 impl DockerEngine {
@@ -195,11 +275,24 @@ impl DockerEngine {
         name: &str,
         definition: ContainerCreateBody,
     ) -> Result<AttachContainerResults, bollard::errors::Error> {
-        let options = CreateContainerOptions { name: Some(name.into()), ..Default::default() };
-        self.client.create_container(Some(options), definition).await?;
-        let attach = AttachContainerOptions { stream: true, stdin: true, stdout: true, ..Default::default() };
+        let options = CreateContainerOptions {
+            name: Some(name.into()),
+            ..Default::default()
+        };
+        self.client
+            .create_container(Some(options), definition)
+            .await?;
+        let attach = AttachContainerOptions {
+            stream: true,
+            stdin: true,
+            stdout: true,
+            ..Default::default()
+        };
         let lifeline = self.client.attach_container(name, Some(attach)).await?;
-        self.client.start_container(name, None).await.map(|()| lifeline)
+        self.client
+            .start_container(name, None)
+            .await
+            .map(|()| lifeline)
     }
 
     /// Without a `user`, the program runs as the container's own.
@@ -220,16 +313,30 @@ impl DockerEngine {
             ..Default::default()
         };
         let failed = "Cannot run a program in the container";
-        let exec = self.client.create_exec(container, options).await.explain(Code::Docker, failed)?;
-        match self.client.start_exec(&exec.id, None).await.explain(Code::Docker, failed)? {
+        let exec = self
+            .client
+            .create_exec(container, options)
+            .await
+            .explain(Code::Docker, failed)?;
+        match self
+            .client
+            .start_exec(&exec.id, None)
+            .await
+            .explain(Code::Docker, failed)?
+        {
             StartExecResults::Attached { input, output } => {
-                let bytes =
-                    output.scan((), |(), frame| std::future::ready(frame.ok().map(|frame| frame.into_bytes().into())));
-                Ok(Pipes { input, output: Box::pin(bytes) })
+                let bytes = output.scan((), |(), frame| {
+                    std::future::ready(frame.ok().map(|frame| frame.into_bytes().into()))
+                });
+                Ok(Pipes {
+                    input,
+                    output: Box::pin(bytes),
+                })
             }
-            StartExecResults::Detached => {
-                Err(Problem::new(Code::Docker, format!("{failed}: Docker did not attach to it.")))
-            }
+            StartExecResults::Detached => Err(Problem::new(
+                Code::Docker,
+                format!("{failed}: Docker did not attach to it."),
+            )),
         }
     }
 }

@@ -24,7 +24,9 @@ const SYSTEM_WIDE: [&str; 2] = ["/var/run/docker.sock", "/run/podman/podman.sock
 impl DockerEngine {
     /// An engine that the user has named is the only one tried. Otherwise the usual sockets are.
     pub async fn find(configured: Option<&str>) -> Result<Self> {
-        let named = configured.map(str::to_owned).or_else(|| variable("DOCKER_HOST"));
+        let named = configured
+            .map(str::to_owned)
+            .or_else(|| variable("DOCKER_HOST"));
         let candidates = match named {
             Some(address) => vec![address],
             None => context_address()?.map_or_else(usual_sockets, |address| vec![address]),
@@ -41,10 +43,20 @@ impl DockerEngine {
     }
 
     async fn connect(address: &str) -> Result<Self, bollard::errors::Error> {
-        let with_scheme = if address.starts_with('/') { format!("unix://{address}") } else { address.into() };
-        let client = Docker::connect_with_host(&with_scheme)?.negotiate_version().await?;
+        let with_scheme = if address.starts_with('/') {
+            format!("unix://{address}")
+        } else {
+            address.into()
+        };
+        let client = Docker::connect_with_host(&with_scheme)?
+            .negotiate_version()
+            .await?;
         let version = client.version().await?.version.unwrap_or_default();
-        Ok(Self { client, address: with_scheme, version })
+        Ok(Self {
+            client,
+            address: with_scheme,
+            version,
+        })
     }
 }
 
@@ -53,13 +65,15 @@ fn not_found(failures: &str) -> Problem {
         return Problem::new(Code::Docker, "No Docker engine was found on this computer.")
             .remedy("Install and start Docker, Colima or Podman. If it listens somewhere unusual, set docker_host under [sandbox].");
     }
-    Problem::new(Code::Docker, format!("Docker does not answer at {failures}.")).remedy(
-        if failures.contains("denied") {
-            "Add yourself to the docker group and log in again, or use rootless Docker."
-        } else {
-            "Start Docker, then try again."
-        },
+    Problem::new(
+        Code::Docker,
+        format!("Docker does not answer at {failures}."),
     )
+    .remedy(if failures.contains("denied") {
+        "Add yourself to the docker group and log in again, or use rootless Docker."
+    } else {
+        "Start Docker, then try again."
+    })
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -68,31 +82,54 @@ fn variable(name: &str) -> Option<String> {
 
 fn usual_sockets() -> Vec<String> {
     let under = |folder: Option<PathBuf>, names: &[&str]| -> Vec<PathBuf> {
-        folder.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).collect()
+        folder
+            .iter()
+            .flat_map(|folder| names.iter().map(|name| folder.join(name)))
+            .collect()
     };
     let sockets = [
         under(std::env::home_dir(), &IN_HOME),
-        under(variable("XDG_RUNTIME_DIR").map(PathBuf::from), &IN_RUNTIME_FOLDER),
+        under(
+            variable("XDG_RUNTIME_DIR").map(PathBuf::from),
+            &IN_RUNTIME_FOLDER,
+        ),
         SYSTEM_WIDE.map(PathBuf::from).into(),
     ];
-    let found =
-        sockets.concat().into_iter().filter(|path| path.exists()).map(|path| format!("unix://{}", path.display()));
-    found.chain(cfg!(windows).then(|| "npipe:////./pipe/docker_engine".into())).collect()
+    let found = sockets
+        .concat()
+        .into_iter()
+        .filter(|path| path.exists())
+        .map(|path| format!("unix://{}", path.display()));
+    found
+        .chain(cfg!(windows).then(|| "npipe:////./pipe/docker_engine".into()))
+        .collect()
 }
 
 fn context_address() -> Result<Option<String>> {
-    let Some(folder) =
-        variable("DOCKER_CONFIG").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".docker")))
+    let Some(folder) = variable("DOCKER_CONFIG")
+        .map(PathBuf::from)
+        .or_else(|| Some(std::env::home_dir()?.join(".docker")))
     else {
         return Ok(None);
     };
-    let name = variable("DOCKER_CONTEXT").or_else(|| json_field(&folder.join("config.json"), "/currentContext"));
-    let Some(name) = name.filter(|name| !matches!(name.as_str(), "" | "default")) else { return Ok(None) };
-    let meta = folder.join("contexts/meta").join(paddock_core::digest(&name)).join("meta.json");
-    json_field(&meta, "/Endpoints/docker/Host").map(Some).ok_or_else(|| {
-        Problem::new(Code::Docker, format!("The Docker context \"{name}\" is selected but cannot be read."))
+    let name = variable("DOCKER_CONTEXT")
+        .or_else(|| json_field(&folder.join("config.json"), "/currentContext"));
+    let Some(name) = name.filter(|name| !matches!(name.as_str(), "" | "default")) else {
+        return Ok(None);
+    };
+    let meta = folder
+        .join("contexts/meta")
+        .join(paddock_core::digest(&name))
+        .join("meta.json");
+    json_field(&meta, "/Endpoints/docker/Host")
+        .map(Some)
+        .ok_or_else(|| {
+            Problem::new(
+                Code::Docker,
+                format!("The Docker context \"{name}\" is selected but cannot be read."),
+            )
             .remedy("Choose another with `docker context use`.")
-    })
+        })
 }
 
 fn json_field(file: &Path, pointer: &str) -> Option<String> {

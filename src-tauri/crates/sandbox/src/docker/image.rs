@@ -13,10 +13,15 @@ use std::collections::HashMap;
 pub fn check_image_name(image: &str) -> Result<()> {
     if image.is_empty()
         || image.contains("..")
-        || !image.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c))
+        || !image
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c))
     {
-        return Err(Problem::new(Code::Config, format!("\"{image}\" is not the name of an image."))
-            .remedy("Write it like python:3.13-bookworm."));
+        return Err(Problem::new(
+            Code::Config,
+            format!("\"{image}\" is not the name of an image."),
+        )
+        .remedy("Write it like python:3.13-bookworm."));
     }
     Ok(())
 }
@@ -25,8 +30,12 @@ impl DockerEngine {
     pub async fn has_image(&self, image: &str) -> Result<bool> {
         check_image_name(image)?;
         match self.client.inspect_image(image).await {
-            Err(Error::DockerResponseServerError { status_code: 404, .. }) => Ok(false),
-            found => found.map(|_| true).explain(Code::Docker, format!("Cannot look for the image {image}")),
+            Err(Error::DockerResponseServerError {
+                status_code: 404, ..
+            }) => Ok(false),
+            found => found
+                .map(|_| true)
+                .explain(Code::Docker, format!("Cannot look for the image {image}")),
         }
     }
 
@@ -34,9 +43,15 @@ impl DockerEngine {
         if self.has_image(image).await? {
             return Ok(());
         }
-        report(Delta::Progress { label: format!("Downloading {image}"), fraction: None });
+        report(Delta::Progress {
+            label: format!("Downloading {image}"),
+            fraction: None,
+        });
         // Without a tag the engine would fetch every tag there is.
-        let tagged = image.rsplit('/').next().is_some_and(|name| name.contains([':', '@']));
+        let tagged = image
+            .rsplit('/')
+            .next()
+            .is_some_and(|name| name.contains([':', '@']));
         let options = CreateImageOptions {
             from_image: Some(image.into()),
             tag: (!tagged).then(|| "latest".into()),
@@ -46,16 +61,29 @@ impl DockerEngine {
         let mut layers = HashMap::new();
         while let Some(update) = updates.next().await {
             let update = update.map_err(|error| pull_failed(image, error))?;
-            let (Some(layer), Some(status)) = (update.id, update.status) else { continue };
-            let bytes = update.progress_detail.and_then(|detail| detail.current.zip(detail.total));
+            let (Some(layer), Some(status)) = (update.id, update.status) else {
+                continue;
+            };
+            let bytes = update
+                .progress_detail
+                .and_then(|detail| detail.current.zip(detail.total));
             match (status.as_str(), bytes) {
                 ("Downloading", Some(bytes)) => drop(layers.insert(layer, bytes)),
-                ("Download complete", _) => drop(layers.entry(layer).and_modify(|(done, total)| *done = *total)),
+                ("Download complete", _) => drop(
+                    layers
+                        .entry(layer)
+                        .and_modify(|(done, total)| *done = *total),
+                ),
                 _ => continue,
             }
-            let (done, total) = layers.values().fold((0, 0), |sum, layer| (sum.0 + layer.0, sum.1 + layer.1));
+            let (done, total) = layers
+                .values()
+                .fold((0, 0), |sum, layer| (sum.0 + layer.0, sum.1 + layer.1));
             let label = format!("Downloading {image}: {} of {} MB", done >> 20, total >> 20);
-            report(Delta::Progress { label, fraction: (total > 0).then(|| done as f64 / total as f64) });
+            report(Delta::Progress {
+                label,
+                fraction: (total > 0).then(|| done as f64 / total as f64),
+            });
         }
         Ok(())
     }
@@ -63,9 +91,13 @@ impl DockerEngine {
 
 fn pull_failed(image: &str, error: Error) -> Problem {
     let cause = match error {
-        Error::DockerResponseServerError { message, .. } | Error::DockerStreamError { error: message } => message,
+        Error::DockerResponseServerError { message, .. }
+        | Error::DockerStreamError { error: message } => message,
         other => other.to_string(),
     };
-    Problem::new(Code::Docker, format!("Cannot download the image {image}: {cause}"))
-        .remedy("Check its name and the connection. Fetch a private image with `docker pull` first.")
+    Problem::new(
+        Code::Docker,
+        format!("Cannot download the image {image}: {cause}"),
+    )
+    .remedy("Check its name and the connection. Fetch a private image with `docker pull` first.")
 }

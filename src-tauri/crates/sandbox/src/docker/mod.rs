@@ -40,18 +40,38 @@ pub struct RunContainer {
 impl DockerEngine {
     /// The containers that this installation made, and no others.
     pub async fn containers(&self, installation: &str) -> Result<Vec<RunContainer>> {
-        let filters = HashMap::from([("label".to_owned(), vec![format!("{INSTALLATION_LABEL}={installation}")])]);
-        let options = ListContainersOptions { all: true, filters: Some(filters), ..Default::default() };
-        let found = self.client.list_containers(Some(options)).await.explain(Code::Docker, "Cannot list containers")?;
+        let filters = HashMap::from([(
+            "label".to_owned(),
+            vec![format!("{INSTALLATION_LABEL}={installation}")],
+        )]);
+        let options = ListContainersOptions {
+            all: true,
+            filters: Some(filters),
+            ..Default::default()
+        };
+        let found = self
+            .client
+            .list_containers(Some(options))
+            .await
+            .explain(Code::Docker, "Cannot list containers")?;
         let containers = found.into_iter();
         Ok(containers
-            .filter_map(|found| Some(RunContainer { run: found.labels?.remove(RUN_LABEL)?, id: found.id? }))
+            .filter_map(|found| {
+                Some(RunContainer {
+                    run: found.labels?.remove(RUN_LABEL)?,
+                    id: found.id?,
+                })
+            })
             .collect())
     }
 
     /// Returns once nothing in the container runs any more.
     pub async fn remove(&self, container: &str) {
-        let options = RemoveContainerOptions { force: true, v: true, ..Default::default() };
+        let options = RemoveContainerOptions {
+            force: true,
+            v: true,
+            ..Default::default()
+        };
         if let Err(error) = self.client.remove_container(container, Some(options)).await {
             // Usual when the container has just removed itself.
             tracing::debug!(container, %error, "container was not removed");

@@ -14,7 +14,15 @@ use paddock_core::{Code, Problem, Result};
 use std::sync::Arc;
 
 /// The least with which dpkg can install.
-const CAPABILITIES: [&str; 7] = ["CHOWN", "DAC_OVERRIDE", "FOWNER", "FSETID", "SETUID", "SETGID", "KILL"];
+const CAPABILITIES: [&str; 7] = [
+    "CHOWN",
+    "DAC_OVERRIDE",
+    "FOWNER",
+    "FSETID",
+    "SETUID",
+    "SETGID",
+    "KILL",
+];
 
 pub struct SystemPackages {
     pub container: Arc<ManagedContainer>,
@@ -31,22 +39,38 @@ struct Builder {
 #[async_trait]
 impl Images for SystemPackages {
     async fn derive(&self, command: Command<'_>) -> Result<(Finished, Option<String>)> {
-        let (engine, base) = (&self.container.engine, self.container.image.lock().await.clone());
-        let info = engine.client.info().await.explain(Code::Docker, "Cannot ask the Docker engine")?;
+        let (engine, base) = (
+            &self.container.engine,
+            self.container.image.lock().await.clone(),
+        );
+        let info = engine
+            .client
+            .info()
+            .await
+            .explain(Code::Docker, "Cannot ask the Docker engine")?;
         let mut definition = self.container.definition(&base, &info);
         definition.user = Some("0:0".into());
         if let Some(host) = &mut definition.host_config {
             (host.mounts, host.readonly_rootfs) = (None, Some(false));
             // Any other mount would leave a folder in the image, whose permissions a later mount takes on.
-            host.tmpfs.iter_mut().for_each(|mounts| mounts.retain(|path, _| path == "/tmp"));
+            host.tmpfs
+                .iter_mut()
+                .for_each(|mounts| mounts.retain(|path, _| path == "/tmp"));
             host.cap_add = Some(CAPABILITIES.map(String::from).into());
         }
-        let name = format!("paddock-{}-{}", self.container.spec.run, paddock_core::new_id());
-        let _lifeline = engine
-            .start(&name, definition)
-            .await
-            .explain(Code::Docker, format!("Cannot start a container from {base}"))?;
-        let builder = Arc::new(Builder { of: self.container.clone(), name });
+        let name = format!(
+            "paddock-{}-{}",
+            self.container.spec.run,
+            paddock_core::new_id()
+        );
+        let _lifeline = engine.start(&name, definition).await.explain(
+            Code::Docker,
+            format!("Cannot start a container from {base}"),
+        )?;
+        let builder = Arc::new(Builder {
+            of: self.container.clone(),
+            name,
+        });
         let built = self.build(&builder, command).await;
         engine.remove(&builder.name).await;
         if let Ok((_, Some(image))) = &built {
@@ -58,9 +82,16 @@ impl Images for SystemPackages {
 }
 
 impl SystemPackages {
-    async fn build(&self, builder: &Arc<Builder>, command: Command<'_>) -> Result<(Finished, Option<String>)> {
+    async fn build(
+        &self,
+        builder: &Arc<Builder>,
+        command: Command<'_>,
+    ) -> Result<(Finished, Option<String>)> {
         let shell = Resident::start(builder.clone(), self.proxy.clone()).await?;
-        let finished = shell.run(command).await.map_err(|error| Problem::new(Code::Docker, error.to_string()))?;
+        let finished = shell
+            .run(command)
+            .await
+            .map_err(|error| Problem::new(Code::Docker, error.to_string()))?;
         if finished.exit != Exit::Code(0) {
             return Ok((finished, None));
         }
@@ -73,7 +104,10 @@ impl SystemPackages {
         };
         // Or a container that the user starts from the image would count as one of this run's.
         let labels = [INSTALLATION_LABEL, RUN_LABEL].map(|label| (label.to_owned(), String::new()));
-        let settings = ContainerConfig { labels: Some(labels.into()), ..Default::default() };
+        let settings = ContainerConfig {
+            labels: Some(labels.into()),
+            ..Default::default()
+        };
         self.container
             .engine
             .client
@@ -94,7 +128,12 @@ impl Host for Builder {
         let environment = worker_environment(&self.of.spec.run, Some(RELAY_PORT));
         self.of
             .engine
-            .exec(&self.name, Some(Owner { uid: 0, gid: 0 }), environment, &["bash", "-c", script, "/tmp", "/tmp"])
+            .exec(
+                &self.name,
+                Some(Owner { uid: 0, gid: 0 }),
+                environment,
+                &["bash", "-c", script, "/tmp", "/tmp"],
+            )
             .await
     }
 

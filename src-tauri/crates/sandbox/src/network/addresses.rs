@@ -22,7 +22,10 @@ pub struct SystemResolver;
 #[async_trait]
 impl Resolver for SystemResolver {
     async fn resolve(&self, host: &str) -> io::Result<Vec<IpAddr>> {
-        Ok(tokio::net::lookup_host((host, 0)).await?.map(|address| address.ip()).collect())
+        Ok(tokio::net::lookup_host((host, 0))
+            .await?
+            .map(|address| address.ip())
+            .collect())
     }
 }
 
@@ -36,30 +39,58 @@ pub struct Addresses {
 
 impl Addresses {
     pub fn of_this_computer(allow_private: Vec<String>) -> Self {
-        Self { resolver: Arc::new(SystemResolver), allow_private, upstream: Matcher::from_system() }
+        Self {
+            resolver: Arc::new(SystemResolver),
+            allow_private,
+            upstream: Matcher::from_system(),
+        }
     }
 
     fn lists(&self, host: &str, address: SocketAddr) -> bool {
-        let spellings =
-            [host.into(), format!("{host}:{}", address.port()), address.ip().to_string(), address.to_string()];
+        let spellings = [
+            host.into(),
+            format!("{host}:{}", address.port()),
+            address.ip().to_string(),
+            address.to_string(),
+        ];
         self.allow_private.iter().any(|entry| {
             spellings.contains(&entry.to_lowercase())
-                || entry.parse::<IpNet>().is_ok_and(|range| range.contains(&address.ip()))
+                || entry
+                    .parse::<IpNet>()
+                    .is_ok_and(|range| range.contains(&address.ip()))
         })
     }
 
     fn upstream_for(&self, host: &str, port: u16, secure: bool) -> Result<Option<Route>, String> {
-        let host = if host.contains(':') { format!("[{host}]") } else { host.into() };
-        let target = format!("http{}://{host}:{port}", if secure { "s" } else { "" }).parse().ok();
-        let Some(proxy) = target.and_then(|target| self.upstream.intercept(&target)) else { return Ok(None) };
+        let host = if host.contains(':') {
+            format!("[{host}]")
+        } else {
+            host.into()
+        };
+        let target = format!("http{}://{host}:{port}", if secure { "s" } else { "" })
+            .parse()
+            .ok();
+        let Some(proxy) = target.and_then(|target| self.upstream.intercept(&target)) else {
+            return Ok(None);
+        };
         if proxy.uri().scheme_str() != Some("http") {
             return Err(
                 "this computer's proxy is not a plain HTTP one, which is the only kind that Paddock can use".into()
             );
         }
-        let authorization = proxy.basic_auth().and_then(|value| value.to_str().ok()).map(str::to_owned);
-        let (host, port) = (proxy.uri().host().unwrap_or_default().into(), proxy.uri().port_u16().unwrap_or(80));
-        Ok(Some(Route::Proxy { host, port, authorization }))
+        let authorization = proxy
+            .basic_auth()
+            .and_then(|value| value.to_str().ok())
+            .map(str::to_owned);
+        let (host, port) = (
+            proxy.uri().host().unwrap_or_default().into(),
+            proxy.uri().port_u16().unwrap_or(80),
+        );
+        Ok(Some(Route::Proxy {
+            host,
+            port,
+            authorization,
+        }))
     }
 }
 
@@ -76,11 +107,17 @@ impl AddressRules for Addresses {
                 (Err(_), None) => return Err(format!("{host} cannot be resolved")),
             },
         };
-        let addresses: Vec<_> = resolved.into_iter().map(|ip| SocketAddr::new(ip.to_canonical(), port)).collect();
-        match addresses.iter().find(|address| !is_public(address.ip()) && !self.lists(host, **address)) {
-            Some(_) => {
-                Err(format!("{host} is a local or private address, and is not listed in allow_private under [network]"))
-            }
+        let addresses: Vec<_> = resolved
+            .into_iter()
+            .map(|ip| SocketAddr::new(ip.to_canonical(), port))
+            .collect();
+        match addresses
+            .iter()
+            .find(|address| !is_public(address.ip()) && !self.lists(host, **address))
+        {
+            Some(_) => Err(format!(
+                "{host} is a local or private address, and is not listed in allow_private under [network]"
+            )),
             None => Ok(upstream
                 .filter(|_| addresses.iter().all(|address| !address.ip().is_loopback()))
                 .unwrap_or(Route::Direct(addresses))),
@@ -89,9 +126,15 @@ impl AddressRules for Addresses {
 }
 
 fn is_public(address: IpAddr) -> bool {
-    static RANGES: LazyLock<Vec<IpNet>> =
-        LazyLock::new(|| NOT_PUBLIC.split_whitespace().filter_map(|range| range.parse().ok()).collect());
-    let embedded = |high: u16, low: u16| is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into());
+    static RANGES: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
+        NOT_PUBLIC
+            .split_whitespace()
+            .filter_map(|range| range.parse().ok())
+            .collect()
+    });
+    let embedded = |high: u16, low: u16| {
+        is_public(Ipv4Addr::from(u32::from(high) << 16 | u32::from(low)).into())
+    };
     let global = match address {
         IpAddr::V4(_) => true,
         // NAT64 and 6to4 lead to an IPv4 address.

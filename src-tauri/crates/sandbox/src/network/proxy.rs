@@ -73,7 +73,12 @@ impl Proxy {
         dialer: Arc<dyn Dialer>,
         gate: mpsc::UnboundedSender<ConnectRequest>,
     ) -> Self {
-        Self { rules, dialer, gate, verdicts: Mutex::default() }
+        Self {
+            rules,
+            dialer,
+            gate,
+            verdicts: Mutex::default(),
+        }
     }
 
     pub async fn serve(&self, client: impl Stream) -> io::Result<()> {
@@ -82,21 +87,32 @@ impl Proxy {
         match self.open(&head).await {
             Ok((mut server, None)) => {
                 client.write_all(b"HTTP/1.1 200 Connected\r\n\r\n").await?;
-                tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server, 64 << 10, 64 << 10).await.map(drop)
+                tokio::io::copy_bidirectional_with_sizes(
+                    &mut client,
+                    &mut server,
+                    64 << 10,
+                    64 << 10,
+                )
+                .await
+                .map(drop)
             }
             // Only this one request goes out. A second, for another host, would get past the gate at the user's proxy.
             Ok((server, Some(body_length))) => {
                 let ((from_client, mut to_client), (mut from_server, mut to_server)) =
                     (tokio::io::split(client), tokio::io::split(server));
                 let upload = async {
-                    let _ = tokio::io::copy(&mut from_client.take(body_length), &mut to_server).await;
+                    let _ =
+                        tokio::io::copy(&mut from_client.take(body_length), &mut to_server).await;
                     std::future::pending().await
                 };
                 tokio::select! { done = tokio::io::copy(&mut from_server, &mut to_client) => done.map(drop), never = upload => never }
             }
             Err(Refusal(status, why)) => {
                 let body = format!("Paddock: {why}\n");
-                let head = format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+                let head = format!(
+                    "HTTP/1.1 {status}\r\nContent-Length: {}\r\nConnection: close\r\n\r\n",
+                    body.len()
+                );
                 client.write_all((head + &body).as_bytes()).await
             }
         }
@@ -104,22 +120,44 @@ impl Proxy {
 
     /// Returns the server and, for a plain request, how much more of the client's data belongs to it.
     async fn open(&self, head: &[u8]) -> Result<(Box<dyn Stream>, Option<u64>), Refusal> {
-        let Target { host, port, request } = read_target(head)
-            .ok_or_else(|| Refusal("400 Bad Request", "this is not a request for an HTTP proxy".into()))?;
+        let Target {
+            host,
+            port,
+            request,
+        } = read_target(head).ok_or_else(|| {
+            Refusal(
+                "400 Bad Request",
+                "this is not a request for an HTTP proxy".into(),
+            )
+        })?;
         let forbidden = |why| Refusal("403 Refused by Paddock", why);
         self.judge(&host, port).await.map_err(forbidden)?;
-        let route = self.rules.route(&host, port, request.is_none()).await.map_err(forbidden)?;
-        if request.as_ref().is_some_and(|request| request.body_length.is_none()) && matches!(route, Route::Proxy { .. })
+        let route = self
+            .rules
+            .route(&host, port, request.is_none())
+            .await
+            .map_err(forbidden)?;
+        if request
+            .as_ref()
+            .is_some_and(|request| request.body_length.is_none())
+            && matches!(route, Route::Proxy { .. })
         {
             return Err(Refusal(
                 "411 Length Required",
                 "a chunked body cannot go through this computer's proxy".into(),
             ));
         }
-        let body_length = request.as_ref().map(|request| request.body_length.unwrap_or(u64::MAX));
+        let body_length = request
+            .as_ref()
+            .map(|request| request.body_length.unwrap_or(u64::MAX));
         let server = self.connect(&host, port, route, request).await;
         Ok((
-            server.map_err(|error| Refusal("502 Bad Gateway", format!("cannot reach {host}:{port}: {error}")))?,
+            server.map_err(|error| {
+                Refusal(
+                    "502 Bad Gateway",
+                    format!("cannot reach {host}:{port}: {error}"),
+                )
+            })?,
             body_length,
         ))
     }
@@ -134,8 +172,14 @@ impl Proxy {
         };
         let ask = async || {
             let (verdict, given) = oneshot::channel();
-            let _ = self.gate.send(ConnectRequest { host: host.into(), port, verdict });
-            given.await.unwrap_or_else(|_| Err("the run has ended".into()))
+            let _ = self.gate.send(ConnectRequest {
+                host: host.into(),
+                port,
+                verdict,
+            });
+            given
+                .await
+                .unwrap_or_else(|_| Err("the run has ended".into()))
         };
         verdict.get_or_init(ask).await.clone()
     }
@@ -149,9 +193,19 @@ impl Proxy {
     ) -> io::Result<Box<dyn Stream>> {
         let (addresses, upstream_header) = match route {
             Route::Direct(addresses) => (addresses, None),
-            Route::Proxy { host, port, authorization } => (
-                tokio::net::lookup_host(format!("{host}:{port}")).await?.collect(),
-                Some(authorization.map(|value| format!("Proxy-Authorization: {value}\r\n")).unwrap_or_default()),
+            Route::Proxy {
+                host,
+                port,
+                authorization,
+            } => (
+                tokio::net::lookup_host(format!("{host}:{port}"))
+                    .await?
+                    .collect(),
+                Some(
+                    authorization
+                        .map(|value| format!("Proxy-Authorization: {value}\r\n"))
+                        .unwrap_or_default(),
+                ),
             ),
         };
         let mut dialled = Err(io::Error::other("it has no address"));
@@ -163,20 +217,42 @@ impl Proxy {
         }
         let mut server = BufReader::new(dialled?);
         match (request, upstream_header) {
-            (Some(PlainRequest { method, url, headers, .. }), upstream) => {
+            (
+                Some(PlainRequest {
+                    method,
+                    url,
+                    headers,
+                    ..
+                }),
+                upstream,
+            ) => {
                 use url::Position::{AfterPort, AfterQuery, BeforeHost};
                 let (authority, path) = (&url[BeforeHost..AfterPort], &url[AfterPort..AfterQuery]);
-                let origin = upstream.as_ref().map(|_| format!("http://{authority}")).unwrap_or_default();
+                let origin = upstream
+                    .as_ref()
+                    .map(|_| format!("http://{authority}"))
+                    .unwrap_or_default();
                 let line = format!(
                     "{method} {origin}{path} HTTP/1.1\r\nHost: {authority}\r\n{}",
                     upstream.unwrap_or_default()
                 );
-                server.write_all(&[line.as_bytes(), &headers, b"Connection: close\r\n\r\n"].concat()).await?;
+                server
+                    .write_all(&[line.as_bytes(), &headers, b"Connection: close\r\n\r\n"].concat())
+                    .await?;
             }
             (None, Some(header)) => {
-                let authority = if host.contains(':') { format!("[{host}]:{port}") } else { format!("{host}:{port}") };
+                let authority = if host.contains(':') {
+                    format!("[{host}]:{port}")
+                } else {
+                    format!("{host}:{port}")
+                };
                 server
-                    .write_all(format!("CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n{header}\r\n").as_bytes())
+                    .write_all(
+                        format!(
+                            "CONNECT {authority} HTTP/1.1\r\nHost: {authority}\r\n{header}\r\n"
+                        )
+                        .as_bytes(),
+                    )
                     .await?;
                 let answer = String::from_utf8_lossy(&read_head(&mut server).await?).into_owned();
                 if answer.split_whitespace().nth(1) != Some("200") {
@@ -201,22 +277,34 @@ async fn read_head(stream: &mut BufReader<impl Stream>) -> io::Result<Vec<u8>> {
 fn read_target(head: &[u8]) -> Option<Target> {
     let mut slots = [httparse::EMPTY_HEADER; 100];
     let mut parsed = httparse::Request::new(&mut slots);
-    parsed.parse(head).ok().filter(httparse::Status::is_complete)?;
-    let (method, tunnel) = (parsed.method?, parsed.method == Some("CONNECT"));
-    let url = Url::parse(&format!("{}{}", if tunnel { "http://" } else { "" }, parsed.path?))
+    parsed
+        .parse(head)
         .ok()
-        .filter(|url| url.scheme() == "http")?;
+        .filter(httparse::Status::is_complete)?;
+    let (method, tunnel) = (parsed.method?, parsed.method == Some("CONNECT"));
+    let url = Url::parse(&format!(
+        "{}{}",
+        if tunnel { "http://" } else { "" },
+        parsed.path?
+    ))
+    .ok()
+    .filter(|url| url.scheme() == "http")?;
     // One spelling for each host: lower case, punycode, dotted numbers, no final dot.
     let host = match url.host()? {
-        Host::Domain(name) => {
-            Some(name.trim_end_matches('.').to_owned()).filter(|name| (1..=253).contains(&name.len()))?
-        }
+        Host::Domain(name) => Some(name.trim_end_matches('.').to_owned())
+            .filter(|name| (1..=253).contains(&name.len()))?,
         Host::Ipv4(address) => address.to_string(),
         Host::Ipv6(address) => address.to_canonical().to_string(),
     };
-    let named = |name: &'static str| parsed.headers.iter().filter(move |header| header.name.eq_ignore_ascii_case(name));
-    let lengths: Vec<_> =
-        named("content-length").map(|header| str::from_utf8(header.value).ok()?.trim().parse().ok()).collect();
+    let named = |name: &'static str| {
+        parsed
+            .headers
+            .iter()
+            .filter(move |header| header.name.eq_ignore_ascii_case(name))
+    };
+    let lengths: Vec<_> = named("content-length")
+        .map(|header| str::from_utf8(header.value).ok()?.trim().parse().ok())
+        .collect();
     let body_length = match lengths.as_slice() {
         _ if named("transfer-encoding").next().is_some() => None,
         [] => Some(0),
@@ -224,14 +312,27 @@ fn read_target(head: &[u8]) -> Option<Target> {
         _ => return None,
     };
     let passes_on = |name: &str| {
-        !matches!(name.to_lowercase().as_str(), "host" | "connection" | "proxy-connection" | "proxy-authorization")
+        !matches!(
+            name.to_lowercase().as_str(),
+            "host" | "connection" | "proxy-connection" | "proxy-authorization"
+        )
     };
-    let headers = parsed.headers.iter().filter(|header| passes_on(header.name));
-    let headers = headers.flat_map(|header| [header.name.as_bytes(), b": ", header.value, b"\r\n"].concat()).collect();
+    let headers = parsed
+        .headers
+        .iter()
+        .filter(|header| passes_on(header.name));
+    let headers = headers
+        .flat_map(|header| [header.name.as_bytes(), b": ", header.value, b"\r\n"].concat())
+        .collect();
     let port = url.port_or_known_default()?;
     Some(Target {
         host,
         port,
-        request: (!tunnel).then(|| PlainRequest { method: method.into(), url, headers, body_length }),
+        request: (!tunnel).then(|| PlainRequest {
+            method: method.into(),
+            url,
+            headers,
+            body_length,
+        }),
     })
 }

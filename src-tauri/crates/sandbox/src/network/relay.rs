@@ -45,19 +45,40 @@ impl Relay {
             SCRIPT.len()
         );
         let Pipes { mut input, output } = host.spawn(&load).await.ok()?;
-        let mut output = StreamReader::new(output.map(|bytes| io::Result::Ok(io::Cursor::new(bytes))));
+        let mut output =
+            StreamReader::new(output.map(|bytes| io::Result::Ok(io::Cursor::new(bytes))));
         let greeting = async {
-            input.write_all(SCRIPT.as_bytes()).await.and(input.flush().await)?;
+            input
+                .write_all(SCRIPT.as_bytes())
+                .await
+                .and(input.flush().await)?;
             read_frame(&mut output).await
         };
-        tokio::time::timeout(START_TIME, greeting).await.ok()?.ok().filter(|frame| frame.kind == READY)?;
+        tokio::time::timeout(START_TIME, greeting)
+            .await
+            .ok()?
+            .ok()
+            .filter(|frame| frame.kind == READY)?;
 
         let (outgoing, mut to_send) = mpsc::channel::<Frame>(64);
         let write = async move {
-            while let Some(Frame { kind, connection, payload }) = to_send.recv().await {
+            while let Some(Frame {
+                kind,
+                connection,
+                payload,
+            }) = to_send.recv().await
+            {
                 let length = payload.len() as u32;
                 input
-                    .write_all(&[&[kind][..], &connection.to_be_bytes(), &length.to_be_bytes(), &payload].concat())
+                    .write_all(
+                        &[
+                            &[kind][..],
+                            &connection.to_be_bytes(),
+                            &length.to_be_bytes(),
+                            &payload,
+                        ]
+                        .concat(),
+                    )
                     .await?;
                 input.flush().await?;
             }
@@ -75,13 +96,21 @@ impl Relay {
 }
 
 async fn read_frame(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
-    let (kind, connection, length) = (from.read_u8().await?, from.read_u32().await?, from.read_u32().await? as usize);
+    let (kind, connection, length) = (
+        from.read_u8().await?,
+        from.read_u32().await?,
+        from.read_u32().await? as usize,
+    );
     if length > CHUNK {
         return Err(io::Error::other("a frame is too long"));
     }
     let mut payload = vec![0; length];
     from.read_exact(&mut payload).await?;
-    Ok(Frame { kind, connection, payload })
+    Ok(Frame {
+        kind,
+        connection,
+        payload,
+    })
 }
 
 struct Connection {
@@ -100,19 +129,41 @@ async fn dispatch(
 ) -> io::Result<()> {
     let mut connections = HashMap::<u32, Connection>::new();
     loop {
-        let Frame { kind, connection: number, payload } = read_frame(&mut from).await?;
+        let Frame {
+            kind,
+            connection: number,
+            payload,
+        } = read_frame(&mut from).await?;
         let full = connections.len() >= MAX_CONNECTIONS;
         match (kind, connections.get_mut(&number)) {
-            (OPEN, None) if full => drop(outgoing.send(Frame { kind: CLOSE, connection: number, payload }).await),
-            (OPEN, None) => drop(connections.insert(number, Connection::open(number, outgoing.clone(), proxy.clone()))),
+            (OPEN, None) if full => drop(
+                outgoing
+                    .send(Frame {
+                        kind: CLOSE,
+                        connection: number,
+                        payload,
+                    })
+                    .await,
+            ),
+            (OPEN, None) => drop(connections.insert(
+                number,
+                Connection::open(number, outgoing.clone(), proxy.clone()),
+            )),
             (DATA, Some(connection)) => {
-                let room = connection.their_credit.try_acquire_many(payload.len().max(1) as u32);
-                room.map_err(|_| io::Error::other("the window was overrun"))?.forget();
-                connection.incoming.iter().for_each(|incoming| drop(incoming.send(payload.clone())));
+                let room = connection
+                    .their_credit
+                    .try_acquire_many(payload.len().max(1) as u32);
+                room.map_err(|_| io::Error::other("the window was overrun"))?
+                    .forget();
+                connection
+                    .incoming
+                    .iter()
+                    .for_each(|incoming| drop(incoming.send(payload.clone())));
             }
             (CREDIT, Some(Connection { our_credit, .. })) => {
                 let amount = payload.try_into().map_or(0, u32::from_be_bytes) as usize;
-                our_credit.add_permits(amount.min(WINDOW.saturating_sub(our_credit.available_permits())));
+                our_credit
+                    .add_permits(amount.min(WINDOW.saturating_sub(our_credit.available_permits())));
             }
             (END, Some(connection)) => connection.incoming = None,
             (CLOSE, _) => drop(connections.remove(&number)),
@@ -123,16 +174,29 @@ async fn dispatch(
 
 impl Connection {
     fn open(number: u32, outgoing: mpsc::Sender<Frame>, proxy: Arc<Proxy>) -> Self {
-        let (their_credit, our_credit) = (Arc::new(Semaphore::new(WINDOW)), Arc::new(Semaphore::new(WINDOW)));
+        let (their_credit, our_credit) = (
+            Arc::new(Semaphore::new(WINDOW)),
+            Arc::new(Semaphore::new(WINDOW)),
+        );
         let (incoming, received) = mpsc::unbounded_channel();
-        let pump = Pump { number, outgoing, their_credit: their_credit.clone(), our_credit: our_credit.clone() };
+        let pump = Pump {
+            number,
+            outgoing,
+            their_credit: their_credit.clone(),
+            our_credit: our_credit.clone(),
+        };
         let task = tokio::spawn(async move {
             let (client, near_end) = tokio::io::duplex(2 * CHUNK);
             let (served, ()) = tokio::join!(proxy.serve(client), pump.run(near_end, received));
             served.unwrap_or_else(|error| tracing::debug!(%error, "a relayed connection broke"));
             pump.send(CLOSE, Vec::new()).await;
         });
-        Self { incoming: Some(incoming), their_credit, our_credit, _task: AbortOnDropHandle::new(task) }
+        Self {
+            incoming: Some(incoming),
+            their_credit,
+            our_credit,
+            _task: AbortOnDropHandle::new(task),
+        }
     }
 }
 
@@ -146,7 +210,14 @@ struct Pump {
 
 impl Pump {
     async fn send(&self, kind: u8, payload: Vec<u8>) {
-        let _ = self.outgoing.send(Frame { kind, connection: self.number, payload }).await;
+        let _ = self
+            .outgoing
+            .send(Frame {
+                kind,
+                connection: self.number,
+                payload,
+            })
+            .await;
     }
 
     async fn run(&self, stream: DuplexStream, mut received: mpsc::UnboundedReceiver<Vec<u8>>) {
@@ -156,16 +227,27 @@ impl Pump {
                 // What the proxy no longer wants is dropped, so that the client gets as far as reading the answer.
                 let _ = to_proxy.write_all(&data).await;
                 self.their_credit.add_permits(data.len());
-                self.send(CREDIT, (data.len() as u32).to_be_bytes().into()).await;
+                self.send(CREDIT, (data.len() as u32).to_be_bytes().into())
+                    .await;
             }
             let _ = to_proxy.shutdown().await;
         };
         let download = async {
             let mut buffer = Vec::with_capacity(CHUNK);
-            while from_proxy.read_buf(&mut buffer).await.is_ok_and(|length| length > 0) {
-                let Ok(room) = self.our_credit.acquire_many(buffer.len() as u32).await else { break };
+            while from_proxy
+                .read_buf(&mut buffer)
+                .await
+                .is_ok_and(|length| length > 0)
+            {
+                let Ok(room) = self.our_credit.acquire_many(buffer.len() as u32).await else {
+                    break;
+                };
                 room.forget();
-                self.send(DATA, std::mem::replace(&mut buffer, Vec::with_capacity(CHUNK))).await;
+                self.send(
+                    DATA,
+                    std::mem::replace(&mut buffer, Vec::with_capacity(CHUNK)),
+                )
+                .await;
             }
             self.send(END, Vec::new()).await;
         };
@@ -177,11 +259,21 @@ impl Pump {
 pub(crate) fn proxy_environment(port: u16) -> Vec<String> {
     let proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
         .map(|name| format!("{name}=http://127.0.0.1:{port}"));
-    let own_servers = ["no_proxy", "NO_PROXY"].map(|name| format!("{name}=localhost,127.0.0.1,::1"));
+    let own_servers =
+        ["no_proxy", "NO_PROXY"].map(|name| format!("{name}=localhost,127.0.0.1,::1"));
     // A connection may have to wait for a person.
-    let patience =
-        ["PIP_DEFAULT_TIMEOUT=900", "UV_HTTP_TIMEOUT=900", "CARGO_HTTP_TIMEOUT=900", "npm_config_fetch_timeout=900000"];
+    let patience = [
+        "PIP_DEFAULT_TIMEOUT=900",
+        "UV_HTTP_TIMEOUT=900",
+        "CARGO_HTTP_TIMEOUT=900",
+        "npm_config_fetch_timeout=900000",
+    ];
     // Pip's check would be a question about one more host.
     let quiet = "PIP_DISABLE_PIP_VERSION_CHECK=1".to_owned();
-    proxies.into_iter().chain(own_servers).chain(patience.map(String::from)).chain([quiet]).collect()
+    proxies
+        .into_iter()
+        .chain(own_servers)
+        .chain(patience.map(String::from))
+        .chain([quiet])
+        .collect()
 }

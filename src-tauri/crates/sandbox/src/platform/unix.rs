@@ -9,17 +9,25 @@ use std::path::Path;
 
 /// Who the agent's files must be given to, if that is not the host user.
 fn stand_in() -> Option<Owner> {
-    rustix::process::geteuid().is_root().then_some(Owner { uid: UNPRIVILEGED, gid: UNPRIVILEGED })
+    rustix::process::geteuid().is_root().then_some(Owner {
+        uid: UNPRIVILEGED,
+        gid: UNPRIVILEGED,
+    })
 }
 
 pub(crate) fn agent_user() -> Owner {
-    let (uid, gid) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    let (uid, gid) = (
+        rustix::process::geteuid().as_raw(),
+        rustix::process::getegid().as_raw(),
+    );
     stand_in().unwrap_or(Owner { uid, gid })
 }
 
 /// Follows no link.
 pub(crate) fn give_to_agent(path: &Path) -> io::Result<()> {
-    stand_in().map_or(Ok(()), |owner| std::os::unix::fs::lchown(path, Some(owner.uid), Some(owner.gid)))
+    stand_in().map_or(Ok(()), |owner| {
+        std::os::unix::fs::lchown(path, Some(owner.uid), Some(owner.gid))
+    })
 }
 
 /// Best effort: only root can give a file away.
@@ -37,7 +45,12 @@ pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
 }
 
 pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
-    [metadata.len() as i64, metadata.ino() as i64, metadata.ctime(), metadata.ctime_nsec()]
+    [
+        metadata.len() as i64,
+        metadata.ino() as i64,
+        metadata.ctime(),
+        metadata.ctime_nsec(),
+    ]
 }
 
 /// Best effort, like [`take_owner_from`].
@@ -66,7 +79,10 @@ pub(crate) fn reflink(source: &cap_std::fs::File, target: &File) -> bool {
 pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<cap_std::fs::File> {
     use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
     let mut options = OpenOptions::new();
-    options.read(true).follow(FollowSymlinks::No).custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32);
+    options
+        .read(true)
+        .follow(FollowSymlinks::No)
+        .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32);
     dir.open_with(path, &options)
 }
 

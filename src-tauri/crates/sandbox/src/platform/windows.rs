@@ -9,7 +9,10 @@ use std::os::windows::fs::FileExt;
 use std::path::Path;
 
 pub(crate) fn agent_user() -> Owner {
-    Owner { uid: UNPRIVILEGED, gid: UNPRIVILEGED }
+    Owner {
+        uid: UNPRIVILEGED,
+        gid: UNPRIVILEGED,
+    }
 }
 
 pub(crate) fn give_to_agent(_path: &Path) -> io::Result<()> {
@@ -37,7 +40,12 @@ pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
         .ok()
         .and_then(|time| time.into_std().duration_since(std::time::UNIX_EPOCH).ok())
         .unwrap_or_default();
-    [metadata.len() as i64, 0, modified.as_secs() as i64, modified.subsec_nanos().into()]
+    [
+        metadata.len() as i64,
+        0,
+        modified.as_secs() as i64,
+        modified.subsec_nanos().into(),
+    ]
 }
 
 pub(crate) fn reflink(_source: &cap_std::fs::File, _target: &File) -> bool {
@@ -45,7 +53,10 @@ pub(crate) fn reflink(_source: &cap_std::fs::File, _target: &File) -> bool {
 }
 
 pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<cap_std::fs::File> {
-    dir.open_with(path, OpenOptions::new().read(true).follow(FollowSymlinks::No))
+    dir.open_with(
+        path,
+        OpenOptions::new().read(true).follow(FollowSymlinks::No),
+    )
 }
 
 /// Needs developer mode.
@@ -70,5 +81,9 @@ pub(crate) fn write_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Re
 }
 
 fn some_progress(length: usize) -> io::Result<usize> {
-    if length == 0 { Err(io::ErrorKind::UnexpectedEof.into()) } else { Ok(length) }
+    if length == 0 {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    } else {
+        Ok(length)
+    }
 }

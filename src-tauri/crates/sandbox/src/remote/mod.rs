@@ -29,7 +29,8 @@ const SILENCE: Duration = Duration::from_secs(60);
 #[async_trait]
 pub trait Gateway: Send + Sync {
     /// Runs `bash -c script arguments...`, with `environment` (NAME=VALUE) added to the system's own.
-    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String]) -> Result<Pipes>;
+    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String])
+    -> Result<Pipes>;
 }
 
 pub enum Workspace {
@@ -58,17 +59,39 @@ struct Lease {
 
 impl Remote {
     /// `relayed` is for a system that has no network of its own.
-    pub fn new(gateway: Arc<dyn Gateway>, run: String, workspace: Workspace, relayed: bool) -> Self {
+    pub fn new(
+        gateway: Arc<dyn Gateway>,
+        run: String,
+        workspace: Workspace,
+        relayed: bool,
+    ) -> Self {
         // Several runs may share the system.
         let relay_port = relayed.then(|| fastrand::u16(20_000..32_000));
-        Self { gateway, run, workspace, relay_port, lease: Mutex::default() }
+        Self {
+            gateway,
+            run,
+            workspace,
+            relay_port,
+            lease: Mutex::default(),
+        }
     }
 
     /// Brings the working copy up to date with the other side.
     pub async fn read_back(&self) -> Result<()> {
         match (self.lease.lock().await.as_mut(), &self.workspace) {
-            (Some(Lease { folder, listing, .. }), Workspace::Copy(files)) => {
-                transfer::download(self.gateway.as_ref(), &format!("{folder}/workspace"), files, listing).await
+            (
+                Some(Lease {
+                    folder, listing, ..
+                }),
+                Workspace::Copy(files),
+            ) => {
+                transfer::download(
+                    self.gateway.as_ref(),
+                    &format!("{folder}/workspace"),
+                    files,
+                    listing,
+                )
+                .await
             }
             _ => Ok(()),
         }
@@ -78,8 +101,23 @@ impl Remote {
     /// Files that could not be read back are left on the other side.
     pub async fn stop(&self) -> Result<()> {
         let read_back = self.read_back().await;
-        let Some(Lease { mut keeper, folder, token, .. }) = self.lease.lock().await.take() else { return Ok(()) };
-        let _ = keeper.input.write_all(if read_back.is_ok() { b"done\n" } else { b"keep\n" }).await;
+        let Some(Lease {
+            mut keeper,
+            folder,
+            token,
+            ..
+        }) = self.lease.lock().await.take()
+        else {
+            return Ok(());
+        };
+        let _ = keeper
+            .input
+            .write_all(if read_back.is_ok() {
+                b"done\n"
+            } else {
+                b"keep\n"
+            })
+            .await;
         let _ = keeper.input.flush().await;
         let _ = timeout(SILENCE, keeper.output.count()).await;
         read_back.map_err(|Problem { code, message, .. }| {
@@ -88,11 +126,28 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
     }
 
     async fn take_lease(&self) -> Result<Lease> {
-        let in_place = if let Workspace::InPlace(folder) = &self.workspace { folder.as_str() } else { "" };
+        let in_place = if let Workspace::InPlace(folder) = &self.workspace {
+            folder.as_str()
+        } else {
+            ""
+        };
         // The script comes over its input, because text in its arguments would match the agent's `pkill -f`.
-        let (load, token) = (format!(r#"eval "$(head -c {})""#, KEEPER.len()), paddock_core::new_id());
-        let mut keeper = self.gateway.bash(&load, &["keeper", &self.run, &token, in_place], &[]).await?;
-        let _ = async { keeper.input.write_all(KEEPER.as_bytes()).await.and(keeper.input.flush().await) }.await;
+        let (load, token) = (
+            format!(r#"eval "$(head -c {})""#, KEEPER.len()),
+            paddock_core::new_id(),
+        );
+        let mut keeper = self
+            .gateway
+            .bash(&load, &["keeper", &self.run, &token, in_place], &[])
+            .await?;
+        let _ = async {
+            keeper
+                .input
+                .write_all(KEEPER.as_bytes())
+                .await
+                .and(keeper.input.flush().await)
+        }
+        .await;
         let mut said = String::new();
         let folder = loop {
             if let [_, folder, _] = said.splitn(3, '\0').collect::<Vec<_>>().as_slice() {
@@ -109,11 +164,17 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
         };
         let listing = match &self.workspace {
             Workspace::Copy(files) => {
-                transfer::upload(self.gateway.as_ref(), files, &format!("{folder}/workspace")).await?
+                transfer::upload(self.gateway.as_ref(), files, &format!("{folder}/workspace"))
+                    .await?
             }
             Workspace::InPlace(_) => Listing::new(),
         };
-        Ok(Lease { keeper, folder, token, listing })
+        Ok(Lease {
+            keeper,
+            folder,
+            token,
+            listing,
+        })
     }
 }
 
@@ -138,7 +199,11 @@ impl Host for Remote {
             Workspace::InPlace(folder) => folder.clone(),
         };
         self.gateway
-            .bash(script, &[&format!("{folder}/state"), &workspace], &worker_environment(&self.run, self.relay_port))
+            .bash(
+                script,
+                &[&format!("{folder}/state"), &workspace],
+                &worker_environment(&self.run, self.relay_port),
+            )
             .await
     }
 
@@ -148,15 +213,20 @@ impl Host for Remote {
 }
 
 fn unusable(said: &str) -> Problem {
-    let why = if said.trim().is_empty() { "it did not answer".into() } else { visible(&first_line(said, 300)) };
+    let why = if said.trim().is_empty() {
+        "it did not answer".into()
+    } else {
+        visible(&first_line(said, 300))
+    };
     Problem::new(Code::Sandbox, format!("The sandbox cannot be used: {why}"))
 }
 
 /// Everything that a script prints.
 pub(crate) async fn output_of(mut pipes: Pipes, most_bytes: usize) -> Result<Vec<u8>> {
     let mut output = Vec::new();
-    while let Some(bytes) =
-        timeout(SILENCE, pipes.output.next()).await.explain(Code::Sandbox, "The sandbox does not answer")?
+    while let Some(bytes) = timeout(SILENCE, pipes.output.next())
+        .await
+        .explain(Code::Sandbox, "The sandbox does not answer")?
     {
         output.extend(bytes);
         if output.len() > most_bytes {

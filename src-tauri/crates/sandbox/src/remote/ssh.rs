@@ -43,14 +43,29 @@ impl Ssh {
     pub async fn connect(host: &str, config_file: Option<PathBuf>) -> Result<Self> {
         if host.is_empty()
             || host.starts_with('-')
-            || !host.chars().all(|c| c.is_alphanumeric() || "._-@:/[]".contains(c))
+            || !host
+                .chars()
+                .all(|c| c.is_alphanumeric() || "._-@:/[]".contains(c))
         {
-            return Err(Problem::new(Code::Usage, format!("\"{}\" is not the name of a host.", visible(host)))
-                .remedy("Write it like user@host, or ssh://user@host:2222."));
+            return Err(Problem::new(
+                Code::Usage,
+                format!("\"{}\" is not the name of a host.", visible(host)),
+            )
+            .remedy("Write it like user@host, or ssh://user@host:2222."));
         }
-        let control = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
-        let ssh = Self { host: host.into(), config_file, control };
-        let login = ssh.command("true").stdin(Stdio::null()).stderr(Stdio::piped()).output().await;
+        let control =
+            tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
+        let ssh = Self {
+            host: host.into(),
+            config_file,
+            control,
+        };
+        let login = ssh
+            .command("true")
+            .stdin(Stdio::null())
+            .stderr(Stdio::piped())
+            .output()
+            .await;
         let login = login
             .explain(Code::Sandbox, "Cannot start ssh")
             .map_err(|problem| problem.remedy("Install the OpenSSH client."))?;
@@ -67,17 +82,25 @@ impl Ssh {
                 "its host key is not known".into(),
                 "Connect once with `ssh` in a terminal, and check the key's fingerprint.",
             ),
-            last => {
-                (visible(last.trim()), "Check that `ssh` logs in to it from a terminal without asking for anything.")
-            }
+            last => (
+                visible(last.trim()),
+                "Check that `ssh` logs in to it from a terminal without asking for anything.",
+            ),
         };
         Err(Problem::new(Code::Sandbox, format!("Cannot log in to {host}: {why}")).remedy(remedy))
     }
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new("ssh");
-        command.args(self.config_file.iter().flat_map(|file| ["-F".as_ref(), file.as_os_str()]));
-        command.args(OPTIONS.iter().flat_map(|option| ["-o", option])).arg("-S").arg(self.control.path().join("s"));
+        command.args(
+            self.config_file
+                .iter()
+                .flat_map(|file| ["-F".as_ref(), file.as_os_str()]),
+        );
+        command
+            .args(OPTIONS.iter().flat_map(|option| ["-o", option]))
+            .arg("-S")
+            .arg(self.control.path().join("s"));
         // In a group of its own, so that Ctrl-C in a terminal stops the run before it cuts the connection.
         #[cfg(unix)]
         command.process_group(0);
@@ -88,18 +111,37 @@ impl Ssh {
 
 #[async_trait]
 impl Gateway for Ssh {
-    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String]) -> Result<Pipes> {
-        let words =
-            ["exec", "env"].into_iter().chain(environment.iter().map(String::as_str)).chain(["bash", "-c", script]);
+    async fn bash(
+        &self,
+        script: &str,
+        arguments: &[&str],
+        environment: &[String],
+    ) -> Result<Pipes> {
+        let words = ["exec", "env"]
+            .into_iter()
+            .chain(environment.iter().map(String::as_str))
+            .chain(["bash", "-c", script]);
         let line = shlex::try_join(words.chain(arguments.iter().copied()))
             .explain(Code::Usage, "Cannot pass this to a shell")?;
-        let started = self.command(&line).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let started = self
+            .command(&line)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn();
         let mut child = started.explain(Code::Sandbox, "Cannot start ssh")?;
-        let (input, output) =
-            child.stdin.take().zip(child.stdout.take()).ok_or_else(|| super::unusable("ssh has no pipes"))?;
+        let (input, output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or_else(|| super::unusable("ssh has no pipes"))?;
         // The stream holds the child, which is killed when the stream is dropped.
-        let output = ReaderStream::with_capacity(output, 1 << 16)
-            .scan(child, |_, bytes| std::future::ready(bytes.ok().map(Vec::from)));
-        Ok(Pipes { input: Box::pin(input), output: Box::pin(output) })
+        let output = ReaderStream::with_capacity(output, 1 << 16).scan(child, |_, bytes| {
+            std::future::ready(bytes.ok().map(Vec::from))
+        });
+        Ok(Pipes {
+            input: Box::pin(input),
+            output: Box::pin(output),
+        })
     }
 }

@@ -25,24 +25,54 @@ const LIST: &str = r#"chmod u+rx "$1" && cd "$1" && find . -ignore_readdir_race 
   sleep 0.01 && printf complete"#;
 
 pub(super) async fn upload(gateway: &dyn Gateway, files: &Path, folder: &str) -> Result<Listing> {
-    let unpack = format!(r#"tar -x --no-same-owner --warning=no-timestamp -C "$1" 2>&1 || exit; {LIST}"#);
+    let unpack =
+        format!(r#"tar -x --no-same-owner --warning=no-timestamp -C "$1" 2>&1 || exit; {LIST}"#);
     let Pipes { input, output } = gateway.bash(&unpack, &["upload", folder], &[]).await?;
     let files = files.to_owned();
     let sent = tokio::task::spawn_blocking(move || {
-        let mut input =
-            mirror::pack(&files, io::BufWriter::with_capacity(1 << 16, SyncIoBridge::new(input)))?.into_inner()?;
+        let mut input = mirror::pack(
+            &files,
+            io::BufWriter::with_capacity(1 << 16, SyncIoBridge::new(input)),
+        )?
+        .into_inner()?;
         input.shutdown()
     })
     .await;
     // What tar said explains more than the broken pipe does.
-    let listing =
-        read_listing(output_of(Pipes { input: Box::pin(tokio::io::sink()), output }, MAX_LISTING_BYTES).await?)?;
-    sent.map_err(io::Error::other).flatten().explain(Code::Sandbox, "Cannot upload the working copy").map(|()| listing)
+    let listing = read_listing(
+        output_of(
+            Pipes {
+                input: Box::pin(tokio::io::sink()),
+                output,
+            },
+            MAX_LISTING_BYTES,
+        )
+        .await?,
+    )?;
+    sent.map_err(io::Error::other)
+        .flatten()
+        .explain(Code::Sandbox, "Cannot upload the working copy")
+        .map(|()| listing)
 }
 
-pub(super) async fn download(gateway: &dyn Gateway, folder: &str, files: &Path, known: &mut Listing) -> Result<()> {
-    let now = read_listing(output_of(gateway.bash(LIST, &["list", folder], &[]).await?, MAX_LISTING_BYTES).await?)?;
-    let gone: Vec<_> = known.keys().filter(|path| !now.contains_key(*path)).cloned().collect();
+pub(super) async fn download(
+    gateway: &dyn Gateway,
+    folder: &str,
+    files: &Path,
+    known: &mut Listing,
+) -> Result<()> {
+    let now = read_listing(
+        output_of(
+            gateway.bash(LIST, &["list", folder], &[]).await?,
+            MAX_LISTING_BYTES,
+        )
+        .await?,
+    )?;
+    let gone: Vec<_> = known
+        .keys()
+        .filter(|path| !now.contains_key(*path))
+        .cloned()
+        .collect();
     let names: String = now
         .iter()
         .filter(|(path, stamp)| known.get(*path) != Some(stamp))
@@ -52,16 +82,34 @@ pub(super) async fn download(gateway: &dyn Gateway, folder: &str, files: &Path, 
         return Ok(());
     }
     let pack = r#"head -c "$2" >"$1.names" && tar -c -C "$1" --no-recursion --hard-dereference --null -T "$1.names" 2>/dev/null"#;
-    let Pipes { mut input, output } = gateway.bash(pack, &["download", folder, &names.len().to_string()], &[]).await?;
+    let Pipes { mut input, output } = gateway
+        .bash(pack, &["download", folder, &names.len().to_string()], &[])
+        .await?;
     let failed = "Cannot read the changes back";
-    async { input.write_all(names.as_bytes()).await.and(input.flush().await) }.await.explain(Code::Sandbox, failed)?;
+    async {
+        input
+            .write_all(names.as_bytes())
+            .await
+            .and(input.flush().await)
+    }
+    .await
+    .explain(Code::Sandbox, failed)?;
     let chunks = futures::stream::unfold(output, async |mut output| {
-        let chunk = tokio::time::timeout(SILENCE, output.next()).await.transpose()?;
+        let chunk = tokio::time::timeout(SILENCE, output.next())
+            .await
+            .transpose()?;
         Some((chunk.map(io::Cursor::new).map_err(io::Error::from), output))
     });
-    let (files, archive) = (files.to_owned(), SyncIoBridge::new(StreamReader::new(Box::pin(chunks.fuse()))));
-    let unpacked = tokio::task::spawn_blocking(move || mirror::unpack(&files, &gone, archive)).await;
-    let arrived = unpacked.map_err(io::Error::other).flatten().explain(Code::Sandbox, failed)?;
+    let (files, archive) = (
+        files.to_owned(),
+        SyncIoBridge::new(StreamReader::new(Box::pin(chunks.fuse()))),
+    );
+    let unpacked =
+        tokio::task::spawn_blocking(move || mirror::unpack(&files, &gone, archive)).await;
+    let arrived = unpacked
+        .map_err(io::Error::other)
+        .flatten()
+        .explain(Code::Sandbox, failed)?;
     // A file that did not arrive keeps its old stamp, and is asked for again next time.
     known.retain(|path, _| now.contains_key(path));
     known.extend(now.into_iter().filter(|(path, _)| arrived.contains(path)));
@@ -72,10 +120,17 @@ fn read_listing(output: Vec<u8>) -> Result<Listing> {
     let mut records = output.split(|&byte| byte == 0);
     if records.next_back() != Some(COMPLETE.as_bytes()) {
         return Err(unusable(
-            String::from_utf8_lossy(&output).rsplit('\0').find(|record| record.contains(": ")).unwrap_or_default(),
+            String::from_utf8_lossy(&output)
+                .rsplit('\0')
+                .find(|record| record.contains(": "))
+                .unwrap_or_default(),
         ));
     }
-    let entry =
-        |record| str::from_utf8(record).ok()?.split_once(' ').map(|(stamp, path)| (path.to_owned(), stamp.to_owned()));
+    let entry = |record| {
+        str::from_utf8(record)
+            .ok()?
+            .split_once(' ')
+            .map(|(stamp, path)| (path.to_owned(), stamp.to_owned()))
+    };
     Ok(records.filter_map(entry).collect())
 }

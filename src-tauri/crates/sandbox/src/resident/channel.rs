@@ -47,10 +47,21 @@ pub(super) struct Channel {
 
 impl Channel {
     /// Sends the worker to a process that waits for it. The error is what the sandbox said instead of "ready".
-    pub async fn open(Pipes { mut input, mut output }: Pipes) -> Result<Self, String> {
+    pub async fn open(
+        Pipes {
+            mut input,
+            mut output,
+        }: Pipes,
+    ) -> Result<Self, String> {
         let greeting = async {
             // A process that could not start says why on its output.
-            let _ = async { input.write_all(WORKER.as_bytes()).await.and(input.flush().await) }.await;
+            let _ = async {
+                input
+                    .write_all(WORKER.as_bytes())
+                    .await
+                    .and(input.flush().await)
+            }
+            .await;
             let mut said = Vec::new();
             while !said.ends_with(b"ready\n") {
                 match output.next().await {
@@ -60,7 +71,9 @@ impl Channel {
             }
             Ok(())
         };
-        timeout(ANSWER_TIME, greeting).await.map_err(|_| "it did not answer".to_owned())??;
+        timeout(ANSWER_TIME, greeting)
+            .await
+            .map_err(|_| "it did not answer".to_owned())??;
 
         let listener = Listener::default();
         let current = listener.clone();
@@ -73,7 +86,11 @@ impl Channel {
             }
             lock(&current).take();
         });
-        Ok(Self { input, listener, pump: AbortOnDropHandle::new(pump) })
+        Ok(Self {
+            input,
+            listener,
+            pump: AbortOnDropHandle::new(pump),
+        })
     }
 
     pub fn is_closed(&self) -> bool {
@@ -81,14 +98,22 @@ impl Channel {
     }
 
     /// After an error the channel must not be used again.
-    pub async fn call(&mut self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
+    pub async fn call(
+        &mut self,
+        call: Call<'_>,
+        sink: &mut (dyn FnMut(&[u8]) + Send),
+    ) -> Result<Exit, SandboxError> {
         let (sender, mut chunks) = mpsc::channel(16);
         *lock(&self.listener) = Some(sender);
         let marker = format!("\u{1}{}{}", paddock_core::new_id(), paddock_core::new_id());
         let header = format!("run\0{marker}\0{}\0{}\0", call.input.len(), call.script);
         self.send(&[header.as_bytes(), call.input].concat()).await?;
 
-        let mut frame = Frame { marker, started: false, held: Vec::new() };
+        let mut frame = Frame {
+            marker,
+            started: false,
+            held: Vec::new(),
+        };
         let mut deadline = Instant::now() + ANSWER_TIME;
         let (mut killed, mut started) = (None, Instant::now());
         loop {
@@ -123,8 +148,16 @@ impl Channel {
     }
 
     async fn send(&mut self, bytes: &[u8]) -> Result<(), SandboxError> {
-        let write = async { self.input.write_all(bytes).await.and(self.input.flush().await) };
-        timeout(ANSWER_TIME, write).await.map_err(|_| lost("stopped answering"))?.map_err(|_| lost("ended"))
+        let write = async {
+            self.input
+                .write_all(bytes)
+                .await
+                .and(self.input.flush().await)
+        };
+        timeout(ANSWER_TIME, write)
+            .await
+            .map_err(|_| lost("stopped answering"))?
+            .map_err(|_| lost("ended"))
     }
 }
 
@@ -149,8 +182,12 @@ impl Frame {
         loop {
             let marker = self.marker.as_bytes();
             let found = memmem::find(&self.held, marker);
-            let overlap = (1..marker.len()).rev().find(|&length| self.held.ends_with(marker.split_at(length).0));
-            let rest = self.held.split_off(found.unwrap_or(self.held.len() - overlap.unwrap_or(0)));
+            let overlap = (1..marker.len())
+                .rev()
+                .find(|&length| self.held.ends_with(marker.split_at(length).0));
+            let rest = self
+                .held
+                .split_off(found.unwrap_or(self.held.len() - overlap.unwrap_or(0)));
             let output = std::mem::replace(&mut self.held, rest);
             if self.started && !output.is_empty() {
                 sink(&output);
@@ -158,7 +195,11 @@ impl Frame {
             found?;
             let (&sign, after) = self.held.get(marker.len()..)?.split_first()?;
             if sign == b'<' {
-                return Some(String::from_utf8_lossy(after.get(..STATUS_DIGITS)?).parse().unwrap_or(-1));
+                return Some(
+                    String::from_utf8_lossy(after.get(..STATUS_DIGITS)?)
+                        .parse()
+                        .unwrap_or(-1),
+                );
             }
             self.started = true;
             self.held.drain(..=marker.len());

@@ -16,9 +16,14 @@ grep "$syntax" -e "$4" </dev/null; (($? < 2)) || exit 1
 for name in $3; do [[ ${1##*/} == "$name" ]] || skipped+=("--exclude-dir=$name"); done
 grep -rnHIsZ -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" | cut -b 1-1000"#;
 
-pub(super) async fn list(sandbox: &Resident, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+pub(super) async fn list(
+    sandbox: &Resident,
+    look: Look<'_>,
+) -> Result<Option<Vec<String>>, SandboxError> {
     let entry = |line: &str| Some(line.split_once(' ')?.1.to_owned());
-    Ok(run(sandbox, LIST, look, "").await?.map(|output| output.lines().filter_map(entry).collect()))
+    Ok(run(sandbox, LIST, look, "")
+        .await?
+        .map(|output| output.lines().filter_map(entry).collect()))
 }
 
 pub(super) async fn search(
@@ -27,17 +32,36 @@ pub(super) async fn search(
     pattern: &str,
 ) -> Result<Option<Vec<Match>>, SandboxError> {
     let found = |line: &str| {
-        let (path, (number, text)) =
-            line.split_once('\0').and_then(|(path, rest)| Some((path, rest.split_once(':')?)))?;
-        Some(Match { path: path.trim_start_matches("./").into(), line: number.parse().ok()?, text: text.into() })
+        let (path, (number, text)) = line
+            .split_once('\0')
+            .and_then(|(path, rest)| Some((path, rest.split_once(':')?)))?;
+        Some(Match {
+            path: path.trim_start_matches("./").into(),
+            line: number.parse().ok()?,
+            text: text.into(),
+        })
     };
-    Ok(run(sandbox, SEARCH, look, pattern).await?.map(|output| output.lines().filter_map(found).collect()))
+    Ok(run(sandbox, SEARCH, look, pattern)
+        .await?
+        .map(|output| output.lines().filter_map(found).collect()))
 }
 
-async fn run(sandbox: &Resident, script: &str, look: Look<'_>, pattern: &str) -> Result<Option<String>, SandboxError> {
+async fn run(
+    sandbox: &Resident,
+    script: &str,
+    look: Look<'_>,
+    pattern: &str,
+) -> Result<Option<String>, SandboxError> {
     let command = Command {
-        script: &format!("PATH=/usr/local/bin:/usr/bin:/bin; [[ -e ./$1 ]] || exit {ABSENT}{script}"),
-        arguments: &[look.path, &look.most.to_string(), &look.skipped.join(" "), pattern],
+        script: &format!(
+            "PATH=/usr/local/bin:/usr/bin:/bin; [[ -e ./$1 ]] || exit {ABSENT}{script}"
+        ),
+        arguments: &[
+            look.path,
+            &look.most.to_string(),
+            &look.skipped.join(" "),
+            pattern,
+        ],
         timeout: FILE_TIME,
         overtime: &Default::default(),
         output_cap: 1 << 20,

@@ -11,15 +11,16 @@ use crate::output::CappedText;
 use async_trait::async_trait;
 use channel::{Call, Channel, WORKER};
 use paddock_core::network::Overtime;
-use paddock_core::sandbox::{Command, Exit, Finished, Look, MAX_FILE_BYTES, Match, Sandbox, SandboxError};
+use paddock_core::sandbox::{
+    Command, Exit, Finished, Look, MAX_FILE_BYTES, Match, Sandbox, SandboxError,
+};
 use paddock_core::{Problem, Result};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
-pub(crate) const NEEDS: &str =
-    "The sandbox needs bash, GNU coreutils, findutils, grep and util-linux, as any system based on Debian has.";
+pub(crate) const NEEDS: &str = "The sandbox needs bash, GNU coreutils, findutils, grep and util-linux, as any system based on Debian has.";
 pub(crate) const FILE_TIME: Duration = Duration::from_secs(60);
 const FILE_OPERATIONS: &str = include_str!("files.sh");
 /// The status with which `files.sh` says that nothing is there.
@@ -52,7 +53,12 @@ impl Resident {
     pub async fn start(host: Arc<dyn Host>, proxy: Arc<Proxy>) -> Result<Self> {
         let channel = connect(host.as_ref()).await?;
         let relay = Relay::start(host.as_ref(), proxy.clone()).await;
-        Ok(Self { host, channel: Mutex::new(Some(channel)), proxy, relay: Mutex::new(relay) })
+        Ok(Self {
+            host,
+            channel: Mutex::new(Some(channel)),
+            proxy,
+            relay: Mutex::new(relay),
+        })
     }
 
     pub async fn has_network(&self) -> bool {
@@ -66,7 +72,9 @@ impl Resident {
 
     async fn revive_relay(&self, relaunched: bool) {
         let mut relay = self.relay.lock().await;
-        if relay.as_ref().is_some_and(|relay| relaunched || relay.has_ended())
+        if relay
+            .as_ref()
+            .is_some_and(|relay| relaunched || relay.has_ended())
             && let Some(new) = Relay::start(self.host.as_ref(), self.proxy.clone()).await
         {
             *relay = Some(new);
@@ -87,7 +95,11 @@ impl Resident {
         self.call(call, &mut |_| {}).await == Ok(Exit::Code(0))
     }
 
-    async fn call(&self, call: Call<'_>, sink: &mut (dyn FnMut(&[u8]) + Send)) -> Result<Exit, SandboxError> {
+    async fn call(
+        &self,
+        call: Call<'_>,
+        sink: &mut (dyn FnMut(&[u8]) + Send),
+    ) -> Result<Exit, SandboxError> {
         let mut slot = self.channel.lock().await;
         // Out of its slot during the call, so that a call which fails or is dropped takes the channel with it.
         let open = slot.take().filter(|channel| !channel.is_closed());
@@ -97,7 +109,8 @@ impl Resident {
             None => connect(self.host.as_ref()).await.map_err(|problem| {
                 let message = format!("The sandbox could not be restarted. {}", problem.message);
                 SandboxError::Down(
-                    Problem { message, ..problem }.remedy("Start Docker or reconnect the host, then resume the run."),
+                    Problem { message, ..problem }
+                        .remedy("Start Docker or reconnect the host, then resume the run."),
                 )
             })?,
         };
@@ -107,7 +120,11 @@ impl Resident {
         Ok(exit)
     }
 
-    async fn file_operation(&self, arguments: &[&str], input: &[u8]) -> Result<Option<Vec<u8>>, SandboxError> {
+    async fn file_operation(
+        &self,
+        arguments: &[&str],
+        input: &[u8],
+    ) -> Result<Option<Vec<u8>>, SandboxError> {
         let script = with_arguments(FILE_OPERATIONS, arguments)?;
         let call = Call {
             script: &script,
@@ -117,18 +134,24 @@ impl Resident {
             stop: &CancellationToken::new(),
         };
         let mut output = Vec::new();
-        let mut keep =
-            |bytes: &[u8]| output.extend(bytes.iter().take((MAX_FILE_BYTES + 1).saturating_sub(output.len())));
+        let mut keep = |bytes: &[u8]| {
+            output.extend(
+                bytes
+                    .iter()
+                    .take((MAX_FILE_BYTES + 1).saturating_sub(output.len())),
+            )
+        };
         match self.call(call, &mut keep).await? {
             Exit::Code(0) if output.len() > MAX_FILE_BYTES => Err(too_large()),
             Exit::Code(0) => Ok(Some(output)),
             Exit::Code(ABSENT) => Ok(None),
-            Exit::Code(_) => {
-                Err(SandboxError::Refused(paddock_core::text::first_line(&String::from_utf8_lossy(&output), 500)))
-            }
-            Exit::OutOfMemory | Exit::TimedOut | Exit::Stopped => {
-                Err(SandboxError::Lost("The file operation did not end in time.".into()))
-            }
+            Exit::Code(_) => Err(SandboxError::Refused(paddock_core::text::first_line(
+                &String::from_utf8_lossy(&output),
+                500,
+            ))),
+            Exit::OutOfMemory | Exit::TimedOut | Exit::Stopped => Err(SandboxError::Lost(
+                "The file operation did not end in time.".into(),
+            )),
         }
     }
 }
@@ -144,10 +167,23 @@ pub(crate) fn worker_environment(run: &str, relay_port: Option<u16>) -> Vec<Stri
         ("core.fsmonitor", "false"),
     ];
     let git_settings = git.iter().enumerate().flat_map(|(index, (key, value))| {
-        [format!("GIT_CONFIG_KEY_{index}={key}"), format!("GIT_CONFIG_VALUE_{index}={value}")]
+        [
+            format!("GIT_CONFIG_KEY_{index}={key}"),
+            format!("GIT_CONFIG_VALUE_{index}={value}"),
+        ]
     });
-    let plain = ["LANG=C.UTF-8", "TERM=dumb", "PAGER=cat", "NO_COLOR=1", "PYTHONUNBUFFERED=1"].map(String::from);
-    let counted = [format!("PADDOCK_RUN={run}"), format!("GIT_CONFIG_COUNT={}", git.len())];
+    let plain = [
+        "LANG=C.UTF-8",
+        "TERM=dumb",
+        "PAGER=cat",
+        "NO_COLOR=1",
+        "PYTHONUNBUFFERED=1",
+    ]
+    .map(String::from);
+    let counted = [
+        format!("PADDOCK_RUN={run}"),
+        format!("GIT_CONFIG_COUNT={}", git.len()),
+    ];
     plain
         .into_iter()
         .chain(counted)
@@ -158,10 +194,19 @@ pub(crate) fn worker_environment(run: &str, relay_port: Option<u16>) -> Vec<Stri
 
 async fn connect(host: &dyn Host) -> Result<Channel> {
     // The worker is loaded from a file, because text in its arguments would match the agent's `pkill -f`.
-    let bootstrap = format!(r#"head -c {} >"$0/worker" && exec "$BASH" "$0/worker" "$0" "$1" 2>&1"#, WORKER.len());
-    Channel::open(host.launch(&bootstrap).await?).await.map_err(|said| {
-        Problem::new(paddock_core::Code::Sandbox, format!("The sandbox's worker did not start: {said}")).remedy(NEEDS)
-    })
+    let bootstrap = format!(
+        r#"head -c {} >"$0/worker" && exec "$BASH" "$0/worker" "$0" "$1" 2>&1"#,
+        WORKER.len()
+    );
+    Channel::open(host.launch(&bootstrap).await?)
+        .await
+        .map_err(|said| {
+            Problem::new(
+                paddock_core::Code::Sandbox,
+                format!("The sandbox's worker did not start: {said}"),
+            )
+            .remedy(NEEDS)
+        })
 }
 
 fn with_arguments(script: &str, arguments: &[&str]) -> Result<String, SandboxError> {
@@ -169,12 +214,18 @@ fn with_arguments(script: &str, arguments: &[&str]) -> Result<String, SandboxErr
     match arguments {
         _ if script.contains('\0') => Err(nul()),
         [] => Ok(script.into()),
-        _ => Ok(format!("set -- {}\n{script}", shlex::try_join(arguments.iter().copied()).map_err(|_| nul())?)),
+        _ => Ok(format!(
+            "set -- {}\n{script}",
+            shlex::try_join(arguments.iter().copied()).map_err(|_| nul())?
+        )),
     }
 }
 
 pub(crate) fn too_large() -> SandboxError {
-    SandboxError::Refused(format!("File tools stop at {} MB. Use sandbox_bash for larger files.", MAX_FILE_BYTES >> 20))
+    SandboxError::Refused(format!(
+        "File tools stop at {} MB. Use sandbox_bash for larger files.",
+        MAX_FILE_BYTES >> 20
+    ))
 }
 
 #[async_trait]
@@ -189,40 +240,62 @@ impl Sandbox for Resident {
             stop: command.stop,
         };
         let mut output = CappedText::new(command.output_cap);
-        let exit = self.call(call, &mut |bytes| (command.on_output)(&output.push(bytes))).await?;
+        let exit = self
+            .call(call, &mut |bytes| (command.on_output)(&output.push(bytes)))
+            .await?;
         let output = output.finish();
-        let killed =
-            exit == Exit::Code(KILLED) || (matches!(exit, Exit::Code(1..)) && output.to_lowercase().contains("kill"));
-        Ok(Finished { exit: if killed && self.ran_out_of_memory().await { Exit::OutOfMemory } else { exit }, output })
+        let killed = exit == Exit::Code(KILLED)
+            || (matches!(exit, Exit::Code(1..)) && output.to_lowercase().contains("kill"));
+        Ok(Finished {
+            exit: if killed && self.ran_out_of_memory().await {
+                Exit::OutOfMemory
+            } else {
+                exit
+            },
+            output,
+        })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
-        let resolved = self.file_operation(&["resolve", path], &[]).await?.unwrap_or_default();
-        String::from_utf8(resolved)
-            .map_err(|_| SandboxError::Refused(format!("{path} leads to a name that is not UTF-8.")))
+        let resolved = self
+            .file_operation(&["resolve", path], &[])
+            .await?
+            .unwrap_or_default();
+        String::from_utf8(resolved).map_err(|_| {
+            SandboxError::Refused(format!("{path} leads to a name that is not UTF-8."))
+        })
     }
 
     async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
-        self.file_operation(&["read", path, &(MAX_FILE_BYTES + 1).to_string()], &[]).await
+        self.file_operation(&["read", path, &(MAX_FILE_BYTES + 1).to_string()], &[])
+            .await
     }
 
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
         if content.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        self.file_operation(&["write", path], content).await.map(drop)
+        self.file_operation(&["write", path], content)
+            .await
+            .map(drop)
     }
 
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
         let deleted = self.file_operation(&["delete", path], &[]).await?;
-        deleted.map(drop).ok_or_else(|| SandboxError::Refused(format!("{path} does not exist.")))
+        deleted
+            .map(drop)
+            .ok_or_else(|| SandboxError::Refused(format!("{path} does not exist.")))
     }
 
     async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
         look::list(self, look).await
     }
 
-    async fn search(&self, look: Look<'_>, pattern: &str) -> Result<Option<Vec<Match>>, SandboxError> {
+    async fn search(
+        &self,
+        look: Look<'_>,
+        pattern: &str,
+    ) -> Result<Option<Vec<Match>>, SandboxError> {
         look::search(self, look, pattern).await
     }
 }

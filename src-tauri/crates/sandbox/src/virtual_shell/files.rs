@@ -30,7 +30,9 @@ impl Files {
     /// Like `realpath -m`: the path need not exist.
     pub fn resolve(&self, path: &str) -> Result<String, SandboxError> {
         if path.contains('\0') {
-            return Err(SandboxError::Refused("A path cannot hold a NUL character.".into()));
+            return Err(SandboxError::Refused(
+                "A path cannot hold a NUL character.".into(),
+            ));
         }
         let outside = || refused(path, "leads outside the workspace");
         let (mut done, mut links) = (Vec::<String>::new(), 0);
@@ -51,7 +53,11 @@ impl Files {
                 rest.extend(target.rsplit('/').map(str::to_owned));
             }
         }
-        Ok(if done.is_empty() { ".".into() } else { done.join("/") })
+        Ok(if done.is_empty() {
+            ".".into()
+        } else {
+            done.join("/")
+        })
     }
 
     fn regular(&self, path: &str) -> Result<Option<Content>, SandboxError> {
@@ -84,15 +90,29 @@ impl Files {
         }
     }
 
-    pub fn list(&self, path: &str, most: usize, skipped: &[String]) -> Result<Option<Vec<String>>, SandboxError> {
+    pub fn list(
+        &self,
+        path: &str,
+        most: usize,
+        skipped: &[String],
+    ) -> Result<Option<Vec<String>>, SandboxError> {
         let mut entries = Vec::new();
         let walked = self.walk(path, skipped, &mut |entry, is_folder| {
             let depth = entry.split('/').count();
-            entries.push((depth, format!("{entry}{}", if is_folder { "/" } else { "" })));
+            entries.push((
+                depth,
+                format!("{entry}{}", if is_folder { "/" } else { "" }),
+            ));
             depth < LIST_DEPTH
         })?;
         entries.sort();
-        Ok(walked.map(|()| entries.into_iter().take(most).map(|(_, entry)| entry).collect()))
+        Ok(walked.map(|()| {
+            entries
+                .into_iter()
+                .take(most)
+                .map(|(_, entry)| entry)
+                .collect()
+        }))
     }
 
     pub fn search(
@@ -102,19 +122,33 @@ impl Files {
         skipped: &[String],
         pattern: &str,
     ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let pattern = regex::Regex::new(pattern)
-            .map_err(|error| SandboxError::Refused(format!("The pattern cannot be used: {error}")))?;
+        let pattern = regex::Regex::new(pattern).map_err(|error| {
+            SandboxError::Refused(format!("The pattern cannot be used: {error}"))
+        })?;
         let mut matches = Vec::new();
         let mut search_in = |path: &str| {
-            let bytes = self.read(path).ok().flatten().filter(|bytes| !bytes.contains(&0)).unwrap_or_default();
+            let bytes = self
+                .read(path)
+                .ok()
+                .flatten()
+                .filter(|bytes| !bytes.contains(&0))
+                .unwrap_or_default();
             let text = String::from_utf8_lossy(&bytes);
-            let found = (1..).zip(text.lines()).filter(|(_, text)| pattern.is_match(text)).take(most - matches.len());
-            matches.extend(found.map(|(line, text)| Match { path: path.into(), line, text: text.into() }));
+            let found = (1..)
+                .zip(text.lines())
+                .filter(|(_, text)| pattern.is_match(text))
+                .take(most - matches.len());
+            matches.extend(found.map(|(line, text)| Match {
+                path: path.into(),
+                line,
+                text: text.into(),
+            }));
             matches.len() < most
         };
         search_in(path);
-        let walked =
-            self.walk(path, skipped, &mut |entry, _| search_in(format!("{path}/{entry}").trim_start_matches("./")))?;
+        let walked = self.walk(path, skipped, &mut |entry, _| {
+            search_in(format!("{path}/{entry}").trim_start_matches("./"))
+        })?;
         Ok(walked.map(|()| matches))
     }
 
@@ -125,15 +159,24 @@ impl Files {
         skipped: &[String],
         visit: &mut dyn FnMut(&str, bool) -> bool,
     ) -> Result<Option<()>, SandboxError> {
-        let Ok(folder) = self.0.open_dir(path) else { return Ok(self.0.exists(path).then_some(())) };
+        let Ok(folder) = self.0.open_dir(path) else {
+            return Ok(self.0.exists(path).then_some(()));
+        };
         let started = Instant::now();
-        let walked = tree::walk(&folder, &mut |entry, found| match started.elapsed() < FILE_TIME {
-            true => Ok(visit(entry, matches!(found, Found::Folder))
-                && !skipped.iter().any(|name| Path::new(entry).ends_with(name))),
-            false => Err(ErrorKind::TimedOut.into()),
-        });
-        walked
-            .map(Some)
-            .map_err(|error| if error.kind() == ErrorKind::TimedOut { too_slow() } else { failure(path)(error) })
+        let walked = tree::walk(
+            &folder,
+            &mut |entry, found| match started.elapsed() < FILE_TIME {
+                true => Ok(visit(entry, matches!(found, Found::Folder))
+                    && !skipped.iter().any(|name| Path::new(entry).ends_with(name))),
+                false => Err(ErrorKind::TimedOut.into()),
+            },
+        );
+        walked.map(Some).map_err(|error| {
+            if error.kind() == ErrorKind::TimedOut {
+                too_slow()
+            } else {
+                failure(path)(error)
+            }
+        })
     }
 }

@@ -4,10 +4,15 @@ mod files;
 
 use crate::output::CappedText;
 use async_trait::async_trait;
-use bashkit::{Bash, ExecOptions, ExecutionLimits, FileSystem, InMemoryFs, PosixFs, RealFs, RealFsMode, SessionLimits};
+use bashkit::{
+    Bash, ExecOptions, ExecutionLimits, FileSystem, InMemoryFs, PosixFs, RealFs, RealFsMode,
+    SessionLimits,
+};
 use files::Files;
 use paddock_core::problem::Explain;
-use paddock_core::sandbox::{Command, Exit, Finished, Look, Match, Sandbox, SandboxError, WORKSPACE};
+use paddock_core::sandbox::{
+    Command, Exit, Finished, Look, Match, Sandbox, SandboxError, WORKSPACE,
+};
 use paddock_core::{Code, Result};
 use std::path::Path;
 use std::sync::Arc;
@@ -33,8 +38,11 @@ pub struct VirtualShell {
 impl VirtualShell {
     pub async fn open(copy: &Path) -> Result<Self> {
         let failed = "Cannot open the working copy";
-        let workspace =
-            Arc::new(PosixFs::new(RealFs::open(copy, RealFsMode::ReadWrite).await.explain(Code::Workspace, failed)?));
+        let workspace = Arc::new(PosixFs::new(
+            RealFs::open(copy, RealFsMode::ReadWrite)
+                .await
+                .explain(Code::Workspace, failed)?,
+        ));
         Ok(Self {
             files: Arc::new(Files::open(copy).explain(Code::Workspace, failed)?),
             workspace,
@@ -47,15 +55,19 @@ impl VirtualShell {
             .max_commands(MAX_STEPS)
             .max_loop_iterations(MAX_STEPS)
             .max_total_loop_iterations(MAX_STEPS);
-        let limits =
-            limits.max_stdout_bytes(MAX_OUTPUT_BYTES).max_stderr_bytes(MAX_OUTPUT_BYTES).timeout(timeout + KILL_TIME);
+        let limits = limits
+            .max_stdout_bytes(MAX_OUTPUT_BYTES)
+            .max_stderr_bytes(MAX_OUTPUT_BYTES)
+            .timeout(timeout + KILL_TIME);
         let shell = Bash::builder()
             .fs(self.memory.clone())
             .limits(limits)
             .session_limits(SessionLimits::unlimited())
             .cwd(WORKSPACE)
             .build();
-        shell.mount(WORKSPACE, self.workspace.clone()).map(|()| shell)
+        shell
+            .mount(WORKSPACE, self.workspace.clone())
+            .map(|()| shell)
     }
 
     async fn with_files<T: Send + 'static>(
@@ -64,7 +76,9 @@ impl VirtualShell {
         work: impl FnOnce(&Files, &str) -> Result<T, SandboxError> + Send + 'static,
     ) -> Result<T, SandboxError> {
         let (files, path) = (self.files.clone(), path.to_owned());
-        tokio::task::spawn_blocking(move || work(&files, &path)).await.map_err(|_| failed())?
+        tokio::task::spawn_blocking(move || work(&files, &path))
+            .await
+            .map_err(|_| failed())?
     }
 }
 
@@ -89,25 +103,35 @@ fn interpret(
     output: mpsc::UnboundedSender<Vec<u8>>,
 ) -> std::io::Result<(Running, oneshot::Receiver<i32>)> {
     let (cancelled, (sender, status)) = (CancellationToken::new(), oneshot::channel());
-    let (running, script, streamed) =
-        (Running(shell.cancellation_token(), cancelled.clone()), command.script.to_owned(), output.clone());
+    let (running, script, streamed) = (
+        Running(shell.cancellation_token(), cancelled.clone()),
+        command.script.to_owned(),
+        output.clone(),
+    );
     let options = ExecOptions::new()
         .positional(command.arguments.iter().copied())
-        .streaming(Box::new(move |out, err| drop(streamed.send([out.as_bytes(), err.as_bytes()].concat()))));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
-    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || {
-        let result = runtime.block_on(cancelled.run_until_cancelled(shell.exec_with_options(&script, options)));
-        // Waits for file operations that are under way.
-        drop((shell, runtime));
-        let _ = sender.send(match result {
-            Some(Ok(result)) => result.exit_code,
-            Some(Err(error)) if !cancelled.is_cancelled() => {
-                let _ = output.send(format!("bash: {error}\n").into());
-                2
-            }
-            _ => 130,
-        });
-    })?;
+        .streaming(Box::new(move |out, err| {
+            drop(streamed.send([out.as_bytes(), err.as_bytes()].concat()))
+        }));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .build()?;
+    std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || {
+            let result = runtime
+                .block_on(cancelled.run_until_cancelled(shell.exec_with_options(&script, options)));
+            // Waits for file operations that are under way.
+            drop((shell, runtime));
+            let _ = sender.send(match result {
+                Some(Ok(result)) => result.exit_code,
+                Some(Err(error)) if !cancelled.is_cancelled() => {
+                    let _ = output.send(format!("bash: {error}\n").into());
+                    2
+                }
+                _ => 130,
+            });
+        })?;
     Ok((running, status))
 }
 
@@ -117,8 +141,10 @@ impl Sandbox for VirtualShell {
         let (sender, mut chunks) = mpsc::unbounded_channel();
         let shell = self.shell(command.timeout).map_err(|_| failed())?;
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
-        let (mut output, mut deadline) =
-            (CappedText::new(command.output_cap), std::pin::pin!(tokio::time::sleep(command.timeout)));
+        let (mut output, mut deadline) = (
+            CappedText::new(command.output_cap),
+            std::pin::pin!(tokio::time::sleep(command.timeout)),
+        );
         let exit = loop {
             tokio::select! {
                 biased;
@@ -130,10 +156,15 @@ impl Sandbox for VirtualShell {
         };
         drop(running);
         if !matches!(exit, Exit::Code(_)) {
-            let _ = tokio::time::timeout(KILL_TIME, status).await.map_err(|_| failed())?;
+            let _ = tokio::time::timeout(KILL_TIME, status)
+                .await
+                .map_err(|_| failed())?;
         }
         std::iter::from_fn(|| chunks.try_recv().ok()).for_each(|bytes| drop(output.push(&bytes)));
-        Ok(Finished { exit, output: output.finish() })
+        Ok(Finished {
+            exit,
+            output: output.finish(),
+        })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
@@ -146,7 +177,8 @@ impl Sandbox for VirtualShell {
 
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
         let content = content.to_vec();
-        self.with_files(path, move |files, path| files.write(path, content)).await
+        self.with_files(path, move |files, path| files.write(path, content))
+            .await
     }
 
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
@@ -155,12 +187,22 @@ impl Sandbox for VirtualShell {
 
     async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
         let (most, skipped) = (look.most, names(look.skipped));
-        self.with_files(look.path, move |files, path| files.list(path, most, &skipped)).await
+        self.with_files(look.path, move |files, path| {
+            files.list(path, most, &skipped)
+        })
+        .await
     }
 
-    async fn search(&self, look: Look<'_>, pattern: &str) -> Result<Option<Vec<Match>>, SandboxError> {
+    async fn search(
+        &self,
+        look: Look<'_>,
+        pattern: &str,
+    ) -> Result<Option<Vec<Match>>, SandboxError> {
         let (most, skipped, pattern) = (look.most, names(look.skipped), pattern.to_owned());
-        self.with_files(look.path, move |files, path| files.search(path, most, &skipped, &pattern)).await
+        self.with_files(look.path, move |files, path| {
+            files.search(path, most, &skipped, &pattern)
+        })
+        .await
     }
 }
 

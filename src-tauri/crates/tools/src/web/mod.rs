@@ -17,11 +17,17 @@ const MAX_BODY_BYTES: usize = 5 << 20;
 /// Follows no redirect by itself.
 fn client() -> ClientBuilder {
     let agent = concat!("paddock/", env!("CARGO_PKG_VERSION"));
-    reqwest::Client::builder().timeout(ANSWER_TIME).redirect(reqwest::redirect::Policy::none()).user_agent(agent)
+    reqwest::Client::builder()
+        .timeout(ANSWER_TIME)
+        .redirect(reqwest::redirect::Policy::none())
+        .user_agent(agent)
 }
 
 fn failed(error: reqwest::Error) -> ToolError {
-    ToolError::Failed(format!("The request failed: {}.", root_cause(&error.without_url())))
+    ToolError::Failed(format!(
+        "The request failed: {}.",
+        root_cause(&error.without_url())
+    ))
 }
 
 async fn body(mut response: Response) -> Result<Vec<u8>, ToolError> {
@@ -29,7 +35,9 @@ async fn body(mut response: Response) -> Result<Vec<u8>, ToolError> {
     while let Some(chunk) = response.chunk().await.map_err(failed)? {
         body.extend_from_slice(&chunk);
         if body.len() > MAX_BODY_BYTES {
-            return Err(ToolError::Failed("The answer is larger than 5 MB. Download it with sandbox_bash.".into()));
+            return Err(ToolError::Failed(
+                "The answer is larger than 5 MB. Download it with sandbox_bash.".into(),
+            ));
         }
     }
     Ok(body)
@@ -38,5 +46,9 @@ async fn body(mut response: Response) -> Result<Vec<u8>, ToolError> {
 /// The start of `text`, with a mark if there is more.
 fn shortened(text: &str, max_chars: usize, mark: &str) -> String {
     let start: String = text.chars().take(max_chars).collect();
-    if start.len() < text.len() { start + mark } else { start }
+    if start.len() < text.len() {
+        start + mark
+    } else {
+        start
+    }
 }

@@ -15,7 +15,10 @@ const SNIPPET_CHARS: usize = 240;
 const WEB_SEARCH: Signature = Signature {
     name: "web_search",
     description: "Search the web. Read a result with fetch_url.",
-    parameters: &[required("query", Kind::Text, ""), optional("max_results", Kind::Count(20), "")],
+    parameters: &[
+        required("query", Kind::Text, ""),
+        optional("max_results", Kind::Count(20), ""),
+    ],
 };
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
@@ -43,43 +46,81 @@ impl Tool for WebSearch {
         WEB_SEARCH.normalise(input, sandbox).await
     }
 
-    async fn execute(&self, call: Cleared, context: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn execute(
+        &self,
+        call: Cleared,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let most = call.input().count("max_results").unwrap_or(USUAL_RESULTS);
-        let Some(answer) = context.stop.run_until_cancelled(self.ask(call.input().text("query"), most)).await else {
+        let Some(answer) = context
+            .stop
+            .run_until_cancelled(self.ask(call.input().text("query"), most))
+            .await
+        else {
             return Ok(ToolOutput::stopped());
         };
         let answer = answer?;
-        let results = answer.get("results").or(answer.pointer("/web/results")).and_then(Value::as_array);
+        let results = answer
+            .get("results")
+            .or(answer.pointer("/web/results"))
+            .and_then(Value::as_array);
         let describe = |(rank, result): (u64, &Value)| {
             let snippet = [result.text("content"), result.text("description")]
                 .concat()
                 .replace("<strong>", "")
                 .replace("</strong>", "");
             let snippet = snippet.split_whitespace().collect::<Vec<_>>().join(" ");
-            let (title, snippet) =
-                (shortened(result.text("title"), SNIPPET_CHARS, "…"), shortened(&snippet, SNIPPET_CHARS - 1, "…"));
+            let (title, snippet) = (
+                shortened(result.text("title"), SNIPPET_CHARS, "…"),
+                shortened(&snippet, SNIPPET_CHARS - 1, "…"),
+            );
             json!({ "id": format!("r{rank}"), "rank": rank, "title": title, "url": result.text("url"), "snippet": snippet }).to_string()
         };
-        let lines: Vec<_> = (1..=most).zip(results.into_iter().flatten()).map(describe).collect();
-        let advice =
-            if lines.is_empty() { "[Nothing was found. Try other words.]" } else { "\n[Read one with fetch_url.]" };
-        Ok(ToolOutput::done(lines.join("\n") + advice, count(lines.len(), "result", "results")))
+        let lines: Vec<_> = (1..=most)
+            .zip(results.into_iter().flatten())
+            .map(describe)
+            .collect();
+        let advice = if lines.is_empty() {
+            "[Nothing was found. Try other words.]"
+        } else {
+            "\n[Read one with fetch_url.]"
+        };
+        Ok(ToolOutput::done(
+            lines.join("\n") + advice,
+            count(lines.len(), "result", "results"),
+        ))
     }
 }
 
 impl WebSearch {
     async fn ask(&self, query: &str, most: u64) -> Result<Value, ToolError> {
         let address = |usual: &str, path: &str, parameters: &[(&str, &str)]| {
-            let base = self.base_url.as_deref().unwrap_or(usual).trim_end_matches('/');
+            let base = self
+                .base_url
+                .as_deref()
+                .unwrap_or(usual)
+                .trim_end_matches('/');
             Url::parse_with_params(&format!("{base}/{path}"), parameters).map_err(|_| {
-                ToolError::Failed("The user's base_url under [search] is missing, or no web address.".into())
+                ToolError::Failed(
+                    "The user's base_url under [search] is missing, or no web address.".into(),
+                )
             })
         };
-        let is_local = address("", "", &[]).is_ok_and(|url| paddock_core::network::is_localhost(url.host_str()));
-        let client = if is_local { client().no_proxy() } else { client() };
-        let (client, key) = (client.build().map_err(failed)?, self.key.as_deref().unwrap_or_default());
+        let is_local = address("", "", &[])
+            .is_ok_and(|url| paddock_core::network::is_localhost(url.host_str()));
+        let client = if is_local {
+            client().no_proxy()
+        } else {
+            client()
+        };
+        let (client, key) = (
+            client.build().map_err(failed)?,
+            self.key.as_deref().unwrap_or_default(),
+        );
         let request = match self.provider {
-            SearchProvider::Searxng => client.get(address("", "search", &[("q", query), ("format", "json")])?),
+            SearchProvider::Searxng => {
+                client.get(address("", "search", &[("q", query), ("format", "json")])?)
+            }
             SearchProvider::Brave => {
                 let url = address(
                     "https://api.search.brave.com",
@@ -90,14 +131,23 @@ impl WebSearch {
             }
             SearchProvider::Tavily => {
                 let arguments = json!({ "query": query, "max_results": most });
-                client.post(address("https://api.tavily.com", "search", &[])?).bearer_auth(key).json(&arguments)
+                client
+                    .post(address("https://api.tavily.com", "search", &[])?)
+                    .bearer_auth(key)
+                    .json(&arguments)
             }
         };
-        let response = request.header("accept", "application/json").send().await.map_err(failed)?;
+        let response = request
+            .header("accept", "application/json")
+            .send()
+            .await
+            .map_err(failed)?;
         if !response.status().is_success() {
-            let advice =
-                "Tell the user to check the key under [search], or that their SearXNG has the JSON format switched on.";
-            return Err(ToolError::Failed(format!("The search service answered {}. {advice}", response.status())));
+            let advice = "Tell the user to check the key under [search], or that their SearXNG has the JSON format switched on.";
+            return Err(ToolError::Failed(format!(
+                "The search service answered {}. {advice}",
+                response.status()
+            )));
         }
         serde_json::from_slice(&body(response).await?)
             .map_err(|_| ToolError::Failed("The search service did not answer in JSON.".into()))
