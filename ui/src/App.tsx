@@ -26,7 +26,10 @@ export function App() {
       problem && (
         <main className="app-failure">
           <h1>Paddock could not start</h1>
-          <ProblemNotice problem={problem} action={<Button onClick={refreshConfiguration}>Try again</Button>} />
+          <ProblemNotice
+            problem={problem}
+            action={<Button onClick={refreshConfiguration}>Try again</Button>}
+          />
         </main>
       )
     );
@@ -56,7 +59,9 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
         </ErrorBoundary>
       </main>
       <ApprovalAnnouncer approvals={overview.approvals} />
-      {later && launcher.overlay === "palette" && <later.Palette overview={overview} launcher={launcher} />}
+      {later && launcher.overlay === "palette" && (
+        <later.Palette overview={overview} launcher={launcher} />
+      )}
       {later && launcher.overlay === "help" && <later.ShortcutHelp launcher={launcher} />}
     </div>
   );
@@ -68,7 +73,8 @@ function Screen({
   overview,
   settings,
 }: Loaded & { route: Route; later?: LaterScreens }): ReactElement | null {
-  if (route.screen === "new") return <Home preset={route.preset} overview={overview} settings={settings} />;
+  if (route.screen === "new")
+    return <Home preset={route.preset} overview={overview} settings={settings} />;
   if (!later) return null;
   switch (route.screen) {
     case "inbox":
@@ -84,7 +90,14 @@ function Screen({
     case "settings":
       return <later.SettingsScreen settings={settings} />;
     case "run":
-      return <later.RunScreen run={route.run} tab={route.tab} seq={route.seq} approvals={overview.approvals} />;
+      return (
+        <later.RunScreen
+          run={route.run}
+          tab={route.tab}
+          seq={route.seq}
+          approvals={overview.approvals}
+        />
+      );
   }
 }
 

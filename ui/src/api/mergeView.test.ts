@@ -45,7 +45,8 @@ test("revised steps take their places and events are appended", () => {
 test("streamed text alone leaves everything else identical", () => {
   const known = knownView();
   const merged = mergeView(known, view(2, { queued: ["hurry"], live: { text: "Hel" } }));
-  for (const part of ["summary", "steps", "events", "chat", "queued"] as const) expect(merged[part]).toBe(known[part]);
+  for (const part of ["summary", "steps", "events", "chat", "queued"] as const)
+    expect(merged[part]).toBe(known[part]);
   expect(merged.live.text).toBe("Hel");
 });
 

@@ -16,11 +16,17 @@ export function mergeView(known: RunView | undefined, news: RunView): RunView {
     through: news.through,
     queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
     live: news.live,
-    protections: isSame(known.protections, news.protections, isSameProtection) ? known.protections : news.protections,
+    protections: isSame(known.protections, news.protections, isSameProtection)
+      ? known.protections
+      : news.protections,
   };
 }
 
-function isSame<Item>(left: Item[], right: Item[], isEqual: (left: Item, right?: Item) => boolean = Object.is) {
+function isSame<Item>(
+  left: Item[],
+  right: Item[],
+  isEqual: (left: Item, right?: Item) => boolean = Object.is,
+) {
   return left.length === right.length && left.every((item, index) => isEqual(item, right[index]));
 }
 

@@ -10,7 +10,10 @@ declare module "@tanstack/react-query" {
 
 export const queryClient = new QueryClient({
   // The engine is local, so being offline is no reason to hold a call back.
-  defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
+  defaultOptions: {
+    queries: { retry: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
 });
 
 /** Cancels first, because a request that is on its way may predate the change. */
@@ -22,14 +25,28 @@ export async function refresh(...queryKey: [keyof Commands, ...string[]]) {
 export async function refreshConfiguration() {
   // The checkup waits for servers, so nothing waits for it.
   void refresh("checkup");
-  await Promise.all([refresh("settings"), refresh("overview"), refresh("options"), refresh("plugins")]);
+  await Promise.all([
+    refresh("settings"),
+    refresh("overview"),
+    refresh("options"),
+    refresh("plugins"),
+  ]);
 }
 
 export const refreshRuns = () =>
-  Promise.all([refresh("overview"), refresh("search"), refresh("decisions"), refresh("filter_choices")]);
+  Promise.all([
+    refresh("overview"),
+    refresh("search"),
+    refresh("decisions"),
+    refresh("filter_choices"),
+  ]);
 
 const OVERVIEW = queryOptions({ queryKey: ["overview"], queryFn: () => call("overview", {}) });
-const SETTINGS = queryOptions({ queryKey: ["settings"], queryFn: () => call("settings", {}), staleTime: 1000 });
+const SETTINGS = queryOptions({
+  queryKey: ["settings"],
+  queryFn: () => call("settings", {}),
+  staleTime: 1000,
+});
 
 export const loadFirstScreen = () =>
   Promise.all([queryClient.prefetchQuery(OVERVIEW), queryClient.prefetchQuery(SETTINGS)]);
@@ -55,7 +72,11 @@ export function usePlaceOf(run: string) {
 }
 
 export function useCheckup() {
-  return useQuery({ queryKey: ["checkup"], queryFn: () => call("checkup", {}), staleTime: 5 * 60_000 });
+  return useQuery({
+    queryKey: ["checkup"],
+    queryFn: () => call("checkup", {}),
+    staleTime: 5 * 60_000,
+  });
 }
 
 /** A command that a person gives. It stays pending until `after` has finished. */
@@ -63,5 +84,8 @@ export function useCommand<Name extends keyof Commands>(
   name: Name,
   after?: (result: Commands[Name]["result"], params: Commands[Name]["params"]) => unknown,
 ) {
-  return useMutation({ mutationFn: (params: Commands[Name]["params"]) => call(name, params), onSuccess: after });
+  return useMutation({
+    mutationFn: (params: Commands[Name]["params"]) => call(name, params),
+    onSuccess: after,
+  });
 }

@@ -25,11 +25,13 @@ export function useRunView(run: string): Feed {
     let held: number | undefined;
     let isOpen = true;
     let isWhole = false;
-    const report = (error: unknown) => isOpen && setFeed((shown) => ({ ...shown, problem: toProblem(error) }));
+    const report = (error: unknown) =>
+      isOpen && setFeed((shown) => ({ ...shown, problem: toProblem(error) }));
 
     async function showTail() {
       const tail = await call("run_tail", { run });
-      if (isOpen && !isWhole && tail.summary.seq > LONG_RUN_EVENTS) setFeed({ view: tail, isTail: true });
+      if (isOpen && !isWhole && tail.summary.seq > LONG_RUN_EVENTS)
+        setFeed({ view: tail, isTail: true });
     }
     const refreshTail = coalesce(() => showTail().catch(report), TAIL_GAP_MS);
 

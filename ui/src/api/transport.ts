@@ -3,7 +3,8 @@ import type { Commands, Problem, Update } from "./generated";
 
 /** Tauri's own failures are strings; everything else is a `Problem` already. */
 export function toProblem(error: unknown): Problem {
-  if (typeof error === "object" && error !== null && "code" in error && "remedy" in error) return error as Problem;
+  if (typeof error === "object" && error !== null && "code" in error && "remedy" in error)
+    return error as Problem;
   return { code: "usage", message: String(error), remedy: null };
 }
 

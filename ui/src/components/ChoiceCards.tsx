@@ -8,12 +8,23 @@ type Props<Value> = {
 };
 
 /** Radio buttons, for a fieldset. */
-export function ChoiceCards<Value extends string>({ name, choices, chosen, onChoose }: Props<Value>) {
+export function ChoiceCards<Value extends string>({
+  name,
+  choices,
+  chosen,
+  onChoose,
+}: Props<Value>) {
   return (
     <div className="choice-cards" data-name={name}>
       {choices.map(({ value, label, description }) => (
         <label key={value} className="choice-card">
-          <input type="radio" name={name} value={value} checked={value === chosen} onChange={() => onChoose(value)} />
+          <input
+            type="radio"
+            name={name}
+            value={value}
+            checked={value === chosen}
+            onChange={() => onChoose(value)}
+          />
           <strong className="truncate">{label}</strong>
           <span className="choice-card-description small muted">{description}</span>
         </label>

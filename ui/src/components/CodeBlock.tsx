@@ -25,7 +25,12 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
           <span role="status" title={count(text.length, "character")}>
             Part {part + 1} of {last + 1}
           </span>
-          <IconButton icon={ChevronFirst} label="First part" disabled={part === 0} onClick={() => setPart(0)} />
+          <IconButton
+            icon={ChevronFirst}
+            label="First part"
+            disabled={part === 0}
+            onClick={() => setPart(0)}
+          />
           <IconButton
             icon={ChevronLeft}
             label="Previous part"
@@ -38,11 +43,22 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
             disabled={part === last}
             onClick={() => setPart(part + 1)}
           />
-          <IconButton icon={ChevronLast} label="Last part" disabled={part === last} onClick={() => setPart(last)} />
+          <IconButton
+            icon={ChevronLast}
+            label="Last part"
+            disabled={part === last}
+            onClick={() => setPart(last)}
+          />
         </div>
       )}
       <ScrollBox key={part} label={label} className="code-block-text">
-        <pre>{marks && part === 0 ? <MarkedText text={shown} marks={marks} /> : <VisibleText text={shown} />}</pre>
+        <pre>
+          {marks && part === 0 ? (
+            <MarkedText text={shown} marks={marks} />
+          ) : (
+            <VisibleText text={shown} />
+          )}
+        </pre>
       </ScrollBox>
     </div>
   );

@@ -7,8 +7,14 @@ const MOST_ROWS = 12;
 const COLUMNS = 40;
 
 /** A text area cannot spell out hidden characters, so a copy below it does. */
-export function CodeField({ value, rows = 1, ...props }: ComponentProps<typeof TextArea> & { value: string }) {
-  const needed = value.split("\n").reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / COLUMNS)), 0);
+export function CodeField({
+  value,
+  rows = 1,
+  ...props
+}: ComponentProps<typeof TextArea> & { value: string }) {
+  const needed = value
+    .split("\n")
+    .reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / COLUMNS)), 0);
   return (
     <div className="stack-tight">
       <TextArea
@@ -20,7 +26,9 @@ export function CodeField({ value, rows = 1, ...props }: ComponentProps<typeof T
         value={value}
         {...props}
       />
-      {visible(value) !== value && <CodeBlock label="With its hidden characters" text={value} whole />}
+      {visible(value) !== value && (
+        <CodeBlock label="With its hidden characters" text={value} whole />
+      )}
     </div>
   );
 }

@@ -5,6 +5,9 @@ import { ProblemNotice } from "./Notice";
 
 export function ConfigurationProblem({ settings }: { settings: Settings }) {
   return (
-    <ProblemNotice problem={settings.problem} action={<Button onClick={refreshConfiguration}>Read it again</Button>} />
+    <ProblemNotice
+      problem={settings.problem}
+      action={<Button onClick={refreshConfiguration}>Read it again</Button>}
+    />
   );
 }

@@ -4,7 +4,13 @@ import { Button } from "./Button";
 import "./Confirm.css";
 import "./Dialog.css";
 
-type Props = { title: string; consequence: string; verb: string; onConfirm: () => void; children: ReactElement };
+type Props = {
+  title: string;
+  consequence: string;
+  verb: string;
+  onConfirm: () => void;
+  children: ReactElement;
+};
 
 /** Makes the button inside it ask before something is lost. */
 export function Confirm({ title, consequence, verb, onConfirm, children }: Props) {

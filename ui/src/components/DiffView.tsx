@@ -14,7 +14,10 @@ const SIGNS = { added: "+", removed: "−", context: "", hunk: "", remark: "" };
 export const DiffView = memo(function DiffView({ path, diff }: { path: string; diff: Diff }) {
   const label = `Diff of ${visible(path)}`;
   const lines = useMemo(() => parseDiff(diff.text), [diff.text]);
-  const highest = lines.reduce((most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0), 10);
+  const highest = lines.reduce(
+    (most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0),
+    10,
+  );
   return (
     <div style={{ "--digits": String(highest).length } as CSSProperties}>
       {diff.note && (
@@ -38,8 +41,14 @@ export const DiffView = memo(function DiffView({ path, diff }: { path: string; d
 });
 
 function LongDiff({ label, lines }: { label: string; lines: DiffLine[] }) {
-  const { scroller, contentProps, rows } = useVirtualRows({ count: lines.length, rowHeight: () => 20 });
-  const contentLines = useMemo(() => lines.filter((line) => line.oldNumber ?? line.newNumber).length, [lines]);
+  const { scroller, contentProps, rows } = useVirtualRows({
+    count: lines.length,
+    rowHeight: () => 20,
+  });
+  const contentLines = useMemo(
+    () => lines.filter((line) => line.oldNumber ?? line.newNumber).length,
+    [lines],
+  );
   return (
     <>
       <ScrollBox label={label} className="diff-lines mono" ref={scroller}>

@@ -3,7 +3,15 @@ import { Button } from "./Button";
 import { ProblemNotice } from "./Notice";
 
 /** Any problem. If it is with Docker, the virtual shell is offered, and never taken unasked. */
-export function DockerProblem({ problem, onVirtualShell }: { problem: Problem | null; onVirtualShell: () => void }) {
-  const offer = problem?.code === "docker" && <Button onClick={onVirtualShell}>Use the virtual shell</Button>;
+export function DockerProblem({
+  problem,
+  onVirtualShell,
+}: {
+  problem: Problem | null;
+  onVirtualShell: () => void;
+}) {
+  const offer = problem?.code === "docker" && (
+    <Button onClick={onVirtualShell}>Use the virtual shell</Button>
+  );
   return <ProblemNotice problem={problem} action={offer} />;
 }

@@ -2,7 +2,15 @@ import type { LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import "./EmptyState.css";
 
-export function EmptyState({ icon: Icon, title, children }: { icon: LucideIcon; title: string; children: ReactNode }) {
+export function EmptyState({
+  icon: Icon,
+  title,
+  children,
+}: {
+  icon: LucideIcon;
+  title: string;
+  children: ReactNode;
+}) {
   return (
     <div className="empty-state">
       <Icon className="empty-state-icon" size={44} strokeWidth={1.6} aria-hidden />

@@ -13,10 +13,19 @@ import { VisibleText } from "./VisibleText";
 const FORMATS: Record<Export["kind"], { label: string; description: string }> = {
   log: { label: "Log (JSON Lines)", description: "Every event, which paddock verify can check." },
   report: { label: "Report (HTML)", description: "One page to read or to send to someone." },
-  spending: { label: "Spending (CSV)", description: "The period that is shown, for a spreadsheet." },
+  spending: {
+    label: "Spending (CSV)",
+    description: "The period that is shown, for a spreadsheet.",
+  },
 };
 
-export function ExportDialog({ choices, onClose }: { choices: [Export, ...Export[]]; onClose: () => void }) {
+export function ExportDialog({
+  choices,
+  onClose,
+}: {
+  choices: [Export, ...Export[]];
+  onClose: () => void;
+}) {
   const [chosen, setChosen] = useState(choices[0]);
   // One for each format, so that a report is not saved under a log's name.
   const [typed, setTyped] = useState<Partial<Record<Export["kind"], string>>>({});
@@ -27,7 +36,10 @@ export function ExportDialog({ choices, onClose }: { choices: [Export, ...Export
   });
   const path = typed[chosen.kind] ?? suggestion.data ?? "";
   const save = useCommand("export");
-  const browse = useMutation({ mutationFn: pickSavePath, onSuccess: (picked) => picked && changePath(picked) });
+  const browse = useMutation({
+    mutationFn: pickSavePath,
+    onSuccess: (picked) => picked && changePath(picked),
+  });
   const write = (replace: boolean) => save.mutate({ export: chosen, path, replace });
 
   function changePath(changed: string) {
@@ -63,7 +75,10 @@ export function ExportDialog({ choices, onClose }: { choices: [Export, ...Export
         value={path}
         onValue={changePath}
         beside={
-          <Button disabled={browse.isPending} onClick={() => browse.mutate(path || (suggestion.data ?? ""))}>
+          <Button
+            disabled={browse.isPending}
+            onClick={() => browse.mutate(path || (suggestion.data ?? ""))}
+          >
             Browse
           </Button>
         }
@@ -81,7 +96,9 @@ export function ExportDialog({ choices, onClose }: { choices: [Export, ...Export
       ) : (
         <ProblemNotice problem={save.error ?? browse.error ?? suggestion.error} />
       )}
-      {save.isSuccess && <Notice tone="green" title={<VisibleText text={`Saved to ${save.data}`} />} />}
+      {save.isSuccess && (
+        <Notice tone="green" title={<VisibleText text={`Saved to ${save.data}`} />} />
+      )}
     </FormDialog>
   );
 }

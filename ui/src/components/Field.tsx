@@ -8,7 +8,12 @@ type Labelled = {
   fault?: string;
 };
 type Beside = { beside?: ReactNode };
-type Control = { id: string; className: string; "aria-describedby"?: string; "aria-invalid"?: boolean };
+type Control = {
+  id: string;
+  className: string;
+  "aria-describedby"?: string;
+  "aria-invalid"?: boolean;
+};
 type Editable<Tag extends "input" | "select" | "textarea"> = Labelled &
   ComponentProps<Tag> & { onValue: (value: string) => void };
 
@@ -21,7 +26,10 @@ function Field({
 }: Labelled & Beside & { children: (control: Control) => ReactNode }) {
   const id = useId();
   const row = useRef<HTMLDivElement>(null);
-  useEffect(() => row.current?.querySelector<HTMLInputElement>(".input")?.setCustomValidity(fault ?? ""), [fault]);
+  useEffect(
+    () => row.current?.querySelector<HTMLInputElement>(".input")?.setCustomValidity(fault ?? ""),
+    [fault],
+  );
   const note = fault ?? hint;
   const noteId = note ? `${id}-hint` : undefined;
   return (
@@ -30,7 +38,12 @@ function Field({
         {label}
       </label>
       <div className="field-row" ref={row}>
-        {children({ id, className: "input", "aria-describedby": noteId, "aria-invalid": fault ? true : undefined })}
+        {children({
+          id,
+          className: "input",
+          "aria-describedby": noteId,
+          "aria-invalid": fault ? true : undefined,
+        })}
         {beside}
       </div>
       {note && (
@@ -42,7 +55,14 @@ function Field({
   );
 }
 
-export function TextField({ label, hint, fault, beside, onValue, ...props }: Editable<"input"> & Beside) {
+export function TextField({
+  label,
+  hint,
+  fault,
+  beside,
+  onValue,
+  ...props
+}: Editable<"input"> & Beside) {
   return (
     <Field label={label} hint={hint} fault={fault} beside={beside}>
       {(control) => (
@@ -66,7 +86,9 @@ export function MoneyField(props: Editable<"input">) {
 export function TextArea({ label, hint, fault, onValue, ...props }: Editable<"textarea">) {
   return (
     <Field label={label} hint={hint} fault={fault}>
-      {(control) => <textarea {...control} {...props} onChange={(event) => onValue(event.target.value)} />}
+      {(control) => (
+        <textarea {...control} {...props} onChange={(event) => onValue(event.target.value)} />
+      )}
     </Field>
   );
 }
@@ -74,7 +96,9 @@ export function TextArea({ label, hint, fault, onValue, ...props }: Editable<"te
 export function SelectField({ label, hint, fault, onValue, ...props }: Editable<"select">) {
   return (
     <Field label={label} hint={hint} fault={fault}>
-      {(control) => <select {...control} {...props} onChange={(event) => onValue(event.target.value)} />}
+      {(control) => (
+        <select {...control} {...props} onChange={(event) => onValue(event.target.value)} />
+      )}
     </Field>
   );
 }
@@ -87,12 +111,19 @@ type ChoiceProps<Value> = {
 };
 
 /** A `SelectField` whose values keep their type. */
-export function ChoiceField<Value extends string>({ label, options, value, onValue }: ChoiceProps<Value>) {
+export function ChoiceField<Value extends string>({
+  label,
+  options,
+  value,
+  onValue,
+}: ChoiceProps<Value>) {
   return (
     <SelectField
       label={label}
       value={value}
-      onValue={(chosen) => onValue(options.find((option) => option.value === chosen)?.value ?? value)}
+      onValue={(chosen) =>
+        onValue(options.find((option) => option.value === chosen)?.value ?? value)
+      }
     >
       {options.map((option) => (
         <option key={option.value} value={option.value}>

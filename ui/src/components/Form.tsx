@@ -10,7 +10,8 @@ export function Form({ onSubmit, isBusy, className = "stack", ...props }: Props)
       className={className}
       aria-busy={isBusy}
       onKeyDownCapture={({ nativeEvent: stroke }) => {
-        if (stroke.key === "Enter" && !stroke.isComposing && belongsToInputMethod(stroke)) stroke.preventDefault();
+        if (stroke.key === "Enter" && !stroke.isComposing && belongsToInputMethod(stroke))
+          stroke.preventDefault();
       }}
       onSubmit={(event) => {
         event.preventDefault();

@@ -22,7 +22,9 @@ export function HealthChecks({ title, only }: { title: string; only?: string }) 
   return (
     <Section
       title={title}
-      action={<Button onClick={checkAgain}>{checkup.isFetching ? "Checking…" : "Check again"}</Button>}
+      action={
+        <Button onClick={checkAgain}>{checkup.isFetching ? "Checking…" : "Check again"}</Button>
+      }
     >
       <ProblemNotice problem={checkup.error} />
       <ul className="checks plain-list" aria-busy={checkup.isFetching}>

@@ -6,7 +6,13 @@ import { useScrollStop } from "../lib/useScrollStop";
 import { VisibleText } from "./VisibleText";
 import "./Notice.css";
 
-const ICONS = { grey: Info, blue: Info, green: CircleCheck, amber: TriangleAlert, red: CircleAlert };
+const ICONS = {
+  grey: Info,
+  blue: Info,
+  green: CircleCheck,
+  amber: TriangleAlert,
+  red: CircleAlert,
+};
 
 type Props = { tone: Tone; title: ReactNode; action?: ReactNode; children?: ReactNode };
 
@@ -29,7 +35,13 @@ export function Notice({ tone, title, action, children }: Props) {
   );
 }
 
-export function ProblemNotice({ problem, action }: { problem?: Problem | null; action?: ReactNode }) {
+export function ProblemNotice({
+  problem,
+  action,
+}: {
+  problem?: Problem | null;
+  action?: ReactNode;
+}) {
   if (!problem) return null;
   return (
     <Notice tone="red" title={<VisibleText text={problem.message} />} action={action}>

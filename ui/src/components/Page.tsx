@@ -17,7 +17,15 @@ export function Page({ title, lead, isWide = false, children }: PageProps) {
   );
 }
 
-export function Section({ title, action, children }: { title: string; action?: ReactNode; children: ReactNode }) {
+export function Section({
+  title,
+  action,
+  children,
+}: {
+  title: string;
+  action?: ReactNode;
+  children: ReactNode;
+}) {
   return (
     <section className="page-section" aria-label={title}>
       <div className="page-section-head spread">

@@ -15,7 +15,9 @@ export function Segmented<Value extends string>({ label, options, value, onValue
       type="single"
       aria-label={label}
       value={value}
-      onValueChange={(chosen) => onValue(options.find((option) => option.value === chosen)?.value ?? value)}
+      onValueChange={(chosen) =>
+        onValue(options.find((option) => option.value === chosen)?.value ?? value)
+      }
     >
       {options.map((option) => (
         <ToggleGroup.Item key={option.value} className="segment" value={option.value}>

@@ -16,7 +16,13 @@ const SHAPES: Record<StepState, LucideIcon> = {
 export function StepMark({ step }: { step: Step }) {
   const Shape = SHAPES[step.state];
   return (
-    <span className="step-mark" data-tone={stepTone(step)} role="img" aria-label={step.state} title={step.state}>
+    <span
+      className="step-mark"
+      data-tone={stepTone(step)}
+      role="img"
+      aria-label={step.state}
+      title={step.state}
+    >
       <Shape size={13} strokeWidth={2.6} aria-hidden />
     </span>
   );

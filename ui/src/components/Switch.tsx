@@ -1,6 +1,14 @@
 import "./Switch.css";
 
-export function Switch({ label, isOn, onSwitch }: { label: string; isOn: boolean; onSwitch: (isOn: boolean) => void }) {
+export function Switch({
+  label,
+  isOn,
+  onSwitch,
+}: {
+  label: string;
+  isOn: boolean;
+  onSwitch: (isOn: boolean) => void;
+}) {
   return (
     <button
       type="button"

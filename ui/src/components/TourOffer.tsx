@@ -12,7 +12,9 @@ export function TourOffer({ lacksDocker = false }: { lacksDocker?: boolean }) {
       <div className="spread">
         <div>
           <h2 className="tour-offer-title">See a run from start to finish</h2>
-          <p className="muted">A scripted model fixes a sample project. It needs no key and costs nothing.</p>
+          <p className="muted">
+            A scripted model fixes a sample project. It needs no key and costs nothing.
+          </p>
         </div>
         <Button disabled={tour.isPending} onClick={() => tour.mutate({ virtual_shell: false })}>
           Take the tour

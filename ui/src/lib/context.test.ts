@@ -11,7 +11,9 @@ test("pairs are parted by spaces or commas", () => {
 });
 
 test("only booleans and whole numbers leave text", () => {
-  expect(parseContext('a=true b=false c=-3 d=1.5 e=007 f="3" g=99999999999999999999 h=""').value).toEqual({
+  expect(
+    parseContext('a=true b=false c=-3 d=1.5 e=007 f="3" g=99999999999999999999 h=""').value,
+  ).toEqual({
     a: true,
     b: false,
     c: -3,

@@ -26,7 +26,8 @@ export function parseContext(text: string): Parsed<Record<string, JsonValue>> {
 
 /** The reverse of `parseContext`. What it cannot read back shows as an error in the field, and is not dropped. */
 export function formatContext(context: Record<string, JsonValue>): string {
-  const spell = (value: JsonValue) => (typeof value === "string" ? `"${value}"` : JSON.stringify(value));
+  const spell = (value: JsonValue) =>
+    typeof value === "string" ? `"${value}"` : JSON.stringify(value);
   return Object.entries(context)
     .map(([key, value]) => `${key}=${spell(value)}`)
     .join(" ");

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { parseDiff } from "./diff";
 
 test("lines are numbered from each hunk's header", () => {
-  const lines = parseDiff("@@ -3,2 +3,2 @@\n a\n-b\n+c\n@@ -20 +21 @@\n-d\n\\ No newline at end of file\n+e\n");
+  const lines = parseDiff(
+    "@@ -3,2 +3,2 @@\n a\n-b\n+c\n@@ -20 +21 @@\n-d\n\\ No newline at end of file\n+e\n",
+  );
   expect(lines.map((line) => [line.kind, line.oldNumber, line.newNumber])).toEqual([
     ["hunk", undefined, undefined],
     ["context", 3, 3],
@@ -23,5 +25,7 @@ test("content that looks like a header stays content", () => {
 });
 
 test("a carriage return does not end a line", () => {
-  expect(parseDiff("+a\r-b\r\n")).toMatchObject([{ kind: "added", text: "a\r-b", endsInReturn: true }]);
+  expect(parseDiff("+a\r-b\r\n")).toMatchObject([
+    { kind: "added", text: "a\r-b", endsInReturn: true },
+  ]);
 });

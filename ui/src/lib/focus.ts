@@ -8,10 +8,12 @@ export const focusScreen = () => focusFirst("main [data-first-focus]", "main .pa
 
 /** After a dialog, whose opener may have gone meanwhile. */
 export function returnFocus(opener: Element | null) {
-  if (opener instanceof HTMLElement && opener.isConnected && opener !== document.body) opener.focus();
+  if (opener instanceof HTMLElement && opener.isConnected && opener !== document.body)
+    opener.focus();
   else focusScreen();
 }
 
 export const focusDetails = () => focusFirst(".side-panel-details");
 
-export const focusRunTab = () => focusFirst(".run-pane [tabindex='0']", ".run-pane[data-state=active]");
+export const focusRunTab = () =>
+  focusFirst(".run-pane [tabindex='0']", ".run-pane[data-state=active]");

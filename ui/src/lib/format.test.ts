@@ -13,7 +13,11 @@ test("a small cost never looks like zero", () => {
 });
 
 test("the suggested budget is round and above what is needed", () => {
-  expect([suggestBudget(0.012, 0.01), suggestBudget(1.02, 1), suggestBudget(7, 1)]).toEqual(["0.10", "2.00", "20.00"]);
+  expect([suggestBudget(0.012, 0.01), suggestBudget(1.02, 1), suggestBudget(7, 1)]).toEqual([
+    "0.10",
+    "2.00",
+    "20.00",
+  ]);
 });
 
 test("times are short", () => {
@@ -27,6 +31,11 @@ test("only the home folder itself becomes a tilde", () => {
 });
 
 test("large and exact amounts keep their digits", () => {
-  expect([100, 0.5, 0.000125, 1234.5678].map(exactMoney)).toEqual(["$100.00", "$0.50", "$0.000125", "$1,234.5678"]);
+  expect([100, 0.5, 0.000125, 1234.5678].map(exactMoney)).toEqual([
+    "$100.00",
+    "$0.50",
+    "$0.000125",
+    "$1,234.5678",
+  ]);
   expect([999, 1000, 1234567].map(grouped)).toEqual(["999", "1,000", "1,234,567"]);
 });

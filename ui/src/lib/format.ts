@@ -3,7 +3,8 @@ const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 
 // The first use of `Intl` takes a noticeable part of the window's start, so the first screen does without it.
-const withCommas = (digits: string) => digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+const withCommas = (digits: string) =>
+  digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 const dollars = (usd: number, mostDecimals: number) =>
   `$${withCommas(usd.toFixed(mostDecimals).replace(/(\.\d\d\d*?)0+$/, "$1"))}`;
 
@@ -51,12 +52,16 @@ export function clock(ms: number): string {
   const seconds = Math.max(0, Math.floor(ms / SECOND));
   const minutes = Math.floor(seconds / 60);
   const pad = (part: number) => String(part % 60).padStart(2, "0");
-  return minutes < 60 ? `${minutes}:${pad(seconds)}` : `${Math.floor(minutes / 60)}:${pad(minutes)}:${pad(seconds)}`;
+  return minutes < 60
+    ? `${minutes}:${pad(seconds)}`
+    : `${Math.floor(minutes / 60)}:${pad(minutes)}:${pad(seconds)}`;
 }
 
 export function bytes(size: number): string {
   const mebibytes = size / 2 ** 20;
-  return mebibytes < 1024 ? `${Math.round(mebibytes)} MiB` : `${Number((mebibytes / 1024).toFixed(1))} GiB`;
+  return mebibytes < 1024
+    ? `${Math.round(mebibytes)} MiB`
+    : `${Number((mebibytes / 1024).toFixed(1))} GiB`;
 }
 
 export function ago(timestamp: string, now: number): string {
@@ -69,13 +74,16 @@ export const dateTime = dates({ dateStyle: "medium", timeStyle: "short" });
 /** From YYYY-MM-DD. */
 export const shortDay = (day: string) => monthAndDay(`${day}T12:00`);
 export const grouped = (number: number) => withCommas(String(number));
-export const count = (number: number, noun: string) => `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const count = (number: number, noun: string) =>
+  `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 export const prettyJson = (value: unknown) => JSON.stringify(value, null, 2);
 
 export function tildePath(path: string, home: string | null): string {
-  return home && (path === home || path.startsWith(`${home}/`)) ? `~${path.slice(home.length)}` : path;
+  return home && (path === home || path.startsWith(`${home}/`))
+    ? `~${path.slice(home.length)}`
+    : path;
 }
 
 /** A preset's name with a capital, or a policy file's name. */

@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
 import { goesBack, sendsMessage, submitsForm } from "./keys";
 
-const enter = { key: "Enter", keyCode: 13, isComposing: false, shiftKey: false, ctrlKey: false, metaKey: false };
+const enter = {
+  key: "Enter",
+  keyCode: 13,
+  isComposing: false,
+  shiftKey: false,
+  ctrlKey: false,
+  metaKey: false,
+};
 
 test("Enter sends, and Shift+Enter does not", () => {
   expect(sendsMessage(enter)).toBe(true);
@@ -14,11 +21,9 @@ test("the Enter that confirms an input method's candidate never sends", () => {
 });
 
 test("a form needs Ctrl or Cmd", () => {
-  expect([enter, { ...enter, ctrlKey: true }, { ...enter, metaKey: true }].map(submitsForm)).toEqual([
-    false,
-    true,
-    true,
-  ]);
+  expect(
+    [enter, { ...enter, ctrlKey: true }, { ...enter, metaKey: true }].map(submitsForm),
+  ).toEqual([false, true, true]);
 });
 
 test("the Escape that cancels a composition does not go back", () => {

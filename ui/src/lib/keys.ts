@@ -1,14 +1,22 @@
-export type Keystroke = Pick<KeyboardEvent, "key" | "keyCode" | "isComposing" | "shiftKey" | "ctrlKey" | "metaKey">;
+export type Keystroke = Pick<
+  KeyboardEvent,
+  "key" | "keyCode" | "isComposing" | "shiftKey" | "ctrlKey" | "metaKey"
+>;
 
 // WebKit ends a composition before the Enter that confirmed it arrives, and only this code tells.
 const INPUT_METHOD_KEY_CODE = 229;
 
-export function belongsToInputMethod({ keyCode, isComposing }: Pick<Keystroke, "keyCode" | "isComposing">): boolean {
+export function belongsToInputMethod({
+  keyCode,
+  isComposing,
+}: Pick<Keystroke, "keyCode" | "isComposing">): boolean {
   return isComposing || keyCode === INPUT_METHOD_KEY_CODE;
 }
 
 const isEnter = (stroke: Keystroke) => stroke.key === "Enter" && !belongsToInputMethod(stroke);
 
 export const sendsMessage = (stroke: Keystroke) => isEnter(stroke) && !stroke.shiftKey;
-export const submitsForm = (stroke: Keystroke) => isEnter(stroke) && (stroke.ctrlKey || stroke.metaKey);
-export const goesBack = (stroke: Keystroke) => stroke.key === "Escape" && !belongsToInputMethod(stroke);
+export const submitsForm = (stroke: Keystroke) =>
+  isEnter(stroke) && (stroke.ctrlKey || stroke.metaKey);
+export const goesBack = (stroke: Keystroke) =>
+  stroke.key === "Escape" && !belongsToInputMethod(stroke);

@@ -15,7 +15,8 @@ export function parsePairs(text: string, separator: string, saved: Pairs): Parse
   const pairs: [string, string][] = [];
   for (const line of splitLines(text)) {
     const [name = "", ...rest] = line.split(separator.trim());
-    if (!name.trim() || rest.length === 0) return { error: `Write each line as name${separator}value.` };
+    if (!name.trim() || rest.length === 0)
+      return { error: `Write each line as name${separator}value.` };
     pairs.push([name.trim(), rest.join(separator.trim()).trim()]);
   }
   return { value: Object.fromEntries(pairs) };

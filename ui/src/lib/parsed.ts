@@ -1,2 +1,3 @@
 /** What was typed, or in words why it cannot be read. */
-export type Parsed<Value> = { value: Value; error?: undefined } | { value?: undefined; error: string };
+export type Parsed<Value> =
+  { value: Value; error?: undefined } | { value?: undefined; error: string };

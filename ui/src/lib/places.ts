@@ -9,7 +9,11 @@ export const PLACES: Record<Place["kind"], Wording> = {
     description: "A new one for this run. Needs Docker.",
     reach: "Only hosts that policy or you allow",
   },
-  virtual: { label: "Virtual shell", description: "For file work. Needs nothing installed.", reach: "No network" },
+  virtual: {
+    label: "Virtual shell",
+    description: "For file work. Needs nothing installed.",
+    reach: "No network",
+  },
   attach: {
     label: "Attached container",
     description: "One of yours that is already running.",

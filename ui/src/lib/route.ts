@@ -4,19 +4,23 @@ import { type PageName, SCREENS } from "./screens";
 const RUN_TABS = ["timeline", "conversation", "changes", "sandbox"] as const;
 
 export type RunTab = (typeof RUN_TABS)[number];
-export type Route = { screen: PageName; preset?: string } | { screen: "run"; run: string; tab: RunTab; seq?: number };
+export type Route =
+  { screen: PageName; preset?: string } | { screen: "run"; run: string; tab: RunTab; seq?: number };
 
 export const pageHref = (page: PageName) => `#/${page}`;
 export const runHref = (run: string, tab: RunTab = "timeline") => `#/run/${run}/${tab}`;
 /** Opens the step that an event belongs to. */
 export const eventHref = (run: string, seq: number) => `${runHref(run)}/${seq}`;
-export const presetHref = (preset: string) => `${pageHref("new")}/${new URLSearchParams({ preset })}`;
+export const presetHref = (preset: string) =>
+  `${pageHref("new")}/${new URLSearchParams({ preset })}`;
 export const toRunTab = (name?: string) => RUN_TABS.find((tab) => tab === name) ?? "timeline";
 
 function parseRoute(hash: string): Route {
   const [, screen, subject, tab, seq] = hash.split("/");
-  if (screen === "run" && subject) return { screen, run: subject, tab: toRunTab(tab), seq: Number(seq) || undefined };
-  if (screen === "new") return { screen, preset: new URLSearchParams(subject).get("preset") ?? undefined };
+  if (screen === "run" && subject)
+    return { screen, run: subject, tab: toRunTab(tab), seq: Number(seq) || undefined };
+  if (screen === "new")
+    return { screen, preset: new URLSearchParams(subject).get("preset") ?? undefined };
   return { screen: SCREENS.find(({ page }) => page === screen)?.page ?? "new" };
 }
 

@@ -1,4 +1,13 @@
-import { ChartColumn, History, Inbox, type LucideIcon, Plus, Puzzle, Settings, ShieldCheck } from "lucide-react";
+import {
+  ChartColumn,
+  History,
+  Inbox,
+  type LucideIcon,
+  Plus,
+  Puzzle,
+  Settings,
+  ShieldCheck,
+} from "lucide-react";
 
 /** `key` opens the screen, with Ctrl or Cmd. */
 type Screen = { page: string; label: string; icon: LucideIcon; key: string };

@@ -12,7 +12,8 @@ const CTRL_K = {
   repeat: false,
   isComposing: false,
 };
-const pressed = (changed: Partial<typeof CTRL_K>, isMac = false) => pressedShortcut({ ...CTRL_K, ...changed }, isMac);
+const pressed = (changed: Partial<typeof CTRL_K>, isMac = false) =>
+  pressedShortcut({ ...CTRL_K, ...changed }, isMac);
 
 test("no key has two meanings", () => {
   expect(new Set(SHORTCUT_KEYS).size).toBe(SHORTCUT_KEYS.length);

@@ -12,13 +12,17 @@ const PRINTABLE_ASCII = /^[ -~]$/;
 const LETTER = /^[a-z]$/;
 const PUNCTUATION_CODES: Record<string, string> = { Comma: ",", Slash: "/" };
 
-export const shortcutLabel = (key: string) => `${IS_MAC ? "⌘" : "Ctrl+"}${key.length > 1 ? key : key.toUpperCase()}`;
+export const shortcutLabel = (key: string) =>
+  `${IS_MAC ? "⌘" : "Ctrl+"}${key.length > 1 ? key : key.toUpperCase()}`;
 export const ariaShortcut = (key: string) => `${IS_MAC ? "Meta" : "Control"}+${key}`;
 
 /** The one of `SHORTCUT_KEYS` that was pressed. On a Mac, Ctrl is left to text editing. */
 export function pressedShortcut(stroke: Stroke, isMac = IS_MAC): string | undefined {
-  const [modifier, other] = isMac ? [stroke.metaKey, stroke.ctrlKey] : [stroke.ctrlKey, stroke.metaKey];
-  if (!modifier || other || stroke.altKey || stroke.repeat || belongsToInputMethod(stroke)) return undefined;
+  const [modifier, other] = isMac
+    ? [stroke.metaKey, stroke.ctrlKey]
+    : [stroke.ctrlKey, stroke.metaKey];
+  if (!modifier || other || stroke.altKey || stroke.repeat || belongsToInputMethod(stroke))
+    return undefined;
   const key = latinKey(stroke);
   // Some layouts need Shift for a digit or a slash.
   if (stroke.shiftKey && LETTER.test(key)) return undefined;

@@ -3,9 +3,17 @@ import { count } from "./format";
 
 export type Tone = "grey" | "blue" | "green" | "amber" | "red";
 
-export const HEALTH_TONES: Record<Health, Tone> = { good: "green", limited: "amber", broken: "red" };
+export const HEALTH_TONES: Record<Health, Tone> = {
+  good: "green",
+  limited: "amber",
+  broken: "red",
+};
 
-const ACTIVITIES: Record<Activity, string> = { preparing: "Preparing", thinking: "Thinking", working: "Working" };
+const ACTIVITIES: Record<Activity, string> = {
+  preparing: "Preparing",
+  thinking: "Thinking",
+  working: "Working",
+};
 
 export const PAUSE_TITLES: Record<Pause["reason"], string> = {
   budget: "Budget reached",
@@ -21,7 +29,8 @@ export const PAUSE_TITLES: Record<Pause["reason"], string> = {
 };
 
 export const isGoing = (run: RunSummary) => run.status === "running" || run.status === "waiting";
-export const pausedRuns = (overview: Overview) => overview.active.filter((run) => run.status === "paused");
+export const pausedRuns = (overview: Overview) =>
+  overview.active.filter((run) => run.status === "paused");
 
 export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
   switch (run.status) {
@@ -30,7 +39,10 @@ export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
     case "waiting":
       return { words: "Needs you", tone: "amber" };
     case "paused":
-      return { words: run.ending?.kind === "paused" ? PAUSE_TITLES[run.ending.pause.reason] : "Paused", tone: "amber" };
+      return {
+        words: run.ending?.kind === "paused" ? PAUSE_TITLES[run.ending.pause.reason] : "Paused",
+        tone: "amber",
+      };
     case "failed":
       return { words: "Failed", tone: "red" };
     case "stopped":
@@ -38,7 +50,10 @@ export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
     case "done":
       if (run.discarded && run.applied_files === 0) return { words: "Discarded", tone: "grey" };
       if (run.changes.files > 0) return { words: "Ready to review", tone: "green" };
-      return { words: run.applied_files > 0 ? `Applied ${count(run.applied_files, "file")}` : "Done", tone: "green" };
+      return {
+        words: run.applied_files > 0 ? `Applied ${count(run.applied_files, "file")}` : "Done",
+        tone: "green",
+      };
   }
 }
 

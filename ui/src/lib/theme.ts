@@ -48,4 +48,5 @@ function onPaint(notify: () => void) {
 }
 
 /** Light or dark, whoever chose it. */
-export const usePaintedTheme = () => useSyncExternalStore(onPaint, () => document.documentElement.dataset.theme);
+export const usePaintedTheme = () =>
+  useSyncExternalStore(onPaint, () => document.documentElement.dataset.theme);

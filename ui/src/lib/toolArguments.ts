@@ -14,7 +14,8 @@ export function isObject(value: JsonValue | undefined): value is JsonObject {
 export function argumentsOfSchema(schema: JsonValue): Argument[] {
   if (!isObject(schema) || !isObject(schema.properties)) return [];
   const required = Array.isArray(schema.required) ? schema.required : [];
-  const rank = ({ name, isRequired }: Argument) => (isRequired ? required.indexOf(name) : required.length);
+  const rank = ({ name, isRequired }: Argument) =>
+    isRequired ? required.indexOf(name) : required.length;
   return Object.entries(schema.properties)
     .map(([name, property]) => ({
       name,

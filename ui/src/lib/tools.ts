@@ -17,7 +17,8 @@ const WEB_TOOLS = ["fetch_url", "web_search"];
 /** Only a tool that is known to run in the sandbox is said to. */
 export function whereItRuns(tool: string, place?: Place): string {
   if (SANDBOX_TOOLS.includes(tool)) return place ? describeSandbox(place) : "This run's sandbox";
-  if (tool === "install_packages") return "A container, as root. The sandbox then restarts, which ends its processes";
+  if (tool === "install_packages")
+    return "A container, as root. The sandbox then restarts, which ends its processes";
   if (tool.startsWith("mcp__")) return "The MCP server, with all the access that it has";
   if (WEB_TOOLS.includes(tool)) return "This computer: it is sent from outside the sandbox";
   return "The tool's own code, which the sandbox may not contain";
@@ -25,7 +26,8 @@ export function whereItRuns(tool: string, place?: Place): string {
 
 function describeSandbox(place: Place): string {
   const folder = folderInPlace(place);
-  const files = folder === null ? "on a working copy" : `directly in ${visible(folder)}, with no undo`;
+  const files =
+    folder === null ? "on a working copy" : `directly in ${visible(folder)}, with no undo`;
   return `This run's ${placeName(place)}, ${files}`;
 }
 

@@ -4,7 +4,14 @@ import { trackOf } from "./track";
 
 const at = (seconds: number) => new Date(seconds * 1000).toISOString();
 const step = (index: number, start: number, end: number, rest: Partial<Step> = {}) =>
-  ({ index, kind: "tool", state: "done", started_at: at(start), ended_at: at(end), ...rest }) as Step;
+  ({
+    index,
+    kind: "tool",
+    state: "done",
+    started_at: at(start),
+    ended_at: at(end),
+    ...rest,
+  }) as Step;
 
 test("idle time between invocations takes no room", () => {
   const nextDay = step(1, 86_400, 86_402);
@@ -16,15 +23,23 @@ test("idle time between invocations takes no room", () => {
 });
 
 test("a long wait for a person is drawn short and counted in full", () => {
-  const { length, totals } = trackOf([step(0, 0, 3611, { asked_at: at(1), answered_at: at(3601) })]).layOut(0);
+  const { length, totals } = trackOf([
+    step(0, 0, 3611, { asked_at: at(1), answered_at: at(3601) }),
+  ]).layOut(0);
   expect(length).toBe(41_000);
   expect(totals).toMatchObject({ waiting: 3_600_000, tool: 11_000 });
 });
 
 test("a wait for a connection is not also tool time", () => {
-  const connection = step(1, 2, 8, { title: "network_connect", asked_at: at(2), answered_at: at(8) });
+  const connection = step(1, 2, 8, {
+    title: "network_connect",
+    asked_at: at(2),
+    answered_at: at(8),
+  });
   const { length, totals, barOf } = trackOf([step(0, 0, 10), connection]).layOut(0);
-  expect([length, barOf(connection).start, totals.tool, totals.waiting]).toEqual([10_000, 2000, 4000, 6000]);
+  expect([length, barOf(connection).start, totals.tool, totals.waiting]).toEqual([
+    10_000, 2000, 4000, 6000,
+  ]);
 });
 
 test("a running step is placed again until it ends", () => {

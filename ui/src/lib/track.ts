@@ -54,7 +54,12 @@ class Track {
       totals: { model, tool: Math.max(0, tool), waiting, sandbox },
       barOf: (step) => {
         const { leadMs, waitMs, workMs } = stepTimes(step, now);
-        return { start: this.#starts[step.index] ?? 0, lead: leadMs, wait: drawnWait(waitMs), work: workMs };
+        return {
+          start: this.#starts[step.index] ?? 0,
+          lead: leadMs,
+          wait: drawnWait(waitMs),
+          work: workMs,
+        };
       },
     };
   }
@@ -91,4 +96,5 @@ export function trackOf(steps: Step[]): Track {
 const GROWTH = 1.2;
 
 /** A length that grows in leaps, so that the bars of a live run keep still in between, and need no redrawing. */
-export const withRoomToGrow = (length: number) => GROWTH ** Math.ceil(Math.log(length) / Math.log(GROWTH));
+export const withRoomToGrow = (length: number) =>
+  GROWTH ** Math.ceil(Math.log(length) / Math.log(GROWTH));

@@ -6,7 +6,12 @@ const END_SLACK_PX = 24;
 const SURELY_SCROLLING_ROWS = 80;
 const PAST_THE_END_PX = 30_000_000;
 
-type Options = { count: number; rowHeight: (index: number) => number; followEnd?: boolean; kept?: number };
+type Options = {
+  count: number;
+  rowHeight: (index: number) => number;
+  followEnd?: boolean;
+  kept?: number;
+};
 
 /**
  * Rows of varying height, of which only the visible ones are drawn.
@@ -42,7 +47,10 @@ export function useVirtualRows({ count, rowHeight, followEnd = false, kept }: Op
   useLayoutEffect(() => {
     const element = scroller.current;
     if (!followEnd || !element || !content.current) return undefined;
-    const position = () => ({ top: element.scrollTop, range: element.scrollHeight - element.clientHeight });
+    const position = () => ({
+      top: element.scrollTop,
+      range: element.scrollHeight - element.clientHeight,
+    });
     let last = position();
     const onScroll = () => {
       const now = position();
@@ -75,7 +83,10 @@ export function useVirtualRows({ count, rowHeight, followEnd = false, kept }: Op
       if (index < count - 1) isFollowing.current = false;
       virtualizer.scrollToIndex(index, { align });
     },
-    contentProps: { ref: content, style: { position: "relative", height: virtualizer.getTotalSize() } as const },
+    contentProps: {
+      ref: content,
+      style: { position: "relative", height: virtualizer.getTotalSize() } as const,
+    },
     rows: virtualizer.getVirtualItems().map(({ index, start }) => ({
       index,
       props: {

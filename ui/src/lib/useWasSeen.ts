@@ -5,7 +5,9 @@ export function useWasSeen<Box extends HTMLElement>() {
   const [wasSeen, setSeen] = useState(false);
   useEffect(() => {
     if (wasSeen || !box.current) return undefined;
-    const observer = new IntersectionObserver((entries) => setSeen(entries.some((entry) => entry.isIntersecting)));
+    const observer = new IntersectionObserver((entries) =>
+      setSeen(entries.some((entry) => entry.isIntersecting)),
+    );
     observer.observe(box.current);
     return () => observer.disconnect();
   }, [wasSeen]);

@@ -32,10 +32,17 @@ export function AlwaysAllow({ approval, answering }: Props) {
   });
   const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
   if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
-  return <GrantForm approval={approval} answering={answering} offers={offers} narrowest={narrowest} />;
+  return (
+    <GrantForm approval={approval} answering={answering} offers={offers} narrowest={narrowest} />
+  );
 }
 
-function GrantForm({ approval, answering, offers, narrowest }: Props & { offers: Offer[]; narrowest: Offer }) {
+function GrantForm({
+  approval,
+  answering,
+  offers,
+  narrowest,
+}: Props & { offers: Offer[]; narrowest: Offer }) {
   const group = useId();
   const [offer, setOffer] = useState(narrowest);
   const [scope, setScope] = useState<Scope>("folder");
@@ -57,7 +64,12 @@ function GrantForm({ approval, answering, offers, narrowest }: Props & { offers:
         <div className="stack-tight" role="radiogroup" aria-label="What to allow">
           {offers.map((choice) => (
             <label key={choice.text} className="offer">
-              <input type="radio" name={group} checked={choice.text === offer.text} onChange={() => setOffer(choice)} />
+              <input
+                type="radio"
+                name={group}
+                checked={choice.text === offer.text}
+                onChange={() => setOffer(choice)}
+              />
               <span>
                 <VisibleText text={choice.title} />
                 {choice.run_only && <span className="muted">, for this run</span>}

@@ -30,7 +30,13 @@ type Props = {
 };
 
 /** Key it by the approval's id. It never takes focus and is no form, so a stray Enter answers nothing. */
-export const ApprovalCard = memo(function ApprovalCard({ approval, position, total, ref, onLeave }: Props) {
+export const ApprovalCard = memo(function ApprovalCard({
+  approval,
+  position,
+  total,
+  ref,
+  onLeave,
+}: Props) {
   const [isEditing, setIsEditing] = useState(false);
   const answering = useAnswer(approval.id, `${position} ${isEditing}`);
   const { isReady, send } = answering;
@@ -61,9 +67,16 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, position, tot
         <ApprovalIcon approval={approval} />
         {approvalTitle(approval)}
       </h2>
-      {approval.preview.kind === "mcp" && <Notice tone="amber" title="This server runs outside the sandbox" />}
+      {approval.preview.kind === "mcp" && (
+        <Notice tone="amber" title="This server runs outside the sandbox" />
+      )}
       {isEditing ? (
-        <CallEditor approval={approval} answering={answering} onCancel={stopEditing} onSent={onLeave}>
+        <CallEditor
+          approval={approval}
+          answering={answering}
+          onCancel={stopEditing}
+          onSent={onLeave}
+        >
           {noteField}
         </CallEditor>
       ) : (
@@ -72,7 +85,11 @@ export const ApprovalCard = memo(function ApprovalCard({ approval, position, tot
           <Circumstances approval={approval} />
           {noteField}
           <div className="approval-buttons">
-            <Button variant="primary" disabled={!isReady} onClick={() => send({ decision: "approve" })}>
+            <Button
+              variant="primary"
+              disabled={!isReady}
+              onClick={() => send({ decision: "approve" })}
+            >
               Approve
             </Button>
             <Button disabled={!isReady} onClick={() => send({ decision: "deny" })}>

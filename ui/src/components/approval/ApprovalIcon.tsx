@@ -1,4 +1,13 @@
-import { Code, FilePen, Globe, type LucideIcon, PackagePlus, Plug, Terminal, Wrench } from "lucide-react";
+import {
+  Code,
+  FilePen,
+  Globe,
+  type LucideIcon,
+  PackagePlus,
+  Plug,
+  Terminal,
+  Wrench,
+} from "lucide-react";
 import type { Approval, Preview } from "../../api/generated";
 
 const ICONS: Record<Preview["kind"], LucideIcon> = {

@@ -21,7 +21,8 @@ export function CallEditor({ approval, answering, onCancel, onSent, children }: 
   const texts = preview.kind === "arguments" ? [] : textArguments(approval);
   const [edits, setEdits] = useState<Typed>({});
   const [json, setJson] = useState(() => prettyJson(input));
-  const edited = texts.length > 0 ? { value: { ...original, ...edits }, error: undefined } : parseObject(json);
+  const edited =
+    texts.length > 0 ? { value: { ...original, ...edits }, error: undefined } : parseObject(json);
 
   // It is only ever opened by a click or a key, so the focus may follow.
   const editor = useRef<HTMLDivElement>(null);
@@ -47,10 +48,13 @@ export function CallEditor({ approval, answering, onCancel, onSent, children }: 
           onValue={(value) => setEdits({ ...edits, [name]: value })}
         />
       ))}
-      {texts.length === 0 && <CodeField label="Arguments" rows={4} value={json} onValue={setJson} />}
+      {texts.length === 0 && (
+        <CodeField label="Arguments" rows={4} value={json} onValue={setJson} />
+      )}
       {edited.error && <Notice tone="amber" title={edited.error} />}
       <p className="small muted">
-        Your edit goes through the gate again, so policy can still deny it. The agent is told what really ran.
+        Your edit goes through the gate again, so policy can still deny it. The agent is told what
+        really ran.
       </p>
       {children}
       <div className="actions">
@@ -68,7 +72,8 @@ const FIRST_ARGUMENTS = ["path", "old_str"];
 /** The others keep their values. None if a field would lose a carriage return, which JSON keeps. */
 function textArguments({ input, preview }: Approval): [string, string][] {
   if (!isObject(input)) return [];
-  const names = preview.kind === "command" ? ["command"] : new Set([...FIRST_ARGUMENTS, ...Object.keys(input)]);
+  const names =
+    preview.kind === "command" ? ["command"] : new Set([...FIRST_ARGUMENTS, ...Object.keys(input)]);
   const texts = [...names].flatMap((name): [string, string][] => {
     const value = input[name];
     return typeof value === "string" ? [[name, value]] : [];

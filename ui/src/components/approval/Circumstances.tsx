@@ -43,13 +43,17 @@ export function Circumstances({ approval }: { approval: Approval }) {
           <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
         </>
       )}
-      {place && canBeRewound(approval.tool, place) && <Fact name="Undo">Changes to the copy can be rewound</Fact>}
+      {place && canBeRewound(approval.tool, place) && (
+        <Fact name="Undo">Changes to the copy can be rewound</Fact>
+      )}
       {preview.kind === "mcp" && preview.description.trim() && (
         <Fact name="Server says">
           <ScrollBox label="What the server says of this tool" className="approval-quote muted">
             “<VisibleText text={preview.description.trim()} />”
           </ScrollBox>
-          <p className="small">Untrusted: the server wrote this, and the tool may do something else.</p>
+          <p className="small">
+            Untrusted: the server wrote this, and the tool may do something else.
+          </p>
         </Fact>
       )}
       {agent_said.trim() && (

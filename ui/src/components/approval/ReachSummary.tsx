@@ -7,7 +7,8 @@ export function ReachSummary({ reach }: { reach?: GrantReach }) {
   const { saved_prompts, denied, denied_calls } = reach;
   const saved = (
     <>
-      Tried on your history: it would have saved <strong>{count(saved_prompts, "prompt")}</strong>, and allowed
+      Tried on your history: it would have saved <strong>{count(saved_prompts, "prompt")}</strong>,
+      and allowed
     </>
   );
   const allowed = `${count(denied, "call")} that you denied`;

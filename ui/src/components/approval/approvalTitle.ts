@@ -1,7 +1,11 @@
 import type { Approval } from "../../api/generated";
 import { visible } from "../../lib/hiddenCharacters";
 
-const CHANGE_TITLES = { added: "Create a file?", modified: "Change a file?", deleted: "Delete a file?" };
+const CHANGE_TITLES = {
+  added: "Create a file?",
+  modified: "Change a file?",
+  deleted: "Delete a file?",
+};
 
 export function approvalTitle({ preview, tool }: Approval): string {
   switch (preview.kind) {

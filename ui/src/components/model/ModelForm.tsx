@@ -25,7 +25,8 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   // The new model is listed a moment before its form closes.
   const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
   const isBedrock = fields.api === "bedrock";
-  const change = (changed: Partial<ModelFields>) => setFields((current) => ({ ...current, ...changed }));
+  const change = (changed: Partial<ModelFields>) =>
+    setFields((current) => ({ ...current, ...changed }));
 
   function chooseProvider(label: string) {
     const provider = PROVIDERS.find((candidate) => candidate.label === label) ?? OTHER;
@@ -57,7 +58,12 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           ))}
         </SelectField>
         {fields.provider === OTHER && (
-          <ChoiceField label="API format" options={FORMATS} value={fields.api} onValue={(api) => change({ api })} />
+          <ChoiceField
+            label="API format"
+            options={FORMATS}
+            value={fields.api}
+            onValue={(api) => change({ api })}
+          />
         )}
         <TextField
           label="Name"

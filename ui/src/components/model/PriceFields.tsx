@@ -28,8 +28,8 @@ export function PriceFields({ price, bundled, onPrice }: Props) {
         ))}
       </FieldRow>
       <p className="small muted">
-        Optional, in US dollars per million tokens. Known models are priced from a bundled table; for any other, a run
-        asks.
+        Optional, in US dollars per million tokens. Known models are priced from a bundled table;
+        for any other, a run asks.
       </p>
     </div>
   );

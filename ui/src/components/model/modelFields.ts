@@ -23,7 +23,8 @@ export function initialFields(saved?: ModelSettings): ModelFields {
     provider:
       api === "bedrock"
         ? BEDROCK
-        : (PROVIDERS.find((provider) => provider.address === address && provider.api === api) ?? OTHER),
+        : (PROVIDERS.find((provider) => provider.address === address && provider.api === api) ??
+          OTHER),
     name,
     api,
     // Sent back, the address that follows from a region would stay when the region changes.
@@ -48,7 +49,8 @@ function isRegionalAddress(address: string, region?: string | null): boolean {
   return named !== undefined && named === (region ?? named);
 }
 
-export const hasPrice = (price: PriceDraft) => Object.values(price).some((amount) => amount.trim() !== "");
+export const hasPrice = (price: PriceDraft) =>
+  Object.values(price).some((amount) => amount.trim() !== "");
 
 export function toDraft(fields: ModelFields): ModelDraft {
   const isBedrock = fields.api === "bedrock";

@@ -10,7 +10,12 @@ export const ANTHROPIC: Provider = {
   address: "https://api.anthropic.com/v1",
 };
 
-export const BEDROCK: Provider = { label: "Amazon Bedrock", name: "bedrock", api: "bedrock", address: "" };
+export const BEDROCK: Provider = {
+  label: "Amazon Bedrock",
+  name: "bedrock",
+  api: "bedrock",
+  address: "",
+};
 export const SUGGESTED_BEDROCK_MODEL = "us.anthropic.claude-sonnet-4-6";
 
 /** What "Other" can speak. */
@@ -22,12 +27,27 @@ export const FORMATS: { value: Api; label: string }[] = [
 
 export const PROVIDERS: Provider[] = [
   ANTHROPIC,
-  { label: "OpenAI", name: "openai", api: "openai-responses", address: "https://api.openai.com/v1" },
+  {
+    label: "OpenAI",
+    name: "openai",
+    api: "openai-responses",
+    address: "https://api.openai.com/v1",
+  },
   BEDROCK,
   { label: "Ollama", name: "ollama", api: "openai-chat", address: "http://127.0.0.1:11434/v1" },
-  { label: "llama.cpp", name: "llama-cpp", api: "openai-chat", address: "http://127.0.0.1:8080/v1" },
+  {
+    label: "llama.cpp",
+    name: "llama-cpp",
+    api: "openai-chat",
+    address: "http://127.0.0.1:8080/v1",
+  },
   { label: "vLLM", name: "vllm", api: "openai-chat", address: "http://127.0.0.1:8000/v1" },
-  { label: "OpenRouter", name: "openrouter", api: "openai-chat", address: "https://openrouter.ai/api/v1" },
+  {
+    label: "OpenRouter",
+    name: "openrouter",
+    api: "openai-chat",
+    address: "https://openrouter.ai/api/v1",
+  },
   {
     label: "Gemini",
     name: "gemini",

@@ -31,7 +31,11 @@ export function ItemList<Item>({ noun, items, blank, onItems, children }: Props<
     <div className="stack" ref={list}>
       {items.map((item, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: an item has no identity but its place
-        <fieldset key={place} className="list-item stack" aria-label={`${capitalized(noun)} ${place + 1}`}>
+        <fieldset
+          key={place}
+          className="list-item stack"
+          aria-label={`${capitalized(noun)} ${place + 1}`}
+        >
           <div className="spread">
             <h3>
               {capitalized(noun)} {place + 1}

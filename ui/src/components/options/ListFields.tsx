@@ -20,7 +20,12 @@ export function LinesField({ items, onItems, ...props }: Props) {
 }
 
 /** Shows the text as it was typed, separators included, for as long as it means `items`. */
-function useListText(items: string[], onItems: Props["onItems"], split: (text: string) => string[], separator: string) {
+function useListText(
+  items: string[],
+  onItems: Props["onItems"],
+  split: (text: string) => string[],
+  separator: string,
+) {
   const [typed, setTyped] = useState("");
   const joined = items.join(separator);
   return {

@@ -17,7 +17,13 @@ type Props<Name extends keyof Options> = {
 };
 
 /** Edits and saves one section of the options. */
-export function OptionsForm<Name extends keyof Options>({ section, title, lead, tidy, children }: Props<Name>) {
+export function OptionsForm<Name extends keyof Options>({
+  section,
+  title,
+  lead,
+  tidy,
+  children,
+}: Props<Name>) {
   const options = useOptions();
   const [draft, setDraft] = useDraft<{ value: Options[Name] } | null>(`options:${section}`, null);
   const save = useSaveOptions();
@@ -36,7 +42,8 @@ export function OptionsForm<Name extends keyof Options>({ section, title, lead, 
   function submit() {
     const sent = JSON.stringify(draft);
     // What was typed meanwhile stays.
-    const onSuccess = () => setDraft((current) => (JSON.stringify(current) === sent ? null : current));
+    const onSuccess = () =>
+      setDraft((current) => (JSON.stringify(current) === sent ? null : current));
     save.mutate(() => (draft ? { [section]: tidy ? tidy(value) : value } : {}), { onSuccess });
   }
 

@@ -17,9 +17,20 @@ export function Palette({ overview, launcher }: { overview: Overview; launcher: 
   const found = matching(groups, search);
   return (
     <Dialog title="Command palette" onClose={launcher.close} onGone={launcher.restoreFocus}>
-      <Command className="palette" label="Search commands" shouldFilter={false} vimBindings={false} loop>
+      <Command
+        className="palette"
+        label="Search commands"
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+      >
         <PaletteInput search={search} onSearch={setSearch} />
-        <Command.List className="palette-list" label="Commands" aria-busy={isBusy} hidden={found.length === 0}>
+        <Command.List
+          className="palette-list"
+          label="Commands"
+          aria-busy={isBusy}
+          hidden={found.length === 0}
+        >
           {found.map(({ heading, entries }) => (
             <Command.Group key={heading} heading={heading}>
               {entries.map((entry) => (
@@ -41,10 +52,18 @@ export function Palette({ overview, launcher }: { overview: Overview; launcher: 
 
 function advice(isBusy: boolean, hasMatches: boolean): string {
   if (isBusy) return "Working…";
-  return hasMatches ? "↑ ↓ to move, Enter to choose, Esc to close" : "Nothing matches. Older runs are in History.";
+  return hasMatches
+    ? "↑ ↓ to move, Enter to choose, Esc to close"
+    : "Nothing matches. Older runs are in History.";
 }
 
-function Item({ entry: { id, label, icon: Icon, run, shortcut }, onChoose }: { entry: Entry; onChoose: () => void }) {
+function Item({
+  entry: { id, label, icon: Icon, run, shortcut },
+  onChoose,
+}: {
+  entry: Entry;
+  onChoose: () => void;
+}) {
   return (
     <Command.Item className="palette-item" value={id} onSelect={onChoose}>
       <Icon className="muted" size={16} aria-hidden />

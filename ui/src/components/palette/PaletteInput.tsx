@@ -1,12 +1,20 @@
 import { Command, useCommandState } from "cmdk";
 import { useEffect, useState } from "react";
 
-export function PaletteInput({ search, onSearch }: { search: string; onSearch: (search: string) => void }) {
+export function PaletteInput({
+  search,
+  onSearch,
+}: {
+  search: string;
+  onSearch: (search: string) => void;
+}) {
   // cmdk names the selected option to screen readers only once it has been moved to.
   const selected = useCommandState(({ value }) => value);
   const [optionId, setOptionId] = useState<string>();
   useEffect(() => {
-    setOptionId(document.querySelector(`[cmdk-item][data-value="${CSS.escape(selected ?? "")}"]`)?.id);
+    setOptionId(
+      document.querySelector(`[cmdk-item][data-value="${CSS.escape(selected ?? "")}"]`)?.id,
+    );
   }, [selected]);
 
   return (

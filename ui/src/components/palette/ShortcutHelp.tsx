@@ -12,8 +12,17 @@ const KEYS_BY_PLACE: Record<string, Record<string, string[]>> = {
     ...Object.fromEntries(SCREENS.map(({ label, key }) => [label, [shortcutLabel(key)]])),
     "Keyboard shortcuts": [shortcutLabel(HELP_KEY)],
   },
-  Writing: { "Start the run": [shortcutLabel("Enter")], "Send a message": ["Enter"], "New line": ["Shift+Enter"] },
-  "Inbox list": { "Next, previous": ["j", "k"], Approve: ["a"], "Deny, with a note": ["d", "Enter"], Edit: ["e"] },
+  Writing: {
+    "Start the run": [shortcutLabel("Enter")],
+    "Send a message": ["Enter"],
+    "New line": ["Shift+Enter"],
+  },
+  "Inbox list": {
+    "Next, previous": ["j", "k"],
+    Approve: ["a"],
+    "Deny, with a note": ["d", "Enter"],
+    Edit: ["e"],
+  },
   Timeline: {
     "Next, previous": ["↓", "↑"],
     "Ten rows": ["PgDn", "PgUp"],

@@ -5,7 +5,9 @@ import { matching } from "./entries";
 const LABELS = ["Stop this run", "Settings", "한글 문서"];
 const entries = LABELS.map((label) => ({ id: label, label, icon: Play, choose() {} }));
 const found = (search: string) =>
-  matching([{ heading: "All", entries }], search).flatMap((group) => group.entries.map(({ label }) => label));
+  matching([{ heading: "All", entries }], search).flatMap((group) =>
+    group.entries.map(({ label }) => label),
+  );
 
 test("words match in any order and case, but not as scattered letters", () => {
   expect(found("")).toEqual(LABELS);

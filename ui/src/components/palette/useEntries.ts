@@ -53,7 +53,12 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     },
   }));
   const actions: Entry[] = [
-    { id: "tour", label: "Take the tour", icon: Compass, choose: () => tour.mutate({ virtual_shell: false }) },
+    {
+      id: "tour",
+      label: "Take the tour",
+      icon: Compass,
+      choose: () => tour.mutate({ virtual_shell: false }),
+    },
     {
       id: "shortcuts",
       label: "Keyboard shortcuts",
@@ -73,7 +78,12 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     });
   }
   if (shown) {
-    actions.push({ id: "stop", label: "Stop this run", icon: Square, choose: () => stop.mutate({ run: shown.id }) });
+    actions.push({
+      id: "stop",
+      label: "Stop this run",
+      icon: Square,
+      choose: () => stop.mutate({ run: shown.id }),
+    });
   }
 
   const groups: Group[] = [

@@ -16,7 +16,11 @@ export function RestBanner({ run }: { run: RunSummary }) {
   const resume = useCommand("resume_run");
   const { ending } = run;
   const resumeButton = (label: string) => (
-    <Button variant="primary" disabled={resume.isPending} onClick={() => resume.mutate({ run: run.id, budget: null })}>
+    <Button
+      variant="primary"
+      disabled={resume.isPending}
+      onClick={() => resume.mutate({ run: run.id, budget: null })}
+    >
       {label}
     </Button>
   );
@@ -52,10 +56,14 @@ export function RestBanner({ run }: { run: RunSummary }) {
         <p>
           <Explanation pause={pause} />
         </p>
-        {pause.reason === "budget" && <RaiseBudgetForm key={pause.needed_usd} run={run} neededUsd={pause.needed_usd} />}
+        {pause.reason === "budget" && (
+          <RaiseBudgetForm key={pause.needed_usd} run={run} neededUsd={pause.needed_usd} />
+        )}
         {pause.reason === "unknown_price" && <PriceForm run={run} />}
         {pause.reason === "loop" && <RepeatedCalls calls={pause.calls} />}
-        {pause.reason === "steering" && <CodeBlock label="The last guidance" text={pause.guidance} />}
+        {pause.reason === "steering" && (
+          <CodeBlock label="The last guidance" text={pause.guidance} />
+        )}
       </Notice>
       <ProblemNotice problem={resume.error} />
     </div>

@@ -14,7 +14,11 @@ export function RaiseBudgetForm({ run, neededUsd }: { run: RunSummary; neededUsd
   const [budget, setBudget] = useState(() => suggestBudget(neededUsd, run.budget_usd));
   const resume = useCommand("resume_run");
   return (
-    <Form className="resume-form" isBusy={resume.isPending} onSubmit={() => resume.mutate({ run: run.id, budget })}>
+    <Form
+      className="resume-form"
+      isBusy={resume.isPending}
+      onSubmit={() => resume.mutate({ run: run.id, budget })}
+    >
       <MoneyField label="New budget" required value={budget} onValue={setBudget} />
       <Button variant="primary" type="submit" disabled={resume.isPending}>
         Raise and resume
@@ -29,7 +33,10 @@ export function PriceForm({ run }: { run: RunSummary }) {
   const [output, setOutput] = useState("");
   const save = useMutation({
     async mutationFn() {
-      await call("set_price", { model: run.setup.model, price: { input, output, cache_read: "", cache_write: "" } });
+      await call("set_price", {
+        model: run.setup.model,
+        price: { input, output, cache_read: "", cache_write: "" },
+      });
       void refresh("settings");
       await call("resume_run", { run: run.id, budget: null });
     },

@@ -6,7 +6,8 @@ import { IconButton } from "../IconButton";
 
 export function DeleteRun({ run, onDelete }: { run: RunSummary; onDelete: () => void }) {
   const { files } = run.changes;
-  const unapplied = files > 0 ? `, with ${count(files, "changed file")} that you have not applied` : "";
+  const unapplied =
+    files > 0 ? `, with ${count(files, "changed file")} that you have not applied` : "";
   return (
     <Confirm
       title="Delete this run?"

@@ -71,7 +71,15 @@ export function Sidebar({ route, overview, onPalette }: Props) {
   );
 }
 
-function RunGroup({ title, runs, openRun }: { title: string; runs: RunSummary[]; openRun?: string }) {
+function RunGroup({
+  title,
+  runs,
+  openRun,
+}: {
+  title: string;
+  runs: RunSummary[];
+  openRun?: string;
+}) {
   if (runs.length === 0) return null;
   return (
     <section aria-label={title}>

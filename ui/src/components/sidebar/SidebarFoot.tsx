@@ -7,11 +7,17 @@ import { Dot } from "../Marks";
 import { SpendingMeter } from "../SpendingMeter";
 
 export function SidebarFoot({ overview }: { overview: Overview }) {
-  const checks = useCheckup().data?.filter((check) => check.name === "Docker" || check.health !== "good");
+  const checks = useCheckup().data?.filter(
+    (check) => check.name === "Docker" || check.health !== "good",
+  );
   return (
     <div className="sidebar-foot stack-tight small muted">
       <Spending period="Today" spent={overview.spent_today_usd} limit={overview.day_budget_usd} />
-      <Spending period="Month" spent={overview.spent_this_month_usd} limit={overview.month_budget_usd} />
+      <Spending
+        period="Month"
+        spent={overview.spent_this_month_usd}
+        limit={overview.month_budget_usd}
+      />
       {checks?.map((check) => (
         <CheckLine key={check.name} check={check} />
       ))}
@@ -19,7 +25,15 @@ export function SidebarFoot({ overview }: { overview: Overview }) {
   );
 }
 
-function Spending({ period, spent, limit }: { period: string; spent: number; limit: number | null }) {
+function Spending({
+  period,
+  spent,
+  limit,
+}: {
+  period: string;
+  spent: number;
+  limit: number | null;
+}) {
   return (
     <>
       <p className="spread">
@@ -29,7 +43,9 @@ function Spending({ period, spent, limit }: { period: string; spent: number; lim
           {limit !== null && ` of ${exactMoney(limit)}`}
         </span>
       </p>
-      {limit !== null && <SpendingMeter label={`${period}'s spending`} spent={spent} limit={limit} />}
+      {limit !== null && (
+        <SpendingMeter label={`${period}'s spending`} spent={spent} limit={limit} />
+      )}
     </>
   );
 }

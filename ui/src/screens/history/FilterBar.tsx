@@ -10,15 +10,28 @@ import { visible } from "../../lib/hiddenCharacters";
 import { type Choices, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
 import "./FilterBar.css";
 
-export function FilterBar({ choices, onChoices }: { choices: Choices; onChoices: (choices: Choices) => void }) {
+export function FilterBar({
+  choices,
+  onChoices,
+}: {
+  choices: Choices;
+  onChoices: (choices: Choices) => void;
+}) {
   const home = useUserHome();
-  const { data: known, error } = useQuery({ queryKey: ["filter_choices"], queryFn: () => call("filter_choices", {}) });
+  const { data: known, error } = useQuery({
+    queryKey: ["filter_choices"],
+    queryFn: () => call("filter_choices", {}),
+  });
   const change = (part: keyof Choices) => (value: string | boolean) =>
     onChoices({ ...choices, [part]: value || undefined });
   const named = (values: string[] = [], name = (value: string) => value) =>
     values.map((value): [string, string] => [value, name(value)]);
 
-  function select(label: string, part: Exclude<keyof Choices, "unattended">, options: [string, string][]) {
+  function select(
+    label: string,
+    part: Exclude<keyof Choices, "unattended">,
+    options: [string, string][],
+  ) {
     const chosen = choices[part] ?? "";
     // Its last run may have been deleted, and the filter still applies.
     const isGone = chosen !== "" && !options.some(([value]) => value === chosen);
@@ -52,7 +65,12 @@ export function FilterBar({ choices, onChoices }: { choices: Choices; onChoices:
       </div>
       {choices.period === "between" && (
         <div className="history-days actions">
-          <TextField label="From" type="date" value={choices.firstDay ?? ""} onValue={change("firstDay")} />
+          <TextField
+            label="From"
+            type="date"
+            value={choices.firstDay ?? ""}
+            onValue={change("firstDay")}
+          />
           <TextField
             label="Until"
             type="date"

@@ -48,7 +48,9 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
           <a className="run-table-task truncate" href={runHref(run.id)}>
             {runName(run)}
           </a>
-          <p className="truncate small muted">{tour ? "Tour" : visible(tildePath(workspace, home))}</p>
+          <p className="truncate small muted">
+            {tour ? "Tour" : visible(tildePath(workspace, home))}
+          </p>
         </td>
         <td className="run-table-model truncate muted" title={model_id}>
           {baseName(model_id)}
@@ -57,7 +59,9 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
           <RunStatus run={run} />
         </td>
         <td className="run-table-figure">{money(run.cost_usd)}</td>
-        <td className="run-table-figure muted">{run.changes.files > 0 ? <LineCounts {...run.changes} /> : "–"}</td>
+        <td className="run-table-figure muted">
+          {run.changes.files > 0 ? <LineCounts {...run.changes} /> : "–"}
+        </td>
         <td className="run-table-when muted" title={dateTime(run.created_at)}>
           {ago(run.created_at, Date.now())}
         </td>

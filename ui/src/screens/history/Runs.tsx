@@ -35,7 +35,10 @@ export function Runs({ filter }: { filter: Filter }) {
 
   return (
     <div className="stack">
-      <ProblemNotice problem={error} action={<Button onClick={() => refetch()}>Try again</Button>} />
+      <ProblemNotice
+        problem={error}
+        action={<Button onClick={() => refetch()}>Try again</Button>}
+      />
       <ProblemNotice problem={remove.error} />
       {runs?.length === 0 &&
         (isFiltered(filter) ? (
@@ -44,7 +47,8 @@ export function Runs({ filter }: { filter: Filter }) {
           </EmptyState>
         ) : (
           <EmptyState icon={History} title="No runs yet">
-            Every run is kept here, with what it did and what it cost. <a href={pageHref("new")}>Start one</a>.
+            Every run is kept here, with what it did and what it cost.{" "}
+            <a href={pageHref("new")}>Start one</a>.
           </EmptyState>
         ))}
       {runs && runs.length > 0 && (

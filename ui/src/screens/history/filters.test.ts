@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { isFiltered, toFilter } from "./filters";
 
 test("a period starts at local midnight and counts today", () => {
-  expect(toFilter({ period: "week" }, "", new Date(2026, 2, 3, 15)).from).toBe(new Date(2026, 1, 25).toISOString());
+  expect(toFilter({ period: "week" }, "", new Date(2026, 2, 3, 15)).from).toBe(
+    new Date(2026, 1, 25).toISOString(),
+  );
 });
 
 test("the last day counts in full, and a missing day sets no limit", () => {

@@ -33,7 +33,11 @@ export type Choices = Omit<Filter, "text" | "from" | "until"> & {
   lastDay?: string;
 };
 
-export function toFilter({ period, firstDay, lastDay, ...rest }: Choices, text: string, today = new Date()): Filter {
+export function toFilter(
+  { period, firstDay, lastDay, ...rest }: Choices,
+  text: string,
+  today = new Date(),
+): Filter {
   const filter = { ...rest, text: text.trim() || undefined };
   if (!period) return filter;
   if (period !== "between") return { ...filter, from: midnight(today, -DAYS_BACK[period]) };

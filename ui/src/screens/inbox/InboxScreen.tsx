@@ -66,7 +66,8 @@ export function InboxScreen({ overview }: { overview: Overview }) {
           </div>
         ) : (
           <EmptyState icon={Inbox} title="Nothing needs you">
-            When an agent asks for approval or a run pauses, it shows up here. You can turn to something else meanwhile.
+            When an agent asks for approval or a run pauses, it shows up here. You can turn to
+            something else meanwhile.
           </EmptyState>
         )}
       </div>
@@ -83,7 +84,9 @@ function RunLink({ run }: { run?: RunSummary }) {
       <a className="inbox-task truncate" href={runHref(run.id)}>
         {runName(run)}
       </a>
-      <span className="inbox-folder truncate small muted">{tour ? "Tour" : visible(tildePath(workspace, home))}</span>
+      <span className="inbox-folder truncate small muted">
+        {tour ? "Tour" : visible(tildePath(workspace, home))}
+      </span>
     </p>
   );
 }

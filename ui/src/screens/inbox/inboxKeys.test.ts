@@ -7,7 +7,16 @@ test("letters and arrows act, and Enter does not", () => {
   const actions = ["j", "ArrowDown", "k", "ArrowUp", "a", "d", "e", "Enter"].map((key) =>
     inboxAction({ ...PLAIN, key, keyCode: 0 }),
   );
-  expect(actions).toEqual(["next", "next", "previous", "previous", "approve", "deny", "edit", undefined]);
+  expect(actions).toEqual([
+    "next",
+    "next",
+    "previous",
+    "previous",
+    "approve",
+    "deny",
+    "edit",
+    undefined,
+  ]);
 });
 
 test.each(Object.keys(PLAIN))("nothing is approved with %s", (flag) => {

@@ -10,7 +10,10 @@ import "./FolderField.css";
 type Props = { folder: string; recent: string[]; onFolder: (folder: string) => void };
 
 export function FolderField({ folder, recent, onFolder }: Props) {
-  const browse = useMutation({ mutationFn: pickFolder, onSuccess: (picked) => picked && onFolder(picked) });
+  const browse = useMutation({
+    mutationFn: pickFolder,
+    onSuccess: (picked) => picked && onFolder(picked),
+  });
   return (
     <div className="stack-tight">
       <TextField
@@ -29,7 +32,13 @@ export function FolderField({ folder, recent, onFolder }: Props) {
         <div className="actions small muted">
           Recent
           {recent.map((path) => (
-            <button key={path} className="recent-folder" type="button" title={path} onClick={() => onFolder(path)}>
+            <button
+              key={path}
+              className="recent-folder"
+              type="button"
+              title={path}
+              onClick={() => onFolder(path)}
+            >
               <Folder size={13} aria-hidden />
               <span className="truncate">{baseName(path)}</span>
             </button>

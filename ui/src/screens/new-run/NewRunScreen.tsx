@@ -42,14 +42,22 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
     navigate(runHref(run));
   });
 
-  const model = models.find(({ name }) => name === draft.model)?.name ?? defaults.model ?? models[0]?.name ?? null;
+  const model =
+    models.find(({ name }) => name === draft.model)?.name ??
+    defaults.model ??
+    models[0]?.name ??
+    null;
   const policy = policies.find(({ name }) => name === draft.policy)?.name ?? defaults.policy;
-  const missing = [draft.model !== model && draft.model, draft.policy !== policy && draft.policy].filter(Boolean);
+  const missing = [
+    draft.model !== model && draft.model,
+    draft.policy !== policy && draft.policy,
+  ].filter(Boolean);
   const budget = draft.budget ?? defaults.run_budget;
   const context = parseContext(draft.context ?? "").value;
   const environment = draft.environment ?? USUAL_ENVIRONMENT;
   const outlook = useFolderOutlook(draft.folder, policy, context);
-  const changeEnvironment = (changed: Partial<Environment>) => change({ environment: { ...environment, ...changed } });
+  const changeEnvironment = (changed: Partial<Environment>) =>
+    change({ environment: { ...environment, ...changed } });
   // What was chosen for one folder, above all to reveal its history, must not pass to another.
   const changeFolder = (folder: string) => change({ folder, environment: undefined });
 
@@ -68,7 +76,16 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
     if (!context) return;
     const chosen = isManaged ? environment : { ...environment, image: null, keep_home: null };
     start.mutate({
-      run: { task, workspace, model, policies: [policy], budget: budget.trim() || null, context, place, ...chosen },
+      run: {
+        task,
+        workspace,
+        model,
+        policies: [policy],
+        budget: budget.trim() || null,
+        context,
+        place,
+        ...chosen,
+      },
     });
   }
 
@@ -89,7 +106,10 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           </p>
         </Notice>
       )}
-      <PresetList linked={preset} onChoose={(chosen) => setDraft((current) => withPreset(current, chosen))} />
+      <PresetList
+        linked={preset}
+        onChoose={(chosen) => setDraft((current) => withPreset(current, chosen))}
+      />
       {missing.length > 0 && (
         <Notice tone="amber" title={visible(`Not set up: ${missing.join(", ")}`)}>
           <p>The default is chosen instead. Check the policy and the model before you start.</p>
@@ -104,7 +124,11 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           event.currentTarget.requestSubmit();
         }}
       >
-        <FolderField recent={settings.recent_folders} folder={draft.folder} onFolder={changeFolder} />
+        <FolderField
+          recent={settings.recent_folders}
+          folder={draft.folder}
+          onFolder={changeFolder}
+        />
         <TextArea
           label="Task"
           required
@@ -113,7 +137,11 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           value={draft.task}
           onValue={(task) => change({ task })}
         />
-        <PolicyPicker policies={policies} chosen={policy} onChoose={(name) => change({ policy: name })} />
+        <PolicyPicker
+          policies={policies}
+          chosen={policy}
+          onChoose={(name) => change({ policy: name })}
+        />
         <FieldRow>
           <SelectField
             label="Model"
@@ -177,7 +205,9 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
         </MoreOptions>
         <div className="start-bar stack-tight">
           <DockerProblem
-            problem={start.error?.code === "docker" && place.kind === "virtual" ? null : start.error}
+            problem={
+              start.error?.code === "docker" && place.kind === "virtual" ? null : start.error
+            }
             onVirtualShell={() => changePlace({ kind: "virtual" })}
           />
           <div className="actions">

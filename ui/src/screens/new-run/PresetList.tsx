@@ -10,7 +10,13 @@ import { pageHref } from "../../lib/route";
 import "./PresetList.css";
 
 /** `linked` is the name of a preset that the address asks for. */
-export function PresetList({ linked, onChoose }: { linked?: string; onChoose: (preset: Preset) => void }) {
+export function PresetList({
+  linked,
+  onChoose,
+}: {
+  linked?: string;
+  onChoose: (preset: Preset) => void;
+}) {
   const presets = Object.entries(useOptions().data?.presets ?? {});
   const save = useSaveOptions(focusScreen);
   const asked = presets.find(([name]) => name === linked)?.[1];
@@ -23,7 +29,9 @@ export function PresetList({ linked, onChoose }: { linked?: string; onChoose: (p
 
   function remove(removed: string) {
     save.mutate((saved) => ({
-      presets: Object.fromEntries(Object.entries(saved.presets).filter(([name]) => name !== removed)),
+      presets: Object.fromEntries(
+        Object.entries(saved.presets).filter(([name]) => name !== removed),
+      ),
     }));
   }
 

@@ -14,7 +14,11 @@ import { type PlaceFields, toPlace } from "./placeFields";
 const KINDS = ["docker", "virtual", "attach", "ssh"] as const;
 const CHOICES = KINDS.map((value) => ({ value, ...PLACES[value] }));
 const TARGETS = {
-  attach: { field: "container", label: "Container name", hint: "Check it to see which protections it has and lacks." },
+  attach: {
+    field: "container",
+    label: "Container name",
+    hint: "Check it to see which protections it has and lacks.",
+  },
   ssh: {
     field: "host",
     label: "Host",
@@ -34,7 +38,8 @@ type Props = {
 
 export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
   const place = toPlace(fields);
-  const target = fields.kind === "attach" || fields.kind === "ssh" ? TARGETS[fields.kind] : undefined;
+  const target =
+    fields.kind === "attach" || fields.kind === "ssh" ? TARGETS[fields.kind] : undefined;
   const protections = useQuery({
     queryKey: ["protections", place],
     queryFn: () => call("protections", { place }),
@@ -47,7 +52,12 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
     <fieldset>
       <legend className="field-label">Sandbox</legend>
       <div className="stack">
-        <ChoiceCards name="sandbox" choices={CHOICES} chosen={fields.kind} onChoose={(kind) => onChange({ kind })} />
+        <ChoiceCards
+          name="sandbox"
+          choices={CHOICES}
+          chosen={fields.kind}
+          onChoose={(kind) => onChange({ kind })}
+        />
         {target && (
           <>
             <TextField
@@ -83,7 +93,10 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
           </>
         )}
         {protections.error?.message !== shownProblem?.message && (
-          <DockerProblem problem={protections.error} onVirtualShell={() => onChange({ kind: "virtual" })} />
+          <DockerProblem
+            problem={protections.error}
+            onVirtualShell={() => onChange({ kind: "virtual" })}
+          />
         )}
         {protections.isSuccess && (
           <div ref={target && reveal}>

@@ -2,7 +2,13 @@ import type { Place } from "../../api/generated";
 import { folderInPlace } from "../../lib/places";
 
 /** The sandbox as it is typed. Each kind's fields are kept while another is chosen. */
-export type PlaceFields = { kind: Place["kind"]; container: string; host: string; isInPlace: boolean; folder: string };
+export type PlaceFields = {
+  kind: Place["kind"];
+  container: string;
+  host: string;
+  isInPlace: boolean;
+  folder: string;
+};
 
 export function toFields(place: Place): PlaceFields {
   const folder = folderInPlace(place);

@@ -42,7 +42,10 @@ export function PluginsScreen({ settings }: { settings: Settings }) {
     },
   ];
   return (
-    <Page title="Plugins" lead="Give the agent more tools, and shape what it does and what it is told.">
+    <Page
+      title="Plugins"
+      lead="Give the agent more tools, and shape what it does and what it is told."
+    >
       <ConfigurationProblem settings={settings} />
       <PageTabs label="Plugins" className="plugins" tabs={tabs} />
     </Page>

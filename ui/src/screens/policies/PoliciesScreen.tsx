@@ -6,7 +6,11 @@ import "./PoliciesScreen.css";
 
 export function PoliciesScreen({ defaultPolicy }: { defaultPolicy: string }) {
   return (
-    <Page title="Policies" lead="What agents may do unasked, what needs you, and what is never allowed." isWide>
+    <Page
+      title="Policies"
+      lead="What agents may do unasked, what needs you, and what is never allowed."
+      isWide
+    >
       <PageTabs
         label="Policies"
         className="policies"

@@ -9,7 +9,8 @@ export function BurnRate({ run, steps }: { run: RunSummary; steps: Step[] }) {
   const minutesLeft = (run.budget_usd - run.cost_usd) / rate;
   return (
     <span className="burn-rate" title="At the pace of the latest steps">
-      {money(rate)} a minute, budget lasts {minutesLeft > 24 * 60 ? "over a day" : roughDuration(minutesLeft * 60_000)}
+      {money(rate)} a minute, budget lasts{" "}
+      {minutesLeft > 24 * 60 ? "over a day" : roughDuration(minutesLeft * 60_000)}
     </span>
   );
 }

@@ -13,7 +13,13 @@ import "./Composer.css";
 
 const MOST_ROWS = 6;
 
-export const Composer = memo(function Composer({ run, unread }: { run: RunSummary; unread: number }) {
+export const Composer = memo(function Composer({
+  run,
+  unread,
+}: {
+  run: RunSummary;
+  unread: number;
+}) {
   const [text, setText] = useDraft(`message:${run.id}`, "");
   // Cleared only once the message is taken, and keeping whatever was typed meanwhile.
   const send = useCommand("send_message", (_, { text: sent }) =>

@@ -22,7 +22,9 @@ export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
           </Button>
         }
       >
-        <p>{count(run.changes.files, "changed file")} in the working copy, not yet in your folder.</p>
+        <p>
+          {count(run.changes.files, "changed file")} in the working copy, not yet in your folder.
+        </p>
       </Notice>
     </div>
   );

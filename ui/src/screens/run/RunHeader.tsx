@@ -16,7 +16,13 @@ import { RunActions } from "./RunActions";
 import { RunWarnings } from "./RunWarnings";
 import "./RunHeader.css";
 
-export const RunHeader = memo(function RunHeader({ run, steps }: { run: RunSummary; steps: Step[] }) {
+export const RunHeader = memo(function RunHeader({
+  run,
+  steps,
+}: {
+  run: RunSummary;
+  steps: Step[];
+}) {
   const home = useUserHome();
   const stop = useCommand("stop_run");
   const remove = useCommand("delete_run", () => {
@@ -54,19 +60,26 @@ export const RunHeader = memo(function RunHeader({ run, steps }: { run: RunSumma
       </div>
       {tour && (
         <p className="run-tour small muted">
-          <Badge tone="blue">Tour</Badge> A scripted model with pretend costs, through the real gate and sandbox.
+          <Badge tone="blue">Tour</Badge> A scripted model with pretend costs, through the real gate
+          and sandbox.
         </p>
       )}
       <ProblemNotice problem={stop.error ?? remove.error} />
       <div className="stack-tight">
         <p className="run-money spread small muted">
           <span>
-            <strong className="run-spent">{money(run.cost_usd)}</strong> spent · {money(run.reserved_usd)} reserved
+            <strong className="run-spent">{money(run.cost_usd)}</strong> spent ·{" "}
+            {money(run.reserved_usd)} reserved
           </span>
           {isGoing(run) && <BurnRate run={run} steps={steps} />}
           <span>budget {exactMoney(run.budget_usd)}</span>
         </p>
-        <SpendingMeter label="Run budget" spent={run.cost_usd} reserved={run.reserved_usd} limit={run.budget_usd} />
+        <SpendingMeter
+          label="Run budget"
+          spent={run.cost_usd}
+          reserved={run.reserved_usd}
+          limit={run.budget_usd}
+        />
       </div>
       <RunWarnings warnings={run.warnings} />
     </header>

@@ -46,7 +46,13 @@ export function RunScreen({ run, ...props }: Props & { run: string }) {
   );
 }
 
-function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunView; isTail: boolean }) {
+function LoadedRun({
+  view,
+  isTail,
+  tab,
+  seq,
+  approvals,
+}: Props & { view: RunView; isTail: boolean }) {
   const { summary: run } = view;
   const folder = folderInPlace(run.setup.place);
   const [grain, setGrain] = useState<Grain>("steps");
@@ -63,11 +69,15 @@ function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunVie
     if (!document.activeElement?.closest(".run-pane")) focusRunTab();
     setSelection(undefined);
   }, []);
-  const openTab = useCallback((name: string) => navigate(runHref(run.id, toRunTab(name))), [run.id]);
+  const openTab = useCallback(
+    (name: string) => navigate(runHref(run.id, toRunTab(name))),
+    [run.id],
+  );
 
   function onKeyDown({ nativeEvent, target }: KeyboardEvent) {
     // Escape in a field or a confirmation is not meant for the details.
-    const isBrowsing = target instanceof Element && target.closest(".run-pane, .side-panel-details");
+    const isBrowsing =
+      target instanceof Element && target.closest(".run-pane, .side-panel-details");
     if (selection && isBrowsing && goesBack(nativeEvent)) closeDetails();
   }
 
@@ -91,13 +101,23 @@ function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunVie
           </p>
         )}
         <Tabs.Content className="run-pane" value="timeline" tabIndex={-1}>
-          <Timeline key={`${isTail} ${linked}`} grain={grain} view={view} selection={selection} onSelect={select} />
+          <Timeline
+            key={`${isTail} ${linked}`}
+            grain={grain}
+            view={view}
+            selection={selection}
+            onSelect={select}
+          />
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="conversation" tabIndex={-1}>
           <Conversation key={String(isTail)} view={view} onSelect={select} />
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="changes" tabIndex={-1}>
-          {folder === null ? <Changes run={run} review={review} problem={problem} /> : <InPlace folder={folder} />}
+          {folder === null ? (
+            <Changes run={run} review={review} problem={problem} />
+          ) : (
+            <InPlace folder={folder} />
+          )}
         </Tabs.Content>
         <Tabs.Content className="run-pane" value="sandbox" tabIndex={-1}>
           <Sandbox run={run} steps={view.steps} protections={view.protections} />
@@ -107,7 +127,13 @@ function LoadedRun({ view, isTail, tab, seq, approvals }: Props & { view: RunVie
           <Composer run={run} unread={view.queued.length} />
         </div>
       </Tabs.Root>
-      <SidePanel run={run} steps={view.steps} approvals={approvals} selection={selection} onClose={closeDetails} />
+      <SidePanel
+        run={run}
+        steps={view.steps}
+        approvals={approvals}
+        selection={selection}
+        onClose={closeDetails}
+      />
     </div>
   );
 }

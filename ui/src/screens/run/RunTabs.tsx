@@ -25,7 +25,9 @@ export const RunTabs = memo(function RunTabs({ files, added, removed, grain, onG
           Sandbox
         </Tabs.Trigger>
       </Tabs.List>
-      {grain && <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={onGrain} />}
+      {grain && (
+        <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={onGrain} />
+      )}
     </div>
   );
 });

@@ -8,7 +8,9 @@ const step = (seconds: number, cost_usd: number | null) => {
 };
 
 test("an earlier invocation does not count", () => {
-  expect(costPerMinute([step(0, 9), step(3600, 0.01), step(3620, 0.01)], 3_630_000)).toBeCloseTo(0.04);
+  expect(costPerMinute([step(0, 9), step(3600, 0.01), step(3620, 0.01)], 3_630_000)).toBeCloseTo(
+    0.04,
+  );
 });
 
 test("no rate is made up from a moment or from no cost", () => {

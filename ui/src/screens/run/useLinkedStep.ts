@@ -3,7 +3,11 @@ import { call } from "../../api/transport";
 import type { Selection } from "./selection";
 
 /** Selects the step that a link's event belongs to, or else the event. Returns the last event that it has selected. */
-export function useLinkedStep(run: string, seq: number | undefined, select: (selection: Selection) => void) {
+export function useLinkedStep(
+  run: string,
+  seq: number | undefined,
+  select: (selection: Selection) => void,
+) {
   const [followed, setFollowed] = useState<number>();
   useEffect(() => {
     if (seq === undefined) return undefined;
@@ -13,7 +17,9 @@ export function useLinkedStep(run: string, seq: number | undefined, select: (sel
       .catch(() => null)
       .then((index) => {
         if (!isWanted) return;
-        select(index === null ? { kind: "event", seq, name: `Event ${seq}` } : { kind: "step", index });
+        select(
+          index === null ? { kind: "event", seq, name: `Event ${seq}` } : { kind: "step", index },
+        );
         setFollowed(seq);
       });
     return () => {

@@ -9,7 +9,8 @@ import { policyName } from "../../lib/format";
 import { useEdits } from "./useEdits";
 
 // Three decimals are enough to give back the same whole seconds.
-const toMinutes = (seconds: number | null) => (seconds === null ? "" : String(Number((seconds / 60).toFixed(3))));
+const toMinutes = (seconds: number | null) =>
+  seconds === null ? "" : String(Number((seconds / 60).toFixed(3)));
 const toSeconds = (minutes: string) => (minutes === "" ? null : Math.round(Number(minutes) * 60));
 
 export function DefaultsForm({ settings: { defaults, policies } }: { settings: Settings }) {
@@ -24,7 +25,12 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
   function submit() {
     const { max_steps, timeout_minutes, ...rest } = fields;
     save.mutate({
-      defaults: { ...rest, model, max_steps: Number(max_steps), approval_timeout_seconds: toSeconds(timeout_minutes) },
+      defaults: {
+        ...rest,
+        model,
+        max_steps: Number(max_steps),
+        approval_timeout_seconds: toSeconds(timeout_minutes),
+      },
     });
   }
 
@@ -44,8 +50,19 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
           <MoneyField label="Month budget" placeholder="No limit" {...bind("month_budget")} />
         </FieldRow>
         <FieldRow>
-          <TextField label="Step limit" type="number" min={1} max={1_000_000} required {...bind("max_steps")} />
-          <TextField label="Image" hint="For runs whose sandbox is a new container." {...bind("image")} />
+          <TextField
+            label="Step limit"
+            type="number"
+            min={1}
+            max={1_000_000}
+            required
+            {...bind("max_steps")}
+          />
+          <TextField
+            label="Image"
+            hint="For runs whose sandbox is a new container."
+            {...bind("image")}
+          />
           <TextField
             label="Deny unanswered requests after"
             hint="In minutes. Left empty, a request waits for you."

@@ -30,7 +30,9 @@ export function ModelList({ settings }: { settings: Settings }) {
       )}
       {models.length === 0 && !isAdding && (
         <p className="card muted">
-          {settings.problem ? "Models are listed once the configuration can be read." : "No model is connected yet."}
+          {settings.problem
+            ? "Models are listed once the configuration can be read."
+            : "No model is connected yet."}
         </p>
       )}
       {models.map((model) => (
@@ -40,7 +42,13 @@ export function ModelList({ settings }: { settings: Settings }) {
   );
 }
 
-function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; settings: Settings }) {
+function ModelCard({
+  model,
+  settings: { defaults },
+}: {
+  model: ModelSettings;
+  settings: Settings;
+}) {
   const [isEditing, setEditing] = useState(false);
   const remove = useCommand("remove_model", refreshConfiguration);
   const makeDefault = useCommand("save_defaults", refreshConfiguration);
@@ -62,7 +70,10 @@ function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; se
         </h3>
         <div className="actions">
           {!isDefault && (
-            <Button variant="quiet" onClick={() => makeDefault.mutate({ defaults: { ...defaults, model: name } })}>
+            <Button
+              variant="quiet"
+              onClick={() => makeDefault.mutate({ defaults: { ...defaults, model: name } })}
+            >
               Make default
             </Button>
           )}
@@ -94,7 +105,8 @@ function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; se
       </div>
       <div className="muted">
         <p className="truncate">
-          {model.model} at {model.base_url || ["Amazon Bedrock", model.region].filter(Boolean).join(", ")}
+          {model.model} at{" "}
+          {model.base_url || ["Amazon Bedrock", model.region].filter(Boolean).join(", ")}
         </p>
         <p>{describePrice(model)}</p>
       </div>
@@ -102,7 +114,9 @@ function ModelCard({ model, settings: { defaults } }: { model: ModelSettings; se
       {test.data && (
         <Notice tone="green" title="Connected">
           <p>The server offers {count(test.data.length, "model")}.</p>
-          {test.data.length > 0 && <CodeBlock label={`Models that ${name} offers`} text={test.data.join("\n")} />}
+          {test.data.length > 0 && (
+            <CodeBlock label={`Models that ${name} offers`} text={test.data.join("\n")} />
+          )}
         </Notice>
       )}
     </div>

@@ -30,14 +30,16 @@ export function NetworkForm() {
   );
 }
 
-const toGroups = (rows: Group[]): Groups => Object.fromEntries(rows.map(({ name, hosts }) => [name.trim(), hosts]));
+const toGroups = (rows: Group[]): Groups =>
+  Object.fromEntries(rows.map(({ name, hosts }) => [name.trim(), hosts]));
 
 function HostGroups({ groups, onGroups }: { groups: Groups; onGroups: (groups: Groups) => void }) {
   // Rows can share a name while it is being typed, which an object cannot hold.
   const [typed, setTyped] = useState<Group[]>([]);
   const isCurrent = JSON.stringify(toGroups(typed)) === JSON.stringify(groups);
   const rows = isCurrent ? typed : Object.entries(groups).map(([name, hosts]) => ({ name, hosts }));
-  const isTaken = (name: string) => name !== "" && rows.filter((row) => row.name.trim() === name.trim()).length > 1;
+  const isTaken = (name: string) =>
+    name !== "" && rows.filter((row) => row.name.trim() === name.trim()).length > 1;
 
   function change(changed: Group[]) {
     setTyped(changed);

@@ -10,7 +10,11 @@ const PROVIDERS: { value: SearchProvider | ""; label: string }[] = [
 ];
 
 /** Starts empty, so that one provider's key is not sent to another. */
-const blankSearch = (provider: SearchProvider): Search => ({ provider, base_url: null, api_key_env: null });
+const blankSearch = (provider: SearchProvider): Search => ({
+  provider,
+  base_url: null,
+  api_key_env: null,
+});
 
 export function SearchForm() {
   return (
@@ -32,7 +36,11 @@ export function SearchForm() {
               <TextField
                 label="Search address"
                 required={search.provider === "searxng"}
-                placeholder={search.provider === "searxng" ? "https://search.example.com" : "The provider's own"}
+                placeholder={
+                  search.provider === "searxng"
+                    ? "https://search.example.com"
+                    : "The provider's own"
+                }
                 value={search.base_url ?? ""}
                 onValue={(typed) => set({ ...search, base_url: typed.trim() || null })}
               />

@@ -36,9 +36,9 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
     <Section title="Slack">
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <p className="muted">
-          Answer requests from a Slack channel. You need a Slack app with Socket Mode and interactivity, an app token
-          with <code>connections:write</code>, and a bot token with <code>chat:write</code>. The commands and diffs that
-          need approval are sent to Slack.
+          Answer requests from a Slack channel. You need a Slack app with Socket Mode and
+          interactivity, an app token with <code>connections:write</code>, and a bot token with{" "}
+          <code>chat:write</code>. The commands and diffs that need approval are sent to Slack.
         </p>
         <FieldRow>
           <TextField

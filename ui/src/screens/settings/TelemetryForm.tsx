@@ -26,7 +26,10 @@ export function TelemetryForm() {
             onValue={(typed) => set({ headers: {}, ...telemetry, otlp_endpoint: typed.trim() })}
           />
           {telemetry?.otlp_endpoint && (
-            <HeadersField headers={telemetry.headers} onHeaders={(headers) => set({ ...telemetry, headers })} />
+            <HeadersField
+              headers={telemetry.headers}
+              onHeaders={(headers) => set({ ...telemetry, headers })}
+            />
           )}
         </>
       )}
@@ -34,7 +37,13 @@ export function TelemetryForm() {
   );
 }
 
-function HeadersField({ headers, onHeaders }: { headers: Headers; onHeaders: (headers: Headers) => void }) {
+function HeadersField({
+  headers,
+  onHeaders,
+}: {
+  headers: Headers;
+  onHeaders: (headers: Headers) => void;
+}) {
   // Kept while it is being typed, and for as long as it cannot be read.
   const [typed, setTyped] = useState<string>();
   const text = typed ?? formatPairs(headers, SEPARATOR);

@@ -7,7 +7,10 @@ export function useEdits<Name extends string>(saved: Record<Name, string>) {
   return {
     fields,
     isEdited: Object.keys(edits).length > 0,
-    bind: (name: Name) => ({ value: fields[name], onValue: (value: string) => setEdits({ ...edits, [name]: value }) }),
+    bind: (name: Name) => ({
+      value: fields[name],
+      onValue: (value: string) => setEdits({ ...edits, [name]: value }),
+    }),
     forget: () => setEdits({}),
   };
 }

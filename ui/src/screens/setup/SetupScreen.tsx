@@ -5,7 +5,9 @@ import { Page, Section } from "../../components/Page";
 import { TourOffer } from "../../components/TourOffer";
 
 export function SetupScreen() {
-  const lacksDocker = useCheckup().data?.some(({ name, health }) => name === "Docker" && health !== "good");
+  const lacksDocker = useCheckup().data?.some(
+    ({ name, health }) => name === "Docker" && health !== "good",
+  );
   return (
     <Page
       title="Welcome to Paddock"

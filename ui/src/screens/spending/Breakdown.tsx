@@ -20,7 +20,9 @@ export function Breakdown({ by, shares, nameOf }: Props) {
   return (
     <Section
       title={`By ${by}`}
-      action={<Segmented label={`Show cost by ${by} as`} options={FORMS} value={form} onValue={setForm} />}
+      action={
+        <Segmented label={`Show cost by ${by} as`} options={FORMS} value={form} onValue={setForm} />
+      }
     >
       <div className="card">
         {rows.length === 0 && <p className="muted">No model was paid for in this period.</p>}
@@ -41,7 +43,11 @@ function Bars({ by, shares, nameOf }: Props) {
   return (
     <>
       <div className="spending-chart" style={{ height: isOverTime ? 180 : 36 + bars.length * 30 }}>
-        <CostChart label={`Cost by ${by}. The table has the figures.`} bars={bars} isUpright={isOverTime} />
+        <CostChart
+          label={`Cost by ${by}. The table has the figures.`}
+          bars={bars}
+          isUpright={isOverTime}
+        />
       </div>
       {bars.length < shares.length && (
         <p className="small muted">

@@ -23,7 +23,11 @@ export function CostChart({ label, bars, isUpright }: Props) {
 function draw(canvas: HTMLCanvasElement, bars: Props["bars"], isUpright: boolean) {
   const style = getComputedStyle(canvas);
   const token = (name: string) => style.getPropertyValue(name);
-  const text = { color: token("--muted"), font: { family: style.fontFamily, size: 12 }, maxRotation: 0 };
+  const text = {
+    color: token("--muted"),
+    font: { family: style.fontFamily, size: 12 },
+    maxRotation: 0,
+  };
   const names = {
     grid: { display: false },
     border: { color: token("--line-strong") },
@@ -36,7 +40,11 @@ function draw(canvas: HTMLCanvasElement, bars: Props["bars"], isUpright: boolean
   const amounts = {
     grid: { color: token("--line") },
     border: { display: false },
-    ticks: { ...text, maxTicksLimit: 5, callback: (usd: string | number) => exactMoney(Number(usd)) },
+    ticks: {
+      ...text,
+      maxTicksLimit: 5,
+      callback: (usd: string | number) => exactMoney(Number(usd)),
+    },
   };
   return new Chart(canvas, {
     type: "bar",
@@ -57,10 +65,13 @@ function draw(canvas: HTMLCanvasElement, bars: Props["bars"], isUpright: boolean
       indexAxis: isUpright ? "x" : "y",
       interaction: { mode: "index", axis: isUpright ? "x" : "y", intersect: false },
       scales: isUpright ? { x: names, y: amounts } : { x: amounts, y: names },
-      plugins: { tooltip: { displayColors: false, callbacks: { label: ({ raw }) => money(Number(raw)) } } },
+      plugins: {
+        tooltip: { displayColors: false, callbacks: { label: ({ raw }) => money(Number(raw)) } },
+      },
     },
   });
 }
 
 /** Paths and model ids differ at their ends. */
-const ending = (name = "") => (name.length > MOST_NAME_CHARACTERS ? `…${name.slice(1 - MOST_NAME_CHARACTERS)}` : name);
+const ending = (name = "") =>
+  name.length > MOST_NAME_CHARACTERS ? `…${name.slice(1 - MOST_NAME_CHARACTERS)}` : name;

@@ -6,8 +6,16 @@ export function Figures({ spending }: { spending: Spending }) {
   const savedPercent = Math.round((saved_usd / (total_usd + saved_usd)) * 100);
   const figures = [
     ["Spent", money(total_usd), `in ${count(runs, "run")}`],
-    ["Saved by the cache", money(saved_usd), saved_usd > 0 ? `${savedPercent}% off the full price` : "no savings yet"],
-    ["Prompts per run", runs > 0 ? (prompts / runs).toFixed(1) : "–", `${count(prompts, "prompt")} answered`],
+    [
+      "Saved by the cache",
+      money(saved_usd),
+      saved_usd > 0 ? `${savedPercent}% off the full price` : "no savings yet",
+    ],
+    [
+      "Prompts per run",
+      runs > 0 ? (prompts / runs).toFixed(1) : "–",
+      `${count(prompts, "prompt")} answered`,
+    ],
     ["Time to answer", median_answer_ms === null ? "–" : duration(median_answer_ms), "the median"],
   ];
   return (

@@ -44,11 +44,14 @@ export function SpendingScreen() {
           Export
         </Button>
       </div>
-      <ProblemNotice problem={error} action={<Button onClick={() => refetch()}>Try again</Button>} />
+      <ProblemNotice
+        problem={error}
+        action={<Button onClick={() => refetch()}>Try again</Button>}
+      />
       {isEmpty && (
         <EmptyState icon={ChartColumn} title={`Nothing spent in the last ${days} days`}>
-          What your runs cost is shown here by day, model and folder, with the grants that would save you prompts.{" "}
-          <a href={pageHref("new")}>Start a run</a>.
+          What your runs cost is shown here by day, model and folder, with the grants that would
+          save you prompts. <a href={pageHref("new")}>Start a run</a>.
         </EmptyState>
       )}
       {spending && !isEmpty && (
@@ -62,7 +65,9 @@ export function SpendingScreen() {
           <Suggestions suggestions={spending.suggestions} />
         </>
       )}
-      {isExporting && <ExportDialog choices={[{ kind: "spending", days }]} onClose={() => setExporting(false)} />}
+      {isExporting && (
+        <ExportDialog choices={[{ kind: "spending", days }]} onClose={() => setExporting(false)} />
+      )}
     </Page>
   );
 }

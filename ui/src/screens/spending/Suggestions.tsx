@@ -12,9 +12,15 @@ import { pageHref } from "../../lib/route";
 
 export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
   const home = useUserHome();
-  const adopt = useCommand("adopt_grant", () => Promise.all([refresh("spending"), refresh("grants")]));
+  const adopt = useCommand("adopt_grant", () =>
+    Promise.all([refresh("spending"), refresh("grants")]),
+  );
   const save = ({ run, call, offer }: Suggestion) =>
-    adopt.mutate({ run, call, grant: { text: offer.text, scope: "folder", expires_in_seconds: null } });
+    adopt.mutate({
+      run,
+      call,
+      grant: { text: offer.text, scope: "folder", expires_in_seconds: null },
+    });
 
   return (
     <Section title="Grants that would save prompts">
@@ -28,21 +34,27 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
       )}
       {suggestions.length === 0 && (
         <p className="card muted">
-          None for now. When you keep approving the same kind of call, a rule for it is offered here.
+          None for now. When you keep approving the same kind of call, a rule for it is offered
+          here.
         </p>
       )}
       {suggestions.map((suggestion) => {
         const { offer, workspace, prompts, objections } = suggestion;
         const folder = visible(tildePath(workspace, home));
         return (
-          <div key={`${workspace} ${offer.text}`} className="suggestion card stack-tight" data-suggestion>
+          <div
+            key={`${workspace} ${offer.text}`}
+            className="suggestion card stack-tight"
+            data-suggestion
+          >
             <div className="spread">
               <div>
                 <h3>
                   <VisibleText text={offer.title} />
                 </h3>
                 <p className="small muted">
-                  Would have answered {count(prompts, "prompt")} in {folder}. It lasts until you revoke it.{" "}
+                  Would have answered {count(prompts, "prompt")} in {folder}. It lasts until you
+                  revoke it.{" "}
                   {objections > 0 && <Badge tone="amber">{objections} denied or edited</Badge>}
                 </p>
               </div>
@@ -50,7 +62,11 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
                 Save for this folder
               </Button>
             </div>
-            <CodeBlock label={`Rule for ${visible(offer.title)} in ${folder}`} text={offer.text} whole />
+            <CodeBlock
+              label={`Rule for ${visible(offer.title)} in ${folder}`}
+              text={offer.text}
+              whole
+            />
           </div>
         );
       })}

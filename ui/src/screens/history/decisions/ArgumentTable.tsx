@@ -7,7 +7,11 @@ import "../../../components/MarkedText.css";
 const STRETCH_CHARACTERS = 160;
 const MOST_ARGUMENTS = 20;
 
-export function ArgumentTable({ record: { proposed, asked, edited, executed } }: { record: CallRecord }) {
+export function ArgumentTable({
+  record: { proposed, asked, edited, executed },
+}: {
+  record: CallRecord;
+}) {
   // A hook can rewrite a call before anyone is asked.
   const wasRewritten = asked !== null && !isSame(asked, proposed) && !isSame(asked, edited);
   const stages = Object.entries({
@@ -70,7 +74,8 @@ function Value({ value, other }: { value?: JsonValue; other?: JsonValue }) {
   if (value === undefined) return <em className="muted">not given</em>;
   // Quotes tell "1" from 1.
   const isPlain = typeof value === "string" && (other === undefined || typeof other === "string");
-  const spell = (part?: JsonValue) => (part === undefined ? "" : isPlain ? String(part) : JSON.stringify(part));
+  const spell = (part?: JsonValue) =>
+    part === undefined ? "" : isPlain ? String(part) : JSON.stringify(part);
   const text = spell(value);
   if (isSame(value, other))
     return (
@@ -96,7 +101,10 @@ function Clipped({ text }: { text: string }) {
   return (
     <>
       <VisibleText text={text.slice(0, half)} />
-      <em className="muted"> … {count(text.length - STRETCH_CHARACTERS, "character")} left out … </em>
+      <em className="muted">
+        {" "}
+        … {count(text.length - STRETCH_CHARACTERS, "character")} left out …{" "}
+      </em>
       <VisibleText text={text.slice(-half)} />
     </>
   );

@@ -35,7 +35,10 @@ export function Decisions({ filter }: { filter: Filter }) {
 
   return (
     <div className="stack">
-      <ProblemNotice problem={error} action={<Button onClick={() => refetch()}>Try again</Button>} />
+      <ProblemNotice
+        problem={error}
+        action={<Button onClick={() => refetch()}>Try again</Button>}
+      />
       {records?.length === 0 &&
         (isFiltered(filter) ? (
           <EmptyState icon={SearchX} title="No decision matches">
@@ -51,7 +54,9 @@ export function Decisions({ filter }: { filter: Filter }) {
           <Decision key={record.id} record={record} />
         ))}
       </ol>
-      {records && <Pager page={cursors.length} hasOlder={records.length > PAGE_SIZE} onPage={turn} />}
+      {records && (
+        <Pager page={cursors.length} hasOlder={records.length > PAGE_SIZE} onPage={turn} />
+      )}
     </div>
   );
 }

@@ -10,11 +10,15 @@ export function isSame(left?: JsonValue, right?: JsonValue): boolean {
     return left.length === right.length && left.every((item, place) => isSame(item, right[place]));
   if (!isObject(left) || !isObject(right)) return left === right;
   const names = Object.keys(left);
-  return names.length === Object.keys(right).length && names.every((name) => isSame(left[name], right[name]));
+  return (
+    names.length === Object.keys(right).length &&
+    names.every((name) => isSame(left[name], right[name]))
+  );
 }
 
 /** A model can send something other than an object. */
-export const argumentsOf = (input: JsonValue) => new Map(isObject(input) ? Object.entries(input) : [["input", input]]);
+export const argumentsOf = (input: JsonValue) =>
+  new Map(isObject(input) ? Object.entries(input) : [["input", input]]);
 
 /** What is left of `text` between the start and the end that it shares with `other`, widened to whole words. */
 export function differingSpan(text: string, other: string): { from: number; to: number } {
@@ -24,7 +28,8 @@ export function differingSpan(text: string, other: string): { from: number; to: 
   while (from < shortest && text[from] === other[from]) from++;
   while (shared < shortest - from && text.at(-1 - shared) === other.at(-1 - shared)) shared++;
   let to = text.length - shared;
-  const isInWord = (place: number) => /^[\w\ud800-\udfff]{2}$/.test(text.slice(Math.max(0, place - 1), place + 1));
+  const isInWord = (place: number) =>
+    /^[\w\ud800-\udfff]{2}$/.test(text.slice(Math.max(0, place - 1), place + 1));
   const [least, most] = [from - LONGEST_WORD, to + LONGEST_WORD];
   while (from > least && isInWord(from)) from--;
   while (to < most && isInWord(to)) to++;
@@ -36,8 +41,12 @@ export function describeExecution({ verdict, asked, edited, executed, outcome }:
   tone: Tone;
 } {
   if (executed === null)
-    return { words: verdict === "undecided" && !outcome ? "Has not run" : "Did not run", tone: "grey" };
-  if (verdict === "allowed" || verdict === "granted") return { words: "Ran with nobody looking", tone: "blue" };
+    return {
+      words: verdict === "undecided" && !outcome ? "Has not run" : "Did not run",
+      tone: "grey",
+    };
+  if (verdict === "allowed" || verdict === "granted")
+    return { words: "Ran with nobody looking", tone: "blue" };
   const isApproved = verdict === "approved" || verdict === "edited";
   return isApproved && isSame(edited ?? asked, executed)
     ? { words: "Ran as approved", tone: "green" }

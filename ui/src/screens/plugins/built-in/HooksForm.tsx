@@ -39,7 +39,12 @@ export function HooksForm() {
             items={hooks.mask_patterns}
             onItems={(mask_patterns) => set({ ...hooks, mask_patterns })}
           />
-          <ItemList noun="rule" items={hooks.rules} blank={BLANK_RULE} onItems={(rules) => set({ ...hooks, rules })}>
+          <ItemList
+            noun="rule"
+            items={hooks.rules}
+            blank={BLANK_RULE}
+            onItems={(rules) => set({ ...hooks, rules })}
+          >
             {(rule, change) => <RuleFields rule={rule} onChange={change} />}
           </ItemList>
         </>

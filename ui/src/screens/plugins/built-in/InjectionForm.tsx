@@ -28,7 +28,11 @@ export function InjectionForm() {
                   options={SOURCES}
                   value={file === null ? "text" : "file"}
                   onValue={(source) =>
-                    change(source === "text" ? { text: text ?? "", file: null } : { text: null, file: file ?? "" })
+                    change(
+                      source === "text"
+                        ? { text: text ?? "", file: null }
+                        : { text: null, file: file ?? "" },
+                    )
                   }
                 />
               </div>

@@ -16,7 +16,13 @@ const ACTIONS: Record<RuleAction, string> = {
   abort: "Abort the run",
 };
 
-export function RuleFields({ rule, onChange }: { rule: HookRule; onChange: (changed: Partial<HookRule>) => void }) {
+export function RuleFields({
+  rule,
+  onChange,
+}: {
+  rule: HookRule;
+  onChange: (changed: Partial<HookRule>) => void;
+}) {
   const actions = actionsOn(rule.on).map((action) => ({ value: action, label: ACTIONS[action] }));
   return (
     <>
@@ -53,7 +59,12 @@ export function RuleFields({ rule, onChange }: { rule: HookRule; onChange: (chan
           value={rule.pattern}
           onValue={(pattern) => onChange({ pattern })}
         />
-        <ChoiceField label="Action" options={actions} value={rule.action} onValue={(action) => onChange({ action })} />
+        <ChoiceField
+          label="Action"
+          options={actions}
+          value={rule.action}
+          onValue={(action) => onChange({ action })}
+        />
         {rule.action === "rewrite" && (
           <TextField
             label="Replacement"

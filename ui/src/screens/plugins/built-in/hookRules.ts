@@ -15,7 +15,8 @@ export const isOnTools = (on: RuleSubject) => on === "arguments" || on === "resu
 export const actionsOn = (on: RuleSubject): RuleAction[] =>
   on === "answer" ? ["steer", "abort"] : ["deny", "steer", "rewrite", "abort"];
 
-export const actionFor = (on: RuleSubject, wanted: RuleAction) => (actionsOn(on).includes(wanted) ? wanted : "steer");
+export const actionFor = (on: RuleSubject, wanted: RuleAction) =>
+  actionsOn(on).includes(wanted) ? wanted : "steer";
 
 /** Drops what the form hides for this subject and action, which the engine would refuse. */
 export function tidyRule(rule: HookRule): HookRule {

@@ -14,12 +14,16 @@ import { PluginCard } from "./PluginCard";
 
 export function Installed({ settings }: { settings: Settings }) {
   const home = useUserHome();
-  const plugins = useQuery({ queryKey: ["plugins"], queryFn: () => call("plugins", { start: false }) });
+  const plugins = useQuery({
+    queryKey: ["plugins"],
+    queryFn: () => call("plugins", { start: false }),
+  });
   const start = useCommand("plugins", (started) => queryClient.setQueryData(["plugins"], started));
   const ofKind = (kind: PluginKind) => plugins.data?.filter((plugin) => plugin.kind === kind) ?? [];
   const [own, skills] = [ofKind("own"), ofKind("skill")];
 
-  if (settings.problem) return <p className="muted">Plugins are listed once the configuration can be read.</p>;
+  if (settings.problem)
+    return <p className="muted">Plugins are listed once the configuration can be read.</p>;
   return (
     <div className="stack">
       <Notice
@@ -32,18 +36,21 @@ export function Installed({ settings }: { settings: Settings }) {
         }
       >
         <p>
-          They can do whatever you can, so add only those that you trust. A remote server receives what the agent sends
-          it.
+          They can do whatever you can, so add only those that you trust. A remote server receives
+          what the agent sends it.
         </p>
       </Notice>
       <ProblemNotice problem={start.error ?? plugins.error} />
       {plugins.data && (
         <>
-          <Section title="Your plugins" action={<Button onClick={refreshOptions}>Look again</Button>}>
+          <Section
+            title="Your plugins"
+            action={<Button onClick={refreshOptions}>Look again</Button>}
+          >
             {own.length === 0 && (
               <p className="card muted">
-                No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its hooks and tools. Put
-                one in <code>{tildePath(settings.plugin_folder, home)}</code>.
+                No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its
+                hooks and tools. Put one in <code>{tildePath(settings.plugin_folder, home)}</code>.
               </p>
             )}
             {own.map((plugin) => (
@@ -54,8 +61,9 @@ export function Installed({ settings }: { settings: Settings }) {
           <Section title="Skills">
             {skills.length === 0 && (
               <p className="card muted">
-                No skills yet. A skill is a folder with a <code>SKILL.md</code>, which the agent reads when it needs it.
-                Put one in <code>{tildePath(settings.skill_folder, home)}</code>.
+                No skills yet. A skill is a folder with a <code>SKILL.md</code>, which the agent
+                reads when it needs it. Put one in{" "}
+                <code>{tildePath(settings.skill_folder, home)}</code>.
               </p>
             )}
             {skills.map((skill) => (

@@ -42,7 +42,9 @@ export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
       </ol>
       {plugin.stage !== "ready" && !plugin.problem && (
         <p className="small muted">
-          {plugin.enabled ? "Not started yet. It starts with a run." : "Switched off, so no run starts it."}
+          {plugin.enabled
+            ? "Not started yet. It starts with a run."
+            : "Switched off, so no run starts it."}
         </p>
       )}
     </>

@@ -30,12 +30,18 @@ const PAIRS = {
 } as const;
 const PAIRS_HINT = `One on each line. \${NAME} reads an environment variable. A secret goes to the keyring, and then reads \${keyring}.`;
 
-type Props = { saved?: { name: string; settings: McpSettings }; takenNames?: string[]; onClose: () => void };
+type Props = {
+  saved?: { name: string; settings: McpSettings };
+  takenNames?: string[];
+  onClose: () => void;
+};
 
 export function McpForm({ saved, takenNames = [], onClose }: Props) {
   const [name, setName] = useState(saved?.name ?? "");
   const [server, setServer] = useState(saved?.settings ?? BLANK);
-  const [transport, setTransport] = useState<keyof typeof PAIRS>(server.url === null ? "stdio" : "http");
+  const [transport, setTransport] = useState<keyof typeof PAIRS>(
+    server.url === null ? "stdio" : "http",
+  );
   const [typedPairs, setTypedPairs] = useState<{ env?: string; headers?: string }>({});
   const save = useSaveOptions(onClose);
   const change = (changed: Partial<McpSettings>) => setServer({ ...server, ...changed });
@@ -43,12 +49,16 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
   const { field, label, separator } = PAIRS[transport];
   const pairsText = typedPairs[field] ?? formatPairs(server[field], separator);
   const pairs = parsePairs(pairsText, separator, server[field]);
-  const nameFault = !save.isPending && takenNames.includes(name.trim()) ? "Another server has this name." : undefined;
+  const nameFault =
+    !save.isPending && takenNames.includes(name.trim())
+      ? "Another server has this name."
+      : undefined;
 
   function submit() {
     if (!pairs.value) return;
     const { command, args, url, timeout_seconds, disabled } = server;
-    const reach = transport === "stdio" ? { command: command?.trim() ?? "", args } : { url: url?.trim() ?? "" };
+    const reach =
+      transport === "stdio" ? { command: command?.trim() ?? "", args } : { url: url?.trim() ?? "" };
     const settings = { ...BLANK, ...reach, [field]: pairs.value, timeout_seconds, disabled };
     save.mutate(({ mcp }) => ({ mcp: { ...mcp, [name.trim()]: settings } }));
   }
@@ -74,7 +84,12 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
         />
       </FieldRow>
       <div>
-        <Segmented label="Transport" options={TRANSPORTS} value={transport} onValue={setTransport} />
+        <Segmented
+          label="Transport"
+          options={TRANSPORTS}
+          value={transport}
+          onValue={setTransport}
+        />
       </div>
       {transport === "stdio" ? (
         <>

@@ -10,7 +10,11 @@ export function McpImport() {
   const [json, setJson] = useState("");
   const importing = useCommand("import_mcp", () => refreshOptions().then(() => setJson("")));
   return (
-    <Form className="card stack" isBusy={importing.isPending} onSubmit={() => importing.mutate({ json })}>
+    <Form
+      className="card stack"
+      isBusy={importing.isPending}
+      onSubmit={() => importing.mutate({ json })}
+    >
       <CodeField
         label="mcpServers JSON"
         hint="Paste it from a server's instructions or another app's configuration."

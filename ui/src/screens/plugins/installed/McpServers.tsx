@@ -32,7 +32,12 @@ export function McpServers({ servers }: { servers: PluginStatus[] }) {
     >
       {isAdding && <McpForm takenNames={servers.map(({ name }) => name)} onClose={stopAdding} />}
       {servers.map((server) => (
-        <Server key={server.name} server={server} settings={saved?.[server.name]} onRemoved={focusAdd} />
+        <Server
+          key={server.name}
+          server={server}
+          settings={saved?.[server.name]}
+          onRemoved={focusAdd}
+        />
       ))}
       <McpImport />
     </Section>

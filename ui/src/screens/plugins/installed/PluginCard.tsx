@@ -54,7 +54,11 @@ function Names({ name, names }: { name: string; names: string[] }) {
   );
 }
 
-function switched({ plugins, mcp }: Options, { kind, name }: PluginStatus, isOn: boolean): Partial<Options> {
+function switched(
+  { plugins, mcp }: Options,
+  { kind, name }: PluginStatus,
+  isOn: boolean,
+): Partial<Options> {
   if (kind === "mcp") {
     const server = mcp[name];
     return server ? { mcp: { ...mcp, [name]: { ...server, disabled: !isOn } } } : {};

@@ -31,7 +31,8 @@ export default function PolicyEditor({ text, diagnostics, onText }: Props) {
 
   useLayoutEffect(() => {
     const listener = EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-      if (docChanged && !transactions.some((change) => change.annotation(loaded))) report(state.doc.toString());
+      if (docChanged && !transactions.some((change) => change.annotation(loaded)))
+        report(state.doc.toString());
     });
     const view = new EditorView({
       doc: firstText.current,
@@ -46,7 +47,10 @@ export default function PolicyEditor({ text, diagnostics, onText }: Props) {
   useLayoutEffect(() => {
     const view = editor.current;
     if (!view || view.state.doc.toString() === text) return;
-    view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: text }, annotations: loaded.of(true) });
+    view.dispatch({
+      changes: { from: 0, to: view.state.doc.length, insert: text },
+      annotations: loaded.of(true),
+    });
   }, [text]);
 
   useEffect(() => {

@@ -26,8 +26,8 @@ export function GrantList() {
       <ProblemNotice problem={error} />
       {grants?.length === 0 && (
         <EmptyState icon={KeyRound} title="No grants">
-          When an agent asks, “Save rule and approve” makes a grant, which answers such questions for you until it
-          expires. A grant never overrides a denial.
+          When an agent asks, “Save rule and approve” makes a grant, which answers such questions
+          for you until it expires. A grant never overrides a denial.
         </EmptyState>
       )}
       {grants?.map((listed, place) => (
@@ -60,7 +60,9 @@ function GrantCard({ grant, task, place }: ListedGrant & { place: number }) {
       <Facts>
         <Fact name="Scope">
           {SCOPE_NAMES[grant.scope]}
-          {grant.scope === "folder" && <span className="muted"> · {visible(tildePath(grant.workspace, home))}</span>}
+          {grant.scope === "folder" && (
+            <span className="muted"> · {visible(tildePath(grant.workspace, home))}</span>
+          )}
         </Fact>
         <Fact name="Origin">
           Saved by {visible(grant.created_by)} on {dateTime(grant.created_at)}, in{" "}

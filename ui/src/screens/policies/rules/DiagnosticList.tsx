@@ -9,11 +9,17 @@ export function DiagnosticList({ diagnostics }: { diagnostics: Diagnostic[] }) {
       {diagnostics.map(({ severity, line, message }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: findings have no id, and the list is replaced whole
         <li key={index} className="diagnostic" data-severity={severity}>
-          {severity === "warning" ? <Badge tone="amber">Warning</Badge> : <Badge tone="red">Error</Badge>}
+          {severity === "warning" ? (
+            <Badge tone="amber">Warning</Badge>
+          ) : (
+            <Badge tone="red">Error</Badge>
+          )}
           <span className="diagnostic-line muted">Line {line}</span>
           <span>
             <VisibleText text={message} />
-            {severity === "mismatch" && <span className="muted"> (This does not prevent saving.)</span>}
+            {severity === "mismatch" && (
+              <span className="muted"> (This does not prevent saving.)</span>
+            )}
           </span>
         </li>
       ))}

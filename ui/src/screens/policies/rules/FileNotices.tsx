@@ -24,7 +24,9 @@ export function FileNotices({ entry: { file, draft, setAside }, onChange }: Prop
           title="This file was changed outside Paddock"
           action={
             <div className="actions">
-              <Button onClick={() => onChange({ draft: undefined, setAside: draft.text })}>Load that version</Button>
+              <Button onClick={() => onChange({ draft: undefined, setAside: draft.text })}>
+                Load that version
+              </Button>
               <Button onClick={() => onChange({ draft: onFile(draft.text) })}>Keep my draft</Button>
             </div>
           }

@@ -14,7 +14,11 @@ import "../editor/PolicyEditor.css";
 
 const PolicyEditor = lazy(() => import("../editor/PolicyEditor"));
 
-type Props = { entry: Entry; onChange: (changed: Partial<Work>) => void; onSaved: (name: string) => void };
+type Props = {
+  entry: Entry;
+  onChange: (changed: Partial<Work>) => void;
+  onSaved: (name: string) => void;
+};
 
 export function PolicyPane({ entry, onChange, onSaved }: Props) {
   const { file, draft } = entry;
@@ -22,27 +26,43 @@ export function PolicyPane({ entry, onChange, onSaved }: Props) {
   const text = draft?.text ?? file?.text ?? "";
   const { diagnostics, isCurrent, problem } = useDiagnostics(text);
   const isRefused = isCurrent && diagnostics.some(({ severity }) => severity === "error");
-  const whereabouts = file ? "A preset. Your changes are saved under another name." : "Not saved yet.";
+  const whereabouts = file
+    ? "A preset. Your changes are saved under another name."
+    : "Not saved yet.";
 
   function edit(typed: string) {
-    onChange({ draft: typed === file?.text ? undefined : { text: typed, base: draft?.base ?? text } });
+    onChange({
+      draft: typed === file?.text ? undefined : { text: typed, base: draft?.base ?? text },
+    });
   }
 
   return (
     <div className="stack">
       <div>
         <h2>{entryTitle(entry)}</h2>
-        <p className="truncate small muted">{file?.path ? visible(tildePath(file.path, home)) : whereabouts}</p>
+        <p className="truncate small muted">
+          {file?.path ? visible(tildePath(file.path, home)) : whereabouts}
+        </p>
       </div>
       <FileNotices entry={entry} onChange={onChange} />
       <div className="policy-editor">
         <Suspense>
-          <PolicyEditor text={text} diagnostics={isCurrent ? diagnostics : undefined} onText={edit} />
+          <PolicyEditor
+            text={text}
+            diagnostics={isCurrent ? diagnostics : undefined}
+            onText={edit}
+          />
         </Suspense>
       </div>
       <ProblemNotice problem={problem} />
       <DiagnosticList diagnostics={diagnostics} />
-      <SaveForm entry={entry} text={text} isRefused={isRefused} onChange={onChange} onSaved={onSaved} />
+      <SaveForm
+        entry={entry}
+        text={text}
+        isRefused={isRefused}
+        onChange={onChange}
+        onSaved={onSaved}
+      />
       <TryCall text={text} />
       <ReplayHistory text={text} saved={file && draft && !file.problem ? file.text : null} />
     </div>

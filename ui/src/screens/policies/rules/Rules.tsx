@@ -30,7 +30,8 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
   }
 
   function startNew() {
-    if (!named(NEW_NAME)) change(NEW_NAME, { draft: { text: newText(files.data ?? []), base: "" } });
+    if (!named(NEW_NAME))
+      change(NEW_NAME, { draft: { text: newText(files.data ?? []), base: "" } });
     choose(NEW_NAME);
   }
 

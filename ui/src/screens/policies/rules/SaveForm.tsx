@@ -15,7 +15,13 @@ type Props = {
   onSaved: (name: string) => void;
 };
 
-export function SaveForm({ entry: { name, file, draft }, text, isRefused, onChange, onSaved }: Props) {
+export function SaveForm({
+  entry: { name, file, draft },
+  text,
+  isRefused,
+  onChange,
+  onSaved,
+}: Props) {
   const [newName, setNewName] = useState(file ? "" : name);
   const isOwnFile = Boolean(file?.path);
   const save = useCommand("save_policy", async (_, saved) => {
@@ -27,15 +33,29 @@ export function SaveForm({ entry: { name, file, draft }, text, isRefused, onChan
 
   function submit() {
     save.mutate(
-      isOwnFile ? { name, text, based_on: draft?.base ?? text } : { name: newName.trim(), text, based_on: null },
+      isOwnFile
+        ? { name, text, based_on: draft?.base ?? text }
+        : { name: newName.trim(), text, based_on: null },
     );
   }
 
   return (
     <Form isBusy={save.isPending} onSubmit={submit}>
       <div className="policy-save">
-        {!isOwnFile && <TextField label="Name" required placeholder="my-policy" value={newName} onValue={setNewName} />}
-        <Button variant="primary" type="submit" disabled={isRefused || save.isPending || (isOwnFile && !draft)}>
+        {!isOwnFile && (
+          <TextField
+            label="Name"
+            required
+            placeholder="my-policy"
+            value={newName}
+            onValue={setNewName}
+          />
+        )}
+        <Button
+          variant="primary"
+          type="submit"
+          disabled={isRefused || save.isPending || (isOwnFile && !draft)}
+        >
           Save policy
         </Button>
         {draft && (

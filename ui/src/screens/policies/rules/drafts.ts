@@ -21,7 +21,15 @@ export function newText(files: PolicyFile[]): string {
 export function entriesOf(files: PolicyFile[], work: Work[]): Entry[] {
   const saved = files.map((file): Entry => {
     const { draft, setAside } = work.find(({ name }) => name === file.name) ?? {};
-    return { name: file.name, file, setAside, draft: draft?.text === file.text ? undefined : draft };
+    return {
+      name: file.name,
+      file,
+      setAside,
+      draft: draft?.text === file.text ? undefined : draft,
+    };
   });
-  return [...saved, ...work.filter(({ name, draft }) => draft && !files.some((file) => file.name === name))];
+  return [
+    ...saved,
+    ...work.filter(({ name, draft }) => draft && !files.some((file) => file.name === name)),
+  ];
 }

@@ -26,13 +26,21 @@ export function ReplayHistory({ text, saved }: { text: string; saved: string | n
           </Button>
         </div>
         <ProblemNotice problem={replay.error} />
-        {replay.isSuccess && <Result replay={replay.data} isStale={replay.variables.text !== text} />}
+        {replay.isSuccess && (
+          <Result replay={replay.data} isStale={replay.variables.text !== text} />
+        )}
       </div>
     </Section>
   );
 }
 
-function Result({ replay: { calls, altered, listed }, isStale }: { replay: Replay; isStale: boolean }) {
+function Result({
+  replay: { calls, altered, listed },
+  isStale,
+}: {
+  replay: Replay;
+  isStale: boolean;
+}) {
   return (
     <div className="trial-result stack" data-replay data-stale={isStale}>
       {isStale && <p className="trial-stale">Out of date: the text has changed since.</p>}

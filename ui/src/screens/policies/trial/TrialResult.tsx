@@ -11,12 +11,21 @@ type Props = { trial: Trial; input: JsonValue; isStale: boolean };
 export function TrialResult({ trial: { judgement, rules, commands }, input, isStale }: Props) {
   const line = isObject(input) && commands.length > 0 ? input.command : undefined;
   return (
-    <div className="trial-result stack" role="status" data-verdict={judgement.verdict} data-stale={isStale}>
-      {isStale && <p className="trial-stale">Out of date: the policy or the call has changed since.</p>}
+    <div
+      className="trial-result stack"
+      role="status"
+      data-verdict={judgement.verdict}
+      data-stale={isStale}
+    >
+      {isStale && (
+        <p className="trial-stale">Out of date: the policy or the call has changed since.</p>
+      )}
       <p>
         <VerdictBadge verdict={judgement.verdict} /> <VisibleText text={judgement.reason} />
       </p>
-      {typeof line === "string" && <CodeBlock label="Judged command" text={line} marks={judgement.marks} whole />}
+      {typeof line === "string" && (
+        <CodeBlock label="Judged command" text={line} marks={judgement.marks} whole />
+      )}
       <Facts>
         {rules.length > 0 && (
           <Fact name="Decided by">
@@ -43,12 +52,15 @@ const FIRST_FACTS = ["text", "program", "verb", "args"];
 
 function CommandFacts({ command }: { command: JsonValue }) {
   if (!isObject(command)) return null;
-  const names = [...new Set([...FIRST_FACTS, ...Object.keys(command)])].filter((name) => name in command);
+  const names = [...new Set([...FIRST_FACTS, ...Object.keys(command)])].filter(
+    (name) => name in command,
+  );
   return (
     <p className="command-facts">
       {names.map((name) => (
         <code key={name}>
-          <span className="muted">{name}:</span> <VisibleText text={JSON.stringify(command[name])} />
+          <span className="muted">{name}:</span>{" "}
+          <VisibleText text={JSON.stringify(command[name])} />
         </code>
       ))}
     </p>

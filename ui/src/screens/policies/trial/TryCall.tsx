@@ -10,7 +10,12 @@ import { Form } from "../../../components/Form";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
 import { parseContext } from "../../../lib/context";
-import { argumentsOfSchema, parseArguments, parseObject, type Typed } from "../../../lib/toolArguments";
+import {
+  argumentsOfSchema,
+  parseArguments,
+  parseObject,
+  type Typed,
+} from "../../../lib/toolArguments";
 import { useDraft } from "../../../lib/useDraft";
 import { TrialResult } from "./TrialResult";
 import "./Trial.css";
@@ -31,7 +36,11 @@ export function TryCall({ text }: { text: string }) {
   const wanted = input.value &&
     context.value && {
       text,
-      call: { tool: tool?.name ?? form.otherTool.trim(), input: input.value, context: context.value },
+      call: {
+        tool: tool?.name ?? form.otherTool.trim(),
+        input: input.value,
+        context: context.value,
+      },
     };
 
   function submit() {
@@ -43,7 +52,11 @@ export function TryCall({ text }: { text: string }) {
     <Section title="Try a call">
       <Form className="card stack" isBusy={trial.isPending} onSubmit={submit}>
         <FieldRow>
-          <SelectField label="Tool" value={tool?.name ?? ""} onValue={(name) => change({ tool: name })}>
+          <SelectField
+            label="Tool"
+            value={tool?.name ?? ""}
+            onValue={(name) => change({ tool: name })}
+          >
             {tools.data?.map(({ name }) => (
               <option key={name}>{name}</option>
             ))}

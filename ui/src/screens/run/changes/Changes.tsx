@@ -62,7 +62,9 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
               aria-label="All files"
               disabled={applicable.length === 0}
               checked={chosen.length > 0 && chosen.length === applicable.length}
-              onChange={(event) => setUnticked(event.target.checked ? [] : files.map(({ path }) => path))}
+              onChange={(event) =>
+                setUnticked(event.target.checked ? [] : files.map(({ path }) => path))
+              }
             />
             {chosen.length} of {count(files.length, "file")}
           </label>
@@ -79,7 +81,11 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             >
               <Button disabled={isLocked}>Discard</Button>
             </Confirm>
-            <Button variant="primary" disabled={isLocked || chosen.length === 0} onClick={applyChosen}>
+            <Button
+              variant="primary"
+              disabled={isLocked || chosen.length === 0}
+              onClick={applyChosen}
+            >
               Apply {count(chosen.length, "file")}
             </Button>
           </div>
@@ -111,7 +117,9 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             mayStartOpen={index < FILES_OPEN_AT_FIRST}
             isTicked={!file.obstacle && !leftAlone.has(file.path)}
             onTick={(isTicked) =>
-              setUnticked(isTicked ? unticked.filter((path) => path !== file.path) : [...unticked, file.path])
+              setUnticked(
+                isTicked ? unticked.filter((path) => path !== file.path) : [...unticked, file.path],
+              )
             }
           />
         ))}
@@ -133,7 +141,10 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
 
 function Outcome({ verb, applied, skipped }: Applied & { verb: string }) {
   return (
-    <Notice tone={skipped.length > 0 ? "amber" : "green"} title={`${verb} ${count(applied.length, "file")}`}>
+    <Notice
+      tone={skipped.length > 0 ? "amber" : "green"}
+      title={`${verb} ${count(applied.length, "file")}`}
+    >
       {skipped.length > 0 && (
         <>
           <p>Skipped {count(skipped.length, "file")}:</p>

@@ -10,7 +10,12 @@ import "./FileCard.css";
 
 const LARGE_DIFF = { lines: 200, characters: 40_000 };
 
-type Props = { file: FileChange; mayStartOpen: boolean; isTicked: boolean; onTick: (isTicked: boolean) => void };
+type Props = {
+  file: FileChange;
+  mayStartOpen: boolean;
+  isTicked: boolean;
+  onTick: (isTicked: boolean) => void;
+};
 
 export function FileCard({ file, mayStartOpen, isTicked, onTick }: Props) {
   const { path, diff, change, obstacle, cautions } = file;
@@ -29,7 +34,12 @@ export function FileCard({ file, mayStartOpen, isTicked, onTick }: Props) {
           disabled={obstacle !== null}
           onChange={(event) => onTick(event.target.checked)}
         />
-        <button className="file-toggle" type="button" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <button
+          className="file-toggle"
+          type="button"
+          aria-expanded={isOpen}
+          onClick={() => setOpen(!isOpen)}
+        >
           <Chevron className="muted" size={15} aria-hidden />
           <code className="file-path">
             <VisibleText text={path} />
@@ -37,7 +47,9 @@ export function FileCard({ file, mayStartOpen, isTicked, onTick }: Props) {
         </button>
         {change === "added" && <Badge tone="green">New</Badge>}
         {change === "deleted" && <Badge tone="red">Deleted</Badge>}
-        {obstacle && <Badge tone="red">{obstacle.kind === "conflict" ? "Conflict" : "Held back"}</Badge>}
+        {obstacle && (
+          <Badge tone="red">{obstacle.kind === "conflict" ? "Conflict" : "Held back"}</Badge>
+        )}
         <LineCounts {...diff} />
       </div>
       {obstacle && <Warning tone="red" text={obstacle.reason} />}

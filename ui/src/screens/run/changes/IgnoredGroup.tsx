@@ -15,7 +15,8 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
   const included = include.isPending ? include.variables.paths : review.included;
   const ticked = new Set(included);
   // Disabling the boxes meanwhile would take the focus from them.
-  const choose = (chosen: string[]) => !include.isPending && include.mutate({ run: run.id, paths: chosen });
+  const choose = (chosen: string[]) =>
+    !include.isPending && include.mutate({ run: run.id, paths: chosen });
   return (
     <details>
       <summary>
@@ -32,7 +33,8 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
         disabled={isGoing(run)}
       >
         <p className="small muted">
-          New paths that ignore rules cover. Tick one to bring it into the files above, where it can be applied.
+          New paths that ignore rules cover. Tick one to bring it into the files above, where it can
+          be applied.
           {isGoing(run) && " Stop the run or let it finish first."}
         </p>
         <ProblemNotice problem={include.error} />
@@ -52,7 +54,11 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
                   type="checkbox"
                   checked={ticked.has(path)}
                   onChange={(event) =>
-                    choose(event.target.checked ? [...included, path] : included.filter((other) => other !== path))
+                    choose(
+                      event.target.checked
+                        ? [...included, path]
+                        : included.filter((other) => other !== path),
+                    )
                   }
                 />
                 <code>

@@ -6,7 +6,15 @@ export const MOST_PATHS = 500;
 
 type Entry = { path: string; reason?: string };
 
-export function PathGroup({ title, explanation, entries }: { title: string; explanation: string; entries: Entry[] }) {
+export function PathGroup({
+  title,
+  explanation,
+  entries,
+}: {
+  title: string;
+  explanation: string;
+  entries: Entry[];
+}) {
   if (entries.length === 0) return null;
   return (
     <details>

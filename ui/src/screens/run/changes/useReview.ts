@@ -12,7 +12,9 @@ const REVIEW_GAP_MS = 1500;
 
 /** The run's changes. At rest the summary has their counts, so they are only fetched to be shown. */
 export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
-  const lastTool = steps.findLast((step) => step.gates?.sandbox === "passed" && step.ended_at !== null)?.index;
+  const lastTool = steps.findLast(
+    (step) => step.gates?.sandbox === "passed" && step.ended_at !== null,
+  )?.index;
   const isPrepared = run.status !== "running" || run.activity !== "preparing" || run.steps > 0;
   const hasCopy = isPrepared && folderInPlace(run.setup.place) === null;
   const { data: review, error: problem } = useQuery({
@@ -25,7 +27,10 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
     gcTime: 0,
   });
 
-  const lookAgain = useMemo(() => coalesce(() => refresh("review", run.id), REVIEW_GAP_MS), [run.id]);
+  const lookAgain = useMemo(
+    () => coalesce(() => refresh("review", run.id), REVIEW_GAP_MS),
+    [run.id],
+  );
   const revision = `${lastTool} ${hasCopy} ${isGoing(run) || run.seq}`;
   const seenRevision = useRef(revision);
   useEffect(() => {
@@ -33,10 +38,15 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
     seenRevision.current = revision;
   }, [revision, lookAgain]);
 
-  return { review, problem, counts: review && (isShown || isGoing(run)) ? countChanges(review) : run.changes };
+  return {
+    review,
+    problem,
+    counts: review && (isShown || isGoing(run)) ? countChanges(review) : run.changes,
+  };
 }
 
 function countChanges({ files }: Review): ChangeCount {
-  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file.diff[side], 0);
+  const sum = (side: "added" | "removed") =>
+    files.reduce((total, file) => total + file.diff[side], 0);
   return { files: files.length, added: sum("added"), removed: sum("removed") };
 }

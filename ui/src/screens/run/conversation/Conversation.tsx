@@ -6,7 +6,13 @@ import type { Selection } from "../selection";
 import { AgentMessage, PlainMessage, ToolCall } from "./Messages";
 import "./Conversation.css";
 
-export function Conversation({ view, onSelect }: { view: RunView; onSelect?: (selection: Selection) => void }) {
+export function Conversation({
+  view,
+  onSelect,
+}: {
+  view: RunView;
+  onSelect?: (selection: Selection) => void;
+}) {
   const { chat, steps, live, queued, summary } = view;
   const [focusedRow, setFocusedRow] = useState<number>();
   // The row after the log's last entry holds what is not in the log yet.
@@ -17,7 +23,9 @@ export function Conversation({ view, onSelect }: { view: RunView; onSelect?: (se
     kept: focusedRow,
   });
   const isReplying =
-    summary.status === "running" && steps.at(-1)?.kind === "model" && steps.at(-1)?.state === "running";
+    summary.status === "running" &&
+    steps.at(-1)?.kind === "model" &&
+    steps.at(-1)?.state === "running";
 
   function entryAt(index: number) {
     const entry = chat[index];
@@ -26,7 +34,9 @@ export function Conversation({ view, onSelect }: { view: RunView; onSelect?: (se
         <>
           {isReplying && <AgentMessage text={live.text} thinking={live.thinking} />}
           {summary.status === "running" && !live.text && (
-            <p className="chat-status muted">{live.progress ?? (isReplying ? "Thinking…" : "Working…")}</p>
+            <p className="chat-status muted">
+              {live.progress ?? (isReplying ? "Thinking…" : "Working…")}
+            </p>
           )}
           {queued.map((text, place) => (
             // biome-ignore lint/suspicious/noArrayIndexKey: the same words may be queued twice
@@ -35,7 +45,8 @@ export function Conversation({ view, onSelect }: { view: RunView; onSelect?: (se
         </>
       );
     }
-    if (entry.speaker === "agent") return <AgentMessage text={entry.text} thinking={entry.thinking} />;
+    if (entry.speaker === "agent")
+      return <AgentMessage text={entry.text} thinking={entry.thinking} />;
     if (entry.speaker !== "tool") return <PlainMessage speaker={entry.speaker} text={entry.text} />;
     const step = steps[entry.step ?? -1];
     return step && <ToolCall step={step} onSelect={onSelect} />;

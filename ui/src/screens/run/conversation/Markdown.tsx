@@ -15,7 +15,9 @@ const INERT: Components = {
     </span>
   ),
   img: ({ alt }) => <span className="muted">[Image{alt && `: ${visible(alt)}`}]</span>,
-  code: ({ children }) => <code>{typeof children === "string" ? <VisibleText text={children} /> : children}</code>,
+  code: ({ children }) => (
+    <code>{typeof children === "string" ? <VisibleText text={children} /> : children}</code>
+  ),
 };
 
 export function Markdown({ text }: { text: string }) {

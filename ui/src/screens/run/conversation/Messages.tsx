@@ -5,7 +5,13 @@ import { VisibleText } from "../../../components/VisibleText";
 import type { Selection } from "../selection";
 import { Markdown } from "./Markdown";
 
-export const AgentMessage = memo(function AgentMessage({ text, thinking }: { text: string; thinking: string }) {
+export const AgentMessage = memo(function AgentMessage({
+  text,
+  thinking,
+}: {
+  text: string;
+  thinking: string;
+}) {
   if (!text && !thinking) return null;
   return (
     <article className="chat-agent stack-tight" aria-label="Agent" data-speaker="agent">
@@ -39,8 +45,15 @@ export function PlainMessage({ speaker, text, isUnread = false }: PlainProps) {
   );
 }
 
-export function ToolCall({ step, onSelect }: { step: Step; onSelect?: (selection: Selection) => void }) {
-  const outcome = step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
+export function ToolCall({
+  step,
+  onSelect,
+}: {
+  step: Step;
+  onSelect?: (selection: Selection) => void;
+}) {
+  const outcome =
+    step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
   return (
     <button
       className="chat-tool"

@@ -7,7 +7,15 @@ import { ProblemNotice } from "../../../components/Notice";
 import { policyName } from "../../../lib/format";
 import { navigate, runHref } from "../../../lib/route";
 
-export function ForkDialog({ run, step, onClose }: { run: RunSummary; step: number; onClose: () => void }) {
+export function ForkDialog({
+  run,
+  step,
+  onClose,
+}: {
+  run: RunSummary;
+  step: number;
+  onClose: () => void;
+}) {
   const { data: settings } = useSettings();
   const [prompt, setPrompt] = useState("");
   const [model, setModel] = useState("");
@@ -26,9 +34,16 @@ export function ForkDialog({ run, step, onClose }: { run: RunSummary; step: numb
   }
 
   return (
-    <FormDialog title="Fork this run" verb="Start fork" isBusy={start.isPending} onSubmit={submit} onClose={onClose}>
+    <FormDialog
+      title="Fork this run"
+      verb="Start fork"
+      isBusy={start.isPending}
+      onSubmit={submit}
+      onClose={onClose}
+    >
       <p className="muted">
-        A new run starts with the conversation and the files as they were after this step. This run stays as it is.
+        A new run starts with the conversation and the files as they were after this step. This run
+        stays as it is.
       </p>
       <TextArea
         label="Prompt"
@@ -55,7 +70,12 @@ export function ForkDialog({ run, step, onClose }: { run: RunSummary; step: numb
             </option>
           ))}
         </SelectField>
-        <MoneyField label="Budget" placeholder={String(run.budget_usd)} value={budget} onValue={setBudget} />
+        <MoneyField
+          label="Budget"
+          placeholder={String(run.budget_usd)}
+          value={budget}
+          onValue={setBudget}
+        />
       </FieldRow>
       <ProblemNotice problem={start.error} />
     </FormDialog>

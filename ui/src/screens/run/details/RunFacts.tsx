@@ -24,7 +24,9 @@ export function RunFacts({ run }: { run: RunSummary }) {
           <code>{run.id}</code>
         </Fact>
       </Facts>
-      <p className="small muted">Select a step to see its details. Requests for approval appear here too.</p>
+      <p className="small muted">
+        Select a step to see its details. Requests for approval appear here too.
+      </p>
     </div>
   );
 }

@@ -13,7 +13,12 @@ import "./SentDialog.css";
 
 const PAGE_MESSAGES = 20;
 const OPENING_CHARACTERS = 120;
-const SPEAKERS: Record<Speaker, string> = { user: "You", agent: "Agent", paddock: "Paddock", tool: "Tool" };
+const SPEAKERS: Record<Speaker, string> = {
+  user: "You",
+  agent: "Agent",
+  paddock: "Paddock",
+  tool: "Tool",
+};
 const PARTS = [
   { value: "messages", label: "Messages" },
   { value: "system", label: "System" },
@@ -21,7 +26,15 @@ const PARTS = [
   { value: "body", label: "Raw body" },
 ] as const;
 
-export function SentDialog({ run, step, onClose }: { run: string; step: number; onClose: () => void }) {
+export function SentDialog({
+  run,
+  step,
+  onClose,
+}: {
+  run: string;
+  step: number;
+  onClose: () => void;
+}) {
   const { data: sent, error } = useQuery({
     queryKey: ["sent_to_model", run, step],
     queryFn: () => call("sent_to_model", { run, step }),
@@ -35,7 +48,8 @@ export function SentDialog({ run, step, onClose }: { run: string; step: number; 
         <Segmented label="Part of the request" options={PARTS} value={part} onValue={setPart} />
         {sent && (
           <span className="small muted">
-            {count(sent.messages.length, "message")} · up to {grouped(sent.max_output_tokens)} tokens out
+            {count(sent.messages.length, "message")} · up to {grouped(sent.max_output_tokens)}{" "}
+            tokens out
           </span>
         )}
       </div>
@@ -76,7 +90,10 @@ function Tools({ tools }: { tools: JsonValue[] }) {
 
 function Body({ body }: Pick<SentToModel, "body">) {
   const text = useMemo(() => prettyJson(body), [body]);
-  if (body === null) return <p className="muted">The body cannot be formed, because this model is no longer set up.</p>;
+  if (body === null)
+    return (
+      <p className="muted">The body cannot be formed, because this model is no longer set up.</p>
+    );
   return (
     <>
       <p className="small muted">Formed with the model's settings as they are now.</p>

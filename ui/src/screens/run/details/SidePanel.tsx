@@ -10,9 +10,21 @@ import { RunFacts } from "./RunFacts";
 import { StepDetails } from "./StepDetails";
 import "./SidePanel.css";
 
-type Props = { run: RunSummary; steps: Step[]; approvals: Approval[]; selection?: Selection; onClose: () => void };
+type Props = {
+  run: RunSummary;
+  steps: Step[];
+  approvals: Approval[];
+  selection?: Selection;
+  onClose: () => void;
+};
 
-export const SidePanel = memo(function SidePanel({ run, steps, approvals, selection, onClose }: Props) {
+export const SidePanel = memo(function SidePanel({
+  run,
+  steps,
+  approvals,
+  selection,
+  onClose,
+}: Props) {
   const place = approvals.findIndex((approval) => approval.run === run.id);
   const approval = approvals[place];
   const step = selection?.kind === "step" ? steps[selection.index] : undefined;
@@ -26,9 +38,15 @@ export const SidePanel = memo(function SidePanel({ run, steps, approvals, select
         </div>
       )}
       {selection && (
-        <ScrollBox key={JSON.stringify(selection)} label="Details" className="side-panel-details stack">
+        <ScrollBox
+          key={JSON.stringify(selection)}
+          label="Details"
+          className="side-panel-details stack"
+        >
           <div className="spread">
-            <h2 className="truncate">{selection.kind === "event" ? selection.name : step?.title}</h2>
+            <h2 className="truncate">
+              {selection.kind === "event" ? selection.name : step?.title}
+            </h2>
             <Button variant="quiet" aria-label="Close details" onClick={onClose}>
               <X size={16} aria-hidden />
             </Button>

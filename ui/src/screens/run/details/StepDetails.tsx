@@ -8,7 +8,14 @@ import { CodeBlock } from "../../../components/CodeBlock";
 import { Fact, Facts } from "../../../components/Facts";
 import { Dot } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
-import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from "../../../lib/format";
+import {
+  capitalized,
+  dateTime,
+  duration,
+  exactMoney,
+  grouped,
+  prettyJson,
+} from "../../../lib/format";
 import { isGoing, stepTone } from "../../../lib/status";
 import { stepTimes } from "../../../lib/stepTimes";
 import { GateChips } from "../timeline/GateChips";
@@ -83,7 +90,10 @@ function Contents({ detail, textTitle }: { detail: StepDetail; textTitle: string
           <CallPreview preview={detail.preview} />
         </Part>
       )}
-      <TextPart title={proposed === executed ? "Arguments" : "Arguments proposed"} text={proposed} />
+      <TextPart
+        title={proposed === executed ? "Arguments" : "Arguments proposed"}
+        text={proposed}
+      />
       {executed !== proposed && <TextPart title="Arguments executed" text={executed} />}
       <TextPart title="Thinking" text={detail.thinking} />
       <TextPart title={textTitle} text={detail.text} />

@@ -18,7 +18,8 @@ export function Activity({ run }: { run: RunSummary }) {
   });
 
   if (error) return <ProblemNotice problem={error} />;
-  if (activity === undefined) return <p className="sandbox-empty muted">Looking into the sandbox…</p>;
+  if (activity === undefined)
+    return <p className="sandbox-empty muted">Looking into the sandbox…</p>;
   if (activity === null)
     return run.activity === "preparing" ? (
       <p className="sandbox-empty muted">The sandbox is starting…</p>
@@ -34,7 +35,11 @@ export function Activity({ run }: { run: RunSummary }) {
 }
 
 export function NotRunning() {
-  return <p className="sandbox-empty muted">The sandbox is not in use. It starts again with the next message.</p>;
+  return (
+    <p className="sandbox-empty muted">
+      The sandbox is not in use. It starts again with the next message.
+    </p>
+  );
 }
 
 function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerUsage) {

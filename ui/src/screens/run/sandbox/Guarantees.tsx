@@ -8,7 +8,9 @@ export function Guarantees({ setup, protections }: { setup: Setup; protections: 
     <Facts>
       <PlaceFacts setup={setup} />
       <Protections protections={protections} />
-      {protections.length === 0 && <Fact name="Guaranteed">Stated once the sandbox has started</Fact>}
+      {protections.length === 0 && (
+        <Fact name="Guaranteed">Stated once the sandbox has started</Fact>
+      )}
     </Facts>
   );
 }

@@ -10,7 +10,11 @@ const DEEPEST_INDENT = 8;
 export function Processes({ run, processes }: { run: string; processes: Process[] }) {
   const kill = useCommand("kill_process");
   if (processes.length === 0)
-    return <p className="sandbox-empty muted">No processes. The agent's commands show up here while they run.</p>;
+    return (
+      <p className="sandbox-empty muted">
+        No processes. The agent's commands show up here while they run.
+      </p>
+    );
   const stopping = kill.isPending ? kill.variables.pid : undefined;
 
   return (

@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { processTree } from "./processTree";
 
 const tree = (...pairs: [number, number][]) =>
-  processTree(pairs.map(([pid, parent]) => ({ pid, parent, command: "" }))).map(({ pid, depth }) => [pid, depth]);
+  processTree(pairs.map(([pid, parent]) => ({ pid, parent, command: "" }))).map(
+    ({ pid, depth }) => [pid, depth],
+  );
 
 test("children follow their parents", () => {
   expect(tree([2, 9], [5, 1], [7, 1], [9, 5])).toEqual([

@@ -20,7 +20,11 @@ export function EventList({ view: { summary, events }, selection, onSelect }: Pr
         label="Events"
         count={events.length}
         // Events are numbered from 1 without gaps.
-        selected={selection?.kind === "event" && selection.seq <= events.length ? selection.seq - 1 : undefined}
+        selected={
+          selection?.kind === "event" && selection.seq <= events.length
+            ? selection.seq - 1
+            : undefined
+        }
         rowHeight={() => 29}
         onSelect={onSelect && select}
       >
@@ -37,7 +41,9 @@ export function EventList({ view: { summary, events }, selection, onSelect }: Pr
           );
         }}
       </RowPicker>
-      <p className="gate-legend muted">Hooks receive the events in bold. The others are Paddock's own record.</p>
+      <p className="gate-legend muted">
+        Hooks receive the events in bold. The others are Paddock's own record.
+      </p>
     </>
   );
 }

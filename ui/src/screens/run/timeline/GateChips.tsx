@@ -24,7 +24,14 @@ const STATES: Record<GateState, { words: string; tone: Tone }> = {
 function Chip({ name, state }: { name: string; state: GateState }) {
   const label = `${name}: ${STATES[state].words}`;
   return (
-    <span className="gate" data-gate={state} data-tone={STATES[state].tone} role="img" aria-label={label} title={label}>
+    <span
+      className="gate"
+      data-gate={state}
+      data-tone={STATES[state].tone}
+      role="img"
+      aria-label={label}
+      title={label}
+    >
       {state === "refused" ? "×" : name.charAt(0)}
     </span>
   );

@@ -10,7 +10,9 @@ export function LiveActivity({ step, live }: { step: Step; live: Live }) {
     return (
       <div className="step-extra live-progress small muted">
         <span className="truncate">{live.progress}</span>
-        {live.fraction !== null && <progress className="live-bar" aria-label={live.progress} value={live.fraction} />}
+        {live.fraction !== null && (
+          <progress className="live-bar" aria-label={live.progress} value={live.fraction} />
+        )}
       </div>
     );
   }

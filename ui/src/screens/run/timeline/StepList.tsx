@@ -5,7 +5,10 @@ import { RowPicker } from "./RowPicker";
 import type { Rows } from "./stepFilter";
 
 export type StepChoice = { rows: Rows; selected?: Step; onSelect?: (selection: Selection) => void };
-type Props = StepChoice & { rowHeight: (step?: Step) => number; children: (step: Step) => ReactNode };
+type Props = StepChoice & {
+  rowHeight: (step?: Step) => number;
+  children: (step: Step) => ReactNode;
+};
 
 export function StepList({ rows, selected, onSelect, rowHeight, children }: Props) {
   function select(row: number) {

@@ -21,7 +21,9 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
   const description = [step.subject, result].filter(Boolean).join(" · ");
   return (
     <div className="step" data-step={step.index} data-kind={step.kind} data-state={step.state}>
-      <span className="step-figure">{clock(Date.parse(step.started_at) - Date.parse(runStart))}</span>
+      <span className="step-figure">
+        {clock(Date.parse(step.started_at) - Date.parse(runStart))}
+      </span>
       <StepMark step={step} />
       <span className="step-text" title={description}>
         {step.kind === "tool" ? (

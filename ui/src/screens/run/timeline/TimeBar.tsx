@@ -11,7 +11,10 @@ export function TimeBar({ step, bar: { start, lead, wait, work }, from, length }
 
   function part(time: string, begin: number, ms: number) {
     if (begin + ms < from || begin > from + length) return null;
-    const style = { left: `min(${percent(begin)}%, 100% - 3px)`, width: `${percent(begin + ms) - percent(begin)}%` };
+    const style = {
+      left: `min(${percent(begin)}%, 100% - 3px)`,
+      width: `${percent(begin + ms) - percent(begin)}%`,
+    };
     return <span className="time-part" data-time={time} style={style} />;
   }
 

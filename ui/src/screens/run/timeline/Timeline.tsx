@@ -26,7 +26,12 @@ export const GRAINS = [
 ] as const;
 export type Grain = (typeof GRAINS)[number]["value"];
 
-type Props = { grain: Grain; view: RunView; selection?: Selection; onSelect?: (selection: Selection) => void };
+type Props = {
+  grain: Grain;
+  view: RunView;
+  selection?: Selection;
+  onSelect?: (selection: Selection) => void;
+};
 
 export function Timeline({ grain, view, selection, onSelect }: Props) {
   const { summary, steps, live } = view;
@@ -34,7 +39,8 @@ export function Timeline({ grain, view, selection, onSelect }: Props) {
   const filter = useDebounced(typed, FILTER_DELAY_MS);
   const readRows = useMemo(() => filterSteps(steps, filter), [steps, filter]);
   const tick = useNow(isGoing(summary));
-  if (grain === "events") return <EventList view={view} selection={selection} onSelect={onSelect} />;
+  if (grain === "events")
+    return <EventList view={view} selection={selection} onSelect={onSelect} />;
 
   const now = Math.max(isGoing(summary) ? tick : 0, Date.parse(summary.updated_at));
   const layout = trackOf(steps).layOut(now);

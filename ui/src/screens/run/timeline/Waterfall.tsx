@@ -25,7 +25,10 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
   const length = layout.length / zoom;
   const slack = layout.length - length;
   const followed = selected ? layout.barOf(selected).start - length / 4 : slack;
-  const from = Math.max(0, Math.min(slack, moved && moved.awayFrom === selected?.index ? moved.from : followed));
+  const from = Math.max(
+    0,
+    Math.min(slack, moved && moved.awayFrom === selected?.index ? moved.from : followed),
+  );
 
   return (
     <>
@@ -45,7 +48,12 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
           const { leadMs, waitMs, workMs } = stepTimes(step, now);
           const waited = waitMs > 0 ? `waited ${duration(waitMs)}` : undefined;
           return (
-            <div className="waterfall-row" data-step={step.index} data-state={step.state} title={waited}>
+            <div
+              className="waterfall-row"
+              data-step={step.index}
+              data-state={step.state}
+              title={waited}
+            >
               <StepMark step={step} />
               <span className="truncate">
                 {step.title} <span className="muted">{step.subject}</span>
@@ -64,14 +72,24 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
         }}
       </StepList>
       <div className="waterfall-zoom small muted">
-        <IconButton icon={ZoomOut} label="Zoom out" disabled={zoom === 1} onClick={() => setZoom(zoom / 2)} />
+        <IconButton
+          icon={ZoomOut}
+          label="Zoom out"
+          disabled={zoom === 1}
+          onClick={() => setZoom(zoom / 2)}
+        />
         <IconButton
           icon={ZoomIn}
           label="Zoom in"
           disabled={length / 2 < SHORTEST_SHOWN_MS}
           onClick={() => setZoom(zoom * 2)}
         />
-        <IconButton icon={Maximize2} label="Fit the whole run" disabled={zoom === 1} onClick={() => setZoom(1)} />
+        <IconButton
+          icon={Maximize2}
+          label="Fit the whole run"
+          disabled={zoom === 1}
+          onClick={() => setZoom(1)}
+        />
         {zoom === 1 ? (
           <span className="truncate">
             Idle time is left out, and waits are drawn up to {duration(LONGEST_DRAWN_WAIT_MS)}.
@@ -85,7 +103,10 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
               max={(zoom - 1) * 10}
               value={Math.round((from / length) * 10)}
               onChange={(event) =>
-                setMoved({ from: (event.target.valueAsNumber / 10) * length, awayFrom: selected?.index })
+                setMoved({
+                  from: (event.target.valueAsNumber / 10) * length,
+                  awayFrom: selected?.index,
+                })
               }
             />
           </>
