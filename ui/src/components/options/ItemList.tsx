@@ -30,8 +30,8 @@ export function ItemList<Item>({ noun, items, blank, onItems, children }: Props<
   return (
     <div className="stack" ref={list}>
       {items.map((item, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: an item has no identity but its place
         <fieldset
+          // biome-ignore lint/suspicious/noArrayIndexKey: an item has no identity but its place
           key={place}
           className="list-item stack"
           aria-label={`${capitalized(noun)} ${place + 1}`}
