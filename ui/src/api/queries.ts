@@ -1,6 +1,7 @@
-import { QueryClient, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
+import { QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
 import type { Commands, Problem } from "./generated";
 import { call } from "./transport";
+import { useAct } from "./useAct";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -84,7 +85,7 @@ export function useCommand<Name extends keyof Commands>(
   name: Name,
   after?: (result: Commands[Name]["result"], params: Commands[Name]["params"]) => unknown,
 ) {
-  return useMutation({
+  return useAct({
     mutationFn: (params: Commands[Name]["params"]) => call(name, params),
     onSuccess: after,
   });

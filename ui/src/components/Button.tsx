@@ -1,8 +1,34 @@
 import type { ComponentProps } from "react";
 import "./Button.css";
 
-type Props = ComponentProps<"button"> & { variant?: "primary" | "plain" | "quiet" | "danger" };
+export type ButtonProps = ComponentProps<"button"> & {
+  variant?: "primary" | "plain" | "quiet" | "danger";
+  /** For a button that steps through something, and is meant to be pressed in quick succession. */
+  repeats?: boolean;
+};
 
-export function Button({ variant = "plain", type = "button", ...props }: Props) {
-  return <button className="button" data-variant={variant} type={type} {...props} />;
+/** Ignores a held Enter, and the second half of a double click, whose first may have been on another button. */
+export function Button({
+  variant = "plain",
+  type = "button",
+  repeats = false,
+  onClick,
+  onKeyDown,
+  ...props
+}: ButtonProps) {
+  return (
+    <button
+      className="button"
+      data-variant={variant}
+      type={type}
+      onClick={(event) =>
+        event.detail > 1 && !repeats ? event.preventDefault() : onClick?.(event)
+      }
+      onKeyDown={(event) => {
+        if (event.key === "Enter" && event.repeat && !repeats) event.preventDefault();
+        else onKeyDown?.(event);
+      }}
+      {...props}
+    />
+  );
 }

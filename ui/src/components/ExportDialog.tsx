@@ -1,8 +1,9 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Export } from "../api/generated";
 import { useCommand } from "../api/queries";
 import { call, pickSavePath } from "../api/transport";
+import { useAct } from "../api/useAct";
 import { Button } from "./Button";
 import { ChoiceCards } from "./ChoiceCards";
 import { TextField } from "./Field";
@@ -36,7 +37,7 @@ export function ExportDialog({
   });
   const path = typed[chosen.kind] ?? suggestion.data ?? "";
   const save = useCommand("export");
-  const browse = useMutation({
+  const browse = useAct({
     mutationFn: pickSavePath,
     onSuccess: (picked) => picked && changePath(picked),
   });

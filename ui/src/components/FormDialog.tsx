@@ -18,7 +18,12 @@ type Props = {
 export function FormDialog({ title, verb, isBusy, onSubmit, onClose, children }: Props) {
   const [opener] = useState(document.activeElement);
   return (
-    <Dialog title={title} onClose={onClose} onGone={() => returnFocus(opener)}>
+    <Dialog
+      title={title}
+      onClose={onClose}
+      onGone={() => returnFocus(opener)}
+      holdsWork={verb !== undefined}
+    >
       <Form className="form-dialog stack" isBusy={isBusy} onSubmit={onSubmit}>
         <p className="form-dialog-title" aria-hidden>
           {title}

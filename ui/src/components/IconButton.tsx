@@ -1,12 +1,12 @@
 import type { LucideIcon } from "lucide-react";
-import type { ComponentProps } from "react";
+import type { ButtonProps } from "./Button";
 import { Button } from "./Button";
 
 export function IconButton({
   icon: Icon,
   label,
   ...props
-}: ComponentProps<"button"> & { icon: LucideIcon; label: string }) {
+}: ButtonProps & { icon: LucideIcon; label: string }) {
   return (
     <Button variant="quiet" title={label} {...props}>
       <Icon size={15} aria-hidden />

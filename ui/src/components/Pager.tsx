@@ -13,11 +13,11 @@ export function Pager({ page, hasOlder, onPage }: Props) {
 
   return (
     <div className="spread">
-      <Button disabled={page === 0} onClick={() => turn(page - 1)}>
+      <Button disabled={page === 0} repeats onClick={() => turn(page - 1)}>
         Newer
       </Button>
       <span className="muted">Page {page + 1}</span>
-      <Button disabled={!hasOlder} onClick={() => turn(page + 1)}>
+      <Button disabled={!hasOlder} repeats onClick={() => turn(page + 1)}>
         Older
       </Button>
     </div>

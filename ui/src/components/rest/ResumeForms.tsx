@@ -1,8 +1,8 @@
-import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { RunSummary } from "../../api/generated";
 import { refresh, useCommand } from "../../api/queries";
 import { call } from "../../api/transport";
+import { useAct } from "../../api/useAct";
 import { suggestBudget } from "../../lib/format";
 import { Button } from "../Button";
 import { MoneyField } from "../Field";
@@ -31,7 +31,7 @@ export function RaiseBudgetForm({ run, neededUsd }: { run: RunSummary; neededUsd
 export function PriceForm({ run }: { run: RunSummary }) {
   const [input, setInput] = useState("");
   const [output, setOutput] = useState("");
-  const save = useMutation({
+  const save = useAct({
     async mutationFn() {
       await call("set_price", {
         model: run.setup.model,

@@ -75,12 +75,14 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
         <IconButton
           icon={ZoomOut}
           label="Zoom out"
+          repeats
           disabled={zoom === 1}
           onClick={() => setZoom(zoom / 2)}
         />
         <IconButton
           icon={ZoomIn}
           label="Zoom in"
+          repeats
           disabled={length / 2 < SHORTEST_SHOWN_MS}
           onClick={() => setZoom(zoom * 2)}
         />
