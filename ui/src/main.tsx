@@ -1,3 +1,4 @@
+import { keepFocus } from "./lib/keepFocus";
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./styles/tokens.css";
@@ -13,6 +14,7 @@ import { followTheme } from "./lib/theme";
 
 followTheme();
 followUpdates();
+keepFocus();
 
 function draw() {
   const root = document.getElementById("root");
