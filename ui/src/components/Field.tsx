@@ -1,4 +1,5 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
+import { amountFault } from "../lib/faults";
 import "./Field.css";
 
 type Labelled = {
@@ -47,12 +48,19 @@ function Field({
         {beside}
       </div>
       {note && (
-        <p id={noteId} className="small muted">
+        <p id={noteId} className="small muted" data-fault={fault !== undefined}>
           {note}
         </p>
       )}
     </div>
   );
+}
+
+/** The browser takes spaces for a value. */
+function blankFault({ required, value }: { required?: boolean; value?: unknown }) {
+  return required && typeof value === "string" && /^\s+$/.test(value)
+    ? "This needs more than spaces."
+    : undefined;
 }
 
 export function TextField({
@@ -64,7 +72,7 @@ export function TextField({
   ...props
 }: Editable<"input"> & Beside) {
   return (
-    <Field label={label} hint={hint} fault={fault} beside={beside}>
+    <Field label={label} hint={hint} fault={fault ?? blankFault(props)} beside={beside}>
       {(control) => (
         <input
           autoComplete="off"
@@ -80,12 +88,19 @@ export function TextField({
 
 /** The engine reads the amount, so it stays text as it was typed. */
 export function MoneyField(props: Editable<"input">) {
-  return <TextField inputMode="decimal" data-money {...props} />;
+  return (
+    <TextField
+      inputMode="decimal"
+      data-money
+      fault={amountFault(String(props.value ?? ""))}
+      {...props}
+    />
+  );
 }
 
 export function TextArea({ label, hint, fault, onValue, ...props }: Editable<"textarea">) {
   return (
-    <Field label={label} hint={hint} fault={fault}>
+    <Field label={label} hint={hint} fault={fault ?? blankFault(props)}>
       {(control) => (
         <textarea {...control} {...props} onChange={(event) => onValue(event.target.value)} />
       )}

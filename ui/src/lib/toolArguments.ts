@@ -51,3 +51,7 @@ export function parseArguments(fields: Argument[], typed: Typed): Parsed<JsonObj
   }
   return { value: input };
 }
+
+/** Whether the argument names a place. A line break would join such a name unseen. */
+export const isOneLine = (name: string) =>
+  /(^|_)(path|file|filename|dir|directory|folder|glob|url|host|port)$/i.test(name);

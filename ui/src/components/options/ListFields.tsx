@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { useState } from "react";
 import { splitLines, splitNames } from "../../lib/lists";
 import { CodeField } from "../CodeField";
@@ -6,12 +7,13 @@ import { TextField } from "../Field";
 type Props = {
   label: string;
   hint?: string;
+  fault?: string;
   placeholder?: string;
   items: string[];
   onItems: (items: string[]) => void;
 };
 
-export function NamesField({ items, onItems, ...props }: Props) {
+export function NamesField({ items, onItems, ...props }: Props & { beside?: ReactNode }) {
   return <TextField {...props} {...useListText(items, onItems, splitNames, ", ")} />;
 }
 

@@ -4,6 +4,7 @@ import { FieldRow, TextField } from "../../components/Field";
 import { ItemList } from "../../components/options/ItemList";
 import { NamesField } from "../../components/options/ListFields";
 import { OptionsForm } from "../../components/options/OptionsForm";
+import { hostsFault, privateAddressesFault } from "../../lib/faults";
 
 type Groups = Network["groups"];
 type Group = { name: string; hosts: string[] };
@@ -20,6 +21,7 @@ export function NetworkForm() {
           <NamesField
             label="Private addresses to allow"
             hint="Names, addresses or ranges, separated by commas. A name or address may have a port."
+            fault={privateAddressesFault(network.allow_private)}
             items={network.allow_private}
             onItems={(allow_private) => set({ ...network, allow_private })}
           />
@@ -62,6 +64,7 @@ function HostGroups({ groups, onGroups }: { groups: Groups; onGroups: (groups: G
             label="Hosts"
             placeholder="packages.example.com"
             hint="Separated by commas."
+            fault={hostsFault(hosts)}
             items={hosts}
             onItems={(items) => changeRow({ hosts: items })}
           />

@@ -1,6 +1,7 @@
 import type { Search, SearchProvider } from "../../api/generated";
 import { ChoiceField, FieldRow, TextField } from "../../components/Field";
 import { OptionsForm } from "../../components/options/OptionsForm";
+import { addressFault, variableFault } from "../../lib/faults";
 
 const PROVIDERS: { value: SearchProvider | ""; label: string }[] = [
   { value: "", label: "None" },
@@ -41,12 +42,14 @@ export function SearchForm() {
                     ? "https://search.example.com"
                     : "The provider's own"
                 }
+                fault={addressFault(search.base_url ?? "")}
                 value={search.base_url ?? ""}
                 onValue={(typed) => set({ ...search, base_url: typed.trim() || null })}
               />
               <TextField
                 label="Search key variable"
                 hint="The environment variable that holds the key."
+                fault={variableFault(search.api_key_env ?? "")}
                 value={search.api_key_env ?? ""}
                 onValue={(typed) => set({ ...search, api_key_env: typed.trim() || null })}
               />

@@ -3,6 +3,7 @@ import type { Telemetry } from "../../api/generated";
 import { CodeField } from "../../components/CodeField";
 import { TextField } from "../../components/Field";
 import { OptionsForm } from "../../components/options/OptionsForm";
+import { addressFault } from "../../lib/faults";
 import { formatPairs, parsePairs } from "../../lib/pairs";
 
 type Headers = Telemetry["headers"];
@@ -22,6 +23,7 @@ export function TelemetryForm() {
             label="OTLP endpoint"
             placeholder="http://localhost:4318"
             hint="The collector's address for OTLP over HTTP."
+            fault={addressFault(telemetry?.otlp_endpoint ?? "")}
             value={telemetry?.otlp_endpoint ?? ""}
             onValue={(typed) => set({ headers: {}, ...telemetry, otlp_endpoint: typed.trim() })}
           />

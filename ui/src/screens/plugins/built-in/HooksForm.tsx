@@ -1,9 +1,10 @@
 import { Checkbox } from "../../../components/Checkbox";
 import { ItemList } from "../../../components/options/ItemList";
-import { LinesField, NamesField } from "../../../components/options/ListFields";
+import { LinesField } from "../../../components/options/ListFields";
 import { OptionsForm } from "../../../components/options/OptionsForm";
 import { BLANK_RULE, tidyRule } from "./hookRules";
 import { RuleFields } from "./RuleFields";
+import { ToolsField } from "./ToolsField";
 
 export function HooksForm() {
   return (
@@ -15,7 +16,7 @@ export function HooksForm() {
     >
       {(hooks, set) => (
         <>
-          <NamesField
+          <ToolsField
             label="Blocked tools"
             hint="Names, separated by commas. A name may end in *."
             items={hooks.blocked_tools}

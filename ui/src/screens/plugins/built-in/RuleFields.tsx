@@ -1,7 +1,7 @@
 import type { HookRule, RuleAction, RuleSubject } from "../../../api/generated";
 import { ChoiceField, FieldRow, TextField } from "../../../components/Field";
-import { NamesField } from "../../../components/options/ListFields";
 import { actionFor, actionsOn, isOnTools } from "./hookRules";
+import { ToolsField } from "./ToolsField";
 
 const SUBJECTS: { value: RuleSubject; label: string }[] = [
   { value: "prompt", label: "A prompt" },
@@ -34,7 +34,7 @@ export function RuleFields({
           onValue={(on) => onChange({ on, action: actionFor(on, rule.action) })}
         />
         {isOnTools(rule.on) && (
-          <NamesField
+          <ToolsField
             label="Tools"
             placeholder="Every tool"
             items={rule.tools}

@@ -1,8 +1,8 @@
 import { Checkbox } from "../../../components/Checkbox";
 import { FieldRow, TextArea } from "../../../components/Field";
 import { CountField } from "../../../components/options/CountField";
-import { NamesField } from "../../../components/options/ListFields";
 import { OptionsForm } from "../../../components/options/OptionsForm";
+import { ToolsField } from "./ToolsField";
 
 export function SteeringForm() {
   return (
@@ -22,7 +22,7 @@ export function SteeringForm() {
             onValue={(guidelines) => set({ ...steering, guidelines })}
           />
           <FieldRow>
-            <NamesField
+            <ToolsField
               label="Judged tools"
               placeholder="Every tool"
               items={steering.tools}

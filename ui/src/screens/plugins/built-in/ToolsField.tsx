@@ -1,0 +1,41 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ComponentProps } from "react";
+import { call } from "../../../api/transport";
+import { NamesField } from "../../../components/options/ListFields";
+import { visible } from "../../../lib/hiddenCharacters";
+import "./ToolsField.css";
+
+/** Names can be typed, since a server's tools are only known once it has started, or chosen from those that are known. */
+export function ToolsField(props: Omit<ComponentProps<typeof NamesField>, "beside">) {
+  const { label, items, onItems } = props;
+  const tools = useQuery({ queryKey: ["tools"], queryFn: () => call("tools", {}) });
+  const plugins = useQuery({
+    queryKey: ["plugins"],
+    queryFn: () => call("plugins", { start: false }),
+  });
+  const known = new Set([
+    ...(tools.data ?? []).map(({ name }) => name),
+    ...(plugins.data ?? []).flatMap((plugin) => plugin.tools),
+  ]);
+  const picker = (
+    <select
+      className="input tool-picker"
+      aria-label={`Add to ${label.toLowerCase()}`}
+      value=""
+      onChange={(event) => onItems([...items, event.target.value])}
+    >
+      <option value="" disabled>
+        Add…
+      </option>
+      {[...known]
+        .filter((name) => !items.includes(name))
+        .sort()
+        .map((name) => (
+          <option key={name} value={name}>
+            {visible(name)}
+          </option>
+        ))}
+    </select>
+  );
+  return <NamesField {...props} beside={picker} />;
+}
