@@ -1,9 +1,10 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 import type { Span } from "../api/generated";
 import { count } from "../lib/format";
 import { IconButton } from "./IconButton";
 import { MarkedText } from "./MarkedText";
+import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";
 import "./CodeBlock.css";
@@ -14,6 +15,7 @@ type Props = { label: string; text: string; marks?: Span[]; whole?: boolean };
 
 /** A long text is drawn a part at a time, unless it is up for approval and must be `whole`. */
 export function CodeBlock({ label, text, marks, whole = false }: Props) {
+  const box = useRef<HTMLDivElement>(null);
   const [wanted, setPart] = useState(0);
   const last = whole ? 0 : Math.max(0, Math.ceil(text.length / PART_CHARACTERS) - 1);
   const part = Math.min(wanted, last);
@@ -34,12 +36,14 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
           <IconButton
             icon={ChevronLeft}
             label="Previous part"
+            repeats
             disabled={part === 0}
             onClick={() => setPart(part - 1)}
           />
           <IconButton
             icon={ChevronRight}
             label="Next part"
+            repeats
             disabled={part === last}
             onClick={() => setPart(part + 1)}
           />
@@ -51,7 +55,7 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
           />
         </div>
       )}
-      <ScrollBox key={part} label={label} className="code-block-text">
+      <ScrollBox key={part} ref={box} label={label} className="code-block-text">
         <pre>
           {marks && part === 0 ? (
             <MarkedText text={shown} marks={marks} />
@@ -60,6 +64,7 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
           )}
         </pre>
       </ScrollBox>
+      {whole && <OutOfView box={box} />}
     </div>
   );
 }

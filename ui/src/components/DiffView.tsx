@@ -1,9 +1,10 @@
-import { type CSSProperties, memo, useMemo } from "react";
+import { type CSSProperties, memo, useMemo, useRef } from "react";
 import type { Diff } from "../api/generated";
 import { type DiffLine, parseDiff } from "../lib/diff";
 import { count } from "../lib/format";
 import { visible } from "../lib/hiddenCharacters";
 import { useVirtualRows } from "../lib/useVirtualRows";
+import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";
 import "./DiffView.css";
@@ -13,6 +14,7 @@ const SIGNS = { added: "+", removed: "−", context: "", hunk: "", remark: "" };
 
 export const DiffView = memo(function DiffView({ path, diff }: { path: string; diff: Diff }) {
   const label = `Diff of ${visible(path)}`;
+  const box = useRef<HTMLDivElement>(null);
   const lines = useMemo(() => parseDiff(diff.text), [diff.text]);
   const highest = lines.reduce(
     (most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0),
@@ -29,12 +31,20 @@ export const DiffView = memo(function DiffView({ path, diff }: { path: string; d
       {lines.length > MOST_PLAIN_LINES ? (
         <LongDiff label={label} lines={lines} />
       ) : (
-        <ScrollBox label={label} className="diff-lines mono" hidden={lines.length === 0}>
-          {lines.map((line, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place
-            <Line key={index} line={line} />
-          ))}
-        </ScrollBox>
+        <>
+          <ScrollBox
+            label={label}
+            className="diff-lines mono"
+            hidden={lines.length === 0}
+            ref={box}
+          >
+            {lines.map((line, index) => (
+              // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place
+              <Line key={index} line={line} />
+            ))}
+          </ScrollBox>
+          <OutOfView box={box} />
+        </>
       )}
     </div>
   );
@@ -53,14 +63,17 @@ function LongDiff({ label, lines }: { label: string; lines: DiffLine[] }) {
     <>
       <ScrollBox label={label} className="diff-lines mono" ref={scroller}>
         <div {...contentProps}>
-          {rows.map(({ index, props }) => {
-            const line = lines[index];
-            return (
-              <div key={index} {...props}>
-                {line && <Line line={line} />}
-              </div>
-            );
-          })}
+          {/* In one flow, so that a wrapped row pushes the next down even before it is measured. */}
+          <div style={rows[0]?.props.style}>
+            {rows.map(({ index, props: { style: _placed, ...props } }) => {
+              const line = lines[index];
+              return (
+                <div key={index} {...props}>
+                  {line && <Line line={line} />}
+                </div>
+              );
+            })}
+          </div>
         </div>
       </ScrollBox>
       <p className="diff-note">{count(contentLines, "line")} in all. Scroll to read them.</p>
