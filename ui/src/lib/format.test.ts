@@ -1,5 +1,14 @@
 import { expect, test } from "vitest";
-import { clock, duration, exactMoney, grouped, money, suggestBudget, tildePath } from "./format";
+import {
+  clock,
+  duration,
+  exactMoney,
+  grouped,
+  money,
+  shortPath,
+  suggestBudget,
+  tildePath,
+} from "./format";
 
 test("a small cost never looks like zero", () => {
   expect([0, 0.0002, 0.0072, 0.05, 1.484, 1200].map(money)).toEqual([
@@ -38,4 +47,13 @@ test("large and exact amounts keep their digits", () => {
     "$1,234.5678",
   ]);
   expect([999, 1000, 1234567].map(grouped)).toEqual(["999", "1,000", "1,234,567"]);
+});
+
+test("what rounds to a dollar reads as one", () => {
+  expect([0.9994, 0.9996, 1].map(money)).toEqual(["$0.999", "$1.00", "$1.00"]);
+});
+
+test("a long path keeps its end", () => {
+  expect(shortPath("/srv/clients/acme/billing/api", 16)).toBe("…/billing/api");
+  expect(shortPath("~/code", 16)).toBe("~/code");
 });

@@ -21,7 +21,7 @@ const monthAndDay = dates({ month: "short", day: "numeric" });
 /** A cost, rounded for reading. One that is not zero never looks like zero. */
 export function money(usd: number): string {
   if (usd > 0 && usd < 0.001) return "<$0.001";
-  return usd > 0 && usd < 1 ? dollars(usd, 3).padEnd(6, "0") : dollars(usd, 2);
+  return usd > 0 && usd < 0.9995 ? dollars(usd, 3).padEnd(6, "0") : dollars(usd, 2);
 }
 
 /** A limit or a price, as it was set. */
@@ -84,6 +84,14 @@ export function tildePath(path: string, home: string | null): string {
   return home && (path === home || path.startsWith(`${home}/`))
     ? `~${path.slice(home.length)}`
     : path;
+}
+
+/** Folders differ at their ends, so a long path loses its start. */
+export function shortPath(path: string, most = 40): string {
+  const characters = Array.from(path);
+  if (characters.length <= most) return path;
+  const end = characters.slice(1 - most).join("");
+  return `…${end.slice(Math.max(0, end.indexOf("/")))}`;
 }
 
 /** A preset's name with a capital, or a policy file's name. */

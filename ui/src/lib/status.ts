@@ -17,8 +17,8 @@ const ACTIVITIES: Record<Activity, string> = {
 
 export const PAUSE_TITLES: Record<Pause["reason"], string> = {
   budget: "Budget reached",
-  day_budget: "Day budget reached",
-  month_budget: "Month budget reached",
+  day_budget: "Paused by day budget",
+  month_budget: "Paused by month budget",
   loop: "Going in circles",
   steering: "Guidance not followed",
   unknown_price: "Needs a price",

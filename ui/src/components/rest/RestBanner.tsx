@@ -1,13 +1,17 @@
 import type { Pause, RunSummary } from "../../api/generated";
-import { useCommand } from "../../api/queries";
+import { useCommand, useOverview } from "../../api/queries";
 import { askForComposer, focusComposer } from "../../lib/composerFocus";
-import { count, exactMoney, money } from "../../lib/format";
+import { count, money } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { PAUSE_TITLES } from "../../lib/status";
+import { useNow } from "../../lib/useNow";
 import { Button } from "../Button";
 import { CodeBlock } from "../CodeBlock";
 import { Notice, ProblemNotice } from "../Notice";
+import { ImageWayOut } from "./ImageWayOut";
+import { LostCall } from "./LostCall";
+import { explainPeriodBudget } from "./periodBudget";
 import { RepeatedCalls } from "./RepeatedCalls";
 import { PriceForm, RaiseBudgetForm } from "./ResumeForms";
 
@@ -26,11 +30,29 @@ export function RestBanner({ run }: { run: RunSummary }) {
   );
 
   if (ending?.kind === "failed") {
+    const { code } = ending.problem;
+    const lacksContainer =
+      run.setup.place.kind === "docker" &&
+      run.activity === "preparing" &&
+      (code === "docker" || code === "sandbox");
     const isNewProblem = resume.error?.message !== ending.problem.message;
     return (
       <div className="stack-tight" data-banner="failed">
-        <ProblemNotice problem={ending.problem} action={resumeButton("Try again")} />
+        <ProblemNotice
+          problem={ending.problem}
+          action={
+            <div className="actions">
+              {resumeButton("Try again")}
+              {lacksContainer && <ImageWayOut run={run} />}
+            </div>
+          }
+        />
         {isNewProblem && <ProblemNotice problem={resume.error} />}
+        {!isNewProblem && (
+          <p className="small muted" role="status">
+            It was tried again, and failed for the same reason.
+          </p>
+        )}
       </div>
     );
   }
@@ -38,6 +60,7 @@ export function RestBanner({ run }: { run: RunSummary }) {
 
   const { pause } = ending;
   const needsInput = pause.reason === "budget" || pause.reason === "unknown_price";
+  const isOverPeriod = pause.reason === "day_budget" || pause.reason === "month_budget";
   const isStuck = pause.reason === "loop" || pause.reason === "steering";
   return (
     <div className="stack-tight" data-banner={pause.reason}>
@@ -48,18 +71,22 @@ export function RestBanner({ run }: { run: RunSummary }) {
           !needsInput && (
             <div className="actions">
               {resumeButton("Resume")}
+              {isOverPeriod && (
+                <Button onClick={() => navigate(pageHref("settings"))}>Change the budget</Button>
+              )}
               {isStuck && <Button onClick={() => writeMessage(run.id)}>Write a message</Button>}
             </div>
           )
         }
       >
         <p>
-          <Explanation pause={pause} />
+          <Explanation run={run} pause={pause} />
         </p>
         {pause.reason === "budget" && (
           <RaiseBudgetForm key={pause.needed_usd} run={run} neededUsd={pause.needed_usd} />
         )}
         {pause.reason === "unknown_price" && <PriceForm run={run} />}
+        {pause.reason === "unknown_outcome" && <LostCall run={run} tool={pause.tool} />}
         {pause.reason === "loop" && <RepeatedCalls calls={pause.calls} />}
         {pause.reason === "steering" && (
           <CodeBlock label="The last guidance" text={pause.guidance} />
@@ -76,24 +103,33 @@ function writeMessage(run: string) {
   navigate(runHref(run));
 }
 
-function Explanation({ pause }: { pause: Pause }) {
+function PeriodBudget({
+  period,
+  limit,
+  at,
+}: {
+  period: "day" | "month";
+  limit: number;
+  at: string;
+}) {
+  const { data: overview } = useOverview();
+  const now = useNow();
+  if (!overview) return null;
+  const standing =
+    period === "day"
+      ? { limit: overview.day_budget_usd, spent: overview.spent_today_usd }
+      : { limit: overview.month_budget_usd, spent: overview.spent_this_month_usd };
+  return explainPeriodBudget(period, { limit, at: new Date(at) }, standing, new Date(now));
+}
+
+function Explanation({ run, pause }: { run: RunSummary; pause: Pause }) {
   switch (pause.reason) {
     case "budget":
       return `The next step needs a total of ${money(pause.needed_usd)}. Nothing is spent until you raise the budget.`;
     case "day_budget":
-      return (
-        <>
-          Today's budget of {exactMoney(pause.limit_usd)} is used up. Raise it in{" "}
-          <a href={pageHref("settings")}>Settings</a>, or resume tomorrow.
-        </>
-      );
+      return <PeriodBudget period="day" limit={pause.limit_usd} at={run.updated_at} />;
     case "month_budget":
-      return (
-        <>
-          This month's budget of {exactMoney(pause.limit_usd)} is used up. Raise it in{" "}
-          <a href={pageHref("settings")}>Settings</a>, or resume next month.
-        </>
-      );
+      return <PeriodBudget period="month" limit={pause.limit_usd} at={run.updated_at} />;
     case "loop":
       return `The agent made ${pause.calls.length === 1 ? "this call" : "these calls"} ${count(pause.repeats, "time")} with the same results. Let it go on, or tell it what to do instead.`;
     case "steering":

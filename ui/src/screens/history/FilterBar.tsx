@@ -5,7 +5,7 @@ import { Button } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
 import { SelectField, TextField } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
-import { tildePath } from "../../lib/format";
+import { shortPath, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { type Choices, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
 import "./FilterBar.css";
@@ -54,7 +54,7 @@ export function FilterBar({
         {select(
           "Folder",
           "workspace",
-          named(known?.workspaces, (path) => tildePath(path, home)),
+          named(known?.workspaces, (path) => shortPath(tildePath(path, home), 60)),
         )}
         {select("Status", "status", Object.entries(STATUSES))}
         {select("Model", "model", named(known?.models))}

@@ -48,8 +48,8 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
           <a className="run-table-task truncate" href={runHref(run.id)}>
             {runName(run)}
           </a>
-          <p className="truncate small muted">
-            {tour ? "Tour" : visible(tildePath(workspace, home))}
+          <p className="truncate truncate-start small muted">
+            <bdi>{tour ? "Tour" : visible(tildePath(workspace, home))}</bdi>
           </p>
         </td>
         <td className="run-table-model truncate muted" title={model_id}>

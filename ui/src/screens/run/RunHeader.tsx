@@ -5,7 +5,7 @@ import { Button } from "../../components/Button";
 import { Badge, RunStatus } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
 import { SpendingMeter } from "../../components/SpendingMeter";
-import { exactMoney, money, policyName, tildePath } from "../../lib/format";
+import { exactMoney, money, policyName, shortPath, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { folderInPlace, placeName } from "../../lib/places";
 import { navigate, pageHref, runHref } from "../../lib/route";
@@ -30,7 +30,7 @@ export const RunHeader = memo(function RunHeader({
     return refreshRuns();
   });
   const { forked_from, workspace, model_id, policies, place, tour } = run.setup;
-  const origin = tour ? "Sample project" : `${tildePath(workspace, home)} · ${model_id}`;
+  const origin = tour ? "Sample project" : `${shortPath(tildePath(workspace, home))} · ${model_id}`;
   const sandbox = `${placeName(place)}${folderInPlace(place) === null ? "" : ", in place"}`;
   const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
 
@@ -41,7 +41,10 @@ export const RunHeader = memo(function RunHeader({
           <h1 className="truncate" title={runName(run)}>
             {runName(run)}
           </h1>
-          <p className="truncate small muted" title={meta}>
+          <p
+            className="truncate small muted"
+            title={tour ? meta : `${visible(workspace)}\n${meta}`}
+          >
             <RunStatus run={run} /> ·{" "}
             {forked_from && (
               <>
@@ -71,7 +74,7 @@ export const RunHeader = memo(function RunHeader({
             <strong className="run-spent">{money(run.cost_usd)}</strong> spent ·{" "}
             {money(run.reserved_usd)} reserved
           </span>
-          {isGoing(run) && <BurnRate run={run} steps={steps} />}
+          {run.status === "running" && <BurnRate run={run} steps={steps} />}
           <span>budget {exactMoney(run.budget_usd)}</span>
         </p>
         <SpendingMeter

@@ -17,3 +17,13 @@ test("no rate is made up from a moment or from no cost", () => {
   expect(costPerMinute([step(0, 1)], 100)).toBeNull();
   expect(costPerMinute([step(0, null)], 60_000)).toBeNull();
 });
+
+test("a wait for an answer does not slow the pace", () => {
+  const asked = {
+    ...step(10, null),
+    asked_at: step(10, null).started_at,
+    answered_at: step(130, null).started_at,
+    ended_at: step(130, null).started_at,
+  };
+  expect(costPerMinute([step(0, 0.01), asked], 150_000)).toBeCloseTo(0.02);
+});

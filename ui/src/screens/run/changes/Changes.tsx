@@ -1,5 +1,5 @@
 import { FileDiff } from "lucide-react";
-import { memo, useState } from "react";
+import { memo, useEffect, useEffectEvent, useState } from "react";
 import type { Applied, Problem, Review, RunSummary } from "../../../api/generated";
 import { refresh, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
@@ -36,9 +36,21 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
     return refresh("review", run.id);
   });
 
-  const files = review?.files ?? [];
+  // An outcome speaks of the copy as it was, and the agent may change that again.
+  const forgetOutcome = useEffectEvent(() => {
+    apply.reset();
+    undo.reset();
+  });
+  const progress = `${run.steps} ${isGoing(run)}`;
+  // biome-ignore lint/correctness/useExhaustiveDependencies: see above
+  useEffect(() => forgetOutcome(), [progress]);
+
+  const blocked = review?.files.filter((file) => file.obstacle) ?? [];
+  const applicable = review?.files.filter((file) => !file.obstacle) ?? [];
+  // What needs a decision must not lie behind "Show more".
+  const files = [...blocked, ...applicable];
   const leftAlone = new Set(unticked);
-  const applicable = files.filter((file) => !file.obstacle);
+
   const chosen = applicable.filter((file) => !leftAlone.has(file.path));
   const isLocked = isGoing(run) || apply.isPending || discard.isPending || undo.isPending;
   const undoButton = review?.can_undo && (
@@ -69,13 +81,15 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             {chosen.length} of {count(files.length, "file")}
           </label>
           <span className="changes-hint small muted">
-            {isGoing(run) && "Stop the run or let it finish to apply or discard."}
+            {isGoing(run)
+              ? "Stop the run or let it finish to apply or discard."
+              : blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`}
           </span>
           <div className="actions">
             {undoButton}
             <Confirm
               title="Discard the changes?"
-              consequence="The working copy is deleted, with everything that you have not applied. Your folder stays as it is."
+              consequence={`The working copy is deleted, with everything that you have not applied. Your folder stays as it is${review?.can_undo ? ", and what you applied earlier can no longer be undone" : ""}.`}
               verb="Discard changes"
               onConfirm={() => discard.mutate({ run: run.id })}
             >
@@ -104,12 +118,12 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
       )}
       <div className="changes-outcome stack-tight" ref={outcomeBox}>
         <ProblemNotice problem={undo.error ?? apply.error ?? discard.error ?? problem} />
-        {apply.data && <Outcome verb="Applied" {...apply.data} />}
+        {apply.data && <Outcome verb="Applied" blocked={blocked.length} {...apply.data} />}
         {undo.data && <Outcome verb="Restored" {...undo.data} />}
       </div>
       <div className="changes-list stack" ref={listBox}>
         {!review && !problem && <p className="muted">Comparing the working copy…</p>}
-        {review && files.length === 0 && <NoChanges run={run} />}
+        {review && files.length === 0 && <NoChanges run={run} ignored={review.ignored.length} />}
         {files.slice(0, limit).map((file, index) => (
           <FileCard
             key={file.path}
@@ -139,12 +153,18 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   );
 });
 
-function Outcome({ verb, applied, skipped }: Applied & { verb: string }) {
+function Outcome({
+  verb,
+  applied,
+  skipped,
+  blocked = 0,
+}: Applied & { verb: string; blocked?: number }) {
   return (
     <Notice
-      tone={skipped.length > 0 ? "amber" : "green"}
+      tone={skipped.length + blocked > 0 ? "amber" : "green"}
       title={`${verb} ${count(applied.length, "file")}`}
     >
+      {blocked > 0 && <p>{count(blocked, "file")} below cannot be applied.</p>}
       {skipped.length > 0 && (
         <>
           <p>Skipped {count(skipped.length, "file")}:</p>
@@ -155,7 +175,7 @@ function Outcome({ verb, applied, skipped }: Applied & { verb: string }) {
   );
 }
 
-function NoChanges({ run }: { run: RunSummary }) {
+function NoChanges({ run, ignored }: { run: RunSummary; ignored: number }) {
   if (isGoing(run))
     return (
       <EmptyState icon={FileDiff} title="No changes yet">
@@ -175,6 +195,13 @@ function NoChanges({ run }: { run: RunSummary }) {
       </EmptyState>
     );
   }
+  if (ignored > 0)
+    return (
+      <EmptyState icon={FileDiff} title="Only ignored files">
+        The agent wrote {count(ignored, "path")} that ignore rules cover. Tick what you want to
+        apply.
+      </EmptyState>
+    );
   return (
     <EmptyState icon={FileDiff} title="No changes">
       The agent left its copy as it found it.
