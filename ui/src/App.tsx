@@ -9,6 +9,7 @@ import { useLauncher } from "./components/palette/useLauncher";
 import { Sidebar } from "./components/sidebar/Sidebar";
 import { focusScreen } from "./lib/focus";
 import { type Route, useRoute } from "./lib/route";
+import { keepDraftsFor } from "./lib/useDraft";
 import { NewRunScreen } from "./screens/new-run/NewRunScreen";
 import { SetupScreen } from "./screens/setup/SetupScreen";
 import { type LaterScreens, useLaterScreens } from "./screens/useLaterScreens";
@@ -34,6 +35,7 @@ export function App() {
       )
     );
   }
+  keepDraftsFor(settings.data.config_file);
   return <Shell overview={overview.data} settings={settings.data} problem={problem} />;
 }
 

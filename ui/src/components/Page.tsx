@@ -1,11 +1,19 @@
 import type { ReactNode } from "react";
+import { useKeptScroll } from "../lib/useKeptScroll";
 import "./Page.css";
 
-type PageProps = { title: string; lead?: string; isWide?: boolean; children: ReactNode };
+type PageProps = {
+  title: string;
+  lead?: string;
+  isWide?: boolean;
+  keepsScroll?: boolean;
+  children: ReactNode;
+};
 
-export function Page({ title, lead, isWide = false, children }: PageProps) {
+export function Page({ title, lead, isWide = false, keepsScroll = false, children }: PageProps) {
+  const page = useKeptScroll(keepsScroll ? title : undefined);
   return (
-    <div className="page" tabIndex={-1}>
+    <div className="page" tabIndex={-1} ref={page}>
       <div className="page-column" data-wide={isWide}>
         <header>
           <h1 className="page-title">{title}</h1>

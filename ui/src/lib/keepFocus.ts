@@ -1,4 +1,4 @@
-const REGIONS = "form, section, .card, [role=tabpanel], .page, .run, main";
+const REGIONS = "form, section, aside, .card, [role=tabpanel], .page, .run, main";
 const DIALOGS = "[role=dialog], [role=alertdialog]";
 
 const isUsable = (control: HTMLElement) => control.isConnected && !control.matches(":disabled");

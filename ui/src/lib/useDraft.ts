@@ -1,18 +1,37 @@
-import { useState } from "react";
+import { useState, useSyncExternalStore } from "react";
+import { Drafts } from "./drafts";
 
-function read<Value>(key: string, initial: Value): Value {
-  const stored = sessionStorage.getItem(key);
-  return stored === null ? initial : (JSON.parse(stored) as Value);
+const STORES = {
+  /** Typed work, which outlives quitting. */
+  disk: new Drafts(() => localStorage),
+  /** Where someone was, which outlives a reload. */
+  session: new Drafts(() => sessionStorage),
+  /** What may hold a key, and so is written nowhere. */
+  memory: new Drafts(),
+};
+
+export type Keeping = keyof typeof STORES;
+
+/** Raised when the shape of a draft changes, so that older ones are not read. */
+const FORMAT = 1;
+
+export function keepDraftsFor(installation: string) {
+  STORES.disk.prefix = `draft ${FORMAT} ${installation} `;
 }
 
-/** State that outlives navigation and a reload. `key` must not change while mounted. Not for secrets. */
-export function useDraft<Value>(key: string, initial: Value) {
-  const [value, setValue] = useState(() => read(key, initial));
+export const setDraft = (name: string, value: unknown, keeping: Keeping) =>
+  STORES[keeping].set(name, value);
+
+/** State that outlives its screen, and is shared by all who use its name. */
+export function useDraft<Value>(name: string, initial: Value, keeping: Keeping = "disk") {
+  const store = STORES[keeping];
+  const [blank] = useState(initial);
+  const read = () => (store.get(name) ?? blank) as Value;
+  const value = useSyncExternalStore(store.subscribe, read);
 
   function update(next: Value | ((current: Value) => Value)) {
-    const updated = next instanceof Function ? next(read(key, initial)) : next;
-    setValue(updated);
-    sessionStorage.setItem(key, JSON.stringify(updated));
+    const updated = next instanceof Function ? next(read()) : next;
+    store.set(name, JSON.stringify(updated) === JSON.stringify(blank) ? undefined : updated);
   }
 
   return [value, update] as const;

@@ -1,7 +1,10 @@
-import { useId, useState } from "react";
+import { useId } from "react";
 import type { ModelSettings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
+import { addressFault, variableFault } from "../../lib/faults";
 import { count } from "../../lib/format";
+import { isSame } from "../../lib/isSame";
+import { useEdits } from "../../lib/useEdits";
 import { Button } from "../Button";
 import { ChoiceField, FieldRow, SelectField, TextField } from "../Field";
 import { Form } from "../Form";
@@ -18,15 +21,31 @@ type Props = {
 };
 
 export function ModelForm({ saved, takenNames = [], onClose }: Props) {
-  const [fields, setFields] = useState(() => initialFields(saved));
+  const edits = useEdits(`model:${saved?.name ?? ""}`, initialFields(saved), [
+    "key",
+    "keyVariable",
+  ]);
+  const { fields } = edits;
   const offersId = useId();
   const test = useCommand("list_models");
-  const save = useCommand("save_model", () => refreshConfiguration().then(onClose));
+  const save = useCommand("save_model", () => refreshConfiguration().then(close));
   // The new model is listed a moment before its form closes.
   const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
   const isBedrock = fields.api === "bedrock";
-  const change = (changed: Partial<ModelFields>) =>
-    setFields((current) => ({ ...current, ...changed }));
+  const isOther = fields.provider.label === OTHER.label;
+  const connection = { ...toDraft(fields), model: "", price: null, context_window: null };
+  // What a test found holds for the address and the key that it tried.
+  const isTested = isSame(test.variables?.model, connection);
+
+  function change(changed: Partial<ModelFields>) {
+    edits.change(changed);
+    if (save.isError) save.reset();
+  }
+
+  function close() {
+    edits.forget();
+    onClose?.();
+  }
 
   function chooseProvider(label: string) {
     const provider = PROVIDERS.find((candidate) => candidate.label === label) ?? OTHER;
@@ -40,7 +59,6 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       name: keepsName ? fields.name : provider.name,
       model,
     });
-    test.reset();
   }
 
   return (
@@ -57,7 +75,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
             </option>
           ))}
         </SelectField>
-        {fields.provider === OTHER && (
+        {isOther && (
           <ChoiceField
             label="API format"
             options={FORMATS}
@@ -94,6 +112,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         label="Address"
         required={!isBedrock}
         placeholder={isBedrock ? "Optional: it follows from the region" : "https://example.com/v1"}
+        fault={addressFault(fields.address)}
         value={fields.address}
         onValue={(address) => change({ address })}
       />
@@ -112,6 +131,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         <TextField
           label="Key variable"
           hint="Or the name of an environment variable that holds it."
+          fault={variableFault(fields.keyVariable)}
           value={fields.keyVariable}
           onValue={(keyVariable) => change({ keyVariable })}
         />
@@ -126,19 +146,17 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         beside={
           <Button
             disabled={test.isPending || !(isBedrock || fields.address.trim())}
-            onClick={() => test.mutate({ model: toDraft(fields) })}
+            onClick={() => test.mutate({ model: connection })}
           >
             {test.isPending ? "Testing…" : "Test connection"}
           </Button>
         }
       />
       <datalist id={offersId}>
-        {test.data?.map((id) => (
-          <option key={id} value={id} />
-        ))}
+        {isTested && test.data?.map((id) => <option key={id} value={id} />)}
       </datalist>
-      <ProblemNotice problem={test.error} />
-      {test.data && <Offers ids={test.data} onChoose={(model) => change({ model })} />}
+      {isTested && <ProblemNotice problem={test.error} />}
+      {isTested && test.data && <Offers ids={test.data} onChoose={(model) => change({ model })} />}
       <TextField
         label="Context window"
         type="number"
@@ -158,7 +176,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         <Button variant="primary" type="submit" disabled={save.isPending || isNameTaken}>
           Save model
         </Button>
-        {onClose && <Button onClick={onClose}>Cancel</Button>}
+        {onClose && <Button onClick={close}>Cancel</Button>}
       </div>
     </Form>
   );

@@ -1,4 +1,4 @@
-import { Fragment, type ReactNode, useState } from "react";
+import { Fragment, type ReactNode, useRef, useState } from "react";
 import type { Options } from "../../api/generated";
 import { useOptions, useSaveOptions } from "../../api/options";
 import { useDraft } from "../../lib/useDraft";
@@ -16,6 +16,8 @@ type Props<Name extends keyof Options> = {
   children: (value: Options[Name], setValue: (value: Options[Name]) => void) => ReactNode;
 };
 
+const MAY_HOLD_KEYS: (keyof Options)[] = ["search", "telemetry"];
+
 /** Edits and saves one section of the options. */
 export function OptionsForm<Name extends keyof Options>({
   section,
@@ -25,8 +27,16 @@ export function OptionsForm<Name extends keyof Options>({
   children,
 }: Props<Name>) {
   const options = useOptions();
-  const [draft, setDraft] = useDraft<{ value: Options[Name] } | null>(`options:${section}`, null);
-  const save = useSaveOptions();
+  const [draft, setDraft] = useDraft<{ value: Options[Name] } | null>(
+    `options:${section}`,
+    null,
+    MAY_HOLD_KEYS.includes(section) ? "memory" : "disk",
+  );
+  // What was typed during the save stays.
+  const sent = useRef(draft);
+  const save = useSaveOptions(() =>
+    setDraft((current) => (current === sent.current ? null : current)),
+  );
   // A field may hold text that cannot be read, and so is not in the draft. Reverting starts the fields afresh.
   const [reverts, setReverts] = useState(0);
   if (!options.data)
@@ -40,11 +50,13 @@ export function OptionsForm<Name extends keyof Options>({
   const value = draft ? draft.value : options.data[section];
 
   function submit() {
-    const sent = JSON.stringify(draft);
-    // What was typed meanwhile stays.
-    const onSuccess = () =>
-      setDraft((current) => (JSON.stringify(current) === sent ? null : current));
-    save.mutate(() => (draft ? { [section]: tidy ? tidy(value) : value } : {}), { onSuccess });
+    sent.current = draft;
+    save.mutate(() => (draft ? { [section]: tidy ? tidy(value) : value } : {}));
+  }
+
+  function edit(typed: Options[Name]) {
+    setDraft({ value: typed });
+    if (save.isError) save.reset();
   }
 
   function revert() {
@@ -57,7 +69,7 @@ export function OptionsForm<Name extends keyof Options>({
     <Section title={title}>
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <p className="muted">{lead}</p>
-        <Fragment key={reverts}>{children(value, (typed) => setDraft({ value: typed }))}</Fragment>
+        <Fragment key={reverts}>{children(value, edit)}</Fragment>
         <ProblemNotice problem={save.error} />
         <div className="actions">
           <Button variant="primary" type="submit">

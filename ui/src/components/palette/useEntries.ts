@@ -1,4 +1,4 @@
-import { Bookmark, Compass, Keyboard, Play, Square, SunMoon } from "lucide-react";
+import { Bookmark, Compass, Keyboard, KeyRound, Play, Square, SunMoon } from "lucide-react";
 import type { Overview, RunSummary } from "../../api/generated";
 import { useOptions } from "../../api/options";
 import { useCommand } from "../../api/queries";
@@ -6,11 +6,23 @@ import { baseName } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { pageHref, presetHref, runHref, useRoute } from "../../lib/route";
 import { runName } from "../../lib/runName";
+import type { PageName } from "../../lib/screens";
 import { SCREENS } from "../../lib/screens";
 import { HELP_KEY } from "../../lib/shortcuts";
 import { chooseTheme, THEMES } from "../../lib/theme";
+import { chooseTab } from "../PageTabs";
 import type { Entry, Group } from "./entries";
 import type { Launcher } from "./useLauncher";
+
+/** What people look for on a screen, where its name does not say. */
+const SCREEN_WORDS: Partial<Record<PageName, string>> = {
+  inbox: "approvals requests questions",
+  history: "search decisions",
+  policies: "policy rules cedar",
+  plugins: "mcp servers hooks skills steering",
+  spending: "costs",
+  settings: "models keys budgets defaults network slack",
+};
 
 /** What the palette offers. Nothing here answers a request: that is done where the request can be read. */
 export function useEntries(overview: Overview, { open, close, goTo }: Launcher) {
@@ -23,10 +35,23 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     id: `screen:${page}`,
     label,
     icon,
-    keywords: "go to",
+    keywords: `go to ${SCREEN_WORDS[page] ?? ""}`,
     shortcut: key,
-    choose: () => goTo(pageHref(page)),
+    choose() {
+      if (page === "policies") chooseTab(page, "rules");
+      goTo(pageHref(page));
+    },
   }));
+  const grants: Entry = {
+    id: "screen:grants",
+    label: "Grants",
+    icon: KeyRound,
+    keywords: "go to always allow revoke",
+    choose() {
+      chooseTab("policies", "grants");
+      goTo(pageHref("policies"));
+    },
+  };
   const runEntry = (run: RunSummary): Entry => ({
     id: `run:${run.id}`,
     label: runName(run),
@@ -87,7 +112,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
   }
 
   const groups: Group[] = [
-    { heading: "Go to", entries: screens },
+    { heading: "Go to", entries: [...screens, grants] },
     { heading: "Actions", entries: actions },
     { heading: "Presets", entries: presets },
     { heading: "Active runs", entries: overview.active.map(runEntry) },

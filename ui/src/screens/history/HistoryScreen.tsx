@@ -11,14 +11,13 @@ import "./HistoryScreen.css";
 const SEARCH_DELAY_MS = 180;
 
 export function HistoryScreen() {
-  const [tab, setTab] = useDraft("history-tab", "runs");
-  const [typed, setTyped] = useDraft("history-search", "");
-  const [choices, setChoices] = useDraft<Choices>("history-filters", {});
+  const [typed, setTyped] = useDraft("history-search", "", "session");
+  const [choices, setChoices] = useDraft<Choices>("history-filters", {}, "session");
   // Text that is being composed is searched too: Korean keeps its last syllable open until the next key.
   const filter = toFilter(choices, useDebounced(typed, SEARCH_DELAY_MS));
 
   return (
-    <Page title="History" isWide>
+    <Page title="History" isWide keepsScroll>
       <div className="history-search stack-tight">
         <input
           className="input"
@@ -33,9 +32,7 @@ export function HistoryScreen() {
       </div>
       <PageTabs
         label="Views of history"
-        className="history"
-        value={tab}
-        onValueChange={setTab}
+        screen="history"
         tabs={[
           { value: "runs", label: "Runs", content: <Runs filter={filter} /> },
           { value: "decisions", label: "Decisions", content: <Decisions filter={filter} /> },

@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { History, SearchX } from "lucide-react";
+import { useEffect } from "react";
 import type { Filter } from "../../api/generated";
 import { refreshRuns, useCommand } from "../../api/queries";
 import { call } from "../../api/transport";
@@ -16,7 +17,7 @@ import { usePerFilter } from "./usePerFilter";
 const PAGE_SIZE = 50;
 
 export function Runs({ filter }: { filter: Filter }) {
-  const [page, setPage] = usePerFilter(filter, 0);
+  const [page, setPage] = usePerFilter("history-page", filter, 0);
   const end = (page + 1) * PAGE_SIZE;
   const {
     data: runs,
@@ -30,7 +31,10 @@ export function Runs({ filter }: { filter: Filter }) {
     placeholderData: keepPreviousData,
   });
   // The last page's only run may have been deleted.
-  if (page > 0 && runs && !isFetching && runs.length <= end - PAGE_SIZE) setPage(page - 1);
+  const isPastEnd = page > 0 && runs && !isFetching && runs.length <= end - PAGE_SIZE;
+  useEffect(() => {
+    if (isPastEnd) setPage(page - 1);
+  });
   const remove = useCommand("delete_run", () => refreshRuns().then(focusScreen));
 
   return (

@@ -12,6 +12,7 @@ import { Notice } from "../../components/Notice";
 import { Page } from "../../components/Page";
 import { TourOffer } from "../../components/TourOffer";
 import { parseContext } from "../../lib/context";
+import { amountFault } from "../../lib/faults";
 import { visible } from "../../lib/hiddenCharacters";
 import { submitsForm } from "../../lib/keys";
 import { folderInPlace } from "../../lib/places";
@@ -35,7 +36,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
   const { models, policies, defaults } = settings;
   const [draft, setDraft] = useDraft<Draft>("new-run", { folder: "", task: "" });
   const [isSavingPreset, setSavingPreset] = useState(false);
-  const change = (changed: Partial<Draft>) => setDraft((current) => ({ ...current, ...changed }));
+
   const start = useCommand("start_run", (run) => {
     setDraft(({ folder }) => ({ folder, task: "" }));
     void refresh("settings");
@@ -55,20 +56,28 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
   const budget = draft.budget ?? defaults.run_budget;
   const context = parseContext(draft.context ?? "").value;
   const environment = draft.environment ?? USUAL_ENVIRONMENT;
-  const outlook = useFolderOutlook(draft.folder, policy, context);
+  const outlook = useFolderOutlook(draft.folder, policy, context, forgetRefusal);
   const changeEnvironment = (changed: Partial<Environment>) =>
     change({ environment: { ...environment, ...changed } });
-  // What was chosen for one folder, above all to reveal its history, must not pass to another.
-  const changeFolder = (folder: string) => change({ folder, environment: undefined });
+  // Consent to reveal one folder's history must not pass to another.
+  const changeFolder = (folder: string) =>
+    change({ folder, environment: { ...environment, with_history: false } });
 
   const placeFields = draft.place ?? toFields(settings.place);
   const place = toPlace(placeFields);
   const isManaged = place.kind === "docker";
   const isOnCopy = folderInPlace(place) === null;
 
-  function changePlace(changed: Partial<PlaceFields>) {
+  const changePlace = (changed: Partial<PlaceFields>) =>
     change({ place: { ...placeFields, ...changed } });
+
+  function forgetRefusal() {
     if (start.isError) start.reset();
+  }
+
+  function change(changed: Partial<Draft>) {
+    setDraft((current) => ({ ...current, ...changed }));
+    forgetRefusal();
   }
 
   function submit() {
@@ -129,11 +138,21 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           folder={draft.folder}
           onFolder={changeFolder}
         />
+        {outlook && isOnCopy && (
+          <FolderNotices
+            outlook={outlook}
+            environment={environment}
+            hasImage={isManaged}
+            onChange={changeEnvironment}
+            onFolder={changeFolder}
+          />
+        )}
         <TextArea
           label="Task"
           required
           rows={5}
           placeholder="What should the agent do?"
+          fault={/^\s+$/.test(draft.task) ? "Say what the agent should do." : undefined}
           value={draft.task}
           onValue={(task) => change({ task })}
         />
@@ -165,15 +184,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           />
         </FieldRow>
         <SandboxPicker fields={placeFields} shownProblem={start.error} onChange={changePlace} />
-        {outlook && isOnCopy && (
-          <FolderNotices
-            outlook={outlook}
-            environment={environment}
-            hasImage={isManaged}
-            onChange={changeEnvironment}
-            onFolder={changeFolder}
-          />
-        )}
+
         <MoreOptions
           inUse={Boolean(
             draft.context ||
@@ -215,7 +226,11 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
               Start run
             </Button>
             <span className="small muted">{shortcutLabel("Enter")}</span>
-            <Button variant="quiet" disabled={!context} onClick={() => setSavingPreset(true)}>
+            <Button
+              variant="quiet"
+              disabled={!context || amountFault(budget) !== undefined}
+              onClick={() => setSavingPreset(true)}
+            >
               Save as preset
             </Button>
           </div>

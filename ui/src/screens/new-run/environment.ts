@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import { useEffect, useEffectEvent } from "react";
 import type { NewRun } from "../../api/generated";
 import { call } from "../../api/transport";
 import { useDebounced } from "../../lib/useDebounced";
@@ -14,7 +15,12 @@ export const USUAL_ENVIRONMENT: Environment = {
 };
 
 /** Undefined while the text names no folder, which starting the run would explain. */
-export function useFolderOutlook(folder: string, policy: string, context: NewRun["context"] = {}) {
+export function useFolderOutlook(
+  folder: string,
+  policy: string,
+  context: NewRun["context"] | undefined,
+  onMended: () => void,
+) {
   const workspace = useDebounced(folder, 250);
   const run = {
     ...USUAL_ENVIRONMENT,
@@ -24,12 +30,19 @@ export function useFolderOutlook(folder: string, policy: string, context: NewRun
     place: null,
     policies: [policy],
     budget: null,
-    context,
+    context: context ?? {},
   };
-  const { data, isError } = useQuery({
+  const { data, isError, isSuccess, errorUpdatedAt } = useQuery({
     queryKey: ["folder_outlook", workspace, policy, JSON.stringify(context)],
     queryFn: () => call("folder_outlook", { run }),
     enabled: workspace.trim() !== "",
+    // No update announces that a missing folder has been made.
+    refetchInterval: ({ state }) => (state.data === undefined || state.error ? 2000 : false),
   });
+  const isMended = isSuccess && errorUpdatedAt > 0;
+  const report = useEffectEvent(onMended);
+  useEffect(() => {
+    if (isMended) report();
+  }, [isMended]);
   return isError || workspace !== folder ? undefined : data;
 }

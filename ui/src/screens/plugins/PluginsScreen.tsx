@@ -47,7 +47,7 @@ export function PluginsScreen({ settings }: { settings: Settings }) {
       lead="Give the agent more tools, and shape what it does and what it is told."
     >
       <ConfigurationProblem settings={settings} />
-      <PageTabs label="Plugins" className="plugins" tabs={tabs} />
+      <PageTabs label="Plugins" screen="plugins" tabs={tabs} />
     </Page>
   );
 }

@@ -10,10 +10,11 @@ export function PoliciesScreen({ defaultPolicy }: { defaultPolicy: string }) {
       title="Policies"
       lead="What agents may do unasked, what needs you, and what is never allowed."
       isWide
+      keepsScroll
     >
       <PageTabs
         label="Policies"
-        className="policies"
+        screen="policies"
         tabs={[
           { value: "rules", label: "Rules", content: <Rules defaultPolicy={defaultPolicy} /> },
           { value: "grants", label: "Grants", content: <GrantList /> },

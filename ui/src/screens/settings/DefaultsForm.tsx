@@ -1,3 +1,4 @@
+import { useRef } from "react";
 import type { Settings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -6,7 +7,8 @@ import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { policyName } from "../../lib/format";
-import { useEdits } from "./useEdits";
+import { isSame } from "../../lib/isSame";
+import { useEdits } from "../../lib/useEdits";
 
 // Three decimals are enough to give back the same whole seconds.
 const toMinutes = (seconds: number | null) =>
@@ -15,14 +17,18 @@ const toSeconds = (minutes: string) => (minutes === "" ? null : Math.round(Numbe
 
 export function DefaultsForm({ settings: { defaults, policies } }: { settings: Settings }) {
   const { model, approval_timeout_seconds, ...shown } = defaults;
-  const { fields, isEdited, bind, forget } = useEdits({
+  const { fields, isEdited, bind, forget } = useEdits("defaults", {
     ...shown,
     max_steps: String(defaults.max_steps),
     timeout_minutes: toMinutes(approval_timeout_seconds),
   });
-  const save = useCommand("save_defaults", () => refreshConfiguration().then(forget));
+  const sent = useRef(fields);
+  const save = useCommand("save_defaults", () =>
+    refreshConfiguration().then(() => forget(sent.current)),
+  );
 
   function submit() {
+    sent.current = fields;
     const { max_steps, timeout_minutes, ...rest } = fields;
     save.mutate({
       defaults: {
@@ -74,13 +80,14 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
             {...bind("timeout_minutes")}
           />
         </FieldRow>
-        <ProblemNotice problem={save.error} />
+        {isSame(sent.current, fields) && <ProblemNotice problem={save.error} />}
         <div className="actions">
           <Button variant="primary" type="submit" disabled={save.isPending}>
             Save defaults
           </Button>
+          {isEdited && <Button onClick={() => forget()}>Revert</Button>}
           <span className="muted" role="status">
-            {save.isSuccess && !isEdited && "Saved"}
+            {isEdited ? "Not saved yet" : save.isSuccess && "Saved"}
           </span>
         </div>
       </Form>

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import type { ModelSettings, Settings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -10,9 +9,10 @@ import { initialFields, toDraft } from "../../components/model/modelFields";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { count, exactMoney } from "../../lib/format";
+import { useDraft } from "../../lib/useDraft";
 
 export function ModelList({ settings }: { settings: Settings }) {
-  const [isAdding, setAdding] = useState(false);
+  const [isAdding, setAdding] = useDraft("adding-model", false);
   const { models } = settings;
   return (
     <Section
@@ -49,7 +49,7 @@ function ModelCard({
   model: ModelSettings;
   settings: Settings;
 }) {
-  const [isEditing, setEditing] = useState(false);
+  const [isEditing, setEditing] = useDraft(`editing-model:${model.name}`, false);
   const remove = useCommand("remove_model", refreshConfiguration);
   const makeDefault = useCommand("save_defaults", refreshConfiguration);
   const test = useCommand("list_models");

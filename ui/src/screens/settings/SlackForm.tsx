@@ -1,3 +1,4 @@
+import { useRef } from "react";
 import type { SlackDraft } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
@@ -5,23 +6,33 @@ import { FieldRow, TextField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
+import { isSame } from "../../lib/isSame";
 import { splitNames } from "../../lib/lists";
-import { useEdits } from "./useEdits";
+import { useEdits } from "../../lib/useEdits";
 
 export function SlackForm({ slack }: { slack: SlackDraft | null }) {
-  const { fields, isEdited, bind, forget } = useEdits({
-    channel: slack?.channel ?? "",
-    approvers: slack?.approvers.join(", ") ?? "",
-    app_token: "",
-    bot_token: "",
-  });
-  const save = useCommand("save_slack", () => refreshConfiguration().then(forget));
+  const { fields, isEdited, bind, forget } = useEdits(
+    "slack",
+    {
+      channel: slack?.channel ?? "",
+      approvers: slack?.approvers.join(", ") ?? "",
+      app_token: "",
+      bot_token: "",
+    },
+    ["app_token", "bot_token"],
+  );
+  const sent = useRef(fields);
+  const save = useCommand("save_slack", (_, { slack: saved }) =>
+    refreshConfiguration().then(() => forget(saved ? sent.current : undefined)),
+  );
   const token = {
     type: "password",
+    required: !slack,
     hint: slack ? "Leave it empty to keep the one in the keyring." : "Goes to the keyring.",
   };
 
   function submit() {
+    sent.current = fields;
     save.mutate({
       slack: {
         channel: fields.channel,
@@ -60,7 +71,9 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
           <TextField label="App token" placeholder="xapp-…" {...token} {...bind("app_token")} />
           <TextField label="Bot token" placeholder="xoxb-…" {...token} {...bind("bot_token")} />
         </FieldRow>
-        <ProblemNotice problem={save.error} />
+        {(!save.variables?.slack || isSame(sent.current, fields)) && (
+          <ProblemNotice problem={save.error} />
+        )}
         <div className="actions">
           <Button variant="primary" type="submit" disabled={save.isPending}>
             Save Slack
@@ -70,8 +83,9 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
               Turn off
             </Button>
           )}
+          {isEdited && <Button onClick={() => forget()}>Revert</Button>}
           <span className="muted" role="status">
-            {save.isSuccess && !isEdited && (slack ? "Saved" : "Turned off")}
+            {isEdited ? "Not saved yet" : save.isSuccess && (slack ? "Saved" : "Turned off")}
           </span>
         </div>
       </Form>

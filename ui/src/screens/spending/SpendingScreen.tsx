@@ -22,7 +22,7 @@ const PERIODS = ["7", "30", "90"].map((days) => ({ value: days, label: `${days} 
 export function SpendingScreen() {
   const home = useUserHome();
   const folderName = useCallback((path: string) => tildePath(path, home), [home]);
-  const [period, setPeriod] = useDraft("spending-days", "30");
+  const [period, setPeriod] = useDraft("spending-days", "30", "session");
   const [isExporting, setExporting] = useState(false);
   const days = Number(period);
   const {

@@ -1,7 +1,8 @@
 import type { CallRecord, JsonValue } from "../../../api/generated";
 import { VisibleText } from "../../../components/VisibleText";
 import { count } from "../../../lib/format";
-import { argumentsOf, differingSpan, isSame } from "./compare";
+import { isSame } from "../../../lib/isSame";
+import { argumentsOf, differingSpan } from "./compare";
 import "../../../components/MarkedText.css";
 
 const STRETCH_CHARACTERS = 160;

@@ -14,7 +14,7 @@ const PAGE_SIZE = 25;
 
 export function Decisions({ filter }: { filter: Filter }) {
   // The id at which each page after the first begins.
-  const [cursors, setCursors] = usePerFilter<number[]>(filter, []);
+  const [cursors, setCursors] = usePerFilter<number[]>("history-cursors", filter, []);
   const before = cursors.at(-1) ?? null;
   const {
     data: records,

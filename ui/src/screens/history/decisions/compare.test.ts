@@ -1,12 +1,6 @@
 import { expect, test } from "vitest";
 import type { CallRecord } from "../../../api/generated";
-import { describeExecution, differingSpan, isSame } from "./compare";
-
-test("values are compared by content and type", () => {
-  expect(isSame({ a: 1, b: [2] }, { b: [2], a: 1 })).toBe(true);
-  expect(isSame({ a: 1 }, { a: "1" })).toBe(false);
-  expect(isSame({ a: 1 }, { a: 1, b: null })).toBe(false);
-});
+import { describeExecution, differingSpan } from "./compare";
 
 test.each([
   ["rm -r docs now", "rm -r dist now", "docs"],

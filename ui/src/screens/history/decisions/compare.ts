@@ -1,20 +1,9 @@
 import type { CallRecord, JsonValue } from "../../../api/generated";
+import { isSame } from "../../../lib/isSame";
 import type { Tone } from "../../../lib/status";
 import { isObject } from "../../../lib/toolArguments";
 
 const LONGEST_WORD = 20;
-
-/** The order of keys does not count. */
-export function isSame(left?: JsonValue, right?: JsonValue): boolean {
-  if (Array.isArray(left) && Array.isArray(right))
-    return left.length === right.length && left.every((item, place) => isSame(item, right[place]));
-  if (!isObject(left) || !isObject(right)) return left === right;
-  const names = Object.keys(left);
-  return (
-    names.length === Object.keys(right).length &&
-    names.every((name) => isSame(left[name], right[name]))
-  );
-}
 
 /** A model can send something other than an object. */
 export const argumentsOf = (input: JsonValue) =>

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import type { McpSettings } from "../../../api/generated";
 import { useSaveOptions } from "../../../api/options";
 import { Button } from "../../../components/Button";
@@ -9,7 +8,9 @@ import { ProblemNotice } from "../../../components/Notice";
 import { CountField } from "../../../components/options/CountField";
 import { LinesField } from "../../../components/options/ListFields";
 import { Segmented } from "../../../components/Segmented";
+import { addressFault } from "../../../lib/faults";
 import { formatPairs, parsePairs } from "../../../lib/pairs";
+import { useDraft } from "../../../lib/useDraft";
 
 const BLANK: McpSettings = {
   command: null,
@@ -30,6 +31,13 @@ const PAIRS = {
 } as const;
 const PAIRS_HINT = `One on each line. \${NAME} reads an environment variable. A secret goes to the keyring, and then reads \${keyring}.`;
 
+type Typed = {
+  name: string;
+  server: McpSettings;
+  transport: keyof typeof PAIRS;
+  pairs: { env?: string; headers?: string };
+};
+
 type Props = {
   saved?: { name: string; settings: McpSettings };
   takenNames?: string[];
@@ -37,14 +45,18 @@ type Props = {
 };
 
 export function McpForm({ saved, takenNames = [], onClose }: Props) {
-  const [name, setName] = useState(saved?.name ?? "");
-  const [server, setServer] = useState(saved?.settings ?? BLANK);
-  const [transport, setTransport] = useState<keyof typeof PAIRS>(
-    server.url === null ? "stdio" : "http",
-  );
-  const [typedPairs, setTypedPairs] = useState<{ env?: string; headers?: string }>({});
-  const save = useSaveOptions(onClose);
-  const change = (changed: Partial<McpSettings>) => setServer({ ...server, ...changed });
+  const settings = saved?.settings ?? BLANK;
+  const start: Typed = {
+    name: saved?.name ?? "",
+    server: settings,
+    transport: settings.url === null ? "stdio" : "http",
+    pairs: {},
+  };
+  // An argument, an address or a header may hold a key.
+  const [draft, setDraft] = useDraft<Typed | null>(`mcp:${start.name}`, null, "memory");
+  const { name, server, transport, pairs: typedPairs } = draft ?? start;
+  const save = useSaveOptions(close);
+  const change = (changed: Partial<McpSettings>) => edit({ server: { ...server, ...changed } });
 
   const { field, label, separator } = PAIRS[transport];
   const pairsText = typedPairs[field] ?? formatPairs(server[field], separator);
@@ -54,13 +66,23 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       ? "Another server has this name."
       : undefined;
 
+  function edit(changed: Partial<Typed>) {
+    setDraft({ ...(draft ?? start), ...changed });
+    if (save.isError) save.reset();
+  }
+
+  function close() {
+    setDraft(null);
+    onClose();
+  }
+
   function submit() {
     if (!pairs.value) return;
     const { command, args, url, timeout_seconds, disabled } = server;
     const reach =
       transport === "stdio" ? { command: command?.trim() ?? "", args } : { url: url?.trim() ?? "" };
-    const settings = { ...BLANK, ...reach, [field]: pairs.value, timeout_seconds, disabled };
-    save.mutate(({ mcp }) => ({ mcp: { ...mcp, [name.trim()]: settings } }));
+    const entered = { ...BLANK, ...reach, [field]: pairs.value, timeout_seconds, disabled };
+    save.mutate(({ mcp }) => ({ mcp: { ...mcp, [name.trim()]: entered } }));
   }
 
   return (
@@ -69,11 +91,11 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
         <TextField
           label="Server name"
           required
-          autoFocus
+          autoFocus={!draft}
           readOnly={Boolean(saved)}
           fault={nameFault}
           value={name}
-          onValue={setName}
+          onValue={(typed) => edit({ name: typed })}
         />
         <CountField
           label="Time limit"
@@ -88,7 +110,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
           label="Transport"
           options={TRANSPORTS}
           value={transport}
-          onValue={setTransport}
+          onValue={(chosen) => edit({ transport: chosen })}
         />
       </div>
       {transport === "stdio" ? (
@@ -113,6 +135,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
           required
           placeholder="https://example.com/mcp"
           hint={saved?.settings.url && "If it changes, type its secrets again."}
+          fault={addressFault(server.url ?? "")}
           value={server.url ?? ""}
           onValue={(url) => change({ url })}
         />
@@ -124,14 +147,14 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
         hint={PAIRS_HINT}
         fault={pairs.error}
         value={pairsText}
-        onValue={(text) => setTypedPairs({ ...typedPairs, [field]: text })}
+        onValue={(text) => edit({ pairs: { ...typedPairs, [field]: text } })}
       />
       <ProblemNotice problem={save.error} />
       <div className="actions">
         <Button variant="primary" type="submit">
           Save server
         </Button>
-        <Button onClick={onClose}>Cancel</Button>
+        <Button onClick={close}>Cancel</Button>
       </div>
     </Form>
   );

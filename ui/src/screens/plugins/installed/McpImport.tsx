@@ -1,13 +1,13 @@
-import { useState } from "react";
 import { refreshOptions } from "../../../api/options";
 import { useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { CodeField } from "../../../components/CodeField";
 import { Form } from "../../../components/Form";
 import { ProblemNotice } from "../../../components/Notice";
+import { useDraft } from "../../../lib/useDraft";
 
 export function McpImport() {
-  const [json, setJson] = useState("");
+  const [json, setJson] = useDraft("mcp-import", "", "memory");
   const importing = useCommand("import_mcp", () => refreshOptions().then(() => setJson("")));
   return (
     <Form
@@ -24,7 +24,7 @@ export function McpImport() {
         value={json}
         onValue={setJson}
       />
-      <ProblemNotice problem={importing.error} />
+      {importing.variables?.json === json && <ProblemNotice problem={importing.error} />}
       <div className="actions">
         <Button type="submit">Import</Button>
         <span className="muted" role="status">

@@ -1,4 +1,4 @@
-import { useRef, useState } from "react";
+import { useRef } from "react";
 import { flushSync } from "react-dom";
 import type { McpSettings, PluginStatus } from "../../../api/generated";
 import { useOptions, useSaveOptions } from "../../../api/options";
@@ -6,13 +6,14 @@ import { Button } from "../../../components/Button";
 import { Confirm } from "../../../components/Confirm";
 import { ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
+import { useDraft } from "../../../lib/useDraft";
 import { McpForm } from "./McpForm";
 import { McpImport } from "./McpImport";
 import { PluginCard } from "./PluginCard";
 
 export function McpServers({ servers }: { servers: PluginStatus[] }) {
   const saved = useOptions().data?.mcp;
-  const [isAdding, setAdding] = useState(false);
+  const [isAdding, setAdding] = useDraft("adding-mcp", false, "memory");
   const addButton = useRef<HTMLButtonElement>(null);
   const focusAdd = () => addButton.current?.focus();
 
@@ -48,7 +49,7 @@ type ServerProps = { server: PluginStatus; settings?: McpSettings; onRemoved: ()
 
 function Server({ server, settings, onRemoved }: ServerProps) {
   const { name } = server;
-  const [isEditing, setEditing] = useState(false);
+  const [isEditing, setEditing] = useDraft(`editing-mcp:${name}`, false, "memory");
   const editButton = useRef<HTMLButtonElement>(null);
   const remove = useSaveOptions(onRemoved);
 

@@ -17,10 +17,12 @@ const PolicyEditor = lazy(() => import("../editor/PolicyEditor"));
 type Props = {
   entry: Entry;
   onChange: (changed: Partial<Work>) => void;
-  onSaved: (name: string) => void;
+  /** The names of all policies. */
+  taken: string[];
+  onSaved: (name: string, text: string) => void;
 };
 
-export function PolicyPane({ entry, onChange, onSaved }: Props) {
+export function PolicyPane({ entry, taken, onChange, onSaved }: Props) {
   const { file, draft } = entry;
   const home = useUserHome();
   const text = draft?.text ?? file?.text ?? "";
@@ -40,8 +42,8 @@ export function PolicyPane({ entry, onChange, onSaved }: Props) {
     <div className="stack">
       <div>
         <h2>{entryTitle(entry)}</h2>
-        <p className="truncate small muted">
-          {file?.path ? visible(tildePath(file.path, home)) : whereabouts}
+        <p className="truncate truncate-start small muted">
+          <bdi>{file?.path ? visible(tildePath(file.path, home)) : whereabouts}</bdi>
         </p>
       </div>
       <FileNotices entry={entry} onChange={onChange} />
@@ -58,6 +60,7 @@ export function PolicyPane({ entry, onChange, onSaved }: Props) {
       <DiagnosticList diagnostics={diagnostics} />
       <SaveForm
         entry={entry}
+        taken={taken}
         text={text}
         isRefused={isRefused}
         onChange={onChange}

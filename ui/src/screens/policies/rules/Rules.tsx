@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { call } from "../../../api/transport";
 import { ProblemNotice } from "../../../components/Notice";
 import { useDraft } from "../../../lib/useDraft";
-import { entriesOf, NEW_NAME, newText, type Work } from "./drafts";
+import { afterSave, entriesOf, NEW_NAME, newText, type Work } from "./drafts";
 import { PolicyList } from "./PolicyList";
 import { PolicyPane } from "./PolicyPane";
 import "./Rules.css";
@@ -15,18 +15,30 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
     refetchInterval: 2000,
   });
   const [work, setWork] = useDraft<Work[]>("policy-drafts", []);
-  const [chosen, choose] = useDraft("policy-chosen", defaultPolicy);
+  // `pane` stays when a draft is saved under a new name, so that the editor keeps its cursor.
+  const [chosen, setChosen] = useDraft(
+    "policy-chosen",
+    { name: defaultPolicy, pane: 0 },
+    "session",
+  );
+  const choose = (name: string) =>
+    name !== entry?.name && setChosen({ name, pane: chosen.pane + 1 });
   if (!files.data) return <ProblemNotice problem={files.error} />;
 
   const entries = entriesOf(files.data, work);
   const named = (wanted: string) => entries.find(({ name }) => name === wanted);
-  const entry = named(chosen) ?? named(defaultPolicy) ?? entries[0];
+  const entry = named(chosen.name) ?? named(defaultPolicy) ?? entries[0];
 
   function change(name: string, changed: Partial<Work>) {
     setWork((all) => [
       ...all.filter((other) => other.name !== name),
       { name, ...all.find((other) => other.name === name), ...changed },
     ]);
+  }
+
+  function finishSave(from: string, to: string, text: string) {
+    setWork((all) => afterSave(all, from, to, text));
+    setChosen((current) => ({ ...current, name: to }));
   }
 
   function startNew() {
@@ -46,10 +58,11 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
       />
       {entry && (
         <PolicyPane
-          key={entry.name}
+          key={chosen.pane}
           entry={entry}
+          taken={files.data.map(({ name }) => name)}
           onChange={(changed) => change(entry.name, changed)}
-          onSaved={choose}
+          onSaved={(name, text) => finishSave(entry.name, name, text)}
         />
       )}
     </div>

@@ -1,10 +1,11 @@
-import { useState } from "react";
 import { refresh, refreshConfiguration, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Confirm } from "../../../components/Confirm";
 import { TextField } from "../../../components/Field";
 import { Form } from "../../../components/Form";
 import { ProblemNotice } from "../../../components/Notice";
+import { policyNameFault } from "../../../lib/faults";
+import { useDraft } from "../../../lib/useDraft";
 import type { Entry, Work } from "./drafts";
 
 type Props = {
@@ -12,28 +13,33 @@ type Props = {
   text: string;
   isRefused: boolean;
   onChange: (changed: Partial<Work>) => void;
-  onSaved: (name: string) => void;
+  taken: string[];
+  onSaved: (name: string, text: string) => void;
 };
 
 export function SaveForm({
   entry: { name, file, draft },
   text,
+  taken,
   isRefused,
   onChange,
   onSaved,
 }: Props) {
-  const [newName, setNewName] = useState(file ? "" : name);
+  // Null until a name is typed, or a copy is asked for.
+  const [typedName, setTypedName] = useDraft<string | null>(`policy-name:${name}`, null);
+  const newName = typedName ?? (file ? "" : name);
   const isOwnFile = Boolean(file?.path);
+  const needsName = !isOwnFile || typedName !== null;
   const save = useCommand("save_policy", async (_, saved) => {
     void refreshConfiguration();
     await refresh("policy_files");
-    onChange({ draft: undefined });
-    onSaved(saved.name);
+    setTypedName(null);
+    onSaved(saved.name, saved.text);
   });
 
   function submit() {
     save.mutate(
-      isOwnFile
+      !needsName
         ? { name, text, based_on: draft?.base ?? text }
         : { name: newName.trim(), text, based_on: null },
     );
@@ -42,22 +48,29 @@ export function SaveForm({
   return (
     <Form isBusy={save.isPending} onSubmit={submit}>
       <div className="policy-save">
-        {!isOwnFile && (
+        {needsName && (
           <TextField
             label="Name"
             required
             placeholder="my-policy"
+            autoFocus={isOwnFile && newName === ""}
+            fault={save.isPending ? undefined : policyNameFault(newName, taken)}
             value={newName}
-            onValue={setNewName}
+            onValue={setTypedName}
           />
         )}
         <Button
           variant="primary"
           type="submit"
-          disabled={isRefused || save.isPending || (isOwnFile && !draft)}
+          disabled={isRefused || save.isPending || (!needsName && !draft)}
         >
           Save policy
         </Button>
+        {isOwnFile && (
+          <Button onClick={() => setTypedName(needsName ? null : "")}>
+            {needsName ? "Cancel the copy" : "Save as a copy"}
+          </Button>
+        )}
         {draft && (
           <Confirm
             title="Discard this draft?"

@@ -33,3 +33,13 @@ export function entriesOf(files: PolicyFile[], work: Work[]): Entry[] {
     ...work.filter(({ name, draft }) => draft && !files.some((file) => file.name === name)),
   ];
 }
+
+/** The draft of `from` was saved as `text` under `to`. What was typed meanwhile becomes a draft of that. */
+export function afterSave(work: Work[], from: string, to: string, text: string): Work[] {
+  const typed = work.find(({ name }) => name === from)?.draft?.text ?? text;
+  const rest = work
+    .filter(({ name }) => name !== to)
+    .map((other) => (other.name === from ? { ...other, draft: undefined } : other));
+  const draft = typed === text ? undefined : { text: typed, base: text };
+  return [...rest, { ...work.find(({ name }) => name === to), name: to, draft }];
+}

@@ -12,6 +12,7 @@ import { Section } from "../../../components/Page";
 import { parseContext } from "../../../lib/context";
 import {
   argumentsOfSchema,
+  isOneLine,
   parseArguments,
   parseObject,
   type Typed,
@@ -24,7 +25,7 @@ const BLANK = { tool: "sandbox_bash", otherTool: "", typed: {} as Typed, json: "
 
 export function TryCall({ text }: { text: string }) {
   const tools = useQuery({ queryKey: ["tools"], queryFn: () => call("tools", {}) });
-  const [form, setForm] = useDraft("policy-trial", BLANK);
+  const [form, setForm] = useDraft("policy-trial", BLANK, "session");
   const change = (changed: Partial<typeof BLANK>) => setForm({ ...form, ...changed });
   const [mistake, setMistake] = useState<string>();
   const trial = useCommand("try_call");
@@ -42,6 +43,8 @@ export function TryCall({ text }: { text: string }) {
         context: context.value,
       },
     };
+
+  const isCurrent = JSON.stringify(wanted) === JSON.stringify(trial.variables);
 
   function submit() {
     setMistake(input.error);
@@ -80,6 +83,7 @@ export function TryCall({ text }: { text: string }) {
           <CodeField
             key={name}
             label={name}
+            isOneLine={isOneLine(name)}
             hint={isList ? "A JSON array, such as [1, 20]." : undefined}
             placeholder={isRequired ? undefined : "Optional"}
             value={form.typed[name] ?? ""}
@@ -102,13 +106,9 @@ export function TryCall({ text }: { text: string }) {
           <span className="small muted">Judged by the text above, saved or not. Nothing runs.</span>
         </div>
         {mistake && mistake === input.error && <Notice tone="red" title={mistake} />}
-        <ProblemNotice problem={trial.error ?? tools.error} />
+        <ProblemNotice problem={(isCurrent ? trial.error : null) ?? tools.error} />
         {trial.isSuccess && (
-          <TrialResult
-            trial={trial.data}
-            input={trial.variables.call.input}
-            isStale={JSON.stringify(wanted) !== JSON.stringify(trial.variables)}
-          />
+          <TrialResult trial={trial.data} input={trial.variables.call.input} isStale={!isCurrent} />
         )}
       </Form>
     </Section>

@@ -198,8 +198,8 @@ function NoChanges({ run, ignored }: { run: RunSummary; ignored: number }) {
   if (ignored > 0)
     return (
       <EmptyState icon={FileDiff} title="Only ignored files">
-        The agent wrote {count(ignored, "path")} that ignore rules cover. Tick what you want to
-        apply.
+        The agent wrote {count(ignored, "path")} that ignore rules cover. Choose what to apply under
+        Ignored, below.
       </EmptyState>
     );
   return (

@@ -1,4 +1,3 @@
-import { useState } from "react";
 import type { Review, RunSummary } from "../../../api/generated";
 import { refresh, useCommand } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
@@ -10,7 +9,7 @@ import "./PathGroup.css";
 
 export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review }) {
   const include = useCommand("include_ignored", () => refresh("review", run.id));
-  const [isOpen, setOpen] = useState(review.files.length === 0 && run.applied_files === 0);
+
   const paths = [...new Set([...review.ignored, ...review.included])].sort();
   if (paths.length === 0) return null;
 
@@ -20,7 +19,7 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
   const choose = (chosen: string[]) =>
     !include.isPending && include.mutate({ run: run.id, paths: chosen });
   return (
-    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details>
       <summary>
         Ignored{" "}
         <span className="muted">

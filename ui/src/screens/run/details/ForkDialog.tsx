@@ -6,6 +6,7 @@ import { FormDialog } from "../../../components/FormDialog";
 import { ProblemNotice } from "../../../components/Notice";
 import { policyName } from "../../../lib/format";
 import { navigate, runHref } from "../../../lib/route";
+import { useDraft } from "../../../lib/useDraft";
 
 export function ForkDialog({
   run,
@@ -17,11 +18,19 @@ export function ForkDialog({
   onClose: () => void;
 }) {
   const { data: settings } = useSettings();
-  const [prompt, setPrompt] = useState("");
+  const [prompt, setPrompt] = useDraft(`fork:${run.id}`, "");
   const [model, setModel] = useState("");
   const [policy, setPolicy] = useState("");
   const [budget, setBudget] = useState("");
-  const start = useCommand("fork_run", (fork) => navigate(runHref(fork)));
+  const start = useCommand("fork_run", (fork) => {
+    setPrompt("");
+    navigate(runHref(fork));
+  });
+
+  function cancel() {
+    setPrompt("");
+    onClose();
+  }
 
   function submit() {
     const fork = {
@@ -39,7 +48,7 @@ export function ForkDialog({
       verb="Start fork"
       isBusy={start.isPending}
       onSubmit={submit}
-      onClose={onClose}
+      onClose={cancel}
     >
       <p className="muted">
         A new run starts with the conversation and the files as they were after this step. This run
