@@ -1,5 +1,6 @@
 //! Grants, edits, the inbox, the policy screen and the tray, in the real window.
 
+use fantoccini::key::Key;
 use paddock_tests::cli::output;
 use paddock_tests::model::{bash, say};
 use paddock_tests::scene::{PRICE, Scene};
@@ -59,7 +60,7 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
     window
         .find("//main//*[@role='listbox']")
         .await
-        .send_keys("a")
+        .send_keys(&format!("{}{}{}", Key::Control, Key::Enter, Key::Null))
         .await
         .unwrap();
 

@@ -18,5 +18,12 @@ const isEnter = (stroke: Keystroke) => stroke.key === "Enter" && !belongsToInput
 export const sendsMessage = (stroke: Keystroke) => isEnter(stroke) && !stroke.shiftKey;
 export const submitsForm = (stroke: Keystroke) =>
   isEnter(stroke) && (stroke.ctrlKey || stroke.metaKey);
+/**
+ * The only keys that approve. Prose has letters, Space, Tab and Enter, but never this chord.
+ * AltGr counts as Ctrl+Alt on some systems, and a key that is held must not work through a queue.
+ */
+export const consents = (stroke: Keystroke & Pick<KeyboardEvent, "altKey" | "repeat">) =>
+  submitsForm(stroke) && !stroke.altKey && !stroke.repeat;
+
 export const goesBack = (stroke: Keystroke) =>
   stroke.key === "Escape" && !belongsToInputMethod(stroke);

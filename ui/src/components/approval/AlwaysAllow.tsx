@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { useId, useState } from "react";
+import type { Ref } from "react";
+import { useId, useImperativeHandle, useRef, useState } from "react";
 import type { GrantDraft, Offer, Scope } from "../../api/generated";
 import { call } from "../../api/transport";
 import { SCOPE_NAMES } from "../../lib/scopes";
-import { Button } from "../Button";
 import { CodeBlock } from "../CodeBlock";
+import { ConsentButton } from "../ConsentButton";
 import { SelectField } from "../Field";
 import { ProblemNotice } from "../Notice";
 import { VisibleText } from "../VisibleText";
@@ -22,9 +23,11 @@ const EXPIRIES: Record<string, number | null> = {
   Never: null,
 };
 
-type Props = { approval: string; answering: Answering };
+export type GrantHandle = { save: () => void };
 
-export function AlwaysAllow({ approval, answering }: Props) {
+type Props = { approval: string; answering: Answering; ref: Ref<GrantHandle> };
+
+export function AlwaysAllow({ approval, answering, ref }: Props) {
   const { data: offers = [], error } = useQuery({
     queryKey: ["grant_offers", approval],
     queryFn: () => call("grant_offers", { approval }),
@@ -33,7 +36,13 @@ export function AlwaysAllow({ approval, answering }: Props) {
   const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
   if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
   return (
-    <GrantForm approval={approval} answering={answering} offers={offers} narrowest={narrowest} />
+    <GrantForm
+      ref={ref}
+      approval={approval}
+      answering={answering}
+      offers={offers}
+      narrowest={narrowest}
+    />
   );
 }
 
@@ -42,6 +51,7 @@ function GrantForm({
   answering,
   offers,
   narrowest,
+  ref,
 }: Props & { offers: Offer[]; narrowest: Offer }) {
   const group = useId();
   const [offer, setOffer] = useState(narrowest);
@@ -57,8 +67,22 @@ function GrantForm({
     queryFn: () => call("grant_reach", { approval, grant }),
   });
 
+  const isReady = answering.isReady && !reach.isPending;
+  const save = () => answering.send({ decision: "approve", grant });
+  const section = useRef<HTMLElement>(null);
+
+  useImperativeHandle(ref, () => ({
+    // A rule is not saved unseen: the key first brings it into view.
+    save() {
+      const rule = section.current?.querySelector(".code-block");
+      if (rule && rule.getBoundingClientRect().bottom > innerHeight)
+        section.current?.scrollIntoView({ block: "end" });
+      else if (isReady) save();
+    },
+  }));
+
   return (
-    <section className="always-allow" aria-label="Always allow">
+    <section className="always-allow" ref={section} aria-label="Always allow">
       <h3>Always allow</h3>
       <div className="always-allow-choices">
         <div className="stack-tight" role="radiogroup" aria-label="What to allow">
@@ -100,12 +124,9 @@ function GrantForm({
       <CodeBlock label="Rule to save" text={grant.text} whole />
       {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}
       {!reach.error && <ReachSummary reach={reach.data} />}
-      <Button
-        disabled={!answering.isReady || reach.isPending}
-        onClick={() => answering.send({ decision: "approve", grant })}
-      >
+      <ConsentButton disabled={!isReady} onConsent={save}>
         Save rule and approve
-      </Button>
+      </ConsentButton>
     </section>
   );
 }

@@ -1,29 +1,35 @@
 import { memo, type Ref, useImperativeHandle, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Approval } from "../../api/generated";
 import { clock, roughDuration } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
 import { isEditable } from "../../lib/tools";
 import { useNow } from "../../lib/useNow";
 import { Button } from "../Button";
+import { ConsentButton } from "../ConsentButton";
 import { Badge } from "../Marks";
 import { Notice, ProblemNotice } from "../Notice";
+import type { GrantHandle } from "./AlwaysAllow";
 import { AlwaysAllow } from "./AlwaysAllow";
 import { ApprovalIcon } from "./ApprovalIcon";
 import { approvalTitle } from "./approvalTitle";
 import { CallEditor } from "./CallEditor";
 import { CallPreview } from "./CallPreview";
 import { Circumstances } from "./Circumstances";
-import { NoteField, type NoteHandle } from "./NoteField";
+import { NoteField } from "./NoteField";
 import { useAnswer } from "./useAnswer";
 import "./ApprovalCard.css";
 
 /** What the inbox's keys do. */
-export type CardHandle = Record<"approve" | "deny" | "edit", () => void>;
+export type CardHandle = Record<"approve" | "grant" | "deny" | "edit", () => void>;
 
 type Props = {
   approval: Approval;
   /** Its place among all pending approvals, from 1. */
   position: number;
   total: number;
+  /** It no longer waits, and is only shown for what was typed into it. */
+  isGone?: boolean;
   ref?: Ref<CardHandle>;
   /** Takes the focus back from a field that a key led to. */
   onLeave?: () => void;
@@ -34,49 +40,71 @@ export const ApprovalCard = memo(function ApprovalCard({
   approval,
   position,
   total,
+  isGone = false,
   ref,
   onLeave,
 }: Props) {
-  const [isEditing, setIsEditing] = useState(false);
-  const answering = useAnswer(approval.id, `${position} ${isEditing}`);
-  const { isReady, send } = answering;
-  const note = useRef<NoteHandle>(null);
+  const answering = useAnswer(approval, position, isGone);
+  const { isReady, isOpen, isClosed, change, send } = answering;
+  const isEditing = answering.edit !== undefined;
+  const card = useRef<HTMLElement>(null);
+  const note = useRef<HTMLInputElement>(null);
+  const grant = useRef<GrantHandle>(null);
+  const leave = onLeave ?? (() => card.current?.focus());
 
   useImperativeHandle(ref, () => ({
     // During an edit it would approve arguments that are no longer on screen.
-    approve: () => !isEditing && send({ decision: "approve" }),
-    deny: () => isReady && !isEditing && note.current?.startDenial(),
-    edit: () => isReady && isEditable(approval) && setIsEditing(true),
+    approve: () => isReady && !isEditing && send({ decision: "approve" }),
+    grant: () => grant.current?.save(),
+    deny() {
+      change({ isDenying: true });
+      note.current?.focus();
+    },
+    edit: () => isEditable(approval) && startEditing(),
   }));
 
-  function stopEditing() {
-    setIsEditing(false);
-    onLeave?.();
+  function startEditing() {
+    // At once, so that the very next key lands in the field.
+    if (!isEditing) flushSync(() => change({ edit: { texts: {} }, isDenying: false }));
+    const field = card.current?.querySelector<HTMLInputElement>(".call-editor .input");
+    field?.focus();
+    field?.setSelectionRange(field.value.length, field.value.length);
   }
 
-  const noteField = <NoteField ref={note} answering={answering} onLeave={onLeave} />;
+  function stopEditing() {
+    change({ edit: undefined });
+    leave();
+  }
+
+  const noteField = <NoteField ref={note} answering={answering} onLeave={leave} />;
+
   return (
-    <section className="approval stack" aria-label="Approval" data-approval={approval.id}>
-      <div className="approval-head spread">
-        <Badge tone="amber">Needs approval</Badge>
-        <span className="small muted">
-          {position} of {total} · <Waiting approval={approval} />
-        </span>
-      </div>
+    <section
+      ref={card}
+      className="approval stack"
+      aria-label="Approval"
+      data-approval={approval.id}
+      tabIndex={-1}
+    >
+      {isClosed ? (
+        <Closed approval={approval} onDismiss={answering.dismiss} />
+      ) : (
+        <div className="approval-head spread">
+          <Badge tone="amber">Needs approval</Badge>
+          <span className="small muted">
+            {position} of {total} · <Waiting approval={approval} />
+          </span>
+        </div>
+      )}
       <h2 className="approval-title">
         <ApprovalIcon approval={approval} />
-        {approvalTitle(approval)}
+        {isEditing ? `Edit the call to ${visible(approval.tool)}` : approvalTitle(approval)}
       </h2>
       {approval.preview.kind === "mcp" && (
         <Notice tone="amber" title="This server runs outside the sandbox" />
       )}
       {isEditing ? (
-        <CallEditor
-          approval={approval}
-          answering={answering}
-          onCancel={stopEditing}
-          onSent={onLeave}
-        >
+        <CallEditor approval={approval} answering={answering} onCancel={stopEditing}>
           {noteField}
         </CallEditor>
       ) : (
@@ -85,33 +113,51 @@ export const ApprovalCard = memo(function ApprovalCard({
           <Circumstances approval={approval} />
           {noteField}
           <div className="approval-buttons">
-            <Button
+            <ConsentButton
               variant="primary"
               disabled={!isReady}
-              onClick={() => send({ decision: "approve" })}
+              onConsent={() => send({ decision: "approve" })}
             >
               Approve
-            </Button>
-            <Button disabled={!isReady} onClick={() => send({ decision: "deny" })}>
+            </ConsentButton>
+            <Button disabled={!isReady} onClick={() => send({ decision: "deny" })} data-denies>
               Deny
             </Button>
             {isEditable(approval) && (
-              <Button disabled={!isReady} onClick={() => setIsEditing(true)}>
+              <Button disabled={!isOpen} onClick={startEditing}>
                 Edit
               </Button>
             )}
           </div>
         </>
       )}
-      {answering.wasSettled ? (
-        <p className="muted">This request was already answered.</p>
-      ) : (
-        <ProblemNotice problem={answering.problem} />
+      <ProblemNotice problem={answering.problem} />
+      {!isEditing && !isClosed && (
+        <AlwaysAllow ref={grant} approval={approval.id} answering={answering} />
       )}
-      {!isEditing && <AlwaysAllow approval={approval.id} answering={answering} />}
     </section>
   );
 });
+
+function Closed({
+  approval: { expires_at },
+  onDismiss,
+}: {
+  approval: Approval;
+  onDismiss: () => void;
+}) {
+  // Decided once: a request that was answered elsewhere does not time out later.
+  const [hasTimedOut] = useState(expires_at !== null && Date.parse(expires_at) <= Date.now());
+  return (
+    <Notice
+      tone="amber"
+      title={hasTimedOut ? "This request timed out" : "This request no longer waits"}
+      action={<Button onClick={onDismiss}>Dismiss</Button>}
+    >
+      <p>What you typed is kept here until you dismiss it.</p>
+    </Notice>
+  );
+}
 
 function Waiting({ approval: { requested_at, expires_at } }: { approval: Approval }) {
   const now = useNow();

@@ -1,9 +1,12 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import type { KeyboardEvent, ReactNode } from "react";
 import type { Approval } from "../../api/generated";
 import { capitalized, prettyJson } from "../../lib/format";
-import { isObject, parseObject, type Typed } from "../../lib/toolArguments";
+import { consents, goesBack } from "../../lib/keys";
+import { shortcutLabel } from "../../lib/shortcuts";
+import { isObject, isOneLine, parseObject } from "../../lib/toolArguments";
 import { Button } from "../Button";
 import { CodeField } from "../CodeField";
+import { ConsentButton } from "../ConsentButton";
 import { Notice } from "../Notice";
 import type { Answering } from "./useAnswer";
 
@@ -11,45 +14,52 @@ type Props = {
   approval: Approval;
   answering: Answering;
   onCancel: () => void;
-  onSent?: () => void;
+
   children: ReactNode;
 };
 
-export function CallEditor({ approval, answering, onCancel, onSent, children }: Props) {
+export function CallEditor({ approval, answering, onCancel, children }: Props) {
   const { input, preview } = approval;
   const original = isObject(input) ? input : {};
   const texts = preview.kind === "arguments" ? [] : textArguments(approval);
-  const [edits, setEdits] = useState<Typed>({});
-  const [json, setJson] = useState(() => prettyJson(input));
+  const { texts: edits = {}, json = prettyJson(input) } = answering.edit ?? {};
   const edited =
     texts.length > 0 ? { value: { ...original, ...edits }, error: undefined } : parseObject(json);
 
-  // It is only ever opened by a click or a key, so the focus may follow.
-  const editor = useRef<HTMLDivElement>(null);
-  useEffect(() => {
-    const field = editor.current?.querySelector("textarea");
-    field?.focus();
-    field?.setSelectionRange(field.value.length, field.value.length);
-  }, []);
-
   function run() {
-    answering.send({ decision: "approve", input: edited.value });
-    onSent?.();
+    if (edited.value) answering.send({ decision: "approve", input: edited.value });
+  }
+
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.isDefaultPrevented()) return;
+    if (goesBack(event.nativeEvent)) onCancel();
+    // On a button, the chord presses that button.
+    else if (consents(event.nativeEvent) && !(event.target instanceof HTMLButtonElement)) {
+      event.preventDefault();
+      run();
+    }
   }
 
   return (
-    <div className="stack" ref={editor}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: it hears the keys of the fields inside it
+    <div className="call-editor stack" onKeyDown={onKeyDown}>
       {texts.map(([name, text]) => (
         <CodeField
           key={name}
           label={preview.kind === "command" || preview.kind === "code" ? capitalized(name) : name}
-          rows={name === "path" ? 1 : 3}
+          rows={3}
+          isOneLine={isOneLine(name)}
           value={edits[name] ?? text}
-          onValue={(value) => setEdits({ ...edits, [name]: value })}
+          onValue={(value) => answering.change({ edit: { texts: { ...edits, [name]: value } } })}
         />
       ))}
       {texts.length === 0 && (
-        <CodeField label="Arguments" rows={4} value={json} onValue={setJson} />
+        <CodeField
+          label="Arguments"
+          rows={4}
+          value={json}
+          onValue={(typed) => answering.change({ edit: { texts: {}, json: typed } })}
+        />
       )}
       {edited.error && <Notice tone="amber" title={edited.error} />}
       <p className="small muted">
@@ -58,10 +68,15 @@ export function CallEditor({ approval, answering, onCancel, onSent, children }: 
       </p>
       {children}
       <div className="actions">
-        <Button variant="primary" disabled={!answering.isReady || !edited.value} onClick={run}>
+        <ConsentButton
+          variant="primary"
+          disabled={!answering.isReady || !edited.value}
+          onConsent={run}
+        >
           Run edited
-        </Button>
+        </ConsentButton>
         <Button onClick={onCancel}>Cancel</Button>
+        <span className="small muted">{shortcutLabel("Enter")} runs, Esc cancels</span>
       </div>
     </div>
   );
@@ -69,7 +84,7 @@ export function CallEditor({ approval, answering, onCancel, onSent, children }: 
 
 const FIRST_ARGUMENTS = ["path", "old_str"];
 
-/** The others keep their values. None if a field would lose a carriage return, which JSON keeps. */
+/** The others keep their values. None if a field would lose a line ending, which JSON keeps. */
 function textArguments({ input, preview }: Approval): [string, string][] {
   if (!isObject(input)) return [];
   const names =
@@ -78,5 +93,5 @@ function textArguments({ input, preview }: Approval): [string, string][] {
     const value = input[name];
     return typeof value === "string" ? [[name, value]] : [];
   });
-  return texts.some(([, text]) => text.includes("\r")) ? [] : texts;
+  return texts.some(([name, text]) => (isOneLine(name) ? /[\r\n]/ : /\r/).test(text)) ? [] : texts;
 }

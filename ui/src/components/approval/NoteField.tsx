@@ -1,44 +1,39 @@
-import { type KeyboardEvent, type Ref, useImperativeHandle, useRef, useState } from "react";
+import type { KeyboardEvent, Ref } from "react";
 import { goesBack, sendsMessage } from "../../lib/keys";
 import { TextField } from "../Field";
 import type { Answering } from "./useAnswer";
 
-export type NoteHandle = { startDenial: () => void };
+type Props = { answering: Answering; ref: Ref<HTMLInputElement>; onLeave: () => void };
 
-type Props = { answering: Answering; ref: Ref<NoteHandle>; onLeave?: () => void };
-
-/** Enter denies only after `startDenial`, and only until the focus leaves: a note may go with an approval too. */
-export function NoteField({ answering: { note, setNote, isReady, send }, ref, onLeave }: Props) {
-  const input = useRef<HTMLInputElement>(null);
-  const [isDenying, setIsDenying] = useState(false);
-
-  useImperativeHandle(ref, () => ({
-    startDenial() {
-      input.current?.focus();
-      setIsDenying(true);
-    },
-  }));
-
+export function NoteField({
+  answering: { note, isDenying, isOpen, change, send },
+  ref,
+  onLeave,
+}: Props) {
   function onKeyDown(event: KeyboardEvent) {
-    if (!isDenying) return;
-    if (goesBack(event.nativeEvent)) onLeave?.();
-    if (isReady && !event.repeat && sendsMessage(event.nativeEvent)) {
+    if (goesBack(event.nativeEvent)) {
+      event.preventDefault();
+      change({ isDenying: false });
+      onLeave();
+    } else if (isDenying && sendsMessage(event.nativeEvent)) {
+      // The editor around it takes Ctrl+Enter for "run".
+      event.preventDefault();
+      if (!isOpen || event.repeat) return;
       send({ decision: "deny" });
-      onLeave?.();
+      onLeave();
     }
   }
 
   return (
     <TextField
-      ref={input}
+      ref={ref}
       label="Note for the agent"
       placeholder="Optional"
-      hint={isDenying && "Enter denies, Esc goes back."}
+      hint={isDenying && isOpen && "Enter denies, Esc goes back."}
       spellCheck
       value={note}
-      onValue={setNote}
+      onValue={(typed) => change({ note: typed })}
       onKeyDown={onKeyDown}
-      onBlur={() => setIsDenying(false)}
     />
   );
 }

@@ -1,27 +1,60 @@
-import { useMutation } from "@tanstack/react-query";
-import type { Response } from "../../api/generated";
+import type { Approval, Response } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
+import { useAct } from "../../api/useAct";
 import { useArmed } from "../../lib/useArmed";
-import { useDraft } from "../../lib/useDraft";
+import type { Begun } from "./questions";
+import { holdsWork } from "./questions";
+import { useBegunAnswers } from "./useQuestions";
 
 export type Answering = ReturnType<typeof useAnswer>;
 
 /** Every button and key answers through `send`, so that all share one guard. */
-export function useAnswer(id: string, layout: string) {
-  const [note, setNote] = useDraft(`note:${id}`, "");
-  const isArmed = useArmed(layout);
-  const answer = useMutation({
+export function useAnswer(approval: Approval, position: number, isGone: boolean) {
+  const { id } = approval;
+  const [answers, setAnswers] = useBegunAnswers();
+  const { note = "", isDenying = false, edit, problem }: Partial<Begun> = answers[id] ?? {};
+  const isArmed = useArmed(`${position} ${edit !== undefined}`);
+  const answer = useAct({
     mutationFn: (response: Response) => call("answer", { id, response }),
-    // An answer that is taken brings an update of its own.
-    onError: () => refresh("overview"),
+    // Not before the question has left the list, or its card would show the unedited call again.
+    onSuccess: () => (id in answers ? refresh("overview").then(dismiss) : undefined),
+    onError(refusal) {
+      change({ isSent: false, problem: refusal.code === "settled" ? undefined : refusal });
+      return refresh("overview");
+    },
   });
-  const wasSettled = answer.error?.code === "settled";
-  const isReady = isArmed && !answer.isPending && !answer.isSuccess && !wasSettled;
+  const isClosed = isGone || answer.error?.code === "settled";
+  const isOpen = !isClosed && !answer.isPending && !answer.isSuccess;
 
-  function send(response: Omit<Response, "reason">) {
-    if (isReady) answer.mutate({ ...response, reason: note.trim() || null });
+  function change(changed: Partial<Begun>) {
+    setAnswers(({ [id]: earlier, ...others }) => {
+      const begun = { approval, note: "", ...earlier, problem: undefined, ...changed };
+      return isGone || holdsWork(begun) ? { ...others, [id]: begun } : others;
+    });
   }
 
-  return { note, setNote, isReady, wasSettled, problem: answer.error, send };
+  function dismiss() {
+    setAnswers(({ [id]: _dismissed, ...others }) => others);
+  }
+
+  function send(response: Omit<Response, "reason">) {
+    if (!isOpen) return;
+    change({ isSent: true });
+    answer.mutate({ ...response, reason: note.trim() || null });
+  }
+
+  return {
+    note,
+    isDenying,
+    edit,
+    problem,
+    isClosed,
+    isOpen,
+    /** Whether a single click or chord may answer. One that comes sooner was meant for another card. */
+    isReady: isOpen && isArmed,
+    change,
+    dismiss,
+    send,
+  };
 }

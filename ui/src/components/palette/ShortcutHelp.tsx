@@ -17,11 +17,14 @@ const KEYS_BY_PLACE: Record<string, Record<string, string[]>> = {
     "Send a message": ["Enter"],
     "New line": ["Shift+Enter"],
   },
-  "Inbox list": {
+  Inbox: {
     "Next, previous": ["j", "k"],
-    Approve: ["a"],
+    Approve: [shortcutLabel("Enter")],
+    "Always allow": [shortcutLabel("Shift+Enter")],
     "Deny, with a note": ["d", "Enter"],
     Edit: ["e"],
+    "Run the edited call": [shortcutLabel("Enter")],
+    "Cancel the edit": ["Esc"],
   },
   Timeline: {
     "Next, previous": ["↓", "↑"],

@@ -1,10 +1,10 @@
-import { type KeyboardEvent, type Ref, useEffect } from "react";
+import { type Ref, useEffect } from "react";
 import { Badge } from "../../components/Marks";
 import { visible } from "../../lib/hiddenCharacters";
 import { runName } from "../../lib/runName";
+import { shortcutLabel } from "../../lib/shortcuts";
 import { isEditable } from "../../lib/tools";
 import type { InboxItem } from "./inboxItems";
-import { type InboxAction, inboxAction } from "./inboxKeys";
 
 const SUBJECT_CHARACTERS = 200;
 const optionId = (id: string) => `inbox-${id}`;
@@ -14,23 +14,15 @@ type Props = {
   selected?: string;
   ref: Ref<HTMLDivElement>;
   onSelect: (index: number) => void;
-  onAction: (action: InboxAction) => void;
 };
 
-/** The keys are heard here alone, and it holds no field. It stays while empty, to keep the focus between requests. */
-export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
+/** It stays while empty, to keep the focus between requests. */
+export function InboxList({ items, selected, ref, onSelect }: Props) {
   useEffect(() => {
     if (selected) document.getElementById(optionId(selected))?.scrollIntoView({ block: "nearest" });
   }, [selected]);
 
   const asked = items.find(({ id }) => id === selected)?.approval;
-
-  function onKeyDown(event: KeyboardEvent) {
-    const action = inboxAction(event.nativeEvent);
-    if (!action) return;
-    event.preventDefault();
-    onAction(action);
-  }
 
   return (
     <div className={selected ? "inbox-side" : "visually-hidden"}>
@@ -43,10 +35,9 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
         aria-describedby="inbox-keys"
         tabIndex={0}
         data-first-focus
-        onKeyDown={onKeyDown}
       >
-        {items.map(({ id, subject, run, approval }, index) => (
-          // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list holds the focus and hears the keys
+        {items.map(({ id, subject, run, approval, isGone }, index) => (
+          // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list holds the focus, and the screen hears the keys
           <div
             key={id}
             id={optionId(id)}
@@ -60,27 +51,36 @@ export function InboxList({ items, selected, ref, onSelect, onAction }: Props) {
                 {visible(subject.slice(0, SUBJECT_CHARACTERS))}
               </span>
               {!approval && <Badge tone="grey">Paused</Badge>}
+              {isGone && <Badge tone="grey">Closed</Badge>}
             </p>
             <p className="truncate small muted">{run && runName(run)}</p>
           </div>
         ))}
       </div>
-      <p id="inbox-keys" className="inbox-keys small muted">
-        <span>
-          <kbd>j</kbd> <kbd>k</kbd> move
-        </span>
-        <span>
-          <kbd>a</kbd> approve
-        </span>
-        <span>
-          <kbd>d</kbd> <kbd>Enter</kbd> deny
-        </span>
-        {(!asked || isEditable(asked)) && (
-          <span>
-            <kbd>e</kbd> edit
-          </span>
+      <dl id="inbox-keys" className="inbox-keys small muted">
+        <Keys action="Move" keys={["j", "k"]} />
+        {asked && (
+          <>
+            <Keys action="Approve" keys={[shortcutLabel("Enter")]} />
+            <Keys action="Always allow" keys={[shortcutLabel("Shift+Enter")]} />
+            <Keys action="Deny" keys={["d", "Enter"]} />
+            {isEditable(asked) && <Keys action="Edit" keys={["e"]} />}
+          </>
         )}
-      </p>
+      </dl>
+    </div>
+  );
+}
+
+function Keys({ action, keys }: { action: string; keys: string[] }) {
+  return (
+    <div className="spread">
+      <dt>{action}</dt>
+      <dd className="actions">
+        {keys.map((key) => (
+          <kbd key={key}>{key}</kbd>
+        ))}
+      </dd>
     </div>
   );
 }

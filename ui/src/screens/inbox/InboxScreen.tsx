@@ -1,8 +1,10 @@
 import { Inbox } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import type { Overview, RunSummary } from "../../api/generated";
 import { useUserHome } from "../../api/queries";
 import { ApprovalCard, type CardHandle } from "../../components/approval/ApprovalCard";
+import { useQuestions } from "../../components/approval/useQuestions";
 import { EmptyState } from "../../components/EmptyState";
 import { Page } from "../../components/Page";
 import { RestBanner } from "../../components/rest/RestBanner";
@@ -12,13 +14,18 @@ import { runHref } from "../../lib/route";
 import { runName } from "../../lib/runName";
 import { InboxList } from "./InboxList";
 import { inboxItems } from "./inboxItems";
-import type { InboxAction } from "./inboxKeys";
 import { type Selection, selectedIndex } from "./selection";
+import { useInboxKeys } from "./useInboxKeys";
 import "./InboxScreen.css";
 
 export function InboxScreen({ overview }: { overview: Overview }) {
-  const items = inboxItems(overview);
-  const [selection, setSelection] = useState<Selection>({ index: 0 });
+  const questions = useQuestions(overview.approvals);
+  const items = inboxItems(overview, questions);
+  // Coming back finds the request that was being answered.
+  const [selection, setSelection] = useState<Selection>({
+    id: questions.find(({ isBegun }) => isBegun)?.approval.id,
+    index: 0,
+  });
   const index = selectedIndex(
     items.map(({ id }) => id),
     selection,
@@ -39,16 +46,18 @@ export function InboxScreen({ overview }: { overview: Overview }) {
     if (items[place]) setSelection({ id: items[place].id, index: place });
   }
 
-  function act(action: InboxAction) {
-    if (action === "next") select(index + 1);
-    else if (action === "previous") select(index - 1);
-    else card.current?.[action]();
-  }
+  useInboxKeys((action) => {
+    if (action === "next" || action === "previous") {
+      list.current?.focus();
+      // At once, so that the very next key finds the new card.
+      flushSync(() => select(index + (action === "next" ? 1 : -1)));
+    } else card.current?.[action]();
+  });
 
   return (
     <Page title="Inbox" lead="Everything that waits for you, across all runs." isWide>
       <div className={item && "inbox"}>
-        <InboxList ref={list} items={items} selected={selected} onSelect={select} onAction={act} />
+        <InboxList ref={list} items={items} selected={selected} onSelect={select} />
         {item ? (
           <div key={item.id} className="card stack">
             <RunLink run={item.run} />
@@ -57,7 +66,8 @@ export function InboxScreen({ overview }: { overview: Overview }) {
                 ref={card}
                 approval={item.approval}
                 position={index + 1}
-                total={overview.approvals.length}
+                total={questions.length}
+                isGone={item.isGone}
                 onLeave={() => list.current?.focus()}
               />
             ) : (
@@ -84,8 +94,8 @@ function RunLink({ run }: { run?: RunSummary }) {
       <a className="inbox-task truncate" href={runHref(run.id)}>
         {runName(run)}
       </a>
-      <span className="inbox-folder truncate small muted">
-        {tour ? "Tour" : visible(tildePath(workspace, home))}
+      <span className="inbox-folder truncate truncate-start small muted">
+        <bdi>{tour ? "Tour" : visible(tildePath(workspace, home))}</bdi>
       </span>
     </p>
   );

@@ -1,8 +1,15 @@
 import type { Approval, Overview, RunSummary } from "../../api/generated";
+import type { Question } from "../../components/approval/questions";
 import { describeStatus, pausedRuns } from "../../lib/status";
 
 /** An approval, or without one a paused run. */
-export type InboxItem = { id: string; subject: string; run?: RunSummary; approval?: Approval };
+export type InboxItem = {
+  id: string;
+  subject: string;
+  run?: RunSummary;
+  approval?: Approval;
+  isGone?: boolean;
+};
 
 function subjectOf({ preview, tool }: Approval): string {
   if (preview.kind === "command") return preview.command;
@@ -11,13 +18,14 @@ function subjectOf({ preview, tool }: Approval): string {
   return preview.kind === "change" ? `${tool} ${preview.path}` : tool;
 }
 
-export function inboxItems(overview: Overview): InboxItem[] {
+export function inboxItems(overview: Overview, questions: Question[]): InboxItem[] {
   return [
-    ...overview.approvals.map((approval) => ({
+    ...questions.map(({ approval, isGone }) => ({
       id: approval.id,
       subject: subjectOf(approval),
-      run: overview.active.find(({ id }) => id === approval.run),
+      run: [...overview.active, ...overview.recent].find(({ id }) => id === approval.run),
       approval,
+      isGone,
     })),
     ...pausedRuns(overview).map((run) => ({ id: run.id, subject: describeStatus(run).words, run })),
   ];

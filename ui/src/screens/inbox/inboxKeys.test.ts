@@ -1,28 +1,50 @@
 import { expect, test } from "vitest";
-import { inboxAction } from "./inboxKeys";
+import { type Focus, inboxAction } from "./inboxKeys";
 
-const PLAIN = { repeat: false, ctrlKey: false, metaKey: false, altKey: false, isComposing: false };
+const PLAIN = {
+  keyCode: 0,
+  repeat: false,
+  shiftKey: false,
+  ctrlKey: false,
+  metaKey: false,
+  altKey: false,
+  isComposing: false,
+};
+const CHORD = { ...PLAIN, key: "Enter", ctrlKey: true };
+const PLACES: Focus[] = ["text", "choice", "deny", "card", "elsewhere"];
 
-test("letters and arrows act, and Enter does not", () => {
-  const actions = ["j", "ArrowDown", "k", "ArrowUp", "a", "d", "e", "Enter"].map((key) =>
-    inboxAction({ ...PLAIN, key, keyCode: 0 }),
+test("letters move or open a field, in the card too", () => {
+  const actions = (focus: Focus) =>
+    ["j", "k", "d", "e", "ArrowDown"].map((key) => inboxAction({ ...PLAIN, key }, focus));
+  expect(actions("elsewhere")).toEqual(["next", "previous", "deny", "edit", "next"]);
+  expect(actions("card")).toEqual(["next", "previous", "deny", "edit", undefined]);
+  expect([...actions("text"), ...actions("choice")].filter(Boolean)).toEqual([]);
+});
+
+test.each(PLACES)("no key of prose approves with the focus on %s", (focus) => {
+  const printable = Array.from({ length: 95 }, (_, place) => String.fromCharCode(32 + place));
+  const held = [{}, { shiftKey: true }, { ctrlKey: true, altKey: true }];
+  const actions = [...printable, "Enter", "Tab", "Backspace"].flatMap((key) =>
+    held.map((modifiers) => inboxAction({ ...PLAIN, ...modifiers, key }, focus)),
   );
-  expect(actions).toEqual([
-    "next",
-    "next",
-    "previous",
-    "previous",
-    "approve",
-    "deny",
-    "edit",
+  expect(actions).not.toContain("approve");
+  expect(actions).not.toContain("grant");
+});
+
+test("the chord approves, except from a note or from Deny", () => {
+  expect(PLACES.map((focus) => inboxAction(CHORD, focus))).toEqual([
     undefined,
+    "approve",
+    undefined,
+    "approve",
+    "approve",
   ]);
+  expect(inboxAction({ ...CHORD, shiftKey: true }, "card")).toBe("grant");
 });
 
-test.each(Object.keys(PLAIN))("nothing is approved with %s", (flag) => {
-  expect(inboxAction({ ...PLAIN, key: "a", keyCode: 65, [flag]: true })).toBeUndefined();
-});
-
-test("a letter that an input method took approves nothing", () => {
-  expect(inboxAction({ ...PLAIN, key: "a", keyCode: 229 })).toBeUndefined();
-});
+test.each([{ repeat: true }, { isComposing: true }, { keyCode: 229 }])(
+  "the chord approves nothing with %o",
+  (flag) => {
+    expect(inboxAction({ ...CHORD, ...flag }, "elsewhere")).toBeUndefined();
+  },
+);

@@ -1,25 +1,38 @@
-import { belongsToInputMethod } from "../../lib/keys";
+import type { Keystroke } from "../../lib/keys";
+import { belongsToInputMethod, consents } from "../../lib/keys";
 
-export type InboxAction = "next" | "previous" | "approve" | "deny" | "edit";
-type Stroke = Pick<
-  KeyboardEvent,
-  "key" | "keyCode" | "repeat" | "ctrlKey" | "metaKey" | "altKey" | "isComposing"
->;
+export type InboxAction = "next" | "previous" | "approve" | "grant" | "deny" | "edit";
 
-const ACTIONS = new Map<string, InboxAction>([
+/** What has the focus: a place for text, a list of choices, Deny, another part of the card, or none of them. */
+export type Focus = "text" | "choice" | "deny" | "card" | "elsewhere";
+
+type Stroke = Keystroke & Pick<KeyboardEvent, "repeat" | "altKey">;
+
+const LETTERS = new Map<string, InboxAction>([
   ["j", "next"],
-  ["ArrowDown", "next"],
   ["k", "previous"],
-  ["ArrowUp", "previous"],
-  ["a", "approve"],
   ["d", "deny"],
   ["e", "edit"],
 ]);
+const ARROWS = new Map<string, InboxAction>([
+  ["ArrowDown", "next"],
+  ["ArrowUp", "previous"],
+]);
 
-/** A key that is held down must not work through the queue, and Ctrl+A is not an approval. */
-export function inboxAction(stroke: Stroke): InboxAction | undefined {
+/** A plain key only moves, or opens a field. */
+export function inboxAction(stroke: Stroke, focus: Focus): InboxAction | undefined {
+  if (focus === "text") return undefined;
+  if (consents(stroke) && focus !== "deny") return stroke.shiftKey ? "grant" : "approve";
   const { key, repeat, ctrlKey, metaKey, altKey } = stroke;
-  return repeat || ctrlKey || metaKey || altKey || belongsToInputMethod(stroke)
-    ? undefined
-    : ACTIONS.get(key);
+  if (focus === "choice" || repeat || ctrlKey || metaKey || altKey || belongsToInputMethod(stroke))
+    return undefined;
+  // In the card, the arrows scroll the command or choose a rule.
+  return LETTERS.get(key) ?? (focus === "elsewhere" ? ARROWS.get(key) : undefined);
+}
+
+export function focusOf(target: Element): Focus {
+  if (target.matches("textarea, input:not([type=radio], [type=checkbox])")) return "text";
+  if (target.matches("select")) return "choice";
+  if (target.matches("[data-denies]")) return "deny";
+  return target.closest(".approval") ? "card" : "elsewhere";
 }

@@ -1,10 +1,11 @@
 import type { Suggestion } from "../../api/generated";
 import { refresh, useCommand, useUserHome } from "../../api/queries";
-import { Button } from "../../components/Button";
 import { CodeBlock } from "../../components/CodeBlock";
+import { ConsentButton } from "../../components/ConsentButton";
 import { Badge } from "../../components/Marks";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
+import { chooseTab } from "../../components/PageTabs";
 import { VisibleText } from "../../components/VisibleText";
 import { count, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
@@ -28,7 +29,11 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
       {adopt.isSuccess && (
         <Notice tone="green" title="The grant is saved">
           <p>
-            You can revoke it under Grants in <a href={pageHref("policies")}>Policies</a>.
+            You can revoke it under{" "}
+            <a href={pageHref("policies")} onClick={() => chooseTab("policies", "grants")}>
+              Grants
+            </a>
+            .
           </p>
         </Notice>
       )}
@@ -58,9 +63,9 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
                   {objections > 0 && <Badge tone="amber">{objections} denied or edited</Badge>}
                 </p>
               </div>
-              <Button disabled={adopt.isPending} onClick={() => save(suggestion)}>
+              <ConsentButton disabled={adopt.isPending} onConsent={() => save(suggestion)}>
                 Save for this folder
-              </Button>
+              </ConsentButton>
             </div>
             <CodeBlock
               label={`Rule for ${visible(offer.title)} in ${folder}`}

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { memo } from "react";
 import type { Approval, RunSummary, Step } from "../../../api/generated";
 import { ApprovalCard } from "../../../components/approval/ApprovalCard";
+import { useQuestions } from "../../../components/approval/useQuestions";
 import { Button } from "../../../components/Button";
 import { ScrollBox } from "../../../components/ScrollBox";
 import type { Selection } from "../selection";
@@ -25,8 +26,9 @@ export const SidePanel = memo(function SidePanel({
   selection,
   onClose,
 }: Props) {
-  const place = approvals.findIndex((approval) => approval.run === run.id);
-  const approval = approvals[place];
+  const questions = useQuestions(approvals);
+  const place = questions.findIndex(({ approval }) => approval.run === run.id);
+  const { approval, isGone } = questions[place] ?? {};
   const step = selection?.kind === "step" ? steps[selection.index] : undefined;
   const isIdle = !approval && !selection;
 
@@ -34,7 +36,12 @@ export const SidePanel = memo(function SidePanel({
     <aside className="side-panel" aria-label="Side panel" data-idle={isIdle}>
       {approval && (
         <div key={approval.id} className="side-panel-approval">
-          <ApprovalCard approval={approval} position={place + 1} total={approvals.length} />
+          <ApprovalCard
+            approval={approval}
+            position={place + 1}
+            total={questions.length}
+            isGone={isGone}
+          />
         </div>
       )}
       {selection && (
@@ -51,7 +58,16 @@ export const SidePanel = memo(function SidePanel({
               <X size={16} aria-hidden />
             </Button>
           </div>
-          {step && <StepDetails summary={run} step={step} />}
+          {step && (
+            <StepDetails
+              summary={run}
+              step={step}
+              nextCheckpoint={
+                steps.find(({ index, checkpoint }) => index >= step.index && checkpoint)?.checkpoint
+                  ?.id
+              }
+            />
+          )}
           {selection.kind === "event" && <EventDetails run={run.id} seq={selection.seq} />}
         </ScrollBox>
       )}

@@ -20,11 +20,12 @@ import { isGoing, stepTone } from "../../../lib/status";
 import { stepTimes } from "../../../lib/stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";
+import { Rewind } from "./Rewind";
 import { StepActions } from "./StepActions";
 
-type Props = { summary: RunSummary; step: Step };
+type Props = { summary: RunSummary; step: Step; nextCheckpoint?: string };
 
-export const StepDetails = memo(function StepDetails({ summary, step }: Props) {
+export const StepDetails = memo(function StepDetails({ summary, step, nextCheckpoint }: Props) {
   const run = summary.id;
   const { data: detail, error } = useQuery({
     // A revised step has new details.
@@ -59,8 +60,11 @@ export const StepDetails = memo(function StepDetails({ summary, step }: Props) {
       <ProblemNotice problem={error} />
       {step.checkpoint && (
         <Part title="Files changed">
-          <Checkpoint run={run} id={step.checkpoint.id} isRunGoing={isGoing(summary)} />
+          <Checkpoint run={run} id={step.checkpoint.id} />
         </Part>
+      )}
+      {nextCheckpoint && !summary.discarded && (
+        <Rewind run={run} checkpoint={nextCheckpoint} isRunGoing={isGoing(summary)} />
       )}
       {detail && <Contents detail={detail} textTitle={step.kind === "tool" ? "Result" : "Text"} />}
     </>

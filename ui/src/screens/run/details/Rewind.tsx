@@ -1,0 +1,31 @@
+import { useEffect } from "react";
+import { refresh, useCommand } from "../../../api/queries";
+import { Button } from "../../../components/Button";
+import { Confirm } from "../../../components/Confirm";
+import { Notice, ProblemNotice } from "../../../components/Notice";
+
+type Props = { run: string; checkpoint: string; isRunGoing: boolean };
+
+/** `checkpoint` is the step's own, or else the next one, before which the files were the same. */
+export function Rewind({ run, checkpoint, isRunGoing }: Props) {
+  const rewind = useCommand("rewind", () => refresh("review", run));
+  const { reset } = rewind;
+  useEffect(() => {
+    if (isRunGoing) reset();
+  }, [isRunGoing, reset]);
+  return (
+    <div className="stack-tight">
+      <Confirm
+        title="Rewind to before this step?"
+        consequence="The file changes of this step and all later steps are taken back in the working copy. Your folder is not touched, and the agent is told. The rewind can itself be rewound."
+        verb="Rewind"
+        onConfirm={() => rewind.mutate({ run, checkpoint })}
+      >
+        <Button disabled={isRunGoing || rewind.isPending}>Rewind to before this step</Button>
+      </Confirm>
+      {isRunGoing && <p className="small muted">Stop the run or let it finish to rewind.</p>}
+      <ProblemNotice problem={rewind.error} />
+      {rewind.isSuccess && <Notice tone="green" title="The working copy was rewound" />}
+    </div>
+  );
+}
