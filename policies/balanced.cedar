@@ -19,14 +19,21 @@ when {
   context.input.path like ".git/*" || context.input.path like "*/.git/*"
 };
 
+// In place there is no review between a write and the real file.
+@id("real-files-ask")
+@requireApproval
+permit (principal, action in [Action::"write_file", Action::"edit_file", Action::"write_draft"], resource)
+when { context.sandbox.in_place };
+
+// In your own container or on a host, `cat` could read any file, forbidden or not.
 @id("read-only-commands")
 permit (principal, action == Action::"sandbox_bash", resource)
-when { context.command.read_only };
+when { context.command.read_only && context.sandbox.contained };
 
 @id("shell-asks")
 @requireApproval
 permit (principal, action == Action::"sandbox_bash", resource)
-unless { context.command.read_only };
+unless { context.command.read_only && context.sandbox.contained };
 
 @id("code-asks")
 @requireApproval
@@ -54,20 +61,26 @@ unless {
 permit (principal, action in [Action::"skills", Action::"retrieve_offloaded_content"], resource);
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.
+// `context.file` is in lower case.
 @id("no-secrets")
 forbid (principal, action, resource)
 when {
-  context.input has path &&
-  (context.input.path == ".env" || context.input.path like "*/.env" ||
-   context.input.path like ".env.*" || context.input.path like "*/.env.*" ||
-   context.input.path like "*.pem" || context.input.path like "*.key" ||
-   context.input.path like "*.p12" || context.input.path like "*.pfx" ||
-   context.input.path like "*id_rsa" || context.input.path like "*id_ecdsa" ||
-   context.input.path like "*id_ed25519" || context.input.path like "*.ssh/*" ||
-   context.input.path like "*.netrc" || context.input.path like "*.pypirc" ||
-   context.input.path like "*.git-credentials" || context.input.path like "*.aws/credentials")
+  context has file &&
+  (["env", "pem", "key", "p12", "pfx", "jks", "keystore", "ppk", "tfstate", "kubeconfig"]
+     .contains(context.file.extension) ||
+   [".netrc", "_netrc", ".pypirc", ".pgpass", ".git-credentials", ".vault-token", "kubeconfig"]
+     .contains(context.file.name) ||
+   context.file.name like ".env.*" || context.file.name like ".env-*" || context.file.name like ".env_*" ||
+   context.file.name like "*.tfstate.*" ||
+   context.file.name like "*id_rsa" || context.file.name like "*id_ecdsa" || context.file.name like "*id_ed25519" ||
+   ((context.file.name like "id_rsa*" || context.file.name like "id_ecdsa*" || context.file.name like "id_ed25519*") &&
+    context.file.extension != "pub") ||
+   context.file.path like "*.ssh/*" || context.file.path like "*.aws/credentials" ||
+   context.file.path like "*.kube/config" || context.file.path like "*.docker/config.json")
 }
 unless {
-  context.input.path like "*.example" || context.input.path like "*.sample" ||
-  context.input.path like "*.template" || context.input.path like "*.dist"
+  ["example", "sample", "template", "dist"].contains(context.file.extension) ||
+  context.file.name like "*example.env" || context.file.name like "*sample.env" ||
+  context.file.name like "*-example" || context.file.name like "*-sample" || context.file.name like "*-template" ||
+  context.file.name like "*_example" || context.file.name like "*_sample" || context.file.name like "*_template"
 };

@@ -20,20 +20,26 @@ unless {
 permit (principal, action in [Action::"skills", Action::"retrieve_offloaded_content"], resource);
 
 // Files that this rule covers are also left out of the working copy, and held back on Apply.
+// `context.file` is in lower case.
 @id("no-secrets")
 forbid (principal, action, resource)
 when {
-  context.input has path &&
-  (context.input.path == ".env" || context.input.path like "*/.env" ||
-   context.input.path like ".env.*" || context.input.path like "*/.env.*" ||
-   context.input.path like "*.pem" || context.input.path like "*.key" ||
-   context.input.path like "*.p12" || context.input.path like "*.pfx" ||
-   context.input.path like "*id_rsa" || context.input.path like "*id_ecdsa" ||
-   context.input.path like "*id_ed25519" || context.input.path like "*.ssh/*" ||
-   context.input.path like "*.netrc" || context.input.path like "*.pypirc" ||
-   context.input.path like "*.git-credentials" || context.input.path like "*.aws/credentials")
+  context has file &&
+  (["env", "pem", "key", "p12", "pfx", "jks", "keystore", "ppk", "tfstate", "kubeconfig"]
+     .contains(context.file.extension) ||
+   [".netrc", "_netrc", ".pypirc", ".pgpass", ".git-credentials", ".vault-token", "kubeconfig"]
+     .contains(context.file.name) ||
+   context.file.name like ".env.*" || context.file.name like ".env-*" || context.file.name like ".env_*" ||
+   context.file.name like "*.tfstate.*" ||
+   context.file.name like "*id_rsa" || context.file.name like "*id_ecdsa" || context.file.name like "*id_ed25519" ||
+   ((context.file.name like "id_rsa*" || context.file.name like "id_ecdsa*" || context.file.name like "id_ed25519*") &&
+    context.file.extension != "pub") ||
+   context.file.path like "*.ssh/*" || context.file.path like "*.aws/credentials" ||
+   context.file.path like "*.kube/config" || context.file.path like "*.docker/config.json")
 }
 unless {
-  context.input.path like "*.example" || context.input.path like "*.sample" ||
-  context.input.path like "*.template" || context.input.path like "*.dist"
+  ["example", "sample", "template", "dist"].contains(context.file.extension) ||
+  context.file.name like "*example.env" || context.file.name like "*sample.env" ||
+  context.file.name like "*-example" || context.file.name like "*-sample" || context.file.name like "*-template" ||
+  context.file.name like "*_example" || context.file.name like "*_sample" || context.file.name like "*_template"
 };

@@ -1,6 +1,7 @@
 //! The commands that the window may invoke.
 
-use paddock_core::Result;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Result};
 use paddock_engine::{Engine, Update, api};
 use serde_json::Value;
 use std::collections::HashSet;
@@ -60,6 +61,14 @@ async fn forward(mut updates: Receiver<Update>, channel: Channel<Vec<Update>>) {
         }
         tokio::time::sleep(BATCH_TIME).await;
     }
+}
+
+/// Shows it in the file manager. The page cannot name a path, so it cannot have a program started.
+#[tauri::command]
+pub async fn open_plugin_folder(bridge: State<'_, Bridge>) -> Result<()> {
+    let folder = bridge.engine.clone()?.home().plugins();
+    let opened = std::fs::create_dir_all(&folder).and_then(|()| open::that_detached(&folder));
+    opened.explain(Code::Usage, format!("Cannot open {}", folder.display()))
 }
 
 #[tauri::command]

@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         .invoke_handler(tauri::generate_handler![
             bridge::call,
             bridge::subscribe,
+            bridge::open_plugin_folder,
             bridge::pick_folder,
             bridge::pick_save_path
         ])
@@ -89,9 +90,7 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             event: WindowEvent::Moved(_) | WindowEvent::Resized(_),
             ..
         } => geometry::remember(app),
-        RunEvent::Exit => engine()
-            .iter()
-            .for_each(|engine| block_on(engine.close_channels())),
+        RunEvent::Exit => engine().iter().for_each(|engine| block_on(engine.close())),
         _ => {}
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod cli;
 pub mod model;
+pub mod pair;
 pub mod places;
 pub mod scene;
 pub mod slack;
@@ -58,7 +59,13 @@ pub fn shell(folder: &Path, script: &str) -> String {
     command
         .args(["-euc", script])
         .current_dir(folder)
-        .env("GIT_CONFIG_GLOBAL", "/dev/null");
+        .env("GIT_CONFIG_GLOBAL", "/dev/null")
+        // A working copy belongs to the sandbox's user.
+        .envs([
+            ("GIT_CONFIG_COUNT", "1"),
+            ("GIT_CONFIG_KEY_0", "safe.directory"),
+            ("GIT_CONFIG_VALUE_0", "*"),
+        ]);
     for role in ["AUTHOR", "COMMITTER"] {
         command
             .env(format!("GIT_{role}_NAME"), "Test")
@@ -126,4 +133,18 @@ macro_rules! assert_contains {
         let text = $text.to_string();
         $(assert!(text.contains($part), "expected {:?} in:\n{text}", $part);)+
     }};
+}
+
+/// Takes the numbers off the labels of masked values, since they differ between installations.
+pub fn unnumbered(texts: &[String]) -> Vec<String> {
+    texts
+        .iter()
+        .map(|text| {
+            paddock_plugins::Masker {
+                secrets: paddock_plugins::Secrets::None,
+                ..Default::default()
+            }
+            .mask(text)
+        })
+        .collect()
 }

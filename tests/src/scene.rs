@@ -255,14 +255,17 @@ impl Scene {
             .collect()
     }
 
+    pub async fn diff(&self, run: &str, path: &str) -> String {
+        diff(&self.engine, run, path).await
+    }
+
+    /// What "everything" is in the window and on the command line.
     pub async fn reviewed(&self, run: &str) -> Vec<Reviewed> {
         let files = self.engine.review(run).await.unwrap().files;
         files
-            .into_iter()
-            .map(|file| Reviewed {
-                path: file.path,
-                digest: file.digest,
-            })
+            .iter()
+            .filter(|file| !file.needs_choice)
+            .map(Reviewed::from)
             .collect()
     }
 
@@ -282,4 +285,17 @@ pub async fn done(invocation: Invocation) -> String {
     let run = invocation.run.clone();
     assert_eq!(ending(invocation).await, Ending::Done);
     run
+}
+
+pub async fn diff(engine: &Engine, run: &str, path: &str) -> String {
+    let files = engine.review(run).await.unwrap().files;
+    let file = files
+        .into_iter()
+        .find(|file| file.path == path)
+        .unwrap_or_else(|| panic!("{path} has not changed"));
+    engine
+        .file_diff(run, file.path, file.digest)
+        .await
+        .unwrap()
+        .text
 }

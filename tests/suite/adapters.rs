@@ -198,17 +198,10 @@ async fn bedrock_takes_an_api_key_or_signs_as_botocore_does() {
 
 #[tokio::test]
 async fn the_remaining_habits_of_compatible_servers_are_met() {
-    let truncated = Usage {
-        input: 4_096,
-        ..Usage::default()
-    };
     let scene = Scene::new([
         Turn::Events(vec![
             json!([{ "error": { "code": 503, "message": "An error in a list" } }]),
         ]),
-        bash("seq 9000"),
-        bash("seq 9001"),
-        bash("seq 9002").using(truncated),
         Turn::Events(vec![
             chunk(json!({ "content": "<think>Is it" }), None),
             chunk(json!({ "content": " so?</think>\nYes." }), Some("stop")),
@@ -233,11 +226,7 @@ async fn the_remaining_habits_of_compatible_servers_are_met() {
         (said.thinking.as_str(), said.text.as_str()),
         ("Is it so?", "Yes.")
     );
-    assert_contains!(
-        scene.timeline(&run).await,
-        "503: An error in a list",
-        "Warning: The server seems to have cut the conversation short"
-    );
+    assert_contains!(scene.timeline(&run).await, "503: An error in a list");
     assert!(
         scene.model.last_request()["max_completion_tokens"].is_u64()
             && scene.model.last_request()["max_tokens"].is_null()

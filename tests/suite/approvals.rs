@@ -143,13 +143,20 @@ async fn hidden_characters_are_spelt_out_where_someone_approves() {
 async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
     let scene = Scene::new([bash("touch proposed")]).await;
     let invocation = scene.start("balanced").await;
-    scene.respond(edit(json!({ "command": " " }))).await;
-    let again = scene
+    let refused = scene
+        .engine
+        .answer(
+            &scene.question().await.id,
+            edit(json!({ "command": " " })),
+            "test",
+        )
+        .await;
+    assert_contains!(refused.unwrap_err(), "command is empty");
+    scene
         .respond(edit(json!({ "command": "touch edited; ls" })))
         .await;
     let run = done(invocation).await;
 
-    assert_contains!(again.reason, "your edit cannot be used", "command is empty");
     assert_eq!(
         scene.model.results(),
         [
@@ -174,12 +181,21 @@ async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
 
 #[tokio::test]
 async fn an_edit_cannot_get_past_a_forbid_or_overwrite_a_file_unseen() {
-    let scene = Scene::new([write("a.txt", "x"), write("a.txt", "x")]).await;
+    let scene = Scene::new([write("a.txt", "x")]).await;
     scene.put("other.txt", "precious\n");
     let invocation = scene.start("strict").await;
-    scene
-        .respond(edit(json!({ "path": ".env", "content": "x" })))
-        .await;
+    let question = scene.question().await;
+    for (path, cause) in [(".env", "denied by no-secrets"), ("../out.txt", "outside")] {
+        let refused = scene
+            .engine
+            .answer(
+                &question.id,
+                edit(json!({ "path": path, "content": "x" })),
+                "test",
+            )
+            .await;
+        assert_contains!(refused.unwrap_err(), cause);
+    }
     scene
         .respond(edit(json!({ "path": "other.txt", "content": "x" })))
         .await;
@@ -188,13 +204,6 @@ async fn an_edit_cannot_get_past_a_forbid_or_overwrite_a_file_unseen() {
 
     assert_contains!(
         scene.model.results()[0],
-        "The user edited",
-        ".env",
-        "DENIED",
-        "no-secrets"
-    );
-    assert_contains!(
-        scene.model.results()[1],
         "The user edited",
         "Changed other.txt"
     );

@@ -98,6 +98,7 @@ async fn the_cap_is_lowered_to_fit_then_the_run_pauses_and_can_go_on() {
             .resume(
                 &run,
                 Resume {
+                    model: None,
                     budget: Some(needed_usd),
                     prompt: None,
                 },
@@ -137,6 +138,7 @@ async fn an_unknown_price_is_asked_for_and_zero_is_an_answer() {
             .resume(
                 &run,
                 Resume {
+                    model: None,
                     budget: Some(Money::ZERO),
                     prompt: None,
                 },
@@ -290,21 +292,20 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
     })
     .await;
 
-    // A stopped call keeps its reservation, so the others now know that the day is spent.
+    assert_eq!(
+        scene.engine.overview().await.unwrap().spent_today_usd,
+        usd("0.48")
+    );
+
+    // With the reservations lifted, the others get their turn.
     for holder in holders {
         scene.engine.stop(&holder.id).await.unwrap();
     }
     let mut statuses =
         futures::future::join_all(processes.into_iter().map(|process| process.status())).await;
     statuses.sort();
-    assert_eq!(
-        (statuses, scene.model.requests().len()),
-        (vec![3, 3, 3, 130, 130], 2)
-    );
-    assert_eq!(
-        scene.engine.overview().await.unwrap().spent_today_usd,
-        usd("0.48")
-    );
+    assert_eq!(statuses, [0, 0, 0, 130, 130]);
+    assert!(scene.engine.overview().await.unwrap().spent_today_usd <= usd("0.5"));
 }
 
 #[tokio::test]

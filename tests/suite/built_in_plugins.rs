@@ -106,7 +106,7 @@ async fn a_large_result_is_stored_masked_and_fetched_by_range_or_match() {
     scene.cli(&["resume", &run, "Look closer"]).await.expect(0);
     let results = scene.model.results();
     assert_eq!(
-        [&results[1], &results[2], &results[4]],
+        paddock_tests::unnumbered(&[1, 2, 4].map(|index| results[index].clone())),
         [
             "70: 70\n71: 71\n",
             "1500: 1500\n1501: [masked value]\n1502: 1502\n",

@@ -214,7 +214,7 @@ async fn a_follow_up_sees_the_users_later_edits_and_a_rewind_keeps_them() {
         "The user has changed these files"
     );
     assert_eq!(
-        scene.engine.review(&run).await.unwrap().count(),
+        scene.engine.run(&run).await.unwrap().changes,
         paddock_core::event::ChangeCount {
             files: 1,
             added: 1,

@@ -50,7 +50,7 @@ async fn run_show_diff_and_apply() {
     );
     assert_eq!(
         scene.cli(&["diff", &run]).await.out,
-        "--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
+        "diff --git a/a.txt b/a.txt\n--- a/a.txt\n+++ b/a.txt\n@@ -1 +1 @@\n-old\n+new\n"
     );
 
     scene.put("a.txt", "mine\n");
@@ -156,9 +156,12 @@ async fn stop_and_ctrl_c_end_a_run_with_status_130() {
 }
 
 #[tokio::test]
-async fn without_a_terminal_a_question_is_denied() {
+async fn a_question_is_denied_if_that_was_asked_for() {
     let scene = Scene::new([bash("touch x")]).await;
-    scene.cli(&["run", "task"]).await.expect(0);
+    scene
+        .cli(&["run", "--on-ask", "deny", "task"])
+        .await
+        .expect(0);
     assert_contains!(scene.model.results()[0], "DENIED", "nobody is there");
 }
 
@@ -207,7 +210,7 @@ async fn wrong_usage_is_explained_with_status_2() {
     let broken = scene.policy("permit (principal, action);");
     scene.put("own.cedar", "permit (principal, action, resource);");
     for (arguments, cause) in [
-        (&["run", " "][..], "message is empty"),
+        (&["run", " "][..], "task is empty"),
         (
             &["run", "--workspace", "nowhere", "task"],
             "Cannot open the folder nowhere",

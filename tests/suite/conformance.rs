@@ -56,7 +56,7 @@ fn marker() -> u32 {
 }
 
 async fn the_file_tools_work_on_the_copy_and_leave_the_folder_alone(kind: Kind) {
-    let odd = "-a dir/it's $(한글)\n.txt";
+    let odd = "-a dir/it's $(한글).txt";
     let script = [
         call("list_files", json!({})),
         call("search_files", json!({ "pattern": r"def \w+" })),

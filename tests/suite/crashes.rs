@@ -60,7 +60,7 @@ async fn an_approval_whose_tool_is_gone_passes_to_no_other_call() {
     scene.cli(&["resume", &run]).await.expect(0);
     assert_contains!(scene.model.results()[0], "There is no tool named");
     assert_eq!(scene.model.results()[1], "own\n[exit 0]");
-    assert_eq!(scene.events(&run, "approval_withdrawn").await[0]["id"], id);
+    assert_eq!(scene.events(&run, "approval_answered").await[0]["id"], id);
 }
 
 #[tokio::test]
@@ -113,7 +113,7 @@ async fn a_call_that_had_started_is_never_repeated() {
 }
 
 #[tokio::test]
-async fn a_kill_during_a_model_call_keeps_its_reservation() {
+async fn a_kill_during_a_model_call_costs_its_input_and_the_output_that_the_time_allows() {
     let scene = Scene::new([Turn::Stall("Thinking")]).await;
     let mut running = scene.spawn_run("balanced");
     let reserved = running.next("budget_reserved").await;
@@ -121,8 +121,17 @@ async fn a_kill_during_a_model_call_keeps_its_reservation() {
 
     let listed = &scene.cli(&["runs", "--json"]).await.json()[0];
     assert_eq!(
-        json!([listed["status"], listed["cost_usd"], listed["reserved_usd"]]),
-        json!(["paused", reserved["amount_usd"], 0.0])
+        json!([
+            listed["status"],
+            listed["estimated_usd"],
+            listed["reserved_usd"]
+        ]),
+        json!(["paused", listed["cost_usd"], 0.0])
+    );
+    let cost = listed["cost_usd"].as_f64().unwrap();
+    assert!(
+        cost > 0.0 && cost < reserved["amount_usd"].as_f64().unwrap(),
+        "{cost}"
     );
 }
 

@@ -328,3 +328,32 @@ async fn a_locked_database_is_named_and_a_damaged_one_is_left_as_it_is() {
         assert!(std::fs::read(home.path().join("paddock.db")).unwrap() == damaged);
     }
 }
+
+#[tokio::test]
+async fn on_a_full_disk_the_work_can_be_seen_and_room_can_be_made() {
+    let scene = Scene::new([bash("echo agent >> a")]).await;
+    scene.use_virtual_shell();
+    scene.put("a", "x".repeat(300_000) + "\n");
+    let script = r#"mkdir ../small; mount -t tmpfs -o size=8m none ../small; cp "$PADDOCK_HOME/config.toml" ../small
+        export PADDOCK_HOME=$PWD/../small
+        run=$("$0" run --json --policy autonomous task | sed -n 1p | cut -d'"' -f4)
+        cat /dev/zero > ../small/fill || true
+        "$0" diff "$run" | tail -n 1
+        "$0" delete "$run"
+        "$0" runs --json"#;
+    let mut command = tokio::process::Command::new("unshare");
+    command.args([
+        "-m",
+        "--map-user=1000",
+        "--map-group=1000",
+        "--keep-caps",
+        "bash",
+        "-ec",
+        script,
+    ]);
+    command
+        .arg(binary("paddock"))
+        .env("PADDOCK_HOME", &scene.home)
+        .current_dir(&scene.folder);
+    assert_eq!(output(&mut command).await.expect(0).out, "+agent\n[]\n");
+}

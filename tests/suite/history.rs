@@ -363,7 +363,7 @@ async fn a_fork_has_its_steps_files_and_conversation_under_another_model_and_pol
             scene.copied_file(&run, "a").unwrap().as_str(),
             scene.apply(&forked).await.applied
         ),
-        ("0\n1\n2\n", vec!["later".into(), "a".into()])
+        ("0\n1\n2\n", vec!["a".into(), "later".into()])
     );
     assert_eq!(scene.shell("cat a private; ls"), "0\n1\nmine\na\nprivate");
     assert_contains!(

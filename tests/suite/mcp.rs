@@ -71,6 +71,7 @@ async fn the_reference_server_works_over_stdio_and_its_secret_stays_in_the_keyri
         ""
     );
 
+    scene.add_config("[hooks]\nmask_secrets = false");
     scene
         .model
         .then([call("mcp__everything__get-env", json!({}))]);
@@ -78,13 +79,11 @@ async fn the_reference_server_works_over_stdio_and_its_secret_stays_in_the_keyri
         .finish(&scene.policy("permit (principal, action, resource);"))
         .await;
     let environment: serde_json::Value = scene.model.results()[0].parse().unwrap();
+    // Only the very key that Paddock holds is masked, so the server has got it.
+    assert_contains!(environment["MY_TOKEN"], "[masked secret]#");
     assert_eq!(
-        [
-            &environment["MY_TOKEN"],
-            &environment["MODE"],
-            &environment["RIG_MCP"]
-        ],
-        [&json!(secret), &json!("plain"), &json!(null)]
+        [&environment["MODE"], &environment["RIG_MCP"]],
+        [&json!("plain"), &json!(null)]
     );
 }
 

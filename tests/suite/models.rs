@@ -168,7 +168,7 @@ async fn anthropic_gets_its_thinking_back_and_is_asked_to_cache() {
 }
 
 #[tokio::test]
-async fn retries_show_in_the_timeline_and_only_a_broken_stream_keeps_its_reservation() {
+async fn retries_show_in_the_timeline_and_only_a_broken_stream_costs_something() {
     let scene = Scene::new([
         Turn::Refuse {
             status: 429,
@@ -192,9 +192,11 @@ async fn retries_show_in_the_timeline_and_only_a_broken_stream_keeps_its_reserva
         scene.events(&run, "budget_settled").await,
         scene.events(&run, "budget_reserved").await,
     );
-    assert_eq!(
-        (&settled[0]["cost_usd"], &settled[1]["cost_usd"]),
-        (&json!(0.0), &reserved[1]["amount_usd"])
+    assert_eq!(settled[0]["cost_usd"], 0.0);
+    let estimate = settled[1]["cost_usd"].as_f64().unwrap();
+    assert!(
+        estimate > 0.0 && estimate < reserved[1]["amount_usd"].as_f64().unwrap(),
+        "{estimate}"
     );
     assert!(!scene.model.last_request().to_string().contains("Half a"));
 }

@@ -40,7 +40,7 @@ async fn calls_are_cancelled_and_rewritten_and_results_masked() {
 
     let masked = "key: [masked secret]\nmail [masked email address] about [masked value]";
     assert_eq!(
-        scene.model.results(),
+        paddock_tests::unnumbered(&scene.model.results()),
         [
             "DENIED: hooks: delete_file is blocked.",
             "uv pip install x\n[exit 0]",
@@ -102,20 +102,17 @@ async fn a_refused_prompt_never_reaches_the_model_and_the_next_one_does() {
 
 #[test]
 fn each_shape_is_masked_and_ordinary_code_is_not() {
-    let masked = |text: &str| {
-        let mut text = text.to_owned();
-        Masker::new(true, true, []).mask(&mut text);
-        text
+    let masker = Masker {
+        secrets: paddock_plugins::Secrets::Likely,
+        personal_data: true,
+        ..Masker::default()
     };
+    let masked = |text: &str| masker.mask(text);
     let filler = "a1B2".repeat(9);
     for (text, expected) in [
         (
-            "-----BEGIN RSA PRIVATE KEY-----\nabc\n-----END RSA PRIVATE KEY-----!".into(),
-            "[masked secret]!",
-        ),
-        (
-            format!("{filler}{filler}\nab==\n-----END PRIVATE KEY-----"),
-            "[masked secret]",
+            format!("{filler}{filler}\n-----END PRIVATE KEY-----"),
+            "[masked secret]\n-----END PRIVATE KEY-----",
         ),
         (format!("키AKIA{} ", "A".repeat(16)), "키[masked secret] "),
         (

@@ -187,6 +187,8 @@ async fn working_in_place_changes_the_real_files_and_has_no_apply() {
         .cli(&[
             "run",
             "--json",
+            "--policy",
+            "autonomous",
             "--sandbox",
             &sandbox,
             "--in-place",

@@ -37,6 +37,7 @@ fn judge_in(
     );
     let session = context.as_object().cloned().unwrap_or_default();
     let request = PolicyRequest {
+        sandbox: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),
         tool: tool.into(),
         input,
@@ -152,7 +153,8 @@ fn allowed_tools_asks_for_what_it_leaves_out_and_never_allows() {
         judge_with(source(policy), Some(allowed), tool, json!({})).verdict
     };
     assert_eq!(verdict(PERMIT_ALL, &["a"], "a"), Verdict::Allow);
-    assert_eq!(verdict(PERMIT_ALL, &["a*"], "ab"), Verdict::Ask);
+    assert_eq!(verdict(PERMIT_ALL, &["a*"], "ab"), Verdict::Allow);
+    assert_eq!(verdict(PERMIT_ALL, &["a"], "ab"), Verdict::Ask);
     assert_eq!(
         verdict(PERMIT_ALL, &["*", "!deploy"], "other"),
         Verdict::Allow
@@ -200,7 +202,7 @@ fn a_faulty_file_is_refused_with_its_line() {
 }
 
 #[tokio::test]
-async fn a_file_that_breaks_during_a_run_leaves_the_last_good_policy_in_force() {
+async fn a_file_that_breaks_during_a_run_lets_nothing_run_until_it_is_mended() {
     let scene = Scene::new([bash("echo 1"), bash("echo 2")]).await;
     let invocation = scene
         .start(
@@ -209,13 +211,14 @@ async fn a_file_that_breaks_during_a_run_leaves_the_last_good_policy_in_force() 
         .await;
     scene.question().await;
     scene.policy("permit (principal, action, resource); oops");
-    scene.approve().await;
+    let run = scene.approve().await.run;
+    let ended = paddock_tests::scene::ending(invocation).await;
+    assert_contains!(json!(ended), "The policy cannot be used");
+    assert_eq!(scene.outcomes(&run).await, [""; 0]);
 
-    assert_eq!(scene.approve().await.rules[0].name, "good");
-    assert_eq!(
-        scene.outcomes(&done(invocation).await).await,
-        ["done", "done"]
-    );
+    scene.policy("permit (principal, action, resource);");
+    done(scene.engine.resume(&run, Default::default()).await.unwrap()).await;
+    assert_eq!(scene.outcomes(&run).await, ["done", "done"]);
 }
 
 #[test]
@@ -266,6 +269,8 @@ async fn call_count_counts_executions_across_processes_and_context_reaches_the_s
             "role=admin",
             "--context",
             "level=3",
+            "--on-ask",
+            "deny",
             "task",
         ])
         .await

@@ -123,6 +123,7 @@ async fn one_call_can_be_tried() {
             balanced(),
             call("sandbox_bash", json!({ "command": "ls && git push" })),
         )
+        .await
         .unwrap();
     assert_eq!(
         (trial.judgement.verdict, trial.rules[0].name.as_str()),
@@ -138,6 +139,7 @@ async fn one_call_can_be_tried() {
             balanced(),
             call("read_file", json!({ "path": "/workspace/a/../.env" })),
         )
+        .await
         .unwrap();
     assert_eq!(secret.judgement.verdict, Verdict::Deny);
 }

@@ -88,11 +88,10 @@ async fn random_run(seed: u64) -> (Scene, String) {
                 },
                 _ => Decision::Approve.into(),
             };
-            scene
-                .engine
-                .answer(&question.id, response, "test")
-                .await
-                .unwrap();
+            // An edit that policy forbids is refused, and the question stays.
+            if let Err(refusal) = scene.engine.answer(&question.id, response, "test").await {
+                assert_eq!(refusal.code, paddock_core::Code::Policy);
+            }
         };
         let budget = match ended {
             Ending::Done => break,
@@ -107,6 +106,7 @@ async fn random_run(seed: u64) -> (Scene, String) {
             .resume(
                 &run,
                 Resume {
+                    model: None,
                     budget,
                     prompt: None,
                 },

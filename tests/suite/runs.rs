@@ -79,7 +79,7 @@ async fn news_wait_for_output_a_message_or_an_event() {
     );
     scene.engine.send_message(&run, "Hurry").await.unwrap();
     let message = next(&output).await;
-    assert_eq!(message.view.queued, ["Hurry"]);
+    assert_eq!(message.view.queued[0].text, "Hurry");
     let (event, _) = tokio::join!(next(&message), scene.engine.stop(&run));
     assert!(event.view.through > first.view.through);
     ending(invocation).await;
@@ -176,7 +176,10 @@ async fn a_message_to_a_live_run_is_read_before_its_next_step() {
             .run_view(&invocation.run, 0)
             .await
             .unwrap()
-            .queued,
+            .queued
+            .into_iter()
+            .map(|queued| queued.text)
+            .collect::<Vec<_>>(),
         ["Use tabs"]
     );
     scene.approve().await;

@@ -160,3 +160,31 @@ async fn slacks_own_sdk_accepts_what_paddock_posts_and_what_the_test_server_send
         json!({ "envelope_id": paddocks_ack["envelope_id"] })
     );
 }
+
+#[tokio::test]
+async fn a_post_holds_no_secret_and_what_is_not_shown_whole_cannot_be_approved() {
+    let token = format!("ghp_{}", "Zq7hV2mK9xTw".repeat(3));
+    let (scene, slack) = scene_with_slack([bash(&format!("./publish {token}"))], BOT_TOKEN).await;
+    let new = paddock_engine::NewRun {
+        task: format!("Release with {token}"),
+        ..scene.new_run("balanced")
+    };
+    let invocation = scene.engine.start(new).await.unwrap();
+    let post = slack.nth("chat.postMessage", 0).await;
+    assert_contains!(
+        post,
+        "./publish [masked secret]",
+        "Release with [masked secret]"
+    );
+    assert!(!post.to_string().contains("Approve"));
+
+    scene.respond(Decision::Deny).await;
+    done(invocation).await;
+    assert!(
+        !slack
+            .nth("chat.update", 0)
+            .await
+            .to_string()
+            .contains(&token)
+    );
+}

@@ -2,11 +2,15 @@
 //!
 //! `bench fixture NAME` writes a new one. An existing one is never changed.
 
-use paddock_engine::{Engine, Filter, Front, Home, Resume};
+use paddock_core::approval::Decision;
+use paddock_core::policy::Verdict;
+use paddock_engine::{Engine, Filter, Front, Home, Resume, Source};
 use paddock_tests::model::{ScriptedModel, bash};
-use paddock_tests::scene::done;
-use paddock_tests::{IMAGE, repository, shell};
+use paddock_tests::scene::{diff, done};
+use paddock_tests::{IMAGE, assert_contains, repository, shell};
 use serde_json::{Value, json};
+use std::path::Path;
+use std::sync::Arc;
 
 /// Later versions may add fields.
 fn keeps(now: &Value, then: &Value) -> bool {
@@ -21,49 +25,141 @@ fn keeps(now: &Value, then: &Value) -> bool {
     }
 }
 
-#[tokio::test]
-async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
-    let fixtures: Vec<_> = std::fs::read_dir(repository().join("tests/fixtures"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path())
+/// Unpacks a fixture, and checks that its runs and their events read as they did.
+async fn open_whole(name: &str, root: &Path) -> Arc<Engine> {
+    shell(
+        root,
+        &format!(
+            "tar xzpf '{}/tests/fixtures/{name}.tar.gz'",
+            repository().display()
+        ),
+    );
+    let text = |name: &str| std::fs::read_to_string(root.join(name)).unwrap();
+    let engine = Engine::open(
+        Home::at(&root.join("home")).unwrap(),
+        Front::Window,
+        Default::default(),
+    )
+    .await
+    .unwrap();
+
+    let runs = engine.runs("", 9).await.unwrap();
+    assert!(
+        keeps(&json!(runs), &text("runs.json").parse().unwrap()),
+        "{name}"
+    );
+    let mut events = Vec::new();
+    for run in runs.iter().rev() {
+        events.extend(engine.events(&run.id, 0).await.unwrap());
+    }
+    let then = text("events.jsonl")
+        .lines()
+        .map(|line| line.parse::<Value>().unwrap())
         .collect();
-    assert!(!fixtures.is_empty());
-    for fixture in fixtures {
-        let root = tempfile::tempdir().unwrap();
-        shell(root.path(), &format!("tar xzpf '{}'", fixture.display()));
-        let text = |name: &str| std::fs::read_to_string(root.path().join(name)).unwrap();
-        let engine = Engine::open(
-            Home::at(&root.path().join("home")).unwrap(),
-            Front::Window,
-            Default::default(),
+    assert!(keeps(&json!(events), &then), "{name}");
+    assert_eq!(engine.settings().await.unwrap().problem, None);
+    engine
+}
+
+/// Resumes the run that was waiting when its process was killed.
+async fn go_on(engine: &Arc<Engine>, waiting: &str) {
+    let model = ScriptedModel::start([bash("cat answered")]).await;
+    let config = format!(
+        "[sandbox]\nimage = '{IMAGE}'\n[models.test]\napi = 'anthropic'\nbase_url = '{}'\nmodel = 'scripted'\nprice = {{ input = 1, output = 1 }}",
+        model.url
+    );
+    std::fs::write(engine.home().config_file(), config).unwrap();
+    let invocation = engine.resume(waiting, Resume::default()).await.unwrap();
+    let question = engine.approvals().await.unwrap().remove(0);
+    engine
+        .answer(&question.id, Decision::Approve.into(), "test")
+        .await
+        .unwrap();
+    done(invocation).await;
+    assert_eq!(model.results().pop().unwrap(), "yes\n[exit 0]");
+}
+
+#[tokio::test]
+async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
+    // Its runs have stored this path.
+    let root = Path::new("/tmp/paddock-fixture");
+    shell(
+        Path::new("/"),
+        &format!("rm -rf {0}; mkdir {0}", root.display()),
+    );
+    let engine = open_whole("schema-4-full", root).await;
+    let runs = engine.runs("", 9).await.unwrap();
+    let [waiting, stopped, changed] = runs.as_slice() else {
+        panic!("{runs:?}")
+    };
+    let folder = |script| shell(&root.join("project"), script);
+
+    let export = std::fs::read(root.join("export.jsonl")).unwrap();
+    assert_eq!(
+        paddock_engine::verify(export.as_slice()).unwrap().run,
+        changed.id
+    );
+    let text = "permit (principal, action, resource); forbid (principal, action, resource) when { context.input has command && context.input.command like \"rm later*\" };";
+    let replay = engine
+        .replay(
+            Source {
+                name: "draft".into(),
+                text: text.into(),
+            },
+            None,
+            99,
         )
         .await
         .unwrap();
+    assert!(
+        replay
+            .listed
+            .iter()
+            .any(|edited| edited.after == Verdict::Deny && edited.call.run == stopped.id)
+    );
+
+    assert_eq!(
+        engine.undo_apply(&changed.id).await.unwrap().applied,
+        ["gone", "numbers"]
+    );
+    assert_eq!(
+        engine.undo_apply(&changed.id).await.unwrap().applied,
+        ["greeting"]
+    );
+    assert_eq!(
+        folder("git diff --name-only; git diff -U0 | tail -n 2"),
+        "numbers\n-19\n+mine"
+    );
+
+    let files = engine.review(&changed.id).await.unwrap().files;
+    let applied = engine
+        .apply(&changed.id, files.iter().map(Into::into).collect())
+        .await
+        .unwrap();
+    assert_eq!(
+        applied.applied,
+        ["gone", "greeting", "later", "link", "numbers", "out/x"]
+    );
+    assert_eq!(
+        folder("sed -n '2p;19p' numbers; cat greeting link"),
+        "two\nmine\n안녕\nx"
+    );
+
+    let steps = engine.run_view(&changed.id, 0).await.unwrap().steps;
+    let first = steps.into_iter().find_map(|step| step.checkpoint).unwrap();
+    engine.rewind(&changed.id, first.id).await.unwrap();
+    assert_contains!(diff(&engine, &changed.id, "greeting").await, "+hello");
+    go_on(&engine, &waiting.id).await;
+    std::fs::remove_dir_all(root).unwrap();
+}
+
+#[tokio::test]
+async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
+    for name in ["schema-2", "schema-3", "schema-4"] {
+        let root = tempfile::tempdir().unwrap();
+        let engine = open_whole(name, root.path()).await;
         let runs = engine.runs("", 9).await.unwrap();
         let (waiting, finished) = (&runs[0].id, &runs[1].id);
-
-        assert!(
-            keeps(&json!(runs), &text("runs.json").parse().unwrap()),
-            "{fixture:?}"
-        );
-        let then: Value = text("events.jsonl")
-            .lines()
-            .map(|line| line.parse::<Value>().unwrap())
-            .collect();
-        assert!(
-            keeps(
-                &json!(
-                    [
-                        engine.events(finished, 0).await.unwrap(),
-                        engine.events(waiting, 0).await.unwrap()
-                    ]
-                    .concat()
-                ),
-                &then
-            ),
-            "{fixture:?}"
-        );
-        assert_eq!(engine.settings().await.unwrap().problem, None);
         assert_eq!(&engine.runs("안녕", 9).await.unwrap()[0].id, finished);
         assert_eq!(
             engine
@@ -79,7 +175,7 @@ async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
         );
         assert_eq!(engine.grants().await.unwrap()[0].grant.title, "pytest");
         assert_eq!(
-            engine.review(finished).await.unwrap().files[0].diff.text,
+            diff(&engine, finished, "greeting").await,
             "@@ -1 +1 @@\n-hello\n+안녕\n"
         );
         let checkpoint = engine
@@ -92,23 +188,6 @@ async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
             .unwrap();
         engine.rewind(finished, checkpoint.id).await.unwrap();
         assert_eq!(engine.review(finished).await.unwrap().files, []);
-
-        let model = ScriptedModel::start([bash("cat answered")]).await;
-        let config = format!(
-            "[sandbox]\nimage = '{IMAGE}'\n[models.test]\napi = 'anthropic'\nbase_url = '{}'\nmodel = 'scripted'\nprice = {{ input = 1, output = 1 }}",
-            model.url
-        );
-        std::fs::write(root.path().join("home/config.toml"), config).unwrap();
-        let invocation = engine.resume(waiting, Resume::default()).await.unwrap();
-        engine
-            .answer(
-                &engine.approvals().await.unwrap()[0].id,
-                paddock_core::approval::Decision::Approve.into(),
-                "test",
-            )
-            .await
-            .unwrap();
-        done(invocation).await;
-        assert_eq!(model.results()[1], "yes\n[exit 0]");
+        go_on(&engine, waiting).await;
     }
 }

@@ -44,7 +44,7 @@ async fn bad_arguments_go_back_to_the_model() {
             "There is no tool named \"teleport\"",
         ),
         (bash("echo \0"), "NUL"),
-        (read("a\0b"), "NUL"),
+        (read("a\0b"), "control character"),
         (read("missing.txt"), "missing.txt does not exist"),
         (read("."), "is a folder"),
         (read("image.png"), "is binary"),

@@ -134,8 +134,8 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
         .find("//main//*[not(self::textarea)][text()='half a thought']")
         .await;
     assert_eq!(
-        scene.engine.run_view(&first.run, 0).await.unwrap().queued,
-        ["half a thought"]
+        scene.engine.run_view(&first.run, 0).await.unwrap().queued[0].text,
+        "half a thought"
     );
     assert_eq!(
         scene.engine.approvals().await.unwrap()[0].input["command"],

@@ -111,6 +111,15 @@ async fn prose_approves_nothing_wherever_the_focus_is_while_questions_arrive() {
 
     for (is_inbox, is_editing) in [(true, false), (true, true), (false, false)] {
         for place in 0.. {
+            // A run of its own, since the last place's typing may still be stopping the one before.
+            for run in scene.engine.overview().await.unwrap().active {
+                scene.engine.stop(&run.id).await.unwrap();
+                scene
+                    .until("the run to stop", async || {
+                        scene.engine.run(&run.id).await.unwrap().ending
+                    })
+                    .await;
+            }
             let question = a_question(&scene).await;
             let screen = if is_inbox {
                 "#/inbox".into()

@@ -95,10 +95,7 @@ async fn a_follow_up_after_apply_does_not_conflict_with_itself() {
     scene.apply(&run).await;
     scene.follow_up(&run, "Again").await;
 
-    assert_eq!(
-        scene.engine.review(&run).await.unwrap().files[0].diff.text,
-        "@@ -1 +1 @@\n-one\n+two\n"
-    );
+    assert_eq!(scene.diff(&run, "a.txt").await, "@@ -1 +1 @@\n-one\n+two\n");
     assert_eq!(scene.apply(&run).await.applied, ["a.txt"]);
     assert_eq!(scene.file("a.txt").unwrap(), "two\n");
 }
@@ -209,7 +206,7 @@ async fn nothing_is_written_through_a_link_in_the_users_folder() {
 
 #[tokio::test]
 async fn ignored_and_secret_files_stay_out_and_history_comes_without_its_config() {
-    let look = "ls -A . build; git log --format=%s; git status --short; git remote; echo '*' > .gitignore; touch new.py new.log; mkdir node_modules";
+    let look = "ls -A . build; git log --format=%s; git status --short; git remote; echo '*' > .gitignore; touch new.py new.log";
     let scene = Scene::new([bash(look)]).await;
     scene.shell(
         "git init -q; printf 'build/\\n*.log\\n' > .gitignore; mkdir build; touch build/kept build/junk old.log .env.example
@@ -219,7 +216,8 @@ async fn ignored_and_secret_files_stay_out_and_history_comes_without_its_config(
 
     assert_eq!(
         scene.model.results()[0],
-        ".:\n.env.example\n.git\n.gitignore\nbuild\n\nbuild:\nkept\nstart\n[exit 0]"
+        ".:\n.env.example\n.git\n.gitignore\nbuild\n\nbuild:\nkept\nstart\n[exit 0]\n\
+         [Ignored, and so not delivered unless the user asks for it: \"new.log\".]"
     );
     assert_contains!(
         scene.model.last_request()["messages"][0]["content"]
@@ -230,7 +228,7 @@ async fn ignored_and_secret_files_stay_out_and_history_comes_without_its_config(
     assert_eq!(scene.changed_paths(&run).await, [".gitignore", "new.py"]);
     assert_eq!(
         scene.engine.review(&run).await.unwrap().ignored,
-        ["new.log", "node_modules/"]
+        ["new.log"]
     );
 }
 
@@ -271,7 +269,7 @@ async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_o
         "git checkout edited; rm draft clean; mkdir -p dist/node_modules; touch dist/node_modules/x app.log",
     )])
     .await;
-    scene.shell(r"git init -q; printf 'dist\n*.log' > .gitignore; echo 1 | tee edited clean; git add -A; git commit -qm start; echo 2 | tee edited draft");
+    scene.shell(r"git init -q; printf 'dist\n*.log' > .gitignore; echo 1 > edited; echo 0 > clean; git add -A; git commit -qm start; echo 2 | tee edited draft");
     let run = scene.finish("autonomous").await;
     let review = scene.engine.review(&run).await.unwrap();
     let cautions: Vec<_> = review
@@ -299,7 +297,7 @@ async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_o
         .unwrap();
     assert_eq!(
         scene.apply(&run).await.applied,
-        ["clean", "draft", "dist/node_modules/x", "edited"]
+        ["clean", "dist/node_modules/x"]
     );
     assert_eq!(scene.file("app.log"), None);
 }

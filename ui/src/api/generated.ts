@@ -43,10 +43,12 @@ export type Commands = {
   start_run: { params: { run: NewRun }; result: string };
   /** Returns the run's id. */
   start_tour: { params: { virtual_shell: boolean }; result: string };
-  /** `budget` is the new total, as it was typed. */
-  resume_run: { params: { run: string; budget: string | null }; result: null };
+  /** `budget` is the new total, as it was typed. `model` takes the place of the run's own from now on. */
+  resume_run: { params: { run: string; budget: string | null; model: string | null }; result: null };
   /** Steers a run that is going, or resumes one at rest. */
   send_message: { params: { run: string; text: string }; result: null };
+  /** `id` is that of one of the run view's `queued` messages. Refused as `settled` once the agent has read it. */
+  withdraw_message: { params: { run: string; id: number }; result: null };
   stop_run: { params: { run: string }; result: null };
   answer: { params: { id: string; response: Response }; result: null };
   /** Null while the run has no sandbox with processes. Takes a second or two. */
@@ -66,7 +68,14 @@ export type Commands = {
   replay_policy: { params: { text: string; saved: string | null }; result: Replay };
   /** `based_on` is the text that was loaded, or null for a new file. Refused as `busy` if the file has changed since. */
   save_policy: { params: { name: string; text: string; based_on: string | null }; result: null };
+  /** These two are refused as `busy` while the settings or an open run use the policy. */
+  rename_policy: { params: { name: string; to: string }; result: null };
+  delete_policy: { params: { name: string }; result: null };
   review: { params: { run: string }; result: Review };
+  /** For one of the review's files. Refused as `settled` if it has changed since. */
+  file_diff: { params: { run: string; path: string; digest: string }; result: Diff };
+  /** Ends the review's `mismatch`: the changes belong in the folder as it is now. */
+  accept_folder: { params: { run: string }; result: null };
   /** Refused with the code `busy` while the run is going. */
   apply: { params: { run: string; files: Array<Reviewed> }; result: Applied };
   /** Brings these of the review's `ignored` paths into its files, in place of those that are `included` now. */
@@ -74,11 +83,13 @@ export type Commands = {
   /** `applied` lists the files that were put back. */
   undo_apply: { params: { run: string }; result: Applied };
   checkpoint_diff: { params: { run: string; checkpoint: string }; result: Array<FileDiff> };
-  /** Puts the copy back to before that step. Refused with the code `busy` while the run is going. */
-  rewind: { params: { run: string; checkpoint: string }; result: null };
+  /** Puts the copy back to before that step, and returns what it had to leave. Refused as `busy` while the run is going. */
+  rewind: { params: { run: string; checkpoint: string }; result: Array<string> };
   discard: { params: { run: string }; result: null };
   /** With `start`, each enabled plugin and MCP server is started once, which can take a while. */
   plugins: { params: { start: boolean }; result: Array<PluginStatus> };
+  /** Copies a plugin's folder into Paddock's own, and returns its name. */
+  add_plugin: { params: { folder: string }; result: string };
   /** Takes the usual `mcpServers` JSON, and returns the names of the servers that were added. */
   import_mcp: { params: { json: string }; result: Array<string> };
   options: { params: Record<string, never>; result: Options };
@@ -238,15 +249,34 @@ found: string, after: string, };
 
 export type Export = { "kind": "log", run: string, } | { "kind": "report", run: string, } | { "kind": "spending", days: number, };
 
-export type FileChange = { path: string, change: ChangeKind, diff: Diff, 
 /**
- * Identifies the version that this diff shows.
+ * One changed file. Its diff is fetched by itself, since all of them together can be huge.
+ */
+export type FileChange = { path: string, change: ChangeKind, 
+/**
+ * Lines.
+ */
+added: number, removed: number, 
+/**
+ * What the lines do not show: binary content, a link, a changed mode.
+ */
+note: string | null, 
+/**
+ * Identifies this version of the change, and whether it needed a choice.
  */
 digest: string, obstacle: Obstacle | null, 
 /**
  * Reasons to look twice.
  */
-cautions: Array<string>, };
+cautions: Array<string>, 
+/**
+ * It would lose something of the user's, so it is no part of "everything": they must choose it.
+ */
+needs_choice: boolean, 
+/**
+ * For a deleted or replaced file whose content is now at another path.
+ */
+moved_to: string | null, };
 
 export type FileDiff = { path: string, change: ChangeKind, diff: Diff, };
 
@@ -327,7 +357,11 @@ denied: number,
 /**
  * The newest of them.
  */
-denied_calls: Array<CallSummary>, };
+denied_calls: Array<CallSummary>, 
+/**
+ * How many other questions are waiting now, and would be approved with this one.
+ */
+waiting: number, };
 
 export type Health = "good" | "limited" | "broken";
 
@@ -363,7 +397,11 @@ export type HookSettings = {
 /**
  * A name may end in `*`.
  */
-blocked_tools: Array<string>, mask_secrets: boolean, mask_personal_data: boolean, 
+blocked_tools: Array<string>, 
+/**
+ * Unset, what is surely a secret is masked. `true` adds what is likely one, and `false` masks neither.
+ */
+mask_secrets: boolean | null, mask_personal_data: boolean, 
 /**
  * Regular expressions for more that is to be masked in results.
  */
@@ -411,7 +449,11 @@ export type LeftOut = {
 /**
  * A folder's ends in a slash.
  */
-path: string, reason: string, };
+path: string, reason: string, 
+/**
+ * Whether it is policy that keeps the file from the agent.
+ */
+forbidden: boolean, };
 
 export type ListedGrant = { grant: SavedGrant, 
 /**
@@ -526,9 +568,17 @@ active: Array<RunSummary>,
 /**
  * The newest of the others.
  */
-recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
+recent: Array<RunSummary>, approvals: Array<Approval>, 
+/**
+ * The ids of the questions whose command would run in another container than the earlier ones did.
+ */
+in_new_container: Array<string>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
 
-export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "month_budget", limit_usd: Money, } | { "reason": "loop", calls: Array<RepeatedCall>, repeats: number, } | { "reason": "steering", guidance: string, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, } | { "reason": "interrupted" } | { "reason": "answered" };
+export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "month_budget", limit_usd: Money, } | { "reason": "loop", calls: Array<RepeatedCall>, repeats: number, } | { "reason": "steering", guidance: string, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, 
+/**
+ * The argument that says most about the call.
+ */
+subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { "reason": "timed_out" } | { "reason": "unanswered" } | { "reason": "cut_off" } | { "reason": "filtered" } | { "reason": "truncated", tokens: number, };
 
 /**
  * Where a run's tools work.
@@ -616,6 +666,11 @@ export type Protection = {
  */
 holds: boolean, text: string, };
 
+/**
+ * A person's message that the model has not seen yet.
+ */
+export type Queued = { id: number, text: string, };
+
 export type RepeatedCall = { tool: string, input: string, result: string, };
 
 export type Replay = { calls: number, 
@@ -637,7 +692,7 @@ export type RepositoryOutlook = {
  */
 root: string | null, 
 /**
- * Tracked files that policy keeps from the agent, and that the history would reveal.
+ * Files that policy keeps from the agent, and that the history would reveal.
  */
 tracked_secrets: Array<string>, };
 
@@ -656,7 +711,7 @@ grant?: GrantDraft, };
 
 export type Review = { files: Array<FileChange>, 
 /**
- * New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
+ * New paths that the starting ignore rules cover. A folder's ends in a slash.
  */
 ignored: Array<string>, 
 /**
@@ -666,7 +721,16 @@ included: Array<string>, left_out: Array<LeftOut>,
 /**
  * Whether there is an Apply to take back.
  */
-can_undo: boolean, };
+can_undo: boolean, 
+/**
+ * Whether a crash cut an undo short. The next undo or Apply finishes it.
+ */
+undo_unfinished: boolean, 
+/**
+ * Set while the folder is on another branch, or is not the one that was copied. Nothing is
+ * written to it until it is put back, or accepted as it is.
+ */
+mismatch: string | null, };
 
 /**
  * A change as the user saw it.
@@ -701,7 +765,11 @@ approval: string | null,
 /**
  * Whether a tool is executing, which it may be while a connection is asked about.
  */
-call_running: boolean, setup: Setup, cost_usd: Money, reserved_usd: Money, budget_usd: Money, 
+call_running: boolean, setup: Setup, cost_usd: Money, 
+/**
+ * The part of the cost for which no usage was reported.
+ */
+estimated_usd: Money, reserved_usd: Money, budget_usd: Money, 
 /**
  * Model calls that gave a reply.
  */
@@ -709,7 +777,11 @@ steps: number,
 /**
  * What was left to review when the run last came to rest.
  */
-changes: ChangeCount, applied_files: number, discarded: boolean, warnings: Array<string>, created_at: Timestamp, updated_at: Timestamp, 
+changes: ChangeCount, 
+/**
+ * How many ignored paths the agent had made by then, but for caches.
+ */
+ignored_paths: number, applied_files: number, discarded: boolean, warnings: Array<string>, created_at: Timestamp, updated_at: Timestamp, 
 /**
  * The number of the last event.
  */
@@ -742,7 +814,7 @@ chat: Array<ChatEntry>,
 /**
  * All the messages that the agent has yet to read.
  */
-queued: Array<string>, live: Live, 
+queued: Array<Queued>, live: Live, 
 /**
  * What held when the sandbox last started.
  */
@@ -878,7 +950,15 @@ by_day: Array<Share>,
 /**
  * The dearest first.
  */
-by_model: Array<Share>, by_folder: Array<Share>, runs: number, 
+by_model: Array<Share>, by_folder: Array<Share>, 
+/**
+ * Those that cost something, deleted ones too.
+ */
+runs: number, 
+/**
+ * Those that were started in the period and are still in history, as their questions are.
+ */
+started_runs: number, 
 /**
  * Questions that a person answered.
  */

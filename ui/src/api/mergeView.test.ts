@@ -22,7 +22,7 @@ const knownView = () =>
       { index: 1, state: "running" },
     ],
     events: [{ seq: 1 }, { seq: 2 }],
-    queued: ["hurry"],
+    queued: [{ id: 1, text: "hurry" }],
   });
 
 test("revised steps take their places and events are appended", () => {
@@ -44,7 +44,10 @@ test("revised steps take their places and events are appended", () => {
 
 test("streamed text alone leaves everything else identical", () => {
   const known = knownView();
-  const merged = mergeView(known, view(2, { queued: ["hurry"], live: { text: "Hel" } }));
+  const merged = mergeView(
+    known,
+    view(2, { queued: [{ id: 1, text: "hurry" }], live: { text: "Hel" } }),
+  );
   for (const part of ["summary", "steps", "events", "chat", "queued"] as const)
     expect(merged[part]).toBe(known[part]);
   expect(merged.live.text).toBe("Hel");
@@ -55,4 +58,9 @@ test("protections keep their identity until one of them changes", () => {
   const first = stating(true);
   expect(mergeView(first, stating(true)).protections).toBe(first.protections);
   expect(mergeView(first, stating(false)).protections[0]?.holds).toBe(false);
+});
+
+test("the same words queued anew can be withdrawn by their new id", () => {
+  const queued = [{ id: 2, text: "hurry" }];
+  expect(mergeView(knownView(), view(2, { queued })).queued).toEqual(queued);
 });

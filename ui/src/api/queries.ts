@@ -72,6 +72,15 @@ export function usePlaceOf(run: string) {
   return data?.active.find(({ id }) => id === run)?.setup.place;
 }
 
+export function useIsInNewContainer(approval: string) {
+  const { data } = useQuery({
+    ...OVERVIEW,
+    staleTime: Infinity,
+    select: ({ in_new_container }) => in_new_container.includes(approval),
+  });
+  return data ?? false;
+}
+
 export function useCheckup() {
   return useQuery({
     queryKey: ["checkup"],

@@ -28,6 +28,10 @@ export function pickFolder() {
   return request<string | null>("pick_folder");
 }
 
+export function openPluginFolder() {
+  return request<null>("open_plugin_folder");
+}
+
 export function pickSavePath(suggested: string) {
   return request<string | null>("pick_save_path", { suggested });
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { RunSummary } from "../api/generated";
+import { money, runCost } from "../lib/format";
 import { describeStatus, type Tone } from "../lib/status";
 import "./Marks.css";
 
@@ -23,6 +24,12 @@ export function RunStatus({ run }: { run: RunSummary }) {
       {words}
     </span>
   );
+}
+
+export function RunCost({ run }: { run: RunSummary }) {
+  const { estimated_usd } = run;
+  const explanation = `${money(estimated_usd)} of this is estimated, since no usage was reported`;
+  return <span title={estimated_usd > 0 ? explanation : undefined}>{runCost(run)}</span>;
 }
 
 export function LineCounts({ added, removed }: { added: number; removed: number }) {

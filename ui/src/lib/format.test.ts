@@ -5,6 +5,7 @@ import {
   exactMoney,
   grouped,
   money,
+  runCost,
   shortPath,
   suggestBudget,
   tildePath,
@@ -56,4 +57,10 @@ test("what rounds to a dollar reads as one", () => {
 test("a long path keeps its end", () => {
   expect(shortPath("/srv/clients/acme/billing/api", 16)).toBe("…/billing/api");
   expect(shortPath("~/code", 16)).toBe("~/code");
+});
+
+test("a cost that is partly estimated is marked", () => {
+  expect(runCost({ cost_usd: 2, estimated_usd: 0 })).toBe("$2.00");
+  expect(runCost({ cost_usd: 2, estimated_usd: 0.5 })).toBe("≈$2.00");
+  expect(runCost({ cost_usd: 0.0001, estimated_usd: 0.0001 })).toBe("<$0.001");
 });

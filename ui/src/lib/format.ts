@@ -24,6 +24,12 @@ export function money(usd: number): string {
   return usd > 0 && usd < 0.9995 ? dollars(usd, 3).padEnd(6, "0") : dollars(usd, 2);
 }
 
+/** A run's cost, marked if part of it is an estimate. "Less than" is vague enough without the mark. */
+export function runCost(run: { cost_usd: number; estimated_usd: number }): string {
+  const cost = money(run.cost_usd);
+  return run.estimated_usd > 0 && cost.startsWith("$") ? `≈${cost}` : cost;
+}
+
 /** A limit or a price, as it was set. */
 export const exactMoney = (usd: number) => dollars(usd, 6);
 

@@ -26,9 +26,17 @@ export const PAUSE_TITLES: Record<Pause["reason"], string> = {
   unknown_outcome: "Outcome unknown",
   interrupted: "Interrupted",
   answered: "Ready to resume",
+  timed_out: "Request timed out",
+  unanswered: "Needs an answer",
+  cut_off: "Replies cut off",
+  filtered: "Reply refused",
+  truncated: "Context too short",
 };
 
 export const isGoing = (run: RunSummary) => run.status === "running" || run.status === "waiting";
+/** Ignored paths that were passed over in an Apply have had their review. */
+export const awaitsReview = (run: RunSummary) =>
+  run.changes.files > 0 || (run.ignored_paths > 0 && run.applied_files === 0);
 export const pausedRuns = (overview: Overview) =>
   overview.active.filter((run) => run.status === "paused");
 
@@ -49,7 +57,7 @@ export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
       return { words: "Stopped", tone: "grey" };
     case "done":
       if (run.discarded && run.applied_files === 0) return { words: "Discarded", tone: "grey" };
-      if (run.changes.files > 0) return { words: "Ready to review", tone: "green" };
+      if (awaitsReview(run)) return { words: "Ready to review", tone: "green" };
       return {
         words: run.applied_files > 0 ? `Applied ${count(run.applied_files, "file")}` : "Done",
         tone: "green",
@@ -63,4 +71,14 @@ export function stepTone({ state, kind }: Step): Tone {
   if (state === "halted") return "grey";
   if (state === "running" || kind === "model") return "blue";
   return kind === "tool" ? "green" : "grey";
+}
+
+/** True of a call that a fork took over: its gates were passed in the other run. */
+export function metNoGate({ gates, ended_at, verdict }: Step): boolean {
+  return (
+    gates !== null &&
+    ended_at !== null &&
+    verdict !== "" &&
+    Object.values(gates).every((state) => state === "unused")
+  );
 }

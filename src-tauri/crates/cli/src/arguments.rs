@@ -47,6 +47,7 @@ pub enum Command {
         context: Vec<(String, Value)>,
         #[command(flatten)]
         options: RunOptions,
+        #[arg(allow_hyphen_values = true, value_parser = prompt)]
         prompt: String,
     },
     /// Go on with a run, with a further message if one is given
@@ -54,6 +55,10 @@ pub enum Command {
         run: String,
         #[command(flatten)]
         options: RunOptions,
+        /// Go on with another model from the configuration
+        #[arg(long, value_name = "NAME")]
+        model: Option<String>,
+        #[arg(allow_hyphen_values = true, value_parser = prompt)]
         prompt: Option<String>,
     },
     /// Stop a run
@@ -61,10 +66,23 @@ pub enum Command {
     /// Show what a run has changed in its copy
     Diff { run: String },
     /// Write a run's changes to your folder
-    Apply { run: String },
+    Apply {
+        run: String,
+        /// Only these files. One that would take back work of yours is applied only if it is named
+        #[arg(value_name = "PATH")]
+        paths: Vec<String>,
+        /// Use the folder as it is now, although it is on another branch or has been replaced
+        #[arg(long)]
+        here: bool,
+    },
     /// Take a run's last apply back out of your folder
-    Undo { run: String },
-    /// Delete a run's working copy
+    Undo {
+        run: String,
+        /// Use the folder as it is now, although it is on another branch or has been replaced
+        #[arg(long)]
+        here: bool,
+    },
+    /// Delete a run's working copy, and with it the means to undo its applies
     Discard { run: String },
     /// List the calls that wait for an answer
     Approvals {
@@ -77,7 +95,7 @@ pub enum Command {
     Deny {
         id: String,
         /// Told to the model
-        #[arg(long, value_name = "TEXT")]
+        #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
         reason: Option<String>,
     },
     /// List runs, newest first
@@ -87,7 +105,8 @@ pub enum Command {
             long,
             value_name = "TEXT",
             default_value = "",
-            hide_default_value = true
+            hide_default_value = true,
+            allow_hyphen_values = true
         )]
         search: String,
         #[arg(long)]
@@ -148,7 +167,7 @@ pub struct RunOptions {
     /// The container's image, which is remembered for the folder
     #[arg(long)]
     pub image: Option<String>,
-    /// What to do when policy asks [default: prompt on a terminal, else deny]
+    /// What to do when policy asks [default: prompt on a terminal, else pause the run]
     #[arg(long, value_enum)]
     pub on_ask: Option<OnAsk>,
     /// Apply the changes if the run finishes
@@ -166,6 +185,15 @@ pub enum OnAsk {
     /// Wait for the window or another process to answer
     Wait,
     Deny,
+}
+
+/// A task may begin with a dash, as a list does. One word that does is a misspelt option, unless `--` comes first.
+fn prompt(typed: &str) -> Result<String, &'static str> {
+    let is_one_word = !typed.contains(char::is_whitespace);
+    if typed.starts_with('-') && is_one_word && std::env::args_os().all(|word| word != "--") {
+        return Err("there is no such option. If it is the text, put -- before it");
+    }
+    Ok(typed.into())
 }
 
 /// `true`, `false` and whole numbers keep their type. Quote one (`n='"3"'`) to make it text.

@@ -22,17 +22,18 @@ pub async fn follow(
 ) -> Result<Exit> {
     let run = invocation.run.clone();
     let on_terminal = std::io::stdin().is_terminal();
-    let on_ask = options.on_ask.unwrap_or(if on_terminal {
-        OnAsk::Prompt
-    } else {
-        OnAsk::Deny
-    });
-    let (lines, (printed_sender, printed)) = (Arc::<Lines>::default(), watch::channel(None));
-    if on_ask != OnAsk::Deny {
-        engine.add_channel(Arc::new(Slack::new(engine.clone())));
+    let on_ask = options.on_ask.or(on_terminal.then_some(OnAsk::Prompt));
+    let lines = Arc::<Lines>::default();
+    let (printed_sender, printed) = watch::channel(None);
+    match on_ask {
+        None => engine.leave_unattended(),
+        Some(OnAsk::Prompt | OnAsk::Wait) => {
+            engine.add_channel(Arc::new(Slack::new(engine.clone())))
+        }
+        Some(OnAsk::Deny) => {}
     }
-    if on_ask != OnAsk::Wait {
-        let lines = (on_ask == OnAsk::Prompt).then(|| lines.clone());
+    if matches!(on_ask, Some(OnAsk::Prompt | OnAsk::Deny)) {
+        let lines = (on_ask == Some(OnAsk::Prompt)).then(|| lines.clone());
         engine.add_channel(Arc::new(Terminal {
             run: run.clone(),
             lines,
@@ -57,7 +58,7 @@ pub async fn follow(
         match follower.until_end(invocation).await? {
             Ending::Paused {
                 pause: Pause::UnknownPrice { model },
-            } if on_terminal && on_ask == OnAsk::Prompt => {
+            } if on_terminal && on_ask == Some(OnAsk::Prompt) => {
                 let typed = tokio::select! { typed = lines.price() => typed, () = interruption() => return Ok(Exit::Stopped) };
                 let Some(price) = typed else {
                     return Ok(Exit::WrongUsage);
@@ -70,7 +71,7 @@ pub async fn follow(
     };
     engine.close_channels().await;
     if ending == Ending::Done && options.apply {
-        let exit = crate::apply(engine, &run).await?;
+        let exit = crate::changes::apply(engine, &run, &[]).await?;
         return follower.catch_up().await.map(|()| exit);
     }
     let summary = engine.run(&run).await?;
@@ -82,6 +83,16 @@ pub async fn follow(
         let files = count(summary.changes.files as usize, "file", "files");
         note(format!(
             "{files} changed. Review with: paddock diff {run}   Apply with: paddock apply {run}"
+        ));
+    }
+    if summary.ignored_paths > 0 {
+        let paths = count(
+            summary.ignored_paths as usize,
+            "ignored path",
+            "ignored paths",
+        );
+        note(format!(
+            "The agent also wrote {paths}. See: paddock diff {run}"
         ));
     }
     Ok(conclude(engine, &run, &ending))
@@ -136,7 +147,8 @@ struct Follower<'a> {
     engine: &'a Arc<Engine>,
     run: &'a str,
     transcript: Transcript,
-    on_ask: OnAsk,
+    /// `None` if a question pauses the run.
+    on_ask: Option<OnAsk>,
     printed: watch::Sender<Option<String>>,
     position: u64,
     /// What the last progress line was about.
@@ -179,7 +191,7 @@ impl Follower<'_> {
         });
         if let Some(Some(approval)) = last_question {
             self.printed.send_replace(Some(approval.id.clone()));
-            if self.on_ask == OnAsk::Wait {
+            if matches!(self.on_ask, None | Some(OnAsk::Wait)) {
                 let id = &approval.id;
                 note(format!(
                     "\n{}\nAnswer in the window, or with: paddock approve {id}   paddock deny {id}",

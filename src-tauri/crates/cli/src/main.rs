@@ -2,6 +2,7 @@
 
 mod arguments;
 mod ask;
+mod changes;
 mod follow;
 mod print;
 
@@ -14,8 +15,7 @@ use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
 use paddock_engine::{
-    Applied, ApprovalChannel, Engine, Export, Front, Health, Home, NewRun, Response, Resume,
-    Reviewed, Severity, Slack,
+    ApprovalChannel, Engine, Export, Front, Health, Home, NewRun, Response, Resume, Severity, Slack,
 };
 use print::{note, say};
 use std::process::ExitCode;
@@ -61,7 +61,8 @@ fn main() -> ExitCode {
         }
     };
     let exit = runtime
-        .block_on(execute(command))
+        .block_on(open_and_execute(command))
+        .and_then(|exit| print::check_written().map(|()| exit))
         .unwrap_or_else(|problem| {
             note(format!("error: {problem}"));
             if problem
@@ -78,13 +79,19 @@ fn main() -> ExitCode {
     ExitCode::from(exit as u8)
 }
 
-async fn execute(command: Command) -> Result<Exit> {
+async fn open_and_execute(command: Command) -> Result<Exit> {
     if let Command::Verify { file } = &command {
         return verify(file);
     }
     let home = Home::locate()?;
     home.start_logging()?;
     let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
+    let exit = execute(engine.clone(), command).await;
+    engine.close().await;
+    exit
+}
+
+async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
     match command {
         Command::Run {
             workspace,
@@ -139,6 +146,7 @@ async fn execute(command: Command) -> Result<Exit> {
         Command::Resume {
             run,
             prompt,
+            model,
             options,
         } => {
             let seen = engine.run(&run).await?.seq;
@@ -150,14 +158,25 @@ async fn execute(command: Command) -> Result<Exit> {
                     &run,
                     Resume {
                         prompt,
+                        model,
                         budget: options.budget,
                     },
                 )
                 .await?;
             return follow::follow(&engine, invocation, seen, &options).await;
         }
-        Command::Apply { run } => return apply(&engine, &run).await,
-        Command::Undo { run } => return Ok(report("restored", &engine.undo_apply(&run).await?)),
+        Command::Apply { run, paths, here } => {
+            if here {
+                engine.accept_folder(&run).await?;
+            }
+            return changes::apply(&engine, &run, &paths).await;
+        }
+        Command::Undo { run, here } => {
+            if here {
+                engine.accept_folder(&run).await?;
+            }
+            return changes::undo(&engine, &run).await;
+        }
         Command::Plugins => {
             return Ok(if print::plugins(&engine.plugins(true).await?) {
                 Exit::Done
@@ -199,8 +218,8 @@ async fn execute(command: Command) -> Result<Exit> {
         Command::Spending { days, out: None } => print::spending(&engine.spending(days).await?),
         Command::Delete { run } => engine.delete(&run).await?,
         Command::Stop { run } => stop(&engine, &run).await?,
-        Command::Diff { run } => print::diff(&engine.review(&run).await?),
-        Command::Discard { run } => engine.discard(&run).await?,
+        Command::Diff { run } => changes::diff(&engine, &run).await?,
+        Command::Discard { run } => changes::discard(&engine, &run).await?,
         Command::Approvals { json } => print::approvals(&engine.approvals().await?, json),
         Command::Approve { id } => answer(&engine, &id, Decision::Approve.into()).await?,
         Command::Deny { id, reason } => {
@@ -270,42 +289,6 @@ async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
         Code::Busy,
         "The run's process was asked to stop, but has not done so within a minute.",
     ))
-}
-
-/// Fails if any change stays behind. It reports on standard error, which leaves the output to `--json`.
-async fn apply(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
-    let files = engine
-        .review(run)
-        .await?
-        .files
-        .into_iter()
-        .map(|file| Reviewed {
-            path: file.path,
-            digest: file.digest,
-        });
-    Ok(report(
-        "applied ",
-        &engine.apply(run, files.collect()).await?,
-    ))
-}
-
-fn report(verb: &str, outcome: &Applied) -> Exit {
-    outcome
-        .applied
-        .iter()
-        .for_each(|path| note(format!("{verb} {path}")));
-    outcome
-        .skipped
-        .iter()
-        .for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
-    if outcome.applied.is_empty() && outcome.skipped.is_empty() {
-        note("There are no changes to apply.");
-    }
-    if outcome.skipped.is_empty() {
-        Exit::Done
-    } else {
-        Exit::Failed
-    }
 }
 
 fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {

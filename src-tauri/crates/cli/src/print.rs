@@ -1,18 +1,40 @@
 //! Everything that is written to the terminal. No text reaches it with its control characters.
 
-use paddock_core::approval::{Approval, ChangeKind};
+use paddock_core::approval::Approval;
 use paddock_core::event::{Body, Event};
 use paddock_core::message::{Message, spoken_text};
 use paddock_core::summary::RunSummary;
-use paddock_core::text::{first_line, visible};
+use paddock_core::text::{first_line, listed, visible};
+use paddock_core::{Code, Problem, Result};
 use paddock_engine::views::{Step, StepKind, Timeline};
-use paddock_engine::{PluginStatus, Replay, Review, Spending};
+use paddock_engine::{PluginStatus, Replay, Spending};
 use std::collections::HashSet;
-use std::io::{IsTerminal, Write};
+use std::io::{ErrorKind, Write};
+use std::sync::OnceLock;
 
-/// A closed pipe is no reason to abandon a run, so failures to write are ignored.
+static FIRST_FAILURE: OnceLock<String> = OnceLock::new();
+
+/// A failure to write is no reason to abandon a run, so it is kept for the end. A closed pipe is no failure.
+pub fn write_bytes(bytes: &[u8]) {
+    if let Err(error) = std::io::stdout().write_all(bytes)
+        && error.kind() != ErrorKind::BrokenPipe
+    {
+        FIRST_FAILURE.get_or_init(|| error.to_string());
+    }
+}
+
+pub fn check_written() -> Result<()> {
+    match FIRST_FAILURE.get() {
+        Some(why) => Err(Problem::new(
+            Code::Storage,
+            format!("The output is not whole: {why}."),
+        )),
+        None => Ok(()),
+    }
+}
+
 fn write_out(text: &str) {
-    let _ = writeln!(std::io::stdout(), "{text}");
+    write_bytes(format!("{text}\n").as_bytes());
 }
 
 pub fn say(text: impl AsRef<str>) {
@@ -162,38 +184,6 @@ pub fn replay(replay: &Replay, as_json: bool) {
     ));
 }
 
-/// Into a pipe or a file the hunks go as they are, so that `patch` can read them.
-pub fn diff(review: &Review) {
-    for file in &review.files {
-        let side = |absent, prefix| match file.change == absent {
-            true => "/dev/null".to_owned(),
-            false => format!("{prefix}/{}", file.path.replace('\n', "\\n")),
-        };
-        let remarks = file
-            .obstacle
-            .iter()
-            .map(ToString::to_string)
-            .chain(file.cautions.clone())
-            .chain(file.diff.note.clone());
-        remarks.for_each(|remark| say(format!("# {}: {remark}", file.path.replace('\n', "\\n"))));
-        say(format!(
-            "--- {}\n+++ {}",
-            side(ChangeKind::Added, "a"),
-            side(ChangeKind::Deleted, "b")
-        ));
-        if let Some(hunks) = file.diff.text.strip_suffix('\n') {
-            if std::io::stdout().is_terminal() {
-                say(hunks)
-            } else {
-                write_out(hunks)
-            }
-        }
-    }
-    if review.files.is_empty() {
-        note("No changes.");
-    }
-}
-
 /// A run's events, as JSON lines or as finished steps.
 pub struct Transcript {
     json: bool,
@@ -228,6 +218,12 @@ impl Transcript {
         for event in events {
             self.timeline.apply(event);
             self.applied = event.seq;
+            if let Body::SandboxReady { left_out, .. } = &event.body
+                && event.seq > self.seen
+                && !left_out.is_empty()
+            {
+                say(format!("Left out of the copy: {}.", listed(left_out)));
+            }
             if let Body::SandboxReady {
                 container,
                 protections,

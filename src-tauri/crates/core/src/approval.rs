@@ -1,6 +1,7 @@
 //! Questions for a person, and their answers.
 
 use crate::diff::Diff;
+use crate::event::Pause;
 use crate::policy::{Rule, Span};
 use crate::{Result, Timestamp};
 use async_trait::async_trait;
@@ -16,6 +17,10 @@ pub struct Approval {
     pub call: String,
     pub tool: String,
     pub input: Value,
+    /// A person's edit, as it was before the hooks, if that is what is asked about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub edit: Option<Value>,
     pub preview: Preview,
     /// See [`crate::tool::Proposal::binding`].
     pub binding: Option<String>,
@@ -136,10 +141,15 @@ impl Answer {
     pub const AUTOMATIC: &str = "Paddock";
     /// Where an answer comes from when a grant that was saved for another question gave it.
     pub const VIA_GRANT: &str = "grant";
+    pub const VIA_TIMEOUT: &str = "timeout";
+
+    pub fn is_a_persons_denial(&self) -> bool {
+        self.decision == Decision::Deny && self.by != Self::AUTOMATIC
+    }
 }
 
 /// A person's message that the model has not seen yet.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Queued {
     pub id: i64,
     pub text: String,
@@ -151,6 +161,9 @@ pub trait Inbox: Send + Sync {
     /// A message stays here until an event that carries its id is committed.
     async fn messages(&self) -> Result<Vec<Queued>>;
 
-    /// Waits for the first answer. Dropping the future loses nothing.
-    async fn answer(&self, approval: &Approval) -> Result<Answer>;
+    /// The first answer, if there is one yet.
+    async fn answer(&self, approval: &Approval) -> Result<Option<Answer>>;
+
+    /// Returns when it is worth looking for an answer again. Fails if none can come in this process.
+    async fn wait(&self) -> Result<(), Pause>;
 }

@@ -29,19 +29,21 @@ impl Diff {
                 new.len()
             ));
         }
-        let lines =
-            |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
-        let (old, new) = (lines(old), lines(new));
-        let deadline = Some(Instant::now() + SEARCH_TIME);
-        let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
-        let mut diff = Self::default();
-        for hunk in similar::group_diff_ops(steps, CONTEXT_LINES) {
-            let _ = writeln!(diff.text, "{}", UnifiedHunkHeader::new(&hunk));
-            for change in hunk.iter().flat_map(|step| step.iter_changes(&old, &new)) {
-                diff.push(change.tag(), change.value());
-            }
+        let Hunks {
+            bytes,
+            added,
+            removed,
+        } = hunks(old, new);
+        let mut text = String::with_capacity(bytes.len());
+        for chunk in bytes.utf8_chunks() {
+            let _ = write!(text, "{}{}", chunk.valid(), chunk.invalid().escape_ascii());
         }
-        diff
+        Self {
+            text,
+            added,
+            removed,
+            note: None,
+        }
     }
 
     pub fn noted(note: String) -> Self {
@@ -50,21 +52,46 @@ impl Diff {
             ..Self::default()
         }
     }
+}
 
+/// Unified hunks, in the files' own bytes.
+#[derive(Default)]
+pub struct Hunks {
+    pub bytes: Vec<u8>,
+    pub added: u64,
+    pub removed: u64,
+}
+
+pub fn hunks(old: &[u8], new: &[u8]) -> Hunks {
+    let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
+    let (old, new) = (lines(old), lines(new));
+    let deadline = Some(Instant::now() + SEARCH_TIME);
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let mut hunks = Hunks::default();
+    for hunk in similar::group_diff_ops(steps, CONTEXT_LINES) {
+        hunks
+            .bytes
+            .extend(format!("{}\n", UnifiedHunkHeader::new(&hunk)).bytes());
+        for change in hunk.iter().flat_map(|step| step.iter_changes(&old, &new)) {
+            hunks.push(change.tag(), change.value());
+        }
+    }
+    hunks
+}
+
+impl Hunks {
     fn push(&mut self, tag: ChangeTag, line: &[u8]) {
         self.added += u64::from(tag == ChangeTag::Insert);
         self.removed += u64::from(tag == ChangeTag::Delete);
-        let _ = write!(self.text, "{tag}");
-        for chunk in line.utf8_chunks() {
-            let _ = write!(
-                self.text,
-                "{}{}",
-                chunk.valid(),
-                chunk.invalid().escape_ascii()
-            );
-        }
+        self.bytes.push(match tag {
+            ChangeTag::Equal => b' ',
+            ChangeTag::Delete => b'-',
+            ChangeTag::Insert => b'+',
+        });
+        self.bytes.extend_from_slice(line);
         if !line.ends_with(b"\n") {
-            self.text.push_str("\n\\ No newline at end of file\n");
+            self.bytes
+                .extend_from_slice(b"\n\\ No newline at end of file\n");
         }
     }
 }

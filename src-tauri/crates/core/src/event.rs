@@ -1,4 +1,7 @@
 //! The stored format of a run. Later versions may add types and fields, and must read all of these.
+//!
+//! A new field needs a default. A new type needs a migration of the database, even an empty one, so
+//! that older versions refuse the file instead of passing over the event.
 
 use crate::approval::{Answer, Approval};
 use crate::diff::Diff;
@@ -20,9 +23,19 @@ pub struct Event {
     /// Counts from 1, without gaps.
     pub seq: u64,
     pub at: Timestamp,
+    #[serde(deserialize_with = "known_version")]
     pub v: u32,
     #[serde(flatten)]
     pub body: Body,
+}
+
+fn known_version<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<u32, D::Error> {
+    match u32::deserialize(reader)? {
+        ..=FORMAT_VERSION => Ok(FORMAT_VERSION),
+        _ => Err(serde::de::Error::custom(
+            "an event was written by a newer Paddock",
+        )),
+    }
 }
 
 /// Links an event's stored JSON to the hash of the event before it (empty for the first).
@@ -80,6 +93,10 @@ pub enum Body {
     ImageChanged {
         image: String,
     },
+    ModelChanged {
+        model: String,
+        model_id: String,
+    },
     SandboxStarting,
     SandboxReady {
         container: String,
@@ -95,8 +112,11 @@ pub enum Body {
     },
     BudgetReserved {
         amount_usd: Money,
+        /// The part of it that is for the input.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        input_usd: Option<Money>,
     },
-    /// `estimated` means that no usage was reported, so the reservation stands as the cost.
+    /// `estimated` means that no usage was reported: see [`crate::money::Reservation`].
     BudgetSettled {
         cost_usd: Money,
         estimated: bool,
@@ -167,6 +187,9 @@ pub enum Body {
         to: String,
         call: String,
         changes: ChangeCount,
+        /// What could not be taken back.
+        #[serde(default)]
+        kept: Vec<String>,
     },
     /// Something to tell the model as soon as its open calls have their results.
     NoticeQueued {
@@ -175,6 +198,9 @@ pub enum Body {
 
     ChangesMeasured {
         changes: ChangeCount,
+        /// New paths that the review leaves out because they are ignored, but for caches.
+        #[serde(default)]
+        ignored: u64,
     },
     ChangesApplied {
         paths: Vec<String>,
@@ -199,6 +225,9 @@ pub enum Body {
     /// Something that a person should know while the run goes on.
     Warned {
         text: String,
+        /// Whether it lapses when the run is next resumed, since its cause may be gone by then.
+        #[serde(default)]
+        passing: bool,
     },
     /// From here on the model is sent this message in place of all earlier ones.
     Compacted {
@@ -304,11 +333,26 @@ pub enum Pause {
     /// The process ended while a call was running.
     UnknownOutcome {
         tool: String,
+        /// The argument that says most about the call.
+        #[serde(default)]
+        subject: String,
     },
     /// The process ended between calls.
     Interrupted,
     /// An answer was left while no process owned the run.
     Answered,
+    /// A question's time ran out while no process owned the run.
+    TimedOut,
+    /// A question came up in a process in which nobody can answer.
+    Unanswered,
+    /// Several replies in a row ended at the output limit.
+    CutOff,
+    /// The model or its provider's filter refused to finish a reply.
+    Filtered,
+    /// The server read only about `tokens` of the conversation, and dropped the rest without a word.
+    Truncated {
+        tokens: u64,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
@@ -324,9 +368,11 @@ impl Pause {
             Self::Budget { needed_usd } => {
                 format!("The budget is used up. The next step needs a total of {needed_usd}.")
             }
-            Self::DayBudget { limit_usd } => format!("Today's budget of {limit_usd} is used up."),
+            Self::DayBudget { limit_usd } => {
+                format!("The next step could go over today's budget of {limit_usd}.")
+            }
             Self::MonthBudget { limit_usd } => {
-                format!("This month's budget of {limit_usd} is used up.")
+                format!("The next step could go over this month's budget of {limit_usd}.")
             }
             Self::Loop { calls, repeats } => {
                 let calls: Vec<_> = calls
@@ -350,13 +396,30 @@ impl Pause {
                     crate::text::count(*steps as usize, "step", "steps")
                 )
             }
-            Self::UnknownOutcome { tool } => {
+            Self::UnknownOutcome { tool, subject } => {
+                let subject = if subject.is_empty() {
+                    String::new()
+                } else {
+                    format!(" ({subject})")
+                };
                 format!(
-                    "Paddock ended while {tool} was running. Its outcome is unknown, and it will not be repeated."
+                    "Paddock ended while {tool} was running{subject}. Its outcome is unknown, and it will not be repeated."
                 )
             }
             Self::Interrupted => "Paddock ended while this run was going.".into(),
             Self::Answered => "The request was answered while the run was not going.".into(),
+            Self::TimedOut => "Nobody answered in time, so the call is denied.".into(),
+            Self::Unanswered => {
+                "The agent needs an approval, and nobody was there to give it.".into()
+            }
+            Self::CutOff => "The model's answer keeps being cut off at its output limit.".into(),
+            Self::Filtered => {
+                "The model, or its provider's filter, refused to finish the reply.".into()
+            }
+            Self::Truncated { tokens } => format!(
+                "The server read only {tokens} tokens and dropped the start of the conversation, so its reply was \
+                 not used. Raise its context length, and set context_window to match. Resuming summarises the conversation."
+            ),
         }
     }
 }
@@ -380,9 +443,9 @@ pub struct ChangeCount {
     pub removed: u64,
 }
 
-impl<'a> FromIterator<&'a Diff> for ChangeCount {
-    fn from_iter<I: IntoIterator<Item = &'a Diff>>(diffs: I) -> Self {
-        let add = |sum: Self, diff: &Diff| Self {
+impl FromIterator<Diff> for ChangeCount {
+    fn from_iter<I: IntoIterator<Item = Diff>>(diffs: I) -> Self {
+        let add = |sum: Self, diff: Diff| Self {
             files: sum.files + 1,
             added: sum.added + diff.added,
             removed: sum.removed + diff.removed,

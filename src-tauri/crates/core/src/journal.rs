@@ -1,7 +1,7 @@
 //! The owner's end of a run's log.
 
 use crate::event::{Body, Ending, Event, FORMAT_VERSION, Pause};
-use crate::message::{Message, Outcome};
+use crate::message::{Message, Outcome, ToolCall};
 use crate::state::RunState;
 use crate::summary::RunSummary;
 use crate::tool::ToolOutput;
@@ -35,6 +35,7 @@ pub struct Journal {
     state: RunState,
     uncommitted: Vec<Event>,
     log: Arc<dyn Log>,
+    keys: Vec<String>,
 }
 
 impl Journal {
@@ -44,6 +45,35 @@ impl Journal {
             state,
             uncommitted: Vec::new(),
             log,
+            keys: Vec::new(),
+        }
+    }
+
+    /// From now on these keys are taken out of every event, and so out of the conversation, wherever they turn up.
+    pub fn hide(&mut self, keys: &[String]) {
+        self.keys.extend_from_slice(keys);
+        self.keys.sort();
+        self.keys.dedup();
+    }
+
+    fn without_keys(&self, body: Body) -> Body {
+        if self.keys.is_empty() {
+            return body;
+        }
+        let mut json = serde_json::to_value(&body).unwrap_or_default();
+        let mut found = false;
+        crate::text::for_each_string(&mut json, &mut |text| {
+            for key in &self.keys {
+                if text.contains(key) {
+                    *text = text.replace(key, "[masked secret]");
+                    found = true;
+                }
+            }
+        });
+        if found {
+            serde_json::from_value(json).unwrap_or(body)
+        } else {
+            body
         }
     }
 
@@ -57,6 +87,7 @@ impl Journal {
 
     pub fn record(&mut self, body: Body) {
         let seq = self.state.summary.seq + 1;
+        let body = self.without_keys(body);
         let event = Event {
             run: self.run.clone(),
             seq,
@@ -70,9 +101,26 @@ impl Journal {
 
     /// Each warning is given once in a run.
     pub fn warn(&mut self, text: String) {
+        self.add_warning(text, false);
+    }
+
+    /// A warning that lapses when the run is next resumed.
+    pub fn warn_for_now(&mut self, text: String) {
+        self.add_warning(text, true);
+    }
+
+    fn add_warning(&mut self, text: String, passing: bool) {
         if !self.state.summary.warnings.contains(&text) {
-            self.record(Body::Warned { text });
+            self.record(Body::Warned { text, passing });
         }
+    }
+
+    /// The call that has started and has no result yet.
+    pub fn running_call(&self) -> Option<&ToolCall> {
+        self.state
+            .open_calls
+            .front()
+            .filter(|_| self.state.summary.call_running)
     }
 
     /// After a failure the events are kept for the next attempt.
@@ -120,19 +168,17 @@ impl Journal {
 
     /// Ends an invocation whose process died.
     pub async fn recover(&mut self) -> Result<()> {
-        let started = self
-            .state
-            .open_calls
-            .front()
-            .filter(|_| self.state.summary.call_running);
-        let pause = started.map_or(Pause::Interrupted, |call| Pause::UnknownOutcome {
-            tool: call.name.clone(),
-        });
+        let pause = self
+            .running_call()
+            .map_or(Pause::Interrupted, |call| Pause::UnknownOutcome {
+                tool: call.name.clone(),
+                subject: crate::text::describe_input(&call.input),
+            });
         self.end(pause.into()).await
     }
 
     fn close_started_work(&mut self) {
-        if self.state.model_call_open {
+        if let Some(reservation) = self.state.reservation {
             let error = Some("Paddock ended before the reply did.".into());
             self.record(Body::AfterModelCall {
                 usage: None,
@@ -140,17 +186,12 @@ impl Journal {
                 error,
             });
             self.record(Body::BudgetSettled {
-                cost_usd: self.state.summary.reserved_usd,
+                cost_usd: reservation.estimate(Timestamp::now(), 0),
                 estimated: true,
                 saved_usd: crate::Money::ZERO,
             });
         }
-        if let Some(call) = self
-            .state
-            .open_calls
-            .front()
-            .filter(|_| self.state.summary.call_running)
-        {
+        if let Some(call) = self.running_call() {
             let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
                            It may have had effects. Check before you repeat it.";
             let output = ToolOutput {

@@ -69,6 +69,15 @@ pub enum Outcome {
     Interrupted,
 }
 
+impl Message {
+    /// Reasoning is signed for one model and one system prompt, and no other may be sent it.
+    pub fn drop_reasoning(&mut self) {
+        if let Self::Assistant { blocks } = self {
+            blocks.retain(|block| matches!(block, Block::Text { .. } | Block::ToolCall(_)));
+        }
+    }
+}
+
 /// What the model said aloud in a reply.
 pub fn spoken_text(blocks: &[Block]) -> String {
     blocks

@@ -20,6 +20,11 @@ pub trait Model: Send + Sync {
         stream: &(dyn Fn(Delta) + Sync),
     ) -> Result<Reply, Failure>;
 
+    /// Whether a request has left for the server since this was last asked.
+    fn has_sent(&self) -> bool {
+        true
+    }
+
     /// What `reply` sends to its server.
     fn body(&self, _request: Request<'_>) -> serde_json::Value {
         serde_json::Value::Null
@@ -93,6 +98,10 @@ impl std::ops::AddAssign for Usage {
 }
 
 impl Usage {
+    /// No model takes or writes a hundred million tokens in one call. Booking such a report would use up every budget.
+    pub fn is_plausible(&self) -> bool {
+        self.all_input().saturating_add(self.output) <= 100_000_000
+    }
     pub fn all_input(&self) -> u64 {
         self.input
             .saturating_add(self.cache_read)

@@ -1,7 +1,7 @@
 //! Money in whole billionths of a dollar, and what tokens cost.
 
 use crate::model::Usage;
-use crate::{Code, Problem};
+use crate::{Code, Problem, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::{fmt, iter::Sum, ops, str::FromStr};
 use ts_rs::TS;
@@ -10,6 +10,8 @@ const NANOS_PER_DOLLAR: u64 = 1_000_000_000;
 /// Up to here, every amount survives the trip through a JSON number.
 const MAX_DOLLARS: f64 = 1_000_000.0;
 const PRICED_TOKENS: u128 = 1_000_000;
+/// Several times what the dear models write. The few that are quicker cost little.
+const MOST_TOKENS_A_SECOND: u64 = 400;
 
 /// Written as a number of US dollars.
 #[derive(
@@ -21,6 +23,7 @@ pub struct Money(u64);
 
 impl Money {
     pub const ZERO: Self = Self(0);
+    const MAX: Self = Self::dollars(MAX_DOLLARS as u64);
 
     pub const fn from_nanos(nanos: u64) -> Self {
         Self(nanos)
@@ -37,11 +40,7 @@ impl Money {
     /// What `tokens` cost when a million of them cost `self`, rounded up.
     pub fn for_tokens(self, tokens: u64) -> Self {
         let nanos = (u128::from(self.0) * u128::from(tokens)).div_ceil(PRICED_TOKENS);
-        Self(
-            u64::try_from(nanos)
-                .unwrap_or(u64::MAX)
-                .min(Self::dollars(MAX_DOLLARS as u64).0),
-        )
+        Self(u64::try_from(nanos).unwrap_or(u64::MAX)).min(Self::MAX)
     }
 
     /// How many tokens `self` buys when a million of them cost `price`.
@@ -126,11 +125,12 @@ impl fmt::Display for Money {
     }
 }
 
+/// Stops at the largest amount that can be read back.
 impl ops::Add for Money {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
+        Self(self.0.saturating_add(other.0)).min(Self::MAX)
     }
 }
 
@@ -146,6 +146,32 @@ impl ops::Sub for Money {
 impl Sum for Money {
     fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
         amounts.fold(Self::ZERO, ops::Add::add)
+    }
+}
+
+/// The money that is set aside for a model call that is open.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Reservation {
+    pub amount: Money,
+    /// The part that is for the input. The rest is for `max_output_tokens`.
+    pub input: Money,
+    pub max_output_tokens: u64,
+    pub since: Timestamp,
+}
+
+impl Reservation {
+    /// The least safe charge for a call that reports no usage: its input, and the output that its time
+    /// allows or that was seen to arrive.
+    pub fn estimate(&self, now: Timestamp, tokens_seen: u64) -> Money {
+        let by_time = now
+            .millis_since(self.since)
+            .saturating_mul(MOST_TOKENS_A_SECOND)
+            .div_ceil(1_000);
+        let tokens = by_time.max(tokens_seen).min(self.max_output_tokens);
+        let for_output = u128::from((self.amount - self.input).0);
+        let used =
+            (for_output * u128::from(tokens)).div_ceil(u128::from(self.max_output_tokens.max(1)));
+        self.input + Money(used as u64)
     }
 }
 
@@ -225,5 +251,71 @@ impl Tariff {
 impl From<Price> for Tariff {
     fn from(price: Price) -> Self {
         Self { price, long: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn usd(typed: &str) -> Money {
+        typed.parse().unwrap()
+    }
+
+    #[test]
+    fn an_unreported_call_costs_its_input_and_the_output_that_its_time_allows() {
+        let since = Timestamp::from_millis(0);
+        let reservation = Reservation {
+            amount: usd("0.25"),
+            input: usd("0.01"),
+            max_output_tokens: 16_000,
+            since,
+        };
+        for (millis, seen, cost) in [
+            (0, 0, "0.01"),
+            (1_000, 5, "0.016"),
+            (10, 8_000, "0.13"),
+            (600_000, 0, "0.25"),
+        ] {
+            assert_eq!(
+                reservation.estimate(Timestamp::from_millis(millis), seen),
+                usd(cost)
+            );
+        }
+    }
+
+    #[test]
+    fn every_sum_can_be_read_back() {
+        let price = Price {
+            input: usd("3"),
+            output: usd("15"),
+            cache_read: None,
+            cache_write: None,
+        };
+        let usage = Usage {
+            input: u64::MAX,
+            output: u64::MAX,
+            cache_read: 1,
+            cache_write: 1,
+        };
+        let total = price.of(&usage) + price.of(&usage);
+        assert_eq!(
+            serde_json::from_str::<Money>(&serde_json::to_string(&total).unwrap()).unwrap(),
+            total
+        );
+    }
+
+    #[test]
+    fn amounts_are_read_as_people_type_them() {
+        for typed in ["1.5", "$1.50", "1,50", " 1.50 USD"] {
+            assert_eq!(usd(typed), Money::from_nanos(1_500_000_000));
+        }
+        for typed in ["1,000", "-1", "1e3", "", "2000000"] {
+            assert!(typed.parse::<Money>().is_err(), "{typed}");
+        }
+        assert_eq!(
+            [usd("1").to_string(), usd("0.0015").to_string()],
+            ["$1.00", "$0.0015"]
+        );
     }
 }

@@ -23,6 +23,11 @@ pub struct ConnectRequest {
 pub trait AddressRules: Send + Sync {
     /// The error says why the host is refused.
     async fn route(&self, host: &str, port: u16, secure: bool) -> Result<Route, String>;
+
+    /// The gate's verdict on a host holds for as long as this stays the same.
+    async fn version(&self) -> String {
+        String::new()
+    }
 }
 
 #[derive(Clone, PartialEq)]

@@ -1,5 +1,6 @@
 //! What the gate needs from a policy.
 
+use crate::sandbox::Place;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -19,6 +20,40 @@ pub struct PolicyRequest {
     pub tool: String,
     pub input: Value,
     pub session: Map<String, Value>,
+    #[serde(default)]
+    pub sandbox: SandboxFacts,
+}
+
+/// What policy sees as `context.sandbox`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SandboxFacts {
+    pub kind: String,
+    /// Whether a call can touch nothing but the working copy and the relay.
+    pub contained: bool,
+    /// Whether the files are the real ones, and not a copy.
+    pub in_place: bool,
+}
+
+impl From<&Place> for SandboxFacts {
+    fn from(place: &Place) -> Self {
+        let (kind, contained) = match place {
+            Place::Docker => ("docker", true),
+            Place::Virtual => ("virtual", true),
+            Place::Attach { .. } => ("attach", false),
+            Place::Ssh { .. } => ("ssh", false),
+        };
+        Self {
+            kind: kind.into(),
+            contained,
+            in_place: place.in_place().is_some(),
+        }
+    }
+}
+
+impl Default for SandboxFacts {
+    fn default() -> Self {
+        Self::from(&Place::default())
+    }
 }
 
 /// The key in a request's session that holds [`crate::tool::Tool::fingerprint`].

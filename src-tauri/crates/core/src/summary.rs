@@ -57,16 +57,26 @@ pub struct RunSummary {
     pub call_running: bool,
     pub setup: Setup,
     pub cost_usd: Money,
+    /// The part of the cost for which no usage was reported.
+    #[serde(default)]
+    pub estimated_usd: Money,
     pub reserved_usd: Money,
     pub budget_usd: Money,
     /// Model calls that gave a reply.
     pub steps: u32,
     /// What was left to review when the run last came to rest.
     pub changes: ChangeCount,
+    /// How many ignored paths the agent had made by then, but for caches.
+    #[serde(default)]
+    pub ignored_paths: u64,
     pub applied_files: u64,
     pub discarded: bool,
     #[serde(default)]
     pub warnings: Vec<String>,
+    /// Those that lapse when the run is next resumed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub passing_warnings: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// When the last invocation ended.
@@ -103,6 +113,12 @@ impl RunSummary {
             Body::SandboxStarting => {
                 (self.status, self.activity, self.ending) =
                     (Status::Running, Activity::Preparing, None);
+                let passing = std::mem::take(&mut self.passing_warnings);
+                self.warnings.retain(|text| !passing.contains(text));
+            }
+            Body::ModelChanged { model, model_id } => {
+                self.setup.model.clone_from(model);
+                self.setup.model_id.clone_from(model_id);
             }
             Body::SandboxReady { .. } => self.discarded = false,
             Body::BeforeModelCall { .. } => self.activity = Activity::Thinking,
@@ -122,8 +138,15 @@ impl RunSummary {
                 (self.status, self.approval) = (Status::Running, None);
             }
             Body::BudgetChanged { budget_usd } => self.budget_usd = *budget_usd,
-            Body::BudgetReserved { amount_usd } => self.reserved_usd = *amount_usd,
-            Body::BudgetSettled { cost_usd, .. } => {
+            Body::BudgetReserved { amount_usd, .. } => self.reserved_usd = *amount_usd,
+            Body::BudgetSettled {
+                cost_usd,
+                estimated,
+                ..
+            } => {
+                if *estimated {
+                    self.estimated_usd = self.estimated_usd + *cost_usd;
+                }
                 self.cost_usd = self.cost_usd + *cost_usd;
                 self.reserved_usd = Money::ZERO;
             }
@@ -139,14 +162,22 @@ impl RunSummary {
             Body::Renamed { title } => {
                 self.title = Some(title.clone()).filter(|title| !title.is_empty())
             }
-            Body::Warned { text } => self.warnings.push(text.clone()),
-            Body::ChangesMeasured { changes } => self.changes = *changes,
+            Body::Warned { text, passing } => {
+                self.warnings.push(text.clone());
+                self.passing_warnings.extend(passing.then(|| text.clone()));
+            }
+            Body::ChangesMeasured { changes, ignored } => {
+                self.changes = *changes;
+                self.ignored_paths = *ignored;
+            }
             Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
             Body::ApplyUndone { paths } => {
                 self.applied_files = self.applied_files.saturating_sub(paths.len() as u64)
             }
             Body::ChangesDiscarded => {
-                (self.discarded, self.changes) = (true, ChangeCount::default())
+                self.discarded = true;
+                self.changes = ChangeCount::default();
+                self.ignored_paths = 0;
             }
             _ => {}
         }

@@ -39,6 +39,39 @@ pub fn first_line(text: &str, max_chars: usize) -> String {
     line
 }
 
+/// One line of someone else's text, safe to show anywhere.
+pub fn one_line(text: &str) -> String {
+    visible(&first_line(text, 200))
+}
+
+/// The argument that says most about a call.
+pub fn describe_input(input: &serde_json::Value) -> String {
+    let text = |name| input.get(name).and_then(serde_json::Value::as_str);
+    one_line(&match (text("pattern"), text("path")) {
+        (Some(pattern), Some(path)) if path != "." => format!("{pattern} in {path}"),
+        (Some(subject), _) | (_, Some(subject)) => subject.into(),
+        _ if let (Some(host), Some(port)) = (text("host"), input.get("port")) => {
+            format!("{host}:{port}")
+        }
+        _ if input.as_object().is_some_and(serde_json::Map::is_empty) => String::new(),
+        _ => ["command", "code", "query", "url"]
+            .into_iter()
+            .find_map(text)
+            .map_or_else(|| input.to_string(), str::to_owned),
+    })
+}
+
+/// The first 30 paths, each in quotes.
+pub fn listed(paths: &[String]) -> String {
+    const MOST: usize = 30;
+    let quoted: Vec<_> = paths
+        .iter()
+        .take(MOST)
+        .map(|path| format!("{path:?}"))
+        .collect();
+    quoted.join(", ") + if paths.len() > MOST { " and more" } else { "" }
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, singular: &str, plural: &str) -> String {
     format!("{number} {}", if number == 1 { singular } else { plural })

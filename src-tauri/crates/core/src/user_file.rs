@@ -2,20 +2,26 @@
 
 use crate::problem::Explain;
 use crate::{Code, Problem, Result};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 const MAX_BYTES: u64 = 4 << 20;
 
-/// Reads UTF-8 or UTF-16, with any line ends. `None` if there is no such file.
+/// Reads UTF-8, or UTF-16 with a byte order mark, with any line ends. `None` if there is no such file.
 pub fn read_text(path: &Path, code: Code) -> Result<Option<String>> {
     let mut bytes = Vec::new();
     match std::fs::File::open(path)
         .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
     {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            return if path.is_symlink() {
+                Err(broken_link(path, code))
+            } else {
+                Ok(None)
+            };
+        }
         read => read.explain(code, format!("Cannot read {}", path.display()))?,
     };
     if bytes.len() as u64 > MAX_BYTES {
@@ -24,31 +30,33 @@ pub fn read_text(path: &Path, code: Code) -> Result<Option<String>> {
             format!("{} is larger than 4 MB.", path.display()),
         ));
     }
-    let (text, damaged) = decode(&bytes);
-    if damaged {
-        let line = 1 + text
-            .chars()
-            .take_while(|&c| c != char::REPLACEMENT_CHARACTER)
-            .filter(|&c| c == '\n')
-            .count();
-        return Err(Problem::new(
+    decode(&bytes).map(Some).map_err(|line| {
+        Problem::new(
             code,
             format!("{}, line {line}: the text is not UTF-8.", path.display()),
         )
-        .remedy("Save the file as UTF-8."));
-    }
-    Ok(Some(text))
+        .remedy("Save the file as UTF-8.")
+    })
 }
 
-/// The text with line feeds for line ends, and whether any of it could not be read.
-pub fn decode(bytes: &[u8]) -> (String, bool) {
-    let unmarked: &Encoding = match bytes {
-        [_, 0, ..] => UTF_16LE,
-        [0, _, ..] => UTF_16BE,
-        _ => UTF_8,
-    };
-    let (text, _, damaged) = unmarked.decode(bytes);
-    (text.replace("\r\n", "\n").replace('\r', "\n"), damaged)
+/// What was meant to be there may have been a guard, so this is not the same as no file.
+pub fn broken_link(path: &Path, code: Code) -> Problem {
+    Problem::new(code, format!("{} is a link to nothing.", path.display()))
+        .remedy("Mend the link, or remove it.")
+}
+
+/// The text with line feeds for line ends, or else the number of the first line that cannot be read.
+pub fn decode(bytes: &[u8]) -> Result<String, usize> {
+    let (text, _, damaged) = UTF_8.decode(bytes);
+    // A NUL is valid UTF-8, but in no text that a person saved as that.
+    match text.find(|c| c == '\0' || (damaged && c == char::REPLACEMENT_CHARACTER)) {
+        Some(offset) => Err(1 + text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()),
+        None => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
+    }
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T> {

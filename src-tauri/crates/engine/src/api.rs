@@ -8,6 +8,7 @@ use crate::{
     Reviewed, SandboxActivity, SentToModel, Settings, SlackDraft, Source, Spending, ToolInfo,
     Trial, TrialCall, Update,
 };
+use paddock_core::diff::Diff;
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{Place, Protection};
 use paddock_core::summary::RunSummary;
@@ -27,7 +28,7 @@ macro_rules! commands {
                     #[derive(Deserialize)]
                     struct Parameters { $($parameter: $kind),* }
                     let Parameters { $($parameter),* } =
-                        serde_json::from_value(parameters).map_err(|error| Problem::new(Code::Usage, error.to_string()))?;
+                        serde_path_to_error::deserialize(parameters).map_err(wrong_parameter)?;
                     let result: $result = $body;
                     serde_json::to_value(result).explain(Code::Usage, "Cannot encode the result")
                 })*
@@ -93,13 +94,15 @@ commands! { engine;
     start_run(run: NewRun) -> String { engine.start(run).await?.run }
     /// Returns the run's id.
     start_tour(virtual_shell: bool) -> String { engine.start_tour(virtual_shell).await?.run }
-    /// `budget` is the new total, as it was typed.
-    resume_run(run: String, budget: Option<String>) -> () {
+    /// `budget` is the new total, as it was typed. `model` takes the place of the run's own from now on.
+    resume_run(run: String, budget: Option<String>, model: Option<String>) -> () {
         let budget = budget.map(|typed| typed.parse()).transpose()?;
-        engine.resume(&run, Resume { prompt: None, budget }).await?;
+        engine.resume(&run, Resume { prompt: None, budget, model }).await?;
     }
     /// Steers a run that is going, or resumes one at rest.
     send_message(run: String, text: String) -> () { engine.send_message(&run, &text).await?; }
+    /// `id` is that of one of the run view's `queued` messages. Refused as `settled` once the agent has read it.
+    withdraw_message(run: String, id: i64) -> () { engine.withdraw_message(&run, id).await? }
     stop_run(run: String) -> () { engine.stop(&run).await? }
     answer(id: String, response: Response) -> () { engine.answer(&id, response, "window").await? }
 
@@ -117,13 +120,20 @@ commands! { engine;
     policy_files() -> Vec<PolicyFile> { engine.policy_files() }
     tools() -> Vec<ToolInfo> { engine.tools() }
     check_policy(text: String) -> Vec<Diagnostic> { engine.check_policy(&draft(text)) }
-    try_call(text: String, call: TrialCall) -> Trial { engine.try_call(draft(text), call)? }
+    try_call(text: String, call: TrialCall) -> Trial { engine.try_call(draft(text), call).await? }
     /// Compares `text` with `saved`, or without that with the verdicts that were given at the time.
     replay_policy(text: String, saved: Option<String>) -> Replay { engine.replay(draft(text), saved.map(draft), 500).await? }
     /// `based_on` is the text that was loaded, or null for a new file. Refused as `busy` if the file has changed since.
     save_policy(name: String, text: String, based_on: Option<String>) -> () { engine.save_policy(&name, &text, based_on.as_deref())? }
 
+    /// These two are refused as `busy` while the settings or an open run use the policy.
+    rename_policy(name: String, to: String) -> () { engine.rename_policy(&name, &to).await? }
+    delete_policy(name: String) -> () { engine.delete_policy(&name).await? }
     review(run: String) -> Review { engine.review(&run).await? }
+    /// For one of the review's files. Refused as `settled` if it has changed since.
+    file_diff(run: String, path: String, digest: String) -> Diff { engine.file_diff(&run, path, digest).await? }
+    /// Ends the review's `mismatch`: the changes belong in the folder as it is now.
+    accept_folder(run: String) -> () { engine.accept_folder(&run).await? }
     /// Refused with the code `busy` while the run is going.
     apply(run: String, files: Vec<Reviewed>) -> Applied { engine.apply(&run, files).await? }
     /// Brings these of the review's `ignored` paths into its files, in place of those that are `included` now.
@@ -131,12 +141,14 @@ commands! { engine;
     /// `applied` lists the files that were put back.
     undo_apply(run: String) -> Applied { engine.undo_apply(&run).await? }
     checkpoint_diff(run: String, checkpoint: String) -> Vec<FileDiff> { engine.checkpoint_diff(&run, checkpoint).await? }
-    /// Puts the copy back to before that step. Refused with the code `busy` while the run is going.
-    rewind(run: String, checkpoint: String) -> () { engine.rewind(&run, checkpoint).await? }
+    /// Puts the copy back to before that step, and returns what it had to leave. Refused as `busy` while the run is going.
+    rewind(run: String, checkpoint: String) -> Vec<String> { engine.rewind(&run, checkpoint).await? }
     discard(run: String) -> () { engine.discard(&run).await? }
 
     /// With `start`, each enabled plugin and MCP server is started once, which can take a while.
     plugins(start: bool) -> Vec<PluginStatus> { engine.plugins(start).await? }
+    /// Copies a plugin's folder into Paddock's own, and returns its name.
+    add_plugin(folder: String) -> String { engine.add_plugin(&folder)? }
     /// Takes the usual `mcpServers` JSON, and returns the names of the servers that were added.
     import_mcp(json: String) -> Vec<String> { engine.import_mcp(&json).await? }
     options() -> Options { engine.options()? }
@@ -153,6 +165,34 @@ commands! { engine;
     set_price(model: String, price: PriceDraft) -> () { engine.set_price(&model, &price)? }
     /// Tries the address and the key, and returns the ids that the server offers.
     list_models(model: ModelDraft) -> Vec<String> { engine.list_models(&model).await? }
+}
+
+/// Names the field as a form would, and what it needs.
+fn wrong_parameter(error: serde_path_to_error::Error<serde_json::Error>) -> Problem {
+    let path = error.path().to_string();
+    let field = path
+        .split_once('.')
+        .map_or(path.as_str(), |(_, inner)| inner)
+        .replace('_', " ")
+        .replace('.', ", ");
+    let why = error.inner().to_string();
+    let why = match why.rsplit_once("expected ").map(|(_, expected)| expected) {
+        Some("u8") => "it needs a whole number from 0 to 255",
+        Some("u16") => "it needs a whole number from 0 to 65,535",
+        Some("u32" | "u64" | "usize") => "it needs a whole number from 0 to 4,000,000,000",
+        Some(expected) if expected.starts_with("a nonzero") => {
+            "it needs a whole number from 1 to 4,000,000,000"
+        }
+        _ => &why,
+    };
+    Problem::new(
+        Code::Usage,
+        if field.is_empty() {
+            why.into()
+        } else {
+            format!("Check \"{field}\": {why}")
+        },
+    )
 }
 
 fn draft(text: String) -> Source {

@@ -2,6 +2,7 @@
 
 use crate::driver::INBOX_POLL_TIME;
 use crate::live::OwnedRun;
+use crate::ownership::Ownership;
 use crate::{Engine, Front, GrantDraft, Resume, Update};
 use async_trait::async_trait;
 use paddock_core::approval::{Answer, Approval, Decision, Inbox, Queued};
@@ -11,6 +12,7 @@ use paddock_store::SavedGrant;
 use serde::Deserialize;
 use serde_json::Value;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use ts_rs::TS;
 
 /// What a person says to a question.
@@ -46,6 +48,11 @@ impl Engine {
         self.store.pending_approvals().await
     }
 
+    /// From now on a question pauses its run in this process, and waits for an answer from another.
+    pub fn leave_unattended(&self) {
+        self.unattended.store(true, Ordering::Relaxed);
+    }
+
     pub async fn answer(self: &Arc<Self>, id: &str, response: Response, via: &str) -> Result<()> {
         let approval = self.store.pending_approval(id).await?;
         if let Some(timeout) = timeout_of(&approval) {
@@ -75,6 +82,9 @@ impl Engine {
                 Code::Usage,
                 "A connection can be approved or denied, but not edited.",
             ));
+        }
+        if input.is_some() || grant.is_some() {
+            self.check_answerable(&approval, input.as_ref()).await?;
         }
         let by = by.unwrap_or_else(local_user);
         let grant = match grant {
@@ -116,11 +126,10 @@ impl Engine {
         let Some(mut ownership) = self.claim(run).await? else {
             return Ok(());
         };
-        if ownership.journal.state().summary.approval.as_ref() != Some(id) {
+        // Recorded first, so that the run can still be resumed by hand if it cannot be now.
+        if !ownership.rest_with_answer(id, answer).await? {
             return Ok(());
         }
-        // Recorded first, so that the run can still be resumed by hand if it cannot be now.
-        ownership.journal.end(Pause::Answered.into()).await?;
         drop(ownership);
         // Nobody asked for a run to start spending again just because time has passed.
         if self.front == Front::Window && answer.by != Answer::AUTOMATIC {
@@ -137,6 +146,26 @@ impl Engine {
             }
         }
         Ok(())
+    }
+}
+
+impl Ownership {
+    /// Pauses a run that was waiting with no process. Returns whether it has yet to take this answer.
+    pub async fn rest_with_answer(&mut self, id: &str, answer: &Answer) -> Result<bool> {
+        let summary = &self.journal.state().summary;
+        if summary.approval.as_deref() != Some(id) {
+            return Ok(false);
+        }
+        let ending = if answer.via == Answer::VIA_TIMEOUT {
+            Pause::TimedOut
+        } else {
+            Pause::Answered
+        }
+        .into();
+        if summary.ending.as_ref() != Some(&ending) {
+            self.journal.end(ending).await?;
+        }
+        Ok(true)
     }
 }
 
@@ -159,7 +188,7 @@ fn timeout_of(approval: &Approval) -> Option<Answer> {
             decision: Decision::Deny,
             reason: Some("nobody answered in time".into()),
             by: Answer::AUTOMATIC.into(),
-            via: "timeout".into(),
+            via: Answer::VIA_TIMEOUT.into(),
             input: None,
             grant: None,
         })
@@ -184,20 +213,23 @@ impl Inbox for StoreInbox {
         self.engine.store.messages(&self.run).await
     }
 
-    async fn answer(&self, approval: &Approval) -> Result<Answer> {
-        loop {
-            if let Some(timeout) = timeout_of(approval) {
-                unless_settled(
-                    self.engine
-                        .store
-                        .leave_answer(&approval.id, &timeout, None)
-                        .await,
-                )?;
-            }
-            if let Some(answer) = self.engine.store.answer(&approval.id).await? {
-                return Ok(answer);
-            }
-            let _ = tokio::time::timeout(INBOX_POLL_TIME, self.owned.answered.notified()).await;
+    async fn answer(&self, approval: &Approval) -> Result<Option<Answer>> {
+        if let Some(timeout) = timeout_of(approval) {
+            unless_settled(
+                self.engine
+                    .store
+                    .leave_answer(&approval.id, &timeout, None)
+                    .await,
+            )?;
         }
+        self.engine.store.answer(&approval.id).await
+    }
+
+    async fn wait(&self) -> Result<(), Pause> {
+        if self.engine.unattended.load(Ordering::Relaxed) {
+            return Err(Pause::Unanswered);
+        }
+        let _ = tokio::time::timeout(INBOX_POLL_TIME, self.owned.answered.notified()).await;
+        Ok(())
     }
 }

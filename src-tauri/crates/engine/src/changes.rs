@@ -2,13 +2,18 @@
 
 use crate::config::Config;
 use crate::policies::RunPolicy;
-use crate::{Applied, Engine, Review, Reviewed, blocking};
+use crate::{Applied, Engine, FileChange, Review, Reviewed, blocking};
+use paddock_core::diff::Diff;
 use paddock_core::event::Body;
 use paddock_core::journal::Journal;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
+use paddock_sandbox::copy::Unapplied;
 use paddock_sandbox::copy::WorkingCopy;
 use std::sync::Arc;
+
+/// Held while a user's folder is written to. There is one for all of them, since a folder may lie inside another.
+const FOLDERS_LOCK: &str = "apply.lock";
 
 impl Engine {
     pub(crate) fn working_copy(&self, run: &RunSummary) -> WorkingCopy {
@@ -31,6 +36,43 @@ impl Engine {
         blocking(move || copy.review(&policy.forbids())).await
     }
 
+    /// The diff of one file of the review, as long as the file is as `digest` says.
+    pub async fn file_diff(&self, run: &str, path: String, digest: String) -> Result<Diff> {
+        let copy = self.working_copy(&self.store.run(run).await?);
+        blocking(move || copy.file_diff(&path, &digest)).await
+    }
+
+    /// Hands `each` every file with its part of a patch, one at a time.
+    pub async fn patch(
+        &self,
+        run: &str,
+        files: Vec<FileChange>,
+        each: fn(&FileChange, &[u8]),
+    ) -> Result<()> {
+        let copy = self.working_copy(&self.store.run(run).await?);
+        blocking(move || {
+            copy.patch(&files, &mut |file, part| {
+                each(file, &part);
+                Ok(())
+            })
+        })
+        .await
+    }
+
+    /// Takes the user's word that the folder is the right one, although it is on another branch or was replaced.
+    pub async fn accept_folder(self: &Arc<Self>, run: &str) -> Result<()> {
+        let ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.state().summary);
+        blocking(move || {
+            if copy.exists() {
+                copy.accept_folder()
+            } else {
+                Ok(())
+            }
+        })
+        .await
+    }
+
     /// Applies these files if they are still as they were reviewed.
     pub async fn apply(self: &Arc<Self>, run: &str, files: Vec<Reviewed>) -> Result<Applied> {
         let mut ownership = self.claim_at_rest(run).await?;
@@ -42,6 +84,7 @@ impl Engine {
                 "This run has no working copy, so there is nothing to apply.",
             ));
         }
+        let _turn = self.home.lock(FOLDERS_LOCK).await?;
         let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
         if !outcome.applied.is_empty() {
             ownership.journal.record(Body::ChangesApplied {
@@ -64,6 +107,7 @@ impl Engine {
     pub async fn undo_apply(self: &Arc<Self>, run: &str) -> Result<Applied> {
         let mut ownership = self.claim_at_rest(run).await?;
         let copy = self.working_copy(&ownership.journal.state().summary);
+        let _turn = self.home.lock(FOLDERS_LOCK).await?;
         let outcome = if copy.exists() {
             blocking(move || copy.undo_apply()).await?
         } else {
@@ -107,15 +151,41 @@ impl Engine {
         ownership.journal.commit().await
     }
 
+    /// Whether anything of the agent's would go with the copy. One that cannot be read may hold some.
+    pub(crate) async fn holds_work(&self, run: &RunSummary) -> bool {
+        let copy = self.working_copy(run);
+        blocking(move || copy.unapplied()).await != Ok(Unapplied::default())
+    }
+
     pub(crate) async fn measure_changes(&self, journal: &mut Journal) {
-        let copy = self.working_copy(&journal.state().summary);
-        match blocking(move || copy.review(&|_, _| None))
-            .await
-            .map(|review| review.count())
-        {
-            Ok(changes) if changes == journal.state().summary.changes => {}
-            Ok(changes) => journal.record(Body::ChangesMeasured { changes }),
+        let summary = &journal.state().summary;
+        let known = Unapplied {
+            changes: summary.changes,
+            ignored: summary.ignored_paths,
+        };
+        let copy = self.working_copy(summary);
+        match blocking(move || copy.unapplied()).await {
+            Ok(now) if now == known => {}
+            Ok(Unapplied { changes, ignored }) => {
+                journal.record(Body::ChangesMeasured { changes, ignored })
+            }
             Err(problem) => tracing::warn!(%problem, "cannot count the changes"),
         }
+    }
+
+    /// Does for a run whose process died what the end of its step and of its invocation would have done.
+    pub(crate) async fn take_stock(&self, journal: &mut Journal) {
+        let copy = self.working_copy(&journal.state().summary);
+        if let Some(call) = journal.running_call().map(|call| call.id.clone()) {
+            let id = call.clone();
+            let effects = blocking(move || copy.checkpoints()?.take(&id)).await;
+            if let Some(effects) = effects.ok().filter(|effects| effects.changes.files > 0) {
+                journal.record(Body::CheckpointTaken {
+                    call,
+                    changes: effects.changes,
+                });
+            }
+        }
+        self.measure_changes(journal).await;
     }
 }

@@ -1,14 +1,14 @@
 //! Each step's own diff, and rewinding to before it.
 
-use crate::{Engine, FileDiff, blocking, lock};
+use crate::{Engine, FileDiff, blocking, lock, prompt};
 use async_trait::async_trait;
-use paddock_core::agent::Snapshots;
-use paddock_core::event::{Body, ChangeCount};
+use paddock_core::agent::{Snapshots, StepEffects};
+use paddock_core::event::{Body, Event};
 use paddock_core::{Code, Problem, Result};
-use paddock_sandbox::copy::Checkpoints;
+use paddock_sandbox::copy::{Checkpoints, Rewound};
 use paddock_sandbox::remote::Remote;
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
-use tokio::task::JoinHandle;
 
 impl Engine {
     pub async fn checkpoint_diff(&self, run: &str, checkpoint: String) -> Result<Vec<FileDiff>> {
@@ -16,89 +16,96 @@ impl Engine {
         blocking(move || copy.checkpoint_diff(&checkpoint)).await
     }
 
-    /// Puts the copy's files back as they were before a step. The user's folder is not touched.
-    pub async fn rewind(self: &Arc<Self>, run: &str, checkpoint: String) -> Result<()> {
+    /// Puts the copy's files back as they were before a step, and returns the paths that could not be.
+    /// The user's folder is not touched.
+    pub async fn rewind(self: &Arc<Self>, run: &str, checkpoint: String) -> Result<Vec<String>> {
         let mut ownership = self.claim_at_rest(run).await?;
         let journal = &mut ownership.journal;
-        let (copy, id) = (
-            self.working_copy(&journal.state().summary),
-            format!("rewind_{}", paddock_core::new_id()),
-        );
+        let copy = self.working_copy(&journal.state().summary);
         if !copy.exists() {
             return Err(Problem::new(
                 Code::Usage,
                 "This run has no working copy, so there is nothing to rewind.",
             ));
         }
-        let (to, own_id) = (checkpoint.clone(), id.clone());
-        let (changes, files) = blocking(move || {
-            let changes = copy.checkpoints()?.rewind(&to, &own_id)?;
-            Ok((changes, copy.checkpoint_diff(&own_id).unwrap_or_default()))
+        let events = self.store.events(run, 0).await?;
+        let later = checkpoints_in(
+            events
+                .iter()
+                .skip_while(|event| checkpoint_of(event) != Some(&checkpoint)),
+        );
+
+        let id = format!("rewind_{}", paddock_core::new_id());
+        let own_id = id.clone();
+        let (Rewound { changes, kept }, files) = blocking(move || {
+            let rewound = copy.checkpoints()?.rewind(&later, &own_id)?;
+            Ok((rewound, copy.checkpoint_diff(&own_id).unwrap_or_default()))
         })
         .await?;
+
         journal.record(Body::Rewound {
             to: checkpoint,
             call: id,
             changes,
+            kept: kept.clone(),
         });
         if !files.is_empty() {
             let paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
             journal.record(Body::NoticeQueued {
-                text: crate::prompt::rewound(&paths),
+                text: prompt::rewound(&paths),
             });
         }
         self.measure_changes(journal).await;
-        journal.commit().await
+        journal.commit().await.map(|()| kept)
     }
 }
 
-type Snapshot = JoinHandle<Option<(String, ChangeCount)>>;
+fn checkpoint_of(event: &Event) -> Option<&String> {
+    match &event.body {
+        Body::ToolStarted { call, .. } | Body::Rewound { call, .. } => Some(call),
+        _ => None,
+    }
+}
 
-pub(crate) struct BackgroundSnapshots {
+/// The ids that the checkpoints of these events have, if they changed anything.
+pub(crate) fn checkpoints_in<'a>(events: impl IntoIterator<Item = &'a Event>) -> HashSet<String> {
+    events
+        .into_iter()
+        .filter_map(checkpoint_of)
+        .cloned()
+        .collect()
+}
+
+pub(crate) struct CopySnapshots {
     /// `None` for a run that works in place.
     checkpoints: Option<Arc<Mutex<Checkpoints>>>,
     /// Where the files are, if not in the copy itself.
     remote: Option<Arc<Remote>>,
-    running: Mutex<Option<Snapshot>>,
 }
 
-impl BackgroundSnapshots {
+impl CopySnapshots {
     pub fn new(checkpoints: Option<Checkpoints>, remote: Option<Arc<Remote>>) -> Self {
         Self {
             checkpoints: checkpoints.map(|checkpoints| Arc::new(Mutex::new(checkpoints))),
             remote,
-            running: Mutex::default(),
         }
     }
 }
 
 #[async_trait]
-impl Snapshots for BackgroundSnapshots {
-    fn begin(&self, call: &str) {
+impl Snapshots for CopySnapshots {
+    async fn take(&self, call: &str) -> Result<StepEffects> {
         let Some(checkpoints) = self.checkpoints.clone() else {
-            return;
+            return Ok(StepEffects::default());
         };
-        let (remote, call) = (self.remote.clone(), call.to_owned());
-        let take = async move {
-            if let Some(remote) = remote {
-                remote.read_back().await?;
-            }
-            blocking(move || {
-                Ok(lock(&checkpoints)
-                    .take(&call)?
-                    .map(|changes| (call, changes)))
-            })
-            .await
-        };
-        *lock(&self.running) = Some(tokio::spawn(async move {
-            take.await
-                .inspect_err(|problem| tracing::warn!(%problem, "a step has no checkpoint"))
-                .ok()?
-        }));
-    }
-
-    async fn finish(&self) -> Option<(String, ChangeCount)> {
-        let running = lock(&self.running).take()?;
-        running.await.ok()?
+        // The files are still there, and are read back with the next step's or at the end.
+        if let Some(remote) = &self.remote
+            && let Err(problem) = remote.read_back().await
+        {
+            tracing::warn!(%problem, "a step has no checkpoint");
+            return Ok(StepEffects::default());
+        }
+        let call = call.to_owned();
+        blocking(move || lock(&checkpoints).take(&call)).await
     }
 }

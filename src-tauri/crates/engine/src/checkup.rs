@@ -50,7 +50,12 @@ impl Check {
 
 impl Engine {
     pub async fn checkup(&self) -> Vec<Check> {
-        let loaded = Config::load(&self.home);
+        let loaded = Config::load(&self.home).and_then(|config| {
+            let guards = config.check_guards(&self.catalogue(&config)?);
+            guards
+                .map(|()| config)
+                .map_err(|why| paddock_core::user_file::fault(&self.home.config_file(), None, &why))
+        });
         let config = loaded.clone().unwrap_or_default();
         let keyring = async {
             keys::stored("checkup".into())
@@ -110,7 +115,7 @@ impl Engine {
 
     async fn check_docker(&self, config: &Config) -> Result<String> {
         let docker = DockerEngine::find(config.sandbox.docker_host.as_deref()).await?;
-        self.remove_orphans(&docker).await?;
+        self.remove_orphans(&docker, None).await?;
         let image = &config.sandbox.image;
         let state = if docker.has_image(image).await? {
             "is ready"

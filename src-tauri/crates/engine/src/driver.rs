@@ -1,19 +1,24 @@
 //! Driving an owned run: sandbox up, agent loop, sandbox down.
 
 use crate::approvals::StoreInbox;
-use crate::checkpoints::BackgroundSnapshots;
+use crate::checkpoints::CopySnapshots;
+use crate::extensions::Outsider;
 use crate::live::OwnedRun;
+use crate::live_settings::LiveSettings;
 use crate::ownership::Ownership;
 use crate::plan::Plan;
 use crate::site::Site;
-use crate::stage::{Stage, Started};
-use crate::{Engine, Invocation, blocking, lock, prompt};
+use crate::stage::Stage;
+use crate::stranded::StrandedWork;
+use crate::{Engine, Invocation, Resume, blocking, lock, prompt};
 use paddock_core::Result;
 use paddock_core::agent::Agent;
 use paddock_core::event::{Body, Ending, Setup};
 use paddock_core::journal::{Delta, Journal};
 use paddock_core::sandbox::{Command, Place, Sandbox};
-use paddock_sandbox::copy::{Checkpoints, Description, GitHistory};
+use paddock_core::settings::Settings;
+use paddock_core::text::listed;
+use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, Refreshed};
 use paddock_sandbox::network::{Proxy, SystemDialer};
 use std::sync::Arc;
 use std::time::Duration;
@@ -32,6 +37,7 @@ impl Engine {
         plan: Plan,
     ) -> Result<Invocation> {
         let run = ownership.journal.state().summary.id.clone();
+        ownership.journal.hide(&plan.loaded.extensions.masker.keys);
         ownership.journal.record(Body::SandboxStarting);
         ownership.journal.commit().await?;
         let owned = Arc::<OwnedRun>::default();
@@ -73,22 +79,28 @@ impl Driver {
                 .end(ending.clone())
                 .await
                 .map_or_else(Ending::from, |()| ending);
-            tracing::info!(?ending, "invocation ends");
+            // The ending itself may quote a call or a server, and this file outlives a deleted run.
+            tracing::info!(
+                status = ownership.journal.state().summary.status.name(),
+                "invocation ends"
+            );
             lock(&self.engine.owned).remove(&self.run);
             drop(ownership);
 
             self.wrap_up(&setup, start).await;
 
             // A message that came in after the loop's last look found the run still owned.
-            let Self {
-                engine, run, plan, ..
-            } = self;
+            let Self { engine, run, .. } = self;
             let go_on = async {
                 if ending != Ending::Done || engine.store.messages(&run).await?.is_empty() {
                     return Ok(ending);
                 }
                 match engine.claim(&run).await? {
-                    Some(ownership) => Ok(engine.drive(ownership, plan).await?.ending().await),
+                    Some(ownership) => Ok(engine
+                        .resume_owned(ownership, Resume::default())
+                        .await?
+                        .ending()
+                        .await),
                     None => Result::<_>::Ok(ending),
                 }
             };
@@ -98,7 +110,7 @@ impl Driver {
 
     /// A failure here is no failure of the run.
     async fn wrap_up(&self, setup: &Setup, start: u64) {
-        let config = &self.plan.config;
+        let config = &self.plan.loaded.config;
         let trace = async {
             match (&config.telemetry, config.model(Some(&setup.model))) {
                 (Some(telemetry), Ok((_, model))) => {
@@ -160,22 +172,26 @@ impl Driver {
         });
         let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
         let proxy = Arc::new(Proxy::new(
-            plan.addresses.clone(),
+            plan.watched.clone(),
             Arc::new(SystemDialer),
             gate,
         ));
-        let Started {
-            sandbox,
-            name,
-            network,
-            tools,
-        } = stop
-            .run_until_cancelled(stage.start(proxy, plan.tools.clone()))
+        let started = stop
+            .run_until_cancelled(stage.start(proxy))
             .await
             .ok_or(Ending::Stopped)??;
+        let mut stranded = None;
         if let Some(copy) = copy.as_ref().filter(|_| setup.place != Place::Virtual) {
-            self.prepare_repository(sandbox.as_ref(), copy, setup.with_history)
+            self.prepare_repository(started.sandbox.as_ref(), copy, setup.with_history)
                 .await;
+            let has_repository = copy.history != GitHistory::NoRepository;
+            let copy = self.engine.working_copy(&journal.state().summary);
+            stranded = has_repository.then(|| {
+                Arc::new(StrandedWork {
+                    copy,
+                    stop: stop.clone(),
+                })
+            });
         }
         let left_out = copy
             .iter()
@@ -184,44 +200,48 @@ impl Driver {
             .map(|left| left.path.clone())
             .collect();
         let protections = plan.site.protections(&setup.place);
+        let network = started.network;
         journal.record(Body::SandboxReady {
-            container: name,
+            container: started.name.clone(),
             left_out,
             network,
             protections,
         });
+
+        let settings = Arc::new(LiveSettings {
+            watched: plan.watched.clone(),
+            terms: plan.terms.clone(),
+            started,
+            stranded,
+            current: (plan.loaded.clone(), None).into(),
+        });
         Ok(Agent {
-            model: plan.model.clone(),
-            tools,
+            model: plan.terms.model.clone(),
+            guards: settings.guards().await?.into(),
+            settings,
             connections: connections.into(),
-            registry: plan.extensions.registry.clone(),
-            context_window: plan.context_window,
-            policy: plan.policy.clone(),
-            principal: plan.policy.principal(),
-            sandbox,
+            context_window: plan.terms.context_window,
             inbox: Arc::new(StoreInbox {
                 engine: self.engine.clone(),
                 run: self.run.clone(),
                 owned: self.owned.clone(),
             }),
             system_prompt: prompt::system_prompt(&setup.place, copy.as_ref(), network),
-            snapshots: Arc::new(BackgroundSnapshots::new(checkpoints, stage.remote())),
-            max_output_tokens: plan.max_output_tokens,
-            max_steps: plan.config.budget.max_steps.get(),
-            approval_timeout: plan
-                .config
-                .approval
-                .timeout_seconds
-                .map(|seconds| Duration::from_secs(seconds.get().into())),
+            snapshots: Arc::new(CopySnapshots::new(checkpoints, stage.remote())),
+            max_output_tokens: plan.terms.max_output_tokens,
             stop: stop.clone(),
         })
     }
 
     async fn start_plugins(&self, journal: &mut Journal) -> Result<(), Ending> {
-        for text in &self.plan.extensions.warnings {
-            journal.warn(text.clone());
+        let extensions = &self.plan.loaded.extensions;
+        for text in &extensions.warnings {
+            journal.warn_for_now(text.clone());
         }
-        for (kind, plugin) in &self.plan.extensions.outside {
+        for Outsider {
+            identity, plugin, ..
+        } in &extensions.outside
+        {
             journal.log().stream(Delta::Progress {
                 label: format!("Starting {}", plugin.name()),
                 fraction: None,
@@ -229,7 +249,7 @@ impl Driver {
             self.owned
                 .stop
                 .run_until_cancelled(self.engine.start_plugin(
-                    *kind,
+                    identity,
                     plugin.as_ref(),
                     journal.state(),
                 ))
@@ -243,27 +263,37 @@ impl Driver {
     async fn ensure_copy(&self, journal: &mut Journal) -> Result<(Description, Checkpoints)> {
         let copy = self.engine.working_copy(&journal.state().summary);
         let (policy, stop, log) = (
-            self.plan.policy.clone(),
+            self.plan.loaded.policy.clone(),
             self.owned.stop.clone(),
             journal.log(),
         );
         // A call that is still open was made, and perhaps approved, with the files as they are. A fork starts with its step's.
         let between_steps =
             journal.state().open_calls.is_empty() && journal.state().system_prompt.is_some();
-        let (description, checkpoints, edited) = blocking(move || {
-            let mut edited = Vec::new();
+        let (description, checkpoints, refreshed) = blocking(move || {
+            let mut refreshed = Refreshed::default();
             if !copy.exists() {
                 copy.create(&policy.forbids(), &stop, &|delta| log.stream(delta))?;
             } else if between_steps {
-                edited = copy.refresh(&policy.forbids())?;
+                refreshed = copy.refresh(&policy.forbids())?;
             }
-            Ok((copy.describe()?, copy.checkpoints()?, edited))
+            Ok((copy.describe()?, copy.checkpoints()?, refreshed))
         })
         .await?;
-        if !edited.is_empty() {
+
+        if !refreshed.edited.is_empty() {
             journal.record(Body::NoticeQueued {
-                text: prompt::edited_by_user(&edited),
+                text: prompt::edited_by_user(&refreshed.edited),
             });
+        }
+        if let Some(mismatch) = refreshed.mismatch {
+            journal.warn_for_now(format!(
+                "{mismatch} Nothing from the folder was brought into the copy."
+            ));
+        }
+        if !description.secrets_in_history.is_empty() {
+            let files = listed(&description.secrets_in_history);
+            journal.warn(format!("The agent does not get the git history, which holds files that policy forbids: {files}."));
         }
         Ok((description, checkpoints))
     }
@@ -285,7 +315,7 @@ impl Driver {
             }
             _ => return,
         };
-        let forbidden = copy.left_out.iter().filter(|left| left.is_forbidden());
+        let forbidden = copy.left_out.iter().filter(|left| left.forbidden);
         let arguments: &[&str] = &forbidden.map(|left| left.path.as_str()).collect::<Vec<_>>();
         let command = Command {
             script,

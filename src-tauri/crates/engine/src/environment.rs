@@ -121,7 +121,7 @@ impl Engine {
         ownership.journal.commit().await
     }
 
-    /// Discards the copies of runs that have been at an end for longer than the configuration keeps them.
+    /// Discards the copies that have nothing left to apply, once they are older than the configuration keeps them.
     pub async fn expire_copies(self: &Arc<Self>, now: Timestamp) -> Result<()> {
         let keep_millis = u64::from(Config::load(&self.home)?.sandbox.keep_days.get()) * DAY_MILLIS;
         for folder in std::fs::read_dir(self.home.runs())
@@ -133,6 +133,7 @@ impl Engine {
                 && let Ok(run) = self.store.run(&folder.file_name().to_string_lossy()).await
                 && matches!(run.status, Status::Done | Status::Failed | Status::Stopped)
                 && now.millis_since(run.updated_at) > keep_millis
+                && !self.holds_work(&run).await
             {
                 tracing::info!(run = run.id, "discarding an expired working copy");
                 self.discard(&run.id).await.unwrap_or_else(

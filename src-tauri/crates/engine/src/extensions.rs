@@ -1,15 +1,18 @@
 //! Putting together a run's hooks and plugins from the configuration and the plugin folder.
 
 use crate::config::Config;
-use crate::{Engine, lock, mcp};
+use crate::watched::Watched;
+use crate::{Engine, keys, lock, mcp};
 use paddock_core::hooks::{Plugin, Registry};
 use paddock_core::state::RunState;
 use paddock_core::tool::ToolSpec;
-use paddock_core::user_file::expand_home;
+use paddock_core::user_file::{expand_home, fault};
 use paddock_core::{Code, Problem, Result};
+use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::user::{PluginStage, UserPlugin};
 use paddock_plugins::{
-    ContextInjection, HookPatterns, LoopGuard, Offloading, PolicyControl, Skill, Skills, Steering,
+    Catalogue, ContextInjection, HookPatterns, IdleGuards, LabelGuard, LoopGuard, Masker,
+    Offloading, PolicyControl, Skill, Skills, Steering,
 };
 use serde::Serialize;
 use std::path::{Path, PathBuf};
@@ -24,16 +27,37 @@ pub enum PluginKind {
     Skill,
 }
 
+/// Names a plugin that is not part of Paddock. An MCP server with other settings is another one.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Identity {
+    Own(String),
+    Server(String),
+}
+
+impl Identity {
+    pub fn of_server(name: &str, settings: &McpSettings) -> Self {
+        Self::Server(serde_json::json!([name, settings]).to_string())
+    }
+}
+
 /// How each plugin's last start went: the tools that it then had, or the fault.
 pub(crate) type Starts =
-    std::sync::Mutex<std::collections::HashMap<(PluginKind, String), Result<Vec<ToolSpec>>>>;
+    std::sync::Mutex<std::collections::HashMap<Identity, Result<Vec<ToolSpec>>>>;
 
-/// The plugins that are not part of Paddock.
-type Outside = Vec<(PluginKind, Arc<dyn Plugin>)>;
+/// A plugin that is not part of Paddock.
+#[derive(Clone)]
+pub(crate) struct Outsider {
+    pub identity: Identity,
+    pub plugin: Arc<dyn Plugin>,
+    /// The secrets that it was given.
+    keys: Vec<String>,
+}
 
+#[derive(Clone, Default)]
 pub(crate) struct Extensions {
     pub registry: Registry,
-    pub outside: Outside,
+    pub outside: Vec<Outsider>,
+    pub masker: Masker,
     /// One for each skill that cannot be loaded.
     pub warnings: Vec<String>,
 }
@@ -44,51 +68,50 @@ impl Engine {
     /// A plugin that cannot be loaded keeps the run from starting, since it may be a guard.
     pub(crate) async fn extensions(
         &self,
-        run: &str,
-        workspace: &Path,
+        watched: &Watched,
         config: &Config,
+        catalogue: &Catalogue,
+        earlier: Option<&Extensions>,
+        model_keys: &[String],
     ) -> Result<Extensions> {
-        let (folder, mut registry) = (self.home.runs().join(run), self.registry.clone());
+        let folder = self.home.runs().join(&watched.run);
+        let (mut outside, idle_matchers) = self.enabled_plugins(watched, config, catalogue)?;
+        config
+            .check_guards(catalogue)
+            .map_err(|why| fault(&self.home.config_file(), None, &why))?;
+        outside.extend(self.enabled_servers(config, earlier).await?);
+
+        let given: Vec<_> = outside
+            .iter()
+            .flat_map(|outsider| &outsider.keys)
+            .chain(model_keys)
+            .cloned()
+            .collect();
+        let masker = Masker {
+            keys: keys::to_be_masked(config, &given),
+            salt: Some(self.installation.clone()),
+            ..config.hooks.masker()
+        };
+        let mut registry = self.registry.clone();
         // On the way back, masking comes before any other hook.
         registry.add_hook(Arc::new(HookPatterns(config.hooks.clone())));
-        registry.add_hook(Arc::new(config.hooks.masker()));
-        let own = self
-            .own_plugins(&folder.join("plugins"), config)?
-            .into_iter()
-            .filter(|(name, ..)| !config.plugins.disabled.contains(name));
-        let mut outside = Outside::new();
-        for (name, folder, loaded) in own {
-            self.check_out_of_reach(
-                "plugin",
-                &folder.canonicalize().unwrap_or(folder),
-                workspace,
-            )?;
-            let plugin = loaded.map_err(|(_, problem)| {
-                problem.remedy(format!(
-                    "Mend the plugin {name}, or switch it off under Plugins."
-                ))
-            })?;
-            outside.push((PluginKind::Own, Arc::new(plugin)));
-        }
-        for (name, settings) in config.mcp.iter().filter(|(_, settings)| !settings.disabled) {
-            outside.push((
-                PluginKind::Mcp,
-                Arc::new(mcp::server(&self.home, name, settings).await?),
-            ));
-        }
+        registry.add_hook(Arc::new(masker.clone()));
+        registry.add_plugin(Arc::new(LabelGuard));
+
+        let offloaded = folder.join("offloaded");
+        let brings_tools = |outsider: &Outsider| {
+            matches!(outsider.identity, Identity::Server(_)) || !outsider.plugin.tools().is_empty()
+        };
         if config.offload.above_bytes.is_some()
-            || outside
-                .iter()
-                .any(|(kind, plugin)| *kind == PluginKind::Mcp || !plugin.tools().is_empty())
+            || outside.iter().any(brings_tools)
+            || offloaded.exists()
         {
-            registry.add_plugin(Arc::new(Offloading::new(
-                &config.offload,
-                folder.join("offloaded"),
-            )?));
+            registry.add_plugin(Arc::new(Offloading::new(&config.offload, offloaded)?));
         }
         outside
             .iter()
-            .for_each(|(_, plugin)| registry.add_plugin(plugin.clone()));
+            .for_each(|outsider| registry.add_plugin(outsider.plugin.clone()));
+
         let mut warnings = Vec::new();
         let skills = self.skills(config).into_iter().filter_map(|(_, skill)| {
             skill
@@ -97,40 +120,105 @@ impl Engine {
                 })
                 .ok()
         });
+        registry.add_plugin(Arc::new(IdleGuards {
+            names: config.guarded_names(),
+            warnings: idle_matchers,
+        }));
         registry.add_plugin(Arc::new(PolicyControl(config.hooks.rules.clone())));
         registry.add_plugin(Arc::new(Skills::new(
             skills.collect(),
             config.skills.agents_md,
-            config.hooks.masker(),
         )?));
         registry.add_plugin(Arc::new(Steering::new(
             config.steering.clone(),
             config.hooks.rules.clone(),
         )));
-        registry.add_plugin(Arc::new(ContextInjection::new(
-            config.inject.clone(),
-            config.hooks.masker(),
-        )));
+        registry.add_plugin(Arc::new(ContextInjection::new(config.inject.clone())));
         if config.loop_guard.repeats > 0 {
             registry.add_plugin(Arc::new(LoopGuard::new(config.loop_guard.repeats.into())));
         }
         Ok(Extensions {
             registry,
             outside,
+            masker,
             warnings,
         })
+    }
+
+    /// With a warning for each of their hooks that fits no tool.
+    fn enabled_plugins(
+        &self,
+        watched: &Watched,
+        config: &Config,
+        catalogue: &Catalogue,
+    ) -> Result<(Vec<Outsider>, Vec<String>)> {
+        let states = self.home.runs().join(&watched.run).join("plugins");
+        let mut plugins = Vec::new();
+        let mut warnings = Vec::new();
+        for (name, folder, loaded) in self.own_plugins(&states, config)? {
+            if config.plugins.disabled.contains(&name) {
+                continue;
+            }
+            self.check_out_of_reach(
+                "plugin",
+                &folder.canonicalize().unwrap_or(folder),
+                watched.setup.workspace.as_ref(),
+            )?;
+            let remedy = format!("Mend the plugin {name}, or switch it off under Plugins.");
+            let plugin = loaded.map_err(|(_, problem)| problem.remedy(&remedy))?;
+            warnings.extend(
+                plugin
+                    .check_matchers(catalogue)
+                    .map_err(|problem| problem.remedy(&remedy))?,
+            );
+            plugins.push(Outsider {
+                identity: Identity::Own(name),
+                plugin: Arc::new(plugin),
+                keys: Vec::new(),
+            });
+        }
+        Ok((plugins, warnings))
+    }
+
+    async fn enabled_servers(
+        &self,
+        config: &Config,
+        earlier: Option<&Extensions>,
+    ) -> Result<Vec<Outsider>> {
+        let mut servers = Vec::new();
+        for (name, settings) in config.mcp.iter().filter(|(_, settings)| !settings.disabled) {
+            let identity = Identity::of_server(name, settings);
+            let known = earlier.and_then(|earlier| {
+                earlier
+                    .outside
+                    .iter()
+                    .find(|known| known.identity == identity)
+            });
+            servers.push(match known {
+                Some(known) => known.clone(),
+                None => {
+                    let (server, keys) = mcp::server(&self.home, name, settings).await?;
+                    Outsider {
+                        identity,
+                        plugin: Arc::new(server),
+                        keys,
+                    }
+                }
+            });
+        }
+        Ok(servers)
     }
 
     /// Starts a plugin, and remembers how that went.
     pub(crate) async fn start_plugin(
         &self,
-        kind: PluginKind,
+        identity: &Identity,
         plugin: &dyn Plugin,
         run: &RunState,
     ) -> Result<()> {
         let started = plugin.init(run).await;
         lock(&self.starts).insert(
-            (kind, plugin.name().into()),
+            identity.clone(),
             started
                 .clone()
                 .map(|()| plugin.tools().iter().map(|tool| tool.spec()).collect()),
@@ -190,18 +278,21 @@ impl Engine {
 
     /// The tools of the user's plugins, and those that MCP servers had when they last started.
     pub(crate) fn outside_specs(&self) -> Vec<ToolSpec> {
-        let own = Config::load(&self.home)
-            .and_then(|config| self.own_plugins(Path::new(""), &config))
+        let config = Config::load(&self.home).unwrap_or_default();
+        let plugins = self
+            .own_plugins(Path::new(""), &config)
             .into_iter()
             .flatten()
-            .flat_map(|(.., loaded)| loaded)
-            .flat_map(|plugin| plugin.tools());
-        let starts = lock(&self.starts)
-            .clone()
-            .into_iter()
-            .filter(|((kind, _), _)| *kind == PluginKind::Mcp);
-        own.map(|tool| tool.spec())
-            .chain(starts.flat_map(|(_, tools)| tools).flatten())
-            .collect()
+            .flat_map(|(.., loaded)| loaded);
+        let mut specs: Vec<_> = plugins
+            .flat_map(|plugin| plugin.tools())
+            .map(|tool| tool.spec())
+            .collect();
+        for (name, settings) in &config.mcp {
+            if let Some(Ok(tools)) = lock(&self.starts).get(&Identity::of_server(name, settings)) {
+                specs.extend_from_slice(tools);
+            }
+        }
+        specs
     }
 }

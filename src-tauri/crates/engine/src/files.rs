@@ -20,3 +20,25 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     };
     write().explain(Code::Storage, format!("Cannot write {}", path.display()))
 }
+
+/// The copy appears whole or not at all.
+pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    let copy = || -> std::io::Result<()> {
+        let parent = to.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(parent)?;
+        let draft = tempfile::tempdir_in(parent)?;
+        for entry in walkdir::WalkDir::new(from).min_depth(1).follow_links(true) {
+            let entry = entry?;
+            let place = draft
+                .path()
+                .join(entry.path().strip_prefix(from).unwrap_or(Path::new("")));
+            if entry.file_type().is_dir() {
+                std::fs::create_dir(place)?;
+            } else {
+                std::fs::copy(entry.path(), place)?;
+            }
+        }
+        std::fs::rename(draft.path(), to)
+    };
+    copy().explain(Code::Storage, format!("Cannot copy {}", from.display()))
+}

@@ -1,5 +1,6 @@
 //! Going back to a step: what the model was sent there, and a new run that starts from there.
 
+use crate::checkpoints::checkpoints_in;
 use crate::config::Config;
 use crate::runs::check_prompt;
 use crate::{Engine, Invocation, NewRun, blocking, plan};
@@ -10,7 +11,6 @@ use paddock_core::state::RunState;
 use paddock_core::{Code, Money, Problem, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use std::collections::HashSet;
 use std::sync::Arc;
 use ts_rs::TS;
 
@@ -157,13 +157,15 @@ impl Engine {
         let (mut ownership, plan) = self.open_run(setup).await?;
         let (copy, policy, left_out) = (
             self.working_copy(&ownership.journal.state().summary),
-            plan.policy.clone(),
+            plan.loaded.policy.clone(),
             checkpoints_in(later),
         );
         blocking(move || copy.fork_from(&source_copy, &left_out, &policy.forbids())).await?;
-        for message in state.messages {
+        for mut message in state.messages {
+            // Its signatures are bound to the other run's model and system prompt.
+            message.drop_reasoning();
             ownership.journal.record(Body::MessageAdded {
-                message: without_reasoning(message),
+                message,
                 queued: None,
             });
         }
@@ -189,25 +191,6 @@ fn end_of(step: &[u64], events: &[Event]) -> usize {
         .map(|event| event.seq as usize)
         .next()
         .unwrap_or(0)
-}
-
-fn checkpoints_in(events: &[Event]) -> HashSet<String> {
-    let id = |event: &Event| {
-        if let Body::ToolStarted { call, .. } | Body::Rewound { call, .. } = &event.body {
-            Some(call.clone())
-        } else {
-            None
-        }
-    };
-    events.iter().filter_map(id).collect()
-}
-
-/// Its signatures are bound to the other run's model and system prompt.
-fn without_reasoning(mut message: Message) -> Message {
-    if let Message::Assistant { blocks } = &mut message {
-        blocks.retain(|block| matches!(block, Block::Text { .. } | Block::ToolCall(_)));
-    }
-    message
 }
 
 impl SentMessage {

@@ -10,7 +10,7 @@ use paddock_core::text::{first_line, visible};
 use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_policy::replay::would_answer;
 use paddock_policy::{Grant, Offer};
-use paddock_store::{SavedGrant, Scope};
+use paddock_store::{PastCall, SavedGrant, Scope};
 use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 use std::time::Duration;
@@ -35,6 +35,8 @@ pub struct GrantReach {
     pub denied: usize,
     /// The newest of them.
     pub denied_calls: Vec<CallSummary>,
+    /// How many other questions are waiting now, and would be approved with this one.
+    pub waiting: usize,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -58,14 +60,15 @@ impl Engine {
             .unwrap_or_default())
     }
 
-    /// The call as policy judged it. `None` if it has been edited since, which makes it a case of its own.
+    /// The call as policy last judged it. `None` if it has been edited since, which makes it a case of its own.
     async fn question(&self, approval: &Approval) -> Result<Option<(PolicyRequest, Judgement)>> {
         let judged = self
             .store
             .past_call(&approval.run, &approval.call)
             .await?
-            .read()?;
-        Ok(Some(judged).filter(|(request, _)| request.input == approval.input))
+            .last()?;
+        Ok(Some(judged)
+            .filter(|(request, _)| request.input == approval.input && approval.edit.is_none()))
     }
 
     pub(crate) async fn grant_from(
@@ -127,15 +130,38 @@ impl Engine {
             .past_questions(&approval.run, &approval.call)
             .await?;
         calls.retain(|call| saved.reaches(&call.run, &call.workspace));
+        let mut waiting = 0;
+        for other in self
+            .approvals()
+            .await?
+            .iter()
+            .filter(|other| other.id != approval.id)
+        {
+            let is_reached = saved.reaches(
+                &other.run,
+                &self.store.run(&other.run).await?.setup.workspace,
+            );
+            let question = self.question(other).await?;
+            let is_covered = question
+                .is_some_and(|(request, judgement)| would_answer(&grant, &request, &judgement));
+            waiting += usize::from(is_reached && is_covered);
+        }
+
         blocking(move || {
-            let answered = in_parallel(&calls, |call, request, judgement| {
-                would_answer(&grant, request, judgement)
+            let answered = in_parallel(&calls, PastCall::first, |call, request, judgement| {
+                // A question at which the user put another call in this one's place was worth asking.
+                let was_kept = || {
+                    call.last()
+                        .is_ok_and(|(last, _)| last.input == request.input)
+                };
+                (would_answer(&grant, request, judgement) && was_kept())
                     .then(|| call.refused.then(|| CallSummary::of(call, request)))
             })?;
             let denied: Vec<_> = answered.iter().flatten().cloned().collect();
             let (saved_prompts, count) = (answered.len(), denied.len());
             Ok(GrantReach {
                 saved_prompts,
+                waiting,
                 denied: count,
                 denied_calls: denied.into_iter().take(MOST_LISTED).collect(),
             })

@@ -6,7 +6,7 @@ use paddock_core::event::Body;
 use paddock_core::message::Outcome;
 use paddock_core::problem::Explain;
 use paddock_core::summary::RunSummary;
-use paddock_core::text::{first_line, visible};
+use paddock_core::text::{describe_input, first_line, visible};
 use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_store::{CallRow, CallVerdict, Filter, FilterChoices, words};
 use serde::Serialize;
@@ -63,13 +63,19 @@ impl Engine {
     }
 
     pub async fn excerpt(&self, run: &str, text: &str) -> Result<Option<Excerpt>> {
-        let Some(term) = words::terms(text).into_iter().max_by_key(String::len) else {
-            return Ok(None);
-        };
-        let events = self.store.passage_with(run, &term).await?;
-        Ok(events
-            .iter()
-            .find_map(|event| excerpt(event.seq, &words::searchable(&event.body)?, &term)))
+        // The longest word says most, but it may match only the folder.
+        let mut terms = words::terms(text);
+        terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
+        for term in terms {
+            let events = self.store.passage_with(run, &term).await?;
+            let found = events
+                .iter()
+                .find_map(|event| excerpt(event.seq, &words::searchable(&event.body)?, &term));
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
     }
 
     /// Newest first, from below the id `before`.
@@ -106,7 +112,7 @@ impl Engine {
             task: first_line(self.store.run(&row.run).await?.name(), MAX_TITLE_CHARS),
             run: row.run,
             at: Timestamp::from_millis(row.at),
-            subject: crate::views::describe_input(executed.as_ref().unwrap_or(&proposed)),
+            subject: describe_input(executed.as_ref().unwrap_or(&proposed)),
             tool: visible(&first_line(&row.tool, MAX_TITLE_CHARS)),
             verdict: row.verdict,
             reason: visible(&row.reason),
@@ -147,6 +153,11 @@ impl Engine {
 
     /// Removes a run with its log and its working copy. What it cost still counts towards budgets.
     pub async fn delete(self: &Arc<Self>, run: &str) -> Result<()> {
+        self.remove_run(run).await?;
+        self.store.scrub().await
+    }
+
+    async fn remove_run(&self, run: &str) -> Result<()> {
         let _lock = self.lock_at_rest(run).await?;
         // The copy goes first: a run without one is whole, while a copy without a run would never be found again.
         let (copy, folder) = (
@@ -167,17 +178,26 @@ impl Engine {
     }
 
     /// Deletes the runs that ended longer ago than history is kept, and the working copies that have expired.
+    /// Age alone never takes changes that are still to be applied.
     pub async fn tidy(self: &Arc<Self>, now: Timestamp) -> Result<()> {
         if let Some(days) = Config::load(&self.home)?.history.keep_days {
+            let mut has_deleted = false;
             for run in self
                 .store
                 .ended_before(now.days_earlier(days.get()))
                 .await?
             {
+                if self.holds_work(&self.store.run(&run).await?).await {
+                    continue;
+                }
                 tracing::info!(run, "deleting a run that is older than history is kept");
-                self.delete(&run).await.unwrap_or_else(
-                    |problem| tracing::warn!(run, %problem, "the run was not deleted"),
-                );
+                match self.remove_run(&run).await {
+                    Ok(()) => has_deleted = true,
+                    Err(problem) => tracing::warn!(run, %problem, "the run was not deleted"),
+                }
+            }
+            if has_deleted {
+                self.store.scrub().await?;
             }
         }
         self.expire_copies(now).await
@@ -213,7 +233,7 @@ fn excerpt(seq: u64, text: &str, term: &str) -> Option<Excerpt> {
         .skip(before.chars().count().saturating_sub(MAX_SIDE_CHARS))
         .collect();
     let [found, after] = [
-        first_line(&found, 2 * MAX_SIDE_CHARS),
+        first_line(&from_match_on(found, term), 2 * MAX_SIDE_CHARS),
         first_line(&after, MAX_SIDE_CHARS),
     ]
     .map(|part| visible(&part));
@@ -223,4 +243,13 @@ fn excerpt(seq: u64, text: &str, term: &str) -> Option<Excerpt> {
         found,
         after,
     })
+}
+
+/// A word can be as long as a minified line. Of one that is too long to show, the part before the match is left out.
+fn from_match_on(word: String, term: &str) -> String {
+    let folded = words::fold(&word);
+    match folded.find(term).and_then(|at| folded.split_at_checked(at)) {
+        Some((start, rest)) if start.chars().count() > MAX_SIDE_CHARS => format!("…{rest}"),
+        _ => word,
+    }
 }

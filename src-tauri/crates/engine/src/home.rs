@@ -104,6 +104,7 @@ impl Home {
         let _ = tracing_subscriber::fmt()
             .with_env_filter(filter)
             .with_ansi(false)
+            .log_internal_errors(false)
             .with_writer(file)
             .try_init();
         Ok(())
@@ -112,7 +113,46 @@ impl Home {
     /// Returns a lock that keeps two processes from setting up the data at once.
     pub(crate) async fn prepare(&self) -> Result<File> {
         private_folder(&self.runs())?;
-        let path = self.data.join("setup.lock");
+        let lock = self.lock("setup.lock").await?;
+        self.close_to_others().explain(
+            Code::Storage,
+            format!("Cannot use {}", self.database().display()),
+        )?;
+        Ok(lock)
+    }
+
+    /// The data folder may have been there before, open to all. SQLite gives its side files the database's mode.
+    fn close_to_others(&self) -> std::io::Result<()> {
+        // Closing any handle of a file drops this process's locks on it, so one that exists is not opened.
+        if !self.database().exists() {
+            File::create(self.database())?;
+        }
+        #[cfg(unix)]
+        for name in [
+            "paddock.db",
+            "paddock.db-wal",
+            "paddock.db-shm",
+            "runs",
+            "logs",
+            "tours",
+        ] {
+            use std::os::unix::fs::PermissionsExt;
+            let path = self.data.join(name);
+            if let Ok(mode) = path
+                .metadata()
+                .map(|metadata| metadata.permissions().mode())
+                && mode & 0o077 != 0
+            {
+                // Some file systems have no modes.
+                let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700));
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits for a lock that all of this installation's processes share.
+    pub(crate) async fn lock(&self, name: &str) -> Result<File> {
+        let path = self.data.join(name);
         crate::blocking(move || {
             let locked = File::create(&path).and_then(|file| file.lock().map(|()| file));
             locked.explain(Code::Storage, format!("Cannot lock {}", path.display()))

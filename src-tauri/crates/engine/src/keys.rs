@@ -1,11 +1,25 @@
 //! API keys. They live in the operating system's keyring or the environment, never in a file.
 
 use crate::blocking;
-use crate::config::ModelConfig;
+use crate::config::{Config, ModelConfig};
 use keyring::Entry;
 use paddock_core::{Code, Problem, Result};
 
 const SERVICE: &str = "paddock";
+/// What local servers' manuals have people type in place of a key. Code is full of these words.
+const PLACEHOLDERS: [&str; 5] = [
+    "lm-studio",
+    "not-needed",
+    "no-key-required",
+    "sk-no-key-required",
+    "placeholder",
+];
+const AWS_SECRETS: [&str; 3] = [
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AWS_BEARER_TOKEN_BEDROCK",
+];
+const SHORTEST_KEY: usize = 8;
 
 /// The account names the server, so that a stored key is never sent to another.
 pub(crate) fn account(name: &str, base_url: &str) -> String {
@@ -27,6 +41,54 @@ pub(crate) async fn for_model(name: &str, model: &ModelConfig) -> Result<Option<
         }
         found => found,
     }
+}
+
+pub(crate) async fn of_all_models(config: &Config) -> Vec<String> {
+    let mut keys = Vec::new();
+    for (name, model) in &config.models {
+        keys.extend(for_model(name, model).await.unwrap_or_default());
+    }
+    keys
+}
+
+/// `known`, and the keys in every variable that the configuration names.
+pub(crate) fn to_be_masked(config: &Config, known: &[String]) -> Vec<String> {
+    let of_models = config.models.values().map(|model| &model.api_key_env);
+    let of_search = config.search.iter().map(|search| &search.api_key_env);
+    let of_slack = config
+        .slack
+        .iter()
+        .flat_map(|slack| [&slack.app_token_env, &slack.bot_token_env]);
+    let uses_aws = config
+        .models
+        .values()
+        .any(|model| model.api == paddock_models::Api::Bedrock);
+    let variables = of_models
+        .chain(of_search)
+        .chain(of_slack)
+        .flatten()
+        .map(String::as_str);
+    let variables = variables.chain(AWS_SECRETS.into_iter().filter(|_| uses_aws));
+    let keys = variables
+        .filter_map(|variable| from_environment(variable).ok())
+        .chain(known.iter().cloned());
+    keys.filter(|key| key.len() >= SHORTEST_KEY && !PLACEHOLDERS.contains(&key.as_str()))
+        .collect()
+}
+
+/// What is typed where a variable's name belongs is sometimes the key itself, which must not reach the file.
+pub(crate) fn check_variable_name(typed: &str) -> Result<()> {
+    let is_usual = typed
+        .chars()
+        .all(|c| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_');
+    if is_usual || from_environment(typed).is_ok() {
+        return Ok(());
+    }
+    Err(Problem::new(
+        Code::Usage,
+        "That is not the name of an environment variable.",
+    )
+    .remedy("Give the variable's name, such as MY_KEY, and not the key itself."))
 }
 
 pub(crate) fn from_environment(variable: &str) -> Result<String> {

@@ -15,10 +15,12 @@ mod extensions;
 mod files;
 mod fork;
 mod grants;
+mod guard_names;
 mod history;
 mod home;
 mod keys;
 mod live;
+mod live_settings;
 mod mcp;
 mod options;
 mod ownership;
@@ -29,14 +31,18 @@ mod policy_editor;
 mod prompt;
 mod recovery;
 mod replay;
+mod reserve;
 mod runs;
 mod settings;
 mod site;
 mod slack;
 mod spending;
 mod stage;
+mod stranded;
 mod toolbelt;
+mod trial;
 pub mod views;
+mod watched;
 
 pub use activity::SandboxActivity;
 pub use approvals::Response;
@@ -56,20 +62,25 @@ pub use paddock_policy::{Diagnostic, Offer, Severity, Source};
 pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review, Reviewed};
 pub use paddock_store::{CallVerdict, Filter, FilterChoices, Scope};
 pub use plugin_status::PluginStatus;
-pub use policy_editor::{PolicyFile, ToolInfo, Trial, TrialCall};
+pub use policy_editor::{PolicyFile, ToolInfo};
 pub use replay::Replay;
 pub use runs::{Invocation, NewRun, Resume};
 pub use settings::{Defaults, ModelDraft, PriceDraft, Settings, SlackDraft};
 pub use slack::Slack;
 pub use spending::Spending;
+pub use trial::{Trial, TrialCall};
 
 use paddock_core::hooks::Registry;
 use paddock_core::{Result, lock};
 use paddock_store::Store;
 use std::collections::HashMap;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use tokio::sync::broadcast;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Front {
@@ -94,13 +105,16 @@ pub struct Engine {
     closing: CancellationToken,
     views: views::Cache,
     starts: extensions::Starts,
+    /// Whether a question pauses its run, since nobody can answer in this process.
+    unattended: AtomicBool,
 }
 
 impl Engine {
     /// `registry` holds hooks and plugins for every run, beside the built-in ones.
     pub async fn open(home: Home, front: Front, registry: Registry) -> Result<Arc<Self>> {
         let setup_lock = home.prepare().await?;
-        let (installation, store) = (home.installation()?, Store::open(&home.database()).await?);
+        let installation = home.installation()?;
+        let store = reserve::open_store(&home).await?;
         drop(setup_lock);
         let engine = Arc::new(Self {
             home,
@@ -115,9 +129,16 @@ impl Engine {
             closing: CancellationToken::new(),
             views: views::Cache::default(),
             starts: Mutex::default(),
+            unattended: AtomicBool::new(false),
         });
         engine.recover_runs().await?;
         Ok(engine)
+    }
+
+    /// Call this before the process ends. It leaves the whole history in the one database file.
+    pub async fn close(&self) {
+        self.close_channels().await;
+        let _ = tokio::time::timeout(CLOSING_TIME, self.store.close()).await;
     }
 
     pub fn home(&self) -> &Home {

@@ -4,21 +4,14 @@ use crate::config::Config;
 use crate::{Engine, Home, Options, keys};
 use paddock_core::{Code, Problem, Result};
 use paddock_plugins::mcp::{McpServer, McpSettings};
+use paddock_plugins::{Masker, Secrets};
 use serde::Deserialize;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
 const STORED: &str = "${keyring}";
-/// A value with one of these in its name is taken for a secret.
-const TELLING: [&str; 7] = [
-    "KEY",
-    "TOKEN",
-    "SECRET",
-    "PASS",
-    "AUTH",
-    "CREDENTIAL",
-    "COOKIE",
-];
+/// A value is taken for a secret if a word of its name ends in one of these.
+const TELLING: &str = "KEY KEYS TOKEN SECRET SECRETS PASS PASSWD PASSWORD PASSPHRASE AUTH AUTHORIZATION CREDENTIAL CREDENTIALS COOKIE";
 
 /// One server as other programs describe it.
 #[derive(Default, Deserialize)]
@@ -43,11 +36,23 @@ fn account(server: &str, settings: &McpSettings, name: &str) -> String {
     }
 }
 
-pub(crate) async fn server(home: &Home, name: &str, settings: &McpSettings) -> Result<McpServer> {
-    Ok(McpServer::new(
-        name.into(),
-        with_secrets(name, settings).await?,
-        home.config.clone(),
+/// The server, and the secrets that it is given.
+pub(crate) async fn server(
+    home: &Home,
+    name: &str,
+    settings: &McpSettings,
+) -> Result<(McpServer, Vec<String>)> {
+    let filled = with_secrets(name, settings).await?;
+    let written = settings.env.values().chain(settings.headers.values());
+    let values = filled.env.iter().chain(&filled.headers).zip(written);
+    let secrets = values.filter(|((name, _), written)| *written == STORED || is_telling(name));
+    // A header may be `Bearer KEY`, and the key can turn up alone.
+    let secrets = secrets
+        .map(|((_, value), _)| value.trim_start_matches("Bearer ").to_owned())
+        .collect();
+    Ok((
+        McpServer::new(name.into(), filled, home.config.clone()),
+        secrets,
     ))
 }
 
@@ -92,7 +97,24 @@ fn with_variables(mut written: &str) -> Result<String> {
 }
 
 fn looks_secret(text: &str) -> bool {
-    paddock_plugins::Masker::new(true, false, []).mask(&mut text.into()) > 0
+    Masker {
+        secrets: Secrets::Likely,
+        ..Masker::default()
+    }
+    .mask(text)
+        != text
+}
+
+/// `TOKEN_FILE` names a file, and `MAX_TOKENS` counts something.
+fn is_telling(name: &str) -> bool {
+    let name = name.to_uppercase();
+    let is_a_place = ["FILE", "PATH", "DIR", "URL"]
+        .iter()
+        .any(|word| name.ends_with(word));
+    !is_a_place
+        && name
+            .split(['_', '-'])
+            .any(|word| TELLING.split(' ').any(|telling| word.ends_with(telling)))
 }
 
 /// Moves newly typed secrets to the keyring, so that none is written to the configuration.
@@ -121,10 +143,7 @@ pub(crate) async fn store_secrets(
         if !unchanged
             && !value.is_empty()
             && !value.contains("${")
-            && (looks_secret(value)
-                || TELLING
-                    .iter()
-                    .any(|word| name.to_uppercase().contains(word)))
+            && (looks_secret(value) || is_telling(name))
         {
             keys::store(
                 account(server, &typed, name),

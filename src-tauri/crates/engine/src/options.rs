@@ -4,10 +4,12 @@ use crate::config::{
     Config, Editor, HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search,
     Telemetry,
 };
-use crate::{Engine, mcp};
+use crate::{Engine, keys, mcp};
+use paddock_core::text::visible;
 use paddock_core::{Code, Problem, Result};
 use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
+use paddock_sandbox::network::{canonical_host, names_addresses};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -66,6 +68,68 @@ impl Options {
     }
 }
 
+impl Options {
+    /// Refuses what could never work, and gives each host the spelling that the relay uses.
+    fn check(&mut self) -> Result<()> {
+        if let Some(search) = &self.search {
+            search
+                .base_url
+                .iter()
+                .try_for_each(|address| check_address(address))?;
+            search
+                .api_key_env
+                .iter()
+                .try_for_each(|name| keys::check_variable_name(name))?;
+        }
+        let collector = self
+            .telemetry
+            .iter()
+            .map(|telemetry| &telemetry.otlp_endpoint);
+        let addresses = self
+            .mcp
+            .values()
+            .flat_map(|server| &server.url)
+            .chain(collector);
+        addresses
+            .filter(|address| !address.contains("${"))
+            .try_for_each(|address| check_address(address))?;
+
+        if let Some(entry) = self
+            .network
+            .allow_private
+            .iter()
+            .find(|entry| !names_addresses(entry))
+        {
+            return Err(refusal(
+                entry,
+                "a host, an address or a range, such as db.local:5432 or 10.0.0.0/8",
+            ));
+        }
+        for host in self.network.groups.values_mut().flatten() {
+            let canonical = canonical_host(host).filter(|host| !host.contains('*'));
+            *host = canonical.ok_or_else(|| refusal(host, "a host's name, such as example.org"))?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn check_address(typed: &str) -> Result<()> {
+    match reqwest::Url::parse(typed.trim()) {
+        Ok(address) if matches!(address.scheme(), "http" | "https") => Ok(()),
+        _ => Err(refusal(
+            typed,
+            "a web address, which starts with https:// or http://",
+        )),
+    }
+}
+
+fn refusal(typed: &str, wanted: &str) -> Problem {
+    Problem::new(
+        Code::Usage,
+        format!("Not saved: \"{}\" is not {wanted}.", visible(typed)),
+    )
+}
+
 impl Engine {
     pub fn options(&self) -> Result<Options> {
         Config::load(&self.home).map(Options::of)
@@ -74,6 +138,7 @@ impl Engine {
     /// Writes only what differs from the file, so that comments stay and defaults are not spelt out.
     pub async fn save_options(&self, mut options: Options) -> Result<()> {
         let (mut editor, saved) = (Editor::open(&self.home)?, Config::load(&self.home)?);
+        options.check()?;
         for (name, server) in &mut options.mcp {
             mcp::store_secrets(
                 name,
@@ -101,7 +166,9 @@ impl Engine {
                 ),
             )
         };
-        editor.config().map_err(unsaved)?;
+        let config = editor.config().map_err(unsaved)?;
+        let guards = config.check_guards(&self.catalogue(&config)?);
+        guards.map_err(|why| Problem::new(Code::Usage, format!("Not saved: {why}.")))?;
         editor.save()
     }
 }

@@ -89,6 +89,7 @@ impl Engine {
     pub(crate) async fn take_over(self: &Arc<Self>, run: &str, lock: RunLock) -> Result<Ownership> {
         let state = RunState::fold(&self.store.events(run, 0).await?);
         let crashed = state.summary.seq > 0 && state.summary.needs_owner();
+        let was_waiting = state.summary.status == Status::Waiting;
         let mut journal = Journal::new(
             run.into(),
             state,
@@ -97,6 +98,10 @@ impl Engine {
                 run: run.into(),
             }),
         );
+        if crashed || was_waiting {
+            self.take_stock(&mut journal).await;
+            journal.commit().await?;
+        }
         if crashed {
             tracing::warn!(run, "recovering a run whose process ended");
             journal.recover().await?;

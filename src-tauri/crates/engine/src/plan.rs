@@ -1,125 +1,113 @@
 //! Everything that an invocation needs, gathered first, so that a fault is reported before anything is recorded.
 
 use crate::config::{Config, ModelConfig};
-use crate::extensions::Extensions;
-use crate::policies::RunPolicy;
+use crate::live_settings::Loaded;
 use crate::site::Site;
-use crate::toolbelt::toolbelt;
+use crate::watched::Watched;
 use crate::{Engine, keys};
 use async_trait::async_trait;
 use paddock_core::event::Setup;
 use paddock_core::model::Model;
-use paddock_core::tool::Tool;
+use paddock_core::money::Tariff;
 use paddock_core::{Money, Result, Timestamp};
 use paddock_models::{Connection, tour};
 use paddock_plugins::{CostGuard, Ledger, Period, SharedBudget};
-use paddock_sandbox::network::Addresses;
 use paddock_store::Store;
-use paddock_tools::web::WebSearch;
 use std::sync::Arc;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;
 
 pub(crate) struct Plan {
-    pub config: Config,
+    pub watched: Arc<Watched>,
+    pub terms: Terms,
+    /// The settings that the invocation starts with.
+    pub loaded: Loaded,
+    pub site: Site,
+}
+
+/// The model and what goes with it. These stay for a whole invocation, so that cost is booked to the model called.
+#[derive(Clone)]
+pub(crate) struct Terms {
     pub model: Arc<dyn Model>,
     pub max_output_tokens: u64,
-    pub policy: Arc<RunPolicy>,
-    pub extensions: Extensions,
     pub context_window: Option<u64>,
-    pub site: Site,
-    pub tools: Vec<Arc<dyn Tool>>,
-    pub addresses: Arc<Addresses>,
+    /// The models' keys.
+    pub keys: Vec<String>,
+    tariff: Option<Tariff>,
+    thinking_tokens: u64,
+}
+
+impl Terms {
+    fn of_tour() -> Self {
+        Self {
+            model: Arc::new(tour::TourModel),
+            max_output_tokens: TOUR_OUTPUT_TOKENS,
+            context_window: None,
+            keys: Vec::new(),
+            tariff: Some(tour::PRICE.into()),
+            thinking_tokens: 0,
+        }
+    }
+
+    async fn of(config: &Config, name: &str) -> Result<Self> {
+        let (name, model) = config.model(Some(name))?;
+        let key = keys::for_model(name, model).await?;
+        // A keyring that this run does not need may be locked, and would ask for its password.
+        let is_stored = key.is_some() && model.api_key_env.is_none();
+        let keys = if is_stored {
+            keys::of_all_models(config).await
+        } else {
+            Vec::new()
+        };
+        Ok(Self {
+            model: connection(model, key).model()?,
+            max_output_tokens: model.output_cap(),
+            context_window: model.context_window(),
+            keys,
+            tariff: model.tariff(),
+            thinking_tokens: model.thinking_tokens(),
+        })
+    }
+
+    pub fn cost_guard(&self, engine: &Engine, config: &Config, setup: &Setup) -> CostGuard {
+        let limits = [
+            (Period::Day, config.budget.day_usd),
+            (Period::Month, config.budget.month_usd),
+        ];
+        let shared = limits.into_iter().filter_map(|(period, limit)| {
+            Some(SharedBudget {
+                period,
+                limit: limit?,
+            })
+        });
+        CostGuard {
+            tariff: self.tariff,
+            thinking_tokens: self.thinking_tokens,
+            shared: shared.filter(|_| !setup.tour).collect(),
+            ledger: Arc::new(StoreLedger(engine.store.clone())),
+        }
+    }
 }
 
 impl Engine {
-    pub(crate) async fn plan(&self, run: &str, setup: &Setup) -> Result<Plan> {
-        let config = Config::load(&self.home)?;
-        let policy = Arc::new(RunPolicy::load(self, run, setup, &config)?);
-        let ledger = Arc::new(StoreLedger(self.store.clone()));
-        let (model, max_output_tokens, context_window, mut extensions, cost_guard) = if setup.tour {
-            // The script would be thrown by guidance, and no plugin should have to start for it.
-            let extensions = Extensions {
-                registry: self.registry.clone(),
-                outside: Vec::new(),
-                warnings: Vec::new(),
-            };
-            let cost_guard = CostGuard {
-                tariff: Some(tour::PRICE.into()),
-                thinking_tokens: 0,
-                shared: Vec::new(),
-                ledger,
-            };
-            (
-                Arc::new(tour::TourModel) as Arc<dyn Model>,
-                TOUR_OUTPUT_TOKENS,
-                None,
-                extensions,
-                cost_guard,
-            )
+    pub(crate) async fn plan(self: &Arc<Self>, run: &str, setup: &Setup) -> Result<Plan> {
+        let watched = Watched::new(self, run, setup);
+        let config = watched.config()?;
+        let terms = if setup.tour {
+            Terms::of_tour()
         } else {
-            let (name, model) = config.model(Some(&setup.model))?;
-            let limits = [
-                (Period::Day, config.budget.day_usd),
-                (Period::Month, config.budget.month_usd),
-            ];
-            let shared = limits
-                .into_iter()
-                .filter_map(|(period, limit)| {
-                    Some(SharedBudget {
-                        period,
-                        limit: limit?,
-                    })
-                })
-                .collect();
-            let (connection, extensions) = (
-                connection(model, keys::for_model(name, model).await?),
-                self.extensions(run, setup.workspace.as_ref(), &config)
-                    .await?,
-            );
-            (
-                connection.model()?,
-                model.output_cap(),
-                model.context_window(),
-                extensions,
-                CostGuard {
-                    tariff: model.tariff(),
-                    thinking_tokens: model.thinking_tokens(),
-                    shared,
-                    ledger,
-                },
-            )
+            Terms::of(&config, &setup.model).await?
         };
-        // Last, so that nothing can object to a call once its money is set aside.
-        extensions.registry.add_plugin(Arc::new(cost_guard));
+        let loaded = Loaded::read(&watched, &terms, None).await?;
 
         let site = self.reach(&setup.place, &config).await?;
         if let Site::Docker(docker) = &site {
-            self.remove_orphans(docker).await?;
+            self.remove_orphans(docker, Some(run)).await?;
         }
-        let addresses = Arc::new(Addresses::of_this_computer(
-            config.network.allow_private.clone(),
-        ));
-        let key = config
-            .search
-            .as_ref()
-            .and_then(|search| search.api_key_env.as_deref())
-            .map(keys::from_environment)
-            .transpose()?;
-        let search = config.search.clone().map(|search| WebSearch {
-            provider: search.provider,
-            base_url: search.base_url,
-            key,
-        });
         Ok(Plan {
-            tools: toolbelt(addresses.clone(), search),
-            addresses,
-            config,
-            model,
-            max_output_tokens,
-            policy,
-            extensions,
-            context_window,
+            watched,
+            terms,
+            loaded,
             site,
         })
     }

@@ -1,12 +1,15 @@
 //! How far each plugin, MCP server and skill has got.
 
 use crate::config::Config;
+use crate::extensions::Identity;
+use crate::files;
 use crate::{Engine, PluginKind, lock, mcp};
 use paddock_core::hooks::Plugin;
 use paddock_core::problem::Explain;
 use paddock_core::state::RunState;
 use paddock_core::{Code, Problem, Result};
 use paddock_plugins::user::PluginStage;
+use paddock_plugins::user::UserPlugin;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -32,7 +35,9 @@ impl Engine {
         let config = Config::load(&self.home)?;
         let states =
             tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
-        let (mut listed, no_run) = (Vec::new(), RunState::default());
+        let catalogue = self.catalogue(&config)?;
+        let no_run = RunState::default();
+        let mut listed = Vec::new();
         for (name, folder, loaded) in self.own_plugins(states.path(), &config)? {
             let mut status = PluginStatus::new(
                 &name,
@@ -49,10 +54,14 @@ impl Engine {
                         PluginStage::ToolsRegistered,
                     );
                     status.tools = plugin.tools().iter().map(|tool| tool.spec().name).collect();
+                    let identity = Identity::Own(name);
                     if start && status.enabled {
-                        let _ = self.start_plugin(PluginKind::Own, &plugin, &no_run).await;
+                        let _ = self.start_plugin(&identity, &plugin, &no_run).await;
                     }
-                    self.add_last_start(&mut status);
+                    self.add_last_start(&identity, &mut status);
+                    if let Err(problem) = plugin.check_matchers(&catalogue) {
+                        status.problem = Some(problem);
+                    }
                 }
             }
             listed.push(status);
@@ -67,18 +76,17 @@ impl Engine {
                 .collect::<Vec<_>>()
                 .join(" ");
             let mut status = PluginStatus::new(name, PluginKind::Mcp, line, !settings.disabled);
+            let identity = Identity::of_server(name, settings);
             if start && status.enabled {
                 match mcp::server(&self.home, name, settings).await {
-                    Ok(server) => {
-                        let _ = self.start_plugin(PluginKind::Mcp, &server, &no_run).await;
+                    Ok((server, _)) => {
+                        let _ = self.start_plugin(&identity, &server, &no_run).await;
                         server.disconnect().await;
                     }
-                    Err(problem) => drop(
-                        lock(&self.starts).insert((PluginKind::Mcp, name.clone()), Err(problem)),
-                    ),
+                    Err(problem) => drop(lock(&self.starts).insert(identity.clone(), Err(problem))),
                 }
             }
-            self.add_last_start(&mut status);
+            self.add_last_start(&identity, &mut status);
             listed.push(status);
         }
         for (folder, skill) in self.skills(&config) {
@@ -104,11 +112,37 @@ impl Engine {
         Ok(listed)
     }
 
-    fn add_last_start(&self, status: &mut PluginStatus) {
-        match lock(&self.starts)
-            .get(&(status.kind, status.name.clone()))
-            .filter(|_| status.enabled)
-        {
+    /// Copies a plugin's folder into Paddock's own, and returns the plugin's name.
+    pub fn add_plugin(&self, folder: &str) -> Result<String> {
+        let source = files::expand_home(folder)
+            .canonicalize()
+            .explain(Code::Usage, format!("Cannot open {folder}"))?;
+        let name = source
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .trim_start_matches('.')
+            .to_owned();
+        let target = self.home.plugins().join(&name);
+        if target.symlink_metadata().is_ok() || target.starts_with(&source) {
+            return Err(Problem::new(
+                Code::Usage,
+                format!("There is a plugin named {name}, or {folder} holds Paddock's own."),
+            ));
+        }
+        let catalogue = self.catalogue(&Config::load(&self.home)?)?;
+        let taken: Vec<_> = catalogue
+            .tools
+            .iter()
+            .map(|tool| tool.name.clone())
+            .collect();
+        UserPlugin::load(&name, &source, Default::default(), &taken)
+            .map_err(|(_, problem)| problem)?;
+        files::copy_folder(&source, &target).map(|()| name)
+    }
+
+    fn add_last_start(&self, identity: &Identity, status: &mut PluginStatus) {
+        match lock(&self.starts).get(identity).filter(|_| status.enabled) {
             Some(Ok(tools)) => {
                 (status.stage, status.tools) = (
                     PluginStage::Ready,

@@ -1,4 +1,4 @@
-//! Finding a run's policy files, and following them as they change.
+//! Finding a run's policy files, and judging by them.
 
 use crate::config::Config;
 use crate::{Engine, Home, files, lock};
@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use paddock_core::event::Setup;
 use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rulebook};
 use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_plugins::Catalogue;
 use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, Source, apply_grants};
 use paddock_store::{SavedGrant, Store};
 use serde_json::{Map, Value, json};
@@ -18,10 +19,14 @@ pub(crate) fn locate(home: &Home, typed: &str, relative_to: &Path) -> Result<Str
     if paddock_policy::preset(typed).is_some() {
         return Ok(typed.into());
     }
-    let candidates = [
-        relative_to.join(files::expand_home(typed)),
+    // A bare name means the user's policy of that name, whatever other file has it.
+    let mut candidates = [
         home.policies().join(format!("{typed}.cedar")),
+        relative_to.join(files::expand_home(typed)),
     ];
+    if typed.contains(['/', '\\', '.']) {
+        candidates.reverse();
+    }
     let found = candidates
         .into_iter()
         .find(|file| file.is_file())
@@ -75,51 +80,49 @@ pub(crate) fn first_call_session(context: &Map<String, Value>) -> Map<String, Va
     context.clone().into_iter().chain(built_in).collect()
 }
 
+/// A run's policy, as its files were at one moment.
 pub(crate) struct RunPolicy {
-    home: Home,
     store: Store,
-    config: Config,
     run: String,
     setup: Setup,
+    principal: Option<String>,
     allowed_tools: AllowedTools,
-    /// The files as they were last read, and the last rules that were good.
-    current: Mutex<(Vec<Source>, Arc<RuleSet>)>,
+    rules: RuleSet,
     /// Grants never change, so each is parsed once.
     grants: Mutex<HashMap<String, Grant>>,
 }
 
 impl RunPolicy {
     pub fn load(engine: &Engine, run: &str, setup: &Setup, config: &Config) -> Result<Self> {
-        let sources = read_all(setup)?;
-        let rules = Arc::new(load_rules(&engine.home, config, &sources)?);
+        let sources = setup
+            .policies
+            .iter()
+            .map(|located| read(located))
+            .collect::<Result<Vec<_>>>()?;
         Ok(Self {
-            home: engine.home.clone(),
             store: engine.store.clone(),
-            config: config.clone(),
             run: run.into(),
             setup: setup.clone(),
+            principal: config.policy.principal(&setup.context),
             allowed_tools: AllowedTools(config.approval.allowed_tools.clone()),
-            current: Mutex::new((sources, rules)),
+            rules: load_rules(&engine.home, config, &sources)?,
             grants: Mutex::default(),
         })
     }
 
     pub fn principal(&self) -> Option<String> {
-        self.config.policy.principal(&self.setup.context)
+        self.principal.clone()
     }
 
-    fn rules(&self) -> Arc<RuleSet> {
-        let mut current = lock(&self.current);
-        if let Ok(sources) = read_all(&self.setup)
-            && sources != current.0
-        {
-            match load_rules(&self.home, &self.config, &sources) {
-                Ok(rules) => current.1 = Arc::new(rules),
-                Err(problem) => tracing::warn!(%problem, "keeping the last good policy"),
-            }
-            current.0 = sources;
+    pub fn check_tool_names(&self, catalogue: &Catalogue) -> Result<()> {
+        self.rules.check_tool_names(&catalogue.tools)
+    }
+
+    fn by_rules(&self) -> Judge<'_> {
+        Judge {
+            rules: &self.rules,
+            allowed_tools: &self.allowed_tools,
         }
-        current.1.clone()
     }
 
     /// Read for every question, so that a revocation or an expiry takes effect at once.
@@ -141,42 +144,26 @@ impl RunPolicy {
 
     /// For the working copy and Apply: why a forbid covers a file tool on a path, if one does.
     pub fn forbids(&self) -> impl Fn(&str, &str) -> Option<String> + Sync + '_ {
-        let (rules, principal, session) = (
-            self.rules(),
-            self.principal(),
-            first_call_session(&self.setup.context),
-        );
+        let session = first_call_session(&self.setup.context);
         move |tool, path| {
-            let (principal, session) = (principal.clone(), session.clone());
             let request = PolicyRequest {
-                principal,
+                principal: self.principal(),
                 tool: tool.into(),
                 input: json!({ "path": path }),
-                session,
+                session: session.clone(),
+                sandbox: (&self.setup.place).into(),
             };
-            Judge {
-                rules: &rules,
-                allowed_tools: &self.allowed_tools,
-            }
-            .forbids(&request)
-            .map(|denial| denial.reason)
+            self.by_rules()
+                .forbids(&request)
+                .map(|denial| denial.reason)
         }
     }
-}
-
-fn read_all(setup: &Setup) -> Result<Vec<Source>> {
-    setup.policies.iter().map(|located| read(located)).collect()
 }
 
 #[async_trait]
 impl Policy for RunPolicy {
     async fn judge(&self, request: &PolicyRequest) -> (Judgement, Arc<Rulebook>) {
-        let rules = self.rules();
-        let mut judgement = Judge {
-            rules: &rules,
-            allowed_tools: &self.allowed_tools,
-        }
-        .judge(request);
+        let mut judgement = self.by_rules().judge(request);
         if judgement.grantable {
             match self.grants().await {
                 Ok(grants) => judgement = apply_grants(request, judgement, &grants),
@@ -185,6 +172,6 @@ impl Policy for RunPolicy {
                 }
             }
         }
-        (judgement, rules.rulebook.clone())
+        (judgement, self.rules.rulebook.clone())
     }
 }

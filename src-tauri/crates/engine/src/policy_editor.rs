@@ -1,14 +1,15 @@
-//! What the policy screen needs: the files, their faults, and a trial of one call.
+//! What the policy screen needs: the files and their faults.
 
 use crate::config::Config;
-use crate::policies::{self, load_rules};
-use crate::{Engine, files};
-use paddock_core::policy::{Judgement, PolicyRequest, Rule};
+use crate::{Engine, files, policies};
+use paddock_core::problem::Explain;
+use paddock_core::summary::Status;
+use paddock_core::text::one_line;
 use paddock_core::{Code, Problem, Result};
-use paddock_policy::{AllowedTools, Diagnostic, Judge, RuleSet, Source};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use std::path::Path;
+use paddock_policy::{Diagnostic, RuleSet, Source};
+use serde::Serialize;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
 use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -29,23 +30,6 @@ pub struct ToolInfo {
     pub name: String,
     /// JSON Schema of the arguments.
     pub schema: Value,
-}
-
-#[derive(Debug, Clone, Deserialize, TS)]
-pub struct TrialCall {
-    pub tool: String,
-    pub input: Value,
-    /// Joins `context.session`. Here it may also set `hour_utc` and `call_count`.
-    #[ts(type = "Record<string, JsonValue>")]
-    pub context: Map<String, Value>,
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct Trial {
-    pub judgement: Judgement,
-    pub rules: Vec<Rule>,
-    /// `context.command` for each part of a shell line.
-    pub commands: Vec<Value>,
 }
 
 impl Engine {
@@ -144,30 +128,98 @@ impl Engine {
                 )
                 .remedy("Load that version, or save yours under another name."));
             }
-            (Some(_), _) => {
-                return Err(
-                    Problem::new(Code::Usage, format!("There is a policy named {name}."))
-                        .remedy("Choose another name."),
-                );
-            }
-            (None, _)
-                if name.is_empty()
-                    || !name
-                        .chars()
-                        .all(|c| c.is_alphanumeric() || "-_ ".contains(c)) =>
-            {
-                return Err(Problem::new(
-                    Code::Usage,
-                    "A policy's name is made of letters, digits, spaces, - and _.",
-                ));
-            }
-            (None, _) => self.home.policies().join(format!("{name}.cedar")),
+            _ => self.new_policy_file(name, None)?,
         };
         RuleSet::load(&[Source {
             name: format!("{name}.cedar"),
             text: text.into(),
-        }])?;
+        }])?
+        .check_tool_names(&self.tool_specs())?;
         files::replace(&path, text)
+    }
+
+    pub async fn rename_policy(&self, name: &str, to: &str) -> Result<()> {
+        let new = self.new_policy_file(to, Some(name))?;
+        std::fs::rename(self.unused_policy_file(name).await?, new)
+            .explain(Code::Storage, "Cannot rename the policy")
+    }
+
+    pub async fn delete_policy(&self, name: &str) -> Result<()> {
+        std::fs::remove_file(self.unused_policy_file(name).await?)
+            .explain(Code::Storage, "Cannot delete the policy")
+    }
+
+    /// Names that differ only in case look alike, and are one file on some systems.
+    fn new_policy_file(&self, name: &str, replacing: Option<&str>) -> Result<PathBuf> {
+        if name.is_empty()
+            || name != name.trim()
+            || !name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_ ".contains(c))
+        {
+            return Err(Problem::new(
+                Code::Usage,
+                "A policy's name is made of letters, digits, spaces, - and _.",
+            ));
+        }
+        let mut others = self
+            .policy_files()
+            .into_iter()
+            .filter(|file| Some(file.name.as_str()) != replacing);
+        match others.find(|file| file.name.to_lowercase() == name.to_lowercase()) {
+            Some(file) => Err(Problem::new(
+                Code::Usage,
+                format!("There is a policy named {}.", file.name),
+            )
+            .remedy("Choose another name.")),
+            None => Ok(self.home.policies().join(format!("{name}.cedar"))),
+        }
+    }
+
+    /// A run can be neither resumed nor reviewed without its policy.
+    async fn unused_policy_file(&self, name: &str) -> Result<PathBuf> {
+        let file = self.home.policies().join(format!("{name}.cedar"));
+        let Some(real) = file
+            .canonicalize()
+            .ok()
+            .filter(|_| file.parent() == Some(&self.home.policies()))
+        else {
+            return Err(Problem::new(
+                Code::NotFound,
+                format!("You have no policy named {name}."),
+            ));
+        };
+        let in_use = |by: String| Err(Problem::new(Code::Busy, format!("{name} is in use {by}.")));
+        let is_this = |typed: &str| {
+            policies::locate(&self.home, typed, &self.home.config)
+                .is_ok_and(|found| real == Path::new(&found))
+        };
+
+        let config = Config::load(&self.home)?;
+        if is_this(&config.policy.default) {
+            return in_use("as the default policy".into());
+        }
+        if let Some((preset, _)) = config
+            .presets
+            .iter()
+            .find(|(_, preset)| preset.policy.as_deref().is_some_and(is_this))
+        {
+            return in_use(format!("by the preset {preset}"));
+        }
+        for run in self.runs("", u32::MAX).await? {
+            let is_open = run.changes.files > 0
+                || matches!(
+                    run.status,
+                    Status::Running | Status::Waiting | Status::Paused
+                );
+            if is_open && run.setup.policies.iter().any(|policy| is_this(policy)) {
+                return in_use(format!(
+                    "by the run \"{}\", which is unfinished or has changes to review",
+                    one_line(run.name())
+                ));
+            }
+        }
+        Ok(file)
     }
 
     pub fn tools(&self) -> Vec<ToolInfo> {
@@ -182,55 +234,5 @@ impl Engine {
 
     pub fn check_policy(&self, source: &Source) -> Vec<Diagnostic> {
         paddock_policy::check(source, &self.tool_specs())
-    }
-
-    /// Judges one call as a run would, but without grants and without following links.
-    pub fn try_call(
-        &self,
-        source: Source,
-        TrialCall {
-            tool,
-            mut input,
-            context,
-        }: TrialCall,
-    ) -> Result<Trial> {
-        let config = Config::load(&self.home)?;
-        let rules = load_rules(&self.home, &config, &[source])?;
-        if let Some(Value::String(path)) = input.get_mut("path") {
-            *path = paddock_tools::relative(path)
-                .map_err(|error| Problem::new(Code::Usage, error.to_string()))?;
-        }
-        let mut session = policies::first_call_session(&Map::new());
-        session.extend(context);
-        let tool = if tool == "sandbox_shell" {
-            "sandbox_bash".into()
-        } else {
-            tool
-        };
-        let line = input
-            .get("command")
-            .and_then(Value::as_str)
-            .filter(|_| tool == "sandbox_bash");
-        let commands = line
-            .into_iter()
-            .flat_map(paddock_policy::shell::parts)
-            .map(|part| serde_json::json!(part))
-            .collect();
-        let request = PolicyRequest {
-            principal: config.policy.principal(&session),
-            tool,
-            input,
-            session,
-        };
-        let judgement = Judge {
-            rules: &rules,
-            allowed_tools: &AllowedTools(config.approval.allowed_tools),
-        }
-        .judge(&request);
-        Ok(Trial {
-            rules: rules.rulebook.named(&judgement.rules),
-            judgement,
-            commands,
-        })
     }
 }

@@ -1,9 +1,8 @@
 //! What the model is told about where it works.
 
 use paddock_core::sandbox::{Place, WORKSPACE};
+use paddock_core::text::listed;
 use paddock_sandbox::copy::{Description, GitHistory};
-
-const MOST_PATHS: usize = 30;
 
 pub(crate) const FRESH_COPY: &str = "The user discarded the working copy. /workspace is a fresh copy of their folder, without changes that they did not apply.";
 
@@ -39,6 +38,7 @@ pub(crate) fn system_prompt(place: &Place, copy: Option<&Description>, relayed: 
         "You are a coding agent in a sandbox. {workspace} {files} \
          Each command starts a new shell there: files persist, variables and cd do not. \
          Some calls need the user's approval. If one is denied, heed the reason and do not work around it. \
+         A [masked …] label hides a value; leave it as it is. \
          When the task is done, say briefly what you did.\n{system}"
     );
     let Some(copy) = copy else { return prompt };
@@ -67,18 +67,4 @@ pub(crate) fn edited_by_user(paths: &[String]) -> String {
         "The user has changed these files since, and /workspace now has their edits: {}.",
         listed(paths)
     )
-}
-
-fn listed(paths: &[String]) -> String {
-    let quoted: Vec<_> = paths
-        .iter()
-        .take(MOST_PATHS)
-        .map(|path| format!("{path:?}"))
-        .collect();
-    quoted.join(", ")
-        + if paths.len() > MOST_PATHS {
-            " and more"
-        } else {
-            ""
-        }
 }

@@ -2,6 +2,7 @@
 
 use crate::config::Config;
 use crate::{Engine, Update};
+use paddock_core::summary::Status;
 use paddock_core::{Code, Result};
 use paddock_sandbox::docker::DockerEngine;
 use std::sync::Arc;
@@ -15,24 +16,42 @@ impl Engine {
     /// Pauses every run whose process died. One that waits for an approval goes on waiting until its time is up.
     pub(crate) async fn recover_runs(self: &Arc<Self>) -> Result<()> {
         for run in self.store.unfinished_runs().await? {
-            if run.needs_owner()
+            let answer = match run
+                .approval
+                .as_ref()
+                .filter(|_| run.status == Status::Waiting)
+            {
+                Some(id) => self.store.answer(id).await?.map(|answer| (id, answer)),
+                None => None,
+            };
+            if (run.needs_owner() || answer.is_some())
                 && let Some(lock) = self.try_lock(&run.id)?
             {
-                self.take_over(&run.id, lock).await?;
+                let mut ownership = self.take_over(&run.id, lock).await?;
+                if let Some((id, answer)) = answer {
+                    ownership.rest_with_answer(id, &answer).await?;
+                }
             }
         }
         self.expire_approvals().await
     }
 
-    /// Removes this installation's containers whose runs have no owner.
-    pub(crate) async fn remove_orphans(&self, docker: &DockerEngine) -> Result<()> {
+    /// Removes this installation's containers whose runs have no owner, and those that `starting` has left before.
+    pub(crate) async fn remove_orphans(
+        &self,
+        docker: &DockerEngine,
+        starting: Option<&str>,
+    ) -> Result<()> {
         for container in docker.containers(&self.installation).await? {
             let unknown = self
                 .store
                 .run(&container.run)
                 .await
                 .is_err_and(|problem| problem.code == Code::NotFound);
-            if unknown || self.try_lock(&container.run)?.is_some() {
+            if unknown
+                || starting == Some(&container.run)
+                || self.try_lock(&container.run)?.is_some()
+            {
                 tracing::info!(
                     run = container.run,
                     "removing a container that was left behind"
@@ -65,7 +84,7 @@ impl Engine {
                 .and_then(|config| config.sandbox.docker_host);
             if let Err(problem) = async {
                 engine
-                    .remove_orphans(&DockerEngine::find(host.as_deref()).await?)
+                    .remove_orphans(&DockerEngine::find(host.as_deref()).await?, None)
                     .await
             }
             .await

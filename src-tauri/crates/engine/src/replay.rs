@@ -2,9 +2,9 @@
 
 use crate::config::Config;
 use crate::policies::load_rules;
-use crate::views::describe_input;
 use crate::{Engine, blocking};
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::text::describe_input;
 use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_policy::replay::Comparison;
 use paddock_policy::{AllowedTools, Source};
@@ -77,7 +77,7 @@ impl Engine {
             replay.calls += page.len();
             let comparison = comparison.clone();
             let compare = blocking(move || {
-                in_parallel(&page, |call, request, recorded| {
+                in_parallel(&page, PastCall::last, |call, request, recorded| {
                     let found = comparison.alteration(request, recorded)?;
                     let (before, after, reason) =
                         (found.before, found.after.verdict, found.after.reason);
@@ -103,13 +103,13 @@ impl Engine {
 /// Keeps the order of the calls.
 pub(crate) fn in_parallel<T: Send>(
     calls: &[PastCall],
+    read: fn(&PastCall) -> Result<(PolicyRequest, Judgement)>,
     look: impl Fn(&PastCall, &PolicyRequest, &Judgement) -> Option<T> + Sync,
 ) -> Result<Vec<T>> {
     let look_at = |share: &[PastCall]| -> Result<Vec<T>> {
-        let each = share.iter().map(|call| {
-            call.read()
-                .map(|(request, judgement)| look(call, &request, &judgement))
-        });
+        let each = share
+            .iter()
+            .map(|call| read(call).map(|(request, judgement)| look(call, &request, &judgement)));
         each.filter_map(Result::transpose).collect()
     };
     let threads = std::thread::available_parallelism().map_or(1, usize::from);

@@ -45,6 +45,8 @@ pub struct Resume {
     pub prompt: Option<String>,
     /// The run's new total.
     pub budget: Option<Money>,
+    /// Another of the configured models, from now on.
+    pub model: Option<String>,
 }
 
 /// A run that is being driven. Dropping this leaves it going.
@@ -66,6 +68,10 @@ impl Engine {
     pub async fn start(self: &Arc<Self>, new: NewRun) -> Result<Invocation> {
         let config = Config::load(&self.home)?;
         let (name, model) = config.model(new.model.as_deref())?;
+        if new.task.trim().is_empty() {
+            return Err(Problem::new(Code::Usage, "The task is empty.")
+                .remedy("Say what the agent should do."));
+        }
         let (task, model, model_id) = (check_prompt(&new.task)?, name.into(), model.model.clone());
         self.begin(Setup {
             task,
@@ -167,6 +173,7 @@ impl Engine {
             .try_lock(&run)?
             .ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
         let mut ownership = self.take_over(&run, lock).await?;
+        ownership.journal.hide(&plan.loaded.extensions.masker.keys);
         ownership.journal.record(Body::RunCreated { setup });
         Ok((ownership, plan))
     }
@@ -176,22 +183,70 @@ impl Engine {
         self.resume_owned(ownership, resume).await
     }
 
-    async fn resume_owned(
+    pub(crate) async fn resume_owned(
         self: &Arc<Self>,
         mut ownership: Ownership,
         resume: Resume,
     ) -> Result<Invocation> {
         let summary = ownership.journal.state().summary.clone();
-        let plan = self.plan(&summary.id, &summary.setup).await?;
-        if let Some(prompt) = resume.prompt {
+        if let Some(budget) = resume.budget.filter(|budget| *budget < summary.cost_usd) {
+            let why = format!(
+                "This run has spent {}, which is more than {budget}.",
+                summary.cost_usd
+            );
+            return Err(
+                Problem::new(Code::Usage, why).remedy("Give the new total, with what is spent.")
+            );
+        }
+        let setup = self.with_present_model(&summary.setup, resume.model.as_deref())?;
+        let plan = self.plan(&summary.id, &setup).await?;
+
+        // If a hook kept the task from the model, there is nothing else to go on with.
+        let lacks_task = ownership.journal.state().messages.is_empty()
+            && self.store.messages(&summary.id).await?.is_empty();
+        if let Some(prompt) = resume.prompt.or(lacks_task.then(|| setup.task.clone())) {
             self.store
                 .leave_message(&summary.id, &check_prompt(&prompt)?)
                 .await?;
+        }
+        if setup != summary.setup {
+            ownership.journal.record(Body::ModelChanged {
+                model: setup.model,
+                model_id: setup.model_id,
+            });
         }
         if let Some(budget_usd) = resume.budget {
             ownership.journal.record(Body::BudgetChanged { budget_usd });
         }
         self.drive(ownership, plan).await
+    }
+
+    /// The model's entry may have been changed or removed since the run last went.
+    fn with_present_model(&self, setup: &Setup, chosen: Option<&str>) -> Result<Setup> {
+        if setup.tour {
+            return Ok(setup.clone());
+        }
+        let config = Config::load(&self.home)?;
+        let (name, model) = config
+            .model(chosen.or(Some(&setup.model)))
+            .map_err(|problem| {
+                let choices = problem.remedy.clone().unwrap_or_default();
+                problem.remedy(format!(
+                    "Resume or fork the run with another model. {choices}"
+                ))
+            })?;
+        Ok(Setup {
+            model: name.into(),
+            model_id: model.model.clone(),
+            ..setup.clone()
+        })
+    }
+
+    /// Takes back a message that the agent has not read yet.
+    pub async fn withdraw_message(&self, run: &str, id: i64) -> Result<()> {
+        self.store.withdraw_message(run, id).await?;
+        self.publish(Update::Changed { run: run.into() });
+        Ok(())
     }
 
     /// A run that is going reads the message before its next step. One at rest is resumed with it.
@@ -206,7 +261,7 @@ impl Engine {
                     ownership,
                     Resume {
                         prompt: Some(text.into()),
-                        budget: None,
+                        ..Resume::default()
                     },
                 )
                 .await

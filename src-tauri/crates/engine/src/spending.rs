@@ -24,7 +24,10 @@ pub struct Spending {
     /// The dearest first.
     pub by_model: Vec<Share>,
     pub by_folder: Vec<Share>,
+    /// Those that cost something, deleted ones too.
     pub runs: u32,
+    /// Those that were started in the period and are still in history, as their questions are.
+    pub started_runs: u32,
     /// Questions that a person answered.
     pub prompts: usize,
     pub median_answer_ms: Option<i64>,
@@ -81,7 +84,8 @@ impl Engine {
             }),
             by_model: dearest_first(shares(&spent, [], |spent| spent.model.clone())),
             by_folder: dearest_first(shares(&spent, [], |spent| spent.workspace.clone())),
-            runs: self.store.runs_since(since).await?,
+            runs: self.store.paid_runs(since).await?,
+            started_runs: self.store.runs_since(since).await?,
             prompts: answered.len(),
             median_answer_ms: waits.get(waits.len() / 2).copied(),
             suggestions: self.suggestions(&answered).await?,
@@ -96,7 +100,7 @@ impl Engine {
         let mut by_rule = HashMap::new();
         for row in answered.iter().take(MOST_QUESTIONS) {
             let past = self.store.past_call(&row.run, &row.call).await?;
-            let (request, judgement) = past.read()?;
+            let (request, judgement) = past.first()?;
             let Some(offer) = paddock_policy::offers(&request, &judgement, &groups)
                 .into_iter()
                 .find(|offer| !offer.run_only)
@@ -145,7 +149,7 @@ impl Engine {
             self.store.past_call(run, call).await.map_err(|_| {
                 Problem::new(Code::NotFound, "That question is no longer in history.")
             })?;
-        let (request, judgement) = past.read()?;
+        let (request, judgement) = past.first()?;
         let offers = paddock_policy::offers(
             &request,
             &judgement,

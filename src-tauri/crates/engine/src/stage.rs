@@ -27,7 +27,18 @@ pub(crate) struct Started {
     pub name: String,
     /// Whether the relay is running.
     pub network: bool,
-    pub tools: Vec<Arc<dyn Tool>>,
+    runs_programs: bool,
+    /// The tool that only this kind of sandbox has.
+    installer: Option<Arc<dyn Tool>>,
+}
+
+impl Started {
+    /// Fits `tools` to what this kind of sandbox can do.
+    pub fn fit(&self, mut tools: Vec<Arc<dyn Tool>>) -> Vec<Arc<dyn Tool>> {
+        tools.retain(|tool| self.runs_programs || tool.spec().name != "run_python");
+        tools.extend(self.installer.clone());
+        tools
+    }
 }
 
 impl Stage {
@@ -66,24 +77,24 @@ impl Stage {
                         copy.store.join("home")
                     },
                     scratch: engine.home.runs().join(&run.id),
-                    limits: plan.config.sandbox.limits(),
+                    limits: plan.loaded.config.sandbox.limits(),
                 };
                 Self::Managed(Arc::new(ManagedContainer::new(docker.clone(), spec)))
             }
         }
     }
 
-    /// Fits `tools` to what this kind of sandbox can do.
-    pub async fn start(&self, proxy: Arc<Proxy>, mut tools: Vec<Arc<dyn Tool>>) -> Result<Started> {
+    pub async fn start(&self, proxy: Arc<Proxy>) -> Result<Started> {
+        let mut installer: Option<Arc<dyn Tool>> = None;
         let (sandbox, name) = match self {
             Self::Virtual { files } => {
-                tools.retain(|tool| tool.spec().name != "run_python");
                 let sandbox = Arc::new(VirtualShell::open(files).await?);
                 return Ok(Started {
                     sandbox,
                     name: "virtual shell".into(),
                     network: false,
-                    tools,
+                    runs_programs: false,
+                    installer,
                 });
             }
             Self::Remote { remote, name } => (
@@ -97,7 +108,7 @@ impl Stage {
                     sandbox: sandbox.clone(),
                     proxy,
                 };
-                tools.push(Arc::new(InstallPackages(Some(Arc::new(images)))));
+                installer = Some(Arc::new(InstallPackages(Some(Arc::new(images)))));
                 (sandbox, container.name().await.unwrap_or_default())
             }
         };
@@ -105,7 +116,8 @@ impl Stage {
             network: sandbox.has_network().await,
             sandbox,
             name,
-            tools,
+            runs_programs: true,
+            installer,
         })
     }
 

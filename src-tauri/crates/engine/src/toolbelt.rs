@@ -3,18 +3,36 @@
 use crate::Engine;
 use paddock_core::Result;
 use paddock_core::hooks::Plugin;
-use paddock_core::network::NETWORK_CONNECT;
+use paddock_core::network::{AddressRules, NETWORK_CONNECT};
 use paddock_core::tool::{Tool, ToolSpec};
-use paddock_plugins::{Masker, Offloading, Skills};
+use paddock_plugins::{Offloading, Skills};
 use paddock_sandbox::network::Addresses;
 use paddock_tools::InstallPackages;
 use paddock_tools::web::{FetchUrl, SearchProvider, WebSearch};
 use std::sync::Arc;
 
-pub(crate) fn toolbelt(addresses: Arc<Addresses>, search: Option<WebSearch>) -> Vec<Arc<dyn Tool>> {
+pub(crate) fn toolbelt(
+    addresses: Arc<dyn AddressRules>,
+    search: Option<WebSearch>,
+) -> Vec<Arc<dyn Tool>> {
     let mut tools = paddock_tools::in_sandbox();
     tools.push(Arc::new(FetchUrl(addresses)));
     tools.extend(search.map(|search| Arc::new(search) as Arc<dyn Tool>));
+    tools
+}
+
+/// Paddock's own tools, to be looked at and not run.
+pub(crate) fn every_tool() -> Vec<Arc<dyn Tool>> {
+    let search = WebSearch {
+        provider: SearchProvider::Searxng,
+        base_url: None,
+        key: None,
+    };
+    let mut tools = toolbelt(
+        Arc::new(Addresses::of_this_computer(Vec::new())),
+        Some(search),
+    );
+    tools.push(Arc::new(InstallPackages(None)));
     tools
 }
 
@@ -31,18 +49,10 @@ impl Engine {
     pub(crate) fn built_in_specs(&self) -> Result<Vec<ToolSpec>> {
         let of_plugins = [
             Offloading::new(&Default::default(), Default::default())?.tools(),
-            vec![Skills::new(Vec::new(), false, Masker::new(false, false, []))?.tool()],
+            vec![Skills::new(Vec::new(), false)?.tool()],
             self.registry.tools(),
         ];
-        let search = WebSearch {
-            provider: SearchProvider::Searxng,
-            base_url: None,
-            key: None,
-        };
-        let tools = toolbelt(
-            Arc::new(Addresses::of_this_computer(Vec::new())),
-            Some(search),
-        );
+        let tools = every_tool();
         let properties =
             serde_json::json!({ "host": { "type": "string" }, "port": { "type": "integer" } });
         let schema = serde_json::json!({ "type": "object", "properties": properties, "required": ["host", "port"] });
@@ -55,7 +65,7 @@ impl Engine {
             .into_iter()
             .chain(of_plugins.concat())
             .map(|tool| tool.spec())
-            .chain([InstallPackages(None).spec(), connect])
+            .chain([connect])
             .collect())
     }
 }

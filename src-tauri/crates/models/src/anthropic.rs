@@ -14,6 +14,10 @@ pub(crate) struct Anthropic(pub Server);
 
 #[async_trait]
 impl Model for Anthropic {
+    fn has_sent(&self) -> bool {
+        self.0.has_sent()
+    }
+
     fn body(&self, request: Request<'_>) -> Value {
         let tools = request
             .tools

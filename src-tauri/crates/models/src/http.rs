@@ -10,10 +10,14 @@ use reqwest::{Client, RequestBuilder, Response, Url};
 use serde::Serialize;
 use serde_json::Value;
 use std::ops::ControlFlow;
-use std::time::Duration;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
+/// Keep-alives hold a reply open for this many idle times, and no longer.
+const IDLE_TIMES: u32 = 5;
 const LIST_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_STREAM_BYTES: usize = 128 << 20;
 const TOO_LONG: &str = "it is longer than 128 MB";
@@ -49,6 +53,22 @@ pub(crate) struct Server {
     pub connection: Connection,
     base: Url,
     client: Client,
+    /// Set when the connection takes a request's body.
+    sent: Arc<AtomicBool>,
+}
+
+/// When the server last sent a part of its reply, as opposed to a sign of life.
+#[derive(Clone)]
+pub(crate) struct Progress(Arc<std::sync::Mutex<Instant>>);
+
+impl Progress {
+    pub fn start() -> Self {
+        Self(Arc::new(Instant::now().into()))
+    }
+
+    pub fn note(&self) {
+        *paddock_core::lock(&self.0) = Instant::now();
+    }
 }
 
 impl Server {
@@ -67,7 +87,32 @@ impl Server {
             client: patient_client(&base, connection.idle_timeout.unwrap_or(IDLE_TIMEOUT))?,
             base,
             connection,
+            sent: Arc::default(),
         })
+    }
+
+    pub fn has_sent(&self) -> bool {
+        self.sent.swap(false, Ordering::Relaxed)
+    }
+
+    /// A body is read only once there is a connection, which tells a request that left from one that did not.
+    fn watch_departure(&self, request: &mut reqwest::Request) {
+        let Some(bytes) = request
+            .body()
+            .and_then(reqwest::Body::as_bytes)
+            .map(<[u8]>::to_vec)
+        else {
+            return;
+        };
+        request
+            .headers_mut()
+            .insert(reqwest::header::CONTENT_LENGTH, bytes.len().into());
+        let sent = self.sent.clone();
+        let body = futures::stream::once(async move {
+            sent.store(true, Ordering::Relaxed);
+            Ok::<_, std::io::Error>(bytes)
+        });
+        *request.body_mut() = Some(reqwest::Body::wrap_stream(body));
     }
 
     pub fn host(&self) -> &str {
@@ -146,6 +191,7 @@ impl Server {
         &self,
         path: &str,
         body: Body,
+        progress: Progress,
     ) -> Result<impl Stream<Item = std::io::Result<bytes::Bytes>> + use<Body>, Failure> {
         let response = self
             .accepted(
@@ -153,10 +199,21 @@ impl Server {
                     .await?,
             )
             .await?;
+        let patience = self
+            .connection
+            .idle_timeout
+            .unwrap_or(IDLE_TIMEOUT)
+            .saturating_mul(IDLE_TIMES);
+        progress.note();
         let mut received = 0;
         Ok(response.bytes_stream().map(move |chunk| {
             let chunk = chunk.map_err(std::io::Error::other)?;
             received += chunk.len();
+            if paddock_core::lock(&progress.0).elapsed() > patience {
+                return Err(std::io::Error::other(
+                    "the server sends nothing but keep-alives",
+                ));
+            }
             if received > MAX_STREAM_BYTES {
                 Err(std::io::Error::other(TOO_LONG))
             } else {
@@ -172,16 +229,20 @@ impl Server {
         body: impl Serialize,
         mut on_event: impl FnMut(&Value) -> ControlFlow<()>,
     ) -> Result<StreamEnd, Failure> {
-        let mut events =
-            std::pin::pin!(sse_stream::SseByteStream::new(self.post(path, body).await?));
+        let progress = Progress::start();
+        let mut events = std::pin::pin!(sse_stream::SseByteStream::new(
+            self.post(path, body, progress.clone()).await?
+        ));
         while let Some(event) = events.next().await {
             let event = event.map_err(|error| self.broken(&root_cause(&error)))?;
             let event: Value = match event.data.as_deref().map(str::trim) {
                 None | Some("") => continue,
                 Some("[DONE]") => return Ok(StreamEnd::Marked),
-                Some(data) => serde_json::from_str(data)
-                    .map_err(|error| self.broken(&format!("bad JSON: {error}")))?,
+                Some(data) => read_event(data).map_err(|why| self.broken(&why))?,
             };
+            if !is_keep_alive(&event) {
+                progress.note();
+            }
             if let Some(error) = error_in(&event) {
                 return Err(self.refusal_in_stream(status_in_stream(&error), &error));
             }
@@ -243,6 +304,7 @@ impl Server {
                 maybe_billed: false,
             })?;
         }
+        self.watch_departure(&mut request);
         self.client
             .execute(request)
             .await
@@ -265,6 +327,21 @@ impl Server {
             response.headers(),
         ))
     }
+}
+
+pub(crate) fn read_event(data: &str) -> Result<Value, String> {
+    if let Some(excess) = paddock_core::json::excess(data) {
+        return Err(format!("an event is {excess}"));
+    }
+    serde_json::from_str(data).map_err(|error| format!("bad JSON: {error}"))
+}
+
+/// Some servers send a comment to keep the connection open, and others an event that says nothing.
+fn is_keep_alive(event: &Value) -> bool {
+    let is_blank = |value: &Value| value.is_null() || value == "" || value == "assistant";
+    let delta = event.present("/choices/0/delta").and_then(Value::as_object);
+    matches!(event.text("/type"), "ping" | "keepalive")
+        || delta.is_some_and(|delta| delta.values().all(is_blank))
 }
 
 #[derive(PartialEq)]

@@ -151,17 +151,18 @@ fn read_arguments(call: &mut ToolCall, arguments: &str, stop: StopReason, last: 
     } else {
         arguments
     };
-    let fitting = Some(text).filter(|text| text.len() <= MAX_ARGUMENT_BYTES);
-    let parsed = match serde_json::from_str(fitting.unwrap_or_default()) {
-        _ if fitting.is_none() => {
-            Err("its arguments are longer than 20 MB. Send less at a time.".into())
+    let parsed = if text.len() > MAX_ARGUMENT_BYTES {
+        Err("its arguments are longer than 20 MB. Send less at a time.".into())
+    } else if last && stop == StopReason::CutOff {
+        Err("its arguments were cut off at the output limit. Send less at a time.".into())
+    } else if let Some(excess) = paddock_core::json::excess(text) {
+        Err(format!("its arguments are {excess}."))
+    } else {
+        match serde_json::from_str(text) {
+            Ok(object @ Value::Object(_)) => Ok(object),
+            Ok(_) => Err("its arguments are not a JSON object.".into()),
+            Err(error) => Err(format!("its arguments are not valid JSON ({error}).")),
         }
-        _ if last && stop == StopReason::CutOff => {
-            Err("its arguments were cut off at the output limit. Send less at a time.".into())
-        }
-        Ok(object @ Value::Object(_)) => Ok(object),
-        Ok(_) => Err("its arguments are not a JSON object.".into()),
-        Err(error) => Err(format!("its arguments are not valid JSON ({error}).")),
     };
     (call.input, call.malformed) = match parsed {
         Ok(input) => (input, None),

@@ -14,6 +14,10 @@ pub(crate) struct OpenAiResponses(pub Server);
 
 #[async_trait]
 impl Model for OpenAiResponses {
+    fn has_sent(&self) -> bool {
+        self.0.has_sent()
+    }
+
     fn body(&self, request: Request<'_>) -> Value {
         // A strict schema could have no optional argument.
         let tools = request.tools.iter().map(|tool| json!({ "type": "function", "name": tool.name, "description": tool.description, "parameters": tool.schema, "strict": false }));

@@ -153,6 +153,13 @@ impl HookProvider for CostGuard {
             .max_output_tokens
             .min((granted - input).buys_tokens(price.output));
         event.reservation = Some(with_output(event.max_output_tokens));
+        // The reservation counts a token for every byte, which is far more than a call that reports nothing is likely to cost.
+        let likely_tokens = if event.aside.is_some() {
+            event.input_tokens / 2
+        } else {
+            event.run.input_token_estimate
+        };
+        event.input_cost = Some(price.dearest_input().for_tokens(likely_tokens).min(input));
         Ok(Flow::Continue)
     }
 
@@ -180,7 +187,7 @@ impl HookProvider for CostGuard {
                 budget.limit,
             ));
         }
-        let cost = event.cost.unwrap_or(run.reserved_usd);
+        let cost = event.cost.unwrap_or(event.estimate);
         for (whose, before, limit) in levels {
             if cost > Money::ZERO
                 && (before + cost).nanos().saturating_mul(100) >= limit.nanos() * WARNING_PERCENT

@@ -2,7 +2,7 @@
 //!
 //! It is added as a message and stays in the history, because changing an earlier message would void signed reasoning and the cache.
 
-use crate::{Masker, lock};
+use crate::lock;
 use async_trait::async_trait;
 use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
@@ -31,21 +31,19 @@ pub struct Injection {
 
 pub struct ContextInjection {
     injections: Vec<Injection>,
-    masker: Masker,
     /// What each injection said last.
     last: Mutex<HashMap<usize, String>>,
 }
 
 impl ContextInjection {
-    pub fn new(injections: Vec<Injection>, masker: Masker) -> Self {
+    pub fn new(injections: Vec<Injection>) -> Self {
         Self {
             injections,
-            masker,
             last: Mutex::default(),
         }
     }
 
-    async fn render(&self, injection: &Injection, aide: &Aide<'_>) -> String {
+    async fn render(&self, injection: &Injection, aide: &mut Aide<'_>) -> String {
         let (run, now) = (
             &aide.run().summary,
             Timestamp::now()
@@ -61,25 +59,28 @@ impl ContextInjection {
         });
         let mut parts: Vec<_> = text.collect();
         if let Some(path) = &injection.file {
-            let mut content = workspace_text(aide.sandbox(), path)
+            let content = workspace_text(aide, path)
                 .await
-                .unwrap_or_else(|| "[There is no such file.]".into());
-            self.masker.mask(&mut content);
+                .unwrap_or_else(|| "[There is no such text file.]".into());
             parts.push(format!("{path}:\n{}", abridged(&content, MAX_FILE_BYTES)));
         }
         parts.join("\n")
     }
 }
 
-pub(crate) async fn workspace_text(
-    sandbox: &dyn paddock_core::sandbox::Sandbox,
-    path: &str,
-) -> Option<String> {
+/// It is read through the sandbox, and so masked. The user is told of a file that is there and cannot be read.
+pub(crate) async fn workspace_text(aide: &mut Aide<'_>, path: &str) -> Option<String> {
+    let sandbox = aide.sandbox();
     let bytes = sandbox
         .read_file(&sandbox.resolve(path).await.ok()?)
         .await
         .ok()??;
-    Some(user_file::decode(&bytes).0)
+    let tell = |line| {
+        aide.warn(format!(
+            "The agent was not given {path}: line {line} is not UTF-8. Save the file as UTF-8."
+        ))
+    };
+    user_file::decode(&bytes).map_err(tell).ok()
 }
 
 impl HookProvider for ContextInjection {

@@ -1,5 +1,6 @@
 //! The built-in hooks and plugins, the loader for a user's own, and MCP servers.
 
+mod catalogue;
 mod cost_guard;
 mod injection;
 mod loop_guard;
@@ -13,10 +14,11 @@ mod skills;
 mod steering;
 pub mod user;
 
+pub use catalogue::{Catalogue, IdleGuards};
 pub use cost_guard::{CostGuard, Ledger, Period, SharedBudget};
 pub use injection::{ContextInjection, Injection};
 pub use loop_guard::LoopGuard;
-pub use masking::Masker;
+pub use masking::{LabelGuard, MaskedSandbox, Masker, Secrets, is_secret_name};
 pub use offloading::{OffloadSettings, Offloading};
 pub use patterns::{HookPatterns, HookSettings, PolicyControl};
 pub use rules::HookRule;

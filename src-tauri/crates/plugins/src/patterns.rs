@@ -1,7 +1,7 @@
 //! The hooks that are set up in the configuration, and the plugin that denies or steers by rule.
 
-use crate::Masker;
-use crate::rules::{HookRule, Pattern, RuleAction, Seen, first_match, names_tool};
+use crate::rules::{HookRule, Pattern, RuleAction, Seen, first_match};
+use crate::{Masker, Secrets};
 use async_trait::async_trait;
 use paddock_core::Result;
 use paddock_core::hooks::{
@@ -9,6 +9,7 @@ use paddock_core::hooks::{
 };
 use paddock_core::message::{spoken_text, tool_calls};
 use paddock_core::text::for_each_string;
+use paddock_core::tool_name::covers;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -17,7 +18,8 @@ use ts_rs::TS;
 pub struct HookSettings {
     /// A name may end in `*`.
     pub blocked_tools: Vec<String>,
-    pub mask_secrets: bool,
+    /// Unset, what is surely a secret is masked. `true` adds what is likely one, and `false` masks neither.
+    pub mask_secrets: Option<bool>,
     pub mask_personal_data: bool,
     /// Regular expressions for more that is to be masked in results.
     #[ts(type = "Array<string>")]
@@ -26,12 +28,24 @@ pub struct HookSettings {
 }
 
 impl HookSettings {
+    /// It has no keys and no salt yet.
     pub fn masker(&self) -> Masker {
-        Masker::new(
-            self.mask_secrets,
-            self.mask_personal_data,
-            self.mask_patterns.iter().map(|pattern| pattern.0.clone()),
-        )
+        let secrets = match self.mask_secrets {
+            None => Secrets::Sure,
+            Some(true) => Secrets::Likely,
+            Some(false) => Secrets::None,
+        };
+        let patterns = self
+            .mask_patterns
+            .iter()
+            .map(|pattern| pattern.0.clone())
+            .collect();
+        Masker {
+            secrets,
+            personal_data: self.mask_personal_data,
+            patterns,
+            ..Masker::default()
+        }
     }
 }
 
@@ -79,7 +93,7 @@ impl HookProvider for HookPatterns {
                 .0
                 .blocked_tools
                 .iter()
-                .any(|name| names_tool(name, tool, &event.input))
+                .any(|name| covers(name, tool, &event.input))
         {
             return Ok(Flow::Cancel(format!("{tool} is blocked.")));
         }

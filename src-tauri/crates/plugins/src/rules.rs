@@ -14,6 +14,12 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
+        if text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t')) {
+            return Err(format!(
+                "the pattern {} holds a control character. In double quotes \\b is a backspace: put the pattern in single quotes",
+                paddock_core::text::visible(&text)
+            ));
+        }
         let cause = |error: regex::Error| {
             error
                 .to_string()
@@ -183,20 +189,10 @@ pub(crate) fn first_match(rules: &[HookRule], actions: &[RuleAction], seen: Seen
 
 /// An empty list covers every tool.
 pub(crate) fn covers(names: &[String], tool: &str, input: &Value) -> bool {
-    names.is_empty() || names.iter().any(|name| names_tool(name, tool, input))
-}
-
-/// A name may end in `*`. A file tool's name also covers the calls that stand for it.
-pub(crate) fn names_tool(name: &str, tool: &str, input: &Value) -> bool {
-    let names = |tool: &str| {
-        name == tool
-            || name
-                .strip_suffix('*')
-                .is_some_and(|start| tool.starts_with(start))
-    };
-    names(tool)
-        || paddock_core::tool::stands_for(tool, input).is_some_and(names)
-        || (name, tool) == ("sandbox_shell", "sandbox_bash")
+    names.is_empty()
+        || names
+            .iter()
+            .any(|name| paddock_core::tool_name::covers(name, tool, input))
 }
 
 fn occurs(pattern: &Regex, value: &Value) -> bool {

@@ -1,15 +1,15 @@
 //! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`. They grant nothing.
 
-use crate::Masker;
 use crate::injection::workspace_text;
 use crate::schema::Checked;
 use async_trait::async_trait;
+use paddock_core::agent::Aide;
 use paddock_core::gate::Cleared;
 use paddock_core::hooks::{HookProvider, Plugin};
 use paddock_core::sandbox::Sandbox;
 use paddock_core::text::abridged;
 use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
-use paddock_core::user_file::{fault, read_text};
+use paddock_core::user_file::{broken_link, fault, read_text};
 use paddock_core::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -56,7 +56,7 @@ impl Skill {
             .flatten()
             .flatten()
             .map(|entry| entry.path())
-            .filter(|path| path.is_dir())
+            .filter(|path| path.is_dir() || !path.exists())
             .collect();
         folders.sort();
         [folder.into()]
@@ -67,7 +67,13 @@ impl Skill {
     }
 
     fn load(folder: PathBuf) -> Result<Option<Self>> {
-        let file = folder.join("SKILL.md");
+        if folder.is_symlink() && !folder.exists() {
+            return Err(broken_link(&folder, Code::Config));
+        }
+        let mut files = std::fs::read_dir(&folder).into_iter().flatten().flatten();
+        let file = files
+            .find(|file| file.file_name().eq_ignore_ascii_case("SKILL.md"))
+            .map_or(folder.join("SKILL.md"), |file| file.path());
         let Some(text) = read_text(&file, Code::Config)? else {
             return Ok(None);
         };
@@ -146,7 +152,7 @@ fn list(folder: &Path, prefix: &str, files: &mut Vec<String>) {
         let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
         match entry.file_type() {
             _ if files.len() >= MAX_LISTED
-                || path == "SKILL.md"
+                || path.eq_ignore_ascii_case("SKILL.md")
                 || entry.file_name().to_string_lossy().starts_with('.') => {}
             Ok(kind) if kind.is_dir() && path.split('/').count() < MAX_DEPTH => {
                 list(&entry.path(), &format!("{path}/"), files)
@@ -159,7 +165,6 @@ fn list(folder: &Path, prefix: &str, files: &mut Vec<String>) {
 
 pub struct Skills {
     agents_md: bool,
-    masker: Masker,
     library: Arc<Library>,
 }
 
@@ -169,7 +174,7 @@ struct Library {
 }
 
 impl Skills {
-    pub fn new(skills: Vec<Skill>, agents_md: bool, masker: Masker) -> Result<Self> {
+    pub fn new(skills: Vec<Skill>, agents_md: bool) -> Result<Self> {
         let properties = json!({ "skill_name": { "type": "string" }, "file": { "type": "string", "description": "One of the skill's files" } });
         let schema =
             json!({ "type": "object", "properties": properties, "required": ["skill_name"] });
@@ -181,7 +186,6 @@ impl Skills {
         let tool = Checked::new(spec).map_err(|why| Problem::new(Code::Hook, why))?;
         Ok(Self {
             agents_md,
-            masker,
             library: Arc::new(Library { tool, skills }),
         })
     }
@@ -204,7 +208,7 @@ impl Plugin for Skills {
         Vec::from_iter((!self.library.skills.is_empty()).then(|| self.tool()))
     }
 
-    async fn instructions(&self, sandbox: &dyn Sandbox) -> String {
+    async fn instructions(&self, aide: &mut Aide<'_>) -> String {
         let index: String = self
             .library
             .skills
@@ -223,9 +227,8 @@ impl Plugin for Skills {
             format!("\n\nWhen one of these skills fits, load it with the skills tool first:{index}")
         };
         if self.agents_md
-            && let Some(mut own) = workspace_text(sandbox, "AGENTS.md").await
+            && let Some(own) = workspace_text(aide, "AGENTS.md").await
         {
-            self.masker.mask(&mut own);
             text += &format!(
                 "\n\nThe project's AGENTS.md says:\n{}",
                 abridged(own.trim(), MAX_INSTRUCTION_BYTES)

@@ -1,12 +1,23 @@
 //! Checking a policy against a schema that is generated from the tools.
 
+use crate::bounds::with_full_stack;
+use crate::paths::{never_matches, outside_workspace};
 use crate::query::SHELL_TOOL;
-use crate::rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, parse_file};
-use cedar_policy::{PolicyId, PolicySet, Schema, ValidationError, ValidationMode, Validator};
+use crate::rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, is_a_guard, parse_file};
+use cedar_policy::{
+    Effect, Policy, PolicyId, PolicySet, Schema, ValidationError, ValidationMode, Validator,
+};
+use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::tool::ToolSpec;
+use paddock_core::tool_name::{common_name, nearest, spellings};
+use paddock_core::{Code, Problem};
 use serde_json::{Map, Value, json};
 
 pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
+    with_full_stack(|| check_rules(source, tools))
+}
+
+fn check_rules(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
     let policies =
         match RuleSet::parse(std::slice::from_ref(source)).and_then(|_| parse_file(source)) {
             Ok(policies) => policies,
@@ -17,6 +28,14 @@ pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
         let Ok(flat) = in_flat_form(&policy, PolicyId::new("rule")) else {
             continue;
         };
+        let outside = outside_workspace(&policy).map(|path| {
+            format!("file tools never reach {path:?}; write paths from the top of the working copy")
+        });
+        let in_vain = never_matches(&policy).or(outside);
+        found.extend(
+            in_vain.map(|message| source.diagnostic(Severity::Warning, bytes.clone(), message)),
+        );
+
         let principals = principal_types(&flat.to_json().unwrap_or_default());
         let (Some(schema), Ok(set)) =
             (schema(tools, &principals), PolicySet::from_policies([flat]))
@@ -32,16 +51,10 @@ pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
             };
             let mut diagnostic = source.report(severity, error);
             diagnostic.message = diagnostic.message.replace("for policy `rule`, ", "");
-            // Cedar's suggestion here is any tool at all.
-            if let Some((action, _)) = diagnostic
-                .message
-                .strip_prefix("unrecognized action ")
-                .and_then(|rest| rest.split_once(';'))
-            {
-                diagnostic.message = format!("{action} is not an installed tool");
-            }
+            explain(&mut diagnostic, error, &policy, tools);
             if diagnostic.to == 0 {
-                diagnostic = source.diagnostic(severity, bytes.clone(), diagnostic.message);
+                diagnostic =
+                    source.diagnostic(diagnostic.severity, bytes.clone(), diagnostic.message);
             }
             found.push(diagnostic);
         }
@@ -50,6 +63,86 @@ pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
     found.sort_by_key(|diagnostic| (diagnostic.from, diagnostic.to));
     found.dedup_by_key(|diagnostic| (diagnostic.from, diagnostic.to, diagnostic.severity));
     found
+}
+
+impl RuleSet {
+    /// Refuses a guard on a misspelt tool, which would guard nothing.
+    pub fn check_tool_names(&self, tools: &[ToolSpec]) -> paddock_core::Result<()> {
+        for (written, rule) in &self.guarded {
+            let is_installed = tools.iter().any(|tool| tool.name == *written);
+            if let Some(meant) = probably_meant(written, tools).filter(|_| !is_installed) {
+                let why = format!(
+                    "The policy cannot be used. The rule {rule} names {written:?}, which is no tool."
+                );
+                return Err(Problem::new(Code::Policy, why).remedy(format!("Write {meant:?}.")));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Says what a finding of Cedar's means for calls, and what to write instead.
+fn explain(
+    diagnostic: &mut Diagnostic,
+    error: &ValidationError,
+    rule: &Policy,
+    tools: &[ToolSpec],
+) {
+    let quoted = diagnostic
+        .message
+        .split('`')
+        .nth(1)
+        .unwrap_or_default()
+        .to_owned();
+    match error {
+        // Cedar's own suggestion here is any tool at all.
+        ValidationError::UnrecognizedActionId(_) => {
+            diagnostic.message = format!("`{quoted}` is not an installed tool");
+            if let Some(meant) = probably_meant(quoted.split('"').nth(1).unwrap_or_default(), tools)
+            {
+                diagnostic.message += &format!("; did you mean {meant:?}?");
+                if is_a_guard(rule) {
+                    diagnostic.severity = Severity::Error;
+                }
+            }
+        }
+        ValidationError::UnsafeAttributeAccess(_)
+        | ValidationError::UnsafeOptionalAttributeAccess(_)
+            if rule.effect() == Effect::Forbid =>
+        {
+            let attribute = format!("context.{quoted}");
+            if let Some((record, name)) = attribute.rsplit_once('.') {
+                diagnostic.message = format!(
+                    "this forbid would deny every call that has no `{name}`; \
+                     begin its condition with `{record} has {name} &&` ({})",
+                    diagnostic.message
+                );
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Only Paddock's own tools count: a server's tool may well be like that of another, which is switched off.
+fn probably_meant<'a>(written: &str, tools: &'a [ToolSpec]) -> Option<&'a str> {
+    let is_own = |tool: &&str| {
+        common_name(tool).is_some()
+            || [
+                "run_python",
+                "write_draft",
+                "sandbox_file_editor",
+                NETWORK_CONNECT,
+            ]
+            .contains(tool)
+    };
+    tools
+        .iter()
+        .map(|tool| tool.name.as_str())
+        .filter(is_own)
+        .find(|tool| {
+            spellings(tool).any(|name| name.eq_ignore_ascii_case(written))
+                || nearest(written, [*tool]).is_some_and(|(_, distance)| distance <= 1)
+        })
 }
 
 /// `None` for what is no fault here.
@@ -104,10 +197,19 @@ fn schema(tools: &[ToolSpec], principals: &[String]) -> Option<Schema> {
         "program": text, "verb": text, "text": text, "args": { "type": "Set", "element": text },
         "read_only": flag, "writes": flag, "opaque": flag,
     }));
+    let sandbox = record(json!({ "kind": text, "contained": flag, "in_place": flag }));
     let action = |tool: &ToolSpec| {
+        let input = cedar_type(&tool.schema);
+        let file = json!({
+            "type": "Record",
+            "attributes": { "path": text, "name": text, "extension": text },
+            "required": input.pointer("/attributes/path/required") == Some(&Value::Bool(true)),
+        });
         let fields = [
-            ("input", cedar_type(&tool.schema)),
+            ("input", input),
             ("session", session.clone()),
+            ("sandbox", sandbox.clone()),
+            ("file", file),
         ];
         let fields = fields
             .into_iter()

@@ -58,6 +58,19 @@ impl Grant {
     }
 
     pub(crate) fn covers(&self, query: &Query<'_>, part: Option<&Part>) -> bool {
+        // The same words mean other files in another directory, so there the grant may not rest on them.
+        let elsewhere = part.filter(|part| {
+            matches!(reach(part), Reach::ExactArguments) && query.changes_directory()
+        });
+        let without_words = elsewhere.map(|part| Part {
+            text: String::new(),
+            ..part.clone()
+        });
+        self.permits(query, part)
+            && without_words.is_none_or(|part| self.permits(query, Some(&part)))
+    }
+
+    fn permits(&self, query: &Query<'_>, part: Option<&Part>) -> bool {
         query
             .hits(&self.rules, &self.rules.all, part)
             .is_some_and(|hits| hits.iter().any(|hit| hit.error.is_none()))
@@ -221,7 +234,10 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
     if parts.is_empty() || parts.iter().any(|part| part.opaque) {
         return None;
     }
-    let Some(each) = parts.into_iter().map(for_part).collect::<Option<Vec<_>>>() else {
+    let each = parts
+        .into_iter()
+        .map(|part| for_part(part, query.changes_directory()));
+    let Some(each) = each.collect::<Option<Vec<_>>>() else {
         let same_line = format!(
             "context.input.command == {} &&\n  !context.command.opaque",
             literal(query.input.get("command")?)
@@ -246,7 +262,7 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
 }
 
 /// `None` if the part alone does not say what it would do.
-fn for_part(part: &Part) -> Option<Narrow> {
+fn for_part(part: &Part, in_other_directory: bool) -> Option<Narrow> {
     let is =
         |field: &str, value: &str| format!("context.command.{field} == {}", literal(&json!(value)));
     match reach(part) {
@@ -267,8 +283,7 @@ fn for_part(part: &Part) -> Option<Narrow> {
             );
             Some((start, condition))
         }
-        Reach::ExactArguments => part
-            .settled
+        Reach::ExactArguments => (part.settled && !in_other_directory)
             .then(|| (format!("exactly {}", part.text), is("text", &part.text))),
     }
 }

@@ -4,8 +4,9 @@ use crate::query::{Hit, Query};
 use crate::rules::{Asks, RuleSet};
 use cedar_policy::Effect;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::tool_name::{fits, spellings};
 
-/// `allowed_tools` from the configuration: names, `*` for all, and `!name` to ask every time.
+/// `allowed_tools` from the configuration: names or patterns such as `read_*`, and `!name` to ask every time.
 #[derive(Debug, Clone, Default)]
 pub struct AllowedTools(pub Option<Vec<String>>);
 
@@ -14,15 +15,14 @@ impl AllowedTools {
         let Some(entries) = &self.0 else {
             return Asks::Never;
         };
-        let names =
-            |entry: &str| entry == tool || (entry == "sandbox_shell" && tool == "sandbox_bash");
+        let names = |entry: &str| spellings(tool).any(|name| fits(entry, name));
         if entries
             .iter()
             .filter_map(|entry| entry.strip_prefix('!'))
             .any(names)
         {
             Asks::Always
-        } else if entries.iter().any(|entry| entry == "*" || names(entry)) {
+        } else if entries.iter().any(|entry| names(entry)) {
             Asks::Never
         } else {
             Asks::UnlessGranted

@@ -1,8 +1,10 @@
 //! Cedar policy: reading rules, and turning their matches into allow, ask or deny.
 
+mod bounds;
 mod check;
 mod grants;
 mod judge;
+mod paths;
 mod query;
 pub mod replay;
 mod rules;

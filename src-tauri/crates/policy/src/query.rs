@@ -1,6 +1,8 @@
 //! Putting a call to Cedar.
 
 use crate::Judge;
+use crate::bounds::with_stack_for;
+use crate::paths::{file_facts, with_absolute_path};
 use crate::rules::{RuleFacts, RuleSet, Selection, without_namespace};
 use crate::shell::{self, Part};
 use crate::values::cedar_value;
@@ -9,7 +11,7 @@ use cedar_policy::{
     Request, RestrictedExpression,
 };
 use paddock_core::policy::PolicyRequest;
-use paddock_core::sandbox::WORKSPACE;
+
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
@@ -31,6 +33,7 @@ pub(crate) struct Query<'a> {
     pub input: &'a Value,
     principal: EntityUid,
     session: RestrictedExpression,
+    sandbox: RestrictedExpression,
     /// Empty unless the tool is the shell.
     parts: Vec<Part>,
 }
@@ -61,6 +64,7 @@ impl<'a> Query<'a> {
             input: &request.input,
             principal,
             session,
+            sandbox: cedar_value(&json!(request.sandbox))?,
             parts,
         })
     }
@@ -88,8 +92,14 @@ impl<'a> Query<'a> {
             input,
             principal: self.principal.clone(),
             session: self.session.clone(),
+            sandbox: self.sandbox.clone(),
             parts: Vec::new(),
         }
+    }
+
+    /// Whether some part of the line may run in another directory than the working copy's top.
+    pub fn changes_directory(&self) -> bool {
+        self.parts.iter().any(Part::changes_directory)
     }
 
     /// What is judged on its own: each part of a shell line, or else the call as a whole.
@@ -133,6 +143,8 @@ impl<'a> Query<'a> {
         let fields = [
             ("input", cedar_value(input)),
             ("session", Some(self.session.clone())),
+            ("sandbox", Some(self.sandbox.clone())),
+            ("file", file_facts(input).as_ref().and_then(cedar_value)),
             ("command", command),
         ];
         let context = Context::from_pairs(
@@ -151,7 +163,9 @@ impl<'a> Query<'a> {
         )
         .ok()?;
 
-        let response = Authorizer::new().is_authorized(&request, set, &rules.entities);
+        let response = with_stack_for(rules.longest, || {
+            Authorizer::new().is_authorized(&request, set, &rules.entities)
+        });
         let matched = response.diagnostics().reason().map(|id| (id, None));
         let failed = response.diagnostics().errors().map(
             |AuthorizationError::PolicyEvaluationError(error)| {
@@ -168,15 +182,4 @@ impl<'a> Query<'a> {
             })
             .collect()
     }
-}
-
-fn with_absolute_path(input: &Value) -> Option<Value> {
-    let absolute = match input.get("path")?.as_str()? {
-        "." => WORKSPACE.to_owned(),
-        path if path.starts_with('/') => return None,
-        path => format!("{WORKSPACE}/{path}"),
-    };
-    let mut input = input.clone();
-    *input.get_mut("path")? = absolute.into();
-    Some(input)
 }

@@ -1,5 +1,7 @@
 //! Reading policy files into named rules.
 
+use crate::bounds::{measure, with_full_stack};
+use crate::paths::never_matches;
 use cedar_policy::{ActionConstraint, Effect, Entities, Policy, PolicyId, PolicySet};
 use paddock_core::policy::{Rule, Rulebook};
 use paddock_core::problem::root_cause;
@@ -10,6 +12,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 use ts_rs::TS;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Source {
@@ -101,6 +104,16 @@ impl std::fmt::Display for Diagnostic {
     }
 }
 
+/// Why a policy with these errors is not used.
+fn refusal(errors: &[Diagnostic]) -> Problem {
+    let lines: Vec<_> = errors.iter().take(5).map(Diagnostic::to_string).collect();
+    Problem::new(
+        Code::Policy,
+        format!("The policy cannot be used. {}", lines.join("\n")),
+    )
+    .remedy("Correct the file, or choose another policy.")
+}
+
 /// What a permit's `@requireApproval` says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Asks {
@@ -133,21 +146,13 @@ impl Selection {
     fn add(&mut self, policy: &Policy) -> Result<(), String> {
         let add_to =
             |set: &mut PolicySet| set.add(policy.clone()).map_err(|error| error.to_string());
-        let actions = match policy.action_constraint() {
-            ActionConstraint::Any => {
-                return self
-                    .by_tool
-                    .values_mut()
-                    .chain([&mut self.any_tool])
-                    .try_for_each(add_to);
-            }
-            ActionConstraint::Eq(action) => vec![action],
-            ActionConstraint::In(actions) => actions,
+        let Some(tools) = tools_of(policy) else {
+            return self
+                .by_tool
+                .values_mut()
+                .chain([&mut self.any_tool])
+                .try_for_each(add_to);
         };
-        let tools: HashSet<_> = actions
-            .iter()
-            .map(|action| action.id().unescaped().to_owned())
-            .collect();
         tools.into_iter().try_for_each(|tool| {
             add_to(
                 self.by_tool
@@ -164,19 +169,16 @@ pub struct RuleSet {
     pub(crate) forbids: Selection,
     pub(crate) entities: Entities,
     pub(crate) facts: HashMap<PolicyId, RuleFacts>,
+    /// Each tool that a forbid or an asking rule names, with that rule's name.
+    pub(crate) guarded: Vec<(String, String)>,
+    /// How many operators the longest rule has.
+    pub(crate) longest: usize,
     pub rulebook: Arc<Rulebook>,
 }
 
 impl RuleSet {
     pub fn load(sources: &[Source]) -> Result<Self, Problem> {
-        Self::parse(sources).map_err(|errors| {
-            let lines: Vec<_> = errors.iter().take(5).map(Diagnostic::to_string).collect();
-            Problem::new(
-                Code::Policy,
-                format!("The policy cannot be used. {}", lines.join("\n")),
-            )
-            .remedy("Correct the file, or choose another policy.")
-        })
+        with_full_stack(|| Self::parse(sources)).map_err(|errors| refusal(&errors))
     }
 
     /// Takes principals' attributes and groups from Cedar's JSON form.
@@ -230,6 +232,7 @@ impl RuleSet {
     pub(crate) fn parse(sources: &[Source]) -> Result<Self, Vec<Diagnostic>> {
         let (mut set, mut rules, mut errors) = (Self::default(), Vec::new(), Vec::new());
         for source in sources {
+            set.longest = set.longest.max(measure(&source.text).unwrap_or_default());
             for (policy, bytes) in parse_file(source)? {
                 match set.add(source, &policy, bytes.start) {
                     Ok(name) => rules.push(Rule {
@@ -255,6 +258,9 @@ impl RuleSet {
 
     fn add(&mut self, source: &Source, policy: &Policy, offset: usize) -> Result<String, String> {
         let asks = read_annotations(policy)?;
+        if let Some(fault) = never_matches(policy).filter(|_| is_a_guard(policy)) {
+            return Err(fault);
+        }
         let file = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
         let name = policy.annotation("id").filter(|id| !id.is_empty());
         let by_line = format!("{file}:{}", source.line(offset));
@@ -281,6 +287,14 @@ impl RuleSet {
                 position,
             },
         );
+        if is_a_guard(&policy) {
+            self.guarded.extend(
+                tools_of(&policy)
+                    .into_iter()
+                    .flatten()
+                    .map(|tool| (tool, name.clone())),
+            );
+        }
         if policy.effect() == Effect::Forbid {
             self.forbids.add(&policy)?;
         }
@@ -289,9 +303,25 @@ impl RuleSet {
     }
 }
 
-/// Cedar's parser and evaluator recurse, so a file that could exhaust the stack is refused first.
-const MAX_NESTING: usize = 24;
-const MAX_FILE_BYTES: usize = 1 << 20;
+/// `None` for a rule about every tool.
+fn tools_of(policy: &Policy) -> Option<HashSet<String>> {
+    let actions = match policy.action_constraint() {
+        ActionConstraint::Any => return None,
+        ActionConstraint::Eq(action) => vec![action],
+        ActionConstraint::In(actions) => actions,
+    };
+    Some(
+        actions
+            .iter()
+            .map(|action| action.id().unescaped().to_owned())
+            .collect(),
+    )
+}
+
+/// Whether the rule holds calls back, so that harm comes of its never matching.
+pub(crate) fn is_a_guard(policy: &Policy) -> bool {
+    policy.effect() == Effect::Forbid || policy.annotation("requireApproval").is_some()
+}
 
 /// Each rule with its place in the text, in the order of the text.
 pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>, Vec<Diagnostic>> {
@@ -302,11 +332,8 @@ pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>,
             message.into(),
         )])
     };
-    if source.text.len() > MAX_FILE_BYTES {
-        return refuse(0..0, "the file is larger than 1 MB");
-    }
-    if let Some(offset) = too_deep(&source.text) {
-        return refuse(offset..offset + 1, "brackets are nested more than 24 deep");
+    if let Err((offset, limit)) = measure(&source.text) {
+        return refuse(offset..offset + 1, limit);
     }
     let set = source.text.parse::<PolicySet>();
     let set = set.map_err(|errors| {
@@ -339,25 +366,6 @@ pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>,
     Ok(policies)
 }
 
-fn too_deep(text: &str) -> Option<usize> {
-    let (mut depth, mut in_string, mut in_comment, mut previous) = (0usize, false, false, 0);
-    text.bytes().position(|byte| {
-        let escaped = in_string && previous == b'\\';
-        match byte {
-            b'\n' | b'\r' => in_comment = false,
-            _ if in_comment || escaped => {}
-            b'"' => in_string = !in_string,
-            _ if in_string => {}
-            b'/' if previous == b'/' => in_comment = true,
-            b'(' | b'[' | b'{' => depth += 1,
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        previous = if escaped { 0 } else { byte };
-        depth > MAX_NESTING
-    })
-}
-
 fn read_annotations(policy: &Policy) -> Result<Asks, String> {
     let mut asks = Asks::Never;
     for annotation in policy.annotations() {
@@ -385,8 +393,14 @@ fn read_annotations(policy: &Policy) -> Result<Asks, String> {
     Ok(asks)
 }
 
-/// Rewrites the other spellings that Strands accepts (a namespace, `sandbox_shell`) to the one that requests use.
+/// Rewrites the other spellings that Strands accepts (a namespace, `sandbox_shell`), and decomposed letters,
+/// to the one that requests use.
 pub(crate) fn in_flat_form(policy: &Policy, id: PolicyId) -> Result<Policy, String> {
+    let text = policy.to_string();
+    if !is_nfc(&text) {
+        let composed = Policy::parse(Some(id.clone()), text.nfc().collect::<String>());
+        return in_flat_form(&composed.map_err(|error| error.to_string())?, id);
+    }
     let written = policy.to_json().map_err(|error| error.to_string())?;
     let mut flat = written.clone();
     flatten(&mut flat);

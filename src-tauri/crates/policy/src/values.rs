@@ -2,18 +2,20 @@
 
 use cedar_policy::RestrictedExpression;
 use serde_json::{Number, Value};
+use unicode_normalization::UnicodeNormalization;
 
 /// Cedar's decimals have four places and must fit 64 bits.
 const LARGEST_DECIMAL: f64 = 922_337_203_685_477.0;
 
 /// Built by hand, because Cedar's own JSON reader gives `__entity` and `__extn` keys a meaning.
-/// A null is left out.
+/// A null is left out. Text is composed (NFC), so that a name from a Mac matches the same name as typed.
 pub(crate) fn cedar_value(value: &Value) -> Option<RestrictedExpression> {
     Some(match value {
         Value::Null => return None,
         Value::Bool(flag) => RestrictedExpression::new_bool(*flag),
         Value::Number(number) => cedar_number(number),
-        Value::String(text) => RestrictedExpression::new_string(text.clone()),
+        Value::String(text) if text.is_ascii() => RestrictedExpression::new_string(text.clone()),
+        Value::String(text) => RestrictedExpression::new_string(text.nfc().collect()),
         Value::Array(items) => RestrictedExpression::new_set(items.iter().filter_map(cedar_value)),
         Value::Object(fields) => {
             let fields = fields

@@ -2,6 +2,7 @@
 
 use crate::{Store, Stored, to_json};
 use paddock_core::event::Event;
+use paddock_core::json::read_stored;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
 use paddock_core::summary::RunSummary;
 use paddock_core::{Result, Timestamp};
@@ -17,6 +18,8 @@ pub struct PastCall {
     at: i64,
     request: String,
     judgement: String,
+    last_request: Option<String>,
+    last_judgement: Option<String>,
 }
 
 impl PastCall {
@@ -24,11 +27,23 @@ impl PastCall {
         Timestamp::from_millis(self.at)
     }
 
-    pub fn read(&self) -> Result<(PolicyRequest, Judgement)> {
+    /// The call as the model made it.
+    pub fn first(&self) -> Result<(PolicyRequest, Judgement)> {
         Ok((
-            serde_json::from_str(&self.request).reading()?,
-            serde_json::from_str(&self.judgement).reading()?,
+            read_stored(&self.request).reading()?,
+            read_stored(&self.judgement).reading()?,
         ))
+    }
+
+    /// The call as it was judged last, which is the one that ran if any did.
+    pub fn last(&self) -> Result<(PolicyRequest, Judgement)> {
+        match self.last_request.as_ref().zip(self.last_judgement.as_ref()) {
+            Some((request, judgement)) => Ok((
+                read_stored(request).reading()?,
+                read_stored(judgement).reading()?,
+            )),
+            None => self.first(),
+        }
     }
 }
 
@@ -68,7 +83,7 @@ impl Store {
     }
 }
 
-/// Only a call's first verdict is kept, and counted as a use of its grants.
+/// Keeps a call's first verdict and its last. Only the first counts as a use of its grants.
 pub(crate) async fn note_verdict(
     connection: &mut SqliteConnection,
     (event, summary): (&Event, &RunSummary),
@@ -76,29 +91,19 @@ pub(crate) async fn note_verdict(
     request: &PolicyRequest,
     judgement: &Judgement,
 ) -> Result<()> {
-    let insert = sqlx::query(
-        "INSERT OR IGNORE INTO decisions (run, call, at, workspace, tool, asked, request, judgement)
-         VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+    let is_first: bool = sqlx::query_scalar(
+        "INSERT INTO decisions (run, call, at, workspace, tool, asked, request, judgement)
+         VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+         ON CONFLICT (run, call) DO UPDATE SET last_request = excluded.request, last_judgement = excluded.judgement
+         RETURNING last_request IS NULL",
     )
-    .bind(&event.run)
-    .bind(call)
-    .bind(event.at.millis())
-    .bind(&summary.setup.workspace)
-    .bind(&request.tool)
-    .bind(judgement.verdict == Verdict::Ask)
-    .bind(to_json(request)?)
-    .bind(to_json(judgement)?);
-    if insert
-        .execute(&mut *connection)
-        .await
-        .writing()?
-        .rows_affected()
-        == 1
-    {
-        for grant in &judgement.grants {
-            let count = sqlx::query("UPDATE grants SET uses = uses + 1 WHERE id = ?").bind(grant);
-            count.execute(&mut *connection).await.writing()?;
-        }
+    .bind(&event.run).bind(call).bind(event.at.millis()).bind(&summary.setup.workspace).bind(&request.tool)
+    .bind(judgement.verdict == Verdict::Ask).bind(to_json(request)?).bind(to_json(judgement)?)
+    .fetch_one(&mut *connection).await.writing()?;
+
+    for grant in judgement.grants.iter().filter(|_| is_first) {
+        let count = sqlx::query("UPDATE grants SET uses = uses + 1 WHERE id = ?").bind(grant);
+        count.execute(&mut *connection).await.writing()?;
     }
     Ok(())
 }

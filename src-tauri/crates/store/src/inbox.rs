@@ -79,6 +79,24 @@ impl Store {
         insert.execute(&self.writer).await.writing().map(drop)
     }
 
+    pub async fn withdraw_message(&self, run: &str, id: i64) -> Result<()> {
+        let delete = sqlx::query("DELETE FROM messages WHERE run = ? AND id = ?")
+            .bind(run)
+            .bind(id);
+        match delete
+            .execute(&self.writer)
+            .await
+            .writing()?
+            .rows_affected()
+        {
+            0 => Err(Problem::new(
+                Code::Settled,
+                "The agent has already read this message.",
+            )),
+            _ => Ok(()),
+        }
+    }
+
     pub async fn messages(&self, run: &str) -> Result<Vec<Queued>> {
         let query =
             sqlx::query_as("SELECT id, text FROM messages WHERE run = ? ORDER BY id").bind(run);

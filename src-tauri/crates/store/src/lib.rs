@@ -8,6 +8,7 @@ mod log;
 mod runs;
 mod search;
 mod spending;
+mod upkeep;
 pub mod words;
 
 pub use decisions::PastCall;
@@ -45,7 +46,7 @@ impl Store {
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
-            .pragma("secure_delete", "FAST")
+            .pragma("secure_delete", "ON")
             .busy_timeout(BUSY_TIMEOUT);
         let pool = |size| {
             SqlitePoolOptions::new()
@@ -119,5 +120,5 @@ fn to_json(value: &impl Serialize) -> Result<String> {
 }
 
 fn from_json<T: DeserializeOwned>(json: String) -> Result<T> {
-    serde_json::from_str(&json).reading()
+    paddock_core::json::read_stored(&json).reading()
 }

@@ -41,7 +41,7 @@ impl Store {
         }
         sqlx::query(
             "INSERT INTO runs (id, status, created_at, searchable, summary, workspace, model) VALUES (?, ?, ?, ?, ?, ?, ?)
-             ON CONFLICT (id) DO UPDATE SET status = excluded.status, summary = excluded.summary",
+             ON CONFLICT (id) DO UPDATE SET status = excluded.status, summary = excluded.summary, model = excluded.model",
         )
         .bind(&summary.id)
         .bind(summary.status.name())
@@ -156,7 +156,7 @@ async fn project(
         Body::ApprovalAnswered { id, .. } | Body::ApprovalWithdrawn { id, .. } => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
         }
-        Body::BudgetReserved { amount_usd } if !summary.setup.tour => {
+        Body::BudgetReserved { amount_usd, .. } if !summary.setup.tour => {
             return spending::set_reservation(connection, &event.run, event.at, *amount_usd).await;
         }
         Body::BudgetSettled { cost_usd, saved_usd, .. } => {

@@ -38,7 +38,8 @@ impl Store {
     }
 
     pub async fn runs_since(&self, start: Timestamp) -> Result<u32> {
-        sqlx::query_scalar("SELECT count(*) FROM runs WHERE created_at >= ?")
+        let query = sqlx::query_scalar("SELECT count(*) FROM runs WHERE created_at >= ?");
+        query
             .bind(start.millis())
             .fetch_one(&self.readers)
             .await

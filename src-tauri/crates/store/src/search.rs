@@ -64,7 +64,8 @@ impl Filter {
             query
                 .push(" AND (instr(runs.searchable, ")
                 .push_bind(term.clone());
-            query.push(") OR runs.id IN (SELECT run FROM passages WHERE id IN (SELECT rowid FROM passage_text WHERE passage_text MATCH ");
+            query.push(") OR runs.id = ").push_bind(term.clone());
+            query.push(" OR runs.id IN (SELECT run FROM passages WHERE id IN (SELECT rowid FROM passage_text WHERE passage_text MATCH ");
             query.push_bind(words::phrase(&term)).push(")))");
         }
         let columns = [

@@ -65,6 +65,18 @@ impl Store {
             .reading()
     }
 
+    /// How many runs have cost something since then, deleted ones too.
+    pub async fn paid_runs(&self, since: Timestamp) -> Result<u32> {
+        let query = sqlx::query_scalar(
+            "SELECT count(DISTINCT run) FROM spending WHERE at >= ? AND settled AND nanos > 0",
+        );
+        query
+            .bind(since.millis())
+            .fetch_one(&self.readers)
+            .await
+            .reading()
+    }
+
     /// `start` is the start of a day.
     pub async fn spent_since(&self, start: Timestamp, with_reserved: bool) -> Result<Money> {
         total(&self.readers, start, with_reserved).await

@@ -79,7 +79,7 @@ pub(crate) fn phrase(term: &str) -> String {
         .join(" OR ")
 }
 
-/// What a search finds in an event: prompts, replies, arguments and results.
+/// What a search finds in an event: prompts, replies, arguments, and results without their colour codes.
 pub fn searchable(body: &Body) -> Option<String> {
     let strings = |input: &serde_json::Value| {
         let mut all = String::new();
@@ -90,7 +90,11 @@ pub fn searchable(body: &Body) -> Option<String> {
     };
     Some(match body {
         Body::MessageAdded {
-            message: Message::User { text } | Message::Tool { content: text, .. },
+            message: Message::Tool { content, .. },
+            ..
+        } => anstream::adapter::strip_str(content).to_string(),
+        Body::MessageAdded {
+            message: Message::User { text },
             ..
         }
         | Body::Renamed { title: text } => text.clone(),

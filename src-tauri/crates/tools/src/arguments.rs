@@ -173,6 +173,11 @@ async fn locate(written: &str, kind: Kind, sandbox: &dyn Sandbox) -> Result<Stri
             "The path is longer than {MAX_PATH_BYTES} bytes."
         )));
     }
+    if written.contains(char::is_control) {
+        return Err(ToolError::Failed(
+            "The path holds a line break or another control character.".into(),
+        ));
+    }
     let path = relative(written)?;
     // What the sandbox says is checked like anything else that the agent can influence.
     relative(&match (kind, path.rsplit_once('/')) {

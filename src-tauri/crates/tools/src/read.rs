@@ -1,7 +1,7 @@
 //! Tools that only look.
 
 use crate::arguments::{Arguments, Kind, Signature, optional, required};
-use crate::text_file::TextFile;
+use crate::text_file::{NOT_UTF8, TextFile};
 use async_trait::async_trait;
 use paddock_core::gate::Cleared;
 use paddock_core::sandbox::{Look, Match, Sandbox};
@@ -85,12 +85,13 @@ pub(crate) fn excerpt(
     limit: usize,
     numbered: bool,
 ) -> Result<ToolOutput, ToolError> {
-    let Some(text) = TextFile::decode(bytes).map(|file| file.text()) else {
+    let Some(file) = TextFile::decode(bytes) else {
         return Err(ToolError::Failed(format!(
             "{path} is binary ({} bytes). Inspect it with sandbox_bash.",
             bytes.len()
         )));
     };
+    let text = file.text();
     let total = text.lines().count();
     if total == 0 {
         return Ok(ToolOutput::done("[The file is empty.]", "empty"));
@@ -131,6 +132,9 @@ pub(crate) fn excerpt(
             content,
             "\n[Lines {first} to {last} of {total}. Go on with {next}.]"
         );
+    }
+    if file.has_unknown_encoding() {
+        let _ = write!(content, "\n{NOT_UTF8}");
     }
     Ok(ToolOutput::done(
         content,

@@ -4,18 +4,21 @@ use memchr::memmem;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Encoding {
-    /// Also for a file that is UTF-8 but for a few bytes, which are kept as they are.
     Utf8,
     Utf16 {
         big_endian: bool,
     },
-    /// Any single- or double-byte encoding, read as Latin-1 so that every byte comes back unchanged.
-    Legacy,
+    /// Not UTF-8, and with no mark that says what else. Only its ASCII can be read or changed.
+    Unknown,
 }
+
+/// What the model is told along with such text.
+pub(crate) const NOT_UTF8: &str = "[This text is not UTF-8, and its encoding is not stated. Bytes that cannot be read are shown as \u{fffd}.]";
+const CANNOT_EDIT: &str = "the file is not UTF-8, so only ASCII can be put in place of ASCII. If you know its encoding, use iconv in sandbox_bash.";
 
 pub(crate) struct TextFile {
     encoding: Encoding,
-    /// In UTF-8, with the byte order mark if there is one.
+    /// With the byte order mark if there is one. UTF-16 has been turned into UTF-8.
     bytes: Vec<u8>,
 }
 
@@ -33,30 +36,23 @@ impl TextFile {
                 bytes: text.into(),
             })
         };
-        let count =
-            |pick: fn(std::str::Utf8Chunk<'_>) -> usize| raw.utf8_chunks().map(pick).sum::<usize>();
         match raw {
             [0xff, 0xfe, ..] => utf16(false, u16::from_le_bytes),
             [0xfe, 0xff, ..] => utf16(true, u16::from_be_bytes),
             _ if raw.contains(&0) => None,
-            _ if count(|chunk| chunk.invalid().len())
-                > count(|chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count()) =>
-            {
-                Some(Self {
-                    encoding: Encoding::Legacy,
-                    bytes: raw
-                        .iter()
-                        .copied()
-                        .map(char::from)
-                        .collect::<String>()
-                        .into(),
-                })
-            }
-            _ => Some(Self {
+            _ if str::from_utf8(raw).is_ok() => Some(Self {
                 encoding: Encoding::Utf8,
                 bytes: raw.into(),
             }),
+            _ => Some(Self {
+                encoding: Encoding::Unknown,
+                bytes: raw.into(),
+            }),
         }
+    }
+
+    pub fn has_unknown_encoding(&self) -> bool {
+        self.encoding == Encoding::Unknown
     }
 
     /// For the model to read: no byte order mark, and every line ends in a line feed alone.
@@ -68,6 +64,9 @@ impl TextFile {
 
     /// The file's new bytes. An error completes the sentence "Nothing changed: ".
     pub fn replace(&self, old: &str, new: &str) -> Result<Vec<u8>, &'static str> {
+        if self.has_unknown_encoding() && !old.is_ascii() {
+            return Err(CANNOT_EDIT);
+        }
         let old = old.replace("\r\n", "\n");
         // The file without the CR of each CRLF, and where each of its bytes came from.
         let kept = self
@@ -122,6 +121,12 @@ impl TextFile {
     fn splice(&self, start: usize, end: usize, new: &str) -> Result<Vec<u8>, &'static str> {
         let (before, rest) = self.bytes.split_at(start);
         let (target, after) = rest.split_at(end - start);
+        // In Shift JIS, GBK and CP949, the second byte of a character can look like a letter or a sign.
+        let may_split_a_character = before.last().is_some_and(|byte| !byte.is_ascii())
+            && target.first().is_some_and(|&byte| byte >= b'0');
+        if self.has_unknown_encoding() && (!new.is_ascii() || may_split_a_character) {
+            return Err(CANNOT_EDIT);
+        }
         let ending = |line: &[u8]| {
             line.ends_with(b"\n").then(|| {
                 if line.ends_with(b"\r\n") {
@@ -155,21 +160,37 @@ impl TextFile {
             result.extend(content.bytes().chain(current.bytes()));
         }
         result.extend(after);
-        self.encode(result)
+        Ok(self.encode(result))
     }
 
-    fn encode(&self, bytes: Vec<u8>) -> Result<Vec<u8>, &'static str> {
-        match self.encoding {
-            Encoding::Utf8 => Ok(bytes),
-            Encoding::Utf16 { big_endian } => {
-                let unit = if big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-                Ok(String::from_utf8_lossy(&bytes).encode_utf16().flat_map(unit).collect())
-            }
-            Encoding::Legacy => String::from_utf8_lossy(&bytes)
-                .chars()
-                .map(u8::try_from)
-                .collect::<Result<_, _>>()
-                .map_err(|_| "the file is not UTF-8, and its encoding may lack characters in the new text. Use iconv in sandbox_bash."),
+    fn encode(&self, bytes: Vec<u8>) -> Vec<u8> {
+        let Encoding::Utf16 { big_endian } = self.encoding else {
+            return bytes;
+        };
+        let unit = if big_endian {
+            u16::to_be_bytes
+        } else {
+            u16::to_le_bytes
+        };
+        String::from_utf8_lossy(&bytes)
+            .encode_utf16()
+            .flat_map(unit)
+            .collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_in_an_unknown_encoding_is_never_damaged() {
+        // In Shift JIS, the second byte of the character before the space is a backslash.
+        let file = TextFile::decode(b"\x95\\ X\r\n").unwrap();
+        assert_eq!(file.text(), "\u{fffd}\\ X\n");
+        assert_eq!(file.replace("X", "20 C").unwrap(), b"\x95\\ 20 C\r\n");
+        for (old, new) in [("X", "20\u{b0}C"), ("\\", "/"), ("\u{fffd}", "")] {
+            assert_eq!(file.replace(old, new), Err(CANNOT_EDIT));
         }
     }
 }

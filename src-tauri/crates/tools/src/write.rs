@@ -90,8 +90,17 @@ impl Rewrite for WriteFile {
         ],
     };
 
-    fn rewrite(input: &Value, _old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
-        Ok(input.text("content").into())
+    fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
+        let content = input.text("content");
+        let was_unreadable = || {
+            old.and_then(TextFile::decode)
+                .is_some_and(|file| file.has_unknown_encoding())
+        };
+        if content.contains(char::REPLACEMENT_CHARACTER) && was_unreadable() {
+            let why = "Nothing changed: the file is not UTF-8, and writing back what you read would destroy its text. Use edit_file.";
+            return Err(ToolError::Failed(why.into()));
+        }
+        Ok(content.into())
     }
 }
 
@@ -184,6 +193,14 @@ impl Tool for DeleteFile {
         let (diff, binding) = match sandbox.read_file(path).await {
             Ok(Some(old)) => (Diff::between(&old, &[]), Some(paddock_core::digest(old))),
             Ok(None) => return Err(missing(path)),
+            // A link to a folder can be deleted, and resolves to another path than its own.
+            Err(SandboxError::Refused(why))
+                if why.ends_with("is a folder.") && sandbox.resolve(path).await? == path =>
+            {
+                return Err(ToolError::Failed(format!(
+                    "{why} delete_file deletes one file."
+                )));
+            }
             Err(SandboxError::Refused(_)) => (
                 Diff::noted("Not shown: this is a link, or no small regular file.".into()),
                 None,

@@ -32,7 +32,7 @@ async fn main() {
     if let [command, name] = asked.as_slice()
         && command == "fixture"
     {
-        return fixture::write(name).await;
+        return fixture::write_fixture(name).await;
     }
     for name in if asked.is_empty() {
         ALL.map(String::from).into()

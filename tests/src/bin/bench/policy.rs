@@ -50,6 +50,7 @@ pub fn past_call(number: usize) -> PolicyRequest {
         .unwrap()
         .clone();
     PolicyRequest {
+        sandbox: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),
         tool: tool.into(),
         input,

@@ -2,7 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import type { Ref } from "react";
 import { useId, useImperativeHandle, useRef, useState } from "react";
 import type { GrantDraft, Offer, Scope } from "../../api/generated";
+import { useOverview } from "../../api/queries";
 import { call } from "../../api/transport";
+import { count } from "../../lib/format";
 import { SCOPE_NAMES } from "../../lib/scopes";
 import { CodeBlock } from "../CodeBlock";
 import { ConsentButton } from "../ConsentButton";
@@ -62,10 +64,14 @@ function GrantForm({
     scope: offer.run_only ? "run" : scope,
     expires_in_seconds: EXPIRIES[expiry] ?? null,
   };
+  // The button counts the other questions, so it waits for a new count whenever they change.
+  const pending = useOverview().data?.approvals.map(({ id }) => id);
   const reach = useQuery({
-    queryKey: ["grant_reach", approval, grant.text, grant.scope],
+    queryKey: ["grant_reach", approval, grant.text, grant.scope, pending],
     queryFn: () => call("grant_reach", { approval, grant }),
+    gcTime: 0,
   });
+  const others = reach.data?.waiting ?? 0;
 
   const isReady = answering.isReady && !reach.isPending;
   const save = () => answering.send({ decision: "approve", grant });
@@ -125,7 +131,7 @@ function GrantForm({
       {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}
       {!reach.error && <ReachSummary reach={reach.data} />}
       <ConsentButton disabled={!isReady} onConsent={save}>
-        Save rule and approve
+        Save rule and approve{others > 0 && ` this and ${count(others, "other waiting request")}`}
       </ConsentButton>
     </section>
   );

@@ -1,6 +1,7 @@
 import { memo, type Ref, useImperativeHandle, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Approval } from "../../api/generated";
+import { useIsInNewContainer } from "../../api/queries";
 import { clock, roughDuration } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { isEditable } from "../../lib/tools";
@@ -47,6 +48,7 @@ export const ApprovalCard = memo(function ApprovalCard({
   const answering = useAnswer(approval, position, isGone);
   const { isReady, isOpen, isClosed, change, send } = answering;
   const isEditing = answering.edit !== undefined;
+  const isInNewContainer = useIsInNewContainer(approval.id);
   const card = useRef<HTMLElement>(null);
   const note = useRef<HTMLInputElement>(null);
   const grant = useRef<GrantHandle>(null);
@@ -102,6 +104,14 @@ export const ApprovalCard = memo(function ApprovalCard({
       </h2>
       {approval.preview.kind === "mcp" && (
         <Notice tone="amber" title="This server runs outside the sandbox" />
+      )}
+      {isInNewContainer && (
+        <Notice tone="amber" title="This would run in a new container">
+          <p>
+            Files outside the workspace and the home folder, such as those in /tmp, are gone. So are
+            the processes that were running.
+          </p>
+        </Notice>
       )}
       {isEditing ? (
         <CallEditor approval={approval} answering={answering} onCancel={stopEditing}>

@@ -1,30 +1,32 @@
 import type { Pause, RunSummary } from "../../api/generated";
-import { useCommand, useOverview } from "../../api/queries";
+import { useSettings } from "../../api/queries";
 import { askForComposer, focusComposer } from "../../lib/composerFocus";
-import { count, money } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { PAUSE_TITLES } from "../../lib/status";
-import { useNow } from "../../lib/useNow";
 import { Button } from "../Button";
 import { CodeBlock } from "../CodeBlock";
 import { Notice, ProblemNotice } from "../Notice";
+import { AnotherModel } from "./AnotherModel";
 import { ImageWayOut } from "./ImageWayOut";
-import { LostCall } from "./LostCall";
-import { explainPeriodBudget } from "./periodBudget";
+import { lacksModel } from "./lacksModel";
+import { PauseExplanation } from "./PauseExplanation";
 import { RepeatedCalls } from "./RepeatedCalls";
 import { PriceForm, RaiseBudgetForm } from "./ResumeForms";
+import { useResume } from "./useResume";
+
+const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "filtered"];
 
 /** Why a run has paused or failed, and the way to go on. */
 export function RestBanner({ run }: { run: RunSummary }) {
-  const resume = useCommand("resume_run");
+  const resume = useResume(run.id);
+  const { data: settings } = useSettings();
+  // Every other way on would be refused, so this one takes their place.
+  const anotherModel = settings && lacksModel(run.setup, settings) && (
+    <AnotherModel run={run} models={settings.models} />
+  );
   const { ending } = run;
   const resumeButton = (label: string) => (
-    <Button
-      variant="primary"
-      disabled={resume.isPending}
-      onClick={() => resume.mutate({ run: run.id, budget: null })}
-    >
+    <Button variant="primary" disabled={resume.isPending} onClick={() => resume.start()}>
       {label}
     </Button>
   );
@@ -41,13 +43,15 @@ export function RestBanner({ run }: { run: RunSummary }) {
         <ProblemNotice
           problem={ending.problem}
           action={
-            <div className="actions">
-              {resumeButton("Try again")}
-              {lacksContainer && <ImageWayOut run={run} />}
-            </div>
+            !anotherModel && (
+              <div className="actions">
+                {resumeButton("Try again")}
+                {lacksContainer && <ImageWayOut run={run} />}
+              </div>
+            )
           }
         />
-        {isNewProblem && <ProblemNotice problem={resume.error} />}
+        {anotherModel || (isNewProblem && <ProblemNotice problem={resume.error} />)}
         {!isNewProblem && (
           <p className="small muted" role="status">
             It was tried again, and failed for the same reason.
@@ -61,14 +65,15 @@ export function RestBanner({ run }: { run: RunSummary }) {
   const { pause } = ending;
   const needsInput = pause.reason === "budget" || pause.reason === "unknown_price";
   const isOverPeriod = pause.reason === "day_budget" || pause.reason === "month_budget";
-  const isStuck = pause.reason === "loop" || pause.reason === "steering";
+  const isStuck = HELPED_BY_A_MESSAGE.includes(pause.reason);
   return (
     <div className="stack-tight" data-banner={pause.reason}>
       <Notice
         tone="amber"
         title={PAUSE_TITLES[pause.reason]}
         action={
-          !needsInput && (
+          !needsInput &&
+          !anotherModel && (
             <div className="actions">
               {resumeButton("Resume")}
               {isOverPeriod && (
@@ -80,19 +85,21 @@ export function RestBanner({ run }: { run: RunSummary }) {
         }
       >
         <p>
-          <Explanation run={run} pause={pause} />
+          <PauseExplanation run={run} pause={pause} />
         </p>
-        {pause.reason === "budget" && (
+        {pause.reason === "budget" && !anotherModel && (
           <RaiseBudgetForm key={pause.needed_usd} run={run} neededUsd={pause.needed_usd} />
         )}
-        {pause.reason === "unknown_price" && <PriceForm run={run} />}
-        {pause.reason === "unknown_outcome" && <LostCall run={run} tool={pause.tool} />}
+        {pause.reason === "unknown_price" && !anotherModel && <PriceForm run={run} />}
+        {pause.reason === "unknown_outcome" && pause.subject && (
+          <CodeBlock label="The call" text={pause.subject} />
+        )}
         {pause.reason === "loop" && <RepeatedCalls calls={pause.calls} />}
         {pause.reason === "steering" && (
           <CodeBlock label="The last guidance" text={pause.guidance} />
         )}
       </Notice>
-      <ProblemNotice problem={resume.error} />
+      {anotherModel || <ProblemNotice problem={resume.error} />}
     </div>
   );
 }
@@ -101,48 +108,4 @@ function writeMessage(run: string) {
   if (focusComposer()) return;
   askForComposer(run);
   navigate(runHref(run));
-}
-
-function PeriodBudget({
-  period,
-  limit,
-  at,
-}: {
-  period: "day" | "month";
-  limit: number;
-  at: string;
-}) {
-  const { data: overview } = useOverview();
-  const now = useNow();
-  if (!overview) return null;
-  const standing =
-    period === "day"
-      ? { limit: overview.day_budget_usd, spent: overview.spent_today_usd }
-      : { limit: overview.month_budget_usd, spent: overview.spent_this_month_usd };
-  return explainPeriodBudget(period, { limit, at: new Date(at) }, standing, new Date(now));
-}
-
-function Explanation({ run, pause }: { run: RunSummary; pause: Pause }) {
-  switch (pause.reason) {
-    case "budget":
-      return `The next step needs a total of ${money(pause.needed_usd)}. Nothing is spent until you raise the budget.`;
-    case "day_budget":
-      return <PeriodBudget period="day" limit={pause.limit_usd} at={run.updated_at} />;
-    case "month_budget":
-      return <PeriodBudget period="month" limit={pause.limit_usd} at={run.updated_at} />;
-    case "loop":
-      return `The agent made ${pause.calls.length === 1 ? "this call" : "these calls"} ${count(pause.repeats, "time")} with the same results. Let it go on, or tell it what to do instead.`;
-    case "steering":
-      return "The agent was corrected several times in a row, last with the guidance below. Let it try again, or tell it what to do instead.";
-    case "unknown_price":
-      return `Paddock needs the price of “${visible(pause.model)}” to keep to the budget, in US dollars per million tokens. Zero is valid for a model that costs nothing.`;
-    case "step_limit":
-      return `The agent has taken ${count(pause.steps, "step")}. Check that it is getting somewhere before it goes on.`;
-    case "unknown_outcome":
-      return `Paddock ended while ${visible(pause.tool)} was running. The call may have had effects, and Paddock will not repeat it.`;
-    case "interrupted":
-      return "Paddock ended while this run was going. It can go on from its last step.";
-    case "answered":
-      return "The request was answered while the run was not going.";
-  }
 }

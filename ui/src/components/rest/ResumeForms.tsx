@@ -1,6 +1,6 @@
 import { useState } from "react";
 import type { RunSummary } from "../../api/generated";
-import { refresh, useCommand } from "../../api/queries";
+import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
 import { useAct } from "../../api/useAct";
 import { suggestBudget } from "../../lib/format";
@@ -8,16 +8,17 @@ import { Button } from "../Button";
 import { MoneyField } from "../Field";
 import { Form } from "../Form";
 import { ProblemNotice } from "../Notice";
+import { useResume } from "./useResume";
 import "./ResumeForms.css";
 
 export function RaiseBudgetForm({ run, neededUsd }: { run: RunSummary; neededUsd: number }) {
   const [budget, setBudget] = useState(() => suggestBudget(neededUsd, run.budget_usd));
-  const resume = useCommand("resume_run");
+  const resume = useResume(run.id);
   return (
     <Form
       className="resume-form"
       isBusy={resume.isPending}
-      onSubmit={() => resume.mutate({ run: run.id, budget })}
+      onSubmit={() => resume.start({ budget })}
     >
       <MoneyField label="New budget" required value={budget} onValue={setBudget} />
       <Button variant="primary" type="submit" disabled={resume.isPending}>
@@ -38,7 +39,7 @@ export function PriceForm({ run }: { run: RunSummary }) {
         price: { input, output, cache_read: "", cache_write: "" },
       });
       void refresh("settings");
-      await call("resume_run", { run: run.id, budget: null });
+      await call("resume_run", { run: run.id, budget: null, model: null });
     },
   });
   return (

@@ -1,13 +1,12 @@
 import { Trash2 } from "lucide-react";
 import type { RunSummary } from "../../api/generated";
-import { count } from "../../lib/format";
+import { describeUnapplied } from "../../lib/unapplied";
 import { Confirm } from "../Confirm";
 import { IconButton } from "../IconButton";
 
 export function DeleteRun({ run, onDelete }: { run: RunSummary; onDelete: () => void }) {
-  const { files } = run.changes;
-  const unapplied =
-    files > 0 ? `, with ${count(files, "changed file")} that you have not applied` : "";
+  const lost = describeUnapplied(run.changes.files, run.ignored_paths);
+  const unapplied = lost && `, with ${lost} that you have not applied`;
   return (
     <Confirm
       title="Delete this run?"

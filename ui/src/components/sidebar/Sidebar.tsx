@@ -1,6 +1,5 @@
 import { Search } from "lucide-react";
 import type { Overview, RunSummary } from "../../api/generated";
-import { money } from "../../lib/format";
 import { navigate, pageHref, type Route, runHref } from "../../lib/route";
 import { runName } from "../../lib/runName";
 import { SCREENS } from "../../lib/screens";
@@ -8,7 +7,7 @@ import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
 import { pausedRuns } from "../../lib/status";
 import { Button } from "../Button";
 import { Logo } from "../Logo";
-import { Badge, RunStatus } from "../Marks";
+import { Badge, RunCost, RunStatus } from "../Marks";
 import { SidebarFoot } from "./SidebarFoot";
 import "./Sidebar.css";
 
@@ -93,7 +92,7 @@ function RunGroup({
         >
           <span className="truncate">{runName(run)}</span>
           <span className="sidebar-run-status truncate small muted">
-            <RunStatus run={run} /> · {money(run.cost_usd)}
+            <RunStatus run={run} /> · <RunCost run={run} />
           </span>
         </a>
       ))}

@@ -24,7 +24,7 @@ export function HistoryScreen() {
           type="search"
           data-first-focus
           aria-label="Search"
-          placeholder="Search prompts, commands and results"
+          placeholder="Search prompts, commands and results, or paste a run's id"
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
         />

@@ -17,7 +17,10 @@ export function Hit({ run, text }: { run: string; text: string }) {
   return (
     <p ref={box} className="hit small muted">
       {error && <VisibleText text={error.message} />}
-      {excerpt === null && "Matches the name or the folder"}
+      {excerpt === null &&
+        (text.toLowerCase().includes(run.toLowerCase())
+          ? "Matches the id"
+          : "Matches the name or the folder")}
       {excerpt && (
         <a href={eventHref(run, excerpt.seq)} title="Open the run at this step" data-excerpt>
           <VisibleText text={excerpt.before} />{" "}

@@ -1,9 +1,9 @@
 import type { RunSummary } from "../../api/generated";
 import { useUserHome } from "../../api/queries";
-import { LineCounts, RunStatus } from "../../components/Marks";
+import { LineCounts, RunCost, RunStatus } from "../../components/Marks";
 import { DeleteRun } from "../../components/run-actions/DeleteRun";
 import { RenameRun } from "../../components/run-actions/RenameRun";
-import { ago, baseName, dateTime, money, tildePath } from "../../lib/format";
+import { ago, baseName, dateTime, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
 import { runName } from "../../lib/runName";
@@ -58,9 +58,17 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
         <td className="truncate">
           <RunStatus run={run} />
         </td>
-        <td className="run-table-figure">{money(run.cost_usd)}</td>
+        <td className="run-table-figure">
+          <RunCost run={run} />
+        </td>
         <td className="run-table-figure muted">
-          {run.changes.files > 0 ? <LineCounts {...run.changes} /> : "–"}
+          {run.changes.files > 0 ? (
+            <LineCounts {...run.changes} />
+          ) : run.ignored_paths > 0 ? (
+            `${run.ignored_paths} ignored`
+          ) : (
+            "–"
+          )}
         </td>
         <td className="run-table-when muted" title={dateTime(run.created_at)}>
           {ago(run.created_at, Date.now())}

@@ -7,6 +7,7 @@ import { ProblemNotice } from "../../components/Notice";
 import { focusComposerIfAsked } from "../../lib/composerFocus";
 import { count } from "../../lib/format";
 import { sendsMessage } from "../../lib/keys";
+import { runHref } from "../../lib/route";
 import { isGoing } from "../../lib/status";
 import { useDraft } from "../../lib/useDraft";
 import "./Composer.css";
@@ -37,7 +38,8 @@ export const Composer = memo(function Composer({
       <ProblemNotice problem={send.error} />
       {unread > 0 && (
         <p className="small muted" role="status">
-          {count(unread, "message")} queued for the agent's next step
+          {count(unread, "message")} queued for the agent's next step ·{" "}
+          <a href={runHref(run.id, "conversation")}>See or withdraw</a>
         </p>
       )}
       <div className="composer">

@@ -2,13 +2,14 @@ import type { RunSummary } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
 import { RestBanner } from "../../components/rest/RestBanner";
-import { count } from "../../lib/format";
 import { navigate, type RunTab, runHref } from "../../lib/route";
+import { awaitsReview } from "../../lib/status";
+import { describeUnapplied } from "../../lib/unapplied";
 
 /** The next thing to do with a run at rest. */
 export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
   if (run.status === "paused" || run.status === "failed") return <RestBanner run={run} />;
-  if (!run.ending || run.changes.files === 0 || tab === "changes") return null;
+  if (!run.ending || !awaitsReview(run) || tab === "changes") return null;
 
   const isDone = run.status === "done";
   return (
@@ -23,7 +24,8 @@ export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
         }
       >
         <p>
-          {count(run.changes.files, "changed file")} in the working copy, not yet in your folder.
+          {describeUnapplied(run.changes.files, run.ignored_paths)} in the working copy, not yet in
+          your folder.
         </p>
       </Notice>
     </div>

@@ -2,7 +2,7 @@ import { memo } from "react";
 import type { RunSummary, Step } from "../../api/generated";
 import { refreshRuns, useCommand, useUserHome } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { Badge, RunStatus } from "../../components/Marks";
+import { Badge, RunCost, RunStatus } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
 import { SpendingMeter } from "../../components/SpendingMeter";
 import { exactMoney, money, policyName, shortPath, tildePath } from "../../lib/format";
@@ -71,7 +71,10 @@ export const RunHeader = memo(function RunHeader({
       <div className="stack-tight">
         <p className="run-money spread small muted">
           <span>
-            <strong className="run-spent">{money(run.cost_usd)}</strong> spent ·{" "}
+            <strong className="run-spent">
+              <RunCost run={run} />
+            </strong>{" "}
+            spent{run.estimated_usd > 0 && ` (${money(run.estimated_usd)} estimated)`} ·{" "}
             {money(run.reserved_usd)} reserved
           </span>
           {run.status === "running" && <BurnRate run={run} steps={steps} />}

@@ -2,10 +2,14 @@ import type { Spending } from "../../api/generated";
 import { count, duration, money } from "../../lib/format";
 
 export function Figures({ spending }: { spending: Spending }) {
-  const { total_usd, saved_usd, runs, prompts, median_answer_ms } = spending;
+  const { total_usd, saved_usd, runs, started_runs, prompts, median_answer_ms } = spending;
   const savedPercent = Math.round((saved_usd / (total_usd + saved_usd)) * 100);
   const figures = [
-    ["Spent", money(total_usd), `in ${count(runs, "run")}`],
+    [
+      "Spent",
+      money(total_usd),
+      runs > 0 ? `in ${count(runs, "run")} with a cost` : "no run had a cost",
+    ],
     [
       "Saved by the cache",
       money(saved_usd),
@@ -13,7 +17,7 @@ export function Figures({ spending }: { spending: Spending }) {
     ],
     [
       "Prompts per run",
-      runs > 0 ? (prompts / runs).toFixed(1) : "–",
+      started_runs > 0 ? (prompts / started_runs).toFixed(1) : "–",
       `${count(prompts, "prompt")} answered`,
     ],
     ["Time to answer", median_answer_ms === null ? "–" : duration(median_answer_ms), "the median"],

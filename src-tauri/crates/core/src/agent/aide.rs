@@ -6,10 +6,12 @@ use crate::hooks::{Flow, Moment, Objection};
 use crate::journal::Journal;
 use crate::message::spoken_text;
 use crate::sandbox::Sandbox;
+use crate::settings::Guards;
 use crate::state::RunState;
 
 pub struct Aide<'a> {
     agent: &'a Agent,
+    guards: &'a Guards,
     journal: &'a mut Journal,
 }
 
@@ -19,7 +21,17 @@ impl Aide<'_> {
     }
 
     pub fn sandbox(&self) -> &dyn Sandbox {
-        self.agent.sandbox.as_ref()
+        self.guards.sandbox.as_ref()
+    }
+
+    /// Tells the user something, once in an invocation.
+    pub fn warn_for_now(&mut self, text: String) {
+        self.journal.warn_for_now(text);
+    }
+
+    /// Tells the user something, once in the run.
+    pub fn warn(&mut self, text: String) {
+        self.journal.warn(text);
     }
 
     /// Puts a question to the run's model, apart from the conversation. It is reserved, paid for and shown like any call.
@@ -34,18 +46,36 @@ impl Aide<'_> {
 }
 
 impl Agent {
+    /// What the plugins add to the system prompt.
+    pub(super) async fn instructions(&self, journal: &mut Journal) -> String {
+        let guards = self.guards();
+        let mut text = String::new();
+        for plugin in &guards.registry.plugins {
+            text += &plugin
+                .instructions(&mut Aide {
+                    agent: self,
+                    guards: &guards,
+                    journal,
+                })
+                .await;
+        }
+        text
+    }
+
     /// Asks each plugin in turn, until one objects.
     pub(crate) async fn advise(
         &self,
         journal: &mut Journal,
         moment: Moment<'_>,
     ) -> Result<Option<Objection>, Ending> {
-        for plugin in &self.registry.plugins {
+        let guards = self.guards();
+        for plugin in &guards.registry.plugins {
             let flow = plugin
                 .advise(
                     moment,
                     &mut Aide {
                         agent: self,
+                        guards: &guards,
                         journal,
                     },
                 )

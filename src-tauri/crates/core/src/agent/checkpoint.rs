@@ -1,24 +1,45 @@
-//! Snapshots of the working copy, taken while the model thinks so that they cost a step nothing.
+//! What a call has done to the working copy, which is known before the model reads its result.
 
 use super::Agent;
+use crate::Result;
 use crate::event::{Body, ChangeCount};
 use crate::journal::Journal;
+use crate::text::listed;
 use async_trait::async_trait;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct StepEffects {
+    pub changes: ChangeCount,
+    /// New paths that the review will leave out, but for caches. A folder's ends in a slash.
+    pub ignored: Vec<String>,
+}
 
 #[async_trait]
 pub trait Snapshots: Send + Sync {
-    /// Starts to record what has changed, under the id of the call that changed it.
-    fn begin(&self, call: &str);
-
-    /// Waits for the snapshot that was begun. `None` if there is none, or nothing had changed.
-    async fn finish(&self) -> Option<(String, ChangeCount)>;
+    /// Records what has changed, under the id of the call that changed it.
+    async fn take(&self, call: &str) -> Result<StepEffects>;
 }
 
 impl Agent {
-    /// Must come before anything else can change the files.
-    pub(super) async fn finish_checkpoint(&self, journal: &mut Journal) {
-        if let Some((call, changes)) = self.snapshots.finish().await {
-            journal.record(Body::CheckpointTaken { call, changes });
+    /// Returns what to tell the model.
+    pub(super) async fn take_checkpoint(
+        &self,
+        journal: &mut Journal,
+        call: &str,
+    ) -> Result<String> {
+        let StepEffects { changes, ignored } = self.snapshots.take(call).await?;
+        if changes.files > 0 {
+            journal.record(Body::CheckpointTaken {
+                call: call.into(),
+                changes,
+            });
         }
+        if ignored.is_empty() {
+            return Ok(String::new());
+        }
+        Ok(format!(
+            "\n[Ignored, and so not delivered unless the user asks for it: {}.]",
+            listed(&ignored)
+        ))
     }
 }

@@ -25,8 +25,10 @@ impl Agent {
                 .input_token_estimate
                 .saturating_add(self.max_output_tokens.min(window / 2))
         };
-        self.context_window
-            .is_some_and(|window| needed(window) > window - window / 10)
+        journal.state().truncated_at.is_some()
+            || self
+                .context_window
+                .is_some_and(|window| needed(window) > window - window / 10)
     }
 
     /// Says whether there was anything to summarise.
@@ -40,10 +42,14 @@ impl Agent {
             return Ok(false);
         };
         // After a server's refusal, the window is at most what was sent.
-        let window = self.context_window.unwrap_or(u64::MAX).min(
-            run.input_token_estimate
-                .saturating_add(self.max_output_tokens),
-        );
+        let window = run
+            .truncated_at
+            .or(self.context_window)
+            .unwrap_or(u64::MAX)
+            .min(
+                run.input_token_estimate
+                    .saturating_add(self.max_output_tokens),
+            );
         let share = |divisor| (window / divisor) as usize;
         let prompt = abridged(
             &transcript(&run.messages, MAX_RESULT_BYTES),

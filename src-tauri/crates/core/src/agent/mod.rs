@@ -4,38 +4,36 @@ mod aide;
 mod checkpoint;
 mod compaction;
 mod model_call;
+mod objections;
 mod tool_call;
+mod truncation;
 
 pub use aide::Aide;
-pub use checkpoint::Snapshots;
+pub use checkpoint::{Snapshots, StepEffects};
 pub use compaction::transcript;
 
 use crate::approval::{Inbox, Queued};
 use crate::event::{Body, Ending, Pause};
 use crate::hooks::{
     AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded, Moment,
-    Objection, Registry,
+    Objection,
 };
 use crate::journal::Journal;
 use crate::message::Message;
 use crate::model::Model;
 use crate::network::ConnectRequest;
-use crate::policy::Policy;
-use crate::sandbox::Sandbox;
-use crate::tool::Tool;
+use crate::settings::{Guards, Settings};
+use crate::{Code, Problem, lock};
 use std::sync::Arc;
-use std::time::Duration;
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 
 /// Everything that one invocation works with.
 pub struct Agent {
     pub model: Arc<dyn Model>,
-    pub tools: Vec<Arc<dyn Tool>>,
-    pub registry: Registry,
-    pub policy: Arc<dyn Policy>,
-    pub principal: Option<String>,
-    pub sandbox: Arc<dyn Sandbox>,
+    pub settings: Arc<dyn Settings>,
+    /// As the settings were when they were last followed.
+    pub guards: std::sync::Mutex<Arc<Guards>>,
     /// Connections that the sandbox asks for. They are judged while a tool runs.
     pub connections: Mutex<mpsc::UnboundedReceiver<ConnectRequest>>,
     pub inbox: Arc<dyn Inbox>,
@@ -45,28 +43,26 @@ pub struct Agent {
     pub max_output_tokens: u64,
     /// In tokens. `None` if it is not known, in which case the server's refusal sets off a compaction.
     pub context_window: Option<u64>,
-    /// Model calls in this invocation.
-    pub max_steps: u32,
-    pub approval_timeout: Option<Duration>,
     pub stop: CancellationToken,
 }
 
 impl Agent {
     /// Works until the model has no more to do, or something ends the invocation. The caller passes
     /// the ending to [`Journal::end`] once it has put the sandbox away.
-    pub async fn invoke(mut self, journal: &mut Journal) -> Ending {
+    pub async fn invoke(self, journal: &mut Journal) -> Ending {
         let ending = self.work(journal).await.err().unwrap_or(Ending::Done);
-        self.finish_checkpoint(journal).await;
-        for objection in self
+        let mut event = AfterInvocation {
+            run: journal.state(),
+            ending: &ending,
+        };
+        let objections = self
+            .guards()
             .registry
-            .fire(&mut AfterInvocation {
-                run: journal.state(),
-                ending: &ending,
-            })
+            .fire(&mut event)
             .await
-            .record(journal)
-        {
-            tracing::warn!(?objection, "a hook objected after the invocation had ended");
+            .record(journal);
+        if !objections.is_empty() {
+            tracing::warn!("a hook objected after the invocation had ended");
         }
         journal
             .commit()
@@ -74,7 +70,38 @@ impl Agent {
             .map_or_else(Ending::from, |()| ending)
     }
 
-    async fn work(&mut self, journal: &mut Journal) -> Result<(), Ending> {
+    pub(crate) fn guards(&self) -> Arc<Guards> {
+        lock(&self.guards).clone()
+    }
+
+    /// Takes over what the user has changed. Everything that judges a step does this first.
+    pub(crate) async fn follow_settings(
+        &self,
+        journal: &mut Journal,
+    ) -> Result<Arc<Guards>, Ending> {
+        let now = self.unless_stopped(self.settings.guards()).await??;
+        let before = self.guards();
+        if !Arc::ptr_eq(&now, &before) {
+            journal.hide(&now.keys);
+            for plugin in &now.registry.plugins {
+                if !before
+                    .registry
+                    .plugins
+                    .iter()
+                    .any(|started| Arc::ptr_eq(started, plugin))
+                {
+                    self.unless_stopped(plugin.init(journal.state())).await??;
+                }
+            }
+            *lock(&self.guards) = now.clone();
+        }
+        Ok(now)
+    }
+
+    async fn work(&self, journal: &mut Journal) -> Result<(), Ending> {
+        // A fork begins with messages that its hooks have not seen.
+        let is_fresh_fork =
+            journal.state().system_prompt.is_none() && !journal.state().messages.is_empty();
         self.initialise(journal).await?;
         let queued = self.inbox.messages().await?;
         let prompt = queued
@@ -84,88 +111,109 @@ impl Agent {
         journal.record(Body::BeforeInvocation {
             prompt: prompt.clone(),
         });
+        let mut event = BeforeInvocation {
+            run: journal.state(),
+            prompt: prompt.as_deref(),
+        };
         let answers = self
-            .unless_stopped(self.registry.fire(&mut BeforeInvocation {
-                run: journal.state(),
-                prompt: prompt.as_deref(),
-            }))
+            .unless_stopped(self.guards().registry.fire(&mut event))
             .await?;
         if let Some(objection) = answers.record(journal).pop() {
             return Err(refuse_prompts(journal, &queued, objection));
         }
+        if journal.state().objected || is_fresh_fork {
+            self.unless_stopped(self.hear_objections_again(journal, prompt.is_some()))
+                .await??;
+        }
 
-        for _ in 0..self.max_steps {
-            if !self.catch_up(journal).await? {
-                return Ok(());
+        let mut steps = 0;
+        while self.catch_up(journal).await? {
+            if steps >= self.guards().max_steps {
+                return Err(Pause::StepLimit { steps }.into());
             }
             self.call_model(journal).await?;
+            steps += 1;
         }
-        if self.catch_up(journal).await? {
-            Err(Pause::StepLimit {
-                steps: self.max_steps,
-            }
-            .into())
-        } else {
-            Ok(())
+        let never_asked = journal
+            .state()
+            .messages
+            .is_empty()
+            .then(|| "The agent never got its task.".to_owned());
+        match journal.state().refused_prompt.clone().or(never_asked) {
+            Some(why) => Err(Problem::new(Code::Hook, why)
+                .remedy("Send the run another message.")
+                .into()),
+            None => Ok(()),
         }
     }
 
-    async fn initialise(&mut self, journal: &mut Journal) -> Result<(), Ending> {
-        for plugin in &self.registry.plugins {
+    async fn initialise(&self, journal: &mut Journal) -> Result<(), Ending> {
+        let guards = self.guards();
+        journal.hide(&guards.keys);
+        for plugin in &guards.registry.plugins {
             self.unless_stopped(plugin.init(journal.state())).await??;
         }
-        self.tools.extend(self.registry.tools());
-        if journal.state().system_prompt.is_some() {
-            if self.tools.iter().any(|tool| {
-                journal
-                    .state()
-                    .tools
-                    .iter()
-                    .all(|offered| offered.name != tool.spec().name)
-            }) {
-                journal.warn(
-                    "Tools that were added since this run began are not offered in it. Fork it to use them.".into(),
-                );
-            }
-            return Ok(());
-        }
-        let mut system_prompt = self.system_prompt.clone();
-        for plugin in &self.registry.plugins {
-            system_prompt += &plugin.instructions(self.sandbox.as_ref()).await;
-        }
-        journal.record(Body::AgentInitialized {
-            system_prompt,
-            tools: self.tools.iter().map(|tool| tool.spec()).collect(),
-            plugins: self
+        let tools: Vec<_> = guards.all_tools().iter().map(|tool| tool.spec()).collect();
+        let run = journal.state();
+        if run.system_prompt.is_none() {
+            let system_prompt = self.system_prompt.clone() + &self.instructions(journal).await;
+            let plugins = guards
                 .registry
                 .plugins
                 .iter()
                 .map(|plugin| plugin.name().into())
-                .collect(),
-        });
-        self.registry
-            .fire(&mut AgentInitialized {
-                run: journal.state(),
-            })
-            .await
-            .require(journal)
+                .collect();
+            journal.record(Body::AgentInitialized {
+                system_prompt,
+                tools,
+                plugins,
+            });
+            return guards
+                .registry
+                .fire(&mut AgentInitialized {
+                    run: journal.state(),
+                })
+                .await
+                .require(journal);
+        }
+        if run.objected && run.summary.steps == 0 {
+            guards
+                .registry
+                .fire(&mut AgentInitialized { run })
+                .await
+                .require_again()?;
+        }
+        if tools
+            .iter()
+            .any(|tool| run.tools.iter().all(|offered| offered.name != tool.name))
+        {
+            journal.warn("Tools that were added since this run began are not offered in it. Fork it to use them.".into());
+        }
+        Ok(())
     }
 
     /// Settles the open calls and takes in new messages. Returns whether the model has anything to answer.
     async fn catch_up(&self, journal: &mut Journal) -> Result<bool, Ending> {
         while let Some(call) = journal.state().open_calls.front().cloned() {
-            self.call_tool(journal, &call).await?;
+            if journal.state().denied_by_person {
+                journal.close_open_calls("The user denied an earlier call of this reply");
+            } else {
+                self.call_tool(journal, &call).await?;
+            }
         }
         if self.stop.is_cancelled() {
             return Err(Ending::Stopped);
         }
+        let guards = self.follow_settings(journal).await?;
         self.add_notices(journal).await?;
         for queued in self.inbox.messages().await? {
             let mut event = BeforePrompt {
                 run: journal.state(),
                 text: queued.text.clone(),
             };
-            let answers = self.unless_stopped(self.registry.fire(&mut event)).await?;
+            let answers = self
+                .unless_stopped(guards.registry.fire(&mut event))
+                .await?;
             let text = event.text;
             match answers.record(journal).pop() {
                 None => {
@@ -216,6 +264,7 @@ impl Agent {
         let run = journal.state();
         match run.messages.last() {
             Some(message) => self
+                .guards()
                 .registry
                 .fire(&mut MessageAdded { run, message })
                 .await
@@ -238,7 +287,11 @@ impl Agent {
 }
 
 /// Takes the messages out of the inbox, where they would be refused again at every later invocation.
+/// After a hook that only failed they stay, for when it has been mended.
 fn refuse_prompts(journal: &mut Journal, prompts: &[Queued], objection: Objection) -> Ending {
+    if matches!(objection, Objection::Broken(_)) {
+        return objection.into();
+    }
     let ending = objection.into();
     if let Ending::Failed { problem } = &ending {
         prompts.iter().for_each(|prompt| {

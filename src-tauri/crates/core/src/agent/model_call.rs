@@ -1,22 +1,34 @@
 //! One step's call to the model, with its retries.
 
 use super::Agent;
-use crate::event::{Aside, Body, Ending};
+use super::truncation::truncated_at;
+use crate::event::{Aside, Body, Ending, Pause};
 use crate::hooks::{AfterModelCall, BeforeModelCall, Moment};
 use crate::journal::{Delta, Journal};
 use crate::message::{Block, Message, tool_calls};
 use crate::model::{Failure, Reply, Request, Retry, StopReason, Usage};
-use crate::state::{BYTES_PER_TOKEN, PREAMBLE_TOKENS, RunState};
-use crate::{Code, Money, Problem};
+use crate::state::{BYTES_PER_TOKEN, PREAMBLE_TOKENS, RunState, json_bytes};
+use crate::{Code, Money, Problem, Timestamp};
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(300);
-/// A server that counts fewer tokens than this share of the estimate has dropped part of the request.
-const TRUNCATION_FACTOR: u64 = 3;
-const USUAL_SMALL_CONTEXTS: std::ops::RangeInclusive<u64> = 2_000..=32_768;
+/// After so many answers in a row that the output limit cut off, the model is not asked to go on again.
+const MAX_CUT_OFF_REPLIES: u32 = 3;
+
+/// How one attempt came out.
+struct Attempted<'a> {
+    /// `None` if the call failed or was stopped.
+    reply: Option<&'a Reply>,
+    usage: Option<Usage>,
+    error: Option<String>,
+    /// False for a request that never left, or that the server refused outright.
+    maybe_billed: bool,
+    bytes_seen: u64,
+}
 
 impl Agent {
     pub(super) async fn call_model(&self, journal: &mut Journal) -> Result<(), Ending> {
@@ -56,11 +68,20 @@ impl Agent {
         aside: Option<&Aside>,
     ) -> Result<Option<Reply>, Ending> {
         let mut attempt = 1;
+        let mut last_failure = None;
         loop {
-            let failure = match self.attempt(journal, attempt, aside).await? {
-                Ok(reply) => return Ok(Some(reply)),
-                Err(failure) => failure,
+            let failure = match self.attempt(journal, attempt, aside).await {
+                Ok(Ok(reply)) => return Ok(Some(reply)),
+                Ok(Err(failure)) => failure,
+                Err(ending) => {
+                    // Failed attempts may have used up the budget, which must not hide why they failed.
+                    if let (Ending::Paused { .. }, Some(cause)) = (&ending, last_failure) {
+                        journal.warn_for_now(cause);
+                    }
+                    return Err(ending);
+                }
             };
+            last_failure = Some(failure.problem.message.clone());
             let delay = match failure.retry {
                 Retry::WhenShorter => return Ok(None),
                 Retry::WithBackOff if attempt < MAX_ATTEMPTS => back_off(attempt),
@@ -72,6 +93,7 @@ impl Agent {
             });
             journal.commit().await?;
             self.unless_stopped(tokio::time::sleep(delay)).await?;
+            self.follow_settings(journal).await?;
             attempt += 1;
         }
     }
@@ -86,19 +108,35 @@ impl Agent {
         let (run, log) = (journal.state(), journal.log());
         let question = aside.map(Aside::question);
         let request = Request::of(run, aside.zip(question.as_ref()), max_output_tokens);
+        let streamed = AtomicU64::new(0);
         let show = |delta: Delta| {
+            if let Delta::Text(text) | Delta::Thinking(text) = &delta {
+                streamed.fetch_add(text.len() as u64, Ordering::Relaxed);
+            }
             if aside.is_none() {
                 log.stream(delta)
             }
         };
         let result = self.unless_stopped(self.model.reply(request, &show)).await;
-        let hooks_agree = self.settle(journal, result.as_ref().ok(), aside).await;
-        let result = result?;
-        if let (Ok(reply), None) = (&result, aside) {
-            self.take_reply(journal, reply.clone(), max_output_tokens)
-                .await?;
+        let mut attempted = Attempted::of(&result, self.model.has_sent(), streamed.into_inner());
+        let knows_window = self.context_window.is_some();
+        let truncated = attempted
+            .usage
+            .filter(|_| aside.is_none())
+            .and_then(|usage| truncated_at(&usage, run, knows_window));
+        if let Some(tokens) = truncated {
+            attempted.reply = None;
+            attempted.error = Some("The server dropped the start of the conversation.".into());
+            self.settle(journal, attempted, aside).await?;
+            return Err(Pause::Truncated { tokens }.into());
         }
-        hooks_agree.map(|()| result)
+        let hooks_agree = self.settle(journal, attempted, aside).await;
+        let result = result?;
+        let taken = match (&result, aside) {
+            (Ok(reply), None) => self.take_reply(journal, reply.clone()).await,
+            _ => Ok(()),
+        };
+        hooks_agree.and(taken).map(|()| result)
     }
 
     /// Returns the output cap, which the budget may have lowered.
@@ -117,11 +155,15 @@ impl Agent {
             input_tokens,
             max_output_tokens: self.max_output_tokens,
             reservation: None,
+            input_cost: None,
         };
-        let answers = self.unless_stopped(self.registry.fire(&mut before)).await?;
+        let answers = self
+            .unless_stopped(self.guards().registry.fire(&mut before))
+            .await?;
         let BeforeModelCall {
             max_output_tokens,
             reservation,
+            input_cost,
             ..
         } = before;
         answers.require(journal)?;
@@ -131,96 +173,131 @@ impl Agent {
             aside: aside.cloned(),
         });
         if let Some(amount_usd) = reservation {
-            journal.record(Body::BudgetReserved { amount_usd });
+            journal.record(Body::BudgetReserved {
+                amount_usd,
+                input_usd: input_cost,
+            });
         }
         journal.commit().await?;
         Ok(max_output_tokens)
     }
 
-    async fn take_reply(
-        &self,
-        journal: &mut Journal,
-        reply: Reply,
-        max_output_tokens: u64,
-    ) -> Result<(), Ending> {
-        // A reply that only the budget cut short is finished once there is money again.
-        let unfinished = reply.stop == StopReason::CutOff
-            && max_output_tokens < self.max_output_tokens
-            && tool_calls(&reply.blocks).next().is_none();
+    /// A reply that was not finished is followed by a notice, so that the conversation never rests on it.
+    async fn take_reply(&self, journal: &mut Journal, reply: Reply) -> Result<(), Ending> {
+        let has_calls = tool_calls(&reply.blocks).next().is_some();
         let blocks = with_unique_call_ids(reply.blocks, journal.state());
-        self.add_message(journal, Message::Assistant { blocks }, None)
-            .await?;
-        if unfinished {
-            let text =
-                "Your reply was cut off at the output limit. Go on from where it ended.".into();
-            self.add_message(journal, Message::Notice { text }, None)
-                .await?;
-        }
-        Ok(())
+        journal.record(Body::MessageAdded {
+            message: Message::Assistant { blocks },
+            queued: None,
+        });
+        let hooks_agree = self.announce_last_message(journal).await;
+        let (text, pause) = match reply.stop {
+            StopReason::Refused => {
+                journal.close_open_calls("The reply was stopped before its end");
+                (
+                    "Your reply was stopped before its end. Go on if you can, or else say why not.",
+                    Some(Pause::Filtered),
+                )
+            }
+            StopReason::CutOff if !has_calls => (
+                "Your reply was cut off at the output limit. Go on from where it ended.",
+                (journal.state().cut_off_replies >= MAX_CUT_OFF_REPLIES).then_some(Pause::CutOff),
+            ),
+            _ => return hooks_agree,
+        };
+        let noticed = self
+            .add_message(journal, Message::Notice { text: text.into() }, None)
+            .await;
+        hooks_agree.and(noticed)?;
+        pause.map_or(Ok(()), |pause| Err(pause.into()))
     }
 
-    /// Records how a call ended and what it cost. `result` is `None` if it was stopped.
+    /// Records how a call ended and what it cost.
     async fn settle(
         &self,
         journal: &mut Journal,
-        result: Option<&Result<Reply, Failure>>,
+        attempted: Attempted<'_>,
         aside: Option<&Aside>,
     ) -> Result<(), Ending> {
-        let (reply, usage, error) = match result {
-            Some(Ok(reply)) => (Some(reply), reply.usage, None),
-            Some(Err(failure)) => (
-                None,
-                (!failure.maybe_billed).then(Usage::default),
-                Some(failure.problem.message.clone()),
-            ),
-            None => (None, None, Some("Stopped by the user.".into())),
-        };
-        let warnings = Vec::from_iter(
-            usage
-                .filter(|_| aside.is_none())
-                .and_then(|usage| truncation_warning(&usage, journal.state())),
-        );
-        let mut after = AfterModelCall {
-            run: journal.state(),
-            aside,
+        let Attempted {
             reply,
             usage,
-            cost: None,
-            saved: Money::ZERO,
-            warnings,
-        };
-        let answers = self.registry.fire(&mut after).await;
-        let (
-            AfterModelCall {
-                cost,
-                saved,
-                warnings,
-                ..
+            error,
+            maybe_billed,
+            bytes_seen,
+        } = attempted;
+        let run = journal.state();
+        let estimate = run
+            .reservation
+            .unwrap_or_default()
+            .estimate(Timestamp::now(), bytes_seen / BYTES_PER_TOKEN);
+        let mut after = AfterModelCall {
+            run,
+            aside,
+            reply,
+            usage: if maybe_billed {
+                usage
+            } else {
+                Some(Usage::default())
             },
-            reserved,
-        ) = (after, journal.state().summary.reserved_usd);
-        let (usage, stop) = (
-            reply.and_then(|reply| reply.usage),
-            reply.map(|reply| reply.stop),
-        );
-        journal.record(Body::AfterModelCall { usage, stop, error });
+            cost: None,
+            estimate,
+            saved: Money::ZERO,
+            warnings: Vec::new(),
+        };
+        let answers = self.guards().registry.fire(&mut after).await;
+        let AfterModelCall {
+            cost,
+            saved,
+            warnings,
+            ..
+        } = after;
+        journal.record(Body::AfterModelCall {
+            usage,
+            stop: reply.map(|reply| reply.stop),
+            error,
+        });
         journal.record(Body::BudgetSettled {
-            cost_usd: cost.unwrap_or(reserved),
+            cost_usd: cost.unwrap_or(estimate),
             estimated: cost.is_none(),
             saved_usd: saved,
         });
-        warnings.into_iter().for_each(|text| journal.warn(text));
+        for text in warnings {
+            journal.warn_for_now(text);
+        }
         answers.require(journal)
     }
 }
 
-/// Ollama cuts a request down to its context without saying so.
-fn truncation_warning(usage: &Usage, run: &RunState) -> Option<String> {
-    let read = usage.all_input();
-    let shrank = read.saturating_mul(TRUNCATION_FACTOR) < run.conversation_bytes / BYTES_PER_TOKEN;
-    (USUAL_SMALL_CONTEXTS.contains(&read) && shrank).then(|| {
-        "The server seems to have cut the conversation short. Raise its context length, and set context_window to match.".into()
-    })
+impl<'a> Attempted<'a> {
+    /// The outer error of `result` means that the run was stopped.
+    fn of(
+        result: &'a Result<Result<Reply, Failure>, Ending>,
+        was_sent: bool,
+        bytes_seen: u64,
+    ) -> Self {
+        let failed = |error, maybe_billed| Self {
+            reply: None,
+            usage: None,
+            error: Some(error),
+            maybe_billed,
+            bytes_seen,
+        };
+        match result {
+            Ok(Ok(reply)) => Self {
+                reply: Some(reply),
+                usage: reply.usage.filter(Usage::is_plausible),
+                error: None,
+                maybe_billed: true,
+                bytes_seen: json_bytes(&reply.blocks),
+            },
+            Ok(Err(failure)) => failed(
+                failure.problem.message.clone(),
+                was_sent && failure.maybe_billed,
+            ),
+            Err(_) => failed("Stopped by the user.".into(), was_sent),
+        }
+    }
 }
 
 /// Doubles with each attempt, less up to a quarter so that runs do not retry in step.

@@ -19,7 +19,7 @@ impl Agent {
         if self.stop.is_cancelled() {
             return Err(Ending::Stopped);
         }
-        self.finish_checkpoint(journal).await;
+
         let passed = gate::pass(self, journal, call).await;
         let input = passed
             .as_ref()
@@ -39,11 +39,19 @@ impl Agent {
             withheld: false,
             output: &mut output,
         };
-        for objection in self.registry.fire(&mut after).await.record(journal) {
-            if let Objection::Cancel(why) | Objection::Abort(why) = &objection {
+        for objection in self
+            .guards()
+            .registry
+            .fire(&mut after)
+            .await
+            .record(journal)
+        {
+            if let Objection::Cancel(why) | Objection::Broken(why) | Objection::Abort(why) =
+                &objection
+            {
                 output.content = format!("The result was withheld. {why}");
             }
-            if !matches!(objection, Objection::Cancel(_)) {
+            if !matches!(objection, Objection::Cancel(_) | Objection::Broken(_)) {
                 ending = ending.or(Some(objection.into()));
             }
         }
@@ -76,8 +84,9 @@ impl Agent {
         let on_output = |text: &str| log.stream(Delta::Output(text.into()));
         let (overtime, finished) = (Overtime::default(), CancellationToken::new());
         let (recorder, recorded) = std::sync::mpsc::channel();
+        let guards = self.guards();
         let context = ToolContext {
-            sandbox: self.sandbox.as_ref(),
+            sandbox: guards.sandbox.as_ref(),
             stop: &self.stop,
             overtime: &overtime,
             on_output: &on_output,
@@ -87,13 +96,16 @@ impl Agent {
             let _finished = finished.drop_guard_ref();
             tool.execute(cleared, context).await
         };
-        let (result, refusals) =
+        let (result, (mut told, mut ending)) =
             tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
         recorded.try_iter().for_each(|body| journal.record(body));
         if !tool.only_reads() {
-            self.snapshots.begin(&call.id);
+            match self.take_checkpoint(journal, &call.id).await {
+                Ok(note) => told += &note,
+                // The next call would change files that could not be put back.
+                Err(problem) => ending = Some(problem.into()),
+            }
         }
-        let mut ending = None;
         let mut output = result.unwrap_or_else(|error| match error {
             ToolError::SandboxDown(problem) => {
                 ending = Some(problem.into());
@@ -110,29 +122,36 @@ impl Agent {
         if let Some(remark) = remark {
             output.content = format!("{remark}\n\n{}", output.content);
         }
-        output.content += &refusals;
+        output.content += &told;
         Ok((output, ending))
     }
 
-    /// A question outlasts a command that gives up on it, so that the next try can succeed. Returns what to tell the model.
+    /// A question outlasts a command that gives up on it, so that the next try can succeed. /// Returns what to tell the model, and how the invocation must end after this call, if it must.
     async fn judge_connections(
         &self,
         journal: &mut Journal,
         overtime: &Overtime,
         finished: &CancellationToken,
-    ) -> String {
-        let (mut requests, mut told) = (self.connections.lock().await, String::new());
+    ) -> (String, Option<Ending>) {
+        let mut requests = self.connections.lock().await;
+        let mut told = String::new();
+        let mut ending = None;
         while let Some(Some(ConnectRequest {
             host,
             port,
             verdict,
         })) = finished.run_until_cancelled(requests.recv()).await
         {
-            let Ok(decided) = overtime
+            let decided = match overtime
                 .during(gate::connect(self, journal, &host, port))
                 .await
-            else {
-                break;
+            {
+                Ok(decided) => decided,
+                Err(Ending::Stopped) => break,
+                Err(other) => {
+                    ending = Some(other);
+                    Err("it could not be decided now. Try again.".into())
+                }
             };
             match &decided {
                 Err(why) => told += &format!("\n[Connection to {host}:{port}: {why}]"),
@@ -143,6 +162,6 @@ impl Agent {
             }
             let _ = verdict.send(decided);
         }
-        told
+        (told, ending)
     }
 }

@@ -1,6 +1,6 @@
 //! Connections out of the sandbox, which are judged while the command that wants them waits.
 
-use super::{Gate, Refusal};
+use super::{Gate, Judged, Refusal};
 use crate::agent::Agent;
 use crate::approval::Preview;
 use crate::event::{Body, Ending};
@@ -33,19 +33,19 @@ pub(crate) async fn connect(
         input,
         ..ToolCall::default()
     };
-    let mut gate = Gate {
-        agent,
-        journal,
-        call: &call,
-        fingerprint: None,
-        hook_asks: None,
-    };
-    let verdict = match gate.decide_connection(host, port).await {
+    let verdict = match Gate::new(agent, journal, &call)
+        .decide_connection(host, port)
+        .await
+    {
         Ok(()) => Ok(Ok(())),
         Err(Refusal::Result(output) | Refusal::Abort(output, _)) => Ok(Err(output.content)),
         Err(Refusal::Later(ending)) => Err(ending),
     };
-    journal.withdraw_approval("The run ended");
+    journal.withdraw_approval(if verdict.is_ok() {
+        "The connection is no longer allowed"
+    } else {
+        "The run ended"
+    });
     journal.record(Body::NetworkDecided {
         call: call.id,
         host: host.into(),
@@ -58,26 +58,36 @@ pub(crate) async fn connect(
 
 impl Gate<'_> {
     async fn decide_connection(&mut self, host: &str, port: u16) -> Result<(), Refusal> {
-        let input = &self.call.input;
-        let (judgement, rulebook) = self.judge(input).await?;
-        let approved_before = judgement.grantable
+        let judged = self.judge_connection().await?;
+        let approved_before = judged.judgement.grantable
             && self
                 .journal
                 .state()
                 .approved_hosts
                 .contains(&(host.into(), port));
-        if judgement.verdict == Verdict::Ask && !approved_before {
-            let proposal = Proposal {
-                preview: Preview::Connection {
-                    host: host.into(),
-                    port,
-                },
-                binding: None,
-            };
-            let approval = self.request(input.clone(), proposal, judgement, &rulebook);
-            self.wait_for(&approval).await?;
-            self.judge(input).await?;
+        if judged.judgement.verdict == Verdict::Allow || approved_before {
+            return Ok(());
         }
-        Ok(())
+        let proposal = Proposal {
+            preview: Preview::Connection {
+                host: host.into(),
+                port,
+            },
+            binding: None,
+        };
+        let question = self.question(&judged, proposal);
+        self.ask(&question);
+        loop {
+            let answer = self.wait(&question, true).await?;
+            self.judge_connection().await?;
+            if answer.is_some() {
+                return Ok(());
+            }
+        }
+    }
+
+    async fn judge_connection(&mut self) -> Result<Judged, Refusal> {
+        self.agent.follow_settings(self.journal).await?;
+        self.judge(self.call.input.clone()).await
     }
 }

@@ -1,17 +1,19 @@
 //! The one gate: arguments, hooks, plugins, policy and, where policy asks, a person.
 
 mod connection;
+mod question;
 mod screening;
 
 pub(crate) use connection::connect;
 
 use crate::agent::Agent;
-use crate::approval::{Answer, Approval, Decision};
+use crate::approval::Approval;
 use crate::event::{Body, Ending};
 use crate::journal::Journal;
 use crate::message::{Outcome, ToolCall};
 use crate::policy::{Judgement, PolicyRequest, Rulebook, TOOL_DEFINITION, Verdict};
-use crate::tool::{Proposal, Tool, ToolError, ToolOutput};
+use crate::settings::Guards;
+use crate::tool::{Tool, ToolError, ToolOutput};
 use crate::{Problem, Timestamp};
 use serde_json::Value;
 use std::sync::Arc;
@@ -84,7 +86,6 @@ pub(crate) async fn pass(
     journal: &mut Journal,
     call: &ToolCall,
 ) -> Result<Passage, Refusal> {
-    // An approval that outlived its process goes on from its frozen arguments.
     let pending = journal.state().pending_approval.clone();
     if pending.is_none() {
         journal.record(Body::BeforeToolCall {
@@ -93,121 +94,191 @@ pub(crate) async fn pass(
             input: call.input.clone(),
         });
     }
+    let passed = Gate::new(agent, journal, call).decide(pending).await;
     // The question goes with its call, or the next call would take the answer for its own.
-    let tool = screening::find_tool(agent, journal, call)
-        .inspect_err(|_| journal.withdraw_approval("The tool is gone"))?;
-    let mut gate = Gate {
-        agent,
-        journal,
-        call,
-        fingerprint: tool.fingerprint(),
-        hook_asks: None,
-    };
-    let (input, remark) = gate.decide(tool.as_ref(), pending).await?;
-    Ok(Passage {
-        tool,
-        cleared: Cleared { input },
-        remark,
-    })
+    if !matches!(passed, Err(Refusal::Later(_))) {
+        journal.withdraw_approval("The call is no longer allowed");
+    }
+    passed
 }
 
 struct Gate<'a> {
     agent: &'a Agent,
     journal: &'a mut Journal,
     call: &'a ToolCall,
-    fingerprint: Option<&'a str>,
+    fingerprint: Option<String>,
     /// Why a hook wants a person to be asked.
     hook_asks: Option<String>,
 }
 
-impl Gate<'_> {
-    async fn decide(
-        &mut self,
-        tool: &dyn Tool,
-        pending: Option<Approval>,
-    ) -> Result<(Value, Option<String>), Refusal> {
-        let mut approval = match pending {
-            Some(approval) => approval,
+/// Arguments that the hooks have passed, and that policy allows or asks about.
+struct Examined {
+    tool: Arc<dyn Tool>,
+    /// Those whose hooks saw it.
+    guards: Arc<Guards>,
+    judged: Judged,
+}
+
+struct Judged {
+    input: Value,
+    judgement: Judgement,
+    rulebook: Arc<Rulebook>,
+}
+
+impl Examined {
+    fn clear(self, remark: Option<String>) -> Passage {
+        Passage {
+            tool: self.tool,
+            cleared: Cleared {
+                input: self.judged.input,
+            },
+            remark,
+        }
+    }
+}
+
+fn told_of_edit(input: &Value) -> String {
+    format!("The user edited the arguments to: {input}")
+}
+
+impl<'a> Gate<'a> {
+    fn new(agent: &'a Agent, journal: &'a mut Journal, call: &'a ToolCall) -> Self {
+        Self {
+            agent,
+            journal,
+            call,
+            fingerprint: None,
+            hook_asks: None,
+        }
+    }
+
+    /// Fresh, edited and resumed calls all go through [`Self::examine`], under the settings of that moment.
+    async fn decide(&mut self, pending: Option<Approval>) -> Result<Passage, Refusal> {
+        let mut examined = None;
+        let mut question = match pending {
+            Some(question) => question,
             None => {
-                let input = self.screen(tool, &self.call.input).await?;
-                let (judgement, rulebook) = self.judge(&input).await?;
-                if judgement.verdict == Verdict::Allow {
-                    return Ok((input, None));
+                let fresh = self.examine(&self.call.input).await?;
+                if fresh.judged.judgement.verdict == Verdict::Allow {
+                    return Ok(fresh.clear(None));
                 }
-                let proposal = self.propose(tool, &input).await?;
-                self.request(input, proposal, judgement, &rulebook)
+                self.ask_about(examined.insert(fresh), None, None).await?
             }
         };
         loop {
-            let answer = self.wait_for(&approval).await?;
-            let edit = answer.input.filter(|edit| *edit != approval.input);
-            let (input, mut doubt) = match &edit {
-                Some(edit) => self.take_edit(tool, edit, &approval).await?,
-                None => (approval.input.clone(), None),
+            let answer = self.wait(&question, examined.is_some()).await?;
+            let Some(answer) = answer else {
+                let now = self
+                    .examine_again(examined.take(), question.edit.as_ref())
+                    .await?;
+                if now.judged.outdates(&question) {
+                    self.journal.withdraw_approval("The settings have changed");
+                    question = self.ask_about(&now, question.edit.take(), None).await?;
+                }
+                examined = Some(now);
+                continue;
             };
-            let edited = (Some(&input) != self.journal.state().first_asked.as_ref())
-                .then(|| format!("The user edited the arguments to: {input}"));
-            let tell = |refusal: Refusal| refusal.after(edited.as_deref());
-            let (mut judgement, rulebook) = self.judge(&input).await.map_err(tell)?;
-            let proposal = self.propose(tool, &input).await.map_err(tell)?;
-            if proposal.binding != approval.binding
-                && (edit.is_none() || judgement.verdict == Verdict::Ask)
+
+            let mut edit = question.edit.clone();
+            let mut doubt = None;
+            let mut is_newly_edited = false;
+            if let Some(typed) = answer.input.filter(|typed| *typed != question.input) {
+                match self.usable(&typed).await? {
+                    Ok(meant) => (edit, examined, is_newly_edited) = (Some(meant), None, true),
+                    Err(error) => doubt = Some(format!("your edit cannot be used. {error}")),
+                }
+            }
+            let now = self.examine_again(examined.take(), edit.as_ref()).await?;
+            let approved = edit
+                .as_ref()
+                .filter(|_| is_newly_edited)
+                .unwrap_or(&question.input);
+            if now.judged.input != *approved {
+                doubt = doubt.or(Some(format!(
+                    "a hook rewrote {}",
+                    if is_newly_edited { "your edit" } else { "it" }
+                )));
+            }
+            let told = edit.as_ref().map(|_| told_of_edit(&now.judged.input));
+            let binding = self
+                .propose(&now)
+                .await
+                .map_err(|refusal| refusal.after(told.as_deref()))?
+                .binding;
+            if binding != question.binding
+                && (!is_newly_edited || now.judged.judgement.verdict == Verdict::Ask)
             {
                 doubt = doubt.or(Some(
                     "the file or the tool is not as it was when you were asked".into(),
                 ));
             }
-            let Some(doubt) = doubt else {
+            if doubt.is_none() {
                 let note = answer
                     .reason
                     .map(|note| format!("The user approved this call and says: {note}"));
-                return Ok((
-                    input,
-                    edited
-                        .into_iter()
+                return Ok(now.clear(
+                    told.into_iter()
                         .chain(note)
                         .reduce(|first, second| first + "\n" + &second),
                 ));
-            };
-            judgement.reason = format!("asked again, because {doubt}");
-            approval = self.request(input, proposal, judgement, &rulebook);
+            }
+            question = self.ask_about(examined.insert(now), edit, doubt).await?;
         }
     }
 
-    /// Screens a person's edit. Returns the arguments to go on with, and why they need asking about, if they do.
-    async fn take_edit(
+    /// Arguments, hooks, plugins and policy.
+    async fn examine(&mut self, proposed: &Value) -> Result<Examined, Refusal> {
+        let guards = self.agent.follow_settings(self.journal).await?;
+        let tool = screening::find_tool(&guards, self.journal, self.call)?;
+        self.fingerprint = tool.fingerprint().map(str::to_owned);
+        self.hook_asks = None;
+        let input = self.screen(tool.as_ref(), proposed).await?;
+        Ok(Examined {
+            tool,
+            guards,
+            judged: self.judge(input).await?,
+        })
+    }
+
+    /// Hooks can count calls or cost money, so they are not asked twice under the same settings. Policy always is.
+    async fn examine_again(
         &mut self,
-        tool: &dyn Tool,
-        edit: &Value,
-        approval: &Approval,
-    ) -> Result<(Value, Option<String>), Refusal> {
-        let usable = async {
-            let meant = tool.normalise(edit, self.agent.sandbox.as_ref()).await?;
-            tool.propose(&meant, self.agent.sandbox.as_ref())
-                .await
-                .map(|_| meant)
-        };
-        match usable.await {
-            Err(error) => Ok((
-                approval.input.clone(),
-                Some(format!("your edit cannot be used. {error}")),
-            )),
-            Ok(meant) => {
-                let told = format!("The user edited the arguments to: {meant}");
-                let frozen = self
-                    .screen(tool, &meant)
-                    .await
-                    .map_err(|refusal| refusal.after(Some(&told)))?;
-                let rewritten = frozen != meant;
-                Ok((frozen, rewritten.then(|| "a hook rewrote your edit".into())))
+        earlier: Option<Examined>,
+        edit: Option<&Value>,
+    ) -> Result<Examined, Refusal> {
+        let guards = self.agent.follow_settings(self.journal).await?;
+        let examined = match earlier.filter(|earlier| Arc::ptr_eq(&earlier.guards, &guards)) {
+            Some(Examined { tool, judged, .. }) => {
+                self.judge(judged.input).await.map(|judged| Examined {
+                    tool,
+                    guards,
+                    judged,
+                })
             }
-        }
+            None => self.examine(edit.unwrap_or(&self.call.input)).await,
+        };
+        examined.map_err(|refusal| refusal.after(edit.map(told_of_edit).as_deref()))
+    }
+
+    /// A person's edit as the tool understands it, or why the tool cannot use it.
+    async fn usable(&mut self, typed: &Value) -> Result<Result<Value, ToolError>, Refusal> {
+        let guards = self.agent.follow_settings(self.journal).await?;
+        let tool = screening::find_tool(&guards, self.journal, self.call)?;
+        Ok(match tool.normalise(typed, guards.sandbox.as_ref()).await {
+            Ok(meant) => tool
+                .propose(&meant, guards.sandbox.as_ref())
+                .await
+                .map(|_| meant),
+            Err(error) => Err(error),
+        })
     }
 
     /// Refuses on a denial, so what comes back allows or asks.
-    async fn judge(&mut self, input: &Value) -> Result<(Judgement, Arc<Rulebook>), Refusal> {
+    async fn judge(&mut self, input: Value) -> Result<Judged, Refusal> {
+        let guards = self.agent.guards();
         let run = self.journal.state();
-        let mut session = run.summary.setup.context.clone();
+        let setup = &run.summary.setup;
+        let mut session = setup.context.clone();
         session.insert("hour_utc".into(), Timestamp::now().hour_utc().into());
         session.insert(
             "call_count".into(),
@@ -215,17 +286,18 @@ impl Gate<'_> {
         );
         session.extend(
             self.fingerprint
+                .clone()
                 .map(|fingerprint| (TOOL_DEFINITION.into(), fingerprint.into())),
         );
-        let principal = self.agent.principal.clone();
         let request = PolicyRequest {
-            principal,
+            principal: guards.principal.clone(),
             tool: self.call.name.clone(),
             input: input.clone(),
             session,
+            sandbox: (&setup.place).into(),
         };
 
-        let (mut judgement, rulebook) = self.agent.policy.judge(&request).await;
+        let (mut judgement, rulebook) = guards.policy.judge(&request).await;
         if let Some(why) = self
             .hook_asks
             .as_ref()
@@ -261,67 +333,10 @@ impl Gate<'_> {
             );
             return Err(Refusal::Result(denial(&why)));
         }
-        Ok((judgement, rulebook))
-    }
-
-    async fn propose(&self, tool: &dyn Tool, input: &Value) -> Result<Proposal, Refusal> {
-        Ok(tool.propose(input, self.agent.sandbox.as_ref()).await?)
-    }
-
-    fn request(
-        &mut self,
-        input: Value,
-        proposal: Proposal,
-        judgement: Judgement,
-        rulebook: &Rulebook,
-    ) -> Approval {
-        let run = self.journal.state();
-        let approval = Approval {
-            id: crate::new_id(),
-            run: run.summary.id.clone(),
-            call: self.call.id.clone(),
-            tool: self.call.name.clone(),
+        Ok(Judged {
             input,
-            preview: proposal.preview,
-            binding: proposal.binding,
-            rules: rulebook.named(&judgement.rules),
-            reason: judgement.reason,
-            marks: judgement.marks,
-            agent_said: run.last_said.clone(),
-            requested_at: Timestamp::now(),
-            expires_at: self
-                .agent
-                .approval_timeout
-                .map(|timeout| Timestamp::now().after(timeout)),
-        };
-        self.journal.record(Body::ApprovalRequested {
-            approval: Box::new(approval.clone()),
-        });
-        approval
-    }
-
-    /// Refuses on a denial, so what comes back approves.
-    async fn wait_for(&mut self, approval: &Approval) -> Result<Answer, Refusal> {
-        self.journal.commit().await?;
-        let answer = self
-            .agent
-            .unless_stopped(self.agent.inbox.answer(approval))
-            .await??;
-        let (call, id) = (self.call.id.clone(), approval.id.clone());
-        self.journal.record(Body::ApprovalAnswered {
-            call,
-            id,
-            answer: answer.clone(),
-        });
-        match (answer.decision, &answer.reason) {
-            (Decision::Approve, _) => Ok(answer),
-            (Decision::Deny, Some(why)) if answer.by == Answer::AUTOMATIC => Err(Refusal::Result(
-                denial(&format!("This call needs approval, and {why}.")),
-            )),
-            (Decision::Deny, Some(why)) => Err(Refusal::Result(denial(&format!(
-                "The user denied this call: {why}"
-            )))),
-            (Decision::Deny, None) => Err(Refusal::Result(denial("The user denied this call."))),
-        }
+            judgement,
+            rulebook,
+        })
     }
 }

@@ -1,31 +1,29 @@
 //! The part of the gate that comes before the freeze.
 
 use super::{Gate, Refusal, denial};
-use crate::agent::Agent;
 use crate::event::{Body, Screen};
 use crate::hooks::{self, BeforeToolCall, HookProvider, Moment, Objection};
 use crate::journal::Journal;
 use crate::message::{Outcome, ToolCall};
+use crate::settings::Guards;
 use crate::tool::{Tool, ToolError, ToolOutput};
 use serde_json::Value;
 use std::sync::Arc;
 
 pub(super) fn find_tool(
-    agent: &Agent,
+    guards: &Guards,
     journal: &mut Journal,
     call: &ToolCall,
 ) -> Result<Arc<dyn Tool>, Refusal> {
+    let tools = guards.all_tools();
     let why = match (
-        agent
-            .tools
-            .iter()
-            .find(|tool| tool.spec().name == call.name),
+        tools.iter().find(|tool| tool.spec().name == call.name),
         &call.malformed,
     ) {
         (Some(tool), None) => return Ok(tool.clone()),
         (Some(_), Some(why)) => format!("The call did not run: {why}"),
         (None, _) => {
-            let names: Vec<_> = agent.tools.iter().map(|tool| tool.spec().name).collect();
+            let names: Vec<_> = tools.iter().map(|tool| tool.spec().name).collect();
             format!(
                 "There is no tool named \"{}\". The tools are: {}.",
                 call.name,
@@ -54,7 +52,8 @@ impl Gate<'_> {
         tool: &dyn Tool,
         proposed: &Value,
     ) -> Result<Value, Refusal> {
-        let registry = &self.agent.registry;
+        let guards = self.agent.guards();
+        let registry = &guards.registry;
         let checked = self.check(tool, proposed).await?;
         let after_hooks = self
             .consult(Screen::Hooks, registry.hook_providers(), &checked)
@@ -84,7 +83,9 @@ impl Gate<'_> {
     }
 
     async fn check(&mut self, tool: &dyn Tool, input: &Value) -> Result<Value, Refusal> {
-        let checked = tool.normalise(input, self.agent.sandbox.as_ref()).await;
+        let checked = tool
+            .normalise(input, self.agent.guards().sandbox.as_ref())
+            .await;
         Ok(checked.inspect_err(|error| {
             self.journal
                 .record(refused(self.call, Screen::Arguments, &error.to_string()))
@@ -130,7 +131,7 @@ impl Gate<'_> {
     fn refusal(&mut self, gate: Screen, objection: Objection) -> Refusal {
         let (why, refusal) = match &objection {
             Objection::Pause(_) => return Refusal::Later(objection.into()),
-            Objection::Cancel(why) => (why, Refusal::Result(denial(why))),
+            Objection::Cancel(why) | Objection::Broken(why) => (why, Refusal::Result(denial(why))),
             Objection::Steer(advice) => (
                 advice,
                 Refusal::Result(ToolOutput::ended(

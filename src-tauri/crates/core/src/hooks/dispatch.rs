@@ -11,6 +11,8 @@ use std::panic::AssertUnwindSafe;
 #[derive(Debug, Clone)]
 pub(crate) enum Objection {
     Cancel(String),
+    /// The provider failed. That cancels too, but says nothing against what it was asked about.
+    Broken(String),
     Steer(String),
     Pause(Pause),
     Abort(String),
@@ -32,9 +34,10 @@ impl From<Objection> for Ending {
     fn from(objection: Objection) -> Self {
         match objection {
             Objection::Pause(pause) => pause.into(),
-            Objection::Cancel(why) | Objection::Steer(why) | Objection::Abort(why) => {
-                Problem::new(Code::Hook, why).into()
-            }
+            Objection::Cancel(why)
+            | Objection::Broken(why)
+            | Objection::Steer(why)
+            | Objection::Abort(why) => Problem::new(Code::Hook, why).into(),
         }
     }
 }
@@ -53,6 +56,14 @@ impl Answers {
             .into_iter()
             .for_each(|event| journal.record(event));
         self.objections
+    }
+
+    /// For an event that is fired a second time, whose notes and guidance are on record already.
+    pub fn require_again(self) -> Result<(), Ending> {
+        self.objections
+            .into_iter()
+            .next()
+            .map_or(Ok(()), |objection| Err(objection.into()))
     }
 
     /// For an event at which any objection ends the invocation.
@@ -80,7 +91,7 @@ pub(crate) async fn fire<E: HookEvent>(
             provider.timeout(),
             AssertUnwindSafe(event.deliver(provider)).catch_unwind(),
         );
-        let cancel = |why: String| Objection::Cancel(format!("{name} {why}"));
+        let cancel = |why: String| Objection::Broken(format!("{name} {why}"));
         match answer.await {
             Ok(Ok(Ok(Flow::Note(text)))) => answers.events.push(Body::HookActed {
                 hook: name.into(),

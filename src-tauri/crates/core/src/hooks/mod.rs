@@ -8,7 +8,7 @@ use crate::agent::Aide;
 use crate::event::{Aside, Ending, Pause};
 use crate::message::Message;
 use crate::model::{Reply, Usage};
-use crate::sandbox::Sandbox;
+
 use crate::state::RunState;
 use crate::tool::{Tool, ToolOutput};
 use crate::{Money, Result};
@@ -55,6 +55,8 @@ pub struct BeforeModelCall<'a> {
     pub max_output_tokens: u64,
     /// Money to set aside. It is committed before the call is made.
     pub reservation: Option<Money>,
+    /// The part of it that is for the input.
+    pub input_cost: Option<Money>,
 }
 
 pub struct AfterModelCall<'a> {
@@ -64,11 +66,12 @@ pub struct AfterModelCall<'a> {
     pub reply: Option<&'a Reply>,
     /// What the call used, if that is known.
     pub usage: Option<Usage>,
-    /// What the call cost. Left empty, the reservation stands as the cost.
+    /// What the call cost. Left empty, `estimate` stands as the cost.
     pub cost: Option<Money>,
+    pub estimate: Money,
     /// What the cache saved.
     pub saved: Money,
-    /// For a person. Each is given once in a run.
+    /// For a person. Each is given once in an invocation.
     pub warnings: Vec<String>,
 }
 
@@ -181,7 +184,7 @@ pub trait Plugin: HookProvider {
     }
 
     /// Added to the system prompt when the run starts.
-    async fn instructions(&self, _sandbox: &dyn Sandbox) -> String {
+    async fn instructions(&self, _aide: &mut Aide<'_>) -> String {
         String::new()
     }
 

@@ -1,6 +1,7 @@
 //! Taking a run, or what runs have cost, out of Paddock.
 
 mod chain;
+mod masking;
 mod report;
 mod table;
 mod traces;
@@ -8,14 +9,14 @@ mod traces;
 pub use chain::{Verified, verify};
 
 use crate::config::Config;
-use crate::{Engine, blocking, files};
+use crate::{Engine, blocking, files, keys};
 use paddock_core::event::Event;
+use paddock_core::json::read_stored;
 use paddock_core::problem::Explain;
-use paddock_core::text::for_each_string;
 use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_plugins::{HookSettings, Masker};
 use serde::Deserialize;
-use serde_json::Value;
+
 use std::path::PathBuf;
 use ts_rs::TS;
 
@@ -87,11 +88,12 @@ impl Engine {
                     .masked_log(run)
                     .await?
                     .into_iter()
-                    .map(|json| serde_json::from_str(&json));
-                report::page(&events.collect::<Result<Vec<Event>, _>>().explain(
-                    Code::Config,
-                    "A mask pattern matches part of the log's own structure",
-                )?)
+                    .map(|json| read_stored(&json));
+                report::page(
+                    &events
+                        .collect::<Result<Vec<Event>, _>>()
+                        .explain(Code::Storage, "Cannot read the log")?,
+                )
             }
             Export::Spending { days } => {
                 let since = Timestamp::now()
@@ -102,7 +104,7 @@ impl Engine {
                     self.export_masker()?,
                 );
                 for (_, _, name) in &mut spent {
-                    masker.mask(name);
+                    *name = masker.mask(name);
                 }
                 table::spending(&spent)?
             }
@@ -117,13 +119,19 @@ impl Engine {
         blocking(write).await
     }
 
-    /// Secrets are always masked, since what the model and the user wrote is stored as it is.
-    fn export_masker(&self) -> Result<Masker> {
-        Ok(HookSettings {
-            mask_secrets: true,
-            ..Config::load(&self.home)?.hooks
-        }
-        .masker())
+    /// For what leaves this computer. Likely secrets are always masked too, since what the model and the user
+    /// wrote is stored as it is.
+    pub(crate) fn export_masker(&self) -> Result<Masker> {
+        let config = Config::load(&self.home)?;
+        let keys = keys::to_be_masked(&config, &[]);
+        Ok(Masker {
+            keys,
+            ..HookSettings {
+                mask_secrets: Some(true),
+                ..config.hooks
+            }
+            .masker()
+        })
     }
 
     /// Each event as JSON.
@@ -131,20 +139,6 @@ impl Engine {
         let masker = self.export_masker()?;
         let last = self.store.run(run).await?.seq;
         let stored = self.store.checked_log(run, last).await?;
-        blocking(move || Ok(stored.into_iter().map(|json| mask(&masker, json)).collect())).await
+        blocking(move || Ok(masking::masked(masker, stored))).await
     }
-}
-
-/// An event in which nothing is masked stays byte for byte as it was stored.
-fn mask(masker: &Masker, json: String) -> String {
-    let (mut event, mut masked) = (serde_json::from_str::<Value>(&json).unwrap_or_default(), 0);
-    for (_, field) in event
-        .as_object_mut()
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| !matches!(name.as_str(), "run" | "at" | "type"))
-    {
-        for_each_string(field, &mut |text| masked += masker.mask(text));
-    }
-    if masked == 0 { json } else { event.to_string() }
 }

@@ -64,7 +64,7 @@ pub(super) fn spending(spent: &[(Spent, String, String)]) -> Result<String> {
 
 /// A spreadsheet runs a cell that starts like a formula, and where it splits at semicolons or tabs, a cell can start anywhere.
 fn as_text(text: &str) -> String {
-    let mut safe = String::from(if text.trim().parse::<f64>().is_ok() {
+    let mut safe = String::from(if passes_for_a_value(&first_line(text, 200)) {
         "'"
     } else {
         ""
@@ -83,4 +83,46 @@ fn as_text(text: &str) -> String {
         );
     }
     safe
+}
+
+/// Whether a spreadsheet might read the text as a number, a date, a time or a truth value.
+fn passes_for_a_value(text: &str) -> bool {
+    const MONTHS: &str =
+        "january february march april may june july august september october november december";
+    let text = text.to_lowercase();
+    let is_notation = |word: &str| {
+        matches!(word, "" | "e" | "t" | "z" | "am" | "pm")
+            || (word.len() >= 3 && MONTHS.split(' ').any(|month| month.starts_with(word)))
+    };
+    let is_numeric = text.contains(char::is_numeric)
+        && text.split(|c: char| !c.is_alphabetic()).all(is_notation);
+    is_numeric || text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::as_text;
+
+    #[test]
+    fn what_a_spreadsheet_would_convert_is_marked_as_text() {
+        for text in [
+            "007",
+            "1,000",
+            "50%",
+            "1/2",
+            "2024-03-05",
+            "$5",
+            "(3)",
+            "1e5",
+            "Mar 5",
+            "3:30 PM",
+            "TRUE",
+            "=1+1",
+        ] {
+            assert_eq!(as_text(text), format!("'{text}"));
+        }
+        for text in ["fix 2 bugs", "2 bugs", "march on", "/home/a/v2"] {
+            assert_eq!(as_text(text), text);
+        }
+    }
 }

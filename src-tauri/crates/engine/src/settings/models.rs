@@ -118,18 +118,15 @@ impl Engine {
                 "A model needs a name, and the id that its server knows it by.",
             ));
         }
-        if model
+        model
             .api_key_env
-            .as_ref()
-            .is_some_and(|name| !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'))
-        {
-            return Err(Problem::new(
-                Code::Usage,
-                "That is not the name of an environment variable.",
-            )
-            .remedy("Give the variable's name, such as MY_KEY, and not the key itself."));
-        }
+            .iter()
+            .try_for_each(|name| keys::check_variable_name(name))?;
         plan::connection(&model, None).model()?;
+        model
+            .base_url
+            .iter()
+            .try_for_each(|address| crate::options::check_address(address))?;
         let default = Config::load(&self.home)?
             .model(None)
             .map_or(name, |(default, _)| default)

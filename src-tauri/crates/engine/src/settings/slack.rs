@@ -44,9 +44,19 @@ impl Engine {
         editor.set(&["slack"], "channel", Some(draft.channel.trim()));
         editor.set(&["slack"], "approvers", Some(approvers));
         if let Some(config) = editor.config()?.slack {
-            for (kind, token) in [("app", &draft.app_token), ("bot", &draft.bot_token)] {
+            let tokens = [
+                ("app", &draft.app_token, &config.app_token_env),
+                ("bot", &draft.bot_token, &config.bot_token_env),
+            ];
+            for (kind, token, variable) in tokens {
+                let account = crate::slack::token_account(kind, &config);
                 if let Some(token) = filled(token.as_ref()) {
-                    keys::store(crate::slack::token_account(kind, &config), token).await?;
+                    keys::store(account, token).await?;
+                } else if variable.is_none() && keys::stored(account).await?.is_none() {
+                    return Err(Problem::new(
+                        Code::Usage,
+                        format!("Slack needs its {kind} token."),
+                    ));
                 }
             }
         }

@@ -3,6 +3,7 @@
 use paddock_core::approval::{Answer, Approval, Decision};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
+use paddock_plugins::Masker;
 use serde_json::{Value, json};
 
 pub(super) const APPROVE: &str = "approve";
@@ -11,33 +12,57 @@ pub(super) const NOT_AN_APPROVER: &str =
     "You are not on the list of people who may answer Paddock's questions.";
 const MOST_CHARS: usize = 2_500;
 
-/// Whether the call can be shown whole. Only then can it be approved here.
-pub(super) fn fits(approval: &Approval) -> bool {
-    approval.subject().chars().count() <= MOST_CHARS
+/// A question as the channel may see it, without secrets.
+pub(super) struct Post {
+    id: String,
+    title: String,
+    about: String,
+    subject: String,
+    /// Whether the call is shown whole. Only then can it be approved here.
+    pub is_whole: bool,
 }
 
-pub(super) fn question(channel: &str, approval: &Approval, run: &RunSummary) -> Value {
-    let button = |action: &str, label: &str, style: &str| json!({ "type": "button", "action_id": action, "value": approval.id, "style": style, "text": plain(label) });
-    let buttons: Vec<_> = fits(approval)
+impl Post {
+    pub fn of(approval: &Approval, run: &RunSummary, masker: &Masker) -> Self {
+        let whole = approval.subject();
+        let subject = match masker.mask(&whole) {
+            long if long.chars().count() > MOST_CHARS => {
+                format!(
+                    "{}\n[Too long to show here. It can be approved in Paddock.]",
+                    first_line(&long, 200)
+                )
+            }
+            masked if masked != whole => {
+                format!("{masked}\n[Partly masked here. It can be approved in Paddock.]")
+            }
+            same => same,
+        };
+        let task = first_line(&masker.mask(&run.setup.task), 120);
+        let reason = first_line(&masker.mask(&approval.reason), 300);
+        Self {
+            id: approval.id.clone(),
+            title: approval.title(),
+            about: visible(&format!("{task} · {reason}\n")),
+            is_whole: subject == whole,
+            subject,
+        }
+    }
+}
+
+pub(super) fn question(channel: &str, post: &Post) -> Value {
+    let button = |action: &str, label: &str, style: &str| json!({ "type": "button", "action_id": action, "value": post.id, "style": style, "text": plain(label) });
+    let buttons: Vec<_> = post
+        .is_whole
         .then(|| button(APPROVE, "Approve", "primary"))
         .into_iter()
         .chain([button(DENY, "Deny", "danger")])
         .collect();
-    let blocks = blocks(
-        approval,
-        run,
-        json!({ "type": "actions", "elements": buttons }),
-    );
-    json!({ "channel": channel, "text": approval.title(), "blocks": blocks, "unfurl_links": false, "unfurl_media": false })
+    let blocks = blocks(post, json!({ "type": "actions", "elements": buttons }));
+    json!({ "channel": channel, "text": post.title, "blocks": blocks, "unfurl_links": false, "unfurl_media": false })
 }
 
 /// Takes the buttons away, and says how the question ended.
-pub(super) fn settled(
-    posted: &Value,
-    approval: &Approval,
-    run: &RunSummary,
-    answer: Option<&Answer>,
-) -> Value {
+pub(super) fn settled(posted: &Value, post: &Post, answer: Option<&Answer>) -> Value {
     let outcome = answer.map_or("No longer open here.".into(), |answer| {
         let verb = if answer.decision == Decision::Approve {
             "Approved"
@@ -47,30 +72,17 @@ pub(super) fn settled(
         format!("{verb} by {} ({}).", answer.by, answer.via)
     });
     let blocks = blocks(
-        approval,
-        run,
+        post,
         json!({ "type": "context", "elements": [plain(&outcome)] }),
     );
-    json!({ "channel": posted.get("channel"), "ts": posted.get("ts"), "text": approval.title(), "blocks": blocks })
+    json!({ "channel": posted.get("channel"), "ts": posted.get("ts"), "text": post.title, "blocks": blocks })
 }
 
-fn blocks(approval: &Approval, run: &RunSummary, last: Value) -> Value {
-    let subject = match approval.subject() {
-        whole if fits(approval) => whole,
-        long => format!(
-            "{}\n[Too long to show here. It can be approved in Paddock.]",
-            first_line(&long, 200)
-        ),
-    };
-    let about = visible(&format!(
-        "{} · {}\n",
-        first_line(&run.setup.task, 120),
-        first_line(&approval.reason, 300)
-    ));
+fn blocks(post: &Post, last: Value) -> Value {
     let element = |kind: &str, text: &str| json!({ "type": kind, "elements": [{ "type": "text", "text": text }] });
     json!([
-        { "type": "header", "text": plain(&approval.title()) },
-        { "type": "rich_text", "elements": [element("rich_text_section", &about), element("rich_text_preformatted", &subject)] },
+        { "type": "header", "text": plain(&post.title) },
+        { "type": "rich_text", "elements": [element("rich_text_section", &post.about), element("rich_text_preformatted", &post.subject)] },
         last,
     ])
 }

@@ -10,6 +10,7 @@ use async_trait::async_trait;
 use paddock_core::approval::{Approval, Decision};
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
+use paddock_plugins::Masker;
 use serde_json::{Value, json};
 use socket::Socket;
 use std::sync::{Arc, Weak};
@@ -64,11 +65,17 @@ impl Slack {
         let Some((api, socket)) = withdrawn.run_until_cancelled(connect).await.transpose()? else {
             return Ok(());
         };
+        // With the salt, labels that the person in the window sees too stay as they are.
+        let masker = Masker {
+            salt: Some(self.engine.installation.clone()),
+            ..self.engine.export_masker()?
+        };
+        let post = messages::Post::of(approval, run, &masker);
         let mut presses = socket.presses();
         let posted = api
             .as_bot(
                 "chat.postMessage",
-                messages::question(&config.channel, approval, run),
+                messages::question(&config.channel, &post),
             )
             .await?;
 
@@ -83,7 +90,7 @@ impl Slack {
             {
                 let refusal = json!({ "channel": posted.get("channel"), "user": press.user, "text": messages::NOT_AN_APPROVER });
                 log_failure(api.as_bot("chat.postEphemeral", refusal).await);
-            } else if press.decision == Decision::Deny || messages::fits(approval) {
+            } else if press.decision == Decision::Deny || post.is_whole {
                 let response = Response {
                     by: Some(format!("{} {}", press.name, press.user).trim().into()),
                     ..press.decision.into()
@@ -104,7 +111,7 @@ impl Slack {
         log_failure(
             api.as_bot(
                 "chat.update",
-                messages::settled(&posted, approval, run, answer.as_ref()),
+                messages::settled(&posted, &post, answer.as_ref()),
             )
             .await,
         );

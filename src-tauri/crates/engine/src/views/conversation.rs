@@ -57,7 +57,11 @@ impl ChatEntry {
                 Speaker::Paddock,
                 format!("Your message was kept from the model. {reason}"),
             )),
-            Body::BeforeToolCall { .. } => Some(Self {
+            Body::BeforeToolCall { .. }
+            | Body::MessageAdded {
+                message: Message::Tool { .. },
+                ..
+            } if timeline.began_a_step(event) => Some(Self {
                 step: Some(timeline.last_index()),
                 ..entry(Speaker::Tool, String::new())
             }),

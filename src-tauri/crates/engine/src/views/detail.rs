@@ -65,9 +65,15 @@ impl StepDetail {
                     detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
                 }
                 Body::HookActed { text, .. }
-                | Body::Warned { text }
+                | Body::Warned { text, .. }
                 | Body::Compacted { text }
                 | Body::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
+                Body::Rewound { kept, .. } if !kept.is_empty() => {
+                    detail.text = format!(
+                        "Not taken back, since their content is not recorded:\n{}",
+                        kept.join("\n")
+                    );
+                }
                 Body::ChangesApplied { paths } | Body::ApplyUndone { paths } => {
                     detail.text = paths.join("\n")
                 }

@@ -84,7 +84,8 @@ fn other_row(body: &Body) -> (&'static str, String) {
         Body::SandboxStarting => ("sandbox_starting", String::new()),
         Body::SandboxReady { container, .. } => ("sandbox_ready", container.clone()),
         Body::BudgetChanged { budget_usd } => ("budget_changed", budget_usd.to_string()),
-        Body::BudgetReserved { amount_usd } => ("budget_reserved", amount_usd.to_string()),
+        Body::ModelChanged { model_id, .. } => ("model_changed", model_id.clone()),
+        Body::BudgetReserved { amount_usd, .. } => ("budget_reserved", amount_usd.to_string()),
         Body::BudgetSettled { cost_usd, .. } => ("budget_settled", cost_usd.to_string()),
         Body::ModelRetry { delay_ms } => ("model_retry", format!("after {delay_ms} ms")),
         Body::GateVerdict {
@@ -139,7 +140,7 @@ fn other_row(body: &Body) -> (&'static str, String) {
                 if *allowed { "allowed" } else { "refused" }
             ),
         ),
-        Body::ChangesMeasured { changes } => (
+        Body::ChangesMeasured { changes, .. } => (
             "changes_measured",
             count(changes.files as usize, "file", "files"),
         ),
@@ -155,7 +156,7 @@ fn other_row(body: &Body) -> (&'static str, String) {
         Body::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
         Body::HookActed { hook, text } => ("hook_acted", format!("{hook}: {text}")),
         Body::PromptRefused { reason, .. } => ("prompt_refused", reason.clone()),
-        Body::Warned { text } => ("warned", text.clone()),
+        Body::Warned { text, .. } => ("warned", text.clone()),
         Body::Compacted { .. } => ("compacted", String::new()),
         Body::Renamed { title } => ("renamed", title.clone()),
         Body::ChangesDiscarded => ("changes_discarded", String::new()),

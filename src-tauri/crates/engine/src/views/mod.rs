@@ -20,13 +20,18 @@ pub use run::RunView;
 
 use crate::Engine;
 use crate::config::Config;
-use paddock_core::approval::Approval;
+use paddock_core::approval::{Approval, Preview};
+use paddock_core::event::Body;
+use paddock_core::sandbox::Place;
 use paddock_core::summary::RunSummary;
+use paddock_core::text::{describe_input, one_line};
 use paddock_core::{Money, Result, Timestamp};
 use serde::Serialize;
 use ts_rs::TS;
 
 const RECENT_RUNS: u32 = 8;
+/// More than a run records between a question and the start of its next container.
+const EVENTS_SINCE_QUESTION: u64 = 20;
 
 /// What the window always shows.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -36,6 +41,8 @@ pub struct Overview {
     /// The newest of the others.
     pub recent: Vec<RunSummary>,
     pub approvals: Vec<Approval>,
+    /// The ids of the questions whose command would run in another container than the earlier ones did.
+    pub in_new_container: Vec<String>,
     pub spent_today_usd: Money,
     pub day_budget_usd: Option<Money>,
     pub spent_this_month_usd: Money,
@@ -49,10 +56,24 @@ impl Engine {
         recent.retain(|run| active.iter().all(|other| other.id != run.id));
         recent.truncate(RECENT_RUNS as usize);
         let budget = Config::load(&self.home).unwrap_or_default().budget;
+        let approvals = self.approvals().await?;
+        let mut in_new_container = Vec::new();
+        for approval in &approvals {
+            let run = active
+                .iter()
+                .find(|run| run.id == approval.run && run.setup.place == Place::Docker);
+            if let (Some(run), Preview::Command { .. } | Preview::Code { .. }) =
+                (run, &approval.preview)
+                && self.has_lost_container(run).await?
+            {
+                in_new_container.push(approval.id.clone());
+            }
+        }
         Ok(Overview {
             active,
             recent,
-            approvals: self.approvals().await?,
+            approvals,
+            in_new_container,
             spent_today_usd: self
                 .store
                 .spent_since(Timestamp::now().start_of_day(), true)
@@ -64,6 +85,22 @@ impl Engine {
             day_budget_usd: budget.day_usd,
             month_budget_usd: budget.month_usd,
         })
+    }
+
+    /// Whether the container in which a run's question came up is gone.
+    async fn has_lost_container(&self, run: &RunSummary) -> Result<bool> {
+        if self.owned_run(&run.id).is_none() && self.try_lock(&run.id)?.is_some() {
+            return Ok(true);
+        }
+        let events = self
+            .store
+            .events(&run.id, run.seq.saturating_sub(EVENTS_SINCE_QUESTION))
+            .await?;
+        let mut since = events
+            .iter()
+            .rev()
+            .take_while(|event| !matches!(event.body, Body::ApprovalRequested { .. }));
+        Ok(since.any(|event| event.body == Body::SandboxStarting))
     }
 }
 
@@ -88,28 +125,4 @@ fn describe_usage(usage: &paddock_core::model::Usage) -> String {
         grouped(usage.all_input()),
         grouped(usage.output)
     )
-}
-
-const MAX_LINE_CHARS: usize = 200;
-
-/// One line of someone else's text, safe to show anywhere.
-fn one_line(text: &str) -> String {
-    paddock_core::text::visible(&paddock_core::text::first_line(text, MAX_LINE_CHARS))
-}
-
-/// The argument that says most about a call.
-pub fn describe_input(input: &serde_json::Value) -> String {
-    let text = |name| input.get(name).and_then(serde_json::Value::as_str);
-    one_line(&match (text("pattern"), text("path")) {
-        (Some(pattern), Some(path)) if path != "." => format!("{pattern} in {path}"),
-        (Some(subject), _) | (_, Some(subject)) => subject.into(),
-        _ if let (Some(host), Some(port)) = (text("host"), input.get("port")) => {
-            format!("{host}:{port}")
-        }
-        _ if input.as_object().is_some_and(serde_json::Map::is_empty) => String::new(),
-        _ => ["command", "code", "query", "url"]
-            .into_iter()
-            .find_map(text)
-            .map_or_else(|| input.to_string(), str::to_owned),
-    })
 }

@@ -2,6 +2,7 @@
 
 use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, detail};
 use crate::{Engine, Live};
+use paddock_core::approval::Queued;
 use paddock_core::event::{Body, Event};
 use paddock_core::policy::Rule;
 use paddock_core::sandbox::Protection;
@@ -31,7 +32,7 @@ pub struct RunView {
     /// To be appended.
     pub chat: Vec<ChatEntry>,
     /// All the messages that the agent has yet to read.
-    pub queued: Vec<String>,
+    pub queued: Vec<Queued>,
     pub live: Live,
     /// What held when the sandbox last started.
     pub protections: Vec<Protection>,
@@ -117,13 +118,7 @@ impl Engine {
     }
 
     async fn with_live(&self, view: RunView) -> Result<RunView> {
-        let queued = self
-            .store
-            .messages(&view.summary.id)
-            .await?
-            .into_iter()
-            .map(|queued| queued.text)
-            .collect();
+        let queued = self.store.messages(&view.summary.id).await?;
         Ok(RunView {
             queued,
             live: self.live(&view.summary.id),

@@ -193,6 +193,7 @@ impl Step {
                 (self.state, self.answered_at, gates.approval) =
                     (StepState::Waiting, None, GateState::Waiting);
                 self.asked_at.get_or_insert(event.at);
+                self.ended_at = None;
                 self.verdict = "waiting for you".into();
             }
             Body::ApprovalAnswered { answer, .. } => {
@@ -215,7 +216,10 @@ impl Step {
             }
             Body::ApprovalWithdrawn { .. } => {
                 (self.answered_at, gates.approval) = (Some(event.at), GateState::Unused);
-                self.verdict = "question withdrawn".into();
+                // A denial that ended the question says more.
+                if ![gates.hooks, gates.plugins, gates.cedar].contains(&GateState::Refused) {
+                    self.verdict = "question withdrawn".into();
+                }
                 self.finish(event, StepState::Halted);
             }
             Body::NetworkDecided { allowed, .. } => {
@@ -247,13 +251,11 @@ impl Step {
             Body::AfterToolCall {
                 outcome, summary, ..
             } => {
-                let (state, word) = match outcome {
-                    Outcome::Done => (StepState::Done, ""),
-                    Outcome::Denied => (StepState::Denied, ""),
-                    Outcome::Failed => (StepState::Failed, "failed"),
-                    Outcome::NotStarted => (StepState::Halted, "not started"),
-                    Outcome::Interrupted => (StepState::Halted, "interrupted"),
-                };
+                let (mut state, word) = describe_outcome(*outcome);
+                // The tool has done its part when the command has run, however that came out.
+                if state == StepState::Done && summary.starts_with("exit ") && summary != "exit 0" {
+                    state = StepState::Failed;
+                }
                 self.result = if summary.is_empty() {
                     word.into()
                 } else {
@@ -264,5 +266,15 @@ impl Step {
             _ => {}
         }
         gates
+    }
+}
+
+pub(super) fn describe_outcome(outcome: Outcome) -> (StepState, &'static str) {
+    match outcome {
+        Outcome::Done => (StepState::Done, ""),
+        Outcome::Denied => (StepState::Denied, ""),
+        Outcome::Failed => (StepState::Failed, "failed"),
+        Outcome::NotStarted => (StepState::Halted, "not started"),
+        Outcome::Interrupted => (StepState::Halted, "interrupted"),
     }
 }

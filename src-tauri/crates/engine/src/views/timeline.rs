@@ -1,9 +1,9 @@
 //! A run as a list of steps.
 
-use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState};
+use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState, describe_outcome};
 use super::{describe_input, one_line};
-use paddock_core::event::{Body, Ending, Event};
-use paddock_core::message::Message;
+use paddock_core::event::{Body, Ending, Event, Pause};
+use paddock_core::message::{Message, ToolCall, tool_calls};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::text::count;
 use std::collections::{BTreeSet, HashMap};
@@ -19,6 +19,8 @@ pub struct Timeline {
     calls: HashMap<String, usize>,
     /// The event that holds the policy in force.
     policy_seq: Option<u64>,
+    /// While a fork takes over its source's conversation: the calls of the last reply.
+    inherited: Option<Vec<ToolCall>>,
 }
 
 impl Timeline {
@@ -48,7 +50,14 @@ impl Timeline {
         self.steps.len().saturating_sub(1)
     }
 
+    pub(super) fn began_a_step(&self, event: &Event) -> bool {
+        self.steps
+            .last()
+            .is_some_and(|step| step.seqs.first() == Some(&event.seq))
+    }
+
     pub fn apply(&mut self, event: &Event) {
+        self.inherit(event);
         match &event.body {
             Body::SandboxStarting => {
                 self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox", String::new()))
@@ -134,7 +143,15 @@ impl Timeline {
             Body::ApplyUndone { paths } => {
                 self.note(event, "Apply undone", count(paths.len(), "file", "files"))
             }
-            Body::Rewound { to, call, changes } => {
+            Body::ModelChanged { model_id, .. } => {
+                self.note(event, "Model", one_line(&format!("changed to {model_id}")))
+            }
+            Body::Rewound {
+                to,
+                call,
+                changes,
+                kept,
+            } => {
                 let target = self.step_of(to).and_then(|index| self.steps.get(index));
                 let subject =
                     target.map(|step| format!("to before {} {}", step.title, step.subject));
@@ -144,13 +161,16 @@ impl Timeline {
                     id: call.clone(),
                     changes: *changes,
                 });
-                self.steps
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|step| step.checkpoint.clone_from(&checkpoint));
+                if let Some(step) = self.steps.last_mut() {
+                    step.checkpoint = checkpoint;
+                    if !kept.is_empty() {
+                        step.result =
+                            format!("{} not taken back", count(kept.len(), "path", "paths"));
+                    }
+                }
             }
             Body::HookActed { hook, text } => self.note(event, &one_line(hook), one_line(text)),
-            Body::Warned { text } => self.instant(
+            Body::Warned { text, .. } => self.instant(
                 event,
                 StepKind::Note,
                 "Warning",
@@ -178,6 +198,68 @@ impl Timeline {
             Body::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
             Body::AfterInvocation { ending } => self.end(event, ending),
             _ => {}
+        }
+    }
+
+    /// A fork's log has only the messages of the calls that it took over, so each result makes a step.
+    fn inherit(&mut self, event: &Event) {
+        match (&event.body, &mut self.inherited) {
+            (Body::RunCreated { setup }, _) if setup.forked_from.is_some() => {
+                self.inherited = Some(Vec::new())
+            }
+            (Body::SandboxStarting, _) => self.inherited = None,
+            (
+                Body::MessageAdded {
+                    message: Message::Assistant { blocks },
+                    ..
+                },
+                Some(calls),
+            ) => {
+                *calls = tool_calls(blocks).cloned().collect();
+            }
+            (
+                Body::MessageAdded {
+                    message: Message::Tool { call, outcome, .. },
+                    ..
+                },
+                Some(calls),
+            ) => {
+                let Some(call) = calls.iter().find(|made| made.id == *call).cloned() else {
+                    return;
+                };
+                let (state, word) = describe_outcome(*outcome);
+                self.instant(
+                    event,
+                    StepKind::Tool,
+                    &one_line(&call.name),
+                    describe_input(&call.input),
+                    state,
+                );
+                if let Some(step) = self.steps.last_mut() {
+                    step.result = word.into();
+                    step.verdict = "from the run that was forked".into();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A question that is settled while the run has no process gets its own event only when the run is resumed.
+    fn settle_question(&mut self, event: &Event, pause: &Pause) {
+        let verdict = match pause {
+            Pause::TimedOut => "timed out",
+            Pause::Answered => "answered",
+            _ => return,
+        };
+        if let Some(step) = self
+            .steps
+            .iter_mut()
+            .rfind(|step| step.state == StepState::Waiting)
+        {
+            step.state = StepState::Halted;
+            step.verdict = verdict.into();
+            step.answered_at = Some(event.at);
+            self.revisions.push((event.seq, step.index));
         }
     }
 
@@ -228,6 +310,9 @@ impl Timeline {
     }
 
     fn end(&mut self, event: &Event, ending: &Ending) {
+        if let Ending::Paused { pause } = ending {
+            self.settle_question(event, pause);
+        }
         let (title, subject, state) = match ending {
             Ending::Done => ("Finished", String::new(), StepState::Done),
             Ending::Stopped => ("Stopped", String::new(), StepState::Halted),

@@ -2,7 +2,7 @@
 
 pub(crate) mod credentials;
 
-use crate::http::Server;
+use crate::http::{Progress, Server, read_event};
 use crate::{Fields, read_arguments, turns};
 use async_trait::async_trait;
 use aws_smithy_eventstream::frame::read_message_from;
@@ -21,6 +21,10 @@ pub(crate) struct Bedrock(pub Server);
 
 #[async_trait]
 impl Model for Bedrock {
+    fn has_sent(&self) -> bool {
+        self.0.has_sent()
+    }
+
     async fn reply(
         &self,
         request: Request<'_>,
@@ -33,9 +37,14 @@ impl Model for Bedrock {
             .replace('%', "%25")
             .replace(':', "%3A")
             .replace('/', "%2F");
+        let progress = Progress::start();
         let mut chunks = std::pin::pin!(
             self.0
-                .post(&format!("model/{id}/converse-stream"), self.body(request))
+                .post(
+                    &format!("model/{id}/converse-stream"),
+                    self.body(request),
+                    progress.clone()
+                )
                 .await?
         );
         let (mut reply, mut buffer) = (PartialReply::default(), Vec::new());
@@ -45,6 +54,7 @@ impl Model for Bedrock {
             while let Some((kind, event)) =
                 next_event(&mut rest).map_err(|why| self.0.broken(&why))?
             {
+                progress.note();
                 match kind.to_lowercase().strip_suffix("exception") {
                     Some("validation") => return Err(self.0.refusal_in_stream(400, &event)),
                     Some("throttling") => return Err(self.0.refusal_in_stream(429, &event)),
@@ -184,8 +194,7 @@ fn next_event(bytes: &mut &[u8]) -> Result<Option<(String, Value)>, String> {
     if let Some(text) = header(":error-message") {
         return Ok(Some(("exception".into(), json!({ "message": text }))));
     }
-    let payload =
-        serde_json::from_slice(message.payload()).map_err(|error| format!("bad JSON: {error}"))?;
+    let payload = read_event(&String::from_utf8_lossy(message.payload()))?;
     Ok(Some((
         header(":exception-type")
             .or_else(|| header(":event-type"))

@@ -16,6 +16,10 @@ pub(crate) struct OpenAiChat(pub Server);
 
 #[async_trait]
 impl Model for OpenAiChat {
+    fn has_sent(&self) -> bool {
+        self.0.has_sent()
+    }
+
     async fn reply(
         &self,
         request: Request<'_>,

@@ -95,6 +95,12 @@ impl Tool for McpTool {
         call: Cleared,
         context: ToolContext<'_>,
     ) -> Result<ToolOutput, ToolError> {
+        if self.peer.is_transport_closed() {
+            return Err(ToolError::Failed(format!(
+                "The MCP server {} has ended, so the call was not sent.",
+                self.server
+            )));
+        }
         let request = CallToolRequestParams::new(self.own_name.clone())
             .with_arguments(call.input().as_object().cloned().unwrap_or_default());
         let lost =

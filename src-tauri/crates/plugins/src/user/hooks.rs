@@ -196,7 +196,7 @@ impl HookProvider for UserPlugin {
         for hook in &self.manifest.hooks {
             let common = Translation::of(event.tool, &event.input, event.run);
             flow = match hook.event {
-                _ if is_final(&flow) || !hook.applies_to(event.tool, &event.input, common.tool) => {
+                _ if is_final(&flow) || !hook.applies_to(event.tool, &event.input) => {
                     continue;
                 }
                 HookPoint::PreToolUse => common.answer(
@@ -233,10 +233,10 @@ impl HookProvider for UserPlugin {
     /// Every hook is asked, so that guidance from one does not keep a later one from masking.
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
-        let common = Translation::of(event.tool, event.input, event.run);
+
         for hook in self
             .hooks_at(HookPoint::AfterToolCall)
-            .filter(|hook| hook.applies_to(event.tool, event.input, common.tool))
+            .filter(|hook| hook.applies_to(event.tool, event.input))
         {
             let fields = json!({ "tool": event.tool, "input": event.input, "outcome": event.output.outcome, "content": event.output.content });
             let mut answer = self.consult(hook, event.run, fields).await?;

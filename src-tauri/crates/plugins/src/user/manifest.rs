@@ -5,9 +5,10 @@ use paddock_core::user_file::{fault, parse_toml, read_text};
 use paddock_core::{Code, Problem, Result};
 use serde::Deserialize;
 use serde_json::Value;
-use std::collections::BTreeMap;
+
+use paddock_core::tool_name::{names_of, nearest};
 use std::num::NonZeroU32;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(super) const USUAL_HOOK_SECONDS: u32 = 30;
 
@@ -32,18 +33,35 @@ pub(super) struct Hook {
 
 #[derive(Debug, Clone, Deserialize)]
 #[serde(try_from = "String")]
-pub(super) struct Matcher(pub Pattern);
+pub(super) struct Matcher {
+    pub written: String,
+    pattern: Pattern,
+}
 
 impl TryFrom<String> for Matcher {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        Pattern::try_from(if matches!(text.as_str(), "" | "*") {
+    fn try_from(written: String) -> Result<Self, String> {
+        let whole = if matches!(written.as_str(), "" | "*") {
             String::new()
         } else {
-            format!("^(?:{text})$")
+            format!("^(?:{written})$")
+        };
+        Ok(Self {
+            pattern: whole.try_into()?,
+            written,
         })
-        .map(Self)
+    }
+}
+
+impl Matcher {
+    /// `write_*` means what it means in every other guard, and not a run of underscores.
+    pub fn fits(&self, name: &str) -> bool {
+        self.pattern.0.is_match(name)
+            || self
+                .written
+                .split('|')
+                .any(|part| paddock_core::tool_name::fits(part, name))
     }
 }
 
@@ -78,12 +96,15 @@ pub(super) struct ToolEntry {
 /// A settings file has other keys too, which are not Paddock's business.
 #[derive(Deserialize)]
 struct CommonSettings {
-    hooks: BTreeMap<CommonEvent, Vec<CommonGroup>>,
+    hooks: CommonEvents,
 }
 
-#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-enum CommonEvent {
-    PreToolUse,
+/// A struct, unlike a map, refuses a key that is given twice.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CommonEvents {
+    #[serde(default, rename = "PreToolUse")]
+    pre_tool_use: Vec<CommonGroup>,
 }
 
 #[derive(Deserialize)]
@@ -104,6 +125,10 @@ enum CommonHook {
 
 impl Manifest {
     pub fn read(folder: &Path) -> Result<Self> {
+        if let Some(unread) = unread_file(folder) {
+            let why = "it is not loaded. Hooks are read from plugin.toml and hooks.json, in a plugin's own folder under plugins";
+            return Err(fault(&unread, None, why));
+        }
         let (own, common) = (folder.join("plugin.toml"), folder.join("hooks.json"));
         let manifest: Option<Self> = read_text(&own, Code::Config)?
             .map(|text| parse_toml(&text, &own))
@@ -125,7 +150,7 @@ impl Manifest {
         let mut manifest = manifest.unwrap_or_default();
         for CommonGroup { matcher, hooks } in settings
             .into_iter()
-            .flat_map(|settings| settings.hooks.into_values().flatten())
+            .flat_map(|settings| settings.hooks.pre_tool_use)
         {
             let convert = |CommonHook::Command { command, timeout }| Hook {
                 event: HookPoint::PreToolUse,
@@ -147,20 +172,36 @@ impl Manifest {
     }
 }
 
+/// Whether someone who gave a file this name probably meant it to be read.
+pub(super) fn looks_like_a_manifest(name: &str) -> bool {
+    let name = name.trim_end_matches(".txt");
+    nearest(name, ["plugin.toml", "hooks.json", "hooks.toml"])
+        .is_some_and(|(_, distance)| distance <= 1)
+}
+
+/// A file of hooks that lies one folder off, or whose name is slightly wrong.
+fn unread_file(folder: &Path) -> Option<PathBuf> {
+    if folder.is_file() {
+        return Some(folder.into());
+    }
+    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut names = files.map(|file| file.file_name().to_string_lossy().into_owned());
+    let misnamed = names
+        .find(|name| looks_like_a_manifest(name) && name != "plugin.toml" && name != "hooks.json");
+    misnamed
+        .map(|name| folder.join(name))
+        .or(Some(folder.join("hooks/hooks.json")).filter(|nested| nested.exists()))
+}
+
 impl Hook {
     pub fn seconds(&self) -> u32 {
         self.timeout.map_or(USUAL_HOOK_SECONDS, NonZeroU32::get)
     }
 
-    pub fn applies_to(&self, tool: &str, input: &Value, common_name: &str) -> bool {
-        let names = [
-            tool,
-            paddock_core::tool::stands_for(tool, input).unwrap_or(tool),
-            common_name,
-        ];
+    pub fn applies_to(&self, tool: &str, input: &Value) -> bool {
         self.matcher
             .as_ref()
-            .is_none_or(|Matcher(pattern)| names.iter().any(|name| pattern.0.is_match(name)))
+            .is_none_or(|matcher| names_of(tool, input).any(|name| matcher.fits(name)))
     }
 
     pub fn event_name(&self) -> String {

@@ -45,7 +45,11 @@ pub struct UserPlugin {
 
 impl UserPlugin {
     /// The name and the path of each plugin in `folder`, in the order in which they are asked.
+    /// What was meant to be one and is not is among them, and fails to load.
     pub fn discover(folder: &Path) -> Vec<(String, PathBuf)> {
+        if folder.is_symlink() && !folder.exists() {
+            return vec![("plugins".into(), folder.into())];
+        }
         let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
         let mut found: Vec<_> = entries
             .map(|entry| {
@@ -55,7 +59,9 @@ impl UserPlugin {
                 )
             })
             .collect();
-        found.retain(|(name, path)| !name.starts_with('.') && !path.is_file());
+        found.retain(|(name, path)| {
+            !name.starts_with('.') && (!path.is_file() || manifest::looks_like_a_manifest(name))
+        });
         found.sort();
         found
     }
@@ -68,6 +74,12 @@ impl UserPlugin {
         taken: &[String],
     ) -> Result<Self, (PluginStage, Problem)> {
         let wrong = |why: &str| fault(&folder.join("plugin.toml"), None, why);
+        if folder.is_symlink() && !folder.exists() {
+            return Err((
+                PluginStage::Discovered,
+                paddock_core::user_file::broken_link(folder, Code::Config),
+            ));
+        }
         let manifest =
             Manifest::read(folder).map_err(|problem| (PluginStage::Discovered, problem))?;
         let on_tools = [
@@ -108,6 +120,34 @@ impl UserPlugin {
             manifest,
             tools,
         })
+    }
+
+    /// Refuses a matcher that fits no tool. In a `hooks.json` that is only a warning, since the file may be
+    /// shared with a product that has other tools.
+    pub fn check_matchers(&self, catalogue: &crate::Catalogue) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for hook in &self.manifest.hooks {
+            let Some(matcher) = &hook.matcher else {
+                continue;
+            };
+            if matcher.written.contains("__")
+                || matcher.written.starts_with("mcp")
+                || catalogue.names().any(|name| matcher.fits(name))
+            {
+                continue;
+            }
+            let meant = paddock_core::tool_name::nearest(&matcher.written, catalogue.names())
+                .map_or("", |(name, _)| name);
+            let why = format!(
+                "the matcher \"{}\" fits no tool. The nearest is \"{meant}\"",
+                matcher.written
+            );
+            if hook.event != HookPoint::PreToolUse {
+                return Err(fault(&self.folder.join("plugin.toml"), None, &why));
+            }
+            warnings.push(format!("In the plugin {}, {why}.", self.name));
+        }
+        Ok(warnings)
     }
 
     pub fn description(&self) -> &str {

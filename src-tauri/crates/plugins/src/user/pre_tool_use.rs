@@ -15,7 +15,7 @@ const NEW: (&str, &str) = ("new_str", "new_string");
 
 /// A call as a script of that protocol expects it.
 pub(super) struct Translation<'a> {
-    pub tool: &'a str,
+    tool: &'a str,
     /// Paddock's name for an argument, and the protocol's.
     names: Names,
     /// Scripts know the files by their paths in the user's folder.
@@ -26,17 +26,13 @@ pub(super) struct Translation<'a> {
 
 impl<'a> Translation<'a> {
     pub fn of(own: &'a str, input: &Value, run: &'a RunState) -> Self {
-        let (tool, names): (_, Names) = match stands_for(own, input).unwrap_or(own) {
-            "sandbox_bash" => ("Bash", &[]),
-            "read_file" => ("Read", &[FILE]),
-            "write_file" => ("Write", &[FILE, ("file_text", "content")]),
-            "edit_file" => ("Edit", &[FILE, OLD, NEW]),
-            "delete_file" => ("Delete", &[FILE]),
-            "search_files" => ("Grep", &[]),
-            "list_files" => ("LS", &[]),
-            "fetch_url" => ("WebFetch", &[]),
-            "web_search" => ("WebSearch", &[]),
-            other => (other, &[]),
+        let meant = stands_for(own, input).unwrap_or(own);
+        let tool = paddock_core::tool_name::common_name(meant).unwrap_or(meant);
+        let names: Names = match meant {
+            "read_file" | "delete_file" => &[FILE],
+            "write_file" => &[FILE, ("file_text", "content")],
+            "edit_file" => &[FILE, OLD, NEW],
+            _ => &[],
         };
         Self {
             tool,

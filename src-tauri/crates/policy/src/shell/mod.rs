@@ -12,6 +12,7 @@ mod words;
 pub(crate) use verbs::{Reach, reach};
 
 use paddock_core::policy::Span;
+use paddock_core::sandbox::WORKSPACE;
 use serde::Serialize;
 
 /// What policy sees as `context.command`.
@@ -37,6 +38,22 @@ pub struct Part {
 }
 
 impl Part {
+    pub(crate) fn changes_directory(&self) -> bool {
+        let has_option = |starts: [&str; 2]| {
+            self.args
+                .iter()
+                .any(|word| starts.iter().any(|start| word.starts_with(start)))
+        };
+        match self.program.as_str() {
+            "cd" | "pushd" | "popd" => {
+                !matches!(self.args.as_slice(), [to] if to == "." || to == WORKSPACE)
+            }
+            "env" => has_option(["-C", "--chdir"]),
+            "sudo" => has_option(["-D", "--chdir"]),
+            "find" => has_option(["-execdir", "-okdir"]),
+            _ => false,
+        }
+    }
     fn opaque(span: Span) -> Self {
         Self {
             opaque: true,
@@ -60,5 +77,48 @@ pub fn parts(line: &str) -> Vec<Part> {
         }],
         Ok(parts) => parts,
         Err(_) => vec![Part::opaque(whole)],
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_of_a_line_is_a_part() {
+        for (line, programs) in [
+            ("ls -l | wc -l && git status", vec!["ls", "wc", "git"]),
+            ("echo $(rm x)", vec!["rm", "echo"]),
+            ("if true; then rm x; fi", vec!["true", "rm"]),
+        ] {
+            let found: Vec<_> = parts(line).into_iter().map(|part| part.program).collect();
+            assert_eq!(found, programs, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_line_is_read_only_only_if_it_is_understood_and_writes_nothing() {
+        let read_only = |line| parts(line).iter().all(|part| part.read_only);
+        assert!(read_only("git log --oneline | head -5 2>/dev/null"));
+        for line in ["ls > out", "$TOOL x", "cat 'unclosed", "find . -delete"] {
+            assert!(!read_only(line), "{line}");
+        }
+    }
+
+    #[test]
+    fn a_change_of_directory_is_seen() {
+        let moves = |line| parts(line).iter().any(Part::changes_directory);
+        for line in [
+            "cd build && rm a",
+            "(cd ..; rm a)",
+            "cd; rm a",
+            "env -C src rm a",
+            "sh -c 'cd a; rm b'",
+        ] {
+            assert!(moves(line), "{line}");
+        }
+        for line in ["rm a", "cd /workspace && rm a", "cd . && rm a"] {
+            assert!(!moves(line), "{line}");
+        }
     }
 }

@@ -1,17 +1,34 @@
 //! Earlier contents of files, appended to one file, which is far quicker than a second tree.
+//!
+//! A new version of a large file shares its unchanged stretches with the version before it.
 
-use super::Entry;
+use super::manifest::Entry;
 use super::tree::Content;
 use crate::platform;
 use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+/// Below this, looking for shared stretches costs more than it saves.
+const SHARED_FROM_BYTES: usize = 128 << 10;
+const CHUNK_BYTES: usize = 8 << 10;
+
 /// Offset and length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Blob(u64, u64);
+pub(super) struct Stretch(u64, u64);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(super) enum Blob {
+    Whole(Stretch),
+    /// `list` holds the stretches as JSON.
+    Pieces {
+        list: Stretch,
+    },
+}
 
 /// Any process may read. Only the run's owner adds.
 pub(super) struct Blobs {
@@ -33,46 +50,151 @@ impl Blobs {
         })
     }
 
-    fn add(&self, bytes: &[u8]) -> io::Result<Blob> {
-        let offset = self.end.fetch_add(bytes.len() as u64, Ordering::Relaxed);
-        platform::write_at(&self.file, bytes, offset)?;
-        Ok(Blob(offset, bytes.len() as u64))
-    }
-
-    pub fn store(&self, content: &Option<Content>) -> io::Result<Option<Entry>> {
+    /// `earlier` is another version of the same file.
+    pub fn store(
+        &self,
+        content: &Option<Content>,
+        earlier: Option<Entry>,
+    ) -> io::Result<Option<Entry>> {
         content
             .as_ref()
-            .map(|content| self.entry(content))
+            .map(|content| self.entry(content, earlier))
             .transpose()
     }
 
-    pub fn entry(&self, content: &Content) -> io::Result<Entry> {
+    pub fn entry(&self, content: &Content, earlier: Option<Entry>) -> io::Result<Entry> {
+        let blob = match earlier {
+            Some(earlier) if content.bytes.len() >= SHARED_FROM_BYTES => {
+                self.add_sharing(&content.bytes, earlier.blob)?
+            }
+            _ => Blob::Whole(self.add(&content.bytes)?),
+        };
         Ok(Entry {
             kind: content.kind,
-            blob: self.add(&content.bytes)?,
+            mode: content.mode,
+            blob,
             stamp: None,
             source_stamp: None,
         })
     }
 
     pub fn content(&self, entry: Option<Entry>) -> io::Result<Option<Content>> {
-        entry
-            .map(|entry| {
-                Ok(Content {
-                    kind: entry.kind,
-                    bytes: self.read(entry.blob)?,
-                })
-            })
-            .transpose()
+        let Some(Entry {
+            kind, mode, blob, ..
+        }) = entry
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Content {
+            kind,
+            mode,
+            bytes: self.read(&self.stretches(blob)?)?,
+        }))
     }
 
     pub fn sync(&self) -> io::Result<()> {
         self.file.sync_data()
     }
 
-    fn read(&self, Blob(offset, length): Blob) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; length as usize];
-        platform::read_at(&self.file, &mut bytes, offset)?;
+    fn add(&self, bytes: &[u8]) -> io::Result<Stretch> {
+        let offset = self.end.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        platform::write_at(&self.file, bytes, offset)?;
+        Ok(Stretch(offset, bytes.len() as u64))
+    }
+
+    fn add_sharing(&self, bytes: &[u8], earlier: Blob) -> io::Result<Blob> {
+        let old_stretches = self.stretches(earlier)?;
+        let old_bytes = self.read(&old_stretches)?;
+        let known: HashMap<_, _> = chunks(&old_bytes)
+            .map(|(start, chunk)| (chunk, start))
+            .collect();
+        let mut stretches: Vec<Stretch> = Vec::new();
+        for (_, chunk) in chunks(bytes) {
+            let pieces = match known.get(chunk) {
+                Some(&start) => cut_out(&old_stretches, start as u64, chunk.len() as u64),
+                None => vec![self.add(chunk)?],
+            };
+            for piece in pieces {
+                match stretches.last_mut() {
+                    Some(last) if last.0 + last.1 == piece.0 => last.1 += piece.1,
+                    _ => stretches.push(piece),
+                }
+            }
+        }
+        Ok(Blob::Pieces {
+            list: self.add(&serde_json::to_vec(&stretches)?)?,
+        })
+    }
+
+    fn stretches(&self, blob: Blob) -> io::Result<Vec<Stretch>> {
+        Ok(match blob {
+            Blob::Whole(stretch) => vec![stretch],
+            Blob::Pieces { list } => serde_json::from_slice(&self.read(&[list])?)?,
+        })
+    }
+
+    fn read(&self, stretches: &[Stretch]) -> io::Result<Vec<u8>> {
+        let mut bytes = vec![0; stretches.iter().map(|stretch| stretch.1 as usize).sum()];
+        let mut rest = bytes.as_mut_slice();
+        for &Stretch(offset, length) in stretches {
+            let piece;
+            (piece, rest) = rest.split_at_mut(length as usize);
+            platform::read_at(&self.file, piece, offset)?;
+        }
         Ok(bytes)
+    }
+}
+
+/// Cuts where the content says, so that an insertion leaves the other chunks as they were.
+fn chunks(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    fastcdc::v2020::FastCDC::new(bytes, CHUNK_BYTES / 2, CHUNK_BYTES, CHUNK_BYTES * 8).filter_map(
+        |chunk| {
+            Some((
+                chunk.offset,
+                bytes.get(chunk.offset..chunk.offset + chunk.length)?,
+            ))
+        },
+    )
+}
+
+/// Where `length` bytes from `start` of a file lie, given where all of it lies.
+fn cut_out(stretches: &[Stretch], start: u64, length: u64) -> Vec<Stretch> {
+    let mut pieces = Vec::new();
+    let mut position = 0;
+    for &Stretch(offset, size) in stretches {
+        let from = start.max(position);
+        let to = (start + length).min(position + size);
+        if from < to {
+            pieces.push(Stretch(offset + from - position, to - from));
+        }
+        position += size;
+    }
+    pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_edits_anywhere_in_a_large_file_store_little_and_read_back_whole() {
+        let folder = tempfile::tempdir().unwrap();
+        let blobs = Blobs::open(&folder.path().join("blobs")).unwrap();
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut content = Content::text("");
+        content.bytes = (0..1 << 20).map(|_| random.u8(..)).collect();
+        let mut versions = vec![(blobs.entry(&content, None).unwrap(), content.clone())];
+        for _ in 0..20 {
+            content
+                .bytes
+                .insert(random.usize(..content.bytes.len()), b'x');
+            content.bytes.extend(b"one more line\n");
+            let earlier = versions.last().map(|(entry, _)| *entry);
+            versions.push((blobs.entry(&content, earlier).unwrap(), content.clone()));
+        }
+        for (entry, content) in versions {
+            assert!(blobs.content(Some(entry)).unwrap() == Some(content));
+        }
+        assert!(blobs.file.metadata().unwrap().len() < 2 << 20);
     }
 }

@@ -1,28 +1,30 @@
-//! What each step changed in the copy, and rewinding to before one.
+//! What each step changed in the copy.
 
 use super::blobs::Blobs;
-use super::ignore_rules::IgnoreRules;
-use super::merge::merge;
-use super::refresh::put;
-use super::review::difference;
-use super::scan::{Suspect, scan};
-use super::tree::{self, Content};
-use super::{Entry, Manifest, Tree, WorkingCopy, open, set_entry};
+use super::comparison::difference;
+use super::ignore_rules::{IgnoreRules, is_cache};
+use super::manifest::{Entry, Folders, Tree, set_entry};
+use super::scan::{Scan, Suspect, scan};
+use super::{NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy, open, tree};
 use crate::platform;
 use cap_std::fs::Dir;
+use paddock_core::agent::StepEffects;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
-use paddock_core::event::ChangeCount;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{self, Write};
 use ts_rs::TS;
 
 /// The id of changes that the user's own edits brought, which a rewind leaves in place.
-const USERS_EDITS: &str = "user";
+pub(super) const USERS_EDITS: &str = "user";
+/// The id under which ignored files that the user has ticked come to be tracked.
+pub(super) const TICKED: &str = "ticked";
+/// Of all the diffs of one step together.
+const MAX_SHOWN_BYTES: usize = 4 << 20;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct FileDiff {
@@ -31,62 +33,67 @@ pub struct FileDiff {
     pub diff: Diff,
 }
 
+/// A path, with what it held before and after.
+pub(super) type Transition<T> = (String, Option<T>, Option<T>);
+
 /// One line of the checkpoint file.
-#[derive(Serialize, Deserialize)]
-struct Checkpoint {
-    id: String,
-    /// Each path with its content before and after.
-    changes: Vec<(String, Option<Entry>, Option<Entry>)>,
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Checkpoint {
+    pub id: String,
+    pub changes: Vec<Transition<Entry>>,
+    pub folders: Vec<Transition<u32>>,
+    /// Ignored paths that are new. Their content is not recorded.
+    pub ignored: Vec<String>,
+    /// Paths that have come to hold something too large, or that cannot be read.
+    pub unusable: Vec<String>,
 }
 
 /// Only the run's owner may have one, and nothing else may add to the blobs meanwhile.
 pub struct Checkpoints {
-    copy: WorkingCopy,
-    /// The copy as of the last checkpoint.
-    tip: Tree,
-    files: Dir,
-    blobs: Blobs,
+    pub(super) copy: WorkingCopy,
+    pub(super) files: Dir,
+    pub(super) blobs: Blobs,
     rules: IgnoreRules,
+    /// The copy as of the last checkpoint.
+    pub(super) tip: Tree,
+    folders: Option<Folders>,
+    /// Its ignored and unusable paths.
+    unrecorded: HashSet<String>,
 }
 
 impl WorkingCopy {
     pub fn checkpoints(&self) -> Result<Checkpoints> {
-        let read = || -> io::Result<_> {
-            let Manifest {
-                base: mut tip,
-                ignore,
-                ..
-            } = serde_json::from_slice(&std::fs::read(self.start_file())?)?;
-            for (path, _, after) in self
-                .history()
-                .into_iter()
-                .flat_map(|checkpoint| checkpoint.changes)
-            {
-                set_entry(&mut tip, &path, after);
-            }
-            Ok(Checkpoints {
-                copy: self.clone(),
-                tip,
-                files: open(&self.files())?,
-                blobs: self.blobs()?,
-                rules: IgnoreRules::new(ignore, true),
-            })
-        };
-        read().explain(
+        Checkpoints::open(self).explain(
             Code::Workspace,
             "Cannot read the working copy's checkpoints",
         )
     }
 
     pub fn checkpoint_diff(&self, id: &str) -> Result<Vec<FileDiff>> {
+        let missing = || {
+            let why = "This step has no checkpoint: it changed nothing, or its working copy was discarded.";
+            Problem::new(Code::NotFound, why)
+        };
         let checkpoint = self
             .history()
             .into_iter()
             .find(|checkpoint| checkpoint.id == id)
-            .ok_or_else(no_such_checkpoint)?;
+            .ok_or_else(missing)?;
         self.blobs()
             .and_then(|blobs| diffs(&blobs, &checkpoint))
             .explain(Code::Workspace, "Cannot read the checkpoint")
+    }
+
+    /// Brings these ignored paths into the review, in place of those that were brought in before.
+    pub fn include_ignored(&self, paths: Vec<String>) -> Result<()> {
+        self.checkpoints()?.catch_up()?;
+        let mut comparison = self
+            .compare(NOTHING_FORBIDDEN)
+            .explain(Code::Workspace, UNWRITABLE)?;
+        comparison.manifest.included = paths;
+        comparison.save().explain(Code::Workspace, UNWRITABLE)?;
+        self.checkpoints()?.take(TICKED).map(drop)
     }
 
     fn refresh_mark(&self) -> std::path::PathBuf {
@@ -94,7 +101,7 @@ impl WorkingCopy {
     }
 
     /// A line that a crash cut short is passed over. Its changes then count towards the next.
-    fn history(&self) -> Vec<Checkpoint> {
+    pub(super) fn history(&self) -> Vec<Checkpoint> {
         let lines = std::fs::read(self.store.join("checkpoints.jsonl")).unwrap_or_default();
         lines
             .split(|&byte| byte == b'\n')
@@ -103,31 +110,69 @@ impl WorkingCopy {
     }
 }
 
-fn no_such_checkpoint() -> Problem {
-    Problem::new(
-        Code::NotFound,
-        "This step has no checkpoint: it changed nothing, or its working copy was discarded.",
-    )
-}
-
 fn diffs(blobs: &Blobs, checkpoint: &Checkpoint) -> io::Result<Vec<FileDiff>> {
-    let describe = |(path, before, after): &(String, _, _)| {
-        let (change, diff) = difference(
+    let mut files = Vec::new();
+    let mut room = MAX_SHOWN_BYTES;
+    for (path, before, after) in &checkpoint.changes {
+        let (change, mut diff) = difference(
             blobs.content(*before)?.as_ref(),
             blobs.content(*after)?.as_ref(),
         );
-        Ok(FileDiff {
+        match room.checked_sub(diff.text.len()) {
+            Some(left) => room = left,
+            None => {
+                diff.text = String::new();
+                diff.note =
+                    Some("This step changed too much to show all of it here. See Changes.".into());
+            }
+        }
+        files.push(FileDiff {
             path: path.clone(),
             change,
             diff,
-        })
-    };
-    checkpoint.changes.iter().map(describe).collect()
+        });
+    }
+    Ok(files)
 }
 
 impl Checkpoints {
-    /// Records what has changed since the last checkpoint. `None` if nothing has.
-    pub fn take(&mut self, id: &str) -> Result<Option<ChangeCount>> {
+    fn open(copy: &WorkingCopy) -> io::Result<Self> {
+        let start = copy.first_manifest()?;
+        let mut checkpoints = Self {
+            copy: copy.clone(),
+            files: open(&copy.files())?,
+            blobs: copy.blobs()?,
+            rules: IgnoreRules::of(&copy.manifest()?),
+            tip: start.base,
+            folders: start.folders,
+            unrecorded: HashSet::new(),
+        };
+        for checkpoint in copy.history() {
+            checkpoints.advance(&checkpoint);
+        }
+        Ok(checkpoints)
+    }
+
+    fn advance(&mut self, checkpoint: &Checkpoint) {
+        for (path, _, after) in &checkpoint.changes {
+            set_entry(&mut self.tip, path, *after);
+        }
+        if let Some(folders) = &mut self.folders {
+            for (path, _, after) in &checkpoint.folders {
+                set_entry(folders, path, *after);
+            }
+        }
+        self.unrecorded.extend(
+            checkpoint
+                .ignored
+                .iter()
+                .chain(&checkpoint.unusable)
+                .cloned(),
+        );
+    }
+
+    /// Records what has changed since the last checkpoint.
+    pub fn take(&mut self, id: &str) -> Result<StepEffects> {
         self.record(id)
             .explain(Code::Workspace, "Cannot take a checkpoint")
     }
@@ -138,14 +183,13 @@ impl Checkpoints {
         bring_in: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         copy.checkpoints()?.catch_up()?;
-        File::create(copy.refresh_mark())
-            .explain(Code::Workspace, "Cannot write to the working copy")?;
+        File::create(copy.refresh_mark()).explain(Code::Workspace, UNWRITABLE)?;
         let result = bring_in();
         copy.checkpoints()?.catch_up().and(result)
     }
 
     /// Records changes that belong to no step, such as a background process's last.
-    fn catch_up(&mut self) -> Result<()> {
+    pub(super) fn catch_up(&mut self) -> Result<()> {
         let mark = self.copy.refresh_mark();
         self.take(if mark.exists() {
             USERS_EDITS
@@ -156,40 +200,62 @@ impl Checkpoints {
         Ok(())
     }
 
-    fn record(&mut self, id: &str) -> io::Result<Option<ChangeCount>> {
-        let mut checkpoint = Checkpoint {
-            id: id.into(),
-            changes: Vec::new(),
-        };
-        for (path, suspect) in scan(&self.files, &self.tip, &self.rules)?.suspects {
+    fn record(&mut self, id: &str) -> io::Result<StepEffects> {
+        let Scan {
+            suspects,
+            mut ignored,
+            folders,
+        } = scan(&self.files, &self.tip, &self.rules)?;
+        let mut changes = Vec::new();
+        let mut unusable = Vec::new();
+        for (path, suspect) in suspects {
             let stamp = match suspect {
                 Suspect::Touched(stamp) => Some(stamp).filter(platform::has_settled),
                 Suspect::Gone => None,
-                Suspect::Unusable(_) => continue,
+                Suspect::Unusable(_) => {
+                    unusable.push(path);
+                    continue;
+                }
             };
             let Ok(now) = tree::look_past_replacements(&self.files, &path) else {
                 continue;
             };
             let before = self.tip.get(&path).copied();
+            let stamped = |entry: Option<Entry>| entry.map(|entry| Entry { stamp, ..entry });
             if now == self.blobs.content(before)? {
-                set_entry(
-                    &mut self.tip,
-                    &path,
-                    before.map(|entry| Entry { stamp, ..entry }),
-                );
+                set_entry(&mut self.tip, &path, stamped(before));
             } else {
-                checkpoint.changes.push((
-                    path,
-                    before,
-                    self.blobs
-                        .store(&now)?
-                        .map(|entry| Entry { stamp, ..entry }),
-                ));
+                changes.push((path, before, stamped(self.blobs.store(&now, before)?)));
             }
         }
-        if checkpoint.changes.is_empty() {
-            return Ok(None);
+        let known = std::mem::replace(
+            &mut self.unrecorded,
+            ignored.iter().chain(&unusable).cloned().collect(),
+        );
+        ignored.retain(|path| !known.contains(path));
+        unusable.retain(|path| !known.contains(path));
+        let folders = folder_changes(
+            self.folders.get_or_insert_with(|| folders.clone()),
+            &folders,
+            &self.unrecorded,
+        );
+        // A folder that the copy began with, and that has no file, is not the agent's doing.
+        ignored.retain(|path| {
+            self.folders
+                .as_ref()
+                .is_none_or(|known| !known.contains_key(path.trim_end_matches('/')))
+        });
+        if changes.is_empty() && folders.is_empty() && ignored.is_empty() && unusable.is_empty() {
+            return Ok(StepEffects::default());
         }
+
+        let checkpoint = Checkpoint {
+            id: id.into(),
+            changes,
+            folders,
+            ignored,
+            unusable,
+        };
         self.blobs.sync()?;
         let line = [b"\n", serde_json::to_vec(&checkpoint)?.as_slice()].concat();
         File::options()
@@ -197,103 +263,45 @@ impl Checkpoints {
             .create(true)
             .open(self.copy.store.join("checkpoints.jsonl"))?
             .write_all(&line)?;
-        checkpoint
-            .changes
-            .iter()
-            .for_each(|(path, _, after)| set_entry(&mut self.tip, path, *after));
-        Ok(Some(
-            diffs(&self.blobs, &checkpoint)?
-                .iter()
-                .map(|file| &file.diff)
-                .collect(),
-        ))
-    }
-
-    /// Takes back the step `id` and all later ones. The rewind is recorded as `own_id`, so that it can
-    /// be taken back in turn. Nothing may be running in the copy.
-    pub fn rewind(&mut self, id: &str, own_id: &str) -> Result<ChangeCount> {
-        self.catch_up()?;
-        let history = self.copy.history();
-        let first = history
-            .iter()
-            .position(|checkpoint| checkpoint.id == id)
-            .ok_or_else(no_such_checkpoint)?;
-        let undone = self.undoing(history.split_at(first).1).and_then(|wanted| {
-            // What was added goes first, since it may be in the place of what was removed.
-            let (removed, others): (Vec<_>, Vec<_>) = wanted
+        self.advance(&checkpoint);
+        Ok(StepEffects {
+            changes: diffs(&self.blobs, &checkpoint)?
                 .into_iter()
-                .partition(|(_, content)| content.is_none());
-            for (path, content) in removed.into_iter().chain(others) {
-                if content != tree::look_past_replacements(&self.files, &path)? {
-                    put(&self.files, &path, content.as_ref())?;
-                }
-            }
-            Ok(())
-        });
-        let changes = self.take(own_id)?.unwrap_or_default();
-        undone
-            .map(|()| changes)
-            .explain(Code::Workspace, "The rewind stopped half-way")
-    }
-
-    /// The files as they were before the first of these checkpoints.
-    pub(super) fn before(&self, ids: &HashSet<String>) -> io::Result<Earlier<'_>> {
-        let history = self.copy.history();
-        let first = history
-            .iter()
-            .position(|checkpoint| ids.contains(&checkpoint.id))
-            .unwrap_or(history.len());
-        Ok(Earlier {
-            checkpoints: self,
-            undone: self.undoing(history.split_at(first).1)?,
+                .map(|file| file.diff)
+                .collect(),
+            ignored: checkpoint
+                .ignored
+                .into_iter()
+                .filter(|path| !is_cache(path))
+                .collect(),
         })
     }
+}
 
-    /// What each path that these steps touched holds once they are taken back.
-    fn undoing(&self, steps: &[Checkpoint]) -> io::Result<BTreeMap<String, Option<Content>>> {
-        let (base, mut wanted) = (self.copy.manifest()?.base, BTreeMap::new());
-        for (path, before, after) in steps
-            .iter()
-            .rev()
-            .filter(|step| step.id != USERS_EDITS)
-            .flat_map(|step| &step.changes)
-        {
-            let now = wanted
-                .remove(path)
-                .map_or_else(|| self.blobs.content(self.tip.get(path).copied()), Ok)?;
-            // Only an edit of the user's can be in the way, and the base is their version of the file.
-            let merged = merge(
-                &self.blobs.content(*after)?,
-                &self.blobs.content(*before)?,
-                &now,
-            );
-            wanted.insert(
+/// A folder that is only passed over, being ignored, has not gone.
+fn folder_changes(
+    before: &Folders,
+    after: &Folders,
+    unrecorded: &HashSet<String>,
+) -> Vec<Transition<u32>> {
+    let is_passed_over = |path: &str| {
+        tree::folders_of(path)
+            .chain([path])
+            .any(|folder| unrecorded.contains(&format!("{folder}/")))
+    };
+    let made = after.keys().filter(|path| !before.contains_key(*path));
+    let gone = before
+        .keys()
+        .filter(|path| !after.contains_key(*path) && !is_passed_over(path));
+    let paths: BTreeSet<_> = made.chain(gone).collect();
+    paths
+        .into_iter()
+        .map(|path| {
+            (
                 path.clone(),
-                merged.or_else(|_| self.blobs.content(base.get(path).copied()))?,
-            );
-        }
-        Ok(wanted)
-    }
-}
-
-pub(super) struct Earlier<'a> {
-    checkpoints: &'a Checkpoints,
-    undone: BTreeMap<String, Option<Content>>,
-}
-
-impl Earlier<'_> {
-    pub fn paths(&self) -> impl Iterator<Item = &String> {
-        self.checkpoints.tip.keys().chain(self.undone.keys())
-    }
-
-    pub fn content(&self, path: &str) -> io::Result<Option<Content>> {
-        self.undone.get(path).cloned().map_or_else(
-            || {
-                self.checkpoints
-                    .blobs
-                    .content(self.checkpoints.tip.get(path).copied())
-            },
-            Ok,
-        )
-    }
+                before.get(path).copied(),
+                after.get(path).copied(),
+            )
+        })
+        .collect()
 }

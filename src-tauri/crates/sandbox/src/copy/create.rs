@@ -3,8 +3,11 @@
 use super::blobs::Blobs;
 use super::git::{Repository, make_folder};
 use super::ignore_rules::{IgnoreRules, IgnoreSources};
+use super::manifest::{Entry, Folders, GitHistory, LeftOut, Manifest};
+use super::origin::Origin;
 use super::tree::{self, Found, Kind};
-use super::{Entry, Forbids, GitHistory, LeftOut, Manifest, WorkingCopy, open};
+use super::write::{self, Writer};
+use super::{Forbids, WorkingCopy, open};
 use crate::platform;
 use cap_std::fs::{Dir, Metadata};
 use paddock_core::journal::Delta;
@@ -23,7 +26,7 @@ const FILES_BETWEEN_REPORTS: usize = 500;
 /// What is in the user's folder, before policy has had its say.
 #[derive(Default)]
 pub(super) struct Survey {
-    folders: Vec<String>,
+    folders: Folders,
     pub files: Vec<(String, Metadata)>,
     left_out: Vec<LeftOut>,
     ignore: IgnoreSources,
@@ -73,14 +76,15 @@ impl WorkingCopy {
         } = self.survey(&source)?;
 
         make_folder(&self.files())?;
-        folders
-            .iter()
-            .try_for_each(|folder| make_folder(&self.files().join(folder)))?;
-        let mut manifest = Manifest {
-            left_out,
-            ignore,
-            ..Manifest::default()
-        };
+        let root = open(&self.files())?;
+        for (path, mode) in &folders {
+            Writer::default().make_folder(&root, path, Some(*mode))?;
+        }
+        let mut manifest = Manifest::new();
+        manifest.folders = Some(folders);
+        manifest.origin = Origin::of(&self.folder);
+        manifest.left_out = left_out;
+        manifest.ignore = ignore;
         let copier = Copier {
             copy: self,
             source,
@@ -90,32 +94,52 @@ impl WorkingCopy {
         for (path, copied) in copier.copy_all(&files, stop, report)? {
             match copied {
                 Ok(entry) => drop(manifest.base.insert(path, entry)),
-                Err(reason) => manifest.left_out.push(LeftOut { path, reason }),
+                Err(left_out) => manifest.left_out.push(left_out),
             }
         }
         manifest.left_out.sort_by(|a, b| a.path.cmp(&b.path));
 
         if let Some(repository) = repository {
-            let reveals = |tracked: HashSet<_>| {
-                manifest
-                    .left_out
-                    .iter()
-                    .any(|left| tracked.contains(left.path.trim_end_matches('/')))
+            manifest.history = GitHistory::Withheld;
+            let lacks = |tracked: HashSet<_>| {
+                manifest.left_out.iter().any(|left| {
+                    !left.forbidden && tracked.contains(left.path.trim_end_matches('/'))
+                })
             };
-            manifest.history = if repository.can_stand_alone()
-                && (self.with_history || !tracked.is_none_or(reveals))
-            {
+            if repository.can_stand_alone() && (self.with_history || !tracked.is_none_or(lacks)) {
                 report(Delta::Progress {
                     label: "Copying the git history".into(),
                     fraction: None,
                 });
-                repository.copy_history(&self.files().join(".git"))?;
-                GitHistory::Copied
-            } else {
-                GitHistory::Withheld
-            };
+                self.copy_history(&repository, &mut manifest, forbids, stop)?;
+            }
         }
         self.save(&manifest)
+    }
+
+    /// A history that cannot be read stays withheld, since what it would reveal is not known.
+    fn copy_history(
+        &self,
+        repository: &Repository,
+        manifest: &mut Manifest,
+        forbids: Forbids<'_>,
+        stop: &CancellationToken,
+    ) -> io::Result<()> {
+        let is_secret = |path: &str| {
+            !self.with_history
+                && !manifest.base.contains_key(path)
+                && forbids("read_file", path).is_some()
+        };
+        match repository.history(&is_secret, &|| stop.is_cancelled()) {
+            _ if stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
+            Err(error) => tracing::warn!(%error, "the git history cannot be read"),
+            Ok(history) if history.secrets.is_empty() => {
+                history.copy_to(&self.files().join(".git"))?;
+                manifest.history = GitHistory::Copied;
+            }
+            Ok(history) => manifest.secrets_in_history = history.secrets.into_iter().collect(),
+        }
+        Ok(())
     }
 
     pub(super) fn survey(&self, source: &Dir) -> io::Result<Survey> {
@@ -139,12 +163,13 @@ impl WorkingCopy {
         // Ignored folders that are entered only for the tracked files in them.
         let mut ignored_folders = HashSet::new();
         tree::walk(source, &mut |path, found| {
-            let is_folder = matches!(found, Found::Folder);
+            let is_folder = matches!(found, Found::Folder(_));
             let ignored = tree::folders_of(path)
                 .next()
                 .is_some_and(|folder| ignored_folders.contains(folder))
                 || rules.cover(path, is_folder);
             let reason = match found {
+                _ if write::is_draft(path) => return Ok(false),
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
                 _ if ignored
                     && !self.with_ignored
@@ -155,10 +180,10 @@ impl WorkingCopy {
                     "it is ignored".into()
                 }
                 Found::Unusable(reason) => reason,
-                Found::Folder => {
+                Found::Folder(mode) => {
                     ignored_folders.extend(ignored.then(|| path.to_owned()));
                     enter(&mut rules, path);
-                    survey.folders.push(path.into());
+                    survey.folders.insert(path.into(), mode);
                     return Ok(true);
                 }
                 Found::Leaf(_) if survey.files.len() >= MAX_FILES => {
@@ -171,9 +196,11 @@ impl WorkingCopy {
                     return Ok(false);
                 }
             };
+            let path = format!("{path}{}", if is_folder { "/" } else { "" });
             survey.left_out.push(LeftOut {
-                path: format!("{path}{}", if is_folder { "/" } else { "" }),
+                path,
                 reason,
+                forbidden: false,
             });
             Ok(false)
         })?;
@@ -187,7 +214,7 @@ impl WorkingCopy {
 }
 
 /// A file's entry, or why it was left out.
-type Copied = Result<Entry, String>;
+type Copied = Result<Entry, LeftOut>;
 
 impl Copier<'_> {
     fn copy_all(
@@ -231,12 +258,19 @@ impl Copier<'_> {
     }
 
     fn copy(&self, path: &str, metadata: &Metadata) -> io::Result<Copied> {
+        let left_out = |reason, forbidden| {
+            Ok(Err(LeftOut {
+                path: path.into(),
+                reason,
+                forbidden,
+            }))
+        };
         if let Some(reason) = (self.forbids)("read_file", path) {
-            return Ok(Err(format!("{} {reason}", LeftOut::FORBIDDEN)));
+            return left_out(format!("reading it is {reason}"), true);
         }
         let content = match tree::read(&self.source, path, metadata) {
             Ok(content) => content,
-            Err(error) => return Ok(Err(format!("it cannot be read: {error}"))),
+            Err(error) => return left_out(format!("it cannot be read: {error}"), false),
         };
         let target = self.copy.files().join(path);
         if content.kind == Kind::Link {
@@ -259,7 +293,7 @@ impl Copier<'_> {
                 file.write_all(&content.bytes)?;
                 file.set_len(content.bytes.len() as u64)?;
             }
-            platform::set_mode(&file, platform::mode(metadata) | 0o400)?;
+            platform::set_mode(&file, content.mode.unwrap_or_default() | 0o400)?;
             // Build tools compare times.
             file.set_modified(metadata.modified()?.into_std())?;
         }
@@ -268,7 +302,7 @@ impl Copier<'_> {
         Ok(Ok(Entry {
             stamp: Some(stamp),
             source_stamp: Some(platform::stamp(metadata)).filter(platform::has_settled),
-            ..self.blobs.entry(&content)?
+            ..self.blobs.entry(&content, None)?
         }))
     }
 }

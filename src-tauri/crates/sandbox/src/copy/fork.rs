@@ -1,8 +1,8 @@
 //! A new copy that starts where another one was at an earlier step.
 
-use super::checkpoints::Earlier;
-use super::refresh::put;
-use super::{Forbids, Manifest, WorkingCopy, open, set_entry, tree};
+use super::manifest::{Manifest, set_entry};
+use super::rewind::Earlier;
+use super::{Forbids, WorkingCopy, open, tree, write};
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
 use std::collections::{BTreeSet, HashSet};
@@ -37,14 +37,16 @@ impl WorkingCopy {
         forbids: Forbids<'_>,
     ) -> io::Result<()> {
         let (mut manifest, blobs, files) = (self.manifest()?, self.blobs()?, open(&self.files())?);
-        let (
-            Manifest {
-                base: their_base,
-                left_out,
-                ..
-            },
-            their_blobs,
-        ) = (source.manifest()?, source.blobs()?);
+        let Manifest {
+            base: their_base,
+            left_out,
+            origin,
+            included,
+            ..
+        } = source.compare(forbids)?.manifest;
+        let their_blobs = source.blobs()?;
+        manifest.origin = origin;
+        manifest.included = included;
         let paths: BTreeSet<_> = earlier
             .paths()
             .chain(manifest.base.keys())
@@ -63,11 +65,12 @@ impl WorkingCopy {
                     continue;
                 }
                 if wanted != tree::look_past_replacements(&files, path)? {
-                    put(&files, path, wanted.as_ref())?;
+                    write::put(&files, path, wanted.as_ref())?;
+                    write::prune(&files, path, |_, _| false);
                 }
                 let base = their_blobs.content(their_base.get(path).copied())?;
                 if base != blobs.content(manifest.base.get(path).copied())? {
-                    set_entry(&mut manifest.base, path, blobs.store(&base)?);
+                    set_entry(&mut manifest.base, path, blobs.store(&base, None)?);
                 }
             }
         }

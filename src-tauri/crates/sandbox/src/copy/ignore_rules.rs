@@ -1,13 +1,30 @@
 //! The ignore rules that a copy started with. The agent's later edits to them hide nothing.
 
+use super::manifest::{GitHistory, Manifest};
 use super::tree;
+use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::LazyLock;
 
-/// Installed packages and caches.
+/// Installed packages and caches, for a folder in which git has no say.
 const DEFAULT_LIST: &str = ".venv/\nvenv/\nnode_modules/\ntarget/\n__pycache__/\n.pytest_cache/\n.mypy_cache/\n\
                             .ruff_cache/\n.tox/\n.gradle/\n.next/\n.cache/\n*.egg-info/\n.DS_Store\n";
+
+static CACHES: LazyLock<Gitignore> = LazyLock::new(|| compile(DEFAULT_LIST));
+
+/// Whether an ignored path is only the usual by-product of running things. A folder's ends in a slash.
+pub(super) fn is_cache(path: &str) -> bool {
+    let name = path.trim_end_matches('/');
+    // Source can be called `target` too, but not beside a build's manifest, which is mostly at the top.
+    let may_be_source = name.ends_with("/target");
+    !may_be_source
+        && CACHES
+            .matched_path_or_any_parents(name, path.ends_with('/'))
+            .is_ignore()
+}
 
 #[derive(Default, Clone, Serialize, Deserialize)]
 pub(super) struct IgnoreSources {
@@ -20,9 +37,9 @@ pub(super) struct IgnoreSources {
 pub(super) struct IgnoreRules {
     pub sources: IgnoreSources,
     compiled: HashMap<String, Gitignore>,
-    default_list: Option<Gitignore>,
+    with_default_list: bool,
     /// Paths that no rule covers, with everything below them.
-    pub exempt: Vec<String>,
+    exempt: Vec<String>,
 }
 
 impl IgnoreRules {
@@ -35,9 +52,32 @@ impl IgnoreRules {
         Self {
             sources,
             compiled,
+            with_default_list,
             exempt: Vec::new(),
-            default_list: with_default_list.then(|| compile(DEFAULT_LIST)),
         }
+    }
+
+    /// The rules for what the agent adds to a copy.
+    pub fn of(manifest: &Manifest) -> Self {
+        let outside_git = manifest.history == GitHistory::NoRepository;
+        Self {
+            exempt: manifest.included.clone(),
+            ..Self::new(manifest.ignore.clone(), outside_git)
+        }
+    }
+
+    /// Whether a new path stays out of the review. As in git, a rule on a folder holds for all in it.
+    pub fn leave_out(&self, files: &Dir, path: &str, is_folder: bool) -> bool {
+        if self
+            .exempt
+            .iter()
+            .any(|exempt| Path::new(path).starts_with(exempt))
+        {
+            return false;
+        }
+        self.cover(path, is_folder)
+            || tree::folders_of(path).any(|folder| self.cover(folder, true))
+            || (is_folder && ignores_itself(files, path))
     }
 
     /// `folder` is relative to the user's folder. Later rules win over earlier ones.
@@ -51,27 +91,30 @@ impl IgnoreRules {
     }
 
     pub fn cover(&self, path: &str, is_folder: bool) -> bool {
-        if self
-            .exempt
-            .iter()
-            .any(|exempt| std::path::Path::new(path).starts_with(exempt))
-        {
-            return false;
-        }
         let full = format!("{}{path}", self.sources.prefix);
         let own = tree::folders_of(&full).chain([""]).filter_map(|folder| {
             let below = full.strip_prefix(folder)?.trim_start_matches('/');
             Some(self.compiled.get(folder)?.matched(below, is_folder))
         });
-        let mut verdicts = own.chain(
-            self.default_list
-                .iter()
-                .map(|list| list.matched(path, is_folder)),
-        );
+        let by_default = self
+            .with_default_list
+            .then(|| CACHES.matched(path, is_folder));
+        let mut verdicts = own.chain(by_default);
         verdicts
             .find(|verdict| !verdict.is_none())
             .is_some_and(|verdict| verdict.is_ignore())
     }
+}
+
+/// Test runners and virtual environments put a `.gitignore` of `*` into the folder that they make.
+fn ignores_itself(files: &Dir, folder: &str) -> bool {
+    let Ok(Some(rules)) = tree::look(files, &format!("{folder}/.gitignore")) else {
+        return false;
+    };
+    let text = String::from_utf8_lossy(&rules.bytes);
+    text.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .eq(["*"])
 }
 
 /// A pattern that cannot be read matches nothing, as in git.

@@ -1,37 +1,136 @@
 //! Three-way merging of one file.
 
-use super::tree::{Content, Kind};
+use super::modes;
+use super::tree::{Content, Kind, same_data};
 
 const MAX_MERGED_BYTES: usize = 4 << 20;
 
+#[derive(Debug, PartialEq)]
 pub(super) struct Conflict;
 
-/// Joins what two sides have made of `base`. `None` stands for no file.
+/// Makes the change from `from` to `to` in `onto`. `None` stands for no file.
 pub(super) fn merge(
-    base: &Option<Content>,
-    ours: &Option<Content>,
-    theirs: &Option<Content>,
+    from: &Option<Content>,
+    to: &Option<Content>,
+    onto: &Option<Content>,
 ) -> Result<Option<Content>, Conflict> {
-    let is_text = |content: &Content| {
-        content.kind != Kind::Link
-            && content.bytes.len() <= MAX_MERGED_BYTES
-            && !content.bytes.contains(&0)
-    };
-    match (base, ours, theirs) {
-        _ if theirs == base || theirs == ours => Ok(ours.clone()),
-        _ if ours == base => Ok(theirs.clone()),
-        (Some(base), Some(ours), Some(theirs)) if [base, ours, theirs].into_iter().all(is_text) => {
-            let bytes = diffy::merge_bytes(&base.bytes, &ours.bytes, &theirs.bytes)
-                .map_err(|_| Conflict)?;
-            Ok(Some(Content {
-                kind: if ours.kind == base.kind {
-                    theirs.kind
-                } else {
-                    ours.kind
-                },
-                bytes,
-            }))
+    match (from, to, onto) {
+        (Some(from), Some(to), Some(onto))
+            if [from, to, onto].iter().all(|each| each.kind != Kind::Link) =>
+        {
+            merge_files(from, to, onto).map(Some)
         }
+        _ if same_data(to, onto) || same_data(from, to) => Ok(onto.clone()),
+        _ if same_data(from, onto) => Ok(to.clone()),
         _ => Err(Conflict),
+    }
+}
+
+fn merge_files(from: &Content, to: &Content, onto: &Content) -> Result<Content, Conflict> {
+    let kind = if to.kind == from.kind {
+        onto.kind
+    } else {
+        to.kind
+    };
+    let mode = onto.mode.map(|mode| match from.mode.zip(to.mode) {
+        Some((from, to)) => modes::merged(from, to, mode),
+        None => modes::with_executable(mode, kind == Kind::Executable),
+    });
+    Ok(Content {
+        kind,
+        mode,
+        bytes: merge_bytes(&from.bytes, &to.bytes, &onto.bytes)?,
+    })
+}
+
+fn merge_bytes(from: &[u8], to: &[u8], onto: &[u8]) -> Result<Vec<u8>, Conflict> {
+    if onto == from || onto == to {
+        return Ok(to.into());
+    }
+    if to == from {
+        return Ok(onto.into());
+    }
+    if [from, to, onto]
+        .iter()
+        .any(|bytes| bytes.len() > MAX_MERGED_BYTES || bytes.contains(&0))
+    {
+        return Err(Conflict);
+    }
+    let merged = similar::TextMergeConfig::default().merge_lines(from, to, onto);
+    if merged.is_conflicted() {
+        return Err(Conflict);
+    }
+    let mut bytes = Vec::new();
+    merged.to_writer(&mut bytes).map_err(|_| Conflict)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn merged(
+        from: Option<&str>,
+        to: Option<&str>,
+        onto: Option<&str>,
+    ) -> Result<Option<Content>, Conflict> {
+        merge(
+            &from.map(Content::text),
+            &to.map(Content::text),
+            &onto.map(Content::text),
+        )
+    }
+
+    #[test]
+    fn changes_to_different_lines_join() {
+        for [from, to, onto, wanted] in [
+            ["a\nb\nc\n", "A\nb\nc\n", "a\nb\nC\n", "A\nb\nC\n"],
+            ["a\r\nb\r\nc", "A\r\nb\r\nc", "a\r\nb\r\nC", "A\r\nb\r\nC"],
+            ["a\nb\nc\n", "A\nb\nc\n", "A\nb\nC\n", "A\nb\nC\n"],
+            ["a\nb\nc\n", "b\nc\n", "a\nb\nc\nd\n", "b\nc\nd\n"],
+        ] {
+            assert_eq!(
+                merged(Some(from), Some(to), Some(onto)),
+                Ok(Some(Content::text(wanted)))
+            );
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_joined_is_a_conflict() {
+        for (from, to, onto) in [
+            (Some("a\n"), Some("b\n"), Some("c\n")),
+            (Some("a\n"), Some("a\nb\n"), Some("a\nc\n")),
+            (Some("a\nb"), Some("a\nb\nc\n"), Some("a\nB")),
+            (Some("a\n"), None, Some("a\nb\n")),
+            (Some("a\n"), Some("b\n"), None),
+            (None, Some("b\n"), Some("c\n")),
+            (
+                Some("\0\na\nb\nc\n"),
+                Some("\0\nA\nb\nc\n"),
+                Some("\0\na\nb\nC\n"),
+            ),
+        ] {
+            assert_eq!(
+                merged(from, to, onto),
+                Err(Conflict),
+                "{from:?} {to:?} {onto:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_changed_mode_is_no_conflict_with_an_edit_of_a_binary_file() {
+        let executable = |text| Content {
+            kind: Kind::Executable,
+            mode: Some(0o755),
+            ..Content::text(text)
+        };
+        let merged = merge(
+            &Some(Content::text("\0")),
+            &Some(Content::text("\0x")),
+            &Some(executable("\0")),
+        );
+        assert_eq!(merged, Ok(Some(executable("\0x"))));
     }
 }

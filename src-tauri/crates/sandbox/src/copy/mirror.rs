@@ -1,7 +1,8 @@
 //! The copy's files as a tar stream, in both directions.
 
 use super::open;
-use super::tree::{self, Content, Kind, MAX_FILE_BYTES};
+use super::tree::{self, Content, MAX_FILE_BYTES};
+use super::write::{self, Writer};
 use std::collections::HashSet;
 use std::io::{self, Read, Write};
 use std::path::Path;
@@ -22,7 +23,8 @@ pub(crate) fn unpack(
 ) -> io::Result<HashSet<String>> {
     let (files, mut arrived) = (open(files)?, HashSet::new());
     for path in gone.iter().filter(|path| is_plain(path)) {
-        let _ = tree::delete(&files, path, &|_| false);
+        let _ = write::delete(&files, path);
+        write::prune(&files, path, |_, _| false);
     }
     for entry in tar::Archive::new(archive).entries()? {
         let mut entry = entry?;
@@ -31,13 +33,13 @@ pub(crate) fn unpack(
             .to_owned();
         if let Some(content) = content_of(&mut entry)?.filter(|_| is_plain(&path)) {
             // A folder that this file replaces can only hold what is never read back.
-            let _ = tree::parent(&files, &path, false).and_then(|(folder, name)| {
+            let _ = tree::parent(&files, &path).and_then(|(folder, name)| {
                 match folder.symlink_metadata(name)?.is_dir() {
                     true => folder.remove_dir_all(name),
                     false => Ok(()),
                 }
             });
-            tree::write_quickly(&files, &path, &content)?;
+            Writer::default().write(&files, &path, &content)?;
         }
         arrived.insert(path);
     }
@@ -53,24 +55,17 @@ fn is_plain(path: &str) -> bool {
 fn content_of(entry: &mut tar::Entry<'_, impl Read>) -> io::Result<Option<Content>> {
     let (header, size) = (entry.header(), entry.size());
     if header.entry_type().is_symlink() {
-        return Ok(entry.link_name_bytes().map(|target| Content {
-            kind: Kind::Link,
-            bytes: target.into(),
-        }));
+        return Ok(entry
+            .link_name_bytes()
+            .map(|target| Content::link(target.into())));
     }
     if !header.entry_type().is_file() || size > MAX_FILE_BYTES {
         return Ok(None);
     }
-    let (kind, mut bytes) = (
-        if header.mode()? & 0o100 == 0 {
-            Kind::File
-        } else {
-            Kind::Executable
-        },
-        Vec::new(),
-    );
+    let mode = header.mode()? & 0o777 | 0o400;
+    let mut bytes = Vec::new();
     if (entry.read_to_end(&mut bytes)? as u64) < size {
         return Err(io::ErrorKind::UnexpectedEof.into());
     }
-    Ok(Some(Content { kind, bytes }))
+    Ok(Some(Content::file(bytes, Some(mode))))
 }

@@ -6,37 +6,51 @@
 mod apply;
 mod blobs;
 mod checkpoints;
+mod comparison;
 mod create;
+mod delivery;
 mod fork;
 mod git;
 mod ignore_rules;
+mod manifest;
 mod merge;
 pub(crate) mod mirror;
+mod modes;
+mod moves;
+mod origin;
+mod patch;
 mod refresh;
 mod review;
+mod rewind;
 mod scan;
 pub(crate) mod tree;
+mod uncommitted;
+mod undo;
+pub(crate) mod write;
 
 pub use crate::platform::remove_tree;
 pub use apply::{Applied, Reviewed, Skipped};
 pub use checkpoints::{Checkpoints, FileDiff};
 pub use git::RepositoryOutlook;
-pub use review::{FileChange, Obstacle, Review};
+pub use manifest::{GitHistory, LeftOut};
+pub use refresh::Refreshed;
+pub use review::{FileChange, Obstacle, Review, Unapplied};
+pub use rewind::Rewound;
 
-use crate::platform::{self, Stamp};
-use blobs::{Blob, Blobs};
+use crate::platform;
+use blobs::Blobs;
 use cap_std::{ambient_authority, fs::Dir};
-use ignore_rules::IgnoreSources;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
-use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
-use ts_rs::TS;
 
 /// Says why policy forbids a file tool on a path, if it does.
 pub type Forbids<'a> = &'a (dyn Fn(&str, &str) -> Option<String> + Sync);
+
+const NOTHING_FORBIDDEN: Forbids<'static> = &|_, _| None;
+const UNREADABLE: &str = "Cannot read the working copy";
+const UNWRITABLE: &str = "Cannot write to the working copy";
 
 #[derive(Debug, Clone, Default)]
 pub struct WorkingCopy {
@@ -52,71 +66,12 @@ pub struct WorkingCopy {
     pub with_history: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
-pub struct LeftOut {
-    /// A folder's ends in a slash.
-    pub path: String,
-    pub reason: String,
-}
-
-impl LeftOut {
-    /// Opens the reason for a file that policy keeps from the agent.
-    const FORBIDDEN: &str = "reading it is";
-
-    pub fn is_forbidden(&self) -> bool {
-        self.reason.starts_with(Self::FORBIDDEN)
-    }
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "snake_case")]
-pub enum GitHistory {
-    #[default]
-    NoRepository,
-    Copied,
-    /// The history would reveal a file that was left out, or cannot be copied on its own.
-    Withheld,
-}
-
-/// What changes in the copy are measured against.
-#[derive(Default, Serialize, Deserialize)]
-struct Manifest {
-    base: Tree,
-    left_out: Vec<LeftOut>,
-    ignore: IgnoreSources,
-    history: GitHistory,
-    /// What can be undone, the latest last.
-    applies: Vec<Vec<apply::Delivery>>,
-    /// Whether the latest was cut short, so that the next is the rest of it.
-    applying: bool,
-    /// Ignored paths that the user has chosen to review. A folder's ends in a slash.
-    #[serde(default)]
-    included: Vec<String>,
-}
-
-type Tree = BTreeMap<String, Entry>;
-
-fn set_entry(tree: &mut Tree, path: &str, entry: Option<Entry>) {
-    match entry {
-        Some(entry) => drop(tree.insert(path.into(), entry)),
-        None => drop(tree.remove(path)),
-    }
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-struct Entry {
-    kind: tree::Kind,
-    blob: Blob,
-    /// While the copy's file has this stamp, it equals the blob and need not be read.
-    stamp: Option<Stamp>,
-    /// The same for the user's file.
-    source_stamp: Option<Stamp>,
-}
-
 /// What the model and the user are told about a copy.
 pub struct Description {
     pub left_out: Vec<LeftOut>,
     pub history: GitHistory,
+    /// The forbidden files for whose sake the history was withheld.
+    pub secrets_in_history: Vec<String>,
 }
 
 impl WorkingCopy {
@@ -131,49 +86,24 @@ impl WorkingCopy {
     }
 
     pub fn describe(&self) -> Result<Description> {
-        let Manifest {
-            left_out, history, ..
-        } = self
-            .manifest()
-            .explain(Code::Workspace, "Cannot read the working copy")?;
-        Ok(Description { left_out, history })
+        let manifest = self.manifest().explain(Code::Workspace, UNREADABLE)?;
+        Ok(Description {
+            left_out: manifest.left_out,
+            history: manifest.history,
+            secrets_in_history: manifest.secrets_in_history,
+        })
     }
 
     pub fn discard(&self) -> Result<()> {
+        if let (Ok(mut comparison), Ok(folder)) =
+            (self.compare(NOTHING_FORBIDDEN), open(&self.folder))
+        {
+            comparison.clear_drafts(&folder);
+        }
         // Without its manifest, a copy that is half removed cannot be mistaken for deletions.
         let _ = std::fs::remove_file(self.manifest_file());
         platform::remove_tree(&self.store)
             .explain(Code::Workspace, "Cannot remove the working copy")
-    }
-
-    fn manifest_file(&self) -> PathBuf {
-        self.store.join("manifest.json")
-    }
-
-    /// The manifest as it was first written, which checkpoints count from.
-    fn start_file(&self) -> PathBuf {
-        self.store.join("start.json")
-    }
-
-    fn manifest(&self) -> io::Result<Manifest> {
-        Ok(serde_json::from_slice(&std::fs::read(
-            self.manifest_file(),
-        )?)?)
-    }
-
-    fn save(&self, manifest: &Manifest) -> io::Result<()> {
-        let draft = self.store.join("manifest.new");
-        let mut file = std::fs::File::create(&draft)?;
-        file.write_all(&serde_json::to_vec(manifest)?)?;
-        file.sync_all()?;
-        if !self.start_file().exists() {
-            std::fs::copy(&draft, self.start_file())?;
-            std::fs::File::options()
-                .write(true)
-                .open(self.start_file())?
-                .sync_all()?;
-        }
-        std::fs::rename(draft, self.manifest_file())
     }
 
     fn blobs(&self) -> io::Result<Blobs> {

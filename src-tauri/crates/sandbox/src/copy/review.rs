@@ -1,24 +1,25 @@
 //! What the agent has changed, and whether each change can go to the user's folder.
 
-use super::blobs::Blobs;
-use super::git::{Index, Repository};
-use super::ignore_rules::IgnoreRules;
-use super::merge::merge;
-use super::scan::{Scan, Suspect, scan};
-use super::tree::{self, Content, Kind};
-use super::{Forbids, LeftOut, Manifest, WorkingCopy, open};
+use super::comparison::{Change, Comparison, difference};
+use super::git::Repository;
+use super::ignore_rules::is_cache;
+use super::scan::{Scan, Suspect};
+use super::tree::{self, Kind, same_data};
+use super::{Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy, open};
+use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
 use paddock_core::event::ChangeCount;
 use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::io;
 use ts_rs::TS;
 
-const MAX_SHOWN_BYTES: usize = 2 << 20;
+const LOSES_WORK: &str = "This takes back work that you had not committed.";
 
 /// Names that editors, shells, package managers and CI run without being asked.
 const SELF_RUNNING: [&str; 14] = [
@@ -41,25 +42,39 @@ const SELF_RUNNING: [&str; 14] = [
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Review {
     pub files: Vec<FileChange>,
-    /// New paths that the starting ignore rules or the default list cover. A folder's ends in a slash.
+    /// New paths that the starting ignore rules cover. A folder's ends in a slash.
     pub ignored: Vec<String>,
     /// Those that the user has brought into `files`.
     pub included: Vec<String>,
     pub left_out: Vec<LeftOut>,
     /// Whether there is an Apply to take back.
     pub can_undo: bool,
+    /// Whether a crash cut an undo short. The next undo or Apply finishes it.
+    pub undo_unfinished: bool,
+    /// Set while the folder is on another branch, or is not the one that was copied. Nothing is
+    /// written to it until it is put back, or accepted as it is.
+    pub mismatch: Option<String>,
 }
 
+/// One changed file. Its diff is fetched by itself, since all of them together can be huge.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct FileChange {
     pub path: String,
     pub change: ChangeKind,
-    pub diff: Diff,
-    /// Identifies the version that this diff shows.
+    /// Lines.
+    pub added: u64,
+    pub removed: u64,
+    /// What the lines do not show: binary content, a link, a changed mode.
+    pub note: Option<String>,
+    /// Identifies this version of the change, and whether it needed a choice.
     pub digest: String,
     pub obstacle: Option<Obstacle>,
     /// Reasons to look twice.
     pub cautions: Vec<String>,
+    /// It would lose something of the user's, so it is no part of "everything": they must choose it.
+    pub needs_choice: bool,
+    /// For a deleted or replaced file whose content is now at another path.
+    pub moved_to: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -80,35 +95,12 @@ impl std::fmt::Display for Obstacle {
     }
 }
 
-impl Review {
-    pub fn count(&self) -> ChangeCount {
-        self.files.iter().map(|file| &file.diff).collect()
-    }
-}
-
-/// A path whose content in the copy differs from its base.
-pub(super) struct Change {
-    pub path: String,
-    pub base: Option<Content>,
-    pub new: Option<Content>,
-}
-
-impl Change {
-    pub fn digest(&self) -> String {
-        self.new.as_ref().map_or_else(
-            || "deleted".into(),
-            |new| format!("{:?}-{}", new.kind, paddock_core::digest(&new.bytes)),
-        )
-    }
-}
-
-/// The copy, its base and the user's folder, open for comparing.
-pub(super) struct Comparison<'a> {
-    pub copy: &'a WorkingCopy,
-    pub manifest: Manifest,
-    pub blobs: Blobs,
-    pub files: Dir,
-    pub forbids: Forbids<'a>,
+/// What would be lost with the copy.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Unapplied {
+    pub changes: ChangeCount,
+    /// New ignored paths, but for the usual caches.
+    pub ignored: u64,
 }
 
 impl WorkingCopy {
@@ -117,207 +109,244 @@ impl WorkingCopy {
             return Ok(Review::default());
         }
         self.compare(forbids)
-            .and_then(Comparison::review)
-            .explain(Code::Workspace, "Cannot read the working copy")
+            .and_then(|comparison| comparison.review())
+            .explain(Code::Workspace, UNREADABLE)
     }
 
-    /// Brings these ignored paths into the review, in place of those that were brought in before.
-    pub fn include_ignored(&self, paths: Vec<String>) -> Result<()> {
-        let saved = self.manifest().and_then(|manifest| {
-            self.save(&Manifest {
-                included: paths,
-                ..manifest
-            })
+    /// The diff of one file of the review, as long as it is the version that `digest` names.
+    pub fn file_diff(&self, path: &str, digest: &str) -> Result<Diff> {
+        let change = self
+            .compare(NOTHING_FORBIDDEN)
+            .and_then(|comparison| comparison.change(path));
+        match change.explain(Code::Workspace, UNREADABLE)? {
+            Some(change) if digest.starts_with(&change.digest()) => {
+                Ok(difference(change.base.as_ref(), change.new.as_ref()).1)
+            }
+            _ => Err(Problem::new(
+                Code::Settled,
+                "This file has changed since the review was made.",
+            )),
+        }
+    }
+
+    pub fn unapplied(&self) -> Result<Unapplied> {
+        if !self.exists() {
+            return Ok(Unapplied::default());
+        }
+        let comparison = self
+            .compare(NOTHING_FORBIDDEN)
+            .explain(Code::Workspace, UNREADABLE)?;
+        let Scan {
+            suspects, ignored, ..
+        } = comparison.scan().explain(Code::Workspace, UNREADABLE)?;
+        let diffs = suspects.iter().filter_map(|(path, suspect)| {
+            match comparison.suspected_change(path, suspect) {
+                Ok(change) => {
+                    change.map(|change| difference(change.base.as_ref(), change.new.as_ref()).1)
+                }
+                Err(_) => Some(Diff::default()),
+            }
         });
-        saved.explain(Code::Workspace, "Cannot write to the working copy")
-    }
-
-    pub(super) fn compare<'a>(&'a self, forbids: Forbids<'a>) -> io::Result<Comparison<'a>> {
-        Ok(Comparison {
-            copy: self,
-            manifest: self.manifest()?,
-            blobs: self.blobs()?,
-            files: open(&self.files())?,
-            forbids,
+        Ok(Unapplied {
+            changes: diffs.collect(),
+            ignored: ignored.iter().filter(|path| !is_cache(path)).count() as u64,
         })
     }
 }
 
 impl Comparison<'_> {
-    fn review(self) -> io::Result<Review> {
-        let Scan { suspects, ignored } = self.scan()?;
-        let (mut files, index) = (
-            Vec::new(),
-            LazyCell::new(|| Repository::around(&self.copy.folder)?.index()),
-        );
+    pub fn review(&self) -> io::Result<Review> {
+        let Scan {
+            suspects, ignored, ..
+        } = self.scan()?;
+        let folder = open(&self.copy.folder);
+        let committed = LazyCell::new(|| Repository::around(&self.copy.folder)?.committed());
+        let history = LazyCell::new(|| self.copy.history());
+        let loses_work = |change: &Change| {
+            committed
+                .as_ref()
+                .is_some_and(|committed| self.loses_uncommitted_work(committed, &history, change))
+        };
+        let mut files = Vec::new();
         for (path, suspect) in suspects {
-            let change = match suspect {
-                Suspect::Unusable(reason) => Err(reason),
-                _ => self.change(&path).map_err(|error| error.to_string()),
-            };
-            match change {
-                Ok(change) => {
-                    files.extend(change.map(|change| self.describe(change, index.as_ref())))
-                }
-                Err(reason) => files.push(FileChange {
-                    change: if self.manifest.base.contains_key(&path) {
-                        ChangeKind::Modified
-                    } else {
-                        ChangeKind::Added
-                    },
-                    path,
-                    diff: Diff::default(),
-                    digest: String::new(),
-                    obstacle: Some(Obstacle::Held { reason }),
-                    cautions: Vec::new(),
-                }),
+            match self.suspected_change(&path, &suspect) {
+                Ok(Some(change)) => files.push(self.describe(loses_work(&change), change, &folder)),
+                Ok(None) => {}
+                Err(reason) => files.push(self.describe_unusable(path, reason)),
             }
+        }
+        if let Ok(folder) = &folder {
+            mark_blocked(folder, &mut files);
+        }
+        self.find_moves(&mut files, &ignored)?;
+        // Work that has moved with its file is not lost, even if it was never committed.
+        for file in files.iter_mut().filter(|file| file.needs_choice) {
+            if let Some(to) = &file.moved_to {
+                let new = tree::look(&self.files, to).ok().flatten();
+                file.needs_choice = loses_work(&Change {
+                    path: file.path.clone(),
+                    base: self.base(&file.path)?,
+                    new,
+                });
+            }
+        }
+        mark_moves(&mut files);
+        for file in files.iter_mut().filter(|file| file.needs_choice) {
+            // So that an Apply which was asked for without knowing of the loss is refused.
+            file.digest.push_str("-chosen");
         }
         Ok(Review {
             files,
             ignored,
-            included: self.manifest.included,
-            left_out: self.manifest.left_out,
-            can_undo: !self.manifest.applies.is_empty(),
+            included: self.manifest.included.clone(),
+            left_out: self.manifest.left_out.clone(),
+            can_undo: !self.manifest.applies.is_empty() || !self.manifest.undoing.is_empty(),
+            undo_unfinished: !self.manifest.undoing.is_empty(),
+            mismatch: folder.ok().and_then(|folder| self.mismatch(&folder)),
         })
     }
 
-    pub fn scan(&self) -> io::Result<Scan> {
-        let mut rules = IgnoreRules::new(self.manifest.ignore.clone(), true);
-        rules.exempt.clone_from(&self.manifest.included);
-        scan(&self.files, &self.manifest.base, &rules)
+    /// The error says why the file can be neither compared nor applied.
+    fn suspected_change(&self, path: &str, suspect: &Suspect) -> Result<Option<Change>, String> {
+        match suspect {
+            Suspect::Unusable(reason) => Err(reason.clone()),
+            _ => self.change(path).map_err(|error| error.to_string()),
+        }
     }
 
-    pub fn change(&self, path: &str) -> io::Result<Option<Change>> {
-        let base = self.blobs.content(self.manifest.base.get(path).copied())?;
-        let new = tree::look_past_replacements(&self.files, path)?;
-        Ok((base != new).then(|| Change {
-            path: path.into(),
-            base,
-            new,
-        }))
-    }
-
-    fn describe(&self, change: Change, index: Option<&Index>) -> FileChange {
-        let gone = |error| Obstacle::Conflict {
-            reason: format!("your folder cannot be opened ({error})"),
+    fn describe_unusable(&self, path: String, reason: String) -> FileChange {
+        let change = if self.manifest.base.contains_key(&path) {
+            ChangeKind::Modified
+        } else {
+            ChangeKind::Added
         };
-        let met = open(&self.copy.folder)
-            .map_err(gone)
-            .and_then(|folder| self.meet(&folder, &change));
-        let (old_kind, new_kind) = (
-            change.base.as_ref().map(|base| base.kind),
-            change.new.as_ref().map(|new| new.kind),
-        );
-        let mut cautions = Vec::new();
-        if met.as_ref().is_ok_and(|(_, merged)| *merged != change.new) {
-            cautions.push("You have changed this file too. The two will be merged.".into());
+        FileChange {
+            obstacle: Some(Obstacle::Held { reason }),
+            ..FileChange::new(path, change, Diff::default())
         }
-        if index.is_some_and(|index| index.loses_uncommitted_work(&change)) {
-            cautions.push("This takes back work that you had not committed.".into());
-        }
-        if new_kind == Some(Kind::Executable) && old_kind != new_kind {
-            cautions.push("It becomes executable.".into());
-        }
-        if new_kind.is_some()
-            && change
-                .path
-                .split('/')
-                .any(|name| SELF_RUNNING.contains(&name))
-        {
-            cautions
-                .push("Your editor, shell, package manager or CI may run this by itself.".into());
-        }
-        let (change_kind, diff) = difference(change.base.as_ref(), change.new.as_ref());
+    }
+
+    fn describe(&self, needs_choice: bool, change: Change, folder: &io::Result<Dir>) -> FileChange {
+        let meeting = match folder {
+            Ok(folder) => self.meet(folder, &change),
+            Err(error) => Err(Obstacle::Conflict {
+                reason: format!("your folder cannot be opened ({error})"),
+            }),
+        };
+        let old_kind = change.base.as_ref().map(|base| base.kind);
+        let new_kind = change.new.as_ref().map(|new| new.kind);
+
+        let theirs = folder
+            .as_ref()
+            .ok()
+            .and_then(|folder| folder.symlink_metadata(&change.path).ok());
+        let cautions = [
+            (
+                meeting
+                    .as_ref()
+                    .is_ok_and(|meeting| !same_data(&meeting.merged, &change.new)),
+                "You have changed this file too. The two will be merged.",
+            ),
+            (needs_choice, LOSES_WORK),
+            (
+                new_kind == Some(Kind::Executable) && old_kind != new_kind,
+                "It becomes executable.",
+            ),
+            (
+                new_kind.is_some()
+                    && change
+                        .path
+                        .split('/')
+                        .any(|name| SELF_RUNNING.contains(&name)),
+                "Your editor, shell, package manager or CI may run this by itself.",
+            ),
+            (
+                new_kind.is_some()
+                    && theirs.is_some_and(|theirs| platform::has_other_names(&theirs)),
+                "It is a hard link. Its other names will keep the old content.",
+            ),
+        ];
+        let (kind, diff) = difference(change.base.as_ref(), change.new.as_ref());
         FileChange {
             digest: change.digest(),
-            path: change.path,
-            change: change_kind,
-            diff,
-            obstacle: met.err(),
-            cautions,
+            obstacle: meeting.err(),
+            cautions: cautions
+                .into_iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, text)| text.into())
+                .collect(),
+            needs_choice,
+            ..FileChange::new(change.path, kind, diff)
         }
-    }
-
-    fn hold(&self, change: &Change) -> Option<Obstacle> {
-        let (tool, verb) = if change.new.is_some() {
-            ("write_file", "writing")
-        } else {
-            ("delete_file", "deleting")
-        };
-        let link = change.new.as_ref().filter(|new| new.kind == Kind::Link);
-        let reason = if self.copy.is_protected(&change.path) {
-            "it is in Paddock's own data".into()
-        } else if link.is_some_and(|link| {
-            !self.stays_inside(&change.path, &String::from_utf8_lossy(&link.bytes))
-        }) {
-            "it is a link that points out of the folder, or into .git".into()
-        } else {
-            format!("{verb} it is {}", (self.forbids)(tool, &change.path)?)
-        };
-        Some(Obstacle::Held { reason })
-    }
-
-    /// `..` may only lead the target, because after another link it would climb from somewhere else.
-    fn stays_inside(&self, path: &str, target: &str) -> bool {
-        let names = || target.split('/').filter(|name| !matches!(*name, "" | "."));
-        let climbs = names().take_while(|name| *name == "..").count();
-        let escapes_through_another_link = self
-            .files
-            .canonicalize(path)
-            .is_err_and(|error| error.kind() != io::ErrorKind::NotFound);
-        !target.starts_with('/')
-            && climbs <= tree::folders_of(path).count()
-            && !names()
-                .skip(climbs)
-                .any(|name| name == ".." || tree::is_git_name(name))
-            && !escapes_through_another_link
-    }
-
-    /// The user's file as it is, and as it would be with the change.
-    pub fn meet(
-        &self,
-        folder: &Dir,
-        change: &Change,
-    ) -> Result<(Option<Content>, Option<Content>), Obstacle> {
-        self.hold(change).map_or(Ok(()), Err)?;
-        let reason = match tree::look(folder, &change.path) {
-            Ok(theirs) => match (merge(&change.base, &change.new, &theirs), &theirs) {
-                (Ok(merged), _) => return Ok((theirs, merged)),
-                (_, None) => "you have deleted this file since the run began".into(),
-                _ if change.base.is_none() => "your folder has another file of this name".into(),
-                _ => "you have changed this file since the run began, and the changes cannot be merged".into(),
-            },
-            Err(error) => format!("something else is in its place in your folder ({error})"),
-        };
-        Err(Obstacle::Conflict { reason })
     }
 }
 
-pub(super) fn difference(old: Option<&Content>, new: Option<&Content>) -> (ChangeKind, Diff) {
-    let [old_bytes, new_bytes] =
-        [old, new].map(|content| content.map_or(&[][..], |content| &content.bytes));
-    let mut diff = if old_bytes.len().max(new_bytes.len()) > MAX_SHOWN_BYTES {
-        Diff::noted(format!(
-            "Too large to show: {} bytes before and {} after.",
-            old_bytes.len(),
-            new_bytes.len()
-        ))
-    } else {
-        Diff::between(old_bytes, new_bytes)
+impl FileChange {
+    fn new(path: String, change: ChangeKind, diff: Diff) -> Self {
+        Self {
+            path,
+            change,
+            added: diff.added,
+            removed: diff.removed,
+            note: diff.note,
+            digest: String::new(),
+            obstacle: None,
+            cautions: Vec::new(),
+            needs_choice: false,
+            moved_to: None,
+        }
+    }
+}
+
+fn deliverable(files: &[FileChange], wanted: impl Fn(&FileChange) -> bool) -> HashSet<String> {
+    files
+        .iter()
+        .filter(|file| file.obstacle.is_none() && wanted(file))
+        .map(|file| file.path.clone())
+        .collect()
+}
+
+/// A file may take a folder's place, or the reverse, if all that is in its way is deleted with it.
+fn mark_blocked(folder: &Dir, files: &mut [FileChange]) {
+    let deleted = deliverable(files, |file| file.change == ChangeKind::Deleted);
+    for file in files
+        .iter_mut()
+        .filter(|file| file.change == ChangeKind::Added && file.obstacle.is_none())
+    {
+        let others = tree::in_the_way(folder, &file.path).unwrap_or_default();
+        if let Some(other) = others.iter().find(|other| !deleted.contains(*other)) {
+            let reason = format!("something else is in its place in your folder ({other})");
+            file.obstacle = Some(Obstacle::Conflict { reason });
+        }
+    }
+}
+
+/// Half of a move loses the file.
+fn mark_moves(files: &mut [FileChange]) {
+    // One move may have made room for the next, as when logs are rotated.
+    let mut written = deliverable(files, |file| {
+        file.change != ChangeKind::Deleted && !file.needs_choice
+    });
+    let is_half = |file: &FileChange, written: &HashSet<String>| {
+        file.moved_to
+            .as_ref()
+            .is_some_and(|to| !written.contains(to))
     };
-    let kind_note = match (old.map(|old| old.kind), new.map(|new| new.kind)) {
-        (_, Some(Kind::Link)) => Some("A symbolic link. The text is its target."),
-        (Some(Kind::Link), _) => Some("It was a symbolic link."),
-        (Some(Kind::Executable), Some(Kind::File)) => Some("No longer executable."),
-        (Some(Kind::File), Some(Kind::Executable)) => Some("Now executable."),
-        _ => None,
-    };
-    diff.note = diff.note.or(kind_note.map(str::to_owned));
-    let kind = match (old, new) {
-        (None, _) => ChangeKind::Added,
-        (_, None) => ChangeKind::Deleted,
-        _ => ChangeKind::Modified,
-    };
-    (kind, diff)
+    while let Some(half) = files
+        .iter()
+        .find(|file| written.contains(&file.path) && is_half(file, &written))
+    {
+        written.remove(&half.path);
+    }
+
+    for file in files {
+        if let Some(to) = file.moved_to.as_ref().filter(|to| !written.contains(*to)) {
+            file.needs_choice = true;
+            file.cautions.push(format!(
+                "Its content was moved to {to}, which will not be written. Applying this loses it."
+            ));
+        } else if !file.needs_choice {
+            file.cautions.retain(|caution| caution != LOSES_WORK);
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! Finding the paths at which the copy may differ from a known tree, without reading any file.
 
-use super::Tree;
 use super::ignore_rules::IgnoreRules;
+use super::manifest::{Folders, Tree};
 use super::tree::{self, Found};
 use crate::platform::{self, Stamp};
 use cap_std::fs::Dir;
@@ -20,6 +20,8 @@ pub(super) struct Scan {
     pub suspects: BTreeMap<String, Suspect>,
     /// New paths that the ignore rules cover. A folder's ends in a slash.
     pub ignored: Vec<String>,
+    /// All that are not ignored.
+    pub folders: Folders,
 }
 
 pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result<Scan> {
@@ -30,14 +32,20 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
     let mut unseen: HashSet<_> = known.keys().map(String::as_str).collect();
     let mut scan = Scan::default();
     tree::walk(files, &mut |path, found| {
-        let (is_folder, entry) = (matches!(found, Found::Folder), known.get(path));
-        if entry.is_none() && !known_folders.contains(path) && rules.cover(path, is_folder) {
+        let is_folder = matches!(found, Found::Folder(_));
+        let entry = known.get(path);
+        let is_known = if is_folder {
+            known_folders.contains(path)
+        } else {
+            entry.is_some()
+        };
+        if !is_known && rules.leave_out(files, path, is_folder) {
             scan.ignored
                 .push(format!("{path}{}", if is_folder { "/" } else { "" }));
             return Ok(false);
         }
         match found {
-            Found::Folder => return Ok(true),
+            Found::Folder(mode) => drop(scan.folders.insert(path.into(), mode)),
             Found::Leaf(metadata) => {
                 unseen.remove(path);
                 let stamp = platform::stamp(&metadata);
@@ -46,17 +54,18 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
                 }
             }
             Found::Unusable(reason) => {
-                // What cannot be seen must not look deleted.
-                unseen.retain(|known| {
-                    *known != path && !tree::folders_of(known).any(|folder| folder == path)
-                });
-                scan.suspects.insert(path.into(), Suspect::Unusable(reason));
+                drop(scan.suspects.insert(path.into(), Suspect::Unusable(reason)))
             }
         }
-        Ok(false)
+        Ok(is_folder)
     })?;
-    scan.suspects
-        .extend(unseen.into_iter().map(|path| (path.into(), Suspect::Gone)));
+    for path in unseen {
+        // What cannot be seen must not look deleted.
+        let is_unusable = |path| matches!(scan.suspects.get(path), Some(Suspect::Unusable(_)));
+        if !is_unusable(path) && !tree::folders_of(path).any(is_unusable) {
+            scan.suspects.insert(path.into(), Suspect::Gone);
+        }
+    }
     scan.ignored.sort();
     Ok(scan)
 }

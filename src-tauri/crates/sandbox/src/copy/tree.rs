@@ -1,5 +1,6 @@
 //! Walking and reading a folder without following links.
 
+use super::modes;
 use crate::platform;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
@@ -19,14 +20,62 @@ pub(crate) enum Kind {
 }
 
 /// A file's bytes or a link's target.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub(crate) struct Content {
     pub kind: Kind,
+    /// Permission bits. A link has none, nor has a file on Windows or in a manifest of version 0.
+    pub mode: Option<u32>,
     pub bytes: Vec<u8>,
 }
 
+impl Content {
+    pub fn file(bytes: Vec<u8>, mode: Option<u32>) -> Self {
+        let kind = if mode.is_some_and(modes::is_executable) {
+            Kind::Executable
+        } else {
+            Kind::File
+        };
+        Self { kind, mode, bytes }
+    }
+
+    pub fn link(target: Vec<u8>) -> Self {
+        Self {
+            kind: Kind::Link,
+            mode: None,
+            bytes: target,
+        }
+    }
+
+    #[cfg(test)]
+    pub fn text(text: &str) -> Self {
+        Self::file(text.into(), Some(0o644))
+    }
+}
+
+/// A mode that is not known is no difference.
+impl PartialEq for Content {
+    fn eq(&self, other: &Self) -> bool {
+        let same_mode = self
+            .mode
+            .zip(other.mode)
+            .is_none_or(|(own, others)| own == others);
+        self.kind == other.kind && same_mode && self.bytes == other.bytes
+    }
+}
+
+/// Whether two files are the same but for their permissions.
+pub(crate) fn same_data(one: &Option<Content>, other: &Option<Content>) -> bool {
+    match (one, other) {
+        (Some(one), Some(other)) => {
+            (one.kind == Kind::Link) == (other.kind == Kind::Link) && one.bytes == other.bytes
+        }
+        _ => one.is_none() && other.is_none(),
+    }
+}
+
 pub(crate) enum Found {
-    Folder,
+    /// With its permissions.
+    Folder(u32),
     Leaf(Metadata),
     /// Neither copied nor applied, for this reason.
     Unusable(String),
@@ -60,14 +109,14 @@ fn walk_from(
             Ok(metadata) if metadata.is_dir() && depth >= MAX_DEPTH => {
                 Found::Unusable("it is nested too deeply".into())
             }
-            Ok(metadata) if metadata.is_dir() => Found::Folder,
+            Ok(metadata) if metadata.is_dir() => Found::Folder(folder_mode(&metadata)),
             Ok(metadata) if metadata.len() > MAX_FILE_BYTES => {
                 Found::Unusable("it is larger than 256 MB".into())
             }
             Ok(metadata) if metadata.is_file() || metadata.is_symlink() => Found::Leaf(metadata),
             Ok(_) => Found::Unusable("it is a special file".into()),
         };
-        let is_folder = matches!(found, Found::Folder);
+        let is_folder = matches!(found, Found::Folder(_));
         if visit(&path, found)? && is_folder {
             match dir
                 .open_dir_nofollow(&name)
@@ -82,6 +131,10 @@ fn walk_from(
         }
     }
     Ok(())
+}
+
+pub(crate) fn folder_mode(metadata: &Metadata) -> u32 {
+    platform::mode(metadata).unwrap_or(0o777)
 }
 
 /// Includes the spellings that macOS and Windows take for `.git`.
@@ -110,10 +163,7 @@ pub(crate) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Con
         let bytes = target
             .map_err(|_| io::Error::other("the link's target is not UTF-8"))?
             .into_bytes();
-        return Ok(Content {
-            kind: Kind::Link,
-            bytes,
-        });
+        return Ok(Content::link(bytes));
     }
     let not_regular = || io::Error::other("it is not a regular file");
     let file = if metadata.is_file() {
@@ -125,20 +175,13 @@ pub(crate) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Con
     if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
         return Err(io::Error::other("it is larger than 256 MB"));
     }
-    Ok(Content {
-        kind: if platform::mode(metadata) & 0o100 == 0 {
-            Kind::File
-        } else {
-            Kind::Executable
-        },
-        bytes,
-    })
+    Ok(Content::file(bytes, platform::mode(metadata)))
 }
 
 /// What is at `path`, if anything. Fails if one of its folders is a link or a file.
 pub(crate) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
-    let found = parent(root, path, false)
-        .and_then(|(dir, name)| read(&dir, name, &dir.symlink_metadata(name)?));
+    let found =
+        parent(root, path).and_then(|(dir, name)| read(&dir, name, &dir.symlink_metadata(name)?));
     match found {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         found => found.map(Some),
@@ -146,15 +189,11 @@ pub(crate) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
 }
 
 /// Opens the folder that holds `path`, and returns it with the last name.
-pub(crate) fn parent<'a>(root: &Dir, path: &'a str, create: bool) -> io::Result<(Dir, &'a str)> {
+pub(crate) fn parent<'a>(root: &Dir, path: &'a str) -> io::Result<(Dir, &'a str)> {
     let mut names = path.split('/');
     let last = names.next_back().unwrap_or(path);
     let mut dir = root.try_clone()?;
     for name in names {
-        if create && dir.symlink_metadata(name).is_err() {
-            dir.create_dir(name)?;
-            platform::inherit_owner(&dir, name);
-        }
         dir = dir.open_dir_nofollow(name)?;
     }
     Ok((dir, last))
@@ -181,77 +220,29 @@ pub(crate) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Optio
     })
 }
 
-/// Puts `content` at `path` in one step. A file that is replaced passes on its permissions and its owner.
-/// A new one gets `mode`, or else the usual permissions.
-pub(crate) fn write(
-    root: &Dir,
-    path: &str,
-    content: &Content,
-    mode: Option<u32>,
-) -> io::Result<()> {
-    replace(root, path, content, mode, true)
-}
-
-/// Like [`write`], but does not wait for the disk.
-pub(crate) fn write_quickly(root: &Dir, path: &str, content: &Content) -> io::Result<()> {
-    replace(root, path, content, None, false)
-}
-
-fn replace(
-    root: &Dir,
-    path: &str,
-    content: &Content,
-    mode: Option<u32>,
-    durable: bool,
-) -> io::Result<()> {
-    let (dir, name) = parent(root, path, true)?;
-    // Always the same name, so that the next try clears away what a crash left.
-    let draft = format!(".paddock-{:.16}", paddock_core::digest(name));
-    let _ = dir.remove_file(&draft);
-    let written = write_draft(&dir, &draft, name, content, mode, durable)
-        .and_then(|()| dir.rename(&draft, &dir, name));
-    written.inspect_err(|_| drop(dir.remove_file(&draft)))
-}
-
-fn write_draft(
-    dir: &Dir,
-    draft: &str,
-    name: &str,
-    content: &Content,
-    mode: Option<u32>,
-    durable: bool,
-) -> io::Result<()> {
-    if content.kind == Kind::Link {
-        return platform::link(dir, &String::from_utf8_lossy(&content.bytes), draft);
+/// The files that would have to go before a file can be at `path`: one that has the name of a folder
+/// above it, or those in a folder of its name.
+pub(crate) fn in_the_way(root: &Dir, path: &str) -> io::Result<Vec<String>> {
+    let above: Vec<_> = folders_of(path).collect();
+    for folder in above.into_iter().rev() {
+        if root
+            .symlink_metadata(folder)
+            .is_ok_and(|metadata| !metadata.is_dir())
+        {
+            return Ok(vec![folder.into()]);
+        }
     }
-    let file = dir.open_with(
-        draft,
-        cap_std::fs::OpenOptions::new().write(true).create_new(true),
-    )?;
-    let replaced = dir.symlink_metadata(name).ok().filter(Metadata::is_file);
-    let mode = replaced
-        .as_ref()
-        .map(platform::mode)
-        .or(mode)
-        .unwrap_or(platform::mode(&file.metadata()?));
-    let mode = match (content.kind == Kind::Executable, mode & 0o100 != 0) {
-        (true, false) => mode | (mode & 0o444) >> 2,
-        (false, true) => mode & !0o111,
-        _ => mode,
-    };
-    let mut file = file.into_std();
-    platform::take_owner_from(&file, &replaced.map_or_else(|| dir.dir_metadata(), Ok)?);
-    platform::set_mode(&file, mode)?;
-    io::Write::write_all(&mut file, &content.bytes)?;
-    if durable { file.sync_all() } else { Ok(()) }
-}
-
-/// Also removes the folders that this leaves empty, but for those that `keep` names.
-pub(crate) fn delete(root: &Dir, path: &str, keep: &dyn Fn(&str) -> bool) -> io::Result<()> {
-    let (dir, name) = parent(root, path, false)?;
-    dir.remove_file(name)?;
-    let _ = folders_of(path)
-        .take_while(|folder| !keep(folder))
-        .try_for_each(|folder| root.remove_dir(folder));
-    Ok(())
+    let mut files = Vec::new();
+    if root
+        .symlink_metadata(path)
+        .is_ok_and(|metadata| metadata.is_dir())
+    {
+        walk(&root.open_dir_nofollow(path)?, &mut |inner, found| {
+            if !matches!(found, Found::Folder(_)) {
+                files.push(format!("{path}/{inner}"));
+            }
+            Ok(true)
+        })?;
+    }
+    Ok(files)
 }

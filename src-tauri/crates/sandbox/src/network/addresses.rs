@@ -125,6 +125,15 @@ impl AddressRules for Addresses {
     }
 }
 
+/// Whether an entry of `allow_private` can match anything: a range, or a host with or without a port.
+pub fn names_addresses(entry: &str) -> bool {
+    let is_host = |host: &str| !host.contains('*') && super::canonical_host(host).is_some();
+    let has_port = entry
+        .rsplit_once(':')
+        .is_some_and(|(host, port)| is_host(host) && port.parse::<u16>().is_ok());
+    entry.parse::<IpNet>().is_ok() || is_host(entry) || has_port
+}
+
 fn is_public(address: IpAddr) -> bool {
     static RANGES: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
         NOT_PUBLIC

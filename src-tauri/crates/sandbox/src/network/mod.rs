@@ -4,6 +4,6 @@ mod addresses;
 mod proxy;
 mod relay;
 
-pub use addresses::{Addresses, Resolver, SystemResolver};
-pub use proxy::{Dialer, Proxy, Stream, SystemDialer};
+pub use addresses::{Addresses, Resolver, SystemResolver, names_addresses};
+pub use proxy::{Dialer, Proxy, Stream, SystemDialer, canonical_host};
 pub(crate) use relay::{Relay, proxy_environment};

@@ -38,13 +38,18 @@ impl Dialer for SystemDialer {
     }
 }
 
-type Verdict = Arc<OnceCell<Result<(), String>>>;
+/// The gate's answer for one host, and the version of the permissions under which it was asked for.
+#[derive(Default)]
+struct Verdict {
+    version: String,
+    answer: Arc<OnceCell<Result<(), String>>>,
+}
 
 pub struct Proxy {
     rules: Arc<dyn AddressRules>,
     dialer: Arc<dyn Dialer>,
     gate: mpsc::UnboundedSender<ConnectRequest>,
-    /// Connections to one host share one question and its answer.
+    /// Connections to one host share one question and its answer, until the permissions change.
     verdicts: Mutex<HashMap<(String, u16), Verdict>>,
 }
 
@@ -163,12 +168,20 @@ impl Proxy {
     }
 
     async fn judge(&self, host: &str, port: u16) -> Result<(), String> {
+        let version = self.rules.version().await;
         let verdict = {
             let (mut verdicts, key) = (lock(&self.verdicts), (host.to_owned(), port));
             if verdicts.len() >= MAX_HOSTS && !verdicts.contains_key(&key) {
                 return Err("this run has asked for too many hosts".into());
             }
-            verdicts.entry(key).or_default().clone()
+            let known = verdicts.entry(key).or_default();
+            if known.version != version {
+                *known = Verdict {
+                    version: version.clone(),
+                    answer: Arc::default(),
+                };
+            }
+            known.answer.clone()
         };
         let ask = async || {
             let (verdict, given) = oneshot::channel();
@@ -177,9 +190,14 @@ impl Proxy {
                 port,
                 verdict,
             });
-            given
+            let answer = given
                 .await
-                .unwrap_or_else(|_| Err("the run has ended".into()))
+                .unwrap_or_else(|_| Err("the run has ended".into()));
+            // The answer may rest on a grant that was saved meanwhile. Revoking that brings the old version back.
+            if self.rules.version().await != version {
+                lock(&self.verdicts).remove(&(host.to_owned(), port));
+            }
+            answer
         };
         verdict.get_or_init(ask).await.clone()
     }
@@ -274,6 +292,26 @@ async fn read_head(stream: &mut BufReader<impl Stream>) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
+/// A host as policy sees it: lower case, punycode, dotted numbers, no final dot. `None` if it is no host.
+pub fn canonical_host(typed: &str) -> Option<String> {
+    one_spelling(
+        typed
+            .parse()
+            .map(Host::Ipv6)
+            .or_else(|_| Host::parse(typed))
+            .ok()?,
+    )
+}
+
+fn one_spelling(host: Host<impl AsRef<str>>) -> Option<String> {
+    match host {
+        Host::Domain(name) => Some(name.as_ref().trim_end_matches('.').to_owned())
+            .filter(|name| (1..=253).contains(&name.len())),
+        Host::Ipv4(address) => Some(address.to_string()),
+        Host::Ipv6(address) => Some(address.to_canonical().to_string()),
+    }
+}
+
 fn read_target(head: &[u8]) -> Option<Target> {
     let mut slots = [httparse::EMPTY_HEADER; 100];
     let mut parsed = httparse::Request::new(&mut slots);
@@ -289,13 +327,7 @@ fn read_target(head: &[u8]) -> Option<Target> {
     ))
     .ok()
     .filter(|url| url.scheme() == "http")?;
-    // One spelling for each host: lower case, punycode, dotted numbers, no final dot.
-    let host = match url.host()? {
-        Host::Domain(name) => Some(name.trim_end_matches('.').to_owned())
-            .filter(|name| (1..=253).contains(&name.len()))?,
-        Host::Ipv4(address) => address.to_string(),
-        Host::Ipv6(address) => address.to_canonical().to_string(),
-    };
+    let host = one_spelling(url.host()?)?;
     let named = |name: &'static str| {
         parsed
             .headers

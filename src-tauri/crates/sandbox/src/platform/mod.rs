@@ -18,6 +18,9 @@ pub struct Owner {
     pub gid: u32,
 }
 
+/// A file's extended attributes, each with its value.
+pub(crate) type Attributes = Vec<(Vec<u8>, Vec<u8>)>;
+
 /// Changes whenever a file does. No program can set the change time back.
 pub(crate) type Stamp = [i64; 4];
 

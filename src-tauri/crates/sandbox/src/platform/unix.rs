@@ -1,6 +1,6 @@
 //! Linux and macOS.
 
-use super::{Owner, Stamp, UNPRIVILEGED};
+use super::{Attributes, Owner, Stamp, UNPRIVILEGED};
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
 use std::fs::File;
 use std::io;
@@ -36,8 +36,69 @@ pub(crate) fn take_owner_from(file: &File, like: &Metadata) {
 }
 
 /// Permission bits, without set-id or sticky bits.
-pub(crate) fn mode(metadata: &Metadata) -> u32 {
-    metadata.mode() & 0o777
+pub(crate) fn mode(metadata: &Metadata) -> Option<u32> {
+    Some(metadata.mode() & 0o777)
+}
+
+pub(crate) fn special_bits(metadata: &Metadata) -> u32 {
+    metadata.mode() & 0o7000
+}
+
+pub(crate) fn inode(metadata: &Metadata) -> Option<u64> {
+    Some(metadata.ino())
+}
+
+pub(crate) fn has_other_names(metadata: &Metadata) -> bool {
+    metadata.is_file() && metadata.nlink() > 1
+}
+
+/// The umask narrows `mode`.
+pub(crate) fn create(dir: &Dir, name: &str, mode: u32) -> io::Result<File> {
+    Ok(dir
+        .open_with(
+            name,
+            OpenOptions::new().write(true).create_new(true).mode(mode),
+        )?
+        .into_std())
+}
+
+/// The most that Linux allows for a value, or for the list of names.
+const MAX_ATTRIBUTE_BYTES: usize = 64 << 10;
+const ACCESS_LIST: &[u8] = b"system.posix_acl_access";
+
+/// Without capabilities, which any write takes from a file.
+pub(crate) fn attributes(file: &File) -> Attributes {
+    let mut names = vec![0; MAX_ATTRIBUTE_BYTES];
+    let length = rustix::fs::flistxattr(file, &mut names[..]).unwrap_or(0);
+    names.truncate(length);
+    let with_value = |name: &[u8]| {
+        let mut value = vec![0; MAX_ATTRIBUTE_BYTES];
+        let length = rustix::fs::fgetxattr(file, name, &mut value[..]).ok()?;
+        Some((name.to_vec(), value.get(..length)?.to_vec()))
+    };
+    names
+        .split(|&byte| byte == 0)
+        .filter(|name| !name.is_empty() && *name != b"security.capability")
+        .filter_map(with_value)
+        .collect()
+}
+
+/// Fails only for an access list, without which the group would get the rights of the list's mask.
+pub(crate) fn set_attributes(file: &File, attributes: &Attributes) -> io::Result<()> {
+    // A new file inherits a list from its folder, which the one that it replaces may not have had.
+    let _ = rustix::fs::fremovexattr(file, ACCESS_LIST);
+    for (name, value) in attributes {
+        let set = rustix::fs::fsetxattr(
+            file,
+            name.as_slice(),
+            value,
+            rustix::fs::XattrFlags::empty(),
+        );
+        if name == ACCESS_LIST {
+            set?;
+        }
+    }
+    Ok(())
 }
 
 pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
@@ -53,18 +114,21 @@ pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     ]
 }
 
-/// Best effort, like [`take_owner_from`].
-pub(crate) fn inherit_owner(parent: &Dir, name: &str) {
-    use rustix::fs::{AtFlags, Gid, Uid, chownat};
-    if let Ok(like) = parent.dir_metadata() {
-        let _ = chownat(
-            parent,
-            name,
-            Some(Uid::from_raw(like.uid())),
-            Some(Gid::from_raw(like.gid())),
-            AtFlags::SYMLINK_NOFOLLOW,
-        );
+/// The folder gets its parent's owner. Unless `is_exact`, the umask narrows `mode`.
+pub(crate) fn make_folder(parent: &Dir, name: &str, mode: u32, is_exact: bool) -> io::Result<()> {
+    use rustix::fs::{Mode, OFlags};
+    rustix::fs::mkdirat(parent, name, Mode::from_raw_mode(mode as _))?;
+    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let folder = File::from(rustix::fs::openat(parent, name, flags, Mode::empty())?);
+    take_owner_from(&folder, &parent.dir_metadata()?);
+    if is_exact {
+        // It keeps the set-group bit that it may have inherited.
+        set_mode(
+            &folder,
+            mode | folder.metadata()?.permissions().mode() & 0o2000,
+        )?;
     }
+    Ok(())
 }
 
 /// Shares the blocks of `source` where the file system can, and says whether it did.

@@ -1,6 +1,6 @@
 //! Windows, whose files have no owners or permission bits that a container would see.
 
-use super::{Owner, Stamp, UNPRIVILEGED};
+use super::{Attributes, Owner, Stamp, UNPRIVILEGED};
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, Metadata, OpenOptions};
 use std::fs::File;
@@ -21,10 +21,38 @@ pub(crate) fn give_to_agent(_path: &Path) -> io::Result<()> {
 
 pub(crate) fn take_owner_from(_file: &File, _like: &Metadata) {}
 
-pub(crate) fn inherit_owner(_parent: &Dir, _name: &str) {}
+pub(crate) fn make_folder(parent: &Dir, name: &str, _mode: u32, _is_exact: bool) -> io::Result<()> {
+    parent.create_dir(name)
+}
 
-pub(crate) fn mode(_metadata: &Metadata) -> u32 {
-    0o644
+pub(crate) fn create(dir: &Dir, name: &str, _mode: u32) -> io::Result<File> {
+    Ok(dir
+        .open_with(name, OpenOptions::new().write(true).create_new(true))?
+        .into_std())
+}
+
+pub(crate) fn mode(_metadata: &Metadata) -> Option<u32> {
+    None
+}
+
+pub(crate) fn special_bits(_metadata: &Metadata) -> u32 {
+    0
+}
+
+pub(crate) fn inode(_metadata: &Metadata) -> Option<u64> {
+    None
+}
+
+pub(crate) fn has_other_names(_metadata: &Metadata) -> bool {
+    false
+}
+
+pub(crate) fn attributes(_file: &File) -> Attributes {
+    Attributes::new()
+}
+
+pub(crate) fn set_attributes(_file: &File, _attributes: &Attributes) -> io::Result<()> {
+    Ok(())
 }
 
 pub(crate) fn set_mode(_file: &File, _mode: u32) -> io::Result<()> {

@@ -25,8 +25,9 @@ const LIST: &str = r#"chmod u+rx "$1" && cd "$1" && find . -ignore_readdir_race 
   sleep 0.01 && printf complete"#;
 
 pub(super) async fn upload(gateway: &dyn Gateway, files: &Path, folder: &str) -> Result<Listing> {
-    let unpack =
-        format!(r#"tar -x --no-same-owner --warning=no-timestamp -C "$1" 2>&1 || exit; {LIST}"#);
+    let unpack = format!(
+        r#"tar -x --same-permissions --no-same-owner --warning=no-timestamp -C "$1" 2>&1 || exit; {LIST}"#
+    );
     let Pipes { input, output } = gateway.bash(&unpack, &["upload", folder], &[]).await?;
     let files = files.to_owned();
     let sent = tokio::task::spawn_blocking(move || {

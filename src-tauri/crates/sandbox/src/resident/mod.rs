@@ -178,6 +178,8 @@ pub(crate) fn worker_environment(run: &str, relay_port: Option<u16>) -> Vec<Stri
         "PAGER=cat",
         "NO_COLOR=1",
         "PYTHONUNBUFFERED=1",
+        // A repository that does not ignore `__pycache__` would get it in its review.
+        "PYTHONDONTWRITEBYTECODE=1",
     ]
     .map(String::from);
     let counted = [

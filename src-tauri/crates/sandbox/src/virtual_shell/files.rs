@@ -1,11 +1,13 @@
 //! The file tools' work in the virtual shell, through a handle that cannot leave the copy.
 
-use crate::copy::tree::{self, Content, Found, Kind};
+use crate::copy::tree::{self, Content, Found};
+use crate::copy::write::{self, Writer};
+use crate::platform;
 use crate::resident::{FILE_TIME, too_large, too_slow};
 use cap_std::{ambient_authority, fs::Dir};
 use paddock_core::problem::root_cause;
 use paddock_core::sandbox::{MAX_FILE_BYTES, Match, SandboxError};
-use std::io::{self, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use std::time::Instant;
 
@@ -78,15 +80,17 @@ impl Files {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        let kind = self.regular(path)?.map_or(Kind::File, |old| old.kind);
-        tree::write_quickly(&self.0, path, &Content { kind, bytes }).map_err(failure(path))
+        let mode = self.regular(path)?.and_then(|old| old.mode);
+        Writer::default()
+            .write(&self.0, path, &Content::file(bytes, mode))
+            .map_err(failure(path))
     }
 
     pub fn delete(&self, path: &str) -> Result<(), SandboxError> {
         match self.0.symlink_metadata(path) {
             Err(_) => Err(refused(path, "does not exist")),
             Ok(metadata) if metadata.is_dir() => Err(refused(path, "is a folder")),
-            Ok(_) => tree::delete(&self.0, path, &|_| true).map_err(failure(path)),
+            Ok(_) => write::delete(&self.0, path).map_err(failure(path)),
         }
     }
 
@@ -127,22 +131,7 @@ impl Files {
         })?;
         let mut matches = Vec::new();
         let mut search_in = |path: &str| {
-            let bytes = self
-                .read(path)
-                .ok()
-                .flatten()
-                .filter(|bytes| !bytes.contains(&0))
-                .unwrap_or_default();
-            let text = String::from_utf8_lossy(&bytes);
-            let found = (1..)
-                .zip(text.lines())
-                .filter(|(_, text)| pattern.is_match(text))
-                .take(most - matches.len());
-            matches.extend(found.map(|(line, text)| Match {
-                path: path.into(),
-                line,
-                text: text.into(),
-            }));
+            self.search_file(path, &pattern, most, &mut matches);
             matches.len() < most
         };
         search_in(path);
@@ -150,6 +139,49 @@ impl Files {
             search_in(format!("{path}/{entry}").trim_start_matches("./"))
         })?;
         Ok(walked.map(|()| matches))
+    }
+
+    /// Reads a line at a time, so that no file is too large. Like grep, it ends at the first NUL.
+    fn search_file(
+        &self,
+        path: &str,
+        pattern: &regex::Regex,
+        most: usize,
+        matches: &mut Vec<Match>,
+    ) {
+        let is_regular = self
+            .0
+            .symlink_metadata(path)
+            .is_ok_and(|metadata| metadata.is_file());
+        let Some(Ok(file)) = is_regular.then(|| platform::open_regular(&self.0, path)) else {
+            return;
+        };
+        let mut file = BufReader::new(file);
+        if file.fill_buf().is_ok_and(|start| start.contains(&0)) {
+            return;
+        }
+        let mut line = 1;
+        let mut bytes = Vec::new();
+        while matches.len() < most
+            && file
+                .by_ref()
+                .take(MAX_FILE_BYTES as u64)
+                .read_until(b'\n', &mut bytes)
+                .is_ok_and(|length| length > 0)
+            && !bytes.contains(&0)
+        {
+            let text = String::from_utf8_lossy(&bytes);
+            let text = text.trim_end_matches(['\n', '\r']);
+            if pattern.is_match(text) {
+                matches.push(Match {
+                    path: path.into(),
+                    line,
+                    text: text.into(),
+                });
+            }
+            line += u64::from(bytes.ends_with(b"\n"));
+            bytes.clear();
+        }
     }
 
     /// `visit` says whether to enter a folder. `None` if nothing is at `path`.
@@ -166,7 +198,7 @@ impl Files {
         let walked = tree::walk(
             &folder,
             &mut |entry, found| match started.elapsed() < FILE_TIME {
-                true => Ok(visit(entry, matches!(found, Found::Folder))
+                true => Ok(visit(entry, matches!(found, Found::Folder(_)))
                     && !skipped.iter().any(|name| Path::new(entry).ends_with(name))),
                 false => Err(ErrorKind::TimedOut.into()),
             },

@@ -1,6 +1,7 @@
 //! A shell that is interpreted in this process. It starts no program, has no network, and sees only the working copy.
 
 mod files;
+mod intact;
 
 use crate::output::CappedText;
 use async_trait::async_trait;
@@ -9,14 +10,15 @@ use bashkit::{
     SessionLimits,
 };
 use files::Files;
+use intact::{Intact, Watch};
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{
     Command, Exit, Finished, Look, Match, Sandbox, SandboxError, WORKSPACE,
 };
 use paddock_core::{Code, Result};
 use std::path::Path;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
@@ -50,7 +52,13 @@ impl VirtualShell {
         })
     }
 
-    fn shell(&self, timeout: Duration) -> bashkit::Result<Bash> {
+    fn shell(&self, timeout: Duration, watch: &Arc<Mutex<Watch>>) -> bashkit::Result<Bash> {
+        let watched = |inner| {
+            Arc::new(Intact {
+                inner,
+                watch: watch.clone(),
+            })
+        };
         let limits = ExecutionLimits::new()
             .max_commands(MAX_STEPS)
             .max_loop_iterations(MAX_STEPS)
@@ -60,13 +68,13 @@ impl VirtualShell {
             .max_stderr_bytes(MAX_OUTPUT_BYTES)
             .timeout(timeout + KILL_TIME);
         let shell = Bash::builder()
-            .fs(self.memory.clone())
+            .fs(watched(self.memory.clone() as Arc<dyn FileSystem>))
             .limits(limits)
             .session_limits(SessionLimits::unlimited())
             .cwd(WORKSPACE)
             .build();
         shell
-            .mount(WORKSPACE, self.workspace.clone())
+            .mount(WORKSPACE, watched(self.workspace.clone()))
             .map(|()| shell)
     }
 
@@ -139,7 +147,8 @@ fn interpret(
 impl Sandbox for VirtualShell {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
         let (sender, mut chunks) = mpsc::unbounded_channel();
-        let shell = self.shell(command.timeout).map_err(|_| failed())?;
+        let watch = Arc::default();
+        let shell = self.shell(command.timeout, &watch).map_err(|_| failed())?;
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
         let (mut output, mut deadline) = (
             CappedText::new(command.output_cap),
@@ -161,8 +170,22 @@ impl Sandbox for VirtualShell {
                 .map_err(|_| failed())?;
         }
         std::iter::from_fn(|| chunks.try_recv().ok()).for_each(|bytes| drop(output.push(&bytes)));
+        let refusal = paddock_core::lock(&watch).refusal.take();
+        let Some(why) = refusal else {
+            return Ok(Finished {
+                exit,
+                output: output.finish(),
+            });
+        };
+        output.push(
+            format!("Paddock: {why} The command changed no file from there on.\n").as_bytes(),
+        );
         Ok(Finished {
-            exit,
+            exit: if exit == Exit::Code(0) {
+                Exit::Code(1)
+            } else {
+                exit
+            },
             output: output.finish(),
         })
     }

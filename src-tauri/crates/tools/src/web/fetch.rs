@@ -171,14 +171,20 @@ async fn readable(content_type: &str, bytes: Vec<u8>) -> Result<String, ToolErro
     let charset = content_type
         .split_once("charset=")
         .and_then(|(_, label)| Encoding::for_label(label.trim_matches('"').as_bytes()));
-    let text = charset.unwrap_or(UTF_8).decode(&bytes).0.into_owned();
+    let (text, encoding, is_damaged) = charset.unwrap_or(UTF_8).decode(&bytes);
+    let note = if is_damaged && encoding == UTF_8 {
+        format!("{}\n", crate::text_file::NOT_UTF8)
+    } else {
+        String::new()
+    };
+    let text = text.into_owned();
     if text.contains('\0') {
         return Err(ToolError::Failed(format!(
             "This is not text ({content_type}). Download it with sandbox_bash."
         )));
     }
     if !content_type.contains("html") {
-        return Ok(text);
+        return Ok(note + &text);
     }
     let unreadable = || {
         ToolError::Failed(
@@ -196,6 +202,7 @@ async fn readable(content_type: &str, bytes: Vec<u8>) -> Result<String, ToolErro
         .ok()
         .and_then(Result::ok)
         .flatten()
+        .map(|page| note + &page)
         .ok_or_else(unreadable)
 }
 

@@ -29,6 +29,7 @@ pub enum SearchProvider {
     Tavily,
 }
 
+#[derive(Clone)]
 pub struct WebSearch {
     pub provider: SearchProvider,
     /// In place of the provider's own address. SearXNG has none.

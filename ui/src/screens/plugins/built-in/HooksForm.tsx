@@ -4,6 +4,7 @@ import { LinesField } from "../../../components/options/ListFields";
 import { OptionsForm } from "../../../components/options/OptionsForm";
 import { BLANK_RULE, tidyRule } from "./hookRules";
 import { RuleFields } from "./RuleFields";
+import { SecretsField } from "./SecretsField";
 import { ToolsField } from "./ToolsField";
 
 export function HooksForm() {
@@ -22,15 +23,13 @@ export function HooksForm() {
             items={hooks.blocked_tools}
             onItems={(blocked_tools) => set({ ...hooks, blocked_tools })}
           />
-          <Checkbox
-            label="Mask secrets"
-            hint="Hides keys and tokens in results before the model sees them."
-            checked={hooks.mask_secrets}
-            onChecked={(mask_secrets) => set({ ...hooks, mask_secrets })}
+          <SecretsField
+            setting={hooks.mask_secrets}
+            onSetting={(mask_secrets) => set({ ...hooks, mask_secrets })}
           />
           <Checkbox
             label="Mask personal data"
-            hint="Does the same for data such as email addresses."
+            hint="Hides data such as email addresses in results."
             checked={hooks.mask_personal_data}
             onChecked={(mask_personal_data) => set({ ...hooks, mask_personal_data })}
           />

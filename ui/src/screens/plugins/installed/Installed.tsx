@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import type { PluginKind, Settings } from "../../../api/generated";
-import { refreshOptions } from "../../../api/options";
 import { queryClient, useCommand, useUserHome } from "../../../api/queries";
 import { call } from "../../../api/transport";
 import { Button } from "../../../components/Button";
@@ -10,7 +9,7 @@ import { VisibleText } from "../../../components/VisibleText";
 import { tildePath } from "../../../lib/format";
 import { About } from "./About";
 import { McpServers } from "./McpServers";
-import { PluginCard } from "./PluginCard";
+import { OwnPlugins } from "./OwnPlugins";
 
 export function Installed({ settings }: { settings: Settings }) {
   const home = useUserHome();
@@ -20,7 +19,7 @@ export function Installed({ settings }: { settings: Settings }) {
   });
   const start = useCommand("plugins", (started) => queryClient.setQueryData(["plugins"], started));
   const ofKind = (kind: PluginKind) => plugins.data?.filter((plugin) => plugin.kind === kind) ?? [];
-  const [own, skills] = [ofKind("own"), ofKind("skill")];
+  const skills = ofKind("skill");
 
   if (settings.problem)
     return <p className="muted">Plugins are listed once the configuration can be read.</p>;
@@ -43,20 +42,7 @@ export function Installed({ settings }: { settings: Settings }) {
       <ProblemNotice problem={start.error ?? plugins.error} />
       {plugins.data && (
         <>
-          <Section
-            title="Your plugins"
-            action={<Button onClick={refreshOptions}>Look again</Button>}
-          >
-            {own.length === 0 && (
-              <p className="card muted">
-                No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its
-                hooks and tools. Put one in <code>{tildePath(settings.plugin_folder, home)}</code>.
-              </p>
-            )}
-            {own.map((plugin) => (
-              <PluginCard key={plugin.name} plugin={plugin} />
-            ))}
-          </Section>
+          <OwnPlugins plugins={ofKind("own")} folder={settings.plugin_folder} />
           <McpServers servers={ofKind("mcp")} />
           <Section title="Skills">
             {skills.length === 0 && (

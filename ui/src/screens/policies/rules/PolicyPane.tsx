@@ -7,6 +7,7 @@ import { ReplayHistory } from "../trial/ReplayHistory";
 import { TryCall } from "../trial/TryCall";
 import { DiagnosticList } from "./DiagnosticList";
 import { type Entry, entryTitle, type Work } from "./drafts";
+import { FileActions } from "./FileActions";
 import { FileNotices } from "./FileNotices";
 import { SaveForm } from "./SaveForm";
 import { useDiagnostics } from "./useDiagnostics";
@@ -20,9 +21,10 @@ type Props = {
   /** The names of all policies. */
   taken: string[];
   onSaved: (name: string, text: string) => void;
+  onMoved: (to: string | null) => void;
 };
 
-export function PolicyPane({ entry, taken, onChange, onSaved }: Props) {
+export function PolicyPane({ entry, taken, onChange, onSaved, onMoved }: Props) {
   const { file, draft } = entry;
   const home = useUserHome();
   const text = draft?.text ?? file?.text ?? "";
@@ -40,11 +42,14 @@ export function PolicyPane({ entry, taken, onChange, onSaved }: Props) {
 
   return (
     <div className="stack">
-      <div>
-        <h2>{entryTitle(entry)}</h2>
-        <p className="truncate truncate-start small muted">
-          <bdi>{file?.path ? visible(tildePath(file.path, home)) : whereabouts}</bdi>
-        </p>
+      <div className="policy-head">
+        <div>
+          <h2>{entryTitle(entry)}</h2>
+          <p className="truncate truncate-start small muted">
+            <bdi>{file?.path ? visible(tildePath(file.path, home)) : whereabouts}</bdi>
+          </p>
+        </div>
+        {file?.path && <FileActions entry={entry} taken={taken} onMoved={onMoved} />}
       </div>
       <FileNotices entry={entry} onChange={onChange} />
       <div className="policy-editor">

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { call } from "../../../api/transport";
 import { ProblemNotice } from "../../../components/Notice";
 import { useDraft } from "../../../lib/useDraft";
-import { afterSave, entriesOf, NEW_NAME, newText, type Work } from "./drafts";
+import { afterMove, afterSave, entriesOf, NEW_NAME, newText, type Work } from "./drafts";
 import { PolicyList } from "./PolicyList";
 import { PolicyPane } from "./PolicyPane";
 import "./Rules.css";
@@ -41,6 +41,13 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
     setChosen((current) => ({ ...current, name: to }));
   }
 
+  function finishMove(from: string, to: string | null) {
+    setWork((all) => afterMove(all, from, to));
+    setChosen(({ pane }) =>
+      to === null ? { name: defaultPolicy, pane: pane + 1 } : { name: to, pane },
+    );
+  }
+
   function startNew() {
     if (!named(NEW_NAME))
       change(NEW_NAME, { draft: { text: newText(files.data ?? []), base: "" } });
@@ -63,6 +70,7 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
           taken={files.data.map(({ name }) => name)}
           onChange={(changed) => change(entry.name, changed)}
           onSaved={(name, text) => finishSave(entry.name, name, text)}
+          onMoved={(to) => finishMove(entry.name, to)}
         />
       )}
     </div>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { afterSave } from "./drafts";
+import { afterMove, afterSave } from "./drafts";
 
 const typed = (name: string, text: string) => [{ name, draft: { text, base: "old" } }];
 
@@ -12,4 +12,11 @@ test("keys typed during a save follow the text to its new name", () => {
     { name: "strict" },
     { name: "mine", draft: { text: "new and more", base: "new" } },
   ]);
+});
+
+test("a draft follows its file's new name, and goes with the file", () => {
+  const other = typed("other", "kept");
+  const work = [...typed("mine", "new"), ...other];
+  expect(afterMove(work, "mine", "ours")).toEqual([...other, ...typed("ours", "new")]);
+  expect(afterMove(work, "mine", null)).toEqual(other);
 });

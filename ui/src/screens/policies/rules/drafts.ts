@@ -43,3 +43,10 @@ export function afterSave(work: Work[], from: string, to: string, text: string):
   const draft = typed === text ? undefined : { text: typed, base: text };
   return [...rest, { ...work.find(({ name }) => name === to), name: to, draft }];
 }
+
+/** The file `from` was renamed, or deleted if `to` is null. What was typed into it goes the same way. */
+export function afterMove(work: Work[], from: string, to: string | null): Work[] {
+  const moved = work.find(({ name }) => name === from);
+  const rest = work.filter(({ name }) => name !== from && name !== to);
+  return moved && to !== null ? [...rest, { ...moved, name: to }] : rest;
+}

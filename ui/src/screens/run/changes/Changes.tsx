@@ -1,18 +1,20 @@
-import { FileDiff } from "lucide-react";
 import { memo, useEffect, useEffectEvent, useState } from "react";
-import type { Applied, Problem, Review, RunSummary } from "../../../api/generated";
+import type { Problem, Review, RunSummary } from "../../../api/generated";
 import { refresh, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
-import { Confirm } from "../../../components/Confirm";
-import { EmptyState } from "../../../components/EmptyState";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { count } from "../../../lib/format";
 import { isGoing } from "../../../lib/status";
 import { useDraft } from "../../../lib/useDraft";
 import { useScrollStop } from "../../../lib/useScrollStop";
+import { DiscardButton } from "./DiscardButton";
 import { FileCard } from "./FileCard";
+import { FolderMismatch } from "./FolderMismatch";
 import { IgnoredGroup } from "./IgnoredGroup";
-import { PathGroup, PathList } from "./PathGroup";
+import { NoChanges } from "./NoChanges";
+import { Outcome } from "./Outcome";
+import { PathGroup } from "./PathGroup";
+import { EVERYTHING, isRoutine, tick, tickAll, tickedFiles } from "./ticks";
 import "./Changes.css";
 
 const FILES_AT_A_TIME = 200;
@@ -21,11 +23,15 @@ const FILES_OPEN_AT_FIRST = 20;
 type Props = { run: RunSummary; review?: Review; problem: Problem | null };
 
 export const Changes = memo(function Changes({ run, review, problem }: Props) {
-  const [unticked, setUnticked] = useDraft<string[]>(`unticked:${run.id}`, []);
+  const [ticks, setTicks] = useDraft(`ticks:${run.id}`, EVERYTHING);
   const [limit, setLimit] = useState(FILES_AT_A_TIME);
   const outcomeBox = useScrollStop<HTMLDivElement>();
   const listBox = useScrollStop<HTMLDivElement>();
-  const apply = useCommand("apply", () => refresh("review", run.id));
+  const apply = useCommand("apply", async () => {
+    await refresh("review", run.id);
+    // After an undo the same loss must be chosen anew.
+    setTicks((current) => ({ ...current, accepted: [] }));
+  });
   const undo = useCommand("undo_apply", () => {
     apply.reset();
     return refresh("review", run.id);
@@ -46,17 +52,29 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   useEffect(() => forgetOutcome(), [progress]);
 
   const blocked = review?.files.filter((file) => file.obstacle) ?? [];
-  const applicable = review?.files.filter((file) => !file.obstacle) ?? [];
+  const undecided = review?.files.filter((file) => !file.obstacle && file.needs_choice) ?? [];
+  const routine = review?.files.filter(isRoutine) ?? [];
   // What needs a decision must not lie behind "Show more".
-  const files = [...blocked, ...applicable];
-  const leftAlone = new Set(unticked);
+  const files = [...blocked, ...undecided, ...routine];
+  const chosen = tickedFiles(files, ticks);
+  const ticked = new Set(chosen);
+  const leftOut = review?.left_out ?? [];
 
-  const chosen = applicable.filter((file) => !leftAlone.has(file.path));
   const isLocked = isGoing(run) || apply.isPending || discard.isPending || undo.isPending;
+  const mayWrite = !isLocked && !review?.mismatch;
   const undoButton = review?.can_undo && (
-    <Button disabled={isLocked} onClick={() => undo.mutate({ run: run.id })}>
-      Undo apply
+    <Button disabled={!mayWrite} onClick={() => undo.mutate({ run: run.id })}>
+      {review.undo_unfinished ? "Finish the undo" : "Undo apply"}
     </Button>
+  );
+  const barUndo = !review?.undo_unfinished && undoButton;
+  const discardButton = review && files.length + run.ignored_paths > 0 && (
+    <DiscardButton
+      run={run}
+      review={review}
+      disabled={isLocked}
+      onDiscard={() => discard.mutate({ run: run.id })}
+    />
   );
 
   function applyChosen() {
@@ -72,32 +90,29 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             <input
               type="checkbox"
               aria-label="All files"
-              disabled={applicable.length === 0}
-              checked={chosen.length > 0 && chosen.length === applicable.length}
-              onChange={(event) =>
-                setUnticked(event.target.checked ? [] : files.map(({ path }) => path))
-              }
+              disabled={routine.length === 0}
+              checked={routine.length > 0 && routine.every((file) => ticked.has(file))}
+              onChange={(event) => setTicks(tickAll(ticks, files, event.target.checked))}
             />
             {chosen.length} of {count(files.length, "file")}
           </label>
           <span className="changes-hint small muted">
             {isGoing(run)
               ? "Stop the run or let it finish to apply or discard."
-              : blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`}
+              : [
+                  blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`,
+                  undecided.length > 0 &&
+                    `${count(undecided.length, "file")} would lose work of yours, and must be ticked singly.`,
+                ]
+                  .filter(Boolean)
+                  .join(" ")}
           </span>
           <div className="actions">
-            {undoButton}
-            <Confirm
-              title="Discard the changes?"
-              consequence={`The working copy is deleted, with everything that you have not applied. Your folder stays as it is${review?.can_undo ? ", and what you applied earlier can no longer be undone" : ""}.`}
-              verb="Discard changes"
-              onConfirm={() => discard.mutate({ run: run.id })}
-            >
-              <Button disabled={isLocked}>Discard</Button>
-            </Confirm>
+            {barUndo}
+            {discardButton}
             <Button
               variant="primary"
-              disabled={isLocked || chosen.length === 0}
+              disabled={!mayWrite || chosen.length === 0}
               onClick={applyChosen}
             >
               Apply {count(chosen.length, "file")}
@@ -105,20 +120,36 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
           </div>
         </div>
       )}
-      {files.length === 0 && undoButton && (
+      {files.length === 0 && (barUndo || discardButton) && (
         <div className="changes-bar">
-          {/* Away from where Apply was, so that a double click does not undo it. */}
-          {undoButton}
+          {/* Away from where Apply was, so that a double click does not press them. */}
+          {barUndo}
+          {discardButton}
           <span className="changes-hint small muted">
             {isGoing(run)
-              ? "Stop the run or let it finish to undo."
-              : "The last Apply can be taken back in your folder."}
+              ? `Stop the run or let it finish to ${barUndo ? "undo" : "discard"}.`
+              : barUndo && "The last Apply can be taken back in your folder."}
           </span>
         </div>
       )}
       <div className="changes-outcome stack-tight" ref={outcomeBox}>
+        {review?.mismatch && <FolderMismatch run={run} mismatch={review.mismatch} />}
+        {review?.undo_unfinished && (
+          <Notice tone="amber" title="An undo was cut short" action={undoButton}>
+            <p>
+              Your folder may still hold part of that Apply. A new Apply finishes the undo first.
+            </p>
+          </Notice>
+        )}
         <ProblemNotice problem={undo.error ?? apply.error ?? discard.error ?? problem} />
-        {apply.data && <Outcome verb="Applied" blocked={blocked.length} {...apply.data} />}
+        {apply.data && (
+          <Outcome
+            verb="Applied"
+            blocked={blocked.length}
+            undecided={undecided.length}
+            {...apply.data}
+          />
+        )}
         {undo.data && <Outcome verb="Restored" {...undo.data} />}
       </div>
       <div className="changes-list stack" ref={listBox}>
@@ -127,14 +158,11 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
         {files.slice(0, limit).map((file, index) => (
           <FileCard
             key={file.path}
+            run={run.id}
             file={file}
             mayStartOpen={index < FILES_OPEN_AT_FIRST}
-            isTicked={!file.obstacle && !leftAlone.has(file.path)}
-            onTick={(isTicked) =>
-              setUnticked(
-                isTicked ? unticked.filter((path) => path !== file.path) : [...unticked, file.path],
-              )
-            }
+            isTicked={ticked.has(file)}
+            onTick={(isTicked) => setTicks(tick(ticks, file, isTicked))}
           />
         ))}
         {files.length > limit && (
@@ -144,67 +172,16 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
         )}
         {review && <IgnoredGroup run={run} review={review} />}
         <PathGroup
+          title="Kept from the agent"
+          explanation="Paths that policy forbids it to read. They are not in the working copy."
+          entries={leftOut.filter(({ forbidden }) => forbidden)}
+        />
+        <PathGroup
           title="Left out"
           explanation="Paths that are not part of the working copy or its diff."
-          entries={review?.left_out ?? []}
+          entries={leftOut.filter(({ forbidden }) => !forbidden)}
         />
       </div>
     </>
   );
 });
-
-function Outcome({
-  verb,
-  applied,
-  skipped,
-  blocked = 0,
-}: Applied & { verb: string; blocked?: number }) {
-  return (
-    <Notice
-      tone={skipped.length + blocked > 0 ? "amber" : "green"}
-      title={`${verb} ${count(applied.length, "file")}`}
-    >
-      {blocked > 0 && <p>{count(blocked, "file")} below cannot be applied.</p>}
-      {skipped.length > 0 && (
-        <>
-          <p>Skipped {count(skipped.length, "file")}:</p>
-          <PathList entries={skipped} />
-        </>
-      )}
-    </Notice>
-  );
-}
-
-function NoChanges({ run, ignored }: { run: RunSummary; ignored: number }) {
-  if (isGoing(run))
-    return (
-      <EmptyState icon={FileDiff} title="No changes yet">
-        Files show up here as the agent edits its copy.
-      </EmptyState>
-    );
-  if (run.discarded)
-    return (
-      <EmptyState icon={FileDiff} title="Changes discarded">
-        The working copy was deleted.
-      </EmptyState>
-    );
-  if (run.applied_files > 0) {
-    return (
-      <EmptyState icon={FileDiff} title="Nothing left to review">
-        {count(run.applied_files, "file")} went to your folder.
-      </EmptyState>
-    );
-  }
-  if (ignored > 0)
-    return (
-      <EmptyState icon={FileDiff} title="Only ignored files">
-        The agent wrote {count(ignored, "path")} that ignore rules cover. Choose what to apply under
-        Ignored, below.
-      </EmptyState>
-    );
-  return (
-    <EmptyState icon={FileDiff} title="No changes">
-      The agent left its copy as it found it.
-    </EmptyState>
-  );
-}

@@ -6,26 +6,34 @@ import { Badge, LineCounts } from "../../../components/Marks";
 import { VisibleText } from "../../../components/VisibleText";
 import { capitalized, count } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
+import { useWasSeen } from "../../../lib/useWasSeen";
+import { isRoutine } from "./ticks";
+import { useFileDiff } from "./useFileDiff";
 import "./FileCard.css";
 
 const LARGE_DIFF = { lines: 200, characters: 40_000 };
 
 type Props = {
+  run: string;
   file: FileChange;
   mayStartOpen: boolean;
   isTicked: boolean;
   onTick: (isTicked: boolean) => void;
 };
 
-export function FileCard({ file, mayStartOpen, isTicked, onTick }: Props) {
-  const { path, diff, change, obstacle, cautions } = file;
-  const changedLines = diff.added + diff.removed;
-  const isLarge = changedLines > LARGE_DIFF.lines || diff.text.length > LARGE_DIFF.characters;
-  const [isOpen, setOpen] = useState(mayStartOpen && !isLarge);
+export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
+  const { path, change, obstacle, cautions, needs_choice, moved_to } = file;
+  const changedLines = file.added + file.removed;
+  const [card, wasSeen] = useWasSeen<HTMLElement>();
+  const [choice, setOpen] = useState<boolean>();
+  const isWanted = choice ?? (mayStartOpen && changedLines <= LARGE_DIFF.lines);
+  const { diff, problem } = useFileDiff(run, file, isWanted && wasSeen);
+  // That a few lines are very long only shows once they are here.
+  const isOpen = choice ?? (isWanted && (diff?.text.length ?? 0) <= LARGE_DIFF.characters);
   const Chevron = isOpen ? ChevronDown : ChevronRight;
 
   return (
-    <article className="file" data-path={path}>
+    <article className="file" data-path={path} ref={card}>
       <div className="file-head">
         <input
           type="checkbox"
@@ -50,15 +58,25 @@ export function FileCard({ file, mayStartOpen, isTicked, onTick }: Props) {
         {obstacle && (
           <Badge tone="red">{obstacle.kind === "conflict" ? "Conflict" : "Held back"}</Badge>
         )}
-        <LineCounts {...diff} />
+        {needs_choice && !obstacle && <Badge tone="amber">Your choice</Badge>}
+        <LineCounts {...file} />
       </div>
       {obstacle && <Warning tone="red" text={obstacle.reason} />}
       {cautions.map((caution) => (
         <Warning key={caution} tone="amber" text={caution} />
       ))}
-      {isOpen ? (
-        <DiffView path={file.path} diff={diff} />
-      ) : (
+      {moved_to && isRoutine(file) && (
+        <p className="diff-note">
+          Moved to <VisibleText text={moved_to} />. The two are applied together.
+        </p>
+      )}
+      {isOpen && diff && <DiffView path={path} diff={diff} />}
+      {isOpen && !diff && (
+        <p className="diff-note">
+          <VisibleText text={problem?.message ?? "Loading the diff…"} />
+        </p>
+      )}
+      {!isOpen && (
         <button className="file-folded small muted" type="button" onClick={() => setOpen(true)}>
           Diff not shown ({count(changedLines, "changed line")}). Show it
         </button>

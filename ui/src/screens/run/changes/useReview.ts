@@ -10,6 +10,16 @@ import { isGoing } from "../../../lib/status";
 /** A review walks the whole working copy. */
 const REVIEW_GAP_MS = 1500;
 
+const NO_COPY: Review = {
+  files: [],
+  ignored: [],
+  included: [],
+  left_out: [],
+  can_undo: false,
+  undo_unfinished: false,
+  mismatch: null,
+};
+
 /** The run's changes. At rest the summary has their counts, so they are only fetched to be shown. */
 export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   const lastTool = steps.findLast(
@@ -19,10 +29,7 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   const hasCopy = isPrepared && folderInPlace(run.setup.place) === null;
   const { data: review, error: problem } = useQuery({
     queryKey: ["review", run.id],
-    queryFn: () =>
-      hasCopy
-        ? call("review", { run: run.id })
-        : { files: [], ignored: [], included: [], left_out: [], can_undo: false },
+    queryFn: () => (hasCopy ? call("review", { run: run.id }) : NO_COPY),
     enabled: isShown || (isGoing(run) && lastTool !== undefined),
     gcTime: 0,
   });
@@ -46,7 +53,6 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
 }
 
 function countChanges({ files }: Review): ChangeCount {
-  const sum = (side: "added" | "removed") =>
-    files.reduce((total, file) => total + file.diff[side], 0);
+  const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file[side], 0);
   return { files: files.length, added: sum("added"), removed: sum("removed") };
 }

@@ -1,5 +1,8 @@
 import { useState } from "react";
 import type { RunView } from "../../../api/generated";
+import { useCommand } from "../../../api/queries";
+import { Button } from "../../../components/Button";
+import { ProblemNotice } from "../../../components/Notice";
 import { ScrollBox } from "../../../components/ScrollBox";
 import { useVirtualRows } from "../../../lib/useVirtualRows";
 import type { Selection } from "../selection";
@@ -14,6 +17,8 @@ export function Conversation({
   onSelect?: (selection: Selection) => void;
 }) {
   const { chat, steps, live, queued, summary } = view;
+  // Kept here, since a message that is read meanwhile leaves its row before the refusal comes.
+  const withdraw = useCommand("withdraw_message");
   const [focusedRow, setFocusedRow] = useState<number>();
   // The row after the log's last entry holds what is not in the log yet.
   const { scroller, contentProps, rows } = useVirtualRows({
@@ -38,10 +43,18 @@ export function Conversation({
               {live.progress ?? (isReplying ? "Thinking…" : "Working…")}
             </p>
           )}
-          {queued.map((text, place) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: the same words may be queued twice
-            <PlainMessage key={place} speaker="user" text={text} isUnread />
+          {queued.map(({ id, text }) => (
+            <PlainMessage
+              key={id}
+              speaker="user"
+              text={text}
+              onWithdraw={() => withdraw.mutate({ run: summary.id, id })}
+            />
           ))}
+          <ProblemNotice
+            problem={withdraw.error}
+            action={<Button onClick={withdraw.reset}>Dismiss</Button>}
+          />
         </>
       );
     }

@@ -1,5 +1,6 @@
 import { memo } from "react";
 import type { Step } from "../../../api/generated";
+import { Button } from "../../../components/Button";
 import { StepMark } from "../../../components/StepMark";
 import { VisibleText } from "../../../components/VisibleText";
 import type { Selection } from "../selection";
@@ -28,19 +29,27 @@ export const AgentMessage = memo(function AgentMessage({
   );
 });
 
-type PlainProps = { speaker: "user" | "paddock"; text: string; isUnread?: boolean };
+type PlainProps = { speaker: "user" | "paddock"; text: string; onWithdraw?: () => void };
 
-export function PlainMessage({ speaker, text, isUnread = false }: PlainProps) {
+/** Only a message that the agent has yet to read has `onWithdraw`. */
+export function PlainMessage({ speaker, text, onWithdraw }: PlainProps) {
   return (
     <article
       className="chat-plain"
       aria-label={speaker === "user" ? "You" : "Paddock"}
       data-speaker={speaker}
-      data-unread={isUnread}
+      data-unread={onWithdraw !== undefined}
     >
       {speaker === "paddock" && <p className="small muted">Paddock told the agent</p>}
       <p>{text}</p>
-      {isUnread && <p className="small muted">Not read yet</p>}
+      {onWithdraw && (
+        <p className="spread small muted">
+          Not read yet{" "}
+          <Button variant="quiet" onClick={onWithdraw}>
+            Withdraw
+          </Button>
+        </p>
+      )}
     </article>
   );
 }

@@ -3,13 +3,15 @@ import { refresh, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Confirm } from "../../../components/Confirm";
 import { Notice, ProblemNotice } from "../../../components/Notice";
+import { count } from "../../../lib/format";
+import { PathList } from "../changes/PathGroup";
 
 type Props = { run: string; checkpoint: string; isRunGoing: boolean };
 
 /** `checkpoint` is the step's own, or else the next one, before which the files were the same. */
 export function Rewind({ run, checkpoint, isRunGoing }: Props) {
   const rewind = useCommand("rewind", () => refresh("review", run));
-  const { reset } = rewind;
+  const { reset, data: kept } = rewind;
   useEffect(() => {
     if (isRunGoing) reset();
   }, [isRunGoing, reset]);
@@ -25,7 +27,13 @@ export function Rewind({ run, checkpoint, isRunGoing }: Props) {
       </Confirm>
       {isRunGoing && <p className="small muted">Stop the run or let it finish to rewind.</p>}
       <ProblemNotice problem={rewind.error} />
-      {rewind.isSuccess && <Notice tone="green" title="The working copy was rewound" />}
+      {kept?.length === 0 && <Notice tone="green" title="The working copy was rewound" />}
+      {kept && kept.length > 0 && (
+        <Notice tone="amber" title="The working copy was rewound in part">
+          <p>{count(kept.length, "path")} could not be taken back:</p>
+          <PathList entries={kept.map((path) => ({ path }))} />
+        </Notice>
+      )}
     </div>
   );
 }

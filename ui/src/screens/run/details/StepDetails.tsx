@@ -16,7 +16,7 @@ import {
   grouped,
   prettyJson,
 } from "../../../lib/format";
-import { isGoing, stepTone } from "../../../lib/status";
+import { isGoing, metNoGate, stepTone } from "../../../lib/status";
 import { stepTimes } from "../../../lib/stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";
@@ -44,7 +44,7 @@ export const StepDetails = memo(function StepDetails({ summary, step, nextCheckp
           {capitalized(step.state)}
           {step.result && step.result !== step.state && ` · ${step.result}`}
         </Fact>
-        {step.gates && (
+        {step.gates && !metNoGate(step) && (
           <Fact name="Gates">
             <GateChips step={step} />
           </Fact>

@@ -3,6 +3,7 @@ import type { Live, Step } from "../../../api/generated";
 import { LineCounts } from "../../../components/Marks";
 import { StepMark } from "../../../components/StepMark";
 import { clock, count, duration, money, roughDuration } from "../../../lib/format";
+import { metNoGate } from "../../../lib/status";
 import { isInstant, stepTimes } from "../../../lib/stepTimes";
 import type { Bar } from "../../../lib/track";
 import { GateChips } from "./GateChips";
@@ -48,7 +49,7 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
       {!isInstant(step) && <TimeBar step={step} bar={bar} from={0} length={length} />}
       {step.gates && (
         <span className="step-extra step-verdict small muted">
-          <GateChips step={step} />
+          {!metNoGate(step) && <GateChips step={step} />}
           <span className="truncate" title={step.verdict}>
             {step.verdict}
           </span>
@@ -63,6 +64,6 @@ function measure(step: Step, now: number): string {
   if (step.cost_usd !== null) return money(step.cost_usd);
   const { waitMs, workMs } = stepTimes(step, now);
   if (step.state === "waiting") return roughDuration(waitMs);
-  if (step.state === "denied") return "";
+  if (step.state === "denied" || metNoGate(step)) return "";
   return step.ended_at ? duration(workMs) : roughDuration(workMs);
 }

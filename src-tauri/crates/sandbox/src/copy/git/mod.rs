@@ -1,19 +1,21 @@
 //! Reading the user's repository, without running git.
 
-use super::Forbids;
+mod history;
+mod pack;
+
 use super::ignore_rules::IgnoreSources;
-use super::review::Change;
-use super::tree::{self, Content};
+use super::{Forbids, tree};
 use crate::platform;
-use serde::Serialize;
+use gix::ObjectId;
+use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::time::{Duration, Instant};
+use std::{fmt, fs, io};
 use ts_rs::TS;
 
-/// Written in place of the user's, whose remote addresses can hold tokens and whose settings can name programs.
-const CLEAN_CONFIG: &str =
-    "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n";
+/// New run looks into the history while someone types, and a run reads all of it anyway.
+const OUTLOOK_TIME: Duration = Duration::from_secs(1);
 /// Repositories that need more than their objects and refs.
 const UNCOPYABLE: [&str; 5] = [
     "objectformat",
@@ -28,7 +30,7 @@ const UNCOPYABLE: [&str; 5] = [
 pub struct RepositoryOutlook {
     /// Set if the folder lies below it, in which case the copy has no history.
     pub root: Option<String>,
-    /// Tracked files that policy keeps from the agent, and that the history would reveal.
+    /// Files that policy keeps from the agent, and that the history would reveal.
     pub tracked_secrets: Vec<String>,
 }
 
@@ -43,38 +45,65 @@ impl RepositoryOutlook {
                 ..Self::default()
             };
         }
-        let is_secret =
-            |path: &String| forbids("read_file", path).is_some() && folder.join(path).is_file();
-        let mut tracked_secrets: Vec<_> = repository
-            .tracked()
-            .into_iter()
-            .flatten()
-            .filter(is_secret)
-            .collect();
-        tracked_secrets.sort();
+        let deadline = Instant::now() + OUTLOOK_TIME;
+        let history = repository.history(&|path| forbids("read_file", path).is_some(), &|| {
+            Instant::now() > deadline
+        });
         Self {
             root: None,
-            tracked_secrets,
+            tracked_secrets: history
+                .into_iter()
+                .flat_map(|history| history.secrets)
+                .collect(),
         }
     }
 }
 
-/// The version that git has of each tracked file below the user's folder.
-pub(super) struct Index(HashMap<String, gix_hash::ObjectId>);
+/// What a folder has checked out.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Head {
+    /// `None` if it is detached.
+    pub branch: Option<String>,
+    /// `None` before the first commit.
+    pub commit: Option<String>,
+}
 
-impl Index {
-    /// Whether a change deletes, or puts back to git's version, a file that git does not have as the user had it.
-    pub fn loses_uncommitted_work(&self, change: &Change) -> bool {
-        let in_git = |content: &Content| {
-            let mut hasher = gix_hash::hasher(gix_hash::Kind::Sha1);
-            hasher.update(format!("blob {}\0", content.bytes.len()).as_bytes());
-            hasher.update(&content.bytes);
-            hasher
-                .try_finalize()
-                .is_ok_and(|id| self.0.get(&change.path) == Some(&id))
-        };
-        change.new.as_ref().is_none_or(in_git)
-            && change.base.as_ref().is_some_and(|base| !in_git(base))
+impl fmt::Display for Head {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.branch {
+            Some(branch) => write!(f, "the branch {}", branch.trim_start_matches("refs/heads/")),
+            None => write!(
+                f,
+                "the commit {:.8}",
+                self.commit.as_deref().unwrap_or_default()
+            ),
+        }
+    }
+}
+
+/// The versions that git has of the files below the user's folder.
+pub(super) struct Committed {
+    git: gix::Repository,
+    prefix: String,
+    index: HashMap<String, ObjectId>,
+}
+
+impl Committed {
+    pub fn in_head(&self, path: &str) -> Option<Vec<u8>> {
+        let tree = self.git.head_tree().ok()?;
+        self.blob(
+            tree.lookup_entry_by_path(format!("{}{path}", self.prefix))
+                .ok()??
+                .object_id(),
+        )
+    }
+
+    pub fn in_index(&self, path: &str) -> Option<Vec<u8>> {
+        self.blob(*self.index.get(path)?)
+    }
+
+    fn blob(&self, id: ObjectId) -> Option<Vec<u8>> {
+        Some(self.git.find_blob(id).ok()?.take_data())
     }
 }
 
@@ -114,7 +143,7 @@ impl Repository {
 
     /// Tracked paths below the user's folder, with the folders that lead to them. `None` if the index cannot be read.
     pub fn tracked(&self) -> Option<HashSet<String>> {
-        let Index(files) = self.index()?;
+        let files = self.index()?;
         Some(
             files
                 .keys()
@@ -124,14 +153,58 @@ impl Repository {
         )
     }
 
-    pub fn index(&self) -> Option<Index> {
+    /// Reads none of the settings outside the repository, and runs no program.
+    fn open(&self) -> io::Result<gix::Repository> {
+        let mut git = gix::open_opts(
+            &self.own,
+            gix::open::Options::isolated().open_path_as_is(true),
+        )
+        .map_err(io_error)?;
+        git.objects.ignore_replacements = true;
+        Ok(git)
+    }
+
+    pub fn head(&self) -> Option<Head> {
+        let git = self.open().ok()?;
+        Some(Head {
+            branch: git.head_name().ok()?.map(|name| name.as_bstr().to_string()),
+            commit: git.head_id().ok().map(|id| id.to_string()),
+        })
+    }
+
+    pub fn tip_of(&self, branch: &str) -> Option<String> {
+        Some(
+            self.open()
+                .ok()?
+                .find_reference(branch)
+                .ok()?
+                .try_id()?
+                .to_string(),
+        )
+    }
+
+    pub fn committed(&self) -> Option<Committed> {
+        Some(Committed {
+            git: self.open().ok()?,
+            prefix: self.prefix.clone(),
+            index: self.index()?,
+        })
+    }
+
+    /// The staged version of each tracked file below the user's folder.
+    fn index(&self) -> Option<HashMap<String, ObjectId>> {
+        self.staged().map(HashMap::from_iter)
+    }
+
+    /// A file with a conflict has several entries.
+    fn staged(&self) -> Option<Vec<(String, ObjectId)>> {
         let file = self.own.join("index");
         if !file.exists() {
-            return Some(Index(HashMap::new()));
+            return Some(Vec::new());
         }
         let index =
-            gix_index::File::at(file, gix_hash::Kind::Sha1, true, Default::default()).ok()?;
-        let below = |entry: &gix_index::Entry| {
+            gix::index::File::at(file, gix::hash::Kind::Sha1, true, Default::default()).ok()?;
+        let below = |entry: &gix::index::Entry| {
             Some((
                 String::from_utf8_lossy(entry.path(&index))
                     .strip_prefix(&self.prefix)?
@@ -139,7 +212,7 @@ impl Repository {
                 entry.id,
             ))
         };
-        Some(Index(index.entries().iter().filter_map(below).collect()))
+        Some(index.entries().iter().filter_map(below).collect())
     }
 
     /// The rules that come from outside the user's folder.
@@ -177,39 +250,6 @@ impl Repository {
             .to_lowercase();
         self.prefix.is_empty() && !UNCOPYABLE.iter().any(|setting| config.contains(setting))
     }
-
-    /// Makes `target` a repository that refers to nothing outside itself.
-    pub fn copy_history(&self, target: &Path) -> io::Result<()> {
-        for folder in ["", "objects", "refs", "info"] {
-            make_folder(&target.join(folder))?;
-        }
-        let mut stores = vec![self.common.join("objects")];
-        let mut copied = HashSet::new();
-        while let Some(store) = stores.pop() {
-            if store.canonicalize().is_ok_and(|real| copied.insert(real)) {
-                let alternates =
-                    fs::read_to_string(store.join("info/alternates")).unwrap_or_default();
-                stores.extend(
-                    alternates
-                        .lines()
-                        .filter(|line| !line.starts_with('#'))
-                        .map(|line| store.join(line)),
-                );
-                copy_children(&store, &target.join("objects"), &|name| name != "info")?;
-            }
-        }
-        copy_children(&self.common, target, &|name| {
-            matches!(name, "refs" | "packed-refs" | "shallow")
-        })?;
-        copy_children(&self.common.join("info"), &target.join("info"), &|name| {
-            name == "exclude"
-        })?;
-        copy_children(&self.own, target, &|name| {
-            matches!(name, "HEAD" | "index") || name.starts_with("sharedindex.")
-        })?;
-        fs::write(target.join("config"), CLEAN_CONFIG)?;
-        platform::give_to_agent(&target.join("config"))
-    }
 }
 
 pub(super) fn make_folder(path: &Path) -> io::Result<()> {
@@ -217,21 +257,6 @@ pub(super) fn make_folder(path: &Path) -> io::Result<()> {
     platform::give_to_agent(path)
 }
 
-/// Copies, never links: the agent could write through a hard link into the user's objects.
-fn copy_children(from: &Path, to: &Path, wanted: &dyn Fn(&str) -> bool) -> io::Result<()> {
-    for entry in fs::read_dir(from).into_iter().flatten() {
-        let entry = entry?;
-        let (kind, target) = (entry.file_type()?, to.join(entry.file_name()));
-        if !wanted(&entry.file_name().to_string_lossy()) {
-            continue;
-        }
-        if kind.is_dir() {
-            make_folder(&target)?;
-            copy_children(&entry.path(), &target, &|_| true)?;
-        } else if kind.is_file() && !target.exists() {
-            fs::copy(entry.path(), &target)?;
-            platform::give_to_agent(&target)?;
-        }
-    }
-    Ok(())
+fn io_error(error: impl fmt::Display) -> io::Error {
+    io::Error::other(error.to_string())
 }

@@ -1,0 +1,132 @@
+//! The commands that show, apply and take back a run's changes. They report on standard error, which
+//! leaves the output to the patch and to `--json`.
+
+use crate::Exit;
+use crate::print::{note, say, write_bytes};
+use paddock_core::text::listed;
+use paddock_core::{Code, Problem, Result};
+use paddock_engine::{Applied, Engine, FileChange, Review, Reviewed};
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+pub async fn diff(engine: &Engine, run: &str) -> Result<()> {
+    let review = engine.review(run).await?;
+    engine.patch(run, review.files.clone(), print_part).await?;
+    if review.files.is_empty() && review.ignored.is_empty() {
+        note("No changes.");
+    }
+    review.mismatch.iter().for_each(note);
+    note_what_is_not_in(&review);
+    Ok(())
+}
+
+/// Into a pipe or a file the patch goes as it is, so that `patch` can read it.
+fn print_part(file: &FileChange, part: &[u8]) {
+    let obstacle = file.obstacle.iter().map(ToString::to_string);
+    for remark in obstacle
+        .chain(file.cautions.clone())
+        .chain(file.note.clone())
+    {
+        say(format!("# {}: {remark}", file.path).replace('\n', "\\n"));
+    }
+    if std::io::stdout().is_terminal() {
+        say(String::from_utf8_lossy(part).trim_end_matches('\n'));
+    } else {
+        write_bytes(part);
+    }
+}
+
+fn note_what_is_not_in(review: &Review) {
+    if !review.ignored.is_empty() {
+        note(format!(
+            "Ignored, and delivered only if you tick them in the window: {}.",
+            listed(&review.ignored)
+        ));
+    }
+    if review.undo_unfinished {
+        note("An undo was cut short. The next undo or apply finishes it.");
+    }
+}
+
+/// Applies `paths`, or else everything that needs no choice. Fails if one of those changes stays behind.
+pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<Exit> {
+    let review = engine.review(run).await?;
+    let paths: Vec<_> = paths
+        .iter()
+        .map(|path| path.trim_start_matches("./"))
+        .collect();
+    if let Some(unknown) = paths
+        .iter()
+        .find(|path| review.files.iter().all(|file| file.path != **path))
+    {
+        return Err(Problem::new(
+            Code::NotFound,
+            format!("The run has no change to {unknown}."),
+        )
+        .remedy(format!("`paddock diff {run}` lists them.")));
+    }
+    let wanted = review
+        .files
+        .iter()
+        .filter(|file| paths.is_empty() || paths.contains(&file.path.as_str()));
+    let (unchosen, chosen): (Vec<_>, Vec<_>) = wanted
+        .clone()
+        .partition(|file| file.needs_choice && paths.is_empty());
+    let outcome = engine
+        .apply(run, chosen.into_iter().map(Reviewed::from).collect())
+        .await?;
+
+    let exit = report("applied ", &outcome);
+    for file in &unchosen {
+        note(format!(
+            "skipped  {0}: to apply it all the same: paddock apply {run} {0}",
+            file.path
+        ));
+    }
+    for file in wanted {
+        file.cautions
+            .iter()
+            .for_each(|caution| note(format!("note     {}: {caution}", file.path)));
+    }
+    if review.files.is_empty() {
+        note("There are no changes to apply.");
+    }
+    note_what_is_not_in(&Review {
+        undo_unfinished: false,
+        ..review.clone()
+    });
+    Ok(if unchosen.is_empty() {
+        exit
+    } else {
+        Exit::Failed
+    })
+}
+
+pub async fn undo(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
+    Ok(report("restored", &engine.undo_apply(run).await?))
+}
+
+pub async fn discard(engine: &Arc<Engine>, run: &str) -> Result<()> {
+    let had_applied = engine.run(run).await?.applied_files > 0;
+    engine.discard(run).await?;
+    if had_applied {
+        note("What was applied stays in your folder. Without the copy there is no undo for it.");
+    }
+    Ok(())
+}
+
+fn report(verb: &str, outcome: &Applied) -> Exit {
+    outcome
+        .applied
+        .iter()
+        .for_each(|path| note(format!("{verb} {path}")));
+    outcome
+        .skipped
+        .iter()
+        .for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
+    if outcome.skipped.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Failed
+    }
+}

@@ -1,0 +1,197 @@
+//! The tools that exist, against which the names in guards are checked. A guard that can match nothing is refused.
+
+use crate::{HookRule, HookSettings};
+use async_trait::async_trait;
+use paddock_core::agent::Aide;
+use paddock_core::event::Ending;
+use paddock_core::hooks::{Flow, HookProvider, Moment, Plugin};
+use paddock_core::tool::ToolSpec;
+use paddock_core::tool_name::{fits, nearest, possible_names};
+
+pub struct Catalogue {
+    /// Also those that are switched off, or that only some sandboxes offer.
+    pub tools: Vec<ToolSpec>,
+    /// What an MCP server offers is known only once it runs.
+    pub servers: Vec<String>,
+}
+
+impl Catalogue {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.tools
+            .iter()
+            .flat_map(|tool| possible_names(&tool.name))
+    }
+
+    fn could_be_a_servers(&self, written: &str) -> bool {
+        let prefixes = self.servers.iter().map(|server| format!("mcp__{server}__"));
+        written == "mcp__*"
+            || prefixes
+                .into_iter()
+                .any(|prefix| written.starts_with(&prefix) || fits(written, &prefix))
+    }
+
+    /// `place` is the setting in which the name is written.
+    pub fn check_name(&self, place: &str, written: &str) -> Result<(), String> {
+        if self.could_be_a_servers(written) || self.names().any(|name| fits(written, name)) {
+            return Ok(());
+        }
+        let servers: Vec<_> = self
+            .servers
+            .iter()
+            .map(|server| format!("mcp__{server}__*"))
+            .collect();
+        let meant = nearest(
+            written,
+            self.names().chain(servers.iter().map(String::as_str)),
+        )
+        .map_or("", |(name, _)| name);
+        Err(format!(
+            "{place} names \"{written}\", which is no tool. The nearest is \"{meant}\""
+        ))
+    }
+
+    pub fn check_hooks(&self, settings: &HookSettings) -> Result<(), String> {
+        settings
+            .blocked_tools
+            .iter()
+            .try_for_each(|name| self.check_name("blocked_tools", name))?;
+        settings
+            .rules
+            .iter()
+            .try_for_each(|rule| self.check_rule(rule))
+    }
+
+    fn check_rule(&self, rule: &HookRule) -> Result<(), String> {
+        rule.tools
+            .iter()
+            .try_for_each(|name| self.check_name("a rule", name))?;
+        let Some(argument) = &rule.argument else {
+            return Ok(());
+        };
+        let is_covered = |tool: &&ToolSpec| {
+            rule.tools.is_empty()
+                || rule
+                    .tools
+                    .iter()
+                    .any(|written| possible_names(&tool.name).any(|name| fits(written, name)))
+        };
+        let covers_a_server = !self.servers.is_empty()
+            && (rule.tools.is_empty()
+                || rule.tools.iter().any(|name| self.could_be_a_servers(name)));
+        let mut arguments = Vec::new();
+        for tool in self.tools.iter().filter(is_covered) {
+            // A tool that declares no arguments may take any.
+            let Some(declared) = tool
+                .schema
+                .get("properties")
+                .and_then(|declared| declared.as_object())
+            else {
+                return Ok(());
+            };
+            arguments.extend(declared.keys().map(|name| {
+                if name == "file_text" && argument == "content" {
+                    "content"
+                } else {
+                    name
+                }
+            }));
+        }
+        match nearest(argument, arguments.iter().copied()) {
+            Some((meant, _)) if !covers_a_server && !arguments.contains(&argument.as_str()) => {
+                Err(format!(
+                    "a rule names the argument \"{argument}\", which its tools do not take. The nearest is \"{meant}\""
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Tells the user of the guards that match nothing, where that could not be a reason to refuse them.
+pub struct IdleGuards {
+    /// Every tool name that a guard has written.
+    pub names: Vec<String>,
+    /// What was found when the plugins were loaded.
+    pub warnings: Vec<String>,
+}
+
+impl HookProvider for IdleGuards {
+    fn name(&self) -> &str {
+        "hooks"
+    }
+}
+
+#[async_trait]
+impl Plugin for IdleGuards {
+    async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+        if !matches!(moment, Moment::BeforeModel) {
+            return Ok(Flow::Continue);
+        }
+        self.warnings
+            .iter()
+            .for_each(|warning| aide.warn_for_now(warning.clone()));
+        for written in &self.names {
+            let Some((server, _)) = written
+                .strip_prefix("mcp__")
+                .and_then(|rest| rest.split_once("__"))
+            else {
+                continue;
+            };
+            let prefix = format!("mcp__{server}__");
+            let offered = || {
+                aide.run()
+                    .tools
+                    .iter()
+                    .map(|tool| tool.name.as_str())
+                    .filter(|name| name.starts_with(&prefix))
+            };
+            if let Some((meant, _)) =
+                nearest(written, offered()).filter(|_| !offered().any(|name| fits(written, name)))
+            {
+                aide.warn_for_now(format!("A guard names \"{written}\", which {server} does not offer. The nearest is \"{meant}\"."));
+            }
+        }
+        Ok(Flow::Continue)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn a_guard_that_can_match_nothing_is_refused_with_the_nearest_name() {
+        let shell = ToolSpec {
+            name: "sandbox_bash".into(),
+            description: String::new(),
+            schema: json!({ "properties": { "command": {} } }),
+        };
+        let catalogue = Catalogue {
+            tools: vec![shell],
+            servers: vec!["mail".into()],
+        };
+        for name in ["Bash", "sandbox_*", "*", "mcp__mail__send", "mcp__*"] {
+            assert_eq!(catalogue.check_name("here", name), Ok(()));
+        }
+        assert!(
+            catalogue
+                .check_name("here", "sandbox-bash")
+                .unwrap_err()
+                .ends_with("\"sandbox_bash\"")
+        );
+        assert!(
+            catalogue
+                .check_name("here", "mcp__mial__*")
+                .unwrap_err()
+                .ends_with("\"mcp__mail__*\"")
+        );
+        let rule = json!({ "on": "arguments", "tools": ["Bash"], "argument": "cmd", "pattern": "x", "action": "deny" });
+        assert!(
+            catalogue
+                .check_rule(&serde_json::from_value(rule).unwrap())
+                .unwrap_err()
+                .ends_with("\"command\"")
+        );
+    }
+}

@@ -1,0 +1,97 @@
+//! The sandbox as the file tools see it: masked when read, and with the values back in place when written.
+//!
+//! Masking a tool's result is not enough. It may be a few lines from the middle of a key, a question's diff goes
+//! into the log, and the model writes back what it has read.
+
+use super::{LABEL, Masker};
+use async_trait::async_trait;
+use paddock_core::sandbox::{Command, Finished, Look, Match, Sandbox, SandboxError};
+use std::sync::Arc;
+
+pub struct MaskedSandbox {
+    pub inner: Arc<dyn Sandbox>,
+    pub masker: Masker,
+    /// Whether policy keeps a file from the agent. Outside a copy such a file is there, and a search would find it.
+    pub is_forbidden: Box<dyn Fn(&str) -> bool + Send + Sync>,
+}
+
+impl MaskedSandbox {
+    /// A line of a private key can be told only from the lines around it.
+    async fn masked_line(&self, found: &Match) -> String {
+        let may_be_of_a_key = found
+            .text
+            .split(|c: char| !c.is_ascii_alphanumeric() && c != '+' && c != '/')
+            .any(|run| run.len() >= 40);
+        if may_be_of_a_key
+            && let Ok(Some(file)) = self.inner.read_file(&found.path).await
+            && let file = String::from_utf8_lossy(&file)
+            && file.contains("PRIVATE KEY")
+            && let Some(line) = self
+                .masker
+                .mask(&file)
+                .lines()
+                .nth(found.line.saturating_sub(1) as usize)
+        {
+            return line.into();
+        }
+        self.masker.mask(&found.text)
+    }
+}
+
+#[async_trait]
+impl Sandbox for MaskedSandbox {
+    async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
+        self.inner.run(command).await
+    }
+
+    async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
+        self.inner.resolve(path).await
+    }
+
+    async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
+        let mask = |bytes: Vec<u8>| {
+            if bytes.contains(&0) {
+                bytes
+            } else {
+                self.masker.mask_bytes(&bytes, &mut |_, _| {})
+            }
+        };
+        Ok(self.inner.read_file(path).await?.map(mask))
+    }
+
+    async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
+        if !LABEL.is_match(&String::from_utf8_lossy(content)) {
+            return self.inner.write_file(path, content).await;
+        }
+        let old = self.inner.read_file(path).await?.unwrap_or_default();
+        let why = "Nothing changed: the text holds the label of a masked value that this file does not have. Move a file with mv.";
+        let restored = self
+            .masker
+            .restore(content, &old)
+            .ok_or(SandboxError::Refused(why.into()))?;
+        self.inner.write_file(path, &restored).await
+    }
+
+    async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
+        self.inner.delete_file(path).await
+    }
+
+    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        self.inner.list(look).await
+    }
+
+    async fn search(
+        &self,
+        look: Look<'_>,
+        pattern: &str,
+    ) -> Result<Option<Vec<Match>>, SandboxError> {
+        let Some(mut matches) = self.inner.search(look, pattern).await? else {
+            return Ok(None);
+        };
+        matches.retain(|found| !(self.is_forbidden)(&found.path));
+        for found in &mut matches {
+            found.text = self.masked_line(found).await;
+        }
+        Ok(Some(matches))
+    }
+}

@@ -1,0 +1,166 @@
+//! Paths as policy sees them, and spellings in a rule that no path has.
+
+use cedar_policy::Policy;
+use paddock_core::sandbox::WORKSPACE;
+use serde_json::{Value, json};
+
+/// `context.file`, for a call that names a path.
+pub(crate) fn file_facts(input: &Value) -> Option<Value> {
+    let path = input.get("path")?.as_str()?.to_lowercase();
+    let name = path.rsplit('/').next().unwrap_or_default();
+    let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
+    Some(json!({ "path": path, "name": name, "extension": extension }))
+}
+
+pub(crate) fn with_absolute_path(input: &Value) -> Option<Value> {
+    let absolute = match input.get("path")?.as_str()? {
+        "." => WORKSPACE.to_owned(),
+        path if path.starts_with('/') => return None,
+        path => format!("{WORKSPACE}/{path}"),
+    };
+    let mut input = input.clone();
+    *input.get_mut("path")? = absolute.into();
+    Some(input)
+}
+
+/// A text that a rule compares a path with.
+struct Literal {
+    text: String,
+    /// Whether it is compared with `context.file`.
+    lower_case: bool,
+}
+
+impl Literal {
+    fn as_paths_are_spelt(&self) -> String {
+        let mut text = self.text.trim_start_matches("./").to_owned();
+        if text.ends_with('/') && text != "/" {
+            text.push('*');
+        }
+        if self.lower_case {
+            text.to_lowercase()
+        } else {
+            text
+        }
+    }
+}
+
+/// Why a comparison in this rule can never hold. A rule that has the right spelling as well is sound.
+pub(crate) fn never_matches(policy: &Policy) -> Option<String> {
+    let literals = literals(policy);
+    literals.iter().find_map(|literal| {
+        let right = literal.as_paths_are_spelt();
+        let wrong = &literal.text;
+        let is_sound = literals.iter().any(|other| other.text == right);
+        (!is_sound).then(|| {
+            format!("no path is spelt {wrong:?}, so this can never match; write `like {right:?}`")
+        })
+    })
+}
+
+/// The first path in this rule that the file tools never reach.
+pub(crate) fn outside_workspace(policy: &Policy) -> Option<String> {
+    literals(policy)
+        .into_iter()
+        .map(|literal| literal.text)
+        .find(|text| {
+            let start = text.split('*').next().unwrap_or_default();
+            start.starts_with('/') && !start.starts_with(WORKSPACE) && !WORKSPACE.starts_with(start)
+        })
+}
+
+fn literals(policy: &Policy) -> Vec<Literal> {
+    let rule = policy.to_json().unwrap_or_default();
+    let (mut found, mut pending) = (Vec::new(), vec![&rule]);
+    while let Some(node) = pending.pop() {
+        for operator in ["like", "==", "contains"] {
+            let side = |name: &str| node.get(operator)?.get(name);
+            for (subject, other) in [("left", "pattern"), ("left", "right"), ("right", "left")] {
+                let lower_case = match side(subject).and_then(attribute_path).as_deref() {
+                    Some("context.input.path") => false,
+                    Some("context.file.path" | "context.file.name" | "context.file.extension") => {
+                        true
+                    }
+                    _ => continue,
+                };
+                let texts = side(other).map(texts_in).unwrap_or_default();
+                found.extend(texts.into_iter().map(|text| Literal { text, lower_case }));
+            }
+        }
+        pending.extend(
+            node.as_object()
+                .into_iter()
+                .flat_map(|fields| fields.values()),
+        );
+        pending.extend(node.as_array().into_iter().flatten());
+    }
+    found
+}
+
+fn attribute_path(expression: &Value) -> Option<String> {
+    match expression.get(".") {
+        Some(access) => Some(format!(
+            "{}.{}",
+            attribute_path(access.get("left")?)?,
+            access.get("attr")?.as_str()?
+        )),
+        None => Some(expression.get("Var")?.as_str()?.into()),
+    }
+}
+
+/// The texts of a pattern, a string or a set, in Cedar's JSON form.
+fn texts_in(expression: &Value) -> Vec<String> {
+    if let Some(pattern) = expression.as_array() {
+        let pieces = pattern
+            .iter()
+            .map(|piece| piece.get("Literal").and_then(Value::as_str).unwrap_or("*"));
+        return vec![pieces.collect()];
+    }
+    match expression.get("Set").and_then(Value::as_array) {
+        Some(items) => items.iter().flat_map(texts_in).collect(),
+        None => Vec::from_iter(
+            expression
+                .get("Value")
+                .and_then(Value::as_str)
+                .map(str::to_owned),
+        ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fault(condition: &str) -> Option<String> {
+        never_matches(
+            &format!("forbid (principal, action, resource) when {{ {condition} }};")
+                .parse()
+                .unwrap(),
+        )
+    }
+
+    #[test]
+    fn a_spelling_that_no_path_has_is_named_with_the_right_one() {
+        for condition in [
+            r#"context.input.path like "./secret/*""#,
+            r#"context.input.path like "secret/""#,
+            r#""./secret/" == context.input.path"#,
+            r#"["a", "secret/"].contains(context.input.path)"#,
+            r#"context.file.path like "Secret/*""#,
+        ] {
+            assert!(
+                fault(condition)
+                    .unwrap()
+                    .ends_with(r#"write `like "secret/*"`"#),
+                "{condition}"
+            );
+        }
+        assert_eq!(
+            fault(r#"context.input.path like "./a/*" || context.input.path like "a/*""#),
+            None
+        );
+        assert_eq!(
+            fault(r#"context.input.command like "./run *" || context.input.path == ".""#),
+            None
+        );
+    }
+}

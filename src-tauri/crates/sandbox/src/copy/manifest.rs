@@ -1,0 +1,163 @@
+//! `manifest.json`: what changes in the copy are measured against, and what can be undone.
+
+use super::WorkingCopy;
+use super::blobs::Blob;
+use super::delivery::Delivery;
+use super::ignore_rules::IgnoreSources;
+use super::origin::Origin;
+use super::tree::Kind;
+use super::undo::Reversal;
+use crate::platform::Stamp;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use ts_rs::TS;
+
+/// A manifest that names no version has version 0.
+const VERSION: u32 = 1;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct LeftOut {
+    /// A folder's ends in a slash.
+    pub path: String,
+    pub reason: String,
+    /// Whether it is policy that keeps the file from the agent.
+    #[serde(default)]
+    pub forbidden: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum GitHistory {
+    #[default]
+    NoRepository,
+    Copied,
+    /// The history would reveal a file that was left out, or cannot be copied on its own.
+    Withheld,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Manifest {
+    #[serde(default)]
+    version: u32,
+    pub base: Tree,
+    /// The folders that the copy began with. Version 0 did not record them.
+    pub folders: Option<Folders>,
+    #[serde(default)]
+    pub origin: Origin,
+    pub left_out: Vec<LeftOut>,
+    pub ignore: IgnoreSources,
+    pub history: GitHistory,
+    #[serde(default)]
+    pub secrets_in_history: Vec<String>,
+    /// Ignored paths that the user has chosen to review. A folder's ends in a slash.
+    #[serde(default)]
+    pub included: Vec<String>,
+    /// What can be undone, the latest last.
+    pub applies: Vec<Vec<Delivery>>,
+    /// Whether the latest is only a plan, of which any part may have been carried out.
+    pub applying: bool,
+    /// Whether the latest was cut short, so that the next is the rest of it.
+    #[serde(default)]
+    pub cut_short: bool,
+    /// What a crash kept from arriving. Its drafts may still lie in the user's folder.
+    #[serde(default)]
+    pub abandoned: Vec<Delivery>,
+    /// An undo that has begun. `base` is already as it will be afterwards.
+    #[serde(default)]
+    pub undoing: Vec<Reversal>,
+}
+
+pub(super) type Tree = BTreeMap<String, Entry>;
+/// Each with its permissions.
+pub(super) type Folders = BTreeMap<String, u32>;
+
+pub(super) fn set_entry<T>(tree: &mut BTreeMap<String, T>, path: &str, entry: Option<T>) {
+    match entry {
+        Some(entry) => drop(tree.insert(path.into(), entry)),
+        None => drop(tree.remove(path)),
+    }
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub kind: Kind,
+    pub mode: Option<u32>,
+    pub blob: Blob,
+    /// While the copy's file has this stamp, it equals the blob and need not be read.
+    pub stamp: Option<Stamp>,
+    /// The same for the user's file.
+    pub source_stamp: Option<Stamp>,
+}
+
+impl Manifest {
+    pub fn new() -> Self {
+        Self {
+            version: VERSION,
+            ..Self::default()
+        }
+    }
+
+    fn read(file: &Path) -> io::Result<Self> {
+        let mut manifest: Self = serde_json::from_slice(&std::fs::read(file)?)?;
+        match manifest.version {
+            0 => manifest.upgrade(),
+            VERSION => {}
+            _ => return Err(io::Error::other("it was written by a newer Paddock")),
+        }
+        Ok(manifest)
+    }
+
+    fn upgrade(&mut self) {
+        self.version = VERSION;
+        for left_out in &mut self.left_out {
+            left_out.forbidden = left_out.reason.starts_with("reading it is");
+        }
+        // An Apply that was cut short and then finished could hold a path twice.
+        for mut rest in std::mem::take(&mut self.applies) {
+            while !rest.is_empty() {
+                let mut seen = HashSet::new();
+                let first;
+                (first, rest) = rest
+                    .into_iter()
+                    .partition(|each| seen.insert(each.path.clone()));
+                self.applies.push(first);
+            }
+        }
+    }
+}
+
+impl WorkingCopy {
+    pub(super) fn manifest_file(&self) -> PathBuf {
+        self.store.join("manifest.json")
+    }
+
+    fn start_file(&self) -> PathBuf {
+        self.store.join("start.json")
+    }
+
+    pub(super) fn manifest(&self) -> io::Result<Manifest> {
+        Manifest::read(&self.manifest_file())
+    }
+
+    /// The manifest as it was first written, which checkpoints count from.
+    pub(super) fn first_manifest(&self) -> io::Result<Manifest> {
+        Manifest::read(&self.start_file())
+    }
+
+    pub(super) fn save(&self, manifest: &Manifest) -> io::Result<()> {
+        let draft = self.store.join("manifest.new");
+        let mut file = std::fs::File::create(&draft)?;
+        file.write_all(&serde_json::to_vec(manifest)?)?;
+        file.sync_all()?;
+        if !self.start_file().exists() {
+            std::fs::copy(&draft, self.start_file())?;
+            std::fs::File::options()
+                .write(true)
+                .open(self.start_file())?
+                .sync_all()?;
+        }
+        std::fs::rename(draft, self.manifest_file())
+    }
+}

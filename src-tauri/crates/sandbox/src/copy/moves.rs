@@ -1,0 +1,237 @@
+//! Finding where the content of a deleted or replaced file has gone, so that a move is never delivered by half.
+
+use super::comparison::{Comparison, bytes_of};
+use super::review::FileChange;
+use super::tree::{self, Found};
+use cap_fs_ext::DirExt;
+use paddock_core::approval::ChangeKind;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+
+/// A line that more deleted files have than this is boilerplate, and tells nothing.
+const MOST_SHARERS: usize = 8;
+const LEAST_SHARED_PERCENT: usize = 50;
+/// Above any share of lines.
+const IDENTICAL: usize = 101;
+
+/// Of two destinations the greater wins.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Destination {
+    is_reviewed: bool,
+    likeness: usize,
+    has_same_name: bool,
+    path: String,
+}
+
+struct Source {
+    path: String,
+    telling_lines: usize,
+    best: Option<Destination>,
+}
+
+/// The files that have lost their content, indexed by their content and by their lines.
+#[derive(Default)]
+struct Sources {
+    hasher: RandomState,
+    all: Vec<Source>,
+    by_content: HashMap<u64, Vec<usize>>,
+    by_line: HashMap<u64, Vec<usize>>,
+    sizes: HashSet<u64>,
+    names: HashSet<String>,
+}
+
+fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+impl Sources {
+    fn lines(&self, bytes: &[u8]) -> HashSet<u64> {
+        let lines = bytes.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        lines
+            .filter(|line| line.iter().any(|byte| !byte.is_ascii_punctuation()))
+            .map(|line| self.hasher.hash_one(line))
+            .collect()
+    }
+
+    /// Whether `new` is another file under the old name, rather than an edit.
+    fn replaces(&self, old: &[u8], new: &[u8]) -> bool {
+        let (old_lines, new_lines) = (self.lines(old), self.lines(new));
+        old_lines.intersection(&new_lines).count() * 100 < old_lines.len() * LEAST_SHARED_PERCENT
+    }
+
+    fn add(&mut self, path: &str, bytes: &[u8]) {
+        let lines = self.lines(bytes);
+        let number = self.all.len();
+        self.all.push(Source {
+            path: path.into(),
+            telling_lines: lines.len(),
+            best: None,
+        });
+        self.by_content
+            .entry(self.hasher.hash_one(bytes))
+            .or_default()
+            .push(number);
+        for line in lines {
+            self.by_line.entry(line).or_default().push(number);
+        }
+        self.sizes.insert(bytes.len() as u64);
+        self.names.insert(name_of(path).into());
+    }
+
+    fn offer(&mut self, path: &str, bytes: &[u8], is_reviewed: bool) {
+        let mut shared_lines = HashMap::<usize, usize>::new();
+        for line in self.lines(bytes) {
+            for &number in self
+                .by_line
+                .get(&line)
+                .filter(|sharers| sharers.len() <= MOST_SHARERS)
+                .into_iter()
+                .flatten()
+            {
+                *shared_lines.entry(number).or_default() += 1;
+            }
+        }
+        let identical = self
+            .by_content
+            .get(&self.hasher.hash_one(bytes))
+            .into_iter()
+            .flatten();
+        let found = identical.map(|&number| (number, None)).chain(
+            shared_lines
+                .into_iter()
+                .map(|(number, lines)| (number, Some(lines))),
+        );
+        for (number, shared) in found {
+            let Some(source) = self.all.get_mut(number) else {
+                continue;
+            };
+            let likeness = shared.map_or(IDENTICAL, |lines| lines * 100 / source.telling_lines);
+            let has_same_name = name_of(path) == name_of(&source.path);
+            let destination = Destination {
+                is_reviewed,
+                likeness,
+                has_same_name,
+                path: path.into(),
+            };
+            if likeness >= LEAST_SHARED_PERCENT
+                && path != source.path
+                && source.best.as_ref() < Some(&destination)
+            {
+                source.best = Some(destination);
+            }
+        }
+    }
+}
+
+impl Comparison<'_> {
+    /// Sets `moved_to` on the files that were deleted, or replaced outright.
+    pub fn find_moves(&self, files: &mut [FileChange], ignored: &[String]) -> io::Result<()> {
+        let mut sources = Sources::default();
+        let mut replaced = HashSet::new();
+        for file in files.iter().filter(|file| file.change != ChangeKind::Added) {
+            let base = self.base(&file.path)?;
+            let old = bytes_of(base.as_ref());
+            if file.change == ChangeKind::Modified {
+                let new = tree::look(&self.files, &file.path).ok().flatten();
+                if !new.is_some_and(|new| sources.replaces(old, &new.bytes)) {
+                    continue;
+                }
+                replaced.insert(file.path.clone());
+            }
+            if !old.is_empty() {
+                sources.add(&file.path, old);
+            }
+        }
+        if sources.all.is_empty() {
+            return Ok(());
+        }
+
+        for file in files
+            .iter()
+            .filter(|file| file.change != ChangeKind::Deleted)
+        {
+            let Ok(Some(new)) = tree::look(&self.files, &file.path) else {
+                continue;
+            };
+            let is_identical = sources
+                .by_content
+                .contains_key(&sources.hasher.hash_one(&new.bytes[..]));
+            if file.change == ChangeKind::Added || replaced.contains(&file.path) || is_identical {
+                sources.offer(&file.path, &new.bytes, true);
+            }
+        }
+        for path in ignored {
+            self.offer_ignored(path, &mut sources);
+        }
+        let mut found: HashMap<_, _> = sources
+            .all
+            .into_iter()
+            .filter_map(|source| Some((source.path, source.best?)))
+            // What is ignored and like a file that was rewritten is a backup or a build's output.
+            .filter(|(path, best)| best.is_reviewed || !replaced.contains(path))
+            .map(|(path, best)| (path, best.path))
+            .collect();
+        for file in files {
+            file.moved_to = found.remove(&file.path);
+        }
+        Ok(())
+    }
+
+    /// An ignored folder can be huge, so only files with a deleted one's size or name are read.
+    fn offer_ignored(&self, ignored: &str, sources: &mut Sources) {
+        let mut candidates = Vec::new();
+        match ignored
+            .strip_suffix('/')
+            .map(|folder| self.files.open_dir_nofollow(folder))
+        {
+            None => candidates.push(ignored.to_owned()),
+            Some(Err(_)) => {}
+            Some(Ok(folder)) => drop(tree::walk(&folder, &mut |path, found| {
+                if let Found::Leaf(metadata) = found
+                    && (sources.sizes.contains(&metadata.len())
+                        || sources.names.contains(name_of(path)))
+                {
+                    candidates.push(format!("{ignored}{path}"));
+                }
+                Ok(true)
+            })),
+        }
+        for path in candidates {
+            if let Ok(Some(content)) = tree::look(&self.files, &path) {
+                sources.offer(&path, &content.bytes, false);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_found_where_most_of_its_lines_are() {
+        let destination = |offers: &[(&str, &str, bool)]| {
+            let mut sources = Sources::default();
+            sources.add("old/a.py", b"one\ntwo\n}\nthree\nfour\n");
+            for (path, text, is_reviewed) in offers {
+                sources.offer(path, text.as_bytes(), *is_reviewed);
+            }
+            sources.all.remove(0).best.map(|best| best.path)
+        };
+        let whole = "one\ntwo\n}\nthree\nfour\n";
+        assert_eq!(
+            destination(&[("b", "  one\n2\nthree\nfour\n", true)]).unwrap(),
+            "b"
+        );
+        assert_eq!(destination(&[("b", "one\n}\nother\n", true)]), None);
+        assert_eq!(
+            destination(&[("new/a.py", whole, true), ("z", whole, true)]).unwrap(),
+            "new/a.py"
+        );
+        assert_eq!(
+            destination(&[("build/a.py", whole, false), ("b", "one\ntwo\n", true)]).unwrap(),
+            "b"
+        );
+    }
+}

@@ -1,0 +1,87 @@
+//! Whether the user's folder is still the one that was copied, and on the same branch.
+
+use super::comparison::Comparison;
+use super::git::{Head, Repository};
+use super::{NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy, open};
+use crate::platform;
+use cap_std::fs::Dir;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Problem, Result};
+use serde::{Deserialize, Serialize};
+use std::path::Path;
+
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Origin {
+    inode: Option<u64>,
+    head: Option<Head>,
+}
+
+impl Origin {
+    pub fn of(folder: &Path) -> Self {
+        let metadata = open(folder).and_then(|folder| folder.dir_metadata());
+        Self {
+            inode: metadata
+                .ok()
+                .and_then(|metadata| platform::inode(&metadata)),
+            head: Repository::around(folder).and_then(|repository| repository.head()),
+        }
+    }
+}
+
+impl WorkingCopy {
+    /// Takes the user's word that the folder, as it is now, is where the changes belong.
+    pub fn accept_folder(&self) -> Result<()> {
+        let mut comparison = self
+            .compare(NOTHING_FORBIDDEN)
+            .explain(Code::Workspace, UNWRITABLE)?;
+        comparison.manifest.origin = Origin::of(&self.folder);
+        comparison.save().explain(Code::Workspace, UNWRITABLE)
+    }
+}
+
+impl Comparison<'_> {
+    /// Why nothing may pass between the copy and the folder for now.
+    pub fn mismatch(&self, folder: &Dir) -> Option<String> {
+        let then = &self.manifest.origin;
+        let now = Origin::of(&self.copy.folder);
+        // A folder that was restored from a backup has another inode too, but it has the files.
+        let is_another = match then.inode {
+            Some(inode) => now.inode != Some(inode),
+            None => !self.manifest.base.is_empty(),
+        };
+        let mut first_names = self
+            .manifest
+            .base
+            .keys()
+            .filter_map(|path| path.split('/').next());
+        if is_another && !first_names.any(|name| folder.symlink_metadata(name).is_ok()) {
+            let folder = self.copy.folder.display();
+            return Some(format!(
+                "{folder} is not the folder that this run copied: it has none of its files."
+            ));
+        }
+        let (then, now) = (then.head.as_ref()?, now.head?);
+        // A branch that was just made from the first has the same files.
+        let tip = || Repository::around(&self.copy.folder)?.tip_of(then.branch.as_ref()?);
+        let agrees = now.branch == then.branch
+            || now.commit == then.commit
+            || (now.commit.is_some() && now.commit == tip());
+        (!agrees).then(|| format!("This run began on {then}, and the folder is now on {now}."))
+    }
+
+    /// The user's folder, for an Apply or an undo.
+    pub fn open_for_writing(&mut self) -> Result<Dir> {
+        let cannot_open = format!("Cannot open {}", self.copy.folder.display());
+        let folder = open(&self.copy.folder).explain(Code::Workspace, cannot_open)?;
+        if let Some(mismatch) = self.mismatch(&folder) {
+            return Err(
+                Problem::new(Code::Workspace, format!("{mismatch} Nothing was written.")).remedy(
+                    "Put the folder back as it was, or choose to use it as it is now (--here).",
+                ),
+            );
+        }
+        self.manifest.origin = Origin::of(&self.copy.folder);
+        self.clear_drafts(&folder);
+        Ok(folder)
+    }
+}

@@ -1,0 +1,212 @@
+//! Telling a change that wipes the user's uncommitted work from one that builds on it.
+
+use super::checkpoints::{Checkpoint, USERS_EDITS};
+use super::comparison::{Change, Comparison, bytes_of};
+use super::git::Committed;
+use super::merge::merge;
+use super::tree::Content;
+use similar::{Algorithm, DiffTag};
+use std::collections::HashSet;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+/// Fewer new lines than this may be a stub that the agent was asked to fill in.
+const LEAST_LINES_OF_WORK: usize = 3;
+const SEARCH_TIME: Duration = Duration::from_millis(500);
+
+impl Comparison<'_> {
+    pub fn loses_uncommitted_work(
+        &self,
+        committed: &Committed,
+        history: &[Checkpoint],
+        change: &Change,
+    ) -> bool {
+        let Some(base) = &change.base else {
+            return false;
+        };
+        let head = committed.in_head(&change.path);
+        if head.as_ref() == Some(&base.bytes) {
+            return false;
+        }
+        let staged = committed.in_index(&change.path);
+        let new = change.new.as_ref().map(|new| new.bytes.as_slice());
+        let loses = |mine: &Content| {
+            is_lost(head.as_deref(), &mine.bytes, new)
+                || (staged.is_some() && is_lost(staged.as_deref(), &mine.bytes, new))
+        };
+        (loses(base) && self.without_own_applies(change).as_ref().is_some_and(loses))
+            || self.puts_older_lines_back(history, change)
+    }
+
+    /// A reset to a commit of the agent's own, which the user's repository knows nothing of, takes back the edits
+    /// that a follow-up has brought in since.
+    fn puts_older_lines_back(&self, history: &[Checkpoint], change: &Change) -> bool {
+        let own = history.iter().flat_map(|step| {
+            let changes = step
+                .changes
+                .iter()
+                .filter(|(path, ..)| *path == change.path);
+            changes.map(|(_, before, after)| (step.id == USERS_EDITS, *before, *after))
+        });
+        let own: Vec<_> = own.collect();
+        let Some(last_edit) = own.iter().rposition(|(is_users, ..)| *is_users) else {
+            return false;
+        };
+
+        let lines_of = |entry| {
+            let content = self.blobs.content(entry).ok().flatten();
+            lines(bytes_of(content.as_ref()))
+                .into_iter()
+                .map(<[u8]>::to_vec)
+                .collect::<HashSet<_>>()
+        };
+        let mut older = HashSet::new();
+        let mut users = HashSet::new();
+        for (is_users, before, after) in own.into_iter().take(last_edit + 1) {
+            let before = lines_of(before);
+            if is_users {
+                users.extend(&lines_of(after) - &before);
+            }
+            older.extend(before);
+        }
+
+        let mine = lines(bytes_of(change.base.as_ref()));
+        edits(&mine, &lines(bytes_of(change.new.as_ref())))
+            .into_iter()
+            .any(|(place, put)| {
+                let takes_users = mine
+                    .get(place)
+                    .unwrap_or_default()
+                    .iter()
+                    .any(|line| users.contains(*line));
+                takes_users && !put.is_empty() && put.iter().all(|line| older.contains(*line))
+            })
+    }
+
+    /// What this run has applied is uncommitted too, but the agent may take that back.
+    fn without_own_applies(&self, change: &Change) -> Option<Content> {
+        let mut version = change.base.clone();
+        for delivery in self
+            .manifest
+            .applies
+            .iter()
+            .flatten()
+            .rev()
+            .filter(|each| each.path == change.path)
+        {
+            if let (Ok(after), Ok(before)) = (
+                self.blobs.content(delivery.new_base),
+                self.blobs.content(delivery.old_base),
+            ) {
+                version = merge(&after, &before, &version).unwrap_or(version);
+            }
+        }
+        version
+    }
+}
+
+/// Whether `new` lacks something that `mine` has over what git holds.
+fn is_lost(in_git: Option<&[u8]>, mine: &[u8], new: Option<&[u8]>) -> bool {
+    if mine.contains(&0) {
+        return in_git != Some(mine) && (new.is_none() || new == in_git);
+    }
+    let (in_git, mine) = (lines(in_git.unwrap_or_default()), lines(mine));
+    if in_git == mine {
+        return false;
+    }
+    let Some(new) = new.map(lines) else {
+        return true;
+    };
+    !edits(&mine, &in_git).is_disjoint(&edits(&mine, &new)) || has_vanished(&in_git, &mine, &new)
+}
+
+/// Without white space, which a formatter may change.
+fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes
+        .split(|&byte| byte == b'\n')
+        .map(<[u8]>::trim_ascii)
+        .filter(|line| !line.is_empty())
+        .collect()
+}
+
+/// Each stretch of `from` that is replaced, with what replaces it.
+fn edits<'a>(from: &[&'a [u8]], to: &[&'a [u8]]) -> HashSet<(Range<usize>, Vec<&'a [u8]>)> {
+    let deadline = Some(Instant::now() + SEARCH_TIME);
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, from, to, deadline);
+    let changes = steps
+        .into_iter()
+        .filter(|step| step.tag() != DiffTag::Equal);
+    changes
+        .map(|step| {
+            (
+                step.old_range(),
+                to.get(step.new_range()).unwrap_or_default().to_vec(),
+            )
+        })
+        .collect()
+}
+
+/// Catches a reset that the agent's own edit of the same place has covered up.
+fn has_vanished(in_git: &[&[u8]], mine: &[&[u8]], new: &[&[u8]]) -> bool {
+    fn words<'a>(lines: &[&'a [u8]]) -> HashSet<&'a [u8]> {
+        let is_gap = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric();
+        lines
+            .iter()
+            .flat_map(|line| line.split(is_gap))
+            .filter(|word| !word.is_empty())
+            .collect()
+    }
+    let old_lines: HashSet<_> = in_git.iter().collect();
+    let new_lines: HashSet<_> = new.iter().collect();
+    let work: Vec<_> = mine
+        .iter()
+        .filter(|line| !old_lines.contains(line))
+        .copied()
+        .collect();
+    let own_words = &words(&work) - &words(in_git);
+    work.len() >= LEAST_LINES_OF_WORK
+        && work.iter().all(|line| !new_lines.contains(line))
+        && own_words.intersection(&words(new)).count() * 2 < own_words.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_is_lost_when_it_is_taken_back_and_not_when_it_is_edited() {
+        let git = Some("a\nb\nc\nd\n");
+        let work = "a\nb\nc\nd\nfirst idea\nsecond thought\nthird way\n";
+        for (in_git, mine, new, lost) in [
+            (git, "a\nb\nc\nd\nmine\n", git, true),
+            (git, "a\nb\nc\nd\nmine\n", Some("A\nb\nc\nd\n"), true),
+            (git, "a\nb\nd\n", git, true),
+            (git, work, Some("a\nb\nc\nd\nthe agent's\n"), true),
+            (git, work, None, true),
+            (None, "untracked\n", None, true),
+            (None, "untracked\n", Some(""), true),
+            (Some("\0old"), "\0mine", Some("\0old"), true),
+            (git, "a\nb\nc\nd\nmine\n", Some("A\nb\nc\nd\nmine\n"), false),
+            (git, "a\nb\nc\nd\nTODO\n", Some("a\nb\nc\nd\ndone\n"), false),
+            (
+                git,
+                work,
+                Some("a\nb\nc\nd\nfirst idea;\nsecond thought;\nthird way;\n"),
+                false,
+            ),
+            (git, "a\r\nb\r\nc\r\nd\r\n", None, false),
+            (git, "a \n\nb\nc\nd\n", git, false),
+            (None, "untracked\n", Some("untracked\nmore\n"), false),
+        ] {
+            assert_eq!(
+                is_lost(
+                    in_git.map(str::as_bytes),
+                    mine.as_bytes(),
+                    new.map(str::as_bytes)
+                ),
+                lost,
+                "{mine:?} {new:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,51 @@
+import type { PluginStatus } from "../../../api/generated";
+import { refreshOptions } from "../../../api/options";
+import { useUserHome } from "../../../api/queries";
+import { call, openPluginFolder, pickFolder } from "../../../api/transport";
+import { useAct } from "../../../api/useAct";
+import { Button } from "../../../components/Button";
+import { ProblemNotice } from "../../../components/Notice";
+import { Section } from "../../../components/Page";
+import { tildePath } from "../../../lib/format";
+import { PluginCard } from "./PluginCard";
+
+export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folder: string }) {
+  const home = useUserHome();
+  const open = useAct({ mutationFn: openPluginFolder });
+  const add = useAct({
+    async mutationFn() {
+      const picked = await pickFolder();
+      if (picked === null) return;
+      await call("add_plugin", { folder: picked });
+      await refreshOptions();
+    },
+  });
+  return (
+    <Section
+      title="Your plugins"
+      action={
+        <div className="actions">
+          <Button variant="quiet" onClick={refreshOptions}>
+            Look again
+          </Button>
+          <Button onClick={() => open.mutate()}>Open folder</Button>
+          <Button disabled={add.isPending} onClick={() => add.mutate()}>
+            Add plugin
+          </Button>
+        </div>
+      }
+    >
+      <ProblemNotice problem={add.error} />
+      <ProblemNotice problem={open.error} />
+      {plugins.length === 0 && (
+        <p className="card muted">
+          No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its hooks
+          and tools. Adding one copies it into <code>{tildePath(folder, home)}</code>.
+        </p>
+      )}
+      {plugins.map((plugin) => (
+        <PluginCard key={plugin.name} plugin={plugin} />
+      ))}
+    </Section>
+  );
+}

@@ -1,0 +1,42 @@
+import type { FileChange } from "../../../api/generated";
+
+/**
+ * How the user has departed from "everything". `unticked` holds paths. `accepted` holds the versions
+ * of files that need a choice, so that accepting one loss does not accept a later one.
+ */
+export type Ticks = { unticked: string[]; accepted: string[] };
+
+export const EVERYTHING: Ticks = { unticked: [], accepted: [] };
+
+export const isRoutine = (file: FileChange) => !file.obstacle && !file.needs_choice;
+
+const versionOf = ({ path, digest }: FileChange) => `${digest} ${path}`;
+/** The halves of a move share their destination's path, and so one tick. */
+const tickOf = (file: FileChange) => file.moved_to ?? file.path;
+
+export function tickedFiles(files: FileChange[], ticks: Ticks): FileChange[] {
+  const unticked = new Set(ticks.unticked);
+  const accepted = new Set(ticks.accepted);
+  return files.filter(
+    (file) =>
+      !file.obstacle &&
+      (file.needs_choice ? accepted.has(versionOf(file)) : !unticked.has(tickOf(file))),
+  );
+}
+
+export function tick(ticks: Ticks, file: FileChange, isTicked: boolean): Ticks {
+  return file.needs_choice
+    ? { ...ticks, accepted: listing(ticks.accepted, versionOf(file), isTicked) }
+    : { ...ticks, unticked: listing(ticks.unticked, tickOf(file), !isTicked) };
+}
+
+export function tickAll(ticks: Ticks, files: FileChange[], isTicked: boolean): Ticks {
+  return isTicked
+    ? { ...ticks, unticked: [] }
+    : { unticked: files.filter(isRoutine).map(tickOf), accepted: [] };
+}
+
+function listing(items: string[], item: string, isListed: boolean): string[] {
+  const others = items.filter((other) => other !== item);
+  return isListed ? [...others, item] : others;
+}
