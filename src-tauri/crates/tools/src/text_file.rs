@@ -15,6 +15,8 @@ enum Encoding {
 /// What the model is told along with such text.
 pub(crate) const NOT_UTF8: &str = "[This text is not UTF-8, and its encoding is not stated. Bytes that cannot be read are shown as \u{fffd}.]";
 const CANNOT_EDIT: &str = "the file is not UTF-8, so only ASCII can be put in place of ASCII. If you know its encoding, use iconv in sandbox_bash.";
+const WOULD_DESTROY: &str =
+    "the file is not UTF-8, and writing back what you read would destroy its text. Use edit_file.";
 
 pub(crate) struct TextFile {
     encoding: Encoding,
@@ -93,13 +95,39 @@ impl TextFile {
         self.splice(boundary(start), boundary(start + old.len()), new)
     }
 
+    /// The model never saw the mark or the line ends, so they stay unless `new` has a CRLF of its own.
+    pub fn replace_all(&self, new: &str) -> Result<Vec<u8>, &'static str> {
+        if self.has_unknown_encoding() && new.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(WOULD_DESTROY);
+        }
+        if self.has_unknown_encoding() && !new.is_ascii() {
+            return Ok(new.into());
+        }
+        let mark = self.mark();
+        let new = if mark.is_empty() {
+            new
+        } else {
+            new.trim_start_matches('\u{feff}')
+        };
+        if new.contains("\r\n") {
+            return Ok(self.encode([mark, new.as_bytes()].concat()));
+        }
+        self.splice(mark.len(), self.bytes.len(), new)
+    }
+
+    /// The byte order mark, or nothing.
+    fn mark(&self) -> &'static [u8] {
+        let mark = "\u{feff}".as_bytes();
+        if self.bytes.starts_with(mark) {
+            mark
+        } else {
+            &[]
+        }
+    }
+
     /// Puts whole lines after line number `after`; 0 is the top.
     pub fn insert(&self, after: usize, new: &str) -> Result<Vec<u8>, &'static str> {
-        let mark = if self.bytes.starts_with("\u{feff}".as_bytes()) {
-            '\u{feff}'.len_utf8()
-        } else {
-            0
-        };
+        let mark = self.mark().len();
         let lines = self.bytes.split_inclusive(|&byte| byte == b'\n');
         if after > lines.clone().count() {
             return Err("insert_line is past the end of the file.");
@@ -144,7 +172,10 @@ impl TextFile {
             .unwrap_or("\n");
 
         // A line that stays keeps its own end. A new one takes that of the line before it.
-        let (mut old_lines, mut result) = (lines(target), before.to_vec());
+        // Looking a line up is slow, and needed only where the ends differ.
+        let is_mixed = lines(target).filter_map(ending).any(|own| own != current);
+        let mut old_lines = lines(if is_mixed { target } else { &[] });
+        let mut result = before.to_vec();
         for line in new.replace("\r\n", "\n").split_inclusive('\n') {
             let Some(content) = line.strip_suffix('\n') else {
                 result.extend(line.bytes());
@@ -182,6 +213,24 @@ impl TextFile {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_written_whole_keeps_its_form() {
+        let cases: [(&[u8], &str, &[u8]); 8] = [
+            (b"a\r\nb\r\n", "a\nc\nb\n", b"a\r\nc\r\nb\r\n"),
+            (b"a\nb\r\nc\n", "a\nb\nc\n", b"a\nb\r\nc\n"),
+            (b"\xef\xbb\xbfa\n", "b\n", b"\xef\xbb\xbfb\n"),
+            (b"\xef\xbb\xbfa\n", "\u{feff}b", b"\xef\xbb\xbfb"),
+            (b"\xff\xfea\0\r\0\n\0", "b\n", b"\xff\xfeb\0\r\0\n\0"),
+            (b"a\n", "b\r\n", b"b\r\n"),
+            (b"\xe9\r\n", "e\n", b"e\r\n"),
+            (b"", "a\n", b"a\n"),
+        ];
+        for (old, new, expected) in cases {
+            let file = TextFile::decode(old).unwrap();
+            assert_eq!(file.replace_all(new).unwrap(), expected, "{new:?}");
+        }
+    }
 
     #[test]
     fn text_in_an_unknown_encoding_is_never_damaged() {

@@ -92,15 +92,10 @@ impl Rewrite for WriteFile {
 
     fn rewrite(input: &Value, old: Option<&[u8]>) -> Result<Vec<u8>, ToolError> {
         let content = input.text("content");
-        let was_unreadable = || {
-            old.and_then(TextFile::decode)
-                .is_some_and(|file| file.has_unknown_encoding())
-        };
-        if content.contains(char::REPLACEMENT_CHARACTER) && was_unreadable() {
-            let why = "Nothing changed: the file is not UTF-8, and writing back what you read would destroy its text. Use edit_file.";
-            return Err(ToolError::Failed(why.into()));
+        match old.and_then(TextFile::decode) {
+            Some(file) => file.replace_all(content).map_err(nothing_changed),
+            None => Ok(content.into()),
         }
-        Ok(content.into())
     }
 }
 
@@ -132,7 +127,11 @@ pub(crate) fn edit_text(
     let file = TextFile::decode(old.ok_or_else(|| missing(input.text("path")))?);
     file.ok_or("the file is binary.")
         .and_then(edit)
-        .map_err(|why| ToolError::Failed(format!("Nothing changed: {why}")))
+        .map_err(nothing_changed)
+}
+
+fn nothing_changed(why: &str) -> ToolError {
+    ToolError::Failed(format!("Nothing changed: {why}"))
 }
 
 pub(crate) struct WriteDraft;
