@@ -93,6 +93,23 @@ async fn a_key_that_paddock_holds_is_masked_whatever_its_shape() {
 }
 
 #[tokio::test]
+async fn the_keys_of_an_aws_profile_are_masked() {
+    let scene = Scene::new([read("notes")]).await;
+    let cloud = "[models.cloud]\napi = 'bedrock'\nmodel = 'any'\naws_profile = 'work'";
+    scene.configure("openai-chat", &format!("{PRICE}\n{cloud}"));
+    scene.put_own(
+        ".aws/credentials",
+        "[work]\naws_access_key_id = ID\naws_secret_access_key = plum orchard road\n",
+    );
+    scene.put("notes", "try plum orchard road next");
+
+    let mut command = scene.command(&["run", "--model", "test", "--sandbox", "virtual", "Read"]);
+    command.env_clear().env("PADDOCK_HOME", &scene.home);
+    output(command.env("HOME", &scene.home)).await.expect(0);
+    assert_contains!(scene.model.results()[0], "try [masked secret]");
+}
+
+#[tokio::test]
 async fn an_export_masks_an_argument_by_its_name_and_stays_valid_under_any_pattern() {
     let scene = Scene::new([call(
         "login",

@@ -14,11 +14,6 @@ const PLACEHOLDERS: [&str; 5] = [
     "sk-no-key-required",
     "placeholder",
 ];
-const AWS_SECRETS: [&str; 3] = [
-    "AWS_SECRET_ACCESS_KEY",
-    "AWS_SESSION_TOKEN",
-    "AWS_BEARER_TOKEN_BEDROCK",
-];
 const SHORTEST_KEY: usize = 8;
 
 /// The account names the server, so that a stored key is never sent to another.
@@ -51,7 +46,7 @@ pub(crate) async fn of_all_models(config: &Config) -> Vec<String> {
     keys
 }
 
-/// `known`, and the keys in every variable that the configuration names.
+/// `known`, and the keys in every variable and AWS profile that the configuration names.
 pub(crate) fn to_be_masked(config: &Config, known: &[String]) -> Vec<String> {
     let of_models = config.models.values().map(|model| &model.api_key_env);
     let of_search = config.search.iter().map(|search| &search.api_key_env);
@@ -59,18 +54,19 @@ pub(crate) fn to_be_masked(config: &Config, known: &[String]) -> Vec<String> {
         .slack
         .iter()
         .flat_map(|slack| [&slack.app_token_env, &slack.bot_token_env]);
-    let uses_aws = config
+    let of_aws = config
         .models
         .values()
-        .any(|model| model.api == paddock_models::Api::Bedrock);
+        .filter(|model| model.api == paddock_models::Api::Bedrock && model.api_key_env.is_none())
+        .flat_map(|model| model.aws().secrets());
     let variables = of_models
         .chain(of_search)
         .chain(of_slack)
         .flatten()
         .map(String::as_str);
-    let variables = variables.chain(AWS_SECRETS.into_iter().filter(|_| uses_aws));
     let keys = variables
         .filter_map(|variable| from_environment(variable).ok())
+        .chain(of_aws)
         .chain(known.iter().cloned());
     keys.filter(|key| key.len() >= SHORTEST_KEY && !PLACEHOLDERS.contains(&key.as_str()))
         .collect()

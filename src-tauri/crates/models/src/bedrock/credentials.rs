@@ -41,6 +41,16 @@ impl Aws {
         variable("AWS_BEARER_TOKEN_BEDROCK").filter(|_| self.profile.is_none())
     }
 
+    /// The secrets that a request may carry or be signed with.
+    pub fn secrets(&self) -> Vec<String> {
+        let mut secrets = Vec::from_iter(self.api_key());
+        if let Ok(keys) = self.credentials() {
+            secrets.push(keys.secret_access_key().into());
+            secrets.extend(keys.session_token().map(String::from));
+        }
+        secrets
+    }
+
     /// The keys are read for each request, since another program may renew them.
     pub(crate) fn sign(&self, request: &mut reqwest::Request) -> Result<()> {
         let (identity, region, failed) = (
