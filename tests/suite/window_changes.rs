@@ -111,6 +111,7 @@ async fn a_policy_is_renamed_and_deleted_once_nothing_needs_it() {
     window.sees("has changes to review").await;
     window.screenshot("policy-in-use").await;
     scene.apply(&run).await;
+    window.press("Delete policy").await;
     window.press("Delete for good").await;
     eventually("the file to go", async || {
         (scene.engine.policy_files().len() == 3).then_some(())

@@ -5,6 +5,7 @@ use crate::{Engine, Update};
 use paddock_core::summary::Status;
 use paddock_core::{Code, Result};
 use paddock_sandbox::docker::DockerEngine;
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -62,6 +63,25 @@ impl Engine {
         Ok(())
     }
 
+    /// A process that dies while its run waits records nothing, yet the question's card must say so.
+    async fn announce_abandoned(&self, known: &mut HashSet<String>) -> Result<()> {
+        let mut abandoned = HashSet::new();
+        for run in self.store.unfinished_runs().await? {
+            if run.status == Status::Waiting && self.has_no_owner(&run.id)? {
+                abandoned.insert(run.id);
+            }
+        }
+        for run in abandoned.difference(known).cloned() {
+            self.publish(Update::Changed { run });
+        }
+        *known = abandoned;
+        Ok(())
+    }
+
+    pub(crate) fn has_no_owner(&self, run: &str) -> Result<bool> {
+        Ok(self.owned_run(run).is_none() && self.try_lock(run)?.is_some())
+    }
+
     async fn keep_tidy(self: Arc<Self>) {
         loop {
             if let Err(problem) = self
@@ -94,6 +114,7 @@ impl Engine {
         });
         tokio::spawn(self.clone().keep_tidy());
         let mut position = self.store.position().await.unwrap_or(0);
+        let mut abandoned = HashSet::new();
         for polls in (1..=POLLS_BETWEEN_RECOVERIES).cycle() {
             tokio::time::sleep(POLL_TIME).await;
             let poll = async {
@@ -102,7 +123,8 @@ impl Engine {
                     self.publish(Update::Changed { run });
                 }
                 if polls == POLLS_BETWEEN_RECOVERIES {
-                    self.recover_runs().await
+                    self.recover_runs().await?;
+                    self.announce_abandoned(&mut abandoned).await
                 } else {
                     Ok(())
                 }

@@ -89,7 +89,7 @@ impl Engine {
 
     /// Whether the container in which a run's question came up is gone.
     async fn has_lost_container(&self, run: &RunSummary) -> Result<bool> {
-        if self.owned_run(&run.id).is_none() && self.try_lock(&run.id)?.is_some() {
+        if self.has_no_owner(&run.id)? {
             return Ok(true);
         }
         let events = self
