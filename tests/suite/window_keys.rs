@@ -88,6 +88,18 @@ async fn a_question(scene: &Scene) -> Approval {
     .await
 }
 
+/// A message that was typed may start a run again just after it has stopped.
+async fn stop_all(scene: &Scene) {
+    eventually("every run to stop", async || {
+        let active = scene.engine.overview().await.unwrap().active;
+        for run in &active {
+            scene.engine.stop(&run.id).await.unwrap();
+        }
+        active.is_empty().then_some(())
+    })
+    .await;
+}
+
 #[tokio::test]
 async fn prose_approves_nothing_wherever_the_focus_is_while_questions_arrive() {
     let _desktop = desktop().await;
@@ -112,14 +124,7 @@ async fn prose_approves_nothing_wherever_the_focus_is_while_questions_arrive() {
     for (is_inbox, is_editing) in [(true, false), (true, true), (false, false)] {
         for place in 0.. {
             // A run of its own, since the last place's typing may still be stopping the one before.
-            for run in scene.engine.overview().await.unwrap().active {
-                scene.engine.stop(&run.id).await.unwrap();
-                scene
-                    .until("the run to stop", async || {
-                        scene.engine.run(&run.id).await.unwrap().ending
-                    })
-                    .await;
-            }
+            stop_all(&scene).await;
             let question = a_question(&scene).await;
             let screen = if is_inbox {
                 "#/inbox".into()

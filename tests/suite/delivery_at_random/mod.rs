@@ -118,7 +118,7 @@ impl World {
             .random
             .choice([
                 "git add -A; git commit -qm step --allow-empty",
-                "git stash -qu",
+                "git add -A; git stash -q",
             ])
             .unwrap();
         self.story.push(script.into());
@@ -349,16 +349,12 @@ fn play(seed: u64) -> usize {
 #[test]
 fn no_line_is_lost_and_none_arrives_unseen_whatever_the_order() {
     let count = std::env::var("PADDOCK_TEST_SEQUENCES").map_or(200, |count| count.parse().unwrap());
-    // All are played, so that one failure does not hide the others.
-    let outcomes: Vec<_> = (0..count)
-        .map(|seed| std::panic::catch_unwind(|| play(seed)).map_err(|_| seed))
-        .collect();
-    assert_eq!(
-        outcomes
-            .iter()
-            .filter_map(|outcome| outcome.err())
-            .collect::<Vec<_>>(),
-        [0; 0]
-    );
-    assert!(outcomes.into_iter().flatten().sum::<usize>() > 0);
+    let threads = std::thread::available_parallelism().unwrap().get();
+    let kills: usize = std::thread::scope(|scope| {
+        let share =
+            |first| scope.spawn(move || (first..count).step_by(threads).map(play).sum::<usize>());
+        let shares: Vec<_> = (0..threads as u64).map(share).collect();
+        shares.into_iter().map(|share| share.join().unwrap()).sum()
+    });
+    assert!(kills > 0);
 }

@@ -77,7 +77,9 @@ impl Comparison<'_> {
 
     fn plan_undo(&self, folder: &Dir, deliveries: &[Delivery]) -> (Vec<Delivery>, Failures) {
         // A file that the user had deleted before the Apply has no place to move back to.
-let moved_from: HashMap<_, _> = deliveries.iter().filter(|each| each.theirs.is_some())
+        let moved_from: HashMap<_, _> = deliveries
+            .iter()
+            .filter(|each| each.theirs.is_some())
             .filter_map(|each| Some((each.moved_to.as_ref()?, &each.path)))
             .collect();
         let mut steps = Vec::new();
