@@ -69,7 +69,9 @@ impl DockerEngine {
                 .and_then(|detail| detail.current.zip(detail.total));
             match (status.as_str(), bytes) {
                 ("Downloading", Some(bytes)) => drop(layers.insert(layer, bytes)),
-                ("Download complete", _) => drop(
+                // A busy engine passes on only a layer's latest state, so any later one counts.
+                ("Extracting", Some((_, total))) => drop(layers.insert(layer, (total, total))),
+                ("Download complete" | "Pull complete", _) => drop(
                     layers
                         .entry(layer)
                         .and_modify(|(done, total)| *done = *total),
