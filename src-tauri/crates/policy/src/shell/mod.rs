@@ -2,6 +2,7 @@
 //!
 //! Whatever is not understood is marked opaque. This saves prompts; the boundary is the sandbox.
 
+mod parse;
 mod programs;
 mod read_only;
 mod variables;

@@ -2,20 +2,17 @@
 
 use super::programs::{self, Inner};
 use super::words::{Argument, Expansion, is_plain_arithmetic};
-use super::{Part, variables};
+use super::{Part, parse, variables};
+use brush_parser::SourceSpan;
 use brush_parser::ast::{
     self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
     CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget,
     IoRedirect,
 };
-use brush_parser::{Parser, ParserOptions, SourceSpan, word};
 use paddock_core::policy::Span;
 use std::collections::HashSet;
 
-// The parser recurses and backtracks, so a line past these bounds is opaque without being parsed.
-const MAX_BYTES: usize = 64 << 10;
-const MAX_BRACKET_DEPTH: usize = 8;
-const MAX_KEYWORDS: usize = 48;
+// What lies past these bounds is opaque.
 const MAX_SCRIPT_DEPTH: usize = 6;
 const MAX_WRAPPERS: usize = 12;
 const MAX_PARTS: usize = 500;
@@ -77,11 +74,7 @@ impl Traits {
 
 impl Walker {
     fn script(&mut self, text: &str, place: Place) {
-        let parsed = (self.depth < MAX_SCRIPT_DEPTH && within_bounds(text)).then(|| {
-            Parser::new(text.as_bytes(), &ParserOptions::default())
-                .parse_program()
-                .ok()
-        });
+        let parsed = (self.depth < MAX_SCRIPT_DEPTH).then(|| parse::script(text));
         let Some(Some(program)) = parsed else {
             return self.parts.push(Part::opaque(place.span));
         };
@@ -439,10 +432,10 @@ impl Walker {
             IoRedirect::HereString(_, word) => drop(self.word(word, traits)),
             IoRedirect::HereDocument(_, document) if document.requires_expansion => {
                 let text = &document.doc.value;
-                let pieces = word::parse_heredoc(text, &ParserOptions::default());
+                let pieces = parse::here_document(text);
                 let expansion = pieces.map(|pieces| Expansion::of(text, &pieces, true));
                 self.substitute(
-                    expansion.ok(),
+                    expansion,
                     text,
                     self.span(document.doc.loc.as_ref()),
                     traits,
@@ -467,9 +460,8 @@ impl Walker {
                 ..Argument::default()
             };
         }
-        let expansion = word::parse(text, &ParserOptions::default())
-            .map(|pieces| Expansion::of(text, &pieces, false));
-        self.substitute(expansion.ok(), text, span, traits)
+        let expansion = parse::word(text).map(|pieces| Expansion::of(text, &pieces, false));
+        self.substitute(expansion, text, span, traits)
     }
 
     fn substitute(
@@ -512,26 +504,4 @@ impl Walker {
         }
         Argument { span, ..argument }
     }
-}
-
-fn within_bounds(text: &str) -> bool {
-    let mut depth = 0usize;
-    let too_deep = |character| {
-        match character {
-            '(' | '{' | '[' => depth += 1,
-            ')' | '}' | ']' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > MAX_BRACKET_DEPTH
-    };
-    let nests = |word: &&str| {
-        matches!(
-            *word,
-            "if" | "while" | "until" | "for" | "case" | "coproc" | "function" | "!"
-        )
-    };
-    let words = text.split(|c: char| !c.is_ascii_alphabetic() && c != '!');
-    text.len() <= MAX_BYTES
-        && !text.chars().any(too_deep)
-        && words.filter(nests).count() <= MAX_KEYWORDS
 }

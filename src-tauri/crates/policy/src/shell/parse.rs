@@ -1,0 +1,149 @@
+//! Giving Bash's grammar only what it can finish.
+//!
+//! The parser recurses and backtracks: each level of nesting takes stack, and some double its
+//! time. Text past these bounds is not parsed. No bound trusts a closing bracket that may be quoted.
+
+use brush_parser::ast::Program;
+use brush_parser::word::{self, WordPieceWithSource};
+use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
+
+const MAX_BYTES: usize = 64 << 10;
+const MAX_EXPANSIONS: usize = 128;
+const MAX_OPERATORS: usize = 2_000;
+const MAX_BLOCKS: usize = 48;
+const MAX_CASES: usize = 6;
+const MAX_BRACKET_DEPTH: usize = 8;
+
+const BLOCKS: [&str; 10] = [
+    "(", "{", "!", "if", "while", "until", "for", "case", "coproc", "function",
+];
+
+pub(super) fn script(text: &str) -> Option<Program> {
+    let expansions = ["$(", "${", "$["].map(|start| text.matches(start).count());
+    if text.len() > MAX_BYTES || expansions.iter().sum::<usize>() > MAX_EXPANSIONS {
+        return None;
+    }
+    // The tokenizer never returns if its input ends on the line of a here-document whose end mark
+    // is empty. So the last line is always ended, and no backslash may continue it.
+    if text.ends_with('\\') {
+        return None;
+    }
+    let options = ParserOptions::default();
+    let tokens = uncached_tokenize_str(&format!("{text}\n"), &options.tokenizer_options()).ok()?;
+    within_bounds(&tokens).then(|| parse_tokens(&tokens, &options).ok())?
+}
+
+pub(super) fn word(text: &str) -> Option<Vec<WordPieceWithSource>> {
+    is_shallow(text).then(|| word::parse(text, &ParserOptions::default()).ok())?
+}
+
+pub(super) fn here_document(text: &str) -> Option<Vec<WordPieceWithSource>> {
+    is_shallow(text).then(|| word::parse_heredoc(text, &ParserOptions::default()).ok())?
+}
+
+fn within_bounds(tokens: &[Token]) -> bool {
+    let texts = || tokens.iter().map(Token::to_str);
+    let operators = tokens
+        .iter()
+        .filter(|token| matches!(token, Token::Operator(..)));
+    let mut depth = 0usize;
+    let too_deep = |text| {
+        match text {
+            "(" => depth += 1,
+            ")" => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        depth > MAX_BRACKET_DEPTH || has_deep_subscript(text)
+    };
+    operators.count() <= MAX_OPERATORS
+        && texts().filter(|text| BLOCKS.contains(text)).count() <= MAX_BLOCKS
+        && texts().filter(|text| *text == "case").count() <= MAX_CASES
+        && !texts().any(too_deep)
+}
+
+/// The grammar tries any word that begins like `name[` as an assignment.
+fn has_deep_subscript(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    rest.starts_with('[') && rest.matches(['(', '{', '[']).count() > MAX_BRACKET_DEPTH
+}
+
+/// Whether the expansions in a word are sure not to nest too deeply.
+fn is_shallow(text: &str) -> bool {
+    let mut awaited = Vec::new();
+    // Brackets with quoting after them count as open to the end.
+    let mut unsure = 0;
+    let mut previous = ' ';
+    for character in text.chars() {
+        let in_expansion = previous == '$' || unsure + awaited.len() > 0;
+        match character {
+            '(' if in_expansion => awaited.push(')'),
+            '{' if in_expansion => awaited.push('}'),
+            '[' if in_expansion => awaited.push(']'),
+            '\\' | '\'' | '"' | '`' => unsure += std::mem::take(&mut awaited).len(),
+            _ => drop(awaited.pop_if(|closer| *closer == character)),
+        }
+        if unsure + awaited.len() > MAX_BRACKET_DEPTH {
+            return false;
+        }
+        previous = character;
+    }
+    true
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::shell::parts;
+
+    #[test]
+    fn a_here_document_with_an_empty_end_mark_does_not_hang_the_gate() {
+        for line in [
+            "rm x <<''",
+            "rm x <<\"\" # note",
+            "rm x <<'' \\",
+            "rm x <<'' \\\n",
+            "rm x <<'' <<'' ",
+            "rm x <<E$( (1 #2)",
+            "echo $(rm x <<  E)",
+            "sh -c 'rm x <<\"\" '",
+        ] {
+            assert!(parts(line).iter().any(|part| !part.read_only), "{line}");
+        }
+    }
+
+    #[test]
+    fn nesting_that_would_overflow_the_stack_or_never_end_is_opaque() {
+        for (start, level, end) in [
+            ("", "{ echo '}'; ", ""),
+            ("", "case a in a) ", ""),
+            ("", "((\\)\\) ", ""),
+            ("[[ a =~ ", "(\\)", ""),
+            ("a", "[\\]b", "=1"),
+            ("echo ", "$(\\)", ""),
+            ("cat <<E\n", "$(\\)", "\nE"),
+            ("cat <<E\n", "$(]", "\nE"),
+            ("cat <<E\n", "$(`)`", "\nE"),
+            ("cat <<E\n", "${a:-\\}", "\nE"),
+            ("cat <<E\n$(", "(\\)", "\nE"),
+        ] {
+            for depth in [40, 128, 4_000] {
+                let line = format!("{start}{}{end}", level.repeat(depth));
+                let opaque = parts(&line).iter().any(|part| part.opaque);
+                assert!(opaque, "{depth} times {level}");
+            }
+        }
+        assert!(parts(&format!("[[ {}a ]]", "a || ".repeat(12_000)))[0].opaque);
+    }
+
+    #[test]
+    fn long_lines_that_do_not_nest_are_understood() {
+        let code = "if a: print(b['c'], f\"${d('e')}\")\n".repeat(100);
+        for line in [
+            format!("cat <<'E'\n{code}E"),
+            format!("echo \"{}\"", "${a} $(pwd) ".repeat(50)),
+            "echo \"$(ls \"a\")\"; ".repeat(50),
+            format!("[[ {}a ]]", "a || ".repeat(1_900)),
+        ] {
+            assert!(parts(&line).iter().all(|part| part.read_only), "{line}");
+        }
+    }
+}
