@@ -13,6 +13,8 @@ const MAX_OPERATORS: usize = 2_000;
 const MAX_BLOCKS: usize = 48;
 const MAX_CASES: usize = 6;
 const MAX_BRACKET_DEPTH: usize = 8;
+/// The bytes that the parser may read for one word, counting each time that it backtracks.
+const MAX_WORD_WORK: usize = 2 << 20;
 
 const BLOCKS: [&str; 10] = [
     "(", "{", "!", "if", "while", "until", "for", "case", "coproc", "function",
@@ -67,22 +69,28 @@ fn has_deep_subscript(text: &str) -> bool {
     rest.starts_with('[') && rest.matches(['(', '{', '[']).count() > MAX_BRACKET_DEPTH
 }
 
-/// Whether the expansions in a word are sure not to nest too deeply.
+/// Whether a word is sure to be parsed quickly. Each level of an expansion may triple the work.
 fn is_shallow(text: &str) -> bool {
+    // A subscript is read again for each form that `${...}` can take.
+    let levels = |awaited: &[char]| -> u32 {
+        let each = |closer: &char| if *closer == ']' { 3 } else { 1 };
+        awaited.iter().map(each).sum()
+    };
     let mut awaited = Vec::new();
     // Brackets with quoting after them count as open to the end.
     let mut unsure = 0;
     let mut previous = ' ';
     for character in text.chars() {
-        let in_expansion = previous == '$' || unsure + awaited.len() > 0;
+        let in_expansion = previous == '$' || unsure > 0 || !awaited.is_empty();
         match character {
             '(' if in_expansion => awaited.push(')'),
             '{' if in_expansion => awaited.push('}'),
             '[' if in_expansion => awaited.push(']'),
-            '\\' | '\'' | '"' | '`' => unsure += std::mem::take(&mut awaited).len(),
+            '\\' | '\'' | '"' | '`' => unsure += levels(&std::mem::take(&mut awaited)),
             _ => drop(awaited.pop_if(|closer| *closer == character)),
         }
-        if unsure + awaited.len() > MAX_BRACKET_DEPTH {
+        let passes = 3usize.saturating_pow(unsure + levels(&awaited));
+        if passes.saturating_mul(text.len()) > MAX_WORD_WORK {
             return false;
         }
         previous = character;
@@ -131,7 +139,13 @@ mod tests {
                 assert!(opaque, "{depth} times {level}");
             }
         }
-        assert!(parts(&format!("[[ {}a ]]", "a || ".repeat(12_000)))[0].opaque);
+        for line in [
+            format!("[[ {}a ]]", "a || ".repeat(12_000)),
+            format!("cat <<E\n{}{}\nE", "$(".repeat(8), "a ".repeat(30_000)),
+            format!("cat <<E\n{}{}\nE", "${a[".repeat(4), "a".repeat(300)),
+        ] {
+            assert!(parts(&line).iter().any(|part| part.opaque));
+        }
     }
 
     #[test]
@@ -142,6 +156,7 @@ mod tests {
             format!("echo \"{}\"", "${a} $(pwd) ".repeat(50)),
             "echo \"$(ls \"a\")\"; ".repeat(50),
             format!("[[ {}a ]]", "a || ".repeat(1_900)),
+            "echo \"$(cat <<'E'\nFix a[0] (it's \"b\") and f('c')\nE\n)\"".into(),
         ] {
             assert!(parts(&line).iter().all(|part| part.read_only), "{line}");
         }
