@@ -26,6 +26,20 @@ fn a_move_arrives_whole_or_not_at_all() {
 }
 
 #[test]
+fn work_that_a_killed_undo_took_back_stays_in_the_review() {
+    for meanwhile in ["rm notes", "echo mine > notes"] {
+        let pair = Pair::new("echo old > notes");
+        pair.agent("echo new > notes");
+        pair.apply();
+        assert!(pair.kill("undo", 2));
+        assert_eq!(pair.user("cat notes"), "old");
+        pair.user(meanwhile);
+        assert_eq!(pair.undo().skipped[0].path, "notes");
+        assert_eq!(pair.changed(), ["notes"], "{meanwhile}");
+    }
+}
+
+#[test]
 fn work_that_was_not_committed_goes_only_when_it_is_chosen() {
     let pair = Pair::new(&format!(
         "seq 20 | tee reset > edited; {COMMIT}; echo work | tee -a reset edited > untracked"

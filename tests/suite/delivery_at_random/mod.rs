@@ -118,7 +118,8 @@ impl World {
             .random
             .choice([
                 "git add -A; git commit -qm step --allow-empty",
-                "git add -A; git stash -q",
+                // Git refuses to stash once a tracked folder has become a link.
+                "git add -A; git stash -q || test -L dir",
             ])
             .unwrap();
         self.story.push(script.into());
@@ -350,11 +351,24 @@ fn play(seed: u64) -> usize {
 fn no_line_is_lost_and_none_arrives_unseen_whatever_the_order() {
     let count = std::env::var("PADDOCK_TEST_SEQUENCES").map_or(200, |count| count.parse().unwrap());
     let threads = std::thread::available_parallelism().unwrap().get();
-    let kills: usize = std::thread::scope(|scope| {
-        let share =
-            |first| scope.spawn(move || (first..count).step_by(threads).map(play).sum::<usize>());
+    // A long run should name every seed that fails, not only the first.
+    let attempt = |seed| std::panic::catch_unwind(|| play(seed)).map_err(|_| seed);
+    let outcomes: Vec<_> = std::thread::scope(|scope| {
+        let share = |first| {
+            scope.spawn(move || {
+                (first..count)
+                    .step_by(threads)
+                    .map(attempt)
+                    .collect::<Vec<_>>()
+            })
+        };
         let shares: Vec<_> = (0..threads as u64).map(share).collect();
-        shares.into_iter().map(|share| share.join().unwrap()).sum()
+        shares
+            .into_iter()
+            .flat_map(|share| share.join().unwrap())
+            .collect()
     });
-    assert!(kills > 0);
+    let failed: Vec<_> = outcomes.iter().filter_map(|each| each.err()).collect();
+    assert!(failed.is_empty(), "These seeds failed: {failed:?}");
+    assert!(outcomes.iter().flatten().any(|kills| *kills > 0));
 }

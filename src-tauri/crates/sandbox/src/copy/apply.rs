@@ -64,7 +64,7 @@ impl WorkingCopy {
         let mut comparison = self.compare(forbids).explain(Code::Workspace, &failed)?;
         let folder = comparison.open_for_writing()?;
         comparison
-            .finish_undo(&folder, Failures::new())
+            .finish_undo(&folder)
             .explain(Code::Workspace, &failed)?;
         comparison
             .apply(&folder, selection)

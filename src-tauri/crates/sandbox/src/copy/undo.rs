@@ -29,14 +29,15 @@ impl WorkingCopy {
             .compare(NOTHING_FORBIDDEN)
             .explain(Code::Workspace, &failed)?;
         let folder = comparison.open_for_writing()?;
+        let was_cut_short = !comparison.manifest.undoing.is_empty();
         let mut failures = Failures::new();
-        if comparison.manifest.undoing.is_empty() {
+        if !was_cut_short {
             failures = comparison
                 .begin_undo(&folder)
                 .explain(Code::Workspace, &failed)?;
         }
         comparison
-            .finish_undo(&folder, failures)
+            .carry_out_undo(&folder, failures, was_cut_short)
             .explain(Code::Workspace, &failed)
     }
 }
@@ -125,8 +126,18 @@ impl Comparison<'_> {
         })
     }
 
+    /// Finishes an undo that was cut short, if there is one.
+    pub fn finish_undo(&mut self, folder: &Dir) -> io::Result<Applied> {
+        self.carry_out_undo(folder, Failures::new(), true)
+    }
+
     /// `earlier` are the files that could not be planned.
-    pub fn finish_undo(&mut self, folder: &Dir, mut earlier: Failures) -> io::Result<Applied> {
+    fn carry_out_undo(
+        &mut self,
+        folder: &Dir,
+        mut earlier: Failures,
+        was_cut_short: bool,
+    ) -> io::Result<Applied> {
         if self.manifest.undoing.is_empty() {
             return Ok(Applied::of(&[], earlier));
         }
@@ -140,7 +151,11 @@ impl Comparison<'_> {
         let mut stuck = Vec::new();
         for Reversal { step, of } in reversals {
             if failures.contains_key(&step.path) {
-                set_entry(&mut self.manifest.base, &step.path, step.old_base);
+                // After a crash, the file may have been taken back before the user changed it.
+                // Counting it as applied would then hide the agent's work from the review.
+                if !was_cut_short {
+                    set_entry(&mut self.manifest.base, &step.path, step.old_base);
+                }
                 stuck.push(Delivery { stuck: true, ..of });
             } else {
                 done.push(step);
