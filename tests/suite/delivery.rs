@@ -60,6 +60,24 @@ fn work_that_was_not_committed_goes_only_when_it_is_chosen() {
 }
 
 #[test]
+fn an_uncommitted_link_goes_only_when_it_is_chosen() {
+    let pair = Pair::new(&format!("echo old > a; {COMMIT}; ln -sf elsewhere a"));
+    pair.agent("git stash -q; echo new > a");
+    assert!(pair.change("a").needs_choice);
+}
+
+#[test]
+fn uncommitted_work_is_still_the_users_after_its_move_is_applied() {
+    for (work, needs_choice) in [("echo work >> a", true), (":", false)] {
+        let pair = Pair::new(&format!("seq 20 > a; {COMMIT}; {work}"));
+        pair.agent("mv a b");
+        assert_eq!(pair.apply().applied, ["a", "b"]);
+        pair.agent("git add -A; git stash -q");
+        assert_eq!(pair.change("b").needs_choice, needs_choice, "{work}");
+    }
+}
+
+#[test]
 fn after_an_undo_the_users_edit_is_not_the_agents_and_their_empty_folder_stays() {
     let pair = Pair::new("seq 20 > a; mkdir empty");
     pair.agent("sed -i s/^1$/agent/ a; echo x > empty/new");
@@ -223,6 +241,24 @@ fn a_rewind_takes_back_all_of_a_step_or_says_what_it_left() {
             "file\nconf\nuploads",
             "{step}"
         );
+    }
+}
+
+#[test]
+fn a_rewind_leaves_a_moved_file_whose_old_place_is_taken() {
+    for meanwhile in ["mkdir dir; echo mine > dir/notes", "echo mine > dir"] {
+        let pair = Pair::new("touch other");
+        pair.agent("mkdir dir; echo work > dir/notes");
+        let step = "mv dir/notes moved; rmdir dir";
+        pair.agent(step);
+        pair.user(meanwhile);
+        pair.refresh();
+        let mut checkpoints = pair.copy.checkpoints().unwrap();
+        let rewound = checkpoints
+            .rewind(&HashSet::from([step.into()]), "rewind")
+            .unwrap();
+        assert!(rewound.kept.contains(&"moved".into()), "{meanwhile}");
+        assert_eq!(pair.agent("cat moved"), "work", "{meanwhile}");
     }
 }
 

@@ -82,12 +82,16 @@ impl World {
     }
 
     fn user_edits(&mut self) {
-        let before = lines(self.folder().values());
+        let before = self.folder();
         self.story
             .push(self.hand.edit(&self.pair.copy.folder, "user"));
-        let after = lines(self.folder().values());
-        self.forget(&(&before - &after));
-        self.must_be_in_folder.extend(&after - &before);
+        let after = self.folder();
+        // File by file, since half of a move leaves a line in two places, and the user removes it from one.
+        for path in PATHS {
+            self.forget(&(&lines(before.get(path)) - &lines(after.get(path))));
+        }
+        self.must_be_in_folder
+            .extend(&lines(after.values()) - &lines(before.values()));
     }
 
     fn agent_edits(&mut self) {
@@ -119,7 +123,7 @@ impl World {
             .choice([
                 "git add -A; git commit -qm step --allow-empty",
                 // Git refuses to stash once a tracked folder has become a link.
-                "git add -A; git stash -q || test -L dir",
+                "git add -A; git stash -q || test -L a || test -L dir",
             ])
             .unwrap();
         self.story.push(script.into());
@@ -245,6 +249,7 @@ impl World {
 
     fn kill(&mut self) {
         let nth = self.hand.random.u8(1..4);
+        let before = self.folder();
         let was_killed = if self.pair.review().can_undo && self.hand.random.bool() {
             self.story.push(format!("undo, killed at rename {nth}"));
             self.pair.kill("undo", nth)
@@ -254,6 +259,18 @@ impl World {
             self.check_against_review(&self.pair.everything(), |pair| pair.kill("apply", nth))
         };
         self.kills += usize::from(was_killed);
+
+        // A file that makes way for a folder, or the reverse, has to go first. If it was moving, an undo must find it.
+        let missing = &self.must_be_in_folder - &lines(self.folder().values());
+        let may_make_way = before
+            .iter()
+            .filter(|(path, _)| !matches!(**path, "b" | "c"));
+        if was_killed
+            && !missing.is_empty()
+            && missing.is_subset(&lines(may_make_way.map(|(_, file)| file)))
+        {
+            self.undo();
+        }
     }
 
     fn rewind(&mut self) {

@@ -70,7 +70,7 @@ impl StepDetail {
                 | Body::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
                 Body::Rewound { kept, .. } if !kept.is_empty() => {
                     detail.text = format!(
-                        "Not taken back, since their content is not recorded:\n{}",
+                        "Not taken back, since their content is not recorded or their old place is taken:\n{}",
                         kept.join("\n")
                     );
                 }

@@ -3,7 +3,7 @@
 use super::checkpoints::{Checkpoint, Checkpoints, TICKED, USERS_EDITS};
 use super::ignore_rules::is_cache;
 use super::merge::merge;
-use super::tree::{self, Content};
+use super::tree::{self, Content, same_data};
 use super::write::{self, Writer};
 use paddock_core::event::ChangeCount;
 use paddock_core::problem::Explain;
@@ -17,7 +17,7 @@ use ts_rs::TS;
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Rewound {
     pub changes: ChangeCount,
-    /// What those steps made and the rewind has left, since its content is not recorded.
+    /// What those steps made and the rewind has left: its content is not recorded, or it cannot move back.
     pub kept: Vec<String>,
 }
 
@@ -27,6 +27,8 @@ pub(super) struct Earlier<'a> {
     steps: Vec<Checkpoint>,
     /// What each path that these steps touched held.
     files: BTreeMap<String, Option<Content>>,
+    /// Files that stay where a step moved them, since the user has taken their old place.
+    unmoved: BTreeSet<String>,
 }
 
 impl Checkpoints {
@@ -60,8 +62,19 @@ impl Checkpoints {
         let steps: Vec<_> = history.filter(|step| step.id != USERS_EDITS).collect();
         let base = self.copy.manifest()?.base;
         let new_ignored: Vec<_> = steps.iter().flat_map(|step| &step.ignored).collect();
+        let touched: HashSet<_> = steps
+            .iter()
+            .flat_map(|step| &step.changes)
+            .map(|(path, ..)| path)
+            .collect();
+        let is_blocked = |path| {
+            let others = tree::in_the_way(&self.files, path).unwrap_or_default();
+            others.iter().any(|other| !touched.contains(other))
+        };
         let mut files = BTreeMap::new();
+        let mut unmoved = BTreeSet::new();
         for step in steps.iter().rev() {
+            let mut displaced = Vec::new();
             for (path, before, after) in &step.changes {
                 // A ticked file belongs to the step that made it, and not to the moment when it was ticked.
                 if step.id == TICKED
@@ -81,10 +94,19 @@ impl Checkpoints {
                     &self.blobs.content(*before)?,
                     &now,
                 );
+                if before.is_some() && after.is_none() && (merged.is_err() || is_blocked(path)) {
+                    displaced.push(self.blobs.content(*before)?);
+                }
                 files.insert(
                     path.clone(),
                     merged.or_else(|_| self.blobs.content(base.get(path).copied()))?,
                 );
+            }
+            for (path, content) in self.destinations(step, &displaced)? {
+                if let Some(wanted @ None) = files.get_mut(path) {
+                    *wanted = content;
+                    unmoved.insert(path.clone());
+                }
             }
         }
         for path in steps.iter().flat_map(|step| &step.unusable) {
@@ -99,7 +121,31 @@ impl Checkpoints {
             checkpoints: self,
             steps,
             files,
+            unmoved,
         })
+    }
+
+    /// The files that a step added with one of these contents.
+    fn destinations<'a>(
+        &self,
+        step: &'a Checkpoint,
+        contents: &[Option<Content>],
+    ) -> io::Result<Vec<(&'a String, Option<Content>)>> {
+        let mut found = Vec::new();
+        if contents.is_empty() {
+            return Ok(found);
+        }
+        for (path, _, after) in step
+            .changes
+            .iter()
+            .filter(|(_, before, _)| before.is_none())
+        {
+            let added = self.blobs.content(*after)?;
+            if contents.iter().any(|content| same_data(content, &added)) {
+                found.push((path, added));
+            }
+        }
+        Ok(found)
     }
 }
 
@@ -121,7 +167,7 @@ impl Earlier<'_> {
     /// Returns what could not be taken back.
     fn restore(&self) -> io::Result<Vec<String>> {
         let root = &self.checkpoints.files;
-        let mut kept = BTreeSet::new();
+        let mut kept = self.unmoved.clone();
         let differs = |path: &str, wanted: &Option<Content>| {
             !tree::look_past_replacements(root, path).is_ok_and(|now| now == *wanted)
         };

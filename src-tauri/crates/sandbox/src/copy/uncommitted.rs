@@ -4,7 +4,7 @@ use super::checkpoints::{Checkpoint, USERS_EDITS};
 use super::comparison::{Change, Comparison, bytes_of};
 use super::git::Committed;
 use super::merge::merge;
-use super::tree::Content;
+use super::tree::{Content, Kind};
 use similar::{Algorithm, DiffTag};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -31,11 +31,26 @@ impl Comparison<'_> {
         let staged = committed.in_index(&change.path);
         let new = change.new.as_ref().map(|new| new.bytes.as_slice());
         let loses = |mine: &Content| {
-            is_lost(head.as_deref(), &mine.bytes, new)
+            // A link cannot be built on, only replaced.
+            (mine.kind == Kind::Link && head.as_ref() != Some(&mine.bytes))
+                || is_lost(head.as_deref(), &mine.bytes, new)
                 || (staged.is_some() && is_lost(staged.as_deref(), &mine.bytes, new))
         };
         (loses(base) && self.without_own_applies(change).as_ref().is_some_and(loses))
+            || self.loses_moved_work(committed, &change.path, new)
             || self.puts_older_lines_back(history, change)
+    }
+
+    /// Uncommitted work is still the user's after an Apply has moved its file. Git knows it by the old name.
+    fn loses_moved_work(&self, committed: &Committed, path: &str, new: Option<&[u8]>) -> bool {
+        let deliveries = self.manifest.applies.iter().flatten();
+        deliveries
+            .filter(|source| source.moved_to.as_deref() == Some(path))
+            .any(|source| {
+                let moved = self.blobs.content(source.old_base).ok().flatten();
+                let in_git = committed.in_head(&source.path);
+                is_lost(in_git.as_deref(), bytes_of(moved.as_ref()), new)
+            })
     }
 
     /// A reset to a commit of the agent's own, which the user's repository knows nothing of, takes back the edits
@@ -164,7 +179,11 @@ fn has_vanished(in_git: &[&[u8]], mine: &[&[u8]], new: &[&[u8]]) -> bool {
         .copied()
         .collect();
     let own_words = &words(&work) - &words(in_git);
-    work.len() >= LEAST_LINES_OF_WORK
+    let my_lines: HashSet<_> = mine.iter().collect();
+    let removed = &old_lines - &my_lines;
+    let put_back = removed.intersection(&new_lines).count();
+    let looks_reset = put_back >= LEAST_LINES_OF_WORK && put_back * 2 > removed.len();
+    (work.len() >= LEAST_LINES_OF_WORK || looks_reset)
         && work.iter().all(|line| !new_lines.contains(line))
         && own_words.intersection(&words(new)).count() * 2 < own_words.len()
 }
@@ -183,6 +202,7 @@ mod tests {
             (git, "a\nb\nd\n", git, true),
             (git, work, Some("a\nb\nc\nd\nthe agent's\n"), true),
             (git, work, None, true),
+            (git, "shorter\n", Some("A\nb\nc\nd\n"), true),
             (None, "untracked\n", None, true),
             (None, "untracked\n", Some(""), true),
             (Some("\0old"), "\0mine", Some("\0old"), true),
