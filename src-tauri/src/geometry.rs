@@ -65,10 +65,8 @@ pub fn remember(app: &AppHandle) {
         return;
     };
     if window.is_visible().unwrap_or(false) && !window.is_minimized().unwrap_or(true) {
-        let (maximised, frame) = (
-            window.is_maximized().unwrap_or(false),
-            window.outer_position().ok().zip(window.inner_size().ok()),
-        );
+        let maximised = window.is_maximized().unwrap_or(false);
+        let frame = window.outer_position().ok().zip(window.inner_size().ok());
         geometry.send_modify(|saved| {
             *saved = Geometry {
                 frame: if maximised { saved.frame } else { frame },

@@ -56,7 +56,8 @@ impl Tray {
     }
 
     pub async fn follow(self, engine: Arc<Engine>) {
-        let (mut updates, mut shown) = (engine.subscribe(), 0);
+        let mut updates = engine.subscribe();
+        let mut shown = 0;
         loop {
             let count = engine.overview().await.map_or(shown, |overview| {
                 overview.approvals.len()

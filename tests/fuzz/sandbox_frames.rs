@@ -58,7 +58,8 @@ impl Host for Impostor {
     async fn launch(&self, _bootstrap: &str) -> Result<Pipes> {
         let answer = self.answer.clone();
         Ok(pipes(async move |stream| {
-            let (mut stream, mut marker) = (BufReader::new(stream), Vec::new());
+            let mut stream = BufReader::new(stream);
+            let mut marker = Vec::new();
             stream.write_all(b"ready\n").await?;
             stream.read_until(0, &mut Vec::new()).await?;
             stream.read_until(0, &mut marker).await?;

@@ -106,11 +106,9 @@ pub async fn serve(app: axum::Router) -> std::net::SocketAddr {
 /// Tokio swallows a panic in a task that nobody awaits. A test's tasks all run on its own thread.
 pub fn count_panics_on_this_thread() -> impl Fn() -> usize {
     use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-    let (count, thread, earlier) = (
-        std::sync::Arc::new(AtomicUsize::new(0)),
-        std::thread::current().id(),
-        std::panic::take_hook(),
-    );
+    let count = std::sync::Arc::new(AtomicUsize::new(0));
+    let thread = std::thread::current().id();
+    let earlier = std::panic::take_hook();
     let counted = count.clone();
     std::panic::set_hook(Box::new(move |panic| {
         counted.fetch_add(usize::from(std::thread::current().id() == thread), Relaxed);

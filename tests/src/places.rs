@@ -77,7 +77,8 @@ impl Scene {
 
     /// Debian's sshd on loopback, with keys, a home and a temporary folder of its own.
     async fn start_sshd(&self) -> Child {
-        let (folder, port) = (self.root.path().join("ssh"), free_port());
+        let folder = self.root.path().join("ssh");
+        let port = free_port();
         let at = folder.display();
         shell(
             self.root.path(),

@@ -30,7 +30,8 @@ impl Scene {
     pub async fn with_hooks(script: impl IntoIterator<Item = Turn>, registry: Registry) -> Self {
         let root = tempfile::tempdir().unwrap();
         // A space and Korean in every path.
-        let (home, folder) = (root.path().join("내 home"), root.path().join("내 project"));
+        let home = root.path().join("내 home");
+        let folder = root.path().join("내 project");
         fs::create_dir(&folder).unwrap();
         let engine = Engine::open(Home::at(&home).unwrap(), Front::Window, registry)
             .await

@@ -174,7 +174,8 @@ impl Window {
         })
         .await;
         let options = json!({ "webkitgtk:browserOptions": { "binary": program } });
-        let (mut builder, launched) = (ClientBuilder::new(HttpConnector::new()), Instant::now());
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let launched = Instant::now();
         let client = builder
             .capabilities(options.as_object().unwrap().clone())
             .connect(&format!("http://127.0.0.1:{port}"))

@@ -75,7 +75,8 @@ async fn signed_reasoning_comes_back_unchanged_also_after_a_restart() {
         let run = scene.finish("autonomous").await;
         scene.cli(&["resume", &run, "More"]).await.expect(0);
 
-        let (first, last) = (&scene.model.requests()[0], scene.model.last_request());
+        let first = &scene.model.requests()[0];
+        let last = scene.model.last_request();
         assert_eq!(
             (last.pointer(place), scene.model.results()),
             (Some(&block), vec!["hi\n[exit 0]".into()]),

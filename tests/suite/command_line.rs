@@ -180,10 +180,8 @@ async fn a_terminal_asks_y_or_n() {
         .stdin(Stdio::piped())
         .stdout(Stdio::piped());
     let mut terminal = command.kill_on_drop(true).spawn().unwrap();
-    let (mut keys, mut screen) = (
-        terminal.stdin.take().unwrap(),
-        terminal.stdout.take().unwrap(),
-    );
+    let mut keys = terminal.stdin.take().unwrap();
+    let mut screen = terminal.stdout.take().unwrap();
 
     for (shown, typed) in [
         ("| touch one", "maybe\n"),

@@ -7,11 +7,9 @@ use paddock_tests::scene::{PRICE, Scene};
 use paddock_tests::{assert_contains, shell};
 
 fn draft(scene: &Scene, key: &str) -> ModelDraft {
-    let (name, base_url, model) = (
-        "test".into(),
-        scene.model.url.clone(),
-        "claude-sonnet-4-6".into(),
-    );
+    let name = "test".into();
+    let base_url = scene.model.url.clone();
+    let model = "claude-sonnet-4-6".into();
     ModelDraft {
         name,
         api: Api::Anthropic,

@@ -203,7 +203,8 @@ async fn large_files_and_floods_stay_intact_within_the_caps(kind: Kind) {
         results[1],
         "0123456789 한글\n".repeat(857) + "\n[Lines 1 to 857 of 300000. Go on with offset=858.]"
     );
-    let (head, tail) = ("가나다".repeat(1_333) + "가", "가나다".repeat(1_333));
+    let head = "가나다".repeat(1_333) + "가";
+    let tail = "가나다".repeat(1_333);
     assert_eq!(
         results[2],
         format!("{head}\n[1056003 bytes of output left out]\n{tail}\n[exit 0]")

@@ -137,11 +137,10 @@ async fn a_kill_during_a_model_call_costs_its_input_and_the_output_that_the_time
 
 #[tokio::test]
 async fn a_kill_ends_this_installations_containers_and_no_others() {
-    let (mine, theirs) = (
-        Scene::new([bash("make")]).await,
-        Scene::new([bash("echo untouched")]).await,
-    );
-    let (mut killed, mut spared) = (mine.spawn_run("strict"), theirs.spawn_run("strict"));
+    let mine = Scene::new([bash("make")]).await;
+    let theirs = Scene::new([bash("echo untouched")]).await;
+    let mut killed = mine.spawn_run("strict");
+    let mut spared = theirs.spawn_run("strict");
     let ((my_run, _), (their_run, their_question)) =
         (killed.question().await, spared.question().await);
     let their_containers = containers(&their_run);

@@ -16,10 +16,8 @@ async fn two_runs_that_are_applied_at_once_both_arrive() {
     ])
     .await;
     scene.shell("for n in $(seq 150); do seq 20 > f$n; done");
-    let (first, second) = (
-        scene.finish("autonomous").await,
-        scene.finish("autonomous").await,
-    );
+    let first = scene.finish("autonomous").await;
+    let second = scene.finish("autonomous").await;
     let apply = async |run| scene.cli(&["apply", run]).await.expect(0);
     tokio::join!(apply(&first), apply(&second));
     assert_eq!(scene.shell("cat f* | grep -c -e FIRST -e SECOND"), "300");

@@ -58,7 +58,8 @@ async fn the_container_is_hardened() {
 #[tokio::test]
 async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
     let scene = Scene::new([]).await;
-    let (address, root) = (format!("127.0.0.1:{}", free_port()), scene.root.path());
+    let address = format!("127.0.0.1:{}", free_port());
+    let root = scene.root.path();
     let storage = root.join("registry").display().to_string();
     let settings = json!({ "version": "0.1", "storage": { "filesystem": { "rootdirectory": storage } }, "http": { "addr": address } });
     std::fs::write(root.join("registry.yml"), settings.to_string()).unwrap();
@@ -85,10 +86,8 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
         ),
     );
 
-    let (engine, reports) = (
-        DockerEngine::find(None).await.unwrap(),
-        Mutex::new(Vec::new()),
-    );
+    let engine = DockerEngine::find(None).await.unwrap();
+    let reports = Mutex::new(Vec::new());
     engine
         .ensure_image(&image, &|delta| reports.lock().unwrap().push(delta))
         .await

@@ -64,10 +64,8 @@ async fn an_image_is_suggested_can_be_changed_with_the_copy_kept_and_is_remember
     );
     let run = scene.finish("balanced").await;
 
-    let (empty, other) = (
-        format!("paddock-test:empty-{run}"),
-        format!("paddock-test:other-{run}"),
-    );
+    let empty = format!("paddock-test:empty-{run}");
+    let other = format!("paddock-test:other-{run}");
     scene.shell(&format!(
         "tar c Cargo.toml | docker import - {empty}; docker tag {IMAGE} {other}"
     ));
@@ -195,10 +193,8 @@ async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps
         std::fs::read(root.join(uri.path().rsplit('/').next().unwrap()))
             .map_err(|_| axum::http::StatusCode::NOT_FOUND)
     };
-    let (server, base) = (
-        serve(axum::Router::new().fallback(file)).await,
-        format!("apt-{}", paddock_core::new_id()),
-    );
+    let server = serve(axum::Router::new().fallback(file)).await;
+    let base = format!("apt-{}", paddock_core::new_id());
     let only_source = format!(
         "rm -f /etc/apt/sources.list.d/*; echo deb [trusted=yes] http://{server}/ ./ > /etc/apt/sources.list"
     );

@@ -44,11 +44,9 @@ async fn run_until(scene: &Scene, moment: impl Future<Output = ()>) -> Seen {
         .stderr(Stdio::null())
         .spawn()
         .unwrap();
-    let (mut lines, mut seen, come) = (
-        BufReader::new(child.stdout.take().unwrap()).lines(),
-        Seen::default(),
-        CancellationToken::new(),
-    );
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut seen = Seen::default();
+    let come = CancellationToken::new();
     // `moment` may hold the database's lock between two polls, so it goes on while an approval waits for that lock.
     let wait = async {
         moment.await;
@@ -97,10 +95,8 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
             .any(|event| event["id"] == *id && event["answer"]["via"] == "command line")),
         "{case}"
     );
-    let (effects, outcomes) = (
-        scene.copied_file(&run, "effects").unwrap_or_default(),
-        scene.outcomes(&run).await,
-    );
+    let effects = scene.copied_file(&run, "effects").unwrap_or_default();
+    let outcomes = scene.outcomes(&run).await;
     assert_eq!(outcomes.len(), 3, "{case}");
     for (number, outcome) in outcomes.iter().enumerate() {
         let times = effects.matches(&number.to_string()).count();
@@ -208,10 +204,8 @@ async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_b
     ));
     let start_engine = || {
         let _ = std::fs::remove_file(&socket);
-        let (listener, real) = (
-            tokio::net::UnixListener::bind(&socket).unwrap(),
-            real.clone(),
-        );
+        let listener = tokio::net::UnixListener::bind(&socket).unwrap();
+        let real = real.clone();
         tokio::spawn(async move {
             let mut connections = tokio::task::JoinSet::new();
             while let Ok((mut client, _)) = listener.accept().await {
@@ -222,7 +216,8 @@ async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_b
             }
         })
     };
-    let (engine, invocation) = (start_engine(), scene.start("autonomous").await);
+    let engine = start_engine();
+    let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
     scene.until_output(&run, "started").await;
     engine.abort();

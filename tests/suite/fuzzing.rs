@@ -81,20 +81,16 @@ async fn stream_decoders_fail_or_give_well_formed_calls() {
             key: Some("k".into()),
             ..Connection::new(serde_json::from_value(api.into()).unwrap())
         };
-        let (model, valid, mut accepted) = (
-            connection.model().unwrap(),
-            bash("echo 한글").signed("c2ln").events(api),
-            0,
-        );
+        let model = connection.model().unwrap();
+        let valid = bash("echo 한글").signed("c2ln").events(api);
+        let mut accepted = 0;
         for mut random in seeds() {
-            let (mut events, frame) = (
-                valid.clone(),
-                if api == "bedrock" {
-                    bedrock_frame
-                } else {
-                    paddock_tests::model::server_sent
-                },
-            );
+            let mut events = valid.clone();
+            let frame = if api == "bedrock" {
+                bedrock_frame
+            } else {
+                paddock_tests::model::server_sent
+            };
             let index = random.usize(..events.len());
             let in_bytes = random.bool();
             events[index]
@@ -124,10 +120,8 @@ async fn stream_decoders_fail_or_give_well_formed_calls() {
 #[tokio::test]
 async fn the_export_reader_accepts_no_change() {
     let scene = Scene::new([bash("echo 한글")]).await;
-    let (run, file) = (
-        scene.finish("autonomous").await,
-        scene.root.path().join("log"),
-    );
+    let run = scene.finish("autonomous").await;
+    let file = scene.root.path().join("log");
     scene
         .engine
         .export(Export::Log { run }, file.to_str().unwrap(), false)
@@ -177,10 +171,12 @@ fn pipes<F: Future<Output = std::io::Result<()>> + Send + 'static>(
 #[async_trait]
 impl Host for Impostor {
     async fn launch(&self, _bootstrap: &str) -> paddock_core::Result<Pipes> {
-        let (mut random, spoils) = (self.random.lock().unwrap().fork(), self.spoils_channel);
+        let mut random = self.random.lock().unwrap().fork();
+        let spoils = self.spoils_channel;
         let pieces = random.fork();
         let serve = async move |stream: DuplexStream| {
-            let (mut stream, mut marker) = (BufReader::new(stream), Vec::new());
+            let mut stream = BufReader::new(stream);
+            let mut marker = Vec::new();
             stream.write_all(b"ready\n").await?;
             stream.read_until(0, &mut Vec::new()).await?;
             stream.read_until(0, &mut marker).await?;
@@ -205,10 +201,8 @@ impl Host for Impostor {
     }
 
     async fn spawn(&self, _script: &str) -> paddock_core::Result<Pipes> {
-        let (mut random, ended) = (
-            self.random.lock().unwrap().fork(),
-            self.relays_ended.clone(),
-        );
+        let mut random = self.random.lock().unwrap().fork();
+        let ended = self.relays_ended.clone();
         let frame = |kind: u8, payload: &[u8]| {
             [
                 &[kind, 0, 0, 0, 1][..],
@@ -247,10 +241,8 @@ impl Host for Impostor {
 #[tokio::test]
 async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_however_they_are_spoilt()
  {
-    let (relays_ended, panics) = (
-        Arc::<AtomicUsize>::default(),
-        paddock_tests::count_panics_on_this_thread(),
-    );
+    let relays_ended = Arc::<AtomicUsize>::default();
+    let panics = paddock_tests::count_panics_on_this_thread();
     for mut random in seeds() {
         let spoils_channel = random.bool();
         let host = Impostor {
@@ -266,7 +258,8 @@ async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_h
         let sandbox = Resident::start(Arc::new(host), Arc::new(proxy))
             .await
             .unwrap();
-        let (overtime, stop) = (&Default::default(), &Default::default());
+        let overtime = &Default::default();
+        let stop = &Default::default();
         let command = Command {
             script: "true",
             arguments: &[],

@@ -344,10 +344,8 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
         bash("pip install --no-index d"),
     ]);
     let first = scene.start("balanced").await;
-    let (id, grant) = (
-        scene.question().await.id,
-        draft(&scene, NARROW, Scope::Folder).await,
-    );
+    let id = scene.question().await.id;
+    let grant = draft(&scene, NARROW, Scope::Folder).await;
     let reach = scene.engine.grant_reach(&id, grant.clone()).await.unwrap();
     assert_eq!(
         (

@@ -125,7 +125,8 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
         })
         .await;
     scene.respond(Decision::Deny).await;
-    let (run, other) = (done(invocation).await, scene.finish("balanced").await);
+    let run = done(invocation).await;
+    let other = scene.finish("balanced").await;
 
     assert_contains!(scene.timeline(&run).await, "touch z edited and approved by");
     let all = scene
@@ -157,10 +158,8 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
         all[3..]
     );
 
-    let (tomorrow, folder) = (
-        Timestamp::now().after(Duration::from_secs(86_400)),
-        scene.folder.display().to_string(),
-    );
+    let tomorrow = Timestamp::now().after(Duration::from_secs(86_400));
+    let folder = scene.folder.display().to_string();
     for (filter, runs, calls) in [
         (json!({ "unattended": true }), vec![&run], 1),
         (
@@ -212,10 +211,8 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
         bash("touch x"),
     ])
     .await;
-    let (deleted, old) = (
-        scene.finish("balanced").await,
-        scene.finish("balanced").await,
-    );
+    let deleted = scene.finish("balanced").await;
+    let old = scene.finish("balanced").await;
     scene.engine.rename(&old, " 새 name\n").await.unwrap();
     assert_eq!(
         scene.engine.runs("새 NAME", 9).await.unwrap()[0].name(),
@@ -455,10 +452,8 @@ async fn a_long_run_is_paged_and_its_pages_add_up() {
     scene.add_config("[budget]\nmax_steps = 999");
     let run = scene.finish("autonomous").await;
     let first = scene.engine.run_view(&run, 0).await.unwrap();
-    let (second, tail) = (
-        scene.engine.run_view(&run, first.through).await.unwrap(),
-        scene.engine.run_tail(&run).await.unwrap(),
-    );
+    let second = scene.engine.run_view(&run, first.through).await.unwrap();
+    let tail = scene.engine.run_tail(&run).await.unwrap();
 
     assert!(first.through < first.summary.seq && second.through == first.summary.seq);
     assert!(

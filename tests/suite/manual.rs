@@ -84,14 +84,12 @@ async fn every_command_line_example_runs() {
             } else {
                 ""
             };
-            let (home, programs) = (
-                scene.home.display(),
-                paddock_tests::binary("paddock")
-                    .parent()
-                    .unwrap()
-                    .display()
-                    .to_string(),
-            );
+            let home = scene.home.display();
+            let programs = paddock_tests::binary("paddock")
+                .parent()
+                .unwrap()
+                .display()
+                .to_string();
             let script = format!(
                 "export PADDOCK_HOME='{home}' HOME=$PWD PATH='{programs}':$PATH; {line} {only_parsed} </dev/null"
             );

@@ -89,10 +89,8 @@ async fn the_reference_server_works_over_stdio_and_its_secret_stays_in_the_keyri
 
 #[tokio::test]
 async fn the_reference_server_works_over_streamable_http() {
-    let (port, mut command) = (
-        free_port(),
-        tokio::process::Command::new(reference_server()),
-    );
+    let port = free_port();
+    let mut command = tokio::process::Command::new(reference_server());
     let _server = command
         .arg("streamableHttp")
         .env("PORT", port.to_string())
@@ -183,7 +181,8 @@ async fn a_changed_definition_voids_the_grant_and_a_server_that_dies_is_reported
 
 #[tokio::test]
 async fn json_that_cannot_be_imported_is_explained_and_changes_nothing() {
-    let (scene, mut refused) = (Scene::new([]).await, Vec::new());
+    let scene = Scene::new([]).await;
+    let mut refused = Vec::new();
     let before = scene.config();
     for json in [
         "{",

@@ -140,7 +140,8 @@ async fn anthropic_gets_its_thinking_back_and_is_asked_to_cache() {
     // Another process has only the log to go on.
     scene.cli(&["resume", &run, "More"]).await.expect(0);
 
-    let (request, cached) = (scene.model.last_request(), json!({ "type": "ephemeral" }));
+    let request = scene.model.last_request();
+    let cached = json!({ "type": "ephemeral" });
     assert_eq!(
         request["messages"][1]["content"],
         json!([
@@ -188,10 +189,8 @@ async fn retries_show_in_the_timeline_and_only_a_broken_stream_costs_something()
         "retry after 0.0 s"
     );
     assert_contains!(steps[3].subject, "broke off");
-    let (settled, reserved) = (
-        scene.events(&run, "budget_settled").await,
-        scene.events(&run, "budget_reserved").await,
-    );
+    let settled = scene.events(&run, "budget_settled").await;
+    let reserved = scene.events(&run, "budget_reserved").await;
     assert_eq!(settled[0]["cost_usd"], 0.0);
     let estimate = settled[1]["cost_usd"].as_f64().unwrap();
     assert!(

@@ -80,11 +80,10 @@ async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
 
 #[tokio::test]
 async fn a_host_asks_once_a_denial_is_explained_and_waiting_costs_the_command_no_time() {
-    let (liked, disliked) = (hello_server().await, hello_server().await);
-    let (fetch, tunnel) = (
-        format!("curl -s {liked} {liked}"),
-        format!("curl -sp {liked}"),
-    );
+    let liked = hello_server().await;
+    let disliked = hello_server().await;
+    let fetch = format!("curl -s {liked} {liked}");
+    let tunnel = format!("curl -sp {liked}");
     let impatient = call("sandbox_bash", json!({ "command": fetch, "timeout": 5 }));
     let scene = Scene::new([
         impatient,

@@ -263,10 +263,8 @@ print(json.dumps({"hookSpecificOutput": answer}))"#,
     scene.approve().await;
     let run = done(invocation).await;
 
-    let (results, locked) = (
-        scene.model.results(),
-        "DENIED: protect-files: Lock files are written by the package manager.",
-    );
+    let results = scene.model.results();
+    let locked = "DENIED: protect-files: Lock files are written by the package manager.";
     assert_eq!(
         results[..6],
         [

@@ -35,10 +35,12 @@ fn arguments(random: &mut fastrand::Rng) -> Value {
 
 /// A model that uses as much as its request allows, and a person who answers, edits, stops and pays at random.
 async fn random_run(seed: u64) -> (Scene, String) {
-    let (scene, mut random) = (Scene::new([]).await, fastrand::Rng::with_seed(seed));
+    let scene = Scene::new([]).await;
+    let mut random = fastrand::Rng::with_seed(seed);
     scene.configure("openai-chat", &format!("{PRICE}\n{HOOKS}"));
     scene.use_virtual_shell();
-    let (mut dice, mut turns) = (random.fork(), 0..10);
+    let mut dice = random.fork();
+    let mut turns = 0..10;
     scene.model.improvise(move |request| {
         let sent = request.to_string().len() as u64 / 4;
         let usage = Usage {
@@ -171,8 +173,9 @@ fn check_gate(events: &[Event], files: &[String]) {
 
 /// Returns the fold, having checked the budget and the views at every prefix.
 fn check_prefixes(events: &[Event]) -> RunState {
-    let (mut state, mut timeline, mut shown) =
-        (RunState::default(), Timeline::default(), BTreeMap::new());
+    let mut state = RunState::default();
+    let mut timeline = Timeline::default();
+    let mut shown = BTreeMap::new();
     for (seq, event) in (1..).zip(events) {
         assert_eq!(
             (seq, event),

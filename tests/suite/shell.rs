@@ -335,10 +335,8 @@ fn generate(random: &mut Rng, depth: u32) -> String {
 #[tokio::test]
 async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
     let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
-    let (seed, count) = (
-        number("PADDOCK_TEST_SEED", 1),
-        number("PADDOCK_TEST_LINES", 1_500),
-    );
+    let seed = number("PADDOCK_TEST_SEED", 1);
+    let count = number("PADDOCK_TEST_LINES", 1_500);
     let mut random = Rng::with_seed(seed);
     let mut line = |_| {
         let depth = random.u32(1..4);
@@ -377,7 +375,8 @@ async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
     let run = invocation.run.clone();
     invocation.ending().await;
 
-    let (mut active, mut missed) = (0, Vec::new());
+    let mut active = 0;
+    let mut missed = Vec::new();
     for (index, (parts, line)) in known.iter().enumerate() {
         let ran = scene
             .copied_file(&run, &format!("ran/{index}"))

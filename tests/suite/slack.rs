@@ -14,7 +14,8 @@ async fn scene_with_slack(
     script: impl IntoIterator<Item = Turn>,
     bot_token: &str,
 ) -> (Scene, FakeSlack) {
-    let (scene, slack) = (Scene::new(script).await, FakeSlack::start().await);
+    let scene = Scene::new(script).await;
+    let slack = FakeSlack::start().await;
     scene.configure(
         "openai-chat",
         &format!(
@@ -22,7 +23,8 @@ async fn scene_with_slack(
             slack.url
         ),
     );
-    let (app_token, bot_token) = (Some(APP_TOKEN.into()), Some(bot_token.into()));
+    let app_token = Some(APP_TOKEN.into());
+    let bot_token = Some(bot_token.into());
     let draft = SlackDraft {
         channel: "#agents".into(),
         approvers: vec!["U1".into()],
@@ -84,10 +86,8 @@ async fn an_answer_elsewhere_withdraws_the_question_and_a_late_press_answers_no_
     let invocation = scene.start("balanced").await;
     let first = slack.nth("chat.postMessage", 0).await;
     scene.respond(Decision::Deny).await;
-    let (update, second) = (
-        slack.nth("chat.update", 0).await,
-        slack.nth("chat.postMessage", 1).await,
-    );
+    let update = slack.nth("chat.update", 0).await;
+    let second = slack.nth("chat.postMessage", 1).await;
     assert_contains!(update, "Denied by", "(test)");
     assert_contains!(second, "Too long to show here");
     assert!(!update.to_string().contains("button") && !second.to_string().contains("Approve"));
@@ -126,7 +126,8 @@ async fn slacks_own_sdk_accepts_what_paddock_posts_and_what_the_test_server_send
     let invocation = scene.start("balanced").await;
     let question = slack.nth("chat.postMessage", 0).await;
     slack.press(&question, "Approve", "U1");
-    let (update, paddocks_ack) = (slack.nth("chat.update", 0).await, slack.nth("ack", 0).await);
+    let update = slack.nth("chat.update", 0).await;
+    let paddocks_ack = slack.nth("ack", 0).await;
     done(invocation).await;
 
     let for_sdk = FakeSlack::start().await;

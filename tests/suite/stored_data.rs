@@ -159,7 +159,8 @@ async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
         let root = tempfile::tempdir().unwrap();
         let engine = open_whole(name, root.path()).await;
         let runs = engine.runs("", 9).await.unwrap();
-        let (waiting, finished) = (&runs[0].id, &runs[1].id);
+        let waiting = &runs[0].id;
+        let finished = &runs[1].id;
         assert_eq!(&engine.runs("안녕", 9).await.unwrap()[0].id, finished);
         assert_eq!(
             engine

@@ -84,7 +84,8 @@ async fn an_edit_outlives_its_screen_and_its_question() {
 async fn a_field_says_what_it_needs_and_nothing_is_saved() {
     let _desktop = desktop().await;
     let scene = Scene::new([]).await;
-    let (window, config) = (Window::open(&scene).await, scene.config());
+    let window = Window::open(&scene).await;
+    let config = scene.config();
     let refuses = async |label: &str, typed: &str, button: &str, needs: &str| {
         window.fill(label, typed).await;
         window.press(button).await;

@@ -127,10 +127,9 @@ async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_
 
 /// Every tab of every screen, in both themes.
 async fn serious_faults(window: &Window, screens: &[String], state: &str) -> Vec<String> {
-    let (mut faults, axe) = (
-        Vec::new(),
-        std::fs::read_to_string(repository().join("ui/node_modules/axe-core/axe.min.js")).unwrap(),
-    );
+    let mut faults = Vec::new();
+    let axe =
+        std::fs::read_to_string(repository().join("ui/node_modules/axe-core/axe.min.js")).unwrap();
     let check = "const [theme, finish] = arguments; document.documentElement.dataset.theme = theme;
         Promise.allSettled(document.getAnimations().filter((motion) => motion instanceof CSSTransition).map((motion) => motion.finished))
             .then(() => axe.run({ resultTypes: ['violations'] }))
@@ -214,7 +213,8 @@ async fn no_screen_has_a_serious_accessibility_fault_empty_or_full_in_either_the
         .await;
     scene.approve().await;
     scene.approve().await;
-    let (finished, waiting) = (done(invocation).await, scene.start("balanced").await);
+    let finished = done(invocation).await;
+    let waiting = scene.start("balanced").await;
     scene.question().await;
     window.client.refresh().await.unwrap();
     screens.extend([finished, waiting.run].map(|run| format!("#/run/{run}/timeline")));

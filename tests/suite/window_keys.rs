@@ -113,7 +113,8 @@ async fn prose_approves_nothing_wherever_the_focus_is_while_questions_arrive() {
     // Typing may save an export, which goes to the home folder.
     let window = Window::open_with(&scene, &[("HOME", scene.root.path().to_str().unwrap())]).await;
     let seed = std::env::var("PADDOCK_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let (mut random, mut visited) = (fastrand::Rng::with_seed(seed), Vec::new());
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut visited = Vec::new();
     let focus = format!(
         "const place = {PLACES}[arguments[0]];
          document.activeElement.blur();

@@ -153,10 +153,8 @@ async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_no
             crate::mcp::reference_server()
         ),
     );
-    let (log, mut monitor) = (
-        scene.root.path().join("notifications"),
-        tokio::process::Command::new("dbus-monitor"),
-    );
+    let log = scene.root.path().join("notifications");
+    let mut monitor = tokio::process::Command::new("dbus-monitor");
     let _monitor = monitor
         .arg("member='Notify'")
         .stdout(std::fs::File::create(&log).unwrap())

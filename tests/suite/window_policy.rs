@@ -80,10 +80,8 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
 async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("ls | sort")]).await;
-    let (all, file) = (
-        "permit (principal, action, resource);",
-        scene.home.join("policies/mine.cedar"),
-    );
+    let all = "permit (principal, action, resource);";
+    let file = scene.home.join("policies/mine.cedar");
     scene.engine.save_policy("mine", all, None).unwrap();
     scene.finish("mine").await;
     let window = Window::open(&scene).await;
@@ -154,10 +152,8 @@ async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
 #[tokio::test]
 async fn slack_is_set_up_in_settings_and_answers_for_a_run_with_a_context() {
     let _desktop = desktop().await;
-    let (scene, slack) = (
-        Scene::new([bash("touch x")]).await,
-        FakeSlack::start().await,
-    );
+    let scene = Scene::new([bash("touch x")]).await;
+    let slack = FakeSlack::start().await;
     let rest = format!(
         "[policy]\ndefault = 'admins'\n[slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'",
         slack.url

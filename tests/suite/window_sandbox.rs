@@ -135,7 +135,8 @@ async fn a_person_works_on_an_ssh_host_and_applies_an_ignored_file() {
 async fn a_person_works_in_place_in_a_container_of_their_own() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("echo here > made")]).await;
-    let (config, attached) = (scene.config(), scene.work_in(Kind::Attach).await);
+    let config = scene.config();
+    let attached = scene.work_in(Kind::Attach).await;
     scene.write_config(&config);
     let Place::Attach { container, .. } = &attached.place else {
         panic!("another place")

@@ -254,10 +254,8 @@ async fn list(State(stage): State<Shared>, headers: HeaderMap) -> Response {
 }
 
 async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
-    let (mut stage, request) = (
-        stage.lock().unwrap(),
-        serde_json::from_slice(&body).unwrap(),
-    );
+    let mut stage = stage.lock().unwrap();
+    let request = serde_json::from_slice(&body).unwrap();
     let named: Value = headers
         .iter()
         .map(|(name, value)| (name.as_str(), value.to_str().unwrap()))

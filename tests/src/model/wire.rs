@@ -15,7 +15,8 @@ pub fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
             .to_owned()
     };
     let list = |value| Value::as_array(value).into_iter().flatten();
-    let (mut calls, mut results) = (Vec::new(), Vec::new());
+    let mut calls = Vec::new();
+    let mut results = Vec::new();
     for message in list(&request["messages"]).chain(list(&request["input"])) {
         calls.extend(list(&message["tool_calls"]).map(|call| text(&call["id"])));
         for item in [message].into_iter().chain(list(&message["content"])) {
@@ -224,7 +225,8 @@ pub(super) fn responses_events(
     let mut events =
         vec![json!({ "type": "response.created", "response": { "id": "reply", "output": [] } })];
     for (index, item) in items.iter().enumerate() {
-        let (mut opening, mut pieces) = (item.clone(), Vec::new());
+        let mut opening = item.clone();
+        let mut pieces = Vec::new();
         let piece = |kind: &str, field: &str, value: Value| json!({ "type": format!("response.{kind}"), "output_index": index, "content_index": 0, "item_id": "said", "logprobs": [], "sequence_number": 0, field: value });
         if item["type"] == "message" {
             opening["content"] = json!([]);

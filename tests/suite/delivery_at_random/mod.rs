@@ -102,7 +102,8 @@ impl World {
         self.forget(&(&lines(before.values()) - &lines(after.values())));
 
         // Writing over the place of a stashed line looks just like editing that line, and the review shows it so.
-        let (old_slots, new_slots) = (slots(&before), slots(&after));
+        let old_slots = slots(&before);
+        let new_slots = slots(&after);
         let overwritten = self
             .stashed
             .iter()
@@ -188,7 +189,8 @@ impl World {
             let diff = shown
                 .get(path)
                 .unwrap_or_else(|| panic!("{path} was not chosen: {:#?}", self.story));
-            let (old, new) = (lines(before.get(path)), lines(after.get(path)));
+            let old = lines(before.get(path));
+            let new = lines(after.get(path));
             let is_shown = |sign, lines: Lines| {
                 lines
                     .iter()
@@ -333,7 +335,8 @@ impl World {
     fn check_all_arrives(&mut self) {
         self.apply(false);
         self.check_nothing_is_lost();
-        let (mut held, listed) = (self.copy(), self.pair.changed());
+        let mut held = self.copy();
+        let listed = self.pair.changed();
         held.retain(|path, _| listed.iter().any(|listed| listed == path));
         let accounted_for = lines(held.values().chain(self.folder().values()));
         assert_eq!(

@@ -42,7 +42,8 @@ impl Lines {
 
     pub async fn price(&self) -> Option<PriceDraft> {
         note("Give its price in US dollars for a million tokens; 0 is fine for a local model.");
-        let (input, output) = (self.prompt("Input:").await?, self.prompt("Output:").await?);
+        let input = self.prompt("Input:").await?;
+        let output = self.prompt("Output:").await?;
         Some(PriceDraft {
             input,
             output,

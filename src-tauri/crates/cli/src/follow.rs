@@ -160,23 +160,25 @@ impl Follower<'_> {
         let mut updates = self.engine.subscribe();
         let mut ending = std::pin::pin!(invocation.ending());
         let mut interrupt = std::pin::pin!(interruption());
-        let (mut is_behind, mut next_look) = (true, Instant::now());
+        let mut is_behind = true;
+        let mut next_look = Instant::now();
         loop {
             tokio::select! {
-                ending = &mut ending => return self.catch_up().await.map(|()| ending),
-                () = &mut interrupt => {
-                    interrupt.set(interruption());
-                    self.engine.stop(self.run).await?;
-                }
-                () = sleep_until(next_look), if is_behind => {
-                    (is_behind, next_look) = (false, Instant::now() + TIME_BETWEEN_LOOKS);
-                    self.catch_up().await?;
-                }
-                update = updates.recv() => match update {
-                    Ok(Update::Live { .. }) => self.show_progress(),
-                    _ => is_behind = true,
-                },
-            }
+                            ending = &mut ending => return self.catch_up().await.map(|()| ending),
+                            () = &mut interrupt => {
+                                interrupt.set(interruption());
+                                self.engine.stop(self.run).await?;
+                            }
+                            () = sleep_until(next_look), if is_behind => {
+                                is_behind = false;
+            next_look = Instant::now() + TIME_BETWEEN_LOOKS;
+                                self.catch_up().await?;
+                            }
+                            update = updates.recv() => match update {
+                                Ok(Update::Live { .. }) => self.show_progress(),
+                                _ => is_behind = true,
+                            },
+                        }
         }
     }
 

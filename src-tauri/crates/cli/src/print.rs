@@ -107,13 +107,12 @@ pub fn approvals(approvals: &[Approval], as_json: bool) {
 
 pub fn runs(runs: &[RunSummary], as_json: bool) {
     let line = |run: &RunSummary| {
-        let (time, task) = (
-            run.created_at
-                .local()
-                .strftime("%Y-%m-%d %H:%M")
-                .to_string(),
-            first_line(run.name(), 70),
-        );
+        let time = run
+            .created_at
+            .local()
+            .strftime("%Y-%m-%d %H:%M")
+            .to_string();
+        let task = first_line(run.name(), 70);
         say(format!(
             "{}  {time}  {:<8}{:>9}  {task}",
             run.id,
@@ -169,10 +168,8 @@ pub fn replay(replay: &Replay, as_json: bool) {
         return json(replay);
     }
     for altered in &replay.listed {
-        let (call, change) = (
-            &altered.call,
-            format!("{:?} -> {:?}", altered.before, altered.after).to_lowercase(),
-        );
+        let call = &altered.call;
+        let change = format!("{:?} -> {:?}", altered.before, altered.after).to_lowercase();
         say(format!(
             "{change:<15}{}  {} {} ({})",
             call.run, call.tool, call.subject, altered.reason

@@ -64,7 +64,8 @@ pub struct Hunks {
 
 pub fn hunks(old: &[u8], new: &[u8]) -> Hunks {
     let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
-    let (old, new) = (lines(old), lines(new));
+    let old = lines(old);
+    let new = lines(new);
     let deadline = Some(Instant::now() + SEARCH_TIME);
     let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     let mut hunks = Hunks::default();

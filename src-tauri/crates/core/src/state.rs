@@ -89,11 +89,9 @@ impl RunState {
                 self.messages.clear();
                 self.truncated_at = None;
                 self.reported_input = 0;
-                (
-                    self.input_token_bound,
-                    self.input_token_estimate,
-                    self.conversation_bytes,
-                ) = (0, 0, 0);
+                self.input_token_bound = 0;
+                self.input_token_estimate = 0;
+                self.conversation_bytes = 0;
                 self.grow(self.preamble_bytes());
                 self.add(&Message::Notice { text: text.clone() });
             }
@@ -111,7 +109,8 @@ impl RunState {
                 max_output_tokens,
                 ..
             } => {
-                let (max_output_tokens, since) = (*max_output_tokens, event.at);
+                let max_output_tokens = *max_output_tokens;
+                let since = event.at;
                 self.reservation = Some(Reservation {
                     max_output_tokens,
                     since,

@@ -108,11 +108,13 @@ impl RunSummary {
                 self.setup = setup.clone();
             }
             Body::ImageChanged { image } => {
-                (self.setup.image, self.setup.own_image) = (image.clone(), true)
+                self.setup.image = image.clone();
+                self.setup.own_image = true;
             }
             Body::SandboxStarting => {
-                (self.status, self.activity, self.ending) =
-                    (Status::Running, Activity::Preparing, None);
+                self.status = Status::Running;
+                self.activity = Activity::Preparing;
+                self.ending = None;
                 let passing = std::mem::take(&mut self.passing_warnings);
                 self.warnings.retain(|text| !passing.contains(text));
             }
@@ -125,17 +127,20 @@ impl RunSummary {
             Body::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
             Body::BeforeToolCall { .. } => self.activity = Activity::Working,
             Body::ToolStarted { .. } => {
-                (self.activity, self.call_running) = (Activity::Working, true)
+                self.activity = Activity::Working;
+                self.call_running = true;
             }
             Body::AfterToolCall { .. } => self.call_running = false,
             Body::BeforeInvocation { .. } if self.approval.is_some() => {
                 self.status = Status::Waiting
             }
             Body::ApprovalRequested { approval } => {
-                (self.status, self.approval) = (Status::Waiting, Some(approval.id.clone()));
+                self.status = Status::Waiting;
+                self.approval = Some(approval.id.clone());
             }
             Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => {
-                (self.status, self.approval) = (Status::Running, None);
+                self.status = Status::Running;
+                self.approval = None;
             }
             Body::BudgetChanged { budget_usd } => self.budget_usd = *budget_usd,
             Body::BudgetReserved { amount_usd, .. } => self.reserved_usd = *amount_usd,
@@ -157,7 +162,8 @@ impl RunSummary {
                     Ending::Paused { .. } => Status::Paused,
                     Ending::Failed { .. } => Status::Failed,
                 };
-                (self.ending, self.ended_at) = (Some(ending.clone()), Some(event.at));
+                self.ending = Some(ending.clone());
+                self.ended_at = Some(event.at);
             }
             Body::Renamed { title } => {
                 self.title = Some(title.clone()).filter(|title| !title.is_empty())

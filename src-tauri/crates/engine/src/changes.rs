@@ -32,7 +32,8 @@ impl Engine {
 
     pub async fn review(&self, run: &str) -> Result<Review> {
         let run = self.store.run(run).await?;
-        let (copy, policy) = (self.working_copy(&run), self.policy_of(&run)?);
+        let copy = self.working_copy(&run);
+        let policy = self.policy_of(&run)?;
         blocking(move || copy.review(&policy.forbids())).await
     }
 
@@ -77,7 +78,8 @@ impl Engine {
     pub async fn apply(self: &Arc<Self>, run: &str, files: Vec<Reviewed>) -> Result<Applied> {
         let mut ownership = self.claim_at_rest(run).await?;
         let summary = &ownership.journal.state().summary;
-        let (copy, policy) = (self.working_copy(summary), self.policy_of(summary)?);
+        let copy = self.working_copy(summary);
+        let policy = self.policy_of(summary)?;
         if !copy.exists() {
             return Err(Problem::new(
                 Code::Usage,

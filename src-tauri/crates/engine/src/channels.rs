@@ -42,7 +42,8 @@ impl Engine {
     /// From now on, puts every pending question to this channel too.
     pub fn add_channel(self: &Arc<Self>, channel: Arc<dyn ApprovalChannel>) {
         lock(&self.channels).push(channel.clone());
-        let (mut updates, closing) = (self.subscribe(), self.closing.clone());
+        let mut updates = self.subscribe();
+        let closing = self.closing.clone();
         let mut desk = Desk {
             engine: self.clone(),
             channel,
@@ -98,7 +99,9 @@ impl Desk {
                 .iter()
                 .skip(self.going.get(&run.id).copied().unwrap_or(usize::MAX))
             {
-                let (channel, run, text) = (self.channel.clone(), run.clone(), text.clone());
+                let channel = self.channel.clone();
+                let run = run.clone();
+                let text = text.clone();
                 tokio::spawn(async move { channel.warn(&run, &text).await });
             }
         }
@@ -127,11 +130,9 @@ impl Desk {
     }
 
     fn put(&mut self, approval: Approval, run: RunSummary) {
-        let (engine, channel, withdrawn) = (
-            self.engine.clone(),
-            self.channel.clone(),
-            CancellationToken::new(),
-        );
+        let engine = self.engine.clone();
+        let channel = self.channel.clone();
+        let withdrawn = CancellationToken::new();
         self.asked
             .insert(approval.id.clone(), withdrawn.clone().drop_guard());
         self.engine.questions.spawn(async move {

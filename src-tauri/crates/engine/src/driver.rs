@@ -69,10 +69,8 @@ impl Driver {
     fn finish(self, mut ownership: Ownership) -> futures::future::BoxFuture<'static, Ending> {
         Box::pin(async move {
             tracing::info!("invocation starts");
-            let (start, setup) = (
-                ownership.journal.state().summary.seq - 1,
-                ownership.journal.state().summary.setup.clone(),
-            );
+            let start = ownership.journal.state().summary.seq - 1;
+            let setup = ownership.journal.state().summary.setup.clone();
             let ending = self.invoke(&mut ownership.journal).await;
             let ending = ownership
                 .journal
@@ -152,7 +150,9 @@ impl Driver {
     }
 
     async fn prepare(&self, journal: &mut Journal, stage: &Stage) -> Result<Agent, Ending> {
-        let (plan, stop, log) = (&self.plan, &self.owned.stop, journal.log());
+        let plan = &self.plan;
+        let stop = &self.owned.stop;
+        let log = journal.log();
         let setup = journal.state().summary.setup.clone();
         let report = |delta| log.stream(delta);
         if let Site::Docker(docker) = &plan.site {
@@ -262,11 +262,9 @@ impl Driver {
     /// Makes the copy, or brings the user's later edits into the one that is there.
     async fn ensure_copy(&self, journal: &mut Journal) -> Result<(Description, Checkpoints)> {
         let copy = self.engine.working_copy(&journal.state().summary);
-        let (policy, stop, log) = (
-            self.plan.loaded.policy.clone(),
-            self.owned.stop.clone(),
-            journal.log(),
-        );
+        let policy = self.plan.loaded.policy.clone();
+        let stop = self.owned.stop.clone();
+        let log = journal.log();
         // A call that is still open was made, and perhaps approved, with the files as they are. A fork starts with its step's.
         let between_steps =
             journal.state().open_calls.is_empty() && journal.state().system_prompt.is_some();

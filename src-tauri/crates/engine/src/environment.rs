@@ -52,10 +52,8 @@ impl Engine {
                 },
             )
             .await?;
-        let (policy, folder) = (
-            RunPolicy::load(self, "", &setup, &config)?,
-            PathBuf::from(&setup.workspace),
-        );
+        let policy = RunPolicy::load(self, "", &setup, &config)?;
+        let folder = PathBuf::from(&setup.workspace);
         let suggested = IMAGE_FOR_MANIFEST
             .iter()
             .find(|(manifest, _)| folder.join(manifest).is_file())

@@ -86,14 +86,13 @@ impl Engine {
 
     /// Starts a run with the conversation and the files as they were after a step.
     pub async fn fork(self: &Arc<Self>, run: &str, step: usize, fork: Fork) -> Result<Invocation> {
-        let (source, config, events) = (
-            self.store.run(run).await?,
-            Config::load(&self.home)?,
-            self.store.events(run, 0).await?,
-        );
+        let source = self.store.run(run).await?;
+        let config = Config::load(&self.home)?;
+        let events = self.store.events(run, 0).await?;
         let (earlier, later) =
             events.split_at(end_of(&self.events_of_step(run, step).await?, &events));
-        let (state, source_copy) = (RunState::fold(earlier), self.working_copy(&source));
+        let state = RunState::fold(earlier);
+        let source_copy = self.working_copy(&source);
         let prompt = fork
             .prompt
             .filter(|prompt| !prompt.trim().is_empty())
@@ -155,11 +154,9 @@ impl Engine {
             ..source.setup
         };
         let (mut ownership, plan) = self.open_run(setup).await?;
-        let (copy, policy, left_out) = (
-            self.working_copy(&ownership.journal.state().summary),
-            plan.loaded.policy.clone(),
-            checkpoints_in(later),
-        );
+        let copy = self.working_copy(&ownership.journal.state().summary);
+        let policy = plan.loaded.policy.clone();
+        let left_out = checkpoints_in(later);
         blocking(move || copy.fork_from(&source_copy, &left_out, &policy.forbids())).await?;
         for mut message in state.messages {
             // Its signatures are bound to the other run's model and system prompt.

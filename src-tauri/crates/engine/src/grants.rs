@@ -49,10 +49,8 @@ pub struct ListedGrant {
 impl Engine {
     /// Empty if no grant may answer this question.
     pub async fn grant_offers(&self, approval: &str) -> Result<Vec<Offer>> {
-        let (approval, groups) = (
-            self.store.pending_approval(approval).await?,
-            Config::load(&self.home)?.network.groups,
-        );
+        let approval = self.store.pending_approval(approval).await?;
+        let groups = Config::load(&self.home)?.network.groups;
         Ok(self
             .question(&approval)
             .await?
@@ -158,7 +156,8 @@ impl Engine {
                     .then(|| call.refused.then(|| CallSummary::of(call, request)))
             })?;
             let denied: Vec<_> = answered.iter().flatten().cloned().collect();
-            let (saved_prompts, count) = (answered.len(), denied.len());
+            let saved_prompts = answered.len();
+            let count = denied.len();
             Ok(GrantReach {
                 saved_prompts,
                 waiting,
@@ -172,10 +171,8 @@ impl Engine {
     /// A new grant also answers the other questions that are waiting for just that.
     pub(crate) async fn answer_what_is_covered(self: &Arc<Self>, saved: &SavedGrant) -> Result<()> {
         for approval in self.approvals().await? {
-            let (run, question) = (
-                self.store.run(&approval.run).await?,
-                self.question(&approval).await?,
-            );
+            let run = self.store.run(&approval.run).await?;
+            let question = self.question(&approval).await?;
             // Judged afresh, since its policy may have changed during the wait.
             let (
                 Ok(policy),
@@ -190,7 +187,8 @@ impl Engine {
                 continue;
             };
             if policy.judge(&request).await.0.grants.contains(&saved.id) {
-                let (by, grant) = (saved.created_by.clone(), Some(saved.id.clone()));
+                let by = saved.created_by.clone();
+                let grant = Some(saved.id.clone());
                 let answer = Answer {
                     decision: Decision::Approve,
                     reason: None,

@@ -160,10 +160,8 @@ impl Engine {
     async fn remove_run(&self, run: &str) -> Result<()> {
         let _lock = self.lock_at_rest(run).await?;
         // The copy goes first: a run without one is whole, while a copy without a run would never be found again.
-        let (copy, folder) = (
-            self.working_copy(&self.store.run(run).await?),
-            self.home.runs().join(run),
-        );
+        let copy = self.working_copy(&self.store.run(run).await?);
+        let folder = self.home.runs().join(run);
         blocking(move || {
             copy.discard().and_then(|()| {
                 paddock_sandbox::copy::remove_tree(&folder)
@@ -220,14 +218,13 @@ fn arguments_in(body: Body) -> Option<Value> {
 fn excerpt(seq: u64, text: &str, term: &str) -> Option<Excerpt> {
     let folded = words::fold(text);
     let first = folded.get(..folded.find(term)?)?.matches(' ').count();
-    let (mut words, skipped) = (words::split(text), first.saturating_sub(WORDS_AROUND));
+    let mut words = words::split(text);
+    let skipped = first.saturating_sub(WORDS_AROUND);
     words.by_ref().take(skipped).count();
     let mut take = |count| words.by_ref().take(count).collect::<Vec<_>>().join(" ");
-    let (before, found, after) = (
-        take(first - skipped),
-        take(term.split(' ').count()),
-        take(WORDS_AROUND),
-    );
+    let before = take(first - skipped);
+    let found = take(term.split(' ').count());
+    let after = take(WORDS_AROUND);
     let before: String = before
         .chars()
         .skip(before.chars().count().saturating_sub(MAX_SIDE_CHARS))

@@ -124,7 +124,8 @@ impl Log for RunLog {
                 live.output.drain(..excess);
             }
             Delta::Progress { label, fraction } => {
-                (live.progress, live.fraction) = (Some(label), fraction)
+                live.progress = Some(label);
+                live.fraction = fraction;
             }
         }
         self.engine.publish(Update::Live {

@@ -171,7 +171,8 @@ impl Engine {
             .unwrap_or(&pasted)
             .as_object()
             .filter(|servers| !servers.is_empty());
-        let (mut options, mut names) = (Options::of(Config::load(&self.home)?), Vec::new());
+        let mut options = Options::of(Config::load(&self.home)?);
+        let mut names = Vec::new();
         for (given, entry) in servers.ok_or_else(|| wrong("This names no server.".into()))? {
             let Imported {
                 transport,

@@ -137,7 +137,8 @@ impl Engine {
 
     /// Writes only what differs from the file, so that comments stay and defaults are not spelt out.
     pub async fn save_options(&self, mut options: Options) -> Result<()> {
-        let (mut editor, saved) = (Editor::open(&self.home)?, Config::load(&self.home)?);
+        let mut editor = Editor::open(&self.home)?;
+        let saved = Config::load(&self.home)?;
         options.check()?;
         for (name, server) in &mut options.mcp {
             mcp::store_secrets(

@@ -48,11 +48,9 @@ impl Engine {
             match loaded {
                 Err((stage, problem)) => (status.stage, status.problem) = (stage, Some(problem)),
                 Ok(plugin) => {
-                    (status.description, status.hooks, status.stage) = (
-                        plugin.description().into(),
-                        plugin.hook_events(),
-                        PluginStage::ToolsRegistered,
-                    );
+                    status.description = plugin.description().into();
+                    status.hooks = plugin.hook_events();
+                    status.stage = PluginStage::ToolsRegistered;
                     status.tools = plugin.tools().iter().map(|tool| tool.spec().name).collect();
                     let identity = Identity::Own(name);
                     if start && status.enabled {
@@ -144,10 +142,8 @@ impl Engine {
     fn add_last_start(&self, identity: &Identity, status: &mut PluginStatus) {
         match lock(&self.starts).get(identity).filter(|_| status.enabled) {
             Some(Ok(tools)) => {
-                (status.stage, status.tools) = (
-                    PluginStage::Ready,
-                    tools.iter().map(|tool| tool.name.clone()).collect(),
-                )
+                status.stage = PluginStage::Ready;
+                status.tools = tools.iter().map(|tool| tool.name.clone()).collect();
             }
             Some(Err(problem)) => status.problem = Some(problem.clone()),
             None => {}

@@ -69,18 +69,17 @@ impl Engine {
             saved.map(load).transpose()?,
             allowed_tools,
         )?);
-        let (mut replay, mut page) = (
-            Replay::default(),
-            self.store.past_calls(i64::MAX, PAGE).await?,
-        );
+        let mut replay = Replay::default();
+        let mut page = self.store.past_calls(i64::MAX, PAGE).await?;
         while let Some(last) = page.last().map(|call| call.id) {
             replay.calls += page.len();
             let comparison = comparison.clone();
             let compare = blocking(move || {
                 in_parallel(&page, PastCall::last, |call, request, recorded| {
                     let found = comparison.alteration(request, recorded)?;
-                    let (before, after, reason) =
-                        (found.before, found.after.verdict, found.after.reason);
+                    let before = found.before;
+                    let after = found.after.verdict;
+                    let reason = found.after.reason;
                     Some(AlteredCall {
                         call: CallSummary::of(call, request),
                         before,

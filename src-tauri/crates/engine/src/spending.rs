@@ -63,10 +63,8 @@ impl Engine {
             .map(|back| Timestamp::now().days_earlier(back).start_of_day())
             .collect();
         let since = starts.first().copied().unwrap_or_default();
-        let (spent, answered) = (
-            self.store.spending(since).await?,
-            self.store.answered_calls(since).await?,
-        );
+        let spent = self.store.spending(since).await?;
+        let answered = self.store.answered_calls(since).await?;
         let dearest_first = |mut shares: Vec<Share>| {
             shares.sort_by_key(|share| std::cmp::Reverse(share.cost_usd));
             shares
@@ -93,10 +91,8 @@ impl Engine {
     }
 
     async fn suggestions(&self, answered: &[CallRow]) -> Result<Vec<Suggestion>> {
-        let (groups, saved) = (
-            Config::load(&self.home).unwrap_or_default().network.groups,
-            self.store.grants(Timestamp::now()).await?,
-        );
+        let groups = Config::load(&self.home).unwrap_or_default().network.groups;
+        let saved = self.store.grants(Timestamp::now()).await?;
         let mut by_rule = HashMap::new();
         for row in answered.iter().take(MOST_QUESTIONS) {
             let past = self.store.past_call(&row.run, &row.call).await?;
@@ -175,8 +171,8 @@ fn shares(
         .collect();
     for part in spent {
         let share = by_name.entry(name_of(part)).or_default();
-        (share.cost_usd, share.saved_usd) =
-            (share.cost_usd + part.cost(), share.saved_usd + part.saved());
+        share.cost_usd = share.cost_usd + part.cost();
+        share.saved_usd = share.saved_usd + part.saved();
         share.model_calls += part.calls as u64;
     }
     by_name

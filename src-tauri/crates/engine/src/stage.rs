@@ -43,7 +43,8 @@ impl Started {
 
 impl Stage {
     pub fn new(engine: &Engine, plan: &Plan, run: &RunSummary) -> Self {
-        let (copy, setup) = (engine.working_copy(run), &run.setup);
+        let copy = engine.working_copy(run);
+        let setup = &run.setup;
         let remote = |gateway: Arc<dyn Gateway>, relayed| {
             let workspace = setup.place.in_place().map_or_else(
                 || Workspace::Copy(copy.files()),

@@ -119,14 +119,12 @@ fn turns(
 ) -> Vec<(&'static str, Vec<Value>)> {
     let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
     for message in messages {
-        let (role, content) = (
-            if matches!(message, Message::Assistant { .. }) {
-                "assistant"
-            } else {
-                "user"
-            },
-            content_of(message),
-        );
+        let role = if matches!(message, Message::Assistant { .. }) {
+            "assistant"
+        } else {
+            "user"
+        };
+        let content = content_of(message);
         match turns.last_mut() {
             Some((last_role, blocks)) if *last_role == role => blocks.extend(content),
             _ if content.is_empty() => {}

@@ -88,10 +88,8 @@ struct PartialReply {
 
 impl PartialReply {
     fn take(&mut self, event: &Value, stream: &dyn Fn(Delta)) -> ControlFlow<()> {
-        let (index, delta) = (
-            event.number("/output_index").unwrap_or(0),
-            event.text("/delta"),
-        );
+        let index = event.number("/output_index").unwrap_or(0);
+        let delta = event.text("/delta");
         match event.text("/type") {
             "response.output_item.added" | "response.output_item.done" => {
                 self.items.entry(index).or_default().0 =
@@ -125,7 +123,8 @@ impl PartialReply {
     }
 
     fn finish(self, stop: StopReason) -> Reply {
-        let (count, mut blocks) = (self.items.len(), Vec::new());
+        let count = self.items.len();
+        let mut blocks = Vec::new();
         for (position, (item, streamed)) in self.items.into_values().enumerate() {
             let whole = |finished: String| {
                 if finished.is_empty() {
@@ -182,10 +181,8 @@ impl PartialReply {
 /// The input count includes the cache.
 fn read_usage(usage: &Value) -> Option<Usage> {
     let count = |field| usage.number(field).unwrap_or(0);
-    let (cache_read, cache_write) = (
-        count("/input_tokens_details/cached_tokens"),
-        count("/input_tokens_details/cache_write_tokens"),
-    );
+    let cache_read = count("/input_tokens_details/cached_tokens");
+    let cache_write = count("/input_tokens_details/cache_write_tokens");
     let input = usage
         .number("/input_tokens")?
         .saturating_sub(cache_read)

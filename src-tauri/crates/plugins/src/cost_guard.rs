@@ -125,14 +125,12 @@ impl HookProvider for CostGuard {
         };
         let input = price.dearest_input().for_tokens(event.input_tokens);
         let with_output = |tokens| input + price.output.for_tokens(tokens);
-        let (least, left) = (
-            with_output(
-                event
-                    .max_output_tokens
-                    .min(LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens)),
-            ),
-            run.budget_usd - run.cost_usd,
+        let least = with_output(
+            event
+                .max_output_tokens
+                .min(LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens)),
         );
+        let left = run.budget_usd - run.cost_usd;
         if left < least {
             return Ok(Flow::Pause(Pause::Budget {
                 needed_usd: run.cost_usd + least,
@@ -171,7 +169,8 @@ impl HookProvider for CostGuard {
         {
             let uncached =
                 price.input.for_tokens(usage.all_input()) + price.output.for_tokens(usage.output);
-            (event.cost, event.saved) = (Some(price.of(&usage)), uncached - price.of(&usage));
+            event.cost = Some(price.of(&usage));
+            event.saved = uncached - price.of(&usage);
         }
         let run = &event.run.summary;
         let mut levels = vec![("this run's", run.cost_usd, run.budget_usd)];

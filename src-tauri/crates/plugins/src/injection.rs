@@ -44,13 +44,11 @@ impl ContextInjection {
     }
 
     async fn render(&self, injection: &Injection, aide: &mut Aide<'_>) -> String {
-        let (run, now) = (
-            &aide.run().summary,
-            Timestamp::now()
-                .local()
-                .strftime("%A %Y-%m-%d %H:%M %Z")
-                .to_string(),
-        );
+        let run = &aide.run().summary;
+        let now = Timestamp::now()
+            .local()
+            .strftime("%A %Y-%m-%d %H:%M %Z")
+            .to_string();
         let text = injection.text.iter().map(|text| {
             text.replace("{time}", &now).replace(
                 "{budget_left}",

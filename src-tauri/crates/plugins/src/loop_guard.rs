@@ -44,7 +44,8 @@ impl HookProvider for LoopGuard {
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
-        let (mut recent, input) = (lock(&self.recent), event.input.to_string());
+        let mut recent = lock(&self.recent);
+        let input = event.input.to_string();
         let digest = paddock_core::digest([event.tool, &input, &event.output.content].join("\0"));
         // The result itself is not quoted, since it has yet to be masked.
         let result = if event.output.summary.is_empty() {

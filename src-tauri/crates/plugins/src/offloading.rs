@@ -83,7 +83,8 @@ impl HookProvider for Offloading {
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
-        let (content, folder) = (&mut event.output.content, &self.retrieve.folder);
+        let content = &mut event.output.content;
+        let folder = &self.retrieve.folder;
         if event.withheld || event.tool == TOOL || content.len() <= self.above_bytes {
             return Ok(Flow::Continue);
         }
@@ -144,10 +145,8 @@ impl Tool for Retrieve {
         call: Cleared,
         _context: ToolContext<'_>,
     ) -> Result<ToolOutput, ToolError> {
-        let (text, number) = (
-            |name| call.input().get(name).and_then(Value::as_str),
-            |at| call.input().pointer(at).and_then(Value::as_u64),
-        );
+        let text = |name| call.input().get(name).and_then(Value::as_str);
+        let number = |at| call.input().pointer(at).and_then(Value::as_u64);
         let unknown = || ToolError::Failed("Nothing is stored under this reference.".into());
         let reference = text("reference")
             .filter(|name| name.chars().all(|c| c.is_ascii_hexdigit()))
@@ -163,11 +162,9 @@ impl Tool for Retrieve {
             .zip(lines(&stored))
             .filter(|(number, _)| range.contains(number))
             .collect();
-        let (around, mut shown, mut next) = (
-            number("/context_lines").unwrap_or(USUAL_CONTEXT_LINES) as usize,
-            String::new(),
-            0,
-        );
+        let around = number("/context_lines").unwrap_or(USUAL_CONTEXT_LINES) as usize;
+        let mut shown = String::new();
+        let mut next = 0;
         for (found, _) in numbered
             .iter()
             .enumerate()

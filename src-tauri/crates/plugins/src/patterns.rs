@@ -118,7 +118,8 @@ impl HookProvider for HookPatterns {
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
-        let (tool, content) = (event.tool, &mut event.output.content);
+        let tool = event.tool;
+        let content = &mut event.output.content;
         let mut flow = self.aborts(Seen::Result {
             tool,
             input: event.input,

@@ -132,10 +132,8 @@ impl Skill {
     }
 
     fn file(&self, name: &str) -> Option<String> {
-        let (folder, path) = (
-            self.folder.canonicalize().ok()?,
-            self.folder.join(name).canonicalize().ok()?,
-        );
+        let folder = self.folder.canonicalize().ok()?;
+        let path = self.folder.join(name).canonicalize().ok()?;
         let shown = path
             .strip_prefix(folder)
             .ok()?

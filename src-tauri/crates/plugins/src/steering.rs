@@ -76,7 +76,8 @@ impl Steering {
             }
             _ => return Ok(None),
         };
-        let (run, messages) = (aide.run(), &aide.run().messages);
+        let run = aide.run();
+        let messages = &aide.run().messages;
         let recent = transcript(
             messages
                 .split_at(messages.len().saturating_sub(RECENT_MESSAGES))

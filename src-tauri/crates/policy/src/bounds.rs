@@ -14,7 +14,10 @@ pub(crate) fn measure(text: &str) -> Result<usize, (usize, &'static str)> {
     if text.len() > MAX_FILE_BYTES {
         return Err((0, "the file is larger than 1 MB"));
     }
-    let (mut depth, mut operators, mut accesses, mut longest) = (0usize, 0, 0, 0);
+    let mut depth = 0usize;
+    let mut operators = 0;
+    let mut accesses = 0;
+    let mut longest = 0;
     let mut previous = 0;
     for (offset, byte) in code_of(text) {
         match (previous, byte) {
@@ -23,7 +26,8 @@ pub(crate) fn measure(text: &str) -> Result<usize, (usize, &'static str)> {
             (_, b',') => accesses = 0,
             (_, b';') => (operators, accesses) = (0, 0),
             (b'|', b'|') | (b'&', b'&') | (b'i', b'f') | (_, b'+' | b'-' | b'*') => {
-                (operators, accesses) = (operators + 1, 0);
+                operators = operators + 1;
+                accesses = 0;
             }
             _ => {}
         }
@@ -50,7 +54,9 @@ pub(crate) fn measure(text: &str) -> Result<usize, (usize, &'static str)> {
 
 /// The bytes outside strings and comments, with their offsets.
 fn code_of(text: &str) -> impl Iterator<Item = (usize, u8)> {
-    let (mut in_string, mut in_comment, mut previous) = (false, false, 0);
+    let mut in_string = false;
+    let mut in_comment = false;
+    let mut previous = 0;
     text.bytes().enumerate().filter(move |&(_, byte)| {
         let escaped = in_string && previous == b'\\';
         match byte {

@@ -244,7 +244,8 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
         );
         return Some(("this exact line".into(), same_line));
     };
-    let (mut titles, mut conditions) = (Vec::new(), Vec::new());
+    let mut titles = Vec::new();
+    let mut conditions = Vec::new();
     for (title, condition) in each {
         if !conditions.contains(&condition) {
             titles.push(title);

@@ -104,10 +104,8 @@ impl Judge<'_> {
 
     /// The verdict, and the rules that decide it.
     fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str) -> (Verdict, Vec<Hit<'a>>) {
-        let (forbids, asks) = (
-            |hit: &Hit<'_>| hit.rule.effect == Effect::Forbid,
-            |hit: &Hit<'_>| hit.rule.asks > Asks::Never,
-        );
+        let forbids = |hit: &Hit<'_>| hit.rule.effect == Effect::Forbid;
+        let asks = |hit: &Hit<'_>| hit.rule.asks > Asks::Never;
         let verdict = if hits.iter().any(forbids) {
             hits.retain(forbids);
             Verdict::Deny

@@ -70,7 +70,8 @@ pub(crate) fn outside_workspace(policy: &Policy) -> Option<String> {
 
 fn literals(policy: &Policy) -> Vec<Literal> {
     let rule = policy.to_json().unwrap_or_default();
-    let (mut found, mut pending) = (Vec::new(), vec![&rule]);
+    let mut found = Vec::new();
+    let mut pending = vec![&rule];
     while let Some(node) = pending.pop() {
         for operator in ["like", "==", "contains"] {
             let side = |name: &str| node.get(operator)?.get(name);

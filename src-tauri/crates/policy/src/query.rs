@@ -55,10 +55,8 @@ impl<'a> Query<'a> {
             .get("command")
             .and_then(Value::as_str)
             .filter(|_| request.tool == SHELL_TOOL);
-        let (session, parts) = (
-            cedar_value(&request.session.clone().into())?,
-            command.map(shell::parts).unwrap_or_default(),
-        );
+        let session = cedar_value(&request.session.clone().into())?;
+        let parts = command.map(shell::parts).unwrap_or_default();
         Some(Self {
             tool: &request.tool,
             input: &request.input,
@@ -71,10 +69,8 @@ impl<'a> Query<'a> {
 
     /// The call of a file tool that a draft or a call of the file editor amounts to.
     pub fn stands_for(&self) -> Option<(&'static str, Value)> {
-        let (tool, text) = (
-            paddock_core::tool::stands_for(self.tool, self.input)?,
-            |name| self.input.get(name).cloned().unwrap_or_else(|| "".into()),
-        );
+        let tool = paddock_core::tool::stands_for(self.tool, self.input)?;
+        let text = |name| self.input.get(name).cloned().unwrap_or_else(|| "".into());
         let input = match tool {
             _ if self.tool == "write_draft" => self.input.clone(),
             "read_file" => json!({ "path": text("path") }),

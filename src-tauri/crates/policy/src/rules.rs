@@ -56,7 +56,8 @@ impl Source {
                 .encode_utf16()
                 .count()
         };
-        let (file, line) = (self.name.clone(), self.line(bytes.start));
+        let file = self.name.clone();
+        let line = self.line(bytes.start);
         Diagnostic {
             severity,
             file,
@@ -215,7 +216,8 @@ impl RuleSet {
                 .map(|rule| rule.text.clone())
                 .collect::<HashSet<_>>()
         };
-        let (own, others) = (texts(self), texts(other));
+        let own = texts(self);
+        let others = texts(other);
         let sources: Vec<_> = own
             .symmetric_difference(&others)
             .map(|text| Source {
@@ -230,7 +232,9 @@ impl RuleSet {
     }
 
     pub(crate) fn parse(sources: &[Source]) -> Result<Self, Vec<Diagnostic>> {
-        let (mut set, mut rules, mut errors) = (Self::default(), Vec::new(), Vec::new());
+        let mut set = Self::default();
+        let mut rules = Vec::new();
+        let mut errors = Vec::new();
         for source in sources {
             set.longest = set.longest.max(measure(&source.text).unwrap_or_default());
             for (policy, bytes) in parse_file(source)? {

@@ -113,7 +113,8 @@ async fn add(connection: &mut SqliteConnection, events: &[Event]) -> sqlx::Resul
 }
 
 async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Result<()> {
-    let (seq, at) = (event.seq as i64, event.at.millis());
+    let seq = event.seq as i64;
+    let at = event.at.millis();
     let open = |tool: &str| {
         sqlx::query("INSERT OR IGNORE INTO calls (tool, at, proposed_seq, run, call) VALUES (?, ?, ?, ?, ?)")
             .bind(tool.to_owned())

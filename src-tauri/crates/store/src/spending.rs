@@ -92,13 +92,12 @@ impl Store {
         most: Money,
     ) -> Result<Option<Money>> {
         let _turn = self.writer.acquire().await.writing()?;
-        let (mut transaction, mut amount) = (
-            self.unsynced
-                .begin_with("BEGIN IMMEDIATE")
-                .await
-                .writing()?,
-            most,
-        );
+        let mut transaction = self
+            .unsynced
+            .begin_with("BEGIN IMMEDIATE")
+            .await
+            .writing()?;
+        let mut amount = most;
         for (start, limit) in limits {
             amount = amount.min(*limit - total(&mut *transaction, *start, true).await?);
         }

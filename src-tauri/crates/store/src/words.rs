@@ -31,7 +31,8 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 /// The words of a query, all of which must occur. Double quotes around whole words keep them together.
 pub fn terms(query: &str) -> Vec<String> {
     let query = fold(&query.replace(['“', '”'], "\"")) + " ";
-    let (mut rest, mut terms) = (query.as_str(), Vec::new());
+    let mut rest = query.as_str();
+    let mut terms = Vec::new();
     while let Some((term, after)) = rest
         .strip_prefix('"')
         .and_then(|quoted| quoted.split_once("\" "))

@@ -52,7 +52,8 @@ impl Tool for ReadFile {
         call: Cleared,
         context: ToolContext<'_>,
     ) -> Result<ToolOutput, ToolError> {
-        let (input, path) = (call.input(), call.input().text("path"));
+        let input = call.input();
+        let path = call.input().text("path");
         let bytes = context
             .sandbox
             .read_file(path)
@@ -102,7 +103,9 @@ pub(crate) fn excerpt(
             count(total, "line", "lines")
         )));
     }
-    let (mut content, mut room, mut last) = (String::new(), MAX_READ_CHARS, first - 1);
+    let mut content = String::new();
+    let mut room = MAX_READ_CHARS;
+    let mut last = first - 1;
     for line in text.split_inclusive('\n').skip(first - 1).take(limit) {
         match room.checked_sub(line.chars().count()) {
             Some(left) => (room, last) = (left, last + 1),
@@ -262,7 +265,8 @@ impl Tool for SearchFiles {
 fn line_ranges(matches: &[Match]) -> String {
     let mut ranges: Vec<(&str, u64, u64, &str)> = Vec::new();
     for Match { path, line, text } in matches.iter().take(MAX_MATCHES) {
-        let (path, number) = (path.as_str(), *line);
+        let path = path.as_str();
+        let number = *line;
         match ranges.last_mut() {
             Some((last_path, _, end, _))
                 if *last_path == path && end.checked_add(1) == Some(number) =>

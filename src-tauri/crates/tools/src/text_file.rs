@@ -186,7 +186,8 @@ impl TextFile {
                 ending(old)
                     .filter(|own| old.strip_suffix(own.as_bytes()) == Some(content.as_bytes()))
             }) {
-                (old_lines, current) = (ahead, own);
+                old_lines = ahead;
+                current = own;
             }
             result.extend(content.bytes().chain(current.bytes()));
         }

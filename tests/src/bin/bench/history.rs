@@ -41,13 +41,12 @@ pub async fn store_run(
     at: Timestamp,
     random: &mut fastrand::Rng,
 ) -> String {
-    let (run, mut summary) = (new_id(), RunSummary::default());
+    let run = new_id();
+    let mut summary = RunSummary::default();
     for (seq, event) in (1..).zip(&mut events) {
-        (event.run, event.seq, event.at) = (
-            run.clone(),
-            seq,
-            Timestamp::from_millis(at.millis() + seq as i64),
-        );
+        event.run = run.clone();
+        event.seq = seq;
+        event.at = Timestamp::from_millis(at.millis() + seq as i64);
         if let Body::MessageAdded {
             message: Message::Tool { content, .. },
             ..

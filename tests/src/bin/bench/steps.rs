@@ -16,7 +16,8 @@ pub const FREE: &str = "price = { input = 0, output = 0 }\n[budget]\nmax_steps =
 
 /// A model that asks for `steps` different commands. Returns when each of its requests had been read.
 pub async fn shell_steps(steps: usize) -> (Scene, Arc<Mutex<Vec<Instant>>>) {
-    let (scene, times) = (Scene::new([]).await, Arc::<Mutex<Vec<_>>>::default());
+    let scene = Scene::new([]).await;
+    let times = Arc::<Mutex<Vec<_>>>::default();
     scene.configure("openai-chat", FREE);
     scene.shell(
         "git init -q; for number in $(seq 100); do echo $number > file-$number; done; git add -A; git commit -qm start",
@@ -45,11 +46,9 @@ pub async fn beside_strands() {
         assert!(times.len() == 201 && scene.model.results().last().unwrap().contains("step-199"));
         (times[200] - times[0]) / 200
     };
-    let (container, mut own, mut theirs) = (
-        docker(&format!("run -d --rm --network none {IMAGE} sleep 600")),
-        vec![],
-        vec![],
-    );
+    let container = docker(&format!("run -d --rm --network none {IMAGE} sleep 600"));
+    let mut own = vec![];
+    let mut theirs = vec![];
     // In turns, so that a slow spell of the machine falls on both.
     for _ in 0..ROUNDS {
         scene
@@ -76,7 +75,8 @@ pub async fn beside_strands() {
 /// Once with a conversation that grows all the way, and once with one that is compacted, as a real model's is.
 pub async fn long_run() {
     for (name, context) in [("uncompacted", ""), ("compacted", "context_window = 32000")] {
-        let (scene, mut made) = (shell_steps(0).await.0, 0);
+        let scene = shell_steps(0).await.0;
+        let mut made = 0;
         scene.configure("openai-chat", &format!("{context}\n{FREE}\nday_usd = 15"));
         scene.model.improvise(move |request| {
             if request["tools"].is_null() || made == 5_000 {
@@ -94,7 +94,8 @@ pub async fn long_run() {
 }
 
 async fn first_and_last_steps(scene: &Scene, name: &str) {
-    let (started, invocation) = (Instant::now(), scene.start("balanced").await);
+    let started = Instant::now();
+    let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
     assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
     println!("5,000 steps, {name}: {:.0?}", started.elapsed());
@@ -126,13 +127,11 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
                 .at
                 .millis_since(events[*reply].at)
         };
-        let (millis, bytes) = (
-            window[..500].iter().map(next_call).sum::<u64>(),
-            stretch
-                .iter()
-                .map(|event| json!(event).to_string().len())
-                .sum::<usize>(),
-        );
+        let millis = window[..500].iter().map(next_call).sum::<u64>();
+        let bytes = stretch
+            .iter()
+            .map(|event| json!(event).to_string().len())
+            .sum::<usize>();
         println!(
             "  The {label} 500: {:.1} ms a step, {:.1} ms from a reply to the next request, {} bytes of events",
             events[window[500]].at.millis_since(events[window[0]].at) as f64 / 500.0,
@@ -183,7 +182,8 @@ pub async fn sizes() {
         let mut times = Vec::new();
         for scale in [1, 10] {
             let text = |bytes: usize| "0123456789 abcd\n".repeat(bytes * scale / 16);
-            let (scene, mut rounds) = (Scene::new([]).await, Vec::new());
+            let scene = Scene::new([]).await;
+            let mut rounds = Vec::new();
             scene.configure("openai-chat", FREE);
             let rule = |number| {
                 format!(
@@ -212,14 +212,12 @@ pub async fn sizes() {
                     ],
                     _ => [write("a", "x"), say("done")],
                 });
-                let (task, started) = (
-                    if kind == "prompt" {
-                        text(100_000)
-                    } else {
-                        "go".into()
-                    },
-                    Instant::now(),
-                );
+                let task = if kind == "prompt" {
+                    text(100_000)
+                } else {
+                    "go".into()
+                };
+                let started = Instant::now();
                 paddock_tests::scene::done(
                     scene
                         .engine

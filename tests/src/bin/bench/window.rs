@@ -136,7 +136,8 @@ pub async fn latency() {
     let mut times = Vec::new();
     for question in 0..QUESTIONS {
         // The next model call is the first new step after the click.
-        let (call, next) = (3 + 2 * question, 4 + 2 * question);
+        let call = 3 + 2 * question;
+        let next = 4 + 2 * question;
         let script = format!(
             "await painted(() => {approve}); const answered = {card}, clicked = Date.now(); {approve}.click();
             const state = (step) => document.querySelector(`[data-step='${{step}}']`)?.dataset.state;
@@ -226,20 +227,16 @@ fn hundred_thousand(template: Vec<Event>) -> Vec<Event> {
 
 pub async fn long_run() {
     let (scene, events) = template(2).await;
-    let (store, events) = (
-        Store::open(&scene.home.join("paddock.db")).await.unwrap(),
-        hundred_thousand(events),
-    );
-    let (count, run) = (
-        events.len(),
-        store_run(
-            &store,
-            events,
-            Timestamp::now(),
-            &mut fastrand::Rng::with_seed(1),
-        )
-        .await,
-    );
+    let store = Store::open(&scene.home.join("paddock.db")).await.unwrap();
+    let events = hundred_thousand(events);
+    let count = events.len();
+    let run = store_run(
+        &store,
+        events,
+        Timestamp::now(),
+        &mut fastrand::Rng::with_seed(1),
+    )
+    .await;
     store.update_index().await.unwrap();
     let window = Window::open(&scene).await;
     window.sees("History").await;
@@ -269,10 +266,8 @@ pub async fn long_run() {
             gaps.iter().max().unwrap()
         );
     };
-    let (scroll, typing) = (
-        "list.scrollTop -= 120",
-        "field.focus(); document.execCommand('insertText', false, frame % 9 ? 'a' : ' ')",
-    );
+    let scroll = "list.scrollTop -= 120";
+    let typing = "field.focus(); document.execCommand('insertText', false, frame % 9 ? 'a' : ' ')";
     frames("opening a 3 MB result", "if (frame === 0) [...document.querySelectorAll('[data-step]')].findLast((row) => row.textContent.includes('echo')).click()").await;
     frames("scrolling", scroll).await;
     frames("typing", typing).await;

@@ -105,7 +105,8 @@ impl Agent {
         aside: Option<&Aside>,
     ) -> Result<Result<Reply, Failure>, Ending> {
         let max_output_tokens = self.reserve(journal, attempt, aside).await?;
-        let (run, log) = (journal.state(), journal.log());
+        let run = journal.state();
+        let log = journal.log();
         let question = aside.map(Aside::question);
         let request = Request::of(run, aside.zip(question.as_ref()), max_output_tokens);
         let streamed = AtomicU64::new(0);

@@ -82,7 +82,8 @@ impl Agent {
 
         let log = journal.log();
         let on_output = |text: &str| log.stream(Delta::Output(text.into()));
-        let (overtime, finished) = (Overtime::default(), CancellationToken::new());
+        let overtime = Overtime::default();
+        let finished = CancellationToken::new();
         let (recorder, recorded) = std::sync::mpsc::channel();
         let guards = self.guards();
         let context = ToolContext {

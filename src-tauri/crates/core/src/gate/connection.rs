@@ -18,10 +18,8 @@ pub(crate) async fn connect(
     host: &str,
     port: u16,
 ) -> Result<Result<(), String>, Ending> {
-    let (id, input) = (
-        format!("net_{}", crate::new_id()),
-        json!({ "host": host, "port": port }),
-    );
+    let id = format!("net_{}", crate::new_id());
+    let input = json!({ "host": host, "port": port });
     journal.record(Body::NetworkRequested {
         call: id.clone(),
         host: host.into(),

@@ -319,7 +319,8 @@ impl<'a> Gate<'a> {
                 policy: Rulebook::clone(&rulebook),
             });
         }
-        let (call, policy_version) = (self.call.id.clone(), rulebook.version.clone());
+        let call = self.call.id.clone();
+        let policy_version = rulebook.version.clone();
         self.journal.record(Body::PolicyVerdict {
             call,
             request,

@@ -105,7 +105,8 @@ impl Gate<'_> {
         let Some(answer) = agent.unless_stopped(watch).await?? else {
             return Ok(None);
         };
-        let (call, id) = (self.call.id.clone(), question.id.clone());
+        let call = self.call.id.clone();
+        let id = question.id.clone();
         self.journal.record(Body::ApprovalAnswered {
             call,
             id,

@@ -114,10 +114,8 @@ impl Gate<'_> {
             .record(self.journal)
             .pop()
             .map_or(Ok(()), |objection| Err(self.refusal(gate, objection)))?;
-        let (call, input) = (
-            self.call.id.clone(),
-            (result != *input).then(|| result.clone()),
-        );
+        let call = self.call.id.clone();
+        let input = (result != *input).then(|| result.clone());
         self.journal.record(Body::GateVerdict {
             call,
             gate,

@@ -18,10 +18,8 @@ pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json, verbatim:
             .into_iter()
             .filter(|name| new.get(name).is_none()),
     ) {
-        let (old, new) = (
-            old.get(&name).unwrap_or(&Json::Null),
-            new.get(&name).unwrap_or(&Json::Null),
-        );
+        let old = old.get(&name).unwrap_or(&Json::Null);
+        let new = new.get(&name).unwrap_or(&Json::Null);
         match (table.get_mut(&name), new) {
             _ if old == new => {}
             (_, Json::Null) => drop(table.remove(&name)),

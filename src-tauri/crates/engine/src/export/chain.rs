@@ -31,7 +31,8 @@ pub(super) fn lines(run: &str, events: &[String]) -> String {
     let closing =
         json!({ "run": run, "seq": events.len() + 1, "at": Timestamp::now(), "type": CLOSING })
             .to_string();
-    let (mut text, mut hash) = (String::new(), String::new());
+    let mut text = String::new();
+    let mut hash = String::new();
     for json in events.iter().chain([&closing]) {
         hash = chain(&hash, json);
         text.extend([
@@ -46,7 +47,9 @@ pub(super) fn lines(run: &str, events: &[String]) -> String {
 
 /// Needs nothing but the file.
 pub fn verify(mut file: impl BufRead) -> Result<Verified> {
-    let (mut verified, mut closed, mut bytes) = (Verified::default(), false, Vec::new());
+    let mut verified = Verified::default();
+    let mut closed = false;
+    let mut bytes = Vec::new();
     for number in 1.. {
         let fault = |why: &str| Problem::new(Code::Storage, format!("Line {number} {why}."));
         bytes.clear();
@@ -86,8 +89,9 @@ pub fn verify(mut file: impl BufRead) -> Result<Verified> {
                 return Err(fault("has been changed"));
             }
             _ => {
-                (closed, verified.run, verified.events) =
-                    (line.kind == CLOSING, line.run, number - 1)
+                closed = line.kind == CLOSING;
+                verified.run = line.run;
+                verified.events = number - 1;
             }
         }
     }

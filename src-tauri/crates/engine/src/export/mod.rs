@@ -99,10 +99,8 @@ impl Engine {
                 let since = Timestamp::now()
                     .days_earlier(days.saturating_sub(1))
                     .start_of_day();
-                let (mut spent, masker) = (
-                    self.store.spending_by_run(since).await?,
-                    self.export_masker()?,
-                );
+                let mut spent = self.store.spending_by_run(since).await?;
+                let masker = self.export_masker()?;
                 for (_, _, name) in &mut spent {
                     *name = masker.mask(name);
                 }

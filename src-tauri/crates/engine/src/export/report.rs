@@ -17,7 +17,8 @@ fn escaped(text: &str) -> String {
 }
 
 pub(super) fn page(events: &[Event]) -> String {
-    let (mut run, mut timeline) = (RunSummary::default(), Timeline::default());
+    let mut run = RunSummary::default();
+    let mut timeline = Timeline::default();
     for event in events {
         run.apply(event);
         timeline.apply(event);

@@ -75,7 +75,9 @@ fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
         return Vec::new();
     };
     let common = |operation: &str| json!({ "gen_ai.operation.name": operation, "gen_ai.provider.name": provider, "gen_ai.request.model": setup.model_id, "gen_ai.conversation.id": first.run });
-    let (mut model, mut tool, mut spans) = (None, None, Vec::new());
+    let mut model = None;
+    let mut tool = None;
+    let mut spans = Vec::new();
     let mut root = Some(Span {
         start: first,
         name: "invoke_agent paddock".into(),

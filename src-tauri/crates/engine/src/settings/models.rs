@@ -75,10 +75,8 @@ pub struct PriceDraft {
 
 impl PriceDraft {
     fn parse(&self) -> Result<Price> {
-        let (cache_read, cache_write) = (
-            optional_money(&self.cache_read)?,
-            optional_money(&self.cache_write)?,
-        );
+        let cache_read = optional_money(&self.cache_read)?;
+        let cache_write = optional_money(&self.cache_write)?;
         Ok(Price {
             input: self.input.parse()?,
             output: self.output.parse()?,
@@ -111,7 +109,8 @@ impl ModelDraft {
 impl Engine {
     /// Adds a model or changes the one of that name. The first becomes the default.
     pub async fn save_model(&self, draft: &ModelDraft) -> Result<()> {
-        let (name, model) = (draft.name.trim(), draft.config()?);
+        let name = draft.name.trim();
+        let model = draft.config()?;
         if name.is_empty() || model.model.is_empty() {
             return Err(Problem::new(
                 Code::Usage,
@@ -134,7 +133,8 @@ impl Engine {
         if let Some(key) = filled(draft.key.as_ref()) {
             keys::store(keys::account(name, &model.base_url()), key).await?;
         }
-        let (mut editor, table) = (Editor::open(&self.home)?, ["models", name]);
+        let mut editor = Editor::open(&self.home)?;
+        let table = ["models", name];
         editor.set(&[], "model", Some(default));
         editor.set(&table, "api", Some(model.api.name()));
         editor.set(&table, "base_url", model.base_url);

@@ -48,7 +48,8 @@ impl Socket {
         while lock.try_lock().is_err() {
             tokio::time::sleep(PAUSE / 4).await;
         }
-        let (connection, presses) = (connect(&api).await?, broadcast::Sender::new(256));
+        let connection = connect(&api).await?;
+        let presses = broadcast::Sender::new(256);
         let listener = AbortOnDropHandle::new(tokio::spawn(stay_connected(
             api,
             connection,
@@ -132,10 +133,8 @@ fn read_press(envelope: &Value) -> Option<Press> {
         ("block_actions", DENY) => Decision::Deny,
         _ => return None,
     };
-    let (approval, user) = (
-        text("/payload/actions/0/value")?.into(),
-        text("/payload/user/id")?.into(),
-    );
+    let approval = text("/payload/actions/0/value")?.into();
+    let user = text("/payload/user/id")?.into();
     Some(Press {
         approval,
         decision,

@@ -29,7 +29,8 @@ pub struct StepDetail {
 
 impl StepDetail {
     pub(crate) fn of(events: &[Event]) -> Self {
-        let (mut detail, mut rulebook) = (Self::default(), &Rulebook::default());
+        let mut detail = Self::default();
+        let mut rulebook = &Rulebook::default();
         for event in events {
             match &event.body {
                 Body::PolicyLoaded { policy } => {
@@ -45,14 +46,15 @@ impl StepDetail {
                     detail.preview = Some(approval.preview.clone())
                 }
                 Body::AfterModelCall { usage, error, .. } => {
-                    (detail.usage, detail.text) = (*usage, error.clone().unwrap_or_default())
+                    detail.usage = *usage;
+                    detail.text = error.clone().unwrap_or_default();
                 }
                 Body::MessageAdded {
                     message: Message::Assistant { blocks },
                     ..
                 } => {
-                    (detail.text, detail.thinking) =
-                        (spoken_text(blocks), super::conversation::thinking(blocks));
+                    detail.text = spoken_text(blocks);
+                    detail.thinking = super::conversation::thinking(blocks);
                 }
                 Body::MessageAdded {
                     message:

@@ -107,7 +107,8 @@ impl Engine {
 
     /// The end of a run, to show while the rest loads. Its steps count from the first one in it, so they have no details.
     pub async fn run_tail(&self, run: &str) -> Result<RunView> {
-        let (summary, mut folded) = (self.store.run(run).await?, Folded::default());
+        let summary = self.store.run(run).await?;
+        let mut folded = Folded::default();
         let through = summary.seq;
         self.store
             .events_between(run, through.saturating_sub(TAIL_EVENTS), through)

@@ -104,7 +104,8 @@ impl From<bool> for GateState {
 
 impl Step {
     pub(super) fn finish(&mut self, event: &Event, state: StepState) {
-        (self.state, self.ended_at) = (state, Some(event.at));
+        self.state = state;
+        self.ended_at = Some(event.at);
     }
 
     pub(super) fn follow_work(&mut self, event: &Event) {
@@ -190,16 +191,18 @@ impl Step {
                 }
             }
             Body::ApprovalRequested { .. } => {
-                (self.state, self.answered_at, gates.approval) =
-                    (StepState::Waiting, None, GateState::Waiting);
+                self.state = StepState::Waiting;
+                self.answered_at = None;
+                gates.approval = GateState::Waiting;
                 self.asked_at.get_or_insert(event.at);
                 self.ended_at = None;
                 self.verdict = "waiting for you".into();
             }
             Body::ApprovalAnswered { answer, .. } => {
                 let approved = answer.decision == Decision::Approve;
-                (self.state, self.answered_at, gates.approval) =
-                    (StepState::Running, Some(event.at), approved.into());
+                self.state = StepState::Running;
+                self.answered_at = Some(event.at);
+                gates.approval = approved.into();
                 let reason = answer
                     .reason
                     .as_ref()
@@ -215,7 +218,8 @@ impl Step {
                     one_line(&format!("{verb} by {} ({}){reason}", answer.by, answer.via));
             }
             Body::ApprovalWithdrawn { .. } => {
-                (self.answered_at, gates.approval) = (Some(event.at), GateState::Unused);
+                self.answered_at = Some(event.at);
+                gates.approval = GateState::Unused;
                 // A denial that ended the question says more.
                 if ![gates.hooks, gates.plugins, gates.cedar].contains(&GateState::Refused) {
                     self.verdict = "question withdrawn".into();

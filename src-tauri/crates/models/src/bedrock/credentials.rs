@@ -53,11 +53,9 @@ impl Aws {
 
     /// The keys are read for each request, since another program may renew them.
     pub(crate) fn sign(&self, request: &mut reqwest::Request) -> Result<()> {
-        let (identity, region, failed) = (
-            self.credentials()?.into(),
-            self.region(),
-            "Cannot sign the request",
-        );
+        let identity = self.credentials()?.into();
+        let region = self.region();
+        let failed = "Cannot sign the request";
         let parameters = v4::SigningParams::builder()
             .identity(&identity)
             .region(&region)
@@ -125,7 +123,8 @@ impl Aws {
 
     /// The credentials file wins over the configuration file.
     fn profile_settings(&self) -> Result<HashMap<String, String>> {
-        let (name, mut settings) = (self.profile_name(), HashMap::new());
+        let name = self.profile_name();
+        let mut settings = HashMap::new();
         for (named_by, usual) in [
             ("AWS_CONFIG_FILE", "~/.aws/config"),
             ("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"),

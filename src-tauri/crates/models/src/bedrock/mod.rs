@@ -47,7 +47,8 @@ impl Model for Bedrock {
                 )
                 .await?
         );
-        let (mut reply, mut buffer) = (PartialReply::default(), Vec::new());
+        let mut reply = PartialReply::default();
+        let mut buffer = Vec::new();
         while let Some(chunk) = chunks.next().await {
             buffer.extend(chunk.map_err(|error| self.0.broken(&root_cause(&error)))?);
             let mut rest = buffer.as_slice();
@@ -129,18 +130,16 @@ fn wire_content(message: &Message) -> Vec<Value> {
             outcome,
             content,
         } => {
-            let (status, text) = (
-                if *outcome == Outcome::Done {
-                    "success"
-                } else {
-                    "error"
-                },
-                if content.trim().is_empty() {
-                    "[No output.]"
-                } else {
-                    content
-                },
-            );
+            let status = if *outcome == Outcome::Done {
+                "success"
+            } else {
+                "error"
+            };
+            let text = if content.trim().is_empty() {
+                "[No output.]"
+            } else {
+                content
+            };
             return vec![
                 json!({ "toolResult": { "toolUseId": call, "content": [{ "text": text }], "status": status } }),
             ];
@@ -236,10 +235,8 @@ impl PartialReply {
             }
             "metadata" if let Some(input) = event.number("/usage/inputTokens") => {
                 let count = |field| event.number(field).unwrap_or(0);
-                let (cache_read, cache_write) = (
-                    count("/usage/cacheReadInputTokens"),
-                    count("/usage/cacheWriteInputTokens"),
-                );
+                let cache_read = count("/usage/cacheReadInputTokens");
+                let cache_write = count("/usage/cacheWriteInputTokens");
                 self.usage = Some(Usage {
                     input,
                     cache_read,
@@ -291,7 +288,8 @@ impl PartialReply {
     }
 
     fn finish(self) -> Option<Reply> {
-        let (stop, count) = (self.stop?, self.blocks.len());
+        let stop = self.stop?;
+        let count = self.blocks.len();
         let blocks =
             self.blocks
                 .into_values()

@@ -128,7 +128,8 @@ impl PartialReply {
 
     /// Servers differ in whether a piece carries an id, an index, both or neither.
     fn take_call(&mut self, piece: &Value) {
-        let (id, index) = (piece.text("/id"), piece.number("/index"));
+        let id = piece.text("/id");
+        let index = piece.number("/index");
         let known = self.calls.iter().rposition(|partial| {
             (id.is_empty() || partial.call.id == id)
                 && (index.is_none() || partial.index.is_none_or(|_| partial.index == index))
@@ -165,8 +166,8 @@ impl PartialReply {
         // Without a reasoning parser, vLLM leaves the model's thinking in the text.
         if let Some(rest) = self.text.trim_start().strip_prefix("<think>") {
             let (thinking, text) = rest.split_once("</think>").unwrap_or((rest, ""));
-            (self.thinking, self.text) =
-                (self.thinking + thinking.trim(), text.trim_start().into());
+            self.thinking = self.thinking + thinking.trim();
+            self.text = text.trim_start().into();
         }
         let stop = self.stop.unwrap_or(StopReason::Finished);
         let mut blocks = Vec::new();

@@ -88,11 +88,9 @@ impl Secrets {
 fn assigned_secret(assignment: &regex::Captures<'_>, is_wide: bool) -> Option<Range<usize>> {
     let quoted = assignment.name("quoted");
     let place = quoted.or(assignment.name("bare"))?;
-    let (name, sign, value) = (
-        assignment.name("name")?.as_str(),
-        assignment.name("sign")?.as_str(),
-        place.as_str(),
-    );
+    let name = assignment.name("name")?.as_str();
+    let sign = assignment.name("sign")?.as_str();
+    let value = place.as_str();
     let is_code = quoted.is_none() && value.contains(['(', ')', '[', '<', '{']);
     if is_code || value.starts_with(['$', '{', '[', '%', '^', '~', '&', '*', ':', '=']) {
         return None;

@@ -199,7 +199,8 @@ impl McpServer {
         let (transport, errors) =
             started.map_err(|error| format!("{}: {}", program.display(), root_cause(&error)))?;
         let last_words = tokio::spawn(async move {
-            let (mut errors, mut tail) = (errors?, Vec::new());
+            let mut errors = errors?;
+            let mut tail = Vec::new();
             while errors
                 .read_buf(&mut tail)
                 .await

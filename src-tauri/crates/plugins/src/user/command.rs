@@ -83,13 +83,12 @@ pub(super) async fn run(
         .stderr(Stdio::piped())
         .spawn();
     let mut child = started.explain(Code::Hook, "its command cannot be started")?;
-    let (mut group, input, mut out, mut err) = (
-        Group(child.id()),
-        child.stdin.take(),
-        Vec::new(),
-        Vec::new(),
-    );
-    let (out_pipe, err_pipe) = (child.stdout.take(), child.stderr.take());
+    let mut group = Group(child.id());
+    let input = child.stdin.take();
+    let mut out = Vec::new();
+    let mut err = Vec::new();
+    let out_pipe = child.stdout.take();
+    let err_pipe = child.stderr.take();
     let status = {
         // A command need not read its event.
         let send = async { input?.write_all(format!("{event}\n").as_bytes()).await.ok() };

@@ -129,7 +129,8 @@ impl Manifest {
             let why = "it is not loaded. Hooks are read from plugin.toml and hooks.json, in a plugin's own folder under plugins";
             return Err(fault(&unread, None, why));
         }
-        let (own, common) = (folder.join("plugin.toml"), folder.join("hooks.json"));
+        let own = folder.join("plugin.toml");
+        let common = folder.join("hooks.json");
         let manifest: Option<Self> = read_text(&own, Code::Config)?
             .map(|text| parse_toml(&text, &own))
             .transpose()?;

@@ -169,10 +169,8 @@ impl UserPlugin {
         event: &Value,
         seconds: u32,
     ) -> Result<command::Ran> {
-        let (folder, project) = (
-            self.folder.as_path(),
-            Path::new(&run.summary.setup.workspace),
-        );
+        let folder = self.folder.as_path();
+        let project = Path::new(&run.summary.setup.workspace);
         // The last two are what scripts of the common protocol look for.
         let variables = [
             ("PADDOCK_STATE", self.state.as_path()),
@@ -185,7 +183,8 @@ impl UserPlugin {
 }
 
 fn event(name: &str, run: &RunState, fields: Value) -> Value {
-    let (summary, tokens) = (&run.summary, &run.usage);
+    let summary = &run.summary;
+    let tokens = &run.usage;
     let usage = json!({
         "input_tokens": tokens.all_input(),
         "output_tokens": tokens.output,
@@ -206,10 +205,8 @@ impl Plugin for UserPlugin {
 
     /// The command runs once for each run, and again only if it failed.
     async fn init(&self, run: &RunState) -> Result<()> {
-        let (failed, mark) = (
-            format!("The plugin {} did not start", self.name),
-            self.state.join(".initialised"),
-        );
+        let failed = format!("The plugin {} did not start", self.name);
+        let mark = self.state.join(".initialised");
         std::fs::create_dir_all(&self.state).explain(Code::Storage, &failed)?;
         let Some(line) = self.manifest.init.as_ref().filter(|_| !mark.exists()) else {
             return Ok(());

@@ -30,10 +30,8 @@ pub(super) fn describe(words: &[Argument]) -> (Part, Vec<Inner>) {
         Some((folder, program)) if listed(SYSTEM_FOLDERS, folder) => program,
         _ => &name.text,
     };
-    let (verb, inner) = (
-        verbs::find(program, arguments),
-        name.literal().and_then(|_| runs(program, arguments)),
-    );
+    let verb = verbs::find(program, arguments);
+    let inner = name.literal().and_then(|_| runs(program, arguments));
     let named = Argument {
         text: program.into(),
         ..name.clone()

@@ -87,7 +87,8 @@ impl Walker {
             self.parts.push(Part::opaque(place.span));
         }
         let outer = (self.place, self.functions.clone());
-        (self.place, self.depth) = (place, self.depth + 1);
+        self.place = place;
+        self.depth = self.depth + 1;
         for ast::CompoundListItem(chain, separator) in
             program.complete_commands.iter().flat_map(|list| &list.0)
         {
@@ -143,7 +144,8 @@ impl Walker {
     }
 
     fn command(&mut self, command: &Command) {
-        let (first, mut traits) = (self.parts.len(), Traits::default());
+        let first = self.parts.len();
+        let mut traits = Traits::default();
         let redirects = match command {
             Command::Simple(simple) => return self.simple(simple),
             Command::Compound(compound, redirects) => {
@@ -169,7 +171,8 @@ impl Walker {
         }
         if traits.writes && !inside.is_empty() {
             for part in self.parts.get_mut(inside).into_iter().flatten() {
-                (part.writes, part.read_only) = (true, false);
+                part.writes = true;
+                part.read_only = false;
             }
             traits.writes = false;
         }
@@ -281,7 +284,8 @@ impl Walker {
     }
 
     fn simple(&mut self, command: &ast::SimpleCommand) {
-        let (mut traits, mut words) = (Traits::default(), Vec::new());
+        let mut traits = Traits::default();
+        let mut words = Vec::new();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
                 Item::AssignmentWord(assignment, written) => {

@@ -166,7 +166,8 @@ pub(super) fn bytes_of(content: Option<&Content>) -> &[u8] {
 }
 
 pub(super) fn difference(old: Option<&Content>, new: Option<&Content>) -> (ChangeKind, Diff) {
-    let (old_bytes, new_bytes) = (bytes_of(old), bytes_of(new));
+    let old_bytes = bytes_of(old);
+    let new_bytes = bytes_of(new);
     let mut diff = if old_bytes.len().max(new_bytes.len()) > MAX_SHOWN_BYTES {
         Diff::noted(format!(
             "Too large to show: {} bytes before and {} after.",

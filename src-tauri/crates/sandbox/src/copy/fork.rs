@@ -36,7 +36,9 @@ impl WorkingCopy {
         earlier: &Earlier<'_>,
         forbids: Forbids<'_>,
     ) -> io::Result<()> {
-        let (mut manifest, blobs, files) = (self.manifest()?, self.blobs()?, open(&self.files())?);
+        let mut manifest = self.manifest()?;
+        let blobs = self.blobs()?;
+        let files = open(&self.files())?;
         let Manifest {
             base: their_base,
             left_out,

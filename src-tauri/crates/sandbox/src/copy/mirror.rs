@@ -21,7 +21,8 @@ pub(crate) fn unpack(
     gone: &[String],
     archive: impl Read,
 ) -> io::Result<HashSet<String>> {
-    let (files, mut arrived) = (open(files)?, HashSet::new());
+    let files = open(files)?;
+    let mut arrived = HashSet::new();
     for path in gone.iter().filter(|path| is_plain(path)) {
         let _ = write::delete(&files, path);
         write::prune(&files, path, |_, _| false);
@@ -53,7 +54,8 @@ fn is_plain(path: &str) -> bool {
 }
 
 fn content_of(entry: &mut tar::Entry<'_, impl Read>) -> io::Result<Option<Content>> {
-    let (header, size) = (entry.header(), entry.size());
+    let header = entry.header();
+    let size = entry.size();
     if header.entry_type().is_symlink() {
         return Ok(entry
             .link_name_bytes()

@@ -56,7 +56,8 @@ impl Sources {
 
     /// Whether `new` is another file under the old name, rather than an edit.
     fn replaces(&self, old: &[u8], new: &[u8]) -> bool {
-        let (old_lines, new_lines) = (self.lines(old), self.lines(new));
+        let old_lines = self.lines(old);
+        let new_lines = self.lines(new);
         old_lines.intersection(&new_lines).count() * 100 < old_lines.len() * LEAST_SHARED_PERCENT
     }
 

@@ -60,7 +60,8 @@ impl Comparison<'_> {
                 "{folder} is not the folder that this run copied: it has none of its files."
             ));
         }
-        let (then, now) = (then.head.as_ref()?, now.head?);
+        let then = then.head.as_ref()?;
+        let now = now.head?;
         // A branch that was just made from the first has the same files.
         let tip = || Repository::around(&self.copy.folder)?.tip_of(then.branch.as_ref()?);
         let agrees = now.branch == then.branch

@@ -31,7 +31,8 @@ impl WorkingCopy {
 }
 
 fn part_for(Change { path, base, new }: &Change) -> Vec<u8> {
-    let (base, new) = (base.as_ref(), new.as_ref());
+    let base = base.as_ref();
+    let new = new.as_ref();
     if bytes_of(base).contains(&0) || bytes_of(new).contains(&0) {
         return left_out(path);
     }
@@ -69,7 +70,8 @@ fn one_file(path: &str, old: Option<&Content>, new: Option<&Content>) -> Vec<u8>
         (Some(link @ "120000"), _) => format!("index 1111111..2222222 {link}\n"),
         _ => String::new(),
     };
-    let (before, after) = (quoted("a", path), quoted("b", path));
+    let before = quoted("a", path);
+    let after = quoted("b", path);
     let from = if old.is_some() { &before } else { "/dev/null" };
     let to = if new.is_some() { &after } else { "/dev/null" };
     let header = format!("diff --git {before} {after}\n{modes}--- {from}\n+++ {to}\n");

@@ -125,7 +125,8 @@ fn is_lost(in_git: Option<&[u8]>, mine: &[u8], new: Option<&[u8]>) -> bool {
     if mine.contains(&0) {
         return in_git != Some(mine) && (new.is_none() || new == in_git);
     }
-    let (in_git, mine) = (lines(in_git.unwrap_or_default()), lines(mine));
+    let in_git = lines(in_git.unwrap_or_default());
+    let mine = lines(mine);
     if in_git == mine {
         return false;
     }

@@ -104,10 +104,8 @@ impl ManagedContainer {
     }
 
     pub(super) fn definition(&self, image: &str, info: &SystemInfo) -> ContainerCreateBody {
-        let (engine_cpus, selinux) = (
-            info.ncpu.unwrap_or(1) as f64,
-            has_feature(info, "name=selinux"),
-        );
+        let engine_cpus = info.ncpu.unwrap_or(1) as f64;
+        let selinux = has_feature(info, "name=selinux");
         let spec = &self.spec;
         let mount = |source: &Path, target: &str, read_only| Mount {
             typ: Some(MountType::BIND),

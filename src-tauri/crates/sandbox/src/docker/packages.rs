@@ -39,10 +39,8 @@ struct Builder {
 #[async_trait]
 impl Images for SystemPackages {
     async fn derive(&self, command: Command<'_>) -> Result<(Finished, Option<String>)> {
-        let (engine, base) = (
-            &self.container.engine,
-            self.container.image.lock().await.clone(),
-        );
+        let engine = &self.container.engine;
+        let base = self.container.image.lock().await.clone();
         let info = engine
             .client
             .info()
@@ -51,7 +49,8 @@ impl Images for SystemPackages {
         let mut definition = self.container.definition(&base, &info);
         definition.user = Some("0:0".into());
         if let Some(host) = &mut definition.host_config {
-            (host.mounts, host.readonly_rootfs) = (None, Some(false));
+            host.mounts = None;
+            host.readonly_rootfs = Some(false);
             // Any other mount would leave a folder in the image, whose permissions a later mount takes on.
             host.tmpfs
                 .iter_mut()
@@ -95,7 +94,8 @@ impl SystemPackages {
         if finished.exit != Exit::Code(0) {
             return Ok((finished, None));
         }
-        let (repository, tag) = ("paddock-derived", paddock_core::new_id());
+        let repository = "paddock-derived";
+        let tag = paddock_core::new_id();
         let options = CommitContainerOptions {
             container: Some(builder.name.clone()),
             repo: Some(repository.into()),

@@ -82,10 +82,8 @@ impl Addresses {
             .basic_auth()
             .and_then(|value| value.to_str().ok())
             .map(str::to_owned);
-        let (host, port) = (
-            proxy.uri().host().unwrap_or_default().into(),
-            proxy.uri().port_u16().unwrap_or(80),
-        );
+        let host = proxy.uri().host().unwrap_or_default().into();
+        let port = proxy.uri().port_u16().unwrap_or(80);
         Ok(Some(Route::Proxy {
             host,
             port,

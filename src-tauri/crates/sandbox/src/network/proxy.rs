@@ -170,7 +170,8 @@ impl Proxy {
     async fn judge(&self, host: &str, port: u16) -> Result<(), String> {
         let version = self.rules.version().await;
         let verdict = {
-            let (mut verdicts, key) = (lock(&self.verdicts), (host.to_owned(), port));
+            let mut verdicts = lock(&self.verdicts);
+            let key = (host.to_owned(), port);
             if verdicts.len() >= MAX_HOSTS && !verdicts.contains_key(&key) {
                 return Err("this run has asked for too many hosts".into());
             }
@@ -245,7 +246,8 @@ impl Proxy {
                 upstream,
             ) => {
                 use url::Position::{AfterPort, AfterQuery, BeforeHost};
-                let (authority, path) = (&url[BeforeHost..AfterPort], &url[AfterPort..AfterQuery]);
+                let authority = &url[BeforeHost..AfterPort];
+                let path = &url[AfterPort..AfterQuery];
                 let origin = upstream
                     .as_ref()
                     .map(|_| format!("http://{authority}"))
@@ -287,7 +289,8 @@ impl Proxy {
 }
 
 async fn read_head(stream: &mut BufReader<impl Stream>) -> io::Result<Vec<u8>> {
-    let (mut head, mut limited) = (Vec::new(), stream.take(MAX_HEAD_BYTES));
+    let mut head = Vec::new();
+    let mut limited = stream.take(MAX_HEAD_BYTES);
     while !head.ends_with(b"\r\n\r\n") && limited.read_until(b'\n', &mut head).await? > 0 {}
     Ok(head)
 }
@@ -319,7 +322,8 @@ fn read_target(head: &[u8]) -> Option<Target> {
         .parse(head)
         .ok()
         .filter(httparse::Status::is_complete)?;
-    let (method, tunnel) = (parsed.method?, parsed.method == Some("CONNECT"));
+    let method = parsed.method?;
+    let tunnel = parsed.method == Some("CONNECT");
     let url = Url::parse(&format!(
         "{}{}",
         if tunnel { "http://" } else { "" },

@@ -96,11 +96,9 @@ impl Relay {
 }
 
 async fn read_frame(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
-    let (kind, connection, length) = (
-        from.read_u8().await?,
-        from.read_u32().await?,
-        from.read_u32().await? as usize,
-    );
+    let kind = from.read_u8().await?;
+    let connection = from.read_u32().await?;
+    let length = from.read_u32().await? as usize;
     if length > CHUNK {
         return Err(io::Error::other("a frame is too long"));
     }
@@ -174,10 +172,8 @@ async fn dispatch(
 
 impl Connection {
     fn open(number: u32, outgoing: mpsc::Sender<Frame>, proxy: Arc<Proxy>) -> Self {
-        let (their_credit, our_credit) = (
-            Arc::new(Semaphore::new(WINDOW)),
-            Arc::new(Semaphore::new(WINDOW)),
-        );
+        let their_credit = Arc::new(Semaphore::new(WINDOW));
+        let our_credit = Arc::new(Semaphore::new(WINDOW));
         let (incoming, received) = mpsc::unbounded_channel();
         let pump = Pump {
             number,

@@ -16,10 +16,8 @@ fn stand_in() -> Option<Owner> {
 }
 
 pub(crate) fn agent_user() -> Owner {
-    let (uid, gid) = (
-        rustix::process::geteuid().as_raw(),
-        rustix::process::getegid().as_raw(),
-    );
+    let uid = rustix::process::geteuid().as_raw();
+    let gid = rustix::process::getegid().as_raw();
     stand_in().unwrap_or(Owner { uid, gid })
 }
 

@@ -95,7 +95,8 @@ pub(crate) fn link(dir: &Dir, target: &str, name: &str) -> io::Result<()> {
 pub(crate) fn read_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io::Result<()> {
     while !buffer.is_empty() {
         let length = some_progress(file.seek_read(buffer, offset)?)?;
-        (buffer, offset) = (buffer.split_at_mut(length).1, offset + length as u64);
+        buffer = buffer.split_at_mut(length).1;
+        offset = offset + length as u64;
     }
     Ok(())
 }
@@ -103,7 +104,8 @@ pub(crate) fn read_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io
 pub(crate) fn write_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Result<()> {
     while !bytes.is_empty() {
         let length = some_progress(file.seek_write(bytes, offset)?)?;
-        (bytes, offset) = (bytes.split_at(length).1, offset + length as u64);
+        bytes = bytes.split_at(length).1;
+        offset = offset + length as u64;
     }
     Ok(())
 }

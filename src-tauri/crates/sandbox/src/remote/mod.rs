@@ -132,10 +132,8 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
             ""
         };
         // The script comes over its input, because text in its arguments would match the agent's `pkill -f`.
-        let (load, token) = (
-            format!(r#"eval "$(head -c {})""#, KEEPER.len()),
-            paddock_core::new_id(),
-        );
+        let load = format!(r#"eval "$(head -c {})""#, KEEPER.len());
+        let token = paddock_core::new_id();
         let mut keeper = self
             .gateway
             .bash(&load, &["keeper", &self.run, &token, in_place], &[])

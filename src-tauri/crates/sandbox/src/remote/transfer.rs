@@ -101,10 +101,8 @@ pub(super) async fn download(
             .transpose()?;
         Some((chunk.map(io::Cursor::new).map_err(io::Error::from), output))
     });
-    let (files, archive) = (
-        files.to_owned(),
-        SyncIoBridge::new(StreamReader::new(Box::pin(chunks.fuse()))),
-    );
+    let files = files.to_owned();
+    let archive = SyncIoBridge::new(StreamReader::new(Box::pin(chunks.fuse())));
     let unpacked =
         tokio::task::spawn_blocking(move || mirror::unpack(&files, &gone, archive)).await;
     let arrived = unpacked

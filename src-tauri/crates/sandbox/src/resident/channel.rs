@@ -115,35 +115,38 @@ impl Channel {
             held: Vec::new(),
         };
         let mut deadline = Instant::now() + ANSWER_TIME;
-        let (mut killed, mut started) = (None, Instant::now());
+        let mut killed = None;
+        let mut started = Instant::now();
         loop {
             let can_kill = frame.started && killed.is_none();
             let why = tokio::select! {
-                biased;
-                () = call.stop.cancelled(), if can_kill => Exit::Stopped,
-                () = sleep_until(deadline) => match killed {
-                    _ if can_kill && started.elapsed() < call.timeout + call.overtime.total() => {
-                        deadline = (started + call.timeout + call.overtime.total()).max(Instant::now() + OVERTIME_STEP);
-                        continue;
-                    }
-                    _ if can_kill => Exit::TimedOut,
-                    _ => return Err(lost("stopped answering")),
-                },
-                chunk = chunks.recv() => {
-                    let was_started = frame.started;
-                    if let Some(status) = frame.take(&chunk.ok_or_else(|| lost("ended"))?, sink) {
-                        // The call is complete even if this fails, which the next call would find out.
-                        let _ = self.send(b"next\0").await;
-                        return Ok(killed.unwrap_or(Exit::Code(status)));
-                    }
-                    if frame.started && !was_started {
-                        (started, deadline) = (Instant::now(), Instant::now() + call.timeout);
-                    }
-                    continue;
-                }
-            };
+                            biased;
+                            () = call.stop.cancelled(), if can_kill => Exit::Stopped,
+                            () = sleep_until(deadline) => match killed {
+                                _ if can_kill && started.elapsed() < call.timeout + call.overtime.total() => {
+                                    deadline = (started + call.timeout + call.overtime.total()).max(Instant::now() + OVERTIME_STEP);
+                                    continue;
+                                }
+                                _ if can_kill => Exit::TimedOut,
+                                _ => return Err(lost("stopped answering")),
+                            },
+                            chunk = chunks.recv() => {
+                                let was_started = frame.started;
+                                if let Some(status) = frame.take(&chunk.ok_or_else(|| lost("ended"))?, sink) {
+                                    // The call is complete even if this fails, which the next call would find out.
+                                    let _ = self.send(b"next\0").await;
+                                    return Ok(killed.unwrap_or(Exit::Code(status)));
+                                }
+                                if frame.started && !was_started {
+                                    started = Instant::now();
+            deadline = Instant::now() + call.timeout;
+                                }
+                                continue;
+                            }
+                        };
             self.send(b"kill\0").await?;
-            (killed, deadline) = (Some(why), Instant::now() + KILL_TIME);
+            killed = Some(why);
+            deadline = Instant::now() + KILL_TIME;
         }
     }
 

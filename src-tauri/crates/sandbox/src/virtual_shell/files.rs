@@ -37,7 +37,8 @@ impl Files {
             ));
         }
         let outside = || refused(path, "leads outside the workspace");
-        let (mut done, mut links) = (Vec::<String>::new(), 0);
+        let mut done = Vec::<String>::new();
+        let mut links = 0;
         let mut rest: Vec<_> = path.rsplit('/').map(str::to_owned).collect();
         while let Some(name) = rest.pop() {
             match name.as_str() {

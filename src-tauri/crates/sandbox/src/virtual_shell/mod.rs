@@ -83,7 +83,8 @@ impl VirtualShell {
         path: &str,
         work: impl FnOnce(&Files, &str) -> Result<T, SandboxError> + Send + 'static,
     ) -> Result<T, SandboxError> {
-        let (files, path) = (self.files.clone(), path.to_owned());
+        let files = self.files.clone();
+        let path = path.to_owned();
         tokio::task::spawn_blocking(move || work(&files, &path))
             .await
             .map_err(|_| failed())?
@@ -111,11 +112,9 @@ fn interpret(
     output: mpsc::UnboundedSender<Vec<u8>>,
 ) -> std::io::Result<(Running, oneshot::Receiver<i32>)> {
     let (cancelled, (sender, status)) = (CancellationToken::new(), oneshot::channel());
-    let (running, script, streamed) = (
-        Running(shell.cancellation_token(), cancelled.clone()),
-        command.script.to_owned(),
-        output.clone(),
-    );
+    let running = Running(shell.cancellation_token(), cancelled.clone());
+    let script = command.script.to_owned();
+    let streamed = output.clone();
     let options = ExecOptions::new()
         .positional(command.arguments.iter().copied())
         .streaming(Box::new(move |out, err| {
@@ -150,10 +149,8 @@ impl Sandbox for VirtualShell {
         let watch = Arc::default();
         let shell = self.shell(command.timeout, &watch).map_err(|_| failed())?;
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
-        let (mut output, mut deadline) = (
-            CappedText::new(command.output_cap),
-            std::pin::pin!(tokio::time::sleep(command.timeout)),
-        );
+        let mut output = CappedText::new(command.output_cap);
+        let mut deadline = std::pin::pin!(tokio::time::sleep(command.timeout));
         let exit = loop {
             tokio::select! {
                 biased;
@@ -209,7 +206,8 @@ impl Sandbox for VirtualShell {
     }
 
     async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
-        let (most, skipped) = (look.most, names(look.skipped));
+        let most = look.most;
+        let skipped = names(look.skipped);
         self.with_files(look.path, move |files, path| {
             files.list(path, most, &skipped)
         })
@@ -221,7 +219,9 @@ impl Sandbox for VirtualShell {
         look: Look<'_>,
         pattern: &str,
     ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let (most, skipped, pattern) = (look.most, names(look.skipped), pattern.to_owned());
+        let most = look.most;
+        let skipped = names(look.skipped);
+        let pattern = pattern.to_owned();
         self.with_files(look.path, move |files, path| {
             files.search(path, most, &skipped, &pattern)
         })

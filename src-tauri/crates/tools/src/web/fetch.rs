@@ -63,7 +63,8 @@ impl Tool for FetchUrl {
         let Some(page) = context.stop.run_until_cancelled(self.read(url)).await else {
             return Ok(ToolOutput::stopped());
         };
-        let (page, offset) = (page?, call.input().count("offset").unwrap_or(0) as usize);
+        let page = page?;
+        let offset = call.input().count("offset").unwrap_or(0) as usize;
         let total = page.chars().count();
         let mark = format!(
             "\n[The page has {total} characters. Go on with offset={}.]",
@@ -133,10 +134,8 @@ impl FetchUrl {
     }
 
     async fn get(&self, url: &Url) -> Result<Response, ToolError> {
-        let (name, port) = (
-            url.host_str().unwrap_or_default(),
-            url.port_or_known_default().unwrap_or_default(),
-        );
+        let name = url.host_str().unwrap_or_default();
+        let port = url.port_or_known_default().unwrap_or_default();
         let route = self
             .0
             .route(name.trim_matches(['[', ']']), port, url.scheme() == "https")

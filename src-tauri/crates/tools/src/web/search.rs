@@ -71,10 +71,8 @@ impl Tool for WebSearch {
                 .replace("<strong>", "")
                 .replace("</strong>", "");
             let snippet = snippet.split_whitespace().collect::<Vec<_>>().join(" ");
-            let (title, snippet) = (
-                shortened(result.text("title"), SNIPPET_CHARS, "…"),
-                shortened(&snippet, SNIPPET_CHARS - 1, "…"),
-            );
+            let title = shortened(result.text("title"), SNIPPET_CHARS, "…");
+            let snippet = shortened(&snippet, SNIPPET_CHARS - 1, "…");
             json!({ "id": format!("r{rank}"), "rank": rank, "title": title, "url": result.text("url"), "snippet": snippet }).to_string()
         };
         let lines: Vec<_> = (1..=most)
@@ -114,10 +112,8 @@ impl WebSearch {
         } else {
             client()
         };
-        let (client, key) = (
-            client.build().map_err(failed)?,
-            self.key.as_deref().unwrap_or_default(),
-        );
+        let client = client.build().map_err(failed)?;
+        let key = self.key.as_deref().unwrap_or_default();
         let request = match self.provider {
             SearchProvider::Searxng => {
                 client.get(address("", "search", &[("q", query), ("format", "json")])?)
