@@ -10,7 +10,7 @@ use paddock_core::Result;
 use paddock_core::network::{AddressRules, Route};
 use paddock_core::sandbox::{Command, Sandbox};
 use paddock_sandbox::network::{Proxy, SystemDialer};
-use paddock_sandbox::resident::{Host, Pipes, Resident};
+use paddock_sandbox::worker::{Host, Pipes, WorkerSandbox};
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
@@ -114,14 +114,14 @@ async fn talk_to(impostor: Impostor) {
         Arc::new(SystemDialer),
         tokio::sync::mpsc::unbounded_channel().0,
     );
-    let sandbox = Resident::start(Arc::new(impostor), Arc::new(proxy))
+    let sandbox = WorkerSandbox::start(Arc::new(impostor), Arc::new(proxy))
         .await
         .unwrap();
     let command = Command {
         script: "true",
         arguments: &[],
         timeout: Duration::from_secs(1),
-        overtime: &Default::default(),
+        waits: &Default::default(),
         output_cap: 100,
         stop: &Default::default(),
         on_output: &|_| {},

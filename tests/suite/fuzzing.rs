@@ -8,7 +8,7 @@ use paddock_core::sandbox::{Command, Exit, Sandbox};
 use paddock_engine::Export;
 use paddock_models::Connection;
 use paddock_sandbox::network::{Addresses, Proxy, SystemDialer};
-use paddock_sandbox::resident::{Host, Pipes, Resident};
+use paddock_sandbox::worker::{Host, Pipes, WorkerSandbox};
 use paddock_tests::in_time;
 use paddock_tests::model::{APIS, ScriptedModel, Turn, bash, bedrock_frame};
 use paddock_tests::scene::Scene;
@@ -255,16 +255,16 @@ async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_h
             Arc::new(SystemDialer),
             tokio::sync::mpsc::unbounded_channel().0,
         );
-        let sandbox = Resident::start(Arc::new(host), Arc::new(proxy))
+        let sandbox = WorkerSandbox::start(Arc::new(host), Arc::new(proxy))
             .await
             .unwrap();
-        let overtime = &Default::default();
+        let waits = &Default::default();
         let stop = &Default::default();
         let command = Command {
             script: "true",
             arguments: &[],
             timeout: Duration::from_secs(9),
-            overtime,
+            waits,
             output_cap: 100,
             stop,
             on_output: &|_| {},

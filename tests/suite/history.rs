@@ -299,7 +299,7 @@ async fn what_the_model_was_sent_at_a_step_is_what_its_server_received() {
                     .sent_to_model(&run, step.index)
                     .await
                     .unwrap()
-                    .body,
+                    .kind,
                 Some(received),
                 "{api}"
             );

@@ -2,7 +2,7 @@
 
 use paddock_core::Money;
 use paddock_core::approval::Decision;
-use paddock_core::event::{Body, Ending, Event, Pause};
+use paddock_core::event::{Ending, Event, EventKind, Pause};
 use paddock_core::model::Usage;
 use paddock_core::policy::Verdict;
 use paddock_core::state::RunState;
@@ -127,8 +127,8 @@ fn check_gate(events: &[Event], files: &[String]) {
         Vec::new(),
     );
     for event in events {
-        match &event.body {
-            Body::PolicyVerdict {
+        match &event.kind {
+            EventKind::PolicyVerdict {
                 call,
                 request,
                 judgement,
@@ -136,11 +136,11 @@ fn check_gate(events: &[Event], files: &[String]) {
             } => {
                 judged.insert(call, (&request.input, judgement.verdict));
             }
-            Body::ApprovalAnswered { call, answer, .. } => {
+            EventKind::ApprovalAnswered { call, answer, .. } => {
                 approved.insert(call, answer.decision == Decision::Approve);
             }
-            Body::AfterToolCall { call, .. } => *results.entry(call.clone()).or_default() += 1,
-            Body::ToolStarted { call, input } => {
+            EventKind::AfterToolCall { call, .. } => *results.entry(call.clone()).or_default() += 1,
+            EventKind::ToolStarted { call, input } => {
                 let (path, (judged_input, verdict)) = (
                     input["path"].as_str().unwrap(),
                     judged.remove(call).unwrap(),
@@ -184,7 +184,7 @@ fn check_prefixes(events: &[Event]) -> RunState {
                 &serde_json::from_str(&serde_json::to_string(event).unwrap()).unwrap()
             )
         );
-        if let Body::BudgetSettled { cost_usd, .. } = event.body {
+        if let EventKind::BudgetSettled { cost_usd, .. } = event.kind {
             assert!(cost_usd <= state.summary.reserved_usd);
         }
         state.apply(event);

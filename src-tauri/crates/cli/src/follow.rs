@@ -5,7 +5,7 @@ use crate::arguments::{OnAsk, RunOptions};
 use crate::ask::{Lines, Terminal};
 use crate::print::{self, Transcript, note};
 use paddock_core::Result;
-use paddock_core::event::{Body, Ending, Pause};
+use paddock_core::event::{Ending, EventKind, Pause};
 use paddock_core::text::count;
 use paddock_engine::{Engine, Invocation, Resume, Slack, TIME_BETWEEN_LOOKS, Update};
 use std::io::IsTerminal;
@@ -186,9 +186,9 @@ impl Follower<'_> {
         let events = self.engine.events(self.run, self.position).await?;
         self.position = events.last().map_or(self.position, |event| event.seq);
         self.transcript.add(&events, false);
-        let last_question = events.iter().rev().find_map(|event| match &event.body {
-            Body::ApprovalRequested { approval } => Some(Some(approval)),
-            Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => Some(None),
+        let last_question = events.iter().rev().find_map(|event| match &event.kind {
+            EventKind::ApprovalRequested { approval } => Some(Some(approval)),
+            EventKind::ApprovalAnswered { .. } | EventKind::ApprovalWithdrawn { .. } => Some(None),
             _ => None,
         });
         if let Some(Some(approval)) = last_question {

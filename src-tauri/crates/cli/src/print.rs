@@ -1,7 +1,7 @@
 //! Everything that is written to the terminal. No text reaches it with its control characters.
 
 use paddock_core::approval::Approval;
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::message::{Message, spoken_text};
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, listed, visible};
@@ -215,17 +215,17 @@ impl Transcript {
         for event in events {
             self.timeline.apply(event);
             self.applied = event.seq;
-            if let Body::SandboxReady { left_out, .. } = &event.body
+            if let EventKind::SandboxReady { left_out, .. } = &event.kind
                 && event.seq > self.seen
                 && !left_out.is_empty()
             {
                 say(format!("Left out of the copy: {}.", listed(left_out)));
             }
-            if let Body::SandboxReady {
+            if let EventKind::SandboxReady {
                 container,
                 protections,
                 ..
-            } = &event.body
+            } = &event.kind
                 && event.seq > self.seen
                 && !container.starts_with("paddock-")
             {
@@ -234,10 +234,10 @@ impl Transcript {
                     .filter(|protection| !protection.holds)
                     .for_each(|lacking| say(format!("! {}", lacking.text)));
             }
-            if let Body::MessageAdded {
+            if let EventKind::MessageAdded {
                 message: Message::Assistant { blocks },
                 ..
-            } = &event.body
+            } = &event.kind
                 && let text = spoken_text(blocks)
                 && event.seq > self.seen
                 && !text.trim().is_empty()

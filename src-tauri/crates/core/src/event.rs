@@ -26,7 +26,7 @@ pub struct Event {
     #[serde(deserialize_with = "known_version")]
     pub v: u32,
     #[serde(flatten)]
-    pub body: Body,
+    pub kind: EventKind,
 }
 
 fn known_version<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<u32, D::Error> {
@@ -45,7 +45,7 @@ pub fn chain(previous_hash: &str, json: &str) -> String {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub enum Body {
+pub enum EventKind {
     // The eight hook events.
     /// Freezes what signed reasoning depends on: the system prompt and the tools.
     AgentInitialized {
@@ -69,7 +69,7 @@ pub enum Body {
         attempt: u32,
         max_output_tokens: u64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
-        aside: Option<Aside>,
+        aside: Option<SideRequest>,
     },
     AfterModelCall {
         usage: Option<Usage>,
@@ -131,7 +131,7 @@ pub enum Body {
     /// The verdict of the argument check, the hooks or the plugins. `input` is a rewritten call.
     GateVerdict {
         call: String,
-        gate: Screen,
+        gate: GateStage,
         passed: bool,
         reason: Option<String>,
         input: Option<Value>,
@@ -237,14 +237,14 @@ pub enum Body {
 
 /// A question to the model that is no part of the conversation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Aside {
+pub struct SideRequest {
     /// A word for the timeline.
     pub purpose: String,
     pub system: String,
     pub prompt: String,
 }
 
-impl Aside {
+impl SideRequest {
     pub fn question(&self) -> Message {
         Message::User {
             text: self.prompt.clone(),
@@ -255,7 +255,7 @@ impl Aside {
 /// The checks that come before policy.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Screen {
+pub enum GateStage {
     Arguments,
     Hooks,
     Plugins,

@@ -1,6 +1,6 @@
 //! The owner's end of a run's log.
 
-use crate::event::{Body, Ending, Event, FORMAT_VERSION, Pause};
+use crate::event::{Ending, Event, EventKind, FORMAT_VERSION, Pause};
 use crate::message::{Message, Outcome, ToolCall};
 use crate::state::RunState;
 use crate::summary::RunSummary;
@@ -56,11 +56,11 @@ impl Journal {
         self.keys.dedup();
     }
 
-    fn without_keys(&self, body: Body) -> Body {
+    fn without_keys(&self, kind: EventKind) -> EventKind {
         if self.keys.is_empty() {
-            return body;
+            return kind;
         }
-        let mut json = serde_json::to_value(&body).unwrap_or_default();
+        let mut json = serde_json::to_value(&kind).unwrap_or_default();
         let mut found = false;
         crate::text::for_each_string(&mut json, &mut |text| {
             for key in &self.keys {
@@ -71,9 +71,9 @@ impl Journal {
             }
         });
         if found {
-            serde_json::from_value(json).unwrap_or(body)
+            serde_json::from_value(json).unwrap_or(kind)
         } else {
-            body
+            kind
         }
     }
 
@@ -85,15 +85,15 @@ impl Journal {
         self.log.clone()
     }
 
-    pub fn record(&mut self, body: Body) {
+    pub fn record(&mut self, kind: EventKind) {
         let seq = self.state.summary.seq + 1;
-        let body = self.without_keys(body);
+        let kind = self.without_keys(kind);
         let event = Event {
             run: self.run.clone(),
             seq,
             at: Timestamp::now(),
             v: FORMAT_VERSION,
-            body,
+            kind,
         };
         self.state.apply(&event);
         self.uncommitted.push(event);
@@ -111,7 +111,7 @@ impl Journal {
 
     fn add_warning(&mut self, text: String, passing: bool) {
         if !self.state.summary.warnings.contains(&text) {
-            self.record(Body::Warned { text, passing });
+            self.record(EventKind::Warned { text, passing });
         }
     }
 
@@ -140,12 +140,12 @@ impl Journal {
             content,
             summary,
         } = output;
-        self.record(Body::AfterToolCall {
+        self.record(EventKind::AfterToolCall {
             call: call.into(),
             outcome,
             summary,
         });
-        self.record(Body::MessageAdded {
+        self.record(EventKind::MessageAdded {
             message: Message::Tool {
                 call: call.into(),
                 outcome,
@@ -162,7 +162,7 @@ impl Journal {
         if ending == Ending::Stopped {
             self.close_open_calls("The user stopped the run");
         }
-        self.record(Body::AfterInvocation { ending });
+        self.record(EventKind::AfterInvocation { ending });
         self.commit().await
     }
 
@@ -180,12 +180,12 @@ impl Journal {
     fn close_started_work(&mut self) {
         if let Some(reservation) = self.state.reservation {
             let error = Some("Paddock ended before the reply did.".into());
-            self.record(Body::AfterModelCall {
+            self.record(EventKind::AfterModelCall {
                 usage: None,
                 stop: None,
                 error,
             });
-            self.record(Body::BudgetSettled {
+            self.record(EventKind::BudgetSettled {
                 cost_usd: reservation.estimate(Timestamp::now(), 0),
                 estimated: true,
                 saved_usd: crate::Money::ZERO,
@@ -205,7 +205,7 @@ impl Journal {
 
     pub(crate) fn withdraw_approval(&mut self, why: &str) {
         if let Some(approval) = self.state.pending_approval.clone() {
-            self.record(Body::ApprovalWithdrawn {
+            self.record(EventKind::ApprovalWithdrawn {
                 call: approval.call,
                 id: approval.id,
                 reason: why.into(),

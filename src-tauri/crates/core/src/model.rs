@@ -1,7 +1,7 @@
 //! What the loop needs from a model.
 
 use crate::Problem;
-use crate::event::Aside;
+use crate::event::SideRequest;
 use crate::journal::Delta;
 use crate::message::{Block, Message};
 use crate::state::RunState;
@@ -43,7 +43,7 @@ impl<'a> Request<'a> {
     /// The conversation, or else an aside with its question.
     pub fn of(
         run: &'a RunState,
-        aside: Option<(&'a Aside, &'a Message)>,
+        aside: Option<(&'a SideRequest, &'a Message)>,
         max_output_tokens: u64,
     ) -> Self {
         match aside {

@@ -44,9 +44,9 @@ pub enum Route {
 
 /// The time that a command has spent waiting for a person, which does not count towards its timeout.
 #[derive(Default)]
-pub struct Overtime(Mutex<(Duration, Option<Instant>)>);
+pub struct UntimedWait(Mutex<(Duration, Option<Instant>)>);
 
-impl Overtime {
+impl UntimedWait {
     pub async fn during<T>(&self, wait: impl Future<Output = T>) -> T {
         lock(&self.0).1 = Some(Instant::now());
         let result = wait.await;

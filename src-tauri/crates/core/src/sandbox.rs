@@ -1,6 +1,6 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
-use crate::network::Overtime;
+use crate::network::UntimedWait;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -66,12 +66,12 @@ pub trait Sandbox: Send + Sync {
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError>;
 
     /// Paths below a folder, three levels deep, the shallow ones first. A folder's ends in a slash. `None` if nothing is there.
-    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError>;
+    async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError>;
 
     /// The lines of text files that match a regular expression. `None` if nothing is there.
     async fn search(
         &self,
-        look: Look<'_>,
+        scope: SearchScope<'_>,
         pattern: &str,
     ) -> Result<Option<Vec<Match>>, SandboxError>;
 }
@@ -86,7 +86,7 @@ pub trait Images: Send + Sync {
 
 /// Where to list or search.
 #[derive(Clone, Copy)]
-pub struct Look<'a> {
+pub struct SearchScope<'a> {
     pub path: &'a str,
     pub most: usize,
     /// Folders of these names are not entered, unless `path` names them.
@@ -106,7 +106,7 @@ pub struct Command<'a> {
     pub script: &'a str,
     pub arguments: &'a [&'a str],
     pub timeout: Duration,
-    pub overtime: &'a Overtime,
+    pub waits: &'a UntimedWait,
     /// Past this many bytes, only the start and the end of the output are kept.
     pub output_cap: usize,
     pub stop: &'a CancellationToken,

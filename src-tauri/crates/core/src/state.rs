@@ -2,7 +2,7 @@
 
 use crate::Code;
 use crate::approval::{Approval, Decision, Preview};
-use crate::event::{Body, Ending, Event, Pause};
+use crate::event::{Ending, Event, EventKind, Pause};
 use crate::message::{Message, ToolCall, spoken_text, tool_calls};
 use crate::model::{StopReason, Usage};
 use crate::money::Reservation;
@@ -75,8 +75,8 @@ impl RunState {
 
     pub fn apply(&mut self, event: &Event) {
         self.summary.apply(event);
-        match &event.body {
-            Body::AgentInitialized {
+        match &event.kind {
+            EventKind::AgentInitialized {
                 system_prompt,
                 tools,
                 ..
@@ -85,7 +85,7 @@ impl RunState {
                 self.tools.clone_from(tools);
                 self.grow(self.preamble_bytes());
             }
-            Body::Compacted { text } => {
+            EventKind::Compacted { text } => {
                 self.messages.clear();
                 self.truncated_at = None;
                 self.reported_input = 0;
@@ -95,16 +95,16 @@ impl RunState {
                 self.grow(self.preamble_bytes());
                 self.add(&Message::Notice { text: text.clone() });
             }
-            Body::MessageAdded { message, .. } => self.add(message),
-            Body::AfterInvocation { ending } => self.end(ending),
-            Body::PromptRefused { reason, .. } => self.refused_prompt = Some(reason.clone()),
-            Body::ModelChanged { .. } => {
+            EventKind::MessageAdded { message, .. } => self.add(message),
+            EventKind::AfterInvocation { ending } => self.end(ending),
+            EventKind::PromptRefused { reason, .. } => self.refused_prompt = Some(reason.clone()),
+            EventKind::ModelChanged { .. } => {
                 self.messages.iter_mut().for_each(Message::drop_reasoning);
                 self.truncated_at = None;
                 self.reported_input = 0;
             }
-            Body::NoticeQueued { text } => self.notices.push_back(text.clone()),
-            Body::BeforeModelCall {
+            EventKind::NoticeQueued { text } => self.notices.push_back(text.clone()),
+            EventKind::BeforeModelCall {
                 aside,
                 max_output_tokens,
                 ..
@@ -119,7 +119,7 @@ impl RunState {
                 self.aside_open = aside.is_some();
                 self.objected = false;
             }
-            Body::BudgetReserved {
+            EventKind::BudgetReserved {
                 amount_usd,
                 input_usd,
             } => {
@@ -128,18 +128,20 @@ impl RunState {
                     reservation.input = input_usd.unwrap_or(*amount_usd);
                 }
             }
-            Body::AfterModelCall { usage, stop, .. } => {
+            EventKind::AfterModelCall { usage, stop, .. } => {
                 self.reservation = None;
                 self.usage += usage.unwrap_or_default();
                 if let Some(stop) = stop.filter(|_| !self.aside_open) {
                     self.take_reply(usage.unwrap_or_default(), stop);
                 }
             }
-            Body::PolicyLoaded { policy } => self.policy_version = Some(policy.version.clone()),
-            Body::ApprovalRequested { approval } => {
+            EventKind::PolicyLoaded { policy } => {
+                self.policy_version = Some(policy.version.clone())
+            }
+            EventKind::ApprovalRequested { approval } => {
                 self.pending_approval = Some(Approval::clone(approval))
             }
-            Body::ApprovalAnswered { answer, .. } => {
+            EventKind::ApprovalAnswered { answer, .. } => {
                 self.denied_by_person |= answer.is_a_persons_denial();
                 if let Some(Preview::Connection { host, port }) = self
                     .pending_approval
@@ -151,11 +153,11 @@ impl RunState {
                     self.approved_hosts.insert((host, port));
                 }
             }
-            Body::ApprovalWithdrawn { .. } => self.pending_approval = None,
-            Body::NetworkDecided { allowed: true, .. } => {
+            EventKind::ApprovalWithdrawn { .. } => self.pending_approval = None,
+            EventKind::NetworkDecided { allowed: true, .. } => {
                 *self.executions.entry(NETWORK_CONNECT.into()).or_default() += 1
             }
-            Body::ToolStarted { .. } => {
+            EventKind::ToolStarted { .. } => {
                 self.objected = false;
                 if let Some(call) = self.open_calls.front() {
                     *self.executions.entry(call.name.clone()).or_default() += 1;

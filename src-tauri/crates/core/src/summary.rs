@@ -1,6 +1,6 @@
 //! The fold of a run's log that lists show.
 
-use crate::event::{Body, ChangeCount, Ending, Event, Setup};
+use crate::event::{ChangeCount, Ending, Event, EventKind, Setup};
 use crate::{Money, Timestamp};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -100,51 +100,51 @@ impl RunSummary {
     pub fn apply(&mut self, event: &Event) {
         self.seq = event.seq;
         self.updated_at = event.at;
-        match &event.body {
-            Body::RunCreated { setup } => {
+        match &event.kind {
+            EventKind::RunCreated { setup } => {
                 self.id.clone_from(&event.run);
                 self.created_at = event.at;
                 self.budget_usd = setup.budget_usd;
                 self.setup = setup.clone();
             }
-            Body::ImageChanged { image } => {
+            EventKind::ImageChanged { image } => {
                 self.setup.image = image.clone();
                 self.setup.own_image = true;
             }
-            Body::SandboxStarting => {
+            EventKind::SandboxStarting => {
                 self.status = Status::Running;
                 self.activity = Activity::Preparing;
                 self.ending = None;
                 let passing = std::mem::take(&mut self.passing_warnings);
                 self.warnings.retain(|text| !passing.contains(text));
             }
-            Body::ModelChanged { model, model_id } => {
+            EventKind::ModelChanged { model, model_id } => {
                 self.setup.model.clone_from(model);
                 self.setup.model_id.clone_from(model_id);
             }
-            Body::SandboxReady { .. } => self.discarded = false,
-            Body::BeforeModelCall { .. } => self.activity = Activity::Thinking,
-            Body::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
-            Body::BeforeToolCall { .. } => self.activity = Activity::Working,
-            Body::ToolStarted { .. } => {
+            EventKind::SandboxReady { .. } => self.discarded = false,
+            EventKind::BeforeModelCall { .. } => self.activity = Activity::Thinking,
+            EventKind::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
+            EventKind::BeforeToolCall { .. } => self.activity = Activity::Working,
+            EventKind::ToolStarted { .. } => {
                 self.activity = Activity::Working;
                 self.call_running = true;
             }
-            Body::AfterToolCall { .. } => self.call_running = false,
-            Body::BeforeInvocation { .. } if self.approval.is_some() => {
+            EventKind::AfterToolCall { .. } => self.call_running = false,
+            EventKind::BeforeInvocation { .. } if self.approval.is_some() => {
                 self.status = Status::Waiting
             }
-            Body::ApprovalRequested { approval } => {
+            EventKind::ApprovalRequested { approval } => {
                 self.status = Status::Waiting;
                 self.approval = Some(approval.id.clone());
             }
-            Body::ApprovalAnswered { .. } | Body::ApprovalWithdrawn { .. } => {
+            EventKind::ApprovalAnswered { .. } | EventKind::ApprovalWithdrawn { .. } => {
                 self.status = Status::Running;
                 self.approval = None;
             }
-            Body::BudgetChanged { budget_usd } => self.budget_usd = *budget_usd,
-            Body::BudgetReserved { amount_usd, .. } => self.reserved_usd = *amount_usd,
-            Body::BudgetSettled {
+            EventKind::BudgetChanged { budget_usd } => self.budget_usd = *budget_usd,
+            EventKind::BudgetReserved { amount_usd, .. } => self.reserved_usd = *amount_usd,
+            EventKind::BudgetSettled {
                 cost_usd,
                 estimated,
                 ..
@@ -155,7 +155,7 @@ impl RunSummary {
                 self.cost_usd = self.cost_usd + *cost_usd;
                 self.reserved_usd = Money::ZERO;
             }
-            Body::AfterInvocation { ending } => {
+            EventKind::AfterInvocation { ending } => {
                 self.status = match ending {
                     Ending::Done => Status::Done,
                     Ending::Stopped => Status::Stopped,
@@ -165,22 +165,22 @@ impl RunSummary {
                 self.ending = Some(ending.clone());
                 self.ended_at = Some(event.at);
             }
-            Body::Renamed { title } => {
+            EventKind::Renamed { title } => {
                 self.title = Some(title.clone()).filter(|title| !title.is_empty())
             }
-            Body::Warned { text, passing } => {
+            EventKind::Warned { text, passing } => {
                 self.warnings.push(text.clone());
                 self.passing_warnings.extend(passing.then(|| text.clone()));
             }
-            Body::ChangesMeasured { changes, ignored } => {
+            EventKind::ChangesMeasured { changes, ignored } => {
                 self.changes = *changes;
                 self.ignored_paths = *ignored;
             }
-            Body::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
-            Body::ApplyUndone { paths } => {
+            EventKind::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
+            EventKind::ApplyUndone { paths } => {
                 self.applied_files = self.applied_files.saturating_sub(paths.len() as u64)
             }
-            Body::ChangesDiscarded => {
+            EventKind::ChangesDiscarded => {
                 self.discarded = true;
                 self.changes = ChangeCount::default();
                 self.ignored_paths = 0;

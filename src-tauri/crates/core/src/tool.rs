@@ -1,10 +1,10 @@
 //! What the gate needs from a tool.
 
 use crate::approval::Preview;
-use crate::event::Body;
+use crate::event::EventKind;
 use crate::gate::Cleared;
 use crate::message::Outcome;
-use crate::network::Overtime;
+use crate::network::UntimedWait;
 use crate::sandbox::{Sandbox, SandboxError};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
@@ -78,10 +78,10 @@ impl Proposal {
 pub struct ToolContext<'a> {
     pub sandbox: &'a dyn Sandbox,
     pub stop: &'a CancellationToken,
-    pub overtime: &'a Overtime,
+    pub waits: &'a UntimedWait,
     pub on_output: &'a (dyn Fn(&str) + Sync),
     /// Adds an event to the log, ahead of the call's result.
-    pub record: &'a (dyn Fn(Body) + Sync),
+    pub record: &'a (dyn Fn(EventKind) + Sync),
 }
 
 #[derive(Debug, Clone, PartialEq)]

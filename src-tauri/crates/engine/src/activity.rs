@@ -7,7 +7,7 @@ use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
 use paddock_sandbox::docker::{RunningContainer, Usage};
 use paddock_sandbox::processes::{self, Process};
-use paddock_sandbox::remote::Gateway;
+use paddock_sandbox::remote::RemoteShell;
 use serde::Serialize;
 use std::sync::Arc;
 use ts_rs::TS;
@@ -19,12 +19,12 @@ pub struct SandboxActivity {
     pub processes: Vec<Process>,
 }
 
-type WayIn = (Arc<dyn Gateway>, Option<Arc<RunningContainer>>);
+type WayIn = (Arc<dyn RemoteShell>, Option<Arc<RunningContainer>>);
 
 impl Engine {
     /// `None` while the run has no sandbox that holds processes.
     pub async fn sandbox_activity(&self, run: &str) -> Result<Option<SandboxActivity>> {
-        let Some((gateway, container)) = self.way_in(run).await? else {
+        let Some((shell, container)) = self.way_in(run).await? else {
             return Ok(None);
         };
         let usage = match container {
@@ -33,16 +33,16 @@ impl Engine {
         };
         Ok(Some(SandboxActivity {
             usage,
-            processes: processes::list(gateway.as_ref(), run).await?,
+            processes: processes::list(shell.as_ref(), run).await?,
         }))
     }
 
     pub async fn kill_process(&self, run: &str, pid: u32) -> Result<()> {
-        let (gateway, _) = self
+        let (shell, _) = self
             .way_in(run)
             .await?
             .ok_or_else(|| Problem::new(Code::NotFound, "The sandbox is not running."))?;
-        processes::kill(gateway.as_ref(), run, pid).await
+        processes::kill(shell.as_ref(), run, pid).await
     }
 
     async fn way_in(&self, run: &str) -> Result<Option<WayIn>> {

@@ -4,7 +4,7 @@ use crate::config::Config;
 use crate::policies::RunPolicy;
 use crate::{Applied, Engine, FileChange, Review, Reviewed, blocking};
 use paddock_core::diff::Diff;
-use paddock_core::event::Body;
+use paddock_core::event::EventKind;
 use paddock_core::journal::Journal;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
@@ -89,7 +89,7 @@ impl Engine {
         let _turn = self.home.lock(FOLDERS_LOCK).await?;
         let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
         if !outcome.applied.is_empty() {
-            ownership.journal.record(Body::ChangesApplied {
+            ownership.journal.record(EventKind::ChangesApplied {
                 paths: outcome.applied.clone(),
             });
         }
@@ -121,7 +121,7 @@ impl Engine {
                 "This run has no Apply that can be undone.",
             ));
         }
-        ownership.journal.record(Body::ApplyUndone {
+        ownership.journal.record(EventKind::ApplyUndone {
             paths: outcome.applied.clone(),
         });
         self.measure_changes(&mut ownership.journal).await;
@@ -146,8 +146,8 @@ impl Engine {
         }
         let copy = self.working_copy(&ownership.journal.state().summary);
         blocking(move || copy.discard()).await?;
-        ownership.journal.record(Body::ChangesDiscarded);
-        ownership.journal.record(Body::NoticeQueued {
+        ownership.journal.record(EventKind::ChangesDiscarded);
+        ownership.journal.record(EventKind::NoticeQueued {
             text: crate::prompt::FRESH_COPY.into(),
         });
         ownership.journal.commit().await
@@ -169,7 +169,7 @@ impl Engine {
         match blocking(move || copy.unapplied()).await {
             Ok(now) if now == known => {}
             Ok(Unapplied { changes, ignored }) => {
-                journal.record(Body::ChangesMeasured { changes, ignored })
+                journal.record(EventKind::ChangesMeasured { changes, ignored })
             }
             Err(problem) => tracing::warn!(%problem, "cannot count the changes"),
         }
@@ -182,7 +182,7 @@ impl Engine {
             let id = call.clone();
             let effects = blocking(move || copy.checkpoints()?.take(&id)).await;
             if let Some(effects) = effects.ok().filter(|effects| effects.changes.files > 0) {
-                journal.record(Body::CheckpointTaken {
+                journal.record(EventKind::CheckpointTaken {
                     call,
                     changes: effects.changes,
                 });

@@ -44,7 +44,7 @@ impl Engine {
         lock(&self.channels).push(channel.clone());
         let mut updates = self.subscribe();
         let closing = self.closing.clone();
-        let mut desk = Desk {
+        let mut desk = ChannelDispatcher {
             engine: self.clone(),
             channel,
             asked: HashMap::new(),
@@ -68,7 +68,7 @@ impl Engine {
     }
 }
 
-struct Desk {
+struct ChannelDispatcher {
     engine: Arc<Engine>,
     channel: Arc<dyn ApprovalChannel>,
     /// Dropping a guard withdraws its question.
@@ -77,7 +77,7 @@ struct Desk {
     going: HashMap<String, usize>,
 }
 
-impl Desk {
+impl ChannelDispatcher {
     async fn catch_up(&mut self) -> Result<()> {
         let pending = self.engine.approvals().await?;
         self.asked

@@ -3,7 +3,7 @@
 use crate::{Engine, FileDiff, blocking, lock, prompt};
 use async_trait::async_trait;
 use paddock_core::agent::{Snapshots, StepEffects};
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::{Code, Problem, Result};
 use paddock_sandbox::copy::{Checkpoints, Rewound};
 use paddock_sandbox::remote::Remote;
@@ -43,7 +43,7 @@ impl Engine {
         })
         .await?;
 
-        journal.record(Body::Rewound {
+        journal.record(EventKind::Rewound {
             to: checkpoint,
             call: id,
             changes,
@@ -51,7 +51,7 @@ impl Engine {
         });
         if !files.is_empty() {
             let paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
-            journal.record(Body::NoticeQueued {
+            journal.record(EventKind::NoticeQueued {
                 text: prompt::rewound(&paths),
             });
         }
@@ -61,8 +61,8 @@ impl Engine {
 }
 
 fn checkpoint_of(event: &Event) -> Option<&String> {
-    match &event.body {
-        Body::ToolStarted { call, .. } | Body::Rewound { call, .. } => Some(call),
+    match &event.kind {
+        EventKind::ToolStarted { call, .. } | EventKind::Rewound { call, .. } => Some(call),
         _ => None,
     }
 }

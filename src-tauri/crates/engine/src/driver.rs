@@ -6,14 +6,14 @@ use crate::extensions::Outsider;
 use crate::live::OwnedRun;
 use crate::live_settings::LiveSettings;
 use crate::ownership::Ownership;
-use crate::plan::Plan;
+use crate::plan::RunDependencies;
 use crate::site::Site;
 use crate::stage::Stage;
 use crate::stranded::StrandedWork;
 use crate::{Engine, Invocation, Resume, blocking, lock, prompt};
 use paddock_core::Result;
 use paddock_core::agent::Agent;
-use paddock_core::event::{Body, Ending, Setup};
+use paddock_core::event::{Ending, EventKind, Setup};
 use paddock_core::journal::{Delta, Journal};
 use paddock_core::sandbox::{Command, Place, Sandbox};
 use paddock_core::settings::Settings;
@@ -34,11 +34,11 @@ impl Engine {
     pub(crate) async fn drive(
         self: &Arc<Self>,
         mut ownership: Ownership,
-        plan: Plan,
+        plan: RunDependencies,
     ) -> Result<Invocation> {
         let run = ownership.journal.state().summary.id.clone();
         ownership.journal.hide(&plan.loaded.extensions.masker.keys);
-        ownership.journal.record(Body::SandboxStarting);
+        ownership.journal.record(EventKind::SandboxStarting);
         ownership.journal.commit().await?;
         let owned = Arc::<OwnedRun>::default();
         lock(&self.owned).insert(run.clone(), owned.clone());
@@ -61,7 +61,7 @@ struct Driver {
     engine: Arc<Engine>,
     run: String,
     owned: Arc<OwnedRun>,
-    plan: Plan,
+    plan: RunDependencies,
 }
 
 impl Driver {
@@ -201,7 +201,7 @@ impl Driver {
             .collect();
         let protections = plan.site.protections(&setup.place);
         let network = started.network;
-        journal.record(Body::SandboxReady {
+        journal.record(EventKind::SandboxReady {
             container: started.name.clone(),
             left_out,
             network,
@@ -280,7 +280,7 @@ impl Driver {
         .await?;
 
         if !refreshed.edited.is_empty() {
-            journal.record(Body::NoticeQueued {
+            journal.record(EventKind::NoticeQueued {
                 text: prompt::edited_by_user(&refreshed.edited),
             });
         }
@@ -319,7 +319,7 @@ impl Driver {
             script,
             arguments,
             timeout: GIT_INIT_TIME,
-            overtime: &Default::default(),
+            waits: &Default::default(),
             output_cap: 1_000,
             stop: &self.owned.stop,
             on_output: &|_| {},

@@ -3,7 +3,7 @@
 use crate::config::Config;
 use crate::policies::RunPolicy;
 use crate::{Engine, NewRun, blocking};
-use paddock_core::event::{Body, Setup};
+use paddock_core::event::{EventKind, Setup};
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
@@ -113,7 +113,7 @@ impl Engine {
                 "Only a run in a managed container has an image to change.",
             ));
         }
-        ownership.journal.record(Body::ImageChanged {
+        ownership.journal.record(EventKind::ImageChanged {
             image: image.into(),
         });
         ownership.journal.commit().await

@@ -4,7 +4,7 @@ use crate::checkpoints::checkpoints_in;
 use crate::config::Config;
 use crate::runs::check_prompt;
 use crate::{Engine, Invocation, NewRun, blocking, plan};
-use paddock_core::event::{Body, Event, Setup};
+use paddock_core::event::{Event, EventKind, Setup};
 use paddock_core::message::{Block, Message};
 use paddock_core::model::Request;
 use paddock_core::state::RunState;
@@ -53,11 +53,11 @@ impl Engine {
             .copied()
             .unwrap_or_default();
         let events = self.store.events_between(run, 0, first).await?;
-        let Some(Body::BeforeModelCall {
+        let Some(EventKind::BeforeModelCall {
             max_output_tokens,
             aside,
             ..
-        }) = events.last().map(|event| &event.body)
+        }) = events.last().map(|event| &event.kind)
         else {
             return Err(Problem::new(Code::Usage, "This step is not a model call."));
         };
@@ -106,7 +106,7 @@ impl Engine {
         }
         if earlier
             .iter()
-            .all(|event| event.body != Body::SandboxStarting)
+            .all(|event| event.kind != EventKind::SandboxStarting)
         {
             return Err(
                 Problem::new(Code::Usage, "This step was taken over from another run.")
@@ -116,7 +116,7 @@ impl Engine {
         if !source_copy.exists()
             || later
                 .iter()
-                .any(|event| event.body == Body::ChangesDiscarded)
+                .any(|event| event.kind == EventKind::ChangesDiscarded)
         {
             return Err(Problem::new(
                 Code::Usage,
@@ -161,7 +161,7 @@ impl Engine {
         for mut message in state.messages {
             // Its signatures are bound to the other run's model and system prompt.
             message.drop_reasoning();
-            ownership.journal.record(Body::MessageAdded {
+            ownership.journal.record(EventKind::MessageAdded {
                 message,
                 queued: None,
             });
@@ -184,7 +184,7 @@ fn end_of(step: &[u64], events: &[Event]) -> usize {
         .iter()
         .rev()
         .filter(|event| step.contains(&event.seq));
-    own.filter(|event| !matches!(event.body, Body::CheckpointTaken { .. }))
+    own.filter(|event| !matches!(event.kind, EventKind::CheckpointTaken { .. }))
         .map(|event| event.seq as usize)
         .next()
         .unwrap_or(0)

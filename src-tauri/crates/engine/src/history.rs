@@ -2,7 +2,7 @@
 
 use crate::config::Config;
 use crate::{Engine, Update, blocking};
-use paddock_core::event::Body;
+use paddock_core::event::EventKind;
 use paddock_core::message::Outcome;
 use paddock_core::problem::Explain;
 use paddock_core::summary::RunSummary;
@@ -70,7 +70,7 @@ impl Engine {
             let events = self.store.passage_with(run, &term).await?;
             let found = events
                 .iter()
-                .find_map(|event| excerpt(event.seq, &words::searchable(&event.body)?, &term));
+                .find_map(|event| excerpt(event.seq, &words::searchable(&event.kind)?, &term));
             if found.is_some() {
                 return Ok(found);
             }
@@ -101,7 +101,7 @@ impl Engine {
             row.executed_seq,
         ]) {
             if let Some(seq) = seq {
-                *slot = arguments_in(self.event(&row.run, seq as u64).await?.body);
+                *slot = arguments_in(self.event(&row.run, seq as u64).await?.kind);
             }
         }
         let [proposed, asked, edited, executed] = arguments;
@@ -145,7 +145,7 @@ impl Engine {
             ));
         }
         let mut ownership = self.claim_at_rest(run).await?;
-        ownership.journal.record(Body::Renamed {
+        ownership.journal.record(EventKind::Renamed {
             title: title.split_whitespace().collect::<Vec<_>>().join(" "),
         });
         ownership.journal.commit().await
@@ -202,12 +202,15 @@ impl Engine {
     }
 }
 
-fn arguments_in(body: Body) -> Option<Value> {
-    match body {
-        Body::BeforeToolCall { input, .. } | Body::ToolStarted { input, .. } => Some(input),
-        Body::ApprovalRequested { approval } => Some(approval.input),
-        Body::ApprovalAnswered { answer, .. } => answer.input,
-        Body::NetworkRequested { host, port, .. } | Body::NetworkDecided { host, port, .. } => {
+fn arguments_in(kind: EventKind) -> Option<Value> {
+    match kind {
+        EventKind::BeforeToolCall { input, .. } | EventKind::ToolStarted { input, .. } => {
+            Some(input)
+        }
+        EventKind::ApprovalRequested { approval } => Some(approval.input),
+        EventKind::ApprovalAnswered { answer, .. } => answer.input,
+        EventKind::NetworkRequested { host, port, .. }
+        | EventKind::NetworkDecided { host, port, .. } => {
             Some(json!({ "host": host, "port": port }))
         }
         _ => None,

@@ -3,7 +3,7 @@
 use crate::{Engine, lock};
 use async_trait::async_trait;
 use paddock_core::Result;
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::journal::{Delta, Log};
 use paddock_core::summary::RunSummary;
 use serde::Serialize;
@@ -86,9 +86,9 @@ impl Log for RunLog {
     async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
         self.engine.store.append(events, summary).await?;
         let supersedes_live = |event: &Event| {
-            use Body::{AfterInvocation, AfterModelCall, AfterToolCall, SandboxReady};
+            use EventKind::{AfterInvocation, AfterModelCall, AfterToolCall, SandboxReady};
             matches!(
-                event.body,
+                event.kind,
                 AfterModelCall { .. }
                     | AfterToolCall { .. }
                     | SandboxReady { .. }

@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;
 
-pub(crate) struct Plan {
+pub(crate) struct RunDependencies {
     pub watched: Arc<Watched>,
     pub terms: Terms,
     /// The settings that the invocation starts with.
@@ -90,7 +90,11 @@ impl Terms {
 }
 
 impl Engine {
-    pub(crate) async fn plan(self: &Arc<Self>, run: &str, setup: &Setup) -> Result<Plan> {
+    pub(crate) async fn plan(
+        self: &Arc<Self>,
+        run: &str,
+        setup: &Setup,
+    ) -> Result<RunDependencies> {
         let watched = Watched::new(self, run, setup);
         let config = watched.config()?;
         let terms = if setup.tour {
@@ -104,7 +108,7 @@ impl Engine {
         if let Site::Docker(docker) = &site {
             self.remove_orphans(docker, Some(run)).await?;
         }
-        Ok(Plan {
+        Ok(RunDependencies {
             watched,
             terms,
             loaded,

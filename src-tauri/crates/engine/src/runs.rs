@@ -2,9 +2,9 @@
 
 use crate::config::Config;
 use crate::ownership::Ownership;
-use crate::plan::Plan;
+use crate::plan::RunDependencies;
 use crate::{Engine, Filter, Update, files, policies};
-use paddock_core::event::{Body, Ending, Event, Setup};
+use paddock_core::event::{Ending, Event, EventKind, Setup};
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::{RunSummary, Status};
@@ -166,7 +166,10 @@ impl Engine {
     }
 
     /// Nothing is stored until the journal is committed.
-    pub(crate) async fn open_run(self: &Arc<Self>, setup: Setup) -> Result<(Ownership, Plan)> {
+    pub(crate) async fn open_run(
+        self: &Arc<Self>,
+        setup: Setup,
+    ) -> Result<(Ownership, RunDependencies)> {
         let run = paddock_core::new_id();
         let plan = self.plan(&run, &setup).await?;
         let lock = self
@@ -174,7 +177,7 @@ impl Engine {
             .ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
         let mut ownership = self.take_over(&run, lock).await?;
         ownership.journal.hide(&plan.loaded.extensions.masker.keys);
-        ownership.journal.record(Body::RunCreated { setup });
+        ownership.journal.record(EventKind::RunCreated { setup });
         Ok((ownership, plan))
     }
 
@@ -210,13 +213,15 @@ impl Engine {
                 .await?;
         }
         if setup != summary.setup {
-            ownership.journal.record(Body::ModelChanged {
+            ownership.journal.record(EventKind::ModelChanged {
                 model: setup.model,
                 model_id: setup.model_id,
             });
         }
         if let Some(budget_usd) = resume.budget {
-            ownership.journal.record(Body::BudgetChanged { budget_usd });
+            ownership
+                .journal
+                .record(EventKind::BudgetChanged { budget_usd });
         }
         self.drive(ownership, plan).await
     }

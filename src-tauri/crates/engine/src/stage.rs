@@ -1,7 +1,7 @@
 //! One invocation's sandbox, whichever kind it is.
 
 use crate::Engine;
-use crate::plan::Plan;
+use crate::plan::RunDependencies;
 use crate::site::Site;
 use paddock_core::Result;
 use paddock_core::sandbox::{Place, Sandbox};
@@ -9,9 +9,9 @@ use paddock_core::summary::RunSummary;
 use paddock_core::tool::Tool;
 use paddock_sandbox::docker::{ContainerSpec, ManagedContainer, SystemPackages};
 use paddock_sandbox::network::Proxy;
-use paddock_sandbox::remote::{Gateway, Remote, Workspace};
-use paddock_sandbox::resident::Resident;
+use paddock_sandbox::remote::{Remote, RemoteShell, Workspace};
 use paddock_sandbox::virtual_shell::VirtualShell;
+use paddock_sandbox::worker::WorkerSandbox;
 use paddock_tools::InstallPackages;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -42,10 +42,10 @@ impl Started {
 }
 
 impl Stage {
-    pub fn new(engine: &Engine, plan: &Plan, run: &RunSummary) -> Self {
+    pub fn new(engine: &Engine, plan: &RunDependencies, run: &RunSummary) -> Self {
         let copy = engine.working_copy(run);
         let setup = &run.setup;
-        let remote = |gateway: Arc<dyn Gateway>, relayed| {
+        let remote = |shell: Arc<dyn RemoteShell>, relayed| {
             let workspace = setup.place.in_place().map_or_else(
                 || Workspace::Copy(copy.files()),
                 |folder| Workspace::InPlace(folder.into()),
@@ -56,7 +56,7 @@ impl Stage {
                 Place::Docker | Place::Virtual => String::new(),
             };
             Self::Remote {
-                remote: Arc::new(Remote::new(gateway, run.id.clone(), workspace, relayed)),
+                remote: Arc::new(Remote::new(shell, run.id.clone(), workspace, relayed)),
                 name,
             }
         };
@@ -99,11 +99,12 @@ impl Stage {
                 });
             }
             Self::Remote { remote, name } => (
-                Arc::new(Resident::start(remote.clone(), proxy).await?),
+                Arc::new(WorkerSandbox::start(remote.clone(), proxy).await?),
                 name.clone(),
             ),
             Self::Managed(container) => {
-                let sandbox = Arc::new(Resident::start(container.clone(), proxy.clone()).await?);
+                let sandbox =
+                    Arc::new(WorkerSandbox::start(container.clone(), proxy.clone()).await?);
                 let images = SystemPackages {
                     container: container.clone(),
                     sandbox: sandbox.clone(),

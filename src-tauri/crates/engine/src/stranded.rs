@@ -4,7 +4,7 @@ use crate::blocking;
 use async_trait::async_trait;
 use paddock_core::agent::Aide;
 use paddock_core::event::{Ending, Pause};
-use paddock_core::hooks::{Flow, HookProvider, Moment, Plugin};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
 use paddock_core::message::Message;
 use paddock_core::sandbox::Command;
 use paddock_core::text::listed;
@@ -27,7 +27,7 @@ impl StrandedWork {
             script: UNMERGED,
             arguments: &[],
             timeout: Duration::from_secs(30),
-            overtime: &Default::default(),
+            waits: &Default::default(),
             output_cap: 100_000,
             stop: &self.stop,
             on_output: &|_| {},
@@ -59,8 +59,8 @@ impl HookProvider for StrandedWork {
 
 #[async_trait]
 impl Plugin for StrandedWork {
-    async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
-        if !matches!(moment, Moment::Answer) || aide.run().executions.is_empty() {
+    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+        if !matches!(point, AdvicePoint::Answer) || aide.run().executions.is_empty() {
             return Ok(Flow::Continue);
         }
         let places = self.places(aide).await;

@@ -4,7 +4,7 @@ use crate::{HookRule, HookSettings};
 use async_trait::async_trait;
 use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
-use paddock_core::hooks::{Flow, HookProvider, Moment, Plugin};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
 use paddock_core::tool::ToolSpec;
 use paddock_core::tool_name::{fits, nearest, possible_names};
 
@@ -123,8 +123,8 @@ impl HookProvider for IdleGuards {
 
 #[async_trait]
 impl Plugin for IdleGuards {
-    async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
-        if !matches!(moment, Moment::BeforeModel) {
+    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+        if !matches!(point, AdvicePoint::BeforeModel) {
             return Ok(Flow::Continue);
         }
         self.warnings

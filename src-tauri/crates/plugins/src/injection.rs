@@ -6,7 +6,7 @@ use crate::lock;
 use async_trait::async_trait;
 use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
-use paddock_core::hooks::{Flow, HookProvider, Moment, Plugin};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
 use paddock_core::message::Message;
 use paddock_core::text::abridged;
 use paddock_core::{Timestamp, user_file};
@@ -89,7 +89,7 @@ impl HookProvider for ContextInjection {
 
 #[async_trait]
 impl Plugin for ContextInjection {
-    async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
         // After a compaction, as after a person's message, the model has not seen the text.
         let anew = matches!(
             aide.run().messages.as_slice(),
@@ -97,7 +97,7 @@ impl Plugin for ContextInjection {
         );
         let mut parts = Vec::new();
         for (index, injection) in self.injections.iter().enumerate() {
-            if matches!(moment, Moment::BeforeModel) && (anew || injection.every_step) {
+            if matches!(point, AdvicePoint::BeforeModel) && (anew || injection.every_step) {
                 let text = self.render(injection, aide).await;
                 if lock(&self.last).insert(index, text.clone()).as_ref() != Some(&text) || anew {
                     parts.push(text);

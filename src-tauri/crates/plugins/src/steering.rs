@@ -3,8 +3,8 @@
 use crate::rules::{HookRule, RuleAction, Seen, covers, first_match};
 use async_trait::async_trait;
 use paddock_core::agent::{Aide, transcript};
-use paddock_core::event::{Aside, Ending, Pause};
-use paddock_core::hooks::{Flow, HookProvider, Moment, Plugin};
+use paddock_core::event::{Ending, Pause, SideRequest};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
 use paddock_core::text::{abridged, first_line, visible};
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -90,7 +90,7 @@ impl Steering {
             "<task>\n{task}\n</task>\n<recent>\n{recent}\n</recent>\n<next_step>\n{step}\n</next_step>"
         );
         let verdict = aide
-            .ask_model(Aside {
+            .ask_model(SideRequest {
                 purpose: "Steering".into(),
                 system: format!("{JUDGE}\n\nGuidelines:\n{guidelines}"),
                 prompt,
@@ -112,26 +112,26 @@ impl HookProvider for Steering {
 
 #[async_trait]
 impl Plugin for Steering {
-    async fn advise(&self, moment: Moment<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
         let said = aide.run().last_said.clone();
-        let (seen, in_a_row) = match moment {
-            Moment::ToolCall { tool, input } => {
+        let (seen, in_a_row) = match point {
+            AdvicePoint::ToolCall { tool, input } => {
                 (Seen::Arguments { tool, input }, &self.calls_in_a_row)
             }
-            Moment::Answer => (Seen::Answer(&said), &self.answers_in_a_row),
-            Moment::BeforeModel => return Ok(Flow::Continue),
+            AdvicePoint::Answer => (Seen::Answer(&said), &self.answers_in_a_row),
+            AdvicePoint::BeforeModel => return Ok(Flow::Continue),
         };
         let Some(advice) = self.guidance(seen, aide).await? else {
             in_a_row.store(0, Ordering::Relaxed);
             return Ok(Flow::Continue);
         };
-        Ok(match moment {
+        Ok(match point {
             _ if in_a_row.fetch_add(1, Ordering::Relaxed) >= self.settings.max_retries => {
                 Flow::Pause(Pause::Steering {
                     guidance: visible(&first_line(&advice, 200)),
                 })
             }
-            Moment::Answer => Flow::Steer(format!("GUIDANCE: {advice}")),
+            AdvicePoint::Answer => Flow::Steer(format!("GUIDANCE: {advice}")),
             _ => Flow::Steer(advice),
         })
     }

@@ -7,5 +7,5 @@ mod output;
 mod platform;
 pub mod processes;
 pub mod remote;
-pub mod resident;
 pub mod virtual_shell;
+pub mod worker;

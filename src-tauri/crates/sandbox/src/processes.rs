@@ -1,6 +1,6 @@
 //! The processes that a run's commands started. This goes past the worker, which may be busy.
 
-use crate::remote::{Gateway, output_of};
+use crate::remote::{RemoteShell, output_of};
 use paddock_core::text::{first_line, visible};
 use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub struct Process {
     pub command: String,
 }
 
-pub async fn list(gateway: &dyn Gateway, run: &str) -> Result<Vec<Process>> {
+pub async fn list(shell: &dyn RemoteShell, run: &str) -> Result<Vec<Process>> {
     let read = |line: &str| {
         let (pid, (parent, command)) = line
             .split_once(' ')
@@ -36,7 +36,7 @@ pub async fn list(gateway: &dyn Gateway, run: &str) -> Result<Vec<Process>> {
             command: visible(&first_line(command, 250)),
         })
     };
-    let output = output_of(gateway.bash(LIST, &["list", run], &[]).await?, MOST_BYTES).await?;
+    let output = output_of(shell.bash(LIST, &["list", run], &[]).await?, MOST_BYTES).await?;
     let mut processes: Vec<_> = String::from_utf8_lossy(&output)
         .lines()
         .filter_map(read)
@@ -46,8 +46,8 @@ pub async fn list(gateway: &dyn Gateway, run: &str) -> Result<Vec<Process>> {
 }
 
 /// Ends a process with its descendants.
-pub async fn kill(gateway: &dyn Gateway, run: &str, pid: u32) -> Result<()> {
-    let (mut doomed, mut others): (Vec<_>, Vec<_>) = list(gateway, run)
+pub async fn kill(shell: &dyn RemoteShell, run: &str, pid: u32) -> Result<()> {
+    let (mut doomed, mut others): (Vec<_>, Vec<_>) = list(shell, run)
         .await?
         .into_iter()
         .partition(|process| process.pid == pid);
@@ -68,7 +68,7 @@ pub async fn kill(gateway: &dyn Gateway, run: &str, pid: u32) -> Result<()> {
         .map(|process| process.pid.to_string())
         .collect();
     output_of(
-        gateway
+        shell
             .bash(&format!("kill -KILL {}", pids.join(" ")), &[], &[])
             .await?,
         MOST_BYTES,

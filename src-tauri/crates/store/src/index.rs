@@ -3,7 +3,7 @@
 use crate::{Store, Stored, from_json, words};
 use paddock_core::Result;
 use paddock_core::approval::{Answer, Decision};
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::Verdict;
 use serde::{Deserialize, Serialize};
@@ -88,7 +88,7 @@ async fn add(connection: &mut SqliteConnection, events: &[Event]) -> sqlx::Resul
     let mut passages = BTreeMap::<&str, (u64, u64, String)>::new();
     for event in events {
         note_call(connection, event).await?;
-        if let Some(text) = words::searchable(&event.body) {
+        if let Some(text) = words::searchable(&event.kind) {
             let (_, last, passage) =
                 passages
                     .entry(&event.run)
@@ -121,17 +121,17 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
             .bind(at)
             .bind(seq)
     };
-    let (change, call) = match &event.body {
-        Body::BeforeToolCall { call, tool, .. } => (open(tool), call),
-        Body::NetworkRequested { call, .. } => (open(NETWORK_CONNECT), call),
-        Body::GateVerdict {
+    let (change, call) = match &event.kind {
+        EventKind::BeforeToolCall { call, tool, .. } => (open(tool), call),
+        EventKind::NetworkRequested { call, .. } => (open(NETWORK_CONNECT), call),
+        EventKind::GateVerdict {
             call,
             gate,
             passed: false,
             reason,
             ..
         } => {
-            let verdict = if *gate == paddock_core::event::Screen::Arguments {
+            let verdict = if *gate == paddock_core::event::GateStage::Arguments {
                 CallVerdict::Undecided
             } else {
                 CallVerdict::Denied
@@ -143,7 +143,7 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                 call,
             )
         }
-        Body::PolicyVerdict {
+        EventKind::PolicyVerdict {
             call, judgement, ..
         } => {
             let verdict = match judgement.verdict {
@@ -165,13 +165,13 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                 call,
             )
         }
-        Body::ApprovalRequested { approval } => {
+        EventKind::ApprovalRequested { approval } => {
             let update = sqlx::query(
                 "UPDATE calls SET verdict = 'undecided', asked_at = coalesce(asked_at, ?), asked_seq = ? WHERE run = ? AND call = ?",
             );
             (update.bind(at).bind(seq), &approval.call)
         }
-        Body::ApprovalAnswered { call, answer, .. } => {
+        EventKind::ApprovalAnswered { call, answer, .. } => {
             let verdict = match answer.decision {
                 Decision::Deny if answer.by == Answer::AUTOMATIC => CallVerdict::Denied,
                 Decision::Deny => CallVerdict::Refused,
@@ -201,11 +201,11 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                 call,
             )
         }
-        Body::ToolStarted { call, .. } => (
+        EventKind::ToolStarted { call, .. } => (
             sqlx::query("UPDATE calls SET executed_seq = ? WHERE run = ? AND call = ?").bind(seq),
             call,
         ),
-        Body::NetworkDecided {
+        EventKind::NetworkDecided {
             call,
             allowed: true,
             ..
@@ -214,7 +214,7 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
             let update = "UPDATE calls SET executed_seq = ?, outcome = '\"done\"', verdict = iif(verdict = 'undecided', 'approved', verdict) WHERE run = ? AND call = ?";
             (sqlx::query(update).bind(seq), call)
         }
-        Body::AfterToolCall { call, outcome, .. } => (
+        EventKind::AfterToolCall { call, outcome, .. } => (
             sqlx::query("UPDATE calls SET outcome = ? WHERE run = ? AND call = ?")
                 .bind(serde_json::json!(outcome).to_string()),
             call,

@@ -2,7 +2,7 @@
 
 use crate::{Store, Stored, decisions, from_json, spending, to_json};
 use paddock_core::approval::{Answer, Decision};
-use paddock_core::event::{Body, Event, chain};
+use paddock_core::event::{Event, EventKind, chain};
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
 use sqlx::{QueryBuilder, SqliteConnection};
@@ -131,35 +131,35 @@ async fn project(
     event: &Event,
     summary: &RunSummary,
 ) -> Result<()> {
-    let change = match &event.body {
-        Body::MessageAdded { queued: Some(id), .. } | Body::PromptRefused { queued: id, .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
-        Body::ApprovalRequested { approval } => {
+    let change = match &event.kind {
+        EventKind::MessageAdded { queued: Some(id), .. } | EventKind::PromptRefused { queued: id, .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
+        EventKind::ApprovalRequested { approval } => {
             sqlx::query("INSERT INTO approvals (id, run, request, open) VALUES (?, ?, ?, TRUE)")
                 .bind(&approval.id)
                 .bind(&event.run)
                 .bind(to_json(approval)?)
         }
-        Body::PolicyVerdict { call, request, judgement, .. } => {
+        EventKind::PolicyVerdict { call, request, judgement, .. } => {
             return decisions::note_verdict(connection, (event, summary), call, request, judgement).await;
         }
-        Body::ApprovalAnswered { id, call, answer } if answer.decision == Decision::Deny && answer.by != Answer::AUTOMATIC => {
+        EventKind::ApprovalAnswered { id, call, answer } if answer.decision == Decision::Deny && answer.by != Answer::AUTOMATIC => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE decisions SET refused = TRUE WHERE run = ? AND call = ?")
                 .bind(id)
                 .bind(&event.run)
                 .bind(call)
         }
-        Body::ApprovalAnswered { id, answer, .. } if answer.via == Answer::VIA_GRANT => {
+        EventKind::ApprovalAnswered { id, answer, .. } if answer.via == Answer::VIA_GRANT => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE grants SET uses = uses + 1 WHERE id = ?")
                 .bind(id)
                 .bind(&answer.grant)
         }
-        Body::ApprovalAnswered { id, .. } | Body::ApprovalWithdrawn { id, .. } => {
+        EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
         }
-        Body::BudgetReserved { amount_usd, .. } if !summary.setup.tour => {
+        EventKind::BudgetReserved { amount_usd, .. } if !summary.setup.tour => {
             return spending::set_reservation(connection, &event.run, event.at, *amount_usd).await;
         }
-        Body::BudgetSettled { cost_usd, saved_usd, .. } => {
+        EventKind::BudgetSettled { cost_usd, saved_usd, .. } => {
             sqlx::query("UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?, settled = TRUE WHERE run = ? AND NOT settled")
                 .bind(cost_usd.nanos() as i64)
                 .bind(saved_usd.nanos() as i64)
@@ -168,7 +168,7 @@ async fn project(
                 .bind(&event.run)
         }
         // What is still reserved now was set aside for a call that was never made.
-        Body::AfterInvocation { .. } => {
+        EventKind::AfterInvocation { .. } => {
             sqlx::query("DELETE FROM stop_requests WHERE run = ?; DELETE FROM spending WHERE run = ? AND NOT settled").bind(&event.run).bind(&event.run)
         }
         _ => return Ok(()),

@@ -3,7 +3,7 @@
 //! The index finds any three characters in a row. To find the shorter words of Korean, Chinese and Japanese too,
 //! each of their characters is set between two marks.
 
-use paddock_core::event::Body;
+use paddock_core::event::EventKind;
 use paddock_core::message::{Message, spoken_text};
 use paddock_core::text::for_each_string;
 use unicode_normalization::UnicodeNormalization;
@@ -81,7 +81,7 @@ pub(crate) fn phrase(term: &str) -> String {
 }
 
 /// What a search finds in an event: prompts, replies, arguments, and results without their colour codes.
-pub fn searchable(body: &Body) -> Option<String> {
+pub fn searchable(kind: &EventKind) -> Option<String> {
     let strings = |input: &serde_json::Value| {
         let mut all = String::new();
         for_each_string(&mut input.clone(), &mut |text| {
@@ -89,26 +89,26 @@ pub fn searchable(body: &Body) -> Option<String> {
         });
         all
     };
-    Some(match body {
-        Body::MessageAdded {
+    Some(match kind {
+        EventKind::MessageAdded {
             message: Message::Tool { content, .. },
             ..
         } => anstream::adapter::strip_str(content).to_string(),
-        Body::MessageAdded {
+        EventKind::MessageAdded {
             message: Message::User { text },
             ..
         }
-        | Body::Renamed { title: text } => text.clone(),
-        Body::MessageAdded {
+        | EventKind::Renamed { title: text } => text.clone(),
+        EventKind::MessageAdded {
             message: Message::Assistant { blocks },
             ..
         } => spoken_text(blocks),
-        Body::BeforeToolCall { input, .. }
-        | Body::GateVerdict {
+        EventKind::BeforeToolCall { input, .. }
+        | EventKind::GateVerdict {
             input: Some(input), ..
         } => strings(input),
-        Body::ApprovalAnswered { answer, .. } => strings(answer.input.as_ref()?),
-        Body::NetworkRequested { host, port, .. } => format!("{host}:{port}"),
+        EventKind::ApprovalAnswered { answer, .. } => strings(answer.input.as_ref()?),
+        EventKind::NetworkRequested { host, port, .. } => format!("{host}:{port}"),
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 use crate::arguments::{Arguments, Kind, Signature, required};
 use crate::shell::report;
 use async_trait::async_trait;
-use paddock_core::event::Body;
+use paddock_core::event::EventKind;
 use paddock_core::gate::Cleared;
 use paddock_core::sandbox::{Command, Images, Sandbox};
 use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
@@ -66,7 +66,7 @@ impl Tool for InstallPackages {
             .ok_or_else(|| ToolError::Failed("This sandbox's image cannot be changed.".into()))?;
         let ToolContext {
             stop,
-            overtime,
+            waits,
             on_output,
             record,
             ..
@@ -76,7 +76,7 @@ impl Tool for InstallPackages {
             script: SCRIPT,
             arguments,
             timeout: Duration::from_secs(SECONDS),
-            overtime,
+            waits,
             output_cap: 4_000,
             stop,
             on_output,
@@ -88,7 +88,7 @@ impl Tool for InstallPackages {
         {
             (finished, None) => Ok(report(finished, SECONDS)),
             (_, Some(image)) => {
-                record(Body::ImageChanged { image });
+                record(EventKind::ImageChanged { image });
                 Ok(ToolOutput::done(
                     "Installed. The sandbox has restarted with the packages.",
                     "installed",

@@ -4,7 +4,7 @@ use crate::arguments::{Arguments, Kind, Signature, optional, required};
 use crate::text_file::{NOT_UTF8, TextFile};
 use async_trait::async_trait;
 use paddock_core::gate::Cleared;
-use paddock_core::sandbox::{Look, Match, Sandbox};
+use paddock_core::sandbox::{Match, Sandbox, SearchScope};
 use paddock_core::text::{count, first_line};
 use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
 use serde_json::Value;
@@ -179,7 +179,7 @@ impl Tool for ListFiles {
 pub(crate) async fn list(context: &ToolContext<'_>, path: &str) -> Result<ToolOutput, ToolError> {
     let Some(listed) = context
         .stop
-        .run_until_cancelled(context.sandbox.list(look(context, path, MAX_LISTED)))
+        .run_until_cancelled(context.sandbox.list(scope(context, path, MAX_LISTED)))
         .await
     else {
         return Ok(ToolOutput::stopped());
@@ -241,7 +241,7 @@ impl Tool for SearchFiles {
     ) -> Result<ToolOutput, ToolError> {
         let input = call.input();
         let search = context.sandbox.search(
-            look(&context, input.text("path"), MAX_MATCHES),
+            scope(&context, input.text("path"), MAX_MATCHES),
             input.text("pattern"),
         );
         let Some(found) = context.stop.run_until_cancelled(search).await else {
@@ -290,9 +290,9 @@ fn line_ranges(matches: &[Match]) -> String {
     ranges.into_iter().map(describe).collect()
 }
 
-fn look<'a>(context: &ToolContext<'a>, path: &'a str, most: usize) -> Look<'a> {
+fn scope<'a>(context: &ToolContext<'a>, path: &'a str, most: usize) -> SearchScope<'a> {
     // One more than is shown tells whether there are more.
-    Look {
+    SearchScope {
         path,
         most: most + 1,
         skipped: &SKIPPED_FOLDERS,

@@ -153,7 +153,7 @@ async fn run(
     let ToolContext {
         sandbox,
         stop,
-        overtime,
+        waits,
         on_output,
         ..
     } = *context;
@@ -163,7 +163,7 @@ async fn run(
             script,
             arguments,
             timeout,
-            overtime,
+            waits,
             output_cap: OUTPUT_CAP,
             stop,
             on_output,

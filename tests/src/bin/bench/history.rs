@@ -1,7 +1,7 @@
 //! Listing and searching a large history.
 
 use crate::median;
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::message::Message;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Timestamp, new_id};
@@ -47,10 +47,10 @@ pub async fn store_run(
         event.run = run.clone();
         event.seq = seq;
         event.at = Timestamp::from_millis(at.millis() + seq as i64);
-        if let Body::MessageAdded {
+        if let EventKind::MessageAdded {
             message: Message::Tool { content, .. },
             ..
-        } = &mut event.body
+        } = &mut event.kind
             && content.len() < 1_000
         {
             *content = (0..40)

@@ -1,7 +1,7 @@
 //! Replaying a policy over history.
 
 use crate::median;
-use paddock_core::event::{Body, Event, FORMAT_VERSION};
+use paddock_core::event::{Event, EventKind, FORMAT_VERSION};
 use paddock_core::policy::PolicyRequest;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Timestamp, new_id};
@@ -73,7 +73,7 @@ pub async fn replay() {
         };
         let verdict = |step: usize| {
             let request = past_call(run * 1_000 + step);
-            let body = Body::PolicyVerdict {
+            let kind = EventKind::PolicyVerdict {
                 call: new_id(),
                 judgement: judge.judge(&request),
                 request,
@@ -84,7 +84,7 @@ pub async fn replay() {
                 seq: step as u64 + 1,
                 at: Timestamp::now(),
                 v: FORMAT_VERSION,
-                body,
+                kind,
             }
         };
         store

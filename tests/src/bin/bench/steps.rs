@@ -1,7 +1,7 @@
 //! What a step costs: beside Strands, late in a long run, among twenty runs, and at ten times the usual sizes.
 
 use crate::{ROUNDS, megabytes, percentile};
-use paddock_core::event::Body;
+use paddock_core::event::EventKind;
 use paddock_core::message::Message;
 use paddock_core::model::Usage;
 use paddock_engine::NewRun;
@@ -105,8 +105,8 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
         .enumerate()
         .filter(|(_, event)| {
             matches!(
-                event.body,
-                Body::MessageAdded {
+                event.kind,
+                EventKind::MessageAdded {
                     message: Message::Assistant { .. },
                     ..
                 }
@@ -122,7 +122,7 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
         let next_call = |reply: &usize| {
             events[*reply..]
                 .iter()
-                .find(|event| matches!(event.body, Body::BeforeModelCall { .. }))
+                .find(|event| matches!(event.kind, EventKind::BeforeModelCall { .. }))
                 .unwrap()
                 .at
                 .millis_since(events[*reply].at)

@@ -4,7 +4,7 @@ use crate::history::{store_run, template};
 use crate::steps::FREE;
 use crate::{megabytes, percentile};
 use paddock_core::Timestamp;
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::message::Message;
 use paddock_store::Store;
 use paddock_tests::model::{Turn, bash, history};
@@ -153,10 +153,10 @@ pub async fn latency() {
         .into_iter()
         .map(|result| (result.lines().next().unwrap().parse::<f64>().unwrap() * 1e3) as i64);
     let events = scene.engine.events(&run, 0).await.unwrap();
-    let since_events = |column: usize, skipped, is_wanted: fn(&Body) -> bool| {
+    let since_events = |column: usize, skipped, is_wanted: fn(&EventKind) -> bool| {
         let recorded = events
             .iter()
-            .filter(|event| is_wanted(&event.body))
+            .filter(|event| is_wanted(&event.kind))
             .skip(skipped);
         millis(
             times
@@ -165,9 +165,13 @@ pub async fn latency() {
                 .map(|(times, event)| times[column] - event.at.millis()),
         )
     };
-    let to_call = since_events(1, 0, |body| matches!(body, Body::ToolStarted { .. }));
-    let to_next = since_events(2, 1, |body| matches!(body, Body::BeforeModelCall { .. }));
-    let to_card = since_events(3, 1, |body| matches!(body, Body::ApprovalRequested { .. }));
+    let to_call = since_events(1, 0, |kind| matches!(kind, EventKind::ToolStarted { .. }));
+    let to_next = since_events(2, 1, |kind| {
+        matches!(kind, EventKind::BeforeModelCall { .. })
+    });
+    let to_card = since_events(3, 1, |kind| {
+        matches!(kind, EventKind::ApprovalRequested { .. })
+    });
     let every_other = |first| to_next.iter().copied().skip(first).step_by(2).collect();
     for (name, times) in [
         (
@@ -196,7 +200,7 @@ fn hundred_thousand(template: Vec<Event>) -> Vec<Event> {
     let calls: Vec<_> = template
         .iter()
         .enumerate()
-        .filter(|(_, event)| matches!(event.body, Body::BeforeModelCall { .. }))
+        .filter(|(_, event)| matches!(event.kind, EventKind::BeforeModelCall { .. }))
         .map(|(index, _)| index)
         .collect();
     let step = serde_json::to_string(&template[calls[1]..calls[2]]).unwrap();
@@ -211,10 +215,10 @@ fn hundred_thousand(template: Vec<Event>) -> Vec<Event> {
         .chain(template[calls[1]..].iter().cloned())
         .collect();
     let last_result = events.iter_mut().rev().find_map(|event| {
-        if let Body::MessageAdded {
+        if let EventKind::MessageAdded {
             message: Message::Tool { content, .. },
             ..
-        } = &mut event.body
+        } = &mut event.kind
         {
             Some(content)
         } else {

@@ -1,8 +1,8 @@
 //! What a plugin may do between steps, beyond answering a hook event.
 
 use super::Agent;
-use crate::event::{Aside, Body, Ending};
-use crate::hooks::{Flow, Moment, Objection};
+use crate::event::{Ending, EventKind, SideRequest};
+use crate::hooks::{AdvicePoint, Flow, Objection};
 use crate::journal::Journal;
 use crate::message::spoken_text;
 use crate::sandbox::Sandbox;
@@ -35,7 +35,7 @@ impl Aide<'_> {
     }
 
     /// Puts a question to the run's model, apart from the conversation. It is reserved, paid for and shown like any call.
-    pub async fn ask_model(&mut self, aside: Aside) -> Result<String, Ending> {
+    pub async fn ask_model(&mut self, aside: SideRequest) -> Result<String, Ending> {
         Ok(self
             .agent
             .request_reply(self.journal, Some(&aside))
@@ -66,13 +66,13 @@ impl Agent {
     pub(crate) async fn advise(
         &self,
         journal: &mut Journal,
-        moment: Moment<'_>,
+        point: AdvicePoint<'_>,
     ) -> Result<Option<Objection>, Ending> {
         let guards = self.guards();
         for plugin in &guards.registry.plugins {
             let flow = plugin
                 .advise(
-                    moment,
+                    point,
                     &mut Aide {
                         agent: self,
                         guards: &guards,
@@ -83,9 +83,9 @@ impl Agent {
             let hook = plugin.name().to_owned();
             match flow {
                 Flow::Continue => {}
-                Flow::Note(text) => journal.record(Body::HookActed { hook, text }),
-                Flow::Steer(text) if !matches!(moment, Moment::ToolCall { .. }) => {
-                    journal.record(Body::NoticeQueued { text })
+                Flow::Note(text) => journal.record(EventKind::HookActed { hook, text }),
+                Flow::Steer(text) if !matches!(point, AdvicePoint::ToolCall { .. }) => {
+                    journal.record(EventKind::NoticeQueued { text })
                 }
                 flow => return Ok(Objection::of(&hook, flow)),
             }

@@ -2,7 +2,7 @@
 
 use super::Agent;
 use crate::Result;
-use crate::event::{Body, ChangeCount};
+use crate::event::{ChangeCount, EventKind};
 use crate::journal::Journal;
 use crate::text::listed;
 use async_trait::async_trait;
@@ -29,7 +29,7 @@ impl Agent {
     ) -> Result<String> {
         let StepEffects { changes, ignored } = self.snapshots.take(call).await?;
         if changes.files > 0 {
-            journal.record(Body::CheckpointTaken {
+            journal.record(EventKind::CheckpointTaken {
                 call: call.into(),
                 changes,
             });

@@ -3,7 +3,7 @@
 //! No earlier turn is kept. A server's signature on reasoning covers everything before it, so none would stay valid.
 
 use super::Agent;
-use crate::event::{Aside, Body, Ending};
+use crate::event::{Ending, EventKind, SideRequest};
 use crate::journal::Journal;
 use crate::message::{Message, spoken_text, tool_calls};
 use crate::text::abridged;
@@ -61,7 +61,7 @@ impl Agent {
             share(VERBATIM_SHARE),
         );
 
-        let aside = Aside {
+        let aside = SideRequest {
             purpose: "Compaction".into(),
             system: SYSTEM.into(),
             prompt,
@@ -82,7 +82,7 @@ impl Agent {
              <user_messages>\n{asked}\n</user_messages>\n\n<summary>\n{}\n</summary>\n\n<last_step>\n{latest}\n</last_step>",
             spoken_text(&reply.blocks).trim()
         );
-        journal.record(Body::Compacted { text });
+        journal.record(EventKind::Compacted { text });
         Ok(true)
     }
 }

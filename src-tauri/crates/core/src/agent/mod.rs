@@ -13,9 +13,9 @@ pub use checkpoint::{Snapshots, StepEffects};
 pub use compaction::transcript;
 
 use crate::approval::{Inbox, Queued};
-use crate::event::{Body, Ending, Pause};
+use crate::event::{Ending, EventKind, Pause};
 use crate::hooks::{
-    AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded, Moment,
+    AdvicePoint, AfterInvocation, AgentInitialized, BeforeInvocation, BeforePrompt, MessageAdded,
     Objection,
 };
 use crate::journal::Journal;
@@ -108,7 +108,7 @@ impl Agent {
             .iter()
             .map(|queued| queued.text.clone())
             .reduce(|a, b| a + "\n\n" + &b);
-        journal.record(Body::BeforeInvocation {
+        journal.record(EventKind::BeforeInvocation {
             prompt: prompt.clone(),
         });
         let mut event = BeforeInvocation {
@@ -163,7 +163,7 @@ impl Agent {
                 .iter()
                 .map(|plugin| plugin.name().into())
                 .collect();
-            journal.record(Body::AgentInitialized {
+            journal.record(EventKind::AgentInitialized {
                 system_prompt,
                 tools,
                 plugins,
@@ -228,7 +228,7 @@ impl Agent {
             }
         }
         if journal.state().fresh_answer {
-            self.seek_advice(journal, Moment::Answer).await?;
+            self.seek_advice(journal, AdvicePoint::Answer).await?;
             self.add_notices(journal).await?;
         }
         Ok(journal.state().awaits_reply())
@@ -236,7 +236,7 @@ impl Agent {
 
     async fn add_notices(&self, journal: &mut Journal) -> Result<(), Ending> {
         while let Some(text) = journal.state().notices.front().cloned() {
-            journal.record(Body::MessageAdded {
+            journal.record(EventKind::MessageAdded {
                 message: Message::Notice { text },
                 queued: None,
             });
@@ -256,7 +256,7 @@ impl Agent {
         message: Message,
         queued: Option<i64>,
     ) -> Result<(), Ending> {
-        journal.record(Body::MessageAdded { message, queued });
+        journal.record(EventKind::MessageAdded { message, queued });
         self.announce_last_message(journal).await
     }
 
@@ -295,7 +295,7 @@ fn refuse_prompts(journal: &mut Journal, prompts: &[Queued], objection: Objectio
     let ending = objection.into();
     if let Ending::Failed { problem } = &ending {
         prompts.iter().for_each(|prompt| {
-            journal.record(Body::PromptRefused {
+            journal.record(EventKind::PromptRefused {
                 queued: prompt.id,
                 reason: problem.message.clone(),
             })

@@ -2,8 +2,8 @@
 
 use super::Agent;
 use super::truncation::truncated_at;
-use crate::event::{Aside, Body, Ending, Pause};
-use crate::hooks::{AfterModelCall, BeforeModelCall, Moment};
+use crate::event::{Ending, EventKind, Pause, SideRequest};
+use crate::hooks::{AdvicePoint, AfterModelCall, BeforeModelCall};
 use crate::journal::{Delta, Journal};
 use crate::message::{Block, Message, tool_calls};
 use crate::model::{Failure, Reply, Request, Retry, StopReason, Usage};
@@ -35,7 +35,7 @@ impl Agent {
         if self.nears_context_limit(journal) {
             self.compact(journal).await?;
         }
-        self.seek_advice(journal, Moment::BeforeModel).await?;
+        self.seek_advice(journal, AdvicePoint::BeforeModel).await?;
         self.add_notices(journal).await?;
         while self.request_reply(journal, None).await?.is_none() {
             if !self.compact(journal).await? {
@@ -54,9 +54,9 @@ impl Agent {
     pub(super) async fn seek_advice(
         &self,
         journal: &mut Journal,
-        moment: Moment<'_>,
+        point: AdvicePoint<'_>,
     ) -> Result<(), Ending> {
-        self.advise(journal, moment)
+        self.advise(journal, point)
             .await?
             .map_or(Ok(()), |objection| Err(objection.into()))
     }
@@ -65,7 +65,7 @@ impl Agent {
     pub(super) async fn request_reply(
         &self,
         journal: &mut Journal,
-        aside: Option<&Aside>,
+        aside: Option<&SideRequest>,
     ) -> Result<Option<Reply>, Ending> {
         let mut attempt = 1;
         let mut last_failure = None;
@@ -88,7 +88,7 @@ impl Agent {
                 Retry::After(delay) if attempt < MAX_ATTEMPTS && delay <= LONGEST_DELAY => delay,
                 _ => return Err(failure.problem.into()),
             };
-            journal.record(Body::ModelRetry {
+            journal.record(EventKind::ModelRetry {
                 delay_ms: delay.as_millis() as u64,
             });
             journal.commit().await?;
@@ -102,12 +102,12 @@ impl Agent {
         &self,
         journal: &mut Journal,
         attempt: u32,
-        aside: Option<&Aside>,
+        aside: Option<&SideRequest>,
     ) -> Result<Result<Reply, Failure>, Ending> {
         let max_output_tokens = self.reserve(journal, attempt, aside).await?;
         let run = journal.state();
         let log = journal.log();
-        let question = aside.map(Aside::question);
+        let question = aside.map(SideRequest::question);
         let request = Request::of(run, aside.zip(question.as_ref()), max_output_tokens);
         let streamed = AtomicU64::new(0);
         let show = |delta: Delta| {
@@ -145,7 +145,7 @@ impl Agent {
         &self,
         journal: &mut Journal,
         attempt: u32,
-        aside: Option<&Aside>,
+        aside: Option<&SideRequest>,
     ) -> Result<u64, Ending> {
         let input_tokens = aside.map_or(journal.state().input_token_bound, |aside| {
             PREAMBLE_TOKENS + (aside.system.len() + aside.prompt.len()) as u64
@@ -168,13 +168,13 @@ impl Agent {
             ..
         } = before;
         answers.require(journal)?;
-        journal.record(Body::BeforeModelCall {
+        journal.record(EventKind::BeforeModelCall {
             attempt,
             max_output_tokens,
             aside: aside.cloned(),
         });
         if let Some(amount_usd) = reservation {
-            journal.record(Body::BudgetReserved {
+            journal.record(EventKind::BudgetReserved {
                 amount_usd,
                 input_usd: input_cost,
             });
@@ -187,7 +187,7 @@ impl Agent {
     async fn take_reply(&self, journal: &mut Journal, reply: Reply) -> Result<(), Ending> {
         let has_calls = tool_calls(&reply.blocks).next().is_some();
         let blocks = with_unique_call_ids(reply.blocks, journal.state());
-        journal.record(Body::MessageAdded {
+        journal.record(EventKind::MessageAdded {
             message: Message::Assistant { blocks },
             queued: None,
         });
@@ -218,7 +218,7 @@ impl Agent {
         &self,
         journal: &mut Journal,
         attempted: Attempted<'_>,
-        aside: Option<&Aside>,
+        aside: Option<&SideRequest>,
     ) -> Result<(), Ending> {
         let Attempted {
             reply,
@@ -253,12 +253,12 @@ impl Agent {
             warnings,
             ..
         } = after;
-        journal.record(Body::AfterModelCall {
+        journal.record(EventKind::AfterModelCall {
             usage,
             stop: reply.map(|reply| reply.stop),
             error,
         });
-        journal.record(Body::BudgetSettled {
+        journal.record(EventKind::BudgetSettled {
             cost_usd: cost.unwrap_or(estimate),
             estimated: cost.is_none(),
             saved_usd: saved,

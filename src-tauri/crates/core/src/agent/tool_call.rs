@@ -1,12 +1,12 @@
 //! One tool call, from the gate to its result.
 
 use super::Agent;
-use crate::event::{Body, Ending};
+use crate::event::{Ending, EventKind};
 use crate::gate::{self, Passage, Refusal};
 use crate::hooks::{AfterToolCall, Objection};
 use crate::journal::{Delta, Journal};
 use crate::message::{Outcome, ToolCall};
-use crate::network::{ConnectRequest, Overtime};
+use crate::network::{ConnectRequest, UntimedWait};
 use crate::tool::{ToolContext, ToolError, ToolOutput};
 use tokio_util::sync::CancellationToken;
 
@@ -74,7 +74,7 @@ impl Agent {
             cleared,
             remark,
         } = passage;
-        journal.record(Body::ToolStarted {
+        journal.record(EventKind::ToolStarted {
             call: call.id.clone(),
             input: cleared.input().clone(),
         });
@@ -82,24 +82,24 @@ impl Agent {
 
         let log = journal.log();
         let on_output = |text: &str| log.stream(Delta::Output(text.into()));
-        let overtime = Overtime::default();
+        let waits = UntimedWait::default();
         let finished = CancellationToken::new();
         let (recorder, recorded) = std::sync::mpsc::channel();
         let guards = self.guards();
         let context = ToolContext {
             sandbox: guards.sandbox.as_ref(),
             stop: &self.stop,
-            overtime: &overtime,
+            waits: &waits,
             on_output: &on_output,
-            record: &|body| drop(recorder.send(body)),
+            record: &|kind| drop(recorder.send(kind)),
         };
         let work = async {
             let _finished = finished.drop_guard_ref();
             tool.execute(cleared, context).await
         };
         let (result, (mut told, mut ending)) =
-            tokio::join!(work, self.judge_connections(journal, &overtime, &finished));
-        recorded.try_iter().for_each(|body| journal.record(body));
+            tokio::join!(work, self.judge_connections(journal, &waits, &finished));
+        recorded.try_iter().for_each(|kind| journal.record(kind));
         if !tool.only_reads() {
             match self.take_checkpoint(journal, &call.id).await {
                 Ok(note) => told += &note,
@@ -131,7 +131,7 @@ impl Agent {
     async fn judge_connections(
         &self,
         journal: &mut Journal,
-        overtime: &Overtime,
+        waits: &UntimedWait,
         finished: &CancellationToken,
     ) -> (String, Option<Ending>) {
         let mut requests = self.connections.lock().await;
@@ -143,7 +143,7 @@ impl Agent {
             verdict,
         })) = finished.run_until_cancelled(requests.recv()).await
         {
-            let decided = match overtime
+            let decided = match waits
                 .during(gate::connect(self, journal, &host, port))
                 .await
             {

@@ -3,7 +3,7 @@
 use super::{Gate, Judged, Refusal};
 use crate::agent::Agent;
 use crate::approval::Preview;
-use crate::event::{Body, Ending};
+use crate::event::{Ending, EventKind};
 use crate::journal::Journal;
 use crate::message::ToolCall;
 use crate::network::NETWORK_CONNECT;
@@ -20,7 +20,7 @@ pub(crate) async fn connect(
 ) -> Result<Result<(), String>, Ending> {
     let id = format!("net_{}", crate::new_id());
     let input = json!({ "host": host, "port": port });
-    journal.record(Body::NetworkRequested {
+    journal.record(EventKind::NetworkRequested {
         call: id.clone(),
         host: host.into(),
         port,
@@ -44,7 +44,7 @@ pub(crate) async fn connect(
     } else {
         "The run ended"
     });
-    journal.record(Body::NetworkDecided {
+    journal.record(EventKind::NetworkDecided {
         call: call.id,
         host: host.into(),
         port,

@@ -8,7 +8,7 @@ pub(crate) use connection::connect;
 
 use crate::agent::Agent;
 use crate::approval::Approval;
-use crate::event::{Body, Ending};
+use crate::event::{Ending, EventKind};
 use crate::journal::Journal;
 use crate::message::{Outcome, ToolCall};
 use crate::policy::{Judgement, PolicyRequest, Rulebook, TOOL_DEFINITION, Verdict};
@@ -88,7 +88,7 @@ pub(crate) async fn pass(
 ) -> Result<Passage, Refusal> {
     let pending = journal.state().pending_approval.clone();
     if pending.is_none() {
-        journal.record(Body::BeforeToolCall {
+        journal.record(EventKind::BeforeToolCall {
             call: call.id.clone(),
             tool: call.name.clone(),
             input: call.input.clone(),
@@ -315,13 +315,13 @@ impl<'a> Gate<'a> {
             };
         }
         if run.policy_version.as_ref() != Some(&rulebook.version) {
-            self.journal.record(Body::PolicyLoaded {
+            self.journal.record(EventKind::PolicyLoaded {
                 policy: Rulebook::clone(&rulebook),
             });
         }
         let call = self.call.id.clone();
         let policy_version = rulebook.version.clone();
-        self.journal.record(Body::PolicyVerdict {
+        self.journal.record(EventKind::PolicyVerdict {
             call,
             request,
             judgement: judgement.clone(),

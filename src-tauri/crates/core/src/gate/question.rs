@@ -3,7 +3,7 @@
 use super::{Examined, Gate, Judged, Refusal, denial};
 use crate::Timestamp;
 use crate::approval::{Answer, Approval, Decision};
-use crate::event::{Body, Ending};
+use crate::event::{Ending, EventKind};
 use crate::policy::Verdict;
 use crate::tool::Proposal;
 use serde_json::Value;
@@ -44,7 +44,7 @@ impl Gate<'_> {
     }
 
     pub(super) fn ask(&mut self, question: &Approval) {
-        self.journal.record(Body::ApprovalRequested {
+        self.journal.record(EventKind::ApprovalRequested {
             approval: Box::new(question.clone()),
         });
     }
@@ -107,7 +107,7 @@ impl Gate<'_> {
         };
         let call = self.call.id.clone();
         let id = question.id.clone();
-        self.journal.record(Body::ApprovalAnswered {
+        self.journal.record(EventKind::ApprovalAnswered {
             call,
             id,
             answer: answer.clone(),

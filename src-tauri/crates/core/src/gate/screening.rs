@@ -1,8 +1,8 @@
 //! The part of the gate that comes before the freeze.
 
 use super::{Gate, Refusal, denial};
-use crate::event::{Body, Screen};
-use crate::hooks::{self, BeforeToolCall, HookProvider, Moment, Objection};
+use crate::event::{EventKind, GateStage};
+use crate::hooks::{self, AdvicePoint, BeforeToolCall, HookProvider, Objection};
 use crate::journal::Journal;
 use crate::message::{Outcome, ToolCall};
 use crate::settings::Guards;
@@ -31,12 +31,12 @@ pub(super) fn find_tool(
             )
         }
     };
-    journal.record(refused(call, Screen::Arguments, &why));
+    journal.record(refused(call, GateStage::Arguments, &why));
     Err(ToolError::Failed(why).into())
 }
 
-fn refused(call: &ToolCall, gate: Screen, why: &str) -> Body {
-    Body::GateVerdict {
+fn refused(call: &ToolCall, gate: GateStage, why: &str) -> EventKind {
+    EventKind::GateVerdict {
         call: call.id.clone(),
         gate,
         passed: false,
@@ -56,10 +56,14 @@ impl Gate<'_> {
         let registry = &guards.registry;
         let checked = self.check(tool, proposed).await?;
         let after_hooks = self
-            .consult(Screen::Hooks, registry.hook_providers(), &checked)
+            .consult(GateStage::Hooks, registry.hook_providers(), &checked)
             .await?;
         let after_plugins = self
-            .consult(Screen::Plugins, registry.plugin_providers(), &after_hooks)
+            .consult(
+                GateStage::Plugins,
+                registry.plugin_providers(),
+                &after_hooks,
+            )
             .await?;
         let input = if after_plugins == checked {
             checked
@@ -70,14 +74,14 @@ impl Gate<'_> {
             .agent
             .advise(
                 self.journal,
-                Moment::ToolCall {
+                AdvicePoint::ToolCall {
                     tool: &self.call.name,
                     input: &input,
                 },
             )
             .await?
         {
-            Some(objection) => Err(self.refusal(Screen::Plugins, objection)),
+            Some(objection) => Err(self.refusal(GateStage::Plugins, objection)),
             None => Ok(input),
         }
     }
@@ -88,13 +92,13 @@ impl Gate<'_> {
             .await;
         Ok(checked.inspect_err(|error| {
             self.journal
-                .record(refused(self.call, Screen::Arguments, &error.to_string()))
+                .record(refused(self.call, GateStage::Arguments, &error.to_string()))
         })?)
     }
 
     async fn consult(
         &mut self,
-        gate: Screen,
+        gate: GateStage,
         providers: Vec<&dyn HookProvider>,
         input: &Value,
     ) -> Result<Value, Refusal> {
@@ -116,7 +120,7 @@ impl Gate<'_> {
             .map_or(Ok(()), |objection| Err(self.refusal(gate, objection)))?;
         let call = self.call.id.clone();
         let input = (result != *input).then(|| result.clone());
-        self.journal.record(Body::GateVerdict {
+        self.journal.record(EventKind::GateVerdict {
             call,
             gate,
             passed: true,
@@ -126,7 +130,7 @@ impl Gate<'_> {
         Ok(result)
     }
 
-    fn refusal(&mut self, gate: Screen, objection: Objection) -> Refusal {
+    fn refusal(&mut self, gate: GateStage, objection: Objection) -> Refusal {
         let (why, refusal) = match &objection {
             Objection::Pause(_) => return Refusal::Later(objection.into()),
             Objection::Cancel(why) | Objection::Broken(why) => (why, Refusal::Result(denial(why))),

@@ -1,7 +1,7 @@
 //! Asking the providers, in order, and what becomes of their answers.
 
 use super::{Flow, HookEvent, HookProvider};
-use crate::event::{Body, Ending, Pause};
+use crate::event::{Ending, EventKind, Pause};
 use crate::journal::Journal;
 use crate::{Code, Problem};
 use futures::FutureExt;
@@ -47,7 +47,7 @@ impl From<Objection> for Ending {
 pub(crate) struct Answers {
     objections: Vec<Objection>,
     /// Notes for the timeline, and guidance for the model.
-    events: Vec<Body>,
+    events: Vec<EventKind>,
 }
 
 impl Answers {
@@ -93,12 +93,12 @@ pub(crate) async fn fire<E: HookEvent>(
         );
         let cancel = |why: String| Objection::Broken(format!("{name} {why}"));
         match answer.await {
-            Ok(Ok(Ok(Flow::Note(text)))) => answers.events.push(Body::HookActed {
+            Ok(Ok(Ok(Flow::Note(text)))) => answers.events.push(EventKind::HookActed {
                 hook: name.into(),
                 text,
             }),
             Ok(Ok(Ok(Flow::Steer(advice)))) if !E::GUIDANCE_CANCELS => {
-                answers.events.push(Body::NoticeQueued {
+                answers.events.push(EventKind::NoticeQueued {
                     text: format!("GUIDANCE: {name}: {advice}"),
                 })
             }

@@ -5,7 +5,7 @@ mod dispatch;
 pub(crate) use dispatch::{Answers, Objection, fire};
 
 use crate::agent::Aide;
-use crate::event::{Aside, Ending, Pause};
+use crate::event::{Ending, Pause, SideRequest};
 use crate::message::Message;
 use crate::model::{Reply, Usage};
 
@@ -48,7 +48,7 @@ pub struct MessageAdded<'a> {
 pub struct BeforeModelCall<'a> {
     pub run: &'a RunState,
     /// Set for a call that is no part of the conversation.
-    pub aside: Option<&'a Aside>,
+    pub aside: Option<&'a SideRequest>,
     /// The most that the request can count.
     pub input_tokens: u64,
     /// May be lowered.
@@ -61,7 +61,7 @@ pub struct BeforeModelCall<'a> {
 
 pub struct AfterModelCall<'a> {
     pub run: &'a RunState,
-    pub aside: Option<&'a Aside>,
+    pub aside: Option<&'a SideRequest>,
     /// `None` if the call failed or was stopped.
     pub reply: Option<&'a Reply>,
     /// What the call used, if that is known.
@@ -160,7 +160,7 @@ pub(crate) trait HookEvent: Send {
 
 /// A point between steps at which plugins are asked for advice.
 #[derive(Clone, Copy)]
-pub enum Moment<'a> {
+pub enum AdvicePoint<'a> {
     BeforeModel,
     /// The arguments have been through every hook, and policy is next.
     ToolCall {
@@ -189,7 +189,7 @@ pub trait Plugin: HookProvider {
     }
 
     /// Unlike a hook it has no time limit, and may read the workspace or ask the model. Its guidance reaches the model word for word.
-    async fn advise(&self, _moment: Moment<'_>, _aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+    async fn advise(&self, _moment: AdvicePoint<'_>, _aide: &mut Aide<'_>) -> Result<Flow, Ending> {
         Ok(Flow::Continue)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::config::Telemetry;
 use crate::{Engine, mcp};
-use paddock_core::event::{Body, Ending, Event, Setup};
+use paddock_core::event::{Ending, Event, EventKind, Setup};
 use paddock_core::message::Outcome;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result, merged};
@@ -88,8 +88,8 @@ fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
         ]),
     });
     for event in events {
-        let (ended, more, error) = match &event.body {
-            Body::BeforeModelCall {
+        let (ended, more, error) = match &event.kind {
+            EventKind::BeforeModelCall {
                 max_output_tokens, ..
             } => {
                 let attributes = merged([
@@ -104,7 +104,7 @@ fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
                 });
                 continue;
             }
-            Body::BeforeToolCall {
+            EventKind::BeforeToolCall {
                 call, tool: name, ..
             } => {
                 let attributes = json!({ "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": name, "gen_ai.tool.call.id": call });
@@ -116,7 +116,7 @@ fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
                 });
                 continue;
             }
-            Body::AfterModelCall { usage, error, .. } => {
+            EventKind::AfterModelCall { usage, error, .. } => {
                 let tokens = usage.map(|usage| json!({ "gen_ai.usage.input_tokens": usage.all_input(), "gen_ai.usage.output_tokens": usage.output, "gen_ai.usage.cache_read.input_tokens": usage.cache_read }));
                 (
                     model.take(),
@@ -124,15 +124,15 @@ fn spans(events: &[Event], setup: &Setup, provider: &str) -> Vec<Value> {
                     error.as_ref().map(|_| json!("model")),
                 )
             }
-            Body::AfterToolCall { outcome, .. } => (
+            EventKind::AfterToolCall { outcome, .. } => (
                 tool.take(),
                 Value::Null,
                 (*outcome != Outcome::Done).then(|| json!(outcome)),
             ),
-            Body::AfterInvocation {
+            EventKind::AfterInvocation {
                 ending: Ending::Failed { problem },
             } => (root.take(), Value::Null, Some(json!(problem.code))),
-            Body::AfterInvocation { .. } => (root.take(), Value::Null, None),
+            EventKind::AfterInvocation { .. } => (root.take(), Value::Null, None),
             _ => continue,
         };
         spans.extend(ended.map(|span| span.finish(first, event, more, error)));

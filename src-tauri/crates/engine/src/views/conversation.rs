@@ -1,7 +1,7 @@
 //! A run as a conversation.
 
 use super::Timeline;
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::message::{Block, Message, spoken_text};
 use serde::Serialize;
 use ts_rs::TS;
@@ -36,16 +36,16 @@ impl ChatEntry {
             thinking: String::new(),
             step: None,
         };
-        match &event.body {
-            Body::MessageAdded {
+        match &event.kind {
+            EventKind::MessageAdded {
                 message: Message::User { text },
                 ..
             } => Some(entry(Speaker::User, text.clone())),
-            Body::MessageAdded {
+            EventKind::MessageAdded {
                 message: Message::Notice { text },
                 ..
             } => Some(entry(Speaker::Paddock, text.clone())),
-            Body::MessageAdded {
+            EventKind::MessageAdded {
                 message: Message::Assistant { blocks },
                 ..
             } => Some(Self {
@@ -53,12 +53,12 @@ impl ChatEntry {
                 ..entry(Speaker::Agent, spoken_text(blocks))
             })
             .filter(|entry| !entry.text.trim().is_empty() || !entry.thinking.is_empty()),
-            Body::PromptRefused { reason, .. } => Some(entry(
+            EventKind::PromptRefused { reason, .. } => Some(entry(
                 Speaker::Paddock,
                 format!("Your message was kept from the model. {reason}"),
             )),
-            Body::BeforeToolCall { .. }
-            | Body::MessageAdded {
+            EventKind::BeforeToolCall { .. }
+            | EventKind::MessageAdded {
                 message: Message::Tool { .. },
                 ..
             } if timeline.began_a_step(event) => Some(Self {

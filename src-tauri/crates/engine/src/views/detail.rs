@@ -2,7 +2,7 @@
 
 use super::EventRow;
 use paddock_core::approval::Preview;
-use paddock_core::event::{Body, Ending, Event};
+use paddock_core::event::{Ending, Event, EventKind};
 use paddock_core::message::{Message, spoken_text};
 use paddock_core::model::Usage;
 use paddock_core::policy::{Rule, Rulebook};
@@ -32,57 +32,57 @@ impl StepDetail {
         let mut detail = Self::default();
         let mut rulebook = &Rulebook::default();
         for event in events {
-            match &event.body {
-                Body::PolicyLoaded { policy } => {
+            match &event.kind {
+                EventKind::PolicyLoaded { policy } => {
                     rulebook = policy;
                     continue;
                 }
-                Body::PolicyVerdict { judgement, .. } => {
+                EventKind::PolicyVerdict { judgement, .. } => {
                     detail.rules = rulebook.named(&judgement.rules)
                 }
-                Body::BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
-                Body::ToolStarted { input, .. } => detail.executed = Some(input.clone()),
-                Body::ApprovalRequested { approval } => {
+                EventKind::BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
+                EventKind::ToolStarted { input, .. } => detail.executed = Some(input.clone()),
+                EventKind::ApprovalRequested { approval } => {
                     detail.preview = Some(approval.preview.clone())
                 }
-                Body::AfterModelCall { usage, error, .. } => {
+                EventKind::AfterModelCall { usage, error, .. } => {
                     detail.usage = *usage;
                     detail.text = error.clone().unwrap_or_default();
                 }
-                Body::MessageAdded {
+                EventKind::MessageAdded {
                     message: Message::Assistant { blocks },
                     ..
                 } => {
                     detail.text = spoken_text(blocks);
                     detail.thinking = super::conversation::thinking(blocks);
                 }
-                Body::MessageAdded {
+                EventKind::MessageAdded {
                     message:
                         Message::User { text }
                         | Message::Notice { text }
                         | Message::Tool { content: text, .. },
                     ..
                 } => detail.text.clone_from(text),
-                Body::SandboxReady { left_out, .. } if !left_out.is_empty() => {
+                EventKind::SandboxReady { left_out, .. } if !left_out.is_empty() => {
                     detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
                 }
-                Body::HookActed { text, .. }
-                | Body::Warned { text, .. }
-                | Body::Compacted { text }
-                | Body::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
-                Body::Rewound { kept, .. } if !kept.is_empty() => {
+                EventKind::HookActed { text, .. }
+                | EventKind::Warned { text, .. }
+                | EventKind::Compacted { text }
+                | EventKind::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
+                EventKind::Rewound { kept, .. } if !kept.is_empty() => {
                     detail.text = format!(
                         "Not taken back, since their content is not recorded or their old place is taken:\n{}",
                         kept.join("\n")
                     );
                 }
-                Body::ChangesApplied { paths } | Body::ApplyUndone { paths } => {
+                EventKind::ChangesApplied { paths } | EventKind::ApplyUndone { paths } => {
                     detail.text = paths.join("\n")
                 }
-                Body::AfterInvocation {
+                EventKind::AfterInvocation {
                     ending: Ending::Failed { problem },
                 } => detail.text = problem.to_string(),
-                Body::AfterInvocation {
+                EventKind::AfterInvocation {
                     ending: Ending::Paused { pause },
                 } => detail.text = pause.describe(),
                 _ => {}
@@ -95,9 +95,9 @@ impl StepDetail {
 
 /// The grants that an event used or saved.
 pub(super) fn grants_in(event: &Event) -> &[String] {
-    match &event.body {
-        Body::PolicyVerdict { judgement, .. } => &judgement.grants,
-        Body::ApprovalAnswered { answer, .. } => answer.grant.as_slice(),
+    match &event.kind {
+        EventKind::PolicyVerdict { judgement, .. } => &judgement.grants,
+        EventKind::ApprovalAnswered { answer, .. } => answer.grant.as_slice(),
         _ => &[],
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{describe_input, describe_usage, one_line};
 use paddock_core::Timestamp;
-use paddock_core::event::{Body, Ending, Event};
+use paddock_core::event::{Ending, Event, EventKind};
 use paddock_core::message::{Message, spoken_text, tool_calls};
 use paddock_core::text::count;
 use serde::Serialize;
@@ -21,9 +21,9 @@ pub struct EventRow {
 
 impl EventRow {
     pub fn of(event: &Event) -> Self {
-        let (hook, (name, text)) = match hook_row(&event.body) {
+        let (hook, (name, text)) = match hook_row(&event.kind) {
             Some(row) => (true, row),
-            None => (false, other_row(&event.body)),
+            None => (false, other_row(&event.kind)),
         };
         Self {
             seq: event.seq,
@@ -35,9 +35,9 @@ impl EventRow {
     }
 }
 
-fn hook_row(body: &Body) -> Option<(&'static str, String)> {
-    Some(match body {
-        Body::AgentInitialized { tools, plugins, .. } => (
+fn hook_row(kind: &EventKind) -> Option<(&'static str, String)> {
+    Some(match kind {
+        EventKind::AgentInitialized { tools, plugins, .. } => (
             "agent_initialized",
             format!(
                 "{} · {}",
@@ -45,13 +45,13 @@ fn hook_row(body: &Body) -> Option<(&'static str, String)> {
                 plugins.join(", ")
             ),
         ),
-        Body::BeforeInvocation { prompt } => (
+        EventKind::BeforeInvocation { prompt } => (
             "before_invocation",
             prompt.clone().unwrap_or_else(|| "resumed".into()),
         ),
-        Body::AfterInvocation { ending } => ("after_invocation", describe_ending(ending)),
-        Body::MessageAdded { message, .. } => ("message_added", describe_message(message)),
-        Body::BeforeModelCall {
+        EventKind::AfterInvocation { ending } => ("after_invocation", describe_ending(ending)),
+        EventKind::MessageAdded { message, .. } => ("message_added", describe_message(message)),
+        EventKind::BeforeModelCall {
             attempt,
             max_output_tokens,
             ..
@@ -59,36 +59,36 @@ fn hook_row(body: &Body) -> Option<(&'static str, String)> {
             "before_model_call",
             format!("attempt {attempt} · up to {max_output_tokens} tokens out"),
         ),
-        Body::AfterModelCall { usage, error, .. } => (
+        EventKind::AfterModelCall { usage, error, .. } => (
             "after_model_call",
             error
                 .clone()
                 .or(usage.as_ref().map(describe_usage))
                 .unwrap_or_default(),
         ),
-        Body::BeforeToolCall { tool, input, .. } => (
+        EventKind::BeforeToolCall { tool, input, .. } => (
             "before_tool_call",
             format!("{tool} {}", describe_input(input)),
         ),
-        Body::AfterToolCall {
+        EventKind::AfterToolCall {
             outcome, summary, ..
         } => ("after_tool_call", format!("{} {summary}", word(outcome))),
         _ => return None,
     })
 }
 
-fn other_row(body: &Body) -> (&'static str, String) {
-    match body {
-        Body::RunCreated { setup } => ("run_created", setup.workspace.clone()),
-        Body::ImageChanged { image } => ("image_changed", image.clone()),
-        Body::SandboxStarting => ("sandbox_starting", String::new()),
-        Body::SandboxReady { container, .. } => ("sandbox_ready", container.clone()),
-        Body::BudgetChanged { budget_usd } => ("budget_changed", budget_usd.to_string()),
-        Body::ModelChanged { model_id, .. } => ("model_changed", model_id.clone()),
-        Body::BudgetReserved { amount_usd, .. } => ("budget_reserved", amount_usd.to_string()),
-        Body::BudgetSettled { cost_usd, .. } => ("budget_settled", cost_usd.to_string()),
-        Body::ModelRetry { delay_ms } => ("model_retry", format!("after {delay_ms} ms")),
-        Body::GateVerdict {
+fn other_row(kind: &EventKind) -> (&'static str, String) {
+    match kind {
+        EventKind::RunCreated { setup } => ("run_created", setup.workspace.clone()),
+        EventKind::ImageChanged { image } => ("image_changed", image.clone()),
+        EventKind::SandboxStarting => ("sandbox_starting", String::new()),
+        EventKind::SandboxReady { container, .. } => ("sandbox_ready", container.clone()),
+        EventKind::BudgetChanged { budget_usd } => ("budget_changed", budget_usd.to_string()),
+        EventKind::ModelChanged { model_id, .. } => ("model_changed", model_id.clone()),
+        EventKind::BudgetReserved { amount_usd, .. } => ("budget_reserved", amount_usd.to_string()),
+        EventKind::BudgetSettled { cost_usd, .. } => ("budget_settled", cost_usd.to_string()),
+        EventKind::ModelRetry { delay_ms } => ("model_retry", format!("after {delay_ms} ms")),
+        EventKind::GateVerdict {
             gate,
             reason,
             input,
@@ -104,7 +104,7 @@ fn other_row(body: &Body) -> (&'static str, String) {
                 format!("{}: {}", word(gate), reason.as_deref().unwrap_or(passed)),
             )
         }
-        Body::PolicyLoaded { policy } => (
+        EventKind::PolicyLoaded { policy } => (
             "policy_loaded",
             format!(
                 "{} · {}",
@@ -112,9 +112,9 @@ fn other_row(body: &Body) -> (&'static str, String) {
                 policy.version
             ),
         ),
-        Body::PolicyVerdict { judgement, .. } => ("policy_verdict", judgement.reason.clone()),
-        Body::ApprovalRequested { approval } => ("approval_requested", approval.title()),
-        Body::ApprovalAnswered { answer, .. } => (
+        EventKind::PolicyVerdict { judgement, .. } => ("policy_verdict", judgement.reason.clone()),
+        EventKind::ApprovalRequested { approval } => ("approval_requested", approval.title()),
+        EventKind::ApprovalAnswered { answer, .. } => (
             "approval_answered",
             format!(
                 "{} by {} ({})",
@@ -123,12 +123,12 @@ fn other_row(body: &Body) -> (&'static str, String) {
                 answer.via
             ),
         ),
-        Body::ApprovalWithdrawn { reason, .. } => ("approval_withdrawn", reason.clone()),
-        Body::ToolStarted { input, .. } => ("tool_started", describe_input(input)),
-        Body::NetworkRequested { host, port, .. } => {
+        EventKind::ApprovalWithdrawn { reason, .. } => ("approval_withdrawn", reason.clone()),
+        EventKind::ToolStarted { input, .. } => ("tool_started", describe_input(input)),
+        EventKind::NetworkRequested { host, port, .. } => {
             ("network_requested", format!("{host}:{port}"))
         }
-        Body::NetworkDecided {
+        EventKind::NetworkDecided {
             host,
             port,
             allowed,
@@ -140,26 +140,26 @@ fn other_row(body: &Body) -> (&'static str, String) {
                 if *allowed { "allowed" } else { "refused" }
             ),
         ),
-        Body::ChangesMeasured { changes, .. } => (
+        EventKind::ChangesMeasured { changes, .. } => (
             "changes_measured",
             count(changes.files as usize, "file", "files"),
         ),
-        Body::ChangesApplied { paths } => ("changes_applied", paths.join(", ")),
-        Body::CheckpointTaken { changes, .. } => (
+        EventKind::ChangesApplied { paths } => ("changes_applied", paths.join(", ")),
+        EventKind::CheckpointTaken { changes, .. } => (
             "checkpoint_taken",
             count(changes.files as usize, "file", "files"),
         ),
-        Body::Rewound { changes, .. } => {
+        EventKind::Rewound { changes, .. } => {
             ("rewound", count(changes.files as usize, "file", "files"))
         }
-        Body::NoticeQueued { text } => ("notice_queued", text.clone()),
-        Body::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
-        Body::HookActed { hook, text } => ("hook_acted", format!("{hook}: {text}")),
-        Body::PromptRefused { reason, .. } => ("prompt_refused", reason.clone()),
-        Body::Warned { text, .. } => ("warned", text.clone()),
-        Body::Compacted { .. } => ("compacted", String::new()),
-        Body::Renamed { title } => ("renamed", title.clone()),
-        Body::ChangesDiscarded => ("changes_discarded", String::new()),
+        EventKind::NoticeQueued { text } => ("notice_queued", text.clone()),
+        EventKind::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
+        EventKind::HookActed { hook, text } => ("hook_acted", format!("{hook}: {text}")),
+        EventKind::PromptRefused { reason, .. } => ("prompt_refused", reason.clone()),
+        EventKind::Warned { text, .. } => ("warned", text.clone()),
+        EventKind::Compacted { .. } => ("compacted", String::new()),
+        EventKind::Renamed { title } => ("renamed", title.clone()),
+        EventKind::ChangesDiscarded => ("changes_discarded", String::new()),
         _ => ("event", String::new()),
     }
 }

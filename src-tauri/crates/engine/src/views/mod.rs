@@ -21,7 +21,7 @@ pub use run::RunView;
 use crate::Engine;
 use crate::config::Config;
 use paddock_core::approval::{Approval, Preview};
-use paddock_core::event::Body;
+use paddock_core::event::EventKind;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{describe_input, one_line};
@@ -99,8 +99,8 @@ impl Engine {
         let mut since = events
             .iter()
             .rev()
-            .take_while(|event| !matches!(event.body, Body::ApprovalRequested { .. }));
-        Ok(since.any(|event| event.body == Body::SandboxStarting))
+            .take_while(|event| !matches!(event.kind, EventKind::ApprovalRequested { .. }));
+        Ok(since.any(|event| event.kind == EventKind::SandboxStarting))
     }
 }
 

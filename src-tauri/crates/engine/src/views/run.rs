@@ -3,7 +3,7 @@
 use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, detail};
 use crate::{Engine, Live};
 use paddock_core::approval::Queued;
-use paddock_core::event::{Body, Event};
+use paddock_core::event::{Event, EventKind};
 use paddock_core::policy::Rule;
 use paddock_core::sandbox::Protection;
 use paddock_core::summary::RunSummary;
@@ -52,7 +52,7 @@ impl Folded {
     fn apply(&mut self, event: &Event) {
         self.seq = event.seq;
         self.timeline.apply(event);
-        if let Body::SandboxReady { protections, .. } = &event.body {
+        if let EventKind::SandboxReady { protections, .. } = &event.kind {
             self.protections.clone_from(protections);
         }
         self.events.push(EventRow::of(event));

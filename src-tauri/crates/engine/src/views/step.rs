@@ -2,7 +2,7 @@
 
 use super::{describe_input, describe_usage, one_line};
 use paddock_core::approval::Decision;
-use paddock_core::event::{Body, ChangeCount, Event, Screen};
+use paddock_core::event::{ChangeCount, Event, EventKind, GateStage};
 use paddock_core::message::Outcome;
 use paddock_core::model::StopReason;
 use paddock_core::policy::Verdict;
@@ -109,8 +109,8 @@ impl Step {
     }
 
     pub(super) fn follow_work(&mut self, event: &Event) {
-        match &event.body {
-            Body::SandboxReady {
+        match &event.kind {
+            EventKind::SandboxReady {
                 container,
                 left_out,
                 network,
@@ -128,13 +128,13 @@ impl Step {
                 }
                 self.finish(event, StepState::Done);
             }
-            Body::AfterModelCall {
+            EventKind::AfterModelCall {
                 error: Some(error), ..
             } => {
                 self.subject = one_line(error);
                 self.finish(event, StepState::Failed);
             }
-            Body::AfterModelCall { usage, stop, .. } => {
+            EventKind::AfterModelCall { usage, stop, .. } => {
                 self.subject = usage
                     .as_ref()
                     .map_or_else(|| "no usage reported".into(), describe_usage);
@@ -145,7 +145,7 @@ impl Step {
                 };
                 self.finish(event, StepState::Done);
             }
-            Body::BudgetSettled {
+            EventKind::BudgetSettled {
                 cost_usd,
                 estimated,
                 ..
@@ -155,7 +155,7 @@ impl Step {
                     self.result = "cost estimated".into();
                 }
             }
-            Body::ModelRetry { delay_ms } => {
+            EventKind::ModelRetry { delay_ms } => {
                 self.result = format!("retry after {:.1} s", *delay_ms as f64 / 1000.0)
             }
             _ => {}
@@ -163,24 +163,24 @@ impl Step {
     }
 
     pub(super) fn follow_call(&mut self, event: &Event, mut gates: Gates) -> Gates {
-        match &event.body {
-            Body::GateVerdict {
+        match &event.kind {
+            EventKind::GateVerdict {
                 gate,
                 passed,
                 reason,
                 ..
             } => {
                 match gate {
-                    Screen::Arguments => {}
-                    Screen::Hooks => gates.hooks = (*passed).into(),
-                    Screen::Plugins => gates.plugins = (*passed).into(),
+                    GateStage::Arguments => {}
+                    GateStage::Hooks => gates.hooks = (*passed).into(),
+                    GateStage::Plugins => gates.plugins = (*passed).into(),
                 }
                 // An edit that passes leaves the person as the one who decided.
                 if let Some(reason) = reason {
                     self.verdict = one_line(reason);
                 }
             }
-            Body::PolicyVerdict {
+            EventKind::PolicyVerdict {
                 request, judgement, ..
             } => {
                 self.subject = describe_input(&request.input);
@@ -190,7 +190,7 @@ impl Step {
                     self.verdict = one_line(&judgement.reason);
                 }
             }
-            Body::ApprovalRequested { .. } => {
+            EventKind::ApprovalRequested { .. } => {
                 self.state = StepState::Waiting;
                 self.answered_at = None;
                 gates.approval = GateState::Waiting;
@@ -198,7 +198,7 @@ impl Step {
                 self.ended_at = None;
                 self.verdict = "waiting for you".into();
             }
-            Body::ApprovalAnswered { answer, .. } => {
+            EventKind::ApprovalAnswered { answer, .. } => {
                 let approved = answer.decision == Decision::Approve;
                 self.state = StepState::Running;
                 self.answered_at = Some(event.at);
@@ -217,7 +217,7 @@ impl Step {
                 self.verdict =
                     one_line(&format!("{verb} by {} ({}){reason}", answer.by, answer.via));
             }
-            Body::ApprovalWithdrawn { .. } => {
+            EventKind::ApprovalWithdrawn { .. } => {
                 self.answered_at = Some(event.at);
                 gates.approval = GateState::Unused;
                 // A denial that ended the question says more.
@@ -226,7 +226,7 @@ impl Step {
                 }
                 self.finish(event, StepState::Halted);
             }
-            Body::NetworkDecided { allowed, .. } => {
+            EventKind::NetworkDecided { allowed, .. } => {
                 if *allowed && self.verdict.starts_with("asked") {
                     self.verdict = "approved earlier in this run".into();
                 }
@@ -239,20 +239,20 @@ impl Step {
                     },
                 );
             }
-            Body::CheckpointTaken { call, changes } => {
+            EventKind::CheckpointTaken { call, changes } => {
                 self.checkpoint = Some(StepCheckpoint {
                     id: call.clone(),
                     changes: *changes,
                 })
             }
-            Body::ToolStarted { .. }
+            EventKind::ToolStarted { .. }
                 if !OUTSIDE_THE_SANDBOX
                     .iter()
                     .any(|name| self.title.starts_with(name)) =>
             {
                 gates.sandbox = GateState::Passed
             }
-            Body::AfterToolCall {
+            EventKind::AfterToolCall {
                 outcome, summary, ..
             } => {
                 let (mut state, word) = describe_outcome(*outcome);

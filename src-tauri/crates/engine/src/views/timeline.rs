@@ -2,7 +2,7 @@
 
 use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState, describe_outcome};
 use super::{describe_input, one_line};
-use paddock_core::event::{Body, Ending, Event, Pause};
+use paddock_core::event::{Ending, Event, EventKind, Pause};
 use paddock_core::message::{Message, ToolCall, tool_calls};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::text::count;
@@ -58,11 +58,11 @@ impl Timeline {
 
     pub fn apply(&mut self, event: &Event) {
         self.inherit(event);
-        match &event.body {
-            Body::SandboxStarting => {
+        match &event.kind {
+            EventKind::SandboxStarting => {
                 self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox", String::new()))
             }
-            Body::BeforeModelCall { attempt, aside, .. } => {
+            EventKind::BeforeModelCall { attempt, aside, .. } => {
                 let subject = if *attempt > 1 {
                     format!("attempt {attempt}")
                 } else {
@@ -75,7 +75,7 @@ impl Timeline {
                     subject,
                 ));
             }
-            Body::BeforeToolCall { call, tool, input } if self.step_of(call).is_none() => {
+            EventKind::BeforeToolCall { call, tool, input } if self.step_of(call).is_none() => {
                 let index = self.begin(
                     event,
                     StepKind::Tool,
@@ -84,7 +84,7 @@ impl Timeline {
                 );
                 self.calls.insert(call.clone(), index);
             }
-            Body::NetworkRequested { call, host, port } => {
+            EventKind::NetworkRequested { call, host, port } => {
                 let index = self.begin(
                     event,
                     StepKind::Tool,
@@ -93,32 +93,32 @@ impl Timeline {
                 );
                 self.calls.insert(call.clone(), index);
             }
-            Body::PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
-            Body::GateVerdict { call, .. }
-            | Body::PolicyVerdict { call, .. }
-            | Body::ApprovalAnswered { call, .. }
-            | Body::ApprovalWithdrawn { call, .. }
-            | Body::ToolStarted { call, .. }
-            | Body::CheckpointTaken { call, .. }
-            | Body::NetworkDecided { call, .. }
-            | Body::AfterToolCall { call, .. }
-            | Body::MessageAdded {
+            EventKind::PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
+            EventKind::GateVerdict { call, .. }
+            | EventKind::PolicyVerdict { call, .. }
+            | EventKind::ApprovalAnswered { call, .. }
+            | EventKind::ApprovalWithdrawn { call, .. }
+            | EventKind::ToolStarted { call, .. }
+            | EventKind::CheckpointTaken { call, .. }
+            | EventKind::NetworkDecided { call, .. }
+            | EventKind::AfterToolCall { call, .. }
+            | EventKind::MessageAdded {
                 message: Message::Tool { call, .. },
                 ..
             } => self.revise(self.step_of(call), event),
-            Body::ApprovalRequested { approval } => {
+            EventKind::ApprovalRequested { approval } => {
                 self.revise(self.step_of(&approval.call), event)
             }
-            Body::SandboxReady { .. }
-            | Body::AfterModelCall { .. }
-            | Body::BudgetReserved { .. }
-            | Body::BudgetSettled { .. }
-            | Body::ModelRetry { .. }
-            | Body::MessageAdded {
+            EventKind::SandboxReady { .. }
+            | EventKind::AfterModelCall { .. }
+            | EventKind::BudgetReserved { .. }
+            | EventKind::BudgetSettled { .. }
+            | EventKind::ModelRetry { .. }
+            | EventKind::MessageAdded {
                 message: Message::Assistant { .. },
                 ..
             } => self.revise(self.busy, event),
-            Body::MessageAdded {
+            EventKind::MessageAdded {
                 message: Message::User { text },
                 ..
             } => {
@@ -130,23 +130,23 @@ impl Timeline {
                     StepState::Done,
                 );
             }
-            Body::MessageAdded {
+            EventKind::MessageAdded {
                 message: Message::Notice { text },
                 ..
             } => self.note(event, "Told the agent", one_line(text)),
-            Body::BudgetChanged { budget_usd } => {
+            EventKind::BudgetChanged { budget_usd } => {
                 self.note(event, "Budget", format!("set to {budget_usd}"))
             }
-            Body::ChangesApplied { paths } => {
+            EventKind::ChangesApplied { paths } => {
                 self.note(event, "Applied", count(paths.len(), "file", "files"))
             }
-            Body::ApplyUndone { paths } => {
+            EventKind::ApplyUndone { paths } => {
                 self.note(event, "Apply undone", count(paths.len(), "file", "files"))
             }
-            Body::ModelChanged { model_id, .. } => {
+            EventKind::ModelChanged { model_id, .. } => {
                 self.note(event, "Model", one_line(&format!("changed to {model_id}")))
             }
-            Body::Rewound {
+            EventKind::Rewound {
                 to,
                 call,
                 changes,
@@ -169,47 +169,49 @@ impl Timeline {
                     }
                 }
             }
-            Body::HookActed { hook, text } => self.note(event, &one_line(hook), one_line(text)),
-            Body::Warned { text, .. } => self.instant(
+            EventKind::HookActed { hook, text } => {
+                self.note(event, &one_line(hook), one_line(text))
+            }
+            EventKind::Warned { text, .. } => self.instant(
                 event,
                 StepKind::Note,
                 "Warning",
                 one_line(text),
                 StepState::Halted,
             ),
-            Body::PromptRefused { reason, .. } => self.instant(
+            EventKind::PromptRefused { reason, .. } => self.instant(
                 event,
                 StepKind::Note,
                 "Message refused",
                 one_line(reason),
                 StepState::Denied,
             ),
-            Body::Compacted { .. } => self.note(
+            EventKind::Compacted { .. } => self.note(
                 event,
                 "Compacted",
                 "a summary replaces the conversation so far".into(),
             ),
-            Body::RunCreated { setup } if let Some(source) = &setup.forked_from => {
+            EventKind::RunCreated { setup } if let Some(source) = &setup.forked_from => {
                 self.note(event, "Forked", format!("from run {source}"))
             }
-            Body::ImageChanged { image } => {
+            EventKind::ImageChanged { image } => {
                 self.note(event, "Image", format!("changed to {image}"))
             }
-            Body::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
-            Body::AfterInvocation { ending } => self.end(event, ending),
+            EventKind::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
+            EventKind::AfterInvocation { ending } => self.end(event, ending),
             _ => {}
         }
     }
 
     /// A fork's log has only the messages of the calls that it took over, so each result makes a step.
     fn inherit(&mut self, event: &Event) {
-        match (&event.body, &mut self.inherited) {
-            (Body::RunCreated { setup }, _) if setup.forked_from.is_some() => {
+        match (&event.kind, &mut self.inherited) {
+            (EventKind::RunCreated { setup }, _) if setup.forked_from.is_some() => {
                 self.inherited = Some(Vec::new())
             }
-            (Body::SandboxStarting, _) => self.inherited = None,
+            (EventKind::SandboxStarting, _) => self.inherited = None,
             (
-                Body::MessageAdded {
+                EventKind::MessageAdded {
                     message: Message::Assistant { blocks },
                     ..
                 },
@@ -218,7 +220,7 @@ impl Timeline {
                 *calls = tool_calls(blocks).cloned().collect();
             }
             (
-                Body::MessageAdded {
+                EventKind::MessageAdded {
                     message: Message::Tool { call, outcome, .. },
                     ..
                 },
@@ -335,7 +337,7 @@ impl Timeline {
         let Some(step) = index.and_then(|index| self.steps.get_mut(index)) else {
             return;
         };
-        if matches!(event.body, Body::PolicyVerdict { .. }) {
+        if matches!(event.kind, EventKind::PolicyVerdict { .. }) {
             step.seqs.extend(self.policy_seq);
         }
         step.seqs.push(event.seq);

@@ -5,7 +5,7 @@
 
 use super::{LABEL, Masker};
 use async_trait::async_trait;
-use paddock_core::sandbox::{Command, Finished, Look, Match, Sandbox, SandboxError};
+use paddock_core::sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope};
 use std::sync::Arc;
 
 pub struct MaskedSandbox {
@@ -76,16 +76,16 @@ impl Sandbox for MaskedSandbox {
         self.inner.delete_file(path).await
     }
 
-    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
-        self.inner.list(look).await
+    async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        self.inner.list(scope).await
     }
 
     async fn search(
         &self,
-        look: Look<'_>,
+        scope: SearchScope<'_>,
         pattern: &str,
     ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let Some(mut matches) = self.inner.search(look, pattern).await? else {
+        let Some(mut matches) = self.inner.search(scope, pattern).await? else {
             return Ok(None);
         };
         matches.retain(|found| !(self.is_forbidden)(&found.path));

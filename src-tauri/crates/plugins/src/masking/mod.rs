@@ -11,7 +11,7 @@ use async_trait::async_trait;
 use paddock_core::Result;
 use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
-use paddock_core::hooks::{AfterToolCall, Flow, HookProvider, Moment, Plugin};
+use paddock_core::hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin};
 use paddock_core::text::count;
 use paddock_core::tool_name::covers;
 use regex::Regex;
@@ -187,8 +187,8 @@ impl HookProvider for LabelGuard {
 
 #[async_trait]
 impl Plugin for LabelGuard {
-    async fn advise(&self, moment: Moment<'_>, _aide: &mut Aide<'_>) -> Result<Flow, Ending> {
-        let Moment::ToolCall { tool, input } = moment else {
+    async fn advise(&self, point: AdvicePoint<'_>, _aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+        let AdvicePoint::ToolCall { tool, input } = point else {
             return Ok(Flow::Continue);
         };
         let restores = ["write_file", "edit_file"]

@@ -79,7 +79,7 @@ impl Tool for CommandTool {
         let ToolContext {
             sandbox,
             stop,
-            overtime,
+            waits,
             on_output,
             ..
         } = context;
@@ -89,7 +89,7 @@ impl Tool for CommandTool {
                 script: SCRIPT,
                 arguments,
                 timeout: self.timeout,
-                overtime,
+                waits,
                 output_cap: OUTPUT_CAP,
                 stop,
                 on_output,

@@ -1,7 +1,7 @@
 //! Writing reviewed changes to the user's folder.
 
 use super::comparison::Comparison;
-use super::delivery::{Delivery, Direction, Failures, drop_incomplete, folder_modes};
+use super::delivery::{AppliedFile, Direction, Failures, drop_incomplete, folder_modes};
 use super::manifest::set_entry;
 use super::review::FileChange;
 use super::write::Extras;
@@ -45,7 +45,7 @@ pub struct Skipped {
 }
 
 impl Applied {
-    pub(super) fn of(done: &[Delivery], failures: Failures) -> Self {
+    pub(super) fn of(done: &[AppliedFile], failures: Failures) -> Self {
         Self {
             applied: done.iter().map(|delivery| delivery.path.clone()).collect(),
             skipped: failures
@@ -109,7 +109,7 @@ impl Comparison<'_> {
     fn deliver_all(
         &mut self,
         folder: &Dir,
-        planned: &mut Vec<Delivery>,
+        planned: &mut Vec<AppliedFile>,
         failures: &mut Failures,
     ) -> io::Result<()> {
         let paths: HashSet<_> = planned.iter().map(|each| &each.path).collect();
@@ -139,7 +139,7 @@ impl Comparison<'_> {
         self.save()
     }
 
-    fn plan(&self, folder: &Dir, file: &FileChange) -> Result<Delivery, String> {
+    fn plan(&self, folder: &Dir, file: &FileChange) -> Result<AppliedFile, String> {
         let path = &file.path;
         let change = self.change(path).map_err(|error| error.to_string())?;
         let change = change
@@ -159,7 +159,7 @@ impl Comparison<'_> {
         let is_base =
             meeting.theirs == change.base && old_base.is_none_or(|entry| entry.mode.is_some());
         let is_new = meeting.merged == change.new;
-        Ok(Delivery {
+        Ok(AppliedFile {
             path: path.clone(),
             theirs: if is_base {
                 old_base
@@ -178,7 +178,7 @@ impl Comparison<'_> {
             new_base,
             // The user who chooses such a deletion has been told that it comes alone.
             moved_to: file.moved_to.clone().filter(|_| !file.needs_choice),
-            ..Delivery::default()
+            ..AppliedFile::default()
         })
     }
 }

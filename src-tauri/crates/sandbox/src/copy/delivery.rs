@@ -20,7 +20,7 @@ pub(super) const CHANGED_SINCE: &str = "conflict: you have changed the same line
 /// One file of one Apply.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Delivery {
+pub(super) struct AppliedFile {
     pub path: String,
     /// The user's file before and after.
     pub theirs: Option<Entry>,
@@ -49,7 +49,7 @@ pub(super) enum Direction {
     Undo,
 }
 
-impl Delivery {
+impl AppliedFile {
     /// The same change the other way round.
     pub fn reversed(&self) -> Self {
         let with_mode = |entry: Entry| Entry {
@@ -95,7 +95,11 @@ fn half_a_move(destination: &str) -> String {
 }
 
 /// Takes out what depends on a delivery that is not planned.
-pub(super) fn drop_incomplete(folder: &Dir, planned: &mut Vec<Delivery>, failures: &mut Failures) {
+pub(super) fn drop_incomplete(
+    folder: &Dir,
+    planned: &mut Vec<AppliedFile>,
+    failures: &mut Failures,
+) {
     loop {
         let (written, deleted): (Vec<_>, Vec<_>) =
             planned.iter().partition(|each| each.written.is_some());
@@ -131,7 +135,12 @@ pub(super) fn drop_incomplete(folder: &Dir, planned: &mut Vec<Delivery>, failure
 impl Comparison<'_> {
     /// Deletions go last, so that a move is never cut short with the file in neither place. Only
     /// those that make room for a new file go first.
-    pub fn carry_out(&self, folder: &Dir, planned: &[Delivery], direction: Direction) -> Failures {
+    pub fn carry_out(
+        &self,
+        folder: &Dir,
+        planned: &[AppliedFile],
+        direction: Direction,
+    ) -> Failures {
         let (mut writes, deletions): (Vec<_>, Vec<_>) =
             planned.iter().partition(|each| each.written.is_some());
         // A file is replaced only when its content has arrived at its new place. Files that swap places form a ring.
@@ -152,7 +161,7 @@ impl Comparison<'_> {
             .into_iter()
             .partition(|each| in_the_way.contains(&each.path));
         let mut failures = Failures::new();
-        let lost_half = |deletion: &Delivery, failures: &Failures| {
+        let lost_half = |deletion: &AppliedFile, failures: &Failures| {
             deletion
                 .moved_to
                 .as_deref()
@@ -184,7 +193,7 @@ impl Comparison<'_> {
     fn deliver(
         &self,
         folder: &Dir,
-        delivery: &Delivery,
+        delivery: &AppliedFile,
         direction: Direction,
     ) -> Result<(), String> {
         let failed = |error: io::Error| format!("it could not be written: {error}");

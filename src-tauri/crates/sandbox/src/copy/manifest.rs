@@ -2,7 +2,7 @@
 
 use super::WorkingCopy;
 use super::blobs::Blob;
-use super::delivery::Delivery;
+use super::delivery::AppliedFile;
 use super::ignore_rules::IgnoreSources;
 use super::origin::Origin;
 use super::tree::Kind;
@@ -55,7 +55,7 @@ pub(super) struct Manifest {
     #[serde(default)]
     pub included: Vec<String>,
     /// What can be undone, the latest last.
-    pub applies: Vec<Vec<Delivery>>,
+    pub applies: Vec<Vec<AppliedFile>>,
     /// Whether the latest is only a plan, of which any part may have been carried out.
     pub applying: bool,
     /// Whether the latest was cut short, so that the next is the rest of it.
@@ -63,7 +63,7 @@ pub(super) struct Manifest {
     pub cut_short: bool,
     /// What a crash kept from arriving. Its drafts may still lie in the user's folder.
     #[serde(default)]
-    pub abandoned: Vec<Delivery>,
+    pub abandoned: Vec<AppliedFile>,
     /// An undo that has begun. `base` is already as it will be afterwards.
     #[serde(default)]
     pub undoing: Vec<Reversal>,

@@ -1,7 +1,7 @@
 //! Taking an Apply back out of the user's folder.
 
 use super::comparison::Comparison;
-use super::delivery::{CHANGED_SINCE, Delivery, Direction, Failures, drop_incomplete};
+use super::delivery::{AppliedFile, CHANGED_SINCE, Direction, Failures, drop_incomplete};
 use super::manifest::set_entry;
 use super::merge::merge;
 use super::{Applied, NOTHING_FORBIDDEN, WorkingCopy, tree};
@@ -15,9 +15,9 @@ use std::io;
 /// One file of an undo.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Reversal {
-    pub step: Delivery,
+    pub step: AppliedFile,
     /// What it takes back, which goes on record again if the step fails.
-    of: Delivery,
+    of: AppliedFile,
 }
 
 impl WorkingCopy {
@@ -61,7 +61,7 @@ impl Comparison<'_> {
                         set_entry(&mut self.manifest.base, &step.path, step.new_base);
                         self.manifest.undoing.push(Reversal { step, of });
                     }
-                    None => deliveries.push(Delivery { stuck: true, ..of }),
+                    None => deliveries.push(AppliedFile { stuck: true, ..of }),
                 }
             }
             all_failures.append(&mut failures);
@@ -76,7 +76,7 @@ impl Comparison<'_> {
         Ok(all_failures)
     }
 
-    fn plan_undo(&self, folder: &Dir, deliveries: &[Delivery]) -> (Vec<Delivery>, Failures) {
+    fn plan_undo(&self, folder: &Dir, deliveries: &[AppliedFile]) -> (Vec<AppliedFile>, Failures) {
         // A file that the user had deleted before the Apply has no place to move back to.
         let moved_from: HashMap<_, _> = deliveries
             .iter()
@@ -89,7 +89,7 @@ impl Comparison<'_> {
             match self.plan_reversal(folder, delivery.reversed()) {
                 Ok(step) => {
                     let moved_to = moved_from.get(&step.path);
-                    steps.push(Delivery {
+                    steps.push(AppliedFile {
                         moved_to: moved_to.map(|path| (*path).clone()),
                         ..step
                     });
@@ -102,7 +102,7 @@ impl Comparison<'_> {
     }
 
     /// The base may have taken in the user's edits since, so the change is taken out of it by merging too.
-    fn plan_reversal(&self, folder: &Dir, reversed: Delivery) -> Result<Delivery, String> {
+    fn plan_reversal(&self, folder: &Dir, reversed: AppliedFile) -> Result<AppliedFile, String> {
         let failed = |error: io::Error| format!("it could not be read: {error}");
         let content = |entry| self.blobs.content(entry).map_err(failed);
         let store = |content, earlier| self.blobs.store(content, earlier).map_err(failed);
@@ -117,7 +117,7 @@ impl Comparison<'_> {
         let earlier_base = content(reversed.new_base)?;
         let restored_base = merge(&content(reversed.old_base)?, &earlier_base, &content(base)?)
             .unwrap_or(earlier_base);
-        Ok(Delivery {
+        Ok(AppliedFile {
             theirs: store(&now, reversed.theirs)?,
             written: store(&restored, reversed.written)?,
             old_base: base,
@@ -156,7 +156,7 @@ impl Comparison<'_> {
                 if !was_cut_short {
                     set_entry(&mut self.manifest.base, &step.path, step.old_base);
                 }
-                stuck.push(Delivery { stuck: true, ..of });
+                stuck.push(AppliedFile { stuck: true, ..of });
             } else {
                 done.push(step);
             }

@@ -3,8 +3,8 @@
 use super::DockerEngine;
 use super::container::agent_user;
 use crate::platform::Owner;
-use crate::remote::Gateway;
-use crate::resident::Pipes;
+use crate::remote::RemoteShell;
+use crate::worker::Pipes;
 use async_trait::async_trait;
 use bollard::errors::Error;
 use bollard::models::ContainerInspectResponse;
@@ -169,7 +169,7 @@ impl RunningContainer {
 }
 
 #[async_trait]
-impl Gateway for RunningContainer {
+impl RemoteShell for RunningContainer {
     async fn bash(
         &self,
         script: &str,

@@ -2,7 +2,7 @@
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
 use crate::platform::{self, Owner};
-use crate::resident::{Host, NEEDS, Pipes, worker_environment};
+use crate::worker::{Host, NEEDS, Pipes, worker_environment};
 use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};

@@ -4,7 +4,7 @@ use super::container::RELAY_PORT;
 use super::{INSTALLATION_LABEL, ManagedContainer, RUN_LABEL};
 use crate::network::Proxy;
 use crate::platform::Owner;
-use crate::resident::{Host, Pipes, Resident, worker_environment};
+use crate::worker::{Host, Pipes, WorkerSandbox, worker_environment};
 use async_trait::async_trait;
 use bollard::models::ContainerConfig;
 use bollard::query_parameters::CommitContainerOptions;
@@ -26,7 +26,7 @@ const CAPABILITIES: [&str; 7] = [
 
 pub struct SystemPackages {
     pub container: Arc<ManagedContainer>,
-    pub sandbox: Arc<Resident>,
+    pub sandbox: Arc<WorkerSandbox>,
     pub proxy: Arc<Proxy>,
 }
 
@@ -86,7 +86,7 @@ impl SystemPackages {
         builder: &Arc<Builder>,
         command: Command<'_>,
     ) -> Result<(Finished, Option<String>)> {
-        let shell = Resident::start(builder.clone(), self.proxy.clone()).await?;
+        let shell = WorkerSandbox::start(builder.clone(), self.proxy.clone()).await?;
         let finished = shell
             .run(command)
             .await

@@ -1,7 +1,7 @@
 //! The host's end of `relay.py`. Its frames are untrusted, so every size and count is bounded.
 
 use super::Proxy;
-use crate::resident::{Host, Pipes};
+use crate::worker::{Host, Pipes};
 use futures::StreamExt;
 use std::collections::HashMap;
 use std::io;

@@ -7,7 +7,7 @@ mod transfer;
 
 pub use ssh::Ssh;
 
-use crate::resident::{Host, NEEDS, Pipes, worker_environment};
+use crate::worker::{Host, NEEDS, Pipes, worker_environment};
 use async_trait::async_trait;
 use futures::StreamExt;
 use paddock_core::problem::Explain;
@@ -27,7 +27,7 @@ const SILENCE: Duration = Duration::from_secs(60);
 
 /// A way to start programs on another system.
 #[async_trait]
-pub trait Gateway: Send + Sync {
+pub trait RemoteShell: Send + Sync {
     /// Runs `bash -c script arguments...`, with `environment` (NAME=VALUE) added to the system's own.
     async fn bash(&self, script: &str, arguments: &[&str], environment: &[String])
     -> Result<Pipes>;
@@ -41,7 +41,7 @@ pub enum Workspace {
 }
 
 pub struct Remote {
-    gateway: Arc<dyn Gateway>,
+    shell: Arc<dyn RemoteShell>,
     run: String,
     workspace: Workspace,
     relay_port: Option<u16>,
@@ -60,7 +60,7 @@ struct Lease {
 impl Remote {
     /// `relayed` is for a system that has no network of its own.
     pub fn new(
-        gateway: Arc<dyn Gateway>,
+        shell: Arc<dyn RemoteShell>,
         run: String,
         workspace: Workspace,
         relayed: bool,
@@ -68,7 +68,7 @@ impl Remote {
         // Several runs may share the system.
         let relay_port = relayed.then(|| fastrand::u16(20_000..32_000));
         Self {
-            gateway,
+            shell,
             run,
             workspace,
             relay_port,
@@ -86,7 +86,7 @@ impl Remote {
                 Workspace::Copy(files),
             ) => {
                 transfer::download(
-                    self.gateway.as_ref(),
+                    self.shell.as_ref(),
                     &format!("{folder}/workspace"),
                     files,
                     listing,
@@ -135,7 +135,7 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
         let load = format!(r#"eval "$(head -c {})""#, KEEPER.len());
         let token = paddock_core::new_id();
         let mut keeper = self
-            .gateway
+            .shell
             .bash(&load, &["keeper", &self.run, &token, in_place], &[])
             .await?;
         let _ = async {
@@ -162,8 +162,7 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
         };
         let listing = match &self.workspace {
             Workspace::Copy(files) => {
-                transfer::upload(self.gateway.as_ref(), files, &format!("{folder}/workspace"))
-                    .await?
+                transfer::upload(self.shell.as_ref(), files, &format!("{folder}/workspace")).await?
             }
             Workspace::InPlace(_) => Listing::new(),
         };
@@ -196,7 +195,7 @@ impl Host for Remote {
             Workspace::Copy(_) => format!("{folder}/workspace"),
             Workspace::InPlace(folder) => folder.clone(),
         };
-        self.gateway
+        self.shell
             .bash(
                 script,
                 &[&format!("{folder}/state"), &workspace],

@@ -1,7 +1,7 @@
 //! Another machine, through the system's `ssh`, so that the user's own configuration, agent and known hosts apply.
 
-use super::Gateway;
-use crate::resident::Pipes;
+use super::RemoteShell;
+use crate::worker::Pipes;
 use async_trait::async_trait;
 use futures::StreamExt;
 use paddock_core::problem::Explain;
@@ -110,7 +110,7 @@ impl Ssh {
 }
 
 #[async_trait]
-impl Gateway for Ssh {
+impl RemoteShell for Ssh {
     async fn bash(
         &self,
         script: &str,

@@ -1,8 +1,8 @@
 //! Moving the working copy to another system and back, as tar streams. What comes back is untrusted.
 
-use super::{Gateway, SILENCE, output_of, unusable};
+use super::{RemoteShell, SILENCE, output_of, unusable};
 use crate::copy::mirror;
-use crate::resident::Pipes;
+use crate::worker::Pipes;
 use futures::StreamExt;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
@@ -24,11 +24,11 @@ const LIST: &str = r#"chmod u+rx "$1" && cd "$1" && find . -ignore_readdir_race 
   \( \( -type d ! -perm -500 -o -type f ! -perm -400 \) -exec chmod u+rX {} \; , \( -type f -o -type l \) -printf '%s:%i:%C@ %P\0' \) 2>&1 &&
   sleep 0.01 && printf complete"#;
 
-pub(super) async fn upload(gateway: &dyn Gateway, files: &Path, folder: &str) -> Result<Listing> {
+pub(super) async fn upload(shell: &dyn RemoteShell, files: &Path, folder: &str) -> Result<Listing> {
     let unpack = format!(
         r#"tar -x --same-permissions --no-same-owner --warning=no-timestamp -C "$1" 2>&1 || exit; {LIST}"#
     );
-    let Pipes { input, output } = gateway.bash(&unpack, &["upload", folder], &[]).await?;
+    let Pipes { input, output } = shell.bash(&unpack, &["upload", folder], &[]).await?;
     let files = files.to_owned();
     let sent = tokio::task::spawn_blocking(move || {
         let mut input = mirror::pack(
@@ -57,14 +57,14 @@ pub(super) async fn upload(gateway: &dyn Gateway, files: &Path, folder: &str) ->
 }
 
 pub(super) async fn download(
-    gateway: &dyn Gateway,
+    shell: &dyn RemoteShell,
     folder: &str,
     files: &Path,
     known: &mut Listing,
 ) -> Result<()> {
     let now = read_listing(
         output_of(
-            gateway.bash(LIST, &["list", folder], &[]).await?,
+            shell.bash(LIST, &["list", folder], &[]).await?,
             MAX_LISTING_BYTES,
         )
         .await?,
@@ -83,7 +83,7 @@ pub(super) async fn download(
         return Ok(());
     }
     let pack = r#"head -c "$2" >"$1.names" && tar -c -C "$1" --no-recursion --hard-dereference --null -T "$1.names" 2>/dev/null"#;
-    let Pipes { mut input, output } = gateway
+    let Pipes { mut input, output } = shell
         .bash(pack, &["download", folder, &names.len().to_string()], &[])
         .await?;
     let failed = "Cannot read the changes back";

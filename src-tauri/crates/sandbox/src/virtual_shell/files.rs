@@ -3,7 +3,7 @@
 use crate::copy::tree::{self, Content, Found};
 use crate::copy::write::{self, Writer};
 use crate::platform;
-use crate::resident::{FILE_TIME, too_large, too_slow};
+use crate::worker::{FILE_TIME, too_large, too_slow};
 use cap_std::{ambient_authority, fs::Dir};
 use paddock_core::problem::root_cause;
 use paddock_core::sandbox::{MAX_FILE_BYTES, Match, SandboxError};

@@ -13,7 +13,7 @@ use files::Files;
 use intact::{Intact, Watch};
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{
-    Command, Exit, Finished, Look, Match, Sandbox, SandboxError, WORKSPACE,
+    Command, Exit, Finished, Match, Sandbox, SandboxError, SearchScope, WORKSPACE,
 };
 use paddock_core::{Code, Result};
 use std::path::Path;
@@ -205,10 +205,10 @@ impl Sandbox for VirtualShell {
         self.with_files(path, Files::delete).await
     }
 
-    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
-        let most = look.most;
-        let skipped = names(look.skipped);
-        self.with_files(look.path, move |files, path| {
+    async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        let most = scope.most;
+        let skipped = names(scope.skipped);
+        self.with_files(scope.path, move |files, path| {
             files.list(path, most, &skipped)
         })
         .await
@@ -216,13 +216,13 @@ impl Sandbox for VirtualShell {
 
     async fn search(
         &self,
-        look: Look<'_>,
+        scope: SearchScope<'_>,
         pattern: &str,
     ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let most = look.most;
-        let skipped = names(look.skipped);
+        let most = scope.most;
+        let skipped = names(scope.skipped);
         let pattern = pattern.to_owned();
-        self.with_files(look.path, move |files, path| {
+        self.with_files(scope.path, move |files, path| {
             files.search(path, most, &skipped, &pattern)
         })
         .await

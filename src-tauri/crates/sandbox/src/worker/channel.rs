@@ -3,7 +3,7 @@
 use futures::{Stream, StreamExt};
 use memchr::memmem;
 use paddock_core::lock;
-use paddock_core::network::Overtime;
+use paddock_core::network::UntimedWait;
 use paddock_core::sandbox::{Exit, SandboxError};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
@@ -32,7 +32,7 @@ pub(super) struct Call<'a> {
     pub script: &'a str,
     pub input: &'a [u8],
     pub timeout: Duration,
-    pub overtime: &'a Overtime,
+    pub waits: &'a UntimedWait,
     pub stop: &'a CancellationToken,
 }
 
@@ -123,8 +123,8 @@ impl Channel {
                             biased;
                             () = call.stop.cancelled(), if can_kill => Exit::Stopped,
                             () = sleep_until(deadline) => match killed {
-                                _ if can_kill && started.elapsed() < call.timeout + call.overtime.total() => {
-                                    deadline = (started + call.timeout + call.overtime.total()).max(Instant::now() + OVERTIME_STEP);
+                                _ if can_kill && started.elapsed() < call.timeout + call.waits.total() => {
+                                    deadline = (started + call.timeout + call.waits.total()).max(Instant::now() + OVERTIME_STEP);
                                     continue;
                                 }
                                 _ if can_kill => Exit::TimedOut,

@@ -1,7 +1,7 @@
 //! Listing and searching, with the sandbox's own find and grep.
 
-use super::{ABSENT, FILE_TIME, Resident};
-use paddock_core::sandbox::{Command, Exit, Look, Match, Sandbox, SandboxError};
+use super::{ABSENT, FILE_TIME, WorkerSandbox};
+use paddock_core::sandbox::{Command, Exit, Match, Sandbox, SandboxError, SearchScope};
 use paddock_core::text::first_line;
 
 const LIST: &str = r#"
@@ -17,18 +17,18 @@ for name in $3; do [[ ${1##*/} == "$name" ]] || skipped+=("--exclude-dir=$name")
 grep -rnHIsZ -D skip "$syntax" "${skipped[@]}" -e "$4" -- "./$1" | head -n "$2" | cut -b 1-1000"#;
 
 pub(super) async fn list(
-    sandbox: &Resident,
-    look: Look<'_>,
+    sandbox: &WorkerSandbox,
+    scope: SearchScope<'_>,
 ) -> Result<Option<Vec<String>>, SandboxError> {
     let entry = |line: &str| Some(line.split_once(' ')?.1.to_owned());
-    Ok(run(sandbox, LIST, look, "")
+    Ok(run(sandbox, LIST, scope, "")
         .await?
         .map(|output| output.lines().filter_map(entry).collect()))
 }
 
 pub(super) async fn search(
-    sandbox: &Resident,
-    look: Look<'_>,
+    sandbox: &WorkerSandbox,
+    scope: SearchScope<'_>,
     pattern: &str,
 ) -> Result<Option<Vec<Match>>, SandboxError> {
     let found = |line: &str| {
@@ -41,15 +41,15 @@ pub(super) async fn search(
             text: text.into(),
         })
     };
-    Ok(run(sandbox, SEARCH, look, pattern)
+    Ok(run(sandbox, SEARCH, scope, pattern)
         .await?
         .map(|output| output.lines().filter_map(found).collect()))
 }
 
 async fn run(
-    sandbox: &Resident,
+    sandbox: &WorkerSandbox,
     script: &str,
-    look: Look<'_>,
+    scope: SearchScope<'_>,
     pattern: &str,
 ) -> Result<Option<String>, SandboxError> {
     let command = Command {
@@ -57,15 +57,15 @@ async fn run(
             "PATH=/usr/local/bin:/usr/bin:/bin; [[ -e ./$1 ]] || exit {ABSENT}{script}"
         ),
         arguments: &[
-            look.path,
-            &look.most.to_string(),
-            &look.skipped.join(" "),
+            scope.path,
+            &scope.most.to_string(),
+            &scope.skipped.join(" "),
             pattern,
         ],
         timeout: FILE_TIME,
-        overtime: &Default::default(),
+        waits: &Default::default(),
         output_cap: 1 << 20,
-        stop: look.stop,
+        stop: scope.stop,
         on_output: &|_| {},
     };
     let finished = sandbox.run(command).await?;

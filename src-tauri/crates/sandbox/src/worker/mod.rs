@@ -1,18 +1,18 @@
 //! A sandbox served by a worker that stays running, so that no call pays for starting one.
 
 mod channel;
-mod look;
+mod search;
 
 pub use channel::Pipes;
-pub(crate) use look::too_slow;
+pub(crate) use search::too_slow;
 
 use crate::network::{Proxy, Relay, proxy_environment};
 use crate::output::CappedText;
 use async_trait::async_trait;
 use channel::{Call, Channel, WORKER};
-use paddock_core::network::Overtime;
+use paddock_core::network::UntimedWait;
 use paddock_core::sandbox::{
-    Command, Exit, Finished, Look, MAX_FILE_BYTES, Match, Sandbox, SandboxError,
+    Command, Exit, Finished, MAX_FILE_BYTES, Match, Sandbox, SandboxError, SearchScope,
 };
 use paddock_core::{Problem, Result};
 use std::sync::Arc;
@@ -41,7 +41,7 @@ pub trait Host: Send + Sync {
     fn relay_port(&self) -> Option<u16>;
 }
 
-pub struct Resident {
+pub struct WorkerSandbox {
     host: Arc<dyn Host>,
     channel: Mutex<Option<Channel>>,
     proxy: Arc<Proxy>,
@@ -49,7 +49,7 @@ pub struct Resident {
     relay: Mutex<Option<Relay>>,
 }
 
-impl Resident {
+impl WorkerSandbox {
     pub async fn start(host: Arc<dyn Host>, proxy: Arc<Proxy>) -> Result<Self> {
         let channel = connect(host.as_ref()).await?;
         let relay = Relay::start(host.as_ref(), proxy.clone()).await;
@@ -89,7 +89,7 @@ impl Resident {
             script,
             input: &[],
             timeout: FILE_TIME,
-            overtime: &Overtime::default(),
+            waits: &UntimedWait::default(),
             stop: &CancellationToken::new(),
         };
         self.call(call, &mut |_| {}).await == Ok(Exit::Code(0))
@@ -130,7 +130,7 @@ impl Resident {
             script: &script,
             input,
             timeout: FILE_TIME,
-            overtime: &Overtime::default(),
+            waits: &UntimedWait::default(),
             stop: &CancellationToken::new(),
         };
         let mut output = Vec::new();
@@ -231,14 +231,14 @@ pub(crate) fn too_large() -> SandboxError {
 }
 
 #[async_trait]
-impl Sandbox for Resident {
+impl Sandbox for WorkerSandbox {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
         let script = with_arguments(command.script, command.arguments)?;
         let call = Call {
             script: &script,
             input: &[],
             timeout: command.timeout,
-            overtime: command.overtime,
+            waits: command.waits,
             stop: command.stop,
         };
         let mut output = CappedText::new(command.output_cap);
@@ -289,15 +289,15 @@ impl Sandbox for Resident {
             .ok_or_else(|| SandboxError::Refused(format!("{path} does not exist.")))
     }
 
-    async fn list(&self, look: Look<'_>) -> Result<Option<Vec<String>>, SandboxError> {
-        look::list(self, look).await
+    async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        search::list(self, scope).await
     }
 
     async fn search(
         &self,
-        look: Look<'_>,
+        scope: SearchScope<'_>,
         pattern: &str,
     ) -> Result<Option<Vec<Match>>, SandboxError> {
-        look::search(self, look, pattern).await
+        search::search(self, scope, pattern).await
     }
 }

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2015 # `a && b || c` is meant as "c unless both succeed".
-# The resident worker. Usage: bash worker.sh STATE_FOLDER WORKSPACE
+# The worker. Usage: bash worker.sh STATE_FOLDER WORKSPACE
 #
 # Requests on standard input, each field ended by a NUL byte:
 #   run, MARKER, INPUT_LENGTH, SCRIPT, then that many bytes of input
