@@ -1,12 +1,12 @@
 import { type ReactElement, useLayoutEffect, useState } from "react";
 import type { Overview, Problem, Settings } from "./api/generated";
 import { refreshConfiguration, useOverview, useSettings } from "./api/queries";
-import { ApprovalAnnouncer } from "./components/approval/ApprovalAnnouncer";
 import { Button } from "./components/Button";
 import { ErrorBoundary } from "./components/ErrorBoundary";
 import { ProblemNotice } from "./components/Notice";
-import { useLauncher } from "./components/palette/useLauncher";
-import { Sidebar } from "./components/sidebar/Sidebar";
+import { ApprovalAnnouncer } from "./features/approval/ApprovalAnnouncer";
+import { useLauncher } from "./features/palette/useLauncher";
+import { Sidebar } from "./features/sidebar/Sidebar";
 import { focusScreen } from "./lib/focus";
 import { type Route, useRoute } from "./lib/route";
 import { keepDraftsFor } from "./lib/useDraft";

@@ -1,8 +1,8 @@
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Problem } from "../api/generated";
-import type { Tone } from "../lib/status";
 import { useScrollStop } from "../lib/useScrollStop";
+import type { Tone } from "./Marks";
 import { VisibleText } from "./VisibleText";
 import "./Notice.css";
 

@@ -1,13 +1,14 @@
 import type { RunSummary } from "../../api/generated";
 import { useUserHome } from "../../api/queries";
-import { LineCounts, RunCost, RunStatus } from "../../components/Marks";
-import { DeleteRun } from "../../components/run-actions/DeleteRun";
-import { RenameRun } from "../../components/run-actions/RenameRun";
+import { LineCounts } from "../../components/Marks";
+import { DeleteRun } from "../../features/runs/DeleteRun";
+import { RenameRun } from "../../features/runs/RenameRun";
+import { RunCost, RunStatus } from "../../features/runs/RunStatus";
+import { runName } from "../../features/runs/runName";
+import { isGoing } from "../../features/runs/status";
 import { ago, baseName, dateTime, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
-import { runName } from "../../lib/runName";
-import { isGoing } from "../../lib/status";
 import { Hit } from "./Hit";
 import "./RunTable.css";
 

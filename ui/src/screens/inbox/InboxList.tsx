@@ -1,9 +1,9 @@
 import { type Ref, useEffect } from "react";
 import { Badge } from "../../components/Marks";
+import { runName } from "../../features/runs/runName";
+import { isEditable } from "../../features/sandbox/tools";
 import { visible } from "../../lib/hiddenCharacters";
-import { runName } from "../../lib/runName";
 import { shortcutLabel } from "../../lib/shortcuts";
-import { isEditable } from "../../lib/tools";
 import type { InboxItem } from "./inboxItems";
 
 const SUBJECT_CHARACTERS = 200;

@@ -3,15 +3,15 @@ import { useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Overview, RunSummary } from "../../api/generated";
 import { useUserHome } from "../../api/queries";
-import { ApprovalCard, type CardHandle } from "../../components/approval/ApprovalCard";
-import { useQuestions } from "../../components/approval/useQuestions";
 import { EmptyState } from "../../components/EmptyState";
 import { Page } from "../../components/Page";
-import { RestBanner } from "../../components/rest/RestBanner";
+import { ApprovalCard, type CardHandle } from "../../features/approval/ApprovalCard";
+import { useQuestions } from "../../features/approval/useQuestions";
+import { ResumeBanner } from "../../features/resume/ResumeBanner";
+import { runName } from "../../features/runs/runName";
 import { tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
-import { runName } from "../../lib/runName";
 import { InboxList } from "./InboxList";
 import { inboxItems } from "./inboxItems";
 import { type Selection, selectedIndex } from "./selection";
@@ -71,7 +71,7 @@ export function InboxScreen({ overview }: { overview: Overview }) {
                 onLeave={() => list.current?.focus()}
               />
             ) : (
-              item.run && <RestBanner run={item.run} />
+              item.run && <ResumeBanner run={item.run} />
             )}
           </div>
         ) : (

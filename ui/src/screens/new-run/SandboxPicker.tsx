@@ -4,11 +4,11 @@ import { call } from "../../api/transport";
 import { Button } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
 import { ChoiceCards } from "../../components/ChoiceCards";
-import { DockerProblem } from "../../components/DockerProblem";
 import { Facts } from "../../components/Facts";
 import { TextField } from "../../components/Field";
-import { Protections } from "../../components/Protections";
-import { PLACES } from "../../lib/places";
+import { DockerProblem } from "../../features/sandbox/DockerProblem";
+import { Protections } from "../../features/sandbox/Protections";
+import { PLACES } from "../../features/sandbox/places";
 import { type PlaceFields, toPlace } from "./placeFields";
 
 const KINDS = ["docker", "virtual", "attach", "ssh"] as const;

@@ -1,9 +1,9 @@
 import { useEffect } from "react";
 import type { Settings } from "../../api/generated";
 import { refresh } from "../../api/queries";
-import { ConfigurationProblem } from "../../components/ConfigurationProblem";
 import { Page } from "../../components/Page";
 import { PageTabs } from "../../components/PageTabs";
+import { ConfigurationProblem } from "../../features/options/ConfigurationProblem";
 import { HooksForm } from "./built-in/HooksForm";
 import { InjectionForm } from "./built-in/InjectionForm";
 import { LoopGuardForm } from "./built-in/LoopGuardForm";

@@ -4,11 +4,11 @@ import { useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
-import { focusComposerIfAsked } from "../../lib/composerFocus";
+import { focusComposerIfAsked } from "../../features/runs/composerFocus";
+import { isGoing } from "../../features/runs/status";
 import { count } from "../../lib/format";
 import { sendsMessage } from "../../lib/keys";
 import { runHref } from "../../lib/route";
-import { isGoing } from "../../lib/status";
 import { useDraft } from "../../lib/useDraft";
 import "./Composer.css";
 

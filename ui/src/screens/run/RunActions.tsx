@@ -1,11 +1,11 @@
 import { Download } from "lucide-react";
 import { useState } from "react";
 import type { RunSummary } from "../../api/generated";
-import { ExportDialog } from "../../components/ExportDialog";
 import { IconButton } from "../../components/IconButton";
-import { DeleteRun } from "../../components/run-actions/DeleteRun";
-import { RenameRun } from "../../components/run-actions/RenameRun";
-import { isGoing } from "../../lib/status";
+import { ExportDialog } from "../../features/export/ExportDialog";
+import { DeleteRun } from "../../features/runs/DeleteRun";
+import { RenameRun } from "../../features/runs/RenameRun";
+import { isGoing } from "../../features/runs/status";
 
 export function RunActions({ run, onDelete }: { run: RunSummary; onDelete: () => void }) {
   const [isExporting, setExporting] = useState(false);

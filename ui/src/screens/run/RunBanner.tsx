@@ -1,14 +1,14 @@
 import type { RunSummary } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
-import { RestBanner } from "../../components/rest/RestBanner";
+import { ResumeBanner } from "../../features/resume/ResumeBanner";
+import { awaitsReview } from "../../features/runs/status";
+import { describeUnapplied } from "../../features/runs/unapplied";
 import { navigate, type RunTab, runHref } from "../../lib/route";
-import { awaitsReview } from "../../lib/status";
-import { describeUnapplied } from "../../lib/unapplied";
 
 /** The next thing to do with a run at rest. */
 export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
-  if (run.status === "paused" || run.status === "failed") return <RestBanner run={run} />;
+  if (run.status === "paused" || run.status === "failed") return <ResumeBanner run={run} />;
   if (!run.ending || !awaitsReview(run) || tab === "changes") return null;
 
   const isDone = run.status === "done";

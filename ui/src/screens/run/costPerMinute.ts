@@ -1,5 +1,5 @@
 import type { Step } from "../../api/generated";
-import { stepTimes } from "../../lib/stepTimes";
+import { stepTimes } from "./stepTimes";
 
 const WINDOW_MS = 5 * 60_000;
 const SHORTEST_SAMPLE_MS = 3000;

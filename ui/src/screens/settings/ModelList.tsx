@@ -4,10 +4,10 @@ import { Button } from "../../components/Button";
 import { CodeBlock } from "../../components/CodeBlock";
 import { Confirm } from "../../components/Confirm";
 import { Badge } from "../../components/Marks";
-import { ModelForm } from "../../components/model/ModelForm";
-import { initialFields, toDraft } from "../../components/model/modelFields";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
+import { ModelForm } from "../../features/model/ModelForm";
+import { initialFields, toDraft } from "../../features/model/modelFields";
 import { count, exactMoney } from "../../lib/format";
 import { useDraft } from "../../lib/useDraft";
 

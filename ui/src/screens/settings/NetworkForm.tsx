@@ -1,9 +1,9 @@
 import { useState } from "react";
 import type { Network } from "../../api/generated";
 import { FieldRow, TextField } from "../../components/Field";
-import { ItemList } from "../../components/options/ItemList";
-import { NamesField } from "../../components/options/ListFields";
-import { OptionsForm } from "../../components/options/OptionsForm";
+import { ItemList } from "../../features/options/ItemList";
+import { NamesField } from "../../features/options/ListFields";
+import { OptionsForm } from "../../features/options/OptionsForm";
 import { hostsFault, privateAddressesFault } from "../../lib/faults";
 
 type Groups = Network["groups"];

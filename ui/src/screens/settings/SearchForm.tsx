@@ -1,6 +1,6 @@
 import type { Search, SearchProvider } from "../../api/generated";
 import { ChoiceField, FieldRow, TextField } from "../../components/Field";
-import { OptionsForm } from "../../components/options/OptionsForm";
+import { OptionsForm } from "../../features/options/OptionsForm";
 import { addressFault, variableFault } from "../../lib/faults";
 
 const PROVIDERS: { value: SearchProvider | ""; label: string }[] = [

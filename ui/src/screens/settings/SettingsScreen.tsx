@@ -1,11 +1,11 @@
 import { useEffect } from "react";
 import type { Settings } from "../../api/generated";
 import { refresh } from "../../api/queries";
-import { ConfigurationProblem } from "../../components/ConfigurationProblem";
 import { Fact, Facts } from "../../components/Facts";
-import { HealthChecks } from "../../components/HealthChecks";
 import { Page, Section } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
+import { HealthChecks } from "../../features/health/HealthChecks";
+import { ConfigurationProblem } from "../../features/options/ConfigurationProblem";
 import { chooseTheme, THEMES, useChosenTheme } from "../../lib/theme";
 import { DefaultsForm } from "./DefaultsForm";
 import { HistoryForm } from "./HistoryForm";

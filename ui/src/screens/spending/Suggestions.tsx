@@ -1,12 +1,12 @@
 import type { Suggestion } from "../../api/generated";
 import { refresh, useCommand, useUserHome } from "../../api/queries";
 import { CodeBlock } from "../../components/CodeBlock";
-import { ConsentButton } from "../../components/ConsentButton";
 import { Badge } from "../../components/Marks";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { chooseTab } from "../../components/PageTabs";
 import { VisibleText } from "../../components/VisibleText";
+import { ConsentButton } from "../../features/approval/ConsentButton";
 import { count, tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { pageHref } from "../../lib/route";

@@ -1,6 +1,6 @@
 import type { CallRecord, JsonValue } from "../../../api/generated";
+import type { Tone } from "../../../components/Marks";
 import { isSame } from "../../../lib/isSame";
-import type { Tone } from "../../../lib/status";
 import { isObject } from "../../../lib/toolArguments";
 
 const LONGEST_WORD = 20;

@@ -1,9 +1,9 @@
 import type { Injection } from "../../../api/generated";
 import { Checkbox } from "../../../components/Checkbox";
 import { TextArea, TextField } from "../../../components/Field";
-import { ItemList } from "../../../components/options/ItemList";
-import { OptionsForm } from "../../../components/options/OptionsForm";
 import { Segmented } from "../../../components/Segmented";
+import { ItemList } from "../../../features/options/ItemList";
+import { OptionsForm } from "../../../features/options/OptionsForm";
 
 const BLANK: Injection = { text: "", file: null, every_step: false };
 const SOURCES = [

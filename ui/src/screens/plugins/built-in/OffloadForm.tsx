@@ -1,5 +1,5 @@
-import { CountField } from "../../../components/options/CountField";
-import { OptionsForm } from "../../../components/options/OptionsForm";
+import { CountField } from "../../../features/options/CountField";
+import { OptionsForm } from "../../../features/options/OptionsForm";
 
 export function OffloadForm() {
   return (

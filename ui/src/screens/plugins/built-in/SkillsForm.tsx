@@ -1,6 +1,6 @@
 import { Checkbox } from "../../../components/Checkbox";
-import { LinesField } from "../../../components/options/ListFields";
-import { OptionsForm } from "../../../components/options/OptionsForm";
+import { LinesField } from "../../../features/options/ListFields";
+import { OptionsForm } from "../../../features/options/OptionsForm";
 
 export function SkillsForm() {
   return (

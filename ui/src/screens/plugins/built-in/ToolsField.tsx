@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
 import { call } from "../../../api/transport";
-import { NamesField } from "../../../components/options/ListFields";
+import { NamesField } from "../../../features/options/ListFields";
 import { visible } from "../../../lib/hiddenCharacters";
 import "./ToolsField.css";
 

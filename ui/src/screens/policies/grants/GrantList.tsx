@@ -8,10 +8,10 @@ import { CodeBlock } from "../../../components/CodeBlock";
 import { EmptyState } from "../../../components/EmptyState";
 import { Fact, Facts } from "../../../components/Facts";
 import { ProblemNotice } from "../../../components/Notice";
+import { SCOPE_NAMES } from "../../../features/policy/scopes";
 import { count, dateTime, tildePath } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import { runHref } from "../../../lib/route";
-import { SCOPE_NAMES } from "../../../lib/scopes";
 import { useArmed } from "../../../lib/useArmed";
 
 export function GrantList() {

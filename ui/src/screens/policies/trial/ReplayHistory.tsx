@@ -3,7 +3,7 @@ import { useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
-import { PastCall } from "../../../components/PastCall";
+import { PastCall } from "../../../features/policy/PastCall";
 import { count, grouped } from "../../../lib/format";
 import { VerdictBadge } from "./VerdictBadge";
 import "./Trial.css";

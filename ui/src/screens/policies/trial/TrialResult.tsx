@@ -1,8 +1,8 @@
 import type { JsonValue, Trial } from "../../../api/generated";
-import { RuleList } from "../../../components/approval/RuleList";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { Fact, Facts } from "../../../components/Facts";
 import { VisibleText } from "../../../components/VisibleText";
+import { RuleList } from "../../../features/policy/RuleList";
 import { isObject } from "../../../lib/toolArguments";
 import { VerdictBadge } from "./VerdictBadge";
 

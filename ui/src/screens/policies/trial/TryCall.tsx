@@ -4,12 +4,12 @@ import { useCommand } from "../../../api/queries";
 import { call } from "../../../api/transport";
 import { Button } from "../../../components/Button";
 import { CodeField } from "../../../components/CodeField";
-import { ContextField } from "../../../components/ContextField";
 import { FieldRow, SelectField, TextField } from "../../../components/Field";
 import { Form } from "../../../components/Form";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
-import { parseContext } from "../../../lib/context";
+import { ContextField } from "../../../features/policy/ContextField";
+import { parseContext } from "../../../features/policy/context";
 import {
   argumentsOfSchema,
   isOneLine,

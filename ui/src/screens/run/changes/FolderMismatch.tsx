@@ -3,7 +3,7 @@ import { refresh, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { VisibleText } from "../../../components/VisibleText";
-import { isGoing } from "../../../lib/status";
+import { isGoing } from "../../../features/runs/status";
 
 /** The folder is on another branch, or is not the one that was copied. */
 export function FolderMismatch({ run, mismatch }: { run: RunSummary; mismatch: string }) {

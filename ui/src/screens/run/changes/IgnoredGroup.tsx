@@ -2,8 +2,8 @@ import type { Review, RunSummary } from "../../../api/generated";
 import { refresh, useCommand } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
 import { VisibleText } from "../../../components/VisibleText";
+import { isGoing } from "../../../features/runs/status";
 import { count, grouped } from "../../../lib/format";
-import { isGoing } from "../../../lib/status";
 import { MOST_PATHS } from "./PathGroup";
 import "./PathGroup.css";
 

@@ -1,8 +1,8 @@
 import { FileDiff } from "lucide-react";
 import type { RunSummary } from "../../../api/generated";
 import { EmptyState } from "../../../components/EmptyState";
+import { isGoing } from "../../../features/runs/status";
 import { count } from "../../../lib/format";
-import { isGoing } from "../../../lib/status";
 
 /** `ignored` counts caches too, which the run's own `ignored_paths` does not. */
 export function NoChanges({ run, ignored }: { run: RunSummary; ignored: number }) {

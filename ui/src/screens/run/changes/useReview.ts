@@ -3,9 +3,9 @@ import { useEffect, useMemo, useRef } from "react";
 import type { ChangeCount, Review, RunView } from "../../../api/generated";
 import { refresh } from "../../../api/queries";
 import { call } from "../../../api/transport";
+import { isGoing } from "../../../features/runs/status";
+import { folderInPlace } from "../../../features/sandbox/places";
 import { coalesce } from "../../../lib/coalesce";
-import { folderInPlace } from "../../../lib/places";
-import { isGoing } from "../../../lib/status";
 
 /** A review walks the whole working copy. */
 const REVIEW_GAP_MS = 1500;

@@ -1,8 +1,8 @@
 import { memo } from "react";
 import type { Step } from "../../../api/generated";
 import { Button } from "../../../components/Button";
-import { StepMark } from "../../../components/StepMark";
 import { VisibleText } from "../../../components/VisibleText";
+import { StepMark } from "../StepMark";
 import type { Selection } from "../selection";
 import { Markdown } from "./Markdown";
 

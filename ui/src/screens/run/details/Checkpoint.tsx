@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { call } from "../../../api/transport";
-import { CallPreview } from "../../../components/approval/CallPreview";
 import { Button } from "../../../components/Button";
 import { ProblemNotice } from "../../../components/Notice";
+import { CallPreview } from "../../../features/approval/CallPreview";
 import { count } from "../../../lib/format";
 
 const FILES_AT_A_TIME = 20;

@@ -1,10 +1,10 @@
 import { X } from "lucide-react";
 import { memo } from "react";
 import type { Approval, RunSummary, Step } from "../../../api/generated";
-import { ApprovalCard } from "../../../components/approval/ApprovalCard";
-import { useQuestions } from "../../../components/approval/useQuestions";
 import { Button } from "../../../components/Button";
 import { ScrollBox } from "../../../components/ScrollBox";
+import { ApprovalCard } from "../../../features/approval/ApprovalCard";
+import { useQuestions } from "../../../features/approval/useQuestions";
 import type { Selection } from "../selection";
 import { EventDetails } from "./EventDetails";
 import { RunFacts } from "./RunFacts";

@@ -2,7 +2,7 @@ import { GitFork, ScrollText } from "lucide-react";
 import { useState } from "react";
 import type { RunSummary, Step } from "../../../api/generated";
 import { Button } from "../../../components/Button";
-import { folderInPlace } from "../../../lib/places";
+import { folderInPlace } from "../../../features/sandbox/places";
 import { ForkDialog } from "./ForkDialog";
 import { SentDialog } from "./SentDialog";
 

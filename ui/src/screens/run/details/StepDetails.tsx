@@ -2,12 +2,13 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { memo, type ReactNode } from "react";
 import type { RunSummary, Step, StepDetail, Usage } from "../../../api/generated";
 import { call } from "../../../api/transport";
-import { CallPreview } from "../../../components/approval/CallPreview";
-import { RuleList } from "../../../components/approval/RuleList";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { Fact, Facts } from "../../../components/Facts";
 import { Dot } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
+import { CallPreview } from "../../../features/approval/CallPreview";
+import { RuleList } from "../../../features/policy/RuleList";
+import { isGoing, metNoGate, stepTone } from "../../../features/runs/status";
 import {
   capitalized,
   dateTime,
@@ -16,8 +17,7 @@ import {
   grouped,
   prettyJson,
 } from "../../../lib/format";
-import { isGoing, metNoGate, stepTone } from "../../../lib/status";
-import { stepTimes } from "../../../lib/stepTimes";
+import { stepTimes } from "../stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";
 import { Rewind } from "./Rewind";

@@ -4,7 +4,7 @@ import { call } from "../../../api/transport";
 import { ProblemNotice } from "../../../components/Notice";
 import { bytes } from "../../../lib/format";
 import { Processes } from "./Processes";
-import "../../../components/SpendingMeter.css";
+import "../../../features/runs/SpendingMeter.css";
 
 const POLL_MS = 2000;
 

@@ -1,6 +1,6 @@
 import type { Protection, Setup } from "../../../api/generated";
 import { Fact, Facts } from "../../../components/Facts";
-import { Protections } from "../../../components/Protections";
+import { Protections } from "../../../features/sandbox/Protections";
 import { PlaceFacts } from "../PlaceFacts";
 
 export function Guarantees({ setup, protections }: { setup: Setup; protections: Protection[] }) {

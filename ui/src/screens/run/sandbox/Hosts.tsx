@@ -1,7 +1,7 @@
 import type { Step, StepState } from "../../../api/generated";
 import { Badge } from "../../../components/Marks";
-import { stepTone } from "../../../lib/status";
-import { isConnection } from "../../../lib/tools";
+import { stepTone } from "../../../features/runs/status";
+import { isConnection } from "../../../features/sandbox/tools";
 
 const OUTCOMES: Record<StepState, string> = {
   running: "Waiting",

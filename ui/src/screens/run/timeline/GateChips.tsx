@@ -1,7 +1,7 @@
 import { memo } from "react";
 import type { GateState, Gates, Step } from "../../../api/generated";
-import type { Tone } from "../../../lib/status";
-import { isConnection } from "../../../lib/tools";
+import type { Tone } from "../../../components/Marks";
+import { isConnection } from "../../../features/sandbox/tools";
 import "./GateChips.css";
 
 const GATES: { gate: keyof Gates; name: string }[] = [

@@ -1,11 +1,11 @@
 import { memo } from "react";
 import type { Live, Step } from "../../../api/generated";
 import { LineCounts } from "../../../components/Marks";
-import { StepMark } from "../../../components/StepMark";
+import { metNoGate } from "../../../features/runs/status";
 import { clock, count, duration, money, roughDuration } from "../../../lib/format";
-import { metNoGate } from "../../../lib/status";
-import { isInstant, stepTimes } from "../../../lib/stepTimes";
-import type { Bar } from "../../../lib/track";
+import { StepMark } from "../StepMark";
+import { isInstant, stepTimes } from "../stepTimes";
+import type { Bar } from "../track";
 import { GateChips } from "./GateChips";
 import { LiveActivity } from "./LiveActivity";
 import { TimeBar } from "./TimeBar";

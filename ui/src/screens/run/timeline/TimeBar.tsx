@@ -1,5 +1,5 @@
 import type { Step } from "../../../api/generated";
-import type { Bar } from "../../../lib/track";
+import type { Bar } from "../track";
 import "./TimeBar.css";
 
 type Props = { step: Step; bar: Bar; from: number; length: number };

@@ -1,10 +1,10 @@
 import { Maximize2, ZoomIn, ZoomOut } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "../../../components/IconButton";
-import { StepMark } from "../../../components/StepMark";
 import { duration } from "../../../lib/format";
-import { isInstant, stepTimes } from "../../../lib/stepTimes";
-import { type Layout, LONGEST_DRAWN_WAIT_MS } from "../../../lib/track";
+import { StepMark } from "../StepMark";
+import { isInstant, stepTimes } from "../stepTimes";
+import { type Layout, LONGEST_DRAWN_WAIT_MS } from "../track";
 import { type StepChoice, StepList } from "./StepList";
 import { TimeBar } from "./TimeBar";
 import "./Waterfall.css";

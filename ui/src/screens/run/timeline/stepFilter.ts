@@ -1,5 +1,5 @@
 import type { Step } from "../../../api/generated";
-import { isUnderway } from "../../../lib/stepTimes";
+import { isUnderway } from "../stepTimes";
 
 /** An empty part lets every step through. */
 export type StepFilter = { kind: string; state: string; text: string };

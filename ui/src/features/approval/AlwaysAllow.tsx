@@ -1,0 +1,138 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Ref } from "react";
+import { useId, useImperativeHandle, useRef, useState } from "react";
+import type { GrantDraft, Offer, Scope } from "../../api/generated";
+import { useOverview } from "../../api/queries";
+import { call } from "../../api/transport";
+import { CodeBlock } from "../../components/CodeBlock";
+import { SelectField } from "../../components/Field";
+import { ProblemNotice } from "../../components/Notice";
+import { VisibleText } from "../../components/VisibleText";
+import { count } from "../../lib/format";
+import { SCOPE_NAMES } from "../policy/scopes";
+import { ConsentButton } from "./ConsentButton";
+import { ReachSummary } from "./ReachSummary";
+import type { Answering } from "./useAnswer";
+import "./AlwaysAllow.css";
+
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+const EXPIRIES: Record<string, number | null> = {
+  "1 hour": HOUR,
+  "1 day": DAY,
+  "7 days": 7 * DAY,
+  "30 days": 30 * DAY,
+  Never: null,
+};
+
+export type GrantHandle = { save: () => void };
+
+type Props = { approval: string; answering: Answering; ref: Ref<GrantHandle> };
+
+export function AlwaysAllow({ approval, answering, ref }: Props) {
+  const { data: offers = [], error } = useQuery({
+    queryKey: ["grant_offers", approval],
+    queryFn: () => call("grant_offers", { approval }),
+    staleTime: Infinity,
+  });
+  const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
+  if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
+  return (
+    <GrantForm
+      ref={ref}
+      approval={approval}
+      answering={answering}
+      offers={offers}
+      narrowest={narrowest}
+    />
+  );
+}
+
+function GrantForm({
+  approval,
+  answering,
+  offers,
+  narrowest,
+  ref,
+}: Props & { offers: Offer[]; narrowest: Offer }) {
+  const group = useId();
+  const [offer, setOffer] = useState(narrowest);
+  const [scope, setScope] = useState<Scope>("folder");
+  const [expiry, setExpiry] = useState("7 days");
+  const grant: GrantDraft = {
+    text: offer.text,
+    scope: offer.run_only ? "run" : scope,
+    expires_in_seconds: EXPIRIES[expiry] ?? null,
+  };
+  // The button counts the other questions, so it waits for a new count whenever they change.
+  const pending = useOverview().data?.approvals.map(({ id }) => id);
+  const reach = useQuery({
+    queryKey: ["grant_reach", approval, grant.text, grant.scope, pending],
+    queryFn: () => call("grant_reach", { approval, grant }),
+    gcTime: 0,
+  });
+  const others = reach.data?.waiting ?? 0;
+
+  const isReady = answering.isReady && !reach.isPending;
+  const save = () => answering.send({ decision: "approve", grant });
+  const section = useRef<HTMLElement>(null);
+
+  useImperativeHandle(ref, () => ({
+    // A rule is not saved unseen: the key first brings it into view.
+    save() {
+      const rule = section.current?.querySelector(".code-block");
+      if (rule && rule.getBoundingClientRect().bottom > innerHeight)
+        section.current?.scrollIntoView({ block: "end" });
+      else if (isReady) save();
+    },
+  }));
+
+  return (
+    <section className="always-allow" ref={section} aria-label="Always allow">
+      <h3>Always allow</h3>
+      <div className="always-allow-choices">
+        <div className="stack-tight" role="radiogroup" aria-label="What to allow">
+          {offers.map((choice) => (
+            <label key={choice.text} className="offer">
+              <input
+                type="radio"
+                name={group}
+                checked={choice.text === offer.text}
+                onChange={() => setOffer(choice)}
+              />
+              <span>
+                <VisibleText text={choice.title} />
+                {choice.run_only && <span className="muted">, for this run</span>}
+              </span>
+            </label>
+          ))}
+        </div>
+        <div className="always-allow-terms">
+          <SelectField
+            label="Scope"
+            disabled={offer.run_only}
+            value={grant.scope}
+            onValue={(name) => setScope(name as Scope)}
+          >
+            {Object.entries(SCOPE_NAMES).map(([value, name]) => (
+              <option key={value} value={value}>
+                {name}
+              </option>
+            ))}
+          </SelectField>
+          <SelectField label="Expires" value={expiry} onValue={setExpiry}>
+            {Object.keys(EXPIRIES).map((name) => (
+              <option key={name}>{name}</option>
+            ))}
+          </SelectField>
+        </div>
+      </div>
+      <CodeBlock label="Rule to save" text={grant.text} whole />
+      {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}
+      {!reach.error && <ReachSummary reach={reach.data} />}
+      <ConsentButton disabled={!isReady} onConsent={save}>
+        Save rule and approve{others > 0 && ` this and ${count(others, "other waiting request")}`}
+      </ConsentButton>
+    </section>
+  );
+}

@@ -1,0 +1,76 @@
+import type { Approval } from "../../api/generated";
+import { usePlaceOf } from "../../api/queries";
+import { Fact, Facts } from "../../components/Facts";
+import { ScrollBox } from "../../components/ScrollBox";
+import { VisibleText } from "../../components/VisibleText";
+import { capitalized } from "../../lib/format";
+import { markedStretches } from "../../lib/marks";
+import { RuleList } from "../policy/RuleList";
+import { PLACES } from "../sandbox/places";
+import { canBeRewound, whereItRuns } from "../sandbox/tools";
+
+export function Circumstances({ approval }: { approval: Approval }) {
+  const { rules, reason, preview, marks, agent_said } = approval;
+  const place = usePlaceOf(approval.run);
+  const saysOnlyRules = reason === `asked by ${rules.map(({ name }) => name).join(", ")}`;
+  return (
+    <Facts>
+      {preview.kind === "command" && marks.length > 0 && (
+        <Fact name="Asked for">{explainMarks(preview.command, approval)}</Fact>
+      )}
+      {!saysOnlyRules && (
+        <Fact name="Reason">
+          <VisibleText text={capitalized(reason)} />
+        </Fact>
+      )}
+      {rules.length > 0 && (
+        <Fact name="Rule">
+          <RuleList rules={rules} />
+        </Fact>
+      )}
+      {preview.kind === "connection" ? (
+        <>
+          <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
+          <Fact name="Answer">Holds for the rest of this run</Fact>
+          <Fact name="Risk">Any file that the agent can read can be sent to it</Fact>
+        </>
+      ) : (
+        <Fact name="Runs in">{whereItRuns(approval.tool, place)}</Fact>
+      )}
+      {(preview.kind === "command" || preview.kind === "code") && (
+        <>
+          {place && <Fact name="Can reach">{PLACES[place.kind].reach}</Fact>}
+          <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
+        </>
+      )}
+      {place && canBeRewound(approval.tool, place) && (
+        <Fact name="Undo">Changes to the copy can be rewound</Fact>
+      )}
+      {preview.kind === "mcp" && preview.description.trim() && (
+        <Fact name="Server says">
+          <ScrollBox label="What the server says of this tool" className="approval-quote muted">
+            “<VisibleText text={preview.description.trim()} />”
+          </ScrollBox>
+          <p className="small">
+            Untrusted: the server wrote this, and the tool may do something else.
+          </p>
+        </Fact>
+      )}
+      {agent_said.trim() && (
+        <Fact name="Agent said">
+          <ScrollBox label="What the agent said" className="approval-quote muted">
+            “<VisibleText text={agent_said.trim()} />”
+          </ScrollBox>
+        </Fact>
+      )}
+    </Facts>
+  );
+}
+
+function explainMarks(command: string, { marks }: Approval): string {
+  const stretches = markedStretches(command, marks);
+  const marked = stretches.filter(({ isMarked }) => isMarked).length;
+  const hasRest = stretches.some(({ isMarked, text }) => !isMarked && /[^\s;&|()]/.test(text));
+  if (!hasRest) return marked > 1 ? "Each of the marked parts." : "The whole command.";
+  return `${marked > 1 ? `The ${marked} marked parts` : "The marked part"}. The rest is allowed.`;
+}

@@ -1,0 +1,105 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Export } from "../../api/generated";
+import { useCommand } from "../../api/queries";
+import { call, pickSavePath } from "../../api/transport";
+import { useAct } from "../../api/useAct";
+import { Button } from "../../components/Button";
+import { ChoiceCards } from "../../components/ChoiceCards";
+import { TextField } from "../../components/Field";
+import { FormDialog } from "../../components/FormDialog";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { VisibleText } from "../../components/VisibleText";
+
+const FORMATS: Record<Export["kind"], { label: string; description: string }> = {
+  log: { label: "Log (JSON Lines)", description: "Every event, which paddock verify can check." },
+  report: { label: "Report (HTML)", description: "One page to read or to send to someone." },
+  spending: {
+    label: "Spending (CSV)",
+    description: "The period that is shown, for a spreadsheet.",
+  },
+};
+
+export function ExportDialog({
+  choices,
+  onClose,
+}: {
+  choices: [Export, ...Export[]];
+  onClose: () => void;
+}) {
+  const [chosen, setChosen] = useState(choices[0]);
+  // One for each format, so that a report is not saved under a log's name.
+  const [typed, setTyped] = useState<Partial<Record<Export["kind"], string>>>({});
+  const suggestion = useQuery({
+    queryKey: ["export_path", chosen],
+    queryFn: () => call("export_path", { export: chosen }),
+    gcTime: 0,
+  });
+  const path = typed[chosen.kind] ?? suggestion.data ?? "";
+  const save = useCommand("export");
+  const browse = useAct({
+    mutationFn: pickSavePath,
+    onSuccess: (picked) => picked && changePath(picked),
+  });
+  const write = (replace: boolean) => save.mutate({ export: chosen, path, replace });
+
+  function changePath(changed: string) {
+    setTyped({ ...typed, [chosen.kind]: changed });
+    save.reset();
+  }
+
+  function changeFormat(kind: string) {
+    setChosen(choices.find((choice) => choice.kind === kind) ?? chosen);
+    save.reset();
+  }
+
+  return (
+    <FormDialog
+      title="Export"
+      verb={save.isSuccess ? undefined : "Save"}
+      isBusy={save.isPending}
+      onSubmit={() => !save.isSuccess && write(false)}
+      onClose={onClose}
+    >
+      <fieldset>
+        <legend className="field-label">Format</legend>
+        <ChoiceCards
+          name="format"
+          choices={choices.map(({ kind }) => ({ value: kind, ...FORMATS[kind] }))}
+          chosen={chosen.kind}
+          onChoose={changeFormat}
+        />
+      </fieldset>
+      <TextField
+        label="Save as"
+        required
+        value={path}
+        onValue={changePath}
+        beside={
+          <Button
+            disabled={browse.isPending}
+            onClick={() => browse.mutate(path || (suggestion.data ?? ""))}
+          >
+            Browse
+          </Button>
+        }
+      />
+      {save.error?.code === "busy" ? (
+        <Notice
+          tone="amber"
+          title={<VisibleText text={save.error.message} />}
+          action={
+            <Button variant="danger" onClick={() => write(true)}>
+              Replace
+            </Button>
+          }
+        />
+      ) : (
+        <ProblemNotice problem={save.error ?? browse.error ?? suggestion.error} />
+      )}
+      {save.isSuccess && (
+        <Notice tone="green" title={<VisibleText text={`Saved to ${save.data}`} />} />
+      )}
+    </FormDialog>
+  );
+}

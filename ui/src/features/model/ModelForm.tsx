@@ -1,0 +1,203 @@
+import { useId } from "react";
+import type { ModelSettings } from "../../api/generated";
+import { refreshConfiguration, useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { ChoiceField, FieldRow, SelectField, TextField } from "../../components/Field";
+import { Form } from "../../components/Form";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { addressFault, variableFault } from "../../lib/faults";
+import { count } from "../../lib/format";
+import { isSame } from "../../lib/isSame";
+import { useEdits } from "../../lib/useEdits";
+import { initialFields, type ModelFields, toDraft } from "./modelFields";
+import { PriceFields } from "./PriceFields";
+import { BEDROCK, FORMATS, OTHER, PROVIDERS, SUGGESTED_BEDROCK_MODEL } from "./providers";
+
+type Props = {
+  /** The model to change. Without it, the form adds one. */
+  saved?: ModelSettings;
+  takenNames?: string[];
+  onClose?: () => void;
+};
+
+export function ModelForm({ saved, takenNames = [], onClose }: Props) {
+  const edits = useEdits(`model:${saved?.name ?? ""}`, initialFields(saved), [
+    "key",
+    "keyVariable",
+  ]);
+  const { fields } = edits;
+  const offersId = useId();
+  const test = useCommand("list_models");
+  const save = useCommand("save_model", () => refreshConfiguration().then(close));
+  // The new model is listed a moment before its form closes.
+  const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
+  const isBedrock = fields.api === "bedrock";
+  const isOther = fields.provider.label === OTHER.label;
+  const connection = { ...toDraft(fields), model: "", price: null, context_window: null };
+  // What a test found holds for the address and the key that it tried.
+  const isTested = isSame(test.variables?.model, connection);
+
+  function change(changed: Partial<ModelFields>) {
+    edits.change(changed);
+    if (save.isError) save.reset();
+  }
+
+  function close() {
+    edits.forget();
+    onClose?.();
+  }
+
+  function chooseProvider(label: string) {
+    const provider = PROVIDERS.find((candidate) => candidate.label === label) ?? OTHER;
+    const keepsName = saved || (fields.name !== "" && fields.name !== fields.provider.name);
+    const ownModel = isBedrock && fields.model === SUGGESTED_BEDROCK_MODEL ? "" : fields.model;
+    const model = ownModel || (provider === BEDROCK ? SUGGESTED_BEDROCK_MODEL : "");
+    change({
+      provider,
+      api: provider.api,
+      address: provider.address,
+      name: keepsName ? fields.name : provider.name,
+      model,
+    });
+  }
+
+  return (
+    <Form
+      aria-label="Model connection"
+      isBusy={save.isPending}
+      onSubmit={() => save.mutate({ model: toDraft(fields) })}
+    >
+      <FieldRow>
+        <SelectField label="Provider" value={fields.provider.label} onValue={chooseProvider}>
+          {PROVIDERS.map(({ label }) => (
+            <option key={label} value={label}>
+              {label}
+            </option>
+          ))}
+        </SelectField>
+        {isOther && (
+          <ChoiceField
+            label="API format"
+            options={FORMATS}
+            value={fields.api}
+            onValue={(api) => change({ api })}
+          />
+        )}
+        <TextField
+          label="Name"
+          required
+          readOnly={Boolean(saved)}
+          fault={isNameTaken ? "Another model has this name." : undefined}
+          value={fields.name}
+          onValue={(name) => change({ name })}
+        />
+      </FieldRow>
+      {isBedrock && (
+        <FieldRow>
+          <TextField
+            label="Region"
+            placeholder="us-east-1"
+            value={fields.region}
+            onValue={(region) => change({ region })}
+          />
+          <TextField
+            label="AWS profile"
+            hint="Optional. Its credentials sign requests when there is no API key."
+            value={fields.awsProfile}
+            onValue={(awsProfile) => change({ awsProfile })}
+          />
+        </FieldRow>
+      )}
+      <TextField
+        label="Address"
+        required={!isBedrock}
+        placeholder={isBedrock ? "Optional: it follows from the region" : "https://example.com/v1"}
+        fault={addressFault(fields.address)}
+        value={fields.address}
+        onValue={(address) => change({ address })}
+      />
+      <FieldRow>
+        <TextField
+          label="API key"
+          type="password"
+          hint={
+            saved
+              ? "Leave it empty to keep the stored key, unless the address changes."
+              : `Kept in the system keyring. ${isBedrock ? "Optional with AWS credentials." : "A local server may need none."}`
+          }
+          value={fields.key}
+          onValue={(key) => change({ key })}
+        />
+        <TextField
+          label="Key variable"
+          hint="Or the name of an environment variable that holds it."
+          fault={variableFault(fields.keyVariable)}
+          value={fields.keyVariable}
+          onValue={(keyVariable) => change({ keyVariable })}
+        />
+      </FieldRow>
+      <TextField
+        label="Model"
+        required
+        list={offersId}
+        placeholder="The id that the server knows it by"
+        value={fields.model}
+        onValue={(model) => change({ model })}
+        beside={
+          <Button
+            disabled={test.isPending || !(isBedrock || fields.address.trim())}
+            onClick={() => test.mutate({ model: connection })}
+          >
+            {test.isPending ? "Testing…" : "Test connection"}
+          </Button>
+        }
+      />
+      <datalist id={offersId}>
+        {isTested && test.data?.map((id) => <option key={id} value={id} />)}
+      </datalist>
+      {isTested && <ProblemNotice problem={test.error} />}
+      {isTested && test.data && <Offers ids={test.data} onChoose={(model) => change({ model })} />}
+      <TextField
+        label="Context window"
+        type="number"
+        min={1}
+        max={100_000_000}
+        hint="Optional, in tokens. A long run is compacted before it fills this. Known models have theirs in a bundled table."
+        value={fields.contextWindow}
+        onValue={(contextWindow) => change({ contextWindow })}
+      />
+      <PriceFields
+        price={fields.price}
+        bundled={saved?.model === fields.model ? saved.bundled_price : null}
+        onPrice={(price) => change({ price })}
+      />
+      <ProblemNotice problem={save.error} />
+      <div className="actions">
+        <Button variant="primary" type="submit" disabled={save.isPending || isNameTaken}>
+          Save model
+        </Button>
+        {onClose && <Button onClick={close}>Cancel</Button>}
+      </div>
+    </Form>
+  );
+}
+
+function Offers({ ids, onChoose }: { ids: string[]; onChoose: (id: string) => void }) {
+  const picker = (
+    <SelectField label="On offer" value="" onValue={onChoose}>
+      <option value="" disabled>
+        Choose one
+      </option>
+      {ids.map((id) => (
+        <option key={id} value={id}>
+          {id}
+        </option>
+      ))}
+    </SelectField>
+  );
+  return (
+    <Notice tone="green" title="Connected" action={ids.length > 0 && picker}>
+      <p>The server offers {count(ids.length, "model")}.</p>
+    </Notice>
+  );
+}

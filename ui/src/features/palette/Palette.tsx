@@ -1,0 +1,79 @@
+import { Command } from "cmdk";
+import { useState } from "react";
+import type { Overview } from "../../api/generated";
+import { Dialog } from "../../components/Dialog";
+import { ProblemNotice } from "../../components/Notice";
+import { shortcutLabel } from "../../lib/shortcuts";
+import { RunStatus } from "../runs/RunStatus";
+import { type Entry, matching } from "./entries";
+import { PaletteInput } from "./PaletteInput";
+import { useEntries } from "./useEntries";
+import type { Launcher } from "./useLauncher";
+import "./Palette.css";
+
+export function Palette({ overview, launcher }: { overview: Overview; launcher: Launcher }) {
+  const [search, setSearch] = useState("");
+  const { groups, isBusy, problem } = useEntries(overview, launcher);
+  const found = matching(groups, search);
+  return (
+    <Dialog title="Command palette" onClose={launcher.close} onGone={launcher.restoreFocus}>
+      <Command
+        className="palette"
+        label="Search commands"
+        shouldFilter={false}
+        vimBindings={false}
+        loop
+      >
+        <PaletteInput search={search} onSearch={setSearch} />
+        <Command.List
+          className="palette-list"
+          label="Commands"
+          aria-busy={isBusy}
+          hidden={found.length === 0}
+        >
+          {found.map(({ heading, entries }) => (
+            <Command.Group key={heading} heading={heading}>
+              {entries.map((entry) => (
+                <Item key={entry.id} entry={entry} onChoose={() => !isBusy && entry.choose()} />
+              ))}
+            </Command.Group>
+          ))}
+        </Command.List>
+      </Command>
+      <div className="palette-foot stack-tight">
+        <ProblemNotice problem={problem} />
+        <p className="small muted" role="status">
+          {advice(isBusy, found.length > 0)}
+        </p>
+      </div>
+    </Dialog>
+  );
+}
+
+function advice(isBusy: boolean, hasMatches: boolean): string {
+  if (isBusy) return "Working…";
+  return hasMatches
+    ? "↑ ↓ to move, Enter to choose, Esc to close"
+    : "Nothing matches. Older runs are in History.";
+}
+
+function Item({
+  entry: { id, label, icon: Icon, run, shortcut },
+  onChoose,
+}: {
+  entry: Entry;
+  onChoose: () => void;
+}) {
+  return (
+    <Command.Item className="palette-item" value={id} onSelect={onChoose}>
+      <Icon className="muted" size={16} aria-hidden />
+      <span className="palette-label truncate">{label}</span>
+      {run && (
+        <span className="small muted">
+          <RunStatus run={run} />
+        </span>
+      )}
+      {shortcut && <kbd>{shortcutLabel(shortcut)}</kbd>}
+    </Command.Item>
+  );
+}

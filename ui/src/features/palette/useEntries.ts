@@ -1,0 +1,123 @@
+import { Bookmark, Compass, Keyboard, KeyRound, Play, Square, SunMoon } from "lucide-react";
+import type { Overview, RunSummary } from "../../api/generated";
+import { useOptions } from "../../api/options";
+import { useCommand } from "../../api/queries";
+import { chooseTab } from "../../components/PageTabs";
+import { baseName } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
+import { pageHref, presetHref, runHref, useRoute } from "../../lib/route";
+import type { PageName } from "../../lib/screens";
+import { SCREENS } from "../../lib/screens";
+import { HELP_KEY } from "../../lib/shortcuts";
+import { chooseTheme, THEMES } from "../../lib/theme";
+import { runName } from "../runs/runName";
+import type { Entry, Group } from "./entries";
+import type { Launcher } from "./useLauncher";
+
+/** What people look for on a screen, where its name does not say. */
+const SCREEN_WORDS: Partial<Record<PageName, string>> = {
+  inbox: "approvals requests questions",
+  history: "search decisions",
+  policies: "policy rules cedar",
+  plugins: "mcp servers hooks skills steering",
+  spending: "costs",
+  settings: "models keys budgets defaults network slack",
+};
+
+/** What the palette offers. Nothing here answers a request: that is done where the request can be read. */
+export function useEntries(overview: Overview, { open, close, goTo }: Launcher) {
+  const route = useRoute();
+  const tour = useCommand("start_tour", (run) => goTo(runHref(run)));
+  const stop = useCommand("stop_run", close);
+  const shown = overview.active.find(({ id }) => route.screen === "run" && id === route.run);
+
+  const screens = SCREENS.map(({ page, label, icon, key }) => ({
+    id: `screen:${page}`,
+    label,
+    icon,
+    keywords: `go to ${SCREEN_WORDS[page] ?? ""}`,
+    shortcut: key,
+    choose() {
+      if (page === "policies") chooseTab(page, "rules");
+      goTo(pageHref(page));
+    },
+  }));
+  const grants: Entry = {
+    id: "screen:grants",
+    label: "Grants",
+    icon: KeyRound,
+    keywords: "go to always allow revoke",
+    choose() {
+      chooseTab("policies", "grants");
+      goTo(pageHref("policies"));
+    },
+  };
+  const runEntry = (run: RunSummary): Entry => ({
+    id: `run:${run.id}`,
+    label: runName(run),
+    icon: Play,
+    keywords: run.setup.tour ? undefined : baseName(run.setup.workspace),
+    run,
+    choose: () => goTo(runHref(run.id)),
+  });
+  const presets = Object.keys(useOptions().data?.presets ?? {}).map((name) => ({
+    id: `preset:${name}`,
+    label: visible(name),
+    icon: Bookmark,
+    keywords: "new run from preset",
+    choose: () => goTo(presetHref(name)),
+  }));
+  const themes = THEMES.map(({ value, label }) => ({
+    id: `theme:${value}`,
+    label: `${label} theme`,
+    icon: SunMoon,
+    keywords: "switch appearance",
+    choose() {
+      chooseTheme(value);
+      close();
+    },
+  }));
+  const actions: Entry[] = [
+    {
+      id: "tour",
+      label: "Take the tour",
+      icon: Compass,
+      choose: () => tour.mutate({ virtual_shell: false }),
+    },
+    {
+      id: "shortcuts",
+      label: "Keyboard shortcuts",
+      icon: Keyboard,
+      keywords: "help keys",
+      shortcut: HELP_KEY,
+      choose: () => open("help"),
+    },
+  ];
+  if (tour.error?.code === "docker") {
+    actions.push({
+      id: "virtual-tour",
+      label: "Use the virtual shell",
+      icon: Compass,
+      keywords: "take the tour",
+      choose: () => tour.mutate({ virtual_shell: true }),
+    });
+  }
+  if (shown) {
+    actions.push({
+      id: "stop",
+      label: "Stop this run",
+      icon: Square,
+      choose: () => stop.mutate({ run: shown.id }),
+    });
+  }
+
+  const groups: Group[] = [
+    { heading: "Go to", entries: [...screens, grants] },
+    { heading: "Actions", entries: actions },
+    { heading: "Presets", entries: presets },
+    { heading: "Active runs", entries: overview.active.map(runEntry) },
+    { heading: "Recent runs", entries: overview.recent.map(runEntry) },
+    { heading: "Appearance", entries: themes },
+  ];
+  return { groups, isBusy: tour.isPending || stop.isPending, problem: stop.error ?? tour.error };
+}

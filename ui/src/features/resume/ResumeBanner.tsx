@@ -1,0 +1,111 @@
+import type { Pause, RunSummary } from "../../api/generated";
+import { useSettings } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { CodeBlock } from "../../components/CodeBlock";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { navigate, pageHref, runHref } from "../../lib/route";
+import { askForComposer, focusComposer } from "../runs/composerFocus";
+import { PAUSE_TITLES } from "../runs/status";
+import { AnotherModel } from "./AnotherModel";
+import { ImageWayOut } from "./ImageWayOut";
+import { lacksModel } from "./lacksModel";
+import { PauseExplanation } from "./PauseExplanation";
+import { RepeatedCalls } from "./RepeatedCalls";
+import { PriceForm, RaiseBudgetForm } from "./ResumeForms";
+import { useResume } from "./useResume";
+
+const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "filtered"];
+
+/** Why a run has paused or failed, and the way to go on. */
+export function ResumeBanner({ run }: { run: RunSummary }) {
+  const resume = useResume(run.id);
+  const { data: settings } = useSettings();
+  // Every other way on would be refused, so this one takes their place.
+  const anotherModel = settings && lacksModel(run.setup, settings) && (
+    <AnotherModel run={run} models={settings.models} />
+  );
+  const { ending } = run;
+  const resumeButton = (label: string) => (
+    <Button variant="primary" disabled={resume.isPending} onClick={() => resume.start()}>
+      {label}
+    </Button>
+  );
+
+  if (ending?.kind === "failed") {
+    const { code } = ending.problem;
+    const lacksContainer =
+      run.setup.place.kind === "docker" &&
+      run.activity === "preparing" &&
+      (code === "docker" || code === "sandbox");
+    const isNewProblem = resume.error?.message !== ending.problem.message;
+    return (
+      <div className="stack-tight" data-banner="failed">
+        <ProblemNotice
+          problem={ending.problem}
+          action={
+            !anotherModel && (
+              <div className="actions">
+                {resumeButton("Try again")}
+                {lacksContainer && <ImageWayOut run={run} />}
+              </div>
+            )
+          }
+        />
+        {anotherModel || (isNewProblem && <ProblemNotice problem={resume.error} />)}
+        {!isNewProblem && (
+          <p className="small muted" role="status">
+            It was tried again, and failed for the same reason.
+          </p>
+        )}
+      </div>
+    );
+  }
+  if (ending?.kind !== "paused") return null;
+
+  const { pause } = ending;
+  const needsInput = pause.reason === "budget" || pause.reason === "unknown_price";
+  const isOverPeriod = pause.reason === "day_budget" || pause.reason === "month_budget";
+  const isStuck = HELPED_BY_A_MESSAGE.includes(pause.reason);
+  return (
+    <div className="stack-tight" data-banner={pause.reason}>
+      <Notice
+        tone="amber"
+        title={PAUSE_TITLES[pause.reason]}
+        action={
+          !needsInput &&
+          !anotherModel && (
+            <div className="actions">
+              {resumeButton("Resume")}
+              {isOverPeriod && (
+                <Button onClick={() => navigate(pageHref("settings"))}>Change the budget</Button>
+              )}
+              {isStuck && <Button onClick={() => writeMessage(run.id)}>Write a message</Button>}
+            </div>
+          )
+        }
+      >
+        <p>
+          <PauseExplanation run={run} pause={pause} />
+        </p>
+        {pause.reason === "budget" && !anotherModel && (
+          <RaiseBudgetForm key={pause.needed_usd} run={run} neededUsd={pause.needed_usd} />
+        )}
+        {pause.reason === "unknown_price" && !anotherModel && <PriceForm run={run} />}
+        {pause.reason === "unknown_outcome" && pause.subject && (
+          <CodeBlock label="The call" text={pause.subject} />
+        )}
+        {pause.reason === "loop" && <RepeatedCalls calls={pause.calls} />}
+        {pause.reason === "steering" && (
+          <CodeBlock label="The last guidance" text={pause.guidance} />
+        )}
+      </Notice>
+      {anotherModel || <ProblemNotice problem={resume.error} />}
+    </div>
+  );
+}
+
+function writeMessage(run: string) {
+  if (focusComposer()) return;
+  askForComposer(run);
+  navigate(runHref(run));
+}

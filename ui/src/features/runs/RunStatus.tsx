@@ -1,0 +1,20 @@
+import type { RunSummary } from "../../api/generated";
+import { Dot } from "../../components/Marks";
+import { money, runCost } from "../../lib/format";
+import { describeStatus } from "./status";
+
+export function RunStatus({ run }: { run: RunSummary }) {
+  const { words, tone } = describeStatus(run);
+  return (
+    <span data-status={run.status}>
+      <Dot tone={tone} />
+      {words}
+    </span>
+  );
+}
+
+export function RunCost({ run }: { run: RunSummary }) {
+  const { estimated_usd } = run;
+  const explanation = `${money(estimated_usd)} of this is estimated, since no usage was reported`;
+  return <span title={estimated_usd > 0 ? explanation : undefined}>{runCost(run)}</span>;
+}
