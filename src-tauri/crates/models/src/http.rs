@@ -1,6 +1,6 @@
 //! Talking to a model server.
 
-use crate::refusal::{error_in, status_in_stream};
+use crate::refusal::{error_in, status_in_stream, unsendable};
 use crate::{Api, Connection, Fields};
 use futures::{Stream, StreamExt};
 use paddock_core::model::{Failure, Retry};
@@ -298,11 +298,7 @@ impl Server {
         };
         let mut request = request.build().map_err(|error| self.unreachable(&error))?;
         if *api == Api::Bedrock && key.is_none() {
-            aws.sign(&mut request).map_err(|problem| Failure {
-                problem,
-                retry: Retry::No,
-                maybe_billed: false,
-            })?;
+            aws.sign(&mut request).map_err(unsendable)?;
         }
         self.watch_departure(&mut request);
         self.client

@@ -2,6 +2,7 @@
 
 mod anthropic;
 mod bedrock;
+mod fields;
 mod http;
 mod openai_chat;
 mod openai_responses;
@@ -12,6 +13,7 @@ pub mod tour;
 pub use bedrock::credentials::Aws;
 pub use http::client;
 
+use fields::Fields;
 use paddock_core::Result;
 use paddock_core::message::{Message, ToolCall};
 use paddock_core::model::{Model, StopReason};
@@ -166,34 +168,4 @@ fn read_arguments(call: &mut ToolCall, arguments: &str, stop: StopReason, last: 
         Ok(input) => (input, None),
         Err(why) => (json!({}), Some(why)),
     };
-}
-
-/// Lenient reading of what servers send: a field that is absent, null or of another type reads as empty.
-trait Fields {
-    fn text(&self, pointer: &str) -> &str;
-    fn number(&self, pointer: &str) -> Option<u64>;
-    fn list(&self, pointer: &str) -> &[Value];
-    fn present(&self, pointer: &str) -> Option<&Value>;
-}
-
-impl Fields for Value {
-    fn text(&self, pointer: &str) -> &str {
-        self.pointer(pointer)
-            .and_then(Value::as_str)
-            .unwrap_or_default()
-    }
-
-    fn number(&self, pointer: &str) -> Option<u64> {
-        self.pointer(pointer).and_then(Value::as_u64)
-    }
-
-    fn list(&self, pointer: &str) -> &[Value] {
-        self.pointer(pointer)
-            .and_then(Value::as_array)
-            .map_or(&[], Vec::as_slice)
-    }
-
-    fn present(&self, pointer: &str) -> Option<&Value> {
-        self.pointer(pointer).filter(|value| !value.is_null())
-    }
 }

@@ -10,17 +10,6 @@ use reqwest::header::HeaderMap;
 use serde_json::Value;
 use std::time::{Duration, SystemTime};
 
-/// How servers say that a request does not fit the context. Their statuses differ.
-const OVERFLOW: [&str; 7] = [
-    "exceed_context_size_error",
-    "context_length_exceeded",
-    "maximum context length",
-    "prompt is too long",
-    "Input is too long",
-    "exceeds the maximum number of tokens",
-    "exceeds the context window",
-];
-
 impl Server {
     pub fn refusal_in_stream(&self, status: u16, error: &Value) -> Failure {
         Failure {
@@ -31,15 +20,8 @@ impl Server {
 
     pub fn unreachable(&self, error: &reqwest::Error) -> Failure {
         if error.is_builder() {
-            let problem = Problem::new(
-                Code::Key,
-                "The API key holds characters that cannot be sent.",
-            );
-            return Failure {
-                problem: problem.remedy("Enter the key again."),
-                retry: Retry::No,
-                maybe_billed: false,
-            };
+            let message = "The API key holds characters that cannot be sent.";
+            return unsendable(Problem::new(Code::Key, message).remedy("Enter the key again."));
         }
         let message = format!(
             "Cannot reach the model server at {}: {}.",
@@ -56,48 +38,35 @@ impl Server {
     }
 
     pub fn refusal(&self, status: u16, body: &str, headers: &HeaderMap) -> Failure {
-        let overflow = OVERFLOW.iter().any(|words| body.contains(words));
-        let (code, remedy) = match status {
-            _ if overflow => (
-                Code::Model,
-                "Set context_window, so that the conversation is compacted in time.",
-            ),
-            401 | 403 => (
-                Code::Key,
-                "Check the model's API key in Settings, or the variable that api_key_env names.",
-            ),
-            402 => (
-                Code::Model,
-                "Add credit to the account, then resume the run.",
-            ),
-            300..=399 | 404 => (
-                Code::Model,
-                "Check the model's name, and that its address is complete (most end in /v1).",
-            ),
-            408 | 409 | 429 | 500.. => (Code::Model, "Wait a little, then resume the run."),
-            _ => (
-                Code::Model,
-                "Check the model's settings, then resume the run.",
-            ),
-        };
         let mut said = error_message(body);
-        if let Some(key) = self.connection.key.as_ref().filter(|key| !key.is_empty()) {
+        if let Some(key) = &self.connection.key
+            && !key.is_empty()
+        {
             said = said.replace(key, "[key]");
         }
-        let message = format!(
-            "{} answered {status}: {}",
-            self.address(),
-            first_line(&said, 600)
-        );
-        let header = |name| headers.get(name).and_then(|value| value.to_str().ok());
-        let passing = matches!(status, 408 | 409 | 429 | 500..);
+        let said = first_line(&said, 600);
+        let message = format!("{} answered {status}: {said}", self.address());
+        let overflow = is_context_overflow(body);
+        let code = match status {
+            401 | 403 if !overflow => Code::Key,
+            _ => Code::Model,
+        };
+        let remedy = match status {
+            _ if overflow => "Set context_window, so that the conversation is compacted in time.",
+            401 | 403 => {
+                "Check the model's API key in Settings, or the variable that api_key_env names."
+            }
+            402 => "Add credit to the account, then resume the run.",
+            300..=399 | 404 => {
+                "Check the model's name, and that its address is complete (most end in /v1)."
+            }
+            _ if is_temporary(status) => "Wait a little, then resume the run.",
+            _ => "Check the model's settings, then resume the run.",
+        };
         let retry = if overflow {
             Retry::WhenShorter
-        } else if header("x-should-retry").map_or(passing, |advice| advice == "true") {
-            requested_delay(header("retry-after-ms"), header("retry-after"))
-                .map_or(Retry::WithBackOff, Retry::After)
         } else {
-            Retry::No
+            advised_retry(status, headers)
         };
         Failure {
             problem: Problem::new(code, message).remedy(remedy),
@@ -107,25 +76,83 @@ impl Server {
     }
 }
 
+pub(crate) fn unsendable(problem: Problem) -> Failure {
+    Failure {
+        problem,
+        retry: Retry::No,
+        maybe_billed: false,
+    }
+}
+
+/// Servers share no status or code for this, so their words have to be matched.
+fn is_context_overflow(body: &str) -> bool {
+    let phrases = [
+        "exceed_context_size_error",
+        "context_length_exceeded",
+        "maximum context length",
+        "prompt is too long",
+        "Input is too long",
+        "exceeds the maximum number of tokens",
+        "exceeds the context window",
+    ];
+    phrases.iter().any(|phrase| body.contains(phrase))
+}
+
+fn is_temporary(status: u16) -> bool {
+    matches!(status, 408 | 409 | 429 | 500..)
+}
+
+fn advised_retry(status: u16, headers: &HeaderMap) -> Retry {
+    let header = |name: &str| headers.get(name)?.to_str().ok();
+    let advice = header("x-should-retry");
+    let should_retry = advice.map_or(is_temporary(status), |advice| advice == "true");
+    if !should_retry {
+        return Retry::No;
+    }
+    header("retry-after-ms")
+        .and_then(|millis| duration(millis, 0.001))
+        .or_else(|| retry_after(header("retry-after")?))
+        .map_or(Retry::WithBackOff, Retry::After)
+}
+
+fn retry_after(seconds_or_date: &str) -> Option<Duration> {
+    match httpdate::parse_http_date(seconds_or_date) {
+        Ok(date) => date.duration_since(SystemTime::now()).ok(),
+        Err(_) => duration(seconds_or_date, 1.0),
+    }
+}
+
+fn duration(number: &str, unit_seconds: f64) -> Option<Duration> {
+    let number: f64 = number.trim().parse().ok()?;
+    Duration::try_from_secs_f64(number * unit_seconds).ok()
+}
+
 /// An event that reports an error, in the one shape `{"error": ...}`.
 pub(crate) fn error_in(event: &Value) -> Option<Value> {
-    let error = event
-        .present("/error")
-        .or(event.present("/0/error"))
-        .or(event.present("/response/error"));
-    error
-        .or((event.text("/type") == "error").then_some(event))
-        .map(|error| serde_json::json!({ "error": error }))
+    let nested = ["/error", "/0/error", "/response/error"]
+        .iter()
+        .find_map(|place| event.present(place));
+    let error = match nested {
+        Some(error) => error,
+        None if event.text("/type") == "error" => event,
+        None => return None,
+    };
+    Some(serde_json::json!({ "error": error }))
 }
 
 /// An error inside a stream names its HTTP status by number or by type.
 pub(crate) fn status_in_stream(event: &Value) -> u16 {
-    let by_type = match event
-        .present("/error/code")
-        .and_then(Value::as_str)
-        .filter(|_| !event.text("/error/type").ends_with("_error"))
-        .unwrap_or(event.text("/error/type"))
+    if let Some(code) = event.number("/error/code")
+        && let Ok(status) = u16::try_from(code)
     {
+        return status;
+    }
+    let kind = event.text("/error/type");
+    let name = match event.present("/error/code") {
+        Some(Value::String(code)) if !kind.ends_with("_error") => code.as_str(),
+        _ => kind,
+    };
+    match name {
         "invalid_request_error" | "invalid_prompt" => 400,
         "authentication_error" => 401,
         "billing_error" | "insufficient_quota" => 402,
@@ -133,11 +160,7 @@ pub(crate) fn status_in_stream(event: &Value) -> u16 {
         "not_found_error" => 404,
         "rate_limit_error" | "rate_limit_exceeded" => 429,
         _ => 500,
-    };
-    event
-        .number("/error/code")
-        .and_then(|code| u16::try_from(code).ok())
-        .unwrap_or(by_type)
+    }
 }
 
 fn error_message(body: &str) -> String {
@@ -150,25 +173,44 @@ fn error_message(body: &str) -> String {
         "/Message",
         "/detail",
     ];
-    places
-        .iter()
-        .map(|place| json.text(place))
-        .find(|text| !text.is_empty())
-        .unwrap_or(body)
-        .to_owned()
+    json.first_text(&places).unwrap_or(body).to_owned()
 }
 
-fn requested_delay(millis: Option<&str>, seconds_or_date: Option<&str>) -> Option<Duration> {
-    let duration = |text: &str, unit: f64| {
-        Duration::try_from_secs_f64(text.trim().parse::<f64>().ok()? * unit).ok()
-    };
-    millis.and_then(|text| duration(text, 0.001)).or_else(|| {
-        let text = seconds_or_date?;
-        duration(text, 1.0).or_else(|| {
-            httpdate::parse_http_date(text)
-                .ok()?
-                .duration_since(SystemTime::now())
-                .ok()
-        })
-    })
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    #[test]
+    fn an_overflow_is_known_by_the_servers_words() {
+        for (body, overflow) in [
+            (r#"{"type":"exceed_context_size_error"}"#, true),
+            (r#"{"code":"context_length_exceeded"}"#, true),
+            ("This model's maximum context length is 8192 tokens.", true),
+            ("prompt is too long: 210000 tokens > 200000 maximum", true),
+            ("Input is too long for requested model.", true),
+            ("The input exceeds the maximum number of tokens.", true),
+            ("Your input exceeds the context window.", true),
+            ("Too many tokens a minute.", false),
+            ("The tool's name is too long.", false),
+            ("", false),
+        ] {
+            assert_eq!(is_context_overflow(body), overflow, "{body}");
+        }
+    }
+
+    #[test]
+    fn an_error_in_a_stream_is_given_a_status() {
+        for (error, status) in [
+            (json!({ "code": 503, "type": "rate_limit_error" }), 503),
+            (json!({ "code": 70_000, "type": "billing_error" }), 402),
+            (json!({ "code": "insufficient_quota" }), 402),
+            (json!({ "code": "other", "type": "permission_error" }), 403),
+            (json!({ "type": "overloaded_error" }), 500),
+            (json!({ "message": "insufficient_quota" }), 500),
+        ] {
+            let event = json!({ "error": error });
+            assert_eq!(status_in_stream(&event), status, "{event}");
+        }
+    }
 }
