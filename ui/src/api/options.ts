@@ -1,10 +1,10 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import type { Options } from "./generated";
-import { refresh } from "./queries";
+import { refresh, useCommandQuery } from "./queries";
 import { call } from "./transport";
 
 export function useOptions() {
-  return useQuery({ queryKey: ["options"], queryFn: () => call("options", {}) });
+  return useCommandQuery("options", {});
 }
 
 export const refreshOptions = () => Promise.all([refresh("options"), refresh("plugins")]);

@@ -1,4 +1,7 @@
-import { QueryClient, queryOptions, useQuery } from "@tanstack/react-query";
+import type { QueryKey, UseQueryOptions } from "@tanstack/react-query";
+import { QueryClient, useQuery } from "@tanstack/react-query";
+import { useCallback } from "react";
+import { tildePath } from "../lib/format";
 import type { Commands, Problem } from "./generated";
 import { call } from "./transport";
 import { useAct } from "./useAct";
@@ -42,12 +45,26 @@ export const refreshRuns = () =>
     refresh("filter_choices"),
   ]);
 
-const OVERVIEW = queryOptions({ queryKey: ["overview"], queryFn: () => call("overview", {}) });
-const SETTINGS = queryOptions({
-  queryKey: ["settings"],
-  queryFn: () => call("settings", {}),
-  staleTime: 1000,
-});
+type Params<Name extends keyof Commands> = Commands[Name]["params"];
+type Result<Name extends keyof Commands> = Commands[Name]["result"];
+
+function commandQuery<Name extends keyof Commands>(name: Name, params: Params<Name>) {
+  const queryKey: QueryKey = [name, params];
+  return { queryKey, queryFn: () => call(name, params) };
+}
+
+/** The result of a command that only reads. `refresh` with its name reads it again. */
+export function useCommandQuery<Name extends keyof Commands>(
+  name: Name,
+  params: Params<Name>,
+  options?: Omit<UseQueryOptions<Result<Name>>, "queryKey">,
+) {
+  return useQuery({ ...commandQuery(name, params), ...options });
+}
+
+const OVERVIEW = commandQuery("overview", {});
+const SETTINGS = { ...commandQuery("settings", {}), staleTime: 1000 };
+export const PLUGINS = commandQuery("plugins", { start: false });
 
 export const loadFirstScreen = () =>
   Promise.all([queryClient.prefetchQuery(OVERVIEW), queryClient.prefetchQuery(SETTINGS)]);
@@ -61,9 +78,10 @@ export function useSettings() {
   return useQuery(SETTINGS);
 }
 
-export function useUserHome() {
-  const { data } = useQuery({ ...SETTINGS, staleTime: Infinity });
-  return data?.user_home ?? null;
+/** Returns a function that writes the user's home folder as `~`. */
+export function useTildePath() {
+  const home = useQuery({ ...SETTINGS, staleTime: Infinity }).data?.user_home ?? null;
+  return useCallback((path: string) => tildePath(path, home), [home]);
 }
 
 /** Known for the runs that are active. */
@@ -82,20 +100,16 @@ export function useIsInNewContainer(approval: string) {
 }
 
 export function useCheckup() {
-  return useQuery({
-    queryKey: ["checkup"],
-    queryFn: () => call("checkup", {}),
-    staleTime: 5 * 60_000,
-  });
+  return useCommandQuery("checkup", {}, { staleTime: 5 * 60_000 });
 }
 
 /** A command that a person gives. It stays pending until `after` has finished. */
 export function useCommand<Name extends keyof Commands>(
   name: Name,
-  after?: (result: Commands[Name]["result"], params: Commands[Name]["params"]) => unknown,
+  after?: (result: Result<Name>, params: Params<Name>) => unknown,
 ) {
   return useAct({
-    mutationFn: (params: Commands[Name]["params"]) => call(name, params),
+    mutationFn: (params: Params<Name>) => call(name, params),
     onSuccess: after,
   });
 }

@@ -1,7 +1,9 @@
+import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Problem } from "../api/generated";
 import { useScrollStop } from "../lib/useScrollStop";
+import { Button } from "./Button";
 import type { Tone } from "./Marks";
 import { VisibleText } from "./VisibleText";
 import "./Notice.css";
@@ -51,5 +53,14 @@ export function ProblemNotice({
         </p>
       )}
     </Notice>
+  );
+}
+
+export function QueryProblem({ query }: { query: UseQueryResult }) {
+  return (
+    <ProblemNotice
+      problem={query.error}
+      action={<Button onClick={() => query.refetch()}>Try again</Button>}
+    />
   );
 }

@@ -1,5 +1,5 @@
 const REGIONS = "form, section, aside, .card, [role=tabpanel], .page, .run, main";
-const DIALOGS = "[role=dialog], [role=alertdialog]";
+export const DIALOGS = "[role=dialog], [role=alertdialog]";
 
 const isUsable = (control: HTMLElement) => control.isConnected && !control.matches(":disabled");
 

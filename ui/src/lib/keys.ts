@@ -1,15 +1,12 @@
 export type Keystroke = Pick<
   KeyboardEvent,
-  "key" | "keyCode" | "isComposing" | "shiftKey" | "ctrlKey" | "metaKey"
+  "key" | "keyCode" | "isComposing" | "repeat" | "shiftKey" | "ctrlKey" | "metaKey" | "altKey"
 >;
 
 // WebKit ends a composition before the Enter that confirmed it arrives, and only this code tells.
 const INPUT_METHOD_KEY_CODE = 229;
 
-export function belongsToInputMethod({
-  keyCode,
-  isComposing,
-}: Pick<Keystroke, "keyCode" | "isComposing">): boolean {
+export function belongsToInputMethod({ keyCode, isComposing }: Keystroke): boolean {
   return isComposing || keyCode === INPUT_METHOD_KEY_CODE;
 }
 
@@ -22,7 +19,7 @@ export const submitsForm = (stroke: Keystroke) =>
  * The only keys that approve. Prose has letters, Space, Tab and Enter, but never this chord.
  * AltGr counts as Ctrl+Alt on some systems, and a key that is held must not work through a queue.
  */
-export const consents = (stroke: Keystroke & Pick<KeyboardEvent, "altKey" | "repeat">) =>
+export const consents = (stroke: Keystroke) =>
   submitsForm(stroke) && !stroke.altKey && !stroke.repeat;
 
 export const goesBack = (stroke: Keystroke) =>

@@ -1,7 +1,7 @@
 import { belongsToInputMethod, type Keystroke } from "./keys";
 import { SCREENS } from "./screens";
 
-type Stroke = Keystroke & Pick<KeyboardEvent, "code" | "altKey" | "repeat">;
+type Stroke = Keystroke & Pick<KeyboardEvent, "code">;
 
 export const PALETTE_KEY = "k";
 export const HELP_KEY = "/";

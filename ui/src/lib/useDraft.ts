@@ -10,7 +10,7 @@ const STORES = {
   memory: new Drafts(),
 };
 
-export type Keeping = keyof typeof STORES;
+type Keeping = keyof typeof STORES;
 
 /** Raised when the shape of a draft changes, so that older ones are not read. */
 const FORMAT = 1;

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { Ref } from "react";
 import { useId, useImperativeHandle, useRef, useState } from "react";
 import type { GrantDraft, Offer, Scope } from "../../api/generated";
-import { useOverview } from "../../api/queries";
+import { useCommandQuery, useOverview } from "../../api/queries";
 import { call } from "../../api/transport";
 import { CodeBlock } from "../../components/CodeBlock";
 import { SelectField } from "../../components/Field";
@@ -30,11 +30,11 @@ export type GrantHandle = { save: () => void };
 type Props = { approval: string; answering: Answering; ref: Ref<GrantHandle> };
 
 export function AlwaysAllow({ approval, answering, ref }: Props) {
-  const { data: offers = [], error } = useQuery({
-    queryKey: ["grant_offers", approval],
-    queryFn: () => call("grant_offers", { approval }),
-    staleTime: Infinity,
-  });
+  const { data: offers = [], error } = useCommandQuery(
+    "grant_offers",
+    { approval },
+    { staleTime: Infinity },
+  );
   const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
   if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
   return (

@@ -1,8 +1,7 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Export } from "../../api/generated";
-import { useCommand } from "../../api/queries";
-import { call, pickSavePath } from "../../api/transport";
+import { useCommand, useCommandQuery } from "../../api/queries";
+import { pickSavePath } from "../../api/transport";
 import { useAct } from "../../api/useAct";
 import { Button } from "../../components/Button";
 import { ChoiceCards } from "../../components/ChoiceCards";
@@ -30,11 +29,7 @@ export function ExportDialog({
   const [chosen, setChosen] = useState(choices[0]);
   // One for each format, so that a report is not saved under a log's name.
   const [typed, setTyped] = useState<Partial<Record<Export["kind"], string>>>({});
-  const suggestion = useQuery({
-    queryKey: ["export_path", chosen],
-    queryFn: () => call("export_path", { export: chosen }),
-    gcTime: 0,
-  });
+  const suggestion = useCommandQuery("export_path", { export: chosen }, { gcTime: 0 });
   const path = typed[chosen.kind] ?? suggestion.data ?? "";
   const save = useCommand("export");
   const browse = useAct({

@@ -2,8 +2,8 @@ import { useRef, useState } from "react";
 import { focusScreen, returnFocus } from "../../lib/focus";
 import { navigate, pageHref } from "../../lib/route";
 import { SCREENS } from "../../lib/screens";
-import { HELP_KEY, PALETTE_KEY } from "../../lib/shortcuts";
-import { useShortcuts } from "./useShortcuts";
+import { HELP_KEY, PALETTE_KEY, pressedShortcut } from "../../lib/shortcuts";
+import { useKeyDown } from "../../lib/useKeyDown";
 
 type Overlay = "palette" | "help";
 export type Launcher = ReturnType<typeof useLauncher>;
@@ -32,7 +32,11 @@ export function useLauncher() {
 
   const toggle = (next: Overlay) => (overlay === next ? close() : open(next));
 
-  useShortcuts((key) => {
+  useKeyDown((event) => {
+    const key = pressedShortcut(event);
+    // A confirmation wants its answer first.
+    if (!key || document.querySelector("[role=alertdialog]")) return;
+    event.preventDefault();
     const screen = SCREENS.find((candidate) => candidate.key === key);
     if (screen) goTo(pageHref(screen.page));
     else if (key === PALETTE_KEY) toggle("palette");

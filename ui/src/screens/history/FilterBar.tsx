@@ -1,11 +1,9 @@
-import { useQuery } from "@tanstack/react-query";
-import { useUserHome } from "../../api/queries";
-import { call } from "../../api/transport";
+import { useCommandQuery, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
 import { SelectField, TextField } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
-import { shortPath, tildePath } from "../../lib/format";
+import { shortPath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { type Choices, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
 import "./FilterBar.css";
@@ -17,11 +15,8 @@ export function FilterBar({
   choices: Choices;
   onChoices: (choices: Choices) => void;
 }) {
-  const home = useUserHome();
-  const { data: known, error } = useQuery({
-    queryKey: ["filter_choices"],
-    queryFn: () => call("filter_choices", {}),
-  });
+  const withTilde = useTildePath();
+  const { data: known, error } = useCommandQuery("filter_choices", {});
   const change = (part: keyof Choices) => (value: string | boolean) =>
     onChoices({ ...choices, [part]: value || undefined });
   const named = (values: string[] = [], name = (value: string) => value) =>
@@ -54,7 +49,7 @@ export function FilterBar({
         {select(
           "Folder",
           "workspace",
-          named(known?.workspaces, (path) => shortPath(tildePath(path, home), 60)),
+          named(known?.workspaces, (path) => shortPath(withTilde(path), 60)),
         )}
         {select("Status", "status", Object.entries(STATUSES))}
         {select("Model", "model", named(known?.models))}

@@ -1,5 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
-import { call } from "../../api/transport";
+import { useCommandQuery } from "../../api/queries";
 import { VisibleText } from "../../components/VisibleText";
 import { eventHref } from "../../lib/route";
 import { useWasSeen } from "../../lib/useWasSeen";
@@ -9,11 +8,7 @@ import "./Hit.css";
 /** Where a run matches the search. It is only looked up once it is in sight. */
 export function Hit({ run, text }: { run: string; text: string }) {
   const [box, wasSeen] = useWasSeen<HTMLParagraphElement>();
-  const { data: excerpt, error } = useQuery({
-    queryKey: ["excerpt", run, text],
-    queryFn: () => call("excerpt", { run, text }),
-    enabled: wasSeen,
-  });
+  const { data: excerpt, error } = useCommandQuery("excerpt", { run, text }, { enabled: wasSeen });
   return (
     <p ref={box} className="hit small muted">
       {error && <VisibleText text={error.message} />}

@@ -1,12 +1,12 @@
 import type { RunSummary } from "../../api/generated";
-import { useUserHome } from "../../api/queries";
+import { useTildePath } from "../../api/queries";
 import { LineCounts } from "../../components/Marks";
 import { DeleteRun } from "../../features/runs/DeleteRun";
 import { RenameRun } from "../../features/runs/RenameRun";
 import { RunCost, RunStatus } from "../../features/runs/RunStatus";
 import { runName } from "../../features/runs/runName";
 import { isGoing } from "../../features/runs/status";
-import { ago, baseName, dateTime, tildePath } from "../../lib/format";
+import { ago, baseName, dateTime } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
 import { Hit } from "./Hit";
@@ -40,7 +40,7 @@ export function RunTable({ runs, ...props }: RowProps & { runs: RunSummary[] }) 
 }
 
 function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const { workspace, model_id, tour } = run.setup;
   return (
     <>
@@ -50,7 +50,7 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
             {runName(run)}
           </a>
           <p className="truncate truncate-start small muted">
-            <bdi>{tour ? "Tour" : visible(tildePath(workspace, home))}</bdi>
+            <bdi>{tour ? "Tour" : visible(withTilde(workspace))}</bdi>
           </p>
         </td>
         <td className="run-table-model truncate muted" title={model_id}>

@@ -1,12 +1,10 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { History, SearchX } from "lucide-react";
 import { useEffect } from "react";
 import type { Filter } from "../../api/generated";
-import { refreshRuns, useCommand } from "../../api/queries";
-import { call } from "../../api/transport";
-import { Button } from "../../components/Button";
+import { refreshRuns, useCommand, useCommandQuery } from "../../api/queries";
 import { EmptyState } from "../../components/EmptyState";
-import { ProblemNotice } from "../../components/Notice";
+import { ProblemNotice, QueryProblem } from "../../components/Notice";
 import { Pager } from "../../components/Pager";
 import { focusScreen } from "../../lib/focus";
 import { pageHref } from "../../lib/route";
@@ -19,17 +17,13 @@ const PAGE_SIZE = 50;
 export function Runs({ filter }: { filter: Filter }) {
   const [page, setPage] = usePerFilter("history-page", filter, 0);
   const end = (page + 1) * PAGE_SIZE;
-  const {
-    data: runs,
-    error,
-    refetch,
-    isFetching,
-  } = useQuery({
-    queryKey: ["search", filter, end],
-    // One more than is shown tells whether there is another page.
-    queryFn: () => call("search", { filter, limit: end + 1 }),
-    placeholderData: keepPreviousData,
-  });
+  // One more than is shown tells whether there is another page.
+  const search = useCommandQuery(
+    "search",
+    { filter, limit: end + 1 },
+    { placeholderData: keepPreviousData },
+  );
+  const { data: runs, isFetching } = search;
   // The last page's only run may have been deleted.
   const isPastEnd = page > 0 && runs && !isFetching && runs.length <= end - PAGE_SIZE;
   useEffect(() => {
@@ -39,10 +33,7 @@ export function Runs({ filter }: { filter: Filter }) {
 
   return (
     <div className="stack">
-      <ProblemNotice
-        problem={error}
-        action={<Button onClick={() => refetch()}>Try again</Button>}
-      />
+      <QueryProblem query={search} />
       <ProblemNotice problem={remove.error} />
       {runs?.length === 0 &&
         (isFiltered(filter) ? (

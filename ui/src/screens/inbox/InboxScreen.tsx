@@ -2,20 +2,21 @@ import { Inbox } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Overview, RunSummary } from "../../api/generated";
-import { useUserHome } from "../../api/queries";
+import { useTildePath } from "../../api/queries";
 import { EmptyState } from "../../components/EmptyState";
 import { Page } from "../../components/Page";
 import { ApprovalCard, type CardHandle } from "../../features/approval/ApprovalCard";
 import { useQuestions } from "../../features/approval/useQuestions";
 import { ResumeBanner } from "../../features/resume/ResumeBanner";
 import { runName } from "../../features/runs/runName";
-import { tildePath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
+import { DIALOGS } from "../../lib/keepFocus";
 import { runHref } from "../../lib/route";
+import { useKeyDown } from "../../lib/useKeyDown";
 import { InboxList } from "./InboxList";
 import { inboxItems } from "./inboxItems";
+import { focusOf, inboxAction } from "./inboxKeys";
 import { type Selection, selectedIndex } from "./selection";
-import { useInboxKeys } from "./useInboxKeys";
 import "./InboxScreen.css";
 
 export function InboxScreen({ overview }: { overview: Overview }) {
@@ -46,7 +47,11 @@ export function InboxScreen({ overview }: { overview: Overview }) {
     if (items[place]) setSelection({ id: items[place].id, index: place });
   }
 
-  useInboxKeys((action) => {
+  useKeyDown((event) => {
+    if (!(event.target instanceof Element)) return;
+    const action = inboxAction(event, focusOf(event.target));
+    if (!action || document.querySelector(DIALOGS)) return;
+    event.preventDefault();
     if (action === "next" || action === "previous") {
       list.current?.focus();
       // At once, so that the very next key finds the new card.
@@ -86,7 +91,7 @@ export function InboxScreen({ overview }: { overview: Overview }) {
 }
 
 function RunLink({ run }: { run?: RunSummary }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   if (!run) return null;
   const { tour, workspace } = run.setup;
   return (
@@ -95,7 +100,7 @@ function RunLink({ run }: { run?: RunSummary }) {
         {runName(run)}
       </a>
       <span className="inbox-folder truncate truncate-start small muted">
-        <bdi>{tour ? "Tour" : visible(tildePath(workspace, home))}</bdi>
+        <bdi>{tour ? "Tour" : visible(withTilde(workspace))}</bdi>
       </span>
     </p>
   );

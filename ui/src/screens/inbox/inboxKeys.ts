@@ -6,8 +6,6 @@ export type InboxAction = "next" | "previous" | "approve" | "grant" | "deny" | "
 /** What has the focus: a place for text, a list of choices, Deny, another part of the card, or none of them. */
 export type Focus = "text" | "choice" | "deny" | "card" | "elsewhere";
 
-type Stroke = Keystroke & Pick<KeyboardEvent, "repeat" | "altKey">;
-
 const LETTERS = new Map<string, InboxAction>([
   ["j", "next"],
   ["k", "previous"],
@@ -20,7 +18,7 @@ const ARROWS = new Map<string, InboxAction>([
 ]);
 
 /** A plain key only moves, or opens a field. */
-export function inboxAction(stroke: Stroke, focus: Focus): InboxAction | undefined {
+export function inboxAction(stroke: Keystroke, focus: Focus): InboxAction | undefined {
   if (focus === "text") return undefined;
   if (consents(stroke) && focus !== "deny") return stroke.shiftKey ? "grant" : "approve";
   const { key, repeat, ctrlKey, metaKey, altKey } = stroke;

@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import type { Problem } from "../../api/generated";
-import { call } from "../../api/transport";
+import { useCommandQuery } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
 import { ChoiceCards } from "../../components/ChoiceCards";
@@ -40,13 +39,15 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
   const place = toPlace(fields);
   const target =
     fields.kind === "attach" || fields.kind === "ssh" ? TARGETS[fields.kind] : undefined;
-  const protections = useQuery({
-    queryKey: ["protections", place],
-    queryFn: () => call("protections", { place }),
-    // Asking connects, so someone else's container or machine is only asked by the button.
-    enabled: !target,
-    gcTime: 0,
-  });
+  const protections = useCommandQuery(
+    "protections",
+    { place },
+    {
+      // Asking connects, so someone else's container or machine is only asked by the button.
+      enabled: !target,
+      gcTime: 0,
+    },
+  );
 
   return (
     <fieldset>

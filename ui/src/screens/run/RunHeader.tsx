@@ -1,6 +1,6 @@
 import { memo } from "react";
 import type { RunSummary, Step } from "../../api/generated";
-import { refreshRuns, useCommand, useUserHome } from "../../api/queries";
+import { refreshRuns, useCommand, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Badge } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
@@ -9,7 +9,7 @@ import { runName } from "../../features/runs/runName";
 import { SpendingMeter } from "../../features/runs/SpendingMeter";
 import { isGoing } from "../../features/runs/status";
 import { folderInPlace, placeName } from "../../features/sandbox/places";
-import { exactMoney, money, policyName, shortPath, tildePath } from "../../lib/format";
+import { exactMoney, money, policyName, shortPath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { BurnRate } from "./BurnRate";
@@ -24,14 +24,14 @@ export const RunHeader = memo(function RunHeader({
   run: RunSummary;
   steps: Step[];
 }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const stop = useCommand("stop_run");
   const remove = useCommand("delete_run", () => {
     navigate(pageHref("history"));
     return refreshRuns();
   });
   const { forked_from, workspace, model_id, policies, place, tour } = run.setup;
-  const origin = tour ? "Sample project" : `${shortPath(tildePath(workspace, home))} · ${model_id}`;
+  const origin = tour ? "Sample project" : `${shortPath(withTilde(workspace))} · ${model_id}`;
   const sandbox = `${placeName(place)}${folderInPlace(place) === null ? "" : ", in place"}`;
   const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
 

@@ -1,4 +1,5 @@
-import type { Protection, Queued, RunView } from "../../api/generated";
+import type { RunView } from "../../api/generated";
+import { isSame } from "../../lib/isSame";
 
 /**
  * The steps, events and chat grow in place, so that an update costs the same however long the run is.
@@ -14,22 +15,8 @@ export function mergeView(known: RunView | undefined, news: RunView): RunView {
     ...known,
     summary: isUnchanged ? known.summary : news.summary,
     through: news.through,
-    queued: isSame(known.queued, news.queued, isSameMessage) ? known.queued : news.queued,
+    queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
     live: news.live,
-    protections: isSame(known.protections, news.protections, isSameProtection)
-      ? known.protections
-      : news.protections,
+    protections: isSame(known.protections, news.protections) ? known.protections : news.protections,
   };
-}
-
-function isSame<Item>(left: Item[], right: Item[], isEqual: (left: Item, right?: Item) => boolean) {
-  return left.length === right.length && left.every((item, index) => isEqual(item, right[index]));
-}
-
-function isSameProtection(left: Protection, right?: Protection): boolean {
-  return left.holds === right?.holds && left.text === right.text;
-}
-
-function isSameMessage(left: Queued, right?: Queued): boolean {
-  return left.id === right?.id && left.text === right.text;
 }

@@ -1,15 +1,14 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { ChartColumn } from "lucide-react";
-import { useCallback, useState } from "react";
-import { useUserHome } from "../../api/queries";
-import { call } from "../../api/transport";
+import { useState } from "react";
+import { useCommandQuery, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { EmptyState } from "../../components/EmptyState";
-import { ProblemNotice } from "../../components/Notice";
+import { QueryProblem } from "../../components/Notice";
 import { Page } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
 import { ExportDialog } from "../../features/export/ExportDialog";
-import { shortDay, tildePath } from "../../lib/format";
+import { shortDay } from "../../lib/format";
 import { pageHref } from "../../lib/route";
 import { useDraft } from "../../lib/useDraft";
 import { Breakdown } from "./Breakdown";
@@ -20,20 +19,13 @@ import "./SpendingScreen.css";
 const PERIODS = ["7", "30", "90"].map((days) => ({ value: days, label: `${days} days` }));
 
 export function SpendingScreen() {
-  const home = useUserHome();
-  const folderName = useCallback((path: string) => tildePath(path, home), [home]);
+  const withTilde = useTildePath();
+
   const [period, setPeriod] = useDraft("spending-days", "30", "session");
   const [isExporting, setExporting] = useState(false);
   const days = Number(period);
-  const {
-    data: spending,
-    error,
-    refetch,
-  } = useQuery({
-    queryKey: ["spending", days],
-    queryFn: () => call("spending", { days }),
-    placeholderData: keepPreviousData,
-  });
+  const query = useCommandQuery("spending", { days }, { placeholderData: keepPreviousData });
+  const spending = query.data;
   const isEmpty = spending?.runs === 0 && spending.by_model.length === 0;
 
   return (
@@ -44,10 +36,7 @@ export function SpendingScreen() {
           Export
         </Button>
       </div>
-      <ProblemNotice
-        problem={error}
-        action={<Button onClick={() => refetch()}>Try again</Button>}
-      />
+      <QueryProblem query={query} />
       {isEmpty && (
         <EmptyState icon={ChartColumn} title={`Nothing spent in the last ${days} days`}>
           What your runs cost is shown here by day, model and folder, with the grants that would
@@ -60,7 +49,7 @@ export function SpendingScreen() {
           <Breakdown by="day" shares={spending.by_day} nameOf={shortDay} />
           <div className="spending-pair">
             <Breakdown by="model" shares={spending.by_model} nameOf={String} />
-            <Breakdown by="folder" shares={spending.by_folder} nameOf={folderName} />
+            <Breakdown by="folder" shares={spending.by_folder} nameOf={withTilde} />
           </div>
           <Suggestions suggestions={spending.suggestions} />
         </>

@@ -1,5 +1,5 @@
 import type { Suggestion } from "../../api/generated";
-import { refresh, useCommand, useUserHome } from "../../api/queries";
+import { refresh, useCommand, useTildePath } from "../../api/queries";
 import { CodeBlock } from "../../components/CodeBlock";
 import { Badge } from "../../components/Marks";
 import { Notice, ProblemNotice } from "../../components/Notice";
@@ -7,12 +7,12 @@ import { Section } from "../../components/Page";
 import { chooseTab } from "../../components/PageTabs";
 import { VisibleText } from "../../components/VisibleText";
 import { ConsentButton } from "../../features/approval/ConsentButton";
-import { count, tildePath } from "../../lib/format";
+import { count } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { pageHref } from "../../lib/route";
 
 export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const adopt = useCommand("adopt_grant", () =>
     Promise.all([refresh("spending"), refresh("grants")]),
   );
@@ -45,7 +45,7 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
       )}
       {suggestions.map((suggestion) => {
         const { offer, workspace, prompts, objections } = suggestion;
-        const folder = visible(tildePath(workspace, home));
+        const folder = visible(withTilde(workspace));
         return (
           <div
             key={`${workspace} ${offer.text}`}

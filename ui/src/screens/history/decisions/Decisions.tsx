@@ -1,10 +1,9 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData } from "@tanstack/react-query";
 import { Scale, SearchX } from "lucide-react";
 import type { Filter } from "../../../api/generated";
-import { call } from "../../../api/transport";
-import { Button } from "../../../components/Button";
+import { useCommandQuery } from "../../../api/queries";
 import { EmptyState } from "../../../components/EmptyState";
-import { ProblemNotice } from "../../../components/Notice";
+import { QueryProblem } from "../../../components/Notice";
 import { Pager } from "../../../components/Pager";
 import { isFiltered } from "../filters";
 import { usePerFilter } from "../usePerFilter";
@@ -16,17 +15,15 @@ export function Decisions({ filter }: { filter: Filter }) {
   // The id at which each page after the first begins.
   const [cursors, setCursors] = usePerFilter<number[]>("history-cursors", filter, []);
   const before = cursors.at(-1) ?? null;
-  const {
-    data: records,
-    error,
-    refetch,
-    isPlaceholderData,
-  } = useQuery({
-    queryKey: ["decisions", filter, before],
-    queryFn: () => call("decisions", { filter, before, limit: PAGE_SIZE + 1 }),
-    placeholderData: keepPreviousData,
-    gcTime: 0,
-  });
+  const decisions = useCommandQuery(
+    "decisions",
+    { filter, before, limit: PAGE_SIZE + 1 },
+    {
+      placeholderData: keepPreviousData,
+      gcTime: 0,
+    },
+  );
+  const { data: records, isPlaceholderData } = decisions;
   const shown = records?.slice(0, PAGE_SIZE) ?? [];
 
   function turn(page: number) {
@@ -35,10 +32,7 @@ export function Decisions({ filter }: { filter: Filter }) {
 
   return (
     <div className="stack">
-      <ProblemNotice
-        problem={error}
-        action={<Button onClick={() => refetch()}>Try again</Button>}
-      />
+      <QueryProblem query={decisions} />
       {records?.length === 0 &&
         (isFiltered(filter) ? (
           <EmptyState icon={SearchX} title="No decision matches">

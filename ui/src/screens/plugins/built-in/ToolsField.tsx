@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
-import { call } from "../../../api/transport";
+import { PLUGINS, useCommandQuery } from "../../../api/queries";
 import { NamesField } from "../../../features/options/ListFields";
 import { visible } from "../../../lib/hiddenCharacters";
 import "./ToolsField.css";
@@ -8,11 +8,8 @@ import "./ToolsField.css";
 /** Names can be typed, since a server's tools are only known once it has started, or chosen from those that are known. */
 export function ToolsField(props: Omit<ComponentProps<typeof NamesField>, "beside">) {
   const { label, items, onItems } = props;
-  const tools = useQuery({ queryKey: ["tools"], queryFn: () => call("tools", {}) });
-  const plugins = useQuery({
-    queryKey: ["plugins"],
-    queryFn: () => call("plugins", { start: false }),
-  });
+  const tools = useCommandQuery("tools", {});
+  const plugins = useQuery(PLUGINS);
   const known = new Set([
     ...(tools.data ?? []).map(({ name }) => name),
     ...(plugins.data ?? []).flatMap((plugin) => plugin.tools),

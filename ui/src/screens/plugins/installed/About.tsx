@@ -1,10 +1,9 @@
 import type { PluginStatus } from "../../../api/generated";
-import { useUserHome } from "../../../api/queries";
+import { useTildePath } from "../../../api/queries";
 import { VisibleText } from "../../../components/VisibleText";
-import { tildePath } from "../../../lib/format";
 
 export function About({ plugin: { description, source } }: { plugin: PluginStatus }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   return (
     <div>
       {description && (
@@ -13,7 +12,7 @@ export function About({ plugin: { description, source } }: { plugin: PluginStatu
         </p>
       )}
       <code className="muted">
-        <VisibleText text={tildePath(source, home)} />
+        <VisibleText text={withTilde(source)} />
       </code>
     </div>
   );

@@ -1,23 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
 import type { PluginKind, Settings } from "../../../api/generated";
-import { queryClient, useCommand, useUserHome } from "../../../api/queries";
-import { call } from "../../../api/transport";
+import { PLUGINS, queryClient, useCommand, useTildePath } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
 import { VisibleText } from "../../../components/VisibleText";
-import { tildePath } from "../../../lib/format";
 import { About } from "./About";
 import { McpServers } from "./McpServers";
 import { OwnPlugins } from "./OwnPlugins";
 
 export function Installed({ settings }: { settings: Settings }) {
-  const home = useUserHome();
-  const plugins = useQuery({
-    queryKey: ["plugins"],
-    queryFn: () => call("plugins", { start: false }),
-  });
-  const start = useCommand("plugins", (started) => queryClient.setQueryData(["plugins"], started));
+  const withTilde = useTildePath();
+  const plugins = useQuery(PLUGINS);
+  const start = useCommand("plugins", (started) =>
+    queryClient.setQueryData(PLUGINS.queryKey, started),
+  );
   const ofKind = (kind: PluginKind) => plugins.data?.filter((plugin) => plugin.kind === kind) ?? [];
   const skills = ofKind("skill");
 
@@ -48,8 +45,7 @@ export function Installed({ settings }: { settings: Settings }) {
             {skills.length === 0 && (
               <p className="card muted">
                 No skills yet. A skill is a folder with a <code>SKILL.md</code>, which the agent
-                reads when it needs it. Put one in{" "}
-                <code>{tildePath(settings.skill_folder, home)}</code>.
+                reads when it needs it. Put one in <code>{withTilde(settings.skill_folder)}</code>.
               </p>
             )}
             {skills.map((skill) => (

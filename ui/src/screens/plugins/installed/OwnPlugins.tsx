@@ -1,16 +1,15 @@
 import type { PluginStatus } from "../../../api/generated";
 import { refreshOptions } from "../../../api/options";
-import { useUserHome } from "../../../api/queries";
+import { useTildePath } from "../../../api/queries";
 import { call, openPluginFolder, pickFolder } from "../../../api/transport";
 import { useAct } from "../../../api/useAct";
 import { Button } from "../../../components/Button";
 import { ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
-import { tildePath } from "../../../lib/format";
 import { PluginCard } from "./PluginCard";
 
 export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folder: string }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const open = useAct({ mutationFn: openPluginFolder });
   const add = useAct({
     async mutationFn() {
@@ -40,7 +39,7 @@ export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folde
       {plugins.length === 0 && (
         <p className="card muted">
           No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its hooks
-          and tools. Adding one copies it into <code>{tildePath(folder, home)}</code>.
+          and tools. Adding one copies it into <code>{withTilde(folder)}</code>.
         </p>
       )}
       {plugins.map((plugin) => (

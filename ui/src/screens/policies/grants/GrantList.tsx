@@ -1,26 +1,20 @@
-import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import type { ListedGrant } from "../../../api/generated";
-import { refresh, useCommand, useUserHome } from "../../../api/queries";
-import { call } from "../../../api/transport";
+import { refresh, useCommand, useCommandQuery, useTildePath } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { EmptyState } from "../../../components/EmptyState";
 import { Fact, Facts } from "../../../components/Facts";
 import { ProblemNotice } from "../../../components/Notice";
 import { SCOPE_NAMES } from "../../../features/policy/scopes";
-import { count, dateTime, tildePath } from "../../../lib/format";
+import { count, dateTime } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import { runHref } from "../../../lib/route";
 import { useArmed } from "../../../lib/useArmed";
 
 export function GrantList() {
   // No update announces that a grant has expired.
-  const { data: grants, error } = useQuery({
-    queryKey: ["grants"],
-    queryFn: () => call("grants", {}),
-    refetchInterval: 60_000,
-  });
+  const { data: grants, error } = useCommandQuery("grants", {}, { refetchInterval: 60_000 });
   return (
     <div className="stack">
       <ProblemNotice problem={error} />
@@ -38,7 +32,7 @@ export function GrantList() {
 }
 
 function GrantCard({ grant, task, place }: ListedGrant & { place: number }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const isArmed = useArmed(String(place));
   const revoke = useCommand("revoke_grant", () => refresh("grants"));
   return (
@@ -61,7 +55,7 @@ function GrantCard({ grant, task, place }: ListedGrant & { place: number }) {
         <Fact name="Scope">
           {SCOPE_NAMES[grant.scope]}
           {grant.scope === "folder" && (
-            <span className="muted"> · {visible(tildePath(grant.workspace, home))}</span>
+            <span className="muted"> · {visible(withTilde(grant.workspace))}</span>
           )}
         </Fact>
         <Fact name="Origin">

@@ -1,7 +1,6 @@
 import { lazy, Suspense } from "react";
-import { useUserHome } from "../../../api/queries";
+import { useTildePath } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
-import { tildePath } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import { ReplayHistory } from "../trial/ReplayHistory";
 import { TryCall } from "../trial/TryCall";
@@ -26,7 +25,7 @@ type Props = {
 
 export function PolicyPane({ entry, taken, onChange, onSaved, onMoved }: Props) {
   const { file, draft } = entry;
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const text = draft?.text ?? file?.text ?? "";
   const { diagnostics, isCurrent, problem } = useDiagnostics(text);
   const isRefused = isCurrent && diagnostics.some(({ severity }) => severity === "error");
@@ -46,7 +45,7 @@ export function PolicyPane({ entry, taken, onChange, onSaved, onMoved }: Props) 
         <div>
           <h2>{entryTitle(entry)}</h2>
           <p className="truncate truncate-start small muted">
-            <bdi>{file?.path ? visible(tildePath(file.path, home)) : whereabouts}</bdi>
+            <bdi>{file?.path ? visible(withTilde(file.path)) : whereabouts}</bdi>
           </p>
         </div>
         {file?.path && <FileActions entry={entry} taken={taken} onMoved={onMoved} />}

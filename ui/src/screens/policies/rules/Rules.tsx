@@ -1,5 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
-import { call } from "../../../api/transport";
+import { useCommandQuery } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
 import { useDraft } from "../../../lib/useDraft";
 import { afterMove, afterSave, entriesOf, NEW_NAME, newText, type Work } from "./drafts";
@@ -9,11 +8,7 @@ import "./Rules.css";
 
 export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
   // No update announces a file that was edited outside.
-  const files = useQuery({
-    queryKey: ["policy_files"],
-    queryFn: () => call("policy_files", {}),
-    refetchInterval: 2000,
-  });
+  const files = useCommandQuery("policy_files", {}, { refetchInterval: 2000 });
   const [work, setWork] = useDraft<Work[]>("policy-drafts", []);
   // `pane` stays when a draft is saved under a new name, so that the editor keeps its cursor.
   const [chosen, setChosen] = useDraft(

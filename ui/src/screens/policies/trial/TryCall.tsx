@@ -1,7 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { useCommand } from "../../../api/queries";
-import { call } from "../../../api/transport";
+import { useCommand, useCommandQuery } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { CodeField } from "../../../components/CodeField";
 import { FieldRow, SelectField, TextField } from "../../../components/Field";
@@ -24,7 +22,7 @@ import "./Trial.css";
 const BLANK = { tool: "sandbox_bash", otherTool: "", typed: {} as Typed, json: "{}", context: "" };
 
 export function TryCall({ text }: { text: string }) {
-  const tools = useQuery({ queryKey: ["tools"], queryFn: () => call("tools", {}) });
+  const tools = useCommandQuery("tools", {});
   const [form, setForm] = useDraft("policy-trial", BLANK, "session");
   const change = (changed: Partial<typeof BLANK>) => setForm({ ...form, ...changed });
   const [mistake, setMistake] = useState<string>();

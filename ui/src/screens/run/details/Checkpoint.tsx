@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { call } from "../../../api/transport";
+import { useCommandQuery } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { ProblemNotice } from "../../../components/Notice";
 import { CallPreview } from "../../../features/approval/CallPreview";
@@ -13,11 +12,11 @@ type Props = { run: string; id: string };
 /** What one step did to the working copy. */
 export function Checkpoint({ run, id }: Props) {
   const [limit, setLimit] = useState(FILES_AT_A_TIME);
-  const { data: files, error } = useQuery({
-    queryKey: ["checkpoint_diff", run, id],
-    queryFn: () => call("checkpoint_diff", { run, checkpoint: id }),
-    gcTime: 0,
-  });
+  const { data: files, error } = useCommandQuery(
+    "checkpoint_diff",
+    { run, checkpoint: id },
+    { gcTime: 0 },
+  );
 
   if (error?.code === "not_found")
     return <p className="muted">The working copy was discarded, and this step's diff with it.</p>;

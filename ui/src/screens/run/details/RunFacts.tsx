@@ -1,19 +1,19 @@
 import type { RunSummary } from "../../../api/generated";
-import { useUserHome } from "../../../api/queries";
+import { useTildePath } from "../../../api/queries";
 import { Fact, Facts } from "../../../components/Facts";
 import { VisibleText } from "../../../components/VisibleText";
-import { dateTime, grouped, policyName, tildePath } from "../../../lib/format";
+import { dateTime, grouped, policyName } from "../../../lib/format";
 import { PlaceFacts } from "../PlaceFacts";
 
 export function RunFacts({ run }: { run: RunSummary }) {
-  const home = useUserHome();
+  const withTilde = useTildePath();
   const { workspace, model_id, policies } = run.setup;
   return (
     <div className="side-panel-details stack">
       <h2>About this run</h2>
       <Facts>
         <Fact name="Folder">
-          <VisibleText text={tildePath(workspace, home)} />
+          <VisibleText text={withTilde(workspace)} />
         </Fact>
         <Fact name="Model">{model_id}</Fact>
         <Fact name="Policy">{policies.map(policyName).join(", ")}</Fact>

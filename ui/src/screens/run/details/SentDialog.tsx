@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import type { JsonValue, SentMessage, SentToModel, Speaker } from "../../../api/generated";
-import { call } from "../../../api/transport";
+import { useCommandQuery } from "../../../api/queries";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { FormDialog } from "../../../components/FormDialog";
 import { ProblemNotice } from "../../../components/Notice";
@@ -35,12 +34,14 @@ export function SentDialog({
   step: number;
   onClose: () => void;
 }) {
-  const { data: sent, error } = useQuery({
-    queryKey: ["sent_to_model", run, step],
-    queryFn: () => call("sent_to_model", { run, step }),
-    staleTime: Infinity,
-    gcTime: 0,
-  });
+  const { data: sent, error } = useCommandQuery(
+    "sent_to_model",
+    { run, step },
+    {
+      staleTime: Infinity,
+      gcTime: 0,
+    },
+  );
   const [part, setPart] = useState<(typeof PARTS)[number]["value"]>("messages");
   return (
     <FormDialog title="What the model was sent" isBusy={false} onSubmit={onClose} onClose={onClose}>

@@ -1,6 +1,5 @@
-import { useQuery } from "@tanstack/react-query";
 import type { ContainerUsage, RunSummary } from "../../../api/generated";
-import { call } from "../../../api/transport";
+import { useCommandQuery } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
 import { bytes } from "../../../lib/format";
 import { Processes } from "./Processes";
@@ -10,12 +9,14 @@ const POLL_MS = 2000;
 
 export function Activity({ run }: { run: RunSummary }) {
   // The interval rests while the page is hidden, and joins a request that is still on its way.
-  const { data: activity, error } = useQuery({
-    queryKey: ["sandbox_activity", run.id],
-    queryFn: () => call("sandbox_activity", { run: run.id }),
-    refetchInterval: POLL_MS,
-    gcTime: 0,
-  });
+  const { data: activity, error } = useCommandQuery(
+    "sandbox_activity",
+    { run: run.id },
+    {
+      refetchInterval: POLL_MS,
+      gcTime: 0,
+    },
+  );
 
   if (error) return <ProblemNotice problem={error} />;
   if (activity === undefined)
