@@ -32,3 +32,7 @@ export function Button({
     />
   );
 }
+
+export function SubmitButton(props: ButtonProps) {
+  return <Button variant="primary" type="submit" {...props} />;
+}

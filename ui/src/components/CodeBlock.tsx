@@ -3,10 +3,9 @@ import { useRef, useState } from "react";
 import type { Span } from "../api/generated";
 import { count } from "../lib/format";
 import { IconButton } from "./IconButton";
-import { MarkedText } from "./MarkedText";
 import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";
-import { VisibleText } from "./VisibleText";
+import { MarkedText, VisibleText } from "./VisibleText";
 import "./CodeBlock.css";
 
 const PART_CHARACTERS = 4000;

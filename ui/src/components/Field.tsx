@@ -118,36 +118,42 @@ export function SelectField({ label, hint, fault, onValue, ...props }: Editable<
   );
 }
 
-type ChoiceProps<Value> = {
+export type Choice<Value = string> = { value: Value; label: string };
+
+export type ChoiceProps<Value> = {
   label: string;
-  options: readonly { value: Value; label: string }[];
+  options: readonly Choice<Value>[];
   value: Value;
   onValue: (value: Value) => void;
 };
 
 /** A `SelectField` whose values keep their type. */
 export function ChoiceField<Value extends string>({
-  label,
   options,
-  value,
   onValue,
-}: ChoiceProps<Value>) {
+  ...props
+}: ChoiceProps<Value> & { hint?: string; disabled?: boolean }) {
   return (
-    <SelectField
-      label={label}
-      value={value}
-      onValue={(chosen) =>
-        onValue(options.find((option) => option.value === chosen)?.value ?? value)
-      }
-    >
-      {options.map((option) => (
-        <option key={option.value} value={option.value}>
-          {option.label}
-        </option>
-      ))}
+    <SelectField {...props} onValue={(chosen) => onValue(chosen as Value)}>
+      <SelectOptions options={options} />
     </SelectField>
   );
 }
+
+export function SelectOptions({ options }: { options: readonly Choice[] }) {
+  return options.map(({ value, label }) => (
+    <option key={value} value={value}>
+      {label}
+    </option>
+  ));
+}
+
+export const choicesFrom = <Value extends string>(labels: Record<Value, string>) =>
+  Object.entries<string>(labels).map(([value, label]) => ({ value: value as Value, label }));
+
+/** Choices whose labels follow from their values. */
+export const choicesOf = (values: string[] = [], labelOf = (value: string) => value) =>
+  values.map((value) => ({ value, label: labelOf(value) }));
 
 /** Fields side by side, as far as they fit. */
 export function FieldRow({ children }: { children: ReactNode }) {

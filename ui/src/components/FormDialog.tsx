@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { returnFocus } from "../lib/focus";
-import { Button } from "./Button";
+import { Button, SubmitButton } from "./Button";
 import { Dialog } from "./Dialog";
 import { Form } from "./Form";
 import "./FormDialog.css";
@@ -31,11 +31,7 @@ export function FormDialog({ title, verb, isBusy, onSubmit, onClose, children }:
         {children}
         <div className="dialog-actions actions">
           <Button onClick={onClose}>{verb ? "Cancel" : "Close"}</Button>
-          {verb && (
-            <Button variant="primary" type="submit" disabled={isBusy}>
-              {verb}
-            </Button>
-          )}
+          {verb && <SubmitButton disabled={isBusy}>{verb}</SubmitButton>}
         </div>
       </Form>
     </Dialog>

@@ -1,20 +1,20 @@
 import * as ToggleGroup from "@radix-ui/react-toggle-group";
+import type { ChoiceProps } from "./Field";
 import "./Segmented.css";
 
-type Props<Value> = {
-  label: string;
-  options: readonly { value: Value; label: string }[];
-  value: Value;
-  onValue: (value: Value) => void;
-};
-
-export function Segmented<Value extends string>({ label, options, value, onValue }: Props<Value>) {
+export function Segmented<Value extends string>({
+  label,
+  options,
+  value,
+  onValue,
+}: ChoiceProps<Value>) {
   return (
     <ToggleGroup.Root
       className="segmented"
       type="single"
       aria-label={label}
       value={value}
+      // Pressing the chosen segment reports an empty value.
       onValueChange={(chosen) =>
         onValue(options.find((option) => option.value === chosen)?.value ?? value)
       }

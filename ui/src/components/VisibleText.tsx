@@ -1,5 +1,8 @@
 import { memo } from "react";
+import type { Span } from "../api/generated";
 import { visible, visiblePieces } from "../lib/hiddenCharacters";
+import { markedStretches } from "../lib/marks";
+
 import "./VisibleText.css";
 
 /** Past this, as in binary output, an element for each escape would stall the window. */
@@ -19,3 +22,23 @@ export const VisibleText = memo(function VisibleText({ text }: { text: string })
     ),
   );
 });
+
+export function MarkedText({ text, marks }: { text: string; marks: Span[] }) {
+  return markedStretches(text, marks).map((stretch) =>
+    stretch.isMarked ? (
+      <mark key={stretch.from} className="marked">
+        <VisibleText text={stretch.text} />
+      </mark>
+    ) : (
+      <VisibleText key={stretch.from} text={stretch.text} />
+    ),
+  );
+}
+
+export function VisibleCode({ text, className }: { text: string; className?: string }) {
+  return (
+    <code className={className}>
+      <VisibleText text={text} />
+    </code>
+  );
+}

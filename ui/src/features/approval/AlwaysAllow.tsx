@@ -5,7 +5,7 @@ import type { GrantDraft, Offer, Scope } from "../../api/generated";
 import { useCommandQuery, useOverview } from "../../api/queries";
 import { call } from "../../api/transport";
 import { CodeBlock } from "../../components/CodeBlock";
-import { SelectField } from "../../components/Field";
+import { ChoiceField, choicesFrom, choicesOf } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
 import { count } from "../../lib/format";
@@ -29,7 +29,8 @@ export type GrantHandle = { save: () => void };
 
 type Props = { approval: string; answering: Answering; ref: Ref<GrantHandle> };
 
-export function AlwaysAllow({ approval, answering, ref }: Props) {
+export function AlwaysAllow(props: Props) {
+  const { approval } = props;
   const { data: offers = [], error } = useCommandQuery(
     "grant_offers",
     { approval },
@@ -37,15 +38,7 @@ export function AlwaysAllow({ approval, answering, ref }: Props) {
   );
   const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
   if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
-  return (
-    <GrantForm
-      ref={ref}
-      approval={approval}
-      answering={answering}
-      offers={offers}
-      narrowest={narrowest}
-    />
-  );
+  return <GrantForm {...props} offers={offers} narrowest={narrowest} />;
 }
 
 function GrantForm({
@@ -108,23 +101,19 @@ function GrantForm({
           ))}
         </div>
         <div className="always-allow-terms">
-          <SelectField
+          <ChoiceField
             label="Scope"
             disabled={offer.run_only}
+            options={choicesFrom(SCOPE_NAMES)}
             value={grant.scope}
-            onValue={(name) => setScope(name as Scope)}
-          >
-            {Object.entries(SCOPE_NAMES).map(([value, name]) => (
-              <option key={value} value={value}>
-                {name}
-              </option>
-            ))}
-          </SelectField>
-          <SelectField label="Expires" value={expiry} onValue={setExpiry}>
-            {Object.keys(EXPIRIES).map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </SelectField>
+            onValue={setScope}
+          />
+          <ChoiceField
+            label="Expires"
+            options={choicesOf(Object.keys(EXPIRIES))}
+            value={expiry}
+            onValue={setExpiry}
+          />
         </div>
       </div>
       <CodeBlock label="Rule to save" text={grant.text} whole />

@@ -2,7 +2,7 @@ import type { Preview, Span } from "../../api/generated";
 import { CodeBlock } from "../../components/CodeBlock";
 import { DiffView } from "../../components/DiffView";
 import { LineCounts } from "../../components/Marks";
-import { VisibleText } from "../../components/VisibleText";
+import { VisibleCode } from "../../components/VisibleText";
 import { count } from "../../lib/format";
 import "./CallPreview.css";
 
@@ -22,9 +22,7 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
       return (
         <div className="change-preview">
           <p className="change-preview-head spread">
-            <code className="change-preview-path">
-              <VisibleText text={preview.path} />
-            </code>
+            <VisibleCode className="change-preview-path" text={preview.path} />
             <LineCounts {...preview.diff} />
           </p>
           <DiffView path={preview.path} diff={preview.diff} />

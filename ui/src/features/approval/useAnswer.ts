@@ -3,9 +3,9 @@ import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
 import { useAct } from "../../api/useAct";
 import { useArmed } from "../../lib/useArmed";
-import type { Begun } from "./questions";
-import { holdsWork } from "./questions";
-import { useBegunAnswers } from "./useQuestions";
+import { useDraft } from "../../lib/useDraft";
+import type { Begun, BegunAnswers } from "./questions";
+import { holdsWork, questionsOf } from "./questions";
 
 export type Answering = ReturnType<typeof useAnswer>;
 
@@ -58,3 +58,7 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
     send,
   };
 }
+
+export const useBegunAnswers = () => useDraft<BegunAnswers>("answers", {});
+
+export const useQuestions = (pending: Approval[]) => questionsOf(pending, useBegunAnswers()[0]);

@@ -1,8 +1,15 @@
 import { useId } from "react";
 import type { ModelSettings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { ChoiceField, FieldRow, SelectField, TextField } from "../../components/Field";
+import { Button, SubmitButton } from "../../components/Button";
+import {
+  ChoiceField,
+  choicesOf,
+  FieldRow,
+  SelectField,
+  SelectOptions,
+  TextField,
+} from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { addressFault, variableFault } from "../../lib/faults";
@@ -12,6 +19,8 @@ import { useEdits } from "../../lib/useEdits";
 import { initialFields, type ModelFields, toDraft } from "./modelFields";
 import { PriceFields } from "./PriceFields";
 import { BEDROCK, FORMATS, OTHER, PROVIDERS, SUGGESTED_BEDROCK_MODEL } from "./providers";
+
+type TextName = Exclude<keyof ModelFields, "provider" | "api" | "price">;
 
 type Props = {
   /** The model to change. Without it, the form adds one. */
@@ -42,6 +51,11 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
     if (save.isError) save.reset();
   }
 
+  const bind = (name: TextName) => ({
+    value: fields[name],
+    onValue: (typed: string) => change({ [name]: typed }),
+  });
+
   function close() {
     edits.forget();
     onClose?.();
@@ -68,13 +82,12 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       onSubmit={() => save.mutate({ model: toDraft(fields) })}
     >
       <FieldRow>
-        <SelectField label="Provider" value={fields.provider.label} onValue={chooseProvider}>
-          {PROVIDERS.map(({ label }) => (
-            <option key={label} value={label}>
-              {label}
-            </option>
-          ))}
-        </SelectField>
+        <ChoiceField
+          label="Provider"
+          options={choicesOf(PROVIDERS.map(({ label }) => label))}
+          value={fields.provider.label}
+          onValue={chooseProvider}
+        />
         {isOther && (
           <ChoiceField
             label="API format"
@@ -88,23 +101,16 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           required
           readOnly={Boolean(saved)}
           fault={isNameTaken ? "Another model has this name." : undefined}
-          value={fields.name}
-          onValue={(name) => change({ name })}
+          {...bind("name")}
         />
       </FieldRow>
       {isBedrock && (
         <FieldRow>
-          <TextField
-            label="Region"
-            placeholder="us-east-1"
-            value={fields.region}
-            onValue={(region) => change({ region })}
-          />
+          <TextField label="Region" placeholder="us-east-1" {...bind("region")} />
           <TextField
             label="AWS profile"
             hint="Optional. Its credentials sign requests when there is no API key."
-            value={fields.awsProfile}
-            onValue={(awsProfile) => change({ awsProfile })}
+            {...bind("awsProfile")}
           />
         </FieldRow>
       )}
@@ -113,8 +119,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         required={!isBedrock}
         placeholder={isBedrock ? "Optional: it follows from the region" : "https://example.com/v1"}
         fault={addressFault(fields.address)}
-        value={fields.address}
-        onValue={(address) => change({ address })}
+        {...bind("address")}
       />
       <FieldRow>
         <TextField
@@ -125,15 +130,13 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
               ? "Leave it empty to keep the stored key, unless the address changes."
               : `Kept in the system keyring. ${isBedrock ? "Optional with AWS credentials." : "A local server may need none."}`
           }
-          value={fields.key}
-          onValue={(key) => change({ key })}
+          {...bind("key")}
         />
         <TextField
           label="Key variable"
           hint="Or the name of an environment variable that holds it."
           fault={variableFault(fields.keyVariable)}
-          value={fields.keyVariable}
-          onValue={(keyVariable) => change({ keyVariable })}
+          {...bind("keyVariable")}
         />
       </FieldRow>
       <TextField
@@ -141,8 +144,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         required
         list={offersId}
         placeholder="The id that the server knows it by"
-        value={fields.model}
-        onValue={(model) => change({ model })}
+        {...bind("model")}
         beside={
           <Button
             disabled={test.isPending || !(isBedrock || fields.address.trim())}
@@ -163,8 +165,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         min={1}
         max={100_000_000}
         hint="Optional, in tokens. A long run is compacted before it fills this. Known models have theirs in a bundled table."
-        value={fields.contextWindow}
-        onValue={(contextWindow) => change({ contextWindow })}
+        {...bind("contextWindow")}
       />
       <PriceFields
         price={fields.price}
@@ -173,9 +174,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       />
       <ProblemNotice problem={save.error} />
       <div className="actions">
-        <Button variant="primary" type="submit" disabled={save.isPending || isNameTaken}>
-          Save model
-        </Button>
+        <SubmitButton disabled={save.isPending || isNameTaken}>Save model</SubmitButton>
         {onClose && <Button onClick={close}>Cancel</Button>}
       </div>
     </Form>
@@ -188,11 +187,7 @@ function Offers({ ids, onChoose }: { ids: string[]; onChoose: (id: string) => vo
       <option value="" disabled>
         Choose one
       </option>
-      {ids.map((id) => (
-        <option key={id} value={id}>
-          {id}
-        </option>
-      ))}
+      <SelectOptions options={choicesOf(ids)} />
     </SelectField>
   );
   return (

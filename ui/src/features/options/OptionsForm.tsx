@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode, useRef, useState } from "react";
 import type { Options } from "../../api/generated";
 import { useOptions, useSaveOptions } from "../../api/options";
-import { Button } from "../../components/Button";
+import { Button, SubmitButton } from "../../components/Button";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
@@ -72,9 +72,7 @@ export function OptionsForm<Name extends keyof Options>({
         <Fragment key={reverts}>{children(value, edit)}</Fragment>
         <ProblemNotice problem={save.error} />
         <div className="actions">
-          <Button variant="primary" type="submit">
-            Save {title.toLowerCase()}
-          </Button>
+          <SubmitButton>Save {title.toLowerCase()}</SubmitButton>
           {draft && <Button onClick={revert}>Revert</Button>}
           <span className="muted" role="status">
             {draft ? "Not saved yet" : save.isSuccess && "Saved"}

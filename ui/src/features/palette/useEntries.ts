@@ -10,7 +10,7 @@ import type { PageName } from "../../lib/screens";
 import { SCREENS } from "../../lib/screens";
 import { HELP_KEY } from "../../lib/shortcuts";
 import { chooseTheme, THEMES } from "../../lib/theme";
-import { runName } from "../runs/runName";
+import { runName } from "../runs/status";
 import type { Entry, Group } from "./entries";
 import type { Launcher } from "./useLauncher";
 

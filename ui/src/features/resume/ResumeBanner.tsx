@@ -6,12 +6,11 @@ import { Notice, ProblemNotice } from "../../components/Notice";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { askForComposer, focusComposer } from "../runs/composerFocus";
 import { PAUSE_TITLES } from "../runs/status";
-import { AnotherModel } from "./AnotherModel";
 import { ImageWayOut } from "./ImageWayOut";
 import { lacksModel } from "./lacksModel";
 import { PauseExplanation } from "./PauseExplanation";
 import { RepeatedCalls } from "./RepeatedCalls";
-import { PriceForm, RaiseBudgetForm } from "./ResumeForms";
+import { AnotherModel, PriceForm, RaiseBudgetForm } from "./ResumeForms";
 import { useResume } from "./useResume";
 
 const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "filtered"];

@@ -1,31 +1,44 @@
+import type { ReactNode } from "react";
 import { useState } from "react";
-import type { RunSummary } from "../../api/generated";
+import type { ModelSettings, Problem, RunSummary } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
 import { useAct } from "../../api/useAct";
-import { Button } from "../../components/Button";
-import { MoneyField } from "../../components/Field";
+import { SubmitButton } from "../../components/Button";
+import { ChoiceField, MoneyField } from "../../components/Field";
 import { Form } from "../../components/Form";
-import { ProblemNotice } from "../../components/Notice";
+import { Notice, ProblemNotice } from "../../components/Notice";
 import { suggestBudget } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
+import { pageHref } from "../../lib/route";
+import { modelChoices } from "../model/modelChoices";
 import { useResume } from "./useResume";
 import "./ResumeForms.css";
+
+type Props = {
+  verb: string;
+  request: { isPending: boolean; error: Problem | null };
+  onSubmit: () => void;
+  children: ReactNode;
+};
+
+function ResumeForm({ verb, request, onSubmit, children }: Props) {
+  return (
+    <Form className="resume-form" isBusy={request.isPending} onSubmit={onSubmit}>
+      {children}
+      <SubmitButton disabled={request.isPending}>{verb}</SubmitButton>
+      <ProblemNotice problem={request.error} />
+    </Form>
+  );
+}
 
 export function RaiseBudgetForm({ run, neededUsd }: { run: RunSummary; neededUsd: number }) {
   const [budget, setBudget] = useState(() => suggestBudget(neededUsd, run.budget_usd));
   const resume = useResume(run.id);
   return (
-    <Form
-      className="resume-form"
-      isBusy={resume.isPending}
-      onSubmit={() => resume.start({ budget })}
-    >
+    <ResumeForm verb="Raise and resume" request={resume} onSubmit={() => resume.start({ budget })}>
       <MoneyField label="New budget" required value={budget} onValue={setBudget} />
-      <Button variant="primary" type="submit" disabled={resume.isPending}>
-        Raise and resume
-      </Button>
-      <ProblemNotice problem={resume.error} />
-    </Form>
+    </ResumeForm>
   );
 }
 
@@ -43,13 +56,38 @@ export function PriceForm({ run }: { run: RunSummary }) {
     },
   });
   return (
-    <Form className="resume-form" isBusy={save.isPending} onSubmit={save.mutate}>
+    <ResumeForm verb="Save price and resume" request={save} onSubmit={save.mutate}>
       <MoneyField label="Input price" required value={input} onValue={setInput} />
       <MoneyField label="Output price" required value={output} onValue={setOutput} />
-      <Button variant="primary" type="submit" disabled={save.isPending}>
-        Save price and resume
-      </Button>
-      <ProblemNotice problem={save.error} />
-    </Form>
+    </ResumeForm>
+  );
+}
+
+/** The way on for a run whose model is no longer configured. */
+export function AnotherModel({ run, models }: { run: RunSummary; models: ModelSettings[] }) {
+  const [chosen, setChosen] = useState<string>();
+  const model = (models.find(({ name }) => name === chosen) ?? models[0])?.name;
+  const resume = useResume(run.id);
+  return (
+    <Notice tone="amber" title={`The model “${visible(run.setup.model)}” is no longer set up`}>
+      {model === undefined ? (
+        <p>
+          Add a model in <a href={pageHref("settings")}>Settings</a> to go on.
+        </p>
+      ) : (
+        <ResumeForm
+          verb="Resume with this model"
+          request={resume}
+          onSubmit={() => resume.start({ model })}
+        >
+          <ChoiceField
+            label="Another model"
+            options={modelChoices(models)}
+            value={model}
+            onValue={setChosen}
+          />
+        </ResumeForm>
+      )}
+    </Notice>
   );
 }

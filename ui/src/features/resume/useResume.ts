@@ -3,17 +3,18 @@ import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
 import { useAct } from "../../api/useAct";
 
-type Changed = Partial<Omit<Commands["resume_run"]["params"], "run">>;
+type Params = Commands["resume_run"]["params"];
 
 export function useResume(run: string) {
   const resume = useAct({
-    mutationFn: (params: Commands["resume_run"]["params"]) => call("resume_run", params),
+    mutationFn: (params: Params) => call("resume_run", params),
     // No update announces a model that was taken out of the file, and the banner has a way round that.
     onError: ({ code }) => (code === "config" ? refresh("settings") : undefined),
   });
   return {
     isPending: resume.isPending,
     error: resume.error,
-    start: (changed: Changed = {}) => resume.mutate({ run, budget: null, model: null, ...changed }),
+    start: (changed?: Partial<Params>) =>
+      resume.mutate({ run, budget: null, model: null, ...changed }),
   };
 }

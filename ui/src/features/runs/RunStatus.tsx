@@ -1,6 +1,8 @@
 import type { RunSummary } from "../../api/generated";
+import { useTildePath } from "../../api/queries";
 import { Dot } from "../../components/Marks";
 import { money, runCost } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
 import { describeStatus } from "./status";
 
 export function RunStatus({ run }: { run: RunSummary }) {
@@ -17,4 +19,10 @@ export function RunCost({ run }: { run: RunSummary }) {
   const { estimated_usd } = run;
   const explanation = `${money(estimated_usd)} of this is estimated, since no usage was reported`;
   return <span title={estimated_usd > 0 ? explanation : undefined}>{runCost(run)}</span>;
+}
+
+/** Goes inside `truncate-start`. */
+export function RunFolder({ run }: { run: RunSummary }) {
+  const withTilde = useTildePath();
+  return <bdi>{run.setup.tour ? "Tour" : visible(withTilde(run.setup.workspace))}</bdi>;
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { RunSummary, Step } from "../../api/generated";
-import { describeStatus, metNoGate } from "./status";
+import { describeStatus, describeUnapplied, metNoGate } from "./status";
 
 test("a run that wrote only ignored paths is to be reviewed", () => {
   const words = (ignored_paths: number, applied_files: number) =>
@@ -31,4 +31,13 @@ test("an inherited call is told from one that has yet to reach a gate", () => {
   expect(metNoGate(inherited)).toBe(true);
   expect(metNoGate({ ...inherited, ended_at: null })).toBe(false);
   expect(metNoGate({ ...inherited, gates: { ...gates, hooks: "refused" } })).toBe(false);
+});
+
+test.each([
+  [0, 0, ""],
+  [2, 0, "2 changed files"],
+  [0, 1, "1 new ignored path"],
+  [1, 3, "1 changed file and 3 new ignored paths"],
+])("%i files and %i ignored paths", (files, ignored, words) => {
+  expect(describeUnapplied(files, ignored)).toBe(words);
 });

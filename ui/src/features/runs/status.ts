@@ -1,6 +1,7 @@
 import type { Activity, Overview, Pause, RunSummary, Step } from "../../api/generated";
 import type { Tone } from "../../components/Marks";
 import { count } from "../../lib/format";
+import { visible } from "../../lib/hiddenCharacters";
 
 const ACTIVITIES: Record<Activity, string> = {
   preparing: "Preparing",
@@ -74,4 +75,20 @@ export function metNoGate({ gates, ended_at, verdict }: Step): boolean {
     verdict !== "" &&
     Object.values(gates).every((state) => state === "unused")
   );
+}
+
+/** A task can be a whole document, and a name is shown on one line. */
+const MOST_CHARACTERS = 400;
+
+export const runName = (run: RunSummary) =>
+  visible((run.title ?? run.setup.task).slice(0, MOST_CHARACTERS));
+
+/** What would be lost with a working copy, in words. Empty if nothing would. */
+export function describeUnapplied(files: number, ignoredPaths: number): string {
+  return [
+    files > 0 && count(files, "changed file"),
+    ignoredPaths > 0 && count(ignoredPaths, "new ignored path"),
+  ]
+    .filter(Boolean)
+    .join(" and ");
 }

@@ -1,4 +1,5 @@
 import { Search } from "lucide-react";
+import logo from "../../../../icons/icon.svg";
 import type { Overview, RunSummary } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Badge } from "../../components/Marks";
@@ -6,9 +7,7 @@ import { navigate, pageHref, type Route, runHref } from "../../lib/route";
 import { SCREENS } from "../../lib/screens";
 import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
 import { RunCost, RunStatus } from "../runs/RunStatus";
-import { runName } from "../runs/runName";
-import { pausedRuns } from "../runs/status";
-import { Logo } from "./Logo";
+import { pausedRuns, runName } from "../runs/status";
 import { SidebarFoot } from "./SidebarFoot";
 import "./Sidebar.css";
 
@@ -22,7 +21,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
   return (
     <nav className="sidebar" aria-label="Main">
       <div className="sidebar-brand">
-        <Logo size={24} />
+        <img src={logo} width={24} height={24} alt="" />
         Paddock
       </div>
       <Button

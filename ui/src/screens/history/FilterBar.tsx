@@ -1,40 +1,40 @@
 import { useCommandQuery, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
-import { SelectField, TextField } from "../../components/Field";
+import type { Choice } from "../../components/Field";
+import { choicesFrom, choicesOf, SelectField, TextField } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
 import { shortPath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
-import { type Choices, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
+import { type FilterFields, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
 import "./FilterBar.css";
 
 export function FilterBar({
   choices,
   onChoices,
 }: {
-  choices: Choices;
-  onChoices: (choices: Choices) => void;
+  choices: FilterFields;
+  onChoices: (choices: FilterFields) => void;
 }) {
   const withTilde = useTildePath();
   const { data: known, error } = useCommandQuery("filter_choices", {});
-  const change = (part: keyof Choices) => (value: string | boolean) =>
+  const change = (part: keyof FilterFields) => (value: string | boolean) =>
     onChoices({ ...choices, [part]: value || undefined });
-  const named = (values: string[] = [], name = (value: string) => value) =>
-    values.map((value): [string, string] => [value, name(value)]);
+  const folderName = (path: string) => shortPath(withTilde(path), 60);
 
   function select(
     label: string,
-    part: Exclude<keyof Choices, "unattended">,
-    options: [string, string][],
+    part: Exclude<keyof FilterFields, "unattended">,
+    options: Choice[],
   ) {
     const chosen = choices[part] ?? "";
     // Its last run may have been deleted, and the filter still applies.
-    const isGone = chosen !== "" && !options.some(([value]) => value === chosen);
+    const isGone = chosen !== "" && !options.some(({ value }) => value === chosen);
     return (
       <SelectField label={label} value={chosen} data-chosen={chosen !== ""} onValue={change(part)}>
         <option value="">Any</option>
         {isGone && <option value={chosen}>{visible(chosen)}</option>}
-        {options.map(([value, name]) => (
+        {options.map(({ value, label: name }) => (
           <option key={value} value={value}>
             {visible(name)}
           </option>
@@ -46,17 +46,13 @@ export function FilterBar({
   return (
     <>
       <div className="history-filters">
-        {select(
-          "Folder",
-          "workspace",
-          named(known?.workspaces, (path) => shortPath(withTilde(path), 60)),
-        )}
-        {select("Status", "status", Object.entries(STATUSES))}
-        {select("Model", "model", named(known?.models))}
-        {select("Tool", "tool", named(known?.tools))}
-        {select("Verdict", "verdict", Object.entries(VERDICTS))}
-        {select("Rule", "rule", named(known?.rules))}
-        {select("Date", "period", Object.entries(PERIODS))}
+        {select("Folder", "workspace", choicesOf(known?.workspaces, folderName))}
+        {select("Status", "status", choicesFrom(STATUSES))}
+        {select("Model", "model", choicesOf(known?.models))}
+        {select("Tool", "tool", choicesOf(known?.tools))}
+        {select("Verdict", "verdict", choicesFrom(VERDICTS))}
+        {select("Rule", "rule", choicesOf(known?.rules))}
+        {select("Date", "period", choicesFrom(PERIODS))}
       </div>
       {choices.period === "between" && (
         <div className="history-days actions">

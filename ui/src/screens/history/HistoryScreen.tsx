@@ -4,7 +4,7 @@ import { useDebounced } from "../../lib/useDebounced";
 import { useDraft } from "../../lib/useDraft";
 import { Decisions } from "./decisions/Decisions";
 import { FilterBar } from "./FilterBar";
-import { type Choices, toFilter } from "./filters";
+import { type FilterFields, toFilter } from "./filters";
 import { Runs } from "./Runs";
 import "./HistoryScreen.css";
 
@@ -12,7 +12,7 @@ const SEARCH_DELAY_MS = 180;
 
 export function HistoryScreen() {
   const [typed, setTyped] = useDraft("history-search", "", "session");
-  const [choices, setChoices] = useDraft<Choices>("history-filters", {}, "session");
+  const [choices, setChoices] = useDraft<FilterFields>("history-filters", {}, "session");
   // Text that is being composed is searched too: Korean keeps its last syllable open until the next key.
   const filter = toFilter(choices, useDebounced(typed, SEARCH_DELAY_MS));
 

@@ -1,13 +1,9 @@
 import type { RunSummary } from "../../api/generated";
-import { useTildePath } from "../../api/queries";
 import { LineCounts } from "../../components/Marks";
-import { DeleteRun } from "../../features/runs/DeleteRun";
-import { RenameRun } from "../../features/runs/RenameRun";
-import { RunCost, RunStatus } from "../../features/runs/RunStatus";
-import { runName } from "../../features/runs/runName";
-import { isGoing } from "../../features/runs/status";
+import { RenameAndDelete } from "../../features/runs/RenameAndDelete";
+import { RunCost, RunFolder, RunStatus } from "../../features/runs/RunStatus";
+import { runName } from "../../features/runs/status";
 import { ago, baseName, dateTime } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
 import { runHref } from "../../lib/route";
 import { Hit } from "./Hit";
 import "./RunTable.css";
@@ -40,8 +36,7 @@ export function RunTable({ runs, ...props }: RowProps & { runs: RunSummary[] }) 
 }
 
 function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
-  const withTilde = useTildePath();
-  const { workspace, model_id, tour } = run.setup;
+  const { model_id } = run.setup;
   return (
     <>
       <tr>
@@ -50,7 +45,7 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
             {runName(run)}
           </a>
           <p className="truncate truncate-start small muted">
-            <bdi>{tour ? "Tour" : visible(withTilde(workspace))}</bdi>
+            <RunFolder run={run} />
           </p>
         </td>
         <td className="run-table-model truncate muted" title={model_id}>
@@ -63,24 +58,13 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
           <RunCost run={run} />
         </td>
         <td className="run-table-figure muted">
-          {run.changes.files > 0 ? (
-            <LineCounts {...run.changes} />
-          ) : run.ignored_paths > 0 ? (
-            `${run.ignored_paths} ignored`
-          ) : (
-            "–"
-          )}
+          <ChangeSummary run={run} />
         </td>
         <td className="run-table-when muted" title={dateTime(run.created_at)}>
           {ago(run.created_at, Date.now())}
         </td>
         <td className="run-table-actions">
-          {!isGoing(run) && (
-            <>
-              <RenameRun run={run} />
-              <DeleteRun run={run} onDelete={() => onDelete(run.id)} />
-            </>
-          )}
+          <RenameAndDelete run={run} onDelete={() => onDelete(run.id)} />
         </td>
       </tr>
       {text && (
@@ -92,4 +76,9 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
       )}
     </>
   );
+}
+
+function ChangeSummary({ run }: { run: RunSummary }) {
+  if (run.changes.files > 0) return <LineCounts {...run.changes} />;
+  return run.ignored_paths > 0 ? `${run.ignored_paths} ignored` : "–";
 }

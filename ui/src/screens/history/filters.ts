@@ -27,14 +27,14 @@ export const PERIODS = {
 const DAYS_BACK = { today: 0, yesterday: 1, week: 6, month: 29 };
 
 /** The filter as it is chosen. The days are YYYY-MM-DD in local time, and both count. */
-export type Choices = Omit<Filter, "text" | "from" | "until"> & {
+export type FilterFields = Omit<Filter, "text" | "from" | "until"> & {
   period?: keyof typeof PERIODS;
   firstDay?: string;
   lastDay?: string;
 };
 
 export function toFilter(
-  { period, firstDay, lastDay, ...rest }: Choices,
+  { period, firstDay, lastDay, ...rest }: FilterFields,
   text: string,
   today = new Date(),
 ): Filter {
@@ -48,7 +48,7 @@ export function toFilter(
   };
 }
 
-export const isFiltered = (filter: Filter | Choices) => Object.values(filter).some(Boolean);
+export const isFiltered = (filter: Filter | FilterFields) => Object.values(filter).some(Boolean);
 
 function midnight(day: Date, daysLater: number): string | undefined {
   const year = day.getFullYear();

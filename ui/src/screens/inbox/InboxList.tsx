@@ -1,6 +1,6 @@
 import { type Ref, useEffect } from "react";
 import { Badge } from "../../components/Marks";
-import { runName } from "../../features/runs/runName";
+import { runName } from "../../features/runs/status";
 import { isEditable } from "../../features/sandbox/tools";
 import { visible } from "../../lib/hiddenCharacters";
 import { shortcutLabel } from "../../lib/shortcuts";

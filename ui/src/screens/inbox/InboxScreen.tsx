@@ -2,14 +2,13 @@ import { Inbox } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Overview, RunSummary } from "../../api/generated";
-import { useTildePath } from "../../api/queries";
 import { EmptyState } from "../../components/EmptyState";
 import { Page } from "../../components/Page";
 import { ApprovalCard, type CardHandle } from "../../features/approval/ApprovalCard";
-import { useQuestions } from "../../features/approval/useQuestions";
+import { useQuestions } from "../../features/approval/useAnswer";
 import { ResumeBanner } from "../../features/resume/ResumeBanner";
-import { runName } from "../../features/runs/runName";
-import { visible } from "../../lib/hiddenCharacters";
+import { RunFolder } from "../../features/runs/RunStatus";
+import { runName } from "../../features/runs/status";
 import { DIALOGS } from "../../lib/keepFocus";
 import { runHref } from "../../lib/route";
 import { useKeyDown } from "../../lib/useKeyDown";
@@ -65,7 +64,7 @@ export function InboxScreen({ overview }: { overview: Overview }) {
         <InboxList ref={list} items={items} selected={selected} onSelect={select} />
         {item ? (
           <div key={item.id} className="card stack">
-            <RunLink run={item.run} />
+            {item.run && <RunLink run={item.run} />}
             {item.approval ? (
               <ApprovalCard
                 ref={card}
@@ -90,17 +89,14 @@ export function InboxScreen({ overview }: { overview: Overview }) {
   );
 }
 
-function RunLink({ run }: { run?: RunSummary }) {
-  const withTilde = useTildePath();
-  if (!run) return null;
-  const { tour, workspace } = run.setup;
+function RunLink({ run }: { run: RunSummary }) {
   return (
     <p className="inbox-run spread">
       <a className="inbox-task truncate" href={runHref(run.id)}>
         {runName(run)}
       </a>
       <span className="inbox-folder truncate truncate-start small muted">
-        <bdi>{tour ? "Tour" : visible(withTilde(workspace))}</bdi>
+        <RunFolder run={run} />
       </span>
     </p>
   );

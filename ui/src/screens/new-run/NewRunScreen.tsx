@@ -1,12 +1,13 @@
 import { useState } from "react";
 import type { Settings } from "../../api/generated";
 import { refresh, useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
+import { Button, SubmitButton } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
-import { FieldRow, MoneyField, SelectField, TextArea } from "../../components/Field";
+import { FieldRow, MoneyField, SelectField, SelectOptions, TextArea } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Notice } from "../../components/Notice";
 import { Page } from "../../components/Page";
+import { modelChoices } from "../../features/model/modelChoices";
 import { ConfigurationProblem } from "../../features/options/ConfigurationProblem";
 import { ContextField } from "../../features/policy/ContextField";
 import { parseContext } from "../../features/policy/context";
@@ -169,11 +170,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
             onValue={(name) => change({ model: name })}
           >
             {models.length === 0 && <option value="">None</option>}
-            {models.map(({ name, model: id }) => (
-              <option key={name} value={name}>
-                {name} ({id})
-              </option>
-            ))}
+            <SelectOptions options={modelChoices(models)} />
           </SelectField>
           <MoneyField
             label="Budget"
@@ -222,9 +219,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
             onVirtualShell={() => changePlace({ kind: "virtual" })}
           />
           <div className="actions">
-            <Button variant="primary" type="submit" disabled={start.isPending}>
-              Start run
-            </Button>
+            <SubmitButton disabled={start.isPending}>Start run</SubmitButton>
             <span className="small muted">{shortcutLabel("Enter")}</span>
             <Button
               variant="quiet"

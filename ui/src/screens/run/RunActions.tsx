@@ -3,21 +3,14 @@ import { useState } from "react";
 import type { RunSummary } from "../../api/generated";
 import { IconButton } from "../../components/IconButton";
 import { ExportDialog } from "../../features/export/ExportDialog";
-import { DeleteRun } from "../../features/runs/DeleteRun";
-import { RenameRun } from "../../features/runs/RenameRun";
-import { isGoing } from "../../features/runs/status";
+import { RenameAndDelete } from "../../features/runs/RenameAndDelete";
 
 export function RunActions({ run, onDelete }: { run: RunSummary; onDelete: () => void }) {
   const [isExporting, setExporting] = useState(false);
   return (
     <div className="run-actions">
       <IconButton icon={Download} label="Export" onClick={() => setExporting(true)} />
-      {!isGoing(run) && (
-        <>
-          <RenameRun run={run} />
-          <DeleteRun run={run} onDelete={onDelete} />
-        </>
-      )}
+      <RenameAndDelete run={run} onDelete={onDelete} />
       {isExporting && (
         <ExportDialog
           choices={[

@@ -2,8 +2,7 @@ import type { RunSummary } from "../../api/generated";
 import { Button } from "../../components/Button";
 import { Notice } from "../../components/Notice";
 import { ResumeBanner } from "../../features/resume/ResumeBanner";
-import { awaitsReview } from "../../features/runs/status";
-import { describeUnapplied } from "../../features/runs/unapplied";
+import { awaitsReview, describeUnapplied } from "../../features/runs/status";
 import { navigate, type RunTab, runHref } from "../../lib/route";
 
 /** The next thing to do with a run at rest. */

@@ -3,18 +3,17 @@ import type { RunSummary, Step } from "../../api/generated";
 import { refreshRuns, useCommand, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Badge } from "../../components/Marks";
-import { ProblemNotice } from "../../components/Notice";
+import { Notice, ProblemNotice } from "../../components/Notice";
+import { VisibleText } from "../../components/VisibleText";
 import { RunCost, RunStatus } from "../../features/runs/RunStatus";
-import { runName } from "../../features/runs/runName";
 import { SpendingMeter } from "../../features/runs/SpendingMeter";
-import { isGoing } from "../../features/runs/status";
+import { isGoing, runName } from "../../features/runs/status";
 import { folderInPlace, placeName } from "../../features/sandbox/places";
 import { exactMoney, money, policyName, shortPath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { BurnRate } from "./BurnRate";
 import { RunActions } from "./RunActions";
-import { RunWarnings } from "./RunWarnings";
 import "./RunHeader.css";
 
 export const RunHeader = memo(function RunHeader({
@@ -88,7 +87,11 @@ export const RunHeader = memo(function RunHeader({
           limit={run.budget_usd}
         />
       </div>
-      <RunWarnings warnings={run.warnings} />
+      {run.warnings.length > 0 && (
+        <div className="run-warnings small">
+          <Notice tone="amber" title={<VisibleText text={run.warnings.join("\n")} />} />
+        </div>
+      )}
     </header>
   );
 });

@@ -1,8 +1,8 @@
 import { useRef } from "react";
 import type { Settings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { FieldRow, MoneyField, SelectField, TextField } from "../../components/Field";
+import { Button, SubmitButton } from "../../components/Button";
+import { ChoiceField, choicesOf, FieldRow, MoneyField, TextField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
@@ -44,13 +44,14 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
     <Section title="Defaults">
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <FieldRow>
-          <SelectField label="Policy" {...bind("policy")}>
-            {policies.map(({ name }) => (
-              <option key={name} value={name}>
-                {policyName(name)}
-              </option>
-            ))}
-          </SelectField>
+          <ChoiceField
+            label="Policy"
+            options={choicesOf(
+              policies.map(({ name }) => name),
+              policyName,
+            )}
+            {...bind("policy")}
+          />
           <MoneyField label="Run budget" required {...bind("run_budget")} />
           <MoneyField label="Day budget" placeholder="No limit" {...bind("day_budget")} />
           <MoneyField label="Month budget" placeholder="No limit" {...bind("month_budget")} />
@@ -82,9 +83,7 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
         </FieldRow>
         {isSame(sent.current, fields) && <ProblemNotice problem={save.error} />}
         <div className="actions">
-          <Button variant="primary" type="submit" disabled={save.isPending}>
-            Save defaults
-          </Button>
+          <SubmitButton disabled={save.isPending}>Save defaults</SubmitButton>
           {isEdited && <Button onClick={() => forget()}>Revert</Button>}
           <span className="muted" role="status">
             {isEdited ? "Not saved yet" : save.isSuccess && "Saved"}

@@ -1,14 +1,14 @@
 import type { Search, SearchProvider } from "../../api/generated";
-import { ChoiceField, FieldRow, TextField } from "../../components/Field";
+import { ChoiceField, choicesFrom, FieldRow, TextField } from "../../components/Field";
 import { OptionsForm } from "../../features/options/OptionsForm";
 import { addressFault, variableFault } from "../../lib/faults";
 
-const PROVIDERS: { value: SearchProvider | ""; label: string }[] = [
-  { value: "", label: "None" },
-  { value: "searxng", label: "SearXNG" },
-  { value: "brave", label: "Brave" },
-  { value: "tavily", label: "Tavily" },
-];
+const PROVIDERS = choicesFrom<SearchProvider | "">({
+  "": "None",
+  searxng: "SearXNG",
+  brave: "Brave",
+  tavily: "Tavily",
+});
 
 /** Starts empty, so that one provider's key is not sent to another. */
 const blankSearch = (provider: SearchProvider): Search => ({

@@ -18,17 +18,18 @@ import { TelemetryForm } from "./TelemetryForm";
 export function SettingsScreen({ settings }: { settings: Settings }) {
   // The file may have been edited by hand.
   useEffect(() => void refresh("settings"), []);
+  const isUnreadable = settings.problem !== null;
   return (
     <Page title="Settings">
       <ConfigurationProblem settings={settings} />
       <HealthChecks title="Health" />
-      <fieldset disabled={settings.problem !== null}>
+      <fieldset disabled={isUnreadable}>
         <ModelList settings={settings} />
       </fieldset>
-      <fieldset disabled={settings.problem !== null}>
+      <fieldset disabled={isUnreadable}>
         <DefaultsForm settings={settings} />
       </fieldset>
-      <fieldset disabled={settings.problem !== null}>
+      <fieldset disabled={isUnreadable}>
         <SlackForm slack={settings.slack} />
       </fieldset>
       <NetworkForm />

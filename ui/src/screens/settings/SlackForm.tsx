@@ -1,7 +1,7 @@
 import { useRef } from "react";
 import type { SlackDraft } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
+import { Button, SubmitButton } from "../../components/Button";
 import { FieldRow, TextField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
@@ -75,9 +75,7 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
           <ProblemNotice problem={save.error} />
         )}
         <div className="actions">
-          <Button variant="primary" type="submit" disabled={save.isPending}>
-            Save Slack
-          </Button>
+          <SubmitButton disabled={save.isPending}>Save Slack</SubmitButton>
           {slack && (
             <Button disabled={save.isPending} onClick={() => save.mutate({ slack: null })}>
               Turn off

@@ -1,5 +1,6 @@
 import { useMemo, useState } from "react";
 import type { Share } from "../../api/generated";
+import { choicesFrom } from "../../components/Field";
 import { Section } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
 import { grouped, money } from "../../lib/format";
@@ -7,10 +8,7 @@ import { visible } from "../../lib/hiddenCharacters";
 import { CostChart } from "./CostChart";
 
 const MOST_BARS = 8;
-const FORMS = [
-  { value: "chart", label: "Chart" },
-  { value: "table", label: "Table" },
-] as const;
+const FORMS = choicesFrom({ chart: "Chart", table: "Table" });
 
 type Props = { by: "day" | "model" | "folder"; shares: Share[]; nameOf: (name: string) => string };
 

@@ -3,7 +3,6 @@ import { VisibleText } from "../../../components/VisibleText";
 import { count } from "../../../lib/format";
 import { isSame } from "../../../lib/isSame";
 import { argumentsOf, differingSpan } from "./compare";
-import "../../../components/MarkedText.css";
 
 const STRETCH_CHARACTERS = 160;
 const MOST_ARGUMENTS = 20;

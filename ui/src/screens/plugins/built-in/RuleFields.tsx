@@ -1,14 +1,14 @@
 import type { HookRule, RuleAction, RuleSubject } from "../../../api/generated";
-import { ChoiceField, FieldRow, TextField } from "../../../components/Field";
+import { ChoiceField, choicesFrom, FieldRow, TextField } from "../../../components/Field";
 import { actionFor, actionsOn, isOnTools } from "./hookRules";
 import { ToolsField } from "./ToolsField";
 
-const SUBJECTS: { value: RuleSubject; label: string }[] = [
-  { value: "prompt", label: "A prompt" },
-  { value: "arguments", label: "A call's arguments" },
-  { value: "result", label: "A call's result" },
-  { value: "answer", label: "The agent's answer" },
-];
+const SUBJECTS = choicesFrom<RuleSubject>({
+  prompt: "A prompt",
+  arguments: "A call's arguments",
+  result: "A call's result",
+  answer: "The agent's answer",
+});
 const ACTIONS: Record<RuleAction, string> = {
   deny: "Deny",
   steer: "Steer",

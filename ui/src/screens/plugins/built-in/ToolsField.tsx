@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
 import { PLUGINS, useCommandQuery } from "../../../api/queries";
+import { choicesOf, SelectOptions } from "../../../components/Field";
 import { NamesField } from "../../../features/options/ListFields";
 import { visible } from "../../../lib/hiddenCharacters";
 import "./ToolsField.css";
@@ -14,6 +15,7 @@ export function ToolsField(props: Omit<ComponentProps<typeof NamesField>, "besid
     ...(tools.data ?? []).map(({ name }) => name),
     ...(plugins.data ?? []).flatMap((plugin) => plugin.tools),
   ]);
+  const unlisted = [...known].filter((name) => !items.includes(name)).sort();
   const picker = (
     <select
       className="input tool-picker"
@@ -24,14 +26,7 @@ export function ToolsField(props: Omit<ComponentProps<typeof NamesField>, "besid
       <option value="" disabled>
         Add…
       </option>
-      {[...known]
-        .filter((name) => !items.includes(name))
-        .sort()
-        .map((name) => (
-          <option key={name} value={name}>
-            {visible(name)}
-          </option>
-        ))}
+      <SelectOptions options={choicesOf(unlisted, visible)} />
     </select>
   );
   return <NamesField {...props} beside={picker} />;

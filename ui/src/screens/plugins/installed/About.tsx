@@ -1,6 +1,6 @@
 import type { PluginStatus } from "../../../api/generated";
 import { useTildePath } from "../../../api/queries";
-import { VisibleText } from "../../../components/VisibleText";
+import { VisibleCode, VisibleText } from "../../../components/VisibleText";
 
 export function About({ plugin: { description, source } }: { plugin: PluginStatus }) {
   const withTilde = useTildePath();
@@ -11,9 +11,7 @@ export function About({ plugin: { description, source } }: { plugin: PluginStatu
           <VisibleText text={description} />
         </p>
       )}
-      <code className="muted">
-        <VisibleText text={withTilde(source)} />
-      </code>
+      <VisibleCode className="muted" text={withTilde(source)} />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { McpSettings } from "../../../api/generated";
 import { useSaveOptions } from "../../../api/options";
-import { Button } from "../../../components/Button";
+import { Button, SubmitButton } from "../../../components/Button";
 import { CodeField } from "../../../components/CodeField";
 import { FieldRow, TextField } from "../../../components/Field";
 import { Form } from "../../../components/Form";
@@ -151,9 +151,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       />
       <ProblemNotice problem={save.error} />
       <div className="actions">
-        <Button variant="primary" type="submit">
-          Save server
-        </Button>
+        <SubmitButton>Save server</SubmitButton>
         <Button onClick={close}>Cancel</Button>
       </div>
     </Form>

@@ -4,8 +4,9 @@ import { useSaveOptions } from "../../../api/options";
 import { Fact, Facts } from "../../../components/Facts";
 import { ProblemNotice } from "../../../components/Notice";
 import { Switch } from "../../../components/Switch";
-import { VisibleText } from "../../../components/VisibleText";
+import { VisibleCode, VisibleText } from "../../../components/VisibleText";
 import { visible } from "../../../lib/hiddenCharacters";
+import { withListed } from "../../../lib/lists";
 import { About } from "./About";
 import { Lifecycle } from "./Lifecycle";
 import "./PluginCard.css";
@@ -46,9 +47,7 @@ function Names({ name, names }: { name: string; names: string[] }) {
   return (
     names.length > 0 && (
       <Fact name={name}>
-        <code>
-          <VisibleText text={names.join(", ")} />
-        </code>
+        <VisibleCode text={names.join(", ")} />
       </Fact>
     )
   );
@@ -63,6 +62,5 @@ function switched(
     const server = mcp[name];
     return server ? { mcp: { ...mcp, [name]: { ...server, disabled: !isOn } } } : {};
   }
-  const others = plugins.disabled.filter((other) => other !== name);
-  return { plugins: { ...plugins, disabled: isOn ? others : [...others, name] } };
+  return { plugins: { ...plugins, disabled: withListed(plugins.disabled, name, !isOn) } };
 }

@@ -5,25 +5,20 @@ import { visible } from "../../../lib/hiddenCharacters";
 import { ReplayHistory } from "../trial/ReplayHistory";
 import { TryCall } from "../trial/TryCall";
 import { DiagnosticList } from "./DiagnosticList";
-import { type Entry, entryTitle, type Work } from "./drafts";
+import { entryTitle } from "./drafts";
 import { FileActions } from "./FileActions";
 import { FileNotices } from "./FileNotices";
+import type { SaveProps } from "./SaveForm";
 import { SaveForm } from "./SaveForm";
 import { useDiagnostics } from "./useDiagnostics";
 import "../editor/PolicyEditor.css";
 
 const PolicyEditor = lazy(() => import("../editor/PolicyEditor"));
 
-type Props = {
-  entry: Entry;
-  onChange: (changed: Partial<Work>) => void;
-  /** The names of all policies. */
-  taken: string[];
-  onSaved: (name: string, text: string) => void;
-  onMoved: (to: string | null) => void;
-};
+type Props = SaveProps & { onMoved: (to: string | null) => void };
 
-export function PolicyPane({ entry, taken, onChange, onSaved, onMoved }: Props) {
+export function PolicyPane({ onMoved, ...props }: Props) {
+  const { entry, taken, onChange } = props;
   const { file, draft } = entry;
   const withTilde = useTildePath();
   const text = draft?.text ?? file?.text ?? "";
@@ -62,14 +57,7 @@ export function PolicyPane({ entry, taken, onChange, onSaved, onMoved }: Props) 
       </div>
       <ProblemNotice problem={problem} />
       <DiagnosticList diagnostics={diagnostics} />
-      <SaveForm
-        entry={entry}
-        taken={taken}
-        text={text}
-        isRefused={isRefused}
-        onChange={onChange}
-        onSaved={onSaved}
-      />
+      <SaveForm {...props} text={text} isRefused={isRefused} />
       <TryCall text={text} />
       <ReplayHistory text={text} saved={file && draft && !file.problem ? file.text : null} />
     </div>

@@ -1,5 +1,5 @@
 import { refresh, refreshConfiguration, useCommand } from "../../../api/queries";
-import { Button } from "../../../components/Button";
+import { Button, SubmitButton } from "../../../components/Button";
 import { Confirm } from "../../../components/Confirm";
 import { TextField } from "../../../components/Field";
 import { Form } from "../../../components/Form";
@@ -8,14 +8,14 @@ import { policyNameFault } from "../../../lib/faults";
 import { useDraft } from "../../../lib/useDraft";
 import type { Entry, Work } from "./drafts";
 
-type Props = {
+export type SaveProps = {
   entry: Entry;
-  text: string;
-  isRefused: boolean;
-  onChange: (changed: Partial<Work>) => void;
+  /** The names of all policies. */
   taken: string[];
+  onChange: (changed: Partial<Work>) => void;
   onSaved: (name: string, text: string) => void;
 };
+type Props = SaveProps & { text: string; isRefused: boolean };
 
 export function SaveForm({
   entry: { name, file, draft },
@@ -38,11 +38,8 @@ export function SaveForm({
   });
 
   function submit() {
-    save.mutate(
-      !needsName
-        ? { name, text, based_on: draft?.base ?? text }
-        : { name: newName.trim(), text, based_on: null },
-    );
+    if (needsName) save.mutate({ name: newName.trim(), text, based_on: null });
+    else save.mutate({ name, text, based_on: draft?.base ?? text });
   }
 
   return (
@@ -59,13 +56,9 @@ export function SaveForm({
             onValue={setTypedName}
           />
         )}
-        <Button
-          variant="primary"
-          type="submit"
-          disabled={isRefused || save.isPending || (!needsName && !draft)}
-        >
+        <SubmitButton disabled={isRefused || save.isPending || (!needsName && !draft)}>
           Save policy
-        </Button>
+        </SubmitButton>
         {isOwnFile && (
           <Button onClick={() => setTypedName(needsName ? null : "")}>
             {needsName ? "Cancel the copy" : "Save as a copy"}

@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { FileChange } from "../../../api/generated";
 import { DiffView } from "../../../components/DiffView";
 import { Badge, LineCounts } from "../../../components/Marks";
-import { VisibleText } from "../../../components/VisibleText";
+import { VisibleCode, VisibleText } from "../../../components/VisibleText";
 import { capitalized, count } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import { useWasSeen } from "../../../lib/useWasSeen";
@@ -49,9 +49,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
           onClick={() => setOpen(!isOpen)}
         >
           <Chevron className="muted" size={15} aria-hidden />
-          <code className="file-path">
-            <VisibleText text={path} />
-          </code>
+          <VisibleCode className="file-path" text={path} />
         </button>
         {change === "added" && <Badge tone="green">New</Badge>}
         {change === "deleted" && <Badge tone="red">Deleted</Badge>}

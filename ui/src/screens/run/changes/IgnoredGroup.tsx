@@ -1,9 +1,10 @@
 import type { Review, RunSummary } from "../../../api/generated";
 import { refresh, useCommand } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
-import { VisibleText } from "../../../components/VisibleText";
+import { VisibleCode } from "../../../components/VisibleText";
 import { isGoing } from "../../../features/runs/status";
 import { count, grouped } from "../../../lib/format";
+import { withListed } from "../../../lib/lists";
 import { MOST_PATHS } from "./PathGroup";
 import "./PathGroup.css";
 
@@ -54,17 +55,9 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
                 <input
                   type="checkbox"
                   checked={ticked.has(path)}
-                  onChange={(event) =>
-                    choose(
-                      event.target.checked
-                        ? [...included, path]
-                        : included.filter((other) => other !== path),
-                    )
-                  }
+                  onChange={(event) => choose(withListed(included, path, event.target.checked))}
                 />
-                <code>
-                  <VisibleText text={path} />
-                </code>
+                <VisibleCode text={path} />
               </label>
             </li>
           ))}

@@ -1,4 +1,4 @@
-import { VisibleText } from "../../../components/VisibleText";
+import { VisibleCode, VisibleText } from "../../../components/VisibleText";
 import { count, grouped } from "../../../lib/format";
 import "./PathGroup.css";
 
@@ -34,9 +34,7 @@ export function PathList({ entries }: { entries: Entry[] }) {
     <ul className="path-list plain-list">
       {entries.slice(0, MOST_PATHS).map(({ path, reason }) => (
         <li key={path}>
-          <code>
-            <VisibleText text={path} />
-          </code>
+          <VisibleCode text={path} />
           {reason && (
             <span className="muted">
               {" "}

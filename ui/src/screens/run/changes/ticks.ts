@@ -1,4 +1,5 @@
 import type { FileChange } from "../../../api/generated";
+import { withListed } from "../../../lib/lists";
 
 /**
  * How the user has departed from "everything". `unticked` holds paths. `accepted` holds the versions
@@ -26,17 +27,12 @@ export function tickedFiles(files: FileChange[], ticks: Ticks): FileChange[] {
 
 export function tick(ticks: Ticks, file: FileChange, isTicked: boolean): Ticks {
   return file.needs_choice
-    ? { ...ticks, accepted: listing(ticks.accepted, versionOf(file), isTicked) }
-    : { ...ticks, unticked: listing(ticks.unticked, tickOf(file), !isTicked) };
+    ? { ...ticks, accepted: withListed(ticks.accepted, versionOf(file), isTicked) }
+    : { ...ticks, unticked: withListed(ticks.unticked, tickOf(file), !isTicked) };
 }
 
 export function tickAll(ticks: Ticks, files: FileChange[], isTicked: boolean): Ticks {
   return isTicked
     ? { ...ticks, unticked: [] }
     : { unticked: files.filter(isRoutine).map(tickOf), accepted: [] };
-}
-
-function listing(items: string[], item: string, isListed: boolean): string[] {
-  const others = items.filter((other) => other !== item);
-  return isListed ? [...others, item] : others;
 }

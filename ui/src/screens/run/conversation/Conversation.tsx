@@ -5,17 +5,11 @@ import { Button } from "../../../components/Button";
 import { ProblemNotice } from "../../../components/Notice";
 import { ScrollBox } from "../../../components/ScrollBox";
 import { useVirtualRows } from "../../../lib/useVirtualRows";
-import type { Selection } from "../selection";
+import type { Selecting } from "../selection";
 import { AgentMessage, PlainMessage, ToolCall } from "./Messages";
 import "./Conversation.css";
 
-export function Conversation({
-  view,
-  onSelect,
-}: {
-  view: RunView;
-  onSelect?: (selection: Selection) => void;
-}) {
+export function Conversation({ view, onSelect }: Selecting & { view: RunView }) {
   const { chat, steps, live, queued, summary } = view;
   // Kept here, since a message that is read meanwhile leaves its row before the refusal comes.
   const withdraw = useCommand("withdraw_message");

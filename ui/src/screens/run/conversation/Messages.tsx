@@ -3,7 +3,7 @@ import type { Step } from "../../../api/generated";
 import { Button } from "../../../components/Button";
 import { VisibleText } from "../../../components/VisibleText";
 import { StepMark } from "../StepMark";
-import type { Selection } from "../selection";
+import type { Selecting } from "../selection";
 import { Markdown } from "./Markdown";
 
 export const AgentMessage = memo(function AgentMessage({
@@ -54,13 +54,7 @@ export function PlainMessage({ speaker, text, onWithdraw }: PlainProps) {
   );
 }
 
-export function ToolCall({
-  step,
-  onSelect,
-}: {
-  step: Step;
-  onSelect?: (selection: Selection) => void;
-}) {
+export function ToolCall({ step, onSelect }: Selecting & { step: Step }) {
   const outcome =
     step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
   return (

@@ -1,9 +1,17 @@
 import { useState } from "react";
 import type { RunSummary } from "../../../api/generated";
 import { useCommand, useSettings } from "../../../api/queries";
-import { FieldRow, MoneyField, SelectField, TextArea } from "../../../components/Field";
+import {
+  choicesOf,
+  FieldRow,
+  MoneyField,
+  SelectField,
+  SelectOptions,
+  TextArea,
+} from "../../../components/Field";
 import { FormDialog } from "../../../components/FormDialog";
 import { ProblemNotice } from "../../../components/Notice";
+import { modelChoices } from "../../../features/model/modelChoices";
 import { policyName } from "../../../lib/format";
 import { navigate, runHref } from "../../../lib/route";
 import { useDraft } from "../../../lib/useDraft";
@@ -65,19 +73,16 @@ export function ForkDialog({
       <FieldRow>
         <SelectField label="Model" value={model} onValue={setModel}>
           <option value="">{run.setup.tour ? "The default" : `Same (${run.setup.model})`}</option>
-          {settings?.models.map(({ name, model: id }) => (
-            <option key={name} value={name}>
-              {name} ({id})
-            </option>
-          ))}
+          <SelectOptions options={modelChoices(settings?.models)} />
         </SelectField>
         <SelectField label="Policy" value={policy} onValue={setPolicy}>
           <option value="">Same ({run.setup.policies.map(policyName).join(" + ")})</option>
-          {settings?.policies.map(({ name }) => (
-            <option key={name} value={name}>
-              {policyName(name)}
-            </option>
-          ))}
+          <SelectOptions
+            options={choicesOf(
+              settings?.policies.map(({ name }) => name),
+              policyName,
+            )}
+          />
         </SelectField>
         <MoneyField
           label="Budget"

@@ -4,7 +4,7 @@ import type { Approval, RunSummary, Step } from "../../../api/generated";
 import { Button } from "../../../components/Button";
 import { ScrollBox } from "../../../components/ScrollBox";
 import { ApprovalCard } from "../../../features/approval/ApprovalCard";
-import { useQuestions } from "../../../features/approval/useQuestions";
+import { useQuestions } from "../../../features/approval/useAnswer";
 import type { Selection } from "../selection";
 import { EventDetails } from "./EventDetails";
 import { RunFacts } from "./RunFacts";

@@ -1,11 +1,13 @@
 import { memo } from "react";
 import type { Protection, RunSummary, Step } from "../../../api/generated";
+import { Fact, Facts } from "../../../components/Facts";
 import { Section } from "../../../components/Page";
 import { ScrollBox } from "../../../components/ScrollBox";
 import { isGoing } from "../../../features/runs/status";
+import { Protections } from "../../../features/sandbox/Protections";
 import { isConnection } from "../../../features/sandbox/tools";
+import { PlaceFacts } from "../PlaceFacts";
 import { Activity, NotRunning } from "./Activity";
-import { Guarantees } from "./Guarantees";
 import { Hosts } from "./Hosts";
 import { ImageForm } from "./ImageForm";
 import "./Sandbox.css";
@@ -25,7 +27,13 @@ export const Sandbox = memo(function Sandbox({ run, steps, protections }: Props)
         </Section>
       )}
       <Section title="Isolation">
-        <Guarantees setup={run.setup} protections={protections} />
+        <Facts>
+          <PlaceFacts setup={run.setup} />
+          <Protections protections={protections} />
+          {protections.length === 0 && (
+            <Fact name="Guaranteed">Stated once the sandbox has started</Fact>
+          )}
+        </Facts>
       </Section>
       {kind === "docker" && !isGoing(run) && <ImageForm run={run} />}
     </ScrollBox>

@@ -1,13 +1,17 @@
 import type { RunView } from "../../../api/generated";
 import { clock } from "../../../lib/format";
-import type { Selection } from "../selection";
+import type { Selecting } from "../selection";
 import { RowPicker } from "./RowPicker";
 import "./EventList.css";
 
-type Props = { view: RunView; selection?: Selection; onSelect?: (selection: Selection) => void };
+type Props = Selecting & { view: RunView };
 
 export function EventList({ view: { summary, events }, selection, onSelect }: Props) {
   const runStart = Date.parse(summary.created_at);
+
+  // Events are numbered from 1 without gaps.
+  const selected =
+    selection?.kind === "event" && selection.seq <= events.length ? selection.seq - 1 : undefined;
 
   function select(row: number) {
     const event = events[row];
@@ -19,12 +23,7 @@ export function EventList({ view: { summary, events }, selection, onSelect }: Pr
       <RowPicker
         label="Events"
         count={events.length}
-        // Events are numbered from 1 without gaps.
-        selected={
-          selection?.kind === "event" && selection.seq <= events.length
-            ? selection.seq - 1
-            : undefined
-        }
+        selected={selected}
         rowHeight={() => 29}
         onSelect={onSelect && select}
       >

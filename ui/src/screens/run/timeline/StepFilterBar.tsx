@@ -1,5 +1,6 @@
 import { memo } from "react";
 import type { StepKind, StepState } from "../../../api/generated";
+import { choicesFrom, SelectOptions } from "../../../components/Field";
 import type { StepFilter } from "./stepFilter";
 import "./StepFilterBar.css";
 
@@ -31,11 +32,7 @@ export const StepFilterBar = memo(function StepFilterBar({ filter, onFilter }: P
         onChange={(event) => onFilter({ ...filter, [part]: event.target.value })}
       >
         <option value="">Any {part}</option>
-        {Object.entries(names).map(([value, name]) => (
-          <option key={value} value={value}>
-            {name}
-          </option>
-        ))}
+        <SelectOptions options={choicesFrom(names)} />
       </select>
     </div>
   );

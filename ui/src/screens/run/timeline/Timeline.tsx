@@ -6,7 +6,7 @@ import { isGoing } from "../../../features/runs/status";
 import { isConnection } from "../../../features/sandbox/tools";
 import { useDebounced } from "../../../lib/useDebounced";
 import { useNow } from "../../../lib/useNow";
-import type { Selection } from "../selection";
+import type { Selecting } from "../selection";
 import { isUnderway } from "../stepTimes";
 import { trackOf, withRoomToGrow } from "../track";
 import { EventList } from "./EventList";
@@ -26,12 +26,7 @@ export const GRAINS = [
 ] as const;
 export type Grain = (typeof GRAINS)[number]["value"];
 
-type Props = {
-  grain: Grain;
-  view: RunView;
-  selection?: Selection;
-  onSelect?: (selection: Selection) => void;
-};
+type Props = Selecting & { grain: Grain; view: RunView };
 
 export function Timeline({ grain, view, selection, onSelect }: Props) {
   const { summary, steps, live } = view;

@@ -1,13 +1,27 @@
-import { Pencil } from "lucide-react";
+import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import type { RunSummary } from "../../api/generated";
 import { refreshRuns, useCommand } from "../../api/queries";
+import { Confirm } from "../../components/Confirm";
 import { TextField } from "../../components/Field";
 import { FormDialog } from "../../components/FormDialog";
 import { IconButton } from "../../components/IconButton";
 import { ProblemNotice } from "../../components/Notice";
+import { describeUnapplied, isGoing } from "./status";
 
-export function RenameRun({ run }: { run: RunSummary }) {
+type Props = { run: RunSummary; onDelete: () => void };
+
+export function RenameAndDelete({ run, onDelete }: Props) {
+  if (isGoing(run)) return null;
+  return (
+    <>
+      <RenameRun run={run} />
+      <DeleteRun run={run} onDelete={onDelete} />
+    </>
+  );
+}
+
+function RenameRun({ run }: { run: RunSummary }) {
   const [title, setTitle] = useState<string>();
   const rename = useCommand("rename_run", () => refreshRuns().then(close));
 
@@ -42,5 +56,20 @@ export function RenameRun({ run }: { run: RunSummary }) {
         </FormDialog>
       )}
     </>
+  );
+}
+
+function DeleteRun({ run, onDelete }: Props) {
+  const lost = describeUnapplied(run.changes.files, run.ignored_paths);
+  const unapplied = lost && `, with ${lost} that you have not applied`;
+  return (
+    <Confirm
+      title="Delete this run?"
+      verb="Delete run"
+      onConfirm={onDelete}
+      consequence={`Its log and its working copy are removed for good${unapplied}. Your folder is not touched, and what it cost still counts towards budgets.`}
+    >
+      <IconButton icon={Trash2} label="Delete" />
+    </Confirm>
   );
 }
