@@ -4,7 +4,7 @@ import { useCallback } from "react";
 import { tildePath } from "../lib/format";
 import type { Commands, Problem } from "./generated";
 import { call } from "./transport";
-import { useAct } from "./useAct";
+import { useAction } from "./useAction";
 
 declare module "@tanstack/react-query" {
   interface Register {
@@ -108,7 +108,7 @@ export function useCommand<Name extends keyof Commands>(
   name: Name,
   after?: (result: Result<Name>, params: Params<Name>) => unknown,
 ) {
-  return useAct({
+  return useAction({
     mutationFn: (params: Params<Name>) => call(name, params),
     onSuccess: after,
   });

@@ -21,9 +21,10 @@ export function Button({
       className="button"
       data-variant={variant}
       type={type}
-      onClick={(event) =>
-        event.detail > 1 && !repeats ? event.preventDefault() : onClick?.(event)
-      }
+      onClick={(event) => {
+        if (event.detail > 1 && !repeats) event.preventDefault();
+        else onClick?.(event);
+      }}
       onKeyDown={(event) => {
         if (event.key === "Enter" && event.repeat && !repeats) event.preventDefault();
         else onKeyDown?.(event);

@@ -1,17 +1,15 @@
 import { seemsSecret } from "./secrets";
 
-type Shelf = Pick<Storage, "getItem" | "setItem" | "removeItem">;
-
-/** Values by name that outlive the components which show them. A shelf lets them outlive the page. */
+/** Values by name that outlive the components which show them. A storage lets them outlive the page. */
 export class Drafts {
-  readonly #shelf?: () => Shelf;
+  readonly #storage?: () => Storage;
   readonly #values = new Map<string, unknown>();
   readonly #listeners = new Set<() => void>();
   /** Installations share the web view's storage, so each has a prefix. */
   prefix = "";
 
-  constructor(shelf?: () => Shelf) {
-    this.#shelf = shelf;
+  constructor(storage?: () => Storage) {
+    this.#storage = storage;
   }
 
   get(name: string): unknown {
@@ -33,23 +31,23 @@ export class Drafts {
 
   #load(name: string): unknown {
     try {
-      return JSON.parse(this.#shelf?.().getItem(this.prefix + name) ?? "");
+      return JSON.parse(this.#storage?.().getItem(this.prefix + name) ?? "");
     } catch {
       return undefined;
     }
   }
 
   #store(name: string, value: unknown) {
-    if (!this.#shelf) return;
+    if (!this.#storage) return;
     try {
       // First, so that an older text does not come back in place of one that was not stored.
-      this.#shelf().removeItem(this.prefix + name);
+      this.#storage().removeItem(this.prefix + name);
       const text = JSON.stringify(value);
       // An escaped line break would join the word after it.
       if (text !== undefined && !seemsSecret(text.replace(/\\[nrt]/g, " ")))
-        this.#shelf().setItem(this.prefix + name, text);
+        this.#storage().setItem(this.prefix + name, text);
     } catch {
-      // A full or missing shelf must not stop the typing. The draft lasts while the window does.
+      // A full or missing storage must not stop the typing. The draft lasts while the window does.
     }
   }
 }

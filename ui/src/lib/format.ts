@@ -5,6 +5,7 @@ const HOUR = 60 * MINUTE;
 // The first use of `Intl` takes a noticeable part of the window's start, so the first screen does without it.
 const withCommas = (digits: string) =>
   digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
+/** With two decimals, and more only where they are not zero. */
 const dollars = (usd: number, mostDecimals: number) =>
   `$${withCommas(usd.toFixed(mostDecimals).replace(/(\.\d\d\d*?)0+$/, "$1"))}`;
 

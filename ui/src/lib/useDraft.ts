@@ -10,7 +10,7 @@ const STORES = {
   memory: new Drafts(),
 };
 
-type Keeping = keyof typeof STORES;
+type Lifetime = keyof typeof STORES;
 
 /** Raised when the shape of a draft changes, so that older ones are not read. */
 const FORMAT = 1;
@@ -19,12 +19,12 @@ export function keepDraftsFor(installation: string) {
   STORES.disk.prefix = `draft ${FORMAT} ${installation} `;
 }
 
-export const setDraft = (name: string, value: unknown, keeping: Keeping) =>
-  STORES[keeping].set(name, value);
+export const setDraft = (name: string, value: unknown, lifetime: Lifetime) =>
+  STORES[lifetime].set(name, value);
 
 /** State that outlives its screen, and is shared by all who use its name. */
-export function useDraft<Value>(name: string, initial: Value, keeping: Keeping = "disk") {
-  const store = STORES[keeping];
+export function useDraft<Value>(name: string, initial: Value, lifetime: Lifetime = "disk") {
+  const store = STORES[lifetime];
   const [blank] = useState(initial);
   const read = () => (store.get(name) ?? blank) as Value;
   const value = useSyncExternalStore(store.subscribe, read);

@@ -14,7 +14,6 @@ type Props = {
   approval: Approval;
   answering: Answering;
   onCancel: () => void;
-
   children: ReactNode;
 };
 
@@ -93,5 +92,8 @@ function textArguments({ input, preview }: Approval): [string, string][] {
     const value = input[name];
     return typeof value === "string" ? [[name, value]] : [];
   });
-  return texts.some(([name, text]) => (isOneLine(name) ? /[\r\n]/ : /\r/).test(text)) ? [] : texts;
+  const losesLineEnding = texts.some(
+    ([name, text]) => text.includes("\r") || (isOneLine(name) && text.includes("\n")),
+  );
+  return losesLineEnding ? [] : texts;
 }

@@ -1,4 +1,4 @@
-import type { Approval } from "../../api/generated";
+import type { Approval, Span } from "../../api/generated";
 import { usePlaceOf } from "../../api/queries";
 import { Fact, Facts } from "../../components/Facts";
 import { ScrollBox } from "../../components/ScrollBox";
@@ -16,7 +16,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
   return (
     <Facts>
       {preview.kind === "command" && marks.length > 0 && (
-        <Fact name="Asked for">{explainMarks(preview.command, approval)}</Fact>
+        <Fact name="Asked for">{explainMarks(preview.command, marks)}</Fact>
       )}
       {!saysOnlyRules && (
         <Fact name="Reason">
@@ -48,9 +48,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
       )}
       {preview.kind === "mcp" && preview.description.trim() && (
         <Fact name="Server says">
-          <ScrollBox label="What the server says of this tool" className="approval-quote muted">
-            “<VisibleText text={preview.description.trim()} />”
-          </ScrollBox>
+          <Quote label="What the server says of this tool" text={preview.description} />
           <p className="small">
             Untrusted: the server wrote this, and the tool may do something else.
           </p>
@@ -58,19 +56,26 @@ export function Circumstances({ approval }: { approval: Approval }) {
       )}
       {agent_said.trim() && (
         <Fact name="Agent said">
-          <ScrollBox label="What the agent said" className="approval-quote muted">
-            “<VisibleText text={agent_said.trim()} />”
-          </ScrollBox>
+          <Quote label="What the agent said" text={agent_said} />
         </Fact>
       )}
     </Facts>
   );
 }
 
-function explainMarks(command: string, { marks }: Approval): string {
+function Quote({ label, text }: { label: string; text: string }) {
+  return (
+    <ScrollBox label={label} className="approval-quote muted">
+      “<VisibleText text={text.trim()} />”
+    </ScrollBox>
+  );
+}
+
+function explainMarks(command: string, marks: Span[]): string {
   const stretches = markedStretches(command, marks);
   const marked = stretches.filter(({ isMarked }) => isMarked).length;
   const hasRest = stretches.some(({ isMarked, text }) => !isMarked && /[^\s;&|()]/.test(text));
   if (!hasRest) return marked > 1 ? "Each of the marked parts." : "The whole command.";
-  return `${marked > 1 ? `The ${marked} marked parts` : "The marked part"}. The rest is allowed.`;
+  const parts = marked > 1 ? `The ${marked} marked parts` : "The marked part";
+  return `${parts}. The rest is allowed.`;
 }

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import type { Approval } from "../../api/generated";
-import { type BegunAnswers, questionsOf } from "./questions";
+import { type AnswerDrafts, questionsOf } from "./questions";
 
 const [first, second, third] = ["1", "2", "3"].map((id) => ({ id, requested_at: id }) as Approval);
-const shown = (answers: BegunAnswers) =>
+const shown = (answers: AnswerDrafts) =>
   questionsOf([first, third], answers).map(
     ({ approval, isGone }) => `${approval.id}${isGone ? " gone" : ""}`,
   );

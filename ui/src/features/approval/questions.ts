@@ -2,7 +2,7 @@ import type { Approval, Problem } from "../../api/generated";
 import type { Typed } from "../../lib/toolArguments";
 
 /** An answer that someone has begun. `edit` holds the changed arguments by name, or all of them as `json`. */
-export type Begun = {
+export type AnswerDraft = {
   approval: Approval;
   note: string;
   /** Whether Enter in the note denies. A note may go with an approval too. */
@@ -14,26 +14,26 @@ export type Begun = {
 };
 
 /** By the approval's id. */
-export type BegunAnswers = Record<string, Begun>;
+export type AnswerDrafts = Record<string, AnswerDraft>;
 
 export type Question = { approval: Approval; isBegun: boolean; isGone: boolean };
 
-export const holdsWork = (begun: Begun) =>
-  Boolean(begun.note || begun.isDenying || begun.edit || begun.problem);
+export const holdsWork = (draft: AnswerDraft) =>
+  Boolean(draft.note || draft.isDenying || draft.edit || draft.problem);
 
 /**
  * The questions that wait, and those that were settled elsewhere in mid-answer.
  * These stay until they are dismissed, or the rest of the typing would land on the next one.
  */
-export function questionsOf(pending: Approval[], answers: BegunAnswers): Question[] {
+export function questionsOf(pending: Approval[], answers: AnswerDrafts): Question[] {
   const questions = pending.map((approval) => ({
     approval,
     isBegun: approval.id in answers,
     isGone: false,
   }));
-  for (const begun of Object.values(answers)) {
-    const { approval } = begun;
-    if (begun.isSent || pending.some(({ id }) => id === approval.id)) continue;
+  for (const draft of Object.values(answers)) {
+    const { approval } = draft;
+    if (draft.isSent || pending.some(({ id }) => id === approval.id)) continue;
     const later = questions.findIndex(
       (other) => other.approval.requested_at >= approval.requested_at,
     );

@@ -1,10 +1,10 @@
 import type { Approval, Response } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
-import { useAct } from "../../api/useAct";
+import { useAction } from "../../api/useAction";
 import { useArmed } from "../../lib/useArmed";
 import { useDraft } from "../../lib/useDraft";
-import type { Begun, BegunAnswers } from "./questions";
+import type { AnswerDraft, AnswerDrafts } from "./questions";
 import { holdsWork, questionsOf } from "./questions";
 
 export type Answering = ReturnType<typeof useAnswer>;
@@ -12,10 +12,10 @@ export type Answering = ReturnType<typeof useAnswer>;
 /** Every button and key answers through `send`, so that all share one guard. */
 export function useAnswer(approval: Approval, position: number, isGone: boolean) {
   const { id } = approval;
-  const [answers, setAnswers] = useBegunAnswers();
-  const { note = "", isDenying = false, edit, problem }: Partial<Begun> = answers[id] ?? {};
+  const [answers, setAnswers] = useAnswerDrafts();
+  const { note = "", isDenying = false, edit, problem }: Partial<AnswerDraft> = answers[id] ?? {};
   const isArmed = useArmed(`${position} ${edit !== undefined}`);
-  const answer = useAct({
+  const answer = useAction({
     mutationFn: (response: Response) => call("answer", { id, response }),
     // Not before the question has left the list, or its card would show the unedited call again.
     onSuccess: () => (id in answers ? refresh("overview").then(dismiss) : undefined),
@@ -27,10 +27,10 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
   const isClosed = isGone || answer.error?.code === "settled";
   const isOpen = !isClosed && !answer.isPending && !answer.isSuccess;
 
-  function change(changed: Partial<Begun>) {
+  function change(changed: Partial<AnswerDraft>) {
     setAnswers(({ [id]: earlier, ...others }) => {
-      const begun = { approval, note: "", ...earlier, problem: undefined, ...changed };
-      return isGone || holdsWork(begun) ? { ...others, [id]: begun } : others;
+      const draft = { approval, note: "", ...earlier, problem: undefined, ...changed };
+      return isGone || holdsWork(draft) ? { ...others, [id]: draft } : others;
     });
   }
 
@@ -59,6 +59,6 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
   };
 }
 
-export const useBegunAnswers = () => useDraft<BegunAnswers>("answers", {});
+export const useAnswerDrafts = () => useDraft<AnswerDrafts>("answers", {});
 
-export const useQuestions = (pending: Approval[]) => questionsOf(pending, useBegunAnswers()[0]);
+export const useQuestions = (pending: Approval[]) => questionsOf(pending, useAnswerDrafts()[0]);

@@ -2,7 +2,7 @@ import { useState } from "react";
 import type { Export } from "../../api/generated";
 import { useCommand, useCommandQuery } from "../../api/queries";
 import { pickSavePath } from "../../api/transport";
-import { useAct } from "../../api/useAct";
+import { useAction } from "../../api/useAction";
 import { Button } from "../../components/Button";
 import { ChoiceCards } from "../../components/ChoiceCards";
 import { TextField } from "../../components/Field";
@@ -32,7 +32,7 @@ export function ExportDialog({
   const suggestion = useCommandQuery("export_path", { export: chosen }, { gcTime: 0 });
   const path = typed[chosen.kind] ?? suggestion.data ?? "";
   const save = useCommand("export");
-  const browse = useAct({
+  const browse = useAction({
     mutationFn: pickSavePath,
     onSuccess: (picked) => picked && changePath(picked),
   });

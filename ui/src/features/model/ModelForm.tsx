@@ -42,6 +42,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
   const isBedrock = fields.api === "bedrock";
   const isOther = fields.provider.label === OTHER.label;
+  const withoutKey = isBedrock ? "Optional with AWS credentials." : "A local server may need none.";
   const connection = { ...toDraft(fields), model: "", price: null, context_window: null };
   // What a test found holds for the address and the key that it tried.
   const isTested = isSame(test.variables?.model, connection);
@@ -128,7 +129,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           hint={
             saved
               ? "Leave it empty to keep the stored key, unless the address changes."
-              : `Kept in the system keyring. ${isBedrock ? "Optional with AWS credentials." : "A local server may need none."}`
+              : `Kept in the system keyring. ${withoutKey}`
           }
           {...bind("key")}
         />

@@ -18,13 +18,10 @@ export type ModelFields = {
 
 export function initialFields(saved?: ModelSettings): ModelFields {
   const { name, api, base_url: address } = saved ?? { ...ANTHROPIC, base_url: ANTHROPIC.address };
+  const known = PROVIDERS.find((provider) => provider.address === address && provider.api === api);
   const typed = (part: keyof PriceDraft) => String(saved?.price?.[part] ?? "");
   return {
-    provider:
-      api === "bedrock"
-        ? BEDROCK
-        : (PROVIDERS.find((provider) => provider.address === address && provider.api === api) ??
-          OTHER),
+    provider: api === "bedrock" ? BEDROCK : (known ?? OTHER),
     name,
     api,
     // Sent back, the address that follows from a region would stay when the region changes.

@@ -6,11 +6,11 @@ import { Notice, ProblemNotice } from "../../components/Notice";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { askForComposer, focusComposer } from "../runs/composerFocus";
 import { PAUSE_TITLES } from "../runs/status";
-import { ImageWayOut } from "./ImageWayOut";
+import { ImageRemedy } from "./ImageRemedy";
 import { lacksModel } from "./lacksModel";
 import { PauseExplanation } from "./PauseExplanation";
 import { RepeatedCalls } from "./RepeatedCalls";
-import { AnotherModel, PriceForm, RaiseBudgetForm } from "./ResumeForms";
+import { AnotherModelForm, PriceForm, RaiseBudgetForm } from "./ResumeForms";
 import { useResume } from "./useResume";
 
 const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "filtered"];
@@ -19,9 +19,9 @@ const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "
 export function ResumeBanner({ run }: { run: RunSummary }) {
   const resume = useResume(run.id);
   const { data: settings } = useSettings();
-  // Every other way on would be refused, so this one takes their place.
+  // Every other way to resume would be refused, so this one takes their place.
   const anotherModel = settings && lacksModel(run.setup, settings) && (
-    <AnotherModel run={run} models={settings.models} />
+    <AnotherModelForm run={run} models={settings.models} />
   );
   const { ending } = run;
   const resumeButton = (label: string) => (
@@ -45,7 +45,7 @@ export function ResumeBanner({ run }: { run: RunSummary }) {
             !anotherModel && (
               <div className="actions">
                 {resumeButton("Try again")}
-                {lacksContainer && <ImageWayOut run={run} />}
+                {lacksContainer && <ImageRemedy run={run} />}
               </div>
             )
           }

@@ -3,7 +3,7 @@ import { useState } from "react";
 import type { ModelSettings, Problem, RunSummary } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
-import { useAct } from "../../api/useAct";
+import { useAction } from "../../api/useAction";
 import { SubmitButton } from "../../components/Button";
 import { ChoiceField, MoneyField } from "../../components/Field";
 import { Form } from "../../components/Form";
@@ -45,7 +45,7 @@ export function RaiseBudgetForm({ run, neededUsd }: { run: RunSummary; neededUsd
 export function PriceForm({ run }: { run: RunSummary }) {
   const [input, setInput] = useState("");
   const [output, setOutput] = useState("");
-  const save = useAct({
+  const save = useAction({
     async mutationFn() {
       await call("set_price", {
         model: run.setup.model,
@@ -63,8 +63,8 @@ export function PriceForm({ run }: { run: RunSummary }) {
   );
 }
 
-/** The way on for a run whose model is no longer configured. */
-export function AnotherModel({ run, models }: { run: RunSummary; models: ModelSettings[] }) {
+/** For a run whose model is no longer configured. */
+export function AnotherModelForm({ run, models }: { run: RunSummary; models: ModelSettings[] }) {
   const [chosen, setChosen] = useState<string>();
   const model = (models.find(({ name }) => name === chosen) ?? models[0])?.name;
   const resume = useResume(run.id);

@@ -1,6 +1,6 @@
 import { Folder } from "lucide-react";
 import { pickFolder } from "../../api/transport";
-import { useAct } from "../../api/useAct";
+import { useAction } from "../../api/useAction";
 import { Button } from "../../components/Button";
 import { TextField } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
@@ -10,7 +10,7 @@ import "./FolderField.css";
 type Props = { folder: string; recent: string[]; onFolder: (folder: string) => void };
 
 export function FolderField({ folder, recent, onFolder }: Props) {
-  const browse = useAct({
+  const browse = useAction({
     mutationFn: pickFolder,
     onSuccess: (picked) => picked && onFolder(picked),
   });

@@ -44,11 +44,8 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
     navigate(runHref(run));
   });
 
-  const model =
-    models.find(({ name }) => name === draft.model)?.name ??
-    defaults.model ??
-    models[0]?.name ??
-    null;
+  const defaultModel = defaults.model ?? models[0]?.name ?? null;
+  const model = models.find(({ name }) => name === draft.model)?.name ?? defaultModel;
   const policy = policies.find(({ name }) => name === draft.policy)?.name ?? defaults.policy;
   const missing = [
     draft.model !== model && draft.model,
@@ -66,8 +63,12 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
 
   const placeFields = draft.place ?? toFields(settings.place);
   const place = toPlace(placeFields);
-  const isManaged = place.kind === "docker";
+  const isNewContainer = place.kind === "docker";
   const isOnCopy = folderInPlace(place) === null;
+
+  const usesIgnored = isOnCopy && environment.with_ignored;
+  const keepsHome = environment.keep_home ?? outlook?.keep_home;
+  const usesContainerFields = isNewContainer && (environment.image || keepsHome);
 
   const changePlace = (changed: Partial<PlaceFields>) =>
     change({ place: { ...placeFields, ...changed } });
@@ -84,7 +85,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
   function submit() {
     const { task, folder: workspace } = draft;
     if (!context) return;
-    const chosen = isManaged ? environment : { ...environment, image: null, keep_home: null };
+    const chosen = isNewContainer ? environment : { ...environment, image: null, keep_home: null };
     start.mutate({
       run: {
         task,
@@ -143,7 +144,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           <FolderNotices
             outlook={outlook}
             environment={environment}
-            hasImage={isManaged}
+            hasImage={isNewContainer}
             onChange={changeEnvironment}
             onFolder={changeFolder}
           />
@@ -182,14 +183,8 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
         </FieldRow>
         <SandboxPicker fields={placeFields} shownProblem={start.error} onChange={changePlace} />
 
-        <MoreOptions
-          inUse={Boolean(
-            draft.context ||
-              (isOnCopy && environment.with_ignored) ||
-              (isManaged && (environment.image || (environment.keep_home ?? outlook?.keep_home))),
-          )}
-        >
-          {isManaged && (
+        <MoreOptions inUse={Boolean(draft.context || usesIgnored || usesContainerFields)}>
+          {isNewContainer && (
             <ContainerFields
               folder={draft.folder}
               outlook={outlook}

@@ -5,7 +5,7 @@ import { ResumeBanner } from "../../features/resume/ResumeBanner";
 import { awaitsReview, describeUnapplied } from "../../features/runs/status";
 import { navigate, type RunTab, runHref } from "../../lib/route";
 
-/** The next thing to do with a run at rest. */
+/** The next thing to do with a run that is not going. */
 export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
   if (run.status === "paused" || run.status === "failed") return <ResumeBanner run={run} />;
   if (!run.ending || !awaitsReview(run) || tab === "changes") return null;

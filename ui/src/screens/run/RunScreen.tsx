@@ -19,7 +19,7 @@ import { RunTabs } from "./RunTabs";
 import { useRunView } from "./runFeed";
 import { Sandbox } from "./sandbox/Sandbox";
 import type { Selection } from "./selection";
-import { type Grain, Timeline } from "./timeline/Timeline";
+import { type Level, Timeline } from "./timeline/Timeline";
 import { useLinkedStep } from "./useLinkedStep";
 import "./RunScreen.css";
 
@@ -55,7 +55,7 @@ function LoadedRun({
 }: Props & { view: RunView; isTail: boolean }) {
   const { summary: run } = view;
   const folder = folderInPlace(run.setup.place);
-  const [grain, setGrain] = useState<Grain>("steps");
+  const [level, setLevel] = useState<Level>("steps");
   const [selection, setSelection] = useState<Selection>();
   const linked = useLinkedStep(run.id, isTail ? undefined : seq, setSelection);
   const select = isTail ? undefined : setSelection;
@@ -90,11 +90,11 @@ function LoadedRun({
       data-run-status={run.status}
       data-tab={tab}
       data-loading={isTail}
-      data-examining={tab === "timeline" && (grain === "waterfall" || selection !== undefined)}
+      data-examining={tab === "timeline" && (level === "waterfall" || selection !== undefined)}
     >
       <Tabs.Root className="run-body" value={tab} onValueChange={openTab}>
         <RunHeader run={run} steps={view.steps} />
-        <RunTabs {...counts} grain={tab === "timeline" ? grain : undefined} onGrain={setGrain} />
+        <RunTabs {...counts} level={tab === "timeline" ? level : undefined} onLevel={setLevel} />
         {isTail && (
           <p className="run-loading small muted" role="status">
             Loading earlier steps…
@@ -103,7 +103,7 @@ function LoadedRun({
         <Tabs.Content className="run-pane" value="timeline" tabIndex={-1}>
           <Timeline
             key={`${isTail} ${linked}`}
-            grain={grain}
+            level={level}
             view={view}
             selection={selection}
             onSelect={select}

@@ -3,12 +3,12 @@ import { memo } from "react";
 import type { ChangeCount } from "../../api/generated";
 import { LineCounts } from "../../components/Marks";
 import { Segmented } from "../../components/Segmented";
-import { GRAINS, type Grain } from "./timeline/Timeline";
+import { LEVELS, type Level } from "./timeline/Timeline";
 import "../../components/Tabs.css";
 
-type Props = ChangeCount & { grain?: Grain; onGrain: (grain: Grain) => void };
+type Props = ChangeCount & { level?: Level; onLevel: (level: Level) => void };
 
-export const RunTabs = memo(function RunTabs({ files, added, removed, grain, onGrain }: Props) {
+export const RunTabs = memo(function RunTabs({ files, added, removed, level, onLevel }: Props) {
   return (
     <div className="run-tabs">
       <Tabs.List className="tab-list" aria-label="Views of the run">
@@ -25,8 +25,8 @@ export const RunTabs = memo(function RunTabs({ files, added, removed, grain, onG
           Sandbox
         </Tabs.Trigger>
       </Tabs.List>
-      {grain && (
-        <Segmented label="Level of detail" options={GRAINS} value={grain} onValue={onGrain} />
+      {level && (
+        <Segmented label="Level of detail" options={LEVELS} value={level} onValue={onLevel} />
       )}
     </div>
   );

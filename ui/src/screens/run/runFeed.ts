@@ -22,7 +22,7 @@ export function useRunView(run: string): Feed {
   useEffect(() => {
     let view: RunView | undefined;
     let mark = "";
-    let held: number | undefined;
+    let showTimer: number | undefined;
     let isOpen = true;
     let isWhole = false;
     const report = (error: unknown) =>
@@ -36,7 +36,7 @@ export function useRunView(run: string): Feed {
     const refreshTail = coalesce(() => showTail().catch(report), TAIL_GAP_MS);
 
     function show() {
-      clearTimeout(held);
+      clearTimeout(showTimer);
       // At once, or a frame that lacks the news may get in first.
       if (isOpen) flushSync(() => setFeed({ view }));
     }
@@ -53,7 +53,7 @@ export function useRunView(run: string): Feed {
       if (!isWhole) {
         if (known && known.summary.seq !== view.summary.seq) refreshTail();
       } else if (view.summary.call_running && known?.summary.call_running === false) {
-        held = setTimeout(show, QUICK_CALL_MS);
+        showTimer = setTimeout(show, QUICK_CALL_MS);
       } else show();
     }
 

@@ -35,12 +35,10 @@ class Track {
   }
 
   settle() {
-    for (
-      let step = this.#steps[this.#settled.count];
-      step && !isUnderway(step);
-      step = this.#steps[this.#settled.count]
-    ) {
+    let step = this.#steps[this.#settled.count];
+    while (step && !isUnderway(step)) {
       this.#place(step, this.#settled, 0);
+      step = this.#steps[this.#settled.count];
     }
   }
 

@@ -36,19 +36,13 @@ export function ModelList({ settings }: { settings: Settings }) {
         </p>
       )}
       {models.map((model) => (
-        <ModelCard key={model.name} model={model} settings={settings} />
+        <ModelCard key={model.name} model={model} defaults={settings.defaults} />
       ))}
     </Section>
   );
 }
 
-function ModelCard({
-  model,
-  settings: { defaults },
-}: {
-  model: ModelSettings;
-  settings: Settings;
-}) {
+function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settings["defaults"] }) {
   const [isEditing, setEditing] = useDraft(`editing-model:${model.name}`, false);
   const remove = useCommand("remove_model", refreshConfiguration);
   const makeDefault = useCommand("save_defaults", refreshConfiguration);
@@ -126,5 +120,6 @@ function ModelCard({
 function describePrice({ price: own, bundled_price: bundled }: ModelSettings): string {
   const price = own ?? bundled;
   if (!price) return "The price is not known. A run will ask for it.";
-  return `${exactMoney(price.input)} in, ${exactMoney(price.output)} out per million tokens${own ? "" : " (bundled price)"}`;
+  const source = own ? "" : " (bundled price)";
+  return `${exactMoney(price.input)} in, ${exactMoney(price.output)} out per million tokens${source}`;
 }

@@ -25,6 +25,7 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
   const save = useCommand("save_slack", (_, { slack: saved }) =>
     refreshConfiguration().then(() => forget(saved ? sent.current : undefined)),
   );
+  const outcome = slack ? "Saved" : "Turned off";
   const token = {
     type: "password",
     required: !slack,
@@ -83,7 +84,7 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
           )}
           {isEdited && <Button onClick={() => forget()}>Revert</Button>}
           <span className="muted" role="status">
-            {isEdited ? "Not saved yet" : save.isSuccess && (slack ? "Saved" : "Turned off")}
+            {isEdited ? "Not saved yet" : save.isSuccess && outcome}
           </span>
         </div>
       </Form>

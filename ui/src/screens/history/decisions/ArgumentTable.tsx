@@ -49,6 +49,7 @@ export function ArgumentTable({
                     –
                   </td>
                 );
+              // Each stage is compared with the one before it, and the first with the second.
               const neighbour = present[present.indexOf(values) - 1] ?? present[1] ?? values;
               return (
                 <td key={title}>
@@ -74,8 +75,7 @@ function Value({ value, other }: { value?: JsonValue; other?: JsonValue }) {
   if (value === undefined) return <em className="muted">not given</em>;
   // Quotes tell "1" from 1.
   const isPlain = typeof value === "string" && (other === undefined || typeof other === "string");
-  const spell = (part?: JsonValue) =>
-    part === undefined ? "" : isPlain ? String(part) : JSON.stringify(part);
+  const spell = isPlain ? String : JSON.stringify;
   const text = spell(value);
   if (isSame(value, other))
     return (
@@ -83,7 +83,7 @@ function Value({ value, other }: { value?: JsonValue; other?: JsonValue }) {
         <Clipped text={text} />
       </code>
     );
-  const { from, to } = differingSpan(text, spell(other));
+  const { from, to } = differingSpan(text, other === undefined ? "" : spell(other));
   return (
     <code>
       <Clipped text={text.slice(0, from)} />

@@ -16,8 +16,8 @@ export const Decision = memo(function Decision({ record }: { record: CallRecord 
     VERDICTS[verdict] + (waited_ms === null ? "" : ` after ${duration(waited_ms)}`),
     rules.join(", "),
     (verdict === "denied" || verdict === "refused") && reason,
-    (outcome === "failed" || outcome === "interrupted") &&
-      `the call ${outcome === "failed" ? "failed" : "was interrupted"}`,
+    outcome === "failed" && "the call failed",
+    outcome === "interrupted" && "the call was interrupted",
   ];
   return (
     <li className="decision stack-tight" data-decision={verdict}>

@@ -19,7 +19,8 @@ export function differingSpan(text: string, other: string): { from: number; to: 
   let to = text.length - shared;
   const isInWord = (place: number) =>
     /^[\w\ud800-\udfff]{2}$/.test(text.slice(Math.max(0, place - 1), place + 1));
-  const [least, most] = [from - LONGEST_WORD, to + LONGEST_WORD];
+  const least = from - LONGEST_WORD;
+  const most = to + LONGEST_WORD;
   while (from > least && isInWord(from)) from--;
   while (to < most && isInWord(to)) to++;
   return { from, to };

@@ -2,7 +2,7 @@ import type { PluginStatus } from "../../../api/generated";
 import { refreshOptions } from "../../../api/options";
 import { useTildePath } from "../../../api/queries";
 import { call, openPluginFolder, pickFolder } from "../../../api/transport";
-import { useAct } from "../../../api/useAct";
+import { useAction } from "../../../api/useAction";
 import { Button } from "../../../components/Button";
 import { ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
@@ -10,8 +10,8 @@ import { PluginCard } from "./PluginCard";
 
 export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folder: string }) {
   const withTilde = useTildePath();
-  const open = useAct({ mutationFn: openPluginFolder });
-  const add = useAct({
+  const open = useAction({ mutationFn: openPluginFolder });
+  const add = useAction({
     async mutationFn() {
       const picked = await pickFolder();
       if (picked === null) return;

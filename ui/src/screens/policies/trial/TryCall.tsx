@@ -32,15 +32,9 @@ export function TryCall({ text }: { text: string }) {
   const fields = argumentsOfSchema(tool?.schema ?? null);
   const input = fields.length > 0 ? parseArguments(fields, form.typed) : parseObject(form.json);
   const context = parseContext(form.context);
+  const toolName = tool?.name ?? form.otherTool.trim();
   const wanted = input.value &&
-    context.value && {
-      text,
-      call: {
-        tool: tool?.name ?? form.otherTool.trim(),
-        input: input.value,
-        context: context.value,
-      },
-    };
+    context.value && { text, call: { tool: toolName, input: input.value, context: context.value } };
 
   const isCurrent = JSON.stringify(wanted) === JSON.stringify(trial.variables);
 

@@ -1,4 +1,4 @@
-import { memo, useEffect, useEffectEvent, useState } from "react";
+import { memo, useEffect, useState } from "react";
 import type { Problem, Review, RunSummary } from "../../../api/generated";
 import { refresh, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
@@ -37,19 +37,16 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
     return refresh("review", run.id);
   });
   const discard = useCommand("discard", () => {
-    apply.reset();
-    undo.reset();
+    forgetOutcome();
     return refresh("review", run.id);
   });
 
-  // An outcome speaks of the copy as it was, and the agent may change that again.
-  const forgetOutcome = useEffectEvent(() => {
+  function forgetOutcome() {
     apply.reset();
     undo.reset();
-  });
-  const progress = `${run.steps} ${isGoing(run)}`;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: see above
-  useEffect(() => forgetOutcome(), [progress]);
+  }
+  // biome-ignore lint/correctness/useExhaustiveDependencies: an outcome speaks of the copy as it was, and the agent may change that again
+  useEffect(forgetOutcome, [run.steps, isGoing(run)]);
 
   const blocked = review?.files.filter((file) => file.obstacle) ?? [];
   const undecided = review?.files.filter((file) => !file.obstacle && file.needs_choice) ?? [];
@@ -59,6 +56,12 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   const chosen = tickedFiles(files, ticks);
   const ticked = new Set(chosen);
   const leftOut = review?.left_out ?? [];
+
+  const hindrances = [
+    blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`,
+    undecided.length > 0 &&
+      `${count(undecided.length, "file")} would lose work of yours, and must be ticked singly.`,
+  ];
 
   const isLocked = isGoing(run) || apply.isPending || discard.isPending || undo.isPending;
   const mayWrite = !isLocked && !review?.mismatch;
@@ -99,13 +102,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
           <span className="changes-hint small muted">
             {isGoing(run)
               ? "Stop the run or let it finish to apply or discard."
-              : [
-                  blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`,
-                  undecided.length > 0 &&
-                    `${count(undecided.length, "file")} would lose work of yours, and must be ticked singly.`,
-                ]
-                  .filter(Boolean)
-                  .join(" ")}
+              : hindrances.filter(Boolean).join(" ")}
           </span>
           <div className="actions">
             {barUndo}

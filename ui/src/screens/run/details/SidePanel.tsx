@@ -62,10 +62,7 @@ export const SidePanel = memo(function SidePanel({
             <StepDetails
               summary={run}
               step={step}
-              nextCheckpoint={
-                steps.find(({ index, checkpoint }) => index >= step.index && checkpoint)?.checkpoint
-                  ?.id
-              }
+              nextCheckpoint={checkpointFrom(step.index, steps)}
             />
           )}
           {selection.kind === "event" && <EventDetails run={run.id} seq={selection.seq} />}
@@ -75,3 +72,6 @@ export const SidePanel = memo(function SidePanel({
     </aside>
   );
 });
+
+const checkpointFrom = (first: number, steps: Step[]) =>
+  steps.find(({ index, checkpoint }) => index >= first && checkpoint)?.checkpoint?.id;

@@ -9,6 +9,11 @@ export function TimeBar({ step, bar: { start, lead, wait, work }, from, length }
   const percent = (ms: number) => Math.min(100, Math.max(0, ((ms - from) / length) * 100));
   const end = start + lead + wait + work;
 
+  function sideBeyond() {
+    if (end < from) return "start";
+    return start > from + length ? "end" : undefined;
+  }
+
   function part(time: string, begin: number, ms: number) {
     if (begin + ms < from || begin > from + length) return null;
     const style = {
@@ -19,11 +24,7 @@ export function TimeBar({ step, bar: { start, lead, wait, work }, from, length }
   }
 
   return (
-    <span
-      className="time-bar"
-      data-beyond={end < from ? "start" : start > from + length ? "end" : undefined}
-      aria-hidden
-    >
+    <span className="time-bar" data-beyond={sideBeyond()} aria-hidden>
       {lead > 0 && part(step.kind, start, lead)}
       {wait > 0 && part("waiting", start + lead, wait)}
       {(work > 0 || wait === 0) && part(step.kind, start + lead + wait, work)}

@@ -19,22 +19,23 @@ import { Waterfall } from "./Waterfall";
 
 const FILTER_DELAY_MS = 120;
 
-export const GRAINS = [
+/** Levels of detail. */
+export const LEVELS = [
   { value: "steps", label: "Steps" },
   { value: "waterfall", label: "Waterfall" },
   { value: "events", label: "All hook events" },
 ] as const;
-export type Grain = (typeof GRAINS)[number]["value"];
+export type Level = (typeof LEVELS)[number]["value"];
 
-type Props = Selecting & { grain: Grain; view: RunView };
+type Props = Selecting & { level: Level; view: RunView };
 
-export function Timeline({ grain, view, selection, onSelect }: Props) {
+export function Timeline({ level, view, selection, onSelect }: Props) {
   const { summary, steps, live } = view;
   const [typed, setTyped] = useState(NO_FILTER);
   const filter = useDebounced(typed, FILTER_DELAY_MS);
   const readRows = useMemo(() => filterSteps(steps, filter), [steps, filter]);
   const tick = useNow(isGoing(summary));
-  if (grain === "events")
+  if (level === "events")
     return <EventList view={view} selection={selection} onSelect={onSelect} />;
 
   const now = Math.max(isGoing(summary) ? tick : 0, Date.parse(summary.updated_at));
@@ -57,7 +58,7 @@ export function Timeline({ grain, view, selection, onSelect }: Props) {
         </div>
       );
     }
-    if (grain === "waterfall") return <Waterfall key={key} {...list} layout={layout} now={now} />;
+    if (level === "waterfall") return <Waterfall key={key} {...list} layout={layout} now={now} />;
     const length = isGoing(summary) ? withRoomToGrow(layout.length) : layout.length;
     return (
       <>

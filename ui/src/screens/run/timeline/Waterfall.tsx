@@ -25,10 +25,8 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
   const length = layout.length / zoom;
   const slack = layout.length - length;
   const followed = selected ? layout.barOf(selected).start - length / 4 : slack;
-  const from = Math.max(
-    0,
-    Math.min(slack, moved && moved.awayFrom === selected?.index ? moved.from : followed),
-  );
+  const wanted = moved && moved.awayFrom === selected?.index ? moved.from : followed;
+  const from = Math.max(0, Math.min(slack, wanted));
 
   return (
     <>

@@ -4,10 +4,10 @@ import { RepeatGuard } from "../lib/repeatGuard";
 import type { Problem } from "./generated";
 
 /**
- * A mutation that one act of a person sets off once.
+ * A mutation that one action of a person sets off once.
  * Disabling its button is not enough: that takes a render, and a quick command is over between two clicks.
  */
-export function useAct<Result, Params = void>(
+export function useAction<Result, Params = void>(
   options: Omit<UseMutationOptions<Result, Problem, Params>, "onSettled">,
 ) {
   const [guard] = useState(() => new RepeatGuard());

@@ -5,7 +5,7 @@ import { ProblemNotice } from "../../components/Notice";
 import { navigate, runHref } from "../../lib/route";
 
 /** For a run whose container did not start, as when its image cannot be downloaded. */
-export function ImageWayOut({ run }: { run: RunSummary }) {
+export function ImageRemedy({ run }: { run: RunSummary }) {
   const tour = useCommand("start_tour", (started) => navigate(runHref(started)));
   if (!run.setup.tour)
     return (
