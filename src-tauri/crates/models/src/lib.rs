@@ -1,8 +1,8 @@
 //! One adapter for each wire format, the bundled prices, and the tour's scripted model.
 
+mod adapter;
 mod anthropic;
 mod bedrock;
-mod fields;
 mod http;
 mod openai_chat;
 mod openai_responses;
@@ -13,17 +13,14 @@ pub mod tour;
 pub use bedrock::credentials::Aws;
 pub use http::client;
 
-use fields::Fields;
+use adapter::{Fields, Format};
+use http::Server;
 use paddock_core::Result;
-use paddock_core::message::{Message, ToolCall};
-use paddock_core::model::{Model, StopReason};
+use paddock_core::model::Model;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::sync::Arc;
 use ts_rs::TS;
-
-/// Room for the largest file that a tool writes.
-const MAX_ARGUMENT_BYTES: usize = 20 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]
@@ -35,30 +32,22 @@ pub enum Api {
 }
 
 impl Api {
-    pub fn name(self) -> &'static str {
+    fn format(self) -> Format {
         match self {
-            Self::OpenaiChat => "openai-chat",
-            Self::Anthropic => "anthropic",
-            Self::OpenaiResponses => "openai-responses",
-            Self::Bedrock => "bedrock",
+            Self::OpenaiChat => openai_chat::FORMAT,
+            Self::Anthropic => anthropic::FORMAT,
+            Self::OpenaiResponses => openai_responses::FORMAT,
+            Self::Bedrock => bedrock::FORMAT,
         }
     }
 
     /// As OpenTelemetry's conventions name it.
     pub fn provider(self) -> &'static str {
-        match self {
-            Self::OpenaiChat | Self::OpenaiResponses => "openai",
-            Self::Anthropic => "anthropic",
-            Self::Bedrock => "aws.bedrock",
-        }
+        self.format().provider
     }
 
     pub fn default_base_url(self, aws: &Aws) -> String {
-        match self {
-            Self::OpenaiChat | Self::OpenaiResponses => "https://api.openai.com/v1".into(),
-            Self::Anthropic => "https://api.anthropic.com/v1".into(),
-            Self::Bedrock => format!("https://bedrock-runtime.{}.amazonaws.com", aws.region()),
-        }
+        (self.format().default_base_url)(aws)
     }
 }
 
@@ -81,7 +70,6 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// With the usual address, and nothing else set.
     pub fn new(api: Api) -> Self {
         let aws = Aws::default();
         Self {
@@ -98,74 +86,12 @@ impl Connection {
     }
 
     pub fn model(self) -> Result<Arc<dyn Model>> {
-        let api = self.api;
-        let server = http::Server::new(self)?;
-        Ok(match api {
-            Api::OpenaiChat => Arc::new(openai_chat::OpenAiChat(server)),
-            Api::Anthropic => Arc::new(anthropic::Anthropic(server)),
-            Api::OpenaiResponses => Arc::new(openai_responses::OpenAiResponses(server)),
-            Api::Bedrock => Arc::new(bedrock::Bedrock(server)),
-        })
+        let format = self.api.format();
+        Server::new(self).map(format.model)
     }
 
-    /// The models that the server offers; `None` if it has no such list. Costs nothing, and shows a wrong key.
+    /// `None` if the server has no list of models. Costs nothing, and shows a wrong key.
     pub async fn list_models(self) -> Result<Option<Vec<String>>> {
-        http::Server::new(self)?.list_models().await
+        Server::new(self)?.list_models().await
     }
-}
-
-/// Joins neighbours of one role, for the formats in which roles must alternate and a reply's results arrive together.
-fn turns(
-    messages: &[Message],
-    content_of: impl Fn(&Message) -> Vec<Value>,
-) -> Vec<(&'static str, Vec<Value>)> {
-    let mut turns: Vec<(&str, Vec<Value>)> = Vec::new();
-    for message in messages {
-        let role = if matches!(message, Message::Assistant { .. }) {
-            "assistant"
-        } else {
-            "user"
-        };
-        let content = content_of(message);
-        match turns.last_mut() {
-            Some((last_role, blocks)) if *last_role == role => blocks.extend(content),
-            _ if content.is_empty() => {}
-            _ => turns.push((role, content)),
-        }
-    }
-    turns
-}
-
-/// Leaves out the fields that are `None`.
-fn object<const N: usize>(fields: [(&str, Option<Value>); N]) -> Value {
-    fields
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, value?)))
-        .collect()
-}
-
-/// Reads a call's streamed arguments. `last` marks the call that a cut-off reply ended in.
-fn read_arguments(call: &mut ToolCall, arguments: &str, stop: StopReason, last: bool) {
-    let text = if arguments.trim().is_empty() {
-        "{}"
-    } else {
-        arguments
-    };
-    let parsed = if text.len() > MAX_ARGUMENT_BYTES {
-        Err("its arguments are longer than 20 MB. Send less at a time.".into())
-    } else if last && stop == StopReason::CutOff {
-        Err("its arguments were cut off at the output limit. Send less at a time.".into())
-    } else if let Some(excess) = paddock_core::json::excess(text) {
-        Err(format!("its arguments are {excess}."))
-    } else {
-        match serde_json::from_str(text) {
-            Ok(object @ Value::Object(_)) => Ok(object),
-            Ok(_) => Err("its arguments are not a JSON object.".into()),
-            Err(error) => Err(format!("its arguments are not valid JSON ({error}).")),
-        }
-    };
-    (call.input, call.malformed) = match parsed {
-        Ok(input) => (input, None),
-        Err(why) => (json!({}), Some(why)),
-    };
 }

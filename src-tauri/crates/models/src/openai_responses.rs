@@ -1,16 +1,24 @@
-//! OpenAI Responses, without state on the server: reasoning comes back encrypted and is sent again.
+//! OpenAI Responses, with no state on the server: reasoning arrives encrypted and is sent back.
 
-use crate::http::{Server, StreamEnd};
-use crate::{Fields, read_arguments};
+use crate::Server;
+use crate::adapter::{Fields, Format, new_call, read_arguments};
+use crate::openai_chat::{self, split_usage};
 use async_trait::async_trait;
 use paddock_core::journal::Delta;
-use paddock_core::message::{Block, Message, ToolCall};
+use paddock_core::message::{Block, Message};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
+use std::sync::Arc;
 
-pub(crate) struct OpenAiResponses(pub Server);
+const LAST_EVENTS: &[&str] = &["response.completed", "response.incomplete"];
+
+pub(crate) const FORMAT: Format = Format {
+    model: |server| Arc::new(OpenAiResponses(server)),
+    ..openai_chat::FORMAT
+};
+
+struct OpenAiResponses(Server);
 
 #[async_trait]
 impl Model for OpenAiResponses {
@@ -19,13 +27,22 @@ impl Model for OpenAiResponses {
     }
 
     fn body(&self, request: Request<'_>) -> Value {
-        // A strict schema could have no optional argument.
-        let tools = request.tools.iter().map(|tool| json!({ "type": "function", "name": tool.name, "description": tool.description, "parameters": tool.schema, "strict": false }));
+        let tools = request.tools.iter().map(|tool| {
+            json!({
+                "type": "function",
+                "name": tool.name,
+                "description": tool.description,
+                "parameters": tool.schema,
+                // A strict schema could have no optional argument.
+                "strict": false,
+            })
+        });
+        let input: Value = request.messages.iter().flat_map(wire_items).collect();
         self.0.with_extras(json!({
             "model": self.0.connection.model,
             "instructions": request.system,
-            "input": request.messages.iter().flat_map(wire_items).collect::<Vec<_>>(),
-            "tools": tools.collect::<Vec<_>>(),
+            "input": input,
+            "tools": Value::from_iter(tools),
             "max_output_tokens": request.max_output_tokens,
             "stream": true,
             "store": false,
@@ -38,135 +55,128 @@ impl Model for OpenAiResponses {
         request: Request<'_>,
         stream: &(dyn Fn(Delta) + Sync),
     ) -> Result<Reply, Failure> {
+        let body = self.body(request);
         let mut reply = PartialReply::default();
-        match self
-            .0
-            .stream("responses", self.body(request), |event| {
-                reply.take(event, stream)
-            })
-            .await?
-        {
-            StreamEnd::Marked if let Some(stop) = reply.stop => Ok(reply.finish(stop)),
-            _ => Err(self.0.broken("the stream ended before the reply did")),
-        }
+        let on_event = |event: &Value| reply.take_event(event, stream);
+        self.0
+            .stream("responses", body, LAST_EVENTS, on_event)
+            .await?;
+        let stop = reply.stop.ok_or_else(|| self.0.ended_early())?;
+        Ok(reply.finish(stop))
     }
 }
 
 fn wire_items(message: &Message) -> Vec<Value> {
-    let blocks = match message {
+    match message {
         Message::User { text } | Message::Notice { text } => {
-            return vec![json!({ "role": "user", "content": text })];
+            vec![json!({ "role": "user", "content": text })]
         }
         Message::Tool { call, content, .. } => {
-            return vec![
-                json!({ "type": "function_call_output", "call_id": call, "output": content }),
-            ];
+            vec![json!({ "type": "function_call_output", "call_id": call, "output": content })]
         }
-        Message::Assistant { blocks } => blocks,
-    };
-    // The server refuses reasoning that nothing follows.
-    let end = blocks
-        .iter()
-        .rposition(|block| matches!(block, Block::Text { .. } | Block::ToolCall(_)))
-        .map_or(0, |last| last + 1);
-    let items = blocks.iter().take(end).flat_map(|block| match block {
+        Message::Assistant { blocks } => {
+            // The server refuses reasoning that nothing follows.
+            let end = blocks
+                .iter()
+                .rposition(|block| matches!(block, Block::Text { .. } | Block::ToolCall(_)))
+                .map_or(0, |last| last + 1);
+            blocks.iter().take(end).flat_map(wire_block).collect()
+        }
+    }
+}
+
+fn wire_block(block: &Block) -> Vec<Value> {
+    match block {
         Block::Text { text } => vec![json!({ "role": "assistant", "content": text })],
-        Block::ReasoningDetails { details } => details.iter().filter(|item| item.text("/type") == "reasoning").cloned().collect(),
-        Block::ToolCall(call) => vec![json!({ "type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.input.to_string() })],
+        Block::ReasoningDetails { details } => details
+            .iter()
+            .filter(|item| item.text("/type") == "reasoning")
+            .cloned()
+            .collect(),
+        Block::ToolCall(call) => vec![json!({
+            "type": "function_call",
+            "call_id": call.id,
+            "name": call.name,
+            "arguments": call.input.to_string(),
+        })],
         Block::Thinking { .. } | Block::RedactedThinking { .. } => Vec::new(),
-    });
-    items.collect()
+    }
 }
 
 #[derive(Default)]
 struct PartialReply {
-    /// Each output item, and the text that has been streamed for it.
-    items: BTreeMap<u64, (Value, String)>,
+    outputs: BTreeMap<u64, Output>,
     stop: Option<StopReason>,
     usage: Option<Usage>,
 }
 
+#[derive(Default)]
+struct Output {
+    item: Value,
+    streamed: String,
+}
+
 impl PartialReply {
-    fn take(&mut self, event: &Value, stream: &dyn Fn(Delta)) -> ControlFlow<()> {
-        let index = event.number("/output_index").unwrap_or(0);
+    fn take_event(&mut self, event: &Value, stream: &dyn Fn(Delta)) {
+        let output = self.outputs.entry(event.count("/output_index"));
         let delta = event.text("/delta");
         match event.text("/type") {
             "response.output_item.added" | "response.output_item.done" => {
-                self.items.entry(index).or_default().0 =
-                    event.present("/item").cloned().unwrap_or_default()
+                output.or_default().item = event.at("/item").clone();
             }
-            "response.function_call_arguments.delta" => {
-                self.items.entry(index).or_default().1 += delta
-            }
+            "response.function_call_arguments.delta" => output.or_default().streamed += delta,
             "response.output_text.delta" | "response.refusal.delta" => {
-                self.items.entry(index).or_default().1 += delta;
+                output.or_default().streamed += delta;
                 stream(Delta::Text(delta.into()));
             }
             "response.reasoning_summary_text.delta" | "response.reasoning_text.delta" => {
-                self.items.entry(index).or_default().1 += delta;
+                output.or_default().streamed += delta;
                 stream(Delta::Thinking(delta.into()));
             }
-            ending @ ("response.completed" | "response.incomplete") => {
-                self.usage = event.present("/response/usage").and_then(read_usage);
-                self.stop = Some(
-                    match (ending, event.text("/response/incomplete_details/reason")) {
-                        ("response.completed", _) => StopReason::Finished,
-                        (_, "content_filter") => StopReason::Refused,
-                        _ => StopReason::CutOff,
-                    },
-                );
-                return ControlFlow::Break(());
+            ending if LAST_EVENTS.contains(&ending) => {
+                let usage = event.at("/response/usage");
+                self.usage = split_usage(usage, "/input_tokens", usage.count("/output_tokens"));
+                self.stop = Some(match event.text("/response/incomplete_details/reason") {
+                    _ if ending == "response.completed" => StopReason::Finished,
+                    "content_filter" => StopReason::Refused,
+                    _ => StopReason::CutOff,
+                });
             }
             _ => {}
         }
-        ControlFlow::Continue(())
     }
 
-    fn finish(self, stop: StopReason) -> Reply {
-        let count = self.items.len();
+    fn finish(mut self, stop: StopReason) -> Reply {
         let mut blocks = Vec::new();
-        for (position, (item, streamed)) in self.items.into_values().enumerate() {
-            let whole = |finished: String| {
-                if finished.is_empty() {
-                    streamed.clone()
-                } else {
-                    finished
-                }
-            };
+        while let Some((_, Output { item, streamed })) = self.outputs.pop_first() {
             match item.text("/type") {
                 "function_call" => {
-                    let mut call = ToolCall {
-                        id: item.text("/call_id").into(),
-                        name: item.text("/name").into(),
-                        ..ToolCall::default()
-                    };
-                    read_arguments(
-                        &mut call,
-                        &whole(item.text("/arguments").into()),
-                        stop,
-                        position + 1 == count,
-                    );
+                    let mut call = new_call(item.text("/call_id"), item.text("/name"));
+                    let arguments = item.first_text(&["/arguments"]).unwrap_or(&streamed);
+                    read_arguments(&mut call, arguments, stop, self.outputs.is_empty());
                     blocks.push(Block::ToolCall(call));
                 }
                 "reasoning" => {
-                    blocks.extend((!streamed.is_empty()).then_some(Block::Thinking {
-                        text: streamed,
-                        signature: None,
-                    }));
-                    blocks.extend(item.present("/encrypted_content").is_some().then(|| {
-                        Block::ReasoningDetails {
-                            details: vec![item],
-                        }
-                    }));
+                    if !streamed.is_empty() {
+                        blocks.push(Block::Thinking {
+                            text: streamed,
+                            signature: None,
+                        });
+                    }
+                    if item.present("/encrypted_content").is_some() {
+                        let details = vec![item];
+                        blocks.push(Block::ReasoningDetails { details });
+                    }
                 }
                 _ => {
-                    let text = whole(
-                        item.list("/content")
-                            .iter()
-                            .flat_map(|part| [part.text("/text"), part.text("/refusal")])
-                            .collect(),
-                    );
-                    blocks.extend((!text.is_empty()).then_some(Block::Text { text }));
+                    let parts = item.list("/content").iter();
+                    let whole: String = parts
+                        .flat_map(|part| [part.text("/text"), part.text("/refusal")])
+                        .collect();
+                    let text = if whole.is_empty() { streamed } else { whole };
+                    if !text.is_empty() {
+                        blocks.push(Block::Text { text });
+                    }
                 }
             }
         }
@@ -176,21 +186,4 @@ impl PartialReply {
             usage: self.usage,
         }
     }
-}
-
-/// The input count includes the cache.
-fn read_usage(usage: &Value) -> Option<Usage> {
-    let count = |field| usage.number(field).unwrap_or(0);
-    let cache_read = count("/input_tokens_details/cached_tokens");
-    let cache_write = count("/input_tokens_details/cache_write_tokens");
-    let input = usage
-        .number("/input_tokens")?
-        .saturating_sub(cache_read)
-        .saturating_sub(cache_write);
-    Some(Usage {
-        input,
-        cache_read,
-        cache_write,
-        output: count("/output_tokens"),
-    })
 }

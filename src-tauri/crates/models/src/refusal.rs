@@ -1,20 +1,55 @@
 //! Saying why a server did not answer, and whether to try again.
 
-use crate::Fields;
-use crate::http::Server;
+use crate::{Fields, Server};
 use paddock_core::model::{Failure, Retry};
 use paddock_core::problem::root_cause;
 use paddock_core::text::first_line;
 use paddock_core::{Code, Problem};
 use reqwest::header::HeaderMap;
-use serde_json::Value;
+use serde_json::{Value, json};
+use std::error::Error;
+use std::io::{self, ErrorKind};
 use std::time::{Duration, SystemTime};
 
 impl Server {
+    pub fn check_event(&self, event: &Value) -> Result<(), Failure> {
+        let places = ["/error", "/0/error", "/response/error"];
+        let error = match places.iter().find_map(|place| event.present(place)) {
+            Some(error) => error,
+            None if event.text("/type") == "error" => event,
+            None => return Ok(()),
+        };
+        Err(self.refusal_in_stream(status_in_stream(error), &json!({ "error": error })))
+    }
+
     pub fn refusal_in_stream(&self, status: u16, error: &Value) -> Failure {
         Failure {
             maybe_billed: true,
             ..self.refusal(status, &error.to_string(), &HeaderMap::new())
+        }
+    }
+
+    pub fn read_failed(&self, error: &(dyn Error + 'static)) -> Failure {
+        let mut failure = self.broken(&root_cause(error));
+        if is_too_long(error) {
+            failure.retry = Retry::No;
+        }
+        failure
+    }
+
+    pub fn ended_early(&self) -> Failure {
+        self.broken("the stream ended before the reply did")
+    }
+
+    pub fn broken(&self, why: &str) -> Failure {
+        let message = format!("The reply from {} broke off: {why}.", self.address());
+        Failure {
+            problem: Problem::new(Code::Model, message).remedy(
+                "Check the connection and that the server streams its replies, \
+                 then resume the run.",
+            ),
+            retry: Retry::WithBackOff,
+            maybe_billed: true,
         }
     }
 
@@ -28,10 +63,9 @@ impl Server {
             self.address(),
             root_cause(error)
         );
-        let problem = Problem::new(Code::Model, message)
-            .remedy("Start the server, or correct its address in Settings.");
         Failure {
-            problem,
+            problem: Problem::new(Code::Model, message)
+                .remedy("Start the server, or correct its address in Settings."),
             retry: Retry::WithBackOff,
             maybe_billed: !error.is_connect(),
         }
@@ -76,6 +110,13 @@ impl Server {
     }
 }
 
+fn is_too_long(error: &(dyn Error + 'static)) -> bool {
+    match error.downcast_ref::<io::Error>() {
+        Some(error) => error.kind() == ErrorKind::FileTooLarge,
+        None => error.source().is_some_and(is_too_long),
+    }
+}
+
 pub(crate) fn unsendable(problem: Problem) -> Failure {
     Failure {
         problem,
@@ -104,9 +145,8 @@ fn is_temporary(status: u16) -> bool {
 
 fn advised_retry(status: u16, headers: &HeaderMap) -> Retry {
     let header = |name: &str| headers.get(name)?.to_str().ok();
-    let advice = header("x-should-retry");
-    let should_retry = advice.map_or(is_temporary(status), |advice| advice == "true");
-    if !should_retry {
+    let advice = header("x-should-retry").map(|advice| advice == "true");
+    if !advice.unwrap_or(is_temporary(status)) {
         return Retry::No;
     }
     header("retry-after-ms")
@@ -127,29 +167,14 @@ fn duration(number: &str, unit_seconds: f64) -> Option<Duration> {
     Duration::try_from_secs_f64(number * unit_seconds).ok()
 }
 
-/// An event that reports an error, in the one shape `{"error": ...}`.
-pub(crate) fn error_in(event: &Value) -> Option<Value> {
-    let nested = ["/error", "/0/error", "/response/error"]
-        .iter()
-        .find_map(|place| event.present(place));
-    let error = match nested {
-        Some(error) => error,
-        None if event.text("/type") == "error" => event,
-        None => return None,
-    };
-    Some(serde_json::json!({ "error": error }))
-}
-
 /// An error inside a stream names its HTTP status by number or by type.
-pub(crate) fn status_in_stream(event: &Value) -> u16 {
-    if let Some(code) = event.number("/error/code")
-        && let Ok(status) = u16::try_from(code)
-    {
+fn status_in_stream(error: &Value) -> u16 {
+    if let Some(Ok(status)) = error.number("/code").map(u16::try_from) {
         return status;
     }
-    let kind = event.text("/error/type");
-    let name = match event.present("/error/code") {
-        Some(Value::String(code)) if !kind.ends_with("_error") => code.as_str(),
+    let kind = error.text("/type");
+    let name = match error.at("/code") {
+        Value::String(code) if !kind.ends_with("_error") => code.as_str(),
         _ => kind,
     };
     match name {
@@ -179,7 +204,6 @@ fn error_message(body: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
 
     #[test]
     fn an_overflow_is_known_by_the_servers_words() {
@@ -209,8 +233,17 @@ mod tests {
             (json!({ "type": "overloaded_error" }), 500),
             (json!({ "message": "insufficient_quota" }), 500),
         ] {
-            let event = json!({ "error": error });
-            assert_eq!(status_in_stream(&event), status, "{event}");
+            assert_eq!(status_in_stream(&error), status, "{error}");
+        }
+    }
+
+    #[test]
+    fn a_reply_that_is_too_long_is_known_by_its_kind_of_error() {
+        for (kind, too_long) in [(ErrorKind::FileTooLarge, true), (ErrorKind::Other, false)] {
+            let error = io::Error::new(kind, "it is longer than 128 MB");
+            assert_eq!(is_too_long(&error), too_long);
+            let wrapped = sse_stream::Error::Body(Box::new(error));
+            assert_eq!(is_too_long(&wrapped), too_long);
         }
     }
 }

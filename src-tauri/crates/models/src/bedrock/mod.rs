@@ -2,22 +2,56 @@
 
 pub(crate) mod credentials;
 
-use crate::http::{Progress, Server, read_event};
-use crate::{Fields, read_arguments, turns};
+use crate::adapter::{Fields, Format, IndexedReply, new_call, turns};
+use crate::http::{Progress, Server, parse_event};
+use crate::refusal::unsendable;
 use async_trait::async_trait;
 use aws_smithy_eventstream::frame::read_message_from;
 use futures::StreamExt;
 use paddock_core::journal::Delta;
-use paddock_core::message::{Block, Message, Outcome, ToolCall};
+use paddock_core::message::{Block, Outcome};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use paddock_core::problem::root_cause;
+use paddock_core::problem::Explain;
+use paddock_core::tool::ToolSpec;
+use paddock_core::{Code, Result};
+use reqwest::{RequestBuilder, Url};
 use serde_json::{Value, json};
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 /// The format's own limits on headers and payload, together.
 const MAX_FRAME_BYTES: usize = (24 << 20) + (129 << 10);
 
-pub(crate) struct Bedrock(pub Server);
+pub(crate) const FORMAT: Format = Format {
+    provider: "aws.bedrock",
+    default_base_url: |aws| format!("https://bedrock-runtime.{}.amazonaws.com", aws.region()),
+    authenticate,
+    models_url,
+    models_pointer: "/inferenceProfileSummaries",
+    model_id_pointer: "/inferenceProfileId",
+    model: |server| Arc::new(Bedrock(server)),
+};
+
+fn authenticate(server: &Server, request: RequestBuilder) -> Result<reqwest::Request, Failure> {
+    let aws = &server.connection.aws;
+    let key = server.connection.key.clone().or_else(|| aws.api_key());
+    let mut request = server.with_bearer(request, key.as_deref())?;
+    if key.is_none() {
+        aws.sign(&mut request).map_err(unsendable)?;
+    }
+    Ok(request)
+}
+
+fn models_url(server: &Server) -> Result<Url> {
+    let mut url = server.url("inference-profiles");
+    url.set_query(Some("maxResults=1000"));
+    // Another service than the runtime lists the models.
+    let host = server.host().replacen("bedrock-runtime.", "bedrock.", 1);
+    url.set_host(Some(&host))
+        .explain(Code::Config, "Cannot form the address")?;
+    Ok(url)
+}
+
+struct Bedrock(Server);
 
 #[async_trait]
 impl Model for Bedrock {
@@ -30,146 +64,120 @@ impl Model for Bedrock {
         request: Request<'_>,
         stream: &(dyn Fn(Delta) + Sync),
     ) -> Result<Reply, Failure> {
-        let id = self
-            .0
-            .connection
-            .model
+        let model = &self.0.connection.model;
+        let id = model
             .replace('%', "%25")
             .replace(':', "%3A")
             .replace('/', "%2F");
+        let path = format!("model/{id}/converse-stream");
+        let body = self.body(request);
         let progress = Progress::start();
-        let mut chunks = std::pin::pin!(
-            self.0
-                .post(
-                    &format!("model/{id}/converse-stream"),
-                    self.body(request),
-                    progress.clone()
-                )
-                .await?
-        );
-        let mut reply = PartialReply::default();
+        let mut chunks = std::pin::pin!(self.0.post(&path, body, progress.clone()).await?);
+        let mut reply = IndexedReply::default();
         let mut buffer = Vec::new();
         while let Some(chunk) = chunks.next().await {
-            buffer.extend(chunk.map_err(|error| self.0.broken(&root_cause(&error)))?);
+            buffer.extend(chunk.map_err(|error| self.0.read_failed(&error))?);
             let mut rest = buffer.as_slice();
-            while let Some((kind, event)) =
-                next_event(&mut rest).map_err(|why| self.0.broken(&why))?
-            {
+            while let Some(frame) = next_frame(&mut rest).map_err(|why| self.0.broken(&why))? {
                 progress.note();
-                match kind.to_lowercase().strip_suffix("exception") {
-                    Some("validation") => return Err(self.0.refusal_in_stream(400, &event)),
-                    Some("throttling") => return Err(self.0.refusal_in_stream(429, &event)),
-                    Some(_) => return Err(self.0.refusal_in_stream(500, &event)),
-                    None => reply.take(&kind, &event, stream),
+                if let Some(exception) = frame.kind.to_lowercase().strip_suffix("exception") {
+                    let status = match exception {
+                        "validation" => 400,
+                        "throttling" => 429,
+                        _ => 500,
+                    };
+                    return Err(self.0.refusal_in_stream(status, &frame.payload));
                 }
+                take_event(&mut reply, &frame.kind, &frame.payload, stream);
             }
             buffer.drain(..buffer.len() - rest.len());
         }
-        reply
-            .finish()
-            .ok_or_else(|| self.0.broken("the stream ended before the reply did"))
+        if reply.stop.is_none() {
+            return Err(self.0.ended_early());
+        }
+        Ok(reply.finish())
     }
 
     fn body(&self, request: Request<'_>) -> Value {
+        let model = &self.0.connection.model;
+        let mut system = vec![json!({ "text": request.system })];
+        let mut turns = turns(request.messages, wire_block, wire_result);
         // Other families refuse a cache point.
-        let caches = ["anthropic.", "amazon.nova"]
-            .iter()
-            .any(|family| self.0.connection.model.contains(family));
-        let cache_point = caches.then(|| json!({ "cachePoint": { "type": "default" } }));
-        let mut turns = turns(request.messages, wire_content);
-        turns
-            .last_mut()
-            .into_iter()
-            .for_each(|(_, content)| content.extend(cache_point.clone()));
-        let describe = |tool: &paddock_core::tool::ToolSpec| {
-            let description = if tool.description.is_empty() {
-                &tool.name
-            } else {
-                &tool.description
-            };
-            json!({ "toolSpec": { "name": tool.name, "description": description, "inputSchema": { "json": tool.schema } } })
-        };
-        self.0.with_extras(crate::object([
-            (
-                "system",
-                Some(
-                    [json!({ "text": request.system })]
-                        .into_iter()
-                        .chain(cache_point)
-                        .collect(),
-                ),
-            ),
-            (
-                "messages",
-                Some(
-                    turns
-                        .into_iter()
-                        .map(|(role, content)| json!({ "role": role, "content": content }))
-                        .collect(),
-                ),
-            ),
-            (
-                "inferenceConfig",
-                Some(json!({ "maxTokens": request.max_output_tokens })),
-            ),
-            (
-                "toolConfig",
-                (!request.tools.is_empty()).then(
-                    || json!({ "tools": request.tools.iter().map(describe).collect::<Vec<_>>() }),
-                ),
-            ),
-        ]))
+        if model.contains("anthropic.") || model.contains("amazon.nova") {
+            let cache_point = json!({ "cachePoint": { "type": "default" } });
+            system.push(cache_point.clone());
+            if let Some(last) = turns.last_mut() {
+                last.content.push(cache_point);
+            }
+        }
+        let mut body = json!({
+            "system": system,
+            "messages": turns,
+            "inferenceConfig": { "maxTokens": request.max_output_tokens },
+        });
+        if !request.tools.is_empty() {
+            let tools: Value = request.tools.iter().map(wire_tool).collect();
+            body = paddock_core::merged([body, json!({ "toolConfig": { "tools": tools } })]);
+        }
+        self.0.with_extras(body)
     }
 }
 
-fn wire_content(message: &Message) -> Vec<Value> {
-    let blocks = match message {
-        Message::User { text } | Message::Notice { text } => return vec![json!({ "text": text })],
-        Message::Tool {
-            call,
-            outcome,
-            content,
-        } => {
-            let status = if *outcome == Outcome::Done {
-                "success"
-            } else {
-                "error"
-            };
-            let text = if content.trim().is_empty() {
-                "[No output.]"
-            } else {
-                content
-            };
-            return vec![
-                json!({ "toolResult": { "toolUseId": call, "content": [{ "text": text }], "status": status } }),
-            ];
-        }
-        Message::Assistant { blocks } => blocks,
+fn wire_tool(tool: &ToolSpec) -> Value {
+    let description = if tool.description.is_empty() {
+        &tool.name
+    } else {
+        &tool.description
     };
-    let wire_block = |block: &Block| {
-        match block {
-        Block::Text { text } => (!text.trim().is_empty()).then(|| json!({ "text": text })),
-        Block::Thinking { text, signature } => signature.as_ref().map(
-            |signature| json!({ "reasoningContent": { "reasoningText": { "text": text, "signature": signature } } }),
-        ),
-        Block::RedactedThinking { data } => Some(json!({ "reasoningContent": { "redactedContent": data } })),
+    json!({ "toolSpec": {
+        "name": tool.name,
+        "description": description,
+        "inputSchema": { "json": tool.schema },
+    } })
+}
+
+fn wire_result(call: &str, outcome: Outcome, output: &str) -> Value {
+    let status = match outcome {
+        Outcome::Done => "success",
+        _ => "error",
+    };
+    let text = match output.trim() {
+        "" => "[No output.]",
+        _ => output,
+    };
+    json!({ "toolResult": { "toolUseId": call, "content": [{ "text": text }], "status": status } })
+}
+
+fn wire_block(block: &Block) -> Option<Value> {
+    Some(match block {
+        Block::Text { text } => json!({ "text": text }),
+        Block::Thinking { text, signature } => {
+            let signature = signature.as_ref()?;
+            json!({ "reasoningContent": {
+                "reasoningText": { "text": text, "signature": signature },
+            } })
+        }
+        Block::RedactedThinking { data } => {
+            json!({ "reasoningContent": { "redactedContent": data } })
+        }
         Block::ToolCall(call) => {
-            Some(json!({ "toolUse": { "toolUseId": call.id, "name": call.name, "input": call.input } }))
+            json!({ "toolUse": { "toolUseId": call.id, "name": call.name, "input": call.input } })
         }
-        Block::ReasoningDetails { .. } => None,
-    }
-    };
-    blocks.iter().filter_map(wire_block).collect()
+        Block::ReasoningDetails { .. } => return None,
+    })
 }
 
-/// Takes one whole frame off `bytes`, if there is one, and returns its kind and its payload.
-fn next_event(bytes: &mut &[u8]) -> Result<Option<(String, Value)>, String> {
-    let Some(length) = bytes
-        .first_chunk()
-        .map(|length| u32::from_be_bytes(*length) as usize)
-    else {
+struct Frame {
+    kind: String,
+    payload: Value,
+}
+
+/// Takes one whole frame off `bytes`, if there is one.
+fn next_frame(bytes: &mut &[u8]) -> Result<Option<Frame>, String> {
+    let Some(prefix) = bytes.first_chunk() else {
         return Ok(None);
     };
+    let length = u32::from_be_bytes(*prefix) as usize;
     if !(16..=MAX_FRAME_BYTES).contains(&length) {
         return Err("it is not an event stream".into());
     }
@@ -178,132 +186,86 @@ fn next_event(bytes: &mut &[u8]) -> Result<Option<(String, Value)>, String> {
     };
     let message = read_message_from(frame).map_err(|error| error.to_string())?;
     let header = |name: &str| {
-        Some(
-            message
-                .headers()
-                .iter()
-                .find(|header| header.name().as_str() == name)?
-                .value()
-                .as_string()
-                .ok()?
-                .as_str()
-                .to_owned(),
-        )
+        let mut headers = message.headers().iter();
+        let header = headers.find(|header| header.name().as_str() == name)?;
+        let text = header.value().as_string().ok()?;
+        Some(text.as_str().to_owned())
     };
     if let Some(text) = header(":error-message") {
-        return Ok(Some(("exception".into(), json!({ "message": text }))));
+        return Ok(Some(Frame {
+            kind: "exception".into(),
+            payload: json!({ "message": text }),
+        }));
     }
-    let payload = read_event(&String::from_utf8_lossy(message.payload()))?;
-    Ok(Some((
-        header(":exception-type")
-            .or_else(|| header(":event-type"))
-            .unwrap_or_default(),
-        payload,
-    )))
+    let kind = header(":exception-type").or_else(|| header(":event-type"));
+    Ok(Some(Frame {
+        kind: kind.unwrap_or_default(),
+        payload: parse_event(&String::from_utf8_lossy(message.payload()))?,
+    }))
 }
 
-#[derive(Default)]
-struct PartialReply {
-    /// Each block with the argument text that has arrived for it.
-    blocks: BTreeMap<u64, (Block, String)>,
-    stop: Option<StopReason>,
-    usage: Option<Usage>,
+fn take_event(reply: &mut IndexedReply, kind: &str, event: &Value, stream: &dyn Fn(Delta)) {
+    let index = event.count("/contentBlockIndex");
+    match kind {
+        "contentBlockStart" if let Some(start) = event.present("/start/toolUse") => {
+            let call = new_call(start.text("/toolUseId"), start.text("/name"));
+            reply.open(index, Block::ToolCall(call));
+        }
+        "contentBlockDelta" if let Some(delta) = event.present("/delta") => {
+            take_delta(reply, index, delta, stream);
+        }
+        "messageStop" => {
+            reply.stop = Some(match event.text("/stopReason") {
+                "max_tokens" | "model_context_window_exceeded" => StopReason::CutOff,
+                "guardrail_intervened" | "content_filtered" => StopReason::Refused,
+                _ => StopReason::Finished,
+            });
+        }
+        "metadata" if let Some(input) = event.number("/usage/inputTokens") => {
+            reply.usage = Some(Usage {
+                input,
+                cache_read: event.count("/usage/cacheReadInputTokens"),
+                cache_write: event.count("/usage/cacheWriteInputTokens"),
+                output: event.count("/usage/outputTokens"),
+            });
+        }
+        _ => {}
+    }
 }
 
-impl PartialReply {
-    fn take(&mut self, kind: &str, event: &Value, stream: &dyn Fn(Delta)) {
-        let index = event.number("/contentBlockIndex").unwrap_or(0);
-        match kind {
-            "contentBlockStart" if let Some(start) = event.present("/start/toolUse") => {
-                let call = ToolCall {
-                    id: start.text("/toolUseId").into(),
-                    name: start.text("/name").into(),
-                    ..ToolCall::default()
-                };
-                self.blocks
-                    .insert(index, (Block::ToolCall(call), String::new()));
+fn take_delta(reply: &mut IndexedReply, index: u64, delta: &Value, stream: &dyn Fn(Delta)) {
+    let reasoning = delta.at("/reasoningContent");
+    match reply.blocks.entry(index).or_insert(opened_block(reasoning)) {
+        Block::Text { text } => {
+            text.push_str(delta.text("/text"));
+            stream(Delta::Text(delta.text("/text").into()));
+        }
+        Block::Thinking { text, signature } => {
+            text.push_str(reasoning.text("/text"));
+            stream(Delta::Thinking(reasoning.text("/text").into()));
+            if let Value::String(piece) = reasoning.at("/signature") {
+                signature.get_or_insert_default().push_str(piece);
             }
-            "contentBlockDelta" if let Some(delta) = event.present("/delta") => {
-                self.extend(index, delta, stream)
-            }
-            "messageStop" => {
-                self.stop = Some(match event.text("/stopReason") {
-                    "max_tokens" | "model_context_window_exceeded" => StopReason::CutOff,
-                    "guardrail_intervened" | "content_filtered" => StopReason::Refused,
-                    _ => StopReason::Finished,
-                });
-            }
-            "metadata" if let Some(input) = event.number("/usage/inputTokens") => {
-                let count = |field| event.number(field).unwrap_or(0);
-                let cache_read = count("/usage/cacheReadInputTokens");
-                let cache_write = count("/usage/cacheWriteInputTokens");
-                self.usage = Some(Usage {
-                    input,
-                    cache_read,
-                    cache_write,
-                    output: count("/usage/outputTokens"),
-                });
-            }
-            _ => {}
+        }
+        Block::RedactedThinking { data } => data.push_str(reasoning.text("/redactedContent")),
+        _ => {
+            let piece = delta.text("/toolUse/input");
+            reply.arguments.entry(index).or_default().push_str(piece);
         }
     }
+}
 
-    /// Text and reasoning have no opening event, so their first piece tells what the block is.
-    fn extend(&mut self, index: u64, delta: &Value, stream: &dyn Fn(Delta)) {
-        let opened = || match delta.present("/reasoningContent") {
-            Some(reasoning) if reasoning.present("/redactedContent").is_some() => {
-                Block::RedactedThinking {
-                    data: String::new(),
-                }
-            }
-            Some(_) => Block::Thinking {
-                text: String::new(),
-                signature: None,
-            },
-            None => Block::Text {
-                text: String::new(),
-            },
-        };
-        match self
-            .blocks
-            .entry(index)
-            .or_insert_with(|| (opened(), String::new()))
-        {
-            (Block::Text { text }, _) => {
-                text.push_str(delta.text("/text"));
-                stream(Delta::Text(delta.text("/text").into()));
-            }
-            (Block::Thinking { text, signature }, _) => {
-                text.push_str(delta.text("/reasoningContent/text"));
-                stream(Delta::Thinking(delta.text("/reasoningContent/text").into()));
-                if let Some(Value::String(part)) = delta.present("/reasoningContent/signature") {
-                    signature.get_or_insert_default().push_str(part);
-                }
-            }
-            (Block::RedactedThinking { data }, _) => {
-                data.push_str(delta.text("/reasoningContent/redactedContent"))
-            }
-            (_, arguments) => arguments.push_str(delta.text("/toolUse/input")),
+/// Text and reasoning have no opening event, so their first piece tells what the block is.
+fn opened_block(reasoning: &Value) -> Block {
+    let text = String::new();
+    if reasoning.is_null() {
+        Block::Text { text }
+    } else if reasoning.present("/redactedContent").is_some() {
+        Block::RedactedThinking { data: text }
+    } else {
+        Block::Thinking {
+            text,
+            signature: None,
         }
-    }
-
-    fn finish(self) -> Option<Reply> {
-        let stop = self.stop?;
-        let count = self.blocks.len();
-        let blocks =
-            self.blocks
-                .into_values()
-                .enumerate()
-                .map(|(position, (mut block, arguments))| {
-                    if let Block::ToolCall(call) = &mut block {
-                        read_arguments(call, &arguments, stop, position + 1 == count);
-                    }
-                    block
-                });
-        Some(Reply {
-            blocks: blocks.collect(),
-            stop,
-            usage: self.usage,
-        })
     }
 }

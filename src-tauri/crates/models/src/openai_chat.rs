@@ -1,0 +1,371 @@
+//! OpenAI Chat Completions, and the servers that imitate it.
+
+use crate::adapter::{Fields, Format, new_call, read_arguments};
+use crate::http::{Server, StreamEnd};
+use async_trait::async_trait;
+use paddock_core::journal::Delta;
+use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
+use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use std::sync::Arc;
+
+pub(crate) const FORMAT: Format = Format {
+    provider: "openai",
+    default_base_url: |_| "https://api.openai.com/v1".into(),
+    authenticate: |server, request| server.with_bearer(request, server.connection.key.as_deref()),
+    models_url: |server| Ok(server.url("models")),
+    models_pointer: "/data",
+    model_id_pointer: "/id",
+    model: |server| Arc::new(OpenAiChat(server)),
+};
+
+struct OpenAiChat(Server);
+
+#[async_trait]
+impl Model for OpenAiChat {
+    fn has_sent(&self) -> bool {
+        self.0.has_sent()
+    }
+
+    async fn reply(
+        &self,
+        request: Request<'_>,
+        stream: &(dyn Fn(Delta) + Sync),
+    ) -> Result<Reply, Failure> {
+        let body = Body::new(&self.0, request);
+        let mut reply = PartialReply::default();
+        let on_chunk = |chunk: &Value| reply.take_chunk(chunk, stream);
+        let end = self
+            .0
+            .stream("chat/completions", body, &[], on_chunk)
+            .await?;
+        if end == StreamEnd::Closed && reply.stop.is_none() {
+            return Err(self.0.ended_early());
+        }
+        Ok(reply.finish())
+    }
+
+    fn body(&self, request: Request<'_>) -> Value {
+        json!(Body::new(&self.0, request))
+    }
+}
+
+/// Borrows the conversation, since each step sends all of it.
+#[derive(Serialize)]
+struct Body<'a> {
+    #[serde(flatten)]
+    settings: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    messages: Vec<WireMessage<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tools: Vec<WireTool<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "role", rename_all = "lowercase")]
+enum WireMessage<'a> {
+    System {
+        content: &'a str,
+    },
+    User {
+        content: &'a str,
+    },
+    Tool {
+        tool_call_id: &'a str,
+        content: &'a str,
+    },
+    Assistant {
+        content: Option<String>,
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        tool_calls: Vec<WireCall<'a>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_details: Option<&'a Vec<Value>>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct WireCall<'a> {
+    id: &'a str,
+    function: Called<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    extra_content: Option<&'a Value>,
+}
+
+#[derive(Serialize)]
+struct Called<'a> {
+    name: &'a str,
+    arguments: String,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename = "function")]
+struct WireTool<'a> {
+    function: Offered<'a>,
+}
+
+#[derive(Serialize)]
+struct Offered<'a> {
+    name: &'a str,
+    description: &'a str,
+    parameters: &'a Value,
+}
+
+impl<'a> Body<'a> {
+    fn new(server: &Server, request: Request<'a>) -> Self {
+        let mut body = Self {
+            settings: server.with_extras(settings(server, request)),
+            messages: Vec::new(),
+            tools: Vec::new(),
+        };
+        // The user's extra fields take the place of any of the same name.
+        if body.settings.get("messages").is_none() {
+            let content = request.system;
+            body.messages.push(WireMessage::System { content });
+            let messages = request.messages.iter().filter_map(wire_message);
+            body.messages.extend(messages);
+        }
+        if body.settings.get("tools").is_none() {
+            for tool in request.tools {
+                let function = Offered {
+                    name: &tool.name,
+                    description: &tool.description,
+                    parameters: &tool.schema,
+                };
+                body.tools.push(WireTool { function });
+            }
+        }
+        body
+    }
+}
+
+fn settings(server: &Server, request: Request<'_>) -> Value {
+    let model = &server.connection.model;
+    let host = server.host();
+    let at_openai = host == "api.openai.com" || host.ends_with(".openai.azure.com");
+    let cap_field = match server.connection.output_cap_field.as_deref() {
+        Some(field) => field,
+        // OpenAI refuses the old name of the output cap, and Ollama ignores the new one.
+        None if at_openai => "max_completion_tokens",
+        None => "max_tokens",
+    };
+    let mut parts = vec![json!({ "model": model, cap_field: request.max_output_tokens })];
+    // These models take tools on this endpoint only with reasoning switched off.
+    if at_openai && (model.starts_with("gpt-5.6") || model.starts_with("gpt-6")) {
+        parts.push(json!({ "reasoning_effort": "none" }));
+    }
+    parts.push(json!({ "stream": true, "stream_options": { "include_usage": true } }));
+    paddock_core::merged(parts)
+}
+
+fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
+    let blocks = match message {
+        Message::User { text } | Message::Notice { text } => {
+            return Some(WireMessage::User { content: text });
+        }
+        Message::Tool { call, content, .. } => {
+            return Some(WireMessage::Tool {
+                tool_call_id: call,
+                content,
+            });
+        }
+        Message::Assistant { blocks } => blocks,
+    };
+    let content = Some(spoken_text(blocks)).filter(|text| !text.is_empty());
+    let tool_calls: Vec<_> = tool_calls(blocks).map(wire_call).collect();
+    if content.is_none() && tool_calls.is_empty() {
+        return None;
+    }
+    let reasoning_details = blocks.iter().find_map(|block| match block {
+        Block::ReasoningDetails { details } => Some(details),
+        _ => None,
+    });
+    Some(WireMessage::Assistant {
+        content,
+        tool_calls,
+        reasoning_details,
+    })
+}
+
+fn wire_call(call: &ToolCall) -> WireCall<'_> {
+    let function = Called {
+        name: &call.name,
+        arguments: call.input.to_string(),
+    };
+    WireCall {
+        id: &call.id,
+        function,
+        extra_content: call.extra.as_ref(),
+    }
+}
+
+#[derive(Default)]
+struct PartialReply {
+    text: String,
+    thinking: String,
+    details: Vec<Value>,
+    calls: Vec<PartialCall>,
+    stop: Option<StopReason>,
+    usage: Option<Usage>,
+}
+
+struct PartialCall {
+    index: Option<u64>,
+    call: ToolCall,
+    arguments: String,
+}
+
+impl PartialReply {
+    fn take_chunk(&mut self, chunk: &Value, stream: &dyn Fn(Delta)) {
+        self.usage = read_usage(chunk.at("/usage")).or(self.usage);
+        self.stop = match chunk.text("/choices/0/finish_reason") {
+            "" => self.stop,
+            "length" => Some(StopReason::CutOff),
+            "content_filter" => Some(StopReason::Refused),
+            _ => Some(StopReason::Finished),
+        };
+        let delta = chunk.at("/choices/0/delta");
+        if let Some(text) = delta.first_text(&["/reasoning_content", "/reasoning"]) {
+            self.thinking.push_str(text);
+            stream(Delta::Thinking(text.into()));
+        }
+        if let Some(text) = delta.first_text(&["/content", "/refusal"]) {
+            self.text.push_str(text);
+            stream(Delta::Text(text.into()));
+        }
+        for piece in delta.list("/reasoning_details") {
+            self.take_detail(piece);
+        }
+        for piece in delta.list("/tool_calls") {
+            self.take_call(piece);
+        }
+    }
+
+    /// OpenRouter streams a block of reasoning in pieces, and signs only the whole.
+    fn take_detail(&mut self, piece: &Value) {
+        if let Some(last) = self.details.last_mut()
+            && last.at("/type") == piece.at("/type")
+            && last.at("/index") == piece.at("/index")
+            && piece.present("/data").is_none()
+            && let Value::Object(detail) = last
+            && let Value::Object(fields) = piece
+        {
+            extend_detail(detail, fields);
+        } else {
+            self.details.push(piece.clone());
+        }
+    }
+
+    /// Servers differ in whether a piece carries an id, an index, both or neither.
+    fn take_call(&mut self, piece: &Value) {
+        let id = piece.text("/id");
+        let index = piece.number("/index");
+        let known = self.calls.iter_mut().rfind(|partial| {
+            let id_fits = id.is_empty() || partial.call.id == id;
+            let index_fits = index.is_none() || partial.index.is_none() || partial.index == index;
+            id_fits && index_fits
+        });
+        if let Some(partial) = known {
+            partial.take_piece(piece);
+        } else {
+            let mut partial = PartialCall {
+                index,
+                call: new_call(id, ""),
+                arguments: String::new(),
+            };
+            partial.take_piece(piece);
+            self.calls.push(partial);
+        }
+    }
+
+    fn finish(mut self) -> Reply {
+        // Without a reasoning parser, vLLM leaves the model's thinking in the text.
+        if let Some(rest) = self.text.trim_start().strip_prefix("<think>") {
+            let (thinking, text) = rest.split_once("</think>").unwrap_or((rest, ""));
+            self.thinking.push_str(thinking.trim());
+            self.text = text.trim_start().into();
+        }
+        let stop = self.stop.unwrap_or(StopReason::Finished);
+        let mut blocks = Vec::new();
+        if !self.thinking.is_empty() {
+            blocks.push(Block::Thinking {
+                text: self.thinking,
+                signature: None,
+            });
+        }
+        if !self.details.is_empty() {
+            blocks.push(Block::ReasoningDetails {
+                details: self.details,
+            });
+        }
+        if !self.text.is_empty() {
+            blocks.push(Block::Text { text: self.text });
+        }
+        let count = self.calls.len();
+        for (position, mut partial) in self.calls.into_iter().enumerate() {
+            let is_last = position + 1 == count;
+            read_arguments(&mut partial.call, &partial.arguments, stop, is_last);
+            blocks.push(Block::ToolCall(partial.call));
+        }
+        Reply {
+            blocks,
+            stop,
+            usage: self.usage,
+        }
+    }
+}
+
+impl PartialCall {
+    fn take_piece(&mut self, piece: &Value) {
+        if self.call.name.is_empty() {
+            self.call.name = piece.text("/function/name").into();
+        }
+        match piece.at("/function/arguments") {
+            Value::Null => {}
+            Value::String(part) => self.arguments.push_str(part),
+            whole => self.arguments = whole.to_string(),
+        }
+        if let Some(extra) = piece.present("/extra_content") {
+            self.call.extra = Some(extra.clone());
+        }
+    }
+}
+
+fn extend_detail(detail: &mut Map<String, Value>, fields: &Map<String, Value>) {
+    for (name, value) in fields {
+        if matches!(name.as_str(), "text" | "summary")
+            && let Some(Value::String(text)) = detail.get_mut(name)
+            && let Value::String(more) = value
+        {
+            text.push_str(more);
+        } else if !value.is_null() && value != "" {
+            detail.insert(name.clone(), value.clone());
+        }
+    }
+}
+
+fn read_usage(usage: &Value) -> Option<Usage> {
+    let input = usage.count("/prompt_tokens");
+    if input == 0 {
+        return None;
+    }
+    // Gemini counts thinking only in the total.
+    let beyond_input = usage.count("/total_tokens").saturating_sub(input);
+    let output = beyond_input.max(usage.count("/completion_tokens"));
+    split_usage(usage, "/prompt_tokens", output)
+}
+
+/// OpenAI's count of input includes the cache.
+pub(crate) fn split_usage(usage: &Value, input_field: &str, output: u64) -> Option<Usage> {
+    let input = usage.number(input_field)?;
+    let details = usage.at(&format!("{input_field}_details"));
+    let cache_read = details.count("/cached_tokens");
+    let cache_write = details.count("/cache_write_tokens");
+    Some(Usage {
+        input: input.saturating_sub(cache_read).saturating_sub(cache_write),
+        cache_read,
+        cache_write,
+        output,
+    })
+}
