@@ -20,17 +20,15 @@ const CONTEXT_WINDOWS: [(&str, u64); 6] = [
 /// Bedrock's profiles for one part of the world cost a tenth more than Anthropic's list price.
 const REGIONAL_PROFILES: [&str; 5] = ["us.", "eu.", "apac.", "jp.", "au."];
 
-/// Also finds a model under a router's spelling (`anthropic/claude-sonnet-4.6`), Bedrock's, or a dated snapshot's.
+/// Also knows a router's spelling (`anthropic/claude-sonnet-4.6`), Bedrock's and a snapshot's.
 pub fn bundled(model: &str) -> Option<Tariff> {
-    let (profile, _) = last_name(model)
-        .split_once("anthropic.")
-        .unwrap_or_default();
     let tariff = *TABLE.get(&listed_name(model)?)?;
-    Some(if REGIONAL_PROFILES.contains(&profile) {
-        tariff.with_surcharge(10)
-    } else {
-        tariff
-    })
+    match last_name(model).split_once("anthropic.") {
+        Some((profile, _)) if REGIONAL_PROFILES.contains(&profile) => {
+            Some(tariff.with_surcharge(10))
+        }
+        _ => Some(tariff),
+    }
 }
 
 /// Known for the models whose price is.
@@ -47,18 +45,17 @@ fn last_name(model: &str) -> &str {
 }
 
 fn listed_name(model: &str) -> Option<String> {
-    let name = last_name(model);
-    let name = ["anthropic.", "amazon."]
-        .iter()
-        .find_map(|maker| name.split_once(maker))
-        .map_or(name, |(_, name)| {
-            name.trim_end_matches(":0").trim_end_matches("-v1")
-        });
-    let undated = name
-        .rsplit_once('-')
-        .filter(|(_, date)| date.len() == 8 && date.bytes().all(|byte| byte.is_ascii_digit()))
-        .map_or(name, |(name, _)| name);
-    [undated.into(), undated.replace('.', "-")]
+    let mut name = last_name(model);
+    if let Some((_, rest)) = name.split_once("anthropic.").or(name.split_once("amazon.")) {
+        name = rest.trim_end_matches(":0").trim_end_matches("-v1");
+    }
+    if let Some((undated, date)) = name.rsplit_once('-')
+        && date.len() == 8
+        && date.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        name = undated;
+    }
+    [name.into(), name.replace('.', "-")]
         .into_iter()
         .find(|name| TABLE.contains_key(name))
 }
