@@ -1,8 +1,10 @@
 //! Giving Bash's grammar only what it can finish.
 //!
 //! The parser recurses and backtracks: each level of nesting takes stack, and some double its
-//! time. Text past these bounds is not parsed. No bound trusts a closing bracket that may be quoted.
+//! time. Text past these bounds is not parsed. No bound trusts a closing bracket that may be
+//! quoted.
 
+use super::variables::after_name;
 use brush_parser::ast::Program;
 use brush_parser::word::{self, WordPieceWithSource};
 use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
@@ -32,40 +34,48 @@ pub(super) fn script(text: &str) -> Option<Program> {
     }
     let options = ParserOptions::default();
     let tokens = uncached_tokenize_str(&format!("{text}\n"), &options.tokenizer_options()).ok()?;
-    within_bounds(&tokens).then(|| parse_tokens(&tokens, &options).ok())?
+    if !within_bounds(&tokens) {
+        return None;
+    }
+    parse_tokens(&tokens, &options).ok()
 }
 
-pub(super) fn word(text: &str) -> Option<Vec<WordPieceWithSource>> {
-    is_shallow(text).then(|| word::parse(text, &ParserOptions::default()).ok())?
-}
-
-pub(super) fn here_document(text: &str) -> Option<Vec<WordPieceWithSource>> {
-    is_shallow(text).then(|| word::parse_heredoc(text, &ParserOptions::default()).ok())?
+pub(super) fn word(text: &str, here_document: bool) -> Option<Vec<WordPieceWithSource>> {
+    let options = ParserOptions::default();
+    if !is_shallow(text) {
+        None
+    } else if here_document {
+        word::parse_heredoc(text, &options).ok()
+    } else {
+        word::parse(text, &options).ok()
+    }
 }
 
 fn within_bounds(tokens: &[Token]) -> bool {
-    let texts = || tokens.iter().map(Token::to_str);
-    let operators = tokens
-        .iter()
-        .filter(|token| matches!(token, Token::Operator(..)));
     let mut depth = 0usize;
-    let too_deep = |text| {
+    let mut operators = 0;
+    let mut blocks = 0;
+    let mut cases = 0;
+    for token in tokens {
+        let text = token.to_str();
         match text {
             "(" => depth += 1,
             ")" => depth = depth.saturating_sub(1),
+            "case" => cases += 1,
             _ => {}
         }
-        depth > MAX_BRACKET_DEPTH || has_deep_subscript(text)
-    };
-    operators.count() <= MAX_OPERATORS
-        && texts().filter(|text| BLOCKS.contains(text)).count() <= MAX_BLOCKS
-        && texts().filter(|text| *text == "case").count() <= MAX_CASES
-        && !texts().any(too_deep)
+        if depth > MAX_BRACKET_DEPTH || has_deep_subscript(text) {
+            return false;
+        }
+        operators += usize::from(matches!(token, Token::Operator(..)));
+        blocks += usize::from(BLOCKS.contains(&text));
+    }
+    operators <= MAX_OPERATORS && blocks <= MAX_BLOCKS && cases <= MAX_CASES
 }
 
 /// The grammar tries any word that begins like `name[` as an assignment.
 fn has_deep_subscript(text: &str) -> bool {
-    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let rest = after_name(text);
     rest.starts_with('[') && rest.matches(['(', '{', '[']).count() > MAX_BRACKET_DEPTH
 }
 
@@ -87,7 +97,10 @@ fn is_shallow(text: &str) -> bool {
             '{' if in_expansion => awaited.push('}'),
             '[' if in_expansion => awaited.push(']'),
             '\\' | '\'' | '"' | '`' => unsure += levels(&std::mem::take(&mut awaited)),
-            _ => drop(awaited.pop_if(|closer| *closer == character)),
+            _ if awaited.last() == Some(&character) => {
+                awaited.pop();
+            }
+            _ => {}
         }
         let passes = 3usize.saturating_pow(unsure + levels(&awaited));
         if passes.saturating_mul(text.len()) > MAX_WORD_WORK {

@@ -435,15 +435,8 @@ impl Walker {
             }
             IoRedirect::HereString(_, word) => drop(self.word(word, traits)),
             IoRedirect::HereDocument(_, document) if document.requires_expansion => {
-                let text = &document.doc.value;
-                let pieces = parse::here_document(text);
-                let expansion = pieces.map(|pieces| Expansion::of(text, &pieces, true));
-                self.substitute(
-                    expansion,
-                    text,
-                    self.span(document.doc.loc.as_ref()),
-                    traits,
-                );
+                let span = self.span(document.doc.loc.as_ref());
+                self.expand(&document.doc.value, span, true, traits);
             }
             IoRedirect::HereDocument(..) => {}
         }
@@ -453,59 +446,36 @@ impl Walker {
         let span = self.span(word.loc.as_ref());
         traits.cover(span);
         let text = &word.value;
-        if !text.is_empty()
-            && text
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-+=/.,:%".contains(&byte))
-        {
-            return Argument {
-                text: text.clone(),
-                span,
-                ..Argument::default()
-            };
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+=/.,:%".contains(c);
+        if !text.is_empty() && text.chars().all(is_plain) {
+            return Argument::plain(text, span);
         }
-        let expansion = parse::word(text).map(|pieces| Expansion::of(text, &pieces, false));
-        self.substitute(expansion, text, span, traits)
+        self.expand(text, span, false, traits)
     }
 
-    fn substitute(
+    /// Adds the parts for the commands that a word substitutes.
+    fn expand(
         &mut self,
-        expansion: Option<Expansion>,
         written: &str,
         span: Span,
+        here_document: bool,
         traits: &mut Traits,
     ) -> Argument {
-        let Some(Expansion {
-            argument,
-            scripts,
-            opaque,
-            ..
-        }) = expansion
-        else {
-            traits.opaque = true;
-            return Argument {
-                text: written.into(),
-                ..Argument::unknown(span, true)
-            };
-        };
-        traits.opaque |= opaque;
+        let expansion = Expansion::of(written, here_document);
+        traits.opaque |= expansion.opaque;
         let exact =
             self.place.exact && written.chars().count() == span.to.saturating_sub(span.from);
-        for (script, offset) in scripts {
-            let from = span.from
-                + written
-                    .get(..offset)
-                    .map_or(0, |before| before.chars().count());
-            let span = if exact {
-                Span {
-                    from,
-                    to: (from + script.chars().count()).min(span.to),
-                }
-            } else {
-                span
-            };
-            self.script(&script, Place { span, exact });
+        for (script, offset) in expansion.scripts {
+            let mut place = Place { span, exact };
+            if exact {
+                place.span.from += written.get(..offset).unwrap_or_default().chars().count();
+                place.span.to = span.to.min(place.span.from + script.chars().count());
+            }
+            self.script(&script, place);
         }
-        Argument { span, ..argument }
+        Argument {
+            span,
+            ..expansion.argument
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! What a word of a command will expand to, as far as that can be known.
 
-use super::variables::is_name;
+use super::parse;
+use super::variables::{after_name, is_name};
 use brush_parser::word::{WordPiece, WordPieceWithSource};
 use paddock_core::policy::Span;
 
@@ -25,20 +26,35 @@ pub(super) struct Argument {
 }
 
 impl Argument {
-    /// Stands for what `xargs` or `find` will fill in.
-    pub fn unknown(span: Span, wild: bool) -> Self {
+    pub fn plain(text: &str, span: Span) -> Self {
         Self {
-            text: "{}".into(),
-            variable: true,
-            wild,
-            splits: wild,
+            text: text.into(),
             span,
             ..Self::default()
         }
     }
 
+    /// Stands for what `xargs` or `find` will fill in.
+    pub fn unknown(span: Span, wild: bool) -> Self {
+        Self {
+            variable: true,
+            wild,
+            splits: wild,
+            ..Self::plain("{}", span)
+        }
+    }
+
     pub fn literal(&self) -> Option<&str> {
         (!self.pattern && !self.variable).then_some(&self.text)
+    }
+
+    pub fn is_option(&self) -> bool {
+        self.text.starts_with('-')
+    }
+
+    /// What stands before any `=`.
+    pub fn name(&self) -> &str {
+        self.text.split('=').next().unwrap_or_default()
     }
 
     pub fn quoted(&self) -> String {
@@ -50,6 +66,23 @@ impl Argument {
             _ => self.text.clone(),
         }
     }
+
+    fn add_pattern(&mut self, splits: bool) {
+        self.add_unknown(splits);
+        self.pattern = true;
+    }
+
+    fn add_variable(&mut self, splits: bool) {
+        self.add_unknown(splits);
+        self.variable = true;
+        self.wild |= splits;
+    }
+
+    fn add_unknown(&mut self, splits: bool) {
+        let may_start_option = |start: &str| start.is_empty() || start.starts_with(['-', '+']);
+        self.wild |= self.literal().is_some_and(may_start_option);
+        self.splits |= splits;
+    }
 }
 
 /// A word taken apart.
@@ -59,79 +92,75 @@ pub(super) struct Expansion {
     /// The commands that it substitutes, each with its offset in the word, in bytes.
     pub scripts: Vec<(String, usize)>,
     pub opaque: bool,
-    /// Whether something that is not literal has been seen.
-    open: bool,
 }
 
 impl Expansion {
-    pub fn of(written: &str, pieces: &[WordPieceWithSource], quoted: bool) -> Self {
+    pub fn of(written: &str, here_document: bool) -> Self {
         let mut expansion = Self::default();
-        expansion.take(written, pieces, quoted);
-        if expansion.open {
+        if let Some(pieces) = parse::word(written, here_document) {
+            for piece in &pieces {
+                expansion.add(piece, written, here_document);
+            }
+        } else {
+            expansion.opaque = true;
+            expansion.argument.add_variable(true);
+        }
+        if expansion.argument.literal().is_none() {
             expansion.argument.text = written.into();
         }
         // `{name}>file` assigns to a variable.
-        expansion.opaque |= !quoted
-            && written
-                .strip_prefix('{')
-                .and_then(|rest| rest.strip_suffix('}'))
-                .is_some_and(|inner| is_name(inner.split('[').next().unwrap_or(inner)));
+        if !here_document && let Some(inner) = between(written, "{", "}") {
+            expansion.opaque |= is_name(inner.split('[').next().unwrap_or(inner));
+        }
         expansion
     }
 
-    fn take(&mut self, written: &str, pieces: &[WordPieceWithSource], quoted: bool) {
-        for WordPieceWithSource {
-            piece,
-            start_index,
-            end_index,
-        } in pieces
-        {
-            let source = written.get(*start_index..*end_index).unwrap_or(written);
-            match piece {
-                WordPiece::Text(text) => self.take_text(text, written, quoted),
-                WordPiece::SingleQuotedText(text) => self.argument.text.push_str(text),
-                WordPiece::EscapeSequence(escape) if escape == "\\\n" => {}
-                WordPiece::EscapeSequence(escape) => {
-                    self.argument.text.extend(escape.chars().skip(1))
+    fn add(&mut self, piece: &WordPieceWithSource, written: &str, quoted: bool) {
+        let start = piece.start_index;
+        let source = written.get(start..piece.end_index).unwrap_or(written);
+        let argument = &mut self.argument;
+        match &piece.piece {
+            WordPiece::Text(text) => self.add_text(text, written, quoted),
+            WordPiece::AnsiCQuotedText(text) if text.contains('\\') => argument.add_variable(false),
+            WordPiece::SingleQuotedText(text) | WordPiece::AnsiCQuotedText(text) => {
+                argument.text.push_str(text);
+            }
+            WordPiece::EscapeSequence(escape) if escape == "\\\n" => {}
+            WordPiece::EscapeSequence(escape) => argument.text.extend(escape.chars().skip(1)),
+            WordPiece::DoubleQuotedSequence(pieces)
+            | WordPiece::GettextDoubleQuotedSequence(pieces) => {
+                for piece in pieces {
+                    self.add(piece, written, true);
                 }
-                WordPiece::DoubleQuotedSequence(inner)
-                | WordPiece::GettextDoubleQuotedSequence(inner) => {
-                    self.take(written, inner, true);
-                }
-                WordPiece::AnsiCQuotedText(text) if !text.contains('\\') => {
-                    self.argument.text.push_str(text)
-                }
-                WordPiece::AnsiCQuotedText(_) => self.take_variable(false),
-                WordPiece::TildeExpansion(_) => {
-                    self.argument.text.push('/');
-                    self.take_pattern(false);
-                }
-                WordPiece::ParameterExpansion(_) => {
-                    self.opaque |= !is_plain_parameter(source);
-                    self.take_variable(!quoted || source.contains('@'));
-                }
-                WordPiece::ArithmeticExpression(expression) => {
-                    self.opaque |= !is_plain_arithmetic(&expression.value);
-                    self.take_variable(false);
-                }
-                WordPiece::CommandSubstitution(script) => {
-                    // `$((` may be arithmetic that the parser did not take for such.
-                    self.opaque |= script.starts_with('(');
-                    self.scripts
-                        .push((script.clone(), start_index + "$(".len()));
-                    self.take_variable(!quoted);
-                }
-                WordPiece::BackquotedCommandSubstitution(script) => {
-                    // Backslashes are read twice in there.
-                    self.opaque |= source.contains('\\');
-                    self.scripts.push((script.clone(), start_index + "`".len()));
-                    self.take_variable(!quoted);
-                }
+            }
+            WordPiece::TildeExpansion(_) => {
+                argument.text.push('/');
+                argument.add_pattern(false);
+            }
+            WordPiece::ParameterExpansion(_) => {
+                self.opaque |= !is_plain_parameter(source);
+                argument.add_variable(!quoted || source.contains('@'));
+            }
+            WordPiece::ArithmeticExpression(expression) => {
+                self.opaque |= !is_plain_arithmetic(&expression.value);
+                argument.add_variable(false);
+            }
+            WordPiece::CommandSubstitution(script) => {
+                // `$((` may be arithmetic that the parser did not take for such.
+                self.opaque |= script.starts_with('(');
+                self.scripts.push((script.clone(), start + "$(".len()));
+                argument.add_variable(!quoted);
+            }
+            WordPiece::BackquotedCommandSubstitution(script) => {
+                // Backslashes are read twice in there.
+                self.opaque |= source.contains('\\');
+                self.scripts.push((script.clone(), start + "`".len()));
+                argument.add_variable(!quoted);
             }
         }
     }
 
-    fn take_text(&mut self, text: &str, written: &str, quoted: bool) {
+    fn add_text(&mut self, text: &str, written: &str, quoted: bool) {
         // An expansion that the parser has left as text.
         let unescaped = text
             .replace("\\\\", "")
@@ -150,32 +179,18 @@ impl Expansion {
                 _ => false,
             };
             if starts_pattern && !quoted {
-                self.take_pattern(true);
+                self.argument.add_pattern(true);
             }
             self.argument.text.push(character);
         }
     }
-
-    fn take_pattern(&mut self, splits: bool) {
-        self.argument.pattern = true;
-        self.open_up(splits);
-    }
-
-    fn take_variable(&mut self, splits: bool) {
-        self.argument.variable = true;
-        self.argument.wild |= splits;
-        self.open_up(splits);
-    }
-
-    fn open_up(&mut self, splits: bool) {
-        let start = &self.argument.text;
-        self.argument.wild |= !self.open && (start.is_empty() || start.starts_with(['-', '+']));
-        self.argument.splits |= splits;
-        self.open = true;
-    }
 }
 
-/// With a name in it, arithmetic can run commands: Bash evaluates the variable's value, subscripts and all.
+fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
+    text.strip_prefix(start)?.strip_suffix(end)
+}
+
+/// Arithmetic with a name in it can run commands, since Bash evaluates subscripts in its value.
 pub(super) fn is_plain_arithmetic(expression: &str) -> bool {
     expression
         .chars()
@@ -184,20 +199,16 @@ pub(super) fn is_plain_arithmetic(expression: &str) -> bool {
 
 /// True for `$x` and for `${x…}` with an operator that neither assigns nor evaluates.
 fn is_plain_parameter(source: &str) -> bool {
-    let Some(inner) = source
-        .strip_prefix("${")
-        .and_then(|rest| rest.strip_suffix('}'))
-    else {
+    let Some(inner) = between(source, "${", "}") else {
         return !source.contains(['{', '(', '[']);
     };
     let inner = inner.strip_prefix('#').unwrap_or(inner);
-    let rest = inner.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let rest = after_name(inner);
     let rest = rest
         .strip_prefix("[@]")
         .or_else(|| rest.strip_prefix("[0]"))
         .unwrap_or(rest);
-    let known_operator = [":-", ":+", ":?", "-", "+", "?", "#", "%", "/", "^", ","]
-        .iter()
-        .any(|start| rest.starts_with(start));
+    let known_operator = rest.starts_with(['-', '+', '?', '#', '%', '/', '^', ','])
+        || matches!(rest.get(..2), Some(":-" | ":+" | ":?"));
     matches!(rest, "" | "@" | "*") || (known_operator && !rest.contains(['`', '(', '{', '[', '\\']))
 }
