@@ -33,11 +33,12 @@ const WITH_SUBCOMMANDS: [(&str, &str); 8] = [
     ),
 ];
 /// Options before a subcommand that are known to take none.
-const FLAGS: &str = "-q -v -y -g -P --quiet --verbose --silent --yes --global --no-pager --no-optional-locks --no-color \
-                     --locked --offline --frozen --no-cache-dir --disable-pip-version-check";
-const TEST_RUNNERS_AND_LINTERS: &str = "pytest unittest tox nox jest vitest mocha rspec phpunit ctest bats ruff flake8 pylint \
-                                        mypy pyright black isort eslint prettier biome tsc rubocop shellcheck golangci-lint \
-                                        rustfmt gofmt";
+const FLAGS: &str = "\
+    -q -v -y -g -P --quiet --verbose --silent --yes --global --no-pager --no-optional-locks \
+    --no-color --locked --offline --frozen --no-cache-dir --disable-pip-version-check";
+const TEST_RUNNERS_AND_LINTERS: &str = "\
+    pytest unittest tox nox jest vitest mocha rspec phpunit ctest bats ruff flake8 pylint mypy \
+    pyright black isort eslint prettier biome tsc rubocop shellcheck golangci-lint rustfmt gofmt";
 
 #[derive(Default)]
 pub(super) struct Verb<'a> {
@@ -49,47 +50,38 @@ pub(super) struct Verb<'a> {
 }
 
 pub(super) fn find<'a>(program: &str, mut words: &'a [Argument]) -> Verb<'a> {
+    let mut verb = Verb::default();
     let Some((_, with_value)) = WITH_SUBCOMMANDS
         .iter()
         .find(|(programs, _)| listed(programs, program))
     else {
-        return Verb::default();
+        return verb;
     };
-    let mut opaque = false;
     while let Some((first, rest)) = words.split_first() {
+        words = rest;
         let Some(text) = first.literal() else {
-            return Verb {
-                opaque: true,
-                ..Verb::default()
-            };
+            verb.opaque = true;
+            break;
         };
         if !text.starts_with(['-', '+']) {
-            return Verb {
-                name: text,
-                rest,
-                opaque,
-            };
+            verb.name = text;
+            verb.rest = rest;
+            break;
         }
-        let name = text.split('=').next().unwrap_or(text);
-        opaque |=
-            listed("git cargo", program) && listed("-c --config --config-env --exec-path", name);
-        words = match rest.split_first() {
-            Some((value, rest)) if listed(with_value, text) => {
-                opaque |= value.splits;
-                rest
+        verb.opaque |= listed("git cargo", program)
+            && listed("-c --config --config-env --exec-path", first.name());
+        match rest {
+            [] => {}
+            [value, rest @ ..] if listed(with_value, text) => {
+                verb.opaque |= value.splits;
+                words = rest;
             }
+            _ if listed(FLAGS, text) || text.contains('=') || text.starts_with('+') => {}
             // An option that is not known may take the next word as its value.
-            next => {
-                opaque |= next.is_some()
-                    && !(listed(FLAGS, text) || text.contains('=') || text.starts_with('+'));
-                rest
-            }
-        };
+            _ => verb.opaque = true,
+        }
     }
-    Verb {
-        opaque,
-        ..Verb::default()
-    }
+    verb
 }
 
 pub(crate) enum Reach {
@@ -103,11 +95,8 @@ pub(crate) enum Reach {
 pub(crate) fn reach(part: &Part) -> Reach {
     let is_runner = |name: &str| listed(TEST_RUNNERS_AND_LINTERS, name);
     let prefix = |count: usize| {
-        Reach::Prefix(format!(
-            "{} {}",
-            part.program,
-            part.args.get(..count).unwrap_or_default().join(" ")
-        ))
+        let start = part.args.get(..count).unwrap_or_default().join(" ");
+        Reach::Prefix(format!("{} {start}", part.program))
     };
     let arguments: Vec<_> = part.args.iter().map(String::as_str).collect();
     match (part.program.as_str(), arguments.as_slice()) {

@@ -10,6 +10,10 @@ pub(super) fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
 
+pub(super) fn made_of(text: &str, characters: &str) -> bool {
+    text.chars().all(|c| characters.contains(c))
+}
+
 #[derive(Debug, Clone, Default)]
 pub(super) struct Argument {
     /// The value if it is literal, else the word as it was written.
@@ -192,9 +196,7 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Option<&'a str> {
 
 /// Arithmetic with a name in it can run commands, since Bash evaluates subscripts in its value.
 pub(super) fn is_plain_arithmetic(expression: &str) -> bool {
-    expression
-        .chars()
-        .all(|c| c.is_ascii_digit() || c.is_ascii_whitespace() || "+-*/%()<>=!&|^~?:,".contains(c))
+    made_of(expression, "0123456789 \t\n\r\x0c+-*/%()<>=!&|^~?:,")
 }
 
 /// True for `$x` and for `${x…}` with an operator that neither assigns nor evaluates.
