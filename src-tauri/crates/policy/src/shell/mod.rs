@@ -31,7 +31,7 @@ pub struct Part {
     pub writes: bool,
     /// Whether it may run something that cannot be known beforehand.
     pub opaque: bool,
-    /// Whether `text` says all there is to say: no variable in it or set for it, and nothing on its standard input.
+    /// Whether `text` says it all: no variable in it or set for it, and nothing on standard input.
     #[serde(skip)]
     pub settled: bool,
     #[serde(skip)]
@@ -55,6 +55,7 @@ impl Part {
             _ => false,
         }
     }
+
     fn opaque(span: Span) -> Self {
         Self {
             opaque: true,

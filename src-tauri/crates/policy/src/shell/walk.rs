@@ -1,7 +1,7 @@
 //! Walking Bash's syntax tree.
 
 use super::programs::{self, Inner};
-use super::words::{Argument, Expansion, is_plain_arithmetic};
+use super::words::{Argument, Expansion, is_plain_arithmetic, made_of};
 use super::{Part, parse, variables};
 use brush_parser::SourceSpan;
 use brush_parser::ast::{
@@ -18,16 +18,12 @@ const MAX_WRAPPERS: usize = 12;
 const MAX_PARTS: usize = 500;
 
 pub(super) fn parts_of(line: &str, whole: Span) -> Vec<Part> {
-    let mut walker = Walker {
-        parts: Vec::new(),
-        functions: HashSet::new(),
-        place: Place {
-            span: whole,
-            exact: true,
-        },
-        depth: 0,
+    let place = Place {
+        span: whole,
+        exact: true,
     };
-    walker.script(line, walker.place);
+    let mut walker = Walker::default();
+    walker.script(line, place);
     if walker.parts.len() > MAX_PARTS {
         walker.parts.truncate(MAX_PARTS);
         walker.parts.push(Part::opaque(whole));
@@ -36,13 +32,14 @@ pub(super) fn parts_of(line: &str, whole: Span) -> Vec<Part> {
 }
 
 /// Where the script that is being walked lies in the line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Place {
     span: Span,
     /// False if quoting stands between the two, so that only the whole can be marked.
     exact: bool,
 }
 
+#[derive(Default)]
 struct Walker {
     parts: Vec<Part>,
     /// Functions that are certain to be defined by now. Their bodies have been judged.
@@ -65,42 +62,43 @@ struct Traits {
 
 impl Traits {
     fn cover(&mut self, span: Span) {
-        self.span = Some(self.span.map_or(span, |own| Span {
-            from: own.from.min(span.from),
-            to: own.to.max(span.to),
-        }));
+        let own = self.span.get_or_insert(span);
+        own.from = own.from.min(span.from);
+        own.to = own.to.max(span.to);
     }
 }
 
 impl Walker {
     fn script(&mut self, text: &str, place: Place) {
-        let parsed = (self.depth < MAX_SCRIPT_DEPTH).then(|| parse::script(text));
-        let Some(Some(program)) = parsed else {
-            return self.parts.push(Part::opaque(place.span));
-        };
-        // Bash joins continued lines before anything else, even in the middle of `$(` or a here-document's end mark.
-        if text.match_indices("\\\n").any(|(at, _)| {
-            !text
-                .get(..at)
-                .is_some_and(|before| before.ends_with([' ', '\t', '|', '&']))
-        }) {
+        if self.depth < MAX_SCRIPT_DEPTH
+            && let Some(program) = parse::script(text)
+        {
+            if continues_within_word(text) {
+                self.parts.push(Part::opaque(place.span));
+            }
+            self.program(&program, place);
+        } else {
             self.parts.push(Part::opaque(place.span));
         }
-        let outer = (self.place, self.functions.clone());
-        self.place = place;
-        self.depth = self.depth + 1;
-        for ast::CompoundListItem(chain, separator) in
-            program.complete_commands.iter().flat_map(|list| &list.0)
-        {
+    }
+
+    fn program(&mut self, program: &ast::Program, place: Place) {
+        let outer_place = std::mem::replace(&mut self.place, place);
+        let outer_functions = self.functions.clone();
+        self.depth += 1;
+        let items = program.complete_commands.iter().flat_map(|list| &list.0);
+        for ast::CompoundListItem(chain, separator) in items {
             self.chain(chain);
-            if let ([Command::Function(function)], ast::SeparatorOperator::Sequence) =
-                (chain.first.seq.as_slice(), separator)
+            if let [Command::Function(function)] = chain.first.seq.as_slice()
+                && matches!(separator, ast::SeparatorOperator::Sequence)
                 && variables::is_name(&function.fname.value)
             {
                 self.functions.insert(function.fname.value.clone());
             }
         }
-        ((self.place, self.functions), self.depth) = (outer, self.depth - 1);
+        self.depth -= 1;
+        self.functions = outer_functions;
+        self.place = outer_place;
     }
 
     fn span(&self, location: Option<&SourceSpan>) -> Span {
@@ -115,32 +113,27 @@ impl Walker {
     }
 
     fn list(&mut self, list: &CompoundList) {
-        list.0.iter().for_each(|item| self.chain(&item.0));
+        for item in &list.0 {
+            self.chain(&item.0);
+        }
     }
 
     fn chain(&mut self, chain: &ast::AndOrList) {
-        let further = chain
-            .additional
-            .iter()
-            .map(|(ast::AndOr::And(pipeline) | ast::AndOr::Or(pipeline))| pipeline);
-        for (position, command) in [&chain.first]
-            .into_iter()
-            .chain(further)
-            .flat_map(|pipeline| pipeline.seq.iter().enumerate())
-        {
-            let first = self.parts.len();
-            self.command(command);
-            if position > 0 {
-                self.unsettle(first);
+        for (_, pipeline) in chain {
+            for (position, command) in pipeline.seq.iter().enumerate() {
+                let first = self.parts.len();
+                self.command(command);
+                if position > 0 {
+                    self.unsettle(first);
+                }
             }
         }
     }
 
     fn unsettle(&mut self, first: usize) {
-        self.parts
-            .iter_mut()
-            .skip(first)
-            .for_each(|part| part.settled = false);
+        for part in self.parts.iter_mut().skip(first) {
+            part.settled = false;
+        }
     }
 
     fn command(&mut self, command: &Command) {
@@ -162,10 +155,9 @@ impl Walker {
             }
         };
         let inside = first..self.parts.len();
-        redirects
-            .iter()
-            .flat_map(|list| &list.0)
-            .for_each(|redirect| self.redirect(redirect, &mut traits));
+        for redirect in redirects.iter().flat_map(|list| &list.0) {
+            self.redirect(redirect, &mut traits);
+        }
         if traits.fed {
             self.unsettle(first);
         }
@@ -181,11 +173,10 @@ impl Walker {
 
     fn without_program(&mut self, traits: &Traits) {
         if traits.writes || traits.opaque {
-            let span = traits.span.unwrap_or(self.place.span);
             self.parts.push(Part {
                 writes: traits.writes,
                 opaque: traits.opaque,
-                span,
+                span: traits.span.unwrap_or(self.place.span),
                 ..Part::default()
             });
         }
@@ -193,8 +184,8 @@ impl Walker {
 
     fn compound(&mut self, compound: &CompoundCommand, traits: &mut Traits) {
         match compound {
-            CompoundCommand::BraceGroup(ast::BraceGroupCommand { list, .. }) => self.list(list),
-            CompoundCommand::Subshell(ast::SubshellCommand { list, .. }) => self.list(list),
+            CompoundCommand::BraceGroup(group) => self.list(&group.list),
+            CompoundCommand::Subshell(subshell) => self.list(&subshell.list),
             CompoundCommand::Arithmetic(command) => {
                 traits.opaque |= !is_plain_arithmetic(&command.expr.value);
                 traits.cover(self.span(Some(&command.loc)));
@@ -206,32 +197,31 @@ impl Walker {
             }
             CompoundCommand::ForClause(clause) => {
                 traits.opaque |= variables::steers(&clause.variable_name);
-                clause
-                    .values
-                    .iter()
-                    .flatten()
-                    .for_each(|value| drop(self.word(value, traits)));
+                for value in clause.values.iter().flatten() {
+                    self.word(value, traits);
+                }
                 self.list(&clause.body.list);
             }
             CompoundCommand::CaseClause(clause) => {
                 self.word(&clause.value, traits);
                 for case in &clause.cases {
-                    case.patterns
-                        .iter()
-                        .for_each(|pattern| drop(self.word(pattern, traits)));
-                    case.cmd.iter().for_each(|list| self.list(list));
+                    for pattern in &case.patterns {
+                        self.word(pattern, traits);
+                    }
+                    if let Some(list) = &case.cmd {
+                        self.list(list);
+                    }
                 }
             }
             CompoundCommand::IfClause(clause) => {
-                let elses = clause
-                    .elses
-                    .iter()
-                    .flatten()
-                    .flat_map(|branch| branch.condition.iter().chain([&branch.body]));
-                [&clause.condition, &clause.then]
-                    .into_iter()
-                    .chain(elses)
-                    .for_each(|list| self.list(list));
+                self.list(&clause.condition);
+                self.list(&clause.then);
+                for branch in clause.elses.iter().flatten() {
+                    if let Some(condition) = &branch.condition {
+                        self.list(condition);
+                    }
+                    self.list(&branch.body);
+                }
             }
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 self.list(&clause.0);
@@ -245,7 +235,7 @@ impl Walker {
     }
 
     fn test(&mut self, test: &ExtendedTestExpr, traits: &mut Traits) {
-        use ast::BinaryPredicate as Binary;
+        use ast::{BinaryPredicate as Binary, UnaryPredicate as Unary};
         match test {
             ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
                 self.test(left, traits);
@@ -255,14 +245,12 @@ impl Walker {
                 self.test(inner, traits)
             }
             ExtendedTestExpr::UnaryTest(predicate, operand) => {
-                use ast::UnaryPredicate::{
-                    ShellVariableIsSetAndAssigned, ShellVariableIsSetAndNameRef,
-                };
                 self.word(operand, traits);
-                traits.opaque |= matches!(
+                let names_variable = matches!(
                     predicate,
-                    ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef
-                ) && !variables::is_name(&operand.value);
+                    Unary::ShellVariableIsSetAndAssigned | Unary::ShellVariableIsSetAndNameRef
+                );
+                traits.opaque |= names_variable && !variables::is_name(&operand.value);
             }
             ExtendedTestExpr::BinaryTest(predicate, left, right) => {
                 let arithmetic = matches!(
@@ -294,29 +282,21 @@ impl Walker {
                 other => words.extend(self.item(other, &mut traits)),
             }
         }
-        words.extend(
-            command
-                .word_or_name
-                .iter()
-                .map(|name| self.word(name, &mut traits)),
-        );
+        if let Some(name) = &command.word_or_name {
+            words.push(self.word(name, &mut traits));
+        }
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
             words.extend(self.item(item, &mut traits));
         }
-        match words.first() {
-            Some(name)
-                if traits.altered
-                    || !name
-                        .literal()
-                        .is_some_and(|name| self.functions.contains(name)) =>
-            {
-                let first = self.parts.len();
-                self.run(&words, &traits, 0);
-                if traits.fed || traits.altered {
-                    self.unsettle(first);
-                }
-            }
-            _ => self.without_program(&traits),
+        let name = words.first().and_then(Argument::literal);
+        let is_function = name.is_some_and(|name| self.functions.contains(name));
+        if words.is_empty() || (is_function && !traits.altered) {
+            return self.without_program(&traits);
+        }
+        let first = self.parts.len();
+        self.run(&words, &traits, 0);
+        if traits.fed || traits.altered {
+            self.unsettle(first);
         }
     }
 
@@ -328,8 +308,11 @@ impl Walker {
         part.opaque |= traits.opaque || wrappers >= MAX_WRAPPERS;
         part.read_only &= !(part.writes || part.opaque || traits.altered);
         self.parts.push(part);
-        for inner in inner.into_iter().filter(|_| wrappers < MAX_WRAPPERS) {
-            let first = self.parts.len();
+        if wrappers >= MAX_WRAPPERS {
+            return;
+        }
+        let first = self.parts.len();
+        for inner in inner {
             match inner {
                 Inner::Command { words, altered } => {
                     let mut own = Traits {
@@ -337,25 +320,21 @@ impl Walker {
                         opaque: traits.opaque,
                         ..Traits::default()
                     };
-                    words.iter().for_each(|word| own.cover(word.span));
+                    for word in &words {
+                        own.cover(word.span);
+                    }
                     self.run(&words, &own, wrappers + 1);
                 }
-                Inner::Script(script) => {
+                Inner::Script(Argument { text, span, .. }) => {
                     let functions = std::mem::take(&mut self.functions);
-                    self.script(
-                        &script.text,
-                        Place {
-                            span: script.span,
-                            exact: false,
-                        },
-                    );
+                    self.script(&text, Place { span, exact: false });
                     self.functions = functions;
                 }
             }
-            for part in self.parts.iter_mut().skip(first) {
-                part.writes |= traits.writes;
-                part.read_only &= !(traits.writes || traits.altered);
-            }
+        }
+        for part in self.parts.iter_mut().skip(first) {
+            part.writes |= traits.writes;
+            part.read_only &= !(traits.writes || traits.altered);
         }
     }
 
@@ -387,9 +366,9 @@ impl Walker {
             }
             (AssignmentName::VariableName(name), AssignmentValue::Array(elements)) => {
                 traits.opaque |= variables::steers(name) || written.value.contains('[');
-                elements
-                    .iter()
-                    .for_each(|(_, element)| drop(self.word(element, traits)));
+                for (_, element) in elements {
+                    self.word(element, traits);
+                }
             }
             (AssignmentName::ArrayElementName(..), _) => {
                 traits.opaque = true;
@@ -400,45 +379,43 @@ impl Walker {
 
     fn redirect(&mut self, redirect: &IoRedirect, traits: &mut Traits) {
         use IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
-        traits.fed |= matches!(
-            redirect,
-            IoRedirect::HereDocument(..)
-                | IoRedirect::HereString(..)
-                | IoRedirect::File(_, Read, _)
-        );
+        use IoFileRedirectTarget::{Duplicate, Fd, Filename, ProcessSubstitution};
         let is_discard = |target: &Argument| target.literal() == Some("/dev/null");
         match redirect {
-            IoRedirect::File(_, _, IoFileRedirectTarget::Fd(_)) => {}
-            IoRedirect::File(_, _, IoFileRedirectTarget::ProcessSubstitution(_, subshell)) => {
-                self.list(&subshell.list)
-            }
-            IoRedirect::File(
-                _,
-                kind,
-                IoFileRedirectTarget::Filename(word) | IoFileRedirectTarget::Duplicate(word),
-            ) => {
-                let target = self.word(word, traits);
-                let is_descriptor = target
-                    .literal()
-                    .is_some_and(|text| text.chars().all(|c| c.is_ascii_digit() || c == '-'));
-                // Bash expands the target of `>&` a second time.
-                traits.opaque |=
-                    matches!(kind, DuplicateOutput) && !is_descriptor && !is_discard(&target);
-                traits.writes |= match kind {
-                    Read | DuplicateInput => false,
-                    DuplicateOutput if is_descriptor => false,
-                    _ => !is_discard(&target),
+            IoRedirect::File(_, kind, target) => {
+                traits.fed |= matches!(kind, Read);
+                let target = match target {
+                    Fd(_) => return,
+                    ProcessSubstitution(_, subshell) => return self.list(&subshell.list),
+                    Filename(word) | Duplicate(word) => self.word(word, traits),
                 };
+                let is_descriptor = |text: &str| made_of(text, "0123456789-");
+                match kind {
+                    _ if is_discard(&target) => {}
+                    Read | DuplicateInput => {}
+                    DuplicateOutput if target.literal().is_some_and(is_descriptor) => {}
+                    // Bash expands the target of `>&` a second time.
+                    DuplicateOutput => {
+                        traits.opaque = true;
+                        traits.writes = true;
+                    }
+                    _ => traits.writes = true,
+                }
             }
             IoRedirect::OutputAndError(word, _) => {
                 traits.writes |= !is_discard(&self.word(word, traits))
             }
-            IoRedirect::HereString(_, word) => drop(self.word(word, traits)),
-            IoRedirect::HereDocument(_, document) if document.requires_expansion => {
-                let span = self.span(document.doc.loc.as_ref());
-                self.expand(&document.doc.value, span, true, traits);
+            IoRedirect::HereString(_, word) => {
+                traits.fed = true;
+                self.word(word, traits);
             }
-            IoRedirect::HereDocument(..) => {}
+            IoRedirect::HereDocument(_, document) => {
+                traits.fed = true;
+                if document.requires_expansion {
+                    let span = self.span(document.doc.loc.as_ref());
+                    self.expand(&document.doc.value, span, true, traits);
+                }
+            }
         }
     }
 
@@ -478,4 +455,10 @@ impl Walker {
             ..expansion.argument
         }
     }
+}
+
+/// Bash joins continued lines first, even in the middle of `$(` or a here-document's end mark.
+fn continues_within_word(text: &str) -> bool {
+    let mut continued = text.rsplit("\\\n").skip(1);
+    continued.any(|line| !line.ends_with([' ', '\t', '|', '&']))
 }
