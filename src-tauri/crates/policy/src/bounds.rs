@@ -9,7 +9,7 @@ const MAX_ACCESSES: usize = 64;
 /// With room to spare for a build that is not optimised.
 const STACK_PER_OPERATOR: usize = 96 << 10;
 
-/// The number of operators in the longest rule, or the place and the name of the limit that is passed.
+/// The number of operators in the longest rule, or where and how a limit is passed.
 pub(crate) fn measure(text: &str) -> Result<usize, (usize, &'static str)> {
     if text.len() > MAX_FILE_BYTES {
         return Err((0, "the file is larger than 1 MB"));
@@ -24,9 +24,12 @@ pub(crate) fn measure(text: &str) -> Result<usize, (usize, &'static str)> {
             (_, b'(' | b'[' | b'{') => depth += 1,
             (_, b')' | b']' | b'}') => depth = depth.saturating_sub(1),
             (_, b',') => accesses = 0,
-            (_, b';') => (operators, accesses) = (0, 0),
+            (_, b';') => {
+                operators = 0;
+                accesses = 0;
+            }
             (b'|', b'|') | (b'&', b'&') | (b'i', b'f') | (_, b'+' | b'-' | b'*') => {
-                operators = operators + 1;
+                operators += 1;
                 accesses = 0;
             }
             _ => {}

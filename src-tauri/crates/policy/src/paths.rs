@@ -44,17 +44,19 @@ impl Literal {
     }
 }
 
-/// Why a comparison in this rule can never hold. A rule that has the right spelling as well is sound.
+/// Why a comparison in this rule can never hold. A rule with the right spelling too is sound.
 pub(crate) fn never_matches(policy: &Policy) -> Option<String> {
     let literals = literals(policy);
-    literals.iter().find_map(|literal| {
+    for literal in &literals {
         let right = literal.as_paths_are_spelt();
         let wrong = &literal.text;
-        let is_sound = literals.iter().any(|other| other.text == right);
-        (!is_sound).then(|| {
-            format!("no path is spelt {wrong:?}, so this can never match; write `like {right:?}`")
-        })
-    })
+        if literals.iter().all(|other| other.text != right) {
+            return Some(format!(
+                "no path is spelt {wrong:?}, so this can never match; write `like {right:?}`"
+            ));
+        }
+    }
+    None
 }
 
 /// The first path in this rule that the file tools never reach.
@@ -74,38 +76,38 @@ fn literals(policy: &Policy) -> Vec<Literal> {
     let mut pending = vec![&rule];
     while let Some(node) = pending.pop() {
         for operator in ["like", "==", "contains"] {
-            let side = |name: &str| node.get(operator)?.get(name);
+            let Some(comparison) = node.get(operator) else {
+                continue;
+            };
             for (subject, other) in [("left", "pattern"), ("left", "right"), ("right", "left")] {
-                let lower_case = match side(subject).and_then(attribute_path).as_deref() {
+                let attribute = comparison.get(subject).and_then(attribute_path);
+                let lower_case = match attribute.as_deref() {
                     Some("context.input.path") => false,
                     Some("context.file.path" | "context.file.name" | "context.file.extension") => {
                         true
                     }
                     _ => continue,
                 };
-                let texts = side(other).map(texts_in).unwrap_or_default();
-                found.extend(texts.into_iter().map(|text| Literal { text, lower_case }));
+                for text in comparison.get(other).map(texts_in).unwrap_or_default() {
+                    found.push(Literal { text, lower_case });
+                }
             }
         }
-        pending.extend(
-            node.as_object()
-                .into_iter()
-                .flat_map(|fields| fields.values()),
-        );
-        pending.extend(node.as_array().into_iter().flatten());
+        match node {
+            Value::Object(fields) => pending.extend(fields.values()),
+            Value::Array(items) => pending.extend(items),
+            _ => {}
+        }
     }
     found
 }
 
 fn attribute_path(expression: &Value) -> Option<String> {
-    match expression.get(".") {
-        Some(access) => Some(format!(
-            "{}.{}",
-            attribute_path(access.get("left")?)?,
-            access.get("attr")?.as_str()?
-        )),
-        None => Some(expression.get("Var")?.as_str()?.into()),
-    }
+    let Some(access) = expression.get(".") else {
+        return Some(expression.get("Var")?.as_str()?.into());
+    };
+    let owner = attribute_path(access.get("left")?)?;
+    Some(owner + "." + access.get("attr")?.as_str()?)
 }
 
 /// The texts of a pattern, a string or a set, in Cedar's JSON form.
@@ -116,14 +118,12 @@ fn texts_in(expression: &Value) -> Vec<String> {
             .map(|piece| piece.get("Literal").and_then(Value::as_str).unwrap_or("*"));
         return vec![pieces.collect()];
     }
-    match expression.get("Set").and_then(Value::as_array) {
-        Some(items) => items.iter().flat_map(texts_in).collect(),
-        None => Vec::from_iter(
-            expression
-                .get("Value")
-                .and_then(Value::as_str)
-                .map(str::to_owned),
-        ),
+    if let Some(Value::Array(items)) = expression.get("Set") {
+        return items.iter().flat_map(texts_in).collect();
+    }
+    match expression.get("Value") {
+        Some(Value::String(text)) => vec![text.clone()],
+        _ => Vec::new(),
     }
 }
 

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 const LARGEST_DECIMAL: f64 = 922_337_203_685_477.0;
 
 /// Built by hand, because Cedar's own JSON reader gives `__entity` and `__extn` keys a meaning.
-/// A null is left out. Text is composed (NFC), so that a name from a Mac matches the same name as typed.
+/// A null is left out. Text is composed (NFC), so that a name from a Mac matches it as typed.
 pub(crate) fn cedar_value(value: &Value) -> Option<RestrictedExpression> {
     Some(match value {
         Value::Null => return None,
@@ -27,16 +27,16 @@ pub(crate) fn cedar_value(value: &Value) -> Option<RestrictedExpression> {
 }
 
 fn cedar_number(number: &Number) -> RestrictedExpression {
-    match (
-        number.as_i64(),
-        number
-            .as_f64()
-            .filter(|float| float.abs() < LARGEST_DECIMAL),
-    ) {
-        (Some(whole), _) => RestrictedExpression::new_long(whole),
-        (None, Some(float)) if float.fract() == 0.0 => RestrictedExpression::new_long(float as i64),
-        (None, Some(float)) => RestrictedExpression::new_decimal(format!("{float:.4}")),
-        (None, None) => RestrictedExpression::new_string(number.to_string()),
+    if let Some(whole) = number.as_i64() {
+        return RestrictedExpression::new_long(whole);
+    }
+    match number
+        .as_f64()
+        .filter(|float| float.abs() < LARGEST_DECIMAL)
+    {
+        Some(float) if float.fract() == 0.0 => RestrictedExpression::new_long(float as i64),
+        Some(float) => RestrictedExpression::new_decimal(format!("{float:.4}")),
+        None => RestrictedExpression::new_string(number.to_string()),
     }
 }
 
