@@ -26,33 +26,30 @@ pub(crate) fn with_absolute_path(input: &Value) -> Option<Value> {
 /// A text that a rule compares a path with.
 struct Literal {
     text: String,
-    /// Whether it is compared with `context.file`.
-    lower_case: bool,
+    /// The same, as paths are spelt.
+    right: String,
 }
 
 impl Literal {
-    fn as_paths_are_spelt(&self) -> String {
-        let mut text = self.text.trim_start_matches("./").to_owned();
-        if text.ends_with('/') && text != "/" {
-            text.push('*');
+    fn new(text: String, lower_case: bool) -> Self {
+        let mut right = text.trim_start_matches("./").to_owned();
+        if right.ends_with('/') && right != "/" {
+            right.push('*');
         }
-        if self.lower_case {
-            text.to_lowercase()
-        } else {
-            text
+        if lower_case {
+            right = right.to_lowercase();
         }
+        Self { text, right }
     }
 }
 
 /// Why a comparison in this rule can never hold. A rule with the right spelling too is sound.
 pub(crate) fn never_matches(policy: &Policy) -> Option<String> {
     let literals = literals(policy);
-    for literal in &literals {
-        let right = literal.as_paths_are_spelt();
-        let wrong = &literal.text;
-        if literals.iter().all(|other| other.text != right) {
+    for Literal { text, right } in &literals {
+        if literals.iter().all(|other| other.text != *right) {
             return Some(format!(
-                "no path is spelt {wrong:?}, so this can never match; write `like {right:?}`"
+                "no path is spelt {text:?}, so this can never match; write `like {right:?}`"
             ));
         }
     }
@@ -89,7 +86,7 @@ fn literals(policy: &Policy) -> Vec<Literal> {
                     _ => continue,
                 };
                 for text in comparison.get(other).map(texts_in).unwrap_or_default() {
-                    found.push(Literal { text, lower_case });
+                    found.push(Literal::new(text, lower_case));
                 }
             }
         }

@@ -19,7 +19,7 @@ use serde::Serialize;
 /// What policy sees as `context.command`.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Part {
-    /// Without the folder if that is a system one. Empty for a redirect or an assignment on its own.
+    /// Without the folder if that is a system one. Empty for a lone redirect or assignment.
     pub program: String,
     /// The subcommand, for programs that have them.
     pub verb: String,

@@ -6,8 +6,7 @@ use super::{Part, parse, variables};
 use brush_parser::SourceSpan;
 use brush_parser::ast::{
     self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
-    CompoundCommand, CompoundList, ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget,
-    IoRedirect,
+    CompoundCommand, CompoundList, ExtendedTestExpr, IoRedirect,
 };
 use paddock_core::policy::Span;
 use std::collections::HashSet;
@@ -50,17 +49,17 @@ struct Walker {
 
 /// What the words and redirects of one command add up to.
 #[derive(Default)]
-struct Traits {
+struct Facts {
     writes: bool,
     opaque: bool,
     /// A variable is set for it that could make a reading program do more.
     altered: bool,
     /// Its standard input is redirected.
-    fed: bool,
+    has_input: bool,
     span: Option<Span>,
 }
 
-impl Traits {
+impl Facts {
     fn cover(&mut self, span: Span) {
         let own = self.span.get_or_insert(span);
         own.from = own.from.min(span.from);
@@ -70,19 +69,15 @@ impl Traits {
 
 impl Walker {
     fn script(&mut self, text: &str, place: Place) {
-        if self.depth < MAX_SCRIPT_DEPTH
-            && let Some(program) = parse::script(text)
-        {
-            if continues_within_word(text) {
-                self.parts.push(Part::opaque(place.span));
-            }
-            self.program(&program, place);
+        let parsed = if self.depth < MAX_SCRIPT_DEPTH {
+            parse::script(text)
         } else {
+            None
+        };
+        if parsed.is_none() || continues_within_word(text) {
             self.parts.push(Part::opaque(place.span));
         }
-    }
-
-    fn program(&mut self, program: &ast::Program, place: Place) {
+        let Some(program) = parsed else { return };
         let outer_place = std::mem::replace(&mut self.place, place);
         let outer_functions = self.functions.clone();
         self.depth += 1;
@@ -138,75 +133,75 @@ impl Walker {
 
     fn command(&mut self, command: &Command) {
         let first = self.parts.len();
-        let mut traits = Traits::default();
+        let mut facts = Facts::default();
         let redirects = match command {
             Command::Simple(simple) => return self.simple(simple),
             Command::Compound(compound, redirects) => {
-                self.compound(compound, &mut traits);
+                self.compound(compound, &mut facts);
                 redirects
             }
             Command::Function(function) => {
-                self.compound(&function.body.0, &mut traits);
+                self.compound(&function.body.0, &mut facts);
                 &function.body.1
             }
             Command::ExtendedTest(test, redirects) => {
-                self.test(&test.expr, &mut traits);
+                self.test(&test.expr, &mut facts);
                 redirects
             }
         };
         let inside = first..self.parts.len();
         for redirect in redirects.iter().flat_map(|list| &list.0) {
-            self.redirect(redirect, &mut traits);
+            self.redirect(redirect, &mut facts);
         }
-        if traits.fed {
+        if facts.has_input {
             self.unsettle(first);
         }
-        if traits.writes && !inside.is_empty() {
+        if facts.writes && !inside.is_empty() {
             for part in self.parts.get_mut(inside).into_iter().flatten() {
                 part.writes = true;
                 part.read_only = false;
             }
-            traits.writes = false;
+            facts.writes = false;
         }
-        self.without_program(&traits);
+        self.without_program(&facts);
     }
 
-    fn without_program(&mut self, traits: &Traits) {
-        if traits.writes || traits.opaque {
+    fn without_program(&mut self, facts: &Facts) {
+        if facts.writes || facts.opaque {
             self.parts.push(Part {
-                writes: traits.writes,
-                opaque: traits.opaque,
-                span: traits.span.unwrap_or(self.place.span),
+                writes: facts.writes,
+                opaque: facts.opaque,
+                span: facts.span.unwrap_or(self.place.span),
                 ..Part::default()
             });
         }
     }
 
-    fn compound(&mut self, compound: &CompoundCommand, traits: &mut Traits) {
+    fn compound(&mut self, compound: &CompoundCommand, facts: &mut Facts) {
         match compound {
             CompoundCommand::BraceGroup(group) => self.list(&group.list),
             CompoundCommand::Subshell(subshell) => self.list(&subshell.list),
             CompoundCommand::Arithmetic(command) => {
-                traits.opaque |= !is_plain_arithmetic(&command.expr.value);
-                traits.cover(self.span(Some(&command.loc)));
+                facts.opaque |= !is_plain_arithmetic(&command.expr.value);
+                facts.cover(self.span(Some(&command.loc)));
             }
             CompoundCommand::ArithmeticForClause(clause) => {
-                traits.opaque = true;
-                traits.cover(self.span(Some(&clause.loc)));
+                facts.opaque = true;
+                facts.cover(self.span(Some(&clause.loc)));
                 self.list(&clause.body.list);
             }
             CompoundCommand::ForClause(clause) => {
-                traits.opaque |= variables::steers(&clause.variable_name);
+                facts.opaque |= variables::steers(&clause.variable_name);
                 for value in clause.values.iter().flatten() {
-                    self.word(value, traits);
+                    self.word(value, facts);
                 }
                 self.list(&clause.body.list);
             }
             CompoundCommand::CaseClause(clause) => {
-                self.word(&clause.value, traits);
+                self.word(&clause.value, facts);
                 for case in &clause.cases {
                     for pattern in &case.patterns {
-                        self.word(pattern, traits);
+                        self.word(pattern, facts);
                     }
                     if let Some(list) = &case.cmd {
                         self.list(list);
@@ -228,29 +223,29 @@ impl Walker {
                 self.list(&clause.1.list);
             }
             CompoundCommand::Coprocess(coprocess) => {
-                traits.opaque |= coprocess.name.is_some();
+                facts.opaque |= coprocess.name.is_some();
                 self.command(&coprocess.body);
             }
         }
     }
 
-    fn test(&mut self, test: &ExtendedTestExpr, traits: &mut Traits) {
+    fn test(&mut self, test: &ExtendedTestExpr, facts: &mut Facts) {
         use ast::{BinaryPredicate as Binary, UnaryPredicate as Unary};
         match test {
             ExtendedTestExpr::And(left, right) | ExtendedTestExpr::Or(left, right) => {
-                self.test(left, traits);
-                self.test(right, traits);
+                self.test(left, facts);
+                self.test(right, facts);
             }
             ExtendedTestExpr::Not(inner) | ExtendedTestExpr::Parenthesized(inner) => {
-                self.test(inner, traits)
+                self.test(inner, facts)
             }
             ExtendedTestExpr::UnaryTest(predicate, operand) => {
-                self.word(operand, traits);
+                self.word(operand, facts);
                 let names_variable = matches!(
                     predicate,
                     Unary::ShellVariableIsSetAndAssigned | Unary::ShellVariableIsSetAndNameRef
                 );
-                traits.opaque |= names_variable && !variables::is_name(&operand.value);
+                facts.opaque |= names_variable && !variables::is_name(&operand.value);
             }
             ExtendedTestExpr::BinaryTest(predicate, left, right) => {
                 let arithmetic = matches!(
@@ -263,8 +258,8 @@ impl Walker {
                         | Binary::ArithmeticGreaterThanOrEqualTo
                 );
                 for operand in [left, right] {
-                    self.word(operand, traits);
-                    traits.opaque |=
+                    self.word(operand, facts);
+                    facts.opaque |=
                         arithmetic && operand.value != "$?" && !is_plain_arithmetic(&operand.value);
                 }
             }
@@ -272,53 +267,52 @@ impl Walker {
     }
 
     fn simple(&mut self, command: &ast::SimpleCommand) {
-        let mut traits = Traits::default();
+        let mut facts = Facts::default();
         let mut words = Vec::new();
         for item in command.prefix.iter().flat_map(|prefix| &prefix.0) {
             match item {
                 Item::AssignmentWord(assignment, written) => {
-                    self.assignment(assignment, written, &mut traits)
+                    self.assignment(assignment, written, &mut facts)
                 }
-                other => words.extend(self.item(other, &mut traits)),
+                other => words.extend(self.item(other, &mut facts)),
             }
         }
         if let Some(name) = &command.word_or_name {
-            words.push(self.word(name, &mut traits));
+            words.push(self.word(name, &mut facts));
         }
         for item in command.suffix.iter().flat_map(|suffix| &suffix.0) {
-            words.extend(self.item(item, &mut traits));
+            words.extend(self.item(item, &mut facts));
         }
         let name = words.first().and_then(Argument::literal);
         let is_function = name.is_some_and(|name| self.functions.contains(name));
-        if words.is_empty() || (is_function && !traits.altered) {
-            return self.without_program(&traits);
+        if words.is_empty() || (is_function && !facts.altered) {
+            return self.without_program(&facts);
         }
         let first = self.parts.len();
-        self.run(&words, &traits, 0);
-        if traits.fed || traits.altered {
+        self.run(&words, &facts, 0);
+        if facts.has_input || facts.altered {
             self.unsettle(first);
         }
     }
 
     /// Adds the part for a program, and those for what it runs in turn.
-    fn run(&mut self, words: &[Argument], traits: &Traits, wrappers: usize) {
-        let (mut part, inner) = programs::describe(words);
-        part.span = traits.span.unwrap_or(self.place.span);
-        part.writes = traits.writes;
-        part.opaque |= traits.opaque || wrappers >= MAX_WRAPPERS;
-        part.read_only &= !(part.writes || part.opaque || traits.altered);
+    fn run(&mut self, words: &[Argument], facts: &Facts, wrappers: usize) {
+        let (mut part, mut inner) = programs::describe(words);
+        part.span = facts.span.unwrap_or(self.place.span);
+        part.opaque |= facts.opaque || wrappers >= MAX_WRAPPERS;
+        part.read_only &= !part.opaque;
+        let first = self.parts.len();
         self.parts.push(part);
         if wrappers >= MAX_WRAPPERS {
-            return;
+            inner.clear();
         }
-        let first = self.parts.len();
         for inner in inner {
             match inner {
                 Inner::Command { words, altered } => {
-                    let mut own = Traits {
-                        altered: altered || traits.altered,
-                        opaque: traits.opaque,
-                        ..Traits::default()
+                    let mut own = Facts {
+                        altered,
+                        opaque: facts.opaque,
+                        ..Facts::default()
                     };
                     for word in &words {
                         own.cover(word.span);
@@ -333,16 +327,16 @@ impl Walker {
             }
         }
         for part in self.parts.iter_mut().skip(first) {
-            part.writes |= traits.writes;
-            part.read_only &= !(traits.writes || traits.altered);
+            part.writes |= facts.writes;
+            part.read_only &= !(facts.writes || facts.altered);
         }
     }
 
-    fn item(&mut self, item: &Item, traits: &mut Traits) -> Option<Argument> {
+    fn item(&mut self, item: &Item, facts: &mut Facts) -> Option<Argument> {
         match item {
-            Item::Word(word) | Item::AssignmentWord(_, word) => Some(self.word(word, traits)),
+            Item::Word(word) | Item::AssignmentWord(_, word) => Some(self.word(word, facts)),
             Item::IoRedirect(redirect) => {
-                self.redirect(redirect, traits);
+                self.redirect(redirect, facts);
                 None
             }
             Item::ProcessSubstitution(_, subshell) => {
@@ -352,42 +346,35 @@ impl Walker {
         }
     }
 
-    fn assignment(
-        &mut self,
-        assignment: &ast::Assignment,
-        written: &ast::Word,
-        traits: &mut Traits,
-    ) {
-        match (&assignment.name, &assignment.value) {
-            (AssignmentName::VariableName(name), AssignmentValue::Scalar(_)) => {
-                traits.opaque |= variables::steers(name);
-                traits.altered |= !variables::is_harmless(name);
-                self.word(written, traits);
+    fn assignment(&mut self, assignment: &ast::Assignment, written: &ast::Word, facts: &mut Facts) {
+        let AssignmentName::VariableName(name) = &assignment.name else {
+            facts.opaque = true;
+            self.word(written, facts);
+            return;
+        };
+        facts.opaque |= variables::steers(name);
+        if let AssignmentValue::Array(elements) = &assignment.value {
+            facts.opaque |= written.value.contains('[');
+            for (_, element) in elements {
+                self.word(element, facts);
             }
-            (AssignmentName::VariableName(name), AssignmentValue::Array(elements)) => {
-                traits.opaque |= variables::steers(name) || written.value.contains('[');
-                for (_, element) in elements {
-                    self.word(element, traits);
-                }
-            }
-            (AssignmentName::ArrayElementName(..), _) => {
-                traits.opaque = true;
-                self.word(written, traits);
-            }
+        } else {
+            facts.altered |= !variables::is_harmless(name);
+            self.word(written, facts);
         }
     }
 
-    fn redirect(&mut self, redirect: &IoRedirect, traits: &mut Traits) {
-        use IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
-        use IoFileRedirectTarget::{Duplicate, Fd, Filename, ProcessSubstitution};
+    fn redirect(&mut self, redirect: &IoRedirect, facts: &mut Facts) {
+        use ast::IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
+        use ast::IoFileRedirectTarget::{Duplicate, Fd, Filename, ProcessSubstitution};
         let is_discard = |target: &Argument| target.literal() == Some("/dev/null");
         match redirect {
             IoRedirect::File(_, kind, target) => {
-                traits.fed |= matches!(kind, Read);
+                facts.has_input |= matches!(kind, Read);
                 let target = match target {
                     Fd(_) => return,
                     ProcessSubstitution(_, subshell) => return self.list(&subshell.list),
-                    Filename(word) | Duplicate(word) => self.word(word, traits),
+                    Filename(word) | Duplicate(word) => self.word(word, facts),
                 };
                 let is_descriptor = |text: &str| made_of(text, "0123456789-");
                 match kind {
@@ -396,38 +383,38 @@ impl Walker {
                     DuplicateOutput if target.literal().is_some_and(is_descriptor) => {}
                     // Bash expands the target of `>&` a second time.
                     DuplicateOutput => {
-                        traits.opaque = true;
-                        traits.writes = true;
+                        facts.opaque = true;
+                        facts.writes = true;
                     }
-                    _ => traits.writes = true,
+                    _ => facts.writes = true,
                 }
             }
             IoRedirect::OutputAndError(word, _) => {
-                traits.writes |= !is_discard(&self.word(word, traits))
+                facts.writes |= !is_discard(&self.word(word, facts))
             }
             IoRedirect::HereString(_, word) => {
-                traits.fed = true;
-                self.word(word, traits);
+                facts.has_input = true;
+                self.word(word, facts);
             }
             IoRedirect::HereDocument(_, document) => {
-                traits.fed = true;
+                facts.has_input = true;
                 if document.requires_expansion {
                     let span = self.span(document.doc.loc.as_ref());
-                    self.expand(&document.doc.value, span, true, traits);
+                    self.expand(&document.doc.value, span, true, facts);
                 }
             }
         }
     }
 
-    fn word(&mut self, word: &ast::Word, traits: &mut Traits) -> Argument {
+    fn word(&mut self, word: &ast::Word, facts: &mut Facts) -> Argument {
         let span = self.span(word.loc.as_ref());
-        traits.cover(span);
+        facts.cover(span);
         let text = &word.value;
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-+=/.,:%".contains(c);
         if !text.is_empty() && text.chars().all(is_plain) {
             return Argument::plain(text, span);
         }
-        self.expand(text, span, false, traits)
+        self.expand(text, span, false, facts)
     }
 
     /// Adds the parts for the commands that a word substitutes.
@@ -436,10 +423,10 @@ impl Walker {
         written: &str,
         span: Span,
         here_document: bool,
-        traits: &mut Traits,
+        facts: &mut Facts,
     ) -> Argument {
         let expansion = Expansion::of(written, here_document);
-        traits.opaque |= expansion.opaque;
+        facts.opaque |= expansion.opaque;
         let exact =
             self.place.exact && written.chars().count() == span.to.saturating_sub(span.from);
         for (script, offset) in expansion.scripts {

@@ -5,7 +5,6 @@ use super::variables::{after_name, is_name};
 use brush_parser::word::{WordPiece, WordPieceWithSource};
 use paddock_core::policy::Span;
 
-/// Whether `word` is one of the words of `list`.
 pub(super) fn listed(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == word)
 }
@@ -14,7 +13,7 @@ pub(super) fn made_of(text: &str, characters: &str) -> bool {
     text.chars().all(|c| characters.contains(c))
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub(super) struct Argument {
     /// The value if it is literal, else the word as it was written.
     pub text: String,
@@ -56,7 +55,6 @@ impl Argument {
         self.text.starts_with('-')
     }
 
-    /// What stands before any `=`.
     pub fn name(&self) -> &str {
         self.text.split('=').next().unwrap_or_default()
     }
