@@ -1,5 +1,4 @@
-import type { QueryKey, UseQueryOptions } from "@tanstack/react-query";
-import { QueryClient, useQuery } from "@tanstack/react-query";
+import { QueryClient, type QueryKey, type UseQueryOptions, useQuery } from "@tanstack/react-query";
 import { useCallback } from "react";
 import { tildePath } from "../lib/format";
 import type { Commands, Problem } from "./generated";

@@ -1,6 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { ButtonProps } from "./Button";
-import { Button } from "./Button";
+import { Button, type ButtonProps } from "./Button";
 
 export function IconButton({
   icon: Icon,

@@ -1,17 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Ref } from "react";
-import { useId, useImperativeHandle, useRef, useState } from "react";
-import type { GrantDraft, Offer, Scope } from "../../api/generated";
+import { type Ref, useId, useImperativeHandle, useRef, useState } from "react";
+import type { GrantDraft, GrantReach, Offer, Scope } from "../../api/generated";
 import { useCommandQuery, useOverview } from "../../api/queries";
 import { call } from "../../api/transport";
 import { CodeBlock } from "../../components/CodeBlock";
 import { ChoiceField, choicesFrom, choicesOf } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
-import { count } from "../../lib/format";
+import { count, grouped } from "../../lib/format";
+import { PastCall } from "../policy/PastCall";
 import { SCOPE_NAMES } from "../policy/scopes";
 import { ConsentButton } from "./ConsentButton";
-import { ReachSummary } from "./ReachSummary";
 import type { Answering } from "./useAnswer";
 import "./AlwaysAllow.css";
 
@@ -123,5 +122,39 @@ function GrantForm({
         Save rule and approve{others > 0 && ` this and ${count(others, "other waiting request")}`}
       </ConsentButton>
     </section>
+  );
+}
+
+function ReachSummary({ reach }: { reach?: GrantReach }) {
+  if (!reach) return <p className="small muted">Trying it on your history…</p>;
+  const { saved_prompts, denied, denied_calls } = reach;
+  const saved = (
+    <>
+      Tried on your history: it would have saved <strong>{count(saved_prompts, "prompt")}</strong>,
+      and allowed
+    </>
+  );
+  const allowed = `${count(denied, "call")} that you denied`;
+  if (denied === 0)
+    return (
+      <p className="small muted">
+        {saved} {allowed}.
+      </p>
+    );
+  return (
+    <details>
+      <summary className="small muted">
+        {saved} <strong className="reach-denied">{allowed}</strong>.
+      </summary>
+      <div className="reach-calls stack-tight">
+        {denied_calls.map((call, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: calls have no id, and the list is replaced whole
+          <PastCall key={index} call={call} />
+        ))}
+        {denied_calls.length < denied && (
+          <p className="small muted">Only the newest {grouped(denied_calls.length)} are listed.</p>
+        )}
+      </div>
+    </details>
   );
 }

@@ -1,6 +1,5 @@
 import { useState } from "react";
-import type { ButtonProps } from "../../components/Button";
-import { Button } from "../../components/Button";
+import { Button, type ButtonProps } from "../../components/Button";
 import { consents } from "../../lib/keys";
 import { ariaShortcut, shortcutLabel } from "../../lib/shortcuts";
 import "./ConsentButton.css";

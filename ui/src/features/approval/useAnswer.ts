@@ -4,8 +4,7 @@ import { call } from "../../api/transport";
 import { useAction } from "../../api/useAction";
 import { useArmed } from "../../lib/useArmed";
 import { useDraft } from "../../lib/useDraft";
-import type { AnswerDraft, AnswerDrafts } from "./questions";
-import { holdsWork, questionsOf } from "./questions";
+import { type AnswerDraft, type AnswerDrafts, holdsWork, questionsOf } from "./questions";
 
 export type Answering = ReturnType<typeof useAnswer>;
 
@@ -59,6 +58,6 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
   };
 }
 
-export const useAnswerDrafts = () => useDraft<AnswerDrafts>("answers", {});
+const useAnswerDrafts = () => useDraft<AnswerDrafts>("answers", {});
 
 export const useQuestions = (pending: Approval[]) => questionsOf(pending, useAnswerDrafts()[0]);

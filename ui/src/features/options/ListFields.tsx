@@ -1,5 +1,4 @@
-import type { ReactNode } from "react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { CodeField } from "../../components/CodeField";
 import { TextField } from "../../components/Field";
 import { splitLines, splitNames } from "../../lib/lists";

@@ -6,11 +6,11 @@ import { chooseTab } from "../../components/PageTabs";
 import { baseName } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { pageHref, presetHref, runHref, useRoute } from "../../lib/route";
-import type { PageName } from "../../lib/screens";
-import { SCREENS } from "../../lib/screens";
+import { type PageName, SCREENS } from "../../lib/screens";
 import { HELP_KEY } from "../../lib/shortcuts";
 import { chooseTheme, THEMES } from "../../lib/theme";
 import { runName } from "../runs/status";
+import { useTour } from "../tour/useTour";
 import type { Entry, Group } from "./entries";
 import type { Launcher } from "./useLauncher";
 
@@ -27,7 +27,7 @@ const SCREEN_WORDS: Partial<Record<PageName, string>> = {
 /** What the palette offers. Nothing here answers a request: that is done where the request can be read. */
 export function useEntries(overview: Overview, { open, close, goTo }: Launcher) {
   const route = useRoute();
-  const tour = useCommand("start_tour", (run) => goTo(runHref(run)));
+  const tour = useTour(goTo);
   const stop = useCommand("stop_run", close);
   const shown = overview.active.find(({ id }) => route.screen === "run" && id === route.run);
 
@@ -82,7 +82,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
       id: "tour",
       label: "Take the tour",
       icon: Compass,
-      choose: () => tour.mutate({ virtual_shell: false }),
+      choose: tour.start,
     },
     {
       id: "shortcuts",
@@ -99,7 +99,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
       label: "Use the virtual shell",
       icon: Compass,
       keywords: "take the tour",
-      choose: () => tour.mutate({ virtual_shell: true }),
+      choose: tour.startVirtual,
     });
   }
   if (shown) {

@@ -1,17 +1,19 @@
-import type { Pause, RunSummary } from "../../api/generated";
+import type { Pause, RepeatedCall, RunSummary } from "../../api/generated";
 import { useSettings } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { CodeBlock } from "../../components/CodeBlock";
 import { Notice, ProblemNotice } from "../../components/Notice";
+import { ScrollBox } from "../../components/ScrollBox";
+import { VisibleText } from "../../components/VisibleText";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { askForComposer, focusComposer } from "../runs/composerFocus";
 import { PAUSE_TITLES } from "../runs/status";
-import { ImageRemedy } from "./ImageRemedy";
+import { useTour } from "../tour/useTour";
 import { lacksModel } from "./lacksModel";
 import { PauseExplanation } from "./PauseExplanation";
-import { RepeatedCalls } from "./RepeatedCalls";
 import { AnotherModelForm, PriceForm, RaiseBudgetForm } from "./ResumeForms";
 import { useResume } from "./useResume";
+import "./ResumeBanner.css";
 
 const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "filtered"];
 
@@ -107,4 +109,42 @@ function writeMessage(run: string) {
   if (focusComposer()) return;
   askForComposer(run);
   navigate(runHref(run));
+}
+
+/** For a run whose container did not start, as when its image cannot be downloaded. */
+function ImageRemedy({ run }: { run: RunSummary }) {
+  const tour = useTour();
+  if (!run.setup.tour)
+    return (
+      <Button onClick={() => navigate(runHref(run.id, "sandbox"))}>Choose another image</Button>
+    );
+  return (
+    <>
+      <Button disabled={tour.isPending} onClick={tour.startVirtual}>
+        Use the virtual shell
+      </Button>
+      <ProblemNotice problem={tour.error} />
+    </>
+  );
+}
+
+function RepeatedCalls({ calls }: { calls: RepeatedCall[] }) {
+  return (
+    <ScrollBox label="Repeated calls" className="repeated-calls stack-tight mono">
+      {calls.map(({ tool, input, result }, place) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: a cycle may hold the same call twice
+        <div key={place}>
+          <p>
+            <strong>
+              <VisibleText text={tool} />
+            </strong>{" "}
+            <VisibleText text={input} />
+          </p>
+          <p className="muted">
+            Result: <VisibleText text={result} />
+          </p>
+        </div>
+      ))}
+    </ScrollBox>
+  );
 }

@@ -1,5 +1,4 @@
-import type { ReactNode } from "react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { ModelSettings, Problem, RunSummary } from "../../api/generated";
 import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";

@@ -1,14 +1,17 @@
 import { Search } from "lucide-react";
 import logo from "../../../../icons/icon.svg";
-import type { Overview, RunSummary } from "../../api/generated";
+import type { Check, Overview, RunSummary } from "../../api/generated";
+import { useCheckup } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { Badge } from "../../components/Marks";
+import { Badge, Dot } from "../../components/Marks";
+import { exactMoney, money } from "../../lib/format";
 import { navigate, pageHref, type Route, runHref } from "../../lib/route";
 import { SCREENS } from "../../lib/screens";
 import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
+import { HEALTH_TONES } from "../health/healthTones";
 import { RunCost, RunStatus } from "../runs/RunStatus";
+import { SpendingMeter } from "../runs/SpendingMeter";
 import { pausedRuns, runName } from "../runs/status";
-import { SidebarFoot } from "./SidebarFoot";
 import "./Sidebar.css";
 
 const [NEW_RUN, ...LINKS] = SCREENS;
@@ -97,5 +100,64 @@ function RunGroup({
         </a>
       ))}
     </section>
+  );
+}
+
+function SidebarFoot({ overview }: { overview: Overview }) {
+  const checks = useCheckup().data?.filter(
+    (check) => check.name === "Docker" || check.health !== "good",
+  );
+  return (
+    <div className="sidebar-foot stack-tight small muted">
+      <Spending period="Today" spent={overview.spent_today_usd} limit={overview.day_budget_usd} />
+      <Spending
+        period="Month"
+        spent={overview.spent_this_month_usd}
+        limit={overview.month_budget_usd}
+      />
+      {checks?.map((check) => (
+        <CheckLine key={check.name} check={check} />
+      ))}
+    </div>
+  );
+}
+
+function Spending({
+  period,
+  spent,
+  limit,
+}: {
+  period: string;
+  spent: number;
+  limit: number | null;
+}) {
+  return (
+    <>
+      <p className="spread">
+        <span>{period}</span>
+        <span>
+          {money(spent)}
+          {limit !== null && ` of ${exactMoney(limit)}`}
+        </span>
+      </p>
+      {limit !== null && (
+        <SpendingMeter label={`${period}'s spending`} spent={spent} limit={limit} />
+      )}
+    </>
+  );
+}
+
+function CheckLine({ check: { name, health, detail } }: { check: Check }) {
+  return (
+    <p>
+      <Dot tone={HEALTH_TONES[health]} />
+      {health === "good" ? (
+        `${name} ready`
+      ) : (
+        <a href={pageHref("settings")} title={detail}>
+          {name} {health === "limited" ? "unavailable" : "not ready"}
+        </a>
+      )}
+    </p>
   );
 }

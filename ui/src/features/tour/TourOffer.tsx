@@ -1,12 +1,10 @@
-import { useCommand } from "../../api/queries";
 import { Button } from "../../components/Button";
-import { navigate, runHref } from "../../lib/route";
 import { DockerProblem } from "../sandbox/DockerProblem";
+import { useTour } from "./useTour";
 import "./TourOffer.css";
 
 export function TourOffer({ lacksDocker = false }: { lacksDocker?: boolean }) {
-  const tour = useCommand("start_tour", (run) => navigate(runHref(run)));
-  const startVirtual = () => tour.mutate({ virtual_shell: true });
+  const tour = useTour();
   return (
     <div className="tour-offer card stack">
       <div className="spread">
@@ -16,15 +14,15 @@ export function TourOffer({ lacksDocker = false }: { lacksDocker?: boolean }) {
             A scripted model fixes a sample project. It needs no key and costs nothing.
           </p>
         </div>
-        <Button disabled={tour.isPending} onClick={() => tour.mutate({ virtual_shell: false })}>
+        <Button disabled={tour.isPending} onClick={tour.start}>
           Take the tour
         </Button>
       </div>
-      <DockerProblem problem={tour.error} onVirtualShell={startVirtual} />
+      <DockerProblem problem={tour.error} onVirtualShell={tour.startVirtual} />
       {lacksDocker && tour.error?.code !== "docker" && (
         <div className="spread">
           <p className="muted">Docker is not ready. The tour can also run without it.</p>
-          <Button disabled={tour.isPending} onClick={startVirtual}>
+          <Button disabled={tour.isPending} onClick={tour.startVirtual}>
             Use the virtual shell
           </Button>
         </div>

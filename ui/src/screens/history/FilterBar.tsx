@@ -1,8 +1,13 @@
 import { useCommandQuery, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
-import type { Choice } from "../../components/Field";
-import { choicesFrom, choicesOf, SelectField, TextField } from "../../components/Field";
+import {
+  type Choice,
+  choicesFrom,
+  choicesOf,
+  SelectField,
+  TextField,
+} from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
 import { shortPath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";

@@ -1,7 +1,6 @@
-import type { Keystroke } from "../../lib/keys";
-import { belongsToInputMethod, consents } from "../../lib/keys";
+import { belongsToInputMethod, consents, type Keystroke } from "../../lib/keys";
 
-export type InboxAction = "next" | "previous" | "approve" | "grant" | "deny" | "edit";
+type InboxAction = "next" | "previous" | "approve" | "grant" | "deny" | "edit";
 
 /** What has the focus: a place for text, a list of choices, Deny, another part of the card, or none of them. */
 export type Focus = "text" | "choice" | "deny" | "card" | "elsewhere";

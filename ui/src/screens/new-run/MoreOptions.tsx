@@ -1,4 +1,11 @@
 import { type ReactNode, useEffect, useState } from "react";
+import type { FolderOutlook } from "../../api/generated";
+import { refresh, useCommand } from "../../api/queries";
+import { Button } from "../../components/Button";
+import { Checkbox } from "../../components/Checkbox";
+import { TextField } from "../../components/Field";
+import { ProblemNotice } from "../../components/Notice";
+import type { Environment } from "./environment";
 
 /** Opens when one of its options comes into use, so that none applies unseen. */
 export function MoreOptions({ inUse, children }: { inUse: boolean; children: ReactNode }) {
@@ -14,5 +21,41 @@ export function MoreOptions({ inUse, children }: { inUse: boolean; children: Rea
       <summary className="muted">More options</summary>
       <div className="stack">{children}</div>
     </details>
+  );
+}
+
+type Props = {
+  folder: string;
+  outlook?: FolderOutlook;
+  environment: Environment;
+  onChange: (changed: Partial<Environment>) => void;
+};
+
+export function ContainerFields({ folder, outlook, environment, onChange }: Props) {
+  const reset = useCommand("reset_home", () => refresh("folder_outlook"));
+  return (
+    <>
+      <TextField
+        label="Image"
+        hint="Remembered for this folder."
+        placeholder={outlook?.image}
+        value={environment.image ?? ""}
+        onValue={(image) => onChange({ image: image || null })}
+      />
+      <Checkbox
+        label="Keep the home for this folder"
+        hint="The next task starts with whatever this one installs or leaves there."
+        checked={environment.keep_home ?? outlook?.keep_home ?? false}
+        onChecked={(keep_home) => onChange({ keep_home })}
+      />
+      {outlook?.has_home && (
+        <div className="actions">
+          <Button disabled={reset.isPending} onClick={() => reset.mutate({ workspace: folder })}>
+            Reset the kept home
+          </Button>
+        </div>
+      )}
+      <ProblemNotice problem={reset.error} />
+    </>
   );
 }

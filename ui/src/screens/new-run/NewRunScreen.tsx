@@ -20,17 +20,15 @@ import { submitsForm } from "../../lib/keys";
 import { navigate, pageHref, runHref } from "../../lib/route";
 import { shortcutLabel } from "../../lib/shortcuts";
 import { useDraft } from "../../lib/useDraft";
-import { ContainerFields } from "./ContainerFields";
 import { type Draft, withPreset } from "./draft";
 import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
 import { FolderField } from "./FolderField";
 import { FolderNotices } from "./FolderNotices";
-import { MoreOptions } from "./MoreOptions";
+import { ContainerFields, MoreOptions } from "./MoreOptions";
 import { PolicyPicker } from "./PolicyPicker";
-import { PresetList } from "./PresetList";
+import { PresetList, SavePreset } from "./Presets";
 import { type PlaceFields, toFields, toPlace } from "./placeFields";
 import { SandboxPicker } from "./SandboxPicker";
-import { SavePreset } from "./SavePreset";
 import "./NewRunScreen.css";
 
 export function NewRunScreen({ settings, preset }: { settings: Settings; preset?: string }) {

@@ -4,12 +4,9 @@ import { refresh } from "../../api/queries";
 import { Page } from "../../components/Page";
 import { PageTabs } from "../../components/PageTabs";
 import { ConfigurationProblem } from "../../features/options/ConfigurationProblem";
+import { InjectionForm, OffloadForm, SkillsForm } from "./built-in/ContextForms";
 import { HooksForm } from "./built-in/HooksForm";
-import { InjectionForm } from "./built-in/InjectionForm";
-import { LoopGuardForm } from "./built-in/LoopGuardForm";
-import { OffloadForm } from "./built-in/OffloadForm";
-import { SkillsForm } from "./built-in/SkillsForm";
-import { SteeringForm } from "./built-in/SteeringForm";
+import { LoopGuardForm, SteeringForm } from "./built-in/SteeringForms";
 import { Installed } from "./installed/Installed";
 import "./PluginsScreen.css";
 

@@ -1,19 +1,23 @@
-import { memo } from "react";
+import { Download } from "lucide-react";
+import { memo, useState } from "react";
 import type { RunSummary, Step } from "../../api/generated";
 import { refreshRuns, useCommand, useTildePath } from "../../api/queries";
 import { Button } from "../../components/Button";
+import { IconButton } from "../../components/IconButton";
 import { Badge } from "../../components/Marks";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
+import { ExportDialog } from "../../features/export/ExportDialog";
+import { RenameAndDelete } from "../../features/runs/RenameAndDelete";
 import { RunCost, RunStatus } from "../../features/runs/RunStatus";
 import { SpendingMeter } from "../../features/runs/SpendingMeter";
 import { isGoing, runName } from "../../features/runs/status";
 import { folderInPlace, placeName } from "../../features/sandbox/places";
-import { exactMoney, money, policyName, shortPath } from "../../lib/format";
+import { exactMoney, money, policyName, roughDuration, shortPath } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
 import { navigate, pageHref, runHref } from "../../lib/route";
-import { BurnRate } from "./BurnRate";
-import { RunActions } from "./RunActions";
+import { useNow } from "../../lib/useNow";
+import { costPerMinute } from "./costPerMinute";
 import "./RunHeader.css";
 
 export const RunHeader = memo(function RunHeader({
@@ -95,3 +99,34 @@ export const RunHeader = memo(function RunHeader({
     </header>
   );
 });
+
+function BurnRate({ run, steps }: { run: RunSummary; steps: Step[] }) {
+  const rate = costPerMinute(steps, Math.max(useNow(), Date.parse(run.updated_at)));
+  if (rate === null) return null;
+  const minutesLeft = (run.budget_usd - run.cost_usd) / rate;
+  return (
+    <span className="burn-rate" title="At the pace of the latest steps">
+      {money(rate)} a minute, budget lasts{" "}
+      {minutesLeft > 24 * 60 ? "over a day" : roughDuration(minutesLeft * 60_000)}
+    </span>
+  );
+}
+
+function RunActions({ run, onDelete }: { run: RunSummary; onDelete: () => void }) {
+  const [isExporting, setExporting] = useState(false);
+  return (
+    <div className="run-actions">
+      <IconButton icon={Download} label="Export" onClick={() => setExporting(true)} />
+      <RenameAndDelete run={run} onDelete={onDelete} />
+      {isExporting && (
+        <ExportDialog
+          choices={[
+            { kind: "log", run: run.id },
+            { kind: "report", run: run.id },
+          ]}
+          onClose={() => setExporting(false)}
+        />
+      )}
+    </div>
+  );
+}

@@ -9,7 +9,7 @@ import { goesBack } from "../../lib/keys";
 import { navigate, pageHref, type RunTab, runHref, toRunTab } from "../../lib/route";
 import { Composer } from "./Composer";
 import { Changes } from "./changes/Changes";
-import { InPlace } from "./changes/InPlace";
+import { InPlace } from "./changes/NoChanges";
 import { useReview } from "./changes/useReview";
 import { Conversation } from "./conversation/Conversation";
 import { SidePanel } from "./details/SidePanel";

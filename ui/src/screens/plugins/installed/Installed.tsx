@@ -5,9 +5,9 @@ import { Button } from "../../../components/Button";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
 import { VisibleText } from "../../../components/VisibleText";
-import { About } from "./About";
 import { McpServers } from "./McpServers";
 import { OwnPlugins } from "./OwnPlugins";
+import { About } from "./PluginCard";
 
 export function Installed({ settings }: { settings: Settings }) {
   const withTilde = useTildePath();

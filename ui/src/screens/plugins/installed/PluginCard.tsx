@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import type { Options, PluginStatus } from "../../../api/generated";
 import { useSaveOptions } from "../../../api/options";
+import { useTildePath } from "../../../api/queries";
 import { Fact, Facts } from "../../../components/Facts";
 import { ProblemNotice } from "../../../components/Notice";
 import { Switch } from "../../../components/Switch";
 import { VisibleCode, VisibleText } from "../../../components/VisibleText";
 import { visible } from "../../../lib/hiddenCharacters";
 import { withListed } from "../../../lib/lists";
-import { About } from "./About";
 import { Lifecycle } from "./Lifecycle";
 import "./PluginCard.css";
 
@@ -63,4 +63,18 @@ function switched(
     return server ? { mcp: { ...mcp, [name]: { ...server, disabled: !isOn } } } : {};
   }
   return { plugins: { ...plugins, disabled: withListed(plugins.disabled, name, !isOn) } };
+}
+
+export function About({ plugin: { description, source } }: { plugin: PluginStatus }) {
+  const withTilde = useTildePath();
+  return (
+    <div>
+      {description && (
+        <p>
+          <VisibleText text={description} />
+        </p>
+      )}
+      <VisibleCode className="muted" text={withTilde(source)} />
+    </div>
+  );
 }

@@ -1,15 +1,16 @@
 import { lazy, Suspense } from "react";
+import type { Diagnostic } from "../../../api/generated";
 import { useTildePath } from "../../../api/queries";
+import { Badge } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
+import { VisibleText } from "../../../components/VisibleText";
 import { visible } from "../../../lib/hiddenCharacters";
 import { ReplayHistory } from "../trial/ReplayHistory";
 import { TryCall } from "../trial/TryCall";
-import { DiagnosticList } from "./DiagnosticList";
 import { entryTitle } from "./drafts";
 import { FileActions } from "./FileActions";
 import { FileNotices } from "./FileNotices";
-import type { SaveProps } from "./SaveForm";
-import { SaveForm } from "./SaveForm";
+import { SaveForm, type SaveProps } from "./SaveForm";
 import { useDiagnostics } from "./useDiagnostics";
 import "../editor/PolicyEditor.css";
 
@@ -61,5 +62,30 @@ export function PolicyPane({ onMoved, ...props }: Props) {
       <TryCall text={text} />
       <ReplayHistory text={text} saved={file && draft && !file.problem ? file.text : null} />
     </div>
+  );
+}
+
+function DiagnosticList({ diagnostics }: { diagnostics: Diagnostic[] }) {
+  if (diagnostics.length === 0) return null;
+  return (
+    <ul className="plain-list stack-tight" aria-label="Diagnostics">
+      {diagnostics.map(({ severity, line, message }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: findings have no id, and the list is replaced whole
+        <li key={index} className="diagnostic" data-severity={severity}>
+          {severity === "warning" ? (
+            <Badge tone="amber">Warning</Badge>
+          ) : (
+            <Badge tone="red">Error</Badge>
+          )}
+          <span className="diagnostic-line muted">Line {line}</span>
+          <span>
+            <VisibleText text={message} />
+            {severity === "mismatch" && (
+              <span className="muted"> (This does not prevent saving.)</span>
+            )}
+          </span>
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -1,8 +1,19 @@
+import { Plus } from "lucide-react";
 import { useCommandQuery } from "../../../api/queries";
+import { Button } from "../../../components/Button";
+import { Badge } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
 import { useDraft } from "../../../lib/useDraft";
-import { afterMove, afterSave, entriesOf, NEW_NAME, newText, type Work } from "./drafts";
-import { PolicyList } from "./PolicyList";
+import {
+  afterMove,
+  afterSave,
+  type Entry,
+  entriesOf,
+  entryTitle,
+  NEW_NAME,
+  newText,
+  type Work,
+} from "./drafts";
 import { PolicyPane } from "./PolicyPane";
 import "./Rules.css";
 
@@ -69,5 +80,39 @@ export function Rules({ defaultPolicy }: { defaultPolicy: string }) {
         />
       )}
     </div>
+  );
+}
+
+type Props = {
+  entries: Entry[];
+  chosen?: string;
+  defaultPolicy: string;
+  onChoose: (name: string) => void;
+  onNew: () => void;
+};
+
+function PolicyList({ entries, chosen, defaultPolicy, onChoose, onNew }: Props) {
+  return (
+    <nav className="policy-list" aria-label="Policy files">
+      {entries.map((entry) => (
+        <button
+          key={entry.name}
+          type="button"
+          className="policy-item"
+          data-policy={entry.name}
+          aria-current={entry.name === chosen}
+          onClick={() => onChoose(entry.name)}
+        >
+          <span className="truncate">{entryTitle(entry)}</span>
+          {entry.draft && <span className="small muted">Draft</span>}
+          {entry.file?.problem && <Badge tone="red">Broken</Badge>}
+          {entry.name === defaultPolicy && <Badge tone="blue">Default</Badge>}
+        </button>
+      ))}
+      <Button onClick={onNew}>
+        <Plus size={15} aria-hidden />
+        New policy
+      </Button>
+    </nav>
   );
 }

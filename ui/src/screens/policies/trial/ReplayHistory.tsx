@@ -5,7 +5,7 @@ import { ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
 import { PastCall } from "../../../features/policy/PastCall";
 import { count, grouped } from "../../../lib/format";
-import { VerdictBadge } from "./VerdictBadge";
+import { VerdictBadge } from "./TrialResult";
 import "./Trial.css";
 
 export function ReplayHistory({ text, saved }: { text: string; saved: string | null }) {

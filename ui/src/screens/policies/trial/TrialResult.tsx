@@ -1,10 +1,13 @@
-import type { JsonValue, Trial } from "../../../api/generated";
+import type { JsonValue, Trial, Verdict } from "../../../api/generated";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { Fact, Facts } from "../../../components/Facts";
+import { Badge } from "../../../components/Marks";
 import { VisibleText } from "../../../components/VisibleText";
 import { RuleList } from "../../../features/policy/RuleList";
+import { capitalized } from "../../../lib/format";
 import { isObject } from "../../../lib/toolArguments";
-import { VerdictBadge } from "./VerdictBadge";
+
+const TONES = { allow: "green", ask: "amber", deny: "red" } as const;
 
 type Props = { trial: Trial; input: JsonValue; isStale: boolean };
 
@@ -65,4 +68,8 @@ function CommandFacts({ command }: { command: JsonValue }) {
       ))}
     </p>
   );
+}
+
+export function VerdictBadge({ verdict }: { verdict: Verdict }) {
+  return <Badge tone={TONES[verdict]}>{capitalized(verdict)}</Badge>;
 }

@@ -9,11 +9,10 @@ import { useDraft } from "../../../lib/useDraft";
 import { useScrollStop } from "../../../lib/useScrollStop";
 import { DiscardButton } from "./DiscardButton";
 import { FileCard } from "./FileCard";
-import { FolderMismatch } from "./FolderMismatch";
 import { IgnoredGroup } from "./IgnoredGroup";
 import { NoChanges } from "./NoChanges";
-import { Outcome } from "./Outcome";
 import { PathGroup } from "./PathGroup";
+import { FolderMismatch, Outcome } from "./ReviewNotices";
 import { EVERYTHING, isRoutine, tick, tickAll, tickedFiles } from "./ticks";
 import "./Changes.css";
 

@@ -1,6 +1,7 @@
-import { FileDiff } from "lucide-react";
+import { FileDiff, FolderPen } from "lucide-react";
 import type { RunSummary } from "../../../api/generated";
 import { EmptyState } from "../../../components/EmptyState";
+import { VisibleCode } from "../../../components/VisibleText";
 import { isGoing } from "../../../features/runs/status";
 import { count } from "../../../lib/format";
 
@@ -30,4 +31,13 @@ function explain(run: RunSummary, ignored: number) {
       text: `The agent wrote ${count(ignored || run.ignored_paths, "path")} that ignore rules cover. Choose what to apply under Ignored, below.`,
     };
   return { title: "No changes", text: "The agent left its copy as it found it." };
+}
+
+export function InPlace({ folder }: { folder: string }) {
+  return (
+    <EmptyState icon={FolderPen} title="Nothing to apply or undo">
+      This run works directly on the files in <VisibleCode text={folder} />. Each change takes
+      effect at once, and Paddock keeps no copy.
+    </EmptyState>
+  );
 }

@@ -1,13 +1,20 @@
+import { useQuery } from "@tanstack/react-query";
 import { X } from "lucide-react";
 import { memo } from "react";
 import type { Approval, RunSummary, Step } from "../../../api/generated";
+import { useTildePath } from "../../../api/queries";
+import { call } from "../../../api/transport";
 import { Button } from "../../../components/Button";
+import { CodeBlock } from "../../../components/CodeBlock";
+import { Fact, Facts } from "../../../components/Facts";
+import { ProblemNotice } from "../../../components/Notice";
 import { ScrollBox } from "../../../components/ScrollBox";
+import { VisibleText } from "../../../components/VisibleText";
 import { ApprovalCard } from "../../../features/approval/ApprovalCard";
 import { useQuestions } from "../../../features/approval/useAnswer";
+import { dateTime, grouped, policyName, prettyJson } from "../../../lib/format";
+import { PlaceFacts } from "../PlaceFacts";
 import type { Selection } from "../selection";
-import { EventDetails } from "./EventDetails";
-import { RunFacts } from "./RunFacts";
 import { StepDetails } from "./StepDetails";
 import "./SidePanel.css";
 
@@ -75,3 +82,38 @@ export const SidePanel = memo(function SidePanel({
 
 const checkpointFrom = (first: number, steps: Step[]) =>
   steps.find(({ index, checkpoint }) => index >= first && checkpoint)?.checkpoint?.id;
+
+function EventDetails({ run, seq }: { run: string; seq: number }) {
+  const { data: json, error } = useQuery({
+    queryKey: ["event", run, seq],
+    queryFn: () => call("event", { run, seq }).then(prettyJson),
+    gcTime: 0,
+  });
+  return json ? <CodeBlock label="Event" text={json} /> : <ProblemNotice problem={error} />;
+}
+
+function RunFacts({ run }: { run: RunSummary }) {
+  const withTilde = useTildePath();
+  const { workspace, model_id, policies } = run.setup;
+  return (
+    <div className="side-panel-details stack">
+      <h2>About this run</h2>
+      <Facts>
+        <Fact name="Folder">
+          <VisibleText text={withTilde(workspace)} />
+        </Fact>
+        <Fact name="Model">{model_id}</Fact>
+        <Fact name="Policy">{policies.map(policyName).join(", ")}</Fact>
+        <PlaceFacts setup={run.setup} />
+        <Fact name="Started">{dateTime(run.created_at)}</Fact>
+        <Fact name="Replies">{grouped(run.steps)}</Fact>
+        <Fact name="Id">
+          <code>{run.id}</code>
+        </Fact>
+      </Facts>
+      <p className="small muted">
+        Select a step to see its details. Requests for approval appear here too.
+      </p>
+    </div>
+  );
+}

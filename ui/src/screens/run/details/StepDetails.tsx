@@ -1,7 +1,9 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { memo, type ReactNode } from "react";
+import { GitFork, ScrollText } from "lucide-react";
+import { memo, type ReactNode, useState } from "react";
 import type { RunSummary, Step, StepDetail, Usage } from "../../../api/generated";
 import { call } from "../../../api/transport";
+import { Button } from "../../../components/Button";
 import { CodeBlock } from "../../../components/CodeBlock";
 import { Fact, Facts } from "../../../components/Facts";
 import { Dot } from "../../../components/Marks";
@@ -9,6 +11,7 @@ import { ProblemNotice } from "../../../components/Notice";
 import { CallPreview } from "../../../features/approval/CallPreview";
 import { RuleList } from "../../../features/policy/RuleList";
 import { isGoing, metNoGate, stepTone } from "../../../features/runs/status";
+import { folderInPlace } from "../../../features/sandbox/places";
 import {
   capitalized,
   dateTime,
@@ -20,8 +23,9 @@ import {
 import { stepTimes } from "../stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";
+import { ForkDialog } from "./ForkDialog";
 import { Rewind } from "./Rewind";
-import { StepActions } from "./StepActions";
+import { SentDialog } from "./SentDialog";
 
 type Props = { summary: RunSummary; step: Step; nextCheckpoint?: string };
 
@@ -135,5 +139,28 @@ function TextPart({ title, text }: { title: string; text: string }) {
         <CodeBlock label={title} text={text} />
       </Part>
     )
+  );
+}
+
+function StepActions({ run, step }: { run: RunSummary; step: Step }) {
+  const [open, setOpen] = useState<"sent" | "fork">();
+  const close = () => setOpen(undefined);
+  const isInPlace = folderInPlace(run.setup.place) !== null;
+  return (
+    <div className="actions">
+      {step.kind === "model" && (
+        <Button onClick={() => setOpen("sent")}>
+          <ScrollText size={15} aria-hidden />
+          What the model was sent
+        </Button>
+      )}
+      <Button disabled={isInPlace} onClick={() => setOpen("fork")}>
+        <GitFork size={15} aria-hidden />
+        Fork from here
+      </Button>
+      {isInPlace && <p className="small muted">A run in place has no copy to fork.</p>}
+      {open === "sent" && <SentDialog run={run.id} step={step.index} onClose={close} />}
+      {open === "fork" && <ForkDialog run={run} step={step.index} onClose={close} />}
+    </div>
   );
 }

@@ -2,7 +2,9 @@ import type { Injection } from "../../../api/generated";
 import { Checkbox } from "../../../components/Checkbox";
 import { TextArea, TextField } from "../../../components/Field";
 import { Segmented } from "../../../components/Segmented";
+import { CountField } from "../../../features/options/CountField";
 import { ItemList } from "../../../features/options/ItemList";
+import { LinesField } from "../../../features/options/ListFields";
 import { OptionsForm } from "../../../features/options/OptionsForm";
 
 const BLANK: Injection = { text: "", file: null, every_step: false };
@@ -64,6 +66,54 @@ export function InjectionForm() {
             </>
           )}
         </ItemList>
+      )}
+    </OptionsForm>
+  );
+}
+
+export function OffloadForm() {
+  return (
+    <OptionsForm
+      section="offload"
+      title="Offloading"
+      lead="A large result is stored. The model gets a preview, and a tool to fetch ranges or matches."
+    >
+      {({ above_bytes }, set) => (
+        <CountField
+          label="Offload results above"
+          hint="In bytes. Left empty, only results of plugins and MCP servers are long enough."
+          min={1}
+          count={above_bytes}
+          onCount={(count) => set({ above_bytes: count })}
+        />
+      )}
+    </OptionsForm>
+  );
+}
+
+export function SkillsForm() {
+  return (
+    <OptionsForm
+      section="skills"
+      title="Skills"
+      lead="Instructions that the agent loads when it needs them. They grant nothing."
+      tidy={(skills) => ({ ...skills, folders: skills.folders.map((folder) => folder.trim()) })}
+    >
+      {(skills, set) => (
+        <>
+          <LinesField
+            label="Skill folders"
+            hint="More folders of skills beside Paddock's own, one on each line."
+            items={skills.folders}
+            onItems={(folders) => set({ ...skills, folders })}
+          />
+          <Checkbox
+            label="Read AGENTS.md"
+            hint="Gives the agent the instructions in the run's folder."
+            checked={skills.agents_md}
+            onChecked={(agents_md) => set({ ...skills, agents_md })}
+          />
+        </>
       )}
     </OptionsForm>
   );
