@@ -2,7 +2,8 @@
 
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Result};
-use paddock_engine::{Engine, Update, api};
+use paddock_engine::log::Update;
+use paddock_engine::{Engine, api};
 use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
@@ -34,12 +35,12 @@ impl Bridge {
 
 #[tauri::command]
 pub async fn call(bridge: State<'_, Bridge>, name: String, params: Value) -> Result<Value> {
-    api::call(&bridge.engine.clone()?, &name, params).await
+    api::call(bridge.engine.clone()?.as_ref(), &name, params).await
 }
 
 #[tauri::command]
 pub async fn subscribe(bridge: State<'_, Bridge>, channel: Channel<Vec<Update>>) -> Result<()> {
-    let updates = bridge.engine.clone()?.subscribe();
+    let updates = bridge.engine.clone()?.log.subscribe();
     *bridge.forwarder.lock().await = Some(AbortOnDropHandle::new(tokio::spawn(forward(
         updates, channel,
     ))));
@@ -66,7 +67,7 @@ async fn forward(mut updates: Receiver<Update>, channel: Channel<Vec<Update>>) {
 /// Shows it in the file manager. The page cannot name a path, so it cannot have a program started.
 #[tauri::command]
 pub async fn open_plugin_folder(bridge: State<'_, Bridge>) -> Result<()> {
-    let folder = bridge.engine.clone()?.home().plugins();
+    let folder = bridge.engine.clone()?.home.plugins();
     let opened = std::fs::create_dir_all(&folder).and_then(|()| open::that_detached(&folder));
     opened.explain(Code::Usage, format!("Cannot open {}", folder.display()))
 }

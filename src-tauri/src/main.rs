@@ -11,7 +11,8 @@ mod window;
 use bridge::Bridge;
 use paddock_core::Result;
 use paddock_core::hooks::Registry;
-use paddock_engine::{Engine, Front, Home, Slack};
+use paddock_engine::inbox::Slack;
+use paddock_engine::{Engine, Front, Home};
 use std::process::ExitCode;
 use std::sync::Arc;
 use tauri::async_runtime::{block_on, spawn};
@@ -66,13 +67,19 @@ async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> 
     home.start_logging()?;
     spawn(window::answer_knocks(app.clone(), home.clone()));
     let engine = Engine::open(home, Front::Window, Registry::default()).await?;
-    engine.add_channel(Arc::new(window::WindowChannel(app.clone())));
-    engine.add_channel(Arc::new(notifications::Notifications {
-        app,
-        engine: engine.clone(),
-    }));
-    engine.add_channel(Arc::new(Slack::new(engine.clone())));
-    spawn(engine.clone().follow_other_processes());
+    engine
+        .inbox
+        .add_channel(Arc::new(window::WindowChannel(app.clone())));
+    engine
+        .inbox
+        .add_channel(Arc::new(notifications::Notifications {
+            app,
+            engine: engine.clone(),
+        }));
+    engine
+        .inbox
+        .add_channel(Arc::new(Slack::new(engine.inbox.clone())));
+    spawn(engine.upkeep.clone().keep_up());
     Ok(engine)
 }
 

@@ -1,7 +1,8 @@
 //! The tray icon, which shows how many things wait for a person.
 
 use paddock_core::summary::Status;
-use paddock_engine::{Engine, next_change};
+use paddock_engine::Engine;
+use paddock_engine::log::next_change;
 use std::sync::Arc;
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuItem};
@@ -56,10 +57,10 @@ impl Tray {
     }
 
     pub async fn follow(self, engine: Arc<Engine>) {
-        let mut updates = engine.subscribe();
+        let mut updates = engine.log.subscribe();
         let mut shown = 0;
         loop {
-            let count = engine.overview().await.map_or(shown, |overview| {
+            let count = engine.views.overview().await.map_or(shown, |overview| {
                 overview.approvals.len()
                     + overview
                         .active

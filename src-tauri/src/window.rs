@@ -3,7 +3,8 @@
 use async_trait::async_trait;
 use paddock_core::approval::Approval;
 use paddock_core::summary::{RunSummary, Status};
-use paddock_engine::{ApprovalChannel, Engine, Home, Response};
+use paddock_engine::inbox::{ApprovalChannel, Response};
+use paddock_engine::{Engine, Home};
 use std::fs::{File, TryLockError};
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,7 +56,7 @@ pub fn show(app: &AppHandle) {
 /// Hides the window while a run is going, and else quits.
 pub async fn close(app: AppHandle, engine: Option<Arc<Engine>>) {
     let going = match engine {
-        Some(engine) => engine.overview().await.is_ok_and(|overview| {
+        Some(engine) => engine.views.overview().await.is_ok_and(|overview| {
             overview
                 .active
                 .iter()

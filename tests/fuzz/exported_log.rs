@@ -14,7 +14,7 @@ static VALID: LazyLock<String> = LazyLock::new(|| {
 });
 
 libfuzzer_sys::fuzz_target!(init: seeds::sow([VALID.clone().into()]), |bytes: &[u8]| {
-    if let Ok(verified) = paddock_engine::verify(bytes) {
-        assert_eq!(verified.hash, paddock_engine::verify(VALID.as_bytes()).unwrap().hash);
+    if let Ok(verified) = paddock_engine::history::verify(bytes) {
+        assert_eq!(verified.hash, paddock_engine::history::verify(VALID.as_bytes()).unwrap().hash);
     }
 });

@@ -13,7 +13,7 @@ pub struct Pair {
 }
 
 /// The policy of these tests.
-pub fn forbids(_tool: &str, path: &str) -> Option<String> {
+pub fn forbids(_tool: paddock_core::tool_kind::ToolKind, path: &str) -> Option<String> {
     path.ends_with(".key")
         .then(|| "denied by no-secrets".into())
 }

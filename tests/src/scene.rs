@@ -5,7 +5,10 @@ use crate::{IMAGE, in_time};
 use paddock_core::approval::{Approval, Decision};
 use paddock_core::event::Ending;
 use paddock_core::hooks::Registry;
-use paddock_engine::{Applied, Engine, Front, Home, Invocation, NewRun, Response, Reviewed};
+use paddock_engine::inbox::Response;
+use paddock_engine::runs::{Invocation, NewRun};
+use paddock_engine::workspace::{Applied, Reviewed};
+use paddock_engine::{Engine, Front, Home};
 use serde_json::Value;
 use std::fs;
 use std::path::PathBuf;
@@ -82,6 +85,7 @@ impl Scene {
     /// The index of the last step with this in its subject.
     pub async fn step(&self, run: &str, subject: &str) -> usize {
         self.engine
+            .views
             .run_view(run, 0)
             .await
             .unwrap()
@@ -113,6 +117,7 @@ impl Scene {
     /// The timeline's steps, each as its title and its subject.
     pub async fn timeline(&self, run: &str) -> String {
         self.engine
+            .views
             .run_view(run, 0)
             .await
             .unwrap()
@@ -170,7 +175,7 @@ impl Scene {
     }
 
     pub async fn start(&self, policy: &str) -> Invocation {
-        self.engine.start(self.new_run(policy)).await.unwrap()
+        self.engine.runs.start(self.new_run(policy)).await.unwrap()
     }
 
     /// Runs the script to its end, and returns the run's id.
@@ -180,12 +185,20 @@ impl Scene {
 
     /// Sends a message to a run at rest, and waits until it is done again.
     pub async fn follow_up(&self, run: &str, text: &str) {
-        done(self.engine.send_message(run, text).await.unwrap().unwrap()).await;
+        done(
+            self.engine
+                .runs
+                .send_message(run, text)
+                .await
+                .unwrap()
+                .unwrap(),
+        )
+        .await;
     }
 
     /// Looks again at each of the engine's updates.
     pub async fn until<T>(&self, what: &str, look: impl AsyncFn() -> Option<T>) -> T {
-        let mut updates = self.engine.subscribe();
+        let mut updates = self.engine.log.subscribe();
         in_time(what, async {
             loop {
                 if let Some(found) = look().await {
@@ -199,7 +212,13 @@ impl Scene {
 
     pub async fn question(&self) -> Approval {
         self.until("an approval", async || {
-            self.engine.approvals().await.unwrap().into_iter().next()
+            self.engine
+                .inbox
+                .approvals()
+                .await
+                .unwrap()
+                .into_iter()
+                .next()
         })
         .await
     }
@@ -207,6 +226,7 @@ impl Scene {
     pub async fn respond(&self, response: impl Into<Response>) -> Approval {
         let approval = self.question().await;
         self.engine
+            .inbox
             .answer(&approval.id, response.into(), "test")
             .await
             .unwrap();
@@ -219,7 +239,12 @@ impl Scene {
 
     pub async fn until_output(&self, run: &str, text: &str) {
         self.until(text, async || {
-            self.engine.live(run).output.contains(text).then_some(())
+            self.engine
+                .log
+                .live(run)
+                .output
+                .contains(text)
+                .then_some(())
         })
         .await;
     }
@@ -227,6 +252,7 @@ impl Scene {
     pub async fn events(&self, run: &str, kind: &str) -> Vec<Value> {
         let events = self
             .engine
+            .log
             .events(run, 0)
             .await
             .unwrap()
@@ -247,6 +273,7 @@ impl Scene {
 
     pub async fn changed_paths(&self, run: &str) -> Vec<String> {
         self.engine
+            .workspaces
             .review(run)
             .await
             .unwrap()
@@ -262,7 +289,7 @@ impl Scene {
 
     /// What "everything" is in the window and on the command line.
     pub async fn reviewed(&self, run: &str) -> Vec<Reviewed> {
-        let files = self.engine.review(run).await.unwrap().files;
+        let files = self.engine.workspaces.review(run).await.unwrap().files;
         files
             .iter()
             .filter(|file| !file.needs_choice)
@@ -272,6 +299,7 @@ impl Scene {
 
     pub async fn apply(&self, run: &str) -> Applied {
         self.engine
+            .workspaces
             .apply(run, self.reviewed(run).await)
             .await
             .unwrap()
@@ -289,12 +317,13 @@ pub async fn done(invocation: Invocation) -> String {
 }
 
 pub async fn diff(engine: &Engine, run: &str, path: &str) -> String {
-    let files = engine.review(run).await.unwrap().files;
+    let files = engine.workspaces.review(run).await.unwrap().files;
     let file = files
         .into_iter()
         .find(|file| file.path == path)
         .unwrap_or_else(|| panic!("{path} has not changed"));
     engine
+        .workspaces
         .file_diff(run, file.path, file.digest)
         .await
         .unwrap()

@@ -217,6 +217,7 @@ async fn the_remaining_habits_of_compatible_servers_are_met() {
 
     let said = scene
         .engine
+        .views
         .run_view(&run, 0)
         .await
         .unwrap()

@@ -2,7 +2,7 @@
 
 use paddock_core::Code;
 use paddock_core::approval::{ChangeKind, Decision, Preview};
-use paddock_engine::Response;
+use paddock_engine::inbox::Response;
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, write};
 use paddock_tests::scene::{PRICE, Scene, done};
@@ -51,10 +51,11 @@ async fn a_late_answer_approves_no_other_request() {
 
     let late = scene
         .engine
+        .inbox
         .answer(&first.id, Decision::Approve.into(), "notification")
         .await;
     assert_eq!(late.unwrap_err().code, Code::Settled);
-    assert_eq!(scene.engine.approvals().await.unwrap(), [second]);
+    assert_eq!(scene.engine.inbox.approvals().await.unwrap(), [second]);
     scene.respond(Decision::Deny).await;
     assert_eq!(
         scene.outcomes(&done(invocation).await).await,
@@ -67,9 +68,12 @@ async fn of_answers_at_the_same_moment_one_is_taken() {
     let scene = Scene::new([bash("echo ran >> count")]).await;
     let invocation = scene.start("balanced").await;
     let id = scene.question().await.id;
-    let answers = futures::future::join_all(
-        (0..8).map(|_| scene.engine.answer(&id, Decision::Approve.into(), "test")),
-    )
+    let answers = futures::future::join_all((0..8).map(|_| {
+        scene
+            .engine
+            .inbox
+            .answer(&id, Decision::Approve.into(), "test")
+    }))
     .await;
 
     assert_eq!(answers.iter().filter(|answer| answer.is_ok()).count(), 1);
@@ -145,6 +149,7 @@ async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
     let invocation = scene.start("balanced").await;
     let refused = scene
         .engine
+        .inbox
         .answer(
             &scene.question().await.id,
             edit(json!({ "command": " " })),
@@ -165,6 +170,7 @@ async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
     );
     let step = scene
         .engine
+        .views
         .run_view(&run, 0)
         .await
         .unwrap()
@@ -172,7 +178,12 @@ async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
         .into_iter()
         .find(|step| step.gates.is_some())
         .unwrap();
-    let detail = scene.engine.step_detail(&run, step.index).await.unwrap();
+    let detail = scene
+        .engine
+        .views
+        .step_detail(&run, step.index)
+        .await
+        .unwrap();
     assert_eq!(
         json!([detail.proposed, detail.executed]),
         json!([{ "command": "touch proposed" }, { "command": "touch edited; ls" }])
@@ -188,6 +199,7 @@ async fn an_edit_cannot_get_past_a_forbid_or_overwrite_a_file_unseen() {
     for (path, cause) in [(".env", "denied by no-secrets"), ("../out.txt", "outside")] {
         let refused = scene
             .engine
+            .inbox
             .answer(
                 &question.id,
                 edit(json!({ "path": path, "content": "x" })),

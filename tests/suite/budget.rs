@@ -3,7 +3,8 @@
 use paddock_core::Money;
 use paddock_core::event::{Ending, Pause};
 use paddock_core::model::Usage;
-use paddock_engine::{NewRun, PriceDraft, Resume};
+use paddock_engine::runs::{NewRun, Resume};
+use paddock_engine::settings::PriceDraft;
 use paddock_models::prices::bundled;
 use paddock_tests::assert_contains;
 use paddock_tests::model::{APIS, Turn, bash, say};
@@ -40,6 +41,7 @@ async fn cached_tokens_cost_the_same_in_every_wire_format() {
             scene.configure(api, PRICE);
             let summary = scene
                 .engine
+                .log
                 .run(&scene.finish("balanced").await)
                 .await
                 .unwrap();
@@ -62,6 +64,7 @@ async fn the_cap_is_lowered_to_fit_then_the_run_pauses_and_can_go_on() {
     .await;
     let invocation = scene
         .engine
+        .runs
         .start(NewRun {
             budget: Some(usd("0.05")),
             ..scene.new_run("autonomous")
@@ -87,7 +90,7 @@ async fn the_cap_is_lowered_to_fit_then_the_run_pauses_and_can_go_on() {
     assert_eq!(
         (
             scene.model.requests().len(),
-            scene.engine.run(&run).await.unwrap().cost_usd
+            scene.engine.log.run(&run).await.unwrap().cost_usd
         ),
         (1, usd("0.033"))
     );
@@ -95,6 +98,7 @@ async fn the_cap_is_lowered_to_fit_then_the_run_pauses_and_can_go_on() {
     done(
         scene
             .engine
+            .runs
             .resume(
                 &run,
                 Resume {
@@ -131,10 +135,11 @@ async fn an_unknown_price_is_asked_for_and_zero_is_an_answer() {
         cache_read: String::new(),
         cache_write: String::new(),
     };
-    scene.engine.set_price("test", &free).unwrap();
+    scene.engine.settings.set_price("test", &free).unwrap();
     done(
         scene
             .engine
+            .runs
             .resume(
                 &run,
                 Resume {
@@ -147,7 +152,10 @@ async fn an_unknown_price_is_asked_for_and_zero_is_an_answer() {
             .unwrap(),
     )
     .await;
-    assert_eq!(scene.engine.run(&run).await.unwrap().cost_usd, Money::ZERO);
+    assert_eq!(
+        scene.engine.log.run(&run).await.unwrap().cost_usd,
+        Money::ZERO
+    );
 }
 
 #[tokio::test]
@@ -169,7 +177,7 @@ async fn the_day_budget_counts_every_run() {
         .into()
     );
     assert_eq!(
-        scene.engine.overview().await.unwrap().spent_today_usd,
+        scene.engine.views.overview().await.unwrap().spent_today_usd,
         usd("0.09")
     );
 }
@@ -263,7 +271,7 @@ async fn each_budget_warns_once_at_four_fifths_and_the_month_pauses() {
         .into()
     );
     assert_eq!(
-        scene.engine.run(&run).await.unwrap().warnings,
+        scene.engine.log.run(&run).await.unwrap().warnings,
         ["80% of this month's budget of $1.00 is used."]
     );
     assert_contains!(
@@ -281,7 +289,7 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
     scene.configure("openai-chat", model);
     scene.use_virtual_shell();
     let processes: Vec<_> = (0..5).map(|_| scene.spawn_run("balanced")).collect();
-    let runs = async || scene.engine.runs("", 9).await.unwrap();
+    let runs = async || scene.engine.history.runs("", 9).await.unwrap();
     let holders = paddock_tests::eventually("five runs, two of them calling", async || {
         let (holders, others): (Vec<_>, Vec<_>) = runs()
             .await
@@ -293,19 +301,19 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
     .await;
 
     assert_eq!(
-        scene.engine.overview().await.unwrap().spent_today_usd,
+        scene.engine.views.overview().await.unwrap().spent_today_usd,
         usd("0.48")
     );
 
     // With the reservations lifted, the others get their turn.
     for holder in holders {
-        scene.engine.stop(&holder.id).await.unwrap();
+        scene.engine.runs.stop(&holder.id).await.unwrap();
     }
     let mut statuses =
         futures::future::join_all(processes.into_iter().map(|process| process.status())).await;
     statuses.sort();
     assert_eq!(statuses, [0, 0, 0, 130, 130]);
-    assert!(scene.engine.overview().await.unwrap().spent_today_usd <= usd("0.5"));
+    assert!(scene.engine.views.overview().await.unwrap().spent_today_usd <= usd("0.5"));
 }
 
 #[tokio::test]

@@ -1,7 +1,7 @@
 //! The built-in plugins, each judged by what the model was sent.
 
 use paddock_core::event::{Ending, Pause};
-use paddock_engine::Resume;
+use paddock_engine::runs::Resume;
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, call, read, say, write};
 use paddock_tests::scene::{Scene, done, ending};
@@ -71,7 +71,7 @@ async fn skills_load_on_demand_and_grant_nothing() {
         [loaded, "1. Tag", "The skill has no such text file."]
     );
     assert_contains!(
-        scene.engine.run(&run).await.unwrap().warnings[0],
+        scene.engine.log.run(&run).await.unwrap().warnings[0],
         "broken/SKILL.md: it has no description"
     );
 }
@@ -151,7 +151,15 @@ async fn steering_by_rule_has_the_model_try_again_until_the_cap() {
         scene.model.results(),
         [guided, "fine\n[exit 0]", guided, guided]
     );
-    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await;
     assert_eq!(scene.events(&run, "tool_started").await.len(), 1);
 }
 
@@ -189,7 +197,7 @@ async fn a_judging_model_steers_and_its_calls_are_paid_for() {
         )
     );
     assert_eq!(
-        scene.engine.run(&run).await.unwrap().cost_usd,
+        scene.engine.log.run(&run).await.unwrap().cost_usd,
         "0.00315".parse().unwrap()
     );
 }
@@ -200,6 +208,7 @@ async fn a_message_typed_mid_run_steers_the_next_step() {
     let invocation = scene.start("strict").await;
     scene
         .engine
+        .runs
         .send_message(&scene.question().await.run, "Then stop")
         .await
         .unwrap();

@@ -10,6 +10,7 @@ const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 async fn changing_steps(scene: &Scene, run: &str) -> Vec<Step> {
     scene
         .engine
+        .views
         .run_view(run, 0)
         .await
         .unwrap()
@@ -47,6 +48,7 @@ async fn every_step_that_changes_files_has_its_own_diff_and_can_be_rewound() {
     );
     let files = scene
         .engine
+        .workspaces
         .checkpoint_diff(&run, id(&steps[1]))
         .await
         .unwrap();
@@ -59,7 +61,12 @@ async fn every_step_that_changes_files_has_its_own_diff_and_can_be_rewound() {
     );
     assert_eq!(files[0].diff.text, "@@ -1 +1 @@\n-a\n+b\n");
 
-    scene.engine.rewind(&run, id(&steps[1])).await.unwrap();
+    scene
+        .engine
+        .workspaces
+        .rewind(&run, id(&steps[1]))
+        .await
+        .unwrap();
     assert_eq!(
         [
             scene.copied_file(&run, "a").unwrap(),
@@ -68,7 +75,12 @@ async fn every_step_that_changes_files_has_its_own_diff_and_can_be_rewound() {
         ["a\n", "kept\n"]
     );
     let rewind = changing_steps(&scene, &run).await.pop().unwrap();
-    scene.engine.rewind(&run, id(&rewind)).await.unwrap();
+    scene
+        .engine
+        .workspaces
+        .rewind(&run, id(&rewind))
+        .await
+        .unwrap();
 
     scene
         .model
@@ -89,7 +101,7 @@ async fn apply_merges_with_the_users_edit_and_undo_keeps_it() {
     let run = scene.finish("autonomous").await;
     scene.shell("sed -i s/9/before/ a");
     assert_contains!(
-        scene.engine.review(&run).await.unwrap().files[0].cautions[0],
+        scene.engine.workspaces.review(&run).await.unwrap().files[0].cautions[0],
         "merged"
     );
 
@@ -117,12 +129,28 @@ async fn undo_never_overwrites_what_the_user_wrote_on_the_same_line() {
     scene.put("a", "user\n");
 
     assert_contains!(
-        scene.engine.undo_apply(&run).await.unwrap().skipped[0].reason,
+        scene
+            .engine
+            .workspaces
+            .undo_apply(&run)
+            .await
+            .unwrap()
+            .skipped[0]
+            .reason,
         "conflict"
     );
     assert_eq!(scene.file("a").unwrap(), "user\n");
     scene.put("a", "agent\n");
-    assert_eq!(scene.engine.undo_apply(&run).await.unwrap().applied, ["a"]);
+    assert_eq!(
+        scene
+            .engine
+            .workspaces
+            .undo_apply(&run)
+            .await
+            .unwrap()
+            .applied,
+        ["a"]
+    );
     assert_eq!(scene.file("a").unwrap(), "base\n");
 }
 
@@ -136,6 +164,7 @@ async fn a_rewind_that_collides_with_the_users_edit_keeps_their_version() {
     scene.follow_up(&run, "Look").await;
     scene
         .engine
+        .workspaces
         .rewind(&run, id(&changing_steps(&scene, &run).await[0]))
         .await
         .unwrap();
@@ -184,7 +213,14 @@ async fn an_apply_that_is_killed_half_way_can_be_undone_or_finished() {
     );
     assert_eq!(
         (
-            scene.engine.undo_apply(&run).await.unwrap().applied.len(),
+            scene
+                .engine
+                .workspaces
+                .undo_apply(&run)
+                .await
+                .unwrap()
+                .applied
+                .len(),
             contents()
         ),
         (600, "old".into())
@@ -214,7 +250,7 @@ async fn a_follow_up_sees_the_users_later_edits_and_a_rewind_keeps_them() {
         "The user has changed these files"
     );
     assert_eq!(
-        scene.engine.run(&run).await.unwrap().changes,
+        scene.engine.log.run(&run).await.unwrap().changes,
         paddock_core::event::ChangeCount {
             files: 1,
             added: 1,
@@ -223,6 +259,7 @@ async fn a_follow_up_sees_the_users_later_edits_and_a_rewind_keeps_them() {
     );
     scene
         .engine
+        .workspaces
         .rewind(&run, id(&changing_steps(&scene, &run).await[0]))
         .await
         .unwrap();
@@ -240,11 +277,11 @@ async fn a_linked_worktree_gets_a_repository_of_its_own_and_a_subfolder_none_of_
         ("linked", "first\nsub/inner\ntop\n[exit 0]"),
         ("내 project/sub", "Start of the task\ninner\n[exit 0]"),
     ] {
-        let new = paddock_engine::NewRun {
+        let new = paddock_engine::runs::NewRun {
             workspace: scene.root.path().join(folder).display().to_string(),
             ..scene.new_run("autonomous")
         };
-        paddock_tests::scene::done(scene.engine.start(new).await.unwrap()).await;
+        paddock_tests::scene::done(scene.engine.runs.start(new).await.unwrap()).await;
         assert_eq!(scene.model.results(), [seen]);
     }
 }

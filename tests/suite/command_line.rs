@@ -238,5 +238,5 @@ async fn wrong_usage_is_explained_with_status_2() {
     ] {
         assert_contains!(scene.cli(arguments).await.expect(2).err, cause);
     }
-    assert_eq!(scene.engine.runs("", 10).await.unwrap(), []);
+    assert_eq!(scene.engine.history.runs("", 10).await.unwrap(), []);
 }

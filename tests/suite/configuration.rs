@@ -1,6 +1,6 @@
 //! `config.toml` and keys.
 
-use paddock_engine::ModelDraft;
+use paddock_engine::settings::ModelDraft;
 use paddock_models::Api;
 use paddock_tests::cli::output;
 use paddock_tests::scene::{PRICE, Scene};
@@ -31,7 +31,7 @@ fn files_holding(scene: &Scene, secret: &str) -> String {
 #[tokio::test]
 async fn a_faulty_file_is_named_with_its_line_and_never_overwritten() {
     let scene = Scene::new([]).await;
-    let defaults = scene.engine.settings().await.unwrap().defaults;
+    let defaults = scene.engine.settings.current().await.unwrap().defaults;
     for (text, cause) in [
         ("[budget]\nrun_ust = 1", "line 2: unknown field `run_ust`"),
         ("[budget]\nrun_usd = -1", "line 2: -1 is not an amount"),
@@ -51,7 +51,10 @@ async fn a_faulty_file_is_named_with_its_line_and_never_overwritten() {
             "config.toml",
             cause
         );
-        assert_contains!(scene.engine.save_defaults(&defaults).unwrap_err(), cause);
+        assert_contains!(
+            scene.engine.settings.save_defaults(&defaults).unwrap_err(),
+            cause
+        );
         assert_eq!(scene.config(), text);
     }
     scene.write_config("");
@@ -81,7 +84,14 @@ async fn the_file_is_read_as_editors_save_it() {
     ] {
         std::fs::write(scene.home.join("config.toml"), bytes).unwrap();
         assert_eq!(
-            scene.engine.settings().await.unwrap().defaults.run_budget,
+            scene
+                .engine
+                .settings
+                .current()
+                .await
+                .unwrap()
+                .defaults
+                .run_budget,
             "1.50"
         );
     }
@@ -95,10 +105,15 @@ async fn saving_settings_keeps_comments_and_other_keys() {
         "openai-chat",
         "max_output_tokens = 99\n\n# My limits\n[budget]\nrun_usd = 2 # for now",
     );
-    let mut defaults = scene.engine.settings().await.unwrap().defaults;
+    let mut defaults = scene.engine.settings.current().await.unwrap().defaults;
     defaults.run_budget = "$3,5".into();
-    scene.engine.save_defaults(&defaults).unwrap();
-    scene.engine.save_model(&draft(&scene, "")).await.unwrap();
+    scene.engine.settings.save_defaults(&defaults).unwrap();
+    scene
+        .engine
+        .settings
+        .save_model(&draft(&scene, ""))
+        .await
+        .unwrap();
 
     assert_contains!(
         scene.config(),
@@ -106,7 +121,7 @@ async fn saving_settings_keeps_comments_and_other_keys() {
         "max_output_tokens = 99",
         "\"anthropic\""
     );
-    scene.engine.remove_model("test").await.unwrap();
+    scene.engine.settings.remove_model("test").await.unwrap();
     assert!(!scene.config().contains("test\""), "{}", scene.config());
 }
 
@@ -117,6 +132,7 @@ async fn a_key_goes_to_the_keyring_and_into_no_file() {
     assert_contains!(
         scene
             .engine
+            .settings
             .list_models(&draft(&scene, "sk-wrong"))
             .await
             .unwrap_err(),
@@ -125,12 +141,18 @@ async fn a_key_goes_to_the_keyring_and_into_no_file() {
     );
     scene
         .engine
+        .settings
         .save_model(&draft(&scene, " sk-right-4711\n"))
         .await
         .unwrap();
 
     assert_eq!(
-        scene.engine.list_models(&draft(&scene, "")).await.unwrap(),
+        scene
+            .engine
+            .settings
+            .list_models(&draft(&scene, ""))
+            .await
+            .unwrap(),
         ["scripted"]
     );
     output(scene.command(&["run", "task"]).env("PADDOCK_LOG", "trace"))

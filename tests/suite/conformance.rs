@@ -1,7 +1,7 @@
 //! What every kind of sandbox must do. Each case runs on all four, or on the three that have real processes.
 
 use paddock_core::event::Ending;
-use paddock_engine::SandboxActivity;
+use paddock_engine::workspace::SandboxActivity;
 use paddock_tests::model::{Turn, bash, call, read, say, write};
 use paddock_tests::places::{Backend, Kind};
 use paddock_tests::scene::{Scene, done, ending};
@@ -224,7 +224,7 @@ async fn output_is_live_and_a_timeout_or_a_stop_ends_the_command(kind: Kind) {
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
     scene.until_output(&run, "waiting").await;
-    scene.engine.stop(&run).await.unwrap();
+    scene.engine.runs.stop(&run).await.unwrap();
 
     assert_eq!(ending(invocation).await, Ending::Stopped);
     assert_contains!(
@@ -270,6 +270,7 @@ async fn a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up(kind:
         .to_owned();
     let diff = scene
         .engine
+        .workspaces
         .checkpoint_diff(&run, second.clone())
         .await
         .unwrap()
@@ -279,7 +280,7 @@ async fn a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up(kind:
         (diff.added, diff.note.as_deref()),
         (1, Some("Now executable."))
     );
-    scene.engine.rewind(&run, second).await.unwrap();
+    scene.engine.workspaces.rewind(&run, second).await.unwrap();
     scene.put("b.txt", "mine\n");
     scene.follow_up(&run, "Look again").await;
     assert_eq!(scene.model.results()[2], "a\nmine\n1\n2\n3\n[exit 0]");
@@ -320,7 +321,14 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
     let invocation = scene.start("strict").await;
     let run = scene.approve().await.run;
     scene.question().await;
-    let activity = async || scene.engine.sandbox_activity(&run).await.unwrap();
+    let activity = async || {
+        scene
+            .engine
+            .workspaces
+            .sandbox_activity(&run)
+            .await
+            .unwrap()
+    };
     let before = eventually("the shell and the three sleepers", async || {
         activity()
             .await
@@ -345,9 +353,19 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
         .iter()
         .find(|process| process.command.starts_with("bash -c"))
         .unwrap();
-    scene.engine.kill_process(&run, parent.pid).await.unwrap();
+    scene
+        .engine
+        .workspaces
+        .kill_process(&run, parent.pid)
+        .await
+        .unwrap();
     assert_contains!(
-        scene.engine.kill_process(&run, 1).await.unwrap_err(),
+        scene
+            .engine
+            .workspaces
+            .kill_process(&run, 1)
+            .await
+            .unwrap_err(),
         "already ended"
     );
     eventually("only the other process to be left", async || {
@@ -361,7 +379,7 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
     })
     .await;
 
-    scene.engine.stop(&run).await.unwrap();
+    scene.engine.runs.stop(&run).await.unwrap();
     assert_eq!(
         (ending(invocation).await, activity().await),
         (Ending::Stopped, None)

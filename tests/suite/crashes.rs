@@ -29,7 +29,7 @@ async fn an_approval_survives_a_kill_and_an_answer_from_the_command_line_waits_f
     );
     assert_eq!(
         (
-            scene.engine.run(&run).await.unwrap().status,
+            scene.engine.log.run(&run).await.unwrap().status,
             scene.copied_file(&run, "count")
         ),
         (Status::Paused, None)
@@ -72,12 +72,13 @@ async fn an_answer_in_the_window_resumes_a_run_that_nobody_owns() {
 
     scene
         .engine
+        .inbox
         .answer(&id, Decision::Approve.into(), "window")
         .await
         .unwrap();
     scene
         .until("the end", async || {
-            (scene.engine.run(&run).await.unwrap().status == Status::Done).then_some(())
+            (scene.engine.log.run(&run).await.unwrap().status == Status::Done).then_some(())
         })
         .await;
     assert_eq!(scene.copied_file(&run, "count").unwrap(), "ran\n");

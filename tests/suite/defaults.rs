@@ -4,7 +4,7 @@ use paddock_core::Timestamp;
 use paddock_core::approval::Decision;
 use paddock_core::event::{Ending, Pause};
 use paddock_core::model::Usage;
-use paddock_engine::{GrantDraft, Response, Scope};
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
 use paddock_tests::cli::output;
 use paddock_tests::model::{bash, read, say, write};
 use paddock_tests::scene::{Scene, done, ending};
@@ -20,11 +20,11 @@ async fn age_alone_takes_no_change_that_is_still_to_be_applied() {
     let waiting = scene.finish("balanced").await;
     let next_year = Timestamp::now().after(Duration::from_secs(365 * 86_400));
 
-    scene.engine.tidy(next_year).await.unwrap();
+    scene.engine.history.tidy(next_year).await.unwrap();
     assert!(!scene.copy(&applied).exists());
     scene.add_config("[history]\nkeep_days = 1");
-    scene.engine.tidy(next_year).await.unwrap();
-    assert_eq!(scene.engine.runs("", 9).await.unwrap().len(), 1);
+    scene.engine.history.tidy(next_year).await.unwrap();
+    assert_eq!(scene.engine.history.runs("", 9).await.unwrap().len(), 1);
     assert_eq!(scene.apply(&waiting).await.applied, ["waiting"]);
 }
 
@@ -119,6 +119,7 @@ async fn always_allow(scene: &Scene) {
     let question = scene.question().await;
     let text = scene
         .engine
+        .inbox
         .grant_offers(&question.id)
         .await
         .unwrap()
@@ -172,7 +173,8 @@ async fn a_permission_that_is_taken_away_allows_no_further_connection() {
         if change == "revoke" {
             scene
                 .engine
-                .revoke_grant(&scene.engine.grants().await.unwrap()[0].grant.id)
+                .inbox
+                .revoke_grant(&scene.engine.inbox.grants().await.unwrap()[0].grant.id)
                 .await
                 .unwrap();
         } else {

@@ -104,7 +104,7 @@ async fn the_command_line_tells_what_the_window_tells() {
     );
     assert_contains!(scene.model.results()[0], "Ignored", "out/");
 
-    let run = scene.engine.runs("", 1).await.unwrap().remove(0).id;
+    let run = scene.engine.history.runs("", 1).await.unwrap().remove(0).id;
     assert_contains!(scene.cli(&["diff", &run]).await.err, "out/");
     assert_contains!(
         scene.cli(&["apply", &run]).await.expect(1).err,
@@ -135,6 +135,7 @@ async fn a_crashed_runs_changes_are_counted_and_can_be_rewound() {
     assert_contains!(summary["ending"], "sleep 600");
     scene
         .engine
+        .workspaces
         .rewind(run, started["call"].as_str().unwrap().into())
         .await
         .unwrap();

@@ -1,7 +1,7 @@
 //! Finding the engine, getting the image, and what the container is allowed.
 
+use paddock_core::delta::Delta;
 use paddock_core::event::Ending;
-use paddock_core::journal::Delta;
 use paddock_sandbox::docker::DockerEngine;
 use paddock_tests::cli::output;
 use paddock_tests::model::bash;
@@ -183,5 +183,5 @@ async fn a_dead_socket_is_named_and_no_run_is_recorded() {
             .out,
         "FAIL Docker"
     );
-    assert_eq!(scene.engine.runs("", 10).await.unwrap(), []);
+    assert_eq!(scene.engine.history.runs("", 10).await.unwrap(), []);
 }

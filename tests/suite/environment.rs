@@ -2,7 +2,7 @@
 
 use paddock_core::event::Ending;
 use paddock_core::{Code, Timestamp};
-use paddock_engine::{NewRun, Resume};
+use paddock_engine::runs::{NewRun, Resume};
 use paddock_tests::model::{bash, call, say, write};
 use paddock_tests::scene::{Scene, done, ending};
 use paddock_tests::{IMAGE, assert_contains, docker, serve};
@@ -16,6 +16,7 @@ async fn a_kept_home_makes_the_next_task_start_warm_until_it_is_reset() {
         done(
             scene
                 .engine
+                .runs
                 .start(NewRun {
                     keep_home,
                     ..scene.new_run("autonomous")
@@ -30,6 +31,7 @@ async fn a_kept_home_makes_the_next_task_start_warm_until_it_is_reset() {
     assert!(
         scene
             .engine
+            .runs
             .folder_outlook(scene.new_run("balanced"))
             .await
             .unwrap()
@@ -38,6 +40,7 @@ async fn a_kept_home_makes_the_next_task_start_warm_until_it_is_reset() {
     assert_eq!(visits(Some(false)).await, "1");
     scene
         .engine
+        .workspaces
         .reset_home(scene.folder.to_str().unwrap())
         .await
         .unwrap();
@@ -51,6 +54,7 @@ async fn an_image_is_suggested_can_be_changed_with_the_copy_kept_and_is_remember
     let outlook = async || {
         scene
             .engine
+            .runs
             .folder_outlook(scene.new_run("balanced"))
             .await
             .unwrap()
@@ -72,17 +76,24 @@ async fn an_image_is_suggested_can_be_changed_with_the_copy_kept_and_is_remember
     assert_eq!(
         scene
             .engine
+            .workspaces
             .change_image(&run, "not an image")
             .await
             .unwrap_err()
             .code,
         Code::Config
     );
-    scene.engine.change_image(&run, &empty).await.unwrap();
+    scene
+        .engine
+        .workspaces
+        .change_image(&run, &empty)
+        .await
+        .unwrap();
     assert!(matches!(
         ending(
             scene
                 .engine
+                .runs
                 .send_message(&run, "Look")
                 .await
                 .unwrap()
@@ -91,8 +102,21 @@ async fn an_image_is_suggested_can_be_changed_with_the_copy_kept_and_is_remember
         .await,
         Ending::Failed { .. }
     ));
-    scene.engine.change_image(&run, &other).await.unwrap();
-    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+    scene
+        .engine
+        .workspaces
+        .change_image(&run, &other)
+        .await
+        .unwrap();
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await;
 
     assert_eq!(
         (scene.model.results()[1].as_str(), outlook().await.image),
@@ -110,7 +134,15 @@ async fn a_tracked_secret_is_named_beforehand_and_history_and_ignored_files_come
     scene.shell(
         "git init -q; echo build > .gitignore; mkdir build sub; touch .env build/out; git add -A; git commit -qm start",
     );
-    let outlook = async |new| scene.engine.folder_outlook(new).await.unwrap().repository;
+    let outlook = async |new| {
+        scene
+            .engine
+            .runs
+            .folder_outlook(new)
+            .await
+            .unwrap()
+            .repository
+    };
     assert_eq!(
         outlook(scene.new_run("balanced")).await.tracked_secrets,
         [".env"]
@@ -127,6 +159,7 @@ async fn a_tracked_secret_is_named_beforehand_and_history_and_ignored_files_come
     let run = done(
         scene
             .engine
+            .runs
             .start(NewRun {
                 with_history: true,
                 with_ignored: true,
@@ -155,7 +188,8 @@ async fn the_copy_of_a_run_that_has_ended_expires_and_that_of_a_paused_one_does_
     let remaining_after = async |days: u64| {
         scene
             .engine
-            .expire_copies(Timestamp::now().after(Duration::from_secs(days * 86_400)))
+            .history
+            .tidy(Timestamp::now().after(Duration::from_secs(days * 86_400)))
             .await
             .unwrap();
         [&finished, &paused].map(|run| scene.copy(run).exists())
@@ -226,6 +260,7 @@ async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps
     );
     let kept = scene
         .engine
+        .runs
         .folder_outlook(scene.new_run("balanced"))
         .await
         .unwrap()

@@ -1,6 +1,6 @@
 //! Logs, reports, tables and traces that leave Paddock.
 
-use paddock_engine::NewRun;
+use paddock_engine::runs::NewRun;
 use paddock_tests::cli::output;
 use paddock_tests::model::{bash, read, say};
 use paddock_tests::scene::{Scene, done};
@@ -30,7 +30,10 @@ async fn an_export_verifies_with_no_database_and_any_tampering_fails() {
     };
     assert_contains!(
         verify(whole.replace('\n', "\r\n")).await.expect(0).out,
-        &format!("all {} events", scene.engine.run(&run).await.unwrap().seq)
+        &format!(
+            "all {} events",
+            scene.engine.log.run(&run).await.unwrap().seq
+        )
     );
     assert!(!scene.root.path().join("none").exists());
 
@@ -84,6 +87,7 @@ async fn a_report_and_a_table_hold_a_models_or_a_persons_text_only_as_text() {
     let run = done(
         scene
             .engine
+            .runs
             .start(NewRun {
                 task: "=SUM(1,2);@x \"한글\" db://u:hunter2@h".into(),
                 ..scene.new_run("balanced")
@@ -141,10 +145,11 @@ async fn traces_go_out_only_when_they_are_set_up_and_hold_no_content() {
     .await;
     let scene = Scene::new([say("done"), read(".env")]).await;
     scene.finish("balanced").await;
-    let mut options = json!(scene.engine.options().unwrap());
+    let mut options = json!(scene.engine.settings.options().unwrap());
     options["telemetry"] = json!({ "otlp_endpoint": format!("http://{collector}/"), "headers": { "Authorization": "Bearer hush" } });
     scene
         .engine
+        .settings
         .save_options(serde_json::from_value(options).unwrap())
         .await
         .unwrap();

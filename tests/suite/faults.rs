@@ -1,7 +1,8 @@
 //! Kills at every commit and at random moments, and the things around Paddock breaking.
 
 use paddock_core::event::Ending;
-use paddock_engine::{Export, Resume};
+use paddock_engine::history::Export;
+use paddock_engine::runs::Resume;
 use paddock_tests::cli::output;
 use paddock_tests::model::{Turn, bash, history, say};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
@@ -70,6 +71,7 @@ async fn run_until(scene: &Scene, moment: impl Future<Output = ()>) -> Seen {
 async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &str) {
     let Some(run) = scene
         .engine
+        .history
         .runs("", 1)
         .await
         .unwrap()
@@ -78,7 +80,12 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
     else {
         return assert!(seen.events.is_empty(), "{case}");
     };
-    let invocation = scene.engine.resume(&run, Resume::default()).await.unwrap();
+    let invocation = scene
+        .engine
+        .runs
+        .resume(&run, Resume::default())
+        .await
+        .unwrap();
     // The scripted server refuses a history in which a call has no result, so finishing shows that it was valid.
     let keep_approving = async {
         loop {
@@ -108,6 +115,7 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
     let file = scene.root.path().join("log");
     scene
         .engine
+        .history
         .export(
             Export::Log { run: run.clone() },
             file.to_str().unwrap(),
@@ -227,7 +235,15 @@ async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_b
     };
     assert_contains!(problem, "could not be restarted", "resume the run");
     start_engine();
-    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await;
     assert_eq!(
         (
             scene.outcomes(&run).await,

@@ -5,7 +5,7 @@ use futures::StreamExt;
 use paddock_core::message::tool_calls;
 use paddock_core::model::Request;
 use paddock_core::sandbox::{Command, Exit, Sandbox};
-use paddock_engine::Export;
+use paddock_engine::history::Export;
 use paddock_models::Connection;
 use paddock_sandbox::network::{Addresses, Proxy, SystemDialer};
 use paddock_sandbox::worker::{Host, Pipes, WorkerSandbox};
@@ -124,6 +124,7 @@ async fn the_export_reader_accepts_no_change() {
     let file = scene.root.path().join("log");
     scene
         .engine
+        .history
         .export(Export::Log { run }, file.to_str().unwrap(), false)
         .await
         .unwrap();
@@ -131,7 +132,7 @@ async fn the_export_reader_accepts_no_change() {
     for mut random in seeds() {
         let bytes = mutated(&valid, &mut random);
         assert_eq!(
-            paddock_engine::verify(bytes.as_slice()).is_ok(),
+            paddock_engine::history::verify(bytes.as_slice()).is_ok(),
             bytes.trim_ascii_end() == valid.trim_ascii_end()
         );
     }

@@ -2,7 +2,8 @@
 
 use paddock_core::Code;
 use paddock_core::approval::Decision;
-use paddock_engine::{GrantDraft, NewRun, Response, Scope};
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
+use paddock_engine::runs::NewRun;
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, call, say, write};
 use paddock_tests::scene::{PRICE, Scene, done};
@@ -14,6 +15,7 @@ const WIDE: usize = 1;
 async fn draft(scene: &Scene, offer: usize, scope: Scope) -> GrantDraft {
     let offers = scene
         .engine
+        .inbox
         .grant_offers(&scene.question().await.id)
         .await
         .unwrap();
@@ -58,7 +60,7 @@ async fn one_rule_for_a_test_runner_ends_its_prompts_until_it_is_revoked() {
     always_allow(&scene, NARROW, Scope::Folder).await;
     let run = done(invocation).await;
 
-    let [listed] = &scene.engine.grants().await.unwrap()[..] else {
+    let [listed] = &scene.engine.inbox.grants().await.unwrap()[..] else {
         panic!("not one grant")
     };
     assert_eq!(
@@ -71,11 +73,16 @@ async fn one_rule_for_a_test_runner_ends_its_prompts_until_it_is_revoked() {
     );
     assert_eq!(scene.events(&run, "approval_requested").await.len(), 1);
 
-    scene.engine.revoke_grant(&listed.grant.id).await.unwrap();
+    scene
+        .engine
+        .inbox
+        .revoke_grant(&listed.grant.id)
+        .await
+        .unwrap();
     let again = scene.start("balanced").await;
     assert_eq!(denied_command(&scene).await, "pytest d.py");
     done(again).await;
-    let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
+    let steps = scene.engine.views.run_view(&run, 0).await.unwrap().steps;
     let granted = steps
         .iter()
         .find(|step| step.verdict == "allowed by your grant for pytest")
@@ -83,6 +90,7 @@ async fn one_rule_for_a_test_runner_ends_its_prompts_until_it_is_revoked() {
     assert_eq!(
         scene
             .engine
+            .views
             .step_detail(&run, granted.index)
             .await
             .unwrap()
@@ -120,6 +128,7 @@ async fn the_saved_rule_is_the_one_shown_and_reaches_no_further() {
     assert_eq!(
         scene
             .engine
+            .inbox
             .answer(&scene.question().await.id, saving(forged), "test")
             .await
             .unwrap_err()
@@ -134,7 +143,7 @@ async fn the_saved_rule_is_the_one_shown_and_reaches_no_further() {
 
     assert_contains!(shown.text, r#"context.command.text == "rm -r build""#);
     assert_eq!(
-        scene.engine.grants().await.unwrap()[0].grant.text,
+        scene.engine.inbox.grants().await.unwrap()[0].grant.text,
         shown.text
     );
 }
@@ -194,6 +203,7 @@ async fn what_is_on_offer_depends_on_the_command() {
         let invocation = scene.start("strict").await;
         let offer = scene
             .engine
+            .inbox
             .grant_offers(&scene.question().await.id)
             .await
             .unwrap()
@@ -245,7 +255,7 @@ async fn a_grant_keeps_to_its_scope_and_its_time() {
     };
     let begin = async |new| {
         scene.model.then([bash("pytest"), say("done")]);
-        scene.engine.start(new).await.unwrap()
+        scene.engine.runs.start(new).await.unwrap()
     };
     for (scope, expires_in_seconds) in [
         (Scope::Everywhere, Some(0)),
@@ -268,6 +278,7 @@ async fn a_grant_keeps_to_its_scope_and_its_time() {
     assert_contains!(
         scene
             .engine
+            .inbox
             .answer(&scene.question().await.id, too_wide, "test")
             .await
             .unwrap_err(),
@@ -275,7 +286,7 @@ async fn a_grant_keeps_to_its_scope_and_its_time() {
     );
     scene.approve().await;
     done(asks_there).await;
-    assert_eq!(scene.engine.grants().await.unwrap().len(), 2);
+    assert_eq!(scene.engine.inbox.grants().await.unwrap().len(), 2);
 }
 
 #[tokio::test]
@@ -303,6 +314,7 @@ async fn a_grant_turns_no_denial_and_covers_nothing_that_must_always_ask() {
         assert_eq!(
             scene
                 .engine
+                .inbox
                 .grant_offers(&scene.question().await.id)
                 .await
                 .unwrap(),
@@ -346,7 +358,12 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
     let first = scene.start("balanced").await;
     let id = scene.question().await.id;
     let grant = draft(&scene, NARROW, Scope::Folder).await;
-    let reach = scene.engine.grant_reach(&id, grant.clone()).await.unwrap();
+    let reach = scene
+        .engine
+        .inbox
+        .grant_reach(&id, grant.clone())
+        .await
+        .unwrap();
     assert_eq!(
         (
             reach.saved_prompts,
@@ -358,6 +375,7 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
     assert_eq!(
         scene
             .engine
+            .inbox
             .grant_reach(
                 &id,
                 GrantDraft {
@@ -374,7 +392,7 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
     let second = scene.start("balanced").await;
     scene
         .until("both questions", async || {
-            (scene.engine.approvals().await.unwrap().len() == 2).then_some(())
+            (scene.engine.inbox.approvals().await.unwrap().len() == 2).then_some(())
         })
         .await;
     scene.respond(saving(grant)).await;
@@ -383,7 +401,7 @@ async fn a_grant_is_replayed_before_it_is_saved_and_answers_others_that_wait() {
         scene.events(&done(second).await, "approval_answered").await[0]["answer"]["via"],
         "grant"
     );
-    assert_eq!(scene.engine.grants().await.unwrap()[0].grant.uses, 1);
+    assert_eq!(scene.engine.inbox.grants().await.unwrap()[0].grant.uses, 1);
 }
 
 #[tokio::test]
@@ -397,11 +415,19 @@ async fn a_new_grant_answers_no_question_that_policy_has_since_reserved_for_a_pe
     let other = scene.start("balanced").await;
     let second = scene
         .until("both questions", async || {
-            scene.engine.approvals().await.unwrap().into_iter().nth(1)
+            scene
+                .engine
+                .inbox
+                .approvals()
+                .await
+                .unwrap()
+                .into_iter()
+                .nth(1)
         })
         .await;
     let text = scene
         .engine
+        .inbox
         .grant_offers(&second.id)
         .await
         .unwrap()
@@ -409,6 +435,7 @@ async fn a_new_grant_answers_no_question_that_policy_has_since_reserved_for_a_pe
         .text;
     scene
         .engine
+        .inbox
         .answer(
             &second.id,
             saving(GrantDraft {

@@ -4,7 +4,9 @@ use paddock_core::approval::Decision;
 use paddock_core::event::{Ending, Pause};
 use paddock_core::policy::{PolicyRequest, Verdict};
 use paddock_core::sandbox::Place;
-use paddock_engine::{Response, Resume, Severity, Source};
+use paddock_engine::inbox::Response;
+use paddock_engine::policy::{Severity, Source};
+use paddock_engine::runs::Resume;
 use paddock_policy::{Judge, RuleSet};
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, calls, read, say, write};
@@ -20,7 +22,15 @@ async fn scene_of(script: impl IntoIterator<Item = paddock_tests::model::Turn>) 
 }
 
 async fn resumed(scene: &Scene, run: &str) -> Ending {
-    ending(scene.engine.resume(run, Resume::default()).await.unwrap()).await
+    ending(
+        scene
+            .engine
+            .runs
+            .resume(run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await
 }
 
 #[tokio::test]
@@ -81,6 +91,7 @@ async fn a_waiting_question_follows_the_settings() {
         .until("the next question", async || {
             scene
                 .engine
+                .inbox
                 .approvals()
                 .await
                 .unwrap()
@@ -146,6 +157,7 @@ async fn a_guard_takes_any_name_of_a_tool_and_a_slip_is_refused_with_the_nearest
         assert_contains!(
             scene
                 .engine
+                .runs
                 .start(scene.new_run("balanced"))
                 .await
                 .err()
@@ -169,13 +181,14 @@ async fn a_rule_that_could_never_match_is_refused_by_the_check_and_by_a_run() {
         assert_contains!(
             scene
                 .engine
+                .runs
                 .start(scene.new_run(&scene.policy(&text)))
                 .await
                 .err()
                 .unwrap(),
             advice
         );
-        let found = scene.engine.check_policy(&Source {
+        let found = scene.engine.policies.check_policy(&Source {
             name: "draft".into(),
             text,
         });
@@ -187,7 +200,7 @@ async fn a_rule_that_could_never_match_is_refused_by_the_check_and_by_a_run() {
         );
     }
     let text = "forbid (principal, action, resource) when { context.input.path == \"a\" };".into();
-    let found = scene.engine.check_policy(&Source {
+    let found = scene.engine.policies.check_policy(&Source {
         name: "draft".into(),
         text,
     });
@@ -227,6 +240,7 @@ async fn hooks_in_the_wrong_place_keep_a_run_from_starting() {
         assert_contains!(
             scene
                 .engine
+                .runs
                 .start(scene.new_run("balanced"))
                 .await
                 .err()
@@ -239,6 +253,7 @@ async fn hooks_in_the_wrong_place_keep_a_run_from_starting() {
 
 fn verdict(rules: &RuleSet, place: &Place, tool: &str, input: serde_json::Value) -> Verdict {
     let request = PolicyRequest {
+        tool_kind: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),
         tool: tool.into(),
         input,

@@ -2,7 +2,8 @@
 //! another process. The guards are drawn at random, and change while the question waits.
 
 use paddock_core::approval::Decision;
-use paddock_engine::{Response, Resume};
+use paddock_engine::inbox::Response;
+use paddock_engine::runs::Resume;
 use paddock_tests::model::write;
 use paddock_tests::scene::{Scene, ending};
 use serde_json::json;
@@ -72,7 +73,12 @@ async fn is_written(way: Way, guards: &[(Guard, bool)]) -> bool {
             owner.child.kill().await.unwrap();
             scene.cli(&["approve", &question]).await.expect(0);
             install();
-            scene.engine.resume(&run, Resume::default()).await.unwrap()
+            scene
+                .engine
+                .runs
+                .resume(&run, Resume::default())
+                .await
+                .unwrap()
         }
         Way::Edited | Way::OtherProcess => {
             let invocation = scene.start(&policy).await;
@@ -83,6 +89,7 @@ async fn is_written(way: Way, guards: &[(Guard, bool)]) -> bool {
                 let input = Some(json!({ "path": "./target", "content": "x" }));
                 let _ = scene
                     .engine
+                    .inbox
                     .answer(
                         &question.id,
                         Response {
@@ -103,6 +110,7 @@ async fn is_written(way: Way, guards: &[(Guard, bool)]) -> bool {
         loop {
             let _ = scene
                 .engine
+                .inbox
                 .answer(&scene.question().await.id, Decision::Approve.into(), "test")
                 .await;
         }

@@ -4,7 +4,9 @@ use paddock_core::approval::Decision;
 use paddock_core::model::Usage;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Timestamp};
-use paddock_engine::{CallVerdict, Filter, Fork, GrantDraft, NewRun, Response, Scope};
+use paddock_engine::history::{CallVerdict, Filter};
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
+use paddock_engine::runs::{Fork, NewRun};
 use paddock_tests::assert_contains;
 use paddock_tests::model::{APIS, Turn, bash, calls, read, say, write};
 use paddock_tests::scene::{PRICE, Scene, done};
@@ -33,6 +35,7 @@ async fn search_finds_what_people_type() {
     let first = done(
         scene
             .engine
+            .runs
             .start(NewRun {
                 task: "배포 준비".into(),
                 ..scene.new_run("autonomous")
@@ -45,6 +48,7 @@ async fn search_finds_what_people_type() {
     let found = async |text: &str| {
         scene
             .engine
+            .history
             .runs(text, 9)
             .await
             .unwrap()
@@ -89,13 +93,24 @@ async fn search_finds_what_people_type() {
         (found("-l").await, found(" ").await.len()),
         (vec![second], 2)
     );
-    let excerpt = scene.engine.excerpt(&first, "실행").await.unwrap().unwrap();
+    let excerpt = scene
+        .engine
+        .history
+        .excerpt(&first, "실행")
+        .await
+        .unwrap()
+        .unwrap();
     assert_eq!(
         (excerpt.before.as_str(), excerpt.found.as_str()),
         ("DateParser: 테스트를", "실행했습니다")
     );
     assert_eq!(
-        scene.engine.step_at(&first, excerpt.seq).await.unwrap(),
+        scene
+            .engine
+            .views
+            .step_at(&first, excerpt.seq)
+            .await
+            .unwrap(),
         Some(scene.step(&first, "cat log").await)
     );
     assert_eq!(
@@ -131,6 +146,7 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
     assert_contains!(scene.timeline(&run).await, "touch z edited and approved by");
     let all = scene
         .engine
+        .history
         .decisions(&Filter::default(), None, 9)
         .await
         .unwrap();
@@ -152,6 +168,7 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
     assert_eq!(
         scene
             .engine
+            .history
             .decisions(&Filter::default(), Some(all[2].id), 9)
             .await
             .unwrap(),
@@ -181,12 +198,13 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
         (json!({ "status": "failed" }), vec![], 0),
     ] {
         let parsed = serde_json::from_value(filter.clone()).unwrap();
-        let found = scene.engine.search(&parsed, 9).await.unwrap();
+        let found = scene.engine.history.search(&parsed, 9).await.unwrap();
         assert_eq!(
             (
                 found.iter().map(|run| &run.id).collect::<Vec<_>>(),
                 scene
                     .engine
+                    .history
                     .decisions(&parsed, None, 9)
                     .await
                     .unwrap()
@@ -197,7 +215,7 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
         );
     }
     assert_eq!(
-        scene.engine.filter_choices().await.unwrap().rules,
+        scene.engine.history.filter_choices().await.unwrap().rules,
         ["no-secrets", "read-workspace", "shell-asks"]
     );
 }
@@ -213,15 +231,21 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
     .await;
     let deleted = scene.finish("balanced").await;
     let old = scene.finish("balanced").await;
-    scene.engine.rename(&old, " 새 name\n").await.unwrap();
+    scene
+        .engine
+        .history
+        .rename(&old, " 새 name\n")
+        .await
+        .unwrap();
     assert_eq!(
-        scene.engine.runs("새 NAME", 9).await.unwrap()[0].name(),
+        scene.engine.history.runs("새 NAME", 9).await.unwrap()[0].name(),
         "새 name"
     );
     let _waiting = scene.start("balanced").await;
     assert_eq!(
         scene
             .engine
+            .history
             .delete(&scene.question().await.run)
             .await
             .unwrap_err()
@@ -229,11 +253,12 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
         Code::Busy
     );
 
-    let spent = scene.engine.overview().await.unwrap().spent_today_usd;
+    let spent = scene.engine.views.overview().await.unwrap().spent_today_usd;
     scene.cli(&["delete", &deleted]).await.expect(0);
     assert!(
         scene
             .engine
+            .history
             .runs("unmistakable", 9)
             .await
             .unwrap()
@@ -242,8 +267,14 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
     );
     assert_eq!(
         (
-            scene.engine.run_view(&deleted, 0).await.unwrap_err().code,
-            scene.engine.overview().await.unwrap().spent_today_usd
+            scene
+                .engine
+                .views
+                .run_view(&deleted, 0)
+                .await
+                .unwrap_err()
+                .code,
+            scene.engine.views.overview().await.unwrap().spent_today_usd
         ),
         (Code::NotFound, spent)
     );
@@ -252,6 +283,7 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
     assert!(
         scene
             .engine
+            .log
             .run(&old)
             .await
             .is_ok_and(|run| run.ended_at.is_some_and(|ended| ended < run.updated_at))
@@ -259,11 +291,13 @@ async fn runs_are_renamed_deleted_and_kept_for_as_long_as_is_set() {
     let left_after = async |days: u64| {
         scene
             .engine
+            .history
             .tidy(Timestamp::now().after(Duration::from_secs(days * 86_400)))
             .await
             .unwrap();
         scene
             .engine
+            .history
             .runs("", 9)
             .await
             .unwrap()
@@ -286,6 +320,7 @@ async fn what_the_model_was_sent_at_a_step_is_what_its_server_received() {
         let run = scene.finish("balanced").await;
         let steps = scene
             .engine
+            .views
             .run_view(&run, 0)
             .await
             .unwrap()
@@ -296,10 +331,11 @@ async fn what_the_model_was_sent_at_a_step_is_what_its_server_received() {
             assert_eq!(
                 scene
                     .engine
+                    .views
                     .sent_to_model(&run, step.index)
                     .await
                     .unwrap()
-                    .kind,
+                    .body,
                 Some(received),
                 "{api}"
             );
@@ -336,6 +372,7 @@ async fn a_fork_has_its_steps_files_and_conversation_under_another_model_and_pol
     let forked = done(
         scene
             .engine
+            .runs
             .fork(&run, scene.step(&run, "echo 1").await, fork)
             .await
             .unwrap(),
@@ -366,6 +403,7 @@ async fn a_fork_has_its_steps_files_and_conversation_under_another_model_and_pol
     assert_contains!(
         scene
             .engine
+            .runs
             .fork(&forked, 1, Fork::default())
             .await
             .err()
@@ -375,6 +413,7 @@ async fn a_fork_has_its_steps_files_and_conversation_under_another_model_and_pol
     assert_contains!(
         scene
             .engine
+            .runs
             .fork(&run, 0, Fork::default())
             .await
             .err()
@@ -406,7 +445,7 @@ async fn spending_is_summed_and_the_grant_that_saves_most_can_be_adopted() {
     }
     done(invocation).await;
 
-    let spending = scene.engine.spending(7).await.unwrap();
+    let spending = scene.engine.history.spending(7).await.unwrap();
     assert_eq!(
         json!([
             spending.total_usd,
@@ -439,11 +478,15 @@ async fn spending_is_summed_and_the_grant_that_saves_most_can_be_adopted() {
     scene.question().await;
     scene
         .engine
+        .inbox
         .adopt_grant(&best.run, &best.call, grant)
         .await
         .unwrap();
     done(waiting).await;
-    assert_eq!(scene.engine.spending(7).await.unwrap().suggestions, []);
+    assert_eq!(
+        scene.engine.history.spending(7).await.unwrap().suggestions,
+        []
+    );
 }
 
 #[tokio::test]
@@ -451,9 +494,14 @@ async fn a_long_run_is_paged_and_its_pages_add_up() {
     let scene = scene((0..200).map(|number| bash(&format!("echo {number}")))).await;
     scene.add_config("[budget]\nmax_steps = 999");
     let run = scene.finish("autonomous").await;
-    let first = scene.engine.run_view(&run, 0).await.unwrap();
-    let second = scene.engine.run_view(&run, first.through).await.unwrap();
-    let tail = scene.engine.run_tail(&run).await.unwrap();
+    let first = scene.engine.views.run_view(&run, 0).await.unwrap();
+    let second = scene
+        .engine
+        .views
+        .run_view(&run, first.through)
+        .await
+        .unwrap();
+    let tail = scene.engine.views.run_tail(&run).await.unwrap();
 
     assert!(first.through < first.summary.seq && second.through == first.summary.seq);
     assert!(

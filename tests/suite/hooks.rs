@@ -2,10 +2,11 @@
 
 use async_trait::async_trait;
 use paddock_core::event::Ending;
-use paddock_core::gate::Cleared;
 use paddock_core::hooks::{AfterToolCall, BeforeToolCall, Flow, HookProvider, Plugin, Registry};
-use paddock_core::sandbox::Sandbox;
-use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+
+use paddock_core::message::ToolOutput;
+use paddock_core::tool::{Tool, ToolContext, ToolError, Typed, TypedTool};
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::{Code, Problem, Result};
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, call, calls, read};
@@ -50,28 +51,23 @@ impl HookProvider for Hook {
 
 impl Plugin for Hook {
     fn tools(&self) -> Vec<Arc<dyn Tool>> {
-        vec![Arc::new(Deploy)]
+        vec![Typed::<Deploy>::tool(Some(()))]
     }
 }
 
-struct Deploy;
+/// Deploy
+#[derive(serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+struct Deploy {
+    to: String,
+}
 
-#[async_trait]
-impl Tool for Deploy {
-    fn spec(&self) -> ToolSpec {
-        ToolSpec {
-            name: "deploy".into(),
-            description: "Deploy".into(),
-            schema: json!({ "type": "object" }),
-        }
-    }
+impl TypedTool for Deploy {
+    const NAME: &str = "deploy";
+    const KIND: ToolKind = ToolKind::Other;
+    type Needs = ();
 
-    async fn normalise(&self, input: &Value, _: &dyn Sandbox) -> Result<Value, ToolError> {
-        Ok(input.clone())
-    }
-
-    async fn execute(&self, call: Cleared, _: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
-        Ok(ToolOutput::done(format!("deployed {}", call.input()), ""))
+    async fn run(self, _: &(), _: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        Ok(ToolOutput::done(format!("deployed {}", json!(self)), ""))
     }
 }
 

@@ -34,12 +34,12 @@ async fn an_oversized_prompt_policy_argument_output_or_file_is_refused_or_cut() 
         bash("head -c 420M /dev/zero | tr '\\0' x"),
     ])
     .await;
-    let long = paddock_engine::NewRun {
+    let long = paddock_engine::runs::NewRun {
         task: "x".repeat((1 << 20) + 1),
         ..scene.new_run("balanced")
     };
     assert_contains!(
-        scene.engine.start(long).await.err().unwrap(),
+        scene.engine.runs.start(long).await.err().unwrap(),
         "longer than 1 MB"
     );
     scene.shell("truncate -s 10G ../huge.cedar huge.bin");
@@ -54,9 +54,9 @@ async fn an_oversized_prompt_policy_argument_output_or_file_is_refused_or_cut() 
     within_the_memory_cap(&scene, "autonomous").await.expect(0);
     assert_contains!(scene.model.results()[0], "did not run", "longer than 20 MB");
     assert_contains!(scene.model.results()[1], "bytes of output left out");
-    let run = scene.engine.runs("", 1).await.unwrap().remove(0).id;
+    let run = scene.engine.history.runs("", 1).await.unwrap().remove(0).id;
     assert_contains!(
-        scene.engine.review(&run).await.unwrap().left_out[0].reason,
+        scene.engine.workspaces.review(&run).await.unwrap().left_out[0].reason,
         "larger than 256 MB"
     );
 }

@@ -1,6 +1,6 @@
 //! The stored log, and the types that the window is built against.
 
-use paddock_core::state::RunState;
+use paddock_core::summary::RunSummary;
 use paddock_tests::model::bash;
 use paddock_tests::scene::Scene;
 use paddock_tests::{assert_contains, repository};
@@ -29,8 +29,8 @@ async fn the_log_is_chained_append_only_and_the_source_of_the_run_list() {
         "cannot be changed"
     );
     assert_eq!(
-        RunState::fold(&scene.engine.events(&run, 0).await.unwrap()).summary,
-        scene.engine.run(&run).await.unwrap()
+        RunSummary::fold(&scene.engine.log.events(&run, 0).await.unwrap()),
+        scene.engine.log.run(&run).await.unwrap()
     );
 }
 

@@ -43,6 +43,7 @@ mod secrets;
 mod shell;
 mod slack;
 mod stored_data;
+mod structure;
 mod tools;
 mod web;
 mod window;

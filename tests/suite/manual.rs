@@ -1,6 +1,6 @@
 //! The examples in the manual.
 
-use paddock_engine::{Severity, Source};
+use paddock_engine::policy::{Severity, Source};
 use paddock_tests::model::write;
 use paddock_tests::repository;
 use paddock_tests::scene::Scene;
@@ -35,14 +35,14 @@ async fn every_configuration_manifest_policy_and_json_example_loads() {
                 .filter_map(|line| line.strip_prefix("file = \"")?.split('"').next())
                 .for_each(|file| scene.put_own(&format!("plugins/example/{file}"), ""));
             assert_eq!(
-                scene.engine.plugins(false).await.unwrap()[0].problem,
+                scene.engine.extensions.plugins(false).await.unwrap()[0].problem,
                 None,
                 "{page}"
             );
         } else {
             scene.write_config(&text);
             assert_eq!(
-                scene.engine.settings().await.unwrap().problem,
+                scene.engine.settings.current().await.unwrap().problem,
                 None,
                 "{page}"
             );
@@ -50,7 +50,7 @@ async fn every_configuration_manifest_policy_and_json_example_loads() {
     }
     scene.write_config("");
     for (name, text) in examples("cedar") {
-        let faults = scene.engine.check_policy(&Source { name, text });
+        let faults = scene.engine.policies.check_policy(&Source { name, text });
         assert!(
             faults
                 .iter()

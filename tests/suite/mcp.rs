@@ -2,7 +2,7 @@
 
 use paddock_core::approval::{Decision, Preview};
 use paddock_core::event::Ending;
-use paddock_engine::{GrantDraft, Response, Scope};
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
 use paddock_tests::model::{call, say};
 use paddock_tests::scene::{Scene, done, ending};
 use paddock_tests::{assert_contains, eventually, free_port, shell};
@@ -27,17 +27,18 @@ async fn use_reference_server(servers: serde_json::Value) -> Scene {
     assert_eq!(
         scene
             .engine
+            .settings
             .import_mcp(&json!({ "mcpServers": { "everything": servers } }).to_string())
             .await
             .unwrap(),
         ["everything"]
     );
     let forbid = scene.policy(r#"forbid (principal, action == Action::"mcp__everything__echo", resource) when { context.input.message == "forbidden" };"#);
-    let run = paddock_engine::NewRun {
+    let run = paddock_engine::runs::NewRun {
         policies: vec!["autonomous".into(), forbid],
         ..scene.new_run("")
     };
-    let invocation = scene.engine.start(run).await.unwrap();
+    let invocation = scene.engine.runs.start(run).await.unwrap();
     let first = scene.approve().await;
     assert!(
         matches!(&first.preview, Preview::Mcp { server, .. } if server == "everything")
@@ -138,6 +139,7 @@ async fn a_changed_definition_voids_the_grant_and_a_server_that_dies_is_reported
     let invocation = scene.start("balanced").await;
     let text = scene
         .engine
+        .inbox
         .grant_offers(&scene.question().await.id)
         .await
         .unwrap()
@@ -192,7 +194,15 @@ async fn json_that_cannot_be_imported_is_explained_and_changes_nothing() {
         r#"{"a": {"args": 1}}"#,
         r#"{"a": {"command": "x", "args": ["postgres://u:hunter2@db"]}}"#,
     ] {
-        refused.push(scene.engine.import_mcp(json).await.unwrap_err().message);
+        refused.push(
+            scene
+                .engine
+                .settings
+                .import_mcp(json)
+                .await
+                .unwrap_err()
+                .message,
+        );
     }
     assert_contains!(
         refused.concat(),

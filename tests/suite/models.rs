@@ -3,7 +3,7 @@
 use paddock_core::Code;
 use paddock_core::event::Ending;
 use paddock_core::model::Usage;
-use paddock_engine::{NewRun, Resume};
+use paddock_engine::runs::{NewRun, Resume};
 use paddock_tests::model::{Turn, anthropic_call, anthropic_message, bash, chunk};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
 use paddock_tests::{IMAGE, assert_contains};
@@ -34,7 +34,7 @@ async fn a_real_model_on_llama_server_runs_a_command_in_the_container() {
         task: "Run the shell command: uname".into(),
         ..scene.new_run("autonomous")
     };
-    let invocation = scene.engine.start(task).await.unwrap();
+    let invocation = scene.engine.runs.start(task).await.unwrap();
     let run = invocation.run.clone();
     invocation.ending().await;
 
@@ -182,7 +182,7 @@ async fn retries_show_in_the_timeline_and_only_a_broken_stream_costs_something()
     .await;
     let run = scene.finish("autonomous").await;
 
-    let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
+    let steps = scene.engine.views.run_view(&run, 0).await.unwrap().steps;
     assert_contains!(
         format!("{} {}", steps[2].subject, steps[2].result),
         "429: Slow down",
@@ -214,7 +214,15 @@ async fn an_error_that_will_not_pass_fails_at_once_and_the_run_can_go_on() {
 
     assert_contains!(problem, "No credit", "Add credit");
     assert_eq!(scene.model.requests().len(), 1);
-    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await;
 }
 
 #[tokio::test]
@@ -236,7 +244,7 @@ async fn a_server_that_is_not_there_is_named_after_the_retries() {
     assert_eq!(
         (
             scene.events(&run, "model_retry").await.len(),
-            scene.engine.run(&run).await.unwrap().cost_usd.nanos()
+            scene.engine.log.run(&run).await.unwrap().cost_usd.nanos()
         ),
         (4, 0)
     );

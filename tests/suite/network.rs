@@ -9,7 +9,7 @@ use hyper_util::client::proxy::matcher::Matcher;
 use paddock_core::approval::Decision;
 use paddock_core::event::Ending;
 use paddock_core::network::ConnectRequest;
-use paddock_engine::{GrantDraft, Response, Scope};
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
 use paddock_sandbox::network::{Addresses, Dialer, Proxy, Resolver, Stream};
 use paddock_tests::model::{bash, call};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
@@ -69,7 +69,7 @@ async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
 
     assert_contains!(scene.model.results()[0], "Successfully installed greet-1.0");
     assert_contains!(scene.model.results()[1], "Ran 1 test", "OK\n[exit 0]");
-    let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
+    let steps = scene.engine.views.run_view(&run, 0).await.unwrap().steps;
     let connections: Vec<_> = steps
         .iter()
         .filter(|step| step.title == "network_connect")
@@ -133,6 +133,7 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
     let invocation = scene.start("autonomous").await;
     let group = scene
         .engine
+        .inbox
         .grant_offers(&scene.question().await.id)
         .await
         .unwrap()
@@ -161,12 +162,14 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
 
     scene
         .engine
-        .revoke_grant(&scene.engine.grants().await.unwrap()[0].grant.id)
+        .inbox
+        .revoke_grant(&scene.engine.inbox.grants().await.unwrap()[0].grant.id)
         .await
         .unwrap();
     scene.model.then([bash(&transfer)]);
     let again = scene
         .engine
+        .runs
         .send_message(&run, "Again")
         .await
         .unwrap()
@@ -187,6 +190,7 @@ async fn a_stop_or_a_kill_during_the_question_leaves_no_question_and_repeats_no_
     let stopped = scene.start("autonomous").await;
     scene
         .engine
+        .runs
         .stop(&scene.question().await.run)
         .await
         .unwrap();
@@ -477,7 +481,8 @@ c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=
 
     let invocation = scene
         .engine
-        .start(paddock_engine::NewRun {
+        .runs
+        .start(paddock_engine::runs::NewRun {
             place,
             ..scene.new_run("autonomous")
         })

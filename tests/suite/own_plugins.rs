@@ -6,7 +6,7 @@ mod rust_plugin;
 use paddock_core::event::Ending;
 use paddock_core::hooks::Registry;
 use paddock_core::model::Usage;
-use paddock_engine::PluginStage;
+use paddock_engine::extensions::PluginStage;
 use paddock_tests::model::{bash, call, read, write};
 use paddock_tests::places::Kind;
 use paddock_tests::scene::{Scene, done, ending};
@@ -256,7 +256,13 @@ print(json.dumps({"hookSpecificOutput": answer}))"#,
     assert_eq!(
         (
             question.reason.as_str(),
-            scene.engine.grant_offers(&question.id).await.unwrap().len()
+            scene
+                .engine
+                .inbox
+                .grant_offers(&question.id)
+                .await
+                .unwrap()
+                .len()
         ),
         ("asked by a hook: Sure?", 0)
     );
@@ -296,7 +302,7 @@ async fn each_plugin_shows_how_far_it_got_and_a_broken_one_stops_runs_until_it_i
         "init = 'echo no database >&2; exit 3'",
     );
     scene.install_example("token-guard");
-    let listed = scene.engine.plugins(true).await.unwrap();
+    let listed = scene.engine.extensions.plugins(true).await.unwrap();
 
     let stages: Vec<_> = listed.iter().map(|plugin| plugin.stage).collect();
     assert_eq!(
@@ -336,7 +342,7 @@ async fn a_plugin_that_the_agent_could_edit_is_refused_and_one_added_later_is_po
     scene.install_example("operations");
     scene.follow_up(&run, "Deploy").await;
     assert_contains!(
-        scene.engine.run(&run).await.unwrap().warnings[0],
+        scene.engine.log.run(&run).await.unwrap().warnings[0],
         "not offered"
     );
 

@@ -174,7 +174,7 @@ async fn the_window_changes_options_and_keeps_the_comments() {
         rule("Second", "b")
     ));
     let save = async |change: &dyn Fn(&mut serde_json::Value)| {
-        let mut options = json!(scene.engine.options().unwrap());
+        let mut options = json!(scene.engine.settings.options().unwrap());
         change(&mut options);
         paddock_engine::api::call(&scene.engine, "save_options", json!({ "options": options }))
             .await
@@ -188,7 +188,10 @@ async fn the_window_changes_options_and_keeps_the_comments() {
         options["network"]["groups"]["test"] = json!(["a.test"]);
     });
 
-    assert_eq!(saved.await.unwrap(), json!(scene.engine.options().unwrap()));
+    assert_eq!(
+        saved.await.unwrap(),
+        json!(scene.engine.settings.options().unwrap())
+    );
     let written = scene.config();
     assert_contains!(
         written,

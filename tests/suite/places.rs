@@ -3,7 +3,7 @@
 use paddock_core::Code;
 use paddock_core::event::Ending;
 use paddock_core::sandbox::Place;
-use paddock_engine::NewRun;
+use paddock_engine::runs::NewRun;
 use paddock_tests::model::{bash, write};
 use paddock_tests::places::Kind;
 use paddock_tests::scene::{Scene, done, ending};
@@ -54,7 +54,7 @@ async fn without_docker_the_virtual_shell_is_offered_and_runs_the_tour_and_file_
     );
     assert_eq!(scene.file("a.txt").unwrap(), "new\n");
 
-    let tour = scene.engine.start_tour(true).await.unwrap();
+    let tour = scene.engine.runs.start_tour(true).await.unwrap();
     scene.approve().await;
     let run = done(tour).await;
     assert_eq!(
@@ -103,6 +103,7 @@ async fn an_attached_container_is_inspected_and_left_as_it_was() {
     let lacking = async |container: &str| {
         let found = scene
             .engine
+            .workspaces
             .protections(&Place::Attach {
                 container: container.into(),
                 in_place: None,
@@ -142,6 +143,7 @@ async fn an_attached_container_is_inspected_and_left_as_it_was() {
     let Ending::Failed { problem } = ending(
         scene
             .engine
+            .runs
             .start(NewRun {
                 place,
                 ..scene.new_run("balanced")
@@ -238,6 +240,7 @@ async fn an_unknown_or_changed_host_key_is_refused_whatever_the_users_configurat
     let refusal = async || {
         scene
             .engine
+            .runs
             .start(scene.new_run("balanced"))
             .await
             .err()
@@ -253,10 +256,16 @@ async fn an_unknown_or_changed_host_key_is_refused_whatever_the_users_configurat
         in_place: None,
     };
     assert_eq!(
-        scene.engine.protections(&option).await.unwrap_err().code,
+        scene
+            .engine
+            .workspaces
+            .protections(&option)
+            .await
+            .unwrap_err()
+            .code,
         Code::Usage
     );
-    assert!(scene.engine.runs("", 9).await.unwrap().is_empty());
+    assert!(scene.engine.history.runs("", 9).await.unwrap().is_empty());
 }
 
 #[tokio::test]
@@ -304,11 +313,19 @@ async fn what_the_agent_makes_unreadable_is_read_back_and_what_cannot_be_is_kept
         }),
         ..scene.new_run(policy)
     };
-    let run = done(scene.engine.start(new_run("autonomous")).await.unwrap()).await;
+    let run = done(
+        scene
+            .engine
+            .runs
+            .start(new_run("autonomous"))
+            .await
+            .unwrap(),
+    )
+    .await;
     assert_eq!(scene.changed_paths(&run).await, ["d/in", "shut", "work"]);
 
     scene.model.then([write("late", "4")]);
-    let invocation = scene.engine.start(new_run("strict")).await.unwrap();
+    let invocation = scene.engine.runs.start(new_run("strict")).await.unwrap();
     scene.question().await;
     docker(&format!(
         "exec -u 0 {container} mkdir -m 700 /tmp/paddock-{}/workspace/roots",

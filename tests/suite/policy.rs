@@ -37,6 +37,7 @@ fn judge_in(
     );
     let session = context.as_object().cloned().unwrap_or_default();
     let request = PolicyRequest {
+        tool_kind: Default::default(),
         sandbox: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),
         tool: tool.into(),
@@ -217,7 +218,15 @@ async fn a_file_that_breaks_during_a_run_lets_nothing_run_until_it_is_mended() {
     assert_eq!(scene.outcomes(&run).await, [""; 0]);
 
     scene.policy("permit (principal, action, resource);");
-    done(scene.engine.resume(&run, Default::default()).await.unwrap()).await;
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Default::default())
+            .await
+            .unwrap(),
+    )
+    .await;
     assert_eq!(scene.outcomes(&run).await, ["done", "done"]);
 }
 

@@ -2,7 +2,7 @@
 
 use paddock_core::Code;
 use paddock_core::policy::Verdict;
-use paddock_engine::{Severity, Source, TrialCall};
+use paddock_engine::policy::{Severity, Source, TrialCall};
 use paddock_tests::model::{bash, read, write};
 use paddock_tests::scene::Scene;
 use paddock_tests::{assert_contains, repository};
@@ -46,8 +46,11 @@ async fn rules_are_checked_against_the_tools_arguments() {
         ),
         (on("Action::\"read_file\"", "1 +"), Severity::Error, "}"),
     ] {
-        let [found] = &scene.engine.check_policy(&draft(&text))[..] else {
-            panic!("{text}: {:?}", scene.engine.check_policy(&draft(&text)))
+        let [found] = &scene.engine.policies.check_policy(&draft(&text))[..] else {
+            panic!(
+                "{text}: {:?}",
+                scene.engine.policies.check_policy(&draft(&text))
+            )
         };
         let marked =
             String::from_utf16(&text.encode_utf16().collect::<Vec<_>>()[found.from..found.to])
@@ -69,7 +72,7 @@ async fn rules_are_checked_against_the_tools_arguments() {
         .into_iter()
         .chain(paddock_policy::PRESETS.map(|(_, text)| text.into()))
     {
-        assert_eq!(scene.engine.check_policy(&draft(&text)), []);
+        assert_eq!(scene.engine.policies.check_policy(&draft(&text)), []);
     }
 }
 
@@ -119,6 +122,7 @@ async fn one_call_can_be_tried() {
     };
     let trial = scene
         .engine
+        .policies
         .try_call(
             balanced(),
             call("sandbox_bash", json!({ "command": "ls && git push" })),
@@ -135,6 +139,7 @@ async fn one_call_can_be_tried() {
     );
     let secret = scene
         .engine
+        .policies
         .try_call(
             balanced(),
             call("read_file", json!({ "path": "/workspace/a/../.env" })),
@@ -162,6 +167,7 @@ async fn a_replay_lists_the_calls_that_a_change_would_alter_and_history_keeps_th
 
     let replay = scene
         .engine
+        .policies
         .replay(draft(&changed), Some(draft(&saved)), 10)
         .await
         .unwrap();
@@ -193,6 +199,7 @@ async fn a_replay_lists_the_calls_that_a_change_would_alter_and_history_keeps_th
 
     let step = scene
         .engine
+        .views
         .run_view(&run, 0)
         .await
         .unwrap()
@@ -203,6 +210,7 @@ async fn a_replay_lists_the_calls_that_a_change_would_alter_and_history_keeps_th
     assert_eq!(
         scene
             .engine
+            .views
             .step_detail(&run, step.index)
             .await
             .unwrap()
@@ -218,6 +226,7 @@ async fn saving_overwrites_no_outside_change_and_takes_no_broken_policy() {
     let save = |name, text, based_on| {
         scene
             .engine
+            .policies
             .save_policy(name, text, based_on)
             .map_err(|problem| problem.code)
     };
@@ -242,7 +251,7 @@ async fn saving_overwrites_no_outside_change_and_takes_no_broken_policy() {
     )
     .unwrap();
     assert_eq!(save("내 rules", "", Some(PERMIT_ALL)), Err(Code::Busy));
-    let file = scene.engine.policy_files().pop().unwrap();
+    let file = scene.engine.policies.policy_files().pop().unwrap();
     assert_eq!(
         (
             file.text.as_str(),

@@ -2,12 +2,14 @@
 
 use paddock_core::Money;
 use paddock_core::approval::Decision;
+use paddock_core::conversation::Conversation;
 use paddock_core::event::{Ending, Event, EventKind, Pause};
 use paddock_core::model::Usage;
 use paddock_core::policy::Verdict;
 use paddock_core::state::RunState;
+use paddock_engine::inbox::Response;
+use paddock_engine::runs::{NewRun, Resume};
 use paddock_engine::views::Timeline;
-use paddock_engine::{NewRun, Response, Resume};
 use paddock_tests::model::{Turn, calls, say};
 use paddock_tests::scene::{PRICE, Scene, ending};
 use serde_json::{Value, json};
@@ -67,6 +69,7 @@ async fn random_run(seed: u64) -> (Scene, String) {
     let budget = Some(Money::from_nanos(random.u64(..400_000_000)));
     let mut invocation = scene
         .engine
+        .runs
         .start(NewRun {
             budget,
             ..scene.new_run(&scene.policy(POLICY))
@@ -80,7 +83,7 @@ async fn random_run(seed: u64) -> (Scene, String) {
             let question = tokio::select! { ended = &mut ended => break ended, question = scene.question() => question };
             let response = match random.u8(..8) {
                 0 => {
-                    scene.engine.stop(&run).await.unwrap();
+                    scene.engine.runs.stop(&run).await.unwrap();
                     break ended.await;
                 }
                 1 | 2 => Decision::Deny.into(),
@@ -91,7 +94,12 @@ async fn random_run(seed: u64) -> (Scene, String) {
                 _ => Decision::Approve.into(),
             };
             // An edit that policy forbids is refused, and the question stays.
-            if let Err(refusal) = scene.engine.answer(&question.id, response, "test").await {
+            if let Err(refusal) = scene
+                .engine
+                .inbox
+                .answer(&question.id, response, "test")
+                .await
+            {
                 assert_eq!(refusal.code, paddock_core::Code::Policy);
             }
         };
@@ -105,6 +113,7 @@ async fn random_run(seed: u64) -> (Scene, String) {
         };
         invocation = scene
             .engine
+            .runs
             .resume(
                 &run,
                 Resume {
@@ -163,7 +172,7 @@ fn check_gate(events: &[Event], files: &[String]) {
     assert_eq!(started, files);
     assert_eq!(
         results,
-        RunState::fold(events)
+        Conversation::fold(events)
             .call_ids
             .into_iter()
             .map(|call| (call, 1))
@@ -208,14 +217,14 @@ async fn only_what_was_cleared_runs_no_budget_is_exceeded_and_every_fold_agrees(
     for seed in 0..std::env::var("PADDOCK_TEST_SEEDS").map_or(20, |seeds| seeds.parse().unwrap()) {
         println!("seed {seed}");
         let (scene, run) = random_run(seed).await;
-        let events = scene.engine.events(&run, 0).await.unwrap();
+        let events = scene.engine.log.events(&run, 0).await.unwrap();
         check_gate(&events, &scene.changed_paths(&run).await);
         let summary = check_prefixes(&events).summary;
         assert_eq!(
             (&summary, summary.cost_usd),
             (
-                &scene.engine.run(&run).await.unwrap(),
-                scene.engine.overview().await.unwrap().spent_today_usd
+                &scene.engine.log.run(&run).await.unwrap(),
+                scene.engine.views.overview().await.unwrap().spent_today_usd
             )
         );
     }

@@ -4,8 +4,10 @@ use paddock_core::approval::Decision;
 use paddock_core::event::{Ending, Pause};
 use paddock_core::model::Usage;
 use paddock_core::summary::Status;
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
+use paddock_engine::policy::Source;
+use paddock_engine::runs::{Fork, Resume};
 use paddock_engine::views::{StepKind, StepState};
-use paddock_engine::{Fork, GrantDraft, Response, Resume, Scope, Source};
 use paddock_tests::model::{Turn, bash, call, say};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
 use paddock_tests::{assert_contains, eventually};
@@ -49,7 +51,7 @@ async fn deep_arguments_and_absurd_counts_leave_a_log_that_can_be_read() {
     ending(invocation).await;
     assert_eq!(scene.outcomes(&run).await, ["failed"]);
     scene.cli(&["show", &run]).await.expect(0);
-    scene.engine.overview().await.unwrap();
+    scene.engine.views.overview().await.unwrap();
     scene.finish("balanced").await;
 }
 
@@ -67,7 +69,7 @@ async fn a_question_without_a_process_says_what_became_of_it() {
     store.execute(&mut scene.database().await).await.unwrap();
     scene.cli(&["runs"]).await.expect(0);
     assert_eq!(
-        scene.engine.run(&run).await.unwrap().ending,
+        scene.engine.log.run(&run).await.unwrap().ending,
         Some(Pause::Answered.into())
     );
 
@@ -98,6 +100,7 @@ async fn replay_judges_the_call_that_ran_and_a_replaced_call_is_no_saved_prompt(
     let again = scene.question().await;
     let text = scene
         .engine
+        .inbox
         .grant_offers(&again.id)
         .await
         .unwrap()
@@ -105,6 +108,7 @@ async fn replay_judges_the_call_that_ran_and_a_replaced_call_is_no_saved_prompt(
         .text;
     let reach = scene
         .engine
+        .inbox
         .grant_reach(
             &again.id,
             GrantDraft {
@@ -124,6 +128,7 @@ async fn replay_judges_the_call_that_ran_and_a_replaced_call_is_no_saved_prompt(
     assert_eq!(
         scene
             .engine
+            .policies
             .replay(
                 Source {
                     name: "draft".into(),
@@ -137,7 +142,7 @@ async fn replay_judges_the_call_that_ran_and_a_replaced_call_is_no_saved_prompt(
             .altered,
         1
     );
-    let steps = scene.engine.run_view(&run, 0).await.unwrap().steps;
+    let steps = scene.engine.views.run_view(&run, 0).await.unwrap().steps;
     let states: Vec<_> = steps
         .iter()
         .filter(|step| step.kind == StepKind::Tool)
@@ -155,14 +160,14 @@ async fn totals_agree_after_a_deletion_and_no_budget_is_below_what_is_spent() {
         ..Resume::default()
     };
     assert_contains!(
-        scene.engine.resume(&run, resume).await.err().unwrap(),
+        scene.engine.runs.resume(&run, resume).await.err().unwrap(),
         "has spent"
     );
-    assert_eq!(scene.engine.runs(&run, 9).await.unwrap().len(), 1);
+    assert_eq!(scene.engine.history.runs(&run, 9).await.unwrap().len(), 1);
 
-    let before = scene.engine.spending(2).await.unwrap();
-    scene.engine.delete(&run).await.unwrap();
-    let after = scene.engine.spending(2).await.unwrap();
+    let before = scene.engine.history.spending(2).await.unwrap();
+    scene.engine.history.delete(&run).await.unwrap();
+    let after = scene.engine.history.spending(2).await.unwrap();
     assert_eq!((after.total_usd, after.runs), (before.total_usd, 1));
 }
 
@@ -181,7 +186,7 @@ async fn cost_is_booked_to_the_model_that_was_called_and_a_run_outlives_its_mode
         .run();
     scene.write_config(&scene.config().replace("\"scripted\"", "'second'"));
     scene.cli(&["resume", &run]).await.expect(3);
-    scene.engine.remove_model("test").await.unwrap();
+    scene.engine.settings.remove_model("test").await.unwrap();
     assert_contains!(
         scene.cli(&["resume", &run]).await.expect(2).err,
         "another model"
@@ -193,6 +198,7 @@ async fn cost_is_booked_to_the_model_that_was_called_and_a_run_outlives_its_mode
 
     let mut booked: Vec<_> = scene
         .engine
+        .history
         .spending(2)
         .await
         .unwrap()
@@ -221,10 +227,10 @@ async fn a_request_that_never_left_costs_nothing() {
             scene.events(&run, "budget_settled").await.pop()
         })
         .await;
-    scene.engine.stop(&run).await.unwrap();
+    scene.engine.runs.stop(&run).await.unwrap();
     ending(invocation).await;
     assert_eq!(
-        scene.engine.run(&run).await.unwrap().cost_usd,
+        scene.engine.log.run(&run).await.unwrap().cost_usd,
         paddock_core::Money::ZERO
     );
 }
@@ -235,6 +241,7 @@ async fn a_fork_shows_the_calls_that_it_inherited() {
     let run = scene.finish("balanced").await;
     let fork = scene
         .engine
+        .runs
         .fork(&run, scene.step(&run, "inherited").await, Fork::default())
         .await
         .unwrap();
@@ -251,11 +258,12 @@ async fn a_message_can_be_withdrawn_until_it_is_read() {
     let run = scene.question().await.run;
     scene
         .engine
+        .runs
         .send_message(&run, "Second thoughts")
         .await
         .unwrap();
-    let id = scene.engine.run_view(&run, 0).await.unwrap().queued[0].id;
-    scene.engine.withdraw_message(&run, id).await.unwrap();
+    let id = scene.engine.views.run_view(&run, 0).await.unwrap().queued[0].id;
+    scene.engine.runs.withdraw_message(&run, id).await.unwrap();
     scene.approve().await;
     assert_eq!(ending(invocation).await, Ending::Done);
     assert!(
@@ -266,7 +274,12 @@ async fn a_message_can_be_withdrawn_until_it_is_read() {
             .contains("Second thoughts")
     );
     assert_contains!(
-        scene.engine.withdraw_message(&run, id).await.unwrap_err(),
+        scene
+            .engine
+            .runs
+            .withdraw_message(&run, id)
+            .await
+            .unwrap_err(),
         "already read"
     );
 }
@@ -282,6 +295,7 @@ async fn an_excerpt_holds_the_match_and_no_colour_codes() {
     assert_eq!(
         scene
             .engine
+            .history
             .excerpt(&run, "failed")
             .await
             .unwrap()
@@ -292,6 +306,7 @@ async fn an_excerpt_holds_the_match_and_no_colour_codes() {
     assert_contains!(
         scene
             .engine
+            .history
             .excerpt(&run, "needle")
             .await
             .unwrap()
@@ -299,5 +314,8 @@ async fn an_excerpt_holds_the_match_and_no_colour_codes() {
             .found,
         "needle"
     );
-    assert_eq!(scene.engine.run(&run).await.unwrap().status, Status::Done);
+    assert_eq!(
+        scene.engine.log.run(&run).await.unwrap().status,
+        Status::Done
+    );
 }

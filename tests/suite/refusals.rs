@@ -1,7 +1,8 @@
 //! What the window's forms send is refused in words that name the cause, and nothing is saved.
 
 use paddock_core::approval::Decision;
-use paddock_engine::{GrantDraft, Response, Scope, api};
+use paddock_engine::api;
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, write};
 use paddock_tests::scene::{Scene, done};
@@ -58,7 +59,7 @@ async fn settings_that_could_never_work_are_not_saved() {
             "\"loop guard, repeats\": it needs a whole number from 0 to 255",
         ),
     ] {
-        let mut options = json!(scene.engine.options().unwrap());
+        let mut options = json!(scene.engine.settings.options().unwrap());
         *options.pointer_mut(pointer).unwrap() = value;
         assert_contains!(
             refusal(&scene, "save_options", json!({ "options": options })).await,
@@ -80,17 +81,21 @@ async fn a_count_is_not_taken_for_a_secret_and_a_servers_status_goes_with_its_se
     let scene = Scene::new([]).await;
     scene
         .engine
+        .settings
         .import_mcp(r#"{"own": {"command": "false", "env": {"MAX_TOKENS": "4000"}}}"#)
         .await
         .unwrap();
     assert_contains!(scene.config(), "\"4000\"");
     assert!(
-        scene.engine.plugins(true).await.unwrap()[0]
+        scene.engine.extensions.plugins(true).await.unwrap()[0]
             .problem
             .is_some()
     );
     scene.write_config(&scene.config().replace("\"false\"", "\"other\""));
-    assert_eq!(scene.engine.plugins(false).await.unwrap()[0].problem, None);
+    assert_eq!(
+        scene.engine.extensions.plugins(false).await.unwrap()[0].problem,
+        None
+    );
 }
 
 #[tokio::test]
@@ -99,30 +104,49 @@ async fn a_policy_of_ones_own_has_a_name_of_its_own_and_goes_only_when_nothing_n
     scene.use_virtual_shell();
     scene
         .engine
+        .policies
         .save_policy("installation", ALLOW, None)
         .unwrap();
-    assert_eq!(scene.engine.policy_files().pop().unwrap().text, ALLOW);
+    assert_eq!(
+        scene.engine.policies.policy_files().pop().unwrap().text,
+        ALLOW
+    );
     for name in ["Strict", "INSTALLATION"] {
         assert_contains!(
-            scene.engine.save_policy(name, ALLOW, None).unwrap_err(),
+            scene
+                .engine
+                .policies
+                .save_policy(name, ALLOW, None)
+                .unwrap_err(),
             "There is a policy named"
         );
     }
     scene
         .engine
+        .policies
         .rename_policy("installation", "mine")
         .await
         .unwrap();
     let run = scene.finish("mine").await;
     assert_contains!(
-        scene.engine.delete_policy("mine").await.unwrap_err(),
+        scene
+            .engine
+            .policies
+            .delete_policy("mine")
+            .await
+            .unwrap_err(),
         "changes to review"
     );
     scene.apply(&run).await;
-    scene.engine.delete_policy("mine").await.unwrap();
-    assert_eq!(scene.engine.policy_files().len(), 3);
+    scene.engine.policies.delete_policy("mine").await.unwrap();
+    assert_eq!(scene.engine.policies.policy_files().len(), 3);
     assert_contains!(
-        scene.engine.delete_policy("strict").await.unwrap_err(),
+        scene
+            .engine
+            .policies
+            .delete_policy("strict")
+            .await
+            .unwrap_err(),
         "no policy named"
     );
 }
@@ -174,14 +198,17 @@ async fn a_grant_says_whom_else_it_answers_and_is_not_saved_for_a_call_that_is_d
     assert!(
         scene
             .engine
+            .views
             .overview()
             .await
             .unwrap()
-            .in_new_container
-            .contains(&question.id)
+            .approvals
+            .iter()
+            .any(|pending| pending.approval.id == question.id && pending.in_new_container)
     );
     let text = scene
         .engine
+        .inbox
         .grant_offers(&question.id)
         .await
         .unwrap()
@@ -195,6 +222,7 @@ async fn a_grant_says_whom_else_it_answers_and_is_not_saved_for_a_call_that_is_d
     assert_eq!(
         scene
             .engine
+            .inbox
             .grant_reach(&question.id, grant.clone())
             .await
             .unwrap()
@@ -210,6 +238,7 @@ async fn a_grant_says_whom_else_it_answers_and_is_not_saved_for_a_call_that_is_d
     assert_contains!(
         scene
             .engine
+            .inbox
             .answer(&question.id, response, "test")
             .await
             .unwrap_err(),
@@ -217,8 +246,8 @@ async fn a_grant_says_whom_else_it_answers_and_is_not_saved_for_a_call_that_is_d
     );
     assert_eq!(
         (
-            scene.engine.grants().await.unwrap().len(),
-            scene.engine.approvals().await.unwrap().len()
+            scene.engine.inbox.grants().await.unwrap().len(),
+            scene.engine.inbox.approvals().await.unwrap().len()
         ),
         (0, 2)
     );
@@ -246,18 +275,24 @@ async fn a_plugin_is_added_only_if_it_loads() {
     let scene = Scene::new([]).await;
     scene.put("guard/plugin.toml", "[[hooks]]\nevent = 'wrong'");
     let folder = scene.folder.join("guard").display().to_string();
-    assert_contains!(scene.engine.add_plugin(&folder).unwrap_err(), "plugin.toml");
+    assert_contains!(
+        scene.engine.extensions.add_plugin(&folder).unwrap_err(),
+        "plugin.toml"
+    );
     scene.put(
         "guard/plugin.toml",
         "[[hooks]]\nevent = 'before_tool_call'\ncommand = 'true'",
     );
-    assert_eq!(scene.engine.add_plugin(&folder).unwrap(), "guard");
     assert_eq!(
-        scene.engine.plugins(true).await.unwrap()[0].hooks,
+        scene.engine.extensions.add_plugin(&folder).unwrap(),
+        "guard"
+    );
+    assert_eq!(
+        scene.engine.extensions.plugins(true).await.unwrap()[0].hooks,
         ["before_tool_call"]
     );
     assert_contains!(
-        scene.engine.add_plugin(&folder).unwrap_err(),
+        scene.engine.extensions.add_plugin(&folder).unwrap_err(),
         "There is a plugin named guard"
     );
 }

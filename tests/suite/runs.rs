@@ -2,7 +2,7 @@
 
 use paddock_core::event::{Ending, Pause};
 use paddock_core::summary::Status;
-use paddock_engine::Resume;
+use paddock_engine::runs::Resume;
 use paddock_engine::views::{GateState, RunNews, StepKind};
 use paddock_tests::model::{Turn, bash, calls, read, say};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
@@ -14,7 +14,7 @@ async fn a_step_fires_the_eight_hook_events_in_order_and_leaves_no_container() {
     let scene = Scene::new([bash("echo hello")]).await;
     let run = scene.finish("autonomous").await;
 
-    let view = scene.engine.run_view(&run, 0).await.unwrap();
+    let view = scene.engine.views.run_view(&run, 0).await.unwrap();
     let hooks: Vec<_> = view
         .events
         .iter()
@@ -54,21 +54,23 @@ async fn news_wait_for_output_a_message_or_an_event() {
         .until("the command", async || {
             scene
                 .engine
+                .log
                 .run(&run)
                 .await
                 .unwrap()
-                .call_running
-                .then_some(())
+                .running_calls
+                .pop()
         })
         .await;
     let next = async |last: &RunNews| {
         scene
             .engine
+            .views
             .run_news(&run, last.view.through, &last.mark)
             .await
             .unwrap()
     };
-    let first = scene.engine.run_news(&run, 0, "").await.unwrap();
+    let first = scene.engine.views.run_news(&run, 0, "").await.unwrap();
 
     let (output, ()) = tokio::join!(next(&first), async {
         std::fs::write(scene.copy(&run).join("go"), "").unwrap()
@@ -77,10 +79,10 @@ async fn news_wait_for_output_a_message_or_an_event() {
         (output.view.live.output.as_str(), output.view.through),
         ("going\n", first.view.through)
     );
-    scene.engine.send_message(&run, "Hurry").await.unwrap();
+    scene.engine.runs.send_message(&run, "Hurry").await.unwrap();
     let message = next(&output).await;
     assert_eq!(message.view.queued[0].text, "Hurry");
-    let (event, _) = tokio::join!(next(&message), scene.engine.stop(&run));
+    let (event, _) = tokio::join!(next(&message), scene.engine.runs.stop(&run));
     assert!(event.view.through > first.view.through);
     ending(invocation).await;
 }
@@ -90,7 +92,12 @@ async fn the_timeline_shows_each_gate_and_comes_in_increments() {
     let scene = Scene::new([read(".env"), bash("python3 -V")]).await;
     let invocation = scene.start("balanced").await;
     scene.question().await;
-    let before = scene.engine.run_view(&invocation.run, 0).await.unwrap();
+    let before = scene
+        .engine
+        .views
+        .run_view(&invocation.run, 0)
+        .await
+        .unwrap();
     scene.approve().await;
     let run = done(invocation).await;
 
@@ -106,6 +113,7 @@ async fn the_timeline_shows_each_gate_and_comes_in_increments() {
     assert_contains!(
         scene
             .engine
+            .views
             .step_detail(&run, denied.index)
             .await
             .unwrap()
@@ -118,6 +126,7 @@ async fn the_timeline_shows_each_gate_and_comes_in_increments() {
 
     let after = scene
         .engine
+        .views
         .run_view(&run, before.summary.seq)
         .await
         .unwrap();
@@ -165,6 +174,7 @@ async fn a_message_to_a_live_run_is_read_before_its_next_step() {
     assert!(
         scene
             .engine
+            .runs
             .send_message(&invocation.run, "Use tabs")
             .await
             .unwrap()
@@ -173,6 +183,7 @@ async fn a_message_to_a_live_run_is_read_before_its_next_step() {
     assert_eq!(
         scene
             .engine
+            .views
             .run_view(&invocation.run, 0)
             .await
             .unwrap()
@@ -206,8 +217,9 @@ async fn several_runs_go_at_once_in_copies_of_their_own() {
         scene.start("strict").await,
         scene.start("strict").await,
     ];
-    let all =
-        async || Some(scene.engine.approvals().await.unwrap()).filter(|pending| pending.len() == 3);
+    let all = async || {
+        Some(scene.engine.inbox.approvals().await.unwrap()).filter(|pending| pending.len() == 3)
+    };
     let pending = scene.until("three questions", all).await;
     for _ in &invocations {
         scene.approve().await;
@@ -240,8 +252,8 @@ async fn stop_at_any_point_leaves_a_history_that_the_server_accepts() {
         ])
         .await;
         scene.configure(api, PRICE);
-        let stop = async |invocation: paddock_engine::Invocation| {
-            scene.engine.stop(&invocation.run).await.unwrap();
+        let stop = async |invocation: paddock_engine::runs::Invocation| {
+            scene.engine.runs.stop(&invocation.run).await.unwrap();
             assert_eq!(ending(invocation).await, Ending::Stopped);
         };
 
@@ -249,23 +261,25 @@ async fn stop_at_any_point_leaves_a_history_that_the_server_accepts() {
         let run = streaming.run.clone();
         scene
             .until("streamed text", async || {
-                (scene.engine.live(&run).text == "Let me think").then_some(())
+                (scene.engine.log.live(&run).text == "Let me think").then_some(())
             })
             .await;
         stop(streaming).await;
 
         let asking = scene
             .engine
+            .runs
             .send_message(&run, "Go on")
             .await
             .unwrap()
             .unwrap();
         scene.question().await;
         stop(asking).await;
-        assert_eq!(scene.engine.approvals().await.unwrap(), []);
+        assert_eq!(scene.engine.inbox.approvals().await.unwrap(), []);
 
         let working = scene
             .engine
+            .runs
             .send_message(&run, "Go on")
             .await
             .unwrap()
@@ -294,14 +308,22 @@ async fn stop_while_the_sandbox_starts_keeps_the_task() {
     let scene = Scene::new([]).await;
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
-    scene.engine.stop(&run).await.unwrap();
+    scene.engine.runs.stop(&run).await.unwrap();
     assert_eq!(ending(invocation).await, Ending::Stopped);
     assert_eq!(
         (containers(&run).len(), scene.model.requests().len()),
         (0, 0)
     );
 
-    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await;
     assert_contains!(scene.model.last_request(), "Do the task");
 }
 
@@ -315,16 +337,27 @@ async fn the_step_limit_pauses_and_resume_goes_on() {
         ending(invocation).await,
         Pause::StepLimit { steps: 2 }.into()
     );
-    assert_eq!(scene.engine.run(&run).await.unwrap().status, Status::Paused);
+    assert_eq!(
+        scene.engine.log.run(&run).await.unwrap().status,
+        Status::Paused
+    );
 
-    done(scene.engine.resume(&run, Resume::default()).await.unwrap()).await;
+    done(
+        scene
+            .engine
+            .runs
+            .resume(&run, Resume::default())
+            .await
+            .unwrap(),
+    )
+    .await;
     assert_eq!(scene.model.results().len(), 3);
 }
 
 #[tokio::test]
 async fn the_tour_crosses_the_real_gate_and_costs_nothing() {
     let scene = Scene::new([]).await;
-    let invocation = scene.engine.start_tour(false).await.unwrap();
+    let invocation = scene.engine.runs.start_tour(false).await.unwrap();
     scene.approve().await;
     let run = done(invocation).await;
 
@@ -335,6 +368,7 @@ async fn the_tour_crosses_the_real_gate_and_costs_nothing() {
     assert_contains!(
         scene
             .engine
+            .views
             .run_view(&run, 0)
             .await
             .unwrap()
@@ -348,6 +382,7 @@ async fn the_tour_crosses_the_real_gate_and_costs_nothing() {
     assert_eq!(
         scene
             .engine
+            .views
             .overview()
             .await
             .unwrap()

@@ -1,6 +1,7 @@
 //! With default settings, secrets reach neither the model nor the log, and masking harms no file.
 
-use paddock_engine::{Export, NewRun};
+use paddock_engine::history::Export;
+use paddock_engine::runs::NewRun;
 use paddock_tests::assert_contains;
 use paddock_tests::cli::output;
 use paddock_tests::model::{bash, call, read, write};
@@ -119,6 +120,7 @@ async fn an_export_masks_an_argument_by_its_name_and_stays_valid_under_any_patte
     scene.put_own("plugins/db/plugin.toml", "[[tools]]\nname = 'login'\ndescription = 'Log in.'\nschema = { type = 'object' }\ncommand = 'true'");
     let invocation = scene
         .engine
+        .runs
         .start(NewRun {
             task: "Order 73519246".into(),
             ..scene.new_run("balanced")
@@ -135,6 +137,7 @@ async fn an_export_masks_an_argument_by_its_name_and_stays_valid_under_any_patte
     ] {
         let file = scene
             .engine
+            .history
             .export(
                 export,
                 scene.root.path().join(name).to_str().unwrap(),
@@ -171,6 +174,6 @@ async fn the_database_is_closed_to_others_and_a_deleted_runs_text_leaves_the_dis
     // The search index holds text in pieces of three letters.
     let holders = || scene.shell("grep -rlE 'plum-orchard|pear-garden|r-g|m-o' ../*home || true");
     assert_contains!(holders(), "paddock.db");
-    scene.engine.delete(&run).await.unwrap();
+    scene.engine.history.delete(&run).await.unwrap();
     assert_eq!(holders(), "");
 }

@@ -1,7 +1,9 @@
 //! Slack as an approval channel.
 
 use paddock_core::approval::Decision;
-use paddock_engine::{Health, Slack, SlackDraft};
+use paddock_engine::Health;
+use paddock_engine::inbox::Slack;
+use paddock_engine::settings::SlackDraft;
 use paddock_tests::cli::output;
 use paddock_tests::model::{Turn, bash};
 use paddock_tests::scene::{PRICE, Scene, done};
@@ -31,10 +33,16 @@ async fn scene_with_slack(
         app_token,
         bot_token,
     };
-    scene.engine.save_slack(Some(&draft)).await.unwrap();
     scene
         .engine
-        .add_channel(Arc::new(Slack::new(scene.engine.clone())));
+        .settings
+        .save_slack(Some(&draft))
+        .await
+        .unwrap();
+    scene
+        .engine
+        .inbox
+        .add_channel(Arc::new(Slack::new(scene.engine.inbox.clone())));
     (scene, slack)
 }
 
@@ -56,7 +64,7 @@ async fn only_a_listed_person_can_answer_and_the_record_names_them() {
     assert_eq!(slack.nth("chat.postEphemeral", 0).await["user"], "U2");
     slack.ask_to_reconnect();
     slack.nth("connected", 1).await;
-    assert_eq!(scene.engine.approvals().await.unwrap().len(), 1);
+    assert_eq!(scene.engine.inbox.approvals().await.unwrap().len(), 1);
     slack.press(&question, "Approve", "U1");
     let run = done(invocation).await;
 
@@ -105,10 +113,11 @@ async fn a_wrong_token_shows_in_the_checkup_and_the_question_still_waits_elsewhe
     let (scene, _slack) = scene_with_slack([bash("touch x")], "xoxb-wrong").await;
     let check = scene
         .engine
+        .settings
         .checkup()
         .await
         .into_iter()
-        .find(|check| check.name == "Slack")
+        .find(|check| check.name == paddock_engine::CheckName::Slack)
         .unwrap();
     assert_eq!(
         (check.health, check.detail.as_str()),
@@ -166,11 +175,11 @@ async fn slacks_own_sdk_accepts_what_paddock_posts_and_what_the_test_server_send
 async fn a_post_holds_no_secret_and_what_is_not_shown_whole_cannot_be_approved() {
     let token = format!("ghp_{}", "Zq7hV2mK9xTw".repeat(3));
     let (scene, slack) = scene_with_slack([bash(&format!("./publish {token}"))], BOT_TOKEN).await;
-    let new = paddock_engine::NewRun {
+    let new = paddock_engine::runs::NewRun {
         task: format!("Release with {token}"),
         ..scene.new_run("balanced")
     };
-    let invocation = scene.engine.start(new).await.unwrap();
+    let invocation = scene.engine.runs.start(new).await.unwrap();
     let post = slack.nth("chat.postMessage", 0).await;
     assert_contains!(
         post,

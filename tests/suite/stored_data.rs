@@ -4,7 +4,10 @@
 
 use paddock_core::approval::Decision;
 use paddock_core::policy::Verdict;
-use paddock_engine::{Engine, Filter, Front, Home, Resume, Source};
+use paddock_engine::history::Filter;
+use paddock_engine::policy::Source;
+use paddock_engine::runs::Resume;
+use paddock_engine::{Engine, Front, Home};
 use paddock_tests::model::{ScriptedModel, bash};
 use paddock_tests::scene::{diff, done};
 use paddock_tests::{IMAGE, assert_contains, repository, shell};
@@ -43,21 +46,21 @@ async fn open_whole(name: &str, root: &Path) -> Arc<Engine> {
     .await
     .unwrap();
 
-    let runs = engine.runs("", 9).await.unwrap();
+    let runs = engine.history.runs("", 9).await.unwrap();
     assert!(
         keeps(&json!(runs), &text("runs.json").parse().unwrap()),
         "{name}"
     );
     let mut events = Vec::new();
     for run in runs.iter().rev() {
-        events.extend(engine.events(&run.id, 0).await.unwrap());
+        events.extend(engine.log.events(&run.id, 0).await.unwrap());
     }
     let then = text("events.jsonl")
         .lines()
         .map(|line| line.parse::<Value>().unwrap())
         .collect();
     assert!(keeps(&json!(events), &then), "{name}");
-    assert_eq!(engine.settings().await.unwrap().problem, None);
+    assert_eq!(engine.settings.current().await.unwrap().problem, None);
     engine
 }
 
@@ -68,10 +71,15 @@ async fn go_on(engine: &Arc<Engine>, waiting: &str) {
         "[sandbox]\nimage = '{IMAGE}'\n[models.test]\napi = 'anthropic'\nbase_url = '{}'\nmodel = 'scripted'\nprice = {{ input = 1, output = 1 }}",
         model.url
     );
-    std::fs::write(engine.home().config_file(), config).unwrap();
-    let invocation = engine.resume(waiting, Resume::default()).await.unwrap();
-    let question = engine.approvals().await.unwrap().remove(0);
+    std::fs::write(engine.home.config_file(), config).unwrap();
+    let invocation = engine
+        .runs
+        .resume(waiting, Resume::default())
+        .await
+        .unwrap();
+    let question = engine.inbox.approvals().await.unwrap().remove(0);
     engine
+        .inbox
         .answer(&question.id, Decision::Approve.into(), "test")
         .await
         .unwrap();
@@ -88,7 +96,7 @@ async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
         &format!("rm -rf {0}; mkdir {0}", root.display()),
     );
     let engine = open_whole("schema-4-full", root).await;
-    let runs = engine.runs("", 9).await.unwrap();
+    let runs = engine.history.runs("", 9).await.unwrap();
     let [waiting, stopped, changed] = runs.as_slice() else {
         panic!("{runs:?}")
     };
@@ -96,11 +104,14 @@ async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
 
     let export = std::fs::read(root.join("export.jsonl")).unwrap();
     assert_eq!(
-        paddock_engine::verify(export.as_slice()).unwrap().run,
+        paddock_engine::history::verify(export.as_slice())
+            .unwrap()
+            .run,
         changed.id
     );
     let text = "permit (principal, action, resource); forbid (principal, action, resource) when { context.input has command && context.input.command like \"rm later*\" };";
     let replay = engine
+        .policies
         .replay(
             Source {
                 name: "draft".into(),
@@ -119,11 +130,21 @@ async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
     );
 
     assert_eq!(
-        engine.undo_apply(&changed.id).await.unwrap().applied,
+        engine
+            .workspaces
+            .undo_apply(&changed.id)
+            .await
+            .unwrap()
+            .applied,
         ["gone", "numbers"]
     );
     assert_eq!(
-        engine.undo_apply(&changed.id).await.unwrap().applied,
+        engine
+            .workspaces
+            .undo_apply(&changed.id)
+            .await
+            .unwrap()
+            .applied,
         ["greeting"]
     );
     assert_eq!(
@@ -131,8 +152,9 @@ async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
         "numbers\n-19\n+mine"
     );
 
-    let files = engine.review(&changed.id).await.unwrap().files;
+    let files = engine.workspaces.review(&changed.id).await.unwrap().files;
     let applied = engine
+        .workspaces
         .apply(&changed.id, files.iter().map(Into::into).collect())
         .await
         .unwrap();
@@ -145,9 +167,13 @@ async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
         "two\nmine\n안녕\nx"
     );
 
-    let steps = engine.run_view(&changed.id, 0).await.unwrap().steps;
+    let steps = engine.views.run_view(&changed.id, 0).await.unwrap().steps;
     let first = steps.into_iter().find_map(|step| step.checkpoint).unwrap();
-    engine.rewind(&changed.id, first.id).await.unwrap();
+    engine
+        .workspaces
+        .rewind(&changed.id, first.id)
+        .await
+        .unwrap();
     assert_contains!(diff(&engine, &changed.id, "greeting").await, "+hello");
     go_on(&engine, &waiting.id).await;
     std::fs::remove_dir_all(root).unwrap();
@@ -158,12 +184,16 @@ async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
     for name in ["schema-2", "schema-3", "schema-4"] {
         let root = tempfile::tempdir().unwrap();
         let engine = open_whole(name, root.path()).await;
-        let runs = engine.runs("", 9).await.unwrap();
+        let runs = engine.history.runs("", 9).await.unwrap();
         let waiting = &runs[0].id;
         let finished = &runs[1].id;
-        assert_eq!(&engine.runs("안녕", 9).await.unwrap()[0].id, finished);
+        assert_eq!(
+            &engine.history.runs("안녕", 9).await.unwrap()[0].id,
+            finished
+        );
         assert_eq!(
             engine
+                .history
                 .decisions(&Filter::default(), None, 99)
                 .await
                 .unwrap()
@@ -171,15 +201,19 @@ async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
             6
         );
         assert_eq!(
-            engine.spending(3_660).await.unwrap().by_model[0].cost_usd,
+            engine.history.spending(3_660).await.unwrap().by_model[0].cost_usd,
             runs[0].cost_usd + runs[1].cost_usd
         );
-        assert_eq!(engine.grants().await.unwrap()[0].grant.title, "pytest");
+        assert_eq!(
+            engine.inbox.grants().await.unwrap()[0].grant.title,
+            "pytest"
+        );
         assert_eq!(
             diff(&engine, finished, "greeting").await,
             "@@ -1 +1 @@\n-hello\n+안녕\n"
         );
         let checkpoint = engine
+            .views
             .run_view(finished, 0)
             .await
             .unwrap()
@@ -187,8 +221,12 @@ async fn every_released_data_folder_opens_whole_and_its_runs_go_on() {
             .into_iter()
             .find_map(|step| step.checkpoint)
             .unwrap();
-        engine.rewind(finished, checkpoint.id).await.unwrap();
-        assert_eq!(engine.review(finished).await.unwrap().files, []);
+        engine
+            .workspaces
+            .rewind(finished, checkpoint.id)
+            .await
+            .unwrap();
+        assert_eq!(engine.workspaces.review(finished).await.unwrap().files, []);
         go_on(&engine, waiting).await;
     }
 }

@@ -215,7 +215,7 @@ async fn a_tool_that_always_asks_does_so_under_the_file_editors_name_too() {
     assert_eq!(
         (
             question.reason.as_str(),
-            scene.engine.grant_offers(&question.id).await.unwrap()
+            scene.engine.inbox.grant_offers(&question.id).await.unwrap()
         ),
         ("asked by allowed_tools", Vec::new())
     );

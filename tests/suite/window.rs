@@ -14,7 +14,15 @@ fn without_model(scene: &Scene) {
 }
 
 async fn only_run(scene: &Scene) -> String {
-    scene.engine.runs("", 2).await.unwrap().pop().unwrap().id
+    scene
+        .engine
+        .history
+        .runs("", 2)
+        .await
+        .unwrap()
+        .pop()
+        .unwrap()
+        .id
 }
 
 #[tokio::test]
@@ -116,9 +124,10 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
         .send_keys("half a")
         .await
         .unwrap();
-    let first = scene.engine.approvals().await.unwrap().remove(0);
+    let first = scene.engine.inbox.approvals().await.unwrap().remove(0);
     scene
         .engine
+        .inbox
         .answer(&first.id, Decision::Deny.into(), "test")
         .await
         .unwrap();
@@ -134,11 +143,18 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
         .find("//main//*[not(self::textarea)][text()='half a thought']")
         .await;
     assert_eq!(
-        scene.engine.run_view(&first.run, 0).await.unwrap().queued[0].text,
+        scene
+            .engine
+            .views
+            .run_view(&first.run, 0)
+            .await
+            .unwrap()
+            .queued[0]
+            .text,
         "half a thought"
     );
     assert_eq!(
-        scene.engine.approvals().await.unwrap()[0].input["command"],
+        scene.engine.inbox.approvals().await.unwrap()[0].input["command"],
         "touch second"
     );
 }
@@ -193,7 +209,7 @@ async fn a_command_line_run_appears_and_each_notification_answers_only_its_own_r
             "//section[@aria-label='Approval'][contains(., '{long}')]"
         ))
         .await;
-    assert_eq!(scene.engine.approvals().await.unwrap().len(), 1);
+    assert_eq!(scene.engine.inbox.approvals().await.unwrap().len(), 1);
 
     window.press("Approve").await;
     assert_eq!(running.status().await, 0);

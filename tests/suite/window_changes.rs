@@ -58,6 +58,7 @@ async fn a_message_is_withdrawn_and_a_run_goes_on_with_another_model() {
     let (run, _) = owner.question().await;
     scene
         .engine
+        .runs
         .send_message(&run, "Second thoughts")
         .await
         .unwrap();
@@ -114,7 +115,7 @@ async fn a_policy_is_renamed_and_deleted_once_nothing_needs_it() {
     window.press("Delete policy").await;
     window.press("Delete for good").await;
     eventually("the file to go", async || {
-        (scene.engine.policy_files().len() == 3).then_some(())
+        (scene.engine.policies.policy_files().len() == 3).then_some(())
     })
     .await;
 }

@@ -1,7 +1,7 @@
 //! History, forks and exports in the real window, its manners, and the installed package.
 
 use paddock_core::approval::Decision;
-use paddock_engine::Response;
+use paddock_engine::inbox::Response;
 use paddock_tests::model::{bash, read, say, write};
 use paddock_tests::scene::{Scene, done};
 use paddock_tests::window::{Window, desktop};
@@ -24,6 +24,7 @@ async fn a_person_finds_a_step_forks_from_it_and_exports_the_fork() {
     let source = scene.finish("autonomous").await;
     scene
         .engine
+        .history
         .rename(&scene.finish("balanced").await, "Unrelated")
         .await
         .unwrap();
@@ -112,7 +113,10 @@ async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_
     window.press("Spending").await;
     window.press("Save for this folder").await;
     window.sees("The grant is saved").await;
-    assert_contains!(scene.engine.grants().await.unwrap()[0].grant.text, "pytest");
+    assert_contains!(
+        scene.engine.inbox.grants().await.unwrap()[0].grant.text,
+        "pytest"
+    );
 
     window.press("Do the task").await;
     window.press("Rename").await;
@@ -122,7 +126,10 @@ async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_
     window.press("Delete").await;
     window.press("Delete run").await;
     window.no_longer_sees("Three tests").await;
-    assert_contains!(scene.engine.run(&run).await.unwrap_err(), "There is no run");
+    assert_contains!(
+        scene.engine.log.run(&run).await.unwrap_err(),
+        "There is no run"
+    );
 }
 
 /// Every tab of every screen, in both themes.

@@ -79,11 +79,11 @@ fn prose(random: &mut fastrand::Rng) -> String {
 /// Typing may have denied the last question, or stopped its run.
 async fn a_question(scene: &Scene) -> Approval {
     eventually("a question", async || {
-        let runs = scene.engine.runs("", 1).await.unwrap();
+        let runs = scene.engine.history.runs("", 1).await.unwrap();
         if runs.first().is_none_or(|run| run.ending.is_some()) {
             scene.start("strict").await;
         }
-        scene.engine.approvals().await.unwrap().pop()
+        scene.engine.inbox.approvals().await.unwrap().pop()
     })
     .await
 }
@@ -91,9 +91,9 @@ async fn a_question(scene: &Scene) -> Approval {
 /// A message that was typed may start a run again just after it has stopped.
 async fn stop_all(scene: &Scene) {
     eventually("every run to stop", async || {
-        let active = scene.engine.overview().await.unwrap().active;
+        let active = scene.engine.views.overview().await.unwrap().active;
         for run in &active {
-            scene.engine.stop(&run.id).await.unwrap();
+            scene.engine.runs.stop(&run.id).await.unwrap();
         }
         active.is_empty().then_some(())
     })
@@ -153,6 +153,7 @@ async fn prose_approves_nothing_wherever_the_focus_is_while_questions_arrive() {
             // The typing may have denied it first.
             let _ = scene
                 .engine
+                .inbox
                 .answer(&question.id, Decision::Deny.into(), "test")
                 .await;
             type_on(&window, &prose(&mut random)).await;
@@ -167,9 +168,9 @@ async fn prose_approves_nothing_wherever_the_focus_is_while_questions_arrive() {
             "{button}: {visited:?}"
         );
     }
-    assert!(scene.engine.grants().await.unwrap().is_empty());
+    assert!(scene.engine.inbox.grants().await.unwrap().is_empty());
     let mut decisions = Vec::new();
-    for run in scene.engine.runs("", 1_000).await.unwrap() {
+    for run in scene.engine.history.runs("", 1_000).await.unwrap() {
         let answers = scene.events(&run.id, "approval_answered").await;
         decisions.extend(
             answers
@@ -251,7 +252,7 @@ async fn a_double_click_starts_one_run_and_takes_back_one_apply() {
     window.fill("Task", "Two files").await;
     double_click("Start run").await;
     window.press("Review changes").await;
-    assert_eq!(scene.engine.runs("", 9).await.unwrap().len(), 1);
+    assert_eq!(scene.engine.history.runs("", 9).await.unwrap().len(), 1);
 
     window.click("//input[@aria-label='second']").await;
     window.press("Apply 1 file").await;

@@ -138,7 +138,7 @@ async fn each_form_of_options_saves_what_was_typed() {
     .await;
     save("retention", "Days to keep a run", "30", "keep_days = 30").await;
     save("traces", "OTLP endpoint", &scene.model.url, "otlp_endpoint").await;
-    assert_eq!(scene.engine.settings().await.unwrap().problem, None);
+    assert_eq!(scene.engine.settings.current().await.unwrap().problem, None);
 }
 
 #[tokio::test]
@@ -198,7 +198,7 @@ async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_no
     .map(|text| sent.matches(text).count());
     assert_eq!(times, [1; 4], "{sent}");
     assert_contains!(
-        scene.engine.runs("", 2).await.unwrap()[1].warnings[0],
+        scene.engine.history.runs("", 2).await.unwrap()[1].warnings[0],
         "80% of this run's budget"
     );
     click_tray();

@@ -82,7 +82,11 @@ async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
     let scene = Scene::new([bash("ls | sort")]).await;
     let all = "permit (principal, action, resource);";
     let file = scene.home.join("policies/mine.cedar");
-    scene.engine.save_policy("mine", all, None).unwrap();
+    scene
+        .engine
+        .policies
+        .save_policy("mine", all, None)
+        .unwrap();
     scene.finish("mine").await;
     let window = Window::open(&scene).await;
     window.press("Policies").await;

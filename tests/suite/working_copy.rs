@@ -1,7 +1,8 @@
 //! The agent works on a copy, and the user's folder changes only by Apply.
 
 use paddock_core::Code;
-use paddock_engine::{NewRun, Obstacle, Reviewed};
+use paddock_engine::runs::NewRun;
+use paddock_engine::workspace::{Obstacle, Reviewed};
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, say, write};
 use paddock_tests::scene::{Scene, done};
@@ -20,7 +21,7 @@ async fn apply_delivers_every_kind_of_change_and_keeps_modes() {
         ["a/b/blob", "a/link", "edit.txt", "gone/file", "run.sh"]
     );
     assert_eq!(
-        scene.engine.review(&run).await.unwrap().files[4].cautions,
+        scene.engine.workspaces.review(&run).await.unwrap().files[4].cautions,
         ["It becomes executable."]
     );
 
@@ -44,7 +45,7 @@ async fn a_file_that_the_user_changed_meanwhile_is_never_overwritten() {
     let reviewed = scene.reviewed(&run).await;
     scene.shell("for f in edited created removed; do echo user > $f; done; rm deleted");
 
-    let outcome = scene.engine.apply(&run, reviewed).await.unwrap();
+    let outcome = scene.engine.workspaces.apply(&run, reviewed).await.unwrap();
     assert_eq!(outcome.applied, ["fine"]);
     assert_eq!(
         outcome
@@ -77,7 +78,13 @@ async fn only_the_version_that_was_reviewed_is_applied() {
     });
 
     assert_eq!(
-        scene.engine.apply(&run, reviewed).await.unwrap().applied,
+        scene
+            .engine
+            .workspaces
+            .apply(&run, reviewed)
+            .await
+            .unwrap()
+            .applied,
         [""; 0]
     );
     assert_eq!(scene.file("a.txt"), None);
@@ -108,6 +115,7 @@ async fn discard_waits_for_the_run_and_a_follow_up_starts_afresh() {
     assert_eq!(
         scene
             .engine
+            .workspaces
             .discard(&invocation.run)
             .await
             .unwrap_err()
@@ -116,11 +124,12 @@ async fn discard_waits_for_the_run_and_a_follow_up_starts_afresh() {
     );
     scene.approve().await;
     let run = done(invocation).await;
-    scene.engine.discard(&run).await.unwrap();
+    scene.engine.workspaces.discard(&run).await.unwrap();
     assert!(!scene.copy(&run).exists());
 
     let invocation = scene
         .engine
+        .runs
         .send_message(&run, "Look")
         .await
         .unwrap()
@@ -166,7 +175,7 @@ async fn outward_links_special_files_and_forbidden_files_are_held_back() {
     scene.put(".env", "SECRET=1");
     scene.shell("ln -s /tmp away");
     let run = scene.finish("autonomous").await;
-    let review = scene.engine.review(&run).await.unwrap();
+    let review = scene.engine.workspaces.review(&run).await.unwrap();
 
     let held = review
         .files
@@ -195,6 +204,7 @@ async fn nothing_is_written_through_a_link_in_the_users_folder() {
     assert_eq!(
         scene
             .engine
+            .workspaces
             .apply(&run, only_the_file)
             .await
             .unwrap()
@@ -227,7 +237,7 @@ async fn ignored_and_secret_files_stay_out_and_history_comes_without_its_config(
     );
     assert_eq!(scene.changed_paths(&run).await, [".gitignore", "new.py"]);
     assert_eq!(
-        scene.engine.review(&run).await.unwrap().ignored,
+        scene.engine.workspaces.review(&run).await.unwrap().ignored,
         ["new.log"]
     );
 }
@@ -254,7 +264,7 @@ async fn paddocks_own_data_is_neither_copied_nor_written_to() {
         workspace: scene.root.path().display().to_string(),
         ..scene.new_run("autonomous")
     };
-    let run = done(scene.engine.start(around).await.unwrap()).await;
+    let run = done(scene.engine.runs.start(around).await.unwrap()).await;
 
     assert_eq!(scene.model.results(), ["내 project\n[exit 0]"]);
     assert_contains!(
@@ -271,7 +281,7 @@ async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_o
     .await;
     scene.shell(r"git init -q; printf 'dist\n*.log' > .gitignore; echo 1 > edited; echo 0 > clean; git add -A; git commit -qm start; echo 2 | tee edited draft");
     let run = scene.finish("autonomous").await;
-    let review = scene.engine.review(&run).await.unwrap();
+    let review = scene.engine.workspaces.review(&run).await.unwrap();
     let cautions: Vec<_> = review
         .files
         .iter()
@@ -292,6 +302,7 @@ async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_o
 
     scene
         .engine
+        .workspaces
         .include_ignored(&run, vec!["dist/".into()])
         .await
         .unwrap();

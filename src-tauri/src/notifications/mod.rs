@@ -10,7 +10,9 @@ use paddock_core::approval::{Approval, Decision, Preview};
 use paddock_core::event::Ending;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
-use paddock_engine::{ApprovalChannel, Check, Engine, Health, Response, Update};
+use paddock_engine::inbox::{ApprovalChannel, Response};
+use paddock_engine::log::Update;
+use paddock_engine::{Check, CheckName, Engine, Health};
 use std::sync::Arc;
 use tauri::AppHandle;
 use tokio_util::sync::CancellationToken;
@@ -42,7 +44,7 @@ impl Notifications {
             DENY => return Some(Decision::Deny),
             _ => crate::window::show(&self.app),
         }
-        self.engine.publish(Update::Show {
+        self.engine.log.publish(Update::Show {
             run: run.id.clone(),
         });
         None
@@ -128,7 +130,7 @@ impl ApprovalChannel for Notifications {
 
     async fn check(&self) -> Option<Check> {
         Some(Check::of(
-            "Notifications",
+            CheckName::Notifications,
             service::describe().await,
             Health::Limited,
         ))
@@ -140,8 +142,9 @@ fn task(run: &RunSummary) -> String {
 }
 
 async fn moved_on(engine: &Engine, run: &RunSummary) {
-    let mut updates = engine.subscribe();
+    let mut updates = engine.log.subscribe();
     while engine
+        .log
         .run(&run.id)
         .await
         .is_ok_and(|now| now.seq == run.seq)

@@ -123,31 +123,6 @@ export type Api = "openai-chat" | "anthropic" | "openai-responses" | "bedrock";
 export type Applied = { applied: Array<string>, skipped: Array<Skipped>, };
 
 /**
- * A question about one frozen call.
- */
-export type Approval = { id: string, run: string, call: string, tool: string, input: JsonValue, preview: Preview, 
-/**
- * See [`crate::tool::Proposal::binding`].
- */
-binding: string | null, 
-/**
- * Why this is being asked, in words.
- */
-reason: string, rules: Array<Rule>, 
-/**
- * The parts of a command that caused the question.
- */
-marks: Array<Span>, 
-/**
- * What the model said along with the call.
- */
-agent_said: string, requested_at: Timestamp, 
-/**
- * When it is denied for want of an answer.
- */
-expires_at: Timestamp | null, };
-
-/**
  * One call, and how it came to run or not to.
  */
 export type CallRecord = { id: number, run: string, 
@@ -185,7 +160,9 @@ text: string, thinking: string,
  */
 step: number | null, };
 
-export type Check = { name: string, health: Health, detail: string, remedy: string | null, };
+export type Check = { name: CheckName, health: Health, detail: string, remedy: string | null, };
+
+export type CheckName = "Docker" | "Sandbox" | "Model" | "Policy" | "Configuration" | "Keyring" | "Slack" | "Notifications";
 
 export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "sandbox" | "workspace" | "storage" | "hook" | "busy" | "settled";
 
@@ -270,7 +247,7 @@ digest: string, obstacle: Obstacle | null,
  */
 cautions: Array<string>, 
 /**
- * It would lose something of the user's, so it is no part of "everything": they must choose it.
+ * It would lose something of the user's, so "everything" leaves it out: they must choose it.
  */
 needs_choice: boolean, 
 /**
@@ -557,9 +534,6 @@ export type Options = { hooks: HookSettings, steering: SteeringSettings, inject:
  */
 export type Outcome = "done" | "failed" | "denied" | "not_started" | "interrupted";
 
-/**
- * What the window always shows.
- */
 export type Overview = { 
 /**
  * Running, waiting or paused.
@@ -568,17 +542,39 @@ active: Array<RunSummary>,
 /**
  * The newest of the others.
  */
-recent: Array<RunSummary>, approvals: Array<Approval>, 
-/**
- * The ids of the questions whose command would run in another container than the earlier ones did.
- */
-in_new_container: Array<string>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
+recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
 
 export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "month_budget", limit_usd: Money, } | { "reason": "loop", calls: Array<RepeatedCall>, repeats: number, } | { "reason": "steering", guidance: string, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, 
 /**
  * The argument that says most about the call.
  */
 subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { "reason": "timed_out" } | { "reason": "unanswered" } | { "reason": "cut_off" } | { "reason": "filtered" } | { "reason": "truncated", tokens: number, };
+
+export type Approval = { title: string, 
+/**
+ * Whether its command would run in another container than the earlier ones did.
+ */
+in_new_container: boolean, id: string, run: string, call: string, tool: string, tool_kind?: ToolKind, input: JsonValue, preview: Preview, 
+/**
+ * See [`crate::tool::Proposal::binding`].
+ */
+binding: string | null, 
+/**
+ * Why this is being asked, in words.
+ */
+reason: string, rules: Array<Rule>, 
+/**
+ * The parts of a command that caused the question.
+ */
+marks: Array<Span>, 
+/**
+ * What the model said along with the call.
+ */
+agent_said: string, requested_at: Timestamp, 
+/**
+ * When it is denied for want of an answer.
+ */
+expires_at: Timestamp | null, };
 
 /**
  * Where a run's tools work.
@@ -759,13 +755,13 @@ title: string | null, status: Status, activity: Activity,
  */
 ending: Ending | null, 
 /**
- * The id of the approval that the run has yet to take an answer to.
+ * The ids of the approvals that the run has yet to take an answer to.
  */
-approval: string | null, 
+approvals: Array<string>, 
 /**
- * Whether a tool is executing, which it may be while a connection is asked about.
+ * The ids of the calls that are executing, which they may be while a connection is asked about.
  */
-call_running: boolean, setup: Setup, cost_usd: Money, 
+running_calls: Array<string>, setup: Setup, cost_usd: Money, 
 /**
  * The part of the cost for which no usage was reported.
  */
@@ -992,7 +988,11 @@ export type Step = { index: number, kind: StepKind,
 /**
  * For a tool call, the tool's name.
  */
-title: string, subject: string, 
+title: string, tool_kind: ToolKind | null, 
+/**
+ * Whether a fork took it over from its source.
+ */
+inherited: boolean, subject: string, 
 /**
  * A few words on how it came out, such as "exit 1".
  */
@@ -1072,6 +1072,8 @@ export type ToolInfo = { name: string,
  * JSON Schema of the arguments.
  */
 schema: JsonValue, };
+
+export type ToolKind = "read" | "list" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "connection" | "other";
 
 export type Trial = { judgement: Judgement, rules: Array<Rule>, 
 /**

@@ -89,15 +89,6 @@ export function usePlaceOf(run: string) {
   return data?.active.find(({ id }) => id === run)?.setup.place;
 }
 
-export function useIsInNewContainer(approval: string) {
-  const { data } = useQuery({
-    ...OVERVIEW,
-    staleTime: Infinity,
-    select: ({ in_new_container }) => in_new_container.includes(approval),
-  });
-  return data ?? false;
-}
-
 export function useCheckup() {
   return useCommandQuery("checkup", {}, { staleTime: 5 * 60_000 });
 }

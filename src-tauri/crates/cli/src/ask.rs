@@ -2,9 +2,10 @@
 
 use crate::print::{self, note};
 use async_trait::async_trait;
-use paddock_core::approval::{Answer, Approval, Decision};
+use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
 use paddock_core::summary::RunSummary;
-use paddock_engine::{ApprovalChannel, PriceDraft, Response};
+use paddock_engine::inbox::{ApprovalChannel, Response};
+use paddock_engine::settings::PriceDraft;
 use std::io::IsTerminal;
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
@@ -80,6 +81,7 @@ impl ApprovalChannel for Terminal {
         let unattended = || Response {
             reason: Some("nobody is there to give it".into()),
             by: Some(Answer::AUTOMATIC.into()),
+            source: AnswerSource::Unattended,
             ..Decision::Deny.into()
         };
         let Some(lines) = &self.lines else {

@@ -5,13 +5,17 @@ use crate::Exit;
 use crate::print::{note, say, write_bytes};
 use paddock_core::text::listed;
 use paddock_core::{Code, Problem, Result};
-use paddock_engine::{Applied, Engine, FileChange, Review, Reviewed};
+use paddock_engine::Engine;
+use paddock_engine::workspace::{Applied, FileChange, Review, Reviewed};
 use std::io::IsTerminal;
 use std::sync::Arc;
 
 pub async fn diff(engine: &Engine, run: &str) -> Result<()> {
-    let review = engine.review(run).await?;
-    engine.patch(run, review.files.clone(), print_part).await?;
+    let review = engine.workspaces.review(run).await?;
+    engine
+        .workspaces
+        .patch(run, review.files.clone(), print_part)
+        .await?;
     if review.files.is_empty() && review.ignored.is_empty() {
         note("No changes.");
     }
@@ -50,7 +54,7 @@ fn note_what_is_not_in(review: &Review) {
 
 /// Applies `paths`, or else everything that needs no choice. Fails if one of those changes stays behind.
 pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<Exit> {
-    let review = engine.review(run).await?;
+    let review = engine.workspaces.review(run).await?;
     let paths: Vec<_> = paths
         .iter()
         .map(|path| path.trim_start_matches("./"))
@@ -73,6 +77,7 @@ pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<
         .clone()
         .partition(|file| file.needs_choice && paths.is_empty());
     let outcome = engine
+        .workspaces
         .apply(run, chosen.into_iter().map(Reviewed::from).collect())
         .await?;
 
@@ -103,12 +108,15 @@ pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<
 }
 
 pub async fn undo(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
-    Ok(report("restored", &engine.undo_apply(run).await?))
+    Ok(report(
+        "restored",
+        &engine.workspaces.undo_apply(run).await?,
+    ))
 }
 
 pub async fn discard(engine: &Arc<Engine>, run: &str) -> Result<()> {
-    let had_applied = engine.run(run).await?.applied_files > 0;
-    engine.discard(run).await?;
+    let had_applied = engine.log.run(run).await?.applied_files > 0;
+    engine.workspaces.discard(run).await?;
     if had_applied {
         note("What was applied stays in your folder. Without the copy there is no undo for it.");
     }

@@ -7,7 +7,10 @@ use crate::print::{self, Transcript, note};
 use paddock_core::Result;
 use paddock_core::event::{Ending, EventKind, Pause};
 use paddock_core::text::count;
-use paddock_engine::{Engine, Invocation, Resume, Slack, TIME_BETWEEN_LOOKS, Update};
+use paddock_engine::Engine;
+use paddock_engine::inbox::Slack;
+use paddock_engine::log::{TIME_BETWEEN_LOOKS, Update};
+use paddock_engine::runs::{Invocation, Resume};
 use std::io::IsTerminal;
 use std::sync::Arc;
 use tokio::sync::watch;
@@ -26,22 +29,22 @@ pub async fn follow(
     let lines = Arc::<Lines>::default();
     let (printed_sender, printed) = watch::channel(None);
     match on_ask {
-        None => engine.leave_unattended(),
-        Some(OnAsk::Prompt | OnAsk::Wait) => {
-            engine.add_channel(Arc::new(Slack::new(engine.clone())))
-        }
+        None => engine.runs.leave_unattended(),
+        Some(OnAsk::Prompt | OnAsk::Wait) => engine
+            .inbox
+            .add_channel(Arc::new(Slack::new(engine.inbox.clone()))),
         Some(OnAsk::Deny) => {}
     }
     if matches!(on_ask, Some(OnAsk::Prompt | OnAsk::Deny)) {
         let lines = (on_ask == Some(OnAsk::Prompt)).then(|| lines.clone());
-        engine.add_channel(Arc::new(Terminal {
+        engine.inbox.add_channel(Arc::new(Terminal {
             run: run.clone(),
             lines,
             printed,
         }));
     }
     if !options.json {
-        print::heading(&engine.run(&run).await?);
+        print::heading(&engine.log.run(&run).await?);
     }
     let transcript = Transcript::new(options.json, seen);
     let mut follower = Follower {
@@ -63,18 +66,18 @@ pub async fn follow(
                 let Some(price) = typed else {
                     return Ok(Exit::WrongUsage);
                 };
-                engine.set_price(&model, &price)?;
-                invocation = engine.resume(&run, Resume::default()).await?;
+                engine.settings.set_price(&model, &price)?;
+                invocation = engine.runs.resume(&run, Resume::default()).await?;
             }
             ending => break ending,
         }
     };
-    engine.close_channels().await;
+    engine.inbox.close_channels().await;
     if ending == Ending::Done && options.apply {
         let exit = crate::changes::apply(engine, &run, &[]).await?;
         return follower.catch_up().await.map(|()| exit);
     }
-    let summary = engine.run(&run).await?;
+    let summary = engine.log.run(&run).await?;
     note(format!(
         "Spent {} of {}.",
         summary.cost_usd, summary.budget_usd
@@ -110,7 +113,7 @@ fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
         }
         Ending::Paused { pause } => pause,
     };
-    let file = engine.home().config_file();
+    let file = engine.home.config_file();
     let (first, flag, exit) = match pause {
         Pause::Budget { .. } => (String::new(), " --budget USD", Exit::Paused),
         Pause::DayBudget { .. } => (
@@ -157,7 +160,7 @@ struct Follower<'a> {
 
 impl Follower<'_> {
     async fn until_end(&mut self, invocation: Invocation) -> Result<Ending> {
-        let mut updates = self.engine.subscribe();
+        let mut updates = self.engine.log.subscribe();
         let mut ending = std::pin::pin!(invocation.ending());
         let mut interrupt = std::pin::pin!(interruption());
         let mut is_behind = true;
@@ -167,7 +170,7 @@ impl Follower<'_> {
                             ending = &mut ending => return self.catch_up().await.map(|()| ending),
                             () = &mut interrupt => {
                                 interrupt.set(interruption());
-                                self.engine.stop(self.run).await?;
+                                self.engine.runs.stop(self.run).await?;
                             }
                             () = sleep_until(next_look), if is_behind => {
                                 is_behind = false;
@@ -183,7 +186,7 @@ impl Follower<'_> {
     }
 
     async fn catch_up(&mut self) -> Result<()> {
-        let events = self.engine.events(self.run, self.position).await?;
+        let events = self.engine.log.events(self.run, self.position).await?;
         self.position = events.last().map_or(self.position, |event| event.seq);
         self.transcript.add(&events, false);
         let last_question = events.iter().rev().find_map(|event| match &event.kind {
@@ -206,11 +209,8 @@ impl Follower<'_> {
 
     /// One line for each tenth of a download.
     fn show_progress(&mut self) {
-        let live = self.engine.live(self.run);
-        let Some(label) = live
-            .progress
-            .filter(|label| label.starts_with("Downloading"))
-        else {
+        let live = self.engine.log.live(self.run);
+        let (true, Some(label)) = (live.is_download, live.progress) else {
             return;
         };
         let stage = Some(format!("{:.1}", live.fraction.unwrap_or(0.0)));

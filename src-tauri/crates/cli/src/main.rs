@@ -14,9 +14,11 @@ use paddock_core::problem::Explain;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
 use paddock_core::{Code, Problem, Result};
-use paddock_engine::{
-    ApprovalChannel, Engine, Export, Front, Health, Home, NewRun, Response, Resume, Severity, Slack,
-};
+use paddock_engine::history::Export;
+use paddock_engine::inbox::{ApprovalChannel, Response, Slack};
+use paddock_engine::policy::Severity;
+use paddock_engine::runs::{NewRun, Resume};
+use paddock_engine::{CheckName, Engine, Front, Health, Home};
 use print::{note, say};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -53,6 +55,7 @@ impl From<&Problem> for Exit {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
+    let is_new_run = matches!(command, Command::Run { .. });
     let runtime = match tokio::runtime::Runtime::new() {
         Ok(runtime) => runtime,
         Err(error) => {
@@ -65,12 +68,8 @@ fn main() -> ExitCode {
         .and_then(|exit| print::check_written().map(|()| exit))
         .unwrap_or_else(|problem| {
             note(format!("error: {problem}"));
-            if problem
-                .remedy
-                .as_ref()
-                .is_some_and(|remedy| remedy.contains("virtual shell"))
-            {
-                note("Choose it with --sandbox virtual.");
+            if is_new_run && problem.code == Code::Docker {
+                note("Choose the virtual shell with --sandbox virtual.");
             }
             Exit::from(&problem)
         });
@@ -138,10 +137,11 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
                 with_history,
             };
             engine
+                .history
                 .tidy(paddock_core::Timestamp::now())
                 .await
                 .unwrap_or_else(|problem| note(problem.message));
-            return follow::follow(&engine, engine.start(new).await?, 0, &options).await;
+            return follow::follow(&engine, engine.runs.start(new).await?, 0, &options).await;
         }
         Command::Resume {
             run,
@@ -149,11 +149,12 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
             model,
             options,
         } => {
-            let seen = engine.run(&run).await?.seq;
+            let seen = engine.log.run(&run).await?.seq;
             if let Some(image) = &options.image {
-                engine.change_image(&run, image).await?;
+                engine.workspaces.change_image(&run, image).await?;
             }
             let invocation = engine
+                .runs
                 .resume(
                     &run,
                     Resume {
@@ -167,18 +168,18 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
         }
         Command::Apply { run, paths, here } => {
             if here {
-                engine.accept_folder(&run).await?;
+                engine.workspaces.accept_folder(&run).await?;
             }
             return changes::apply(&engine, &run, &paths).await;
         }
         Command::Undo { run, here } => {
             if here {
-                engine.accept_folder(&run).await?;
+                engine.workspaces.accept_folder(&run).await?;
             }
             return changes::undo(&engine, &run).await;
         }
         Command::Plugins => {
-            return Ok(if print::plugins(&engine.plugins(true).await?) {
+            return Ok(if print::plugins(&engine.extensions.plugins(true).await?) {
                 Exit::Done
             } else {
                 Exit::Failed
@@ -189,7 +190,8 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
         Command::Policy(PolicyCommand::Replay { file, json }) => {
             print::replay(
                 &engine
-                    .replay(engine.read_policy(&file)?, None, usize::MAX)
+                    .policies
+                    .replay(engine.policies.read_policy(&file)?, None, usize::MAX)
                     .await?,
                 json,
             );
@@ -200,6 +202,7 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
                 .iter()
                 .any(|ending| out.to_lowercase().ends_with(ending));
             engine
+                .history
                 .export(
                     if report {
                         Export::Report { run }
@@ -214,13 +217,20 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
         Command::Spending {
             days,
             out: Some(out),
-        } => drop(engine.export(Export::Spending { days }, &out, true).await?),
-        Command::Spending { days, out: None } => print::spending(&engine.spending(days).await?),
-        Command::Delete { run } => engine.delete(&run).await?,
+        } => drop(
+            engine
+                .history
+                .export(Export::Spending { days }, &out, true)
+                .await?,
+        ),
+        Command::Spending { days, out: None } => {
+            print::spending(&engine.history.spending(days).await?)
+        }
+        Command::Delete { run } => engine.history.delete(&run).await?,
         Command::Stop { run } => stop(&engine, &run).await?,
         Command::Diff { run } => changes::diff(&engine, &run).await?,
         Command::Discard { run } => changes::discard(&engine, &run).await?,
-        Command::Approvals { json } => print::approvals(&engine.approvals().await?, json),
+        Command::Approvals { json } => print::approvals(&engine.inbox.approvals().await?, json),
         Command::Approve { id } => answer(&engine, &id, Decision::Approve.into()).await?,
         Command::Deny { id, reason } => {
             answer(
@@ -233,13 +243,15 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
             )
             .await?
         }
-        Command::Runs { search, json } => print::runs(&engine.runs(&search, u32::MAX).await?, json),
+        Command::Runs { search, json } => {
+            print::runs(&engine.history.runs(&search, u32::MAX).await?, json)
+        }
         Command::Show { run, json } => {
-            let summary = engine.run(&run).await?;
+            let summary = engine.log.run(&run).await?;
             if !json {
                 print::heading(&summary);
             }
-            print::Transcript::new(json, 0).add(&engine.events(&run, 0).await?, true);
+            print::Transcript::new(json, 0).add(&engine.log.events(&run, 0).await?, true);
         }
     }
     Ok(Exit::Done)
@@ -249,7 +261,7 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
 fn verify(file: &std::path::Path) -> Result<Exit> {
     let opened = std::fs::File::open(file)
         .explain(Code::Usage, format!("Cannot open {}", file.display()))?;
-    let verified = paddock_engine::verify(std::io::BufReader::new(opened))?;
+    let verified = paddock_engine::history::verify(std::io::BufReader::new(opened))?;
     say(format!(
         "Run {}: all {} events are whole and in order. Hash: {}",
         verified.run, verified.events, verified.hash
@@ -259,14 +271,15 @@ fn verify(file: &std::path::Path) -> Result<Exit> {
 
 async fn answer(engine: &Arc<Engine>, id: &str, response: Response) -> Result<()> {
     let run = engine
+        .inbox
         .approvals()
         .await?
         .into_iter()
         .find(|approval| approval.id == id)
         .map(|approval| approval.run);
-    engine.answer(id, response, "command line").await?;
+    engine.inbox.answer(id, response, "command line").await?;
     if let Some(run) = run
-        && engine.run(&run).await?.status == Status::Paused
+        && engine.log.run(&run).await?.status == Status::Paused
     {
         note(format!(
             "The answer is saved. Go on with: paddock resume {run}"
@@ -276,9 +289,9 @@ async fn answer(engine: &Arc<Engine>, id: &str, response: Response) -> Result<()
 }
 
 async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
-    engine.stop(run).await?;
+    engine.runs.stop(run).await?;
     for _ in 0..STOP_POLLS {
-        let status = engine.run(run).await?.status;
+        let status = engine.log.run(run).await?.status;
         if !matches!(status, Status::Running | Status::Waiting) {
             note(format!("The run is {}.", status.name()));
             return Ok(());
@@ -292,7 +305,9 @@ async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
 }
 
 fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {
-    let found = engine.check_policy(&engine.read_policy(file)?);
+    let found = engine
+        .policies
+        .check_policy(&engine.policies.read_policy(file)?);
     for diagnostic in &found {
         say(format!(
             "{}: {diagnostic}",
@@ -319,15 +334,19 @@ fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {
 }
 
 async fn doctor(engine: &Arc<Engine>) -> Exit {
-    let mut checks = engine.checkup().await;
-    checks.extend(Slack::new(engine.clone()).check().await);
+    let mut checks = engine.settings.checkup().await;
+    checks.extend(Slack::new(engine.inbox.clone()).check().await);
     for check in &checks {
         let mark = match check.health {
             Health::Good => "ok",
             Health::Limited => "note",
             Health::Broken => "FAIL",
         };
-        say(format!("{mark:<5}{:<15}{}", check.name, check.detail));
+        say(format!(
+            "{mark:<5}{:<15}{}",
+            format!("{:?}", check.name),
+            check.detail
+        ));
         check
             .remedy
             .iter()
@@ -341,7 +360,7 @@ async fn doctor(engine: &Arc<Engine>) -> Exit {
         [] => Exit::Done,
         _ if broken
             .iter()
-            .any(|check| matches!(check.name.as_str(), "Configuration" | "Policy")) =>
+            .any(|check| matches!(check.name, CheckName::Configuration | CheckName::Policy)) =>
         {
             Exit::WrongUsage
         }

@@ -3,11 +3,14 @@
 use paddock_core::approval::Approval;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::message::{Message, spoken_text};
+use paddock_core::sandbox::Place;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, listed, visible};
 use paddock_core::{Code, Problem, Result};
+use paddock_engine::extensions::PluginStatus;
+use paddock_engine::history::Spending;
+use paddock_engine::policy::Replay;
 use paddock_engine::views::{Step, StepKind, Timeline};
-use paddock_engine::{PluginStatus, Replay, Spending};
 use std::collections::HashSet;
 use std::io::{ErrorKind, Write};
 use std::sync::OnceLock;
@@ -221,13 +224,9 @@ impl Transcript {
             {
                 say(format!("Left out of the copy: {}.", listed(left_out)));
             }
-            if let EventKind::SandboxReady {
-                container,
-                protections,
-                ..
-            } = &event.kind
+            if let EventKind::SandboxReady { protections, .. } = &event.kind
                 && event.seq > self.seen
-                && !container.starts_with("paddock-")
+                && self.timeline.place != Place::Docker
             {
                 protections
                     .iter()

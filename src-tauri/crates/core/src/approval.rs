@@ -1,10 +1,10 @@
 //! Questions for a person, and their answers.
 
+use crate::Timestamp;
 use crate::diff::Diff;
-use crate::event::Pause;
 use crate::policy::{Rule, Span};
-use crate::{Result, Timestamp};
-use async_trait::async_trait;
+use crate::text::visible;
+use crate::tool_kind::{MCP_PREFIX, ToolKind};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
@@ -16,6 +16,9 @@ pub struct Approval {
     pub run: String,
     pub call: String,
     pub tool: String,
+    #[serde(default, skip_serializing_if = "ToolKind::is_unknown")]
+    #[ts(optional, as = "Option<ToolKind>")]
+    pub tool_kind: ToolKind,
     pub input: Value,
     /// A person's edit, as it was before the hooks, if that is what is asked about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -78,24 +81,24 @@ pub enum ChangeKind {
 impl Approval {
     /// The question as a heading. It holds no text from the model.
     pub fn title(&self) -> String {
+        let tool = visible(&self.tool);
         match &self.preview {
             Preview::Command { .. } => "Run a shell command?".into(),
-            Preview::Change {
-                change: ChangeKind::Added,
-                ..
-            } => "Create a file?".into(),
-            Preview::Change {
-                change: ChangeKind::Modified,
-                ..
-            } => "Change a file?".into(),
-            Preview::Change {
-                change: ChangeKind::Deleted,
-                ..
-            } => "Delete a file?".into(),
             Preview::Code { .. } => "Run Python code?".into(),
             Preview::Connection { .. } => "Connect to a host?".into(),
-            Preview::Arguments { .. } => format!("Call {}?", self.tool),
-            Preview::Mcp { .. } => format!("Call {}, outside the sandbox?", self.tool),
+            Preview::Change { change, .. } => match change {
+                ChangeKind::Added => "Create a file?".into(),
+                ChangeKind::Modified => "Change a file?".into(),
+                ChangeKind::Deleted => "Delete a file?".into(),
+            },
+            Preview::Arguments { .. } if self.tool_kind == ToolKind::Install => {
+                "Install system packages?".into()
+            }
+            Preview::Arguments { .. } => format!("Call {tool}?"),
+            Preview::Mcp { server, .. } => {
+                let tool = tool.replacen(&format!("{MCP_PREFIX}{server}__"), "", 1);
+                format!("Call {tool} on the MCP server {}?", visible(server))
+            }
         }
     }
 
@@ -110,7 +113,7 @@ impl Approval {
             Preview::Connection { host, port } => format!("{host} port {port}"),
             Preview::Arguments { json } | Preview::Mcp { json, .. } => json.clone(),
         };
-        crate::text::visible(text.strip_suffix('\n').unwrap_or(&text))
+        visible(text.strip_suffix('\n').unwrap_or(&text))
     }
 }
 
@@ -134,36 +137,39 @@ pub struct Answer {
     pub input: Option<Value>,
     /// The id of the grant that was saved with this answer.
     pub grant: Option<String>,
+    /// Read it with [`Self::source`], since older records lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(skip)]
+    pub source: Option<AnswerSource>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AnswerSource {
+    #[default]
+    Person,
+    /// One that was saved for another question.
+    Grant,
+    Timeout,
+    /// The run was told to deny what it would have to ask about.
+    Unattended,
 }
 
 impl Answer {
     /// Who an answer is by when no person gave it.
     pub const AUTOMATIC: &str = "Paddock";
-    /// Where an answer comes from when a grant that was saved for another question gave it.
-    pub const VIA_GRANT: &str = "grant";
-    pub const VIA_TIMEOUT: &str = "timeout";
+
+    pub fn source(&self) -> AnswerSource {
+        self.source
+            .unwrap_or(match (self.by.as_str(), self.via.as_str()) {
+                (_, "grant") => AnswerSource::Grant,
+                (_, "timeout") => AnswerSource::Timeout,
+                (Self::AUTOMATIC, "terminal") => AnswerSource::Unattended,
+                _ => AnswerSource::Person,
+            })
+    }
 
     pub fn is_a_persons_denial(&self) -> bool {
-        self.decision == Decision::Deny && self.by != Self::AUTOMATIC
+        self.decision == Decision::Deny && self.source() == AnswerSource::Person
     }
-}
-
-/// A person's message that the model has not seen yet.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct Queued {
-    pub id: i64,
-    pub text: String,
-}
-
-/// What people have left for a run, from this process or another.
-#[async_trait]
-pub trait Inbox: Send + Sync {
-    /// A message stays here until an event that carries its id is committed.
-    async fn messages(&self) -> Result<Vec<Queued>>;
-
-    /// The first answer, if there is one yet.
-    async fn answer(&self, approval: &Approval) -> Result<Option<Answer>>;
-
-    /// Returns when it is worth looking for an answer again. Fails if none can come in this process.
-    async fn wait(&self) -> Result<(), Pause>;
 }

@@ -1,13 +1,17 @@
 //! The owner's end of a run's log.
 
+use crate::conversation::Conversation;
+use crate::delta::Delta;
 use crate::event::{Ending, Event, EventKind, FORMAT_VERSION, Pause};
-use crate::message::{Message, Outcome, ToolCall};
+use crate::message::{Message, Outcome, ToolOutput};
 use crate::state::RunState;
 use crate::summary::RunSummary;
-use crate::tool::ToolOutput;
-use crate::{Result, Timestamp};
+use crate::text::{describe_input, for_each_string};
+use crate::{Money, Result, Timestamp, lock};
 use async_trait::async_trait;
-use std::sync::Arc;
+use serde::{Serialize, de::DeserializeOwned};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
 #[async_trait]
 pub trait Log: Send + Sync {
@@ -17,53 +21,105 @@ pub trait Log: Send + Sync {
     fn stream(&self, delta: Delta);
 }
 
-/// Shown while it happens, and never stored.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Delta {
-    Text(String),
-    Thinking(String),
-    Output(String),
-    Progress {
-        label: String,
-        fraction: Option<f64>,
-    },
-}
-
 /// Events are recorded in memory and share the next commit, which comes before any effect.
 pub struct Journal {
     run: String,
-    state: RunState,
-    uncommitted: Vec<Event>,
     log: Arc<dyn Log>,
-    keys: Vec<String>,
+    keys: Mutex<BTreeSet<String>>,
+    recorded: Mutex<Recorded>,
+    /// The events of the commit that is under way. After a failure they stay for the next one.
+    committing: tokio::sync::Mutex<Vec<Event>>,
+}
+
+/// A fold is copied if an event arrives while someone still holds a snapshot of it.
+#[derive(Default)]
+struct Recorded {
+    state: Arc<RunState>,
+    conversation: Arc<Conversation>,
+    uncommitted: Vec<Event>,
+}
+
+impl Recorded {
+    fn apply(&mut self, event: &Event) {
+        Arc::make_mut(&mut self.state).apply(event);
+        Arc::make_mut(&mut self.conversation).apply(event);
+    }
 }
 
 impl Journal {
-    pub fn new(run: String, state: RunState, log: Arc<dyn Log>) -> Self {
+    /// Goes on from the events that the run has.
+    pub fn new(run: String, events: &[Event], log: Arc<dyn Log>) -> Self {
+        let mut recorded = Recorded::default();
+        for event in events {
+            recorded.apply(event);
+        }
         Self {
             run,
-            state,
-            uncommitted: Vec::new(),
             log,
-            keys: Vec::new(),
+            keys: Mutex::default(),
+            recorded: recorded.into(),
+            committing: Default::default(),
         }
     }
 
-    /// From now on these keys are taken out of every event, and so out of the conversation, wherever they turn up.
-    pub fn hide(&mut self, keys: &[String]) {
-        self.keys.extend_from_slice(keys);
-        self.keys.sort();
-        self.keys.dedup();
+    pub fn state(&self) -> Arc<RunState> {
+        lock(&self.recorded).state.clone()
     }
 
-    fn without_keys(&self, kind: EventKind) -> EventKind {
-        if self.keys.is_empty() {
-            return kind;
+    pub fn summary(&self) -> RunSummary {
+        self.state().summary.clone()
+    }
+
+    pub fn conversation(&self) -> Arc<Conversation> {
+        lock(&self.recorded).conversation.clone()
+    }
+
+    pub fn stream(&self, delta: Delta) {
+        self.log.stream(delta);
+    }
+
+    pub fn record(&self, kind: EventKind) {
+        let kind = self.without_keys(kind);
+        let mut recorded = lock(&self.recorded);
+        let event = Event {
+            run: self.run.clone(),
+            seq: recorded.state.summary.seq + 1,
+            at: Timestamp::now(),
+            v: FORMAT_VERSION,
+            kind,
+        };
+        recorded.apply(&event);
+        recorded.uncommitted.push(event);
+    }
+
+    pub async fn commit(&self) -> Result<()> {
+        let mut events = self.committing.lock().await;
+        let state = {
+            let mut recorded = lock(&self.recorded);
+            events.append(&mut recorded.uncommitted);
+            recorded.state.clone()
+        };
+        if !events.is_empty() {
+            self.log.append(&events, &state.summary).await?;
+            events.clear();
         }
-        let mut json = serde_json::to_value(&kind).unwrap_or_default();
+        Ok(())
+    }
+
+    /// From now on these keys are taken out of every event, and so out of the conversation.
+    pub fn hide(&self, keys: &[String]) {
+        lock(&self.keys).extend(keys.iter().cloned());
+    }
+
+    pub(crate) fn without_keys<T: Serialize + DeserializeOwned>(&self, value: T) -> T {
+        let keys = lock(&self.keys);
+        if keys.is_empty() {
+            return value;
+        }
+        let mut json = serde_json::to_value(&value).unwrap_or_default();
         let mut found = false;
-        crate::text::for_each_string(&mut json, &mut |text| {
-            for key in &self.keys {
+        for_each_string(&mut json, &mut |text| {
+            for key in keys.iter() {
                 if text.contains(key) {
                     *text = text.replace(key, "[masked secret]");
                     found = true;
@@ -71,94 +127,59 @@ impl Journal {
             }
         });
         if found {
-            serde_json::from_value(json).unwrap_or(kind)
+            serde_json::from_value(json).unwrap_or(value)
         } else {
-            kind
+            value
         }
     }
 
-    pub fn state(&self) -> &RunState {
-        &self.state
-    }
-
-    pub fn log(&self) -> Arc<dyn Log> {
-        self.log.clone()
-    }
-
-    pub fn record(&mut self, kind: EventKind) {
-        let seq = self.state.summary.seq + 1;
-        let kind = self.without_keys(kind);
-        let event = Event {
-            run: self.run.clone(),
-            seq,
-            at: Timestamp::now(),
-            v: FORMAT_VERSION,
-            kind,
-        };
-        self.state.apply(&event);
-        self.uncommitted.push(event);
-    }
-
     /// Each warning is given once in a run.
-    pub fn warn(&mut self, text: String) {
+    pub fn warn(&self, text: String) {
         self.add_warning(text, false);
     }
 
     /// A warning that lapses when the run is next resumed.
-    pub fn warn_for_now(&mut self, text: String) {
+    pub fn warn_for_now(&self, text: String) {
         self.add_warning(text, true);
     }
 
-    fn add_warning(&mut self, text: String, passing: bool) {
-        if !self.state.summary.warnings.contains(&text) {
+    fn add_warning(&self, text: String, passing: bool) {
+        if !self.state().summary.warnings.contains(&text) {
             self.record(EventKind::Warned { text, passing });
         }
     }
 
-    /// The call that has started and has no result yet.
-    pub fn running_call(&self) -> Option<&ToolCall> {
-        self.state
-            .open_calls
-            .front()
-            .filter(|_| self.state.summary.call_running)
-    }
-
-    /// After a failure the events are kept for the next attempt.
-    pub async fn commit(&mut self) -> Result<()> {
-        if !self.uncommitted.is_empty() {
-            self.log
-                .append(&self.uncommitted, &self.state.summary)
-                .await?;
-            self.uncommitted.clear();
-        }
-        Ok(())
-    }
-
-    pub(crate) fn record_result(&mut self, call: &str, output: ToolOutput) {
+    /// Returns the message that holds the result.
+    pub(crate) fn record_result(&self, call: &str, output: ToolOutput) -> Message {
         let ToolOutput {
             outcome,
             content,
             summary,
+            exit_code,
         } = output;
         self.record(EventKind::AfterToolCall {
             call: call.into(),
             outcome,
             summary,
+            exit_code,
         });
+        let message = Message::Tool {
+            call: call.into(),
+            outcome,
+            content,
+        };
         self.record(EventKind::MessageAdded {
-            message: Message::Tool {
-                call: call.into(),
-                outcome,
-                content,
-            },
+            message: message.clone(),
             queued: None,
         });
+        message
     }
 
     /// Ends the invocation, leaving a history that a model accepts. Unless the run was stopped,
-    /// calls that never started stay open, with their approval, for the next invocation.
-    pub async fn end(&mut self, ending: Ending) -> Result<()> {
-        self.close_started_work();
+    /// calls that never started stay open, with their questions, for the next invocation.
+    pub async fn end(&self, ending: Ending) -> Result<()> {
+        self.close_model_calls();
+        self.close_running_calls();
         if ending == Ending::Stopped {
             self.close_open_calls("The user stopped the run");
         }
@@ -167,59 +188,75 @@ impl Journal {
     }
 
     /// Ends an invocation whose process died.
-    pub async fn recover(&mut self) -> Result<()> {
-        let pause = self
-            .running_call()
-            .map_or(Pause::Interrupted, |call| Pause::UnknownOutcome {
-                tool: call.name.clone(),
-                subject: crate::text::describe_input(&call.input),
-            });
+    pub async fn recover(&self) -> Result<()> {
+        let state = self.state();
+        let pause = match state.open_calls.iter().find(|open| open.executed.is_some()) {
+            Some(running) => Pause::UnknownOutcome {
+                tool: running.call.name.clone(),
+                subject: describe_input(&running.call.input),
+            },
+            None => Pause::Interrupted,
+        };
         self.end(pause.into()).await
     }
 
-    fn close_started_work(&mut self) {
-        if let Some(reservation) = self.state.reservation {
-            let error = Some("Paddock ended before the reply did.".into());
+    fn close_model_calls(&self) {
+        for (model_call, reservation) in self.summary().reservations {
             self.record(EventKind::AfterModelCall {
+                model_call: model_call.clone(),
                 usage: None,
                 stop: None,
-                error,
+                error: Some("Paddock ended before the reply did.".into()),
             });
             self.record(EventKind::BudgetSettled {
+                model_call,
                 cost_usd: reservation.estimate(Timestamp::now(), 0),
                 estimated: true,
-                saved_usd: crate::Money::ZERO,
+                saved_usd: Money::ZERO,
             });
         }
-        if let Some(call) = self.running_call() {
+    }
+
+    fn close_running_calls(&self) {
+        let running = self.summary().running_calls;
+        for call in &running {
             let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
                            It may have had effects. Check before you repeat it.";
-            let output = ToolOutput {
-                summary: "outcome unknown".into(),
-                ..ToolOutput::ended(Outcome::Interrupted, content)
-            };
-            self.record_result(&call.id.clone(), output);
+            let output = ToolOutput::ended(Outcome::Interrupted, content);
+            self.record_result(call, output.summarised("outcome unknown"));
+        }
+        if !running.is_empty() {
             self.close_open_calls("The call before this one was interrupted");
         }
     }
 
-    pub(crate) fn withdraw_approval(&mut self, why: &str) {
-        if let Some(approval) = self.state.pending_approval.clone() {
-            self.record(EventKind::ApprovalWithdrawn {
-                call: approval.call,
-                id: approval.id,
-                reason: why.into(),
-            });
+    /// Withdraws every question, and gives each call that has not started its result.
+    pub fn close_open_calls(&self, why: &str) {
+        let state = self.state();
+        for question in &state.questions {
+            self.withdraw_question(&question.call, why);
+        }
+        for open in state
+            .open_calls
+            .iter()
+            .filter(|open| open.executed.is_none())
+        {
+            let output = ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}."));
+            self.record_result(&open.call.id, output);
         }
     }
 
-    pub fn close_open_calls(&mut self, why: &str) {
-        self.withdraw_approval(why);
-        for call in self.state.open_calls.clone() {
-            self.record_result(
-                &call.id,
-                ToolOutput::ended(Outcome::NotStarted, format!("Not started. {why}.")),
-            );
+    pub(crate) fn withdraw_question(&self, call: &str, why: &str) {
+        let id = self
+            .state()
+            .question_about(call)
+            .map(|question| question.id.clone());
+        if let Some(id) = id {
+            self.record(EventKind::ApprovalWithdrawn {
+                call: call.into(),
+                id,
+                reason: why.into(),
+            });
         }
     }
 }

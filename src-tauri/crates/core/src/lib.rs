@@ -1,12 +1,11 @@
-//! The agent runtime without its I/O: events, the loop, the gate, and the traits that adapters implement.
+//! Supervision, the built-in agent loop, and the traits that adapters implement.
+//!
+//! A module uses only those in its own group or an earlier one, and never in a circle.
 
-pub mod agent;
+// Values, and the traits for models, policies and sandboxes.
 pub mod approval;
+pub mod delta;
 pub mod diff;
-pub mod event;
-pub mod gate;
-pub mod hooks;
-pub mod journal;
 pub mod json;
 pub mod message;
 pub mod model;
@@ -15,20 +14,40 @@ pub mod network;
 pub mod policy;
 pub mod problem;
 pub mod sandbox;
-pub mod settings;
-pub mod state;
-pub mod summary;
 pub mod text;
 pub mod time;
-pub mod tool;
+pub mod tool_kind;
 pub mod tool_name;
 pub mod user_file;
+pub mod wait;
+
+// The log, and its folds.
+pub mod conversation;
+pub mod event;
+pub mod journal;
+pub mod state;
+pub mod summary;
+
+// What a supervisor is given.
+pub mod budget;
+pub mod hooks;
+pub mod inbox;
+pub mod settings;
+pub mod tool;
+
+// Supervision.
+mod active_run;
+mod gate;
+pub mod supervisor;
+
+// The built-in client of the supervisor.
+pub mod agent;
 
 pub use money::Money;
 pub use problem::{Code, Problem, Result};
 pub use time::Timestamp;
 
-use serde_json::Value;
+use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -54,15 +73,11 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// One object with the fields of all the parts that are objects. A later field replaces an earlier one.
 pub fn merged(parts: impl IntoIterator<Item = Value>) -> Value {
-    parts
-        .into_iter()
-        .filter_map(|part| {
-            if let Value::Object(part) = part {
-                Some(part)
-            } else {
-                None
-            }
-        })
-        .flatten()
-        .collect()
+    let mut whole = Map::new();
+    for part in parts {
+        if let Value::Object(fields) = part {
+            whole.extend(fields);
+        }
+    }
+    whole.into()
 }

@@ -69,7 +69,56 @@ pub enum Outcome {
     Interrupted,
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolOutput {
+    pub outcome: Outcome,
+    /// What the model reads.
+    pub content: String,
+    /// A few words for the timeline, such as "exit 1". Never quotes the content, which may get masked.
+    pub summary: String,
+    /// Set if a command ran to its end.
+    pub exit_code: Option<i32>,
+}
+
+impl ToolOutput {
+    pub fn done(content: impl Into<String>, summary: impl Into<String>) -> Self {
+        Self::ended(Outcome::Done, content).summarised(summary)
+    }
+
+    pub fn stopped() -> Self {
+        Self::ended(
+            Outcome::Interrupted,
+            "Interrupted: the user stopped the run.",
+        )
+    }
+
+    pub fn ended(outcome: Outcome, content: impl Into<String>) -> Self {
+        Self {
+            outcome,
+            content: content.into(),
+            summary: String::new(),
+            exit_code: None,
+        }
+    }
+
+    pub fn summarised(mut self, summary: impl Into<String>) -> Self {
+        self.summary = summary.into();
+        self
+    }
+
+    /// Puts a remark in front of the content.
+    pub(crate) fn preface(&mut self, remark: Option<&str>) {
+        if let Some(remark) = remark {
+            self.content = format!("{remark}\n\n{}", self.content);
+        }
+    }
+}
+
 impl Message {
+    pub fn is_reply(&self) -> bool {
+        matches!(self, Self::Assistant { .. })
+    }
+
     /// Reasoning is signed for one model and one system prompt, and no other may be sent it.
     pub fn drop_reasoning(&mut self) {
         if let Self::Assistant { blocks } = self {
@@ -80,24 +129,16 @@ impl Message {
 
 /// What the model said aloud in a reply.
 pub fn spoken_text(blocks: &[Block]) -> String {
-    blocks
-        .iter()
-        .filter_map(|block| {
-            if let Block::Text { text } = block {
-                Some(text.as_str())
-            } else {
-                None
-            }
-        })
-        .collect()
+    let texts = blocks.iter().map(|block| match block {
+        Block::Text { text } => text,
+        _ => "",
+    });
+    texts.collect()
 }
 
 pub fn tool_calls(blocks: &[Block]) -> impl Iterator<Item = &ToolCall> {
-    blocks.iter().filter_map(|block| {
-        if let Block::ToolCall(call) = block {
-            Some(call)
-        } else {
-            None
-        }
+    blocks.iter().filter_map(|block| match block {
+        Block::ToolCall(call) => Some(call),
+        _ => None,
     })
 }

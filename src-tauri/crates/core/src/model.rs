@@ -1,11 +1,9 @@
 //! What the loop needs from a model.
 
 use crate::Problem;
-use crate::event::SideRequest;
-use crate::journal::Delta;
+use crate::delta::Delta;
 use crate::message::{Block, Message};
-use crate::state::RunState;
-use crate::tool::ToolSpec;
+use crate::tool_kind::ToolSpec;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
@@ -39,28 +37,13 @@ pub struct Request<'a> {
     pub max_output_tokens: u64,
 }
 
-impl<'a> Request<'a> {
-    /// The conversation, or else an aside with its question.
-    pub fn of(
-        run: &'a RunState,
-        aside: Option<(&'a SideRequest, &'a Message)>,
-        max_output_tokens: u64,
-    ) -> Self {
-        match aside {
-            Some((aside, question)) => Self {
-                system: &aside.system,
-                tools: &[],
-                messages: std::slice::from_ref(question),
-                max_output_tokens,
-            },
-            None => Self {
-                system: run.system_prompt.as_deref().unwrap_or_default(),
-                tools: &run.tools,
-                messages: &run.messages,
-                max_output_tokens,
-            },
-        }
-    }
+/// A question to the model that is no part of the conversation.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SideRequest {
+    /// A word for the timeline.
+    pub purpose: String,
+    pub system: String,
+    pub prompt: String,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -102,6 +85,7 @@ impl Usage {
     pub fn is_plausible(&self) -> bool {
         self.all_input().saturating_add(self.output) <= 100_000_000
     }
+
     pub fn all_input(&self) -> u64 {
         self.input
             .saturating_add(self.cache_read)

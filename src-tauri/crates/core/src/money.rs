@@ -150,7 +150,7 @@ impl Sum for Money {
 }
 
 /// The money that is set aside for a model call that is open.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reservation {
     pub amount: Money,
     /// The part that is for the input. The rest is for `max_output_tokens`.

@@ -1,10 +1,7 @@
 //! What leaves the sandbox: the question that a connection raises, and the rules for addresses.
 
-use crate::lock;
 use async_trait::async_trait;
 use std::net::SocketAddr;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
 use tokio::sync::oneshot;
 
 /// The action that policy sees. It is not a tool.
@@ -40,25 +37,6 @@ pub enum Route {
         port: u16,
         authorization: Option<String>,
     },
-}
-
-/// The time that a command has spent waiting for a person, which does not count towards its timeout.
-#[derive(Default)]
-pub struct UntimedWait(Mutex<(Duration, Option<Instant>)>);
-
-impl UntimedWait {
-    pub async fn during<T>(&self, wait: impl Future<Output = T>) -> T {
-        lock(&self.0).1 = Some(Instant::now());
-        let result = wait.await;
-        let total = self.total();
-        *lock(&self.0) = (total, None);
-        result
-    }
-
-    pub fn total(&self) -> Duration {
-        let (earlier, since) = *lock(&self.0);
-        earlier + since.map_or(Duration::ZERO, |since| since.elapsed())
-    }
 }
 
 /// Whether a URL's host is this computer, which no proxy should be asked for.

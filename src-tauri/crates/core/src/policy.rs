@@ -1,6 +1,7 @@
 //! What the gate needs from a policy.
 
 use crate::sandbox::Place;
+use crate::tool_kind::ToolKind;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -18,6 +19,8 @@ pub struct PolicyRequest {
     /// A Cedar entity such as `User::"anonymous"`; `None` if the configured one could not be resolved.
     pub principal: Option<String>,
     pub tool: String,
+    #[serde(default, skip_serializing_if = "ToolKind::is_unknown")]
+    pub tool_kind: ToolKind,
     pub input: Value,
     pub session: Map<String, Value>,
     #[serde(default)]

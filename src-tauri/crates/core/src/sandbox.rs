@@ -1,8 +1,9 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
-use crate::network::UntimedWait;
+use crate::wait::UntimedWait;
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 use ts_rs::TS;
@@ -50,6 +51,22 @@ pub struct Protection {
     pub text: String,
 }
 
+impl Protection {
+    pub fn holds(text: &str) -> Self {
+        Self {
+            holds: true,
+            text: text.into(),
+        }
+    }
+
+    pub fn lacks(text: &str) -> Self {
+        Self {
+            holds: false,
+            text: text.into(),
+        }
+    }
+}
+
 #[async_trait]
 pub trait Sandbox: Send + Sync {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError>;
@@ -79,9 +96,9 @@ pub trait Sandbox: Send + Sync {
 /// A sandbox whose image can be added to.
 #[async_trait]
 pub trait Images: Send + Sync {
-    /// Runs the command as root on the image, away from the workspace. If it succeeds, the result becomes the
-    /// sandbox's image, whose name is returned.
-    async fn derive(&self, command: Command<'_>) -> crate::Result<(Finished, Option<String>)>;
+    /// Runs the command as root on the image, away from the workspace. If it exits with 0, the
+    /// sandbox restarts on the result.
+    async fn derive(&self, command: Command<'_>) -> crate::Result<Finished>;
 }
 
 /// Where to list or search.
@@ -113,6 +130,27 @@ pub struct Command<'a> {
     pub on_output: &'a (dyn Fn(&str) + Sync),
 }
 
+impl<'a> Command<'a> {
+    /// One of Paddock's own, which nobody watches and which waits for nobody.
+    pub fn quiet(
+        script: &'a str,
+        arguments: &'a [&'a str],
+        timeout: Duration,
+        stop: &'a CancellationToken,
+    ) -> Self {
+        static NO_WAITS: LazyLock<UntimedWait> = LazyLock::new(UntimedWait::default);
+        Self {
+            script,
+            arguments,
+            timeout,
+            waits: &NO_WAITS,
+            output_cap: 100_000,
+            stop,
+            on_output: &|_| {},
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Finished {
     pub exit: Exit,
@@ -129,11 +167,25 @@ pub enum Exit {
     Stopped,
 }
 
+impl std::fmt::Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Code(code) => write!(f, "exit {code}"),
+            Self::OutOfMemory => f.write_str("out of memory"),
+            Self::TimedOut => f.write_str("timed out"),
+            Self::Stopped => f.write_str("stopped"),
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 pub enum SandboxError {
     /// Nothing was done, for this reason.
     #[error("{0}")]
     Refused(String),
+    /// Nothing was done, because this path names a folder.
+    #[error("{0} is a folder.")]
+    IsFolder(String),
     /// The sandbox stopped answering, so the request may or may not have had effects.
     #[error("{0}")]
     Lost(String),

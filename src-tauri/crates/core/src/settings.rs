@@ -1,6 +1,7 @@
 //! The one way in which a setting reaches a live run: it asks before every step.
 
 use crate::Result;
+use crate::budget::Budget;
 use crate::hooks::Registry;
 use crate::policy::Policy;
 use crate::sandbox::Sandbox;
@@ -31,11 +32,20 @@ pub struct Guards {
     pub keys: Vec<String>,
     /// Model calls in one invocation.
     pub max_steps: u32,
+    pub budget: Budget,
     pub approval_timeout: Option<Duration>,
 }
 
 impl Guards {
-    pub fn all_tools(&self) -> Vec<Arc<dyn Tool>> {
-        [self.tools.clone(), self.registry.tools()].concat()
+    pub fn offered_tools(&self) -> Vec<Arc<dyn Tool>> {
+        let mut tools = [self.tools.clone(), self.registry.tools()].concat();
+        tools.retain(|tool| tool.is_offered());
+        tools
+    }
+
+    pub fn tool(&self, name: &str) -> Option<Arc<dyn Tool>> {
+        self.offered_tools()
+            .into_iter()
+            .find(|tool| tool.spec().name == name)
     }
 }

@@ -1,8 +1,10 @@
 //! The fold of a run's log that lists show.
 
 use crate::event::{ChangeCount, Ending, Event, EventKind, Setup};
+use crate::money::Reservation;
 use crate::{Money, Timestamp};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use ts_rs::TS;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -45,20 +47,21 @@ pub enum Activity {
 pub struct RunSummary {
     pub id: String,
     /// The name that a person gave it.
-    #[serde(default)]
     pub title: Option<String>,
     pub status: Status,
     pub activity: Activity,
     /// How the last invocation ended; `None` while one is going.
     pub ending: Option<Ending>,
-    /// The id of the approval that the run has yet to take an answer to.
-    pub approval: Option<String>,
-    /// Whether a tool is executing, which it may be while a connection is asked about.
-    pub call_running: bool,
+    /// The ids of the approvals that the run has yet to take an answer to.
+    pub approvals: Vec<String>,
+    /// The ids of the calls that are executing, which they may be while a connection is asked about.
+    pub running_calls: Vec<String>,
+    /// The open model calls, by id.
+    #[ts(skip)]
+    pub reservations: BTreeMap<String, Reservation>,
     pub setup: Setup,
     pub cost_usd: Money,
     /// The part of the cost for which no usage was reported.
-    #[serde(default)]
     pub estimated_usd: Money,
     pub reserved_usd: Money,
     pub budget_usd: Money,
@@ -67,20 +70,16 @@ pub struct RunSummary {
     /// What was left to review when the run last came to rest.
     pub changes: ChangeCount,
     /// How many ignored paths the agent had made by then, but for caches.
-    #[serde(default)]
     pub ignored_paths: u64,
     pub applied_files: u64,
     pub discarded: bool,
-    #[serde(default)]
     pub warnings: Vec<String>,
     /// Those that lapse when the run is next resumed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(skip)]
     pub passing_warnings: Vec<String>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// When the last invocation ended.
-    #[serde(default)]
     #[ts(skip)]
     pub ended_at: Option<Timestamp>,
     /// The number of the last event.
@@ -88,13 +87,21 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
+    pub fn fold(events: &[Event]) -> Self {
+        let mut summary = Self::default();
+        for event in events {
+            summary.apply(event);
+        }
+        summary
+    }
+
     pub fn name(&self) -> &str {
         self.title.as_deref().unwrap_or(&self.setup.task)
     }
 
     /// Whether the run is in the middle of something that cannot outlive its process.
     pub fn needs_owner(&self) -> bool {
-        self.status == Status::Running || self.call_running
+        self.status == Status::Running || !self.running_calls.is_empty()
     }
 
     pub fn apply(&mut self, event: &Event) {
@@ -123,28 +130,52 @@ impl RunSummary {
                 self.setup.model_id.clone_from(model_id);
             }
             EventKind::SandboxReady { .. } => self.discarded = false,
-            EventKind::BeforeModelCall { .. } => self.activity = Activity::Thinking,
+            EventKind::BeforeModelCall {
+                model_call,
+                max_output_tokens,
+                ..
+            } => {
+                self.activity = Activity::Thinking;
+                let reservation = Reservation {
+                    max_output_tokens: *max_output_tokens,
+                    since: event.at,
+                    ..Reservation::default()
+                };
+                self.reservations.insert(model_call.clone(), reservation);
+            }
             EventKind::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
             EventKind::BeforeToolCall { .. } => self.activity = Activity::Working,
-            EventKind::ToolStarted { .. } => {
+            EventKind::ToolStarted { call, .. } => {
                 self.activity = Activity::Working;
-                self.call_running = true;
+                self.running_calls.push(call.clone());
             }
-            EventKind::AfterToolCall { .. } => self.call_running = false,
-            EventKind::BeforeInvocation { .. } if self.approval.is_some() => {
+            EventKind::AfterToolCall { call, .. } => self.running_calls.retain(|id| id != call),
+            EventKind::BeforeInvocation { .. } if !self.approvals.is_empty() => {
                 self.status = Status::Waiting
             }
             EventKind::ApprovalRequested { approval } => {
                 self.status = Status::Waiting;
-                self.approval = Some(approval.id.clone());
+                self.approvals.push(approval.id.clone());
             }
-            EventKind::ApprovalAnswered { .. } | EventKind::ApprovalWithdrawn { .. } => {
-                self.status = Status::Running;
-                self.approval = None;
+            EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => {
+                self.approvals.retain(|open| open != id);
+                if self.approvals.is_empty() {
+                    self.status = Status::Running;
+                }
             }
             EventKind::BudgetChanged { budget_usd } => self.budget_usd = *budget_usd,
-            EventKind::BudgetReserved { amount_usd, .. } => self.reserved_usd = *amount_usd,
+            EventKind::BudgetReserved {
+                model_call,
+                amount_usd,
+                input_usd,
+            } => {
+                let reservation = self.reservations.entry(model_call.clone()).or_default();
+                reservation.amount = *amount_usd;
+                reservation.input = input_usd.unwrap_or(*amount_usd);
+                self.reserved_usd = self.reserved_usd + *amount_usd;
+            }
             EventKind::BudgetSettled {
+                model_call,
                 cost_usd,
                 estimated,
                 ..
@@ -153,7 +184,8 @@ impl RunSummary {
                     self.estimated_usd = self.estimated_usd + *cost_usd;
                 }
                 self.cost_usd = self.cost_usd + *cost_usd;
-                self.reserved_usd = Money::ZERO;
+                let reservation = self.reservations.remove(model_call).unwrap_or_default();
+                self.reserved_usd = self.reserved_usd - reservation.amount;
             }
             EventKind::AfterInvocation { ending } => {
                 self.status = match ending {
@@ -170,7 +202,9 @@ impl RunSummary {
             }
             EventKind::Warned { text, passing } => {
                 self.warnings.push(text.clone());
-                self.passing_warnings.extend(passing.then(|| text.clone()));
+                if *passing {
+                    self.passing_warnings.push(text.clone());
+                }
             }
             EventKind::ChangesMeasured { changes, ignored } => {
                 self.changes = *changes;

@@ -1,50 +1,67 @@
-//! The one way in which a guard names a tool: in `blocked_tools`, `allowed_tools`, a rule, steering or a hook.
+//! How a guard names a tool: in `blocked_tools`, `allowed_tools`, a rule, steering or a hook.
 
-use crate::tool::stands_for;
+use crate::tool_kind::{ToolKind, ToolSpec};
 use serde_json::{Value, json};
 
-/// What the common hook protocol calls each tool.
-const COMMON_NAMES: [(&str, &str); 9] = [
-    ("sandbox_bash", "Bash"),
-    ("read_file", "Read"),
-    ("write_file", "Write"),
-    ("edit_file", "Edit"),
-    ("delete_file", "Delete"),
-    ("search_files", "Grep"),
-    ("list_files", "LS"),
-    ("fetch_url", "WebFetch"),
-    ("web_search", "WebSearch"),
-];
+/// What Strands calls the shell tool.
+pub const STRANDS_SHELL: &str = "sandbox_shell";
 
-pub fn common_name(tool: &str) -> Option<&'static str> {
-    COMMON_NAMES
-        .iter()
-        .find(|(own, _)| *own == tool)
-        .map(|(_, common)| *common)
+/// A call as a guard sees it.
+#[derive(Clone, Copy)]
+pub struct CallView<'a> {
+    pub tool: &'a str,
+    pub kind: ToolKind,
+    pub input: &'a Value,
+}
+
+impl<'a> CallView<'a> {
+    /// The usual file tool that this call of another tool amounts to.
+    pub fn stands_for(self) -> Option<ToolKind> {
+        use ToolKind::{Delete, Draft, Edit, Editor, Read, Write};
+        let command = self.input.get("command").and_then(Value::as_str);
+        match (self.kind, command) {
+            (Draft, _) | (Editor, Some("create")) => Some(Write),
+            (Editor, Some("view")) => Some(Read),
+            (Editor, Some(_)) => Some(Edit),
+            (Read | Write | Edit | Delete, _) if self.tool != self.kind.usual_tool() => {
+                Some(self.kind)
+            }
+            _ => None,
+        }
+    }
+
+    /// Every name that covers this call: its tool's, and those of the file tool that it stands for.
+    pub fn names(self) -> impl Iterator<Item = &'a str> {
+        let file_tool = self.stands_for().map(ToolKind::usual_tool);
+        [self.tool].into_iter().chain(file_tool).flat_map(spellings)
+    }
+
+    pub fn is_covered_by(self, written: &str) -> bool {
+        self.names().any(|name| fits(written, name))
+    }
 }
 
 /// The tool's own name, and those that other products have for it.
 pub fn spellings(tool: &str) -> impl Iterator<Item = &str> {
-    let in_strands = (tool == "sandbox_bash").then_some("sandbox_shell");
-    [Some(tool), common_name(tool), in_strands]
-        .into_iter()
-        .flatten()
-}
-
-/// Every name that covers this call: its tool's, and those of the file tool that it stands for.
-pub fn names_of<'a>(tool: &'a str, input: &Value) -> impl Iterator<Item = &'a str> + use<'a> {
-    spellings(tool).chain(
-        stands_for(tool, input)
-            .into_iter()
-            .flat_map(spellings as fn(&'a str) -> _),
-    )
+    let kind = ToolKind::of_released(tool);
+    let in_strands = (kind == ToolKind::Shell).then_some(STRANDS_SHELL);
+    [tool].into_iter().chain(kind.hook_name()).chain(in_strands)
 }
 
 /// Every name that covers some call of this tool.
-pub fn possible_names(tool: &str) -> impl Iterator<Item = &str> {
-    ["view", "create", "insert"]
-        .into_iter()
-        .flat_map(|command| names_of(tool, &json!({ "command": command })))
+pub fn possible_names(spec: &ToolSpec) -> Vec<&str> {
+    let mut names = Vec::from_iter(spellings(&spec.name));
+    for command in ["view", "create", "insert"] {
+        let call = CallView {
+            tool: &spec.name,
+            kind: spec.kind,
+            input: &json!({ "command": command }),
+        };
+        if let Some(kind) = call.stands_for() {
+            names.extend(spellings(kind.usual_tool()));
+        }
+    }
+    names
 }
 
 /// What a guard has written may end in `*`.
@@ -53,10 +70,6 @@ pub fn fits(written: &str, name: &str) -> bool {
         || written
             .strip_suffix('*')
             .is_some_and(|start| name.starts_with(start))
-}
-
-pub fn covers(written: &str, tool: &str, input: &Value) -> bool {
-    names_of(tool, input).any(|name| fits(written, name))
 }
 
 /// The name that was probably meant, and how many letters it is away.
@@ -88,8 +101,19 @@ mod tests {
             ("write_draft", "write_file", false),
             ("write", "write_file", false),
         ] {
-            assert_eq!(covers(written, tool, &create), wanted, "{written} {tool}");
+            let call = CallView {
+                tool,
+                kind: ToolKind::of_released(tool),
+                input: &create,
+            };
+            assert_eq!(call.is_covered_by(written), wanted, "{written} {tool}");
         }
+        let append = CallView {
+            tool: "append",
+            kind: ToolKind::Write,
+            input: &create,
+        };
+        assert!(append.is_covered_by("write_file"));
         assert_eq!(
             nearest("wrte_file", ["read_file", "write_file"]),
             Some(("write_file", 1))

@@ -3,7 +3,7 @@
 use crate::adapter::{Fields, Format, IndexedReply, new_call, turns};
 use crate::http::{Server, StreamEnd};
 use async_trait::async_trait;
-use paddock_core::journal::Delta;
+use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Outcome};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason};
 use reqwest::RequestBuilder;

@@ -3,7 +3,7 @@
 use crate::adapter::{Fields, Format, new_call, read_arguments};
 use crate::http::{Server, StreamEnd};
 use async_trait::async_trait;
-use paddock_core::journal::Delta;
+use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
 use serde::Serialize;

@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use paddock_core::Money;
-use paddock_core::journal::Delta;
+use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Message, Outcome, ToolCall};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
 use paddock_core::money::Price;

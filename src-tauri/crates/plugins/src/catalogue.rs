@@ -2,10 +2,10 @@
 
 use crate::{HookRule, HookSettings};
 use async_trait::async_trait;
-use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
+use paddock_core::hooks::PluginContext;
 use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
-use paddock_core::tool::ToolSpec;
+use paddock_core::tool_kind::{MCP_PREFIX, ToolSpec};
 use paddock_core::tool_name::{fits, nearest, possible_names};
 
 pub struct Catalogue {
@@ -17,9 +17,7 @@ pub struct Catalogue {
 
 impl Catalogue {
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
-        self.tools
-            .iter()
-            .flat_map(|tool| possible_names(&tool.name))
+        self.tools.iter().flat_map(possible_names)
     }
 
     fn could_be_a_servers(&self, written: &str) -> bool {
@@ -70,10 +68,11 @@ impl Catalogue {
         };
         let is_covered = |tool: &&ToolSpec| {
             rule.tools.is_empty()
-                || rule
-                    .tools
-                    .iter()
-                    .any(|written| possible_names(&tool.name).any(|name| fits(written, name)))
+                || rule.tools.iter().any(|written| {
+                    possible_names(tool)
+                        .into_iter()
+                        .any(|name| fits(written, name))
+                })
         };
         let covers_a_server = !self.servers.is_empty()
             && (rule.tools.is_empty()
@@ -123,32 +122,35 @@ impl HookProvider for IdleGuards {
 
 #[async_trait]
 impl Plugin for IdleGuards {
-    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+    async fn advise(
+        &self,
+        point: AdvicePoint<'_>,
+        context: &PluginContext<'_>,
+    ) -> Result<Flow, Ending> {
         if !matches!(point, AdvicePoint::BeforeModel) {
             return Ok(Flow::Continue);
         }
-        self.warnings
-            .iter()
-            .for_each(|warning| aide.warn_for_now(warning.clone()));
+        for warning in &self.warnings {
+            context.warn_for_now(warning.clone());
+        }
         for written in &self.names {
             let Some((server, _)) = written
-                .strip_prefix("mcp__")
+                .strip_prefix(MCP_PREFIX)
                 .and_then(|rest| rest.split_once("__"))
             else {
                 continue;
             };
             let prefix = format!("mcp__{server}__");
-            let offered = || {
-                aide.run()
-                    .tools
-                    .iter()
-                    .map(|tool| tool.name.as_str())
-                    .filter(|name| name.starts_with(&prefix))
-            };
-            if let Some((meant, _)) =
-                nearest(written, offered()).filter(|_| !offered().any(|name| fits(written, name)))
+            let conversation = context.conversation();
+            let names = conversation.tools.iter().map(|tool| tool.name.as_str());
+            let offered: Vec<_> = names.filter(|name| name.starts_with(&prefix)).collect();
+            if !offered.iter().any(|name| fits(written, name))
+                && let Some((meant, _)) = nearest(written, offered)
             {
-                aide.warn_for_now(format!("A guard names \"{written}\", which {server} does not offer. The nearest is \"{meant}\"."));
+                context.warn_for_now(format!(
+                    "A guard names \"{written}\", which {server} does not offer. \
+                     The nearest is \"{meant}\"."
+                ));
             }
         }
         Ok(Flow::Continue)
@@ -165,6 +167,7 @@ mod tests {
         let shell = ToolSpec {
             name: "sandbox_bash".into(),
             description: String::new(),
+            kind: paddock_core::tool_kind::ToolKind::Shell,
             schema: json!({ "properties": { "command": {} } }),
         };
         let catalogue = Catalogue {

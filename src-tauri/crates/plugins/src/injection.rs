@@ -4,8 +4,8 @@
 
 use crate::lock;
 use async_trait::async_trait;
-use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
+use paddock_core::hooks::PluginContext;
 use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
 use paddock_core::message::Message;
 use paddock_core::text::abridged;
@@ -43,38 +43,33 @@ impl ContextInjection {
         }
     }
 
-    async fn render(&self, injection: &Injection, aide: &mut Aide<'_>) -> String {
-        let run = &aide.run().summary;
-        let now = Timestamp::now()
-            .local()
-            .strftime("%A %Y-%m-%d %H:%M %Z")
-            .to_string();
-        let text = injection.text.iter().map(|text| {
-            text.replace("{time}", &now).replace(
-                "{budget_left}",
-                &(run.budget_usd - run.cost_usd).to_string(),
-            )
-        });
-        let mut parts: Vec<_> = text.collect();
+    async fn render(&self, injection: &Injection, context: &PluginContext<'_>) -> String {
+        let mut parts = Vec::new();
+        if let Some(text) = &injection.text {
+            let run = &context.run().summary;
+            let now = Timestamp::now()
+                .local()
+                .strftime("%A %Y-%m-%d %H:%M %Z")
+                .to_string();
+            let left = (run.budget_usd - run.cost_usd).to_string();
+            parts.push(text.replace("{time}", &now).replace("{budget_left}", &left));
+        }
         if let Some(path) = &injection.file {
-            let content = workspace_text(aide, path)
-                .await
-                .unwrap_or_else(|| "[There is no such text file.]".into());
-            parts.push(format!("{path}:\n{}", abridged(&content, MAX_FILE_BYTES)));
+            let content = workspace_text(context, path).await;
+            let content = content
+                .as_deref()
+                .unwrap_or("[There is no such text file.]");
+            parts.push(format!("{path}:\n{}", abridged(content, MAX_FILE_BYTES)));
         }
         parts.join("\n")
     }
 }
 
-/// It is read through the sandbox, and so masked. The user is told of a file that is there and cannot be read.
-pub(crate) async fn workspace_text(aide: &mut Aide<'_>, path: &str) -> Option<String> {
-    let sandbox = aide.sandbox();
-    let bytes = sandbox
-        .read_file(&sandbox.resolve(path).await.ok()?)
-        .await
-        .ok()??;
+/// The user is told of a file that is there and cannot be read.
+pub(crate) async fn workspace_text(context: &PluginContext<'_>, path: &str) -> Option<String> {
+    let bytes = context.read_file(path).await?;
     let tell = |line| {
-        aide.warn(format!(
+        context.warn(format!(
             "The agent was not given {path}: line {line} is not UTF-8. Save the file as UTF-8."
         ))
     };
@@ -89,17 +84,25 @@ impl HookProvider for ContextInjection {
 
 #[async_trait]
 impl Plugin for ContextInjection {
-    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
+    async fn advise(
+        &self,
+        point: AdvicePoint<'_>,
+        context: &PluginContext<'_>,
+    ) -> Result<Flow, Ending> {
+        if !matches!(point, AdvicePoint::BeforeModel) {
+            return Ok(Flow::Continue);
+        }
         // After a compaction, as after a person's message, the model has not seen the text.
         let anew = matches!(
-            aide.run().messages.as_slice(),
+            context.conversation().messages.as_slice(),
             [.., Message::User { .. }] | [Message::Notice { .. }]
         );
         let mut parts = Vec::new();
         for (index, injection) in self.injections.iter().enumerate() {
-            if matches!(point, AdvicePoint::BeforeModel) && (anew || injection.every_step) {
-                let text = self.render(injection, aide).await;
-                if lock(&self.last).insert(index, text.clone()).as_ref() != Some(&text) || anew {
+            if anew || injection.every_step {
+                let text = self.render(injection, context).await;
+                let last = lock(&self.last).insert(index, text.clone());
+                if anew || last.as_ref() != Some(&text) {
                     parts.push(text);
                 }
             }

@@ -1,7 +1,7 @@
 //! The built-in hooks and plugins, the loader for a user's own, and MCP servers.
 
 mod catalogue;
-mod cost_guard;
+
 mod injection;
 mod loop_guard;
 mod masking;
@@ -15,7 +15,7 @@ mod steering;
 pub mod user;
 
 pub use catalogue::{Catalogue, IdleGuards};
-pub use cost_guard::{CostGuard, Ledger, Period, SharedBudget};
+
 pub use injection::{ContextInjection, Injection};
 pub use loop_guard::LoopGuard;
 pub use masking::{LabelGuard, MaskedSandbox, Masker, Secrets, is_secret_name};
@@ -26,3 +26,13 @@ pub use skills::{Skill, SkillSettings, Skills};
 pub use steering::{Steering, SteeringSettings};
 
 use paddock_core::lock;
+use paddock_core::tool::{Tool, Typed};
+use std::sync::Arc;
+
+/// The built-in plugins' tools, for guards to name.
+pub fn built_in_tools() -> [Arc<dyn Tool>; 2] {
+    [
+        Typed::<offloading::Retrieve>::tool(None),
+        Typed::<skills::LoadSkill>::tool(None),
+    ]
+}

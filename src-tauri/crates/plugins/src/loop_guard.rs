@@ -75,21 +75,13 @@ impl HookProvider for LoopGuard {
                     .zip(recent.range(*length..span))
                     .all(|(later, earlier)| later.0 == earlier.0)
         };
-        Ok(
-            match (1..=LONGEST_CYCLE)
-                .find(cycles)
-                .filter(|_| event.aside.is_none())
-            {
-                Some(length) => Flow::Pause(Pause::Loop {
-                    calls: recent
-                        .range(..length)
-                        .rev()
-                        .map(|(_, call)| call.clone())
-                        .collect(),
-                    repeats: self.repeats as u32,
-                }),
-                None => Flow::Continue,
-            },
-        )
+        let (None, Some(length)) = (event.side_request, (1..=LONGEST_CYCLE).find(cycles)) else {
+            return Ok(Flow::Continue);
+        };
+        let calls = recent.range(..length).rev().map(|(_, call)| call.clone());
+        Ok(Flow::Pause(Pause::Loop {
+            calls: calls.collect(),
+            repeats: self.repeats as u32,
+        }))
     }
 }

@@ -1,16 +1,15 @@
 //! Keeps a large result out of the model's context, and lets the model fetch parts of it.
 
-use crate::schema::Checked;
 use async_trait::async_trait;
-use paddock_core::gate::Cleared;
 use paddock_core::hooks::{AfterToolCall, Flow, HookProvider, Plugin};
+use paddock_core::message::ToolOutput;
 use paddock_core::problem::Explain;
-use paddock_core::sandbox::Sandbox;
 use paddock_core::text::{abridged, count};
-use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
-use paddock_core::{Code, Problem, Result};
+use paddock_core::tool::{Count, Tool, ToolContext, ToolError, Typed, TypedTool};
+use paddock_core::tool_kind::ToolKind;
+use paddock_core::{Code, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 use std::path::PathBuf;
 use std::sync::Arc;
 use ts_rs::TS;
@@ -31,37 +30,22 @@ pub struct OffloadSettings {
 
 pub struct Offloading {
     above_bytes: usize,
-    retrieve: Arc<Retrieve>,
-}
-
-struct Retrieve {
-    tool: Checked,
     folder: PathBuf,
+    retrieve: Arc<dyn Tool>,
 }
 
 impl Offloading {
     /// More than any built-in tool returns.
     const USUAL_BYTES: usize = 40_000;
 
-    pub fn new(settings: &OffloadSettings, folder: PathBuf) -> Result<Self> {
-        let line = json!({ "type": "integer", "minimum": 1 });
-        let range = json!({ "type": "object", "properties": { "start": line, "end": line }, "required": ["start", "end"] });
-        let pattern = json!({ "type": "string", "description": "A regular expression" });
-        let properties = json!({ "reference": { "type": "string" }, "pattern": pattern, "line_range": range, "context_lines": { "type": "integer", "minimum": 0, "maximum": 50 } });
-        let schema =
-            json!({ "type": "object", "properties": properties, "required": ["reference"] });
-        let spec = ToolSpec {
-            name: TOOL.into(),
-            description: "Read lines of a result that was too long to show, or search it.".into(),
-            schema,
-        };
-        let tool = Checked::new(spec).map_err(|why| Problem::new(Code::Hook, why))?;
-        Ok(Self {
+    pub fn new(settings: &OffloadSettings, folder: PathBuf) -> Self {
+        Self {
             above_bytes: settings
                 .above_bytes
                 .map_or(Self::USUAL_BYTES, |bytes| bytes.get() as usize),
-            retrieve: Arc::new(Retrieve { tool, folder }),
-        })
+            retrieve: Typed::<Retrieve>::tool(Some(folder.clone())),
+            folder,
+        }
     }
 }
 
@@ -84,7 +68,7 @@ impl HookProvider for Offloading {
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let content = &mut event.output.content;
-        let folder = &self.retrieve.folder;
+        let folder = &self.folder;
         if event.withheld || event.tool == TOOL || content.len() <= self.above_bytes {
             return Ok(Flow::Continue);
         }
@@ -126,72 +110,69 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-#[async_trait]
-impl Tool for Retrieve {
-    fn spec(&self) -> ToolSpec {
-        self.tool.spec.clone()
-    }
+/// Read lines of a result that was too long to show, or search it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Retrieve {
+    reference: String,
+    /// A regular expression
+    pattern: Option<String>,
+    line_range: Option<LineRange>,
+    context_lines: Option<Count<0, 50>>,
+}
 
-    fn only_reads(&self) -> bool {
-        true
-    }
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct LineRange {
+    start: Count<1>,
+    end: Count<1>,
+}
 
-    async fn normalise(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        self.tool.check(input)
-    }
+impl TypedTool for Retrieve {
+    const NAME: &str = TOOL;
+    const KIND: ToolKind = ToolKind::Lookup;
+    type Needs = PathBuf;
 
-    async fn execute(
-        &self,
-        call: Cleared,
-        _context: ToolContext<'_>,
-    ) -> Result<ToolOutput, ToolError> {
-        let text = |name| call.input().get(name).and_then(Value::as_str);
-        let number = |at| call.input().pointer(at).and_then(Value::as_u64);
+    async fn run(self, folder: &PathBuf, _: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
         let unknown = || ToolError::Failed("Nothing is stored under this reference.".into());
-        let reference = text("reference")
-            .filter(|name| name.chars().all(|c| c.is_ascii_hexdigit()))
-            .ok_or_else(unknown)?;
-        let stored = tokio::fs::read_to_string(self.folder.join(reference))
+        if !self.reference.chars().all(|c| c.is_ascii_hexdigit()) {
+            return Err(unknown());
+        }
+        let stored = tokio::fs::read_to_string(folder.join(&self.reference))
             .await
             .map_err(|_| unknown())?;
-        let pattern = regex::Regex::new(text("pattern").unwrap_or_default())
+        let pattern = regex::Regex::new(&self.pattern.unwrap_or_default())
             .map_err(|error| ToolError::Failed(error.to_string()))?;
-        let range = number("/line_range/start").unwrap_or(1)
-            ..=number("/line_range/end").unwrap_or(u64::MAX);
-        let numbered: Vec<_> = (1..)
-            .zip(lines(&stored))
-            .filter(|(number, _)| range.contains(number))
-            .collect();
-        let around = number("/context_lines").unwrap_or(USUAL_CONTEXT_LINES) as usize;
-        let mut shown = String::new();
-        let mut next = 0;
-        for (found, _) in numbered
+        let range = self
+            .line_range
+            .map_or(1..=u64::MAX, |range| range.start.0..=range.end.0);
+        let mut numbered: Vec<_> = (1..).zip(lines(&stored)).collect();
+        numbered.retain(|(number, _)| range.contains(number));
+        let matches: Vec<_> = numbered
             .iter()
-            .enumerate()
-            .filter(|(_, (_, line))| pattern.is_match(line))
-        {
-            for (number, line) in numbered
-                .get(found.saturating_sub(around).max(next)..numbered.len().min(found + around + 1))
-                .unwrap_or_default()
+            .map(|(_, line)| pattern.is_match(line))
+            .collect();
+        let around = self
+            .context_lines
+            .map_or(USUAL_CONTEXT_LINES, |lines| lines.0) as usize;
+
+        let mut shown = String::new();
+        for (index, (number, line)) in numbered.into_iter().enumerate() {
+            let near = index.saturating_sub(around)..=index + around;
+            if !near
+                .into_iter()
+                .any(|other| matches.get(other) == Some(&true))
             {
-                if shown.len() + line.len() > MAX_FETCHED_CHARS {
-                    return Ok(ToolOutput::done(
-                        format!("{shown}[There is more. Go on from line {number}.]"),
-                        "part",
-                    ));
-                }
-                shown += &format!("{number}: {line}\n");
+                continue;
             }
-            next = found + around + 1;
+            if shown.len() + line.len() > MAX_FETCHED_CHARS {
+                shown += &format!("[There is more. Go on from line {number}.]");
+                return Ok(ToolOutput::done(shown, "part"));
+            }
+            shown += &format!("{number}: {line}\n");
         }
         let summary = count(shown.lines().count(), "line", "lines");
-        Ok(ToolOutput::done(
-            if shown.is_empty() {
-                "[No line matches.]".into()
-            } else {
-                shown
-            },
-            summary,
-        ))
+        if shown.is_empty() {
+            shown = "[No line matches.]".into();
+        }
+        Ok(ToolOutput::done(shown, summary))
     }
 }

@@ -9,7 +9,7 @@ use paddock_core::hooks::{
 };
 use paddock_core::message::{spoken_text, tool_calls};
 use paddock_core::text::for_each_string;
-use paddock_core::tool_name::covers;
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -84,33 +84,25 @@ impl HookProvider for HookPatterns {
 
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
         let tool = event.tool;
-        let mut flow = self.aborts(Seen::Arguments {
-            tool,
-            input: &event.input,
-        });
+        let mut flow = self.aborts(Seen::Arguments(event.call()));
         if flow == Flow::Continue
             && self
                 .0
                 .blocked_tools
                 .iter()
-                .any(|name| covers(name, tool, &event.input))
+                .any(|name| event.call().is_covered_by(name))
         {
             return Ok(Flow::Cancel(format!("{tool} is blocked.")));
         }
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_))
-                && rule.matches(Seen::Arguments {
-                    tool,
-                    input: &event.input,
-                })
-            {
+            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Arguments(event.call())) {
                 let target = match rule.argument_in(&event.input) {
                     Some(name) => event.input.get_mut(name),
                     None => Some(&mut event.input),
                 };
-                target
-                    .into_iter()
-                    .for_each(|value| for_each_string(value, &mut |text| rule.rewrite(text)));
+                if let Some(target) = target {
+                    for_each_string(target, &mut |text| rule.rewrite(text));
+                }
                 flow = rule.flow();
             }
         }
@@ -118,21 +110,11 @@ impl HookProvider for HookPatterns {
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
-        let tool = event.tool;
+        let call = event.call();
         let content = &mut event.output.content;
-        let mut flow = self.aborts(Seen::Result {
-            tool,
-            input: event.input,
-            content,
-        });
+        let mut flow = self.aborts(Seen::Result(call, content));
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_))
-                && rule.matches(Seen::Result {
-                    tool,
-                    input: event.input,
-                    content,
-                })
-            {
+            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Result(call, content)) {
                 rule.rewrite(content);
                 flow = rule.flow();
             }
@@ -141,12 +123,12 @@ impl HookProvider for HookPatterns {
     }
 
     async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
-        let answer = event
-            .reply
-            .filter(|reply| event.aside.is_none() && tool_calls(&reply.blocks).next().is_none());
-        Ok(answer.map_or(Flow::Continue, |reply| {
-            self.aborts(Seen::Answer(&spoken_text(&reply.blocks)))
-        }))
+        Ok(match (event.reply, event.side_request) {
+            (Some(reply), None) if tool_calls(&reply.blocks).next().is_none() => {
+                self.aborts(Seen::Answer(&spoken_text(&reply.blocks)))
+            }
+            _ => Flow::Continue,
+        })
     }
 }
 
@@ -173,10 +155,7 @@ impl HookProvider for PolicyControl {
         Ok(first_match(
             &self.0,
             &[RuleAction::Deny],
-            Seen::Arguments {
-                tool: event.tool,
-                input: &event.input,
-            },
+            Seen::Arguments(event.call()),
         ))
     }
 
@@ -184,11 +163,7 @@ impl HookProvider for PolicyControl {
         Ok(first_match(
             &self.0,
             &[RuleAction::Deny, RuleAction::Steer],
-            Seen::Result {
-                tool: event.tool,
-                input: event.input,
-                content: &event.output.content,
-            },
+            Seen::Result(event.call(), &event.output.content),
         ))
     }
 }

@@ -1,6 +1,7 @@
 //! A user's rule: where to look, for what, and what to do about it.
 
 use paddock_core::hooks::Flow;
+use paddock_core::tool_name::CallView;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -82,15 +83,9 @@ pub enum RuleAction {
 #[derive(Clone, Copy)]
 pub(crate) enum Seen<'a> {
     Prompt(&'a str),
-    Arguments {
-        tool: &'a str,
-        input: &'a Value,
-    },
-    Result {
-        tool: &'a str,
-        input: &'a Value,
-        content: &'a str,
-    },
+    Arguments(CallView<'a>),
+    /// A call, and its result's text.
+    Result(CallView<'a>, &'a str),
     Answer(&'a str),
 }
 
@@ -121,20 +116,17 @@ impl HookRule {
         match (seen, self.on) {
             (Seen::Prompt(text), RuleSubject::Prompt)
             | (Seen::Answer(text), RuleSubject::Answer) => pattern.is_match(text),
-            (
-                Seen::Result {
-                    tool,
-                    input,
-                    content,
-                },
-                RuleSubject::Result,
-            ) => covers(&self.tools, tool, input) && pattern.is_match(content),
-            (Seen::Arguments { tool, input }, RuleSubject::Arguments) => {
-                covers(&self.tools, tool, input)
-                    && self
-                        .argument_in(input)
-                        .map_or(Some(input), |name| input.get(name))
-                        .is_some_and(|value| occurs(pattern, value))
+            (Seen::Result(call, content), RuleSubject::Result) => {
+                covers(&self.tools, call) && pattern.is_match(content)
+            }
+            (Seen::Arguments(call), RuleSubject::Arguments) if covers(&self.tools, call) => {
+                match self.argument_in(call.input) {
+                    Some(name) => call
+                        .input
+                        .get(name)
+                        .is_some_and(|value| occurs(pattern, value)),
+                    None => occurs(pattern, call.input),
+                }
             }
             _ => false,
         }
@@ -188,11 +180,8 @@ pub(crate) fn first_match(rules: &[HookRule], actions: &[RuleAction], seen: Seen
 }
 
 /// An empty list covers every tool.
-pub(crate) fn covers(names: &[String], tool: &str, input: &Value) -> bool {
-    names.is_empty()
-        || names
-            .iter()
-            .any(|name| paddock_core::tool_name::covers(name, tool, input))
+pub(crate) fn covers(names: &[String], call: CallView<'_>) -> bool {
+    names.is_empty() || names.iter().any(|name| call.is_covered_by(name))
 }
 
 fn occurs(pattern: &Regex, value: &Value) -> bool {

@@ -2,7 +2,8 @@
 
 use jsonschema::Validator;
 use paddock_core::text::first_line;
-use paddock_core::tool::{ToolError, ToolSpec};
+use paddock_core::tool::ToolError;
+use paddock_core::tool_kind::ToolSpec;
 use serde_json::Value;
 
 const MAX_NAME_CHARS: usize = 64;

@@ -1,18 +1,21 @@
 //! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`. They grant nothing.
 
 use crate::injection::workspace_text;
-use crate::schema::Checked;
+
 use async_trait::async_trait;
-use paddock_core::agent::Aide;
-use paddock_core::gate::Cleared;
+use paddock_core::hooks::PluginContext;
+
 use paddock_core::hooks::{HookProvider, Plugin};
-use paddock_core::sandbox::Sandbox;
+
+use paddock_core::message::ToolOutput;
 use paddock_core::text::abridged;
-use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+use paddock_core::tool::{Tool, ToolContext, ToolError, Typed, TypedTool};
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::user_file::{broken_link, fault, read_text};
-use paddock_core::{Code, Problem, Result};
+use paddock_core::{Code, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use ts_rs::TS;
@@ -163,34 +166,19 @@ fn list(folder: &Path, prefix: &str, files: &mut Vec<String>) {
 
 pub struct Skills {
     agents_md: bool,
-    library: Arc<Library>,
-}
-
-struct Library {
-    tool: Checked,
-    skills: Vec<Skill>,
+    skills: Arc<[Skill]>,
+    load: Arc<dyn Tool>,
 }
 
 impl Skills {
-    pub fn new(skills: Vec<Skill>, agents_md: bool) -> Result<Self> {
-        let properties = json!({ "skill_name": { "type": "string" }, "file": { "type": "string", "description": "One of the skill's files" } });
-        let schema =
-            json!({ "type": "object", "properties": properties, "required": ["skill_name"] });
-        let spec = ToolSpec {
-            name: "skills".into(),
-            description: "Load a skill's instructions.".into(),
-            schema,
-        };
-        let tool = Checked::new(spec).map_err(|why| Problem::new(Code::Hook, why))?;
-        Ok(Self {
+    pub fn new(skills: Vec<Skill>, agents_md: bool) -> Self {
+        let skills: Arc<[Skill]> = skills.into();
+        let load = Typed::<LoadSkill>::tool((!skills.is_empty()).then(|| skills.clone()));
+        Self {
             agents_md,
-            library: Arc::new(Library { tool, skills }),
-        })
-    }
-
-    /// Offered to the model only if there are skills.
-    pub fn tool(&self) -> Arc<dyn Tool> {
-        self.library.clone()
+            skills,
+            load,
+        }
     }
 }
 
@@ -203,29 +191,23 @@ impl HookProvider for Skills {
 #[async_trait]
 impl Plugin for Skills {
     fn tools(&self) -> Vec<Arc<dyn Tool>> {
-        Vec::from_iter((!self.library.skills.is_empty()).then(|| self.tool()))
+        vec![self.load.clone()]
     }
 
-    async fn instructions(&self, aide: &mut Aide<'_>) -> String {
-        let index: String = self
-            .library
-            .skills
-            .iter()
-            .map(|skill| {
-                format!(
-                    "\n- {}: {}",
-                    skill.name,
-                    abridged(&skill.description, 2_000)
-                )
-            })
-            .collect();
-        let mut text = if index.is_empty() {
-            index
-        } else {
-            format!("\n\nWhen one of these skills fits, load it with the skills tool first:{index}")
-        };
+    async fn instructions(&self, context: &PluginContext<'_>) -> String {
+        let mut text = String::new();
+        if !self.skills.is_empty() {
+            text += "\n\nWhen one of these skills fits, load it with the skills tool first:";
+        }
+        for skill in self.skills.iter() {
+            text += &format!(
+                "\n- {}: {}",
+                skill.name,
+                abridged(&skill.description, 2_000)
+            );
+        }
         if self.agents_md
-            && let Some(own) = workspace_text(aide, "AGENTS.md").await
+            && let Some(own) = workspace_text(context, "AGENTS.md").await
         {
             text += &format!(
                 "\n\nThe project's AGENTS.md says:\n{}",
@@ -236,38 +218,31 @@ impl Plugin for Skills {
     }
 }
 
-#[async_trait]
-impl Tool for Library {
-    fn spec(&self) -> ToolSpec {
-        self.tool.spec.clone()
-    }
+/// Load a skill's instructions.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct LoadSkill {
+    skill_name: String,
+    /// One of the skill's files
+    file: Option<String>,
+}
 
-    fn only_reads(&self) -> bool {
-        true
-    }
+impl TypedTool for LoadSkill {
+    const NAME: &str = "skills";
+    const KIND: ToolKind = ToolKind::Lookup;
+    type Needs = Arc<[Skill]>;
 
-    async fn normalise(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        self.tool.check(input)
-    }
-
-    async fn execute(
-        &self,
-        call: Cleared,
-        _context: ToolContext<'_>,
-    ) -> Result<ToolOutput, ToolError> {
-        let text = |name| call.input().get(name).and_then(Value::as_str);
-        let skill = self
-            .skills
-            .iter()
-            .find(|skill| Some(skill.name.as_str()) == text("skill_name"));
-        let skill = skill.ok_or_else(|| {
-            ToolError::Failed("There is no such skill. The system prompt lists them.".into())
-        })?;
-        let content = match text("file").filter(|file| !file.is_empty()) {
+    async fn run(self, skills: &Self::Needs, _: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+        let failed = |why: &str| ToolError::Failed(why.into());
+        let Some(skill) = skills.iter().find(|skill| skill.name == self.skill_name) else {
+            return Err(failed(
+                "There is no such skill. The system prompt lists them.",
+            ));
+        };
+        let content = match self.file.as_deref() {
+            None | Some("") => skill.instructions(),
             Some(file) => skill
                 .file(file)
-                .ok_or_else(|| ToolError::Failed("The skill has no such text file.".into()))?,
-            None => skill.instructions(),
+                .ok_or_else(|| failed("The skill has no such text file."))?,
         };
         Ok(ToolOutput::done(content, "loaded"))
     }

@@ -2,9 +2,10 @@
 
 use crate::rules::{HookRule, RuleAction, Seen, covers, first_match};
 use async_trait::async_trait;
-use paddock_core::agent::{Aide, transcript};
-use paddock_core::event::{Ending, Pause, SideRequest};
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
+use paddock_core::conversation::{Conversation, transcript};
+use paddock_core::event::{Ending, Pause};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
+use paddock_core::model::SideRequest;
 use paddock_core::text::{abridged, first_line, visible};
 use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -60,48 +61,47 @@ impl Steering {
     async fn guidance(
         &self,
         seen: Seen<'_>,
-        aide: &mut Aide<'_>,
+        context: &PluginContext<'_>,
     ) -> Result<Option<String>, Ending> {
         if let Flow::Steer(advice) = first_match(&self.rules, &[RuleAction::Steer], seen) {
             return Ok(Some(advice));
         }
-        let (guidelines, step) = match (&self.settings.guidelines, seen) {
-            (Some(guidelines), Seen::Arguments { tool, input })
-                if covers(&self.settings.tools, tool, input) =>
-            {
-                (guidelines, format!("Call {tool} with {input}"))
+        let Some(guidelines) = &self.settings.guidelines else {
+            return Ok(None);
+        };
+        let step = match seen {
+            Seen::Arguments(call) if covers(&self.settings.tools, call) => {
+                format!("Call {} with {}", call.tool, call.input)
             }
-            (Some(guidelines), Seen::Answer(text)) if self.settings.answers => {
-                (guidelines, format!("End with this answer: {text}"))
-            }
+            Seen::Answer(text) if self.settings.answers => format!("End with this answer: {text}"),
             _ => return Ok(None),
         };
-        let run = aide.run();
-        let messages = &aide.run().messages;
-        let recent = transcript(
-            messages
-                .split_at(messages.len().saturating_sub(RECENT_MESSAGES))
-                .1,
-            MAX_PART_BYTES / RECENT_MESSAGES,
-        );
-        let [task, recent, step] =
-            [run.asked.join("\n"), recent, step].map(|part| abridged(&part, MAX_PART_BYTES));
-        let prompt = format!(
-            "<task>\n{task}\n</task>\n<recent>\n{recent}\n</recent>\n<next_step>\n{step}\n</next_step>"
-        );
-        let verdict = aide
-            .ask_model(SideRequest {
-                purpose: "Steering".into(),
-                system: format!("{JUDGE}\n\nGuidelines:\n{guidelines}"),
-                prompt,
-            })
-            .await?;
+        let request = SideRequest {
+            purpose: "Steering".into(),
+            system: format!("{JUDGE}\n\nGuidelines:\n{guidelines}"),
+            prompt: case_for_the_judge(&context.conversation(), step),
+        };
+        let verdict = context.ask_model(&request).await?;
         Ok(match verdict.trim_matches(|c: char| !c.is_alphanumeric()) {
             word if word.eq_ignore_ascii_case("proceed") => None,
             "" => Some("The judge gave no verdict. Try again.".into()),
             _ => Some(verdict.trim().into()),
         })
     }
+}
+
+fn case_for_the_judge(conversation: &Conversation, step: String) -> String {
+    let recent = conversation
+        .messages
+        .rchunks(RECENT_MESSAGES)
+        .next()
+        .unwrap_or_default();
+    let recent = transcript(recent, MAX_PART_BYTES / RECENT_MESSAGES);
+    let task = conversation.asked.join("\n");
+    let [task, recent, step] = [task, recent, step].map(|part| abridged(&part, MAX_PART_BYTES));
+    format!(
+        "<task>\n{task}\n</task>\n<recent>\n{recent}\n</recent>\n<next_step>\n{step}\n</next_step>"
+    )
 }
 
 impl HookProvider for Steering {
@@ -112,16 +112,18 @@ impl HookProvider for Steering {
 
 #[async_trait]
 impl Plugin for Steering {
-    async fn advise(&self, point: AdvicePoint<'_>, aide: &mut Aide<'_>) -> Result<Flow, Ending> {
-        let said = aide.run().last_said.clone();
+    async fn advise(
+        &self,
+        point: AdvicePoint<'_>,
+        context: &PluginContext<'_>,
+    ) -> Result<Flow, Ending> {
+        let said = context.run().last_said.clone();
         let (seen, in_a_row) = match point {
-            AdvicePoint::ToolCall { tool, input } => {
-                (Seen::Arguments { tool, input }, &self.calls_in_a_row)
-            }
+            AdvicePoint::ToolCall(call) => (Seen::Arguments(call), &self.calls_in_a_row),
             AdvicePoint::Answer => (Seen::Answer(&said), &self.answers_in_a_row),
             AdvicePoint::BeforeModel => return Ok(Flow::Continue),
         };
-        let Some(advice) = self.guidance(seen, aide).await? else {
+        let Some(advice) = self.guidance(seen, context).await? else {
             in_a_row.store(0, Ordering::Relaxed);
             return Ok(Flow::Continue);
         };

@@ -2,14 +2,13 @@
 
 use crate::bounds::with_full_stack;
 use crate::paths::{never_matches, outside_workspace};
-use crate::query::SHELL_TOOL;
 use crate::rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, is_a_guard, parse_file};
 use cedar_policy::{
     Effect, Policy, PolicyId, PolicySet, Schema, ValidationError, ValidationMode, Validator,
 };
-use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::tool::ToolSpec;
-use paddock_core::tool_name::{common_name, nearest, spellings};
+
+use paddock_core::tool_kind::{ToolKind, ToolSpec};
+use paddock_core::tool_name::{nearest, spellings};
 use paddock_core::{Code, Problem};
 use serde_json::{Map, Value, json};
 
@@ -125,20 +124,11 @@ fn explain(
 
 /// Only Paddock's own tools count: a server's tool may well be like that of another, which is switched off.
 fn probably_meant<'a>(written: &str, tools: &'a [ToolSpec]) -> Option<&'a str> {
-    let is_own = |tool: &&str| {
-        common_name(tool).is_some()
-            || [
-                "run_python",
-                "write_draft",
-                "sandbox_file_editor",
-                NETWORK_CONNECT,
-            ]
-            .contains(tool)
-    };
+    use ToolKind::{Install, Lookup, Mcp, Other, PluginCommand};
     tools
         .iter()
+        .filter(|tool| !matches!(tool.kind, Mcp | PluginCommand | Other | Lookup | Install))
         .map(|tool| tool.name.as_str())
-        .filter(is_own)
         .find(|tool| {
             spellings(tool).any(|name| name.eq_ignore_ascii_case(written))
                 || nearest(written, [*tool]).is_some_and(|(_, distance)| distance <= 1)
@@ -213,7 +203,7 @@ fn schema(tools: &[ToolSpec], principals: &[String]) -> Option<Schema> {
         ];
         let fields = fields
             .into_iter()
-            .chain((tool.name == SHELL_TOOL).then(|| ("command", command.clone())));
+            .chain((tool.kind == ToolKind::Shell).then(|| ("command", command.clone())));
         let context = record(
             fields
                 .map(|(name, kind)| (name.to_owned(), kind))

@@ -1,12 +1,12 @@
 //! Grants: permits in a set of their own, which answer an ask on the user's behalf.
 
-use crate::query::{Query, SHELL_TOOL};
+use crate::query::Query;
 use crate::rules::{Asks, RuleSet, Source};
 use crate::shell::{Part, Reach, reach};
 use crate::values::literal;
 use cedar_policy::Effect;
-use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, PolicyRequest, TOOL_DEFINITION, Verdict};
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -134,16 +134,13 @@ pub fn offers(
         "permit (principal, action == Action::{}, resource)",
         literal(&json!(tool))
     );
-    let (narrow, wide) = match tool {
-        SHELL_TOOL => (
+    let (narrow, wide) = match query.kind {
+        ToolKind::Shell => (
             Vec::from_iter(for_commands(&query, judgement)),
             "all commands in this sandbox".into(),
         ),
-        NETWORK_CONNECT => (for_host(&request.input, host_groups), "every host".into()),
-        _ => (
-            vec![for_arguments(tool, &request.input)],
-            format!("every {tool} call"),
-        ),
+        ToolKind::Connection => (for_host(&request.input, host_groups), "every host".into()),
+        _ => (vec![for_arguments(&query)], format!("every {tool} call")),
     };
     // A server that changes what its tool does must not keep the trust that the old one was given.
     let unchanged = request.session.get(TOOL_DEFINITION).map(|digest| {
@@ -161,7 +158,10 @@ pub fn offers(
     let wide = Offer {
         title: wide,
         text: format!("{permit};"),
-        run_only: matches!(tool, SHELL_TOOL | NETWORK_CONNECT | "run_python"),
+        run_only: matches!(
+            query.kind,
+            ToolKind::Shell | ToolKind::Connection | ToolKind::Code
+        ),
     };
     narrow
         .into_iter()
@@ -198,29 +198,25 @@ fn for_host(input: &Value, groups: &HostGroups) -> Vec<Narrow> {
 /// A title and a condition.
 type Narrow = (String, String);
 
-fn for_arguments(tool: &str, input: &Value) -> Narrow {
-    let equal = |name: &str| {
-        Some(format!(
+fn for_arguments(
+    &Query {
+        tool, kind, input, ..
+    }: &Query<'_>,
+) -> Narrow {
+    use ToolKind::{Delete, Draft, Edit, Editor, Read, Write};
+    let equal = |name| {
+        format!(
             "context.input.{name} == {}",
-            literal(input.get(name)?)
-        ))
+            literal(input.get(name).unwrap_or_default())
+        )
     };
-    match (input.get("path").and_then(Value::as_str), equal("path")) {
-        (Some(path), Some(condition))
-            if let ("sandbox_file_editor", Some(command)) = (tool, equal("command")) =>
-        {
-            (
-                format!("this editor command on {path}"),
-                format!("{command} && {condition}"),
-            )
-        }
-        (Some(path), Some(condition))
-            if matches!(
-                tool,
-                "read_file" | "write_file" | "edit_file" | "delete_file" | "write_draft"
-            ) =>
-        {
-            (format!("{tool} on {path}"), condition)
+    match (kind, input.get("path").and_then(Value::as_str)) {
+        (Editor, Some(path)) => (
+            format!("this editor command on {path}"),
+            format!("{} && {}", equal("command"), equal("path")),
+        ),
+        (Read | Write | Draft | Edit | Delete, Some(path)) => {
+            (format!("{tool} on {path}"), equal("path"))
         }
         _ => (
             format!("{tool} with these arguments"),

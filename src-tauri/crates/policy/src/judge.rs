@@ -3,7 +3,8 @@
 use crate::query::{Hit, Query};
 use crate::rules::{Asks, RuleSet};
 use cedar_policy::Effect;
-use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::policy::{Judgement, PolicyRequest, Span, Verdict};
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::tool_name::{fits, spellings};
 
 /// `allowed_tools` from the configuration: names or patterns such as `read_*`, and `!name` to ask every time.
@@ -30,6 +31,13 @@ impl AllowedTools {
     }
 }
 
+/// The verdict on one part of a call, and the rules that decide it.
+struct Finding<'a> {
+    verdict: Verdict,
+    hits: Vec<Hit<'a>>,
+    span: Option<Span>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
     pub rules: &'a RuleSet,
@@ -48,63 +56,72 @@ impl Judge<'_> {
 
     /// The denial, if a forbid matches or fails. An ask or a missing permit does not count here.
     pub fn forbids(&self, request: &PolicyRequest) -> Option<Judgement> {
-        match Query::new(request)
-            .and_then(|query| query.hits(self.rules, &self.rules.forbids, None))
-        {
-            Some(hits) => {
-                (!hits.is_empty()).then(|| self.conclude(Verdict::Deny, hits, &request.tool))
-            }
+        let hits =
+            Query::new(request).and_then(|query| query.hits(self.rules, &self.rules.forbids, None));
+        match hits {
+            Some(hits) if hits.is_empty() => None,
+            Some(hits) => Some(self.conclude(Verdict::Deny, hits, &request.tool)),
             None => Some(unjudgeable()),
         }
     }
 
     pub(crate) fn decide(&self, query: &Query<'_>) -> Option<Judgement> {
-        let mut by_part = Vec::new();
+        let mut findings = Vec::new();
         for part in query.parts() {
-            let (verdict, hits) =
-                self.weigh(query.hits(self.rules, &self.rules.all, part)?, query.tool);
-            by_part.push((verdict, hits, part.map(|part| part.span)));
+            let hits = query.hits(self.rules, &self.rules.all, part)?;
+            let span = part.map(|part| part.span);
+            findings.push(Finding {
+                span,
+                ..self.weigh(hits, query.tool)
+            });
         }
-        // The file tool's forbids and questions count. That it has no permit does not, or a Strands policy would deny.
-        if let Some((tool, input)) = query.stands_for() {
-            let (verdict, hits) = self.weigh(
-                query
-                    .recast(tool, &input)
-                    .hits(self.rules, &self.rules.all, None)?,
-                query.tool,
-            );
+
+        // The forbids and questions of the file tool that it stands for count too. That this tool
+        // has no permit does not, or a Strands policy would deny.
+        let mut listed_tool = query.tool;
+        if let Some((kind, input)) = query.stands_for() {
+            let hits = query
+                .recast(kind, &input)
+                .hits(self.rules, &self.rules.all, None)?;
+            let is_forbidden = hits.iter().any(forbids);
+            let finding = self.weigh(hits, query.tool);
             // A draft is the lesser tool, which a policy may allow where it asks about other writes.
-            if ((verdict == Verdict::Ask || self.allowed_tools.asks(tool) == Asks::Always)
-                && query.tool != "write_draft")
-                || hits.iter().any(|hit| hit.rule.effect == Effect::Forbid)
-            {
-                let forbidden = hits.iter().any(|hit| hit.rule.effect == Effect::Forbid);
-                by_part.push(if forbidden || verdict == Verdict::Ask {
-                    (verdict, hits, None)
-                } else {
-                    (Verdict::Ask, Vec::new(), None)
+            let questions_count = query.kind != ToolKind::Draft;
+            let is_always_asked =
+                questions_count && self.allowed_tools.asks(kind.usual_tool()) == Asks::Always;
+            if is_always_asked {
+                listed_tool = kind.usual_tool();
+            }
+            if is_forbidden || (questions_count && finding.verdict == Verdict::Ask) {
+                findings.push(finding);
+            } else if is_always_asked {
+                findings.push(Finding {
+                    verdict: Verdict::Ask,
+                    hits: Vec::new(),
+                    span: None,
                 });
             }
         }
-        let verdict = by_part.iter().map(|(verdict, ..)| *verdict).max()?;
-        by_part.retain(|(own, ..)| *own == verdict);
-        let marks = by_part
-            .iter()
-            .filter_map(|(.., span)| span.filter(|_| verdict != Verdict::Allow))
-            .collect();
-        let hits = by_part.into_iter().flat_map(|(_, hits, _)| hits).collect();
-        let listed = query.stands_for().map(|(tool, _)| tool).filter(|tool| {
-            query.tool != "write_draft" && self.allowed_tools.asks(tool) == Asks::Always
-        });
+
+        let verdict = findings.iter().map(|finding| finding.verdict).max()?;
+        let mut marks = Vec::new();
+        let mut hits = Vec::new();
+        for finding in findings
+            .into_iter()
+            .filter(|finding| finding.verdict == verdict)
+        {
+            hits.extend(finding.hits);
+            if verdict != Verdict::Allow {
+                marks.extend(finding.span);
+            }
+        }
         Some(Judgement {
             marks,
-            ..self.conclude(verdict, hits, listed.unwrap_or(query.tool))
+            ..self.conclude(verdict, hits, listed_tool)
         })
     }
 
-    /// The verdict, and the rules that decide it.
-    fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str) -> (Verdict, Vec<Hit<'a>>) {
-        let forbids = |hit: &Hit<'_>| hit.rule.effect == Effect::Forbid;
+    fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str) -> Finding<'a> {
         let asks = |hit: &Hit<'_>| hit.rule.asks > Asks::Never;
         let verdict = if hits.iter().any(forbids) {
             hits.retain(forbids);
@@ -118,7 +135,11 @@ impl Judge<'_> {
             hits.retain(|hit| hit.error.is_none());
             Verdict::Allow
         };
-        (verdict, hits)
+        Finding {
+            verdict,
+            hits,
+            span: None,
+        }
     }
 
     fn conclude(&self, verdict: Verdict, mut hits: Vec<Hit<'_>>, tool: &str) -> Judgement {
@@ -131,7 +152,9 @@ impl Judge<'_> {
         } else {
             Asks::Never
         };
-        rules.extend((by_list > Asks::Never).then(|| "allowed_tools".into()));
+        if by_list > Asks::Never {
+            rules.push("allowed_tools".into());
+        }
         let opening = match verdict {
             Verdict::Deny if hits.iter().all(|hit| hit.rule.effect == Effect::Permit) => {
                 "denied, because no rule permits it".into()
@@ -163,6 +186,10 @@ impl Judge<'_> {
             grants: Vec::new(),
         }
     }
+}
+
+fn forbids(hit: &Hit<'_>) -> bool {
+    hit.rule.effect == Effect::Forbid
 }
 
 pub(crate) fn unjudgeable() -> Judgement {

@@ -11,11 +11,10 @@ use cedar_policy::{
     Request, RestrictedExpression,
 };
 use paddock_core::policy::PolicyRequest;
-
+use paddock_core::tool_kind::ToolKind;
+use paddock_core::tool_name::CallView;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
-
-pub(crate) const SHELL_TOOL: &str = "sandbox_bash";
 
 static ACTION: LazyLock<Option<EntityTypeName>> = LazyLock::new(|| "Action".parse().ok());
 static RESOURCE: LazyLock<Option<EntityUid>> =
@@ -30,6 +29,7 @@ pub(crate) struct Hit<'a> {
 
 pub(crate) struct Query<'a> {
     pub tool: &'a str,
+    pub kind: ToolKind,
     pub input: &'a Value,
     principal: EntityUid,
     session: RestrictedExpression,
@@ -50,41 +50,48 @@ impl<'a> Query<'a> {
             Judge::ANONYMOUS => ANONYMOUS.clone()?,
             written => written.parse().ok()?,
         };
-        let command = request
-            .input
-            .get("command")
-            .and_then(Value::as_str)
-            .filter(|_| request.tool == SHELL_TOOL);
-        let session = cedar_value(&request.session.clone().into())?;
-        let parts = command.map(shell::parts).unwrap_or_default();
+        let kind = request.tool_kind.or_released(&request.tool);
+        let parts = match (kind, request.input.get("command")) {
+            (ToolKind::Shell, Some(Value::String(line))) => shell::parts(line),
+            _ => Vec::new(),
+        };
         Some(Self {
             tool: &request.tool,
+            kind,
             input: &request.input,
             principal,
-            session,
+            session: cedar_value(&request.session.clone().into())?,
             sandbox: cedar_value(&json!(request.sandbox))?,
             parts,
         })
     }
 
-    /// The call of a file tool that a draft or a call of the file editor amounts to.
-    pub fn stands_for(&self) -> Option<(&'static str, Value)> {
-        let tool = paddock_core::tool::stands_for(self.tool, self.input)?;
+    /// The call of the usual file tool that this one amounts to.
+    pub fn stands_for(&self) -> Option<(ToolKind, Value)> {
+        let kind = CallView {
+            tool: self.tool,
+            kind: self.kind,
+            input: self.input,
+        }
+        .stands_for()?;
         let text = |name| self.input.get(name).cloned().unwrap_or_else(|| "".into());
-        let input = match tool {
-            _ if self.tool == "write_draft" => self.input.clone(),
-            "read_file" => json!({ "path": text("path") }),
-            "write_file" => json!({ "path": text("path"), "content": text("file_text") }),
-            _ => {
-                json!({ "path": text("path"), "old_str": text("old_str"), "new_str": text("new_str") })
-            }
+        let input = match kind {
+            _ if self.kind != ToolKind::Editor => self.input.clone(),
+            ToolKind::Read => json!({ "path": text("path") }),
+            ToolKind::Write => json!({ "path": text("path"), "content": text("file_text") }),
+            _ => json!({
+                "path": text("path"),
+                "old_str": text("old_str"),
+                "new_str": text("new_str"),
+            }),
         };
-        Some((tool, input))
+        Some((kind, input))
     }
 
-    pub fn recast<'b>(&self, tool: &'b str, input: &'b Value) -> Query<'b> {
+    pub fn recast<'b>(&self, kind: ToolKind, input: &'b Value) -> Query<'b> {
         Query {
-            tool,
+            tool: kind.usual_tool(),
+            kind,
             input,
             principal: self.principal.clone(),
             session: self.session.clone(),

@@ -67,7 +67,7 @@ fn touches(rules: &RuleSet, query: &Query<'_>) -> bool {
             .is_none_or(|hits| !hits.is_empty())
     }) || query
         .stands_for()
-        .is_some_and(|(tool, input)| touches(rules, &query.recast(tool, &input)))
+        .is_some_and(|(kind, input)| touches(rules, &query.recast(kind, &input)))
 }
 
 /// Whether the grant would have answered the question that this call raised.

@@ -5,6 +5,8 @@ use crate::paths::never_matches;
 use cedar_policy::{ActionConstraint, Effect, Entities, Policy, PolicyId, PolicySet};
 use paddock_core::policy::{Rule, Rulebook};
 use paddock_core::problem::root_cause;
+use paddock_core::tool_kind::ToolKind;
+use paddock_core::tool_name::STRANDS_SHELL;
 use paddock_core::{Code, Problem};
 use serde::Serialize;
 use serde_json::Value;
@@ -431,7 +433,7 @@ fn flatten(node: &mut Value) {
             }
             let text = |key| fields.get(key).and_then(Value::as_str);
             let usual_id = match (text("type"), text("id")) {
-                (Some("Action"), Some("sandbox_shell")) => Some("sandbox_bash"),
+                (Some("Action"), Some(STRANDS_SHELL)) => Some(ToolKind::Shell.usual_tool()),
                 (Some("Resource"), Some("default")) => Some("agent"),
                 _ => None,
             };

@@ -6,6 +6,38 @@ pub mod network;
 mod output;
 mod platform;
 pub mod processes;
+pub mod provider;
 pub mod remote;
 pub mod virtual_shell;
 pub mod worker;
+
+use docker::DockerEngine;
+use paddock_core::sandbox::Place;
+use paddock_core::{Code, Problem, Result};
+use provider::SandboxProvider;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// Reaches a place, and returns the provider of its sandboxes.
+pub async fn reach(
+    place: &Place,
+    docker_host: Option<&str>,
+    ssh_config: Option<PathBuf>,
+) -> Result<Arc<dyn SandboxProvider>> {
+    if place
+        .in_place()
+        .is_some_and(|folder| !folder.starts_with('/'))
+    {
+        return Err(Problem::new(
+            Code::Usage,
+            "The folder to work on in place must be an absolute path.",
+        ));
+    }
+    let docker = DockerEngine::find(docker_host);
+    Ok(match place {
+        Place::Docker => Arc::new(docker.await.map_err(virtual_shell::offer_instead)?),
+        Place::Virtual => Arc::new(virtual_shell::VirtualShells),
+        Place::Attach { container, .. } => Arc::new(docker.await?.attach(container.trim()).await?),
+        Place::Ssh { host, .. } => Arc::new(remote::Ssh::connect(host.trim(), ssh_config).await?),
+    })
+}

@@ -1,7 +1,8 @@
 //! What people leave for a run's owner.
 
 use crate::{SavedGrant, Store, Stored, from_json, to_json};
-use paddock_core::approval::{Answer, Approval, Queued};
+use paddock_core::approval::{Answer, Approval};
+use paddock_core::inbox::Queued;
 use paddock_core::text::visible;
 use paddock_core::{Code, Problem, Result};
 
@@ -16,7 +17,7 @@ impl Store {
             .await
             .reading()?
             .into_iter()
-            .map(from_json)
+            .map(read_approval)
             .collect()
     }
 
@@ -25,7 +26,7 @@ impl Store {
             sqlx::query_as("SELECT request, open AND answer IS NULL FROM approvals WHERE id = ?")
                 .bind(id);
         match query.fetch_optional(&self.readers).await.reading()? {
-            Some((request, true)) => from_json(request),
+            Some((request, true)) => read_approval(request),
             Some((_, false)) => Err(settled()),
             None => Err(Problem::new(
                 Code::NotFound,
@@ -127,6 +128,12 @@ impl Store {
             .bind(run);
         query.fetch_one(&self.readers).await.reading()
     }
+}
+
+fn read_approval(json: String) -> Result<Approval> {
+    let mut approval: Approval = from_json(json)?;
+    approval.tool_kind = approval.tool_kind.or_released(&approval.tool);
+    Ok(approval)
 }
 
 fn settled() -> Problem {

@@ -2,7 +2,7 @@
 
 use crate::{Store, Stored, from_json, words};
 use paddock_core::Result;
-use paddock_core::approval::{Answer, Decision};
+use paddock_core::approval::{AnswerSource, Decision};
 use paddock_core::event::{Event, EventKind};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::Verdict;
@@ -173,9 +173,9 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
         }
         EventKind::ApprovalAnswered { call, answer, .. } => {
             let verdict = match answer.decision {
-                Decision::Deny if answer.by == Answer::AUTOMATIC => CallVerdict::Denied,
-                Decision::Deny => CallVerdict::Refused,
-                Decision::Approve if answer.via == Answer::VIA_GRANT => CallVerdict::Granted,
+                Decision::Deny if answer.is_a_persons_denial() => CallVerdict::Refused,
+                Decision::Deny => CallVerdict::Denied,
+                Decision::Approve if answer.source() == AnswerSource::Grant => CallVerdict::Granted,
                 Decision::Approve if answer.input.is_some() => CallVerdict::Edited,
                 Decision::Approve => CallVerdict::Approved,
             };

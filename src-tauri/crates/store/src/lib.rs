@@ -17,13 +17,14 @@ pub use index::CallVerdict;
 pub use search::{CallRow, Filter, FilterChoices};
 pub use spending::Spent;
 
-use paddock_core::problem::{Explain, root_cause};
+use paddock_core::problem::root_cause;
 use paddock_core::{Code, Problem, Result};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{
     SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous,
 };
+use std::error::Error;
 use std::path::Path;
 use std::time::Duration;
 
@@ -53,34 +54,36 @@ impl Store {
                 .max_connections(size)
                 .test_before_acquire(false)
         };
-        let unusable = |cause: String| {
-            with_remedy(Problem::new(
-                Code::Storage,
-                format!("Cannot open the database {}: {cause}.", file.display()),
-            ))
+        let unusable = |error: &(dyn Error + 'static)| {
+            let message = format!(
+                "Cannot open the database {}: {}.",
+                file.display(),
+                root_cause(error)
+            );
+            Problem::new(Code::Storage, message).remedy(remedy_for(error))
         };
         let writer = pool(1)
             .connect_with(options.clone())
             .await
-            .map_err(|error| unusable(root_cause(&error)))?;
-        sqlx::migrate!()
-            .run(&writer)
-            .await
-            .map_err(|error| match error {
-                MigrateError::VersionMissing(_) => Problem::new(
-                    Code::Storage,
-                    format!("{} was written by a newer Paddock.", file.display()),
-                )
-                .remedy("Update Paddock. Nothing has been changed."),
-                error => unusable(root_cause(&error)),
-            })?;
+            .map_err(|error| unusable(&error))?;
+        match sqlx::migrate!().run(&writer).await {
+            Ok(()) => {}
+            Err(MigrateError::VersionMissing(_)) => {
+                let message = format!("{} was written by a newer Paddock.", file.display());
+                let remedy = "Update Paddock. Nothing has been changed.";
+                return Err(Problem::new(Code::Storage, message).remedy(remedy));
+            }
+            Err(error) => return Err(unusable(&error)),
+        }
         let unsynced =
             pool(1).connect_lazy_with(options.clone().synchronous(SqliteSynchronous::Normal));
-        Ok(Self {
+        let store = Self {
             writer,
             unsynced,
             readers: pool(4).connect_lazy_with(options),
-        })
+        };
+        store.refold_older_summaries().await?;
+        Ok(store)
     }
 }
 
@@ -89,30 +92,45 @@ trait Stored<T> {
     fn writing(self) -> Result<T>;
 }
 
-impl<T, E: std::error::Error> Stored<T> for Result<T, E> {
+impl<T, E: Error + 'static> Stored<T> for Result<T, E> {
     fn reading(self) -> Result<T> {
-        self.explain(Code::Storage, "Cannot read the database")
-            .map_err(with_remedy)
+        self.map_err(|error| failure("Cannot read the database", &error))
     }
 
     fn writing(self) -> Result<T> {
-        self.explain(Code::Storage, "Cannot write to the database")
-            .map_err(with_remedy)
+        self.map_err(|error| failure("Cannot write to the database", &error))
     }
 }
 
-fn with_remedy(problem: Problem) -> Problem {
-    let says = |words: &[&str]| words.iter().any(|word| problem.message.contains(word));
-    let remedy = match () {
-        () if says(&["locked", "timed out"]) => {
-            "Another program is holding it. Close that, then try again."
-        }
-        () if says(&["malformed", "not a database"]) => {
-            "It is damaged, and Paddock has not changed it. Restore a backup, or move it away to start a new history."
-        }
-        () => "Check that the disk has room and that the file may be written, then try again.",
+fn failure(doing: &str, error: &(dyn Error + 'static)) -> Problem {
+    let message = format!("{doing}: {}", root_cause(error));
+    Problem::new(Code::Storage, message).remedy(remedy_for(error))
+}
+
+fn remedy_for(error: &(dyn Error + 'static)) -> &'static str {
+    // SQLite's primary result codes.
+    const BUSY: u8 = 5;
+    const LOCKED: u8 = 6;
+    const CORRUPT: u8 = 11;
+    const NOT_A_DATABASE: u8 = 26;
+
+    let mut causes = std::iter::successors(Some(error), |&error| error.source());
+    let code = match causes.find_map(|cause| cause.downcast_ref()) {
+        Some(sqlx::Error::PoolTimedOut) => Some(BUSY),
+        Some(sqlx::Error::Database(error)) => error
+            .code()
+            .and_then(|code| code.parse::<u32>().ok())
+            .map(|extended| extended as u8),
+        _ => None,
     };
-    problem.remedy(remedy)
+    match code {
+        Some(BUSY | LOCKED) => "Another program is holding it. Close that, then try again.",
+        Some(CORRUPT | NOT_A_DATABASE) => {
+            "It is damaged, and Paddock has not changed it. \
+             Restore a backup, or move it away to start a new history."
+        }
+        _ => "Check that the disk has room and that the file may be written, then try again.",
+    }
 }
 
 fn to_json(value: &impl Serialize) -> Result<String> {

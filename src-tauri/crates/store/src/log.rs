@@ -1,12 +1,13 @@
 //! Appending to the log and reading it back.
 
 use crate::{Store, Stored, decisions, from_json, spending, to_json};
-use paddock_core::approval::{Answer, Decision};
+use paddock_core::approval::AnswerSource;
 use paddock_core::event::{Event, EventKind, chain};
 use paddock_core::summary::RunSummary;
 use paddock_core::{Code, Problem, Result};
 use sqlx::{QueryBuilder, SqliteConnection};
 
+const RUNS_IN_A_TRANSACTION: usize = 200;
 const ROWS_IN_A_STATEMENT: usize = 16;
 
 impl Store {
@@ -52,6 +53,36 @@ impl Store {
         .await
         .writing()?;
         transaction.commit().await.writing()
+    }
+
+    /// Brings the summaries that an older version wrote up to date.
+    pub(crate) async fn refold_older_summaries(&self) -> Result<()> {
+        let older =
+            sqlx::query_scalar("SELECT id FROM runs WHERE summary -> '$.running_calls' IS NULL");
+        let runs: Vec<String> = older.fetch_all(&self.writer).await.reading()?;
+        for batch in runs.chunks(RUNS_IN_A_TRANSACTION) {
+            let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+            for run in batch {
+                let log = sqlx::query_scalar("SELECT json FROM events WHERE run = ? ORDER BY seq");
+                let log: Vec<String> =
+                    log.bind(run).fetch_all(&mut *transaction).await.reading()?;
+                // One damaged event must not keep the whole history shut.
+                let events: Vec<_> = log.into_iter().flat_map(from_json).collect();
+                let summary = RunSummary {
+                    id: run.clone(),
+                    ..RunSummary::fold(&events)
+                };
+                let update = sqlx::query("UPDATE runs SET summary = ? WHERE id = ?");
+                update
+                    .bind(to_json(&summary)?)
+                    .bind(run)
+                    .execute(&mut *transaction)
+                    .await
+                    .writing()?;
+            }
+            transaction.commit().await.writing()?;
+        }
+        Ok(())
     }
 
     pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {
@@ -142,13 +173,13 @@ async fn project(
         EventKind::PolicyVerdict { call, request, judgement, .. } => {
             return decisions::note_verdict(connection, (event, summary), call, request, judgement).await;
         }
-        EventKind::ApprovalAnswered { id, call, answer } if answer.decision == Decision::Deny && answer.by != Answer::AUTOMATIC => {
+        EventKind::ApprovalAnswered { id, call, answer } if answer.is_a_persons_denial() => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE decisions SET refused = TRUE WHERE run = ? AND call = ?")
                 .bind(id)
                 .bind(&event.run)
                 .bind(call)
         }
-        EventKind::ApprovalAnswered { id, answer, .. } if answer.via == Answer::VIA_GRANT => {
+        EventKind::ApprovalAnswered { id, answer, .. } if answer.source() == AnswerSource::Grant => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE grants SET uses = uses + 1 WHERE id = ?")
                 .bind(id)
                 .bind(&answer.grant)
@@ -156,16 +187,13 @@ async fn project(
         EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
         }
-        EventKind::BudgetReserved { amount_usd, .. } if !summary.setup.tour => {
-            return spending::set_reservation(connection, &event.run, event.at, *amount_usd).await;
+        EventKind::BudgetReserved { model_call, amount_usd, .. } if !summary.setup.tour => {
+            return spending::set_reservation(connection, &event.run, model_call, event.at, *amount_usd).await;
         }
-        EventKind::BudgetSettled { cost_usd, saved_usd, .. } => {
-            sqlx::query("UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?, settled = TRUE WHERE run = ? AND NOT settled")
-                .bind(cost_usd.nanos() as i64)
-                .bind(saved_usd.nanos() as i64)
-                .bind(&summary.setup.workspace)
-                .bind(&summary.setup.model_id)
-                .bind(&event.run)
+        EventKind::BudgetSettled { model_call, cost_usd, saved_usd, .. } => {
+            sqlx::query("UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?, settled = TRUE
+                 WHERE run = ? AND model_call = ? AND NOT settled")
+                .bind(cost_usd.nanos() as i64).bind(saved_usd.nanos() as i64).bind(&summary.setup.workspace).bind(&summary.setup.model_id).bind(&event.run).bind(model_call)
         }
         // What is still reserved now was set aside for a call that was never made.
         EventKind::AfterInvocation { .. } => {

@@ -60,7 +60,7 @@ impl Store {
             .map(from_json::<RunSummary>);
         Ok(runs
             .flatten()
-            .filter(|run| run.ended_at.unwrap_or(run.updated_at) < time)
+            .filter(|run| run.ended_at.is_some_and(|ended| ended < time))
             .map(|run| run.id)
             .collect())
     }

@@ -1,6 +1,8 @@
 //! What runs have spent, and what they have set aside.
 
 use crate::{Store, Stored};
+use async_trait::async_trait;
+use paddock_core::budget::{Claim, Ledger, SharedBudget};
 use paddock_core::{Money, Result, Timestamp};
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor};
@@ -77,35 +79,45 @@ impl Store {
             .reading()
     }
 
-    /// `start` is the start of a day.
-    pub async fn spent_since(&self, start: Timestamp, with_reserved: bool) -> Result<Money> {
-        total(&self.readers, start, with_reserved).await
+    /// With what is reserved. `start` is the start of a day.
+    pub async fn spent_since(&self, start: Timestamp) -> Result<Money> {
+        total(&self.readers, start, true).await
     }
+}
 
-    /// Sets aside as much of `most` as every limit (a start and an amount) leaves, unless that is below `least`.
-    /// No other run or process can reserve in between. It needs no sync, since `budget_reserved` is committed before the call.
-    pub async fn reserve(
-        &self,
-        run: &str,
-        limits: &[(Timestamp, Money)],
-        least: Money,
-        most: Money,
-    ) -> Result<Option<Money>> {
+#[async_trait]
+impl Ledger for Store {
+    /// No other run or process can reserve in between. It needs no sync, since `budget_reserved` is
+    /// committed before the call.
+    async fn reserve(&self, claim: &Claim<'_>, budgets: &[SharedBudget]) -> Result<Option<Money>> {
         let _turn = self.writer.acquire().await.writing()?;
         let mut transaction = self
             .unsynced
             .begin_with("BEGIN IMMEDIATE")
             .await
             .writing()?;
-        let mut amount = most;
-        for (start, limit) in limits {
-            amount = amount.min(*limit - total(&mut *transaction, *start, true).await?);
+        let mut amount = claim.most;
+        for budget in budgets {
+            let taken = total(&mut *transaction, budget.start(), true).await?;
+            amount = amount.min(budget.limit() - taken);
         }
-        if amount < least {
+        if amount < claim.least {
             return Ok(None);
         }
-        set_reservation(&mut transaction, run, Timestamp::now(), amount).await?;
-        transaction.commit().await.writing().map(|()| Some(amount))
+        set_reservation(
+            &mut transaction,
+            claim.run,
+            claim.model_call,
+            Timestamp::now(),
+            amount,
+        )
+        .await?;
+        transaction.commit().await.writing()?;
+        Ok(Some(amount))
+    }
+
+    async fn settled_since(&self, start: Timestamp) -> Result<Money> {
+        total(&self.readers, start, false).await
     }
 }
 
@@ -127,23 +139,22 @@ async fn total(
     Ok(Money::from_nanos(nanos.unsigned_abs()))
 }
 
-/// A run has one reservation at most.
+/// A model call has one reservation at most.
 pub(crate) async fn set_reservation(
     connection: &mut SqliteConnection,
     run: &str,
+    model_call: &str,
     at: Timestamp,
     amount: Money,
 ) -> Result<()> {
     let replace = sqlx::query(
-        "DELETE FROM spending WHERE run = ? AND NOT settled; INSERT INTO spending (run, at, nanos, settled) VALUES (?, ?, ?, FALSE)",
+        "DELETE FROM spending WHERE run = ?1 AND model_call = ?2 AND NOT settled;
+         INSERT INTO spending (run, model_call, at, nanos, settled) VALUES (?1, ?2, ?3, ?4, FALSE)",
     );
-    replace
+    let replace = replace
         .bind(run)
-        .bind(run)
+        .bind(model_call)
         .bind(at.millis())
-        .bind(amount.nanos() as i64)
-        .execute(connection)
-        .await
-        .writing()
-        .map(drop)
+        .bind(amount.nanos() as i64);
+    replace.execute(connection).await.writing().map(drop)
 }

@@ -3,6 +3,7 @@
 use crate::{median, policy::past_call};
 use paddock_core::new_id;
 use paddock_core::policy::PolicyRequest;
+use paddock_core::tool_kind::ToolKind;
 use paddock_policy::{AllowedTools, Judge, RuleSet, preset};
 use paddock_sandbox::copy::WorkingCopy;
 use paddock_tests::scene::Scene;
@@ -27,9 +28,9 @@ pub async fn copy() {
         "git init -q; git -c gc.auto=0 add -A; git -c gc.auto=0 commit -qm start; git gc -q",
     );
     let rules = RuleSet::load(&[preset("balanced").unwrap()]).unwrap();
-    let forbids = |tool: &str, path: &str| {
+    let forbids = |kind: ToolKind, path: &str| {
         let request = PolicyRequest {
-            tool: tool.into(),
+            tool: kind.usual_tool().into(),
             input: json!({ "path": path }),
             ..past_call(0)
         };

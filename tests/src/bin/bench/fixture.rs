@@ -3,7 +3,8 @@
 //! The folder holds every type of event, a repository, two Applies, an undo, a rewind, a discarded
 //! copy, a waiting question, a grant and an export.
 
-use paddock_engine::{Engine, Front, Home, Resume, api};
+use paddock_engine::runs::Resume;
+use paddock_engine::{Engine, Front, Home, api};
 use paddock_tests::model::{ScriptedModel, Turn, bash, read, say, write};
 use paddock_tests::scene::{PRICE, done, ending};
 use paddock_tests::{IMAGE, binary, eventually, repository, shell};
@@ -33,10 +34,11 @@ impl Writer {
         api::call(&self.engine, command, parameters).await.unwrap()
     }
 
-    async fn start(&self, task: &str, policy: &str) -> paddock_engine::Invocation {
+    async fn start(&self, task: &str, policy: &str) -> paddock_engine::runs::Invocation {
         let run =
             json!({ "task": task, "workspace": format!("{ROOT}/project"), "policies": [policy] });
         self.engine
+            .runs
             .start(serde_json::from_value(run).unwrap())
             .await
             .unwrap()
@@ -44,7 +46,7 @@ impl Writer {
 
     async fn question(&self) -> String {
         eventually("a question", async || {
-            self.engine.approvals().await.unwrap().pop()
+            self.engine.inbox.approvals().await.unwrap().pop()
         })
         .await
         .id
@@ -94,7 +96,7 @@ impl Writer {
             .await;
         let run = done(invocation).await;
 
-        let view = self.engine.run_view(&run, 0).await.unwrap();
+        let view = self.engine.views.run_view(&run, 0).await.unwrap();
         let last = view
             .steps
             .into_iter()
@@ -120,9 +122,9 @@ impl Writer {
             prompt: Some("forbidden".into()),
             ..Resume::default()
         };
-        ending(self.engine.resume(&run, refused).await.unwrap()).await;
+        ending(self.engine.runs.resume(&run, refused).await.unwrap()).await;
         self.call("resume_run", resume).await;
-        let is_at_rest = async || self.engine.run(&run).await.unwrap().ending;
+        let is_at_rest = async || self.engine.log.run(&run).await.unwrap().ending;
         eventually("the run to end", is_at_rest).await;
         run
     }
@@ -141,9 +143,9 @@ impl Writer {
         self.answer(json!({ "decision": "approve", "input": { "command": "rm later || true" } }))
             .await;
         self.question().await;
-        self.engine.stop(&run).await.unwrap();
+        self.engine.runs.stop(&run).await.unwrap();
         ending(invocation).await;
-        self.engine.discard(&run).await.unwrap();
+        self.engine.workspaces.discard(&run).await.unwrap();
     }
 
     async fn killed_run(&self) {

@@ -5,7 +5,7 @@ use paddock_core::event::{Event, EventKind};
 use paddock_core::message::Message;
 use paddock_core::summary::RunSummary;
 use paddock_core::{Timestamp, new_id};
-use paddock_engine::Filter;
+use paddock_engine::history::Filter;
 use paddock_store::Store;
 use paddock_tests::scene::Scene;
 use serde_json::json;
@@ -30,7 +30,7 @@ const WORDS: [&str; 12] = [
 pub async fn template(steps: usize) -> (Scene, Vec<Event>) {
     let (scene, _) = crate::steps::shell_steps(steps).await;
     let run = scene.finish("balanced").await;
-    let events = scene.engine.events(&run, 0).await.unwrap();
+    let events = scene.engine.log.events(&run, 0).await.unwrap();
     (scene, events)
 }
 
@@ -107,7 +107,7 @@ pub async fn search() {
         let parsed: Filter = serde_json::from_value(filter.clone()).unwrap();
         let time = median(async || {
             let started = Instant::now();
-            scene.engine.search(&parsed, 100).await.unwrap();
+            scene.engine.history.search(&parsed, 100).await.unwrap();
             started.elapsed()
         });
         println!("  {filter}: {:.1?}", time.await);

@@ -50,6 +50,7 @@ pub fn past_call(number: usize) -> PolicyRequest {
         .unwrap()
         .clone();
     PolicyRequest {
+        tool_kind: Default::default(),
         sandbox: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),
         tool: tool.into(),
@@ -105,6 +106,7 @@ pub async fn replay() {
             let start = Instant::now();
             let replay = scene
                 .engine
+                .policies
                 .replay(draft.clone(), saved.clone(), 500)
                 .await
                 .unwrap();

@@ -4,7 +4,7 @@ use crate::{ROUNDS, megabytes, percentile};
 use paddock_core::event::EventKind;
 use paddock_core::message::Message;
 use paddock_core::model::Usage;
-use paddock_engine::NewRun;
+use paddock_engine::runs::NewRun;
 use paddock_tests::model::{bash, call, history, say, write};
 use paddock_tests::scene::Scene;
 use paddock_tests::{IMAGE, docker, repository};
@@ -99,7 +99,7 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
     let run = invocation.run.clone();
     assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
     println!("5,000 steps, {name}: {:.0?}", started.elapsed());
-    let events = scene.engine.events(&run, 0).await.unwrap();
+    let events = scene.engine.log.events(&run, 0).await.unwrap();
     let replies: Vec<_> = events
         .iter()
         .enumerate()
@@ -221,6 +221,7 @@ pub async fn sizes() {
                 paddock_tests::scene::done(
                     scene
                         .engine
+                        .runs
                         .start(NewRun {
                             task,
                             ..scene.new_run(&policy)

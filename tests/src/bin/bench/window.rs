@@ -146,13 +146,13 @@ pub async fn latency() {
         );
         times.push(serde_json::from_value::<[i64; 4]>(evaluate(&window, &script).await).unwrap());
     }
-    let run = scene.engine.runs("", 1).await.unwrap().remove(0).id;
+    let run = scene.engine.history.runs("", 1).await.unwrap().remove(0).id;
     let starts = scene
         .model
         .results()
         .into_iter()
         .map(|result| (result.lines().next().unwrap().parse::<f64>().unwrap() * 1e3) as i64);
-    let events = scene.engine.events(&run, 0).await.unwrap();
+    let events = scene.engine.log.events(&run, 0).await.unwrap();
     let since_events = |column: usize, skipped, is_wanted: fn(&EventKind) -> bool| {
         let recorded = events
             .iter()
@@ -294,11 +294,12 @@ pub async fn long_run() {
     paddock_tests::eventually("three commands", async || {
         (scene
             .engine
+            .history
             .runs("", 3)
             .await
             .unwrap()
             .iter()
-            .all(|run| run.call_running))
+            .all(|run| !run.running_calls.is_empty()))
         .then_some(())
     })
     .await;

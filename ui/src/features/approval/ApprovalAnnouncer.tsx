@@ -1,6 +1,5 @@
 import { useEffect, useRef, useState } from "react";
 import type { Approval } from "../../api/generated";
-import { approvalTitle } from "./approvalTitle";
 
 /** Tells a screen reader of each new request, since the card itself never takes focus. */
 export function ApprovalAnnouncer({ approvals }: { approvals: Approval[] }) {
@@ -16,7 +15,7 @@ export function ApprovalAnnouncer({ approvals }: { approvals: Approval[] }) {
   return (
     <div className="visually-hidden" aria-live="polite">
       {arrived.map((approval) => (
-        <p key={approval.id}>An agent asks: {approvalTitle(approval)}</p>
+        <p key={approval.id}>An agent asks: {approval.title}</p>
       ))}
     </div>
   );

@@ -1,7 +1,6 @@
 import { memo, type Ref, useImperativeHandle, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Approval } from "../../api/generated";
-import { useIsInNewContainer } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Badge } from "../../components/Marks";
 import { Notice, ProblemNotice } from "../../components/Notice";
@@ -11,7 +10,6 @@ import { useNow } from "../../lib/useNow";
 import { isEditable } from "../sandbox/tools";
 import { AlwaysAllow, type GrantHandle } from "./AlwaysAllow";
 import { ApprovalIcon } from "./ApprovalIcon";
-import { approvalTitle } from "./approvalTitle";
 import { CallEditor } from "./CallEditor";
 import { CallPreview } from "./CallPreview";
 import { Circumstances } from "./Circumstances";
@@ -47,7 +45,7 @@ export const ApprovalCard = memo(function ApprovalCard({
   const answering = useAnswer(approval, position, isGone);
   const { isReady, isOpen, isClosed, change, send } = answering;
   const isEditing = answering.edit !== undefined;
-  const isInNewContainer = useIsInNewContainer(approval.id);
+
   const card = useRef<HTMLElement>(null);
   const note = useRef<HTMLInputElement>(null);
   const grant = useRef<GrantHandle>(null);
@@ -99,12 +97,12 @@ export const ApprovalCard = memo(function ApprovalCard({
       )}
       <h2 className="approval-title">
         <ApprovalIcon approval={approval} />
-        {isEditing ? `Edit the call to ${visible(approval.tool)}` : approvalTitle(approval)}
+        {isEditing ? `Edit the call to ${visible(approval.tool)}` : approval.title}
       </h2>
       {approval.preview.kind === "mcp" && (
         <Notice tone="amber" title="This server runs outside the sandbox" />
       )}
-      {isInNewContainer && (
+      {approval.in_new_container && (
         <Notice tone="amber" title="This would run in a new container">
           <p>
             Files outside the workspace and the home folder, such as those in /tmp, are gone. So are

@@ -20,6 +20,6 @@ const ICONS: Record<Preview["kind"], LucideIcon> = {
 };
 
 export function ApprovalIcon({ approval }: { approval: Approval }) {
-  const Icon = approval.tool === "install_packages" ? PackagePlus : ICONS[approval.preview.kind];
+  const Icon = approval.tool_kind === "install" ? PackagePlus : ICONS[approval.preview.kind];
   return <Icon className="approval-icon muted" size={17} aria-hidden />;
 }

@@ -35,7 +35,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
           <Fact name="Risk">Any file that the agent can read can be sent to it</Fact>
         </>
       ) : (
-        <Fact name="Runs in">{whereItRuns(approval.tool, place)}</Fact>
+        <Fact name="Runs in">{whereItRuns(approval.tool_kind, place)}</Fact>
       )}
       {(preview.kind === "command" || preview.kind === "code") && (
         <>
@@ -43,7 +43,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
           <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
         </>
       )}
-      {place && canBeRewound(approval.tool, place) && (
+      {place && canBeRewound(approval.tool_kind, place) && (
         <Fact name="Undo">Changes to the copy can be rewound</Fact>
       )}
       {preview.kind === "mcp" && preview.description.trim() && (

@@ -67,16 +67,6 @@ export function stepTone({ state, kind }: Step): Tone {
   return kind === "tool" ? "green" : "grey";
 }
 
-/** True of a call that a fork took over: its gates were passed in the other run. */
-export function metNoGate({ gates, ended_at, verdict }: Step): boolean {
-  return (
-    gates !== null &&
-    ended_at !== null &&
-    verdict !== "" &&
-    Object.values(gates).every((state) => state === "unused")
-  );
-}
-
 /** A task can be a whole document, and a name is shown on one line. */
 const MOST_CHARACTERS = 400;
 

@@ -52,7 +52,10 @@ export function useRunView(run: string): Feed {
       isWhole ||= view.through >= view.summary.seq;
       if (!isWhole) {
         if (known && known.summary.seq !== view.summary.seq) refreshTail();
-      } else if (view.summary.call_running && known?.summary.call_running === false) {
+      } else if (
+        view.summary.running_calls.length > 0 &&
+        known?.summary.running_calls.length === 0
+      ) {
         showTimer = setTimeout(show, QUICK_CALL_MS);
       } else show();
     }

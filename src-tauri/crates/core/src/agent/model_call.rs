@@ -2,301 +2,226 @@
 
 use super::Agent;
 use super::truncation::truncated_at;
-use crate::event::{Ending, EventKind, Pause, SideRequest};
-use crate::hooks::{AdvicePoint, AfterModelCall, BeforeModelCall};
-use crate::journal::{Delta, Journal};
-use crate::message::{Block, Message, tool_calls};
-use crate::model::{Failure, Reply, Request, Retry, StopReason, Usage};
-use crate::state::{BYTES_PER_TOKEN, PREAMBLE_TOKENS, RunState, json_bytes};
-use crate::{Code, Money, Problem, Timestamp};
+use crate::conversation::{BYTES_PER_TOKEN, Conversation, json_bytes};
+use crate::delta::Delta;
+use crate::event::{Ending, EventKind, Pause};
+use crate::hooks::{AdvicePoint, SideModel};
+use crate::message::{Block, Message, spoken_text, tool_calls};
+use crate::model::{Failure, Reply, Retry, SideRequest, StopReason, Usage};
+use crate::supervisor::{ModelCall, ModelOutcome};
+use crate::{Code, Problem};
+use async_trait::async_trait;
 use std::collections::HashSet;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(300);
-/// After so many answers in a row that the output limit cut off, the model is not asked to go on again.
+/// After so many answers in a row that the output limit cut off, the model is not asked to go on.
 const MAX_CUT_OFF_REPLIES: u32 = 3;
 
-/// How one attempt came out.
-struct Attempted<'a> {
-    /// `None` if the call failed or was stopped.
-    reply: Option<&'a Reply>,
-    usage: Option<Usage>,
-    error: Option<String>,
-    /// False for a request that never left, or that the server refused outright.
-    maybe_billed: bool,
-    bytes_seen: u64,
+enum Attempt {
+    Replied(Reply),
+    Failed(Failure),
+    Stopped,
+}
+
+#[async_trait]
+impl SideModel for Agent {
+    async fn ask(&self, request: &SideRequest) -> Result<String, Ending> {
+        let reply = self.request_reply(Some(request)).await?;
+        Ok(reply
+            .map(|reply| spoken_text(&reply.blocks))
+            .unwrap_or_default())
+    }
 }
 
 impl Agent {
-    pub(super) async fn call_model(&self, journal: &mut Journal) -> Result<(), Ending> {
-        if self.nears_context_limit(journal) {
-            self.compact(journal).await?;
+    pub(super) async fn call_model(&self) -> Result<(), Ending> {
+        if self.nears_context_limit() {
+            self.compact().await?;
         }
-        self.seek_advice(journal, AdvicePoint::BeforeModel).await?;
-        self.add_notices(journal).await?;
-        while self.request_reply(journal, None).await?.is_none() {
-            if !self.compact(journal).await? {
-                let problem = Problem::new(
-                    Code::Model,
-                    "The request does not fit the model's context, and cannot be made shorter.",
-                );
-                return Err(problem
-                    .remedy("Give the model a larger context, or start a run with a shorter task.")
-                    .into());
+        self.supervisor
+            .seek_advice(AdvicePoint::BeforeModel, Some(self))
+            .await?;
+        while self.request_reply(None).await?.is_none() {
+            if !self.compact().await? {
+                let why =
+                    "The request does not fit the model's context, and cannot be made shorter.";
+                let remedy = "Give the model a larger context, or start a run with a shorter task.";
+                return Err(Problem::new(Code::Model, why).remedy(remedy).into());
             }
         }
         Ok(())
     }
 
-    pub(super) async fn seek_advice(
-        &self,
-        journal: &mut Journal,
-        point: AdvicePoint<'_>,
-    ) -> Result<(), Ending> {
-        self.advise(journal, point)
-            .await?
-            .map_or(Ok(()), |objection| Err(objection.into()))
-    }
-
-    /// Without an `aside`, the reply joins the conversation. `None` if the request is too long for the model.
+    /// The reply joins the conversation, unless it is to a side request. `None` if the request is
+    /// too long for the model.
     pub(super) async fn request_reply(
         &self,
-        journal: &mut Journal,
-        aside: Option<&SideRequest>,
+        side_request: Option<&SideRequest>,
     ) -> Result<Option<Reply>, Ending> {
-        let mut attempt = 1;
+        let run = &self.supervisor.run;
+        let mut number = 1;
         let mut last_failure = None;
         loop {
-            let failure = match self.attempt(journal, attempt, aside).await {
-                Ok(Ok(reply)) => return Ok(Some(reply)),
-                Ok(Err(failure)) => failure,
-                Err(ending) => {
-                    // Failed attempts may have used up the budget, which must not hide why they failed.
-                    if let (Ending::Paused { .. }, Some(cause)) = (&ending, last_failure) {
-                        journal.warn_for_now(cause);
-                    }
-                    return Err(ending);
-                }
+            let attempt = self.attempt(number, side_request).await;
+            // Failed attempts may have used up the budget, which must not hide why they failed.
+            if let (Err(Ending::Paused { .. }), Some(cause)) = (&attempt, last_failure) {
+                run.journal.warn_for_now(cause);
+            }
+            let failure = match attempt? {
+                Attempt::Replied(reply) => return Ok(Some(reply)),
+                Attempt::Failed(failure) => failure,
+                Attempt::Stopped => return Err(Ending::Stopped),
             };
-            last_failure = Some(failure.problem.message.clone());
             let delay = match failure.retry {
                 Retry::WhenShorter => return Ok(None),
-                Retry::WithBackOff if attempt < MAX_ATTEMPTS => back_off(attempt),
-                Retry::After(delay) if attempt < MAX_ATTEMPTS && delay <= LONGEST_DELAY => delay,
+                Retry::WithBackOff if number < MAX_ATTEMPTS => back_off(number),
+                Retry::After(delay) if number < MAX_ATTEMPTS && delay <= LONGEST_DELAY => delay,
                 _ => return Err(failure.problem.into()),
             };
-            journal.record(EventKind::ModelRetry {
+            run.journal.record(EventKind::ModelRetry {
                 delay_ms: delay.as_millis() as u64,
             });
-            journal.commit().await?;
-            self.unless_stopped(tokio::time::sleep(delay)).await?;
-            self.follow_settings(journal).await?;
-            attempt += 1;
+            run.journal.commit().await?;
+            run.unless_stopped(tokio::time::sleep(delay)).await?;
+            run.follow_settings().await?;
+            last_failure = Some(failure.problem.message);
+            number += 1;
         }
     }
 
     async fn attempt(
         &self,
-        journal: &mut Journal,
-        attempt: u32,
-        aside: Option<&SideRequest>,
-    ) -> Result<Result<Reply, Failure>, Ending> {
-        let max_output_tokens = self.reserve(journal, attempt, aside).await?;
-        let run = journal.state();
-        let log = journal.log();
-        let question = aside.map(SideRequest::question);
-        let request = Request::of(run, aside.zip(question.as_ref()), max_output_tokens);
+        number: u32,
+        side_request: Option<&SideRequest>,
+    ) -> Result<Attempt, Ending> {
+        let conversation = || match side_request {
+            Some(request) => Arc::new(Conversation::from(request)),
+            None => self.journal().conversation(),
+        };
+        let call = ModelCall {
+            side_request,
+            attempt: number,
+            input: conversation().size,
+            max_output_tokens: self.max_output_tokens,
+        };
+        let reserved = self.supervisor.reserve(call).await?;
+
         let streamed = AtomicU64::new(0);
         let show = |delta: Delta| {
             if let Delta::Text(text) | Delta::Thinking(text) = &delta {
                 streamed.fetch_add(text.len() as u64, Ordering::Relaxed);
             }
-            if aside.is_none() {
-                log.stream(delta)
+            if side_request.is_none() {
+                self.journal().stream(delta);
             }
         };
-        let result = self.unless_stopped(self.model.reply(request, &show)).await;
-        let mut attempted = Attempted::of(&result, self.model.has_sent(), streamed.into_inner());
-        let knows_window = self.context_window.is_some();
-        let truncated = attempted
-            .usage
-            .filter(|_| aside.is_none())
-            .and_then(|usage| truncated_at(&usage, run, knows_window));
-        if let Some(tokens) = truncated {
-            attempted.reply = None;
-            attempted.error = Some("The server dropped the start of the conversation.".into());
-            self.settle(journal, attempted, aside).await?;
+        let attempt = self
+            .send(&conversation(), reserved.max_output_tokens, &show)
+            .await;
+        let mut outcome = attempt.outcome(self.model.has_sent(), streamed.into_inner());
+
+        if side_request.is_none()
+            && let Some(usage) = outcome.usage
+            && let Some(tokens) = self.tokens_if_truncated(&usage)
+        {
+            outcome.reply = None;
+            outcome.error = Some("The server dropped the start of the conversation.".into());
+            self.supervisor.settle(reserved, outcome).await?;
             return Err(Pause::Truncated { tokens }.into());
         }
-        let hooks_agree = self.settle(journal, attempted, aside).await;
-        let result = result?;
-        let taken = match (&result, aside) {
-            (Ok(reply), None) => self.take_reply(journal, reply.clone()).await,
-            _ => Ok(()),
-        };
-        hooks_agree.and(taken).map(|()| result)
-    }
-
-    /// Returns the output cap, which the budget may have lowered.
-    async fn reserve(
-        &self,
-        journal: &mut Journal,
-        attempt: u32,
-        aside: Option<&SideRequest>,
-    ) -> Result<u64, Ending> {
-        let input_tokens = aside.map_or(journal.state().input_token_bound, |aside| {
-            PREAMBLE_TOKENS + (aside.system.len() + aside.prompt.len()) as u64
-        });
-        let mut before = BeforeModelCall {
-            run: journal.state(),
-            aside,
-            input_tokens,
-            max_output_tokens: self.max_output_tokens,
-            reservation: None,
-            input_cost: None,
-        };
-        let answers = self
-            .unless_stopped(self.guards().registry.fire(&mut before))
-            .await?;
-        let BeforeModelCall {
-            max_output_tokens,
-            reservation,
-            input_cost,
-            ..
-        } = before;
-        answers.require(journal)?;
-        journal.record(EventKind::BeforeModelCall {
-            attempt,
-            max_output_tokens,
-            aside: aside.cloned(),
-        });
-        if let Some(amount_usd) = reservation {
-            journal.record(EventKind::BudgetReserved {
-                amount_usd,
-                input_usd: input_cost,
-            });
+        // A reply is paid for, so it is kept even if a hook objects to it.
+        let settled = self.supervisor.settle(reserved, outcome).await;
+        match (&attempt, side_request) {
+            (Attempt::Stopped, _) => {}
+            (Attempt::Replied(reply), None) => settled.and(self.take_reply(reply).await)?,
+            _ => settled?,
         }
-        journal.commit().await?;
-        Ok(max_output_tokens)
+        Ok(attempt)
     }
 
-    /// A reply that was not finished is followed by a notice, so that the conversation never rests on it.
-    async fn take_reply(&self, journal: &mut Journal, reply: Reply) -> Result<(), Ending> {
-        let has_calls = tool_calls(&reply.blocks).next().is_some();
-        let blocks = with_unique_call_ids(reply.blocks, journal.state());
-        journal.record(EventKind::MessageAdded {
-            message: Message::Assistant { blocks },
-            queued: None,
-        });
-        let hooks_agree = self.announce_last_message(journal).await;
-        let (text, pause) = match reply.stop {
+    async fn send(
+        &self,
+        conversation: &Conversation,
+        max_output_tokens: u64,
+        show: &(dyn Fn(Delta) + Sync),
+    ) -> Attempt {
+        let reply = self
+            .model
+            .reply(conversation.request(max_output_tokens), show);
+        match self.supervisor.run.unless_stopped(reply).await {
+            Ok(Ok(reply)) => Attempt::Replied(reply),
+            Ok(Err(failure)) => Attempt::Failed(failure),
+            Err(_) => Attempt::Stopped,
+        }
+    }
+
+    fn tokens_if_truncated(&self, usage: &Usage) -> Option<u64> {
+        truncated_at(
+            usage,
+            &self.journal().conversation(),
+            self.context_window.is_some(),
+        )
+    }
+
+    /// An unfinished reply is followed by a notice, so that the conversation never rests on it.
+    async fn take_reply(&self, reply: &Reply) -> Result<(), Ending> {
+        let journal = self.journal();
+        let blocks = with_unique_call_ids(&reply.blocks, &journal.conversation().call_ids);
+        let added = self
+            .supervisor
+            .add_message(Message::Assistant { blocks })
+            .await;
+        let mut pause = None;
+        let notice = match reply.stop {
             StopReason::Refused => {
                 journal.close_open_calls("The reply was stopped before its end");
-                (
-                    "Your reply was stopped before its end. Go on if you can, or else say why not.",
-                    Some(Pause::Filtered),
-                )
+                pause = Some(Pause::Filtered);
+                "Your reply was stopped before its end. Go on if you can, or else say why not."
             }
-            StopReason::CutOff if !has_calls => (
-                "Your reply was cut off at the output limit. Go on from where it ended.",
-                (journal.state().cut_off_replies >= MAX_CUT_OFF_REPLIES).then_some(Pause::CutOff),
-            ),
-            _ => return hooks_agree,
+            StopReason::CutOff if tool_calls(&reply.blocks).next().is_none() => {
+                if journal.conversation().cut_off_replies >= MAX_CUT_OFF_REPLIES {
+                    pause = Some(Pause::CutOff);
+                }
+                "Your reply was cut off at the output limit. Go on from where it ended."
+            }
+            _ => return added,
         };
-        let noticed = self
-            .add_message(journal, Message::Notice { text: text.into() }, None)
-            .await;
-        hooks_agree.and(noticed)?;
-        pause.map_or(Ok(()), |pause| Err(pause.into()))
-    }
-
-    /// Records how a call ended and what it cost.
-    async fn settle(
-        &self,
-        journal: &mut Journal,
-        attempted: Attempted<'_>,
-        aside: Option<&SideRequest>,
-    ) -> Result<(), Ending> {
-        let Attempted {
-            reply,
-            usage,
-            error,
-            maybe_billed,
-            bytes_seen,
-        } = attempted;
-        let run = journal.state();
-        let estimate = run
-            .reservation
-            .unwrap_or_default()
-            .estimate(Timestamp::now(), bytes_seen / BYTES_PER_TOKEN);
-        let mut after = AfterModelCall {
-            run,
-            aside,
-            reply,
-            usage: if maybe_billed {
-                usage
-            } else {
-                Some(Usage::default())
-            },
-            cost: None,
-            estimate,
-            saved: Money::ZERO,
-            warnings: Vec::new(),
+        let notice = Message::Notice {
+            text: notice.into(),
         };
-        let answers = self.guards().registry.fire(&mut after).await;
-        let AfterModelCall {
-            cost,
-            saved,
-            warnings,
-            ..
-        } = after;
-        journal.record(EventKind::AfterModelCall {
-            usage,
-            stop: reply.map(|reply| reply.stop),
-            error,
-        });
-        journal.record(EventKind::BudgetSettled {
-            cost_usd: cost.unwrap_or(estimate),
-            estimated: cost.is_none(),
-            saved_usd: saved,
-        });
-        for text in warnings {
-            journal.warn_for_now(text);
+        added.and(self.supervisor.add_message(notice).await)?;
+        match pause {
+            Some(pause) => Err(pause.into()),
+            None => Ok(()),
         }
-        answers.require(journal)
     }
 }
 
-impl<'a> Attempted<'a> {
-    /// The outer error of `result` means that the run was stopped.
-    fn of(
-        result: &'a Result<Result<Reply, Failure>, Ending>,
-        was_sent: bool,
-        bytes_seen: u64,
-    ) -> Self {
-        let failed = |error, maybe_billed| Self {
-            reply: None,
-            usage: None,
-            error: Some(error),
+impl Attempt {
+    fn outcome(&self, was_sent: bool, bytes_seen: u64) -> ModelOutcome<'_> {
+        let failed = |error: &str, maybe_billed| ModelOutcome {
+            error: Some(error.into()),
             maybe_billed,
-            bytes_seen,
+            tokens_seen: bytes_seen / BYTES_PER_TOKEN,
+            ..ModelOutcome::default()
         };
-        match result {
-            Ok(Ok(reply)) => Self {
+        match self {
+            Self::Replied(reply) => ModelOutcome {
                 reply: Some(reply),
                 usage: reply.usage.filter(Usage::is_plausible),
                 error: None,
                 maybe_billed: true,
-                bytes_seen: json_bytes(&reply.blocks),
+                tokens_seen: json_bytes(&reply.blocks) / BYTES_PER_TOKEN,
             },
-            Ok(Err(failure)) => failed(
-                failure.problem.message.clone(),
-                was_sent && failure.maybe_billed,
-            ),
-            Err(_) => failed("Stopped by the user.".into(), was_sent),
+            Self::Failed(failure) => {
+                failed(&failure.problem.message, was_sent && failure.maybe_billed)
+            }
+            Self::Stopped => failed("Stopped by the user.", was_sent),
         }
     }
 }
@@ -307,16 +232,17 @@ fn back_off(attempt: u32) -> Duration {
 }
 
 /// Some servers give calls no id, or the same one in every reply.
-fn with_unique_call_ids(mut blocks: Vec<Block>, run: &RunState) -> Vec<Block> {
+fn with_unique_call_ids(blocks: &[Block], earlier: &HashSet<String>) -> Vec<Block> {
+    let mut blocks = blocks.to_vec();
     let mut in_reply = HashSet::new();
     for block in &mut blocks {
-        if let Block::ToolCall(call) = block
-            && (call.id.is_empty()
-                || run.call_ids.contains(&call.id)
-                || !in_reply.insert(call.id.clone()))
-        {
+        let Block::ToolCall(call) = block else {
+            continue;
+        };
+        if call.id.is_empty() || earlier.contains(&call.id) || in_reply.contains(&call.id) {
             call.id = format!("call_{}", crate::new_id());
         }
+        in_reply.insert(call.id.clone());
     }
     blocks
 }

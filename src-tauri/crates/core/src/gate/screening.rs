@@ -1,149 +1,145 @@
-//! The part of the gate that comes before the freeze.
+//! The part of the gate that comes before the freeze: arguments, hooks and plugins.
 
-use super::{Gate, Refusal, denial};
+use super::refusal::{Refusal, denial};
+use super::subject::Subject;
+use crate::active_run::ActiveRun;
 use crate::event::{EventKind, GateStage};
-use crate::hooks::{self, AdvicePoint, BeforeToolCall, HookProvider, Objection};
-use crate::journal::Journal;
-use crate::message::{Outcome, ToolCall};
+use crate::hooks::{self, AdvicePoint, BeforeToolCall, HookProvider, Objection, SideModel};
+use crate::message::{Outcome, ToolCall, ToolOutput};
 use crate::settings::Guards;
-use crate::tool::{Tool, ToolError, ToolOutput};
+use crate::tool::{Tool, ToolError};
+use crate::tool_name::CallView;
 use serde_json::Value;
 use std::sync::Arc;
 
-pub(super) fn find_tool(
-    guards: &Guards,
-    journal: &mut Journal,
-    call: &ToolCall,
-) -> Result<Arc<dyn Tool>, Refusal> {
-    let tools = guards.all_tools();
-    let why = match (
-        tools.iter().find(|tool| tool.spec().name == call.name),
-        &call.malformed,
-    ) {
-        (Some(tool), None) => return Ok(tool.clone()),
-        (Some(_), Some(why)) => format!("The call did not run: {why}"),
-        (None, _) => {
-            let names: Vec<_> = tools.iter().map(|tool| tool.spec().name).collect();
-            format!(
-                "There is no tool named \"{}\". The tools are: {}.",
-                call.name,
-                names.join(", ")
-            )
-        }
-    };
-    journal.record(refused(call, GateStage::Arguments, &why));
-    Err(ToolError::Failed(why).into())
+pub(super) struct Screening<'a> {
+    pub run: &'a ActiveRun,
+    pub guards: &'a Guards,
+    pub call: &'a ToolCall,
+    pub model: Option<&'a dyn SideModel>,
 }
 
-fn refused(call: &ToolCall, gate: GateStage, why: &str) -> EventKind {
-    EventKind::GateVerdict {
-        call: call.id.clone(),
-        gate,
-        passed: false,
-        reason: Some(why.into()),
-        input: None,
-    }
-}
-
-impl Gate<'_> {
-    /// Returns the frozen arguments.
-    pub(super) async fn screen(
-        &mut self,
-        tool: &dyn Tool,
-        proposed: &Value,
-    ) -> Result<Value, Refusal> {
-        let guards = self.agent.guards();
-        let registry = &guards.registry;
-        let checked = self.check(tool, proposed).await?;
-        let after_hooks = self
-            .consult(GateStage::Hooks, registry.hook_providers(), &checked)
-            .await?;
-        let after_plugins = self
-            .consult(
-                GateStage::Plugins,
-                registry.plugin_providers(),
-                &after_hooks,
-            )
-            .await?;
-        let input = if after_plugins == checked {
-            checked
-        } else {
-            self.check(tool, &after_plugins).await?
+impl Screening<'_> {
+    pub fn find_tool(&self) -> Result<Arc<dyn Tool>, Refusal> {
+        let name = &self.call.name;
+        let why = match (self.guards.tool(name), &self.call.malformed) {
+            (Some(tool), None) => return Ok(tool),
+            (Some(_), Some(why)) => format!("The call did not run: {why}"),
+            (None, _) => {
+                let tools = self.guards.offered_tools();
+                let names: Vec<_> = tools.iter().map(|tool| tool.spec().name.as_str()).collect();
+                format!(
+                    "There is no tool named \"{name}\". The tools are: {}.",
+                    names.join(", ")
+                )
+            }
         };
-        match self
-            .agent
-            .advise(
-                self.journal,
-                AdvicePoint::ToolCall {
-                    tool: &self.call.name,
-                    input: &input,
-                },
-            )
-            .await?
-        {
-            Some(objection) => Err(self.refusal(GateStage::Plugins, objection)),
-            None => Ok(input),
+        self.record_refusal(GateStage::Arguments, &why);
+        Err(ToolError::Failed(why).into())
+    }
+
+    pub async fn freeze(&self, tool: &dyn Tool, proposed: &Value) -> Result<Subject, Refusal> {
+        let checked = self.check(tool, proposed).await?;
+        let mut subject = Subject {
+            id: self.call.id.clone(),
+            action: self.call.name.clone(),
+            kind: tool.spec().kind,
+            input: checked.clone(),
+            fingerprint: tool.fingerprint().map(str::to_owned),
+            hook_asks: None,
+        };
+        let registry = &self.guards.registry;
+        self.consult(GateStage::Hooks, registry.hook_providers(), &mut subject)
+            .await?;
+        self.consult(
+            GateStage::Plugins,
+            registry.plugin_providers(),
+            &mut subject,
+        )
+        .await?;
+        if subject.input != checked {
+            subject.input = self.check(tool, &subject.input).await?;
+        }
+
+        let point = AdvicePoint::ToolCall(CallView {
+            tool: &subject.action,
+            kind: subject.kind,
+            input: &subject.input,
+        });
+        match self.run.advise(self.guards, point, self.model).await? {
+            Some(objection) => Err(self.refuse(GateStage::Plugins, objection)),
+            None => Ok(subject),
         }
     }
 
-    async fn check(&mut self, tool: &dyn Tool, input: &Value) -> Result<Value, Refusal> {
-        let checked = tool
-            .normalise(input, self.agent.guards().sandbox.as_ref())
-            .await;
-        Ok(checked.inspect_err(|error| {
-            self.journal
-                .record(refused(self.call, GateStage::Arguments, &error.to_string()))
-        })?)
+    async fn check(&self, tool: &dyn Tool, input: &Value) -> Result<Value, Refusal> {
+        let checked = tool.normalise(input, self.guards.sandbox.as_ref()).await;
+        if let Err(error) = &checked {
+            self.record_refusal(GateStage::Arguments, &error.to_string());
+        }
+        Ok(checked?)
     }
 
+    /// The providers may rewrite the subject's arguments, and want a person to be asked.
     async fn consult(
-        &mut self,
-        gate: GateStage,
+        &self,
+        stage: GateStage,
         providers: Vec<&dyn HookProvider>,
-        input: &Value,
-    ) -> Result<Value, Refusal> {
+        subject: &mut Subject,
+    ) -> Result<(), Refusal> {
+        let state = self.run.journal.state();
         let mut event = BeforeToolCall {
-            run: self.journal.state(),
-            tool: &self.call.name,
-            input: input.clone(),
-            ask: self.hook_asks.take(),
+            run: &state,
+            call_id: &subject.id,
+            tool: &subject.action,
+            kind: subject.kind,
+            input: subject.input.clone(),
+            ask: subject.hook_asks.take(),
         };
         let answers = self
-            .agent
+            .run
             .unless_stopped(hooks::fire(providers, &mut event))
             .await?;
-        let result = event.input;
-        self.hook_asks = event.ask;
-        answers
-            .record(self.journal)
-            .pop()
-            .map_or(Ok(()), |objection| Err(self.refusal(gate, objection)))?;
-        let call = self.call.id.clone();
-        let input = (result != *input).then(|| result.clone());
-        self.journal.record(EventKind::GateVerdict {
-            call,
-            gate,
+        let BeforeToolCall { input, ask, .. } = event;
+        drop(state);
+        if let Some(objection) = answers.record(&self.run.journal).pop() {
+            return Err(self.refuse(stage, objection));
+        }
+
+        self.run.journal.record(EventKind::GateVerdict {
+            call: subject.id.clone(),
+            gate: stage,
             passed: true,
             reason: None,
-            input,
+            input: (input != subject.input).then(|| input.clone()),
         });
-        Ok(result)
+        subject.input = input;
+        subject.hook_asks = ask;
+        Ok(())
     }
 
-    fn refusal(&mut self, gate: GateStage, objection: Objection) -> Refusal {
-        let (why, refusal) = match &objection {
-            Objection::Pause(_) => return Refusal::Later(objection.into()),
-            Objection::Cancel(why) | Objection::Broken(why) => (why, Refusal::Result(denial(why))),
-            Objection::Steer(advice) => (
-                advice,
-                Refusal::Result(ToolOutput::ended(
-                    Outcome::Denied,
-                    format!("GUIDANCE: {advice}"),
-                )),
-            ),
-            Objection::Abort(why) => (why, Refusal::Abort(denial(why), objection.clone().into())),
-        };
-        self.journal.record(refused(self.call, gate, why));
-        refusal
+    fn refuse(&self, stage: GateStage, objection: Objection) -> Refusal {
+        if let Some(why) = objection.reason() {
+            self.record_refusal(stage, why);
+        }
+        match &objection {
+            Objection::Pause(_) => Refusal::Postponed(objection.into()),
+            Objection::Cancel(why) | Objection::Broken(why) => Refusal::Refused(denial(why)),
+            Objection::Steer(advice) => Refusal::Refused(ToolOutput::ended(
+                Outcome::Denied,
+                format!("GUIDANCE: {advice}"),
+            )),
+            Objection::Abort(why) => Refusal::Aborted(denial(why), objection.into()),
+        }
+    }
+
+    fn record_refusal(&self, stage: GateStage, why: &str) {
+        self.run.journal.record(EventKind::GateVerdict {
+            call: self.call.id.clone(),
+            gate: stage,
+            passed: false,
+            reason: Some(why.into()),
+            input: None,
+        });
     }
 }

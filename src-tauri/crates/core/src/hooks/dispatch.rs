@@ -1,8 +1,9 @@
 //! Asking the providers, in order, and what becomes of their answers.
 
-use super::{Flow, HookEvent, HookProvider};
+use super::events::{Flow, HookEvent, HookProvider, Timing};
 use crate::event::{Ending, EventKind, Pause};
 use crate::journal::Journal;
+use crate::wait::UntimedWait;
 use crate::{Code, Problem};
 use futures::FutureExt;
 use std::panic::AssertUnwindSafe;
@@ -19,6 +20,16 @@ pub(crate) enum Objection {
 }
 
 impl Objection {
+    /// A pause has none: it says nothing against what it holds up.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::Cancel(why) | Self::Broken(why) | Self::Steer(why) | Self::Abort(why) => {
+                Some(why)
+            }
+            Self::Pause(_) => None,
+        }
+    }
+
     pub fn of(name: &str, flow: Flow) -> Option<Self> {
         match flow {
             Flow::Continue | Flow::Note(_) => None,
@@ -51,74 +62,83 @@ pub(crate) struct Answers {
 }
 
 impl Answers {
-    pub fn record(self, journal: &mut Journal) -> Vec<Objection> {
-        self.events
-            .into_iter()
-            .for_each(|event| journal.record(event));
+    pub fn record(self, journal: &Journal) -> Vec<Objection> {
+        for event in self.events {
+            journal.record(event);
+        }
         self.objections
+    }
+
+    /// For an event at which any objection ends the invocation.
+    pub fn require(self, journal: &Journal) -> Result<(), Ending> {
+        end_on_first(self.record(journal))
     }
 
     /// For an event that is fired a second time, whose notes and guidance are on record already.
     pub fn require_again(self) -> Result<(), Ending> {
-        self.objections
-            .into_iter()
-            .next()
-            .map_or(Ok(()), |objection| Err(objection.into()))
-    }
-
-    /// For an event at which any objection ends the invocation.
-    pub fn require(self, journal: &mut Journal) -> Result<(), Ending> {
-        self.record(journal)
-            .into_iter()
-            .next()
-            .map_or(Ok(()), |objection| Err(objection.into()))
+        end_on_first(self.objections)
     }
 }
 
-/// An objection to a "before" event is final. An "after" event reaches everyone, so that costs are
-/// settled and results masked whatever the others say.
+fn end_on_first(objections: Vec<Objection>) -> Result<(), Ending> {
+    match objections.into_iter().next() {
+        Some(objection) => Err(objection.into()),
+        None => Ok(()),
+    }
+}
+
+/// Waits for a provider's answer. One that panics or takes too long is broken.
+pub(crate) async fn guarded<T>(
+    provider: &dyn HookProvider,
+    waits: &UntimedWait,
+    answer: impl Future<Output = T>,
+) -> Result<T, Objection> {
+    let broken = |how| Objection::Broken(format!("{} {how}", provider.name()));
+    let answer = AssertUnwindSafe(answer).catch_unwind();
+    match waits.timeout(provider.timeout(), answer).await {
+        Some(Ok(answer)) => Ok(answer),
+        Some(Err(_)) => Err(broken("crashed")),
+        None => Err(broken("did not answer in time")),
+    }
+}
+
 pub(crate) async fn fire<E: HookEvent>(
     mut providers: Vec<&dyn HookProvider>,
     event: &mut E,
 ) -> Answers {
-    if E::AFTER {
+    if E::TIMING == Timing::After {
         providers.reverse();
     }
     let mut answers = Answers::default();
     for provider in providers {
         let name = provider.name();
-        let answer = tokio::time::timeout(
-            provider.timeout(),
-            AssertUnwindSafe(event.deliver(provider)).catch_unwind(),
-        );
-        let cancel = |why: String| Objection::Broken(format!("{name} {why}"));
-        match answer.await {
-            Ok(Ok(Ok(Flow::Note(text)))) => answers.events.push(EventKind::HookActed {
-                hook: name.into(),
-                text,
-            }),
-            Ok(Ok(Ok(Flow::Steer(advice)))) if !E::GUIDANCE_CANCELS => {
-                answers.events.push(EventKind::NoticeQueued {
-                    text: format!("GUIDANCE: {name}: {advice}"),
-                })
+        let answer = guarded(provider, &UntimedWait::default(), event.deliver(provider)).await;
+        let objection = match answer {
+            Ok(Ok(Flow::Note(text))) => {
+                answers.events.push(EventKind::HookActed {
+                    hook: name.into(),
+                    text,
+                });
+                continue;
             }
-            Ok(Ok(Ok(flow))) => answers.objections.extend(Objection::of(name, flow)),
-            Ok(Ok(Err(problem))) => answers
-                .objections
-                .push(cancel(format!("failed: {}", problem.message))),
-            Ok(Err(_)) => answers.objections.push(cancel("crashed".into())),
-            Err(_) => answers
-                .objections
-                .push(cancel("did not answer in time".into())),
-        }
-        if answers
-            .objections
-            .iter()
-            .any(|objection| !matches!(objection, Objection::Pause(_)))
-        {
+            Ok(Ok(Flow::Steer(advice))) if E::TIMING != Timing::BeforeCall => {
+                let text = format!("GUIDANCE: {name}: {advice}");
+                answers.events.push(EventKind::NoticeQueued { text });
+                continue;
+            }
+            Ok(Ok(flow)) => Objection::of(name, flow),
+            Ok(Err(problem)) => Some(Objection::Broken(format!(
+                "{name} failed: {}",
+                problem.message
+            ))),
+            Err(broken) => Some(broken),
+        };
+        let Some(objection) = objection else { continue };
+        if !matches!(objection, Objection::Pause(_)) {
             event.objected();
         }
-        if !E::AFTER && !answers.objections.is_empty() {
+        answers.objections.push(objection);
+        if E::TIMING != Timing::After {
             break;
         }
     }

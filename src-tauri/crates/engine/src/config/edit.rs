@@ -1,92 +1,50 @@
 //! Changing `config.toml` while keeping its comments and layout.
 
-use super::Config;
-use crate::{Home, files};
-use paddock_core::money::Price;
+use super::merge::merge;
+use super::{Config, Home, files};
 use paddock_core::problem::Explain;
-use paddock_core::{Code, Money, Result};
+use paddock_core::user_file::read_text;
+use paddock_core::{Code, Problem, Result};
+use serde_json::{Value, json};
 use std::path::PathBuf;
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, Value};
+use toml_edit::DocumentMut;
 
-pub(crate) struct Editor {
-    file: PathBuf,
+pub(crate) struct ConfigFile {
+    /// Change this, then save.
+    pub config: Config,
+    saved: Value,
+    path: PathBuf,
     document: DocumentMut,
 }
 
-impl Editor {
+impl ConfigFile {
     /// Refuses a broken file, so that nothing in it is overwritten.
     pub fn open(home: &Home) -> Result<Self> {
-        let file = home.config_file();
-        let text = files::read_text(&file, Code::Config)?.unwrap_or_default();
-        Config::parse(&text, &file)?;
+        let path = home.config_file();
+        let text = read_text(&path, Code::Config)?.unwrap_or_default();
+        let config = Config::parse(&text, &path)?;
+        let document = text.parse().explain(Code::Config, path.display())?;
         Ok(Self {
-            document: text.parse().explain(Code::Config, file.display())?,
-            file,
+            saved: json!(config),
+            config,
+            path,
+            document,
         })
     }
 
-    /// `None` removes the key.
-    pub fn set(&mut self, tables: &[&str], key: &str, value: Option<impl Into<Value>>) {
-        let Some(table) = self.table(tables) else {
-            return;
-        };
-        match (value.map(Into::into), table.get_mut(key)) {
-            (Some(mut value), Some(Item::Value(old))) => {
-                *value.decor_mut() = old.decor().clone();
-                *old = value;
-            }
-            (Some(value), _) => drop(table.insert(key, Item::Value(value))),
-            (None, _) => drop(table.remove(key)),
+    /// Writes only what has changed, so that comments stay and defaults are not spelt out.
+    pub fn save(mut self) -> Result<()> {
+        if let Some(why) = self.config.fault() {
+            return Err(Problem::new(Code::Usage, format!("Not saved: {why}.")));
         }
+        merge(
+            self.document.as_table_mut(),
+            &self.saved,
+            &json!(self.config),
+            false,
+        );
+        let text = self.document.to_string();
+        Config::parse(&text, &self.path)?;
+        files::replace(&self.path, &text)
     }
-
-    pub fn merge(&mut self, old: &serde_json::Value, new: &serde_json::Value) {
-        super::merge::merge(self.document.as_table_mut(), old, new, false);
-    }
-
-    pub fn remove(&mut self, tables: &[&str], key: &str) {
-        self.set(tables, key, None::<Value>);
-    }
-
-    fn table(&mut self, path: &[&str]) -> Option<&mut dyn TableLike> {
-        path.iter().try_fold(
-            self.document.as_table_mut() as &mut dyn TableLike,
-            |table, name| {
-                let mut new = Table::new();
-                new.set_implicit(true);
-                table
-                    .entry(name)
-                    .or_insert(Item::Table(new))
-                    .as_table_like_mut()
-            },
-        )
-    }
-
-    /// The configuration as it would be after saving.
-    pub fn config(&self) -> Result<Config> {
-        Config::parse(&self.document.to_string(), &self.file)
-    }
-
-    pub fn save(self) -> Result<()> {
-        self.config()?;
-        files::replace(&self.file, &self.document.to_string())
-    }
-}
-
-pub(crate) fn money_value(money: Money) -> Value {
-    f64::from(money).into()
-}
-
-pub(crate) fn price_value(price: Price) -> Value {
-    let fields = [
-        ("input", Some(price.input)),
-        ("output", Some(price.output)),
-        ("cache_read", price.cache_read),
-        ("cache_write", price.cache_write),
-    ];
-    fields
-        .into_iter()
-        .filter_map(|(name, money)| Some((name, money_value(money?))))
-        .collect::<InlineTable>()
-        .into()
 }

@@ -5,69 +5,60 @@ use toml_edit::{ArrayOfTables, InlineTable, Item, Table, TableLike, Value};
 
 /// With `verbatim`, the keys are the user's own, so that a false or empty value is no default.
 pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json, verbatim: bool) {
-    let names = |value: &Json| {
-        value
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, _)| name.clone())
-            .collect::<Vec<_>>()
-    };
-    for name in names(new).into_iter().chain(
-        names(old)
-            .into_iter()
-            .filter(|name| new.get(name).is_none()),
-    ) {
-        let old = old.get(&name).unwrap_or(&Json::Null);
-        let new = new.get(&name).unwrap_or(&Json::Null);
-        match (table.get_mut(&name), new) {
-            _ if old == new => {}
-            (_, Json::Null) => drop(table.remove(&name)),
-            // In a new table, these are the defaults.
-            (None, _) if old.is_null() && is_blank(new) && !verbatim => {}
-            (Some(Item::ArrayOfTables(tables)), Json::Array(entries)) => {
-                *tables = merged_tables(tables, old, entries)
-            }
-            (None, Json::Array(entries)) if entries.iter().any(Json::is_object) => {
-                table.insert(
-                    &name,
-                    Item::ArrayOfTables(merged_tables(&ArrayOfTables::new(), old, entries)),
-                );
-            }
-            (_, Json::Object(_)) => {
-                let mut fresh = Table::new();
-                fresh.set_implicit(
-                    !old.is_null()
-                        || new
-                            .as_object()
-                            .is_some_and(|fields| fields.values().any(Json::is_object)),
-                );
-                table
-                    .entry(&name)
-                    .or_insert(Item::Table(fresh))
-                    .as_table_like_mut()
-                    .into_iter()
-                    .for_each(|inner| {
-                        merge(
-                            inner,
-                            old,
-                            new,
-                            matches!(name.as_str(), "context" | "groups"),
-                        )
-                    });
-            }
-            (item, _) => {
-                let mut value = plain(new);
-                item.and_then(|item| item.as_value())
-                    .into_iter()
-                    .for_each(|old| *value.decor_mut() = old.decor().clone());
-                match table.get_mut(&name) {
-                    Some(item) => *item = Item::Value(value),
-                    None => drop(table.insert(&name, Item::Value(value))),
-                }
-            }
+    let removed = names(old).filter(|name| new.get(name).is_none());
+    for name in names(new).chain(removed) {
+        let old = old.get(name).unwrap_or_default();
+        let new = new.get(name).unwrap_or_default();
+        // In a new table, these are the defaults.
+        let is_default = old.is_null() && is_blank(new) && !verbatim && !table.contains_key(name);
+        if old == new || is_default {
+            continue;
+        }
+        if new.is_null() {
+            table.remove(name);
+        } else {
+            merge_item(
+                table.entry(name).or_insert(empty_item(name, old, new)),
+                name,
+                old,
+                new,
+            );
         }
     }
+}
+
+fn merge_item(item: &mut Item, name: &str, old: &Json, new: &Json) {
+    if let (Some(tables), Json::Array(entries)) = (item.as_array_of_tables_mut(), new) {
+        *tables = merged_tables(tables, old, entries);
+    } else if let (Some(table), Json::Object(_)) = (item.as_table_like_mut(), new) {
+        merge(table, old, new, matches!(name, "context" | "groups"));
+    } else {
+        let mut value = plain(new);
+        if let Some(written) = item.as_value() {
+            *value.decor_mut() = written.decor().clone();
+        }
+        *item = value.into();
+    }
+}
+
+/// Decides the form in which a new value is written.
+fn empty_item(name: &str, old: &Json, new: &Json) -> Item {
+    match new {
+        Json::Array(entries) if entries.iter().any(Json::is_object) => ArrayOfTables::new().into(),
+        Json::Object(fields) if name != "price" => {
+            let mut table = Table::new();
+            table.set_implicit(!old.is_null() || fields.values().any(Json::is_object));
+            table.into()
+        }
+        _ => Item::None,
+    }
+}
+
+fn names(value: &Json) -> impl Iterator<Item = &String> {
+    value
+        .as_object()
+        .into_iter()
+        .flat_map(serde_json::Map::keys)
 }
 
 fn is_blank(value: &Json) -> bool {

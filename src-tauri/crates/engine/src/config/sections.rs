@@ -2,7 +2,7 @@
 
 use paddock_core::Money;
 use paddock_core::sandbox::Place;
-use paddock_plugins::mcp::McpSettings;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
@@ -50,7 +50,7 @@ pub struct HistorySettings {
     pub keep_days: Option<NonZeroU32>,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(deny_unknown_fields)]
 pub struct Telemetry {
     /// A collector's address for OTLP over HTTP.
@@ -61,16 +61,8 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
+    /// Names its secrets in the keyring.
     pub(crate) const NAME: &str = "the trace collector";
-
-    /// Its secrets are kept like those of an MCP server.
-    pub(crate) fn collector(&self) -> McpSettings {
-        McpSettings {
-            url: Some(self.otlp_endpoint.clone()),
-            headers: self.headers.clone(),
-            ..McpSettings::default()
-        }
-    }
 }
 
 /// A saved way to start a run. What it leaves out is chosen as usual.

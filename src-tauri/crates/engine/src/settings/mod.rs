@@ -1,19 +1,39 @@
 //! The configuration as the window shows and edits it.
 
+mod checkup;
+mod mcp_import;
 mod models;
+mod options;
 mod slack;
 
 pub use models::{ModelDraft, ModelSettings, PriceDraft};
+pub use options::Options;
 pub use slack::SlackDraft;
 
-use crate::config::{Config, Editor, money_value};
-use crate::{Engine, policies};
+use crate::config::ConfigFile;
+use crate::extensions::Extensions;
+use crate::inbox::Inbox;
+use crate::log::Log;
+use crate::policy::Policies;
+use crate::workspace::Workspaces;
 use paddock_core::sandbox::Place;
 use paddock_core::{Money, Problem, Result};
+use paddock_sandbox::docker::DEFAULT_IMAGE;
+use paddock_store::Filter;
 use serde::{Deserialize, Serialize};
+use std::num::NonZeroU32;
+use std::sync::Arc;
 use ts_rs::TS;
 
 const RECENT_FOLDERS: usize = 6;
+
+pub struct SettingsEditor {
+    pub(crate) log: Arc<Log>,
+    pub(crate) extensions: Arc<Extensions>,
+    pub(crate) policies: Arc<Policies>,
+    pub(crate) workspaces: Arc<Workspaces>,
+    pub(crate) inbox: Arc<Inbox>,
+}
 
 #[derive(Clone, Serialize, TS)]
 pub struct Settings {
@@ -49,10 +69,10 @@ pub struct Defaults {
     pub run_budget: String,
     pub day_budget: String,
     pub month_budget: String,
-    pub max_steps: u32,
+    pub max_steps: NonZeroU32,
     pub image: String,
     /// After this long, a question is denied.
-    pub approval_timeout_seconds: Option<u32>,
+    pub approval_timeout_seconds: Option<NonZeroU32>,
 }
 
 fn filled(text: Option<&String>) -> Option<String> {
@@ -75,12 +95,12 @@ fn money_text(money: Money) -> String {
     }
 }
 
-impl Engine {
-    pub async fn settings(&self) -> Result<Settings> {
-        let loaded = Config::load(&self.home);
+impl SettingsEditor {
+    pub async fn current(&self) -> Result<Settings> {
+        let loaded = self.log.config();
         let config = loaded.clone().unwrap_or_default();
         let mut recent_folders = Vec::new();
-        for run in self.runs("", 100).await? {
+        for run in self.log.store.search(&Filter::default(), 100).await? {
             if !run.setup.tour
                 && recent_folders.len() < RECENT_FOLDERS
                 && !recent_folders.contains(&run.setup.workspace)
@@ -91,10 +111,10 @@ impl Engine {
         Ok(Settings {
             problem: loaded.err(),
             place: config.sandbox.place(),
-            config_file: self.home.config_file().display().to_string(),
-            log_folder: self.home.logs().display().to_string(),
-            plugin_folder: self.home.plugins().display().to_string(),
-            skill_folder: self.home.skills().display().to_string(),
+            config_file: self.log.home.config_file().display().to_string(),
+            log_folder: self.log.home.logs().display().to_string(),
+            plugin_folder: self.log.home.plugins().display().to_string(),
+            skill_folder: self.log.home.skills().display().to_string(),
             user_home: std::env::home_dir().map(|home| home.display().to_string()),
             models: config.models.iter().map(ModelSettings::of).collect(),
             defaults: Defaults {
@@ -103,11 +123,12 @@ impl Engine {
                 run_budget: money_text(config.budget.run_usd),
                 day_budget: config.budget.day_usd.map(money_text).unwrap_or_default(),
                 month_budget: config.budget.month_usd.map(money_text).unwrap_or_default(),
-                max_steps: config.budget.max_steps.get(),
+                max_steps: config.budget.max_steps,
                 image: config.sandbox.image.clone(),
-                approval_timeout_seconds: config.approval.timeout_seconds.map(Into::into),
+                approval_timeout_seconds: config.approval.timeout_seconds,
             },
             policies: self
+                .policies
                 .policy_files()
                 .into_iter()
                 .map(|file| PolicyChoice {
@@ -126,36 +147,17 @@ impl Engine {
     }
 
     pub fn save_defaults(&self, defaults: &Defaults) -> Result<()> {
-        policies::locate(&self.home, &defaults.policy, &self.home.config)?;
-        let mut editor = Editor::open(&self.home)?;
-        editor.set(&[], "model", defaults.model.as_deref());
-        editor.set(&["policy"], "default", Some(defaults.policy.as_str()));
-        editor.set(
-            &["budget"],
-            "run_usd",
-            Some(money_value(defaults.run_budget.parse()?)),
-        );
-        editor.set(
-            &["budget"],
-            "day_usd",
-            optional_money(&defaults.day_budget)?.map(money_value),
-        );
-        editor.set(
-            &["budget"],
-            "month_usd",
-            optional_money(&defaults.month_budget)?.map(money_value),
-        );
-        editor.set(
-            &["budget"],
-            "max_steps",
-            Some(i64::from(defaults.max_steps)),
-        );
-        editor.set(&["sandbox"], "image", filled(Some(&defaults.image)));
-        editor.set(
-            &["approval"],
-            "timeout_seconds",
-            defaults.approval_timeout_seconds.map(i64::from),
-        );
-        editor.save()
+        self.policies.locate_named(&defaults.policy)?;
+        let mut file = ConfigFile::open(&self.log.home)?;
+        let config = &mut file.config;
+        config.model.clone_from(&defaults.model);
+        config.policy.default.clone_from(&defaults.policy);
+        config.budget.run_usd = defaults.run_budget.parse()?;
+        config.budget.day_usd = optional_money(&defaults.day_budget)?;
+        config.budget.month_usd = optional_money(&defaults.month_budget)?;
+        config.budget.max_steps = defaults.max_steps;
+        config.sandbox.image = filled(Some(&defaults.image)).unwrap_or(DEFAULT_IMAGE.into());
+        config.approval.timeout_seconds = defaults.approval_timeout_seconds;
+        file.save()
     }
 }

@@ -1,8 +1,9 @@
 //! Connecting, changing and trying models.
 
+use super::SettingsEditor;
+use super::options::check_address;
 use super::{filled, optional_money};
-use crate::config::{Config, Editor, ModelConfig, price_value};
-use crate::{Engine, keys, plan};
+use crate::config::{ConfigFile, ModelConfig, keys};
 use paddock_core::money::Price;
 use paddock_core::{Code, Problem, Result};
 use paddock_models::Api;
@@ -106,77 +107,63 @@ impl ModelDraft {
     }
 }
 
-impl Engine {
+impl SettingsEditor {
     /// Adds a model or changes the one of that name. The first becomes the default.
     pub async fn save_model(&self, draft: &ModelDraft) -> Result<()> {
         let name = draft.name.trim();
-        let model = draft.config()?;
+        let mut model = draft.config()?;
         if name.is_empty() || model.model.is_empty() {
             return Err(Problem::new(
                 Code::Usage,
                 "A model needs a name, and the id that its server knows it by.",
             ));
         }
-        model
-            .api_key_env
-            .iter()
-            .try_for_each(|name| keys::check_variable_name(name))?;
-        plan::connection(&model, None).model()?;
-        model
-            .base_url
-            .iter()
-            .try_for_each(|address| crate::options::check_address(address))?;
-        let default = Config::load(&self.home)?
-            .model(None)
-            .map_or(name, |(default, _)| default)
-            .to_owned();
+        if let Some(variable) = &model.api_key_env {
+            keys::check_variable_name(variable)?;
+        }
+        model.connection(None).model()?;
+        if let Some(address) = &model.base_url {
+            check_address(address)?;
+        }
         if let Some(key) = filled(draft.key.as_ref()) {
             keys::store(keys::account(name, &model.base_url()), key).await?;
         }
-        let mut editor = Editor::open(&self.home)?;
-        let table = ["models", name];
-        editor.set(&[], "model", Some(default));
-        editor.set(&table, "api", Some(model.api.name()));
-        editor.set(&table, "base_url", model.base_url);
-        editor.set(&table, "model", Some(model.model));
-        editor.set(&table, "api_key_env", model.api_key_env);
-        editor.set(&table, "region", model.region);
-        editor.set(&table, "aws_profile", model.aws_profile);
-        editor.set(
-            &table,
-            "context_window",
-            model.context_window.map(|window| i64::from(window.get())),
-        );
-        editor.set(&table, "price", model.price.map(price_value));
-        editor.save()
+
+        let mut file = ConfigFile::open(&self.log.home)?;
+        let config = &mut file.config;
+        let default = config.model(None).map_or(name, |(default, _)| default);
+        config.model = Some(default.into());
+        // What the form does not show stays as it is.
+        if let Some(old) = config.models.remove(name) {
+            model.max_output_tokens = old.max_output_tokens;
+            model.idle_timeout_seconds = old.idle_timeout_seconds;
+            model.api_version = old.api_version;
+            model.output_cap_field = old.output_cap_field;
+            model.extra_body = old.extra_body;
+        }
+        config.models.insert(name.into(), model);
+        file.save()
     }
 
     pub async fn remove_model(&self, name: &str) -> Result<()> {
-        let config = Config::load(&self.home)?;
+        let mut file = ConfigFile::open(&self.log.home)?;
+        let config = &mut file.config;
         let account = keys::account(name, &config.model(Some(name))?.1.base_url());
-        let mut editor = Editor::open(&self.home)?;
-        editor.remove(&["models"], name);
+        config.models.remove(name);
         if config.model.as_deref() == Some(name) {
-            editor.set(
-                &[],
-                "model",
-                config.models.keys().find(|other| *other != name),
-            );
+            config.model = config.models.keys().next().cloned();
         }
-        editor.save()?;
+        file.save()?;
         keys::forget(account).await;
         Ok(())
     }
 
-    pub fn set_price(&self, model: &str, price: &PriceDraft) -> Result<()> {
-        Config::load(&self.home)?.model(Some(model))?;
-        let mut editor = Editor::open(&self.home)?;
-        editor.set(
-            &["models", model],
-            "price",
-            Some(price_value(price.parse()?)),
-        );
-        editor.save()
+    pub fn set_price(&self, name: &str, price: &PriceDraft) -> Result<()> {
+        let mut file = ConfigFile::open(&self.log.home)?;
+        let mut model = file.config.model(Some(name))?.1.clone();
+        model.price = Some(price.parse()?);
+        file.config.models.insert(name.into(), model);
+        file.save()
     }
 
     /// Tries a model's address and key, and returns the ids that its server offers.
@@ -190,7 +177,7 @@ impl Engine {
             Some(typed) => Some(typed),
             None => keys::for_model(draft.name.trim(), &model).await?,
         };
-        plan::connection(&model, key).list_models().await?.ok_or_else(|| {
+        model.connection(key).list_models().await?.ok_or_else(|| {
             Problem::new(Code::Model, "The server answers, but does not list its models.")
                 .remedy("Check that the address is complete (most end in /v1). If it is, type the model's id.")
         })

@@ -1,8 +1,9 @@
 //! Setting up approvals in Slack.
 
+use super::SettingsEditor;
 use super::filled;
-use crate::config::Editor;
-use crate::{Engine, keys};
+use crate::config::{ConfigFile, keys};
+use crate::inbox::token_account;
 use paddock_core::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -17,49 +18,45 @@ pub struct SlackDraft {
     pub bot_token: Option<String>,
 }
 
-impl Engine {
+impl SettingsEditor {
     /// `None` stops asking in Slack.
     pub async fn save_slack(&self, draft: Option<&SlackDraft>) -> Result<()> {
-        let mut editor = Editor::open(&self.home)?;
+        let mut file = ConfigFile::open(&self.log.home)?;
         let Some(draft) = draft else {
-            if let Some(config) = editor.config()?.slack {
-                for kind in ["app", "bot"] {
-                    keys::forget(crate::slack::token_account(kind, &config)).await;
-                }
+            if let Some(slack) = file.config.slack.take() {
+                keys::forget(token_account("app", &slack)).await;
+                keys::forget(token_account("bot", &slack)).await;
             }
-            editor.remove(&[], "slack");
-            return editor.save();
+            return file.save();
         };
-        let approvers: toml_edit::Array = draft
+        let slack = file.config.slack.get_or_insert_default();
+        slack.channel = draft.channel.trim().into();
+        slack.approvers = draft
             .approvers
             .iter()
             .filter_map(|id| filled(Some(id)))
             .collect();
-        if draft.channel.trim().is_empty() || approvers.is_empty() {
+        if slack.channel.is_empty() || slack.approvers.is_empty() {
             return Err(Problem::new(
                 Code::Usage,
                 "Slack needs a channel, and at least one person who may answer.",
             ));
         }
-        editor.set(&["slack"], "channel", Some(draft.channel.trim()));
-        editor.set(&["slack"], "approvers", Some(approvers));
-        if let Some(config) = editor.config()?.slack {
-            let tokens = [
-                ("app", &draft.app_token, &config.app_token_env),
-                ("bot", &draft.bot_token, &config.bot_token_env),
-            ];
-            for (kind, token, variable) in tokens {
-                let account = crate::slack::token_account(kind, &config);
-                if let Some(token) = filled(token.as_ref()) {
-                    keys::store(account, token).await?;
-                } else if variable.is_none() && keys::stored(account).await?.is_none() {
-                    return Err(Problem::new(
-                        Code::Usage,
-                        format!("Slack needs its {kind} token."),
-                    ));
-                }
+        let tokens = [
+            ("app", &draft.app_token, &slack.app_token_env),
+            ("bot", &draft.bot_token, &slack.bot_token_env),
+        ];
+        for (kind, token, variable) in tokens {
+            let account = token_account(kind, slack);
+            if let Some(token) = filled(token.as_ref()) {
+                keys::store(account, token).await?;
+            } else if variable.is_none() && keys::stored(account).await?.is_none() {
+                return Err(Problem::new(
+                    Code::Usage,
+                    format!("Slack needs its {kind} token."),
+                ));
             }
         }
-        editor.save()
+        file.save()
     }
 }

@@ -1,10 +1,10 @@
 //! A run as one row for each event.
 
-use super::{describe_input, describe_usage, one_line};
+use super::describe_usage;
 use paddock_core::Timestamp;
 use paddock_core::event::{Ending, Event, EventKind};
 use paddock_core::message::{Message, spoken_text, tool_calls};
-use paddock_core::text::count;
+use paddock_core::text::{count, describe_input, one_line};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -21,74 +21,68 @@ pub struct EventRow {
 
 impl EventRow {
     pub fn of(event: &Event) -> Self {
-        let (hook, (name, text)) = match hook_row(&event.kind) {
-            Some(row) => (true, row),
-            None => (false, other_row(&event.kind)),
-        };
+        let of_hook = describe_hook_event(&event.kind);
         Self {
             seq: event.seq,
             at: event.at,
-            name,
-            hook,
-            text: one_line(&text),
+            name: (&event.kind).into(),
+            hook: of_hook.is_some(),
+            text: one_line(&of_hook.unwrap_or_else(|| describe_other_event(&event.kind))),
         }
     }
 }
 
-fn hook_row(kind: &EventKind) -> Option<(&'static str, String)> {
+fn describe_hook_event(kind: &EventKind) -> Option<String> {
+    use EventKind::*;
     Some(match kind {
-        EventKind::AgentInitialized { tools, plugins, .. } => (
-            "agent_initialized",
-            format!(
-                "{} · {}",
-                count(tools.len(), "tool", "tools"),
-                plugins.join(", ")
-            ),
+        AgentInitialized { tools, plugins, .. } => format!(
+            "{} · {}",
+            count(tools.len(), "tool", "tools"),
+            plugins.join(", ")
         ),
-        EventKind::BeforeInvocation { prompt } => (
-            "before_invocation",
-            prompt.clone().unwrap_or_else(|| "resumed".into()),
-        ),
-        EventKind::AfterInvocation { ending } => ("after_invocation", describe_ending(ending)),
-        EventKind::MessageAdded { message, .. } => ("message_added", describe_message(message)),
-        EventKind::BeforeModelCall {
+        BeforeInvocation { prompt } => prompt.as_deref().unwrap_or("resumed").into(),
+        AfterInvocation { ending } => describe_ending(ending),
+        MessageAdded { message, .. } => describe_message(message),
+        BeforeModelCall {
             attempt,
             max_output_tokens,
             ..
-        } => (
-            "before_model_call",
-            format!("attempt {attempt} · up to {max_output_tokens} tokens out"),
-        ),
-        EventKind::AfterModelCall { usage, error, .. } => (
-            "after_model_call",
-            error
-                .clone()
-                .or(usage.as_ref().map(describe_usage))
-                .unwrap_or_default(),
-        ),
-        EventKind::BeforeToolCall { tool, input, .. } => (
-            "before_tool_call",
-            format!("{tool} {}", describe_input(input)),
-        ),
-        EventKind::AfterToolCall {
+        } => format!("attempt {attempt} · up to {max_output_tokens} tokens out"),
+        AfterModelCall {
+            error: Some(error), ..
+        } => error.clone(),
+        AfterModelCall { usage, .. } => usage.as_ref().map(describe_usage).unwrap_or_default(),
+        BeforeToolCall { tool, input, .. } => format!("{tool} {}", describe_input(input)),
+        AfterToolCall {
             outcome, summary, ..
-        } => ("after_tool_call", format!("{} {summary}", word(outcome))),
+        } => format!("{} {summary}", word(outcome)),
         _ => return None,
     })
 }
 
-fn other_row(kind: &EventKind) -> (&'static str, String) {
+fn describe_other_event(kind: &EventKind) -> String {
+    use EventKind::*;
     match kind {
-        EventKind::RunCreated { setup } => ("run_created", setup.workspace.clone()),
-        EventKind::ImageChanged { image } => ("image_changed", image.clone()),
-        EventKind::SandboxStarting => ("sandbox_starting", String::new()),
-        EventKind::SandboxReady { container, .. } => ("sandbox_ready", container.clone()),
-        EventKind::BudgetChanged { budget_usd } => ("budget_changed", budget_usd.to_string()),
-        EventKind::ModelChanged { model_id, .. } => ("model_changed", model_id.clone()),
-        EventKind::BudgetReserved { amount_usd, .. } => ("budget_reserved", amount_usd.to_string()),
-        EventKind::BudgetSettled { cost_usd, .. } => ("budget_settled", cost_usd.to_string()),
-        EventKind::ModelRetry { delay_ms } => ("model_retry", format!("after {delay_ms} ms")),
-        EventKind::GateVerdict {
+        RunCreated { setup } => setup.workspace.clone(),
+        ImageChanged { image: text }
+        | SandboxReady {
+            container: text, ..
+        }
+        | ModelChanged { model_id: text, .. }
+        | ApprovalWithdrawn { reason: text, .. }
+        | PromptRefused { reason: text, .. }
+        | NoticeQueued { text }
+        | Warned { text, .. }
+        | Renamed { title: text } => text.clone(),
+        BudgetChanged { budget_usd: money }
+        | BudgetReserved {
+            amount_usd: money, ..
+        }
+        | BudgetSettled {
+            cost_usd: money, ..
+        } => money.to_string(),
+        ModelRetry { delay_ms } => format!("after {delay_ms} ms"),
+        GateVerdict {
             gate,
             reason,
             input,
@@ -99,68 +93,38 @@ fn other_row(kind: &EventKind) -> (&'static str, String) {
             } else {
                 "passed"
             };
-            (
-                "gate_verdict",
-                format!("{}: {}", word(gate), reason.as_deref().unwrap_or(passed)),
-            )
+            format!("{}: {}", word(gate), reason.as_deref().unwrap_or(passed))
         }
-        EventKind::PolicyLoaded { policy } => (
-            "policy_loaded",
-            format!(
-                "{} · {}",
-                count(policy.rules.len(), "rule", "rules"),
-                policy.version
-            ),
+        PolicyLoaded { policy } => format!(
+            "{} · {}",
+            count(policy.rules.len(), "rule", "rules"),
+            policy.version
         ),
-        EventKind::PolicyVerdict { judgement, .. } => ("policy_verdict", judgement.reason.clone()),
-        EventKind::ApprovalRequested { approval } => ("approval_requested", approval.title()),
-        EventKind::ApprovalAnswered { answer, .. } => (
-            "approval_answered",
-            format!(
-                "{} by {} ({})",
-                word(&answer.decision),
-                answer.by,
-                answer.via
-            ),
+        PolicyVerdict { judgement, .. } => judgement.reason.clone(),
+        ApprovalRequested { approval } => approval.title(),
+        ApprovalAnswered { answer, .. } => format!(
+            "{} by {} ({})",
+            word(&answer.decision),
+            answer.by,
+            answer.via
         ),
-        EventKind::ApprovalWithdrawn { reason, .. } => ("approval_withdrawn", reason.clone()),
-        EventKind::ToolStarted { input, .. } => ("tool_started", describe_input(input)),
-        EventKind::NetworkRequested { host, port, .. } => {
-            ("network_requested", format!("{host}:{port}"))
-        }
-        EventKind::NetworkDecided {
+        ToolStarted { input, .. } => describe_input(input),
+        NetworkRequested { host, port, .. } => format!("{host}:{port}"),
+        NetworkDecided {
             host,
             port,
             allowed,
             ..
-        } => (
-            "network_decided",
-            format!(
-                "{host}:{port} {}",
-                if *allowed { "allowed" } else { "refused" }
-            ),
-        ),
-        EventKind::ChangesMeasured { changes, .. } => (
-            "changes_measured",
-            count(changes.files as usize, "file", "files"),
-        ),
-        EventKind::ChangesApplied { paths } => ("changes_applied", paths.join(", ")),
-        EventKind::CheckpointTaken { changes, .. } => (
-            "checkpoint_taken",
-            count(changes.files as usize, "file", "files"),
-        ),
-        EventKind::Rewound { changes, .. } => {
-            ("rewound", count(changes.files as usize, "file", "files"))
+        } => {
+            let verdict = if *allowed { "allowed" } else { "refused" };
+            format!("{host}:{port} {verdict}")
         }
-        EventKind::NoticeQueued { text } => ("notice_queued", text.clone()),
-        EventKind::ApplyUndone { paths } => ("apply_undone", paths.join(", ")),
-        EventKind::HookActed { hook, text } => ("hook_acted", format!("{hook}: {text}")),
-        EventKind::PromptRefused { reason, .. } => ("prompt_refused", reason.clone()),
-        EventKind::Warned { text, .. } => ("warned", text.clone()),
-        EventKind::Compacted { .. } => ("compacted", String::new()),
-        EventKind::Renamed { title } => ("renamed", title.clone()),
-        EventKind::ChangesDiscarded => ("changes_discarded", String::new()),
-        _ => ("event", String::new()),
+        ChangesMeasured { changes, .. }
+        | CheckpointTaken { changes, .. }
+        | Rewound { changes, .. } => count(changes.files as usize, "file", "files"),
+        ChangesApplied { paths } | ApplyUndone { paths } => paths.join(", "),
+        HookActed { hook, text } => format!("{hook}: {text}"),
+        _ => String::new(),
     }
 }
 

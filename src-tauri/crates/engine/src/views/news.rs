@@ -1,7 +1,8 @@
 //! Waiting for a run's view to change. The request is there before the event, which saves the window a frame.
 
 use super::RunView;
-use crate::{Engine, TIME_BETWEEN_LOOKS, Update};
+use super::Views;
+use crate::log::{TIME_BETWEEN_LOOKS, Update};
 use paddock_core::Result;
 use serde::Serialize;
 use std::time::Duration;
@@ -18,10 +19,10 @@ pub struct RunNews {
     pub mark: String,
 }
 
-impl Engine {
+impl Views {
     /// As `run_view`, but waits until there is something that the caller lacks. `mark` is that of its last news.
     pub async fn run_news(&self, run: &str, after: u64, mark: &str) -> Result<RunNews> {
-        let mut updates = self.subscribe();
+        let mut updates = self.log.subscribe();
         let news = self.news_now(run, after).await?;
         if news.view.through > after {
             return Ok(news);

@@ -1,9 +1,10 @@
 //! One run's view, a page at a time, and the folds that are kept for it.
 
+use super::Views;
 use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, detail};
-use crate::{Engine, Live};
-use paddock_core::approval::Queued;
+use crate::log::Live;
 use paddock_core::event::{Event, EventKind};
+use paddock_core::inbox::Queued;
 use paddock_core::policy::Rule;
 use paddock_core::sandbox::Protection;
 use paddock_core::summary::RunSummary;
@@ -94,35 +95,33 @@ impl Cache {
     }
 }
 
-impl Engine {
+impl Views {
     pub async fn run_view(&self, run: &str, after: u64) -> Result<RunView> {
-        let summary = self.store.run(run).await?;
+        let summary = self.log.run(run).await?;
         let through = summary.seq.min(after.saturating_add(PAGE_EVENTS));
-        self.with_live(
-            self.with_folded(run, through, |folded| folded.page(summary, after, through))
-                .await?,
-        )
-        .await
+        let page = |folded: &Folded| folded.page(summary, after, through);
+        self.with_live(self.with_folded(run, through, page).await?)
+            .await
     }
 
     /// The end of a run, to show while the rest loads. Its steps count from the first one in it, so they have no details.
     pub async fn run_tail(&self, run: &str) -> Result<RunView> {
-        let summary = self.store.run(run).await?;
+        let summary = self.log.run(run).await?;
         let mut folded = Folded::default();
         let through = summary.seq;
-        self.store
-            .events_between(run, through.saturating_sub(TAIL_EVENTS), through)
-            .await?
-            .iter()
-            .for_each(|event| folded.apply(event));
+        folded.timeline.place = summary.setup.place.clone();
+        let after = through.saturating_sub(TAIL_EVENTS);
+        for event in self.log.store.events_between(run, after, through).await? {
+            folded.apply(&event);
+        }
         self.with_live(folded.page(summary, 0, through)).await
     }
 
     async fn with_live(&self, view: RunView) -> Result<RunView> {
-        let queued = self.store.messages(&view.summary.id).await?;
+        let queued = self.log.store.messages(&view.summary.id).await?;
         Ok(RunView {
             queued,
-            live: self.live(&view.summary.id),
+            live: self.log.live(&view.summary.id),
             ..view
         })
     }
@@ -130,7 +129,7 @@ impl Engine {
     pub async fn step_detail(&self, run: &str, index: usize) -> Result<StepDetail> {
         let mut events = Vec::new();
         for seq in self.events_of_step(run, index).await? {
-            events.push(self.event(run, seq).await?);
+            events.push(self.log.event(run, seq).await?);
         }
         let mut detail = StepDetail::of(&events);
         for id in events
@@ -138,7 +137,7 @@ impl Engine {
             .flat_map(detail::grants_in)
             .collect::<BTreeSet<_>>()
         {
-            let grant = self.store.grant(id).await?;
+            let grant = self.log.store.grant(id).await?;
             detail.rules.push(Rule {
                 name: format!("grant for {}", grant.title),
                 text: grant.text,
@@ -149,7 +148,7 @@ impl Engine {
 
     /// The index of the step that an event belongs to.
     pub async fn step_at(&self, run: &str, seq: u64) -> Result<Option<usize>> {
-        let through = self.store.run(run).await?.seq.min(seq);
+        let through = self.log.run(run).await?.seq.min(seq);
         self.with_folded(run, through, |folded| {
             folded
                 .timeline
@@ -162,7 +161,7 @@ impl Engine {
 
     pub(crate) async fn events_of_step(&self, run: &str, index: usize) -> Result<Vec<u64>> {
         let seqs = self
-            .with_folded(run, self.store.run(run).await?.seq, |folded| {
+            .with_folded(run, self.log.run(run).await?.seq, |folded| {
                 folded.timeline.events_of(index)
             })
             .await?;
@@ -176,15 +175,6 @@ impl Engine {
         }
     }
 
-    pub async fn event(&self, run: &str, seq: u64) -> Result<Event> {
-        let event = self
-            .store
-            .events_between(run, seq.saturating_sub(1), seq)
-            .await?
-            .pop();
-        event.ok_or_else(|| Problem::new(Code::NotFound, format!("The run has no event {seq}.")))
-    }
-
     /// The fold has taken at least the events up to `through`.
     async fn with_folded<T>(
         &self,
@@ -192,7 +182,7 @@ impl Engine {
         through: u64,
         read: impl FnOnce(&Folded) -> T,
     ) -> Result<T> {
-        let mut cache = self.views.0.lock().await;
+        let mut cache = self.cache.0.lock().await;
         let known = cache
             .iter()
             .position(|folded| folded.run == run)
@@ -202,11 +192,10 @@ impl Engine {
             ..Folded::default()
         });
         for after in (folded.seq..through).step_by(PAGE_EVENTS as usize) {
-            self.store
-                .events_between(run, after, through.min(after + PAGE_EVENTS))
-                .await?
-                .iter()
-                .for_each(|event| folded.apply(event));
+            let last = through.min(after + PAGE_EVENTS);
+            for event in self.log.store.events_between(run, after, last).await? {
+                folded.apply(&event);
+            }
         }
         let result = read(&folded);
         cache.push(folded);

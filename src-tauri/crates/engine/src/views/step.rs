@@ -1,23 +1,17 @@
 //! One step of a run, and how its own events move it on.
 
-use super::{describe_input, describe_usage, one_line};
+use super::describe_usage;
 use paddock_core::approval::Decision;
 use paddock_core::event::{ChangeCount, Event, EventKind, GateStage};
 use paddock_core::message::Outcome;
 use paddock_core::model::StopReason;
 use paddock_core::policy::Verdict;
-use paddock_core::text::count;
+use paddock_core::sandbox::Place;
+use paddock_core::text::{count, describe_input, one_line};
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::{Money, Timestamp};
 use serde::Serialize;
 use ts_rs::TS;
-
-const OUTSIDE_THE_SANDBOX: [&str; 5] = [
-    "fetch_url",
-    "web_search",
-    "mcp__",
-    "skills",
-    "retrieve_offloaded_content",
-];
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct Step {
@@ -25,6 +19,9 @@ pub struct Step {
     pub kind: StepKind,
     /// For a tool call, the tool's name.
     pub title: String,
+    pub tool_kind: Option<ToolKind>,
+    /// Whether a fork took it over from its source.
+    pub inherited: bool,
     pub subject: String,
     /// A few words on how it came out, such as "exit 1".
     pub result: String,
@@ -44,6 +41,8 @@ pub struct Step {
     /// The events that make up the step.
     #[serde(skip)]
     pub(super) seqs: Vec<u64>,
+    #[serde(skip)]
+    pub(super) policy_asks: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -108,7 +107,7 @@ impl Step {
         self.ended_at = Some(event.at);
     }
 
-    pub(super) fn follow_work(&mut self, event: &Event) {
+    pub(super) fn follow_work(&mut self, event: &Event, place: &Place) {
         match &event.kind {
             EventKind::SandboxReady {
                 container,
@@ -116,7 +115,7 @@ impl Step {
                 network,
                 ..
             } => {
-                self.subject = match (container.starts_with("paddock-"), network) {
+                self.subject = match (*place == Place::Docker, network) {
                     (true, true) => "container ready".into(),
                     (true, false) => {
                         "container ready, with no network: the image has no Python".into()
@@ -184,6 +183,7 @@ impl Step {
                 request, judgement, ..
             } => {
                 self.subject = describe_input(&request.input);
+                self.policy_asks = judgement.verdict == Verdict::Ask;
                 gates.cedar = (judgement.verdict != Verdict::Deny).into();
                 // After an approval, the person stays the one who decided.
                 if gates.approval == GateState::Unused || judgement.verdict == Verdict::Deny {
@@ -227,7 +227,7 @@ impl Step {
                 self.finish(event, StepState::Halted);
             }
             EventKind::NetworkDecided { allowed, .. } => {
-                if *allowed && self.verdict.starts_with("asked") {
+                if *allowed && self.policy_asks && self.asked_at.is_none() {
                     self.verdict = "approved earlier in this run".into();
                 }
                 self.finish(
@@ -245,11 +245,7 @@ impl Step {
                     changes: *changes,
                 })
             }
-            EventKind::ToolStarted { .. }
-                if !OUTSIDE_THE_SANDBOX
-                    .iter()
-                    .any(|name| self.title.starts_with(name)) =>
-            {
+            EventKind::ToolStarted { .. } if self.tool_kind.is_some_and(ToolKind::is_sandboxed) => {
                 gates.sandbox = GateState::Passed
             }
             EventKind::AfterToolCall {
@@ -257,7 +253,8 @@ impl Step {
             } => {
                 let (mut state, word) = describe_outcome(*outcome);
                 // The tool has done its part when the command has run, however that came out.
-                if state == StepState::Done && summary.starts_with("exit ") && summary != "exit 0" {
+                if state == StepState::Done && event.kind.exit_code().is_some_and(|code| code != 0)
+                {
                     state = StepState::Failed;
                 }
                 self.result = if summary.is_empty() {

@@ -1,15 +1,18 @@
 //! A run as a list of steps.
 
 use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState, describe_outcome};
-use super::{describe_input, one_line};
 use paddock_core::event::{Ending, Event, EventKind, Pause};
 use paddock_core::message::{Message, ToolCall, tool_calls};
 use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::text::count;
+use paddock_core::sandbox::Place;
+use paddock_core::text::{count, describe_input, one_line};
+use paddock_core::tool_kind::ToolKind;
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Default)]
 pub struct Timeline {
+    /// Where the run works.
+    pub place: Place,
     steps: Vec<Step>,
     /// Each event that touched a step, with that step.
     revisions: Vec<(u64, usize)>,
@@ -57,41 +60,43 @@ impl Timeline {
     }
 
     pub fn apply(&mut self, event: &Event) {
+        if let EventKind::RunCreated { setup } = &event.kind {
+            self.place = setup.place.clone();
+        }
         self.inherit(event);
         match &event.kind {
             EventKind::SandboxStarting => {
-                self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox", String::new()))
+                self.busy = Some(
+                    self.begin(event, StepKind::Sandbox, "Sandbox", String::new())
+                        .index,
+                )
             }
-            EventKind::BeforeModelCall { attempt, aside, .. } => {
+            EventKind::BeforeModelCall {
+                attempt,
+                side_request,
+                ..
+            } => {
                 let subject = if *attempt > 1 {
                     format!("attempt {attempt}")
                 } else {
                     String::new()
                 };
-                self.busy = Some(self.begin(
-                    event,
-                    StepKind::Model,
-                    aside.as_ref().map_or("Model call", |aside| &aside.purpose),
-                    subject,
-                ));
+                let title = side_request
+                    .as_ref()
+                    .map_or("Model call", |request| &request.purpose);
+                self.busy = Some(self.begin(event, StepKind::Model, title, subject).index);
             }
-            EventKind::BeforeToolCall { call, tool, input } if self.step_of(call).is_none() => {
-                let index = self.begin(
-                    event,
-                    StepKind::Tool,
-                    &one_line(tool),
-                    describe_input(input),
-                );
-                self.calls.insert(call.clone(), index);
+            EventKind::BeforeToolCall {
+                call,
+                tool,
+                tool_kind,
+                input,
+            } if self.step_of(call).is_none() => {
+                self.begin_call(event, call, tool, *tool_kind, describe_input(input))
             }
             EventKind::NetworkRequested { call, host, port } => {
-                let index = self.begin(
-                    event,
-                    StepKind::Tool,
-                    NETWORK_CONNECT,
-                    one_line(&format!("{host}:{port}")),
-                );
-                self.calls.insert(call.clone(), index);
+                let subject = one_line(&format!("{host}:{port}"));
+                self.begin_call(event, call, NETWORK_CONNECT, ToolKind::Connection, subject);
             }
             EventKind::PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
             EventKind::GateVerdict { call, .. }
@@ -230,17 +235,12 @@ impl Timeline {
                     return;
                 };
                 let (state, word) = describe_outcome(*outcome);
-                self.instant(
-                    event,
-                    StepKind::Tool,
-                    &one_line(&call.name),
-                    describe_input(&call.input),
-                    state,
-                );
-                if let Some(step) = self.steps.last_mut() {
-                    step.result = word.into();
-                    step.verdict = "from the run that was forked".into();
-                }
+                let subject = describe_input(&call.input);
+                let step = self.begin(event, StepKind::Tool, &one_line(&call.name), subject);
+                step.finish(event, state);
+                step.inherited = true;
+                step.result = word.into();
+                step.verdict = "from the run that was forked".into();
             }
             _ => {}
         }
@@ -269,10 +269,13 @@ impl Timeline {
         self.calls.get(call).copied()
     }
 
-    fn begin(&mut self, event: &Event, kind: StepKind, title: &str, subject: String) -> usize {
+    fn begin(&mut self, event: &Event, kind: StepKind, title: &str, subject: String) -> &mut Step {
         let index = self.steps.len();
         self.revisions.push((event.seq, index));
-        self.steps.push(Step {
+        self.steps.push_mut(Step {
+            tool_kind: None,
+            inherited: false,
+            policy_asks: false,
             index,
             kind,
             title: title.into(),
@@ -288,8 +291,20 @@ impl Timeline {
             answered_at: None,
             ended_at: None,
             seqs: vec![event.seq],
-        });
-        index
+        })
+    }
+
+    fn begin_call(
+        &mut self,
+        event: &Event,
+        call: &str,
+        tool: &str,
+        kind: ToolKind,
+        subject: String,
+    ) {
+        let step = self.begin(event, StepKind::Tool, &one_line(tool), subject);
+        step.tool_kind = Some(kind.or_released(tool));
+        self.calls.insert(call.into(), self.last_index());
     }
 
     fn instant(
@@ -300,11 +315,7 @@ impl Timeline {
         subject: String,
         state: StepState,
     ) {
-        self.begin(event, kind, title, subject);
-        self.steps
-            .last_mut()
-            .into_iter()
-            .for_each(|step| step.finish(event, state));
+        self.begin(event, kind, title, subject).finish(event, state);
     }
 
     fn note(&mut self, event: &Event, title: &str, subject: String) {
@@ -344,7 +355,7 @@ impl Timeline {
         self.revisions.push((event.seq, step.index));
         match step.gates {
             Some(gates) => step.gates = Some(step.follow_call(event, gates)),
-            None => step.follow_work(event),
+            None => step.follow_work(event, &self.place),
         }
     }
 }

@@ -3,8 +3,9 @@
 use aws_credential_types::Credentials;
 use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
 use aws_sigv4::sign::v4;
+use ini::Ini;
 use paddock_core::problem::Explain;
-use paddock_core::user_file::{expand_home, read_text};
+use paddock_core::user_file::{expand_home, fault, read_text};
 use paddock_core::{Code, Problem, Result};
 use reqwest::header::{HeaderName, HeaderValue};
 use std::collections::HashMap;
@@ -129,27 +130,20 @@ impl Aws {
             ("AWS_CONFIG_FILE", "~/.aws/config"),
             ("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"),
         ] {
-            let mut inside = false;
-            for line in read_text(
-                &expand_home(&variable(named_by).unwrap_or(usual.into())),
-                Code::Key,
-            )?
-            .unwrap_or_default()
-            .lines()
-            {
-                match (
-                    line.trim()
-                        .strip_prefix('[')
-                        .and_then(|rest| rest.split_once(']')),
-                    line.split_once('='),
-                ) {
-                    (Some((section, _)), _) => {
-                        inside = section.trim().trim_start_matches("profile ").trim() == name
-                    }
-                    (None, Some((key, value))) if inside => {
-                        drop(settings.insert(key.trim().to_lowercase(), value.trim().to_owned()))
-                    }
-                    _ => {}
+            let file = expand_home(&variable(named_by).unwrap_or(usual.into()));
+            let text = read_text(&file, Code::Key)?.unwrap_or_default();
+            // The parser's own message could quote a key.
+            let profiles = Ini::load_from_str_noescape(&text)
+                .map_err(|error| fault(&file, Some(error.line), "this is no setting"))?;
+            for (section, properties) in &profiles {
+                if section
+                    .is_some_and(|section| section.trim_start_matches("profile ").trim() == name)
+                {
+                    settings.extend(
+                        properties
+                            .iter()
+                            .map(|(key, value)| (key.to_lowercase(), value.into())),
+                    );
                 }
             }
         }

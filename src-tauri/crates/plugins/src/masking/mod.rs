@@ -9,11 +9,11 @@ pub use secrets::{Secrets, is_secret_name};
 
 use async_trait::async_trait;
 use paddock_core::Result;
-use paddock_core::agent::Aide;
 use paddock_core::event::Ending;
+use paddock_core::hooks::PluginContext;
 use paddock_core::hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin};
 use paddock_core::text::count;
-use paddock_core::tool_name::covers;
+use paddock_core::tool_kind::ToolKind;
 use regex::Regex;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -187,14 +187,17 @@ impl HookProvider for LabelGuard {
 
 #[async_trait]
 impl Plugin for LabelGuard {
-    async fn advise(&self, point: AdvicePoint<'_>, _aide: &mut Aide<'_>) -> Result<Flow, Ending> {
-        let AdvicePoint::ToolCall { tool, input } = point else {
+    async fn advise(
+        &self,
+        point: AdvicePoint<'_>,
+        _context: &PluginContext<'_>,
+    ) -> Result<Flow, Ending> {
+        let AdvicePoint::ToolCall(call) = point else {
             return Ok(Flow::Continue);
         };
-        let restores = ["write_file", "edit_file"]
-            .iter()
-            .any(|name| covers(name, tool, input));
-        Ok(if restores || !LABEL.is_match(&input.to_string()) {
+        let kind = call.stands_for().unwrap_or(call.kind);
+        let restores = matches!(kind, ToolKind::Write | ToolKind::Edit);
+        Ok(if restores || !LABEL.is_match(&call.input.to_string()) {
             Flow::Continue
         } else {
             Flow::Cancel("the call holds the label of a masked value. Change the file with edit_file, which keeps the value.".into())

@@ -3,11 +3,12 @@
 use crate::schema::{Checked, is_name_character};
 use async_trait::async_trait;
 use paddock_core::approval::Preview;
-use paddock_core::gate::Cleared;
-use paddock_core::message::Outcome;
+
+use paddock_core::message::{Outcome, ToolOutput};
 use paddock_core::sandbox::Sandbox;
 use paddock_core::text::abridged;
-use paddock_core::tool::{Proposal, Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+use paddock_core::tool::{Cleared, Proposal, Tool, ToolContext, ToolError};
+use paddock_core::tool_kind::{ToolKind, ToolSpec};
 use rmcp::ServiceError;
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::{Peer, RoleClient};
@@ -51,6 +52,7 @@ impl McpTool {
             name,
             description: listed.description.as_deref().unwrap_or_default().into(),
             schema: schema.into(),
+            kind: ToolKind::Mcp,
         };
         let fingerprint = format!("{:.32}", paddock_core::digest(definition.to_string()));
         Ok(Self {
@@ -66,8 +68,8 @@ impl McpTool {
 
 #[async_trait]
 impl Tool for McpTool {
-    fn spec(&self) -> ToolSpec {
-        self.tool.spec.clone()
+    fn spec(&self) -> &ToolSpec {
+        &self.tool.spec
     }
 
     fn fingerprint(&self) -> Option<&str> {
@@ -105,14 +107,8 @@ impl Tool for McpTool {
             .with_arguments(call.input().as_object().cloned().unwrap_or_default());
         let lost =
             |why: &str| ToolError::SandboxLost(format!("The MCP server {} {why}.", self.server));
-        let result = match context
-            .stop
-            .run_until_cancelled(tokio::time::timeout(
-                self.timeout,
-                self.peer.call_tool(request),
-            ))
-            .await
-        {
+        let answer = tokio::time::timeout(self.timeout, self.peer.call_tool(request));
+        let result = match context.stop.run_until_cancelled(answer).await {
             None => return Err(lost("was told that the user stopped the run")),
             Some(Err(_)) => return Err(lost("did not answer in time")),
             Some(Ok(Err(ServiceError::McpError(error)))) => {

@@ -122,7 +122,7 @@ impl HookProvider for UserPlugin {
         self.announce(
             HookPoint::AgentInitialized,
             event.run,
-            || json!({ "tools": event.run.tools.iter().map(|tool| &tool.name).collect::<Vec<_>>() }),
+            || json!({ "tools": event.tools.iter().map(|tool| &tool.name).collect::<Vec<_>>() }),
         )
         .await
     }
@@ -155,20 +155,22 @@ impl HookProvider for UserPlugin {
     }
 
     async fn before_model_call(&self, event: &mut BeforeModelCall<'_>) -> Result<Flow> {
+        let purpose = event.side_request.map(|request| &request.purpose);
         self.announce(
             HookPoint::BeforeModelCall,
             event.run,
-            || json!({ "purpose": event.aside.map(|aside| &aside.purpose) }),
+            || json!({ "purpose": purpose }),
         )
         .await
     }
 
     async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
+        let purpose = event.side_request.map(|request| &request.purpose);
         let text = event.reply.map(|reply| spoken_text(&reply.blocks));
         self.announce(
             HookPoint::AfterModelCall,
             event.run,
-            || json!({ "purpose": event.aside.map(|aside| &aside.purpose), "text": text, "call_usage": event.usage }),
+            || json!({ "purpose": purpose, "text": text, "call_usage": event.usage }),
         )
         .await
     }
@@ -194,9 +196,9 @@ impl HookProvider for UserPlugin {
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
         for hook in &self.manifest.hooks {
-            let common = Translation::of(event.tool, &event.input, event.run);
+            let common = Translation::of(event);
             flow = match hook.event {
-                _ if is_final(&flow) || !hook.applies_to(event.tool, &event.input) => {
+                _ if is_final(&flow) || !hook.applies_to(event.call()) => {
                     continue;
                 }
                 HookPoint::PreToolUse => common.answer(
@@ -233,10 +235,10 @@ impl HookProvider for UserPlugin {
     /// Every hook is asked, so that guidance from one does not keep a later one from masking.
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
-
+        let call = event.call();
         for hook in self
             .hooks_at(HookPoint::AfterToolCall)
-            .filter(|hook| hook.applies_to(event.tool, event.input))
+            .filter(|hook| hook.applies_to(call))
         {
             let fields = json!({ "tool": event.tool, "input": event.input, "outcome": event.output.outcome, "content": event.output.content });
             let mut answer = self.consult(hook, event.run, fields).await?;

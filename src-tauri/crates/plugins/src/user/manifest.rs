@@ -6,7 +6,7 @@ use paddock_core::{Code, Problem, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
-use paddock_core::tool_name::{names_of, nearest};
+use paddock_core::tool_name::{CallView, nearest};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
@@ -199,10 +199,10 @@ impl Hook {
         self.timeout.map_or(USUAL_HOOK_SECONDS, NonZeroU32::get)
     }
 
-    pub fn applies_to(&self, tool: &str, input: &Value) -> bool {
+    pub fn applies_to(&self, call: CallView<'_>) -> bool {
         self.matcher
             .as_ref()
-            .is_none_or(|matcher| names_of(tool, input).any(|name| matcher.fits(name)))
+            .is_none_or(|matcher| call.names().any(|name| matcher.fits(name)))
     }
 
     pub fn event_name(&self) -> String {

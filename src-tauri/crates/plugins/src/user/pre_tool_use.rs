@@ -2,8 +2,7 @@
 
 use super::command::Ran;
 use paddock_core::hooks::{BeforeToolCall, Flow};
-use paddock_core::state::RunState;
-use paddock_core::tool::stands_for;
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::{Code, Problem, Result};
 use serde_json::{Map, Value, json};
 
@@ -25,20 +24,18 @@ pub(super) struct Translation<'a> {
 }
 
 impl<'a> Translation<'a> {
-    pub fn of(own: &'a str, input: &Value, run: &'a RunState) -> Self {
-        let meant = stands_for(own, input).unwrap_or(own);
-        let tool = paddock_core::tool_name::common_name(meant).unwrap_or(meant);
-        let names: Names = match meant {
-            "read_file" | "delete_file" => &[FILE],
-            "write_file" => &[FILE, ("file_text", "content")],
-            "edit_file" => &[FILE, OLD, NEW],
-            _ => &[],
-        };
+    pub fn of(event: &BeforeToolCall<'a>) -> Self {
+        let kind = event.call().stands_for().unwrap_or(event.kind);
         Self {
-            tool,
-            names,
-            folder: &run.summary.setup.workspace,
-            built_in: tool != own,
+            tool: kind.hook_name().unwrap_or(event.tool),
+            names: match kind {
+                ToolKind::Read | ToolKind::Delete => &[FILE],
+                ToolKind::Write => &[FILE, ("file_text", "content")],
+                ToolKind::Edit => &[FILE, OLD, NEW],
+                _ => &[],
+            },
+            folder: &event.run.summary.setup.workspace,
+            built_in: kind.hook_name().is_some(),
         }
     }
 
@@ -70,7 +67,7 @@ impl<'a> Translation<'a> {
             "permission_mode": "default",
             "tool_name": self.tool,
             "tool_input": event.input.as_object().into_iter().flatten().map(outward).collect::<Map<_, _>>(),
-            "tool_use_id": event.run.open_calls.front().map(|call| &call.id),
+            "tool_use_id": event.call_id,
         })
     }
 

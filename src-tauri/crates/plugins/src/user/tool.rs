@@ -3,15 +3,15 @@
 use super::manifest::ToolEntry;
 use crate::schema::Checked;
 use async_trait::async_trait;
-use paddock_core::gate::Cleared;
-use paddock_core::message::Outcome;
-use paddock_core::sandbox::{Command, Exit, Sandbox};
-use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
+
+use paddock_core::message::{Outcome, ToolOutput};
+use paddock_core::sandbox::{Exit, Finished, Sandbox};
+use paddock_core::tool::{Cleared, Tool, ToolContext, ToolError};
+use paddock_core::tool_kind::{ToolKind, ToolSpec};
 use paddock_core::user_file::{fault, read_text};
 use paddock_core::{Code, Result};
 use serde_json::Value;
 use std::path::Path;
-use std::time::Duration;
 
 const USUAL_SECONDS: u32 = 120;
 const OUTPUT_CAP: usize = 4 << 20;
@@ -27,44 +27,35 @@ pub(super) struct CommandTool {
     tool: Checked,
     command: String,
     file: String,
-    timeout: Duration,
+    seconds: u32,
 }
 
 impl CommandTool {
-    pub fn new(
-        ToolEntry {
-            name,
-            description,
-            schema,
-            command,
-            file,
-            timeout,
-        }: ToolEntry,
-        folder: &Path,
-    ) -> Result<Self> {
+    pub fn new(entry: ToolEntry, folder: &Path) -> Result<Self> {
         let wrong = |why: &str| fault(&folder.join("plugin.toml"), None, why);
         let read = |file: String| {
             read_text(&folder.join(&file), Code::Config)?
                 .ok_or_else(|| wrong(&format!("the file {file} is missing")))
         };
+        let spec = ToolSpec {
+            name: entry.name,
+            description: entry.description,
+            schema: entry.schema,
+            kind: ToolKind::PluginCommand,
+        };
         Ok(Self {
-            tool: Checked::new(ToolSpec {
-                name,
-                description,
-                schema,
-            })
-            .map_err(|why| wrong(&why))?,
-            command,
-            file: file.map(read).transpose()?.unwrap_or_default(),
-            timeout: Duration::from_secs(timeout.map_or(USUAL_SECONDS, Into::into).into()),
+            tool: Checked::new(spec).map_err(|why| wrong(&why))?,
+            command: entry.command,
+            file: entry.file.map(read).transpose()?.unwrap_or_default(),
+            seconds: entry.timeout.map_or(USUAL_SECONDS, Into::into),
         })
     }
 }
 
 #[async_trait]
 impl Tool for CommandTool {
-    fn spec(&self) -> ToolSpec {
-        self.tool.spec.clone()
+    fn spec(&self) -> &ToolSpec {
+        &self.tool.spec
     }
 
     async fn normalise(&self, input: &Value, _sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
@@ -76,42 +67,18 @@ impl Tool for CommandTool {
         call: Cleared,
         context: ToolContext<'_>,
     ) -> Result<ToolOutput, ToolError> {
-        let ToolContext {
-            sandbox,
-            stop,
-            waits,
-            on_output,
-            ..
-        } = context;
         let arguments: &[&str] = &[&self.command, &call.input().to_string(), &self.file];
-        let finished = sandbox
-            .run(Command {
-                script: SCRIPT,
-                arguments,
-                timeout: self.timeout,
-                waits,
-                output_cap: OUTPUT_CAP,
-                stop,
-                on_output,
-            })
-            .await?;
-        let (outcome, summary) = match finished.exit {
-            Exit::Code(0) if finished.output.trim().is_empty() => {
+        let command = context.command(SCRIPT, arguments, self.seconds.into(), OUTPUT_CAP);
+        let Finished { exit, output } = context.sandbox.run(command).await?;
+        let outcome = match exit {
+            Exit::Code(0) if output.trim().is_empty() => {
                 return Ok(ToolOutput::done("[Done.]", "done"));
             }
-            Exit::Code(0) => return Ok(ToolOutput::done(finished.output, "done")),
-            Exit::Code(code) => (Outcome::Failed, format!("exit {code}")),
-            Exit::OutOfMemory => (Outcome::Failed, "out of memory".into()),
-            Exit::TimedOut => (Outcome::Failed, "timed out".into()),
-            Exit::Stopped => (Outcome::Interrupted, "stopped".into()),
+            Exit::Code(0) => return Ok(ToolOutput::done(output, "done")),
+            Exit::Stopped => Outcome::Interrupted,
+            _ => Outcome::Failed,
         };
-        Ok(ToolOutput {
-            outcome,
-            content: format!(
-                "{}\n[{summary}. It may have had effects.]",
-                finished.output.trim_end()
-            ),
-            summary,
-        })
+        let content = format!("{}\n[{exit}. It may have had effects.]", output.trim_end());
+        Ok(ToolOutput::ended(outcome, content).summarised(exit.to_string()))
     }
 }

@@ -1,16 +1,15 @@
 //! Writing reviewed changes to the user's folder.
 
+use super::applied_file::{AppliedFile, Direction, Plan, folder_modes};
 use super::comparison::Comparison;
-use super::delivery::{AppliedFile, Direction, Failures, drop_incomplete, folder_modes};
-use super::manifest::set_entry;
 use super::review::FileChange;
 use super::write::Extras;
-use super::{Forbids, WorkingCopy};
+use super::{Context, Forbids, WorkingCopy};
 use cap_std::fs::Dir;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
+use std::error::Error;
 use std::io;
 use ts_rs::TS;
 
@@ -44,11 +43,12 @@ pub struct Skipped {
     pub reason: String,
 }
 
-impl Applied {
-    pub(super) fn of(done: &[AppliedFile], failures: Failures) -> Self {
-        Self {
-            applied: done.iter().map(|delivery| delivery.path.clone()).collect(),
-            skipped: failures
+impl Plan {
+    pub fn outcome(self) -> Applied {
+        Applied {
+            applied: self.files.into_iter().map(|file| file.path).collect(),
+            skipped: self
+                .failures
                 .into_iter()
                 .map(|(path, reason)| Skipped { path, reason })
                 .collect(),
@@ -61,75 +61,54 @@ impl WorkingCopy {
     /// the copy, and no other Apply or undo in the folder.
     pub fn apply(&self, selection: &[Reviewed], forbids: Forbids<'_>) -> Result<Applied> {
         let failed = format!("Cannot apply the changes to {}", self.folder.display());
-        let mut comparison = self.compare(forbids).explain(Code::Workspace, &failed)?;
+        let mut comparison = self.compare(forbids).context(&failed)?;
         let folder = comparison.open_for_writing()?;
-        comparison
-            .finish_undo(&folder)
-            .explain(Code::Workspace, &failed)?;
-        comparison
-            .apply(&folder, selection)
-            .explain(Code::Workspace, &failed)
+        comparison.apply(&folder, selection).context(&failed)
     }
 }
 
 impl Comparison<'_> {
     fn apply(&mut self, folder: &Dir, selection: &[Reviewed]) -> io::Result<Applied> {
+        self.finish_undo(folder)?;
         // Only a path that the review finds is taken, which rules out `..` and `.git`.
         let review = self.review()?;
         let files: BTreeMap<_, _> = review.files.iter().map(|file| (&file.path, file)).collect();
         let digests: BTreeMap<_, _> = selection
             .iter()
-            .map(|each| (&each.path, &each.digest))
+            .map(|file| (&file.path, &file.digest))
             .collect();
-        let mut planned = Vec::new();
-        let mut failures = Failures::new();
+        let mut plan = Plan::default();
         for (path, digest) in digests {
-            let plan = match files.get(path) {
-                None => Err("it has no change to apply".into()),
-                Some(FileChange {
-                    obstacle: Some(obstacle),
-                    ..
-                }) => Err(obstacle.to_string()),
-                Some(file) if file.digest != *digest => Err(CHANGED_SINCE_REVIEW.into()),
-                Some(file) => self.plan(folder, file),
-            };
-            match plan {
-                Ok(delivery) => planned.push(delivery),
-                Err(reason) => drop(failures.insert(path.clone(), reason)),
-            }
+            let file = files.get(path).copied();
+            plan.add(path, self.plan_file(folder, file, digest));
         }
-        drop_incomplete(folder, &mut planned, &mut failures);
-        if !planned.is_empty() {
-            self.deliver_all(folder, &mut planned, &mut failures)?;
+        plan.drop_incomplete(folder);
+        if !plan.files.is_empty() {
+            self.carry_out_apply(folder, &mut plan)?;
         }
-        Ok(Applied::of(&planned, failures))
+        Ok(plan.outcome())
     }
 
-    /// Leaves in `planned` what has arrived.
-    fn deliver_all(
-        &mut self,
-        folder: &Dir,
-        planned: &mut Vec<AppliedFile>,
-        failures: &mut Failures,
-    ) -> io::Result<()> {
-        let paths: HashSet<_> = planned.iter().map(|each| &each.path).collect();
+    /// Leaves in the plan what has arrived.
+    fn carry_out_apply(&mut self, folder: &Dir, plan: &mut Plan) -> io::Result<()> {
+        let paths: HashSet<_> = plan.files.iter().map(|file| &file.path).collect();
+        // The rest of an Apply that was cut short joins it, so that one undo takes back both.
         let is_the_rest = std::mem::take(&mut self.manifest.cut_short);
         let begun = self.manifest.applies.pop_if(|earlier| {
-            is_the_rest && earlier.iter().all(|each| !paths.contains(&each.path))
+            is_the_rest && earlier.iter().all(|file| !paths.contains(&file.path))
         });
         let mut done = begun.unwrap_or_default();
 
-        self.manifest
-            .applies
-            .push([done.as_slice(), planned].concat());
+        let intended = [done.as_slice(), plan.files.as_slice()].concat();
+        self.manifest.applies.push(intended);
         self.manifest.applying = true;
         self.save()?;
-        failures.append(&mut self.carry_out(folder, planned, Direction::Apply));
-        planned.retain(|each| !failures.contains_key(&each.path));
+        let failures = self.carry_out(folder, &plan.files, Direction::Apply);
+        plan.take_out(failures);
 
-        for delivery in planned.iter() {
-            set_entry(&mut self.manifest.base, &delivery.path, delivery.new_base);
-            done.push(delivery.clone());
+        for file in &plan.files {
+            self.set_base(&file.path, file.new_base);
+            done.push(file.clone());
         }
         self.manifest.applies.pop();
         if !done.is_empty() {
@@ -139,37 +118,43 @@ impl Comparison<'_> {
         self.save()
     }
 
-    fn plan(&self, folder: &Dir, file: &FileChange) -> Result<AppliedFile, String> {
+    fn plan_file(
+        &self,
+        folder: &Dir,
+        file: Option<&FileChange>,
+        digest: &str,
+    ) -> Result<AppliedFile, Box<dyn Error>> {
+        let file = file.ok_or("it has no change to apply")?;
+        if let Some(obstacle) = &file.obstacle {
+            return Err(obstacle.clone().into());
+        }
+        if file.digest != digest {
+            return Err(CHANGED_SINCE_REVIEW.into());
+        }
         let path = &file.path;
-        let change = self.change(path).map_err(|error| error.to_string())?;
-        let change = change
-            .filter(|change| file.digest.starts_with(&change.digest()))
+        let change = self
+            .change(path)?
+            .filter(|change| digest.starts_with(&change.digest()))
             .ok_or(CHANGED_SINCE_REVIEW)?;
-        let meeting = self
-            .meet(folder, &change)
-            .map_err(|obstacle| obstacle.to_string())?;
+        let preview = self.preview(folder, &change)?;
         let old_base = self.manifest.base.get(path).copied();
-        let store = |content| {
-            self.blobs
-                .store(content, old_base)
-                .map_err(|error| error.to_string())
-        };
+        let store = |content| self.blobs.store(content, old_base);
         let new_base = store(&change.new)?;
         // An entry of version 0 lacks the mode, which an undo needs.
         let is_base =
-            meeting.theirs == change.base && old_base.is_none_or(|entry| entry.mode.is_some());
-        let is_new = meeting.merged == change.new;
+            preview.theirs == change.base && old_base.is_none_or(|entry| entry.mode.is_some());
+        let is_new = preview.merged == change.new;
         Ok(AppliedFile {
             path: path.clone(),
             theirs: if is_base {
                 old_base
             } else {
-                store(&meeting.theirs)?
+                store(&preview.theirs)?
             },
             written: if is_new {
                 new_base
             } else {
-                store(&meeting.merged)?
+                store(&preview.merged)?
             },
             extras: Extras::of(folder, path),
             folders_before: folder_modes(folder, path),
@@ -177,7 +162,11 @@ impl Comparison<'_> {
             old_base,
             new_base,
             // The user who chooses such a deletion has been told that it comes alone.
-            moved_to: file.moved_to.clone().filter(|_| !file.needs_choice),
+            moved_to: if file.needs_choice {
+                None
+            } else {
+                file.moved_to.clone()
+            },
             ..AppliedFile::default()
         })
     }

@@ -2,7 +2,7 @@
 //!
 //! A new version of a large file shares its unchanged stretches with the version before it.
 
-use super::manifest::Entry;
+use super::manifest::{Entry, Tree};
 use super::tree::Content;
 use crate::platform;
 use serde::{Deserialize, Serialize};
@@ -17,10 +17,10 @@ const SHARED_FROM_BYTES: usize = 128 << 10;
 const CHUNK_BYTES: usize = 8 << 10;
 
 /// Offset and length.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Stretch(u64, u64);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(untagged)]
 pub(super) enum Blob {
     Whole(Stretch),
@@ -79,17 +79,18 @@ impl Blobs {
     }
 
     pub fn content(&self, entry: Option<Entry>) -> io::Result<Option<Content>> {
-        let Some(Entry {
-            kind, mode, blob, ..
-        }) = entry
-        else {
+        let Some(entry) = entry else {
             return Ok(None);
         };
         Ok(Some(Content {
-            kind,
-            mode,
-            bytes: self.read(&self.stretches(blob)?)?,
+            kind: entry.kind,
+            mode: entry.mode,
+            bytes: self.read(&self.stretches(entry.blob)?)?,
         }))
+    }
+
+    pub fn content_at(&self, tree: &Tree, path: &str) -> io::Result<Option<Content>> {
+        self.content(tree.get(path).copied())
     }
 
     pub fn sync(&self) -> io::Result<()> {
@@ -105,19 +106,17 @@ impl Blobs {
     fn add_sharing(&self, bytes: &[u8], earlier: Blob) -> io::Result<Blob> {
         let old_stretches = self.stretches(earlier)?;
         let old_bytes = self.read(&old_stretches)?;
-        let known: HashMap<_, _> = chunks(&old_bytes)
-            .map(|(start, chunk)| (chunk, start))
-            .collect();
+        let known: HashMap<_, _> = chunks(&old_bytes).collect();
         let mut stretches: Vec<Stretch> = Vec::new();
-        for (_, chunk) in chunks(bytes) {
+        for (chunk, _) in chunks(bytes) {
             let pieces = match known.get(chunk) {
                 Some(&start) => cut_out(&old_stretches, start as u64, chunk.len() as u64),
                 None => vec![self.add(chunk)?],
             };
-            for piece in pieces {
+            for Stretch(offset, length) in pieces {
                 match stretches.last_mut() {
-                    Some(last) if last.0 + last.1 == piece.0 => last.1 += piece.1,
-                    _ => stretches.push(piece),
+                    Some(Stretch(start, size)) if *start + *size == offset => *size += length,
+                    _ => stretches.push(Stretch(offset, length)),
                 }
             }
         }
@@ -134,27 +133,25 @@ impl Blobs {
     }
 
     fn read(&self, stretches: &[Stretch]) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; stretches.iter().map(|stretch| stretch.1 as usize).sum()];
+        let total: u64 = stretches.iter().map(|Stretch(_, length)| length).sum();
+        let mut bytes = vec![0; total as usize];
         let mut rest = bytes.as_mut_slice();
         for &Stretch(offset, length) in stretches {
-            let piece;
-            (piece, rest) = rest.split_at_mut(length as usize);
+            let (piece, after) = rest.split_at_mut(length as usize);
             platform::read_at(&self.file, piece, offset)?;
+            rest = after;
         }
         Ok(bytes)
     }
 }
 
 /// Cuts where the content says, so that an insertion leaves the other chunks as they were.
-fn chunks(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
-    fastcdc::v2020::FastCDC::new(bytes, CHUNK_BYTES / 2, CHUNK_BYTES, CHUNK_BYTES * 8).filter_map(
-        |chunk| {
-            Some((
-                chunk.offset,
-                bytes.get(chunk.offset..chunk.offset + chunk.length)?,
-            ))
-        },
-    )
+fn chunks(bytes: &[u8]) -> impl Iterator<Item = (&[u8], usize)> {
+    let cuts = fastcdc::v2020::FastCDC::new(bytes, CHUNK_BYTES / 2, CHUNK_BYTES, CHUNK_BYTES * 8);
+    cuts.filter_map(|cut| {
+        let chunk = bytes.get(cut.offset..cut.offset + cut.length)?;
+        Some((chunk, cut.offset))
+    })
 }
 
 /// Where `length` bytes from `start` of a file lie, given where all of it lies.

@@ -1,17 +1,16 @@
 //! What each step changed in the copy.
 
 use super::blobs::Blobs;
-use super::comparison::difference;
+use super::comparison::Change;
 use super::ignore_rules::{IgnoreRules, is_cache};
 use super::manifest::{Entry, Folders, Tree, set_entry};
-use super::scan::{Scan, Suspect, scan};
-use super::{NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy, open, tree};
+use super::scan::{Suspect, scan};
+use super::{Context, WorkingCopy, open, tree};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::agent::StepEffects;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
-use paddock_core::problem::Explain;
+use paddock_core::supervisor::StepEffects;
 use paddock_core::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashSet};
@@ -23,6 +22,7 @@ use ts_rs::TS;
 pub(super) const USERS_EDITS: &str = "user";
 /// The id under which ignored files that the user has ticked come to be tracked.
 pub(super) const TICKED: &str = "ticked";
+const HISTORY_FILE: &str = "checkpoints.jsonl";
 /// Of all the diffs of one step together.
 const MAX_SHOWN_BYTES: usize = 4 << 20;
 
@@ -49,6 +49,16 @@ pub(super) struct Checkpoint {
     pub unusable: Vec<String>,
 }
 
+impl Checkpoint {
+    pub fn change_at(&self, path: &str) -> Option<&Transition<Entry>> {
+        self.changes.iter().find(|(changed, ..)| changed == path)
+    }
+
+    fn unrecorded(&self) -> impl Iterator<Item = String> {
+        self.ignored.iter().chain(&self.unusable).cloned()
+    }
+}
+
 /// Only the run's owner may have one, and nothing else may add to the blobs meanwhile.
 pub struct Checkpoints {
     pub(super) copy: WorkingCopy,
@@ -64,45 +74,35 @@ pub struct Checkpoints {
 
 impl WorkingCopy {
     pub fn checkpoints(&self) -> Result<Checkpoints> {
-        Checkpoints::open(self).explain(
-            Code::Workspace,
-            "Cannot read the working copy's checkpoints",
-        )
+        Checkpoints::open(self).context("Cannot read the working copy's checkpoints")
     }
 
     pub fn checkpoint_diff(&self, id: &str) -> Result<Vec<FileDiff>> {
-        let missing = || {
-            let why = "This step has no checkpoint: it changed nothing, or its working copy was discarded.";
-            Problem::new(Code::NotFound, why)
+        let Some(checkpoint) = self.history().into_iter().find(|step| step.id == id) else {
+            let why = "This step has no checkpoint: it changed nothing, or its working copy was \
+                       discarded.";
+            return Err(Problem::new(Code::NotFound, why));
         };
-        let checkpoint = self
-            .history()
-            .into_iter()
-            .find(|checkpoint| checkpoint.id == id)
-            .ok_or_else(missing)?;
         self.blobs()
             .and_then(|blobs| diffs(&blobs, &checkpoint))
-            .explain(Code::Workspace, "Cannot read the checkpoint")
+            .context("Cannot read the checkpoint")
     }
 
     /// Brings these ignored paths into the review, in place of those that were brought in before.
     pub fn include_ignored(&self, paths: Vec<String>) -> Result<()> {
         self.checkpoints()?.catch_up()?;
-        let mut comparison = self
-            .compare(NOTHING_FORBIDDEN)
-            .explain(Code::Workspace, UNWRITABLE)?;
-        comparison.manifest.included = paths;
-        comparison.save().explain(Code::Workspace, UNWRITABLE)?;
+        self.edit_manifest(|manifest| manifest.included = paths)?;
         self.checkpoints()?.take(TICKED).map(drop)
     }
 
-    fn refresh_mark(&self) -> std::path::PathBuf {
+    /// While this file exists, changes are recorded as the user's, also after a crash.
+    pub(super) fn refresh_mark(&self) -> std::path::PathBuf {
         self.store.join("refreshing")
     }
 
     /// A line that a crash cut short is passed over. Its changes then count towards the next.
     pub(super) fn history(&self) -> Vec<Checkpoint> {
-        let lines = std::fs::read(self.store.join("checkpoints.jsonl")).unwrap_or_default();
+        let lines = std::fs::read(self.store.join(HISTORY_FILE)).unwrap_or_default();
         lines
             .split(|&byte| byte == b'\n')
             .filter_map(|line| serde_json::from_slice(line).ok())
@@ -114,21 +114,22 @@ fn diffs(blobs: &Blobs, checkpoint: &Checkpoint) -> io::Result<Vec<FileDiff>> {
     let mut files = Vec::new();
     let mut room = MAX_SHOWN_BYTES;
     for (path, before, after) in &checkpoint.changes {
-        let (change, mut diff) = difference(
-            blobs.content(*before)?.as_ref(),
-            blobs.content(*after)?.as_ref(),
-        );
-        match room.checked_sub(diff.text.len()) {
-            Some(left) => room = left,
-            None => {
-                diff.text = String::new();
-                diff.note =
-                    Some("This step changed too much to show all of it here. See Changes.".into());
-            }
+        let change = Change {
+            path: path.clone(),
+            base: blobs.content(*before)?,
+            new: blobs.content(*after)?,
+        };
+        let mut diff = change.diff();
+        if diff.text.len() <= room {
+            room -= diff.text.len();
+        } else {
+            diff.text = String::new();
+            diff.note =
+                Some("This step changed too much to show all of it here. See Changes.".into());
         }
         files.push(FileDiff {
-            path: path.clone(),
-            change,
+            change: change.kind(),
+            path: change.path,
             diff,
         });
     }
@@ -162,58 +163,39 @@ impl Checkpoints {
                 set_entry(folders, path, *after);
             }
         }
-        self.unrecorded.extend(
-            checkpoint
-                .ignored
-                .iter()
-                .chain(&checkpoint.unusable)
-                .cloned(),
-        );
+        self.unrecorded.extend(checkpoint.unrecorded());
     }
 
     /// Records what has changed since the last checkpoint.
     pub fn take(&mut self, id: &str) -> Result<StepEffects> {
-        self.record(id)
-            .explain(Code::Workspace, "Cannot take a checkpoint")
-    }
-
-    /// Records what `bring_in` changes as the user's, also if a crash cuts it short.
-    pub(super) fn around_users_edits<T>(
-        copy: &WorkingCopy,
-        bring_in: impl FnOnce() -> Result<T>,
-    ) -> Result<T> {
-        copy.checkpoints()?.catch_up()?;
-        File::create(copy.refresh_mark()).explain(Code::Workspace, UNWRITABLE)?;
-        let result = bring_in();
-        copy.checkpoints()?.catch_up().and(result)
+        self.record(id).context("Cannot take a checkpoint")
     }
 
     /// Records changes that belong to no step, such as a background process's last.
     pub(super) fn catch_up(&mut self) -> Result<()> {
         let mark = self.copy.refresh_mark();
-        self.take(if mark.exists() {
+        let id = if mark.exists() {
             USERS_EDITS
         } else {
             "stragglers"
-        })?;
+        };
+        self.take(id)?;
         let _ = std::fs::remove_file(mark);
         Ok(())
     }
 
-    fn record(&mut self, id: &str) -> io::Result<StepEffects> {
-        let Scan {
-            suspects,
-            mut ignored,
-            folders,
-        } = scan(&self.files, &self.tip, &self.rules)?;
-        let mut changes = Vec::new();
-        let mut unusable = Vec::new();
-        for (path, suspect) in suspects {
+    fn find_changes(&mut self) -> io::Result<Checkpoint> {
+        let scan = scan(&self.files, &self.tip, &self.rules)?;
+        let mut found = Checkpoint {
+            ignored: scan.ignored,
+            ..Checkpoint::default()
+        };
+        for (path, suspect) in scan.suspects {
             let stamp = match suspect {
-                Suspect::Touched(stamp) => Some(stamp).filter(platform::has_settled),
+                Suspect::Touched(stamp) => platform::settled(stamp),
                 Suspect::Gone => None,
                 Suspect::Unusable(_) => {
-                    unusable.push(path);
+                    found.unusable.push(path);
                     continue;
                 }
             };
@@ -225,55 +207,45 @@ impl Checkpoints {
             if now == self.blobs.content(before)? {
                 set_entry(&mut self.tip, &path, stamped(before));
             } else {
-                changes.push((path, before, stamped(self.blobs.store(&now, before)?)));
+                let after = stamped(self.blobs.store(&now, before)?);
+                found.changes.push((path, before, after));
             }
         }
-        let known = std::mem::replace(
-            &mut self.unrecorded,
-            ignored.iter().chain(&unusable).cloned().collect(),
-        );
-        ignored.retain(|path| !known.contains(path));
-        unusable.retain(|path| !known.contains(path));
-        let folders = folder_changes(
-            self.folders.get_or_insert_with(|| folders.clone()),
-            &folders,
-            &self.unrecorded,
-        );
+
+        let known = std::mem::replace(&mut self.unrecorded, found.unrecorded().collect());
+        found.ignored.retain(|path| !known.contains(path));
+        found.unusable.retain(|path| !known.contains(path));
+        let folders = self.folders.get_or_insert_with(|| scan.folders.clone());
+        found.folders = folder_changes(folders, &scan.folders, &self.unrecorded);
         // A folder that the copy began with, and that has no file, is not the agent's doing.
-        ignored.retain(|path| {
-            self.folders
-                .as_ref()
-                .is_none_or(|known| !known.contains_key(path.trim_end_matches('/')))
-        });
-        if changes.is_empty() && folders.is_empty() && ignored.is_empty() && unusable.is_empty() {
+        found
+            .ignored
+            .retain(|path| !folders.contains_key(path.trim_end_matches('/')));
+        Ok(found)
+    }
+
+    fn record(&mut self, id: &str) -> io::Result<StepEffects> {
+        let mut checkpoint = self.find_changes()?;
+        if checkpoint.changes.is_empty()
+            && checkpoint.folders.is_empty()
+            && checkpoint.unrecorded().next().is_none()
+        {
             return Ok(StepEffects::default());
         }
-
-        let checkpoint = Checkpoint {
-            id: id.into(),
-            changes,
-            folders,
-            ignored,
-            unusable,
-        };
+        checkpoint.id = id.into();
         self.blobs.sync()?;
         let line = [b"\n", serde_json::to_vec(&checkpoint)?.as_slice()].concat();
         File::options()
             .append(true)
             .create(true)
-            .open(self.copy.store.join("checkpoints.jsonl"))?
+            .open(self.copy.store.join(HISTORY_FILE))?
             .write_all(&line)?;
         self.advance(&checkpoint);
+        let files = diffs(&self.blobs, &checkpoint)?;
+        checkpoint.ignored.retain(|path| !is_cache(path));
         Ok(StepEffects {
-            changes: diffs(&self.blobs, &checkpoint)?
-                .into_iter()
-                .map(|file| file.diff)
-                .collect(),
-            ignored: checkpoint
-                .ignored
-                .into_iter()
-                .filter(|path| !is_cache(path))
-                .collect(),
+            changes: files.into_iter().map(|file| file.diff).collect(),
+            ignored: checkpoint.ignored,
         })
     }
 }
@@ -289,19 +261,14 @@ fn folder_changes(
             .chain([path])
             .any(|folder| unrecorded.contains(&format!("{folder}/")))
     };
-    let made = after.keys().filter(|path| !before.contains_key(*path));
-    let gone = before
-        .keys()
-        .filter(|path| !after.contains_key(*path) && !is_passed_over(path));
-    let paths: BTreeSet<_> = made.chain(gone).collect();
-    paths
-        .into_iter()
-        .map(|path| {
-            (
-                path.clone(),
-                before.get(path).copied(),
-                after.get(path).copied(),
-            )
-        })
-        .collect()
+    let paths: BTreeSet<_> = before.keys().chain(after.keys()).collect();
+    let mut changes = Vec::new();
+    for path in paths {
+        let old = before.get(path).copied();
+        let new = after.get(path).copied();
+        if old.is_none() || (new.is_none() && !is_passed_over(path)) {
+            changes.push((path.clone(), old, new));
+        }
+    }
+    changes
 }

@@ -1,19 +1,21 @@
 //! Making the working copy.
 
 use super::blobs::Blobs;
-use super::git::{Repository, make_folder};
+use super::git::Repository;
 use super::ignore_rules::{IgnoreRules, IgnoreSources};
 use super::manifest::{Entry, Folders, GitHistory, LeftOut, Manifest};
 use super::origin::Origin;
-use super::tree::{self, Found, Kind};
+use super::tree::{self, Found};
 use super::write::{self, Writer};
-use super::{Forbids, WorkingCopy, open};
+use super::{Context, Forbids, WorkingCopy, open};
 use crate::platform;
 use cap_std::fs::{Dir, Metadata};
-use paddock_core::journal::Delta;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::Result;
+use paddock_core::delta::Delta;
+use paddock_core::tool_kind::ToolKind;
+use rayon::prelude::*;
 use std::collections::HashSet;
+use std::fs::File;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use tokio_util::sync::CancellationToken;
@@ -34,11 +36,17 @@ pub(super) struct Survey {
     tracked: Option<HashSet<String>>,
 }
 
+enum Copied {
+    File { path: String, entry: Entry },
+    LeftOut(LeftOut),
+}
+
 struct Copier<'a> {
     copy: &'a WorkingCopy,
     source: Dir,
-    blobs: Blobs,
     forbids: Forbids<'a>,
+    stop: &'a CancellationToken,
+    report: &'a (dyn Fn(Delta) + Sync),
 }
 
 impl WorkingCopy {
@@ -49,140 +57,48 @@ impl WorkingCopy {
         report: &(dyn Fn(Delta) + Sync),
     ) -> Result<()> {
         self.discard()?;
-        let made = self.make(forbids, stop, report);
+        let made = open(&self.folder).and_then(|source| {
+            Copier {
+                copy: self,
+                source,
+                forbids,
+                stop,
+                report,
+            }
+            .run()
+        });
         if made.is_err() {
             self.discard()?;
         }
-        made.explain(
-            Code::Workspace,
-            format!("Cannot make a working copy of {}", self.folder.display()),
-        )
-    }
-
-    fn make(
-        &self,
-        forbids: Forbids<'_>,
-        stop: &CancellationToken,
-        report: &(dyn Fn(Delta) + Sync),
-    ) -> io::Result<()> {
-        let source = open(&self.folder)?;
-        let Survey {
-            folders,
-            files,
-            left_out,
-            ignore,
-            repository,
-            tracked,
-        } = self.survey(&source)?;
-
-        make_folder(&self.files())?;
-        let root = open(&self.files())?;
-        for (path, mode) in &folders {
-            Writer::default().make_folder(&root, path, Some(*mode))?;
-        }
-        let mut manifest = Manifest::new();
-        manifest.folders = Some(folders);
-        manifest.origin = Origin::of(&self.folder);
-        manifest.left_out = left_out;
-        manifest.ignore = ignore;
-        let copier = Copier {
-            copy: self,
-            source,
-            blobs: self.blobs()?,
-            forbids,
-        };
-        for (path, copied) in copier.copy_all(&files, stop, report)? {
-            match copied {
-                Ok(entry) => drop(manifest.base.insert(path, entry)),
-                Err(left_out) => manifest.left_out.push(left_out),
-            }
-        }
-        manifest.left_out.sort_by(|a, b| a.path.cmp(&b.path));
-
-        if let Some(repository) = repository {
-            manifest.history = GitHistory::Withheld;
-            let lacks = |tracked: HashSet<_>| {
-                manifest.left_out.iter().any(|left| {
-                    !left.forbidden && tracked.contains(left.path.trim_end_matches('/'))
-                })
-            };
-            if repository.can_stand_alone() && (self.with_history || !tracked.is_none_or(lacks)) {
-                report(Delta::Progress {
-                    label: "Copying the git history".into(),
-                    fraction: None,
-                });
-                self.copy_history(&repository, &mut manifest, forbids, stop)?;
-            }
-        }
-        self.save(&manifest)
-    }
-
-    /// A history that cannot be read stays withheld, since what it would reveal is not known.
-    fn copy_history(
-        &self,
-        repository: &Repository,
-        manifest: &mut Manifest,
-        forbids: Forbids<'_>,
-        stop: &CancellationToken,
-    ) -> io::Result<()> {
-        let is_secret = |path: &str| {
-            !self.with_history
-                && !manifest.base.contains_key(path)
-                && forbids("read_file", path).is_some()
-        };
-        match repository.history(&is_secret, &|| stop.is_cancelled()) {
-            _ if stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
-            Err(error) => tracing::warn!(%error, "the git history cannot be read"),
-            Ok(history) if history.secrets.is_empty() => {
-                history.copy_to(&self.files().join(".git"))?;
-                manifest.history = GitHistory::Copied;
-            }
-            Ok(history) => manifest.secrets_in_history = history.secrets.into_iter().collect(),
-        }
-        Ok(())
+        let failed = format!("Cannot make a working copy of {}", self.folder.display());
+        made.context(failed)
     }
 
     pub(super) fn survey(&self, source: &Dir) -> io::Result<Survey> {
         let repository = Repository::around(&self.folder);
         let tracked = repository.as_ref().and_then(Repository::tracked);
-        let outer_rules = repository
-            .as_ref()
-            .map(Repository::outer_ignore_rules)
-            .unwrap_or_default();
-        let mut rules = IgnoreRules::new(outer_rules, repository.is_none());
-        let enter = |rules: &mut IgnoreRules, folder: &str| {
-            if let Ok(Some(file)) = tree::look(
-                source,
-                format!("{folder}/.gitignore").trim_start_matches('/'),
-            ) {
-                rules.add(folder, &String::from_utf8_lossy(&file.bytes));
-            }
-        };
-        enter(&mut rules, "");
+        let is_tracked = |path: &str| tracked.as_ref().is_some_and(|paths| paths.contains(path));
+        let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules);
+        let mut rules = IgnoreRules::new(outer_rules.unwrap_or_default(), repository.is_none());
+        rules.add_folder(source, "");
         let mut survey = Survey::default();
         // Ignored folders that are entered only for the tracked files in them.
-        let mut ignored_folders = HashSet::new();
+        let mut ignored_folders = HashSet::<String>::new();
         tree::walk(source, &mut |path, found| {
             let is_folder = matches!(found, Found::Folder(_));
-            let ignored = tree::folders_of(path)
-                .next()
-                .is_some_and(|folder| ignored_folders.contains(folder))
-                || rules.cover(path, is_folder);
+            let parent = tree::folders_of(path).next();
+            let ignored = parent.is_some_and(|parent| ignored_folders.contains(parent))
+                || rules.ignores(path, is_folder);
             let reason = match found {
                 _ if write::is_draft(path) => return Ok(false),
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
-                _ if ignored
-                    && !self.with_ignored
-                    && !tracked
-                        .as_ref()
-                        .is_some_and(|tracked| tracked.contains(path)) =>
-                {
-                    "it is ignored".into()
-                }
+                _ if ignored && !self.with_ignored && !is_tracked(path) => "it is ignored".into(),
                 Found::Unusable(reason) => reason,
                 Found::Folder(mode) => {
-                    ignored_folders.extend(ignored.then(|| path.to_owned()));
-                    enter(&mut rules, path);
+                    if ignored {
+                        ignored_folders.insert(path.to_owned());
+                    }
+                    rules.add_folder(source, path);
                     survey.folders.insert(path.into(), mode);
                     return Ok(true);
                 }
@@ -196,9 +112,9 @@ impl WorkingCopy {
                     return Ok(false);
                 }
             };
-            let path = format!("{path}{}", if is_folder { "/" } else { "" });
+            let slash = if is_folder { "/" } else { "" };
             survey.left_out.push(LeftOut {
-                path,
+                path: format!("{path}{slash}"),
                 reason,
                 forbidden: false,
             });
@@ -213,81 +129,122 @@ impl WorkingCopy {
     }
 }
 
-/// A file's entry, or why it was left out.
-type Copied = Result<Entry, LeftOut>;
-
 impl Copier<'_> {
-    fn copy_all(
-        &self,
-        files: &[(String, Metadata)],
-        stop: &CancellationToken,
-        report: &(dyn Fn(Delta) + Sync),
-    ) -> io::Result<Vec<(String, Copied)>> {
-        let done = AtomicUsize::new(0);
-        let copy_share = |share: &[(String, Metadata)]| -> io::Result<Vec<_>> {
-            let copy = |(path, metadata): &(String, Metadata)| {
-                let number = done.fetch_add(1, Ordering::Relaxed);
-                if number.is_multiple_of(FILES_BETWEEN_REPORTS) {
-                    let label = format!("Copying the folder: {number} of {} files", files.len());
-                    report(Delta::Progress {
-                        label,
-                        fraction: Some(number as f64 / files.len() as f64),
-                    });
+    fn run(&self) -> io::Result<()> {
+        let survey = self.copy.survey(&self.source)?;
+        let target = self.copy.files();
+        std::fs::create_dir_all(&target)?;
+        platform::give_to_agent(&target)?;
+        let root = open(&target)?;
+        for (path, mode) in &survey.folders {
+            Writer::default().make_folder(&root, path, Some(*mode))?;
+        }
+        let mut manifest = Manifest::new();
+        manifest.folders = Some(survey.folders);
+        manifest.origin = Origin::of(&self.copy.folder);
+        manifest.left_out = survey.left_out;
+        manifest.ignore = survey.ignore;
+        for copied in self.copy_all(&survey.files)? {
+            match copied {
+                Copied::File { path, entry } => {
+                    manifest.base.insert(path, entry);
                 }
-                if stop.is_cancelled() {
-                    Err(io::ErrorKind::Interrupted.into())
-                } else {
-                    Ok((path.clone(), self.copy(path, metadata)?))
-                }
-            };
-            share.iter().map(copy).collect()
-        };
-        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-        std::thread::scope(|scope| {
-            let shares = files.chunks(files.len().div_ceil(threads).max(1));
-            let workers: Vec<_> = shares
-                .map(|share| scope.spawn(move || copy_share(share)))
-                .collect();
-            let results = workers.into_iter().map(|worker| {
-                worker
-                    .join()
-                    .map_err(|_| io::Error::other("a thread failed"))?
+                Copied::LeftOut(left_out) => manifest.left_out.push(left_out),
+            }
+        }
+        manifest.left_out.sort_by(|a, b| a.path.cmp(&b.path));
+
+        if let Some(repository) = survey.repository {
+            manifest.history = GitHistory::Withheld;
+            let lacks_tracked_file = survey.tracked.is_none_or(|tracked| {
+                manifest.left_out.iter().any(|left| {
+                    !left.forbidden && tracked.contains(left.path.trim_end_matches('/'))
+                })
             });
-            Ok(results.collect::<io::Result<Vec<_>>>()?.concat())
-        })
+            if repository.can_stand_alone() && (self.copy.with_history || !lacks_tracked_file) {
+                self.copy_history(&repository, &mut manifest)?;
+            }
+        }
+        self.copy.save(&manifest)
     }
 
-    fn copy(&self, path: &str, metadata: &Metadata) -> io::Result<Copied> {
+    /// A history that cannot be read stays withheld, since what it would reveal is not known.
+    fn copy_history(&self, repository: &Repository, manifest: &mut Manifest) -> io::Result<()> {
+        (self.report)(Delta::Progress {
+            label: "Copying the git history".into(),
+            fraction: None,
+        });
+        let is_secret = |path: &str| {
+            !self.copy.with_history
+                && !manifest.base.contains_key(path)
+                && (self.forbids)(ToolKind::Read, path).is_some()
+        };
+        match repository.history(&is_secret, &|| self.stop.is_cancelled()) {
+            _ if self.stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
+            Err(error) => tracing::warn!(%error, "the git history cannot be read"),
+            Ok(history) if history.secrets.is_empty() => {
+                history.copy_to(&self.copy.files().join(".git"))?;
+                manifest.history = GitHistory::Copied;
+            }
+            Ok(history) => manifest.secrets_in_history = history.secrets,
+        }
+        Ok(())
+    }
+
+    fn copy_all(&self, files: &[(String, Metadata)]) -> io::Result<Vec<Copied>> {
+        let blobs = self.copy.blobs()?;
+        let begun = AtomicUsize::new(0);
+        let copy_next = |(path, metadata): &(String, Metadata)| {
+            let number = begun.fetch_add(1, Ordering::Relaxed);
+            if number.is_multiple_of(FILES_BETWEEN_REPORTS) {
+                (self.report)(Delta::Progress {
+                    label: format!("Copying the folder: {number} of {} files", files.len()),
+                    fraction: Some(number as f64 / files.len() as f64),
+                });
+            }
+            if self.stop.is_cancelled() {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
+            self.copy_one(&blobs, path, metadata)
+        };
+        // In a shared pool, one run's copy would hold up another's.
+        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build()
+            .map_err(io::Error::other)?;
+        pool.install(|| files.par_iter().map(copy_next).collect())
+    }
+
+    fn copy_one(&self, blobs: &Blobs, path: &str, metadata: &Metadata) -> io::Result<Copied> {
         let left_out = |reason, forbidden| {
-            Ok(Err(LeftOut {
+            Copied::LeftOut(LeftOut {
                 path: path.into(),
                 reason,
                 forbidden,
-            }))
+            })
         };
-        if let Some(reason) = (self.forbids)("read_file", path) {
-            return left_out(format!("reading it is {reason}"), true);
+        if let Some(reason) = (self.forbids)(ToolKind::Read, path) {
+            return Ok(left_out(format!("reading it is {reason}"), true));
         }
         let content = match tree::read(&self.source, path, metadata) {
             Ok(content) => content,
-            Err(error) => return left_out(format!("it cannot be read: {error}"), false),
+            Err(error) => return Ok(left_out(tree::unreadable(error), false)),
         };
+        let source_stamp = platform::stamp(metadata);
         let target = self.copy.files().join(path);
-        if content.kind == Kind::Link {
-            platform::link(
-                &open(&self.copy.files())?,
-                &String::from_utf8_lossy(&content.bytes),
-                path,
-            )?;
+        if content.is_link() {
+            let points_to = String::from_utf8_lossy(&content.bytes);
+            platform::link(&open(&self.copy.files())?, &points_to, path)?;
         } else {
-            let mut file = std::fs::File::create_new(&target)?;
+            let mut file = File::create_new(&target)?;
+            // If the user saved meanwhile, the blocks are not what was read.
             let shares_blocks = content.bytes.len() >= REFLINK_BYTES
                 && platform::open_regular(&self.source, path).is_ok_and(|source| {
-                    // If the user saved meanwhile, the blocks are not what was read.
                     platform::reflink(&source, &file)
                         && source
                             .metadata()
-                            .is_ok_and(|now| platform::stamp(&now) == platform::stamp(metadata))
+                            .is_ok_and(|now| platform::stamp(&now) == source_stamp)
                 });
             if !shares_blocks {
                 file.write_all(&content.bytes)?;
@@ -298,11 +255,15 @@ impl Copier<'_> {
             file.set_modified(metadata.modified()?.into_std())?;
         }
         platform::give_to_agent(&target)?;
-        let stamp = platform::stamp(&Metadata::from_just_metadata(target.symlink_metadata()?));
-        Ok(Ok(Entry {
-            stamp: Some(stamp),
-            source_stamp: Some(platform::stamp(metadata)).filter(platform::has_settled),
-            ..self.blobs.entry(&content, None)?
-        }))
+        let written = Metadata::from_just_metadata(target.symlink_metadata()?);
+        let entry = Entry {
+            stamp: Some(platform::stamp(&written)),
+            source_stamp: platform::settled(source_stamp),
+            ..blobs.entry(&content, None)?
+        };
+        Ok(Copied::File {
+            path: path.into(),
+            entry,
+        })
     }
 }

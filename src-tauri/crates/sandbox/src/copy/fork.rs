@@ -1,17 +1,16 @@
 //! A new copy that starts where another one was at an earlier step.
 
-use super::manifest::{Manifest, set_entry};
-use super::rewind::Earlier;
-use super::{Forbids, WorkingCopy, open, tree, write};
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use super::{Checkpoints, Context, Forbids, WorkingCopy, tree, write};
+use paddock_core::Result;
+use paddock_core::tool_kind::ToolKind;
 use std::collections::{BTreeSet, HashSet};
 use std::io;
 use tokio_util::sync::CancellationToken;
 
 impl WorkingCopy {
-    /// `later` are the ids of the source's checkpoints that are left out. As in a rewind, the user's own edits stay.
-    /// The copy is made afresh first, so that it has a clean repository and holds nothing that its own policy forbids.
+    /// `later` are the ids of the source's checkpoints that are left out. As in a rewind, the
+    /// user's own edits stay. The copy is made afresh first, so that it has a clean repository and
+    /// holds nothing that its own policy forbids.
     pub fn fork_from(
         &self,
         source: &Self,
@@ -19,64 +18,57 @@ impl WorkingCopy {
         forbids: Forbids<'_>,
     ) -> Result<()> {
         self.create(forbids, &CancellationToken::new(), &|_| {})?;
-        let earlier = source.checkpoints().and_then(|history| {
-            let taken_over = history
-                .before(later)
-                .and_then(|files| self.take_over(source, &files, forbids));
-            taken_over.explain(Code::Workspace, "Cannot copy the run's files")
+        let forked = source.checkpoints().and_then(|checkpoints| {
+            self.copy_earlier_state(&checkpoints, later, forbids)
+                .context("Cannot copy the run's files")?;
+            self.checkpoints()?.take("fork")
         });
-        earlier
-            .and_then(|()| self.checkpoints()?.take("fork").map(drop))
-            .inspect_err(|_| drop(self.discard()))
+        if forked.is_err() {
+            let _ = self.discard();
+        }
+        forked.map(drop)
     }
 
-    fn take_over(
+    fn copy_earlier_state(
         &self,
-        source: &Self,
-        earlier: &Earlier<'_>,
+        source: &Checkpoints,
+        later: &HashSet<String>,
         forbids: Forbids<'_>,
     ) -> io::Result<()> {
-        let mut manifest = self.manifest()?;
-        let blobs = self.blobs()?;
-        let files = open(&self.files())?;
-        let Manifest {
-            base: their_base,
-            left_out,
-            origin,
-            included,
-            ..
-        } = source.compare(forbids)?.manifest;
-        let their_blobs = source.blobs()?;
-        manifest.origin = origin;
-        manifest.included = included;
-        let paths: BTreeSet<_> = earlier
+        let earlier = source.before(later)?;
+        let mut fork = self.compare(forbids)?;
+        let source = source.copy.compare(forbids)?;
+        fork.manifest.origin = source.manifest.origin.clone();
+        fork.manifest.included = source.manifest.included.clone();
+        let mut paths: BTreeSet<_> = earlier
             .paths()
-            .chain(manifest.base.keys())
-            .chain(their_base.keys())
+            .chain(fork.manifest.base.keys())
+            .chain(source.manifest.base.keys())
             .cloned()
             .collect();
         // What the source never had, because of its policy, comes from the user's folder as it is.
-        let taken = |path: &&String| {
-            forbids("read_file", path).is_none() && left_out.iter().all(|left| left.path != **path)
-        };
+        for left_out in &source.manifest.left_out {
+            paths.remove(&left_out.path);
+        }
+        paths.retain(|path| forbids(ToolKind::Read, path).is_none());
         // Deletions go first, since a folder may take a file's place.
         for deletions in [true, false] {
-            for path in paths.iter().filter(taken) {
+            for path in &paths {
                 let wanted = earlier.content(path)?;
                 if wanted.is_none() != deletions {
                     continue;
                 }
-                if wanted != tree::look_past_replacements(&files, path)? {
-                    write::put(&files, path, wanted.as_ref())?;
-                    write::prune(&files, path, |_, _| false);
+                if wanted != tree::look_past_replacements(&fork.files, path)? {
+                    write::put(&fork.files, path, &wanted)?;
+                    write::prune(&fork.files, path, |_, _| false);
                 }
-                let base = their_blobs.content(their_base.get(path).copied())?;
-                if base != blobs.content(manifest.base.get(path).copied())? {
-                    set_entry(&mut manifest.base, path, blobs.store(&base, None)?);
+                let base = source.base(path)?;
+                if base != fork.base(path)? {
+                    let entry = fork.blobs.store(&base, None)?;
+                    fork.set_base(path, entry);
                 }
             }
         }
-        blobs.sync()?;
-        self.save(&manifest)
+        fork.save()
     }
 }

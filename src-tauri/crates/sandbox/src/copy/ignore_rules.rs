@@ -10,15 +10,16 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 /// Installed packages and caches, for a folder in which git has no say.
-const DEFAULT_LIST: &str = ".venv/\nvenv/\nnode_modules/\ntarget/\n__pycache__/\n.pytest_cache/\n.mypy_cache/\n\
-                            .ruff_cache/\n.tox/\n.gradle/\n.next/\n.cache/\n*.egg-info/\n.DS_Store\n";
+const DEFAULT_LIST: &str = ".venv/\nvenv/\nnode_modules/\ntarget/\n__pycache__/\n.pytest_cache/\n\
+                            .mypy_cache/\n.ruff_cache/\n.tox/\n.gradle/\n.next/\n.cache/\n\
+                            *.egg-info/\n.DS_Store\n";
 
 static CACHES: LazyLock<Gitignore> = LazyLock::new(|| compile(DEFAULT_LIST));
 
-/// Whether an ignored path is only the usual by-product of running things. A folder's ends in a slash.
+/// Whether an ignored path is a usual by-product of running things. A folder's ends in a slash.
 pub(super) fn is_cache(path: &str) -> bool {
     let name = path.trim_end_matches('/');
-    // Source can be called `target` too, but not beside a build's manifest, which is mostly at the top.
+    // Source can be called `target` too, but hardly at the top, beside a build's manifest.
     let may_be_source = name.ends_with("/target");
     !may_be_source
         && CACHES
@@ -66,52 +67,54 @@ impl IgnoreRules {
         }
     }
 
-    /// Whether a new path stays out of the review. As in git, a rule on a folder holds for all in it.
+    /// Whether a new path stays out of the review. As in git, a folder's rule holds for all in it.
     pub fn leave_out(&self, files: &Dir, path: &str, is_folder: bool) -> bool {
-        if self
-            .exempt
-            .iter()
-            .any(|exempt| Path::new(path).starts_with(exempt))
-        {
+        let is_below = |exempt: &String| Path::new(path).starts_with(exempt);
+        if self.exempt.iter().any(is_below) {
             return false;
         }
-        self.cover(path, is_folder)
-            || tree::folders_of(path).any(|folder| self.cover(folder, true))
+        self.ignores(path, is_folder)
+            || tree::folders_of(path).any(|folder| self.ignores(folder, true))
             || (is_folder && ignores_itself(files, path))
     }
 
-    /// `folder` is relative to the user's folder. Later rules win over earlier ones.
-    pub fn add(&mut self, folder: &str, text: &str) {
-        let key = format!("{}{folder}", self.sources.prefix)
-            .trim_end_matches('/')
-            .to_owned();
-        let rules = self.sources.by_folder.entry(key.clone()).or_default();
-        rules.extend(["\n", text]);
-        self.compiled.insert(key, compile(rules));
+    /// Takes in the `.gitignore` of a folder below `root`. Later rules win over earlier ones.
+    pub fn add_folder(&mut self, root: &Dir, folder: &str) {
+        let Some(text) = gitignore_in(root, folder) else {
+            return;
+        };
+        let full = format!("{}{folder}", self.sources.prefix);
+        let key = full.trim_end_matches('/');
+        let rules = self.sources.by_folder.entry(key.into()).or_default();
+        rules.extend(["\n", text.as_str()]);
+        self.compiled.insert(key.into(), compile(rules));
     }
 
-    pub fn cover(&self, path: &str, is_folder: bool) -> bool {
+    pub fn ignores(&self, path: &str, is_folder: bool) -> bool {
         let full = format!("{}{path}", self.sources.prefix);
-        let own = tree::folders_of(&full).chain([""]).filter_map(|folder| {
-            let below = full.strip_prefix(folder)?.trim_start_matches('/');
-            Some(self.compiled.get(folder)?.matched(below, is_folder))
-        });
-        let by_default = self
-            .with_default_list
-            .then(|| CACHES.matched(path, is_folder));
-        let mut verdicts = own.chain(by_default);
-        verdicts
-            .find(|verdict| !verdict.is_none())
-            .is_some_and(|verdict| verdict.is_ignore())
+        for folder in tree::folders_of(&full).chain([""]) {
+            if let Some(rules) = self.compiled.get(folder)
+                && let Some(below) = full.strip_prefix(folder)
+            {
+                let verdict = rules.matched(below.trim_start_matches('/'), is_folder);
+                if !verdict.is_none() {
+                    return verdict.is_ignore();
+                }
+            }
+        }
+        self.with_default_list && CACHES.matched(path, is_folder).is_ignore()
     }
+}
+
+fn gitignore_in(root: &Dir, folder: &str) -> Option<String> {
+    let path = format!("{folder}/.gitignore");
+    let file = tree::look(root, path.trim_start_matches('/')).ok()??;
+    Some(String::from_utf8_lossy(&file.bytes).into())
 }
 
 /// Test runners and virtual environments put a `.gitignore` of `*` into the folder that they make.
 fn ignores_itself(files: &Dir, folder: &str) -> bool {
-    let Ok(Some(rules)) = tree::look(files, &format!("{folder}/.gitignore")) else {
-        return false;
-    };
-    let text = String::from_utf8_lossy(&rules.bytes);
+    let text = gitignore_in(files, folder).unwrap_or_default();
     text.lines()
         .filter(|line| !line.is_empty() && !line.starts_with('#'))
         .eq(["*"])

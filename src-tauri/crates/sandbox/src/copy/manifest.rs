@@ -1,8 +1,8 @@
 //! `manifest.json`: what changes in the copy are measured against, and what can be undone.
 
 use super::WorkingCopy;
+use super::applied_file::AppliedFile;
 use super::blobs::Blob;
-use super::delivery::AppliedFile;
 use super::ignore_rules::IgnoreSources;
 use super::origin::Origin;
 use super::tree::Kind;
@@ -10,6 +10,7 @@ use super::undo::Reversal;
 use crate::platform::Stamp;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use ts_rs::TS;
@@ -75,12 +76,12 @@ pub(super) type Folders = BTreeMap<String, u32>;
 
 pub(super) fn set_entry<T>(tree: &mut BTreeMap<String, T>, path: &str, entry: Option<T>) {
     match entry {
-        Some(entry) => drop(tree.insert(path.into(), entry)),
-        None => drop(tree.remove(path)),
-    }
+        Some(entry) => tree.insert(path.into(), entry),
+        None => tree.remove(path),
+    };
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Entry {
     pub kind: Kind,
     pub mode: Option<u32>,
@@ -100,7 +101,7 @@ impl Manifest {
     }
 
     fn read(file: &Path) -> io::Result<Self> {
-        let mut manifest: Self = serde_json::from_slice(&std::fs::read(file)?)?;
+        let mut manifest: Self = serde_json::from_slice(&fs::read(file)?)?;
         match manifest.version {
             0 => manifest.upgrade(),
             VERSION => {}
@@ -118,11 +119,11 @@ impl Manifest {
         for mut rest in std::mem::take(&mut self.applies) {
             while !rest.is_empty() {
                 let mut seen = HashSet::new();
-                let first;
-                (first, rest) = rest
+                let (first, repeated) = rest
                     .into_iter()
-                    .partition(|each| seen.insert(each.path.clone()));
+                    .partition(|file| seen.insert(file.path.clone()));
                 self.applies.push(first);
+                rest = repeated;
             }
         }
     }
@@ -148,16 +149,14 @@ impl WorkingCopy {
 
     pub(super) fn save(&self, manifest: &Manifest) -> io::Result<()> {
         let draft = self.store.join("manifest.new");
-        let mut file = std::fs::File::create(&draft)?;
+        let mut file = File::create(&draft)?;
         file.write_all(&serde_json::to_vec(manifest)?)?;
         file.sync_all()?;
-        if !self.start_file().exists() {
-            std::fs::copy(&draft, self.start_file())?;
-            std::fs::File::options()
-                .write(true)
-                .open(self.start_file())?
-                .sync_all()?;
+        let start = self.start_file();
+        if !start.exists() {
+            fs::copy(&draft, &start)?;
+            File::options().write(true).open(start)?.sync_all()?;
         }
-        std::fs::rename(draft, self.manifest_file())
+        fs::rename(draft, self.manifest_file())
     }
 }

@@ -16,7 +16,7 @@ pub(super) fn merge(
 ) -> Result<Option<Content>, Conflict> {
     match (from, to, onto) {
         (Some(from), Some(to), Some(onto))
-            if [from, to, onto].iter().all(|each| each.kind != Kind::Link) =>
+            if !from.is_link() && !to.is_link() && !onto.is_link() =>
         {
             merge_files(from, to, onto).map(Some)
         }
@@ -50,10 +50,8 @@ fn merge_bytes(from: &[u8], to: &[u8], onto: &[u8]) -> Result<Vec<u8>, Conflict>
     if to == from {
         return Ok(onto.into());
     }
-    if [from, to, onto]
-        .iter()
-        .any(|bytes| bytes.len() > MAX_MERGED_BYTES || bytes.contains(&0))
-    {
+    let is_small_text = |bytes: &[u8]| bytes.len() <= MAX_MERGED_BYTES && !bytes.contains(&0);
+    if ![from, to, onto].into_iter().all(is_small_text) {
         return Err(Conflict);
     }
     let merged = similar::TextMergeConfig::default().merge_lines(from, to, onto);

@@ -15,7 +15,7 @@ pub(crate) fn pack<W: Write>(files: &Path, to: W) -> io::Result<W> {
     archive.into_inner()
 }
 
-/// Removes what is `gone`, then takes the archive's files and links. Returns the paths that it has dealt with.
+/// Removes what is `gone`, then takes the archive's files and links. Returns the archive's paths.
 pub(crate) fn unpack(
     files: &Path,
     gone: &[String],
@@ -32,14 +32,15 @@ pub(crate) fn unpack(
         let path = String::from_utf8_lossy(&entry.path_bytes())
             .trim_start_matches("./")
             .to_owned();
-        if let Some(content) = content_of(&mut entry)?.filter(|_| is_plain(&path)) {
+        if let Some(content) = content_of(&mut entry)?
+            && is_plain(&path)
+        {
             // A folder that this file replaces can only hold what is never read back.
-            let _ = tree::parent(&files, &path).and_then(|(folder, name)| {
-                match folder.symlink_metadata(name)?.is_dir() {
-                    true => folder.remove_dir_all(name),
-                    false => Ok(()),
-                }
-            });
+            if let Ok((parent, name)) = tree::parent(&files, &path)
+                && tree::is_folder(&parent, name)
+            {
+                let _ = parent.remove_dir_all(name);
+            }
             Writer::default().write(&files, &path, &content)?;
         }
         arrived.insert(path);
@@ -57,9 +58,8 @@ fn content_of(entry: &mut tar::Entry<'_, impl Read>) -> io::Result<Option<Conten
     let header = entry.header();
     let size = entry.size();
     if header.entry_type().is_symlink() {
-        return Ok(entry
-            .link_name_bytes()
-            .map(|target| Content::link(target.into())));
+        let target = entry.link_name_bytes();
+        return Ok(target.map(|target| Content::link(target.into())));
     }
     if !header.entry_type().is_file() || size > MAX_FILE_BYTES {
         return Ok(None);

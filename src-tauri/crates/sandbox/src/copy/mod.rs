@@ -3,12 +3,12 @@
 //! The agent controls everything in the copy. So the host runs no program there, and reads it only
 //! through a handle that follows no link out of it. Everything here blocks.
 
+mod applied_file;
 mod apply;
 mod blobs;
 mod checkpoints;
 mod comparison;
 mod create;
-mod delivery;
 mod fork;
 mod git;
 mod ignore_rules;
@@ -41,12 +41,14 @@ use crate::platform;
 use blobs::Blobs;
 use cap_std::{ambient_authority, fs::Dir};
 use paddock_core::problem::Explain;
+use paddock_core::tool_kind::ToolKind;
 use paddock_core::{Code, Result};
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
 /// Says why policy forbids a file tool on a path, if it does.
-pub type Forbids<'a> = &'a (dyn Fn(&str, &str) -> Option<String> + Sync);
+pub type Forbids<'a> = &'a (dyn Fn(ToolKind, &str) -> Option<String> + Sync);
 
 const NOTHING_FORBIDDEN: Forbids<'static> = &|_, _| None;
 const UNREADABLE: &str = "Cannot read the working copy";
@@ -86,7 +88,7 @@ impl WorkingCopy {
     }
 
     pub fn describe(&self) -> Result<Description> {
-        let manifest = self.manifest().explain(Code::Workspace, UNREADABLE)?;
+        let manifest = self.manifest().context(UNREADABLE)?;
         Ok(Description {
             left_out: manifest.left_out,
             history: manifest.history,
@@ -95,15 +97,14 @@ impl WorkingCopy {
     }
 
     pub fn discard(&self) -> Result<()> {
-        if let (Ok(mut comparison), Ok(folder)) =
-            (self.compare(NOTHING_FORBIDDEN), open(&self.folder))
+        if let Ok(mut comparison) = self.compare(NOTHING_FORBIDDEN)
+            && let Ok(folder) = open(&self.folder)
         {
             comparison.clear_drafts(&folder);
         }
         // Without its manifest, a copy that is half removed cannot be mistaken for deletions.
         let _ = std::fs::remove_file(self.manifest_file());
-        platform::remove_tree(&self.store)
-            .explain(Code::Workspace, "Cannot remove the working copy")
+        platform::remove_tree(&self.store).context("Cannot remove the working copy")
     }
 
     fn blobs(&self) -> io::Result<Blobs> {
@@ -115,6 +116,17 @@ impl WorkingCopy {
         self.protected
             .iter()
             .any(|own| own.starts_with(&self.folder) && absolute.starts_with(own))
+    }
+}
+
+trait Context<T> {
+    /// Says what was being done. Any failure of the disk here is a problem with the workspace.
+    fn context(self, doing: impl Display) -> Result<T>;
+}
+
+impl<T> Context<T> for io::Result<T> {
+    fn context(self, doing: impl Display) -> Result<T> {
+        self.explain(Code::Workspace, doing)
     }
 }
 

@@ -1,8 +1,8 @@
-//! Finding where the content of a deleted or replaced file has gone, so that a move is never delivered by half.
+//! Finding where the content of a file has gone, so that a move is never applied by half.
 
-use super::comparison::{Comparison, bytes_of};
+use super::comparison::Comparison;
 use super::review::FileChange;
-use super::tree::{self, Found};
+use super::tree::{self, Found, bytes_of, name_of};
 use cap_fs_ext::DirExt;
 use paddock_core::approval::ChangeKind;
 use std::collections::{HashMap, HashSet};
@@ -16,7 +16,7 @@ const LEAST_SHARED_PERCENT: usize = 50;
 const IDENTICAL: usize = 101;
 
 /// Of two destinations the greater wins.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Destination {
     is_reviewed: bool,
     likeness: usize,
@@ -26,6 +26,7 @@ struct Destination {
 
 struct Source {
     path: String,
+    hash: u64,
     telling_lines: usize,
     best: Option<Destination>,
 }
@@ -39,10 +40,6 @@ struct Sources {
     by_line: HashMap<u64, Vec<usize>>,
     sizes: HashSet<u64>,
     names: HashSet<String>,
-}
-
-fn name_of(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 impl Sources {
@@ -63,16 +60,15 @@ impl Sources {
 
     fn add(&mut self, path: &str, bytes: &[u8]) {
         let lines = self.lines(bytes);
+        let hash = self.hasher.hash_one(bytes);
         let number = self.all.len();
         self.all.push(Source {
             path: path.into(),
+            hash,
             telling_lines: lines.len(),
             best: None,
         });
-        self.by_content
-            .entry(self.hasher.hash_one(bytes))
-            .or_default()
-            .push(number);
+        self.by_content.entry(hash).or_default().push(number);
         for line in lines {
             self.by_line.entry(line).or_default().push(number);
         }
@@ -80,46 +76,39 @@ impl Sources {
         self.names.insert(name_of(path).into());
     }
 
+    /// Makes `path` the destination of each source that has no better one.
     fn offer(&mut self, path: &str, bytes: &[u8], is_reviewed: bool) {
-        let mut shared_lines = HashMap::<usize, usize>::new();
+        let hash = self.hasher.hash_one(bytes);
+        let identical = self.by_content.get(&hash).into_iter().flatten();
+        let mut shared_lines: HashMap<usize, usize> =
+            identical.map(|&number| (number, 0)).collect();
         for line in self.lines(bytes) {
-            for &number in self
-                .by_line
-                .get(&line)
-                .filter(|sharers| sharers.len() <= MOST_SHARERS)
-                .into_iter()
-                .flatten()
+            if let Some(sharers) = self.by_line.get(&line)
+                && sharers.len() <= MOST_SHARERS
             {
-                *shared_lines.entry(number).or_default() += 1;
+                for &number in sharers {
+                    *shared_lines.entry(number).or_default() += 1;
+                }
             }
         }
-        let identical = self
-            .by_content
-            .get(&self.hasher.hash_one(bytes))
-            .into_iter()
-            .flatten();
-        let found = identical.map(|&number| (number, None)).chain(
-            shared_lines
-                .into_iter()
-                .map(|(number, lines)| (number, Some(lines))),
-        );
-        for (number, shared) in found {
+        for (number, shared) in shared_lines {
             let Some(source) = self.all.get_mut(number) else {
                 continue;
             };
-            let likeness = shared.map_or(IDENTICAL, |lines| lines * 100 / source.telling_lines);
-            let has_same_name = name_of(path) == name_of(&source.path);
-            let destination = Destination {
+            let likeness = if source.hash == hash {
+                IDENTICAL
+            } else {
+                shared * 100 / source.telling_lines
+            };
+            let destination = Some(Destination {
                 is_reviewed,
                 likeness,
-                has_same_name,
+                has_same_name: name_of(path) == name_of(&source.path),
                 path: path.into(),
-            };
-            if likeness >= LEAST_SHARED_PERCENT
-                && path != source.path
-                && source.best.as_ref() < Some(&destination)
+            });
+            if likeness >= LEAST_SHARED_PERCENT && path != source.path && source.best < destination
             {
-                source.best = Some(destination);
+                source.best = destination;
             }
         }
     }
@@ -132,7 +121,7 @@ impl Comparison<'_> {
         let mut replaced = HashSet::new();
         for file in files.iter().filter(|file| file.change != ChangeKind::Added) {
             let base = self.base(&file.path)?;
-            let old = bytes_of(base.as_ref());
+            let old = bytes_of(&base);
             if file.change == ChangeKind::Modified {
                 let new = tree::look(&self.files, &file.path).ok().flatten();
                 if !new.is_some_and(|new| sources.replaces(old, &new.bytes)) {
@@ -148,31 +137,29 @@ impl Comparison<'_> {
             return Ok(());
         }
 
-        for file in files
-            .iter()
-            .filter(|file| file.change != ChangeKind::Deleted)
-        {
-            let Ok(Some(new)) = tree::look(&self.files, &file.path) else {
-                continue;
-            };
-            let is_identical = sources
-                .by_content
-                .contains_key(&sources.hasher.hash_one(&new.bytes[..]));
-            if file.change == ChangeKind::Added || replaced.contains(&file.path) || is_identical {
-                sources.offer(&file.path, &new.bytes, true);
+        for FileChange { path, change, .. } in files.iter() {
+            if *change != ChangeKind::Deleted
+                && let Ok(Some(new)) = tree::look(&self.files, path)
+            {
+                let is_new = *change == ChangeKind::Added || replaced.contains(path);
+                let hash = sources.hasher.hash_one(new.bytes.as_slice());
+                if is_new || sources.by_content.contains_key(&hash) {
+                    sources.offer(path, &new.bytes, true);
+                }
             }
         }
         for path in ignored {
             self.offer_ignored(path, &mut sources);
         }
-        let mut found: HashMap<_, _> = sources
-            .all
-            .into_iter()
-            .filter_map(|source| Some((source.path, source.best?)))
+        let mut found = HashMap::new();
+        for source in sources.all {
             // What is ignored and like a file that was rewritten is a backup or a build's output.
-            .filter(|(path, best)| best.is_reviewed || !replaced.contains(path))
-            .map(|(path, best)| (path, best.path))
-            .collect();
+            if let Some(best) = source.best
+                && (best.is_reviewed || !replaced.contains(&source.path))
+            {
+                found.insert(source.path, best.path);
+            }
+        }
         for file in files {
             file.moved_to = found.remove(&file.path);
         }
@@ -182,13 +169,11 @@ impl Comparison<'_> {
     /// An ignored folder can be huge, so only files with a deleted one's size or name are read.
     fn offer_ignored(&self, ignored: &str, sources: &mut Sources) {
         let mut candidates = Vec::new();
-        match ignored
-            .strip_suffix('/')
-            .map(|folder| self.files.open_dir_nofollow(folder))
-        {
-            None => candidates.push(ignored.to_owned()),
-            Some(Err(_)) => {}
-            Some(Ok(folder)) => drop(tree::walk(&folder, &mut |path, found| {
+        if let Some(folder) = ignored.strip_suffix('/') {
+            let Ok(folder) = self.files.open_dir_nofollow(folder) else {
+                return;
+            };
+            let _ = tree::walk(&folder, &mut |path, found| {
                 if let Found::Leaf(metadata) = found
                     && (sources.sizes.contains(&metadata.len())
                         || sources.names.contains(name_of(path)))
@@ -196,7 +181,9 @@ impl Comparison<'_> {
                     candidates.push(format!("{ignored}{path}"));
                 }
                 Ok(true)
-            })),
+            });
+        } else {
+            candidates.push(ignored.to_owned());
         }
         for path in candidates {
             if let Ok(Some(content)) = tree::look(&self.files, &path) {

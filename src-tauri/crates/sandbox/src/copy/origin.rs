@@ -2,10 +2,9 @@
 
 use super::comparison::Comparison;
 use super::git::{Head, Repository};
-use super::{NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy, open};
+use super::{Context, WorkingCopy, open};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result};
 use serde::{Deserialize, Serialize};
 use std::path::Path;
@@ -20,9 +19,7 @@ impl Origin {
     pub fn of(folder: &Path) -> Self {
         let metadata = open(folder).and_then(|folder| folder.dir_metadata());
         Self {
-            inode: metadata
-                .ok()
-                .and_then(|metadata| platform::inode(&metadata)),
+            inode: metadata.as_ref().ok().and_then(platform::inode),
             head: Repository::around(folder).and_then(|repository| repository.head()),
         }
     }
@@ -31,11 +28,7 @@ impl Origin {
 impl WorkingCopy {
     /// Takes the user's word that the folder, as it is now, is where the changes belong.
     pub fn accept_folder(&self) -> Result<()> {
-        let mut comparison = self
-            .compare(NOTHING_FORBIDDEN)
-            .explain(Code::Workspace, UNWRITABLE)?;
-        comparison.manifest.origin = Origin::of(&self.folder);
-        comparison.save().explain(Code::Workspace, UNWRITABLE)
+        self.edit_manifest(|manifest| manifest.origin = Origin::of(&self.folder))
     }
 }
 
@@ -49,11 +42,8 @@ impl Comparison<'_> {
             Some(inode) => now.inode != Some(inode),
             None => !self.manifest.base.is_empty(),
         };
-        let mut first_names = self
-            .manifest
-            .base
-            .keys()
-            .filter_map(|path| path.split('/').next());
+        let paths = self.manifest.base.keys();
+        let mut first_names = paths.filter_map(|path| path.split('/').next());
         if is_another && !first_names.any(|name| folder.symlink_metadata(name).is_ok()) {
             let folder = self.copy.folder.display();
             return Some(format!(
@@ -67,19 +57,23 @@ impl Comparison<'_> {
         let agrees = now.branch == then.branch
             || now.commit == then.commit
             || (now.commit.is_some() && now.commit == tip());
-        (!agrees).then(|| format!("This run began on {then}, and the folder is now on {now}."))
+        if agrees {
+            return None;
+        }
+        Some(format!(
+            "This run began on {then}, and the folder is now on {now}."
+        ))
     }
 
     /// The user's folder, for an Apply or an undo.
     pub fn open_for_writing(&mut self) -> Result<Dir> {
         let cannot_open = format!("Cannot open {}", self.copy.folder.display());
-        let folder = open(&self.copy.folder).explain(Code::Workspace, cannot_open)?;
+        let folder = open(&self.copy.folder).context(cannot_open)?;
         if let Some(mismatch) = self.mismatch(&folder) {
-            return Err(
-                Problem::new(Code::Workspace, format!("{mismatch} Nothing was written.")).remedy(
-                    "Put the folder back as it was, or choose to use it as it is now (--here).",
-                ),
-            );
+            let message = format!("{mismatch} Nothing was written.");
+            let remedy =
+                "Put the folder back as it was, or choose to use it as it is now (--here).";
+            return Err(Problem::new(Code::Workspace, message).remedy(remedy));
         }
         self.manifest.origin = Origin::of(&self.copy.folder);
         self.clear_drafts(&folder);

@@ -1,13 +1,12 @@
 //! The review as a patch that `git apply` and `patch -p1` take.
 
-use super::comparison::{Change, bytes_of};
-use super::tree::{Content, Kind};
-use super::{FileChange, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy};
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use super::comparison::Change;
+use super::tree::{Content, Kind, bytes_of};
+use super::{Context, FileChange, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy};
+use paddock_core::Result;
 
 impl WorkingCopy {
-    /// Hands `each` every file with its part of the patch. The bytes are the file's own, in any encoding.
+    /// Hands `each` every file with its part of the patch, in the file's own encoding.
     pub fn patch(
         &self,
         files: &[FileChange],
@@ -16,9 +15,7 @@ impl WorkingCopy {
         if files.is_empty() {
             return Ok(());
         }
-        let comparison = self
-            .compare(NOTHING_FORBIDDEN)
-            .explain(Code::Workspace, UNREADABLE)?;
+        let comparison = self.compare(NOTHING_FORBIDDEN).context(UNREADABLE)?;
         for file in files {
             let part = match comparison.change(&file.path) {
                 Ok(Some(change)) => part_for(&change),
@@ -31,19 +28,17 @@ impl WorkingCopy {
 }
 
 fn part_for(Change { path, base, new }: &Change) -> Vec<u8> {
-    let base = base.as_ref();
-    let new = new.as_ref();
     if bytes_of(base).contains(&0) || bytes_of(new).contains(&0) {
         return left_out(path);
     }
-    match base.zip(new) {
-        Some((base, new)) if (base.kind == Kind::Link) != (new.kind == Kind::Link) => [
-            one_file(path, Some(base), None),
-            one_file(path, None, Some(new)),
-        ]
-        .concat(),
+    match (base, new) {
+        (Some(one), Some(other)) if one.is_link() != other.is_link() => {
+            [one_file(path, base, &None), one_file(path, &None, new)].concat()
+        }
         // Git has no words for other changes of a mode.
-        Some((base, new)) if base.kind == new.kind && base.bytes == new.bytes => left_out(path),
+        (Some(one), Some(other)) if one.kind == other.kind && one.bytes == other.bytes => {
+            left_out(path)
+        }
         _ => one_file(path, base, new),
     }
 }
@@ -53,13 +48,13 @@ fn left_out(path: &str) -> Vec<u8> {
     format!("# --- {}\n# +++ {}\n", quoted("a", path), quoted("b", path)).into()
 }
 
-fn one_file(path: &str, old: Option<&Content>, new: Option<&Content>) -> Vec<u8> {
+fn one_file(path: &str, old: &Option<Content>, new: &Option<Content>) -> Vec<u8> {
     let mode = |content: &Content| match content.kind {
         Kind::File => "100644",
         Kind::Executable => "100755",
         Kind::Link => "120000",
     };
-    let modes = match (old.map(mode), new.map(mode)) {
+    let modes = match (old.as_ref().map(mode), new.as_ref().map(mode)) {
         (None, Some(new)) => format!("new file mode {new}\n"),
         // This index line is how `patch` tells the deletion of an empty file from its creation.
         (Some(mode), None) if bytes_of(old).is_empty() => {
@@ -75,19 +70,14 @@ fn one_file(path: &str, old: Option<&Content>, new: Option<&Content>) -> Vec<u8>
     let from = if old.is_some() { &before } else { "/dev/null" };
     let to = if new.is_some() { &after } else { "/dev/null" };
     let header = format!("diff --git {before} {after}\n{modes}--- {from}\n+++ {to}\n");
-    [
-        header.into_bytes(),
-        paddock_core::diff::hunks(bytes_of(old), bytes_of(new)).bytes,
-    ]
-    .concat()
+    let hunks = paddock_core::diff::hunks(bytes_of(old), bytes_of(new));
+    [header.into_bytes(), hunks.bytes].concat()
 }
 
 /// As git quotes a name, but also for white space, at which `patch` would end it.
 fn quoted(side: &str, path: &str) -> String {
-    if !path
-        .chars()
-        .any(|c| c.is_whitespace() || c.is_control() || matches!(c, '"' | '\\'))
-    {
+    let needs_quotes = |c: char| c.is_whitespace() || c.is_control() || matches!(c, '"' | '\\');
+    if !path.contains(needs_quotes) {
         return format!("{side}/{path}");
     }
     let escape = |character: char| match character {
@@ -95,8 +85,6 @@ fn quoted(side: &str, path: &str) -> String {
         _ if character.is_ascii_control() => format!("\\{:03o}", u32::from(character)),
         _ => character.into(),
     };
-    format!(
-        "\"{side}/{}\"",
-        path.chars().map(escape).collect::<String>()
-    )
+    let escaped: String = path.chars().map(escape).collect();
+    format!("\"{side}/{escaped}\"")
 }

@@ -1,16 +1,16 @@
 //! Bringing the user's later edits into the copy, before a follow-up.
 
 use super::comparison::Comparison;
-use super::manifest::set_entry;
 use super::merge::merge;
 use super::origin::Origin;
 use super::tree::{self, same_data};
-use super::{Checkpoints, Forbids, WorkingCopy, open, write};
+use super::{Context, Forbids, UNWRITABLE, WorkingCopy, open, write};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::Result;
+use paddock_core::tool_kind::ToolKind;
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io;
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -25,30 +25,30 @@ impl WorkingCopy {
     /// A file that both sides have changed in the same lines stays as it is, for Apply to report.
     /// Nothing may be running in the copy.
     pub fn refresh(&self, forbids: Forbids<'_>) -> Result<Refreshed> {
-        // A folder that has been moved or unmounted has no edits to offer, and the copy is whole without it.
+        // A folder that was moved or unmounted has no edits, and the copy is whole without it.
         let Ok(folder) = open(&self.folder) else {
             return Ok(Refreshed::default());
         };
         let failed = format!("Cannot read the changes in {}", self.folder.display());
-        Checkpoints::around_users_edits(self, || {
-            self.compare(forbids)
-                .and_then(|comparison| comparison.refresh(&folder))
-                .explain(Code::Workspace, failed)
-        })
+        self.checkpoints()?.catch_up()?;
+        File::create(self.refresh_mark()).context(UNWRITABLE)?;
+        let refreshed = self
+            .compare(forbids)
+            .and_then(|comparison| comparison.refresh(&folder));
+        self.checkpoints()?.catch_up()?;
+        refreshed.context(failed)
     }
 }
 
 impl Comparison<'_> {
     fn refresh(mut self, folder: &Dir) -> io::Result<Refreshed> {
-        let mut refreshed = Refreshed {
-            mismatch: self.mismatch(folder),
-            ..Refreshed::default()
-        };
-        if refreshed.mismatch.is_some() {
-            return Ok(refreshed);
+        let mismatch = self.mismatch(folder);
+        let mut edited = Vec::new();
+        if mismatch.is_some() {
+            return Ok(Refreshed { edited, mismatch });
         }
         let origin = Origin::of(&self.copy.folder);
-        let mut has_moved = origin != self.manifest.origin;
+        let mut needs_saving = origin != self.manifest.origin;
         self.manifest.origin = origin;
         for path in self.edited_paths(folder)? {
             let Ok(theirs) = tree::look_past_replacements(folder, &path) else {
@@ -67,50 +67,43 @@ impl Comparison<'_> {
                 continue;
             }
             if merged != ours {
-                write::put(&self.files, &path, merged.as_ref())?;
+                write::put(&self.files, &path, &merged)?;
                 write::prune(&self.files, &path, |_, above| folder.is_dir(above));
             }
             if !same_data(&merged, &ours) {
-                refreshed.edited.push(path.clone());
+                edited.push(path.clone());
             }
             let entry = self
                 .blobs
                 .store(&theirs, self.manifest.base.get(&path).copied())?;
-            set_entry(&mut self.manifest.base, &path, entry);
-            has_moved = true;
+            self.set_base(&path, entry);
+            needs_saving = true;
         }
-        if has_moved {
+        if needs_saving {
             self.save()?;
         }
-        refreshed.edited.sort();
-        Ok(refreshed)
+        edited.sort();
+        Ok(Refreshed { edited, mismatch })
     }
 
-    /// The files that may differ from the base. Those that are gone come first, as a folder may take their place.
+    /// The files that may differ from the base.
+    /// Those that are gone come first, as a folder may take their place.
     fn edited_paths(&self, folder: &Dir) -> io::Result<Vec<String>> {
         let mut gone: BTreeSet<_> = self.manifest.base.keys().cloned().collect();
         let mut touched = Vec::new();
         for (path, metadata) in self.copy.survey(folder)?.files {
             gone.remove(&path);
-            if self
-                .manifest
-                .base
-                .get(&path)
-                .and_then(|entry| entry.source_stamp)
-                != Some(platform::stamp(&metadata))
-            {
+            let entry = self.manifest.base.get(&path);
+            if entry.and_then(|entry| entry.source_stamp) != Some(platform::stamp(&metadata)) {
                 touched.push(path);
             }
         }
         // What an unfinished undo has yet to take back is not the user's edit.
-        let undoing: BTreeSet<_> = self
-            .manifest
-            .undoing
-            .iter()
-            .map(|reversal| &reversal.step.path)
-            .collect();
-        let is_theirs =
-            |path: &String| !undoing.contains(path) && (self.forbids)("read_file", path).is_none();
+        let reversals = self.manifest.undoing.iter();
+        let undoing: BTreeSet<_> = reversals.map(|reversal| &reversal.step.path).collect();
+        let is_theirs = |path: &String| {
+            !undoing.contains(path) && (self.forbids)(ToolKind::Read, path).is_none()
+        };
         Ok(gone.into_iter().chain(touched).filter(is_theirs).collect())
     }
 }

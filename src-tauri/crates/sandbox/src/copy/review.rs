@@ -1,22 +1,21 @@
 //! What the agent has changed, and whether each change can go to the user's folder.
 
-use super::comparison::{Change, Comparison, difference};
+use super::comparison::{Change, Comparison};
 use super::git::Repository;
 use super::ignore_rules::is_cache;
-use super::scan::{Scan, Suspect};
+use super::scan::Suspect;
 use super::tree::{self, Kind, same_data};
-use super::{Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy, open};
+use super::{Context, Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy, open};
 use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
 use paddock_core::event::ChangeCount;
-use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result};
 use serde::Serialize;
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::io;
+use std::{fmt, io};
 use ts_rs::TS;
 
 const LOSES_WORK: &str = "This takes back work that you had not committed.";
@@ -71,7 +70,7 @@ pub struct FileChange {
     pub obstacle: Option<Obstacle>,
     /// Reasons to look twice.
     pub cautions: Vec<String>,
-    /// It would lose something of the user's, so it is no part of "everything": they must choose it.
+    /// It would lose something of the user's, so "everything" leaves it out: they must choose it.
     pub needs_choice: bool,
     /// For a deleted or replaced file whose content is now at another path.
     pub moved_to: Option<String>,
@@ -86,8 +85,17 @@ pub enum Obstacle {
     Held { reason: String },
 }
 
-impl std::fmt::Display for Obstacle {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Obstacle {
+    pub(super) fn place_taken(by: impl fmt::Display) -> Self {
+        let reason = format!("something else is in its place in your folder ({by})");
+        Self::Conflict { reason }
+    }
+}
+
+impl std::error::Error for Obstacle {}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Conflict { reason } => write!(f, "conflict: {reason}"),
             Self::Held { reason } => write!(f, "held back: {reason}"),
@@ -110,18 +118,14 @@ impl WorkingCopy {
         }
         self.compare(forbids)
             .and_then(|comparison| comparison.review())
-            .explain(Code::Workspace, UNREADABLE)
+            .context(UNREADABLE)
     }
 
     /// The diff of one file of the review, as long as it is the version that `digest` names.
     pub fn file_diff(&self, path: &str, digest: &str) -> Result<Diff> {
-        let change = self
-            .compare(NOTHING_FORBIDDEN)
-            .and_then(|comparison| comparison.change(path));
-        match change.explain(Code::Workspace, UNREADABLE)? {
-            Some(change) if digest.starts_with(&change.digest()) => {
-                Ok(difference(change.base.as_ref(), change.new.as_ref()).1)
-            }
+        let comparison = self.compare(NOTHING_FORBIDDEN).context(UNREADABLE)?;
+        match comparison.change(path).context(UNREADABLE)? {
+            Some(change) if digest.starts_with(&change.digest()) => Ok(change.diff()),
             _ => Err(Problem::new(
                 Code::Settled,
                 "This file has changed since the review was made.",
@@ -133,32 +137,24 @@ impl WorkingCopy {
         if !self.exists() {
             return Ok(Unapplied::default());
         }
-        let comparison = self
-            .compare(NOTHING_FORBIDDEN)
-            .explain(Code::Workspace, UNREADABLE)?;
-        let Scan {
-            suspects, ignored, ..
-        } = comparison.scan().explain(Code::Workspace, UNREADABLE)?;
-        let diffs = suspects.iter().filter_map(|(path, suspect)| {
+        let comparison = self.compare(NOTHING_FORBIDDEN).context(UNREADABLE)?;
+        let scan = comparison.scan().context(UNREADABLE)?;
+        let diffs = scan.suspects.iter().filter_map(|(path, suspect)| {
             match comparison.suspected_change(path, suspect) {
-                Ok(change) => {
-                    change.map(|change| difference(change.base.as_ref(), change.new.as_ref()).1)
-                }
+                Ok(change) => Some(change?.diff()),
                 Err(_) => Some(Diff::default()),
             }
         });
         Ok(Unapplied {
             changes: diffs.collect(),
-            ignored: ignored.iter().filter(|path| !is_cache(path)).count() as u64,
+            ignored: scan.ignored.iter().filter(|path| !is_cache(path)).count() as u64,
         })
     }
 }
 
 impl Comparison<'_> {
     pub fn review(&self) -> io::Result<Review> {
-        let Scan {
-            suspects, ignored, ..
-        } = self.scan()?;
+        let scan = self.scan()?;
         let folder = open(&self.copy.folder);
         let committed = LazyCell::new(|| Repository::around(&self.copy.folder)?.committed());
         let history = LazyCell::new(|| self.copy.history());
@@ -168,7 +164,7 @@ impl Comparison<'_> {
                 .is_some_and(|committed| self.loses_uncommitted_work(committed, &history, change))
         };
         let mut files = Vec::new();
-        for (path, suspect) in suspects {
+        for (path, suspect) in scan.suspects {
             match self.suspected_change(&path, &suspect) {
                 Ok(Some(change)) => files.push(self.describe(loses_work(&change), change, &folder)),
                 Ok(None) => {}
@@ -178,30 +174,28 @@ impl Comparison<'_> {
         if let Ok(folder) = &folder {
             mark_blocked(folder, &mut files);
         }
-        self.find_moves(&mut files, &ignored)?;
+        self.find_moves(&mut files, &scan.ignored)?;
         // Work that has moved with its file is not lost, even if it was never committed.
-        for file in files.iter_mut().filter(|file| file.needs_choice) {
-            if let Some(to) = &file.moved_to {
-                let new = tree::look(&self.files, to).ok().flatten();
+        for file in &mut files {
+            if file.needs_choice
+                && let Some(to) = &file.moved_to
+            {
                 file.needs_choice = loses_work(&Change {
                     path: file.path.clone(),
+                    new: tree::look(&self.files, to).ok().flatten(),
                     base: self.base(&file.path)?,
-                    new,
                 });
             }
         }
-        mark_moves(&mut files);
-        for file in files.iter_mut().filter(|file| file.needs_choice) {
-            // So that an Apply which was asked for without knowing of the loss is refused.
-            file.digest.push_str("-chosen");
-        }
+        mark_choices(&mut files);
+        let undo_unfinished = !self.manifest.undoing.is_empty();
         Ok(Review {
             files,
-            ignored,
+            ignored: scan.ignored,
             included: self.manifest.included.clone(),
             left_out: self.manifest.left_out.clone(),
-            can_undo: !self.manifest.applies.is_empty() || !self.manifest.undoing.is_empty(),
-            undo_unfinished: !self.manifest.undoing.is_empty(),
+            can_undo: undo_unfinished || !self.manifest.applies.is_empty(),
+            undo_unfinished,
             mismatch: folder.ok().and_then(|folder| self.mismatch(&folder)),
         })
     }
@@ -227,56 +221,43 @@ impl Comparison<'_> {
     }
 
     fn describe(&self, needs_choice: bool, change: Change, folder: &io::Result<Dir>) -> FileChange {
-        let meeting = match folder {
-            Ok(folder) => self.meet(folder, &change),
+        let preview = match folder {
+            Ok(folder) => self.preview(folder, &change),
             Err(error) => Err(Obstacle::Conflict {
                 reason: format!("your folder cannot be opened ({error})"),
             }),
         };
-        let old_kind = change.base.as_ref().map(|base| base.kind);
-        let new_kind = change.new.as_ref().map(|new| new.kind);
-
-        let theirs = folder
-            .as_ref()
-            .ok()
-            .and_then(|folder| folder.symlink_metadata(&change.path).ok());
-        let cautions = [
-            (
-                meeting
-                    .as_ref()
-                    .is_ok_and(|meeting| !same_data(&meeting.merged, &change.new)),
-                "You have changed this file too. The two will be merged.",
-            ),
-            (needs_choice, LOSES_WORK),
-            (
-                new_kind == Some(Kind::Executable) && old_kind != new_kind,
-                "It becomes executable.",
-            ),
-            (
-                new_kind.is_some()
-                    && change
-                        .path
-                        .split('/')
-                        .any(|name| SELF_RUNNING.contains(&name)),
-                "Your editor, shell, package manager or CI may run this by itself.",
-            ),
-            (
-                new_kind.is_some()
-                    && theirs.is_some_and(|theirs| platform::has_other_names(&theirs)),
-                "It is a hard link. Its other names will keep the old content.",
-            ),
-        ];
-        let (kind, diff) = difference(change.base.as_ref(), change.new.as_ref());
+        let mut cautions = Vec::new();
+        if let Ok(preview) = &preview
+            && !same_data(&preview.merged, &change.new)
+        {
+            cautions.push("You have changed this file too. The two will be merged.");
+        }
+        if needs_choice {
+            cautions.push(LOSES_WORK);
+        }
+        if let Some(new) = &change.new {
+            let old_kind = change.base.as_ref().map(|base| base.kind);
+            if new.kind == Kind::Executable && old_kind != Some(new.kind) {
+                cautions.push("It becomes executable.");
+            }
+            let mut names = change.path.split('/');
+            if names.any(|name| SELF_RUNNING.contains(&name)) {
+                cautions.push("Your editor, shell, package manager or CI may run this by itself.");
+            }
+            if let Ok(folder) = folder
+                && let Ok(theirs) = folder.symlink_metadata(&change.path)
+                && platform::has_other_names(&theirs)
+            {
+                cautions.push("It is a hard link. Its other names will keep the old content.");
+            }
+        }
         FileChange {
             digest: change.digest(),
-            obstacle: meeting.err(),
-            cautions: cautions
-                .into_iter()
-                .filter(|(holds, _)| *holds)
-                .map(|(_, text)| text.into())
-                .collect(),
+            obstacle: preview.err(),
+            cautions: cautions.into_iter().map(String::from).collect(),
             needs_choice,
-            ..FileChange::new(change.path, kind, diff)
+            ..FileChange::new(change.path.clone(), change.kind(), change.diff())
         }
     }
 }
@@ -298,7 +279,7 @@ impl FileChange {
     }
 }
 
-fn deliverable(files: &[FileChange], wanted: impl Fn(&FileChange) -> bool) -> HashSet<String> {
+fn applicable(files: &[FileChange], wanted: impl Fn(&FileChange) -> bool) -> HashSet<String> {
     files
         .iter()
         .filter(|file| file.obstacle.is_none() && wanted(file))
@@ -308,44 +289,47 @@ fn deliverable(files: &[FileChange], wanted: impl Fn(&FileChange) -> bool) -> Ha
 
 /// A file may take a folder's place, or the reverse, if all that is in its way is deleted with it.
 fn mark_blocked(folder: &Dir, files: &mut [FileChange]) {
-    let deleted = deliverable(files, |file| file.change == ChangeKind::Deleted);
-    for file in files
-        .iter_mut()
-        .filter(|file| file.change == ChangeKind::Added && file.obstacle.is_none())
-    {
-        let others = tree::in_the_way(folder, &file.path).unwrap_or_default();
-        if let Some(other) = others.iter().find(|other| !deleted.contains(*other)) {
-            let reason = format!("something else is in its place in your folder ({other})");
-            file.obstacle = Some(Obstacle::Conflict { reason });
+    let deleted = applicable(files, |file| file.change == ChangeKind::Deleted);
+    let stays = |path: &String| !deleted.contains(path);
+    for file in files {
+        if file.change == ChangeKind::Added
+            && file.obstacle.is_none()
+            && let Some(other) = tree::first_in_the_way(folder, &file.path, stays)
+        {
+            file.obstacle = Some(Obstacle::place_taken(other));
         }
     }
 }
 
-/// Half of a move loses the file.
-fn mark_moves(files: &mut [FileChange]) {
-    // One move may have made room for the next, as when logs are rotated.
-    let mut written = deliverable(files, |file| {
+/// Where the file's content has moved, if that will not be written.
+fn missing_half(file: &FileChange, written: &HashSet<String>) -> Option<String> {
+    file.moved_to.clone().filter(|to| !written.contains(to))
+}
+
+/// Half of a move loses the file, so it needs a choice too.
+fn mark_choices(files: &mut [FileChange]) {
+    let mut written = applicable(files, |file| {
         file.change != ChangeKind::Deleted && !file.needs_choice
     });
-    let is_half = |file: &FileChange, written: &HashSet<String>| {
-        file.moved_to
-            .as_ref()
-            .is_some_and(|to| !written.contains(to))
-    };
+    // One move may have made room for the next, as when logs are rotated.
     while let Some(half) = files
         .iter()
-        .find(|file| written.contains(&file.path) && is_half(file, &written))
+        .find(|file| written.contains(&file.path) && missing_half(file, &written).is_some())
     {
         written.remove(&half.path);
     }
 
     for file in files {
-        if let Some(to) = file.moved_to.as_ref().filter(|to| !written.contains(*to)) {
+        if let Some(to) = missing_half(file, &written) {
             file.needs_choice = true;
             file.cautions.push(format!(
                 "Its content was moved to {to}, which will not be written. Applying this loses it."
             ));
-        } else if !file.needs_choice {
+        }
+        if file.needs_choice {
+            // So that an Apply which was asked for without knowing of the loss is refused.
+            file.digest.push_str("-chosen");
+        } else {
             file.cautions.retain(|caution| caution != LOSES_WORK);
         }
     }

@@ -40,12 +40,14 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
             entry.is_some()
         };
         if !is_known && rules.leave_out(files, path, is_folder) {
-            scan.ignored
-                .push(format!("{path}{}", if is_folder { "/" } else { "" }));
+            let slash = if is_folder { "/" } else { "" };
+            scan.ignored.push(format!("{path}{slash}"));
             return Ok(false);
         }
         match found {
-            Found::Folder(mode) => drop(scan.folders.insert(path.into(), mode)),
+            Found::Folder(mode) => {
+                scan.folders.insert(path.into(), mode);
+            }
             Found::Leaf(metadata) => {
                 unseen.remove(path);
                 let stamp = platform::stamp(&metadata);
@@ -54,7 +56,7 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
                 }
             }
             Found::Unusable(reason) => {
-                drop(scan.suspects.insert(path.into(), Suspect::Unusable(reason)))
+                scan.suspects.insert(path.into(), Suspect::Unusable(reason));
             }
         }
         Ok(is_folder)

@@ -9,6 +9,7 @@ use std::io::{self, ErrorKind, Read};
 
 /// Files are handled whole, in memory.
 pub(crate) const MAX_FILE_BYTES: u64 = 256 << 20;
+const TOO_LARGE: &str = "it is larger than 256 MB";
 const MAX_DEPTH: usize = 128;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +47,10 @@ impl Content {
         }
     }
 
+    pub fn is_link(&self) -> bool {
+        self.kind == Kind::Link
+    }
+
     #[cfg(test)]
     pub fn text(text: &str) -> Self {
         Self::file(text.into(), Some(0o644))
@@ -55,21 +60,21 @@ impl Content {
 /// A mode that is not known is no difference.
 impl PartialEq for Content {
     fn eq(&self, other: &Self) -> bool {
-        let same_mode = self
-            .mode
-            .zip(other.mode)
-            .is_none_or(|(own, others)| own == others);
+        let modes = self.mode.zip(other.mode);
+        let same_mode = modes.is_none_or(|(own, others)| own == others);
         self.kind == other.kind && same_mode && self.bytes == other.bytes
     }
+}
+
+pub(super) fn bytes_of(content: &Option<Content>) -> &[u8] {
+    content.as_ref().map_or(&[], |content| &content.bytes)
 }
 
 /// Whether two files are the same but for their permissions.
 pub(crate) fn same_data(one: &Option<Content>, other: &Option<Content>) -> bool {
     match (one, other) {
-        (Some(one), Some(other)) => {
-            (one.kind == Kind::Link) == (other.kind == Kind::Link) && one.bytes == other.bytes
-        }
-        _ => one.is_none() && other.is_none(),
+        (Some(one), Some(other)) => one.is_link() == other.is_link() && one.bytes == other.bytes,
+        _ => one == other,
     }
 }
 
@@ -98,39 +103,40 @@ fn walk_from(
     for entry in dir.entries()? {
         let entry = entry?;
         let name = entry.file_name();
-        let path = format!("{prefix}{}", name.to_string_lossy());
-        if is_git_name(&name.to_string_lossy()) {
+        let shown = name.to_string_lossy();
+        if is_git_name(&shown) {
             continue;
         }
+        let path = format!("{prefix}{shown}");
         let found = match entry.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            Err(error) => Found::Unusable(format!("it cannot be read: {error}")),
+            Err(error) => Found::Unusable(unreadable(error)),
             Ok(_) if name.to_str().is_none() => Found::Unusable("its name is not UTF-8".into()),
             Ok(metadata) if metadata.is_dir() && depth >= MAX_DEPTH => {
                 Found::Unusable("it is nested too deeply".into())
             }
             Ok(metadata) if metadata.is_dir() => Found::Folder(folder_mode(&metadata)),
-            Ok(metadata) if metadata.len() > MAX_FILE_BYTES => {
-                Found::Unusable("it is larger than 256 MB".into())
-            }
+            Ok(metadata) if metadata.len() > MAX_FILE_BYTES => Found::Unusable(TOO_LARGE.into()),
             Ok(metadata) if metadata.is_file() || metadata.is_symlink() => Found::Leaf(metadata),
             Ok(_) => Found::Unusable("it is a special file".into()),
         };
         let is_folder = matches!(found, Found::Folder(_));
         if visit(&path, found)? && is_folder {
-            match dir
-                .open_dir_nofollow(&name)
-                .and_then(|inner| inner.entries().map(|_| inner))
-            {
+            let opened = dir.open_dir_nofollow(&name);
+            let listable = opened.and_then(|inner| inner.entries().map(|_| inner));
+            match listable {
                 Ok(inner) => walk_from(&inner, &format!("{path}/"), depth + 1, visit)?,
-                Err(error) => drop(visit(
-                    &path,
-                    Found::Unusable(format!("it cannot be read: {error}")),
-                )?),
+                Err(error) => {
+                    visit(&path, Found::Unusable(unreadable(error)))?;
+                }
             }
         }
     }
     Ok(())
+}
+
+pub(super) fn unreadable(error: io::Error) -> String {
+    format!("it cannot be read: {error}")
 }
 
 pub(crate) fn folder_mode(metadata: &Metadata) -> u32 {
@@ -139,41 +145,36 @@ pub(crate) fn folder_mode(metadata: &Metadata) -> u32 {
 
 /// Includes the spellings that macOS and Windows take for `.git`.
 pub(crate) fn is_git_name(name: &str) -> bool {
-    let ignorable = |c| matches!(c, '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}');
-    let folded: String = name
-        .chars()
-        .filter(|&c| !ignorable(c))
-        .map(|c| c.to_ascii_lowercase())
-        .collect();
+    let mut folded = name.to_ascii_lowercase();
+    folded.retain(|character| !is_invisible(character));
     folded.split('\\').any(|part| {
-        matches!(
-            part.split(':')
-                .next()
-                .unwrap_or(part)
-                .trim_end_matches(['.', ' ']),
-            ".git" | "git~1"
-        )
+        let before_stream = part.split(':').next().unwrap_or(part);
+        matches!(before_stream.trim_end_matches(['.', ' ']), ".git" | "git~1")
     })
+}
+
+fn is_invisible(character: char) -> bool {
+    matches!(
+        character,
+        '\u{200c}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{206a}'..='\u{206f}' | '\u{feff}'
+    )
 }
 
 /// Fails for a folder or a special file.
 pub(crate) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Content> {
     if metadata.is_symlink() {
         let target = dir.read_link_contents(path)?.into_os_string().into_string();
-        let bytes = target
-            .map_err(|_| io::Error::other("the link's target is not UTF-8"))?
-            .into_bytes();
-        return Ok(Content::link(bytes));
+        let target = target.map_err(|_| io::Error::other("the link's target is not UTF-8"))?;
+        return Ok(Content::link(target.into()));
     }
-    let not_regular = || io::Error::other("it is not a regular file");
-    let file = if metadata.is_file() {
-        platform::open_regular(dir, path)?
-    } else {
-        return Err(not_regular());
-    };
+    if !metadata.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let file = platform::open_regular(dir, path)?;
     let mut bytes = Vec::with_capacity(metadata.len().min(MAX_FILE_BYTES) as usize + 1);
-    if file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_FILE_BYTES {
-        return Err(io::Error::other("it is larger than 256 MB"));
+    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        return Err(io::Error::other(TOO_LARGE));
     }
     Ok(Content::file(bytes, platform::mode(metadata)))
 }
@@ -199,44 +200,55 @@ pub(crate) fn parent<'a>(root: &Dir, path: &'a str) -> io::Result<(Dir, &'a str)
     Ok((dir, last))
 }
 
+pub(super) fn name_of(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
 /// The folders above `path`, innermost first.
 pub(crate) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| {
-        path.rsplit_once('/').map(|(folder, _)| folder)
-    })
-    .skip(1)
+    path.rmatch_indices('/')
+        .filter_map(|(end, _)| path.get(..end))
 }
 
-/// Like [`look`], but a file counts as gone if a folder has taken its place, or a file or link its folder's.
+/// A link to a folder is not one.
+pub(super) fn is_folder(root: &Dir, path: &str) -> bool {
+    root.symlink_metadata(path)
+        .is_ok_and(|found| found.is_dir())
+}
+
+/// The outermost file or link that has the name of a folder above `path`.
+fn file_above<'a>(root: &Dir, path: &'a str) -> Option<&'a str> {
+    let is_file = |name: &&str| {
+        root.symlink_metadata(name)
+            .is_ok_and(|found| !found.is_dir())
+    };
+    folders_of(path).filter(is_file).last()
+}
+
+/// Like [`look`], but a file is gone if a folder has its name, or a file or link has its folder's.
 pub(crate) fn look_past_replacements(root: &Dir, path: &str) -> io::Result<Option<Content>> {
-    look(root, path).or_else(|error| {
-        let is = |path, test: fn(&Metadata) -> bool| {
-            root.symlink_metadata(path)
-                .is_ok_and(|metadata| test(&metadata))
-        };
-        let replaced = is(path, Metadata::is_dir)
-            || folders_of(path).any(|folder| is(folder, |metadata| !metadata.is_dir()));
-        if replaced { Ok(None) } else { Err(error) }
-    })
+    match look(root, path) {
+        Err(_) if is_folder(root, path) || file_above(root, path).is_some() => Ok(None),
+        found => found,
+    }
 }
 
-/// The files that would have to go before a file can be at `path`: one that has the name of a folder
-/// above it, or those in a folder of its name.
+/// The first file in the way of `path` that `stays` where it is.
+pub(super) fn first_in_the_way(
+    root: &Dir,
+    path: &str,
+    stays: impl Fn(&String) -> bool,
+) -> Option<String> {
+    in_the_way(root, path).ok()?.into_iter().find(stays)
+}
+
+/// The files that would have to go before a file can be at `path`.
 pub(crate) fn in_the_way(root: &Dir, path: &str) -> io::Result<Vec<String>> {
-    let above: Vec<_> = folders_of(path).collect();
-    for folder in above.into_iter().rev() {
-        if root
-            .symlink_metadata(folder)
-            .is_ok_and(|metadata| !metadata.is_dir())
-        {
-            return Ok(vec![folder.into()]);
-        }
+    if let Some(file) = file_above(root, path) {
+        return Ok(vec![file.into()]);
     }
     let mut files = Vec::new();
-    if root
-        .symlink_metadata(path)
-        .is_ok_and(|metadata| metadata.is_dir())
-    {
+    if is_folder(root, path) {
         walk(&root.open_dir_nofollow(path)?, &mut |inner, found| {
             if !matches!(found, Found::Folder(_)) {
                 files.push(format!("{path}/{inner}"));

@@ -1,10 +1,10 @@
 //! Telling a change that wipes the user's uncommitted work from one that builds on it.
 
 use super::checkpoints::{Checkpoint, USERS_EDITS};
-use super::comparison::{Change, Comparison, bytes_of};
+use super::comparison::{Change, Comparison};
 use super::git::Committed;
 use super::merge::merge;
-use super::tree::{Content, Kind};
+use super::tree::{Content, bytes_of};
 use similar::{Algorithm, DiffTag};
 use std::collections::HashSet;
 use std::ops::Range;
@@ -32,7 +32,7 @@ impl Comparison<'_> {
         let new = change.new.as_ref().map(|new| new.bytes.as_slice());
         let loses = |mine: &Content| {
             // A link cannot be built on, only replaced.
-            (mine.kind == Kind::Link && head.as_ref() != Some(&mine.bytes))
+            (mine.is_link() && head.as_ref() != Some(&mine.bytes))
                 || is_lost(head.as_deref(), &mine.bytes, new)
                 || (staged.is_some() && is_lost(staged.as_deref(), &mine.bytes, new))
         };
@@ -41,78 +41,67 @@ impl Comparison<'_> {
             || self.puts_older_lines_back(history, change)
     }
 
-    /// Uncommitted work is still the user's after an Apply has moved its file. Git knows it by the old name.
+    /// Uncommitted work is still the user's after an Apply has moved its file.
+    /// Git knows it by the old name.
     fn loses_moved_work(&self, committed: &Committed, path: &str, new: Option<&[u8]>) -> bool {
-        let deliveries = self.manifest.applies.iter().flatten();
-        deliveries
+        self.manifest
+            .applies
+            .iter()
+            .flatten()
             .filter(|source| source.moved_to.as_deref() == Some(path))
             .any(|source| {
                 let moved = self.blobs.content(source.old_base).ok().flatten();
                 let in_git = committed.in_head(&source.path);
-                is_lost(in_git.as_deref(), bytes_of(moved.as_ref()), new)
+                is_lost(in_git.as_deref(), bytes_of(&moved), new)
             })
     }
 
-    /// A reset to a commit of the agent's own, which the user's repository knows nothing of, takes back the edits
-    /// that a follow-up has brought in since.
+    /// A reset to a commit of the agent's own, which the user's repository knows nothing of, takes
+    /// back the edits that a follow-up has brought in since.
     fn puts_older_lines_back(&self, history: &[Checkpoint], change: &Change) -> bool {
-        let own = history.iter().flat_map(|step| {
-            let changes = step
-                .changes
-                .iter()
-                .filter(|(path, ..)| *path == change.path);
-            changes.map(|(_, before, after)| (step.id == USERS_EDITS, *before, *after))
-        });
-        let own: Vec<_> = own.collect();
-        let Some(last_edit) = own.iter().rposition(|(is_users, ..)| *is_users) else {
+        let is_users_edit =
+            |step: &Checkpoint| step.id == USERS_EDITS && step.change_at(&change.path).is_some();
+        let Some(last_edit) = history.iter().rposition(is_users_edit) else {
             return false;
         };
 
-        let lines_of = |entry| {
+        let lines_of = |entry| -> HashSet<Vec<u8>> {
             let content = self.blobs.content(entry).ok().flatten();
-            lines(bytes_of(content.as_ref()))
+            lines(bytes_of(&content))
                 .into_iter()
-                .map(<[u8]>::to_vec)
-                .collect::<HashSet<_>>()
+                .map(Vec::from)
+                .collect()
         };
         let mut older = HashSet::new();
         let mut users = HashSet::new();
-        for (is_users, before, after) in own.into_iter().take(last_edit + 1) {
-            let before = lines_of(before);
-            if is_users {
-                users.extend(&lines_of(after) - &before);
+        for step in history.iter().take(last_edit + 1) {
+            if let Some((_, before, after)) = step.change_at(&change.path) {
+                let before = lines_of(*before);
+                if step.id == USERS_EDITS {
+                    users.extend(&lines_of(*after) - &before);
+                }
+                older.extend(before);
             }
-            older.extend(before);
         }
 
-        let mine = lines(bytes_of(change.base.as_ref()));
-        edits(&mine, &lines(bytes_of(change.new.as_ref())))
-            .into_iter()
-            .any(|(place, put)| {
-                let takes_users = mine
-                    .get(place)
-                    .unwrap_or_default()
-                    .iter()
-                    .any(|line| users.contains(*line));
-                takes_users && !put.is_empty() && put.iter().all(|line| older.contains(*line))
-            })
+        let mine = lines(bytes_of(&change.base));
+        let new = lines(bytes_of(&change.new));
+        edits(&mine, &new).into_iter().any(|Edit { place, put }| {
+            let taken = mine.get(place).unwrap_or_default();
+            taken.iter().any(|line| users.contains(*line))
+                && !put.is_empty()
+                && put.iter().all(|line| older.contains(*line))
+        })
     }
 
     /// What this run has applied is uncommitted too, but the agent may take that back.
     fn without_own_applies(&self, change: &Change) -> Option<Content> {
         let mut version = change.base.clone();
-        for delivery in self
-            .manifest
-            .applies
-            .iter()
-            .flatten()
-            .rev()
-            .filter(|each| each.path == change.path)
-        {
-            if let (Ok(after), Ok(before)) = (
-                self.blobs.content(delivery.new_base),
-                self.blobs.content(delivery.old_base),
-            ) {
+        for file in self.manifest.applies.iter().flatten().rev() {
+            if file.path == change.path
+                && let Ok(after) = self.blobs.content(file.new_base)
+                && let Ok(before) = self.blobs.content(file.old_base)
+            {
                 version = merge(&after, &before, &version).unwrap_or(version);
             }
         }
@@ -145,19 +134,21 @@ fn lines(bytes: &[u8]) -> Vec<&[u8]> {
         .collect()
 }
 
-/// Each stretch of `from` that is replaced, with what replaces it.
-fn edits<'a>(from: &[&'a [u8]], to: &[&'a [u8]]) -> HashSet<(Range<usize>, Vec<&'a [u8]>)> {
+/// A stretch of lines, and what is put in its place.
+#[derive(PartialEq, Eq, Hash)]
+struct Edit<'a> {
+    place: Range<usize>,
+    put: Vec<&'a [u8]>,
+}
+
+fn edits<'a>(from: &[&'a [u8]], to: &[&'a [u8]]) -> HashSet<Edit<'a>> {
     let deadline = Some(Instant::now() + SEARCH_TIME);
-    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, from, to, deadline);
-    let changes = steps
+    similar::capture_diff_slices_deadline(Algorithm::Myers, from, to, deadline)
         .into_iter()
-        .filter(|step| step.tag() != DiffTag::Equal);
-    changes
-        .map(|step| {
-            (
-                step.old_range(),
-                to.get(step.new_range()).unwrap_or_default().to_vec(),
-            )
+        .filter(|step| step.tag() != DiffTag::Equal)
+        .map(|step| Edit {
+            place: step.old_range(),
+            put: to.get(step.new_range()).unwrap_or_default().to_vec(),
         })
         .collect()
 }

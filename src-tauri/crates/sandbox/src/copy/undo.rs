@@ -1,19 +1,17 @@
 //! Taking an Apply back out of the user's folder.
 
+use super::applied_file::{AppliedFile, CHANGED_SINCE, Direction, Failures, Plan};
 use super::comparison::Comparison;
-use super::delivery::{AppliedFile, CHANGED_SINCE, Direction, Failures, drop_incomplete};
-use super::manifest::set_entry;
 use super::merge::merge;
-use super::{Applied, NOTHING_FORBIDDEN, WorkingCopy, tree};
+use super::{Applied, Context, NOTHING_FORBIDDEN, WorkingCopy, tree};
 use cap_std::fs::Dir;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::Result;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 use std::io;
 
 /// One file of an undo.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub(super) struct Reversal {
     pub step: AppliedFile,
     /// What it takes back, which goes on record again if the step fails.
@@ -25,94 +23,78 @@ impl WorkingCopy {
     /// reviewed again, and the user's later edits stay.
     pub fn undo_apply(&self) -> Result<Applied> {
         let failed = format!("Cannot undo the changes to {}", self.folder.display());
-        let mut comparison = self
-            .compare(NOTHING_FORBIDDEN)
-            .explain(Code::Workspace, &failed)?;
+        let mut comparison = self.compare(NOTHING_FORBIDDEN).context(&failed)?;
         let folder = comparison.open_for_writing()?;
-        let was_cut_short = !comparison.manifest.undoing.is_empty();
-        let mut failures = Failures::new();
-        if !was_cut_short {
-            failures = comparison
-                .begin_undo(&folder)
-                .explain(Code::Workspace, &failed)?;
-        }
-        comparison
-            .carry_out_undo(&folder, failures, was_cut_short)
-            .explain(Code::Workspace, &failed)
+        let undone = if comparison.manifest.undoing.is_empty() {
+            comparison.undo_latest(&folder)
+        } else {
+            comparison.finish_undo(&folder)
+        };
+        undone.context(&failed)
     }
 }
 
 impl Comparison<'_> {
-    /// Records the plan. Files that conflicted before are tried again first; if they all still do,
-    /// the Apply before them has its turn.
-    fn begin_undo(&mut self, folder: &Dir) -> io::Result<Failures> {
+    /// Files that conflicted before are tried again first. If they all still do, the Apply before
+    /// them has its turn.
+    fn undo_latest(&mut self, folder: &Dir) -> io::Result<Applied> {
         let mut applies = std::mem::take(&mut self.manifest.applies);
-        let mut all_failures = Failures::new();
-        for deliveries in applies.iter_mut().rev() {
-            let was_tried = deliveries.iter().all(|each| each.stuck);
-            let (steps, mut failures) = self.plan_undo(folder, deliveries);
-            let mut steps: HashMap<_, _> = steps
+        let mut failures = Failures::new();
+        for files in applies.iter_mut().rev() {
+            let was_tried = files.iter().all(|file| file.stuck);
+            let plan = self.plan_undo(folder, files);
+            failures.extend(plan.failures);
+            let mut steps: HashMap<_, _> = plan
+                .files
                 .into_iter()
                 .map(|step| (step.path.clone(), step))
                 .collect();
-            for of in std::mem::take(deliveries) {
+            for of in std::mem::take(files) {
                 match steps.remove(&of.path) {
                     Some(step) => {
-                        set_entry(&mut self.manifest.base, &step.path, step.new_base);
+                        self.set_base(&step.path, step.new_base);
                         self.manifest.undoing.push(Reversal { step, of });
                     }
-                    None => deliveries.push(AppliedFile { stuck: true, ..of }),
+                    None => files.push(AppliedFile { stuck: true, ..of }),
                 }
             }
-            all_failures.append(&mut failures);
             if !was_tried || !self.manifest.undoing.is_empty() {
                 break;
             }
         }
-        applies.retain(|deliveries| !deliveries.is_empty());
+        applies.retain(|files| !files.is_empty());
         self.manifest.applies = applies;
         self.manifest.cut_short = false;
         self.save()?;
-        Ok(all_failures)
+        self.carry_out_undo(folder, failures, false)
     }
 
-    fn plan_undo(&self, folder: &Dir, deliveries: &[AppliedFile]) -> (Vec<AppliedFile>, Failures) {
+    fn plan_undo(&self, folder: &Dir, files: &[AppliedFile]) -> Plan {
         // A file that the user had deleted before the Apply has no place to move back to.
-        let moved_from: HashMap<_, _> = deliveries
+        let moved_from: HashMap<_, _> = files
             .iter()
-            .filter(|each| each.theirs.is_some())
-            .filter_map(|each| Some((each.moved_to.as_ref()?, &each.path)))
+            .filter(|file| file.theirs.is_some())
+            .filter_map(|file| Some((file.moved_to.as_ref()?, &file.path)))
             .collect();
-        let mut steps = Vec::new();
-        let mut failures = Failures::new();
-        for delivery in deliveries {
-            match self.plan_reversal(folder, delivery.reversed()) {
-                Ok(step) => {
-                    let moved_to = moved_from.get(&step.path);
-                    steps.push(AppliedFile {
-                        moved_to: moved_to.map(|path| (*path).clone()),
-                        ..step
-                    });
-                }
-                Err(reason) => drop(failures.insert(delivery.path.clone(), reason)),
-            }
+        let mut plan = Plan::default();
+        for file in files {
+            let mut reversed = file.reversed();
+            reversed.moved_to = moved_from.get(&file.path).copied().cloned();
+            plan.add(&file.path, self.plan_reversal(folder, reversed));
         }
-        drop_incomplete(folder, &mut steps, &mut failures);
-        (steps, failures)
+        plan.drop_incomplete(folder);
+        plan
     }
 
-    /// The base may have taken in the user's edits since, so the change is taken out of it by merging too.
+    /// The base may have taken in the user's edits since, so the change is merged out of it too.
     fn plan_reversal(&self, folder: &Dir, reversed: AppliedFile) -> Result<AppliedFile, String> {
         let failed = |error: io::Error| format!("it could not be read: {error}");
         let content = |entry| self.blobs.content(entry).map_err(failed);
         let store = |content, earlier| self.blobs.store(content, earlier).map_err(failed);
         let now = tree::look_past_replacements(folder, &reversed.path).map_err(failed)?;
-        let restored = merge(
-            &content(reversed.theirs)?,
-            &content(reversed.written)?,
-            &now,
-        )
-        .map_err(|_| CHANGED_SINCE)?;
+        let from = content(reversed.theirs)?;
+        let to = content(reversed.written)?;
+        let restored = merge(&from, &to, &now).map_err(|_| CHANGED_SINCE)?;
         let base = self.manifest.base.get(&reversed.path).copied();
         let earlier_base = content(reversed.new_base)?;
         let restored_base = merge(&content(reversed.old_base)?, &earlier_base, &content(base)?)
@@ -131,42 +113,37 @@ impl Comparison<'_> {
         self.carry_out_undo(folder, Failures::new(), true)
     }
 
-    /// `earlier` are the files that could not be planned.
+    /// `failures` are the files that could not be planned.
     fn carry_out_undo(
         &mut self,
         folder: &Dir,
-        mut earlier: Failures,
+        failures: Failures,
         was_cut_short: bool,
     ) -> io::Result<Applied> {
-        if self.manifest.undoing.is_empty() {
-            return Ok(Applied::of(&[], earlier));
-        }
         let reversals = std::mem::take(&mut self.manifest.undoing);
-        let steps: Vec<_> = reversals
-            .iter()
-            .map(|reversal| reversal.step.clone())
-            .collect();
-        let mut failures = self.carry_out(folder, &steps, Direction::Undo);
-        let mut done = Vec::new();
+        let files = reversals.iter().map(|each| each.step.clone()).collect();
+        let mut plan = Plan { files, failures };
+        if reversals.is_empty() {
+            return Ok(plan.outcome());
+        }
+        let failures = self.carry_out(folder, &plan.files, Direction::Undo);
         let mut stuck = Vec::new();
         for Reversal { step, of } in reversals {
             if failures.contains_key(&step.path) {
                 // After a crash, the file may have been taken back before the user changed it.
                 // Counting it as applied would then hide the agent's work from the review.
                 if !was_cut_short {
-                    set_entry(&mut self.manifest.base, &step.path, step.old_base);
+                    self.set_base(&step.path, step.old_base);
                 }
                 stuck.push(AppliedFile { stuck: true, ..of });
-            } else {
-                done.push(step);
             }
         }
         if !stuck.is_empty() {
             self.manifest.applies.push(stuck);
         }
         self.save()?;
-        done.sort_by(|one, other| one.path.cmp(&other.path));
-        earlier.append(&mut failures);
-        Ok(Applied::of(&done, earlier))
+        plan.take_out(failures);
+        plan.files.sort_by(|one, other| one.path.cmp(&other.path));
+        Ok(plan.outcome())
     }
 }

@@ -12,7 +12,7 @@ const DRAFT_PREFIX: &str = ".paddock-";
 const DRAFT_DIGITS: usize = 16;
 
 /// What a file has beside its content and permission bits.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Extras {
     /// The set-id and sticky bits.
@@ -35,7 +35,7 @@ impl Extras {
 }
 
 /// How a file is put in its place.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub(crate) struct Writer<'a> {
     /// Whether to wait for the disk.
     pub durable: bool,
@@ -49,7 +49,11 @@ pub(crate) struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn write(&self, root: &Dir, path: &str, content: &Content) -> io::Result<()> {
-        self.make_folders_above(root, path)?;
+        let folders: Vec<_> = tree::folders_of(path).collect();
+        for (level, folder) in folders.into_iter().enumerate().rev() {
+            let mode = self.folder_modes.get(level).copied().flatten();
+            self.make_folder(root, folder, mode)?;
+        }
         let (dir, name) = tree::parent(root, path)?;
         remove_empty_folders(&dir, name);
         let draft = draft_name(name);
@@ -58,22 +62,23 @@ impl Writer<'_> {
             Kind::Link => platform::link(&dir, &String::from_utf8_lossy(&content.bytes), &draft),
             _ => self.write_draft(&dir, &draft, name, content),
         };
-        written
-            .and_then(|()| dir.rename(&draft, &dir, name))
-            .inspect_err(|_| drop(dir.remove_file(&draft)))
+        let renamed = written.and_then(|()| dir.rename(&draft, &dir, name));
+        if renamed.is_err() {
+            let _ = dir.remove_file(&draft);
+        }
+        renamed
     }
 
     fn write_draft(&self, dir: &Dir, draft: &str, name: &str, content: &Content) -> io::Result<()> {
         let replaced = dir.symlink_metadata(name).ok().filter(Metadata::is_file);
         let known_mode = content.mode.or_else(|| platform::mode(replaced.as_ref()?));
-        let mode = modes::with_executable(
-            known_mode.unwrap_or(0o666),
-            content.kind == Kind::Executable,
-        );
+        let is_executable = content.kind == Kind::Executable;
+        let mode = modes::with_executable(known_mode.unwrap_or(0o666), is_executable);
         let is_exact = known_mode.is_some() && (replaced.is_some() || !self.within_umask);
         let mut file = platform::create(dir, draft, if is_exact { 0o600 } else { mode })?;
         file.write_all(&content.bytes)?;
-        platform::take_owner_from(&file, &replaced.map_or_else(|| dir.dir_metadata(), Ok)?);
+        let owned_like = replaced.map_or_else(|| dir.dir_metadata(), Ok)?;
+        platform::take_owner_from(&file, &owned_like);
         let own = Extras::of(dir, name);
         let extras = own.as_ref().or(self.extras);
         if let Some(extras) = extras {
@@ -83,20 +88,7 @@ impl Writer<'_> {
             platform::set_mode(&file, mode | extras.map_or(0, |extras| extras.special_bits))?;
         }
         if self.durable {
-            file.sync_all()
-        } else {
-            Ok(())
-        }
-    }
-
-    fn make_folders_above(&self, root: &Dir, path: &str) -> io::Result<()> {
-        let folders: Vec<_> = tree::folders_of(path).enumerate().collect();
-        for (level, folder) in folders.into_iter().rev() {
-            self.make_folder(
-                root,
-                folder,
-                self.folder_modes.get(level).copied().flatten(),
-            )?;
+            file.sync_all()?;
         }
         Ok(())
     }
@@ -114,15 +106,13 @@ impl Writer<'_> {
 
 /// Always the same, so that the next try clears away what a crash left.
 fn draft_name(name: &str) -> String {
-    format!(
-        "{DRAFT_PREFIX}{:.DRAFT_DIGITS$}",
-        paddock_core::digest(name)
-    )
+    let digest = paddock_core::digest(name);
+    format!("{DRAFT_PREFIX}{digest:.DRAFT_DIGITS$}")
 }
 
 pub(crate) fn is_draft(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.strip_prefix(DRAFT_PREFIX).is_some_and(|digits| {
+    let digits = tree::name_of(path).strip_prefix(DRAFT_PREFIX);
+    digits.is_some_and(|digits| {
         digits.len() == DRAFT_DIGITS && digits.bytes().all(|digit| digit.is_ascii_hexdigit())
     })
 }
@@ -154,25 +144,29 @@ pub(crate) fn delete(root: &Dir, path: &str) -> io::Result<()> {
     dir.remove_file(name)
 }
 
-/// Removes the empty folders above `path`, up to the first that `keep` wants. That gets the folder's
-/// level, from 0 for the innermost, and its path.
+pub(super) fn remove_if_empty(root: &Dir, folder: &str) {
+    let _ = tree::parent(root, folder).and_then(|(dir, name)| dir.remove_dir(name));
+}
+
+/// Removes the empty folders above `path`, up to the first that `keep` wants.
+/// `keep` gets the folder's level, from 0 for the innermost, and its path.
 pub(crate) fn prune(root: &Dir, path: &str, keep: impl Fn(usize, &str) -> bool) {
     for (level, folder) in tree::folders_of(path).enumerate() {
         if keep(level, folder) {
             return;
         }
-        let _ = tree::parent(root, folder).and_then(|(dir, name)| dir.remove_dir(name));
+        remove_if_empty(root, folder);
     }
 }
 
 /// Writes or deletes a file of the copy.
-pub(super) fn put(files: &Dir, path: &str, content: Option<&Content>) -> io::Result<()> {
+pub(super) fn put(files: &Dir, path: &str, content: &Option<Content>) -> io::Result<()> {
+    let writer = Writer {
+        durable: true,
+        ..Writer::default()
+    };
     match content {
-        Some(content) => Writer {
-            durable: true,
-            ..Writer::default()
-        }
-        .write(files, path, content),
+        Some(content) => writer.write(files, path, content),
         None => delete(files, path),
     }
 }

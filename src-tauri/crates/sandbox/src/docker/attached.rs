@@ -3,7 +3,8 @@
 use super::DockerEngine;
 use super::container::agent_user;
 use crate::platform::Owner;
-use crate::remote::RemoteShell;
+use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
+use crate::remote::{Remote, RemoteShell};
 use crate::worker::Pipes;
 use async_trait::async_trait;
 use bollard::errors::Error;
@@ -11,6 +12,7 @@ use bollard::models::ContainerInspectResponse;
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::Protection;
 use paddock_core::{Code, Problem, Result};
+use std::sync::Arc;
 
 pub struct RunningContainer {
     engine: DockerEngine,
@@ -70,19 +72,18 @@ impl DockerEngine {
 }
 
 impl RunningContainer {
-    pub async fn usage(&self) -> Result<super::Usage> {
-        self.engine.usage(&self.name).await
-    }
-
-    pub fn is_offline(&self) -> bool {
+    fn is_offline(&self) -> bool {
         self.found
             .host_config
             .as_ref()
             .is_some_and(|host| host.network_mode.as_deref() == Some("none"))
     }
+}
 
+#[async_trait]
+impl SandboxProvider for RunningContainer {
     /// Measured against a managed container.
-    pub fn protections(&self) -> Vec<Protection> {
+    fn protections(&self) -> Vec<Protection> {
         let host = self.found.host_config.clone().unwrap_or_default();
         let user = self
             .found
@@ -113,14 +114,13 @@ impl RunningContainer {
             .filter_map(|mount| mount.source.as_deref())
             .filter(|source| !source.is_empty())
             .collect();
-        let mounted = match mounts.iter().any(|source| source.ends_with(".sock")) {
-            true => {
-                format!(
-                    "A socket is mounted, which may give control of this computer. Mounted: {}.",
-                    mounts.join(", ")
-                )
-            }
-            false => format!("Commands reach what is mounted: {}.", mounts.join(", ")),
+        let listed = mounts.join(", ");
+        let mounted = if mounts.iter().any(|source| source.ends_with(".sock")) {
+            format!(
+                "A socket is mounted, which may give control of this computer. Mounted: {listed}."
+            )
+        } else {
+            format!("Commands reach what is mounted: {listed}.")
         };
         let limited = |limit: Option<i64>| limit.is_some_and(|limit| limit > 0);
         [
@@ -166,10 +166,24 @@ impl RunningContainer {
         })
         .into()
     }
+
+    fn open(self: Arc<Self>, spec: SandboxSpec) -> Arc<dyn SandboxSession> {
+        let name = format!("container {}", self.name);
+        let relayed = self.is_offline();
+        Arc::new(Remote::new(self, name, spec, relayed))
+    }
+
+    async fn way_in(self: Arc<Self>, _: &str, _: &str) -> Result<Option<Arc<dyn RemoteShell>>> {
+        Ok(Some(self))
+    }
 }
 
 #[async_trait]
 impl RemoteShell for RunningContainer {
+    async fn usage(&self) -> Result<Option<super::Usage>> {
+        self.engine.usage(&self.name).await.map(Some)
+    }
+
     async fn bash(
         &self,
         script: &str,

@@ -2,6 +2,7 @@
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
 use crate::platform::{self, Owner};
+use crate::provider::{SandboxProvider, SandboxSpec};
 use crate::worker::{Host, NEEDS, Pipes, worker_environment};
 use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
@@ -14,7 +15,7 @@ use futures::StreamExt;
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::WORKSPACE;
 use paddock_core::{Code, Problem, Result};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use tokio::sync::Mutex;
 
 const HOME: &str = "/home/agent";
@@ -24,33 +25,15 @@ pub(super) const RELAY_PORT: u16 = 3128;
 /// Runs the main process, so that the agent cannot signal it.
 const NOBODY: &str = "65534:65534";
 
-pub struct ContainerSpec {
-    pub installation: String,
-    pub run: String,
-    pub image: String,
-    pub copy: PathBuf,
-    pub home: PathBuf,
-    /// For files that are mounted read-only.
-    pub scratch: PathBuf,
-    pub limits: Limits,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub struct Limits {
-    pub memory_mb: u32,
-    pub cpus: f64,
-    pub processes: u32,
-}
-
 pub struct ManagedContainer {
     pub(super) engine: DockerEngine,
-    pub(super) spec: ContainerSpec,
+    pub(super) spec: SandboxSpec,
     /// Starts as the spec's, and changes when system packages are added.
     pub(super) image: Mutex<String>,
-    current: Mutex<Option<Started>>,
+    current: Mutex<Option<Running>>,
 }
 
-struct Started {
+struct Running {
     name: String,
     user: Owner,
     /// The main process reads from this and ends when it closes, so no container outlives Paddock.
@@ -58,7 +41,7 @@ struct Started {
 }
 
 impl ManagedContainer {
-    pub fn new(engine: DockerEngine, spec: ContainerSpec) -> Self {
+    pub fn new(engine: DockerEngine, spec: SandboxSpec) -> Self {
         Self {
             engine,
             image: Mutex::new(spec.image.clone()),
@@ -75,7 +58,7 @@ impl ManagedContainer {
             .map(|started| started.name.clone())
     }
 
-    pub async fn stop(&self) {
+    pub async fn remove(&self) {
         if let Some(started) = self.current.lock().await.take() {
             self.engine.remove(&started.name).await;
         }
@@ -179,7 +162,7 @@ impl ManagedContainer {
 #[async_trait]
 impl Host for ManagedContainer {
     async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
-        self.stop().await;
+        self.remove().await;
         let image = self.image.lock().await.clone();
         let failed = format!("Cannot start a container from {image}");
         let info = self
@@ -195,7 +178,7 @@ impl Host for ManagedContainer {
         let name = format!("paddock-{}-{}", self.spec.run, paddock_core::new_id());
         let mut current = self.current.lock().await;
         // Noted first, so that `stop` finds the container even if this is dropped half-way.
-        let started = current.insert(Started {
+        let started = current.insert(Running {
             name: name.clone(),
             user,
             lifeline: None,
@@ -216,7 +199,7 @@ impl Host for ManagedContainer {
 
     async fn spawn(&self, script: &str) -> Result<Pipes> {
         let current = self.current.lock().await;
-        let Started { name, user, .. } = current
+        let Running { name, user, .. } = current
             .as_ref()
             .ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
         self.engine

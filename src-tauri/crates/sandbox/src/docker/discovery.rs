@@ -5,6 +5,8 @@ use bollard::Docker;
 use paddock_core::problem::root_cause;
 use paddock_core::{Code, Problem, Result};
 use serde_json::Value;
+use std::error::Error;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -32,14 +34,18 @@ impl DockerEngine {
             None => context_address()?.map_or_else(usual_sockets, |address| vec![address]),
         };
         let mut failures = Vec::new();
+        let mut was_denied = false;
         for address in candidates {
             match tokio::time::timeout(ANSWER_TIME, Self::connect(&address)).await {
                 Ok(Ok(engine)) => return Ok(engine),
-                Ok(Err(error)) => failures.push(format!("{address} ({})", root_cause(&error))),
+                Ok(Err(error)) => {
+                    was_denied |= is_denial(&error);
+                    failures.push(format!("{address} ({})", root_cause(&error)));
+                }
                 Err(_) => failures.push(format!("{address} (no answer in 5 seconds)")),
             }
         }
-        Err(not_found(&failures.join(", ")))
+        Err(not_found(&failures.join(", "), was_denied))
     }
 
     async fn connect(address: &str) -> Result<Self, bollard::errors::Error> {
@@ -60,7 +66,14 @@ impl DockerEngine {
     }
 }
 
-fn not_found(failures: &str) -> Problem {
+fn is_denial(error: &(dyn Error + 'static)) -> bool {
+    match error.downcast_ref::<io::Error>() {
+        Some(error) => error.kind() == io::ErrorKind::PermissionDenied,
+        None => error.source().is_some_and(is_denial),
+    }
+}
+
+fn not_found(failures: &str, was_denied: bool) -> Problem {
     if failures.is_empty() {
         return Problem::new(Code::Docker, "No Docker engine was found on this computer.")
             .remedy("Install and start Docker, Colima or Podman. If it listens somewhere unusual, set docker_host under [sandbox].");
@@ -69,7 +82,7 @@ fn not_found(failures: &str) -> Problem {
         Code::Docker,
         format!("Docker does not answer at {failures}."),
     )
-    .remedy(if failures.contains("denied") {
+    .remedy(if was_denied {
         "Add yourself to the docker group and log in again, or use rootless Docker."
     } else {
         "Start Docker, then try again."

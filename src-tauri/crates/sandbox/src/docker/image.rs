@@ -4,7 +4,7 @@ use super::DockerEngine;
 use bollard::errors::Error;
 use bollard::query_parameters::CreateImageOptions;
 use futures::StreamExt;
-use paddock_core::journal::Delta;
+use paddock_core::delta::Delta;
 use paddock_core::problem::Explain;
 use paddock_core::{Code, Problem, Result};
 use std::collections::HashMap;
@@ -43,7 +43,7 @@ impl DockerEngine {
         if self.has_image(image).await? {
             return Ok(());
         }
-        report(Delta::Progress {
+        report(Delta::Download {
             label: format!("Downloading {image}"),
             fraction: None,
         });
@@ -82,7 +82,7 @@ impl DockerEngine {
                 .values()
                 .fold((0, 0), |sum, layer| (sum.0 + layer.0, sum.1 + layer.1));
             let label = format!("Downloading {image}: {} of {} MB", done >> 20, total >> 20);
-            report(Delta::Progress {
+            report(Delta::Download {
                 label,
                 fraction: (total > 0).then(|| done as f64 / total as f64),
             });

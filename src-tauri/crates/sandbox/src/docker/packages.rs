@@ -4,10 +4,13 @@ use super::container::RELAY_PORT;
 use super::{INSTALLATION_LABEL, ManagedContainer, RUN_LABEL};
 use crate::network::Proxy;
 use crate::platform::Owner;
+use crate::provider::SandboxProvider;
 use crate::worker::{Host, Pipes, WorkerSandbox, worker_environment};
 use async_trait::async_trait;
 use bollard::models::ContainerConfig;
 use bollard::query_parameters::CommitContainerOptions;
+use paddock_core::event::EventKind;
+use paddock_core::journal::Journal;
 use paddock_core::problem::Explain;
 use paddock_core::sandbox::{Command, Exit, Finished, Images, Sandbox};
 use paddock_core::{Code, Problem, Result};
@@ -24,10 +27,11 @@ const CAPABILITIES: [&str; 7] = [
     "KILL",
 ];
 
-pub struct SystemPackages {
+pub(super) struct SystemPackages {
     pub container: Arc<ManagedContainer>,
     pub sandbox: Arc<WorkerSandbox>,
     pub proxy: Arc<Proxy>,
+    pub journal: Arc<Journal>,
 }
 
 /// A container in which root may change the image's files. It sees neither the copy nor the home.
@@ -38,7 +42,7 @@ struct Builder {
 
 #[async_trait]
 impl Images for SystemPackages {
-    async fn derive(&self, command: Command<'_>) -> Result<(Finished, Option<String>)> {
+    async fn derive(&self, command: Command<'_>) -> Result<Finished> {
         let engine = &self.container.engine;
         let base = self.container.image.lock().await.clone();
         let info = engine
@@ -52,9 +56,9 @@ impl Images for SystemPackages {
             host.mounts = None;
             host.readonly_rootfs = Some(false);
             // Any other mount would leave a folder in the image, whose permissions a later mount takes on.
-            host.tmpfs
-                .iter_mut()
-                .for_each(|mounts| mounts.retain(|path, _| path == "/tmp"));
+            if let Some(mounts) = &mut host.tmpfs {
+                mounts.retain(|path, _| path == "/tmp");
+            }
             host.cap_add = Some(CAPABILITIES.map(String::from).into());
         }
         let name = format!(
@@ -72,11 +76,13 @@ impl Images for SystemPackages {
         });
         let built = self.build(&builder, command).await;
         engine.remove(&builder.name).await;
-        if let Ok((_, Some(image))) = &built {
-            self.container.image.lock().await.clone_from(image);
+        let (finished, image) = built?;
+        if let Some(image) = image {
+            self.container.image.lock().await.clone_from(&image);
             self.sandbox.restart().await;
+            self.journal.record(EventKind::ImageChanged { image });
         }
-        built
+        Ok(finished)
     }
 }
 

@@ -6,11 +6,16 @@ mod system;
 
 pub(crate) use system::*;
 
+use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
+use cap_std::fs::{Dir, File, OpenOptions};
 use std::io;
 use std::path::Path;
 
 /// Stands in for root, as whom no container runs.
-const UNPRIVILEGED: u32 = 1000;
+const UNPRIVILEGED: Owner = Owner {
+    uid: 1000,
+    gid: 1000,
+};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Owner {
@@ -21,23 +26,27 @@ pub struct Owner {
 /// A file's extended attributes, each with its value.
 pub(crate) type Attributes = Vec<(Vec<u8>, Vec<u8>)>;
 
-/// Changes whenever a file does. No program can set the change time back.
+/// A file's length, inode and change time in seconds and nanoseconds.
+/// It changes whenever the file does, since no program can set the change time back.
 pub(crate) type Stamp = [i64; 4];
 
-/// The kernel's clock ticks coarsely, so a file that has only just changed can change again under the same stamp.
-pub(crate) fn has_settled([_, _, seconds, nanos]: &Stamp) -> bool {
-    paddock_core::Timestamp::now().millis() - (seconds * 1_000 + nanos / 1_000_000) > 20
+/// `None` for a file that has only just changed. The kernel's clock ticks coarsely, so it could
+/// change again under the same stamp.
+pub(crate) fn settled(stamp: Stamp) -> Option<Stamp> {
+    let [.., seconds, nanos] = stamp;
+    let age = paddock_core::Timestamp::now().millis() - (seconds * 1_000 + nanos / 1_000_000);
+    (age > 20).then_some(stamp)
+}
+
+/// Follows no link, and does not wait on a file that has been swapped for a pipe.
+pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    options.read(true).follow(FollowSymlinks::No).nonblock(true);
+    dir.open_with(path, &options)
 }
 
 /// Also removes folders that were made read-only, as package caches are.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
-    fn unlock(path: &Path) {
-        system::make_writable(path);
-        let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-        entries
-            .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-            .for_each(|entry| unlock(&entry.path()));
-    }
     match std::fs::remove_dir_all(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         Err(_) => {

@@ -2,35 +2,34 @@
 
 use super::{Attributes, Owner, Stamp, UNPRIVILEGED};
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
-use std::fs::File;
+use rustix::fs::{Mode, OFlags, XattrFlags};
+use rustix::process::{getegid, geteuid};
+use std::fs::{self, File, Permissions};
 use std::io;
-use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::os::unix::fs::{FileExt, PermissionsExt, fchown, lchown};
 use std::path::Path;
 
-/// Who the agent's files must be given to, if that is not the host user.
-fn stand_in() -> Option<Owner> {
-    rustix::process::geteuid().is_root().then_some(Owner {
-        uid: UNPRIVILEGED,
-        gid: UNPRIVILEGED,
-    })
-}
-
 pub(crate) fn agent_user() -> Owner {
-    let uid = rustix::process::geteuid().as_raw();
-    let gid = rustix::process::getegid().as_raw();
-    stand_in().unwrap_or(Owner { uid, gid })
+    if geteuid().is_root() {
+        return UNPRIVILEGED;
+    }
+    Owner {
+        uid: geteuid().as_raw(),
+        gid: getegid().as_raw(),
+    }
 }
 
-/// Follows no link.
+/// Needed only if the host user is root. Follows no link.
 pub(crate) fn give_to_agent(path: &Path) -> io::Result<()> {
-    stand_in().map_or(Ok(()), |owner| {
-        std::os::unix::fs::lchown(path, Some(owner.uid), Some(owner.gid))
-    })
+    if geteuid().is_root() {
+        lchown(path, Some(UNPRIVILEGED.uid), Some(UNPRIVILEGED.gid))?;
+    }
+    Ok(())
 }
 
 /// Best effort: only root can give a file away.
 pub(crate) fn take_owner_from(file: &File, like: &Metadata) {
-    let _ = std::os::unix::fs::fchown(file, Some(like.uid()), Some(like.gid()));
+    let _ = fchown(file, Some(like.uid()), Some(like.gid()));
 }
 
 /// Permission bits, without set-id or sticky bits.
@@ -52,12 +51,9 @@ pub(crate) fn has_other_names(metadata: &Metadata) -> bool {
 
 /// The umask narrows `mode`.
 pub(crate) fn create(dir: &Dir, name: &str, mode: u32) -> io::Result<File> {
-    Ok(dir
-        .open_with(
-            name,
-            OpenOptions::new().write(true).create_new(true).mode(mode),
-        )?
-        .into_std())
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true).mode(mode);
+    Ok(dir.open_with(name, &options)?.into_std())
 }
 
 /// The most that Linux allows for a value, or for the list of names.
@@ -86,12 +82,7 @@ pub(crate) fn set_attributes(file: &File, attributes: &Attributes) -> io::Result
     // A new file inherits a list from its folder, which the one that it replaces may not have had.
     let _ = rustix::fs::fremovexattr(file, ACCESS_LIST);
     for (name, value) in attributes {
-        let set = rustix::fs::fsetxattr(
-            file,
-            name.as_slice(),
-            value,
-            rustix::fs::XattrFlags::empty(),
-        );
+        let set = rustix::fs::fsetxattr(file, name.as_slice(), value, XattrFlags::empty());
         if name == ACCESS_LIST {
             set?;
         }
@@ -100,7 +91,7 @@ pub(crate) fn set_attributes(file: &File, attributes: &Attributes) -> io::Result
 }
 
 pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-    file.set_permissions(std::fs::Permissions::from_mode(mode))
+    file.set_permissions(Permissions::from_mode(mode))
 }
 
 pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
@@ -114,17 +105,14 @@ pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
 
 /// The folder gets its parent's owner. Unless `is_exact`, the umask narrows `mode`.
 pub(crate) fn make_folder(parent: &Dir, name: &str, mode: u32, is_exact: bool) -> io::Result<()> {
-    use rustix::fs::{Mode, OFlags};
     rustix::fs::mkdirat(parent, name, Mode::from_raw_mode(mode as _))?;
     let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let folder = File::from(rustix::fs::openat(parent, name, flags, Mode::empty())?);
     take_owner_from(&folder, &parent.dir_metadata()?);
     if is_exact {
         // It keeps the set-group bit that it may have inherited.
-        set_mode(
-            &folder,
-            mode | folder.metadata()?.permissions().mode() & 0o2000,
-        )?;
+        let set_group = folder.metadata()?.permissions().mode() & 0o2000;
+        set_mode(&folder, mode | set_group)?;
     }
     Ok(())
 }
@@ -137,17 +125,6 @@ pub(crate) fn reflink(source: &cap_std::fs::File, target: &File) -> bool {
     false
 }
 
-/// Follows no link, and does not wait on a file that has been swapped for a pipe.
-pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<cap_std::fs::File> {
-    use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
-    let mut options = OpenOptions::new();
-    options
-        .read(true)
-        .follow(FollowSymlinks::No)
-        .custom_flags(rustix::fs::OFlags::NONBLOCK.bits() as i32);
-    dir.open_with(path, &options)
-}
-
 pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
     file.read_exact_at(buffer, offset)
 }
@@ -156,8 +133,13 @@ pub(crate) fn write_at(file: &File, bytes: &[u8], offset: u64) -> io::Result<()>
     file.write_all_at(bytes, offset)
 }
 
-pub(crate) fn make_writable(folder: &Path) {
-    let _ = std::fs::set_permissions(folder, std::fs::Permissions::from_mode(0o700));
+pub(crate) fn unlock(folder: &Path) {
+    let _ = fs::set_permissions(folder, Permissions::from_mode(0o700));
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            unlock(&entry.path());
+        }
+    }
 }
 
 pub(crate) fn link(dir: &Dir, target: &str, name: &str) -> io::Result<()> {

@@ -1,7 +1,6 @@
 //! Windows, whose files have no owners or permission bits that a container would see.
 
 use super::{Attributes, Owner, Stamp, UNPRIVILEGED};
-use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt};
 use cap_std::fs::{Dir, Metadata, OpenOptions};
 use std::fs::File;
 use std::io;
@@ -9,10 +8,7 @@ use std::os::windows::fs::FileExt;
 use std::path::Path;
 
 pub(crate) fn agent_user() -> Owner {
-    Owner {
-        uid: UNPRIVILEGED,
-        gid: UNPRIVILEGED,
-    }
+    UNPRIVILEGED
 }
 
 pub(crate) fn give_to_agent(_path: &Path) -> io::Result<()> {
@@ -26,9 +22,8 @@ pub(crate) fn make_folder(parent: &Dir, name: &str, _mode: u32, _is_exact: bool)
 }
 
 pub(crate) fn create(dir: &Dir, name: &str, _mode: u32) -> io::Result<File> {
-    Ok(dir
-        .open_with(name, OpenOptions::new().write(true).create_new(true))?
-        .into_std())
+    let file = dir.open_with(name, OpenOptions::new().write(true).create_new(true))?;
+    Ok(file.into_std())
 }
 
 pub(crate) fn mode(_metadata: &Metadata) -> Option<u32> {
@@ -59,9 +54,10 @@ pub(crate) fn set_mode(_file: &File, _mode: u32) -> io::Result<()> {
     Ok(())
 }
 
-pub(crate) fn make_writable(_folder: &Path) {}
+pub(crate) fn unlock(_folder: &Path) {}
 
-/// The standard library gives no change time here, so a program that sets the modification time back goes unnoticed.
+/// The standard library gives no change time here, so a program that sets the modification time
+/// back goes unnoticed.
 pub(crate) fn stamp(metadata: &Metadata) -> Stamp {
     let modified = metadata
         .modified()
@@ -80,13 +76,6 @@ pub(crate) fn reflink(_source: &cap_std::fs::File, _target: &File) -> bool {
     false
 }
 
-pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<cap_std::fs::File> {
-    dir.open_with(
-        path,
-        OpenOptions::new().read(true).follow(FollowSymlinks::No),
-    )
-}
-
 /// Needs developer mode.
 pub(crate) fn link(dir: &Dir, target: &str, name: &str) -> io::Result<()> {
     dir.symlink_file(target, name)
@@ -96,7 +85,7 @@ pub(crate) fn read_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io
     while !buffer.is_empty() {
         let length = some_progress(file.seek_read(buffer, offset)?)?;
         buffer = buffer.split_at_mut(length).1;
-        offset = offset + length as u64;
+        offset += length as u64;
     }
     Ok(())
 }
@@ -105,7 +94,7 @@ pub(crate) fn write_at(file: &File, mut bytes: &[u8], mut offset: u64) -> io::Re
     while !bytes.is_empty() {
         let length = some_progress(file.seek_write(bytes, offset)?)?;
         bytes = bytes.split_at(length).1;
-        offset = offset + length as u64;
+        offset += length as u64;
     }
     Ok(())
 }

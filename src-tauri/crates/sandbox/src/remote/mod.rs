@@ -7,16 +7,20 @@ mod transfer;
 
 pub use ssh::Ssh;
 
-use crate::worker::{Host, NEEDS, Pipes, worker_environment};
+use crate::docker::Usage;
+use crate::network::Proxy;
+use crate::provider::{SandboxSession, SandboxSpec, Started};
+use crate::worker::{Host, NEEDS, Pipes, WorkerSandbox, worker_environment};
 use async_trait::async_trait;
 use futures::StreamExt;
+use paddock_core::journal::Journal;
 use paddock_core::problem::Explain;
 use paddock_core::text::{first_line, visible};
 use paddock_core::{Code, Problem, Result};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
-use tokio::io::AsyncWriteExt;
+
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 use transfer::Listing;
@@ -31,9 +35,14 @@ pub trait RemoteShell: Send + Sync {
     /// Runs `bash -c script arguments...`, with `environment` (NAME=VALUE) added to the system's own.
     async fn bash(&self, script: &str, arguments: &[&str], environment: &[String])
     -> Result<Pipes>;
+
+    /// Only a container is measured.
+    async fn usage(&self) -> Result<Option<Usage>> {
+        Ok(None)
+    }
 }
 
-pub enum Workspace {
+enum Workspace {
     /// The working copy's files.
     Copy(PathBuf),
     /// A folder that is already there.
@@ -42,6 +51,7 @@ pub enum Workspace {
 
 pub struct Remote {
     shell: Arc<dyn RemoteShell>,
+    name: String,
     run: String,
     workspace: Workspace,
     relay_port: Option<u16>,
@@ -61,68 +71,21 @@ impl Remote {
     /// `relayed` is for a system that has no network of its own.
     pub fn new(
         shell: Arc<dyn RemoteShell>,
-        run: String,
-        workspace: Workspace,
+        name: String,
+        spec: SandboxSpec,
         relayed: bool,
     ) -> Self {
-        // Several runs may share the system.
-        let relay_port = relayed.then(|| fastrand::u16(20_000..32_000));
         Self {
             shell,
-            run,
-            workspace,
-            relay_port,
+            name,
+            run: spec.run,
+            workspace: spec
+                .in_place
+                .map_or(Workspace::Copy(spec.copy), Workspace::InPlace),
+            // Several runs may share the system.
+            relay_port: relayed.then(|| fastrand::u16(20_000..32_000)),
             lease: Mutex::default(),
         }
-    }
-
-    /// Brings the working copy up to date with the other side.
-    pub async fn read_back(&self) -> Result<()> {
-        match (self.lease.lock().await.as_mut(), &self.workspace) {
-            (
-                Some(Lease {
-                    folder, listing, ..
-                }),
-                Workspace::Copy(files),
-            ) => {
-                transfer::download(
-                    self.shell.as_ref(),
-                    &format!("{folder}/workspace"),
-                    files,
-                    listing,
-                )
-                .await
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// Reads the last changes back, and returns once the run's processes and its folder are gone.
-    /// Files that could not be read back are left on the other side.
-    pub async fn stop(&self) -> Result<()> {
-        let read_back = self.read_back().await;
-        let Some(Lease {
-            mut keeper,
-            folder,
-            token,
-            ..
-        }) = self.lease.lock().await.take()
-        else {
-            return Ok(());
-        };
-        let _ = keeper
-            .input
-            .write_all(if read_back.is_ok() {
-                b"done\n"
-            } else {
-                b"keep\n"
-            })
-            .await;
-        let _ = keeper.input.flush().await;
-        let _ = timeout(SILENCE, keeper.output.count()).await;
-        read_back.map_err(|Problem { code, message, .. }| {
-Problem::new(code, format!("The latest changes were not read back. If the other side could be reached, they are in {folder}-kept-{token}. {message}"))
-})
     }
 
     async fn take_lease(&self) -> Result<Lease> {
@@ -138,14 +101,7 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
             .shell
             .bash(&load, &["keeper", &self.run, &token, in_place], &[])
             .await?;
-        let _ = async {
-            keeper
-                .input
-                .write_all(KEEPER.as_bytes())
-                .await
-                .and(keeper.input.flush().await)
-        }
-        .await;
+        let _ = keeper.send(KEEPER.as_bytes()).await;
         let mut said = String::new();
         let folder = loop {
             if let [_, folder, _] = said.splitn(3, '\0').collect::<Vec<_>>().as_slice() {
@@ -171,6 +127,62 @@ Problem::new(code, format!("The latest changes were not read back. If the other 
             folder,
             token,
             listing,
+        })
+    }
+}
+
+#[async_trait]
+impl SandboxSession for Remote {
+    async fn start(self: Arc<Self>, proxy: Arc<Proxy>, _: Arc<Journal>) -> Result<Started> {
+        let sandbox = WorkerSandbox::start(self.clone(), proxy).await?;
+        let network = sandbox.has_network().await;
+        let system = if network {
+            "The system is the user's. The web is reached through a proxy; \
+             each new host may need approval."
+        } else {
+            "The system is the user's. Change nothing outside the workspace."
+        };
+        Ok(Started {
+            sandbox: Arc::new(sandbox),
+            name: self.name.clone(),
+            system,
+            network,
+            runs_programs: true,
+            is_remote: true,
+            images: None,
+        })
+    }
+
+    async fn read_back(&self) -> Result<()> {
+        let mut lease = self.lease.lock().await;
+        let (Some(lease), Workspace::Copy(files)) = (lease.as_mut(), &self.workspace) else {
+            return Ok(());
+        };
+        let folder = format!("{}/workspace", lease.folder);
+        transfer::download(self.shell.as_ref(), &folder, files, &mut lease.listing).await
+    }
+
+    /// Returns once the run's processes and its folder are gone. Files that could not be read back
+    /// are left on the other side.
+    async fn stop(&self) -> Result<()> {
+        let read_back = self.read_back().await;
+        let Some(mut lease) = self.lease.lock().await.take() else {
+            return Ok(());
+        };
+        let last_word = if read_back.is_ok() {
+            b"done\n"
+        } else {
+            b"keep\n"
+        };
+        let _ = lease.keeper.send(last_word).await;
+        let _ = timeout(SILENCE, lease.keeper.output.count()).await;
+        read_back.map_err(|problem| {
+            let message = format!(
+                "The latest changes were not read back. If the other side could be reached, \
+                 they are in {}-kept-{}. {}",
+                lease.folder, lease.token, problem.message
+            );
+            Problem::new(problem.code, message)
         })
     }
 }

@@ -1,14 +1,17 @@
 //! Another machine, through the system's `ssh`, so that the user's own configuration, agent and known hosts apply.
 
-use super::RemoteShell;
+use super::{Remote, RemoteShell};
+use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
 use crate::worker::Pipes;
 use async_trait::async_trait;
 use futures::StreamExt;
 use paddock_core::problem::Explain;
+use paddock_core::sandbox::Protection;
 use paddock_core::text::visible;
 use paddock_core::{Code, Problem, Result};
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::Arc;
 use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::io::ReaderStream;
@@ -72,21 +75,7 @@ impl Ssh {
         if login.status.success() {
             return Ok(ssh);
         }
-        let said = String::from_utf8_lossy(&login.stderr);
-        let (why, remedy) = match said.trim().lines().next_back().unwrap_or_default() {
-            _ if said.contains("HAS CHANGED") => (
-                "its host key has changed".into(),
-                "Find out why before you trust it. Then remove the old key with `ssh-keygen -R`.",
-            ),
-            _ if said.contains("Host key verification failed") => (
-                "its host key is not known".into(),
-                "Connect once with `ssh` in a terminal, and check the key's fingerprint.",
-            ),
-            last => (
-                visible(last.trim()),
-                "Check that `ssh` logs in to it from a terminal without asking for anything.",
-            ),
-        };
+        let (why, remedy) = login_failure(&String::from_utf8_lossy(&login.stderr));
         Err(Problem::new(Code::Sandbox, format!("Cannot log in to {host}: {why}")).remedy(remedy))
     }
 
@@ -106,6 +95,46 @@ impl Ssh {
         command.process_group(0);
         command.args(["--", &self.host, line]).kill_on_drop(true);
         command
+    }
+}
+
+/// Why a login failed, and the remedy. `ssh` says so only in words.
+fn login_failure(said: &str) -> (String, &'static str) {
+    if said.contains("HAS CHANGED") {
+        let remedy =
+            "Find out why before you trust it. Then remove the old key with `ssh-keygen -R`.";
+        return ("its host key has changed".into(), remedy);
+    }
+    if said.contains("Host key verification failed") {
+        let remedy = "Connect once with `ssh` in a terminal, and check the key's fingerprint.";
+        return ("its host key is not known".into(), remedy);
+    }
+    let last_line = said.trim().lines().next_back().unwrap_or_default();
+    let remedy = "Check that `ssh` logs in to it from a terminal without asking for anything.";
+    (visible(last_line.trim()), remedy)
+}
+
+#[async_trait]
+impl SandboxProvider for Ssh {
+    fn protections(&self) -> Vec<Protection> {
+        vec![
+            Protection::holds("The host's key is checked, and your SSH agent is not forwarded."),
+            Protection::lacks(
+                "Commands can read and change everything that the account can, \
+                 and that cannot be undone.",
+            ),
+            Protection::lacks("They use the host's own network, which policy does not control."),
+            Protection::lacks("Paddock sets no limit on memory or processes."),
+        ]
+    }
+
+    fn open(self: Arc<Self>, spec: SandboxSpec) -> Arc<dyn SandboxSession> {
+        let name = format!("host {}", self.host);
+        Arc::new(Remote::new(self, name, spec, false))
+    }
+
+    async fn way_in(self: Arc<Self>, _: &str, _: &str) -> Result<Option<Arc<dyn RemoteShell>>> {
+        Ok(Some(self))
     }
 }
 
@@ -143,5 +172,22 @@ impl RemoteShell for Ssh {
             input: Box::pin(input),
             output: Box::pin(output),
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_login_is_told_apart_by_what_ssh_says() {
+        let unverified = "Host key verification failed.\n";
+        let changed = format!("@ WARNING: REMOTE HOST IDENTIFICATION HAS CHANGED! @\n{unverified}");
+        assert_eq!(login_failure(&changed).0, "its host key has changed");
+        assert_eq!(login_failure(unverified).0, "its host key is not known");
+        assert_eq!(
+            login_failure("Banner\nPermission denied.\n").0,
+            "Permission denied."
+        );
     }
 }

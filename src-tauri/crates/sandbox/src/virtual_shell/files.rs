@@ -66,7 +66,7 @@ impl Files {
     fn regular(&self, path: &str) -> Result<Option<Content>, SandboxError> {
         match self.0.symlink_metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Ok(metadata) if metadata.is_dir() => Err(refused(path, "is a folder")),
+            Ok(metadata) if metadata.is_dir() => Err(SandboxError::IsFolder(path.into())),
             Ok(metadata) if !metadata.is_file() => Err(refused(path, "is not a regular file")),
             Ok(metadata) if metadata.len() > MAX_FILE_BYTES as u64 => Err(too_large()),
             _ => tree::look(&self.0, path).map_err(failure(path)),
@@ -90,7 +90,7 @@ impl Files {
     pub fn delete(&self, path: &str) -> Result<(), SandboxError> {
         match self.0.symlink_metadata(path) {
             Err(_) => Err(refused(path, "does not exist")),
-            Ok(metadata) if metadata.is_dir() => Err(refused(path, "is a folder")),
+            Ok(metadata) if metadata.is_dir() => Err(SandboxError::IsFolder(path.into())),
             Ok(_) => write::delete(&self.0, path).map_err(failure(path)),
         }
     }

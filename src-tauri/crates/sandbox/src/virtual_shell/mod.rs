@@ -2,6 +2,9 @@
 
 mod files;
 mod intact;
+mod provider;
+
+pub(crate) use provider::{VirtualShells, offer_instead};
 
 use crate::output::CappedText;
 use async_trait::async_trait;

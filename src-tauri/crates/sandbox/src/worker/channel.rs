@@ -3,8 +3,8 @@
 use futures::{Stream, StreamExt};
 use memchr::memmem;
 use paddock_core::lock;
-use paddock_core::network::UntimedWait;
 use paddock_core::sandbox::{Exit, SandboxError};
+use paddock_core::wait::{RECHECK_TIME, UntimedWait};
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -19,13 +19,20 @@ pub(super) const WORKER: &str = include_str!("worker.sh");
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// For a killed command to be reported as ended.
 const KILL_TIME: Duration = Duration::from_secs(5);
-const OVERTIME_STEP: Duration = Duration::from_millis(100);
+
 const STATUS_DIGITS: usize = 3;
 
 /// The standard input and the output of a process in the sandbox.
 pub struct Pipes {
     pub input: Pin<Box<dyn AsyncWrite + Send>>,
     pub output: Pin<Box<dyn Stream<Item = Vec<u8>> + Send>>,
+}
+
+impl Pipes {
+    pub(crate) async fn send(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+        self.input.write_all(bytes).await?;
+        self.input.flush().await
+    }
 }
 
 pub(super) struct Call<'a> {
@@ -116,34 +123,36 @@ impl Channel {
         };
         let mut deadline = Instant::now() + ANSWER_TIME;
         let mut killed = None;
-        let mut started = Instant::now();
+        let mut started = call.waits.now();
         loop {
             let can_kill = frame.started && killed.is_none();
             let why = tokio::select! {
-                            biased;
-                            () = call.stop.cancelled(), if can_kill => Exit::Stopped,
-                            () = sleep_until(deadline) => match killed {
-                                _ if can_kill && started.elapsed() < call.timeout + call.waits.total() => {
-                                    deadline = (started + call.timeout + call.waits.total()).max(Instant::now() + OVERTIME_STEP);
-                                    continue;
-                                }
-                                _ if can_kill => Exit::TimedOut,
-                                _ => return Err(lost("stopped answering")),
-                            },
-                            chunk = chunks.recv() => {
-                                let was_started = frame.started;
-                                if let Some(status) = frame.take(&chunk.ok_or_else(|| lost("ended"))?, sink) {
-                                    // The call is complete even if this fails, which the next call would find out.
-                                    let _ = self.send(b"next\0").await;
-                                    return Ok(killed.unwrap_or(Exit::Code(status)));
-                                }
-                                if frame.started && !was_started {
-                                    started = Instant::now();
-            deadline = Instant::now() + call.timeout;
-                                }
-                                continue;
-                            }
-                        };
+                biased;
+                () = call.stop.cancelled(), if can_kill => Exit::Stopped,
+                () = sleep_until(deadline) => {
+                    if !can_kill {
+                        return Err(lost("stopped answering"));
+                    }
+                    if let Some(left) = call.timeout.checked_sub(call.waits.now() - started) {
+                        deadline = Instant::now() + left.max(RECHECK_TIME);
+                        continue;
+                    }
+                    Exit::TimedOut
+                }
+                chunk = chunks.recv() => {
+                    let was_started = frame.started;
+                    if let Some(status) = frame.take(&chunk.ok_or_else(|| lost("ended"))?, sink) {
+                        // The call is complete even if this fails, which the next call finds out.
+                        let _ = self.send(b"next\0").await;
+                        return Ok(killed.unwrap_or(Exit::Code(status)));
+                    }
+                    if frame.started && !was_started {
+                        started = call.waits.now();
+                        deadline = Instant::now() + call.timeout;
+                    }
+                    continue;
+                }
+            };
             self.send(b"kill\0").await?;
             killed = Some(why);
             deadline = Instant::now() + KILL_TIME;

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Usage: resolve PATH | read PATH MAX_BYTES | write PATH <CONTENT | delete PATH. Status 44: nothing is there.
+# Usage: resolve PATH | read PATH MAX_BYTES | write PATH <CONTENT | delete PATH.
+# Status 44: nothing is there. Status 45: it is a folder.
 PATH=/usr/local/bin:/usr/bin:/bin
 operation=$1 path=$2
 fail() { echo "$path $1"; exit 1; }
@@ -16,7 +17,7 @@ if [[ $operation == resolve ]]; then
   printf %s "${real:-.}"
   exit
 fi
-[[ -d ./$path && ! -L ./$path ]] && fail "is a folder."
+[[ -d ./$path && ! -L ./$path ]] && exit 45
 [[ $real == "$target" ]] || fail "has become a link since the call was checked."
 [[ -e ./$path || -L ./$path || $operation == write ]] || exit 44
 [[ $operation == delete ]] && exec rm -f -- "$path"

@@ -10,10 +10,10 @@ use crate::network::{Proxy, Relay, proxy_environment};
 use crate::output::CappedText;
 use async_trait::async_trait;
 use channel::{Call, Channel, WORKER};
-use paddock_core::network::UntimedWait;
 use paddock_core::sandbox::{
     Command, Exit, Finished, MAX_FILE_BYTES, Match, Sandbox, SandboxError, SearchScope,
 };
+use paddock_core::wait::UntimedWait;
 use paddock_core::{Problem, Result};
 use std::sync::Arc;
 use std::time::Duration;
@@ -23,8 +23,9 @@ use tokio_util::sync::CancellationToken;
 pub(crate) const NEEDS: &str = "The sandbox needs bash, GNU coreutils, findutils, grep and util-linux, as any system based on Debian has.";
 pub(crate) const FILE_TIME: Duration = Duration::from_secs(60);
 const FILE_OPERATIONS: &str = include_str!("files.sh");
-/// The status with which `files.sh` says that nothing is there.
+/// Statuses of `files.sh`.
 const ABSENT: i32 = 44;
+const IS_FOLDER: i32 = 45;
 /// The status that a shell gives for SIGKILL.
 const KILLED: i32 = 137;
 
@@ -122,10 +123,12 @@ impl WorkerSandbox {
 
     async fn file_operation(
         &self,
-        arguments: &[&str],
+        operation: &str,
+        path: &str,
         input: &[u8],
     ) -> Result<Option<Vec<u8>>, SandboxError> {
-        let script = with_arguments(FILE_OPERATIONS, arguments)?;
+        let most_bytes = (MAX_FILE_BYTES + 1).to_string();
+        let script = with_arguments(FILE_OPERATIONS, &[operation, path, &most_bytes])?;
         let call = Call {
             script: &script,
             input,
@@ -145,6 +148,7 @@ impl WorkerSandbox {
             Exit::Code(0) if output.len() > MAX_FILE_BYTES => Err(too_large()),
             Exit::Code(0) => Ok(Some(output)),
             Exit::Code(ABSENT) => Ok(None),
+            Exit::Code(IS_FOLDER) => Err(SandboxError::IsFolder(path.into())),
             Exit::Code(_) => Err(SandboxError::Refused(paddock_core::text::first_line(
                 &String::from_utf8_lossy(&output),
                 500,
@@ -260,7 +264,7 @@ impl Sandbox for WorkerSandbox {
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
         let resolved = self
-            .file_operation(&["resolve", path], &[])
+            .file_operation("resolve", path, &[])
             .await?
             .unwrap_or_default();
         String::from_utf8(resolved).map_err(|_| {
@@ -269,21 +273,18 @@ impl Sandbox for WorkerSandbox {
     }
 
     async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
-        self.file_operation(&["read", path, &(MAX_FILE_BYTES + 1).to_string()], &[])
-            .await
+        self.file_operation("read", path, &[]).await
     }
 
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
         if content.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
-        self.file_operation(&["write", path], content)
-            .await
-            .map(drop)
+        self.file_operation("write", path, content).await.map(drop)
     }
 
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {
-        let deleted = self.file_operation(&["delete", path], &[]).await?;
+        let deleted = self.file_operation("delete", path, &[]).await?;
         deleted
             .map(drop)
             .ok_or_else(|| SandboxError::Refused(format!("{path} does not exist.")))

@@ -1,10 +1,12 @@
 //! Tools that reach the web from this computer, not from the sandbox.
 
 mod fetch;
+mod page;
 mod search;
 
-pub use fetch::FetchUrl;
-pub use search::{SearchProvider, WebSearch};
+pub(crate) use fetch::FetchUrl;
+pub(crate) use search::WebSearch;
+pub use search::{SearchProvider, SearchService};
 
 use paddock_core::problem::root_cause;
 use paddock_core::tool::ToolError;

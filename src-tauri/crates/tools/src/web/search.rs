@@ -1,25 +1,20 @@
+//! `web_search`.
+
 use super::{body, client, failed, shortened};
-use crate::arguments::{Arguments, Kind, Signature, optional, required};
-use async_trait::async_trait;
-use paddock_core::gate::Cleared;
-use paddock_core::sandbox::Sandbox;
+use crate::prelude::*;
 use paddock_core::text::count;
-use paddock_core::tool::{Tool, ToolContext, ToolError, ToolOutput, ToolSpec};
 use reqwest::Url;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const USUAL_RESULTS: u64 = 5;
 const SNIPPET_CHARS: usize = 240;
 
-const WEB_SEARCH: Signature = Signature {
-    name: "web_search",
-    description: "Search the web. Read a result with fetch_url.",
-    parameters: &[
-        required("query", Kind::Text, ""),
-        optional("max_results", Kind::Count(20), ""),
-    ],
-};
+/// Search the web. Read a result with fetch_url.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct WebSearch {
+    query: String,
+    max_results: Option<Count<1, 20>>,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
 #[serde(rename_all = "snake_case")]
@@ -30,55 +25,31 @@ pub enum SearchProvider {
 }
 
 #[derive(Clone)]
-pub struct WebSearch {
+pub struct SearchService {
     pub provider: SearchProvider,
     /// In place of the provider's own address. SearXNG has none.
     pub base_url: Option<String>,
     pub key: Option<String>,
 }
 
-#[async_trait]
-impl Tool for WebSearch {
-    fn spec(&self) -> ToolSpec {
-        WEB_SEARCH.spec()
-    }
+impl TypedTool for WebSearch {
+    const NAME: &str = "web_search";
+    const KIND: ToolKind = ToolKind::WebSearch;
+    type Needs = SearchService;
 
-    async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        WEB_SEARCH.normalise(input, sandbox).await
-    }
-
-    async fn execute(
-        &self,
-        call: Cleared,
-        context: ToolContext<'_>,
-    ) -> Result<ToolOutput, ToolError> {
-        let most = call.input().count("max_results").unwrap_or(USUAL_RESULTS);
+    async fn run(self, service: &SearchService, context: ToolContext<'_>) -> Result<ToolOutput> {
+        let most = self.max_results.map_or(USUAL_RESULTS, |most| most.0);
         let Some(answer) = context
             .stop
-            .run_until_cancelled(self.ask(call.input().text("query"), most))
+            .run_until_cancelled(service.ask(&self.query, most))
             .await
         else {
             return Ok(ToolOutput::stopped());
         };
         let answer = answer?;
-        let results = answer
-            .get("results")
-            .or(answer.pointer("/web/results"))
-            .and_then(Value::as_array);
-        let describe = |(rank, result): (u64, &Value)| {
-            let snippet = [result.text("content"), result.text("description")]
-                .concat()
-                .replace("<strong>", "")
-                .replace("</strong>", "");
-            let snippet = snippet.split_whitespace().collect::<Vec<_>>().join(" ");
-            let title = shortened(result.text("title"), SNIPPET_CHARS, "…");
-            let snippet = shortened(&snippet, SNIPPET_CHARS - 1, "…");
-            json!({ "id": format!("r{rank}"), "rank": rank, "title": title, "url": result.text("url"), "snippet": snippet }).to_string()
-        };
-        let lines: Vec<_> = (1..=most)
-            .zip(results.into_iter().flatten())
-            .map(describe)
-            .collect();
+        let results = answer.get("results").or(answer.pointer("/web/results"));
+        let results = results.and_then(Value::as_array).into_iter().flatten();
+        let lines: Vec<_> = (1..=most).zip(results).map(describe).collect();
         let advice = if lines.is_empty() {
             "[Nothing was found. Try other words.]"
         } else {
@@ -91,8 +62,23 @@ impl Tool for WebSearch {
     }
 }
 
-impl WebSearch {
-    async fn ask(&self, query: &str, most: u64) -> Result<Value, ToolError> {
+fn describe((rank, result): (u64, &Value)) -> String {
+    let text = |name| result.get(name).and_then(Value::as_str).unwrap_or_default();
+    let snippet = [text("content"), text("description")].concat();
+    let snippet = snippet.replace("<strong>", "").replace("</strong>", "");
+    let snippet = snippet.split_whitespace().collect::<Vec<_>>().join(" ");
+    let described = json!({
+        "id": format!("r{rank}"),
+        "rank": rank,
+        "title": shortened(text("title"), SNIPPET_CHARS, "…"),
+        "url": text("url"),
+        "snippet": shortened(&snippet, SNIPPET_CHARS - 1, "…"),
+    });
+    described.to_string()
+}
+
+impl SearchService {
+    async fn ask(&self, query: &str, most: u64) -> Result<Value> {
         let address = |usual: &str, path: &str, parameters: &[(&str, &str)]| {
             let base = self
                 .base_url

@@ -10,7 +10,7 @@ import { Dot } from "../../../components/Marks";
 import { ProblemNotice } from "../../../components/Notice";
 import { CallPreview } from "../../../features/approval/CallPreview";
 import { RuleList } from "../../../features/policy/RuleList";
-import { isGoing, metNoGate, stepTone } from "../../../features/runs/status";
+import { isGoing, stepTone } from "../../../features/runs/status";
 import { folderInPlace } from "../../../features/sandbox/places";
 import {
   capitalized,
@@ -48,7 +48,7 @@ export const StepDetails = memo(function StepDetails({ summary, step, nextCheckp
           {capitalized(step.state)}
           {step.result && step.result !== step.state && ` · ${step.result}`}
         </Fact>
-        {step.gates && !metNoGate(step) && (
+        {step.gates && !step.inherited && (
           <Fact name="Gates">
             <GateChips step={step} />
           </Fact>

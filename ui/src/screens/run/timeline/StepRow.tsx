@@ -1,7 +1,6 @@
 import { memo } from "react";
 import type { Live, Step } from "../../../api/generated";
 import { LineCounts } from "../../../components/Marks";
-import { metNoGate } from "../../../features/runs/status";
 import { clock, count, duration, money, roughDuration } from "../../../lib/format";
 import { StepMark } from "../StepMark";
 import { isInstant, stepTimes } from "../stepTimes";
@@ -11,14 +10,14 @@ import { LiveActivity } from "./LiveActivity";
 import { TimeBar } from "./TimeBar";
 import "./StepRow.css";
 
-const ONLY_LINE_COUNTS = /^\+\d+ −\d+$/;
+const REPORT_LINE_COUNTS: Step["tool_kind"][] = ["write", "draft", "edit", "editor"];
 
 type Props = { step: Step; runStart: string; now: number; length: number; live?: Live } & Bar;
 
 /** The engine has already made a step's texts safe to show. */
 export const StepRow = memo(function StepRow({ step, runStart, now, length, live, ...bar }: Props) {
   const changes = step.checkpoint?.changes;
-  const result = changes && ONLY_LINE_COUNTS.test(step.result) ? "" : step.result;
+  const result = changes && REPORT_LINE_COUNTS.includes(step.tool_kind) ? "" : step.result;
   const description = [step.subject, result].filter(Boolean).join(" · ");
   return (
     <div className="step" data-step={step.index} data-kind={step.kind} data-state={step.state}>
@@ -49,7 +48,7 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
       {!isInstant(step) && <TimeBar step={step} bar={bar} from={0} length={length} />}
       {step.gates && (
         <span className="step-extra step-verdict small muted">
-          {!metNoGate(step) && <GateChips step={step} />}
+          {!step.inherited && <GateChips step={step} />}
           <span className="truncate" title={step.verdict}>
             {step.verdict}
           </span>
@@ -64,6 +63,6 @@ function measure(step: Step, now: number): string {
   if (step.cost_usd !== null) return money(step.cost_usd);
   const { waitMs, workMs } = stepTimes(step, now);
   if (step.state === "waiting") return roughDuration(waitMs);
-  if (step.state === "denied" || metNoGate(step)) return "";
+  if (step.state === "denied" || step.inherited) return "";
   return step.ended_at ? duration(workMs) : roughDuration(workMs);
 }

@@ -3,15 +3,16 @@
 //! A repository also holds stashes, rewritten commits and files that were staged once. Those are
 //! where a secret lingers after its owner has taken it out, so they stay behind.
 
-use super::{Repository, io_error, make_folder, pack};
+use super::{Repository, io_error, pack};
 use crate::platform;
 use gix::ObjectId;
 use gix::objs::Kind;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use gix::odb::pack::cache::lru::MemoryCappedHashmap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// Written in place of the user's, whose remote addresses can hold tokens and whose settings can name programs.
+/// In place of the user's, whose remotes can hold tokens and whose settings can name programs.
 const CLEAN_CONFIG: &str =
     "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n";
 const COPIED_REFS: [&str; 3] = ["refs/heads/", "refs/remotes/", "refs/tags/"];
@@ -23,7 +24,7 @@ pub(in crate::copy) struct History<'a> {
     refs: BTreeMap<String, ObjectId>,
     objects: HashSet<ObjectId>,
     /// The files in it, at any time, that must be kept from the agent.
-    pub secrets: BTreeSet<String>,
+    pub secrets: Vec<String>,
 }
 
 impl Repository {
@@ -34,78 +35,26 @@ impl Repository {
         give_up: &dyn Fn() -> bool,
     ) -> io::Result<History<'_>> {
         let mut git = self.open()?;
-        git.objects.set_pack_cache(|| {
-            Box::new(gix::odb::pack::cache::lru::MemoryCappedHashmap::new(
-                CACHE_BYTES,
-            ))
-        });
+        git.objects
+            .set_pack_cache(|| Box::new(MemoryCappedHashmap::new(CACHE_BYTES)));
         let refs = refs_of(&git)?;
-        let mut secrets = BTreeSet::new();
+        let mut secrets = Vec::new();
         let mut judged = HashSet::new();
         let mut judge = |path: &str| {
-            if !judged.contains(path) {
-                judged.insert(path.to_owned());
-                secrets.extend(is_secret(path).then(|| path.to_owned()));
+            if judged.insert(path.to_owned()) && is_secret(path) {
+                secrets.push(path.to_owned());
             }
         };
         let mut objects = HashSet::new();
-        for (path, id) in self
-            .staged()
-            .ok_or_else(|| io_error("its index cannot be read"))?
-        {
+        let staged = self.staged();
+        for (path, id) in staged.ok_or_else(|| io_error("its index cannot be read"))? {
             judge(&path);
             objects.insert(id);
         }
-
-        // A tree is visited under each name that it has had, since rules go by path.
-        let mut visited = HashSet::new();
         let head = git.head_id().ok().map(gix::Id::detach);
-        let mut pending: Vec<_> = refs
-            .values()
-            .copied()
-            .chain(head)
-            .map(|id| (id, String::new()))
-            .collect();
-        while let Some((id, mut path)) = pending.pop().filter(|_| !give_up()) {
-            if !visited.insert((id, path.clone())) {
-                continue;
-            }
-            // A shallow clone lacks the parents of its oldest commits.
-            let Some(object) = git.try_find_object(id).map_err(io_error)? else {
-                continue;
-            };
-            objects.insert(id);
-            match object.kind {
-                Kind::Blob => {}
-                Kind::Tag => pending.push((
-                    object.into_tag().target_id().map_err(io_error)?.detach(),
-                    path,
-                )),
-                Kind::Commit => {
-                    let commit = object.into_commit();
-                    pending.extend(
-                        commit
-                            .parent_ids()
-                            .map(|parent| (parent.detach(), String::new())),
-                    );
-                    pending.push((commit.tree_id().map_err(io_error)?.detach(), path));
-                }
-                Kind::Tree => {
-                    let folder_length = path.len();
-                    for entry in object.into_tree().iter() {
-                        let entry = entry.map_err(io_error)?;
-                        path.truncate(folder_length);
-                        path.push_str(&String::from_utf8_lossy(entry.filename()));
-                        if entry.mode().is_tree() {
-                            pending.push((entry.object_id(), format!("{path}/")));
-                        } else if !entry.mode().is_commit() {
-                            judge(&path);
-                            objects.insert(entry.object_id());
-                        }
-                    }
-                }
-            }
-        }
+        let tips = refs.values().copied().chain(head);
+        objects.extend(reachable(&git, tips, judge, give_up)?);
+        secrets.sort();
         Ok(History {
             repository: self,
             git,
@@ -116,15 +65,64 @@ impl Repository {
     }
 }
 
+/// The objects that `tips` lead to. `on_file` gets each path that a file has had.
+fn reachable(
+    git: &gix::Repository,
+    tips: impl Iterator<Item = ObjectId>,
+    mut on_file: impl FnMut(&str),
+    give_up: &dyn Fn() -> bool,
+) -> io::Result<HashSet<ObjectId>> {
+    let mut objects = HashSet::new();
+    // A tree is visited under each name that it has had, since rules go by path.
+    let mut visited = HashSet::new();
+    let mut pending: Vec<_> = tips.map(|id| (id, String::new())).collect();
+    while let Some((id, mut path)) = pending.pop()
+        && !give_up()
+    {
+        if !visited.insert((id, path.clone())) {
+            continue;
+        }
+        // A shallow clone lacks the parents of its oldest commits.
+        let Some(object) = git.try_find_object(id).map_err(io_error)? else {
+            continue;
+        };
+        objects.insert(id);
+        match object.kind {
+            Kind::Blob => {}
+            Kind::Tag => {
+                let target = object.into_tag().target_id().map_err(io_error)?.detach();
+                pending.push((target, path));
+            }
+            Kind::Commit => {
+                let commit = object.into_commit();
+                for parent in commit.parent_ids() {
+                    pending.push((parent.detach(), String::new()));
+                }
+                pending.push((commit.tree_id().map_err(io_error)?.detach(), path));
+            }
+            Kind::Tree => {
+                let folder_length = path.len();
+                for entry in object.into_tree().iter() {
+                    let entry = entry.map_err(io_error)?;
+                    path.truncate(folder_length);
+                    path.push_str(&String::from_utf8_lossy(entry.filename()));
+                    if entry.mode().is_tree() {
+                        pending.push((entry.object_id(), format!("{path}/")));
+                    } else if !entry.mode().is_commit() {
+                        on_file(&path);
+                        objects.insert(entry.object_id());
+                    }
+                }
+            }
+        }
+    }
+    Ok(objects)
+}
+
 fn refs_of(git: &gix::Repository) -> io::Result<BTreeMap<String, ObjectId>> {
     let mut refs = BTreeMap::new();
-    for mut reference in git
-        .references()
-        .map_err(io_error)?
-        .all()
-        .map_err(io_error)?
-        .flatten()
-    {
+    let references = git.references().map_err(io_error)?;
+    for mut reference in references.all().map_err(io_error)?.flatten() {
         let name = reference.name().as_bstr().to_string();
         if COPIED_REFS.iter().any(|start| name.starts_with(start))
             && let Ok(id) = reference.follow_to_object()
@@ -137,11 +135,11 @@ fn refs_of(git: &gix::Repository) -> io::Result<BTreeMap<String, ObjectId>> {
 
 impl History<'_> {
     /// Makes `target` a repository that refers to nothing outside itself.
-    /// It copies and never links, since the agent could write through a hard link into the user's objects.
+    /// It copies and never links, since the agent could write through a hard link to the original.
     pub fn copy_to(&self, target: &Path) -> io::Result<()> {
         let Repository { own, common, .. } = self.repository;
-        for folder in ["", "objects/pack", "refs/heads", "refs/tags", "info"] {
-            make_folder(&target.join(folder))?;
+        for folder in ["objects/pack", "refs/heads", "refs/tags", "info"] {
+            fs::create_dir_all(target.join(folder))?;
         }
         let mut missing = self.objects.clone();
         for store in object_stores(common) {
@@ -154,19 +152,19 @@ impl History<'_> {
             .collect();
         fs::write(target.join("packed-refs"), lines)?;
         fs::write(target.join("config"), CLEAN_CONFIG)?;
-        let shared_indices = names_in(own).filter(|name| name.starts_with("sharedindex."));
-        let own_files = ["HEAD", "index"]
-            .map(String::from)
-            .into_iter()
-            .chain(shared_indices)
-            .map(|name| (own, name));
-        for (folder, name) in
-            own_files.chain(["shallow", "info/exclude"].map(|name| (common, name.into())))
-        {
-            if folder.join(&name).is_file() {
-                fs::copy(folder.join(&name), target.join(&name))?;
+        let copy_file = |folder: &Path, name: &str| -> io::Result<()> {
+            if folder.join(name).is_file() {
+                fs::copy(folder.join(name), target.join(name))?;
             }
+            Ok(())
+        };
+        copy_file(own, "HEAD")?;
+        copy_file(own, "index")?;
+        for name in names_in(own).filter(|name| name.starts_with("sharedindex.")) {
+            copy_file(own, &name)?;
         }
+        copy_file(common, "shallow")?;
+        copy_file(common, "info/exclude")?;
         give_all_to_agent(target)
     }
 
@@ -181,15 +179,13 @@ impl History<'_> {
             pack::copy(&self.git, &store.join("pack").join(name), target, missing)?;
         }
         for folder in names_in(store).filter(|name| name.len() == 2) {
-            for name in names_in(&store.join(&folder)) {
-                if ObjectId::from_hex(format!("{folder}{name}").as_bytes())
-                    .is_ok_and(|id| missing.remove(&id))
-                {
-                    fs::create_dir_all(target.join(&folder))?;
-                    fs::copy(
-                        store.join(&folder).join(&name),
-                        target.join(&folder).join(&name),
-                    )?;
+            let from = store.join(&folder);
+            let to = target.join(&folder);
+            for name in names_in(&from) {
+                let id = ObjectId::from_hex(format!("{folder}{name}").as_bytes());
+                if id.is_ok_and(|id| missing.remove(&id)) {
+                    fs::create_dir_all(&to)?;
+                    fs::copy(from.join(&name), to.join(&name))?;
                 }
             }
         }
@@ -206,12 +202,9 @@ fn object_stores(common: &Path) -> Vec<PathBuf> {
             && !stores.contains(&store)
         {
             let alternates = fs::read_to_string(store.join("info/alternates")).unwrap_or_default();
-            pending.extend(
-                alternates
-                    .lines()
-                    .filter(|line| !line.starts_with('#'))
-                    .map(|line| store.join(line)),
-            );
+            for line in alternates.lines().filter(|line| !line.starts_with('#')) {
+                pending.push(store.join(line));
+            }
             stores.push(store);
         }
     }
@@ -228,5 +221,8 @@ fn names_in(folder: &Path) -> impl Iterator<Item = String> + use<> {
 
 fn give_all_to_agent(path: &Path) -> io::Result<()> {
     platform::give_to_agent(path)?;
-    names_in(path).try_for_each(|name| give_all_to_agent(&path.join(name)))
+    for name in names_in(path) {
+        give_all_to_agent(&path.join(name))?;
+    }
+    Ok(())
 }

@@ -5,10 +5,10 @@ mod pack;
 
 use super::ignore_rules::IgnoreSources;
 use super::{Forbids, tree};
-use crate::platform;
 use gix::ObjectId;
+use paddock_core::tool_kind::ToolKind;
 use serde::{Deserialize, Serialize};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fmt, fs, io};
@@ -36,26 +36,18 @@ pub struct RepositoryOutlook {
 
 impl RepositoryOutlook {
     pub fn of(folder: &Path, forbids: Forbids<'_>) -> Self {
+        let mut outlook = Self::default();
         let Some(repository) = Repository::around(folder) else {
-            return Self::default();
+            return outlook;
         };
-        if !repository.prefix.is_empty() {
-            return Self {
-                root: Some(repository.root.display().to_string()),
-                ..Self::default()
-            };
-        }
         let deadline = Instant::now() + OUTLOOK_TIME;
-        let history = repository.history(&|path| forbids("read_file", path).is_some(), &|| {
-            Instant::now() > deadline
-        });
-        Self {
-            root: None,
-            tracked_secrets: history
-                .into_iter()
-                .flat_map(|history| history.secrets)
-                .collect(),
+        let is_secret = |path: &str| forbids(ToolKind::Read, path).is_some();
+        if !repository.prefix.is_empty() {
+            outlook.root = Some(repository.root.display().to_string());
+        } else if let Ok(history) = repository.history(&is_secret, &|| Instant::now() > deadline) {
+            outlook.tracked_secrets = history.secrets;
         }
+        outlook
     }
 }
 
@@ -91,11 +83,8 @@ pub(super) struct Committed {
 impl Committed {
     pub fn in_head(&self, path: &str) -> Option<Vec<u8>> {
         let tree = self.git.head_tree().ok()?;
-        self.blob(
-            tree.lookup_entry_by_path(format!("{}{path}", self.prefix))
-                .ok()??
-                .object_id(),
-        )
+        let entry = tree.lookup_entry_by_path(format!("{}{path}", self.prefix));
+        self.blob(entry.ok()??.object_id())
     }
 
     pub fn in_index(&self, path: &str) -> Option<Vec<u8>> {
@@ -112,6 +101,7 @@ pub(super) struct Repository {
     /// Holds HEAD and the index. In a linked worktree it differs from `common`.
     own: PathBuf,
     common: PathBuf,
+    /// From the root to the user's folder.
     prefix: String,
 }
 
@@ -123,9 +113,11 @@ impl Repository {
                 Ok(text) => root.join(text.strip_prefix("gitdir:")?.trim()),
                 Err(_) => marker,
             };
-            own.join("HEAD").exists().then_some(())?;
-            let common = fs::read_to_string(own.join("commondir"))
-                .map_or_else(|_| own.clone(), |text| own.join(text.trim()));
+            if !own.join("HEAD").exists() {
+                return None;
+            }
+            let to_common = fs::read_to_string(own.join("commondir")).unwrap_or_default();
+            let common = own.join(to_common.trim());
             let prefix = folder
                 .strip_prefix(root)
                 .ok()?
@@ -141,25 +133,21 @@ impl Repository {
         })
     }
 
-    /// Tracked paths below the user's folder, with the folders that lead to them. `None` if the index cannot be read.
+    /// Tracked paths below the user's folder, with the folders that lead to them.
+    /// `None` if the index cannot be read.
     pub fn tracked(&self) -> Option<HashSet<String>> {
-        let files = self.index()?;
-        Some(
-            files
-                .keys()
-                .flat_map(|path| tree::folders_of(path).chain([path.as_str()]))
-                .map(str::to_owned)
-                .collect(),
-        )
+        let mut paths = HashSet::new();
+        for (path, _) in self.staged()? {
+            paths.extend(tree::folders_of(&path).map(String::from));
+            paths.insert(path);
+        }
+        Some(paths)
     }
 
     /// Reads none of the settings outside the repository, and runs no program.
     fn open(&self) -> io::Result<gix::Repository> {
-        let mut git = gix::open_opts(
-            &self.own,
-            gix::open::Options::isolated().open_path_as_is(true),
-        )
-        .map_err(io_error)?;
+        let options = gix::open::Options::isolated().open_path_as_is(true);
+        let mut git = gix::open_opts(&self.own, options).map_err(io_error)?;
         git.objects.ignore_replacements = true;
         Ok(git)
     }
@@ -173,30 +161,19 @@ impl Repository {
     }
 
     pub fn tip_of(&self, branch: &str) -> Option<String> {
-        Some(
-            self.open()
-                .ok()?
-                .find_reference(branch)
-                .ok()?
-                .try_id()?
-                .to_string(),
-        )
+        let git = self.open().ok()?;
+        Some(git.find_reference(branch).ok()?.try_id()?.to_string())
     }
 
     pub fn committed(&self) -> Option<Committed> {
         Some(Committed {
             git: self.open().ok()?,
             prefix: self.prefix.clone(),
-            index: self.index()?,
+            index: self.staged()?.into_iter().collect(),
         })
     }
 
-    /// The staged version of each tracked file below the user's folder.
-    fn index(&self) -> Option<HashMap<String, ObjectId>> {
-        self.staged().map(HashMap::from_iter)
-    }
-
-    /// A file with a conflict has several entries.
+    /// The staged version of each tracked file below the user's folder. A conflict has several.
     fn staged(&self) -> Option<Vec<(String, ObjectId)>> {
         let file = self.own.join("index");
         if !file.exists() {
@@ -205,12 +182,8 @@ impl Repository {
         let index =
             gix::index::File::at(file, gix::hash::Kind::Sha1, true, Default::default()).ok()?;
         let below = |entry: &gix::index::Entry| {
-            Some((
-                String::from_utf8_lossy(entry.path(&index))
-                    .strip_prefix(&self.prefix)?
-                    .to_owned(),
-                entry.id,
-            ))
+            let path = String::from_utf8_lossy(entry.path(&index));
+            Some((path.strip_prefix(&self.prefix)?.to_owned(), entry.id))
         };
         Some(index.entries().iter().filter_map(below).collect())
     }
@@ -223,24 +196,18 @@ impl Repository {
         let global = ignore::gitignore::gitconfig_excludes_path()
             .map(read)
             .unwrap_or_default();
-        let mut sources = IgnoreSources {
-            prefix: self.prefix.clone(),
-            ..Default::default()
-        };
-        sources.by_folder.insert(
-            String::new(),
-            global + &read(self.common.join("info/exclude")),
-        );
+        let local = read(self.common.join("info/exclude"));
+        let mut by_folder = BTreeMap::from([(String::new(), global + &local)]);
         if !self.prefix.is_empty() {
             for folder in tree::folders_of(self.prefix.trim_end_matches('/')).chain([""]) {
-                sources
-                    .by_folder
-                    .entry(folder.into())
-                    .or_default()
-                    .push_str(&read(self.root.join(folder).join(".gitignore")));
+                let rules = read(self.root.join(folder).join(".gitignore"));
+                by_folder.entry(folder.into()).or_default().push_str(&rules);
             }
         }
-        sources
+        IgnoreSources {
+            prefix: self.prefix.clone(),
+            by_folder,
+        }
     }
 
     /// A subfolder's history would bring the rest of the repository with it.
@@ -250,11 +217,6 @@ impl Repository {
             .to_lowercase();
         self.prefix.is_empty() && !UNCOPYABLE.iter().any(|setting| config.contains(setting))
     }
-}
-
-pub(super) fn make_folder(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path)?;
-    platform::give_to_agent(path)
 }
 
 fn io_error(error: impl fmt::Display) -> io::Error {

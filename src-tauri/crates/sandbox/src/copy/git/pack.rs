@@ -1,4 +1,4 @@
-//! Copying a pack without the objects that are not wanted, and without compressing the others again.
+//! Copying only the wanted objects of a pack, without compressing them again.
 //!
 //! The formats are those of `gitformat-pack`: version 2 of both the pack and its index.
 
@@ -24,7 +24,15 @@ struct Kept<'a> {
     compressed: &'a [u8],
 }
 
-/// Copies the pack's objects that are `missing` into the folder `objects`, and takes them out of that set.
+/// One object in the index, which is sorted by id.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Row {
+    id: ObjectId,
+    crc: u32,
+    offset: u64,
+}
+
+/// Copies the pack's `missing` objects into the folder `objects`, and takes them out of that set.
 pub(super) fn copy(
     git: &gix::Repository,
     index: &Path,
@@ -62,11 +70,10 @@ pub(super) fn copy(
         .chain([bundle.pack.pack_end() as u64]);
     let loose = gix::odb::loose::Store::at(objects, SHA1);
     let mut kept = Vec::new();
-    for (&(offset, id), end) in entries
-        .iter()
-        .zip(ends)
-        .filter(|((_, id), _)| ids.contains(id))
-    {
+    for (&(offset, id), end) in entries.iter().zip(ends) {
+        if !ids.contains(&id) {
+            continue;
+        }
         let entry = bundle.pack.entry(offset).map_err(io_error)?;
         // Offsets move, so a delta names its base by id.
         let header = match entry.header {
@@ -96,90 +103,63 @@ pub(super) fn copy(
             }
         }
     }
-    if kept.is_empty() {
-        Ok(())
-    } else {
-        write(&kept, &target)
+    if !kept.is_empty() {
+        write(&kept, &target)?;
     }
+    Ok(())
 }
 
 fn write(objects: &[Kept<'_>], index_file: &Path) -> io::Result<()> {
-    let mut pack = Checksummed::create(&index_file.with_extension("pack"))?;
-    pack.add(&pack::data::header::encode(
-        pack::data::Version::V2,
-        objects.len() as u32,
-    ))?;
+    let header = pack::data::header::encode(pack::data::Version::V2, objects.len() as u32);
+    let mut parts = vec![header.as_slice()];
+    let mut length = header.len() as u64;
     let mut rows = Vec::new();
-    for Kept {
-        id,
-        header,
-        compressed,
-    } in objects
-    {
+    for object in objects {
+        let offset = length;
         let mut crc = crc32fast::Hasher::new();
-        crc.update(header);
-        crc.update(compressed);
-        rows.push((*id, crc.finalize(), pack.length));
-        pack.add(header)?;
-        pack.add(compressed)?;
+        for part in [object.header.as_slice(), object.compressed] {
+            crc.update(part);
+            length += part.len() as u64;
+            parts.push(part);
+        }
+        rows.push(Row {
+            id: object.id,
+            crc: crc.finalize(),
+            offset,
+        });
     }
-    let pack_checksum = pack.finish()?;
+    let pack_checksum = write_with_checksum(&index_file.with_extension("pack"), &parts)?;
 
     rows.sort();
-    let mut index = Checksummed::create(index_file)?;
-    index.add(INDEX_HEADER)?;
+    let mut index = INDEX_HEADER.to_vec();
     for first_byte in 0..=u8::MAX {
-        let so_far = rows.partition_point(|(id, ..)| id.first_byte() <= first_byte);
-        index.add(&(so_far as u32).to_be_bytes())?;
+        let so_far = rows.partition_point(|row| row.id.first_byte() <= first_byte);
+        index.extend((so_far as u32).to_be_bytes());
     }
-    rows.iter()
-        .try_for_each(|(id, ..)| index.add(id.as_bytes()))?;
-    rows.iter()
-        .try_for_each(|(_, crc, _)| index.add(&crc.to_be_bytes()))?;
+    index.extend(rows.iter().flat_map(|row| row.id.as_bytes()));
+    index.extend(rows.iter().flat_map(|row| row.crc.to_be_bytes()));
     let mut large_offsets = Vec::new();
-    for &(.., offset) in &rows {
-        let small = u32::try_from(offset)
-            .ok()
-            .filter(|offset| *offset < LARGE_OFFSET);
-        index.add(
-            &small
-                .unwrap_or(LARGE_OFFSET | large_offsets.len() as u32)
-                .to_be_bytes(),
-        )?;
-        large_offsets.extend(small.is_none().then_some(offset));
+    for Row { offset, .. } in rows {
+        if offset < u64::from(LARGE_OFFSET) {
+            index.extend((offset as u32).to_be_bytes());
+        } else {
+            index.extend((LARGE_OFFSET | large_offsets.len() as u32).to_be_bytes());
+            large_offsets.push(offset);
+        }
     }
-    large_offsets
-        .iter()
-        .try_for_each(|offset| index.add(&offset.to_be_bytes()))?;
-    index.add(pack_checksum.as_bytes())?;
-    index.finish().map(drop)
+    index.extend(large_offsets.into_iter().flat_map(u64::to_be_bytes));
+    write_with_checksum(index_file, &[index.as_slice(), pack_checksum.as_bytes()]).map(drop)
 }
 
-/// A file that ends in the hash of its content.
-struct Checksummed {
-    file: BufWriter<File>,
-    hasher: gix::hash::Hasher,
-    length: u64,
-}
-
-impl Checksummed {
-    fn create(path: &Path) -> io::Result<Self> {
-        Ok(Self {
-            file: BufWriter::new(File::create(path)?),
-            hasher: gix::hash::hasher(SHA1),
-            length: 0,
-        })
+fn write_with_checksum(path: &Path, parts: &[&[u8]]) -> io::Result<ObjectId> {
+    let mut file = BufWriter::new(File::create(path)?);
+    let mut hasher = gix::hash::hasher(SHA1);
+    for part in parts {
+        hasher.update(part);
+        file.write_all(part)?;
     }
-
-    fn add(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.hasher.update(bytes);
-        self.length += bytes.len() as u64;
-        self.file.write_all(bytes)
-    }
-
-    fn finish(mut self) -> io::Result<ObjectId> {
-        let checksum = self.hasher.try_finalize().map_err(io_error)?;
-        self.file.write_all(checksum.as_bytes())?;
-        self.file.flush().map(|()| checksum)
-    }
+    let checksum = hasher.try_finalize().map_err(io_error)?;
+    file.write_all(checksum.as_bytes())?;
+    file.flush()?;
+    Ok(checksum)
 }

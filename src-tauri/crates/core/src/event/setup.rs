@@ -1,0 +1,39 @@
+//! What a run starts with.
+
+use crate::Money;
+use crate::sandbox::Place;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+/// What was chosen for a run.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Setup {
+    pub task: String,
+    pub workspace: String,
+    /// The model's name in the configuration.
+    pub model: String,
+    /// The model's name at its server.
+    pub model_id: String,
+    /// Preset names and absolute paths.
+    pub policies: Vec<String>,
+    #[ts(type = "Record<string, JsonValue>")]
+    pub context: Map<String, Value>,
+    #[serde(default)]
+    pub place: Place,
+    pub image: String,
+    /// Whether a person chose the image, so that the folder's next run gets it too.
+    pub own_image: bool,
+    /// Whether the sandbox's home is the one that this folder's runs share.
+    pub keep_home: bool,
+    /// Whether the copy has what git ignores.
+    pub with_ignored: bool,
+    /// Whether the copy has the history although that reveals a file which was left out.
+    pub with_history: bool,
+    pub budget_usd: Money,
+    /// The bundled sample with the scripted model. Its costs are pretend.
+    pub tour: bool,
+    /// The run whose conversation and files this one started with.
+    #[serde(default)]
+    pub forked_from: Option<String>,
+}

@@ -1,0 +1,28 @@
+//! How messages and answers reach a run.
+
+use crate::Result;
+use crate::approval::{Answer, Approval};
+use crate::event::Pause;
+use async_trait::async_trait;
+use serde::Serialize;
+use ts_rs::TS;
+
+/// A person's message that the model has not seen yet.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Queued {
+    pub id: i64,
+    pub text: String,
+}
+
+/// What people have left for a run, from this process or another.
+#[async_trait]
+pub trait Inbox: Send + Sync {
+    /// A message stays here until an event that carries its id is committed.
+    async fn messages(&self) -> Result<Vec<Queued>>;
+
+    /// The first answer, if there is one yet.
+    async fn answer(&self, approval: &Approval) -> Result<Option<Answer>>;
+
+    /// Returns when it is worth looking for an answer again. Fails if none can come in this process.
+    async fn wait(&self) -> Result<(), Pause>;
+}

@@ -1,0 +1,42 @@
+//! Writing files so that none is ever half there.
+
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Result};
+use std::io::Write;
+use std::path::Path;
+
+/// Replaces a file in one step. A link, as dotfile managers make, stays a link.
+pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let write = || -> std::io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(text.as_bytes())?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(&path).map(drop)?)
+    };
+    write().explain(Code::Storage, format!("Cannot write {}", path.display()))
+}
+
+/// The copy appears whole or not at all.
+pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    let copy = || -> std::io::Result<()> {
+        let parent = to.parent().unwrap_or(Path::new("."));
+        std::fs::create_dir_all(parent)?;
+        let draft = tempfile::tempdir_in(parent)?;
+        for entry in walkdir::WalkDir::new(from).min_depth(1).follow_links(true) {
+            let entry = entry?;
+            let place = draft
+                .path()
+                .join(entry.path().strip_prefix(from).unwrap_or(Path::new("")));
+            if entry.file_type().is_dir() {
+                std::fs::create_dir(place)?;
+            } else {
+                std::fs::copy(entry.path(), place)?;
+            }
+        }
+        std::fs::rename(draft.path(), to)
+    };
+    copy().explain(Code::Storage, format!("Cannot copy {}", from.display()))
+}

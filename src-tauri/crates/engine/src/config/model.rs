@@ -1,0 +1,95 @@
+//! One model's entry in the configuration.
+
+use paddock_core::money::{Price, Tariff};
+use paddock_models::{Api, Aws, Connection};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ModelConfig {
+    pub api: Api,
+    pub model: String,
+    pub base_url: Option<String>,
+    pub api_key_env: Option<String>,
+    pub max_output_tokens: Option<NonZeroU32>,
+    pub context_window: Option<NonZeroU32>,
+    pub price: Option<Price>,
+    pub idle_timeout_seconds: Option<NonZeroU32>,
+    pub region: Option<String>,
+    pub aws_profile: Option<String>,
+    pub api_version: Option<String>,
+    pub output_cap_field: Option<String>,
+    #[serde(default)]
+    pub extra_body: Map<String, Value>,
+}
+
+impl ModelConfig {
+    pub fn connection(&self, key: Option<String>) -> Connection {
+        Connection {
+            api: self.api,
+            base_url: self.base_url(),
+            model: self.model.clone(),
+            key,
+            aws: self.aws(),
+            idle_timeout: self
+                .idle_timeout_seconds
+                .map(|seconds| Duration::from_secs(seconds.get().into())),
+            api_version: self.api_version.clone(),
+            output_cap_field: self.output_cap_field.clone(),
+            extra_body: self.extra_body.clone(),
+        }
+    }
+
+    pub fn base_url(&self) -> String {
+        self.base_url
+            .clone()
+            .unwrap_or_else(|| self.api.default_base_url(&self.aws()))
+    }
+
+    pub fn aws(&self) -> Aws {
+        Aws {
+            region: self.region.clone(),
+            profile: self.aws_profile.clone(),
+        }
+    }
+
+    pub fn context_window(&self) -> Option<u64> {
+        self.context_window
+            .map(|window| window.get().into())
+            .or_else(|| paddock_models::prices::context_window(&self.model))
+    }
+
+    pub fn tariff(&self) -> Option<Tariff> {
+        self.price
+            .map(Tariff::from)
+            .or_else(|| paddock_models::prices::bundled(&self.model))
+    }
+
+    /// Anthropic's budget for reasoning, as its own API or Bedrock takes it.
+    pub fn thinking_tokens(&self) -> u64 {
+        let on_bedrock = || {
+            self.extra_body
+                .get("additionalModelRequestFields")?
+                .get("thinking")
+        };
+        self.extra_body
+            .get("thinking")
+            .or_else(on_bedrock)
+            .and_then(|thinking| thinking.get("budget_tokens")?.as_u64())
+            .unwrap_or(0)
+    }
+
+    /// Unless it is set, a reply may take a quarter of a small context.
+    pub fn output_cap(&self) -> u64 {
+        let usual = self
+            .context_window
+            .map_or(u32::MAX, |window| window.get().div_ceil(4))
+            .min(DEFAULT_OUTPUT_TOKENS);
+        self.max_output_tokens.map_or(usual, NonZeroU32::get).into()
+    }
+}

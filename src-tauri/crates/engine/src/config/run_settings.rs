@@ -1,0 +1,198 @@
+//! The sections that say how a run is limited, where it works, and who is asked.
+
+use paddock_core::Money;
+use paddock_core::sandbox::Place;
+use paddock_sandbox::docker::DEFAULT_IMAGE;
+use paddock_sandbox::provider::Limits;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::num::NonZeroU32;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Budget {
+    pub run_usd: Money,
+    pub day_usd: Option<Money>,
+    pub month_usd: Option<Money>,
+    pub max_steps: NonZeroU32,
+}
+
+impl Default for Budget {
+    fn default() -> Self {
+        Self {
+            run_usd: Money::dollars(1),
+            day_usd: None,
+            month_usd: None,
+            max_steps: NonZeroU32::MIN.saturating_add(199),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Sandbox {
+    kind: SandboxKind,
+    container: String,
+    host: String,
+    in_place: Option<String>,
+    /// In place of `~/.ssh/config`.
+    pub ssh_config: Option<String>,
+    pub image: String,
+    pub docker_host: Option<String>,
+    pub memory_mb: NonZeroU32,
+    pub cpus: f64,
+    pub processes: NonZeroU32,
+    pub keep_days: NonZeroU32,
+}
+
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SandboxKind {
+    #[default]
+    Docker,
+    Virtual,
+    Attach,
+    Ssh,
+}
+
+impl Default for Sandbox {
+    fn default() -> Self {
+        Self {
+            kind: SandboxKind::default(),
+            container: String::new(),
+            host: String::new(),
+            in_place: None,
+            ssh_config: None,
+            image: DEFAULT_IMAGE.into(),
+            docker_host: None,
+            memory_mb: NonZeroU32::MIN.saturating_add(4095),
+            cpus: 4.0,
+            processes: NonZeroU32::MIN.saturating_add(1023),
+            keep_days: NonZeroU32::MIN.saturating_add(29),
+        }
+    }
+}
+
+impl Sandbox {
+    pub(super) fn fault(&self) -> Option<&'static str> {
+        Some(match self.kind {
+            _ if !(0.01..=1024.0).contains(&self.cpus) => {
+                "cpus under [sandbox] must be from 0.01 to 1024"
+            }
+            SandboxKind::Attach if self.container.is_empty() => {
+                "kind = \"attach\" under [sandbox] needs a container"
+            }
+            SandboxKind::Ssh if self.host.is_empty() => {
+                "kind = \"ssh\" under [sandbox] needs a host"
+            }
+            _ if self.in_place.is_some() && self.place().in_place().is_none() => {
+                "in_place under [sandbox] goes with the kinds attach and ssh"
+            }
+            _ => return None,
+        })
+    }
+
+    pub fn place(&self) -> Place {
+        let in_place = self.in_place.clone();
+        match self.kind {
+            SandboxKind::Docker => Place::Docker,
+            SandboxKind::Virtual => Place::Virtual,
+            SandboxKind::Attach => Place::Attach {
+                container: self.container.clone(),
+                in_place,
+            },
+            SandboxKind::Ssh => Place::Ssh {
+                host: self.host.clone(),
+                in_place,
+            },
+        }
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits {
+            memory_mb: self.memory_mb.get(),
+            cpus: self.cpus,
+            processes: self.processes.get(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Policy {
+    pub default: String,
+    principal: Option<Principal>,
+    /// A file of entities in Cedar's JSON form.
+    pub entities: Option<String>,
+}
+
+/// The id is fixed, or else it is the value of a key in the run's context.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Principal {
+    #[serde(rename = "type")]
+    type_name: String,
+    id: Option<String>,
+    context_key: Option<String>,
+}
+
+impl Policy {
+    pub(super) fn fault(&self) -> Option<&'static str> {
+        let principal = self.principal.as_ref()?;
+        let is_unclear = principal.id.is_some() == principal.context_key.is_some();
+        is_unclear.then_some("principal under [policy] takes either id or context_key")
+    }
+
+    /// `None` if a principal is configured and cannot be resolved.
+    pub fn principal(&self, context: &Map<String, Value>) -> Option<String> {
+        let Some(principal) = &self.principal else {
+            return Some(paddock_policy::Judge::ANONYMOUS.into());
+        };
+        let from_context = || match context.get(principal.context_key.as_ref()?)? {
+            Value::String(text) => Some(text.clone()),
+            other => other.as_i64().map(|number| number.to_string()),
+        };
+        paddock_policy::principal(
+            &principal.type_name,
+            &principal
+                .id
+                .clone()
+                .or_else(from_context)
+                .filter(|id| !id.is_empty())?,
+        )
+    }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            default: paddock_policy::DEFAULT_PRESET.into(),
+            principal: None,
+            entities: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Approval {
+    pub allowed_tools: Option<Vec<String>>,
+    pub timeout_seconds: Option<NonZeroU32>,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct SlackConfig {
+    pub channel: String,
+    /// The member ids of those who may answer.
+    pub approvers: Vec<String>,
+    pub app_token_env: Option<String>,
+    pub bot_token_env: Option<String>,
+    api_url: Option<String>,
+}
+
+impl SlackConfig {
+    pub fn api_url(&self) -> &str {
+        self.api_url.as_deref().unwrap_or("https://slack.com/api")
+    }
+}

@@ -1,0 +1,132 @@
+//! Taking a run, or what runs have cost, out of Paddock.
+
+mod chain;
+mod masking;
+mod report;
+mod table;
+mod traces;
+
+pub use chain::{Verified, verify};
+
+use super::History;
+use crate::background::blocking;
+use crate::config::files;
+use paddock_core::event::Event;
+use paddock_core::json::read_stored;
+use paddock_core::problem::Explain;
+use paddock_core::user_file::expand_home;
+use paddock_core::{Code, Problem, Result, Timestamp};
+
+use serde::Deserialize;
+
+use std::path::PathBuf;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Export {
+    /// JSON Lines, which `paddock verify` checks.
+    Log { run: String },
+    /// One HTML file.
+    Report { run: String },
+    /// CSV, over the last `days` days.
+    Spending { days: u32 },
+}
+
+impl History {
+    /// Where the window offers to save an export.
+    pub fn export_path(&self, export: &Export) -> String {
+        let name = match export {
+            Export::Log { run } => format!("paddock-{run}.jsonl"),
+            Export::Report { run } => format!("paddock-{run}.html"),
+            Export::Spending { .. } => format!("paddock-spending-{}.csv", Timestamp::now().day()),
+        };
+        let folders = directories::UserDirs::new();
+        folders
+            .map(|folders| {
+                folders
+                    .download_dir()
+                    .unwrap_or(folders.home_dir())
+                    .join(&name)
+            })
+            .unwrap_or(name.into())
+            .display()
+            .to_string()
+    }
+
+    /// Refused as `busy` if the file exists, unless it may be replaced.
+    pub async fn export(&self, export: Export, path: &str, replace: bool) -> Result<PathBuf> {
+        let path = std::path::absolute(expand_home(path.trim()))
+            .explain(Code::Usage, "Cannot export to this path")?;
+        if path.is_dir() || path.parent().is_none_or(|folder| !folder.is_dir()) {
+            return Err(Problem::new(
+                Code::Usage,
+                format!("{} is not a file in a folder that exists.", path.display()),
+            ));
+        }
+        let is_export = path
+            .extension()
+            .is_some_and(|ending| ["jsonl", "html", "csv"].iter().any(|own| ending == *own));
+        if !is_export
+            && path.canonicalize().is_ok_and(|real| {
+                real.parent()
+                    .is_some_and(|folder| self.log.home.holds(folder))
+            })
+        {
+            return Err(Problem::new(
+                Code::Usage,
+                format!("{} is one of Paddock's own files.", path.display()),
+            ));
+        }
+        if path.exists() && !replace {
+            return Err(Problem::new(
+                Code::Busy,
+                format!("{} exists.", path.display()),
+            ));
+        }
+        let text = match &export {
+            Export::Log { run } => chain::lines(run, &self.masked_log(run).await?),
+            Export::Report { run } => {
+                let events = self
+                    .masked_log(run)
+                    .await?
+                    .into_iter()
+                    .map(|json| read_stored(&json));
+                report::page(
+                    &events
+                        .collect::<Result<Vec<Event>, _>>()
+                        .explain(Code::Storage, "Cannot read the log")?,
+                )
+            }
+            Export::Spending { days } => {
+                let since = Timestamp::now()
+                    .days_earlier(days.saturating_sub(1))
+                    .start_of_day();
+                let mut spent = self.log.store.spending_by_run(since).await?;
+                let masker = self.log.config()?.export_masker();
+                for (_, _, name) in &mut spent {
+                    *name = masker.mask(name);
+                }
+                table::spending(&spent)?
+            }
+        };
+        // A pipe or a device, such as standard output, is written to and not replaced.
+        blocking(move || {
+            if path.exists() && !path.is_file() {
+                std::fs::write(&path, text).explain(Code::Storage, "Cannot write the export")?;
+            } else {
+                files::replace(&path, &text)?;
+            }
+            Ok(path)
+        })
+        .await
+    }
+
+    /// Each event as JSON.
+    async fn masked_log(&self, run: &str) -> Result<Vec<String>> {
+        let masker = self.log.config()?.export_masker();
+        let last = self.log.run(run).await?.seq;
+        let stored = self.log.store.checked_log(run, last).await?;
+        blocking(move || Ok(masking::masked(masker, stored))).await
+    }
+}

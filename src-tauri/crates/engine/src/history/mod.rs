@@ -1,0 +1,96 @@
+//! Past runs: searching them, what they cost, exporting and deleting them.
+
+mod export;
+mod search;
+mod spending;
+
+pub use export::{Export, Verified, verify};
+pub use paddock_store::{CallVerdict, Filter, FilterChoices};
+pub use search::{CallRecord, Excerpt};
+pub use spending::Spending;
+
+use crate::background::blocking;
+use crate::log::Log;
+use crate::views::Views;
+use crate::workspace::Workspaces;
+use paddock_core::event::EventKind;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Problem, Result, Timestamp};
+use std::sync::Arc;
+
+const MAX_TITLE_CHARS: usize = 200;
+
+pub struct History {
+    pub(crate) log: Arc<Log>,
+    pub(crate) views: Arc<Views>,
+    pub(crate) workspaces: Arc<Workspaces>,
+}
+
+impl History {
+    /// An empty title brings back the task.
+    pub async fn rename(&self, run: &str, title: &str) -> Result<()> {
+        if title.chars().count() > MAX_TITLE_CHARS {
+            return Err(Problem::new(
+                Code::Usage,
+                "A name can have 200 characters at most.",
+            ));
+        }
+        let ownership = self.workspaces.claim_at_rest(run).await?;
+        ownership.journal.record(EventKind::Renamed {
+            title: title.split_whitespace().collect::<Vec<_>>().join(" "),
+        });
+        ownership.journal.commit().await
+    }
+
+    /// Removes a run with its log and its working copy. What it cost still counts towards budgets.
+    pub async fn delete(&self, run: &str) -> Result<()> {
+        self.remove_run(run).await?;
+        self.log.store.scrub().await
+    }
+
+    async fn remove_run(&self, run: &str) -> Result<()> {
+        let _lock = self.log.lock_at_rest(run).await?;
+        // The copy goes first: a run without one is whole, while a copy without a run would never be found again.
+        let copy = self.workspaces.working_copy(&self.log.run(run).await?);
+        let folder = self.log.home.runs().join(run);
+        blocking(move || {
+            copy.discard().and_then(|()| {
+                paddock_sandbox::copy::remove_tree(&folder)
+                    .explain(Code::Storage, "Cannot remove the run's files")
+            })
+        })
+        .await?;
+        self.log.store.delete(run).await?;
+        self.views.cache.forget(run).await;
+        self.log.changed(run);
+        Ok(())
+    }
+
+    /// Deletes the runs that ended longer ago than history is kept, and the working copies that have expired.
+    /// Age alone never takes changes that are still to be applied.
+    pub async fn tidy(&self, now: Timestamp) -> Result<()> {
+        let config = self.log.config()?;
+        if let Some(days) = config.history.keep_days {
+            let mut has_deleted = false;
+            for run in self
+                .log
+                .store
+                .ended_before(now.days_earlier(days.get()))
+                .await?
+            {
+                if self.workspaces.holds_work(&self.log.run(&run).await?).await {
+                    continue;
+                }
+                tracing::info!(run, "deleting a run that is older than history is kept");
+                match self.remove_run(&run).await {
+                    Ok(()) => has_deleted = true,
+                    Err(problem) => tracing::warn!(run, %problem, "the run was not deleted"),
+                }
+            }
+            if has_deleted {
+                self.log.store.scrub().await?;
+            }
+        }
+        self.workspaces.expire_copies(&config, now).await
+    }
+}

@@ -1,0 +1,166 @@
+//! Getting answers to the run's owner.
+
+use super::grants::GrantDraft;
+use super::{Front, Inbox, local_user};
+use crate::runs::{Resume, timeout_of, unless_settled};
+use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
+use paddock_core::event::Pause;
+use paddock_core::journal::Journal;
+use paddock_core::network::NETWORK_CONNECT;
+use paddock_core::{Code, Problem, Result};
+use paddock_store::SavedGrant;
+use serde::Deserialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+/// What a person says to a question.
+#[derive(Debug, Clone, PartialEq, Deserialize, TS)]
+pub struct Response {
+    pub decision: Decision,
+    pub reason: Option<String>,
+    /// With an approval: the arguments to run instead.
+    #[ts(optional)]
+    pub input: Option<Value>,
+    /// With an approval: a rule that answers such questions from now on.
+    #[ts(optional)]
+    pub grant: Option<GrantDraft>,
+    /// Who they are, unless they are this computer's user.
+    #[serde(skip)]
+    pub by: Option<String>,
+    #[serde(skip)]
+    pub source: AnswerSource,
+}
+
+impl From<Decision> for Response {
+    fn from(decision: Decision) -> Self {
+        Self {
+            decision,
+            reason: None,
+            input: None,
+            grant: None,
+            by: None,
+            source: AnswerSource::Person,
+        }
+    }
+}
+
+impl Inbox {
+    pub async fn answer(&self, id: &str, response: Response, via: &str) -> Result<()> {
+        let approval = self.log.store.pending_approval(id).await?;
+        if let Some(timeout) = timeout_of(&approval) {
+            self.deliver(&approval, &timeout, None).await?;
+            return Err(Problem::new(
+                Code::Settled,
+                "This request has timed out, and was denied.",
+            ));
+        }
+        let Response {
+            decision,
+            reason,
+            input,
+            grant,
+            by,
+            source,
+        } = response;
+        if (decision == Decision::Deny && (input.is_some() || grant.is_some()))
+            || (input.is_some() && grant.is_some())
+        {
+            return Err(Problem::new(
+                Code::Usage,
+                "An edit or a grant goes with an approval, and only one of them.",
+            ));
+        }
+        if input.is_some() && approval.tool == NETWORK_CONNECT {
+            return Err(Problem::new(
+                Code::Usage,
+                "A connection can be approved or denied, but not edited.",
+            ));
+        }
+        if input.is_some() || grant.is_some() {
+            self.policies
+                .check_answerable(&approval, input.as_ref())
+                .await?;
+        }
+        let by = by.unwrap_or_else(local_user);
+        let grant = match grant {
+            Some(draft) => Some(self.grant_from(&approval, draft, &by).await?),
+            None => None,
+        };
+        let reason = reason
+            .map(|reason| reason.trim().to_owned())
+            .filter(|reason| !reason.is_empty());
+        let answer = Answer {
+            decision,
+            reason,
+            by,
+            via: via.into(),
+            source: Some(source),
+            input,
+            grant: grant.as_ref().map(|grant| grant.id.clone()),
+        };
+        self.deliver(&approval, &answer, grant.as_ref()).await?;
+        match grant {
+            Some(grant) => self.answer_what_is_covered(&grant).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) async fn deliver(
+        &self,
+        approval: &Approval,
+        answer: &Answer,
+        grant: Option<&SavedGrant>,
+    ) -> Result<()> {
+        let Approval { id, run, .. } = approval;
+        self.log.store.leave_answer(id, answer, grant).await?;
+        tracing::info!(run, id, decision = ?answer.decision, via = answer.via, "approval answered");
+        self.log.changed(run);
+        if let Some(owned) = self.log.owned_run(run) {
+            // Each open question looks, and so does one that is just about to wait.
+            owned.answered.notify_waiters();
+            owned.answered.notify_one();
+            return Ok(());
+        }
+        let Some(ownership) = self.workspaces.claim(run).await? else {
+            return Ok(());
+        };
+        // Recorded first, so that the run can still be resumed by hand if it cannot be now.
+        if !rest_with_answer(&ownership.journal, id, answer).await? {
+            return Ok(());
+        }
+        drop(ownership);
+        // Nobody asked for a run to start spending again just because time has passed.
+        if self.front == Front::Window
+            && matches!(answer.source(), AnswerSource::Person | AnswerSource::Grant)
+        {
+            self.runs.resume(run, Resume::default()).await?;
+        }
+        Ok(())
+    }
+
+    /// Denies the questions whose time is up. A run that has an owner sees to its own.
+    pub(crate) async fn expire_approvals(&self) -> Result<()> {
+        for approval in self.approvals().await? {
+            if let Some(timeout) = timeout_of(&approval) {
+                unless_settled(self.deliver(&approval, &timeout, None).await)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Pauses a run that was waiting with no process. Returns whether it has yet to take this answer.
+pub(crate) async fn rest_with_answer(journal: &Journal, id: &str, answer: &Answer) -> Result<bool> {
+    let summary = journal.summary();
+    if !summary.approvals.iter().any(|open| open == id) {
+        return Ok(false);
+    }
+    let ending = match answer.source() {
+        AnswerSource::Timeout => Pause::TimedOut.into(),
+        _ => Pause::Answered.into(),
+    };
+    if summary.ending.as_ref() != Some(&ending) {
+        journal.end(ending).await?;
+    }
+    Ok(true)
+}

@@ -1,0 +1,189 @@
+//! Slack as an approval channel, over Socket Mode, which needs no public address.
+
+mod messages;
+mod socket;
+mod web;
+
+use super::Inbox;
+use super::answers::Response;
+use super::channels::ApprovalChannel;
+use crate::config::{SlackConfig, keys};
+use crate::health::{Check, CheckName, Health};
+use async_trait::async_trait;
+use paddock_core::approval::{Approval, Decision};
+use paddock_core::summary::RunSummary;
+use paddock_core::{Code, Problem, Result};
+use paddock_plugins::Masker;
+use serde_json::{Value, json};
+use socket::Socket;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
+use web::WebApi;
+
+const RETRY_TIME: Duration = Duration::from_secs(10);
+
+/// Does nothing until `[slack]` is configured.
+pub struct Slack {
+    inbox: Arc<Inbox>,
+    /// Open only while a question is.
+    socket: Mutex<Weak<Socket>>,
+}
+
+impl Slack {
+    pub fn new(inbox: Arc<Inbox>) -> Self {
+        Self {
+            inbox,
+            socket: Mutex::default(),
+        }
+    }
+
+    fn config(&self) -> Option<SlackConfig> {
+        self.inbox.log.config().ok()?.slack
+    }
+
+    async fn socket(&self, api: &WebApi) -> Result<Arc<Socket>> {
+        let mut shared = self.socket.lock().await;
+        if let Some(socket) = shared.upgrade() {
+            return Ok(socket);
+        }
+        let socket =
+            Arc::new(Socket::open(api.clone(), self.inbox.log.home.data.join("slack.lock")).await?);
+        *shared = Arc::downgrade(&socket);
+        Ok(socket)
+    }
+
+    async fn put(
+        &self,
+        config: &SlackConfig,
+        approval: &Approval,
+        run: &RunSummary,
+        withdrawn: &CancellationToken,
+    ) -> Result<()> {
+        let connect = async {
+            let api = connect(config).await?;
+            self.socket(&api).await.map(|socket| (api, socket))
+        };
+        let Some((api, socket)) = withdrawn.run_until_cancelled(connect).await.transpose()? else {
+            return Ok(());
+        };
+        // With the salt, labels that the person in the window sees too stay as they are.
+        let masker = Masker {
+            salt: Some(self.inbox.log.installation.clone()),
+            ..self.inbox.log.config()?.export_masker()
+        };
+        let post = messages::Post::of(approval, run, &masker);
+        let mut presses = socket.presses();
+        let posted = api
+            .as_bot(
+                "chat.postMessage",
+                messages::question(&config.channel, &post),
+            )
+            .await?;
+
+        while let Some(Ok(press)) = withdrawn.run_until_cancelled(presses.recv()).await {
+            if press.approval != approval.id {
+                continue;
+            }
+            // Read again, so that taking someone off the list takes effect at once.
+            if !self
+                .config()
+                .is_some_and(|config| config.approvers.contains(&press.user))
+            {
+                let refusal = json!({ "channel": posted.get("channel"), "user": press.user, "text": messages::NOT_AN_APPROVER });
+                log_failure(api.as_bot("chat.postEphemeral", refusal).await);
+            } else if press.decision == Decision::Deny || post.is_whole {
+                let response = Response {
+                    by: Some(format!("{} {}", press.name, press.user).trim().into()),
+                    ..press.decision.into()
+                };
+                log_failure(self.inbox.answer(&approval.id, response, self.name()).await);
+            }
+        }
+        let answer = self
+            .inbox
+            .log
+            .store
+            .answer(&approval.id)
+            .await
+            .unwrap_or_default();
+        log_failure(
+            api.as_bot(
+                "chat.update",
+                messages::settled(&posted, &post, answer.as_ref()),
+            )
+            .await,
+        );
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl ApprovalChannel for Slack {
+    fn name(&self) -> &str {
+        "Slack"
+    }
+
+    /// Hands in the answer itself, because the message must then say whose answer won.
+    async fn ask(
+        &self,
+        approval: &Approval,
+        run: &RunSummary,
+        withdrawn: CancellationToken,
+    ) -> Option<Response> {
+        if run.setup.tour {
+            return None;
+        }
+        while let Err(problem) = self.put(&self.config()?, approval, run, &withdrawn).await {
+            tracing::warn!(%problem, "cannot ask in Slack");
+            withdrawn
+                .run_until_cancelled(tokio::time::sleep(RETRY_TIME))
+                .await?;
+        }
+        None
+    }
+
+    async fn check(&self) -> Option<Check> {
+        let config = self.config()?;
+        let describe = async {
+            let api = connect(&config).await?;
+            api.socket_address().await?;
+            let team = api.as_bot("auth.test", json!({})).await?;
+            let team = team
+                .get("team")
+                .and_then(Value::as_str)
+                .unwrap_or("your workspace");
+            Ok(format!("Questions go to {} in {team}.", config.channel))
+        };
+        Some(Check::of(CheckName::Slack, describe.await, Health::Limited))
+    }
+}
+
+fn log_failure<T>(result: Result<T>) {
+    if let Err(problem) = result {
+        tracing::warn!(%problem, "a step in Slack failed");
+    }
+}
+
+pub(crate) fn token_account(kind: &str, config: &SlackConfig) -> String {
+    keys::account(&format!("slack-{kind}"), config.api_url())
+}
+
+async fn connect(config: &SlackConfig) -> Result<WebApi> {
+    let token = async |kind: &str, variable: &Option<String>| match variable {
+        Some(variable) => keys::from_environment(variable),
+        None => keys::stored(token_account(kind, config))
+            .await?
+            .ok_or_else(|| {
+                Problem::new(Code::Key, format!("Slack's {kind} token is missing.")).remedy(
+                    format!("Enter it in Settings, or set {kind}_token_env under [slack]."),
+                )
+            }),
+    };
+    WebApi::new(
+        config.api_url(),
+        token("app", &config.app_token_env).await?,
+        token("bot", &config.bot_token_env).await?,
+    )
+}

@@ -1,0 +1,87 @@
+//! Finding policy files, judging by them, and trying them out.
+
+mod editor;
+mod replay;
+mod run_policy;
+mod trial;
+
+pub use editor::{PolicyFile, ToolInfo};
+pub use paddock_policy::{Diagnostic, Severity, Source};
+pub use replay::Replay;
+pub(crate) use replay::{CallSummary, in_parallel};
+pub(crate) use run_policy::RunPolicy;
+pub use trial::{Trial, TrialCall};
+
+use crate::config::Config;
+use crate::extensions::Extensions;
+use crate::log::Log;
+use paddock_core::user_file::{expand_home, read_text};
+use paddock_core::{Code, Problem, Result};
+use paddock_policy::RuleSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub struct Policies {
+    pub(crate) log: Arc<Log>,
+    pub(crate) extensions: Arc<Extensions>,
+}
+
+impl Policies {
+    /// Turns what someone typed into a preset's name or an absolute path.
+    pub(crate) fn locate(&self, typed: &str, relative_to: &Path) -> Result<String> {
+        if paddock_policy::preset(typed).is_some() {
+            return Ok(typed.into());
+        }
+        // A bare name means the user's policy of that name, whatever other file has it.
+        let mut candidates = [
+            self.log.home.policies().join(format!("{typed}.cedar")),
+            relative_to.join(expand_home(typed)),
+        ];
+        if typed.contains(['/', '\\', '.']) {
+            candidates.reverse();
+        }
+        let found = candidates
+            .into_iter()
+            .find(|file| file.is_file())
+            .and_then(|file| file.canonicalize().ok());
+        found.map(|file| file.display().to_string()).ok_or_else(|| {
+            Problem::new(
+                Code::Policy,
+                format!("\"{typed}\" is neither a preset nor a policy file."),
+            )
+            .remedy("Use strict, balanced, autonomous, or the path of a Cedar file.")
+        })
+    }
+
+    /// For a name in the configuration.
+    pub(crate) fn locate_named(&self, name: &str) -> Result<String> {
+        self.locate(name, &self.log.home.config)
+    }
+
+    pub(crate) fn load_rules(&self, config: &Config, sources: &[Source]) -> Result<RuleSet> {
+        let rules = RuleSet::load(sources)?;
+        match self.entities_file(config) {
+            Some(file) => rules.with_entities(&read(&file.display().to_string())?),
+            None => Ok(rules),
+        }
+    }
+
+    pub(crate) fn entities_file(&self, config: &Config) -> Option<PathBuf> {
+        Some(self.log.home.named(config.policy.entities.as_ref()?))
+    }
+}
+
+pub(crate) fn read(located: &str) -> Result<Source> {
+    if let Some(preset) = paddock_policy::preset(located) {
+        return Ok(preset);
+    }
+    let text = read_text(Path::new(located), Code::Policy)?;
+    let gone = || {
+        Problem::new(Code::Policy, format!("The policy file {located} is gone."))
+            .remedy("Put it back, then try again.")
+    };
+    Ok(Source {
+        name: located.into(),
+        text: text.ok_or_else(gone)?,
+    })
+}

@@ -1,0 +1,117 @@
+//! Trying a policy on every past call.
+
+use super::Policies;
+use crate::background::blocking;
+use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::text::describe_input;
+use paddock_core::{Result, Timestamp};
+use paddock_policy::replay::Comparison;
+use paddock_policy::{AllowedTools, Source};
+use paddock_store::PastCall;
+use rayon::prelude::*;
+use serde::Serialize;
+use std::sync::Arc;
+use ts_rs::TS;
+
+/// Bounds the memory that a replay takes, since a request holds the whole content of a write.
+const PAGE: u32 = 5_000;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct CallSummary {
+    pub run: String,
+    pub at: Timestamp,
+    pub tool: String,
+    pub subject: String,
+}
+
+impl CallSummary {
+    pub(crate) fn of(call: &PastCall, request: &PolicyRequest) -> Self {
+        Self {
+            run: call.run.clone(),
+            at: call.at(),
+            tool: request.tool.clone(),
+            subject: describe_input(&request.input),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+pub struct Replay {
+    pub calls: usize,
+    /// How many would get another verdict.
+    pub altered: usize,
+    /// The newest of those.
+    pub listed: Vec<AlteredCall>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct AlteredCall {
+    pub call: CallSummary,
+    pub before: Verdict,
+    pub after: Verdict,
+    /// For the new verdict.
+    pub reason: String,
+}
+
+impl Policies {
+    /// Compares `draft` with `saved`, or else with the verdicts that were given at the time. Grants play no part.
+    pub async fn replay(
+        &self,
+        draft: Source,
+        saved: Option<Source>,
+        most_listed: usize,
+    ) -> Result<Replay> {
+        let config = self.log.config()?;
+        let load = |source| self.load_rules(&config, &[source]);
+        let allowed_tools = AllowedTools(config.approval.allowed_tools.clone());
+        let comparison = Arc::new(Comparison::new(
+            load(draft)?,
+            saved.map(load).transpose()?,
+            allowed_tools,
+        )?);
+        let mut replay = Replay::default();
+        let mut page = self.log.store.past_calls(i64::MAX, PAGE).await?;
+        while let Some(last) = page.last().map(|call| call.id) {
+            replay.calls += page.len();
+            let comparison = comparison.clone();
+            let compare = blocking(move || {
+                in_parallel(&page, PastCall::last, |call, request, recorded| {
+                    let found = comparison.alteration(request, recorded)?;
+                    let before = found.before;
+                    let after = found.after.verdict;
+                    let reason = found.after.reason;
+                    Some(AlteredCall {
+                        call: CallSummary::of(call, request),
+                        before,
+                        after,
+                        reason,
+                    })
+                })
+            });
+            let altered;
+            (altered, page) = tokio::try_join!(compare, self.log.store.past_calls(last, PAGE))?;
+            replay.altered += altered.len();
+            replay
+                .listed
+                .extend(altered.into_iter().take(most_listed - replay.listed.len()));
+        }
+        Ok(replay)
+    }
+}
+
+/// Keeps the order of the calls.
+pub(crate) fn in_parallel<T: Send>(
+    calls: &[PastCall],
+    read: fn(&PastCall) -> Result<(PolicyRequest, Judgement)>,
+    look: impl Fn(&PastCall, &PolicyRequest, &Judgement) -> Option<T> + Sync,
+) -> Result<Vec<T>> {
+    let look_at = |call| {
+        let (request, judgement) = read(call)?;
+        Ok(look(call, &request, &judgement))
+    };
+    calls
+        .par_iter()
+        .map(look_at)
+        .filter_map(Result::transpose)
+        .collect()
+}

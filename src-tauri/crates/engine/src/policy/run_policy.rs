@@ -1,0 +1,131 @@
+//! Judging by one run's policy.
+
+use super::{Policies, read};
+use crate::config::Config;
+use async_trait::async_trait;
+use paddock_core::event::Setup;
+use paddock_core::lock;
+use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rulebook};
+use paddock_core::summary::RunSummary;
+use paddock_core::tool_kind::ToolKind;
+use paddock_core::{Result, Timestamp};
+use paddock_plugins::Catalogue;
+use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, apply_grants};
+use paddock_store::{SavedGrant, Store};
+use serde_json::{Map, Value, json};
+use std::collections::hash_map::{Entry, HashMap};
+
+use std::sync::{Arc, Mutex};
+
+/// `context.session` as a tool's first call sees it now.
+pub(super) fn first_call_session(context: &Map<String, Value>) -> Map<String, Value> {
+    let built_in = [
+        ("hour_utc".into(), Timestamp::now().hour_utc().into()),
+        ("call_count".into(), 1.into()),
+    ];
+    context.clone().into_iter().chain(built_in).collect()
+}
+
+/// A run's policy, as its files were at one moment.
+pub(crate) struct RunPolicy {
+    store: Store,
+    run: String,
+    setup: Setup,
+    principal: Option<String>,
+    allowed_tools: AllowedTools,
+    rules: RuleSet,
+    /// Grants never change, so each is parsed once.
+    grants: Mutex<HashMap<String, Grant>>,
+}
+
+impl Policies {
+    pub(crate) fn of_run(&self, run: &str, setup: &Setup, config: &Config) -> Result<RunPolicy> {
+        let sources = setup
+            .policies
+            .iter()
+            .map(|located| read(located))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(RunPolicy {
+            store: self.log.store.clone(),
+            run: run.into(),
+            setup: setup.clone(),
+            principal: config.policy.principal(&setup.context),
+            allowed_tools: AllowedTools(config.approval.allowed_tools.clone()),
+            rules: self.load_rules(config, &sources)?,
+            grants: Mutex::default(),
+        })
+    }
+
+    /// As the files are now.
+    pub(crate) fn of(&self, run: &RunSummary) -> Result<RunPolicy> {
+        self.of_run(&run.id, &run.setup, &self.log.config()?)
+    }
+}
+
+impl RunPolicy {
+    pub fn principal(&self) -> Option<String> {
+        self.principal.clone()
+    }
+
+    pub fn check_tool_names(&self, catalogue: &Catalogue) -> Result<()> {
+        self.rules.check_tool_names(&catalogue.tools)
+    }
+
+    fn by_rules(&self) -> Judge<'_> {
+        Judge {
+            rules: &self.rules,
+            allowed_tools: &self.allowed_tools,
+        }
+    }
+
+    /// Read for every question, so that a revocation or an expiry takes effect at once.
+    async fn grants(&self) -> Result<Vec<Grant>> {
+        let saved = self.store.grants(Timestamp::now()).await?;
+        let mut parsed = lock(&self.grants);
+        let parse = |saved: &SavedGrant| match parsed.entry(saved.id.clone()) {
+            Entry::Occupied(known) => Ok(known.get().clone()),
+            Entry::Vacant(slot) => Ok(slot
+                .insert(Grant::new(&saved.id, &saved.title, &saved.text)?)
+                .clone()),
+        };
+        saved
+            .iter()
+            .filter(|saved| saved.reaches(&self.run, &self.setup.workspace))
+            .map(parse)
+            .collect()
+    }
+
+    /// For the working copy and Apply: why a forbid covers a file tool on a path, if one does.
+    pub fn forbids(&self) -> impl Fn(ToolKind, &str) -> Option<String> + Sync + '_ {
+        let session = first_call_session(&self.setup.context);
+        move |tool_kind, path| {
+            let request = PolicyRequest {
+                principal: self.principal(),
+                tool: tool_kind.usual_tool().into(),
+                tool_kind,
+                input: json!({ "path": path }),
+                session: session.clone(),
+                sandbox: (&self.setup.place).into(),
+            };
+            self.by_rules()
+                .forbids(&request)
+                .map(|denial| denial.reason)
+        }
+    }
+}
+
+#[async_trait]
+impl Policy for RunPolicy {
+    async fn judge(&self, request: &PolicyRequest) -> (Judgement, Arc<Rulebook>) {
+        let mut judgement = self.by_rules().judge(request);
+        if judgement.grantable {
+            match self.grants().await {
+                Ok(grants) => judgement = apply_grants(request, judgement, &grants),
+                Err(problem) => {
+                    tracing::warn!(%problem, "asking, because the grants cannot be read")
+                }
+            }
+        }
+        (judgement, self.rules.rulebook.clone())
+    }
+}

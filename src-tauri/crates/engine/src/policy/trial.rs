@@ -1,0 +1,137 @@
+//! Judging a call outside a run: on the policy screen, and before an edit or a grant is taken.
+
+use super::Policies;
+use super::run_policy::first_call_session;
+use paddock_core::approval::Approval;
+use paddock_core::network::NETWORK_CONNECT;
+use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rule, Verdict};
+use paddock_core::problem::Explain;
+use paddock_core::tool_kind::ToolKind;
+use paddock_core::tool_name::STRANDS_SHELL;
+use paddock_core::{Code, Problem, Result};
+use paddock_policy::{AllowedTools, Judge, Source};
+use paddock_sandbox::network::canonical_host;
+use paddock_sandbox::virtual_shell::VirtualShell;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use ts_rs::TS;
+
+#[derive(Debug, Clone, Deserialize, TS)]
+pub struct TrialCall {
+    pub tool: String,
+    pub input: Value,
+    /// Joins `context.session`. Here it may also set `hour_utc` and `call_count`.
+    #[ts(type = "Record<string, JsonValue>")]
+    pub context: Map<String, Value>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct Trial {
+    pub judgement: Judgement,
+    pub rules: Vec<Rule>,
+    /// `context.command` for each part of a shell line.
+    pub commands: Vec<Value>,
+}
+
+impl Policies {
+    /// Judges one call as a run in the default sandbox would, but without grants and without following links.
+    pub async fn try_call(&self, source: Source, call: TrialCall) -> Result<Trial> {
+        let config = self.log.config()?;
+        let rules = self.load_rules(&config, &[source])?;
+        let mut tool = call.tool;
+        if tool == STRANDS_SHELL {
+            tool = ToolKind::Shell.usual_tool().into();
+        }
+        let specs = self.extensions.tool_specs();
+        let spec = specs.iter().find(|spec| spec.name == tool);
+        let tool_kind = spec.map(|spec| spec.kind).unwrap_or_default();
+        let input = normalised(&tool, call.input).await?;
+        let mut session = first_call_session(&Map::new());
+        session.extend(call.context);
+
+        let mut commands = Vec::new();
+        if let (ToolKind::Shell, Some(Value::String(line))) = (tool_kind, input.get("command")) {
+            commands.extend(
+                paddock_policy::shell::parts(line)
+                    .iter()
+                    .map(|part| json!(part)),
+            );
+        }
+        let sandbox = (&config.sandbox.place()).into();
+        let request = PolicyRequest {
+            principal: config.policy.principal(&session),
+            tool,
+            tool_kind,
+            input,
+            session,
+            sandbox,
+        };
+        let allowed_tools = &AllowedTools(config.approval.allowed_tools);
+        let judgement = Judge {
+            rules: &rules,
+            allowed_tools,
+        }
+        .judge(&request);
+        Ok(Trial {
+            rules: rules.rulebook.named(&judgement.rules),
+            judgement,
+            commands,
+        })
+    }
+
+    /// Refuses an edit or a grant for a call that would only be denied, so that the question stays and says why.
+    /// The gate still has the last word.
+    pub(crate) async fn check_answerable(
+        &self,
+        approval: &Approval,
+        edit: Option<&Value>,
+    ) -> Result<()> {
+        let (mut request, _) = self
+            .log
+            .store
+            .past_call(&approval.run, &approval.call)
+            .await?
+            .last()?;
+        request.input = match edit {
+            Some(edit) => normalised(&approval.tool, edit.clone()).await?,
+            None => approval.input.clone(),
+        };
+        let (judgement, _) = self
+            .of(&self.log.run(&approval.run).await?)?
+            .judge(&request)
+            .await;
+        if judgement.verdict == Verdict::Deny {
+            let what = if edit.is_some() {
+                "The edited call"
+            } else {
+                "This call"
+            };
+            return Err(Problem::new(
+                Code::Policy,
+                format!("{what} is {}.", judgement.reason),
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// The arguments as policy would get them in an empty folder. Those of a plugin's tool stay as they are.
+async fn normalised(tool: &str, mut input: Value) -> Result<Value> {
+    if tool == NETWORK_CONNECT
+        && let Some(Value::String(host)) = input.get_mut("host")
+    {
+        *host = canonical_host(host)
+            .ok_or_else(|| Problem::new(Code::Usage, "That is not a host's name."))?;
+    }
+    let Some(tool) = paddock_tools::built_in(Default::default())
+        .into_iter()
+        .find(|known| known.spec().name == tool)
+    else {
+        return Ok(input);
+    };
+    let empty = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
+    let sandbox = VirtualShell::open(empty.path()).await?;
+    tool.normalise(&input, &sandbox)
+        .await
+        .map_err(|error| Problem::new(Code::Usage, error.to_string()))
+}

@@ -1,0 +1,317 @@
+//! Driving an owned run: sandbox up, agent loop, sandbox down.
+
+use super::dependencies::RunDependencies;
+use super::live_settings::{GuardParts, LiveSettings};
+use super::prompt::system_prompt;
+use super::run_inbox::RunInbox;
+use super::stranded::StrandedWork;
+use super::{Invocation, Runs};
+use crate::background::blocking;
+use crate::log::{OwnedRun, Ownership};
+use crate::workspace::CopySnapshots;
+use futures::future::BoxFuture;
+use paddock_core::agent::Agent;
+use paddock_core::delta::Delta;
+use paddock_core::event::{Ending, EventKind};
+use paddock_core::journal::Journal;
+use paddock_core::sandbox::{Command, Sandbox};
+use paddock_core::supervisor::{ActiveRun, Supervisor};
+use paddock_core::text::listed;
+use paddock_core::{Result, lock};
+use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, Refreshed};
+use paddock_sandbox::network::{Proxy, SystemDialer};
+use paddock_sandbox::provider::SandboxSession;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
+
+const GIT_INIT_TIME: Duration = Duration::from_secs(300);
+const MOST_LEFT_OUT: usize = 200;
+
+impl Runs {
+    /// The run counts as running by the time that this returns.
+    pub(super) async fn drive(
+        self: &Arc<Self>,
+        ownership: Ownership,
+        dependencies: RunDependencies,
+    ) -> Result<Invocation> {
+        let journal = ownership.journal.clone();
+        journal.hide(&dependencies.settings.extensions.masker.keys);
+        journal.record(EventKind::SandboxStarting);
+        journal.commit().await?;
+
+        let summary = journal.summary();
+        let spec = self
+            .workspaces
+            .sandbox_spec(&summary, &dependencies.settings.config);
+        let run = summary.id;
+        let driver = Driver {
+            runs: self.clone(),
+            run: run.clone(),
+            journal,
+            owned: Arc::default(),
+            session: dependencies.provider.clone().open(spec),
+            dependencies,
+        };
+        lock(&self.log.owned).insert(run.clone(), driver.owned.clone());
+        let span = tracing::info_span!("run", id = run);
+        let ending = tokio::spawn(driver.drive(ownership).instrument(span));
+        Ok(Invocation { run, ending })
+    }
+}
+
+struct Driver {
+    runs: Arc<Runs>,
+    run: String,
+    journal: Arc<Journal>,
+    owned: Arc<OwnedRun>,
+    session: Arc<dyn SandboxSession>,
+    dependencies: RunDependencies,
+}
+
+impl Driver {
+    /// Boxed, because it may start the next invocation.
+    fn drive(self, ownership: Ownership) -> BoxFuture<'static, Ending> {
+        Box::pin(async move {
+            tracing::info!("invocation starts");
+            let seq_before = self.journal.summary().seq - 1;
+            let mut ending = self.invoke().await;
+            if let Err(problem) = self.journal.end(ending.clone()).await {
+                ending = problem.into();
+            }
+            // The ending itself may quote a call or a server, and this file outlives a deleted run.
+            tracing::info!(
+                status = self.journal.summary().status.name(),
+                "invocation ends"
+            );
+            lock(&self.runs.log.owned).remove(&self.run);
+            drop(ownership);
+
+            self.index_and_trace(seq_before).await;
+            match ending {
+                Ending::Done => self.take_late_messages().await.unwrap_or_else(Ending::from),
+                ending => ending,
+            }
+        })
+    }
+
+    /// A message that came in after the loop's last look found the run still owned.
+    fn take_late_messages(self) -> impl Future<Output = Result<Ending>> {
+        let Self { runs, run, .. } = self;
+        async move {
+            if !runs.log.store.messages(&run).await?.is_empty()
+                && let Some(invocation) = runs.resume_unless_owned(&run).await?
+            {
+                return Ok(invocation.ending().await);
+            }
+            Ok(Ending::Done)
+        }
+    }
+
+    /// A failure here is no failure of the run.
+    async fn index_and_trace(&self, seq_before: u64) {
+        let config = &self.dependencies.settings.config;
+        let setup = &self.dependencies.watched.setup;
+        let trace = async {
+            let (Some(telemetry), Some(model)) =
+                (&config.telemetry, config.models.get(&setup.model))
+            else {
+                return Ok(());
+            };
+            let provider = model.api.provider();
+            self.runs
+                .history
+                .send_trace(telemetry, &self.run, setup, provider, seq_before)
+                .await
+        };
+        let (indexed, traced) = tokio::join!(self.runs.log.store.update_index(), trace);
+        for problem in indexed.err().into_iter().chain(traced.err()) {
+            tracing::warn!(%problem, "after the invocation");
+        }
+    }
+
+    async fn invoke(&self) -> Ending {
+        let inbox = RunInbox {
+            runs: self.runs.clone(),
+            run: self.run.clone(),
+            owned: self.owned.clone(),
+        };
+        let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(inbox.clone().watch_for_stop()));
+        let ending = match self.prepare(inbox).await {
+            Ok(agent) => agent.invoke().await,
+            Err(_) if self.owned.stop.is_cancelled() => Ending::Stopped,
+            Err(ending) => ending,
+        };
+        let stopped = self.session.stop().await;
+        self.runs.workspaces.measure_changes(&self.journal).await;
+        match stopped {
+            Err(problem) if ending == Ending::Done => return problem.into(),
+            Err(problem) => self.journal.warn(problem.message),
+            Ok(()) => {}
+        }
+        ending
+    }
+
+    async fn prepare(&self, inbox: RunInbox) -> Result<Agent, Ending> {
+        let RunDependencies {
+            watched,
+            model,
+            settings,
+            provider,
+        } = &self.dependencies;
+        let journal = &self.journal;
+        let place = &watched.setup.place;
+        self.unless_stopped(self.session.prepare(journal)).await?;
+        self.unless_stopped(
+            self.runs
+                .extensions
+                .start_all(&settings.extensions, journal),
+        )
+        .await?;
+        let (copy, checkpoints) = match place.in_place() {
+            Some(_) => (None, None),
+            None => Some(self.ensure_copy().await?).unzip(),
+        };
+
+        journal.stream(Delta::Progress {
+            label: "Starting the sandbox".into(),
+            fraction: None,
+        });
+        let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
+        let proxy = Arc::new(Proxy::new(watched.clone(), Arc::new(SystemDialer), gate));
+        let started = self
+            .unless_stopped(self.session.clone().start(proxy, journal.clone()))
+            .await?;
+        let stranded = match &copy {
+            Some(copy) if started.runs_programs => {
+                self.prepare_repository(&started.sandbox, copy).await
+            }
+            _ => None,
+        };
+        let left_out = copy
+            .iter()
+            .flat_map(|copy| &copy.left_out)
+            .take(MOST_LEFT_OUT);
+        journal.record(EventKind::SandboxReady {
+            container: started.name.clone(),
+            left_out: left_out.map(|left| left.path.clone()).collect(),
+            network: started.network,
+            protections: provider.protections_in(place),
+        });
+
+        let system_prompt = system_prompt(&started, copy.as_ref());
+        let parts = GuardParts {
+            runs: self.runs.clone(),
+            watched: watched.clone(),
+            model: model.clone(),
+            started,
+            stranded,
+        };
+        let guards = parts.guards(settings);
+        let current = (settings.clone(), guards.clone()).into();
+        let run = ActiveRun {
+            journal: journal.clone(),
+            settings: Arc::new(LiveSettings { parts, current }),
+            guards: guards.into(),
+            inbox: Arc::new(inbox),
+            stop: self.owned.stop.clone(),
+        };
+        let snapshots = CopySnapshots {
+            checkpoints: checkpoints.map(|checkpoints| Arc::new(checkpoints.into())),
+            session: self.session.clone(),
+        };
+        Ok(Agent {
+            supervisor: Supervisor::new(run, Arc::new(snapshots), connections),
+            model: model.model.clone(),
+            system_prompt,
+            max_output_tokens: model.max_output_tokens,
+            context_window: model.context_window,
+        })
+    }
+
+    async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T, Ending> {
+        let finished = self.owned.stop.run_until_cancelled(work).await;
+        Ok(finished.ok_or(Ending::Stopped)??)
+    }
+
+    /// Makes the copy, or brings the user's later edits into the one that is there.
+    async fn ensure_copy(&self) -> Result<(Description, Checkpoints)> {
+        let journal = self.journal.clone();
+        let copy = self.runs.workspaces.working_copy(&journal.summary());
+        let policy = self.dependencies.settings.policy.clone();
+        let stop = self.owned.stop.clone();
+        // A call that is still open was made, and perhaps approved, with the files as they are.
+        // A fork starts with its step's.
+        let is_between_steps =
+            journal.state().open_calls.is_empty() && journal.conversation().system_prompt.is_some();
+        blocking(move || {
+            if !copy.exists() {
+                copy.create(&policy.forbids(), &stop, &|delta| journal.stream(delta))?;
+            } else if is_between_steps {
+                tell_of_refresh(&journal, copy.refresh(&policy.forbids())?);
+            }
+            let description = copy.describe()?;
+            if !description.secrets_in_history.is_empty() {
+                journal.warn(format!(
+                    "The agent does not get the git history, \
+                     which holds files that policy forbids: {}.",
+                    listed(&description.secrets_in_history)
+                ));
+            }
+            Ok((description, copy.checkpoints()?))
+        })
+        .await
+    }
+
+    /// Makes `git status` and `git diff` show the agent's changes and no others. Returns the plugin
+    /// that watches the repository, if there is one.
+    async fn prepare_repository(
+        &self,
+        sandbox: &Arc<dyn Sandbox>,
+        copy: &Description,
+    ) -> Option<Arc<StrandedWork>> {
+        let stop = &self.owned.stop;
+        let script = match copy.history {
+            GitHistory::NoRepository => return None,
+            GitHistory::Withheld => Some(
+                "[[ -e .git ]] || \
+                 { git init -q && git add -A && git commit -qm 'Start of the task'; }",
+            ),
+            // A tracked file that was left out must not look deleted.
+            _ if self.dependencies.watched.setup.with_history => {
+                Some(r#"for path; do git update-index --skip-worktree -- "$path"; done"#)
+            }
+            _ => None,
+        };
+        if let Some(script) = script {
+            let forbidden = copy.left_out.iter().filter(|left| left.forbidden);
+            let paths: Vec<_> = forbidden.map(|left| left.path.as_str()).collect();
+            // An image may lack git.
+            let result = sandbox
+                .run(Command::quiet(script, &paths, GIT_INIT_TIME, stop))
+                .await;
+            tracing::debug!(?result, "prepared the copy's repository");
+        }
+        Some(Arc::new(StrandedWork {
+            sandbox: sandbox.clone(),
+            copy: self.runs.workspaces.working_copy(&self.journal.summary()),
+            stop: stop.clone(),
+        }))
+    }
+}
+
+fn tell_of_refresh(journal: &Journal, refreshed: Refreshed) {
+    if !refreshed.edited.is_empty() {
+        let text = format!(
+            "The user has changed these files since, and /workspace now has their edits: {}.",
+            listed(&refreshed.edited)
+        );
+        journal.record(EventKind::NoticeQueued { text });
+    }
+    if let Some(mismatch) = refreshed.mismatch {
+        journal.warn_for_now(format!(
+            "{mismatch} Nothing from the folder was brought into the copy."
+        ));
+    }
+}

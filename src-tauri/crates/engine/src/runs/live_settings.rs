@@ -1,0 +1,174 @@
+//! A run's guards, which are put together again whenever one of their files changes.
+
+use super::Runs;
+use super::run_model::RunModel;
+use super::stranded::StrandedWork;
+use super::watched::WatchedSettings;
+use crate::config::{Config, keys};
+use crate::extensions::RunExtensions;
+use crate::policy::RunPolicy;
+use async_trait::async_trait;
+use paddock_core::budget::{Budget, SharedBudget};
+use paddock_core::settings::{Guards, Settings};
+use paddock_core::tool_kind::ToolKind;
+use paddock_core::{Result, lock};
+use paddock_plugins::MaskedSandbox;
+use paddock_sandbox::provider::Started;
+use paddock_tools::Provisions;
+use paddock_tools::web::SearchService;
+use std::sync::Arc;
+use std::time::Duration;
+use tokio::sync::Mutex;
+
+/// Many editors empty a file before they write it, and an empty configuration has no guards.
+const SETTLING_TIME: Duration = Duration::from_millis(50);
+
+/// What the files said at one moment.
+#[derive(Clone)]
+pub(super) struct SettingsSnapshot {
+    stamp: String,
+    pub config: Config,
+    pub policy: Arc<RunPolicy>,
+    pub extensions: RunExtensions,
+    search: Option<SearchService>,
+}
+
+impl Runs {
+    pub(super) async fn read_settings(
+        &self,
+        watched: &WatchedSettings,
+        model: &RunModel,
+        earlier: &RunExtensions,
+    ) -> Result<SettingsSnapshot> {
+        let WatchedSettings { run, setup, .. } = watched;
+        // Taken before the files are read, so that a change meanwhile is noticed at the next step.
+        let stamp = watched.stamp();
+        let config = self.log.config()?;
+        *lock(&watched.entities) = self.policies.entities_file(&config);
+        let policy = Arc::new(self.policies.of_run(run, setup, &config)?);
+        let extensions = if setup.tour {
+            self.extensions.for_tour()
+        } else {
+            policy.check_tool_names(&self.extensions.catalogue(&config))?;
+            self.extensions
+                .for_run(run, &setup.workspace, &config, earlier, &model.keys)
+                .await?
+        };
+        let mut search = None;
+        if let Some(settings) = &config.search {
+            let key = settings.api_key_env.as_deref().map(keys::from_environment);
+            search = Some(SearchService {
+                provider: settings.provider,
+                base_url: settings.base_url.clone(),
+                key: key.transpose()?,
+            });
+        }
+        Ok(SettingsSnapshot {
+            stamp,
+            config,
+            policy,
+            extensions,
+            search,
+        })
+    }
+}
+
+/// What stays the same for a whole invocation, and goes into its guards.
+pub(super) struct GuardParts {
+    pub runs: Arc<Runs>,
+    pub watched: Arc<WatchedSettings>,
+    pub model: RunModel,
+    pub started: Started,
+    pub stranded: Option<Arc<StrandedWork>>,
+}
+
+impl GuardParts {
+    pub fn guards(&self, settings: &SettingsSnapshot) -> Arc<Guards> {
+        let SettingsSnapshot {
+            config,
+            policy,
+            extensions,
+            ..
+        } = settings;
+        let mut registry = extensions.registry.clone();
+        if let Some(stranded) = &self.stranded {
+            registry.add_plugin(stranded.clone());
+        }
+        let forbidding = policy.clone();
+        let sandbox = MaskedSandbox {
+            inner: self.started.sandbox.clone(),
+            masker: extensions.masker.clone(),
+            is_forbidden: Box::new(move |path| {
+                forbidding.forbids()(ToolKind::Read, path).is_some()
+            }),
+        };
+        let timeout = config.approval.timeout_seconds;
+        Arc::new(Guards {
+            registry,
+            tools: paddock_tools::built_in(Provisions {
+                runs_programs: self.started.runs_programs,
+                images: self.started.images.clone(),
+                addresses: Some(self.watched.clone()),
+                search: settings.search.clone(),
+            }),
+            policy: policy.clone(),
+            principal: policy.principal(),
+            keys: extensions.masker.keys.clone(),
+            sandbox: Arc::new(sandbox),
+            max_steps: config.budget.max_steps.get(),
+            budget: self.budget(config),
+            approval_timeout: timeout.map(|seconds| Duration::from_secs(seconds.get().into())),
+        })
+    }
+
+    fn budget(&self, config: &Config) -> Budget {
+        let mut shared = Vec::new();
+        // The tour's costs are pretend.
+        if !self.watched.setup.tour {
+            shared.extend(config.budget.day_usd.map(SharedBudget::Day));
+            shared.extend(config.budget.month_usd.map(SharedBudget::Month));
+        }
+        Budget {
+            tariff: self.model.tariff,
+            thinking_tokens: self.model.thinking_tokens,
+            shared,
+            ledger: Arc::new(self.runs.log.store.clone()),
+        }
+    }
+}
+
+pub(super) struct LiveSettings {
+    pub parts: GuardParts,
+    pub current: Mutex<(SettingsSnapshot, Arc<Guards>)>,
+}
+
+#[async_trait]
+impl Settings for LiveSettings {
+    async fn guards(&self) -> Result<Arc<Guards>> {
+        let GuardParts {
+            runs,
+            watched,
+            model,
+            ..
+        } = &self.parts;
+        let (settings, guards) = &mut *self.current.lock().await;
+        loop {
+            let stamp = watched.stamp();
+            if stamp == settings.stamp {
+                return Ok(guards.clone());
+            }
+            tokio::time::sleep(SETTLING_TIME).await;
+            let read = runs
+                .read_settings(watched, model, &settings.extensions)
+                .await;
+            if watched.stamp() == stamp {
+                *settings = read?;
+                *guards = self.parts.guards(settings);
+            }
+        }
+    }
+
+    async fn version(&self) -> Result<String> {
+        self.parts.watched.version().await
+    }
+}

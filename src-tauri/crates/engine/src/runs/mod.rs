@@ -1,0 +1,78 @@
+//! Starting, driving, steering and stopping runs.
+
+mod dependencies;
+mod driver;
+mod fork;
+mod live_settings;
+mod prompt;
+mod resume;
+mod run_inbox;
+mod run_model;
+mod start;
+mod stranded;
+mod watched;
+
+pub use fork::Fork;
+pub use resume::Resume;
+pub(crate) use run_inbox::{timeout_of, unless_settled};
+pub use start::NewRun;
+
+use crate::extensions::Extensions;
+use crate::history::History;
+use crate::log::Log;
+use crate::policy::Policies;
+use crate::views::Views;
+use crate::workspace::Workspaces;
+use paddock_core::event::Ending;
+use paddock_core::problem::Explain;
+use paddock_core::{Code, Problem, Result};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use tokio::task::JoinHandle;
+
+const MAX_PROMPT_BYTES: usize = 1 << 20;
+
+pub struct Runs {
+    pub(crate) log: Arc<Log>,
+    pub(crate) views: Arc<Views>,
+    pub(crate) extensions: Arc<Extensions>,
+    pub(crate) policies: Arc<Policies>,
+    pub(crate) workspaces: Arc<Workspaces>,
+    pub(crate) history: Arc<History>,
+    pub(crate) unattended: AtomicBool,
+}
+
+impl Runs {
+    /// From now on a question pauses its run in this process, and waits for an answer from another.
+    pub fn leave_unattended(&self) {
+        self.unattended.store(true, Ordering::Relaxed);
+    }
+}
+
+/// A run that is being driven. Dropping this leaves it going.
+pub struct Invocation {
+    pub run: String,
+    ending: JoinHandle<Ending>,
+}
+
+impl Invocation {
+    pub async fn ending(self) -> Ending {
+        self.ending
+            .await
+            .explain(Code::Storage, "The run's task failed")
+            .unwrap_or_else(Ending::from)
+    }
+}
+
+fn check_prompt(text: &str) -> Result<String> {
+    match text.trim() {
+        "" => Err(Problem::new(Code::Usage, "The message is empty.")
+            .remedy("Say what the agent should do.")),
+        text if text.len() > MAX_PROMPT_BYTES => Err(Problem::new(
+            Code::Usage,
+            "The message is longer than 1 MB.",
+        )
+        .remedy("Put the text in a file in the folder, and ask the agent to read it.")),
+        text => Ok(text.into()),
+    }
+}

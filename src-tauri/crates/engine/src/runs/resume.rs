@@ -1,0 +1,147 @@
+//! Resuming, steering and stopping a run.
+
+use super::{Invocation, Runs, check_prompt};
+use crate::config::Config;
+use crate::log::Ownership;
+use paddock_core::event::{Ending, EventKind, Setup};
+use paddock_core::summary::Status;
+use paddock_core::{Code, Money, Problem, Result};
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Default)]
+pub struct Resume {
+    pub prompt: Option<String>,
+    /// The run's new total.
+    pub budget: Option<Money>,
+    /// Another of the configured models, from now on.
+    pub model: Option<String>,
+}
+
+impl Runs {
+    pub async fn resume(self: &Arc<Self>, run: &str, resume: Resume) -> Result<Invocation> {
+        let ownership = self.workspaces.claim_at_rest(run).await?;
+        self.resume_owned(ownership, resume).await
+    }
+
+    pub(super) async fn resume_owned(
+        self: &Arc<Self>,
+        ownership: Ownership,
+        resume: Resume,
+    ) -> Result<Invocation> {
+        let summary = ownership.journal.summary();
+        if let Some(budget) = resume.budget.filter(|budget| *budget < summary.cost_usd) {
+            let why = format!(
+                "This run has spent {}, which is more than {budget}.",
+                summary.cost_usd
+            );
+            return Err(
+                Problem::new(Code::Usage, why).remedy("Give the new total, with what is spent.")
+            );
+        }
+        let config = self.log.config()?;
+        let setup = with_present_model(&summary.setup, &config, resume.model.as_deref())?;
+        let dependencies = self.gather(&summary.id, &setup, &config).await?;
+
+        // If a hook kept the task from the model, there is nothing else to go on with.
+        let lacks_task = ownership.journal.conversation().messages.is_empty()
+            && self.log.store.messages(&summary.id).await?.is_empty();
+        if let Some(prompt) = resume.prompt.or(lacks_task.then(|| setup.task.clone())) {
+            self.log
+                .store
+                .leave_message(&summary.id, &check_prompt(&prompt)?)
+                .await?;
+        }
+        if setup != summary.setup {
+            ownership.journal.record(EventKind::ModelChanged {
+                model: setup.model,
+                model_id: setup.model_id,
+            });
+        }
+        if let Some(budget_usd) = resume.budget {
+            ownership
+                .journal
+                .record(EventKind::BudgetChanged { budget_usd });
+        }
+        self.drive(ownership, dependencies).await
+    }
+
+    /// Takes back a message that the agent has not read yet.
+    pub async fn withdraw_message(&self, run: &str, id: i64) -> Result<()> {
+        self.log.store.withdraw_message(run, id).await?;
+        self.log.changed(run);
+        Ok(())
+    }
+
+    /// A run that is going reads the message before its next step. One at rest is resumed with it.
+    pub async fn send_message(
+        self: &Arc<Self>,
+        run: &str,
+        text: &str,
+    ) -> Result<Option<Invocation>> {
+        if let Some(ownership) = self.workspaces.claim(run).await? {
+            let resume = Resume {
+                prompt: Some(text.into()),
+                ..Resume::default()
+            };
+            return self.resume_owned(ownership, resume).await.map(Some);
+        }
+        self.log
+            .store
+            .leave_message(run, &check_prompt(text)?)
+            .await?;
+        self.log.changed(run);
+        // The owner may have taken its last look just before the message arrived.
+        self.resume_unless_owned(run).await
+    }
+
+    pub(super) async fn resume_unless_owned(
+        self: &Arc<Self>,
+        run: &str,
+    ) -> Result<Option<Invocation>> {
+        let Some(ownership) = self.workspaces.claim(run).await? else {
+            return Ok(None);
+        };
+        self.resume_owned(ownership, Resume::default())
+            .await
+            .map(Some)
+    }
+
+    /// Returns at once if the run has an owner, which then ends it.
+    pub async fn stop(&self, run: &str) -> Result<()> {
+        if let Some(owned) = self.log.owned_run(run) {
+            owned.stop.cancel();
+            return Ok(());
+        }
+        let Some(ownership) = self.workspaces.claim(run).await? else {
+            return self.log.store.request_stop(run).await;
+        };
+        let summary = &ownership.journal.summary();
+        if matches!(summary.status, Status::Waiting | Status::Paused)
+            || !summary.approvals.is_empty()
+        {
+            ownership.journal.end(Ending::Stopped).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The model's entry may have been changed or removed since the run last went.
+fn with_present_model(setup: &Setup, config: &Config, chosen: Option<&str>) -> Result<Setup> {
+    if setup.tour {
+        return Ok(setup.clone());
+    }
+
+    let (name, model) = config
+        .model(chosen.or(Some(&setup.model)))
+        .map_err(|problem| {
+            let choices = problem.remedy.clone().unwrap_or_default();
+            problem.remedy(format!(
+                "Resume or fork the run with another model. {choices}"
+            ))
+        })?;
+    Ok(Setup {
+        model: name.into(),
+        model_id: model.model.clone(),
+        ..setup.clone()
+    })
+}

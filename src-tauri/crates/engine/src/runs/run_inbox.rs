@@ -1,0 +1,83 @@
+//! What people have left for a run that this process drives.
+
+use super::Runs;
+use crate::log::OwnedRun;
+use async_trait::async_trait;
+use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
+use paddock_core::event::Pause;
+use paddock_core::inbox::{Inbox, Queued};
+use paddock_core::{Code, Result, Timestamp};
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+/// How often the owner looks for what other processes have left for it.
+const POLL_TIME: Duration = Duration::from_millis(100);
+
+#[derive(Clone)]
+pub(super) struct RunInbox {
+    pub runs: Arc<Runs>,
+    pub run: String,
+    pub owned: Arc<OwnedRun>,
+}
+
+impl RunInbox {
+    /// Passes on another process's request to stop.
+    pub async fn watch_for_stop(self) {
+        while !self
+            .runs
+            .log
+            .store
+            .stop_requested(&self.run)
+            .await
+            .unwrap_or(false)
+        {
+            tokio::time::sleep(POLL_TIME).await;
+        }
+        self.owned.stop.cancel();
+    }
+}
+
+#[async_trait]
+impl Inbox for RunInbox {
+    async fn messages(&self) -> Result<Vec<Queued>> {
+        self.runs.log.store.messages(&self.run).await
+    }
+
+    async fn answer(&self, approval: &Approval) -> Result<Option<Answer>> {
+        let store = &self.runs.log.store;
+        if let Some(timeout) = timeout_of(approval) {
+            unless_settled(store.leave_answer(&approval.id, &timeout, None).await)?;
+        }
+        store.answer(&approval.id).await
+    }
+
+    async fn wait(&self) -> Result<(), Pause> {
+        if self.runs.unattended.load(Ordering::Relaxed) {
+            return Err(Pause::Unanswered);
+        }
+        let _ = tokio::time::timeout(POLL_TIME, self.owned.answered.notified()).await;
+        Ok(())
+    }
+}
+
+/// Losing the race to answer is no failure.
+pub(crate) fn unless_settled(result: Result<()>) -> Result<()> {
+    match result {
+        Err(problem) if problem.code == Code::Settled => Ok(()),
+        result => result,
+    }
+}
+
+/// The denial of a question whose time is up.
+pub(crate) fn timeout_of(approval: &Approval) -> Option<Answer> {
+    (approval.expires_at? <= Timestamp::now()).then(|| Answer {
+        decision: Decision::Deny,
+        reason: Some("nobody answered in time".into()),
+        by: Answer::AUTOMATIC.into(),
+        via: "timeout".into(),
+        input: None,
+        grant: None,
+        source: Some(AnswerSource::Timeout),
+    })
+}

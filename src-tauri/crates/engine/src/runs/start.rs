@@ -1,0 +1,180 @@
+//! Starting a run.
+
+use super::dependencies::RunDependencies;
+use super::{Invocation, Runs, check_prompt};
+use crate::config::{Config, files};
+use crate::log::Ownership;
+use crate::workspace::FolderOutlook;
+use paddock_core::event::{EventKind, Setup};
+
+use paddock_core::sandbox::Place;
+
+use paddock_core::{Code, Money, Problem, Result};
+use paddock_models::tour;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ts_rs::TS;
+
+/// What is left out comes from the configuration.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[serde(default)]
+pub struct NewRun {
+    pub task: String,
+    pub workspace: String,
+    pub model: Option<String>,
+    pub policies: Vec<String>,
+    /// A number, or text as it was typed.
+    #[ts(type = "string | null")]
+    pub budget: Option<Money>,
+    #[ts(type = "Record<string, JsonValue>")]
+    pub context: Map<String, Value>,
+    pub place: Option<Place>,
+    /// Unless given, these two are as in the folder's last run.
+    pub image: Option<String>,
+    pub keep_home: Option<bool>,
+    pub with_ignored: bool,
+    pub with_history: bool,
+}
+
+impl Runs {
+    pub async fn start(self: &Arc<Self>, new: NewRun) -> Result<Invocation> {
+        let config = self.log.config()?;
+        let (name, model) = config.model(new.model.as_deref())?;
+        if new.task.trim().is_empty() {
+            return Err(Problem::new(Code::Usage, "The task is empty.")
+                .remedy("Say what the agent should do."));
+        }
+        let task = check_prompt(&new.task)?;
+        let setup = Setup {
+            task,
+            model: name.into(),
+            model_id: model.model.clone(),
+            ..self.set_up(&config, new).await?
+        };
+        self.begin(setup, &config).await
+    }
+
+    /// `run` needs only its folder, and the policy and context that it would have.
+    pub async fn folder_outlook(&self, run: NewRun) -> Result<FolderOutlook> {
+        let config = self.log.config()?;
+        let run = NewRun {
+            image: None,
+            keep_home: None,
+            ..run
+        };
+        let setup = self.set_up(&config, run).await?;
+        self.workspaces.outlook(setup, &config).await
+    }
+
+    /// All of a run's setup but its task and its model.
+    pub(super) async fn set_up(&self, config: &Config, new: NewRun) -> Result<Setup> {
+        let home = &self.log.home;
+        let workspace = home.check_workspace(&new.workspace)?;
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut policies = Vec::new();
+        for typed in &new.policies {
+            policies.push(self.policies.locate(typed, &here)?);
+        }
+        if policies.is_empty() {
+            policies.push(self.policies.locate_named(&config.policy.default)?);
+        }
+        let entities = self
+            .policies
+            .entities_file(config)
+            .and_then(|file| file.canonicalize().ok());
+        for file in policies.iter().map(PathBuf::from).chain(entities) {
+            home.check_out_of_reach("policy", &file, &workspace)?;
+        }
+
+        let last = self
+            .log
+            .store
+            .last_run_in(&workspace.to_string_lossy())
+            .await?;
+        let last = last.unwrap_or_default().setup;
+        let chosen = new
+            .image
+            .map(|image| image.trim().to_owned())
+            .or(last.own_image.then_some(last.image));
+        let image = chosen.unwrap_or_else(|| config.sandbox.image.clone());
+        paddock_sandbox::docker::check_image_name(&image)?;
+        Ok(Setup {
+            workspace: workspace.display().to_string(),
+            policies,
+            context: new.context,
+            place: new.place.unwrap_or_else(|| config.sandbox.place()),
+            own_image: image != config.sandbox.image,
+            image,
+            keep_home: new.keep_home.unwrap_or(last.keep_home),
+            with_ignored: new.with_ignored,
+            with_history: new.with_history,
+            budget_usd: new.budget.unwrap_or(config.budget.run_usd),
+            ..Setup::default()
+        })
+    }
+
+    /// Runs the scripted model on a fresh sample project, through the real gate and sandbox.
+    pub async fn start_tour(self: &Arc<Self>, virtual_shell: bool) -> Result<Invocation> {
+        let config = self.log.config()?;
+        let workspace = self
+            .log
+            .home
+            .tours()
+            .join(paddock_core::new_id())
+            .join("billing-sample");
+        for (name, text) in tour::SAMPLE {
+            files::replace(&workspace.join(name), text)?;
+        }
+        let is_virtual = virtual_shell || config.sandbox.place() == Place::Virtual;
+        let setup = Setup {
+            task: tour::TASK.into(),
+            workspace: workspace.display().to_string(),
+            model: tour::NAME.into(),
+            model_id: tour::NAME.into(),
+            policies: vec![paddock_policy::DEFAULT_PRESET.into()],
+            place: if is_virtual {
+                Place::Virtual
+            } else {
+                Place::Docker
+            },
+            image: config.sandbox.image.clone(),
+            budget_usd: "0.25".parse()?,
+            tour: true,
+            ..Setup::default()
+        };
+        self.begin(setup, &config).await
+    }
+
+    async fn begin(self: &Arc<Self>, setup: Setup, config: &Config) -> Result<Invocation> {
+        let task = setup.task.clone();
+        let (ownership, dependencies) = self.open_run(setup, config).await?;
+        self.log
+            .store
+            .leave_message(&ownership.journal.summary().id, &task)
+            .await?;
+        self.drive(ownership, dependencies).await
+    }
+
+    /// Nothing is stored until the journal is committed.
+    pub(super) async fn open_run(
+        &self,
+        setup: Setup,
+        config: &Config,
+    ) -> Result<(Ownership, RunDependencies)> {
+        let run = paddock_core::new_id();
+        let dependencies = self.gather(&run, &setup, config).await?;
+        let lock = self
+            .log
+            .try_lock(&run)?
+            .ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
+        let ownership = self.workspaces.take_over(&run, lock).await?;
+        ownership
+            .journal
+            .hide(&dependencies.settings.extensions.masker.keys);
+        ownership.journal.record(EventKind::RunCreated { setup });
+        Ok((ownership, dependencies))
+    }
+}

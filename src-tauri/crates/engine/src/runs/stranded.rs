@@ -1,0 +1,89 @@
+//! Work that the agent has left in a stash or on another branch, where the review would not see it.
+
+use crate::background::blocking;
+use async_trait::async_trait;
+use std::sync::Arc;
+
+use paddock_core::event::{Ending, Pause};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
+use paddock_core::message::Message;
+use paddock_core::sandbox::{Command, Sandbox};
+use paddock_core::text::listed;
+use paddock_sandbox::copy::WorkingCopy;
+use std::time::Duration;
+use tokio_util::sync::CancellationToken;
+
+/// A plumbing command, which runs no program that the repository's settings name.
+const UNMERGED: &str = "git for-each-ref --no-merged HEAD \
+    --format='%(committerdate:unix) %(refname:short)' refs/heads refs/stash";
+
+pub(super) struct StrandedWork {
+    pub sandbox: Arc<dyn Sandbox>,
+    pub copy: WorkingCopy,
+    pub stop: CancellationToken,
+}
+
+impl StrandedWork {
+    /// The branches and the stash whose commits were made during the run, and are not checked out.
+    async fn places(&self, context: &PluginContext<'_>) -> Vec<String> {
+        let command = Command::quiet(UNMERGED, &[], Duration::from_secs(30), &self.stop);
+        let listing = self
+            .sandbox
+            .run(command)
+            .await
+            .map(|finished| finished.output)
+            .unwrap_or_default();
+        let start = context.run().summary.created_at.millis() / 1000;
+        let is_new = |(seconds, _): &(&str, &str)| {
+            seconds.parse().is_ok_and(|seconds: i64| seconds >= start)
+        };
+        listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .filter(is_new)
+            .map(|(_, name)| name.into())
+            .collect()
+    }
+}
+
+impl HookProvider for StrandedWork {
+    fn name(&self) -> &str {
+        "delivery"
+    }
+}
+
+#[async_trait]
+impl Plugin for StrandedWork {
+    async fn advise(
+        &self,
+        point: AdvicePoint<'_>,
+        context: &PluginContext<'_>,
+    ) -> Result<Flow, Ending> {
+        if !matches!(point, AdvicePoint::Answer) || context.run().executions.is_empty() {
+            return Ok(Flow::Continue);
+        }
+        let places = self.places(context).await;
+        if places.is_empty() {
+            return Ok(Flow::Continue);
+        }
+        let places = listed(&places);
+        let advice = format!(
+            "Only the files as they are now reach the user. Work in {places} does not. Bring it back if it is wanted."
+        );
+        let was_told =
+            |message: &Message| matches!(message, Message::Notice { text } if *text == advice);
+        if !context.conversation().messages.iter().any(was_told) {
+            return Ok(Flow::Steer(advice));
+        }
+
+        context.warn(format!(
+            "The agent left commits in {places}, which the review does not show."
+        ));
+        let copy = self.copy.clone();
+        let has_changes = blocking(move || copy.unapplied()).await?.changes.files > 0;
+        if has_changes || context.run().summary.applied_files > 0 {
+            return Ok(Flow::Continue);
+        }
+        Ok(Flow::Pause(Pause::Steering { guidance: advice }))
+    }
+}

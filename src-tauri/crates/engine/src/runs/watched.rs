@@ -1,0 +1,74 @@
+//! Noticing that a run's settings have changed.
+
+use crate::log::Log;
+use async_trait::async_trait;
+use paddock_core::event::Setup;
+use paddock_core::network::{AddressRules, Route};
+use paddock_core::user_file::read_text;
+use paddock_core::{Code, Result, Timestamp, digest, lock, new_id};
+use paddock_plugins::user::UserPlugin;
+use paddock_sandbox::network::Addresses;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+const MANIFESTS: [&str; 3] = ["plugin.toml", "hooks.json", "hooks/hooks.json"];
+
+/// The files and the grants that bind one run.
+pub(super) struct WatchedSettings {
+    pub log: Arc<Log>,
+    pub run: String,
+    pub setup: Setup,
+    /// The entities file. Another one means a change of the configuration, which names it.
+    pub entities: std::sync::Mutex<Option<PathBuf>>,
+}
+
+impl WatchedSettings {
+    /// Changes with the content of the files. Their times are too coarse to tell two quick saves apart.
+    pub fn stamp(&self) -> String {
+        let home = &self.log.home;
+        let mut files = vec![home.config_file()];
+        files.extend(
+            self.setup
+                .policies
+                .iter()
+                .map(PathBuf::from)
+                .filter(|policy| policy.is_absolute()),
+        );
+        files.extend(lock(&self.entities).clone());
+        for (_, folder) in UserPlugin::discover(&home.plugins()) {
+            files.extend(MANIFESTS.map(|name| folder.join(name)));
+        }
+        let describe =
+            |file: &PathBuf| format!("{} {:?}\n", file.display(), read_text(file, Code::Config));
+        digest(files.iter().map(describe).collect::<String>())
+    }
+
+    /// Also changes with the run's grants and with the hour, which a rule can test.
+    pub async fn version(&self) -> Result<String> {
+        let now = Timestamp::now();
+        let mut grants = self.log.store.grants(now).await?;
+        grants.retain(|grant| grant.reaches(&self.run, &self.setup.workspace));
+        let ids: Vec<_> = grants.into_iter().map(|grant| grant.id).collect();
+        Ok(format!(
+            "{} {} {}",
+            self.stamp(),
+            now.hour_utc(),
+            ids.join(" ")
+        ))
+    }
+}
+
+#[async_trait]
+impl AddressRules for WatchedSettings {
+    async fn route(&self, host: &str, port: u16, secure: bool) -> Result<Route, String> {
+        let config = self.log.config().map_err(|problem| problem.message)?;
+        Addresses::of_this_computer(config.network.allow_private)
+            .route(host, port, secure)
+            .await
+    }
+
+    /// When in doubt it is a new one, so that the gate is asked again.
+    async fn version(&self) -> String {
+        Self::version(self).await.unwrap_or_else(|_| new_id())
+    }
+}

@@ -1,0 +1,101 @@
+//! Whether everything that a run needs is in place.
+
+use super::SettingsEditor;
+use crate::config::{Config, keys};
+use crate::health::{Check, CheckName, Health};
+use paddock_core::Result;
+use paddock_core::sandbox::Place;
+use paddock_core::user_file::fault;
+use paddock_sandbox::docker::DockerEngine;
+
+impl SettingsEditor {
+    pub async fn checkup(&self) -> Vec<Check> {
+        let loaded = self.usable_config();
+        let config = loaded.clone().unwrap_or_default();
+        let (docker, model, keyring) = tokio::join!(
+            self.check_docker(&config),
+            check_model(&config),
+            keys::stored("checkup".into())
+        );
+
+        let place = config.sandbox.place();
+        let without_docker = match place {
+            Place::Docker | Place::Attach { .. } => Health::Broken,
+            _ => Health::Limited,
+        };
+        let needed = |name, found| Check::of(name, found, Health::Broken);
+        let mut checks = vec![Check::of(CheckName::Docker, docker, without_docker)];
+        if let Place::Attach {
+            container: name, ..
+        }
+        | Place::Ssh { host: name, .. } = &place
+        {
+            let reached = self.workspaces.reach(&place, &config).await;
+            checks.push(needed(
+                CheckName::Sandbox,
+                reached.map(|_| format!("{name} answers.")),
+            ));
+        }
+        if loaded.is_ok() {
+            checks.push(needed(CheckName::Model, model));
+            checks.push(needed(CheckName::Policy, self.check_policy(&config)));
+        }
+        let file = self.log.home.config_file().display().to_string();
+        checks.push(needed(CheckName::Configuration, loaded.map(|_| file)));
+        let keyring = keyring.map(|_| "Keys can be stored.".into());
+        checks.push(Check::of(CheckName::Keyring, keyring, Health::Limited));
+        checks.extend(self.inbox.check_channels().await);
+        checks
+    }
+
+    fn usable_config(&self) -> Result<Config> {
+        let config = self.log.config()?;
+        match config.check_guards(&self.extensions.catalogue(&config)) {
+            Ok(()) => Ok(config),
+            Err(why) => Err(fault(&self.log.home.config_file(), None, &why)),
+        }
+    }
+
+    fn check_policy(&self, config: &Config) -> Result<String> {
+        let located = self.policies.locate_named(&config.policy.default)?;
+        self.policies
+            .load_rules(config, &[crate::policy::read(&located)?])?;
+        Ok(located)
+    }
+
+    async fn check_docker(&self, config: &Config) -> Result<String> {
+        let docker = DockerEngine::find(config.sandbox.docker_host.as_deref()).await?;
+        self.workspaces.remove_orphans(&docker, None).await?;
+        let image = &config.sandbox.image;
+        let state = if docker.has_image(image).await? {
+            "is ready"
+        } else {
+            "will be downloaded by the first run"
+        };
+        Ok(format!(
+            "Version {} at {}. The image {image} {state}.",
+            docker.version, docker.address
+        ))
+    }
+}
+
+async fn check_model(config: &Config) -> Result<String> {
+    let (name, model) = config.model(None)?;
+    let listing = match model
+        .connection(keys::for_model(name, model).await?)
+        .list_models()
+        .await?
+    {
+        Some(_) => "",
+        None => " It does not list its models, so check that its address is complete.",
+    };
+    let price = if model.tariff().is_some() {
+        ""
+    } else {
+        " Its price is not known; a run will ask for it."
+    };
+    Ok(format!(
+        "The server of {name} ({}) answers.{listing}{price}",
+        model.model
+    ))
+}

@@ -1,0 +1,154 @@
+//! Reviewing, applying and discarding what a run has changed.
+
+use super::Workspaces;
+use crate::background::blocking;
+use paddock_core::diff::Diff;
+use paddock_core::event::EventKind;
+use paddock_core::journal::Journal;
+use paddock_core::summary::RunSummary;
+use paddock_core::{Code, Problem, Result};
+use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, Unapplied};
+
+/// Held while a user's folder is written to. There is one for all of them, since a folder may lie inside another.
+const FOLDERS_LOCK: &str = "apply.lock";
+const FRESH_COPY: &str = "The user discarded the working copy. /workspace is a fresh copy of their \
+    folder, without changes that they did not apply.";
+
+impl Workspaces {
+    pub async fn review(&self, run: &str) -> Result<Review> {
+        let run = self.log.run(run).await?;
+        let copy = self.working_copy(&run);
+        let policy = self.policies.of(&run)?;
+        blocking(move || copy.review(&policy.forbids())).await
+    }
+
+    /// The diff of one file of the review, as long as the file is as `digest` says.
+    pub async fn file_diff(&self, run: &str, path: String, digest: String) -> Result<Diff> {
+        let copy = self.working_copy(&self.log.run(run).await?);
+        blocking(move || copy.file_diff(&path, &digest)).await
+    }
+
+    /// Hands `each` every file with its part of a patch, one at a time.
+    pub async fn patch(
+        &self,
+        run: &str,
+        files: Vec<FileChange>,
+        each: fn(&FileChange, &[u8]),
+    ) -> Result<()> {
+        let copy = self.working_copy(&self.log.run(run).await?);
+        blocking(move || {
+            copy.patch(&files, &mut |file, part| {
+                each(file, &part);
+                Ok(())
+            })
+        })
+        .await
+    }
+
+    /// Takes the user's word that the folder is the right one, although it is on another branch or was replaced.
+    pub async fn accept_folder(&self, run: &str) -> Result<()> {
+        let ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.summary());
+        blocking(move || {
+            if copy.exists() {
+                copy.accept_folder()
+            } else {
+                Ok(())
+            }
+        })
+        .await
+    }
+
+    /// Applies these files if they are still as they were reviewed.
+    pub async fn apply(&self, run: &str, files: Vec<Reviewed>) -> Result<Applied> {
+        let ownership = self.claim_at_rest(run).await?;
+        let summary = &ownership.journal.summary();
+        let copy = self.working_copy(summary);
+        let policy = self.policies.of(summary)?;
+        if !copy.exists() {
+            return Err(Problem::new(
+                Code::Usage,
+                "This run has no working copy, so there is nothing to apply.",
+            ));
+        }
+        let _turn = self.log.home.lock(FOLDERS_LOCK).await?;
+        let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
+        if !outcome.applied.is_empty() {
+            ownership.journal.record(EventKind::ChangesApplied {
+                paths: outcome.applied.clone(),
+            });
+        }
+        self.measure_changes(&ownership.journal).await;
+        ownership.journal.commit().await.map(|()| outcome)
+    }
+
+    pub async fn include_ignored(&self, run: &str, paths: Vec<String>) -> Result<()> {
+        let ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.summary());
+        blocking(move || copy.include_ignored(paths)).await?;
+        self.measure_changes(&ownership.journal).await;
+        ownership.journal.commit().await
+    }
+
+    /// Takes the last Apply back out of the user's folder.
+    pub async fn undo_apply(&self, run: &str) -> Result<Applied> {
+        let ownership = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&ownership.journal.summary());
+        let _turn = self.log.home.lock(FOLDERS_LOCK).await?;
+        let outcome = if copy.exists() {
+            blocking(move || copy.undo_apply()).await?
+        } else {
+            Applied::default()
+        };
+        if outcome == Applied::default() {
+            return Err(Problem::new(
+                Code::Usage,
+                "This run has no Apply that can be undone.",
+            ));
+        }
+        ownership.journal.record(EventKind::ApplyUndone {
+            paths: outcome.applied.clone(),
+        });
+        self.measure_changes(&ownership.journal).await;
+        ownership.journal.commit().await.map(|()| outcome)
+    }
+
+    pub async fn discard(&self, run: &str) -> Result<()> {
+        let ownership = self.claim_at_rest(run).await?;
+        if ownership.journal.summary().setup.place.in_place().is_some() {
+            return Err(Problem::new(
+                Code::Usage,
+                "This run works in place, so it has no copy to discard.",
+            ));
+        }
+        let copy = self.working_copy(&ownership.journal.summary());
+        blocking(move || copy.discard()).await?;
+        ownership.journal.record(EventKind::ChangesDiscarded);
+        ownership.journal.record(EventKind::NoticeQueued {
+            text: FRESH_COPY.into(),
+        });
+        ownership.journal.commit().await
+    }
+
+    /// Whether anything of the agent's would go with the copy. One that cannot be read may hold some.
+    pub(crate) async fn holds_work(&self, run: &RunSummary) -> bool {
+        let copy = self.working_copy(run);
+        blocking(move || copy.unapplied()).await != Ok(Unapplied::default())
+    }
+
+    pub(crate) async fn measure_changes(&self, journal: &Journal) {
+        let summary = &journal.summary();
+        let known = Unapplied {
+            changes: summary.changes,
+            ignored: summary.ignored_paths,
+        };
+        let copy = self.working_copy(summary);
+        match blocking(move || copy.unapplied()).await {
+            Ok(now) if now == known => {}
+            Ok(Unapplied { changes, ignored }) => {
+                journal.record(EventKind::ChangesMeasured { changes, ignored })
+            }
+            Err(problem) => tracing::warn!(%problem, "cannot count the changes"),
+        }
+    }
+}

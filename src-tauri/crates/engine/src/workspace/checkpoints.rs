@@ -1,0 +1,105 @@
+//! Each step's own diff, and rewinding to before it.
+
+use super::Workspaces;
+use crate::background::blocking;
+use async_trait::async_trait;
+use paddock_core::event::{Event, EventKind};
+use paddock_core::supervisor::{Snapshots, StepEffects};
+use paddock_core::text::listed;
+use paddock_core::{Code, Problem, Result, lock};
+use paddock_sandbox::copy::{Checkpoints, FileDiff, Rewound};
+use paddock_sandbox::provider::SandboxSession;
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex};
+
+impl Workspaces {
+    pub async fn checkpoint_diff(&self, run: &str, checkpoint: String) -> Result<Vec<FileDiff>> {
+        let copy = self.working_copy(&self.log.run(run).await?);
+        blocking(move || copy.checkpoint_diff(&checkpoint)).await
+    }
+
+    /// Puts the copy's files back as they were before a step, and returns the paths that could not be.
+    /// The user's folder is not touched.
+    pub async fn rewind(&self, run: &str, checkpoint: String) -> Result<Vec<String>> {
+        let ownership = self.claim_at_rest(run).await?;
+        let journal = &ownership.journal;
+        let copy = self.working_copy(&journal.summary());
+        if !copy.exists() {
+            return Err(Problem::new(
+                Code::Usage,
+                "This run has no working copy, so there is nothing to rewind.",
+            ));
+        }
+        let events = self.log.events(run, 0).await?;
+        let later = checkpoints_in(
+            events
+                .iter()
+                .skip_while(|event| checkpoint_of(event) != Some(&checkpoint)),
+        );
+
+        let id = format!("rewind_{}", paddock_core::new_id());
+        let own_id = id.clone();
+        let (Rewound { changes, kept }, files) = blocking(move || {
+            let rewound = copy.checkpoints()?.rewind(&later, &own_id)?;
+            Ok((rewound, copy.checkpoint_diff(&own_id).unwrap_or_default()))
+        })
+        .await?;
+
+        journal.record(EventKind::Rewound {
+            to: checkpoint,
+            call: id,
+            changes,
+            kept: kept.clone(),
+        });
+        if !files.is_empty() {
+            let paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
+            journal.record(EventKind::NoticeQueued {
+                text: format!(
+                    "The user rewound the workspace to an earlier step. \
+                     These files are not as you left them: {}.",
+                    listed(&paths)
+                ),
+            });
+        }
+        self.measure_changes(journal).await;
+        journal.commit().await.map(|()| kept)
+    }
+}
+
+fn checkpoint_of(event: &Event) -> Option<&String> {
+    match &event.kind {
+        EventKind::ToolStarted { call, .. } | EventKind::Rewound { call, .. } => Some(call),
+        _ => None,
+    }
+}
+
+/// The ids that the checkpoints of these events have, if they changed anything.
+pub(crate) fn checkpoints_in<'a>(events: impl IntoIterator<Item = &'a Event>) -> HashSet<String> {
+    events
+        .into_iter()
+        .filter_map(checkpoint_of)
+        .cloned()
+        .collect()
+}
+
+pub(crate) struct CopySnapshots {
+    /// `None` for a run that works in place.
+    pub checkpoints: Option<Arc<Mutex<Checkpoints>>>,
+    pub session: Arc<dyn SandboxSession>,
+}
+
+#[async_trait]
+impl Snapshots for CopySnapshots {
+    async fn take(&self, call: &str) -> Result<StepEffects> {
+        let Some(checkpoints) = self.checkpoints.clone() else {
+            return Ok(StepEffects::default());
+        };
+        // The files are still there, and are read back with the next step's or at the end.
+        if let Err(problem) = self.session.read_back().await {
+            tracing::warn!(%problem, "a step has no checkpoint");
+            return Ok(StepEffects::default());
+        }
+        let call = call.to_owned();
+        blocking(move || lock(&checkpoints).take(&call)).await
+    }
+}

@@ -1,0 +1,126 @@
+//! What a folder's runs work in: its image, its kept home, and what its copy will lack.
+
+use super::Workspaces;
+use crate::background::blocking;
+use crate::config::Config;
+use paddock_core::event::{EventKind, Setup};
+use paddock_core::problem::Explain;
+use paddock_core::sandbox::Place;
+use paddock_core::summary::Status;
+use paddock_core::{Code, Problem, Result, Timestamp};
+use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
+use serde::Serialize;
+use std::path::PathBuf;
+use ts_rs::TS;
+
+/// Each of these also has Python, which the network relay needs.
+const IMAGE_FOR_MANIFEST: [(&str, &str); 6] = [
+    ("Cargo.toml", "rust:1-bookworm"),
+    ("go.mod", "golang:1-bookworm"),
+    ("pyproject.toml", paddock_sandbox::docker::DEFAULT_IMAGE),
+    ("requirements.txt", paddock_sandbox::docker::DEFAULT_IMAGE),
+    ("package.json", "node:24-bookworm"),
+    ("Gemfile", "ruby:3-bookworm"),
+];
+const DAY_MILLIS: u64 = 86_400_000;
+
+/// What to tell someone before they start a run in a folder.
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct FolderOutlook {
+    /// What a run gets unless it says otherwise: the folder's last choice, or else the default.
+    pub image: String,
+    pub keep_home: bool,
+    /// From the folder's manifest, if that differs from `image`.
+    pub suggested_image: Option<String>,
+    /// Whether there is a kept home to reset.
+    pub has_home: bool,
+    pub repository: RepositoryOutlook,
+}
+
+impl Workspaces {
+    /// Of a run that would start with this setup.
+    pub(crate) async fn outlook(&self, setup: Setup, config: &Config) -> Result<FolderOutlook> {
+        let policy = self.policies.of_run("", &setup, config)?;
+        let folder = PathBuf::from(&setup.workspace);
+        let mut manifests = IMAGE_FOR_MANIFEST.iter();
+        let suggested = manifests.find(|(manifest, _)| folder.join(manifest).is_file());
+        Ok(FolderOutlook {
+            suggested_image: suggested
+                .map(|(_, image)| image.to_string())
+                .filter(|image| *image != setup.image),
+            has_home: self.kept_home(&setup.workspace).exists(),
+            repository: blocking(move || Ok(RepositoryOutlook::of(&folder, &policy.forbids())))
+                .await?,
+            image: setup.image,
+            keep_home: setup.keep_home,
+        })
+    }
+
+    pub(crate) fn kept_home(&self, workspace: &str) -> PathBuf {
+        self.log
+            .home
+            .kept_homes()
+            .join(format!("{:.24}", paddock_core::digest(workspace)))
+    }
+
+    pub async fn reset_home(&self, workspace: &str) -> Result<()> {
+        let workspace = self
+            .log
+            .home
+            .check_workspace(workspace)?
+            .display()
+            .to_string();
+        let runs = self.log.store.unfinished_runs().await?;
+        if runs.iter().any(|run| {
+            run.status != Status::Paused && run.setup.keep_home && run.setup.workspace == workspace
+        }) {
+            return Err(
+                Problem::new(Code::Busy, "A run is using this folder's home.")
+                    .remedy("Wait for it, or stop it first."),
+            );
+        }
+        let home = self.kept_home(&workspace);
+        blocking(move || remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home"))
+            .await
+    }
+
+    /// The run's next invocation gets this image, with the same working copy.
+    pub async fn change_image(&self, run: &str, image: &str) -> Result<()> {
+        let image = image.trim();
+        paddock_sandbox::docker::check_image_name(image)?;
+        let ownership = self.claim_at_rest(run).await?;
+        if ownership.journal.summary().setup.place != Place::Docker {
+            return Err(Problem::new(
+                Code::Usage,
+                "Only a run in a managed container has an image to change.",
+            ));
+        }
+        ownership.journal.record(EventKind::ImageChanged {
+            image: image.into(),
+        });
+        ownership.journal.commit().await
+    }
+
+    /// Discards the copies that have nothing left to apply, once they are older than the configuration keeps them.
+    pub(crate) async fn expire_copies(&self, config: &Config, now: Timestamp) -> Result<()> {
+        let keep_millis = u64::from(config.sandbox.keep_days.get()) * DAY_MILLIS;
+        for folder in std::fs::read_dir(self.log.home.runs())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            if folder.path().join("copy").exists()
+                && let Ok(run) = self.log.run(&folder.file_name().to_string_lossy()).await
+                && matches!(run.status, Status::Done | Status::Failed | Status::Stopped)
+                && now.millis_since(run.updated_at) > keep_millis
+                && !self.holds_work(&run).await
+            {
+                tracing::info!(run = run.id, "discarding an expired working copy");
+                self.discard(&run.id).await.unwrap_or_else(
+                    |problem| tracing::warn!(run = run.id, %problem, "the copy was not discarded"),
+                );
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,110 @@
+//! Reaching the place where a run works, and looking into its sandbox.
+
+use super::Workspaces;
+use crate::config::Config;
+use paddock_core::sandbox::{Place, Protection};
+use paddock_core::summary::{RunSummary, Status};
+use paddock_core::{Code, Problem, Result};
+use paddock_sandbox::docker::Usage;
+use paddock_sandbox::processes::{self, Process};
+use paddock_sandbox::provider::{SandboxProvider, SandboxSpec};
+use paddock_sandbox::remote::RemoteShell;
+use serde::Serialize;
+use std::sync::Arc;
+use ts_rs::TS;
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+pub struct SandboxActivity {
+    /// Only a container is measured.
+    pub usage: Option<Usage>,
+    pub processes: Vec<Process>,
+}
+
+impl Workspaces {
+    pub(crate) async fn reach(
+        &self,
+        place: &Place,
+        config: &Config,
+    ) -> Result<Arc<dyn SandboxProvider>> {
+        let settings = &config.sandbox;
+        let ssh_config = settings
+            .ssh_config
+            .as_ref()
+            .map(|file| self.log.home.named(file));
+        paddock_sandbox::reach(place, settings.docker_host.as_deref(), ssh_config).await
+    }
+
+    pub(crate) fn sandbox_spec(&self, run: &RunSummary, config: &Config) -> SandboxSpec {
+        let copy = self.working_copy(run);
+        let setup = &run.setup;
+        SandboxSpec {
+            installation: self.log.installation.clone(),
+            run: run.id.clone(),
+            image: setup.image.clone(),
+            copy: copy.files(),
+            in_place: setup.place.in_place().map(str::to_owned),
+            home: if setup.keep_home {
+                self.kept_home(&setup.workspace)
+            } else {
+                copy.store.join("home")
+            },
+            scratch: self.log.home.runs().join(&run.id),
+            limits: config.sandbox.limits(),
+        }
+    }
+
+    pub async fn protections(&self, place: &Place) -> Result<Vec<Protection>> {
+        let provider = self.reach(place, &self.log.config()?).await?;
+        Ok(provider.protections_in(place))
+    }
+
+    /// `None` while the run has no sandbox that holds processes.
+    pub async fn sandbox_activity(&self, run: &str) -> Result<Option<SandboxActivity>> {
+        let Some(shell) = self.way_in(run).await? else {
+            return Ok(None);
+        };
+        Ok(Some(SandboxActivity {
+            usage: shell.usage().await?,
+            processes: processes::list(shell.as_ref(), run).await?,
+        }))
+    }
+
+    pub async fn kill_process(&self, run: &str, pid: u32) -> Result<()> {
+        match self.way_in(run).await? {
+            Some(shell) => processes::kill(shell.as_ref(), run, pid).await,
+            None => Err(Problem::new(Code::NotFound, "The sandbox is not running.")),
+        }
+    }
+
+    async fn way_in(&self, run: &str) -> Result<Option<Arc<dyn RemoteShell>>> {
+        let summary = self.log.run(run).await?;
+        if !matches!(summary.status, Status::Running | Status::Waiting) {
+            return Ok(None);
+        }
+        let provider = self
+            .reach(&summary.setup.place, &self.log.config()?)
+            .await?;
+        provider.way_in(&self.log.installation, run).await
+    }
+
+    /// Removes the sandboxes whose runs have no owner, and those that `starting` has left before.
+    pub(crate) async fn remove_orphans(
+        &self,
+        provider: &dyn SandboxProvider,
+        starting: Option<&str>,
+    ) -> Result<()> {
+        for sandbox in provider.sandboxes(&self.log.installation).await? {
+            let run = sandbox.run.as_str();
+            let is_unknown = self
+                .log
+                .run(run)
+                .await
+                .is_err_and(|problem| problem.code == Code::NotFound);
+            if is_unknown || starting == Some(run) || self.log.try_lock(run)?.is_some() {
+                tracing::info!(run, "removing a container that was left behind");
+                provider.remove(&sandbox.id).await;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! The virtual shell as a kind of sandbox.
+
+use super::VirtualShell;
+use crate::network::Proxy;
+use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec, Started};
+use async_trait::async_trait;
+use paddock_core::journal::Journal;
+use paddock_core::sandbox::Protection;
+use paddock_core::{Problem, Result};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(crate) struct VirtualShells;
+
+/// Holds the working copy's folder.
+struct Session(PathBuf);
+
+impl SandboxProvider for VirtualShells {
+    fn protections(&self) -> Vec<Protection> {
+        vec![
+            Protection::holds("No program is started: a built-in shell works on the copy."),
+            Protection::holds("Commands have no network."),
+            Protection::lacks("It cannot run tests, builds, git or Python."),
+            Protection::lacks(
+                "The shell runs inside Paddock, so no operating-system boundary stands behind it.",
+            ),
+        ]
+    }
+
+    fn open(self: Arc<Self>, spec: SandboxSpec) -> Arc<dyn SandboxSession> {
+        Arc::new(Session(spec.copy))
+    }
+}
+
+#[async_trait]
+impl SandboxSession for Session {
+    async fn start(self: Arc<Self>, _: Arc<Proxy>, _: Arc<Journal>) -> Result<Started> {
+        Ok(Started {
+            sandbox: Arc::new(VirtualShell::open(&self.0).await?),
+            name: "virtual shell".into(),
+            system: "The shell is simulated: it has the usual text and file commands, \
+                     but no network, git, Python or other programs.",
+            network: false,
+            runs_programs: false,
+            is_remote: false,
+            images: None,
+        })
+    }
+}
+
+/// Adds the virtual shell to the remedies for a missing Docker.
+pub(crate) fn offer_instead(problem: Problem) -> Problem {
+    let first = problem.remedy.clone().unwrap_or_default();
+    problem.remedy(format!(
+        "{first} File work can also start in the virtual shell, which needs no Docker."
+    ))
+}
