@@ -1,14 +1,10 @@
 //! The commands that the window may invoke.
 
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::prelude::*;
 use paddock_engine::log::Update;
 use paddock_engine::{Engine, api};
-use serde_json::Value;
 use std::collections::HashSet;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 use tauri::{State, WebviewWindow, ipc::Channel};
 use tauri_plugin_dialog::DialogExt;
 use tokio::sync::Mutex;

@@ -1,9 +1,8 @@
 //! The window's size and place, kept in Paddock's own data folder.
 
 use crate::window::main_window;
+use paddock_core::prelude::*;
 use paddock_engine::Home;
-use serde::{Deserialize, Serialize};
-use std::time::Duration;
 use tauri::{AppHandle, Manager, PhysicalPosition, PhysicalSize, WebviewWindow};
 use tokio::sync::watch;
 

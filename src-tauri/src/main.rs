@@ -9,12 +9,11 @@ mod tray;
 mod window;
 
 use bridge::Bridge;
-use paddock_core::Result;
 use paddock_core::hooks::Registry;
+use paddock_core::prelude::*;
 use paddock_engine::inbox::Slack;
 use paddock_engine::{Engine, Front, Home};
 use std::process::ExitCode;
-use std::sync::Arc;
 use tauri::async_runtime::{block_on, spawn};
 use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
 use window::Instance;

@@ -1,13 +1,11 @@
 //! The window's comings and goings.
 
-use async_trait::async_trait;
 use paddock_core::approval::Approval;
+use paddock_core::prelude::*;
 use paddock_core::summary::{RunSummary, Status};
 use paddock_engine::inbox::{ApprovalChannel, Response};
 use paddock_engine::{Engine, Home};
 use std::fs::{File, TryLockError};
-use std::sync::Arc;
-use std::time::Duration;
 use tauri::{AppHandle, Manager, UserAttentionType, WebviewWindow};
 use tokio_util::sync::CancellationToken;
 

@@ -1,7 +1,7 @@
 //! The notification service of Linux desktops.
 
 use notify_rust::{Notification, NotificationResponse};
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use tokio_util::sync::CancellationToken;
 
 /// Returns the id of what was pressed, if anything was.

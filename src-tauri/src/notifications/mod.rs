@@ -4,16 +4,15 @@
 #[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
 mod service;
 
-use async_trait::async_trait;
 use notify_rust::{Notification, Timeout};
 use paddock_core::approval::{Approval, Decision, Preview};
 use paddock_core::event::Ending;
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, visible};
 use paddock_engine::inbox::{ApprovalChannel, Response};
 use paddock_engine::log::Update;
 use paddock_engine::{Check, CheckName, Engine, Health};
-use std::sync::Arc;
 use tauri::AppHandle;
 use tokio_util::sync::CancellationToken;
 

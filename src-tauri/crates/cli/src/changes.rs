@@ -3,12 +3,11 @@
 
 use crate::Exit;
 use crate::print::{note, say, write_bytes};
+use paddock_core::prelude::*;
 use paddock_core::text::listed;
-use paddock_core::{Code, Problem, Result};
 use paddock_engine::Engine;
 use paddock_engine::workspace::{Applied, FileChange, Review, Reviewed};
 use std::io::IsTerminal;
-use std::sync::Arc;
 
 pub async fn diff(engine: &Engine, run: &str) -> Result<()> {
     let review = engine.workspaces.review(run).await?;

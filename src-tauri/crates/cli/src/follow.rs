@@ -4,15 +4,14 @@ use crate::Exit;
 use crate::arguments::{OnAsk, RunOptions};
 use crate::ask::{Lines, Terminal};
 use crate::print::{self, Transcript, note};
-use paddock_core::Result;
 use paddock_core::event::{Ending, EventKind, Pause};
+use paddock_core::prelude::*;
 use paddock_core::text::count;
 use paddock_engine::Engine;
 use paddock_engine::inbox::Slack;
 use paddock_engine::log::{TIME_BETWEEN_LOOKS, Update};
 use paddock_engine::runs::{Invocation, Resume};
 use std::io::IsTerminal;
-use std::sync::Arc;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep_until};
 

@@ -10,10 +10,9 @@ use arguments::{Cli, Command, PolicyCommand};
 use clap::Parser;
 use paddock_core::approval::Decision;
 use paddock_core::hooks::Registry;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
-use paddock_core::{Code, Problem, Result};
 use paddock_engine::history::Export;
 use paddock_engine::inbox::{ApprovalChannel, Response, Slack};
 use paddock_engine::policy::Severity;
@@ -21,8 +20,6 @@ use paddock_engine::runs::{NewRun, Resume};
 use paddock_engine::{CheckName, Engine, Front, Health, Home};
 use print::{note, say};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::time::Duration;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

@@ -3,10 +3,10 @@
 use paddock_core::approval::Approval;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::message::{Message, spoken_text};
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{first_line, listed, visible};
-use paddock_core::{Code, Problem, Result};
 use paddock_engine::extensions::PluginStatus;
 use paddock_engine::history::Spending;
 use paddock_engine::policy::Replay;

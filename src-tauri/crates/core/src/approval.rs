@@ -1,13 +1,10 @@
 //! Questions for a person, and their answers.
 
-use crate::Timestamp;
 use crate::diff::Diff;
 use crate::policy::{Rule, Span};
+use crate::prelude::*;
 use crate::text::visible;
 use crate::tool_kind::{MCP_PREFIX, ToolKind};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use ts_rs::TS;
 
 /// A question about one frozen call.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

@@ -1,14 +1,13 @@
 //! How much money a model call may be given, and what it has cost.
 
+use crate::Money;
 use crate::conversation::Size;
 use crate::event::{Ending, Pause};
 use crate::model::Usage;
 use crate::money::Tariff;
+use crate::prelude::*;
 use crate::summary::RunSummary;
-use crate::{Money, Result, Timestamp};
-use async_trait::async_trait;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 /// A reply with less room than this is not worth paying for.
 const LEAST_OUTPUT_TOKENS: u64 = 1_024;

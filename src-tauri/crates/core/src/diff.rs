@@ -1,10 +1,9 @@
 //! The difference between two versions of a file.
 
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 use similar::{Algorithm, ChangeTag, udiff::UnifiedHunkHeader};
 use std::fmt::{self, Write};
-use std::time::{Duration, Instant};
-use ts_rs::TS;
+use std::time::Instant;
 
 const CONTEXT_LINES: usize = 3;
 /// Past this the diff is still correct, only not the shortest.

@@ -1,11 +1,8 @@
 //! How messages and answers reach a run.
 
-use crate::Result;
 use crate::approval::{Answer, Approval};
 use crate::event::Pause;
-use async_trait::async_trait;
-use serde::Serialize;
-use ts_rs::TS;
+use crate::prelude::*;
 
 /// A person's message that the model has not seen yet.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

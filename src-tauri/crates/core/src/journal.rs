@@ -1,17 +1,17 @@
 //! The owner's end of a run's log.
 
+use crate::Money;
 use crate::conversation::Conversation;
 use crate::delta::Delta;
 use crate::event::{Ending, Event, EventKind, FORMAT_VERSION, Pause};
 use crate::message::{Message, Outcome, ToolOutput};
+use crate::prelude::*;
 use crate::state::RunState;
 use crate::summary::RunSummary;
 use crate::text::{describe_input, for_each_string};
-use crate::{Money, Result, Timestamp, lock};
-use async_trait::async_trait;
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 #[async_trait]
 pub trait Log: Send + Sync {

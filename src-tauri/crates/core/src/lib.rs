@@ -12,6 +12,7 @@ pub mod model;
 pub mod money;
 pub mod network;
 pub mod policy;
+pub mod prelude;
 pub mod problem;
 pub mod sandbox;
 pub mod text;

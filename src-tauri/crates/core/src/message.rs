@@ -1,8 +1,6 @@
 //! The conversation, in a form that every wire format is made from.
 
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use ts_rs::TS;
+use crate::prelude::*;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case")]

@@ -1,13 +1,9 @@
 //! What the loop needs from a model.
 
-use crate::Problem;
 use crate::delta::Delta;
 use crate::message::{Block, Message};
+use crate::prelude::*;
 use crate::tool_kind::ToolSpec;
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-use std::time::Duration;
-use ts_rs::TS;
 
 #[async_trait]
 pub trait Model: Send + Sync {

@@ -1,10 +1,8 @@
 //! Money in whole billionths of a dollar, and what tokens cost.
 
 use crate::model::Usage;
-use crate::{Code, Problem, Timestamp};
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 use std::{fmt, iter::Sum, ops, str::FromStr};
-use ts_rs::TS;
 
 const NANOS_PER_DOLLAR: u64 = 1_000_000_000;
 /// Up to here, every amount survives the trip through a JSON number.

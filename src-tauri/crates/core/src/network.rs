@@ -1,6 +1,6 @@
 //! What leaves the sandbox: the question that a connection raises, and the rules for addresses.
 
-use async_trait::async_trait;
+use crate::prelude::*;
 use std::net::SocketAddr;
 use tokio::sync::oneshot;
 

@@ -1,12 +1,9 @@
 //! What the gate needs from a policy.
 
+use crate::prelude::*;
 use crate::sandbox::Place;
 use crate::tool_kind::ToolKind;
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use std::sync::Arc;
-use ts_rs::TS;
+use serde_json::Map;
 
 #[async_trait]
 pub trait Policy: Send + Sync {

@@ -1,12 +1,9 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
+use crate::prelude::*;
 use crate::wait::UntimedWait;
-use async_trait::async_trait;
-use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
-use std::time::Duration;
 use tokio_util::sync::CancellationToken;
-use ts_rs::TS;
 
 /// Where the working copy is mounted.
 pub const WORKSPACE: &str = "/workspace";

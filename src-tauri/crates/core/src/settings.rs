@@ -1,14 +1,11 @@
 //! The one way in which a setting reaches a live run: it asks before every step.
 
-use crate::Result;
 use crate::budget::Budget;
 use crate::hooks::Registry;
 use crate::policy::Policy;
+use crate::prelude::*;
 use crate::sandbox::Sandbox;
 use crate::tool::Tool;
-use async_trait::async_trait;
-use std::sync::Arc;
-use std::time::Duration;
 
 #[async_trait]
 pub trait Settings: Send + Sync {

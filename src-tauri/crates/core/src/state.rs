@@ -1,14 +1,13 @@
 //! The fold of a run's log that supervision goes on from. Hooks get a snapshot of it.
 
-use crate::Code;
 use crate::approval::{Answer, Approval, Decision, Preview};
 use crate::event::{Ending, Event, EventKind};
 use crate::message::{Message, ToolCall, spoken_text, tool_calls};
 use crate::model::Usage;
 use crate::network::NETWORK_CONNECT;
+use crate::prelude::*;
 use crate::summary::RunSummary;
 use crate::tool_kind::ToolKind;
-use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Debug, Clone, Default)]

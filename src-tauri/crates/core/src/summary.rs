@@ -1,11 +1,10 @@
 //! The fold of a run's log that lists show.
 
+use crate::Money;
 use crate::event::{ChangeCount, Ending, Event, EventKind, Setup};
 use crate::money::Reservation;
-use crate::{Money, Timestamp};
-use serde::{Deserialize, Serialize};
+use crate::prelude::*;
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]

@@ -1,9 +1,7 @@
 //! What a tool declares about itself. Guards, policy and views go by its kind, never by its name.
 
 use crate::network::NETWORK_CONNECT;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use ts_rs::TS;
+use crate::prelude::*;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {

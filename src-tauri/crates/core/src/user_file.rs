@@ -1,7 +1,6 @@
 //! Reading files as people save them. This is the crate's only I/O, here because several adapters share it.
 
-use crate::problem::Explain;
-use crate::{Code, Problem, Result};
+use crate::prelude::*;
 use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 use std::io::{ErrorKind, Read};

@@ -1,8 +1,7 @@
 //! Time that does not count towards a timeout, such as a command's wait for a person.
 
-use crate::lock;
+use crate::prelude::*;
 use std::sync::Mutex;
-use std::time::Duration;
 use tokio::time::Instant;
 
 /// How soon a timeout looks again while a wait is holding it off.

@@ -1,7 +1,6 @@
 //! Work that blocks, off the threads that serve runs.
 
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::prelude::*;
 
 pub(crate) async fn blocking<T: Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,

@@ -1,8 +1,6 @@
 //! The result of checking one thing that Paddock needs.
 
-use paddock_core::Result;
-use serde::Serialize;
-use ts_rs::TS;
+use paddock_core::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 pub enum CheckName {

@@ -34,9 +34,8 @@ pub use config::Home;
 pub use health::{Check, CheckName, Health};
 pub use inbox::Front;
 
-use paddock_core::Result;
 use paddock_core::hooks::Registry;
-use std::sync::Arc;
+use paddock_core::prelude::*;
 
 /// The services, each of which has a folder.
 pub struct Engine {

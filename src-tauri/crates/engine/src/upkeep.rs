@@ -4,12 +4,10 @@ use crate::history::History;
 use crate::inbox::{Inbox, rest_with_answer};
 use crate::log::Log;
 use crate::workspace::Workspaces;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
-use paddock_core::{Result, Timestamp};
 use std::collections::HashSet;
-use std::sync::Arc;
-use std::time::Duration;
 
 const POLL_TIME: Duration = Duration::from_millis(200);
 const RECOVERY_TIME: Duration = Duration::from_secs(2);

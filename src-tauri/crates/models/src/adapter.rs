@@ -1,14 +1,11 @@
 //! What an adapter for a wire format declares, and the steps that adapters share.
 
 use crate::{Aws, Server};
-use paddock_core::Result;
 use paddock_core::message::{Block, Message, Outcome, ToolCall};
 use paddock_core::model::{Failure, Model, Reply, StopReason, Usage};
+use paddock_core::prelude::*;
 use reqwest::{Request, RequestBuilder, Url};
-use serde::Serialize;
-use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 /// Room for the largest file that a tool writes.
 const MAX_ARGUMENT_BYTES: usize = 20 << 20;

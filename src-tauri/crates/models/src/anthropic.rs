@@ -2,13 +2,11 @@
 
 use crate::adapter::{Fields, Format, IndexedReply, new_call, turns};
 use crate::http::{Server, StreamEnd};
-use async_trait::async_trait;
 use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Outcome};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason};
+use paddock_core::prelude::*;
 use reqwest::RequestBuilder;
-use serde_json::{Value, json};
-use std::sync::Arc;
 
 /// The version that gateways know. Later ones take the key as a bearer token.
 const USUAL_VERSION: &str = "2023-06-01";

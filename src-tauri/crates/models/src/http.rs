@@ -3,15 +3,12 @@
 use crate::{Connection, Fields};
 use futures::{Stream, StreamExt};
 use paddock_core::model::Failure;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use reqwest::{Client, RequestBuilder, Response, Url};
-use serde::Serialize;
-use serde_json::Value;
 use std::io::{self, ErrorKind};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);

@@ -15,12 +15,8 @@ pub use http::client;
 
 use adapter::{Fields, Format};
 use http::Server;
-use paddock_core::Result;
 use paddock_core::model::Model;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use std::sync::Arc;
-use ts_rs::TS;
+use paddock_core::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]

@@ -2,13 +2,11 @@
 
 use crate::adapter::{Fields, Format, new_call, read_arguments};
 use crate::http::{Server, StreamEnd};
-use async_trait::async_trait;
 use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use serde::Serialize;
-use serde_json::{Map, Value, json};
-use std::sync::Arc;
+use paddock_core::prelude::*;
+use serde_json::Map;
 
 pub(crate) const FORMAT: Format = Format {
     provider: "openai",

@@ -3,13 +3,11 @@
 use crate::Server;
 use crate::adapter::{Fields, Format, new_call, read_arguments};
 use crate::openai_chat::{self, split_usage};
-use async_trait::async_trait;
 use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Message};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use serde_json::{Value, json};
+use paddock_core::prelude::*;
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 const LAST_EVENTS: &[&str] = &["response.completed", "response.incomplete"];
 

@@ -2,14 +2,13 @@
 
 use crate::{Fields, Server};
 use paddock_core::model::{Failure, Retry};
+use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
 use paddock_core::text::first_line;
-use paddock_core::{Code, Problem};
 use reqwest::header::HeaderMap;
-use serde_json::{Value, json};
 use std::error::Error;
 use std::io::{self, ErrorKind};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 impl Server {
     pub fn check_event(&self, event: &Value) -> Result<(), Failure> {

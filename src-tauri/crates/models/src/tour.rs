@@ -1,13 +1,11 @@
 //! The tour: a sample project, and a model that plays a script on it.
 
-use async_trait::async_trait;
 use paddock_core::Money;
 use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Message, Outcome, ToolCall};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
 use paddock_core::money::Price;
-use serde_json::{Value, json};
-use std::time::Duration;
+use paddock_core::prelude::*;
 
 pub const NAME: &str = "Scripted model";
 pub const TASK: &str = "Fix the failing date parser";

@@ -2,18 +2,15 @@
 //!
 //! It is added as a message and stays in the history, because changing an earlier message would void signed reasoning and the cache.
 
-use crate::lock;
-use async_trait::async_trait;
 use paddock_core::event::Ending;
 use paddock_core::hooks::PluginContext;
 use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
 use paddock_core::message::Message;
+use paddock_core::prelude::*;
 use paddock_core::text::abridged;
-use paddock_core::{Timestamp, user_file};
-use serde::{Deserialize, Serialize};
+use paddock_core::user_file;
 use std::collections::HashMap;
 use std::sync::Mutex;
-use ts_rs::TS;
 
 const MAX_FILE_BYTES: usize = 12_000;
 

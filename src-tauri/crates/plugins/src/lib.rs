@@ -25,9 +25,8 @@ pub use rules::HookRule;
 pub use skills::{Skill, SkillSettings, Skills};
 pub use steering::{Steering, SteeringSettings};
 
-use paddock_core::lock;
+use paddock_core::prelude::*;
 use paddock_core::tool::{Tool, Typed};
-use std::sync::Arc;
 
 /// The built-in plugins' tools, for guards to name.
 pub fn built_in_tools() -> [Arc<dyn Tool>; 2] {

@@ -1,12 +1,10 @@
 //! Pauses a run that repeats a call, or a short cycle of calls, with unchanged results.
 
-use crate::lock;
-use async_trait::async_trait;
-use paddock_core::Result;
 use paddock_core::event::{Pause, RepeatedCall};
 use paddock_core::hooks::{
     AfterToolCall, BeforeModelCall, BeforePrompt, Flow, HookProvider, Plugin,
 };
+use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
 use std::collections::VecDeque;
 use std::sync::Mutex;

@@ -1,18 +1,13 @@
 //! Keeps a large result out of the model's context, and lets the model fetch parts of it.
 
-use async_trait::async_trait;
 use paddock_core::hooks::{AfterToolCall, Flow, HookProvider, Plugin};
 use paddock_core::message::ToolOutput;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::text::{abridged, count};
 use paddock_core::tool::{Count, Tool, ToolContext, ToolError, Typed, TypedTool};
 use paddock_core::tool_kind::ToolKind;
-use paddock_core::{Code, Result};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
-use std::sync::Arc;
-use ts_rs::TS;
 
 const TOOL: &str = "retrieve_offloaded_content";
 const MAX_FETCHED_CHARS: usize = 12_000;

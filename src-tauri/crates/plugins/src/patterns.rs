@@ -2,16 +2,12 @@
 
 use crate::rules::{HookRule, Pattern, RuleAction, Seen, first_match};
 use crate::{Masker, Secrets};
-use async_trait::async_trait;
-use paddock_core::Result;
 use paddock_core::hooks::{
     AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin,
 };
 use paddock_core::message::{spoken_text, tool_calls};
+use paddock_core::prelude::*;
 use paddock_core::text::for_each_string;
-
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]

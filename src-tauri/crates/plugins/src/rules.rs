@@ -1,11 +1,9 @@
 //! A user's rule: where to look, for what, and what to do about it.
 
 use paddock_core::hooks::Flow;
+use paddock_core::prelude::*;
 use paddock_core::tool_name::CallView;
 use regex::Regex;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]

@@ -1,8 +1,8 @@
 //! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`. They grant nothing.
 
 use crate::injection::workspace_text;
+use paddock_core::prelude::*;
 
-use async_trait::async_trait;
 use paddock_core::hooks::PluginContext;
 
 use paddock_core::hooks::{HookProvider, Plugin};
@@ -12,13 +12,9 @@ use paddock_core::text::abridged;
 use paddock_core::tool::{Tool, ToolContext, ToolError, Typed, TypedTool};
 use paddock_core::tool_kind::ToolKind;
 use paddock_core::user_file::{broken_link, fault, read_text};
-use paddock_core::{Code, Result};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use ts_rs::TS;
 use yaml_rust2::YamlLoader;
 
 const MAX_INSTRUCTION_BYTES: usize = 32_000;

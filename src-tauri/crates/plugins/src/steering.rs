@@ -1,15 +1,13 @@
 //! Guidance, from rules or from a judging model, that has the agent try again.
 
 use crate::rules::{HookRule, RuleAction, Seen, covers, first_match};
-use async_trait::async_trait;
 use paddock_core::conversation::{Conversation, transcript};
 use paddock_core::event::{Ending, Pause};
 use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
 use paddock_core::model::SideRequest;
+use paddock_core::prelude::*;
 use paddock_core::text::{abridged, first_line, visible};
-use serde::{Deserialize, Serialize};
 use std::sync::atomic::{AtomicU32, Ordering};
-use ts_rs::TS;
 
 const RECENT_MESSAGES: usize = 12;
 const MAX_PART_BYTES: usize = 8_000;

@@ -6,11 +6,11 @@ use crate::rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, is_a_gua
 use cedar_policy::{
     Effect, Policy, PolicyId, PolicySet, Schema, ValidationError, ValidationMode, Validator,
 };
+use paddock_core::prelude::*;
 
 use paddock_core::tool_kind::{ToolKind, ToolSpec};
 use paddock_core::tool_name::{nearest, spellings};
-use paddock_core::{Code, Problem};
-use serde_json::{Map, Value, json};
+use serde_json::Map;
 
 pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
     with_full_stack(|| check_rules(source, tools))

@@ -6,12 +6,9 @@ use crate::shell::{Part, Reach, reach};
 use crate::values::literal;
 use cedar_policy::Effect;
 use paddock_core::policy::{Judgement, PolicyRequest, TOOL_DEFINITION, Verdict};
+use paddock_core::prelude::*;
 use paddock_core::tool_kind::ToolKind;
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
-use serde_json::{Value, json};
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
 /// Longer than this, a rule is not one that a person reads before saving it.
 const MAX_OFFER_BYTES: usize = 2_000;

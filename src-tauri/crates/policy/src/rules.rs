@@ -4,16 +4,12 @@ use crate::bounds::{measure, with_full_stack};
 use crate::paths::never_matches;
 use cedar_policy::{ActionConstraint, Effect, Entities, Policy, PolicyId, PolicySet};
 use paddock_core::policy::{Rule, Rulebook};
+use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
 use paddock_core::tool_kind::ToolKind;
 use paddock_core::tool_name::STRANDS_SHELL;
-use paddock_core::{Code, Problem};
-use serde::Serialize;
-use serde_json::Value;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
-use ts_rs::TS;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 #[derive(Debug, Clone, PartialEq)]

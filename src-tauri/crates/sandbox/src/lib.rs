@@ -12,11 +12,10 @@ pub mod virtual_shell;
 pub mod worker;
 
 use docker::DockerEngine;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
-use paddock_core::{Code, Problem, Result};
 use provider::SandboxProvider;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// Reaches a place, and returns the provider of its sandboxes.
 pub async fn reach(

@@ -1,10 +1,8 @@
 //! The processes that a run's commands started. This goes past the worker, which may be busy.
 
 use crate::remote::{RemoteShell, output_of};
+use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
-use ts_rs::TS;
 
 /// One line for each process of the run `$1`: id, parent and command line. The shell that waits for the next command is left out.
 const LIST: &str = r#"

@@ -2,12 +2,10 @@
 
 use crate::network::Proxy;
 use crate::remote::RemoteShell;
-use async_trait::async_trait;
-use paddock_core::Result;
 use paddock_core::journal::Journal;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Images, Place, Protection, Sandbox};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 /// A place that has answered.
 #[async_trait]

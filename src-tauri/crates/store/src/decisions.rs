@@ -4,8 +4,8 @@ use crate::{Store, Stored, to_json};
 use paddock_core::event::Event;
 use paddock_core::json::read_stored;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Result, Timestamp};
 use sqlx::SqliteConnection;
 
 /// The request and the judgement stay JSON until they are needed, so that many can be read on several threads.

@@ -1,11 +1,9 @@
 //! The rules that "Always allow" has saved.
 
 use crate::{Store, Stored};
-use paddock_core::{Code, Problem, Result, Timestamp};
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, sqlx::Type)]
 #[serde(rename_all = "snake_case")]

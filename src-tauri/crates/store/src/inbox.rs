@@ -3,8 +3,8 @@
 use crate::{SavedGrant, Store, Stored, from_json, to_json};
 use paddock_core::approval::{Answer, Approval};
 use paddock_core::inbox::Queued;
+use paddock_core::prelude::*;
 use paddock_core::text::visible;
-use paddock_core::{Code, Problem, Result};
 
 impl Store {
     /// Approvals that nobody has answered, oldest first.

@@ -1,15 +1,13 @@
 //! Folding the log into the tables that history is searched by.
 
 use crate::{Store, Stored, from_json, words};
-use paddock_core::Result;
 use paddock_core::approval::{AnswerSource, Decision};
 use paddock_core::event::{Event, EventKind};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::Verdict;
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use sqlx::SqliteConnection;
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
 /// Few enough that a live run does not wait long for the write lock.
 const BATCH: u32 = 400;

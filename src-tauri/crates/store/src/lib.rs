@@ -17,16 +17,15 @@ pub use index::CallVerdict;
 pub use search::{CallRow, Filter, FilterChoices};
 pub use spending::Spent;
 
+use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
-use paddock_core::{Code, Problem, Result};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use sqlx::migrate::MigrateError;
 use sqlx::sqlite::{
     SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous,
 };
 use std::error::Error;
 use std::path::Path;
-use std::time::Duration;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(15);
 

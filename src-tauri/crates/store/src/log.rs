@@ -3,8 +3,8 @@
 use crate::{Store, Stored, decisions, from_json, spending, to_json};
 use paddock_core::approval::AnswerSource;
 use paddock_core::event::{Event, EventKind, chain};
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Problem, Result};
 use sqlx::{QueryBuilder, SqliteConnection};
 
 const RUNS_IN_A_TRANSACTION: usize = 200;

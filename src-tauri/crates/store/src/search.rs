@@ -2,11 +2,9 @@
 
 use crate::{CallVerdict, Store, Stored, from_json, words};
 use paddock_core::event::Event;
+use paddock_core::prelude::*;
 use paddock_core::summary::{RunSummary, Status};
-use paddock_core::{Result, Timestamp};
-use serde::{Deserialize, Serialize};
 use sqlx::{QueryBuilder, Sqlite};
-use ts_rs::TS;
 
 /// Everything that is set must hold.
 #[derive(Debug, Clone, Default, Deserialize, TS)]

@@ -1,9 +1,9 @@
 //! What runs have spent, and what they have set aside.
 
 use crate::{Store, Stored};
-use async_trait::async_trait;
+use paddock_core::Money;
 use paddock_core::budget::{Claim, Ledger, SharedBudget};
-use paddock_core::{Money, Result, Timestamp};
+use paddock_core::prelude::*;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor};
 

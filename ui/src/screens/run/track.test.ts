@@ -32,7 +32,7 @@ test("a long wait for a person is drawn short and counted in full", () => {
 
 test("a wait for a connection is not also tool time", () => {
   const connection = step(1, 2, 8, {
-    title: "network_connect",
+    tool_kind: "connection",
     asked_at: at(2),
     answered_at: at(8),
   });

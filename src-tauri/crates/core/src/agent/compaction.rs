@@ -8,8 +8,8 @@ use crate::conversation::transcript;
 use crate::event::{Ending, EventKind};
 use crate::message::{Message, spoken_text};
 use crate::model::SideRequest;
+use crate::prelude::*;
 use crate::text::abridged;
-use crate::{Code, Problem};
 
 const SYSTEM: &str = "You summarise an agent's work so that it can go on from the summary alone. \
     Say what has been done, which files were changed and how, what was learned, what failed or \

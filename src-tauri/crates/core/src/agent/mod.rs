@@ -9,9 +9,8 @@ use crate::hooks::AdvicePoint;
 use crate::journal::Journal;
 use crate::message::ToolCall;
 use crate::model::Model;
+use crate::prelude::*;
 use crate::supervisor::{Authorization, Supervisor};
-use crate::{Code, Problem};
-use std::sync::Arc;
 
 pub struct Agent {
     pub supervisor: Supervisor,

@@ -8,13 +8,10 @@ use crate::event::{Ending, EventKind, Pause};
 use crate::hooks::{AdvicePoint, SideModel};
 use crate::message::{Block, Message, spoken_text, tool_calls};
 use crate::model::{Failure, Reply, Retry, SideRequest, StopReason, Usage};
+use crate::prelude::*;
 use crate::supervisor::{ModelCall, ModelOutcome};
-use crate::{Code, Problem};
-use async_trait::async_trait;
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
 
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_DELAY: Duration = Duration::from_millis(500);

@@ -1,9 +1,8 @@
 //! How an invocation ends.
 
+use crate::Money;
+use crate::prelude::*;
 use crate::text::count;
-use crate::{Money, Problem};
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -9,17 +9,15 @@ mod setup;
 pub use ending::{Ending, Pause, RepeatedCall};
 pub use setup::Setup;
 
+use crate::Money;
 use crate::approval::{Answer, Approval};
 use crate::diff::Diff;
 use crate::message::{Message, Outcome};
 use crate::model::{SideRequest, StopReason, Usage};
 use crate::policy::{Judgement, PolicyRequest, Rulebook};
+use crate::prelude::*;
 use crate::sandbox::Protection;
 use crate::tool_kind::{ToolKind, ToolSpec};
-use crate::{Money, Timestamp};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use ts_rs::TS;
 
 pub const FORMAT_VERSION: u32 = 1;
 

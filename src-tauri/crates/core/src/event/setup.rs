@@ -1,10 +1,9 @@
 //! What a run starts with.
 
 use crate::Money;
+use crate::prelude::*;
 use crate::sandbox::Place;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
-use ts_rs::TS;
+use serde_json::Map;
 
 /// What was chosen for a run.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]

@@ -11,10 +11,9 @@ use crate::event::EventKind;
 use crate::hooks::SideModel;
 use crate::message::ToolCall;
 use crate::policy::Verdict;
+use crate::prelude::*;
 use crate::settings::Guards;
 use crate::tool::{Cleared, Proposal, Tool, ToolError};
-use serde_json::Value;
-use std::sync::Arc;
 
 pub(crate) struct CallGate<'a> {
     pub run: &'a ActiveRun,

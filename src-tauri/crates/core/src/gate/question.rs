@@ -2,14 +2,13 @@
 
 use super::refusal::{Refusal, denial};
 use super::subject::Judged;
-use crate::Timestamp;
 use crate::active_run::ActiveRun;
 use crate::approval::{Answer, Approval, Decision};
 use crate::event::{Ending, EventKind};
 use crate::policy::Verdict;
+use crate::prelude::*;
 use crate::settings::Guards;
 use crate::tool::Proposal;
-use std::sync::Arc;
 
 impl Judged {
     pub fn question(&self, run: &ActiveRun, proposal: Proposal) -> Approval {

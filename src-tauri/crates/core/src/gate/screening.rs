@@ -6,11 +6,10 @@ use crate::active_run::ActiveRun;
 use crate::event::{EventKind, GateStage};
 use crate::hooks::{self, AdvicePoint, BeforeToolCall, HookProvider, Objection, SideModel};
 use crate::message::{Outcome, ToolCall, ToolOutput};
+use crate::prelude::*;
 use crate::settings::Guards;
 use crate::tool::{Tool, ToolError};
 use crate::tool_name::CallView;
-use serde_json::Value;
-use std::sync::Arc;
 
 pub(super) struct Screening<'a> {
     pub run: &'a ActiveRun,

@@ -1,16 +1,14 @@
 //! Putting a call or a connection to policy.
 
 use super::refusal::{Refusal, denial};
-use crate::Timestamp;
 use crate::active_run::ActiveRun;
 use crate::event::EventKind;
 use crate::policy::{Judgement, PolicyRequest, Rulebook, TOOL_DEFINITION, Verdict};
+use crate::prelude::*;
 use crate::settings::Guards;
 use crate::state::RunState;
 use crate::text::visible;
 use crate::tool_kind::ToolKind;
-use serde_json::Value;
-use std::sync::Arc;
 
 /// What is judged. Its arguments are frozen.
 #[derive(Default)]

@@ -3,8 +3,8 @@
 use super::events::{Flow, HookEvent, HookProvider, Timing};
 use crate::event::{Ending, EventKind, Pause};
 use crate::journal::Journal;
+use crate::prelude::*;
 use crate::wait::UntimedWait;
-use crate::{Code, Problem};
 use futures::FutureExt;
 use std::panic::AssertUnwindSafe;
 

@@ -1,16 +1,13 @@
 //! The eight hook events, and what a provider can answer.
 
-use crate::Result;
 use crate::event::{Ending, Pause};
 use crate::message::{Message, ToolOutput};
 use crate::model::{Reply, SideRequest, Usage};
+use crate::prelude::*;
 use crate::state::RunState;
 use crate::tool_kind::{ToolKind, ToolSpec};
 use crate::tool_name::CallView;
-use async_trait::async_trait;
 use futures::future::BoxFuture;
-use serde_json::Value;
-use std::time::Duration;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
 

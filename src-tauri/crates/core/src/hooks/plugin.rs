@@ -5,14 +5,12 @@ use crate::conversation::Conversation;
 use crate::event::Ending;
 use crate::journal::Journal;
 use crate::model::SideRequest;
+use crate::prelude::*;
 use crate::sandbox::Sandbox;
 use crate::state::RunState;
 use crate::tool::Tool;
 use crate::tool_name::CallView;
 use crate::wait::UntimedWait;
-use crate::{Code, Problem, Result};
-use async_trait::async_trait;
-use std::sync::Arc;
 
 /// A named bundle of hooks and tools.
 #[async_trait]

@@ -7,10 +7,9 @@ use crate::gate::{self, CallGate, Refusal};
 use crate::hooks::{AfterToolCall, Objection, SideModel};
 use crate::message::{Outcome, ToolCall, ToolOutput};
 use crate::network::ConnectRequest;
+use crate::prelude::*;
 use crate::text::listed;
 use crate::tool::{Cleared, ToolContext, ToolError};
-use crate::{Code, Problem, Result};
-use async_trait::async_trait;
 use tokio_util::sync::CancellationToken;
 
 pub enum Authorization {

@@ -1,10 +1,9 @@
 //! Numbers and paths as models write them.
 
 use super::ToolError;
+use crate::prelude::*;
 use crate::sandbox::{Sandbox, WORKSPACE};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use std::borrow::Cow;
 
 const MAX_PATH_BYTES: usize = 4096;

@@ -8,13 +8,10 @@ pub use typed::{Typed, TypedTool};
 
 use crate::approval::Preview;
 use crate::message::ToolOutput;
+use crate::prelude::*;
 use crate::sandbox::{Command, Sandbox, SandboxError};
 use crate::tool_kind::ToolSpec;
 use crate::wait::UntimedWait;
-use async_trait::async_trait;
-use serde_json::Value;
-use std::sync::Arc;
-use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 #[async_trait]

@@ -3,15 +3,14 @@
 use super::arguments::locate;
 use super::{Cleared, Proposal, Tool, ToolContext, ToolError};
 use crate::message::ToolOutput;
+use crate::prelude::*;
 use crate::sandbox::Sandbox;
 use crate::tool_kind::{ToolKind, ToolSpec};
-use async_trait::async_trait;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
-use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Map, Value, json};
-use std::sync::Arc;
+use serde::de::DeserializeOwned;
+use serde_json::Map;
 
 /// The model is given the struct's doc comment as the tool's description, and those of its fields.
 /// A field named `path` arrives relative to the workspace, with links followed.

@@ -14,12 +14,9 @@ use crate::views::{Overview, RunNews, RunView, StepDetail};
 use crate::workspace::{Applied, FileDiff, FolderOutlook, Review, Reviewed, SandboxActivity};
 use crate::{Check, Engine};
 use paddock_core::diff::Diff;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Place, Protection};
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Problem, Result};
-use serde::Deserialize;
-use serde_json::Value;
 use typescript::Declarations;
 
 macro_rules! commands {

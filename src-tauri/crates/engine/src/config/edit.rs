@@ -2,10 +2,8 @@
 
 use super::merge::merge;
 use super::{Config, Home, files};
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::user_file::read_text;
-use paddock_core::{Code, Problem, Result};
-use serde_json::{Value, json};
 use std::path::PathBuf;
 use toml_edit::DocumentMut;
 

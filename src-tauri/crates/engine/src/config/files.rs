@@ -1,7 +1,6 @@
 //! Writing files so that none is ever half there.
 
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
+use paddock_core::prelude::*;
 use std::io::Write;
 use std::path::Path;
 

@@ -2,9 +2,8 @@
 
 use super::files;
 use crate::background::blocking;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::user_file::{expand_home, read_text};
-use paddock_core::{Code, Problem, Result};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use tracing_appender::rolling::{RollingFileAppender, Rotation};

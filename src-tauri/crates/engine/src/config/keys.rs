@@ -3,7 +3,7 @@
 use super::{Config, ModelConfig};
 use crate::background::blocking;
 use keyring::Entry;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 
 const SERVICE: &str = "paddock";
 /// What local servers' manuals have people type in place of a key. Code is full of these words.

@@ -19,14 +19,13 @@ pub(crate) use sections::{
     HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry,
 };
 
+use paddock_core::prelude::*;
 use paddock_core::user_file::{fault, parse_toml, read_text};
-use paddock_core::{Code, Problem, Result};
 use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::{
     HookSettings, Injection, Masker, OffloadSettings, SkillSettings, SteeringSettings,
 };
 use run_settings::{Approval, Budget, Policy, Sandbox};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
 

@@ -1,11 +1,10 @@
 //! One model's entry in the configuration.
 
 use paddock_core::money::{Price, Tariff};
+use paddock_core::prelude::*;
 use paddock_models::{Api, Aws, Connection};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Map;
 use std::num::NonZeroU32;
-use std::time::Duration;
 
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
 

@@ -1,7 +1,7 @@
 //! The secrets in the settings of an MCP server or the trace collector.
 
 use super::keys;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use paddock_plugins::{Masker, Secrets};
 use std::collections::BTreeMap;
 

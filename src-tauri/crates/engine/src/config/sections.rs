@@ -1,13 +1,12 @@
 //! The small sections that the window edits as they are.
 
 use paddock_core::Money;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::Map;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]

@@ -5,14 +5,13 @@ use crate::config::{Config, keys};
 use paddock_core::delta::Delta;
 use paddock_core::hooks::{Plugin, Registry};
 use paddock_core::journal::Journal;
+use paddock_core::prelude::*;
 use paddock_core::user_file::fault;
-use paddock_core::{Problem, Result};
 use paddock_plugins::{
     Catalogue, ContextInjection, HookPatterns, IdleGuards, LabelGuard, LoopGuard, Masker,
     Offloading, PolicyControl, Skills, Steering,
 };
 use std::path::Path;
-use std::sync::Arc;
 
 /// A plugin that is not part of Paddock.
 #[derive(Clone)]

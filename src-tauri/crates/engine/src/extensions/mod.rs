@@ -12,18 +12,17 @@ use crate::config::secrets::{Recipient, with_variables};
 use crate::log::Log;
 use paddock_core::hooks::{Plugin, Registry};
 use paddock_core::network::NETWORK_CONNECT;
+use paddock_core::prelude::*;
 use paddock_core::state::RunState;
 use paddock_core::tool::Tool;
 use paddock_core::tool_kind::{ToolKind, ToolSpec};
 use paddock_core::tool_name::STRANDS_SHELL;
-use paddock_core::{Code, Problem, Result, lock};
 use paddock_plugins::mcp::{McpServer, McpSettings};
 use paddock_plugins::user::UserPlugin;
 use paddock_plugins::{Catalogue, Skill};
-use serde_json::json;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 pub struct Extensions {
     pub(crate) log: Arc<Log>,

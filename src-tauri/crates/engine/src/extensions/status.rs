@@ -3,18 +3,14 @@
 use super::{Extensions, Identity, OwnPlugin};
 use crate::config::files;
 use paddock_core::hooks::Plugin;
-use paddock_core::lock;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::state::RunState;
 use paddock_core::user_file::expand_home;
-use paddock_core::{Code, Problem, Result};
 use paddock_plugins::Catalogue;
 use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::user::PluginStage;
 use paddock_plugins::user::UserPlugin;
-use serde::Serialize;
 use std::path::Path;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, TS)]
 #[serde(rename_all = "snake_case")]

@@ -14,9 +14,7 @@ use crate::log::Log;
 use crate::views::Views;
 use crate::workspace::Workspaces;
 use paddock_core::event::EventKind;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result, Timestamp};
-use std::sync::Arc;
+use paddock_core::prelude::*;
 
 const MAX_TITLE_CHARS: usize = 200;
 

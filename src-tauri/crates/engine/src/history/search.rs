@@ -3,15 +3,11 @@
 use super::{History, MAX_TITLE_CHARS};
 use paddock_core::event::EventKind;
 use paddock_core::message::Outcome;
+use paddock_core::prelude::*;
 
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{describe_input, first_line, visible};
-use paddock_core::{Result, Timestamp};
 use paddock_store::{CallRow, CallVerdict, Filter, FilterChoices, words};
-use serde::Serialize;
-use serde_json::{Value, json};
-
-use ts_rs::TS;
 
 const WORDS_AROUND: usize = 10;
 const MAX_SIDE_CHARS: usize = 70;

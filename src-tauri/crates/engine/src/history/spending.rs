@@ -1,13 +1,11 @@
 //! What runs have cost, in money and in a person's attention.
 
 use super::History;
-use paddock_core::{Money, Result, Timestamp};
+use paddock_core::Money;
+use paddock_core::prelude::*;
 use paddock_policy::Offer;
 use paddock_store::{CallRow, CallVerdict, Spent};
-use serde::Serialize;
 use std::collections::{BTreeMap, HashMap};
-
-use ts_rs::TS;
 
 const MOST_SUGGESTIONS: usize = 8;
 const MOST_QUESTIONS: usize = 2_000;

@@ -7,11 +7,8 @@ use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
 use paddock_core::event::Pause;
 use paddock_core::journal::Journal;
 use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use paddock_store::SavedGrant;
-use serde::Deserialize;
-use serde_json::Value;
-use ts_rs::TS;
 
 /// What a person says to a question.
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]

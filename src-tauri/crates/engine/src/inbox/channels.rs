@@ -4,15 +4,13 @@ use super::Inbox;
 use super::answers::Response;
 use crate::health::Check;
 use crate::log::next_change;
-use async_trait::async_trait;
 use futures::future::join_all;
 use paddock_core::approval::Approval;
 use paddock_core::event::{Ending, Pause};
+use paddock_core::prelude::*;
 use paddock_core::summary::{RunSummary, Status};
-use paddock_core::{Result, lock};
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tokio_util::task::TaskTracker;
 

@@ -6,15 +6,11 @@ use crate::policy::{CallSummary, in_parallel};
 use crate::runs::unless_settled;
 use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
 use paddock_core::policy::{Judgement, Policy, PolicyRequest};
+use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
-use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_policy::replay::would_answer;
 use paddock_policy::{Grant, Offer};
 use paddock_store::{PastCall, SavedGrant, Scope};
-use serde::{Deserialize, Serialize};
-
-use std::time::Duration;
-use ts_rs::TS;
 
 const MOST_LISTED: usize = 50;
 

@@ -18,9 +18,8 @@ use crate::log::Log;
 use crate::policy::Policies;
 use crate::runs::Runs;
 use crate::workspace::Workspaces;
-use paddock_core::Result;
 use paddock_core::approval::Approval;
-use std::sync::Arc;
+use paddock_core::prelude::*;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Front {

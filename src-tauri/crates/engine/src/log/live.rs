@@ -1,19 +1,14 @@
 //! Telling the fronts what has happened, and what is happening right now.
 
 use super::Log;
-use async_trait::async_trait;
-use paddock_core::Result;
 use paddock_core::delta::Delta;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::journal;
-use paddock_core::lock;
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use serde::Serialize;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
 use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::CancellationToken;
-use ts_rs::TS;
 
 const OUTPUT_TAIL_BYTES: usize = 16 << 10;
 /// So that those who watch a quick run do not slow it down.

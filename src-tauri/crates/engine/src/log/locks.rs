@@ -3,13 +3,10 @@
 use super::Log;
 use super::live::RunLog;
 use paddock_core::journal::Journal;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 
 use paddock_core::summary::Status;
-use paddock_core::{Code, Problem, Result};
 use std::fs::{File, TryLockError};
-use std::sync::Arc;
-use std::time::Duration;
 
 const RETRY_TIME: Duration = Duration::from_millis(20);
 /// Enough to outlast another process that only looks whether the run has an owner.

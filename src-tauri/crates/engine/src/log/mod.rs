@@ -10,12 +10,11 @@ pub(crate) use locks::{Ownership, RunLock};
 
 use crate::config::{Config, Home};
 use paddock_core::event::Event;
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Problem, Result};
 use paddock_store::Store;
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
 use tokio::sync::broadcast;
 
 const CLOSING_TIME: Duration = Duration::from_secs(5);

@@ -2,16 +2,12 @@
 
 use super::{Policies, read};
 use crate::config::files;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::summary::Status;
 use paddock_core::text::one_line;
-use paddock_core::{Code, Problem, Result};
 use paddock_policy::{Diagnostic, RuleSet, Source};
 use paddock_store::Filter;
-use serde::Serialize;
-use serde_json::Value;
 use std::path::{Path, PathBuf};
-use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct PolicyFile {

@@ -15,11 +15,10 @@ pub use trial::{Trial, TrialCall};
 use crate::config::Config;
 use crate::extensions::Extensions;
 use crate::log::Log;
+use paddock_core::prelude::*;
 use paddock_core::user_file::{expand_home, read_text};
-use paddock_core::{Code, Problem, Result};
 use paddock_policy::RuleSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 pub struct Policies {
     pub(crate) log: Arc<Log>,

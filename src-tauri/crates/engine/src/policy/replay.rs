@@ -3,15 +3,12 @@
 use super::Policies;
 use crate::background::blocking;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use paddock_core::prelude::*;
 use paddock_core::text::describe_input;
-use paddock_core::{Result, Timestamp};
 use paddock_policy::replay::Comparison;
 use paddock_policy::{AllowedTools, Source};
 use paddock_store::PastCall;
 use rayon::prelude::*;
-use serde::Serialize;
-use std::sync::Arc;
-use ts_rs::TS;
 
 /// Bounds the memory that a replay takes, since a request holds the whole content of a write.
 const PAGE: u32 = 5_000;

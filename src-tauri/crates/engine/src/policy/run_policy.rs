@@ -2,20 +2,18 @@
 
 use super::{Policies, read};
 use crate::config::Config;
-use async_trait::async_trait;
 use paddock_core::event::Setup;
-use paddock_core::lock;
 use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rulebook};
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use paddock_core::tool_kind::ToolKind;
-use paddock_core::{Result, Timestamp};
 use paddock_plugins::Catalogue;
 use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, apply_grants};
 use paddock_store::{SavedGrant, Store};
-use serde_json::{Map, Value, json};
+use serde_json::Map;
 use std::collections::hash_map::{Entry, HashMap};
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 /// `context.session` as a tool's first call sees it now.
 pub(super) fn first_call_session(context: &Map<String, Value>) -> Map<String, Value> {

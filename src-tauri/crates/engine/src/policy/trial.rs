@@ -5,16 +5,13 @@ use super::run_policy::first_call_session;
 use paddock_core::approval::Approval;
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rule, Verdict};
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::tool_kind::ToolKind;
 use paddock_core::tool_name::STRANDS_SHELL;
-use paddock_core::{Code, Problem, Result};
 use paddock_policy::{AllowedTools, Judge, Source};
 use paddock_sandbox::network::canonical_host;
 use paddock_sandbox::virtual_shell::VirtualShell;
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use ts_rs::TS;
+use serde_json::Map;
 
 #[derive(Debug, Clone, Deserialize, TS)]
 pub struct TrialCall {

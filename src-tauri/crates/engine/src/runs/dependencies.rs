@@ -6,10 +6,9 @@ use super::live_settings::SettingsSnapshot;
 use super::run_model::RunModel;
 use super::watched::WatchedSettings;
 use crate::config::Config;
-use paddock_core::Result;
 use paddock_core::event::Setup;
+use paddock_core::prelude::*;
 use paddock_sandbox::provider::SandboxProvider;
-use std::sync::Arc;
 
 pub(super) struct RunDependencies {
     pub watched: Arc<WatchedSettings>,

@@ -14,15 +14,13 @@ use paddock_core::agent::Agent;
 use paddock_core::delta::Delta;
 use paddock_core::event::{Ending, EventKind};
 use paddock_core::journal::Journal;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Command, Sandbox};
 use paddock_core::supervisor::{ActiveRun, Supervisor};
 use paddock_core::text::listed;
-use paddock_core::{Result, lock};
 use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, Refreshed};
 use paddock_sandbox::network::{Proxy, SystemDialer};
 use paddock_sandbox::provider::SandboxSession;
-use std::sync::Arc;
-use std::time::Duration;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 

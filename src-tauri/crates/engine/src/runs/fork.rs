@@ -5,14 +5,12 @@ use super::{Invocation, Runs, check_prompt};
 use crate::background::blocking;
 use crate::config::Config;
 use crate::workspace::checkpoints_in;
+use paddock_core::Money;
 use paddock_core::conversation::Conversation;
 use paddock_core::event::{Event, EventKind, Setup};
 use paddock_core::message::{Message, tool_calls};
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Money, Problem, Result};
-use serde::Deserialize;
-use std::sync::Arc;
-use ts_rs::TS;
 
 /// What is left out stays as it is in the run that is forked.
 #[derive(Debug, Clone, Default, Deserialize, TS)]

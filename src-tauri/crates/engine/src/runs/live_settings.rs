@@ -7,17 +7,14 @@ use super::watched::WatchedSettings;
 use crate::config::{Config, keys};
 use crate::extensions::RunExtensions;
 use crate::policy::RunPolicy;
-use async_trait::async_trait;
 use paddock_core::budget::{Budget, SharedBudget};
+use paddock_core::prelude::*;
 use paddock_core::settings::{Guards, Settings};
 use paddock_core::tool_kind::ToolKind;
-use paddock_core::{Result, lock};
 use paddock_plugins::MaskedSandbox;
 use paddock_sandbox::provider::Started;
 use paddock_tools::Provisions;
 use paddock_tools::web::SearchService;
-use std::sync::Arc;
-use std::time::Duration;
 use tokio::sync::Mutex;
 
 /// Many editors empty a file before they write it, and an empty configuration has no guards.

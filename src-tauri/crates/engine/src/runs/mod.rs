@@ -24,9 +24,7 @@ use crate::policy::Policies;
 use crate::views::Views;
 use crate::workspace::Workspaces;
 use paddock_core::event::Ending;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result};
-use std::sync::Arc;
+use paddock_core::prelude::*;
 use std::sync::atomic::{AtomicBool, Ordering};
 use tokio::task::JoinHandle;
 

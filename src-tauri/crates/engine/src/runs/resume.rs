@@ -3,10 +3,10 @@
 use super::{Invocation, Runs, check_prompt};
 use crate::config::Config;
 use crate::log::Ownership;
+use paddock_core::Money;
 use paddock_core::event::{Ending, EventKind, Setup};
+use paddock_core::prelude::*;
 use paddock_core::summary::Status;
-use paddock_core::{Code, Money, Problem, Result};
-use std::sync::Arc;
 
 #[derive(Debug, Clone, Default)]
 pub struct Resume {

@@ -2,14 +2,11 @@
 
 use super::Runs;
 use crate::log::OwnedRun;
-use async_trait::async_trait;
 use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
 use paddock_core::event::Pause;
 use paddock_core::inbox::{Inbox, Queued};
-use paddock_core::{Code, Result, Timestamp};
-use std::sync::Arc;
+use paddock_core::prelude::*;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 /// How often the owner looks for what other processes have left for it.
 const POLL_TIME: Duration = Duration::from_millis(100);

@@ -1,11 +1,10 @@
 //! The model that an invocation calls.
 
 use crate::config::{Config, keys};
-use paddock_core::Result;
 use paddock_core::model::Model;
 use paddock_core::money::Tariff;
+use paddock_core::prelude::*;
 use paddock_models::tour;
-use std::sync::Arc;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;
 

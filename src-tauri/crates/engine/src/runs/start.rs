@@ -6,17 +6,14 @@ use crate::config::{Config, files};
 use crate::log::Ownership;
 use crate::workspace::FolderOutlook;
 use paddock_core::event::{EventKind, Setup};
+use paddock_core::prelude::*;
 
 use paddock_core::sandbox::Place;
 
-use paddock_core::{Code, Money, Problem, Result};
+use paddock_core::Money;
 use paddock_models::tour;
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use serde_json::Map;
 use std::path::PathBuf;
-use std::sync::Arc;
-
-use ts_rs::TS;
 
 /// What is left out comes from the configuration.
 #[derive(Debug, Clone, Default, Deserialize, TS)]

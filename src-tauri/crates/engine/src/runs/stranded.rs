@@ -1,8 +1,7 @@
 //! Work that the agent has left in a stash or on another branch, where the review would not see it.
 
 use crate::background::blocking;
-use async_trait::async_trait;
-use std::sync::Arc;
+use paddock_core::prelude::*;
 
 use paddock_core::event::{Ending, Pause};
 use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
@@ -10,7 +9,6 @@ use paddock_core::message::Message;
 use paddock_core::sandbox::{Command, Sandbox};
 use paddock_core::text::listed;
 use paddock_sandbox::copy::WorkingCopy;
-use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 /// A plumbing command, which runs no program that the repository's settings name.

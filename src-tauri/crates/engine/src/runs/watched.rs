@@ -1,15 +1,14 @@
 //! Noticing that a run's settings have changed.
 
 use crate::log::Log;
-use async_trait::async_trait;
 use paddock_core::event::Setup;
 use paddock_core::network::{AddressRules, Route};
+use paddock_core::prelude::*;
 use paddock_core::user_file::read_text;
-use paddock_core::{Code, Result, Timestamp, digest, lock, new_id};
+use paddock_core::{digest, new_id};
 use paddock_plugins::user::UserPlugin;
 use paddock_sandbox::network::Addresses;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 const MANIFESTS: [&str; 3] = ["plugin.toml", "hooks.json", "hooks/hooks.json"];
 

@@ -1,10 +1,8 @@
 //! Taking MCP servers over from other programs' settings.
 
 use super::SettingsEditor;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use paddock_plugins::mcp::McpSettings;
-use serde::Deserialize;
-use serde_json::Value;
 use std::collections::BTreeMap;
 
 /// One server as other programs describe it.

@@ -16,14 +16,12 @@ use crate::inbox::Inbox;
 use crate::log::Log;
 use crate::policy::Policies;
 use crate::workspace::Workspaces;
+use paddock_core::Money;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
-use paddock_core::{Money, Problem, Result};
 use paddock_sandbox::docker::DEFAULT_IMAGE;
 use paddock_store::Filter;
-use serde::{Deserialize, Serialize};
 use std::num::NonZeroU32;
-use std::sync::Arc;
-use ts_rs::TS;
 
 const RECENT_FOLDERS: usize = 6;
 

@@ -5,10 +5,8 @@ use super::options::check_address;
 use super::{filled, optional_money};
 use crate::config::{ConfigFile, ModelConfig, keys};
 use paddock_core::money::Price;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use paddock_models::Api;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct ModelSettings {

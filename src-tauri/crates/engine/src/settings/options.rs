@@ -6,16 +6,13 @@ use crate::config::{
     Config, ConfigFile, HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset,
     Search, Telemetry, keys,
 };
-use paddock_core::problem::Explain;
+use paddock_core::merged;
+use paddock_core::prelude::*;
 use paddock_core::text::visible;
-use paddock_core::{Code, Problem, Result, merged};
 use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
 use paddock_sandbox::network::{canonical_host, names_addresses};
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 use std::collections::BTreeMap;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 pub struct Options {

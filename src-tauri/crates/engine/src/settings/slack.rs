@@ -4,9 +4,7 @@ use super::SettingsEditor;
 use super::filled;
 use crate::config::{ConfigFile, keys};
 use crate::inbox::token_account;
-use paddock_core::{Code, Problem, Result};
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use paddock_core::prelude::*;
 
 #[derive(Clone, Serialize, Deserialize, TS)]
 pub struct SlackDraft {

@@ -3,8 +3,7 @@
 use super::Timeline;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::message::{Block, Message, spoken_text};
-use serde::Serialize;
-use ts_rs::TS;
+use paddock_core::prelude::*;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChatEntry {

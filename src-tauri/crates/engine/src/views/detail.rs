@@ -6,9 +6,7 @@ use paddock_core::event::{Ending, Event, EventKind};
 use paddock_core::message::{Message, spoken_text};
 use paddock_core::model::Usage;
 use paddock_core::policy::{Rule, Rulebook};
-use serde::Serialize;
-use serde_json::Value;
-use ts_rs::TS;
+use paddock_core::prelude::*;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct StepDetail {

@@ -3,11 +3,8 @@
 use super::RunView;
 use super::Views;
 use crate::log::{TIME_BETWEEN_LOOKS, Update};
-use paddock_core::Result;
-use serde::Serialize;
-use std::time::Duration;
+use paddock_core::prelude::*;
 use tokio::time::{Instant, timeout_at};
-use ts_rs::TS;
 
 /// Ends the wait of a screen that has been closed.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);

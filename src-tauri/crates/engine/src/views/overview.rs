@@ -1,14 +1,13 @@
 //! What the window always shows.
 
 use super::Views;
+use paddock_core::Money;
 use paddock_core::approval::{Approval, Preview};
 use paddock_core::event::EventKind;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Money, Result, Timestamp};
 use paddock_store::Filter;
-use serde::Serialize;
-use ts_rs::TS;
 
 const RECENT_RUNS: u32 = 8;
 /// More than a run records between a question and the start of its next container.
@@ -28,6 +27,7 @@ pub struct Overview {
 }
 
 #[derive(Debug, Clone, Serialize, TS)]
+#[ts(rename = "Approval")]
 pub struct PendingApproval {
     #[serde(flatten)]
     pub approval: Approval,

@@ -6,13 +6,11 @@ use crate::log::Live;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::inbox::Queued;
 use paddock_core::policy::Rule;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
 use std::collections::BTreeSet;
 use tokio::sync::Mutex;
-use ts_rs::TS;
 
 const CACHED_RUNS: usize = 4;
 /// Few enough for the window to take in within a frame or two.

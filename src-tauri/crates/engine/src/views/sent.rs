@@ -4,11 +4,8 @@ use super::{Speaker, Views};
 use paddock_core::conversation::Conversation;
 use paddock_core::event::EventKind;
 use paddock_core::message::{Block, Message};
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
-use serde_json::{Value, json};
-use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SentToModel {

@@ -5,8 +5,8 @@ use crate::background::blocking;
 use paddock_core::diff::Diff;
 use paddock_core::event::EventKind;
 use paddock_core::journal::Journal;
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::{Code, Problem, Result};
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, Unapplied};
 
 /// Held while a user's folder is written to. There is one for all of them, since a folder may lie inside another.

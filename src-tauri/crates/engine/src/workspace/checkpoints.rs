@@ -2,15 +2,14 @@
 
 use super::Workspaces;
 use crate::background::blocking;
-use async_trait::async_trait;
 use paddock_core::event::{Event, EventKind};
+use paddock_core::prelude::*;
 use paddock_core::supervisor::{Snapshots, StepEffects};
 use paddock_core::text::listed;
-use paddock_core::{Code, Problem, Result, lock};
 use paddock_sandbox::copy::{Checkpoints, FileDiff, Rewound};
 use paddock_sandbox::provider::SandboxSession;
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 impl Workspaces {
     pub async fn checkpoint_diff(&self, run: &str, checkpoint: String) -> Result<Vec<FileDiff>> {

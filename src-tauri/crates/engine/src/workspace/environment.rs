@@ -4,14 +4,11 @@ use super::Workspaces;
 use crate::background::blocking;
 use crate::config::Config;
 use paddock_core::event::{EventKind, Setup};
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
 use paddock_core::summary::Status;
-use paddock_core::{Code, Problem, Result, Timestamp};
 use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
-use serde::Serialize;
 use std::path::PathBuf;
-use ts_rs::TS;
 
 /// Each of these also has Python, which the network relay needs.
 const IMAGE_FOR_MANIFEST: [(&str, &str); 6] = [

@@ -13,12 +13,11 @@ pub use sandboxes::SandboxActivity;
 use crate::background::blocking;
 use crate::log::{Log, Ownership, RunLock};
 use crate::policy::Policies;
-use paddock_core::Result;
 use paddock_core::event::EventKind;
 use paddock_core::journal::Journal;
+use paddock_core::prelude::*;
 use paddock_core::summary::{RunSummary, Status};
 use paddock_sandbox::copy::WorkingCopy;
-use std::sync::Arc;
 
 pub struct Workspaces {
     pub(crate) log: Arc<Log>,

@@ -2,16 +2,13 @@
 
 use super::Workspaces;
 use crate::config::Config;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Place, Protection};
 use paddock_core::summary::{RunSummary, Status};
-use paddock_core::{Code, Problem, Result};
 use paddock_sandbox::docker::Usage;
 use paddock_sandbox::processes::{self, Process};
 use paddock_sandbox::provider::{SandboxProvider, SandboxSpec};
 use paddock_sandbox::remote::RemoteShell;
-use serde::Serialize;
-use std::sync::Arc;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct SandboxActivity {

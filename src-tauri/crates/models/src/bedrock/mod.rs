@@ -5,18 +5,14 @@ pub(crate) mod credentials;
 use crate::adapter::{Fields, Format, IndexedReply, new_call, turns};
 use crate::http::{Progress, Server, parse_event};
 use crate::refusal::unsendable;
-use async_trait::async_trait;
 use aws_smithy_eventstream::frame::read_message_from;
 use futures::StreamExt;
 use paddock_core::delta::Delta;
 use paddock_core::message::{Block, Outcome};
 use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::tool_kind::ToolSpec;
-use paddock_core::{Code, Result};
 use reqwest::{RequestBuilder, Url};
-use serde_json::{Value, json};
-use std::sync::Arc;
 
 /// The format's own limits on headers and payload, together.
 const MAX_FRAME_BYTES: usize = (24 << 20) + (129 << 10);

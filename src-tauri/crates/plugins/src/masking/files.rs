@@ -4,9 +4,8 @@
 //! into the log, and the model writes back what it has read.
 
 use super::{LABEL, Masker};
-use async_trait::async_trait;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope};
-use std::sync::Arc;
 
 pub struct MaskedSandbox {
     pub inner: Arc<dyn Sandbox>,

@@ -7,11 +7,10 @@ mod secrets;
 pub use files::MaskedSandbox;
 pub use secrets::{Secrets, is_secret_name};
 
-use async_trait::async_trait;
-use paddock_core::Result;
 use paddock_core::event::Ending;
 use paddock_core::hooks::PluginContext;
 use paddock_core::hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin};
+use paddock_core::prelude::*;
 use paddock_core::text::count;
 use paddock_core::tool_kind::ToolKind;
 use regex::Regex;

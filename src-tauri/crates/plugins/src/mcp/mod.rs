@@ -2,28 +2,23 @@
 
 mod tool;
 
-use crate::lock;
-use async_trait::async_trait;
 use paddock_core::hooks::{AfterInvocation, Flow, HookProvider, Plugin};
+use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
 use paddock_core::state::RunState;
 use paddock_core::text::{first_line, visible};
 use paddock_core::tool::Tool;
-use paddock_core::{Code, Problem, Result};
 use rmcp::model::ProtocolVersion;
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
 use tokio::io::AsyncReadExt;
 use tool::McpTool;
-use ts_rs::TS;
 
 const START_TIME: Duration = Duration::from_secs(90);
 const LAST_WORDS_TIME: Duration = Duration::from_millis(300);

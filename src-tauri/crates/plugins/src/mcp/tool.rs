@@ -1,8 +1,8 @@
 //! One tool of an MCP server.
 
 use crate::schema::{Checked, is_name_character};
-use async_trait::async_trait;
 use paddock_core::approval::Preview;
+use paddock_core::prelude::*;
 
 use paddock_core::message::{Outcome, ToolOutput};
 use paddock_core::sandbox::Sandbox;
@@ -12,8 +12,6 @@ use paddock_core::tool_kind::{ToolKind, ToolSpec};
 use rmcp::ServiceError;
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::{Peer, RoleClient};
-use serde_json::{Value, json};
-use std::time::Duration;
 
 const MAX_RESULT_BYTES: usize = 4 << 20;
 

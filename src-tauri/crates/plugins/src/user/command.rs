@@ -1,12 +1,9 @@
 //! Running a plugin's own command on this computer.
 
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
-use paddock_core::{Code, Problem, Result};
-use serde_json::Value;
 use std::path::Path;
 use std::process::Stdio;
-use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 

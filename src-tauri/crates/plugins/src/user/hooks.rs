@@ -3,17 +3,13 @@
 use super::UserPlugin;
 use super::manifest::{Hook, HookPoint};
 use super::pre_tool_use::Translation;
-use async_trait::async_trait;
 use paddock_core::hooks::{
     AfterInvocation, AfterModelCall, AfterToolCall, AgentInitialized, BeforeInvocation,
     BeforeModelCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, MessageAdded,
 };
 use paddock_core::message::spoken_text;
+use paddock_core::prelude::*;
 use paddock_core::state::RunState;
-use paddock_core::{Code, Problem, Result};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use std::time::Duration;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,10 +1,8 @@
 //! `plugin.toml`, and the `hooks.json` of the common hook protocol.
 
 use crate::rules::Pattern;
+use paddock_core::prelude::*;
 use paddock_core::user_file::{fault, parse_toml, read_text};
-use paddock_core::{Code, Problem, Result};
-use serde::Deserialize;
-use serde_json::Value;
 
 use paddock_core::tool_name::{CallView, nearest};
 use std::num::NonZeroU32;

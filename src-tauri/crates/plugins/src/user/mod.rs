@@ -6,20 +6,14 @@ mod manifest;
 mod pre_tool_use;
 mod tool;
 
-use async_trait::async_trait;
 use manifest::{HookPoint, Manifest};
 use paddock_core::hooks::Plugin;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::state::RunState;
 use paddock_core::tool::Tool;
 use paddock_core::user_file::fault;
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
-use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use tool::CommandTool;
-use ts_rs::TS;
 
 const INIT_SECONDS: u32 = 120;
 

@@ -2,9 +2,9 @@
 
 use super::command::Ran;
 use paddock_core::hooks::{BeforeToolCall, Flow};
+use paddock_core::prelude::*;
 use paddock_core::tool_kind::ToolKind;
-use paddock_core::{Code, Problem, Result};
-use serde_json::{Map, Value, json};
+use serde_json::Map;
 
 type Names = &'static [(&'static str, &'static str)];
 

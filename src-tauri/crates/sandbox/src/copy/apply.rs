@@ -6,12 +6,10 @@ use super::review::FileChange;
 use super::write::Extras;
 use super::{Context, Forbids, WorkingCopy};
 use cap_std::fs::Dir;
-use paddock_core::Result;
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::collections::{BTreeMap, HashSet};
 use std::error::Error;
 use std::io;
-use ts_rs::TS;
 
 const CHANGED_SINCE_REVIEW: &str = "it has changed since it was reviewed";
 

@@ -5,7 +5,7 @@
 use super::manifest::{Entry, Tree};
 use super::tree::Content;
 use crate::platform;
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;

@@ -10,13 +10,11 @@ use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
+use paddock_core::prelude::*;
 use paddock_core::supervisor::StepEffects;
-use paddock_core::{Code, Problem, Result};
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::io::{self, Write};
-use ts_rs::TS;
 
 /// The id of changes that the user's own edits brought, which a rewind leaves in place.
 pub(super) const USERS_EDITS: &str = "user";

@@ -8,12 +8,11 @@ use super::origin::Origin;
 use super::tree::Kind;
 use super::undo::Reversal;
 use crate::platform::Stamp;
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::collections::{BTreeMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use ts_rs::TS;
 
 /// A manifest that names no version has version 0.
 const VERSION: u32 = 1;

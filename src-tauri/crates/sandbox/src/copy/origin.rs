@@ -5,8 +5,7 @@ use super::git::{Head, Repository};
 use super::{Context, WorkingCopy, open};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::{Code, Problem, Result};
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::path::Path;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]

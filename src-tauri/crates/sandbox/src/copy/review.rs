@@ -11,12 +11,10 @@ use cap_std::fs::Dir;
 use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
 use paddock_core::event::ChangeCount;
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
+use paddock_core::prelude::*;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::{fmt, io};
-use ts_rs::TS;
 
 const LOSES_WORK: &str = "This takes back work that you had not committed.";
 

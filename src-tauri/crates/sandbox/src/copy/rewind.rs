@@ -7,12 +7,10 @@ use super::merge::merge;
 use super::tree::{self, Content, same_data};
 use super::write::{self, Writer};
 use paddock_core::event::ChangeCount;
-use paddock_core::{Code, Problem, Result};
-use serde::Serialize;
+use paddock_core::prelude::*;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::Path;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Rewound {

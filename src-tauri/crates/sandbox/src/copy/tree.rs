@@ -4,7 +4,7 @@ use super::modes;
 use crate::platform;
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::io::{self, ErrorKind, Read};
 
 /// Files are handled whole, in memory.

@@ -5,8 +5,7 @@ use super::comparison::Comparison;
 use super::merge::merge;
 use super::{Applied, Context, NOTHING_FORBIDDEN, WorkingCopy, tree};
 use cap_std::fs::Dir;
-use paddock_core::Result;
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::collections::HashMap;
 use std::io;
 

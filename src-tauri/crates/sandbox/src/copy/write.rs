@@ -5,7 +5,7 @@ use super::tree::{self, Content, Kind};
 use crate::platform::{self, Attributes};
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};
-use serde::{Deserialize, Serialize};
+use paddock_core::prelude::*;
 use std::io::{self, Write};
 
 const DRAFT_PREFIX: &str = ".paddock-";

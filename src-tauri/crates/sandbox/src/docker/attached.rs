@@ -6,13 +6,10 @@ use crate::platform::Owner;
 use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
 use crate::remote::{Remote, RemoteShell};
 use crate::worker::Pipes;
-use async_trait::async_trait;
 use bollard::errors::Error;
 use bollard::models::ContainerInspectResponse;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
-use paddock_core::{Code, Problem, Result};
-use std::sync::Arc;
 
 pub struct RunningContainer {
     engine: DockerEngine,

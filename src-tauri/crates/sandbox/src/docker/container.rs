@@ -4,7 +4,6 @@ use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
 use crate::platform::{self, Owner};
 use crate::provider::{SandboxProvider, SandboxSpec};
 use crate::worker::{Host, NEEDS, Pipes, worker_environment};
-use async_trait::async_trait;
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};
 use bollard::models::{
@@ -12,9 +11,8 @@ use bollard::models::{
 };
 use bollard::query_parameters::{AttachContainerOptions, CreateContainerOptions};
 use futures::StreamExt;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::WORKSPACE;
-use paddock_core::{Code, Problem, Result};
 use std::path::Path;
 use tokio::sync::Mutex;
 

@@ -2,13 +2,11 @@
 
 use super::DockerEngine;
 use bollard::Docker;
+use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
-use paddock_core::{Code, Problem, Result};
-use serde_json::Value;
 use std::error::Error;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 const ANSWER_TIME: Duration = Duration::from_secs(5);
 

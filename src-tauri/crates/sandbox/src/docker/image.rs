@@ -5,8 +5,7 @@ use bollard::errors::Error;
 use bollard::query_parameters::CreateImageOptions;
 use futures::StreamExt;
 use paddock_core::delta::Delta;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result};
+use paddock_core::prelude::*;
 use std::collections::HashMap;
 
 /// The client puts the name into a URL as it is.

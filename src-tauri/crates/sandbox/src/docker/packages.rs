@@ -6,15 +6,12 @@ use crate::network::Proxy;
 use crate::platform::Owner;
 use crate::provider::SandboxProvider;
 use crate::worker::{Host, Pipes, WorkerSandbox, worker_environment};
-use async_trait::async_trait;
 use bollard::models::ContainerConfig;
 use bollard::query_parameters::CommitContainerOptions;
 use paddock_core::event::EventKind;
 use paddock_core::journal::Journal;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Command, Exit, Finished, Images, Sandbox};
-use paddock_core::{Code, Problem, Result};
-use std::sync::Arc;
 
 /// The least with which dpkg can install.
 const CAPABILITIES: [&str; 7] = [

@@ -6,13 +6,10 @@ use crate::network::Proxy;
 use crate::provider::{RunSandbox, SandboxProvider, SandboxSession, SandboxSpec, Started};
 use crate::remote::RemoteShell;
 use crate::worker::WorkerSandbox;
-use async_trait::async_trait;
 use bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};
 use paddock_core::journal::Journal;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
-use paddock_core::{Code, Result};
-use std::sync::Arc;
 
 const WITH_RELAY: &str = "pip, npm, cargo, git and curl reach the web through a proxy; \
     each new host may need approval. You are not root.";

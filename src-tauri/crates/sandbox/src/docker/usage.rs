@@ -4,10 +4,7 @@ use super::DockerEngine;
 use bollard::models::ContainerCpuStats;
 use bollard::query_parameters::StatsOptions;
 use futures::StreamExt;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Result};
-use serde::Serialize;
-use ts_rs::TS;
+use paddock_core::prelude::*;
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 #[ts(rename = "ContainerUsage")]

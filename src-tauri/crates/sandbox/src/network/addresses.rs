@@ -1,12 +1,12 @@
 //! Keeping an agent away from this computer and its local network.
 
-use async_trait::async_trait;
 use hyper_util::client::proxy::matcher::Matcher;
 use ipnet::IpNet;
 use paddock_core::network::{AddressRules, Route};
+use paddock_core::prelude::*;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 /// Everything in IPv4 that is not the public internet, and the like within global IPv6.
 const NOT_PUBLIC: &str = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 172.16.0.0/12 192.0.0.0/24 \

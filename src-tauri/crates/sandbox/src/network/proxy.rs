@@ -1,13 +1,11 @@
 //! The HTTP proxy that the sandbox's connections arrive at. A name is judged before it is resolved.
 
-use async_trait::async_trait;
-use paddock_core::lock;
 use paddock_core::network::{AddressRules, ConnectRequest, Route};
+use paddock_core::prelude::*;
 use std::collections::HashMap;
 use std::io;
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
 use tokio::sync::{OnceCell, mpsc, oneshot};

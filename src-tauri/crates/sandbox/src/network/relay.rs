@@ -3,10 +3,9 @@
 use super::Proxy;
 use crate::worker::{Host, Pipes};
 use futures::StreamExt;
+use paddock_core::prelude::*;
 use std::collections::HashMap;
 use std::io;
-use std::sync::Arc;
-use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream};
 use tokio::sync::{Semaphore, mpsc};
 use tokio_util::io::StreamReader;

@@ -11,15 +11,11 @@ use crate::docker::Usage;
 use crate::network::Proxy;
 use crate::provider::{SandboxSession, SandboxSpec, Started};
 use crate::worker::{Host, NEEDS, Pipes, WorkerSandbox, worker_environment};
-use async_trait::async_trait;
 use futures::StreamExt;
 use paddock_core::journal::Journal;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
-use paddock_core::{Code, Problem, Result};
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::Duration;
 
 use tokio::sync::Mutex;
 use tokio::time::timeout;

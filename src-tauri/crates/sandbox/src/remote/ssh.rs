@@ -3,15 +3,12 @@
 use super::{Remote, RemoteShell};
 use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
 use crate::worker::Pipes;
-use async_trait::async_trait;
 use futures::StreamExt;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
 use paddock_core::text::visible;
-use paddock_core::{Code, Problem, Result};
 use std::path::PathBuf;
 use std::process::Stdio;
-use std::sync::Arc;
 use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::io::ReaderStream;

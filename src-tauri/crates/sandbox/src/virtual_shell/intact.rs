@@ -4,11 +4,10 @@
 //! script has read such a file, a write with that character is refused. So is every change after it,
 //! or `sed … >t; mv t file` would still empty the file.
 
-use async_trait::async_trait;
 use bashkit::{DirEntry, FileSystem, FileSystemExt, Metadata, Result};
-use paddock_core::lock;
+use paddock_core::prelude::*;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();

@@ -7,22 +7,19 @@ mod provider;
 pub(crate) use provider::{VirtualShells, offer_instead};
 
 use crate::output::CappedText;
-use async_trait::async_trait;
 use bashkit::{
     Bash, ExecOptions, ExecutionLimits, FileSystem, InMemoryFs, PosixFs, RealFs, RealFsMode,
     SessionLimits,
 };
 use files::Files;
 use intact::{Intact, Watch};
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{
     Command, Exit, Finished, Match, Sandbox, SandboxError, SearchScope, WORKSPACE,
 };
-use paddock_core::{Code, Result};
 use std::path::Path;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 

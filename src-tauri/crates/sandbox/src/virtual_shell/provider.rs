@@ -3,12 +3,10 @@
 use super::VirtualShell;
 use crate::network::Proxy;
 use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec, Started};
-use async_trait::async_trait;
 use paddock_core::journal::Journal;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
-use paddock_core::{Problem, Result};
 use std::path::PathBuf;
-use std::sync::Arc;
 
 pub(crate) struct VirtualShells;
 

@@ -2,12 +2,11 @@
 
 use futures::{Stream, StreamExt};
 use memchr::memmem;
-use paddock_core::lock;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Exit, SandboxError};
 use paddock_core::wait::{RECHECK_TIME, UntimedWait};
 use std::pin::Pin;
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::sync::Mutex;
 use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};

@@ -8,15 +8,12 @@ pub(crate) use search::too_slow;
 
 use crate::network::{Proxy, Relay, proxy_environment};
 use crate::output::CappedText;
-use async_trait::async_trait;
 use channel::{Call, Channel, WORKER};
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{
     Command, Exit, Finished, MAX_FILE_BYTES, Match, Sandbox, SandboxError, SearchScope,
 };
 use paddock_core::wait::UntimedWait;
-use paddock_core::{Problem, Result};
-use std::sync::Arc;
-use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 

@@ -1,10 +1,7 @@
 //! A run as JSON Lines. Each line ends in the hash of itself and all before it, and a closing line counts them.
 
 use paddock_core::event::chain;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result, Timestamp};
-use serde::Deserialize;
-use serde_json::json;
+use paddock_core::prelude::*;
 use std::io::{BufRead, Read};
 
 const CLOSING: &str = "export_ended";

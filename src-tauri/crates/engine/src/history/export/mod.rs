@@ -13,14 +13,10 @@ use crate::background::blocking;
 use crate::config::files;
 use paddock_core::event::Event;
 use paddock_core::json::read_stored;
-use paddock_core::problem::Explain;
+use paddock_core::prelude::*;
 use paddock_core::user_file::expand_home;
-use paddock_core::{Code, Problem, Result, Timestamp};
-
-use serde::Deserialize;
 
 use std::path::PathBuf;
-use ts_rs::TS;
 
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -1,8 +1,8 @@
 //! Spending as CSV, for a spreadsheet.
 
-use paddock_core::problem::Explain;
+use paddock_core::Money;
+use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
-use paddock_core::{Code, Money, Result};
 use paddock_store::Spent;
 use std::collections::BTreeMap;
 

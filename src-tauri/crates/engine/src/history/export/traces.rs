@@ -4,12 +4,10 @@ use crate::config::Telemetry;
 use crate::config::secrets::{Recipient, with_variables};
 use crate::history::History;
 use paddock_core::event::{Ending, Event, EventKind, Setup};
+use paddock_core::merged;
 use paddock_core::message::Outcome;
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result, merged};
-use serde_json::{Value, json};
+use paddock_core::prelude::*;
 use std::collections::HashMap;
-use std::time::Duration;
 
 const SEND_TIME: Duration = Duration::from_secs(5);
 const SPANS_IN_A_REQUEST: usize = 2_000;

@@ -1,9 +1,6 @@
 //! Slack's Web API.
 
-use paddock_core::problem::Explain;
-use paddock_core::{Code, Problem, Result};
-use serde_json::{Value, json};
-use std::time::Duration;
+use paddock_core::prelude::*;
 
 const ANSWER_TIME: Duration = Duration::from_secs(20);
 

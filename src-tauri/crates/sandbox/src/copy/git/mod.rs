@@ -6,13 +6,12 @@ mod pack;
 use super::ignore_rules::IgnoreSources;
 use super::{Forbids, tree};
 use gix::ObjectId;
+use paddock_core::prelude::*;
 use paddock_core::tool_kind::ToolKind;
-use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{fmt, fs, io};
-use ts_rs::TS;
 
 /// New run looks into the history while someone types, and a run reads all of it anyway.
 const OUTLOOK_TIME: Duration = Duration::from_secs(1);
