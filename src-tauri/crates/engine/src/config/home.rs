@@ -53,6 +53,10 @@ impl Home {
         self.config.join("policies")
     }
 
+    pub(crate) fn policy(&self, name: &str) -> PathBuf {
+        self.policies().join(format!("{name}.cedar"))
+    }
+
     pub fn plugins(&self) -> PathBuf {
         self.config.join("plugins")
     }

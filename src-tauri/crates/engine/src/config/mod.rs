@@ -29,6 +29,12 @@ use run_settings::{Approval, Budget, Policy, Sandbox};
 use std::collections::BTreeMap;
 use std::path::Path;
 
+/// The text without the white space around it, unless nothing is left.
+pub(crate) fn filled(text: Option<&String>) -> Option<String> {
+    let text = text?.trim();
+    (!text.is_empty()).then(|| text.into())
+}
+
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {

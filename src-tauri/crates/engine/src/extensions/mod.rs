@@ -67,9 +67,8 @@ impl Extensions {
     }
 
     /// The catalogue's tools, and those that MCP servers had when they last started.
-    pub(crate) fn tool_specs(&self) -> Vec<ToolSpec> {
-        let config = self.log.config().unwrap_or_default();
-        let mut specs = self.catalogue(&config).tools;
+    pub(crate) fn tool_specs(&self, config: &Config) -> Vec<ToolSpec> {
+        let mut specs = self.catalogue(config).tools;
         for (name, settings) in &config.mcp {
             if let Some(Ok(tools)) = lock(&self.starts).get(&Identity::of_server(name, settings)) {
                 specs.extend_from_slice(tools);

@@ -2,6 +2,7 @@
 
 use super::grants::GrantDraft;
 use super::{Front, Inbox, local_user};
+use crate::config::filled;
 use crate::runs::{Resume, timeout_of, unless_settled};
 use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
 use paddock_core::event::Pause;
@@ -51,55 +52,48 @@ impl Inbox {
                 "This request has timed out, and was denied.",
             ));
         }
-        let Response {
-            decision,
-            reason,
-            input,
-            grant,
-            by,
-            source,
-        } = response;
-        if (decision == Decision::Deny && (input.is_some() || grant.is_some()))
-            || (input.is_some() && grant.is_some())
-        {
+        let is_edit = response.input.is_some();
+        let is_grant = response.grant.is_some();
+        let is_plain = !is_edit && !is_grant;
+        if (response.decision == Decision::Deny && !is_plain) || (is_edit && is_grant) {
             return Err(Problem::new(
                 Code::Usage,
                 "An edit or a grant goes with an approval, and only one of them.",
             ));
         }
-        if input.is_some() && approval.tool == NETWORK_CONNECT {
+        if is_edit && approval.tool == NETWORK_CONNECT {
             return Err(Problem::new(
                 Code::Usage,
                 "A connection can be approved or denied, but not edited.",
             ));
         }
-        if input.is_some() || grant.is_some() {
-            self.policies
-                .check_answerable(&approval, input.as_ref())
-                .await?;
-        }
-        let by = by.unwrap_or_else(local_user);
-        let grant = match grant {
-            Some(draft) => Some(self.grant_from(&approval, draft, &by).await?),
-            None => None,
-        };
-        let reason = reason
-            .map(|reason| reason.trim().to_owned())
-            .filter(|reason| !reason.is_empty());
-        let answer = Answer {
-            decision,
-            reason,
-            by,
+        let mut answer = Answer {
+            decision: response.decision,
+            reason: filled(response.reason.as_ref()),
+            by: response.by.unwrap_or_else(local_user),
             via: via.into(),
-            source: Some(source),
-            input,
-            grant: grant.as_ref().map(|grant| grant.id.clone()),
+            source: Some(response.source),
+            input: response.input,
+            grant: None,
         };
-        self.deliver(&approval, &answer, grant.as_ref()).await?;
-        match grant {
-            Some(grant) => self.answer_what_is_covered(&grant).await,
-            None => Ok(()),
+        if is_plain {
+            return self.deliver(&approval, &answer, None).await;
         }
+
+        let config = self.log.config()?;
+        self.policies
+            .check_answerable(&approval, answer.input.as_ref(), &config)
+            .await?;
+        let Some(draft) = response.grant else {
+            return self.deliver(&approval, &answer, None).await;
+        };
+        let offers = self.offers(&approval, &config).await?;
+        let grant = self
+            .grant_among(offers, &approval.run, draft, &answer.by)
+            .await?;
+        answer.grant = Some(grant.id.clone());
+        self.deliver(&approval, &answer, Some(&grant)).await?;
+        self.answer_what_is_covered(&grant, &config).await
     }
 
     pub(crate) async fn deliver(

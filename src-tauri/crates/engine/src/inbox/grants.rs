@@ -2,6 +2,7 @@
 
 use super::{Inbox, local_user};
 use crate::background::blocking;
+use crate::config::Config;
 use crate::policy::{CallSummary, in_parallel};
 use crate::runs::unless_settled;
 use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
@@ -9,7 +10,7 @@ use paddock_core::policy::{Judgement, Policy, PolicyRequest};
 use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
 use paddock_policy::replay::would_answer;
-use paddock_policy::{Grant, Offer};
+use paddock_policy::{Grant, Offer, offers};
 use paddock_store::{PastCall, SavedGrant, Scope};
 
 const MOST_LISTED: usize = 50;
@@ -46,42 +47,29 @@ impl Inbox {
     /// Empty if no grant may answer this question.
     pub async fn grant_offers(&self, approval: &str) -> Result<Vec<Offer>> {
         let approval = self.log.store.pending_approval(approval).await?;
-        let groups = self.log.config()?.network.groups;
-        Ok(self
-            .question(&approval)
-            .await?
-            .map(|(request, judgement)| paddock_policy::offers(&request, &judgement, &groups))
-            .unwrap_or_default())
+        self.offers(&approval, &self.log.config()?).await
     }
 
-    /// The call as policy last judged it. `None` if it has been edited since, which makes it a case of its own.
+    pub(super) async fn offers(&self, approval: &Approval, config: &Config) -> Result<Vec<Offer>> {
+        let Some((request, judgement)) = self.question(approval).await? else {
+            return Ok(Vec::new());
+        };
+        Ok(offers(&request, &judgement, &config.network.groups))
+    }
+
+    /// The call as policy last judged it. `None` if it has been edited, and so is a case apart.
     async fn question(&self, approval: &Approval) -> Result<Option<(PolicyRequest, Judgement)>> {
-        let judged = self
+        let past = self
             .log
             .store
             .past_call(&approval.run, &approval.call)
-            .await?
-            .last()?;
-        Ok(Some(judged)
-            .filter(|(request, _)| request.input == approval.input && approval.edit.is_none()))
+            .await?;
+        let (request, judgement) = past.last()?;
+        let is_unedited = request.input == approval.input && approval.edit.is_none();
+        Ok(is_unedited.then_some((request, judgement)))
     }
 
-    pub(crate) async fn grant_from(
-        &self,
-        approval: &Approval,
-        draft: GrantDraft,
-        by: &str,
-    ) -> Result<SavedGrant> {
-        self.grant_among(
-            self.grant_offers(&approval.id).await?,
-            &approval.run,
-            draft,
-            by,
-        )
-        .await
-    }
-
-    pub(crate) async fn grant_among(
+    pub(super) async fn grant_among(
         &self,
         offers: Vec<Offer>,
         run: &str,
@@ -118,7 +106,8 @@ impl Inbox {
     /// Replays the draft over the other questions that were raised within its scope.
     pub async fn grant_reach(&self, approval: &str, draft: GrantDraft) -> Result<GrantReach> {
         let approval = self.log.store.pending_approval(approval).await?;
-        let saved = self.grant_from(&approval, draft, "").await?;
+        let offers = self.offers(&approval, &self.log.config()?).await?;
+        let saved = self.grant_among(offers, &approval.run, draft, "").await?;
         let grant = Grant::new(&saved.id, &saved.title, &saved.text)?;
         let mut calls = self
             .log
@@ -126,52 +115,54 @@ impl Inbox {
             .past_questions(&approval.run, &approval.call)
             .await?;
         calls.retain(|call| saved.reaches(&call.run, &call.workspace));
-        let mut waiting = 0;
-        for other in self
-            .approvals()
-            .await?
-            .iter()
-            .filter(|other| other.id != approval.id)
-        {
-            let is_reached =
-                saved.reaches(&other.run, &self.log.run(&other.run).await?.setup.workspace);
-            let question = self.question(other).await?;
-            let is_covered = question
-                .is_some_and(|(request, judgement)| would_answer(&grant, &request, &judgement));
-            waiting += usize::from(is_reached && is_covered);
+        let mut reach = GrantReach::default();
+        for other in self.approvals().await? {
+            if other.id == approval.id {
+                continue;
+            }
+            let run = self.log.run(&other.run).await?;
+            if let Some((request, judgement)) = self.question(&other).await?
+                && saved.reaches(&run.id, &run.setup.workspace)
+                && would_answer(&grant, &request, &judgement)
+            {
+                reach.waiting += 1;
+            }
         }
 
         blocking(move || {
+            // One entry for each question that it would have answered: the call, if it was denied.
             let answered = in_parallel(&calls, PastCall::first, |call, request, judgement| {
-                // A question at which the user put another call in this one's place was worth asking.
+                // A question at which the user put another call in its place was worth asking.
                 let was_kept = || {
                     call.last()
                         .is_ok_and(|(last, _)| last.input == request.input)
                 };
-                (would_answer(&grant, request, judgement) && was_kept())
-                    .then(|| call.refused.then(|| CallSummary::of(call, request)))
+                if !would_answer(&grant, request, judgement) || !was_kept() {
+                    return None;
+                }
+                Some(call.refused.then(|| CallSummary::of(call, request)))
             })?;
-            let denied: Vec<_> = answered.iter().flatten().cloned().collect();
-            let saved_prompts = answered.len();
-            let count = denied.len();
-            Ok(GrantReach {
-                saved_prompts,
-                waiting,
-                denied: count,
-                denied_calls: denied.into_iter().take(MOST_LISTED).collect(),
-            })
+            reach.saved_prompts = answered.len();
+            reach.denied_calls = answered.into_iter().flatten().collect();
+            reach.denied = reach.denied_calls.len();
+            reach.denied_calls.truncate(MOST_LISTED);
+            Ok(reach)
         })
         .await
     }
 
     /// A new grant also answers the other questions that are waiting for just that.
-    pub(super) async fn answer_what_is_covered(&self, saved: &SavedGrant) -> Result<()> {
+    pub(super) async fn answer_what_is_covered(
+        &self,
+        saved: &SavedGrant,
+        config: &Config,
+    ) -> Result<()> {
         for approval in self.approvals().await? {
             let run = self.log.run(&approval.run).await?;
             // Judged afresh, since its policy may have changed during the wait.
             if let Some((request, judgement)) = self.question(&approval).await?
                 && judgement.grantable
-                && let Ok(policy) = self.policies.of(&run)
+                && let Ok(policy) = self.policies.of_run(&run.id, &run.setup, config)
                 && policy.judge(&request).await.0.grants.contains(&saved.id)
             {
                 let answer = Answer {
@@ -191,28 +182,22 @@ impl Inbox {
 
     /// Saves a grant that a past question had on offer.
     pub async fn adopt_grant(&self, run: &str, call: &str, draft: GrantDraft) -> Result<()> {
-        let past =
-            self.log.store.past_call(run, call).await.map_err(|_| {
-                Problem::new(Code::NotFound, "That question is no longer in history.")
-            })?;
+        let gone = |_| Problem::new(Code::NotFound, "That question is no longer in history.");
+        let past = self.log.store.past_call(run, call).await.map_err(gone)?;
         let (request, judgement) = past.first()?;
-        let offers =
-            paddock_policy::offers(&request, &judgement, &self.log.config()?.network.groups);
+        let config = self.log.config()?;
+        let offers = offers(&request, &judgement, &config.network.groups);
         let grant = self.grant_among(offers, run, draft, &local_user()).await?;
         self.log.store.save_grant(&grant).await?;
-        self.answer_what_is_covered(&grant).await
+        self.answer_what_is_covered(&grant, &config).await
     }
 
     /// Those that still hold, newest first.
     pub async fn grants(&self) -> Result<Vec<ListedGrant>> {
         let mut listed = Vec::new();
         for grant in self.log.store.grants(Timestamp::now()).await? {
-            let task = self
-                .log
-                .run(&grant.run)
-                .await
-                .map(|run| first_line(&run.setup.task, 120))
-                .unwrap_or_default();
+            let run = self.log.run(&grant.run).await.unwrap_or_default();
+            let task = first_line(&run.setup.task, 120);
             listed.push(ListedGrant { grant, task });
         }
         Ok(listed)

@@ -1,15 +1,15 @@
 //! What the policy screen needs: the files and their faults.
 
 use super::{Policies, read};
-use crate::config::files;
+use crate::config::{Config, files};
 use paddock_core::prelude::*;
 use paddock_core::summary::Status;
 use paddock_core::text::one_line;
-use paddock_policy::{Diagnostic, RuleSet, Source};
+use paddock_policy::{Diagnostic, PRESETS, RuleSet, Source};
 use paddock_store::Filter;
 use std::path::{Path, PathBuf};
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Default, Serialize, TS)]
 pub struct PolicyFile {
     /// What a new run calls it by.
     pub name: String,
@@ -30,69 +30,53 @@ pub struct ToolInfo {
 }
 
 impl Policies {
-    /// The presets, then the user's own files.
     pub fn policy_files(&self) -> Vec<PolicyFile> {
-        let entries = std::fs::read_dir(self.log.home.policies())
-            .into_iter()
-            .flatten()
-            .flatten();
-        let mut own: Vec<_> = entries
-            .filter_map(|file| {
-                Some(
-                    file.file_name()
-                        .to_str()?
-                        .strip_suffix(".cedar")?
-                        .to_owned(),
-                )
-            })
-            .collect();
+        let names = self.names(&self.log.config().unwrap_or_default());
+        names.iter().map(|name| self.policy_file(name)).collect()
+    }
+
+    /// The presets, then the user's own files.
+    pub(crate) fn names(&self, config: &Config) -> Vec<String> {
+        let mut own = Vec::new();
+        let folder = std::fs::read_dir(self.log.home.policies());
+        for file in folder.into_iter().flatten().flatten() {
+            if let Some(name) = file.file_name().to_str() {
+                own.extend(name.strip_suffix(".cedar").map(str::to_owned));
+            }
+        }
         own.sort();
-        let default = self.log.config().map(|config| config.policy.default);
-        let mut names = Vec::new();
-        for name in paddock_policy::PRESETS
-            .map(|(name, _)| name.to_owned())
-            .into_iter()
-            .chain(own)
-            .chain(default)
-        {
+        own.push(config.policy.default.clone());
+        let mut names = Vec::from(PRESETS.map(|(name, _)| name.to_owned()));
+        for name in own {
             if !names.contains(&name) {
                 names.push(name);
             }
         }
         names
-            .into_iter()
-            .map(|name| self.policy_file(name))
-            .collect()
     }
 
-    fn policy_file(&self, name: String) -> PolicyFile {
-        let source = self.locate_named(&name).and_then(|located| read(&located));
-        let problem = source
-            .clone()
-            .and_then(|source| RuleSet::load(&[source]))
-            .err();
-        let (path, text) = source
-            .map(|source| {
-                (
-                    Some(source.name).filter(|located| Path::new(located).is_absolute()),
-                    source.text,
-                )
-            })
-            .unwrap_or_default();
-        let description = text
+    pub(crate) fn policy_file(&self, name: &str) -> PolicyFile {
+        let mut file = PolicyFile {
+            name: name.into(),
+            ..PolicyFile::default()
+        };
+        match self.locate_named(name).and_then(|located| read(&located)) {
+            Ok(source) => {
+                if Path::new(&source.name).is_absolute() {
+                    file.path = Some(source.name.clone());
+                }
+                file.text = source.text.clone();
+                file.problem = RuleSet::load(&[source]).err();
+            }
+            Err(problem) => file.problem = Some(problem),
+        }
+        let comment = file
+            .text
             .lines()
             .next()
-            .and_then(|line| line.strip_prefix("//"))
-            .unwrap_or_default()
-            .trim()
-            .into();
-        PolicyFile {
-            name,
-            path,
-            text,
-            description,
-            problem,
-        }
+            .and_then(|line| line.strip_prefix("//"));
+        file.description = comment.unwrap_or_default().trim().into();
+        file
     }
 
     /// Reads a preset or a file, as the command line names it.
@@ -100,88 +84,74 @@ impl Policies {
         read(&self.locate(typed, &std::env::current_dir().unwrap_or_default())?)
     }
 
-    /// `based_on` is the file's text as the editor loaded it, or `None` for a new file. A broken policy is not saved.
+    /// `based_on` is the text that was loaded, or `None` for a new file.
     pub fn save_policy(&self, name: &str, text: &str, based_on: Option<&str>) -> Result<()> {
-        let existing = self
-            .policy_files()
-            .into_iter()
-            .find(|file| file.name == name);
-        let path = match (existing, based_on) {
-            (
-                Some(PolicyFile {
-                    path: Some(path),
-                    text: now,
-                    ..
-                }),
-                Some(loaded),
-            ) if now == loaded => path.into(),
-            (Some(PolicyFile { path: Some(_), .. }), Some(_)) => {
-                return Err(Problem::new(
-                    Code::Busy,
-                    format!("{name} has been changed outside Paddock since you opened it."),
-                )
-                .remedy("Load that version, or save yours under another name."));
+        let config = self.log.config().unwrap_or_default();
+        let mut existing = PolicyFile::default();
+        if self.names(&config).iter().any(|known| known == name) {
+            existing = self.policy_file(name);
+        }
+        let path = match (existing.path, based_on) {
+            (Some(path), Some(loaded)) if existing.text == loaded => path.into(),
+            (Some(_), Some(_)) => {
+                let why = format!("{name} has been changed outside Paddock since you opened it.");
+                return Err(Problem::new(Code::Busy, why)
+                    .remedy("Load that version, or save yours under another name."));
             }
-            _ => self.new_policy_file(name, None)?,
+            _ => self.new_policy_file(name, None, &config)?,
         };
-        RuleSet::load(&[Source {
+        let source = Source {
             name: format!("{name}.cedar"),
             text: text.into(),
-        }])?
-        .check_tool_names(&self.extensions.tool_specs())?;
+        };
+        RuleSet::load(&[source])?.check_tool_names(&self.extensions.tool_specs(&config))?;
         files::replace(&path, text)
     }
 
     pub async fn rename_policy(&self, name: &str, to: &str) -> Result<()> {
-        let new = self.new_policy_file(to, Some(name))?;
-        std::fs::rename(self.unused_policy_file(name).await?, new)
-            .explain(Code::Storage, "Cannot rename the policy")
+        let config = self.log.config();
+        let new = self.new_policy_file(to, Some(name), &config.clone().unwrap_or_default())?;
+        let old = self.unused_policy_file(name, config).await?;
+        std::fs::rename(old, new).explain(Code::Storage, "Cannot rename the policy")
     }
 
     pub async fn delete_policy(&self, name: &str) -> Result<()> {
-        std::fs::remove_file(self.unused_policy_file(name).await?)
-            .explain(Code::Storage, "Cannot delete the policy")
+        let file = self.unused_policy_file(name, self.log.config()).await?;
+        std::fs::remove_file(file).explain(Code::Storage, "Cannot delete the policy")
     }
 
     /// Names that differ only in case look alike, and are one file on some systems.
-    fn new_policy_file(&self, name: &str, replacing: Option<&str>) -> Result<PathBuf> {
-        if name.is_empty()
-            || name != name.trim()
-            || !name
-                .chars()
-                .all(|c| c.is_alphanumeric() || "-_ ".contains(c))
-        {
+    fn new_policy_file(
+        &self,
+        name: &str,
+        replacing: Option<&str>,
+        config: &Config,
+    ) -> Result<PathBuf> {
+        let is_allowed = |c: char| c.is_alphanumeric() || "-_ ".contains(c);
+        if name.is_empty() || name != name.trim() || !name.chars().all(is_allowed) {
             return Err(Problem::new(
                 Code::Usage,
                 "A policy's name is made of letters, digits, spaces, - and _.",
             ));
         }
-        let mut others = self
-            .policy_files()
-            .into_iter()
-            .filter(|file| Some(file.name.as_str()) != replacing);
-        match others.find(|file| file.name.to_lowercase() == name.to_lowercase()) {
-            Some(file) => Err(Problem::new(
-                Code::Usage,
-                format!("There is a policy named {}.", file.name),
-            )
-            .remedy("Choose another name.")),
-            None => Ok(self.log.home.policies().join(format!("{name}.cedar"))),
+        for other in self.names(config) {
+            if Some(other.as_str()) != replacing && other.to_lowercase() == name.to_lowercase() {
+                let why = format!("There is a policy named {other}.");
+                return Err(Problem::new(Code::Usage, why).remedy("Choose another name."));
+            }
         }
+        Ok(self.log.home.policy(name))
     }
 
     /// A run can be neither resumed nor reviewed without its policy.
-    async fn unused_policy_file(&self, name: &str) -> Result<PathBuf> {
-        let file = self.log.home.policies().join(format!("{name}.cedar"));
-        let Some(real) = file
-            .canonicalize()
-            .ok()
-            .filter(|_| file.parent() == Some(&self.log.home.policies()))
-        else {
-            return Err(Problem::new(
-                Code::NotFound,
-                format!("You have no policy named {name}."),
-            ));
+    async fn unused_policy_file(&self, name: &str, config: Result<Config>) -> Result<PathBuf> {
+        let file = self.log.home.policy(name);
+        let real = match file.canonicalize() {
+            Ok(real) if file.parent() == Some(&self.log.home.policies()) => real,
+            _ => {
+                let why = format!("You have no policy named {name}.");
+                return Err(Problem::new(Code::NotFound, why));
+            }
         };
         let in_use = |by: String| Err(Problem::new(Code::Busy, format!("{name} is in use {by}.")));
         let is_this = |typed: &str| {
@@ -189,16 +159,14 @@ impl Policies {
                 .is_ok_and(|found| real == Path::new(&found))
         };
 
-        let config = self.log.config()?;
+        let config = config?;
         if is_this(&config.policy.default) {
             return in_use("as the default policy".into());
         }
-        if let Some((preset, _)) = config
-            .presets
-            .iter()
-            .find(|(_, preset)| preset.policy.as_deref().is_some_and(is_this))
-        {
-            return in_use(format!("by the preset {preset}"));
+        for (title, preset) in &config.presets {
+            if preset.policy.as_deref().is_some_and(is_this) {
+                return in_use(format!("by the preset {title}"));
+            }
         }
         for run in self.log.store.search(&Filter::default(), u32::MAX).await? {
             let is_open = run.changes.files > 0
@@ -217,8 +185,9 @@ impl Policies {
     }
 
     pub fn tools(&self) -> Vec<ToolInfo> {
+        let config = self.log.config().unwrap_or_default();
         self.extensions
-            .tool_specs()
+            .tool_specs(&config)
             .into_iter()
             .map(|spec| ToolInfo {
                 name: spec.name,
@@ -228,6 +197,7 @@ impl Policies {
     }
 
     pub fn check_policy(&self, source: &Source) -> Vec<Diagnostic> {
-        paddock_policy::check(source, &self.extensions.tool_specs())
+        let config = self.log.config().unwrap_or_default();
+        paddock_policy::check(source, &self.extensions.tool_specs(&config))
     }
 }

@@ -33,7 +33,7 @@ impl Policies {
         }
         // A bare name means the user's policy of that name, whatever other file has it.
         let mut candidates = [
-            self.log.home.policies().join(format!("{typed}.cedar")),
+            self.log.home.policy(typed),
             relative_to.join(expand_home(typed)),
         ];
         if typed.contains(['/', '\\', '.']) {

@@ -2,6 +2,7 @@
 
 use super::Policies;
 use super::run_policy::first_call_session;
+use crate::config::Config;
 use paddock_core::approval::Approval;
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rule, Verdict};
@@ -39,7 +40,7 @@ impl Policies {
         if tool == STRANDS_SHELL {
             tool = ToolKind::Shell.usual_tool().into();
         }
-        let specs = self.extensions.tool_specs();
+        let specs = self.extensions.tool_specs(&config);
         let spec = specs.iter().find(|spec| spec.name == tool);
         let tool_kind = spec.map(|spec| spec.kind).unwrap_or_default();
         let input = normalised(&tool, call.input).await?;
@@ -82,21 +83,21 @@ impl Policies {
         &self,
         approval: &Approval,
         edit: Option<&Value>,
+        config: &Config,
     ) -> Result<()> {
-        let (mut request, _) = self
+        let past = self
             .log
             .store
             .past_call(&approval.run, &approval.call)
-            .await?
-            .last()?;
+            .await?;
+        let (mut request, _) = past.last()?;
         request.input = match edit {
             Some(edit) => normalised(&approval.tool, edit.clone()).await?,
             None => approval.input.clone(),
         };
-        let (judgement, _) = self
-            .of(&self.log.run(&approval.run).await?)?
-            .judge(&request)
-            .await;
+        let run = self.log.run(&approval.run).await?;
+        let policy = self.of_run(&run.id, &run.setup, config)?;
+        let (judgement, _) = policy.judge(&request).await;
         if judgement.verdict == Verdict::Deny {
             let what = if edit.is_some() {
                 "The edited call"

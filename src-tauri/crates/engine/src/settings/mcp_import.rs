@@ -1,6 +1,7 @@
 //! Taking MCP servers over from other programs' settings.
 
-use super::SettingsEditor;
+use super::{Options, SettingsEditor};
+use crate::config::ConfigFile;
 use paddock_core::prelude::*;
 use paddock_plugins::mcp::McpSettings;
 use std::collections::BTreeMap;
@@ -31,7 +32,8 @@ impl SettingsEditor {
             return Err(wrong("This names no server.".into()));
         };
 
-        let mut options = self.options()?;
+        let file = ConfigFile::open(&self.log.home)?;
+        let mut options = Options::of(&file.config)?;
         let mut names = Vec::new();
         for (given, entry) in servers {
             let refusal = |why: &str| wrong(format!("The server {given} {why}."));
@@ -65,7 +67,7 @@ impl SettingsEditor {
             options.mcp.insert(name.clone(), settings);
             names.push(name);
         }
-        self.save_options(options).await?;
+        self.save_in(file, options).await?;
         Ok(names)
     }
 }

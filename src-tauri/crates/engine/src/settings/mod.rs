@@ -10,7 +10,7 @@ pub use models::{ModelDraft, ModelSettings, PriceDraft};
 pub use options::Options;
 pub use slack::SlackDraft;
 
-use crate::config::ConfigFile;
+use crate::config::{ConfigFile, filled};
 use crate::extensions::Extensions;
 use crate::inbox::Inbox;
 use crate::log::Log;
@@ -73,15 +73,11 @@ pub struct Defaults {
     pub approval_timeout_seconds: Option<NonZeroU32>,
 }
 
-fn filled(text: Option<&String>) -> Option<String> {
-    text.map(|text| text.trim().to_owned())
-        .filter(|text| !text.is_empty())
-}
-
 fn optional_money(typed: &str) -> Result<Option<Money>> {
-    (!typed.trim().is_empty())
-        .then(|| typed.parse())
-        .transpose()
+    if typed.trim().is_empty() {
+        return Ok(None);
+    }
+    typed.parse().map(Some)
 }
 
 fn money_text(money: Money) -> String {
@@ -106,34 +102,32 @@ impl SettingsEditor {
                 recent_folders.push(run.setup.workspace);
             }
         }
+        let mut policies = Vec::new();
+        for name in self.policies.names(&config) {
+            let description = self.policies.policy_file(&name).description;
+            policies.push(PolicyChoice { name, description });
+        }
+        let home = &self.log.home;
         Ok(Settings {
             problem: loaded.err(),
             place: config.sandbox.place(),
-            config_file: self.log.home.config_file().display().to_string(),
-            log_folder: self.log.home.logs().display().to_string(),
-            plugin_folder: self.log.home.plugins().display().to_string(),
-            skill_folder: self.log.home.skills().display().to_string(),
+            config_file: home.config_file().display().to_string(),
+            log_folder: home.logs().display().to_string(),
+            plugin_folder: home.plugins().display().to_string(),
+            skill_folder: home.skills().display().to_string(),
             user_home: std::env::home_dir().map(|home| home.display().to_string()),
             models: config.models.iter().map(ModelSettings::of).collect(),
             defaults: Defaults {
                 model: config.model(None).ok().map(|(name, _)| name.into()),
-                policy: config.policy.default.clone(),
+                policy: config.policy.default,
                 run_budget: money_text(config.budget.run_usd),
                 day_budget: config.budget.day_usd.map(money_text).unwrap_or_default(),
                 month_budget: config.budget.month_usd.map(money_text).unwrap_or_default(),
                 max_steps: config.budget.max_steps,
-                image: config.sandbox.image.clone(),
+                image: config.sandbox.image,
                 approval_timeout_seconds: config.approval.timeout_seconds,
             },
-            policies: self
-                .policies
-                .policy_files()
-                .into_iter()
-                .map(|file| PolicyChoice {
-                    name: file.name,
-                    description: file.description,
-                })
-                .collect(),
+            policies,
             slack: config.slack.map(|slack| SlackDraft {
                 channel: slack.channel,
                 approvers: slack.approvers,

@@ -1,9 +1,8 @@
 //! Connecting, changing and trying models.
 
-use super::SettingsEditor;
 use super::options::check_address;
-use super::{filled, optional_money};
-use crate::config::{ConfigFile, ModelConfig, keys};
+use super::{SettingsEditor, optional_money};
+use crate::config::{ConfigFile, ModelConfig, filled, keys};
 use paddock_core::money::Price;
 use paddock_core::prelude::*;
 use paddock_models::Api;

@@ -32,6 +32,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub(super) fn of(config: &Config) -> Result<Self> {
+        Self::deserialize(json!(config)).explain(Code::Config, "Cannot read the options")
+    }
+
     /// Refuses what could never work, and gives each host the spelling that the relay uses.
     fn check(&mut self) -> Result<()> {
         let mut addresses = Vec::new();
@@ -118,20 +122,21 @@ fn refusal(typed: &str, wanted: &str) -> Problem {
 
 impl SettingsEditor {
     pub fn options(&self) -> Result<Options> {
-        Options::deserialize(json!(self.log.config()?))
-            .explain(Code::Config, "Cannot read the options")
+        Options::of(&self.log.config()?)
     }
 
-    pub async fn save_options(&self, mut options: Options) -> Result<()> {
-        let mut file = ConfigFile::open(&self.log.home)?;
+    pub async fn save_options(&self, options: Options) -> Result<()> {
+        self.save_in(ConfigFile::open(&self.log.home)?, options)
+            .await
+    }
+
+    pub(super) async fn save_in(&self, mut file: ConfigFile, mut options: Options) -> Result<()> {
         options.check()?;
         options.store_secrets(&file.config).await?;
         let changed = merged([json!(file.config), json!(options)]);
         file.config = Config::deserialize(changed).explain(Code::Usage, "Not saved")?;
-        if let Err(why) = file
-            .config
-            .check_guards(&self.extensions.catalogue(&file.config))
-        {
+        let catalogue = self.extensions.catalogue(&file.config);
+        if let Err(why) = file.config.check_guards(&catalogue) {
             return Err(Problem::new(Code::Usage, format!("Not saved: {why}.")));
         }
         file.save()

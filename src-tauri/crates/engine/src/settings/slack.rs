@@ -1,8 +1,7 @@
 //! Setting up approvals in Slack.
 
 use super::SettingsEditor;
-use super::filled;
-use crate::config::{ConfigFile, keys};
+use crate::config::{ConfigFile, filled, keys};
 use crate::inbox::token_account;
 use paddock_core::prelude::*;
 
