@@ -1,6 +1,6 @@
 //! The secrets in the settings of an MCP server or the trace collector.
 
-use super::keys;
+use super::{Telemetry, keys};
 use paddock_core::prelude::*;
 use paddock_plugins::{Masker, Secrets};
 use std::collections::BTreeMap;
@@ -20,6 +20,13 @@ pub(crate) struct Recipient<'a> {
 }
 
 impl Recipient<'_> {
+    pub fn collector(telemetry: &Telemetry) -> Self {
+        Self {
+            name: "the trace collector",
+            url: Some(telemetry.otlp_endpoint.clone()),
+        }
+    }
+
     /// Fills in what is in the keyring or the environment. Returns the secrets among the values.
     pub async fn fill_in(&self, values: &mut Values) -> Result<Vec<String>> {
         let mut secrets = Vec::new();
@@ -104,12 +111,11 @@ pub(crate) fn with_variables(mut written: &str) -> Result<String> {
 }
 
 fn looks_secret(text: &str) -> bool {
-    Masker {
+    let masker = Masker {
         secrets: Secrets::Likely,
         ..Masker::default()
-    }
-    .mask(text)
-        != text
+    };
+    masker.mask(text) != text
 }
 
 /// `TOKEN_FILE` names a file, and `MAX_TOKENS` counts something.

@@ -3,7 +3,6 @@
 use paddock_core::Money;
 use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
-
 use serde_json::Map;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
@@ -57,11 +56,6 @@ pub struct Telemetry {
     /// `${NAME}` is an environment variable.
     #[serde(default)]
     pub headers: BTreeMap<String, String>,
-}
-
-impl Telemetry {
-    /// Names its secrets in the keyring.
-    pub(crate) const NAME: &str = "the trace collector";
 }
 
 /// A saved way to start a run. What it leaves out is chosen as usual.

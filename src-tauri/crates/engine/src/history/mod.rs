@@ -48,14 +48,13 @@ impl History {
 
     async fn remove_run(&self, run: &str) -> Result<()> {
         let _lock = self.log.lock_at_rest(run).await?;
-        // The copy goes first: a run without one is whole, while a copy without a run would never be found again.
+        // The copy goes first: a run without one is whole, but a copy without a run is never found.
         let copy = self.workspaces.working_copy(&self.log.run(run).await?);
         let folder = self.log.home.runs().join(run);
         blocking(move || {
-            copy.discard().and_then(|()| {
-                paddock_sandbox::copy::remove_tree(&folder)
-                    .explain(Code::Storage, "Cannot remove the run's files")
-            })
+            copy.discard()?;
+            paddock_sandbox::copy::remove_tree(&folder)
+                .explain(Code::Storage, "Cannot remove the run's files")
         })
         .await?;
         self.log.store.delete(run).await?;
@@ -64,18 +63,14 @@ impl History {
         Ok(())
     }
 
-    /// Deletes the runs that ended longer ago than history is kept, and the working copies that have expired.
+    /// Deletes the runs and the working copies that are older than the configuration keeps them.
     /// Age alone never takes changes that are still to be applied.
     pub async fn tidy(&self, now: Timestamp) -> Result<()> {
         let config = self.log.config()?;
         if let Some(days) = config.history.keep_days {
             let mut has_deleted = false;
-            for run in self
-                .log
-                .store
-                .ended_before(now.days_earlier(days.get()))
-                .await?
-            {
+            let cutoff = now.days_earlier(days.get());
+            for run in self.log.store.ended_before(cutoff).await? {
                 if self.workspaces.holds_work(&self.log.run(&run).await?).await {
                     continue;
                 }

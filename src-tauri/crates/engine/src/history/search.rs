@@ -4,7 +4,6 @@ use super::{History, MAX_TITLE_CHARS};
 use paddock_core::event::EventKind;
 use paddock_core::message::Outcome;
 use paddock_core::prelude::*;
-
 use paddock_core::summary::RunSummary;
 use paddock_core::text::{describe_input, first_line, visible};
 use paddock_store::{CallRow, CallVerdict, Filter, FilterChoices, words};
@@ -53,14 +52,11 @@ impl History {
     }
 
     pub async fn runs(&self, text: &str, limit: u32) -> Result<Vec<RunSummary>> {
-        self.search(
-            &Filter {
-                text: Some(text.into()),
-                ..Filter::default()
-            },
-            limit,
-        )
-        .await
+        let filter = Filter {
+            text: Some(text.into()),
+            ..Filter::default()
+        };
+        self.search(&filter, limit).await
     }
 
     pub async fn filter_choices(&self) -> Result<FilterChoices> {
@@ -72,12 +68,12 @@ impl History {
         let mut terms = words::terms(text);
         terms.sort_by_key(|term| std::cmp::Reverse(term.len()));
         for term in terms {
-            let events = self.log.store.passage_with(run, &term).await?;
-            let found = events
-                .iter()
-                .find_map(|event| excerpt(event.seq, &words::searchable(&event.kind)?, &term));
-            if found.is_some() {
-                return Ok(found);
+            for event in self.log.store.passage_with(run, &term).await? {
+                if let Some(text) = words::searchable(&event.kind)
+                    && let Some(found) = excerpt(event.seq, &text, &term)
+                {
+                    return Ok(Some(found));
+                }
             }
         }
         Ok(None)
@@ -98,20 +94,11 @@ impl History {
     }
 
     async fn call_record(&self, row: CallRow) -> Result<CallRecord> {
-        let arguments_at = async |seq: Option<i64>| match seq {
-            Some(seq) => self
-                .log
-                .event(&row.run, seq as u64)
-                .await
-                .map(|event| arguments_in(event.kind)),
-            None => Ok(None),
-        };
-        let proposed = arguments_at(Some(row.proposed_seq))
-            .await?
-            .unwrap_or_default();
-        let asked = arguments_at(row.asked_seq).await?;
-        let edited = arguments_at(row.edited_seq).await?;
-        let executed = arguments_at(row.executed_seq).await?;
+        let proposed = self.arguments_at(&row.run, Some(row.proposed_seq)).await?;
+        let proposed = proposed.unwrap_or_default();
+        let asked = self.arguments_at(&row.run, row.asked_seq).await?;
+        let edited = self.arguments_at(&row.run, row.edited_seq).await?;
+        let executed = self.arguments_at(&row.run, row.executed_seq).await?;
         Ok(CallRecord {
             id: row.id,
             seq: row.proposed_seq as u64,
@@ -141,20 +128,19 @@ impl History {
             executed,
         })
     }
-}
 
-fn arguments_in(kind: EventKind) -> Option<Value> {
-    match kind {
-        EventKind::BeforeToolCall { input, .. } | EventKind::ToolStarted { input, .. } => {
-            Some(input)
-        }
-        EventKind::ApprovalRequested { approval } => Some(approval.input),
-        EventKind::ApprovalAnswered { answer, .. } => answer.input,
-        EventKind::NetworkRequested { host, port, .. }
-        | EventKind::NetworkDecided { host, port, .. } => {
-            Some(json!({ "host": host, "port": port }))
-        }
-        _ => None,
+    async fn arguments_at(&self, run: &str, seq: Option<i64>) -> Result<Option<Value>> {
+        use EventKind::*;
+        let Some(seq) = seq else { return Ok(None) };
+        Ok(match self.log.event(run, seq as u64).await?.kind {
+            BeforeToolCall { input, .. } | ToolStarted { input, .. } => Some(input),
+            ApprovalRequested { approval } => Some(approval.input),
+            ApprovalAnswered { answer, .. } => answer.input,
+            NetworkRequested { host, port, .. } | NetworkDecided { host, port, .. } => {
+                Some(json!({ "host": host, "port": port }))
+            }
+            _ => None,
+        })
     }
 }
 
@@ -162,31 +148,22 @@ fn arguments_in(kind: EventKind) -> Option<Value> {
 fn excerpt(seq: u64, text: &str, term: &str) -> Option<Excerpt> {
     let folded = words::fold(text);
     let first = folded.get(..folded.find(term)?)?.matches(' ').count();
-    let mut words = words::split(text);
     let skipped = first.saturating_sub(WORDS_AROUND);
-    words.by_ref().take(skipped).count();
+    let mut words = words::split(text).skip(skipped);
     let mut take = |count| words.by_ref().take(count).collect::<Vec<_>>().join(" ");
     let before = take(first - skipped);
-    let found = take(term.split(' ').count());
+    let found = from_match_on(take(term.split(' ').count()), term);
     let after = take(WORDS_AROUND);
-    let before: String = before
-        .chars()
-        .skip(before.chars().count().saturating_sub(MAX_SIDE_CHARS))
-        .collect();
-    let [found, after] = [
-        first_line(&from_match_on(found, term), 2 * MAX_SIDE_CHARS),
-        first_line(&after, MAX_SIDE_CHARS),
-    ]
-    .map(|part| visible(&part));
+    let excess = before.chars().count().saturating_sub(MAX_SIDE_CHARS);
     Some(Excerpt {
         seq,
-        before: visible(&before),
-        found,
-        after,
+        before: visible(&before.chars().skip(excess).collect::<String>()),
+        found: visible(&first_line(&found, 2 * MAX_SIDE_CHARS)),
+        after: visible(&first_line(&after, MAX_SIDE_CHARS)),
     })
 }
 
-/// A word can be as long as a minified line. Of one that is too long to show, the part before the match is left out.
+/// A word can be as long as a minified line. If so, the part before the match is left out.
 fn from_match_on(word: String, term: &str) -> String {
     let folded = words::fold(&word);
     match folded.find(term).and_then(|at| folded.split_at_checked(at)) {

@@ -5,6 +5,7 @@ use paddock_core::Money;
 use paddock_core::prelude::*;
 use paddock_policy::Offer;
 use paddock_store::{CallRow, CallVerdict, Spent};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 const MOST_SUGGESTIONS: usize = 8;
@@ -43,12 +44,27 @@ pub struct Share {
 pub struct Suggestion {
     pub offer: Offer,
     pub workspace: String,
-    /// The questions in that folder that it would have answered, and how many of them a person denied or edited.
+    /// The questions in that folder that it would have answered.
     pub prompts: usize,
+    /// How many of them a person denied or edited.
     pub objections: usize,
     /// One of those questions, for `adopt_grant`.
     pub run: String,
     pub call: String,
+}
+
+impl Share {
+    pub(super) fn include(&mut self, spent: &Spent) {
+        self.cost_usd = self.cost_usd + spent.cost();
+        self.saved_usd = self.saved_usd + spent.saved();
+        self.model_calls += spent.calls as u64;
+    }
+}
+
+impl Suggestion {
+    fn approvals(&self) -> usize {
+        self.prompts - self.objections
+    }
 }
 
 impl History {
@@ -62,7 +78,7 @@ impl History {
         let spent = self.log.store.spending(since).await?;
         let answered = self.log.store.answered_calls(since).await?;
         let dearest_first = |mut shares: Vec<Share>| {
-            shares.sort_by_key(|share| std::cmp::Reverse(share.cost_usd));
+            shares.sort_by_key(|share| Reverse(share.cost_usd));
             shares
         };
         let mut waits: Vec<_> = answered
@@ -93,39 +109,31 @@ impl History {
         for row in answered.iter().take(MOST_QUESTIONS) {
             let past = self.log.store.past_call(&row.run, &row.call).await?;
             let (request, judgement) = past.first()?;
-            let Some(offer) = paddock_policy::offers(&request, &judgement, &groups)
-                .into_iter()
-                .find(|offer| !offer.run_only)
-            else {
+            let offers = paddock_policy::offers(&request, &judgement, &groups);
+            let Some(offer) = offers.into_iter().find(|offer| !offer.run_only) else {
                 continue;
             };
             if saved
                 .iter()
-                .all(|grant| grant.text != offer.text || !grant.reaches("", &past.workspace))
+                .any(|grant| grant.text == offer.text && grant.reaches("", &past.workspace))
             {
-                let key = (offer.text.clone(), past.workspace.clone());
-                let entry = by_rule.entry(key).or_insert(Suggestion {
-                    offer,
-                    workspace: past.workspace,
-                    prompts: 0,
-                    objections: 0,
-                    run: row.run.clone(),
-                    call: row.call.clone(),
-                });
-                entry.prompts += 1;
-                entry.objections += usize::from(row.verdict != CallVerdict::Approved);
+                continue;
             }
+            let key = (offer.text.clone(), past.workspace.clone());
+            let entry = by_rule.entry(key).or_insert(Suggestion {
+                offer,
+                workspace: past.workspace,
+                prompts: 0,
+                objections: 0,
+                run: row.run.clone(),
+                call: row.call.clone(),
+            });
+            entry.prompts += 1;
+            entry.objections += usize::from(row.verdict != CallVerdict::Approved);
         }
-        let mut suggestions: Vec<_> = by_rule
-            .into_values()
-            .filter(|suggestion| suggestion.prompts - suggestion.objections > 1)
-            .collect();
-        suggestions.sort_by_key(|suggestion| {
-            (
-                std::cmp::Reverse(suggestion.prompts - suggestion.objections),
-                suggestion.offer.title.clone(),
-            )
-        });
+        let mut suggestions: Vec<Suggestion> = by_rule.into_values().collect();
+        suggestions.retain(|each| each.approvals() > 1);
+        suggestions.sort_by_key(|each| (Reverse(each.approvals()), each.offer.title.clone()));
         suggestions.truncate(MOST_SUGGESTIONS);
         Ok(suggestions)
     }
@@ -137,15 +145,12 @@ fn shares(
     always: impl IntoIterator<Item = String>,
     name_of: impl Fn(&Spent) -> String,
 ) -> Vec<Share> {
-    let mut by_name: BTreeMap<_, _> = always
-        .into_iter()
-        .map(|name| (name, Share::default()))
-        .collect();
+    let mut by_name = BTreeMap::new();
+    for name in always {
+        by_name.insert(name, Share::default());
+    }
     for part in spent {
-        let share = by_name.entry(name_of(part)).or_default();
-        share.cost_usd = share.cost_usd + part.cost();
-        share.saved_usd = share.saved_usd + part.saved();
-        share.model_calls += part.calls as u64;
+        by_name.entry(name_of(part)).or_default().include(part);
     }
     by_name
         .into_iter()

@@ -38,7 +38,6 @@ impl Options {
 
     /// Refuses what could never work, and gives each host the spelling that the relay uses.
     fn check(&mut self) -> Result<()> {
-        let mut addresses = Vec::new();
         if let Some(search) = &self.search {
             if let Some(address) = &search.base_url {
                 check_address(address)?;
@@ -47,26 +46,19 @@ impl Options {
                 keys::check_variable_name(variable)?;
             }
         }
-        addresses.extend(self.mcp.values().flat_map(|server| &server.url));
-        addresses.extend(
-            self.telemetry
-                .iter()
-                .map(|telemetry| &telemetry.otlp_endpoint),
-        );
-        for address in addresses.iter().filter(|address| !address.contains("${")) {
-            check_address(address)?;
+        let of_servers = self.mcp.values().flat_map(|server| &server.url);
+        let of_collector = self.telemetry.iter().map(|each| &each.otlp_endpoint);
+        for address in of_servers.chain(of_collector) {
+            if !address.contains("${") {
+                check_address(address)?;
+            }
         }
 
-        if let Some(entry) = self
-            .network
-            .allow_private
-            .iter()
-            .find(|entry| !names_addresses(entry))
-        {
-            return Err(refusal(
-                entry,
-                "a host, an address or a range, such as db.local:5432 or 10.0.0.0/8",
-            ));
+        for entry in &self.network.allow_private {
+            if !names_addresses(entry) {
+                let wanted = "a host, an address or a range, such as db.local:5432 or 10.0.0.0/8";
+                return Err(refusal(entry, wanted));
+            }
         }
         for host in self.network.groups.values_mut().flatten() {
             let canonical = canonical_host(host).filter(|host| !host.contains('*'));
@@ -90,10 +82,7 @@ impl Options {
         }
         if let Some(telemetry) = &mut self.telemetry {
             let old = saved.telemetry.clone().unwrap_or_default();
-            let recipient = Recipient {
-                name: Telemetry::NAME,
-                url: Some(telemetry.otlp_endpoint.clone()),
-            };
+            let recipient = Recipient::collector(telemetry);
             recipient.check_plain(recipient.url.iter(), &[old.otlp_endpoint])?;
             recipient
                 .store(&mut telemetry.headers, &old.headers)

@@ -25,59 +25,69 @@ pub enum Speaker {
     Tool,
 }
 
-impl ChatEntry {
-    /// `timeline` has taken the event already.
-    pub(super) fn of(event: &Event, timeline: &Timeline) -> Option<Self> {
-        let entry = |speaker, text: String| Self {
-            seq: event.seq,
-            speaker,
-            text,
-            thinking: String::new(),
-            step: None,
-        };
-        match &event.kind {
-            EventKind::MessageAdded {
-                message: Message::User { text },
-                ..
-            } => Some(entry(Speaker::User, text.clone())),
-            EventKind::MessageAdded {
-                message: Message::Notice { text },
-                ..
-            } => Some(entry(Speaker::Paddock, text.clone())),
-            EventKind::MessageAdded {
-                message: Message::Assistant { blocks },
-                ..
-            } => Some(Self {
-                thinking: thinking(blocks),
-                ..entry(Speaker::Agent, spoken_text(blocks))
-            })
-            .filter(|entry| !entry.text.trim().is_empty() || !entry.thinking.is_empty()),
-            EventKind::PromptRefused { reason, .. } => Some(entry(
-                Speaker::Paddock,
-                format!("Your message was kept from the model. {reason}"),
-            )),
-            EventKind::BeforeToolCall { .. }
-            | EventKind::MessageAdded {
-                message: Message::Tool { .. },
-                ..
-            } if timeline.began_a_step(event) => Some(Self {
-                step: Some(timeline.last_index()),
-                ..entry(Speaker::Tool, String::new())
-            }),
-            _ => None,
+impl Speaker {
+    pub(super) fn of(message: &Message) -> Self {
+        match message {
+            Message::User { .. } => Self::User,
+            Message::Assistant { .. } => Self::Agent,
+            Message::Notice { .. } => Self::Paddock,
+            Message::Tool { .. } => Self::Tool,
         }
     }
 }
 
-pub(super) fn thinking(blocks: &[Block]) -> String {
-    blocks
-        .iter()
-        .filter_map(|block| {
-            if let Block::Thinking { text, .. } = block {
-                Some(text.as_str())
-            } else {
-                None
+impl ChatEntry {
+    /// `timeline` has taken the event already.
+    pub(super) fn of(event: &Event, timeline: &Timeline) -> Option<Self> {
+        let mut entry = Self {
+            seq: event.seq,
+            speaker: Speaker::Tool,
+            text: String::new(),
+            thinking: String::new(),
+            step: None,
+        };
+        match &event.kind {
+            EventKind::BeforeToolCall { .. }
+            | EventKind::MessageAdded {
+                message: Message::Tool { .. },
+                ..
+            } => {
+                entry.step = Some(timeline.step_begun_by(event)?);
             }
-        })
-        .collect()
+            EventKind::MessageAdded { message, .. } => {
+                entry.speaker = Speaker::of(message);
+                entry.text = text_of(message);
+                entry.thinking = thinking_in(message);
+                if message.is_reply() && entry.text.trim().is_empty() && entry.thinking.is_empty() {
+                    return None;
+                }
+            }
+            EventKind::PromptRefused { reason, .. } => {
+                entry.speaker = Speaker::Paddock;
+                entry.text = format!("Your message was kept from the model. {reason}");
+            }
+            _ => return None,
+        }
+        Some(entry)
+    }
+}
+
+pub(super) fn text_of(message: &Message) -> String {
+    match message {
+        Message::User { text } | Message::Notice { text } => text.clone(),
+        Message::Tool { content, .. } => content.clone(),
+        Message::Assistant { blocks } => spoken_text(blocks),
+    }
+}
+
+pub(super) fn thinking_in(message: &Message) -> String {
+    let mut thinking = String::new();
+    if let Message::Assistant { blocks } = message {
+        for block in blocks {
+            if let Block::Thinking { text, .. } = block {
+                thinking += text;
+            }
+        }
+    }
+    thinking
 }

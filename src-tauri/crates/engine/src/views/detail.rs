@@ -1,9 +1,9 @@
 //! Everything about one step.
 
 use super::EventRow;
+use super::conversation::{text_of, thinking_in};
 use paddock_core::approval::Preview;
 use paddock_core::event::{Ending, Event, EventKind};
-use paddock_core::message::{Message, spoken_text};
 use paddock_core::model::Usage;
 use paddock_core::policy::{Rule, Rulebook};
 use paddock_core::prelude::*;
@@ -27,60 +27,46 @@ pub struct StepDetail {
 
 impl StepDetail {
     pub(crate) fn of(events: &[Event]) -> Self {
+        use EventKind::*;
         let mut detail = Self::default();
         let mut rulebook = &Rulebook::default();
         for event in events {
             match &event.kind {
-                EventKind::PolicyLoaded { policy } => {
+                PolicyLoaded { policy } => {
                     rulebook = policy;
                     continue;
                 }
-                EventKind::PolicyVerdict { judgement, .. } => {
-                    detail.rules = rulebook.named(&judgement.rules)
-                }
-                EventKind::BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
-                EventKind::ToolStarted { input, .. } => detail.executed = Some(input.clone()),
-                EventKind::ApprovalRequested { approval } => {
-                    detail.preview = Some(approval.preview.clone())
-                }
-                EventKind::AfterModelCall { usage, error, .. } => {
+                PolicyVerdict { judgement, .. } => detail.rules = rulebook.named(&judgement.rules),
+                BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
+                ToolStarted { input, .. } => detail.executed = Some(input.clone()),
+                ApprovalRequested { approval } => detail.preview = Some(approval.preview.clone()),
+                AfterModelCall { usage, error, .. } => {
                     detail.usage = *usage;
                     detail.text = error.clone().unwrap_or_default();
                 }
-                EventKind::MessageAdded {
-                    message: Message::Assistant { blocks },
-                    ..
-                } => {
-                    detail.text = spoken_text(blocks);
-                    detail.thinking = super::conversation::thinking(blocks);
+                MessageAdded { message, .. } => {
+                    detail.text = text_of(message);
+                    detail.thinking = thinking_in(message);
                 }
-                EventKind::MessageAdded {
-                    message:
-                        Message::User { text }
-                        | Message::Notice { text }
-                        | Message::Tool { content: text, .. },
-                    ..
-                } => detail.text.clone_from(text),
-                EventKind::SandboxReady { left_out, .. } if !left_out.is_empty() => {
+                SandboxReady { left_out, .. } if !left_out.is_empty() => {
                     detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
                 }
-                EventKind::HookActed { text, .. }
-                | EventKind::Warned { text, .. }
-                | EventKind::Compacted { text }
-                | EventKind::PromptRefused { reason: text, .. } => detail.text.clone_from(text),
-                EventKind::Rewound { kept, .. } if !kept.is_empty() => {
+                HookActed { text, .. }
+                | Warned { text, .. }
+                | Compacted { text }
+                | PromptRefused { reason: text, .. } => detail.text.clone_from(text),
+                Rewound { kept, .. } if !kept.is_empty() => {
                     detail.text = format!(
-                        "Not taken back, since their content is not recorded or their old place is taken:\n{}",
+                        "Not taken back, since their content is not recorded \
+                         or their old place is taken:\n{}",
                         kept.join("\n")
                     );
                 }
-                EventKind::ChangesApplied { paths } | EventKind::ApplyUndone { paths } => {
-                    detail.text = paths.join("\n")
-                }
-                EventKind::AfterInvocation {
+                ChangesApplied { paths } | ApplyUndone { paths } => detail.text = paths.join("\n"),
+                AfterInvocation {
                     ending: Ending::Failed { problem },
                 } => detail.text = problem.to_string(),
-                EventKind::AfterInvocation {
+                AfterInvocation {
                     ending: Ending::Paused { pause },
                 } => detail.text = pause.describe(),
                 _ => {}

@@ -151,8 +151,5 @@ fn describe_message(message: &Message) -> String {
 
 /// An enum value as the log spells it.
 fn word(value: &impl Serialize) -> String {
-    serde_json::to_value(value)
-        .ok()
-        .and_then(|value| value.as_str().map(str::to_owned))
-        .unwrap_or_default()
+    json!(value).as_str().unwrap_or_default().into()
 }

@@ -1,4 +1,4 @@
-//! Folds of the log for people to read. Both fronts show these, and neither interprets events itself.
+//! Folds of the log for people to read, so that neither front interprets events itself.
 
 mod conversation;
 mod detail;
@@ -37,16 +37,15 @@ fn grouped(number: u64) -> String {
 }
 
 fn describe_usage(usage: &paddock_core::model::Usage) -> String {
-    let cached = match usage.cache_read {
-        0 => String::new(),
-        tokens => format!(
-            " ({}% cached)",
-            tokens.saturating_mul(100) / usage.all_input()
-        ),
-    };
+    let input = usage.all_input();
+    let mut cached = String::new();
+    if usage.cache_read > 0 {
+        let percent = usage.cache_read.saturating_mul(100) / input;
+        cached = format!(" ({percent}% cached)");
+    }
     format!(
         "{} in{cached} · {} out",
-        grouped(usage.all_input()),
+        grouped(input),
         grouped(usage.output)
     )
 }

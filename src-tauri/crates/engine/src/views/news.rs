@@ -1,7 +1,6 @@
 //! Waiting for a run's view to change. The request is there before the event, which saves the window a frame.
 
-use super::RunView;
-use super::Views;
+use super::{RunView, Views};
 use crate::log::{TIME_BETWEEN_LOOKS, Update};
 use paddock_core::prelude::*;
 use tokio::time::{Instant, timeout_at};
@@ -17,7 +16,7 @@ pub struct RunNews {
 }
 
 impl Views {
-    /// As `run_view`, but waits until there is something that the caller lacks. `mark` is that of its last news.
+    /// As `run_view`, but waits for something new. `mark` is that of the caller's last news.
     pub async fn run_news(&self, run: &str, after: u64, mark: &str) -> Result<RunNews> {
         let mut updates = self.log.subscribe();
         let news = self.news_now(run, after).await?;
@@ -25,12 +24,12 @@ impl Views {
             return Ok(news);
         }
         // Streamed text gathers for a moment, but an event ends the wait at once.
-        let mut deadline = Instant::now()
-            + if news.mark == mark {
-                LONGEST_WAIT
-            } else {
-                TIME_BETWEEN_LOOKS
-            };
+        let wait = if news.mark == mark {
+            LONGEST_WAIT
+        } else {
+            TIME_BETWEEN_LOOKS
+        };
+        let mut deadline = Instant::now() + wait;
         while let Ok(Ok(update)) = timeout_at(deadline, updates.recv()).await {
             match update {
                 Update::Changed { run: changed } if changed == run => break,

@@ -79,10 +79,8 @@ impl Views {
         if self.log.has_no_owner(&run.id)? {
             return Ok(true);
         }
-        let events = self
-            .log
-            .events(&run.id, run.seq.saturating_sub(EVENTS_SINCE_QUESTION))
-            .await?;
+        let after = run.seq.saturating_sub(EVENTS_SINCE_QUESTION);
+        let events = self.log.events(&run.id, after).await?;
         let mut since = events
             .iter()
             .rev()

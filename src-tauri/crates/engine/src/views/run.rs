@@ -1,7 +1,6 @@
 //! One run's view, a page at a time, and the folds that are kept for it.
 
-use super::Views;
-use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, detail};
+use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, Views, detail};
 use crate::log::Live;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::inbox::Queued;
@@ -22,7 +21,7 @@ const TAIL_EVENTS: u64 = 600;
 pub struct RunView {
     /// The run as it is now.
     pub summary: RunSummary,
-    /// The last event in this page, and so the `after` of the next request. There is more while it is below `summary.seq`.
+    /// This page's last event, and the next `after`. More follows while it is below `summary.seq`.
     pub through: u64,
     /// New and revised steps. Each takes the place that its `index` names.
     pub steps: Vec<Step>,
@@ -115,13 +114,10 @@ impl Views {
         self.with_live(folded.page(summary, 0, through)).await
     }
 
-    async fn with_live(&self, view: RunView) -> Result<RunView> {
-        let queued = self.log.store.messages(&view.summary.id).await?;
-        Ok(RunView {
-            queued,
-            live: self.log.live(&view.summary.id),
-            ..view
-        })
+    async fn with_live(&self, mut view: RunView) -> Result<RunView> {
+        view.queued = self.log.store.messages(&view.summary.id).await?;
+        view.live = self.log.live(&view.summary.id);
+        Ok(view)
     }
 
     pub async fn step_detail(&self, run: &str, index: usize) -> Result<StepDetail> {
@@ -130,11 +126,8 @@ impl Views {
             events.push(self.log.event(run, seq).await?);
         }
         let mut detail = StepDetail::of(&events);
-        for id in events
-            .iter()
-            .flat_map(detail::grants_in)
-            .collect::<BTreeSet<_>>()
-        {
+        let grants: BTreeSet<_> = events.iter().flat_map(detail::grants_in).collect();
+        for id in grants {
             let grant = self.log.store.grant(id).await?;
             detail.rules.push(Rule {
                 name: format!("grant for {}", grant.title),
@@ -147,30 +140,22 @@ impl Views {
     /// The index of the step that an event belongs to.
     pub async fn step_at(&self, run: &str, seq: u64) -> Result<Option<usize>> {
         let through = self.log.run(run).await?.seq.min(seq);
-        self.with_folded(run, through, |folded| {
-            folded
-                .timeline
-                .revised_between(seq.saturating_sub(1), seq)
-                .next()
-                .map(|step| step.index)
-        })
-        .await
+        let find = |folded: &Folded| {
+            let mut steps = folded.timeline.revised_between(seq.saturating_sub(1), seq);
+            steps.next().map(|step| step.index)
+        };
+        self.with_folded(run, through, find).await
     }
 
     pub(crate) async fn events_of_step(&self, run: &str, index: usize) -> Result<Vec<u64>> {
-        let seqs = self
-            .with_folded(run, self.log.run(run).await?.seq, |folded| {
-                folded.timeline.events_of(index)
-            })
-            .await?;
+        let through = self.log.run(run).await?.seq;
+        let find = |folded: &Folded| folded.timeline.events_of(index);
+        let seqs = self.with_folded(run, through, find).await?;
         if seqs.is_empty() {
-            Err(Problem::new(
-                Code::NotFound,
-                format!("The run has no step {index}."),
-            ))
-        } else {
-            Ok(seqs)
+            let why = format!("The run has no step {index}.");
+            return Err(Problem::new(Code::NotFound, why));
         }
+        Ok(seqs)
     }
 
     /// The fold has taken at least the events up to `through`.
@@ -181,14 +166,13 @@ impl Views {
         read: impl FnOnce(&Folded) -> T,
     ) -> Result<T> {
         let mut cache = self.cache.0.lock().await;
-        let known = cache
-            .iter()
-            .position(|folded| folded.run == run)
-            .map(|position| cache.remove(position));
-        let mut folded = known.unwrap_or_else(|| Folded {
-            run: run.into(),
-            ..Folded::default()
-        });
+        let mut folded = match cache.iter().position(|folded| folded.run == run) {
+            Some(position) => cache.remove(position),
+            None => Folded {
+                run: run.into(),
+                ..Folded::default()
+            },
+        };
         for after in (folded.seq..through).step_by(PAGE_EVENTS as usize) {
             let last = through.min(after + PAGE_EVENTS);
             for event in self.log.store.events_between(run, after, last).await? {

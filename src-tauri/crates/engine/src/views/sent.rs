@@ -1,5 +1,6 @@
 //! What the model was sent at a step.
 
+use super::conversation::text_of;
 use super::{Speaker, Views};
 use paddock_core::conversation::Conversation;
 use paddock_core::event::EventKind;
@@ -14,7 +15,7 @@ pub struct SentToModel {
     pub tools: Vec<Value>,
     pub messages: Vec<SentMessage>,
     pub max_output_tokens: u64,
-    /// The request's body, formed with the model's settings as they are now. Null if the model is no longer set up.
+    /// The request's body, with the model's present settings. Null if the model is gone.
     pub body: Option<Value>,
 }
 
@@ -27,12 +28,9 @@ pub struct SentMessage {
 impl Views {
     /// `step` must be a model call.
     pub async fn sent_to_model(&self, run: &str, step: usize) -> Result<SentToModel> {
-        let first = self.events_of_step(run, step).await?.first().copied();
-        let events = self
-            .log
-            .store
-            .events_between(run, 0, first.unwrap_or(0))
-            .await?;
+        let seqs = self.events_of_step(run, step).await?;
+        let first = seqs.first().copied().unwrap_or(0);
+        let events = self.log.store.events_between(run, 0, first).await?;
         let Some(EventKind::BeforeModelCall {
             max_output_tokens,
             side_request,
@@ -66,27 +64,21 @@ impl Views {
 
 impl SentMessage {
     fn of(message: &Message) -> Self {
-        use Speaker::{Agent, Paddock, Tool, User};
         let describe = |block: &Block| match block {
             Block::Text { text } => text.clone(),
             Block::ToolCall(call) => format!("{} {:#}", call.name, call.input),
             _ => "[reasoning]".into(),
         };
-        let (speaker, text) = match message {
-            Message::User { text } => (User, text.clone()),
-            Message::Notice { text } => (Paddock, text.clone()),
-            Message::Tool { content, .. } => (Tool, content.clone()),
-            Message::Assistant { blocks } => (
-                Agent,
-                blocks
-                    .iter()
-                    .map(describe)
-                    .collect::<Vec<_>>()
-                    .join("\n")
-                    .trim()
-                    .into(),
-            ),
+        let text = match message {
+            Message::Assistant { blocks } => {
+                let parts: Vec<_> = blocks.iter().map(describe).collect();
+                parts.join("\n").trim().into()
+            }
+            _ => text_of(message),
         };
-        Self { speaker, text }
+        Self {
+            speaker: Speaker::of(message),
+            text,
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::describe_usage;
 use paddock_core::Money;
-use paddock_core::approval::Decision;
+use paddock_core::approval::{Answer, Decision};
 use paddock_core::event::{ChangeCount, Event, EventKind, GateStage};
 use paddock_core::message::Outcome;
 use paddock_core::model::StopReason;
@@ -12,7 +12,7 @@ use paddock_core::sandbox::Place;
 use paddock_core::text::{count, describe_input, one_line};
 use paddock_core::tool_kind::ToolKind;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Step {
     pub index: usize,
     pub kind: StepKind,
@@ -50,7 +50,7 @@ pub struct StepCheckpoint {
     pub changes: ChangeCount,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum StepKind {
     Sandbox,
@@ -58,12 +58,14 @@ pub enum StepKind {
     Model,
     Tool,
     /// Something that happened to the run, such as its end.
+    #[default]
     Note,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum StepState {
+    #[default]
     Running,
     /// For a person.
     Waiting,
@@ -107,32 +109,33 @@ impl Step {
     }
 
     pub(super) fn follow_work(&mut self, event: &Event, place: &Place) {
+        use EventKind::*;
         match &event.kind {
-            EventKind::SandboxReady {
+            SandboxReady {
                 container,
                 left_out,
                 network,
                 ..
             } => {
-                self.subject = match (*place == Place::Docker, network) {
-                    (true, true) => "container ready".into(),
-                    (true, false) => {
+                self.subject = match place {
+                    Place::Docker if *network => "container ready".into(),
+                    Place::Docker => {
                         "container ready, with no network: the image has no Python".into()
                     }
-                    (false, _) => one_line(&format!("{container} ready")),
+                    _ => one_line(&format!("{container} ready")),
                 };
                 if !left_out.is_empty() {
                     self.result = format!("{} left out", count(left_out.len(), "path", "paths"));
                 }
                 self.finish(event, StepState::Done);
             }
-            EventKind::AfterModelCall {
+            AfterModelCall {
                 error: Some(error), ..
             } => {
                 self.subject = one_line(error);
                 self.finish(event, StepState::Failed);
             }
-            EventKind::AfterModelCall { usage, stop, .. } => {
+            AfterModelCall { usage, stop, .. } => {
                 self.subject = usage
                     .as_ref()
                     .map_or_else(|| "no usage reported".into(), describe_usage);
@@ -143,7 +146,7 @@ impl Step {
                 };
                 self.finish(event, StepState::Done);
             }
-            EventKind::BudgetSettled {
+            BudgetSettled {
                 cost_usd,
                 estimated,
                 ..
@@ -153,7 +156,7 @@ impl Step {
                     self.result = "cost estimated".into();
                 }
             }
-            EventKind::ModelRetry { delay_ms } => {
+            ModelRetry { delay_ms } => {
                 self.result = format!("retry after {:.1} s", *delay_ms as f64 / 1000.0)
             }
             _ => {}
@@ -161,8 +164,9 @@ impl Step {
     }
 
     pub(super) fn follow_call(&mut self, event: &Event, mut gates: Gates) -> Gates {
+        use EventKind::*;
         match &event.kind {
-            EventKind::GateVerdict {
+            GateVerdict {
                 gate,
                 passed,
                 reason,
@@ -178,7 +182,7 @@ impl Step {
                     self.verdict = one_line(reason);
                 }
             }
-            EventKind::PolicyVerdict {
+            PolicyVerdict {
                 request, judgement, ..
             } => {
                 self.subject = describe_input(&request.input);
@@ -189,7 +193,7 @@ impl Step {
                     self.verdict = one_line(&judgement.reason);
                 }
             }
-            EventKind::ApprovalRequested { .. } => {
+            ApprovalRequested { .. } => {
                 self.state = StepState::Waiting;
                 self.answered_at = None;
                 gates.approval = GateState::Waiting;
@@ -197,26 +201,13 @@ impl Step {
                 self.ended_at = None;
                 self.verdict = "waiting for you".into();
             }
-            EventKind::ApprovalAnswered { answer, .. } => {
-                let approved = answer.decision == Decision::Approve;
+            ApprovalAnswered { answer, .. } => {
                 self.state = StepState::Running;
                 self.answered_at = Some(event.at);
-                gates.approval = approved.into();
-                let reason = answer
-                    .reason
-                    .as_ref()
-                    .map(|reason| format!(": {reason}"))
-                    .unwrap_or_default();
-                let verb = match (approved, &answer.input, &answer.grant) {
-                    (false, ..) => "denied",
-                    (true, Some(_), _) => "edited and approved",
-                    (true, _, Some(_)) => "always allowed",
-                    _ => "approved",
-                };
-                self.verdict =
-                    one_line(&format!("{verb} by {} ({}){reason}", answer.by, answer.via));
+                gates.approval = (answer.decision == Decision::Approve).into();
+                self.verdict = describe_answer(answer);
             }
-            EventKind::ApprovalWithdrawn { .. } => {
+            ApprovalWithdrawn { .. } => {
                 self.answered_at = Some(event.at);
                 gates.approval = GateState::Unused;
                 // A denial that ended the question says more.
@@ -225,29 +216,27 @@ impl Step {
                 }
                 self.finish(event, StepState::Halted);
             }
-            EventKind::NetworkDecided { allowed, .. } => {
+            NetworkDecided { allowed, .. } => {
                 if *allowed && self.policy_asks && self.asked_at.is_none() {
                     self.verdict = "approved earlier in this run".into();
                 }
-                self.finish(
-                    event,
-                    if *allowed {
-                        StepState::Done
-                    } else {
-                        StepState::Denied
-                    },
-                );
+                let state = if *allowed {
+                    StepState::Done
+                } else {
+                    StepState::Denied
+                };
+                self.finish(event, state);
             }
-            EventKind::CheckpointTaken { call, changes } => {
+            CheckpointTaken { call, changes } => {
                 self.checkpoint = Some(StepCheckpoint {
                     id: call.clone(),
                     changes: *changes,
                 })
             }
-            EventKind::ToolStarted { .. } if self.tool_kind.is_some_and(ToolKind::is_sandboxed) => {
+            ToolStarted { .. } if self.tool_kind.is_some_and(ToolKind::is_sandboxed) => {
                 gates.sandbox = GateState::Passed
             }
-            EventKind::AfterToolCall {
+            AfterToolCall {
                 outcome, summary, ..
             } => {
                 let (mut state, word) = describe_outcome(*outcome);
@@ -267,6 +256,20 @@ impl Step {
         }
         gates
     }
+}
+
+fn describe_answer(answer: &Answer) -> String {
+    let verb = match answer.decision {
+        Decision::Deny => "denied",
+        _ if answer.input.is_some() => "edited and approved",
+        _ if answer.grant.is_some() => "always allowed",
+        _ => "approved",
+    };
+    let mut text = format!("{verb} by {} ({})", answer.by, answer.via);
+    if let Some(reason) = &answer.reason {
+        text += &format!(": {reason}");
+    }
+    one_line(&text)
 }
 
 pub(super) fn describe_outcome(outcome: Outcome) -> (StepState, &'static str) {

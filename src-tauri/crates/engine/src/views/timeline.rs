@@ -2,7 +2,7 @@
 
 use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState, describe_outcome};
 use paddock_core::event::{Ending, Event, EventKind, Pause};
-use paddock_core::message::{Message, ToolCall, tool_calls};
+use paddock_core::message::{Message, Outcome, ToolCall, tool_calls};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::sandbox::Place;
 use paddock_core::text::{count, describe_input, one_line};
@@ -27,13 +27,13 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    /// The steps that the events after one number and through another began or revised, in their order.
+    /// The steps that the events in this range began or revised, in their order.
     pub fn revised_between(&self, after: u64, through: u64) -> impl Iterator<Item = &Step> {
-        let revisions = self
+        let start = self.revisions.partition_point(|(seq, _)| *seq <= after);
+        let indices: BTreeSet<_> = self
             .revisions
             .iter()
-            .skip(self.revisions.partition_point(|(seq, _)| *seq <= after));
-        let indices: BTreeSet<_> = revisions
+            .skip(start)
             .take_while(|(seq, _)| *seq <= through)
             .map(|(_, index)| *index)
             .collect();
@@ -49,109 +49,69 @@ impl Timeline {
             .unwrap_or_default()
     }
 
-    pub(super) fn last_index(&self) -> usize {
-        self.steps.len().saturating_sub(1)
-    }
-
-    pub(super) fn began_a_step(&self, event: &Event) -> bool {
-        self.steps
-            .last()
-            .is_some_and(|step| step.seqs.first() == Some(&event.seq))
+    pub(super) fn step_begun_by(&self, event: &Event) -> Option<usize> {
+        let step = self.steps.last()?;
+        (step.seqs.first() == Some(&event.seq)).then_some(step.index)
     }
 
     pub fn apply(&mut self, event: &Event) {
-        if let EventKind::RunCreated { setup } = &event.kind {
-            self.place = setup.place.clone();
-        }
-        self.inherit(event);
+        use EventKind::*;
         match &event.kind {
-            EventKind::SandboxStarting => {
-                self.busy = Some(
-                    self.begin(event, StepKind::Sandbox, "Sandbox", String::new())
-                        .index,
-                )
+            RunCreated { setup } => {
+                self.place = setup.place.clone();
+                if let Some(source) = &setup.forked_from {
+                    self.inherited = Some(Vec::new());
+                    self.note(event, "Forked", format!("from run {source}"));
+                }
             }
-            EventKind::BeforeModelCall {
+            SandboxStarting => {
+                self.inherited = None;
+                self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox").index);
+            }
+            BeforeModelCall {
                 attempt,
                 side_request,
                 ..
             } => {
-                let subject = if *attempt > 1 {
-                    format!("attempt {attempt}")
-                } else {
-                    String::new()
-                };
                 let title = side_request
                     .as_ref()
                     .map_or("Model call", |request| &request.purpose);
-                self.busy = Some(self.begin(event, StepKind::Model, title, subject).index);
+                let step = self.begin(event, StepKind::Model, title);
+                if *attempt > 1 {
+                    step.subject = format!("attempt {attempt}");
+                }
+                self.busy = Some(step.index);
             }
-            EventKind::BeforeToolCall {
+            BeforeToolCall {
                 call,
                 tool,
                 tool_kind,
                 input,
             } if self.step_of(call).is_none() => {
-                self.begin_call(event, call, tool, *tool_kind, describe_input(input))
+                let step = self.begin_call(event, call, tool, *tool_kind);
+                step.subject = describe_input(input);
             }
-            EventKind::NetworkRequested { call, host, port } => {
-                let subject = one_line(&format!("{host}:{port}"));
-                self.begin_call(event, call, NETWORK_CONNECT, ToolKind::Connection, subject);
+            NetworkRequested { call, host, port } => {
+                let step = self.begin_call(event, call, NETWORK_CONNECT, ToolKind::Connection);
+                step.subject = one_line(&format!("{host}:{port}"));
             }
-            EventKind::PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
-            EventKind::GateVerdict { call, .. }
-            | EventKind::PolicyVerdict { call, .. }
-            | EventKind::ApprovalAnswered { call, .. }
-            | EventKind::ApprovalWithdrawn { call, .. }
-            | EventKind::ToolStarted { call, .. }
-            | EventKind::CheckpointTaken { call, .. }
-            | EventKind::NetworkDecided { call, .. }
-            | EventKind::AfterToolCall { call, .. }
-            | EventKind::MessageAdded {
-                message: Message::Tool { call, .. },
-                ..
-            } => self.revise(self.step_of(call), event),
-            EventKind::ApprovalRequested { approval } => {
-                self.revise(self.step_of(&approval.call), event)
-            }
-            EventKind::SandboxReady { .. }
-            | EventKind::AfterModelCall { .. }
-            | EventKind::BudgetReserved { .. }
-            | EventKind::BudgetSettled { .. }
-            | EventKind::ModelRetry { .. }
-            | EventKind::MessageAdded {
-                message: Message::Assistant { .. },
-                ..
-            } => self.revise(self.busy, event),
-            EventKind::MessageAdded {
-                message: Message::User { text },
-                ..
-            } => {
-                self.instant(
-                    event,
-                    StepKind::Message,
-                    "You",
-                    one_line(text),
-                    StepState::Done,
-                );
-            }
-            EventKind::MessageAdded {
-                message: Message::Notice { text },
-                ..
-            } => self.note(event, "Told the agent", one_line(text)),
-            EventKind::BudgetChanged { budget_usd } => {
-                self.note(event, "Budget", format!("set to {budget_usd}"))
-            }
-            EventKind::ChangesApplied { paths } => {
-                self.note(event, "Applied", count(paths.len(), "file", "files"))
-            }
-            EventKind::ApplyUndone { paths } => {
-                self.note(event, "Apply undone", count(paths.len(), "file", "files"))
-            }
-            EventKind::ModelChanged { model_id, .. } => {
-                self.note(event, "Model", one_line(&format!("changed to {model_id}")))
-            }
-            EventKind::Rewound {
+            PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
+            GateVerdict { call, .. }
+            | PolicyVerdict { call, .. }
+            | ApprovalAnswered { call, .. }
+            | ApprovalWithdrawn { call, .. }
+            | ToolStarted { call, .. }
+            | CheckpointTaken { call, .. }
+            | NetworkDecided { call, .. }
+            | AfterToolCall { call, .. } => self.revise(self.step_of(call), event),
+            ApprovalRequested { approval } => self.revise(self.step_of(&approval.call), event),
+            SandboxReady { .. }
+            | AfterModelCall { .. }
+            | BudgetReserved { .. }
+            | BudgetSettled { .. }
+            | ModelRetry { .. } => self.revise(self.busy, event),
+            MessageAdded { message, .. } => self.add_message(event, message),
+            Rewound {
                 to,
                 call,
                 changes,
@@ -160,90 +120,91 @@ impl Timeline {
                 let target = self.step_of(to).and_then(|index| self.steps.get(index));
                 let subject =
                     target.map(|step| format!("to before {} {}", step.title, step.subject));
-                self.note(event, "Rewound", one_line(&subject.unwrap_or_default()));
-                self.calls.insert(call.clone(), self.last_index());
-                let checkpoint = (changes.files > 0).then(|| StepCheckpoint {
-                    id: call.clone(),
-                    changes: *changes,
-                });
-                if let Some(step) = self.steps.last_mut() {
-                    step.checkpoint = checkpoint;
-                    if !kept.is_empty() {
-                        step.result =
-                            format!("{} not taken back", count(kept.len(), "path", "paths"));
-                    }
+                self.calls.insert(call.clone(), self.steps.len());
+                let step = self.note(event, "Rewound", one_line(&subject.unwrap_or_default()));
+                if changes.files > 0 {
+                    step.checkpoint = Some(StepCheckpoint {
+                        id: call.clone(),
+                        changes: *changes,
+                    });
+                }
+                if !kept.is_empty() {
+                    step.result = format!("{} not taken back", count(kept.len(), "path", "paths"));
                 }
             }
-            EventKind::HookActed { hook, text } => {
-                self.note(event, &one_line(hook), one_line(text))
+            HookActed { hook, text } => {
+                self.note(event, &one_line(hook), one_line(text));
             }
-            EventKind::Warned { text, .. } => self.instant(
-                event,
-                StepKind::Note,
-                "Warning",
-                one_line(text),
-                StepState::Halted,
-            ),
-            EventKind::PromptRefused { reason, .. } => self.instant(
-                event,
-                StepKind::Note,
-                "Message refused",
-                one_line(reason),
-                StepState::Denied,
-            ),
-            EventKind::Compacted { .. } => self.note(
-                event,
-                "Compacted",
-                "a summary replaces the conversation so far".into(),
-            ),
-            EventKind::RunCreated { setup } if let Some(source) = &setup.forked_from => {
-                self.note(event, "Forked", format!("from run {source}"))
+            Warned { text, .. } => {
+                self.note(event, "Warning", one_line(text)).state = StepState::Halted;
             }
-            EventKind::ImageChanged { image } => {
-                self.note(event, "Image", format!("changed to {image}"))
+            PromptRefused { reason, .. } => {
+                self.note(event, "Message refused", one_line(reason)).state = StepState::Denied;
             }
-            EventKind::ChangesDiscarded => self.note(event, "Discarded", "the working copy".into()),
-            EventKind::AfterInvocation { ending } => self.end(event, ending),
-            _ => {}
+            AfterInvocation { ending } => self.end(event, ending),
+            _ => self.note_change(event),
         }
     }
 
-    /// A fork's log has only the messages of the calls that it took over, so each result makes a step.
-    fn inherit(&mut self, event: &Event) {
-        match (&event.kind, &mut self.inherited) {
-            (EventKind::RunCreated { setup }, _) if setup.forked_from.is_some() => {
-                self.inherited = Some(Vec::new())
+    fn note_change(&mut self, event: &Event) {
+        use EventKind::*;
+        let (title, subject) = match &event.kind {
+            BudgetChanged { budget_usd } => ("Budget", format!("set to {budget_usd}")),
+            ModelChanged { model_id, .. } => ("Model", one_line(&format!("changed to {model_id}"))),
+            ImageChanged { image } => ("Image", format!("changed to {image}")),
+            ChangesApplied { paths } => ("Applied", count(paths.len(), "file", "files")),
+            ApplyUndone { paths } => ("Apply undone", count(paths.len(), "file", "files")),
+            ChangesDiscarded => ("Discarded", "the working copy".into()),
+            Compacted { .. } => (
+                "Compacted",
+                "a summary replaces the conversation so far".into(),
+            ),
+            _ => return,
+        };
+        self.note(event, title, subject);
+    }
+
+    fn add_message(&mut self, event: &Event, message: &Message) {
+        match message {
+            Message::User { text } => {
+                let step = self.begin(event, StepKind::Message, "You");
+                step.subject = one_line(text);
+                step.finish(event, StepState::Done);
             }
-            (EventKind::SandboxStarting, _) => self.inherited = None,
-            (
-                EventKind::MessageAdded {
-                    message: Message::Assistant { blocks },
-                    ..
-                },
-                Some(calls),
-            ) => {
-                *calls = tool_calls(blocks).cloned().collect();
+            Message::Notice { text } => {
+                self.note(event, "Told the agent", one_line(text));
             }
-            (
-                EventKind::MessageAdded {
-                    message: Message::Tool { call, outcome, .. },
-                    ..
-                },
-                Some(calls),
-            ) => {
-                let Some(call) = calls.iter().find(|made| made.id == *call).cloned() else {
-                    return;
-                };
-                let (state, word) = describe_outcome(*outcome);
-                let subject = describe_input(&call.input);
-                let step = self.begin(event, StepKind::Tool, &one_line(&call.name), subject);
-                step.finish(event, state);
-                step.inherited = true;
-                step.result = word.into();
-                step.verdict = "from the run that was forked".into();
+            Message::Assistant { blocks } => {
+                if let Some(calls) = &mut self.inherited {
+                    *calls = tool_calls(blocks).cloned().collect();
+                }
+                self.revise(self.busy, event);
             }
-            _ => {}
+            Message::Tool { call, outcome, .. } => {
+                self.inherit(event, call, *outcome);
+                self.revise(self.step_of(call), event);
+            }
         }
+    }
+
+    /// A fork's log has only the messages of the calls it took over, so each result makes a step.
+    fn inherit(&mut self, event: &Event, call: &str, outcome: Outcome) {
+        let Some(call) = self
+            .inherited
+            .iter()
+            .flatten()
+            .find(|made| made.id == call)
+            .cloned()
+        else {
+            return;
+        };
+        let (state, word) = describe_outcome(outcome);
+        let step = self.begin(event, StepKind::Tool, &one_line(&call.name));
+        step.finish(event, state);
+        step.subject = describe_input(&call.input);
+        step.inherited = true;
+        step.result = word.into();
+        step.verdict = "from the run that was forked".into();
     }
 
     /// A question that is settled while the run has no process gets its own event only when the run is resumed.
@@ -253,11 +214,8 @@ impl Timeline {
             Pause::Answered => "answered",
             _ => return,
         };
-        if let Some(step) = self
-            .steps
-            .iter_mut()
-            .rfind(|step| step.state == StepState::Waiting)
-        {
+        let is_waiting = |step: &&mut Step| step.state == StepState::Waiting;
+        if let Some(step) = self.steps.iter_mut().rfind(is_waiting) {
             step.state = StepState::Halted;
             step.verdict = verdict.into();
             step.answered_at = Some(event.at);
@@ -269,57 +227,32 @@ impl Timeline {
         self.calls.get(call).copied()
     }
 
-    fn begin(&mut self, event: &Event, kind: StepKind, title: &str, subject: String) -> &mut Step {
+    fn begin(&mut self, event: &Event, kind: StepKind, title: &str) -> &mut Step {
         let index = self.steps.len();
         self.revisions.push((event.seq, index));
         self.steps.push_mut(Step {
-            tool_kind: None,
-            inherited: false,
-            policy_asks: false,
             index,
             kind,
             title: title.into(),
-            subject,
-            result: String::new(),
-            state: StepState::Running,
             gates: (kind == StepKind::Tool).then(Gates::default),
-            verdict: String::new(),
-            cost_usd: None,
-            checkpoint: None,
             started_at: event.at,
-            asked_at: None,
-            answered_at: None,
-            ended_at: None,
             seqs: vec![event.seq],
+            ..Step::default()
         })
     }
 
-    fn begin_call(
-        &mut self,
-        event: &Event,
-        call: &str,
-        tool: &str,
-        kind: ToolKind,
-        subject: String,
-    ) {
-        let step = self.begin(event, StepKind::Tool, &one_line(tool), subject);
+    fn begin_call(&mut self, event: &Event, call: &str, tool: &str, kind: ToolKind) -> &mut Step {
+        self.calls.insert(call.into(), self.steps.len());
+        let step = self.begin(event, StepKind::Tool, &one_line(tool));
         step.tool_kind = Some(kind.or_released(tool));
-        self.calls.insert(call.into(), self.last_index());
+        step
     }
 
-    fn instant(
-        &mut self,
-        event: &Event,
-        kind: StepKind,
-        title: &str,
-        subject: String,
-        state: StepState,
-    ) {
-        self.begin(event, kind, title, subject).finish(event, state);
-    }
-
-    fn note(&mut self, event: &Event, title: &str, subject: String) {
-        self.instant(event, StepKind::Note, title, subject, StepState::Done);
+    fn note(&mut self, event: &Event, title: &str, subject: String) -> &mut Step {
+        let step = self.begin(event, StepKind::Note, title);
+        step.subject = subject;
+        step.finish(event, StepState::Done);
+        step
     }
 
     fn end(&mut self, event: &Event, ending: &Ending) {
@@ -332,16 +265,14 @@ impl Timeline {
             Ending::Paused { pause } => ("Paused", pause.describe(), StepState::Halted),
             Ending::Failed { problem } => ("Failed", one_line(&problem.message), StepState::Failed),
         };
-        if let Some(step) = self
-            .busy
-            .and_then(|index| self.steps.get_mut(index))
-            .filter(|step| step.ended_at.is_none())
+        if let Some(step) = self.busy.and_then(|index| self.steps.get_mut(index))
+            && step.ended_at.is_none()
         {
             step.seqs.push(event.seq);
             self.revisions.push((event.seq, step.index));
             step.finish(event, state);
         }
-        self.instant(event, StepKind::Note, title, subject, state);
+        self.note(event, title, subject).state = state;
     }
 
     fn revise(&mut self, index: Option<usize>, event: &Event) {

@@ -1,4 +1,6 @@
-//! A run as JSON Lines. Each line ends in the hash of itself and all before it, and a closing line counts them.
+//! A run as JSON Lines that can be verified.
+//!
+//! Each line ends in the hash of itself and all before it, and a closing line counts them.
 
 use paddock_core::event::chain;
 use paddock_core::prelude::*;
@@ -25,19 +27,14 @@ struct Line {
 }
 
 pub(super) fn lines(run: &str, events: &[String]) -> String {
-    let closing =
-        json!({ "run": run, "seq": events.len() + 1, "at": Timestamp::now(), "type": CLOSING })
-            .to_string();
+    let seq = events.len() + 1;
+    let closing = json!({ "run": run, "seq": seq, "at": Timestamp::now(), "type": CLOSING });
     let mut text = String::new();
     let mut hash = String::new();
-    for json in events.iter().chain([&closing]) {
+    for json in events.iter().chain([&closing.to_string()]) {
         hash = chain(&hash, json);
-        text.extend([
-            json.strip_suffix('}').unwrap_or(json),
-            HASH_FIELD,
-            &hash,
-            "\"}\n",
-        ]);
+        let fields = json.strip_suffix('}').unwrap_or(json);
+        text += &format!("{fields}{HASH_FIELD}{hash}\"}}\n");
     }
     text
 }
@@ -50,13 +47,11 @@ pub fn verify(mut file: impl BufRead) -> Result<Verified> {
     for number in 1.. {
         let fault = |why: &str| Problem::new(Code::Storage, format!("Line {number} {why}."));
         bytes.clear();
-        if file
+        let read = file
             .by_ref()
             .take(MAX_LINE_BYTES)
-            .read_until(b'\n', &mut bytes)
-            .explain(Code::Storage, "Cannot read the file")?
-            == 0
-        {
+            .read_until(b'\n', &mut bytes);
+        if read.explain(Code::Storage, "Cannot read the file")? == 0 {
             break;
         }
         let text = str::from_utf8(&bytes)
@@ -66,38 +61,31 @@ pub fn verify(mut file: impl BufRead) -> Result<Verified> {
         if closed && text.is_empty() {
             continue;
         }
-        let parts = text
+        let (fields, hash) = text
             .strip_suffix("\"}")
             .and_then(|text| text.rsplit_once(HASH_FIELD))
-            .map(|(json, hash)| (format!("{json}}}"), hash));
-        let (json, hash) =
-            parts.ok_or_else(|| fault("is cut short, or is no event of an export"))?;
-        let line: Line =
+            .ok_or_else(|| fault("is cut short, or is no event of an export"))?;
+        let json = format!("{fields}}}");
+        let Line { run, seq, kind } =
             serde_json::from_str(&json).map_err(|_| fault("is no event of an export"))?;
         verified.hash = chain(&verified.hash, &json);
-        match line.seq {
-            _ if closed => return Err(fault("comes after the end")),
-            seq if seq != number => {
-                return Err(fault(&format!(
-                    "holds event {seq}, so one is missing or out of place"
-                )));
-            }
-            _ if hash != verified.hash || (number > 1 && line.run != verified.run) => {
-                return Err(fault("has been changed"));
-            }
-            _ => {
-                closed = line.kind == CLOSING;
-                verified.run = line.run;
-                verified.events = number - 1;
-            }
+        if closed {
+            return Err(fault("comes after the end"));
         }
+        if seq != number {
+            let why = format!("holds event {seq}, so one is missing or out of place");
+            return Err(fault(&why));
+        }
+        if hash != verified.hash || (number > 1 && run != verified.run) {
+            return Err(fault("has been changed"));
+        }
+        closed = kind == CLOSING;
+        verified.run = run;
+        verified.events = number - 1;
     }
-    if closed {
-        Ok(verified)
-    } else {
-        Err(Problem::new(
-            Code::Storage,
-            "The file is cut short: its closing line is missing.",
-        ))
+    if !closed {
+        let why = "The file is cut short: its closing line is missing.";
+        return Err(Problem::new(Code::Storage, why));
     }
+    Ok(verified)
 }

@@ -1,4 +1,4 @@
-//! Masking a stored log. What people and programs wrote is masked, and the log's own structure is not.
+//! Masking what people and programs wrote in a stored log, but not the log's own structure.
 
 use paddock_core::json::read_stored;
 use paddock_plugins::{Masker, is_secret_name};
@@ -42,21 +42,16 @@ const SHORTEST_TO_SEEK: usize = 6;
 /// An event in which nothing is masked stays byte for byte as it was stored.
 pub(super) fn masked(mut masker: Masker, log: Vec<String>) -> Vec<String> {
     // A password that was an argument is also in the question's text, and perhaps in the result.
+    let mut collect = |text: &mut String, is_secret: bool| {
+        if is_secret && text.len() >= SHORTEST_TO_SEEK {
+            let as_json = Value::from(text.as_str()).to_string();
+            masker.keys.push(as_json.trim_matches('"').into());
+            masker.keys.push(text.clone());
+        }
+    };
     for json in &log {
-        visit(
-            &mut read_stored(json).unwrap_or_default(),
-            "",
-            "",
-            false,
-            &mut |text, is_secret| {
-                if is_secret && text.len() >= SHORTEST_TO_SEEK {
-                    let as_json = Value::from(text.as_str()).to_string();
-                    masker
-                        .keys
-                        .extend([text.clone(), as_json.trim_matches('"').to_owned()]);
-                }
-            },
-        );
+        let mut event: Value = read_stored(json).unwrap_or_default();
+        visit(&mut event, "", "", false, &mut collect);
     }
     masker.keys.sort();
     masker.keys.dedup();
@@ -92,18 +87,15 @@ fn visit(
             if STRUCTURE.contains(&name)
                 || STRUCTURE.contains(&format!("{parent}.{name}").as_str()) => {}
         Value::String(text) => each(text, false),
-        Value::Array(items) => items
-            .iter_mut()
-            .for_each(|item| visit(item, parent, name, is_free, each)),
+        Value::Array(items) => {
+            for item in items {
+                visit(item, parent, name, is_free, each);
+            }
+        }
         Value::Object(fields) => {
+            let is_free = is_free || FREE_FORM.contains(&name);
             for (field, value) in fields {
-                visit(
-                    value,
-                    name,
-                    field,
-                    is_free || FREE_FORM.contains(&name),
-                    each,
-                );
+                visit(value, name, field, is_free, each);
             }
         }
         _ => {}
@@ -117,7 +109,8 @@ mod tests {
 
     #[test]
     fn an_argument_named_like_a_secret_is_masked_wherever_it_turns_up() {
-        let call = json!({ "type": "before_tool_call", "input": { "id": "of plumtree", "password": "plumtree" } });
+        let input = json!({ "id": "of plumtree", "password": "plumtree" });
+        let call = json!({ "type": "before_tool_call", "input": input });
         let log = vec![
             json!({ "text": "is it plumtree?" }).to_string(),
             call.to_string(),
@@ -130,7 +123,8 @@ mod tests {
 
     #[test]
     fn the_structure_is_left_alone() {
-        let event = json!({ "at": "planted", "ending": { "pause": { "reason": "planted" } }, "reason": "planted" });
+        let ending = json!({ "pause": { "reason": "planted" } });
+        let event = json!({ "at": "planted", "ending": ending, "reason": "planted" });
         let log = masked(
             Masker {
                 keys: vec!["planted".into()],

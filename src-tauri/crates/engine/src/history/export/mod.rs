@@ -11,12 +11,10 @@ pub use chain::{Verified, verify};
 use super::History;
 use crate::background::blocking;
 use crate::config::files;
-use paddock_core::event::Event;
 use paddock_core::json::read_stored;
 use paddock_core::prelude::*;
 use paddock_core::user_file::expand_home;
-
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -37,62 +35,24 @@ impl History {
             Export::Report { run } => format!("paddock-{run}.html"),
             Export::Spending { .. } => format!("paddock-spending-{}.csv", Timestamp::now().day()),
         };
-        let folders = directories::UserDirs::new();
-        folders
-            .map(|folders| {
-                folders
-                    .download_dir()
-                    .unwrap_or(folders.home_dir())
-                    .join(&name)
-            })
-            .unwrap_or(name.into())
-            .display()
-            .to_string()
+        let Some(folders) = directories::UserDirs::new() else {
+            return name;
+        };
+        let folder = folders.download_dir().unwrap_or(folders.home_dir());
+        folder.join(name).display().to_string()
     }
 
     /// Refused as `busy` if the file exists, unless it may be replaced.
     pub async fn export(&self, export: Export, path: &str, replace: bool) -> Result<PathBuf> {
         let path = std::path::absolute(expand_home(path.trim()))
             .explain(Code::Usage, "Cannot export to this path")?;
-        if path.is_dir() || path.parent().is_none_or(|folder| !folder.is_dir()) {
-            return Err(Problem::new(
-                Code::Usage,
-                format!("{} is not a file in a folder that exists.", path.display()),
-            ));
-        }
-        let is_export = path
-            .extension()
-            .is_some_and(|ending| ["jsonl", "html", "csv"].iter().any(|own| ending == *own));
-        if !is_export
-            && path.canonicalize().is_ok_and(|real| {
-                real.parent()
-                    .is_some_and(|folder| self.log.home.holds(folder))
-            })
-        {
-            return Err(Problem::new(
-                Code::Usage,
-                format!("{} is one of Paddock's own files.", path.display()),
-            ));
-        }
-        if path.exists() && !replace {
-            return Err(Problem::new(
-                Code::Busy,
-                format!("{} exists.", path.display()),
-            ));
-        }
+        self.check_target(&path, replace)?;
         let text = match &export {
             Export::Log { run } => chain::lines(run, &self.masked_log(run).await?),
             Export::Report { run } => {
-                let events = self
-                    .masked_log(run)
-                    .await?
-                    .into_iter()
-                    .map(|json| read_stored(&json));
-                report::page(
-                    &events
-                        .collect::<Result<Vec<Event>, _>>()
-                        .explain(Code::Storage, "Cannot read the log")?,
-                )
+                let log = self.masked_log(run).await?;
+                let events: Result<Vec<_>, _> = log.iter().map(|json| read_stored(json)).collect();
+                report::page(&events.explain(Code::Storage, "Cannot read the log")?)
             }
             Export::Spending { days } => {
                 let since = Timestamp::now()
@@ -116,6 +76,27 @@ impl History {
             Ok(path)
         })
         .await
+    }
+
+    fn check_target(&self, path: &Path, replace: bool) -> Result<()> {
+        let refuse =
+            |code, why: &str| Err(Problem::new(code, format!("{} {why}.", path.display())));
+        if path.is_dir() || !path.parent().is_some_and(Path::is_dir) {
+            return refuse(Code::Usage, "is not a file in a folder that exists");
+        }
+        let ending = path.extension().unwrap_or_default();
+        if !matches!(ending.to_str(), Some("jsonl" | "html" | "csv"))
+            && let Ok(real) = path.canonicalize()
+            && real
+                .parent()
+                .is_some_and(|folder| self.log.home.holds(folder))
+        {
+            return refuse(Code::Usage, "is one of Paddock's own files");
+        }
+        if path.exists() && !replace {
+            return refuse(Code::Busy, "exists");
+        }
+        Ok(())
     }
 
     /// Each event as JSON.

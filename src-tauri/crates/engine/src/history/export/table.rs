@@ -1,29 +1,21 @@
 //! Spending as CSV, for a spreadsheet.
 
-use paddock_core::Money;
+use crate::history::spending::Share;
 use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
 use paddock_store::Spent;
 use std::collections::BTreeMap;
 
+const COLUMNS: &str = "day,run,task,folder,model,model_calls,cost_usd,cache_saved_usd";
+
 /// One row for each day and run.
 pub(super) fn spending(spent: &[(Spent, String, String)]) -> Result<String> {
-    let mut rows = BTreeMap::<_, (i64, Money, Money)>::new();
-    for (part, run, name) in spent {
-        let row = rows
-            .entry([
-                part.at().day(),
-                run.clone(),
-                name.clone(),
-                part.workspace.clone(),
-                part.model.clone(),
-            ])
-            .or_default();
-        *row = (
-            row.0 + part.calls,
-            row.1 + part.cost(),
-            row.2 + part.saved(),
-        );
+    let mut rows = BTreeMap::<_, Share>::new();
+    for (part, run, task) in spent {
+        let names = [run, task, &part.workspace, &part.model];
+        rows.entry((part.at().day(), names))
+            .or_default()
+            .include(part);
     }
     // Without the mark, Excel takes the file for a legacy encoding.
     let mut table = csv::WriterBuilder::new()
@@ -32,55 +24,34 @@ pub(super) fn spending(spent: &[(Spent, String, String)]) -> Result<String> {
         .from_writer(Vec::from("\u{feff}"));
     let failed = "Cannot write the table";
     table
-        .write_record([
-            "day",
-            "run",
-            "task",
-            "folder",
-            "model",
-            "model_calls",
-            "cost_usd",
-            "cache_saved_usd",
-        ])
+        .write_record(COLUMNS.split(','))
         .explain(Code::Storage, failed)?;
-    for ([day, names @ ..], (calls, cost, saved)) in rows {
-        let numbers = [
-            calls.to_string(),
-            f64::from(cost).to_string(),
-            f64::from(saved).to_string(),
-        ];
-        table
-            .write_record(
-                [day]
-                    .into_iter()
-                    .chain(names.map(|name| as_text(&name)))
-                    .chain(numbers),
-            )
-            .explain(Code::Storage, failed)?;
+    for ((day, names), share) in rows {
+        let mut cells = vec![day];
+        cells.extend(names.map(|name| as_text(name)));
+        cells.push(share.model_calls.to_string());
+        cells.push(f64::from(share.cost_usd).to_string());
+        cells.push(f64::from(share.saved_usd).to_string());
+        table.write_record(cells).explain(Code::Storage, failed)?;
     }
-    String::from_utf8(table.into_inner().explain(Code::Storage, failed)?)
-        .explain(Code::Storage, failed)
+    let bytes = table.into_inner().explain(Code::Storage, failed)?;
+    String::from_utf8(bytes).explain(Code::Storage, failed)
 }
 
 /// A spreadsheet runs a cell that starts like a formula, and where it splits at semicolons or tabs, a cell can start anywhere.
 fn as_text(text: &str) -> String {
-    let mut safe = String::from(if passes_for_a_value(&first_line(text, 200)) {
-        "'"
-    } else {
-        ""
-    });
-    for character in visible(&first_line(text, 200)).replace('\t', " ").chars() {
-        let opens_cell = safe
-            .trim_end_matches([' ', '"'])
-            .chars()
-            .next_back()
-            .is_none_or(|last| last == ';');
-        safe.extend(
-            (opens_cell && "=+-@＝＋－＠".contains(character))
-                .then_some('\'')
-                .into_iter()
-                .chain([character]),
-        );
+    let line = first_line(text, 200);
+    let mut safe = String::new();
+    if passes_for_a_value(&line) {
+        safe.push('\'');
+    }
+    for character in visible(&line).replace('\t', " ").chars() {
+        let before = safe.trim_end_matches([' ', '"']);
+        let opens_cell = before.is_empty() || before.ends_with(';');
+        if opens_cell && "=+-@＝＋－＠".contains(character) {
+            safe.push('\'');
+        }
+        safe.push(character);
     }
     safe
 }

@@ -1,4 +1,6 @@
-//! An invocation as OpenTelemetry spans in the GenAI conventions, sent as OTLP in JSON. No prompt, argument or result is in them.
+//! An invocation as OpenTelemetry spans in the GenAI conventions, sent as OTLP in JSON.
+//!
+//! No prompt, argument or result is in them.
 
 use crate::config::Telemetry;
 use crate::config::secrets::{Recipient, with_variables};
@@ -35,12 +37,10 @@ impl History {
         seq: u64,
     ) -> Result<()> {
         let failed = "Cannot send the trace";
-        let recipient = Recipient {
-            name: Telemetry::NAME,
-            url: Some(telemetry.otlp_endpoint.clone()),
-        };
         let mut headers = telemetry.headers.clone();
-        recipient.fill_in(&mut headers).await?;
+        Recipient::collector(telemetry)
+            .fill_in(&mut headers)
+            .await?;
         let endpoint = with_variables(&telemetry.otlp_endpoint)?;
         let base = endpoint
             .trim()
@@ -49,11 +49,10 @@ impl History {
         let url =
             reqwest::Url::parse(&format!("{base}/v1/traces")).explain(Code::Config, failed)?;
         let client = paddock_models::client(&url)?;
-        for spans in
-            spans(&self.log.events(run, seq).await?, setup, provider).chunks(SPANS_IN_A_REQUEST)
-        {
-            let service =
-                json!({ "service.name": "paddock", "service.version": env!("CARGO_PKG_VERSION") });
+        let service =
+            json!({ "service.name": "paddock", "service.version": env!("CARGO_PKG_VERSION") });
+        let events = self.log.events(run, seq).await?;
+        for spans in spans(&events, setup, provider).chunks(SPANS_IN_A_REQUEST) {
             let body = json!({ "resourceSpans": [{
                 "resource": { "attributes": attributes(&service) },
                 "scopeSpans": [{ "scope": { "name": "paddock" }, "spans": spans }],
@@ -62,12 +61,8 @@ impl History {
             for (name, value) in &headers {
                 request = request.header(name, value);
             }
-            let status = request
-                .send()
-                .await
-                .map_err(reqwest::Error::without_url)
-                .explain(Code::Config, failed)?
-                .status();
+            let sent = request.send().await.map_err(reqwest::Error::without_url);
+            let status = sent.explain(Code::Config, failed)?.status();
             if !status.is_success() {
                 return Err(Problem::new(
                     Code::Config,
@@ -178,16 +173,14 @@ impl<'a> Span<'a> {
 }
 
 fn attributes(fields: &Value) -> Vec<Value> {
-    let attribute = |(key, value): (&String, &Value)| match value {
-        Value::Number(number) => {
-            Some(json!({ "key": key, "value": { "intValue": number.to_string() } }))
-        }
-        _ => Some(json!({ "key": key, "value": { "stringValue": value.as_str()? } })),
-    };
-    fields
-        .as_object()
-        .into_iter()
-        .flatten()
-        .filter_map(attribute)
-        .collect()
+    let mut attributes = Vec::new();
+    for (key, value) in fields.as_object().into_iter().flatten() {
+        let typed = match value {
+            Value::Number(number) => json!({ "intValue": number.to_string() }),
+            Value::String(text) => json!({ "stringValue": text }),
+            _ => continue,
+        };
+        attributes.push(json!({ "key": key, "value": typed }));
+    }
+    attributes
 }
