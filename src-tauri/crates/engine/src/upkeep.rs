@@ -51,9 +51,9 @@ impl Upkeep {
             if (run.needs_owner() || answered.is_some())
                 && let Some(lock) = self.log.try_lock(&run.id)?
             {
-                let ownership = self.workspaces.take_over(&run.id, lock).await?;
+                let journal = self.workspaces.take_over(&run.id, lock).await?;
                 if let Some((id, answer)) = answered {
-                    rest_with_answer(&ownership.journal, id, &answer).await?;
+                    rest_with_answer(&journal, id, &answer).await?;
                 }
             }
         }
@@ -87,7 +87,7 @@ impl Upkeep {
         }
     }
 
-    /// A process that dies while its run waits records nothing, yet the question's card must say so.
+    /// A process that dies while its run waits records nothing, yet the question must show it.
     async fn announce_abandoned(&self, known: &mut HashSet<String>) -> Result<()> {
         let mut abandoned = HashSet::new();
         for run in self.log.store.unfinished_runs().await? {

@@ -9,8 +9,7 @@ use crate::log::Update;
 use crate::policy::{Diagnostic, PolicyFile, Replay, Source, ToolInfo, Trial, TrialCall};
 use crate::runs::{Fork, NewRun, Resume};
 use crate::settings::{Defaults, ModelDraft, Options, PriceDraft, Settings, SlackDraft};
-use crate::views::SentToModel;
-use crate::views::{Overview, RunNews, RunView, StepDetail};
+use crate::views::{Overview, RunNews, RunView, SentToModel, StepDetail};
 use crate::workspace::{Applied, FileDiff, FolderOutlook, Review, Reviewed, SandboxActivity};
 use crate::{Check, Engine};
 use paddock_core::diff::Diff;
@@ -68,8 +67,9 @@ commands! { engine;
     decisions(filter: Filter, before: Option<i64>, limit: u32) -> Vec<CallRecord> {
         engine.history.decisions(&filter, before, limit).await?
     }
-    /// These two are refused with the code `busy` while the run is going. An empty title brings back the task.
+    /// `busy` while the run is going. An empty title brings back the task.
     rename_run(run: String, title: String) -> () { engine.history.rename(&run, &title).await? }
+    /// `busy` while the run is going.
     delete_run(run: String) -> () { engine.history.delete(&run).await? }
     /// `days` counts today.
     spending(days: u32) -> Spending { engine.history.spending(days).await? }
@@ -78,7 +78,7 @@ commands! { engine;
         engine.inbox.adopt_grant(&run, &call, grant).await?
     }
     export_path(export: Export) -> String { engine.history.export_path(&export) }
-    /// Returns the file's path. Refused with the code `busy` if it exists and may not be replaced.
+    /// Returns the file's path. `busy` if it exists and may not be replaced.
     export(export: Export, path: String, replace: bool) -> String {
         engine.history.export(export, &path, replace).await?.display().to_string()
     }
@@ -92,25 +92,25 @@ commands! { engine;
     step_detail(run: String, index: usize) -> StepDetail {
         engine.views.step_detail(&run, index).await?
     }
-    /// The index of the step that an event belongs to.
+    /// The index of the event's step.
     step_at(run: String, seq: u64) -> Option<usize> { engine.views.step_at(&run, seq).await? }
     /// For a step of the kind `model`.
     sent_to_model(run: String, step: usize) -> SentToModel {
         engine.views.sent_to_model(&run, step).await?
     }
-    /// Starts a run with the conversation and the files as they were after the step, and returns its id.
+    /// Starts a run from the conversation and the files after the step. Returns its id.
     fork_run(run: String, step: usize, fork: Fork) -> String {
         engine.runs.fork(&run, step, fork).await?.run
     }
-    /// One event as it is stored.
-    event(run: String, seq: u64) -> Value { serde_json::json!(engine.log.event(&run, seq).await?) }
+    /// As it is stored.
+    event(run: String, seq: u64) -> Value { json!(engine.log.event(&run, seq).await?) }
 
     /// Needs only the folder, the policies and the context.
     folder_outlook(run: NewRun) -> FolderOutlook { engine.runs.folder_outlook(run).await? }
     /// Reaches the place, and says what holds there and what does not.
     protections(place: Place) -> Vec<Protection> { engine.workspaces.protections(&place).await? }
     reset_home(workspace: String) -> () { engine.workspaces.reset_home(&workspace).await? }
-    /// Keeps the working copy. Refused with the code `busy` while the run is going.
+    /// Keeps the working copy. `busy` while the run is going.
     change_image(run: String, image: String) -> () {
         engine.workspaces.change_image(&run, &image).await?
     }
@@ -118,14 +118,14 @@ commands! { engine;
     start_run(run: NewRun) -> String { engine.runs.start(run).await?.run }
     /// Returns the run's id.
     start_tour(virtual_shell: bool) -> String { engine.runs.start_tour(virtual_shell).await?.run }
-    /// `budget` is the new total, as it was typed. `model` takes the place of the run's own from now on.
+    /// `budget` is the new total, as typed. `model` replaces the run's own from now on.
     resume_run(run: String, budget: Option<String>, model: Option<String>) -> () {
         let budget = budget.map(|typed| typed.parse()).transpose()?;
         engine.runs.resume(&run, Resume { prompt: None, budget, model }).await?;
     }
     /// Steers a run that is going, or resumes one at rest.
     send_message(run: String, text: String) -> () { engine.runs.send_message(&run, &text).await?; }
-    /// `id` is that of one of the run view's `queued` messages. Refused as `settled` once the agent has read it.
+    /// For one of the run view's `queued` messages. `settled` once the agent has read it.
     withdraw_message(run: String, id: i64) -> () { engine.runs.withdraw_message(&run, id).await? }
     stop_run(run: String) -> () { engine.runs.stop(&run).await? }
     answer(id: String, response: Response) -> () {
@@ -153,32 +153,33 @@ commands! { engine;
     try_call(text: String, call: TrialCall) -> Trial {
         engine.policies.try_call(draft(text), call).await?
     }
-    /// Compares `text` with `saved`, or without that with the verdicts that were given at the time.
+    /// Compares `text` with `saved`, or else with the verdicts that were given at the time.
     replay_policy(text: String, saved: Option<String>) -> Replay {
         engine.policies.replay(draft(text), saved.map(draft), 500).await?
     }
-    /// `based_on` is the text that was loaded, or null for a new file. Refused as `busy` if the file has changed since.
+    /// `based_on` is the text that was loaded, or null for a new file. `busy` if it has changed.
     save_policy(name: String, text: String, based_on: Option<String>) -> () {
         engine.policies.save_policy(&name, &text, based_on.as_deref())?
     }
 
-    /// These two are refused as `busy` while the settings or an open run use the policy.
+    /// `busy` while the settings or an open run use the policy.
     rename_policy(name: String, to: String) -> () {
         engine.policies.rename_policy(&name, &to).await?
     }
+    /// `busy` while the settings or an open run use the policy.
     delete_policy(name: String) -> () { engine.policies.delete_policy(&name).await? }
     review(run: String) -> Review { engine.workspaces.review(&run).await? }
-    /// For one of the review's files. Refused as `settled` if it has changed since.
+    /// For one of the review's files. `settled` if it has changed since.
     file_diff(run: String, path: String, digest: String) -> Diff {
         engine.workspaces.file_diff(&run, path, digest).await?
     }
     /// Ends the review's `mismatch`: the changes belong in the folder as it is now.
     accept_folder(run: String) -> () { engine.workspaces.accept_folder(&run).await? }
-    /// Refused with the code `busy` while the run is going.
+    /// `busy` while the run is going.
     apply(run: String, files: Vec<Reviewed>) -> Applied {
         engine.workspaces.apply(&run, files).await?
     }
-    /// Brings these of the review's `ignored` paths into its files, in place of those that are `included` now.
+    /// Brings these `ignored` paths into the review's files, in place of those `included` now.
     include_ignored(run: String, paths: Vec<String>) -> () {
         engine.workspaces.include_ignored(&run, paths).await?
     }
@@ -187,7 +188,8 @@ commands! { engine;
     checkpoint_diff(run: String, checkpoint: String) -> Vec<FileDiff> {
         engine.workspaces.checkpoint_diff(&run, checkpoint).await?
     }
-    /// Puts the copy back to before that step, and returns what it had to leave. Refused as `busy` while the run is going.
+    /// Puts the copy back to before that step, and returns the paths that it had to leave.
+    /// `busy` while the run is going.
     rewind(run: String, checkpoint: String) -> Vec<String> {
         engine.workspaces.rewind(&run, checkpoint).await?
     }
@@ -200,7 +202,8 @@ commands! { engine;
     /// Takes the usual `mcpServers` JSON, and returns the names of the servers that were added.
     import_mcp(json: String) -> Vec<String> { engine.settings.import_mcp(&json).await? }
     options() -> Options { engine.settings.options()? }
-    /// Pass what `options` gave, with the changes. An MCP server's secret goes to the keyring, and reads `${keyring}` afterwards.
+    /// Pass what `options` gave, changed. A secret goes to the keyring, and then reads
+    /// `${keyring}`.
     save_options(options: Options) -> () { engine.settings.save_options(options).await? }
 
     settings() -> Settings { engine.settings.current().await? }
@@ -235,14 +238,10 @@ fn wrong_parameter(error: serde_path_to_error::Error<serde_json::Error>) -> Prob
         }
         _ => &why,
     };
-    Problem::new(
-        Code::Usage,
-        if field.is_empty() {
-            why.into()
-        } else {
-            format!("Check \"{field}\": {why}")
-        },
-    )
+    if field.is_empty() {
+        return Problem::new(Code::Usage, why);
+    }
+    Problem::new(Code::Usage, format!("Check \"{field}\": {why}"))
 }
 
 fn draft(text: String) -> Source {

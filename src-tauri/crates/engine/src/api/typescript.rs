@@ -48,6 +48,7 @@ impl Declarations {
         let types: String = self.by_name.into_values().collect();
         format!(
             "// Generated from the Rust types by `scripts/types`. Do not edit.\n\n\
+             /** A code in these docs, such as `busy`, is that of a refusal. */\n\
              export type Commands = {{\n{}}};\n{types}",
             self.commands
         )
@@ -61,11 +62,8 @@ impl TypeVisitor for Declarations {
         }
         // Only a type with a name of its own has somewhere to be exported to.
         if T::output_path().is_some() {
-            let declaration = format!(
-                "\n{}export {}\n",
-                T::docs().unwrap_or_default(),
-                T::decl(&config())
-            );
+            let docs = T::docs().unwrap_or_default();
+            let declaration = format!("\n{docs}export {}\n", T::decl(&config()));
             self.by_name.insert(T::ident(&config()), declaration);
         }
         T::visit_dependencies(self);

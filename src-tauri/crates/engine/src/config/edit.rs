@@ -35,12 +35,8 @@ impl ConfigFile {
         if let Some(why) = self.config.fault() {
             return Err(Problem::new(Code::Usage, format!("Not saved: {why}.")));
         }
-        merge(
-            self.document.as_table_mut(),
-            &self.saved,
-            &json!(self.config),
-            false,
-        );
+        let changed = json!(self.config);
+        merge(self.document.as_table_mut(), &self.saved, &changed, false);
         let text = self.document.to_string();
         Config::parse(&text, &self.path)?;
         files::replace(&self.path, &text)

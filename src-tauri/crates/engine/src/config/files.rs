@@ -13,7 +13,8 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(text.as_bytes())?;
         draft.as_file().sync_all()?;
-        Ok(draft.persist(&path).map(drop)?)
+        draft.persist(&path)?;
+        Ok(())
     };
     write().explain(Code::Storage, format!("Cannot write {}", path.display()))
 }
@@ -26,9 +27,8 @@ pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         let draft = tempfile::tempdir_in(parent)?;
         for entry in walkdir::WalkDir::new(from).min_depth(1).follow_links(true) {
             let entry = entry?;
-            let place = draft
-                .path()
-                .join(entry.path().strip_prefix(from).unwrap_or(Path::new("")));
+            let inside = entry.path().strip_prefix(from).unwrap_or(Path::new(""));
+            let place = draft.path().join(inside);
             if entry.file_type().is_dir() {
                 std::fs::create_dir(place)?;
             } else {

@@ -1,12 +1,11 @@
 //! Checking that the guards in the configuration name tools that exist.
 
 use super::Config;
-
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_plugins::Catalogue;
 
 impl Config {
-    /// The tools that `allowed_tools` says to ask about every time. A slip in its other names only adds questions.
+    /// Those that `allowed_tools` marks with `!`. A slip in its other names only adds questions.
     fn always_asked(&self) -> impl Iterator<Item = &str> {
         self.approval
             .allowed_tools

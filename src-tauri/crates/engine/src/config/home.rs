@@ -73,20 +73,20 @@ impl Home {
         self.data.join("runs")
     }
 
-    pub(crate) fn kept_homes(&self) -> PathBuf {
-        self.runs().join("homes")
+    pub(crate) fn run(&self, run: &str) -> PathBuf {
+        self.runs().join(run)
     }
 
-    pub(crate) fn tours(&self) -> PathBuf {
-        self.data.join("tours")
+    pub(crate) fn kept_home(&self, workspace: &str) -> PathBuf {
+        let name = format!("{:.24}", paddock_core::digest(workspace));
+        self.runs().join("homes").join(name)
     }
 
     /// Whether `folder` is one of Paddock's own, and so no place for an agent.
     pub(crate) fn holds(&self, folder: &Path) -> bool {
         folder == self.config
             || folder == self.data
-            || folder.starts_with(self.runs())
-            || [self.policies(), self.plugins(), self.skills()]
+            || [self.runs(), self.policies(), self.plugins(), self.skills()]
                 .iter()
                 .any(|own| folder.starts_with(own))
     }
@@ -137,8 +137,7 @@ impl Home {
         fs::create_dir_all(self.logs()).explain(Code::Storage, &failed)?;
         let file = RollingFileAppender::builder()
             .rotation(Rotation::DAILY)
-            .max_log_files(LOG_DAYS);
-        let file = file
+            .max_log_files(LOG_DAYS)
             .filename_prefix("paddock")
             .filename_suffix("log")
             .build(self.logs())
@@ -166,9 +165,10 @@ impl Home {
         Ok(lock)
     }
 
-    /// The data folder may have been there before, open to all. SQLite gives its side files the database's mode.
+    /// The data folder may have been there before, open to all. SQLite gives its side files the
+    /// database's mode.
     fn close_to_others(&self) -> std::io::Result<()> {
-        // Closing any handle of a file drops this process's locks on it, so one that exists is not opened.
+        // An existing one is not opened: closing any handle drops this process's locks on it.
         if !self.database().exists() {
             File::create(self.database())?;
         }
@@ -183,11 +183,10 @@ impl Home {
         ] {
             use std::os::unix::fs::PermissionsExt;
             let path = self.data.join(name);
-            if let Ok(mode) = path
+            let mode = path
                 .metadata()
-                .map(|metadata| metadata.permissions().mode())
-                && mode & 0o077 != 0
-            {
+                .map_or(0, |found| found.permissions().mode());
+            if mode & 0o077 != 0 {
                 // Some file systems have no modes.
                 let _ = fs::set_permissions(path, fs::Permissions::from_mode(mode & 0o700));
             }
@@ -211,7 +210,8 @@ impl Home {
             return Ok(id.trim().into());
         }
         let id = paddock_core::new_id();
-        files::replace(&file, &id).map(|()| id)
+        files::replace(&file, &id)?;
+        Ok(id)
     }
 }
 
@@ -224,11 +224,8 @@ fn private_folder(path: &Path) -> Result<PathBuf> {
         .recursive(true)
         .create(path)
         .and_then(|()| path.canonicalize());
-    made.explain(
-        Code::Config,
-        format!("Cannot use the folder {}", path.display()),
-    )
-    .map_err(|problem| {
-        problem.remedy("Check its permissions, or set PADDOCK_HOME to another folder.")
-    })
+    let failed = format!("Cannot use the folder {}", path.display());
+    let remedy = "Check its permissions, or set PADDOCK_HOME to another folder.";
+    made.explain(Code::Config, failed)
+        .map_err(|problem| problem.remedy(remedy))
 }

@@ -1,9 +1,10 @@
 //! API keys. They live in the operating system's keyring or the environment, never in a file.
 
-use super::{Config, ModelConfig};
+use super::{Config, ModelConfig, filled};
 use crate::background::blocking;
 use keyring::Entry;
 use paddock_core::prelude::*;
+use paddock_models::Api;
 
 const SERVICE: &str = "paddock";
 /// What local servers' manuals have people type in place of a key. Code is full of these words.
@@ -26,14 +27,11 @@ pub(crate) async fn for_model(name: &str, model: &ModelConfig) -> Result<Option<
     if let Some(variable) = &model.api_key_env {
         return from_environment(variable).map(Some);
     }
-    match stored(account(name, &model.base_url())).await {
-        // A server on plain HTTP is a local one, which seldom wants a key. Bedrock can do with AWS's own.
-        Err(_)
-            if model.base_url().starts_with("http:")
-                || model.api == paddock_models::Api::Bedrock =>
-        {
-            Ok(None)
-        }
+    let base_url = model.base_url();
+    // A server on plain HTTP is local, and seldom wants a key. Bedrock can do with AWS's own.
+    let needs_none = base_url.starts_with("http:") || model.api == Api::Bedrock;
+    match stored(account(name, &base_url)).await {
+        Err(_) if needs_none => Ok(None),
         found => found,
     }
 }
@@ -48,31 +46,32 @@ pub(crate) async fn of_all_models(config: &Config) -> Vec<String> {
 
 /// `known`, and the keys in every variable and AWS profile that the configuration names.
 pub(crate) fn to_be_masked(config: &Config, known: &[String]) -> Vec<String> {
-    let of_models = config.models.values().map(|model| &model.api_key_env);
-    let of_search = config.search.iter().map(|search| &search.api_key_env);
-    let of_slack = config
-        .slack
-        .iter()
-        .flat_map(|slack| [&slack.app_token_env, &slack.bot_token_env]);
-    let of_aws = config
-        .models
-        .values()
-        .filter(|model| model.api == paddock_models::Api::Bedrock && model.api_key_env.is_none())
-        .flat_map(|model| model.aws().secrets());
-    let variables = of_models
-        .chain(of_search)
-        .chain(of_slack)
-        .flatten()
-        .map(String::as_str);
-    let keys = variables
-        .filter_map(|variable| from_environment(variable).ok())
-        .chain(of_aws)
-        .chain(known.iter().cloned());
-    keys.filter(|key| key.len() >= SHORTEST_KEY && !PLACEHOLDERS.contains(&key.as_str()))
-        .collect()
+    let mut variables: Vec<&String> = Vec::new();
+    let mut of_aws = Vec::new();
+    for model in config.models.values() {
+        variables.extend(&model.api_key_env);
+        if model.api == Api::Bedrock && model.api_key_env.is_none() {
+            of_aws.extend(model.aws().secrets());
+        }
+    }
+    if let Some(search) = &config.search {
+        variables.extend(&search.api_key_env);
+    }
+    if let Some(slack) = &config.slack {
+        variables.extend(&slack.app_token_env);
+        variables.extend(&slack.bot_token_env);
+    }
+    let mut keys: Vec<_> = variables
+        .into_iter()
+        .flat_map(|name| from_environment(name))
+        .collect();
+    keys.extend(of_aws);
+    keys.extend_from_slice(known);
+    keys.retain(|key| key.len() >= SHORTEST_KEY && !PLACEHOLDERS.contains(&key.as_str()));
+    keys
 }
 
-/// What is typed where a variable's name belongs is sometimes the key itself, which must not reach the file.
+/// People sometimes type the key in place of its variable's name, and it must not reach the file.
 pub(crate) fn check_variable_name(typed: &str) -> Result<()> {
     if looks_like_a_variable(typed) || from_environment(typed).is_ok() {
         return Ok(());
@@ -91,11 +90,7 @@ fn looks_like_a_variable(typed: &str) -> bool {
 }
 
 pub(crate) fn from_environment(variable: &str) -> Result<String> {
-    let key = std::env::var(variable)
-        .ok()
-        .map(|key| key.trim().to_owned())
-        .filter(|key| !key.is_empty());
-    key.ok_or_else(|| {
+    filled(std::env::var(variable).ok().as_ref()).ok_or_else(|| {
         // What was typed here is sometimes the key itself.
         let named = if looks_like_a_variable(variable) {
             variable
@@ -111,36 +106,32 @@ pub(crate) fn from_environment(variable: &str) -> Result<String> {
 }
 
 pub(crate) async fn stored(account: String) -> Result<Option<String>> {
-    blocking(
-        move || match Entry::new(SERVICE, &account).and_then(|entry| entry.get_password()) {
-            Err(keyring::Error::NoEntry) => Ok(None),
-            found => found.map(Some).map_err(unavailable),
-        },
-    )
-    .await
+    let read = move || match Entry::new(SERVICE, &account)?.get_password() {
+        Err(keyring::Error::NoEntry) => Ok(None),
+        found => found.map(Some),
+    };
+    in_keyring(read).await
 }
 
 pub(crate) async fn store(account: String, key: String) -> Result<()> {
-    blocking(move || {
-        Entry::new(SERVICE, &account)
-            .and_then(|entry| entry.set_password(&key))
-            .map_err(unavailable)
-    })
-    .await
+    in_keyring(move || Entry::new(SERVICE, &account)?.set_password(&key)).await
 }
 
 /// There may be no such key, or no keyring, and neither is a failure.
 pub(crate) async fn forget(account: String) {
-    let _ = blocking(move || {
-        Entry::new(SERVICE, &account)
-            .and_then(|entry| entry.delete_credential())
-            .map_err(unavailable)
-    })
-    .await;
+    let _ = in_keyring(move || Entry::new(SERVICE, &account)?.delete_credential()).await;
+}
+
+async fn in_keyring<T: Send + 'static>(
+    work: impl FnOnce() -> keyring::Result<T> + Send + 'static,
+) -> Result<T> {
+    blocking(move || work().map_err(unavailable)).await
 }
 
 fn unavailable(error: keyring::Error) -> Problem {
     let cause = Entry::store_status().as_ref().err().unwrap_or(&error);
-    Problem::new(Code::Keyring, format!("No keyring can be used: {cause}."))
-        .remedy("Start or unlock one (GNOME Keyring, KWallet), or name an environment variable that holds the key.")
+    Problem::new(Code::Keyring, format!("No keyring can be used: {cause}.")).remedy(
+        "Start or unlock one (GNOME Keyring, KWallet), \
+         or name an environment variable that holds the key.",
+    )
 }

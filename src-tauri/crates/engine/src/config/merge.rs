@@ -17,12 +17,8 @@ pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json, verbatim:
         if new.is_null() {
             table.remove(name);
         } else {
-            merge_item(
-                table.entry(name).or_insert(empty_item(name, old, new)),
-                name,
-                old,
-                new,
-            );
+            let item = table.entry(name).or_insert(empty_item(name, old, new));
+            merge_item(item, name, old, new);
         }
     }
 }
@@ -67,43 +63,36 @@ fn is_blank(value: &Json) -> bool {
         || value.as_object().is_some_and(serde_json::Map::is_empty)
 }
 
-/// An entry that is still there, wherever it has moved to, keeps its text. So does one that was changed where it stands.
+/// An entry keeps its text if it has only moved, or was changed where it stands.
 fn merged_tables(tables: &ArrayOfTables, old: &Json, entries: &[Json]) -> ArrayOfTables {
     let old = old.as_array().map_or(&[][..], Vec::as_slice);
     let first_place = tables.get(0).and_then(Table::position);
-    let merged = entries.iter().enumerate().map(|(index, entry)| {
-        let changed_in_place = old
+    let mut merged = ArrayOfTables::new();
+    for (index, entry) in entries.iter().enumerate() {
+        let mut source = old.iter().position(|before| before == entry);
+        if old
             .get(index)
             .is_some_and(|before| !entries.contains(before))
-            .then_some(index);
-        let source = old
-            .iter()
-            .position(|before| before == entry)
-            .or(changed_in_place);
-        let mut table = source
-            .and_then(|source| tables.get(source))
-            .cloned()
-            .unwrap_or_default();
+        {
+            source = source.or(Some(index));
+        }
+        let written = source.and_then(|source| tables.get(source));
+        let before = source.and_then(|source| old.get(source));
+        let mut table = written.cloned().unwrap_or_default();
         table.set_position(first_place);
-        merge(
-            &mut table,
-            source
-                .and_then(|source| old.get(source))
-                .unwrap_or(&Json::Null),
-            entry,
-            false,
-        );
-        table
-    });
-    merged.collect()
+        merge(&mut table, before.unwrap_or_default(), entry, false);
+        merged.push(table);
+    }
+    merged
 }
 
 fn plain(value: &Json) -> Value {
     match value {
         Json::Bool(flag) => (*flag).into(),
-        Json::Number(number) => number
-            .as_i64()
-            .map_or_else(|| number.as_f64().unwrap_or_default().into(), Into::into),
+        Json::Number(number) => match number.as_i64() {
+            Some(whole) => whole.into(),
+            None => number.as_f64().unwrap_or_default().into(),
+        },
         Json::Array(items) => items.iter().map(plain).collect(),
         Json::Object(fields) => fields
             .iter()

@@ -99,13 +99,11 @@ impl Config {
         Some(why.into())
     }
 
-    /// For what leaves this computer. Likely secrets are always masked too, since what the model and
-    /// the user wrote is stored as it is.
+    /// For what leaves this computer. Likely secrets are always masked too, since what the model
+    /// and the user wrote is stored as it is.
     pub fn export_masker(&self) -> Masker {
-        let settings = HookSettings {
-            mask_secrets: Some(true),
-            ..self.hooks.clone()
-        };
+        let mut settings = self.hooks.clone();
+        settings.mask_secrets = Some(true);
         Masker {
             keys: keys::to_be_masked(self, &[]),
             ..settings.masker()
@@ -114,28 +112,24 @@ impl Config {
 
     /// The model of that name, or else the default, or else the only one.
     pub fn model(&self, name: Option<&str>) -> Result<(&str, &ModelConfig)> {
-        let problem =
-            |message: &str, remedy: &str| Problem::new(Code::Config, message).remedy(remedy);
+        let refuse = |why: &str, remedy: &str| Err(Problem::new(Code::Config, why).remedy(remedy));
         let names: Vec<_> = self.models.keys().map(String::as_str).collect();
         let listed = names.join(", ");
         let name = match (name.or(self.model.as_deref()), names.as_slice()) {
             (_, []) => {
                 let remedy = "Connect one in Settings, or add a [models.NAME] table with api and \
                               model to config.toml.";
-                return Err(problem("No model is connected.", remedy));
+                return refuse("No model is connected.", remedy);
             }
             (Some(name), _) | (None, &[name]) => name,
             (None, _) => {
                 let remedy = format!("Set model in config.toml to one of: {listed}.");
-                return Err(problem("No default model is chosen.", &remedy));
+                return refuse("No default model is chosen.", &remedy);
             }
         };
         let Some((name, model)) = self.models.get_key_value(name) else {
             let remedy = format!("The configured models are: {listed}.");
-            return Err(problem(
-                &format!("There is no model named \"{name}\"."),
-                &remedy,
-            ));
+            return refuse(&format!("There is no model named \"{name}\"."), &remedy);
         };
         Ok((name, model))
     }

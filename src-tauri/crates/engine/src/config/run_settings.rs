@@ -152,14 +152,11 @@ impl Policy {
             Value::String(text) => Some(text.clone()),
             other => other.as_i64().map(|number| number.to_string()),
         };
-        paddock_policy::principal(
-            &principal.type_name,
-            &principal
-                .id
-                .clone()
-                .or_else(from_context)
-                .filter(|id| !id.is_empty())?,
-        )
+        let id = principal.id.clone().or_else(from_context)?;
+        if id.is_empty() {
+            return None;
+        }
+        paddock_policy::principal(&principal.type_name, &id)
     }
 }
 

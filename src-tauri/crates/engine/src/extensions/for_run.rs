@@ -51,7 +51,7 @@ impl Extensions {
         model_keys: &[String],
     ) -> Result<RunExtensions> {
         let home = &self.log.home;
-        let folder = home.runs().join(run);
+        let folder = home.run(run);
         let catalogue = self.catalogue(config);
         let mut idle = IdleGuards {
             names: config.guarded_names(),
@@ -176,11 +176,8 @@ impl Extensions {
         let mut servers = Vec::new();
         for (name, settings) in config.mcp.iter().filter(|(_, settings)| !settings.disabled) {
             let identity = Identity::of_server(name, settings);
-            if let Some(known) = earlier
-                .external
-                .iter()
-                .find(|known| known.identity == identity)
-            {
+            let mut known = earlier.external.iter();
+            if let Some(known) = known.find(|known| known.identity == identity) {
                 servers.push(known.clone());
             } else {
                 let (server, keys) = self.server(name, settings).await?;

@@ -97,13 +97,13 @@ impl Extensions {
     /// `states` is the folder in which each may keep its own files.
     fn own_plugins(&self, states: &Path, config: &Config) -> Vec<OwnPlugin> {
         let mut taken = vec![STRANDS_SHELL.to_owned()];
-        taken.extend(self.built_in_specs().into_iter().map(|spec| spec.name));
+        taken.extend(names(&self.built_in_specs()));
         let mut plugins = Vec::new();
         for (name, folder) in UserPlugin::discover(&self.log.home.plugins()) {
             let loaded = UserPlugin::load(&name, &folder, states.join(&name), &taken);
             let enabled = !config.plugins.disabled.contains(&name);
             if enabled && let Ok(plugin) = &loaded {
-                taken.extend(plugin.tools().iter().map(|tool| tool.spec().name.clone()));
+                taken.extend(names(&specs(&plugin.tools())));
             }
             plugins.push(OwnPlugin {
                 name,
@@ -127,10 +127,8 @@ impl Extensions {
         for text in filled.url.iter_mut().chain(&mut filled.args) {
             *text = with_variables(text)?;
         }
-        Ok((
-            McpServer::new(name.into(), filled, self.log.home.config.clone()),
-            secrets,
-        ))
+        let server = McpServer::new(name.into(), filled, self.log.home.config.clone());
+        Ok((server, secrets))
     }
 
     fn skills(&self, config: &Config) -> Vec<(PathBuf, Result<Skill>)> {
@@ -154,6 +152,10 @@ impl Extensions {
         lock(&self.starts).insert(identity.clone(), tools);
         started
     }
+}
+
+fn names(tools: &[ToolSpec]) -> Vec<String> {
+    tools.iter().map(|tool| tool.name.clone()).collect()
 }
 
 fn specs(tools: &[Arc<dyn Tool>]) -> Vec<ToolSpec> {

@@ -1,6 +1,6 @@
 //! How far each plugin, MCP server and skill has got.
 
-use super::{Extensions, Identity, OwnPlugin};
+use super::{Extensions, Identity, OwnPlugin, names, specs};
 use crate::config::files;
 use paddock_core::hooks::Plugin;
 use paddock_core::prelude::*;
@@ -8,8 +8,7 @@ use paddock_core::state::RunState;
 use paddock_core::user_file::expand_home;
 use paddock_plugins::Catalogue;
 use paddock_plugins::mcp::McpSettings;
-use paddock_plugins::user::PluginStage;
-use paddock_plugins::user::UserPlugin;
+use paddock_plugins::user::{PluginStage, UserPlugin};
 use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, TS)]
@@ -77,21 +76,15 @@ impl Extensions {
         let plugin = match own.loaded {
             Ok(plugin) => plugin,
             Err((stage, problem)) => {
-                return PluginStatus {
-                    stage,
-                    problem: Some(problem),
-                    ..status
-                };
+                status.stage = stage;
+                status.problem = Some(problem);
+                return status;
             }
         };
         status.description = plugin.description().into();
         status.hooks = plugin.hook_events();
         status.stage = PluginStage::ToolsRegistered;
-        status.tools = plugin
-            .tools()
-            .iter()
-            .map(|tool| tool.spec().name.clone())
-            .collect();
+        status.tools = names(&specs(&plugin.tools()));
         let identity = Identity::Own(own.name);
         if start && own.enabled {
             let _ = self.start(&identity, &plugin, &RunState::default()).await;
@@ -145,15 +138,11 @@ impl Extensions {
                 format!("There is a plugin named {name}, or {folder} holds Paddock's own."),
             ));
         }
-        let catalogue = self.catalogue(&self.log.config()?);
-        let taken: Vec<_> = catalogue
-            .tools
-            .iter()
-            .map(|tool| tool.name.clone())
-            .collect();
+        let taken = names(&self.catalogue(&self.log.config()?).tools);
         UserPlugin::load(&name, &source, Default::default(), &taken)
             .map_err(|(_, problem)| problem)?;
-        files::copy_folder(&source, &target).map(|()| name)
+        files::copy_folder(&source, &target)?;
+        Ok(name)
     }
 
     fn add_last_start(&self, identity: &Identity, status: &mut PluginStatus) {
@@ -161,7 +150,7 @@ impl Extensions {
             _ if !status.enabled => {}
             Some(Ok(tools)) => {
                 status.stage = PluginStage::Ready;
-                status.tools = tools.iter().map(|tool| tool.name.clone()).collect();
+                status.tools = names(tools);
             }
             Some(Err(problem)) => status.problem = Some(problem.clone()),
             None => {}
@@ -171,14 +160,13 @@ impl Extensions {
 
 impl PluginStatus {
     fn new(name: &str, kind: PluginKind, source: String, enabled: bool) -> Self {
-        let stage = PluginStage::Discovered;
         Self {
             name: name.into(),
             kind,
             description: String::new(),
             source,
             enabled,
-            stage,
+            stage: PluginStage::Discovered,
             problem: None,
             hooks: Vec::new(),
             tools: Vec::new(),

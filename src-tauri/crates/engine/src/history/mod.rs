@@ -33,11 +33,11 @@ impl History {
                 "A name can have 200 characters at most.",
             ));
         }
-        let ownership = self.workspaces.claim_at_rest(run).await?;
-        ownership.journal.record(EventKind::Renamed {
+        let journal = self.workspaces.claim_at_rest(run).await?;
+        journal.record(EventKind::Renamed {
             title: title.split_whitespace().collect::<Vec<_>>().join(" "),
         });
-        ownership.journal.commit().await
+        journal.commit().await
     }
 
     /// Removes a run with its log and its working copy. What it cost still counts towards budgets.
@@ -50,7 +50,7 @@ impl History {
         let _lock = self.log.lock_at_rest(run).await?;
         // The copy goes first: a run without one is whole, but a copy without a run is never found.
         let copy = self.workspaces.working_copy(&self.log.run(run).await?);
-        let folder = self.log.home.runs().join(run);
+        let folder = self.log.home.run(run);
         blocking(move || {
             copy.discard()?;
             paddock_sandbox::copy::remove_tree(&folder)

@@ -112,14 +112,14 @@ impl Inbox {
             owned.answered.notify_one();
             return Ok(());
         }
-        let Some(ownership) = self.workspaces.claim(run).await? else {
+        let Some(journal) = self.workspaces.claim(run).await? else {
             return Ok(());
         };
         // Recorded first, so that the run can still be resumed by hand if it cannot be now.
-        if !rest_with_answer(&ownership.journal, id, answer).await? {
+        if !rest_with_answer(&journal, id, answer).await? {
             return Ok(());
         }
-        drop(ownership);
+        drop(journal);
         // Nobody asked for a run to start spending again just because time has passed.
         if self.front == Front::Window
             && matches!(answer.source(), AnswerSource::Person | AnswerSource::Grant)

@@ -22,7 +22,7 @@ pub trait ApprovalChannel: Send + Sync {
     /// Recorded with each answer.
     fn name(&self) -> &str;
 
-    /// Shows the question until it is answered here or `withdrawn` fires, which it does once there is any answer.
+    /// Shows the question until it is answered here or `withdrawn` fires, as any answer makes it.
     async fn ask(
         &self,
         approval: &Approval,
@@ -80,7 +80,7 @@ impl Inbox {
         }));
     }
 
-    /// Gives the channels a moment to take their questions down. The approvals themselves stay pending.
+    /// Gives the channels a moment to take their questions down. The approvals stay pending.
     pub async fn close_channels(&self) {
         self.channels.closing.cancel();
         self.channels.questions.close();
@@ -133,18 +133,12 @@ impl ChannelDispatcher {
             let Ok(run) = self.inbox.log.run(id).await else {
                 continue;
             };
-            let channel = self.channel.clone();
-            match &run.ending {
-                None
-                | Some(
-                    Ending::Stopped
-                    | Ending::Paused {
-                        pause: Pause::Answered,
-                    },
-                ) => {}
-                Some(_) => {
-                    tokio::spawn(async move { channel.tell(&run).await });
-                }
+            if let Some(ending) = &run.ending
+                && *ending != Ending::Stopped
+                && *ending != Ending::from(Pause::Answered)
+            {
+                let channel = self.channel.clone();
+                tokio::spawn(async move { channel.tell(&run).await });
             }
         }
         Ok(())

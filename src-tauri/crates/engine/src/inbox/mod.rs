@@ -1,4 +1,4 @@
-//! Questions for people: where they are asked, their answers, and the grants that spare the next one.
+//! Questions for people, their answers, and the grants that spare the next question.
 
 mod answers;
 mod channels;

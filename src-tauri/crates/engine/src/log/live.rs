@@ -26,7 +26,7 @@ pub enum Update {
     Show { run: String },
 }
 
-/// Waits until some run has changed. Updates that have piled up are dropped, since one look covers them all.
+/// Waits until some run has changed. One look covers all updates so far, so they are dropped.
 pub async fn next_change(updates: &mut broadcast::Receiver<Update>) {
     tokio::time::sleep(TIME_BETWEEN_LOOKS).await;
     while let Ok(Update::Live { .. } | Update::Show { .. }) = updates.recv().await {}
@@ -89,7 +89,7 @@ impl journal::Log for RunLog {
     async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
         self.log.store.append(events, summary).await?;
         let supersedes_live = |event: &Event| {
-            use EventKind::{AfterInvocation, AfterModelCall, AfterToolCall, SandboxReady};
+            use EventKind::*;
             matches!(
                 event.kind,
                 AfterModelCall { .. }
@@ -118,10 +118,9 @@ impl journal::Log for RunLog {
             Delta::Thinking(text) => live.thinking.push_str(&text),
             Delta::Output(text) => {
                 live.output.push_str(&text);
-                let excess = live
-                    .output
-                    .ceil_char_boundary(live.output.len().saturating_sub(OUTPUT_TAIL_BYTES));
-                live.output.drain(..excess);
+                let excess = live.output.len().saturating_sub(OUTPUT_TAIL_BYTES);
+                let start = live.output.ceil_char_boundary(excess);
+                live.output.drain(..start);
             }
             Delta::Progress { label, fraction } | Delta::Download { label, fraction } => {
                 live.progress = Some(label);

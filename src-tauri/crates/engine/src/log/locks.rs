@@ -4,7 +4,6 @@ use super::Log;
 use super::live::RunLog;
 use paddock_core::journal::Journal;
 use paddock_core::prelude::*;
-
 use paddock_core::summary::Status;
 use std::fs::{File, TryLockError};
 
@@ -14,9 +13,18 @@ const TRIES_WHILE_LIVE: u32 = 5;
 /// A run at rest is locked only while its changes are applied or discarded.
 const TRIES_AT_REST: u32 = 1_500;
 
-pub(crate) struct Ownership {
-    pub journal: Arc<Journal>,
+/// A run's journal, with the lock that gives the right to write to it.
+pub(crate) struct OwnedJournal {
+    pub shared: Arc<Journal>,
     _lock: RunLock,
+}
+
+impl std::ops::Deref for OwnedJournal {
+    type Target = Journal;
+
+    fn deref(&self) -> &Journal {
+        &self.shared
+    }
 }
 
 pub(crate) struct RunLock(File);
@@ -31,7 +39,7 @@ impl Drop for RunLock {
 impl Log {
     /// `run` must be an id from the store or a new one, as it becomes part of a path.
     pub(crate) fn try_lock(&self, run: &str) -> Result<Option<RunLock>> {
-        let folder = self.home.runs().join(run);
+        let folder = self.home.run(run);
         let locked = std::fs::create_dir_all(&folder)
             .and_then(|()| File::create(folder.join("lock")))
             .and_then(|file| match file.try_lock() {
@@ -45,10 +53,8 @@ impl Log {
     /// `None` if the run is going under another owner.
     pub(crate) async fn wait_for_lock(&self, run: &str) -> Result<Option<RunLock>> {
         for tries in 0..TRIES_AT_REST {
-            let live = matches!(
-                self.store.run(run).await?.status,
-                Status::Running | Status::Waiting
-            );
+            let status = self.run(run).await?.status;
+            let live = matches!(status, Status::Running | Status::Waiting);
             if let Some(lock) = self.try_lock(run)? {
                 return Ok(Some(lock));
             }
@@ -79,14 +85,14 @@ impl Log {
         self: &Arc<Self>,
         run: &str,
         lock: RunLock,
-    ) -> Result<Ownership> {
+    ) -> Result<OwnedJournal> {
         let log = Arc::new(RunLog {
             log: self.clone(),
             run: run.into(),
         });
         let journal = Journal::new(run.into(), &self.store.events(run, 0).await?, log);
-        Ok(Ownership {
-            journal: Arc::new(journal),
+        Ok(OwnedJournal {
+            shared: Arc::new(journal),
             _lock: lock,
         })
     }

@@ -6,7 +6,7 @@ mod reserve;
 
 pub(crate) use live::OwnedRun;
 pub use live::{Live, TIME_BETWEEN_LOOKS, Update, next_change};
-pub(crate) use locks::{Ownership, RunLock};
+pub(crate) use locks::{OwnedJournal, RunLock};
 
 use crate::config::{Config, Home};
 use paddock_core::event::Event;

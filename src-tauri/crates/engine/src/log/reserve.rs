@@ -1,5 +1,7 @@
-//! Room that is kept on the disk. Even reading the database takes some, so on a full disk no run could
-//! be reviewed or deleted without it.
+//! Room that is kept on the disk.
+//!
+//! Even reading the database takes some, so on a full disk no run could be reviewed or deleted
+//! without it.
 
 use crate::config::Home;
 use paddock_core::Result;

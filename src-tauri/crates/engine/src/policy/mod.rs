@@ -43,13 +43,12 @@ impl Policies {
             .into_iter()
             .find(|file| file.is_file())
             .and_then(|file| file.canonicalize().ok());
-        found.map(|file| file.display().to_string()).ok_or_else(|| {
-            Problem::new(
-                Code::Policy,
-                format!("\"{typed}\" is neither a preset nor a policy file."),
-            )
-            .remedy("Use strict, balanced, autonomous, or the path of a Cedar file.")
-        })
+        let Some(file) = found else {
+            let why = format!("\"{typed}\" is neither a preset nor a policy file.");
+            return Err(Problem::new(Code::Policy, why)
+                .remedy("Use strict, balanced, autonomous, or the path of a Cedar file."));
+        };
+        Ok(file.display().to_string())
     }
 
     /// For a name in the configuration.
@@ -74,13 +73,12 @@ pub(crate) fn read(located: &str) -> Result<Source> {
     if let Some(preset) = paddock_policy::preset(located) {
         return Ok(preset);
     }
-    let text = read_text(Path::new(located), Code::Policy)?;
-    let gone = || {
-        Problem::new(Code::Policy, format!("The policy file {located} is gone."))
-            .remedy("Put it back, then try again.")
+    let Some(text) = read_text(Path::new(located), Code::Policy)? else {
+        let why = format!("The policy file {located} is gone.");
+        return Err(Problem::new(Code::Policy, why).remedy("Put it back, then try again."));
     };
     Ok(Source {
         name: located.into(),
-        text: text.ok_or_else(gone)?,
+        text,
     })
 }

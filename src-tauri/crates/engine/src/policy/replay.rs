@@ -51,7 +51,8 @@ pub struct AlteredCall {
 }
 
 impl Policies {
-    /// Compares `draft` with `saved`, or else with the verdicts that were given at the time. Grants play no part.
+    /// Compares `draft` with `saved`, or else with the verdicts that were given at the time. Grants
+    /// play no part.
     pub async fn replay(
         &self,
         draft: Source,
@@ -61,11 +62,9 @@ impl Policies {
         let config = self.log.config()?;
         let load = |source| self.load_rules(&config, &[source]);
         let allowed_tools = AllowedTools(config.approval.allowed_tools.clone());
-        let comparison = Arc::new(Comparison::new(
-            load(draft)?,
-            saved.map(load).transpose()?,
-            allowed_tools,
-        )?);
+        let comparison =
+            Comparison::new(load(draft)?, saved.map(load).transpose()?, allowed_tools)?;
+        let comparison = Arc::new(comparison);
         let mut replay = Replay::default();
         let mut page = self.log.store.past_calls(i64::MAX, PAGE).await?;
         while let Some(last) = page.last().map(|call| call.id) {
@@ -74,23 +73,19 @@ impl Policies {
             let compare = blocking(move || {
                 in_parallel(&page, PastCall::last, |call, request, recorded| {
                     let found = comparison.alteration(request, recorded)?;
-                    let before = found.before;
-                    let after = found.after.verdict;
-                    let reason = found.after.reason;
                     Some(AlteredCall {
                         call: CallSummary::of(call, request),
-                        before,
-                        after,
-                        reason,
+                        before: found.before,
+                        after: found.after.verdict,
+                        reason: found.after.reason,
                     })
                 })
             });
             let altered;
             (altered, page) = tokio::try_join!(compare, self.log.store.past_calls(last, PAGE))?;
             replay.altered += altered.len();
-            replay
-                .listed
-                .extend(altered.into_iter().take(most_listed - replay.listed.len()));
+            replay.listed.extend(altered);
+            replay.listed.truncate(most_listed);
         }
         Ok(replay)
     }

@@ -7,21 +7,18 @@ use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rulebook};
 use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use paddock_core::tool_kind::ToolKind;
-use paddock_plugins::Catalogue;
 use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, apply_grants};
-use paddock_store::{SavedGrant, Store};
+use paddock_store::Store;
 use serde_json::Map;
 use std::collections::hash_map::{Entry, HashMap};
-
 use std::sync::Mutex;
 
 /// `context.session` as a tool's first call sees it now.
 pub(super) fn first_call_session(context: &Map<String, Value>) -> Map<String, Value> {
-    let built_in = [
-        ("hour_utc".into(), Timestamp::now().hour_utc().into()),
-        ("call_count".into(), 1.into()),
-    ];
-    context.clone().into_iter().chain(built_in).collect()
+    let mut session = context.clone();
+    session.insert("hour_utc".into(), Timestamp::now().hour_utc().into());
+    session.insert("call_count".into(), 1.into());
+    session
 }
 
 /// A run's policy, as its files were at one moment.
@@ -29,9 +26,9 @@ pub(crate) struct RunPolicy {
     store: Store,
     run: String,
     setup: Setup,
-    principal: Option<String>,
+    pub principal: Option<String>,
     allowed_tools: AllowedTools,
-    rules: RuleSet,
+    pub rules: RuleSet,
     /// Grants never change, so each is parsed once.
     grants: Mutex<HashMap<String, Grant>>,
 }
@@ -61,14 +58,6 @@ impl Policies {
 }
 
 impl RunPolicy {
-    pub fn principal(&self) -> Option<String> {
-        self.principal.clone()
-    }
-
-    pub fn check_tool_names(&self, catalogue: &Catalogue) -> Result<()> {
-        self.rules.check_tool_names(&catalogue.tools)
-    }
-
     fn by_rules(&self) -> Judge<'_> {
         Judge {
             rules: &self.rules,
@@ -80,17 +69,20 @@ impl RunPolicy {
     async fn grants(&self) -> Result<Vec<Grant>> {
         let saved = self.store.grants(Timestamp::now()).await?;
         let mut parsed = lock(&self.grants);
-        let parse = |saved: &SavedGrant| match parsed.entry(saved.id.clone()) {
-            Entry::Occupied(known) => Ok(known.get().clone()),
-            Entry::Vacant(slot) => Ok(slot
-                .insert(Grant::new(&saved.id, &saved.title, &saved.text)?)
-                .clone()),
-        };
-        saved
-            .iter()
-            .filter(|saved| saved.reaches(&self.run, &self.setup.workspace))
-            .map(parse)
-            .collect()
+        let mut grants = Vec::new();
+        for saved in saved {
+            if !saved.reaches(&self.run, &self.setup.workspace) {
+                continue;
+            }
+            let grant = match parsed.entry(saved.id.clone()) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(slot) => {
+                    slot.insert(Grant::new(&saved.id, &saved.title, &saved.text)?)
+                }
+            };
+            grants.push(grant.clone());
+        }
+        Ok(grants)
     }
 
     /// For the working copy and Apply: why a forbid covers a file tool on a path, if one does.
@@ -98,7 +90,7 @@ impl RunPolicy {
         let session = first_call_session(&self.setup.context);
         move |tool_kind, path| {
             let request = PolicyRequest {
-                principal: self.principal(),
+                principal: self.principal.clone(),
                 tool: tool_kind.usual_tool().into(),
                 tool_kind,
                 input: json!({ "path": path }),

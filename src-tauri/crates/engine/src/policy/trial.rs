@@ -32,7 +32,8 @@ pub struct Trial {
 }
 
 impl Policies {
-    /// Judges one call as a run in the default sandbox would, but without grants and without following links.
+    /// Judges one call as a run in the default sandbox would, but without grants and without
+    /// following links.
     pub async fn try_call(&self, source: Source, call: TrialCall) -> Result<Trial> {
         let config = self.log.config()?;
         let rules = self.load_rules(&config, &[source])?;
@@ -49,11 +50,9 @@ impl Policies {
 
         let mut commands = Vec::new();
         if let (ToolKind::Shell, Some(Value::String(line))) = (tool_kind, input.get("command")) {
-            commands.extend(
-                paddock_policy::shell::parts(line)
-                    .iter()
-                    .map(|part| json!(part)),
-            );
+            for part in paddock_policy::shell::parts(line) {
+                commands.push(json!(part));
+            }
         }
         let sandbox = (&config.sandbox.place()).into();
         let request = PolicyRequest {
@@ -64,12 +63,11 @@ impl Policies {
             session,
             sandbox,
         };
-        let allowed_tools = &AllowedTools(config.approval.allowed_tools);
-        let judgement = Judge {
+        let judge = Judge {
             rules: &rules,
-            allowed_tools,
-        }
-        .judge(&request);
+            allowed_tools: &AllowedTools(config.approval.allowed_tools),
+        };
+        let judgement = judge.judge(&request);
         Ok(Trial {
             rules: rules.rulebook.named(&judgement.rules),
             judgement,
@@ -77,8 +75,8 @@ impl Policies {
         })
     }
 
-    /// Refuses an edit or a grant for a call that would only be denied, so that the question stays and says why.
-    /// The gate still has the last word.
+    /// Refuses an edit or a grant for a call that would only be denied, so that the question stays
+    /// and says why. The gate still has the last word.
     pub(crate) async fn check_answerable(
         &self,
         approval: &Approval,
@@ -113,7 +111,8 @@ impl Policies {
     }
 }
 
-/// The arguments as policy would get them in an empty folder. Those of a plugin's tool stay as they are.
+/// The arguments as policy would get them in an empty folder. Those of a plugin's tool stay as they
+/// are.
 async fn normalised(tool: &str, mut input: Value) -> Result<Value> {
     if tool == NETWORK_CONNECT
         && let Some(Value::String(host)) = input.get_mut("host")
@@ -121,10 +120,8 @@ async fn normalised(tool: &str, mut input: Value) -> Result<Value> {
         *host = canonical_host(host)
             .ok_or_else(|| Problem::new(Code::Usage, "That is not a host's name."))?;
     }
-    let Some(tool) = paddock_tools::built_in(Default::default())
-        .into_iter()
-        .find(|known| known.spec().name == tool)
-    else {
+    let built_in = paddock_tools::built_in(Default::default());
+    let Some(tool) = built_in.iter().find(|known| known.spec().name == tool) else {
         return Ok(input);
     };
     let empty = tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;

@@ -7,7 +7,7 @@ use super::run_inbox::RunInbox;
 use super::stranded::StrandedWork;
 use super::{Invocation, Runs};
 use crate::background::blocking;
-use crate::log::{OwnedRun, Ownership};
+use crate::log::{OwnedJournal, OwnedRun};
 use crate::workspace::CopySnapshots;
 use futures::future::BoxFuture;
 use paddock_core::agent::Agent;
@@ -31,10 +31,9 @@ impl Runs {
     /// The run counts as running by the time that this returns.
     pub(super) async fn drive(
         self: &Arc<Self>,
-        ownership: Ownership,
+        journal: OwnedJournal,
         dependencies: RunDependencies,
     ) -> Result<Invocation> {
-        let journal = ownership.journal.clone();
         journal.hide(&dependencies.settings.extensions.masker.keys);
         journal.record(EventKind::SandboxStarting);
         journal.commit().await?;
@@ -47,14 +46,14 @@ impl Runs {
         let driver = Driver {
             runs: self.clone(),
             run: run.clone(),
-            journal,
+            journal: journal.shared.clone(),
             owned: Arc::default(),
             session: dependencies.provider.clone().open(spec),
             dependencies,
         };
         lock(&self.log.owned).insert(run.clone(), driver.owned.clone());
         let span = tracing::info_span!("run", id = run);
-        let ending = tokio::spawn(driver.drive(ownership).instrument(span));
+        let ending = tokio::spawn(driver.drive(journal).instrument(span));
         Ok(Invocation { run, ending })
     }
 }
@@ -70,7 +69,7 @@ struct Driver {
 
 impl Driver {
     /// Boxed, because it may start the next invocation.
-    fn drive(self, ownership: Ownership) -> BoxFuture<'static, Ending> {
+    fn drive(self, journal: OwnedJournal) -> BoxFuture<'static, Ending> {
         Box::pin(async move {
             tracing::info!("invocation starts");
             let seq_before = self.journal.summary().seq - 1;
@@ -84,7 +83,7 @@ impl Driver {
                 "invocation ends"
             );
             lock(&self.runs.log.owned).remove(&self.run);
-            drop(ownership);
+            drop(journal);
 
             self.index_and_trace(seq_before).await;
             match ending {
@@ -124,7 +123,7 @@ impl Driver {
                 .await
         };
         let (indexed, traced) = tokio::join!(self.runs.log.store.update_index(), trace);
-        for problem in indexed.err().into_iter().chain(traced.err()) {
+        for problem in [indexed.err(), traced.err()].into_iter().flatten() {
             tracing::warn!(%problem, "after the invocation");
         }
     }
@@ -159,18 +158,11 @@ impl Driver {
             provider,
         } = &self.dependencies;
         let journal = &self.journal;
-        let place = &watched.setup.place;
         self.unless_stopped(self.session.prepare(journal)).await?;
-        self.unless_stopped(
-            self.runs
-                .extensions
-                .start_all(&settings.extensions, journal),
-        )
-        .await?;
-        let (copy, checkpoints) = match place.in_place() {
-            Some(_) => (None, None),
-            None => Some(self.ensure_copy().await?).unzip(),
-        };
+        let extensions = &self.runs.extensions;
+        self.unless_stopped(extensions.start_all(&settings.extensions, journal))
+            .await?;
+        let (copy, checkpoints) = self.ensure_copy().await?.unzip();
 
         journal.stream(Delta::Progress {
             label: "Starting the sandbox".into(),
@@ -195,7 +187,7 @@ impl Driver {
             container: started.name.clone(),
             left_out: left_out.map(|left| left.path.clone()).collect(),
             network: started.network,
-            protections: provider.protections_in(place),
+            protections: provider.protections_in(&watched.setup.place),
         });
 
         let system_prompt = system_prompt(&started, copy.as_ref());
@@ -234,7 +226,10 @@ impl Driver {
     }
 
     /// Makes the copy, or brings the user's later edits into the one that is there.
-    async fn ensure_copy(&self) -> Result<(Description, Checkpoints)> {
+    async fn ensure_copy(&self) -> Result<Option<(Description, Checkpoints)>> {
+        if self.dependencies.watched.setup.place.in_place().is_some() {
+            return Ok(None);
+        }
         let journal = self.journal.clone();
         let copy = self.runs.workspaces.working_copy(&journal.summary());
         let policy = self.dependencies.settings.policy.clone();
@@ -257,7 +252,7 @@ impl Driver {
                     listed(&description.secrets_in_history)
                 ));
             }
-            Ok((description, copy.checkpoints()?))
+            Ok(Some((description, copy.checkpoints()?)))
         })
         .await
     }
@@ -286,9 +281,8 @@ impl Driver {
             let forbidden = copy.left_out.iter().filter(|left| left.forbidden);
             let paths: Vec<_> = forbidden.map(|left| left.path.as_str()).collect();
             // An image may lack git.
-            let result = sandbox
-                .run(Command::quiet(script, &paths, GIT_INIT_TIME, stop))
-                .await;
+            let command = Command::quiet(script, &paths, GIT_INIT_TIME, stop);
+            let result = sandbox.run(command).await;
             tracing::debug!(?result, "prepared the copy's repository");
         }
         Some(Arc::new(StrandedWork {

@@ -3,7 +3,7 @@
 use super::start::NewRun;
 use super::{Invocation, Runs, check_prompt};
 use crate::background::blocking;
-use crate::config::Config;
+use crate::config::{Config, filled};
 use crate::workspace::checkpoints_in;
 use paddock_core::Money;
 use paddock_core::conversation::Conversation;
@@ -26,22 +26,14 @@ pub struct Fork {
 
 impl Runs {
     /// Starts a run with the conversation and the files as they were after a step.
-    pub async fn fork(
-        self: &Arc<Self>,
-        run: &str,
-        step: usize,
-        mut fork: Fork,
-    ) -> Result<Invocation> {
+    pub async fn fork(self: &Arc<Self>, run: &str, step: usize, fork: Fork) -> Result<Invocation> {
         let source = self.log.run(run).await?;
         let source_copy = self.workspaces.working_copy(&source);
         let events = self.log.events(run, 0).await?;
         let step = self.views.events_of_step(run, step).await?;
         let (earlier, later) = events.split_at(end_of(&step, &events));
         let conversation = Conversation::fold(earlier);
-        let typed = fork
-            .prompt
-            .take()
-            .filter(|prompt| !prompt.trim().is_empty());
+        let typed = filled(fork.prompt.as_ref());
         let prompt = typed.as_deref().map(check_prompt).transpose()?;
 
         let has_work = match conversation.messages.last() {
@@ -69,8 +61,7 @@ impl Runs {
         if let Some(prompt) = &prompt {
             setup.task.clone_from(prompt);
         }
-        let (ownership, dependencies) = self.open_run(setup, &config).await?;
-        let journal = &ownership.journal;
+        let (journal, dependencies) = self.open_run(setup, &config).await?;
         let copy = self.workspaces.working_copy(&journal.summary());
         let policy = dependencies.settings.policy.clone();
         let left_out = checkpoints_in(later);
@@ -85,12 +76,10 @@ impl Runs {
         }
         journal.close_open_calls("The run was forked before this call");
         if let Some(prompt) = prompt {
-            self.log
-                .store
-                .leave_message(&journal.summary().id, &prompt)
-                .await?;
+            let run = journal.summary().id;
+            self.log.store.leave_message(&run, &prompt).await?;
         }
-        self.drive(ownership, dependencies).await
+        self.drive(journal, dependencies).await
     }
 
     async fn set_up_fork(&self, source: RunSummary, fork: Fork, config: &Config) -> Result<Setup> {
@@ -119,7 +108,7 @@ impl Runs {
     }
 }
 
-/// How many of the events lead up to the end of a step. Its checkpoint is logged later, and does not count.
+/// How many events lead up to a step's end. Its checkpoint is logged later, and does not count.
 fn end_of(step: &[u64], events: &[Event]) -> usize {
     let is_own = |event: &&Event| {
         step.contains(&event.seq) && !matches!(event.kind, EventKind::CheckpointTaken { .. })

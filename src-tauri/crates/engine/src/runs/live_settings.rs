@@ -46,7 +46,8 @@ impl Runs {
         let extensions = if setup.tour {
             self.extensions.for_tour()
         } else {
-            policy.check_tool_names(&self.extensions.catalogue(&config))?;
+            let tools = self.extensions.catalogue(&config).tools;
+            policy.rules.check_tool_names(&tools)?;
             self.extensions
                 .for_run(run, &setup.workspace, &config, earlier, &model.keys)
                 .await?
@@ -85,6 +86,7 @@ impl GuardParts {
             config,
             policy,
             extensions,
+            search,
             ..
         } = settings;
         let mut registry = extensions.registry.clone();
@@ -106,10 +108,10 @@ impl GuardParts {
                 runs_programs: self.started.runs_programs,
                 images: self.started.images.clone(),
                 addresses: Some(self.watched.clone()),
-                search: settings.search.clone(),
+                search: search.clone(),
             }),
             policy: policy.clone(),
-            principal: policy.principal(),
+            principal: policy.principal.clone(),
             keys: extensions.masker.keys.clone(),
             sandbox: Arc::new(sandbox),
             max_steps: config.budget.max_steps.get(),

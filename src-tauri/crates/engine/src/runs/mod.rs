@@ -63,14 +63,15 @@ impl Invocation {
 }
 
 fn check_prompt(text: &str) -> Result<String> {
-    match text.trim() {
-        "" => Err(Problem::new(Code::Usage, "The message is empty.")
-            .remedy("Say what the agent should do.")),
-        text if text.len() > MAX_PROMPT_BYTES => Err(Problem::new(
-            Code::Usage,
-            "The message is longer than 1 MB.",
-        )
-        .remedy("Put the text in a file in the folder, and ask the agent to read it.")),
-        text => Ok(text.into()),
+    let text = text.trim();
+    if text.is_empty() {
+        return Err(Problem::new(Code::Usage, "The message is empty.")
+            .remedy("Say what the agent should do."));
     }
+    if text.len() > MAX_PROMPT_BYTES {
+        let why = "The message is longer than 1 MB.";
+        return Err(Problem::new(Code::Usage, why)
+            .remedy("Put the text in a file in the folder, and ask the agent to read it."));
+    }
+    Ok(text.into())
 }

@@ -2,7 +2,7 @@
 
 use super::{Invocation, Runs, check_prompt};
 use crate::config::Config;
-use crate::log::Ownership;
+use crate::log::OwnedJournal;
 use paddock_core::Money;
 use paddock_core::event::{Ending, EventKind, Setup};
 use paddock_core::prelude::*;
@@ -19,17 +19,19 @@ pub struct Resume {
 
 impl Runs {
     pub async fn resume(self: &Arc<Self>, run: &str, resume: Resume) -> Result<Invocation> {
-        let ownership = self.workspaces.claim_at_rest(run).await?;
-        self.resume_owned(ownership, resume).await
+        let journal = self.workspaces.claim_at_rest(run).await?;
+        self.resume_owned(journal, resume).await
     }
 
-    pub(super) async fn resume_owned(
+    async fn resume_owned(
         self: &Arc<Self>,
-        ownership: Ownership,
+        journal: OwnedJournal,
         resume: Resume,
     ) -> Result<Invocation> {
-        let summary = ownership.journal.summary();
-        if let Some(budget) = resume.budget.filter(|budget| *budget < summary.cost_usd) {
+        let summary = journal.summary();
+        if let Some(budget) = resume.budget
+            && budget < summary.cost_usd
+        {
             let why = format!(
                 "This run has spent {}, which is more than {budget}.",
                 summary.cost_usd
@@ -43,26 +45,22 @@ impl Runs {
         let dependencies = self.gather(&summary.id, &setup, &config).await?;
 
         // If a hook kept the task from the model, there is nothing else to go on with.
-        let lacks_task = ownership.journal.conversation().messages.is_empty()
+        let lacks_task = journal.conversation().messages.is_empty()
             && self.log.store.messages(&summary.id).await?.is_empty();
         if let Some(prompt) = resume.prompt.or(lacks_task.then(|| setup.task.clone())) {
-            self.log
-                .store
-                .leave_message(&summary.id, &check_prompt(&prompt)?)
-                .await?;
+            let prompt = check_prompt(&prompt)?;
+            self.log.store.leave_message(&summary.id, &prompt).await?;
         }
         if setup != summary.setup {
-            ownership.journal.record(EventKind::ModelChanged {
+            journal.record(EventKind::ModelChanged {
                 model: setup.model,
                 model_id: setup.model_id,
             });
         }
         if let Some(budget_usd) = resume.budget {
-            ownership
-                .journal
-                .record(EventKind::BudgetChanged { budget_usd });
+            journal.record(EventKind::BudgetChanged { budget_usd });
         }
-        self.drive(ownership, dependencies).await
+        self.drive(journal, dependencies).await
     }
 
     /// Takes back a message that the agent has not read yet.
@@ -78,17 +76,15 @@ impl Runs {
         run: &str,
         text: &str,
     ) -> Result<Option<Invocation>> {
-        if let Some(ownership) = self.workspaces.claim(run).await? {
+        if let Some(journal) = self.workspaces.claim(run).await? {
             let resume = Resume {
                 prompt: Some(text.into()),
                 ..Resume::default()
             };
-            return self.resume_owned(ownership, resume).await.map(Some);
+            return self.resume_owned(journal, resume).await.map(Some);
         }
-        self.log
-            .store
-            .leave_message(run, &check_prompt(text)?)
-            .await?;
+        let text = check_prompt(text)?;
+        self.log.store.leave_message(run, &text).await?;
         self.log.changed(run);
         // The owner may have taken its last look just before the message arrived.
         self.resume_unless_owned(run).await
@@ -98,10 +94,10 @@ impl Runs {
         self: &Arc<Self>,
         run: &str,
     ) -> Result<Option<Invocation>> {
-        let Some(ownership) = self.workspaces.claim(run).await? else {
+        let Some(journal) = self.workspaces.claim(run).await? else {
             return Ok(None);
         };
-        self.resume_owned(ownership, Resume::default())
+        self.resume_owned(journal, Resume::default())
             .await
             .map(Some)
     }
@@ -112,14 +108,14 @@ impl Runs {
             owned.stop.cancel();
             return Ok(());
         }
-        let Some(ownership) = self.workspaces.claim(run).await? else {
+        let Some(journal) = self.workspaces.claim(run).await? else {
             return self.log.store.request_stop(run).await;
         };
-        let summary = &ownership.journal.summary();
+        let summary = &journal.summary();
         if matches!(summary.status, Status::Waiting | Status::Paused)
             || !summary.approvals.is_empty()
         {
-            ownership.journal.end(Ending::Stopped).await?;
+            journal.end(Ending::Stopped).await?;
         }
         Ok(())
     }

@@ -21,14 +21,8 @@ pub(super) struct RunInbox {
 impl RunInbox {
     /// Passes on another process's request to stop.
     pub async fn watch_for_stop(self) {
-        while !self
-            .runs
-            .log
-            .store
-            .stop_requested(&self.run)
-            .await
-            .unwrap_or(false)
-        {
+        let store = &self.runs.log.store;
+        while !store.stop_requested(&self.run).await.unwrap_or(false) {
             tokio::time::sleep(POLL_TIME).await;
         }
         self.owned.stop.cancel();
@@ -68,7 +62,10 @@ pub(crate) fn unless_settled(result: Result<()>) -> Result<()> {
 
 /// The denial of a question whose time is up.
 pub(crate) fn timeout_of(approval: &Approval) -> Option<Answer> {
-    (approval.expires_at? <= Timestamp::now()).then(|| Answer {
+    if approval.expires_at? > Timestamp::now() {
+        return None;
+    }
+    Some(Answer {
         decision: Decision::Deny,
         reason: Some("nobody answered in time".into()),
         by: Answer::AUTOMATIC.into(),

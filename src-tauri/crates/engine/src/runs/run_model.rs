@@ -8,7 +8,7 @@ use paddock_models::tour;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;
 
-/// The model and what goes with it. These stay for a whole invocation, so that cost is booked to the model called.
+/// These stay for a whole invocation, so that cost is booked to the model that was called.
 #[derive(Clone)]
 pub(super) struct RunModel {
     pub model: Arc<dyn Model>,

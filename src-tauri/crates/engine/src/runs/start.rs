@@ -3,14 +3,12 @@
 use super::dependencies::RunDependencies;
 use super::{Invocation, Runs, check_prompt};
 use crate::config::{Config, files};
-use crate::log::Ownership;
+use crate::log::OwnedJournal;
 use crate::workspace::FolderOutlook;
+use paddock_core::Money;
 use paddock_core::event::{EventKind, Setup};
 use paddock_core::prelude::*;
-
 use paddock_core::sandbox::Place;
-
-use paddock_core::Money;
 use paddock_models::tour;
 use serde_json::Map;
 use std::path::PathBuf;
@@ -55,13 +53,10 @@ impl Runs {
     }
 
     /// `run` needs only its folder, and the policy and context that it would have.
-    pub async fn folder_outlook(&self, run: NewRun) -> Result<FolderOutlook> {
+    pub async fn folder_outlook(&self, mut run: NewRun) -> Result<FolderOutlook> {
         let config = self.log.config()?;
-        let run = NewRun {
-            image: None,
-            keep_home: None,
-            ..run
-        };
+        run.image = None;
+        run.keep_home = None;
         let setup = self.set_up(&config, run).await?;
         self.workspaces.outlook(setup, &config).await
     }
@@ -86,20 +81,17 @@ impl Runs {
             home.check_out_of_reach("policy", &file, &workspace)?;
         }
 
-        let last = self
-            .log
-            .store
-            .last_run_in(&workspace.to_string_lossy())
-            .await?;
+        let workspace = workspace.display().to_string();
+        let last = self.log.store.last_run_in(&workspace).await?;
         let last = last.unwrap_or_default().setup;
-        let chosen = new
-            .image
-            .map(|image| image.trim().to_owned())
-            .or(last.own_image.then_some(last.image));
-        let image = chosen.unwrap_or_else(|| config.sandbox.image.clone());
+        let image: String = match new.image {
+            Some(typed) => typed.trim().into(),
+            None if last.own_image => last.image,
+            None => config.sandbox.image.clone(),
+        };
         paddock_sandbox::docker::check_image_name(&image)?;
         Ok(Setup {
-            workspace: workspace.display().to_string(),
+            workspace,
             policies,
             context: new.context,
             place: new.place.unwrap_or_else(|| config.sandbox.place()),
@@ -116,12 +108,8 @@ impl Runs {
     /// Runs the scripted model on a fresh sample project, through the real gate and sandbox.
     pub async fn start_tour(self: &Arc<Self>, virtual_shell: bool) -> Result<Invocation> {
         let config = self.log.config()?;
-        let workspace = self
-            .log
-            .home
-            .tours()
-            .join(paddock_core::new_id())
-            .join("billing-sample");
+        let tours = self.log.home.data.join("tours");
+        let workspace = tours.join(paddock_core::new_id()).join("billing-sample");
         for (name, text) in tour::SAMPLE {
             files::replace(&workspace.join(name), text)?;
         }
@@ -147,12 +135,10 @@ impl Runs {
 
     async fn begin(self: &Arc<Self>, setup: Setup, config: &Config) -> Result<Invocation> {
         let task = setup.task.clone();
-        let (ownership, dependencies) = self.open_run(setup, config).await?;
-        self.log
-            .store
-            .leave_message(&ownership.journal.summary().id, &task)
-            .await?;
-        self.drive(ownership, dependencies).await
+        let (journal, dependencies) = self.open_run(setup, config).await?;
+        let run = journal.summary().id;
+        self.log.store.leave_message(&run, &task).await?;
+        self.drive(journal, dependencies).await
     }
 
     /// Nothing is stored until the journal is committed.
@@ -160,18 +146,16 @@ impl Runs {
         &self,
         setup: Setup,
         config: &Config,
-    ) -> Result<(Ownership, RunDependencies)> {
+    ) -> Result<(OwnedJournal, RunDependencies)> {
         let run = paddock_core::new_id();
         let dependencies = self.gather(&run, &setup, config).await?;
         let lock = self
             .log
             .try_lock(&run)?
             .ok_or_else(|| Problem::new(Code::Busy, "The new run's id is taken."))?;
-        let ownership = self.workspaces.take_over(&run, lock).await?;
-        ownership
-            .journal
-            .hide(&dependencies.settings.extensions.masker.keys);
-        ownership.journal.record(EventKind::RunCreated { setup });
-        Ok((ownership, dependencies))
+        let journal = self.workspaces.take_over(&run, lock).await?;
+        journal.hide(&dependencies.settings.extensions.masker.keys);
+        journal.record(EventKind::RunCreated { setup });
+        Ok((journal, dependencies))
     }
 }

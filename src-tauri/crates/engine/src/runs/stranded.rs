@@ -1,11 +1,10 @@
 //! Work that the agent has left in a stash or on another branch, where the review would not see it.
 
 use crate::background::blocking;
-use paddock_core::prelude::*;
-
 use paddock_core::event::{Ending, Pause};
 use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
 use paddock_core::message::Message;
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Command, Sandbox};
 use paddock_core::text::listed;
 use paddock_sandbox::copy::WorkingCopy;
@@ -25,22 +24,19 @@ impl StrandedWork {
     /// The branches and the stash whose commits were made during the run, and are not checked out.
     async fn places(&self, context: &PluginContext<'_>) -> Vec<String> {
         let command = Command::quiet(UNMERGED, &[], Duration::from_secs(30), &self.stop);
-        let listing = self
-            .sandbox
-            .run(command)
-            .await
-            .map(|finished| finished.output)
-            .unwrap_or_default();
-        let start = context.run().summary.created_at.millis() / 1000;
-        let is_new = |(seconds, _): &(&str, &str)| {
-            seconds.parse().is_ok_and(|seconds: i64| seconds >= start)
+        let Ok(listing) = self.sandbox.run(command).await else {
+            return Vec::new();
         };
-        listing
-            .lines()
-            .filter_map(|line| line.split_once(' '))
-            .filter(is_new)
-            .map(|(_, name)| name.into())
-            .collect()
+        let start = context.run().summary.created_at.millis() / 1000;
+        let mut places = Vec::new();
+        for line in listing.output.lines() {
+            if let Some((seconds, name)) = line.split_once(' ')
+                && seconds.parse().is_ok_and(|seconds: i64| seconds >= start)
+            {
+                places.push(name.into());
+            }
+        }
+        places
     }
 }
 
@@ -66,7 +62,8 @@ impl Plugin for StrandedWork {
         }
         let places = listed(&places);
         let advice = format!(
-            "Only the files as they are now reach the user. Work in {places} does not. Bring it back if it is wanted."
+            "Only the files as they are now reach the user. Work in {places} does not. \
+             Bring it back if it is wanted."
         );
         let was_told =
             |message: &Message| matches!(message, Message::Notice { text } if *text == advice);

@@ -22,17 +22,12 @@ pub(super) struct WatchedSettings {
 }
 
 impl WatchedSettings {
-    /// Changes with the content of the files. Their times are too coarse to tell two quick saves apart.
+    /// Changes with the files' content. Their times are too coarse to tell two quick saves apart.
     pub fn stamp(&self) -> String {
         let home = &self.log.home;
         let mut files = vec![home.config_file()];
-        files.extend(
-            self.setup
-                .policies
-                .iter()
-                .map(PathBuf::from)
-                .filter(|policy| policy.is_absolute()),
-        );
+        let policies = self.setup.policies.iter().map(PathBuf::from);
+        files.extend(policies.filter(|policy| policy.is_absolute()));
         files.extend(lock(&self.entities).clone());
         for (_, folder) in UserPlugin::discover(&home.plugins()) {
             files.extend(MANIFESTS.map(|name| folder.join(name)));
@@ -48,12 +43,8 @@ impl WatchedSettings {
         let mut grants = self.log.store.grants(now).await?;
         grants.retain(|grant| grant.reaches(&self.run, &self.setup.workspace));
         let ids: Vec<_> = grants.into_iter().map(|grant| grant.id).collect();
-        Ok(format!(
-            "{} {} {}",
-            self.stamp(),
-            now.hour_utc(),
-            ids.join(" ")
-        ))
+        let stamp = self.stamp();
+        Ok(format!("{stamp} {} {}", now.hour_utc(), ids.join(" ")))
     }
 }
 

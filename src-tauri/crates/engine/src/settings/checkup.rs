@@ -81,11 +81,8 @@ impl SettingsEditor {
 
 async fn check_model(config: &Config) -> Result<String> {
     let (name, model) = config.model(None)?;
-    let listing = match model
-        .connection(keys::for_model(name, model).await?)
-        .list_models()
-        .await?
-    {
+    let connection = model.connection(keys::for_model(name, model).await?);
+    let listing = match connection.list_models().await? {
         Some(_) => "",
         None => " It does not list its models, so check that its address is complete.",
     };

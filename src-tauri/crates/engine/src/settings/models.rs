@@ -73,20 +73,19 @@ pub struct PriceDraft {
 
 impl PriceDraft {
     fn parse(&self) -> Result<Price> {
-        let cache_read = optional_money(&self.cache_read)?;
-        let cache_write = optional_money(&self.cache_write)?;
         Ok(Price {
+            cache_read: optional_money(&self.cache_read)?,
+            cache_write: optional_money(&self.cache_write)?,
             input: self.input.parse()?,
             output: self.output.parse()?,
-            cache_read,
-            cache_write,
         })
     }
 }
 
 impl ModelDraft {
-    fn config(&self) -> Result<ModelConfig> {
-        Ok(ModelConfig {
+    /// Leaves out the price, which may still be half typed when the server is tried.
+    fn config(&self) -> ModelConfig {
+        ModelConfig {
             api: self.api,
             model: self.model.trim().into(),
             base_url: filled(Some(&self.base_url)),
@@ -98,9 +97,9 @@ impl ModelDraft {
             api_version: None,
             idle_timeout_seconds: None,
             output_cap_field: None,
-            price: self.price.as_ref().map(PriceDraft::parse).transpose()?,
+            price: None,
             extra_body: serde_json::Map::new(),
-        })
+        }
     }
 }
 
@@ -108,7 +107,8 @@ impl SettingsEditor {
     /// Adds a model or changes the one of that name. The first becomes the default.
     pub async fn save_model(&self, draft: &ModelDraft) -> Result<()> {
         let name = draft.name.trim();
-        let mut model = draft.config()?;
+        let mut model = draft.config();
+        model.price = draft.price.as_ref().map(PriceDraft::parse).transpose()?;
         if name.is_empty() || model.model.is_empty() {
             return Err(Problem::new(
                 Code::Usage,
@@ -165,18 +165,17 @@ impl SettingsEditor {
 
     /// Tries a model's address and key, and returns the ids that its server offers.
     pub async fn list_models(&self, draft: &ModelDraft) -> Result<Vec<String>> {
-        let model = ModelDraft {
-            price: None,
-            ..draft.clone()
-        }
-        .config()?;
+        let model = draft.config();
         let key = match filled(draft.key.as_ref()) {
             Some(typed) => Some(typed),
             None => keys::for_model(draft.name.trim(), &model).await?,
         };
         model.connection(key).list_models().await?.ok_or_else(|| {
-            Problem::new(Code::Model, "The server answers, but does not list its models.")
-                .remedy("Check that the address is complete (most end in /v1). If it is, type the model's id.")
+            let why = "The server answers, but does not list its models.";
+            Problem::new(Code::Model, why).remedy(
+                "Check that the address is complete (most end in /v1). \
+                 If it is, type the model's id.",
+            )
         })
     }
 }

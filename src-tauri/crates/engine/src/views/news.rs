@@ -1,4 +1,5 @@
-//! Waiting for a run's view to change. The request is there before the event, which saves the window a frame.
+//! Waiting for a run's view to change. The request is there before the event, which saves the
+//! window a frame.
 
 use super::{RunView, Views};
 use crate::log::{TIME_BETWEEN_LOOKS, Update};

@@ -101,7 +101,8 @@ impl Views {
             .await
     }
 
-    /// The end of a run, to show while the rest loads. Its steps count from the first one in it, so they have no details.
+    /// The end of a run, to show while the rest loads. Its steps count from the first one in it, so
+    /// they have no details.
     pub async fn run_tail(&self, run: &str) -> Result<RunView> {
         let summary = self.log.run(run).await?;
         let mut folded = Folded::default();

@@ -207,7 +207,8 @@ impl Timeline {
         step.verdict = "from the run that was forked".into();
     }
 
-    /// A question that is settled while the run has no process gets its own event only when the run is resumed.
+    /// A question that is settled while the run has no process gets its own event only when the run
+    /// is resumed.
     fn settle_question(&mut self, event: &Event, pause: &Pause) {
         let verdict = match pause {
             Pause::TimedOut => "timed out",

@@ -9,7 +9,7 @@ use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, Unapplied};
 
-/// Held while a user's folder is written to. There is one for all of them, since a folder may lie inside another.
+/// Held while a user's folder is written to. All share it, since one may lie inside another.
 const FOLDERS_LOCK: &str = "apply.lock";
 const FRESH_COPY: &str = "The user discarded the working copy. /workspace is a fresh copy of their \
     folder, without changes that they did not apply.";
@@ -45,10 +45,10 @@ impl Workspaces {
         .await
     }
 
-    /// Takes the user's word that the folder is the right one, although it is on another branch or was replaced.
+    /// Takes the user's word that this is the folder, though it was replaced or has changed branch.
     pub async fn accept_folder(&self, run: &str) -> Result<()> {
-        let ownership = self.claim_at_rest(run).await?;
-        let copy = self.working_copy(&ownership.journal.summary());
+        let journal = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&journal.summary());
         blocking(move || {
             if copy.exists() {
                 copy.accept_folder()
@@ -61,8 +61,8 @@ impl Workspaces {
 
     /// Applies these files if they are still as they were reviewed.
     pub async fn apply(&self, run: &str, files: Vec<Reviewed>) -> Result<Applied> {
-        let ownership = self.claim_at_rest(run).await?;
-        let summary = &ownership.journal.summary();
+        let journal = self.claim_at_rest(run).await?;
+        let summary = &journal.summary();
         let copy = self.working_copy(summary);
         let policy = self.policies.of(summary)?;
         if !copy.exists() {
@@ -74,26 +74,25 @@ impl Workspaces {
         let _turn = self.log.home.lock(FOLDERS_LOCK).await?;
         let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
         if !outcome.applied.is_empty() {
-            ownership.journal.record(EventKind::ChangesApplied {
+            journal.record(EventKind::ChangesApplied {
                 paths: outcome.applied.clone(),
             });
         }
-        self.measure_changes(&ownership.journal).await;
-        ownership.journal.commit().await.map(|()| outcome)
+        self.commit_measured(&journal).await?;
+        Ok(outcome)
     }
 
     pub async fn include_ignored(&self, run: &str, paths: Vec<String>) -> Result<()> {
-        let ownership = self.claim_at_rest(run).await?;
-        let copy = self.working_copy(&ownership.journal.summary());
+        let journal = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&journal.summary());
         blocking(move || copy.include_ignored(paths)).await?;
-        self.measure_changes(&ownership.journal).await;
-        ownership.journal.commit().await
+        self.commit_measured(&journal).await
     }
 
     /// Takes the last Apply back out of the user's folder.
     pub async fn undo_apply(&self, run: &str) -> Result<Applied> {
-        let ownership = self.claim_at_rest(run).await?;
-        let copy = self.working_copy(&ownership.journal.summary());
+        let journal = self.claim_at_rest(run).await?;
+        let copy = self.working_copy(&journal.summary());
         let _turn = self.log.home.lock(FOLDERS_LOCK).await?;
         let outcome = if copy.exists() {
             blocking(move || copy.undo_apply()).await?
@@ -106,34 +105,39 @@ impl Workspaces {
                 "This run has no Apply that can be undone.",
             ));
         }
-        ownership.journal.record(EventKind::ApplyUndone {
+        journal.record(EventKind::ApplyUndone {
             paths: outcome.applied.clone(),
         });
-        self.measure_changes(&ownership.journal).await;
-        ownership.journal.commit().await.map(|()| outcome)
+        self.commit_measured(&journal).await?;
+        Ok(outcome)
     }
 
     pub async fn discard(&self, run: &str) -> Result<()> {
-        let ownership = self.claim_at_rest(run).await?;
-        if ownership.journal.summary().setup.place.in_place().is_some() {
+        let journal = self.claim_at_rest(run).await?;
+        if journal.summary().setup.place.in_place().is_some() {
             return Err(Problem::new(
                 Code::Usage,
                 "This run works in place, so it has no copy to discard.",
             ));
         }
-        let copy = self.working_copy(&ownership.journal.summary());
+        let copy = self.working_copy(&journal.summary());
         blocking(move || copy.discard()).await?;
-        ownership.journal.record(EventKind::ChangesDiscarded);
-        ownership.journal.record(EventKind::NoticeQueued {
+        journal.record(EventKind::ChangesDiscarded);
+        journal.record(EventKind::NoticeQueued {
             text: FRESH_COPY.into(),
         });
-        ownership.journal.commit().await
+        journal.commit().await
     }
 
-    /// Whether anything of the agent's would go with the copy. One that cannot be read may hold some.
+    /// Whether any of the agent's work would go with the copy. An unreadable one may hold some.
     pub(crate) async fn holds_work(&self, run: &RunSummary) -> bool {
         let copy = self.working_copy(run);
         blocking(move || copy.unapplied()).await != Ok(Unapplied::default())
+    }
+
+    pub(super) async fn commit_measured(&self, journal: &Journal) -> Result<()> {
+        self.measure_changes(journal).await;
+        journal.commit().await
     }
 
     pub(crate) async fn measure_changes(&self, journal: &Journal) {

@@ -17,11 +17,10 @@ impl Workspaces {
         blocking(move || copy.checkpoint_diff(&checkpoint)).await
     }
 
-    /// Puts the copy's files back as they were before a step, and returns the paths that could not be.
-    /// The user's folder is not touched.
+    /// Puts the copy's files back as they were before a step, and returns the paths that could not
+    /// be. The user's folder is not touched.
     pub async fn rewind(&self, run: &str, checkpoint: String) -> Result<Vec<String>> {
-        let ownership = self.claim_at_rest(run).await?;
-        let journal = &ownership.journal;
+        let journal = self.claim_at_rest(run).await?;
         let copy = self.working_copy(&journal.summary());
         if !copy.exists() {
             return Err(Problem::new(
@@ -30,11 +29,8 @@ impl Workspaces {
             ));
         }
         let events = self.log.events(run, 0).await?;
-        let later = checkpoints_in(
-            events
-                .iter()
-                .skip_while(|event| checkpoint_of(event) != Some(&checkpoint)),
-        );
+        let is_earlier = |event: &&Event| checkpoint_of(event) != Some(&checkpoint);
+        let later = checkpoints_in(events.iter().skip_while(is_earlier));
 
         let id = format!("rewind_{}", paddock_core::new_id());
         let own_id = id.clone();
@@ -60,8 +56,8 @@ impl Workspaces {
                 ),
             });
         }
-        self.measure_changes(journal).await;
-        journal.commit().await.map(|()| kept)
+        self.commit_measured(&journal).await?;
+        Ok(kept)
     }
 }
 

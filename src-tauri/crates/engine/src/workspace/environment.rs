@@ -45,7 +45,7 @@ impl Workspaces {
             suggested_image: suggested
                 .map(|(_, image)| image.to_string())
                 .filter(|image| *image != setup.image),
-            has_home: self.kept_home(&setup.workspace).exists(),
+            has_home: self.log.home.kept_home(&setup.workspace).exists(),
             repository: blocking(move || Ok(RepositoryOutlook::of(&folder, &policy.forbids())))
                 .await?,
             image: setup.image,
@@ -53,30 +53,21 @@ impl Workspaces {
         })
     }
 
-    pub(crate) fn kept_home(&self, workspace: &str) -> PathBuf {
-        self.log
-            .home
-            .kept_homes()
-            .join(format!("{:.24}", paddock_core::digest(workspace)))
-    }
-
     pub async fn reset_home(&self, workspace: &str) -> Result<()> {
-        let workspace = self
-            .log
-            .home
-            .check_workspace(workspace)?
-            .display()
-            .to_string();
-        let runs = self.log.store.unfinished_runs().await?;
-        if runs.iter().any(|run| {
-            run.status != Status::Paused && run.setup.keep_home && run.setup.workspace == workspace
-        }) {
-            return Err(
-                Problem::new(Code::Busy, "A run is using this folder's home.")
-                    .remedy("Wait for it, or stop it first."),
-            );
+        let folder = self.log.home.check_workspace(workspace)?;
+        let workspace = folder.display().to_string();
+        for run in self.log.store.unfinished_runs().await? {
+            if run.status != Status::Paused
+                && run.setup.keep_home
+                && run.setup.workspace == workspace
+            {
+                return Err(
+                    Problem::new(Code::Busy, "A run is using this folder's home.")
+                        .remedy("Wait for it, or stop it first."),
+                );
+            }
         }
-        let home = self.kept_home(&workspace);
+        let home = self.log.home.kept_home(&workspace);
         blocking(move || remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home"))
             .await
     }
@@ -85,27 +76,24 @@ impl Workspaces {
     pub async fn change_image(&self, run: &str, image: &str) -> Result<()> {
         let image = image.trim();
         paddock_sandbox::docker::check_image_name(image)?;
-        let ownership = self.claim_at_rest(run).await?;
-        if ownership.journal.summary().setup.place != Place::Docker {
+        let journal = self.claim_at_rest(run).await?;
+        if journal.summary().setup.place != Place::Docker {
             return Err(Problem::new(
                 Code::Usage,
                 "Only a run in a managed container has an image to change.",
             ));
         }
-        ownership.journal.record(EventKind::ImageChanged {
+        journal.record(EventKind::ImageChanged {
             image: image.into(),
         });
-        ownership.journal.commit().await
+        journal.commit().await
     }
 
-    /// Discards the copies that have nothing left to apply, once they are older than the configuration keeps them.
+    /// Discards the old copies that have nothing left to apply.
     pub(crate) async fn expire_copies(&self, config: &Config, now: Timestamp) -> Result<()> {
         let keep_millis = u64::from(config.sandbox.keep_days.get()) * DAY_MILLIS;
-        for folder in std::fs::read_dir(self.log.home.runs())
-            .into_iter()
-            .flatten()
-            .flatten()
-        {
+        let folders = std::fs::read_dir(self.log.home.runs());
+        for folder in folders.into_iter().flatten().flatten() {
             if folder.path().join("copy").exists()
                 && let Ok(run) = self.log.run(&folder.file_name().to_string_lossy()).await
                 && matches!(run.status, Status::Done | Status::Failed | Status::Stopped)
@@ -113,9 +101,9 @@ impl Workspaces {
                 && !self.holds_work(&run).await
             {
                 tracing::info!(run = run.id, "discarding an expired working copy");
-                self.discard(&run.id).await.unwrap_or_else(
-                    |problem| tracing::warn!(run = run.id, %problem, "the copy was not discarded"),
-                );
+                if let Err(problem) = self.discard(&run.id).await {
+                    tracing::warn!(run = run.id, %problem, "the copy was not discarded");
+                }
             }
         }
         Ok(())

@@ -11,7 +11,7 @@ pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review,
 pub use sandboxes::SandboxActivity;
 
 use crate::background::blocking;
-use crate::log::{Log, Ownership, RunLock};
+use crate::log::{Log, OwnedJournal, RunLock};
 use crate::policy::Policies;
 use paddock_core::event::EventKind;
 use paddock_core::journal::Journal;
@@ -28,7 +28,7 @@ impl Workspaces {
     pub(crate) fn working_copy(&self, run: &RunSummary) -> WorkingCopy {
         WorkingCopy {
             folder: run.setup.workspace.clone().into(),
-            store: self.log.home.runs().join(&run.id).join("copy"),
+            store: self.log.home.run(&run.id).join("copy"),
             protected: vec![self.log.home.config.clone(), self.log.home.data.clone()],
             with_ignored: run.setup.with_ignored,
             with_history: run.setup.with_history,
@@ -36,31 +36,30 @@ impl Workspaces {
     }
 
     /// Takes a run over. `None` if it is going under another owner.
-    pub(crate) async fn claim(&self, run: &str) -> Result<Option<Ownership>> {
+    pub(crate) async fn claim(&self, run: &str) -> Result<Option<OwnedJournal>> {
         match self.log.wait_for_lock(run).await? {
             Some(lock) => self.take_over(run, lock).await.map(Some),
             None => Ok(None),
         }
     }
 
-    pub(crate) async fn claim_at_rest(&self, run: &str) -> Result<Ownership> {
+    pub(crate) async fn claim_at_rest(&self, run: &str) -> Result<OwnedJournal> {
         self.take_over(run, self.log.lock_at_rest(run).await?).await
     }
 
     /// A run that is running, yet had no owner, has lost its process.
-    pub(crate) async fn take_over(&self, run: &str, lock: RunLock) -> Result<Ownership> {
-        let ownership = self.log.open_journal(run, lock).await?;
-        let journal = &ownership.journal;
+    pub(crate) async fn take_over(&self, run: &str, lock: RunLock) -> Result<OwnedJournal> {
+        let journal = self.log.open_journal(run, lock).await?;
         let summary = journal.summary();
         let crashed = summary.seq > 0 && summary.needs_owner();
         if crashed || summary.status == Status::Waiting {
-            self.take_stock(journal, summary).await?;
+            self.take_stock(&journal, summary).await?;
         }
         if crashed {
             tracing::warn!(run, "recovering a run whose process ended");
             journal.recover().await?;
         }
-        Ok(ownership)
+        Ok(journal)
     }
 
     /// Does what the end of the step and of the invocation would have done for the copy.
@@ -77,7 +76,6 @@ impl Workspaces {
                 });
             }
         }
-        self.measure_changes(journal).await;
-        journal.commit().await
+        self.commit_measured(journal).await
     }
 }

@@ -41,11 +41,11 @@ impl Workspaces {
             copy: copy.files(),
             in_place: setup.place.in_place().map(str::to_owned),
             home: if setup.keep_home {
-                self.kept_home(&setup.workspace)
+                self.log.home.kept_home(&setup.workspace)
             } else {
                 copy.store.join("home")
             },
-            scratch: self.log.home.runs().join(&run.id),
+            scratch: self.log.home.run(&run.id),
             limits: config.sandbox.limits(),
         }
     }
@@ -78,9 +78,8 @@ impl Workspaces {
         if !matches!(summary.status, Status::Running | Status::Waiting) {
             return Ok(None);
         }
-        let provider = self
-            .reach(&summary.setup.place, &self.log.config()?)
-            .await?;
+        let config = self.log.config()?;
+        let provider = self.reach(&summary.setup.place, &config).await?;
         provider.way_in(&self.log.installation, run).await
     }
 
@@ -92,11 +91,8 @@ impl Workspaces {
     ) -> Result<()> {
         for sandbox in provider.sandboxes(&self.log.installation).await? {
             let run = sandbox.run.as_str();
-            let is_unknown = self
-                .log
-                .run(run)
-                .await
-                .is_err_and(|problem| problem.code == Code::NotFound);
+            let found = self.log.run(run).await;
+            let is_unknown = found.is_err_and(|problem| problem.code == Code::NotFound);
             if is_unknown || starting == Some(run) || self.log.try_lock(run)?.is_some() {
                 tracing::info!(run, "removing a container that was left behind");
                 provider.remove(&sandbox.id).await;

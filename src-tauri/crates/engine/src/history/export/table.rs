@@ -38,7 +38,8 @@ pub(super) fn spending(spent: &[(Spent, String, String)]) -> Result<String> {
     String::from_utf8(bytes).explain(Code::Storage, failed)
 }
 
-/// A spreadsheet runs a cell that starts like a formula, and where it splits at semicolons or tabs, a cell can start anywhere.
+/// A spreadsheet runs a cell that starts like a formula, and where it splits at semicolons or tabs,
+/// a cell can start anywhere.
 fn as_text(text: &str) -> String {
     let line = first_line(text, 200);
     let mut safe = String::new();

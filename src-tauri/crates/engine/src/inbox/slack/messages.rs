@@ -50,39 +50,54 @@ impl Post {
 }
 
 pub(super) fn question(channel: &str, post: &Post) -> Value {
-    let button = |action: &str, label: &str, style: &str| json!({ "type": "button", "action_id": action, "value": post.id, "style": style, "text": plain(label) });
-    let buttons: Vec<_> = post
-        .is_whole
-        .then(|| button(APPROVE, "Approve", "primary"))
-        .into_iter()
-        .chain([button(DENY, "Deny", "danger")])
-        .collect();
-    let blocks = blocks(post, json!({ "type": "actions", "elements": buttons }));
-    json!({ "channel": channel, "text": post.title, "blocks": blocks, "unfurl_links": false, "unfurl_media": false })
+    let button = |action: &str, label: &str, style: &str| {
+        json!({
+            "type": "button",
+            "action_id": action,
+            "value": post.id,
+            "style": style,
+            "text": plain(label),
+        })
+    };
+    let mut buttons = Vec::new();
+    if post.is_whole {
+        buttons.push(button(APPROVE, "Approve", "primary"));
+    }
+    buttons.push(button(DENY, "Deny", "danger"));
+    json!({
+        "channel": channel,
+        "text": post.title,
+        "blocks": blocks(post, json!({ "type": "actions", "elements": buttons })),
+        "unfurl_links": false,
+        "unfurl_media": false,
+    })
 }
 
 /// Takes the buttons away, and says how the question ended.
 pub(super) fn settled(posted: &Value, post: &Post, answer: Option<&Answer>) -> Value {
     let outcome = answer.map_or("No longer open here.".into(), |answer| {
-        let verb = if answer.decision == Decision::Approve {
-            "Approved"
-        } else {
-            "Denied"
+        let verb = match answer.decision {
+            Decision::Approve => "Approved",
+            Decision::Deny => "Denied",
         };
         format!("{verb} by {} ({}).", answer.by, answer.via)
     });
-    let blocks = blocks(
-        post,
-        json!({ "type": "context", "elements": [plain(&outcome)] }),
-    );
-    json!({ "channel": posted.get("channel"), "ts": posted.get("ts"), "text": post.title, "blocks": blocks })
+    json!({
+        "channel": posted.get("channel"),
+        "ts": posted.get("ts"),
+        "text": post.title,
+        "blocks": blocks(post, json!({ "type": "context", "elements": [plain(&outcome)] })),
+    })
 }
 
 fn blocks(post: &Post, last: Value) -> Value {
-    let element = |kind: &str, text: &str| json!({ "type": kind, "elements": [{ "type": "text", "text": text }] });
+    let text = |text: &str| json!([{ "type": "text", "text": text }]);
     json!([
         { "type": "header", "text": plain(&post.title) },
-        { "type": "rich_text", "elements": [element("rich_text_section", &post.about), element("rich_text_preformatted", &post.subject)] },
+        { "type": "rich_text", "elements": [
+            { "type": "rich_text_section", "elements": text(&post.about) },
+            { "type": "rich_text_preformatted", "elements": text(&post.subject) },
+        ] },
         last,
     ])
 }

@@ -45,8 +45,8 @@ impl Slack {
         if let Some(socket) = shared.upgrade() {
             return Ok(socket);
         }
-        let socket =
-            Arc::new(Socket::open(api.clone(), self.inbox.log.home.data.join("slack.lock")).await?);
+        let lock_file = self.inbox.log.home.data.join("slack.lock");
+        let socket = Arc::new(Socket::open(api.clone(), lock_file).await?);
         *shared = Arc::downgrade(&socket);
         Ok(socket)
     }
@@ -72,23 +72,21 @@ impl Slack {
         };
         let post = messages::Post::of(approval, run, &masker);
         let mut presses = socket.presses();
-        let posted = api
-            .as_bot(
-                "chat.postMessage",
-                messages::question(&config.channel, &post),
-            )
-            .await?;
+        let question = messages::question(&config.channel, &post);
+        let posted = api.as_bot("chat.postMessage", question).await?;
 
         while let Some(Ok(press)) = withdrawn.run_until_cancelled(presses.recv()).await {
             if press.approval != approval.id {
                 continue;
             }
             // Read again, so that taking someone off the list takes effect at once.
-            if !self
-                .config()
-                .is_some_and(|config| config.approvers.contains(&press.user))
-            {
-                let refusal = json!({ "channel": posted.get("channel"), "user": press.user, "text": messages::NOT_AN_APPROVER });
+            let approvers = self.config().unwrap_or_default().approvers;
+            if !approvers.contains(&press.user) {
+                let refusal = json!({
+                    "channel": posted.get("channel"),
+                    "user": press.user,
+                    "text": messages::NOT_AN_APPROVER,
+                });
                 log_failure(api.as_bot("chat.postEphemeral", refusal).await);
             } else if press.decision == Decision::Deny || post.is_whole {
                 let response = Response {
@@ -98,20 +96,9 @@ impl Slack {
                 log_failure(self.inbox.answer(&approval.id, response, self.name()).await);
             }
         }
-        let answer = self
-            .inbox
-            .log
-            .store
-            .answer(&approval.id)
-            .await
-            .unwrap_or_default();
-        log_failure(
-            api.as_bot(
-                "chat.update",
-                messages::settled(&posted, &post, answer.as_ref()),
-            )
-            .await,
-        );
+        let answer = self.inbox.log.store.answer(&approval.id).await;
+        let settled = messages::settled(&posted, &post, answer.unwrap_or_default().as_ref());
+        log_failure(api.as_bot("chat.update", settled).await);
         Ok(())
     }
 }
@@ -168,19 +155,18 @@ pub(crate) fn token_account(kind: &str, config: &SlackConfig) -> String {
 }
 
 async fn connect(config: &SlackConfig) -> Result<WebApi> {
-    let token = async |kind: &str, variable: &Option<String>| match variable {
-        Some(variable) => keys::from_environment(variable),
-        None => keys::stored(token_account(kind, config))
-            .await?
-            .ok_or_else(|| {
-                Problem::new(Code::Key, format!("Slack's {kind} token is missing.")).remedy(
-                    format!("Enter it in Settings, or set {kind}_token_env under [slack]."),
-                )
-            }),
-    };
-    WebApi::new(
-        config.api_url(),
-        token("app", &config.app_token_env).await?,
-        token("bot", &config.bot_token_env).await?,
-    )
+    let app_token = token("app", &config.app_token_env, config).await?;
+    let bot_token = token("bot", &config.bot_token_env, config).await?;
+    WebApi::new(config.api_url(), app_token, bot_token)
+}
+
+async fn token(kind: &str, variable: &Option<String>, config: &SlackConfig) -> Result<String> {
+    if let Some(variable) = variable {
+        return keys::from_environment(variable);
+    }
+    let stored = keys::stored(token_account(kind, config)).await?;
+    stored.ok_or_else(|| {
+        let remedy = format!("Enter it in Settings, or set {kind}_token_env under [slack].");
+        Problem::new(Code::Key, format!("Slack's {kind} token is missing.")).remedy(remedy)
+    })
 }

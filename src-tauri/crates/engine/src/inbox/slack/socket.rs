@@ -32,7 +32,7 @@ pub(super) struct Press {
 pub(super) struct Socket {
     presses: broadcast::Sender<Press>,
     _listener: AbortOnDropHandle<()>,
-    /// Slack sends each press to only one of an app's connections, so only one process may have one.
+    /// Slack sends each press to only one of an app's connections, so one process has it alone.
     _lock: File,
 }
 
@@ -47,14 +47,10 @@ impl Socket {
         }
         let connection = connect(&api).await?;
         let presses = broadcast::Sender::new(256);
-        let listener = AbortOnDropHandle::new(tokio::spawn(stay_connected(
-            api,
-            connection,
-            presses.clone(),
-        )));
+        let listener = tokio::spawn(stay_connected(api, connection, presses.clone()));
         Ok(Self {
             presses,
-            _listener: listener,
+            _listener: AbortOnDropHandle::new(listener),
             _lock: lock,
         })
     }
@@ -66,15 +62,12 @@ impl Socket {
 
 async fn connect(api: &WebApi) -> Result<Connection> {
     let failed = "Cannot open Slack's socket";
-    let opened = timeout(
-        SILENCE,
-        tokio_tungstenite::connect_async(api.socket_address().await?),
-    )
-    .await;
-    Ok(opened
-        .explain(Code::Config, failed)?
-        .explain(Code::Config, failed)?
-        .0)
+    let opening = tokio_tungstenite::connect_async(api.socket_address().await?);
+    let opened = timeout(SILENCE, opening)
+        .await
+        .explain(Code::Config, failed)?;
+    let (connection, _) = opened.explain(Code::Config, failed)?;
+    Ok(connection)
 }
 
 async fn stay_connected(
@@ -122,20 +115,17 @@ async fn listen(mut connection: Connection, presses: &broadcast::Sender<Press>) 
 
 fn read_press(envelope: &Value) -> Option<Press> {
     let text = |pointer| envelope.pointer(pointer).and_then(Value::as_str);
-    let decision = match (
-        text("/payload/type")?,
-        text("/payload/actions/0/action_id")?,
-    ) {
-        ("block_actions", APPROVE) => Decision::Approve,
-        ("block_actions", DENY) => Decision::Deny,
-        _ => return None,
-    };
-    let approval = text("/payload/actions/0/value")?.into();
-    let user = text("/payload/user/id")?.into();
+    if text("/payload/type")? != "block_actions" {
+        return None;
+    }
     Some(Press {
-        approval,
-        decision,
-        user,
+        decision: match text("/payload/actions/0/action_id")? {
+            APPROVE => Decision::Approve,
+            DENY => Decision::Deny,
+            _ => return None,
+        },
+        approval: text("/payload/actions/0/value")?.into(),
+        user: text("/payload/user/id")?.into(),
         name: text("/payload/user/username").unwrap_or_default().into(),
     })
 }

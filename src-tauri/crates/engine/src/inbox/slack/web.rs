@@ -45,8 +45,7 @@ impl WebApi {
             .client
             .post(format!("{}/{method}", self.base))
             .bearer_auth(token)
-            .timeout(ANSWER_TIME);
-        let request = request
+            .timeout(ANSWER_TIME)
             .header("content-type", "application/json; charset=utf-8")
             .body(arguments.to_string());
         let answer: Value = async { request.send().await?.json().await }
@@ -59,7 +58,9 @@ impl WebApi {
             .get("error")
             .and_then(Value::as_str)
             .unwrap_or("no reason given");
-        Err(Problem::new(Code::Config, format!("Slack refused {method}: {error}."))
-            .remedy("Check the tokens and their scopes, and that the app has been invited to the channel."))
+        let why = format!("Slack refused {method}: {error}.");
+        Err(Problem::new(Code::Config, why).remedy(
+            "Check the tokens and their scopes, and that the app has been invited to the channel.",
+        ))
     }
 }
