@@ -102,7 +102,6 @@ impl Upkeep {
         Ok(())
     }
 
-    /// Publishes what other processes commit.
     async fn follow_other_processes(&self) {
         let mut position = self.log.store.position().await.unwrap_or(0);
         loop {

@@ -19,7 +19,6 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
     write().explain(Code::Storage, format!("Cannot write {}", path.display()))
 }
 
-/// The copy appears whole or not at all.
 pub(crate) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
     let copy = || -> std::io::Result<()> {
         let parent = to.parent().unwrap_or(Path::new("."));

@@ -13,7 +13,6 @@ use paddock_plugins::{
 };
 use std::path::Path;
 
-/// A plugin that is not part of Paddock.
 #[derive(Clone)]
 struct ExternalPlugin {
     identity: Identity,
@@ -117,7 +116,6 @@ impl Extensions {
         })
     }
 
-    /// Starts each of a run's plugins once.
     pub(crate) async fn start_all(&self, of_run: &RunExtensions, journal: &Journal) -> Result<()> {
         for text in &of_run.warnings {
             journal.warn_for_now(text.clone());

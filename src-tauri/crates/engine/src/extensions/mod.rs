@@ -5,7 +5,7 @@ mod status;
 
 pub(crate) use for_run::RunExtensions;
 pub use paddock_plugins::user::PluginStage;
-pub use status::{PluginKind, PluginStatus};
+pub use status::PluginStatus;
 
 use crate::config::Config;
 use crate::config::secrets::{Recipient, with_variables};
@@ -145,7 +145,6 @@ impl Extensions {
         skills
     }
 
-    /// Starts a plugin, and remembers how that went.
     async fn start(&self, identity: &Identity, plugin: &dyn Plugin, run: &RunState) -> Result<()> {
         let started = plugin.init(run).await;
         let tools = started.clone().map(|()| specs(&plugin.tools()));

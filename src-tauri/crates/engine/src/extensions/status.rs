@@ -11,7 +11,7 @@ use paddock_plugins::mcp::McpSettings;
 use paddock_plugins::user::{PluginStage, UserPlugin};
 use std::path::Path;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum PluginKind {
     Own,

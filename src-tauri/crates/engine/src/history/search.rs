@@ -12,7 +12,7 @@ const WORDS_AROUND: usize = 10;
 const MAX_SIDE_CHARS: usize = 70;
 
 /// Where a run matches a search.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct Excerpt {
     /// The event that holds it.
     pub seq: u64,
@@ -23,7 +23,7 @@ pub struct Excerpt {
 }
 
 /// One call, and how it came to run or not to.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct CallRecord {
     pub id: i64,
     pub run: String,

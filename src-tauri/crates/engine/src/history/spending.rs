@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 const MOST_SUGGESTIONS: usize = 8;
 const MOST_QUESTIONS: usize = 2_000;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct Spending {
     pub total_usd: Money,
     /// What the input would have cost on top without the cache.
@@ -32,7 +32,7 @@ pub struct Spending {
     pub suggestions: Vec<Suggestion>,
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Default, PartialEq, Serialize, TS)]
 pub struct Share {
     pub name: String,
     pub cost_usd: Money,
@@ -40,7 +40,7 @@ pub struct Share {
     pub model_calls: u64,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct Suggestion {
     pub offer: Offer,
     pub workspace: String,

@@ -33,7 +33,7 @@ pub trait ApprovalChannel: Send + Sync {
     /// Says that a run has finished, failed or paused.
     async fn tell(&self, _run: &RunSummary) {}
 
-    /// Passes on a warning from a run that goes on.
+    /// From a run that goes on.
     async fn warn(&self, _run: &RunSummary, _text: &str) {}
 
     async fn check(&self) -> Option<Check> {

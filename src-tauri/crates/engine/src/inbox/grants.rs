@@ -25,7 +25,7 @@ pub struct GrantDraft {
 }
 
 /// What a grant would have done, had it always been there.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Default, PartialEq, Serialize, TS)]
 pub struct GrantReach {
     pub saved_prompts: usize,
     /// How many of those a person denied.
@@ -36,7 +36,7 @@ pub struct GrantReach {
     pub waiting: usize,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct ListedGrant {
     pub grant: SavedGrant,
     /// The task of the run that it was made in.

@@ -22,7 +22,7 @@ pub struct PolicyFile {
     pub problem: Option<Problem>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct ToolInfo {
     pub name: String,
     /// JSON Schema of the arguments.

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 /// Bounds the memory that a replay takes, since a request holds the whole content of a write.
 const PAGE: u32 = 5_000;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct CallSummary {
     pub run: String,
     pub at: Timestamp,
@@ -32,7 +32,7 @@ impl CallSummary {
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Default, PartialEq, Serialize, TS)]
 pub struct Replay {
     pub calls: usize,
     /// How many would get another verdict.
@@ -41,7 +41,7 @@ pub struct Replay {
     pub listed: Vec<AlteredCall>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct AlteredCall {
     pub call: CallSummary,
     pub before: Verdict,

@@ -23,7 +23,7 @@ pub struct TrialCall {
     pub context: Map<String, Value>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct Trial {
     pub judgement: Judgement,
     pub rules: Vec<Rule>,

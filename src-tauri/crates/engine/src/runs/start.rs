@@ -42,9 +42,8 @@ impl Runs {
             return Err(Problem::new(Code::Usage, "The task is empty.")
                 .remedy("Say what the agent should do."));
         }
-        let task = check_prompt(&new.task)?;
         let setup = Setup {
-            task,
+            task: check_prompt(&new.task)?,
             model: name.into(),
             model_id: model.model.clone(),
             ..self.set_up(&config, new).await?

@@ -6,7 +6,8 @@ mod models;
 mod options;
 mod slack;
 
-pub use models::{ModelDraft, ModelSettings, PriceDraft};
+use models::ModelSettings;
+pub use models::{ModelDraft, PriceDraft};
 pub use options::Options;
 pub use slack::SlackDraft;
 
@@ -33,7 +34,7 @@ pub struct SettingsEditor {
     pub(crate) inbox: Arc<Inbox>,
 }
 
-#[derive(Clone, Serialize, TS)]
+#[derive(Serialize, TS)]
 pub struct Settings {
     /// Why the file cannot be read. The rest then shows the defaults, and nothing can be saved.
     pub problem: Option<Problem>,
@@ -52,7 +53,7 @@ pub struct Settings {
     pub recent_folders: Vec<String>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct PolicyChoice {
     pub name: String,
     /// The comment on the file's first line.

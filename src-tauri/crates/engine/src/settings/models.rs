@@ -7,7 +7,7 @@ use paddock_core::money::Price;
 use paddock_core::prelude::*;
 use paddock_models::Api;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct ModelSettings {
     pub name: String,
     pub api: Api,

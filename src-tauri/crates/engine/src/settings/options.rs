@@ -67,7 +67,6 @@ impl Options {
         Ok(())
     }
 
-    /// Moves newly typed secrets to the keyring.
     async fn store_secrets(&mut self, saved: &Config) -> Result<()> {
         for (name, server) in &mut self.mcp {
             let old = saved.mcp.get(name).cloned().unwrap_or_default();

@@ -8,7 +8,7 @@ use paddock_core::model::Usage;
 use paddock_core::policy::{Rule, Rulebook};
 use paddock_core::prelude::*;
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
+#[derive(Debug, Default, PartialEq, Serialize, TS)]
 pub struct StepDetail {
     /// The arguments that the model gave.
     pub proposed: Option<Value>,

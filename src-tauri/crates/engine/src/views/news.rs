@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 /// Ends the wait of a screen that has been closed.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct RunNews {
     pub view: RunView,
     /// Stands for the parts of the view that are not in the log.

@@ -13,7 +13,7 @@ const RECENT_RUNS: u32 = 8;
 /// More than a run records between a question and the start of its next container.
 const EVENTS_SINCE_QUESTION: u64 = 20;
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct Overview {
     /// Running, waiting or paused.
     pub active: Vec<RunSummary>,
@@ -26,7 +26,7 @@ pub struct Overview {
     pub month_budget_usd: Option<Money>,
 }
 
-#[derive(Debug, Clone, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 #[ts(rename = "Approval")]
 pub struct PendingApproval {
     #[serde(flatten)]

@@ -19,7 +19,7 @@ const TAIL_EVENTS: u64 = 600;
 /// What has changed in a run since the event that the caller saw last.
 #[derive(Debug, Clone, Serialize, TS)]
 pub struct RunView {
-    /// The run as it is now.
+    /// As it is now.
     pub summary: RunSummary,
     /// This page's last event, and the next `after`. More follows while it is below `summary.seq`.
     pub through: u64,

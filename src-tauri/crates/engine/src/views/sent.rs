@@ -8,7 +8,7 @@ use paddock_core::message::{Block, Message};
 use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct SentToModel {
     pub system: String,
     /// Each with its `name`, `description` and `schema`.
@@ -19,7 +19,7 @@ pub struct SentToModel {
     pub body: Option<Value>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct SentMessage {
     pub speaker: Speaker,
     pub text: String,

@@ -37,7 +37,7 @@ pub struct Step {
     /// When the wait for a person ended. The step worked from then on.
     pub answered_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
-    /// The events that make up the step.
+    /// The numbers of its events.
     #[serde(skip)]
     pub(super) seqs: Vec<u64>,
     #[serde(skip)]

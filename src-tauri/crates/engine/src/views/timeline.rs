@@ -11,7 +11,6 @@ use std::collections::{BTreeSet, HashMap};
 
 #[derive(Default)]
 pub struct Timeline {
-    /// Where the run works.
     pub place: Place,
     steps: Vec<Step>,
     /// Each event that touched a step, with that step.

@@ -22,7 +22,7 @@ const IMAGE_FOR_MANIFEST: [(&str, &str); 6] = [
 const DAY_MILLIS: u64 = 86_400_000;
 
 /// What to tell someone before they start a run in a folder.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct FolderOutlook {
     /// What a run gets unless it says otherwise: the folder's last choice, or else the default.
     pub image: String,

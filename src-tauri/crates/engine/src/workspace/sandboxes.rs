@@ -10,7 +10,7 @@ use paddock_sandbox::processes::{self, Process};
 use paddock_sandbox::provider::{SandboxProvider, SandboxSpec};
 use paddock_sandbox::remote::RemoteShell;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, PartialEq, Serialize, TS)]
 pub struct SandboxActivity {
     /// Only a container is measured.
     pub usage: Option<Usage>,
