@@ -1,14 +1,13 @@
 //! Past calls and their verdicts, for replaying a policy or a grant.
 
-use crate::{Store, Stored, to_json};
+use crate::{Store, Stored, from_json, to_json};
 use paddock_core::event::Event;
-use paddock_core::json::read_stored;
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
 use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use sqlx::SqliteConnection;
 
-/// The request and the judgement stay JSON until they are needed, so that many can be read on several threads.
+/// Its JSON is parsed only when it is needed, so that many can be read on several threads.
 #[derive(sqlx::FromRow)]
 pub struct PastCall {
     pub id: i64,
@@ -29,20 +28,14 @@ impl PastCall {
 
     /// The call as the model made it.
     pub fn first(&self) -> Result<(PolicyRequest, Judgement)> {
-        Ok((
-            read_stored(&self.request).reading()?,
-            read_stored(&self.judgement).reading()?,
-        ))
+        Ok((from_json(&self.request)?, from_json(&self.judgement)?))
     }
 
     /// The call as it was judged last, which is the one that ran if any did.
     pub fn last(&self) -> Result<(PolicyRequest, Judgement)> {
-        match self.last_request.as_ref().zip(self.last_judgement.as_ref()) {
-            Some((request, judgement)) => Ok((
-                read_stored(request).reading()?,
-                read_stored(judgement).reading()?,
-            )),
-            None => self.first(),
+        match (&self.last_request, &self.last_judgement) {
+            (Some(request), Some(judgement)) => Ok((from_json(request)?, from_json(judgement)?)),
+            _ => self.first(),
         }
     }
 }
@@ -50,8 +43,7 @@ impl PastCall {
 impl Store {
     /// A page of calls, newest first, from below the id `before`.
     pub async fn past_calls(&self, before: i64, limit: u32) -> Result<Vec<PastCall>> {
-        let query = sqlx::query_as("SELECT * FROM decisions WHERE id < ? ORDER BY id DESC LIMIT ?");
-        query
+        sqlx::query_as("SELECT * FROM decisions WHERE id < ? ORDER BY id DESC LIMIT ?")
             .bind(before)
             .bind(limit)
             .fetch_all(&self.readers)
@@ -61,20 +53,18 @@ impl Store {
 
     /// The calls that raised a question, newest first, but for one.
     pub async fn past_questions(&self, run: &str, call: &str) -> Result<Vec<PastCall>> {
-        let query = sqlx::query_as(
+        sqlx::query_as(
             "SELECT * FROM decisions WHERE asked AND NOT (run = ? AND call = ?) ORDER BY id DESC",
-        );
-        query
-            .bind(run)
-            .bind(call)
-            .fetch_all(&self.readers)
-            .await
-            .reading()
+        )
+        .bind(run)
+        .bind(call)
+        .fetch_all(&self.readers)
+        .await
+        .reading()
     }
 
     pub async fn past_call(&self, run: &str, call: &str) -> Result<PastCall> {
-        let query = sqlx::query_as("SELECT * FROM decisions WHERE run = ? AND call = ?");
-        query
+        sqlx::query_as("SELECT * FROM decisions WHERE run = ? AND call = ?")
             .bind(run)
             .bind(call)
             .fetch_one(&self.readers)
@@ -86,7 +76,8 @@ impl Store {
 /// Keeps a call's first verdict and its last. Only the first counts as a use of its grants.
 pub(crate) async fn note_verdict(
     connection: &mut SqliteConnection,
-    (event, summary): (&Event, &RunSummary),
+    event: &Event,
+    summary: &RunSummary,
     call: &str,
     request: &PolicyRequest,
     judgement: &Judgement,
@@ -94,16 +85,30 @@ pub(crate) async fn note_verdict(
     let is_first: bool = sqlx::query_scalar(
         "INSERT INTO decisions (run, call, at, workspace, tool, asked, request, judgement)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)
-         ON CONFLICT (run, call) DO UPDATE SET last_request = excluded.request, last_judgement = excluded.judgement
+         ON CONFLICT (run, call) DO UPDATE
+         SET last_request = excluded.request, last_judgement = excluded.judgement
          RETURNING last_request IS NULL",
     )
-    .bind(&event.run).bind(call).bind(event.at.millis()).bind(&summary.setup.workspace).bind(&request.tool)
-    .bind(judgement.verdict == Verdict::Ask).bind(to_json(request)?).bind(to_json(judgement)?)
-    .fetch_one(&mut *connection).await.writing()?;
+    .bind(&event.run)
+    .bind(call)
+    .bind(event.at.millis())
+    .bind(&summary.setup.workspace)
+    .bind(&request.tool)
+    .bind(judgement.verdict == Verdict::Ask)
+    .bind(to_json(request)?)
+    .bind(to_json(judgement)?)
+    .fetch_one(&mut *connection)
+    .await
+    .writing()?;
 
-    for grant in judgement.grants.iter().filter(|_| is_first) {
-        let count = sqlx::query("UPDATE grants SET uses = uses + 1 WHERE id = ?").bind(grant);
-        count.execute(&mut *connection).await.writing()?;
+    if is_first {
+        for grant in &judgement.grants {
+            sqlx::query("UPDATE grants SET uses = uses + 1 WHERE id = ?")
+                .bind(grant)
+                .execute(&mut *connection)
+                .await
+                .writing()?;
+        }
     }
     Ok(())
 }

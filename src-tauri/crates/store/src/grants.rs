@@ -57,49 +57,46 @@ impl SavedGrant {
     }
 
     pub(crate) async fn insert(&self, connection: &mut SqliteConnection) -> Result<()> {
-        let insert = sqlx::query(
-            "INSERT INTO grants (id, title, text, scope, run, workspace, created_at, created_by, expires_at)
+        sqlx::query(
+            "INSERT INTO grants
+             (id, title, text, scope, run, workspace, created_at, created_by, expires_at)
              VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        );
-        let insert = insert
-            .bind(&self.id)
-            .bind(&self.title)
-            .bind(&self.text)
-            .bind(self.scope)
-            .bind(&self.run);
-        let insert = insert
-            .bind(&self.workspace)
-            .bind(self.created_at.millis())
-            .bind(&self.created_by);
-        insert
-            .bind(self.expires_at.map(Timestamp::millis))
-            .execute(connection)
-            .await
-            .writing()
-            .map(drop)
+        )
+        .bind(&self.id)
+        .bind(&self.title)
+        .bind(&self.text)
+        .bind(self.scope)
+        .bind(&self.run)
+        .bind(&self.workspace)
+        .bind(self.created_at.millis())
+        .bind(&self.created_by)
+        .bind(self.expires_at.map(Timestamp::millis))
+        .execute(connection)
+        .await
+        .writing()
+        .map(drop)
     }
 }
 
 impl Store {
     /// Those that are neither revoked nor expired at `now`, newest first.
     pub async fn grants(&self, now: Timestamp) -> Result<Vec<SavedGrant>> {
-        let query = sqlx::query(
-            "SELECT * FROM grants WHERE NOT revoked AND coalesce(expires_at > ?, TRUE) ORDER BY rowid DESC",
-        );
-        query
-            .bind(now.millis())
-            .try_map(SavedGrant::from_row)
-            .fetch_all(&self.readers)
-            .await
-            .reading()
+        sqlx::query(
+            "SELECT * FROM grants WHERE NOT revoked AND coalesce(expires_at > ?, TRUE)
+             ORDER BY rowid DESC",
+        )
+        .bind(now.millis())
+        .try_map(SavedGrant::from_row)
+        .fetch_all(&self.readers)
+        .await
+        .reading()
     }
 
     /// Also finds one that no longer holds.
     pub async fn grant(&self, id: &str) -> Result<SavedGrant> {
-        let query = sqlx::query("SELECT * FROM grants WHERE id = ?")
+        sqlx::query("SELECT * FROM grants WHERE id = ?")
             .bind(id)
-            .try_map(SavedGrant::from_row);
-        query
+            .try_map(SavedGrant::from_row)
             .fetch_optional(&self.readers)
             .await
             .reading()?
@@ -107,9 +104,8 @@ impl Store {
     }
 
     pub async fn save_grant(&self, grant: &SavedGrant) -> Result<()> {
-        grant
-            .insert(&mut *self.writer.acquire().await.writing()?)
-            .await
+        let mut connection = self.writer.acquire().await.writing()?;
+        grant.insert(&mut connection).await
     }
 
     pub async fn revoke_grant(&self, id: &str) -> Result<()> {

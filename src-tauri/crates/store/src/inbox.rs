@@ -1,6 +1,6 @@
 //! What people leave for a run's owner.
 
-use crate::{SavedGrant, Store, Stored, from_json, to_json};
+use crate::{SavedGrant, Store, Stored, begin, from_json, to_json};
 use paddock_core::approval::{Answer, Approval};
 use paddock_core::inbox::Queued;
 use paddock_core::prelude::*;
@@ -10,23 +10,22 @@ impl Store {
     /// Approvals that nobody has answered, oldest first.
     pub async fn pending_approvals(&self) -> Result<Vec<Approval>> {
         let query = sqlx::query_scalar(
-            "SELECT request FROM approvals INDEXED BY open_approvals WHERE open AND answer IS NULL ORDER BY rowid",
+            "SELECT request FROM approvals INDEXED BY open_approvals
+             WHERE open AND answer IS NULL ORDER BY rowid",
         );
-        query
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
-            .into_iter()
-            .map(read_approval)
-            .collect()
+        let approvals = self.fetch_json(query).await?;
+        Ok(approvals.into_iter().map(with_tool_kind).collect())
     }
 
     pub async fn pending_approval(&self, id: &str) -> Result<Approval> {
-        let query =
+        let row: Option<(String, bool)> =
             sqlx::query_as("SELECT request, open AND answer IS NULL FROM approvals WHERE id = ?")
-                .bind(id);
-        match query.fetch_optional(&self.readers).await.reading()? {
-            Some((request, true)) => read_approval(request),
+                .bind(id)
+                .fetch_optional(&self.readers)
+                .await
+                .reading()?;
+        match row {
+            Some((request, true)) => from_json(request).map(with_tool_kind),
             Some((_, false)) => Err(settled()),
             None => Err(Problem::new(
                 Code::NotFound,
@@ -43,7 +42,7 @@ impl Store {
         answer: &Answer,
         grant: Option<&SavedGrant>,
     ) -> Result<()> {
-        let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+        let mut transaction = begin(&self.writer).await?;
         let update =
             sqlx::query("UPDATE approvals SET answer = ? WHERE id = ? AND open AND answer IS NULL");
         let done = update
@@ -63,77 +62,73 @@ impl Store {
 
     pub async fn answer(&self, id: &str) -> Result<Option<Answer>> {
         let query =
-            sqlx::query_scalar("SELECT answer FROM approvals WHERE id = ? AND answer IS NOT NULL")
-                .bind(id);
-        query
-            .fetch_optional(&self.readers)
-            .await
-            .reading()?
-            .map(from_json)
-            .transpose()
+            sqlx::query_scalar("SELECT answer FROM approvals WHERE id = ? AND answer IS NOT NULL");
+        Ok(self.fetch_json(query.bind(id)).await?.pop())
     }
 
     pub async fn leave_message(&self, run: &str, text: &str) -> Result<()> {
-        let insert = sqlx::query("INSERT INTO messages (run, text) VALUES (?, ?)")
+        sqlx::query("INSERT INTO messages (run, text) VALUES (?, ?)")
             .bind(run)
-            .bind(text);
-        insert.execute(&self.writer).await.writing().map(drop)
-    }
-
-    pub async fn withdraw_message(&self, run: &str, id: i64) -> Result<()> {
-        let delete = sqlx::query("DELETE FROM messages WHERE run = ? AND id = ?")
-            .bind(run)
-            .bind(id);
-        match delete
-            .execute(&self.writer)
-            .await
-            .writing()?
-            .rows_affected()
-        {
-            0 => Err(Problem::new(
-                Code::Settled,
-                "The agent has already read this message.",
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    pub async fn messages(&self, run: &str) -> Result<Vec<Queued>> {
-        let query =
-            sqlx::query_as("SELECT id, text FROM messages WHERE run = ? ORDER BY id").bind(run);
-        Ok(query
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
-            .into_iter()
-            .map(|(id, text)| Queued { id, text })
-            .collect())
-    }
-
-    /// Only a run that is going can be asked, so that no request lingers to stop a later invocation.
-    pub async fn request_stop(&self, run: &str) -> Result<()> {
-        let insert = sqlx::query(
-            "INSERT OR IGNORE INTO stop_requests SELECT id FROM runs WHERE id = ? AND status IN ('running', 'waiting')",
-        );
-        insert
-            .bind(run)
+            .bind(text)
             .execute(&self.writer)
             .await
             .writing()
             .map(drop)
     }
 
+    pub async fn withdraw_message(&self, run: &str, id: i64) -> Result<()> {
+        let done = sqlx::query("DELETE FROM messages WHERE run = ? AND id = ?")
+            .bind(run)
+            .bind(id)
+            .execute(&self.writer)
+            .await
+            .writing()?;
+        if done.rows_affected() == 0 {
+            return Err(Problem::new(
+                Code::Settled,
+                "The agent has already read this message.",
+            ));
+        }
+        Ok(())
+    }
+
+    pub async fn messages(&self, run: &str) -> Result<Vec<Queued>> {
+        let rows = sqlx::query_as("SELECT id, text FROM messages WHERE run = ? ORDER BY id")
+            .bind(run)
+            .fetch_all(&self.readers)
+            .await
+            .reading()?;
+        Ok(rows
+            .into_iter()
+            .map(|(id, text)| Queued { id, text })
+            .collect())
+    }
+
+    /// Only a run that is going can be asked, or the request would stop a later invocation.
+    pub async fn request_stop(&self, run: &str) -> Result<()> {
+        sqlx::query(
+            "INSERT OR IGNORE INTO stop_requests
+             SELECT id FROM runs WHERE id = ? AND status IN ('running', 'waiting')",
+        )
+        .bind(run)
+        .execute(&self.writer)
+        .await
+        .writing()
+        .map(drop)
+    }
+
     pub async fn stop_requested(&self, run: &str) -> Result<bool> {
-        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM stop_requests WHERE run = ?)")
-            .bind(run);
-        query.fetch_one(&self.readers).await.reading()
+        sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM stop_requests WHERE run = ?)")
+            .bind(run)
+            .fetch_one(&self.readers)
+            .await
+            .reading()
     }
 }
 
-fn read_approval(json: String) -> Result<Approval> {
-    let mut approval: Approval = from_json(json)?;
+fn with_tool_kind(mut approval: Approval) -> Approval {
     approval.tool_kind = approval.tool_kind.or_released(&approval.tool);
-    Ok(approval)
+    approval
 }
 
 fn settled() -> Problem {

@@ -1,12 +1,14 @@
 //! Folding the log into the tables that history is searched by.
 
-use crate::{Store, Stored, from_json, words};
-use paddock_core::approval::{AnswerSource, Decision};
-use paddock_core::event::{Event, EventKind};
+use crate::{Store, Stored, begin, from_json, words};
+use paddock_core::approval::{Answer, AnswerSource, Decision};
+use paddock_core::event::{Event, EventKind, GateStage};
 use paddock_core::network::NETWORK_CONNECT;
 use paddock_core::policy::Verdict;
 use paddock_core::prelude::*;
-use sqlx::SqliteConnection;
+use sqlx::query::Query;
+use sqlx::sqlite::SqliteArguments;
+use sqlx::{AssertSqlSafe, Sqlite, SqliteConnection};
 use std::collections::BTreeMap;
 
 /// Few enough that a live run does not wait long for the write lock.
@@ -40,84 +42,97 @@ impl Store {
                 .fetch_one(&self.readers)
                 .await
                 .reading()?;
-            let rows =
+            let rows: Vec<(i64, String)> =
                 sqlx::query_as("SELECT id, json FROM events WHERE id > ? ORDER BY id LIMIT ?")
                     .bind(from)
-                    .bind(BATCH);
-            let rows: Vec<(i64, String)> = rows.fetch_all(&self.readers).await.reading()?;
-            let (Some(&(last, _)), complete) = (rows.last(), rows.len() < BATCH as usize) else {
+                    .bind(BATCH)
+                    .fetch_all(&self.readers)
+                    .await
+                    .reading()?;
+            let Some(&(last, _)) = rows.last() else {
                 return Ok(());
             };
             // One event that cannot be read must not make all history unsearchable.
-            let mut events: Vec<Event> = rows
-                .into_iter()
-                .filter_map(|(_, json)| from_json(json).ok())
-                .collect();
-            let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
-            let advance = sqlx::query("UPDATE indexed_through SET id = ? WHERE id = ?")
+            let mut events: Vec<Event> =
+                rows.iter().flat_map(|(_, json)| from_json(json)).collect();
+            let mut transaction = begin(&self.writer).await?;
+            let advanced = sqlx::query("UPDATE indexed_through SET id = ? WHERE id = ?")
                 .bind(last)
-                .bind(from);
-            if advance
+                .bind(from)
                 .execute(&mut *transaction)
                 .await
-                .writing()?
-                .rows_affected()
-                == 1
-            {
-                // A run may have been deleted since its events were read.
-                let left = sqlx::query_scalar(
-                    "SELECT DISTINCT run FROM events NOT INDEXED WHERE id > ? AND id <= ?",
-                )
-                .bind(from)
-                .bind(last);
-                let left: Vec<String> = left.fetch_all(&mut *transaction).await.writing()?;
-                events.retain(|event| left.contains(&event.run));
-                add(&mut transaction, &events).await.writing()?;
-                transaction.commit().await.writing()?;
-                if complete {
-                    return Ok(());
-                }
+                .writing()?;
+            // Another process got there first.
+            if advanced.rows_affected() != 1 {
+                continue;
+            }
+            // A run may have been deleted since its events were read.
+            let left: Vec<String> = sqlx::query_scalar(
+                "SELECT DISTINCT run FROM events NOT INDEXED WHERE id > ? AND id <= ?",
+            )
+            .bind(from)
+            .bind(last)
+            .fetch_all(&mut *transaction)
+            .await
+            .writing()?;
+            events.retain(|event| left.contains(&event.run));
+            add(&mut transaction, &events).await.writing()?;
+            transaction.commit().await.writing()?;
+            if rows.len() < BATCH as usize {
+                return Ok(());
             }
         }
     }
 }
 
+struct Passage {
+    first_seq: u64,
+    last_seq: u64,
+    text: String,
+}
+
 async fn add(connection: &mut SqliteConnection, events: &[Event]) -> sqlx::Result<()> {
-    let mut passages = BTreeMap::<&str, (u64, u64, String)>::new();
+    let mut passages = BTreeMap::new();
     for event in events {
         note_call(connection, event).await?;
         if let Some(text) = words::searchable(&event.kind) {
-            let (_, last, passage) =
-                passages
-                    .entry(&event.run)
-                    .or_insert((event.seq, 0, " ".into()));
-            *last = event.seq;
-            passage.extend([words::marked(&words::fold(&text)).as_str(), " \n "]);
+            let passage = passages.entry(&event.run).or_insert(Passage {
+                first_seq: event.seq,
+                last_seq: 0,
+                text: " ".into(),
+            });
+            passage.last_seq = event.seq;
+            passage.text += &words::marked(&words::fold(&text));
+            passage.text += " \n ";
         }
     }
-    for (run, (first, last, text)) in passages {
-        let insert = sqlx::query(
-            "INSERT INTO passages (run, first_seq, last_seq) VALUES (?, ?, ?); INSERT INTO passage_text (rowid, text) VALUES (last_insert_rowid(), ?)",
-        );
-        insert
-            .bind(run)
-            .bind(first as i64)
-            .bind(last as i64)
-            .bind(text)
-            .execute(&mut *connection)
-            .await?;
+    for (run, passage) in passages {
+        sqlx::query(
+            "INSERT INTO passages (run, first_seq, last_seq) VALUES (?, ?, ?);
+             INSERT INTO passage_text (rowid, text) VALUES (last_insert_rowid(), ?)",
+        )
+        .bind(run)
+        .bind(passage.first_seq as i64)
+        .bind(passage.last_seq as i64)
+        .bind(passage.text)
+        .execute(&mut *connection)
+        .await?;
     }
     Ok(())
 }
 
+/// Every statement here takes the run and the call as its last two parameters.
 async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Result<()> {
     let seq = event.seq as i64;
     let at = event.at.millis();
     let open = |tool: &str| {
-        sqlx::query("INSERT OR IGNORE INTO calls (tool, at, proposed_seq, run, call) VALUES (?, ?, ?, ?, ?)")
-            .bind(tool.to_owned())
-            .bind(at)
-            .bind(seq)
+        sqlx::query(
+            "INSERT OR IGNORE INTO calls (tool, at, proposed_seq, run, call)
+             VALUES (?, ?, ?, ?, ?)",
+        )
+        .bind(tool.to_owned())
+        .bind(at)
+        .bind(seq)
     };
     let (change, call) = match &event.kind {
         EventKind::BeforeToolCall { call, tool, .. } => (open(tool), call),
@@ -129,17 +144,14 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
             reason,
             ..
         } => {
-            let verdict = if *gate == paddock_core::event::GateStage::Arguments {
-                CallVerdict::Undecided
-            } else {
-                CallVerdict::Denied
+            let verdict = match gate {
+                GateStage::Arguments => CallVerdict::Undecided,
+                _ => CallVerdict::Denied,
             };
-            (
-                sqlx::query("UPDATE calls SET verdict = ?, reason = ? WHERE run = ? AND call = ?")
-                    .bind(verdict)
-                    .bind(reason.clone().unwrap_or_default()),
-                call,
-            )
+            let change = update("verdict = ?, reason = ?")
+                .bind(verdict)
+                .bind(reason.clone().unwrap_or_default());
+            (change, call)
         }
         EventKind::PolicyVerdict {
             call, judgement, ..
@@ -151,72 +163,51 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                 Verdict::Deny => CallVerdict::Denied,
             };
             // After an answer, only a denial overrules the person.
-            let update = sqlx::query(
-                "UPDATE calls SET verdict = ?, reason = ?, rules = ? WHERE (answered_at IS NULL OR ?) AND run = ? AND call = ?",
-            );
-            (
-                update
-                    .bind(verdict)
-                    .bind(&judgement.reason)
-                    .bind(format!("\n{}\n", judgement.rules.join("\n")))
-                    .bind(verdict == CallVerdict::Denied),
-                call,
+            let change = sqlx::query(
+                "UPDATE calls SET verdict = ?, reason = ?, rules = ?
+                 WHERE (answered_at IS NULL OR ?) AND run = ? AND call = ?",
             )
+            .bind(verdict)
+            .bind(&judgement.reason)
+            .bind(format!("\n{}\n", judgement.rules.join("\n")))
+            .bind(verdict == CallVerdict::Denied);
+            (change, call)
         }
         EventKind::ApprovalRequested { approval } => {
-            let update = sqlx::query(
-                "UPDATE calls SET verdict = 'undecided', asked_at = coalesce(asked_at, ?), asked_seq = ? WHERE run = ? AND call = ?",
-            );
-            (update.bind(at).bind(seq), &approval.call)
+            let change =
+                update("verdict = 'undecided', asked_at = coalesce(asked_at, ?), asked_seq = ?");
+            (change.bind(at).bind(seq), &approval.call)
         }
         EventKind::ApprovalAnswered { call, answer, .. } => {
-            let verdict = match answer.decision {
-                Decision::Deny if answer.is_a_persons_denial() => CallVerdict::Refused,
-                Decision::Deny => CallVerdict::Denied,
-                Decision::Approve if answer.source() == AnswerSource::Grant => CallVerdict::Granted,
-                Decision::Approve if answer.input.is_some() => CallVerdict::Edited,
-                Decision::Approve => CallVerdict::Approved,
-            };
-            let reason = format!(
-                "by {} ({}){}",
-                answer.by,
-                answer.via,
-                answer
-                    .reason
-                    .as_ref()
-                    .map(|why| format!(": {why}"))
-                    .unwrap_or_default()
-            );
-            let update = sqlx::query(
-                "UPDATE calls SET verdict = ?, reason = ?, answered_at = ?, edited_seq = coalesce(?, edited_seq) WHERE run = ? AND call = ?",
-            );
-            (
-                update
-                    .bind(verdict)
-                    .bind(reason)
-                    .bind(at)
-                    .bind(answer.input.as_ref().map(|_| seq)),
-                call,
+            let mut reason = format!("by {} ({})", answer.by, answer.via);
+            if let Some(why) = &answer.reason {
+                reason += &format!(": {why}");
+            }
+            let change = update(
+                "verdict = ?, reason = ?, answered_at = ?, edited_seq = coalesce(?, edited_seq)",
             )
+            .bind(verdict_of(answer))
+            .bind(reason)
+            .bind(at)
+            .bind(answer.input.as_ref().map(|_| seq));
+            (change, call)
         }
-        EventKind::ToolStarted { call, .. } => (
-            sqlx::query("UPDATE calls SET executed_seq = ? WHERE run = ? AND call = ?").bind(seq),
-            call,
-        ),
+        EventKind::ToolStarted { call, .. } => (update("executed_seq = ?").bind(seq), call),
         EventKind::NetworkDecided {
             call,
             allowed: true,
             ..
         } => {
             // It asked nobody if the host had been approved earlier in the run.
-            let update = "UPDATE calls SET executed_seq = ?, outcome = '\"done\"', verdict = iif(verdict = 'undecided', 'approved', verdict) WHERE run = ? AND call = ?";
-            (sqlx::query(update).bind(seq), call)
+            let change = update(
+                "executed_seq = ?, outcome = '\"done\"',
+                 verdict = iif(verdict = 'undecided', 'approved', verdict)",
+            );
+            (change.bind(seq), call)
         }
-        EventKind::AfterToolCall { call, outcome, .. } => (
-            sqlx::query("UPDATE calls SET outcome = ? WHERE run = ? AND call = ?")
-                .bind(serde_json::json!(outcome).to_string()),
-            call,
-        ),
+        EventKind::AfterToolCall { call, outcome, .. } => {
+            (update("outcome = ?").bind(json!(outcome).to_string()), call)
+        }
         _ => return Ok(()),
     };
     change
@@ -225,4 +216,19 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
         .execute(connection)
         .await
         .map(drop)
+}
+
+fn update(columns: &'static str) -> Query<'static, Sqlite, SqliteArguments> {
+    let statement = format!("UPDATE calls SET {columns} WHERE run = ? AND call = ?");
+    sqlx::query(AssertSqlSafe(statement))
+}
+
+fn verdict_of(answer: &Answer) -> CallVerdict {
+    match answer.decision {
+        Decision::Deny if answer.is_a_persons_denial() => CallVerdict::Refused,
+        Decision::Deny => CallVerdict::Denied,
+        Decision::Approve if answer.source() == AnswerSource::Grant => CallVerdict::Granted,
+        Decision::Approve if answer.input.is_some() => CallVerdict::Edited,
+        Decision::Approve => CallVerdict::Approved,
+    }
 }

@@ -21,9 +21,11 @@ use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
 use serde::de::DeserializeOwned;
 use sqlx::migrate::MigrateError;
+use sqlx::query::QueryScalar;
 use sqlx::sqlite::{
-    SqliteConnectOptions, SqliteJournalMode, SqlitePool, SqlitePoolOptions, SqliteSynchronous,
+    SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous,
 };
+use sqlx::{Sqlite, SqlitePool, SqliteTransaction};
 use std::error::Error;
 use std::path::Path;
 
@@ -39,7 +41,7 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens or creates the database. The caller keeps other processes from doing so at the same moment.
+    /// The caller keeps other processes from opening the file at the same moment.
     pub async fn open(file: &Path) -> Result<Self> {
         let options = SqliteConnectOptions::new()
             .filename(file)
@@ -74,16 +76,28 @@ impl Store {
             }
             Err(error) => return Err(unusable(&error)),
         }
-        let unsynced =
-            pool(1).connect_lazy_with(options.clone().synchronous(SqliteSynchronous::Normal));
+        let unsynced = options.clone().synchronous(SqliteSynchronous::Normal);
         let store = Self {
             writer,
-            unsynced,
+            unsynced: pool(1).connect_lazy_with(unsynced),
             readers: pool(4).connect_lazy_with(options),
         };
         store.refold_older_summaries().await?;
         Ok(store)
     }
+
+    /// Runs a query whose one column is JSON.
+    async fn fetch_json<T: DeserializeOwned>(
+        &self,
+        query: QueryScalar<'_, Sqlite, String, SqliteArguments>,
+    ) -> Result<Vec<T>> {
+        let rows = query.fetch_all(&self.readers).await.reading()?;
+        rows.into_iter().map(from_json).collect()
+    }
+}
+
+async fn begin(pool: &SqlitePool) -> Result<SqliteTransaction<'static>> {
+    pool.begin_with("BEGIN IMMEDIATE").await.writing()
 }
 
 trait Stored<T> {
@@ -136,6 +150,6 @@ fn to_json(value: &impl Serialize) -> Result<String> {
     serde_json::to_string(value).writing()
 }
 
-fn from_json<T: DeserializeOwned>(json: String) -> Result<T> {
-    paddock_core::json::read_stored(&json).reading()
+fn from_json<T: DeserializeOwned>(json: impl AsRef<str>) -> Result<T> {
+    paddock_core::json::read_stored(json.as_ref()).reading()
 }

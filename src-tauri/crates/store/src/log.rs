@@ -1,6 +1,6 @@
 //! Appending to the log and reading it back.
 
-use crate::{Store, Stored, decisions, from_json, spending, to_json};
+use crate::{Store, Stored, begin, decisions, from_json, spending, to_json};
 use paddock_core::approval::AnswerSource;
 use paddock_core::event::{Event, EventKind, chain};
 use paddock_core::prelude::*;
@@ -13,7 +13,7 @@ const ROWS_IN_A_STATEMENT: usize = 16;
 impl Store {
     /// Commits events of one run, with everything that is derived from them.
     pub async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
-        let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+        let mut transaction = begin(&self.writer).await?;
         let mut hash: String =
             sqlx::query_scalar("SELECT hash FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1")
                 .bind(&summary.id)
@@ -41,14 +41,18 @@ impl Store {
             project(&mut transaction, event, summary).await?;
         }
         sqlx::query(
-            "INSERT INTO runs (id, status, created_at, searchable, summary, workspace, model) VALUES (?, ?, ?, ?, ?, ?, ?)
-             ON CONFLICT (id) DO UPDATE SET status = excluded.status, summary = excluded.summary, model = excluded.model",
+            "INSERT INTO runs (id, status, created_at, searchable, summary, workspace, model)
+             VALUES (?, ?, ?, ?, ?, ?, ?)
+             ON CONFLICT (id) DO UPDATE
+             SET status = excluded.status, summary = excluded.summary, model = excluded.model",
         )
         .bind(&summary.id)
         .bind(summary.status.name())
         .bind(summary.created_at.millis())
         .bind(format!("{}\n{}", summary.setup.task, summary.setup.workspace).to_lowercase())
-        .bind(to_json(summary)?).bind(&summary.setup.workspace).bind(&summary.setup.model_id)
+        .bind(to_json(summary)?)
+        .bind(&summary.setup.workspace)
+        .bind(&summary.setup.model_id)
         .execute(&mut *transaction)
         .await
         .writing()?;
@@ -57,23 +61,27 @@ impl Store {
 
     /// Brings the summaries that an older version wrote up to date.
     pub(crate) async fn refold_older_summaries(&self) -> Result<()> {
-        let older =
-            sqlx::query_scalar("SELECT id FROM runs WHERE summary -> '$.running_calls' IS NULL");
-        let runs: Vec<String> = older.fetch_all(&self.writer).await.reading()?;
+        let runs: Vec<String> =
+            sqlx::query_scalar("SELECT id FROM runs WHERE summary -> '$.running_calls' IS NULL")
+                .fetch_all(&self.writer)
+                .await
+                .reading()?;
         for batch in runs.chunks(RUNS_IN_A_TRANSACTION) {
-            let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+            let mut transaction = begin(&self.writer).await?;
             for run in batch {
-                let log = sqlx::query_scalar("SELECT json FROM events WHERE run = ? ORDER BY seq");
                 let log: Vec<String> =
-                    log.bind(run).fetch_all(&mut *transaction).await.reading()?;
+                    sqlx::query_scalar("SELECT json FROM events WHERE run = ? ORDER BY seq")
+                        .bind(run)
+                        .fetch_all(&mut *transaction)
+                        .await
+                        .reading()?;
                 // One damaged event must not keep the whole history shut.
                 let events: Vec<_> = log.into_iter().flat_map(from_json).collect();
                 let summary = RunSummary {
                     id: run.clone(),
                     ..RunSummary::fold(&events)
                 };
-                let update = sqlx::query("UPDATE runs SET summary = ? WHERE id = ?");
-                update
+                sqlx::query("UPDATE runs SET summary = ? WHERE id = ?")
                     .bind(to_json(&summary)?)
                     .bind(run)
                     .execute(&mut *transaction)
@@ -95,46 +103,42 @@ impl Store {
         after_seq: u64,
         through_seq: u64,
     ) -> Result<Vec<Event>> {
-        let [after, through] =
-            [after_seq, through_seq].map(|seq| i64::try_from(seq).unwrap_or(i64::MAX));
+        let clamped = |seq: u64| i64::try_from(seq).unwrap_or(i64::MAX);
         let query = sqlx::query_scalar(
             "SELECT json FROM events WHERE run = ? AND seq > ? AND seq <= ? ORDER BY seq",
-        );
-        query
-            .bind(run)
-            .bind(after)
-            .bind(through)
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
-            .into_iter()
-            .map(from_json)
-            .collect()
+        )
+        .bind(run)
+        .bind(clamped(after_seq))
+        .bind(clamped(through_seq));
+        self.fetch_json(query).await
     }
 
-    /// The first `count` events as they are stored. Fails if they do not match their hashes, or some are missing.
+    /// The first `count` events as they are stored. Fails if one is missing or has been changed.
     pub async fn checked_log(&self, run: &str, count: u64) -> Result<Vec<String>> {
-        let query =
+        let rows: Vec<(String, String)> =
             sqlx::query_as("SELECT json, hash FROM events WHERE run = ? AND seq <= ? ORDER BY seq")
                 .bind(run)
-                .bind(count as i64);
-        let rows: Vec<(String, String)> = query.fetch_all(&self.readers).await.reading()?;
-        let before = std::iter::once("").chain(rows.iter().map(|(_, hash)| hash.as_str()));
-        let sound = rows
-            .iter()
-            .zip(before)
-            .take_while(|((json, hash), before)| *hash == chain(before, json))
-            .count();
-        if (sound as u64) < count {
-            return Err(Problem::new(
-                Code::Storage,
-                format!(
-                    "The run's log has been changed outside Paddock, at event {}.",
-                    sound + 1
-                ),
-            ));
+                .bind(count as i64)
+                .fetch_all(&self.readers)
+                .await
+                .reading()?;
+        let mut sound = Vec::new();
+        let mut expected = String::new();
+        for (json, hash) in rows {
+            expected = chain(&expected, &json);
+            if hash != expected {
+                break;
+            }
+            sound.push(json);
         }
-        Ok(rows.into_iter().map(|(json, _)| json).collect())
+        if (sound.len() as u64) < count {
+            let why = format!(
+                "The run's log has been changed outside Paddock, at event {}.",
+                sound.len() + 1
+            );
+            return Err(Problem::new(Code::Storage, why));
+        }
+        Ok(sound)
     }
 
     /// The position of the last commit by any process.
@@ -147,9 +151,7 @@ impl Store {
 
     /// The runs that have gained events since `position`, each with the position of its last.
     pub async fn changed_since(&self, position: i64) -> Result<Vec<(String, i64)>> {
-        let query =
-            sqlx::query_as("SELECT run, max(id) FROM events NOT INDEXED WHERE id > ? GROUP BY run");
-        query
+        sqlx::query_as("SELECT run, max(id) FROM events NOT INDEXED WHERE id > ? GROUP BY run")
             .bind(position)
             .fetch_all(&self.readers)
             .await
@@ -163,42 +165,85 @@ async fn project(
     summary: &RunSummary,
 ) -> Result<()> {
     let change = match &event.kind {
-        EventKind::MessageAdded { queued: Some(id), .. } | EventKind::PromptRefused { queued: id, .. } => sqlx::query("DELETE FROM messages WHERE id = ?").bind(id),
+        EventKind::MessageAdded {
+            queued: Some(id), ..
+        }
+        | EventKind::PromptRefused { queued: id, .. } => {
+            sqlx::query("DELETE FROM messages WHERE id = ?").bind(id)
+        }
         EventKind::ApprovalRequested { approval } => {
             sqlx::query("INSERT INTO approvals (id, run, request, open) VALUES (?, ?, ?, TRUE)")
                 .bind(&approval.id)
                 .bind(&event.run)
                 .bind(to_json(approval)?)
         }
-        EventKind::PolicyVerdict { call, request, judgement, .. } => {
-            return decisions::note_verdict(connection, (event, summary), call, request, judgement).await;
+        EventKind::PolicyVerdict {
+            call,
+            request,
+            judgement,
+            ..
+        } => {
+            return decisions::note_verdict(connection, event, summary, call, request, judgement)
+                .await;
         }
         EventKind::ApprovalAnswered { id, call, answer } if answer.is_a_persons_denial() => {
-            sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE decisions SET refused = TRUE WHERE run = ? AND call = ?")
-                .bind(id)
-                .bind(&event.run)
-                .bind(call)
+            sqlx::query(
+                "UPDATE approvals SET open = FALSE WHERE id = ?;
+             UPDATE decisions SET refused = TRUE WHERE run = ? AND call = ?",
+            )
+            .bind(id)
+            .bind(&event.run)
+            .bind(call)
         }
-        EventKind::ApprovalAnswered { id, answer, .. } if answer.source() == AnswerSource::Grant => {
-            sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?; UPDATE grants SET uses = uses + 1 WHERE id = ?")
-                .bind(id)
-                .bind(&answer.grant)
+        EventKind::ApprovalAnswered { id, answer, .. }
+            if answer.source() == AnswerSource::Grant =>
+        {
+            sqlx::query(
+                "UPDATE approvals SET open = FALSE WHERE id = ?;
+                 UPDATE grants SET uses = uses + 1 WHERE id = ?",
+            )
+            .bind(id)
+            .bind(&answer.grant)
         }
         EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => {
             sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
         }
-        EventKind::BudgetReserved { model_call, amount_usd, .. } if !summary.setup.tour => {
-            return spending::set_reservation(connection, &event.run, model_call, event.at, *amount_usd).await;
+        EventKind::BudgetReserved {
+            model_call,
+            amount_usd,
+            ..
+        } if !summary.setup.tour => {
+            return spending::set_reservation(
+                connection,
+                &event.run,
+                model_call,
+                event.at,
+                *amount_usd,
+            )
+            .await;
         }
-        EventKind::BudgetSettled { model_call, cost_usd, saved_usd, .. } => {
-            sqlx::query("UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?, settled = TRUE
-                 WHERE run = ? AND model_call = ? AND NOT settled")
-                .bind(cost_usd.nanos() as i64).bind(saved_usd.nanos() as i64).bind(&summary.setup.workspace).bind(&summary.setup.model_id).bind(&event.run).bind(model_call)
-        }
+        EventKind::BudgetSettled {
+            model_call,
+            cost_usd,
+            saved_usd,
+            ..
+        } => sqlx::query(
+            "UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?,
+             settled = TRUE WHERE run = ? AND model_call = ? AND NOT settled",
+        )
+        .bind(cost_usd.nanos() as i64)
+        .bind(saved_usd.nanos() as i64)
+        .bind(&summary.setup.workspace)
+        .bind(&summary.setup.model_id)
+        .bind(&event.run)
+        .bind(model_call),
         // What is still reserved now was set aside for a call that was never made.
-        EventKind::AfterInvocation { .. } => {
-            sqlx::query("DELETE FROM stop_requests WHERE run = ?; DELETE FROM spending WHERE run = ? AND NOT settled").bind(&event.run).bind(&event.run)
-        }
+        EventKind::AfterInvocation { .. } => sqlx::query(
+            "DELETE FROM stop_requests WHERE run = ?;
+             DELETE FROM spending WHERE run = ? AND NOT settled",
+        )
+        .bind(&event.run)
+        .bind(&event.run),
         _ => return Ok(()),
     };
     change.execute(connection).await.writing().map(drop)

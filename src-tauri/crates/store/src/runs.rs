@@ -1,6 +1,6 @@
 //! Questions about runs that the projections answer.
 
-use crate::{Filter, Store, Stored, from_json};
+use crate::{Filter, Store, Stored, begin, from_json};
 use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use paddock_core::text::visible;
@@ -8,38 +8,22 @@ use paddock_core::text::visible;
 impl Store {
     pub async fn run(&self, id: &str) -> Result<RunSummary> {
         let query = sqlx::query_scalar("SELECT summary FROM runs WHERE id = ?").bind(id);
-        let missing = || {
-            Problem::new(
-                Code::NotFound,
-                format!("There is no run \"{}\".", visible(id)),
-            )
-            .remedy("`paddock runs` lists them.")
-        };
-        from_json(
-            query
-                .fetch_optional(&self.readers)
-                .await
-                .reading()?
-                .ok_or_else(missing)?,
-        )
+        self.fetch_json(query).await?.pop().ok_or_else(|| {
+            let why = format!("There is no run \"{}\".", visible(id));
+            Problem::new(Code::NotFound, why).remedy("`paddock runs` lists them.")
+        })
     }
 
     pub async fn last_run_in(&self, workspace: &str) -> Result<Option<RunSummary>> {
-        Ok(self
-            .search(
-                &Filter {
-                    workspace: Some(workspace.into()),
-                    ..Filter::default()
-                },
-                1,
-            )
-            .await?
-            .pop())
+        let filter = Filter {
+            workspace: Some(workspace.into()),
+            ..Filter::default()
+        };
+        Ok(self.search(&filter, 1).await?.pop())
     }
 
     pub async fn runs_since(&self, start: Timestamp) -> Result<u32> {
-        let query = sqlx::query_scalar("SELECT count(*) FROM runs WHERE created_at >= ?");
-        query
+        sqlx::query_scalar("SELECT count(*) FROM runs WHERE created_at >= ?")
             .bind(start.millis())
             .fetch_one(&self.readers)
             .await
@@ -48,18 +32,17 @@ impl Store {
 
     /// The ids of the runs that have been at an end since before then.
     pub async fn ended_before(&self, time: Timestamp) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(
-            "SELECT summary FROM runs WHERE created_at < ? AND status IN ('done', 'failed', 'stopped')",
-        );
-        let runs = query
-            .bind(time.millis())
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
+        let rows: Vec<String> = sqlx::query_scalar(
+            "SELECT summary FROM runs
+             WHERE created_at < ? AND status IN ('done', 'failed', 'stopped')",
+        )
+        .bind(time.millis())
+        .fetch_all(&self.readers)
+        .await
+        .reading()?;
+        Ok(rows
             .into_iter()
-            .map(from_json::<RunSummary>);
-        Ok(runs
-            .flatten()
+            .flat_map(from_json::<RunSummary>)
             .filter(|run| run.ended_at.is_some_and(|ended| ended < time))
             .map(|run| run.id)
             .collect())
@@ -67,7 +50,7 @@ impl Store {
 
     /// Leaves what the run has spent, and the grants that reach beyond it.
     pub async fn delete(&self, run: &str) -> Result<()> {
-        let mut transaction = self.writer.begin_with("BEGIN IMMEDIATE").await.writing()?;
+        let mut transaction = begin(&self.writer).await?;
         for statement in [
             "DELETE FROM passage_text WHERE rowid IN (SELECT id FROM passages WHERE run = ?)",
             "DELETE FROM passages WHERE run = ?",
@@ -92,14 +75,9 @@ impl Store {
     /// Runs that are going, waiting or paused, newest first.
     pub async fn unfinished_runs(&self) -> Result<Vec<RunSummary>> {
         let query = sqlx::query_scalar(
-            "SELECT summary FROM runs WHERE status IN ('running', 'waiting', 'paused') ORDER BY created_at DESC",
+            "SELECT summary FROM runs WHERE status IN ('running', 'waiting', 'paused')
+             ORDER BY created_at DESC",
         );
-        query
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
-            .into_iter()
-            .map(from_json)
-            .collect()
+        self.fetch_json(query).await
     }
 }

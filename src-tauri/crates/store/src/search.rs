@@ -1,6 +1,6 @@
 //! Finding runs and calls.
 
-use crate::{CallVerdict, Store, Stored, from_json, words};
+use crate::{CallVerdict, Store, Stored, words};
 use paddock_core::event::Event;
 use paddock_core::prelude::*;
 use paddock_core::summary::{RunSummary, Status};
@@ -11,7 +11,8 @@ use sqlx::{QueryBuilder, Sqlite};
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct Filter {
-    /// Words that must all occur in a run's prompts, replies, arguments or results. Double quotes keep several together.
+    /// Words that must all occur in a run's prompts, replies, arguments or results.
+    /// Double quotes keep several together.
     pub text: Option<String>,
     pub workspace: Option<String>,
     pub status: Option<Status>,
@@ -28,7 +29,7 @@ pub struct Filter {
 }
 
 /// The values that a filter can take.
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[derive(Debug, Serialize, TS)]
 pub struct FilterChoices {
     pub workspaces: Vec<String>,
     pub models: Vec<String>,
@@ -61,23 +62,24 @@ impl Filter {
         for term in words::terms(self.text.as_deref().unwrap_or_default()) {
             query
                 .push(" AND (instr(runs.searchable, ")
-                .push_bind(term.clone());
-            query.push(") OR runs.id = ").push_bind(term.clone());
-            query.push(" OR runs.id IN (SELECT run FROM passages WHERE id IN (SELECT rowid FROM passage_text WHERE passage_text MATCH ");
-            query.push_bind(words::phrase(&term)).push(")))");
+                .push_bind(&term)
+                .push(") OR runs.id = ")
+                .push_bind(&term)
+                .push(
+                    " OR runs.id IN (SELECT run FROM passages WHERE id IN
+                     (SELECT rowid FROM passage_text WHERE passage_text MATCH ",
+                )
+                .push_bind(words::phrase(&term))
+                .push(")))");
         }
-        let columns = [
-            ("workspace", self.workspace.clone()),
-            ("model", self.model.clone()),
-            ("status", self.status.map(|status| status.name().into())),
-        ];
-        for (column, value) in columns
-            .into_iter()
-            .filter_map(|(column, value)| Some((column, value?)))
-        {
-            query
-                .push(format_args!(" AND runs.{column} = "))
-                .push_bind(value);
+        if let Some(workspace) = &self.workspace {
+            query.push(" AND runs.workspace = ").push_bind(workspace);
+        }
+        if let Some(model) = &self.model {
+            query.push(" AND runs.model = ").push_bind(model);
+        }
+        if let Some(status) = self.status {
+            query.push(" AND runs.status = ").push_bind(status.name());
         }
     }
 
@@ -107,12 +109,11 @@ impl Filter {
     }
 
     fn on_time(&self, query: &mut QueryBuilder<Sqlite>, column: &str) {
-        let [from, until] = [self.from, self.until].map(|time| time.map(Timestamp::millis));
         query
             .push(format_args!(" AND {column} BETWEEN "))
-            .push_bind(from.unwrap_or(i64::MIN))
+            .push_bind(self.from.map_or(i64::MIN, Timestamp::millis))
             .push(" AND ")
-            .push_bind(until.unwrap_or(i64::MAX));
+            .push_bind(self.until.map_or(i64::MAX, Timestamp::millis));
     }
 }
 
@@ -127,21 +128,14 @@ impl Store {
         filter.on_time(&mut query, "created_at");
         filter.on_runs(&mut query);
         if filter.concerns_calls() {
-            filter
-                .on_calls(query.push(" AND EXISTS (SELECT 1 FROM calls WHERE calls.run = runs.id"));
+            query.push(" AND EXISTS (SELECT 1 FROM calls WHERE calls.run = runs.id");
+            filter.on_calls(&mut query);
             query.push(")");
         }
         query
             .push(" ORDER BY created_at DESC LIMIT ")
             .push_bind(limit);
-        query
-            .build_query_scalar()
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
-            .into_iter()
-            .map(from_json)
-            .collect()
+        self.fetch_json(query.build_query_scalar()).await
     }
 
     /// Newest first, from below the id `before`.
@@ -171,32 +165,28 @@ impl Store {
     /// The calls that a person has answered since then, newest first.
     pub async fn answered_calls(&self, since: Timestamp) -> Result<Vec<CallRow>> {
         self.update_index().await?;
-        let query = sqlx::query_as(
-            "SELECT * FROM calls WHERE asked_at >= ? AND verdict IN ('approved', 'edited', 'refused') ORDER BY asked_at DESC",
-        );
-        query
-            .bind(since.millis())
-            .fetch_all(&self.readers)
-            .await
-            .reading()
+        sqlx::query_as(
+            "SELECT * FROM calls WHERE asked_at >= ?
+             AND verdict IN ('approved', 'edited', 'refused') ORDER BY asked_at DESC",
+        )
+        .bind(since.millis())
+        .fetch_all(&self.readers)
+        .await
+        .reading()
     }
 
     /// The events of the first passage of a run in which a term occurs.
     pub async fn passage_with(&self, run: &str, term: &str) -> Result<Vec<Event>> {
         let query = sqlx::query_scalar(
-            "SELECT json FROM events, (SELECT first_seq, last_seq FROM passages WHERE run = ?1
-                 AND EXISTS (SELECT 1 FROM passage_text WHERE passage_text MATCH ?2 AND rowid = passages.id) ORDER BY id LIMIT 1)
-             WHERE run = ?1 AND seq BETWEEN first_seq AND last_seq ORDER BY seq",
-        );
-        query
-            .bind(run)
-            .bind(words::phrase(term))
-            .fetch_all(&self.readers)
-            .await
-            .reading()?
-            .into_iter()
-            .map(from_json)
-            .collect()
+            "SELECT json FROM events, (
+                 SELECT first_seq, last_seq FROM passages WHERE run = ?1 AND EXISTS (
+                     SELECT 1 FROM passage_text WHERE passage_text MATCH ?2 AND rowid = passages.id
+                 ) ORDER BY id LIMIT 1
+             ) WHERE run = ?1 AND seq BETWEEN first_seq AND last_seq ORDER BY seq",
+        )
+        .bind(run)
+        .bind(words::phrase(term));
+        self.fetch_json(query).await
     }
 
     pub async fn filter_choices(&self) -> Result<FilterChoices> {

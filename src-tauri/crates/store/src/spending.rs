@@ -1,14 +1,15 @@
 //! What runs have spent, and what they have set aside.
 
-use crate::{Store, Stored};
+use crate::{Store, Stored, begin};
 use paddock_core::Money;
 use paddock_core::budget::{Claim, Ledger, SharedBudget};
 use paddock_core::prelude::*;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor};
 
-/// What one model has cost in one folder, within a quarter of an hour. Every time zone's day starts with one.
-#[derive(sqlx::FromRow)]
+/// What one model has cost in one folder, within a quarter of an hour.
+/// Every time zone's day starts with one.
+#[derive(FromRow)]
 pub struct Spent {
     at: i64,
     pub workspace: String,
@@ -34,22 +35,26 @@ impl Spent {
 
 impl Store {
     pub async fn spending(&self, since: Timestamp) -> Result<Vec<Spent>> {
-        let query = sqlx::query_as(
-            "SELECT min(at) AS at, workspace, model, count(*) AS calls, sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos
+        sqlx::query_as(
+            "SELECT min(at) AS at, workspace, model, count(*) AS calls,
+                 sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos
              FROM spending WHERE at >= ? AND settled GROUP BY at / 900000, workspace, model",
-        );
-        query
-            .bind(since.millis())
-            .fetch_all(&self.readers)
-            .await
-            .reading()
+        )
+        .bind(since.millis())
+        .fetch_all(&self.readers)
+        .await
+        .reading()
     }
 
     /// Each with its run's id and name.
     pub async fn spending_by_run(&self, since: Timestamp) -> Result<Vec<(Spent, String, String)>> {
         let query = sqlx::query(
-            "SELECT min(at) AS at, workspace, model, count(*) AS calls, sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos, run,
-                 coalesce((SELECT coalesce(summary ->> '$.title', summary ->> '$.setup.task') FROM runs WHERE id = run), '(deleted)') AS name
+            "SELECT min(at) AS at, workspace, model, count(*) AS calls,
+                 sum(nanos) AS nanos, sum(saved_nanos) AS saved_nanos, run,
+                 coalesce((
+                     SELECT coalesce(summary ->> '$.title', summary ->> '$.setup.task')
+                     FROM runs WHERE id = run
+                 ), '(deleted)') AS name
              FROM spending WHERE at >= ? AND settled GROUP BY at / 900000, run",
         );
         let read = |row: SqliteRow| {
@@ -69,14 +74,13 @@ impl Store {
 
     /// How many runs have cost something since then, deleted ones too.
     pub async fn paid_runs(&self, since: Timestamp) -> Result<u32> {
-        let query = sqlx::query_scalar(
+        sqlx::query_scalar(
             "SELECT count(DISTINCT run) FROM spending WHERE at >= ? AND settled AND nanos > 0",
-        );
-        query
-            .bind(since.millis())
-            .fetch_one(&self.readers)
-            .await
-            .reading()
+        )
+        .bind(since.millis())
+        .fetch_one(&self.readers)
+        .await
+        .reading()
     }
 
     /// With what is reserved. `start` is the start of a day.
@@ -87,15 +91,11 @@ impl Store {
 
 #[async_trait]
 impl Ledger for Store {
-    /// No other run or process can reserve in between. It needs no sync, since `budget_reserved` is
-    /// committed before the call.
+    /// No other run or process can reserve in between. It needs no sync, since `budget_reserved`
+    /// is committed before the call.
     async fn reserve(&self, claim: &Claim<'_>, budgets: &[SharedBudget]) -> Result<Option<Money>> {
         let _turn = self.writer.acquire().await.writing()?;
-        let mut transaction = self
-            .unsynced
-            .begin_with("BEGIN IMMEDIATE")
-            .await
-            .writing()?;
+        let mut transaction = begin(&self.unsynced).await?;
         let mut amount = claim.most;
         for budget in budgets {
             let taken = total(&mut *transaction, budget.start(), true).await?;
@@ -126,16 +126,16 @@ async fn total(
     start: Timestamp,
     with_reserved: bool,
 ) -> Result<Money> {
-    let query = sqlx::query_scalar(
+    let nanos: i64 = sqlx::query_scalar(
         "SELECT (SELECT coalesce(sum(nanos), 0) FROM settled_totals WHERE quarter >= ?1 / 900000)
-             + (SELECT coalesce(sum(nanos), 0) FROM spending INDEXED BY open_reservations WHERE NOT settled AND at >= ?1 AND ?2)",
-    );
-    let nanos: i64 = query
-        .bind(start.millis())
-        .bind(with_reserved)
-        .fetch_one(database)
-        .await
-        .reading()?;
+             + (SELECT coalesce(sum(nanos), 0) FROM spending INDEXED BY open_reservations
+                WHERE NOT settled AND at >= ?1 AND ?2)",
+    )
+    .bind(start.millis())
+    .bind(with_reserved)
+    .fetch_one(database)
+    .await
+    .reading()?;
     Ok(Money::from_nanos(nanos.unsigned_abs()))
 }
 
@@ -147,14 +147,16 @@ pub(crate) async fn set_reservation(
     at: Timestamp,
     amount: Money,
 ) -> Result<()> {
-    let replace = sqlx::query(
+    sqlx::query(
         "DELETE FROM spending WHERE run = ?1 AND model_call = ?2 AND NOT settled;
          INSERT INTO spending (run, model_call, at, nanos, settled) VALUES (?1, ?2, ?3, ?4, FALSE)",
-    );
-    let replace = replace
-        .bind(run)
-        .bind(model_call)
-        .bind(at.millis())
-        .bind(amount.nanos() as i64);
-    replace.execute(connection).await.writing().map(drop)
+    )
+    .bind(run)
+    .bind(model_call)
+    .bind(at.millis())
+    .bind(amount.nanos() as i64)
+    .execute(connection)
+    .await
+    .writing()
+    .map(drop)
 }

@@ -7,7 +7,8 @@ use paddock_core::Result;
 const PAGES_AT_A_TIME: i32 = 200;
 
 impl Store {
-    /// SQLite folds its side files into the database when the last connection closes, so they close in turn.
+    /// SQLite folds its side files into the database when the last connection closes, so they
+    /// close in turn.
     pub async fn close(&self) {
         self.readers.close().await;
         self.unsynced.close().await;
@@ -18,7 +19,8 @@ impl Store {
         self.writer.close().await;
     }
 
-    /// Deleted text stays in the search index until that is merged, and in the write-ahead log until that is emptied.
+    /// Deleted text stays in the search index until that is merged, and in the write-ahead log
+    /// until that is emptied.
     pub async fn scrub(&self) -> Result<()> {
         // A negative count begins a merge of the whole index, and a positive one carries it on.
         let mut pages = -PAGES_AT_A_TIME;
@@ -37,9 +39,10 @@ impl Store {
         let mut connection = self.writer.acquire().await?;
         let changes = || sqlx::query_scalar::<_, i64>("SELECT total_changes()");
         let before = changes().fetch_one(&mut *connection).await?;
-        let merge =
-            sqlx::query("INSERT INTO passage_text (passage_text, rank) VALUES ('merge', ?)");
-        merge.bind(pages).execute(&mut *connection).await?;
+        sqlx::query("INSERT INTO passage_text (passage_text, rank) VALUES ('merge', ?)")
+            .bind(pages)
+            .execute(&mut *connection)
+            .await?;
         Ok(changes().fetch_one(&mut *connection).await? - before >= 2)
     }
 }

@@ -1,7 +1,7 @@
 //! Text in the form in which it is indexed and searched for.
 //!
-//! The index finds any three characters in a row. To find the shorter words of Korean, Chinese and Japanese too,
-//! each of their characters is set between two marks.
+//! The index finds any three characters in a row. To find the shorter words of Korean, Chinese and
+//! Japanese too, each of their characters is set between two marks.
 
 use paddock_core::event::EventKind;
 use paddock_core::message::{Message, spoken_text};
@@ -28,7 +28,8 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-/// The words of a query, all of which must occur. Double quotes around whole words keep them together.
+/// The words of a query, all of which must occur.
+/// Double quotes around whole words keep them together.
 pub fn terms(query: &str) -> Vec<String> {
     let query = fold(&query.replace(['“', '”'], "\"")) + " ";
     let mut rest = query.as_str();
@@ -38,9 +39,10 @@ pub fn terms(query: &str) -> Vec<String> {
         .and_then(|quoted| quoted.split_once("\" "))
         .or_else(|| rest.split_once(' '))
     {
-        terms.extend(
-            (!term.trim().is_empty()).then(|| term.trim().chars().take(MAX_TERM_CHARS).collect()),
-        );
+        let term = term.trim();
+        if !term.is_empty() {
+            terms.push(term.chars().take(MAX_TERM_CHARS).collect());
+        }
         rest = after;
     }
     terms.truncate(MAX_TERMS);
@@ -50,14 +52,20 @@ pub fn terms(query: &str) -> Vec<String> {
 pub(crate) fn marked(folded: &str) -> String {
     let mut text = String::with_capacity(folded.len());
     for character in folded.chars() {
-        let wide = matches!(character, '\u{1100}'..='\u{11ff}' | '\u{2e80}'..='\u{d7ff}' | '\u{f900}'..='\u{faff}' | '\u{1f000}'..);
-        text.extend(
-            (wide && !text.ends_with(MARK))
-                .then_some(MARK)
-                .into_iter()
-                .chain([character])
-                .chain(wide.then_some(MARK)),
+        let is_wide = matches!(
+            character,
+            '\u{1100}'..='\u{11ff}'
+                | '\u{2e80}'..='\u{d7ff}'
+                | '\u{f900}'..='\u{faff}'
+                | '\u{1f000}'..
         );
+        if is_wide && !text.ends_with(MARK) {
+            text.push(MARK);
+        }
+        text.push(character);
+        if is_wide {
+            text.push(MARK);
+        }
     }
     text
 }
@@ -80,7 +88,7 @@ pub(crate) fn phrase(term: &str) -> String {
         .join(" OR ")
 }
 
-/// What a search finds in an event: prompts, replies, arguments, and results without their colour codes.
+/// What a search finds in an event. Results lose their colour codes.
 pub fn searchable(kind: &EventKind) -> Option<String> {
     let strings = |input: &serde_json::Value| {
         let mut all = String::new();
@@ -90,19 +98,13 @@ pub fn searchable(kind: &EventKind) -> Option<String> {
         all
     };
     Some(match kind {
-        EventKind::MessageAdded {
-            message: Message::Tool { content, .. },
-            ..
-        } => anstream::adapter::strip_str(content).to_string(),
-        EventKind::MessageAdded {
-            message: Message::User { text },
-            ..
-        }
-        | EventKind::Renamed { title: text } => text.clone(),
-        EventKind::MessageAdded {
-            message: Message::Assistant { blocks },
-            ..
-        } => spoken_text(blocks),
+        EventKind::MessageAdded { message, .. } => match message {
+            Message::Tool { content, .. } => anstream::adapter::strip_str(content).to_string(),
+            Message::User { text } => text.clone(),
+            Message::Assistant { blocks } => spoken_text(blocks),
+            _ => return None,
+        },
+        EventKind::Renamed { title } => title.clone(),
         EventKind::BeforeToolCall { input, .. }
         | EventKind::GateVerdict {
             input: Some(input), ..
