@@ -1,10 +1,10 @@
-//! The tools that exist, against which the names in guards are checked. A guard that can match nothing is refused.
+//! The tools that exist, against which the names in guards are checked.
+//! A guard that can match nothing is refused.
 
 use crate::{HookRule, HookSettings};
-use async_trait::async_trait;
 use paddock_core::event::Ending;
-use paddock_core::hooks::PluginContext;
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
+use paddock_core::prelude::*;
 use paddock_core::tool_kind::{MCP_PREFIX, ToolSpec};
 use paddock_core::tool_name::{fits, nearest, possible_names};
 
@@ -20,17 +20,17 @@ impl Catalogue {
         self.tools.iter().flat_map(possible_names)
     }
 
-    fn could_be_a_servers(&self, written: &str) -> bool {
-        let prefixes = self.servers.iter().map(|server| format!("mcp__{server}__"));
+    fn may_name_an_mcp_tool(&self, written: &str) -> bool {
         written == "mcp__*"
-            || prefixes
-                .into_iter()
-                .any(|prefix| written.starts_with(&prefix) || fits(written, &prefix))
+            || self.servers.iter().any(|server| {
+                let prefix = format!("mcp__{server}__");
+                written.starts_with(&prefix) || fits(written, &prefix)
+            })
     }
 
     /// `place` is the setting in which the name is written.
     pub fn check_name(&self, place: &str, written: &str) -> Result<(), String> {
-        if self.could_be_a_servers(written) || self.names().any(|name| fits(written, name)) {
+        if self.may_name_an_mcp_tool(written) || self.names().any(|name| fits(written, name)) {
             return Ok(());
         }
         let servers: Vec<_> = self
@@ -38,75 +38,63 @@ impl Catalogue {
             .iter()
             .map(|server| format!("mcp__{server}__*"))
             .collect();
-        let meant = nearest(
-            written,
-            self.names().chain(servers.iter().map(String::as_str)),
-        )
-        .map_or("", |(name, _)| name);
+        let known = self.names().chain(servers.iter().map(String::as_str));
+        let (meant, _) = nearest(written, known).unwrap_or_default();
         Err(format!(
             "{place} names \"{written}\", which is no tool. The nearest is \"{meant}\""
         ))
     }
 
     pub fn check_hooks(&self, settings: &HookSettings) -> Result<(), String> {
-        settings
-            .blocked_tools
-            .iter()
-            .try_for_each(|name| self.check_name("blocked_tools", name))?;
-        settings
-            .rules
-            .iter()
-            .try_for_each(|rule| self.check_rule(rule))
+        for name in &settings.blocked_tools {
+            self.check_name("blocked_tools", name)?;
+        }
+        for rule in &settings.rules {
+            self.check_rule(rule)?;
+        }
+        Ok(())
     }
 
     fn check_rule(&self, rule: &HookRule) -> Result<(), String> {
-        rule.tools
-            .iter()
-            .try_for_each(|name| self.check_name("a rule", name))?;
-        let Some(argument) = &rule.argument else {
+        for name in &rule.tools {
+            self.check_name("a rule", name)?;
+        }
+        let Some(argument) = rule.argument.as_deref() else {
             return Ok(());
         };
-        let is_covered = |tool: &&ToolSpec| {
-            rule.tools.is_empty()
-                || rule.tools.iter().any(|written| {
-                    possible_names(tool)
-                        .into_iter()
-                        .any(|name| fits(written, name))
-                })
-        };
-        let covers_a_server = !self.servers.is_empty()
-            && (rule.tools.is_empty()
-                || rule.tools.iter().any(|name| self.could_be_a_servers(name)));
+        let covers_all = rule.tools.is_empty();
+        let is_mcp = |name: &String| self.may_name_an_mcp_tool(name);
+        if !self.servers.is_empty() && (covers_all || rule.tools.iter().any(is_mcp)) {
+            return Ok(());
+        }
+        let is_named = |name: &str| rule.tools.iter().any(|written| fits(written, name));
         let mut arguments = Vec::new();
-        for tool in self.tools.iter().filter(is_covered) {
+        for tool in &self.tools {
+            if !covers_all && !possible_names(tool).into_iter().any(is_named) {
+                continue;
+            }
             // A tool that declares no arguments may take any.
-            let Some(declared) = tool
-                .schema
-                .get("properties")
-                .and_then(|declared| declared.as_object())
-            else {
+            let Some(Value::Object(declared)) = tool.schema.get("properties") else {
                 return Ok(());
             };
-            arguments.extend(declared.keys().map(|name| {
-                if name == "file_text" && argument == "content" {
-                    "content"
-                } else {
-                    name
+            for name in declared.keys() {
+                if name == argument || (name == "file_text" && argument == "content") {
+                    return Ok(());
                 }
-            }));
-        }
-        match nearest(argument, arguments.iter().copied()) {
-            Some((meant, _)) if !covers_a_server && !arguments.contains(&argument.as_str()) => {
-                Err(format!(
-                    "a rule names the argument \"{argument}\", which its tools do not take. The nearest is \"{meant}\""
-                ))
+                arguments.push(name.as_str());
             }
-            _ => Ok(()),
+        }
+        match nearest(argument, arguments) {
+            Some((meant, _)) => Err(format!(
+                "a rule names the argument \"{argument}\", which its tools do not take. \
+                 The nearest is \"{meant}\""
+            )),
+            None => Ok(()),
         }
     }
 }
 
-/// Tells the user of the guards that match nothing, where that could not be a reason to refuse them.
+/// Tells the user of the guards that match nothing, where that is no reason to refuse them.
 pub struct IdleGuards {
     /// Every tool name that a guard has written.
     pub names: Vec<String>,
@@ -160,7 +148,6 @@ impl Plugin for IdleGuards {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use serde_json::json;
 
     #[test]
     fn a_guard_that_can_match_nothing_is_refused_with_the_nearest_name() {
@@ -189,7 +176,13 @@ mod tests {
                 .unwrap_err()
                 .ends_with("\"mcp__mail__*\"")
         );
-        let rule = json!({ "on": "arguments", "tools": ["Bash"], "argument": "cmd", "pattern": "x", "action": "deny" });
+        let rule = json!({
+            "on": "arguments",
+            "tools": ["Bash"],
+            "argument": "cmd",
+            "pattern": "x",
+            "action": "deny",
+        });
         assert!(
             catalogue
                 .check_rule(&serde_json::from_value(rule).unwrap())

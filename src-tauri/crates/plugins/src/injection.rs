@@ -1,10 +1,10 @@
 //! Fresh text for the model before it is called.
 //!
-//! It is added as a message and stays in the history, because changing an earlier message would void signed reasoning and the cache.
+//! It is added as a message and stays in the history, because changing an earlier message would
+//! void signed reasoning and the cache.
 
 use paddock_core::event::Ending;
-use paddock_core::hooks::PluginContext;
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin};
+use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
 use paddock_core::message::Message;
 use paddock_core::prelude::*;
 use paddock_core::text::abridged;
@@ -65,12 +65,15 @@ impl ContextInjection {
 /// The user is told of a file that is there and cannot be read.
 pub(crate) async fn workspace_text(context: &PluginContext<'_>, path: &str) -> Option<String> {
     let bytes = context.read_file(path).await?;
-    let tell = |line| {
-        context.warn(format!(
-            "The agent was not given {path}: line {line} is not UTF-8. Save the file as UTF-8."
-        ))
-    };
-    user_file::decode(&bytes).map_err(tell).ok()
+    match user_file::decode(&bytes) {
+        Ok(text) => Some(text),
+        Err(line) => {
+            context.warn(format!(
+                "The agent was not given {path}: line {line} is not UTF-8. Save the file as UTF-8."
+            ));
+            None
+        }
+    }
 }
 
 impl HookProvider for ContextInjection {
@@ -104,10 +107,10 @@ impl Plugin for ContextInjection {
                 }
             }
         }
-        Ok(if parts.is_empty() {
-            Flow::Continue
-        } else {
-            Flow::Steer(format!("<context>{}</context>", parts.join("\n\n")))
-        })
+        if parts.is_empty() {
+            return Ok(Flow::Continue);
+        }
+        let text = parts.join("\n\n");
+        Ok(Flow::Steer(format!("<context>{text}</context>")))
     }
 }

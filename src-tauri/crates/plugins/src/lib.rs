@@ -1,7 +1,7 @@
 //! The built-in hooks and plugins, the loader for a user's own, and MCP servers.
 
 mod catalogue;
-
+mod folders;
 mod injection;
 mod loop_guard;
 mod masking;
@@ -15,7 +15,6 @@ mod steering;
 pub mod user;
 
 pub use catalogue::{Catalogue, IdleGuards};
-
 pub use injection::{ContextInjection, Injection};
 pub use loop_guard::LoopGuard;
 pub use masking::{LabelGuard, MaskedSandbox, Masker, Secrets, is_secret_name};

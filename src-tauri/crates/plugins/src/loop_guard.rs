@@ -15,8 +15,14 @@ const EVIDENCE_CHARS: usize = 120;
 /// It counts within one invocation, so resuming gives the agent as many tries again.
 pub struct LoopGuard {
     repeats: usize,
-    /// The latest calls, newest first: a digest of each with its result, and what a person is shown.
-    recent: Mutex<VecDeque<(String, RepeatedCall)>>,
+    /// Newest first.
+    recent: Mutex<VecDeque<RecentCall>>,
+}
+
+struct RecentCall {
+    /// Of the call and its result.
+    digest: String,
+    shown: RepeatedCall,
 }
 
 impl LoopGuard {
@@ -51,35 +57,32 @@ impl HookProvider for LoopGuard {
         } else {
             event.output.summary.clone()
         };
-        recent.push_front((
-            digest,
-            RepeatedCall {
-                tool: visible(event.tool),
-                input: visible(&first_line(&input, EVIDENCE_CHARS)),
-                result,
-            },
-        ));
+        let shown = RepeatedCall {
+            tool: visible(event.tool),
+            input: visible(&first_line(&input, EVIDENCE_CHARS)),
+            result,
+        };
+        recent.push_front(RecentCall { digest, shown });
         recent.truncate(LONGEST_CYCLE * self.repeats);
         Ok(Flow::Continue)
     }
 
     async fn before_model_call(&self, event: &mut BeforeModelCall<'_>) -> Result<Flow> {
         let recent = lock(&self.recent);
-        let cycles = |length: &usize| {
+        for length in 1..=LONGEST_CYCLE {
             let span = length * self.repeats;
-            recent.len() >= span
-                && recent
-                    .iter()
-                    .zip(recent.range(*length..span))
-                    .all(|(later, earlier)| later.0 == earlier.0)
-        };
-        let (None, Some(length)) = (event.side_request, (1..=LONGEST_CYCLE).find(cycles)) else {
-            return Ok(Flow::Continue);
-        };
-        let calls = recent.range(..length).rev().map(|(_, call)| call.clone());
-        Ok(Flow::Pause(Pause::Loop {
-            calls: calls.collect(),
-            repeats: self.repeats as u32,
-        }))
+            if event.side_request.is_some() || recent.len() < span {
+                break;
+            }
+            let mut pairs = recent.iter().zip(recent.range(length..span));
+            if pairs.all(|(later, earlier)| later.digest == earlier.digest) {
+                let calls = recent.range(..length).rev().map(|call| call.shown.clone());
+                return Ok(Flow::Pause(Pause::Loop {
+                    calls: calls.collect(),
+                    repeats: self.repeats as u32,
+                }));
+            }
+        }
+        Ok(Flow::Continue)
     }
 }

@@ -15,11 +15,13 @@ const MAX_FETCHED_CHARS: usize = 12_000;
 const MAX_LINE_CHARS: usize = 1_000;
 const MAX_PREVIEW_BYTES: usize = 4_000;
 const USUAL_CONTEXT_LINES: u64 = 2;
+/// More than any built-in tool returns.
+const USUAL_ABOVE_BYTES: u32 = 40_000;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct OffloadSettings {
-    /// Unless this is set, only the results of plugins and MCP servers are long enough to be offloaded.
+    /// Unless this is set, only the results of plugins and MCP servers are long enough.
     pub above_bytes: Option<std::num::NonZeroU32>,
 }
 
@@ -30,14 +32,9 @@ pub struct Offloading {
 }
 
 impl Offloading {
-    /// More than any built-in tool returns.
-    const USUAL_BYTES: usize = 40_000;
-
     pub fn new(settings: &OffloadSettings, folder: PathBuf) -> Self {
         Self {
-            above_bytes: settings
-                .above_bytes
-                .map_or(Self::USUAL_BYTES, |bytes| bytes.get() as usize),
+            above_bytes: settings.above_bytes.map_or(USUAL_ABOVE_BYTES, u32::from) as usize,
             retrieve: Typed::<Retrieve>::tool(Some(folder.clone())),
             folder,
         }
@@ -63,46 +60,40 @@ impl HookProvider for Offloading {
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let content = &mut event.output.content;
-        let folder = &self.folder;
         if event.withheld || event.tool == TOOL || content.len() <= self.above_bytes {
             return Ok(Flow::Continue);
         }
         let reference = format!("{:.12}", paddock_core::digest(&content));
-        let stored = async {
-            tokio::fs::create_dir_all(folder)
-                .await
-                .and(tokio::fs::write(folder.join(&reference), &content).await)
-        };
-        stored
-            .await
+        let created = tokio::fs::create_dir_all(&self.folder).await;
+        let written = tokio::fs::write(self.folder.join(&reference), &content).await;
+        created
+            .and(written)
             .explain(Code::Storage, "Cannot store the result")?;
         let size = format!(
             "{} bytes in {}",
             content.len(),
-            count(lines(content).count(), "line", "lines")
+            count(lines(content).len(), "line", "lines")
         );
         let preview = abridged(content, MAX_PREVIEW_BYTES.min(self.above_bytes / 2));
         *content = format!(
-            "{preview}\n[This is a preview of {size}. Fetch a range or matches with {TOOL}(reference=\"{reference}\").]"
+            "{preview}\n[This is a preview of {size}. \
+             Fetch a range or matches with {TOOL}(reference=\"{reference}\").]"
         );
         Ok(Flow::Note(format!("stored {size} as {reference}")))
     }
 }
 
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| {
-        let mut rest = Some(line);
-        std::iter::from_fn(move || {
-            let line = rest?;
-            let (part, more) = line.split_at(
-                line.char_indices()
-                    .nth(MAX_LINE_CHARS)
-                    .map_or(line.len(), |(at, _)| at),
-            );
-            rest = Some(more).filter(|more| !more.is_empty());
-            Some(part)
-        })
-    })
+fn lines(text: &str) -> Vec<&str> {
+    let mut parts = Vec::new();
+    for mut line in text.lines() {
+        while let Some((at, _)) = line.char_indices().nth(MAX_LINE_CHARS) {
+            let (part, rest) = line.split_at(at);
+            parts.push(part);
+            line = rest;
+        }
+        parts.push(line);
+    }
+    parts
 }
 
 /// Read lines of a result that was too long to show, or search it.
@@ -151,11 +142,8 @@ impl TypedTool for Retrieve {
 
         let mut shown = String::new();
         for (index, (number, line)) in numbered.into_iter().enumerate() {
-            let near = index.saturating_sub(around)..=index + around;
-            if !near
-                .into_iter()
-                .any(|other| matches.get(other) == Some(&true))
-            {
+            let mut near = index.saturating_sub(around)..=index + around;
+            if !near.any(|other| matches.get(other) == Some(&true)) {
                 continue;
             }
             if shown.len() + line.len() > MAX_FETCHED_CHARS {

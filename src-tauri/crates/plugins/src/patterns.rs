@@ -1,6 +1,7 @@
 //! The hooks that are set up in the configuration, and the plugin that denies or steers by rule.
 
-use crate::rules::{HookRule, Pattern, RuleAction, Seen, first_match};
+use crate::rules::RuleAction::{Abort, Deny, Rewrite, Steer};
+use crate::rules::{HookRule, Pattern, Seen, first_match};
 use crate::{Masker, Secrets};
 use paddock_core::hooks::{
     AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin,
@@ -14,7 +15,8 @@ use paddock_core::text::for_each_string;
 pub struct HookSettings {
     /// A name may end in `*`.
     pub blocked_tools: Vec<String>,
-    /// Unset, what is surely a secret is masked. `true` adds what is likely one, and `false` masks neither.
+    /// Unset, what is surely a secret is masked.
+    /// `true` adds what is likely one, and `false` masks neither.
     pub mask_secrets: Option<bool>,
     pub mask_personal_data: bool,
     /// Regular expressions for more that is to be masked in results.
@@ -31,15 +33,11 @@ impl HookSettings {
             Some(true) => Secrets::Likely,
             Some(false) => Secrets::None,
         };
-        let patterns = self
-            .mask_patterns
-            .iter()
-            .map(|pattern| pattern.0.clone())
-            .collect();
+        let patterns = self.mask_patterns.iter().map(|pattern| pattern.0.clone());
         Masker {
             secrets,
             personal_data: self.mask_personal_data,
-            patterns,
+            patterns: patterns.collect(),
             ..Masker::default()
         }
     }
@@ -50,14 +48,11 @@ pub struct HookPatterns(pub HookSettings);
 
 impl HookPatterns {
     fn aborts(&self, seen: Seen<'_>) -> Flow {
-        first_match(&self.0.rules, &[RuleAction::Abort], seen)
+        first_match(&self.0.rules, &[Abort], seen)
     }
 
     fn rewriters(&self) -> impl Iterator<Item = &HookRule> {
-        self.0
-            .rules
-            .iter()
-            .filter(|rule| rule.action == RuleAction::Rewrite)
+        self.0.rules.iter().filter(|rule| rule.action == Rewrite)
     }
 }
 
@@ -69,8 +64,11 @@ impl HookProvider for HookPatterns {
 
     async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
         let mut flow = self.aborts(Seen::Prompt(&event.text));
+        if flow != Flow::Continue {
+            return Ok(flow);
+        }
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Prompt(&event.text)) {
+            if rule.matches(Seen::Prompt(&event.text)) {
                 rule.rewrite(&mut event.text);
                 flow = rule.flow();
             }
@@ -79,19 +77,17 @@ impl HookProvider for HookPatterns {
     }
 
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
-        let tool = event.tool;
-        let mut flow = self.aborts(Seen::Arguments(event.call()));
-        if flow == Flow::Continue
-            && self
-                .0
-                .blocked_tools
-                .iter()
-                .any(|name| event.call().is_covered_by(name))
-        {
-            return Ok(Flow::Cancel(format!("{tool} is blocked.")));
+        let call = event.call();
+        let mut flow = self.aborts(Seen::Arguments(call));
+        if flow != Flow::Continue {
+            return Ok(flow);
+        }
+        let blocked = &self.0.blocked_tools;
+        if blocked.iter().any(|name| call.is_covered_by(name)) {
+            return Ok(Flow::Cancel(format!("{} is blocked.", call.tool)));
         }
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Arguments(event.call())) {
+            if rule.matches(Seen::Arguments(event.call())) {
                 let target = match rule.argument_in(&event.input) {
                     Some(name) => event.input.get_mut(name),
                     None => Some(&mut event.input),
@@ -109,8 +105,11 @@ impl HookProvider for HookPatterns {
         let call = event.call();
         let content = &mut event.output.content;
         let mut flow = self.aborts(Seen::Result(call, content));
+        if flow != Flow::Continue {
+            return Ok(flow);
+        }
         for rule in self.rewriters() {
-            if !matches!(flow, Flow::Abort(_)) && rule.matches(Seen::Result(call, content)) {
+            if rule.matches(Seen::Result(call, content)) {
                 rule.rewrite(content);
                 flow = rule.flow();
             }
@@ -142,23 +141,19 @@ impl HookProvider for PolicyControl {
     async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
         Ok(first_match(
             &self.0,
-            &[RuleAction::Deny, RuleAction::Steer],
+            &[Deny, Steer],
             Seen::Prompt(&event.text),
         ))
     }
 
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
-        Ok(first_match(
-            &self.0,
-            &[RuleAction::Deny],
-            Seen::Arguments(event.call()),
-        ))
+        Ok(first_match(&self.0, &[Deny], Seen::Arguments(event.call())))
     }
 
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         Ok(first_match(
             &self.0,
-            &[RuleAction::Deny, RuleAction::Steer],
+            &[Deny, Steer],
             Seen::Result(event.call(), &event.output.content),
         ))
     }

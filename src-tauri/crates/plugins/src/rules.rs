@@ -15,21 +15,20 @@ impl TryFrom<String> for Pattern {
     fn try_from(text: String) -> Result<Self, String> {
         if text.contains(|c: char| c.is_control() && !matches!(c, '\n' | '\r' | '\t')) {
             return Err(format!(
-                "the pattern {} holds a control character. In double quotes \\b is a backspace: put the pattern in single quotes",
+                "the pattern {} holds a control character. \
+                 In double quotes \\b is a backspace: put the pattern in single quotes",
                 paddock_core::text::visible(&text)
             ));
         }
-        let cause = |error: regex::Error| {
-            error
-                .to_string()
+        Regex::new(&text).map(Self).map_err(|error| {
+            let report = error.to_string();
+            let cause = report
                 .lines()
                 .last()
                 .unwrap_or_default()
-                .replace("error: ", "")
-        };
-        Regex::new(&text)
-            .map(Self)
-            .map_err(|error| format!("the pattern {text} cannot be used: {}", cause(error)))
+                .replace("error: ", "");
+            format!("the pattern {text} cannot be used: {cause}")
+        })
     }
 }
 
@@ -117,14 +116,12 @@ impl HookRule {
             (Seen::Result(call, content), RuleSubject::Result) => {
                 covers(&self.tools, call) && pattern.is_match(content)
             }
-            (Seen::Arguments(call), RuleSubject::Arguments) if covers(&self.tools, call) => {
-                match self.argument_in(call.input) {
-                    Some(name) => call
-                        .input
-                        .get(name)
-                        .is_some_and(|value| occurs(pattern, value)),
-                    None => occurs(pattern, call.input),
-                }
+            (Seen::Arguments(call), RuleSubject::Arguments) => {
+                let target = match self.argument_in(call.input) {
+                    Some(name) => call.input.get(name),
+                    None => Some(call.input),
+                };
+                covers(&self.tools, call) && target.is_some_and(|value| occurs(pattern, value))
             }
             _ => false,
         }
@@ -132,21 +129,15 @@ impl HookRule {
 
     /// The file editor has another name for what `write_file` calls `content`.
     pub(crate) fn argument_in(&self, input: &Value) -> Option<&str> {
-        self.argument.as_deref().map(|name| {
-            if name == "content" && input.get(name).is_none() {
-                "file_text"
-            } else {
-                name
-            }
-        })
+        match self.argument.as_deref() {
+            Some("content") if input.get("content").is_none() => Some("file_text"),
+            name => name,
+        }
     }
 
     pub(crate) fn rewrite(&self, text: &mut String) {
-        *text = self
-            .pattern
-            .0
-            .replace_all(text, self.replacement.as_deref().unwrap_or_default())
-            .into();
+        let replacement = self.replacement.as_deref().unwrap_or_default();
+        *text = self.pattern.0.replace_all(text, replacement).into();
     }
 
     pub(crate) fn flow(&self) -> Flow {
@@ -163,18 +154,17 @@ impl HookRule {
     }
 }
 
-/// The verdict of the first rule with one of these actions that matches. An earlier action wins over a later one.
+/// The verdict of the first rule with one of these actions that matches.
+/// An earlier action wins over a later one.
 pub(crate) fn first_match(rules: &[HookRule], actions: &[RuleAction], seen: Seen<'_>) -> Flow {
-    let with_action = |action| {
-        rules
-            .iter()
-            .find(|rule| rule.action == action && rule.matches(seen))
-    };
-    actions
-        .iter()
-        .copied()
-        .find_map(with_action)
-        .map_or(Flow::Continue, HookRule::flow)
+    for &action in actions {
+        for rule in rules {
+            if rule.action == action && rule.matches(seen) {
+                return rule.flow();
+            }
+        }
+    }
+    Flow::Continue
 }
 
 /// An empty list covers every tool.

@@ -6,10 +6,10 @@ use paddock_core::tool::ToolError;
 use paddock_core::tool_kind::ToolSpec;
 use serde_json::Value;
 
-const MAX_NAME_CHARS: usize = 64;
+pub const MAX_NAME_CHARS: usize = 64;
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 
-pub(crate) struct Checked {
+pub struct Checked {
     pub spec: ToolSpec,
     validator: Validator,
 }
@@ -17,22 +17,19 @@ pub(crate) struct Checked {
 impl Checked {
     /// The error says why a model could not be given this tool.
     pub fn new(spec: ToolSpec) -> Result<Self, String> {
-        if !(1..=MAX_NAME_CHARS).contains(&spec.name.len())
-            || !spec.name.chars().all(is_name_character)
-        {
+        let name = &spec.name;
+        if !is_name(name, MAX_NAME_CHARS) {
             return Err(format!(
-                "the tool name \"{}\" must be up to 64 letters, digits, - and _",
-                spec.name
+                "the tool name \"{name}\" must be up to 64 letters, digits, - and _"
             ));
         }
         if spec.schema.get("type").and_then(Value::as_str) != Some("object") {
             return Err(format!(
-                "the schema of {} must have the type \"object\"",
-                spec.name
+                "the schema of {name} must have the type \"object\""
             ));
         }
         let validator = jsonschema::validator_for(&spec.schema)
-            .map_err(|error| format!("the schema of {} cannot be used: {error}", spec.name))?;
+            .map_err(|error| format!("the schema of {name} cannot be used: {error}"))?;
         Ok(Self { spec, validator })
     }
 
@@ -54,6 +51,10 @@ impl Checked {
     }
 }
 
-pub(crate) fn is_name_character(character: char) -> bool {
+pub fn is_name(name: &str, max_chars: usize) -> bool {
+    (1..=max_chars).contains(&name.len()) && name.chars().all(is_name_character)
+}
+
+pub fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '-' | '_')
 }

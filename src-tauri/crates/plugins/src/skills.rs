@@ -1,21 +1,18 @@
-//! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`. They grant nothing.
+//! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`.
+//! They grant nothing.
 
+use crate::folders::{entries, name_of};
 use crate::injection::workspace_text;
-use paddock_core::prelude::*;
-
-use paddock_core::hooks::PluginContext;
-
-use paddock_core::hooks::{HookProvider, Plugin};
-
+use paddock_core::hooks::{HookProvider, Plugin, PluginContext};
 use paddock_core::message::ToolOutput;
+use paddock_core::prelude::*;
 use paddock_core::text::abridged;
 use paddock_core::tool::{Tool, ToolContext, ToolError, Typed, TypedTool};
 use paddock_core::tool_kind::ToolKind;
 use paddock_core::user_file::{broken_link, fault, read_text};
 use schemars::JsonSchema;
-
 use std::path::{Path, PathBuf};
-use yaml_rust2::YamlLoader;
+use yaml_rust2::{Yaml, YamlLoader};
 
 const MAX_INSTRUCTION_BYTES: usize = 32_000;
 const MAX_FRONT_MATTER_BYTES: usize = 16_000;
@@ -39,38 +36,35 @@ impl Default for SkillSettings {
     }
 }
 
-#[derive(Debug, Clone)]
 pub struct Skill {
     pub name: String,
     pub description: String,
-    pub folder: PathBuf,
+    folder: PathBuf,
     body: String,
 }
 
 impl Skill {
-    /// `folder` is a skill, or holds skills. Returns each one's folder, with the skill or its fault.
+    /// `folder` is a skill, or holds skills.
+    /// Returns each one's folder, with the skill or its fault.
     pub fn discover(folder: &Path) -> Vec<(PathBuf, Result<Self>)> {
-        let mut folders: Vec<_> = std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| path.is_dir() || !path.exists())
-            .collect();
+        let mut folders: Vec<_> = entries(folder).map(|entry| entry.path()).collect();
+        folders.retain(|path| path.is_dir() || !path.exists());
         folders.sort();
-        [folder.into()]
-            .into_iter()
-            .chain(folders)
-            .filter_map(|folder: PathBuf| Some((folder.clone(), Self::load(folder).transpose()?)))
-            .collect()
+        folders.insert(0, folder.into());
+        let mut skills = Vec::new();
+        for folder in folders {
+            if let Some(skill) = Self::load(&folder).transpose() {
+                skills.push((folder, skill));
+            }
+        }
+        skills
     }
 
-    fn load(folder: PathBuf) -> Result<Option<Self>> {
+    fn load(folder: &Path) -> Result<Option<Self>> {
         if folder.is_symlink() && !folder.exists() {
-            return Err(broken_link(&folder, Code::Config));
+            return Err(broken_link(folder, Code::Config));
         }
-        let mut files = std::fs::read_dir(&folder).into_iter().flatten().flatten();
-        let file = files
+        let file = entries(folder)
             .find(|file| file.file_name().eq_ignore_ascii_case("SKILL.md"))
             .map_or(folder.join("SKILL.md"), |file| file.path());
         let Some(text) = read_text(&file, Code::Config)? else {
@@ -84,34 +78,21 @@ impl Skill {
             .collect();
         // An alias could expand without bound.
         if !opened || front.len() > MAX_FRONT_MATTER_BYTES || front.matches(" &").count() > 8 {
-            return Err(fault(
-                &file,
-                Some(1),
-                "it must start with a name and a description between two lines of ---",
-            ));
+            let why = "it must start with a name and a description between two lines of ---";
+            return Err(fault(&file, Some(1), why));
         }
-        let fields = YamlLoader::load_from_str(&front)
+        let documents = YamlLoader::load_from_str(&front)
             .map_err(|error| fault(&file, Some(error.marker().line() + 1), error.info()))?;
-        let field = |name: &str| {
-            let value = fields
-                .first()
-                .and_then(|fields| {
-                    fields
-                        .as_hash()?
-                        .get(&yaml_rust2::Yaml::String(name.into()))?
-                        .as_str()
-                })
-                .map(str::trim);
-            value
-                .filter(|value| !value.is_empty())
-                .map(str::to_owned)
-                .ok_or_else(|| fault(&file, None, &format!("it has no {name}")))
+        let fields = documents.first().and_then(Yaml::as_hash);
+        let field = |name: &str| match fields.and_then(|all| all.get(&Yaml::String(name.into()))) {
+            Some(Yaml::String(text)) if !text.trim().is_empty() => Ok(text.trim().to_owned()),
+            _ => Err(fault(&file, None, &format!("it has no {name}"))),
         };
         Ok(Some(Self {
             name: field("name")?,
             description: field("description")?,
             body: lines.collect::<String>().trim().into(),
-            folder,
+            folder: folder.into(),
         }))
     }
 
@@ -119,38 +100,37 @@ impl Skill {
         let mut files = Vec::new();
         list(&self.folder, "", &mut files);
         files.sort();
-        let more = if files.is_empty() {
-            String::new()
-        } else {
-            format!(
-                "\n\n[Its files, which this tool reads with `file`: {}]",
-                files.join(", ")
-            )
-        };
-        abridged(&self.body, MAX_INSTRUCTION_BYTES) + &more
+        let mut text = abridged(&self.body, MAX_INSTRUCTION_BYTES);
+        if !files.is_empty() {
+            let files = files.join(", ");
+            text += &format!("\n\n[Its files, which this tool reads with `file`: {files}]");
+        }
+        text
     }
 
     fn file(&self, name: &str) -> Option<String> {
         let folder = self.folder.canonicalize().ok()?;
         let path = self.folder.join(name).canonicalize().ok()?;
-        let shown = path
-            .strip_prefix(folder)
-            .ok()?
-            .iter()
-            .all(|part| !part.to_string_lossy().starts_with('.'));
-        (shown && path.is_file())
-            .then(|| read_text(&path, Code::Config).ok()?)?
-            .map(|text| abridged(&text, MAX_INSTRUCTION_BYTES))
+        let mut parts = path.strip_prefix(folder).ok()?.iter();
+        if parts.any(|part| part.to_string_lossy().starts_with('.')) || !path.is_file() {
+            return None;
+        }
+        let text = read_text(&path, Code::Config).ok()??;
+        Some(abridged(&text, MAX_INSTRUCTION_BYTES))
     }
 }
 
 fn list(folder: &Path, prefix: &str, files: &mut Vec<String>) {
-    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let path = format!("{prefix}{}", entry.file_name().to_string_lossy());
+    for entry in entries(folder) {
+        let name = name_of(&entry);
+        let path = format!("{prefix}{name}");
+        if files.len() >= MAX_LISTED
+            || path.eq_ignore_ascii_case("SKILL.md")
+            || name.starts_with('.')
+        {
+            continue;
+        }
         match entry.file_type() {
-            _ if files.len() >= MAX_LISTED
-                || path.eq_ignore_ascii_case("SKILL.md")
-                || entry.file_name().to_string_lossy().starts_with('.') => {}
             Ok(kind) if kind.is_dir() && path.split('/').count() < MAX_DEPTH => {
                 list(&entry.path(), &format!("{path}/"), files)
             }

@@ -1,7 +1,7 @@
-//! The sandbox as the file tools see it: masked when read, and with the values back in place when written.
+//! The sandbox as the file tools see it: masked when read, and restored when written.
 //!
-//! Masking a tool's result is not enough. It may be a few lines from the middle of a key, a question's diff goes
-//! into the log, and the model writes back what it has read.
+//! Masking a tool's result is not enough. It may be a few lines from the middle of a key, a
+//! question's diff goes into the log, and the model writes back what it has read.
 
 use super::{LABEL, Masker};
 use paddock_core::prelude::*;
@@ -10,7 +10,8 @@ use paddock_core::sandbox::{Command, Finished, Match, Sandbox, SandboxError, Sea
 pub struct MaskedSandbox {
     pub inner: Arc<dyn Sandbox>,
     pub masker: Masker,
-    /// Whether policy keeps a file from the agent. Outside a copy such a file is there, and a search would find it.
+    /// Whether policy keeps a file from the agent.
+    /// Outside a copy such a file is there, and a search would find it.
     pub is_forbidden: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
@@ -63,7 +64,8 @@ impl Sandbox for MaskedSandbox {
             return self.inner.write_file(path, content).await;
         }
         let old = self.inner.read_file(path).await?.unwrap_or_default();
-        let why = "Nothing changed: the text holds the label of a masked value that this file does not have. Move a file with mv.";
+        let why = "Nothing changed: the text holds the label of a masked value \
+            that this file does not have. Move a file with mv.";
         let restored = self
             .masker
             .restore(content, &old)

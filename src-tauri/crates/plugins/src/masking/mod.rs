@@ -1,4 +1,5 @@
-//! Masking secrets and personal data. Each value gets a label of its own, by which it can be put back.
+//! Masking secrets and personal data.
+//! Each value gets a label of its own, by which it can be put back.
 
 mod files;
 mod personal;
@@ -8,8 +9,7 @@ pub use files::MaskedSandbox;
 pub use secrets::{Secrets, is_secret_name};
 
 use paddock_core::event::Ending;
-use paddock_core::hooks::PluginContext;
-use paddock_core::hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin};
+use paddock_core::hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin, PluginContext};
 use paddock_core::prelude::*;
 use paddock_core::text::count;
 use paddock_core::tool_kind::ToolKind;
@@ -93,24 +93,21 @@ impl Masker {
 
     /// In order, with those that overlap joined.
     fn find(&self, text: &str) -> Vec<Found> {
-        let keys = self
-            .keys
-            .iter()
-            .flat_map(|key| text.match_indices(key))
-            .map(|(at, key)| at..at + key.len());
-        let mut found: Vec<Found> = keys
-            .chain(self.secrets.find(text))
-            .map(|place| (place, "secret"))
-            .collect();
+        let mut found: Vec<Found> = Vec::new();
+        for key in &self.keys {
+            for (at, _) in text.match_indices(key) {
+                found.push((at..at + key.len(), "secret"));
+            }
+        }
+        for place in self.secrets.find(text) {
+            found.push((place, "secret"));
+        }
         if self.personal_data {
             found.extend(personal::find(text));
         }
-        found.extend(
-            self.patterns
-                .iter()
-                .flat_map(|own| values(own, text))
-                .map(|value| (value.range(), "value")),
-        );
+        for pattern in &self.patterns {
+            found.extend(values(pattern, text).map(|value| (value.range(), "value")));
+        }
         found.retain(|(place, _)| !place.is_empty());
         found.sort_by_key(|(place, _)| place.start);
         found.dedup_by(|(later, _), (earlier, _)| {
@@ -133,11 +130,12 @@ impl Masker {
         }
     }
 
-    /// Puts back the values that `old` held. `None` if `new` has a label that stands for none of them.
+    /// Puts back the values that `old` held.
+    /// `None` if `new` has a label that stands for none of them.
     fn restore(&self, new: &[u8], old: &[u8]) -> Option<Vec<u8>> {
         let mut known = HashMap::new();
         self.mask_bytes(old, &mut |label, value| {
-            drop(known.insert(label.to_owned(), value.to_owned()))
+            known.insert(label.to_owned(), value.to_owned());
         });
         for label in LABEL.find_iter(&String::from_utf8_lossy(old)) {
             known.insert(label.as_str().to_owned(), label.as_str().to_owned());
@@ -175,7 +173,8 @@ impl HookProvider for Masker {
     }
 }
 
-/// Refuses a call that would use a label as if it were the value. Only a file tool can put the value back.
+/// Refuses a call that would use a label as if it were the value.
+/// Only a file tool can put the value back.
 pub struct LabelGuard;
 
 impl HookProvider for LabelGuard {
@@ -196,11 +195,12 @@ impl Plugin for LabelGuard {
         };
         let kind = call.stands_for().unwrap_or(call.kind);
         let restores = matches!(kind, ToolKind::Write | ToolKind::Edit);
-        Ok(if restores || !LABEL.is_match(&call.input.to_string()) {
-            Flow::Continue
-        } else {
-            Flow::Cancel("the call holds the label of a masked value. Change the file with edit_file, which keeps the value.".into())
-        })
+        if restores || !LABEL.is_match(&call.input.to_string()) {
+            return Ok(Flow::Continue);
+        }
+        let why = "the call holds the label of a masked value. \
+            Change the file with edit_file, which keeps the value.";
+        Ok(Flow::Cancel(why.into()))
     }
 }
 
@@ -267,10 +267,12 @@ mod tests {
             "path = hf_hub_download_with_retries_and_backoff(name)\n",
             ".sk-fading-circle-container-large { width: 4em }\n",
             "token = base64EncodedAccessToken\npassword: String,\nself.password = password\n",
-            "token = request.headers.get(name)\nMAX_TOKEN=4096\nAPI_KEY=${API_KEY}\n\"jsonwebtoken\": \"^19.10.200\"\n",
+            "token = request.headers.get(name)\n",
+            "MAX_TOKEN=4096\nAPI_KEY=${API_KEY}\n\"jsonwebtoken\": \"^19.10.200\"\n",
         );
         assert_eq!(masker(Secrets::Likely).mask(code), code);
-        let fixtures = "login(password=\"wrong-password\")\npostgres://postgres:postgres@localhost\nAKIAIOSFODNN7EXAMPLE\n";
+        let fixtures = "login(password=\"wrong-password\")\n\
+            postgres://postgres:postgres@localhost\nAKIAIOSFODNN7EXAMPLE\n";
         assert_eq!(masker(Secrets::Sure).mask(fixtures), fixtures);
     }
 
@@ -311,9 +313,10 @@ mod tests {
             personal_data: true,
             ..Masker::default()
         };
-        let text = "a@example.org 4111 1111 1111 1111, 4111 1111 1111 1112, 078-05-1120, (202) 555-0143, DE89 3704 0044 0532 0130 00";
-        let masked = "[masked email address] [masked card number], 4111 1111 1111 1112, [masked identity number], \
-            [masked phone number], [masked account number]";
+        let text = "a@example.org 4111 1111 1111 1111, 4111 1111 1111 1112, 078-05-1120, \
+            (202) 555-0143, DE89 3704 0044 0532 0130 00";
+        let masked = "[masked email address] [masked card number], 4111 1111 1111 1112, \
+            [masked identity number], [masked phone number], [masked account number]";
         assert_eq!(masker.mask(text), masked);
     }
 }

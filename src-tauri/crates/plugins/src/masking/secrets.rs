@@ -1,39 +1,22 @@
 //! Telling a secret by its shape, or by the name that it is given.
 
 use super::{fixed, values};
-use regex::Regex;
+use regex::{Captures, Match, Regex, regex};
 use std::ops::Range;
 use std::sync::LazyLock;
 
-const NAME: &str = r"(?i-u:(?:password|passwd|passphrase|secret|token|api[_-]?key|access[_-]?key|private[_-]?key|_auth)(?:_?key)?(?:_base)?)";
+const NAME: &str = concat!(
+    "(?i-u:(?:password|passwd|passphrase|secret|token|(?:api|access|private)[_-]?key|_auth)",
+    "(?:_?key)?(?:_base)?)",
+);
 /// Between two lines of a key there may be quotes, a line number or a file's name.
 const MAX_GAP_IN_KEY: usize = 200;
 
 static TELLING_NAME: LazyLock<Regex> = LazyLock::new(|| fixed(&format!("{NAME}$")));
-static UNMISTAKABLE: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(
-        r"(?-u:\b)(?:(?:AKIA|ASIA)[A-Z0-9]{16}(?-u:\b)|eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{8,})",
-    )
-});
-static PREFIXED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(
-        r"(?-u:\b)(?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|xapp-|AIza)(?<body>[A-Za-z0-9_-]{20,})",
-    )
-});
-static IN_HEADER: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(
-        r#"(?i-u:authorization)["']?\s*[:=]\s*["']?(?i-u:bearer|basic|token) (?<value>[A-Za-z0-9._~+/=-]{8,})"#,
-    )
-});
-static IN_URL: LazyLock<Regex> =
-    LazyLock::new(|| fixed(r"://[^\s/:@]*:(?<value>[^\s/@$\{][^\s/@\{]*)@"));
-static ASSIGNED: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(&format!(
-        r#"(?<name>{NAME})\\?["']?\]?(?<sign>[ \t]*(?::=|=>|:|=)[ \t]*)(?:\\?["'](?<quoted>[^\s"'\\]{{8,}})\\?["']|(?<bare>[^\s"'`,;\\]{{4,}}))"#
-    ))
-});
-static KEY_PARTS: LazyLock<Regex> = LazyLock::new(|| {
-    fixed(r"-----(?:BEGIN|END) [A-Z ]*PRIVATE KEY[A-Z ]*-----|[A-Za-z0-9+/]{16,}={0,2}")
+static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
+    let sign = r"(?<sign>[ \t]*(?::=|=>|:|=)[ \t]*)";
+    let value = r#"(?:\\?["'](?<quoted>[^\s"'\\]{8,})\\?["']|(?<bare>[^\s"'`,;\\]{4,}))"#;
+    fixed(&format!(r#"(?<name>{NAME})\\?["']?\]?{sign}{value}"#))
 });
 
 /// Which values count as secrets.
@@ -57,12 +40,27 @@ impl Secrets {
             return Vec::new();
         }
         let is_wide = self == Self::Likely;
+        let unmistakable =
+            regex!(r"(?-u)\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})");
+        let prefixed = regex!(
+            r"(?x-u)\b
+              (?:gh[pousr]_|github_pat_|glpat-|npm_|hf_|pypi-|sk-|[sr]k_(?:live|test)_
+                |xox[abeprs]-|xapp-|AIza)
+              (?<body>[\w-]{20,})"
+        );
+        let in_header = regex!(
+            r#"(?x)(?i-u:authorization)["']?\s*[:=]\s*["']?(?i-u:bearer|basic|token)\x20
+               (?<value>[A-Za-z0-9._~+/=-]{8,})"#
+        );
+        let in_url = regex!(r"://[^\s/:@]*:(?<value>[^\s/@$\{][^\s/@\{]*)@");
+
         let mut found = private_keys(text);
-        let unmistakable = UNMISTAKABLE
-            .find_iter(text)
-            .filter(|token| is_wide || !token.as_str().ends_with("EXAMPLE"));
-        found.extend(unmistakable.map(|token| token.range()));
-        for token in PREFIXED.captures_iter(text) {
+        for token in unmistakable.find_iter(text) {
+            if is_wide || !token.as_str().ends_with("EXAMPLE") {
+                found.push(token.range());
+            }
+        }
+        for token in prefixed.captures_iter(text) {
             let body = token.name("body").map_or("", |body| body.as_str());
             if looks_random(body)
                 || (is_wide && body.split(['-', '_']).any(|part| part.len() >= 20))
@@ -70,22 +68,19 @@ impl Secrets {
                 found.push(token.get_match().range());
             }
         }
-        let placed = values(&IN_HEADER, text).chain(values(&IN_URL, text));
-        found.extend(
-            placed
-                .filter(|value| is_wide || (value.len() >= 8 && looks_random(value.as_str())))
-                .map(|value| value.range()),
-        );
-        found.extend(
-            ASSIGNED
-                .captures_iter(text)
-                .filter_map(|assignment| assigned_secret(&assignment, is_wide)),
-        );
+        for value in values(in_header, text).chain(values(in_url, text)) {
+            if is_wide || (value.len() >= 8 && looks_random(value.as_str())) {
+                found.push(value.range());
+            }
+        }
+        for assignment in ASSIGNMENT.captures_iter(text) {
+            found.extend(assigned_secret(&assignment, is_wide));
+        }
         found
     }
 }
 
-fn assigned_secret(assignment: &regex::Captures<'_>, is_wide: bool) -> Option<Range<usize>> {
+fn assigned_secret(assignment: &Captures<'_>, is_wide: bool) -> Option<Range<usize>> {
     let quoted = assignment.name("quoted");
     let place = quoted.or(assignment.name("bare"))?;
     let name = assignment.name("name")?.as_str();
@@ -123,8 +118,9 @@ fn looks_random(value: &str) -> bool {
     (digit_groups >= 3 && has(u8::is_ascii_alphabetic)) || (is_mixed && in_words * 3 < value.len())
 }
 
-/// Each line of a key is a value of its own, so that the file keeps its line numbers. Output that shows only
-/// part of a key may have its first or its last line, and so lines are followed from both.
+/// Each line of a key is a value of its own, so that the file keeps its line numbers.
+/// Output that shows only part of a key may have its first or its last line, and so lines are
+/// followed from both.
 fn private_keys(text: &str) -> Vec<Range<usize>> {
     if !text.contains("PRIVATE KEY") {
         return Vec::new();
@@ -133,22 +129,22 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
         part.contains(|c: char| c.is_ascii_uppercase())
             && part.contains(|c: char| c.is_ascii_lowercase())
     };
-    let parts: Vec<_> = KEY_PARTS
-        .find_iter(text)
-        .filter(|part| part.as_str().starts_with('-') || is_encoded(part.as_str()))
-        .collect();
-    let belong_together = |earlier: &regex::Match<'_>, later: &regex::Match<'_>| {
+    let is_edge = |part: &Match<'_>| part.as_str().starts_with('-');
+    let edge_or_line =
+        regex!("-----(?:BEGIN|END) [A-Z ]*PRIVATE KEY[A-Z ]*-----|[A-Za-z0-9+/]{16,}={0,2}");
+    let mut parts: Vec<_> = edge_or_line.find_iter(text).collect();
+    parts.retain(|part| is_edge(part) || is_encoded(part.as_str()));
+    let belong_together = |earlier: &Match<'_>, later: &Match<'_>| {
         later.start() - earlier.end() <= MAX_GAP_IN_KEY
             && !earlier.as_str().starts_with("-----END")
             && !later.as_str().starts_with("-----BEGIN")
     };
-    let is_edge = |part: &regex::Match<'_>| part.as_str().starts_with('-');
-    let keys = parts
-        .chunk_by(belong_together)
-        .filter(|key| key.iter().any(is_edge));
-    let keys = keys.filter(|key| key.iter().any(|part| !is_edge(part) && part.len() >= 40));
-    keys.flatten()
-        .filter(|part| !is_edge(part))
-        .map(regex::Match::range)
-        .collect()
+    let mut found = Vec::new();
+    for key in parts.chunk_by(belong_together) {
+        let lines = key.iter().filter(|part| !is_edge(part));
+        if key.iter().any(is_edge) && lines.clone().any(|line| line.len() >= 40) {
+            found.extend(lines.map(Match::range));
+        }
+    }
+    found
 }

@@ -1,23 +1,29 @@
-//! An MCP server as a plugin. It is connected for one invocation, and its tools cross the gate like any other.
+//! An MCP server as a plugin.
+//! It is connected for one invocation, and its tools cross the gate like any other.
 
 mod tool;
 
+use crate::schema::is_name;
 use paddock_core::hooks::{AfterInvocation, Flow, HookProvider, Plugin};
 use paddock_core::prelude::*;
 use paddock_core::problem::root_cause;
 use paddock_core::state::RunState;
 use paddock_core::text::{first_line, visible};
 use paddock_core::tool::Tool;
+use paddock_core::user_file::expand_home;
+use reqwest::header::HeaderMap;
 use rmcp::model::ProtocolVersion;
 use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::process::Stdio;
 use std::sync::Mutex;
 use tokio::io::AsyncReadExt;
+use tokio::process::{ChildStderr, Command};
+use tokio::time::timeout;
 use tool::McpTool;
 
 const START_TIME: Duration = Duration::from_secs(90);
@@ -42,7 +48,8 @@ const INHERITED: [&str; 14] = [
     "XDG_RUNTIME_DIR",
 ];
 
-/// Either a `command` or a `url`. In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
+/// Either a `command` or a `url`.
+/// In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
 pub struct McpSettings {
@@ -58,17 +65,14 @@ pub struct McpSettings {
 
 impl McpSettings {
     pub fn fault(&self, name: &str) -> Option<&'static str> {
-        Some(match (&self.command, &self.url) {
-            _ if !(1..=32).contains(&name.len())
-                || name.contains("__")
-                || !name.chars().all(crate::schema::is_name_character) =>
-            {
-                "needs a name of up to 32 letters, digits, - and single _"
-            }
-            (Some(_), None) if self.headers.is_empty() => return None,
-            (None, Some(_)) if self.args.is_empty() && self.env.is_empty() => return None,
-            _ => "takes either a command, with args and env, or a url, with headers",
-        })
+        if !is_name(name, 32) || name.contains("__") {
+            return Some("needs a name of up to 32 letters, digits, - and single _");
+        }
+        match (&self.command, &self.url) {
+            (Some(_), None) if self.headers.is_empty() => None,
+            (None, Some(_)) if self.args.is_empty() && self.env.is_empty() => None,
+            _ => Some("takes either a command, with args and env, or a url, with headers"),
+        }
     }
 }
 
@@ -98,7 +102,7 @@ impl McpServer {
     pub async fn disconnect(&self) {
         let client = lock(&self.client).take();
         if let Some(client) = client {
-            let _ = tokio::time::timeout(Duration::from_secs(5), client.cancel()).await;
+            let _ = timeout(Duration::from_secs(5), client.cancel()).await;
         }
     }
 
@@ -108,76 +112,52 @@ impl McpServer {
             legacy_version: None,
         };
         let client = match &self.settings.url {
-            Some(url) => {
-                ().serve_with_lifecycle(self.over_http(url)?, lifecycle)
-                    .await
-                    .map_err(|error| root_cause(&error))?
-            }
+            Some(url) => self.over_http(url.trim(), lifecycle).await?,
             None => self.over_stdio(lifecycle).await?,
         };
         let listed = client
             .list_all_tools_with_max_pages(MAX_PAGES)
             .await
-            .map_err(|error| root_cause(&error))?
+            .map_err(cause)?
             .items;
-        let timeout = Duration::from_secs(
-            self.settings
-                .timeout_seconds
-                .map_or(USUAL_CALL_SECONDS, Into::into)
-                .into(),
-        );
-        let tools = listed.into_iter().map(|tool| {
-            Ok(Arc::new(McpTool::new(
-                &self.name,
-                &tool,
-                client.peer().clone(),
-                timeout,
-            )?) as Arc<dyn Tool>)
-        });
-        *lock(&self.tools) = tools.collect::<Result<_, String>>()?;
+        let seconds = self
+            .settings
+            .timeout_seconds
+            .map_or(USUAL_CALL_SECONDS, u32::from);
+        let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
+        for listed in listed {
+            let tool = McpTool::new(&self.name, &listed, client.peer().clone(), seconds)?;
+            tools.push(Arc::new(tool));
+        }
+        *lock(&self.tools) = tools;
         *lock(&self.client) = Some(client);
         Ok(())
     }
 
-    fn over_http(
-        &self,
-        url: &str,
-    ) -> Result<StreamableHttpClientTransport<reqwest::Client>, String> {
-        let mut config = StreamableHttpClientTransportConfig::with_uri(url.trim());
+    async fn over_http(&self, url: &str, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
+        let mut config = StreamableHttpClientTransportConfig::with_uri(url);
         // Or a call whose session has expired would be sent a second time.
         config.reinit_on_expired_session = false;
-        let headers = reqwest::header::HeaderMap::try_from(
-            &self
-                .settings
-                .headers
-                .clone()
-                .into_iter()
-                .collect::<std::collections::HashMap<_, _>>(),
-        );
-        let headers = headers.map_err(|_| "a header holds characters that cannot be sent")?;
-        let host = reqwest::Url::parse(url.trim())
-            .map_err(|_| "its url is not a web address")?
-            .host_str()
-            .map(str::to_owned);
-        let client = reqwest::Client::builder()
+        let headers: HashMap<_, _> = self.settings.headers.clone().into_iter().collect();
+        let headers = HeaderMap::try_from(&headers)
+            .map_err(|_| "a header holds characters that cannot be sent")?;
+        let url = reqwest::Url::parse(url).map_err(|_| "its url is not a web address")?;
+        let mut http = reqwest::Client::builder()
             .default_headers(headers)
             .redirect(reqwest::redirect::Policy::none());
-        let client = if paddock_core::network::is_localhost(host.as_deref()) {
-            client.no_proxy()
-        } else {
-            client
-        };
-        Ok(StreamableHttpClientTransport::with_client(
-            client.build().map_err(|error| root_cause(&error))?,
-            config,
-        ))
+        if paddock_core::network::is_localhost(url.host_str()) {
+            http = http.no_proxy();
+        }
+        let http = http.build().map_err(cause)?;
+        let transport = StreamableHttpClientTransport::with_client(http, config);
+        ().serve_with_lifecycle(transport, lifecycle)
+            .await
+            .map_err(cause)
     }
 
     async fn over_stdio(&self, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
-        let program = paddock_core::user_file::expand_home(
-            self.settings.command.as_deref().unwrap_or_default(),
-        );
-        let mut command = tokio::process::Command::new(&program);
+        let program = expand_home(self.settings.command.as_deref().unwrap_or_default());
+        let mut command = Command::new(&program);
         let inherited = INHERITED
             .iter()
             .filter_map(|name| Some((name, std::env::var_os(name)?)));
@@ -187,37 +167,33 @@ impl McpServer {
             .env_clear()
             .envs(inherited)
             .envs(&self.settings.env);
-        let started = TokioChildProcess::builder(command)
+        let (transport, errors) = TokioChildProcess::builder(command)
             .stderr(Stdio::piped())
             .process_tree_cleanup(true)
-            .spawn();
-        let (transport, errors) =
-            started.map_err(|error| format!("{}: {}", program.display(), root_cause(&error)))?;
-        let last_words = tokio::spawn(async move {
-            let mut errors = errors?;
-            let mut tail = Vec::new();
-            while errors
-                .read_buf(&mut tail)
-                .await
-                .is_ok_and(|length| length > 0)
-            {
-                tail.drain(..tail.len().saturating_sub(2_000));
-            }
-            String::from_utf8_lossy(&tail)
-                .trim()
-                .lines()
-                .next_back()
-                .map(str::to_owned)
-        });
+            .spawn()
+            .map_err(|error| format!("{}: {}", program.display(), cause(error)))?;
+        let last_words = tokio::spawn(last_line(errors));
         match ().serve_with_lifecycle(transport, lifecycle).await {
             Ok(client) => Ok(client),
-            Err(error) => Err(tokio::time::timeout(LAST_WORDS_TIME, last_words)
-                .await
-                .ok()
-                .and_then(|said| said.ok()?)
-                .unwrap_or_else(|| root_cause(&error))),
+            Err(error) => match timeout(LAST_WORDS_TIME, last_words).await {
+                Ok(Ok(Some(said))) => Err(said),
+                _ => Err(cause(error)),
+            },
         }
     }
+}
+
+fn cause(error: impl std::error::Error) -> String {
+    root_cause(&error)
+}
+
+async fn last_line(pipe: Option<ChildStderr>) -> Option<String> {
+    let mut pipe = pipe?;
+    let mut tail = Vec::new();
+    while let Ok(1..) = pipe.read_buf(&mut tail).await {
+        tail.drain(..tail.len().saturating_sub(2_000));
+    }
+    Some(String::from_utf8_lossy(&tail).trim().lines().last()?.into())
 }
 
 #[async_trait]
@@ -242,26 +218,20 @@ impl Plugin for McpServer {
         if lock(&self.client).is_some() {
             return Ok(());
         }
-        let connected = tokio::time::timeout(START_TIME, self.connect())
-            .await
-            .unwrap_or_else(|_| Err("it did not answer in 90 s".into()));
-        connected.map_err(|mut why| {
-            let secrets = self
-                .settings
-                .env
-                .values()
-                .chain(self.settings.headers.values())
-                .filter(|value| value.len() >= 8);
-            secrets.for_each(|secret| why = why.replace(secret, "[masked]"));
-            Problem::new(
-                Code::Hook,
-                format!(
-                    "The MCP server {} did not start: {}",
-                    self.name,
-                    visible(&first_line(&why, 400))
-                ),
-            )
-            .remedy("Check its settings, or switch it off under Plugins.")
-        })
+        let mut why = match timeout(START_TIME, self.connect()).await {
+            Ok(Ok(())) => return Ok(()),
+            Ok(Err(why)) => why,
+            Err(_) => "it did not answer in 90 s".into(),
+        };
+        let McpSettings { env, headers, .. } = &self.settings;
+        for secret in env.values().chain(headers.values()) {
+            if secret.len() >= 8 {
+                why = why.replace(secret, "[masked]");
+            }
+        }
+        let why = visible(&first_line(&why, 400));
+        let message = format!("The MCP server {} did not start: {why}", self.name);
+        Err(Problem::new(Code::Hook, message)
+            .remedy("Check its settings, or switch it off under Plugins."))
     }
 }

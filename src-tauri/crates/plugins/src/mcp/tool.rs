@@ -1,10 +1,9 @@
 //! One tool of an MCP server.
 
-use crate::schema::{Checked, is_name_character};
+use crate::schema::{Checked, MAX_NAME_CHARS, is_name, is_name_character};
 use paddock_core::approval::Preview;
-use paddock_core::prelude::*;
-
 use paddock_core::message::{Outcome, ToolOutput};
+use paddock_core::prelude::*;
 use paddock_core::sandbox::Sandbox;
 use paddock_core::text::abridged;
 use paddock_core::tool::{Cleared, Proposal, Tool, ToolContext, ToolError};
@@ -23,7 +22,7 @@ pub(super) struct McpTool {
     /// Changes with anything that the server says about the tool.
     fingerprint: String,
     peer: Peer<RoleClient>,
-    timeout: Duration,
+    seconds: u32,
 }
 
 impl McpTool {
@@ -31,11 +30,11 @@ impl McpTool {
         server: &str,
         listed: &rmcp::model::Tool,
         peer: Peer<RoleClient>,
-        timeout: Duration,
+        seconds: u32,
     ) -> Result<Self, String> {
         let mut name = format!("mcp__{server}__{}", listed.name);
         // A name that has to be changed for the model must not collide with another.
-        if name.len() > 64 || !name.chars().all(is_name_character) {
+        if !is_name(&name, MAX_NAME_CHARS) {
             name = format!(
                 "{:.55}_{:.8}",
                 name.replace(|c| !is_name_character(c), "_"),
@@ -59,7 +58,7 @@ impl McpTool {
             own_name: listed.name.to_string(),
             fingerprint,
             peer,
-            timeout,
+            seconds,
         })
     }
 }
@@ -105,36 +104,35 @@ impl Tool for McpTool {
             .with_arguments(call.input().as_object().cloned().unwrap_or_default());
         let lost =
             |why: &str| ToolError::SandboxLost(format!("The MCP server {} {why}.", self.server));
-        let answer = tokio::time::timeout(self.timeout, self.peer.call_tool(request));
-        let result = match context.stop.run_until_cancelled(answer).await {
-            None => return Err(lost("was told that the user stopped the run")),
-            Some(Err(_)) => return Err(lost("did not answer in time")),
-            Some(Ok(Err(ServiceError::McpError(error)))) => {
-                return Err(ToolError::Failed(abridged(&error.message, 4_000)));
-            }
-            Some(Ok(Err(_))) => return Err(lost("broke off")),
-            Some(Ok(Ok(result))) => result,
-        };
-        let mut parts: Vec<_> = result
+        let limit = Duration::from_secs(self.seconds.into());
+        let answer = tokio::time::timeout(limit, self.peer.call_tool(request));
+        let result = context
+            .stop
+            .run_until_cancelled(answer)
+            .await
+            .ok_or_else(|| lost("was told that the user stopped the run"))?
+            .map_err(|_| lost("did not answer in time"))?
+            .map_err(|error| match error {
+                ServiceError::McpError(error) => ToolError::Failed(abridged(&error.message, 4_000)),
+                _ => lost("broke off"),
+            })?;
+        let parts: Vec<_> = result
             .content
             .iter()
             .map(|block| describe(&json!(block)))
             .collect();
-        if parts.is_empty() {
-            parts.push(
-                result
-                    .structured_content
-                    .map_or_else(|| "[Done.]".into(), |content| content.to_string()),
-            );
-        }
-        let outcome = if result.is_error == Some(true) {
-            Outcome::Failed
-        } else {
-            Outcome::Done
+        let text = match result.structured_content {
+            _ if !parts.is_empty() => parts.join("\n"),
+            Some(content) => content.to_string(),
+            None => "[Done.]".into(),
+        };
+        let outcome = match result.is_error {
+            Some(true) => Outcome::Failed,
+            _ => Outcome::Done,
         };
         Ok(ToolOutput::ended(
             outcome,
-            abridged(&parts.join("\n"), MAX_RESULT_BYTES),
+            abridged(&text, MAX_RESULT_BYTES),
         ))
     }
 }
@@ -146,12 +144,12 @@ fn describe(block: &Value) -> String {
             .iter()
             .find_map(|place| block.pointer(place)?.as_str())
     };
-    let about = || {
-        format!(
+    match text(&["/text", "/resource/text"]) {
+        Some(text) => text.into(),
+        None => format!(
             "[{} left out: {}]",
             text(&["/type"]).unwrap_or("content"),
             text(&["/uri", "/resource/uri", "/mimeType"]).unwrap_or_default()
-        )
-    };
-    text(&["/text", "/resource/text"]).map_or_else(about, str::to_owned)
+        ),
+    }
 }

@@ -1,11 +1,13 @@
 //! Running a plugin's own command on this computer.
 
+use super::UserPlugin;
 use paddock_core::prelude::*;
+use paddock_core::state::RunState;
 use paddock_core::text::{first_line, visible};
-use std::path::Path;
 use std::process::Stdio;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
+use tokio::time::timeout;
 
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 /// A process that the command left behind may hold its pipes open.
@@ -20,23 +22,20 @@ pub(super) struct Ran {
 impl Ran {
     /// The output of a command that succeeded.
     pub fn output(self) -> Result<String> {
-        let how = self.status.map_or_else(
-            || "was killed".into(),
-            |status| format!("ended with status {status}"),
-        );
-        let said = self
-            .err
-            .trim()
-            .lines()
-            .next_back()
-            .map(|line| format!(": {}", visible(&first_line(line, 300))))
-            .unwrap_or_default();
-        if self.status == Some(0) {
-            Ok(self.out)
-        } else {
-            Err(Problem::new(Code::Hook, format!("its command {how}{said}")))
+        let mut how = match self.status {
+            Some(0) => return Ok(self.out),
+            Some(status) => format!("ended with status {status}"),
+            None => "was killed".into(),
+        };
+        if let Some(line) = self.err.lines().last() {
+            how += &format!(": {}", visible(&first_line(line, 300)));
         }
+        Err(failed(&how))
     }
+}
+
+fn failed(how: &str) -> Problem {
+    Problem::new(Code::Hook, format!("its command {how}"))
 }
 
 /// Ends the command's whole group, unless the command has ended by itself.
@@ -54,32 +53,41 @@ impl Drop for Group {
     }
 }
 
-pub(super) async fn run(
-    line: &str,
-    folder: &Path,
-    variables: &[(&str, &Path)],
-    event: &Value,
-    seconds: u32,
-) -> Result<Ran> {
-    let (shell, flag) = if cfg!(windows) {
-        ("cmd", "/C")
-    } else {
-        ("sh", "-c")
-    };
-    let mut command = Command::new(shell);
-    command
-        .args([flag, line])
-        .current_dir(folder)
-        .envs(variables.iter().copied())
-        .kill_on_drop(true);
-    #[cfg(unix)]
-    command.process_group(0);
-    let started = command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn();
-    let mut child = started.explain(Code::Hook, "its command cannot be started")?;
+impl UserPlugin {
+    pub(super) async fn run(
+        &self,
+        line: &str,
+        run: &RunState,
+        event: Value,
+        seconds: u32,
+    ) -> Result<Ran> {
+        let (shell, flag) = if cfg!(windows) {
+            ("cmd", "/C")
+        } else {
+            ("sh", "-c")
+        };
+        let mut command = Command::new(shell);
+        #[cfg(unix)]
+        command.process_group(0);
+        let child = command
+            .args([flag, line])
+            .current_dir(&self.folder)
+            .env("PADDOCK_STATE", &self.state)
+            .env("PADDOCK_PLUGIN", &self.folder)
+            // Scripts of the common protocol look for these two.
+            .env("CLAUDE_PLUGIN_ROOT", &self.folder)
+            .env("CLAUDE_PROJECT_DIR", &run.summary.setup.workspace)
+            .kill_on_drop(true)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .explain(Code::Hook, "its command cannot be started")?;
+        exchange(child, event, seconds).await
+    }
+}
+
+async fn exchange(mut child: Child, event: Value, seconds: u32) -> Result<Ran> {
     let mut group = Group(child.id());
     let input = child.stdin.take();
     let mut out = Vec::new();
@@ -96,25 +104,18 @@ pub(super) async fn run(
             tokio::select! {
                 _ = &mut pipes => child.wait().await,
                 status = child.wait() => {
-                    let _ = tokio::time::timeout(DRAIN_TIME, pipes).await;
+                    let _ = timeout(DRAIN_TIME, pipes).await;
                     status
                 }
             }
         };
-        let status = tokio::time::timeout(Duration::from_secs(seconds.into()), ended).await;
-        status.map_err(|_| {
-            Problem::new(
-                Code::Hook,
-                format!("its command did not answer in {seconds} s"),
-            )
-        })?
+        timeout(Duration::from_secs(seconds.into()), ended)
+            .await
+            .map_err(|_| failed(&format!("did not answer in {seconds} s")))?
     };
     group.0 = None;
     if out.len() as u64 >= MAX_OUTPUT_BYTES {
-        return Err(Problem::new(
-            Code::Hook,
-            "its command wrote more than 32 MB",
-        ));
+        return Err(failed("wrote more than 32 MB"));
     }
     let text = |bytes: &[u8]| {
         String::from_utf8_lossy(bytes)

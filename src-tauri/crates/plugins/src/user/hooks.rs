@@ -22,7 +22,7 @@ struct Answer {
     prompt: Option<String>,
 }
 
-#[derive(Default, Deserialize, PartialEq)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Verdict {
     #[default]
@@ -59,21 +59,13 @@ impl UserPlugin {
     }
 
     async fn consult(&self, hook: &Hook, run: &RunState, fields: Value) -> Result<Answer> {
-        let output = self
-            .run(
-                &hook.command,
-                run,
-                &super::event(&hook.event_name(), run, fields),
-                hook.seconds(),
-            )
-            .await?
-            .output()?;
-        let parsed = if output.is_empty() {
-            Ok(Answer::default())
-        } else {
-            serde_json::from_str(&output)
-        };
-        parsed.map_err(|error| {
+        let event = super::event(&hook.event_name(), run, fields);
+        let ran = self.run(&hook.command, run, event, hook.seconds()).await?;
+        let output = ran.output()?;
+        if output.is_empty() {
+            return Ok(Answer::default());
+        }
+        serde_json::from_str(&output).map_err(|error| {
             Problem::new(Code::Hook, format!("its answer is not a verdict: {error}"))
         })
     }
@@ -104,83 +96,59 @@ impl HookProvider for UserPlugin {
 
     /// Each command has a limit of its own, which comes first.
     fn timeout(&self) -> Duration {
-        Duration::from_secs(
-            self.manifest
-                .hooks
-                .iter()
-                .map(|hook| u64::from(hook.seconds()) + 1)
-                .sum::<u64>()
-                + 1,
-        )
+        let hooks = self.manifest.hooks.iter();
+        let seconds: u64 = hooks.map(|hook| u64::from(hook.seconds()) + 1).sum();
+        Duration::from_secs(seconds + 1)
     }
 
     async fn agent_initialized(&self, event: &mut AgentInitialized<'_>) -> Result<Flow> {
-        self.announce(
-            HookPoint::AgentInitialized,
-            event.run,
-            || json!({ "tools": event.tools.iter().map(|tool| &tool.name).collect::<Vec<_>>() }),
-        )
-        .await
+        let tools: Vec<_> = event.tools.iter().map(|tool| &tool.name).collect();
+        let fields = || json!({ "tools": tools });
+        self.announce(HookPoint::AgentInitialized, event.run, fields)
+            .await
     }
 
     async fn before_invocation(&self, event: &mut BeforeInvocation<'_>) -> Result<Flow> {
-        self.announce(
-            HookPoint::BeforeInvocation,
-            event.run,
-            || json!({ "prompt": event.prompt }),
-        )
-        .await
+        let fields = || json!({ "prompt": event.prompt });
+        self.announce(HookPoint::BeforeInvocation, event.run, fields)
+            .await
     }
 
     async fn after_invocation(&self, event: &mut AfterInvocation<'_>) -> Result<Flow> {
-        self.announce(
-            HookPoint::AfterInvocation,
-            event.run,
-            || json!({ "ending": event.ending }),
-        )
-        .await
+        let fields = || json!({ "ending": event.ending });
+        self.announce(HookPoint::AfterInvocation, event.run, fields)
+            .await
     }
 
     async fn message_added(&self, event: &mut MessageAdded<'_>) -> Result<Flow> {
-        self.announce(
-            HookPoint::MessageAdded,
-            event.run,
-            || json!({ "message": event.message }),
-        )
-        .await
+        let fields = || json!({ "message": event.message });
+        self.announce(HookPoint::MessageAdded, event.run, fields)
+            .await
     }
 
     async fn before_model_call(&self, event: &mut BeforeModelCall<'_>) -> Result<Flow> {
         let purpose = event.side_request.map(|request| &request.purpose);
-        self.announce(
-            HookPoint::BeforeModelCall,
-            event.run,
-            || json!({ "purpose": purpose }),
-        )
-        .await
+        let fields = || json!({ "purpose": purpose });
+        self.announce(HookPoint::BeforeModelCall, event.run, fields)
+            .await
     }
 
     async fn after_model_call(&self, event: &mut AfterModelCall<'_>) -> Result<Flow> {
         let purpose = event.side_request.map(|request| &request.purpose);
         let text = event.reply.map(|reply| spoken_text(&reply.blocks));
-        self.announce(
-            HookPoint::AfterModelCall,
-            event.run,
-            || json!({ "purpose": purpose, "text": text, "call_usage": event.usage }),
-        )
-        .await
+        let fields = || json!({ "purpose": purpose, "text": text, "call_usage": event.usage });
+        self.announce(HookPoint::AfterModelCall, event.run, fields)
+            .await
     }
 
     async fn before_prompt(&self, event: &mut BeforePrompt<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
         for hook in self.hooks_at(HookPoint::BeforePrompt) {
-            let mut answer = self
-                .consult(hook, event.run, json!({ "prompt": event.text }))
-                .await?;
-            event.text = answer
-                .prompt
-                .take()
-                .unwrap_or(std::mem::take(&mut event.text));
+            let fields = json!({ "prompt": event.text });
+            let mut answer = self.consult(hook, event.run, fields).await?;
+            if let Some(prompt) = answer.prompt.take() {
+                event.text = prompt;
+            }
             flow = answer.flow(flow);
             if is_final(&flow) {
                 break;
@@ -192,38 +160,27 @@ impl HookProvider for UserPlugin {
     async fn before_tool_call(&self, event: &mut BeforeToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
         for hook in &self.manifest.hooks {
-            let common = Translation::of(event);
-            flow = match hook.event {
-                _ if is_final(&flow) || !hook.applies_to(event.call()) => {
-                    continue;
+            if is_final(&flow) || !hook.applies_to(event.call()) {
+                continue;
+            }
+            if hook.event == HookPoint::PreToolUse {
+                let common = Translation::of(event);
+                let request = common.request(event);
+                let ran = self
+                    .run(&hook.command, event.run, request, hook.seconds())
+                    .await?;
+                flow = common.answer(ran, event)?;
+            } else if hook.event == HookPoint::BeforeToolCall {
+                let fields = json!({ "tool": event.tool, "input": event.input });
+                let mut answer = self.consult(hook, event.run, fields).await?;
+                if let Some(input) = answer.input.take() {
+                    event.input = input;
                 }
-                HookPoint::PreToolUse => common.answer(
-                    self.run(
-                        &hook.command,
-                        event.run,
-                        &common.request(event),
-                        hook.seconds(),
-                    )
-                    .await?,
-                    event,
-                )?,
-                HookPoint::BeforeToolCall => {
-                    let mut answer = self
-                        .consult(
-                            hook,
-                            event.run,
-                            json!({ "tool": event.tool, "input": event.input }),
-                        )
-                        .await?;
-                    event.input = answer.input.take().unwrap_or(event.input.take());
-                    if answer.verdict == Verdict::Ask {
-                        event.ask = Some(answer.reason);
-                        continue;
-                    }
-                    answer.flow(flow)
+                match answer.verdict {
+                    Verdict::Ask => event.ask = Some(answer.reason),
+                    _ => flow = answer.flow(flow),
                 }
-                _ => continue,
-            };
+            }
         }
         Ok(flow)
     }
@@ -231,17 +188,20 @@ impl HookProvider for UserPlugin {
     /// Every hook is asked, so that guidance from one does not keep a later one from masking.
     async fn after_tool_call(&self, event: &mut AfterToolCall<'_>) -> Result<Flow> {
         let mut flow = Flow::Continue;
-        let call = event.call();
-        for hook in self
-            .hooks_at(HookPoint::AfterToolCall)
-            .filter(|hook| hook.applies_to(call))
-        {
-            let fields = json!({ "tool": event.tool, "input": event.input, "outcome": event.output.outcome, "content": event.output.content });
+        for hook in self.hooks_at(HookPoint::AfterToolCall) {
+            if !hook.applies_to(event.call()) {
+                continue;
+            }
+            let fields = json!({
+                "tool": event.tool,
+                "input": event.input,
+                "outcome": event.output.outcome,
+                "content": event.output.content,
+            });
             let mut answer = self.consult(hook, event.run, fields).await?;
-            event.output.content = answer
-                .content
-                .take()
-                .unwrap_or(std::mem::take(&mut event.output.content));
+            if let Some(content) = answer.content.take() {
+                event.output.content = content;
+            }
             flow = answer.flow(flow);
             if matches!(flow, Flow::Cancel(_) | Flow::Abort(_)) {
                 break;

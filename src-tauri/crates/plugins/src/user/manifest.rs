@@ -1,16 +1,16 @@
 //! `plugin.toml`, and the `hooks.json` of the common hook protocol.
 
+use crate::folders::{entries, name_of};
 use crate::rules::Pattern;
 use paddock_core::prelude::*;
-use paddock_core::user_file::{fault, parse_toml, read_text};
-
-use paddock_core::tool_name::{CallView, nearest};
+use paddock_core::tool_name::{CallView, fits, nearest};
+use paddock_core::user_file::{broken_link, fault, parse_toml, read_text};
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 
-pub(super) const USUAL_HOOK_SECONDS: u32 = 30;
+const USUAL_HOOK_SECONDS: u32 = 30;
 
-#[derive(Debug, Clone, Default, Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Manifest {
     pub description: String,
@@ -19,7 +19,7 @@ pub(super) struct Manifest {
     pub tools: Vec<ToolEntry>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Hook {
     pub event: HookPoint,
@@ -29,7 +29,7 @@ pub(super) struct Hook {
     pub timeout: Option<NonZeroU32>,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[serde(try_from = "String")]
 pub(super) struct Matcher {
     pub written: String,
@@ -55,15 +55,11 @@ impl TryFrom<String> for Matcher {
 impl Matcher {
     /// `write_*` means what it means in every other guard, and not a run of underscores.
     pub fn fits(&self, name: &str) -> bool {
-        self.pattern.0.is_match(name)
-            || self
-                .written
-                .split('|')
-                .any(|part| paddock_core::tool_name::fits(part, name))
+        self.pattern.0.is_match(name) || self.written.split('|').any(|part| fits(part, name))
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum HookPoint {
     AgentInitialized,
@@ -79,7 +75,7 @@ pub(super) enum HookPoint {
     PreToolUse,
 }
 
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ToolEntry {
     pub name: String,
@@ -123,51 +119,56 @@ enum CommonHook {
 
 impl Manifest {
     pub fn read(folder: &Path) -> Result<Self> {
+        if folder.is_symlink() && !folder.exists() {
+            return Err(broken_link(folder, Code::Config));
+        }
         if let Some(unread) = unread_file(folder) {
-            let why = "it is not loaded. Hooks are read from plugin.toml and hooks.json, in a plugin's own folder under plugins";
+            let why = "it is not loaded. \
+                Hooks are read from plugin.toml and hooks.json, \
+                in a plugin's own folder under plugins";
             return Err(fault(&unread, None, why));
         }
         let own = folder.join("plugin.toml");
         let common = folder.join("hooks.json");
-        let manifest: Option<Self> = read_text(&own, Code::Config)?
-            .map(|text| parse_toml(&text, &own))
-            .transpose()?;
-        let settings = read_text(&common, Code::Config)?
-            .map(|text| serde_json::from_str::<CommonSettings>(&text));
-        let settings = settings
-            .transpose()
-            .map_err(|error| fault(&common, None, &error.to_string()))?;
-        if manifest.is_none() && settings.is_none() {
-            return Err(Problem::new(
-                Code::Config,
-                format!(
-                    "{} has neither a plugin.toml nor a hooks.json.",
-                    folder.display()
-                ),
-            ));
+        let mut found: Option<Self> = None;
+        if let Some(text) = read_text(&own, Code::Config)? {
+            found = Some(parse_toml(&text, &own)?);
         }
-        let mut manifest = manifest.unwrap_or_default();
-        for CommonGroup { matcher, hooks } in settings
-            .into_iter()
-            .flat_map(|settings| settings.hooks.pre_tool_use)
-        {
-            let convert = |CommonHook::Command { command, timeout }| Hook {
-                event: HookPoint::PreToolUse,
-                command,
-                matcher: matcher.clone(),
-                timeout,
-            };
-            manifest.hooks.extend(hooks.into_iter().map(convert));
+        if let Some(text) = read_text(&common, Code::Config)? {
+            let settings = serde_json::from_str(&text)
+                .map_err(|error| fault(&common, None, &error.to_string()))?;
+            found.get_or_insert_default().add_hooks(settings);
         }
+        let Some(manifest) = found else {
+            let why = format!(
+                "{} has neither a plugin.toml nor a hooks.json.",
+                folder.display()
+            );
+            return Err(Problem::new(Code::Config, why));
+        };
         // A guard whose file was emptied by mistake must not pass for one that is ready.
         if manifest.init.is_none() && manifest.hooks.is_empty() && manifest.tools.is_empty() {
-            return Err(fault(
-                folder,
-                None,
-                "the plugin has no hook, tool or init command",
-            ));
+            let why = "the plugin has no hook, tool or init command";
+            return Err(fault(folder, None, why));
+        }
+        if manifest.hooks.iter().any(Hook::has_idle_matcher) {
+            let why = "only a hook on tool calls takes a matcher";
+            return Err(fault(&own, None, why));
         }
         Ok(manifest)
+    }
+
+    fn add_hooks(&mut self, settings: CommonSettings) {
+        for group in settings.hooks.pre_tool_use {
+            for CommonHook::Command { command, timeout } in group.hooks {
+                self.hooks.push(Hook {
+                    event: HookPoint::PreToolUse,
+                    command,
+                    matcher: group.matcher.clone(),
+                    timeout,
+                });
+            }
+        }
     }
 }
 
@@ -183,16 +184,21 @@ fn unread_file(folder: &Path) -> Option<PathBuf> {
     if folder.is_file() {
         return Some(folder.into());
     }
-    let files = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut names = files.map(|file| file.file_name().to_string_lossy().into_owned());
-    let misnamed = names
-        .find(|name| looks_like_a_manifest(name) && name != "plugin.toml" && name != "hooks.json");
-    misnamed
-        .map(|name| folder.join(name))
-        .or(Some(folder.join("hooks/hooks.json")).filter(|nested| nested.exists()))
+    for entry in entries(folder) {
+        let name = name_of(&entry);
+        if looks_like_a_manifest(&name) && name != "plugin.toml" && name != "hooks.json" {
+            return Some(folder.join(name));
+        }
+    }
+    Some(folder.join("hooks/hooks.json")).filter(|nested| nested.exists())
 }
 
 impl Hook {
+    fn has_idle_matcher(&self) -> bool {
+        use HookPoint::{AfterToolCall, BeforeToolCall, PreToolUse};
+        self.matcher.is_some() && !matches!(self.event, BeforeToolCall | AfterToolCall | PreToolUse)
+    }
+
     pub fn seconds(&self) -> u32 {
         self.timeout.map_or(USUAL_HOOK_SECONDS, NonZeroU32::get)
     }
@@ -204,9 +210,6 @@ impl Hook {
     }
 
     pub fn event_name(&self) -> String {
-        serde_json::json!(self.event)
-            .as_str()
-            .unwrap_or_default()
-            .into()
+        json!(self.event).as_str().unwrap_or_default().into()
     }
 }

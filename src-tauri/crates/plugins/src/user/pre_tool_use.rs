@@ -6,8 +6,6 @@ use paddock_core::prelude::*;
 use paddock_core::tool_kind::ToolKind;
 use serde_json::Map;
 
-type Names = &'static [(&'static str, &'static str)];
-
 const FILE: (&str, &str) = ("path", "file_path");
 const OLD: (&str, &str) = ("old_str", "old_string");
 const NEW: (&str, &str) = ("new_str", "new_string");
@@ -16,7 +14,7 @@ const NEW: (&str, &str) = ("new_str", "new_string");
 pub(super) struct Translation<'a> {
     tool: &'a str,
     /// Paddock's name for an argument, and the protocol's.
-    names: Names,
+    names: &'static [(&'static str, &'static str)],
     /// Scripts know the files by their paths in the user's folder.
     folder: &'a str,
     /// Other tools' arguments pass as they are.
@@ -40,7 +38,8 @@ impl<'a> Translation<'a> {
     }
 
     pub fn request(&self, event: &BeforeToolCall<'_>) -> Value {
-        let outward = |(name, value): (&String, &Value)| {
+        let mut input = Map::new();
+        for (name, value) in event.input.as_object().into_iter().flatten() {
             let value = match (name.as_str(), value) {
                 ("path", Value::String(path)) if self.built_in => format!("{}/{path}", self.folder)
                     .trim_end_matches("/.")
@@ -50,15 +49,10 @@ impl<'a> Translation<'a> {
                 }
                 _ => value.clone(),
             };
-            (
-                self.names
-                    .iter()
-                    .find(|(own, _)| own == name)
-                    .map_or(name.as_str(), |(_, theirs)| theirs)
-                    .to_owned(),
-                value,
-            )
-        };
+            let renamed = self.names.iter().find(|(own, _)| own == name);
+            let name = renamed.map_or(name.as_str(), |(_, theirs)| theirs);
+            input.insert(name.to_owned(), value);
+        }
         json!({
             "hook_event_name": "PreToolUse",
             "session_id": event.run.summary.id,
@@ -66,7 +60,7 @@ impl<'a> Translation<'a> {
             "cwd": self.folder,
             "permission_mode": "default",
             "tool_name": self.tool,
-            "tool_input": event.input.as_object().into_iter().flatten().map(outward).collect::<Map<_, _>>(),
+            "tool_input": input,
             "tool_use_id": event.call_id,
         })
     }
@@ -95,10 +89,10 @@ impl<'a> Translation<'a> {
             "/reason",
             "/stopReason",
         ]);
+        if answer.get("continue") == Some(&Value::Bool(false)) {
+            return Ok(Flow::Abort(reason));
+        }
         match text(&["/hookSpecificOutput/permissionDecision", "/decision"]).as_str() {
-            _ if answer.get("continue") == Some(&Value::Bool(false)) => {
-                return Ok(Flow::Abort(reason));
-            }
             "" | "allow" | "approve" => {}
             "ask" | "defer" => event.ask = Some(reason),
             _ => return Ok(Flow::Cancel(reason)),
@@ -110,7 +104,8 @@ impl<'a> Translation<'a> {
     }
 
     fn take_update(&self, updated: &Map<String, Value>, input: &mut Value) {
-        let inward = |(name, value): (&String, &Value)| {
+        let mut changes = Map::new();
+        for (name, value) in updated {
             let name = self
                 .names
                 .iter()
@@ -124,15 +119,14 @@ impl<'a> Translation<'a> {
                 ("timeout", millis) if self.built_in => {
                     json!(millis.as_u64().map(|millis| millis.div_ceil(1_000)))
                 }
-                ("description", _) if self.built_in => return None,
+                ("description", _) if self.built_in => continue,
                 _ => value.clone(),
             };
-            Some((name.to_owned(), value))
-        };
-        let changes: Vec<_> = updated.iter().filter_map(inward).collect();
+            changes.insert(name.to_owned(), value);
+        }
         match input {
             Value::Object(fields) if self.built_in => fields.extend(changes),
-            _ => *input = Value::Object(changes.into_iter().collect()),
+            _ => *input = Value::Object(changes),
         }
     }
 }

@@ -2,9 +2,8 @@
 
 use super::manifest::ToolEntry;
 use crate::schema::Checked;
-use paddock_core::prelude::*;
-
 use paddock_core::message::{Outcome, ToolOutput};
+use paddock_core::prelude::*;
 use paddock_core::sandbox::{Exit, Finished, Sandbox};
 use paddock_core::tool::{Cleared, Tool, ToolContext, ToolError};
 use paddock_core::tool_kind::{ToolKind, ToolSpec};
@@ -13,7 +12,7 @@ use std::path::Path;
 
 const USUAL_SECONDS: u32 = 120;
 const OUTPUT_CAP: usize = 4 << 20;
-/// The file is written afresh for each call, so the agent's changes to an earlier one have no effect.
+/// The file is written afresh for each call, so the agent cannot change it for a later one.
 const SCRIPT: &str = r#"PADDOCK_FILE=$(mktemp) && printf %s "$3" >"$PADDOCK_FILE" || exit
 export PADDOCK_FILE
 printf %s "$2" | bash -c "$1"
@@ -29,8 +28,11 @@ pub(super) struct CommandTool {
 }
 
 impl CommandTool {
-    pub fn new(entry: ToolEntry, folder: &Path) -> Result<Self> {
+    pub fn new(entry: ToolEntry, folder: &Path, taken: &[String]) -> Result<Self> {
         let wrong = |why: &str| fault(&folder.join("plugin.toml"), None, why);
+        if taken.contains(&entry.name) || entry.name.starts_with("mcp__") {
+            return Err(wrong(&format!("the tool name {} is taken", entry.name)));
+        }
         let read = |file: String| {
             read_text(&folder.join(&file), Code::Config)?
                 .ok_or_else(|| wrong(&format!("the file {file} is missing")))
