@@ -1,3 +1,5 @@
+//! The commands and their options. The doc comments are the help text.
+
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use paddock_core::Money;
 use paddock_core::sandbox::Place;
@@ -7,7 +9,8 @@ use serde_json::Value;
 #[derive(Parser)]
 #[command(name = "paddock", version)]
 #[command(
-    after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, 3 paused, 130 stopped."
+    after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, \
+                  3 paused, 130 stopped."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -17,39 +20,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Give an agent a task, on a copy of a folder
-    Run {
-        /// The folder to work on
-        #[arg(long, value_name = "DIR", default_value = ".")]
-        workspace: String,
-        /// Replaces the default policy: strict, balanced, autonomous or a Cedar file. May be repeated
-        #[arg(long, value_name = "PRESET|FILE")]
-        policy: Vec<String>,
-        /// A model from the configuration, in place of the default
-        #[arg(long, value_name = "NAME")]
-        model: Option<String>,
-        /// Where the agent works: docker, virtual, attach:CONTAINER or ssh:HOST
-        #[arg(long, value_name = "PLACE", value_parser = place)]
-        sandbox: Option<Place>,
-        /// Work on this folder of the container or host, with no copy, no review and no undo
-        #[arg(long, value_name = "DIR", requires = "sandbox")]
-        in_place: Option<String>,
-        /// Share one home among this folder's runs [default: as in its last run]
-        #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
-        keep_home: Option<bool>,
-        /// Also copy what git ignores
-        #[arg(long)]
-        with_ignored: bool,
-        /// Copy the git history even if it reveals a file that policy forbids
-        #[arg(long)]
-        with_history: bool,
-        /// Adds to context.session in policies. May be repeated
-        #[arg(long, value_name = "KEY=VALUE", value_parser = context_entry)]
-        context: Vec<(String, Value)>,
-        #[command(flatten)]
-        options: RunOptions,
-        #[arg(allow_hyphen_values = true, value_parser = prompt)]
-        prompt: String,
-    },
+    Run(RunArguments),
     /// Go on with a run, with a further message if one is given
     Resume {
         run: String,
@@ -68,7 +39,8 @@ pub enum Command {
     /// Write a run's changes to your folder
     Apply {
         run: String,
-        /// Only these files. One that would take back work of yours is applied only if it is named
+        /// Only these files. One that would take back work of yours is applied only if it
+        /// is named
         #[arg(value_name = "PATH")]
         paths: Vec<String>,
         /// Use the folder as it is now, although it is on another branch or has been replaced
@@ -160,6 +132,43 @@ pub enum PolicyCommand {
 }
 
 #[derive(Args)]
+pub struct RunArguments {
+    /// The folder to work on
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub workspace: String,
+    /// Replaces the default policy: strict, balanced, autonomous or a Cedar file.
+    /// May be repeated
+    #[arg(long, value_name = "PRESET|FILE")]
+    pub policy: Vec<String>,
+    /// A model from the configuration, in place of the default
+    #[arg(long, value_name = "NAME")]
+    pub model: Option<String>,
+    /// Where the agent works: docker, virtual, attach:CONTAINER or ssh:HOST
+    #[arg(long, value_name = "PLACE", value_parser = place)]
+    pub sandbox: Option<Place>,
+    /// Work on this folder of the container or host, with no copy, no review and no undo
+    #[arg(long, value_name = "DIR", requires = "sandbox")]
+    pub in_place: Option<String>,
+    /// Share one home among this folder's runs [default: as in its last run]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1)]
+    #[arg(require_equals = true, default_missing_value = "true")]
+    pub keep_home: Option<bool>,
+    /// Also copy what git ignores
+    #[arg(long)]
+    pub with_ignored: bool,
+    /// Copy the git history even if it reveals a file that policy forbids
+    #[arg(long)]
+    pub with_history: bool,
+    /// Adds to context.session in policies. May be repeated
+    #[arg(long, value_name = "KEY=VALUE", value_parser = context_entry)]
+    pub context: Vec<(String, Value)>,
+    #[command(flatten)]
+    pub options: RunOptions,
+    #[arg(allow_hyphen_values = true, value_parser = prompt)]
+    pub prompt: String,
+}
+
+#[derive(Args)]
 pub struct RunOptions {
     /// The run's total, in US dollars
     #[arg(long, value_name = "USD")]
@@ -187,7 +196,8 @@ pub enum OnAsk {
     Deny,
 }
 
-/// A task may begin with a dash, as a list does. One word that does is a misspelt option, unless `--` comes first.
+/// A task may begin with a dash, as a list does. One word that does is a misspelt option,
+/// unless `--` comes first.
 fn prompt(typed: &str) -> Result<String, &'static str> {
     let is_one_word = !typed.contains(char::is_whitespace);
     if typed.starts_with('-') && is_one_word && std::env::args_os().all(|word| word != "--") {

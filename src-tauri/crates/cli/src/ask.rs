@@ -1,13 +1,13 @@
 //! Asking on the terminal.
 
 use crate::print::{self, note};
-use async_trait::async_trait;
 use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
+use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
 use paddock_engine::inbox::{ApprovalChannel, Response};
 use paddock_engine::settings::PriceDraft;
-use std::io::IsTerminal;
-use tokio::sync::{Mutex, mpsc};
+use std::io::{IsTerminal, stdin};
+use tokio::sync::{Mutex, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 /// Standard input, a line at a time. A wait that is given up loses no line.
@@ -18,23 +18,22 @@ impl Lines {
     pub async fn prompt(&self, question: &str) -> Option<String> {
         let mut slot = self.0.lock().await;
         // What was typed before the question appeared is no answer to it.
-        if std::io::stdin().is_terminal() {
+        if stdin().is_terminal() {
             #[cfg(unix)]
-            let _ =
-                rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
-            slot.iter_mut()
-                .for_each(|lines| while lines.try_recv().is_ok() {});
+            let _ = rustix::termios::tcflush(stdin(), rustix::termios::QueueSelector::IFlush);
+            if let Some(lines) = slot.as_mut() {
+                while lines.try_recv().is_ok() {}
+            }
         }
         let lines = slot.get_or_insert_with(|| {
             let (sender, lines) = mpsc::unbounded_channel();
-            let read = move || {
-                std::io::stdin()
-                    .lines()
-                    .map_while(Result::ok)
-                    .take(100_000)
-                    .try_for_each(|line| sender.send(line))
-            };
-            std::thread::spawn(read);
+            std::thread::spawn(move || {
+                for line in stdin().lines().map_while(std::io::Result::ok).take(100_000) {
+                    if sender.send(line).is_err() {
+                        break;
+                    }
+                }
+            });
             lines
         });
         eprint!("{question} ");
@@ -43,11 +42,9 @@ impl Lines {
 
     pub async fn price(&self) -> Option<PriceDraft> {
         note("Give its price in US dollars for a million tokens; 0 is fine for a local model.");
-        let input = self.prompt("Input:").await?;
-        let output = self.prompt("Output:").await?;
         Some(PriceDraft {
-            input,
-            output,
+            input: self.prompt("Input:").await?,
+            output: self.prompt("Output:").await?,
             cache_read: String::new(),
             cache_write: String::new(),
         })
@@ -58,9 +55,9 @@ impl Lines {
 pub struct Terminal {
     pub run: String,
     /// `None` denies without asking.
-    pub lines: Option<std::sync::Arc<Lines>>,
+    pub lines: Option<Arc<Lines>>,
     /// Moves on whenever the transcript has caught up with a question.
-    pub printed: tokio::sync::watch::Receiver<Option<String>>,
+    pub printed: watch::Receiver<Option<String>>,
 }
 
 #[async_trait]
@@ -98,10 +95,8 @@ impl ApprovalChannel for Terminal {
                 let Some(line) = lines.prompt("Approve? [y/n, or n and a reason]").await else {
                     return Some(unattended());
                 };
-                let (word, rest) = line
-                    .trim()
-                    .split_once([' ', ',', ':'])
-                    .unwrap_or((line.trim(), ""));
+                let line = line.trim();
+                let (word, rest) = line.split_once([' ', ',', ':']).unwrap_or((line, ""));
                 match word.to_lowercase().as_str() {
                     "y" | "yes" if rest.is_empty() => return Some(Decision::Approve.into()),
                     "n" | "no" => {

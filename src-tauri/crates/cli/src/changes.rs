@@ -1,5 +1,5 @@
-//! The commands that show, apply and take back a run's changes. They report on standard error, which
-//! leaves the output to the patch and to `--json`.
+//! The commands that show, apply and take back a run's changes. They report on standard error,
+//! which leaves the output to the patch and to `--json`.
 
 use crate::Exit;
 use crate::print::{note, say, write_bytes};
@@ -18,8 +18,13 @@ pub async fn diff(engine: &Engine, run: &str) -> Result<()> {
     if review.files.is_empty() && review.ignored.is_empty() {
         note("No changes.");
     }
-    review.mismatch.iter().for_each(note);
-    note_what_is_not_in(&review);
+    if let Some(mismatch) = &review.mismatch {
+        note(mismatch);
+    }
+    note_ignored(&review);
+    if review.undo_unfinished {
+        note("An undo was cut short. The next undo or apply finishes it.");
+    }
     Ok(())
 }
 
@@ -39,20 +44,18 @@ fn print_part(file: &FileChange, part: &[u8]) {
     }
 }
 
-fn note_what_is_not_in(review: &Review) {
+fn note_ignored(review: &Review) {
     if !review.ignored.is_empty() {
         note(format!(
             "Ignored, and delivered only if you tick them in the window: {}.",
             listed(&review.ignored)
         ));
     }
-    if review.undo_unfinished {
-        note("An undo was cut short. The next undo or apply finishes it.");
-    }
 }
 
-/// Applies `paths`, or else everything that needs no choice. Fails if one of those changes stays behind.
-pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<Exit> {
+/// Applies `paths`, or else everything that needs no choice.
+/// Fails if one of those changes stays behind.
+pub async fn apply(engine: &Engine, run: &str, paths: &[String]) -> Result<Exit> {
     let review = engine.workspaces.review(run).await?;
     let paths: Vec<_> = paths
         .iter()
@@ -75,10 +78,8 @@ pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<
     let (unchosen, chosen): (Vec<_>, Vec<_>) = wanted
         .clone()
         .partition(|file| file.needs_choice && paths.is_empty());
-    let outcome = engine
-        .workspaces
-        .apply(run, chosen.into_iter().map(Reviewed::from).collect())
-        .await?;
+    let chosen = chosen.into_iter().map(Reviewed::from).collect();
+    let outcome = engine.workspaces.apply(run, chosen).await?;
 
     let exit = report("applied ", &outcome);
     for file in &unchosen {
@@ -88,17 +89,14 @@ pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<
         ));
     }
     for file in wanted {
-        file.cautions
-            .iter()
-            .for_each(|caution| note(format!("note     {}: {caution}", file.path)));
+        for caution in &file.cautions {
+            note(format!("note     {}: {caution}", file.path));
+        }
     }
     if review.files.is_empty() {
         note("There are no changes to apply.");
     }
-    note_what_is_not_in(&Review {
-        undo_unfinished: false,
-        ..review.clone()
-    });
+    note_ignored(&review);
     Ok(if unchosen.is_empty() {
         exit
     } else {
@@ -106,14 +104,7 @@ pub async fn apply(engine: &Arc<Engine>, run: &str, paths: &[String]) -> Result<
     })
 }
 
-pub async fn undo(engine: &Arc<Engine>, run: &str) -> Result<Exit> {
-    Ok(report(
-        "restored",
-        &engine.workspaces.undo_apply(run).await?,
-    ))
-}
-
-pub async fn discard(engine: &Arc<Engine>, run: &str) -> Result<()> {
+pub async fn discard(engine: &Engine, run: &str) -> Result<()> {
     let had_applied = engine.log.run(run).await?.applied_files > 0;
     engine.workspaces.discard(run).await?;
     if had_applied {
@@ -122,15 +113,13 @@ pub async fn discard(engine: &Arc<Engine>, run: &str) -> Result<()> {
     Ok(())
 }
 
-fn report(verb: &str, outcome: &Applied) -> Exit {
-    outcome
-        .applied
-        .iter()
-        .for_each(|path| note(format!("{verb} {path}")));
-    outcome
-        .skipped
-        .iter()
-        .for_each(|skipped| note(format!("skipped  {}: {}", skipped.path, skipped.reason)));
+pub fn report(verb: &str, outcome: &Applied) -> Exit {
+    for path in &outcome.applied {
+        note(format!("{verb} {path}"));
+    }
+    for skipped in &outcome.skipped {
+        note(format!("skipped  {}: {}", skipped.path, skipped.reason));
+    }
     if outcome.skipped.is_empty() {
         Exit::Done
     } else {

@@ -6,6 +6,7 @@ use crate::ask::{Lines, Terminal};
 use crate::print::{self, Transcript, note};
 use paddock_core::event::{Ending, EventKind, Pause};
 use paddock_core::prelude::*;
+use paddock_core::summary::RunSummary;
 use paddock_core::text::count;
 use paddock_engine::Engine;
 use paddock_engine::inbox::Slack;
@@ -53,7 +54,7 @@ pub async fn follow(
         on_ask,
         printed: printed_sender,
         position: 0,
-        progress: None,
+        progress: String::new(),
     };
 
     let ending = loop {
@@ -61,7 +62,10 @@ pub async fn follow(
             Ending::Paused {
                 pause: Pause::UnknownPrice { model },
             } if on_terminal && on_ask == Some(OnAsk::Prompt) => {
-                let typed = tokio::select! { typed = lines.price() => typed, () = interruption() => return Ok(Exit::Stopped) };
+                let typed = tokio::select! {
+                    typed = lines.price() => typed,
+                    () = interruption() => return Ok(Exit::Stopped),
+                };
                 let Some(price) = typed else {
                     return Ok(Exit::WrongUsage);
                 };
@@ -76,7 +80,12 @@ pub async fn follow(
         let exit = crate::changes::apply(engine, &run, &[]).await?;
         return follower.catch_up().await.map(|()| exit);
     }
-    let summary = engine.log.run(&run).await?;
+    sum_up(&engine.log.run(&run).await?);
+    Ok(conclude(engine, &run, &ending))
+}
+
+fn sum_up(summary: &RunSummary) {
+    let run = &summary.id;
     note(format!(
         "Spent {} of {}.",
         summary.cost_usd, summary.budget_usd
@@ -97,7 +106,6 @@ pub async fn follow(
             "The agent also wrote {paths}. See: paddock diff {run}"
         ));
     }
-    Ok(conclude(engine, &run, &ending))
 }
 
 fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
@@ -113,40 +121,32 @@ fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
         Ending::Paused { pause } => pause,
     };
     let file = engine.home.config_file();
-    let (first, flag, exit) = match pause {
-        Pause::Budget { .. } => (String::new(), " --budget USD", Exit::Paused),
-        Pause::DayBudget { .. } => (
-            format!(
-                "Raise day_usd in {}, or wait for tomorrow. ",
-                file.display()
-            ),
-            "",
-            Exit::Paused,
+    let file = file.display();
+    let advice = match pause {
+        Pause::DayBudget { .. } => format!("Raise day_usd in {file}, or wait for tomorrow. "),
+        Pause::MonthBudget { .. } => format!("Raise month_usd in {file}. "),
+        Pause::UnknownPrice { model } => format!(
+            "Add `price = {{ input = 0, output = 0 }}` (dollars for a million tokens) \
+             under [models.{model}] in {file}. "
         ),
-        Pause::MonthBudget { .. } => (
-            format!("Raise month_usd in {}. ", file.display()),
-            "",
-            Exit::Paused,
-        ),
-        Pause::UnknownPrice { model } => {
-            let line = "price = { input = 0, output = 0 }";
-            let advice = format!(
-                "Add `{line}` (dollars for a million tokens) under [models.{model}] in {}. ",
-                file.display()
-            );
-            (advice, "", Exit::WrongUsage)
-        }
-        _ => (String::new(), "", Exit::Paused),
+        _ => String::new(),
+    };
+    let flag = match pause {
+        Pause::Budget { .. } => " --budget USD",
+        _ => "",
     };
     note(format!(
-        "{} {first}Go on with: paddock resume {run}{flag}",
+        "{} {advice}Go on with: paddock resume {run}{flag}",
         pause.describe()
     ));
-    exit
+    match pause {
+        Pause::UnknownPrice { .. } => Exit::WrongUsage,
+        _ => Exit::Paused,
+    }
 }
 
 struct Follower<'a> {
-    engine: &'a Arc<Engine>,
+    engine: &'a Engine,
     run: &'a str,
     transcript: Transcript,
     /// `None` if a question pauses the run.
@@ -154,7 +154,7 @@ struct Follower<'a> {
     printed: watch::Sender<Option<String>>,
     position: u64,
     /// What the last progress line was about.
-    progress: Option<String>,
+    progress: String,
 }
 
 impl Follower<'_> {
@@ -166,21 +166,21 @@ impl Follower<'_> {
         let mut next_look = Instant::now();
         loop {
             tokio::select! {
-                            ending = &mut ending => return self.catch_up().await.map(|()| ending),
-                            () = &mut interrupt => {
-                                interrupt.set(interruption());
-                                self.engine.runs.stop(self.run).await?;
-                            }
-                            () = sleep_until(next_look), if is_behind => {
-                                is_behind = false;
-            next_look = Instant::now() + TIME_BETWEEN_LOOKS;
-                                self.catch_up().await?;
-                            }
-                            update = updates.recv() => match update {
-                                Ok(Update::Live { .. }) => self.show_progress(),
-                                _ => is_behind = true,
-                            },
-                        }
+                ending = &mut ending => return self.catch_up().await.map(|()| ending),
+                () = &mut interrupt => {
+                    interrupt.set(interruption());
+                    self.engine.runs.stop(self.run).await?;
+                }
+                () = sleep_until(next_look), if is_behind => {
+                    is_behind = false;
+                    next_look = Instant::now() + TIME_BETWEEN_LOOKS;
+                    self.catch_up().await?;
+                }
+                update = updates.recv() => match update {
+                    Ok(Update::Live { .. }) => self.show_progress(),
+                    _ => is_behind = true,
+                },
+            }
         }
     }
 
@@ -188,12 +188,17 @@ impl Follower<'_> {
         let events = self.engine.log.events(self.run, self.position).await?;
         self.position = events.last().map_or(self.position, |event| event.seq);
         self.transcript.add(&events, false);
-        let last_question = events.iter().rev().find_map(|event| match &event.kind {
-            EventKind::ApprovalRequested { approval } => Some(Some(approval)),
-            EventKind::ApprovalAnswered { .. } | EventKind::ApprovalWithdrawn { .. } => Some(None),
-            _ => None,
-        });
-        if let Some(Some(approval)) = last_question {
+        let mut open_question = None;
+        for event in &events {
+            match &event.kind {
+                EventKind::ApprovalRequested { approval } => open_question = Some(approval),
+                EventKind::ApprovalAnswered { .. } | EventKind::ApprovalWithdrawn { .. } => {
+                    open_question = None
+                }
+                _ => {}
+            }
+        }
+        if let Some(approval) = open_question {
             self.printed.send_replace(Some(approval.id.clone()));
             if matches!(self.on_ask, None | Some(OnAsk::Wait)) {
                 let id = &approval.id;
@@ -209,11 +214,12 @@ impl Follower<'_> {
     /// One line for each tenth of a download.
     fn show_progress(&mut self) {
         let live = self.engine.log.live(self.run);
-        let (true, Some(label)) = (live.is_download, live.progress) else {
-            return;
-        };
-        let stage = Some(format!("{:.1}", live.fraction.unwrap_or(0.0)));
-        if std::mem::replace(&mut self.progress, stage.clone()) != stage {
+        let stage = format!("{:.1}", live.fraction.unwrap_or(0.0));
+        if live.is_download
+            && stage != self.progress
+            && let Some(label) = live.progress
+        {
+            self.progress = stage;
             note(label);
         }
     }

@@ -6,9 +6,9 @@ mod changes;
 mod follow;
 mod print;
 
-use arguments::{Cli, Command, PolicyCommand};
+use arguments::{Cli, Command, PolicyCommand, RunArguments};
 use clap::Parser;
-use paddock_core::approval::Decision;
+use paddock_core::approval::{Approval, Decision};
 use paddock_core::hooks::Registry;
 use paddock_core::prelude::*;
 use paddock_core::sandbox::Place;
@@ -27,7 +27,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const STOP_POLL_TIME: Duration = Duration::from_millis(50);
 const STOP_POLLS: u32 = 1_200;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
     Failed = 1,
@@ -52,7 +52,7 @@ impl From<&Problem> for Exit {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
-    let is_new_run = matches!(command, Command::Run { .. });
+    let is_new_run = matches!(command, Command::Run(_));
     let runtime = match tokio::runtime::Runtime::new() {
         Ok(runtime) => runtime,
         Err(error) => {
@@ -82,64 +82,14 @@ async fn open_and_execute(command: Command) -> Result<Exit> {
     let home = Home::locate()?;
     home.start_logging()?;
     let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
-    let exit = execute(engine.clone(), command).await;
+    let exit = execute(&engine, command).await;
     engine.close().await;
     exit
 }
 
-async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
+async fn execute(engine: &Arc<Engine>, command: Command) -> Result<Exit> {
     match command {
-        Command::Run {
-            workspace,
-            policy,
-            model,
-            context,
-            mut sandbox,
-            in_place,
-            keep_home,
-            with_ignored,
-            with_history,
-            prompt,
-            options,
-        } => {
-            match &mut sandbox {
-                Some(
-                    Place::Attach {
-                        in_place: folder, ..
-                    }
-                    | Place::Ssh {
-                        in_place: folder, ..
-                    },
-                ) => *folder = in_place,
-                _ if in_place.is_some() => {
-                    return Err(Problem::new(
-                        Code::Usage,
-                        "--in-place goes with an attached container or an SSH host.",
-                    ));
-                }
-                _ => {}
-            }
-            let context = context.into_iter().collect();
-            let new = NewRun {
-                task: prompt,
-                workspace,
-                model,
-                policies: policy,
-                budget: options.budget,
-                context,
-                place: sandbox,
-                image: options.image.clone(),
-                keep_home,
-                with_ignored,
-                with_history,
-            };
-            engine
-                .history
-                .tidy(paddock_core::Timestamp::now())
-                .await
-                .unwrap_or_else(|problem| note(problem.message));
-            return follow::follow(&engine, engine.runs.start(new).await?, 0, &options).await;
-        }
+        Command::Run(arguments) => return start(engine, arguments).await,
         Command::Resume {
             run,
             prompt,
@@ -150,95 +100,75 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
             if let Some(image) = &options.image {
                 engine.workspaces.change_image(&run, image).await?;
             }
-            let invocation = engine
-                .runs
-                .resume(
-                    &run,
-                    Resume {
-                        prompt,
-                        model,
-                        budget: options.budget,
-                    },
-                )
-                .await?;
-            return follow::follow(&engine, invocation, seen, &options).await;
+            let resume = Resume {
+                prompt,
+                model,
+                budget: options.budget,
+            };
+            let invocation = engine.runs.resume(&run, resume).await?;
+            return follow::follow(engine, invocation, seen, &options).await;
         }
         Command::Apply { run, paths, here } => {
             if here {
                 engine.workspaces.accept_folder(&run).await?;
             }
-            return changes::apply(&engine, &run, &paths).await;
+            return changes::apply(engine, &run, &paths).await;
         }
         Command::Undo { run, here } => {
             if here {
                 engine.workspaces.accept_folder(&run).await?;
             }
-            return changes::undo(&engine, &run).await;
+            let outcome = engine.workspaces.undo_apply(&run).await?;
+            return Ok(changes::report("restored", &outcome));
         }
         Command::Plugins => {
-            return Ok(if print::plugins(&engine.extensions.plugins(true).await?) {
-                Exit::Done
-            } else {
-                Exit::Failed
-            });
+            let plugins = engine.extensions.plugins(true).await?;
+            print::plugins(&plugins);
+            if plugins
+                .iter()
+                .any(|plugin| plugin.enabled && plugin.problem.is_some())
+            {
+                return Ok(Exit::Failed);
+            }
         }
-        Command::Doctor => return Ok(doctor(&engine).await),
-        Command::Policy(PolicyCommand::Check { file }) => return check_policy(&engine, &file),
+        Command::Doctor => return Ok(doctor(engine).await),
+        Command::Policy(PolicyCommand::Check { file }) => return check_policy(engine, &file),
         Command::Policy(PolicyCommand::Replay { file, json }) => {
-            print::replay(
-                &engine
-                    .policies
-                    .replay(engine.policies.read_policy(&file)?, None, usize::MAX)
-                    .await?,
-                json,
-            );
+            let draft = engine.policies.read_policy(&file)?;
+            let replay = engine.policies.replay(draft, None, usize::MAX).await?;
+            print::replay(&replay, json);
         }
         Command::Verify { file } => return verify(&file),
         Command::Export { run, out } => {
-            let report = [".html", ".htm"]
-                .iter()
-                .any(|ending| out.to_lowercase().ends_with(ending));
-            engine
-                .history
-                .export(
-                    if report {
-                        Export::Report { run }
-                    } else {
-                        Export::Log { run }
-                    },
-                    &out,
-                    true,
-                )
-                .await?;
+            let name = out.to_lowercase();
+            let export = if name.ends_with(".html") || name.ends_with(".htm") {
+                Export::Report { run }
+            } else {
+                Export::Log { run }
+            };
+            engine.history.export(export, &out, true).await?;
         }
-        Command::Spending {
-            days,
-            out: Some(out),
-        } => drop(
-            engine
-                .history
-                .export(Export::Spending { days }, &out, true)
-                .await?,
-        ),
-        Command::Spending { days, out: None } => {
-            print::spending(&engine.history.spending(days).await?)
-        }
+        Command::Spending { days, out } => match out {
+            Some(out) => {
+                engine
+                    .history
+                    .export(Export::Spending { days }, &out, true)
+                    .await?;
+            }
+            None => print::spending(&engine.history.spending(days).await?),
+        },
         Command::Delete { run } => engine.history.delete(&run).await?,
-        Command::Stop { run } => stop(&engine, &run).await?,
-        Command::Diff { run } => changes::diff(&engine, &run).await?,
-        Command::Discard { run } => changes::discard(&engine, &run).await?,
+        Command::Stop { run } => stop(engine, &run).await?,
+        Command::Diff { run } => changes::diff(engine, &run).await?,
+        Command::Discard { run } => changes::discard(engine, &run).await?,
         Command::Approvals { json } => print::approvals(&engine.inbox.approvals().await?, json),
-        Command::Approve { id } => answer(&engine, &id, Decision::Approve.into()).await?,
+        Command::Approve { id } => answer(engine, &id, Decision::Approve.into()).await?,
         Command::Deny { id, reason } => {
-            answer(
-                &engine,
-                &id,
-                Response {
-                    reason,
-                    ..Decision::Deny.into()
-                },
-            )
-            .await?
+            let denial = Response {
+                reason,
+                ..Decision::Deny.into()
+            };
+            answer(engine, &id, denial).await?
         }
         Command::Runs { search, json } => {
             print::runs(&engine.history.runs(&search, u32::MAX).await?, json)
@@ -254,6 +184,35 @@ async fn execute(engine: Arc<Engine>, command: Command) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
+async fn start(engine: &Arc<Engine>, given: RunArguments) -> Result<Exit> {
+    let mut place = given.sandbox;
+    if let Some(Place::Attach { in_place, .. } | Place::Ssh { in_place, .. }) = &mut place {
+        *in_place = given.in_place;
+    } else if given.in_place.is_some() {
+        return Err(Problem::new(
+            Code::Usage,
+            "--in-place goes with an attached container or an SSH host.",
+        ));
+    }
+    let new = NewRun {
+        task: given.prompt,
+        workspace: given.workspace,
+        model: given.model,
+        policies: given.policy,
+        budget: given.options.budget,
+        context: given.context.into_iter().collect(),
+        place,
+        image: given.options.image.clone(),
+        keep_home: given.keep_home,
+        with_ignored: given.with_ignored,
+        with_history: given.with_history,
+    };
+    if let Err(problem) = engine.history.tidy(Timestamp::now()).await {
+        note(problem.message);
+    }
+    follow::follow(engine, engine.runs.start(new).await?, 0, &given.options).await
+}
+
 /// Opens no database.
 fn verify(file: &std::path::Path) -> Result<Exit> {
     let opened = std::fs::File::open(file)
@@ -267,16 +226,10 @@ fn verify(file: &std::path::Path) -> Result<Exit> {
 }
 
 async fn answer(engine: &Arc<Engine>, id: &str, response: Response) -> Result<()> {
-    let run = engine
-        .inbox
-        .approvals()
-        .await?
-        .into_iter()
-        .find(|approval| approval.id == id)
-        .map(|approval| approval.run);
+    let approvals = engine.inbox.approvals().await?;
     engine.inbox.answer(id, response, "command line").await?;
-    if let Some(run) = run
-        && engine.log.run(&run).await?.status == Status::Paused
+    if let Some(Approval { run, .. }) = approvals.iter().find(|approval| approval.id == id)
+        && engine.log.run(run).await?.status == Status::Paused
     {
         note(format!(
             "The answer is saved. Go on with: paddock resume {run}"
@@ -302,65 +255,51 @@ async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
 }
 
 fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {
-    let found = engine
-        .policies
-        .check_policy(&engine.policies.read_policy(file)?);
+    let policy = engine.policies.read_policy(file)?;
+    let found = engine.policies.check_policy(&policy);
     for diagnostic in &found {
-        say(format!(
-            "{}: {diagnostic}",
-            if diagnostic.severity == Severity::Warning {
-                "warning"
-            } else {
-                "error"
-            }
-        ));
+        match diagnostic.severity {
+            Severity::Warning => say(format!("warning: {diagnostic}")),
+            _ => say(format!("error: {diagnostic}")),
+        }
     }
     let has = |severity| {
         found
             .iter()
             .any(|diagnostic| diagnostic.severity == severity)
     };
-    Ok(match (has(Severity::Error), has(Severity::Mismatch)) {
-        (true, _) => Exit::WrongUsage,
-        (_, true) => Exit::Failed,
-        _ => {
-            say(format!("{file} can be used."));
-            Exit::Done
-        }
-    })
+    if has(Severity::Error) {
+        return Ok(Exit::WrongUsage);
+    }
+    if has(Severity::Mismatch) {
+        return Ok(Exit::Failed);
+    }
+    say(format!("{file} can be used."));
+    Ok(Exit::Done)
 }
 
-async fn doctor(engine: &Arc<Engine>) -> Exit {
+async fn doctor(engine: &Engine) -> Exit {
     let mut checks = engine.settings.checkup().await;
     checks.extend(Slack::new(engine.inbox.clone()).check().await);
-    for check in &checks {
+    let mut exit = Exit::Done;
+    for check in checks {
         let mark = match check.health {
             Health::Good => "ok",
             Health::Limited => "note",
             Health::Broken => "FAIL",
         };
-        say(format!(
-            "{mark:<5}{:<15}{}",
-            format!("{:?}", check.name),
-            check.detail
-        ));
-        check
-            .remedy
-            .iter()
-            .for_each(|remedy| say(format!("{:20}{remedy}", "")));
-    }
-    let broken: Vec<_> = checks
-        .iter()
-        .filter(|check| check.health == Health::Broken)
-        .collect();
-    match broken.as_slice() {
-        [] => Exit::Done,
-        _ if broken
-            .iter()
-            .any(|check| matches!(check.name, CheckName::Configuration | CheckName::Policy)) =>
-        {
-            Exit::WrongUsage
+        let name = format!("{:?}", check.name);
+        say(format!("{mark:<5}{name:<15}{}", check.detail));
+        if let Some(remedy) = check.remedy {
+            say(format!("{:20}{remedy}", ""));
         }
-        _ => Exit::Failed,
+        if check.health == Health::Broken {
+            // A fault in the set-up outranks any other.
+            exit = exit.max(match check.name {
+                CheckName::Configuration | CheckName::Policy => Exit::WrongUsage,
+                _ => Exit::Failed,
+            });
+        }
     }
+    exit
 }

@@ -17,7 +17,8 @@ use std::sync::OnceLock;
 
 static FIRST_FAILURE: OnceLock<String> = OnceLock::new();
 
-/// A failure to write is no reason to abandon a run, so it is kept for the end. A closed pipe is no failure.
+/// A failure to write is no reason to abandon a run, so it is kept for the end.
+/// A closed pipe is no failure.
 pub fn write_bytes(bytes: &[u8]) {
     if let Err(error) = std::io::stdout().write_all(bytes)
         && error.kind() != ErrorKind::BrokenPipe
@@ -48,7 +49,7 @@ pub fn note(text: impl AsRef<str>) {
     let _ = writeln!(std::io::stderr(), "{}", visible(text.as_ref()));
 }
 
-fn json(value: &impl serde::Serialize) {
+fn json(value: &impl Serialize) {
     write_out(&serde_json::to_string(value).unwrap_or_default());
 }
 
@@ -64,101 +65,78 @@ pub fn heading(run: &RunSummary) {
 }
 
 pub fn question(approval: &Approval) -> String {
-    let subject: Vec<_> = approval
-        .subject()
-        .split('\n')
-        .map(|line| format!("  | {line}"))
-        .collect();
+    let subject = approval.subject().replace('\n', "\n  | ");
+    let mut text = format!("{} ({})\n  | {subject}", approval.title(), approval.reason);
     let command = approval
         .input
         .get("command")
-        .and_then(|command| command.as_str())
+        .and_then(Value::as_str)
         .unwrap_or_default();
-    let marked = approval.marks.iter().map(|mark| {
-        command
-            .chars()
-            .take(mark.to)
-            .skip(mark.from)
-            .collect::<String>()
-    });
-    let causes: String = marked
-        .filter(|part| part != command)
-        .map(|part| format!("\n  Asked for: {}", first_line(&part, 100)))
-        .collect();
-    format!(
-        "{} ({})\n{}{causes}",
-        approval.title(),
-        approval.reason,
-        subject.join("\n")
-    )
+    for mark in &approval.marks {
+        let part: String = command.chars().take(mark.to).skip(mark.from).collect();
+        if part != command {
+            text += &format!("\n  Asked for: {}", first_line(&part, 100));
+        }
+    }
+    text
 }
 
 pub fn approvals(approvals: &[Approval], as_json: bool) {
-    match approvals {
-        _ if as_json => json(&approvals),
-        [] => note("Nothing is waiting."),
-        _ => approvals.iter().for_each(|approval| {
-            say(format!(
-                "{}  run {}  {}",
-                approval.id,
-                approval.run,
-                question(approval)
-            ))
-        }),
+    if as_json {
+        return json(&approvals);
+    }
+    if approvals.is_empty() {
+        note("Nothing is waiting.");
+    }
+    for approval in approvals {
+        say(format!(
+            "{}  run {}  {}",
+            approval.id,
+            approval.run,
+            question(approval)
+        ));
     }
 }
 
 pub fn runs(runs: &[RunSummary], as_json: bool) {
-    let line = |run: &RunSummary| {
-        let time = run
-            .created_at
-            .local()
-            .strftime("%Y-%m-%d %H:%M")
-            .to_string();
-        let task = first_line(run.name(), 70);
+    if as_json {
+        return json(&runs);
+    }
+    if runs.is_empty() {
+        note("No runs.");
+    }
+    for run in runs {
         say(format!(
-            "{}  {time}  {:<8}{:>9}  {task}",
+            "{}  {}  {:<8}{:>9}  {}",
             run.id,
+            run.created_at.local().strftime("%Y-%m-%d %H:%M"),
             run.status.name(),
-            run.cost_usd
+            run.cost_usd,
+            first_line(run.name(), 70)
         ));
-    };
-    match runs {
-        _ if as_json => json(&runs),
-        [] => note("No runs."),
-        _ => runs.iter().for_each(line),
     }
 }
 
-/// Says whether all that are enabled work.
-pub fn plugins(plugins: &[PluginStatus]) -> bool {
+pub fn plugins(plugins: &[PluginStatus]) {
     for plugin in plugins {
         let state = match &plugin.problem {
             _ if !plugin.enabled => "switched off".into(),
             Some(problem) => format!("failed: {}", problem.message),
-            None => ["ready".into(), plugin.tools.join(", ")].join("  "),
+            None => format!("ready  {}", plugin.tools.join(", ")),
         };
-        say(format!(
-            "{:<24}{}",
-            format!("{} ", plugin.name),
-            state.trim_end()
-        ));
+        say(format!("{:<23} {}", plugin.name, state.trim_end()));
     }
     if plugins.is_empty() {
         note("There are no plugins, MCP servers or skills.");
     }
-    plugins
-        .iter()
-        .all(|plugin| !plugin.enabled || plugin.problem.is_none())
 }
 
 pub fn spending(spending: &Spending) {
-    for share in [&spending.by_day, &spending.by_model, &spending.by_folder]
-        .into_iter()
-        .flatten()
-        .filter(|share| share.model_calls > 0)
-    {
-        say(format!("{:>10}  {}", share.cost_usd, share.name));
+    let shares = [&spending.by_day, &spending.by_model, &spending.by_folder];
+    for share in shares.into_iter().flatten() {
+        if share.model_calls > 0 {
+            say(format!("{:>10}  {}", share.cost_usd, share.name));
+        }
     }
     say(format!(
         "{:>10}  in all; the cache saved {}",
@@ -185,6 +163,7 @@ pub fn replay(replay: &Replay, as_json: bool) {
 }
 
 /// A run's events, as JSON lines or as finished steps.
+#[derive(Default)]
 pub struct Transcript {
     json: bool,
     /// Events up to here were shown by an earlier command.
@@ -201,51 +180,52 @@ impl Transcript {
         Self {
             json,
             seen,
-            timeline: Timeline::default(),
-            applied: 0,
-            looked: 0,
-            shown: HashSet::new(),
+            ..Self::default()
         }
     }
 
     pub fn add(&mut self, events: &[Event], with_unfinished: bool) {
-        if self.json {
-            return events
-                .iter()
-                .filter(|event| event.seq > self.seen)
-                .for_each(json);
-        }
         for event in events {
-            self.timeline.apply(event);
-            self.applied = event.seq;
-            if let EventKind::SandboxReady { left_out, .. } = &event.kind
-                && event.seq > self.seen
-                && !left_out.is_empty()
-            {
-                say(format!("Left out of the copy: {}.", listed(left_out)));
+            if !self.json {
+                self.timeline.apply(event);
+                self.applied = event.seq;
             }
-            if let EventKind::SandboxReady { protections, .. } = &event.kind
-                && event.seq > self.seen
-                && self.timeline.place != Place::Docker
-            {
-                protections
-                    .iter()
-                    .filter(|protection| !protection.holds)
-                    .for_each(|lacking| say(format!("! {}", lacking.text)));
-            }
-            if let EventKind::MessageAdded {
-                message: Message::Assistant { blocks },
-                ..
-            } = &event.kind
-                && let text = spoken_text(blocks)
-                && event.seq > self.seen
-                && !text.trim().is_empty()
-            {
-                self.show_steps(false);
-                say(format!("\n{}\n", text.trim()));
+            if event.seq > self.seen {
+                self.show_event(event);
             }
         }
         self.show_steps(with_unfinished);
+    }
+
+    fn show_event(&mut self, event: &Event) {
+        match &event.kind {
+            _ if self.json => json(event),
+            EventKind::SandboxReady {
+                left_out,
+                protections,
+                ..
+            } => {
+                if !left_out.is_empty() {
+                    say(format!("Left out of the copy: {}.", listed(left_out)));
+                }
+                for protection in protections {
+                    if !protection.holds && self.timeline.place != Place::Docker {
+                        say(format!("! {}", protection.text));
+                    }
+                }
+            }
+            EventKind::MessageAdded {
+                message: Message::Assistant { blocks },
+                ..
+            } => {
+                let text = spoken_text(blocks);
+                if !text.trim().is_empty() {
+                    self.show_steps(false);
+                    say(format!("\n{}\n", text.trim()));
+                }
+            }
+            _ => {}
+        }
     }
 
     fn show_steps(&mut self, with_unfinished: bool) {
@@ -267,19 +247,12 @@ fn step_line(step: &Step) -> String {
         .cost_usd
         .map(|cost| cost.to_string())
         .unwrap_or_default();
-    let parts: Vec<_> = [&step.subject, &step.result, &step.verdict, &cost]
-        .into_iter()
-        .filter(|part| !part.is_empty())
-        .cloned()
-        .collect();
-    format!(
-        "{}{:<14}{}",
-        if step.kind == StepKind::Tool {
-            "> "
-        } else {
-            "  "
-        },
-        format!("{} ", step.title),
-        parts.join(" · ")
-    )
+    let mut parts = vec![step.subject.as_str(), &step.result, &step.verdict, &cost];
+    parts.retain(|part| !part.is_empty());
+    let mark = if step.kind == StepKind::Tool {
+        '>'
+    } else {
+        ' '
+    };
+    format!("{mark} {:<13} {}", step.title, parts.join(" · "))
 }
