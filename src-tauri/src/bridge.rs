@@ -17,16 +17,7 @@ const BATCH_TIME: Duration = Duration::from_millis(16);
 pub struct Bridge {
     pub engine: Result<Arc<Engine>>,
     /// A page that reloads subscribes again, which ends the earlier forwarding.
-    forwarder: Mutex<Option<AbortOnDropHandle<()>>>,
-}
-
-impl Bridge {
-    pub fn new(engine: Result<Arc<Engine>>) -> Self {
-        Self {
-            engine,
-            forwarder: Mutex::default(),
-        }
-    }
+    pub forwarder: Mutex<Option<AbortOnDropHandle<()>>>,
 }
 
 #[tauri::command]
@@ -37,9 +28,8 @@ pub async fn call(bridge: State<'_, Bridge>, name: String, params: Value) -> Res
 #[tauri::command]
 pub async fn subscribe(bridge: State<'_, Bridge>, channel: Channel<Vec<Update>>) -> Result<()> {
     let updates = bridge.engine.clone()?.log.subscribe();
-    *bridge.forwarder.lock().await = Some(AbortOnDropHandle::new(tokio::spawn(forward(
-        updates, channel,
-    ))));
+    let task = tokio::spawn(forward(updates, channel));
+    *bridge.forwarder.lock().await = Some(AbortOnDropHandle::new(task));
     Ok(())
 }
 
@@ -60,7 +50,7 @@ async fn forward(mut updates: Receiver<Update>, channel: Channel<Vec<Update>>) {
     }
 }
 
-/// Shows it in the file manager. The page cannot name a path, so it cannot have a program started.
+/// The page cannot name the path, so it cannot have a program started.
 #[tauri::command]
 pub async fn open_plugin_folder(bridge: State<'_, Bridge>) -> Result<()> {
     let folder = bridge.engine.clone()?.home.plugins();
@@ -77,18 +67,18 @@ pub async fn pick_folder(window: WebviewWindow) -> Option<String> {
         .set_parent(&window)
         .set_title("Choose a folder")
         .pick_folder(|folder| drop(sender.send(folder)));
-    picked.await.ok().flatten().map(|folder| folder.to_string())
+    Some(picked.await.ok()??.to_string())
 }
 
 #[tauri::command]
 pub async fn pick_save_path(window: WebviewWindow, suggested: PathBuf) -> Option<String> {
     let (sender, picked) = tokio::sync::oneshot::channel();
-    let dialog = window
+    window
         .dialog()
         .file()
         .set_parent(&window)
         .set_directory(suggested.parent()?)
-        .set_file_name(suggested.file_name()?.to_string_lossy());
-    dialog.save_file(|file| drop(sender.send(file)));
-    picked.await.ok().flatten().map(|file| file.to_string())
+        .set_file_name(suggested.file_name()?.to_string_lossy())
+        .save_file(|file| drop(sender.send(file)));
+    Some(picked.await.ok()??.to_string())
 }

@@ -23,8 +23,8 @@ pub fn restore(app: &AppHandle, home: Option<&Home>) {
         .as_ref()
         .and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok())
         .unwrap_or_default();
-    if let Some(Err(error)) =
-        main_window(app).map(|window| place(&window, saved).and(window.show()))
+    if let Some(window) = main_window(app)
+        && let Err(error) = place(&window, saved).and(window.show())
     {
         tracing::warn!(%error, "cannot restore the window");
     }
@@ -51,25 +51,23 @@ fn place(window: &WebviewWindow, saved: Geometry) -> tauri::Result<()> {
         }
     }
     if saved.maximised {
-        window.maximize()
-    } else {
-        Ok(())
+        window.maximize()?;
     }
+    Ok(())
 }
 
 pub fn remember(app: &AppHandle) {
-    let (Some(window), Some(geometry)) =
-        (main_window(app), app.try_state::<watch::Sender<Geometry>>())
-    else {
-        return;
-    };
-    if window.is_visible().unwrap_or(false) && !window.is_minimized().unwrap_or(true) {
+    if let Some(window) = main_window(app)
+        && let Some(geometry) = app.try_state::<watch::Sender<Geometry>>()
+        && window.is_visible().unwrap_or(false)
+        && !window.is_minimized().unwrap_or(true)
+    {
         let maximised = window.is_maximized().unwrap_or(false);
         let frame = window.outer_position().ok().zip(window.inner_size().ok());
         geometry.send_modify(|saved| {
-            *saved = Geometry {
-                frame: if maximised { saved.frame } else { frame },
-                maximised,
+            saved.maximised = maximised;
+            if !maximised {
+                saved.frame = frame;
             }
         });
     }

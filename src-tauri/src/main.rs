@@ -1,4 +1,4 @@
-//! The desktop shell: it opens the engine, and carries commands and updates between that and the window.
+//! The desktop shell: it opens the engine, and connects the window to it.
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
@@ -48,7 +48,10 @@ fn main() -> ExitCode {
                 (Err(error), _) => tracing::warn!(%error, "there is no tray icon"),
                 _ => {}
             }
-            app.manage(Bridge::new(engine));
+            app.manage(Bridge {
+                engine,
+                forwarder: Default::default(),
+            });
             Ok(())
         });
     match app.build(tauri::generate_context!()) {
@@ -66,18 +69,13 @@ async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> 
     home.start_logging()?;
     spawn(window::answer_knocks(app.clone(), home.clone()));
     let engine = Engine::open(home, Front::Window, Registry::default()).await?;
-    engine
-        .inbox
-        .add_channel(Arc::new(window::WindowChannel(app.clone())));
-    engine
-        .inbox
-        .add_channel(Arc::new(notifications::Notifications {
-            app,
-            engine: engine.clone(),
-        }));
-    engine
-        .inbox
-        .add_channel(Arc::new(Slack::new(engine.inbox.clone())));
+    let inbox = &engine.inbox;
+    inbox.add_channel(Arc::new(window::WindowChannel(app.clone())));
+    inbox.add_channel(Arc::new(notifications::Notifications {
+        app,
+        engine: engine.clone(),
+    }));
+    inbox.add_channel(Arc::new(Slack::new(inbox.clone())));
     spawn(engine.upkeep.clone().keep_up());
     Ok(engine)
 }
@@ -85,18 +83,15 @@ async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> 
 fn on_event(app: &AppHandle, event: RunEvent) {
     let engine = || app.try_state::<Bridge>()?.engine.clone().ok();
     match event {
-        RunEvent::WindowEvent {
-            event: WindowEvent::CloseRequested { api, .. },
-            ..
-        } => {
-            api.prevent_close();
-            spawn(window::close(app.clone(), engine()));
-        }
-        RunEvent::WindowEvent {
-            event: WindowEvent::Moved(_) | WindowEvent::Resized(_),
-            ..
-        } => geometry::remember(app),
-        RunEvent::Exit => engine().iter().for_each(|engine| block_on(engine.close())),
+        RunEvent::WindowEvent { event, .. } => match event {
+            WindowEvent::CloseRequested { api, .. } => {
+                api.prevent_close();
+                spawn(window::close(app.clone(), engine()));
+            }
+            WindowEvent::Moved(_) | WindowEvent::Resized(_) => geometry::remember(app),
+            _ => {}
+        },
+        RunEvent::Exit if let Some(engine) = engine() => block_on(engine.close()),
         _ => {}
     }
 }

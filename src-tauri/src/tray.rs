@@ -10,7 +10,8 @@ use tauri::tray::{TrayIcon, TrayIconBuilder};
 use tauri::{AppHandle, Wry, include_image};
 
 const QUIET: Image<'static> = include_image!("icons/tray.png");
-/// By count; the last stands for all higher ones. Few trays show a label, so the number is in the picture.
+/// By count; the last stands for all higher ones.
+/// Few trays show a label, so the number is in the picture.
 const COUNTED: [Image<'static>; 6] = [
     include_image!("icons/tray-1.png"),
     include_image!("icons/tray-2.png"),
@@ -61,18 +62,18 @@ impl Tray {
         let mut shown = 0;
         loop {
             let count = engine.views.overview().await.map_or(shown, |overview| {
-                overview.approvals.len()
-                    + overview
-                        .active
-                        .iter()
-                        .filter(|run| run.status == Status::Paused)
-                        .count()
+                let paused = overview
+                    .active
+                    .iter()
+                    .filter(|run| run.status == Status::Paused);
+                overview.approvals.len() + paused.count()
             });
-            if std::mem::replace(&mut shown, count) != count
+            if count != shown
                 && let Err(error) = self.show(count)
             {
                 tracing::warn!(%error, "cannot update the tray");
             }
+            shown = count;
             next_change(&mut updates).await;
         }
     }

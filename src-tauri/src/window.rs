@@ -16,8 +16,8 @@ pub fn main_window(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window("main")
 }
 
-/// Without a graphics card WebKit imitates one, and a frame takes several times as long. Only a variable tells it not to,
-/// so the program starts itself again with that set.
+/// Without a graphics card WebKit imitates one, and a frame takes several times as long.
+/// Only a variable tells it not to, so the program starts itself again with that set.
 #[cfg(target_os = "linux")]
 pub fn draw_directly_without_gpu() {
     use std::os::unix::process::CommandExt;
@@ -25,8 +25,9 @@ pub fn draw_directly_without_gpu() {
     let has_gpu = ["/dev/dri", "/dev/nvidia0", "/dev/dxg"]
         .iter()
         .any(|device| std::path::Path::new(device).exists());
-    if let (false, None, Ok(program)) =
-        (has_gpu, std::env::var_os(VARIABLE), std::env::current_exe())
+    if !has_gpu
+        && std::env::var_os(VARIABLE).is_none()
+        && let Ok(program) = std::env::current_exe()
     {
         // Returns only if it fails, and then this process will do.
         let _ = std::process::Command::new(program)
@@ -53,18 +54,17 @@ pub fn show(app: &AppHandle) {
 
 /// Hides the window while a run is going, and else quits.
 pub async fn close(app: AppHandle, engine: Option<Arc<Engine>>) {
-    let going = match engine {
-        Some(engine) => engine.views.overview().await.is_ok_and(|overview| {
-            overview
-                .active
-                .iter()
-                .any(|run| run.status != Status::Paused)
-        }),
-        None => false,
-    };
-    if !going || main_window(&app).is_none_or(|window| window.hide().is_err()) {
-        app.exit(0);
+    if let Some(engine) = engine
+        && let Ok(overview) = engine.views.overview().await
+        && overview
+            .active
+            .iter()
+            .any(|run| run.status != Status::Paused)
+        && main_window(&app).is_some_and(|window| window.hide().is_ok())
+    {
+        return;
     }
+    app.exit(0);
 }
 
 pub enum Instance {
@@ -74,7 +74,8 @@ pub enum Instance {
     Second,
 }
 
-/// One window for each data folder. Starting Paddock again brings it back, also where there is no tray.
+/// One window for each data folder.
+/// Starting Paddock again brings it back, also where there is no tray.
 pub fn claim_instance(home: &Home) -> Instance {
     let lock = File::create(home.data.join("window.lock")).ok();
     match lock.as_ref().map(File::try_lock) {
@@ -94,8 +95,8 @@ pub async fn answer_knocks(app: AppHandle, home: Home) {
     }
 }
 
-/// The window as an approval channel. The page lists the questions and sends its answers as commands;
-/// this only marks the window in the task bar, and never takes the focus.
+/// The window as an approval channel. The page lists the questions and sends its answers as
+/// commands; this only marks the window in the task bar, and never takes the focus.
 pub struct WindowChannel(pub AppHandle);
 
 #[async_trait]
@@ -110,7 +111,10 @@ impl ApprovalChannel for WindowChannel {
         _run: &RunSummary,
         withdrawn: CancellationToken,
     ) -> Option<Response> {
-        let window = main_window(&self.0).filter(|_| !is_focused(&self.0))?;
+        if is_focused(&self.0) {
+            return None;
+        }
+        let window = main_window(&self.0)?;
         window
             .request_user_attention(Some(UserAttentionType::Informational))
             .ok()?;

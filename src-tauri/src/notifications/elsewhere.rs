@@ -1,4 +1,5 @@
-//! Notifications on macOS and Windows, where one cannot be taken back. A late press answers nothing.
+//! Notifications on macOS and Windows, where one cannot be taken back.
+//! A late press answers nothing.
 
 use notify_rust::Notification;
 use paddock_core::Result;

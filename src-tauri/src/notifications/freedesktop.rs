@@ -6,12 +6,7 @@ use tokio_util::sync::CancellationToken;
 
 /// Returns the id of what was pressed, if anything was.
 pub async fn show(mut notification: Notification, withdrawn: CancellationToken) -> Option<String> {
-    if capabilities()
-        .await
-        .ok()?
-        .iter()
-        .any(|capability| capability == "body-markup")
-    {
+    if can("body-markup").await.ok()? {
         notification.body = notification
             .body
             .replace('&', "&amp;")
@@ -37,25 +32,24 @@ pub async fn show(mut notification: Notification, withdrawn: CancellationToken) 
 }
 
 pub async fn describe() -> Result<String> {
-    let has_buttons = capabilities()
-        .await?
-        .iter()
-        .any(|capability| capability == "actions");
-    Ok(if has_buttons {
-        "Shown, with Approve and Deny."
+    Ok(if can("actions").await? {
+        "Shown, with Approve and Deny.".into()
     } else {
-        "Shown, but this desktop has no buttons on them."
-    }
-    .into())
+        "Shown, but this desktop has no buttons on them.".into()
+    })
 }
 
-async fn capabilities() -> Result<Vec<String>> {
-    let asked = tokio::task::spawn_blocking(|| {
-        notify_rust::get_capabilities().map_err(|error| error.to_string())
-    })
-    .await;
-    asked.unwrap_or_else(|error| Err(error.to_string())).map_err(|cause| {
-        Problem::new(Code::Config, format!("No notification service answers: {cause}."))
-            .remedy("Requests wait in the window all the same. Start a service, such as dunst, to be told of them.")
-    })
+async fn can(capability: &str) -> Result<bool> {
+    let ask = || notify_rust::get_capabilities().map_err(|error| error.to_string());
+    let asked = tokio::task::spawn_blocking(ask).await;
+    match asked.unwrap_or_else(|error| Err(error.to_string())) {
+        Ok(offered) => Ok(offered.contains(&capability.to_owned())),
+        Err(cause) => {
+            let why = format!("No notification service answers: {cause}.");
+            Err(Problem::new(Code::Config, why).remedy(
+                "Requests wait in the window all the same. \
+                 Start a service, such as dunst, to be told of them.",
+            ))
+        }
+    }
 }

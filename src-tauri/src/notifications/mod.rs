@@ -9,7 +9,7 @@ use paddock_core::approval::{Approval, Decision, Preview};
 use paddock_core::event::Ending;
 use paddock_core::prelude::*;
 use paddock_core::summary::RunSummary;
-use paddock_core::text::{first_line, visible};
+use paddock_core::text::{count, first_line, one_line, visible};
 use paddock_engine::inbox::{ApprovalChannel, Response};
 use paddock_engine::log::Update;
 use paddock_engine::{Check, CheckName, Engine, Health};
@@ -66,10 +66,8 @@ impl ApprovalChannel for Notifications {
             Preview::Arguments { .. } | Preview::Mcp { .. } => visible(&approval.input.to_string()),
             _ => approval.subject(),
         };
-        let mut notification = Notification::new();
-        notification
-            .summary(&format!("{} · {}", approval.title(), task(run)))
-            .timeout(Timeout::Never);
+        let mut notification = headed(&approval.title(), run);
+        notification.timeout(Timeout::Never);
         if subject.chars().count() <= MOST_CHARS_SHOWN_WHOLE && !subject.contains('\n') {
             notification
                 .body(&subject)
@@ -90,26 +88,16 @@ impl ApprovalChannel for Notifications {
     async fn tell(&self, run: &RunSummary) {
         let (heading, body) = match &run.ending {
             Some(Ending::Paused { pause }) => ("Paused", pause.describe()),
-            Some(Ending::Failed { problem }) => {
-                ("Failed", visible(&first_line(&problem.message, 200)))
-            }
+            Some(Ending::Failed { problem }) => ("Failed", one_line(&problem.message)),
             // Someone who is watching needs no word that all went well.
-            _ if crate::window::is_focused(&self.app) => {
-                return;
+            _ if crate::window::is_focused(&self.app) => return,
+            _ => {
+                let files = count(run.changes.files as usize, "file", "files");
+                ("Finished", format!("{files} to review."))
             }
-            _ => (
-                "Finished",
-                format!(
-                    "{} to review.",
-                    paddock_core::text::count(run.changes.files as usize, "file", "files")
-                ),
-            ),
         };
-        let mut notification = Notification::new();
-        notification
-            .summary(&format!("{heading} · {}", task(run)))
-            .body(&body)
-            .action(OPEN, OPEN);
+        let mut notification = headed(heading, run);
+        notification.body(&body).action(OPEN, OPEN);
         let outdated = CancellationToken::new();
         let mut shown = std::pin::pin!(self.show(notification, run, outdated.clone()));
         tokio::select! {
@@ -120,10 +108,8 @@ impl ApprovalChannel for Notifications {
     }
 
     async fn warn(&self, run: &RunSummary, text: &str) {
-        let mut notification = Notification::new();
-        notification
-            .summary(&format!("Warning · {}", task(run)))
-            .body(&visible(text));
+        let mut notification = headed("Warning", run);
+        notification.body(&visible(text));
         self.show(notification, run, CancellationToken::new()).await;
     }
 
@@ -136,23 +122,21 @@ impl ApprovalChannel for Notifications {
     }
 }
 
-fn task(run: &RunSummary) -> String {
-    visible(&first_line(&run.setup.task, 40))
+fn headed(heading: &str, run: &RunSummary) -> Notification {
+    let task = visible(&first_line(&run.setup.task, 40));
+    let mut notification = Notification::new();
+    notification.summary(&format!("{heading} · {task}"));
+    notification
 }
 
 async fn moved_on(engine: &Engine, run: &RunSummary) {
     let mut updates = engine.log.subscribe();
-    while engine
-        .log
-        .run(&run.id)
-        .await
-        .is_ok_and(|now| now.seq == run.seq)
+    let changed = Update::Changed {
+        run: run.id.clone(),
+    };
+    while let Ok(now) = engine.log.run(&run.id).await
+        && now.seq == run.seq
     {
-        while updates.recv().await.is_ok_and(|update| {
-            update
-                != Update::Changed {
-                    run: run.id.clone(),
-                }
-        }) {}
+        while updates.recv().await.is_ok_and(|update| update != changed) {}
     }
 }
