@@ -2,6 +2,7 @@
 
 pub mod copy;
 pub mod docker;
+mod host;
 pub mod network;
 mod output;
 mod platform;
@@ -23,14 +24,11 @@ pub async fn reach(
     docker_host: Option<&str>,
     ssh_config: Option<PathBuf>,
 ) -> Result<Arc<dyn SandboxProvider>> {
-    if place
-        .in_place()
-        .is_some_and(|folder| !folder.starts_with('/'))
+    if let Some(folder) = place.in_place()
+        && !folder.starts_with('/')
     {
-        return Err(Problem::new(
-            Code::Usage,
-            "The folder to work on in place must be an absolute path.",
-        ));
+        let why = "The folder to work on in place must be an absolute path.";
+        return Err(Problem::new(Code::Usage, why));
     }
     let docker = DockerEngine::find(docker_host);
     Ok(match place {

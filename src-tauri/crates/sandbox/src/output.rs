@@ -1,6 +1,7 @@
 //! Turning a command's bytes into text of bounded size.
 
 /// Keeps the start and the end of the output, and never splits a character.
+#[derive(Default)]
 pub(crate) struct CappedText {
     half: usize,
     head: String,
@@ -14,24 +15,18 @@ impl CappedText {
     pub fn new(cap: usize) -> Self {
         Self {
             half: cap / 2,
-            head: String::new(),
-            tail: String::new(),
-            dropped: 0,
-            partial: Vec::new(),
+            ..Self::default()
         }
     }
 
     /// Returns the text that these bytes complete.
     pub fn push(&mut self, bytes: &[u8]) -> String {
         self.partial.extend_from_slice(bytes);
-        let unfinished = self
-            .partial
-            .utf8_chunks()
-            .last()
-            .map_or(0, |chunk| chunk.invalid().len());
-        let rest = self.partial.split_off(self.partial.len() - unfinished);
-        let text =
-            String::from_utf8_lossy(&std::mem::replace(&mut self.partial, rest)).into_owned();
+        let last_chunk = self.partial.utf8_chunks().last();
+        let complete = self.partial.len() - last_chunk.map_or(0, |chunk| chunk.invalid().len());
+        let rest = self.partial.split_off(complete);
+        let text = String::from_utf8_lossy(&self.partial).into_owned();
+        self.partial = rest;
         self.keep(&text);
         text
     }
@@ -45,9 +40,8 @@ impl CappedText {
         let (for_head, for_tail) = text.split_at(text.floor_char_boundary(room));
         self.head.push_str(for_head);
         self.tail.push_str(for_tail);
-        let excess = self
-            .tail
-            .ceil_char_boundary(self.tail.len().saturating_sub(self.half));
+        let excess = self.tail.len().saturating_sub(self.half);
+        let excess = self.tail.ceil_char_boundary(excess);
         self.tail.drain(..excess);
         self.dropped += excess;
     }

@@ -1,15 +1,18 @@
 //! The processes that a run's commands started. This goes past the worker, which may be busy.
 
-use crate::remote::{RemoteShell, output_of};
+use crate::remote::{RemoteShell, read_all};
 use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
 
-/// One line for each process of the run `$1`: id, parent and command line. The shell that waits for the next command is left out.
+/// One line for each process of the run `$1`: id, parent and command line. The shell that waits for
+/// the next command is left out.
 const LIST: &str = r#"
 for folder in /proc/[0-9]*; do
-  mapfile -d '' -t variables <"$folder/environ" && [[ " ${variables[*]} " == *" PADDOCK_COMMAND=$1 "* ]] || continue
+  mapfile -d '' -t variables <"$folder/environ" &&
+    [[ " ${variables[*]} " == *" PADDOCK_COMMAND=$1 "* ]] || continue
   mapfile -d '' -t words <"$folder/cmdline" && read -r fields <"$folder/stat" || continue
-  [[ ${words[1]} == */command ]] && read -r waiting <"${words[1]%/*}/waiting" && [[ $folder == "/proc/$waiting" ]] && continue
+  [[ ${words[1]} == */command ]] && read -r waiting <"${words[1]%/*}/waiting" &&
+    [[ $folder == "/proc/$waiting" ]] && continue
   read -r _ parent _ <<<"${fields##*) }"
   line=${words[*]}
   printf '%s %s %.300s\n' "${folder##*/}" "$parent" "${line//$'\n'/ }"
@@ -24,53 +27,45 @@ pub struct Process {
 }
 
 pub async fn list(shell: &dyn RemoteShell, run: &str) -> Result<Vec<Process>> {
-    let read = |line: &str| {
-        let (pid, (parent, command)) = line
-            .split_once(' ')
-            .and_then(|(pid, rest)| Some((pid, rest.split_once(' ')?)))?;
-        Some(Process {
-            pid: pid.parse().ok()?,
-            parent: parent.parse().ok()?,
-            command: visible(&first_line(command, 250)),
-        })
-    };
-    let output = output_of(shell.bash(LIST, &["list", run], &[]).await?, MOST_BYTES).await?;
+    let pipes = shell.bash(LIST, &["list", run], &[]).await?;
+    let output = read_all(pipes.output, MOST_BYTES).await?;
     let mut processes: Vec<_> = String::from_utf8_lossy(&output)
         .lines()
-        .filter_map(read)
+        .filter_map(read_process)
         .collect();
     processes.sort_by_key(|process| process.pid);
     Ok(processes)
 }
 
+fn read_process(line: &str) -> Option<Process> {
+    let mut fields = line.splitn(3, ' ');
+    Some(Process {
+        pid: fields.next()?.parse().ok()?,
+        parent: fields.next()?.parse().ok()?,
+        command: visible(&first_line(fields.next()?, 250)),
+    })
+}
+
 /// Ends a process with its descendants.
 pub async fn kill(shell: &dyn RemoteShell, run: &str, pid: u32) -> Result<()> {
-    let (mut doomed, mut others): (Vec<_>, Vec<_>) = list(shell, run)
-        .await?
-        .into_iter()
-        .partition(|process| process.pid == pid);
+    let mut others = list(shell, run).await?;
+    let mut doomed: Vec<Process> = others
+        .extract_if(.., |process| process.pid == pid)
+        .collect();
+    if doomed.is_empty() {
+        let why = "That process has already ended.";
+        return Err(Problem::new(Code::NotFound, why));
+    }
     while let Some(child) = others
         .iter()
         .position(|process| doomed.iter().any(|parent| parent.pid == process.parent))
     {
         doomed.push(others.swap_remove(child));
     }
-    if doomed.is_empty() {
-        return Err(Problem::new(
-            Code::NotFound,
-            "That process has already ended.",
-        ));
+    let mut script = "kill -KILL".to_owned();
+    for process in doomed {
+        script += &format!(" {}", process.pid);
     }
-    let pids: Vec<_> = doomed
-        .iter()
-        .map(|process| process.pid.to_string())
-        .collect();
-    output_of(
-        shell
-            .bash(&format!("kill -KILL {}", pids.join(" ")), &[], &[])
-            .await?,
-        MOST_BYTES,
-    )
-    .await
-    .map(drop)
+    let pipes = shell.bash(&script, &[], &[]).await?;
+    read_all(pipes.output, MOST_BYTES).await.map(drop)
 }

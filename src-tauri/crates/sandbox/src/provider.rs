@@ -1,7 +1,7 @@
 //! The one seam between a run and the kinds of sandbox.
 
+use crate::host::Pipes;
 use crate::network::Proxy;
-use crate::remote::RemoteShell;
 use paddock_core::journal::Journal;
 use paddock_core::prelude::*;
 use paddock_core::sandbox::{Images, Place, Protection, Sandbox};
@@ -65,6 +65,29 @@ pub trait SandboxSession: Send + Sync {
     async fn stop(&self) -> Result<()> {
         Ok(())
     }
+}
+
+/// A way to start programs on another system.
+#[async_trait]
+pub trait RemoteShell: Send + Sync {
+    /// Runs `bash -c script arguments...`, with `environment` (NAME=VALUE) added to the system's
+    /// own.
+    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String])
+    -> Result<Pipes>;
+
+    /// Only a container is measured.
+    async fn usage(&self) -> Result<Option<Usage>> {
+        Ok(None)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, TS)]
+#[ts(rename = "ContainerUsage")]
+pub struct Usage {
+    /// 100 is one core.
+    pub cpu_percent: u64,
+    pub memory_bytes: u64,
+    pub memory_limit_bytes: u64,
 }
 
 pub struct SandboxSpec {

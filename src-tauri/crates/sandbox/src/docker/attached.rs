@@ -1,12 +1,11 @@
 //! A container that is already running, and what it does and does not protect.
 
-use super::DockerEngine;
 use super::container::agent_user;
+use super::{DockerEngine, Usage, is_made_of, is_not_found};
+use crate::host::Pipes;
 use crate::platform::Owner;
 use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
 use crate::remote::{Remote, RemoteShell};
-use crate::worker::Pipes;
-use bollard::errors::Error;
 use bollard::models::ContainerInspectResponse;
 use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
@@ -25,25 +24,15 @@ impl DockerEngine {
             Problem::new(Code::Sandbox, format!("The container \"{name}\" {why}."))
                 .remedy("`docker ps` lists those that are running.")
         };
-        // The client puts the name into a URL as it is.
-        if !name.starts_with(char::is_alphanumeric)
-            || !name
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-        {
+        if !name.starts_with(char::is_alphanumeric) || !is_made_of(name, "._-") {
             return Err(unusable("has no valid name"));
         }
         let found = match self.client.inspect_container(name, None).await {
-            Err(Error::DockerResponseServerError {
-                status_code: 404, ..
-            }) => return Err(unusable("does not exist")),
+            Err(error) if is_not_found(&error) => return Err(unusable("does not exist")),
             found => found.explain(Code::Docker, format!("Cannot inspect the container {name}"))?,
         };
-        if found
-            .state
-            .as_ref()
-            .is_none_or(|state| state.running != Some(true) || state.paused == Some(true))
-        {
+        let state = found.state.as_ref();
+        if state.is_none_or(|state| state.running != Some(true) || state.paused == Some(true)) {
             return Err(unusable("is not running"));
         }
         Ok(RunningContainer {
@@ -56,13 +45,8 @@ impl DockerEngine {
 
     /// A managed container, entered as its agent.
     pub async fn enter(&self, id: &str) -> Result<RunningContainer> {
-        let info = self
-            .client
-            .info()
-            .await
-            .explain(Code::Docker, "Cannot ask the Docker engine")?;
         Ok(RunningContainer {
-            user: Some(agent_user(&info)),
+            user: Some(agent_user(&self.info().await?)),
             ..self.attach(id).await?
         })
     }
@@ -70,11 +54,32 @@ impl DockerEngine {
 
 impl RunningContainer {
     fn is_offline(&self) -> bool {
-        self.found
-            .host_config
-            .as_ref()
-            .is_some_and(|host| host.network_mode.as_deref() == Some("none"))
+        let host = self.found.host_config.as_ref();
+        host.is_some_and(|host| host.network_mode.as_deref() == Some("none"))
     }
+
+    fn mount_protection(&self) -> Protection {
+        let mounts = self.found.mounts.iter().flatten();
+        let sources: Vec<_> = mounts
+            .filter_map(|mount| mount.source.as_deref())
+            .filter(|source| !source.is_empty())
+            .collect();
+        let listed = sources.join(", ");
+        if sources.is_empty() {
+            Protection::holds("Nothing from this computer is mounted.")
+        } else if sources.iter().any(|source| source.ends_with(".sock")) {
+            Protection::lacks(&format!(
+                "A socket is mounted, which may give control of this computer. Mounted: {listed}."
+            ))
+        } else {
+            Protection::lacks(&format!("Commands reach what is mounted: {listed}."))
+        }
+    }
+}
+
+fn either(holds: bool, if_so: &str, if_not: &str) -> Protection {
+    let text = if holds { if_so } else { if_not }.into();
+    Protection { holds, text }
 }
 
 #[async_trait]
@@ -82,86 +87,53 @@ impl SandboxProvider for RunningContainer {
     /// Measured against a managed container.
     fn protections(&self) -> Vec<Protection> {
         let host = self.found.host_config.clone().unwrap_or_default();
-        let user = self
-            .found
-            .config
-            .as_ref()
-            .and_then(|config| config.user.as_deref())
-            .unwrap_or_default();
+        let user = self.found.config.clone().and_then(|config| config.user);
+        let user = user.unwrap_or_default();
         let privileged = host.privileged == Some(true);
+        let dropped = host.cap_drop.unwrap_or_default();
         let no_capabilities = !privileged
-            && host.cap_add.iter().flatten().next().is_none()
-            && host
-                .cap_drop
-                .iter()
-                .flatten()
-                .any(|dropped| dropped.eq_ignore_ascii_case("all"));
-        let no_new_privileges =
-            host.security_opt.iter().flatten().any(|option| {
-                option.starts_with("no-new-privileges") && !option.ends_with("false")
-            });
-        let shares = [&host.pid_mode, &host.ipc_mode, &host.network_mode]
+            && host.cap_add.unwrap_or_default().is_empty()
+            && dropped.iter().any(|name| name.eq_ignore_ascii_case("all"));
+        let options = host.security_opt.unwrap_or_default();
+        let no_new_privileges = options
             .iter()
-            .any(|mode| mode.as_deref() == Some("host"));
-        let mounts: Vec<_> = self
-            .found
-            .mounts
-            .iter()
-            .flatten()
-            .filter_map(|mount| mount.source.as_deref())
-            .filter(|source| !source.is_empty())
-            .collect();
-        let listed = mounts.join(", ");
-        let mounted = if mounts.iter().any(|source| source.ends_with(".sock")) {
-            format!(
-                "A socket is mounted, which may give control of this computer. Mounted: {listed}."
-            )
-        } else {
-            format!("Commands reach what is mounted: {listed}.")
-        };
+            .any(|option| option.starts_with("no-new-privileges") && !option.ends_with("false"));
+        let modes = [host.pid_mode, host.ipc_mode, host.network_mode];
+        let shares = modes.contains(&Some("host".into()));
         let limited = |limit: Option<i64>| limit.is_some_and(|limit| limit > 0);
-        [
-            (
+        vec![
+            either(
                 self.is_offline(),
                 "It has no network, so policy judges each host.",
                 "It has a network of its own, which policy does not control.",
             ),
-            (
+            either(
                 !privileged && !shares,
                 "It is kept apart from this computer's processes and devices.",
                 "It is privileged or shares this computer's namespaces.",
             ),
-            (
-                mounts.is_empty(),
-                "Nothing from this computer is mounted.",
-                &mounted,
-            ),
-            (
+            self.mount_protection(),
+            either(
                 !matches!(user.split(':').next(), Some("" | "0" | "root")),
                 "Commands do not run as root.",
                 "Commands run as root.",
             ),
-            (
+            either(
                 no_capabilities && no_new_privileges,
                 "It has no capabilities, and can gain none.",
                 "It keeps capabilities, or can gain privileges.",
             ),
-            (
+            either(
                 host.readonly_rootfs == Some(true),
                 "Its own files are read-only.",
                 "Commands can change its own files, and that cannot be undone.",
             ),
-            (
+            either(
                 limited(host.memory) && limited(host.pids_limit),
                 "Memory and processes are limited.",
                 "Memory or processes are not limited.",
             ),
         ]
-        .map(|(holds, yes, no)| Protection {
-            holds,
-            text: if holds { yes } else { no }.into(),
-        })
-        .into()
     }
 
     fn open(self: Arc<Self>, spec: SandboxSpec) -> Arc<dyn SandboxSession> {
@@ -177,7 +149,7 @@ impl SandboxProvider for RunningContainer {
 
 #[async_trait]
 impl RemoteShell for RunningContainer {
-    async fn usage(&self) -> Result<Option<super::Usage>> {
+    async fn usage(&self) -> Result<Option<Usage>> {
         self.engine.usage(&self.name).await.map(Some)
     }
 
@@ -188,12 +160,7 @@ impl RemoteShell for RunningContainer {
         environment: &[String],
     ) -> Result<Pipes> {
         self.engine
-            .exec(
-                &self.name,
-                self.user,
-                environment.into(),
-                &[&["bash", "-c", script], arguments].concat(),
-            )
+            .bash(&self.name, self.user, environment, script, arguments)
             .await
     }
 }

@@ -1,9 +1,10 @@
 //! The hardened container that a run works in.
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
+use crate::host::{Host, Pipes};
 use crate::platform::{self, Owner};
 use crate::provider::{SandboxProvider, SandboxSpec};
-use crate::worker::{Host, NEEDS, Pipes, worker_environment};
+use crate::worker::{NEEDS, worker_environment};
 use bollard::container::AttachContainerResults;
 use bollard::exec::{CreateExecOptions, StartExecResults};
 use bollard::models::{
@@ -49,11 +50,12 @@ impl ManagedContainer {
     }
 
     pub async fn name(&self) -> Option<String> {
-        self.current
-            .lock()
-            .await
-            .as_ref()
-            .map(|started| started.name.clone())
+        let current = self.current.lock().await;
+        Some(current.as_ref()?.name.clone())
+    }
+
+    pub fn new_name(&self) -> String {
+        format!("paddock-{}-{}", self.spec.run, paddock_core::new_id())
     }
 
     pub async fn remove(&self) {
@@ -67,26 +69,19 @@ impl ManagedContainer {
         let users = format!(
             "agent:x:{uid}:{gid}::{HOME}:/bin/bash\nroot:x:0:0::/root:/bin/bash\n{nobody}\n"
         );
+        let groups = format!("agent:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n");
         std::fs::create_dir_all(&self.spec.home)?;
         platform::give_to_agent(&self.spec.home)?;
-        [
-            ("passwd", users),
-            (
-                "group",
-                format!("agent:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n"),
-            ),
-        ]
-        .into_iter()
-        .try_for_each(|(name, text)| {
+        for (name, text) in [("passwd", users), ("group", groups)] {
             let mut file = std::fs::File::create(self.spec.scratch.join(name))?;
             std::io::Write::write_all(&mut file, text.as_bytes())?;
-            platform::set_mode(&file, 0o644)
-        })
+            platform::set_mode(&file, 0o644)?;
+        }
+        Ok(())
     }
 
     pub(super) fn definition(&self, image: &str, info: &SystemInfo) -> ContainerCreateBody {
         let engine_cpus = info.ncpu.unwrap_or(1) as f64;
-        let selinux = has_feature(info, "name=selinux");
         let spec = &self.spec;
         let mount = |source: &Path, target: &str, read_only| Mount {
             typ: Some(MountType::BIND),
@@ -96,18 +91,19 @@ impl ManagedContainer {
             ..Default::default()
         };
         let memory = i64::from(spec.limits.memory_mb) << 20;
+        let mut security = vec!["no-new-privileges".to_owned()];
         // SELinux would otherwise keep the container from its own mounts.
-        let security = ["no-new-privileges"]
-            .into_iter()
-            .chain(selinux.then_some("label=disable"));
+        if has_feature(info, "name=selinux") {
+            security.push("label=disable".into());
+        }
         let temporary = [
-            ("/tmp", "rw,exec,nosuid,mode=1777,size=1g"),
-            (STATE, "rw,nosuid,mode=1777,size=48m"),
+            ("/tmp".into(), "rw,exec,nosuid,mode=1777,size=1g".into()),
+            (STATE.into(), "rw,nosuid,mode=1777,size=48m".into()),
         ];
         let host_config = HostConfig {
             network_mode: Some("none".into()),
             cap_drop: Some(vec!["ALL".into()]),
-            security_opt: Some(security.map(Into::into).collect()),
+            security_opt: Some(security),
             readonly_rootfs: Some(true),
             memory: Some(memory),
             memory_swap: Some(memory),
@@ -115,11 +111,7 @@ impl ManagedContainer {
             pids_limit: Some(spec.limits.processes.into()),
             init: Some(true),
             auto_remove: Some(true),
-            tmpfs: Some(
-                temporary
-                    .map(|(path, options)| (path.into(), options.into()))
-                    .into(),
-            ),
+            tmpfs: Some(temporary.into()),
             mounts: Some(vec![
                 mount(&spec.copy, WORKSPACE, false),
                 mount(&spec.home, HOME, false),
@@ -129,8 +121,8 @@ impl ManagedContainer {
             ..Default::default()
         };
         let labels = [
-            (INSTALLATION_LABEL, &spec.installation),
-            (RUN_LABEL, &spec.run),
+            (INSTALLATION_LABEL.to_owned(), spec.installation.clone()),
+            (RUN_LABEL.to_owned(), spec.run.clone()),
         ];
         ContainerCreateBody {
             image: Some(image.into()),
@@ -146,11 +138,7 @@ impl ManagedContainer {
                 test: Some(vec!["NONE".into()]),
                 ..Default::default()
             }),
-            labels: Some(
-                labels
-                    .map(|(label, value)| (label.into(), value.clone()))
-                    .into(),
-            ),
+            labels: Some(labels.into()),
             host_config: Some(host_config),
             ..Default::default()
         }
@@ -163,17 +151,13 @@ impl Host for ManagedContainer {
         self.remove().await;
         let image = self.image.lock().await.clone();
         let failed = format!("Cannot start a container from {image}");
-        let info = self
-            .engine
-            .client
-            .info()
-            .await
-            .explain(Code::Docker, &failed)?;
+        let info = self.engine.client.info().await;
+        let info = info.explain(Code::Docker, &failed)?;
         let user = agent_user(&info);
         self.write_accounts(user)
             .explain(Code::Storage, "Cannot prepare the sandbox's home")?;
 
-        let name = format!("paddock-{}-{}", self.spec.run, paddock_core::new_id());
+        let name = self.new_name();
         let mut current = self.current.lock().await;
         // Noted first, so that `stop` finds the container even if this is dropped half-way.
         let started = current.insert(Running {
@@ -182,12 +166,8 @@ impl Host for ManagedContainer {
             lifeline: None,
         });
         let definition = self.definition(&image, &info);
-        started.lifeline = Some(
-            self.engine
-                .start(&name, definition)
-                .await
-                .explain(Code::Docker, &failed)?,
-        );
+        let lifeline = self.engine.start(&name, definition).await;
+        started.lifeline = Some(lifeline.explain(Code::Docker, &failed)?);
 
         drop(current);
         self.spawn(bootstrap)
@@ -197,16 +177,12 @@ impl Host for ManagedContainer {
 
     async fn spawn(&self, script: &str) -> Result<Pipes> {
         let current = self.current.lock().await;
-        let Running { name, user, .. } = current
-            .as_ref()
-            .ok_or_else(|| Problem::new(Code::Docker, "The container is not running."))?;
+        let Some(Running { name, user, .. }) = current.as_ref() else {
+            return Err(Problem::new(Code::Docker, "The container is not running."));
+        };
+        let environment = environment(&self.spec.run);
         self.engine
-            .exec(
-                name,
-                Some(*user),
-                environment(&self.spec.run),
-                &["bash", "-c", script, STATE, WORKSPACE],
-            )
+            .bash(name, Some(*user), &environment, script, &[STATE, WORKSPACE])
             .await
     }
 
@@ -232,19 +208,16 @@ pub(super) fn agent_user(info: &SystemInfo) -> Owner {
 }
 
 fn environment(run: &str) -> Vec<String> {
-    // The image's own places for cargo and Go are read-only.
-    let places = [
-        ("HOME", ""),
-        ("PADDOCK_VENV", "/.venv"),
-        ("CARGO_HOME", "/.cargo"),
-        ("GOPATH", "/go"),
+    let mut variables = vec![
+        format!("HOME={HOME}"),
+        format!("PADDOCK_VENV={HOME}/.venv"),
+        // The image's own places for cargo and Go are read-only.
+        format!("CARGO_HOME={HOME}/.cargo"),
+        format!("GOPATH={HOME}/go"),
+        "USER=agent".into(),
     ];
-    let own = places
-        .map(|(name, path)| format!("{name}={HOME}{path}"))
-        .into_iter()
-        .chain(["USER=agent".into()]);
-    own.chain(worker_environment(run, Some(RELAY_PORT)))
-        .collect()
+    variables.extend(worker_environment(run, Some(RELAY_PORT)));
+    variables
 }
 
 impl DockerEngine {
@@ -268,54 +241,44 @@ impl DockerEngine {
             ..Default::default()
         };
         let lifeline = self.client.attach_container(name, Some(attach)).await?;
-        self.client
-            .start_container(name, None)
-            .await
-            .map(|()| lifeline)
+        self.client.start_container(name, None).await?;
+        Ok(lifeline)
     }
 
     /// Without a `user`, the program runs as the container's own.
-    pub(super) async fn exec(
+    pub(super) async fn bash(
         &self,
         container: &str,
         user: Option<Owner>,
-        env: Vec<String>,
-        command: &[&str],
+        environment: &[String],
+        script: &str,
+        arguments: &[&str],
     ) -> Result<Pipes> {
+        let command = [&["bash", "-c", script], arguments].concat();
         let options = CreateExecOptions {
             attach_stdin: Some(true),
             attach_stdout: Some(true),
             attach_stderr: Some(true),
             cmd: Some(command.iter().map(|&word| word.to_owned()).collect()),
-            env: Some(env),
+            env: Some(environment.into()),
             user: user.map(|user| format!("{}:{}", user.uid, user.gid)),
             ..Default::default()
         };
         let failed = "Cannot run a program in the container";
-        let exec = self
-            .client
-            .create_exec(container, options)
-            .await
-            .explain(Code::Docker, failed)?;
-        match self
-            .client
-            .start_exec(&exec.id, None)
-            .await
-            .explain(Code::Docker, failed)?
-        {
-            StartExecResults::Attached { input, output } => {
-                let bytes = output.scan((), |(), frame| {
-                    std::future::ready(frame.ok().map(|frame| frame.into_bytes().into()))
-                });
-                Ok(Pipes {
-                    input,
-                    output: Box::pin(bytes),
-                })
-            }
-            StartExecResults::Detached => Err(Problem::new(
-                Code::Docker,
-                format!("{failed}: Docker did not attach to it."),
-            )),
-        }
+        let exec = self.client.create_exec(container, options).await;
+        let exec = exec.explain(Code::Docker, failed)?;
+        let started = self.client.start_exec(&exec.id, None).await;
+        let StartExecResults::Attached { input, output } = started.explain(Code::Docker, failed)?
+        else {
+            let why = format!("{failed}: Docker did not attach to it.");
+            return Err(Problem::new(Code::Docker, why));
+        };
+        let bytes = output.scan((), |(), frame| {
+            std::future::ready(frame.ok().map(|frame| frame.into_bytes().into()))
+        });
+        Ok(Pipes {
+            input,
+            output: Box::pin(bytes),
+        })
     }
 }

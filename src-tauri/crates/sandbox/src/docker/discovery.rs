@@ -1,4 +1,5 @@
-//! Finding the Docker engine. An app started from a desktop often has none of the shell's variables.
+//! Finding the Docker engine. An app started from a desktop often has none of the shell's
+//! variables.
 
 use super::DockerEngine;
 use bollard::Docker;
@@ -73,18 +74,21 @@ fn is_denial(error: &(dyn Error + 'static)) -> bool {
 
 fn not_found(failures: &str, was_denied: bool) -> Problem {
     if failures.is_empty() {
+        let remedy = "Install and start Docker, Colima or Podman. \
+            If it listens somewhere unusual, set docker_host under [sandbox].";
         return Problem::new(Code::Docker, "No Docker engine was found on this computer.")
-            .remedy("Install and start Docker, Colima or Podman. If it listens somewhere unusual, set docker_host under [sandbox].");
+            .remedy(remedy);
     }
+    let remedy = if was_denied {
+        "Add yourself to the docker group and log in again, or use rootless Docker."
+    } else {
+        "Start Docker, then try again."
+    };
     Problem::new(
         Code::Docker,
         format!("Docker does not answer at {failures}."),
     )
-    .remedy(if was_denied {
-        "Add yourself to the docker group and log in again, or use rootless Docker."
-    } else {
-        "Start Docker, then try again."
-    })
+    .remedy(remedy)
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -92,36 +96,30 @@ fn variable(name: &str) -> Option<String> {
 }
 
 fn usual_sockets() -> Vec<String> {
-    let under = |folder: Option<PathBuf>, names: &[&str]| -> Vec<PathBuf> {
-        folder
-            .iter()
-            .flat_map(|folder| names.iter().map(|name| folder.join(name)))
-            .collect()
-    };
-    let sockets = [
-        under(std::env::home_dir(), &IN_HOME),
-        under(
-            variable("XDG_RUNTIME_DIR").map(PathBuf::from),
-            &IN_RUNTIME_FOLDER,
-        ),
-        SYSTEM_WIDE.map(PathBuf::from).into(),
-    ];
-    let found = sockets
-        .concat()
-        .into_iter()
+    let mut paths = Vec::<PathBuf>::new();
+    if let Some(home) = std::env::home_dir() {
+        paths.extend(IN_HOME.map(|name| home.join(name)));
+    }
+    if let Some(folder) = variable("XDG_RUNTIME_DIR") {
+        paths.extend(IN_RUNTIME_FOLDER.map(|name| Path::new(&folder).join(name)));
+    }
+    paths.extend(SYSTEM_WIDE.map(PathBuf::from));
+    let mut sockets: Vec<String> = paths
+        .iter()
         .filter(|path| path.exists())
-        .map(|path| format!("unix://{}", path.display()));
-    found
-        .chain(cfg!(windows).then(|| "npipe:////./pipe/docker_engine".into()))
-        .collect()
+        .map(|path| format!("unix://{}", path.display()))
+        .collect();
+    if cfg!(windows) {
+        sockets.push("npipe:////./pipe/docker_engine".into());
+    }
+    sockets
 }
 
 fn context_address() -> Result<Option<String>> {
-    let Some(folder) = variable("DOCKER_CONFIG")
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".docker")))
-    else {
-        return Ok(None);
+    let folder = match (variable("DOCKER_CONFIG"), std::env::home_dir()) {
+        (Some(folder), _) => PathBuf::from(folder),
+        (None, Some(home)) => home.join(".docker"),
+        (None, None) => return Ok(None),
     };
     let name = variable("DOCKER_CONTEXT")
         .or_else(|| json_field(&folder.join("config.json"), "/currentContext"));
@@ -132,15 +130,12 @@ fn context_address() -> Result<Option<String>> {
         .join("contexts/meta")
         .join(paddock_core::digest(&name))
         .join("meta.json");
-    json_field(&meta, "/Endpoints/docker/Host")
-        .map(Some)
-        .ok_or_else(|| {
-            Problem::new(
-                Code::Docker,
-                format!("The Docker context \"{name}\" is selected but cannot be read."),
-            )
-            .remedy("Choose another with `docker context use`.")
-        })
+    let Some(address) = json_field(&meta, "/Endpoints/docker/Host") else {
+        let why = format!("The Docker context \"{name}\" is selected but cannot be read.");
+        let remedy = "Choose another with `docker context use`.";
+        return Err(Problem::new(Code::Docker, why).remedy(remedy));
+    };
+    Ok(Some(address))
 }
 
 fn json_field(file: &Path, pointer: &str) -> Option<String> {

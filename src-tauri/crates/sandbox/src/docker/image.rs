@@ -1,6 +1,6 @@
 //! Getting an image onto the engine.
 
-use super::DockerEngine;
+use super::{DockerEngine, is_made_of, is_not_found};
 use bollard::errors::Error;
 use bollard::query_parameters::CreateImageOptions;
 use futures::StreamExt;
@@ -8,30 +8,25 @@ use paddock_core::delta::Delta;
 use paddock_core::prelude::*;
 use std::collections::HashMap;
 
-/// The client puts the name into a URL as it is.
 pub fn check_image_name(image: &str) -> Result<()> {
-    if image.is_empty()
-        || image.contains("..")
-        || !image
-            .chars()
-            .all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c))
-    {
-        return Err(Problem::new(
-            Code::Config,
-            format!("\"{image}\" is not the name of an image."),
-        )
-        .remedy("Write it like python:3.13-bookworm."));
+    if image.is_empty() || image.contains("..") || !is_made_of(image, "._-/:@") {
+        let why = format!("\"{image}\" is not the name of an image.");
+        return Err(Problem::new(Code::Config, why).remedy("Write it like python:3.13-bookworm."));
     }
     Ok(())
+}
+
+/// In bytes.
+struct Progress {
+    done: i64,
+    total: i64,
 }
 
 impl DockerEngine {
     pub async fn has_image(&self, image: &str) -> Result<bool> {
         check_image_name(image)?;
         match self.client.inspect_image(image).await {
-            Err(Error::DockerResponseServerError {
-                status_code: 404, ..
-            }) => Ok(false),
+            Err(error) if is_not_found(&error) => Ok(false),
             found => found
                 .map(|_| true)
                 .explain(Code::Docker, format!("Cannot look for the image {image}")),
@@ -47,17 +42,15 @@ impl DockerEngine {
             fraction: None,
         });
         // Without a tag the engine would fetch every tag there is.
-        let tagged = image
-            .rsplit('/')
-            .next()
-            .is_some_and(|name| name.contains([':', '@']));
+        let name = image.rsplit('/').next().unwrap_or_default();
+        let tagged = name.contains([':', '@']);
         let options = CreateImageOptions {
             from_image: Some(image.into()),
             tag: (!tagged).then(|| "latest".into()),
             ..Default::default()
         };
         let mut updates = self.client.create_image(Some(options), None, None);
-        let mut layers = HashMap::new();
+        let mut layers = HashMap::<String, Progress>::new();
         while let Some(update) = updates.next().await {
             let update = update.map_err(|error| pull_failed(image, error))?;
             let (Some(layer), Some(status)) = (update.id, update.status) else {
@@ -67,19 +60,22 @@ impl DockerEngine {
                 .progress_detail
                 .and_then(|detail| detail.current.zip(detail.total));
             match (status.as_str(), bytes) {
-                ("Downloading", Some(bytes)) => drop(layers.insert(layer, bytes)),
+                ("Downloading", Some((done, total))) => {
+                    layers.insert(layer, Progress { done, total });
+                }
                 // A busy engine passes on only a layer's latest state, so any later one counts.
-                ("Extracting", Some((_, total))) => drop(layers.insert(layer, (total, total))),
-                ("Download complete" | "Pull complete", _) => drop(
-                    layers
-                        .entry(layer)
-                        .and_modify(|(done, total)| *done = *total),
-                ),
+                ("Extracting", Some((_, total))) => {
+                    layers.insert(layer, Progress { done: total, total });
+                }
+                ("Download complete" | "Pull complete", _) => {
+                    if let Some(layer) = layers.get_mut(&layer) {
+                        layer.done = layer.total;
+                    }
+                }
                 _ => continue,
             }
-            let (done, total) = layers
-                .values()
-                .fold((0, 0), |sum, layer| (sum.0 + layer.0, sum.1 + layer.1));
+            let done: i64 = layers.values().map(|layer| layer.done).sum();
+            let total: i64 = layers.values().map(|layer| layer.total).sum();
             let label = format!("Downloading {image}: {} of {} MB", done >> 20, total >> 20);
             report(Delta::Download {
                 label,

@@ -8,13 +8,13 @@ mod packages;
 mod provider;
 mod usage;
 
-pub use attached::RunningContainer;
-pub use container::ManagedContainer;
+pub use crate::provider::Usage;
 pub use image::check_image_name;
 
-pub use usage::Usage;
-
 use bollard::Docker;
+use bollard::errors::Error;
+use bollard::models::SystemInfo;
+use paddock_core::prelude::*;
 
 /// Has Python, git and a compiler.
 pub const DEFAULT_IMAGE: &str = "python:3.13-bookworm";
@@ -27,4 +27,27 @@ pub struct DockerEngine {
     client: Docker,
     pub address: String,
     pub version: String,
+}
+
+impl DockerEngine {
+    async fn info(&self) -> Result<SystemInfo> {
+        let info = self.client.info().await;
+        info.explain(Code::Docker, "Cannot ask the Docker engine")
+    }
+}
+
+fn is_not_found(error: &Error) -> bool {
+    matches!(
+        error,
+        Error::DockerResponseServerError {
+            status_code: 404,
+            ..
+        }
+    )
+}
+
+/// The client puts a name into a URL as it is, so only these characters may be in one.
+fn is_made_of(name: &str, punctuation: &str) -> bool {
+    name.chars()
+        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }

@@ -1,11 +1,12 @@
 //! System packages, which come through an image that is derived from the run's.
 
-use super::container::RELAY_PORT;
-use super::{INSTALLATION_LABEL, ManagedContainer, RUN_LABEL};
+use super::container::{ManagedContainer, RELAY_PORT};
+use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
+use crate::host::{Host, Pipes};
 use crate::network::Proxy;
 use crate::platform::Owner;
 use crate::provider::SandboxProvider;
-use crate::worker::{Host, Pipes, WorkerSandbox, worker_environment};
+use crate::worker::{WorkerSandbox, worker_environment};
 use bollard::models::ContainerConfig;
 use bollard::query_parameters::CommitContainerOptions;
 use paddock_core::event::EventKind;
@@ -33,7 +34,8 @@ pub(super) struct SystemPackages {
 
 /// A container in which root may change the image's files. It sees neither the copy nor the home.
 struct Builder {
-    of: Arc<ManagedContainer>,
+    engine: DockerEngine,
+    run: String,
     name: String,
 }
 
@@ -42,35 +44,26 @@ impl Images for SystemPackages {
     async fn derive(&self, command: Command<'_>) -> Result<Finished> {
         let engine = &self.container.engine;
         let base = self.container.image.lock().await.clone();
-        let info = engine
-            .client
-            .info()
-            .await
-            .explain(Code::Docker, "Cannot ask the Docker engine")?;
-        let mut definition = self.container.definition(&base, &info);
+        let mut definition = self.container.definition(&base, &engine.info().await?);
         definition.user = Some("0:0".into());
         if let Some(host) = &mut definition.host_config {
             host.mounts = None;
             host.readonly_rootfs = Some(false);
-            // Any other mount would leave a folder in the image, whose permissions a later mount takes on.
+            // Any other mount would leave a folder in the image, whose permissions a later mount
+            // takes on.
             if let Some(mounts) = &mut host.tmpfs {
                 mounts.retain(|path, _| path == "/tmp");
             }
             host.cap_add = Some(CAPABILITIES.map(String::from).into());
         }
-        let name = format!(
-            "paddock-{}-{}",
-            self.container.spec.run,
-            paddock_core::new_id()
-        );
-        let _lifeline = engine.start(&name, definition).await.explain(
-            Code::Docker,
-            format!("Cannot start a container from {base}"),
-        )?;
         let builder = Arc::new(Builder {
-            of: self.container.clone(),
-            name,
+            engine: engine.clone(),
+            run: self.container.spec.run.clone(),
+            name: self.container.new_name(),
         });
+        let failed = format!("Cannot start a container from {base}");
+        let started = engine.start(&builder.name, definition).await;
+        let _lifeline = started.explain(Code::Docker, failed)?;
         let built = self.build(&builder, command).await;
         engine.remove(&builder.name).await;
         let (finished, image) = built?;
@@ -111,7 +104,7 @@ impl SystemPackages {
             labels: Some(labels.into()),
             ..Default::default()
         };
-        self.container
+        builder
             .engine
             .client
             .commit_container(options, settings)
@@ -128,15 +121,10 @@ impl Host for Builder {
     }
 
     async fn spawn(&self, script: &str) -> Result<Pipes> {
-        let environment = worker_environment(&self.of.spec.run, Some(RELAY_PORT));
-        self.of
-            .engine
-            .exec(
-                &self.name,
-                Some(Owner { uid: 0, gid: 0 }),
-                environment,
-                &["bash", "-c", script, "/tmp", "/tmp"],
-            )
+        let root = Some(Owner { uid: 0, gid: 0 });
+        let environment = worker_environment(&self.run, Some(RELAY_PORT));
+        self.engine
+            .bash(&self.name, root, &environment, script, &["/tmp", "/tmp"])
             .await
     }
 

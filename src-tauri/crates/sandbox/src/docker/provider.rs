@@ -1,10 +1,12 @@
 //! The managed container as a kind of sandbox.
 
+use super::container::ManagedContainer;
 use super::packages::SystemPackages;
-use super::{DockerEngine, INSTALLATION_LABEL, ManagedContainer, RUN_LABEL};
+use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
 use crate::network::Proxy;
-use crate::provider::{RunSandbox, SandboxProvider, SandboxSession, SandboxSpec, Started};
-use crate::remote::RemoteShell;
+use crate::provider::{
+    RemoteShell, RunSandbox, SandboxProvider, SandboxSession, SandboxSpec, Started,
+};
 use crate::worker::WorkerSandbox;
 use bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};
 use paddock_core::journal::Journal;

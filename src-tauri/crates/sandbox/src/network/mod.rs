@@ -1,9 +1,12 @@
-//! Network by permission. The sandbox has none; a relay carries its proxy connections out to this process.
+//! Network by permission. The sandbox has none; a relay carries its proxy connections out to this
+//! process.
 
 mod addresses;
 mod proxy;
 mod relay;
+mod request;
 
-pub use addresses::{Addresses, Resolver, SystemResolver, names_addresses};
-pub use proxy::{Dialer, Proxy, Stream, SystemDialer, canonical_host};
+pub use addresses::{Addresses, Resolver, names_addresses};
+pub use proxy::{Dialer, Proxy, Stream, SystemDialer};
 pub(crate) use relay::{Relay, proxy_environment};
+pub use request::canonical_host;

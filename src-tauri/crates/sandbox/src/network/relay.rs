@@ -1,7 +1,7 @@
 //! The host's end of `relay.py`. Its frames are untrusted, so every size and count is bounded.
 
 use super::Proxy;
-use crate::worker::{Host, Pipes};
+use crate::host::{Host, Pipes, send};
 use futures::StreamExt;
 use paddock_core::prelude::*;
 use std::collections::HashMap;
@@ -38,53 +38,40 @@ impl Relay {
     /// `None` if it cannot run there, as in an image without Python.
     pub async fn start(host: &dyn Host, proxy: Arc<Proxy>) -> Option<Self> {
         let port = host.relay_port()?;
-        // Under another name, and from a file, so that the agent's `pkill python` or `pkill -f` passes it by.
+        // Under another name, and from a file, so that the agent's `pkill python` or `pkill -f`
+        // passes it by.
         let load = format!(
-            r#"head -c {} >"$0/relay" && ln -sf "$(type -P python3)" "$0/relay-host" && exec "$0/relay-host" -I "$0/relay" {port} 2>/dev/null"#,
-            SCRIPT.len()
+            concat!(
+                r#"head -c {} >"$0/relay" && ln -sf "$(type -P python3)" "$0/relay-host" && "#,
+                r#"exec "$0/relay-host" -I "$0/relay" {} 2>/dev/null"#
+            ),
+            SCRIPT.len(),
+            port
         );
         let Pipes { mut input, output } = host.spawn(&load).await.ok()?;
         let mut output =
             StreamReader::new(output.map(|bytes| io::Result::Ok(io::Cursor::new(bytes))));
         let greeting = async {
-            input
-                .write_all(SCRIPT.as_bytes())
-                .await
-                .and(input.flush().await)?;
+            send(&mut input, SCRIPT.as_bytes()).await?;
             read_frame(&mut output).await
         };
-        tokio::time::timeout(START_TIME, greeting)
-            .await
-            .ok()?
-            .ok()
-            .filter(|frame| frame.kind == READY)?;
+        let first = tokio::time::timeout(START_TIME, greeting).await.ok()?;
+        if first.ok()?.kind != READY {
+            return None;
+        }
 
-        let (outgoing, mut to_send) = mpsc::channel::<Frame>(64);
+        let (outgoing, mut to_send) = mpsc::channel::<Vec<u8>>(64);
         let write = async move {
-            while let Some(Frame {
-                kind,
-                connection,
-                payload,
-            }) = to_send.recv().await
-            {
-                let length = payload.len() as u32;
-                input
-                    .write_all(
-                        &[
-                            &[kind][..],
-                            &connection.to_be_bytes(),
-                            &length.to_be_bytes(),
-                            &payload,
-                        ]
-                        .concat(),
-                    )
-                    .await?;
-                input.flush().await?;
+            while let Some(frame) = to_send.recv().await {
+                send(&mut input, &frame).await?;
             }
             Ok(())
         };
         let carry = async move {
-            tokio::select! { ended = write => ended, ended = dispatch(output, outgoing, proxy) => ended }
+            tokio::select! {
+                ended = write => ended,
+                ended = dispatch(output, outgoing, proxy) => ended,
+            }
         };
         Some(Self(AbortOnDropHandle::new(tokio::spawn(carry))))
     }
@@ -110,86 +97,85 @@ async fn read_frame(from: &mut (impl AsyncRead + Unpin)) -> io::Result<Frame> {
     })
 }
 
+fn encode_frame(kind: u8, connection: u32, payload: &[u8]) -> Vec<u8> {
+    let mut frame = vec![kind];
+    frame.extend(connection.to_be_bytes());
+    frame.extend((payload.len() as u32).to_be_bytes());
+    frame.extend(payload);
+    frame
+}
+
 struct Connection {
     /// `None` once the client has sent everything.
     incoming: Option<mpsc::UnboundedSender<Vec<u8>>>,
-    /// What each side may still send.
-    their_credit: Arc<Semaphore>,
-    our_credit: Arc<Semaphore>,
+    pump: Arc<Pump>,
     _task: AbortOnDropHandle<()>,
 }
 
 async fn dispatch(
     mut from: impl AsyncRead + Unpin,
-    outgoing: mpsc::Sender<Frame>,
+    outgoing: mpsc::Sender<Vec<u8>>,
     proxy: Arc<Proxy>,
 ) -> io::Result<()> {
     let mut connections = HashMap::<u32, Connection>::new();
     loop {
-        let Frame {
-            kind,
-            connection: number,
-            payload,
-        } = read_frame(&mut from).await?;
+        let frame = read_frame(&mut from).await?;
+        let number = frame.connection;
+        let payload = frame.payload;
         let full = connections.len() >= MAX_CONNECTIONS;
-        match (kind, connections.get_mut(&number)) {
-            (OPEN, None) if full => drop(
-                outgoing
-                    .send(Frame {
-                        kind: CLOSE,
-                        connection: number,
-                        payload,
-                    })
-                    .await,
-            ),
-            (OPEN, None) => drop(connections.insert(
-                number,
-                Connection::open(number, outgoing.clone(), proxy.clone()),
-            )),
-            (DATA, Some(connection)) => {
-                let room = connection
-                    .their_credit
-                    .try_acquire_many(payload.len().max(1) as u32);
-                room.map_err(|_| io::Error::other("the window was overrun"))?
-                    .forget();
-                connection
-                    .incoming
-                    .iter()
-                    .for_each(|incoming| drop(incoming.send(payload.clone())));
+        match (frame.kind, connections.get_mut(&number)) {
+            (OPEN, None) if full => {
+                let _ = outgoing.send(encode_frame(CLOSE, number, &payload)).await;
             }
-            (CREDIT, Some(Connection { our_credit, .. })) => {
+            (OPEN, None) => {
+                let connection = Connection::open(number, outgoing.clone(), proxy.clone());
+                connections.insert(number, connection);
+            }
+            (DATA, Some(connection)) => {
+                let credit = &connection.pump.their_credit;
+                credit
+                    .try_acquire_many(payload.len().max(1) as u32)
+                    .map_err(|_| io::Error::other("the window was overrun"))?
+                    .forget();
+                if let Some(incoming) = &connection.incoming {
+                    let _ = incoming.send(payload);
+                }
+            }
+            (CREDIT, Some(connection)) => {
+                let credit = &connection.pump.our_credit;
                 let amount = payload.try_into().map_or(0, u32::from_be_bytes) as usize;
-                our_credit
-                    .add_permits(amount.min(WINDOW.saturating_sub(our_credit.available_permits())));
+                credit.add_permits(amount.min(WINDOW.saturating_sub(credit.available_permits())));
             }
             (END, Some(connection)) => connection.incoming = None,
-            (CLOSE, _) => drop(connections.remove(&number)),
+            (CLOSE, _) => {
+                connections.remove(&number);
+            }
             _ => {}
         }
     }
 }
 
 impl Connection {
-    fn open(number: u32, outgoing: mpsc::Sender<Frame>, proxy: Arc<Proxy>) -> Self {
-        let their_credit = Arc::new(Semaphore::new(WINDOW));
-        let our_credit = Arc::new(Semaphore::new(WINDOW));
+    fn open(number: u32, outgoing: mpsc::Sender<Vec<u8>>, proxy: Arc<Proxy>) -> Self {
         let (incoming, received) = mpsc::unbounded_channel();
-        let pump = Pump {
+        let pump = Arc::new(Pump {
             number,
             outgoing,
-            their_credit: their_credit.clone(),
-            our_credit: our_credit.clone(),
-        };
+            their_credit: Semaphore::new(WINDOW),
+            our_credit: Semaphore::new(WINDOW),
+        });
+        let shared = pump.clone();
         let task = tokio::spawn(async move {
             let (client, near_end) = tokio::io::duplex(2 * CHUNK);
             let (served, ()) = tokio::join!(proxy.serve(client), pump.run(near_end, received));
-            served.unwrap_or_else(|error| tracing::debug!(%error, "a relayed connection broke"));
-            pump.send(CLOSE, Vec::new()).await;
+            if let Err(error) = served {
+                tracing::debug!(%error, "a relayed connection broke");
+            }
+            pump.send(CLOSE, &[]).await;
         });
         Self {
             incoming: Some(incoming),
-            their_credit,
-            our_credit,
+            pump: shared,
             _task: AbortOnDropHandle::new(task),
         }
     }
@@ -198,53 +184,41 @@ impl Connection {
 /// Moves one connection's bytes between frames and the proxy.
 struct Pump {
     number: u32,
-    outgoing: mpsc::Sender<Frame>,
-    their_credit: Arc<Semaphore>,
-    our_credit: Arc<Semaphore>,
+    outgoing: mpsc::Sender<Vec<u8>>,
+    /// What each side may still send.
+    their_credit: Semaphore,
+    our_credit: Semaphore,
 }
 
 impl Pump {
-    async fn send(&self, kind: u8, payload: Vec<u8>) {
-        let _ = self
-            .outgoing
-            .send(Frame {
-                kind,
-                connection: self.number,
-                payload,
-            })
-            .await;
+    async fn send(&self, kind: u8, payload: &[u8]) {
+        let frame = encode_frame(kind, self.number, payload);
+        let _ = self.outgoing.send(frame).await;
     }
 
     async fn run(&self, stream: DuplexStream, mut received: mpsc::UnboundedReceiver<Vec<u8>>) {
         let (mut from_proxy, mut to_proxy) = tokio::io::split(stream);
         let upload = async {
             while let Some(data) = received.recv().await {
-                // What the proxy no longer wants is dropped, so that the client gets as far as reading the answer.
+                // What the proxy no longer wants is dropped, so that the client gets as far as
+                // reading the answer.
                 let _ = to_proxy.write_all(&data).await;
                 self.their_credit.add_permits(data.len());
-                self.send(CREDIT, (data.len() as u32).to_be_bytes().into())
-                    .await;
+                self.send(CREDIT, &(data.len() as u32).to_be_bytes()).await;
             }
             let _ = to_proxy.shutdown().await;
         };
         let download = async {
             let mut buffer = Vec::with_capacity(CHUNK);
-            while from_proxy
-                .read_buf(&mut buffer)
-                .await
-                .is_ok_and(|length| length > 0)
-            {
+            while let Ok(1..) = from_proxy.read_buf(&mut buffer).await {
                 let Ok(room) = self.our_credit.acquire_many(buffer.len() as u32).await else {
                     break;
                 };
                 room.forget();
-                self.send(
-                    DATA,
-                    std::mem::replace(&mut buffer, Vec::with_capacity(CHUNK)),
-                )
-                .await;
+                self.send(DATA, &buffer).await;
+                buffer.clear();
             }
-            self.send(END, Vec::new()).await;
+            self.send(END, &[]).await;
         };
         tokio::join!(upload, download);
     }
@@ -254,21 +228,19 @@ impl Pump {
 pub(crate) fn proxy_environment(port: u16) -> Vec<String> {
     let proxies = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"]
         .map(|name| format!("{name}=http://127.0.0.1:{port}"));
-    let own_servers =
-        ["no_proxy", "NO_PROXY"].map(|name| format!("{name}=localhost,127.0.0.1,::1"));
-    // A connection may have to wait for a person.
-    let patience = [
+    let settings = [
+        "no_proxy=localhost,127.0.0.1,::1",
+        "NO_PROXY=localhost,127.0.0.1,::1",
+        // A connection may have to wait for a person.
         "PIP_DEFAULT_TIMEOUT=900",
         "UV_HTTP_TIMEOUT=900",
         "CARGO_HTTP_TIMEOUT=900",
         "npm_config_fetch_timeout=900000",
+        // Pip's check would be a question about one more host.
+        "PIP_DISABLE_PIP_VERSION_CHECK=1",
     ];
-    // Pip's check would be a question about one more host.
-    let quiet = "PIP_DISABLE_PIP_VERSION_CHECK=1".to_owned();
     proxies
         .into_iter()
-        .chain(own_servers)
-        .chain(patience.map(String::from))
-        .chain([quiet])
+        .chain(settings.map(String::from))
         .collect()
 }

@@ -1,22 +1,22 @@
-//! A sandbox on a system that Paddock does not manage: an attached container, or a machine over SSH.
+//! A sandbox on a system that Paddock does not manage: an attached container, or an SSH host.
 //!
-//! The working copy stays on this computer. It is uploaded to a temporary folder, and what changes there is read back.
+//! The working copy stays on this computer. It is uploaded to a temporary folder, and what changes
+//! there is read back.
 
 mod ssh;
 mod transfer;
 
+pub use crate::provider::RemoteShell;
 pub use ssh::Ssh;
 
-use crate::docker::Usage;
+use crate::host::{Host, Output, Pipes, send};
 use crate::network::Proxy;
 use crate::provider::{SandboxSession, SandboxSpec, Started};
-use crate::worker::{Host, NEEDS, Pipes, WorkerSandbox, worker_environment};
+use crate::worker::{NEEDS, WorkerSandbox, worker_environment};
 use futures::StreamExt;
 use paddock_core::journal::Journal;
 use paddock_core::prelude::*;
 use paddock_core::text::{first_line, visible};
-use std::path::PathBuf;
-
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 use transfer::Listing;
@@ -25,36 +25,16 @@ const KEEPER: &str = include_str!("keeper.sh");
 /// The longest silence from a script that is at work.
 const SILENCE: Duration = Duration::from_secs(60);
 
-/// A way to start programs on another system.
-#[async_trait]
-pub trait RemoteShell: Send + Sync {
-    /// Runs `bash -c script arguments...`, with `environment` (NAME=VALUE) added to the system's own.
-    async fn bash(&self, script: &str, arguments: &[&str], environment: &[String])
-    -> Result<Pipes>;
-
-    /// Only a container is measured.
-    async fn usage(&self) -> Result<Option<Usage>> {
-        Ok(None)
-    }
-}
-
-enum Workspace {
-    /// The working copy's files.
-    Copy(PathBuf),
-    /// A folder that is already there.
-    InPlace(String),
-}
-
 pub struct Remote {
     shell: Arc<dyn RemoteShell>,
     name: String,
-    run: String,
-    workspace: Workspace,
+    spec: SandboxSpec,
     relay_port: Option<u16>,
     lease: Mutex<Option<Lease>>,
 }
 
-/// The temporary folder lasts as long as the keeper's input is open, so it does not outlive Paddock.
+/// The temporary folder lasts as long as the keeper's input is open, so it does not outlive
+/// Paddock.
 struct Lease {
     keeper: Pipes,
     folder: String,
@@ -74,10 +54,7 @@ impl Remote {
         Self {
             shell,
             name,
-            run: spec.run,
-            workspace: spec
-                .in_place
-                .map_or(Workspace::Copy(spec.copy), Workspace::InPlace),
+            spec,
             // Several runs may share the system.
             relay_port: relayed.then(|| fastrand::u16(20_000..32_000)),
             lease: Mutex::default(),
@@ -85,39 +62,20 @@ impl Remote {
     }
 
     async fn take_lease(&self) -> Result<Lease> {
-        let in_place = if let Workspace::InPlace(folder) = &self.workspace {
-            folder.as_str()
-        } else {
-            ""
-        };
-        // The script comes over its input, because text in its arguments would match the agent's `pkill -f`.
+        let in_place = self.spec.in_place.as_deref().unwrap_or_default();
+        // The script comes over its input, because text in its arguments would match the agent's
+        // `pkill -f`.
         let load = format!(r#"eval "$(head -c {})""#, KEEPER.len());
         let token = paddock_core::new_id();
-        let mut keeper = self
-            .shell
-            .bash(&load, &["keeper", &self.run, &token, in_place], &[])
-            .await?;
-        let _ = keeper.send(KEEPER.as_bytes()).await;
-        let mut said = String::new();
-        let folder = loop {
-            if let [_, folder, _] = said.splitn(3, '\0').collect::<Vec<_>>().as_slice() {
-                break (*folder).to_owned();
-            }
-            match timeout(SILENCE, keeper.output.next()).await {
-                Ok(Some(bytes)) if said.len() < 1 << 16 => said += &String::from_utf8_lossy(&bytes),
-                _ => {
-                    return Err(unusable(&said).remedy(format!(
-                        "{NEEDS} It also needs GNU tar, and a temporary folder that it can write to."
-                    )));
-                }
-            }
-        };
-        let listing = match &self.workspace {
-            Workspace::Copy(files) => {
-                transfer::upload(self.shell.as_ref(), files, &format!("{folder}/workspace")).await?
-            }
-            Workspace::InPlace(_) => Listing::new(),
-        };
+        let arguments = ["keeper", &self.spec.run, &token, in_place];
+        let mut keeper = self.shell.bash(&load, &arguments, &[]).await?;
+        let _ = send(&mut keeper.input, KEEPER.as_bytes()).await;
+        let folder = read_folder(&mut keeper.output).await?;
+        let mut listing = Listing::new();
+        if self.spec.in_place.is_none() {
+            let workspace = format!("{folder}/workspace");
+            listing = transfer::upload(self.shell.as_ref(), &self.spec.copy, &workspace).await?;
+        }
         Ok(Lease {
             keeper,
             folder,
@@ -151,10 +109,11 @@ impl SandboxSession for Remote {
 
     async fn read_back(&self) -> Result<()> {
         let mut lease = self.lease.lock().await;
-        let (Some(lease), Workspace::Copy(files)) = (lease.as_mut(), &self.workspace) else {
+        let (Some(lease), None) = (lease.as_mut(), &self.spec.in_place) else {
             return Ok(());
         };
         let folder = format!("{}/workspace", lease.folder);
+        let files = &self.spec.copy;
         transfer::download(self.shell.as_ref(), &folder, files, &mut lease.listing).await
     }
 
@@ -170,7 +129,7 @@ impl SandboxSession for Remote {
         } else {
             b"keep\n"
         };
-        let _ = lease.keeper.send(last_word).await;
+        let _ = send(&mut lease.keeper.input, last_word).await;
         let _ = timeout(SILENCE, lease.keeper.output.count()).await;
         read_back.map_err(|problem| {
             let message = format!(
@@ -192,23 +151,16 @@ impl Host for Remote {
     }
 
     async fn spawn(&self, script: &str) -> Result<Pipes> {
-        let folder = self
-            .lease
-            .lock()
-            .await
-            .as_ref()
-            .map(|lease| lease.folder.clone())
-            .ok_or_else(|| unusable("it has ended"))?;
-        let workspace = match &self.workspace {
-            Workspace::Copy(_) => format!("{folder}/workspace"),
-            Workspace::InPlace(folder) => folder.clone(),
+        let folder = match &*self.lease.lock().await {
+            Some(lease) => lease.folder.clone(),
+            None => return Err(unusable("it has ended")),
         };
+        let state = format!("{folder}/state");
+        let uploaded = format!("{folder}/workspace");
+        let workspace = self.spec.in_place.as_ref().unwrap_or(&uploaded);
+        let environment = worker_environment(&self.spec.run, self.relay_port);
         self.shell
-            .bash(
-                script,
-                &[&format!("{folder}/state"), &workspace],
-                &worker_environment(&self.run, self.relay_port),
-            )
+            .bash(script, &[&state, workspace], &environment)
             .await
     }
 
@@ -226,17 +178,35 @@ fn unusable(said: &str) -> Problem {
     Problem::new(Code::Sandbox, format!("The sandbox cannot be used: {why}"))
 }
 
-/// Everything that a script prints.
-pub(crate) async fn output_of(mut pipes: Pipes, most_bytes: usize) -> Result<Vec<u8>> {
-    let mut output = Vec::new();
-    while let Some(bytes) = timeout(SILENCE, pipes.output.next())
+/// The keeper names its temporary folder between two NULs.
+async fn read_folder(output: &mut Output) -> Result<String> {
+    let mut said = String::new();
+    loop {
+        if let Some((_, rest)) = said.split_once('\0')
+            && let Some((folder, _)) = rest.split_once('\0')
+        {
+            return Ok(folder.into());
+        }
+        match timeout(SILENCE, output.next()).await {
+            Ok(Some(bytes)) if said.len() < 1 << 16 => said += &String::from_utf8_lossy(&bytes),
+            _ => break,
+        }
+    }
+    Err(unusable(&said).remedy(format!(
+        "{NEEDS} It also needs GNU tar, and a temporary folder that it can write to."
+    )))
+}
+
+pub(crate) async fn read_all(mut output: Output, most_bytes: usize) -> Result<Vec<u8>> {
+    let mut all = Vec::new();
+    while let Some(bytes) = timeout(SILENCE, output.next())
         .await
         .explain(Code::Sandbox, "The sandbox does not answer")?
     {
-        output.extend(bytes);
-        if output.len() > most_bytes {
+        all.extend(bytes);
+        if all.len() > most_bytes {
             return Err(unusable("its answer is too long"));
         }
     }
-    Ok(output)
+    Ok(all)
 }

@@ -1,8 +1,9 @@
-//! Another machine, through the system's `ssh`, so that the user's own configuration, agent and known hosts apply.
+//! Another machine, through the system's `ssh`, so that the user's own configuration, agent and
+//! known hosts apply.
 
 use super::{Remote, RemoteShell};
+use crate::host::Pipes;
 use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
-use crate::worker::Pipes;
 use futures::StreamExt;
 use paddock_core::prelude::*;
 use paddock_core::sandbox::Protection;
@@ -13,7 +14,8 @@ use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::io::ReaderStream;
 
-/// These win over the user's configuration. The agent must get no use of the user's keys, display or ports.
+/// These win over the user's configuration. The agent must get no use of the user's keys, display
+/// or ports.
 const OPTIONS: [&str; 13] = [
     "BatchMode=yes",
     "StrictHostKeyChecking=yes",
@@ -41,17 +43,11 @@ pub struct Ssh {
 impl Ssh {
     /// Logs in once, so that a wrong host key or a refused login is reported as such.
     pub async fn connect(host: &str, config_file: Option<PathBuf>) -> Result<Self> {
-        if host.is_empty()
-            || host.starts_with('-')
-            || !host
-                .chars()
-                .all(|c| c.is_alphanumeric() || "._-@:/[]".contains(c))
-        {
-            return Err(Problem::new(
-                Code::Usage,
-                format!("\"{}\" is not the name of a host.", visible(host)),
-            )
-            .remedy("Write it like user@host, or ssh://user@host:2222."));
+        let is_allowed = |c: char| c.is_alphanumeric() || "._-@:/[]".contains(c);
+        if host.is_empty() || host.starts_with('-') || !host.chars().all(is_allowed) {
+            let why = format!("\"{}\" is not the name of a host.", visible(host));
+            let remedy = "Write it like user@host, or ssh://user@host:2222.";
+            return Err(Problem::new(Code::Usage, why).remedy(remedy));
         }
         let control =
             tempfile::tempdir().explain(Code::Storage, "Cannot make a temporary folder")?;
@@ -65,8 +61,7 @@ impl Ssh {
             .stdin(Stdio::null())
             .stderr(Stdio::piped())
             .output()
-            .await;
-        let login = login
+            .await
             .explain(Code::Sandbox, "Cannot start ssh")
             .map_err(|problem| problem.remedy("Install the OpenSSH client."))?;
         if login.status.success() {
@@ -78,16 +73,15 @@ impl Ssh {
 
     fn command(&self, line: &str) -> Command {
         let mut command = Command::new("ssh");
-        command.args(
-            self.config_file
-                .iter()
-                .flat_map(|file| ["-F".as_ref(), file.as_os_str()]),
-        );
-        command
-            .args(OPTIONS.iter().flat_map(|option| ["-o", option]))
-            .arg("-S")
-            .arg(self.control.path().join("s"));
-        // In a group of its own, so that Ctrl-C in a terminal stops the run before it cuts the connection.
+        if let Some(file) = &self.config_file {
+            command.arg("-F").arg(file);
+        }
+        for option in OPTIONS {
+            command.args(["-o", option]);
+        }
+        command.arg("-S").arg(self.control.path().join("s"));
+        // In a group of its own, so that Ctrl-C in a terminal stops the run before it cuts the
+        // connection.
         #[cfg(unix)]
         command.process_group(0);
         command.args(["--", &self.host, line]).kill_on_drop(true);
@@ -143,24 +137,21 @@ impl RemoteShell for Ssh {
         arguments: &[&str],
         environment: &[String],
     ) -> Result<Pipes> {
-        let words = ["exec", "env"]
-            .into_iter()
-            .chain(environment.iter().map(String::as_str))
-            .chain(["bash", "-c", script]);
-        let line = shlex::try_join(words.chain(arguments.iter().copied()))
-            .explain(Code::Usage, "Cannot pass this to a shell")?;
-        let started = self
+        let mut words: Vec<&str> = vec!["exec", "env"];
+        words.extend(environment.iter().map(String::as_str));
+        words.extend(["bash", "-c", script]);
+        words.extend_from_slice(arguments);
+        let line = shlex::try_join(words).explain(Code::Usage, "Cannot pass this to a shell")?;
+        let mut child = self
             .command(&line)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::null())
-            .spawn();
-        let mut child = started.explain(Code::Sandbox, "Cannot start ssh")?;
-        let (input, output) = child
-            .stdin
-            .take()
-            .zip(child.stdout.take())
-            .ok_or_else(|| super::unusable("ssh has no pipes"))?;
+            .spawn()
+            .explain(Code::Sandbox, "Cannot start ssh")?;
+        let (Some(input), Some(output)) = (child.stdin.take(), child.stdout.take()) else {
+            return Err(super::unusable("ssh has no pipes"));
+        };
         // The stream holds the child, which is killed when the stream is dropped.
         let output = ReaderStream::with_capacity(output, 1 << 16).scan(child, |_, bytes| {
             std::future::ready(bytes.ok().map(Vec::from))

@@ -7,12 +7,15 @@ use crate::worker::{FILE_TIME, too_large, too_slow};
 use cap_std::{ambient_authority, fs::Dir};
 use paddock_core::problem::root_cause;
 use paddock_core::sandbox::{MAX_FILE_BYTES, Match, SandboxError};
+use regex::Regex;
 use std::io::{self, BufRead, BufReader, ErrorKind, Read};
 use std::path::Path;
 use std::time::Instant;
 
 const MAX_LINKS: usize = 40;
 const LIST_DEPTH: usize = 3;
+
+type Result<T> = std::result::Result<T, SandboxError>;
 
 pub(super) struct Files(Dir);
 
@@ -30,7 +33,7 @@ impl Files {
     }
 
     /// Like `realpath -m`: the path need not exist.
-    pub fn resolve(&self, path: &str) -> Result<String, SandboxError> {
+    pub fn resolve(&self, path: &str) -> Result<String> {
         if path.contains('\0') {
             return Err(SandboxError::Refused(
                 "A path cannot hold a NUL character.".into(),
@@ -43,27 +46,28 @@ impl Files {
         while let Some(name) = rest.pop() {
             match name.as_str() {
                 "" | "." => continue,
-                ".." => drop(done.pop().ok_or_else(outside)?),
+                ".." => {
+                    done.pop().ok_or_else(outside)?;
+                }
                 _ => done.push(name),
             }
             if let Ok(target) = self.0.read_link_contents(done.join("/")) {
                 links += 1;
-                let target = target
-                    .to_str()
-                    .filter(|target| !target.starts_with('/') && links <= MAX_LINKS)
-                    .ok_or_else(outside)?;
+                let target = target.to_str().ok_or_else(outside)?;
+                if target.starts_with('/') || links > MAX_LINKS {
+                    return Err(outside());
+                }
                 done.pop();
                 rest.extend(target.rsplit('/').map(str::to_owned));
             }
         }
-        Ok(if done.is_empty() {
-            ".".into()
-        } else {
-            done.join("/")
-        })
+        if done.is_empty() {
+            return Ok(".".into());
+        }
+        Ok(done.join("/"))
     }
 
-    fn regular(&self, path: &str) -> Result<Option<Content>, SandboxError> {
+    fn regular(&self, path: &str) -> Result<Option<Content>> {
         match self.0.symlink_metadata(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
             Ok(metadata) if metadata.is_dir() => Err(SandboxError::IsFolder(path.into())),
@@ -73,11 +77,11 @@ impl Files {
         }
     }
 
-    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
+    pub fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
         Ok(self.regular(path)?.map(|content| content.bytes))
     }
 
-    pub fn write(&self, path: &str, bytes: Vec<u8>) -> Result<(), SandboxError> {
+    pub fn write(&self, path: &str, bytes: Vec<u8>) -> Result<()> {
         if bytes.len() > MAX_FILE_BYTES {
             return Err(too_large());
         }
@@ -87,7 +91,7 @@ impl Files {
             .map_err(failure(path))
     }
 
-    pub fn delete(&self, path: &str) -> Result<(), SandboxError> {
+    pub fn delete(&self, path: &str) -> Result<()> {
         match self.0.symlink_metadata(path) {
             Err(_) => Err(refused(path, "does not exist")),
             Ok(metadata) if metadata.is_dir() => Err(SandboxError::IsFolder(path.into())),
@@ -95,29 +99,17 @@ impl Files {
         }
     }
 
-    pub fn list(
-        &self,
-        path: &str,
-        most: usize,
-        skipped: &[String],
-    ) -> Result<Option<Vec<String>>, SandboxError> {
+    pub fn list(&self, path: &str, most: usize, skipped: &[String]) -> Result<Option<Vec<String>>> {
         let mut entries = Vec::new();
-        let walked = self.walk(path, skipped, &mut |entry, is_folder| {
+        let exists = self.walk(path, skipped, &mut |entry, is_folder| {
             let depth = entry.split('/').count();
-            entries.push((
-                depth,
-                format!("{entry}{}", if is_folder { "/" } else { "" }),
-            ));
+            let slash = if is_folder { "/" } else { "" };
+            entries.push((depth, format!("{entry}{slash}")));
             depth < LIST_DEPTH
         })?;
         entries.sort();
-        Ok(walked.map(|()| {
-            entries
-                .into_iter()
-                .take(most)
-                .map(|(_, entry)| entry)
-                .collect()
-        }))
+        let shallowest = entries.into_iter().take(most).map(|(_, entry)| entry);
+        Ok(exists.then(|| shallowest.collect()))
     }
 
     pub fn search(
@@ -126,8 +118,8 @@ impl Files {
         most: usize,
         skipped: &[String],
         pattern: &str,
-    ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let pattern = regex::Regex::new(pattern).map_err(|error| {
+    ) -> Result<Option<Vec<Match>>> {
+        let pattern = Regex::new(pattern).map_err(|error| {
             SandboxError::Refused(format!("The pattern cannot be used: {error}"))
         })?;
         let mut matches = Vec::new();
@@ -136,25 +128,19 @@ impl Files {
             matches.len() < most
         };
         search_in(path);
-        let walked = self.walk(path, skipped, &mut |entry, _| {
+        let exists = self.walk(path, skipped, &mut |entry, _| {
             search_in(format!("{path}/{entry}").trim_start_matches("./"))
         })?;
-        Ok(walked.map(|()| matches))
+        Ok(exists.then_some(matches))
     }
 
     /// Reads a line at a time, so that no file is too large. Like grep, it ends at the first NUL.
-    fn search_file(
-        &self,
-        path: &str,
-        pattern: &regex::Regex,
-        most: usize,
-        matches: &mut Vec<Match>,
-    ) {
-        let is_regular = self
-            .0
-            .symlink_metadata(path)
-            .is_ok_and(|metadata| metadata.is_file());
-        let Some(Ok(file)) = is_regular.then(|| platform::open_regular(&self.0, path)) else {
+    fn search_file(&self, path: &str, pattern: &Regex, most: usize, matches: &mut Vec<Match>) {
+        let metadata = self.0.symlink_metadata(path);
+        if !metadata.is_ok_and(|metadata| metadata.is_file()) {
+            return;
+        }
+        let Ok(file) = platform::open_regular(&self.0, path) else {
             return;
         };
         let mut file = BufReader::new(file);
@@ -163,14 +149,12 @@ impl Files {
         }
         let mut line = 1;
         let mut bytes = Vec::new();
-        while matches.len() < most
-            && file
-                .by_ref()
-                .take(MAX_FILE_BYTES as u64)
-                .read_until(b'\n', &mut bytes)
-                .is_ok_and(|length| length > 0)
-            && !bytes.contains(&0)
-        {
+        while matches.len() < most {
+            let mut limited = file.by_ref().take(MAX_FILE_BYTES as u64);
+            let length = limited.read_until(b'\n', &mut bytes).unwrap_or(0);
+            if length == 0 || bytes.contains(&0) {
+                break;
+            }
             let text = String::from_utf8_lossy(&bytes);
             let text = text.trim_end_matches(['\n', '\r']);
             if pattern.is_match(text) {
@@ -185,31 +169,28 @@ impl Files {
         }
     }
 
-    /// `visit` says whether to enter a folder. `None` if nothing is at `path`.
+    /// `visit` says whether to enter a folder. Returns whether anything is at `path`.
     fn walk(
         &self,
         path: &str,
         skipped: &[String],
         visit: &mut dyn FnMut(&str, bool) -> bool,
-    ) -> Result<Option<()>, SandboxError> {
+    ) -> Result<bool> {
         let Ok(folder) = self.0.open_dir(path) else {
-            return Ok(self.0.exists(path).then_some(()));
+            return Ok(self.0.exists(path));
         };
         let started = Instant::now();
-        let walked = tree::walk(
-            &folder,
-            &mut |entry, found| match started.elapsed() < FILE_TIME {
-                true => Ok(visit(entry, matches!(found, Found::Folder(_)))
-                    && !skipped.iter().any(|name| Path::new(entry).ends_with(name))),
-                false => Err(ErrorKind::TimedOut.into()),
-            },
-        );
-        walked.map(Some).map_err(|error| {
-            if error.kind() == ErrorKind::TimedOut {
-                too_slow()
-            } else {
-                failure(path)(error)
+        let walked = tree::walk(&folder, &mut |entry, found| {
+            if started.elapsed() >= FILE_TIME {
+                return Err(ErrorKind::TimedOut.into());
             }
-        })
+            let is_skipped = skipped.iter().any(|name| Path::new(entry).ends_with(name));
+            Ok(visit(entry, matches!(found, Found::Folder(_))) && !is_skipped)
+        });
+        match walked {
+            Ok(()) => Ok(true),
+            Err(error) if error.kind() == ErrorKind::TimedOut => Err(too_slow()),
+            Err(error) => Err(failure(path)(error)),
+        }
     }
 }

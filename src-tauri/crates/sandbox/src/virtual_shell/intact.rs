@@ -1,16 +1,14 @@
 //! Keeping the shell from damaging text that is not UTF-8.
 //!
-//! Its text commands decode what they read, and put U+FFFD for the bytes that they cannot. So once a
-//! script has read such a file, a write with that character is refused. So is every change after it,
-//! or `sed … >t; mv t file` would still empty the file.
+//! Its text commands decode what they read, and put U+FFFD for the bytes that they cannot. So once
+//! a script has read such a file, a write with that character is refused. So is every change after
+//! it, or `sed … >t; mv t file` would still empty the file.
 
 use bashkit::{DirEntry, FileSystem, FileSystemExt, Metadata, Result};
 use paddock_core::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
-
-const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
 
 /// What one script has done so far.
 #[derive(Default)]
@@ -28,10 +26,9 @@ pub(super) struct Intact {
 impl Intact {
     fn allow(&self, content: &[u8]) -> Result<()> {
         let mut watch = lock(&self.watch);
-        let is_decoded = || {
-            memchr::memmem::find(content, REPLACEMENT).is_some() && str::from_utf8(content).is_ok()
-        };
-        if let Some(file) = watch.undecodable.as_ref().filter(|_| is_decoded()) {
+        if let Some(file) = &watch.undecodable
+            && str::from_utf8(content).is_ok_and(|text| text.contains(char::REPLACEMENT_CHARACTER))
+        {
             let name = file.file_name().unwrap_or_default().display();
             watch.refusal = Some(format!(
                 "{name} is not UTF-8, and this shell would damage it. Use edit_file."

@@ -1,4 +1,5 @@
-//! A shell that is interpreted in this process. It starts no program, has no network, and sees only the working copy.
+//! A shell that is interpreted in this process. It starts no program, has no network, and sees only
+//! the working copy.
 
 mod files;
 mod intact;
@@ -40,14 +41,11 @@ pub struct VirtualShell {
 impl VirtualShell {
     pub async fn open(copy: &Path) -> Result<Self> {
         let failed = "Cannot open the working copy";
-        let workspace = Arc::new(PosixFs::new(
-            RealFs::open(copy, RealFsMode::ReadWrite)
-                .await
-                .explain(Code::Workspace, failed)?,
-        ));
+        let real = RealFs::open(copy, RealFsMode::ReadWrite).await;
+        let real = real.explain(Code::Workspace, failed)?;
         Ok(Self {
             files: Arc::new(Files::open(copy).explain(Code::Workspace, failed)?),
-            workspace,
+            workspace: Arc::new(PosixFs::new(real)),
             memory: Arc::new(InMemoryFs::new()),
         })
     }
@@ -62,8 +60,7 @@ impl VirtualShell {
         let limits = ExecutionLimits::new()
             .max_commands(MAX_STEPS)
             .max_loop_iterations(MAX_STEPS)
-            .max_total_loop_iterations(MAX_STEPS);
-        let limits = limits
+            .max_total_loop_iterations(MAX_STEPS)
             .max_stdout_bytes(MAX_OUTPUT_BYTES)
             .max_stderr_bytes(MAX_OUTPUT_BYTES)
             .timeout(timeout + KILL_TIME);
@@ -73,9 +70,8 @@ impl VirtualShell {
             .session_limits(SessionLimits::unlimited())
             .cwd(WORKSPACE)
             .build();
-        shell
-            .mount(WORKSPACE, watched(self.workspace.clone()))
-            .map(|()| shell)
+        shell.mount(WORKSPACE, watched(self.workspace.clone()))?;
+        Ok(shell)
     }
 
     async fn with_files<T: Send + 'static>(
@@ -96,29 +92,37 @@ fn failed() -> SandboxError {
 }
 
 /// Ends the script when it is dropped.
-struct Running(Arc<AtomicBool>, CancellationToken);
+struct Running {
+    interrupt: Arc<AtomicBool>,
+    cancelled: CancellationToken,
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.0.store(true, Ordering::Relaxed);
-        self.1.cancel();
+        self.interrupt.store(true, Ordering::Relaxed);
+        self.cancelled.cancel();
     }
 }
 
-/// On a thread and a runtime of its own, so that a busy loop holds up nothing else and no job outlives the script.
+/// On a thread and a runtime of its own, so that a busy loop holds up nothing else and no job
+/// outlives the script.
 fn interpret(
     mut shell: Bash,
     command: &Command<'_>,
     output: mpsc::UnboundedSender<Vec<u8>>,
 ) -> std::io::Result<(Running, oneshot::Receiver<i32>)> {
-    let (cancelled, (sender, status)) = (CancellationToken::new(), oneshot::channel());
-    let running = Running(shell.cancellation_token(), cancelled.clone());
+    let (sender, status) = oneshot::channel();
+    let cancelled = CancellationToken::new();
+    let running = Running {
+        interrupt: shell.cancellation_token(),
+        cancelled: cancelled.clone(),
+    };
     let script = command.script.to_owned();
     let streamed = output.clone();
     let options = ExecOptions::new()
         .positional(command.arguments.iter().copied())
         .streaming(Box::new(move |out, err| {
-            drop(streamed.send([out.as_bytes(), err.as_bytes()].concat()))
+            let _ = streamed.send([out.as_bytes(), err.as_bytes()].concat());
         }));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
@@ -151,7 +155,7 @@ impl Sandbox for VirtualShell {
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
         let mut output = CappedText::new(command.output_cap);
         let mut deadline = std::pin::pin!(tokio::time::sleep(command.timeout));
-        let exit = loop {
+        let mut exit = loop {
             tokio::select! {
                 biased;
                 () = command.stop.cancelled() => break Exit::Stopped,
@@ -166,25 +170,18 @@ impl Sandbox for VirtualShell {
                 .await
                 .map_err(|_| failed())?;
         }
-        std::iter::from_fn(|| chunks.try_recv().ok()).for_each(|bytes| drop(output.push(&bytes)));
-        let refusal = paddock_core::lock(&watch).refusal.take();
-        let Some(why) = refusal else {
-            return Ok(Finished {
-                exit,
-                output: output.finish(),
-            });
-        };
-        output.push(
-            format!("Paddock: {why} The command changed no file from there on.\n").as_bytes(),
-        );
-        Ok(Finished {
-            exit: if exit == Exit::Code(0) {
-                Exit::Code(1)
-            } else {
-                exit
-            },
-            output: output.finish(),
-        })
+        while let Ok(bytes) = chunks.try_recv() {
+            output.push(&bytes);
+        }
+        if let Some(why) = &lock(&watch).refusal {
+            let note = format!("Paddock: {why} The command changed no file from there on.\n");
+            output.push(note.as_bytes());
+            if exit == Exit::Code(0) {
+                exit = Exit::Code(1);
+            }
+        }
+        let output = output.finish();
+        Ok(Finished { exit, output })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {

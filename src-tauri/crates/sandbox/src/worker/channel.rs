@@ -1,16 +1,14 @@
 //! The host's end of the worker's protocol. Nothing that comes back is trusted.
 
-use futures::{Stream, StreamExt};
+use crate::host::{Input, Pipes, send};
+use futures::StreamExt;
 use memchr::memmem;
 use paddock_core::prelude::*;
-use paddock_core::sandbox::{Exit, SandboxError};
-use paddock_core::wait::{RECHECK_TIME, UntimedWait};
-use std::pin::Pin;
+use paddock_core::sandbox::{Command, Exit, SandboxError};
+use paddock_core::wait::RECHECK_TIME;
 use std::sync::Mutex;
-use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::time::{Instant, sleep_until, timeout};
-use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
 
 pub(super) const WORKER: &str = include_str!("worker.sh");
@@ -21,56 +19,26 @@ const KILL_TIME: Duration = Duration::from_secs(5);
 
 const STATUS_DIGITS: usize = 3;
 
-/// The standard input and the output of a process in the sandbox.
-pub struct Pipes {
-    pub input: Pin<Box<dyn AsyncWrite + Send>>,
-    pub output: Pin<Box<dyn Stream<Item = Vec<u8>> + Send>>,
-}
-
-impl Pipes {
-    pub(crate) async fn send(&mut self, bytes: &[u8]) -> std::io::Result<()> {
-        self.input.write_all(bytes).await?;
-        self.input.flush().await
-    }
-}
-
-pub(super) struct Call<'a> {
-    pub script: &'a str,
-    pub input: &'a [u8],
-    pub timeout: Duration,
-    pub waits: &'a UntimedWait,
-    pub stop: &'a CancellationToken,
-}
-
+pub(super) type Sink<'a> = &'a mut (dyn FnMut(&[u8]) + Send + 'a);
 type Listener = Arc<Mutex<Option<mpsc::Sender<Vec<u8>>>>>;
 
 pub(super) struct Channel {
-    input: Pin<Box<dyn AsyncWrite + Send>>,
+    input: Input,
     listener: Listener,
     /// Reads all the time, so that output between calls is thrown away and blocks nobody.
     pump: AbortOnDropHandle<()>,
 }
 
 impl Channel {
-    /// Sends the worker to a process that waits for it. The error is what the sandbox said instead of "ready".
-    pub async fn open(
-        Pipes {
-            mut input,
-            mut output,
-        }: Pipes,
-    ) -> Result<Self, String> {
+    /// Sends the worker to a process that waits for it. The error is what the sandbox said instead
+    /// of "ready".
+    pub async fn open(mut pipes: Pipes) -> Result<Self, String> {
         let greeting = async {
             // A process that could not start says why on its output.
-            let _ = async {
-                input
-                    .write_all(WORKER.as_bytes())
-                    .await
-                    .and(input.flush().await)
-            }
-            .await;
+            let _ = send(&mut pipes.input, WORKER.as_bytes()).await;
             let mut said = Vec::new();
             while !said.ends_with(b"ready\n") {
-                match output.next().await {
+                match pipes.output.next().await {
                     Some(bytes) if said.len() < 1 << 16 => said.extend(bytes),
                     _ => return Err(String::from_utf8_lossy(&said).trim().to_owned()),
                 }
@@ -81,6 +49,7 @@ impl Channel {
             .await
             .map_err(|_| "it did not answer".to_owned())??;
 
+        let Pipes { input, mut output } = pipes;
         let listener = Listener::default();
         let current = listener.clone();
         let pump = tokio::spawn(async move {
@@ -103,17 +72,20 @@ impl Channel {
         self.pump.is_finished()
     }
 
-    /// After an error the channel must not be used again.
+    /// `script` has the command's arguments in it. After an error the channel must not be used
+    /// again.
     pub async fn call(
         &mut self,
-        call: Call<'_>,
-        sink: &mut (dyn FnMut(&[u8]) + Send),
+        script: &str,
+        input: &[u8],
+        command: &Command<'_>,
+        sink: Sink<'_>,
     ) -> Result<Exit, SandboxError> {
         let (sender, mut chunks) = mpsc::channel(16);
         *lock(&self.listener) = Some(sender);
         let marker = format!("\u{1}{}{}", paddock_core::new_id(), paddock_core::new_id());
-        let header = format!("run\0{marker}\0{}\0{}\0", call.input.len(), call.script);
-        self.send(&[header.as_bytes(), call.input].concat()).await?;
+        let header = format!("run\0{marker}\0{}\0{script}\0", input.len());
+        self.send(&[header.as_bytes(), input].concat()).await?;
 
         let mut frame = Frame {
             marker,
@@ -122,17 +94,17 @@ impl Channel {
         };
         let mut deadline = Instant::now() + ANSWER_TIME;
         let mut killed = None;
-        let mut started = call.waits.now();
+        let mut started = command.waits.now();
         loop {
             let can_kill = frame.started && killed.is_none();
             let why = tokio::select! {
                 biased;
-                () = call.stop.cancelled(), if can_kill => Exit::Stopped,
+                () = command.stop.cancelled(), if can_kill => Exit::Stopped,
                 () = sleep_until(deadline) => {
                     if !can_kill {
                         return Err(lost("stopped answering"));
                     }
-                    if let Some(left) = call.timeout.checked_sub(call.waits.now() - started) {
+                    if let Some(left) = command.timeout.checked_sub(command.waits.now() - started) {
                         deadline = Instant::now() + left.max(RECHECK_TIME);
                         continue;
                     }
@@ -146,8 +118,8 @@ impl Channel {
                         return Ok(killed.unwrap_or(Exit::Code(status)));
                     }
                     if frame.started && !was_started {
-                        started = call.waits.now();
-                        deadline = Instant::now() + call.timeout;
+                        started = command.waits.now();
+                        deadline = Instant::now() + command.timeout;
                     }
                     continue;
                 }
@@ -159,13 +131,7 @@ impl Channel {
     }
 
     async fn send(&mut self, bytes: &[u8]) -> Result<(), SandboxError> {
-        let write = async {
-            self.input
-                .write_all(bytes)
-                .await
-                .and(self.input.flush().await)
-        };
-        timeout(ANSWER_TIME, write)
+        timeout(ANSWER_TIME, send(&mut self.input, bytes))
             .await
             .map_err(|_| lost("stopped answering"))?
             .map_err(|_| lost("ended"))
@@ -194,11 +160,10 @@ impl Frame {
             let marker = self.marker.as_bytes();
             let found = memmem::find(&self.held, marker);
             let overlap = (1..marker.len())
-                .rev()
-                .find(|&length| self.held.ends_with(marker.split_at(length).0));
-            let rest = self
-                .held
-                .split_off(found.unwrap_or(self.held.len() - overlap.unwrap_or(0)));
+                .rfind(|&length| self.held.ends_with(marker.split_at(length).0))
+                .unwrap_or(0);
+            let output_end = found.unwrap_or(self.held.len() - overlap);
+            let rest = self.held.split_off(output_end);
             let output = std::mem::replace(&mut self.held, rest);
             if self.started && !output.is_empty() {
                 sink(&output);
@@ -206,11 +171,8 @@ impl Frame {
             found?;
             let (&sign, after) = self.held.get(marker.len()..)?.split_first()?;
             if sign == b'<' {
-                return Some(
-                    String::from_utf8_lossy(after.get(..STATUS_DIGITS)?)
-                        .parse()
-                        .unwrap_or(-1),
-                );
+                let status = String::from_utf8_lossy(after.get(..STATUS_DIGITS)?);
+                return Some(status.parse().unwrap_or(-1));
             }
             self.started = true;
             self.held.drain(..=marker.len());
