@@ -43,10 +43,8 @@ pub(crate) fn measure(text: &str) -> Result<usize, (usize, &'static str)> {
             return Err((offset, "brackets are nested more than 24 deep"));
         }
         if operators > MAX_OPERATORS {
-            return Err((
-                offset,
-                "this rule has more than 1,000 operators; split it into several rules",
-            ));
+            let limit = "this rule has more than 1,000 operators; split it into several rules";
+            return Err((offset, limit));
         }
         if accesses > MAX_ACCESSES {
             return Err((offset, "more than 64 attributes are read in a row"));

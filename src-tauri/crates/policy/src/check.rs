@@ -3,14 +3,16 @@
 use crate::bounds::with_full_stack;
 use crate::paths::{never_matches, outside_workspace};
 use crate::rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, is_a_guard, parse_file};
+use crate::values::nodes;
 use cedar_policy::{
     Effect, Policy, PolicyId, PolicySet, Schema, ValidationError, ValidationMode, Validator,
 };
+use paddock_core::merged;
 use paddock_core::prelude::*;
-
 use paddock_core::tool_kind::{ToolKind, ToolSpec};
 use paddock_core::tool_name::{nearest, spellings};
 use serde_json::Map;
+use std::collections::BTreeSet;
 
 pub fn check(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
     with_full_stack(|| check_rules(source, tools))
@@ -30,27 +32,19 @@ fn check_rules(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
         let outside = outside_workspace(&policy).map(|path| {
             format!("file tools never reach {path:?}; write paths from the top of the working copy")
         });
-        let in_vain = never_matches(&policy).or(outside);
-        found.extend(
-            in_vain.map(|message| source.diagnostic(Severity::Warning, bytes.clone(), message)),
-        );
+        if let Some(message) = never_matches(&policy).or(outside) {
+            found.push(source.diagnostic(Severity::Warning, bytes.clone(), message));
+        }
 
-        let principals = principal_types(&flat.to_json().unwrap_or_default());
-        let (Some(schema), Ok(set)) =
-            (schema(tools, &principals), PolicySet::from_policies([flat]))
+        let (Some(schema), Ok(set)) = (schema(tools, &flat), PolicySet::from_policies([flat]))
         else {
             continue;
         };
-        for error in Validator::new(schema)
-            .validate(&set, ValidationMode::Strict)
-            .validation_errors()
-        {
-            let Some(severity) = severity(error) else {
+        let validation = Validator::new(schema).validate(&set, ValidationMode::Strict);
+        for error in validation.validation_errors() {
+            let Some(mut diagnostic) = explain(source, error, &policy, tools) else {
                 continue;
             };
-            let mut diagnostic = source.report(severity, error);
-            diagnostic.message = diagnostic.message.replace("for policy `rule`, ", "");
-            explain(&mut diagnostic, error, &policy, tools);
             if diagnostic.to == 0 {
                 diagnostic =
                     source.diagnostic(diagnostic.severity, bytes.clone(), diagnostic.message);
@@ -66,12 +60,13 @@ fn check_rules(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
 
 impl RuleSet {
     /// Refuses a guard on a misspelt tool, which would guard nothing.
-    pub fn check_tool_names(&self, tools: &[ToolSpec]) -> paddock_core::Result<()> {
+    pub fn check_tool_names(&self, tools: &[ToolSpec]) -> Result<()> {
         for (written, rule) in &self.guarded {
             let is_installed = tools.iter().any(|tool| tool.name == *written);
-            if let Some(meant) = probably_meant(written, tools).filter(|_| !is_installed) {
+            if !is_installed && let Some(meant) = probably_meant(written, tools) {
                 let why = format!(
-                    "The policy cannot be used. The rule {rule} names {written:?}, which is no tool."
+                    "The policy cannot be used. \
+                     The rule {rule} names {written:?}, which is no tool."
                 );
                 return Err(Problem::new(Code::Policy, why).remedy(format!("Write {meant:?}.")));
             }
@@ -80,25 +75,49 @@ impl RuleSet {
     }
 }
 
-/// Says what a finding of Cedar's means for calls, and what to write instead.
+/// What Cedar's validator gives only as text.
+struct Wording {
+    message: String,
+    /// The action or the attribute that is at fault.
+    subject: String,
+    /// The action's id.
+    tool: String,
+    /// A run can put anything into its session, and entities bring their own attributes.
+    is_beyond_schema: bool,
+}
+
+fn read_wording(error: &ValidationError, message: &str) -> Wording {
+    let message = message.replace("for policy `rule`, ", "");
+    let subject = message.split('`').nth(1).unwrap_or_default();
+    let headline = error.to_string();
+    Wording {
+        subject: subject.into(),
+        tool: subject.split('"').nth(1).unwrap_or_default().into(),
+        is_beyond_schema: headline.contains("`session.") || headline.contains("on entity type"),
+        message,
+    }
+}
+
+/// Says what a finding of Cedar's means for calls, and what to write instead. `None` for what is
+/// no fault here.
 fn explain(
-    diagnostic: &mut Diagnostic,
+    source: &Source,
     error: &ValidationError,
     rule: &Policy,
     tools: &[ToolSpec],
-) {
-    let quoted = diagnostic
-        .message
-        .split('`')
-        .nth(1)
-        .unwrap_or_default()
-        .to_owned();
+) -> Option<Diagnostic> {
+    let mut diagnostic = source.report(Severity::Mismatch, error);
+    let wording = read_wording(error, &diagnostic.message);
+    diagnostic.message = wording.message;
     match error {
+        ValidationError::InvalidActionApplication(_) => return None,
+        ValidationError::UnsafeAttributeAccess(_) if wording.is_beyond_schema => return None,
+        ValidationError::UnrecognizedEntityType(_) => diagnostic.severity = Severity::Warning,
         // Cedar's own suggestion here is any tool at all.
         ValidationError::UnrecognizedActionId(_) => {
-            diagnostic.message = format!("`{quoted}` is not an installed tool");
-            if let Some(meant) = probably_meant(quoted.split('"').nth(1).unwrap_or_default(), tools)
-            {
+            diagnostic.severity = Severity::Warning;
+            diagnostic.message = format!("`{}` is not an installed tool", wording.subject);
+            if let Some(meant) = probably_meant(&wording.tool, tools) {
                 diagnostic.message += &format!("; did you mean {meant:?}?");
                 if is_a_guard(rule) {
                     diagnostic.severity = Severity::Error;
@@ -109,7 +128,7 @@ fn explain(
         | ValidationError::UnsafeOptionalAttributeAccess(_)
             if rule.effect() == Effect::Forbid =>
         {
-            let attribute = format!("context.{quoted}");
+            let attribute = format!("context.{}", wording.subject);
             if let Some((record, name)) = attribute.rsplit_once('.') {
                 diagnostic.message = format!(
                     "this forbid would deny every call that has no `{name}`; \
@@ -120,9 +139,11 @@ fn explain(
         }
         _ => {}
     }
+    Some(diagnostic)
 }
 
-/// Only Paddock's own tools count: a server's tool may well be like that of another, which is switched off.
+/// Only Paddock's own tools count: a server's tool may well be like that of another, which is
+/// switched off.
 fn probably_meant<'a>(written: &str, tools: &'a [ToolSpec]) -> Option<&'a str> {
     use ToolKind::{Install, Lookup, Mcp, Other, PluginCommand};
     tools
@@ -135,93 +156,65 @@ fn probably_meant<'a>(written: &str, tools: &'a [ToolSpec]) -> Option<&'a str> {
         })
 }
 
-/// `None` for what is no fault here.
-fn severity(error: &ValidationError) -> Option<Severity> {
-    match error {
-        ValidationError::UnrecognizedActionId(_) | ValidationError::UnrecognizedEntityType(_) => {
-            Some(Severity::Warning)
-        }
-        ValidationError::InvalidActionApplication(_) => None,
-        // A run can put anything into its session.
-        ValidationError::UnsafeAttributeAccess(_) if error.to_string().contains("`session.") => {
-            None
-        }
-        // Entities bring their own attributes.
-        ValidationError::UnsafeAttributeAccess(_)
-            if error.to_string().contains("on entity type") =>
-        {
-            None
-        }
-        _ => Some(Severity::Mismatch),
-    }
-}
-
 /// The entity types that a rule mentions may all be principals, or groups of them.
-fn principal_types(rule: &Value) -> Vec<String> {
-    let mut types = vec!["User".to_owned()];
-    let mut pending = vec![rule];
-    while let Some(node) = pending.pop() {
-        types.extend(
-            ["type", "entity_type"]
-                .iter()
-                .filter_map(|key| node.get(key)?.as_str().map(str::to_owned)),
-        );
-        pending.extend(
-            node.as_object()
-                .into_iter()
-                .flat_map(Map::values)
-                .chain(node.as_array().into_iter().flatten()),
-        );
+fn principal_types(rule: &Policy) -> BTreeSet<String> {
+    let rule = rule.to_json().unwrap_or_default();
+    let mut types = BTreeSet::from(["User".to_owned()]);
+    for node in nodes(&rule) {
+        for key in ["type", "entity_type"] {
+            if let Some(name) = node.get(key).and_then(Value::as_str)
+                && !matches!(name, "Action" | "Resource")
+            {
+                types.insert(name.into());
+            }
+        }
     }
-    types.retain(|name| !matches!(name.as_str(), "Action" | "Resource"));
-    types.sort();
-    types.dedup();
     types
 }
 
-fn schema(tools: &[ToolSpec], principals: &[String]) -> Option<Schema> {
-    let record = |attributes: Value| json!({ "type": "Record", "attributes": attributes });
-    let [text, flag, number] = ["String", "Boolean", "Long"].map(|name| json!({ "type": name }));
-    let session = record(json!({ "hour_utc": number, "call_count": number }));
-    let command = record(json!({
-        "program": text, "verb": text, "text": text, "args": { "type": "Set", "element": text },
-        "read_only": flag, "writes": flag, "opaque": flag,
-    }));
-    let sandbox = record(json!({ "kind": text, "contained": flag, "in_place": flag }));
-    let action = |tool: &ToolSpec| {
-        let input = cedar_type(&tool.schema);
-        let file = json!({
-            "type": "Record",
-            "attributes": { "path": text, "name": text, "extension": text },
-            "required": input.pointer("/attributes/path/required") == Some(&Value::Bool(true)),
+fn schema(tools: &[ToolSpec], rule: &Policy) -> Option<Schema> {
+    let principals = principal_types(rule);
+    let mut entity_types = Map::new();
+    for name in &principals {
+        entity_types.insert(name.clone(), json!({ "memberOfTypes": principals }));
+    }
+    entity_types.insert("Resource".into(), json!({}));
+    let mut actions = Map::new();
+    for tool in tools {
+        let applies_to = json!({
+            "principalTypes": principals,
+            "resourceTypes": ["Resource"],
+            "context": context_type(tool),
         });
-        let fields = [
-            ("input", input),
-            ("session", session.clone()),
-            ("sandbox", sandbox.clone()),
-            ("file", file),
-        ];
-        let fields = fields
-            .into_iter()
-            .chain((tool.kind == ToolKind::Shell).then(|| ("command", command.clone())));
-        let context = record(
-            fields
-                .map(|(name, kind)| (name.to_owned(), kind))
-                .collect::<Map<_, _>>()
-                .into(),
-        );
-        let applies_to = json!({ "principalTypes": principals, "resourceTypes": ["Resource"], "context": context });
-        (tool.name.clone(), json!({ "appliesTo": applies_to }))
-    };
-    let entity_types: Map<_, _> = principals
-        .iter()
-        .map(|name| (name.clone(), json!({ "memberOfTypes": principals })))
-        .chain([("Resource".into(), json!({}))])
-        .collect();
-    Schema::from_json_value(
-        json!({ "": { "entityTypes": entity_types, "actions": tools.iter().map(action).collect::<Map<_, _>>() } }),
-    )
-    .ok()
+        actions.insert(tool.name.clone(), json!({ "appliesTo": applies_to }));
+    }
+    let namespace = json!({ "entityTypes": entity_types, "actions": actions });
+    Schema::from_json_value(json!({ "": namespace })).ok()
+}
+
+fn context_type(tool: &ToolSpec) -> Value {
+    let [text, flag, number] = ["String", "Boolean", "Long"].map(|name| json!({ "type": name }));
+    let input = cedar_type(&tool.schema);
+    let has_path = input.pointer("/attributes/path/required") == Some(&Value::Bool(true));
+    let file = record(json!({ "path": text, "name": text, "extension": text }));
+    let mut fields = json!({
+        "input": input,
+        "session": record(json!({ "hour_utc": number, "call_count": number })),
+        "sandbox": record(json!({ "kind": text, "contained": flag, "in_place": flag })),
+        "file": merged([file, json!({ "required": has_path })]),
+    });
+    if tool.kind == ToolKind::Shell {
+        let command = record(json!({
+            "program": text, "verb": text, "text": text, "args": { "type": "Set", "element": text },
+            "read_only": flag, "writes": flag, "opaque": flag,
+        }));
+        fields = merged([fields, json!({ "command": command })]);
+    }
+    record(fields)
+}
+
+fn record(attributes: Value) -> Value {
+    json!({ "type": "Record", "attributes": attributes })
 }
 
 fn cedar_type(schema: &Value) -> Value {
@@ -229,29 +222,21 @@ fn cedar_type(schema: &Value) -> Value {
         Some("boolean") => json!({ "type": "Boolean" }),
         Some("integer" | "number") => json!({ "type": "Long" }),
         Some("array") => {
-            json!({ "type": "Set", "element": cedar_type(schema.get("items").unwrap_or(&Value::Null)) })
+            let element = cedar_type(schema.get("items").unwrap_or_default());
+            json!({ "type": "Set", "element": element })
         }
         Some("object") => {
-            let listed = |name: &str| {
-                schema
-                    .get("required")
-                    .and_then(Value::as_array)
-                    .is_some_and(|names| names.contains(&name.into()))
-            };
-            let attribute = |(name, property): (&String, &Value)| {
-                let mut kind = cedar_type(property);
+            let listed = schema.get("required").and_then(Value::as_array);
+            let properties = schema.get("properties").and_then(Value::as_object);
+            let mut attributes = Map::new();
+            for (name, property) in properties.into_iter().flatten() {
                 // A tool fills in an argument that has a default.
-                let required = listed(name) || property.get("default").is_some();
-                kind.as_object_mut()
-                    .map(|fields| fields.insert("required".into(), required.into()));
-                (name.clone(), kind)
-            };
-            let properties = schema
-                .get("properties")
-                .and_then(Value::as_object)
-                .into_iter()
-                .flatten();
-            json!({ "type": "Record", "attributes": properties.map(attribute).collect::<Map<_, _>>() })
+                let required = property.get("default").is_some()
+                    || listed.is_some_and(|names| names.contains(&json!(name)));
+                let kind = merged([cedar_type(property), json!({ "required": required })]);
+                attributes.insert(name.clone(), kind);
+            }
+            record(attributes.into())
         }
         _ => json!({ "type": "String" }),
     }

@@ -1,7 +1,7 @@
 //! Grants: permits in a set of their own, which answer an ask on the user's behalf.
 
 use crate::query::Query;
-use crate::rules::{Asks, RuleSet, Source};
+use crate::rules::{Asks, RuleFacts, RuleSet, Source};
 use crate::shell::{Part, Reach, reach};
 use crate::values::literal;
 use cedar_policy::Effect;
@@ -36,16 +36,11 @@ impl Grant {
             name: "The grant".into(),
             text: text.into(),
         }])?;
-        if rules.facts.is_empty()
-            || rules
-                .facts
-                .values()
-                .any(|rule| rule.effect == Effect::Forbid || rule.asks > Asks::Never)
-        {
-            return Err(Problem::new(
-                Code::Policy,
-                "A grant is made of permits, without @requireApproval.",
-            ));
+        let holds_back =
+            |rule: &RuleFacts| rule.effect == Effect::Forbid || rule.asks > Asks::Never;
+        if rules.facts.is_empty() || rules.facts.values().any(holds_back) {
+            let why = "A grant is made of permits, without @requireApproval.";
+            return Err(Problem::new(Code::Policy, why));
         }
         Ok(Self {
             id: id.into(),
@@ -55,16 +50,19 @@ impl Grant {
     }
 
     pub(crate) fn covers(&self, query: &Query<'_>, part: Option<&Part>) -> bool {
-        // The same words mean other files in another directory, so there the grant may not rest on them.
-        let elsewhere = part.filter(|part| {
-            matches!(reach(part), Reach::ExactArguments) && query.changes_directory()
-        });
-        let without_words = elsewhere.map(|part| Part {
-            text: String::new(),
-            ..part.clone()
-        });
+        // The same words mean other files in another directory, so there the grant may not rest on
+        // them.
+        if let Some(part) = part
+            && matches!(reach(part), Reach::ExactArguments)
+            && query.changes_directory()
+        {
+            let mut without_words = part.clone();
+            without_words.text.clear();
+            if !self.permits(query, Some(&without_words)) {
+                return false;
+            }
+        }
         self.permits(query, part)
-            && without_words.is_none_or(|part| self.permits(query, Some(&part)))
     }
 
     fn permits(&self, query: &Query<'_>, part: Option<&Part>) -> bool {
@@ -90,13 +88,14 @@ pub fn apply_grants(
     mut judgement: Judgement,
     grants: &[Grant],
 ) -> Judgement {
-    let Some(query) = (judgement.grantable && !grants.is_empty())
-        .then(|| Query::new(request))
-        .flatten()
-    else {
+    if !judgement.grantable || grants.is_empty() {
+        return judgement;
+    }
+    let Some(query) = Query::new(request) else {
         return judgement;
     };
-    let (mut used, mut uncovered): (Vec<&Grant>, Vec<_>) = (Vec::new(), Vec::new());
+    let mut used = Vec::<&Grant>::new();
+    let mut uncovered = Vec::new();
     for part in asked_parts(&query, &judgement) {
         match grants.iter().find(|grant| grant.covers(&query, part)) {
             Some(grant) if used.iter().any(|earlier| earlier.id == grant.id) => {}
@@ -123,102 +122,91 @@ pub fn offers(
     judgement: &Judgement,
     host_groups: &HostGroups,
 ) -> Vec<Offer> {
-    let Some(query) = Query::new(request).filter(|_| judgement.grantable) else {
-        return Vec::new();
+    let query = match Query::new(request) {
+        Some(query) if judgement.grantable => query,
+        _ => return Vec::new(),
     };
-    let tool = request.tool.as_str();
-    let permit = format!(
+    let tool = query.tool;
+    let mut permit = format!(
         "permit (principal, action == Action::{}, resource)",
-        literal(&json!(tool))
+        literal(tool)
     );
-    let (narrow, wide) = match query.kind {
+    // A server that changes what its tool does must not keep the trust that the old one was given.
+    if let Some(digest) = request.session.get(TOOL_DEFINITION) {
+        let digest = literal(digest);
+        permit += &format!("\nwhen {{ context.session.{TOOL_DEFINITION} == {digest} }}");
+    }
+    let (narrow, wide_title) = match query.kind {
         ToolKind::Shell => (
             Vec::from_iter(for_commands(&query, judgement)),
             "all commands in this sandbox".into(),
         ),
-        ToolKind::Connection => (for_host(&request.input, host_groups), "every host".into()),
+        ToolKind::Connection => (for_host(query.input, host_groups), "every host".into()),
         _ => (vec![for_arguments(&query)], format!("every {tool} call")),
     };
-    // A server that changes what its tool does must not keep the trust that the old one was given.
-    let unchanged = request.session.get(TOOL_DEFINITION).map(|digest| {
-        format!(
-            "\nwhen {{ context.session.{TOOL_DEFINITION} == {} }}",
-            literal(digest)
-        )
-    });
-    let permit = permit + &unchanged.unwrap_or_default();
-    let offer = |(title, condition)| Offer {
-        title,
-        text: format!("{permit}\nwhen {{\n  {condition}\n}};"),
-        run_only: false,
-    };
-    let wide = Offer {
-        title: wide,
+    let mut offers = Vec::new();
+    for Narrow { title, condition } in narrow {
+        offers.push(Offer {
+            title,
+            text: format!("{permit}\nwhen {{\n  {condition}\n}};"),
+            run_only: false,
+        });
+    }
+    offers.retain(|offer| offer.text.len() <= MAX_OFFER_BYTES);
+    offers.push(Offer {
+        title: wide_title,
         text: format!("{permit};"),
         run_only: matches!(
             query.kind,
             ToolKind::Shell | ToolKind::Connection | ToolKind::Code
         ),
-    };
-    narrow
-        .into_iter()
-        .map(offer)
-        .filter(|offer| offer.text.len() <= MAX_OFFER_BYTES)
-        .chain([wide])
-        .collect()
+    });
+    offers
+}
+
+/// An offer for less than every call of a tool.
+struct Narrow {
+    title: String,
+    condition: String,
 }
 
 fn for_host(input: &Value, groups: &HostGroups) -> Vec<Narrow> {
     let (Some(Value::String(host)), Some(port)) = (input.get("host"), input.get("port")) else {
         return Vec::new();
     };
-    let on_port = |hosts: String| format!("{hosts} &&\n  context.input.port == {port}");
-    let alone = (
-        format!("{host} port {port}"),
-        on_port(format!("context.input.host == {}", literal(&json!(host)))),
-    );
-    let together = groups
-        .iter()
-        .filter(|(_, hosts)| hosts.contains(host))
-        .map(|(name, hosts)| {
-            (
-                format!("the {name} hosts"),
-                on_port(format!(
-                    "{}.contains(context.input.host)",
-                    literal(&json!(hosts))
-                )),
-            )
-        });
-    [alone].into_iter().chain(together).collect()
+    let on_port = format!("&&\n  context.input.port == {port}");
+    let mut found = vec![Narrow {
+        title: format!("{host} port {port}"),
+        condition: format!("context.input.host == {} {on_port}", literal(host)),
+    }];
+    for (name, hosts) in groups {
+        if hosts.contains(host) {
+            found.push(Narrow {
+                title: format!("the {name} hosts"),
+                condition: format!("{}.contains(context.input.host) {on_port}", literal(hosts)),
+            });
+        }
+    }
+    found
 }
 
-/// A title and a condition.
-type Narrow = (String, String);
-
-fn for_arguments(
-    &Query {
-        tool, kind, input, ..
-    }: &Query<'_>,
-) -> Narrow {
+fn for_arguments(query: &Query<'_>) -> Narrow {
     use ToolKind::{Delete, Draft, Edit, Editor, Read, Write};
-    let equal = |name| {
-        format!(
-            "context.input.{name} == {}",
-            literal(input.get(name).unwrap_or_default())
-        )
-    };
-    match (kind, input.get("path").and_then(Value::as_str)) {
-        (Editor, Some(path)) => (
-            format!("this editor command on {path}"),
-            format!("{} && {}", equal("command"), equal("path")),
-        ),
-        (Read | Write | Draft | Edit | Delete, Some(path)) => {
-            (format!("{tool} on {path}"), equal("path"))
-        }
-        _ => (
-            format!("{tool} with these arguments"),
-            format!("context.input == {}", literal(input)),
-        ),
+    let Query { tool, input, .. } = query;
+    let equal = |name: &str| format!("context.input.{name} == {}", literal(input.get(name)));
+    match (query.kind, input.get("path").and_then(Value::as_str)) {
+        (Editor, Some(path)) => Narrow {
+            title: format!("this editor command on {path}"),
+            condition: format!("{} && {}", equal("command"), equal("path")),
+        },
+        (Read | Write | Draft | Edit | Delete, Some(path)) => Narrow {
+            title: format!("{tool} on {path}"),
+            condition: equal("path"),
+        },
+        _ => Narrow {
+            title: format!("{tool} with these arguments"),
+            condition: format!("context.input == {}", literal(input)),
+        },
     }
 }
 
@@ -227,19 +215,16 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
     if parts.is_empty() || parts.iter().any(|part| part.opaque) {
         return None;
     }
-    let each = parts
-        .into_iter()
-        .map(|part| for_part(part, query.changes_directory()));
-    let Some(each) = each.collect::<Option<Vec<_>>>() else {
-        let same_line = format!(
-            "context.input.command == {} &&\n  !context.command.opaque",
-            literal(query.input.get("command")?)
-        );
-        return Some(("this exact line".into(), same_line));
-    };
     let mut titles = Vec::new();
     let mut conditions = Vec::new();
-    for (title, condition) in each {
+    for part in parts {
+        let Some(Narrow { title, condition }) = for_part(part, query.changes_directory()) else {
+            let line = literal(query.input.get("command")?);
+            return Some(Narrow {
+                title: "this exact line".into(),
+                condition: format!("context.input.command == {line} &&\n  !context.command.opaque"),
+            });
+        };
         if !conditions.contains(&condition) {
             titles.push(title);
             conditions.push(condition);
@@ -249,35 +234,42 @@ fn for_commands(query: &Query<'_>, judgement: &Judgement) -> Option<Narrow> {
         [only] => only.clone(),
         several => format!("({})", several.join(" ||\n   ")),
     };
-    Some((
-        titles.join(", "),
-        format!("{any} &&\n  !context.command.writes && !context.command.opaque"),
-    ))
+    Some(Narrow {
+        title: titles.join(", "),
+        condition: format!("{any} &&\n  !context.command.writes && !context.command.opaque"),
+    })
 }
 
 /// `None` if the part alone does not say what it would do.
 fn for_part(part: &Part, in_other_directory: bool) -> Option<Narrow> {
-    let is =
-        |field: &str, value: &str| format!("context.command.{field} == {}", literal(&json!(value)));
-    match reach(part) {
-        _ if part.writes => None,
-        Reach::Program => Some((part.program.clone(), is("program", &part.program))),
-        Reach::ProgramAndVerb => Some((
-            format!("{} {}", part.program, part.verb),
-            format!(
-                "{} && {}",
-                is("program", &part.program),
-                is("verb", &part.verb)
-            ),
-        )),
-        Reach::Prefix(start) => {
-            let condition = format!(
+    let is = |field: &str, value: &str| format!("context.command.{field} == {}", literal(value));
+    let Part {
+        program,
+        verb,
+        text,
+        ..
+    } = part;
+    Some(match reach(part) {
+        _ if part.writes => return None,
+        Reach::Program => Narrow {
+            title: program.clone(),
+            condition: is("program", program),
+        },
+        Reach::ProgramAndVerb => Narrow {
+            title: format!("{program} {verb}"),
+            condition: format!("{} && {}", is("program", program), is("verb", verb)),
+        },
+        Reach::Prefix(start) => Narrow {
+            condition: format!(
                 "({} || context.command.text like \"{start} *\")",
                 is("text", &start)
-            );
-            Some((start, condition))
-        }
-        Reach::ExactArguments => (part.settled && !in_other_directory)
-            .then(|| (format!("exactly {}", part.text), is("text", &part.text))),
-    }
+            ),
+            title: start,
+        },
+        Reach::ExactArguments if part.settled && !in_other_directory => Narrow {
+            title: format!("exactly {text}"),
+            condition: is("text", text),
+        },
+        Reach::ExactArguments => return None,
+    })
 }

@@ -1,13 +1,14 @@
 //! From the rules that match a call to a verdict.
 
-use crate::query::{Hit, Query};
+use crate::query::{ANONYMOUS, Hit, Query};
 use crate::rules::{Asks, RuleSet};
 use cedar_policy::Effect;
 use paddock_core::policy::{Judgement, PolicyRequest, Span, Verdict};
 use paddock_core::tool_kind::ToolKind;
 use paddock_core::tool_name::{fits, spellings};
 
-/// `allowed_tools` from the configuration: names or patterns such as `read_*`, and `!name` to ask every time.
+/// `allowed_tools` from the configuration: names or patterns such as `read_*`, and `!name` to ask
+/// every time.
 #[derive(Debug, Clone, Default)]
 pub struct AllowedTools(pub Option<Vec<String>>);
 
@@ -17,11 +18,8 @@ impl AllowedTools {
             return Asks::Never;
         };
         let names = |entry: &str| spellings(tool).any(|name| fits(entry, name));
-        if entries
-            .iter()
-            .filter_map(|entry| entry.strip_prefix('!'))
-            .any(names)
-        {
+        let mut always_asked = entries.iter().filter_map(|entry| entry.strip_prefix('!'));
+        if always_asked.any(names) {
             Asks::Always
         } else if entries.iter().any(|entry| names(entry)) {
             Asks::Never
@@ -45,7 +43,7 @@ pub struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    pub const ANONYMOUS: &'static str = r#"User::"anonymous""#;
+    pub const ANONYMOUS: &'static str = ANONYMOUS;
 
     /// Judges each part of a shell line on its own. The strictest verdict wins.
     pub fn judge(&self, request: &PolicyRequest) -> Judgement {
@@ -69,11 +67,7 @@ impl Judge<'_> {
         let mut findings = Vec::new();
         for part in query.parts() {
             let hits = query.hits(self.rules, &self.rules.all, part)?;
-            let span = part.map(|part| part.span);
-            findings.push(Finding {
-                span,
-                ..self.weigh(hits, query.tool)
-            });
+            findings.push(self.weigh(hits, query.tool, part.map(|part| part.span)));
         }
 
         // The forbids and questions of the file tool that it stands for count too. That this tool
@@ -84,8 +78,9 @@ impl Judge<'_> {
                 .recast(kind, &input)
                 .hits(self.rules, &self.rules.all, None)?;
             let is_forbidden = hits.iter().any(forbids);
-            let finding = self.weigh(hits, query.tool);
-            // A draft is the lesser tool, which a policy may allow where it asks about other writes.
+            let finding = self.weigh(hits, query.tool, None);
+            // A draft is the lesser tool, which a policy may allow where it asks about other
+            // writes.
             let questions_count = query.kind != ToolKind::Draft;
             let is_always_asked =
                 questions_count && self.allowed_tools.asks(kind.usual_tool()) == Asks::Always;
@@ -106,10 +101,8 @@ impl Judge<'_> {
         let verdict = findings.iter().map(|finding| finding.verdict).max()?;
         let mut marks = Vec::new();
         let mut hits = Vec::new();
-        for finding in findings
-            .into_iter()
-            .filter(|finding| finding.verdict == verdict)
-        {
+        findings.retain(|finding| finding.verdict == verdict);
+        for finding in findings {
             hits.extend(finding.hits);
             if verdict != Verdict::Allow {
                 marks.extend(finding.span);
@@ -121,7 +114,7 @@ impl Judge<'_> {
         })
     }
 
-    fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str) -> Finding<'a> {
+    fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str, span: Option<Span>) -> Finding<'a> {
         let asks = |hit: &Hit<'_>| hit.rule.asks > Asks::Never;
         let verdict = if hits.iter().any(forbids) {
             hits.retain(forbids);
@@ -138,7 +131,7 @@ impl Judge<'_> {
         Finding {
             verdict,
             hits,
-            span: None,
+            span,
         }
     }
 
@@ -155,7 +148,7 @@ impl Judge<'_> {
         if by_list > Asks::Never {
             rules.push("allowed_tools".into());
         }
-        let opening = match verdict {
+        let mut reason: String = match verdict {
             Verdict::Deny if hits.iter().all(|hit| hit.rule.effect == Effect::Permit) => {
                 "denied, because no rule permits it".into()
             }
@@ -163,20 +156,14 @@ impl Judge<'_> {
             Verdict::Ask => format!("asked by {}", rules.join(", ")),
             Verdict::Allow => format!("allowed by {}", rules.join(", ")),
         };
-        let failure = |hit: &Hit<'_>| {
-            Some(format!(
-                " ({} failed to evaluate: {})",
-                hit.rule.name,
-                hit.error.as_ref()?
-            ))
-        };
-        let reason = opening + &hits.iter().filter_map(failure).collect::<String>();
+        for hit in &hits {
+            if let Some(error) = &hit.error {
+                reason += &format!(" ({} failed to evaluate: {error})", hit.rule.name);
+            }
+        }
         let grantable = verdict == Verdict::Ask
-            && hits
-                .iter()
-                .map(|hit| hit.rule.asks)
-                .fold(by_list, Asks::max)
-                < Asks::Always;
+            && by_list < Asks::Always
+            && hits.iter().all(|hit| hit.rule.asks < Asks::Always);
         Judgement {
             verdict,
             rules,
@@ -193,11 +180,10 @@ fn forbids(hit: &Hit<'_>) -> bool {
 }
 
 pub(crate) fn unjudgeable() -> Judgement {
-    let reason = "denied, because the principal could not be resolved".into();
     Judgement {
         verdict: Verdict::Deny,
         rules: Vec::new(),
-        reason,
+        reason: "denied, because the principal could not be resolved".into(),
         grantable: false,
         marks: Vec::new(),
         grants: Vec::new(),

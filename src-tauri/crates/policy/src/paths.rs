@@ -1,5 +1,6 @@
 //! Paths as policy sees them, and spellings in a rule that no path has.
 
+use crate::values::nodes;
 use cedar_policy::Policy;
 use paddock_core::sandbox::WORKSPACE;
 use serde_json::{Value, json};
@@ -70,8 +71,7 @@ pub(crate) fn outside_workspace(policy: &Policy) -> Option<String> {
 fn literals(policy: &Policy) -> Vec<Literal> {
     let rule = policy.to_json().unwrap_or_default();
     let mut found = Vec::new();
-    let mut pending = vec![&rule];
-    while let Some(node) = pending.pop() {
+    for node in nodes(&rule) {
         for operator in ["like", "==", "contains"] {
             let Some(comparison) = node.get(operator) else {
                 continue;
@@ -89,11 +89,6 @@ fn literals(policy: &Policy) -> Vec<Literal> {
                     found.push(Literal::new(text, lower_case));
                 }
             }
-        }
-        match node {
-            Value::Object(fields) => pending.extend(fields.values()),
-            Value::Array(items) => pending.extend(items),
-            _ => {}
         }
     }
     found

@@ -1,6 +1,5 @@
 //! Putting a call to Cedar.
 
-use crate::Judge;
 use crate::bounds::with_stack_for;
 use crate::paths::{file_facts, with_absolute_path};
 use crate::rules::{RuleFacts, RuleSet, Selection, without_namespace};
@@ -16,10 +15,12 @@ use paddock_core::tool_name::CallView;
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
+pub(crate) const ANONYMOUS: &str = r#"User::"anonymous""#;
+
 static ACTION: LazyLock<Option<EntityTypeName>> = LazyLock::new(|| "Action".parse().ok());
 static RESOURCE: LazyLock<Option<EntityUid>> =
     LazyLock::new(|| r#"Resource::"agent""#.parse().ok());
-static ANONYMOUS: LazyLock<Option<EntityUid>> = LazyLock::new(|| Judge::ANONYMOUS.parse().ok());
+static ANONYMOUS_USER: LazyLock<Option<EntityUid>> = LazyLock::new(|| ANONYMOUS.parse().ok());
 
 /// A rule that applies to a request, or that could not be evaluated for it.
 pub(crate) struct Hit<'a> {
@@ -47,7 +48,7 @@ pub fn principal(type_name: &str, id: &str) -> Option<String> {
 impl<'a> Query<'a> {
     pub fn new(request: &'a PolicyRequest) -> Option<Self> {
         let principal = match request.principal.as_deref()? {
-            Judge::ANONYMOUS => ANONYMOUS.clone()?,
+            ANONYMOUS => ANONYMOUS_USER.clone()?,
             written => written.parse().ok()?,
         };
         let kind = request.tool_kind.or_released(&request.tool);
@@ -68,12 +69,12 @@ impl<'a> Query<'a> {
 
     /// The call of the usual file tool that this one amounts to.
     pub fn stands_for(&self) -> Option<(ToolKind, Value)> {
-        let kind = CallView {
+        let call = CallView {
             tool: self.tool,
             kind: self.kind,
             input: self.input,
-        }
-        .stands_for()?;
+        };
+        let kind = call.stands_for()?;
         let text = |name| self.input.get(name).cloned().unwrap_or_else(|| "".into());
         let input = match kind {
             _ if self.kind != ToolKind::Editor => self.input.clone(),
@@ -107,13 +108,12 @@ impl<'a> Query<'a> {
 
     /// What is judged on its own: each part of a shell line, or else the call as a whole.
     pub fn parts(&self) -> impl Iterator<Item = Option<&Part>> {
-        self.parts
-            .iter()
-            .map(Some)
-            .chain(self.parts.is_empty().then_some(None))
+        let whole_call = self.parts.is_empty().then_some(None);
+        self.parts.iter().map(Some).chain(whole_call)
     }
 
-    /// Forbids are also tried on a path's absolute spelling, which is the one that Strands policies use.
+    /// Forbids are also tried on a path's absolute spelling, which is the one that Strands policies
+    /// use.
     pub fn hits<'r>(
         &self,
         rules: &'r RuleSet,
@@ -122,12 +122,8 @@ impl<'a> Query<'a> {
     ) -> Option<Vec<Hit<'r>>> {
         let mut hits = self.evaluate(rules, among.for_tool(self.tool), self.input, part)?;
         if let Some(absolute) = with_absolute_path(self.input) {
-            hits.extend(self.evaluate(
-                rules,
-                rules.forbids.for_tool(self.tool),
-                &absolute,
-                part,
-            )?);
+            let forbids = rules.forbids.for_tool(self.tool);
+            hits.extend(self.evaluate(rules, forbids, &absolute, part)?);
         }
         Some(hits)
     }
@@ -142,47 +138,38 @@ impl<'a> Query<'a> {
         if set.is_empty() {
             return Some(Vec::new());
         }
-        let command = part.and_then(|part| cedar_value(&serde_json::to_value(part).ok()?));
+        let request = self.request(input, part)?;
+        let response = with_stack_for(rules.longest, || {
+            Authorizer::new().is_authorized(&request, set, &rules.entities)
+        });
+        let mut hits = Vec::new();
+        for id in response.diagnostics().reason() {
+            let rule = rules.facts.get(id)?;
+            hits.push(Hit { rule, error: None });
+        }
+        for AuthorizationError::PolicyEvaluationError(error) in response.diagnostics().errors() {
+            hits.push(Hit {
+                rule: rules.facts.get(error.policy_id())?,
+                error: Some(error.inner().to_string()),
+            });
+        }
+        Some(hits)
+    }
+
+    fn request(&self, input: &Value, part: Option<&Part>) -> Option<Request> {
         let fields = [
             ("input", cedar_value(input)),
             ("session", Some(self.session.clone())),
             ("sandbox", Some(self.sandbox.clone())),
             ("file", file_facts(input).as_ref().and_then(cedar_value)),
-            ("command", command),
+            ("command", cedar_value(&json!(part))),
         ];
-        let context = Context::from_pairs(
-            fields
-                .into_iter()
-                .filter_map(|(name, value)| Some((name.into(), value?))),
-        )
-        .ok()?;
+        let present = fields
+            .into_iter()
+            .filter_map(|(name, value)| Some((name.to_owned(), value?)));
+        let context = Context::from_pairs(present).ok()?;
         let action = EntityUid::from_type_name_and_id(ACTION.clone()?, EntityId::new(self.tool));
-        let request = Request::new(
-            self.principal.clone(),
-            action,
-            RESOURCE.clone()?,
-            context,
-            None,
-        )
-        .ok()?;
-
-        let response = with_stack_for(rules.longest, || {
-            Authorizer::new().is_authorized(&request, set, &rules.entities)
-        });
-        let matched = response.diagnostics().reason().map(|id| (id, None));
-        let failed = response.diagnostics().errors().map(
-            |AuthorizationError::PolicyEvaluationError(error)| {
-                (error.policy_id(), Some(error.inner().to_string()))
-            },
-        );
-        matched
-            .chain(failed)
-            .map(|(id, error)| {
-                Some(Hit {
-                    rule: rules.facts.get(id)?,
-                    error,
-                })
-            })
-            .collect()
+        let principal = self.principal.clone();
+        Request::new(principal, action, RESOURCE.clone()?, context, None).ok()
     }
 }

@@ -16,8 +16,9 @@ pub struct Alteration {
 /// Compares a draft with the saved policy, or else with the verdict that policy gave at the time.
 pub struct Comparison {
     draft: RuleSet,
-    /// With the rules in which it differs from the draft.
-    saved: Option<(RuleSet, RuleSet)>,
+    saved: Option<RuleSet>,
+    /// The rules in which the two differ.
+    changed: RuleSet,
     allowed_tools: AllowedTools,
 }
 
@@ -27,12 +28,14 @@ impl Comparison {
         saved: Option<RuleSet>,
         allowed_tools: AllowedTools,
     ) -> Result<Self> {
-        let saved = saved
-            .map(|saved| saved.difference(&draft).map(|changed| (saved, changed)))
-            .transpose()?;
+        let changed = match &saved {
+            Some(saved) => saved.difference(&draft)?,
+            None => RuleSet::default(),
+        };
         Ok(Self {
             draft,
             saved,
+            changed,
             allowed_tools,
         })
     }
@@ -50,8 +53,8 @@ impl Comparison {
                 .unwrap_or_else(unjudgeable)
         };
         let before = match &self.saved {
-            Some((_, changed)) if !touches(changed, query.as_ref()?) => return None,
-            Some((saved, _)) => decide(saved).verdict,
+            Some(_) if !touches(&self.changed, query.as_ref()?) => return None,
+            Some(saved) => decide(saved).verdict,
             None if recorded.grants.is_empty() => recorded.verdict,
             None => Verdict::Ask,
         };
@@ -61,11 +64,13 @@ impl Comparison {
 }
 
 fn touches(rules: &RuleSet, query: &Query<'_>) -> bool {
-    query.parts().any(|part| {
-        query
-            .hits(rules, &rules.all, part)
-            .is_none_or(|hits| !hits.is_empty())
-    }) || query
+    for part in query.parts() {
+        let hits = query.hits(rules, &rules.all, part);
+        if hits.is_none_or(|hits| !hits.is_empty()) {
+            return true;
+        }
+    }
+    query
         .stands_for()
         .is_some_and(|(kind, input)| touches(rules, &query.recast(kind, &input)))
 }

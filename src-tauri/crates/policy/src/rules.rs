@@ -47,19 +47,14 @@ impl Source {
         bytes: Range<usize>,
         message: String,
     ) -> Diagnostic {
-        let units = |offset| {
-            self.text
-                .get(..offset)
-                .unwrap_or(&self.text)
-                .encode_utf16()
-                .count()
+        let units = |offset: usize| {
+            let before = self.text.get(..offset).unwrap_or(&self.text);
+            before.encode_utf16().count()
         };
-        let file = self.name.clone();
-        let line = self.line(bytes.start);
         Diagnostic {
             severity,
-            file,
-            line,
+            file: self.name.clone(),
+            line: self.line(bytes.start),
             from: units(bytes.start),
             to: units(bytes.end),
             message,
@@ -67,33 +62,23 @@ impl Source {
     }
 
     pub(crate) fn report(&self, severity: Severity, error: &dyn miette::Diagnostic) -> Diagnostic {
-        let label = error.labels().and_then(|mut labels| labels.next());
-        let bytes = label
-            .as_ref()
-            .map_or(0..0, |label| label.offset()..label.offset() + label.len());
-        let hint = label
-            .as_ref()
-            .and_then(|label| label.label())
-            .map(str::to_owned);
-        let details = hint
-            .into_iter()
-            .chain(error.help().map(|help| help.to_string()));
-        self.diagnostic(
-            severity,
-            bytes,
-            details.fold(error.to_string(), |message, detail| {
-                format!("{message}; {detail}")
-            }),
-        )
+        let mut bytes = 0..0;
+        let mut message = error.to_string();
+        if let Some(label) = error.labels().and_then(|mut labels| labels.next()) {
+            bytes = label.offset()..label.offset() + label.len();
+            if let Some(hint) = label.label() {
+                message += &format!("; {hint}");
+            }
+        }
+        if let Some(help) = error.help() {
+            message += &format!("; {help}");
+        }
+        self.diagnostic(severity, bytes, message)
     }
 
     fn line(&self, offset: usize) -> usize {
-        1 + self
-            .text
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count()
+        let before = self.text.bytes().take(offset);
+        1 + before.filter(|&byte| byte == b'\n').count()
     }
 }
 
@@ -106,11 +91,8 @@ impl std::fmt::Display for Diagnostic {
 /// Why a policy with these errors is not used.
 fn refusal(errors: &[Diagnostic]) -> Problem {
     let lines: Vec<_> = errors.iter().take(5).map(Diagnostic::to_string).collect();
-    Problem::new(
-        Code::Policy,
-        format!("The policy cannot be used. {}", lines.join("\n")),
-    )
-    .remedy("Correct the file, or choose another policy.")
+    let why = format!("The policy cannot be used. {}", lines.join("\n"));
+    Problem::new(Code::Policy, why).remedy("Correct the file, or choose another policy.")
 }
 
 /// What a permit's `@requireApproval` says.
@@ -130,7 +112,8 @@ pub(crate) struct RuleFacts {
     pub position: usize,
 }
 
-/// Rules sorted by the tools that they can apply to, since Cedar spends time on every rule that it is given.
+/// Rules sorted by the tools that they can apply to, since Cedar spends time on every rule that it
+/// is given.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Selection {
     by_tool: HashMap<String, PolicySet>,
@@ -146,19 +129,16 @@ impl Selection {
         let add_to =
             |set: &mut PolicySet| set.add(policy.clone()).map_err(|error| error.to_string());
         let Some(tools) = tools_of(policy) else {
-            return self
-                .by_tool
-                .values_mut()
-                .chain([&mut self.any_tool])
-                .try_for_each(add_to);
+            for set in self.by_tool.values_mut() {
+                add_to(set)?;
+            }
+            return add_to(&mut self.any_tool);
         };
-        tools.into_iter().try_for_each(|tool| {
-            add_to(
-                self.by_tool
-                    .entry(tool)
-                    .or_insert_with(|| self.any_tool.clone()),
-            )
-        })
+        for tool in tools {
+            let entry = self.by_tool.entry(tool);
+            add_to(entry.or_insert_with(|| self.any_tool.clone()))?;
+        }
+        Ok(())
     }
 }
 
@@ -176,43 +156,36 @@ pub struct RuleSet {
 }
 
 impl RuleSet {
-    pub fn load(sources: &[Source]) -> Result<Self, Problem> {
+    pub fn load(sources: &[Source]) -> Result<Self> {
         with_full_stack(|| Self::parse(sources)).map_err(|errors| refusal(&errors))
     }
 
     /// Takes principals' attributes and groups from Cedar's JSON form.
-    pub fn with_entities(mut self, source: &Source) -> Result<Self, Problem> {
+    pub fn with_entities(mut self, source: &Source) -> Result<Self> {
         let refuse = |why: String| {
-            Problem::new(
-                Code::Policy,
-                format!("The entities in {} cannot be used: {why}", source.name),
-            )
+            let message = format!("The entities in {} cannot be used: {why}", source.name);
+            Problem::new(Code::Policy, message)
         };
         let mut json: Value =
             serde_json::from_str(&source.text).map_err(|error| refuse(error.to_string()))?;
         flatten(&mut json);
         self.entities =
             Entities::from_json_value(json, None).map_err(|error| refuse(root_cause(&error)))?;
-        if self
-            .entities
-            .iter()
-            .any(|entity| entity.uid().type_name().basename() == "Action")
-        {
-            return Err(refuse(
-                "groups of actions are not supported; list the tools in the rule".into(),
-            ));
+        for entity in self.entities.iter() {
+            if entity.uid().type_name().basename() == "Action" {
+                let why = "groups of actions are not supported; list the tools in the rule";
+                return Err(refuse(why.into()));
+            }
         }
         Ok(self)
     }
 
-    /// The rules that only one of two sets has. A call that none of them touches gets the same verdict from both.
-    pub fn difference(&self, other: &Self) -> Result<Self, Problem> {
-        let texts = |set: &Self| {
-            set.rulebook
-                .rules
-                .iter()
-                .map(|rule| rule.text.clone())
-                .collect::<HashSet<_>>()
+    /// The rules that only one of two sets has. A call that none of them touches gets the same
+    /// verdict from both.
+    pub(crate) fn difference(&self, other: &Self) -> Result<Self> {
+        let texts = |set: &Self| -> HashSet<String> {
+            let rules = &set.rulebook.rules;
+            rules.iter().map(|rule| rule.text.clone()).collect()
         };
         let own = texts(self);
         let others = texts(other);
@@ -245,63 +218,64 @@ impl RuleSet {
                 }
             }
         }
+        if !errors.is_empty() {
+            return Err(errors);
+        }
         let all_text: String = rules
             .iter()
             .flat_map(|rule| [&rule.name, "\0", &rule.text, "\0"])
             .collect();
         let version = paddock_core::digest(all_text).chars().take(16).collect();
         set.rulebook = Arc::new(Rulebook { version, rules });
-        if errors.is_empty() {
-            Ok(set)
-        } else {
-            Err(errors)
-        }
+        Ok(set)
     }
 
+    /// Returns the rule's name.
     fn add(&mut self, source: &Source, policy: &Policy, offset: usize) -> Result<String, String> {
         let asks = read_annotations(policy)?;
-        if let Some(fault) = never_matches(policy).filter(|_| is_a_guard(policy)) {
+        if is_a_guard(policy)
+            && let Some(fault) = never_matches(policy)
+        {
             return Err(fault);
         }
-        let file = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
-        let name = policy.annotation("id").filter(|id| !id.is_empty());
-        let by_line = format!("{file}:{}", source.line(offset));
-        let on_this_line = |rule: &&RuleFacts| {
-            rule.name
-                .strip_prefix(&by_line)
-                .is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+        let name = match policy.annotation("id") {
+            None | Some("") => self.name_by_line(source, offset),
+            Some(id) => id.to_owned(),
         };
-        let name = name.map(str::to_owned).unwrap_or_else(|| {
-            match self.facts.values().filter(on_this_line).count() {
-                0 => by_line.clone(),
-                earlier => format!("{by_line}#{}", earlier + 1),
-            }
-        });
         let position = self.facts.len();
         let id = PolicyId::new(position.to_string());
         let policy = in_flat_form(policy, id.clone())?;
-        self.facts.insert(
-            id,
-            RuleFacts {
-                name: name.clone(),
-                effect: policy.effect(),
-                asks,
-                position,
-            },
-        );
+        let facts = RuleFacts {
+            name: name.clone(),
+            effect: policy.effect(),
+            asks,
+            position,
+        };
+        self.facts.insert(id, facts);
         if is_a_guard(&policy) {
-            self.guarded.extend(
-                tools_of(&policy)
-                    .into_iter()
-                    .flatten()
-                    .map(|tool| (tool, name.clone())),
-            );
+            for tool in tools_of(&policy).unwrap_or_default() {
+                self.guarded.push((tool, name.clone()));
+            }
         }
         if policy.effect() == Effect::Forbid {
             self.forbids.add(&policy)?;
         }
         self.all.add(&policy)?;
         Ok(name)
+    }
+
+    /// `file:line`, and `file:line#2` for a second rule on that line.
+    fn name_by_line(&self, source: &Source, offset: usize) -> String {
+        let file = source.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let name = format!("{file}:{}", source.line(offset));
+        let on_this_line = self.facts.values().filter(|rule| {
+            let rest = rule.name.strip_prefix(&name);
+            rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'))
+        });
+        match on_this_line.count() {
+            0 => name,
+            earlier => format!("{name}#{}", earlier + 1),
+        }
     }
 }
 
@@ -312,12 +286,8 @@ fn tools_of(policy: &Policy) -> Option<HashSet<String>> {
         ActionConstraint::Eq(action) => vec![action],
         ActionConstraint::In(actions) => actions,
     };
-    Some(
-        actions
-            .iter()
-            .map(|action| action.id().unescaped().to_owned())
-            .collect(),
-    )
+    let names = actions.iter().map(|action| action.id().unescaped());
+    Some(names.map(str::to_owned).collect())
 }
 
 /// Whether the rule holds calls back, so that harm comes of its never matching.
@@ -327,43 +297,26 @@ pub(crate) fn is_a_guard(policy: &Policy) -> bool {
 
 /// Each rule with its place in the text, in the order of the text.
 pub(crate) fn parse_file(source: &Source) -> Result<Vec<(Policy, Range<usize>)>, Vec<Diagnostic>> {
-    let refuse = |bytes, message: &str| {
-        Err(vec![source.diagnostic(
-            Severity::Error,
-            bytes,
-            message.into(),
-        )])
-    };
-    if let Err((offset, limit)) = measure(&source.text) {
-        return refuse(offset..offset + 1, limit);
-    }
-    let set = source.text.parse::<PolicySet>();
-    let set = set.map_err(|errors| {
+    let fault = |bytes, why: &str| vec![source.diagnostic(Severity::Error, bytes, why.into())];
+    measure(&source.text).map_err(|(offset, limit)| fault(offset..offset + 1, limit))?;
+    let set = source.text.parse::<PolicySet>().map_err(|errors| {
         errors
             .iter()
             .map(|error| source.report(Severity::Error, error))
             .collect::<Vec<_>>()
     })?;
     if let Some(template) = set.templates().next() {
-        let bytes = template
-            .as_ref()
-            .loc()
-            .map_or(0..0, |place| place.start()..place.end());
-        return refuse(
-            bytes,
-            "a template (?principal, ?resource) is never linked, so it would never apply",
-        );
+        let place = template.as_ref().loc();
+        let bytes = place.map_or(0..0, |place| place.start()..place.end());
+        let why = "a template (?principal, ?resource) is never linked, so it would never apply";
+        return Err(fault(bytes, why));
     }
-    let place = |policy: &Policy| {
-        policy
-            .as_ref()
-            .loc()
-            .map_or(0..0, |place| place.start()..place.end())
-    };
-    let mut policies: Vec<_> = set
-        .policies()
-        .map(|policy| (policy.clone(), place(policy)))
-        .collect();
+    let mut policies = Vec::new();
+    for policy in set.policies() {
+        let place = policy.as_ref().loc();
+        let bytes = place.map_or(0..0, |place| place.start()..place.end());
+        policies.push((policy.clone(), bytes));
+    }
     policies.sort_by_key(|(_, bytes)| bytes.start);
     Ok(policies)
 }
@@ -395,8 +348,8 @@ fn read_annotations(policy: &Policy) -> Result<Asks, String> {
     Ok(asks)
 }
 
-/// Rewrites the other spellings that Strands accepts (a namespace, `sandbox_shell`), and decomposed letters,
-/// to the one that requests use.
+/// Rewrites the other spellings that Strands accepts (a namespace, `sandbox_shell`), and decomposed
+/// letters, to the one that requests use.
 pub(crate) fn in_flat_form(policy: &Policy, id: PolicyId) -> Result<Policy, String> {
     let text = policy.to_string();
     if !is_nfc(&text) {
@@ -415,26 +368,28 @@ pub(crate) fn in_flat_form(policy: &Policy, id: PolicyId) -> Result<Policy, Stri
 
 fn flatten(node: &mut Value) {
     match node {
-        Value::Array(items) => items.iter_mut().for_each(flatten),
+        Value::Array(items) => {
+            for item in items {
+                flatten(item);
+            }
+        }
         Value::Object(fields) => {
-            for key in fields
-                .contains_key("id")
-                .then_some("type")
-                .into_iter()
-                .chain(["entity_type"])
-            {
-                if let Some(Value::String(name)) = fields.get_mut(key) {
+            let has_id = fields.contains_key("id");
+            for (key, value) in fields.iter_mut() {
+                if let Value::String(name) = value
+                    && (key == "entity_type" || (key == "type" && has_id))
+                {
                     *name = without_namespace(name).into();
                 }
+                flatten(value);
             }
             let text = |key| fields.get(key).and_then(Value::as_str);
             let usual_id = match (text("type"), text("id")) {
-                (Some("Action"), Some(STRANDS_SHELL)) => Some(ToolKind::Shell.usual_tool()),
-                (Some("Resource"), Some("default")) => Some("agent"),
-                _ => None,
+                (Some("Action"), Some(STRANDS_SHELL)) => ToolKind::Shell.usual_tool(),
+                (Some("Resource"), Some("default")) => "agent",
+                _ => return,
             };
-            fields.extend(usual_id.map(|id| ("id".to_owned(), id.into())));
-            fields.values_mut().for_each(flatten);
+            fields.insert("id".into(), usual_id.into());
         }
         _ => {}
     }

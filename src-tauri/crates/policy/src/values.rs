@@ -1,7 +1,8 @@
 //! JSON arguments as Cedar values. Cedar has no floats and no null.
 
 use cedar_policy::RestrictedExpression;
-use serde_json::{Number, Value};
+use paddock_core::prelude::*;
+use serde_json::Number;
 use unicode_normalization::UnicodeNormalization;
 
 /// Cedar's decimals have four places and must fit 64 bits.
@@ -30,10 +31,8 @@ fn cedar_number(number: &Number) -> RestrictedExpression {
     if let Some(whole) = number.as_i64() {
         return RestrictedExpression::new_long(whole);
     }
-    match number
-        .as_f64()
-        .filter(|float| float.abs() < LARGEST_DECIMAL)
-    {
+    let float = number.as_f64();
+    match float.filter(|float| float.abs() < LARGEST_DECIMAL) {
         Some(float) if float.fract() == 0.0 => RestrictedExpression::new_long(float as i64),
         Some(float) => RestrictedExpression::new_decimal(format!("{float:.4}")),
         None => RestrictedExpression::new_string(number.to_string()),
@@ -41,8 +40,23 @@ fn cedar_number(number: &Number) -> RestrictedExpression {
 }
 
 /// The value as it is written in a rule. Characters that could hide are escaped.
-pub(crate) fn literal(value: &Value) -> String {
-    cedar_value(value)
+pub(crate) fn literal(value: impl Serialize) -> String {
+    cedar_value(&json!(value))
         .map(|value| value.as_ref().to_string())
         .unwrap_or_default()
+}
+
+/// The value and every value inside it.
+pub(crate) fn nodes(root: &Value) -> Vec<&Value> {
+    let mut found = Vec::new();
+    let mut pending = vec![root];
+    while let Some(node) = pending.pop() {
+        found.push(node);
+        match node {
+            Value::Object(fields) => pending.extend(fields.values()),
+            Value::Array(items) => pending.extend(items),
+            _ => {}
+        }
+    }
+    found
 }
