@@ -64,16 +64,8 @@ impl Model for TourModel {
             output: 40 + text.len() as u64 / 4,
             ..Usage::default()
         };
-        let call = call.map(|(name, input)| {
-            Block::ToolCall(ToolCall {
-                name: name.into(),
-                input,
-                ..ToolCall::default()
-            })
-        });
-        let blocks = std::iter::once(Block::Text { text: text.into() })
-            .chain(call)
-            .collect();
+        let mut blocks = vec![Block::Text { text: text.into() }];
+        blocks.extend(call.map(Block::ToolCall));
         Ok(Reply {
             blocks,
             stop: StopReason::Finished,
@@ -82,48 +74,49 @@ impl Model for TourModel {
     }
 }
 
-fn script(
-    step: usize,
-    Request {
-        messages, tools, ..
-    }: Request<'_>,
-) -> (&'static str, Option<(&'static str, Value)>) {
-    let tests_passed = messages.iter().any(
-        |message| matches!(message, Message::Tool { outcome: Outcome::Done, content, .. } if content.contains("\nOK")),
-    );
+fn call(name: &str, input: Value) -> Option<ToolCall> {
+    Some(ToolCall {
+        name: name.into(),
+        input,
+        ..ToolCall::default()
+    })
+}
+
+/// What the model says at a step, and the call that it then makes.
+fn script(step: usize, request: Request<'_>) -> (&'static str, Option<ToolCall>) {
+    let tests_passed = request.messages.iter().any(|message| {
+        matches!(message, Message::Tool { outcome: Outcome::Done, content, .. }
+            if content.contains("\nOK"))
+    });
+    let read = |path: &str| call("read_file", json!({ "path": path }));
+    let run = |command: &str| call("sandbox_bash", json!({ "command": command }));
     match step {
         0 => (
-            "I am a script, not a real model, but the gate and the sandbox are real. First I will find the parser.",
-            Some(("search_files", json!({ "pattern": "parse_date" }))),
+            "I am a script, not a real model, but the gate and the sandbox are real. \
+             First I will find the parser.",
+            call("search_files", json!({ "pattern": "parse_date" })),
         ),
-        1 => (
-            "Reading is allowed without a question.",
-            Some(("read_file", json!({ "path": "dates.py" }))),
-        ),
+        1 => ("Reading is allowed without a question.", read("dates.py")),
         2 => (
             "Now I will try to read `.env`, so that you can see policy refuse it.",
-            Some(("read_file", json!({ "path": ".env" }))),
+            read(".env"),
         ),
         3 => (
-            "Dates with dots are not handled. I will edit the working copy; your folder stays as it is.",
-            Some((
+            "Dates with dots are not handled. \
+             I will edit the working copy; your folder stays as it is.",
+            call(
                 "edit_file",
                 json!({ "path": "dates.py", "old_str": OLD_CODE, "new_str": NEW_CODE }),
-            )),
+            ),
         ),
-        4 if tools.iter().all(|tool| tool.name != "run_python") => (
-            "The virtual shell cannot run the tests, so I would like to save a list of them. That writes a file, so the choice is yours.",
-            Some((
-                "sandbox_bash",
-                json!({ "command": "grep 'def test' test_dates.py | tee /tmp/tests.txt" }),
-            )),
+        4 if request.tools.iter().all(|tool| tool.name != "run_python") => (
+            "The virtual shell cannot run the tests, so I would like to save a list of them. \
+             That writes a file, so the choice is yours.",
+            run("grep 'def test' test_dates.py | tee /tmp/tests.txt"),
         ),
         4 => (
             "I would like to run the tests. That executes code, so the choice is yours.",
-            Some((
-                "sandbox_bash",
-                json!({ "command": "python3 -m unittest -v" }),
-            )),
+            run("python3 -m unittest -v"),
         ),
         5 if tests_passed => (
             "`parse_date` now reads **25.12.2026** too, and both tests pass.\n\n\
@@ -136,7 +129,8 @@ fn script(
             None,
         ),
         _ => (
-            "That is the end of my script. Connect a real model in **Settings** to give an agent tasks of your own.",
+            "That is the end of my script. \
+             Connect a real model in **Settings** to give an agent tasks of your own.",
             None,
         ),
     }

@@ -1,4 +1,5 @@
-//! Signing a request with AWS keys from the environment or a profile. No metadata service is ever asked.
+//! Signing a request with AWS keys from the environment or a profile. No metadata service is ever
+//! asked.
 
 use aws_credential_types::Credentials;
 use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
@@ -19,26 +20,30 @@ pub struct Aws {
 }
 
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name)
-        .ok()
-        .map(|value| value.trim().to_owned())
-        .filter(|value| !value.is_empty())
+    let value = std::env::var(name).ok()?;
+    let value = value.trim();
+    (!value.is_empty()).then(|| value.into())
 }
 
 impl Aws {
     pub fn region(&self) -> String {
-        let chosen = self
-            .region
+        self.region
             .clone()
             .or_else(|| variable("AWS_REGION"))
-            .or_else(|| variable("AWS_DEFAULT_REGION"));
-        chosen
+            .or_else(|| variable("AWS_DEFAULT_REGION"))
             .or_else(|| self.profile_settings().ok()?.remove("region"))
             .unwrap_or_else(|| "us-east-1".into())
     }
 
     pub(crate) fn api_key(&self) -> Option<String> {
-        variable("AWS_BEARER_TOKEN_BEDROCK").filter(|_| self.profile.is_none())
+        self.key_variable("AWS_BEARER_TOKEN_BEDROCK")
+    }
+
+    fn key_variable(&self, name: &str) -> Option<String> {
+        match self.profile {
+            Some(_) => None,
+            None => variable(name),
+        }
     }
 
     /// The secrets that a request may carry or be signed with.
@@ -60,30 +65,21 @@ impl Aws {
             .identity(&identity)
             .region(&region)
             .name("bedrock")
-            .time(SystemTime::now());
-        let parameters = parameters
+            .time(SystemTime::now())
             .settings(SigningSettings::default())
             .build()
             .explain(Code::Key, failed)?
             .into();
-        let body = SignableBody::Bytes(
-            request
-                .body()
-                .and_then(reqwest::Body::as_bytes)
-                .unwrap_or_default(),
-        );
+        let body = request.body().and_then(reqwest::Body::as_bytes);
         let signable = SignableRequest::new(
             request.method().as_str(),
             request.url().as_str(),
             std::iter::empty(),
-            body,
+            SignableBody::Bytes(body.unwrap_or_default()),
         )
         .explain(Code::Key, failed)?;
-        for (name, value) in sign(signable, &parameters)
-            .explain(Code::Key, failed)?
-            .output()
-            .headers()
-        {
+        let signed = sign(signable, &parameters).explain(Code::Key, failed)?;
+        for (name, value) in signed.output().headers() {
             request.headers_mut().insert(
                 HeaderName::try_from(name).explain(Code::Key, failed)?,
                 HeaderValue::try_from(value).explain(Code::Key, failed)?,
@@ -102,15 +98,19 @@ impl Aws {
                 "paddock",
             ))
         };
-        if let Some(keys) =
-            keys(&|name| variable(&name.to_uppercase())).filter(|_| self.profile.is_none())
-        {
+        if let Some(keys) = keys(&|name| self.key_variable(&name.to_uppercase())) {
             return Ok(keys);
         }
         let settings = self.profile_settings()?;
         keys(&|name| settings.get(name).cloned()).ok_or_else(|| {
-            Problem::new(Code::Key, format!("There is no Bedrock API key, and the AWS profile \"{}\" has no access keys.", self.profile_name()))
-                .remedy("Store an API key in Settings, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. For single sign-on or a role, use `aws configure export-credentials`.")
+            let why = format!(
+                "There is no Bedrock API key, and the AWS profile \"{}\" has no access keys.",
+                self.profile_name()
+            );
+            Problem::new(Code::Key, why).remedy(
+                "Store an API key in Settings, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. \
+                 For single sign-on or a role, use `aws configure export-credentials`.",
+            )
         })
     }
 
@@ -135,14 +135,12 @@ impl Aws {
             let profiles = Ini::load_from_str_noescape(&text)
                 .map_err(|error| fault(&file, Some(error.line), "this is no setting"))?;
             for (section, properties) in &profiles {
-                if section
-                    .is_some_and(|section| section.trim_start_matches("profile ").trim() == name)
+                if let Some(section) = section
+                    && section.trim_start_matches("profile ").trim() == name
                 {
-                    settings.extend(
-                        properties
-                            .iter()
-                            .map(|(key, value)| (key.to_lowercase(), value.into())),
-                    );
+                    for (key, value) in properties.iter() {
+                        settings.insert(key.to_lowercase(), value.to_owned());
+                    }
                 }
             }
         }
