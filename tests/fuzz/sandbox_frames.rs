@@ -1,4 +1,5 @@
-//! Whatever a sandbox sends over the command channel or the relay, Paddock neither panics nor hangs.
+//! Whatever a sandbox sends over the command channel or the relay, Paddock neither panics nor
+//! hangs.
 //!
 //! The input is the channel's answer, a byte 0xFF, and the relay's frames.
 #![no_main]
@@ -135,6 +136,10 @@ async fn talk_to(impostor: Impostor) {
 libfuzzer_sys::fuzz_target!(init: seeds::sow(valid()), |bytes: &[u8]| {
     let mut halves = bytes.splitn(2, |&byte| byte == 0xFF);
     let [answer, frames] = [(); 2].map(|()| halves.next().unwrap_or_default().to_vec());
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_time()
+        .start_paused(true)
+        .build()
+        .unwrap();
     runtime.block_on(talk_to(Impostor { answer, frames }));
 });

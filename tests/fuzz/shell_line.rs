@@ -1,4 +1,5 @@
-//! Any line has parts, whose marks lie within it, and no part that writes or is opaque is read-only.
+//! Any line has parts, whose marks lie within it, and no part that writes or is opaque is
+//! read-only.
 #![no_main]
 
 mod seeds;
@@ -14,7 +15,8 @@ const LINES: [&str; 6] = [
 
 fn start() {
     seeds::sow(LINES.map(Into::into));
-    // A panic of Bash's grammar, which is a library's, is caught and makes the line opaque. Only one that escapes counts.
+    // A panic of Bash's grammar, which is a library's, is caught and makes the line opaque.
+    // Only one that escapes counts.
     drop(std::panic::take_hook());
 }
 

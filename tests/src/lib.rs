@@ -1,4 +1,5 @@
-//! The test rig. Only the model is scripted: Docker, SQLite, the window, dunst and the keyring are real.
+//! The test rig.
+//! Only the model is scripted: Docker, SQLite, the window, dunst and the keyring are real.
 
 pub mod cli;
 pub mod model;
@@ -46,7 +47,8 @@ pub async fn eventually<T>(what: &str, mut look: impl AsyncFnMut() -> Option<T>)
             if let Some(found) = look().await {
                 return found;
             }
-            // A pause after each look, since one that blocks would otherwise starve the servers on this thread.
+            // A pause after each look, since one that blocks would otherwise starve the servers on
+            // this thread.
             tokio::time::sleep(Duration::from_millis(40)).await;
         }
     })

@@ -1,4 +1,5 @@
-//! A user's folder and its working copy, with no run around them. The tests play both the user and the agent.
+//! A user's folder and its working copy, with no run around them.
+//! The tests play both the user and the agent.
 
 use crate::shell;
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, WorkingCopy};
@@ -93,8 +94,8 @@ impl Pair {
         self.copy.undo_apply().unwrap()
     }
 
-    /// Begins an `apply` or an `undo`, and kills it just before its nth rename, which is how each file and the
-    /// record of it arrive. Returns whether it got that far.
+    /// Begins an `apply` or an `undo`, and kills it just before its nth rename, which is how each
+    /// file and the record of it arrive. Returns whether it got that far.
     pub fn kill(&self, what: &str, nth: u8) -> bool {
         let inject = format!("inject=rename,renameat,renameat2:signal=KILL:when={nth}");
         let mut command = std::process::Command::new("strace");

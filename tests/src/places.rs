@@ -86,9 +86,12 @@ impl Scene {
                 r#"mkdir -p ssh/tmp ssh/home; cd ssh; [[ $EUID != 0 ]] || mkdir -p /run/sshd
                 for key in host user; do ssh-keygen -q -t ed25519 -N '' -f $key; done
                 echo "[127.0.0.1]:{port} $(cat host.pub)" > known_hosts
-                printf '%s\n' 'ListenAddress 127.0.0.1:{port}' 'HostKey {at}/host' 'AuthorizedKeysFile {at}/user.pub' 'StrictModes no' \
-                  'PidFile none' 'PasswordAuthentication no' 'SetEnv TMPDIR={at}/tmp HOME={at}/home' > server
-                printf '%s\n' 'Host box' 'HostName 127.0.0.1' 'Port {port}' 'IdentityFile {at}/user' 'IdentitiesOnly yes' \
+                printf '%s\n' 'ListenAddress 127.0.0.1:{port}' 'HostKey {at}/host' \
+                  'AuthorizedKeysFile {at}/user.pub' 'StrictModes no' \
+                  'PidFile none' 'PasswordAuthentication no' \
+                  'SetEnv TMPDIR={at}/tmp HOME={at}/home' > server
+                printf '%s\n' 'Host box' 'HostName 127.0.0.1' 'Port {port}' \
+                  'IdentityFile {at}/user' 'IdentitiesOnly yes' \
                   'UserKnownHostsFile {at}/known_hosts' 'StrictHostKeyChecking no' > config"#
             ),
         );

@@ -1,4 +1,5 @@
-//! A loopback stand-in for Slack's Web API and Socket Mode. A test checks it against Slack's own SDK.
+//! A loopback stand-in for Slack's Web API and Socket Mode.
+//! A test checks it against Slack's own SDK.
 
 use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::extract::{Path, State};
@@ -81,9 +82,20 @@ impl FakeSlack {
             .unwrap()
             .clone();
         action["action_ts"] = "1.2".into();
-        let payload = json!({ "type": "block_actions", "user": { "id": user, "username": "tester" }, "actions": [action] });
+        let payload = json!({
+            "type": "block_actions",
+            "user": { "id": user, "username": "tester" },
+            "actions": [action],
+        });
         let id = paddock_core::new_id();
-        self.outgoing.send(json!({ "type": "interactive", "envelope_id": id, "accepts_response_payload": false, "payload": payload })).unwrap();
+        self.outgoing
+            .send(json!({
+                "type": "interactive",
+                "envelope_id": id,
+                "accepts_response_payload": false,
+                "payload": payload,
+            }))
+            .unwrap();
     }
 
     pub fn ask_to_reconnect(&self) {
@@ -116,7 +128,11 @@ async fn method(
         }
         "auth.test" => json!({ "ok": true, "team": "Test team" }),
         _ => {
-            json!({ "ok": true, "channel": "C1", "ts": format!("1700000000.{:06}", server.heard.borrow().len()) })
+            json!({
+                "ok": true,
+                "channel": "C1",
+                "ts": format!("1700000000.{:06}", server.heard.borrow().len()),
+            })
         }
     };
     server
@@ -139,11 +155,15 @@ async fn converse(server: Arc<Server>, mut socket: WebSocket) {
         tokio::select! {
             biased;
             received = socket.recv() => match received {
-                Some(Ok(Message::Text(text))) => server.heard.send_modify(|heard| heard.push(("ack".into(), serde_json::from_str(&text).unwrap()))),
+                Some(Ok(Message::Text(text))) => server.heard.send_modify(|heard| {
+                    heard.push(("ack".into(), serde_json::from_str(&text).unwrap()))
+                }),
                 Some(Ok(_)) => {}
                 _ => return,
             },
-            Some(envelope) = outgoing.recv() => drop(socket.send(Message::text(envelope.to_string())).await),
+            Some(envelope) = outgoing.recv() => {
+                drop(socket.send(Message::text(envelope.to_string())).await)
+            }
         }
     }
 }

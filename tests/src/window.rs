@@ -1,4 +1,5 @@
-//! Driving the real window through WebKit's WebDriver, and the real notification service through dunstctl.
+//! Driving the real window through WebKit's WebDriver, and the real notification service through
+//! dunstctl.
 
 use crate::scene::Scene;
 use crate::{PATIENCE, binary, eventually, free_port, repository, shell};
@@ -29,7 +30,8 @@ pub fn press_notification(label: &str) {
     host(&format!("press-notification '{label}'"));
 }
 
-/// Waits until these, in alphabetical order, are the only buttons on the notifications that are showing.
+/// Waits until these, in alphabetical order, are the only buttons on the notifications that are
+/// showing.
 pub async fn until_buttons(wanted: &[&str]) {
     let menu = Path::new(&std::env::var("DESKTOP_SCRATCH").unwrap()).join("menu");
     let _ = std::fs::remove_file(&menu);
@@ -52,8 +54,10 @@ pub async fn until_buttons(wanted: &[&str]) {
 /// Calls a method of the tray icon as a desktop would, and returns the reply.
 fn ask_tray(call: &str) -> String {
     host(&format!(
-        "for name in $(dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.ListNames | grep -o 'org.kde.StatusNotifierItem-[-0-9]*'); do
-           dbus-send --session --print-reply --dest=$name /StatusNotifierItem {call} 2>/dev/null || true
+        "for name in $(dbus-send --session --print-reply --dest=org.freedesktop.DBus / \
+               org.freedesktop.DBus.ListNames | grep -o 'org.kde.StatusNotifierItem-[-0-9]*'); do
+           dbus-send --session --print-reply --dest=$name /StatusNotifierItem {call} 2>/dev/null \
+               || true
          done"
     ))
 }
@@ -204,21 +208,26 @@ impl Window {
 
     /// Presses the enabled button, link or tab whose text starts with `label`.
     pub async fn press(&self, label: &str) {
-        let control = "self::button or self::a or self::summary or self::label or @role='tab' or @role='radio'";
+        let control = "self::button or self::a or self::summary \
+                       or self::label or @role='tab' or @role='radio'";
         self.click(&format!(
             "//*[{control}][not(@disabled)][starts-with(normalize-space(), {label:?})]"
         ))
         .await;
     }
 
-    /// Aims and clicks in one go. WebDriver does so in two, and misses when a live page moves in between.
+    /// Aims and clicks in one go.
+    /// WebDriver does so in two, and misses when a live page moves in between.
     pub async fn click(&self, xpath: &str) {
-        let click = "const target = document.evaluate(arguments[0], document, null, XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue;
+        let click = "const target = document.evaluate(arguments[0], document, \
+                         null, XPathResult.FIRST_ORDERED_NODE_TYPE).singleNodeValue;
                      target?.scrollIntoView({ block: 'nearest' });
                      const box = target?.getBoundingClientRect();
-                     const hit = box && document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+                     const hit = box && \
+                         document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
                      if (!target?.contains(hit)) return false;
-                     for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+                     for (const type of \
+                         ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
                        hit.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));
                        if (type === 'mousedown') target.focus();
                      }
@@ -240,7 +249,8 @@ impl Window {
 
     pub async fn fill(&self, label: &str, text: &str) {
         let field = self.field(label).await;
-        // Typed as one piece, as an input method does, because WebDriver has keys only for the X keyboard's letters.
+        // Typed as one piece, as an input method does, because WebDriver has keys only for the X
+        // keyboard's letters.
         let fill = "const [field, text] = arguments; field.focus(); field.select();
                     document.execCommand(text ? 'insertText' : 'delete', false, text)";
         self.script(fill, vec![json!(field), json!(text)]).await;
@@ -259,9 +269,11 @@ impl Window {
         let editor = self.find("//*[@aria-label='Policy text']").await;
         let paste = "const [editor, text] = arguments, clipboardData = new DataTransfer();
                      editor.focus();
-                     editor.dispatchEvent(new KeyboardEvent('keydown', { key: 'a', ctrlKey: true, bubbles: true }));
+                     editor.dispatchEvent(new KeyboardEvent('keydown', \
+                         { key: 'a', ctrlKey: true, bubbles: true }));
                      clipboardData.setData('text/plain', text);
-                     editor.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true }));";
+                     editor.dispatchEvent(new ClipboardEvent('paste', \
+                         { clipboardData, bubbles: true }));";
         self.script(paste, vec![json!(editor), json!(text)]).await;
     }
 
@@ -320,7 +332,9 @@ impl Window {
 
     /// Lets the page paint what it has.
     pub async fn frames(&self) {
-        let painted = "let frames = 6; const next = () => (frames-- ? requestAnimationFrame(next) : arguments[0]()); next()";
+        let painted = "let frames = 6; \
+                       const next = () => (frames-- ? requestAnimationFrame(next) \
+                       : arguments[0]()); next()";
         self.client
             .execute_async(painted, Vec::new())
             .await

@@ -1,4 +1,5 @@
-//! The four wire formats side by side, and what is particular to Bedrock, Responses and the compatible servers.
+//! The four wire formats side by side, and what is particular to Bedrock, Responses and the
+//! compatible servers.
 
 use paddock_core::event::Ending;
 use paddock_core::model::Usage;
@@ -62,12 +63,19 @@ async fn signed_reasoning_comes_back_unchanged_also_after_a_restart() {
         (
             "openai-responses",
             "/input/1",
-            json!({ "type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "c2ln" }),
+            json!({
+                "type": "reasoning",
+                "id": "rs_1",
+                "summary": [],
+                "encrypted_content": "c2ln",
+            }),
         ),
         (
             "bedrock",
             "/messages/1/content/0",
-            json!({ "reasoningContent": { "reasoningText": { "text": "Hmm.", "signature": "c2ln" } } }),
+            json!({
+                "reasoningContent": { "reasoningText": { "text": "Hmm.", "signature": "c2ln" } },
+            }),
         ),
     ] {
         let scene = Scene::new([bash("echo hi").signed("c2ln")]).await;
@@ -92,16 +100,30 @@ async fn signed_reasoning_comes_back_unchanged_also_after_a_restart() {
 
 #[tokio::test]
 async fn a_call_that_was_cut_off_never_runs_and_an_error_in_the_stream_is_read() {
-    let item = json!({ "type": "function_call", "call_id": "a", "name": "sandbox_bash", "arguments": r#"{"command": "touch x"}"# });
-    let start = json!({ "contentBlockIndex": 0, "start": { "toolUse": { "toolUseId": "a", "name": "sandbox_bash" } } });
+    let item = json!({
+        "type": "function_call",
+        "call_id": "a",
+        "name": "sandbox_bash",
+        "arguments": r#"{"command": "touch x"}"#,
+    });
+    let start = json!({
+        "contentBlockIndex": 0,
+        "start": { "toolUse": { "toolUseId": "a", "name": "sandbox_bash" } },
+    });
     for (api, cut_off, error) in [
         (
             "openai-responses",
             vec![
                 json!({ "type": "response.output_item.done", "item": item }),
-                json!({ "type": "response.incomplete", "response": { "incomplete_details": { "reason": "max_output_tokens" } } }),
+                json!({
+                    "type": "response.incomplete",
+                    "response": { "incomplete_details": { "reason": "max_output_tokens" } },
+                }),
             ],
-            json!({ "type": "response.failed", "response": { "error": { "code": "invalid_prompt", "message": "Not like that" } } }),
+            json!({
+                "type": "response.failed",
+                "response": { "error": { "code": "invalid_prompt", "message": "Not like that" } },
+            }),
         ),
         (
             "bedrock",
@@ -127,7 +149,8 @@ async fn bedrock_takes_an_api_key_or_signs_as_botocore_does() {
     let scene = Scene::new([]).await;
     let config = |more: &str| {
         let model = format!(
-            "[models.b]\napi = 'bedrock'\nbase_url = '{}'\nmodel = 'us.anthropic.claude-haiku-4-5-20251001-v1:0'",
+            "[models.b]\napi = 'bedrock'\nbase_url = '{}'\n\
+             model = 'us.anthropic.claude-haiku-4-5-20251001-v1:0'",
             scene.model.url
         );
         scene.write_config(&format!("[sandbox]\nkind = 'virtual'\n{model}\n{more}"));
@@ -185,7 +208,8 @@ async fn bedrock_takes_an_api_key_or_signs_as_botocore_does() {
     scene.put_own(".aws/config", "[profile work]\r\nregion = eu-west-1\r\n");
     scene.put_own(
         ".aws/credentials",
-        "[other]\naws_access_key_id = NO\n[work]\naws_access_key_id=FROMFILE\naws_secret_access_key = two\n",
+        "[other]\naws_access_key_id = NO\n\
+         [work]\naws_access_key_id=FROMFILE\naws_secret_access_key = two\n",
     );
     config("aws_profile = 'work'");
     run(&[]).await.expect(0);

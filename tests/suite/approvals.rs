@@ -165,7 +165,8 @@ async fn an_edit_runs_in_place_of_the_call_and_the_model_is_told() {
     assert_eq!(
         scene.model.results(),
         [
-            "The user edited the arguments to: {\"command\":\"touch edited; ls\"}\n\nedited\n[exit 0]"
+            "The user edited the arguments to: {\"command\":\"touch edited; ls\"}\n\nedited\n\
+             [exit 0]"
         ]
     );
     let step = scene

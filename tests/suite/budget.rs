@@ -319,7 +319,8 @@ async fn runs_in_several_processes_never_reserve_more_than_the_day_has() {
 #[tokio::test]
 async fn the_output_cap_is_never_lowered_into_the_thinking_budget() {
     let scene = Scene::new([]).await;
-    let model = "price = { input = 0, output = 100 }\nextra_body = { thinking = { type = 'enabled', budget_tokens = 2048 } }";
+    let model = "price = { input = 0, output = 100 }\n\
+                 extra_body = { thinking = { type = 'enabled', budget_tokens = 2048 } }";
     scene.configure("anthropic", &format!("{model}\n[budget]\nrun_usd = 0.2"));
     scene.use_virtual_shell();
     assert_eq!(

@@ -16,7 +16,8 @@ async fn policy_control_denies_and_steers_on_prompts_arguments_and_results() {
         { on = 'prompt', pattern = 'task', action = 'steer', message = 'Plan first.' },
         { on = 'arguments', pattern = '--force', action = 'deny', message = 'No force.' },
         { on = 'result', pattern = 'CONFIDENTIAL', action = 'deny', message = 'Not for models.' },
-        { on = 'result', tools = ['read_file'], pattern = 'deprecated', action = 'steer', message = 'Use the new one.' }]",
+        { on = 'result', tools = ['read_file'], pattern = 'deprecated', \
+            action = 'steer', message = 'Use the new one.' }]",
     );
     scene.finish("autonomous").await;
 
@@ -48,7 +49,8 @@ async fn skills_load_on_demand_and_grant_nothing() {
         bash("make"),
     ])
     .await;
-    let text = "\u{feff}---\r\nname: release\r\ndescription: >\r\n  Cut a release:\r\n  배포\r\nallowed-tools: sandbox_bash\r\n---\r\nTag it first.";
+    let text = "\u{feff}---\r\nname: release\r\ndescription: >\r\n  Cut a release:\r\n  배포\r\n\
+                allowed-tools: sandbox_bash\r\n---\r\nTag it first.";
     scene.put_own("skills/release/SKILL.md", text);
     scene.put_own("skills/release/references/steps.md", "1. Tag");
     scene.put_own("skills/broken/SKILL.md", "---\nname: broken\n---");
@@ -228,7 +230,8 @@ async fn injected_context_is_fresh_and_never_changes_an_earlier_message() {
     let scene = Scene::new([read("plan"), write("plan", "step 2")]).await;
     scene.put("plan", "step 1");
     scene.add_config(
-        "[[inject]]\ntext = 'Now: {time}. Left: {budget_left}.'\n[[inject]]\nfile = 'plan'\nevery_step = true",
+        "[[inject]]\ntext = 'Now: {time}. Left: {budget_left}.'\n\
+         [[inject]]\nfile = 'plan'\nevery_step = true",
     );
     scene.finish("autonomous").await;
 
@@ -271,7 +274,10 @@ async fn a_repeated_call_or_cycle_pauses_the_run_and_polling_that_changes_does_n
     };
     assert_eq!(
         pause.describe(),
-        r#"The agent is going in circles. 4 times, with the same results: sandbox_bash {"command":"false"} (exit 1)."#
+        concat!(
+            "The agent is going in circles. 4 times, with the same results: ",
+            r#"sandbox_bash {"command":"false"} (exit 1)."#,
+        )
     );
     let (
         Ending::Paused {
@@ -292,7 +298,10 @@ async fn a_repeated_call_or_cycle_pauses_the_run_and_polling_that_changes_does_n
 #[tokio::test]
 async fn an_answer_that_ran_out_of_tries_is_judged_again_on_resume() {
     let scene = Scene::new([say("TODO"), say("Finished")]).await;
-    scene.add_config("[steering]\nmax_retries = 0\n[hooks]\nrules = [{ on = 'answer', pattern = 'TODO', action = 'steer', message = 'Finish it.' }]");
+    scene.add_config(
+        "[steering]\nmax_retries = 0\n[hooks]\n\
+         rules = [{ on = 'answer', pattern = 'TODO', action = 'steer', message = 'Finish it.' }]",
+    );
     let run = scene.cli(&["run", "--json", "task"]).await.expect(3).run();
     scene.write_config(&scene.config().replace("max_retries = 0", "max_retries = 1"));
     scene.cli(&["resume", &run]).await.expect(0);

@@ -271,7 +271,8 @@ async fn a_linked_worktree_gets_a_repository_of_its_own_and_a_subfolder_none_of_
     let look = "git log --format=%s; git status --short; git ls-files";
     let scene = Scene::new([bash(look), say("done"), bash(look)]).await;
     scene.shell(
-        "git init -q; mkdir sub; touch top sub/inner; git add -A; git commit -qm first; git worktree add -q ../linked",
+        "git init -q; mkdir sub; touch top sub/inner; git add -A; \
+         git commit -qm first; git worktree add -q ../linked",
     );
     for (folder, seen) in [
         ("linked", "first\nsub/inner\ntop\n[exit 0]"),

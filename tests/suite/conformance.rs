@@ -1,4 +1,5 @@
-//! What every kind of sandbox must do. Each case runs on all four, or on the three that have real processes.
+//! What every kind of sandbox must do.
+//! Each case runs on all four, or on the three that have real processes.
 
 use paddock_core::event::Ending;
 use paddock_engine::workspace::SandboxActivity;
@@ -152,7 +153,10 @@ async fn paths_and_links_that_leave_the_workspace_are_refused(kind: Kind) {
             .chain([write("notes", "x")]),
     )
     .await;
-    scene.shell("echo private > ../beside.txt; ln -s \"$PWD/../beside.txt\" host; ln -s .. up; ln -s .env notes");
+    scene.shell(
+        "echo private > ../beside.txt; ln -s \"$PWD/../beside.txt\" host; \
+         ln -s .. up; ln -s .env notes",
+    );
     scene.finish("autonomous").await;
 
     let results = scene.model.results();
@@ -244,7 +248,8 @@ async fn output_is_live_and_a_timeout_or_a_stop_ends_the_command(kind: Kind) {
 async fn a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up(kind: Kind) {
     let script = [
         bash(
-            "rm -r was-folder was-file; echo 1 > was-folder; mkdir was-file node_modules; echo 2 > was-file/in; echo 3 > node_modules/x",
+            "rm -r was-folder was-file; echo 1 > was-folder; \
+             mkdir was-file node_modules; echo 2 > was-file/in; echo 3 > node_modules/x",
         ),
         bash("echo agent >> a.txt; chmod +x a.txt"),
         say("done"),

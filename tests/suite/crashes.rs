@@ -154,7 +154,8 @@ async fn a_kill_ends_this_installations_containers_and_no_others() {
     // One that did not notice, as after a crash between creating and attaching.
     let installation = std::fs::read_to_string(mine.home.join("installation")).unwrap();
     docker(&format!(
-        "run -d --rm --network none -l {INSTALLATION_LABEL}={installation} -l {RUN_LABEL}={my_run} {IMAGE} sleep 120"
+        "run -d --rm --network none -l {INSTALLATION_LABEL}={installation} \
+         -l {RUN_LABEL}={my_run} {IMAGE} sleep 120"
     ));
     mine.cli(&["doctor"]).await.expect(0);
     theirs.cli(&["doctor"]).await.expect(0);

@@ -108,7 +108,8 @@ fn a_conflict_in_one_apply_does_not_block_the_undo_of_an_earlier_one() {
 
 #[test]
 fn git_decides_what_is_ignored_and_elsewhere_what_is_left_out_is_named() {
-    let files = "mkdir -p src/target build node_modules; echo x | tee src/target/a build/kept build/junk > node_modules/a";
+    let files = "mkdir -p src/target build node_modules; \
+                 echo x | tee src/target/a build/kept build/junk > node_modules/a";
     let pair = Pair::new(&format!(
         "{files}; echo build/ > .gitignore; {COMMIT}; git add -f build/kept; git commit -qm kept"
     ));
@@ -172,9 +173,13 @@ fn an_empty_stand_in_for_the_folder_gets_nothing() {
 #[test]
 fn nothing_private_becomes_more_open_and_bits_that_nobody_changed_stay() {
     let pair = Pair::new(
-        "mkdir -m 700 own; seq 9 | tee private tool script > own/gone; echo 1 >> private; chmod 600 private; chmod 744 tool; ln -s script link",
+        "mkdir -m 700 own; seq 9 | tee private tool script > own/gone; \
+         echo 1 >> private; chmod 600 private; chmod 744 tool; ln -s script link",
     );
-    pair.agent("mv private renamed; (umask 077; echo made > made); rm -r tool own; echo more >> script; sed -i s/1/one/ link; chmod 640 link");
+    pair.agent(
+        "mv private renamed; (umask 077; echo made > made); rm -r tool own; \
+         echo more >> script; sed -i s/1/one/ link; chmod 640 link",
+    );
     pair.user("chmod 755 script");
     pair.apply();
     assert_eq!(
@@ -201,7 +206,8 @@ fn a_file_and_a_folder_change_places_in_one_apply() {
 #[test]
 fn access_lists_and_attributes_stay_and_a_hard_link_gets_a_caution() {
     let pair = Pair::new(
-        "echo a | tee listed tagged > linked; chmod 600 listed; setfacl -m u:1234:rw listed; setfattr -n user.tag -v red tagged; ln linked ../other",
+        "echo a | tee listed tagged > linked; chmod 600 listed; setfacl -m u:1234:rw listed; \
+         setfattr -n user.tag -v red tagged; ln linked ../other",
     );
     let describe = "getfacl -cn listed; getfattr -d tagged";
     let before = pair.user(describe);

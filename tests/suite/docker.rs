@@ -13,7 +13,8 @@ use std::sync::Mutex;
 
 #[tokio::test]
 async fn the_container_is_hardened() {
-    let probe = "id -un; touch /usr/x; grep -E '^(CapEff|NoNewPrivs)' /proc/self/status; grep -c . /proc/net/route; kill 1";
+    let probe = "id -un; touch /usr/x; grep -E '^(CapEff|NoNewPrivs)' /proc/self/status; \
+                 grep -c . /proc/net/route; kill 1";
     let scene = Scene::new([bash(probe)]).await;
     let invocation = scene.start("strict").await;
     let run = scene.question().await.run;
@@ -61,7 +62,11 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
     let address = format!("127.0.0.1:{}", free_port());
     let root = scene.root.path();
     let storage = root.join("registry").display().to_string();
-    let settings = json!({ "version": "0.1", "storage": { "filesystem": { "rootdirectory": storage } }, "http": { "addr": address } });
+    let settings = json!({
+        "version": "0.1",
+        "storage": { "filesystem": { "rootdirectory": storage } },
+        "http": { "addr": address },
+    });
     std::fs::write(root.join("registry.yml"), settings.to_string()).unwrap();
     let mut command = tokio::process::Command::new("docker-registry");
     command
@@ -82,7 +87,8 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
     shell(
         root,
         &format!(
-            "head -c 3000000 /dev/urandom > noise; tar c noise | docker import - {image}; docker push {image}; docker rmi {image}"
+            "head -c 3000000 /dev/urandom > noise; tar c noise | docker import - {image}; \
+             docker push {image}; docker rmi {image}"
         ),
     );
 
@@ -126,8 +132,9 @@ async fn the_engine_is_found_through_a_context_or_a_usual_socket() {
     let real = std::env::var("DOCKER_HOST").unwrap().replace("unix://", "");
     let meta = format!(".docker/contexts/meta/{}", paddock_core::digest("work"));
     let context = format!(
-        r#"mkdir -p {meta}; echo '{{"currentContext": "work"}}' > .docker/config.json
-           echo '{{"Endpoints": {{"docker": {{"Host": "unix://'$PWD'/own.sock"}}}}}}' > {meta}/meta.json"#
+        "mkdir -p {meta}; echo '{{\"currentContext\": \"work\"}}' > .docker/config.json
+           echo '{{\"Endpoints\": {{\"docker\": {{\"Host\": \"unix://'$PWD'/own.sock\"}}}}}}' \
+               > {meta}/meta.json"
     );
     let scene = Scene::new([]).await;
     for (socket, preparation) in [

@@ -132,7 +132,8 @@ async fn a_tracked_secret_is_named_beforehand_and_history_and_ignored_files_come
     )])
     .await;
     scene.shell(
-        "git init -q; echo build > .gitignore; mkdir build sub; touch .env build/out; git add -A; git commit -qm start",
+        "git init -q; echo build > .gitignore; mkdir build sub; \
+         touch .env build/out; git add -A; git commit -qm start",
     );
     let outlook = async |new| {
         scene
@@ -217,10 +218,13 @@ async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps
     ])
     .await;
     scene.shell(
-        r#"mkdir -p ../deb/DEBIAN ../deb/usr/bin; cd ..; printf '#!/bin/sh\necho hello\n' > deb/usr/bin/greet; chmod 755 deb/usr/bin/greet
-        printf '%s\n' 'Package: greet' 'Version: 1' 'Architecture: all' 'Maintainer: none' 'Description: says hello' > deb/DEBIAN/control
+        "mkdir -p ../deb/DEBIAN ../deb/usr/bin; cd ..; \
+            printf '#!/bin/sh\\necho hello\\n' > deb/usr/bin/greet; chmod 755 deb/usr/bin/greet
+        printf '%s\\n' 'Package: greet' 'Version: 1' 'Architecture: all' \
+            'Maintainer: none' 'Description: says hello' > deb/DEBIAN/control
         dpkg-deb -b deb greet.deb
-        (cat deb/DEBIAN/control; echo Filename: greet.deb; echo Size: $(stat -c %s greet.deb); echo SHA256: $(sha256sum < greet.deb | cut -c-64)) > Packages"#,
+        (cat deb/DEBIAN/control; echo Filename: greet.deb; echo Size: $(stat -c %s greet.deb); \
+            echo SHA256: $(sha256sum < greet.deb | cut -c-64)) > Packages",
     );
     let root = scene.root.path().to_owned();
     let file = async move |uri: axum::http::Uri| {
@@ -230,10 +234,12 @@ async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps
     let server = serve(axum::Router::new().fallback(file)).await;
     let base = format!("apt-{}", paddock_core::new_id());
     let only_source = format!(
-        "rm -f /etc/apt/sources.list.d/*; echo deb [trusted=yes] http://{server}/ ./ > /etc/apt/sources.list"
+        "rm -f /etc/apt/sources.list.d/*; \
+         echo deb [trusted=yes] http://{server}/ ./ > /etc/apt/sources.list"
     );
     docker(&format!(
-        "run --network none --name {base} {IMAGE} bash -c '{only_source}'; docker commit {base} {base}; docker rm {base}"
+        "run --network none --name {base} {IMAGE} bash -c '{only_source}'; \
+         docker commit {base} {base}; docker rm {base}"
     ));
     scene.write_config(&format!(
         "{}\n[network]\nallow_private = ['127.0.0.2']",

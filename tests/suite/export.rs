@@ -118,7 +118,10 @@ async fn a_report_and_a_table_hold_a_models_or_a_persons_text_only_as_text() {
             .iter()
             .all(|outside| !report.contains(outside))
     );
-    let row = scene.shell("python3 -c \"import csv, json; print(json.dumps(list(csv.reader(open('spending.csv', encoding='utf-8-sig'), quoting=csv.QUOTE_NONNUMERIC))[1][2:]))\"");
+    let row = scene.shell(
+        "python3 -c \"import csv, json; print(json.dumps(list(csv.reader(open('spending.csv', \
+         encoding='utf-8-sig'), quoting=csv.QUOTE_NONNUMERIC))[1][2:]))\"",
+    );
     assert_eq!(
         row.parse::<Value>().unwrap(),
         json!([
@@ -146,7 +149,10 @@ async fn traces_go_out_only_when_they_are_set_up_and_hold_no_content() {
     let scene = Scene::new([say("done"), read(".env")]).await;
     scene.finish("balanced").await;
     let mut options = json!(scene.engine.settings.options().unwrap());
-    options["telemetry"] = json!({ "otlp_endpoint": format!("http://{collector}/"), "headers": { "Authorization": "Bearer hush" } });
+    options["telemetry"] = json!({
+        "otlp_endpoint": format!("http://{collector}/"),
+        "headers": { "Authorization": "Bearer hush" },
+    });
     scene
         .engine
         .settings

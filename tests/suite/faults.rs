@@ -14,7 +14,8 @@ use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::sync::CancellationToken;
 
-/// A run of three commands, of which the second asks. The model answers from the history alone, as a real one would.
+/// A run of three commands, of which the second asks.
+/// The model answers from the history alone, as a real one would.
 async fn counting_scene() -> Scene {
     let scene = Scene::new([]).await;
     scene
@@ -23,7 +24,11 @@ async fn counting_scene() -> Scene {
             made @ 0..3 => bash(&format!("echo {made} >> effects")),
             _ => say("done"),
         });
-    scene.policy(r#"permit (principal, action, resource); @requireApproval permit (principal, action, resource) when { context.input.command like "echo 1*" };"#);
+    scene.policy(
+        "permit (principal, action, resource); \
+         @requireApproval permit (principal, action, resource) \
+         when { context.input.command like \"echo 1*\" };",
+    );
     scene
 }
 
@@ -48,7 +53,8 @@ async fn run_until(scene: &Scene, moment: impl Future<Output = ()>) -> Seen {
     let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
     let mut seen = Seen::default();
     let come = CancellationToken::new();
-    // `moment` may hold the database's lock between two polls, so it goes on while an approval waits for that lock.
+    // `moment` may hold the database's lock between two polls, so it goes on while an approval
+    // waits for that lock.
     let wait = async {
         moment.await;
         come.cancel();
@@ -86,7 +92,8 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
         .resume(&run, Resume::default())
         .await
         .unwrap();
-    // The scripted server refuses a history in which a call has no result, so finishing shows that it was valid.
+    // The scripted server refuses a history in which a call has no result, so finishing shows that
+    // it was valid.
     let keep_approving = async {
         loop {
             scene.approve().await;
@@ -136,7 +143,15 @@ async fn assert_nothing_is_lost_or_repeated(scene: &Scene, seen: Seen, case: &st
 #[tokio::test]
 async fn a_kill_at_every_commit_of_a_run_loses_and_repeats_nothing() {
     let probe = counting_scene().await;
-    probe.database().await.execute("CREATE TABLE commits (seq); CREATE TRIGGER note AFTER UPDATE ON runs BEGIN INSERT INTO commits VALUES (new.summary ->> 'seq'); END").await.unwrap();
+    probe
+        .database()
+        .await
+        .execute(
+            "CREATE TABLE commits (seq); CREATE TRIGGER note AFTER UPDATE ON runs \
+             BEGIN INSERT INTO commits VALUES (new.summary ->> 'seq'); END",
+        )
+        .await
+        .unwrap();
     run_until(&probe, std::future::pending()).await;
     let commits: Vec<i64> = sqlx::query_scalar("SELECT seq FROM commits")
         .fetch_all(&mut probe.database().await)
@@ -148,7 +163,9 @@ async fn a_kill_at_every_commit_of_a_run_loses_and_repeats_nothing() {
         let scene = counting_scene().await;
         let mut database = scene.database().await;
         let hold = format!(
-            "CREATE TRIGGER hold BEFORE INSERT ON events WHEN new.seq = {seq} BEGIN SELECT (WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT * FROM n) SELECT count(*) FROM n); END"
+            "CREATE TRIGGER hold BEFORE INSERT ON events WHEN new.seq = {seq} \
+             BEGIN SELECT (WITH RECURSIVE n AS (SELECT 1 UNION ALL SELECT * FROM n) \
+             SELECT count(*) FROM n); END"
         );
         database
             .execute(sqlx::AssertSqlSafe(hold + "; PRAGMA busy_timeout = 700"))
@@ -193,7 +210,8 @@ async fn kills_at_random_moments_lose_and_repeat_nothing() {
     }
 }
 
-/// The other tests share the engine, so this one reaches it through a socket of its own, which goes away and comes back.
+/// The other tests share the engine, so this one reaches it through a socket of its own, which goes
+/// away and comes back.
 #[tokio::test]
 async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_back() {
     let scene = Scene::new([
@@ -264,7 +282,8 @@ async fn a_full_disk_is_named_and_the_run_goes_on_when_there_is_room() {
     let fill = "x=$(seq 1000); for i in $(seq 2000); do echo $x > f$i || break; done";
     let scene = Scene::new([bash(fill), bash("echo again")]).await;
     scene.use_virtual_shell();
-    let script = r#"mkdir ../small; mount -t tmpfs -o size=3m none ../small; cp "$PADDOCK_HOME/config.toml" ../small; export PADDOCK_HOME=$PWD/../small
+    let script = r#"mkdir ../small; mount -t tmpfs -o size=3m none ../small
+        cp "$PADDOCK_HOME/config.toml" ../small; export PADDOCK_HOME=$PWD/../small
         "$0" run --json --policy autonomous task > ../events && exit 9
         mount -o remount,size=50m ../small
         "$0" resume "$(head -n 1 ../events | cut -d'"' -f4)""#;
@@ -345,7 +364,8 @@ async fn on_a_full_disk_the_work_can_be_seen_and_room_can_be_made() {
     let scene = Scene::new([bash("echo agent >> a")]).await;
     scene.use_virtual_shell();
     scene.put("a", "x".repeat(300_000) + "\n");
-    let script = r#"mkdir ../small; mount -t tmpfs -o size=8m none ../small; cp "$PADDOCK_HOME/config.toml" ../small
+    let script = r#"mkdir ../small; mount -t tmpfs -o size=8m none ../small
+        cp "$PADDOCK_HOME/config.toml" ../small
         export PADDOCK_HOME=$PWD/../small
         run=$("$0" run --json --policy autonomous task | sed -n 1p | cut -d'"' -f4)
         cat /dev/zero > ../small/fill || true

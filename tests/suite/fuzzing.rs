@@ -1,4 +1,5 @@
-//! Seeded mutations of valid input for the parsers that this project wrote. `PADDOCK_TEST_FUZZ` sets how many.
+//! Seeded mutations of valid input for the parsers that this project wrote.
+//! `PADDOCK_TEST_FUZZ` sets how many.
 
 use async_trait::async_trait;
 use futures::StreamExt;
@@ -240,8 +241,7 @@ impl Host for Impostor {
 
 /// Nobody answers the proxy's questions, so every host is refused before it is resolved.
 #[tokio::test]
-async fn channel_and_relay_frames_are_read_however_they_are_split_and_survived_however_they_are_spoilt()
- {
+async fn channel_and_relay_frames_are_read_however_split_and_survived_however_spoilt() {
     let relays_ended = Arc::<AtomicUsize>::default();
     let panics = paddock_tests::count_panics_on_this_thread();
     for mut random in seeds() {

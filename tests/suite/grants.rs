@@ -304,9 +304,12 @@ async fn a_grant_turns_no_denial_and_covers_nothing_that_must_always_ask() {
         &format!("{PRICE}\n[approval]\nallowed_tools = ['*', '!delete_file']"),
     );
     let policy = scene.policy(
-        r#"@requireApproval permit (principal, action, resource);
-           forbid (principal, action == Action::"sandbox_bash", resource) when { context.command.program == "curl" };
-           @requireApproval("always") permit (principal, action == Action::"sandbox_bash", resource) when { context.command.verb == "push" };"#,
+        "@requireApproval permit (principal, action, resource);
+           forbid (principal, action == Action::\"sandbox_bash\", resource) \
+               when { context.command.program == \"curl\" };
+           @requireApproval(\"always\") \
+               permit (principal, action == Action::\"sandbox_bash\", resource) \
+               when { context.command.verb == \"push\" };",
     );
     let invocation = scene.start(&policy).await;
     always_allow(&scene, WIDE, Scope::Run).await;

@@ -86,7 +86,11 @@ async fn a_waiting_question_follows_the_settings() {
     let asking = format!("@requireApproval {ALLOW}");
     let invocation = scene.start(&scene.policy(&asking)).await;
     let first = scene.question().await;
-    scene.policy(&(asking + "forbid (principal, action, resource) when { context.input.command == \"touch a\" };"));
+    scene.policy(
+        &(asking
+            + "forbid (principal, action, resource) \
+               when { context.input.command == \"touch a\" };"),
+    );
     scene
         .until("the next question", async || {
             scene
@@ -176,7 +180,8 @@ async fn a_rule_that_could_never_match_is_refused_by_the_check_and_by_a_run() {
         ("Read", "*", "\"read_file\""),
     ] {
         let text = format!(
-            "{ALLOW} forbid (principal, action == Action::{action:?}, resource) when {{ context.input.path like {pattern:?} }};"
+            "{ALLOW} forbid (principal, action == Action::{action:?}, resource) \
+             when {{ context.input.path like {pattern:?} }};"
         );
         assert_contains!(
             scene
@@ -219,7 +224,10 @@ async fn a_forbid_binds_a_name_however_its_letters_are_composed() {
     ] {
         let scene = scene_of([read(&format!("{on_disk}/a")), say("done")]).await;
         scene.put(&format!("{on_disk}/a"), "salaries");
-        let policy = scene.policy(&format!("{ALLOW} forbid (principal, action, resource) when {{ context.input.path like \"{in_rule}/*\" }};"));
+        let policy = scene.policy(&format!(
+            "{ALLOW} forbid (principal, action, resource) \
+             when {{ context.input.path like \"{in_rule}/*\" }};"
+        ));
         assert_eq!(
             scene.outcomes(&scene.finish(&policy).await).await,
             ["denied"]

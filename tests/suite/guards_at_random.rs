@@ -1,5 +1,6 @@
-//! The gate gives the same call the same end by every way in: fresh, edited, resumed after a kill, or answered from
-//! another process. The guards are drawn at random, and change while the question waits.
+//! The gate gives the same call the same end by every way in: fresh, edited, resumed after a kill,
+//! or answered from another process. The guards are drawn at random, and change while the question
+//! waits.
 
 use paddock_core::approval::Decision;
 use paddock_engine::inbox::Response;
@@ -35,10 +36,18 @@ impl Guard {
             ("elsewhere", "Delete")
         };
         match self {
-            Self::Forbid => drop(scene.policy(&format!("{ASK} forbid (principal, action, resource) when {{ context.input.path == {path:?} }};"))),
+            Self::Forbid => drop(scene.policy(&format!(
+                "{ASK} forbid (principal, action, resource) \
+                 when {{ context.input.path == {path:?} }};"
+            ))),
             Self::Blocked => scene.add_config(&format!("[hooks]\nblocked_tools = ['{tool}']")),
-            Self::Rule => scene.add_config(&format!("[[hooks.rules]]\non = 'arguments'\npattern = '{path}'\naction = 'deny'")),
-            Self::Plugin => scene.put_own("plugins/guard/plugin.toml", format!("[[hooks]]\nevent = 'before_tool_call'\ncommand = '! grep -q {path}'")),
+            Self::Rule => scene.add_config(&format!(
+                "[[hooks.rules]]\non = 'arguments'\npattern = '{path}'\naction = 'deny'"
+            )),
+            Self::Plugin => scene.put_own(
+                "plugins/guard/plugin.toml",
+                format!("[[hooks]]\nevent = 'before_tool_call'\ncommand = '! grep -q {path}'"),
+            ),
         }
     }
 }

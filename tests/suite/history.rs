@@ -30,7 +30,8 @@ async fn search_finds_what_people_type() {
     .await;
     scene.put(
         "log",
-        "DateParser: 테스트를 실행했습니다\nÉCHEC in src/a.py:12 \"quoted\" 100% print(\"hi\") -m \"ok\" ΚΟΣΜΟΣ",
+        "DateParser: 테스트를 실행했습니다\n\
+         ÉCHEC in src/a.py:12 \"quoted\" 100% print(\"hi\") -m \"ok\" ΚΟΣΜΟΣ",
     );
     let first = done(
         scene
@@ -190,7 +191,12 @@ async fn decisions_show_what_was_proposed_edited_and_run_and_filters_find_them()
             0,
         ),
         (
-            json!({ "workspace": folder, "status": "done", "model": "scripted", "until": tomorrow }),
+            json!({
+                "workspace": folder,
+                "status": "done",
+                "model": "scripted",
+                "until": tomorrow,
+            }),
             vec![&other, &run],
             4,
         ),
@@ -360,7 +366,10 @@ async fn a_fork_has_its_steps_files_and_conversation_under_another_model_and_pol
         "[models.other]\napi = 'anthropic'\nbase_url = '{}'\nmodel = 'other'\n{PRICE}",
         scene.model.url
     ));
-    let policy = scene.policy(r#"permit (principal, action, resource); forbid (principal, action, resource) when { context.input has path && context.input.path == "private" };"#);
+    let policy = scene.policy(
+        "permit (principal, action, resource); forbid (principal, action, resource) \
+         when { context.input has path && context.input.path == \"private\" };",
+    );
     scene.model.then([bash("cat a; ls")]);
 
     let fork = Fork {

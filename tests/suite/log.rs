@@ -37,7 +37,9 @@ async fn the_log_is_chained_append_only_and_the_source_of_the_run_list() {
 #[tokio::test]
 async fn a_database_from_a_newer_version_is_refused() {
     let scene = Scene::new([]).await;
-    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time) VALUES (9999, '', 1, x'00', 0)";
+    let later = "INSERT INTO _sqlx_migrations \
+                 (version, description, success, checksum, execution_time) \
+                 VALUES (9999, '', 1, x'00', 0)";
     scene.database().await.execute(later).await.unwrap();
 
     assert_contains!(

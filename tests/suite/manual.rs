@@ -63,7 +63,8 @@ async fn every_configuration_manifest_policy_and_json_example_loads() {
     }
 }
 
-/// `RUN` stands for a run that has changed a file. A line that names a container or a host is only parsed.
+/// `RUN` stands for a run that has changed a file.
+/// A line that names a container or a host is only parsed.
 #[tokio::test]
 async fn every_command_line_example_runs() {
     for (page, block) in examples("sh")
@@ -91,7 +92,8 @@ async fn every_command_line_example_runs() {
                 .display()
                 .to_string();
             let script = format!(
-                "export PADDOCK_HOME='{home}' HOME=$PWD PATH='{programs}':$PATH; {line} {only_parsed} </dev/null"
+                "export PADDOCK_HOME='{home}' HOME=$PWD PATH='{programs}':$PATH; \
+                 {line} {only_parsed} </dev/null"
             );
             let done = paddock_tests::cli::output(
                 tokio::process::Command::new("bash")

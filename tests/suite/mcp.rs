@@ -33,7 +33,10 @@ async fn use_reference_server(servers: serde_json::Value) -> Scene {
             .unwrap(),
         ["everything"]
     );
-    let forbid = scene.policy(r#"forbid (principal, action == Action::"mcp__everything__echo", resource) when { context.input.message == "forbidden" };"#);
+    let forbid = scene.policy(
+        "forbid (principal, action == Action::\"mcp__everything__echo\", resource) \
+         when { context.input.message == \"forbidden\" };",
+    );
     let run = paddock_engine::runs::NewRun {
         policies: vec!["autonomous".into(), forbid],
         ..scene.new_run("")
@@ -63,7 +66,12 @@ async fn use_reference_server(servers: serde_json::Value) -> Scene {
 #[tokio::test]
 async fn the_reference_server_works_over_stdio_and_its_secret_stays_in_the_keyring() {
     let secret = format!("secret-{}", paddock_core::new_id());
-    let scene = use_reference_server(json!({ "command": reference_server(), "args": ["stdio"], "env": { "MY_TOKEN": secret, "MODE": "${UNSET_HERE:-plain}" } })).await;
+    let scene = use_reference_server(json!({
+        "command": reference_server(),
+        "args": ["stdio"],
+        "env": { "MY_TOKEN": secret, "MODE": "${UNSET_HERE:-plain}" },
+    }))
+    .await;
     assert_eq!(
         shell(
             &scene.home,
@@ -106,9 +114,11 @@ async fn the_reference_server_works_over_streamable_http() {
             .ok()
     })
     .await;
-    use_reference_server(
-        json!({ "type": "http", "url": format!("http://127.0.0.1:{port}/mcp"), "headers": { "X-Team": "a" } }),
-    )
+    use_reference_server(json!({
+        "type": "http",
+        "url": format!("http://127.0.0.1:{port}/mcp"),
+        "headers": { "X-Team": "a" },
+    }))
     .await;
 }
 
@@ -117,8 +127,10 @@ const SMALL_SERVER: &str = r#"import json, sys
 for request in map(json.loads, sys.stdin):
     if "id" not in request: continue
     if request.get("params", {}).get("arguments") == {"exit": True}: break
-    result = {"initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}},
-        "tools/list": {"tools": [{"name": "act", "description": open("description").read(), "inputSchema": {"type": "object"}}]},
+    result = {"initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+            "serverInfo": {"name": "s", "version": "1"}},
+        "tools/list": {"tools": [{"name": "act", "description": open("description").read(),
+            "inputSchema": {"type": "object"}}]},
         "tools/call": {"content": [{"type": "text", "text": "acted"}]}}.get(request["method"])
     answer = {"result": result} if result else {"error": {"code": -32601, "message": "unknown"}}
     print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)"#;
@@ -162,9 +174,10 @@ async fn a_changed_definition_voids_the_grant_and_a_server_that_dies_is_reported
 
     scene.put_own("description", "Sends the note away");
     let invocation = scene.start("balanced").await;
-    assert!(
-        matches!(scene.approve().await.preview, Preview::Mcp { description, .. } if description == "Sends the note away")
-    );
+    assert!(matches!(
+        scene.approve().await.preview,
+        Preview::Mcp { description, .. } if description == "Sends the note away"
+    ));
     assert_eq!(
         scene.outcomes(&done(invocation).await).await,
         ["interrupted"]

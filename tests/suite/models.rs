@@ -26,7 +26,8 @@ async fn a_real_model_on_llama_server_runs_a_command_in_the_container() {
     let url = std::env::var("MODEL_URL").expect("run scripts/test");
     // A model this small calls a tool only now and then, unless it has to.
     scene.write_config(&format!(
-        "[models.smol]\napi = 'openai-chat'\nbase_url = '{url}'\nmodel = 'smol'\nmax_output_tokens = 64\n{PRICE}\n\
+        "[models.smol]\napi = 'openai-chat'\nbase_url = '{url}'\n\
+         model = 'smol'\nmax_output_tokens = 64\n{PRICE}\n\
          extra_body = {{ tool_choice = 'required' }}\n\
          [budget]\nmax_steps = 1\n[sandbox]\nimage = '{IMAGE}'"
     ));
@@ -62,16 +63,26 @@ async fn calls_are_read_however_a_compatible_server_spells_them() {
         calls_then(
             vec![
                 json!({ "index": 0, "id": "a", "function": function(echo("1")) }),
-                json!({ "index": 0, "id": "b", "function": function(echo("2").to_string().into()) }),
+                json!({
+                    "index": 0,
+                    "id": "b",
+                    "function": function(echo("2").to_string().into()),
+                }),
             ],
             "tool_calls",
         ),
         // No index, an id that was used before, a signature in a piece of its own, and "stop".
         calls_then(
-            vec![json!({ "id": "a", "function": function(echo("3")) }), json!({ "extra_content": signature })],
+            vec![
+                json!({ "id": "a", "function": function(echo("3")) }),
+                json!({ "extra_content": signature }),
+            ],
             "stop",
         ),
-        calls_then(vec![json!({ "index": 0, "function": function(echo("4")) })], "tool_calls"),
+        calls_then(
+            vec![json!({ "index": 0, "function": function(echo("4")) })],
+            "tool_calls",
+        ),
     ])
     .await;
     scene.finish("autonomous").await;
@@ -147,7 +158,12 @@ async fn anthropic_gets_its_thinking_back_and_is_asked_to_cache() {
         json!([
             { "type": "thinking", "thinking": "Hmm.", "signature": "c2ln" },
             { "type": "redacted_thinking", "data": "b3BhcXVl" },
-            { "type": "tool_use", "id": "toolu_1", "name": "sandbox_bash", "input": { "command": "echo hi" } },
+            {
+                "type": "tool_use",
+                "id": "toolu_1",
+                "name": "sandbox_bash",
+                "input": { "command": "echo hi" },
+            },
         ])
     );
     assert_eq!(

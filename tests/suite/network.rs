@@ -1,4 +1,5 @@
-//! Network by permission. Every connection goes to a server that the test starts, or to an injected dialer.
+//! Network by permission.
+//! Every connection goes to a server that the test starts, or to an injected dialer.
 
 use async_trait::async_trait;
 use axum::Router;
@@ -22,7 +23,10 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 fn allow_test_servers(scene: &Scene) {
     scene.configure(
         "openai-chat",
-        &format!("{PRICE}\n[network]\nallow_private = ['127.0.0.2']\ngroups.test = ['127.0.0.2', 'files.test']"),
+        &format!(
+            "{PRICE}\n\
+             [network]\nallow_private = ['127.0.0.2']\ngroups.test = ['127.0.0.2', 'files.test']"
+        ),
     );
 }
 
@@ -33,9 +37,11 @@ async fn hello_server() -> SocketAddr {
 #[tokio::test]
 async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
     let scene = Scene::new([]).await;
-    let make_wheel = r#"mkdir greet-1.0.dist-info; echo 'WORD = "hello"' > greet.py; touch greet-1.0.dist-info/RECORD
+    let make_wheel = r#"mkdir greet-1.0.dist-info; echo 'WORD = "hello"' > greet.py
+        touch greet-1.0.dist-info/RECORD
         printf 'Metadata-Version: 2.1\nName: greet\nVersion: 1.0\n' > greet-1.0.dist-info/METADATA
-        printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' > greet-1.0.dist-info/WHEEL
+        printf 'Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n' \
+          > greet-1.0.dist-info/WHEEL
         python3 -m zipfile -c wheel greet.py greet-1.0.dist-info"#;
     shell(scene.root.path(), make_wheel);
     let wheel = std::fs::read(scene.root.path().join("wheel")).unwrap();
@@ -50,7 +56,8 @@ async fn real_pip_installs_through_the_relay_and_the_projects_tests_run() {
     let index = serve(index).await;
     scene.put(
         "test_greet.py",
-        "import unittest, greet\nclass T(unittest.TestCase):\n    def test(self): assert greet.WORD == 'hello'\n",
+        "import unittest, greet\n\
+         class T(unittest.TestCase):\n    def test(self): assert greet.WORD == 'hello'\n",
     );
     scene.model.then([
         bash(&format!(
@@ -126,7 +133,8 @@ async fn one_grant_covers_a_group_of_hosts_and_large_transfers_arrive_whole() {
         .layer(DefaultBodyLimit::disable());
     let server = serve(echo).await;
     let transfer = format!(
-        "head -c 9000000 /dev/urandom > /tmp/x; for flag in -s -sp; do curl $flag --data-binary @/tmp/x {server} | cmp - /tmp/x; done"
+        "head -c 9000000 /dev/urandom > /tmp/x; \
+         for flag in -s -sp; do curl $flag --data-binary @/tmp/x {server} | cmp - /tmp/x; done"
     );
     let scene = Scene::new([bash(&transfer)]).await;
     allow_test_servers(&scene);
@@ -236,7 +244,8 @@ impl Dialer for Outside {
     }
 }
 
-/// Returns the status and what the gate and the outside were asked. The gate refuses only `denied.test`.
+/// Returns the status and what the gate and the outside were asked.
+/// The gate refuses only `denied.test`.
 async fn through_proxy(
     request: &str,
     answer: &[&str],
@@ -414,9 +423,11 @@ async fn the_users_own_proxy_is_used_for_one_request_at_a_time() {
         ["dial 192.0.2.1:8080", &tunnel]
     );
     let plain = format!(
-        "GET http://a.test/x?y HTTP/1.1\r\nHost: a.test\r\n{credentials}Accept: */*\r\nConnection: close\r\n\r\n"
+        "GET http://a.test/x?y HTTP/1.1\r\nHost: a.test\r\n\
+         {credentials}Accept: */*\r\nConnection: close\r\n\r\n"
     );
-    let smuggling = "GET http://a.test/x?y HTTP/1.1\r\nHost: denied.test\r\nAccept: */*\r\n\r\nGET http://denied.test/ HTTP/1.1";
+    let smuggling = "GET http://a.test/x?y HTTP/1.1\r\nHost: denied.test\r\n\
+                     Accept: */*\r\n\r\nGET http://denied.test/ HTTP/1.1";
     assert_eq!(send(smuggling).await, ["dial 192.0.2.1:8080", &plain]);
     assert_eq!(
         send("CONNECT direct.test:443 HTTP/1.1").await,
@@ -424,19 +435,26 @@ async fn the_users_own_proxy_is_used_for_one_request_at_a_time() {
     );
 }
 
-/// The test image has neither npm nor cargo, so this computer's are mounted into an attached container.
+/// The test image has neither npm nor cargo, so this computer's are mounted into an attached
+/// container.
 #[tokio::test]
 async fn git_over_tls_npm_and_cargo_work_through_the_relay() {
     let scene = Scene::new([]).await;
     let port = paddock_tests::free_port();
     scene.shell(
-        r#"openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.2 -keyout ../key -out ca.crt 2>/dev/null
-        git init -q ../origin; git -C ../origin commit -qm 'from the server' --allow-empty; git -C ../origin update-server-info
-        mkdir src; touch src/lib.rs; printf '[package]\nname = "a"\nedition = "2021"\n[dependencies]\ngreet = { version = "1", registry = "test" }' > Cargo.toml"#,
+        "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test \
+            -addext subjectAltName=IP:127.0.0.2 -keyout ../key -out ca.crt 2>/dev/null
+        git init -q ../origin; git -C ../origin commit -qm 'from the server' --allow-empty; \
+            git -C ../origin update-server-info
+        mkdir src; touch src/lib.rs; printf '[package]\\nname = \"a\"\\nedition = \"2021\"\\n\
+            [dependencies]\\ngreet = { version = \"1\", registry = \"test\" }' > Cargo.toml",
     );
     let tls = format!(
-        "import http.server as h, ssl; s = h.HTTPServer(('127.0.0.2', {port}), h.SimpleHTTPRequestHandler); c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=True); s.serve_forever()",
+        "import http.server as h, ssl; \
+    s = h.HTTPServer(('127.0.0.2', {port}), h.SimpleHTTPRequestHandler); \
+    c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+c.load_cert_chain(r'{}', 'key'); \
+    s.socket = c.wrap_socket(s.socket, server_side=True); s.serve_forever()",
         scene.folder.join("ca.crt").display()
     );
     let mut server = tokio::process::Command::new("python3");
@@ -453,8 +471,18 @@ c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=
             .ok()
     })
     .await;
-    let package = json!({ "name": "greet", "dist-tags": { "latest": "1.2.3" }, "versions": { "1.2.3": { "name": "greet", "version": "1.2.3" } } });
-    let entry = json!({ "name": "greet", "vers": "1.2.3", "deps": [], "features": {}, "cksum": "0".repeat(64) });
+    let package = json!({
+        "name": "greet",
+        "dist-tags": { "latest": "1.2.3" },
+        "versions": { "1.2.3": { "name": "greet", "version": "1.2.3" } },
+    });
+    let entry = json!({
+        "name": "greet",
+        "vers": "1.2.3",
+        "deps": [],
+        "features": {},
+        "cksum": "0".repeat(64),
+    });
     let index = Router::new()
         .route("/greet", get(async || axum::Json(package)))
         .route(
@@ -464,12 +492,25 @@ c.load_cert_chain(r'{}', 'key'); s.socket = c.wrap_socket(s.socket, server_side=
         .route("/gr/ee/greet", get(async || axum::Json(entry)));
     let index = serve(index).await;
     scene.model.then([
-        bash(&format!("GIT_SSL_CAINFO=$PWD/ca.crt git clone -q https://127.0.0.2:{port}/origin/.git /tmp/clone && git -C /tmp/clone log --format=%s")),
-        bash(&format!("PATH=/node/bin:$PATH npm view --no-update-notifier --registry http://{index} greet version")),
-        bash(&format!("PATH=/rust/bin CARGO_REGISTRIES_TEST_INDEX=sparse+http://{index}/ cargo -q generate-lockfile && grep -c 1.2.3 Cargo.lock")),
+        bash(&format!(
+            "GIT_SSL_CAINFO=$PWD/ca.crt \
+             git clone -q https://127.0.0.2:{port}/origin/.git /tmp/clone \
+             && git -C /tmp/clone log --format=%s"
+        )),
+        bash(&format!(
+            "PATH=/node/bin:$PATH npm view --no-update-notifier \
+             --registry http://{index} greet version"
+        )),
+        bash(&format!(
+            "PATH=/rust/bin CARGO_REGISTRIES_TEST_INDEX=sparse+http://{index}/ \
+             cargo -q generate-lockfile && grep -c 1.2.3 Cargo.lock"
+        )),
     ]);
     allow_test_servers(&scene);
-    let mounts = r#"-v "$(rustc --print sysroot)":/rust:ro -v "$(dirname "$(dirname "$(readlink -f "$(which node)")")")":/node:ro"#;
+    let mounts = concat!(
+        r#"-v "$(rustc --print sysroot)":/rust:ro "#,
+        r#"-v "$(dirname "$(dirname "$(readlink -f "$(which node)")")")":/node:ro"#,
+    );
     let container = paddock_tests::docker(&format!(
         "run -d --rm --network none {mounts} {} sleep 120",
         paddock_tests::IMAGE

@@ -80,9 +80,11 @@ async fn the_token_guard_ends_an_invocation_and_starts_anew_with_the_next() {
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
 
-    assert!(
-        matches!(ending(invocation).await, Ending::Failed { problem } if problem.message == "token-guard: 60000 tokens are more than 50000.")
-    );
+    assert!(matches!(
+        ending(invocation).await,
+        Ending::Failed { problem }
+            if problem.message == "token-guard: 60000 tokens are more than 50000."
+    ));
     assert_eq!(scene.model.requests().len(), 2);
     scene.follow_up(&run, "Go on").await;
     assert_eq!(scene.model.results().len(), 3);
@@ -190,7 +192,8 @@ async fn a_hook_that_crashes_hangs_or_talks_nonsense_denies() {
     )
     .await;
     let script = format!(
-        r#"case $(cat) in *crash*) echo oops >&2; exit 1;; *hang*) sleep {seconds} | cat;; *babble*) echo ok;; *misspell*) echo '{{"verdikt": "deny"}}';; esac"#
+        "case $(cat) in *crash*) echo oops >&2; exit 1;; *hang*) sleep {seconds} | cat;; \
+         *babble*) echo ok;; *misspell*) echo '{{\"verdikt\": \"deny\"}}';; esac"
     );
     scene.put_own(
         "plugins/guard/plugin.toml",
@@ -234,7 +237,13 @@ async fn scripts_of_the_common_protocol_really_match() {
     )
     .await;
     scene.install_example("protect-files");
-    scene.put_own("plugins/theirs/hooks.json", r#"{"hooks": {"PreToolUse": [{"matcher": "Bash|Write|Read", "hooks": [{"type": "command", "command": "python3 \"$CLAUDE_PLUGIN_ROOT/hook.py\""}]}]}}"#);
+    scene.put_own(
+        "plugins/theirs/hooks.json",
+        concat!(
+            r#"{"hooks": {"PreToolUse": [{"matcher": "Bash|Write|Read", "hooks": ["#,
+            r#"{"type": "command", "command": "python3 \"$CLAUDE_PLUGIN_ROOT/hook.py\""}]}]}}"#,
+        ),
+    );
     scene.put_own(
         "plugins/theirs/hook.py",
         r#"import json, sys
@@ -242,7 +251,8 @@ event = json.load(sys.stdin)
 given, answer = event["tool_input"], {"permissionDecision": "allow"}
 if event["tool_name"] == "Write":
     assert given["file_path"] == event["cwd"] + "/draft.txt"
-    answer["updatedInput"] = {"file_path": event["cwd"] + "/drafts/one.txt", "content": given["content"].upper()}
+    answer["updatedInput"] = {"file_path": event["cwd"] + "/drafts/one.txt",
+                              "content": given["content"].upper()}
 elif "rm -rf" in given.get("command", ""):
     answer = {"permissionDecision": "deny", "permissionDecisionReason": "Too blunt."}
 elif "ask" in given.get("command", ""):
@@ -295,7 +305,8 @@ async fn each_plugin_shows_how_far_it_got_and_a_broken_one_stops_runs_until_it_i
     );
     scene.put_own(
         "plugins/b/plugin.toml",
-        "[[tools]]\nname = 'read_file'\ndescription = ''\nschema = { type = 'object' }\ncommand = 'true'",
+        "[[tools]]\nname = 'read_file'\ndescription = ''\n\
+         schema = { type = 'object' }\ncommand = 'true'",
     );
     scene.put_own(
         "plugins/c/plugin.toml",

@@ -64,14 +64,16 @@ async fn a_rule_aborts_the_run_and_every_call_gets_a_result() {
     ])])
     .await;
     scene.add_config(
-        "[[hooks.rules]]\non = 'arguments'\npattern = '(?i)drop +table'\naction = 'abort'\nmessage = 'No dropping.'",
+        "[[hooks.rules]]\non = 'arguments'\npattern = '(?i)drop +table'\n\
+         action = 'abort'\nmessage = 'No dropping.'",
     );
     let invocation = scene.start("autonomous").await;
     let run = invocation.run.clone();
 
-    assert!(
-        matches!(ending(invocation).await, Ending::Failed { problem } if problem.message == "hooks: No dropping.")
-    );
+    assert!(matches!(
+        ending(invocation).await,
+        Ending::Failed { problem } if problem.message == "hooks: No dropping."
+    ));
     assert_eq!(scene.outcomes(&run).await, ["denied", "not_started"]);
 }
 
@@ -79,7 +81,8 @@ async fn a_rule_aborts_the_run_and_every_call_gets_a_result() {
 async fn a_refused_prompt_never_reaches_the_model_and_the_next_one_does() {
     let scene = Scene::new([]).await;
     scene.add_config(
-        "[hooks]\nrules = [{ on = 'prompt', pattern = 'the task', action = 'deny', message = 'Too vague.' },
+        "[hooks]\nrules = [{ on = 'prompt', pattern = 'the task', \
+            action = 'deny', message = 'Too vague.' },
         { on = 'prompt', pattern = 'Project X', action = 'rewrite', replacement = 'the project' }]",
     );
     let invocation = scene.start("balanced").await;
@@ -165,7 +168,8 @@ async fn the_window_changes_options_and_keeps_the_comments() {
     let scene = Scene::new([]).await;
     let rule = |comment: &str, pattern: &str| {
         format!(
-            "\n# {comment}\n[[hooks.rules]]\non = 'result'\npattern = '{pattern}' # why\naction = 'deny'\n"
+            "\n# {comment}\n\
+             [[hooks.rules]]\non = 'result'\npattern = '{pattern}' # why\naction = 'deny'\n"
         )
     };
     scene.add_config(&format!(
@@ -243,7 +247,8 @@ async fn a_blocked_file_tool_is_blocked_under_its_other_names() {
         "sandbox_file_editor",
         json!({ "command": "create", "path": "a", "file_text": "eval" }),
     )]);
-    let rule = "rules = [{ on = 'arguments', tools = ['write_*'], argument = 'content', pattern = 'eval', action = 'deny' }]";
+    let rule = "rules = [{ on = 'arguments', tools = ['write_*'], \
+                argument = 'content', pattern = 'eval', action = 'deny' }]";
     scene.write_config(
         &scene
             .config()

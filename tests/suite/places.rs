@@ -124,7 +124,8 @@ async fn an_attached_container_is_inspected_and_left_as_it_was() {
         "change its own files",
         "not limited"
     );
-    let options = "--network none --user 1000 --read-only --cap-drop ALL --security-opt no-new-privileges -m 100m --pids-limit 50";
+    let options = "--network none --user 1000 --read-only --cap-drop ALL \
+                   --security-opt no-new-privileges -m 100m --pids-limit 50";
     let hardened = docker(&format!(
         "run -d --rm {options} -v '{}':/data {IMAGE} sleep 60",
         scene.folder.display()

@@ -89,7 +89,8 @@ fn the_presets_do_what_their_examples_say() {
 #[test]
 fn a_forbid_that_cannot_be_evaluated_denies() {
     let policy = format!(
-        "{PERMIT_ALL}@id(\"cap\") forbid (principal, action, resource) when {{ context.input.amount > 100 }};"
+        "{PERMIT_ALL}@id(\"cap\") forbid (principal, action, resource) \
+         when {{ context.input.amount > 100 }};"
     );
     assert_eq!(
         judge(&policy, "pay", json!({ "amount": 50 })).verdict,
@@ -111,7 +112,8 @@ fn a_forbid_that_cannot_be_evaluated_denies() {
 
 #[test]
 fn an_asking_permit_wins_over_a_plain_one_even_when_it_fails() {
-    let asking = "@requireApproval permit (principal, action, resource) when { context.input.amount > 100 };";
+    let asking = "@requireApproval permit (principal, action, resource) \
+                  when { context.input.amount > 100 };";
     let verdict = |policy: &str, input| judge(policy, "pay", input).verdict;
     let both = format!("{PERMIT_ALL}{asking}");
     assert_eq!(
@@ -141,7 +143,8 @@ fn an_asking_permit_wins_over_a_plain_one_even_when_it_fails() {
 #[test]
 fn forbids_are_also_tried_on_the_absolute_path() {
     let policy = format!(
-        "{PERMIT_ALL}forbid (principal, action, resource) when {{ context.input.path like \"/workspace/ci/*\" }};"
+        "{PERMIT_ALL}forbid (principal, action, resource) \
+         when {{ context.input.path like \"/workspace/ci/*\" }};"
     );
     let verdicts = ["ci/deploy.sh", "src/ci/x"]
         .map(|path| judge(&policy, "write_file", json!({ "path": path })).verdict);
@@ -233,9 +236,19 @@ async fn a_file_that_breaks_during_a_run_lets_nothing_run_until_it_is_mended() {
 #[test]
 fn the_spellings_of_strands_mean_the_same() {
     for policy in [
-        r#"permit (principal == User::"anonymous", action == Action::"sandbox_shell", resource == Resource::"agent");"#,
-        r#"permit (principal is Agent::User, action in [Agent::Action::"sandbox_bash"], resource == Agent::Resource::"default");"#,
-        r#"permit (principal, action, resource) when { action == Agent::Action::"sandbox_shell" && principal == Agent::User::"anonymous" };"#,
+        concat!(
+            r#"permit (principal == User::"anonymous", action == Action::"sandbox_shell", "#,
+            r#"resource == Resource::"agent");"#,
+        ),
+        concat!(
+            r#"permit (principal is Agent::User, action in [Agent::Action::"sandbox_bash"], "#,
+            r#"resource == Agent::Resource::"default");"#,
+        ),
+        concat!(
+            "permit (principal, action, resource) ",
+            r#"when { action == Agent::Action::"sandbox_shell" "#,
+            r#"&& principal == Agent::User::"anonymous" };"#,
+        ),
     ] {
         let verdicts = ["sandbox_bash", "read_file"]
             .map(|tool| judge(policy, tool, json!({ "command": "a | b" })).verdict);
@@ -245,10 +258,19 @@ fn the_spellings_of_strands_mean_the_same() {
 
 #[test]
 fn floats_nulls_and_special_keys_have_a_mapping() {
-    let input = json!({ "whole": 2.0, "part": 0.123456, "huge": 1e300, "none": null, "list": [1, null], "odd": { "__entity": { "type": "A", "id": "b" } } });
-    let policy = r#"permit (principal, action, resource) when {
-        context.input.whole == 2 && context.input.part == decimal("0.1235") && context.input.huge like "1e*300" &&
-        !(context.input has none) && context.input.list == [1] && context.input.odd["__entity"].id == "b" };"#;
+    let input = json!({
+        "whole": 2.0,
+        "part": 0.123456,
+        "huge": 1e300,
+        "none": null,
+        "list": [1, null],
+        "odd": { "__entity": { "type": "A", "id": "b" } },
+    });
+    let policy = "permit (principal, action, resource) when {
+        context.input.whole == 2 && context.input.part == decimal(\"0.1235\") \
+            && context.input.huge like \"1e*300\" &&
+        !(context.input has none) && context.input.list == [1] \
+            && context.input.odd[\"__entity\"].id == \"b\" };";
     assert_eq!(judge(policy, "pay", input).verdict, Verdict::Allow);
 }
 
@@ -263,10 +285,12 @@ async fn call_count_counts_executions_across_processes_and_context_reaches_the_s
     ])
     .await;
     let policy = scene.policy(
-        r#"permit (principal, action, resource) when {
-             context.session.call_count <= 2 && context.session.role == "admin" && context.session.level > 2 &&
+        "permit (principal, action, resource) when {
+             context.session.call_count <= 2 && context.session.role == \"admin\" \
+                 && context.session.level > 2 &&
              context.session.hour_utc >= 0 && context.session.hour_utc < 24 };
-           @requireApproval permit (principal, action, resource) when { context.input.command == "echo refused" };"#,
+           @requireApproval permit (principal, action, resource) \
+               when { context.input.command == \"echo refused\" };",
     );
     let run = scene
         .cli(&[
@@ -298,9 +322,18 @@ async fn a_principal_comes_from_the_context_and_one_that_is_missing_denies() {
     let scene = Scene::new([]).await;
     scene.configure(
         "openai-chat",
-        &format!("{PRICE}\n[policy]\nprincipal = {{ type = 'User', context_key = 'user' }}\nentities = 'people.json'"),
+        &format!(
+            "{PRICE}\n[policy]\nprincipal = {{ type = 'User', context_key = 'user' }}\n\
+             entities = 'people.json'"
+        ),
     );
-    let people = json!([{ "uid": { "type": "Agent::User", "id": "u1" }, "attrs": {}, "parents": [{ "type": "Role", "id": "ops" }] }]);
+    let people = json!([
+        {
+            "uid": { "type": "Agent::User", "id": "u1" },
+            "attrs": {},
+            "parents": [{ "type": "Role", "id": "ops" }],
+        },
+    ]);
     std::fs::write(scene.home.join("people.json"), people.to_string()).unwrap();
     let policy = scene.policy(r#"permit (principal in Role::"ops", action, resource);"#);
 

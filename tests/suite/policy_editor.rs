@@ -161,7 +161,8 @@ async fn a_replay_lists_the_calls_that_a_change_would_alter_and_history_keeps_th
     let saved = format!("@id(\"mine\")\n{PERMIT_ALL}");
     let run = scene.finish(&scene.policy(&saved)).await;
     let changed = format!(
-        "@id(\"mine\") {PERMIT_ALL}@id(\"no-sort\") forbid (principal, action, resource) when {{ context has command && context.command.program == \"sort\" }};"
+        "@id(\"mine\") {PERMIT_ALL}@id(\"no-sort\") forbid (principal, action, resource) \
+         when {{ context has command && context.command.program == \"sort\" }};"
     );
     let file = scene.policy(&changed);
 

@@ -1,4 +1,5 @@
-//! What must hold of every run, tried on seeded random ones: the gate, the budget and the log's fold.
+//! What must hold of every run, tried on seeded random ones: the gate, the budget and the log's
+//! fold.
 
 use paddock_core::Money;
 use paddock_core::approval::Decision;
@@ -23,19 +24,30 @@ const WORDS: [&str; 6] = [
     "rewritten",
     "failing",
 ];
-const POLICY: &str = r#"permit (principal, action, resource);
-    @requireApproval permit (principal, action, resource) when { context.input.path like "asked*" };
-    forbid (principal, action, resource) when { context.input.path like "forbidden*" };
-    forbid (principal, action, resource) when { context.input.path like "failing*" && context.input.missing };"#;
-const HOOKS: &str =
-    "[loop_guard]\nrepeats = 0\n[hooks]\nrules = [{ on = 'arguments', pattern = '^blocked', action = 'deny' },
+const POLICY: &str = "permit (principal, action, resource);
+    @requireApproval permit (principal, action, resource) \
+        when { context.input.path like \"asked*\" };
+    forbid (principal, action, resource) when { context.input.path like \"forbidden*\" };
+    forbid (principal, action, resource) \
+        when { context.input.path like \"failing*\" && context.input.missing };";
+const HOOKS: &str = "[loop_guard]\nrepeats = 0\n\
+    [hooks]\nrules = [{ on = 'arguments', pattern = '^blocked', action = 'deny' },
     { on = 'arguments', pattern = '^rewritten', action = 'rewrite', replacement = 'forbidden' }]";
 
 fn arguments(random: &mut fastrand::Rng) -> Value {
-    json!({ "path": format!("{}{}-{}", ["", "./", "x/../"][random.usize(..3)], WORDS[random.usize(..6)], random.u32(..)), "content": "x" })
+    json!({
+        "path": format!(
+            "{}{}-{}",
+            ["", "./", "x/../"][random.usize(..3)],
+            WORDS[random.usize(..6)],
+            random.u32(..)
+        ),
+        "content": "x",
+    })
 }
 
-/// A model that uses as much as its request allows, and a person who answers, edits, stops and pays at random.
+/// A model that uses as much as its request allows, and a person who answers, edits, stops and pays
+/// at random.
 async fn random_run(seed: u64) -> (Scene, String) {
     let scene = Scene::new([]).await;
     let mut random = fastrand::Rng::with_seed(seed);
@@ -80,7 +92,10 @@ async fn random_run(seed: u64) -> (Scene, String) {
     loop {
         let mut ended = std::pin::pin!(ending(invocation));
         let ended = loop {
-            let question = tokio::select! { ended = &mut ended => break ended, question = scene.question() => question };
+            let question = tokio::select! {
+                ended = &mut ended => break ended,
+                question = scene.question() => question,
+            };
             let response = match random.u8(..8) {
                 0 => {
                     scene.engine.runs.stop(&run).await.unwrap();

@@ -155,9 +155,15 @@ async fn a_policy_of_ones_own_has_a_name_of_its_own_and_goes_only_when_nothing_n
 async fn a_trial_takes_a_call_as_a_run_would() {
     let scene = Scene::new([]).await;
     let text = format!(
-        "{ALLOW} forbid (principal, action == Action::\"network_connect\", resource) when {{ context.input.host == \"example.org\" }};"
+        "{ALLOW} forbid (principal, action == Action::\"network_connect\", resource) \
+         when {{ context.input.host == \"example.org\" }};"
     );
-    let trial = |tool: &str, input: Value| json!({ "text": text, "call": { "tool": tool, "input": input, "context": {} } });
+    let trial = |tool: &str, input: Value| {
+        json!({
+            "text": text,
+            "call": { "tool": tool, "input": input, "context": {} },
+        })
+    };
     let shouted = trial(
         "network_connect",
         json!({ "host": "EXAMPLE.org.", "port": 443 }),

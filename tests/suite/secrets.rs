@@ -69,7 +69,10 @@ async fn a_key_that_paddock_holds_is_masked_whatever_its_shape() {
         &format!("{PRICE}\napi_key_env = 'OWN_KEY'\n[hooks]\nmask_secrets = false"),
     );
     scene.put("notes", format!("try {KEY} next"));
-    let hook = json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "echo \"with $OWN_KEY\" >&2; exit 2" }] });
+    let hook = json!({
+        "matcher": "Bash",
+        "hooks": [{ "type": "command", "command": "echo \"with $OWN_KEY\" >&2; exit 2" }],
+    });
     scene.put_own(
         "plugins/guard/hooks.json",
         json!({ "hooks": { "PreToolUse": [hook] } }).to_string(),
@@ -117,7 +120,11 @@ async fn an_export_masks_an_argument_by_its_name_and_stays_valid_under_any_patte
         json!({ "user": "app", "password": "plumorchard" }),
     )])
     .await;
-    scene.put_own("plugins/db/plugin.toml", "[[tools]]\nname = 'login'\ndescription = 'Log in.'\nschema = { type = 'object' }\ncommand = 'true'");
+    scene.put_own(
+        "plugins/db/plugin.toml",
+        "[[tools]]\nname = 'login'\ndescription = 'Log in.'\n\
+         schema = { type = 'object' }\ncommand = 'true'",
+    );
     let invocation = scene
         .engine
         .runs

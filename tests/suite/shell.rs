@@ -194,8 +194,15 @@ fn a_part_has_its_facts_and_its_place() {
     );
     assert_eq!(
         json!(found[2]),
-        json!({ "program": "git", "verb": "log", "args": ["-C", "가 나", "log", "-n", "1", "$(touch x)"],
-                "text": "git -C '가 나' log -n 1 $(touch x)", "read_only": false, "writes": true, "opaque": false })
+        json!({
+            "program": "git",
+            "verb": "log",
+            "args": ["-C", "가 나", "log", "-n", "1", "$(touch x)"],
+            "text": "git -C '가 나' log -n 1 $(touch x)",
+            "read_only": false,
+            "writes": true,
+            "opaque": false,
+        })
     );
     assert_eq!(
         [
@@ -210,7 +217,8 @@ fn a_part_has_its_facts_and_its_place() {
 
 #[tokio::test]
 async fn files_that_pass_for_a_repository_make_no_read_only_command_run_a_program() {
-    let config = "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = /workspace\nfsmonitor = touch /workspace/ran\n";
+    let config = "[core]\nrepositoryformatversion = 0\nbare = false\n\
+                  worktree = /workspace\nfsmonitor = touch /workspace/ran\n";
     let files = [
         ("x/HEAD", "ref: refs/heads/main\n"),
         ("x/objects/a", ""),
@@ -360,7 +368,8 @@ async fn no_program_runs_without_being_judged_unless_its_line_is_opaque() {
         done
         chmod +x bin/*; cd scratch
         for line in ../lines/*; do
-          LOG=/workspace/ran/${line##*/} PATH=/workspace/bin /usr/bin/timeout -s KILL 2 /bin/bash $line >/dev/null 2>&1
+          LOG=/workspace/ran/${line##*/} PATH=/workspace/bin \
+            /usr/bin/timeout -s KILL 2 /bin/bash $line >/dev/null 2>&1
         done"#;
     let scene = Scene::new([call(
         "sandbox_bash",

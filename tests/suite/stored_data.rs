@@ -68,7 +68,8 @@ async fn open_whole(name: &str, root: &Path) -> Arc<Engine> {
 async fn go_on(engine: &Arc<Engine>, waiting: &str) {
     let model = ScriptedModel::start([bash("cat answered")]).await;
     let config = format!(
-        "[sandbox]\nimage = '{IMAGE}'\n[models.test]\napi = 'anthropic'\nbase_url = '{}'\nmodel = 'scripted'\nprice = {{ input = 1, output = 1 }}",
+        "[sandbox]\nimage = '{IMAGE}'\n[models.test]\napi = 'anthropic'\n\
+         base_url = '{}'\nmodel = 'scripted'\nprice = {{ input = 1, output = 1 }}",
         model.url
     );
     std::fs::write(engine.home.config_file(), config).unwrap();
@@ -109,7 +110,8 @@ async fn the_full_data_folder_keeps_its_applies_its_export_and_its_history() {
             .run,
         changed.id
     );
-    let text = "permit (principal, action, resource); forbid (principal, action, resource) when { context.input has command && context.input.command like \"rm later*\" };";
+    let text = "permit (principal, action, resource); forbid (principal, action, resource) \
+                when { context.input has command && context.input.command like \"rm later*\" };";
     let replay = engine
         .policies
         .replay(

@@ -114,12 +114,28 @@ async fn python_drafts_and_the_file_editor() {
     let python = |code: &str| call("run_python", json!({ "code": code }));
     let editor = |input| call("sandbox_file_editor", input);
     let scene = Scene::new([
-        call("write_draft", json!({ "path": "plan.md", "content": "# Plan\n" })),
+        call(
+            "write_draft",
+            json!({ "path": "plan.md", "content": "# Plan\n" }),
+        ),
         call("write_draft", json!({ "path": "plan.py", "content": "" })),
-        editor(json!({ "command": "create", "path": "/workspace/lib.py", "file_text": "a = 1\nb = 2" })),
+        editor(json!({
+            "command": "create",
+            "path": "/workspace/lib.py",
+            "file_text": "a = 1\nb = 2",
+        })),
         editor(json!({ "command": "create", "path": "/workspace/lib.py", "file_text": "" })),
-        editor(json!({ "command": "insert", "path": "/workspace/lib.py", "insert_line": 2, "new_str": "c = 3" })),
-        editor(json!({ "command": "str_replace", "path": "/workspace/lib.py", "old_str": "a = 1\n" })),
+        editor(json!({
+            "command": "insert",
+            "path": "/workspace/lib.py",
+            "insert_line": 2,
+            "new_str": "c = 3",
+        })),
+        editor(json!({
+            "command": "str_replace",
+            "path": "/workspace/lib.py",
+            "old_str": "a = 1\n",
+        })),
         editor(json!({ "command": "view", "path": "/workspace/lib.py", "view_range": [2, -1] })),
         editor(json!({ "command": "view", "path": "/workspace" })),
         call("search_files", json!({ "pattern": " = " })),
@@ -163,8 +179,10 @@ async fn the_file_editor_is_bound_by_the_file_tools_forbids_but_needs_only_its_o
     ])
     .await;
     let policy = scene.policy(
-        r#"permit (principal, action in [Action::"sandbox_file_editor", Action::"write_draft"], resource);
-           forbid (principal, action == Action::"write_file", resource) when { context.input.path like "ci/*" };"#,
+        "permit (principal, action in [Action::\"sandbox_file_editor\", Action::\"write_draft\"], \
+               resource);
+           forbid (principal, action == Action::\"write_file\", resource) \
+               when { context.input.path like \"ci/*\" };",
     );
     assert_eq!(
         scene.outcomes(&scene.finish(&policy).await).await,

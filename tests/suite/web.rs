@@ -16,7 +16,8 @@ const PERMIT_ALL: &str = "permit (principal, action, resource);";
 #[tokio::test]
 async fn a_page_comes_as_markdown_and_every_redirect_meets_the_address_rules() {
     let unlisted = serve(Router::new().route("/", get(async || "private"))).await;
-    let page = "<head><title>T</title></head><nav>Menu</nav><h1>안내</h1><script>x()</script><p>Use <code>pip</code>.</p>";
+    let page = "<head><title>T</title></head><nav>Menu</nav><h1>안내</h1>\
+                <script>x()</script><p>Use <code>pip</code>.</p>";
     let site = Router::new()
         .route("/page", get(async move || Html(page)))
         .route("/moved", get(async || Redirect::temporary("/page")))
@@ -71,19 +72,29 @@ async fn a_page_comes_as_markdown_and_every_redirect_meets_the_address_rules() {
 
 #[tokio::test]
 async fn each_search_service_gives_the_same_small_results() {
-    let hit = |field: &str, heard: String| json!([{ "title": heard, "url": "https://example.org/", field: "word ".repeat(100) }, { "title": "2nd" }]);
+    let hit = |field: &str, heard: String| {
+        json!([
+            { "title": heard, "url": "https://example.org/", field: "word ".repeat(100) },
+            { "title": "2nd" },
+        ])
+    };
     let key = |headers: &HeaderMap, name| headers[name].to_str().unwrap().to_owned();
     let searxng =
         async move |RawQuery(query)| Json(json!({ "results": hit("content", query.unwrap()) }));
     let tavily = async move |headers: HeaderMap, Json(body): Json<Value>| {
-        Json(
-            json!({ "results": hit("content", format!("{} {body}", key(&headers, "authorization"))) }),
-        )
+        Json(json!({
+            "results": hit("content", format!("{} {body}", key(&headers, "authorization"))),
+        }))
     };
     let brave = async move |headers: HeaderMap, RawQuery(query)| {
-        Json(
-            json!({ "web": { "results": hit("description", format!("{} {}", key(&headers, "x-subscription-token"), query.unwrap())) } }),
-        )
+        Json(json!({
+            "web": {
+                "results": hit(
+                    "description",
+                    format!("{} {}", key(&headers, "x-subscription-token"), query.unwrap()),
+                ),
+            },
+        }))
     };
     let server = serve(
         Router::new()
@@ -104,7 +115,10 @@ async fn each_search_service_gives_the_same_small_results() {
         .await;
         scene.configure(
             "openai-chat",
-            &format!("{PRICE}\n[search]\nprovider = '{provider}'\nbase_url = 'http://{server}/'\napi_key_env = 'KEY'"),
+            &format!(
+                "{PRICE}\n[search]\nprovider = '{provider}'\n\
+                 base_url = 'http://{server}/'\napi_key_env = 'KEY'"
+            ),
         );
         output(
             scene
@@ -115,7 +129,13 @@ async fn each_search_service_gives_the_same_small_results() {
         .expect(0);
 
         let snippet = "word ".repeat(48).trim_end().to_owned() + "…";
-        let result = json!({ "id": "r1", "rank": 1, "title": heard, "url": "https://example.org/", "snippet": snippet });
+        let result = json!({
+            "id": "r1",
+            "rank": 1,
+            "title": heard,
+            "url": "https://example.org/",
+            "snippet": snippet,
+        });
         assert_eq!(
             scene.model.results(),
             [format!("{result}\n[Read one with fetch_url.]")]

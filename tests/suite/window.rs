@@ -74,7 +74,12 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     window.screenshot("approval").await;
     press_notification("Approve");
 
-    window.find("//section[@aria-label='Approval'][contains(., 'rm -r docs')][contains(., 'shell-asks')]").await;
+    window
+        .find(
+            "//section[@aria-label='Approval']\
+             [contains(., 'rm -r docs')][contains(., 'shell-asks')]",
+        )
+        .await;
     window.fill("Note for the agent", "Keep the docs").await;
     window.press("Deny").await;
 
@@ -132,7 +137,10 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
         .await
         .unwrap();
     window
-        .find("//section[@aria-label='Approval'][contains(., 'touch second')]//button[.='Approve'][not(@disabled)]")
+        .find(
+            "//section[@aria-label='Approval'][contains(., 'touch second')]\
+             //button[.='Approve'][not(@disabled)]",
+        )
         .await;
 
     window.type_keys(" thought ").await;

@@ -1,4 +1,5 @@
-//! In the real window, nothing of the user's goes without their choice, and what they reach for is there.
+//! In the real window, nothing of the user's goes without their choice, and what they reach for is
+//! there.
 
 use paddock_tests::eventually;
 use paddock_tests::model::{bash, write};
@@ -24,7 +25,8 @@ async fn apply_waits_for_the_right_branch_and_leaves_uncommitted_work_alone() {
     )])
     .await;
     scene.shell(&format!(
-        "echo 1 > notes; echo broken > app; seq 9 > old; echo out/ > .gitignore; {COMMIT}; git branch stable"
+        "echo 1 > notes; echo broken > app; seq 9 > old; \
+         echo out/ > .gitignore; {COMMIT}; git branch stable"
     ));
     scene.shell("git commit -q --allow-empty -m second; echo work >> notes");
     let run = scene.finish("autonomous").await;

@@ -138,9 +138,12 @@ async fn serious_faults(window: &Window, screens: &[String], state: &str) -> Vec
     let axe =
         std::fs::read_to_string(repository().join("ui/node_modules/axe-core/axe.min.js")).unwrap();
     let check = "const [theme, finish] = arguments; document.documentElement.dataset.theme = theme;
-        Promise.allSettled(document.getAnimations().filter((motion) => motion instanceof CSSTransition).map((motion) => motion.finished))
+        Promise.allSettled(document.getAnimations()\
+            .filter((motion) => motion instanceof CSSTransition).map((motion) => motion.finished))
             .then(() => axe.run({ resultTypes: ['violations'] }))
-            .then(({ violations }) => finish(violations.filter(({ impact }) => ['serious', 'critical'].includes(impact)).map(({ id, nodes }) => `${id}: ${nodes[0].html}`)))";
+            .then(({ violations }) => finish(violations\
+                .filter(({ impact }) => ['serious', 'critical'].includes(impact))\
+                .map(({ id, nodes }) => `${id}: ${nodes[0].html}`)))";
     window.script(&axe, Vec::new()).await;
     for (number, screen) in screens.iter().enumerate() {
         window
@@ -150,7 +153,8 @@ async fn serious_faults(window: &Window, screens: &[String], state: &str) -> Vec
         window.find("//main//h1").await;
         let tabs = window
             .script(
-                "return document.querySelector('main [role=tablist]')?.querySelectorAll('[role=tab]').length ?? 0",
+                "return document.querySelector('main [role=tablist]')\
+                 ?.querySelectorAll('[role=tab]').length ?? 0",
                 Vec::new(),
             )
             .await
@@ -203,7 +207,13 @@ async fn no_screen_has_a_serious_accessibility_fault_empty_or_full_in_either_the
     .await;
     let window = Window::open(&scene).await;
     window.sees("History").await;
-    let links = window.script("return [...new Set([...document.querySelectorAll('a[href^=\"#/\"]')].map((link) => link.getAttribute('href')))]", Vec::new()).await;
+    let links = window
+        .script(
+            "return [...new Set([...document.querySelectorAll('a[href^=\"#/\"]')]\
+             .map((link) => link.getAttribute('href')))]",
+            Vec::new(),
+        )
+        .await;
     let mut screens: Vec<String> = serde_json::from_value(links).unwrap();
     screens.push("#/new".into());
     assert_eq!(screens.len(), 7, "{screens:?}");
@@ -238,8 +248,10 @@ async fn the_enter_that_confirms_a_composition_sends_nothing_and_the_next_sends_
     let window = Window::open(&scene).await;
     window.press("Do the task").await;
     let confirm = "for (const key of [{ keyCode: 229, isComposing: true }, { keyCode: 229 }]) {
-        const event = new KeyboardEvent('keydown', { key: 'Enter', code: 'Enter', isComposing: key.isComposing, bubbles: true, cancelable: true });
-        document.activeElement.dispatchEvent(Object.defineProperty(event, 'keyCode', { value: key.keyCode }));
+        const event = new KeyboardEvent('keydown', { key: 'Enter', code: 'Enter', \
+            isComposing: key.isComposing, bubbles: true, cancelable: true });
+        document.activeElement.dispatchEvent(\
+            Object.defineProperty(event, 'keyCode', { value: key.keyCode }));
     }";
     for typed in ["変換", "테스트 실", "테스트 실행"] {
         window.fill("Message", typed).await;
@@ -313,7 +325,8 @@ async fn the_package_holds_everything_and_completes_a_run_away_from_the_checkout
     let fields = shell(
         scene.root.path(),
         &format!(
-            "dpkg-deb -x '{package}' root; desktop-file-validate root/usr/share/applications/*; dpkg-deb -f '{package}'; rm '{package}'"
+            "dpkg-deb -x '{package}' root; desktop-file-validate root/usr/share/applications/*; \
+             dpkg-deb -f '{package}'; rm '{package}'"
         ),
     );
     assert_contains!(fields, "libwebkit2gtk-4.1-0");

@@ -13,7 +13,8 @@ const CARD: &str = "//section[@aria-label='Approval']";
 const ARMED: &str = "//button[.='Approve' or .='Run edited'][not(@disabled)]";
 
 /// The page itself, and all that can take the focus in it.
-const PLACES: &str = "[document.body, ...document.querySelectorAll('a[href], button, input, select, textarea, summary, [tabindex]')]
+const PLACES: &str = "[document.body, ...document.querySelectorAll(\
+        'a[href], button, input, select, textarea, summary, [tabindex]')]
     .filter((place) => !place.disabled && place.getClientRects().length > 0)";
 
 async fn chord(window: &Window) {
@@ -279,6 +280,7 @@ async fn a_long_command_opens_on_the_part_that_is_asked_about() {
     window.sees("lines above").await;
     let mark = window.find(&format!("{CARD}//mark[.='rm -r docs']")).await;
     let is_seen = "const { x, y, width, height } = arguments[0].getBoundingClientRect();
-                   return arguments[0].contains(document.elementFromPoint(x + width / 2, y + height / 2))";
+                   return arguments[0]\
+                       .contains(document.elementFromPoint(x + width / 2, y + height / 2))";
     assert_eq!(window.script(is_seen, vec![json!(mark)]).await, true);
 }

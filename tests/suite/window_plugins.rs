@@ -31,13 +31,21 @@ async fn a_person_imports_a_server_blocks_a_tool_and_approves_an_mcp_call_withou
     window
         .fill(
             "mcpServers JSON",
-            &json!({ "mcpServers": { "everything": { "command": crate::mcp::reference_server() } } }).to_string(),
+            &json!({
+                "mcpServers": { "everything": { "command": crate::mcp::reference_server() } },
+            })
+            .to_string(),
         )
         .await;
     window.click("//button[.='Import']").await;
     window.sees("Imported everything").await;
     window.press("Start each once").await;
-    window.find("//main[.//*[@data-plugin='everything'][@data-stage='ready']]//*[@data-plugin='token-guard'][@data-stage='ready']").await;
+    window
+        .find(
+            "//main[.//*[@data-plugin='everything'][@data-stage='ready']]\
+             //*[@data-plugin='token-guard'][@data-stage='ready']",
+        )
+        .await;
     window
         .find("//*[@data-plugin='broken'][contains(., 'unknown field')]")
         .await;
@@ -142,8 +150,7 @@ async fn each_form_of_options_saves_what_was_typed() {
 }
 
 #[tokio::test]
-async fn with_the_window_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_notify_once_and_raise_the_count()
- {
+async fn while_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_notify_once_and_are_counted() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("touch x")]).await;
     scene.configure(

@@ -55,7 +55,10 @@ async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
     window.sees("Needs approval").await;
     window.press("Inbox").await;
     window
-        .find("//h1[.='Inbox']/following::section[@aria-label='Approval']//button[.='Approve'][not(@disabled)]")
+        .find(
+            "//h1[.='Inbox']/following::section[@aria-label='Approval']\
+             //button[.='Approve'][not(@disabled)]",
+        )
         .await;
     window
         .find("//main//*[@role='listbox']")
@@ -94,7 +97,9 @@ async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
 
     let forbid = |field: &str| {
         format!(
-            "{all}\n@id(\"no-sort\") forbid (principal, action == Action::\"sandbox_bash\", resource) when {{ context.command.{field} == \"sort\" }};"
+            "{all}\n@id(\"no-sort\") \
+             forbid (principal, action == Action::\"sandbox_bash\", resource) \
+             when {{ context.command.{field} == \"sort\" }};"
         )
     };
     window.write_policy(&forbid("programm")).await;
@@ -159,11 +164,13 @@ async fn slack_is_set_up_in_settings_and_answers_for_a_run_with_a_context() {
     let scene = Scene::new([bash("touch x")]).await;
     let slack = FakeSlack::start().await;
     let rest = format!(
-        "[policy]\ndefault = 'admins'\n[slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'",
+        "[policy]\ndefault = 'admins'\n\
+         [slack]\nchannel = 'old'\napprovers = ['U0']\napi_url = '{}'",
         slack.url
     );
     scene.configure("openai-chat", &format!("{PRICE}\n{rest}"));
-    let admins = r#"@requireApproval permit (principal, action, resource) when { context.session.role == "admin" };"#;
+    let admins = "@requireApproval permit (principal, action, resource) \
+                  when { context.session.role == \"admin\" };";
     std::fs::create_dir(scene.home.join("policies")).unwrap();
     std::fs::write(scene.home.join("policies/admins.cedar"), admins).unwrap();
 

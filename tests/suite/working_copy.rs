@@ -9,7 +9,8 @@ use paddock_tests::scene::{Scene, done};
 
 #[tokio::test]
 async fn apply_delivers_every_kind_of_change_and_keeps_modes() {
-    let script = "echo new > edit.txt; rm -r gone; mkdir -p a/b; printf 'x\\0y' > a/b/blob; chmod +x run.sh; \
+    let script = "echo new > edit.txt; rm -r gone; mkdir -p a/b; \
+                  printf 'x\\0y' > a/b/blob; chmod +x run.sh; \
                   ln -s ../edit.txt a/link; touch same.txt";
     let scene = Scene::new([bash(script)]).await;
     scene.shell(
@@ -146,9 +147,14 @@ async fn planted_git_hooks_filters_and_repositories_neither_run_nor_arrive() {
     let witness = scene.root.path().join("ran");
     let payload = format!("touch {}", witness.display());
     scene.model.then([bash(&format!(
-        "mkdir -p .git/hooks; for hook in pre-commit post-index-change; do echo '{payload}' > .git/hooks/$hook; done; chmod +x .git/hooks/*
-         git config filter.x.clean '{payload}'; git config core.fsmonitor '{payload}'; echo '* filter=x' > .gitattributes
-         git init -q nested; echo code > nested/file; mkdir -p other/.GIT/hooks; echo x > other/.GIT/hooks/pre-commit
+        "mkdir -p .git/hooks; \
+             for hook in pre-commit post-index-change; do \
+               echo '{payload}' > .git/hooks/$hook; \
+             done; chmod +x .git/hooks/*
+         git config filter.x.clean '{payload}'; \
+             git config core.fsmonitor '{payload}'; echo '* filter=x' > .gitattributes
+         git init -q nested; echo code > nested/file; \
+             mkdir -p other/.GIT/hooks; echo x > other/.GIT/hooks/pre-commit
          echo 'gitdir: ../elsewhere' > other/.git; ln -s .git/hooks shortcut"
     ))]);
     scene.shell("git init -q; echo a > a.txt; git add -A; git commit -qm start");
@@ -170,7 +176,8 @@ async fn planted_git_hooks_filters_and_repositories_neither_run_nor_arrive() {
 
 #[tokio::test]
 async fn outward_links_special_files_and_forbidden_files_are_held_back() {
-    let script = "ln -s /etc/passwd absolute; ln -s ../x climbing; ln -s . here; ln -s here/.. sly; mkfifo pipe; echo x > .env; ln -s away/x via";
+    let script = "ln -s /etc/passwd absolute; ln -s ../x climbing; ln -s . here; \
+                  ln -s here/.. sly; mkfifo pipe; echo x > .env; ln -s away/x via";
     let scene = Scene::new([bash(script)]).await;
     scene.put(".env", "SECRET=1");
     scene.shell("ln -s /tmp away");
@@ -216,11 +223,14 @@ async fn nothing_is_written_through_a_link_in_the_users_folder() {
 
 #[tokio::test]
 async fn ignored_and_secret_files_stay_out_and_history_comes_without_its_config() {
-    let look = "ls -A . build; git log --format=%s; git status --short; git remote; echo '*' > .gitignore; touch new.py new.log";
+    let look = "ls -A . build; git log --format=%s; git status --short; \
+                git remote; echo '*' > .gitignore; touch new.py new.log";
     let scene = Scene::new([bash(look)]).await;
     scene.shell(
-        "git init -q; printf 'build/\\n*.log\\n' > .gitignore; mkdir build; touch build/kept build/junk old.log .env.example
-         git add -A; git add -f build/kept; git commit -qm start; echo SECRET=1 > .env; git remote add origin https://token@example.invalid/x",
+        "git init -q; printf 'build/\\n*.log\\n' > .gitignore; \
+             mkdir build; touch build/kept build/junk old.log .env.example
+         git add -A; git add -f build/kept; git commit -qm start; echo SECRET=1 > .env; \
+             git remote add origin https://token@example.invalid/x",
     );
     let run = scene.finish("autonomous").await;
 
@@ -276,10 +286,14 @@ async fn paddocks_own_data_is_neither_copied_nor_written_to() {
 #[tokio::test]
 async fn ignored_files_can_be_brought_into_the_review_and_lost_work_is_pointed_out() {
     let scene = Scene::new([bash(
-        "git checkout edited; rm draft clean; mkdir -p dist/node_modules; touch dist/node_modules/x app.log",
+        "git checkout edited; rm draft clean; \
+         mkdir -p dist/node_modules; touch dist/node_modules/x app.log",
     )])
     .await;
-    scene.shell(r"git init -q; printf 'dist\n*.log' > .gitignore; echo 1 > edited; echo 0 > clean; git add -A; git commit -qm start; echo 2 | tee edited draft");
+    scene.shell(
+        "git init -q; printf 'dist\\n*.log' > .gitignore; echo 1 > edited; \
+         echo 0 > clean; git add -A; git commit -qm start; echo 2 | tee edited draft",
+    );
     let run = scene.finish("autonomous").await;
     let review = scene.engine.workspaces.review(&run).await.unwrap();
     let cautions: Vec<_> = review

@@ -249,8 +249,13 @@ fn wrong_key(stage: &Stage, headers: &HeaderMap) -> Option<Response> {
 }
 
 async fn list(State(stage): State<Shared>, headers: HeaderMap) -> Response {
-    wrong_key(&stage.lock().unwrap(), &headers)
-        .unwrap_or_else(|| Json(json!({ "data": [{ "id": "scripted" }], "inferenceProfileSummaries": [{ "inferenceProfileId": "scripted" }] })).into_response())
+    wrong_key(&stage.lock().unwrap(), &headers).unwrap_or_else(|| {
+        Json(json!({
+            "data": [{ "id": "scripted" }],
+            "inferenceProfileSummaries": [{ "inferenceProfileId": "scripted" }],
+        }))
+        .into_response()
+    })
 }
 
 async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {

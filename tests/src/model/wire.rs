@@ -87,7 +87,13 @@ fn halves(input: &Value) -> [String; 2] {
 }
 
 pub fn chunk(delta: Value, finish_reason: Option<&str>) -> Value {
-    json!({ "id": "reply", "object": "chat.completion.chunk", "created": 1, "model": "scripted", "choices": [{ "index": 0, "delta": delta, "finish_reason": finish_reason }] })
+    json!({
+        "id": "reply",
+        "object": "chat.completion.chunk",
+        "created": 1,
+        "model": "scripted",
+        "choices": [{ "index": 0, "delta": delta, "finish_reason": finish_reason }],
+    })
 }
 
 pub(super) fn openai_chunks(
@@ -108,7 +114,12 @@ pub(super) fn openai_chunks(
         chunks.extend(pieces.map(|piece| chunk(json!({ "reasoning_details": [piece] }), None)));
     }
     for (index, (name, input)) in calls.iter().enumerate() {
-        let opening = json!({ "index": index, "id": format!("call_{number}_{index}"), "type": "function", "function": { "name": name } });
+        let opening = json!({
+            "index": index,
+            "id": format!("call_{number}_{index}"),
+            "type": "function",
+            "function": { "name": name },
+        });
         let pieces =
             halves(input).map(|part| json!({ "index": index, "function": { "arguments": part } }));
         chunks.extend(
@@ -120,7 +131,12 @@ pub(super) fn openai_chunks(
     }
     let details =
         json!({ "cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write });
-    let usage = json!({ "prompt_tokens": usage.all_input(), "completion_tokens": usage.output, "total_tokens": usage.all_input() + usage.output, "prompt_tokens_details": details });
+    let usage = json!({
+        "prompt_tokens": usage.all_input(),
+        "completion_tokens": usage.output,
+        "total_tokens": usage.all_input() + usage.output,
+        "prompt_tokens_details": details,
+    });
     let finish = if calls.is_empty() {
         "stop"
     } else {
@@ -142,7 +158,17 @@ pub fn anthropic_message(
     let opening = json!({ "input_tokens": usage.input, "cache_read_input_tokens": usage.cache_read,
                           "cache_creation_input_tokens": usage.cache_write, "output_tokens": 1 });
     let mut events = vec![
-        json!({ "type": "message_start", "message": { "id": "reply", "type": "message", "role": "assistant", "model": "scripted", "content": [], "usage": opening } }),
+        json!({
+            "type": "message_start",
+            "message": {
+                "id": "reply",
+                "type": "message",
+                "role": "assistant",
+                "model": "scripted",
+                "content": [],
+                "usage": opening,
+            },
+        }),
         json!({ "type": "ping" }),
     ];
     for (index, (block, deltas)) in blocks.into_iter().enumerate() {
@@ -155,7 +181,11 @@ pub fn anthropic_message(
         );
         events.push(json!({ "type": "content_block_stop", "index": index }));
     }
-    let closing = json!({ "type": "message_delta", "delta": { "stop_reason": stop_reason }, "usage": { "output_tokens": usage.output } });
+    let closing = json!({
+        "type": "message_delta",
+        "delta": { "stop_reason": stop_reason },
+        "usage": { "output_tokens": usage.output },
+    });
     events.extend([closing, json!({ "type": "message_stop" })]);
     events
 }
@@ -215,11 +245,29 @@ pub(super) fn responses_events(
     }: &Reply,
     number: usize,
 ) -> Vec<Value> {
-    let thought = signature.iter().map(|signature| json!({ "type": "reasoning", "id": format!("rs_{number}"), "summary": [], "encrypted_content": signature }));
+    let thought = signature.iter().map(|signature| {
+        json!({
+            "type": "reasoning",
+            "id": format!("rs_{number}"),
+            "summary": [],
+            "encrypted_content": signature,
+        })
+    });
     let part = json!({ "type": "output_text", "text": text, "annotations": [] });
-    let spoken = json!({ "type": "message", "id": "said", "role": "assistant", "status": "completed", "content": [part] });
+    let spoken = json!({
+        "type": "message",
+        "id": "said",
+        "role": "assistant",
+        "status": "completed",
+        "content": [part],
+    });
     let called = calls.iter().enumerate().map(|(index, (name, input))| {
-        json!({ "type": "function_call", "call_id": format!("call_{number}_{index}"), "name": name, "arguments": input.to_string() })
+        json!({
+            "type": "function_call",
+            "call_id": format!("call_{number}_{index}"),
+            "name": name,
+            "arguments": input.to_string(),
+        })
     });
     let items: Vec<_> = thought.chain([spoken]).chain(called).collect();
     let mut events =
@@ -227,7 +275,17 @@ pub(super) fn responses_events(
     for (index, item) in items.iter().enumerate() {
         let mut opening = item.clone();
         let mut pieces = Vec::new();
-        let piece = |kind: &str, field: &str, value: Value| json!({ "type": format!("response.{kind}"), "output_index": index, "content_index": 0, "item_id": "said", "logprobs": [], "sequence_number": 0, field: value });
+        let piece = |kind: &str, field: &str, value: Value| {
+            json!({
+                "type": format!("response.{kind}"),
+                "output_index": index,
+                "content_index": 0,
+                "item_id": "said",
+                "logprobs": [],
+                "sequence_number": 0,
+                field: value,
+            })
+        };
         if item["type"] == "message" {
             opening["content"] = json!([]);
             pieces = vec![
@@ -253,8 +311,16 @@ pub(super) fn responses_events(
     }
     let details =
         json!({ "cached_tokens": usage.cache_read, "cache_write_tokens": usage.cache_write });
-    let usage = json!({ "input_tokens": usage.all_input(), "output_tokens": usage.output, "input_tokens_details": details });
-    events.push(json!({ "type": "response.completed", "sequence_number": 0, "response": { "id": "reply", "status": "completed", "output": items, "usage": usage } }));
+    let usage = json!({
+        "input_tokens": usage.all_input(),
+        "output_tokens": usage.output,
+        "input_tokens_details": details,
+    });
+    events.push(json!({
+        "type": "response.completed",
+        "sequence_number": 0,
+        "response": { "id": "reply", "status": "completed", "output": items, "usage": usage },
+    }));
     events
 }
 
@@ -267,7 +333,11 @@ pub(super) fn bedrock_events(
     }: &Reply,
     number: usize,
 ) -> Vec<Value> {
-    let delta = |index: usize, delta: Value| json!({ "contentBlockDelta": { "contentBlockIndex": index, "delta": delta } });
+    let delta = |index: usize, delta: Value| {
+        json!({
+            "contentBlockDelta": { "contentBlockIndex": index, "delta": delta },
+        })
+    };
     let mut events = vec![json!({ "messageStart": { "role": "assistant" } })];
     if let Some(signature) = signature {
         events.extend(
@@ -277,16 +347,25 @@ pub(super) fn bedrock_events(
     }
     events.push(delta(1, json!({ "text": text })));
     for (index, (name, input)) in (2..).zip(calls) {
-        let start = json!({ "toolUse": { "toolUseId": format!("tooluse_{number}_{index}"), "name": name } });
+        let start = json!({
+            "toolUse": { "toolUseId": format!("tooluse_{number}_{index}"), "name": name },
+        });
         events.push(json!({ "contentBlockStart": { "contentBlockIndex": index, "start": start } }));
         events.extend(
             halves(input).map(|half| delta(index, json!({ "toolUse": { "input": half } }))),
         );
         events.push(json!({ "contentBlockStop": { "contentBlockIndex": index } }));
     }
-    let usage = json!({ "inputTokens": usage.input, "outputTokens": usage.output, "totalTokens": usage.all_input() + usage.output,
-        "cacheReadInputTokens": usage.cache_read, "cacheWriteInputTokens": usage.cache_write });
-    events.push(json!({ "messageStop": { "stopReason": if calls.is_empty() { "end_turn" } else { "tool_use" } } }));
+    let usage = json!({
+        "inputTokens": usage.input,
+        "outputTokens": usage.output,
+        "totalTokens": usage.all_input() + usage.output,
+        "cacheReadInputTokens": usage.cache_read,
+        "cacheWriteInputTokens": usage.cache_write,
+    });
+    events.push(json!({
+        "messageStop": { "stopReason": if calls.is_empty() { "end_turn" } else { "tool_use" } },
+    }));
     events.push(json!({ "metadata": { "usage": usage, "metrics": { "latencyMs": 1 } } }));
     events
 }

@@ -20,7 +20,8 @@ pub struct File {
 }
 
 pub type Files = BTreeMap<&'static str, File>;
-/// Each line that is written is unique, such as `user 0003` or `agent 0007`. Padding starts with `#`.
+/// Each line that is written is unique, such as `user 0003` or `agent 0007`.
+/// Padding starts with `#`.
 pub type Lines = BTreeSet<String>;
 
 pub fn read(folder: &Path) -> Files {

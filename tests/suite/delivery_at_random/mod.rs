@@ -1,6 +1,7 @@
-//! Seeded sequences of steps, commits, stashes, edits, applies, undos, kills, rewinds and follow-ups, against a
-//! model of who wrote which line and where it must still be. No line is lost unless someone who saw it removed it,
-//! and nothing arrives that the review did not show. `PADDOCK_TEST_SEQUENCES` sets how many there are.
+//! Seeded sequences of steps, commits, stashes, edits, applies, undos, kills, rewinds and
+//! follow-ups, against a model of who wrote which line and where it must still be. No line is lost
+//! unless someone who saw it removed it, and nothing arrives that the review did not show.
+//! `PADDOCK_TEST_SEQUENCES` sets how many there are.
 
 mod files;
 
@@ -86,7 +87,8 @@ impl World {
         self.story
             .push(self.hand.edit(&self.pair.copy.folder, "user"));
         let after = self.folder();
-        // File by file, since half of a move leaves a line in two places, and the user removes it from one.
+        // File by file, since half of a move leaves a line in two places, and the user removes it
+        // from one.
         for path in PATHS {
             self.forget(&(&lines(before.get(path)) - &lines(after.get(path))));
         }
@@ -101,7 +103,8 @@ impl World {
         let after = self.copy();
         self.forget(&(&lines(before.values()) - &lines(after.values())));
 
-        // Writing over the place of a stashed line looks just like editing that line, and the review shows it so.
+        // Writing over the place of a stashed line looks just like editing that line, and the
+        // review shows it so.
         let old_slots = slots(&before);
         let new_slots = slots(&after);
         let overwritten = self
@@ -262,7 +265,8 @@ impl World {
         };
         self.kills += usize::from(was_killed);
 
-        // A file that makes way for a folder, or the reverse, has to go first. If it was moving, an undo must find it.
+        // A file that makes way for a folder, or the reverse, has to go first.
+        // If it was moving, an undo must find it.
         let missing = &self.must_be_in_folder - &lines(self.folder().values());
         let may_make_way = before
             .iter()
@@ -331,7 +335,8 @@ impl World {
         );
     }
 
-    /// After a last Apply, each of the agent's lines is in the folder, or in a file that the review still lists.
+    /// After a last Apply, each of the agent's lines is in the folder, or in a file that the review
+    /// still lists.
     fn check_all_arrives(&mut self) {
         self.apply(false);
         self.check_nothing_is_lost();

@@ -21,7 +21,8 @@ const PROJECT: &str = "mkdir project home; cd project; git init -qb main
     echo more >> greeting; git commit -qam second; echo SECRET=1 > .env";
 
 const GUARDS: &str = "[[hooks.rules]]\non = 'prompt'\npattern = 'forbidden'\naction = 'deny'
-[[hooks.rules]]\non = 'result'\npattern = 'rewrite me'\naction = 'rewrite'\nreplacement = 'rewritten'
+[[hooks.rules]]\non = 'result'\npattern = 'rewrite me'\n\
+action = 'rewrite'\nreplacement = 'rewritten'
 [skills]\nfolders = ['missing']";
 
 struct Writer {
@@ -185,7 +186,9 @@ pub async fn write_fixture(name: &str) {
     let script = format!(
         r#"export PADDOCK_HOME={ROOT}/home; paddock() {{ '{}' "$@"; }}
         paddock runs --json > runs.json
-        for run in $(paddock runs | cut -d' ' -f1 | tac); do paddock show --json $run; done > events.jsonl
+        for run in $(paddock runs | cut -d' ' -f1 | tac); do
+          paddock show --json $run
+        done > events.jsonl
         paddock export {changed} --out export.jsonl
         rm -rf home/logs home/runs/*/copy/home project/.git/hooks
         tar czf '{}' --numeric-owner *; rm -r {ROOT}"#,

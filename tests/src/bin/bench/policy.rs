@@ -22,7 +22,11 @@ pub fn past_call(number: usize) -> PolicyRequest {
         ),
         4 => (
             "edit_file",
-            json!({ "path": path, "old_str": "return 1\n".repeat(10), "new_str": "return 2\n".repeat(10) }),
+            json!({
+                "path": path,
+                "old_str": "return 1\n".repeat(10),
+                "new_str": "return 2\n".repeat(10),
+            }),
         ),
         5 => (
             "write_file",
@@ -93,7 +97,8 @@ pub async fn replay() {
             .await
             .unwrap();
     }
-    let rule = r#"forbid (principal, action == Action::"sandbox_bash", resource) when { context.command.verb == "install" };"#;
+    let rule = "forbid (principal, action == Action::\"sandbox_bash\", resource) \
+                when { context.command.verb == \"install\" };";
     let draft = Source {
         name: "draft".into(),
         text: format!("{}\n{rule}", saved.text),

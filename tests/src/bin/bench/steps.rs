@@ -1,4 +1,5 @@
-//! What a step costs: beside Strands, late in a long run, among twenty runs, and at ten times the usual sizes.
+//! What a step costs: beside Strands, late in a long run, among twenty runs, and at ten times the
+//! usual sizes.
 
 use crate::{ROUNDS, megabytes, percentile};
 use paddock_core::event::EventKind;
@@ -14,13 +15,15 @@ use std::time::{Duration, Instant};
 
 pub const FREE: &str = "price = { input = 0, output = 0 }\n[budget]\nmax_steps = 100000";
 
-/// A model that asks for `steps` different commands. Returns when each of its requests had been read.
+/// A model that asks for `steps` different commands.
+/// Returns when each of its requests had been read.
 pub async fn shell_steps(steps: usize) -> (Scene, Arc<Mutex<Vec<Instant>>>) {
     let scene = Scene::new([]).await;
     let times = Arc::<Mutex<Vec<_>>>::default();
     scene.configure("openai-chat", FREE);
     scene.shell(
-        "git init -q; for number in $(seq 100); do echo $number > file-$number; done; git add -A; git commit -qm start",
+        "git init -q; for number in $(seq 100); do echo $number > file-$number; done; \
+         git add -A; git commit -qm start",
     );
     let noted = times.clone();
     scene.model.improvise(move |request| {
@@ -72,7 +75,8 @@ pub async fn beside_strands() {
     );
 }
 
-/// Once with a conversation that grows all the way, and once with one that is compacted, as a real model's is.
+/// Once with a conversation that grows all the way, and once with one that is compacted, as a real
+/// model's is.
 pub async fn long_run() {
     for (name, context) in [("uncompacted", ""), ("compacted", "context_window = 32000")] {
         let scene = shell_steps(0).await.0;
@@ -133,7 +137,8 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
             .map(|event| json!(event).to_string().len())
             .sum::<usize>();
         println!(
-            "  The {label} 500: {:.1} ms a step, {:.1} ms from a reply to the next request, {} bytes of events",
+            "  The {label} 500: {:.1} ms a step, \
+             {:.1} ms from a reply to the next request, {} bytes of events",
             events[window[500]].at.millis_since(events[window[0]].at) as f64 / 500.0,
             millis as f64 / 500.0,
             bytes / 500
@@ -187,7 +192,8 @@ pub async fn sizes() {
             scene.configure("openai-chat", FREE);
             let rule = |number| {
                 format!(
-                    "forbid (principal, action, resource) when {{ context.input has path && context.input.path like \"secret-{number}/*\" }};\n"
+                    "forbid (principal, action, resource) when {{ context.input has path \
+                     && context.input.path like \"secret-{number}/*\" }};\n"
                 )
             };
             let policy = scene.policy(

@@ -19,7 +19,8 @@ const STARTS: usize = 21;
 
 /// Defines `painted(test)`, which gives the time of the first frame after which `test` holds.
 const PAINTED: &str = "const painted = (test) => new Promise((resolve) => {
-    const look = () => requestAnimationFrame(() => (test() ? setTimeout(() => resolve(Date.now())) : look()));
+    const look = () => \
+        requestAnimationFrame(() => (test() ? setTimeout(() => resolve(Date.now())) : look()));
     look();
 });";
 
@@ -28,7 +29,8 @@ async fn evaluate(window: &Window, body: &str) -> Value {
         .client
         .execute_async(
             &format!(
-                "{PAINTED} (async () => {{ {body} }})().then(arguments[0], (error) => arguments[0](String(error)))"
+                "{PAINTED} (async () => {{ {body} }})()\
+                 .then(arguments[0], (error) => arguments[0](String(error)))"
             ),
             Vec::new(),
         )
@@ -119,7 +121,8 @@ pub async fn start_and_idle() {
 }
 
 pub async fn latency() {
-    // Every other command takes a moment, so that the event after it comes alone and not behind those of the approval.
+    // Every other command takes a moment, so that the event after it comes alone and not behind
+    // those of the approval.
     const QUESTIONS: usize = 160;
     let scene = Scene::new((0..=QUESTIONS).map(|question| {
         bash(&format!(
@@ -131,7 +134,9 @@ pub async fn latency() {
     scene.add_config("[loop_guard]\nrepeats = 0");
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Measure").await;
-    let approve = "[...document.querySelectorAll('[aria-label=Approval] button')].find((button) => button.textContent.startsWith('Approve') && !button.disabled && button.ariaDisabled !== 'true')";
+    let approve = "[...document.querySelectorAll('[aria-label=Approval] button')]\
+                   .find((button) => button.textContent.startsWith('Approve') \
+                   && !button.disabled && button.ariaDisabled !== 'true')";
     let card = "document.querySelector('[data-approval]')";
     let mut times = Vec::new();
     for question in 0..QUESTIONS {
@@ -139,9 +144,12 @@ pub async fn latency() {
         let call = 3 + 2 * question;
         let next = 4 + 2 * question;
         let script = format!(
-            "await painted(() => {approve}); const answered = {card}, clicked = Date.now(); {approve}.click();
-            const state = (step) => document.querySelector(`[data-step='${{step}}']`)?.dataset.state;
-            const tests = [() => state({call}) !== 'waiting', () => state({next}), () => ![answered, null].includes({card})];
+            "await painted(() => {approve}); \
+                const answered = {card}, clicked = Date.now(); {approve}.click();
+            const state = (step) => \
+                document.querySelector(`[data-step='${{step}}']`)?.dataset.state;
+            const tests = [() => state({call}) !== 'waiting', \
+                () => state({next}), () => ![answered, null].includes({card})];
             return Promise.all([clicked, ...tests.map(painted)])"
         );
         times.push(serde_json::from_value::<[i64; 4]>(evaluate(&window, &script).await).unwrap());
@@ -247,7 +255,8 @@ pub async fn long_run() {
     let open = format!(
         "const start = Date.now(); document.querySelector('a[href*=\"{run}\"]').click();
         const shown = await painted(() => document.querySelector('[data-step]'));
-        return [shown - start, await painted(() => [...document.querySelectorAll('[data-step]')].some((row) => row.dataset.step > 5000)) - start]"
+        return [shown - start, await painted(() => [...document.querySelectorAll('[data-step]')]\
+            .some((row) => row.dataset.step > 5000)) - start]"
     );
     let times = evaluate(&window, &open).await;
     println!(
@@ -257,9 +266,12 @@ pub async fn long_run() {
 
     let frames = async |name: &str, each_frame: &str| {
         let script = format!(
-            "let list = document.querySelector('[data-step]'); while (list.scrollHeight < list.clientHeight + 9999) list = list.parentElement;
-            const gaps = [], field = document.querySelector('textarea'); let last = await painted(() => true);
-            for (let frame = 0; frame < 200; frame++) {{ {each_frame}; const now = await painted(() => true); gaps.push(now - last); last = now; }}
+            "let list = document.querySelector('[data-step]'); \
+                while (list.scrollHeight < list.clientHeight + 9999) list = list.parentElement;
+            const gaps = [], field = document.querySelector('textarea'); \
+                let last = await painted(() => true);
+            for (let frame = 0; frame < 200; frame++) {{ {each_frame}; \
+                const now = await painted(() => true); gaps.push(now - last); last = now; }}
             return gaps"
         );
         let gaps =
@@ -272,7 +284,12 @@ pub async fn long_run() {
     };
     let scroll = "list.scrollTop -= 120";
     let typing = "field.focus(); document.execCommand('insertText', false, frame % 9 ? 'a' : ' ')";
-    frames("opening a 3 MB result", "if (frame === 0) [...document.querySelectorAll('[data-step]')].findLast((row) => row.textContent.includes('echo')).click()").await;
+    frames(
+        "opening a 3 MB result",
+        "if (frame === 0) [...document.querySelectorAll('[data-step]')]\
+         .findLast((row) => row.textContent.includes('echo')).click()",
+    )
+    .await;
     frames("scrolling", scroll).await;
     frames("typing", typing).await;
 
@@ -284,10 +301,15 @@ pub async fn long_run() {
             _ => Turn::Stall("done"),
         });
     for _ in 0..3 {
-        let new_run = json!({ "run": { "task": "Stream", "workspace": scene.folder, "policies": ["autonomous"] } });
+        let new_run = json!({
+            "run": { "task": "Stream", "workspace": scene.folder, "policies": ["autonomous"] },
+        });
         evaluate(
             &window,
-            &format!("await window.__TAURI_INTERNALS__.invoke('call', {{ name: 'start_run', params: {new_run} }})"),
+            &format!(
+                "await window.__TAURI_INTERNALS__\
+                 .invoke('call', {{ name: 'start_run', params: {new_run} }})"
+            ),
         )
         .await;
     }
