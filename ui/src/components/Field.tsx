@@ -15,7 +15,7 @@ type Control = {
   "aria-describedby"?: string;
   "aria-invalid"?: boolean;
 };
-type Editable<Tag extends "input" | "select" | "textarea"> = Labelled &
+type Editable<Tag extends "input" | "textarea"> = Labelled &
   ComponentProps<Tag> & { onValue: (value: string) => void };
 
 function Field({
@@ -108,39 +108,38 @@ export function TextArea({ label, hint, fault, onValue, ...props }: Editable<"te
   );
 }
 
-export function SelectField({ label, hint, fault, onValue, ...props }: Editable<"select">) {
+export type Choice<Value = string> = { value: Value; label: string };
+
+type SelectProps<Value> = Labelled &
+  ComponentProps<"select"> & {
+    options: Choice<Value>[];
+    value: Value;
+    onValue: (value: Value) => void;
+  };
+
+/** Its children, such as a placeholder, come before the `options`. */
+export function SelectField<Value extends string>({
+  label,
+  hint,
+  fault,
+  options,
+  onValue,
+  children,
+  ...props
+}: SelectProps<Value>) {
   return (
     <Field label={label} hint={hint} fault={fault}>
       {(control) => (
-        <select {...control} {...props} onChange={(event) => onValue(event.target.value)} />
+        <select {...control} {...props} onChange={(event) => onValue(event.target.value as Value)}>
+          {children}
+          <SelectOptions options={options} />
+        </select>
       )}
     </Field>
   );
 }
 
-export type Choice<Value = string> = { value: Value; label: string };
-
-export type ChoiceProps<Value> = {
-  label: string;
-  options: readonly Choice<Value>[];
-  value: Value;
-  onValue: (value: Value) => void;
-};
-
-/** A `SelectField` whose values keep their type. */
-export function ChoiceField<Value extends string>({
-  options,
-  onValue,
-  ...props
-}: ChoiceProps<Value> & { hint?: string; disabled?: boolean }) {
-  return (
-    <SelectField {...props} onValue={(chosen) => onValue(chosen as Value)}>
-      <SelectOptions options={options} />
-    </SelectField>
-  );
-}
-
-export function SelectOptions({ options }: { options: readonly Choice[] }) {
+export function SelectOptions({ options }: { options: Choice[] }) {
   return options.map(({ value, label }) => (
     <option key={value} value={value}>
       {label}

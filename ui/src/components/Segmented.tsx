@@ -1,13 +1,15 @@
 import * as ToggleGroup from "@radix-ui/react-toggle-group";
-import type { ChoiceProps } from "./Field";
+import { choicesFrom } from "./Field";
 import "./Segmented.css";
 
-export function Segmented<Value extends string>({
-  label,
-  options,
-  value,
-  onValue,
-}: ChoiceProps<Value>) {
+type Props<Value extends string> = {
+  label: string;
+  options: Record<Value, string>;
+  value: Value;
+  onValue: (value: Value) => void;
+};
+
+export function Segmented<Value extends string>({ label, options, value, onValue }: Props<Value>) {
   return (
     <ToggleGroup.Root
       className="segmented"
@@ -15,11 +17,9 @@ export function Segmented<Value extends string>({
       aria-label={label}
       value={value}
       // Pressing the chosen segment reports an empty value.
-      onValueChange={(chosen) =>
-        onValue(options.find((option) => option.value === chosen)?.value ?? value)
-      }
+      onValueChange={(chosen) => onValue((chosen as Value) || value)}
     >
-      {options.map((option) => (
+      {choicesFrom(options).map((option) => (
         <ToggleGroup.Item key={option.value} className="segment" value={option.value}>
           {option.label}
         </ToggleGroup.Item>

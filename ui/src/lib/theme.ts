@@ -1,12 +1,8 @@
 import { useSyncExternalStore } from "react";
 
-export const THEMES = [
-  { value: "system", label: "System" },
-  { value: "light", label: "Light" },
-  { value: "dark", label: "Dark" },
-] as const;
+export const THEMES = { system: "System", light: "Light", dark: "Dark" };
 
-type Theme = (typeof THEMES)[number]["value"];
+type Theme = keyof typeof THEMES;
 
 const STORAGE_KEY = "theme";
 const CHOICE_EVENT = "themechoice";

@@ -4,7 +4,7 @@ import type { GrantDraft, GrantReach, Offer, Scope } from "../../api/generated";
 import { useCommandQuery, useOverview } from "../../api/queries";
 import { call } from "../../api/transport";
 import { CodeBlock } from "../../components/CodeBlock";
-import { ChoiceField, choicesFrom, choicesOf } from "../../components/Field";
+import { choicesFrom, SelectField } from "../../components/Field";
 import { ProblemNotice } from "../../components/Notice";
 import { VisibleText } from "../../components/VisibleText";
 import { count, grouped } from "../../lib/format";
@@ -14,15 +14,15 @@ import { ConsentButton } from "./ConsentButton";
 import type { Answering } from "./useAnswer";
 import "./AlwaysAllow.css";
 
-const HOUR = 3600;
-const DAY = 24 * HOUR;
-const EXPIRIES: Record<string, number | null> = {
-  "1 hour": HOUR,
-  "1 day": DAY,
-  "7 days": 7 * DAY,
-  "30 days": 30 * DAY,
-  Never: null,
-};
+const EXPIRIES = choicesFrom({
+  hour: "1 hour",
+  day: "1 day",
+  week: "7 days",
+  month: "30 days",
+  never: "Never",
+});
+const DAY = 24 * 3600;
+const SECONDS = { hour: 3600, day: DAY, week: 7 * DAY, month: 30 * DAY, never: null };
 
 export type GrantHandle = { save: () => void };
 
@@ -50,11 +50,11 @@ function GrantForm({
   const group = useId();
   const [offer, setOffer] = useState(narrowest);
   const [scope, setScope] = useState<Scope>("folder");
-  const [expiry, setExpiry] = useState("7 days");
+  const [expiry, setExpiry] = useState<keyof typeof SECONDS>("week");
   const grant: GrantDraft = {
     text: offer.text,
     scope: offer.run_only ? "run" : scope,
-    expires_in_seconds: EXPIRIES[expiry] ?? null,
+    expires_in_seconds: SECONDS[expiry],
   };
   // The button counts the other questions, so it waits for a new count whenever they change.
   const pending = useOverview().data?.approvals.map(({ id }) => id);
@@ -100,19 +100,14 @@ function GrantForm({
           ))}
         </div>
         <div className="always-allow-terms">
-          <ChoiceField
+          <SelectField
             label="Scope"
             disabled={offer.run_only}
             options={choicesFrom(SCOPE_NAMES)}
             value={grant.scope}
             onValue={setScope}
           />
-          <ChoiceField
-            label="Expires"
-            options={choicesOf(Object.keys(EXPIRIES))}
-            value={expiry}
-            onValue={setExpiry}
-          />
+          <SelectField label="Expires" options={EXPIRIES} value={expiry} onValue={setExpiry} />
         </div>
       </div>
       <CodeBlock label="Rule to save" text={grant.text} whole />

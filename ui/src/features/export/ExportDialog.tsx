@@ -56,15 +56,14 @@ export function ExportDialog({
       onSubmit={() => !save.isSuccess && write(false)}
       onClose={onClose}
     >
-      <fieldset>
-        <legend className="field-label">Format</legend>
-        <ChoiceCards
-          name="format"
-          choices={choices.map(({ kind }) => ({ value: kind, ...FORMATS[kind] }))}
-          chosen={chosen.kind}
-          onChoose={changeFormat}
-        />
-      </fieldset>
+      <ChoiceCards
+        legend="Format"
+        name="format"
+        choices={choices.map(({ kind }) => ({ value: kind, ...FORMATS[kind] }))}
+        chosen={chosen.kind}
+        onChoose={changeFormat}
+      />
+
       <TextField
         label="Save as"
         required

@@ -2,14 +2,7 @@ import { useId } from "react";
 import type { ModelSettings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button, SubmitButton } from "../../components/Button";
-import {
-  ChoiceField,
-  choicesOf,
-  FieldRow,
-  SelectField,
-  SelectOptions,
-  TextField,
-} from "../../components/Field";
+import { choicesFrom, choicesOf, FieldRow, SelectField, TextField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { addressFault, variableFault } from "../../lib/faults";
@@ -41,7 +34,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   // The new model is listed a moment before its form closes.
   const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
   const isBedrock = fields.api === "bedrock";
-  const isOther = fields.provider.label === OTHER.label;
+  const isOther = fields.provider.name === OTHER.name;
   const withoutKey = isBedrock ? "Optional with AWS credentials." : "A local server may need none.";
   const connection = { ...toDraft(fields), model: "", price: null, context_window: null };
   // What a test found holds for the address and the key that it tried.
@@ -62,8 +55,8 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
     onClose?.();
   }
 
-  function chooseProvider(label: string) {
-    const provider = PROVIDERS.find((candidate) => candidate.label === label) ?? OTHER;
+  function chooseProvider(name: string) {
+    const provider = PROVIDERS.find((candidate) => candidate.name === name) ?? OTHER;
     const keepsName = saved || (fields.name !== "" && fields.name !== fields.provider.name);
     const ownModel = isBedrock && fields.model === SUGGESTED_BEDROCK_MODEL ? "" : fields.model;
     const model = ownModel || (provider === BEDROCK ? SUGGESTED_BEDROCK_MODEL : "");
@@ -83,16 +76,16 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       onSubmit={() => save.mutate({ model: toDraft(fields) })}
     >
       <FieldRow>
-        <ChoiceField
+        <SelectField
           label="Provider"
-          options={choicesOf(PROVIDERS.map(({ label }) => label))}
-          value={fields.provider.label}
+          options={PROVIDERS.map(({ name, label }) => ({ value: name, label }))}
+          value={fields.provider.name}
           onValue={chooseProvider}
         />
         {isOther && (
-          <ChoiceField
+          <SelectField
             label="API format"
-            options={FORMATS}
+            options={choicesFrom(FORMATS)}
             value={fields.api}
             onValue={(api) => change({ api })}
           />
@@ -184,11 +177,10 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
 
 function Offers({ ids, onChoose }: { ids: string[]; onChoose: (id: string) => void }) {
   const picker = (
-    <SelectField label="On offer" value="" onValue={onChoose}>
+    <SelectField label="On offer" options={choicesOf(ids)} value="" onValue={onChoose}>
       <option value="" disabled>
         Choose one
       </option>
-      <SelectOptions options={choicesOf(ids)} />
     </SelectField>
   );
   return (

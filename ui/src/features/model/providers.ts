@@ -19,11 +19,11 @@ export const BEDROCK: Provider = {
 export const SUGGESTED_BEDROCK_MODEL = "us.anthropic.claude-sonnet-4-6";
 
 /** What "Other" can speak. */
-export const FORMATS: { value: Api; label: string }[] = [
-  { value: "openai-chat", label: "OpenAI chat" },
-  { value: "openai-responses", label: "OpenAI Responses" },
-  { value: "anthropic", label: "Anthropic Messages" },
-];
+export const FORMATS = {
+  "openai-chat": "OpenAI chat",
+  "openai-responses": "OpenAI Responses",
+  anthropic: "Anthropic Messages",
+};
 
 export const PROVIDERS: Provider[] = [
   ANTHROPIC,

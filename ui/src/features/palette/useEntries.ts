@@ -2,6 +2,7 @@ import { Bookmark, Compass, Keyboard, KeyRound, Play, Square, SunMoon } from "lu
 import type { Overview, RunSummary } from "../../api/generated";
 import { useOptions } from "../../api/options";
 import { useCommand } from "../../api/queries";
+import { choicesFrom } from "../../components/Field";
 import { chooseTab } from "../../components/PageTabs";
 import { baseName } from "../../lib/format";
 import { visible } from "../../lib/hiddenCharacters";
@@ -67,7 +68,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     keywords: "new run from preset",
     choose: () => goTo(presetHref(name)),
   }));
-  const themes = THEMES.map(({ value, label }) => ({
+  const themes = choicesFrom(THEMES).map(({ value, label }) => ({
     id: `theme:${value}`,
     label: `${label} theme`,
     icon: SunMoon,

@@ -4,7 +4,7 @@ import { refresh } from "../../api/queries";
 import { call } from "../../api/transport";
 import { useAction } from "../../api/useAction";
 import { SubmitButton } from "../../components/Button";
-import { ChoiceField, MoneyField } from "../../components/Field";
+import { MoneyField, SelectField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Notice, ProblemNotice } from "../../components/Notice";
 import { suggestBudget } from "../../lib/format";
@@ -79,7 +79,7 @@ export function AnotherModelForm({ run, models }: { run: RunSummary; models: Mod
           request={resume}
           onSubmit={() => resume.start({ model })}
         >
-          <ChoiceField
+          <SelectField
             label="Another model"
             options={modelChoices(models)}
             value={model}

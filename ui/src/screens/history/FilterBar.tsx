@@ -36,14 +36,15 @@ export function FilterBar({
     // Its last run may have been deleted, and the filter still applies.
     const isGone = chosen !== "" && !options.some(({ value }) => value === chosen);
     return (
-      <SelectField label={label} value={chosen} data-chosen={chosen !== ""} onValue={change(part)}>
+      <SelectField
+        label={label}
+        options={options.map((option) => ({ ...option, label: visible(option.label) }))}
+        value={chosen}
+        data-chosen={chosen !== ""}
+        onValue={change(part)}
+      >
         <option value="">Any</option>
         {isGone && <option value={chosen}>{visible(chosen)}</option>}
-        {options.map(({ value, label: name }) => (
-          <option key={value} value={value}>
-            {visible(name)}
-          </option>
-        ))}
       </SelectField>
     );
   }

@@ -3,7 +3,7 @@ import type { Settings } from "../../api/generated";
 import { refresh, useCommand } from "../../api/queries";
 import { Button, SubmitButton } from "../../components/Button";
 import { Checkbox } from "../../components/Checkbox";
-import { FieldRow, MoneyField, SelectField, SelectOptions, TextArea } from "../../components/Field";
+import { FieldRow, MoneyField, SelectField, TextArea } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { Notice } from "../../components/Notice";
 import { Page } from "../../components/Page";
@@ -165,11 +165,11 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           <SelectField
             label="Model"
             disabled={models.length === 0}
+            options={modelChoices(models)}
             value={model ?? ""}
             onValue={(name) => change({ model: name })}
           >
             {models.length === 0 && <option value="">None</option>}
-            <SelectOptions options={modelChoices(models)} />
           </SelectField>
           <MoneyField
             label="Budget"

@@ -11,10 +11,13 @@ export function PolicyPicker({ policies, chosen, onChoose }: Props) {
     description: withoutName(policy),
   }));
   return (
-    <fieldset>
-      <legend className="field-label">Policy</legend>
-      <ChoiceCards name="policy" choices={choices} chosen={chosen} onChoose={onChoose} />
-    </fieldset>
+    <ChoiceCards
+      legend="Policy"
+      name="policy"
+      choices={choices}
+      chosen={chosen}
+      onChoose={onChoose}
+    />
   );
 }
 

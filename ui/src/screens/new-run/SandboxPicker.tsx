@@ -50,63 +50,60 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
   );
 
   return (
-    <fieldset>
-      <legend className="field-label">Sandbox</legend>
-      <div className="stack">
-        <ChoiceCards
-          name="sandbox"
-          choices={CHOICES}
-          chosen={fields.kind}
-          onChoose={(kind) => onChange({ kind })}
-        />
-        {target && (
-          <>
-            <TextField
-              label={target.label}
-              hint={target.hint}
-              required
-              value={fields[target.field]}
-              onValue={(typed) => onChange({ [target.field]: typed })}
-              beside={
-                <Button
-                  disabled={!fields[target.field].trim()}
-                  onClick={() => protections.refetch({ cancelRefetch: false })}
-                >
-                  {protections.isFetching ? "Checking…" : "Check"}
-                </Button>
-              }
-            />
-            <Checkbox
-              label="Work on the files that are already there"
-              hint="No Apply and no undo: each change takes effect at once."
-              checked={fields.isInPlace}
-              onChecked={(isInPlace) => onChange({ isInPlace })}
-            />
-            {fields.isInPlace && (
-              <TextField
-                label="Folder there"
-                required
-                placeholder="/srv/project"
-                value={fields.folder}
-                onValue={(folder) => onChange({ folder })}
-              />
-            )}
-          </>
-        )}
-        {protections.error?.message !== shownProblem?.message && (
-          <DockerProblem
-            problem={protections.error}
-            onVirtualShell={() => onChange({ kind: "virtual" })}
+    <ChoiceCards
+      legend="Sandbox"
+      name="sandbox"
+      choices={CHOICES}
+      chosen={fields.kind}
+      onChoose={(kind) => onChange({ kind })}
+    >
+      {target && (
+        <>
+          <TextField
+            label={target.label}
+            hint={target.hint}
+            required
+            value={fields[target.field]}
+            onValue={(typed) => onChange({ [target.field]: typed })}
+            beside={
+              <Button
+                disabled={!fields[target.field].trim()}
+                onClick={() => protections.refetch({ cancelRefetch: false })}
+              >
+                {protections.isFetching ? "Checking…" : "Check"}
+              </Button>
+            }
           />
-        )}
-        {protections.isSuccess && (
-          <div ref={target && reveal}>
-            <Facts>
-              <Protections protections={protections.data} />
-            </Facts>
-          </div>
-        )}
-      </div>
-    </fieldset>
+          <Checkbox
+            label="Work on the files that are already there"
+            hint="No Apply and no undo: each change takes effect at once."
+            checked={fields.isInPlace}
+            onChecked={(isInPlace) => onChange({ isInPlace })}
+          />
+          {fields.isInPlace && (
+            <TextField
+              label="Folder there"
+              required
+              placeholder="/srv/project"
+              value={fields.folder}
+              onValue={(folder) => onChange({ folder })}
+            />
+          )}
+        </>
+      )}
+      {protections.error?.message !== shownProblem?.message && (
+        <DockerProblem
+          problem={protections.error}
+          onVirtualShell={() => onChange({ kind: "virtual" })}
+        />
+      )}
+      {protections.isSuccess && (
+        <div ref={target && reveal}>
+          <Facts>
+            <Protections protections={protections.data} />
+          </Facts>
+        </div>
+      )}
+    </ChoiceCards>
   );
 }

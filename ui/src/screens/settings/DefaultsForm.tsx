@@ -2,7 +2,7 @@ import { useRef } from "react";
 import type { Settings } from "../../api/generated";
 import { refreshConfiguration, useCommand } from "../../api/queries";
 import { Button, SubmitButton } from "../../components/Button";
-import { ChoiceField, choicesOf, FieldRow, MoneyField, TextField } from "../../components/Field";
+import { choicesOf, FieldRow, MoneyField, SelectField, TextField } from "../../components/Field";
 import { Form } from "../../components/Form";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
@@ -44,7 +44,7 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
     <Section title="Defaults">
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <FieldRow>
-          <ChoiceField
+          <SelectField
             label="Policy"
             options={choicesOf(
               policies.map(({ name }) => name),

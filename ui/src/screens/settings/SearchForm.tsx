@@ -1,5 +1,5 @@
 import type { Search, SearchProvider } from "../../api/generated";
-import { ChoiceField, choicesFrom, FieldRow, TextField } from "../../components/Field";
+import { choicesFrom, FieldRow, SelectField, TextField } from "../../components/Field";
 import { OptionsForm } from "../../features/options/OptionsForm";
 import { addressFault, variableFault } from "../../lib/faults";
 
@@ -26,7 +26,7 @@ export function SearchForm() {
     >
       {(search, set) => (
         <FieldRow>
-          <ChoiceField
+          <SelectField
             label="Search provider"
             options={PROVIDERS}
             value={search?.provider ?? ""}

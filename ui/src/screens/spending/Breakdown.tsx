@@ -1,6 +1,5 @@
 import { useMemo, useState } from "react";
 import type { Share } from "../../api/generated";
-import { choicesFrom } from "../../components/Field";
 import { Section } from "../../components/Page";
 import { Segmented } from "../../components/Segmented";
 import { grouped, money } from "../../lib/format";
@@ -8,7 +7,7 @@ import { visible } from "../../lib/hiddenCharacters";
 import { CostChart } from "./CostChart";
 
 const MOST_BARS = 8;
-const FORMS = choicesFrom({ chart: "Chart", table: "Table" });
+const FORMS = { chart: "Chart", table: "Table" };
 
 type Props = { by: "day" | "model" | "folder"; shares: Share[]; nameOf: (name: string) => string };
 

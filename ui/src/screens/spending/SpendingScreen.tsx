@@ -16,12 +16,12 @@ import { Breakdown } from "./Breakdown";
 import { Suggestions } from "./Suggestions";
 import "./SpendingScreen.css";
 
-const PERIODS = ["7", "30", "90"].map((days) => ({ value: days, label: `${days} days` }));
+const PERIODS = { "7": "7 days", "30": "30 days", "90": "90 days" };
 
 export function SpendingScreen() {
   const withTilde = useTildePath();
 
-  const [period, setPeriod] = useDraft("spending-days", "30", "session");
+  const [period, setPeriod] = useDraft<keyof typeof PERIODS>("spending-days", "30", "session");
   const [isExporting, setExporting] = useState(false);
   const days = Number(period);
   const query = useCommandQuery("spending", { days }, { placeholderData: keepPreviousData });

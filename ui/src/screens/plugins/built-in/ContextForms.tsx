@@ -8,10 +8,6 @@ import { LinesField } from "../../../features/options/ListFields";
 import { OptionsForm } from "../../../features/options/OptionsForm";
 
 const BLANK: Injection = { text: "", file: null, every_step: false };
-const SOURCES = [
-  { value: "text", label: "Text" },
-  { value: "file", label: "A file" },
-] as const;
 
 export function InjectionForm() {
   return (
@@ -27,7 +23,7 @@ export function InjectionForm() {
               <div>
                 <Segmented
                   label="Source"
-                  options={SOURCES}
+                  options={{ text: "Text", file: "A file" }}
                   value={file === null ? "text" : "file"}
                   onValue={(source) =>
                     change(

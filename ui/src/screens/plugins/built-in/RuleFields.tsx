@@ -1,5 +1,5 @@
 import type { HookRule, RuleAction, RuleSubject } from "../../../api/generated";
-import { ChoiceField, choicesFrom, FieldRow, TextField } from "../../../components/Field";
+import { choicesFrom, FieldRow, SelectField, TextField } from "../../../components/Field";
 import { actionFor, actionsOn, isOnTools } from "./hookRules";
 import { ToolsField } from "./ToolsField";
 
@@ -27,7 +27,7 @@ export function RuleFields({
   return (
     <>
       <FieldRow>
-        <ChoiceField
+        <SelectField
           label="Looks at"
           options={SUBJECTS}
           value={rule.on}
@@ -59,7 +59,7 @@ export function RuleFields({
           value={rule.pattern}
           onValue={(pattern) => onChange({ pattern })}
         />
-        <ChoiceField
+        <SelectField
           label="Action"
           options={actions}
           value={rule.action}

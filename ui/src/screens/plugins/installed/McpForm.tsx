@@ -21,10 +21,7 @@ const BLANK: McpSettings = {
   timeout_seconds: null,
   disabled: false,
 };
-const TRANSPORTS = [
-  { value: "stdio", label: "Local program" },
-  { value: "http", label: "Streamable HTTP" },
-] as const;
+
 const PAIRS = {
   stdio: { field: "env", label: "Environment", separator: "=" },
   http: { field: "headers", label: "Headers", separator: ": " },
@@ -108,7 +105,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       <div>
         <Segmented
           label="Transport"
-          options={TRANSPORTS}
+          options={{ stdio: "Local program", http: "Streamable HTTP" }}
           value={transport}
           onValue={(chosen) => edit({ transport: chosen })}
         />

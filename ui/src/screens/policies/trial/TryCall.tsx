@@ -2,7 +2,7 @@ import { useState } from "react";
 import { useCommand, useCommandQuery } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { CodeField } from "../../../components/CodeField";
-import { FieldRow, SelectField, TextField } from "../../../components/Field";
+import { choicesOf, FieldRow, SelectField, TextField } from "../../../components/Field";
 import { Form } from "../../../components/Form";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { Section } from "../../../components/Page";
@@ -49,14 +49,14 @@ export function TryCall({ text }: { text: string }) {
         <FieldRow>
           <SelectField
             label="Tool"
+            options={[
+              ...choicesOf(tools.data?.map(({ name }) => name)),
+              { value: "", label: "Another tool…" },
+            ]}
             value={tool?.name ?? ""}
             onValue={(name) => change({ tool: name })}
-          >
-            {tools.data?.map(({ name }) => (
-              <option key={name}>{name}</option>
-            ))}
-            <option value="">Another tool…</option>
-          </SelectField>
+          />
+
           {!tool && (
             <TextField
               label="Tool name"

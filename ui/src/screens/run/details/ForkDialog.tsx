@@ -1,14 +1,7 @@
 import { useState } from "react";
 import type { RunSummary } from "../../../api/generated";
 import { useCommand, useSettings } from "../../../api/queries";
-import {
-  choicesOf,
-  FieldRow,
-  MoneyField,
-  SelectField,
-  SelectOptions,
-  TextArea,
-} from "../../../components/Field";
+import { choicesOf, FieldRow, MoneyField, SelectField, TextArea } from "../../../components/Field";
 import { FormDialog } from "../../../components/FormDialog";
 import { ProblemNotice } from "../../../components/Notice";
 import { modelChoices } from "../../../features/model/modelChoices";
@@ -26,6 +19,7 @@ export function ForkDialog({
   onClose: () => void;
 }) {
   const { data: settings } = useSettings();
+  const policies = settings?.policies.map(({ name }) => name);
   const [prompt, setPrompt] = useDraft(`fork:${run.id}`, "");
   const [model, setModel] = useState("");
   const [policy, setPolicy] = useState("");
@@ -71,18 +65,21 @@ export function ForkDialog({
         onValue={setPrompt}
       />
       <FieldRow>
-        <SelectField label="Model" value={model} onValue={setModel}>
+        <SelectField
+          label="Model"
+          options={modelChoices(settings?.models)}
+          value={model}
+          onValue={setModel}
+        >
           <option value="">{run.setup.tour ? "The default" : `Same (${run.setup.model})`}</option>
-          <SelectOptions options={modelChoices(settings?.models)} />
         </SelectField>
-        <SelectField label="Policy" value={policy} onValue={setPolicy}>
+        <SelectField
+          label="Policy"
+          options={choicesOf(policies, policyName)}
+          value={policy}
+          onValue={setPolicy}
+        >
           <option value="">Same ({run.setup.policies.map(policyName).join(" + ")})</option>
-          <SelectOptions
-            options={choicesOf(
-              settings?.policies.map(({ name }) => name),
-              policyName,
-            )}
-          />
         </SelectField>
         <MoneyField
           label="Budget"

@@ -18,12 +18,7 @@ const SPEAKERS: Record<Speaker, string> = {
   paddock: "Paddock",
   tool: "Tool",
 };
-const PARTS = [
-  { value: "messages", label: "Messages" },
-  { value: "system", label: "System" },
-  { value: "tools", label: "Tools" },
-  { value: "body", label: "Raw body" },
-] as const;
+const PARTS = { messages: "Messages", system: "System", tools: "Tools", body: "Raw body" };
 
 export function SentDialog({
   run,
@@ -42,7 +37,7 @@ export function SentDialog({
       gcTime: 0,
     },
   );
-  const [part, setPart] = useState<(typeof PARTS)[number]["value"]>("messages");
+  const [part, setPart] = useState<keyof typeof PARTS>("messages");
   return (
     <FormDialog title="What the model was sent" isBusy={false} onSubmit={onClose} onClose={onClose}>
       <div className="spread">

@@ -19,13 +19,8 @@ import { Waterfall } from "./Waterfall";
 
 const FILTER_DELAY_MS = 120;
 
-/** Levels of detail. */
-export const LEVELS = [
-  { value: "steps", label: "Steps" },
-  { value: "waterfall", label: "Waterfall" },
-  { value: "events", label: "All hook events" },
-] as const;
-export type Level = (typeof LEVELS)[number]["value"];
+export const LEVELS = { steps: "Steps", waterfall: "Waterfall", events: "All hook events" };
+export type Level = keyof typeof LEVELS;
 
 type Props = Selecting & { level: Level; view: RunView };
 
