@@ -7,7 +7,7 @@ export function useOptions() {
   return useCommandQuery("options", {});
 }
 
-export const refreshOptions = () => Promise.all([refresh("options"), refresh("plugins")]);
+export const refreshOptions = () => refresh("options", "plugins");
 
 /** Takes a function from the saved options to the sections that change. They are read anew, so that other edits survive. */
 export function useSaveOptions(after?: () => unknown) {

@@ -20,29 +20,23 @@ export const queryClient = new QueryClient({
 });
 
 /** Cancels first, because a request that is on its way may predate the change. */
-export async function refresh(...queryKey: [keyof Commands, ...string[]]) {
+async function reread(queryKey: QueryKey) {
   await queryClient.cancelQueries({ queryKey });
   await queryClient.invalidateQueries({ queryKey });
 }
 
+export const refresh = (...names: (keyof Commands)[]) =>
+  Promise.all(names.map((name) => reread([name])));
+
+export const refreshReview = (run: string) => reread(["review", run]);
+
 export async function refreshConfiguration() {
   // The checkup waits for servers, so nothing waits for it.
   void refresh("checkup");
-  await Promise.all([
-    refresh("settings"),
-    refresh("overview"),
-    refresh("options"),
-    refresh("plugins"),
-  ]);
+  await refresh("settings", "overview", "options", "plugins");
 }
 
-export const refreshRuns = () =>
-  Promise.all([
-    refresh("overview"),
-    refresh("search"),
-    refresh("decisions"),
-    refresh("filter_choices"),
-  ]);
+export const refreshRuns = () => refresh("overview", "search", "decisions", "filter_choices");
 
 type Params<Name extends keyof Commands> = Commands[Name]["params"];
 type Result<Name extends keyof Commands> = Commands[Name]["result"];

@@ -9,13 +9,7 @@ const BURST_MS = 50;
 
 const refreshOverview = coalesce(() => pause(BURST_MS).then(() => refresh("overview")), BURST_MS);
 const refreshHistory = coalesce(
-  () =>
-    Promise.all([
-      refresh("search"),
-      refresh("decisions"),
-      refresh("spending"),
-      refresh("filter_choices"),
-    ]),
+  () => refresh("search", "decisions", "spending", "filter_choices"),
   1000,
 );
 const refreshGrants = coalesce(() => refresh("grants"), 500);

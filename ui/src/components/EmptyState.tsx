@@ -13,7 +13,7 @@ export function EmptyState({
 }) {
   return (
     <div className="empty-state">
-      <Icon className="empty-state-icon" size={44} strokeWidth={1.6} aria-hidden />
+      <Icon className="empty-state-icon" size={44} strokeWidth={1.6} />
       <h2>{title}</h2>
       <p className="muted">{children}</p>
     </div>

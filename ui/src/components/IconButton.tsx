@@ -8,7 +8,7 @@ export function IconButton({
 }: ButtonProps & { icon: LucideIcon; label: string }) {
   return (
     <Button variant="quiet" title={label} {...props}>
-      <Icon size={15} aria-hidden />
+      <Icon size={15} />
       <span className="icon-button-label visually-hidden">{label}</span>
     </Button>
   );

@@ -16,18 +16,18 @@ const ICONS = {
   red: CircleAlert,
 };
 
-type Props = { tone: Tone; title: ReactNode; action?: ReactNode; children?: ReactNode };
+type Props = { tone: Tone; title: string; action?: ReactNode; children?: ReactNode };
 
 export function Notice({ tone, title, action, children }: Props) {
   const Icon = ICONS[tone];
   const titleBox = useScrollStop<HTMLParagraphElement>();
   return (
     <div className="notice" data-tone={tone} role={tone === "red" ? "alert" : "status"}>
-      <Icon className="notice-icon" size={16} aria-hidden />
+      <Icon className="notice-icon" size={16} />
       <div className="notice-content">
         <div className="notice-text">
           <p className="notice-title" ref={titleBox}>
-            {title}
+            <VisibleText text={title} />
           </p>
           {children}
         </div>
@@ -46,7 +46,7 @@ export function ProblemNotice({
 }) {
   if (!problem) return null;
   return (
-    <Notice tone="red" title={<VisibleText text={problem.message} />} action={action}>
+    <Notice tone="red" title={problem.message} action={action}>
       {problem.remedy && (
         <p>
           <VisibleText text={problem.remedy} />

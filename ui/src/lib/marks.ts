@@ -15,7 +15,7 @@ export function markedStretches(text: string, marks: Span[]): Stretch[] {
     else stretches.push({ from, text: slice, isMarked });
     from = to;
   };
-  for (const mark of [...marks].sort((first, second) => first.from - second.from)) {
+  for (const mark of marks.toSorted((first, second) => first.from - second.from)) {
     take(mark.from, false);
     take(mark.to, true);
   }

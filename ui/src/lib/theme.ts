@@ -5,7 +5,7 @@ export const THEMES = { system: "System", light: "Light", dark: "Dark" };
 type Theme = keyof typeof THEMES;
 
 const STORAGE_KEY = "theme";
-const CHOICE_EVENT = "themechoice";
+const PAINT_EVENT = "themepaint";
 const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
 
 function chosenTheme(): Theme {
@@ -17,12 +17,12 @@ function paint() {
   const chosen = chosenTheme();
   const system = systemIsDark.matches ? "dark" : "light";
   document.documentElement.dataset.theme = chosen === "system" ? system : chosen;
+  dispatchEvent(new Event(PAINT_EVENT));
 }
 
 export function chooseTheme(theme: Theme) {
   localStorage.setItem(STORAGE_KEY, theme);
   paint();
-  dispatchEvent(new Event(CHOICE_EVENT));
 }
 
 export function followTheme() {
@@ -30,18 +30,12 @@ export function followTheme() {
   paint();
 }
 
-function onChoice(notify: () => void) {
-  addEventListener(CHOICE_EVENT, notify);
-  return () => removeEventListener(CHOICE_EVENT, notify);
-}
-
-export const useChosenTheme = () => useSyncExternalStore(onChoice, chosenTheme);
-
 function onPaint(notify: () => void) {
-  const observer = new MutationObserver(notify);
-  observer.observe(document.documentElement, { attributeFilter: ["data-theme"] });
-  return () => observer.disconnect();
+  addEventListener(PAINT_EVENT, notify);
+  return () => removeEventListener(PAINT_EVENT, notify);
 }
+
+export const useChosenTheme = () => useSyncExternalStore(onPaint, chosenTheme);
 
 /** Light or dark, whoever chose it. */
 export const usePaintedTheme = () =>

@@ -21,5 +21,5 @@ const ICONS: Record<Preview["kind"], LucideIcon> = {
 
 export function ApprovalIcon({ approval }: { approval: Approval }) {
   const Icon = approval.tool_kind === "install" ? PackagePlus : ICONS[approval.preview.kind];
-  return <Icon className="approval-icon muted" size={17} aria-hidden />;
+  return <Icon className="approval-icon muted" size={17} />;
 }

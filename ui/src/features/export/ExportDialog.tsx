@@ -8,7 +8,6 @@ import { ChoiceCards } from "../../components/ChoiceCards";
 import { TextField } from "../../components/Field";
 import { FormDialog } from "../../components/FormDialog";
 import { Notice, ProblemNotice } from "../../components/Notice";
-import { VisibleText } from "../../components/VisibleText";
 
 const FORMATS: Record<Export["kind"], { label: string; description: string }> = {
   log: { label: "Log (JSON Lines)", description: "Every event, which paddock verify can check." },
@@ -81,7 +80,7 @@ export function ExportDialog({
       {save.error?.code === "busy" ? (
         <Notice
           tone="amber"
-          title={<VisibleText text={save.error.message} />}
+          title={save.error.message}
           action={
             <Button variant="danger" onClick={() => write(true)}>
               Replace
@@ -91,9 +90,7 @@ export function ExportDialog({
       ) : (
         <ProblemNotice problem={save.error ?? browse.error ?? suggestion.error} />
       )}
-      {save.isSuccess && (
-        <Notice tone="green" title={<VisibleText text={`Saved to ${save.data}`} />} />
-      )}
+      {save.isSuccess && <Notice tone="green" title={`Saved to ${save.data}`} />}
     </FormDialog>
   );
 }

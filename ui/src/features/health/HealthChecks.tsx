@@ -1,36 +1,33 @@
+import type { CheckName } from "../../api/generated";
 import { refresh, useCheckup } from "../../api/queries";
 import { Button } from "../../components/Button";
 import { Badge } from "../../components/Marks";
 import { ProblemNotice } from "../../components/Notice";
 import { Section } from "../../components/Page";
 import { VisibleText } from "../../components/VisibleText";
-import { HEALTH_TONES } from "./healthTones";
 import "./HealthChecks.css";
 
+export const HEALTH_TONES = { good: "green", limited: "amber", broken: "red" } as const;
 const HEALTH_WORDS = { good: "Ready", limited: "Limited", broken: "Not ready" };
 
-/** Every check, or `only` the one of that name. */
-export function HealthChecks({ title, only }: { title: string; only?: string }) {
+export function HealthChecks({ title, only }: { title: string; only?: CheckName }) {
   const checkup = useCheckup();
   const checks = checkup.data?.filter((check) => !only || check.name === only);
-
-  function checkAgain() {
-    void refresh("checkup");
-    void refresh("settings");
-  }
 
   return (
     <Section
       title={title}
       action={
-        <Button onClick={checkAgain}>{checkup.isFetching ? "Checking…" : "Check again"}</Button>
+        <Button onClick={() => refresh("checkup", "settings")}>
+          {checkup.isFetching ? "Checking…" : "Check again"}
+        </Button>
       }
     >
       <ProblemNotice problem={checkup.error} />
       <ul className="checks plain-list" aria-busy={checkup.isFetching}>
         {checkup.isPending && <li className="check muted">Checking…</li>}
         {checks?.map((check) => (
-          <li key={check.name} className="check" data-check={check.name} data-health={check.health}>
+          <li key={check.name} className="check">
             <strong>{check.name}</strong>
             <div>
               <p className="muted">

@@ -71,6 +71,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
 
   return (
     <Form
+      className="card stack"
       aria-label="Model connection"
       isBusy={save.isPending}
       onSubmit={() => save.mutate({ model: toDraft(fields) })}

@@ -12,7 +12,6 @@ type Props<Item> = {
   children: (item: Item, change: (changed: Partial<Item>) => void) => ReactNode;
 };
 
-/** A group of fields for each item, with buttons to add and remove. */
 export function ItemList<Item>({ noun, items, blank, onItems, children }: Props<Item>) {
   const addButton = useRef<HTMLButtonElement>(null);
   const list = useRef<HTMLDivElement>(null);

@@ -18,7 +18,6 @@ type Props<Name extends keyof Options> = {
 
 const MAY_HOLD_KEYS: (keyof Options)[] = ["search", "telemetry"];
 
-/** Edits and saves one section of the options. */
 export function OptionsForm<Name extends keyof Options>({
   section,
   title,

@@ -65,7 +65,7 @@ function Item({
 }) {
   return (
     <Command.Item className="palette-item" value={id} onSelect={onChoose}>
-      <Icon className="muted" size={16} aria-hidden />
+      <Icon className="muted" size={16} />
       <span className="palette-label truncate">{label}</span>
       {run && (
         <span className="small muted">

@@ -1,5 +1,6 @@
 import { Button } from "../../components/Button";
 import { Dialog } from "../../components/Dialog";
+import { Keys } from "../../components/Keys";
 import { ScrollBox } from "../../components/ScrollBox";
 import { SCREENS } from "../../lib/screens";
 import { HELP_KEY, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
@@ -47,30 +48,17 @@ export function ShortcutHelp({ launcher }: { launcher: Launcher }) {
       <ScrollBox label="Shortcuts" className="shortcuts">
         <div className="shortcuts-columns">
           {Object.entries(KEYS_BY_PLACE).map(([place, keysByAction]) => (
-            <Place key={place} name={place} keysByAction={keysByAction} />
+            <div key={place} className="shortcuts-place stack-tight">
+              <h3>{place}</h3>
+              <dl className="stack-tight">
+                {Object.entries(keysByAction).map(([action, keys]) => (
+                  <Keys key={action} action={action} keys={keys} />
+                ))}
+              </dl>
+            </div>
           ))}
         </div>
       </ScrollBox>
     </Dialog>
-  );
-}
-
-function Place({ name, keysByAction }: { name: string; keysByAction: Record<string, string[]> }) {
-  return (
-    <div className="shortcuts-place stack-tight">
-      <h3>{name}</h3>
-      <dl className="stack-tight">
-        {Object.entries(keysByAction).map(([action, keys]) => (
-          <div key={action} className="spread">
-            <dt className="muted">{action}</dt>
-            <dd className="actions">
-              {keys.map((key) => (
-                <kbd key={key}>{key}</kbd>
-              ))}
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </div>
   );
 }

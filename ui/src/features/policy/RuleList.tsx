@@ -2,7 +2,6 @@ import type { Rule } from "../../api/generated";
 import { CodeBlock } from "../../components/CodeBlock";
 import { VisibleText } from "../../components/VisibleText";
 
-/** Rules by name, each of which opens to its Cedar text. */
 export function RuleList({ rules, open = false }: { rules: Rule[]; open?: boolean }) {
   return (
     <div className="stack-tight">

@@ -8,7 +8,7 @@ import { describeStatus } from "./status";
 export function RunStatus({ run }: { run: RunSummary }) {
   const { words, tone } = describeStatus(run);
   return (
-    <span data-status={run.status}>
+    <span>
       <Dot tone={tone} />
       {words}
     </span>

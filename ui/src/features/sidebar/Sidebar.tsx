@@ -8,7 +8,7 @@ import { exactMoney, money } from "../../lib/format";
 import { navigate, pageHref, type Route, runHref } from "../../lib/route";
 import { SCREENS } from "../../lib/screens";
 import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
-import { HEALTH_TONES } from "../health/healthTones";
+import { HEALTH_TONES } from "../health/HealthChecks";
 import { RunCost, RunStatus } from "../runs/RunStatus";
 import { SpendingMeter } from "../runs/SpendingMeter";
 import { pausedRuns, runName } from "../runs/status";
@@ -45,7 +45,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
             aria-keyshortcuts={ariaShortcut(key)}
             aria-current={route.screen === page ? "page" : undefined}
           >
-            <Icon className="muted" size={16} aria-hidden />
+            <Icon className="muted" size={16} />
             <span className="sidebar-link-label">{label}</span>
             {page === "inbox" && inboxCount > 0 && <Badge tone="amber">{inboxCount}</Badge>}
           </a>
@@ -57,7 +57,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
           aria-keyshortcuts={ariaShortcut(PALETTE_KEY)}
           onClick={onPalette}
         >
-          <Search className="muted" size={16} aria-hidden />
+          <Search className="muted" size={16} />
           <span className="sidebar-link-label">Commands</span>
           <kbd className="muted" aria-hidden>
             {shortcutLabel(PALETTE_KEY)}

@@ -16,7 +16,7 @@ export function Hit({ run, text }: { run: string; text: string }) {
           ? "Matches the id"
           : "Matches the name or the folder")}
       {excerpt && (
-        <a href={eventHref(run, excerpt.seq)} title="Open the run at this step" data-excerpt>
+        <a href={eventHref(run, excerpt.seq)} title="Open the run at this step">
           <VisibleText text={excerpt.before} />{" "}
           <mark className="marked">
             <VisibleText text={excerpt.found} />

@@ -1,4 +1,5 @@
 import { type Ref, useEffect } from "react";
+import { Keys } from "../../components/Keys";
 import { Badge } from "../../components/Marks";
 import { runName } from "../../features/runs/status";
 import { isEditable } from "../../features/sandbox/tools";
@@ -68,19 +69,6 @@ export function InboxList({ items, selected, ref, onSelect }: Props) {
           </>
         )}
       </dl>
-    </div>
-  );
-}
-
-function Keys({ action, keys }: { action: string; keys: string[] }) {
-  return (
-    <div className="spread">
-      <dt>{action}</dt>
-      <dd className="actions">
-        {keys.map((key) => (
-          <kbd key={key}>{key}</kbd>
-        ))}
-      </dd>
     </div>
   );
 }

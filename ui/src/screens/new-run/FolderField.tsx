@@ -39,7 +39,7 @@ export function FolderField({ folder, recent, onFolder }: Props) {
               title={path}
               onClick={() => onFolder(path)}
             >
-              <Folder size={13} aria-hidden />
+              <Folder size={13} />
               <span className="truncate">{baseName(path)}</span>
             </button>
           ))}

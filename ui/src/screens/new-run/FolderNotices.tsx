@@ -15,7 +15,6 @@ type Props = {
   onFolder: (folder: string) => void;
 };
 
-/** What is worth knowing about a folder before an agent starts on it. */
 export function FolderNotices({ outlook, environment, hasImage, onChange, onFolder }: Props) {
   const { suggested_image: suggested } = outlook;
   const { root, tracked_secrets: secrets } = outlook.repository;

@@ -45,7 +45,7 @@ export function PresetList({
         {presets.map(([name, preset]) => (
           <span key={name} className="preset">
             <button type="button" title="Fill the form" onClick={() => onChoose(preset)}>
-              <Bookmark size={13} aria-hidden />
+              <Bookmark size={13} />
               <span className="truncate">{visible(name)}</span>
             </button>
             <Confirm
@@ -55,7 +55,7 @@ export function PresetList({
               onConfirm={() => remove(name)}
             >
               <button type="button" aria-label={`Remove preset ${visible(name)}`}>
-                <X size={13} aria-hidden />
+                <X size={13} />
               </button>
             </Confirm>
           </span>

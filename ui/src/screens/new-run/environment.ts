@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent } from "react";
 import type { NewRun } from "../../api/generated";
-import { call } from "../../api/transport";
+import { useCommandQuery } from "../../api/queries";
 import { useDebounced } from "../../lib/useDebounced";
 
 /** What is null follows the folder's last run. */
@@ -32,13 +31,15 @@ export function useFolderOutlook(
     budget: null,
     context: context ?? {},
   };
-  const { data, isError, isSuccess, errorUpdatedAt } = useQuery({
-    queryKey: ["folder_outlook", workspace, policy, JSON.stringify(context)],
-    queryFn: () => call("folder_outlook", { run }),
-    enabled: workspace.trim() !== "",
-    // No update announces that a missing folder has been made.
-    refetchInterval: ({ state }) => (state.data === undefined || state.error ? 2000 : false),
-  });
+  const { data, isError, isSuccess, errorUpdatedAt } = useCommandQuery(
+    "folder_outlook",
+    { run },
+    {
+      enabled: workspace.trim() !== "",
+      // No update announces that a missing folder has been made.
+      refetchInterval: ({ state }) => (state.data === undefined || state.error ? 2000 : false),
+    },
+  );
   const isMended = isSuccess && errorUpdatedAt > 0;
   const report = useEffectEvent(onMended);
   useEffect(() => {

@@ -6,7 +6,6 @@ import { Button } from "../../components/Button";
 import { IconButton } from "../../components/IconButton";
 import { Badge } from "../../components/Marks";
 import { Notice, ProblemNotice } from "../../components/Notice";
-import { VisibleText } from "../../components/VisibleText";
 import { ExportDialog } from "../../features/export/ExportDialog";
 import { RenameAndDelete } from "../../features/runs/RenameAndDelete";
 import { RunCost, RunStatus } from "../../features/runs/RunStatus";
@@ -93,7 +92,7 @@ export const RunHeader = memo(function RunHeader({
       </div>
       {run.warnings.length > 0 && (
         <div className="run-warnings small">
-          <Notice tone="amber" title={<VisibleText text={run.warnings.join("\n")} />} />
+          <Notice tone="amber" title={run.warnings.join("\n")} />
         </div>
       )}
     </header>

@@ -89,7 +89,6 @@ function LoadedRun({
       data-run={run.id}
       data-run-status={run.status}
       data-tab={tab}
-      data-loading={isTail}
       data-examining={tab === "timeline" && (level === "waterfall" || selection !== undefined)}
     >
       <Tabs.Root className="run-body" value={tab} onValueChange={openTab}>

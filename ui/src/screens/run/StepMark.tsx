@@ -23,7 +23,7 @@ export function StepMark({ step }: { step: Step }) {
       aria-label={step.state}
       title={step.state}
     >
-      <Shape size={13} strokeWidth={2.6} aria-hidden />
+      <Shape size={13} strokeWidth={2.6} />
     </span>
   );
 }

@@ -1,5 +1,5 @@
+import { replaceEqualDeep } from "@tanstack/react-query";
 import type { RunView } from "../../api/generated";
-import { isSame } from "../../lib/isSame";
 
 /**
  * The steps, events and chat grow in place, so that an update costs the same however long the run is.
@@ -15,8 +15,8 @@ export function mergeView(known: RunView | undefined, news: RunView): RunView {
     ...known,
     summary: isUnchanged ? known.summary : news.summary,
     through: news.through,
-    queued: isSame(known.queued, news.queued) ? known.queued : news.queued,
+    queued: replaceEqualDeep(known.queued, news.queued),
     live: news.live,
-    protections: isSame(known.protections, news.protections) ? known.protections : news.protections,
+    protections: replaceEqualDeep(known.protections, news.protections),
   };
 }

@@ -24,9 +24,7 @@ export function ModelList({ settings }: { settings: Settings }) {
       }
     >
       {isAdding && (
-        <div className="card">
-          <ModelForm takenNames={models.map(({ name }) => name)} onClose={() => setAdding(false)} />
-        </div>
+        <ModelForm takenNames={models.map(({ name }) => name)} onClose={() => setAdding(false)} />
       )}
       {models.length === 0 && !isAdding && (
         <p className="card muted">
@@ -50,14 +48,9 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
   const { name } = model;
   const isDefault = defaults.model === name;
 
-  if (isEditing)
-    return (
-      <div className="card">
-        <ModelForm saved={model} onClose={() => setEditing(false)} />
-      </div>
-    );
+  if (isEditing) return <ModelForm saved={model} onClose={() => setEditing(false)} />;
   return (
-    <div className="card stack-tight" data-model={name}>
+    <div className="card stack-tight">
       <div className="spread">
         <h3 className="actions">
           {name} {isDefault && <Badge tone="blue">Default</Badge>}

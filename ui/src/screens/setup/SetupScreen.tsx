@@ -16,9 +16,7 @@ export function SetupScreen() {
       <TourOffer lacksDocker={lacksDocker} />
       <HealthChecks title="1. Check Docker" only="Docker" />
       <Section title="2. Connect a model">
-        <div className="card">
-          <ModelForm />
-        </div>
+        <ModelForm />
       </Section>
     </Page>
   );

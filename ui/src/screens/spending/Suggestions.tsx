@@ -13,9 +13,7 @@ import { pageHref } from "../../lib/route";
 
 export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
   const withTilde = useTildePath();
-  const adopt = useCommand("adopt_grant", () =>
-    Promise.all([refresh("spending"), refresh("grants")]),
-  );
+  const adopt = useCommand("adopt_grant", () => refresh("spending", "grants"));
   const save = ({ run, call, offer }: Suggestion) =>
     adopt.mutate({
       run,
@@ -47,11 +45,7 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
         const { offer, workspace, prompts, objections } = suggestion;
         const folder = visible(withTilde(workspace));
         return (
-          <div
-            key={`${workspace} ${offer.text}`}
-            className="suggestion card stack-tight"
-            data-suggestion
-          >
+          <div key={`${workspace} ${offer.text}`} className="suggestion card stack-tight">
             <div className="spread">
               <div>
                 <h3>

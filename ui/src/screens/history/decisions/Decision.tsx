@@ -20,7 +20,7 @@ export const Decision = memo(function Decision({ record }: { record: CallRecord 
     outcome === "interrupted" && "the call was interrupted",
   ];
   return (
-    <li className="decision stack-tight" data-decision={verdict}>
+    <li className="decision stack-tight">
       <div className="spread">
         <a
           className="decision-call truncate"

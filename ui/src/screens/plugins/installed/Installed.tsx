@@ -49,7 +49,7 @@ export function Installed({ settings }: { settings: Settings }) {
               </p>
             )}
             {skills.map((skill) => (
-              <div key={skill.source} className="card stack-tight" data-skill={skill.name}>
+              <div key={skill.source} className="card stack-tight">
                 <h3>
                   <VisibleText text={skill.name} />
                 </h3>

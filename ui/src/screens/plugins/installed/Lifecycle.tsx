@@ -1,21 +1,22 @@
 import { Check, CircleDashed, X } from "lucide-react";
 import type { PluginStage, PluginStatus } from "../../../api/generated";
+import { choicesFrom } from "../../../components/Field";
 import "./Lifecycle.css";
 
-const STAGES: { stage: PluginStage; label: string }[] = [
-  { stage: "discovered", label: "Discovered" },
-  { stage: "hooks_registered", label: "Hooks registered" },
-  { stage: "tools_registered", label: "Tools registered" },
-  { stage: "initialised", label: "Initialised" },
-  { stage: "ready", label: "Ready" },
-];
+const STAGES = choicesFrom<PluginStage>({
+  discovered: "Discovered",
+  hooks_registered: "Hooks registered",
+  tools_registered: "Tools registered",
+  initialised: "Initialised",
+  ready: "Ready",
+});
 const MARKS = {
   done: { Icon: Check, tone: "green", words: "done" },
   failed: { Icon: X, tone: "red", words: "failed" },
   ahead: { Icon: CircleDashed, tone: "grey", words: "not reached" },
 };
 
-const placeOf = (wanted: PluginStage) => STAGES.findIndex(({ stage }) => stage === wanted);
+const placeOf = (wanted: PluginStage) => STAGES.findIndex(({ value }) => value === wanted);
 
 export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
   const reached = placeOf(plugin.stage);
@@ -28,11 +29,11 @@ export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
   return (
     <>
       <ol className="lifecycle plain-list small" aria-label="Lifecycle">
-        {STAGES.map(({ stage, label }, place) => {
+        {STAGES.map(({ value, label }, place) => {
           const state = stateAt(place);
           const { Icon, tone, words } = MARKS[state];
           return (
-            <li key={stage} data-state={state} data-tone={tone}>
+            <li key={value} data-state={state} data-tone={tone}>
               <Icon size={13} strokeWidth={2.6} role="img" aria-label={words} />
               {label}
               {state === "failed" && ": failed"}

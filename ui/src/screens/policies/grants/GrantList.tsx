@@ -36,7 +36,7 @@ function GrantCard({ grant, task, place }: ListedGrant & { place: number }) {
   const isArmed = useArmed(String(place));
   const revoke = useCommand("revoke_grant", () => refresh("grants"));
   return (
-    <article className="card stack" data-grant={grant.id}>
+    <article className="card stack">
       <div className="spread">
         <div className="truncate">
           <h2 className="truncate">{visible(grant.title)}</h2>

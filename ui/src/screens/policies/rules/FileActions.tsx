@@ -16,7 +16,6 @@ type Props = {
   onMoved: (to: string | null) => void;
 };
 
-/** Renaming and deleting a policy of one's own. */
 export function FileActions({ entry, taken, onMoved }: Props) {
   const { name, draft } = entry;
   const [newName, setNewName] = useState<string>();

@@ -110,7 +110,7 @@ function PolicyList({ entries, chosen, defaultPolicy, onChoose, onNew }: Props) 
         </button>
       ))}
       <Button onClick={onNew}>
-        <Plus size={15} aria-hidden />
+        <Plus size={15} />
         New policy
       </Button>
     </nav>

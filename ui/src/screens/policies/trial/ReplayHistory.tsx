@@ -42,7 +42,7 @@ function Result({
   isStale: boolean;
 }) {
   return (
-    <div className="trial-result stack" data-replay data-stale={isStale}>
+    <div className="trial-result stack" data-stale={isStale}>
       {isStale && <p className="trial-stale">Out of date: the text has changed since.</p>}
       <p role="status">
         <strong>

@@ -14,12 +14,7 @@ type Props = { trial: Trial; input: JsonValue; isStale: boolean };
 export function TrialResult({ trial: { judgement, rules, commands }, input, isStale }: Props) {
   const line = isObject(input) && commands.length > 0 ? input.command : undefined;
   return (
-    <div
-      className="trial-result stack"
-      role="status"
-      data-verdict={judgement.verdict}
-      data-stale={isStale}
-    >
+    <div className="trial-result stack" role="status" data-stale={isStale}>
       {isStale && (
         <p className="trial-stale">Out of date: the policy or the call has changed since.</p>
       )}

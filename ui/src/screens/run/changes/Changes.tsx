@@ -1,6 +1,6 @@
 import { memo, useEffect, useState } from "react";
 import type { Problem, Review, RunSummary } from "../../../api/generated";
-import { refresh, useCommand } from "../../../api/queries";
+import { refreshReview, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Notice, ProblemNotice } from "../../../components/Notice";
 import { isGoing } from "../../../features/runs/status";
@@ -27,17 +27,17 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   const outcomeBox = useScrollStop<HTMLDivElement>();
   const listBox = useScrollStop<HTMLDivElement>();
   const apply = useCommand("apply", async () => {
-    await refresh("review", run.id);
+    await refreshReview(run.id);
     // After an undo the same loss must be chosen anew.
     setTicks((current) => ({ ...current, accepted: [] }));
   });
   const undo = useCommand("undo_apply", () => {
     apply.reset();
-    return refresh("review", run.id);
+    return refreshReview(run.id);
   });
   const discard = useCommand("discard", () => {
     forgetOutcome();
-    return refresh("review", run.id);
+    return refreshReview(run.id);
   });
 
   function forgetOutcome() {

@@ -33,7 +33,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
   const Chevron = isOpen ? ChevronDown : ChevronRight;
 
   return (
-    <article className="file" data-path={path} ref={card}>
+    <article className="file" ref={card}>
       <div className="file-head">
         <input
           type="checkbox"
@@ -48,7 +48,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
           aria-expanded={isOpen}
           onClick={() => setOpen(!isOpen)}
         >
-          <Chevron className="muted" size={15} aria-hidden />
+          <Chevron className="muted" size={15} />
           <VisibleCode className="file-path" text={path} />
         </button>
         {change === "added" && <Badge tone="green">New</Badge>}
@@ -86,7 +86,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
 function Warning({ tone, text }: { tone: "red" | "amber"; text: string }) {
   return (
     <p className="file-warning" data-tone={tone}>
-      <TriangleAlert size={14} aria-hidden />
+      <TriangleAlert size={14} />
       <span>
         <VisibleText text={capitalized(text)} />
       </span>

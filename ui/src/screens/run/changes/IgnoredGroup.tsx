@@ -1,5 +1,5 @@
 import type { Review, RunSummary } from "../../../api/generated";
-import { refresh, useCommand } from "../../../api/queries";
+import { refreshReview, useCommand } from "../../../api/queries";
 import { ProblemNotice } from "../../../components/Notice";
 import { VisibleCode } from "../../../components/VisibleText";
 import { isGoing } from "../../../features/runs/status";
@@ -9,7 +9,7 @@ import { MOST_PATHS } from "./PathGroup";
 import "./PathGroup.css";
 
 export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review }) {
-  const include = useCommand("include_ignored", () => refresh("review", run.id));
+  const include = useCommand("include_ignored", () => refreshReview(run.id));
 
   const paths = [...new Set([...review.ignored, ...review.included])].sort();
   if (paths.length === 0) return null;

@@ -1,8 +1,7 @@
 import type { Applied, RunSummary } from "../../../api/generated";
-import { refresh, useCommand } from "../../../api/queries";
+import { refreshReview, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Notice, ProblemNotice } from "../../../components/Notice";
-import { VisibleText } from "../../../components/VisibleText";
 import { isGoing } from "../../../features/runs/status";
 import { count } from "../../../lib/format";
 import { PathList } from "./PathGroup";
@@ -33,12 +32,12 @@ export function Outcome({
 
 /** The folder is on another branch, or is not the one that was copied. */
 export function FolderMismatch({ run, mismatch }: { run: RunSummary; mismatch: string }) {
-  const accept = useCommand("accept_folder", () => refresh("review", run.id));
+  const accept = useCommand("accept_folder", () => refreshReview(run.id));
   return (
     <>
       <Notice
         tone="amber"
-        title={<VisibleText text={mismatch} />}
+        title={mismatch}
         action={
           <Button
             disabled={isGoing(run) || accept.isPending}

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import type { Diff, FileChange } from "../../../api/generated";
-import { refresh, useCommandQuery } from "../../../api/queries";
+import { refreshReview, useCommandQuery } from "../../../api/queries";
 
 /** A diff can be megabytes long, so it is fetched only while it is wanted, and not kept afterwards. */
 export function useFileDiff(run: string, file: FileChange, isWanted: boolean) {
@@ -19,7 +19,7 @@ export function useFileDiff(run: string, file: FileChange, isWanted: boolean) {
 
   const isOutdated = error?.code === "settled";
   useEffect(() => {
-    if (isOutdated) void refresh("review", run);
+    if (isOutdated) void refreshReview(run);
   }, [isOutdated, run]);
 
   const diff: Diff | undefined = hasLines ? data : { text: "", added, removed, note };

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef } from "react";
 import type { ChangeCount, Review, RunView } from "../../../api/generated";
-import { refresh } from "../../../api/queries";
+import { refreshReview } from "../../../api/queries";
 import { call } from "../../../api/transport";
 import { isGoing } from "../../../features/runs/status";
 import { folderInPlace } from "../../../features/sandbox/places";
@@ -34,10 +34,7 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
     gcTime: 0,
   });
 
-  const lookAgain = useMemo(
-    () => coalesce(() => refresh("review", run.id), REVIEW_GAP_MS),
-    [run.id],
-  );
+  const lookAgain = useMemo(() => coalesce(() => refreshReview(run.id), REVIEW_GAP_MS), [run.id]);
   const revision = `${lastTool} ${hasCopy} ${isGoing(run) || run.seq}`;
   const seenRevision = useRef(revision);
   useEffect(() => {

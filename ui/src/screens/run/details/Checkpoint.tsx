@@ -21,7 +21,7 @@ export function Checkpoint({ run, id }: Props) {
   if (error?.code === "not_found")
     return <p className="muted">The working copy was discarded, and this step's diff with it.</p>;
   return (
-    <div className="stack-tight" data-checkpoint={id}>
+    <div className="stack-tight">
       <ProblemNotice problem={error} />
       {!files && !error && <p className="muted">Comparing…</p>}
       {files?.slice(0, limit).map((file) => (

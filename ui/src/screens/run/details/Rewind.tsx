@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import { refresh, useCommand } from "../../../api/queries";
+import { refreshReview, useCommand } from "../../../api/queries";
 import { Button } from "../../../components/Button";
 import { Confirm } from "../../../components/Confirm";
 import { Notice, ProblemNotice } from "../../../components/Notice";
@@ -10,7 +10,7 @@ type Props = { run: string; checkpoint: string; isRunGoing: boolean };
 
 /** `checkpoint` is the step's own, or else the next one, before which the files were the same. */
 export function Rewind({ run, checkpoint, isRunGoing }: Props) {
-  const rewind = useCommand("rewind", () => refresh("review", run));
+  const rewind = useCommand("rewind", () => refreshReview(run));
   const { reset, data: kept } = rewind;
   useEffect(() => {
     if (isRunGoing) reset();

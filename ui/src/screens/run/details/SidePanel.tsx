@@ -62,7 +62,7 @@ export const SidePanel = memo(function SidePanel({
               {selection.kind === "event" ? selection.name : step?.title}
             </h2>
             <Button variant="quiet" aria-label="Close details" onClick={onClose}>
-              <X size={16} aria-hidden />
+              <X size={16} />
             </Button>
           </div>
           {step && (

@@ -150,12 +150,12 @@ function StepActions({ run, step }: { run: RunSummary; step: Step }) {
     <div className="actions">
       {step.kind === "model" && (
         <Button onClick={() => setOpen("sent")}>
-          <ScrollText size={15} aria-hidden />
+          <ScrollText size={15} />
           What the model was sent
         </Button>
       )}
       <Button disabled={isInPlace} onClick={() => setOpen("fork")}>
-        <GitFork size={15} aria-hidden />
+        <GitFork size={15} />
         Fork from here
       </Button>
       {isInPlace && <p className="small muted">A run in place has no copy to fork.</p>}

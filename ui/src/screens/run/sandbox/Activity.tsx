@@ -1,11 +1,11 @@
 import type { ContainerUsage, Process, RunSummary } from "../../../api/generated";
 import { useCommand, useCommandQuery } from "../../../api/queries";
 import { Button } from "../../../components/Button";
+import { Meter } from "../../../components/Meter";
 import { ProblemNotice } from "../../../components/Notice";
 import { bytes } from "../../../lib/format";
 import { visible } from "../../../lib/hiddenCharacters";
 import { processTree } from "./processTree";
-import "../../../features/runs/SpendingMeter.css";
 
 const DEEPEST_INDENT = 8;
 
@@ -48,7 +48,6 @@ export function NotRunning() {
 }
 
 function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerUsage) {
-  const share = memory_limit_bytes > 0 ? Math.min(1, memory_bytes / memory_limit_bytes) : 0;
   return (
     <div className="sandbox-gauges">
       <p>
@@ -59,19 +58,12 @@ function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerUsag
         <span className="muted">Memory</span> <strong>{bytes(memory_bytes)}</strong>{" "}
         <span className="muted">of {bytes(memory_limit_bytes)}</span>
       </p>
-      {/* biome-ignore lint/a11y/useSemanticElements: drawn like the spending meter above it */}
-      <div
-        className="meter"
-        role="meter"
-        data-tone={share >= 0.8 ? "amber" : "blue"}
-        aria-label="Memory"
-        aria-valuemin={0}
-        aria-valuemax={memory_limit_bytes}
-        aria-valuenow={memory_bytes}
-        aria-valuetext={`${bytes(memory_bytes)} of ${bytes(memory_limit_bytes)}`}
-      >
-        <span className="meter-spent" style={{ width: `${share * 100}%` }} />
-      </div>
+      <Meter
+        label="Memory"
+        used={memory_bytes}
+        limit={memory_limit_bytes}
+        text={`${bytes(memory_bytes)} of ${bytes(memory_limit_bytes)}`}
+      />
     </div>
   );
 }
@@ -91,7 +83,7 @@ function Processes({ run, processes }: { run: string; processes: Process[] }) {
       <ProblemNotice problem={kill.error} />
       <ul className="sandbox-list plain-list" aria-label="Processes">
         {processTree(processes).map(({ pid, command, depth }) => (
-          <li key={pid} data-pid={pid}>
+          <li key={pid}>
             <code className="sandbox-pid muted">{pid}</code>
             <code
               className="sandbox-subject truncate"

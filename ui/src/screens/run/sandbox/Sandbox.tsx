@@ -64,7 +64,7 @@ function Hosts({ steps }: { steps: Step[] }) {
   return (
     <ul className="sandbox-list plain-list">
       {connections.map((step) => (
-        <li key={step.index} data-host={step.subject}>
+        <li key={step.index}>
           <code className="sandbox-subject">{step.subject}</code>
           <span className="truncate small muted" title={step.verdict}>
             {step.verdict}

@@ -2,17 +2,11 @@ import { memo } from "react";
 import type { GateState, Gates, Step } from "../../../api/generated";
 import type { Tone } from "../../../components/Marks";
 import { isConnection } from "../../../features/sandbox/tools";
+import { capitalized } from "../../../lib/format";
 import "./GateChips.css";
 
-const GATES: { gate: keyof Gates; name: string }[] = [
-  { gate: "hooks", name: "Hooks" },
-  { gate: "plugins", name: "Plugins" },
-  { gate: "cedar", name: "Cedar" },
-  { gate: "approval", name: "Approval" },
-  { gate: "sandbox", name: "Sandbox" },
-];
-
-const CONNECTION_GATES = GATES.filter(({ gate }) => gate === "cedar" || gate === "approval");
+const GATES: (keyof Gates)[] = ["hooks", "plugins", "cedar", "approval", "sandbox"];
+const CONNECTION_GATES: typeof GATES = ["cedar", "approval"];
 
 const STATES: Record<GateState, { words: string; tone: Tone }> = {
   passed: { words: "passed", tone: "green" },
@@ -42,8 +36,8 @@ export function GateChips({ step }: { step: Step }) {
   if (!gates) return null;
   return (
     <span className="gates">
-      {(isConnection(step) ? CONNECTION_GATES : GATES).map(({ gate, name }) => (
-        <Chip key={gate} name={name} state={gates[gate]} />
+      {(isConnection(step) ? CONNECTION_GATES : GATES).map((gate) => (
+        <Chip key={gate} name={capitalized(gate)} state={gates[gate]} />
       ))}
     </span>
   );
@@ -52,7 +46,7 @@ export function GateChips({ step }: { step: Step }) {
 export const GateLegend = memo(function GateLegend() {
   return (
     <div className="gate-legend muted">
-      <span>Gates: {GATES.map(({ name }) => name).join(" · ")}</span>
+      <span>Gates: {GATES.map(capitalized).join(" · ")}</span>
       <span className="gate-legend-states" aria-hidden>
         {(["passed", "waiting", "refused", "unused"] as const).map((state) => (
           <span key={state} className="gates">

@@ -4,7 +4,6 @@ import "./LiveActivity.css";
 
 const SHOWN_LINES = 6;
 
-/** What the running step is doing right now. */
 export function LiveActivity({ step, live }: { step: Step; live: Live }) {
   if (live.progress) {
     return (

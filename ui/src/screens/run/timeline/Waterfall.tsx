@@ -32,7 +32,7 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
     <>
       <dl className="waterfall-totals small">
         {TIMES.map(([time, name]) => (
-          <div key={time} data-total={time}>
+          <div key={time}>
             <dt className="muted">
               <span className="waterfall-key" data-time={time} />
               {name}
