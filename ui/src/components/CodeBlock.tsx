@@ -20,7 +20,7 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
   const part = Math.min(wanted, last);
   const shown = whole ? text : text.slice(startOf(part, text), startOf(part + 1, text));
   return (
-    <div className="code-block">
+    <div className="code-block framed">
       {last > 0 && (
         <div className="code-block-parts small muted">
           <span role="status" title={count(text.length, "character")}>
@@ -55,7 +55,7 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
         </div>
       )}
       <ScrollBox key={part} ref={box} label={label} className="code-block-text">
-        <pre>
+        <pre className="verbatim">
           {marks && part === 0 ? (
             <MarkedText text={shown} marks={marks} />
           ) : (

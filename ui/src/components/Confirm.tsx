@@ -1,7 +1,6 @@
 import * as AlertDialog from "@radix-ui/react-alert-dialog";
 import type { ReactElement } from "react";
 import { Button } from "./Button";
-import "./Confirm.css";
 import "./Dialog.css";
 
 type Props = {

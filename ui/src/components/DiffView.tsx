@@ -87,7 +87,7 @@ function Line({ line }: { line: DiffLine }) {
       <span className="diff-number">{line.oldNumber}</span>
       <span className="diff-number">{line.newNumber}</span>
       <span className="diff-sign">{SIGNS[line.kind]}</span>
-      <span className="diff-text">
+      <span className="diff-text verbatim">
         <VisibleText text={line.text} />
         {line.endsInReturn && (
           <span className="muted" title="Carriage return">

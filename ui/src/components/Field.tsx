@@ -34,7 +34,7 @@ function Field({
   const note = fault ?? hint;
   const noteId = note ? `${id}-hint` : undefined;
   return (
-    <div className="field">
+    <div className="field stack">
       <label className="field-label" htmlFor={id}>
         {label}
       </label>

@@ -14,7 +14,7 @@ export function Page({ title, lead, isWide = false, keepsScroll = false, childre
   const page = useKeptScroll(keepsScroll ? title : undefined);
   return (
     <div className="page" tabIndex={-1} ref={page}>
-      <div className="page-column" data-wide={isWide}>
+      <div className="page-column stack" data-wide={isWide}>
         <header>
           <h1 className="page-title">{title}</h1>
           {lead && <p className="muted">{lead}</p>}
@@ -35,7 +35,7 @@ export function Section({
   children: ReactNode;
 }) {
   return (
-    <section className="page-section" aria-label={title}>
+    <section className="page-section stack" aria-label={title}>
       <div className="page-section-head spread">
         <h2>{title}</h2>
         {action}

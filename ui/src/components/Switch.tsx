@@ -12,7 +12,7 @@ export function Switch({
   return (
     <button
       type="button"
-      className="switch"
+      className="switch row"
       role="switch"
       aria-label={label}
       aria-checked={isOn}

@@ -80,7 +80,7 @@ function GrantForm({
   }));
 
   return (
-    <section className="always-allow" ref={section} aria-label="Always allow">
+    <section className="always-allow stack" ref={section} aria-label="Always allow">
       <h3>Always allow</h3>
       <div className="always-allow-choices">
         <div className="stack-tight" role="radiogroup" aria-label="What to allow">

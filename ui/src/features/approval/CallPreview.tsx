@@ -20,9 +20,9 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
       return <WholeText label="Arguments" text={preview.json} />;
     case "change":
       return (
-        <div className="change-preview">
+        <div className="change-preview framed">
           <p className="change-preview-head spread">
-            <VisibleCode className="change-preview-path" text={preview.path} />
+            <VisibleCode className="verbatim" text={preview.path} />
             <LineCounts {...preview.diff} />
           </p>
           <DiffView path={preview.path} diff={preview.diff} />

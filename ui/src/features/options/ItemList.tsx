@@ -32,7 +32,7 @@ export function ItemList<Item>({ noun, items, blank, onItems, children }: Props<
         <fieldset
           // biome-ignore lint/suspicious/noArrayIndexKey: an item has no identity but its place
           key={place}
-          className="list-item stack"
+          className="list-item framed stack"
           aria-label={`${capitalized(noun)} ${place + 1}`}
         >
           <div className="spread">

@@ -64,7 +64,7 @@ function Item({
   onChoose: () => void;
 }) {
   return (
-    <Command.Item className="palette-item" value={id} onSelect={onChoose}>
+    <Command.Item className="palette-item row" value={id} onSelect={onChoose}>
       <Icon className="muted" size={16} />
       <span className="palette-label truncate">{label}</span>
       {run && (

@@ -130,7 +130,7 @@ function ImageRemedy({ run }: { run: RunSummary }) {
 
 function RepeatedCalls({ calls }: { calls: RepeatedCall[] }) {
   return (
-    <ScrollBox label="Repeated calls" className="repeated-calls stack-tight mono">
+    <ScrollBox label="Repeated calls" className="repeated-calls framed stack-tight mono">
       {calls.map(({ tool, input, result }, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a cycle may hold the same call twice
         <div key={place}>

@@ -23,7 +23,7 @@ type Props = {
 
 function ResumeForm({ verb, request, onSubmit, children }: Props) {
   return (
-    <Form className="resume-form" isBusy={request.isPending} onSubmit={onSubmit}>
+    <Form className="resume-form actions" isBusy={request.isPending} onSubmit={onSubmit}>
       {children}
       <SubmitButton disabled={request.isPending}>{verb}</SubmitButton>
       <ProblemNotice problem={request.error} />

@@ -23,7 +23,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
   const openRun = route.screen === "run" ? route.run : undefined;
   return (
     <nav className="sidebar" aria-label="Main">
-      <div className="sidebar-brand">
+      <div className="sidebar-brand row">
         <img src={logo} width={24} height={24} alt="" />
         Paddock
       </div>
@@ -39,7 +39,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
         {LINKS.map(({ page, label, icon: Icon, key }) => (
           <a
             key={page}
-            className="sidebar-item sidebar-link"
+            className="sidebar-item sidebar-link row"
             href={pageHref(page)}
             title={shortcutLabel(key)}
             aria-keyshortcuts={ariaShortcut(key)}
@@ -52,7 +52,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
         ))}
         <button
           type="button"
-          className="sidebar-item sidebar-link"
+          className="sidebar-item sidebar-link row"
           aria-haspopup="dialog"
           aria-keyshortcuts={ariaShortcut(PALETTE_KEY)}
           onClick={onPalette}

@@ -34,7 +34,7 @@ export function FolderField({ folder, recent, onFolder }: Props) {
           {recent.map((path) => (
             <button
               key={path}
-              className="recent-folder"
+              className="recent-folder row"
               type="button"
               title={path}
               onClick={() => onFolder(path)}

@@ -38,7 +38,7 @@ export const RunHeader = memo(function RunHeader({
   const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
 
   return (
-    <header className="run-header">
+    <header className="run-header stack">
       <div className="spread">
         <div className="run-heading">
           <h1 className="truncate" title={runName(run)}>
@@ -65,7 +65,7 @@ export const RunHeader = memo(function RunHeader({
         )}
       </div>
       {tour && (
-        <p className="run-tour small muted">
+        <p className="row small muted">
           <Badge tone="blue">Tour</Badge> A scripted model with pretend costs, through the real gate
           and sandbox.
         </p>

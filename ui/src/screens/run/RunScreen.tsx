@@ -121,7 +121,7 @@ function LoadedRun({
         <Tabs.Content className="run-pane" value="sandbox" tabIndex={-1}>
           <Sandbox run={run} steps={view.steps} protections={view.protections} />
         </Tabs.Content>
-        <div className="run-foot">
+        <div className="run-foot stack">
           <RunBanner run={run} tab={tab} />
           <Composer run={run} unread={view.queued.length} />
         </div>

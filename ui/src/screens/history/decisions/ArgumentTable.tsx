@@ -79,13 +79,13 @@ function Value({ value, other }: { value?: JsonValue; other?: JsonValue }) {
   const text = spell(value);
   if (isSame(value, other))
     return (
-      <code>
+      <code className="verbatim">
         <Clipped text={text} />
       </code>
     );
   const { from, to } = differingSpan(text, other === undefined ? "" : spell(other));
   return (
-    <code>
+    <code className="verbatim">
       <Clipped text={text.slice(0, from)} />
       <mark className="marked" title="Differs">
         <Clipped text={text.slice(from, to)} />

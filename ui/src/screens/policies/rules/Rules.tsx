@@ -98,7 +98,7 @@ function PolicyList({ entries, chosen, defaultPolicy, onChoose, onNew }: Props) 
         <button
           key={entry.name}
           type="button"
-          className="policy-item"
+          className="policy-item row"
           data-policy={entry.name}
           aria-current={entry.name === chosen}
           onClick={() => onChoose(entry.name)}

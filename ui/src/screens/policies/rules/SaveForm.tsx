@@ -44,7 +44,7 @@ export function SaveForm({
 
   return (
     <Form isBusy={save.isPending} onSubmit={submit}>
-      <div className="policy-save">
+      <div className="policy-save actions">
         {needsName && (
           <TextField
             label="Name"

@@ -87,7 +87,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   return (
     <>
       {files.length > 0 && (
-        <div className="changes-bar">
+        <div className="changes-bar actions">
           <label className="actions">
             <input
               type="checkbox"
@@ -117,7 +117,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
         </div>
       )}
       {files.length === 0 && (barUndo || discardButton) && (
-        <div className="changes-bar">
+        <div className="changes-bar actions">
           {/* Away from where Apply was, so that a double click does not press them. */}
           {barUndo}
           {discardButton}
@@ -148,7 +148,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
         )}
         {undo.data && <Outcome verb="Restored" {...undo.data} />}
       </div>
-      <div className="changes-list stack" ref={listBox}>
+      <div className="changes-list scroll-pane stack" ref={listBox}>
         {!review && !problem && <p className="muted">Comparing the working copy…</p>}
         {review && files.length === 0 && <NoChanges run={run} ignored={review.ignored.length} />}
         {files.slice(0, limit).map((file, index) => (

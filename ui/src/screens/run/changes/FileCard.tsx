@@ -34,7 +34,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
 
   return (
     <article className="file" ref={card}>
-      <div className="file-head">
+      <div className="file-head row">
         <input
           type="checkbox"
           aria-label={visible(path)}
@@ -43,13 +43,13 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
           onChange={(event) => onTick(event.target.checked)}
         />
         <button
-          className="file-toggle"
+          className="file-toggle row"
           type="button"
           aria-expanded={isOpen}
           onClick={() => setOpen(!isOpen)}
         >
           <Chevron className="muted" size={15} />
-          <VisibleCode className="file-path" text={path} />
+          <VisibleCode className="file-path verbatim" text={path} />
         </button>
         {change === "added" && <Badge tone="green">New</Badge>}
         {change === "deleted" && <Badge tone="red">Deleted</Badge>}
@@ -85,7 +85,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
 
 function Warning({ tone, text }: { tone: "red" | "amber"; text: string }) {
   return (
-    <p className="file-warning" data-tone={tone}>
+    <p className="file-warning row" data-tone={tone}>
       <TriangleAlert size={14} />
       <span>
         <VisibleText text={capitalized(text)} />

@@ -40,7 +40,7 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
           {isGoing(run) && " Stop the run or let it finish first."}
         </p>
         <ProblemNotice problem={include.error} />
-        <label className="path-choice">
+        <label className="path-choice row">
           <input
             type="checkbox"
             checked={ticked.size === paths.length}
@@ -51,7 +51,7 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
         <ul className="path-list plain-list">
           {paths.slice(0, MOST_PATHS).map((path) => (
             <li key={path}>
-              <label className="path-choice">
+              <label className="path-choice row">
                 <input
                   type="checkbox"
                   checked={ticked.has(path)}

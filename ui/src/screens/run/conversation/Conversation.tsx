@@ -62,7 +62,7 @@ export function Conversation({ view, onSelect }: Selecting & { view: RunView }) 
   return (
     <ScrollBox
       label="Messages"
-      className="chat"
+      className="chat scroll-pane"
       ref={scroller}
       onFocus={({ target }) => setFocusedRow(rowOf(target))}
       onBlur={({ relatedTarget }) => setFocusedRow(rowOf(relatedTarget))}

@@ -22,7 +22,7 @@ const INERT: Components = {
 
 export function Markdown({ text }: { text: string }) {
   return (
-    <div className="markdown">
+    <div className="markdown stack">
       <ReactMarkdown remarkPlugins={PLUGINS} components={INERT}>
         {text}
       </ReactMarkdown>

@@ -59,7 +59,7 @@ export function ToolCall({ step, onSelect }: Selecting & { step: Step }) {
     step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
   return (
     <button
-      className="chat-tool"
+      className="chat-tool framed row"
       type="button"
       disabled={!onSelect}
       onClick={() => onSelect?.({ kind: "step", index: step.index })}

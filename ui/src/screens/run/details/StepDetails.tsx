@@ -126,7 +126,7 @@ function Contents({ detail, textTitle }: { detail: StepDetail; textTitle: string
 function Part({ title, children }: { title: string; children: ReactNode }) {
   return (
     <div className="stack-tight">
-      <h3 className="detail-heading">{title}</h3>
+      <h3 className="small muted">{title}</h3>
       {children}
     </div>
   );

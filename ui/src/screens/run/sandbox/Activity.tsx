@@ -81,7 +81,7 @@ function Processes({ run, processes }: { run: string; processes: Process[] }) {
   return (
     <>
       <ProblemNotice problem={kill.error} />
-      <ul className="sandbox-list plain-list" aria-label="Processes">
+      <ul className="sandbox-list framed plain-list" aria-label="Processes">
         {processTree(processes).map(({ pid, command, depth }) => (
           <li key={pid}>
             <code className="sandbox-pid muted">{pid}</code>

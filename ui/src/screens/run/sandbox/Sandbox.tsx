@@ -21,7 +21,7 @@ type Props = { run: RunSummary; steps: Step[]; protections: Protection[] };
 export const Sandbox = memo(function Sandbox({ run, steps, protections }: Props) {
   const { kind } = run.setup.place;
   return (
-    <ScrollBox label="Sandbox" className="sandbox stack">
+    <ScrollBox label="Sandbox" className="sandbox scroll-pane stack">
       {kind !== "virtual" && (
         <Section title="Activity">{isGoing(run) ? <Activity run={run} /> : <NotRunning />}</Section>
       )}
@@ -62,7 +62,7 @@ function Hosts({ steps }: { steps: Step[] }) {
       </p>
     );
   return (
-    <ul className="sandbox-list plain-list">
+    <ul className="sandbox-list framed plain-list">
       {connections.map((step) => (
         <li key={step.index}>
           <code className="sandbox-subject">{step.subject}</code>

@@ -21,7 +21,7 @@ export function LiveActivity({ step, live }: { step: Step; live: Live }) {
   const lines = stream.split(/\r\n?|\n/);
   const omission = lines.length > SHOWN_LINES ? "…\n" : "";
   return (
-    <pre className="step-extra live-output">
+    <pre className="step-extra live-output framed">
       <VisibleText text={omission + lines.slice(-SHOWN_LINES).join("\n")} />
     </pre>
   );

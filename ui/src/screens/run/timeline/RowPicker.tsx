@@ -51,7 +51,7 @@ export function RowPicker({ label, count, selected, rowHeight, onSelect, childre
   return (
     <div
       ref={scroller}
-      className="row-picker"
+      className="row-picker scroll-pane"
       role="listbox"
       tabIndex={0}
       aria-label={label}

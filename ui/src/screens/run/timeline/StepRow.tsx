@@ -47,7 +47,7 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
       <span className="step-figure">{!isInstant(step) && measure(step, now)}</span>
       {!isInstant(step) && <TimeBar step={step} bar={bar} from={0} length={length} />}
       {step.gates && (
-        <span className="step-extra step-verdict small muted">
+        <span className="step-extra step-verdict row small muted">
           {!step.inherited && <GateChips step={step} />}
           <span className="truncate" title={step.verdict}>
             {step.verdict}

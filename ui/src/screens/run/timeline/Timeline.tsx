@@ -46,7 +46,7 @@ export function Timeline({ level, view, selection, onSelect }: Props) {
   function rows() {
     if (list.rows.count === 0 && steps.length > 0) {
       return (
-        <div className="row-picker">
+        <div className="row-picker scroll-pane">
           <EmptyState icon={SearchX} title="No step matches">
             Try fewer words, or any kind and state.
           </EmptyState>
