@@ -2,16 +2,16 @@ import type { ComponentProps } from "react";
 import "./Button.css";
 
 export type ButtonProps = ComponentProps<"button"> & {
-  variant?: "primary" | "plain" | "quiet" | "danger";
+  variant?: "primary" | "quiet" | "danger";
   /** For a button that steps through something, and is meant to be pressed in quick succession. */
   repeats?: boolean;
 };
 
 /** Ignores a held Enter, and the second half of a double click, whose first may have been on another button. */
 export function Button({
-  variant = "plain",
+  variant,
   type = "button",
-  repeats = false,
+  repeats,
   onClick,
   onKeyDown,
   ...props

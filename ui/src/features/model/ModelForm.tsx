@@ -9,11 +9,9 @@ import { addressFault, variableFault } from "../../lib/faults";
 import { count } from "../../lib/format";
 import { isSame } from "../../lib/isSame";
 import { useEdits } from "../../lib/useEdits";
-import { initialFields, type ModelFields, toDraft } from "./modelFields";
+import { initialFields, toDraft } from "./modelFields";
 import { PriceFields } from "./PriceFields";
 import { BEDROCK, FORMATS, OTHER, PROVIDERS, SUGGESTED_BEDROCK_MODEL } from "./providers";
-
-type TextName = Exclude<keyof ModelFields, "provider" | "api" | "price">;
 
 type Props = {
   /** The model to change. Without it, the form adds one. */
@@ -23,11 +21,11 @@ type Props = {
 };
 
 export function ModelForm({ saved, takenNames = [], onClose }: Props) {
-  const edits = useEdits(`model:${saved?.name ?? ""}`, initialFields(saved), [
-    "key",
-    "keyVariable",
-  ]);
-  const { fields } = edits;
+  const { fields, change, bind, forget } = useEdits(
+    `model:${saved?.name ?? ""}`,
+    initialFields(saved),
+    ["key", "keyVariable"],
+  );
   const offersId = useId();
   const test = useCommand("list_models");
   const save = useCommand("save_model", () => refreshConfiguration().then(close));
@@ -40,18 +38,8 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   // What a test found holds for the address and the key that it tried.
   const isTested = isSame(test.variables?.model, connection);
 
-  function change(changed: Partial<ModelFields>) {
-    edits.change(changed);
-    if (save.isError) save.reset();
-  }
-
-  const bind = (name: TextName) => ({
-    value: fields[name],
-    onValue: (typed: string) => change({ [name]: typed }),
-  });
-
   function close() {
-    edits.forget();
+    forget();
     onClose?.();
   }
 
@@ -74,6 +62,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       className="card stack"
       aria-label="Model connection"
       isBusy={save.isPending}
+      onChange={() => save.isError && save.reset()}
       onSubmit={() => save.mutate({ model: toDraft(fields) })}
     >
       <FieldRow>
@@ -84,12 +73,7 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
           onValue={chooseProvider}
         />
         {isOther && (
-          <SelectField
-            label="API format"
-            options={choicesFrom(FORMATS)}
-            value={fields.api}
-            onValue={(api) => change({ api })}
-          />
+          <SelectField label="API format" options={choicesFrom(FORMATS)} {...bind("api")} />
         )}
         <TextField
           label="Name"

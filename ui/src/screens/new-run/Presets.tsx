@@ -82,7 +82,6 @@ export function SavePreset({ preset, onClose }: { preset: Preset; onClose: () =>
       <TextField
         label="Preset name"
         required
-        pattern=".*\S.*"
         hint="Keeps the folder, task, policy, model, budget, sandbox and context."
         value={typed}
         onValue={setTyped}
