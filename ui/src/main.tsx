@@ -30,7 +30,8 @@ function draw() {
   );
 }
 
-// Text that is laid out before its font has arrived costs a search of the system's fonts, and is then laid out again.
+// Text that is laid out before its font has arrived costs a search of the system's fonts,
+// and is then laid out again.
 const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((family) =>
   document.fonts.load(`1em "${family}"`),
 );

@@ -9,7 +9,10 @@ export function useOptions() {
 
 export const refreshOptions = () => refresh("options", "plugins");
 
-/** Takes a function from the saved options to the sections that change. They are read anew, so that other edits survive. */
+/**
+ * Takes a function from the saved options to the sections that change.
+ * They are read anew, so that other edits survive.
+ */
 export function useSaveOptions(after?: () => unknown) {
   return useMutation({
     // One at a time, or two quick saves would both start from the same options.

@@ -4,7 +4,10 @@ import type { Update } from "./generated";
 import { refresh } from "./queries";
 import { subscribe } from "./transport";
 
-/** Events come in bursts. The timeline is drawn first, and the rest of the window once, when the burst is over. */
+/**
+ * Events come in bursts.
+ * The timeline is drawn first, and the rest of the window once, when the burst is over.
+ */
 const BURST_MS = 50;
 
 const refreshOverview = coalesce(() => pause(BURST_MS).then(() => refresh("overview")), BURST_MS);

@@ -5,7 +5,8 @@ import type { Problem } from "./generated";
 
 /**
  * A mutation that one action of a person sets off once.
- * Disabling its button is not enough: that takes a render, and a quick command is over between two clicks.
+ * Disabling its button is not enough: that takes a render,
+ * and a quick command is over between two clicks.
  */
 export function useAction<Result, Params = void>(
   options: Omit<UseMutationOptions<Result, Problem, Params>, "onSettled">,

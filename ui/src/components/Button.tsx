@@ -7,7 +7,10 @@ export type ButtonProps = ComponentProps<"button"> & {
   repeats?: boolean;
 };
 
-/** Ignores a held Enter, and the second half of a double click, whose first may have been on another button. */
+/**
+ * Ignores a held Enter, and the second half of a double click,
+ * whose first may have been on another button.
+ */
 export function Button({
   variant,
   type = "button",

@@ -12,7 +12,10 @@ type Props = {
   children: ReactNode;
 };
 
-/** Modal, and open while it is mounted. It has no trigger to give the focus back to, so `onGone` places it. */
+/**
+ * Modal, and open while it is mounted.
+ * It has no trigger to give the focus back to, so `onGone` places it.
+ */
 export function Dialog({ title, onClose, onGone, holdsWork = false, children }: Props) {
   return (
     <Radix.Root open onOpenChange={onClose}>

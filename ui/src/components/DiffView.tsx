@@ -63,7 +63,7 @@ function LongDiff({ label, lines }: { label: string; lines: DiffLine[] }) {
     <>
       <ScrollBox label={label} className="diff-lines mono" ref={scroller}>
         <div {...contentProps}>
-          {/* In one flow, so that a wrapped row pushes the next down even before it is measured. */}
+          {/* In one flow, so that a wrapped row pushes the next down before it is measured. */}
           <div style={rows[0]?.props.style}>
             {rows.map(({ index, props: { style: _placed, ...props } }) => {
               const line = lines[index];

@@ -5,7 +5,10 @@ import "./Field.css";
 type Labelled = {
   label: string;
   hint?: ReactNode;
-  /** What is wrong with the value. It takes the hint's place, and keeps the form from being submitted. */
+  /**
+   * What is wrong with the value.
+   * It takes the hint's place, and keeps the form from being submitted.
+   */
   fault?: string;
 };
 type Beside = { beside?: ReactNode };

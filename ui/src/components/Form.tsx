@@ -3,7 +3,10 @@ import { belongsToInputMethod } from "../lib/keys";
 
 type Props = Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void; isBusy: boolean };
 
-/** Never navigates, and is not submitted twice, or by the Enter that confirmed an input method's candidate. */
+/**
+ * Never navigates, and is not submitted twice,
+ * or by the Enter that confirmed an input method's candidate.
+ */
 export function Form({ onSubmit, isBusy, className = "stack", ...props }: Props) {
   return (
     <form

@@ -4,7 +4,9 @@ import "./OutOfView.css";
 
 type Outside = { above: number; below: number; marks: number };
 
-/** Says how much of a scrolling box lies outside its view. The box opens on its first marked part. */
+/**
+ * Says how much of a scrolling box lies outside its view. The box opens on its first marked part.
+ */
 export function OutOfView({ box }: { box: RefObject<HTMLElement | null> }) {
   const [{ above, below, marks }, setOutside] = useState<Outside>({ above: 0, below: 0, marks: 0 });
 

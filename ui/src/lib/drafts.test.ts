@@ -14,7 +14,9 @@ function installation() {
 test("a draft outlives quitting, until it is given up", () => {
   const { stored, start } = installation();
   const policy = {
-    text: '@id("no-secrets")\nforbid (principal, action, resource) when { context.input.path like "*.key" };',
+    text:
+      '@id("no-secrets")\n' +
+      'forbid (principal, action, resource) when { context.input.path like "*.key" };',
   };
   start().set("policy", policy);
   expect(start().get("policy")).toEqual(policy);

@@ -1,6 +1,8 @@
 import { seemsSecret } from "./secrets";
 
-/** Values by name that outlive the components which show them. A storage lets them outlive the page. */
+/**
+ * Values by name that outlive the components which show them. A storage lets them outlive the page.
+ */
 export class Drafts {
   readonly #storage?: () => Storage;
   readonly #values = new Map<string, unknown>();

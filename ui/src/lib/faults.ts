@@ -1,6 +1,7 @@
 import { seemsSecret } from "./secrets";
 
-// Each says what a field needs, or nothing if its text will do. Whether it may be empty is the field's business.
+// Each says what a field needs, or nothing if its text will do.
+// Whether it may be empty is the field's business.
 
 const HOST =
   /^(?=.{1,253}$)[a-z\d_](?:[a-z\d_-]*[a-z\d_])?(?:\.[a-z\d_](?:[a-z\d_-]*[a-z\d_])?)*\.?$/i;

@@ -2,7 +2,8 @@ const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
 
-// The first use of `Intl` takes a noticeable part of the window's start, so the first screen does without it.
+// The first use of `Intl` takes a noticeable part of the window's start,
+// so the first screen does without it.
 const withCommas = (digits: string) =>
   digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 /** With two decimals, and more only where they are not zero. */
@@ -25,7 +26,9 @@ export function money(usd: number): string {
   return usd > 0 && usd < 0.9995 ? dollars(usd, 3).padEnd(6, "0") : dollars(usd, 2);
 }
 
-/** A run's cost, marked if part of it is an estimate. "Less than" is vague enough without the mark. */
+/**
+ * A run's cost, marked if part of it is an estimate. "Less than" is vague enough without the mark.
+ */
 export function runCost(run: { cost_usd: number; estimated_usd: number }): string {
   const cost = money(run.cost_usd);
   return run.estimated_usd > 0 && cost.startsWith("$") ? `≈${cost}` : cost;
@@ -34,7 +37,10 @@ export function runCost(run: { cost_usd: number; estimated_usd: number }): strin
 /** A limit or a price, as it was set. */
 export const exactMoney = (usd: number) => dollars(usd, 6);
 
-/** A round total that leaves room to go on: at least twice the old one, and well above what is needed. */
+/**
+ * A round total that leaves room to go on: at least twice the old one,
+ * and well above what is needed.
+ */
 export function suggestBudget(neededUsd: number, currentUsd: number): string {
   const least = Math.max(neededUsd * 1.5, currentUsd * 2, 0.1);
   const magnitude = 10 ** Math.floor(Math.log10(least));

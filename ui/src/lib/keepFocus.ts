@@ -4,7 +4,8 @@ export const DIALOGS = "[role=dialog], [role=alertdialog]";
 const isUsable = (control: HTMLElement) => control.isConnected && !control.matches(":disabled");
 
 /**
- * When the control with the focus goes or is disabled, the focus stays in the nearest region around it.
+ * When the control with the focus goes or is disabled,
+ * the focus stays in the nearest region around it.
  * It never moves to another button, which the next key would press.
  */
 export function keepFocus() {

@@ -2,7 +2,10 @@ import type { Span } from "../api/generated";
 
 type Stretch = { from: number; text: string; isMarked: boolean };
 
-/** Cuts the text at its marks, which count code points. Marks that overlap, nest or touch become one. */
+/**
+ * Cuts the text at its marks, which count code points.
+ * Marks that overlap, nest or touch become one.
+ */
 export function markedStretches(text: string, marks: Span[]): Stretch[] {
   const characters = Array.from(text);
   const stretches: Stretch[] = [];

@@ -1,7 +1,10 @@
 /** As long as desktops allow between the halves of a double click. */
 const DOUBLE_MS = 500;
 
-/** Tells a request from its accidental repeat: the same one, while it is under way or has just succeeded. */
+/**
+ * Tells a request from its accidental repeat: the same one,
+ * while it is under way or has just succeeded.
+ */
 export class RepeatGuard {
   readonly #barredUntil = new Map<string, number>();
 

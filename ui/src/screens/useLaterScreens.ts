@@ -5,7 +5,9 @@ export type LaterScreens = typeof import("./later");
 /** Long enough for the first screen to have settled, and shorter than anyone takes to leave it. */
 const DELAY_MS = 250;
 
-/** Everything but the first screen is loaded after that has been drawn, or as soon as it is needed. */
+/**
+ * Everything but the first screen is loaded after that has been drawn, or as soon as it is needed.
+ */
 export function useLaterScreens(isNeeded: boolean): LaterScreens | undefined {
   const [loaded, setLoaded] = useState<{ screens?: LaterScreens; error?: unknown }>({});
   useEffect(() => {

@@ -143,7 +143,7 @@ function ReachSummary({ reach }: { reach?: GrantReach }) {
       </summary>
       <div className="reach-calls stack-tight">
         {denied_calls.map((call, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: calls have no id, and the list is replaced whole
+          // biome-ignore lint/suspicious/noArrayIndexKey: no ids, and the list is replaced whole
           <PastCall key={index} call={call} />
         ))}
         {denied_calls.length < denied && (

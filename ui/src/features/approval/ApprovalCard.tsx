@@ -33,7 +33,10 @@ type Props = {
   onLeave?: () => void;
 };
 
-/** Key it by the approval's id. It never takes focus and is no form, so a stray Enter answers nothing. */
+/**
+ * Key it by the approval's id.
+ * It never takes focus and is no form, so a stray Enter answers nothing.
+ */
 export const ApprovalCard = memo(function ApprovalCard({
   approval,
   position,

@@ -6,7 +6,9 @@ import "./ConsentButton.css";
 
 type Props = Pick<ButtonProps, "variant" | "disabled" | "children"> & { onConsent: () => void };
 
-/** A button that lets a call through. Space and Enter do not press it, since typing may land on it. */
+/**
+ * A button that lets a call through. Space and Enter do not press it, since typing may land on it.
+ */
 export function ConsentButton({ onConsent, children, ...props }: Props) {
   const [isHinted, setHinted] = useState(false);
   return (

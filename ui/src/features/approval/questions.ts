@@ -1,7 +1,10 @@
 import type { Approval, Problem } from "../../api/generated";
 import type { Typed } from "../../lib/toolArguments";
 
-/** An answer that someone has begun. `edit` holds the changed arguments by name, or all of them as `json`. */
+/**
+ * An answer that someone has begun.
+ * `edit` holds the changed arguments by name, or all of them as `json`.
+ */
 export type AnswerDraft = {
   approval: Approval;
   note: string;

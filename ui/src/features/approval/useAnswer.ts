@@ -50,7 +50,9 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
     problem,
     isClosed,
     isOpen,
-    /** Whether a single click or chord may answer. One that comes sooner was meant for another card. */
+    /**
+     * Whether a single click or chord may answer. One that comes sooner was meant for another card.
+     */
     isReady: isOpen && isArmed,
     change,
     dismiss,

@@ -143,7 +143,10 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
         type="number"
         min={1}
         max={100_000_000}
-        hint="Optional, in tokens. A long run is compacted before it fills this. Known models have theirs in a bundled table."
+        hint={
+          "Optional, in tokens. A long run is compacted before it fills this. " +
+          "Known models have theirs in a bundled table."
+        }
         {...bind("contextWindow")}
       />
       <PriceFields

@@ -14,7 +14,8 @@ type Props = {
 };
 
 export function CountField({ count, onCount, ...props }: Props) {
-  // A required count has no empty value, but its field must be clearable on the way to another number.
+  // A required count has no empty value,
+  // but its field must be clearable on the way to another number.
   const [isCleared, setCleared] = useState(false);
   return (
     <TextField

@@ -36,7 +36,8 @@ export function OptionsForm<Name extends keyof Options>({
   const save = useSaveOptions(() =>
     setDraft((current) => (current === sent.current ? null : current)),
   );
-  // A field may hold text that cannot be read, and so is not in the draft. Reverting starts the fields afresh.
+  // A field may hold text that cannot be read, and so is not in the draft.
+  // Reverting starts the fields afresh.
   const [reverts, setReverts] = useState(0);
   if (!options.data)
     return (

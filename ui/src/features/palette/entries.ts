@@ -15,7 +15,10 @@ export type Group = { heading: string; entries: Entry[] };
 
 const folded = (text: string) => text.normalize("NFKD").toLowerCase();
 
-/** Every word must occur as typed: a fuzzy match could put Stop under an Enter that was meant for something else. */
+/**
+ * Every word must occur as typed:
+ * a fuzzy match could put Stop under an Enter that was meant for something else.
+ */
 export function matching(groups: Group[], search: string): Group[] {
   const words = folded(search).split(/\s+/);
   const matches = ({ label, keywords = "" }: Entry) => {

@@ -25,7 +25,10 @@ const SCREEN_WORDS: Partial<Record<PageName, string>> = {
   settings: "models keys budgets defaults network slack",
 };
 
-/** What the palette offers. Nothing here answers a request: that is done where the request can be read. */
+/**
+ * What the palette offers.
+ * Nothing here answers a request: that is done where the request can be read.
+ */
 export function useEntries(overview: Overview, { open, close, goTo }: Launcher) {
   const route = useRoute();
   const tour = useTour(goTo);

@@ -8,7 +8,9 @@ import { useKeyDown } from "../../lib/useKeyDown";
 type Overlay = "palette" | "help";
 export type Launcher = ReturnType<typeof useLauncher>;
 
-/** Hears the global shortcuts, and knows which overlay is open and where the focus goes after it. */
+/**
+ * Hears the global shortcuts, and knows which overlay is open and where the focus goes after it.
+ */
 export function useLauncher() {
   const [overlay, setOverlay] = useState<Overlay>();
   const opener = useRef<Element>(null);

@@ -24,7 +24,10 @@ export function parseContext(text: string): Parsed<Record<string, JsonValue>> {
   return { value: Object.fromEntries(pairs) };
 }
 
-/** The reverse of `parseContext`. What it cannot read back shows as an error in the field, and is not dropped. */
+/**
+ * The reverse of `parseContext`.
+ * What it cannot read back shows as an error in the field, and is not dropped.
+ */
 export function formatContext(context: Record<string, JsonValue>): string {
   const spell = (value: JsonValue) =>
     typeof value === "string" ? `"${value}"` : JSON.stringify(value);

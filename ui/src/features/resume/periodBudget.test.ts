@@ -6,7 +6,8 @@ const tomorrow = new Date(2026, 2, 11, 1);
 
 test("a budget with something left is not called used up", () => {
   expect(explainPeriodBudget("day", paused, { limit: 5, spent: 4.2 }, paused.at)).toBe(
-    "The next step could go over the day budget: $4.20 of $5.00 is spent. Raise it, or resume tomorrow.",
+    "The next step could go over the day budget: $4.20 of $5.00 is spent. " +
+      "Raise it, or resume tomorrow.",
   );
 });
 

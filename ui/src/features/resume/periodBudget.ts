@@ -18,5 +18,6 @@ export function explainPeriodBudget(
   if (spent < limit && limit > paused.limit)
     return `The ${period} budget has been raised since, and ${standing}. Resume to go on.`;
   const later = period === "day" ? "tomorrow" : "next month";
-  return `The next step could go over the ${period} budget: ${standing}. Raise it, or resume ${later}.`;
+  const advice = `Raise it, or resume ${later}.`;
+  return `The next step could go over the ${period} budget: ${standing}. ${advice}`;
 }

@@ -8,7 +8,8 @@ type Params = Commands["resume_run"]["params"];
 export function useResume(run: string) {
   const resume = useAction({
     mutationFn: (params: Params) => call("resume_run", params),
-    // No update announces a model that was taken out of the file, and the banner has a way round that.
+    // No update announces a model that was taken out of the file,
+    // and the banner has a way round that.
     onError: ({ code }) => (code === "config" ? refresh("settings") : undefined),
   });
   return {

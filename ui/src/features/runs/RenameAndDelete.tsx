@@ -67,7 +67,10 @@ function DeleteRun({ run, onDelete }: Props) {
       title="Delete this run?"
       verb="Delete run"
       onConfirm={onDelete}
-      consequence={`Its log and its working copy are removed for good${unapplied}. Your folder is not touched, and what it cost still counts towards budgets.`}
+      consequence={
+        `Its log and its working copy are removed for good${unapplied}. ` +
+        `Your folder is not touched, and what it cost still counts towards budgets.`
+      }
     >
       <IconButton icon={Trash2} label="Delete" />
     </Confirm>

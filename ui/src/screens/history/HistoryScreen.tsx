@@ -13,7 +13,8 @@ const SEARCH_DELAY_MS = 180;
 export function HistoryScreen() {
   const [typed, setTyped] = useDraft("history-search", "", "session");
   const [choices, setChoices] = useDraft<FilterFields>("history-filters", {}, "session");
-  // Text that is being composed is searched too: Korean keeps its last syllable open until the next key.
+  // Text that is being composed is searched too:
+  // Korean keeps its last syllable open until the next key.
   const filter = toFilter(choices, useDebounced(typed, SEARCH_DELAY_MS));
 
   return (

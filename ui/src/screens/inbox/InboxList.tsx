@@ -38,7 +38,8 @@ export function InboxList({ items, selected, ref, onSelect }: Props) {
         data-first-focus
       >
         {items.map(({ id, subject, run, approval, isGone }, index) => (
-          // biome-ignore lint/a11y/useFocusableInteractive lint/a11y/useKeyWithClickEvents: the list holds the focus, and the screen hears the keys
+          // biome-ignore lint/a11y/useFocusableInteractive: the list holds the focus
+          // biome-ignore lint/a11y/useKeyWithClickEvents: the screen hears the keys
           <div
             key={id}
             id={optionId(id)}

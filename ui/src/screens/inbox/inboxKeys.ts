@@ -2,7 +2,10 @@ import { belongsToInputMethod, consents, type Keystroke } from "../../lib/keys";
 
 type InboxAction = "next" | "previous" | "approve" | "grant" | "deny" | "edit";
 
-/** What has the focus: a place for text, a list of choices, Deny, another part of the card, or none of them. */
+/**
+ * What has the focus: a place for text, a list of choices, Deny, another part of the card,
+ * or none of them.
+ */
 export type Focus = "text" | "choice" | "deny" | "card" | "elsewhere";
 
 const LETTERS = new Map<string, InboxAction>([

@@ -193,7 +193,10 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
           {isOnCopy && (
             <Checkbox
               label="Include ignored files"
-              hint="Also copies what git ignores, such as installed packages. Secret files still stay out."
+              hint={
+                "Also copies what git ignores, such as installed packages. " +
+                "Secret files still stay out."
+              }
               checked={environment.with_ignored}
               onChecked={(with_ignored) => changeEnvironment({ with_ignored })}
             />

@@ -82,7 +82,7 @@ function LoadedRun({
   }
 
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: it hears Escape from the controls inside it
+    // biome-ignore lint/a11y/noStaticElementInteractions: it hears Escape from the controls in it
     <div
       className="run"
       onKeyDown={onKeyDown}

@@ -5,7 +5,9 @@ const WINDOW_MS = 5 * 60_000;
 const SHORTEST_SAMPLE_MS = 3000;
 const MOST_STEPS = 500;
 
-/** Over the latest steps, without the waits for an answer. Null while there is too little to go by. */
+/**
+ * Over the latest steps, without the waits for an answer. Null while there is too little to go by.
+ */
 export function costPerMinute(steps: Step[], now: number): number | null {
   const recent = steps
     .slice(-MOST_STEPS)

@@ -2,8 +2,10 @@ import { replaceEqualDeep } from "@tanstack/react-query";
 import type { RunView } from "../../api/generated";
 
 /**
- * The steps, events and chat grow in place, so that an update costs the same however long the run is.
- * `summary` gets a new identity whenever they change. The rest keeps its own until it changes, so that React can skip it.
+ * The steps, events and chat grow in place,
+ * so that an update costs the same however long the run is.
+ * `summary` gets a new identity whenever they change.
+ * The rest keeps its own until it changes, so that React can skip it.
  */
 export function mergeView(known: RunView | undefined, news: RunView): RunView {
   if (!known) return news;

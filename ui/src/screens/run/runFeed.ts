@@ -7,12 +7,18 @@ import { mergeView } from "./mergeView";
 import { trackOf } from "./track";
 
 const TAIL_GAP_MS = 100;
-/** A call that ends within this time is drawn once, and its end does not wait for a frame of its start. */
+/**
+ * A call that ends within this time is drawn once,
+ * and its end does not wait for a frame of its start.
+ */
 const QUICK_CALL_MS = 12;
 const RETRY_MS = 1000;
 const LONG_RUN_EVENTS = 4000;
 
-/** While `isTail`, the view holds only the end of the run, and its steps count from the first one in it. */
+/**
+ * While `isTail`, the view holds only the end of the run,
+ * and its steps count from the first one in it.
+ */
 type Feed = { view?: RunView; isTail?: boolean; problem?: Problem };
 
 /** The whole view of a run, kept current by always having a request out for what is new. */

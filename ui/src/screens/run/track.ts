@@ -93,6 +93,9 @@ export function trackOf(steps: Step[]): Track {
 
 const GROWTH = 1.2;
 
-/** A length that grows in leaps, so that the bars of a live run keep still in between, and need no redrawing. */
+/**
+ * A length that grows in leaps, so that the bars of a live run keep still in between,
+ * and need no redrawing.
+ */
 export const withRoomToGrow = (length: number) =>
   GROWTH ** Math.ceil(Math.log(length) / Math.log(GROWTH));

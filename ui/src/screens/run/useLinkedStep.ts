@@ -2,7 +2,10 @@ import { useEffect, useState } from "react";
 import { call } from "../../api/transport";
 import type { Selection } from "./selection";
 
-/** Selects the step that a link's event belongs to, or else the event. Returns the last event that it has selected. */
+/**
+ * Selects the step that a link's event belongs to, or else the event.
+ * Returns the last event that it has selected.
+ */
 export function useLinkedStep(
   run: string,
   seq: number | undefined,

@@ -11,7 +11,10 @@ export function HistoryForm() {
       {(history, set) => (
         <CountField
           label="Days to keep a run"
-          hint="Counted from its end. The run is then deleted for good, with its log and any changes that were not applied."
+          hint={
+            "Counted from its end. The run is then deleted for good, " +
+            "with its log and any changes that were not applied."
+          }
           placeholder="No limit"
           min={1}
           count={history.keep_days}

@@ -113,6 +113,6 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
 function describePrice({ price: own, bundled_price: bundled }: ModelSettings): string {
   const price = own ?? bundled;
   if (!price) return "The price is not known. A run will ask for it.";
-  const source = own ? "" : " (bundled price)";
-  return `${exactMoney(price.input)} in, ${exactMoney(price.output)} out per million tokens${source}`;
+  const rates = `${exactMoney(price.input)} in, ${exactMoney(price.output)} out`;
+  return `${rates} per million tokens${own ? "" : " (bundled price)"}`;
 }

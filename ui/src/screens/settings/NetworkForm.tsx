@@ -14,13 +14,19 @@ export function NetworkForm() {
     <OptionsForm
       section="network"
       title="Network"
-      lead="Policy judges each host. Loopback, private and link-local addresses are refused as well, unless they are listed here."
+      lead={
+        "Policy judges each host. Loopback, private and link-local addresses are refused " +
+        "as well, unless they are listed here."
+      }
     >
       {(network, set) => (
         <>
           <NamesField
             label="Private addresses to allow"
-            hint="Names, addresses or ranges, separated by commas. A name or address may have a port."
+            hint={
+              "Names, addresses or ranges, separated by commas. " +
+              "A name or address may have a port."
+            }
             fault={privateAddressesFault(network.allow_private)}
             items={network.allow_private}
             onItems={(allow_private) => set({ ...network, allow_private })}

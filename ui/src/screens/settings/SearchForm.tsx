@@ -22,7 +22,10 @@ export function SearchForm() {
     <OptionsForm
       section="search"
       title="Web search"
-      lead="Gives the agent the web_search tool. Queries are sent from this computer, outside the sandbox."
+      lead={
+        "Gives the agent the web_search tool. " +
+        "Queries are sent from this computer, outside the sandbox."
+      }
     >
       {(search, set) => (
         <FieldRow>

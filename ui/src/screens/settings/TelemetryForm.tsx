@@ -14,7 +14,10 @@ export function TelemetryForm() {
     <OptionsForm
       section="telemetry"
       title="Traces"
-      lead="Sends each run's traces to an OpenTelemetry collector. Nothing is sent while the endpoint is empty."
+      lead={
+        "Sends each run's traces to an OpenTelemetry collector. " +
+        "Nothing is sent while the endpoint is empty."
+      }
       tidy={(telemetry) => (telemetry?.otlp_endpoint ? telemetry : null)}
     >
       {(telemetry, set) => (

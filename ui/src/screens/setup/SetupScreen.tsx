@@ -11,7 +11,10 @@ export function SetupScreen() {
   return (
     <Page
       title="Welcome to Paddock"
-      lead="Paddock runs an AI agent on a copy of your project, inside limits that you set, and asks you when it needs more."
+      lead={
+        "Paddock runs an AI agent on a copy of your project, inside limits that you set, " +
+        "and asks you when it needs more."
+      }
     >
       <TourOffer lacksDocker={lacksDocker} />
       <HealthChecks title="1. Check Docker" only="Docker" />

@@ -12,7 +12,7 @@ type Props = { label: string; bars: { name: string; usd: number }[]; isUpright: 
 export function CostChart({ label, bars, isUpright }: Props) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const theme = usePaintedTheme();
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a canvas keeps the colours that it was drawn in
+  // biome-ignore lint/correctness/useExhaustiveDependencies: a canvas keeps its old colours
   useEffect(() => {
     const chart = canvas.current && draw(canvas.current, bars, isUpright);
     return () => chart?.destroy();

@@ -9,7 +9,10 @@ const LONGEST_WORD = 20;
 export const argumentsOf = (input: JsonValue) =>
   new Map(isObject(input) ? Object.entries(input) : [["input", input]]);
 
-/** What is left of `text` between the start and the end that it shares with `other`, widened to whole words. */
+/**
+ * What is left of `text` between the start and the end that it shares with `other`,
+ * widened to whole words.
+ */
 export function differingSpan(text: string, other: string): { from: number; to: number } {
   const shortest = Math.min(text.length, other.length);
   let from = 0;

@@ -14,7 +14,10 @@ export function InjectionForm() {
     <OptionsForm
       section="inject"
       title="Context injection"
-      lead="Fresh text for the model after each of your messages, such as the time, the budget left or a file's content."
+      lead={
+        "Fresh text for the model after each of your messages, such as the time, " +
+        "the budget left or a file's content."
+      }
     >
       {(injections, set) => (
         <ItemList noun="injection" items={injections} blank={BLANK} onItems={set}>
@@ -72,7 +75,10 @@ export function OffloadForm() {
     <OptionsForm
       section="offload"
       title="Offloading"
-      lead="A large result is stored. The model gets a preview, and a tool to fetch ranges or matches."
+      lead={
+        "A large result is stored. " +
+        "The model gets a preview, and a tool to fetch ranges or matches."
+      }
     >
       {({ above_bytes }, set) => (
         <CountField

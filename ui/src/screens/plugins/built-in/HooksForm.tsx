@@ -12,7 +12,10 @@ export function HooksForm() {
     <OptionsForm
       section="hooks"
       title="Hook patterns"
-      lead="Cancel calls, mask results, and act on what matches a pattern. What a hook does shows in the timeline."
+      lead={
+        "Cancel calls, mask results, and act on what matches a pattern. " +
+        "What a hook does shows in the timeline."
+      }
       tidy={(hooks) => ({ ...hooks, rules: hooks.rules.map(tidyRule) })}
     >
       {(hooks, set) => (

@@ -7,7 +7,9 @@ const LEVELS = choicesFrom({
 });
 const SETTINGS = { sure: null, likely: true, off: false };
 const HINTS = {
-  sure: "Hides private keys, well-known tokens and random-looking passwords in results before the model sees them.",
+  sure:
+    "Hides private keys, well-known tokens and random-looking passwords " +
+    "in results before the model sees them.",
   likely: "Also hides values that do not look random, such as a test's made-up password.",
   off: "Only the keys that Paddock holds are hidden.",
 };

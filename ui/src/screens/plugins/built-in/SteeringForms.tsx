@@ -9,7 +9,10 @@ export function SteeringForm() {
     <OptionsForm
       section="steering"
       title="Steering"
-      lead="The run's model judges steps against your guidelines, and corrects the agent. Judging costs model calls."
+      lead={
+        "The run's model judges steps against your guidelines, and corrects the agent. " +
+        "Judging costs model calls."
+      }
       tidy={(steering) => ({ ...steering, guidelines: steering.guidelines?.trim() || null })}
     >
       {(steering, set) => (

@@ -6,7 +6,10 @@ import { NamesField } from "../../../features/options/ListFields";
 import { visible } from "../../../lib/hiddenCharacters";
 import "./ToolsField.css";
 
-/** Names can be typed, since a server's tools are only known once it has started, or chosen from those that are known. */
+/**
+ * Names can be typed, since a server's tools are only known once it has started,
+ * or chosen from those that are known.
+ */
 export function ToolsField(props: Omit<ComponentProps<typeof NamesField>, "beside">) {
   const { label, items, onItems } = props;
   const tools = useCommandQuery("tools", {});

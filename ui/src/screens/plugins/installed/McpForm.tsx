@@ -26,7 +26,9 @@ const PAIRS = {
   stdio: { field: "env", label: "Environment", separator: "=" },
   http: { field: "headers", label: "Headers", separator: ": " },
 } as const;
-const PAIRS_HINT = `One on each line. \${NAME} reads an environment variable. A secret goes to the keyring, and then reads \${keyring}.`;
+const PAIRS_HINT =
+  `One on each line. \${NAME} reads an environment variable. ` +
+  `A secret goes to the keyring, and then reads \${keyring}.`;
 
 type Typed = {
   name: string;

@@ -20,7 +20,10 @@ const EXTENSIONS = [
   EditorState.lineSeparator.of("\n"),
 ];
 
-/** `diagnostics` are for exactly this text. Without them, the earlier ones move along with the edits. */
+/**
+ * `diagnostics` are for exactly this text.
+ * Without them, the earlier ones move along with the edits.
+ */
 type Props = { text: string; diagnostics?: Diagnostic[]; onText: (text: string) => void };
 
 export default function PolicyEditor({ text, diagnostics, onText }: Props) {

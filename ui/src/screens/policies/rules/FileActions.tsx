@@ -47,7 +47,10 @@ export function FileActions({ entry, taken, onMoved }: Props) {
         <IconButton icon={Pencil} label="Rename policy" onClick={startRenaming} />
         <Confirm
           title={`Delete ${entryTitle(entry)}?`}
-          consequence={`Its file${draft ? " and your draft are" : " is"} removed for good. Finished runs that used it can no longer be continued.`}
+          consequence={
+            `Its file${draft ? " and your draft are" : " is"} removed for good. ` +
+            `Finished runs that used it can no longer be continued.`
+          }
           verb="Delete for good"
           onConfirm={() => remove.mutate({ name })}
         >

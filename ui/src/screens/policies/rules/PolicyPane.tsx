@@ -70,7 +70,7 @@ function DiagnosticList({ diagnostics }: { diagnostics: Diagnostic[] }) {
   return (
     <ul className="plain-list stack-tight" aria-label="Diagnostics">
       {diagnostics.map(({ severity, line, message }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: findings have no id, and the list is replaced whole
+        // biome-ignore lint/suspicious/noArrayIndexKey: no ids, and the list is replaced whole
         <li key={index} className="diagnostic">
           {severity === "warning" ? (
             <Badge tone="amber">Warning</Badge>

@@ -4,7 +4,10 @@ import { visible } from "../../../lib/hiddenCharacters";
 
 /** `base` is the file's text when the draft was begun. */
 type Draft = { text: string; base: string };
-/** A policy as the screen has it. `file` is missing for a new one, and for a draft whose file was deleted. */
+/**
+ * A policy as the screen has it.
+ * `file` is missing for a new one, and for a draft whose file was deleted.
+ */
 export type Entry = { name: string; file?: PolicyFile; draft?: Draft; setAside?: string };
 export type Work = Omit<Entry, "file">;
 
@@ -34,7 +37,10 @@ export function entriesOf(files: PolicyFile[], work: Work[]): Entry[] {
   ];
 }
 
-/** The draft of `from` was saved as `text` under `to`. What was typed meanwhile becomes a draft of that. */
+/**
+ * The draft of `from` was saved as `text` under `to`.
+ * What was typed meanwhile becomes a draft of that.
+ */
 export function afterSave(work: Work[], from: string, to: string, text: string): Work[] {
   const typed = work.find(({ name }) => name === from)?.draft?.text ?? text;
   const rest = work
@@ -44,7 +50,10 @@ export function afterSave(work: Work[], from: string, to: string, text: string):
   return [...rest, { ...work.find(({ name }) => name === to), name: to, draft }];
 }
 
-/** The file `from` was renamed, or deleted if `to` is null. What was typed into it goes the same way. */
+/**
+ * The file `from` was renamed, or deleted if `to` is null.
+ * What was typed into it goes the same way.
+ */
 export function afterMove(work: Work[], from: string, to: string | null): Work[] {
   const moved = work.find(({ name }) => name === from);
   const rest = work.filter(({ name }) => name !== from && name !== to);

@@ -55,7 +55,7 @@ function Result({
       {listed.length > 0 && (
         <ul className="plain-list stack-tight">
           {listed.map(({ call, before, after, reason }, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: calls have no id, and the list is replaced whole
+            // biome-ignore lint/suspicious/noArrayIndexKey: no ids, and the list is replaced whole
             <li key={index} className="altered-call">
               <span>
                 <VerdictBadge verdict={before} /> → <VerdictBadge verdict={after} />

@@ -44,7 +44,8 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
     apply.reset();
     undo.reset();
   }
-  // biome-ignore lint/correctness/useExhaustiveDependencies: an outcome speaks of the copy as it was, and the agent may change that again
+  // An outcome speaks of the copy as it was, and the agent may change that again.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: see above
   useEffect(forgetOutcome, [run.steps, isGoing(run)]);
 
   const blocked = review?.files.filter((file) => file.obstacle) ?? [];

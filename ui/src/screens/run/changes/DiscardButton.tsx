@@ -11,7 +11,10 @@ export function DiscardButton({ run, review, disabled, onDiscard }: Props) {
   return (
     <Confirm
       title="Discard the changes?"
-      consequence={`The working copy is deleted, with ${unapplied} that you have not applied. Your folder stays as it is${undo}.`}
+      consequence={
+        `The working copy is deleted, with ${unapplied} that you have not applied. ` +
+        `Your folder stays as it is${undo}.`
+      }
       verb="Discard changes"
       onConfirm={onDiscard}
     >

@@ -28,7 +28,9 @@ function explain(run: RunSummary, ignored: number) {
   if (ignored > 0 || run.ignored_paths > 0)
     return {
       title: run.applied_files > 0 ? "Only ignored files are left" : "Only ignored files",
-      text: `The agent wrote ${count(ignored || run.ignored_paths, "path")} that ignore rules cover. Choose what to apply under Ignored, below.`,
+      text:
+        `The agent wrote ${count(ignored || run.ignored_paths, "path")} that ignore rules cover. ` +
+        `Choose what to apply under Ignored, below.`,
     };
   return { title: "No changes", text: "The agent left its copy as it found it." };
 }

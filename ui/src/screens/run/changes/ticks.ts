@@ -2,8 +2,8 @@ import type { FileChange } from "../../../api/generated";
 import { withListed } from "../../../lib/lists";
 
 /**
- * How the user has departed from "everything". `unticked` holds paths. `accepted` holds the versions
- * of files that need a choice, so that accepting one loss does not accept a later one.
+ * How the user has departed from "everything". `unticked` holds paths. `accepted` holds the
+ * versions of files that need a choice, so that accepting one loss does not accept a later one.
  */
 export type Ticks = { unticked: string[]; accepted: string[] };
 

@@ -2,7 +2,9 @@ import { useEffect } from "react";
 import type { Diff, FileChange } from "../../../api/generated";
 import { refreshReview, useCommandQuery } from "../../../api/queries";
 
-/** A diff can be megabytes long, so it is fetched only while it is wanted, and not kept afterwards. */
+/**
+ * A diff can be megabytes long, so it is fetched only while it is wanted, and not kept afterwards.
+ */
 export function useFileDiff(run: string, file: FileChange, isWanted: boolean) {
   const { path, digest, added, removed, note } = file;
   const hasLines = added + removed > 0;

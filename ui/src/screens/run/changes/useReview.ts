@@ -20,7 +20,10 @@ const NO_COPY: Review = {
   mismatch: null,
 };
 
-/** The run's changes. Unless the run is going, the summary has their counts, so they are only fetched to be shown. */
+/**
+ * The run's changes.
+ * Unless the run is going, the summary has their counts, so they are only fetched to be shown.
+ */
 export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   const lastTool = steps.findLast(
     (step) => step.gates?.sandbox === "passed" && step.ended_at !== null,

@@ -19,7 +19,10 @@ export function Rewind({ run, checkpoint, isRunGoing }: Props) {
     <div className="stack-tight">
       <Confirm
         title="Rewind to before this step?"
-        consequence="The file changes of this step and all later steps are taken back in the working copy. Your folder is not touched, and the agent is told. The rewind can itself be rewound."
+        consequence={
+          "The file changes of this step and all later steps are taken back in the working copy. " +
+          "Your folder is not touched, and the agent is told. The rewind can itself be rewound."
+        }
         verb="Rewind"
         onConfirm={() => rewind.mutate({ run, checkpoint })}
       >

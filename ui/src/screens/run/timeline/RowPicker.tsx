@@ -15,7 +15,10 @@ type Props = {
   children: (row: number) => ReactNode;
 };
 
-/** A long, growing list with one tab stop. The arrow keys move the selection, and Enter leads to its details. */
+/**
+ * A long, growing list with one tab stop.
+ * The arrow keys move the selection, and Enter leads to its details.
+ */
 export function RowPicker({ label, count, selected, rowHeight, onSelect, children }: Props) {
   const id = useId();
   const { scroller, contentProps, rows, scrollToRow } = useVirtualRows({
@@ -24,7 +27,7 @@ export function RowPicker({ label, count, selected, rowHeight, onSelect, childre
     followEnd: true,
     kept: selected,
   });
-  // biome-ignore lint/correctness/useExhaustiveDependencies: it opens at the selection, and then the reader scrolls
+  // biome-ignore lint/correctness/useExhaustiveDependencies: after opening, the reader scrolls
   useEffect(() => {
     if (selected !== undefined) scrollToRow(selected, "center");
   }, []);
@@ -61,7 +64,8 @@ export function RowPicker({ label, count, selected, rowHeight, onSelect, childre
     >
       <div {...contentProps}>
         {rows.map(({ index, props }) => (
-          // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the list keeps the focus and takes the keys
+          // biome-ignore lint/a11y/useFocusableInteractive: the list holds the focus
+          // biome-ignore lint/a11y/useKeyWithClickEvents: the list hears the keys
           <div
             key={index}
             id={`${id}-${index}`}

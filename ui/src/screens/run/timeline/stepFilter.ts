@@ -11,7 +11,10 @@ export type Rows = {
   rowOf: (index: number) => number | undefined;
 };
 
-/** Returns a reader of the matching steps, for a list that grows in place. Steps that have ended are tested once. */
+/**
+ * Returns a reader of the matching steps, for a list that grows in place.
+ * Steps that have ended are tested once.
+ */
 export function filterSteps(steps: Step[], { kind, state, text }: StepFilter): () => Rows {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
   if (!kind && !state && words.length === 0) {
