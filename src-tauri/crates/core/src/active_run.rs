@@ -1,4 +1,4 @@
-//! What every part of supervision works with: the journal, the settings in force, and the stop signal.
+//! What all of supervision works with: the journal, the settings in force, the stop signal.
 
 use crate::event::{Ending, EventKind};
 use crate::hooks::{AdvicePoint, Flow, Objection, PluginContext, SideModel, guarded};

@@ -23,7 +23,8 @@ pub struct Conversation {
     /// What the model has yet to be told.
     pub notices: VecDeque<String>,
     pub call_ids: HashSet<String>,
-    /// Whether a person has denied something since the last reply, whose other calls must not start.
+    /// Whether a person has denied something since the last reply, whose other calls must not
+    /// start.
     pub denied_by_person: bool,
     /// Why the user's last message was kept from the model, until something follows it.
     pub refused_prompt: Option<String>,

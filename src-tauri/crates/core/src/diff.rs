@@ -98,9 +98,9 @@ impl Hunks {
 
 impl fmt::Display for Diff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.note
-            .iter()
-            .try_for_each(|note| writeln!(f, "{note}"))?;
+        if let Some(note) = &self.note {
+            writeln!(f, "{note}")?;
+        }
         f.write_str(&self.text)
     }
 }

@@ -20,6 +20,7 @@ pub trait Inbox: Send + Sync {
     /// The first answer, if there is one yet.
     async fn answer(&self, approval: &Approval) -> Result<Option<Answer>>;
 
-    /// Returns when it is worth looking for an answer again. Fails if none can come in this process.
+    /// Returns when it is worth looking for an answer again. Fails if none can come in this
+    /// process.
     async fn wait(&self) -> Result<(), Pause>;
 }

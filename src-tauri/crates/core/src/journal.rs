@@ -13,6 +13,9 @@ use serde::de::DeserializeOwned;
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
+const OUTCOME_UNKNOWN: &str = "Interrupted, outcome unknown: Paddock ended while this call was \
+    running. It may have had effects. Check before you repeat it.";
+
 #[async_trait]
 pub trait Log: Send + Sync {
     /// Commits the events together, then publishes them.
@@ -220,9 +223,7 @@ impl Journal {
     fn close_running_calls(&self) {
         let running = self.summary().running_calls;
         for call in &running {
-            let content = "Interrupted, outcome unknown: Paddock ended while this call was running. \
-                           It may have had effects. Check before you repeat it.";
-            let output = ToolOutput::ended(Outcome::Interrupted, content);
+            let output = ToolOutput::ended(Outcome::Interrupted, OUTCOME_UNKNOWN);
             self.record_result(call, output.summarised("outcome unknown"));
         }
         if !running.is_empty() {

@@ -2,7 +2,8 @@
 
 use serde::de::DeserializeOwned;
 
-/// Well below the parser's own limit, since what is taken in is later wrapped in events and requests.
+/// Well below the parser's own limit, since what is taken in is later wrapped in events and
+/// requests.
 const MAX_DEPTH: usize = 64;
 /// A parsed value takes about 70 bytes however short it is, and is copied several times.
 const MAX_VALUES: usize = 100_000;
@@ -16,7 +17,9 @@ pub fn excess(text: &str) -> Option<&'static str> {
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' => in_string = !in_string,
-            b'\\' if in_string => drop(bytes.next()),
+            b'\\' if in_string => {
+                bytes.next();
+            }
             _ if in_string => {}
             b'[' | b'{' => depth += 1,
             b']' | b'}' => depth = depth.saturating_sub(1),
@@ -33,8 +36,8 @@ pub fn excess(text: &str) -> Option<&'static str> {
     None
 }
 
-/// For what Paddock has stored. Its parts were each parsed within the usual limit on depth, which the
-/// whole may pass by a few levels.
+/// For what Paddock has stored. Its parts were each parsed within the usual limit on depth, which
+/// the whole may pass by a few levels.
 pub fn read_stored<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     let mut reader = serde_json::Deserializer::from_str(json);
     reader.disable_recursion_limit();

@@ -72,7 +72,8 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// One object with the fields of all the parts that are objects. A later field replaces an earlier one.
+/// One object with the fields of all the parts that are objects. A later field replaces an earlier
+/// one.
 pub fn merged(parts: impl IntoIterator<Item = Value>) -> Value {
     let mut whole = Map::new();
     for part in parts {

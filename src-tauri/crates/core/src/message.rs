@@ -72,7 +72,8 @@ pub struct ToolOutput {
     pub outcome: Outcome,
     /// What the model reads.
     pub content: String,
-    /// A few words for the timeline, such as "exit 1". Never quotes the content, which may get masked.
+    /// A few words for the timeline, such as "exit 1". Never quotes the content, which may get
+    /// masked.
     pub summary: String,
     /// Set if a command ran to its end.
     pub exit_code: Option<i32>,

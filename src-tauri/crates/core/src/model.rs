@@ -77,7 +77,8 @@ impl std::ops::AddAssign for Usage {
 }
 
 impl Usage {
-    /// No model takes or writes a hundred million tokens in one call. Booking such a report would use up every budget.
+    /// No model takes or writes a hundred million tokens in one call. Booking such a report would
+    /// use up every budget.
     pub fn is_plausible(&self) -> bool {
         self.all_input().saturating_add(self.output) <= 100_000_000
     }

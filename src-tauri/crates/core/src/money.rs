@@ -158,8 +158,8 @@ pub struct Reservation {
 }
 
 impl Reservation {
-    /// The least safe charge for a call that reports no usage: its input, and the output that its time
-    /// allows or that was seen to arrive.
+    /// The least safe charge for a call that reports no usage: its input, and the output that its
+    /// time allows or that was seen to arrive.
     pub fn estimate(&self, now: Timestamp, tokens_seen: u64) -> Money {
         let by_time = now
             .millis_since(self.since)

@@ -13,7 +13,8 @@ pub trait Policy: Send + Sync {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PolicyRequest {
-    /// A Cedar entity such as `User::"anonymous"`; `None` if the configured one could not be resolved.
+    /// A Cedar entity such as `User::"anonymous"`; `None` if the configured one could not be
+    /// resolved.
     pub principal: Option<String>,
     pub tool: String,
     #[serde(default, skip_serializing_if = "ToolKind::is_unknown")]

@@ -19,7 +19,8 @@ pub enum Place {
     Docker,
     /// A shell that is interpreted in this process, and starts no program.
     Virtual,
-    /// A container that is already running. With `in_place`, the agent works in that folder of it and not on a copy.
+    /// A container that is already running. With `in_place`, the agent works in that folder of it
+    /// and not on a copy.
     Attach {
         container: String,
         in_place: Option<String>,
@@ -79,7 +80,8 @@ pub trait Sandbox: Send + Sync {
 
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError>;
 
-    /// Paths below a folder, three levels deep, the shallow ones first. A folder's ends in a slash. `None` if nothing is there.
+    /// Paths below a folder, three levels deep, the shallow ones first. A folder's ends in a slash.
+    /// `None` if nothing is there.
     async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError>;
 
     /// The lines of text files that match a regular expression. `None` if nothing is there.

@@ -12,7 +12,8 @@ pub trait Settings: Send + Sync {
     /// The very same value for as long as nothing has changed. Fails while a file cannot be used.
     async fn guards(&self) -> Result<Arc<Guards>>;
 
-    /// Changes with everything that a verdict can depend on beside the call: the guards, the grants, the hour.
+    /// Changes with everything that a verdict can depend on beside the call: the guards, the
+    /// grants, the hour.
     async fn version(&self) -> Result<String>;
 }
 

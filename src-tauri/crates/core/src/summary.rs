@@ -53,7 +53,8 @@ pub struct RunSummary {
     pub ending: Option<Ending>,
     /// The ids of the approvals that the run has yet to take an answer to.
     pub approvals: Vec<String>,
-    /// The ids of the calls that are executing, which they may be while a connection is asked about.
+    /// The ids of the calls that are executing, which they may be while a connection is asked
+    /// about.
     pub running_calls: Vec<String>,
     /// The open model calls, by id.
     #[ts(skip)]

@@ -1,5 +1,6 @@
 //! Showing text that a model or a tool wrote.
 
+use serde_json::Value;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 /// Spells out every character that could hide or reorder text, or steer a terminal.
@@ -45,8 +46,8 @@ pub fn one_line(text: &str) -> String {
 }
 
 /// The argument that says most about a call.
-pub fn describe_input(input: &serde_json::Value) -> String {
-    let text = |name| input.get(name).and_then(serde_json::Value::as_str);
+pub fn describe_input(input: &Value) -> String {
+    let text = |name| input.get(name).and_then(Value::as_str);
     one_line(&match (text("pattern"), text("path")) {
         (Some(pattern), Some(path)) if path != "." => format!("{pattern} in {path}"),
         (Some(subject), _) | (_, Some(subject)) => subject.into(),
@@ -87,16 +88,14 @@ pub fn abridged(text: &str, most_bytes: usize) -> String {
     format!("{start}\n[{} bytes left out]\n{end}", gap.len())
 }
 
-pub fn for_each_string(value: &mut serde_json::Value, change: &mut dyn FnMut(&mut String)) {
-    use serde_json::Value::{Array, Object, String};
-    match value {
-        String(text) => change(text),
-        Array(items) => items
-            .iter_mut()
-            .for_each(|item| for_each_string(item, change)),
-        Object(fields) => fields
-            .values_mut()
-            .for_each(|field| for_each_string(field, change)),
-        _ => {}
+pub fn for_each_string(value: &mut Value, change: &mut dyn FnMut(&mut String)) {
+    let inner: Vec<_> = match value {
+        Value::String(text) => return change(text),
+        Value::Array(items) => items.iter_mut().collect(),
+        Value::Object(fields) => fields.values_mut().collect(),
+        _ => return,
+    };
+    for value in inner {
+        for_each_string(value, change);
     }
 }

@@ -1,3 +1,5 @@
+//! Instants, and the calendar that budgets go by.
+
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 

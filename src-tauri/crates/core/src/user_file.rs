@@ -1,4 +1,5 @@
-//! Reading files as people save them. This is the crate's only I/O, here because several adapters share it.
+//! Reading files as people save them. This is the crate's only I/O, here because several adapters
+//! share it.
 
 use crate::prelude::*;
 use encoding_rs::UTF_8;
@@ -8,7 +9,8 @@ use std::path::{Path, PathBuf};
 
 const MAX_BYTES: u64 = 4 << 20;
 
-/// Reads UTF-8, or UTF-16 with a byte order mark, with any line ends. `None` if there is no such file.
+/// Reads UTF-8, or UTF-16 with a byte order mark, with any line ends. `None` if there is no such
+/// file.
 pub fn read_text(path: &Path, code: Code) -> Result<Option<String>> {
     let mut bytes = Vec::new();
     match std::fs::File::open(path)
@@ -44,35 +46,30 @@ pub fn broken_link(path: &Path, code: Code) -> Problem {
         .remedy("Mend the link, or remove it.")
 }
 
-/// The text with line feeds for line ends, or else the number of the first line that cannot be read.
+/// The text with line feeds for line ends, or else the number of the first line that cannot be
+/// read.
 pub fn decode(bytes: &[u8]) -> Result<String, usize> {
     let (text, _, damaged) = UTF_8.decode(bytes);
     // A NUL is valid UTF-8, but in no text that a person saved as that.
     match text.find(|c| c == '\0' || (damaged && c == char::REPLACEMENT_CHARACTER)) {
-        Some(offset) => Err(1 + text
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count()),
+        Some(offset) => Err(line_at(&text, offset)),
         None => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
     }
 }
 
 pub fn parse_toml<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T> {
     toml::from_str(text).map_err(|error| {
-        let line = |offset| {
-            1 + text
-                .bytes()
-                .take(offset)
-                .filter(|&byte| byte == b'\n')
-                .count()
-        };
-        fault(
-            file,
-            error.span().map(|span| line(span.start)),
-            error.message().trim(),
-        )
+        let line = error.span().map(|span| line_at(text, span.start));
+        fault(file, line, error.message().trim())
     })
+}
+
+fn line_at(text: &str, offset: usize) -> usize {
+    1 + text
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
 }
 
 pub fn fault(file: &Path, line: Option<usize>, why: &str) -> Problem {

@@ -1,4 +1,5 @@
-//! Reading and editing text without touching what is not the target: encoding, byte order mark, line ends.
+//! Reading and editing text without touching what is not the target: encoding, byte order mark,
+//! line ends.
 
 use memchr::memmem;
 
@@ -13,8 +14,10 @@ enum Encoding {
 }
 
 /// What the model is told along with such text.
-pub(crate) const NOT_UTF8: &str = "[This text is not UTF-8, and its encoding is not stated. Bytes that cannot be read are shown as \u{fffd}.]";
-const CANNOT_EDIT: &str = "the file is not UTF-8, so only ASCII can be put in place of ASCII. If you know its encoding, use iconv in sandbox_bash.";
+pub(crate) const NOT_UTF8: &str = "[This text is not UTF-8, and its encoding is not stated. \
+    Bytes that cannot be read are shown as \u{fffd}.]";
+const CANNOT_EDIT: &str = "the file is not UTF-8, so only ASCII can be put in place of ASCII. \
+    If you know its encoding, use iconv in sandbox_bash.";
 const WOULD_DESTROY: &str =
     "the file is not UTF-8, and writing back what you read would destroy its text. Use edit_file.";
 
@@ -95,7 +98,8 @@ impl TextFile {
         self.splice(boundary(start), boundary(start + old.len()), new)
     }
 
-    /// The model never saw the mark or the line ends, so they stay unless `new` has a CRLF of its own.
+    /// The model never saw the mark or the line ends, so they stay unless `new` has a CRLF of its
+    /// own.
     pub fn replace_all(&self, new: &str) -> Result<Vec<u8>, &'static str> {
         if self.has_unknown_encoding() && new.contains(char::REPLACEMENT_CHARACTER) {
             return Err(WOULD_DESTROY);
@@ -149,7 +153,8 @@ impl TextFile {
     fn splice(&self, start: usize, end: usize, new: &str) -> Result<Vec<u8>, &'static str> {
         let (before, rest) = self.bytes.split_at(start);
         let (target, after) = rest.split_at(end - start);
-        // In Shift JIS, GBK and CP949, the second byte of a character can look like a letter or a sign.
+        // In Shift JIS, GBK and CP949, the second byte of a character can look like a letter or a
+        // sign.
         let may_split_a_character = before.last().is_some_and(|byte| !byte.is_ascii())
             && target.first().is_some_and(|&byte| byte >= b'0');
         if self.has_unknown_encoding() && (!new.is_ascii() || may_split_a_character) {

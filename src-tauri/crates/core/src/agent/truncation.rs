@@ -1,4 +1,4 @@
-//! Noticing a server that drops the oldest messages of a long request without a word, as Ollama does.
+//! Noticing a server that silently drops a long request's oldest messages, as Ollama does.
 
 use crate::conversation::{BYTES_PER_TOKEN, Conversation, json_bytes};
 use crate::message::Message;

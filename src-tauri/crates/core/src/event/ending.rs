@@ -60,7 +60,8 @@ pub enum Pause {
     CutOff,
     /// The model or its provider's filter refused to finish a reply.
     Filtered,
-    /// The server read only about `tokens` of the conversation, and dropped the rest without a word.
+    /// The server read only about `tokens` of the conversation, and dropped the rest without a
+    /// word.
     Truncated {
         tokens: u64,
     },
@@ -114,7 +115,8 @@ impl Pause {
                     format!(" ({subject})")
                 };
                 format!(
-                    "Paddock ended while {tool} was running{subject}. Its outcome is unknown, and it will not be repeated."
+                    "Paddock ended while {tool} was running{subject}. \
+                     Its outcome is unknown, and it will not be repeated."
                 )
             }
             Self::Interrupted => "Paddock ended while this run was going.".into(),
@@ -128,8 +130,9 @@ impl Pause {
                 "The model, or its provider's filter, refused to finish the reply.".into()
             }
             Self::Truncated { tokens } => format!(
-                "The server read only {tokens} tokens and dropped the start of the conversation, so its reply was \
-                 not used. Raise its context length, and set context_window to match. Resuming summarises the conversation."
+                "The server read only {tokens} tokens and dropped the start of the conversation, \
+                 so its reply was not used. Raise its context length, and set context_window to \
+                 match. Resuming summarises the conversation."
             ),
         }
     }

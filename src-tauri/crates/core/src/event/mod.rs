@@ -70,7 +70,8 @@ pub enum EventKind {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         queued: Option<i64>,
     },
-    /// `model_call` ties one call's events together. It is empty in older logs, where no two overlap.
+    /// `model_call` ties one call's events together. It is empty in older logs, where no two
+    /// overlap.
     BeforeModelCall {
         #[serde(default, skip_serializing_if = "String::is_empty")]
         model_call: String,
@@ -186,7 +187,8 @@ pub enum EventKind {
         input: Value,
     },
 
-    /// The running call wants to reach a host. `call` is the request's own id, which its verdicts carry.
+    /// The running call wants to reach a host. `call` is the request's own id, which its verdicts
+    /// carry.
     NetworkRequested {
         call: String,
         host: String,
@@ -204,7 +206,8 @@ pub enum EventKind {
         call: String,
         changes: ChangeCount,
     },
-    /// The copy was put back to before the checkpoint `to`. `call` names the rewind's own checkpoint.
+    /// The copy was put back to before the checkpoint `to`. `call` names the rewind's own
+    /// checkpoint.
     Rewound {
         to: String,
         call: String,

@@ -125,8 +125,8 @@ impl Supervisor {
         Ok(())
     }
 
-    /// What a hook has refused stays refused, for as long as the hook would refuse it. Hooks hear of
-    /// a message only once it is in the conversation, so the last turn is put to them again.
+    /// What a hook has refused stays refused, for as long as the hook would refuse it. Hooks hear
+    /// of a message only once it is in the conversation, so the last turn is put to them again.
     async fn hear_objections_again(&self, has_new_prompt: bool) -> Result<(), Ending> {
         let conversation = self.journal().conversation();
         let turn = conversation.last_turn();

@@ -341,8 +341,9 @@ async fn two_questions_are_open_at_once_and_each_answer_goes_to_its_own_call() {
 async fn both_questions_outlive_the_process_and_are_not_asked_twice() {
     let world = Arc::new(World::default());
     let earlier = supervise(&world);
+    let calls = async { tokio::join!(call(&earlier, "a", "1"), call(&earlier, "b", "2")) };
     let asked = tokio::select! {
-        _ = async { tokio::join!(call(&earlier, "a", "1"), call(&earlier, "b", "2")) } => unreachable!(),
+        _ = calls => unreachable!(),
         run = world.until(|run| run.approvals.len() == 2) => run.approvals,
     };
 

@@ -119,7 +119,8 @@ impl Supervisor {
         }
     }
 
-    /// Takes the checkpoint, has the result masked, and records it. Returns what the model may read.
+    /// Takes the checkpoint, has the result masked, and records it. Returns what the model may
+    /// read.
     pub async fn complete(&self, call: &str, output: ToolOutput) -> Result<ToolOutput, Ending> {
         if !self
             .journal()

@@ -23,7 +23,8 @@ pub trait Tool: Send + Sync {
         true
     }
 
-    /// For a tool whose definition can change: identifies the one in force. A grant holds for that one only.
+    /// For a tool whose definition can change: identifies the one in force. A grant holds for that
+    /// one only.
     fn fingerprint(&self) -> Option<&str> {
         None
     }
@@ -43,7 +44,8 @@ pub trait Tool: Send + Sync {
     ) -> Result<ToolOutput, ToolError>;
 }
 
-/// Frozen arguments that have passed the gate. Only the gate makes one, and a tool needs one to run.
+/// Frozen arguments that have passed the gate. Only the gate makes one, and a tool needs one to
+/// run.
 pub struct Cleared {
     pub(crate) call: String,
     pub(crate) tool: Arc<dyn Tool>,

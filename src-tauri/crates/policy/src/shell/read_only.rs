@@ -27,7 +27,13 @@ pub(super) fn is_read_only(program: &str, verb: &Verb<'_>, arguments: &[Argument
         "diff" => lacks("l", "--paginate"),
         "file" => lacks("CzZ", "--compile --uncompress"),
         "tree" => lacks("oR", ""),
-        "date" => lacks("s", "--set"),
+        // An operand of digits sets the clock too.
+        "date" => {
+            lacks("s", "--set")
+                && !arguments
+                    .iter()
+                    .any(|word| made_of(&word.text, "0123456789."))
+        }
         // A second operand is its output.
         "uniq" => {
             let operands = arguments

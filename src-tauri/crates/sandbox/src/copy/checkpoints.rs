@@ -20,6 +20,8 @@ use std::io::{self, Write};
 pub(super) const USERS_EDITS: &str = "user";
 /// The id under which ignored files that the user has ticked come to be tracked.
 pub(super) const TICKED: &str = "ticked";
+/// The id of changes that belong to no step.
+const BETWEEN_STEPS: &str = "stragglers";
 const HISTORY_FILE: &str = "checkpoints.jsonl";
 /// Of all the diffs of one step together.
 const MAX_SHOWN_BYTES: usize = 4 << 20;
@@ -175,7 +177,7 @@ impl Checkpoints {
         let id = if mark.exists() {
             USERS_EDITS
         } else {
-            "stragglers"
+            BETWEEN_STEPS
         };
         self.take(id)?;
         let _ = std::fs::remove_file(mark);

@@ -156,6 +156,9 @@ impl WorkingCopy {
             fs::copy(&draft, &start)?;
             File::options().write(true).open(start)?.sync_all()?;
         }
-        fs::rename(draft, self.manifest_file())
+        fs::rename(draft, self.manifest_file())?;
+        // Or a power cut could undo the rename. Not every system can sync a folder.
+        let _ = File::open(&self.store).and_then(|folder| folder.sync_all());
+        Ok(())
     }
 }

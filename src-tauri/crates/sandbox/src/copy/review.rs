@@ -12,6 +12,7 @@ use paddock_core::approval::ChangeKind;
 use paddock_core::diff::Diff;
 use paddock_core::event::ChangeCount;
 use paddock_core::prelude::*;
+use paddock_core::text::visible;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::{fmt, io};
@@ -294,7 +295,7 @@ fn mark_blocked(folder: &Dir, files: &mut [FileChange]) {
             && file.obstacle.is_none()
             && let Some(other) = tree::first_in_the_way(folder, &file.path, stays)
         {
-            file.obstacle = Some(Obstacle::place_taken(other));
+            file.obstacle = Some(Obstacle::place_taken(visible(&other)));
         }
     }
 }
@@ -319,6 +320,7 @@ fn mark_choices(files: &mut [FileChange]) {
 
     for file in files {
         if let Some(to) = missing_half(file, &written) {
+            let to = visible(&to);
             file.needs_choice = true;
             file.cautions.push(format!(
                 "Its content was moved to {to}, which will not be written. Applying this loses it."

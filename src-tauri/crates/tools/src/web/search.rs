@@ -126,7 +126,8 @@ impl SearchService {
             .await
             .map_err(failed)?;
         if !response.status().is_success() {
-            let advice = "Tell the user to check the key under [search], or that their SearXNG has the JSON format switched on.";
+            let advice = "Tell the user to check the key under [search], \
+                          or that their SearXNG has the JSON format switched on.";
             return Err(ToolError::Failed(format!(
                 "The search service answered {}. {advice}",
                 response.status()
