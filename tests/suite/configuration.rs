@@ -126,6 +126,41 @@ async fn saving_settings_keeps_comments_and_other_keys() {
 }
 
 #[tokio::test]
+async fn a_setting_is_saved_however_its_table_is_written() {
+    let scene = Scene::new([]).await;
+    let settings = &scene.engine.settings;
+    let rule = serde_json::json!({ "on": "arguments", "pattern": "rm", "action": "deny" });
+    for written in [
+        "",
+        "[hooks]\nblocked_tools = ['fetch_url']",
+        "hooks = { blocked_tools = ['fetch_url'] }",
+        "hooks.blocked_tools = ['fetch_url']",
+        "[hooks]\nrules = []",
+    ] {
+        scene.write_config(written);
+        let mut options = settings.options().unwrap();
+        let blocked = options.hooks.blocked_tools.clone();
+        options
+            .hooks
+            .rules
+            .push(serde_json::from_value(rule.clone()).unwrap());
+        settings.save_options(options).await.unwrap();
+        let saved = settings.options().unwrap().hooks;
+        assert_eq!(
+            (saved.rules.len(), saved.blocked_tools),
+            (1, blocked),
+            "{written}"
+        );
+    }
+
+    scene.write_config("[sandbox]\nimage = 'mine'");
+    let mut defaults = settings.current().await.unwrap().defaults;
+    defaults.image.clear();
+    settings.save_defaults(&defaults).unwrap();
+    assert!(!scene.config().contains("image"), "{}", scene.config());
+}
+
+#[tokio::test]
 async fn a_key_goes_to_the_keyring_and_into_no_file() {
     let scene = Scene::new([]).await;
     scene.model.demand_key("sk-right-4711");

@@ -101,7 +101,7 @@ async fn an_image_is_pulled_with_progress_and_a_bad_one_is_explained() {
     let last = reports.lock().unwrap().pop().unwrap();
     assert_eq!(
         last,
-        Delta::Progress {
+        Delta::Download {
             label: format!("Downloading {image}: 2 of 2 MB"),
             fraction: Some(1.0)
         }

@@ -47,10 +47,16 @@ async fn open_whole(name: &str, root: &Path) -> Arc<Engine> {
     .unwrap();
 
     let runs = engine.history.runs("", 9).await.unwrap();
-    assert!(
-        keeps(&json!(runs), &text("runs.json").parse().unwrap()),
-        "{name}"
-    );
+    let mut then: Value = text("runs.json").parse().unwrap();
+    // These two have become lists.
+    for run in then.as_array_mut().unwrap() {
+        let run = run.as_object_mut().unwrap();
+        assert_eq!(run.remove("call_running"), Some(false.into()));
+        let approval = run.remove("approval").filter(|id| !id.is_null());
+        run.insert("approvals".into(), Vec::from_iter(approval).into());
+        run.insert("running_calls".into(), json!([]));
+    }
+    assert!(keeps(&json!(runs), &then), "{name}: {runs:#?}");
     let mut events = Vec::new();
     for run in runs.iter().rev() {
         events.extend(engine.log.events(&run.id, 0).await.unwrap());

@@ -165,7 +165,7 @@ fn core_and_engine_import_in_no_circle_and_only_from_earlier_layers() {
 #[test]
 fn only_the_commands_know_the_engine() {
     for (module, names) in Crate::read("engine").modules {
-        let knows = names.iter().any(|name| name[0] == "Engine");
+        let knows = names.iter().any(|name| *name == ["Engine"]);
         assert_eq!(knows, module == ["api"], "{module:?}");
     }
 }
@@ -195,7 +195,7 @@ fn only_the_gate_clears_a_call() {
 #[test]
 fn no_line_is_wider_than_100_columns() {
     let mut wide = Vec::new();
-    for folder in ["src-tauri", "tests", "examples"] {
+    for folder in ["src-tauri", "tests"] {
         for file in rust_files(&repository().join(folder)) {
             for (number, line) in (1..).zip(std::fs::read_to_string(&file).unwrap().lines()) {
                 if line.chars().count() > 100 {

@@ -20,7 +20,7 @@ async fn bad_arguments_go_back_to_the_model() {
         ),
         (
             call("read_file", json!({ "path": 7 })),
-            "path must be a string",
+            "path: invalid type",
         ),
         (
             call("read_file", json!({ "path": "a.txt", "lines": 3 })),
@@ -32,7 +32,7 @@ async fn bad_arguments_go_back_to_the_model() {
         ),
         (
             call("sandbox_bash", json!({ "command": "ls", "timeout": -1 })),
-            "timeout must be a whole number",
+            "timeout: it must be a whole number",
         ),
         (call("search_files", json!({ "pattern": "(" })), "grep:"),
         (

@@ -94,7 +94,8 @@ impl Approval {
             Preview::Arguments { .. } => format!("Call {tool}?"),
             Preview::Mcp { server, .. } => {
                 let tool = tool.replacen(&format!("{MCP_PREFIX}{server}__"), "", 1);
-                format!("Call {tool} on the MCP server {}?", visible(server))
+                let server = visible(server);
+                format!("Call {tool} on the MCP server {server}, outside the sandbox?")
             }
         }
     }

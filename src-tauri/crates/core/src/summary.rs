@@ -43,6 +43,8 @@ pub enum Activity {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+// An older Paddock that is still running writes fewer fields.
+#[serde(default)]
 pub struct RunSummary {
     pub id: String,
     /// The name that a person gave it.

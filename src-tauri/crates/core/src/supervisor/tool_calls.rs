@@ -146,8 +146,10 @@ impl Supervisor {
         let open = journal.state().open_call(id).cloned().unwrap_or_default();
         if open.executed.is_some() && !open.kind.only_reads() {
             // After a failure, the next call would change files that could not be put back.
-            if let Err(problem) = self.take_checkpoint(id, &mut output).await {
-                ending.get_or_insert(problem.into());
+            if let Err(problem) = self.take_checkpoint(id, &mut output).await
+                && !matches!(ending, Some(Ending::Failed { .. }))
+            {
+                ending = Some(problem.into());
             }
         }
 

@@ -26,7 +26,7 @@ impl<const LEAST: u64, const MOST: u64> TryFrom<Value> for Count<LEAST, MOST> {
             {
                 Ok(Self(number as u64))
             }
-            _ => Err(format!("must be a whole number from {LEAST} to {MOST}")),
+            _ => Err(format!("it must be a whole number from {LEAST} to {MOST}")),
         }
     }
 }

@@ -78,7 +78,7 @@ impl<T: TypedTool> Typed<T> {
 
     fn parse(&self, input: &Value) -> Result<T, ToolError> {
         serde_path_to_error::deserialize(input)
-            .map_err(|error| self.wrong(&format!("{} {}", error.path(), error.inner())))
+            .map_err(|error| self.wrong(&format!("{}: {}", error.path(), error.inner())))
     }
 
     fn wrong(&self, why: &str) -> ToolError {

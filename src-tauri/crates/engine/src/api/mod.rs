@@ -220,6 +220,18 @@ commands! { engine;
     list_models(model: ModelDraft) -> Vec<String> { engine.settings.list_models(&model).await? }
 }
 
+/// serde says only in words which kind of number it wanted.
+fn in_plain_words(why: String) -> String {
+    let range = match why.rsplit_once("expected ") {
+        Some((_, "u8")) => "0 to 255",
+        Some((_, "u16")) => "0 to 65,535",
+        Some((_, "u32" | "u64" | "usize")) => "0 to 4,000,000,000",
+        Some((_, "a nonzero u32")) => "1 to 4,000,000,000",
+        _ => return why,
+    };
+    format!("it needs a whole number from {range}")
+}
+
 /// Names the field as a form would, and what it needs.
 fn wrong_parameter(error: serde_path_to_error::Error<serde_json::Error>) -> Problem {
     let path = error.path().to_string();
@@ -228,16 +240,7 @@ fn wrong_parameter(error: serde_path_to_error::Error<serde_json::Error>) -> Prob
         .map_or(path.as_str(), |(_, inner)| inner)
         .replace('_', " ")
         .replace('.', ", ");
-    let why = error.inner().to_string();
-    let why = match why.rsplit_once("expected ").map(|(_, expected)| expected) {
-        Some("u8") => "it needs a whole number from 0 to 255",
-        Some("u16") => "it needs a whole number from 0 to 65,535",
-        Some("u32" | "u64" | "usize") => "it needs a whole number from 0 to 4,000,000,000",
-        Some(expected) if expected.starts_with("a nonzero") => {
-            "it needs a whole number from 1 to 4,000,000,000"
-        }
-        _ => &why,
-    };
+    let why = in_plain_words(error.inner().to_string());
     if field.is_empty() {
         return Problem::new(Code::Usage, why);
     }
@@ -248,5 +251,26 @@ fn draft(text: String) -> Source {
     Source {
         name: "draft".into(),
         text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wrong_number_is_explained_by_its_range() {
+        fn refusal<T: serde::de::DeserializeOwned>(value: Value) -> String {
+            in_plain_words(
+                serde_json::from_value::<T>(value)
+                    .err()
+                    .unwrap()
+                    .to_string(),
+            )
+        }
+        assert!(refusal::<u8>(json!(300)).ends_with("from 0 to 255"));
+        assert!(refusal::<u32>(json!(-1)).ends_with("from 0 to 4,000,000,000"));
+        assert!(refusal::<std::num::NonZeroU32>(json!(0)).ends_with("from 1 to 4,000,000,000"));
+        assert!(refusal::<bool>(json!(1)).ends_with("expected a boolean"));
     }
 }

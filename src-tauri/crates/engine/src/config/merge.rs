@@ -16,9 +16,13 @@ pub(super) fn merge(table: &mut dyn TableLike, old: &Json, new: &Json, verbatim:
         }
         if new.is_null() {
             table.remove(name);
-        } else {
-            let item = table.entry(name).or_insert(empty_item(name, old, new));
+        } else if let Some(item) = table.get_mut(name) {
             merge_item(item, name, old, new);
+        } else {
+            // Inserted when it is whole, since that is when an inline table makes it inline too.
+            let mut item = empty_item(name, old, new);
+            merge_item(&mut item, name, old, new);
+            table.insert(name, item);
         }
     }
 }

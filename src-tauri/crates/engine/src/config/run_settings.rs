@@ -37,6 +37,7 @@ pub(crate) struct Sandbox {
     in_place: Option<String>,
     /// In place of `~/.ssh/config`.
     pub ssh_config: Option<String>,
+    #[serde(skip_serializing_if = "is_default_image")]
     pub image: String,
     pub docker_host: Option<String>,
     pub memory_mb: NonZeroU32,
@@ -53,6 +54,11 @@ enum SandboxKind {
     Virtual,
     Attach,
     Ssh,
+}
+
+/// Left out of the file, it follows later versions' default.
+fn is_default_image(image: &str) -> bool {
+    image == DEFAULT_IMAGE
 }
 
 impl Default for Sandbox {

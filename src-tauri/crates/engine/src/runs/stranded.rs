@@ -44,6 +44,11 @@ impl HookProvider for StrandedWork {
     fn name(&self) -> &str {
         "delivery"
     }
+
+    /// Comparing a very large copy takes minutes.
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(1_800)
+    }
 }
 
 #[async_trait]

@@ -122,11 +122,11 @@ impl SettingsEditor {
         if let Some(address) = &model.base_url {
             check_address(address)?;
         }
+        let mut file = ConfigFile::open(&self.log.home)?;
         if let Some(key) = filled(draft.key.as_ref()) {
             keys::store(keys::account(name, &model.base_url()), key).await?;
         }
 
-        let mut file = ConfigFile::open(&self.log.home)?;
         let config = &mut file.config;
         let default = config.model(None).map_or(name, |(default, _)| default);
         config.model = Some(default.into());

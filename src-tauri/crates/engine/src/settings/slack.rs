@@ -20,11 +20,13 @@ impl SettingsEditor {
     pub async fn save_slack(&self, draft: Option<&SlackDraft>) -> Result<()> {
         let mut file = ConfigFile::open(&self.log.home)?;
         let Some(draft) = draft else {
-            if let Some(slack) = file.config.slack.take() {
+            let old = file.config.slack.take();
+            file.save()?;
+            if let Some(slack) = old {
                 keys::forget(token_account("app", &slack)).await;
                 keys::forget(token_account("bot", &slack)).await;
             }
-            return file.save();
+            return Ok(());
         };
         let slack = file.config.slack.get_or_insert_default();
         slack.channel = draft.channel.trim().into();

@@ -27,12 +27,17 @@ fn variable(name: &str) -> Option<String> {
 
 impl Aws {
     pub fn region(&self) -> String {
-        self.region
-            .clone()
-            .or_else(|| variable("AWS_REGION"))
-            .or_else(|| variable("AWS_DEFAULT_REGION"))
-            .or_else(|| self.profile_settings().ok()?.remove("region"))
-            .unwrap_or_else(|| "us-east-1".into())
+        self.stated_region()
+            .unwrap_or_default()
+            .unwrap_or("us-east-1".into())
+    }
+
+    pub(crate) fn stated_region(&self) -> Result<Option<String>> {
+        let in_environment = variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
+        match self.region.clone().or(in_environment) {
+            None => Ok(self.profile_settings()?.remove("region")),
+            region => Ok(region),
+        }
     }
 
     pub(crate) fn api_key(&self) -> Option<String> {

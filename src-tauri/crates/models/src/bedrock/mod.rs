@@ -29,6 +29,10 @@ pub(crate) const FORMAT: Format = Format {
 
 fn authenticate(server: &Server, request: RequestBuilder) -> Result<reqwest::Request, Failure> {
     let aws = &server.connection.aws;
+    // The usual address follows the region, which must not be the default for want of a sound file.
+    if server.host().ends_with(".amazonaws.com") {
+        aws.stated_region().map_err(unsendable)?;
+    }
     let key = server.connection.key.clone().or_else(|| aws.api_key());
     let mut request = server.with_bearer(request, key.as_deref())?;
     if key.is_none() {
