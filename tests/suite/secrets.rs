@@ -61,6 +61,26 @@ async fn a_file_that_is_written_back_keeps_its_secret_and_never_gets_the_label()
 }
 
 #[tokio::test]
+async fn a_utf16_file_is_masked_in_a_question_and_keeps_its_secret_too() {
+    let utf16 =
+        |text: &str| -> Vec<u8> { text.encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let scene = Scene::new([read("app.ps1")]).await;
+    let text = format!("\u{feff}token = \"ghp_{RANDOM}\"\n");
+    scene.put("app.ps1", utf16(&text));
+    let run = scene.finish("strict").await;
+    let masked = scene.model.results().remove(0);
+
+    scene
+        .model
+        .then([write("app.ps1", &format!("{masked}more\n"))]);
+    let again = scene.engine.runs.send_message(&run, "Add a line").await;
+    assert!(!scene.approve().await.subject().contains(RANDOM));
+    done(again.unwrap().unwrap()).await;
+    let written = std::fs::read(scene.copy(&run).join("app.ps1")).unwrap();
+    assert_eq!(written, utf16(&(text + "more\n")));
+}
+
+#[tokio::test]
 async fn a_key_that_paddock_holds_is_masked_whatever_its_shape() {
     const KEY: &str = "plum orchard road";
     let scene = Scene::new([read("notes"), bash("true")]).await;

@@ -6,6 +6,7 @@
 pub mod approval;
 pub mod delta;
 pub mod diff;
+pub mod encoding;
 pub mod json;
 pub mod message;
 pub mod model;

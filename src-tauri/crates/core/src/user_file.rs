@@ -1,8 +1,8 @@
 //! Reading files as people save them. This is the crate's only I/O, here because several adapters
 //! share it.
 
+use crate::encoding::{self, Decoded};
 use crate::prelude::*;
-use encoding_rs::UTF_8;
 use serde::de::DeserializeOwned;
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
@@ -49,9 +49,11 @@ pub fn broken_link(path: &Path, code: Code) -> Problem {
 /// The text with line feeds for line ends, or else the number of the first line that cannot be
 /// read.
 pub fn decode(bytes: &[u8]) -> Result<String, usize> {
-    let (text, _, damaged) = UTF_8.decode(bytes);
+    let Decoded {
+        text, is_damaged, ..
+    } = encoding::decode(bytes, None);
     // A NUL is valid UTF-8, but in no text that a person saved as that.
-    match text.find(|c| c == '\0' || (damaged && c == char::REPLACEMENT_CHARACTER)) {
+    match text.find(|c| c == '\0' || (is_damaged && c == char::REPLACEMENT_CHARACTER)) {
         Some(offset) => Err(line_at(&text, offset)),
         None => Ok(text.replace("\r\n", "\n").replace('\r', "\n")),
     }

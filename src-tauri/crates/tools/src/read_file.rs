@@ -85,7 +85,7 @@ impl Excerpt<'_> {
             };
             content += &format!("\n[Lines {first} to {last} of {total}. Go on with {next}.]");
         }
-        if file.has_unknown_encoding() {
+        if file.has_unknown_encoding {
             content += &format!("\n{NOT_UTF8}");
         }
         Ok(ToolOutput::done(

@@ -2,16 +2,7 @@
 //! line ends.
 
 use memchr::memmem;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Utf8,
-    Utf16 {
-        big_endian: bool,
-    },
-    /// Not UTF-8, and with no mark that says what else. Only its ASCII can be read or changed.
-    Unknown,
-}
+use paddock_core::encoding::Transcoder;
 
 /// What the model is told along with such text.
 pub(crate) const NOT_UTF8: &str = "[This text is not UTF-8, and its encoding is not stated. \
@@ -22,7 +13,9 @@ const WOULD_DESTROY: &str =
     "the file is not UTF-8, and writing back what you read would destroy its text. Use edit_file.";
 
 pub(crate) struct TextFile {
-    encoding: Encoding,
+    transcoder: Transcoder,
+    /// Not UTF-8, and with no mark that says what else. Only its ASCII can be read or changed.
+    pub has_unknown_encoding: bool,
     /// With the byte order mark if there is one. UTF-16 has been turned into UTF-8.
     bytes: Vec<u8>,
 }
@@ -30,34 +23,15 @@ pub(crate) struct TextFile {
 impl TextFile {
     /// `None` for a binary file.
     pub fn decode(raw: &[u8]) -> Option<Self> {
-        let utf16 = |big_endian, unit: fn([u8; 2]) -> u16| {
-            let (pairs, []) = raw.as_chunks::<2>() else {
-                return None;
-            };
-            let text =
-                String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok()?;
-            Some(Self {
-                encoding: Encoding::Utf16 { big_endian },
-                bytes: text.into(),
-            })
-        };
-        match raw {
-            [0xff, 0xfe, ..] => utf16(false, u16::from_le_bytes),
-            [0xfe, 0xff, ..] => utf16(true, u16::from_be_bytes),
-            _ if raw.contains(&0) => None,
-            _ if str::from_utf8(raw).is_ok() => Some(Self {
-                encoding: Encoding::Utf8,
-                bytes: raw.into(),
-            }),
-            _ => Some(Self {
-                encoding: Encoding::Unknown,
-                bytes: raw.into(),
-            }),
+        let (transcoder, bytes) = Transcoder::to_utf8(raw.into());
+        if !transcoder.is_utf16() && bytes.contains(&0) {
+            return None;
         }
-    }
-
-    pub fn has_unknown_encoding(&self) -> bool {
-        self.encoding == Encoding::Unknown
+        Some(Self {
+            transcoder,
+            has_unknown_encoding: str::from_utf8(&bytes).is_err(),
+            bytes,
+        })
     }
 
     /// For the model to read: no byte order mark, and every line ends in a line feed alone.
@@ -69,7 +43,7 @@ impl TextFile {
 
     /// The file's new bytes. An error completes the sentence "Nothing changed: ".
     pub fn replace(&self, old: &str, new: &str) -> Result<Vec<u8>, &'static str> {
-        if self.has_unknown_encoding() && !old.is_ascii() {
+        if self.has_unknown_encoding && !old.is_ascii() {
             return Err(CANNOT_EDIT);
         }
         let old = old.replace("\r\n", "\n");
@@ -101,10 +75,10 @@ impl TextFile {
     /// The model never saw the mark or the line ends, so they stay unless `new` has a CRLF of its
     /// own.
     pub fn replace_all(&self, new: &str) -> Result<Vec<u8>, &'static str> {
-        if self.has_unknown_encoding() && new.contains(char::REPLACEMENT_CHARACTER) {
+        if self.has_unknown_encoding && new.contains(char::REPLACEMENT_CHARACTER) {
             return Err(WOULD_DESTROY);
         }
-        if self.has_unknown_encoding() && !new.is_ascii() {
+        if self.has_unknown_encoding && !new.is_ascii() {
             return Ok(new.into());
         }
         let mark = self.mark();
@@ -114,7 +88,7 @@ impl TextFile {
             new.trim_start_matches('\u{feff}')
         };
         if new.contains("\r\n") {
-            return Ok(self.encode([mark, new.as_bytes()].concat()));
+            return Ok(self.transcoder.back([mark, new.as_bytes()].concat()));
         }
         self.splice(mark.len(), self.bytes.len(), new)
     }
@@ -157,7 +131,7 @@ impl TextFile {
         // sign.
         let may_split_a_character = before.last().is_some_and(|byte| !byte.is_ascii())
             && target.first().is_some_and(|&byte| byte >= b'0');
-        if self.has_unknown_encoding() && (!new.is_ascii() || may_split_a_character) {
+        if self.has_unknown_encoding && (!new.is_ascii() || may_split_a_character) {
             return Err(CANNOT_EDIT);
         }
         let ending = |line: &[u8]| {
@@ -197,22 +171,7 @@ impl TextFile {
             result.extend(content.bytes().chain(current.bytes()));
         }
         result.extend(after);
-        Ok(self.encode(result))
-    }
-
-    fn encode(&self, bytes: Vec<u8>) -> Vec<u8> {
-        let Encoding::Utf16 { big_endian } = self.encoding else {
-            return bytes;
-        };
-        let unit = if big_endian {
-            u16::to_be_bytes
-        } else {
-            u16::to_le_bytes
-        };
-        String::from_utf8_lossy(&bytes)
-            .encode_utf16()
-            .flat_map(unit)
-            .collect()
+        Ok(self.transcoder.back(result))
     }
 }
 

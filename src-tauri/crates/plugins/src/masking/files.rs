@@ -4,6 +4,7 @@
 //! question's diff goes into the log, and the model writes back what it has read.
 
 use super::{LABEL, Masker};
+use paddock_core::encoding::Transcoder;
 use paddock_core::prelude::*;
 use paddock_core::sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope};
 
@@ -50,17 +51,18 @@ impl Sandbox for MaskedSandbox {
 
     async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
         let mask = |bytes: Vec<u8>| {
-            if bytes.contains(&0) {
-                bytes
-            } else {
-                self.masker.mask_bytes(&bytes, &mut |_, _| {})
+            let (transcoder, mut bytes) = Transcoder::to_utf8(bytes);
+            if !bytes.contains(&0) {
+                bytes = self.masker.mask_bytes(&bytes, &mut |_, _| {});
             }
+            transcoder.back(bytes)
         };
         Ok(self.inner.read_file(path).await?.map(mask))
     }
 
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {
-        if !LABEL.is_match(&String::from_utf8_lossy(content)) {
+        let (transcoder, text) = Transcoder::to_utf8(content.into());
+        if !LABEL.is_match(&String::from_utf8_lossy(&text)) {
             return self.inner.write_file(path, content).await;
         }
         let old = self.inner.read_file(path).await?.unwrap_or_default();
@@ -68,9 +70,11 @@ impl Sandbox for MaskedSandbox {
             that this file does not have. Move a file with mv.";
         let restored = self
             .masker
-            .restore(content, &old)
+            .restore(&text, &Transcoder::to_utf8(old).1)
             .ok_or(SandboxError::Refused(why.into()))?;
-        self.inner.write_file(path, &restored).await
+        self.inner
+            .write_file(path, &transcoder.back(restored))
+            .await
     }
 
     async fn delete_file(&self, path: &str) -> Result<(), SandboxError> {

@@ -2,8 +2,7 @@
 
 use crate::prelude::*;
 use crate::text_file::NOT_UTF8;
-use encoding_rs::{Encoding, UTF_8};
-use mime::Mime;
+use paddock_core::encoding::decode;
 
 /// The converter recurses, so a page that is nested deeper than any real one is refused.
 const MAX_NESTING: usize = 400;
@@ -17,29 +16,25 @@ const NOT_CONTENT: [&str; 11] = [
 
 pub(super) async fn readable(content_type: &str, bytes: &[u8]) -> Result<String> {
     let media_type = content_type.parse().unwrap_or(mime::TEXT_PLAIN);
-    let (text, encoding, is_damaged) = declared_encoding(&media_type)
-        .unwrap_or(UTF_8)
-        .decode(bytes);
+    let charset = media_type.get_param(mime::CHARSET);
+    let decoded = decode(bytes, charset.map(|name| name.as_str()));
+    let mut text = decoded.text;
     if text.contains('\0') {
         return Err(ToolError::Failed(format!(
             "This is not text ({content_type}). Download it with sandbox_bash."
         )));
     }
-    let mut text = text.into_owned();
+
     if content_type.contains("html") {
         let why = "The page cannot be turned into text. Download it with sandbox_bash.";
         text = convert_on_own_stack(text)
             .await
             .ok_or(ToolError::Failed(why.into()))?;
     }
-    if is_damaged && encoding == UTF_8 {
+    if decoded.is_damaged && decoded.is_utf8 {
         text = format!("{NOT_UTF8}\n{text}");
     }
     Ok(text)
-}
-
-fn declared_encoding(media_type: &Mime) -> Option<&'static Encoding> {
-    Encoding::for_label(media_type.get_param(mime::CHARSET)?.as_str().as_bytes())
 }
 
 async fn convert_on_own_stack(html: String) -> Option<String> {
