@@ -1,14 +1,14 @@
 //! The commands that the window may invoke.
 
 use paddock_core::prelude::*;
-use paddock_engine::log::Update;
-use paddock_engine::{Engine, api};
-use std::collections::HashSet;
-use std::path::PathBuf;
+use paddock_engine::{Engine, api, log::Update};
+use std::{collections::HashSet, path::PathBuf};
 use tauri::{State, WebviewWindow, ipc::Channel};
 use tauri_plugin_dialog::DialogExt;
-use tokio::sync::Mutex;
-use tokio::sync::broadcast::{Receiver, error::RecvError};
+use tokio::sync::{
+    Mutex,
+    broadcast::{Receiver, error::RecvError},
+};
 use tokio_util::task::AbortOnDropHandle;
 
 /// The least time between two batches of updates, about a frame.

@@ -9,13 +9,13 @@ mod tray;
 mod window;
 
 use bridge::Bridge;
-use paddock_core::hooks::Registry;
-use paddock_core::prelude::*;
-use paddock_engine::inbox::Slack;
-use paddock_engine::{Engine, Front, Home};
+use paddock_core::{hooks::Registry, prelude::*};
+use paddock_engine::{Engine, Front, Home, inbox::Slack};
 use std::process::ExitCode;
-use tauri::async_runtime::{block_on, spawn};
-use tauri::{AppHandle, Manager, RunEvent, WindowEvent};
+use tauri::{
+    AppHandle, Manager, RunEvent, WindowEvent,
+    async_runtime::{block_on, spawn},
+};
 use window::Instance;
 
 #[global_allocator]

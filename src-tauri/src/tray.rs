@@ -1,13 +1,15 @@
 //! The tray icon, which shows how many things wait for a person.
 
 use paddock_core::summary::Status;
-use paddock_engine::Engine;
-use paddock_engine::log::next_change;
+use paddock_engine::{Engine, log::next_change};
 use std::sync::Arc;
-use tauri::image::Image;
-use tauri::menu::{MenuBuilder, MenuItem};
-use tauri::tray::{TrayIcon, TrayIconBuilder};
-use tauri::{AppHandle, Wry, include_image};
+use tauri::{
+    AppHandle, Wry,
+    image::Image,
+    include_image,
+    menu::{MenuBuilder, MenuItem},
+    tray::{TrayIcon, TrayIconBuilder},
+};
 
 const QUIET: Image<'static> = include_image!("icons/tray.png");
 /// By count; the last stands for all higher ones.

@@ -1,10 +1,14 @@
 //! The window's comings and goings.
 
-use paddock_core::approval::Approval;
-use paddock_core::prelude::*;
-use paddock_core::summary::{RunSummary, Status};
-use paddock_engine::inbox::{ApprovalChannel, Response};
-use paddock_engine::{Engine, Home};
+use paddock_core::{
+    approval::Approval,
+    prelude::*,
+    summary::{RunSummary, Status},
+};
+use paddock_engine::{
+    Engine, Home,
+    inbox::{ApprovalChannel, Response},
+};
 use std::fs::{File, TryLockError};
 use tauri::{AppHandle, Manager, UserAttentionType, WebviewWindow};
 use tokio_util::sync::CancellationToken;

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 
 /** A folder may import from its own layer and from those before it. */
 const LAYERS = [["api", "lib"], ["components"], ["features"], ["screens"]];
-const RELATIVE_IMPORT = /(?:from |import |import\()"(\.[^"]*)"/g;
+const OWN_IMPORT = /(?:from |import |import\()"((?:\.|@\/)[^"]*)"/g;
 
 const sources = import.meta.glob<string>("./**/*.{ts,tsx}", {
   query: "?raw",
@@ -12,9 +12,9 @@ const sources = import.meta.glob<string>("./**/*.{ts,tsx}", {
 
 const imports = Object.entries(sources).flatMap(([file, text]) => {
   const importer = new URL(file, "file:///");
-  return Array.from(text.matchAll(RELATIVE_IMPORT), ([, path = ""]) => ({
+  return Array.from(text.matchAll(OWN_IMPORT), ([, path = ""]) => ({
     from: importer.pathname,
-    to: new URL(path, importer).pathname,
+    to: new URL(path.replace("@", ""), importer).pathname,
   }));
 });
 
@@ -28,6 +28,7 @@ const screenOf = (path: string) => /^\/screens\/([^/]+)\//.exec(path)?.[1];
 
 test("the imports are found", () => {
   expect(imports).toContainEqual({ from: "/main.tsx", to: "/App" });
+  expect(imports).toContainEqual({ from: "/components/Notice.tsx", to: "/api/generated" });
 });
 
 test("nothing imports from a layer above its own", () => {

@@ -5,14 +5,18 @@
 mod service;
 
 use notify_rust::{Notification, Timeout};
-use paddock_core::approval::{Approval, Decision, Preview};
-use paddock_core::event::Ending;
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
-use paddock_core::text::{count, first_line, one_line, visible};
-use paddock_engine::inbox::{ApprovalChannel, Response};
-use paddock_engine::log::Update;
-use paddock_engine::{Check, CheckName, Engine, Health};
+use paddock_core::{
+    approval::{Approval, Decision, Preview},
+    event::Ending,
+    prelude::*,
+    summary::RunSummary,
+    text::{count, first_line, one_line, visible},
+};
+use paddock_engine::{
+    Check, CheckName, Engine, Health,
+    inbox::{ApprovalChannel, Response},
+    log::Update,
+};
 use tauri::AppHandle;
 use tokio_util::sync::CancellationToken;
 

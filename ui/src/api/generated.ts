@@ -1,5 +1,6 @@
 // Generated from the Rust types by `scripts/types`. Do not edit.
 
+/** A code in these docs, such as `busy`, is that of a refusal. */
 export type Commands = {
   overview: { params: Record<string, never>; result: Overview };
   /** Newest first. */
@@ -9,45 +10,46 @@ export type Commands = {
   filter_choices: { params: Record<string, never>; result: FilterChoices };
   /** Calls across runs, newest first. For the next page, pass the last one's `id` as `before`. */
   decisions: { params: { filter: Filter; before: number | null; limit: number }; result: Array<CallRecord> };
-  /** These two are refused with the code `busy` while the run is going. An empty title brings back the task. */
+  /** `busy` while the run is going. An empty title brings back the task. */
   rename_run: { params: { run: string; title: string }; result: null };
+  /** `busy` while the run is going. */
   delete_run: { params: { run: string }; result: null };
   /** `days` counts today. */
   spending: { params: { days: number }; result: Spending };
   /** Saves one of `spending`'s suggestions, whose `offer.text` is the grant's text. */
   adopt_grant: { params: { run: string; call: string; grant: GrantDraft }; result: null };
   export_path: { params: { export: Export }; result: string };
-  /** Returns the file's path. Refused with the code `busy` if it exists and may not be replaced. */
+  /** Returns the file's path. `busy` if it exists and may not be replaced. */
   export: { params: { export: Export; path: string; replace: boolean }; result: string };
   /** The end of a long run, to show while `run_news` pages through it. Its steps have no details. */
   run_tail: { params: { run: string }; result: RunView };
   /** Waits until there are any. Pass 0 and no text first, then the last `through` and `mark`. */
   run_news: { params: { run: string; after: number; mark: string }; result: RunNews };
   step_detail: { params: { run: string; index: number }; result: StepDetail };
-  /** The index of the step that an event belongs to. */
+  /** The index of the event's step. */
   step_at: { params: { run: string; seq: number }; result: number | null };
   /** For a step of the kind `model`. */
   sent_to_model: { params: { run: string; step: number }; result: SentToModel };
-  /** Starts a run with the conversation and the files as they were after the step, and returns its id. */
+  /** Starts a run from the conversation and the files after the step. Returns its id. */
   fork_run: { params: { run: string; step: number; fork: Fork }; result: string };
-  /** One event as it is stored. */
+  /** As it is stored. */
   event: { params: { run: string; seq: number }; result: JsonValue };
   /** Needs only the folder, the policies and the context. */
   folder_outlook: { params: { run: NewRun }; result: FolderOutlook };
   /** Reaches the place, and says what holds there and what does not. */
   protections: { params: { place: Place }; result: Array<Protection> };
   reset_home: { params: { workspace: string }; result: null };
-  /** Keeps the working copy. Refused with the code `busy` while the run is going. */
+  /** Keeps the working copy. `busy` while the run is going. */
   change_image: { params: { run: string; image: string }; result: null };
   /** Returns the run's id. */
   start_run: { params: { run: NewRun }; result: string };
   /** Returns the run's id. */
   start_tour: { params: { virtual_shell: boolean }; result: string };
-  /** `budget` is the new total, as it was typed. `model` takes the place of the run's own from now on. */
+  /** `budget` is the new total, as typed. `model` replaces the run's own from now on. */
   resume_run: { params: { run: string; budget: string | null; model: string | null }; result: null };
   /** Steers a run that is going, or resumes one at rest. */
   send_message: { params: { run: string; text: string }; result: null };
-  /** `id` is that of one of the run view's `queued` messages. Refused as `settled` once the agent has read it. */
+  /** For one of the run view's `queued` messages. `settled` once the agent has read it. */
   withdraw_message: { params: { run: string; id: number }; result: null };
   stop_run: { params: { run: string }; result: null };
   answer: { params: { id: string; response: Response }; result: null };
@@ -64,26 +66,27 @@ export type Commands = {
   tools: { params: Record<string, never>; result: Array<ToolInfo> };
   check_policy: { params: { text: string }; result: Array<Diagnostic> };
   try_call: { params: { text: string; call: TrialCall }; result: Trial };
-  /** Compares `text` with `saved`, or without that with the verdicts that were given at the time. */
+  /** Compares `text` with `saved`, or else with the verdicts that were given at the time. */
   replay_policy: { params: { text: string; saved: string | null }; result: Replay };
-  /** `based_on` is the text that was loaded, or null for a new file. Refused as `busy` if the file has changed since. */
+  /** `based_on` is the text that was loaded, or null for a new file. `busy` if it has changed. */
   save_policy: { params: { name: string; text: string; based_on: string | null }; result: null };
-  /** These two are refused as `busy` while the settings or an open run use the policy. */
+  /** `busy` while the settings or an open run use the policy. */
   rename_policy: { params: { name: string; to: string }; result: null };
+  /** `busy` while the settings or an open run use the policy. */
   delete_policy: { params: { name: string }; result: null };
   review: { params: { run: string }; result: Review };
-  /** For one of the review's files. Refused as `settled` if it has changed since. */
+  /** For one of the review's files. `settled` if it has changed since. */
   file_diff: { params: { run: string; path: string; digest: string }; result: Diff };
   /** Ends the review's `mismatch`: the changes belong in the folder as it is now. */
   accept_folder: { params: { run: string }; result: null };
-  /** Refused with the code `busy` while the run is going. */
+  /** `busy` while the run is going. */
   apply: { params: { run: string; files: Array<Reviewed> }; result: Applied };
-  /** Brings these of the review's `ignored` paths into its files, in place of those that are `included` now. */
+  /** Brings these `ignored` paths into the review's files, in place of those `included` now. */
   include_ignored: { params: { run: string; paths: Array<string> }; result: null };
   /** `applied` lists the files that were put back. */
   undo_apply: { params: { run: string }; result: Applied };
   checkpoint_diff: { params: { run: string; checkpoint: string }; result: Array<FileDiff> };
-  /** Puts the copy back to before that step, and returns what it had to leave. Refused as `busy` while the run is going. */
+  /** Puts the copy back to before that step, and returns the paths that it had to leave. `busy` while the run is going. */
   rewind: { params: { run: string; checkpoint: string }; result: Array<string> };
   discard: { params: { run: string }; result: null };
   /** With `start`, each enabled plugin and MCP server is started once, which can take a while. */
@@ -93,7 +96,7 @@ export type Commands = {
   /** Takes the usual `mcpServers` JSON, and returns the names of the servers that were added. */
   import_mcp: { params: { json: string }; result: Array<string> };
   options: { params: Record<string, never>; result: Options };
-  /** Pass what `options` gave, with the changes. An MCP server's secret goes to the keyring, and reads `${keyring}` afterwards. */
+  /** Pass what `options` gave, changed. A secret goes to the keyring, and then reads `${keyring}`. */
   save_options: { params: { options: Options }; result: null };
   settings: { params: Record<string, never>; result: Settings };
   checkup: { params: Record<string, never>; result: Array<Check> };
@@ -121,6 +124,32 @@ reason: string, };
 export type Api = "openai-chat" | "anthropic" | "openai-responses" | "bedrock";
 
 export type Applied = { applied: Array<string>, skipped: Array<Skipped>, };
+
+export type Approval = { title: string, 
+/**
+ * Whether its command would run in another container than the earlier ones did.
+ */
+in_new_container: boolean, id: string, run: string, call: string, tool: string, tool_kind?: ToolKind, input: JsonValue, preview: Preview, 
+/**
+ * See [`crate::tool::Proposal::binding`].
+ */
+binding: string | null, 
+/**
+ * Why this is being asked, in words.
+ */
+reason: string, rules: Array<Rule>, 
+/**
+ * The parts of a command that caused the question.
+ */
+marks: Array<Span>, 
+/**
+ * What the model said along with the call.
+ */
+agent_said: string, requested_at: Timestamp, 
+/**
+ * When it is denied for want of an answer.
+ */
+expires_at: Timestamp | null, };
 
 /**
  * One call, and how it came to run or not to.
@@ -262,7 +291,8 @@ export type FileDiff = { path: string, change: ChangeKind, diff: Diff, };
  */
 export type Filter = { 
 /**
- * Words that must all occur in a run's prompts, replies, arguments or results. Double quotes keep several together.
+ * Words that must all occur in a run's prompts, replies, arguments or results.
+ * Double quotes keep several together.
  */
 text?: string, workspace?: string, status?: Status, model?: string, 
 /**
@@ -376,7 +406,8 @@ export type HookSettings = {
  */
 blocked_tools: Array<string>, 
 /**
- * Unset, what is surely a secret is masked. `true` adds what is likely one, and `false` masks neither.
+ * Unset, what is surely a secret is masked.
+ * `true` adds what is likely one, and `false` masks neither.
  */
 mask_secrets: boolean | null, mask_personal_data: boolean, 
 /**
@@ -454,7 +485,8 @@ export type LoopGuardSettings = {
 repeats: number, };
 
 /**
- * Either a `command` or a `url`. In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
+ * Either a `command` or a `url`.
+ * In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
  */
 export type McpSettings = { command: string | null, args: Array<string>, env: { [key in string]: string }, url: string | null, headers: { [key in string]: string }, 
 /**
@@ -523,7 +555,7 @@ run_only: boolean, };
 
 export type OffloadSettings = { 
 /**
- * Unless this is set, only the results of plugins and MCP servers are long enough to be offloaded.
+ * Unless this is set, only the results of plugins and MCP servers are long enough.
  */
 above_bytes: number | null, };
 
@@ -549,32 +581,6 @@ export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "da
  * The argument that says most about the call.
  */
 subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { "reason": "timed_out" } | { "reason": "unanswered" } | { "reason": "cut_off" } | { "reason": "filtered" } | { "reason": "truncated", tokens: number, };
-
-export type Approval = { title: string, 
-/**
- * Whether its command would run in another container than the earlier ones did.
- */
-in_new_container: boolean, id: string, run: string, call: string, tool: string, tool_kind?: ToolKind, input: JsonValue, preview: Preview, 
-/**
- * See [`crate::tool::Proposal::binding`].
- */
-binding: string | null, 
-/**
- * Why this is being asked, in words.
- */
-reason: string, rules: Array<Rule>, 
-/**
- * The parts of a command that caused the question.
- */
-marks: Array<Span>, 
-/**
- * What the model said along with the call.
- */
-agent_said: string, requested_at: Timestamp, 
-/**
- * When it is denied for want of an answer.
- */
-expires_at: Timestamp | null, };
 
 /**
  * Where a run's tools work.
@@ -759,7 +765,8 @@ ending: Ending | null,
  */
 approvals: Array<string>, 
 /**
- * The ids of the calls that are executing, which they may be while a connection is asked about.
+ * The ids of the calls that are executing, which they may be while a connection is asked
+ * about.
  */
 running_calls: Array<string>, setup: Setup, cost_usd: Money, 
 /**
@@ -788,11 +795,11 @@ seq: number, };
  */
 export type RunView = { 
 /**
- * The run as it is now.
+ * As it is now.
  */
 summary: RunSummary, 
 /**
- * The last event in this page, and so the `after` of the next request. There is more while it is below `summary.seq`.
+ * This page's last event, and the next `after`. More follows while it is below `summary.seq`.
  */
 through: number, 
 /**
@@ -846,7 +853,7 @@ export type SentToModel = { system: string,
  */
 tools: Array<JsonValue>, messages: Array<SentMessage>, max_output_tokens: number, 
 /**
- * The request's body, formed with the model's settings as they are now. Null if the model is no longer set up.
+ * The request's body, with the model's present settings. Null if the model is gone.
  */
 body: JsonValue | null, };
 
@@ -1044,9 +1051,13 @@ export type StepState = "running" | "waiting" | "done" | "denied" | "failed" | "
 
 export type Suggestion = { offer: Offer, workspace: string, 
 /**
- * The questions in that folder that it would have answered, and how many of them a person denied or edited.
+ * The questions in that folder that it would have answered.
  */
-prompts: number, objections: number, 
+prompts: number, 
+/**
+ * How many of them a person denied or edited.
+ */
+objections: number, 
 /**
  * One of those questions, for `adopt_grant`.
  */

@@ -1,6 +1,6 @@
 import { QueryClient, type QueryKey, type UseQueryOptions, useQuery } from "@tanstack/react-query";
 import { useCallback } from "react";
-import { tildePath } from "../lib/format";
+import { tildePath } from "@/lib/format";
 import type { Commands, Problem } from "./generated";
 import { call } from "./transport";
 import { useAction } from "./useAction";

@@ -1,5 +1,5 @@
-import { coalesce, pause } from "../lib/coalesce";
-import { navigate, runHref } from "../lib/route";
+import { coalesce, pause } from "@/lib/coalesce";
+import { navigate, runHref } from "@/lib/route";
 import type { Update } from "./generated";
 import { refresh } from "./queries";
 import { subscribe } from "./transport";

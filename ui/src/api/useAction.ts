@@ -1,6 +1,6 @@
 import { type UseMutationOptions, useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { RepeatGuard } from "../lib/repeatGuard";
+import { RepeatGuard } from "@/lib/repeatGuard";
 import type { Problem } from "./generated";
 
 /**

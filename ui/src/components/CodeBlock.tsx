@@ -1,7 +1,7 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-react";
 import { useRef, useState } from "react";
-import type { Span } from "../api/generated";
-import { count } from "../lib/format";
+import type { Span } from "@/api/generated";
+import { count } from "@/lib/format";
 import { IconButton } from "./IconButton";
 import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";

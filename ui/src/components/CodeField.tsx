@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { visible } from "../lib/hiddenCharacters";
+import { visible } from "@/lib/hiddenCharacters";
 import { CodeBlock } from "./CodeBlock";
 import { TextArea, TextField } from "./Field";
 

@@ -1,6 +1,6 @@
 import * as Radix from "@radix-ui/react-dialog";
 import type { ReactNode } from "react";
-import { belongsToInputMethod } from "../lib/keys";
+import { belongsToInputMethod } from "@/lib/keys";
 import "./Dialog.css";
 
 type Props = {

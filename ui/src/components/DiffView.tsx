@@ -1,9 +1,9 @@
 import { type CSSProperties, memo, useMemo, useRef } from "react";
-import type { Diff } from "../api/generated";
-import { type DiffLine, parseDiff } from "../lib/diff";
-import { count } from "../lib/format";
-import { visible } from "../lib/hiddenCharacters";
-import { useVirtualRows } from "../lib/useVirtualRows";
+import type { Diff } from "@/api/generated";
+import { type DiffLine, parseDiff } from "@/lib/diff";
+import { count } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
+import { useVirtualRows } from "@/lib/useVirtualRows";
 import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";

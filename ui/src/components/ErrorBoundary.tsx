@@ -1,6 +1,6 @@
 import { Component, type ReactNode } from "react";
-import { focusScreen } from "../lib/focus";
-import { navigate, pageHref } from "../lib/route";
+import { focusScreen } from "@/lib/focus";
+import { navigate, pageHref } from "@/lib/route";
 import { Button } from "./Button";
 import { CodeBlock } from "./CodeBlock";
 import { Notice } from "./Notice";

@@ -1,5 +1,5 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
-import { amountFault } from "../lib/faults";
+import { amountFault } from "@/lib/faults";
 import "./Field.css";
 
 type Labelled = {

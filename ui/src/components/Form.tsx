@@ -1,5 +1,5 @@
 import type { ComponentProps } from "react";
-import { belongsToInputMethod } from "../lib/keys";
+import { belongsToInputMethod } from "@/lib/keys";
 
 type Props = Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void; isBusy: boolean };
 

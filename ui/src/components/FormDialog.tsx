@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { returnFocus } from "../lib/focus";
+import { returnFocus } from "@/lib/focus";
 import { Button, SubmitButton } from "./Button";
 import { Dialog } from "./Dialog";
 import { Form } from "./Form";

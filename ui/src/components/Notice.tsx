@@ -1,8 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Problem } from "../api/generated";
-import { useScrollStop } from "../lib/useScrollStop";
+import type { Problem } from "@/api/generated";
+import { useScrollStop } from "@/lib/useScrollStop";
 import { Button } from "./Button";
 import type { Tone } from "./Marks";
 import { VisibleText } from "./VisibleText";

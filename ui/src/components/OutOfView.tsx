@@ -1,5 +1,5 @@
 import { type RefObject, useEffect, useState } from "react";
-import { count } from "../lib/format";
+import { count } from "@/lib/format";
 import "./OutOfView.css";
 
 type Outside = { above: number; below: number; marks: number };

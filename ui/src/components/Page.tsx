@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useKeptScroll } from "../lib/useKeptScroll";
+import { useKeptScroll } from "@/lib/useKeptScroll";
 import "./Page.css";
 
 type PageProps = {

@@ -1,7 +1,7 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import type { ReactNode } from "react";
-import type { PageName } from "../lib/screens";
-import { setDraft, useDraft } from "../lib/useDraft";
+import type { PageName } from "@/lib/screens";
+import { setDraft, useDraft } from "@/lib/useDraft";
 import "./Tabs.css";
 import "./PageTabs.css";
 

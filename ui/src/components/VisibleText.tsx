@@ -1,7 +1,7 @@
 import { memo } from "react";
-import type { Span } from "../api/generated";
-import { visible, visiblePieces } from "../lib/hiddenCharacters";
-import { markedStretches } from "../lib/marks";
+import type { Span } from "@/api/generated";
+import { visible, visiblePieces } from "@/lib/hiddenCharacters";
+import { markedStretches } from "@/lib/marks";
 
 import "./VisibleText.css";
 

@@ -1,4 +1,4 @@
-import type { JsonValue } from "../api/generated";
+import type { JsonValue } from "@/api/generated";
 import { isObject } from "./toolArguments";
 
 /** The order of keys does not count. */

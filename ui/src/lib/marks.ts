@@ -1,4 +1,4 @@
-import type { Span } from "../api/generated";
+import type { Span } from "@/api/generated";
 
 type Stretch = { from: number; text: string; isMarked: boolean };
 

@@ -1,4 +1,4 @@
-import type { JsonValue } from "../api/generated";
+import type { JsonValue } from "@/api/generated";
 import type { Parsed } from "./parsed";
 
 type JsonObject = { [key in string]: JsonValue };

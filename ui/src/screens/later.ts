@@ -1,5 +1,5 @@
-export { Palette } from "../features/palette/Palette";
-export { ShortcutHelp } from "../features/palette/ShortcutHelp";
+export { Palette } from "@/features/palette/Palette";
+export { ShortcutHelp } from "@/features/palette/ShortcutHelp";
 export { HistoryScreen } from "./history/HistoryScreen";
 export { InboxScreen } from "./inbox/InboxScreen";
 export { PluginsScreen } from "./plugins/PluginsScreen";

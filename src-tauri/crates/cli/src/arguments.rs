@@ -1,8 +1,7 @@
 //! The commands and their options. The doc comments are the help text.
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use paddock_core::Money;
-use paddock_core::sandbox::Place;
+use paddock_core::{Money, sandbox::Place};
 use serde_json::Value;
 
 /// Run AI agents in a sandbox, under policy and your approval.

@@ -1,11 +1,15 @@
 //! Asking on the terminal.
 
 use crate::print::{self, note};
-use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
-use paddock_engine::inbox::{ApprovalChannel, Response};
-use paddock_engine::settings::PriceDraft;
+use paddock_core::{
+    approval::{Answer, AnswerSource, Approval, Decision},
+    prelude::*,
+    summary::RunSummary,
+};
+use paddock_engine::{
+    inbox::{ApprovalChannel, Response},
+    settings::PriceDraft,
+};
 use std::io::{IsTerminal, stdin};
 use tokio::sync::{Mutex, mpsc, watch};
 use tokio_util::sync::CancellationToken;

@@ -1,12 +1,15 @@
 //! The commands that show, apply and take back a run's changes. They report on standard error,
 //! which leaves the output to the patch and to `--json`.
 
-use crate::Exit;
-use crate::print::{note, say, write_bytes};
-use paddock_core::prelude::*;
-use paddock_core::text::listed;
-use paddock_engine::Engine;
-use paddock_engine::workspace::{Applied, FileChange, Review, Reviewed};
+use crate::{
+    Exit,
+    print::{note, say, write_bytes},
+};
+use paddock_core::{prelude::*, text::listed};
+use paddock_engine::{
+    Engine,
+    workspace::{Applied, FileChange, Review, Reviewed},
+};
 use std::io::IsTerminal;
 
 pub async fn diff(engine: &Engine, run: &str) -> Result<()> {

@@ -1,20 +1,28 @@
 //! Showing a run while this process drives it.
 
-use crate::Exit;
-use crate::arguments::{OnAsk, RunOptions};
-use crate::ask::{Lines, Terminal};
-use crate::print::{self, Transcript, note};
-use paddock_core::event::{Ending, EventKind, Pause};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
-use paddock_core::text::count;
-use paddock_engine::Engine;
-use paddock_engine::inbox::Slack;
-use paddock_engine::log::{TIME_BETWEEN_LOOKS, Update};
-use paddock_engine::runs::{Invocation, Resume};
+use crate::{
+    Exit,
+    arguments::{OnAsk, RunOptions},
+    ask::{Lines, Terminal},
+    print::{self, Transcript, note},
+};
+use paddock_core::{
+    event::{Ending, EventKind, Pause},
+    prelude::*,
+    summary::RunSummary,
+    text::count,
+};
+use paddock_engine::{
+    Engine,
+    inbox::Slack,
+    log::{TIME_BETWEEN_LOOKS, Update},
+    runs::{Invocation, Resume},
+};
 use std::io::IsTerminal;
-use tokio::sync::watch;
-use tokio::time::{Instant, sleep_until};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep_until},
+};
 
 /// Prints the events after `seen` until the run comes to rest.
 pub async fn follow(

@@ -8,16 +8,20 @@ mod print;
 
 use arguments::{Cli, Command, PolicyCommand, RunArguments};
 use clap::Parser;
-use paddock_core::approval::{Approval, Decision};
-use paddock_core::hooks::Registry;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_core::summary::Status;
-use paddock_engine::history::Export;
-use paddock_engine::inbox::{ApprovalChannel, Response, Slack};
-use paddock_engine::policy::Severity;
-use paddock_engine::runs::{NewRun, Resume};
-use paddock_engine::{CheckName, Engine, Front, Health, Home};
+use paddock_core::{
+    approval::{Approval, Decision},
+    hooks::Registry,
+    prelude::*,
+    sandbox::Place,
+    summary::Status,
+};
+use paddock_engine::{
+    CheckName, Engine, Front, Health, Home,
+    history::Export,
+    inbox::{ApprovalChannel, Response, Slack},
+    policy::Severity,
+    runs::{NewRun, Resume},
+};
 use print::{note, say};
 use std::process::ExitCode;
 

@@ -1,19 +1,25 @@
 //! Everything that is written to the terminal. No text reaches it with its control characters.
 
-use paddock_core::approval::Approval;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::message::{Message, spoken_text};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_core::summary::RunSummary;
-use paddock_core::text::{first_line, listed, visible};
-use paddock_engine::extensions::PluginStatus;
-use paddock_engine::history::Spending;
-use paddock_engine::policy::Replay;
-use paddock_engine::views::{Step, StepKind, Timeline};
-use std::collections::HashSet;
-use std::io::{ErrorKind, Write};
-use std::sync::OnceLock;
+use paddock_core::{
+    approval::Approval,
+    event::{Event, EventKind},
+    message::{Message, spoken_text},
+    prelude::*,
+    sandbox::Place,
+    summary::RunSummary,
+    text::{first_line, listed, visible},
+};
+use paddock_engine::{
+    extensions::PluginStatus,
+    history::Spending,
+    policy::Replay,
+    views::{Step, StepKind, Timeline},
+};
+use std::{
+    collections::HashSet,
+    io::{ErrorKind, Write},
+    sync::OnceLock,
+};
 
 static FIRST_FAILURE: OnceLock<String> = OnceLock::new();
 

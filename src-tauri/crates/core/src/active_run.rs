@@ -1,11 +1,13 @@
 //! What all of supervision works with: the journal, the settings in force, the stop signal.
 
-use crate::event::{Ending, EventKind};
-use crate::hooks::{AdvicePoint, Flow, Objection, PluginContext, SideModel, guarded};
-use crate::inbox::Inbox;
-use crate::journal::Journal;
-use crate::lock;
-use crate::settings::{Guards, Settings};
+use crate::{
+    event::{Ending, EventKind},
+    hooks::{AdvicePoint, Flow, Objection, PluginContext, SideModel, guarded},
+    inbox::Inbox,
+    journal::Journal,
+    lock,
+    settings::{Guards, Settings},
+};
 use std::sync::{Arc, Mutex};
 use tokio_util::sync::CancellationToken;
 

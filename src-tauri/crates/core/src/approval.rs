@@ -1,10 +1,12 @@
 //! Questions for a person, and their answers.
 
-use crate::diff::Diff;
-use crate::policy::{Rule, Span};
-use crate::prelude::*;
-use crate::text::visible;
-use crate::tool_kind::{MCP_PREFIX, ToolKind};
+use crate::{
+    diff::Diff,
+    policy::{Rule, Span},
+    prelude::*,
+    text::visible,
+    tool_kind::{MCP_PREFIX, ToolKind},
+};
 
 /// A question about one frozen call.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]

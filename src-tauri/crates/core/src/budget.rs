@@ -1,12 +1,14 @@
 //! How much money a model call may be given, and what it has cost.
 
-use crate::Money;
-use crate::conversation::Size;
-use crate::event::{Ending, Pause};
-use crate::model::Usage;
-use crate::money::Tariff;
-use crate::prelude::*;
-use crate::summary::RunSummary;
+use crate::{
+    Money,
+    conversation::Size,
+    event::{Ending, Pause},
+    model::Usage,
+    money::Tariff,
+    prelude::*,
+    summary::RunSummary,
+};
 use std::time::Instant;
 
 /// A reply with less room than this is not worth paying for.

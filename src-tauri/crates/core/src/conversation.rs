@@ -1,10 +1,12 @@
 //! The fold of a run's log that the model is sent.
 
-use crate::event::{Ending, Event, EventKind, Pause};
-use crate::message::{Message, spoken_text, tool_calls};
-use crate::model::{Request, SideRequest, StopReason, Usage};
-use crate::text::abridged;
-use crate::tool_kind::ToolSpec;
+use crate::{
+    event::{Ending, Event, EventKind, Pause},
+    message::{Message, spoken_text, tool_calls},
+    model::{Request, SideRequest, StopReason, Usage},
+    text::abridged,
+    tool_kind::ToolSpec,
+};
 use std::collections::{HashSet, VecDeque};
 
 /// Covers what a server wraps around the system prompt and the tools.

@@ -2,8 +2,10 @@
 
 use crate::prelude::*;
 use similar::{Algorithm, ChangeTag, udiff::UnifiedHunkHeader};
-use std::fmt::{self, Write};
-use std::time::Instant;
+use std::{
+    fmt::{self, Write},
+    time::Instant,
+};
 
 const CONTEXT_LINES: usize = 3;
 /// Past this the diff is still correct, only not the shortest.

@@ -1,8 +1,10 @@
 //! How messages and answers reach a run.
 
-use crate::approval::{Answer, Approval};
-use crate::event::Pause;
-use crate::prelude::*;
+use crate::{
+    approval::{Answer, Approval},
+    event::Pause,
+    prelude::*,
+};
 
 /// A person's message that the model has not seen yet.
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]

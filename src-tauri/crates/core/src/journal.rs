@@ -1,17 +1,18 @@
 //! The owner's end of a run's log.
 
-use crate::Money;
-use crate::conversation::Conversation;
-use crate::delta::Delta;
-use crate::event::{Ending, Event, EventKind, FORMAT_VERSION, Pause};
-use crate::message::{Message, Outcome, ToolOutput};
-use crate::prelude::*;
-use crate::state::RunState;
-use crate::summary::RunSummary;
-use crate::text::{describe_input, for_each_string};
+use crate::{
+    Money,
+    conversation::Conversation,
+    delta::Delta,
+    event::{Ending, Event, EventKind, FORMAT_VERSION, Pause},
+    message::{Message, Outcome, ToolOutput},
+    prelude::*,
+    state::RunState,
+    summary::RunSummary,
+    text::{describe_input, for_each_string},
+};
 use serde::de::DeserializeOwned;
-use std::collections::BTreeSet;
-use std::sync::Mutex;
+use std::{collections::BTreeSet, sync::Mutex};
 
 const OUTCOME_UNKNOWN: &str = "Interrupted, outcome unknown: Paddock ended while this call was \
     running. It may have had effects. Check before you repeat it.";

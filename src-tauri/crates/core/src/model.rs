@@ -1,9 +1,11 @@
 //! What the loop needs from a model.
 
-use crate::delta::Delta;
-use crate::message::{Block, Message};
-use crate::prelude::*;
-use crate::tool_kind::ToolSpec;
+use crate::{
+    delta::Delta,
+    message::{Block, Message},
+    prelude::*,
+    tool_kind::ToolSpec,
+};
 
 #[async_trait]
 pub trait Model: Send + Sync {

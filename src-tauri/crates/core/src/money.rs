@@ -1,7 +1,6 @@
 //! Money in whole billionths of a dollar, and what tokens cost.
 
-use crate::model::Usage;
-use crate::prelude::*;
+use crate::{model::Usage, prelude::*};
 use std::{fmt, iter::Sum, ops, str::FromStr};
 
 const NANOS_PER_DOLLAR: u64 = 1_000_000_000;

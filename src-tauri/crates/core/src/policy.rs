@@ -1,8 +1,6 @@
 //! What the gate needs from a policy.
 
-use crate::prelude::*;
-use crate::sandbox::Place;
-use crate::tool_kind::ToolKind;
+use crate::{prelude::*, sandbox::Place, tool_kind::ToolKind};
 use serde_json::Map;
 
 #[async_trait]

@@ -1,10 +1,8 @@
 //! What nearly every file needs, so that a file's own imports show what is particular to it.
 
-pub use crate::problem::Explain;
-pub use crate::{Code, Problem, Result, Timestamp, lock};
+pub use crate::{Code, Problem, Result, Timestamp, lock, problem::Explain};
 pub use async_trait::async_trait;
 pub use serde::{Deserialize, Serialize};
 pub use serde_json::{Value, json};
-pub use std::sync::Arc;
-pub use std::time::Duration;
+pub use std::{sync::Arc, time::Duration};
 pub use ts_rs::TS;

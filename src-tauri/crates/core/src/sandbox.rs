@@ -1,7 +1,6 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
-use crate::prelude::*;
-use crate::wait::UntimedWait;
+use crate::{prelude::*, wait::UntimedWait};
 use std::sync::LazyLock;
 use tokio_util::sync::CancellationToken;
 

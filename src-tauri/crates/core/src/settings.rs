@@ -1,11 +1,8 @@
 //! The one way in which a setting reaches a live run: it asks before every step.
 
-use crate::budget::Budget;
-use crate::hooks::Registry;
-use crate::policy::Policy;
-use crate::prelude::*;
-use crate::sandbox::Sandbox;
-use crate::tool::Tool;
+use crate::{
+    budget::Budget, hooks::Registry, policy::Policy, prelude::*, sandbox::Sandbox, tool::Tool,
+};
 
 #[async_trait]
 pub trait Settings: Send + Sync {

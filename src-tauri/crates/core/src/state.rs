@@ -1,13 +1,15 @@
 //! The fold of a run's log that supervision goes on from. Hooks get a snapshot of it.
 
-use crate::approval::{Answer, Approval, Decision, Preview};
-use crate::event::{Ending, Event, EventKind};
-use crate::message::{Message, ToolCall, spoken_text, tool_calls};
-use crate::model::Usage;
-use crate::network::NETWORK_CONNECT;
-use crate::prelude::*;
-use crate::summary::RunSummary;
-use crate::tool_kind::ToolKind;
+use crate::{
+    approval::{Answer, Approval, Decision, Preview},
+    event::{Ending, Event, EventKind},
+    message::{Message, ToolCall, spoken_text, tool_calls},
+    model::Usage,
+    network::NETWORK_CONNECT,
+    prelude::*,
+    summary::RunSummary,
+    tool_kind::ToolKind,
+};
 use std::collections::{HashMap, HashSet};
 
 #[derive(Debug, Clone, Default)]
@@ -145,8 +147,7 @@ impl RunState {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::conversation::Conversation;
-    use crate::summary::Status;
+    use crate::{conversation::Conversation, summary::Status};
     use serde_json::{Value, json};
 
     fn event(seq: usize, body: &Value) -> serde_json::Result<Event> {

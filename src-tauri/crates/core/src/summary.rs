@@ -1,9 +1,11 @@
 //! The fold of a run's log that lists show.
 
-use crate::Money;
-use crate::event::{ChangeCount, Ending, Event, EventKind, Setup};
-use crate::money::Reservation;
-use crate::prelude::*;
+use crate::{
+    Money,
+    event::{ChangeCount, Ending, Event, EventKind, Setup},
+    money::Reservation,
+    prelude::*,
+};
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]

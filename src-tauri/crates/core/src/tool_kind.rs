@@ -1,7 +1,6 @@
 //! What a tool declares about itself. Guards, policy and views go by its kind, never by its name.
 
-use crate::network::NETWORK_CONNECT;
-use crate::prelude::*;
+use crate::{network::NETWORK_CONNECT, prelude::*};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ToolSpec {

@@ -1,7 +1,9 @@
 //! How a guard names a tool: in `blocked_tools`, `allowed_tools`, a rule, steering or a hook.
 
-use crate::prelude::*;
-use crate::tool_kind::{ToolKind, ToolSpec};
+use crate::{
+    prelude::*,
+    tool_kind::{ToolKind, ToolSpec},
+};
 
 /// What Strands calls the shell tool.
 pub const STRANDS_SHELL: &str = "sandbox_shell";

@@ -1,11 +1,15 @@
 //! Reading files as people save them. This is the crate's only I/O, here because several adapters
 //! share it.
 
-use crate::encoding::{self, Decoded};
-use crate::prelude::*;
+use crate::{
+    encoding::{self, Decoded},
+    prelude::*,
+};
 use serde::de::DeserializeOwned;
-use std::io::{ErrorKind, Read};
-use std::path::{Path, PathBuf};
+use std::{
+    io::{ErrorKind, Read},
+    path::{Path, PathBuf},
+};
 
 const MAX_BYTES: u64 = 4 << 20;
 

@@ -34,8 +34,7 @@ pub use config::Home;
 pub use health::{Check, CheckName, Health};
 pub use inbox::Front;
 
-use paddock_core::hooks::Registry;
-use paddock_core::prelude::*;
+use paddock_core::{hooks::Registry, prelude::*};
 
 /// The services, each of which has a folder.
 pub struct Engine {

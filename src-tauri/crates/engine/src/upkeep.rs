@@ -1,12 +1,12 @@
 //! Following other processes, and cleaning up after those that died.
 
-use crate::history::History;
-use crate::inbox::{Inbox, rest_with_answer};
-use crate::log::Log;
-use crate::workspace::Workspaces;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_core::summary::Status;
+use crate::{
+    history::History,
+    inbox::{Inbox, rest_with_answer},
+    log::Log,
+    workspace::Workspaces,
+};
+use paddock_core::{prelude::*, sandbox::Place, summary::Status};
 use std::collections::HashSet;
 
 const POLL_TIME: Duration = Duration::from_millis(200);

@@ -1,9 +1,11 @@
 //! What an adapter for a wire format declares, and the steps that adapters share.
 
 use crate::{Aws, Server};
-use paddock_core::message::{Block, Message, Outcome, ToolCall};
-use paddock_core::model::{Failure, Model, Reply, StopReason, Usage};
-use paddock_core::prelude::*;
+use paddock_core::{
+    message::{Block, Message, Outcome, ToolCall},
+    model::{Failure, Model, Reply, StopReason, Usage},
+    prelude::*,
+};
 use reqwest::{Request, RequestBuilder, Url};
 use std::collections::BTreeMap;
 

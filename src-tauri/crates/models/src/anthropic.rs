@@ -1,11 +1,15 @@
 //! Anthropic Messages, with prompt caching and signed thinking.
 
-use crate::adapter::{Fields, Format, IndexedReply, new_call, turns};
-use crate::http::{Server, StreamEnd};
-use paddock_core::delta::Delta;
-use paddock_core::message::{Block, Outcome};
-use paddock_core::model::{Failure, Model, Reply, Request, StopReason};
-use paddock_core::prelude::*;
+use crate::{
+    adapter::{Fields, Format, IndexedReply, new_call, turns},
+    http::{Server, StreamEnd},
+};
+use paddock_core::{
+    delta::Delta,
+    message::{Block, Outcome},
+    model::{Failure, Model, Reply, Request, StopReason},
+    prelude::*,
+};
 use reqwest::RequestBuilder;
 
 /// The version that gateways know. Later ones take the key as a bearer token.

@@ -2,13 +2,16 @@
 
 use crate::{Connection, Fields};
 use futures::{Stream, StreamExt};
-use paddock_core::model::Failure;
-use paddock_core::prelude::*;
+use paddock_core::{model::Failure, prelude::*};
 use reqwest::{Client, RequestBuilder, Response, Url};
-use std::io::{self, ErrorKind};
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::{
+    io::{self, ErrorKind},
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Instant,
+};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);

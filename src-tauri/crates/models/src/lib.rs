@@ -15,8 +15,7 @@ pub use http::client;
 
 use adapter::{Fields, Format};
 use http::Server;
-use paddock_core::model::Model;
-use paddock_core::prelude::*;
+use paddock_core::{model::Model, prelude::*};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "kebab-case")]

@@ -1,11 +1,15 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
-use crate::adapter::{Fields, Format, new_call, read_arguments};
-use crate::http::{Server, StreamEnd};
-use paddock_core::delta::Delta;
-use paddock_core::message::{Block, Message, ToolCall, spoken_text, tool_calls};
-use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use paddock_core::prelude::*;
+use crate::{
+    adapter::{Fields, Format, new_call, read_arguments},
+    http::{Server, StreamEnd},
+};
+use paddock_core::{
+    delta::Delta,
+    message::{Block, Message, ToolCall, spoken_text, tool_calls},
+    model::{Failure, Model, Reply, Request, StopReason, Usage},
+    prelude::*,
+};
 use serde_json::Map;
 
 pub(crate) const FORMAT: Format = Format {

@@ -1,12 +1,16 @@
 //! OpenAI Responses, with no state on the server: reasoning arrives encrypted and is sent back.
 
-use crate::Server;
-use crate::adapter::{Fields, Format, new_call, read_arguments};
-use crate::openai_chat::{self, split_usage};
-use paddock_core::delta::Delta;
-use paddock_core::message::{Block, Message};
-use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use paddock_core::prelude::*;
+use crate::{
+    Server,
+    adapter::{Fields, Format, new_call, read_arguments},
+    openai_chat::{self, split_usage},
+};
+use paddock_core::{
+    delta::Delta,
+    message::{Block, Message},
+    model::{Failure, Model, Reply, Request, StopReason, Usage},
+    prelude::*,
+};
 use std::collections::BTreeMap;
 
 const LAST_EVENTS: &[&str] = &["response.completed", "response.incomplete"];

@@ -1,8 +1,7 @@
 //! The bundled price table.
 
 use paddock_core::money::Tariff;
-use std::collections::HashMap;
-use std::sync::LazyLock;
+use std::{collections::HashMap, sync::LazyLock};
 
 /// A test reads the table, and an empty one would only make Paddock ask for prices.
 static TABLE: LazyLock<HashMap<String, Tariff>> =

@@ -1,14 +1,18 @@
 //! Saying why a server did not answer, and whether to try again.
 
 use crate::{Fields, Server};
-use paddock_core::model::{Failure, Retry};
-use paddock_core::prelude::*;
-use paddock_core::problem::root_cause;
-use paddock_core::text::first_line;
+use paddock_core::{
+    model::{Failure, Retry},
+    prelude::*,
+    problem::root_cause,
+    text::first_line,
+};
 use reqwest::header::HeaderMap;
-use std::error::Error;
-use std::io::{self, ErrorKind};
-use std::time::SystemTime;
+use std::{
+    error::Error,
+    io::{self, ErrorKind},
+    time::SystemTime,
+};
 
 impl Server {
     pub fn check_event(&self, event: &Value) -> Result<(), Failure> {

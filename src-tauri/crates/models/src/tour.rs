@@ -1,11 +1,13 @@
 //! The tour: a sample project, and a model that plays a script on it.
 
-use paddock_core::Money;
-use paddock_core::delta::Delta;
-use paddock_core::message::{Block, Message, Outcome, ToolCall};
-use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use paddock_core::money::Price;
-use paddock_core::prelude::*;
+use paddock_core::{
+    Money,
+    delta::Delta,
+    message::{Block, Message, Outcome, ToolCall},
+    model::{Failure, Model, Reply, Request, StopReason, Usage},
+    money::Price,
+    prelude::*,
+};
 
 pub const NAME: &str = "Scripted model";
 pub const TASK: &str = "Fix the failing date parser";

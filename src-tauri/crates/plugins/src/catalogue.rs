@@ -2,11 +2,13 @@
 //! A guard that can match nothing is refused.
 
 use crate::{HookRule, HookSettings};
-use paddock_core::event::Ending;
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::{MCP_PREFIX, ToolSpec};
-use paddock_core::tool_name::{fits, nearest, possible_names};
+use paddock_core::{
+    event::Ending,
+    hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext},
+    prelude::*,
+    tool_kind::{MCP_PREFIX, ToolSpec},
+    tool_name::{fits, nearest, possible_names},
+};
 
 pub struct Catalogue {
     /// Also those that are switched off, or that only some sandboxes offer.

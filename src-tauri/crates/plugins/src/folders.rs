@@ -1,7 +1,6 @@
 //! Looking into the user's folders.
 
-use std::fs::DirEntry;
-use std::path::Path;
+use std::{fs::DirEntry, path::Path};
 
 /// Leaves out what cannot be read.
 pub fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> {

@@ -3,14 +3,15 @@
 //! It is added as a message and stays in the history, because changing an earlier message would
 //! void signed reasoning and the cache.
 
-use paddock_core::event::Ending;
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
-use paddock_core::message::Message;
-use paddock_core::prelude::*;
-use paddock_core::text::abridged;
-use paddock_core::user_file;
-use std::collections::HashMap;
-use std::sync::Mutex;
+use paddock_core::{
+    event::Ending,
+    hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext},
+    message::Message,
+    prelude::*,
+    text::abridged,
+    user_file,
+};
+use std::{collections::HashMap, sync::Mutex};
 
 const MAX_FILE_BYTES: usize = 12_000;
 

@@ -24,8 +24,10 @@ pub use rules::HookRule;
 pub use skills::{Skill, SkillSettings, Skills};
 pub use steering::{Steering, SteeringSettings};
 
-use paddock_core::prelude::*;
-use paddock_core::tool::{Tool, Typed};
+use paddock_core::{
+    prelude::*,
+    tool::{Tool, Typed},
+};
 
 /// The built-in plugins' tools, for guards to name.
 pub fn built_in_tools() -> [Arc<dyn Tool>; 2] {

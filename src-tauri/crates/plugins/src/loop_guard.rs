@@ -1,13 +1,12 @@
 //! Pauses a run that repeats a call, or a short cycle of calls, with unchanged results.
 
-use paddock_core::event::{Pause, RepeatedCall};
-use paddock_core::hooks::{
-    AfterToolCall, BeforeModelCall, BeforePrompt, Flow, HookProvider, Plugin,
+use paddock_core::{
+    event::{Pause, RepeatedCall},
+    hooks::{AfterToolCall, BeforeModelCall, BeforePrompt, Flow, HookProvider, Plugin},
+    prelude::*,
+    text::{first_line, visible},
 };
-use paddock_core::prelude::*;
-use paddock_core::text::{first_line, visible};
-use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::{collections::VecDeque, sync::Mutex};
 
 const LONGEST_CYCLE: usize = 4;
 const EVIDENCE_CHARS: usize = 120;

@@ -1,11 +1,13 @@
 //! Keeps a large result out of the model's context, and lets the model fetch parts of it.
 
-use paddock_core::hooks::{AfterToolCall, Flow, HookProvider, Plugin};
-use paddock_core::message::ToolOutput;
-use paddock_core::prelude::*;
-use paddock_core::text::{abridged, count};
-use paddock_core::tool::{Count, Tool, ToolContext, ToolError, Typed, TypedTool};
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    hooks::{AfterToolCall, Flow, HookProvider, Plugin},
+    message::ToolOutput,
+    prelude::*,
+    text::{abridged, count},
+    tool::{Count, Tool, ToolContext, ToolError, Typed, TypedTool},
+    tool_kind::ToolKind,
+};
 use schemars::JsonSchema;
 use std::path::PathBuf;
 

@@ -1,14 +1,21 @@
 //! The hooks that are set up in the configuration, and the plugin that denies or steers by rule.
 
-use crate::rules::RuleAction::{Abort, Deny, Rewrite, Steer};
-use crate::rules::{HookRule, Pattern, Seen, first_match};
-use crate::{Masker, Secrets};
-use paddock_core::hooks::{
-    AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin,
+use crate::{
+    Masker, Secrets,
+    rules::{
+        HookRule, Pattern,
+        RuleAction::{Abort, Deny, Rewrite, Steer},
+        Seen, first_match,
+    },
 };
-use paddock_core::message::{spoken_text, tool_calls};
-use paddock_core::prelude::*;
-use paddock_core::text::for_each_string;
+use paddock_core::{
+    hooks::{
+        AfterModelCall, AfterToolCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, Plugin,
+    },
+    message::{spoken_text, tool_calls},
+    prelude::*,
+    text::for_each_string,
+};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]

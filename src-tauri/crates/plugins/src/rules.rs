@@ -1,8 +1,6 @@
 //! A user's rule: where to look, for what, and what to do about it.
 
-use paddock_core::hooks::Flow;
-use paddock_core::prelude::*;
-use paddock_core::tool_name::CallView;
+use paddock_core::{hooks::Flow, prelude::*, tool_name::CallView};
 use regex::Regex;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

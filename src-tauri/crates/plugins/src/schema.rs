@@ -1,9 +1,7 @@
 //! A tool's description, with its arguments checked against its JSON Schema.
 
 use jsonschema::Validator;
-use paddock_core::text::first_line;
-use paddock_core::tool::ToolError;
-use paddock_core::tool_kind::ToolSpec;
+use paddock_core::{text::first_line, tool::ToolError, tool_kind::ToolSpec};
 use serde_json::Value;
 
 pub const MAX_NAME_CHARS: usize = 64;

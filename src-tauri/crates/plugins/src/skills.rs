@@ -1,15 +1,19 @@
 //! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`.
 //! They grant nothing.
 
-use crate::folders::{entries, name_of};
-use crate::injection::workspace_text;
-use paddock_core::hooks::{HookProvider, Plugin, PluginContext};
-use paddock_core::message::ToolOutput;
-use paddock_core::prelude::*;
-use paddock_core::text::abridged;
-use paddock_core::tool::{Tool, ToolContext, ToolError, Typed, TypedTool};
-use paddock_core::tool_kind::ToolKind;
-use paddock_core::user_file::{broken_link, fault, read_text};
+use crate::{
+    folders::{entries, name_of},
+    injection::workspace_text,
+};
+use paddock_core::{
+    hooks::{HookProvider, Plugin, PluginContext},
+    message::ToolOutput,
+    prelude::*,
+    text::abridged,
+    tool::{Tool, ToolContext, ToolError, Typed, TypedTool},
+    tool_kind::ToolKind,
+    user_file::{broken_link, fault, read_text},
+};
 use schemars::JsonSchema;
 use std::path::{Path, PathBuf};
 use yaml_rust2::{Yaml, YamlLoader};

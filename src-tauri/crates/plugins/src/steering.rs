@@ -1,12 +1,14 @@
 //! Guidance, from rules or from a judging model, that has the agent try again.
 
 use crate::rules::{HookRule, RuleAction, Seen, covers, first_match};
-use paddock_core::conversation::{Conversation, transcript};
-use paddock_core::event::{Ending, Pause};
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
-use paddock_core::model::SideRequest;
-use paddock_core::prelude::*;
-use paddock_core::text::{abridged, one_line};
+use paddock_core::{
+    conversation::{Conversation, transcript},
+    event::{Ending, Pause},
+    hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext},
+    model::SideRequest,
+    prelude::*,
+    text::{abridged, one_line},
+};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 const RECENT_MESSAGES: usize = 12;

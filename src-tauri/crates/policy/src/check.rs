@@ -1,16 +1,20 @@
 //! Checking a policy against a schema that is generated from the tools.
 
-use crate::bounds::with_full_stack;
-use crate::paths::{never_matches, outside_workspace};
-use crate::rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, is_a_guard, parse_file};
-use crate::values::nodes;
+use crate::{
+    bounds::with_full_stack,
+    paths::{never_matches, outside_workspace},
+    rules::{Diagnostic, RuleSet, Severity, Source, in_flat_form, is_a_guard, parse_file},
+    values::nodes,
+};
 use cedar_policy::{
     Effect, Policy, PolicyId, PolicySet, Schema, ValidationError, ValidationMode, Validator,
 };
-use paddock_core::merged;
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::{ToolKind, ToolSpec};
-use paddock_core::tool_name::{nearest, spellings};
+use paddock_core::{
+    merged,
+    prelude::*,
+    tool_kind::{ToolKind, ToolSpec},
+    tool_name::{nearest, spellings},
+};
 use serde_json::Map;
 use std::collections::BTreeSet;
 

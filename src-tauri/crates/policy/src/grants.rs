@@ -1,13 +1,17 @@
 //! Grants: permits in a set of their own, which answer an ask on the user's behalf.
 
-use crate::query::Query;
-use crate::rules::{Asks, RuleFacts, RuleSet, Source};
-use crate::shell::{Part, Reach, reach};
-use crate::values::literal;
+use crate::{
+    query::Query,
+    rules::{Asks, RuleFacts, RuleSet, Source},
+    shell::{Part, Reach, reach},
+    values::literal,
+};
 use cedar_policy::Effect;
-use paddock_core::policy::{Judgement, PolicyRequest, TOOL_DEFINITION, Verdict};
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    policy::{Judgement, PolicyRequest, TOOL_DEFINITION, Verdict},
+    prelude::*,
+    tool_kind::ToolKind,
+};
 use std::collections::BTreeMap;
 
 /// Longer than this, a rule is not one that a person reads before saving it.

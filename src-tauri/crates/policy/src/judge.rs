@@ -1,11 +1,15 @@
 //! From the rules that match a call to a verdict.
 
-use crate::query::{ANONYMOUS, Hit, Query};
-use crate::rules::{Asks, RuleSet};
+use crate::{
+    query::{ANONYMOUS, Hit, Query},
+    rules::{Asks, RuleSet},
+};
 use cedar_policy::Effect;
-use paddock_core::policy::{Judgement, PolicyRequest, Span, Verdict};
-use paddock_core::tool_kind::ToolKind;
-use paddock_core::tool_name::{fits, spellings};
+use paddock_core::{
+    policy::{Judgement, PolicyRequest, Span, Verdict},
+    tool_kind::ToolKind,
+    tool_name::{fits, spellings},
+};
 
 /// `allowed_tools` from the configuration: names or patterns such as `read_*`, and `!name` to ask
 /// every time.

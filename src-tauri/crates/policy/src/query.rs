@@ -1,17 +1,17 @@
 //! Putting a call to Cedar.
 
-use crate::bounds::with_stack_for;
-use crate::paths::{file_facts, with_absolute_path};
-use crate::rules::{RuleFacts, RuleSet, Selection, without_namespace};
-use crate::shell::{self, Part};
-use crate::values::cedar_value;
+use crate::{
+    bounds::with_stack_for,
+    paths::{file_facts, with_absolute_path},
+    rules::{RuleFacts, RuleSet, Selection, without_namespace},
+    shell::{self, Part},
+    values::cedar_value,
+};
 use cedar_policy::{
     AuthorizationError, Authorizer, Context, EntityId, EntityTypeName, EntityUid, PolicySet,
     Request, RestrictedExpression,
 };
-use paddock_core::policy::PolicyRequest;
-use paddock_core::tool_kind::ToolKind;
-use paddock_core::tool_name::CallView;
+use paddock_core::{policy::PolicyRequest, tool_kind::ToolKind, tool_name::CallView};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 

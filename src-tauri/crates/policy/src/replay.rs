@@ -1,11 +1,15 @@
 //! Trying a policy or a grant on past calls.
 
-use crate::RuleSet;
-use crate::grants::{Grant, asked_parts};
-use crate::judge::{AllowedTools, Judge, unjudgeable};
-use crate::query::Query;
-use paddock_core::Result;
-use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
+use crate::{
+    RuleSet,
+    grants::{Grant, asked_parts},
+    judge::{AllowedTools, Judge, unjudgeable},
+    query::Query,
+};
+use paddock_core::{
+    Result,
+    policy::{Judgement, PolicyRequest, Verdict},
+};
 
 /// The verdict that a call had or has, and what it would get instead.
 pub struct Alteration {

@@ -1,15 +1,21 @@
 //! Reading policy files into named rules.
 
-use crate::bounds::{measure, with_full_stack};
-use crate::paths::never_matches;
+use crate::{
+    bounds::{measure, with_full_stack},
+    paths::never_matches,
+};
 use cedar_policy::{ActionConstraint, Effect, Entities, Policy, PolicyId, PolicySet};
-use paddock_core::policy::{Rule, Rulebook};
-use paddock_core::prelude::*;
-use paddock_core::problem::root_cause;
-use paddock_core::tool_kind::ToolKind;
-use paddock_core::tool_name::STRANDS_SHELL;
-use std::collections::{HashMap, HashSet};
-use std::ops::Range;
+use paddock_core::{
+    policy::{Rule, Rulebook},
+    prelude::*,
+    problem::root_cause,
+    tool_kind::ToolKind,
+    tool_name::STRANDS_SHELL,
+};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::Range,
+};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 #[derive(Debug, Clone, PartialEq)]

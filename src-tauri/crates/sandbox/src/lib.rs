@@ -13,8 +13,7 @@ pub mod virtual_shell;
 pub mod worker;
 
 use docker::DockerEngine;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
+use paddock_core::{prelude::*, sandbox::Place};
 use provider::SandboxProvider;
 use std::path::PathBuf;
 

@@ -1,8 +1,10 @@
 //! The processes that a run's commands started. This goes past the worker, which may be busy.
 
 use crate::remote::{RemoteShell, read_all};
-use paddock_core::prelude::*;
-use paddock_core::text::{first_line, visible};
+use paddock_core::{
+    prelude::*,
+    text::{first_line, visible},
+};
 
 /// One line for each process of the run `$1`: id, parent and command line. The shell that waits for
 /// the next command is left out.

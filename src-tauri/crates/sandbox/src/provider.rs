@@ -1,10 +1,11 @@
 //! The one seam between a run and the kinds of sandbox.
 
-use crate::host::Pipes;
-use crate::network::Proxy;
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Images, Place, Protection, Sandbox};
+use crate::{host::Pipes, network::Proxy};
+use paddock_core::{
+    journal::Journal,
+    prelude::*,
+    sandbox::{Images, Place, Protection, Sandbox},
+};
 use std::path::PathBuf;
 
 /// A place that has answered.

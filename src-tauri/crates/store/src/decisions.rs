@@ -1,10 +1,12 @@
 //! Past calls and their verdicts, for replaying a policy or a grant.
 
 use crate::{Store, Stored, from_json, to_json};
-use paddock_core::event::Event;
-use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use paddock_core::{
+    event::Event,
+    policy::{Judgement, PolicyRequest, Verdict},
+    prelude::*,
+    summary::RunSummary,
+};
 use sqlx::SqliteConnection;
 
 /// Its JSON is parsed only when it is needed, so that many can be read on several threads.

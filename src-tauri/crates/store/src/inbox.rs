@@ -1,10 +1,12 @@
 //! What people leave for a run's owner.
 
 use crate::{SavedGrant, Store, Stored, begin, from_json, to_json};
-use paddock_core::approval::{Answer, Approval};
-use paddock_core::inbox::Queued;
-use paddock_core::prelude::*;
-use paddock_core::text::visible;
+use paddock_core::{
+    approval::{Answer, Approval},
+    inbox::Queued,
+    prelude::*,
+    text::visible,
+};
 
 impl Store {
     /// Approvals that nobody has answered, oldest first.

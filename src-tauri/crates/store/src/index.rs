@@ -1,14 +1,14 @@
 //! Folding the log into the tables that history is searched by.
 
 use crate::{Store, Stored, begin, from_json, words};
-use paddock_core::approval::{Answer, AnswerSource, Decision};
-use paddock_core::event::{Event, EventKind, GateStage};
-use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::policy::Verdict;
-use paddock_core::prelude::*;
-use sqlx::query::Query;
-use sqlx::sqlite::SqliteArguments;
-use sqlx::{AssertSqlSafe, Sqlite, SqliteConnection};
+use paddock_core::{
+    approval::{Answer, AnswerSource, Decision},
+    event::{Event, EventKind, GateStage},
+    network::NETWORK_CONNECT,
+    policy::Verdict,
+    prelude::*,
+};
+use sqlx::{AssertSqlSafe, Sqlite, SqliteConnection, query::Query, sqlite::SqliteArguments};
 use std::collections::BTreeMap;
 
 /// Few enough that a live run does not wait long for the write lock.

@@ -17,17 +17,18 @@ pub use index::CallVerdict;
 pub use search::{CallRow, Filter, FilterChoices};
 pub use spending::Spent;
 
-use paddock_core::prelude::*;
-use paddock_core::problem::root_cause;
+use paddock_core::{prelude::*, problem::root_cause};
 use serde::de::DeserializeOwned;
-use sqlx::migrate::MigrateError;
-use sqlx::query::QueryScalar;
-use sqlx::sqlite::{
-    SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous,
+use sqlx::{
+    Sqlite, SqlitePool, SqliteTransaction,
+    migrate::MigrateError,
+    query::QueryScalar,
+    sqlite::{
+        SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions,
+        SqliteSynchronous,
+    },
 };
-use sqlx::{Sqlite, SqlitePool, SqliteTransaction};
-use std::error::Error;
-use std::path::Path;
+use std::{error::Error, path::Path};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(15);
 

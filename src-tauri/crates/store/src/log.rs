@@ -1,10 +1,12 @@
 //! Appending to the log and reading it back.
 
 use crate::{Store, Stored, begin, decisions, from_json, spending, to_json};
-use paddock_core::approval::AnswerSource;
-use paddock_core::event::{Event, EventKind, chain};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use paddock_core::{
+    approval::AnswerSource,
+    event::{Event, EventKind, chain},
+    prelude::*,
+    summary::RunSummary,
+};
 use sqlx::{QueryBuilder, SqliteConnection};
 
 const RUNS_IN_A_TRANSACTION: usize = 200;

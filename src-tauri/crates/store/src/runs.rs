@@ -1,9 +1,7 @@
 //! Questions about runs that the projections answer.
 
 use crate::{Filter, Store, Stored, begin, from_json};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
-use paddock_core::text::visible;
+use paddock_core::{prelude::*, summary::RunSummary, text::visible};
 
 impl Store {
     pub async fn run(&self, id: &str) -> Result<RunSummary> {

@@ -1,9 +1,11 @@
 //! Finding runs and calls.
 
 use crate::{CallVerdict, Store, Stored, words};
-use paddock_core::event::Event;
-use paddock_core::prelude::*;
-use paddock_core::summary::{RunSummary, Status};
+use paddock_core::{
+    event::Event,
+    prelude::*,
+    summary::{RunSummary, Status},
+};
 use sqlx::{QueryBuilder, Sqlite};
 
 /// Everything that is set must hold.

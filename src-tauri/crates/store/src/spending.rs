@@ -1,11 +1,12 @@
 //! What runs have spent, and what they have set aside.
 
 use crate::{Store, Stored, begin};
-use paddock_core::Money;
-use paddock_core::budget::{Claim, Ledger, SharedBudget};
-use paddock_core::prelude::*;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor};
+use paddock_core::{
+    Money,
+    budget::{Claim, Ledger, SharedBudget},
+    prelude::*,
+};
+use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor, sqlite::SqliteRow};
 
 /// What one model has cost in one folder, within a quarter of an hour.
 /// Every time zone's day starts with one.

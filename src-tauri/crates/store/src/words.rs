@@ -3,9 +3,11 @@
 //! The index finds any three characters in a row. To find the shorter words of Korean, Chinese and
 //! Japanese too, each of their characters is set between two marks.
 
-use paddock_core::event::EventKind;
-use paddock_core::message::{Message, spoken_text};
-use paddock_core::text::for_each_string;
+use paddock_core::{
+    event::EventKind,
+    message::{Message, spoken_text},
+    text::for_each_string,
+};
 use unicode_normalization::UnicodeNormalization;
 
 const MARK: char = '\u{1}';

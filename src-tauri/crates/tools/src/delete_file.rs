@@ -1,10 +1,11 @@
 //! `delete_file`.
 
-use crate::prelude::*;
-use crate::read_file::missing;
-use paddock_core::approval::{ChangeKind, Preview};
-use paddock_core::diff::Diff;
-use paddock_core::sandbox::SandboxError::{IsFolder, Refused};
+use crate::{prelude::*, read_file::missing};
+use paddock_core::{
+    approval::{ChangeKind, Preview},
+    diff::Diff,
+    sandbox::SandboxError::{IsFolder, Refused},
+};
 
 /// Delete one file from the workspace.
 #[derive(Serialize, Deserialize, JsonSchema)]

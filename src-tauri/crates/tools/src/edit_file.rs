@@ -1,7 +1,9 @@
 //! `edit_file`.
 
-use crate::prelude::*;
-use crate::rewrite::{Rewrite, nothing_changed};
+use crate::{
+    prelude::*,
+    rewrite::{Rewrite, nothing_changed},
+};
 
 /// Replace one piece of text in a file.
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -1,9 +1,11 @@
 //! `sandbox_file_editor`, the one tool with which Strands agents view and change files.
 
-use crate::list_files::ListFiles;
-use crate::prelude::*;
-use crate::read_file::Excerpt;
-use crate::rewrite::{Rewrite, nothing_changed};
+use crate::{
+    list_files::ListFiles,
+    prelude::*,
+    read_file::Excerpt,
+    rewrite::{Rewrite, nothing_changed},
+};
 use paddock_core::sandbox::SandboxError;
 
 /// View, create or edit a file.

@@ -1,7 +1,6 @@
 //! `install_packages`: system packages for an agent that is not root.
 
-use crate::prelude::*;
-use crate::shell::report;
+use crate::{prelude::*, shell::report};
 use paddock_core::sandbox::{Exit, Images};
 use std::sync::Arc;
 

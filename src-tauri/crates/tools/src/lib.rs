@@ -13,9 +13,11 @@ mod text_file;
 pub mod web;
 mod write_file;
 
-use paddock_core::network::AddressRules;
-use paddock_core::sandbox::Images;
-use paddock_core::tool::{Tool, Typed};
+use paddock_core::{
+    network::AddressRules,
+    sandbox::Images,
+    tool::{Tool, Typed},
+};
 use std::sync::Arc;
 
 /// What a run has for its tools, beside the sandbox.
@@ -49,10 +51,12 @@ pub fn built_in(provided: Provisions) -> Vec<Arc<dyn Tool>> {
 
 /// What the tools' files all import.
 mod prelude {
-    pub use paddock_core::message::ToolOutput;
-    pub use paddock_core::sandbox::Sandbox;
-    pub use paddock_core::tool::{Count, Proposal, ToolContext, ToolError, TypedTool};
-    pub use paddock_core::tool_kind::ToolKind;
+    pub use paddock_core::{
+        message::ToolOutput,
+        sandbox::Sandbox,
+        tool::{Count, Proposal, ToolContext, ToolError, TypedTool},
+        tool_kind::ToolKind,
+    };
     pub use schemars::JsonSchema;
     pub use serde::{Deserialize, Serialize};
 

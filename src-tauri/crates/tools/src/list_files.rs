@@ -1,9 +1,7 @@
 //! `list_files`.
 
-use crate::prelude::*;
-use crate::read_file::missing;
-use paddock_core::sandbox::SearchScope;
-use paddock_core::text::count;
+use crate::{prelude::*, read_file::missing};
+use paddock_core::{sandbox::SearchScope, text::count};
 
 const MAX_LISTED: usize = 300;
 const SKIPPED_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "target"];

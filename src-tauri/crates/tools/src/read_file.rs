@@ -1,7 +1,9 @@
 //! `read_file`, and showing a part of a text file.
 
-use crate::prelude::*;
-use crate::text_file::{NOT_UTF8, TextFile};
+use crate::{
+    prelude::*,
+    text_file::{NOT_UTF8, TextFile},
+};
 use paddock_core::text::count;
 
 const MAX_CHARS: usize = 12_000;

@@ -1,10 +1,10 @@
 //! What the tools that change one file have in common.
 
-use crate::prelude::*;
-use crate::read_file::missing;
-use crate::text_file::TextFile;
-use paddock_core::approval::{ChangeKind, Preview};
-use paddock_core::diff::Diff;
+use crate::{prelude::*, read_file::missing, text_file::TextFile};
+use paddock_core::{
+    approval::{ChangeKind, Preview},
+    diff::Diff,
+};
 
 /// A change that works out a file's new content from its old.
 pub(crate) trait Rewrite: Sync {

@@ -1,10 +1,14 @@
 //! `search_files`.
 
-use crate::list_files::{scope, whole_workspace};
-use crate::prelude::*;
-use crate::read_file::missing;
-use paddock_core::sandbox::Match;
-use paddock_core::text::{count, first_line};
+use crate::{
+    list_files::{scope, whole_workspace},
+    prelude::*,
+    read_file::missing,
+};
+use paddock_core::{
+    sandbox::Match,
+    text::{count, first_line},
+};
 
 const MAX_MATCHES: usize = 100;
 const MAX_MATCH_CHARS: usize = 160;

@@ -1,9 +1,11 @@
 //! `sandbox_bash` and `run_python`.
 
 use crate::prelude::*;
-use paddock_core::approval::Preview;
-use paddock_core::message::Outcome;
-use paddock_core::sandbox::{Exit, Finished};
+use paddock_core::{
+    approval::Preview,
+    message::Outcome,
+    sandbox::{Exit, Finished},
+};
 
 const OUTPUT_CAP: usize = 24_000;
 const PYTHON_TAIL_BYTES: usize = 4_000;

@@ -1,8 +1,10 @@
 //! `write_file`, and its lesser form `write_draft`.
 
-use crate::prelude::*;
-use crate::rewrite::{Rewrite, nothing_changed};
-use crate::text_file::TextFile;
+use crate::{
+    prelude::*,
+    rewrite::{Rewrite, nothing_changed},
+    text_file::TextFile,
+};
 
 /// Create a file in the workspace, or replace all of one.
 #[derive(Serialize, Deserialize, JsonSchema)]

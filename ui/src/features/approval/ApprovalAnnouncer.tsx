@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import type { Approval } from "../../api/generated";
+import type { Approval } from "@/api/generated";
 
 /** Tells a screen reader of each new request, since the card itself never takes focus. */
 export function ApprovalAnnouncer({ approvals }: { approvals: Approval[] }) {

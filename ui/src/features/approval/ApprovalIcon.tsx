@@ -8,7 +8,7 @@ import {
   Terminal,
   Wrench,
 } from "lucide-react";
-import type { Approval, Preview } from "../../api/generated";
+import type { Approval, Preview } from "@/api/generated";
 
 const ICONS: Record<Preview["kind"], LucideIcon> = {
   command: Terminal,

@@ -1,12 +1,12 @@
 import type { KeyboardEvent, ReactNode } from "react";
-import type { Approval } from "../../api/generated";
-import { Button } from "../../components/Button";
-import { CodeField } from "../../components/CodeField";
-import { Notice } from "../../components/Notice";
-import { capitalized, prettyJson } from "../../lib/format";
-import { consents, goesBack } from "../../lib/keys";
-import { shortcutLabel } from "../../lib/shortcuts";
-import { isObject, isOneLine, parseObject } from "../../lib/toolArguments";
+import type { Approval } from "@/api/generated";
+import { Button } from "@/components/Button";
+import { CodeField } from "@/components/CodeField";
+import { Notice } from "@/components/Notice";
+import { capitalized, prettyJson } from "@/lib/format";
+import { consents, goesBack } from "@/lib/keys";
+import { shortcutLabel } from "@/lib/shortcuts";
+import { isObject, isOneLine, parseObject } from "@/lib/toolArguments";
 import { ConsentButton } from "./ConsentButton";
 import type { Answering } from "./useAnswer";
 

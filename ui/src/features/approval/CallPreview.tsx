@@ -1,9 +1,9 @@
-import type { Preview, Span } from "../../api/generated";
-import { CodeBlock } from "../../components/CodeBlock";
-import { DiffView } from "../../components/DiffView";
-import { LineCounts } from "../../components/Marks";
-import { VisibleCode } from "../../components/VisibleText";
-import { count } from "../../lib/format";
+import type { Preview, Span } from "@/api/generated";
+import { CodeBlock } from "@/components/CodeBlock";
+import { DiffView } from "@/components/DiffView";
+import { LineCounts } from "@/components/Marks";
+import { VisibleCode } from "@/components/VisibleText";
+import { count } from "@/lib/format";
 import "./CallPreview.css";
 
 /** Exactly what a call would do, whole. */

@@ -1,10 +1,10 @@
-import type { Approval, Span } from "../../api/generated";
-import { usePlaceOf } from "../../api/queries";
-import { Fact, Facts } from "../../components/Facts";
-import { ScrollBox } from "../../components/ScrollBox";
-import { VisibleText } from "../../components/VisibleText";
-import { capitalized } from "../../lib/format";
-import { markedStretches } from "../../lib/marks";
+import type { Approval, Span } from "@/api/generated";
+import { usePlaceOf } from "@/api/queries";
+import { Fact, Facts } from "@/components/Facts";
+import { ScrollBox } from "@/components/ScrollBox";
+import { VisibleText } from "@/components/VisibleText";
+import { capitalized } from "@/lib/format";
+import { markedStretches } from "@/lib/marks";
 import { RuleList } from "../policy/RuleList";
 import { PLACES } from "../sandbox/places";
 import { canBeRewound, whereItRuns } from "../sandbox/tools";

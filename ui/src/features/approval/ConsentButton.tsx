@@ -1,7 +1,7 @@
 import { useState } from "react";
-import { Button, type ButtonProps } from "../../components/Button";
-import { consents } from "../../lib/keys";
-import { ariaShortcut, shortcutLabel } from "../../lib/shortcuts";
+import { Button, type ButtonProps } from "@/components/Button";
+import { consents } from "@/lib/keys";
+import { ariaShortcut, shortcutLabel } from "@/lib/shortcuts";
 import "./ConsentButton.css";
 
 type Props = Pick<ButtonProps, "variant" | "disabled" | "children"> & { onConsent: () => void };

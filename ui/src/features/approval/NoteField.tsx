@@ -1,6 +1,6 @@
 import type { KeyboardEvent, Ref } from "react";
-import { TextField } from "../../components/Field";
-import { goesBack, sendsMessage } from "../../lib/keys";
+import { TextField } from "@/components/Field";
+import { goesBack, sendsMessage } from "@/lib/keys";
 import type { Answering } from "./useAnswer";
 
 type Props = { answering: Answering; ref: Ref<HTMLInputElement>; onLeave: () => void };

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Approval } from "../../api/generated";
+import type { Approval } from "@/api/generated";
 import { type AnswerDrafts, questionsOf } from "./questions";
 
 const [first, second, third] = ["1", "2", "3"].map((id) => ({ id, requested_at: id }) as Approval);

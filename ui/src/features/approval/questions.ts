@@ -1,5 +1,5 @@
-import type { Approval, Problem } from "../../api/generated";
-import type { Typed } from "../../lib/toolArguments";
+import type { Approval, Problem } from "@/api/generated";
+import type { Typed } from "@/lib/toolArguments";
 
 /**
  * An answer that someone has begun.

@@ -1,9 +1,9 @@
-import type { Approval, Response } from "../../api/generated";
-import { refresh } from "../../api/queries";
-import { call } from "../../api/transport";
-import { useAction } from "../../api/useAction";
-import { useArmed } from "../../lib/useArmed";
-import { useDraft } from "../../lib/useDraft";
+import type { Approval, Response } from "@/api/generated";
+import { refresh } from "@/api/queries";
+import { call } from "@/api/transport";
+import { useAction } from "@/api/useAction";
+import { useArmed } from "@/lib/useArmed";
+import { useDraft } from "@/lib/useDraft";
 import { type AnswerDraft, type AnswerDrafts, holdsWork, questionsOf } from "./questions";
 
 export type Answering = ReturnType<typeof useAnswer>;

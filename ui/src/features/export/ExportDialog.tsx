@@ -1,13 +1,13 @@
 import { useState } from "react";
-import type { Export } from "../../api/generated";
-import { useCommand, useCommandQuery } from "../../api/queries";
-import { pickSavePath } from "../../api/transport";
-import { useAction } from "../../api/useAction";
-import { Button } from "../../components/Button";
-import { ChoiceCards } from "../../components/ChoiceCards";
-import { TextField } from "../../components/Field";
-import { FormDialog } from "../../components/FormDialog";
-import { Notice, ProblemNotice } from "../../components/Notice";
+import type { Export } from "@/api/generated";
+import { useCommand, useCommandQuery } from "@/api/queries";
+import { pickSavePath } from "@/api/transport";
+import { useAction } from "@/api/useAction";
+import { Button } from "@/components/Button";
+import { ChoiceCards } from "@/components/ChoiceCards";
+import { TextField } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { Notice, ProblemNotice } from "@/components/Notice";
 
 const FORMATS: Record<Export["kind"], { label: string; description: string }> = {
   log: { label: "Log (JSON Lines)", description: "Every event, which paddock verify can check." },

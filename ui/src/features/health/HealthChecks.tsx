@@ -1,10 +1,10 @@
-import type { CheckName } from "../../api/generated";
-import { refresh, useCheckup } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { Badge } from "../../components/Marks";
-import { ProblemNotice } from "../../components/Notice";
-import { Section } from "../../components/Page";
-import { VisibleText } from "../../components/VisibleText";
+import type { CheckName } from "@/api/generated";
+import { refresh, useCheckup } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Badge } from "@/components/Marks";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { VisibleText } from "@/components/VisibleText";
 import "./HealthChecks.css";
 
 export const HEALTH_TONES = { good: "green", limited: "amber", broken: "red" } as const;

@@ -1,5 +1,5 @@
-import type { Price, PriceDraft } from "../../api/generated";
-import { FieldRow, MoneyField } from "../../components/Field";
+import type { Price, PriceDraft } from "@/api/generated";
+import { FieldRow, MoneyField } from "@/components/Field";
 import { hasPrice } from "./modelFields";
 
 const PARTS = [

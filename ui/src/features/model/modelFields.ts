@@ -1,4 +1,4 @@
-import type { Api, ModelDraft, ModelSettings, PriceDraft } from "../../api/generated";
+import type { Api, ModelDraft, ModelSettings, PriceDraft } from "@/api/generated";
 import { ANTHROPIC, BEDROCK, OTHER, PROVIDERS, type Provider } from "./providers";
 
 /** The model form as it is typed. */

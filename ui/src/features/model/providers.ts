@@ -1,4 +1,4 @@
-import type { Api } from "../../api/generated";
+import type { Api } from "@/api/generated";
 
 export type Provider = { label: string; name: string; api: Api; address: string };
 

@@ -1,7 +1,7 @@
-import type { Settings } from "../../api/generated";
-import { refreshConfiguration } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { ProblemNotice } from "../../components/Notice";
+import type { Settings } from "@/api/generated";
+import { refreshConfiguration } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { ProblemNotice } from "@/components/Notice";
 
 export function ConfigurationProblem({ settings }: { settings: Settings }) {
   return (

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { TextField } from "../../components/Field";
+import { TextField } from "@/components/Field";
 
 const MOST = 1_000_000_000;
 

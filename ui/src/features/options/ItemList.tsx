@@ -1,7 +1,7 @@
 import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
-import { Button } from "../../components/Button";
-import { capitalized } from "../../lib/format";
+import { Button } from "@/components/Button";
+import { capitalized } from "@/lib/format";
 import "./ItemList.css";
 
 type Props<Item> = {

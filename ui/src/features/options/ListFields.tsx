@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
-import { CodeField } from "../../components/CodeField";
-import { TextField } from "../../components/Field";
-import { splitLines, splitNames } from "../../lib/lists";
+import { CodeField } from "@/components/CodeField";
+import { TextField } from "@/components/Field";
+import { splitLines, splitNames } from "@/lib/lists";
 
 type Props = {
   label: string;

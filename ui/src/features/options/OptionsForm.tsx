@@ -1,11 +1,11 @@
 import { Fragment, type ReactNode, useRef, useState } from "react";
-import type { Options } from "../../api/generated";
-import { useOptions, useSaveOptions } from "../../api/options";
-import { Button, SubmitButton } from "../../components/Button";
-import { Form } from "../../components/Form";
-import { ProblemNotice } from "../../components/Notice";
-import { Section } from "../../components/Page";
-import { useDraft } from "../../lib/useDraft";
+import type { Options } from "@/api/generated";
+import { useOptions, useSaveOptions } from "@/api/options";
+import { Button, SubmitButton } from "@/components/Button";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { useDraft } from "@/lib/useDraft";
 
 type Props<Name extends keyof Options> = {
   section: Name;

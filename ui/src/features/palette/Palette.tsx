@@ -1,9 +1,9 @@
 import { Command, useCommandState } from "cmdk";
 import { useEffect, useState } from "react";
-import type { Overview } from "../../api/generated";
-import { Dialog } from "../../components/Dialog";
-import { ProblemNotice } from "../../components/Notice";
-import { shortcutLabel } from "../../lib/shortcuts";
+import type { Overview } from "@/api/generated";
+import { Dialog } from "@/components/Dialog";
+import { ProblemNotice } from "@/components/Notice";
+import { shortcutLabel } from "@/lib/shortcuts";
 import { RunStatus } from "../runs/RunStatus";
 import { type Entry, matching } from "./entries";
 import { useEntries } from "./useEntries";

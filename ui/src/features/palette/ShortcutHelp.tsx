@@ -1,9 +1,9 @@
-import { Button } from "../../components/Button";
-import { Dialog } from "../../components/Dialog";
-import { Keys } from "../../components/Keys";
-import { ScrollBox } from "../../components/ScrollBox";
-import { SCREENS } from "../../lib/screens";
-import { HELP_KEY, PALETTE_KEY, shortcutLabel } from "../../lib/shortcuts";
+import { Button } from "@/components/Button";
+import { Dialog } from "@/components/Dialog";
+import { Keys } from "@/components/Keys";
+import { ScrollBox } from "@/components/ScrollBox";
+import { SCREENS } from "@/lib/screens";
+import { HELP_KEY, PALETTE_KEY, shortcutLabel } from "@/lib/shortcuts";
 import type { Launcher } from "./useLauncher";
 import "./ShortcutHelp.css";
 

@@ -1,5 +1,5 @@
 import type { LucideIcon } from "lucide-react";
-import type { RunSummary } from "../../api/generated";
+import type { RunSummary } from "@/api/generated";
 
 export type Entry = {
   id: string;

@@ -1,9 +1,9 @@
 import { useRef, useState } from "react";
-import { focusScreen, returnFocus } from "../../lib/focus";
-import { navigate, pageHref } from "../../lib/route";
-import { SCREENS } from "../../lib/screens";
-import { HELP_KEY, PALETTE_KEY, pressedShortcut } from "../../lib/shortcuts";
-import { useKeyDown } from "../../lib/useKeyDown";
+import { focusScreen, returnFocus } from "@/lib/focus";
+import { navigate, pageHref } from "@/lib/route";
+import { SCREENS } from "@/lib/screens";
+import { HELP_KEY, PALETTE_KEY, pressedShortcut } from "@/lib/shortcuts";
+import { useKeyDown } from "@/lib/useKeyDown";
 
 type Overlay = "palette" | "help";
 export type Launcher = ReturnType<typeof useLauncher>;

@@ -1,4 +1,4 @@
-import { TextField } from "../../components/Field";
+import { TextField } from "@/components/Field";
 import { parseContext } from "./context";
 
 type Props = { hint: string; value: string; onValue: (value: string) => void };

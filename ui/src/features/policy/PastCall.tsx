@@ -1,7 +1,7 @@
-import type { CallSummary } from "../../api/generated";
-import { VisibleText } from "../../components/VisibleText";
-import { dateTime } from "../../lib/format";
-import { runHref } from "../../lib/route";
+import type { CallSummary } from "@/api/generated";
+import { VisibleText } from "@/components/VisibleText";
+import { dateTime } from "@/lib/format";
+import { runHref } from "@/lib/route";
 import "./PastCall.css";
 
 export function PastCall({ call, reason }: { call: CallSummary; reason?: string }) {

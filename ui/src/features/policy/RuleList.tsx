@@ -1,6 +1,6 @@
-import type { Rule } from "../../api/generated";
-import { CodeBlock } from "../../components/CodeBlock";
-import { VisibleText } from "../../components/VisibleText";
+import type { Rule } from "@/api/generated";
+import { CodeBlock } from "@/components/CodeBlock";
+import { VisibleText } from "@/components/VisibleText";
 
 export function RuleList({ rules, open = false }: { rules: Rule[]; open?: boolean }) {
   return (

@@ -1,5 +1,5 @@
-import type { JsonValue } from "../../api/generated";
-import type { Parsed } from "../../lib/parsed";
+import type { JsonValue } from "@/api/generated";
+import type { Parsed } from "@/lib/parsed";
 
 const SEPARATORS = /^[\s,]+/;
 const PAIR = /^([^\s,="]+)\s*=(?:\s*"([^"]*)"|\s*([^\s,="][^\s,"]*))(?=[\s,]|$)/;

@@ -1,4 +1,4 @@
-import type { Scope } from "../../api/generated";
+import type { Scope } from "@/api/generated";
 
 export const SCOPE_NAMES: Record<Scope, string> = {
   run: "This run",

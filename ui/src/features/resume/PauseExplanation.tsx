@@ -1,8 +1,8 @@
-import type { Pause, RunSummary } from "../../api/generated";
-import { useOverview } from "../../api/queries";
-import { count, money } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
-import { useNow } from "../../lib/useNow";
+import type { Pause, RunSummary } from "@/api/generated";
+import { useOverview } from "@/api/queries";
+import { count, money } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
+import { useNow } from "@/lib/useNow";
 import { explainPeriodBudget } from "./periodBudget";
 
 export function PauseExplanation({ run, pause }: { run: RunSummary; pause: Pause }) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Settings, Setup } from "../../api/generated";
+import type { Settings, Setup } from "@/api/generated";
 import { lacksModel } from "./lacksModel";
 
 const settings = { problem: null, models: [{ name: "kept" }] } as Settings;

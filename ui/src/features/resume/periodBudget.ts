@@ -1,4 +1,4 @@
-import { exactMoney, money } from "../../lib/format";
+import { exactMoney, money } from "@/lib/format";
 
 type Standing = { limit: number | null; spent: number };
 

@@ -1,7 +1,7 @@
-import type { Commands } from "../../api/generated";
-import { refresh } from "../../api/queries";
-import { call } from "../../api/transport";
-import { useAction } from "../../api/useAction";
+import type { Commands } from "@/api/generated";
+import { refresh } from "@/api/queries";
+import { call } from "@/api/transport";
+import { useAction } from "@/api/useAction";
 
 type Params = Commands["resume_run"]["params"];
 

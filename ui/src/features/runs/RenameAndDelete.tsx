@@ -1,12 +1,12 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
-import type { RunSummary } from "../../api/generated";
-import { refreshRuns, useCommand } from "../../api/queries";
-import { Confirm } from "../../components/Confirm";
-import { TextField } from "../../components/Field";
-import { FormDialog } from "../../components/FormDialog";
-import { IconButton } from "../../components/IconButton";
-import { ProblemNotice } from "../../components/Notice";
+import type { RunSummary } from "@/api/generated";
+import { refreshRuns, useCommand } from "@/api/queries";
+import { Confirm } from "@/components/Confirm";
+import { TextField } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { IconButton } from "@/components/IconButton";
+import { ProblemNotice } from "@/components/Notice";
 import { describeUnapplied, isGoing } from "./status";
 
 type Props = { run: RunSummary; onDelete: () => void };

@@ -1,8 +1,8 @@
-import type { RunSummary } from "../../api/generated";
-import { useTildePath } from "../../api/queries";
-import { Dot } from "../../components/Marks";
-import { money, runCost } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
+import type { RunSummary } from "@/api/generated";
+import { useTildePath } from "@/api/queries";
+import { Dot } from "@/components/Marks";
+import { money, runCost } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
 import { describeStatus } from "./status";
 
 export function RunStatus({ run }: { run: RunSummary }) {

@@ -1,5 +1,5 @@
-import { Meter } from "../../components/Meter";
-import { exactMoney, money } from "../../lib/format";
+import { Meter } from "@/components/Meter";
+import { exactMoney, money } from "@/lib/format";
 
 type Props = { label: string; spent: number; reserved?: number; limit: number };
 

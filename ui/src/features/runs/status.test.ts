@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { RunSummary } from "../../api/generated";
+import type { RunSummary } from "@/api/generated";
 import { describeStatus, describeUnapplied } from "./status";
 
 test("a run that wrote only ignored paths is to be reviewed", () => {

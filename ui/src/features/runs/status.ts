@@ -1,7 +1,7 @@
-import type { Activity, Overview, Pause, RunSummary, Step } from "../../api/generated";
-import type { Tone } from "../../components/Marks";
-import { count } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
+import type { Activity, Overview, Pause, RunSummary, Step } from "@/api/generated";
+import type { Tone } from "@/components/Marks";
+import { count } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
 
 const ACTIVITIES: Record<Activity, string> = {
   preparing: "Preparing",

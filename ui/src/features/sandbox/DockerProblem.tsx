@@ -1,6 +1,6 @@
-import type { Problem } from "../../api/generated";
-import { Button } from "../../components/Button";
-import { ProblemNotice } from "../../components/Notice";
+import type { Problem } from "@/api/generated";
+import { Button } from "@/components/Button";
+import { ProblemNotice } from "@/components/Notice";
 
 /** Any problem. If it is with Docker, the virtual shell is offered, and never taken unasked. */
 export function DockerProblem({

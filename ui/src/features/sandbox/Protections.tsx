@@ -1,6 +1,6 @@
-import type { Protection } from "../../api/generated";
-import { Fact } from "../../components/Facts";
-import { VisibleText } from "../../components/VisibleText";
+import type { Protection } from "@/api/generated";
+import { Fact } from "@/components/Facts";
+import { VisibleText } from "@/components/VisibleText";
 import "./Protections.css";
 
 /** Goes inside `Facts`. */

@@ -1,5 +1,5 @@
-import type { Place } from "../../api/generated";
-import { visible } from "../../lib/hiddenCharacters";
+import type { Place } from "@/api/generated";
+import { visible } from "@/lib/hiddenCharacters";
 
 type Wording = { label: string; description: string; reach: string };
 

@@ -1,5 +1,5 @@
-import type { Approval, Place, Step, ToolKind } from "../../api/generated";
-import { visible } from "../../lib/hiddenCharacters";
+import type { Approval, Place, Step, ToolKind } from "@/api/generated";
+import { visible } from "@/lib/hiddenCharacters";
 import { folderInPlace, placeName } from "./places";
 
 const WRITING_KINDS: (ToolKind | undefined)[] = [

@@ -1,4 +1,4 @@
-import { Button } from "../../components/Button";
+import { Button } from "@/components/Button";
 import { DockerProblem } from "../sandbox/DockerProblem";
 import { useTour } from "./useTour";
 import "./TourOffer.css";

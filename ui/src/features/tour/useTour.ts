@@ -1,5 +1,5 @@
-import { useCommand } from "../../api/queries";
-import { navigate, runHref } from "../../lib/route";
+import { useCommand } from "@/api/queries";
+import { navigate, runHref } from "@/lib/route";
 
 export function useTour(goTo = navigate) {
   const { mutate, isPending, error } = useCommand("start_tour", (run) => goTo(runHref(run)));

@@ -1,16 +1,10 @@
-import { useCommandQuery, useTildePath } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { Checkbox } from "../../components/Checkbox";
-import {
-  type Choice,
-  choicesFrom,
-  choicesOf,
-  SelectField,
-  TextField,
-} from "../../components/Field";
-import { ProblemNotice } from "../../components/Notice";
-import { shortPath } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
+import { useCommandQuery, useTildePath } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
+import { type Choice, choicesFrom, choicesOf, SelectField, TextField } from "@/components/Field";
+import { ProblemNotice } from "@/components/Notice";
+import { shortPath } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
 import { type FilterFields, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
 import "./FilterBar.css";
 

@@ -1,7 +1,7 @@
-import { Page } from "../../components/Page";
-import { PageTabs } from "../../components/PageTabs";
-import { useDebounced } from "../../lib/useDebounced";
-import { useDraft } from "../../lib/useDraft";
+import { Page } from "@/components/Page";
+import { PageTabs } from "@/components/PageTabs";
+import { useDebounced } from "@/lib/useDebounced";
+import { useDraft } from "@/lib/useDraft";
 import { Decisions } from "./decisions/Decisions";
 import { FilterBar } from "./FilterBar";
 import { type FilterFields, toFilter } from "./filters";

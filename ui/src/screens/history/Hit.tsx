@@ -1,7 +1,7 @@
-import { useCommandQuery } from "../../api/queries";
-import { VisibleText } from "../../components/VisibleText";
-import { eventHref } from "../../lib/route";
-import { useWasSeen } from "../../lib/useWasSeen";
+import { useCommandQuery } from "@/api/queries";
+import { VisibleText } from "@/components/VisibleText";
+import { eventHref } from "@/lib/route";
+import { useWasSeen } from "@/lib/useWasSeen";
 import "./Hit.css";
 
 /** Where a run matches the search. It is only looked up once it is in sight. */

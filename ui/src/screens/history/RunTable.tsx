@@ -1,10 +1,10 @@
-import type { RunSummary } from "../../api/generated";
-import { LineCounts } from "../../components/Marks";
-import { RenameAndDelete } from "../../features/runs/RenameAndDelete";
-import { RunCost, RunFolder, RunStatus } from "../../features/runs/RunStatus";
-import { runName } from "../../features/runs/status";
-import { ago, baseName, dateTime } from "../../lib/format";
-import { runHref } from "../../lib/route";
+import type { RunSummary } from "@/api/generated";
+import { LineCounts } from "@/components/Marks";
+import { RenameAndDelete } from "@/features/runs/RenameAndDelete";
+import { RunCost, RunFolder, RunStatus } from "@/features/runs/RunStatus";
+import { runName } from "@/features/runs/status";
+import { ago, baseName, dateTime } from "@/lib/format";
+import { runHref } from "@/lib/route";
 import { Hit } from "./Hit";
 import "./RunTable.css";
 

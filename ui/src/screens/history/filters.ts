@@ -1,4 +1,4 @@
-import type { CallVerdict, Filter, Status } from "../../api/generated";
+import type { CallVerdict, Filter, Status } from "@/api/generated";
 
 export const STATUSES: Record<Status, string> = {
   running: "Running",

@@ -1,5 +1,5 @@
-import type { Filter } from "../../api/generated";
-import { useDraft } from "../../lib/useDraft";
+import type { Filter } from "@/api/generated";
+import { useDraft } from "@/lib/useDraft";
 
 /** State that outlives the screen, and starts again when the filter changes. */
 export function usePerFilter<Value>(name: string, filter: Filter, initial: Value) {

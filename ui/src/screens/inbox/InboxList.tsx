@@ -1,10 +1,10 @@
 import { type Ref, useEffect } from "react";
-import { Keys } from "../../components/Keys";
-import { Badge } from "../../components/Marks";
-import { runName } from "../../features/runs/status";
-import { isEditable } from "../../features/sandbox/tools";
-import { visible } from "../../lib/hiddenCharacters";
-import { shortcutLabel } from "../../lib/shortcuts";
+import { Keys } from "@/components/Keys";
+import { Badge } from "@/components/Marks";
+import { runName } from "@/features/runs/status";
+import { isEditable } from "@/features/sandbox/tools";
+import { visible } from "@/lib/hiddenCharacters";
+import { shortcutLabel } from "@/lib/shortcuts";
 import type { InboxItem } from "./inboxItems";
 
 const SUBJECT_CHARACTERS = 200;

@@ -1,6 +1,6 @@
-import type { Approval, Overview, RunSummary } from "../../api/generated";
-import type { Question } from "../../features/approval/questions";
-import { describeStatus, pausedRuns } from "../../features/runs/status";
+import type { Approval, Overview, RunSummary } from "@/api/generated";
+import type { Question } from "@/features/approval/questions";
+import { describeStatus, pausedRuns } from "@/features/runs/status";
 
 /** An approval, or without one a paused run. */
 export type InboxItem = {

@@ -1,4 +1,4 @@
-import { belongsToInputMethod, consents, type Keystroke } from "../../lib/keys";
+import { belongsToInputMethod, consents, type Keystroke } from "@/lib/keys";
 
 type InboxAction = "next" | "previous" | "approve" | "grant" | "deny" | "edit";
 

@@ -1,10 +1,10 @@
 import { Folder } from "lucide-react";
-import { pickFolder } from "../../api/transport";
-import { useAction } from "../../api/useAction";
-import { Button } from "../../components/Button";
-import { TextField } from "../../components/Field";
-import { ProblemNotice } from "../../components/Notice";
-import { baseName } from "../../lib/format";
+import { pickFolder } from "@/api/transport";
+import { useAction } from "@/api/useAction";
+import { Button } from "@/components/Button";
+import { TextField } from "@/components/Field";
+import { ProblemNotice } from "@/components/Notice";
+import { baseName } from "@/lib/format";
 import "./FolderField.css";
 
 type Props = { folder: string; recent: string[]; onFolder: (folder: string) => void };

@@ -1,8 +1,8 @@
-import type { FolderOutlook } from "../../api/generated";
-import { Button } from "../../components/Button";
-import { Checkbox } from "../../components/Checkbox";
-import { Notice } from "../../components/Notice";
-import { VisibleText } from "../../components/VisibleText";
+import type { FolderOutlook } from "@/api/generated";
+import { Button } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
+import { Notice } from "@/components/Notice";
+import { VisibleText } from "@/components/VisibleText";
 import type { Environment } from "./environment";
 
 const MOST_NAMED = 5;

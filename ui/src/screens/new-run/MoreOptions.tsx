@@ -1,10 +1,10 @@
 import { type ReactNode, useEffect, useState } from "react";
-import type { FolderOutlook } from "../../api/generated";
-import { refresh, useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { Checkbox } from "../../components/Checkbox";
-import { TextField } from "../../components/Field";
-import { ProblemNotice } from "../../components/Notice";
+import type { FolderOutlook } from "@/api/generated";
+import { refresh, useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
+import { TextField } from "@/components/Field";
+import { ProblemNotice } from "@/components/Notice";
 import type { Environment } from "./environment";
 
 /** Opens when one of its options comes into use, so that none applies unseen. */

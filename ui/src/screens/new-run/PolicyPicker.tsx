@@ -1,6 +1,6 @@
-import type { PolicyChoice } from "../../api/generated";
-import { ChoiceCards } from "../../components/ChoiceCards";
-import { capitalized, policyName } from "../../lib/format";
+import type { PolicyChoice } from "@/api/generated";
+import { ChoiceCards } from "@/components/ChoiceCards";
+import { capitalized, policyName } from "@/lib/format";
 
 type Props = { policies: PolicyChoice[]; chosen: string; onChoose: (name: string) => void };
 

@@ -1,14 +1,14 @@
 import { Bookmark, X } from "lucide-react";
 import { useEffect, useState } from "react";
-import type { Preset } from "../../api/generated";
-import { useOptions, useSaveOptions } from "../../api/options";
-import { Confirm } from "../../components/Confirm";
-import { TextField } from "../../components/Field";
-import { FormDialog } from "../../components/FormDialog";
-import { ProblemNotice } from "../../components/Notice";
-import { focusScreen } from "../../lib/focus";
-import { visible } from "../../lib/hiddenCharacters";
-import { pageHref } from "../../lib/route";
+import type { Preset } from "@/api/generated";
+import { useOptions, useSaveOptions } from "@/api/options";
+import { Confirm } from "@/components/Confirm";
+import { TextField } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { ProblemNotice } from "@/components/Notice";
+import { focusScreen } from "@/lib/focus";
+import { visible } from "@/lib/hiddenCharacters";
+import { pageHref } from "@/lib/route";
 import "./Presets.css";
 
 /** `linked` is the name of a preset that the address asks for. */

@@ -1,13 +1,13 @@
-import type { Problem } from "../../api/generated";
-import { useCommandQuery } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { Checkbox } from "../../components/Checkbox";
-import { ChoiceCards } from "../../components/ChoiceCards";
-import { Facts } from "../../components/Facts";
-import { TextField } from "../../components/Field";
-import { DockerProblem } from "../../features/sandbox/DockerProblem";
-import { Protections } from "../../features/sandbox/Protections";
-import { PLACES } from "../../features/sandbox/places";
+import type { Problem } from "@/api/generated";
+import { useCommandQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
+import { ChoiceCards } from "@/components/ChoiceCards";
+import { Facts } from "@/components/Facts";
+import { TextField } from "@/components/Field";
+import { DockerProblem } from "@/features/sandbox/DockerProblem";
+import { Protections } from "@/features/sandbox/Protections";
+import { PLACES } from "@/features/sandbox/places";
 import { type PlaceFields, toPlace } from "./placeFields";
 
 const KINDS = ["docker", "virtual", "attach", "ssh"] as const;

@@ -1,5 +1,5 @@
-import type { Preset } from "../../api/generated";
-import { formatContext } from "../../features/policy/context";
+import type { Preset } from "@/api/generated";
+import { formatContext } from "@/features/policy/context";
 import type { Environment } from "./environment";
 import { type PlaceFields, toFields } from "./placeFields";
 

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
-import type { NewRun } from "../../api/generated";
-import { useCommandQuery } from "../../api/queries";
-import { useDebounced } from "../../lib/useDebounced";
+import type { NewRun } from "@/api/generated";
+import { useCommandQuery } from "@/api/queries";
+import { useDebounced } from "@/lib/useDebounced";
 
 /** What is null follows the folder's last run. */
 export type Environment = Pick<NewRun, "image" | "keep_home" | "with_ignored" | "with_history">;

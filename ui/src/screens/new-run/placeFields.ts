@@ -1,5 +1,5 @@
-import type { Place } from "../../api/generated";
-import { folderInPlace } from "../../features/sandbox/places";
+import type { Place } from "@/api/generated";
+import { folderInPlace } from "@/features/sandbox/places";
 
 /** The sandbox as it is typed. Each kind's fields are kept while another is chosen. */
 export type PlaceFields = {

@@ -1,9 +1,9 @@
 import { useEffect } from "react";
-import type { Settings } from "../../api/generated";
-import { refresh } from "../../api/queries";
-import { Page } from "../../components/Page";
-import { PageTabs } from "../../components/PageTabs";
-import { ConfigurationProblem } from "../../features/options/ConfigurationProblem";
+import type { Settings } from "@/api/generated";
+import { refresh } from "@/api/queries";
+import { Page } from "@/components/Page";
+import { PageTabs } from "@/components/PageTabs";
+import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
 import { InjectionForm, OffloadForm, SkillsForm } from "./built-in/ContextForms";
 import { HooksForm } from "./built-in/HooksForm";
 import { LoopGuardForm, SteeringForm } from "./built-in/SteeringForms";

@@ -1,5 +1,5 @@
-import { Page } from "../../components/Page";
-import { PageTabs } from "../../components/PageTabs";
+import { Page } from "@/components/Page";
+import { PageTabs } from "@/components/PageTabs";
 import { GrantList } from "./grants/GrantList";
 import { Rules } from "./rules/Rules";
 import "./PoliciesScreen.css";

@@ -1,15 +1,15 @@
 import { memo, useEffect } from "react";
-import type { RunSummary } from "../../api/generated";
-import { useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { Form } from "../../components/Form";
-import { ProblemNotice } from "../../components/Notice";
-import { focusComposerIfAsked } from "../../features/runs/composerFocus";
-import { isGoing } from "../../features/runs/status";
-import { count } from "../../lib/format";
-import { sendsMessage } from "../../lib/keys";
-import { runHref } from "../../lib/route";
-import { useDraft } from "../../lib/useDraft";
+import type { RunSummary } from "@/api/generated";
+import { useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { focusComposerIfAsked } from "@/features/runs/composerFocus";
+import { isGoing } from "@/features/runs/status";
+import { count } from "@/lib/format";
+import { sendsMessage } from "@/lib/keys";
+import { runHref } from "@/lib/route";
+import { useDraft } from "@/lib/useDraft";
 import "./Composer.css";
 
 const MOST_ROWS = 6;

@@ -1,8 +1,8 @@
-import type { Setup } from "../../api/generated";
-import { Fact } from "../../components/Facts";
-import { VisibleText } from "../../components/VisibleText";
-import { folderInPlace, placeName } from "../../features/sandbox/places";
-import { capitalized } from "../../lib/format";
+import type { Setup } from "@/api/generated";
+import { Fact } from "@/components/Facts";
+import { VisibleText } from "@/components/VisibleText";
+import { folderInPlace, placeName } from "@/features/sandbox/places";
+import { capitalized } from "@/lib/format";
 
 /** Goes inside `Facts`. */
 export function PlaceFacts({ setup: { place, image } }: { setup: Setup }) {

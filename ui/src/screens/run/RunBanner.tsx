@@ -1,9 +1,9 @@
-import type { RunSummary } from "../../api/generated";
-import { Button } from "../../components/Button";
-import { Notice } from "../../components/Notice";
-import { ResumeBanner } from "../../features/resume/ResumeBanner";
-import { awaitsReview, describeUnapplied } from "../../features/runs/status";
-import { navigate, type RunTab, runHref } from "../../lib/route";
+import type { RunSummary } from "@/api/generated";
+import { Button } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import { ResumeBanner } from "@/features/resume/ResumeBanner";
+import { awaitsReview, describeUnapplied } from "@/features/runs/status";
+import { navigate, type RunTab, runHref } from "@/lib/route";
 
 /** The next thing to do with a run that is not going. */
 export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {

@@ -1,10 +1,10 @@
 import * as Tabs from "@radix-ui/react-tabs";
 import { memo } from "react";
-import type { ChangeCount } from "../../api/generated";
-import { LineCounts } from "../../components/Marks";
-import { Segmented } from "../../components/Segmented";
+import type { ChangeCount } from "@/api/generated";
+import { LineCounts } from "@/components/Marks";
+import { Segmented } from "@/components/Segmented";
 import { LEVELS, type Level } from "./timeline/Timeline";
-import "../../components/Tabs.css";
+import "@/components/Tabs.css";
 
 type Props = ChangeCount & { level?: Level; onLevel: (level: Level) => void };
 

@@ -1,7 +1,7 @@
 import { Ban, Check, Ellipsis, Hourglass, type LucideIcon, Square, X } from "lucide-react";
-import type { Step, StepState } from "../../api/generated";
-import { stepTone } from "../../features/runs/status";
-import "../../components/Marks.css";
+import type { Step, StepState } from "@/api/generated";
+import { stepTone } from "@/features/runs/status";
+import "@/components/Marks.css";
 
 const SHAPES: Record<StepState, LucideIcon> = {
   running: Ellipsis,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Step } from "../../api/generated";
+import type { Step } from "@/api/generated";
 import { costPerMinute } from "./costPerMinute";
 
 const step = (seconds: number, cost_usd: number | null) => {

@@ -1,4 +1,4 @@
-import type { Step } from "../../api/generated";
+import type { Step } from "@/api/generated";
 import { stepTimes } from "./stepTimes";
 
 const WINDOW_MS = 5 * 60_000;

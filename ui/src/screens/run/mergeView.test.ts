@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { RunView } from "../../api/generated";
+import type { RunView } from "@/api/generated";
 import { mergeView } from "./mergeView";
 
 const view = (seq: number, parts: object = {}) =>

@@ -1,5 +1,5 @@
 import { replaceEqualDeep } from "@tanstack/react-query";
-import type { RunView } from "../../api/generated";
+import type { RunView } from "@/api/generated";
 
 /**
  * The steps, events and chat grow in place,

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
 import { flushSync } from "react-dom";
-import type { Problem, RunView } from "../../api/generated";
-import { call, toProblem } from "../../api/transport";
-import { coalesce, pause } from "../../lib/coalesce";
+import type { Problem, RunView } from "@/api/generated";
+import { call, toProblem } from "@/api/transport";
+import { coalesce, pause } from "@/lib/coalesce";
 import { mergeView } from "./mergeView";
 import { trackOf } from "./track";
 

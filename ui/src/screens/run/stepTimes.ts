@@ -1,4 +1,4 @@
-import type { Step } from "../../api/generated";
+import type { Step } from "@/api/generated";
 
 export const isUnderway = ({ state }: Step) => state === "running" || state === "waiting";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Step } from "../../api/generated";
+import type { Step } from "@/api/generated";
 import { trackOf } from "./track";
 
 const at = (seconds: number) => new Date(seconds * 1000).toISOString();

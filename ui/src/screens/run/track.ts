@@ -1,5 +1,5 @@
-import type { Step } from "../../api/generated";
-import { isConnection } from "../../features/sandbox/tools";
+import type { Step } from "@/api/generated";
+import { isConnection } from "@/features/sandbox/tools";
 import { isUnderway, stepTimes } from "./stepTimes";
 
 /** A wait over lunch would otherwise flatten every other bar. */

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { call } from "../../api/transport";
+import { call } from "@/api/transport";
 import type { Selection } from "./selection";
 
 /**

@@ -1,14 +1,14 @@
 import { useRef } from "react";
-import type { Settings } from "../../api/generated";
-import { refreshConfiguration, useCommand } from "../../api/queries";
-import { Button, SubmitButton } from "../../components/Button";
-import { choicesOf, FieldRow, MoneyField, SelectField, TextField } from "../../components/Field";
-import { Form } from "../../components/Form";
-import { ProblemNotice } from "../../components/Notice";
-import { Section } from "../../components/Page";
-import { policyName } from "../../lib/format";
-import { isSame } from "../../lib/isSame";
-import { useEdits } from "../../lib/useEdits";
+import type { Settings } from "@/api/generated";
+import { refreshConfiguration, useCommand } from "@/api/queries";
+import { Button, SubmitButton } from "@/components/Button";
+import { choicesOf, FieldRow, MoneyField, SelectField, TextField } from "@/components/Field";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { policyName } from "@/lib/format";
+import { isSame } from "@/lib/isSame";
+import { useEdits } from "@/lib/useEdits";
 
 // Three decimals are enough to give back the same whole seconds.
 const toMinutes = (seconds: number | null) =>

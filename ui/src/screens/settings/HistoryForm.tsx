@@ -1,5 +1,5 @@
-import { CountField } from "../../features/options/CountField";
-import { OptionsForm } from "../../features/options/OptionsForm";
+import { CountField } from "@/features/options/CountField";
+import { OptionsForm } from "@/features/options/OptionsForm";
 
 export function HistoryForm() {
   return (

@@ -1,15 +1,15 @@
-import type { ModelSettings, Settings } from "../../api/generated";
-import { refreshConfiguration, useCommand } from "../../api/queries";
-import { Button } from "../../components/Button";
-import { CodeBlock } from "../../components/CodeBlock";
-import { Confirm } from "../../components/Confirm";
-import { Badge } from "../../components/Marks";
-import { Notice, ProblemNotice } from "../../components/Notice";
-import { Section } from "../../components/Page";
-import { ModelForm } from "../../features/model/ModelForm";
-import { initialFields, toDraft } from "../../features/model/modelFields";
-import { count, exactMoney } from "../../lib/format";
-import { useDraft } from "../../lib/useDraft";
+import type { ModelSettings, Settings } from "@/api/generated";
+import { refreshConfiguration, useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { CodeBlock } from "@/components/CodeBlock";
+import { Confirm } from "@/components/Confirm";
+import { Badge } from "@/components/Marks";
+import { Notice, ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { ModelForm } from "@/features/model/ModelForm";
+import { initialFields, toDraft } from "@/features/model/modelFields";
+import { count, exactMoney } from "@/lib/format";
+import { useDraft } from "@/lib/useDraft";
 
 export function ModelList({ settings }: { settings: Settings }) {
   const [isAdding, setAdding] = useDraft("adding-model", false);

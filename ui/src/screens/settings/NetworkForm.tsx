@@ -1,10 +1,10 @@
 import { useState } from "react";
-import type { Network } from "../../api/generated";
-import { FieldRow, TextField } from "../../components/Field";
-import { ItemList } from "../../features/options/ItemList";
-import { NamesField } from "../../features/options/ListFields";
-import { OptionsForm } from "../../features/options/OptionsForm";
-import { hostsFault, privateAddressesFault } from "../../lib/faults";
+import type { Network } from "@/api/generated";
+import { FieldRow, TextField } from "@/components/Field";
+import { ItemList } from "@/features/options/ItemList";
+import { NamesField } from "@/features/options/ListFields";
+import { OptionsForm } from "@/features/options/OptionsForm";
+import { hostsFault, privateAddressesFault } from "@/lib/faults";
 
 type Groups = Network["groups"];
 type Group = { name: string; hosts: string[] };

@@ -1,7 +1,7 @@
-import type { Search, SearchProvider } from "../../api/generated";
-import { choicesFrom, FieldRow, SelectField, TextField } from "../../components/Field";
-import { OptionsForm } from "../../features/options/OptionsForm";
-import { addressFault, variableFault } from "../../lib/faults";
+import type { Search, SearchProvider } from "@/api/generated";
+import { choicesFrom, FieldRow, SelectField, TextField } from "@/components/Field";
+import { OptionsForm } from "@/features/options/OptionsForm";
+import { addressFault, variableFault } from "@/lib/faults";
 
 const PROVIDERS = choicesFrom<SearchProvider | "">({
   "": "None",

@@ -1,14 +1,14 @@
 import { useRef } from "react";
-import type { SlackDraft } from "../../api/generated";
-import { refreshConfiguration, useCommand } from "../../api/queries";
-import { Button, SubmitButton } from "../../components/Button";
-import { FieldRow, TextField } from "../../components/Field";
-import { Form } from "../../components/Form";
-import { ProblemNotice } from "../../components/Notice";
-import { Section } from "../../components/Page";
-import { isSame } from "../../lib/isSame";
-import { splitNames } from "../../lib/lists";
-import { useEdits } from "../../lib/useEdits";
+import type { SlackDraft } from "@/api/generated";
+import { refreshConfiguration, useCommand } from "@/api/queries";
+import { Button, SubmitButton } from "@/components/Button";
+import { FieldRow, TextField } from "@/components/Field";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { isSame } from "@/lib/isSame";
+import { splitNames } from "@/lib/lists";
+import { useEdits } from "@/lib/useEdits";
 
 export function SlackForm({ slack }: { slack: SlackDraft | null }) {
   const { fields, isEdited, bind, forget } = useEdits(

@@ -1,10 +1,10 @@
 import { useState } from "react";
-import type { Telemetry } from "../../api/generated";
-import { CodeField } from "../../components/CodeField";
-import { TextField } from "../../components/Field";
-import { OptionsForm } from "../../features/options/OptionsForm";
-import { addressFault } from "../../lib/faults";
-import { formatPairs, parsePairs } from "../../lib/pairs";
+import type { Telemetry } from "@/api/generated";
+import { CodeField } from "@/components/CodeField";
+import { TextField } from "@/components/Field";
+import { OptionsForm } from "@/features/options/OptionsForm";
+import { addressFault } from "@/lib/faults";
+import { formatPairs, parsePairs } from "@/lib/pairs";
 
 type Headers = Telemetry["headers"];
 const SEPARATOR = ": ";

@@ -1,8 +1,8 @@
-import { useCheckup } from "../../api/queries";
-import { Page, Section } from "../../components/Page";
-import { HealthChecks } from "../../features/health/HealthChecks";
-import { ModelForm } from "../../features/model/ModelForm";
-import { TourOffer } from "../../features/tour/TourOffer";
+import { useCheckup } from "@/api/queries";
+import { Page, Section } from "@/components/Page";
+import { HealthChecks } from "@/features/health/HealthChecks";
+import { ModelForm } from "@/features/model/ModelForm";
+import { TourOffer } from "@/features/tour/TourOffer";
 
 export function SetupScreen() {
   const lacksDocker = useCheckup().data?.some(

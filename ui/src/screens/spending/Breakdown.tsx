@@ -1,9 +1,9 @@
 import { useMemo, useState } from "react";
-import type { Share } from "../../api/generated";
-import { Section } from "../../components/Page";
-import { Segmented } from "../../components/Segmented";
-import { grouped, money } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
+import type { Share } from "@/api/generated";
+import { Section } from "@/components/Page";
+import { Segmented } from "@/components/Segmented";
+import { grouped, money } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
 import { CostChart } from "./CostChart";
 
 const MOST_BARS = 8;

@@ -1,7 +1,7 @@
 import { BarController, BarElement, CategoryScale, Chart, LinearScale, Tooltip } from "chart.js";
 import { useEffect, useRef } from "react";
-import { exactMoney, money } from "../../lib/format";
-import { usePaintedTheme } from "../../lib/theme";
+import { exactMoney, money } from "@/lib/format";
+import { usePaintedTheme } from "@/lib/theme";
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, Tooltip);
 

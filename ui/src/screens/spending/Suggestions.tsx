@@ -1,15 +1,15 @@
-import type { Suggestion } from "../../api/generated";
-import { refresh, useCommand, useTildePath } from "../../api/queries";
-import { CodeBlock } from "../../components/CodeBlock";
-import { Badge } from "../../components/Marks";
-import { Notice, ProblemNotice } from "../../components/Notice";
-import { Section } from "../../components/Page";
-import { chooseTab } from "../../components/PageTabs";
-import { VisibleText } from "../../components/VisibleText";
-import { ConsentButton } from "../../features/approval/ConsentButton";
-import { count } from "../../lib/format";
-import { visible } from "../../lib/hiddenCharacters";
-import { pageHref } from "../../lib/route";
+import type { Suggestion } from "@/api/generated";
+import { refresh, useCommand, useTildePath } from "@/api/queries";
+import { CodeBlock } from "@/components/CodeBlock";
+import { Badge } from "@/components/Marks";
+import { Notice, ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { chooseTab } from "@/components/PageTabs";
+import { VisibleText } from "@/components/VisibleText";
+import { ConsentButton } from "@/features/approval/ConsentButton";
+import { count } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
+import { pageHref } from "@/lib/route";
 
 export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
   const withTilde = useTildePath();

@@ -4,12 +4,14 @@
 //! would stay valid.
 
 use super::Agent;
-use crate::conversation::transcript;
-use crate::event::{Ending, EventKind};
-use crate::message::{Message, spoken_text};
-use crate::model::SideRequest;
-use crate::prelude::*;
-use crate::text::abridged;
+use crate::{
+    conversation::transcript,
+    event::{Ending, EventKind},
+    message::{Message, spoken_text},
+    model::SideRequest,
+    prelude::*,
+    text::abridged,
+};
 
 const SYSTEM: &str = "You summarise an agent's work so that it can go on from the summary alone. \
     Say what has been done, which files were changed and how, what was learned, what failed or \

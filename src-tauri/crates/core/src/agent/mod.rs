@@ -4,13 +4,15 @@ mod compaction;
 mod model_call;
 mod truncation;
 
-use crate::event::{Ending, Pause};
-use crate::hooks::AdvicePoint;
-use crate::journal::Journal;
-use crate::message::ToolCall;
-use crate::model::Model;
-use crate::prelude::*;
-use crate::supervisor::{Authorization, Supervisor};
+use crate::{
+    event::{Ending, Pause},
+    hooks::AdvicePoint,
+    journal::Journal,
+    message::ToolCall,
+    model::Model,
+    prelude::*,
+    supervisor::{Authorization, Supervisor},
+};
 
 pub struct Agent {
     pub supervisor: Supervisor,

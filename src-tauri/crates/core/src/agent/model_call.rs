@@ -1,17 +1,20 @@
 //! One step's call to the model, with its retries.
 
-use super::Agent;
-use super::truncation::truncated_at;
-use crate::conversation::{BYTES_PER_TOKEN, Conversation, json_bytes};
-use crate::delta::Delta;
-use crate::event::{Ending, EventKind, Pause};
-use crate::hooks::{AdvicePoint, SideModel};
-use crate::message::{Block, Message, spoken_text, tool_calls};
-use crate::model::{Failure, Reply, Retry, SideRequest, StopReason, Usage};
-use crate::prelude::*;
-use crate::supervisor::{ModelCall, ModelOutcome};
-use std::collections::HashSet;
-use std::sync::atomic::{AtomicU64, Ordering};
+use super::{Agent, truncation::truncated_at};
+use crate::{
+    conversation::{BYTES_PER_TOKEN, Conversation, json_bytes},
+    delta::Delta,
+    event::{Ending, EventKind, Pause},
+    hooks::{AdvicePoint, SideModel},
+    message::{Block, Message, spoken_text, tool_calls},
+    model::{Failure, Reply, Retry, SideRequest, StopReason, Usage},
+    prelude::*,
+    supervisor::{ModelCall, ModelOutcome},
+};
+use std::{
+    collections::HashSet,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_DELAY: Duration = Duration::from_millis(500);

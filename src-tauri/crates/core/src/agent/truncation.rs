@@ -1,8 +1,10 @@
 //! Noticing a server that silently drops a long request's oldest messages, as Ollama does.
 
-use crate::conversation::{BYTES_PER_TOKEN, Conversation, json_bytes};
-use crate::message::Message;
-use crate::model::Usage;
+use crate::{
+    conversation::{BYTES_PER_TOKEN, Conversation, json_bytes},
+    message::Message,
+    model::Usage,
+};
 
 /// The contexts that local servers are usually given.
 const SMALL_CONTEXTS: std::ops::RangeInclusive<u64> = 2_000..=32_768;

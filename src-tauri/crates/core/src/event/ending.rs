@@ -1,8 +1,6 @@
 //! How an invocation ends.
 
-use crate::Money;
-use crate::prelude::*;
-use crate::text::count;
+use crate::{Money, prelude::*, text::count};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]

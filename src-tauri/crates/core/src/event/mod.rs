@@ -9,15 +9,17 @@ mod setup;
 pub use ending::{Ending, Pause, RepeatedCall};
 pub use setup::Setup;
 
-use crate::Money;
-use crate::approval::{Answer, Approval};
-use crate::diff::Diff;
-use crate::message::{Message, Outcome};
-use crate::model::{SideRequest, StopReason, Usage};
-use crate::policy::{Judgement, PolicyRequest, Rulebook};
-use crate::prelude::*;
-use crate::sandbox::Protection;
-use crate::tool_kind::{ToolKind, ToolSpec};
+use crate::{
+    Money,
+    approval::{Answer, Approval},
+    diff::Diff,
+    message::{Message, Outcome},
+    model::{SideRequest, StopReason, Usage},
+    policy::{Judgement, PolicyRequest, Rulebook},
+    prelude::*,
+    sandbox::Protection,
+    tool_kind::{ToolKind, ToolSpec},
+};
 
 pub const FORMAT_VERSION: u32 = 1;
 

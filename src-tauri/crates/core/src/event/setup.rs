@@ -1,8 +1,6 @@
 //! What a run starts with.
 
-use crate::Money;
-use crate::prelude::*;
-use crate::sandbox::Place;
+use crate::{Money, prelude::*, sandbox::Place};
 use serde_json::Map;
 
 /// What was chosen for a run.

@@ -1,19 +1,23 @@
 //! The path of a tool call. Fresh, edited and resumed calls are all examined in the same way, under
 //! the settings of that moment.
 
-use super::question::{ask, wait};
-use super::refusal::Refusal;
-use super::screening::Screening;
-use super::subject::Judged;
-use crate::active_run::ActiveRun;
-use crate::approval::{Answer, Approval};
-use crate::event::EventKind;
-use crate::hooks::SideModel;
-use crate::message::ToolCall;
-use crate::policy::Verdict;
-use crate::prelude::*;
-use crate::settings::Guards;
-use crate::tool::{Cleared, Proposal, Tool, ToolError};
+use super::{
+    question::{ask, wait},
+    refusal::Refusal,
+    screening::Screening,
+    subject::Judged,
+};
+use crate::{
+    active_run::ActiveRun,
+    approval::{Answer, Approval},
+    event::EventKind,
+    hooks::SideModel,
+    message::ToolCall,
+    policy::Verdict,
+    prelude::*,
+    settings::Guards,
+    tool::{Cleared, Proposal, Tool, ToolError},
+};
 
 pub(crate) struct CallGate<'a> {
     pub run: &'a ActiveRun,

@@ -1,14 +1,14 @@
 //! Connections out of the sandbox, which are judged while the command that wants them waits.
 
-use super::question::{ask, wait};
-use super::refusal::Refusal;
-use super::subject::Subject;
-use crate::active_run::ActiveRun;
-use crate::approval::Preview;
-use crate::event::EventKind;
-use crate::network::NETWORK_CONNECT;
-use crate::policy::Verdict;
-use crate::tool_kind::ToolKind;
+use super::{
+    question::{ask, wait},
+    refusal::Refusal,
+    subject::Subject,
+};
+use crate::{
+    active_run::ActiveRun, approval::Preview, event::EventKind, network::NETWORK_CONNECT,
+    policy::Verdict, tool_kind::ToolKind,
+};
 use serde_json::json;
 
 pub(crate) async fn connect(run: &ActiveRun, host: &str, port: u16) -> Result<(), Refusal> {

@@ -1,14 +1,18 @@
 //! Asking a person, and waiting for them.
 
-use super::refusal::{Refusal, denial};
-use super::subject::Judged;
-use crate::active_run::ActiveRun;
-use crate::approval::{Answer, Approval, Decision};
-use crate::event::{Ending, EventKind};
-use crate::policy::Verdict;
-use crate::prelude::*;
-use crate::settings::Guards;
-use crate::tool::Proposal;
+use super::{
+    refusal::{Refusal, denial},
+    subject::Judged,
+};
+use crate::{
+    active_run::ActiveRun,
+    approval::{Answer, Approval, Decision},
+    event::{Ending, EventKind},
+    policy::Verdict,
+    prelude::*,
+    settings::Guards,
+    tool::Proposal,
+};
 
 impl Judged {
     pub fn question(&self, run: &ActiveRun, proposal: Proposal) -> Approval {

@@ -1,9 +1,11 @@
 //! The ways in which something does not pass the gate.
 
-use crate::Problem;
-use crate::event::Ending;
-use crate::message::{Outcome, ToolOutput};
-use crate::tool::ToolError;
+use crate::{
+    Problem,
+    event::Ending,
+    message::{Outcome, ToolOutput},
+    tool::ToolError,
+};
 
 pub(crate) enum Refusal {
     /// The call is over, with this result.

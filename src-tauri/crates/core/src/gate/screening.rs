@@ -1,15 +1,19 @@
 //! The part of the gate that comes before the freeze: arguments, hooks and plugins.
 
-use super::refusal::{Refusal, denial};
-use super::subject::Subject;
-use crate::active_run::ActiveRun;
-use crate::event::{EventKind, GateStage};
-use crate::hooks::{self, AdvicePoint, BeforeToolCall, HookProvider, Objection, SideModel};
-use crate::message::{Outcome, ToolCall, ToolOutput};
-use crate::prelude::*;
-use crate::settings::Guards;
-use crate::tool::{Tool, ToolError};
-use crate::tool_name::CallView;
+use super::{
+    refusal::{Refusal, denial},
+    subject::Subject,
+};
+use crate::{
+    active_run::ActiveRun,
+    event::{EventKind, GateStage},
+    hooks::{self, AdvicePoint, BeforeToolCall, HookProvider, Objection, SideModel},
+    message::{Outcome, ToolCall, ToolOutput},
+    prelude::*,
+    settings::Guards,
+    tool::{Tool, ToolError},
+    tool_name::CallView,
+};
 
 pub(super) struct Screening<'a> {
     pub run: &'a ActiveRun,

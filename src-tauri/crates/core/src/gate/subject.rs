@@ -1,14 +1,16 @@
 //! Putting a call or a connection to policy.
 
 use super::refusal::{Refusal, denial};
-use crate::active_run::ActiveRun;
-use crate::event::EventKind;
-use crate::policy::{Judgement, PolicyRequest, Rulebook, TOOL_DEFINITION, Verdict};
-use crate::prelude::*;
-use crate::settings::Guards;
-use crate::state::RunState;
-use crate::text::visible;
-use crate::tool_kind::ToolKind;
+use crate::{
+    active_run::ActiveRun,
+    event::EventKind,
+    policy::{Judgement, PolicyRequest, Rulebook, TOOL_DEFINITION, Verdict},
+    prelude::*,
+    settings::Guards,
+    state::RunState,
+    text::visible,
+    tool_kind::ToolKind,
+};
 
 /// What is judged. Its arguments are frozen.
 #[derive(Default)]

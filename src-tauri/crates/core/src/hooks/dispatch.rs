@@ -1,10 +1,12 @@
 //! Asking the providers, in order, and what becomes of their answers.
 
 use super::events::{Flow, HookEvent, HookProvider, Timing};
-use crate::event::{Ending, EventKind, Pause};
-use crate::journal::Journal;
-use crate::prelude::*;
-use crate::wait::UntimedWait;
+use crate::{
+    event::{Ending, EventKind, Pause},
+    journal::Journal,
+    prelude::*,
+    wait::UntimedWait,
+};
 use futures::FutureExt;
 use std::panic::AssertUnwindSafe;
 

@@ -1,12 +1,14 @@
 //! The eight hook events, and what a provider can answer.
 
-use crate::event::{Ending, Pause};
-use crate::message::{Message, ToolOutput};
-use crate::model::{Reply, SideRequest, Usage};
-use crate::prelude::*;
-use crate::state::RunState;
-use crate::tool_kind::{ToolKind, ToolSpec};
-use crate::tool_name::CallView;
+use crate::{
+    event::{Ending, Pause},
+    message::{Message, ToolOutput},
+    model::{Reply, SideRequest, Usage},
+    prelude::*,
+    state::RunState,
+    tool_kind::{ToolKind, ToolSpec},
+    tool_name::CallView,
+};
 use futures::future::BoxFuture;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);

@@ -1,16 +1,10 @@
 //! Plugins, and what they may do between steps.
 
 use super::events::{Flow, HookProvider};
-use crate::conversation::Conversation;
-use crate::event::Ending;
-use crate::journal::Journal;
-use crate::model::SideRequest;
-use crate::prelude::*;
-use crate::sandbox::Sandbox;
-use crate::state::RunState;
-use crate::tool::Tool;
-use crate::tool_name::CallView;
-use crate::wait::UntimedWait;
+use crate::{
+    conversation::Conversation, event::Ending, journal::Journal, model::SideRequest, prelude::*,
+    sandbox::Sandbox, state::RunState, tool::Tool, tool_name::CallView, wait::UntimedWait,
+};
 
 /// A named bundle of hooks and tools.
 #[async_trait]

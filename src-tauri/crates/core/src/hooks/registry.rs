@@ -1,8 +1,10 @@
 //! A run's hooks and plugins, in the order in which they are asked.
 
-use super::dispatch::{Answers, fire};
-use super::events::{HookEvent, HookProvider};
-use super::plugin::Plugin;
+use super::{
+    dispatch::{Answers, fire},
+    events::{HookEvent, HookProvider},
+    plugin::Plugin,
+};
 use crate::tool::Tool;
 use std::sync::Arc;
 

@@ -1,12 +1,14 @@
 //! The beginning and the end of an invocation.
 
 use super::Supervisor;
-use crate::event::{Ending, EventKind};
-use crate::hooks::{
-    AfterInvocation, AfterModelCall, AgentInitialized, BeforeInvocation, SideModel, guarded,
+use crate::{
+    event::{Ending, EventKind},
+    hooks::{
+        AfterInvocation, AfterModelCall, AgentInitialized, BeforeInvocation, SideModel, guarded,
+    },
+    message::Message,
+    model::{Reply, StopReason},
 };
-use crate::message::Message;
-use crate::model::{Reply, StopReason};
 
 impl Supervisor {
     /// `system_prompt` is used only if the run has none yet.

@@ -1,10 +1,12 @@
 //! Adding to the conversation, with the hooks' consent.
 
 use super::Supervisor;
-use crate::event::{Ending, EventKind};
-use crate::hooks::{Answers, BeforePrompt, MessageAdded, Objection};
-use crate::inbox::Queued;
-use crate::message::Message;
+use crate::{
+    event::{Ending, EventKind},
+    hooks::{Answers, BeforePrompt, MessageAdded, Objection},
+    inbox::Queued,
+    message::Message,
+};
 
 impl Supervisor {
     /// Adds what Paddock and people have left for the model. Returns the people's messages, as the

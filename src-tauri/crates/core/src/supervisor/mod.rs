@@ -14,11 +14,13 @@ pub use crate::active_run::ActiveRun;
 pub use model_calls::{ModelCall, ModelOutcome, Reserved};
 pub use tool_calls::{Authorization, Snapshots, StepEffects};
 
-use crate::event::Ending;
-use crate::hooks::{AdvicePoint, SideModel};
-use crate::journal::Journal;
-use crate::network::ConnectRequest;
-use crate::wait::UntimedWait;
+use crate::{
+    event::Ending,
+    hooks::{AdvicePoint, SideModel},
+    journal::Journal,
+    network::ConnectRequest,
+    wait::UntimedWait,
+};
 use std::sync::Arc;
 use tokio::sync::{Mutex, mpsc::UnboundedReceiver};
 

@@ -1,12 +1,14 @@
 //! Money is reserved before a model call, and settled after it.
 
 use super::Supervisor;
-use crate::budget::Charge;
-use crate::conversation::Size;
-use crate::event::{Ending, EventKind};
-use crate::hooks::{AfterModelCall, BeforeModelCall};
-use crate::model::{Reply, SideRequest, Usage};
-use crate::{Money, Timestamp};
+use crate::{
+    Money, Timestamp,
+    budget::Charge,
+    conversation::Size,
+    event::{Ending, EventKind},
+    hooks::{AfterModelCall, BeforeModelCall},
+    model::{Reply, SideRequest, Usage},
+};
 
 #[derive(Default)]
 pub struct ModelCall<'a> {

@@ -1,29 +1,30 @@
 //! The supervisor on fakes, driven by a loop that is not the built-in one.
 
 use super::*;
-use crate::approval::{Answer, Approval, Decision};
-use crate::budget::{Budget, Claim, Ledger, SharedBudget};
-use crate::delta::Delta;
-use crate::event::{Event, EventKind, Pause, Setup};
-use crate::hooks::{AfterToolCall, Flow, HookProvider, Plugin, PluginContext, Registry};
-use crate::inbox::{Inbox, Queued};
-use crate::journal::Log;
-use crate::message::{Outcome, ToolCall, ToolOutput};
-use crate::model::{SideRequest, Usage};
-use crate::money::Price;
-use crate::policy::{Judgement, Policy, PolicyRequest, Rulebook, Verdict};
-use crate::sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope};
-use crate::settings::{Guards, Settings};
-use crate::summary::{RunSummary, Status};
-use crate::tool::{ToolContext, ToolError, Typed, TypedTool};
-use crate::tool_kind::ToolKind;
-use crate::{Money, Result, Timestamp, lock};
+use crate::{
+    Money, Result, Timestamp,
+    approval::{Answer, Approval, Decision},
+    budget::{Budget, Claim, Ledger, SharedBudget},
+    delta::Delta,
+    event::{Event, EventKind, Pause, Setup},
+    hooks::{AfterToolCall, Flow, HookProvider, Plugin, PluginContext, Registry},
+    inbox::{Inbox, Queued},
+    journal::Log,
+    lock,
+    message::{Outcome, ToolCall, ToolOutput},
+    model::{SideRequest, Usage},
+    money::Price,
+    policy::{Judgement, Policy, PolicyRequest, Rulebook, Verdict},
+    sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope},
+    settings::{Guards, Settings},
+    summary::{RunSummary, Status},
+    tool::{ToolContext, ToolError, Typed, TypedTool},
+    tool_kind::ToolKind,
+};
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use std::collections::HashMap;
-use std::sync::Mutex;
-use std::time::Duration;
+use std::{collections::HashMap, sync::Mutex, time::Duration};
 use tokio::sync::watch;
 
 /// Stands in for everything outside the supervisor. Its policy asks about every call.

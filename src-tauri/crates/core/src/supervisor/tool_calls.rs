@@ -1,15 +1,17 @@
 //! One tool call, from the gate to its result.
 
 use super::Supervisor;
-use crate::delta::Delta;
-use crate::event::{ChangeCount, Ending, EventKind};
-use crate::gate::{self, CallGate, Refusal};
-use crate::hooks::{AfterToolCall, Objection, SideModel};
-use crate::message::{Outcome, ToolCall, ToolOutput};
-use crate::network::ConnectRequest;
-use crate::prelude::*;
-use crate::text::listed;
-use crate::tool::{Cleared, ToolContext, ToolError};
+use crate::{
+    delta::Delta,
+    event::{ChangeCount, Ending, EventKind},
+    gate::{self, CallGate, Refusal},
+    hooks::{AfterToolCall, Objection, SideModel},
+    message::{Outcome, ToolCall, ToolOutput},
+    network::ConnectRequest,
+    prelude::*,
+    text::listed,
+    tool::{Cleared, ToolContext, ToolError},
+};
 use tokio_util::sync::CancellationToken;
 
 pub enum Authorization {

@@ -1,8 +1,10 @@
 //! Numbers and paths as models write them.
 
 use super::ToolError;
-use crate::prelude::*;
-use crate::sandbox::{Sandbox, WORKSPACE};
+use crate::{
+    prelude::*,
+    sandbox::{Sandbox, WORKSPACE},
+};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use std::borrow::Cow;
 

@@ -6,12 +6,14 @@ mod typed;
 pub use arguments::{Count, relative};
 pub use typed::{Typed, TypedTool};
 
-use crate::approval::Preview;
-use crate::message::ToolOutput;
-use crate::prelude::*;
-use crate::sandbox::{Command, Sandbox, SandboxError};
-use crate::tool_kind::ToolSpec;
-use crate::wait::UntimedWait;
+use crate::{
+    approval::Preview,
+    message::ToolOutput,
+    prelude::*,
+    sandbox::{Command, Sandbox, SandboxError},
+    tool_kind::ToolSpec,
+    wait::UntimedWait,
+};
 use tokio_util::sync::CancellationToken;
 
 #[async_trait]

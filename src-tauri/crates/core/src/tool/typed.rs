@@ -1,14 +1,13 @@
 //! Tools that are written as a struct of their arguments.
 
-use super::arguments::locate;
-use super::{Cleared, Proposal, Tool, ToolContext, ToolError};
-use crate::message::ToolOutput;
-use crate::prelude::*;
-use crate::sandbox::Sandbox;
-use crate::tool_kind::{ToolKind, ToolSpec};
-use schemars::generate::SchemaSettings;
-use schemars::transform::RecursiveTransform;
-use schemars::{JsonSchema, Schema};
+use super::{Cleared, Proposal, Tool, ToolContext, ToolError, arguments::locate};
+use crate::{
+    message::ToolOutput,
+    prelude::*,
+    sandbox::Sandbox,
+    tool_kind::{ToolKind, ToolSpec},
+};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings, transform::RecursiveTransform};
 use serde::de::DeserializeOwned;
 use serde_json::Map;
 

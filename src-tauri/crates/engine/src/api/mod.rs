@@ -2,20 +2,24 @@
 
 mod typescript;
 
-use crate::extensions::PluginStatus;
-use crate::history::{CallRecord, Excerpt, Export, Filter, FilterChoices, Spending};
-use crate::inbox::{GrantDraft, GrantReach, ListedGrant, Offer, Response};
-use crate::log::Update;
-use crate::policy::{Diagnostic, PolicyFile, Replay, Source, ToolInfo, Trial, TrialCall};
-use crate::runs::{Fork, NewRun, Resume};
-use crate::settings::{Defaults, ModelDraft, Options, PriceDraft, Settings, SlackDraft};
-use crate::views::{Overview, RunNews, RunView, SentToModel, StepDetail};
-use crate::workspace::{Applied, FileDiff, FolderOutlook, Review, Reviewed, SandboxActivity};
-use crate::{Check, Engine};
-use paddock_core::diff::Diff;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Place, Protection};
-use paddock_core::summary::RunSummary;
+use crate::{
+    Check, Engine,
+    extensions::PluginStatus,
+    history::{CallRecord, Excerpt, Export, Filter, FilterChoices, Spending},
+    inbox::{GrantDraft, GrantReach, ListedGrant, Offer, Response},
+    log::Update,
+    policy::{Diagnostic, PolicyFile, Replay, Source, ToolInfo, Trial, TrialCall},
+    runs::{Fork, NewRun, Resume},
+    settings::{Defaults, ModelDraft, Options, PriceDraft, Settings, SlackDraft},
+    views::{Overview, RunNews, RunView, SentToModel, StepDetail},
+    workspace::{Applied, FileDiff, FolderOutlook, Review, Reviewed, SandboxActivity},
+};
+use paddock_core::{
+    diff::Diff,
+    prelude::*,
+    sandbox::{Place, Protection},
+    summary::RunSummary,
+};
 use typescript::Declarations;
 
 macro_rules! commands {

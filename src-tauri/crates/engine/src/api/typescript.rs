@@ -1,7 +1,9 @@
 //! Writing the commands, and every type that they use, as TypeScript.
 
-use std::any::TypeId;
-use std::collections::{BTreeMap, HashSet};
+use std::{
+    any::TypeId,
+    collections::{BTreeMap, HashSet},
+};
 use ts_rs::{Config, TS, TypeVisitor};
 
 #[derive(Default)]

@@ -1,9 +1,7 @@
 //! Changing `config.toml` while keeping its comments and layout.
 
-use super::merge::merge;
-use super::{Config, Home, files};
-use paddock_core::prelude::*;
-use paddock_core::user_file::read_text;
+use super::{Config, Home, files, merge::merge};
+use paddock_core::{prelude::*, user_file::read_text};
 use std::path::PathBuf;
 use toml_edit::DocumentMut;
 

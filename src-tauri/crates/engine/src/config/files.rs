@@ -1,8 +1,7 @@
 //! Writing files so that none is ever half there.
 
 use paddock_core::prelude::*;
-use std::io::Write;
-use std::path::Path;
+use std::{io::Write, path::Path};
 
 /// Replaces a file in one step. A link, as dotfile managers make, stays a link.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {

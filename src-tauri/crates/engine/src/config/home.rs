@@ -2,10 +2,14 @@
 
 use super::files;
 use crate::background::blocking;
-use paddock_core::prelude::*;
-use paddock_core::user_file::{expand_home, read_text};
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use paddock_core::{
+    prelude::*,
+    user_file::{expand_home, read_text},
+};
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+};
 use tracing_appender::rolling::{RollingFileAppender, Rotation};
 use tracing_subscriber::EnvFilter;
 

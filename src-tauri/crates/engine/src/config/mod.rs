@@ -19,15 +19,16 @@ pub(crate) use sections::{
     HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry,
 };
 
-use paddock_core::prelude::*;
-use paddock_core::user_file::{fault, parse_toml, read_text};
-use paddock_plugins::mcp::McpSettings;
+use paddock_core::{
+    prelude::*,
+    user_file::{fault, parse_toml, read_text},
+};
 use paddock_plugins::{
     HookSettings, Injection, Masker, OffloadSettings, SkillSettings, SteeringSettings,
+    mcp::McpSettings,
 };
 use run_settings::{Approval, Budget, Policy, Sandbox};
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
 /// The text without the white space around it, unless nothing is left.
 pub(crate) fn filled(text: Option<&String>) -> Option<String> {

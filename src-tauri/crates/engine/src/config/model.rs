@@ -1,7 +1,9 @@
 //! One model's entry in the configuration.
 
-use paddock_core::money::{Price, Tariff};
-use paddock_core::prelude::*;
+use paddock_core::{
+    money::{Price, Tariff},
+    prelude::*,
+};
 use paddock_models::{Api, Aws, Connection};
 use serde_json::Map;
 use std::num::NonZeroU32;

@@ -1,10 +1,7 @@
 //! The sections that say how a run is limited, where it works, and who is asked.
 
-use paddock_core::Money;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_sandbox::docker::DEFAULT_IMAGE;
-use paddock_sandbox::provider::Limits;
+use paddock_core::{Money, prelude::*, sandbox::Place};
+use paddock_sandbox::{docker::DEFAULT_IMAGE, provider::Limits};
 use serde_json::Map;
 use std::num::NonZeroU32;
 

@@ -1,11 +1,8 @@
 //! The small sections that the window edits as they are.
 
-use paddock_core::Money;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
+use paddock_core::{Money, prelude::*, sandbox::Place};
 use serde_json::Map;
-use std::collections::BTreeMap;
-use std::num::NonZeroU32;
+use std::{collections::BTreeMap, num::NonZeroU32};
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]

@@ -2,11 +2,13 @@
 
 use super::{Extensions, Identity, OwnPlugin};
 use crate::config::{Config, keys};
-use paddock_core::delta::Delta;
-use paddock_core::hooks::{Plugin, Registry};
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::user_file::fault;
+use paddock_core::{
+    delta::Delta,
+    hooks::{Plugin, Registry},
+    journal::Journal,
+    prelude::*,
+    user_file::fault,
+};
 use paddock_plugins::{
     Catalogue, ContextInjection, HookPatterns, IdleGuards, LabelGuard, LoopGuard, Masker,
     Offloading, PolicyControl, Skills, Steering,

@@ -7,22 +7,32 @@ pub(crate) use for_run::RunExtensions;
 pub use paddock_plugins::user::PluginStage;
 pub use status::PluginStatus;
 
-use crate::config::Config;
-use crate::config::secrets::{Recipient, with_variables};
-use crate::log::Log;
-use paddock_core::hooks::{Plugin, Registry};
-use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::prelude::*;
-use paddock_core::state::RunState;
-use paddock_core::tool::Tool;
-use paddock_core::tool_kind::{ToolKind, ToolSpec};
-use paddock_core::tool_name::STRANDS_SHELL;
-use paddock_plugins::mcp::{McpServer, McpSettings};
-use paddock_plugins::user::UserPlugin;
-use paddock_plugins::{Catalogue, Skill};
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use crate::{
+    config::{
+        Config,
+        secrets::{Recipient, with_variables},
+    },
+    log::Log,
+};
+use paddock_core::{
+    hooks::{Plugin, Registry},
+    network::NETWORK_CONNECT,
+    prelude::*,
+    state::RunState,
+    tool::Tool,
+    tool_kind::{ToolKind, ToolSpec},
+    tool_name::STRANDS_SHELL,
+};
+use paddock_plugins::{
+    Catalogue, Skill,
+    mcp::{McpServer, McpSettings},
+    user::UserPlugin,
+};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
 
 pub struct Extensions {
     pub(crate) log: Arc<Log>,

@@ -2,13 +2,12 @@
 
 use super::{Extensions, Identity, OwnPlugin, names, specs};
 use crate::config::files;
-use paddock_core::hooks::Plugin;
-use paddock_core::prelude::*;
-use paddock_core::state::RunState;
-use paddock_core::user_file::expand_home;
-use paddock_plugins::Catalogue;
-use paddock_plugins::mcp::McpSettings;
-use paddock_plugins::user::{PluginStage, UserPlugin};
+use paddock_core::{hooks::Plugin, prelude::*, state::RunState, user_file::expand_home};
+use paddock_plugins::{
+    Catalogue,
+    mcp::McpSettings,
+    user::{PluginStage, UserPlugin},
+};
 use std::path::Path;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]

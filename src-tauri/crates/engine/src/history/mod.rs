@@ -9,12 +9,8 @@ pub use paddock_store::{CallVerdict, Filter, FilterChoices};
 pub use search::{CallRecord, Excerpt};
 pub use spending::Spending;
 
-use crate::background::blocking;
-use crate::log::Log;
-use crate::views::Views;
-use crate::workspace::Workspaces;
-use paddock_core::event::EventKind;
-use paddock_core::prelude::*;
+use crate::{background::blocking, log::Log, views::Views, workspace::Workspaces};
+use paddock_core::{event::EventKind, prelude::*};
 
 const MAX_TITLE_CHARS: usize = 200;
 

@@ -1,11 +1,13 @@
 //! Searching history, and the decisions in it.
 
 use super::{History, MAX_TITLE_CHARS};
-use paddock_core::event::EventKind;
-use paddock_core::message::Outcome;
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
-use paddock_core::text::{describe_input, first_line, visible};
+use paddock_core::{
+    event::EventKind,
+    message::Outcome,
+    prelude::*,
+    summary::RunSummary,
+    text::{describe_input, first_line, visible},
+};
 use paddock_store::{CallRow, CallVerdict, Filter, FilterChoices, words};
 
 const WORDS_AROUND: usize = 10;

@@ -1,12 +1,13 @@
 //! What runs have cost, in money and in a person's attention.
 
 use super::History;
-use paddock_core::Money;
-use paddock_core::prelude::*;
+use paddock_core::{Money, prelude::*};
 use paddock_policy::Offer;
 use paddock_store::{CallRow, CallVerdict, Spent};
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+};
 
 const MOST_SUGGESTIONS: usize = 8;
 const MOST_QUESTIONS: usize = 2_000;

@@ -1,14 +1,17 @@
 //! Getting answers to the run's owner.
 
-use super::grants::GrantDraft;
-use super::{Front, Inbox, local_user};
-use crate::config::filled;
-use crate::runs::{Resume, timeout_of, unless_settled};
-use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
-use paddock_core::event::Pause;
-use paddock_core::journal::Journal;
-use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::prelude::*;
+use super::{Front, Inbox, grants::GrantDraft, local_user};
+use crate::{
+    config::filled,
+    runs::{Resume, timeout_of, unless_settled},
+};
+use paddock_core::{
+    approval::{Answer, AnswerSource, Approval, Decision},
+    event::Pause,
+    journal::Journal,
+    network::NETWORK_CONNECT,
+    prelude::*,
+};
 use paddock_store::SavedGrant;
 
 /// What a person says to a question.

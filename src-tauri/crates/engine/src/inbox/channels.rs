@@ -1,18 +1,19 @@
 //! The places where people are asked, kept in step with the pending approvals.
 
-use super::Inbox;
-use super::answers::Response;
-use crate::health::Check;
-use crate::log::next_change;
+use super::{Inbox, answers::Response};
+use crate::{health::Check, log::next_change};
 use futures::future::join_all;
-use paddock_core::approval::Approval;
-use paddock_core::event::{Ending, Pause};
-use paddock_core::prelude::*;
-use paddock_core::summary::{RunSummary, Status};
-use std::collections::HashMap;
-use std::sync::Mutex;
-use tokio_util::sync::{CancellationToken, DropGuard};
-use tokio_util::task::TaskTracker;
+use paddock_core::{
+    approval::Approval,
+    event::{Ending, Pause},
+    prelude::*,
+    summary::{RunSummary, Status},
+};
+use std::{collections::HashMap, sync::Mutex};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
 
 const CLOSING_TIME: Duration = Duration::from_secs(3);
 

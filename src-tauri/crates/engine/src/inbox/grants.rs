@@ -1,16 +1,19 @@
 //! "Always allow": what is on offer, how far it would reach, and the grants that were saved.
 
 use super::{Inbox, local_user};
-use crate::background::blocking;
-use crate::config::Config;
-use crate::policy::{CallSummary, in_parallel};
-use crate::runs::unless_settled;
-use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
-use paddock_core::policy::{Judgement, Policy, PolicyRequest};
-use paddock_core::prelude::*;
-use paddock_core::text::{first_line, visible};
-use paddock_policy::replay::would_answer;
-use paddock_policy::{Grant, Offer, offers};
+use crate::{
+    background::blocking,
+    config::Config,
+    policy::{CallSummary, in_parallel},
+    runs::unless_settled,
+};
+use paddock_core::{
+    approval::{Answer, AnswerSource, Approval, Decision},
+    policy::{Judgement, Policy, PolicyRequest},
+    prelude::*,
+    text::{first_line, visible},
+};
+use paddock_policy::{Grant, Offer, offers, replay::would_answer};
 use paddock_store::{PastCall, SavedGrant, Scope};
 
 const MOST_LISTED: usize = 50;

@@ -14,12 +14,8 @@ pub use paddock_store::Scope;
 pub use slack::Slack;
 pub(crate) use slack::token_account;
 
-use crate::log::Log;
-use crate::policy::Policies;
-use crate::runs::Runs;
-use crate::workspace::Workspaces;
-use paddock_core::approval::Approval;
-use paddock_core::prelude::*;
+use crate::{log::Log, policy::Policies, runs::Runs, workspace::Workspaces};
+use paddock_core::{approval::Approval, prelude::*};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Front {

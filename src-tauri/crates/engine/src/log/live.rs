@@ -1,11 +1,13 @@
 //! Telling the fronts what has happened, and what is happening right now.
 
 use super::Log;
-use paddock_core::delta::Delta;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::journal;
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use paddock_core::{
+    delta::Delta,
+    event::{Event, EventKind},
+    journal,
+    prelude::*,
+    summary::RunSummary,
+};
 use std::sync::Mutex;
 use tokio::sync::{Notify, broadcast};
 use tokio_util::sync::CancellationToken;

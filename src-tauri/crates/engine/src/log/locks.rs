@@ -1,10 +1,7 @@
 //! One owner for each run, by a lock that the operating system releases when its process dies.
 
-use super::Log;
-use super::live::RunLog;
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::summary::Status;
+use super::{Log, live::RunLog};
+use paddock_core::{journal::Journal, prelude::*, summary::Status};
 use std::fs::{File, TryLockError};
 
 const RETRY_TIME: Duration = Duration::from_millis(20);

@@ -9,12 +9,9 @@ pub use live::{Live, TIME_BETWEEN_LOOKS, Update, next_change};
 pub(crate) use locks::{OwnedJournal, RunLock};
 
 use crate::config::{Config, Home};
-use paddock_core::event::Event;
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use paddock_core::{event::Event, prelude::*, summary::RunSummary};
 use paddock_store::Store;
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::{collections::HashMap, sync::Mutex};
 use tokio::sync::broadcast;
 
 const CLOSING_TIME: Duration = Duration::from_secs(5);

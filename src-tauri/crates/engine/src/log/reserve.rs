@@ -6,9 +6,11 @@
 use crate::config::Home;
 use paddock_core::Result;
 use paddock_store::Store;
-use std::fs::{self, File};
-use std::io::{self, Read};
-use std::path::Path;
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::Path,
+};
 
 const RESERVE_BYTES: u64 = 1 << 20;
 

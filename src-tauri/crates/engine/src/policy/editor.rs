@@ -2,9 +2,7 @@
 
 use super::{Policies, read};
 use crate::config::{Config, files};
-use paddock_core::prelude::*;
-use paddock_core::summary::Status;
-use paddock_core::text::one_line;
+use paddock_core::{prelude::*, summary::Status, text::one_line};
 use paddock_policy::{Diagnostic, PRESETS, RuleSet, Source};
 use paddock_store::Filter;
 use std::path::{Path, PathBuf};

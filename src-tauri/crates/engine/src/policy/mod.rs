@@ -12,11 +12,11 @@ pub(crate) use replay::{CallSummary, in_parallel};
 pub(crate) use run_policy::RunPolicy;
 pub use trial::{Trial, TrialCall};
 
-use crate::config::Config;
-use crate::extensions::Extensions;
-use crate::log::Log;
-use paddock_core::prelude::*;
-use paddock_core::user_file::{expand_home, read_text};
+use crate::{config::Config, extensions::Extensions, log::Log};
+use paddock_core::{
+    prelude::*,
+    user_file::{expand_home, read_text},
+};
 use paddock_policy::RuleSet;
 use std::path::{Path, PathBuf};
 

@@ -2,11 +2,12 @@
 
 use super::Policies;
 use crate::background::blocking;
-use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
-use paddock_core::prelude::*;
-use paddock_core::text::describe_input;
-use paddock_policy::replay::Comparison;
-use paddock_policy::{AllowedTools, Source};
+use paddock_core::{
+    policy::{Judgement, PolicyRequest, Verdict},
+    prelude::*,
+    text::describe_input,
+};
+use paddock_policy::{AllowedTools, Source, replay::Comparison};
 use paddock_store::PastCall;
 use rayon::prelude::*;
 

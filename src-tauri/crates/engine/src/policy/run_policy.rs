@@ -2,16 +2,20 @@
 
 use super::{Policies, read};
 use crate::config::Config;
-use paddock_core::event::Setup;
-use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rulebook};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    event::Setup,
+    policy::{Judgement, Policy, PolicyRequest, Rulebook},
+    prelude::*,
+    summary::RunSummary,
+    tool_kind::ToolKind,
+};
 use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, apply_grants};
 use paddock_store::Store;
 use serde_json::Map;
-use std::collections::hash_map::{Entry, HashMap};
-use std::sync::Mutex;
+use std::{
+    collections::hash_map::{Entry, HashMap},
+    sync::Mutex,
+};
 
 /// `context.session` as a tool's first call sees it now.
 pub(super) fn first_call_session(context: &Map<String, Value>) -> Map<String, Value> {

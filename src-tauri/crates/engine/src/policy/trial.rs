@@ -1,17 +1,17 @@
 //! Judging a call outside a run: on the policy screen, and before an edit or a grant is taken.
 
-use super::Policies;
-use super::run_policy::first_call_session;
+use super::{Policies, run_policy::first_call_session};
 use crate::config::Config;
-use paddock_core::approval::Approval;
-use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::policy::{Judgement, Policy, PolicyRequest, Rule, Verdict};
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::ToolKind;
-use paddock_core::tool_name::STRANDS_SHELL;
+use paddock_core::{
+    approval::Approval,
+    network::NETWORK_CONNECT,
+    policy::{Judgement, Policy, PolicyRequest, Rule, Verdict},
+    prelude::*,
+    tool_kind::ToolKind,
+    tool_name::STRANDS_SHELL,
+};
 use paddock_policy::{AllowedTools, Judge, Source};
-use paddock_sandbox::network::canonical_host;
-use paddock_sandbox::virtual_shell::VirtualShell;
+use paddock_sandbox::{network::canonical_host, virtual_shell::VirtualShell};
 use serde_json::Map;
 
 #[derive(Debug, Clone, Deserialize, TS)]

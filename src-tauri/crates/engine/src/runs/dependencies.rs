@@ -1,13 +1,9 @@
 //! Everything that an invocation needs, gathered first, so that a fault is reported before anything
 //! is recorded.
 
-use super::Runs;
-use super::live_settings::SettingsSnapshot;
-use super::run_model::RunModel;
-use super::watched::WatchedSettings;
+use super::{Runs, live_settings::SettingsSnapshot, run_model::RunModel, watched::WatchedSettings};
 use crate::config::Config;
-use paddock_core::event::Setup;
-use paddock_core::prelude::*;
+use paddock_core::{event::Setup, prelude::*};
 use paddock_sandbox::provider::SandboxProvider;
 
 pub(super) struct RunDependencies {

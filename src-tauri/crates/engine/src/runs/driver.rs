@@ -1,26 +1,34 @@
 //! Driving an owned run: sandbox up, agent loop, sandbox down.
 
-use super::dependencies::RunDependencies;
-use super::live_settings::{GuardParts, LiveSettings};
-use super::prompt::system_prompt;
-use super::run_inbox::RunInbox;
-use super::stranded::StrandedWork;
-use super::{Invocation, Runs};
-use crate::background::blocking;
-use crate::log::{OwnedJournal, OwnedRun};
-use crate::workspace::CopySnapshots;
+use super::{
+    Invocation, Runs,
+    dependencies::RunDependencies,
+    live_settings::{GuardParts, LiveSettings},
+    prompt::system_prompt,
+    run_inbox::RunInbox,
+    stranded::StrandedWork,
+};
+use crate::{
+    background::blocking,
+    log::{OwnedJournal, OwnedRun},
+    workspace::CopySnapshots,
+};
 use futures::future::BoxFuture;
-use paddock_core::agent::Agent;
-use paddock_core::delta::Delta;
-use paddock_core::event::{Ending, EventKind};
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Command, Sandbox};
-use paddock_core::supervisor::{ActiveRun, Supervisor};
-use paddock_core::text::listed;
-use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, Refreshed};
-use paddock_sandbox::network::{Proxy, SystemDialer};
-use paddock_sandbox::provider::SandboxSession;
+use paddock_core::{
+    agent::Agent,
+    delta::Delta,
+    event::{Ending, EventKind},
+    journal::Journal,
+    prelude::*,
+    sandbox::{Command, Sandbox},
+    supervisor::{ActiveRun, Supervisor},
+    text::listed,
+};
+use paddock_sandbox::{
+    copy::{Checkpoints, Description, GitHistory, Refreshed},
+    network::{Proxy, SystemDialer},
+    provider::SandboxSession,
+};
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 

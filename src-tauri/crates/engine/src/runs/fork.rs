@@ -1,16 +1,19 @@
 //! A new run that starts from a step of another.
 
-use super::start::NewRun;
-use super::{Invocation, Runs, check_prompt};
-use crate::background::blocking;
-use crate::config::{Config, filled};
-use crate::workspace::checkpoints_in;
-use paddock_core::Money;
-use paddock_core::conversation::Conversation;
-use paddock_core::event::{Event, EventKind, Setup};
-use paddock_core::message::{Message, tool_calls};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use super::{Invocation, Runs, check_prompt, start::NewRun};
+use crate::{
+    background::blocking,
+    config::{Config, filled},
+    workspace::checkpoints_in,
+};
+use paddock_core::{
+    Money,
+    conversation::Conversation,
+    event::{Event, EventKind, Setup},
+    message::{Message, tool_calls},
+    prelude::*,
+    summary::RunSummary,
+};
 
 /// What is left out stays as it is in the run that is forked.
 #[derive(Debug, Clone, Default, Deserialize, TS)]

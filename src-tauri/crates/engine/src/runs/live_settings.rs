@@ -1,20 +1,20 @@
 //! A run's guards, which are put together again whenever one of their files changes.
 
-use super::Runs;
-use super::run_model::RunModel;
-use super::stranded::StrandedWork;
-use super::watched::WatchedSettings;
-use crate::config::{Config, keys};
-use crate::extensions::RunExtensions;
-use crate::policy::RunPolicy;
-use paddock_core::budget::{Budget, SharedBudget};
-use paddock_core::prelude::*;
-use paddock_core::settings::{Guards, Settings};
-use paddock_core::tool_kind::ToolKind;
+use super::{Runs, run_model::RunModel, stranded::StrandedWork, watched::WatchedSettings};
+use crate::{
+    config::{Config, keys},
+    extensions::RunExtensions,
+    policy::RunPolicy,
+};
+use paddock_core::{
+    budget::{Budget, SharedBudget},
+    prelude::*,
+    settings::{Guards, Settings},
+    tool_kind::ToolKind,
+};
 use paddock_plugins::MaskedSandbox;
 use paddock_sandbox::provider::Started;
-use paddock_tools::Provisions;
-use paddock_tools::web::SearchService;
+use paddock_tools::{Provisions, web::SearchService};
 use tokio::sync::Mutex;
 
 /// Many editors empty a file before they write it, and an empty configuration has no guards.

@@ -17,14 +17,11 @@ pub use resume::Resume;
 pub(crate) use run_inbox::{timeout_of, unless_settled};
 pub use start::NewRun;
 
-use crate::extensions::Extensions;
-use crate::history::History;
-use crate::log::Log;
-use crate::policy::Policies;
-use crate::views::Views;
-use crate::workspace::Workspaces;
-use paddock_core::event::Ending;
-use paddock_core::prelude::*;
+use crate::{
+    extensions::Extensions, history::History, log::Log, policy::Policies, views::Views,
+    workspace::Workspaces,
+};
+use paddock_core::{event::Ending, prelude::*};
 use std::sync::atomic::{AtomicBool, Ordering};
 use tokio::task::JoinHandle;
 

@@ -1,9 +1,10 @@
 //! What the model is told about where it works.
 
-use paddock_core::sandbox::WORKSPACE;
-use paddock_core::text::listed;
-use paddock_sandbox::copy::{Description, GitHistory};
-use paddock_sandbox::provider::Started;
+use paddock_core::{sandbox::WORKSPACE, text::listed};
+use paddock_sandbox::{
+    copy::{Description, GitHistory},
+    provider::Started,
+};
 
 const ON_A_COPY: &str = "holds a copy of the user's folder. They review your changes to its files \
     afterwards; git commits are not delivered.";

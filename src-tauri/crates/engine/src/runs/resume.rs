@@ -1,12 +1,13 @@
 //! Resuming, steering and stopping a run.
 
 use super::{Invocation, Runs, check_prompt};
-use crate::config::Config;
-use crate::log::OwnedJournal;
-use paddock_core::Money;
-use paddock_core::event::{Ending, EventKind, Setup};
-use paddock_core::prelude::*;
-use paddock_core::summary::Status;
+use crate::{config::Config, log::OwnedJournal};
+use paddock_core::{
+    Money,
+    event::{Ending, EventKind, Setup},
+    prelude::*,
+    summary::Status,
+};
 
 #[derive(Debug, Clone, Default)]
 pub struct Resume {

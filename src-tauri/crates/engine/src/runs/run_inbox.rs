@@ -2,10 +2,12 @@
 
 use super::Runs;
 use crate::log::OwnedRun;
-use paddock_core::approval::{Answer, AnswerSource, Approval, Decision};
-use paddock_core::event::Pause;
-use paddock_core::inbox::{Inbox, Queued};
-use paddock_core::prelude::*;
+use paddock_core::{
+    approval::{Answer, AnswerSource, Approval, Decision},
+    event::Pause,
+    inbox::{Inbox, Queued},
+    prelude::*,
+};
 use std::sync::atomic::Ordering;
 
 /// How often the owner looks for what other processes have left for it.

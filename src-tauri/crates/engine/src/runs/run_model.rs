@@ -1,9 +1,7 @@
 //! The model that an invocation calls.
 
 use crate::config::{Config, keys};
-use paddock_core::model::Model;
-use paddock_core::money::Tariff;
-use paddock_core::prelude::*;
+use paddock_core::{model::Model, money::Tariff, prelude::*};
 use paddock_models::tour;
 
 const TOUR_OUTPUT_TOKENS: u64 = 1_024;

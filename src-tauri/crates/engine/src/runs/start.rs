@@ -1,14 +1,17 @@
 //! Starting a run.
 
-use super::dependencies::RunDependencies;
-use super::{Invocation, Runs, check_prompt};
-use crate::config::{Config, files};
-use crate::log::OwnedJournal;
-use crate::workspace::FolderOutlook;
-use paddock_core::Money;
-use paddock_core::event::{EventKind, Setup};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
+use super::{Invocation, Runs, check_prompt, dependencies::RunDependencies};
+use crate::{
+    config::{Config, files},
+    log::OwnedJournal,
+    workspace::FolderOutlook,
+};
+use paddock_core::{
+    Money,
+    event::{EventKind, Setup},
+    prelude::*,
+    sandbox::Place,
+};
 use paddock_models::tour;
 use serde_json::Map;
 use std::path::PathBuf;

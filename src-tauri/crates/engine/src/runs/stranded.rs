@@ -1,12 +1,14 @@
 //! Work that the agent has left in a stash or on another branch, where the review would not see it.
 
 use crate::background::blocking;
-use paddock_core::event::{Ending, Pause};
-use paddock_core::hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext};
-use paddock_core::message::Message;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Command, Sandbox};
-use paddock_core::text::listed;
+use paddock_core::{
+    event::{Ending, Pause},
+    hooks::{AdvicePoint, Flow, HookProvider, Plugin, PluginContext},
+    message::Message,
+    prelude::*,
+    sandbox::{Command, Sandbox},
+    text::listed,
+};
 use paddock_sandbox::copy::WorkingCopy;
 use tokio_util::sync::CancellationToken;
 

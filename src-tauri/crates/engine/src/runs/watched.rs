@@ -1,11 +1,14 @@
 //! Noticing that a run's settings have changed.
 
 use crate::log::Log;
-use paddock_core::event::Setup;
-use paddock_core::network::{AddressRules, Route};
-use paddock_core::prelude::*;
-use paddock_core::user_file::read_text;
-use paddock_core::{digest, new_id};
+use paddock_core::{
+    digest,
+    event::Setup,
+    network::{AddressRules, Route},
+    new_id,
+    prelude::*,
+    user_file::read_text,
+};
 use paddock_plugins::user::UserPlugin;
 use paddock_sandbox::network::Addresses;
 use std::path::PathBuf;

@@ -1,11 +1,11 @@
 //! Whether everything that a run needs is in place.
 
 use super::SettingsEditor;
-use crate::config::{Config, keys};
-use crate::health::{Check, CheckName, Health};
-use paddock_core::Result;
-use paddock_core::sandbox::Place;
-use paddock_core::user_file::fault;
+use crate::{
+    config::{Config, keys},
+    health::{Check, CheckName, Health},
+};
+use paddock_core::{Result, sandbox::Place, user_file::fault};
 use paddock_sandbox::docker::DockerEngine;
 
 impl SettingsEditor {

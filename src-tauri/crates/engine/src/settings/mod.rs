@@ -11,15 +11,15 @@ pub use models::{ModelDraft, PriceDraft};
 pub use options::Options;
 pub use slack::SlackDraft;
 
-use crate::config::{ConfigFile, filled};
-use crate::extensions::Extensions;
-use crate::inbox::Inbox;
-use crate::log::Log;
-use crate::policy::Policies;
-use crate::workspace::Workspaces;
-use paddock_core::Money;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
+use crate::{
+    config::{ConfigFile, filled},
+    extensions::Extensions,
+    inbox::Inbox,
+    log::Log,
+    policy::Policies,
+    workspace::Workspaces,
+};
+use paddock_core::{Money, prelude::*, sandbox::Place};
 use paddock_sandbox::docker::DEFAULT_IMAGE;
 use paddock_store::Filter;
 use std::num::NonZeroU32;

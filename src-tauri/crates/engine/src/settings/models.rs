@@ -1,10 +1,8 @@
 //! Connecting, changing and trying models.
 
-use super::options::check_address;
-use super::{SettingsEditor, optional_money};
+use super::{SettingsEditor, optional_money, options::check_address};
 use crate::config::{ConfigFile, ModelConfig, filled, keys};
-use paddock_core::money::Price;
-use paddock_core::prelude::*;
+use paddock_core::{money::Price, prelude::*};
 use paddock_models::Api;
 
 #[derive(Debug, Serialize, TS)]

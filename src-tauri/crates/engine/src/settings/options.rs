@@ -1,16 +1,14 @@
 //! The sections of the configuration that the window edits as they are.
 
 use super::SettingsEditor;
-use crate::config::secrets::Recipient;
 use crate::config::{
     Config, ConfigFile, HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset,
-    Search, Telemetry, keys,
+    Search, Telemetry, keys, secrets::Recipient,
 };
-use paddock_core::merged;
-use paddock_core::prelude::*;
-use paddock_core::text::visible;
-use paddock_plugins::mcp::McpSettings;
-use paddock_plugins::{HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings};
+use paddock_core::{merged, prelude::*, text::visible};
+use paddock_plugins::{
+    HookSettings, Injection, OffloadSettings, SkillSettings, SteeringSettings, mcp::McpSettings,
+};
 use paddock_sandbox::network::{canonical_host, names_addresses};
 use std::collections::BTreeMap;
 

@@ -1,8 +1,10 @@
 //! Setting up approvals in Slack.
 
 use super::SettingsEditor;
-use crate::config::{ConfigFile, filled, keys};
-use crate::inbox::token_account;
+use crate::{
+    config::{ConfigFile, filled, keys},
+    inbox::token_account,
+};
 use paddock_core::prelude::*;
 
 #[derive(Clone, Serialize, Deserialize, TS)]

@@ -1,9 +1,11 @@
 //! A run as a conversation.
 
 use super::Timeline;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::message::{Block, Message, spoken_text};
-use paddock_core::prelude::*;
+use paddock_core::{
+    event::{Event, EventKind},
+    message::{Block, Message, spoken_text},
+    prelude::*,
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct ChatEntry {

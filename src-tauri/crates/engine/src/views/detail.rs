@@ -1,12 +1,16 @@
 //! Everything about one step.
 
-use super::EventRow;
-use super::conversation::{text_of, thinking_in};
-use paddock_core::approval::Preview;
-use paddock_core::event::{Ending, Event, EventKind};
-use paddock_core::model::Usage;
-use paddock_core::policy::{Rule, Rulebook};
-use paddock_core::prelude::*;
+use super::{
+    EventRow,
+    conversation::{text_of, thinking_in},
+};
+use paddock_core::{
+    approval::Preview,
+    event::{Ending, Event, EventKind},
+    model::Usage,
+    policy::{Rule, Rulebook},
+    prelude::*,
+};
 
 #[derive(Debug, Default, PartialEq, Serialize, TS)]
 pub struct StepDetail {

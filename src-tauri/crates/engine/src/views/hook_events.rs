@@ -1,10 +1,12 @@
 //! A run as one row for each event.
 
 use super::describe_usage;
-use paddock_core::event::{Ending, Event, EventKind};
-use paddock_core::message::{Message, spoken_text, tool_calls};
-use paddock_core::prelude::*;
-use paddock_core::text::{count, describe_input, one_line};
+use paddock_core::{
+    event::{Ending, Event, EventKind},
+    message::{Message, spoken_text, tool_calls},
+    prelude::*,
+    text::{count, describe_input, one_line},
+};
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
 pub struct EventRow {

@@ -1,12 +1,14 @@
 //! What the window always shows.
 
 use super::Views;
-use paddock_core::Money;
-use paddock_core::approval::{Approval, Preview};
-use paddock_core::event::EventKind;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_core::summary::RunSummary;
+use paddock_core::{
+    Money,
+    approval::{Approval, Preview},
+    event::EventKind,
+    prelude::*,
+    sandbox::Place,
+    summary::RunSummary,
+};
 use paddock_store::Filter;
 
 const RECENT_RUNS: u32 = 8;

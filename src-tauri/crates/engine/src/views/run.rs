@@ -2,12 +2,14 @@
 
 use super::{ChatEntry, EventRow, Step, StepDetail, Timeline, Views, detail};
 use crate::log::Live;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::inbox::Queued;
-use paddock_core::policy::Rule;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Protection;
-use paddock_core::summary::RunSummary;
+use paddock_core::{
+    event::{Event, EventKind},
+    inbox::Queued,
+    policy::Rule,
+    prelude::*,
+    sandbox::Protection,
+    summary::RunSummary,
+};
 use std::collections::BTreeSet;
 use tokio::sync::Mutex;
 

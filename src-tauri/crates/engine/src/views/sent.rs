@@ -1,12 +1,13 @@
 //! What the model was sent at a step.
 
-use super::conversation::text_of;
-use super::{Speaker, Views};
-use paddock_core::conversation::Conversation;
-use paddock_core::event::EventKind;
-use paddock_core::message::{Block, Message};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use super::{Speaker, Views, conversation::text_of};
+use paddock_core::{
+    conversation::Conversation,
+    event::EventKind,
+    message::{Block, Message},
+    prelude::*,
+    summary::RunSummary,
+};
 
 #[derive(Debug, Serialize, TS)]
 pub struct SentToModel {

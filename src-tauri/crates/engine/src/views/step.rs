@@ -1,16 +1,18 @@
 //! One step of a run, and how its own events move it on.
 
 use super::describe_usage;
-use paddock_core::Money;
-use paddock_core::approval::{Answer, Decision};
-use paddock_core::event::{ChangeCount, Event, EventKind, GateStage};
-use paddock_core::message::Outcome;
-use paddock_core::model::StopReason;
-use paddock_core::policy::Verdict;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_core::text::{count, describe_input, one_line};
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    Money,
+    approval::{Answer, Decision},
+    event::{ChangeCount, Event, EventKind, GateStage},
+    message::Outcome,
+    model::StopReason,
+    policy::Verdict,
+    prelude::*,
+    sandbox::Place,
+    text::{count, describe_input, one_line},
+    tool_kind::ToolKind,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Step {

@@ -1,12 +1,14 @@
 //! A run as a list of steps.
 
 use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState, describe_outcome};
-use paddock_core::event::{Ending, Event, EventKind, Pause};
-use paddock_core::message::{Message, Outcome, ToolCall, tool_calls};
-use paddock_core::network::NETWORK_CONNECT;
-use paddock_core::sandbox::Place;
-use paddock_core::text::{count, describe_input, one_line};
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    event::{Ending, Event, EventKind, Pause},
+    message::{Message, Outcome, ToolCall, tool_calls},
+    network::NETWORK_CONNECT,
+    sandbox::Place,
+    text::{count, describe_input, one_line},
+    tool_kind::ToolKind,
+};
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Default)]

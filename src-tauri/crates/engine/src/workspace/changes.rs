@@ -2,11 +2,9 @@
 
 use super::Workspaces;
 use crate::background::blocking;
-use paddock_core::diff::Diff;
-use paddock_core::event::EventKind;
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use paddock_core::{
+    diff::Diff, event::EventKind, journal::Journal, prelude::*, summary::RunSummary,
+};
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, Unapplied};
 
 /// Held while a user's folder is written to. All share it, since one may lie inside another.

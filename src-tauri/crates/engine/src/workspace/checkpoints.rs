@@ -2,14 +2,17 @@
 
 use super::Workspaces;
 use crate::background::blocking;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::prelude::*;
-use paddock_core::supervisor::{Snapshots, StepEffects};
-use paddock_core::text::listed;
-use paddock_sandbox::copy::{Checkpoints, FileDiff, Rewound};
-use paddock_sandbox::provider::SandboxSession;
-use std::collections::HashSet;
-use std::sync::Mutex;
+use paddock_core::{
+    event::{Event, EventKind},
+    prelude::*,
+    supervisor::{Snapshots, StepEffects},
+    text::listed,
+};
+use paddock_sandbox::{
+    copy::{Checkpoints, FileDiff, Rewound},
+    provider::SandboxSession,
+};
+use std::{collections::HashSet, sync::Mutex};
 
 impl Workspaces {
     pub async fn checkpoint_diff(&self, run: &str, checkpoint: String) -> Result<Vec<FileDiff>> {

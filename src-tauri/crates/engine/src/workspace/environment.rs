@@ -1,12 +1,13 @@
 //! What a folder's runs work in: its image, its kept home, and what its copy will lack.
 
 use super::Workspaces;
-use crate::background::blocking;
-use crate::config::Config;
-use paddock_core::event::{EventKind, Setup};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Place;
-use paddock_core::summary::Status;
+use crate::{background::blocking, config::Config};
+use paddock_core::{
+    event::{EventKind, Setup},
+    prelude::*,
+    sandbox::Place,
+    summary::Status,
+};
 use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
 use std::path::PathBuf;
 

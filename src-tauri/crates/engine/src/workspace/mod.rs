@@ -10,13 +10,17 @@ pub use environment::FolderOutlook;
 pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review, Reviewed};
 pub use sandboxes::SandboxActivity;
 
-use crate::background::blocking;
-use crate::log::{Log, OwnedJournal, RunLock};
-use crate::policy::Policies;
-use paddock_core::event::EventKind;
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::summary::{RunSummary, Status};
+use crate::{
+    background::blocking,
+    log::{Log, OwnedJournal, RunLock},
+    policy::Policies,
+};
+use paddock_core::{
+    event::EventKind,
+    journal::Journal,
+    prelude::*,
+    summary::{RunSummary, Status},
+};
 use paddock_sandbox::copy::WorkingCopy;
 
 pub struct Workspaces {

@@ -2,13 +2,17 @@
 
 use super::Workspaces;
 use crate::config::Config;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Place, Protection};
-use paddock_core::summary::{RunSummary, Status};
-use paddock_sandbox::docker::Usage;
-use paddock_sandbox::processes::{self, Process};
-use paddock_sandbox::provider::{SandboxProvider, SandboxSpec};
-use paddock_sandbox::remote::RemoteShell;
+use paddock_core::{
+    prelude::*,
+    sandbox::{Place, Protection},
+    summary::{RunSummary, Status},
+};
+use paddock_sandbox::{
+    docker::Usage,
+    processes::{self, Process},
+    provider::{SandboxProvider, SandboxSpec},
+    remote::RemoteShell,
+};
 
 #[derive(Debug, PartialEq, Serialize, TS)]
 pub struct SandboxActivity {

@@ -2,14 +2,17 @@
 //! asked.
 
 use aws_credential_types::Credentials;
-use aws_sigv4::http_request::{SignableBody, SignableRequest, SigningSettings, sign};
-use aws_sigv4::sign::v4;
+use aws_sigv4::{
+    http_request::{SignableBody, SignableRequest, SigningSettings, sign},
+    sign::v4,
+};
 use ini::Ini;
-use paddock_core::prelude::*;
-use paddock_core::user_file::{expand_home, fault, read_text};
+use paddock_core::{
+    prelude::*,
+    user_file::{expand_home, fault, read_text},
+};
 use reqwest::header::{HeaderName, HeaderValue};
-use std::collections::HashMap;
-use std::time::SystemTime;
+use std::{collections::HashMap, time::SystemTime};
 
 /// What the configuration says about AWS.
 #[derive(Clone, Default)]

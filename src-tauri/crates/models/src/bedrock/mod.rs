@@ -2,16 +2,20 @@
 
 pub(crate) mod credentials;
 
-use crate::adapter::{Fields, Format, IndexedReply, new_call, turns};
-use crate::http::{Progress, Server, parse_event};
-use crate::refusal::unsendable;
+use crate::{
+    adapter::{Fields, Format, IndexedReply, new_call, turns},
+    http::{Progress, Server, parse_event},
+    refusal::unsendable,
+};
 use aws_smithy_eventstream::frame::read_message_from;
 use futures::StreamExt;
-use paddock_core::delta::Delta;
-use paddock_core::message::{Block, Outcome};
-use paddock_core::model::{Failure, Model, Reply, Request, StopReason, Usage};
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::ToolSpec;
+use paddock_core::{
+    delta::Delta,
+    message::{Block, Outcome},
+    model::{Failure, Model, Reply, Request, StopReason, Usage},
+    prelude::*,
+    tool_kind::ToolSpec,
+};
 use reqwest::{RequestBuilder, Url};
 
 /// The format's own limits on headers and payload, together.

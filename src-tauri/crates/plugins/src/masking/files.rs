@@ -4,9 +4,11 @@
 //! question's diff goes into the log, and the model writes back what it has read.
 
 use super::{LABEL, Masker};
-use paddock_core::encoding::Transcoder;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope};
+use paddock_core::{
+    encoding::Transcoder,
+    prelude::*,
+    sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope},
+};
 
 pub struct MaskedSandbox {
     pub inner: Arc<dyn Sandbox>,

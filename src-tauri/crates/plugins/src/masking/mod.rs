@@ -8,15 +8,15 @@ mod secrets;
 pub use files::MaskedSandbox;
 pub use secrets::{Secrets, is_secret_name};
 
-use paddock_core::event::Ending;
-use paddock_core::hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin, PluginContext};
-use paddock_core::prelude::*;
-use paddock_core::text::count;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    event::Ending,
+    hooks::{AdvicePoint, AfterToolCall, Flow, HookProvider, Plugin, PluginContext},
+    prelude::*,
+    text::count,
+    tool_kind::ToolKind,
+};
 use regex::Regex;
-use std::collections::HashMap;
-use std::ops::Range;
-use std::sync::LazyLock;
+use std::{collections::HashMap, ops::Range, sync::LazyLock};
 
 /// The number tells a label from text that only speaks of masking.
 static LABEL: LazyLock<Regex> = LazyLock::new(|| fixed(r"(\[masked [a-z ]+\])#[0-9a-f]{8}"));

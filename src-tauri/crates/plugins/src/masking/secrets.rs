@@ -2,8 +2,7 @@
 
 use super::{fixed, values};
 use regex::{Captures, Match, Regex, regex};
-use std::ops::Range;
-use std::sync::LazyLock;
+use std::{ops::Range, sync::LazyLock};
 
 const NAME: &str = concat!(
     "(?i-u:(?:password|passwd|passphrase|secret|token|(?:api|access|private)[_-]?key|_auth)",

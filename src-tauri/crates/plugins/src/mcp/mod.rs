@@ -4,26 +4,36 @@
 mod tool;
 
 use crate::schema::is_name;
-use paddock_core::hooks::{AfterInvocation, Flow, HookProvider, Plugin};
-use paddock_core::prelude::*;
-use paddock_core::problem::root_cause;
-use paddock_core::state::RunState;
-use paddock_core::text::{first_line, visible};
-use paddock_core::tool::Tool;
-use paddock_core::user_file::expand_home;
+use paddock_core::{
+    hooks::{AfterInvocation, Flow, HookProvider, Plugin},
+    prelude::*,
+    problem::root_cause,
+    state::RunState,
+    text::{first_line, visible},
+    tool::Tool,
+    user_file::expand_home,
+};
 use reqwest::header::HeaderMap;
-use rmcp::model::ProtocolVersion;
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService};
-use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
-use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
-use std::collections::{BTreeMap, HashMap};
-use std::num::NonZeroU32;
-use std::path::PathBuf;
-use std::process::Stdio;
-use std::sync::Mutex;
-use tokio::io::AsyncReadExt;
-use tokio::process::{ChildStderr, Command};
-use tokio::time::timeout;
+use rmcp::{
+    model::ProtocolVersion,
+    service::{ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService},
+    transport::{
+        StreamableHttpClientTransport, TokioChildProcess,
+        streamable_http_client::StreamableHttpClientTransportConfig,
+    },
+};
+use std::{
+    collections::{BTreeMap, HashMap},
+    num::NonZeroU32,
+    path::PathBuf,
+    process::Stdio,
+    sync::Mutex,
+};
+use tokio::{
+    io::AsyncReadExt,
+    process::{ChildStderr, Command},
+    time::timeout,
+};
 use tool::McpTool;
 
 const START_TIME: Duration = Duration::from_secs(90);

@@ -1,16 +1,20 @@
 //! One tool of an MCP server.
 
 use crate::schema::{Checked, MAX_NAME_CHARS, is_name, is_name_character};
-use paddock_core::approval::Preview;
-use paddock_core::message::{Outcome, ToolOutput};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Sandbox;
-use paddock_core::text::abridged;
-use paddock_core::tool::{Cleared, Proposal, Tool, ToolContext, ToolError};
-use paddock_core::tool_kind::{ToolKind, ToolSpec};
-use rmcp::ServiceError;
-use rmcp::model::CallToolRequestParams;
-use rmcp::service::{Peer, RoleClient};
+use paddock_core::{
+    approval::Preview,
+    message::{Outcome, ToolOutput},
+    prelude::*,
+    sandbox::Sandbox,
+    text::abridged,
+    tool::{Cleared, Proposal, Tool, ToolContext, ToolError},
+    tool_kind::{ToolKind, ToolSpec},
+};
+use rmcp::{
+    ServiceError,
+    model::CallToolRequestParams,
+    service::{Peer, RoleClient},
+};
 
 const MAX_RESULT_BYTES: usize = 4 << 20;
 

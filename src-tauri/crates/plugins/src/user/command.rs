@@ -1,13 +1,17 @@
 //! Running a plugin's own command on this computer.
 
 use super::UserPlugin;
-use paddock_core::prelude::*;
-use paddock_core::state::RunState;
-use paddock_core::text::{first_line, visible};
+use paddock_core::{
+    prelude::*,
+    state::RunState,
+    text::{first_line, visible},
+};
 use std::process::Stdio;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
-use tokio::process::{Child, Command};
-use tokio::time::timeout;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::{Child, Command},
+    time::timeout,
+};
 
 const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 /// A process that the command left behind may hold its pipes open.

@@ -1,15 +1,19 @@
 //! Paddock's own hook protocol: an event as JSON in, a verdict as JSON out.
 
-use super::UserPlugin;
-use super::manifest::{Hook, HookPoint};
-use super::pre_tool_use::Translation;
-use paddock_core::hooks::{
-    AfterInvocation, AfterModelCall, AfterToolCall, AgentInitialized, BeforeInvocation,
-    BeforeModelCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, MessageAdded,
+use super::{
+    UserPlugin,
+    manifest::{Hook, HookPoint},
+    pre_tool_use::Translation,
 };
-use paddock_core::message::spoken_text;
-use paddock_core::prelude::*;
-use paddock_core::state::RunState;
+use paddock_core::{
+    hooks::{
+        AfterInvocation, AfterModelCall, AfterToolCall, AgentInitialized, BeforeInvocation,
+        BeforeModelCall, BeforePrompt, BeforeToolCall, Flow, HookProvider, MessageAdded,
+    },
+    message::spoken_text,
+    prelude::*,
+    state::RunState,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -1,12 +1,18 @@
 //! `plugin.toml`, and the `hooks.json` of the common hook protocol.
 
-use crate::folders::{entries, name_of};
-use crate::rules::Pattern;
-use paddock_core::prelude::*;
-use paddock_core::tool_name::{CallView, fits, nearest};
-use paddock_core::user_file::{broken_link, fault, parse_toml, read_text};
-use std::num::NonZeroU32;
-use std::path::{Path, PathBuf};
+use crate::{
+    folders::{entries, name_of},
+    rules::Pattern,
+};
+use paddock_core::{
+    prelude::*,
+    tool_name::{CallView, fits, nearest},
+    user_file::{broken_link, fault, parse_toml, read_text},
+};
+use std::{
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+};
 
 const USUAL_HOOK_SECONDS: u32 = 30;
 

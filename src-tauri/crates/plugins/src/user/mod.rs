@@ -9,12 +9,9 @@ mod tool;
 
 use crate::folders::{entries, name_of};
 use manifest::{Hook, HookPoint, Manifest};
-use paddock_core::hooks::Plugin;
-use paddock_core::prelude::*;
-use paddock_core::state::RunState;
-use paddock_core::tool::Tool;
-use paddock_core::tool_name::nearest;
-use paddock_core::user_file::fault;
+use paddock_core::{
+    hooks::Plugin, prelude::*, state::RunState, tool::Tool, tool_name::nearest, user_file::fault,
+};
 use std::path::{Path, PathBuf};
 use tool::CommandTool;
 

@@ -1,9 +1,11 @@
 //! The common `PreToolUse` protocol, with its names for tools and arguments.
 
 use super::command::Ran;
-use paddock_core::hooks::{BeforeToolCall, Flow};
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{
+    hooks::{BeforeToolCall, Flow},
+    prelude::*,
+    tool_kind::ToolKind,
+};
 use serde_json::Map;
 
 const FILE: (&str, &str) = ("path", "file_path");

@@ -2,12 +2,14 @@
 
 use super::manifest::ToolEntry;
 use crate::schema::Checked;
-use paddock_core::message::{Outcome, ToolOutput};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Exit, Finished, Sandbox};
-use paddock_core::tool::{Cleared, Tool, ToolContext, ToolError};
-use paddock_core::tool_kind::{ToolKind, ToolSpec};
-use paddock_core::user_file::{fault, read_text};
+use paddock_core::{
+    message::{Outcome, ToolOutput},
+    prelude::*,
+    sandbox::{Exit, Finished, Sandbox},
+    tool::{Cleared, Tool, ToolContext, ToolError},
+    tool_kind::{ToolKind, ToolSpec},
+    user_file::{fault, read_text},
+};
 use std::path::Path;
 
 const USUAL_SECONDS: u32 = 120;

@@ -12,8 +12,7 @@ mod words;
 
 pub(crate) use verbs::{Reach, reach};
 
-use paddock_core::policy::Span;
-use paddock_core::sandbox::WORKSPACE;
+use paddock_core::{policy::Span, sandbox::WORKSPACE};
 use serde::Serialize;
 
 /// What policy sees as `context.command`.

@@ -5,9 +5,12 @@
 //! quoted.
 
 use super::variables::after_name;
-use brush_parser::ast::Program;
-use brush_parser::word::{self, WordPieceWithSource};
-use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str};
+use brush_parser::{
+    ParserOptions, Token,
+    ast::Program,
+    parse_tokens, uncached_tokenize_str,
+    word::{self, WordPieceWithSource},
+};
 
 const MAX_BYTES: usize = 64 << 10;
 const MAX_EXPANSIONS: usize = 128;

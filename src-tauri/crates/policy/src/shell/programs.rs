@@ -1,8 +1,11 @@
 //! What a program does with its arguments: above all, which other programs it runs.
 
-use super::read_only::{is_read_only, may_have_option};
-use super::words::{Argument, listed, made_of};
-use super::{Part, variables, verbs};
+use super::{
+    Part,
+    read_only::{is_read_only, may_have_option},
+    variables, verbs,
+    words::{Argument, listed, made_of},
+};
 
 const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /sbin /usr/sbin";
 /// These run code in ways that are not followed here, or change how later words are read.

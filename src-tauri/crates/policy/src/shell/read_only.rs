@@ -1,7 +1,9 @@
 //! The commands that are known to change nothing.
 
-use super::verbs::Verb;
-use super::words::{Argument, listed, made_of};
+use super::{
+    verbs::Verb,
+    words::{Argument, listed, made_of},
+};
 
 const WITH_ANY_ARGUMENTS: &str = "\
     cat ls pwd echo head tail wc grep egrep fgrep cut tr nl tac rev basename dirname realpath \

@@ -1,7 +1,9 @@
 //! Programs with subcommands, and how far a grant for a command should reach.
 
-use super::Part;
-use super::words::{Argument, listed};
+use super::{
+    Part,
+    words::{Argument, listed},
+};
 
 /// Each program with those of its options before the subcommand that take a value.
 const WITH_SUBCOMMANDS: [(&str, &str); 8] = [

@@ -1,12 +1,17 @@
 //! Walking Bash's syntax tree.
 
-use super::programs::{self, Inner};
-use super::words::{Argument, Expansion, is_plain_arithmetic, made_of};
-use super::{Part, parse, variables};
-use brush_parser::SourceSpan;
-use brush_parser::ast::{
-    self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
-    CompoundCommand, CompoundList, ExtendedTestExpr, IoRedirect,
+use super::{
+    Part, parse,
+    programs::{self, Inner},
+    variables,
+    words::{Argument, Expansion, is_plain_arithmetic, made_of},
+};
+use brush_parser::{
+    SourceSpan,
+    ast::{
+        self, AssignmentName, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item,
+        CompoundCommand, CompoundList, ExtendedTestExpr, IoRedirect,
+    },
 };
 use paddock_core::policy::Span;
 use std::collections::HashSet;
@@ -365,8 +370,10 @@ impl Walker {
     }
 
     fn redirect(&mut self, redirect: &IoRedirect, facts: &mut Facts) {
-        use ast::IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read};
-        use ast::IoFileRedirectTarget::{Duplicate, Fd, Filename, ProcessSubstitution};
+        use ast::{
+            IoFileRedirectKind::{DuplicateInput, DuplicateOutput, Read},
+            IoFileRedirectTarget::{Duplicate, Fd, Filename, ProcessSubstitution},
+        };
         let is_discard = |target: &Argument| target.literal() == Some("/dev/null");
         match redirect {
             IoRedirect::File(_, kind, target) => {

@@ -1,7 +1,9 @@
 //! What a word of a command will expand to, as far as that can be known.
 
-use super::parse;
-use super::variables::{after_name, is_name};
+use super::{
+    parse,
+    variables::{after_name, is_name},
+};
 use brush_parser::word::{WordPiece, WordPieceWithSource};
 use paddock_core::policy::Span;
 

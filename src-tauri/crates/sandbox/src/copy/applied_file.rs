@@ -3,17 +3,20 @@
 //! The plan is on disk before the first file is touched, and each file is replaced in one step. So
 //! after a crash, what has arrived can be told from what has not.
 
-use super::comparison::Comparison;
-use super::manifest::Entry;
-use super::merge::merge;
-use super::tree::{self, same_data};
-use super::write::{self, Extras, Writer};
+use super::{
+    comparison::Comparison,
+    manifest::Entry,
+    merge::merge,
+    tree::{self, same_data},
+    write::{self, Extras, Writer},
+};
 use cap_std::fs::Dir;
-use paddock_core::prelude::*;
-use paddock_core::text::visible;
-use std::collections::{BTreeMap, HashSet};
-use std::io;
-use std::iter::successors;
+use paddock_core::{prelude::*, text::visible};
+use std::{
+    collections::{BTreeMap, HashSet},
+    io,
+    iter::successors,
+};
 
 pub(super) const CHANGED_SINCE: &str = "conflict: you have changed the same lines since";
 

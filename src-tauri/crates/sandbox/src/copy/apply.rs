@@ -1,15 +1,19 @@
 //! Writing reviewed changes to the user's folder.
 
-use super::applied_file::{AppliedFile, Direction, Plan, folder_modes};
-use super::comparison::Comparison;
-use super::review::FileChange;
-use super::write::Extras;
-use super::{Context, Forbids, WorkingCopy};
+use super::{
+    Context, Forbids, WorkingCopy,
+    applied_file::{AppliedFile, Direction, Plan, folder_modes},
+    comparison::Comparison,
+    review::FileChange,
+    write::Extras,
+};
 use cap_std::fs::Dir;
 use paddock_core::prelude::*;
-use std::collections::{BTreeMap, HashSet};
-use std::error::Error;
-use std::io;
+use std::{
+    collections::{BTreeMap, HashSet},
+    error::Error,
+    io,
+};
 
 const CHANGED_SINCE_REVIEW: &str = "it has changed since it was reviewed";
 

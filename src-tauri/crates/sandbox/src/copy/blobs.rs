@@ -2,15 +2,19 @@
 //!
 //! A new version of a large file shares its unchanged stretches with the version before it.
 
-use super::manifest::{Entry, Tree};
-use super::tree::Content;
+use super::{
+    manifest::{Entry, Tree},
+    tree::Content,
+};
 use crate::platform;
 use paddock_core::prelude::*;
-use std::collections::HashMap;
-use std::fs::File;
-use std::io;
-use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::{
+    collections::HashMap,
+    fs::File,
+    io,
+    path::Path,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
 /// Below this, looking for shared stretches costs more than it saves.
 const SHARED_FROM_BYTES: usize = 128 << 10;

@@ -1,20 +1,23 @@
 //! What each step changed in the copy.
 
-use super::blobs::Blobs;
-use super::comparison::Change;
-use super::ignore_rules::{IgnoreRules, is_cache};
-use super::manifest::{Entry, Folders, Tree, set_entry};
-use super::scan::{Suspect, scan};
-use super::{Context, WorkingCopy, open, tree};
+use super::{
+    Context, WorkingCopy,
+    blobs::Blobs,
+    comparison::Change,
+    ignore_rules::{IgnoreRules, is_cache},
+    manifest::{Entry, Folders, Tree, set_entry},
+    open,
+    scan::{Suspect, scan},
+    tree,
+};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::approval::ChangeKind;
-use paddock_core::diff::Diff;
-use paddock_core::prelude::*;
-use paddock_core::supervisor::StepEffects;
-use std::collections::{BTreeSet, HashSet};
-use std::fs::File;
-use std::io::{self, Write};
+use paddock_core::{approval::ChangeKind, diff::Diff, prelude::*, supervisor::StepEffects};
+use std::{
+    collections::{BTreeSet, HashSet},
+    fs::File,
+    io::{self, Write},
+};
 
 /// The id of changes that the user's own edits brought, which a rewind leaves in place.
 pub(super) const USERS_EDITS: &str = "user";

@@ -1,18 +1,18 @@
 //! The copy, its base and the user's folder, open for comparing one file at a time.
 
-use super::blobs::Blobs;
-use super::ignore_rules::IgnoreRules;
-use super::manifest::{Entry, Manifest, set_entry};
-use super::merge::merge;
-use super::review::Obstacle;
-use super::scan::{Scan, scan};
-use super::tree::{self, Content, Kind, bytes_of};
-use super::{Context, Forbids, NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy, modes, open};
+use super::{
+    Context, Forbids, NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy,
+    blobs::Blobs,
+    ignore_rules::IgnoreRules,
+    manifest::{Entry, Manifest, set_entry},
+    merge::merge,
+    modes, open,
+    review::Obstacle,
+    scan::{Scan, scan},
+    tree::{self, Content, Kind, bytes_of},
+};
 use cap_std::fs::Dir;
-use paddock_core::Result;
-use paddock_core::approval::ChangeKind;
-use paddock_core::diff::Diff;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{Result, approval::ChangeKind, diff::Diff, tool_kind::ToolKind};
 use std::io;
 
 const MAX_SHOWN_BYTES: usize = 2 << 20;

@@ -1,23 +1,26 @@
 //! Making the working copy.
 
-use super::blobs::Blobs;
-use super::git::Repository;
-use super::ignore_rules::{IgnoreRules, IgnoreSources};
-use super::manifest::{Entry, Folders, GitHistory, LeftOut, Manifest};
-use super::origin::Origin;
-use super::tree::{self, Found};
-use super::write::{self, Writer};
-use super::{Context, Forbids, WorkingCopy, open};
+use super::{
+    Context, Forbids, WorkingCopy,
+    blobs::Blobs,
+    git::Repository,
+    ignore_rules::{IgnoreRules, IgnoreSources},
+    manifest::{Entry, Folders, GitHistory, LeftOut, Manifest},
+    open,
+    origin::Origin,
+    tree::{self, Found},
+    write::{self, Writer},
+};
 use crate::platform;
 use cap_std::fs::{Dir, Metadata};
-use paddock_core::Result;
-use paddock_core::delta::Delta;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{Result, delta::Delta, tool_kind::ToolKind};
 use rayon::prelude::*;
-use std::collections::HashSet;
-use std::fs::File;
-use std::io::{self, Write};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{
+    collections::HashSet,
+    fs::File,
+    io::{self, Write},
+    sync::atomic::{AtomicUsize, Ordering},
+};
 use tokio_util::sync::CancellationToken;
 
 const MAX_FILES: usize = 500_000;

@@ -1,10 +1,11 @@
 //! A new copy that starts where another one was at an earlier step.
 
 use super::{Checkpoints, Context, Forbids, WorkingCopy, tree, write};
-use paddock_core::Result;
-use paddock_core::tool_kind::ToolKind;
-use std::collections::{BTreeSet, HashSet};
-use std::io;
+use paddock_core::{Result, tool_kind::ToolKind};
+use std::{
+    collections::{BTreeSet, HashSet},
+    io,
+};
 use tokio_util::sync::CancellationToken;
 
 impl WorkingCopy {

@@ -1,13 +1,17 @@
 //! The ignore rules that a copy started with. The agent's later edits to them hide nothing.
 
-use super::manifest::{GitHistory, Manifest};
-use super::tree;
+use super::{
+    manifest::{GitHistory, Manifest},
+    tree,
+};
 use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use paddock_core::prelude::*;
-use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
-use std::sync::LazyLock;
+use std::{
+    collections::{BTreeMap, HashMap},
+    path::Path,
+    sync::LazyLock,
+};
 
 /// Installed packages and caches, for a folder in which git has no say.
 const DEFAULT_LIST: &str = ".venv/\nvenv/\nnode_modules/\ntarget/\n__pycache__/\n.pytest_cache/\n\

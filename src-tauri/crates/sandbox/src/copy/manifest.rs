@@ -1,18 +1,17 @@
 //! `manifest.json`: what changes in the copy are measured against, and what can be undone.
 
-use super::WorkingCopy;
-use super::applied_file::AppliedFile;
-use super::blobs::Blob;
-use super::ignore_rules::IgnoreSources;
-use super::origin::Origin;
-use super::tree::Kind;
-use super::undo::Reversal;
+use super::{
+    WorkingCopy, applied_file::AppliedFile, blobs::Blob, ignore_rules::IgnoreSources,
+    origin::Origin, tree::Kind, undo::Reversal,
+};
 use crate::platform::Stamp;
 use paddock_core::prelude::*;
-use std::collections::{BTreeMap, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
 
 /// A manifest that names no version has version 0.
 const VERSION: u32 = 1;

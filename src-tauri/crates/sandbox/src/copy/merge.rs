@@ -1,7 +1,9 @@
 //! Three-way merging of one file.
 
-use super::modes;
-use super::tree::{Content, Kind, same_data};
+use super::{
+    modes,
+    tree::{Content, Kind, same_data},
+};
 
 const MAX_MERGED_BYTES: usize = 4 << 20;
 

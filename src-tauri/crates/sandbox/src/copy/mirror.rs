@@ -1,11 +1,15 @@
 //! The copy's files as a tar stream, in both directions.
 
-use super::open;
-use super::tree::{self, Content, MAX_FILE_BYTES};
-use super::write::{self, Writer};
-use std::collections::HashSet;
-use std::io::{self, Read, Write};
-use std::path::Path;
+use super::{
+    open,
+    tree::{self, Content, MAX_FILE_BYTES},
+    write::{self, Writer},
+};
+use std::{
+    collections::HashSet,
+    io::{self, Read, Write},
+    path::Path,
+};
 
 /// Nothing may be running in the copy.
 pub(crate) fn pack<W: Write>(files: &Path, to: W) -> io::Result<W> {

@@ -40,11 +40,12 @@ pub use rewind::Rewound;
 use crate::platform;
 use blobs::Blobs;
 use cap_std::{ambient_authority, fs::Dir};
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::ToolKind;
-use std::fmt::Display;
-use std::io;
-use std::path::{Path, PathBuf};
+use paddock_core::{prelude::*, tool_kind::ToolKind};
+use std::{
+    fmt::Display,
+    io,
+    path::{Path, PathBuf},
+};
 
 /// Says why policy forbids a file tool on a path, if it does.
 pub type Forbids<'a> = &'a (dyn Fn(ToolKind, &str) -> Option<String> + Sync);

@@ -1,13 +1,17 @@
 //! Finding where the content of a file has gone, so that a move is never applied by half.
 
-use super::comparison::Comparison;
-use super::review::FileChange;
-use super::tree::{self, Found, bytes_of, name_of};
+use super::{
+    comparison::Comparison,
+    review::FileChange,
+    tree::{self, Found, bytes_of, name_of},
+};
 use cap_fs_ext::DirExt;
 use paddock_core::approval::ChangeKind;
-use std::collections::{HashMap, HashSet};
-use std::hash::{BuildHasher, RandomState};
-use std::io;
+use std::{
+    collections::{HashMap, HashSet},
+    hash::{BuildHasher, RandomState},
+    io,
+};
 
 /// A line that more deleted files have than this is boilerplate, and tells nothing.
 const MOST_SHARERS: usize = 8;

@@ -1,8 +1,11 @@
 //! Whether the user's folder is still the one that was copied, and on the same branch.
 
-use super::comparison::Comparison;
-use super::git::{Head, Repository};
-use super::{Context, WorkingCopy, open};
+use super::{
+    Context, WorkingCopy,
+    comparison::Comparison,
+    git::{Head, Repository},
+    open,
+};
 use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::prelude::*;

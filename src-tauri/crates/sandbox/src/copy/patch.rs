@@ -1,8 +1,10 @@
 //! The review as a patch that `git apply` and `patch -p1` take.
 
-use super::comparison::Change;
-use super::tree::{Content, Kind, bytes_of};
-use super::{Context, FileChange, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy};
+use super::{
+    Context, FileChange, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy,
+    comparison::Change,
+    tree::{Content, Kind, bytes_of},
+};
 use paddock_core::Result;
 
 impl WorkingCopy {

@@ -1,17 +1,18 @@
 //! Bringing the user's later edits into the copy, before a follow-up.
 
-use super::comparison::Comparison;
-use super::merge::merge;
-use super::origin::Origin;
-use super::tree::{self, same_data};
-use super::{Context, Forbids, UNWRITABLE, WorkingCopy, open, write};
+use super::{
+    Context, Forbids, UNWRITABLE, WorkingCopy,
+    comparison::Comparison,
+    merge::merge,
+    open,
+    origin::Origin,
+    tree::{self, same_data},
+    write,
+};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::Result;
-use paddock_core::tool_kind::ToolKind;
-use std::collections::BTreeSet;
-use std::fs::File;
-use std::io;
+use paddock_core::{Result, tool_kind::ToolKind};
+use std::{collections::BTreeSet, fs::File, io};
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Refreshed {

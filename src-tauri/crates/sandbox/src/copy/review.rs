@@ -1,21 +1,20 @@
 //! What the agent has changed, and whether each change can go to the user's folder.
 
-use super::comparison::{Change, Comparison};
-use super::git::Repository;
-use super::ignore_rules::is_cache;
-use super::scan::Suspect;
-use super::tree::{self, Kind, same_data};
-use super::{Context, Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy, open};
+use super::{
+    Context, Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy,
+    comparison::{Change, Comparison},
+    git::Repository,
+    ignore_rules::is_cache,
+    open,
+    scan::Suspect,
+    tree::{self, Kind, same_data},
+};
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::approval::ChangeKind;
-use paddock_core::diff::Diff;
-use paddock_core::event::ChangeCount;
-use paddock_core::prelude::*;
-use paddock_core::text::visible;
-use std::cell::LazyCell;
-use std::collections::HashSet;
-use std::{fmt, io};
+use paddock_core::{
+    approval::ChangeKind, diff::Diff, event::ChangeCount, prelude::*, text::visible,
+};
+use std::{cell::LazyCell, collections::HashSet, fmt, io};
 
 const LOSES_WORK: &str = "This takes back work that you had not committed.";
 

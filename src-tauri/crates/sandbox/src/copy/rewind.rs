@@ -1,16 +1,19 @@
 //! Putting the copy back to before a step.
 
-use super::Context;
-use super::checkpoints::{Checkpoint, Checkpoints, TICKED, USERS_EDITS};
-use super::ignore_rules::is_cache;
-use super::merge::merge;
-use super::tree::{self, Content, same_data};
-use super::write::{self, Writer};
-use paddock_core::event::ChangeCount;
-use paddock_core::prelude::*;
-use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::io;
-use std::path::Path;
+use super::{
+    Context,
+    checkpoints::{Checkpoint, Checkpoints, TICKED, USERS_EDITS},
+    ignore_rules::is_cache,
+    merge::merge,
+    tree::{self, Content, same_data},
+    write::{self, Writer},
+};
+use paddock_core::{event::ChangeCount, prelude::*};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    io,
+    path::Path,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, TS)]
 pub struct Rewound {

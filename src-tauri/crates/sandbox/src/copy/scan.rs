@@ -1,12 +1,16 @@
 //! Finding the paths at which the copy may differ from a known tree, without reading any file.
 
-use super::ignore_rules::IgnoreRules;
-use super::manifest::{Folders, Tree};
-use super::tree::{self, Found};
+use super::{
+    ignore_rules::IgnoreRules,
+    manifest::{Folders, Tree},
+    tree::{self, Found},
+};
 use crate::platform::{self, Stamp};
 use cap_std::fs::Dir;
-use std::collections::{BTreeMap, HashSet};
-use std::io;
+use std::{
+    collections::{BTreeMap, HashSet},
+    io,
+};
 
 pub(super) enum Suspect {
     Touched(Stamp),

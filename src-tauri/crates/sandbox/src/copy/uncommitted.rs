@@ -1,14 +1,18 @@
 //! Telling a change that wipes the user's uncommitted work from one that builds on it.
 
-use super::checkpoints::{Checkpoint, USERS_EDITS};
-use super::comparison::{Change, Comparison};
-use super::git::Committed;
-use super::merge::merge;
-use super::tree::{Content, bytes_of};
+use super::{
+    checkpoints::{Checkpoint, USERS_EDITS},
+    comparison::{Change, Comparison},
+    git::Committed,
+    merge::merge,
+    tree::{Content, bytes_of},
+};
 use similar::{Algorithm, DiffTag};
-use std::collections::HashSet;
-use std::ops::Range;
-use std::time::{Duration, Instant};
+use std::{
+    collections::HashSet,
+    ops::Range,
+    time::{Duration, Instant},
+};
 
 /// Fewer new lines than this may be a stub that the agent was asked to fill in.
 const LEAST_LINES_OF_WORK: usize = 3;

@@ -1,13 +1,15 @@
 //! Taking an Apply back out of the user's folder.
 
-use super::applied_file::{AppliedFile, CHANGED_SINCE, Direction, Failures, Plan};
-use super::comparison::Comparison;
-use super::merge::merge;
-use super::{Applied, Context, NOTHING_FORBIDDEN, WorkingCopy, tree};
+use super::{
+    Applied, Context, NOTHING_FORBIDDEN, WorkingCopy,
+    applied_file::{AppliedFile, CHANGED_SINCE, Direction, Failures, Plan},
+    comparison::Comparison,
+    merge::merge,
+    tree,
+};
 use cap_std::fs::Dir;
 use paddock_core::prelude::*;
-use std::collections::HashMap;
-use std::io;
+use std::{collections::HashMap, io};
 
 /// One file of an undo.
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,9 @@
 //! Replacing and deleting files in one step, without following links.
 
-use super::modes;
-use super::tree::{self, Content, Kind};
+use super::{
+    modes,
+    tree::{self, Content, Kind},
+};
 use crate::platform::{self, Attributes};
 use cap_fs_ext::DirExt;
 use cap_std::fs::{Dir, Metadata};

@@ -1,14 +1,14 @@
 //! A container that is already running, and what it does and does not protect.
 
-use super::container::agent_user;
-use super::{DockerEngine, Usage, is_made_of, is_not_found};
-use crate::host::Pipes;
-use crate::platform::Owner;
-use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
-use crate::remote::{Remote, RemoteShell};
+use super::{DockerEngine, Usage, container::agent_user, is_made_of, is_not_found};
+use crate::{
+    host::Pipes,
+    platform::Owner,
+    provider::{SandboxProvider, SandboxSession, SandboxSpec},
+    remote::{Remote, RemoteShell},
+};
 use bollard::models::ContainerInspectResponse;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Protection;
+use paddock_core::{prelude::*, sandbox::Protection};
 
 pub struct RunningContainer {
     engine: DockerEngine,

@@ -1,19 +1,20 @@
 //! The hardened container that a run works in.
 
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
-use crate::host::{Host, Pipes};
-use crate::platform::{self, Owner};
-use crate::provider::{SandboxProvider, SandboxSpec};
-use crate::worker::{NEEDS, worker_environment};
-use bollard::container::AttachContainerResults;
-use bollard::exec::{CreateExecOptions, StartExecResults};
-use bollard::models::{
-    ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType, SystemInfo,
+use crate::{
+    host::{Host, Pipes},
+    platform::{self, Owner},
+    provider::{SandboxProvider, SandboxSpec},
+    worker::{NEEDS, worker_environment},
 };
-use bollard::query_parameters::{AttachContainerOptions, CreateContainerOptions};
+use bollard::{
+    container::AttachContainerResults,
+    exec::{CreateExecOptions, StartExecResults},
+    models::{ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType, SystemInfo},
+    query_parameters::{AttachContainerOptions, CreateContainerOptions},
+};
 use futures::StreamExt;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::WORKSPACE;
+use paddock_core::{prelude::*, sandbox::WORKSPACE};
 use std::path::Path;
 use tokio::sync::Mutex;
 

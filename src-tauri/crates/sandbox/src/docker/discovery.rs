@@ -3,11 +3,12 @@
 
 use super::DockerEngine;
 use bollard::Docker;
-use paddock_core::prelude::*;
-use paddock_core::problem::root_cause;
-use std::error::Error;
-use std::io;
-use std::path::{Path, PathBuf};
+use paddock_core::{prelude::*, problem::root_cause};
+use std::{
+    error::Error,
+    io,
+    path::{Path, PathBuf},
+};
 
 const ANSWER_TIME: Duration = Duration::from_secs(5);
 

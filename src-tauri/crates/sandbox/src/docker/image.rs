@@ -1,11 +1,9 @@
 //! Getting an image onto the engine.
 
 use super::{DockerEngine, is_made_of, is_not_found};
-use bollard::errors::Error;
-use bollard::query_parameters::CreateImageOptions;
+use bollard::{errors::Error, query_parameters::CreateImageOptions};
 use futures::StreamExt;
-use paddock_core::delta::Delta;
-use paddock_core::prelude::*;
+use paddock_core::{delta::Delta, prelude::*};
 use std::collections::HashMap;
 
 pub fn check_image_name(image: &str) -> Result<()> {

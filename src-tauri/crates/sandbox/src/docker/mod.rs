@@ -11,9 +11,7 @@ mod usage;
 pub use crate::provider::Usage;
 pub use image::check_image_name;
 
-use bollard::Docker;
-use bollard::errors::Error;
-use bollard::models::SystemInfo;
+use bollard::{Docker, errors::Error, models::SystemInfo};
 use paddock_core::prelude::*;
 
 /// Has Python, git and a compiler.

@@ -1,18 +1,23 @@
 //! System packages, which come through an image that is derived from the run's.
 
-use super::container::{ManagedContainer, RELAY_PORT};
-use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
-use crate::host::{Host, Pipes};
-use crate::network::Proxy;
-use crate::platform::Owner;
-use crate::provider::SandboxProvider;
-use crate::worker::{WorkerSandbox, worker_environment};
-use bollard::models::ContainerConfig;
-use bollard::query_parameters::CommitContainerOptions;
-use paddock_core::event::EventKind;
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Command, Exit, Finished, Images, Sandbox};
+use super::{
+    DockerEngine, INSTALLATION_LABEL, RUN_LABEL,
+    container::{ManagedContainer, RELAY_PORT},
+};
+use crate::{
+    host::{Host, Pipes},
+    network::Proxy,
+    platform::Owner,
+    provider::SandboxProvider,
+    worker::{WorkerSandbox, worker_environment},
+};
+use bollard::{models::ContainerConfig, query_parameters::CommitContainerOptions};
+use paddock_core::{
+    event::EventKind,
+    journal::Journal,
+    prelude::*,
+    sandbox::{Command, Exit, Finished, Images, Sandbox},
+};
 
 /// The least with which dpkg can install.
 const CAPABILITIES: [&str; 7] = [

@@ -1,17 +1,16 @@
 //! The managed container as a kind of sandbox.
 
-use super::container::ManagedContainer;
-use super::packages::SystemPackages;
-use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
-use crate::network::Proxy;
-use crate::provider::{
-    RemoteShell, RunSandbox, SandboxProvider, SandboxSession, SandboxSpec, Started,
+use super::{
+    DockerEngine, INSTALLATION_LABEL, RUN_LABEL, container::ManagedContainer,
+    packages::SystemPackages,
 };
-use crate::worker::WorkerSandbox;
+use crate::{
+    network::Proxy,
+    provider::{RemoteShell, RunSandbox, SandboxProvider, SandboxSession, SandboxSpec, Started},
+    worker::WorkerSandbox,
+};
 use bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Protection;
+use paddock_core::{journal::Journal, prelude::*, sandbox::Protection};
 
 const WITH_RELAY: &str = "pip, npm, cargo, git and curl reach the web through a proxy; \
     each new host may need approval. You are not root.";

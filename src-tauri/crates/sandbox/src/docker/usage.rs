@@ -1,8 +1,7 @@
 //! What a container takes of the processor and the memory.
 
 use super::{DockerEngine, Usage};
-use bollard::models::ContainerCpuStats;
-use bollard::query_parameters::StatsOptions;
+use bollard::{models::ContainerCpuStats, query_parameters::StatsOptions};
 use futures::StreamExt;
 use paddock_core::prelude::*;
 

@@ -3,11 +3,15 @@
 use super::request::{authority, canonical_host};
 use hyper_util::client::proxy::matcher::Matcher;
 use ipnet::IpNet;
-use paddock_core::network::{AddressRules, Route};
-use paddock_core::prelude::*;
-use std::io;
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
-use std::sync::LazyLock;
+use paddock_core::{
+    network::{AddressRules, Route},
+    prelude::*,
+};
+use std::{
+    io,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    sync::LazyLock,
+};
 
 /// Everything in IPv4 that is not the public internet, and the like within global IPv6.
 const NOT_PUBLIC: &str = "0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 127.0.0.0/8 169.254.0.0/16 \

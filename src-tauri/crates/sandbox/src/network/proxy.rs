@@ -1,15 +1,16 @@
 //! The HTTP proxy that the sandbox's connections arrive at. A name is judged before it is resolved.
 
 use super::request::{Target, authority, read_target};
-use paddock_core::network::{AddressRules, ConnectRequest, Route};
-use paddock_core::prelude::*;
-use std::collections::HashMap;
-use std::io;
-use std::net::SocketAddr;
-use std::sync::Mutex;
-use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tokio::net::{TcpStream, lookup_host};
-use tokio::sync::{OnceCell, mpsc, oneshot};
+use paddock_core::{
+    network::{AddressRules, ConnectRequest, Route},
+    prelude::*,
+};
+use std::{collections::HashMap, io, net::SocketAddr, sync::Mutex};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
+    net::{TcpStream, lookup_host},
+    sync::{OnceCell, mpsc, oneshot},
+};
 
 const MAX_HEAD_BYTES: u64 = 32 << 10;
 const BUFFER: usize = 64 << 10;

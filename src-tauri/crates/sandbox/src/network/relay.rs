@@ -4,12 +4,12 @@ use super::Proxy;
 use crate::host::{Host, Pipes, send};
 use futures::StreamExt;
 use paddock_core::prelude::*;
-use std::collections::HashMap;
-use std::io;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream};
-use tokio::sync::{Semaphore, mpsc};
-use tokio_util::io::StreamReader;
-use tokio_util::task::AbortOnDropHandle;
+use std::{collections::HashMap, io};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt, DuplexStream},
+    sync::{Semaphore, mpsc},
+};
+use tokio_util::{io::StreamReader, task::AbortOnDropHandle};
 
 const SCRIPT: &str = include_str!("relay.py");
 const START_TIME: Duration = Duration::from_secs(20);

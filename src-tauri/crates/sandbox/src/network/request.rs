@@ -1,7 +1,10 @@
 //! Reading the head of a request to the proxy. What follows a head is never parsed.
 
-use url::Position::{AfterPort, AfterQuery, BeforeHost};
-use url::{Host, Url};
+use url::{
+    Host,
+    Position::{AfterPort, AfterQuery, BeforeHost},
+    Url,
+};
 
 pub struct Target {
     pub host: String,

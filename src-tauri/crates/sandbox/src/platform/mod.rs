@@ -8,8 +8,7 @@ pub(crate) use system::*;
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, OpenOptions};
-use std::io;
-use std::path::Path;
+use std::{io, path::Path};
 
 /// Stands in for root, as whom no container runs.
 const UNPRIVILEGED: Owner = Owner {

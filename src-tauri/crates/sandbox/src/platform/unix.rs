@@ -2,12 +2,16 @@
 
 use super::{Attributes, Owner, Stamp, UNPRIVILEGED};
 use cap_std::fs::{Dir, Metadata, MetadataExt, OpenOptions, OpenOptionsExt};
-use rustix::fs::{Mode, OFlags, XattrFlags};
-use rustix::process::{getegid, geteuid};
-use std::fs::{self, File, Permissions};
-use std::io;
-use std::os::unix::fs::{FileExt, PermissionsExt, fchown, lchown};
-use std::path::Path;
+use rustix::{
+    fs::{Mode, OFlags, XattrFlags},
+    process::{getegid, geteuid},
+};
+use std::{
+    fs::{self, File, Permissions},
+    io,
+    os::unix::fs::{FileExt, PermissionsExt, fchown, lchown},
+    path::Path,
+};
 
 pub(crate) fn agent_user() -> Owner {
     if geteuid().is_root() {

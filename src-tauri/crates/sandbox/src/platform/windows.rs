@@ -2,10 +2,7 @@
 
 use super::{Attributes, Owner, Stamp, UNPRIVILEGED};
 use cap_std::fs::{Dir, Metadata, OpenOptions};
-use std::fs::File;
-use std::io;
-use std::os::windows::fs::FileExt;
-use std::path::Path;
+use std::{fs::File, io, os::windows::fs::FileExt, path::Path};
 
 pub(crate) fn agent_user() -> Owner {
     UNPRIVILEGED

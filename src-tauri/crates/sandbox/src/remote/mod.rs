@@ -9,16 +9,19 @@ mod transfer;
 pub use crate::provider::RemoteShell;
 pub use ssh::Ssh;
 
-use crate::host::{Host, Output, Pipes, send};
-use crate::network::Proxy;
-use crate::provider::{SandboxSession, SandboxSpec, Started};
-use crate::worker::{NEEDS, WorkerSandbox, worker_environment};
+use crate::{
+    host::{Host, Output, Pipes, send},
+    network::Proxy,
+    provider::{SandboxSession, SandboxSpec, Started},
+    worker::{NEEDS, WorkerSandbox, worker_environment},
+};
 use futures::StreamExt;
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::text::{first_line, visible};
-use tokio::sync::Mutex;
-use tokio::time::timeout;
+use paddock_core::{
+    journal::Journal,
+    prelude::*,
+    text::{first_line, visible},
+};
+use tokio::{sync::Mutex, time::timeout};
 use transfer::Listing;
 
 const KEEPER: &str = include_str!("keeper.sh");

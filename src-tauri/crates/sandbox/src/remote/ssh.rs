@@ -2,14 +2,13 @@
 //! known hosts apply.
 
 use super::{Remote, RemoteShell};
-use crate::host::Pipes;
-use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec};
+use crate::{
+    host::Pipes,
+    provider::{SandboxProvider, SandboxSession, SandboxSpec},
+};
 use futures::StreamExt;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Protection;
-use paddock_core::text::visible;
-use std::path::PathBuf;
-use std::process::Stdio;
+use paddock_core::{prelude::*, sandbox::Protection, text::visible};
+use std::{path::PathBuf, process::Stdio};
 use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::io::ReaderStream;

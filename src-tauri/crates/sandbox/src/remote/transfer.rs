@@ -1,13 +1,13 @@
 //! Moving the working copy to another system and back with tar. What comes back is untrusted.
 
 use super::{RemoteShell, SILENCE, read_all, unusable};
-use crate::copy::mirror;
-use crate::host::{Output, Pipes, send};
+use crate::{
+    copy::mirror,
+    host::{Output, Pipes, send},
+};
 use futures::StreamExt;
 use paddock_core::prelude::*;
-use std::collections::HashMap;
-use std::io;
-use std::path::Path;
+use std::{collections::HashMap, io, path::Path};
 use tokio::task::spawn_blocking;
 use tokio_util::io::{StreamReader, SyncIoBridge};
 

@@ -1,16 +1,24 @@
 //! The file tools' work in the virtual shell, through a handle that cannot leave the copy.
 
-use crate::copy::tree::{self, Content, Found};
-use crate::copy::write::{self, Writer};
-use crate::platform;
-use crate::worker::{FILE_TIME, too_large, too_slow};
+use crate::{
+    copy::{
+        tree::{self, Content, Found},
+        write::{self, Writer},
+    },
+    platform,
+    worker::{FILE_TIME, too_large, too_slow},
+};
 use cap_std::{ambient_authority, fs::Dir};
-use paddock_core::problem::root_cause;
-use paddock_core::sandbox::{MAX_FILE_BYTES, Match, SandboxError};
+use paddock_core::{
+    problem::root_cause,
+    sandbox::{MAX_FILE_BYTES, Match, SandboxError},
+};
 use regex::Regex;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
-use std::path::Path;
-use std::time::Instant;
+use std::{
+    io::{self, BufRead, BufReader, ErrorKind, Read},
+    path::Path,
+    time::Instant,
+};
 
 const MAX_LINKS: usize = 40;
 const LIST_DEPTH: usize = 3;

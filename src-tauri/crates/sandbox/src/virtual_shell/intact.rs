@@ -6,9 +6,11 @@
 
 use bashkit::{DirEntry, FileSystem, FileSystemExt, Metadata, Result};
 use paddock_core::prelude::*;
-use std::path::{Path, PathBuf};
-use std::sync::Mutex;
-use std::time::SystemTime;
+use std::{
+    path::{Path, PathBuf},
+    sync::Mutex,
+    time::SystemTime,
+};
 
 /// What one script has done so far.
 #[derive(Default)]

@@ -14,13 +14,17 @@ use bashkit::{
 };
 use files::Files;
 use intact::{Intact, Watch};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{
-    Command, Exit, Finished, Match, Sandbox, SandboxError, SearchScope, WORKSPACE,
+use paddock_core::{
+    prelude::*,
+    sandbox::{Command, Exit, Finished, Match, Sandbox, SandboxError, SearchScope, WORKSPACE},
 };
-use std::path::Path;
-use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{
+    path::Path,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 

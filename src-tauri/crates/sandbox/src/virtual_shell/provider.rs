@@ -1,11 +1,11 @@
 //! The virtual shell as a kind of sandbox.
 
 use super::VirtualShell;
-use crate::network::Proxy;
-use crate::provider::{SandboxProvider, SandboxSession, SandboxSpec, Started};
-use paddock_core::journal::Journal;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::Protection;
+use crate::{
+    network::Proxy,
+    provider::{SandboxProvider, SandboxSession, SandboxSpec, Started},
+};
+use paddock_core::{journal::Journal, prelude::*, sandbox::Protection};
 use std::path::PathBuf;
 
 pub(crate) struct VirtualShells;

@@ -3,12 +3,16 @@
 use crate::host::{Input, Pipes, send};
 use futures::StreamExt;
 use memchr::memmem;
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{Command, Exit, SandboxError};
-use paddock_core::wait::RECHECK_TIME;
+use paddock_core::{
+    prelude::*,
+    sandbox::{Command, Exit, SandboxError},
+    wait::RECHECK_TIME,
+};
 use std::sync::Mutex;
-use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep_until, timeout},
+};
 use tokio_util::task::AbortOnDropHandle;
 
 pub(super) const WORKER: &str = include_str!("worker.sh");

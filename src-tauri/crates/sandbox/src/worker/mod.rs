@@ -6,14 +6,16 @@ mod search;
 pub use crate::host::{Host, Pipes};
 pub(crate) use search::too_slow;
 
-use crate::network::{Proxy, Relay, proxy_environment};
-use crate::output::CappedText;
-use channel::{Channel, Sink, WORKER};
-use paddock_core::prelude::*;
-use paddock_core::sandbox::{
-    Command, Exit, Finished, MAX_FILE_BYTES, Match, Sandbox, SandboxError, SearchScope,
+use crate::{
+    network::{Proxy, Relay, proxy_environment},
+    output::CappedText,
 };
-use paddock_core::text::first_line;
+use channel::{Channel, Sink, WORKER};
+use paddock_core::{
+    prelude::*,
+    sandbox::{Command, Exit, Finished, MAX_FILE_BYTES, Match, Sandbox, SandboxError, SearchScope},
+    text::first_line,
+};
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 

@@ -1,11 +1,12 @@
 //! `fetch_url`.
 
-use super::page::readable;
-use super::{body, client, failed, shortened};
+use super::{body, client, failed, page::readable, shortened};
 use crate::prelude::*;
 use paddock_core::network::{AddressRules, Route};
-use reqwest::header::{CONTENT_TYPE, HeaderValue, LOCATION};
-use reqwest::{Response, Url};
+use reqwest::{
+    Response, Url,
+    header::{CONTENT_TYPE, HeaderValue, LOCATION},
+};
 use std::sync::Arc;
 
 const MAX_REDIRECTS: usize = 8;

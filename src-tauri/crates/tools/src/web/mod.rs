@@ -8,8 +8,7 @@ pub(crate) use fetch::FetchUrl;
 pub(crate) use search::WebSearch;
 pub use search::{SearchProvider, SearchService};
 
-use paddock_core::problem::root_cause;
-use paddock_core::tool::ToolError;
+use paddock_core::{problem::root_cause, tool::ToolError};
 use reqwest::{ClientBuilder, Response};
 use std::time::Duration;
 

@@ -1,7 +1,6 @@
 //! Turning what a server sent into text for the model.
 
-use crate::prelude::*;
-use crate::text_file::NOT_UTF8;
+use crate::{prelude::*, text_file::NOT_UTF8};
 use paddock_core::encoding::decode;
 
 /// The converter recurses, so a page that is nested deeper than any real one is refused.

@@ -1,7 +1,7 @@
-import type { CallRecord, JsonValue } from "../../../api/generated";
-import { VisibleText } from "../../../components/VisibleText";
-import { count } from "../../../lib/format";
-import { isSame } from "../../../lib/isSame";
+import type { CallRecord, JsonValue } from "@/api/generated";
+import { VisibleText } from "@/components/VisibleText";
+import { count } from "@/lib/format";
+import { isSame } from "@/lib/isSame";
 import { argumentsOf, differingSpan } from "./compare";
 
 const STRETCH_CHARACTERS = 160;

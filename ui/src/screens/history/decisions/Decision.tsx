@@ -1,9 +1,9 @@
 import { memo } from "react";
-import type { CallRecord } from "../../../api/generated";
-import { Badge } from "../../../components/Marks";
-import { VisibleText } from "../../../components/VisibleText";
-import { dateTime, duration } from "../../../lib/format";
-import { eventHref } from "../../../lib/route";
+import type { CallRecord } from "@/api/generated";
+import { Badge } from "@/components/Marks";
+import { VisibleText } from "@/components/VisibleText";
+import { dateTime, duration } from "@/lib/format";
+import { eventHref } from "@/lib/route";
 import { VERDICTS } from "../filters";
 import { ArgumentTable } from "./ArgumentTable";
 import { describeExecution } from "./compare";

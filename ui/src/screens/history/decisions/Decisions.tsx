@@ -1,10 +1,10 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { Scale, SearchX } from "lucide-react";
-import type { Filter } from "../../../api/generated";
-import { useCommandQuery } from "../../../api/queries";
-import { EmptyState } from "../../../components/EmptyState";
-import { QueryProblem } from "../../../components/Notice";
-import { Pager } from "../../../components/Pager";
+import type { Filter } from "@/api/generated";
+import { useCommandQuery } from "@/api/queries";
+import { EmptyState } from "@/components/EmptyState";
+import { QueryProblem } from "@/components/Notice";
+import { Pager } from "@/components/Pager";
 import { isFiltered } from "../filters";
 import { usePerFilter } from "../usePerFilter";
 import { Decision } from "./Decision";

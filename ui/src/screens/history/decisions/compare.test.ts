@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { CallRecord } from "../../../api/generated";
+import type { CallRecord } from "@/api/generated";
 import { describeExecution, differingSpan } from "./compare";
 
 test.each([

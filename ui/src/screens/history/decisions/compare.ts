@@ -1,7 +1,7 @@
-import type { CallRecord, JsonValue } from "../../../api/generated";
-import type { Tone } from "../../../components/Marks";
-import { isSame } from "../../../lib/isSame";
-import { isObject } from "../../../lib/toolArguments";
+import type { CallRecord, JsonValue } from "@/api/generated";
+import type { Tone } from "@/components/Marks";
+import { isSame } from "@/lib/isSame";
+import { isObject } from "@/lib/toolArguments";
 
 const LONGEST_WORD = 20;
 

@@ -1,11 +1,11 @@
-import type { Injection } from "../../../api/generated";
-import { Checkbox } from "../../../components/Checkbox";
-import { TextArea, TextField } from "../../../components/Field";
-import { Segmented } from "../../../components/Segmented";
-import { CountField } from "../../../features/options/CountField";
-import { ItemList } from "../../../features/options/ItemList";
-import { LinesField } from "../../../features/options/ListFields";
-import { OptionsForm } from "../../../features/options/OptionsForm";
+import type { Injection } from "@/api/generated";
+import { Checkbox } from "@/components/Checkbox";
+import { TextArea, TextField } from "@/components/Field";
+import { Segmented } from "@/components/Segmented";
+import { CountField } from "@/features/options/CountField";
+import { ItemList } from "@/features/options/ItemList";
+import { LinesField } from "@/features/options/ListFields";
+import { OptionsForm } from "@/features/options/OptionsForm";
 
 const BLANK: Injection = { text: "", file: null, every_step: false };
 

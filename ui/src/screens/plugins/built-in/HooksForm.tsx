@@ -1,7 +1,7 @@
-import { Checkbox } from "../../../components/Checkbox";
-import { ItemList } from "../../../features/options/ItemList";
-import { LinesField } from "../../../features/options/ListFields";
-import { OptionsForm } from "../../../features/options/OptionsForm";
+import { Checkbox } from "@/components/Checkbox";
+import { ItemList } from "@/features/options/ItemList";
+import { LinesField } from "@/features/options/ListFields";
+import { OptionsForm } from "@/features/options/OptionsForm";
 import { BLANK_RULE, tidyRule } from "./hookRules";
 import { RuleFields } from "./RuleFields";
 import { SecretsField } from "./SecretsField";

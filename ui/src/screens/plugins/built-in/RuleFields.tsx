@@ -1,5 +1,5 @@
-import type { HookRule, RuleAction, RuleSubject } from "../../../api/generated";
-import { choicesFrom, FieldRow, SelectField, TextField } from "../../../components/Field";
+import type { HookRule, RuleAction, RuleSubject } from "@/api/generated";
+import { choicesFrom, FieldRow, SelectField, TextField } from "@/components/Field";
 import { actionFor, actionsOn, isOnTools } from "./hookRules";
 import { ToolsField } from "./ToolsField";
 

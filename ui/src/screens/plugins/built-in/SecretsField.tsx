@@ -1,4 +1,4 @@
-import { choicesFrom, SelectField } from "../../../components/Field";
+import { choicesFrom, SelectField } from "@/components/Field";
 
 const LEVELS = choicesFrom({
   sure: "Sure secrets (default)",

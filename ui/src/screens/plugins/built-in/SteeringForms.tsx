@@ -1,7 +1,7 @@
-import { Checkbox } from "../../../components/Checkbox";
-import { FieldRow, TextArea } from "../../../components/Field";
-import { CountField } from "../../../features/options/CountField";
-import { OptionsForm } from "../../../features/options/OptionsForm";
+import { Checkbox } from "@/components/Checkbox";
+import { FieldRow, TextArea } from "@/components/Field";
+import { CountField } from "@/features/options/CountField";
+import { OptionsForm } from "@/features/options/OptionsForm";
 import { ToolsField } from "./ToolsField";
 
 export function SteeringForm() {

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ComponentProps } from "react";
-import { PLUGINS, useCommandQuery } from "../../../api/queries";
-import { choicesOf, SelectOptions } from "../../../components/Field";
-import { NamesField } from "../../../features/options/ListFields";
-import { visible } from "../../../lib/hiddenCharacters";
+import { PLUGINS, useCommandQuery } from "@/api/queries";
+import { choicesOf, SelectOptions } from "@/components/Field";
+import { NamesField } from "@/features/options/ListFields";
+import { visible } from "@/lib/hiddenCharacters";
 import "./ToolsField.css";
 
 /**

@@ -1,4 +1,4 @@
-import type { HookRule, RuleAction, RuleSubject } from "../../../api/generated";
+import type { HookRule, RuleAction, RuleSubject } from "@/api/generated";
 
 export const BLANK_RULE: HookRule = {
   on: "arguments",

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
-import type { PluginKind, Settings } from "../../../api/generated";
-import { PLUGINS, queryClient, useCommand, useTildePath } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { Notice, ProblemNotice } from "../../../components/Notice";
-import { Section } from "../../../components/Page";
-import { VisibleText } from "../../../components/VisibleText";
+import type { PluginKind, Settings } from "@/api/generated";
+import { PLUGINS, queryClient, useCommand, useTildePath } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Notice, ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { VisibleText } from "@/components/VisibleText";
 import { McpServers } from "./McpServers";
 import { OwnPlugins } from "./OwnPlugins";
 import { About } from "./PluginCard";

@@ -1,6 +1,6 @@
 import { Check, CircleDashed, X } from "lucide-react";
-import type { PluginStage, PluginStatus } from "../../../api/generated";
-import { choicesFrom } from "../../../components/Field";
+import type { PluginStage, PluginStatus } from "@/api/generated";
+import { choicesFrom } from "@/components/Field";
 import "./Lifecycle.css";
 
 const STAGES = choicesFrom<PluginStage>({

@@ -1,16 +1,16 @@
-import type { McpSettings } from "../../../api/generated";
-import { useSaveOptions } from "../../../api/options";
-import { Button, SubmitButton } from "../../../components/Button";
-import { CodeField } from "../../../components/CodeField";
-import { FieldRow, TextField } from "../../../components/Field";
-import { Form } from "../../../components/Form";
-import { ProblemNotice } from "../../../components/Notice";
-import { Segmented } from "../../../components/Segmented";
-import { CountField } from "../../../features/options/CountField";
-import { LinesField } from "../../../features/options/ListFields";
-import { addressFault } from "../../../lib/faults";
-import { formatPairs, parsePairs } from "../../../lib/pairs";
-import { useDraft } from "../../../lib/useDraft";
+import type { McpSettings } from "@/api/generated";
+import { useSaveOptions } from "@/api/options";
+import { Button, SubmitButton } from "@/components/Button";
+import { CodeField } from "@/components/CodeField";
+import { FieldRow, TextField } from "@/components/Field";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { Segmented } from "@/components/Segmented";
+import { CountField } from "@/features/options/CountField";
+import { LinesField } from "@/features/options/ListFields";
+import { addressFault } from "@/lib/faults";
+import { formatPairs, parsePairs } from "@/lib/pairs";
+import { useDraft } from "@/lib/useDraft";
 
 const BLANK: McpSettings = {
   command: null,

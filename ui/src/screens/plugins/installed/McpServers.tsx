@@ -1,15 +1,15 @@
 import { useRef } from "react";
 import { flushSync } from "react-dom";
-import type { McpSettings, PluginStatus } from "../../../api/generated";
-import { refreshOptions, useOptions, useSaveOptions } from "../../../api/options";
-import { useCommand } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { CodeField } from "../../../components/CodeField";
-import { Confirm } from "../../../components/Confirm";
-import { Form } from "../../../components/Form";
-import { ProblemNotice } from "../../../components/Notice";
-import { Section } from "../../../components/Page";
-import { useDraft } from "../../../lib/useDraft";
+import type { McpSettings, PluginStatus } from "@/api/generated";
+import { refreshOptions, useOptions, useSaveOptions } from "@/api/options";
+import { useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { CodeField } from "@/components/CodeField";
+import { Confirm } from "@/components/Confirm";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { useDraft } from "@/lib/useDraft";
 import { McpForm } from "./McpForm";
 import { PluginCard } from "./PluginCard";
 

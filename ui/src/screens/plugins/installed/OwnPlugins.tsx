@@ -1,11 +1,11 @@
-import type { PluginStatus } from "../../../api/generated";
-import { refreshOptions } from "../../../api/options";
-import { useTildePath } from "../../../api/queries";
-import { call, openPluginFolder, pickFolder } from "../../../api/transport";
-import { useAction } from "../../../api/useAction";
-import { Button } from "../../../components/Button";
-import { ProblemNotice } from "../../../components/Notice";
-import { Section } from "../../../components/Page";
+import type { PluginStatus } from "@/api/generated";
+import { refreshOptions } from "@/api/options";
+import { useTildePath } from "@/api/queries";
+import { call, openPluginFolder, pickFolder } from "@/api/transport";
+import { useAction } from "@/api/useAction";
+import { Button } from "@/components/Button";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
 import { PluginCard } from "./PluginCard";
 
 export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folder: string }) {

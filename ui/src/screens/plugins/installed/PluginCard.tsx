@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
-import type { Options, PluginStatus } from "../../../api/generated";
-import { useSaveOptions } from "../../../api/options";
-import { useTildePath } from "../../../api/queries";
-import { Fact, Facts } from "../../../components/Facts";
-import { ProblemNotice } from "../../../components/Notice";
-import { Switch } from "../../../components/Switch";
-import { VisibleCode, VisibleText } from "../../../components/VisibleText";
-import { visible } from "../../../lib/hiddenCharacters";
-import { withListed } from "../../../lib/lists";
+import type { Options, PluginStatus } from "@/api/generated";
+import { useSaveOptions } from "@/api/options";
+import { useTildePath } from "@/api/queries";
+import { Fact, Facts } from "@/components/Facts";
+import { ProblemNotice } from "@/components/Notice";
+import { Switch } from "@/components/Switch";
+import { VisibleCode, VisibleText } from "@/components/VisibleText";
+import { visible } from "@/lib/hiddenCharacters";
+import { withListed } from "@/lib/lists";
 import { Lifecycle } from "./Lifecycle";
 import "./PluginCard.css";
 

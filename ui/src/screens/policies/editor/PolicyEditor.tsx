@@ -3,7 +3,7 @@ import { setDiagnostics } from "@codemirror/lint";
 import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
-import type { Diagnostic } from "../../../api/generated";
+import type { Diagnostic } from "@/api/generated";
 import { cedar } from "./cedar";
 
 const loaded = Annotation.define<boolean>();

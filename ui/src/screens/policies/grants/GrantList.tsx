@@ -1,16 +1,16 @@
 import { KeyRound } from "lucide-react";
-import type { ListedGrant } from "../../../api/generated";
-import { refresh, useCommand, useCommandQuery, useTildePath } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { CodeBlock } from "../../../components/CodeBlock";
-import { EmptyState } from "../../../components/EmptyState";
-import { Fact, Facts } from "../../../components/Facts";
-import { ProblemNotice } from "../../../components/Notice";
-import { SCOPE_NAMES } from "../../../features/policy/scopes";
-import { count, dateTime } from "../../../lib/format";
-import { visible } from "../../../lib/hiddenCharacters";
-import { runHref } from "../../../lib/route";
-import { useArmed } from "../../../lib/useArmed";
+import type { ListedGrant } from "@/api/generated";
+import { refresh, useCommand, useCommandQuery, useTildePath } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { CodeBlock } from "@/components/CodeBlock";
+import { EmptyState } from "@/components/EmptyState";
+import { Fact, Facts } from "@/components/Facts";
+import { ProblemNotice } from "@/components/Notice";
+import { SCOPE_NAMES } from "@/features/policy/scopes";
+import { count, dateTime } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
+import { runHref } from "@/lib/route";
+import { useArmed } from "@/lib/useArmed";
 
 export function GrantList() {
   // No update announces that a grant has expired.

@@ -1,12 +1,12 @@
 import { Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
-import { refresh, refreshConfiguration, useCommand } from "../../../api/queries";
-import { Confirm } from "../../../components/Confirm";
-import { TextField } from "../../../components/Field";
-import { FormDialog } from "../../../components/FormDialog";
-import { IconButton } from "../../../components/IconButton";
-import { ProblemNotice } from "../../../components/Notice";
-import { policyNameFault } from "../../../lib/faults";
+import { refresh, refreshConfiguration, useCommand } from "@/api/queries";
+import { Confirm } from "@/components/Confirm";
+import { TextField } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { IconButton } from "@/components/IconButton";
+import { ProblemNotice } from "@/components/Notice";
+import { policyNameFault } from "@/lib/faults";
 import { type Entry, entryTitle } from "./drafts";
 
 type Props = {

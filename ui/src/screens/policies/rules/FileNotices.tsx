@@ -1,6 +1,6 @@
-import { Button } from "../../../components/Button";
-import { Notice } from "../../../components/Notice";
-import { VisibleText } from "../../../components/VisibleText";
+import { Button } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import { VisibleText } from "@/components/VisibleText";
 import type { Entry, Work } from "./drafts";
 
 type Props = { entry: Entry; onChange: (changed: Partial<Work>) => void };

@@ -1,10 +1,10 @@
 import { lazy, Suspense } from "react";
-import type { Diagnostic } from "../../../api/generated";
-import { useTildePath } from "../../../api/queries";
-import { Badge } from "../../../components/Marks";
-import { ProblemNotice } from "../../../components/Notice";
-import { VisibleText } from "../../../components/VisibleText";
-import { visible } from "../../../lib/hiddenCharacters";
+import type { Diagnostic } from "@/api/generated";
+import { useTildePath } from "@/api/queries";
+import { Badge } from "@/components/Marks";
+import { ProblemNotice } from "@/components/Notice";
+import { VisibleText } from "@/components/VisibleText";
+import { visible } from "@/lib/hiddenCharacters";
 import { ReplayHistory } from "../trial/ReplayHistory";
 import { TryCall } from "../trial/TryCall";
 import { entryTitle } from "./drafts";

@@ -1,9 +1,9 @@
 import { Plus } from "lucide-react";
-import { useCommandQuery } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { Badge } from "../../../components/Marks";
-import { ProblemNotice } from "../../../components/Notice";
-import { useDraft } from "../../../lib/useDraft";
+import { useCommandQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Badge } from "@/components/Marks";
+import { ProblemNotice } from "@/components/Notice";
+import { useDraft } from "@/lib/useDraft";
 import {
   afterMove,
   afterSave,

@@ -1,11 +1,11 @@
-import { refresh, refreshConfiguration, useCommand } from "../../../api/queries";
-import { Button, SubmitButton } from "../../../components/Button";
-import { Confirm } from "../../../components/Confirm";
-import { TextField } from "../../../components/Field";
-import { Form } from "../../../components/Form";
-import { ProblemNotice } from "../../../components/Notice";
-import { policyNameFault } from "../../../lib/faults";
-import { useDraft } from "../../../lib/useDraft";
+import { refresh, refreshConfiguration, useCommand } from "@/api/queries";
+import { Button, SubmitButton } from "@/components/Button";
+import { Confirm } from "@/components/Confirm";
+import { TextField } from "@/components/Field";
+import { Form } from "@/components/Form";
+import { ProblemNotice } from "@/components/Notice";
+import { policyNameFault } from "@/lib/faults";
+import { useDraft } from "@/lib/useDraft";
 import type { Entry, Work } from "./drafts";
 
 export type SaveProps = {

@@ -1,6 +1,6 @@
-import type { PolicyFile } from "../../../api/generated";
-import { policyName } from "../../../lib/format";
-import { visible } from "../../../lib/hiddenCharacters";
+import type { PolicyFile } from "@/api/generated";
+import { policyName } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
 
 /** `base` is the file's text when the draft was begun. */
 type Draft = { text: string; base: string };

@@ -1,6 +1,6 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { useCommandQuery } from "../../../api/queries";
-import { useDebounced } from "../../../lib/useDebounced";
+import { useCommandQuery } from "@/api/queries";
+import { useDebounced } from "@/lib/useDebounced";
 
 /** Keeps the last findings while typing goes on. Their offsets only hold if `isCurrent`. */
 export function useDiagnostics(text: string) {

@@ -1,10 +1,10 @@
-import type { Replay } from "../../../api/generated";
-import { useCommand } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { ProblemNotice } from "../../../components/Notice";
-import { Section } from "../../../components/Page";
-import { PastCall } from "../../../features/policy/PastCall";
-import { count, grouped } from "../../../lib/format";
+import type { Replay } from "@/api/generated";
+import { useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { PastCall } from "@/features/policy/PastCall";
+import { count, grouped } from "@/lib/format";
 import { VerdictBadge } from "./TrialResult";
 import "./Trial.css";
 

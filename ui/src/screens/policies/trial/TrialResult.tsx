@@ -1,11 +1,11 @@
-import type { JsonValue, Trial, Verdict } from "../../../api/generated";
-import { CodeBlock } from "../../../components/CodeBlock";
-import { Fact, Facts } from "../../../components/Facts";
-import { Badge } from "../../../components/Marks";
-import { VisibleText } from "../../../components/VisibleText";
-import { RuleList } from "../../../features/policy/RuleList";
-import { capitalized } from "../../../lib/format";
-import { isObject } from "../../../lib/toolArguments";
+import type { JsonValue, Trial, Verdict } from "@/api/generated";
+import { CodeBlock } from "@/components/CodeBlock";
+import { Fact, Facts } from "@/components/Facts";
+import { Badge } from "@/components/Marks";
+import { VisibleText } from "@/components/VisibleText";
+import { RuleList } from "@/features/policy/RuleList";
+import { capitalized } from "@/lib/format";
+import { isObject } from "@/lib/toolArguments";
 
 const TONES = { allow: "green", ask: "amber", deny: "red" } as const;
 

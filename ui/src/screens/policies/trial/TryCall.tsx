@@ -1,21 +1,21 @@
 import { useState } from "react";
-import { useCommand, useCommandQuery } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { CodeField } from "../../../components/CodeField";
-import { choicesOf, FieldRow, SelectField, TextField } from "../../../components/Field";
-import { Form } from "../../../components/Form";
-import { Notice, ProblemNotice } from "../../../components/Notice";
-import { Section } from "../../../components/Page";
-import { ContextField } from "../../../features/policy/ContextField";
-import { parseContext } from "../../../features/policy/context";
+import { useCommand, useCommandQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { CodeField } from "@/components/CodeField";
+import { choicesOf, FieldRow, SelectField, TextField } from "@/components/Field";
+import { Form } from "@/components/Form";
+import { Notice, ProblemNotice } from "@/components/Notice";
+import { Section } from "@/components/Page";
+import { ContextField } from "@/features/policy/ContextField";
+import { parseContext } from "@/features/policy/context";
 import {
   argumentsOfSchema,
   isOneLine,
   parseArguments,
   parseObject,
   type Typed,
-} from "../../../lib/toolArguments";
-import { useDraft } from "../../../lib/useDraft";
+} from "@/lib/toolArguments";
+import { useDraft } from "@/lib/useDraft";
 import { TrialResult } from "./TrialResult";
 import "./Trial.css";
 

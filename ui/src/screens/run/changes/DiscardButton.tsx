@@ -1,7 +1,7 @@
-import type { Review, RunSummary } from "../../../api/generated";
-import { Button } from "../../../components/Button";
-import { Confirm } from "../../../components/Confirm";
-import { describeUnapplied } from "../../../features/runs/status";
+import type { Review, RunSummary } from "@/api/generated";
+import { Button } from "@/components/Button";
+import { Confirm } from "@/components/Confirm";
+import { describeUnapplied } from "@/features/runs/status";
 
 type Props = { run: RunSummary; review: Review; disabled: boolean; onDiscard: () => void };
 

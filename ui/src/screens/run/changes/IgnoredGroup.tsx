@@ -1,10 +1,10 @@
-import type { Review, RunSummary } from "../../../api/generated";
-import { refreshReview, useCommand } from "../../../api/queries";
-import { ProblemNotice } from "../../../components/Notice";
-import { VisibleCode } from "../../../components/VisibleText";
-import { isGoing } from "../../../features/runs/status";
-import { count, grouped } from "../../../lib/format";
-import { withListed } from "../../../lib/lists";
+import type { Review, RunSummary } from "@/api/generated";
+import { refreshReview, useCommand } from "@/api/queries";
+import { ProblemNotice } from "@/components/Notice";
+import { VisibleCode } from "@/components/VisibleText";
+import { isGoing } from "@/features/runs/status";
+import { count, grouped } from "@/lib/format";
+import { withListed } from "@/lib/lists";
 import { MOST_PATHS } from "./PathGroup";
 import "./PathGroup.css";
 

@@ -1,9 +1,9 @@
 import { FileDiff, FolderPen } from "lucide-react";
-import type { RunSummary } from "../../../api/generated";
-import { EmptyState } from "../../../components/EmptyState";
-import { VisibleCode } from "../../../components/VisibleText";
-import { isGoing } from "../../../features/runs/status";
-import { count } from "../../../lib/format";
+import type { RunSummary } from "@/api/generated";
+import { EmptyState } from "@/components/EmptyState";
+import { VisibleCode } from "@/components/VisibleText";
+import { isGoing } from "@/features/runs/status";
+import { count } from "@/lib/format";
 
 /** `ignored` counts caches too, which the run's own `ignored_paths` does not. */
 export function NoChanges({ run, ignored }: { run: RunSummary; ignored: number }) {

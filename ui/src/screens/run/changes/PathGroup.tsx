@@ -1,5 +1,5 @@
-import { VisibleCode, VisibleText } from "../../../components/VisibleText";
-import { count, grouped } from "../../../lib/format";
+import { VisibleCode, VisibleText } from "@/components/VisibleText";
+import { count, grouped } from "@/lib/format";
 import "./PathGroup.css";
 
 export const MOST_PATHS = 500;

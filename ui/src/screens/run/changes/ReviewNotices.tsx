@@ -1,9 +1,9 @@
-import type { Applied, RunSummary } from "../../../api/generated";
-import { refreshReview, useCommand } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { Notice, ProblemNotice } from "../../../components/Notice";
-import { isGoing } from "../../../features/runs/status";
-import { count } from "../../../lib/format";
+import type { Applied, RunSummary } from "@/api/generated";
+import { refreshReview, useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Notice, ProblemNotice } from "@/components/Notice";
+import { isGoing } from "@/features/runs/status";
+import { count } from "@/lib/format";
 import { PathList } from "./PathGroup";
 
 export function Outcome({

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { FileChange } from "../../../api/generated";
+import type { FileChange } from "@/api/generated";
 import { EVERYTHING, type Ticks, tick, tickAll, tickedFiles } from "./ticks";
 
 const file = (path: string, parts: Partial<FileChange> = {}) =>

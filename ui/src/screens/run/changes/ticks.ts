@@ -1,5 +1,5 @@
-import type { FileChange } from "../../../api/generated";
-import { withListed } from "../../../lib/lists";
+import type { FileChange } from "@/api/generated";
+import { withListed } from "@/lib/lists";
 
 /**
  * How the user has departed from "everything". `unticked` holds paths. `accepted` holds the

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
-import type { Diff, FileChange } from "../../../api/generated";
-import { refreshReview, useCommandQuery } from "../../../api/queries";
+import type { Diff, FileChange } from "@/api/generated";
+import { refreshReview, useCommandQuery } from "@/api/queries";
 
 /**
  * A diff can be megabytes long, so it is fetched only while it is wanted, and not kept afterwards.

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef } from "react";
-import type { ChangeCount, Review, RunView } from "../../../api/generated";
-import { refreshReview } from "../../../api/queries";
-import { call } from "../../../api/transport";
-import { isGoing } from "../../../features/runs/status";
-import { folderInPlace } from "../../../features/sandbox/places";
-import { coalesce } from "../../../lib/coalesce";
+import type { ChangeCount, Review, RunView } from "@/api/generated";
+import { refreshReview } from "@/api/queries";
+import { call } from "@/api/transport";
+import { isGoing } from "@/features/runs/status";
+import { folderInPlace } from "@/features/sandbox/places";
+import { coalesce } from "@/lib/coalesce";
 
 /** A review walks the whole working copy. */
 const REVIEW_GAP_MS = 1500;

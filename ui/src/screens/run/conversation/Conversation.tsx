@@ -1,10 +1,10 @@
 import { useState } from "react";
-import type { RunView } from "../../../api/generated";
-import { useCommand } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { ProblemNotice } from "../../../components/Notice";
-import { ScrollBox } from "../../../components/ScrollBox";
-import { useVirtualRows } from "../../../lib/useVirtualRows";
+import type { RunView } from "@/api/generated";
+import { useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { ProblemNotice } from "@/components/Notice";
+import { ScrollBox } from "@/components/ScrollBox";
+import { useVirtualRows } from "@/lib/useVirtualRows";
 import type { Selecting } from "../selection";
 import { AgentMessage, PlainMessage, ToolCall } from "./Messages";
 import "./Conversation.css";

@@ -1,7 +1,7 @@
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
-import { VisibleText } from "../../../components/VisibleText";
-import { visible } from "../../../lib/hiddenCharacters";
+import { VisibleText } from "@/components/VisibleText";
+import { visible } from "@/lib/hiddenCharacters";
 import "./Markdown.css";
 
 const PLUGINS = [remarkGfm];

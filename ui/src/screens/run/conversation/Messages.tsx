@@ -1,7 +1,7 @@
 import { memo } from "react";
-import type { Step } from "../../../api/generated";
-import { Button } from "../../../components/Button";
-import { VisibleText } from "../../../components/VisibleText";
+import type { Step } from "@/api/generated";
+import { Button } from "@/components/Button";
+import { VisibleText } from "@/components/VisibleText";
 import { StepMark } from "../StepMark";
 import type { Selecting } from "../selection";
 import { Markdown } from "./Markdown";

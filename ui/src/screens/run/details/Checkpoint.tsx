@@ -1,9 +1,9 @@
 import { useState } from "react";
-import { useCommandQuery } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { ProblemNotice } from "../../../components/Notice";
-import { CallPreview } from "../../../features/approval/CallPreview";
-import { count } from "../../../lib/format";
+import { useCommandQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { ProblemNotice } from "@/components/Notice";
+import { CallPreview } from "@/features/approval/CallPreview";
+import { count } from "@/lib/format";
 
 const FILES_AT_A_TIME = 20;
 

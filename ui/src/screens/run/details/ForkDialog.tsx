@@ -1,13 +1,13 @@
 import { useState } from "react";
-import type { RunSummary } from "../../../api/generated";
-import { useCommand, useSettings } from "../../../api/queries";
-import { choicesOf, FieldRow, MoneyField, SelectField, TextArea } from "../../../components/Field";
-import { FormDialog } from "../../../components/FormDialog";
-import { ProblemNotice } from "../../../components/Notice";
-import { modelChoices } from "../../../features/model/modelChoices";
-import { policyName } from "../../../lib/format";
-import { navigate, runHref } from "../../../lib/route";
-import { useDraft } from "../../../lib/useDraft";
+import type { RunSummary } from "@/api/generated";
+import { useCommand, useSettings } from "@/api/queries";
+import { choicesOf, FieldRow, MoneyField, SelectField, TextArea } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { ProblemNotice } from "@/components/Notice";
+import { modelChoices } from "@/features/model/modelChoices";
+import { policyName } from "@/lib/format";
+import { navigate, runHref } from "@/lib/route";
+import { useDraft } from "@/lib/useDraft";
 
 export function ForkDialog({
   run,

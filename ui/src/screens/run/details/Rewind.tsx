@@ -1,9 +1,9 @@
 import { useEffect } from "react";
-import { refreshReview, useCommand } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { Confirm } from "../../../components/Confirm";
-import { Notice, ProblemNotice } from "../../../components/Notice";
-import { count } from "../../../lib/format";
+import { refreshReview, useCommand } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Confirm } from "@/components/Confirm";
+import { Notice, ProblemNotice } from "@/components/Notice";
+import { count } from "@/lib/format";
 import { PathList } from "../changes/PathGroup";
 
 type Props = { run: string; checkpoint: string; isRunGoing: boolean };

@@ -1,13 +1,13 @@
 import { useMemo, useState } from "react";
-import type { JsonValue, SentMessage, SentToModel, Speaker } from "../../../api/generated";
-import { useCommandQuery } from "../../../api/queries";
-import { CodeBlock } from "../../../components/CodeBlock";
-import { FormDialog } from "../../../components/FormDialog";
-import { ProblemNotice } from "../../../components/Notice";
-import { Pager } from "../../../components/Pager";
-import { Segmented } from "../../../components/Segmented";
-import { VisibleText } from "../../../components/VisibleText";
-import { count, grouped, prettyJson } from "../../../lib/format";
+import type { JsonValue, SentMessage, SentToModel, Speaker } from "@/api/generated";
+import { useCommandQuery } from "@/api/queries";
+import { CodeBlock } from "@/components/CodeBlock";
+import { FormDialog } from "@/components/FormDialog";
+import { ProblemNotice } from "@/components/Notice";
+import { Pager } from "@/components/Pager";
+import { Segmented } from "@/components/Segmented";
+import { VisibleText } from "@/components/VisibleText";
+import { count, grouped, prettyJson } from "@/lib/format";
 import "./SentDialog.css";
 
 const PAGE_MESSAGES = 20;

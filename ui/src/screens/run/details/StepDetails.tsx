@@ -1,25 +1,18 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { GitFork, ScrollText } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
-import type { RunSummary, Step, StepDetail, Usage } from "../../../api/generated";
-import { call } from "../../../api/transport";
-import { Button } from "../../../components/Button";
-import { CodeBlock } from "../../../components/CodeBlock";
-import { Fact, Facts } from "../../../components/Facts";
-import { Dot } from "../../../components/Marks";
-import { ProblemNotice } from "../../../components/Notice";
-import { CallPreview } from "../../../features/approval/CallPreview";
-import { RuleList } from "../../../features/policy/RuleList";
-import { isGoing, stepTone } from "../../../features/runs/status";
-import { folderInPlace } from "../../../features/sandbox/places";
-import {
-  capitalized,
-  dateTime,
-  duration,
-  exactMoney,
-  grouped,
-  prettyJson,
-} from "../../../lib/format";
+import type { RunSummary, Step, StepDetail, Usage } from "@/api/generated";
+import { call } from "@/api/transport";
+import { Button } from "@/components/Button";
+import { CodeBlock } from "@/components/CodeBlock";
+import { Fact, Facts } from "@/components/Facts";
+import { Dot } from "@/components/Marks";
+import { ProblemNotice } from "@/components/Notice";
+import { CallPreview } from "@/features/approval/CallPreview";
+import { RuleList } from "@/features/policy/RuleList";
+import { isGoing, stepTone } from "@/features/runs/status";
+import { folderInPlace } from "@/features/sandbox/places";
+import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from "@/lib/format";
 import { stepTimes } from "../stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";

@@ -1,10 +1,10 @@
-import type { ContainerUsage, Process, RunSummary } from "../../../api/generated";
-import { useCommand, useCommandQuery } from "../../../api/queries";
-import { Button } from "../../../components/Button";
-import { Meter } from "../../../components/Meter";
-import { ProblemNotice } from "../../../components/Notice";
-import { bytes } from "../../../lib/format";
-import { visible } from "../../../lib/hiddenCharacters";
+import type { ContainerUsage, Process, RunSummary } from "@/api/generated";
+import { useCommand, useCommandQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Meter } from "@/components/Meter";
+import { ProblemNotice } from "@/components/Notice";
+import { bytes } from "@/lib/format";
+import { visible } from "@/lib/hiddenCharacters";
 import { processTree } from "./processTree";
 
 const DEEPEST_INDENT = 8;

@@ -1,4 +1,4 @@
-import type { Process } from "../../../api/generated";
+import type { Process } from "@/api/generated";
 
 type Row = Process & { depth: number };
 

@@ -1,5 +1,5 @@
-import type { RunView } from "../../../api/generated";
-import { clock } from "../../../lib/format";
+import type { RunView } from "@/api/generated";
+import { clock } from "@/lib/format";
 import type { Selecting } from "../selection";
 import { RowPicker } from "./RowPicker";
 import "./EventList.css";

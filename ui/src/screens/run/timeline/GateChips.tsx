@@ -1,8 +1,8 @@
 import { memo } from "react";
-import type { GateState, Gates, Step } from "../../../api/generated";
-import type { Tone } from "../../../components/Marks";
-import { isConnection } from "../../../features/sandbox/tools";
-import { capitalized } from "../../../lib/format";
+import type { GateState, Gates, Step } from "@/api/generated";
+import type { Tone } from "@/components/Marks";
+import { isConnection } from "@/features/sandbox/tools";
+import { capitalized } from "@/lib/format";
 import "./GateChips.css";
 
 const GATES: (keyof Gates)[] = ["hooks", "plugins", "cedar", "approval", "sandbox"];

@@ -1,5 +1,5 @@
-import type { Live, Step } from "../../../api/generated";
-import { VisibleText } from "../../../components/VisibleText";
+import type { Live, Step } from "@/api/generated";
+import { VisibleText } from "@/components/VisibleText";
 import "./LiveActivity.css";
 
 const SHOWN_LINES = 6;

@@ -1,6 +1,6 @@
 import { type KeyboardEvent, type ReactNode, useEffect, useId } from "react";
-import { focusDetails } from "../../../lib/focus";
-import { useVirtualRows } from "../../../lib/useVirtualRows";
+import { focusDetails } from "@/lib/focus";
+import { useVirtualRows } from "@/lib/useVirtualRows";
 import "./RowPicker.css";
 
 const PAGE_ROWS = 10;

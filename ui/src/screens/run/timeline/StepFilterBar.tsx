@@ -1,6 +1,6 @@
 import { memo } from "react";
-import type { StepKind, StepState } from "../../../api/generated";
-import { choicesFrom, SelectOptions } from "../../../components/Field";
+import type { StepKind, StepState } from "@/api/generated";
+import { choicesFrom, SelectOptions } from "@/components/Field";
 import type { StepFilter } from "./stepFilter";
 import "./StepFilterBar.css";
 

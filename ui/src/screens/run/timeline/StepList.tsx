@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import type { Step } from "../../../api/generated";
+import type { Step } from "@/api/generated";
 import type { Selection } from "../selection";
 import { RowPicker } from "./RowPicker";
 import type { Rows } from "./stepFilter";

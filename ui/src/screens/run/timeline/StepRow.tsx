@@ -1,7 +1,7 @@
 import { memo } from "react";
-import type { Live, Step } from "../../../api/generated";
-import { LineCounts } from "../../../components/Marks";
-import { clock, count, duration, money, roughDuration } from "../../../lib/format";
+import type { Live, Step } from "@/api/generated";
+import { LineCounts } from "@/components/Marks";
+import { clock, count, duration, money, roughDuration } from "@/lib/format";
 import { StepMark } from "../StepMark";
 import { isInstant, stepTimes } from "../stepTimes";
 import type { Bar } from "../track";

@@ -1,4 +1,4 @@
-import type { Step } from "../../../api/generated";
+import type { Step } from "@/api/generated";
 import type { Bar } from "../track";
 import "./TimeBar.css";
 

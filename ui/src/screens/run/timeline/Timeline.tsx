@@ -1,11 +1,11 @@
 import { SearchX } from "lucide-react";
 import { useMemo, useState } from "react";
-import type { RunView } from "../../../api/generated";
-import { EmptyState } from "../../../components/EmptyState";
-import { isGoing } from "../../../features/runs/status";
-import { isConnection } from "../../../features/sandbox/tools";
-import { useDebounced } from "../../../lib/useDebounced";
-import { useNow } from "../../../lib/useNow";
+import type { RunView } from "@/api/generated";
+import { EmptyState } from "@/components/EmptyState";
+import { isGoing } from "@/features/runs/status";
+import { isConnection } from "@/features/sandbox/tools";
+import { useDebounced } from "@/lib/useDebounced";
+import { useNow } from "@/lib/useNow";
 import type { Selecting } from "../selection";
 import { isUnderway } from "../stepTimes";
 import { trackOf, withRoomToGrow } from "../track";

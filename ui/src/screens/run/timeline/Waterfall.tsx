@@ -1,7 +1,7 @@
 import { Maximize2, ZoomIn, ZoomOut } from "lucide-react";
 import { useState } from "react";
-import { IconButton } from "../../../components/IconButton";
-import { duration } from "../../../lib/format";
+import { IconButton } from "@/components/IconButton";
+import { duration } from "@/lib/format";
 import { StepMark } from "../StepMark";
 import { isInstant, stepTimes } from "../stepTimes";
 import { type Layout, LONGEST_DRAWN_WAIT_MS } from "../track";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Step, StepState } from "../../../api/generated";
+import type { Step, StepState } from "@/api/generated";
 import { filterSteps, NO_FILTER } from "./stepFilter";
 
 const step = (index: number, state: StepState, subject = "") => ({ index, state, subject }) as Step;

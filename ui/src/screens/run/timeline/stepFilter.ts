@@ -1,4 +1,4 @@
-import type { Step } from "../../../api/generated";
+import type { Step } from "@/api/generated";
 import { isUnderway } from "../stepTimes";
 
 /** An empty part lets every step through. */

@@ -2,8 +2,7 @@
 //!
 //! Each line ends in the hash of itself and all before it, and a closing line counts them.
 
-use paddock_core::event::chain;
-use paddock_core::prelude::*;
+use paddock_core::{event::chain, prelude::*};
 use std::io::{BufRead, Read};
 
 const CLOSING: &str = "export_ended";

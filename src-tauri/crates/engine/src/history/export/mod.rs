@@ -9,11 +9,8 @@ mod traces;
 pub use chain::{Verified, verify};
 
 use super::History;
-use crate::background::blocking;
-use crate::config::files;
-use paddock_core::json::read_stored;
-use paddock_core::prelude::*;
-use paddock_core::user_file::expand_home;
+use crate::{background::blocking, config::files};
+use paddock_core::{json::read_stored, prelude::*, user_file::expand_home};
 use std::path::{Path, PathBuf};
 
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]

@@ -1,9 +1,11 @@
 //! A run as one HTML file, with no script and nothing to fetch.
 
 use crate::views::{GateState, Step, StepDetail, StepKind, Timeline};
-use paddock_core::event::Event;
-use paddock_core::summary::RunSummary;
-use paddock_core::text::{count, first_line, visible};
+use paddock_core::{
+    event::Event,
+    summary::RunSummary,
+    text::{count, first_line, visible},
+};
 use serde_json::json;
 
 const STYLE: &str = include_str!("report.css");

@@ -1,8 +1,10 @@
 //! Spending as CSV, for a spreadsheet.
 
 use crate::history::spending::Share;
-use paddock_core::prelude::*;
-use paddock_core::text::{first_line, visible};
+use paddock_core::{
+    prelude::*,
+    text::{first_line, visible},
+};
 use paddock_store::Spent;
 use std::collections::BTreeMap;
 

@@ -2,13 +2,19 @@
 //!
 //! No prompt, argument or result is in them.
 
-use crate::config::Telemetry;
-use crate::config::secrets::{Recipient, with_variables};
-use crate::history::History;
-use paddock_core::event::{Ending, Event, EventKind, Setup};
-use paddock_core::merged;
-use paddock_core::message::Outcome;
-use paddock_core::prelude::*;
+use crate::{
+    config::{
+        Telemetry,
+        secrets::{Recipient, with_variables},
+    },
+    history::History,
+};
+use paddock_core::{
+    event::{Ending, Event, EventKind, Setup},
+    merged,
+    message::Outcome,
+    prelude::*,
+};
 use std::collections::HashMap;
 
 const SEND_TIME: Duration = Duration::from_secs(5);

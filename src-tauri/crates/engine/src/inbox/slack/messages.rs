@@ -1,8 +1,10 @@
 //! What is posted. Someone else's text goes only into elements that Slack does not interpret.
 
-use paddock_core::approval::{Answer, Approval, Decision};
-use paddock_core::summary::RunSummary;
-use paddock_core::text::{first_line, visible};
+use paddock_core::{
+    approval::{Answer, Approval, Decision},
+    summary::RunSummary,
+    text::{first_line, visible},
+};
 use paddock_plugins::Masker;
 use serde_json::{Value, json};
 

@@ -4,14 +4,16 @@ mod messages;
 mod socket;
 mod web;
 
-use super::Inbox;
-use super::answers::Response;
-use super::channels::ApprovalChannel;
-use crate::config::{SlackConfig, keys};
-use crate::health::{Check, CheckName, Health};
-use paddock_core::approval::{Approval, Decision};
-use paddock_core::prelude::*;
-use paddock_core::summary::RunSummary;
+use super::{Inbox, answers::Response, channels::ApprovalChannel};
+use crate::{
+    config::{SlackConfig, keys},
+    health::{Check, CheckName, Health},
+};
+use paddock_core::{
+    approval::{Approval, Decision},
+    prelude::*,
+    summary::RunSummary,
+};
 use paddock_plugins::Masker;
 use socket::Socket;
 use std::sync::Weak;

@@ -1,17 +1,14 @@
 //! The Socket Mode connection that button presses arrive on.
 
-use super::messages::{APPROVE, DENY};
-use super::web::WebApi;
+use super::{
+    messages::{APPROVE, DENY},
+    web::WebApi,
+};
 use futures::{SinkExt, StreamExt};
-use paddock_core::approval::Decision;
-use paddock_core::prelude::*;
-use std::fs::File;
-use std::path::PathBuf;
-use tokio::net::TcpStream;
-use tokio::sync::broadcast;
-use tokio::time::timeout;
-use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
+use paddock_core::{approval::Decision, prelude::*};
+use std::{fs::File, path::PathBuf};
+use tokio::{net::TcpStream, sync::broadcast, time::timeout};
+use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
 use tokio_util::task::AbortOnDropHandle;
 
 const PAUSE: Duration = Duration::from_secs(1);

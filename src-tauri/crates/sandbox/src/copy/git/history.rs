@@ -5,12 +5,12 @@
 
 use super::{Repository, io_error, pack};
 use crate::platform;
-use gix::ObjectId;
-use gix::objs::Kind;
-use gix::odb::pack::cache::lru::MemoryCappedHashmap;
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use gix::{ObjectId, objs::Kind, odb::pack::cache::lru::MemoryCappedHashmap};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fs, io,
+    path::{Path, PathBuf},
+};
 
 /// In place of the user's, whose remotes can hold tokens and whose settings can name programs.
 const CLEAN_CONFIG: &str =

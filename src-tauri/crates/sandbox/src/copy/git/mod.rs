@@ -3,15 +3,15 @@
 mod history;
 mod pack;
 
-use super::ignore_rules::IgnoreSources;
-use super::{Forbids, tree};
+use super::{Forbids, ignore_rules::IgnoreSources, tree};
 use gix::ObjectId;
-use paddock_core::prelude::*;
-use paddock_core::tool_kind::ToolKind;
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::time::Instant;
-use std::{fmt, fs, io};
+use paddock_core::{prelude::*, tool_kind::ToolKind};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    fmt, fs, io,
+    path::{Path, PathBuf},
+    time::Instant,
+};
 
 /// New run looks into the history while someone types, and a run reads all of it anyway.
 const OUTLOOK_TIME: Duration = Duration::from_secs(1);

@@ -3,14 +3,17 @@
 //! The formats are those of `gitformat-pack`: version 2 of both the pack and its index.
 
 use super::io_error;
-use gix::ObjectId;
-use gix::objs::Write as _;
-use gix::odb::pack::data::entry::Header;
-use gix::odb::pack::{self, Bundle};
-use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use gix::{
+    ObjectId,
+    objs::Write as _,
+    odb::pack::{self, Bundle, data::entry::Header},
+};
+use std::{
+    collections::{HashMap, HashSet},
+    fs::{self, File},
+    io::{self, BufWriter, Write},
+    path::Path,
+};
 
 const SHA1: gix::hash::Kind = gix::hash::Kind::Sha1;
 const INDEX_HEADER: &[u8] = b"\xfftOc\0\0\0\x02";
