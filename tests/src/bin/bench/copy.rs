@@ -1,6 +1,6 @@
 //! Making the working copy, with the policy asked about every file, beside `cp -a`.
 
-use crate::{median, policy::past_call};
+use crate::{policy::past_call, rounds};
 use paddock_core::new_id;
 use paddock_core::policy::PolicyRequest;
 use paddock_core::tool_kind::ToolKind;
@@ -48,8 +48,8 @@ pub async fn copy() {
         start.elapsed()
     };
     let plain =
-        median(async || timed(&|| drop(scene.shell(&format!("cp -a . ../{}", new_id()))))).await;
-    let own = median(async || {
+        rounds(async || timed(&|| drop(scene.shell(&format!("cp -a . ../{}", new_id()))))).await;
+    let own = rounds(async || {
         let copy = WorkingCopy {
             folder: scene.folder.clone(),
             store: scene.root.path().join(new_id()),
@@ -66,6 +66,6 @@ pub async fn copy() {
     let own = own.await;
     println!(
         "Working copy of 20,000 files: {own:.2?}; cp -a: {plain:.2?}; ratio {:.2}",
-        own.div_duration_f64(plain)
+        own.median.div_duration_f64(plain.median)
     );
 }

@@ -1,6 +1,6 @@
 //! Listing and searching a large history.
 
-use crate::median;
+use crate::rounds;
 use paddock_core::event::{Event, EventKind};
 use paddock_core::message::Message;
 use paddock_core::summary::RunSummary;
@@ -105,7 +105,7 @@ pub async fn search() {
     .chain(texts)
     {
         let parsed: Filter = serde_json::from_value(filter.clone()).unwrap();
-        let time = median(async || {
+        let time = rounds(async || {
             let started = Instant::now();
             scene.engine.history.search(&parsed, 100).await.unwrap();
             started.elapsed()

@@ -55,12 +55,32 @@ async fn main() {
     }
 }
 
-async fn median(mut work: impl AsyncFnMut() -> Duration) -> Duration {
+struct Rounds {
+    median: Duration,
+    worst: Duration,
+}
+
+impl From<Vec<Duration>> for Rounds {
+    fn from(times: Vec<Duration>) -> Self {
+        Self {
+            worst: *times.iter().max().unwrap(),
+            median: percentile(times, 50),
+        }
+    }
+}
+
+impl std::fmt::Debug for Rounds {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:.2?} (worst {:.2?})", self.median, self.worst)
+    }
+}
+
+async fn rounds(mut work: impl AsyncFnMut() -> Duration) -> Rounds {
     let mut times = Vec::new();
     for _ in 0..ROUNDS {
         times.push(work().await);
     }
-    percentile(times, 50)
+    times.into()
 }
 
 fn percentile(mut times: Vec<Duration>, percent: usize) -> Duration {

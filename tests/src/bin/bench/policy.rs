@@ -1,6 +1,6 @@
 //! Replaying a policy over history.
 
-use crate::median;
+use crate::rounds;
 use paddock_core::event::{Event, EventKind, FORMAT_VERSION};
 use paddock_core::policy::PolicyRequest;
 use paddock_core::summary::RunSummary;
@@ -107,7 +107,7 @@ pub async fn replay() {
         ("an unsaved change", Some(saved.clone())),
         ("a file, against the recorded verdicts", None),
     ] {
-        let time = median(async || {
+        let time = rounds(async || {
             let start = Instant::now();
             let replay = scene
                 .engine

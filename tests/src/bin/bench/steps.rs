@@ -11,7 +11,7 @@ use paddock_tests::scene::Scene;
 use paddock_tests::{IMAGE, docker, repository};
 use serde_json::json;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 pub const FREE: &str = "price = { input = 0, output = 0 }\n[budget]\nmax_steps = 100000";
 
@@ -238,9 +238,9 @@ pub async fn sizes() {
                 .await;
                 rounds.push(started.elapsed());
             }
-            times.push(percentile(rounds, 50));
+            times.push(crate::Rounds::from(rounds));
         }
-        let [usual, tenfold]: [Duration; 2] = times.try_into().unwrap();
+        let [usual, tenfold]: [_; 2] = times.try_into().unwrap();
         println!("A run with a large {kind}: {usual:.2?}; with ten times as much: {tenfold:.2?}");
     }
 }

@@ -114,7 +114,7 @@ pub async fn start_and_idle() {
             .sum();
         println!(
             "{name}: starts in {:.0?}, holds {memory} MB, idles at {:.2}% of a core",
-            percentile(times, 50),
+            crate::Rounds::from(times),
             (ticks() - before) as f64 / 20.0
         );
     }
