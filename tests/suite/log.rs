@@ -35,6 +35,20 @@ async fn the_log_is_chained_append_only_and_the_source_of_the_run_list() {
 }
 
 #[tokio::test]
+async fn a_summary_from_an_older_process_is_read_at_once_and_folded_again_at_the_next_start() {
+    let scene = Scene::new([bash("touch x")]).await;
+    let run = scene.finish("autonomous").await;
+    let whole = scene.engine.log.run(&run).await.unwrap();
+    let older = "UPDATE runs SET summary = \
+                 json_remove(summary, '$.running_calls', '$.approvals', '$.ended_at')";
+    scene.database().await.execute(older).await.unwrap();
+
+    assert_eq!(scene.engine.log.run(&run).await.unwrap().ended_at, None);
+    scene.cli(&["runs"]).await.expect(0);
+    assert_eq!(scene.engine.log.run(&run).await.unwrap(), whole);
+}
+
+#[tokio::test]
 async fn a_database_from_a_newer_version_is_refused() {
     let scene = Scene::new([]).await;
     let later = "INSERT INTO _sqlx_migrations \

@@ -161,6 +161,7 @@ fn read_only_means_that_nothing_changes() {
         "sort --out=x",
         "sort *",
         "uniq a b",
+        "date 010100002030",
         "find . -delete",
         "tee x",
         "git commit",
