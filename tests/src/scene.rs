@@ -6,7 +6,7 @@ use paddock_core::approval::{Approval, Decision};
 use paddock_core::event::Ending;
 use paddock_core::hooks::Registry;
 use paddock_engine::inbox::Response;
-use paddock_engine::runs::{Invocation, NewRun};
+use paddock_engine::runs::{Invocation, NewRun, Resume};
 use paddock_engine::workspace::{Applied, Reviewed};
 use paddock_engine::{Engine, Front, Home};
 use serde_json::Value;
@@ -181,6 +181,11 @@ impl Scene {
     /// Runs the script to its end, and returns the run's id.
     pub async fn finish(&self, policy: &str) -> String {
         done(self.start(policy).await).await
+    }
+
+    pub async fn resume_until_done(&self, run: &str) {
+        let resumed = self.engine.runs.resume(run, Resume::default()).await;
+        done(resumed.unwrap()).await;
     }
 
     /// Sends a message to a run at rest, and waits until it is done again.

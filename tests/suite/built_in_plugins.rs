@@ -1,7 +1,6 @@
 //! The built-in plugins, each judged by what the model was sent.
 
 use paddock_core::event::{Ending, Pause};
-use paddock_engine::runs::Resume;
 use paddock_tests::assert_contains;
 use paddock_tests::model::{bash, call, read, say, write};
 use paddock_tests::scene::{Scene, done, ending};
@@ -153,15 +152,7 @@ async fn steering_by_rule_has_the_model_try_again_until_the_cap() {
         scene.model.results(),
         [guided, "fine\n[exit 0]", guided, guided]
     );
-    done(
-        scene
-            .engine
-            .runs
-            .resume(&run, Resume::default())
-            .await
-            .unwrap(),
-    )
-    .await;
+    scene.resume_until_done(&run).await;
     assert_eq!(scene.events(&run, "tool_started").await.len(), 1);
 }
 

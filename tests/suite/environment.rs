@@ -2,7 +2,7 @@
 
 use paddock_core::event::Ending;
 use paddock_core::{Code, Timestamp};
-use paddock_engine::runs::{NewRun, Resume};
+use paddock_engine::runs::NewRun;
 use paddock_tests::model::{bash, call, say, write};
 use paddock_tests::scene::{Scene, done, ending};
 use paddock_tests::{IMAGE, assert_contains, docker, serve};
@@ -108,15 +108,7 @@ async fn an_image_is_suggested_can_be_changed_with_the_copy_kept_and_is_remember
         .change_image(&run, &other)
         .await
         .unwrap();
-    done(
-        scene
-            .engine
-            .runs
-            .resume(&run, Resume::default())
-            .await
-            .unwrap(),
-    )
-    .await;
+    scene.resume_until_done(&run).await;
 
     assert_eq!(
         (scene.model.results()[1].as_str(), outlook().await.image),

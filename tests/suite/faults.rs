@@ -253,15 +253,7 @@ async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_b
     };
     assert_contains!(problem, "could not be restarted", "resume the run");
     start_engine();
-    done(
-        scene
-            .engine
-            .runs
-            .resume(&run, Resume::default())
-            .await
-            .unwrap(),
-    )
-    .await;
+    scene.resume_until_done(&run).await;
     assert_eq!(
         (
             scene.outcomes(&run).await,

@@ -3,9 +3,9 @@
 use paddock_core::Code;
 use paddock_core::event::Ending;
 use paddock_core::model::Usage;
-use paddock_engine::runs::{NewRun, Resume};
+use paddock_engine::runs::NewRun;
 use paddock_tests::model::{Turn, anthropic_call, anthropic_message, bash, chunk};
-use paddock_tests::scene::{PRICE, Scene, done, ending};
+use paddock_tests::scene::{PRICE, Scene, ending};
 use paddock_tests::{IMAGE, assert_contains};
 use serde_json::{Value, json};
 
@@ -230,15 +230,7 @@ async fn an_error_that_will_not_pass_fails_at_once_and_the_run_can_go_on() {
 
     assert_contains!(problem, "No credit", "Add credit");
     assert_eq!(scene.model.requests().len(), 1);
-    done(
-        scene
-            .engine
-            .runs
-            .resume(&run, Resume::default())
-            .await
-            .unwrap(),
-    )
-    .await;
+    scene.resume_until_done(&run).await;
 }
 
 #[tokio::test]

@@ -2,7 +2,6 @@
 
 use paddock_core::event::{Ending, Pause};
 use paddock_core::summary::Status;
-use paddock_engine::runs::Resume;
 use paddock_engine::views::{GateState, RunNews, StepKind};
 use paddock_tests::model::{Turn, bash, calls, read, say};
 use paddock_tests::scene::{PRICE, Scene, done, ending};
@@ -315,15 +314,7 @@ async fn stop_while_the_sandbox_starts_keeps_the_task() {
         (0, 0)
     );
 
-    done(
-        scene
-            .engine
-            .runs
-            .resume(&run, Resume::default())
-            .await
-            .unwrap(),
-    )
-    .await;
+    scene.resume_until_done(&run).await;
     assert_contains!(scene.model.last_request(), "Do the task");
 }
 
@@ -342,15 +333,7 @@ async fn the_step_limit_pauses_and_resume_goes_on() {
         Status::Paused
     );
 
-    done(
-        scene
-            .engine
-            .runs
-            .resume(&run, Resume::default())
-            .await
-            .unwrap(),
-    )
-    .await;
+    scene.resume_until_done(&run).await;
     assert_eq!(scene.model.results().len(), 3);
 }
 
