@@ -1,18 +1,22 @@
 //! One installation of Paddock, with a folder to work on and a scripted model.
 
-use crate::model::{ScriptedModel, Turn};
-use crate::{IMAGE, in_time};
-use paddock_core::approval::{Approval, Decision};
-use paddock_core::event::Ending;
-use paddock_core::hooks::Registry;
-use paddock_engine::inbox::Response;
-use paddock_engine::runs::{Invocation, NewRun, Resume};
-use paddock_engine::workspace::{Applied, Reviewed};
-use paddock_engine::{Engine, Front, Home};
+use crate::{
+    IMAGE, in_time,
+    model::{ScriptedModel, Turn},
+};
+use paddock_core::{
+    approval::{Approval, Decision},
+    event::Ending,
+    hooks::Registry,
+};
+use paddock_engine::{
+    Engine, Front, Home,
+    inbox::Response,
+    runs::{Invocation, NewRun, Resume},
+    workspace::{Applied, Reviewed},
+};
 use serde_json::Value;
-use std::fs;
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::{fs, path::PathBuf, sync::Arc};
 use tempfile::TempDir;
 
 pub const PRICE: &str = "price = { input = 3, output = 15, cache_read = 0.3, cache_write = 3.75 }";
@@ -28,6 +32,13 @@ pub struct Scene {
 impl Scene {
     pub async fn new(script: impl IntoIterator<Item = Turn>) -> Self {
         Self::with_hooks(script, Registry::default()).await
+    }
+
+    /// For a test that is about something else than the sandbox.
+    pub async fn in_virtual_shell(script: impl IntoIterator<Item = Turn>) -> Self {
+        let scene = Self::new(script).await;
+        scene.use_virtual_shell();
+        scene
     }
 
     pub async fn with_hooks(script: impl IntoIterator<Item = Turn>, registry: Registry) -> Self {
@@ -73,7 +84,6 @@ impl Scene {
         sqlx::ConnectOptions::connect(&options).await.unwrap()
     }
 
-    /// For a test that is about something else than the sandbox.
     pub fn use_virtual_shell(&self) {
         self.write_config(
             &self
