@@ -1,11 +1,16 @@
 //! MCP, against the protocol's own reference server.
 
-use paddock_core::approval::{Decision, Preview};
-use paddock_core::event::Ending;
+use paddock_core::{
+    approval::{Decision, Preview},
+    event::Ending,
+};
 use paddock_engine::inbox::{GrantDraft, Response, Scope};
-use paddock_tests::model::{call, say};
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{assert_contains, eventually, free_port, shell};
+use paddock_tests::{
+    assert_contains, eventually, free_port,
+    model::{call, say},
+    scene::{Scene, done, ending},
+    shell,
+};
 use serde_json::json;
 use std::process::Stdio;
 
@@ -192,6 +197,19 @@ async fn a_changed_definition_voids_the_grant_and_a_server_that_dies_is_reported
         "The MCP server small did not start",
         "can't open file"
     );
+}
+
+#[tokio::test]
+async fn a_server_that_fails_to_start_does_not_give_away_the_secret_in_its_arguments() {
+    let scene = Scene::in_virtual_shell([]).await;
+    scene.add_config(
+        r#"[mcp.loud]
+        command = "sh"
+        args = ["-c", "echo refused $0 >&2", "--key=${LOUD_TOKEN}"]"#,
+    );
+    let mut command = scene.command(&["plugins"]);
+    let said = paddock_tests::cli::output(command.env("LOUD_TOKEN", "open-sesame")).await;
+    assert_contains!(said.expect(1).out, "did not start: refused --key=[masked]");
 }
 
 #[tokio::test]

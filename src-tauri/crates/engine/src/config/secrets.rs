@@ -35,7 +35,7 @@ impl Recipient<'_> {
             *value = if is_stored {
                 self.stored(key).await?
             } else {
-                with_variables(value)?
+                with_variables(value, &mut secrets)?
             };
             if is_stored || is_telling(key) {
                 // A header may be `Bearer KEY`, and the key can turn up alone.
@@ -93,8 +93,8 @@ impl Recipient<'_> {
     }
 }
 
-/// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-otherwise}`.
-pub(crate) fn with_variables(mut written: &str) -> Result<String> {
+/// Fills in `${NAME}`, `${env:NAME}` and `${NAME:-otherwise}`. Adds the secrets among them.
+pub(crate) fn with_variables(mut written: &str, secrets: &mut Vec<String>) -> Result<String> {
     let mut filled = String::new();
     while let Some((before, rest)) = written.split_once("${")
         && let Some((inside, after)) = rest.split_once('}')
@@ -104,6 +104,9 @@ pub(crate) fn with_variables(mut written: &str) -> Result<String> {
             Some((name, otherwise)) => keys::from_environment(name).unwrap_or(otherwise.into()),
             None => keys::from_environment(inside)?,
         };
+        if is_telling(inside) || looks_secret(&value) {
+            secrets.push(value.clone());
+        }
         filled.extend([before, &value]);
         written = after;
     }

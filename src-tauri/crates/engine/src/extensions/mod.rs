@@ -135,9 +135,10 @@ impl Extensions {
         let mut secrets = recipient.fill_in(&mut filled.env).await?;
         secrets.extend(recipient.fill_in(&mut filled.headers).await?);
         for text in filled.url.iter_mut().chain(&mut filled.args) {
-            *text = with_variables(text)?;
+            *text = with_variables(text, &mut secrets)?;
         }
-        let server = McpServer::new(name.into(), filled, self.log.home.config.clone());
+        let folder = self.log.home.config.clone();
+        let server = McpServer::new(name.into(), filled, secrets.clone(), folder);
         Ok((server, secrets))
     }
 

@@ -92,6 +92,7 @@ pub struct McpServer {
     name: String,
     /// With its secrets filled in.
     settings: McpSettings,
+    secrets: Vec<String>,
     /// Where a command starts.
     folder: PathBuf,
     client: Mutex<Option<Client>>,
@@ -99,10 +100,11 @@ pub struct McpServer {
 }
 
 impl McpServer {
-    pub fn new(name: String, settings: McpSettings, folder: PathBuf) -> Self {
+    pub fn new(name: String, settings: McpSettings, secrets: Vec<String>, folder: PathBuf) -> Self {
         Self {
             name,
             settings,
+            secrets,
             folder,
             client: Mutex::default(),
             tools: Mutex::default(),
@@ -234,7 +236,7 @@ impl Plugin for McpServer {
             Err(_) => "it did not answer in 90 s".into(),
         };
         let McpSettings { env, headers, .. } = &self.settings;
-        for secret in env.values().chain(headers.values()) {
+        for secret in env.values().chain(headers.values()).chain(&self.secrets) {
             if secret.len() >= 8 {
                 why = why.replace(secret, "[masked]");
             }
