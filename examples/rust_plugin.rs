@@ -3,9 +3,11 @@
 //! Register it with `registry.add_plugin(Arc::new(ReadBeforeEdit::default()))`, and pass the registry to `Engine::open`.
 
 use async_trait::async_trait;
-use paddock_core::Result;
-use paddock_core::hooks::{AfterToolCall, BeforeToolCall, Flow, HookProvider, Plugin};
-use paddock_core::message::Outcome;
+use paddock_core::{
+    Result,
+    hooks::{AfterToolCall, BeforeToolCall, Flow, HookProvider, Plugin},
+    message::Outcome,
+};
 use std::collections::HashSet;
 use tokio::sync::Mutex;
 

@@ -1,4 +1,4 @@
-// Autonomous: anything inside the sandbox runs. Only what leaves it asks.
+// Anything inside the sandbox runs. Only what leaves it asks.
 
 @id("inside-sandbox")
 permit (

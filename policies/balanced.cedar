@@ -1,4 +1,4 @@
-// Balanced: the agent reads, edits its working copy and runs read-only commands. Everything else asks.
+// The agent reads, edits its working copy and runs read-only commands. Everything else asks.
 
 @id("read-workspace")
 permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);

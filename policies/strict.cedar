@@ -1,4 +1,4 @@
-// Strict: the agent may read. Everything else asks.
+// The agent may read. Everything else asks.
 
 // The file editor is also judged as the file tool that it stands for, so its changes ask.
 @id("read-workspace")

@@ -1,6 +1,4 @@
-use std::io;
-use std::path::Path;
-use std::process::Command;
+use std::{io, path::Path, process::Command};
 
 fn main() -> io::Result<()> {
     // The scripts build the UI themselves. `cargo install` starts from a bare checkout.

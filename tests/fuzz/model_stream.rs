@@ -5,8 +5,10 @@
 
 mod seeds;
 
-use paddock_core::message::tool_calls;
-use paddock_core::model::{Model, Request};
+use paddock_core::{
+    message::tool_calls,
+    model::{Model, Request},
+};
 use paddock_models::Connection;
 use paddock_tests::model::{APIS, ScriptedModel, Turn, bash, bedrock_frame, say, server_sent};
 use std::sync::{Arc, LazyLock};

@@ -7,13 +7,16 @@
 mod seeds;
 
 use async_trait::async_trait;
-use paddock_core::Result;
-use paddock_core::network::{AddressRules, Route};
-use paddock_core::sandbox::{Command, Sandbox};
-use paddock_sandbox::network::{Proxy, SystemDialer};
-use paddock_sandbox::worker::{Host, Pipes, WorkerSandbox};
-use std::sync::Arc;
-use std::time::Duration;
+use paddock_core::{
+    Result,
+    network::{AddressRules, Route},
+    sandbox::{Command, Sandbox},
+};
+use paddock_sandbox::{
+    network::{Proxy, SystemDialer},
+    worker::{Host, Pipes, WorkerSandbox},
+};
+use std::{sync::Arc, time::Duration};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 /// Stands for the marker that Paddock draws for each command.

@@ -1,11 +1,12 @@
 //! Running the real `paddock` binary.
 
-use crate::scene::Scene;
-use crate::{binary, in_time};
+use crate::{binary, in_time, scene::Scene};
 use serde_json::Value;
 use std::process::Stdio;
-use tokio::io::{AsyncBufReadExt, BufReader, Lines};
-use tokio::process::{Child, ChildStdout, Command};
+use tokio::{
+    io::{AsyncBufReadExt, BufReader, Lines},
+    process::{Child, ChildStdout, Command},
+};
 
 pub struct Output {
     pub status: i32,

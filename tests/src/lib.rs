@@ -9,9 +9,11 @@ pub mod scene;
 pub mod slack;
 pub mod window;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Duration;
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
 
 pub const IMAGE: &str = "paddock-test:bookworm";
 /// Only a failing test waits this long.

@@ -1,10 +1,8 @@
 //! The four kinds of sandbox, each set up for one scene.
 
-use crate::scene::Scene;
-use crate::{IMAGE, docker, eventually, free_port, shell};
+use crate::{IMAGE, docker, eventually, free_port, scene::Scene, shell};
 use paddock_core::sandbox::Place;
-use std::path::PathBuf;
-use std::process::Stdio;
+use std::{path::PathBuf, process::Stdio};
 use tokio::process::{Child, Command};
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,18 +1,16 @@
 //! Driving the real window through WebKit's WebDriver, and the real notification service through
 //! dunstctl.
 
-use crate::scene::Scene;
-use crate::{PATIENCE, binary, eventually, free_port, repository, shell};
-use fantoccini::elements::Element;
-use fantoccini::{Client, ClientBuilder, Locator};
+use crate::{PATIENCE, binary, eventually, free_port, repository, scene::Scene, shell};
+use fantoccini::{Client, ClientBuilder, Locator, elements::Element};
 use hyper_util::client::legacy::connect::HttpConnector;
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Value, json};
-use std::path::Path;
-use std::process::Stdio;
-use std::time::Instant;
-use tokio::process::{Child, Command};
-use tokio::sync::{Mutex, MutexGuard};
+use std::{path::Path, process::Stdio, time::Instant};
+use tokio::{
+    process::{Child, Command},
+    sync::{Mutex, MutexGuard},
+};
 
 /// There is one screen and one notification service, so window tests take turns.
 pub async fn desktop() -> MutexGuard<'static, ()> {

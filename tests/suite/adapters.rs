@@ -1,12 +1,14 @@
 //! The four wire formats side by side, and what is particular to Bedrock, Responses and the
 //! compatible servers.
 
-use paddock_core::event::Ending;
-use paddock_core::model::Usage;
-use paddock_tests::cli::output;
-use paddock_tests::model::{APIS, Reply, ScriptedModel, Turn, bash, chunk, read, say};
-use paddock_tests::scene::{PRICE, Scene, ending};
-use paddock_tests::{assert_contains, repository};
+use paddock_core::{event::Ending, model::Usage};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    model::{APIS, Reply, ScriptedModel, Turn, bash, chunk, read, say},
+    repository,
+    scene::{PRICE, Scene, ending},
+};
 use serde_json::{Value, json};
 
 pub async fn vendor_sdks(arguments: [&str; 3]) -> Value {

@@ -1,11 +1,15 @@
 //! An approval is for one call, and is used once.
 
-use paddock_core::Code;
-use paddock_core::approval::{ChangeKind, Decision, Preview};
+use paddock_core::{
+    Code,
+    approval::{ChangeKind, Decision, Preview},
+};
 use paddock_engine::inbox::Response;
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, write};
-use paddock_tests::scene::{PRICE, Scene, done};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, write},
+    scene::{PRICE, Scene, done},
+};
 use serde_json::{Value, json};
 
 fn edit(input: Value) -> Response {

@@ -1,14 +1,20 @@
 //! Money is reserved before it is spent.
 
-use paddock_core::Money;
-use paddock_core::event::{Ending, Pause};
-use paddock_core::model::Usage;
-use paddock_engine::runs::{NewRun, Resume};
-use paddock_engine::settings::PriceDraft;
+use paddock_core::{
+    Money,
+    event::{Ending, Pause},
+    model::Usage,
+};
+use paddock_engine::{
+    runs::{NewRun, Resume},
+    settings::PriceDraft,
+};
 use paddock_models::prices::bundled;
-use paddock_tests::assert_contains;
-use paddock_tests::model::{APIS, Turn, bash, say};
-use paddock_tests::scene::{PRICE, Scene, done, ending};
+use paddock_tests::{
+    assert_contains,
+    model::{APIS, Turn, bash, say},
+    scene::{PRICE, Scene, done, ending},
+};
 
 fn usd(text: &str) -> Money {
     text.parse().unwrap()

@@ -1,9 +1,11 @@
 //! The built-in plugins, each judged by what the model was sent.
 
 use paddock_core::event::{Ending, Pause};
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, call, read, say, write};
-use paddock_tests::scene::{Scene, done, ending};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, call, read, say, write},
+    scene::{Scene, done, ending},
+};
 use serde_json::json;
 
 #[tokio::test]

@@ -1,9 +1,11 @@
 //! Checkpoints, merging, and taking things back.
 
 use paddock_engine::views::Step;
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, read, say, write};
-use paddock_tests::scene::Scene;
+use paddock_tests::{
+    assert_contains,
+    model::{bash, read, say, write},
+    scene::Scene,
+};
 
 const LINES: &str = "1\n2\n3\n4\n5\n6\n7\n8\n9\n";
 

@@ -1,8 +1,10 @@
 //! The `paddock` binary.
 
-use paddock_tests::model::{bash, write};
-use paddock_tests::scene::Scene;
-use paddock_tests::{assert_contains, binary, containers, in_time};
+use paddock_tests::{
+    assert_contains, binary, containers, in_time,
+    model::{bash, write},
+    scene::Scene,
+};
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 use std::process::Stdio;

@@ -2,9 +2,12 @@
 
 use paddock_engine::settings::ModelDraft;
 use paddock_models::Api;
-use paddock_tests::cli::output;
-use paddock_tests::scene::{PRICE, Scene};
-use paddock_tests::{assert_contains, shell};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    scene::{PRICE, Scene},
+    shell,
+};
 
 fn draft(scene: &Scene, key: &str) -> ModelDraft {
     let name = "test".into();

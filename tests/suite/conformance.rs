@@ -3,10 +3,12 @@
 
 use paddock_core::event::Ending;
 use paddock_engine::workspace::SandboxActivity;
-use paddock_tests::model::{Turn, bash, call, read, say, write};
-use paddock_tests::places::{Backend, Kind};
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{assert_contains, eventually};
+use paddock_tests::{
+    assert_contains, eventually,
+    model::{Turn, bash, call, read, say, write},
+    places::{Backend, Kind},
+    scene::{Scene, done, ending},
+};
 use serde_json::json;
 
 macro_rules! cases {

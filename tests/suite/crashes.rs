@@ -1,11 +1,12 @@
 //! What a killed process leaves behind.
 
-use paddock_core::approval::Decision;
-use paddock_core::summary::Status;
+use paddock_core::{approval::Decision, summary::Status};
 use paddock_sandbox::docker::{INSTALLATION_LABEL, RUN_LABEL};
-use paddock_tests::model::{Turn, bash, calls};
-use paddock_tests::scene::Scene;
-use paddock_tests::{IMAGE, assert_contains, containers, docker, eventually};
+use paddock_tests::{
+    IMAGE, assert_contains, containers, docker, eventually,
+    model::{Turn, bash, calls},
+    scene::Scene,
+};
 use serde_json::json;
 
 #[tokio::test]

@@ -1,14 +1,19 @@
 //! With default settings nothing is lost, and a permission that is taken away is gone.
 
-use paddock_core::Timestamp;
-use paddock_core::approval::Decision;
-use paddock_core::event::{Ending, Pause};
-use paddock_core::model::Usage;
+use paddock_core::{
+    Timestamp,
+    approval::Decision,
+    event::{Ending, Pause},
+    model::Usage,
+};
 use paddock_engine::inbox::{GrantDraft, Response, Scope};
-use paddock_tests::cli::output;
-use paddock_tests::model::{bash, read, say, write};
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{assert_contains, serve};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    model::{bash, read, say, write},
+    scene::{Scene, done, ending},
+    serve,
+};
 use std::time::Duration;
 
 #[tokio::test]

@@ -1,8 +1,10 @@
 //! Apply, undo and rewind lose nothing, and change nothing that nobody changed.
 
 use paddock_sandbox::copy::{Reviewed, WorkingCopy};
-use paddock_tests::assert_contains;
-use paddock_tests::pair::{COMMIT, Pair, forbids};
+use paddock_tests::{
+    assert_contains,
+    pair::{COMMIT, Pair, forbids},
+};
 use std::collections::HashSet;
 
 #[test]

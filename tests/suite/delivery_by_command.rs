@@ -1,11 +1,14 @@
 //! Delivery across processes and crashes, and what the command line says about it.
 
 use paddock_core::event::{Ending, Pause};
-use paddock_tests::cli::output;
-use paddock_tests::model::{bash, say, write};
-use paddock_tests::pair::COMMIT;
-use paddock_tests::scene::{Scene, ending};
-use paddock_tests::{assert_contains, in_time};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    in_time,
+    model::{bash, say, write},
+    pair::COMMIT,
+    scene::{Scene, ending},
+};
 
 #[tokio::test]
 async fn two_runs_that_are_applied_at_once_both_arrive() {

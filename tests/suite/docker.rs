@@ -1,15 +1,17 @@
 //! Finding the engine, getting the image, and what the container is allowed.
 
-use paddock_core::delta::Delta;
-use paddock_core::event::Ending;
+use paddock_core::{delta::Delta, event::Ending};
 use paddock_sandbox::docker::DockerEngine;
-use paddock_tests::cli::output;
-use paddock_tests::model::bash;
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{IMAGE, assert_contains, containers, docker, eventually, free_port, shell};
+use paddock_tests::{
+    IMAGE, assert_contains,
+    cli::output,
+    containers, docker, eventually, free_port,
+    model::bash,
+    scene::{Scene, done, ending},
+    shell,
+};
 use serde_json::{Value, json};
-use std::process::Stdio;
-use std::sync::Mutex;
+use std::{process::Stdio, sync::Mutex};
 
 #[tokio::test]
 async fn the_container_is_hardened() {

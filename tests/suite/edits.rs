@@ -1,8 +1,10 @@
 //! An edit changes its target and nothing else.
 
-use paddock_tests::assert_contains;
-use paddock_tests::model::{call, read};
-use paddock_tests::scene::Scene;
+use paddock_tests::{
+    assert_contains,
+    model::{call, read},
+    scene::Scene,
+};
 use serde_json::json;
 
 fn utf16(text: &str) -> Vec<u8> {

@@ -1,11 +1,13 @@
 //! A folder's image and home, and what is said and chosen before its copy is made.
 
-use paddock_core::event::Ending;
-use paddock_core::{Code, Timestamp};
+use paddock_core::{Code, Timestamp, event::Ending};
 use paddock_engine::runs::NewRun;
-use paddock_tests::model::{bash, call, say, write};
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{IMAGE, assert_contains, docker, serve};
+use paddock_tests::{
+    IMAGE, assert_contains, docker,
+    model::{bash, call, say, write},
+    scene::{Scene, done, ending},
+    serve,
+};
 use std::time::Duration;
 
 #[tokio::test]

@@ -1,10 +1,13 @@
 //! Logs, reports, tables and traces that leave Paddock.
 
 use paddock_engine::runs::NewRun;
-use paddock_tests::cli::output;
-use paddock_tests::model::{bash, read, say};
-use paddock_tests::scene::{Scene, done};
-use paddock_tests::{assert_contains, serve};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    model::{bash, read, say},
+    scene::{Scene, done},
+    serve,
+};
 use serde_json::{Value, json};
 use sqlx::Executor;
 

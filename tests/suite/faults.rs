@@ -1,16 +1,18 @@
 //! Kills at every commit and at random moments, and the things around Paddock breaking.
 
 use paddock_core::event::Ending;
-use paddock_engine::history::Export;
-use paddock_engine::runs::Resume;
-use paddock_tests::cli::output;
-use paddock_tests::model::{Turn, bash, history, say};
-use paddock_tests::scene::{PRICE, Scene, done, ending};
-use paddock_tests::{assert_contains, binary, containers, eventually, shell};
+use paddock_engine::{history::Export, runs::Resume};
+use paddock_tests::{
+    assert_contains, binary,
+    cli::output,
+    containers, eventually,
+    model::{Turn, bash, history, say},
+    scene::{PRICE, Scene, done, ending},
+    shell,
+};
 use serde_json::Value;
 use sqlx::{Connection, Executor};
-use std::process::Stdio;
-use std::time::Duration;
+use std::{process::Stdio, time::Duration};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio_util::sync::CancellationToken;
 

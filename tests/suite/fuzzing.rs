@@ -3,20 +3,30 @@
 
 use async_trait::async_trait;
 use futures::StreamExt;
-use paddock_core::message::tool_calls;
-use paddock_core::model::Request;
-use paddock_core::sandbox::{Command, Exit, Sandbox};
+use paddock_core::{
+    message::tool_calls,
+    model::Request,
+    sandbox::{Command, Exit, Sandbox},
+};
 use paddock_engine::history::Export;
 use paddock_models::Connection;
-use paddock_sandbox::network::{Addresses, Proxy, SystemDialer};
-use paddock_sandbox::worker::{Host, Pipes, WorkerSandbox};
-use paddock_tests::in_time;
-use paddock_tests::model::{APIS, ScriptedModel, Turn, bash, bedrock_frame};
-use paddock_tests::scene::Scene;
+use paddock_sandbox::{
+    network::{Addresses, Proxy, SystemDialer},
+    worker::{Host, Pipes, WorkerSandbox},
+};
+use paddock_tests::{
+    in_time,
+    model::{APIS, ScriptedModel, Turn, bash, bedrock_frame},
+    scene::Scene,
+};
 use serde_json::{Value, json};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 fn seeds() -> impl Iterator<Item = fastrand::Rng> {

@@ -1,12 +1,15 @@
 //! Always allow.
 
-use paddock_core::Code;
-use paddock_core::approval::Decision;
-use paddock_engine::inbox::{GrantDraft, Response, Scope};
-use paddock_engine::runs::NewRun;
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, call, say, write};
-use paddock_tests::scene::{PRICE, Scene, done};
+use paddock_core::{Code, approval::Decision};
+use paddock_engine::{
+    inbox::{GrantDraft, Response, Scope},
+    runs::NewRun,
+};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, call, say, write},
+    scene::{PRICE, Scene, done},
+};
 use serde_json::json;
 
 const NARROW: usize = 0;

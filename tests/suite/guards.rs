@@ -1,16 +1,22 @@
 //! No guard is skipped: not by a resume, by a change of the settings, or by a slip in a name.
 
-use paddock_core::approval::Decision;
-use paddock_core::event::{Ending, Pause};
-use paddock_core::policy::{PolicyRequest, Verdict};
-use paddock_core::sandbox::Place;
-use paddock_engine::inbox::Response;
-use paddock_engine::policy::{Severity, Source};
-use paddock_engine::runs::Resume;
+use paddock_core::{
+    approval::Decision,
+    event::{Ending, Pause},
+    policy::{PolicyRequest, Verdict},
+    sandbox::Place,
+};
+use paddock_engine::{
+    inbox::Response,
+    policy::{Severity, Source},
+    runs::Resume,
+};
 use paddock_policy::{Judge, RuleSet};
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, calls, read, say, write};
-use paddock_tests::scene::{Scene, done, ending};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, calls, read, say, write},
+    scene::{Scene, done, ending},
+};
 use serde_json::json;
 
 const ALLOW: &str = "permit (principal, action, resource);";

@@ -3,10 +3,11 @@
 //! waits.
 
 use paddock_core::approval::Decision;
-use paddock_engine::inbox::Response;
-use paddock_engine::runs::Resume;
-use paddock_tests::model::write;
-use paddock_tests::scene::{Scene, ending};
+use paddock_engine::{inbox::Response, runs::Resume};
+use paddock_tests::{
+    model::write,
+    scene::{Scene, ending},
+};
 use serde_json::json;
 
 const ASK: &str = "@requireApproval permit (principal, action, resource);";

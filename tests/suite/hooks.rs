@@ -1,19 +1,24 @@
 //! Hook providers and plugins, as a program that embeds the engine would write them.
 
 use async_trait::async_trait;
-use paddock_core::event::Ending;
-use paddock_core::hooks::{AfterToolCall, BeforeToolCall, Flow, HookProvider, Plugin, Registry};
+use paddock_core::{
+    event::Ending,
+    hooks::{AfterToolCall, BeforeToolCall, Flow, HookProvider, Plugin, Registry},
+};
 
-use paddock_core::message::ToolOutput;
-use paddock_core::tool::{Tool, ToolContext, ToolError, Typed, TypedTool};
-use paddock_core::tool_kind::ToolKind;
-use paddock_core::{Code, Problem, Result};
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, call, calls, read};
-use paddock_tests::scene::{Scene, done, ending};
+use paddock_core::{
+    Code, Problem, Result,
+    message::ToolOutput,
+    tool::{Tool, ToolContext, ToolError, Typed, TypedTool},
+    tool_kind::ToolKind,
+};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, call, calls, read},
+    scene::{Scene, done, ending},
+};
 use serde_json::{Value, json};
-use std::sync::Arc;
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 struct Hook {
     name: &'static str,

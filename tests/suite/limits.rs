@@ -1,9 +1,11 @@
 //! Input past each stated limit is refused in words, and in bounded memory.
 
-use paddock_tests::cli::{Output, output};
-use paddock_tests::model::{Turn, bash, write};
-use paddock_tests::scene::Scene;
-use paddock_tests::{assert_contains, binary};
+use paddock_tests::{
+    assert_contains, binary,
+    cli::{Output, output},
+    model::{Turn, bash, write},
+    scene::Scene,
+};
 
 const MEMORY_CAP_MB: u64 = 400;
 

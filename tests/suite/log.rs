@@ -1,9 +1,7 @@
 //! The stored log, and the types that the window is built against.
 
 use paddock_core::summary::RunSummary;
-use paddock_tests::model::bash;
-use paddock_tests::scene::Scene;
-use paddock_tests::{assert_contains, repository};
+use paddock_tests::{assert_contains, model::bash, repository, scene::Scene};
 use sqlx::Executor;
 
 #[tokio::test]

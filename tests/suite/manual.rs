@@ -1,9 +1,7 @@
 //! The examples in the manual.
 
 use paddock_engine::policy::{Severity, Source};
-use paddock_tests::model::write;
-use paddock_tests::repository;
-use paddock_tests::scene::Scene;
+use paddock_tests::{model::write, repository, scene::Scene};
 
 /// Each fenced block in this language, with its page.
 fn examples(language: &str) -> Vec<(String, String)> {

@@ -1,12 +1,12 @@
 //! The wire formats, their failures, and a real model.
 
-use paddock_core::Code;
-use paddock_core::event::Ending;
-use paddock_core::model::Usage;
+use paddock_core::{Code, event::Ending, model::Usage};
 use paddock_engine::runs::NewRun;
-use paddock_tests::model::{Turn, anthropic_call, anthropic_message, bash, chunk};
-use paddock_tests::scene::{PRICE, Scene, ending};
-use paddock_tests::{IMAGE, assert_contains};
+use paddock_tests::{
+    IMAGE, assert_contains,
+    model::{Turn, anthropic_call, anthropic_message, bash, chunk},
+    scene::{PRICE, Scene, ending},
+};
 use serde_json::{Value, json};
 
 fn calls_then(pieces: Vec<Value>, finish_reason: &str) -> Turn {

@@ -2,22 +2,27 @@
 //! Every connection goes to a server that the test starts, or to an injected dialer.
 
 use async_trait::async_trait;
-use axum::Router;
-use axum::extract::DefaultBodyLimit;
-use axum::response::Html;
-use axum::routing::{get, post};
+use axum::{
+    Router,
+    extract::DefaultBodyLimit,
+    response::Html,
+    routing::{get, post},
+};
 use hyper_util::client::proxy::matcher::Matcher;
-use paddock_core::approval::Decision;
-use paddock_core::event::Ending;
-use paddock_core::network::ConnectRequest;
+use paddock_core::{approval::Decision, event::Ending, network::ConnectRequest};
 use paddock_engine::inbox::{GrantDraft, Response, Scope};
 use paddock_sandbox::network::{Addresses, Dialer, Proxy, Resolver, Stream};
-use paddock_tests::model::{bash, call};
-use paddock_tests::scene::{PRICE, Scene, done, ending};
-use paddock_tests::{assert_contains, serve, shell};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, call},
+    scene::{PRICE, Scene, done, ending},
+    serve, shell,
+};
 use serde_json::json;
-use std::net::{IpAddr, SocketAddr};
-use std::sync::{Arc, Mutex};
+use std::{
+    net::{IpAddr, SocketAddr},
+    sync::{Arc, Mutex},
+};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 fn allow_test_servers(scene: &Scene) {

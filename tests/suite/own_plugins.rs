@@ -3,14 +3,14 @@
 #[path = "../../examples/rust_plugin.rs"]
 mod rust_plugin;
 
-use paddock_core::event::Ending;
-use paddock_core::hooks::Registry;
-use paddock_core::model::Usage;
+use paddock_core::{event::Ending, hooks::Registry, model::Usage};
 use paddock_engine::extensions::PluginStage;
-use paddock_tests::model::{bash, call, read, write};
-use paddock_tests::places::Kind;
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{assert_contains, eventually};
+use paddock_tests::{
+    assert_contains, eventually,
+    model::{bash, call, read, write},
+    places::Kind,
+    scene::{Scene, done, ending},
+};
 use serde_json::{Value, json};
 
 fn hook(event: &str, command: &str) -> String {

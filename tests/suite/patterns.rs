@@ -2,9 +2,12 @@
 
 use paddock_core::event::Ending;
 use paddock_plugins::Masker;
-use paddock_tests::model::{bash, call, calls, read};
-use paddock_tests::scene::{Scene, ending};
-use paddock_tests::{assert_contains, shell};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, call, calls, read},
+    scene::{Scene, ending},
+    shell,
+};
 use serde_json::json;
 
 #[tokio::test]

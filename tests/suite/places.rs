@@ -1,13 +1,14 @@
 //! What is particular to the virtual shell, an attached container and an SSH host.
 
-use paddock_core::Code;
-use paddock_core::event::Ending;
-use paddock_core::sandbox::Place;
+use paddock_core::{Code, event::Ending, sandbox::Place};
 use paddock_engine::runs::NewRun;
-use paddock_tests::model::{bash, write};
-use paddock_tests::places::Kind;
-use paddock_tests::scene::{Scene, done, ending};
-use paddock_tests::{IMAGE, assert_contains, docker, eventually, serve};
+use paddock_tests::{
+    IMAGE, assert_contains, docker, eventually,
+    model::{bash, write},
+    places::Kind,
+    scene::{Scene, done, ending},
+    serve,
+};
 
 #[tokio::test]
 async fn without_docker_the_virtual_shell_is_offered_and_runs_the_tour_and_file_work() {

@@ -2,9 +2,12 @@
 
 use paddock_core::policy::{Judgement, PolicyRequest, Verdict};
 use paddock_policy::{AllowedTools, Judge, PRESETS, RuleSet, Source};
-use paddock_tests::model::bash;
-use paddock_tests::scene::{PRICE, Scene, done};
-use paddock_tests::{assert_contains, repository};
+use paddock_tests::{
+    assert_contains,
+    model::bash,
+    repository,
+    scene::{PRICE, Scene, done},
+};
 use serde_json::{Value, json};
 
 const PERMIT_ALL: &str = "@id(\"all\") permit (principal, action, resource);\n";

@@ -1,11 +1,13 @@
 //! Checking, trying, replaying and saving a policy.
 
-use paddock_core::Code;
-use paddock_core::policy::Verdict;
+use paddock_core::{Code, policy::Verdict};
 use paddock_engine::policy::{Severity, Source, TrialCall};
-use paddock_tests::model::{bash, read, write};
-use paddock_tests::scene::Scene;
-use paddock_tests::{assert_contains, repository};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, read, write},
+    repository,
+    scene::Scene,
+};
 use serde_json::json;
 
 const PERMIT_ALL: &str = "permit (principal, action, resource);\n";

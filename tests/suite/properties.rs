@@ -1,18 +1,24 @@
 //! What must hold of every run, tried on seeded random ones: the gate, the budget and the log's
 //! fold.
 
-use paddock_core::Money;
-use paddock_core::approval::Decision;
-use paddock_core::conversation::Conversation;
-use paddock_core::event::{Ending, Event, EventKind, Pause};
-use paddock_core::model::Usage;
-use paddock_core::policy::Verdict;
-use paddock_core::state::RunState;
-use paddock_engine::inbox::Response;
-use paddock_engine::runs::{NewRun, Resume};
-use paddock_engine::views::Timeline;
-use paddock_tests::model::{Turn, calls, say};
-use paddock_tests::scene::{PRICE, Scene, ending};
+use paddock_core::{
+    Money,
+    approval::Decision,
+    conversation::Conversation,
+    event::{Ending, Event, EventKind, Pause},
+    model::Usage,
+    policy::Verdict,
+    state::RunState,
+};
+use paddock_engine::{
+    inbox::Response,
+    runs::{NewRun, Resume},
+    views::Timeline,
+};
+use paddock_tests::{
+    model::{Turn, calls, say},
+    scene::{PRICE, Scene, ending},
+};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, HashMap};
 

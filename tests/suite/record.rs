@@ -1,16 +1,22 @@
 //! What history says is what happened, and whatever is stored can be read back.
 
-use paddock_core::approval::Decision;
-use paddock_core::event::{Ending, Pause};
-use paddock_core::model::Usage;
-use paddock_core::summary::Status;
-use paddock_engine::inbox::{GrantDraft, Response, Scope};
-use paddock_engine::policy::Source;
-use paddock_engine::runs::{Fork, Resume};
-use paddock_engine::views::{StepKind, StepState};
-use paddock_tests::model::{Turn, bash, call, say};
-use paddock_tests::scene::{PRICE, Scene, done, ending};
-use paddock_tests::{assert_contains, eventually};
+use paddock_core::{
+    approval::Decision,
+    event::{Ending, Pause},
+    model::Usage,
+    summary::Status,
+};
+use paddock_engine::{
+    inbox::{GrantDraft, Response, Scope},
+    policy::Source,
+    runs::{Fork, Resume},
+    views::{StepKind, StepState},
+};
+use paddock_tests::{
+    assert_contains, eventually,
+    model::{Turn, bash, call, say},
+    scene::{PRICE, Scene, done, ending},
+};
 use serde_json::json;
 
 async fn scene_of(script: impl IntoIterator<Item = Turn>) -> Scene {

@@ -1,11 +1,15 @@
 //! What the window's forms send is refused in words that name the cause, and nothing is saved.
 
 use paddock_core::approval::Decision;
-use paddock_engine::api;
-use paddock_engine::inbox::{GrantDraft, Response, Scope};
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, write};
-use paddock_tests::scene::{Scene, done};
+use paddock_engine::{
+    api,
+    inbox::{GrantDraft, Response, Scope},
+};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, write},
+    scene::{Scene, done},
+};
 use serde_json::{Value, json};
 
 const ALLOW: &str = "permit (principal, action, resource);";

@@ -1,11 +1,15 @@
 //! The loop: events, follow-ups, Stop and limits.
 
-use paddock_core::event::{Ending, Pause};
-use paddock_core::summary::Status;
+use paddock_core::{
+    event::{Ending, Pause},
+    summary::Status,
+};
 use paddock_engine::views::{GateState, RunNews, StepKind};
-use paddock_tests::model::{Turn, bash, calls, read, say};
-use paddock_tests::scene::{PRICE, Scene, done, ending};
-use paddock_tests::{assert_contains, containers};
+use paddock_tests::{
+    assert_contains, containers,
+    model::{Turn, bash, calls, read, say},
+    scene::{PRICE, Scene, done, ending},
+};
 use serde_json::json;
 
 #[tokio::test]

@@ -1,11 +1,12 @@
 //! With default settings, secrets reach neither the model nor the log, and masking harms no file.
 
-use paddock_engine::history::Export;
-use paddock_engine::runs::NewRun;
-use paddock_tests::assert_contains;
-use paddock_tests::cli::output;
-use paddock_tests::model::{bash, call, read, write};
-use paddock_tests::scene::{PRICE, Scene, done};
+use paddock_engine::{history::Export, runs::NewRun};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    model::{bash, call, read, write},
+    scene::{PRICE, Scene, done},
+};
 use serde_json::json;
 
 /// Made up.

@@ -2,8 +2,10 @@
 
 use fastrand::Rng;
 use paddock_policy::shell::{Part, parts};
-use paddock_tests::model::{bash, call, write};
-use paddock_tests::scene::Scene;
+use paddock_tests::{
+    model::{bash, call, write},
+    scene::Scene,
+};
 use serde_json::json;
 
 fn programs(line: &str) -> String {

@@ -1,14 +1,15 @@
 //! Slack as an approval channel.
 
 use paddock_core::approval::Decision;
-use paddock_engine::Health;
-use paddock_engine::inbox::Slack;
-use paddock_engine::settings::SlackDraft;
-use paddock_tests::cli::output;
-use paddock_tests::model::{Turn, bash};
-use paddock_tests::scene::{PRICE, Scene, done};
-use paddock_tests::slack::{APP_TOKEN, BOT_TOKEN, FakeSlack};
-use paddock_tests::{assert_contains, repository};
+use paddock_engine::{Health, inbox::Slack, settings::SlackDraft};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    model::{Turn, bash},
+    repository,
+    scene::{PRICE, Scene, done},
+    slack::{APP_TOKEN, BOT_TOKEN, FakeSlack},
+};
 use serde_json::json;
 use std::sync::Arc;
 

@@ -2,18 +2,17 @@
 //!
 //! `bench fixture NAME` writes a new one. An existing one is never changed.
 
-use paddock_core::approval::Decision;
-use paddock_core::policy::Verdict;
-use paddock_engine::history::Filter;
-use paddock_engine::policy::Source;
-use paddock_engine::runs::Resume;
-use paddock_engine::{Engine, Front, Home};
-use paddock_tests::model::{ScriptedModel, bash};
-use paddock_tests::scene::{diff, done};
-use paddock_tests::{IMAGE, assert_contains, repository, shell};
+use paddock_core::{approval::Decision, policy::Verdict};
+use paddock_engine::{Engine, Front, Home, history::Filter, policy::Source, runs::Resume};
+use paddock_tests::{
+    IMAGE, assert_contains,
+    model::{ScriptedModel, bash},
+    repository,
+    scene::{diff, done},
+    shell,
+};
 use serde_json::{Value, json};
-use std::path::Path;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 /// Later versions may add fields.
 fn keeps(now: &Value, then: &Value) -> bool {

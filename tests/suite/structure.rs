@@ -1,10 +1,11 @@
 //! The shape of the source: what may import what, and how wide a line may be.
 
 use paddock_tests::repository;
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use syn::visit::Visit;
-use syn::{Item, UseTree};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+use syn::{Item, UseTree, visit::Visit};
 
 /// A module or an item, from its crate's root.
 type Name = Vec<String>;

@@ -1,8 +1,10 @@
 //! The built-in tools, in a real container.
 
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, call, read, write};
-use paddock_tests::scene::Scene;
+use paddock_tests::{
+    assert_contains,
+    model::{bash, call, read, write},
+    scene::Scene,
+};
 use serde_json::json;
 
 #[tokio::test]

@@ -1,14 +1,19 @@
 //! `fetch_url` and `web_search`, against servers that the test starts.
 
-use axum::extract::RawQuery;
-use axum::http::HeaderMap;
-use axum::response::{Html, Redirect};
-use axum::routing::get;
-use axum::{Json, Router};
-use paddock_tests::cli::output;
-use paddock_tests::model::call;
-use paddock_tests::scene::{PRICE, Scene};
-use paddock_tests::{assert_contains, serve};
+use axum::{
+    Json, Router,
+    extract::RawQuery,
+    http::HeaderMap,
+    response::{Html, Redirect},
+    routing::get,
+};
+use paddock_tests::{
+    assert_contains,
+    cli::output,
+    model::call,
+    scene::{PRICE, Scene},
+    serve,
+};
 use serde_json::{Value, json};
 
 const PERMIT_ALL: &str = "permit (principal, action, resource);";

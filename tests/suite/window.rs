@@ -1,12 +1,14 @@
 //! The real window, with real Docker, dunst and keyring.
 
 use fantoccini::key::Key;
-use paddock_core::approval::Decision;
-use paddock_core::model::Usage;
-use paddock_tests::model::{bash, call, say};
-use paddock_tests::scene::Scene;
-use paddock_tests::window::{Window, desktop, press_notification, until_buttons};
-use paddock_tests::{IMAGE, assert_contains, shell};
+use paddock_core::{approval::Decision, model::Usage};
+use paddock_tests::{
+    IMAGE, assert_contains,
+    model::{bash, call, say},
+    scene::Scene,
+    shell,
+    window::{Window, desktop, press_notification, until_buttons},
+};
 use serde_json::json;
 
 fn without_model(scene: &Scene) {

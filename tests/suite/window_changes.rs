@@ -1,11 +1,13 @@
 //! In the real window, nothing of the user's goes without their choice, and what they reach for is
 //! there.
 
-use paddock_tests::eventually;
-use paddock_tests::model::{bash, write};
-use paddock_tests::pair::COMMIT;
-use paddock_tests::scene::Scene;
-use paddock_tests::window::{Window, desktop};
+use paddock_tests::{
+    eventually,
+    model::{bash, write},
+    pair::COMMIT,
+    scene::Scene,
+    window::{Window, desktop},
+};
 use serde_json::json;
 
 async fn open_run(window: &Window, run: &str, tab: &str) {

@@ -1,9 +1,11 @@
 //! What was typed into the real window stays until it is saved or given up, and bad input is named.
 
 use paddock_core::approval::Decision;
-use paddock_tests::model::{say, write};
-use paddock_tests::scene::Scene;
-use paddock_tests::window::{Window, desktop};
+use paddock_tests::{
+    model::{say, write},
+    scene::Scene,
+    window::{Window, desktop},
+};
 use serde_json::json;
 
 /// Leaves the page with only what would outlive quitting.

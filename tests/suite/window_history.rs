@@ -2,10 +2,14 @@
 
 use paddock_core::approval::Decision;
 use paddock_engine::inbox::Response;
-use paddock_tests::model::{bash, read, say, write};
-use paddock_tests::scene::{Scene, done};
-use paddock_tests::window::{Window, desktop};
-use paddock_tests::{assert_contains, binary, eventually, repository, shell};
+use paddock_tests::{
+    assert_contains, binary, eventually,
+    model::{bash, read, say, write},
+    repository,
+    scene::{Scene, done},
+    shell,
+    window::{Window, desktop},
+};
 use serde_json::json;
 
 #[tokio::test]

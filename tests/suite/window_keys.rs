@@ -1,12 +1,16 @@
 //! What keys and hurried clicks do in the real window, and what they never do.
 
-use fantoccini::actions::{InputSource, KeyAction, KeyActions};
-use fantoccini::key::Key;
+use fantoccini::{
+    actions::{InputSource, KeyAction, KeyActions},
+    key::Key,
+};
 use paddock_core::approval::{Approval, Decision};
-use paddock_tests::eventually;
-use paddock_tests::model::{bash, say, write};
-use paddock_tests::scene::Scene;
-use paddock_tests::window::{Window, desktop};
+use paddock_tests::{
+    eventually,
+    model::{bash, say, write},
+    scene::Scene,
+    window::{Window, desktop},
+};
 use serde_json::json;
 
 const CARD: &str = "//section[@aria-label='Approval']";

@@ -1,12 +1,12 @@
 //! Plugins, MCP, the pauses and the choice of sandbox, in the real window.
 
 use paddock_core::model::Usage;
-use paddock_tests::model::{bash, call, read, say};
-use paddock_tests::scene::{PRICE, Scene};
-use paddock_tests::window::{
-    Window, click_tray, close_window, desktop, until_tray_count, until_visible,
+use paddock_tests::{
+    assert_contains, eventually,
+    model::{bash, call, read, say},
+    scene::{PRICE, Scene},
+    window::{Window, click_tray, close_window, desktop, until_tray_count, until_visible},
 };
-use paddock_tests::{assert_contains, eventually};
 use serde_json::json;
 
 #[tokio::test]

@@ -1,15 +1,17 @@
 //! Grants, edits, the inbox, the policy screen and the tray, in the real window.
 
 use fantoccini::key::Key;
-use paddock_tests::cli::output;
-use paddock_tests::model::{bash, say};
-use paddock_tests::scene::{PRICE, Scene};
-use paddock_tests::slack::{APP_TOKEN, BOT_TOKEN, FakeSlack};
-use paddock_tests::window::{
-    Window, close_window, desktop, press_notification, until_buttons, until_tray_count,
-    until_visible,
+use paddock_tests::{
+    assert_contains, binary,
+    cli::output,
+    model::{bash, say},
+    scene::{PRICE, Scene},
+    slack::{APP_TOKEN, BOT_TOKEN, FakeSlack},
+    window::{
+        Window, close_window, desktop, press_notification, until_buttons, until_tray_count,
+        until_visible,
+    },
 };
-use paddock_tests::{assert_contains, binary};
 
 const CARD: &str = "//section[@aria-label='Approval']";
 

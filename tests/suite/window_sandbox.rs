@@ -2,11 +2,14 @@
 
 use axum::{Router, routing::get};
 use paddock_core::sandbox::Place;
-use paddock_tests::model::bash;
-use paddock_tests::places::Kind;
-use paddock_tests::scene::{PRICE, Scene};
-use paddock_tests::window::{Window, desktop};
-use paddock_tests::{assert_contains, docker, serve};
+use paddock_tests::{
+    assert_contains, docker,
+    model::bash,
+    places::Kind,
+    scene::{PRICE, Scene},
+    serve,
+    window::{Window, desktop},
+};
 
 #[tokio::test]
 async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_apply() {

@@ -1,11 +1,15 @@
 //! The agent works on a copy, and the user's folder changes only by Apply.
 
 use paddock_core::Code;
-use paddock_engine::runs::NewRun;
-use paddock_engine::workspace::{Obstacle, Reviewed};
-use paddock_tests::assert_contains;
-use paddock_tests::model::{bash, say, write};
-use paddock_tests::scene::{Scene, done};
+use paddock_engine::{
+    runs::NewRun,
+    workspace::{Obstacle, Reviewed},
+};
+use paddock_tests::{
+    assert_contains,
+    model::{bash, say, write},
+    scene::{Scene, done},
+};
 
 #[tokio::test]
 async fn apply_delivers_every_kind_of_change_and_keeps_modes() {

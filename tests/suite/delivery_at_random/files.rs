@@ -1,9 +1,11 @@
 //! The few files that the sequences play with, and what the user and the agent do to them.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::Path,
+};
 
 /// `a` and `dir` are each a file at some times, and a folder at others.
 pub const PATHS: [&str; 7] = ["a", "b", "c", "dir/d", "dir/e", "a/inner", "dir"];

@@ -8,8 +8,10 @@ mod files;
 use files::{Files, Hand, Lines, PATHS, lines, read, slots};
 use paddock_sandbox::copy::Reviewed;
 use paddock_tests::pair::{COMMIT, Pair, forbids};
-use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::{
+    collections::{BTreeMap, HashSet},
+    path::Path,
+};
 
 struct Step {
     id: String,

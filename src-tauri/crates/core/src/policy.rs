@@ -35,15 +35,9 @@ pub struct SandboxFacts {
 
 impl From<&Place> for SandboxFacts {
     fn from(place: &Place) -> Self {
-        let (kind, contained) = match place {
-            Place::Docker => ("docker", true),
-            Place::Virtual => ("virtual", true),
-            Place::Attach { .. } => ("attach", false),
-            Place::Ssh { .. } => ("ssh", false),
-        };
         Self {
-            kind: kind.into(),
-            contained,
+            kind: <&str>::from(place).into(),
+            contained: matches!(place, Place::Docker | Place::Virtual),
             in_place: place.in_place().is_some(),
         }
     }

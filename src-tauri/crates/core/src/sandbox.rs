@@ -12,6 +12,8 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// Where a run's tools work.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Place {
     /// A container that Paddock starts and hardens.
     #[default]

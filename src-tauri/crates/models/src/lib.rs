@@ -17,25 +17,32 @@ use adapter::{Fields, Format};
 use http::Server;
 use paddock_core::{model::Model, prelude::*};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-pub enum Api {
-    OpenaiChat,
-    Anthropic,
-    OpenaiResponses,
-    Bedrock,
+macro_rules! apis {
+    ($($name:ident: $format:path,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+        #[serde(rename_all = "kebab-case")]
+        pub enum Api {
+            $($name),*
+        }
+
+        impl Api {
+            fn format(self) -> Format {
+                match self {
+                    $(Self::$name => $format),*
+                }
+            }
+        }
+    };
+}
+
+apis! {
+    OpenaiChat: openai_chat::FORMAT,
+    Anthropic: anthropic::FORMAT,
+    OpenaiResponses: openai_responses::FORMAT,
+    Bedrock: bedrock::FORMAT,
 }
 
 impl Api {
-    fn format(self) -> Format {
-        match self {
-            Self::OpenaiChat => openai_chat::FORMAT,
-            Self::Anthropic => anthropic::FORMAT,
-            Self::OpenaiResponses => openai_responses::FORMAT,
-            Self::Bedrock => bedrock::FORMAT,
-        }
-    }
-
     /// As OpenTelemetry's conventions name it.
     pub fn provider(self) -> &'static str {
         self.format().provider

@@ -78,8 +78,9 @@ pub(crate) fn with_stack_for<T>(operators: usize, work: impl FnOnce() -> T) -> T
     stacker::maybe_grow(needed, needed + (8 << 20), work)
 }
 
-/// The same, for work that may meet any rule that is within the limits.
-pub(crate) fn with_full_stack<T>(work: impl FnOnce() -> T) -> T {
+/// The same, for work that may meet any rule that is within the limits. Growing the stack takes
+/// longer than judging a call, so do many in one go.
+pub fn with_full_stack<T>(work: impl FnOnce() -> T) -> T {
     with_stack_for(MAX_OPERATORS, work)
 }
 

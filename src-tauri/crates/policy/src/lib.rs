@@ -11,6 +11,7 @@ mod rules;
 pub mod shell;
 mod values;
 
+pub use bounds::with_full_stack;
 pub use check::check;
 pub use grants::{Grant, HostGroups, Offer, apply_grants, offers};
 pub use judge::{AllowedTools, Judge};

@@ -1,9 +1,7 @@
 //! Making the working copy, with the policy asked about every file, beside `cp -a`.
 
 use crate::{policy::past_call, rounds};
-use paddock_core::new_id;
-use paddock_core::policy::PolicyRequest;
-use paddock_core::tool_kind::ToolKind;
+use paddock_core::{new_id, policy::PolicyRequest, tool_kind::ToolKind};
 use paddock_policy::{AllowedTools, Judge, RuleSet, preset};
 use paddock_sandbox::copy::WorkingCopy;
 use paddock_tests::scene::Scene;

@@ -3,14 +3,16 @@
 //! The folder holds every type of event, a repository, two Applies, an undo, a rewind, a discarded
 //! copy, a waiting question, a grant and an export.
 
-use paddock_engine::runs::Resume;
-use paddock_engine::{Engine, Front, Home, api};
-use paddock_tests::model::{ScriptedModel, Turn, bash, read, say, write};
-use paddock_tests::scene::{PRICE, done, ending};
-use paddock_tests::{IMAGE, binary, eventually, repository, shell};
+use paddock_engine::{Engine, Front, Home, api, runs::Resume};
+use paddock_tests::{
+    IMAGE, binary, eventually,
+    model::{ScriptedModel, Turn, bash, read, say, write},
+    repository,
+    scene::{PRICE, done, ending},
+    shell,
+};
 use serde_json::{Value, json};
-use std::path::Path;
-use std::sync::Arc;
+use std::{path::Path, sync::Arc};
 
 /// The same wherever it is made, since runs store their folder.
 const ROOT: &str = "/tmp/paddock-fixture";

@@ -1,10 +1,13 @@
 //! Listing and searching a large history.
 
 use crate::rounds;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::message::Message;
-use paddock_core::summary::RunSummary;
-use paddock_core::{Timestamp, new_id};
+use paddock_core::{
+    Timestamp,
+    event::{Event, EventKind},
+    message::Message,
+    new_id,
+    summary::RunSummary,
+};
 use paddock_engine::history::Filter;
 use paddock_store::Store;
 use paddock_tests::scene::Scene;

@@ -1,10 +1,13 @@
 //! Replaying a policy over history.
 
 use crate::rounds;
-use paddock_core::event::{Event, EventKind, FORMAT_VERSION};
-use paddock_core::policy::PolicyRequest;
-use paddock_core::summary::RunSummary;
-use paddock_core::{Timestamp, new_id};
+use paddock_core::{
+    Timestamp,
+    event::{Event, EventKind, FORMAT_VERSION},
+    new_id,
+    policy::PolicyRequest,
+    summary::RunSummary,
+};
 use paddock_policy::{AllowedTools, Judge, RuleSet, Source, preset};
 use paddock_store::Store;
 use paddock_tests::scene::Scene;

@@ -2,16 +2,19 @@
 //! usual sizes.
 
 use crate::{ROUNDS, megabytes, percentile};
-use paddock_core::event::EventKind;
-use paddock_core::message::Message;
-use paddock_core::model::Usage;
+use paddock_core::{event::EventKind, message::Message, model::Usage};
 use paddock_engine::runs::NewRun;
-use paddock_tests::model::{bash, call, history, say, write};
-use paddock_tests::scene::Scene;
-use paddock_tests::{IMAGE, docker, repository};
+use paddock_tests::{
+    IMAGE, docker,
+    model::{bash, call, history, say, write},
+    repository,
+    scene::Scene,
+};
 use serde_json::json;
-use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::{
+    sync::{Arc, Mutex},
+    time::Instant,
+};
 
 pub const FREE: &str = "price = { input = 0, output = 0 }\n[budget]\nmax_steps = 100000";
 

@@ -1,19 +1,25 @@
 //! The real window: its start, its rest, how quickly it answers, and a very long run.
 
-use crate::history::{store_run, template};
-use crate::steps::FREE;
-use crate::{megabytes, percentile};
-use paddock_core::Timestamp;
-use paddock_core::event::{Event, EventKind};
-use paddock_core::message::Message;
+use crate::{
+    history::{store_run, template},
+    megabytes, percentile,
+    steps::FREE,
+};
+use paddock_core::{
+    Timestamp,
+    event::{Event, EventKind},
+    message::Message,
+};
 use paddock_store::Store;
-use paddock_tests::model::{Turn, bash, history};
-use paddock_tests::scene::Scene;
-use paddock_tests::window::Window;
-use paddock_tests::{binary, shell};
+use paddock_tests::{
+    binary,
+    model::{Turn, bash, history},
+    scene::Scene,
+    shell,
+    window::Window,
+};
 use serde_json::{Value, json};
-use std::path::Path;
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 const STARTS: usize = 21;
 

@@ -1,33 +1,25 @@
 import type { Approval, Span } from "@/api/generated";
 import { usePlaceOf } from "@/api/queries";
+import { CodeBlock } from "@/components/CodeBlock";
 import { Fact, Facts } from "@/components/Facts";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
 import { capitalized } from "@/lib/format";
 import { markedStretches } from "@/lib/marks";
-import { RuleList } from "../policy/RuleList";
 import { PLACES } from "../sandbox/places";
 import { canBeRewound, whereItRuns } from "../sandbox/tools";
 
 export function Circumstances({ approval }: { approval: Approval }) {
   const { rules, reason, preview, marks, agent_said } = approval;
   const place = usePlaceOf(approval.run);
-  const saysOnlyRules = reason === `asked by ${rules.map(({ name }) => name).join(", ")}`;
   return (
     <Facts>
       {preview.kind === "command" && marks.length > 0 && (
         <Fact name="Asked for">{explainMarks(preview.command, marks)}</Fact>
       )}
-      {!saysOnlyRules && (
-        <Fact name="Reason">
-          <VisibleText text={capitalized(reason)} />
-        </Fact>
-      )}
-      {rules.length > 0 && (
-        <Fact name="Rule">
-          <RuleList rules={rules} />
-        </Fact>
-      )}
+      <Fact name="Reason">
+        <Reason reason={reason} rules={rules} />
+      </Fact>
       {preview.kind === "connection" ? (
         <>
           <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
@@ -60,6 +52,18 @@ export function Circumstances({ approval }: { approval: Approval }) {
         </Fact>
       )}
     </Facts>
+  );
+}
+
+/** The reason names its rules, and opens on their text. */
+function Reason({ reason, rules }: Pick<Approval, "reason" | "rules">) {
+  const words = <VisibleText text={capitalized(reason)} />;
+  if (rules.length === 0) return words;
+  return (
+    <details>
+      <summary>{words}</summary>
+      <CodeBlock label="Rule" text={rules.map(({ text }) => text).join("\n\n")} />
+    </details>
   );
 }
 

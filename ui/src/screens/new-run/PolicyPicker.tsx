@@ -1,6 +1,6 @@
 import type { PolicyChoice } from "@/api/generated";
 import { ChoiceCards } from "@/components/ChoiceCards";
-import { capitalized, policyName } from "@/lib/format";
+import { policyName } from "@/lib/format";
 
 type Props = { policies: PolicyChoice[]; chosen: string; onChoose: (name: string) => void };
 
@@ -8,7 +8,7 @@ export function PolicyPicker({ policies, chosen, onChoose }: Props) {
   const choices = policies.map((policy) => ({
     value: policy.name,
     label: policyName(policy.name),
-    description: withoutName(policy),
+    description: policy.description,
   }));
   return (
     <ChoiceCards
@@ -19,11 +19,4 @@ export function PolicyPicker({ policies, chosen, onChoose }: Props) {
       onChoose={onChoose}
     />
   );
-}
-
-/** A preset's description starts with its own name. */
-function withoutName({ name, description }: PolicyChoice): string {
-  const prefix = `${policyName(name)}: `;
-  const rest = description.startsWith(prefix) ? description.slice(prefix.length) : description;
-  return capitalized(rest);
 }

@@ -7,12 +7,13 @@ use paddock_core::{
     prelude::*,
     text::describe_input,
 };
-use paddock_policy::{AllowedTools, Source, replay::Comparison};
+use paddock_policy::{AllowedTools, Source, replay::Comparison, with_full_stack};
 use paddock_store::PastCall;
 use rayon::prelude::*;
 
 /// Bounds the memory that a replay takes, since a request holds the whole content of a write.
 const PAGE: u32 = 5_000;
+const CALLS_ON_A_STACK: usize = 250;
 
 #[derive(Debug, PartialEq, Serialize, TS)]
 pub struct CallSummary {
@@ -98,13 +99,21 @@ pub(crate) fn in_parallel<T: Send>(
     read: fn(&PastCall) -> Result<(PolicyRequest, Judgement)>,
     look: impl Fn(&PastCall, &PolicyRequest, &Judgement) -> Option<T> + Sync,
 ) -> Result<Vec<T>> {
-    let look_at = |call| {
+    let look_at = |call: &PastCall| {
         let (request, judgement) = read(call)?;
         Ok(look(call, &request, &judgement))
     };
+    let look_at_all = |calls: &[PastCall]| -> Vec<Result<T>> {
+        with_full_stack(|| {
+            calls
+                .iter()
+                .map(look_at)
+                .filter_map(Result::transpose)
+                .collect()
+        })
+    };
     calls
-        .par_iter()
-        .map(look_at)
-        .filter_map(Result::transpose)
+        .par_chunks(CALLS_ON_A_STACK)
+        .flat_map_iter(look_at_all)
         .collect()
 }

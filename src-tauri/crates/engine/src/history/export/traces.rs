@@ -47,7 +47,7 @@ impl History {
         Recipient::collector(telemetry)
             .fill_in(&mut headers)
             .await?;
-        let endpoint = with_variables(&telemetry.otlp_endpoint)?;
+        let endpoint = with_variables(&telemetry.otlp_endpoint, &mut Vec::new())?;
         let base = endpoint
             .trim()
             .trim_end_matches('/')
