@@ -1,6 +1,8 @@
-//! A plugin on the Rust trait, for a program that embeds the engine. It has the agent read a file before it edits it.
+//! A plugin on the Rust trait, for a program that embeds the engine. It has the agent read a
+//! file before it edits it.
 //!
-//! Register it with `registry.add_plugin(Arc::new(ReadBeforeEdit::default()))`, and pass the registry to `Engine::open`.
+//! Register it with `registry.add_plugin(Arc::new(ReadBeforeEdit::default()))`, and pass the
+//! registry to `Engine::open`.
 
 use async_trait::async_trait;
 use paddock_core::{

@@ -126,6 +126,7 @@ async fn talk_to(impostor: Impostor) {
         arguments: &[],
         timeout: Duration::from_secs(1),
         waits: &Default::default(),
+        with_parts: true,
         output_cap: 100,
         stop: &Default::default(),
         on_output: &|_| {},

@@ -276,6 +276,7 @@ async fn channel_and_relay_frames_are_read_however_split_and_survived_however_sp
             arguments: &[],
             timeout: Duration::from_secs(9),
             waits,
+            with_parts: true,
             output_cap: 100,
             stop,
             on_output: &|_| {},

@@ -129,7 +129,11 @@ async fn the_keys_of_an_aws_profile_are_masked() {
     scene.put("notes", "try plum orchard road next");
 
     let mut command = scene.command(&["run", "--model", "test", "--sandbox", "virtual", "Read"]);
-    command.env_clear().env("PADDOCK_HOME", &scene.home);
+    command
+        .env_clear()
+        .env("PADDOCK_HOME", &scene.home)
+        .env("HOME", scene.root.path())
+        .env("PIP_CONFIG_FILE", "/dev/null");
     output(command.env("HOME", &scene.home)).await.expect(0);
     assert_contains!(scene.model.results()[0], "try [masked secret]");
 }

@@ -23,9 +23,10 @@ use tokio_util::sync::CancellationToken;
 /// Desktops cut longer bodies short, and fold lines together, without saying so.
 const MOST_CHARS_SHOWN_WHOLE: usize = 100;
 
+/// Most desktops show no more.
+const MOST_BUTTONS: usize = 3;
+const MOST_LABEL_CHARS: usize = 30;
 /// Each button's id is its label, because macOS reports the label.
-const APPROVE: &str = "Approve";
-const DENY: &str = "Deny";
 const OPEN: &str = "Open Paddock";
 
 pub struct Notifications {
@@ -34,24 +35,77 @@ pub struct Notifications {
 }
 
 impl Notifications {
-    /// Returns the button that was pressed. Pressing anything that does not answer opens the run.
+    /// Pressing anything that does not answer opens the run.
     async fn show(
         &self,
         mut notification: Notification,
+        answers: Vec<Button>,
         run: &RunSummary,
         withdrawn: CancellationToken,
-    ) -> Option<Decision> {
+    ) -> Option<Response> {
         notification.appname("Paddock").icon("paddock");
-        match service::show(notification, withdrawn).await?.as_str() {
-            APPROVE => return Some(Decision::Approve),
-            DENY => return Some(Decision::Deny),
-            _ => crate::window::show(&self.app),
+        for (label, _) in &answers {
+            notification.action(label, label);
         }
+        let pressed = service::show(notification, withdrawn).await?;
+        if let Some((_, response)) = answers.into_iter().find(|(label, _)| *label == pressed) {
+            return Some(response);
+        }
+        crate::window::show(&self.app);
         self.engine.log.publish(Update::Show {
             run: run.id.clone(),
         });
         None
     }
+}
+
+/// A label, and what pressing it says.
+type Button = (String, Response);
+
+/// The body, and the buttons that answer if the body shows all that they would answer.
+fn contents(approval: &Approval) -> (String, Vec<Button>) {
+    let [yes, no] = approval.choices();
+    let mut buttons = vec![
+        (yes.into(), Decision::Approve.into()),
+        (no.into(), Decision::Deny.into()),
+    ];
+    let subject = match &approval.preview {
+        Preview::Arguments { .. } | Preview::Mcp { .. } => visible(&approval.input.to_string()),
+        Preview::Question { question, options } => {
+            buttons = options
+                .iter()
+                .map(|option| (visible(option), Response::saying(option)))
+                .collect();
+            visible(question)
+        }
+        // No diff fits, and taking a step back loses nothing that cannot be rewound.
+        Preview::Changes { files, asked, .. } => {
+            let named = files
+                .iter()
+                .take(*asked)
+                .map(|file| format!("{} {}", file.path, file.change.name()));
+            let body = visible(&first_line(
+                &named.collect::<Vec<_>>().join(", "),
+                MOST_CHARS_SHOWN_WHOLE,
+            ));
+            return (body, buttons.split_off(1));
+        }
+        _ => approval.subject(),
+    };
+    if subject.chars().count() > MOST_CHARS_SHOWN_WHOLE || subject.contains('\n') {
+        let start = first_line(&subject, MOST_CHARS_SHOWN_WHOLE / 2);
+        return (format!("{start} (too long to show here)"), Vec::new());
+    }
+    // A press on the notification itself is reported as "default".
+    let fits = |(label, _): &Button| {
+        label.chars().count() <= MOST_LABEL_CHARS
+            && !label.contains('\n')
+            && !["default", OPEN].contains(&label.as_str())
+    };
+    if buttons.len() > MOST_BUTTONS || !buttons.iter().all(fits) {
+        buttons.clear();
+    }
+    (subject, buttons)
 }
 
 #[async_trait]
@@ -66,27 +120,13 @@ impl ApprovalChannel for Notifications {
         run: &RunSummary,
         withdrawn: CancellationToken,
     ) -> Option<Response> {
-        let subject = match approval.preview {
-            Preview::Arguments { .. } | Preview::Mcp { .. } => visible(&approval.input.to_string()),
-            _ => approval.subject(),
-        };
+        let (body, buttons) = contents(approval);
         let mut notification = headed(&approval.title(), run);
-        notification.timeout(Timeout::Never);
-        if subject.chars().count() <= MOST_CHARS_SHOWN_WHOLE && !subject.contains('\n') {
-            notification
-                .body(&subject)
-                .action(APPROVE, APPROVE)
-                .action(DENY, DENY);
-        } else {
-            let body = format!(
-                "{} (too long to show here)",
-                first_line(&subject, MOST_CHARS_SHOWN_WHOLE / 2)
-            );
-            notification.body(&body).action(OPEN, OPEN);
+        notification.body(&body).timeout(Timeout::Never);
+        if buttons.len() < 2 {
+            notification.action(OPEN, OPEN);
         }
-        self.show(notification, run, withdrawn)
-            .await
-            .map(Response::from)
+        self.show(notification, buttons, run, withdrawn).await
     }
 
     async fn tell(&self, run: &RunSummary) {
@@ -103,7 +143,7 @@ impl ApprovalChannel for Notifications {
         let mut notification = headed(heading, run);
         notification.body(&body).action(OPEN, OPEN);
         let outdated = CancellationToken::new();
-        let mut shown = std::pin::pin!(self.show(notification, run, outdated.clone()));
+        let mut shown = std::pin::pin!(self.show(notification, Vec::new(), run, outdated.clone()));
         tokio::select! {
             _ = &mut shown => return,
             () = moved_on(&self.engine, run) => outdated.cancel(),
@@ -114,7 +154,8 @@ impl ApprovalChannel for Notifications {
     async fn warn(&self, run: &RunSummary, text: &str) {
         let mut notification = headed("Warning", run);
         notification.body(&visible(text));
-        self.show(notification, run, CancellationToken::new()).await;
+        self.show(notification, Vec::new(), run, CancellationToken::new())
+            .await;
     }
 
     async fn check(&self) -> Option<Check> {

@@ -25,6 +25,9 @@ export type Commands = {
   run_tail: { params: { run: string }; result: RunView };
   /** Waits until there are any. Pass 0 and no text first, then the last `through` and `mark`. */
   run_news: { params: { run: string; after: number; mark: string }; result: RunNews };
+  digest: { params: { run: string }; result: Digest };
+  /** Takes them out of the overview's `unseen`. */
+  mark_seen: { params: { runs: Array<string> }; result: null };
   step_detail: { params: { run: string; index: number }; result: StepDetail };
   /** The index of the event's step. */
   step_at: { params: { run: string; seq: number }; result: number | null };
@@ -212,6 +215,8 @@ export type Defaults = { model: string | null, policy: string, run_budget: strin
  */
 approval_timeout_seconds: number | null, };
 
+export type Denial = { tool: string, subject: string, reason: string, step: number, };
+
 export type Diagnostic = { severity: Severity, file: string, line: number, 
 /**
  * Offsets in UTF-16 code units, as an editor counts.
@@ -228,7 +233,38 @@ text: string, added: number, removed: number,
  */
 note: string | null, };
 
+/**
+ * Each `step` is the index of a step in the timeline.
+ */
+export type Digest = { 
+/**
+ * The agent's last words, in Markdown. Nothing else here rests on them.
+ */
+summary: string, summary_step: number | null, 
+/**
+ * Without those that were put back as they had been.
+ */
+files: Array<DigestFile>, commands: Array<DigestCommand>, 
+/**
+ * Each once, with its last failure. Those that have not passed since come first.
+ */
+failed: Array<FailedCommand>, hosts: Array<ReachedHost>, denied: Array<Denial>, cost_usd: Money, next: Array<NextStep>, };
+
+export type DigestCommand = { command: string, 
+/**
+ * Such as "exit 0".
+ */
+result: string, step: number, };
+
+export type DigestFile = { path: string, change: ChangeKind, 
+/**
+ * The last that changed it. Null for a process in the background.
+ */
+step: number | null, };
+
 export type Ending = { "kind": "done" } | { "kind": "stopped" } | { "kind": "paused", pause: Pause, } | { "kind": "failed", problem: Problem, };
+
+export type Endpoint = { host: string, port: number, };
 
 export type EventRow = { seq: number, at: Timestamp, 
 /**
@@ -255,6 +291,20 @@ found: string, after: string, };
 
 export type Export = { "kind": "log", run: string, } | { "kind": "report", run: string, } | { "kind": "spending", days: number, };
 
+export type FailedCommand = { 
+/**
+ * Only the part of the line that failed.
+ */
+command: string, 
+/**
+ * Such as "exit 1" or "timed out".
+ */
+result: string, step: number, passed_later: boolean, 
+/**
+ * The step at which it did.
+ */
+passed_step: number | null, };
+
 /**
  * One changed file. Its diff is fetched by itself, since all of them together can be huge.
  */
@@ -276,7 +326,7 @@ digest: string, obstacle: Obstacle | null,
  */
 cautions: Array<string>, 
 /**
- * It would lose something of the user's, so "everything" leaves it out: they must choose it.
+ * It would lose something of the user's or is not approved, so "everything" leaves it out.
  */
 needs_choice: boolean, 
 /**
@@ -317,6 +367,10 @@ export type FilterChoices = { workspaces: Array<string>, models: Array<string>, 
  * What to tell someone before they start a run in a folder.
  */
 export type FolderOutlook = { 
+/**
+ * The name of the policy that a run gets unless it says otherwise.
+ */
+policy: string, 
 /**
  * What a run gets unless it says otherwise: the folder's last choice, or else the default.
  */
@@ -441,7 +495,7 @@ rules: Array<string>,
  */
 reason: string, 
 /**
- * The parts of a shell line that are asked about or denied.
+ * The parts of a shell line, or the files of a step, that are asked about or denied.
  */
 marks: Array<Span>, 
 /**
@@ -462,6 +516,12 @@ path: string, reason: string,
  * Whether it is policy that keeps the file from the agent.
  */
 forbidden: boolean, };
+
+export type LinePart = { command: string, status: number, 
+/**
+ * False for a status that only answers a question, or that comes of a closed pipe.
+ */
+failed: boolean, };
 
 export type ListedGrant = { grant: SavedGrant, 
 /**
@@ -523,7 +583,11 @@ price: Price | null, bundled_price: Price | null, };
  */
 export type Money = number;
 
-export type Network = { allow_private: Array<string>, groups: { [key in string]: Array<string> }, };
+export type Network = { allow_private: Array<string>, groups: { [key in string]: Array<string> }, 
+/**
+ * Whether the sandbox's package managers go to their usual registries, not to the user's.
+ */
+ignore_registries: boolean, };
 
 /**
  * What is left out comes from the configuration.
@@ -537,6 +601,10 @@ budget: string | null, context: Record<string, JsonValue>, place: Place | null,
  * Unless given, these two are as in the folder's last run.
  */
 image: string | null, keep_home: boolean | null, with_ignored: boolean, with_history: boolean, };
+
+export type NextKind = "answer" | "resume" | "check" | "review";
+
+export type NextStep = { kind: NextKind, text: string, step: number | null, };
 
 export type Obstacle = { "kind": "conflict", reason: string, } | { "kind": "held", reason: string, };
 
@@ -574,7 +642,11 @@ active: Array<RunSummary>,
 /**
  * The newest of the others.
  */
-recent: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
+recent: Array<RunSummary>, 
+/**
+ * Those that have finished, failed or paused since a person last looked at them.
+ */
+unseen: Array<RunSummary>, approvals: Array<Approval>, spent_today_usd: Money, day_budget_usd: Money | null, spent_this_month_usd: Money, month_budget_usd: Money | null, };
 
 export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "day_budget", limit_usd: Money, } | { "reason": "month_budget", limit_usd: Money, } | { "reason": "loop", calls: Array<RepeatedCall>, repeats: number, } | { "reason": "steering", guidance: string, } | { "reason": "unknown_price", model: string, } | { "reason": "step_limit", steps: number, } | { "reason": "unknown_outcome", tool: string, 
 /**
@@ -586,6 +658,10 @@ subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { 
  * Where a run's tools work.
  */
 export type Place = { "kind": "docker" } | { "kind": "virtual" } | { "kind": "attach", container: string, in_place: string | null, } | { "kind": "ssh", host: string, in_place: string | null, };
+
+export type PlanStatus = "pending" | "doing" | "done";
+
+export type PlanStep = { text: string, status: PlanStatus, };
 
 export type PluginKind = "own" | "mcp" | "skill";
 
@@ -643,7 +719,31 @@ export type Preset = { task: string | null, workspace: string | null, model: str
  */
 budget_usd: number | string | null, context: Record<string, JsonValue>, place: Place | null, };
 
-export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, } | { "kind": "arguments", json: string, } | { "kind": "mcp", server: string, description: string, json: string, };
+export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, 
+/**
+ * Hosts that the command is likely to reach too. The answer is also theirs.
+ */
+others: Array<Endpoint>, 
+/**
+ * The line that is running, if it is a shell's.
+ */
+command: string | null, } | { "kind": "changes", 
+/**
+ * The call that did it, in a line.
+ */
+step: string, 
+/**
+ * Those that are asked about come first.
+ */
+files: Array<FileDiff>, 
+/**
+ * How many are asked about.
+ */
+asked: number, 
+/**
+ * How many more files it changed than are listed.
+ */
+more: number, } | { "kind": "question", question: string, options: Array<string>, } | { "kind": "arguments", json: string, } | { "kind": "mcp", server: string, description: string, json: string, };
 
 /**
  * Dollars for a million tokens. A cache price that is left out equals the input price.
@@ -672,6 +772,8 @@ holds: boolean, text: string, };
  * A person's message that the model has not seen yet.
  */
 export type Queued = { id: number, text: string, };
+
+export type ReachedHost = { host: string, port: number, step: number, };
 
 export type RepeatedCall = { tool: string, input: string, result: string, };
 
@@ -709,7 +811,12 @@ input?: JsonValue,
 /**
  * With an approval: a rule that answers such questions from now on.
  */
-grant?: GrantDraft, };
+grant?: GrantDraft, 
+/**
+ * With the approval of a connection: it is also for the hosts that the command goes on to
+ * reach, and so is the grant.
+ */
+whole_command?: boolean, };
 
 export type Review = { files: Array<FileChange>, 
 /**
@@ -777,6 +884,10 @@ estimated_usd: Money, reserved_usd: Money, budget_usd: Money,
  * Model calls that gave a reply.
  */
 steps: number, 
+/**
+ * The agent's own checklist.
+ */
+plan: Array<PlanStep>, 
 /**
  * What was left to review when the run last came to rest.
  */
@@ -935,7 +1046,7 @@ approvers: Array<string>,
 app_token: string | null, bot_token: string | null, };
 
 /**
- * A stretch of text, counted in Unicode code points.
+ * A stretch of text, counted in Unicode code points, or of a step's files.
  */
 export type Span = { from: number, to: number, };
 
@@ -1043,7 +1154,11 @@ rules: Array<Rule>,
 /**
  * A message, a tool's result or an error, in full.
  */
-text: string, thinking: string, usage: Usage | null, events: Array<EventRow>, };
+text: string, 
+/**
+ * For a shell line of several commands.
+ */
+parts: Array<LinePart>, thinking: string, usage: Usage | null, events: Array<EventRow>, };
 
 export type StepKind = "sandbox" | "message" | "model" | "tool" | "note";
 
@@ -1084,7 +1199,7 @@ export type ToolInfo = { name: string,
  */
 schema: JsonValue, };
 
-export type ToolKind = "read" | "list" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "connection" | "other";
+export type ToolKind = "read" | "list" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "question" | "plan" | "connection" | "change" | "other";
 
 export type Trial = { judgement: Judgement, rules: Array<Rule>, 
 /**

@@ -60,9 +60,29 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Let a waiting call run
-    Approve { id: String },
-    /// Refuse a waiting call
+    /// Let waiting calls run, or keep a step's changes
+    Approve {
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
+        /// Also save the narrowest rule that answers it, for the run's folder
+        #[arg(long)]
+        always: bool,
+        /// For a connection: also the other hosts that the command goes on to reach
+        #[arg(long)]
+        whole_command: bool,
+    },
+    /// List the questions that agents have asked
+    Questions {
+        #[arg(long)]
+        json: bool,
+    },
+    /// Answer an agent's question
+    Answer {
+        id: String,
+        #[arg(allow_hyphen_values = true)]
+        text: String,
+    },
+    /// Refuse a waiting call, take a step's changes back, or skip a question
     Deny {
         id: String,
         /// Told to the model
@@ -86,7 +106,13 @@ pub enum Command {
     /// Show what happened in a run
     Show {
         run: String,
-        /// Print one event a line
+        /// Print only what matters when you come back
+        #[arg(long)]
+        digest: bool,
+        /// Print one step whole
+        #[arg(long, value_name = "NUMBER", conflicts_with = "digest")]
+        step: Option<usize>,
+        /// Print one event a line, or the digest or the step as an object
         #[arg(long)]
         json: bool,
     },
@@ -135,7 +161,7 @@ pub struct RunArguments {
     /// The folder to work on
     #[arg(long, value_name = "DIR", default_value = ".")]
     pub workspace: String,
-    /// Replaces the default policy: strict, balanced, autonomous or a Cedar file.
+    /// Replaces the default policy: strict, balanced, contained, autonomous or a Cedar file.
     /// May be repeated
     #[arg(long, value_name = "PRESET|FILE")]
     pub policy: Vec<String>,

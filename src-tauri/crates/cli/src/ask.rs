@@ -5,9 +5,10 @@ use paddock_core::{
     approval::{Answer, AnswerSource, Approval, Decision},
     prelude::*,
     summary::RunSummary,
+    tool_kind::ToolKind,
 };
 use paddock_engine::{
-    inbox::{ApprovalChannel, Response},
+    inbox::{ApprovalChannel, Inbox, Response},
     settings::PriceDraft,
 };
 use std::io::{IsTerminal, stdin};
@@ -58,6 +59,7 @@ impl Lines {
 /// Answers for this process's run only.
 pub struct Terminal {
     pub run: String,
+    pub inbox: Arc<Inbox>,
     /// `None` denies without asking.
     pub lines: Option<Arc<Lines>>,
     /// Moves on whenever the transcript has caught up with a question.
@@ -96,20 +98,11 @@ impl ApprovalChannel for Terminal {
                 .ok()?;
             note(format!("\n{}", print::question(approval)));
             loop {
-                let Some(line) = lines.prompt("Approve? [y/n, or n and a reason]").await else {
+                let Some(line) = lines.prompt(prompt_for(approval)).await else {
                     return Some(unattended());
                 };
-                let line = line.trim();
-                let (word, rest) = line.split_once([' ', ',', ':']).unwrap_or((line, ""));
-                match word.to_lowercase().as_str() {
-                    "y" | "yes" if rest.is_empty() => return Some(Decision::Approve.into()),
-                    "n" | "no" => {
-                        return Some(Response {
-                            reason: Some(rest.into()),
-                            ..Decision::Deny.into()
-                        });
-                    }
-                    _ => {}
+                if let Some(response) = self.read(line.trim(), approval).await {
+                    return Some(response);
                 }
             }
         };
@@ -120,5 +113,52 @@ impl ApprovalChannel for Terminal {
                 note("\nThe question was settled elsewhere.");
                 None
             })
+    }
+}
+
+fn prompt_for(approval: &Approval) -> &'static str {
+    match approval.tool_kind {
+        ToolKind::Question => "Your answer:",
+        ToolKind::Change => "Keep? [y, a for always, or n and a reason]",
+        ToolKind::Connection => {
+            "Approve? [y, a for always, c for all the command's hosts, or n and a reason]"
+        }
+        _ => "Approve? [y, a for always, or n and a reason]",
+    }
+}
+
+impl Terminal {
+    /// `None` if the line is no answer.
+    async fn read(&self, line: &str, approval: &Approval) -> Option<Response> {
+        if let Some(options) = approval.options() {
+            // Where the options are numbers themselves, a number means itself.
+            let number = line
+                .parse::<usize>()
+                .ok()
+                .filter(|_| options.iter().all(|option| option != line));
+            let chosen = number.and_then(|number| options.get(number.checked_sub(1)?));
+            return (!line.is_empty())
+                .then(|| Response::saying(chosen.map_or(line, String::as_str)));
+        }
+        let (word, rest) = line.split_once([' ', ',', ':']).unwrap_or((line, ""));
+        let mut response = Response::from(Decision::Approve);
+        match (word.to_lowercase().as_str(), rest) {
+            ("y" | "yes", "") => {}
+            ("c", "") if approval.tool_kind == ToolKind::Connection => {
+                response.whole_command = true
+            }
+            ("a" | "always", "") => {
+                let grant = self.inbox.narrowest_grant(&approval.id).await;
+                response.grant = Some(grant.inspect_err(|problem| note(&problem.message)).ok()?);
+            }
+            ("n" | "no", _) => {
+                response = Response {
+                    reason: Some(rest.into()),
+                    ..Decision::Deny.into()
+                }
+            }
+            _ => return None,
+        }
+        Some(response)
     }
 }

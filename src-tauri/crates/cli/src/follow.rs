@@ -7,8 +7,10 @@ use crate::{
     print::{self, Transcript, note},
 };
 use paddock_core::{
-    event::{Ending, EventKind, Pause},
+    approval::Approval,
+    event::{Ending, Pause},
     prelude::*,
+    state::RunState,
     summary::RunSummary,
     text::count,
 };
@@ -18,7 +20,7 @@ use paddock_engine::{
     log::{TIME_BETWEEN_LOOKS, Update},
     runs::{Invocation, Resume},
 };
-use std::io::IsTerminal;
+use std::{collections::HashSet, io::IsTerminal};
 use tokio::{
     sync::watch,
     time::{Instant, sleep_until},
@@ -47,6 +49,7 @@ pub async fn follow(
         let lines = (on_ask == Some(OnAsk::Prompt)).then(|| lines.clone());
         engine.inbox.add_channel(Arc::new(Terminal {
             run: run.clone(),
+            inbox: engine.inbox.clone(),
             lines,
             printed,
         }));
@@ -61,7 +64,8 @@ pub async fn follow(
         transcript,
         on_ask,
         printed: printed_sender,
-        position: 0,
+        state: RunState::default(),
+        announced: HashSet::new(),
         progress: String::new(),
     };
 
@@ -160,7 +164,9 @@ struct Follower<'a> {
     /// `None` if a question pauses the run.
     on_ask: Option<OnAsk>,
     printed: watch::Sender<Option<String>>,
-    position: u64,
+    state: RunState,
+    /// The ids of the questions that have been printed.
+    announced: HashSet<String>,
     /// What the last progress line was about.
     progress: String,
 }
@@ -193,27 +199,23 @@ impl Follower<'_> {
     }
 
     async fn catch_up(&mut self) -> Result<()> {
-        let events = self.engine.log.events(self.run, self.position).await?;
-        self.position = events.last().map_or(self.position, |event| event.seq);
-        self.transcript.add(&events, false);
-        let mut open_question = None;
+        let events = self
+            .engine
+            .log
+            .events(self.run, self.state.summary.seq)
+            .await?;
         for event in &events {
-            match &event.kind {
-                EventKind::ApprovalRequested { approval } => open_question = Some(approval),
-                EventKind::ApprovalAnswered { .. } | EventKind::ApprovalWithdrawn { .. } => {
-                    open_question = None
-                }
-                _ => {}
-            }
+            self.state.apply(event);
         }
-        if let Some(approval) = open_question {
+        self.transcript.add(&events, false);
+        if let Some(approval) = self.state.awaited_question() {
             self.printed.send_replace(Some(approval.id.clone()));
-            if matches!(self.on_ask, None | Some(OnAsk::Wait)) {
-                let id = &approval.id;
-                note(format!(
-                    "\n{}\nAnswer in the window, or with: paddock approve {id}   paddock deny {id}",
-                    print::question(approval)
-                ));
+        }
+        if matches!(self.on_ask, None | Some(OnAsk::Wait)) {
+            for approval in &self.state.questions {
+                if self.announced.insert(approval.id.clone()) {
+                    announce(approval);
+                }
             }
         }
         Ok(())
@@ -231,6 +233,18 @@ impl Follower<'_> {
             note(label);
         }
     }
+}
+
+fn announce(approval: &Approval) {
+    let id = &approval.id;
+    let commands = match approval.options() {
+        Some(_) => format!("paddock answer {id} TEXT"),
+        None => format!("paddock approve {id}   paddock deny {id}"),
+    };
+    note(format!(
+        "\n{}\nAnswer in the window, or with: {commands}",
+        print::question(approval)
+    ));
 }
 
 async fn interruption() {

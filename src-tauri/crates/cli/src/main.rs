@@ -1,19 +1,17 @@
 //! `paddock`: the command line, a thin front on the same engine as the window.
 
+mod answers;
 mod arguments;
 mod ask;
 mod changes;
 mod follow;
 mod print;
+mod show;
 
 use arguments::{Cli, Command, PolicyCommand, RunArguments};
 use clap::Parser;
 use paddock_core::{
-    approval::{Approval, Decision},
-    hooks::Registry,
-    prelude::*,
-    sandbox::Place,
-    summary::Status,
+    approval::Decision, hooks::Registry, prelude::*, sandbox::Place, summary::Status,
 };
 use paddock_engine::{
     CheckName, Engine, Front, Health, Home,
@@ -165,25 +163,34 @@ async fn execute(engine: &Arc<Engine>, command: Command) -> Result<Exit> {
         Command::Stop { run } => stop(engine, &run).await?,
         Command::Diff { run } => changes::diff(engine, &run).await?,
         Command::Discard { run } => changes::discard(engine, &run).await?,
-        Command::Approvals { json } => print::approvals(&engine.inbox.approvals().await?, json),
-        Command::Approve { id } => answer(engine, &id, Decision::Approve.into()).await?,
+        Command::Approvals { json } => answers::list_approvals(engine, json).await?,
+        Command::Questions { json } => answers::list_questions(engine, json).await?,
+        Command::Answer { id, text } => answers::answer(engine, &id, &text).await?,
+        Command::Approve {
+            ids,
+            always,
+            whole_command,
+        } => answers::approve(engine, &ids, always, whole_command).await?,
         Command::Deny { id, reason } => {
             let denial = Response {
                 reason,
                 ..Decision::Deny.into()
             };
-            answer(engine, &id, denial).await?
+            answers::respond(engine, &id, denial).await?
         }
         Command::Runs { search, json } => {
             print::runs(&engine.history.runs(&search, u32::MAX).await?, json)
         }
-        Command::Show { run, json } => {
-            let summary = engine.log.run(&run).await?;
-            if !json {
-                print::heading(&summary);
-            }
-            print::Transcript::new(json, 0).add(&engine.log.events(&run, 0).await?, true);
-        }
+        Command::Show {
+            run,
+            digest,
+            step,
+            json,
+        } => match step {
+            Some(step) => show::step(engine, &run, step, json).await?,
+            None if digest => show::digest(engine, &run, json).await?,
+            None => show::transcript(engine, &run, json).await?,
+        },
     }
     Ok(Exit::Done)
 }
@@ -227,19 +234,6 @@ fn verify(file: &std::path::Path) -> Result<Exit> {
         verified.run, verified.events, verified.hash
     ));
     Ok(Exit::Done)
-}
-
-async fn answer(engine: &Arc<Engine>, id: &str, response: Response) -> Result<()> {
-    let approvals = engine.inbox.approvals().await?;
-    engine.inbox.answer(id, response, "command line").await?;
-    if let Some(Approval { run, .. }) = approvals.iter().find(|approval| approval.id == id)
-        && engine.log.run(run).await?.status == Status::Paused
-    {
-        note(format!(
-            "The answer is saved. Go on with: paddock resume {run}"
-        ));
-    }
-    Ok(())
 }
 
 async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {

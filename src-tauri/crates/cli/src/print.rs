@@ -1,7 +1,7 @@
 //! Everything that is written to the terminal. No text reaches it with its control characters.
 
 use paddock_core::{
-    approval::Approval,
+    approval::{Approval, Preview},
     event::{Event, EventKind},
     message::{Message, spoken_text},
     prelude::*,
@@ -13,13 +13,15 @@ use paddock_engine::{
     extensions::PluginStatus,
     history::Spending,
     policy::Replay,
-    views::{Step, StepKind, Timeline},
+    views::{Step, StepKind, StepState, Timeline},
 };
 use std::{
-    collections::HashSet,
+    collections::{HashMap, HashSet},
     io::{ErrorKind, Write},
     sync::OnceLock,
 };
+
+const FAILURE_LINES: usize = 8;
 
 static FIRST_FAILURE: OnceLock<String> = OnceLock::new();
 
@@ -55,7 +57,7 @@ pub fn note(text: impl AsRef<str>) {
     let _ = writeln!(std::io::stderr(), "{}", visible(text.as_ref()));
 }
 
-fn json(value: &impl Serialize) {
+pub fn json(value: &impl Serialize) {
     write_out(&serde_json::to_string(value).unwrap_or_default());
 }
 
@@ -73,6 +75,14 @@ pub fn heading(run: &RunSummary) {
 pub fn question(approval: &Approval) -> String {
     let subject = approval.subject().replace('\n', "\n  | ");
     let mut text = format!("{} ({})\n  | {subject}", approval.title(), approval.reason);
+    match &approval.preview {
+        Preview::Changes { step: command, .. }
+        | Preview::Connection {
+            command: Some(command),
+            ..
+        } => text += &format!("\n  During: {}", first_line(command, 200)),
+        _ => {}
+    }
     let command = approval
         .input
         .get("command")
@@ -85,23 +95,6 @@ pub fn question(approval: &Approval) -> String {
         }
     }
     text
-}
-
-pub fn approvals(approvals: &[Approval], as_json: bool) {
-    if as_json {
-        return json(&approvals);
-    }
-    if approvals.is_empty() {
-        note("Nothing is waiting.");
-    }
-    for approval in approvals {
-        say(format!(
-            "{}  run {}  {}",
-            approval.id,
-            approval.run,
-            question(approval)
-        ));
-    }
 }
 
 pub fn runs(runs: &[RunSummary], as_json: bool) {
@@ -179,6 +172,8 @@ pub struct Transcript {
     applied: u64,
     looked: u64,
     shown: HashSet<usize>,
+    /// The end of what each failed call has returned, by its step.
+    failures: HashMap<usize, String>,
 }
 
 impl Transcript {
@@ -221,6 +216,16 @@ impl Transcript {
                 }
             }
             EventKind::MessageAdded {
+                message: Message::Tool { content, .. },
+                ..
+            } => {
+                for step in self.timeline.revised_between(event.seq - 1, event.seq) {
+                    if step.state == StepState::Failed {
+                        self.failures.insert(step.index, last_lines(content));
+                    }
+                }
+            }
+            EventKind::MessageAdded {
                 message: Message::Assistant { blocks },
                 ..
             } => {
@@ -243,12 +248,27 @@ impl Transcript {
         for step in self.timeline.revised_between(since, u64::MAX) {
             if (with_unfinished || step.ended_at.is_some()) && self.shown.insert(step.index) {
                 say(step_line(step));
+                if let Some(lines) = self.failures.remove(&step.index) {
+                    say(lines);
+                }
             }
         }
     }
 }
 
-fn step_line(step: &Step) -> String {
+fn last_lines(content: &str) -> String {
+    let lines: Vec<_> = content
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .collect();
+    let last = lines.iter().skip(lines.len().saturating_sub(FAILURE_LINES));
+    let quoted: Vec<_> = last
+        .map(|line| format!("        | {}", first_line(line, 200)))
+        .collect();
+    quoted.join("\n")
+}
+
+pub fn step_line(step: &Step) -> String {
     let cost = step
         .cost_usd
         .map(|cost| cost.to_string())
@@ -260,5 +280,10 @@ fn step_line(step: &Step) -> String {
     } else {
         ' '
     };
-    format!("{mark} {:<13} {}", step.title, parts.join(" · "))
+    format!(
+        "{:>3} {mark} {:<13} {}",
+        step.index,
+        step.title,
+        parts.join(" · ")
+    )
 }

@@ -2,6 +2,7 @@
 
 use crate::{
     diff::Diff,
+    network::Endpoint,
     policy::{Rule, Span},
     prelude::*,
     text::visible,
@@ -57,6 +58,28 @@ pub enum Preview {
     Connection {
         host: String,
         port: u16,
+        /// Hosts that the command is likely to reach too. The answer is also theirs.
+        #[serde(default)]
+        others: Vec<Endpoint>,
+        /// The line that is running, if it is a shell's.
+        #[serde(default)]
+        command: Option<String>,
+    },
+    /// What a step has already done to the working copy.
+    Changes {
+        /// The call that did it, in a line.
+        step: String,
+        /// Those that are asked about come first.
+        files: Vec<FileDiff>,
+        /// How many are asked about.
+        asked: usize,
+        /// How many more files it changed than are listed.
+        more: usize,
+    },
+    /// The agent's own.
+    Question {
+        question: String,
+        options: Vec<String>,
     },
     Arguments {
         json: String,
@@ -77,6 +100,23 @@ pub enum ChangeKind {
     Deleted,
 }
 
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct FileDiff {
+    pub path: String,
+    pub change: ChangeKind,
+    pub diff: Diff,
+}
+
+impl ChangeKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Modified => "modified",
+            Self::Deleted => "deleted",
+        }
+    }
+}
+
 impl Approval {
     /// The question as a heading. It holds no text from the model.
     pub fn title(&self) -> String {
@@ -84,7 +124,10 @@ impl Approval {
         match &self.preview {
             Preview::Command { .. } => "Run a shell command?".into(),
             Preview::Code { .. } => "Run Python code?".into(),
-            Preview::Connection { .. } => "Connect to a host?".into(),
+            Preview::Connection { others, .. } if others.is_empty() => "Connect to a host?".into(),
+            Preview::Connection { others, .. } => format!("Connect to {} hosts?", others.len() + 1),
+            Preview::Changes { .. } => "Keep what this step changed?".into(),
+            Preview::Question { .. } => "The agent has a question".into(),
             Preview::Change { change, .. } => match change {
                 ChangeKind::Added => "Create a file?".into(),
                 ChangeKind::Modified => "Change a file?".into(),
@@ -110,11 +153,64 @@ impl Approval {
             }
             | Preview::Code { code: source, .. } => source.clone(),
             Preview::Change { path, diff, .. } => format!("{path}\n{diff}"),
-            Preview::Connection { host, port } => format!("{host} port {port}"),
+            Preview::Connection { .. } => {
+                let hosts: Vec<_> = self.endpoints().iter().map(Endpoint::to_string).collect();
+                hosts.join(", ")
+            }
+            Preview::Changes { files, more, .. } => describe_changes(files, *more),
+            Preview::Question { question, options } => {
+                let numbered = (1..)
+                    .zip(options)
+                    .map(|(number, option)| format!("\n{number}. {option}"));
+                question.clone() + &numbered.collect::<String>()
+            }
             Preview::Arguments { json } | Preview::Mcp { json, .. } => json.clone(),
         };
         visible(text.strip_suffix('\n').unwrap_or(&text))
     }
+
+    /// The labels for approving and for denying.
+    pub fn choices(&self) -> [&'static str; 2] {
+        match self.preview {
+            Preview::Changes { .. } => ["Keep", "Take back"],
+            Preview::Question { .. } => ["Answer", "Skip"],
+            _ => ["Approve", "Deny"],
+        }
+    }
+
+    /// The answers that the agent proposes, if the question is its own.
+    pub fn options(&self) -> Option<&[String]> {
+        match &self.preview {
+            Preview::Question { options, .. } => Some(options),
+            _ => None,
+        }
+    }
+
+    /// Every host that is asked about.
+    pub fn endpoints(&self) -> Vec<Endpoint> {
+        let Preview::Connection {
+            host, port, others, ..
+        } = &self.preview
+        else {
+            return Vec::new();
+        };
+        let first = Endpoint {
+            host: host.clone(),
+            port: *port,
+        };
+        [vec![first], others.clone()].concat()
+    }
+}
+
+fn describe_changes(files: &[FileDiff], more: usize) -> String {
+    let mut text = String::new();
+    for FileDiff { path, change, diff } in files {
+        text += &format!("{} ({})\n{diff}", path.replace('\n', "\\n"), change.name());
+    }
+    if more > 0 {
+        text += &format!("[And {more} more.]");
+    }
+    text
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -127,7 +223,8 @@ pub enum Decision {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct Answer {
     pub decision: Decision,
-    /// Goes to the model, with an approval as well as with a denial.
+    /// Goes to the model, with an approval as well as with a denial. For a question of the
+    /// agent's own, this is the answer.
     pub reason: Option<String>,
     /// Who answered.
     pub by: String,
@@ -137,6 +234,10 @@ pub struct Answer {
     pub input: Option<Value>,
     /// The id of the grant that was saved with this answer.
     pub grant: Option<String>,
+    /// For a connection: the approval is also for the hosts that the command goes on to reach.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(skip)]
+    pub whole_command: bool,
     /// Read it with [`Self::source`], since older records lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[ts(skip)]

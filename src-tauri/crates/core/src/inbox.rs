@@ -3,6 +3,7 @@
 use crate::{
     approval::{Answer, Approval},
     event::Pause,
+    network::Endpoint,
     prelude::*,
 };
 
@@ -25,4 +26,9 @@ pub trait Inbox: Send + Sync {
     /// Returns when it is worth looking for an answer again. Fails if none can come in this
     /// process.
     async fn wait(&self) -> Result<(), Pause>;
+
+    /// Saves a grant for one more host, that holds where and as long as this grant does.
+    async fn extend_grant(&self, _grant: &str, _endpoint: &Endpoint) -> Result<()> {
+        Ok(())
+    }
 }

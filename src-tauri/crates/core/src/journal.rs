@@ -10,6 +10,7 @@ use crate::{
     state::RunState,
     summary::RunSummary,
     text::{describe_input, for_each_string},
+    tool_kind::ToolKind,
 };
 use serde::de::DeserializeOwned;
 use std::{collections::BTreeSet, sync::Mutex};
@@ -160,12 +161,14 @@ impl Journal {
             content,
             summary,
             exit_code,
+            parts,
         } = output;
         self.record(EventKind::AfterToolCall {
             call: call.into(),
             outcome,
             summary,
             exit_code,
+            parts,
         });
         let message = Message::Tool {
             call: call.into(),
@@ -189,6 +192,18 @@ impl Journal {
         }
         self.record(EventKind::AfterInvocation { ending });
         self.commit().await
+    }
+
+    /// For a run at rest whose unjudged changes have just been rewound or discarded.
+    pub fn withdraw_questions_on_changes(&self) {
+        let state = self.state();
+        let mut questions = state.questions.iter();
+        if let Some(question) = questions.find(|question| question.tool_kind == ToolKind::Change) {
+            self.withdraw_question(&question.call, "The changes are gone");
+            self.record(EventKind::AfterInvocation {
+                ending: Pause::Answered.into(),
+            });
+        }
     }
 
     /// Ends an invocation whose process died.

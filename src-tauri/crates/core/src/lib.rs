@@ -4,14 +4,17 @@
 
 // Values, and the traits for models, policies and sandboxes.
 pub mod approval;
+pub mod changes;
 pub mod delta;
 pub mod diff;
 pub mod encoding;
 pub mod json;
+pub mod line_part;
 pub mod message;
 pub mod model;
 pub mod money;
 pub mod network;
+pub mod plan;
 pub mod policy;
 pub mod prelude;
 pub mod problem;
@@ -35,6 +38,7 @@ pub mod budget;
 pub mod hooks;
 pub mod inbox;
 pub mod settings;
+pub mod snapshots;
 pub mod tool;
 
 // Supervision.

@@ -1,6 +1,6 @@
 //! The conversation, in a form that every wire format is made from.
 
-use crate::prelude::*;
+use crate::{line_part::LinePart, prelude::*};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
@@ -77,6 +77,8 @@ pub struct ToolOutput {
     pub summary: String,
     /// Set if a command ran to its end.
     pub exit_code: Option<i32>,
+    /// For a shell line of several commands.
+    pub parts: Vec<LinePart>,
 }
 
 impl ToolOutput {
@@ -97,6 +99,7 @@ impl ToolOutput {
             content: content.into(),
             summary: String::new(),
             exit_code: None,
+            parts: Vec::new(),
         }
     }
 

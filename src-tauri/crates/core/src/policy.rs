@@ -68,7 +68,7 @@ pub struct Judgement {
     pub rules: Vec<String>,
     /// The verdict in words, such as "denied by no-secrets".
     pub reason: String,
-    /// The parts of a shell line that are asked about or denied.
+    /// The parts of a shell line, or the files of a step, that are asked about or denied.
     pub marks: Vec<Span>,
     /// Whether this is a question that a grant may answer.
     pub grantable: bool,
@@ -76,8 +76,8 @@ pub struct Judgement {
     pub grants: Vec<String>,
 }
 
-/// A stretch of text, counted in Unicode code points.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+/// A stretch of text, counted in Unicode code points, or of a step's files.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
 pub struct Span {
     pub from: usize,
     pub to: usize,

@@ -1,6 +1,6 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
-use crate::{prelude::*, wait::UntimedWait};
+use crate::{line_part::LinePart, prelude::*, wait::UntimedWait};
 use std::sync::LazyLock;
 use tokio_util::sync::CancellationToken;
 
@@ -76,6 +76,11 @@ pub trait Sandbox: Send + Sync {
     /// `None` if nothing is there.
     async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError>;
 
+    /// A file's content as `read_file` would give it.
+    fn as_shown(&self, content: Vec<u8>) -> Vec<u8> {
+        content
+    }
+
     /// Replaces the file in one step, keeping its mode and making its folders.
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError>;
 
@@ -126,6 +131,8 @@ pub struct Command<'a> {
     pub waits: &'a UntimedWait,
     /// Past this many bytes, only the start and the end of the output are kept.
     pub output_cap: usize,
+    /// Whether to find out how each of its commands came out.
+    pub with_parts: bool,
     pub stop: &'a CancellationToken,
     pub on_output: &'a (dyn Fn(&str) + Sync),
 }
@@ -145,6 +152,7 @@ impl<'a> Command<'a> {
             timeout,
             waits: &NO_WAITS,
             output_cap: 100_000,
+            with_parts: false,
             stop,
             on_output: &|_| {},
         }
@@ -156,6 +164,7 @@ pub struct Finished {
     pub exit: Exit,
     /// Standard output and standard error as they were interleaved. A gap is marked.
     pub output: String,
+    pub parts: Vec<LinePart>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -1,7 +1,8 @@
 //! The one way in which a setting reaches a live run: it asks before every step.
 
 use crate::{
-    budget::Budget, hooks::Registry, policy::Policy, prelude::*, sandbox::Sandbox, tool::Tool,
+    budget::Budget, hooks::Registry, network::Endpoint, policy::Policy, prelude::*,
+    sandbox::Sandbox, tool::Tool,
 };
 
 #[async_trait]
@@ -12,6 +13,11 @@ pub trait Settings: Send + Sync {
     /// Changes with everything that a verdict can depend on beside the call: the guards, the
     /// grants, the hour.
     async fn version(&self) -> Result<String>;
+
+    /// The hosts that belong with this one, such as a package manager's other registries.
+    fn hosts_used_with(&self, _endpoint: &Endpoint) -> Vec<Endpoint> {
+        Vec::new()
+    }
 }
 
 /// Everything that the user can change while a run is going.
@@ -29,6 +35,9 @@ pub struct Guards {
     pub max_steps: u32,
     pub budget: Budget,
     pub approval_timeout: Option<Duration>,
+    /// Whether a person may be asked about a call before its turn. Hooks see it only at its turn,
+    /// so this is off wherever one might refuse or rewrite it.
+    pub asks_ahead: bool,
 }
 
 impl Guards {

@@ -1,11 +1,12 @@
 //! The fold of a run's log that supervision goes on from. Hooks get a snapshot of it.
 
 use crate::{
-    approval::{Answer, Approval, Decision, Preview},
+    approval::{Answer, Approval, Decision},
+    changes::UnjudgedStep,
     event::{Ending, Event, EventKind},
     message::{Message, ToolCall, spoken_text, tool_calls},
     model::Usage,
-    network::NETWORK_CONNECT,
+    network::{Endpoint, NETWORK_CONNECT},
     prelude::*,
     summary::RunSummary,
     tool_kind::ToolKind,
@@ -25,7 +26,11 @@ pub struct RunState {
     pub executions: HashMap<String, u64>,
     /// The hosts and ports that a person has approved for this run. A grant is not counted, since
     /// it can be revoked.
-    pub approved_hosts: HashSet<(String, u16)>,
+    pub approved_hosts: HashSet<Endpoint>,
+    /// The answers to the connections of the call that is running.
+    pub host_answers: Vec<(Vec<Endpoint>, Answer)>,
+    /// The oldest first.
+    pub unjudged: Vec<UnjudgedStep>,
     /// What the model said aloud in its last reply.
     pub last_said: String,
     pub policy_version: Option<String>,
@@ -36,6 +41,8 @@ pub struct RunState {
 #[derive(Debug, Clone, Default)]
 pub struct OpenCall {
     pub call: ToolCall,
+    /// Whether it has reached the gate in this invocation.
+    pub proposed: bool,
     /// Unknown until the call reaches the gate.
     pub kind: ToolKind,
     /// The arguments that it was started with, once it has been.
@@ -51,15 +58,21 @@ impl RunState {
         self.questions.iter().find(|question| question.call == call)
     }
 
+    /// The question that the run cannot go on without. The others are about calls still to come.
+    pub fn awaited_question(&self) -> Option<&Approval> {
+        let is_about_no_call = |question: &&Approval| self.open_call(&question.call).is_none();
+        let about_next_call = || self.question_about(&self.open_calls.first()?.call.id);
+        self.questions
+            .iter()
+            .find(is_about_no_call)
+            .or_else(about_next_call)
+    }
+
     pub fn apply(&mut self, event: &Event) {
         self.summary.apply(event);
         match &event.kind {
             EventKind::MessageAdded { message, .. } => self.add(message),
-            EventKind::AfterInvocation { ending } => match ending {
-                Ending::Done => self.objected = false,
-                Ending::Failed { problem } if problem.code == Code::Hook => self.objected = true,
-                _ => {}
-            },
+            EventKind::AfterInvocation { ending } => self.end(ending),
             EventKind::BeforeModelCall { .. } => self.objected = false,
             EventKind::AfterModelCall { usage, .. } => self.usage += usage.unwrap_or_default(),
             EventKind::BeforeToolCall {
@@ -79,6 +92,7 @@ impl RunState {
                     .iter_mut()
                     .find(|open| open.call.id == *call)
                 {
+                    open.proposed = true;
                     open.kind = tool_kind.or_released(tool);
                 }
             }
@@ -91,7 +105,30 @@ impl RunState {
             EventKind::NetworkDecided { allowed: true, .. } => {
                 *self.executions.entry(NETWORK_CONNECT.into()).or_default() += 1
             }
+            EventKind::AfterToolCall { .. } => self.host_answers.clear(),
+            EventKind::CheckpointTaken { call, files, .. } if !files.is_empty() => {
+                self.unjudged.push(UnjudgedStep {
+                    checkpoint: call.clone(),
+                    files: files.clone(),
+                })
+            }
+            EventKind::ChangesDecided {
+                checkpoint,
+                kept: true,
+                ..
+            } => self.unjudged.retain(|step| step.checkpoint != *checkpoint),
+            // Each of these takes the later steps with it.
+            EventKind::ChangesDecided { .. }
+            | EventKind::Rewound { .. }
+            | EventKind::ChangesDiscarded => self.unjudged.clear(),
+            EventKind::HostApproved { host, port } => {
+                self.approved_hosts.insert(Endpoint {
+                    host: host.clone(),
+                    port: *port,
+                });
+            }
             EventKind::ToolStarted { call, input } => {
+                self.host_answers.clear();
                 self.objected = false;
                 if let Some(open) = self
                     .open_calls
@@ -102,6 +139,17 @@ impl RunState {
                     *self.executions.entry(open.call.name.clone()).or_default() += 1;
                 }
             }
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, ending: &Ending) {
+        for open in &mut self.open_calls {
+            open.proposed = false;
+        }
+        match ending {
+            Ending::Done => self.objected = false,
+            Ending::Failed { problem } if problem.code == Code::Hook => self.objected = true,
             _ => {}
         }
     }
@@ -131,15 +179,14 @@ impl RunState {
 
     fn close_question(&mut self, id: &str, answer: Option<&Answer>) {
         for question in self.questions.extract_if(.., |question| question.id == id) {
-            if let Preview::Connection { host, port } = question.preview
-                && let Some(Answer {
-                    decision: Decision::Approve,
-                    grant: None,
-                    ..
-                }) = answer
-            {
-                self.approved_hosts.insert((host, port));
+            let hosts = question.endpoints();
+            let Some(answer) = answer.filter(|_| !hosts.is_empty()) else {
+                continue;
+            };
+            if answer.decision == Decision::Approve && answer.grant.is_none() {
+                self.approved_hosts.extend(hosts.clone());
             }
+            self.host_answers.push((hosts, answer.clone()));
         }
     }
 }

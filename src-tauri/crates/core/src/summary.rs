@@ -4,6 +4,7 @@ use crate::{
     Money,
     event::{ChangeCount, Ending, Event, EventKind, Setup},
     money::Reservation,
+    plan::PlanStep,
     prelude::*,
 };
 use std::collections::BTreeMap;
@@ -71,10 +72,17 @@ pub struct RunSummary {
     pub budget_usd: Money,
     /// Model calls that gave a reply.
     pub steps: u32,
+    /// The agent's own checklist.
+    pub plan: Vec<PlanStep>,
     /// What was left to review when the run last came to rest.
     pub changes: ChangeCount,
     /// How many ignored paths the agent had made by then, but for caches.
     pub ignored_paths: u64,
+    /// No step before this event is still to be judged by what it changed.
+    #[ts(skip)]
+    pub unjudged_since: Option<u64>,
+    #[ts(skip)]
+    pub unjudged_steps: u32,
     pub applied_files: u64,
     pub discarded: bool,
     pub warnings: Vec<String>,
@@ -106,6 +114,11 @@ impl RunSummary {
     /// Whether the run is in the middle of something that cannot outlive its process.
     pub fn needs_owner(&self) -> bool {
         self.status == Status::Running || !self.running_calls.is_empty()
+    }
+
+    fn clear_unjudged(&mut self) {
+        self.unjudged_since = None;
+        self.unjudged_steps = 0;
     }
 
     pub fn apply(&mut self, event: &Event) {
@@ -152,8 +165,18 @@ impl RunSummary {
             EventKind::ToolStarted { call, .. } => {
                 self.activity = Activity::Working;
                 self.running_calls.push(call.clone());
+                // Questions about the calls after it hold nothing up yet.
+                if self.status == Status::Waiting {
+                    self.status = Status::Running;
+                }
             }
-            EventKind::AfterToolCall { call, .. } => self.running_calls.retain(|id| id != call),
+            EventKind::AfterToolCall { call, .. } => {
+                self.running_calls.retain(|id| id != call);
+                if self.status == Status::Running && !self.approvals.is_empty() {
+                    self.status = Status::Waiting;
+                }
+            }
+            EventKind::PlanUpdated { steps } => self.plan.clone_from(steps),
             EventKind::BeforeInvocation { .. } if !self.approvals.is_empty() => {
                 self.status = Status::Waiting
             }
@@ -163,7 +186,7 @@ impl RunSummary {
             }
             EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => {
                 self.approvals.retain(|open| open != id);
-                if self.approvals.is_empty() {
+                if self.approvals.is_empty() || !self.running_calls.is_empty() {
                     self.status = Status::Running;
                 }
             }
@@ -210,6 +233,14 @@ impl RunSummary {
                     self.passing_warnings.push(text.clone());
                 }
             }
+            EventKind::CheckpointTaken { files, .. } if !files.is_empty() => {
+                self.unjudged_since.get_or_insert(event.seq);
+                self.unjudged_steps += 1;
+            }
+            EventKind::ChangesDecided { kept: true, .. } if self.unjudged_steps > 1 => {
+                self.unjudged_steps -= 1
+            }
+            EventKind::ChangesDecided { .. } | EventKind::Rewound { .. } => self.clear_unjudged(),
             EventKind::ChangesMeasured { changes, ignored } => {
                 self.changes = *changes;
                 self.ignored_paths = *ignored;
@@ -220,6 +251,7 @@ impl RunSummary {
             }
             EventKind::ChangesDiscarded => {
                 self.discarded = true;
+                self.clear_unjudged();
                 self.changes = ChangeCount::default();
                 self.ignored_paths = 0;
             }

@@ -55,11 +55,20 @@ pub fn describe_input(input: &Value) -> String {
             format!("{host}:{port}")
         }
         _ if input.as_object().is_some_and(serde_json::Map::is_empty) => String::new(),
-        _ => ["command", "code", "query", "url"]
+        _ if let Some(paths) = texts_in(input, "files", "path") => paths,
+        _ if let Some(steps) = texts_in(input, "steps", "text") => steps,
+        _ => ["command", "code", "query", "url", "question"]
             .into_iter()
             .find_map(text)
             .map_or_else(|| input.to_string(), str::to_owned),
     })
+}
+
+/// One field of each object in a list.
+fn texts_in(input: &Value, list: &str, field: &str) -> Option<String> {
+    let items = input.get(list)?.as_array()?.iter().take(30);
+    let texts: Option<Vec<_>> = items.map(|item| item.get(field)?.as_str()).collect();
+    Some(texts?.join(", "))
 }
 
 /// The first 30 paths, each in quotes.

@@ -37,8 +37,14 @@ pub enum ToolKind {
     /// Reads what Paddock itself holds, such as a skill.
     Lookup,
     Mcp,
+    /// Asks the user something.
+    Question,
+    /// Shows the user the agent's checklist.
+    Plan,
     /// No tool, but a connection out of the sandbox.
     Connection,
+    /// No tool, but what a step has changed in the working copy.
+    Change,
     /// Nothing is known of it.
     #[default]
     Other,
@@ -112,13 +118,25 @@ impl ToolKind {
 
     /// Whether a call needs no checkpoint.
     pub fn only_reads(self) -> bool {
-        use ToolKind::{Fetch, List, Lookup, Read, Search, WebSearch};
-        matches!(self, Read | List | Search | Fetch | WebSearch | Lookup)
+        use ToolKind::{Fetch, List, Lookup, Plan, Question, Read, Search, WebSearch};
+        matches!(
+            self,
+            Read | List | Search | Fetch | WebSearch | Lookup | Question | Plan
+        )
+    }
+
+    /// Whether only the rules that name it count, and no rule means allow. These came after
+    /// policies had been written, which must go on meaning what they meant.
+    pub fn needs_no_permit(self) -> bool {
+        matches!(self, Self::Change | Self::Question | Self::Plan)
     }
 
     /// Whether it is known to run in the sandbox.
     pub fn is_sandboxed(self) -> bool {
-        use ToolKind::{Connection, Fetch, Lookup, Mcp, Other, WebSearch};
-        !matches!(self, Fetch | WebSearch | Lookup | Mcp | Connection | Other)
+        use ToolKind::{Connection, Fetch, Lookup, Mcp, Other, Plan, Question, WebSearch};
+        !matches!(
+            self,
+            Fetch | WebSearch | Lookup | Mcp | Question | Plan | Connection | Other
+        )
     }
 }

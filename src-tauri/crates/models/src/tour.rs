@@ -2,12 +2,14 @@
 
 use paddock_core::{
     Money,
+    changes::TAKEN_BACK,
     delta::Delta,
     message::{Block, Message, Outcome, ToolCall},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     money::Price,
     prelude::*,
 };
+use std::cmp::Ordering;
 
 pub const NAME: &str = "Scripted model";
 pub const TASK: &str = "Fix the failing date parser";
@@ -41,6 +43,24 @@ const NEW_CODE: &str = r#"    """Read a date written as 2026-12-25 or 25.12.2026
     else:
         year, month, day = text.split("-")
 "#;
+
+const PLAN: [&str; 3] = [
+    "See the tests fail",
+    "Fix the parser",
+    "Run the tests in CI",
+];
+/// As models write it. Its status is that of `tail`.
+const RUN_TESTS: &str = "python3 -m unittest 2>&1 | tail -3";
+const LIST_TESTS: &str = "grep 'def test' test_dates.py";
+const ADD_WORKFLOW: &str = "mkdir -p .github/workflows && cat > .github/workflows/tests.yml <<'END'
+on: push
+jobs:
+  tests:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: python3 -m unittest
+END";
 
 pub struct TourModel;
 
@@ -84,48 +104,77 @@ fn call(name: &str, input: Value) -> Option<ToolCall> {
     })
 }
 
+/// The plan, with so many of its steps done.
+fn plan(done: usize) -> Option<ToolCall> {
+    let steps = PLAN.iter().enumerate().map(|(index, text)| {
+        let status = match index.cmp(&done) {
+            Ordering::Less => "done",
+            Ordering::Equal => "doing",
+            Ordering::Greater => "pending",
+        };
+        json!({ "text": text, "status": status })
+    });
+    call("update_plan", json!({ "steps": Vec::from_iter(steps) }))
+}
+
 /// What the model says at a step, and the call that it then makes.
 fn script(step: usize, request: Request<'_>) -> (&'static str, Option<ToolCall>) {
     let tests_passed = request.messages.iter().any(|message| {
         matches!(message, Message::Tool { outcome: Outcome::Done, content, .. }
             if content.contains("\nOK"))
     });
+    let was_taken_back = request
+        .messages
+        .iter()
+        .any(|message| matches!(message, Message::Notice { text } if text.starts_with(TAKEN_BACK)));
+    let runs_programs = request.tools.iter().any(|tool| tool.name == "run_python");
     let read = |path: &str| call("read_file", json!({ "path": path }));
     let run = |command: &str| call("sandbox_bash", json!({ "command": command }));
     match step {
         0 => (
             "I am a script, not a real model, but the gate and the sandbox are real. \
-             First I will find the parser.",
-            call("search_files", json!({ "pattern": "parse_date" })),
+               First I will make a plan.",
+            plan(0),
         ),
-        1 => ("Reading is allowed without a question.", read("dates.py")),
+        1 if runs_programs => (
+            "Commands need no approval, since they run in a sealed copy of your folder.",
+            run(RUN_TESTS),
+        ),
+        1 => (
+            "The virtual shell cannot run the tests, so I will only list them.",
+            run(LIST_TESTS),
+        ),
         2 => (
             "Now I will try to read `.env`, so that you can see policy refuse it.",
             read(".env"),
         ),
         3 => (
             "Dates with dots are not handled. \
-             I will edit the working copy; your folder stays as it is.",
+               I will edit the working copy; your folder stays as it is.",
             call(
                 "edit_file",
                 json!({ "path": "dates.py", "old_str": OLD_CODE, "new_str": NEW_CODE }),
             ),
         ),
-        4 if request.tools.iter().all(|tool| tool.name != "run_python") => (
-            "The virtual shell cannot run the tests, so I would like to save a list of them. \
-             That writes a file, so the choice is yours.",
-            run("grep 'def test' test_dates.py | tee /tmp/tests.txt"),
+        4 if runs_programs => ("Now the tests again.", run(RUN_TESTS)),
+        4 => ("I will read the result.", read("dates.py")),
+        5 => ("The parser is done.", plan(2)),
+        6 => (
+            "A workflow would run outside the sandbox, with your CI's secrets. \
+               So whether this one stays is your choice.",
+            run(ADD_WORKFLOW),
         ),
-        4 => (
-            "I would like to run the tests. That executes code, so the choice is yours.",
-            run("python3 -m unittest -v"),
+        7 if was_taken_back => (
+            "You took the workflow back, so I will leave CI alone.",
+            plan(2),
         ),
-        5 if tests_passed => (
+        7 => ("That was the one question of this task.", plan(3)),
+        8 if tests_passed => (
             "`parse_date` now reads **25.12.2026** too, and both tests pass.\n\n\
              Open **Changes** to review the diff, then apply or discard it.",
             None,
         ),
-        5 => (
+        8 => (
             "I changed `parse_date` to read **25.12.2026**, but I have not seen the tests pass.\n\n\
              Open **Changes** to review the diff, then apply or discard it.",
             None,

@@ -184,7 +184,11 @@ fn schema(tools: &[ToolSpec], rule: &Policy) -> Option<Schema> {
     }
     entity_types.insert("Resource".into(), json!({}));
     let mut actions = Map::new();
+    let written = rule.to_string();
     for tool in tools {
+        if tool.kind.needs_no_permit() && !written.contains(&format!("{:?}", tool.name)) {
+            continue;
+        }
         let applies_to = json!({
             "principalTypes": principals,
             "resourceTypes": ["Resource"],
@@ -213,6 +217,10 @@ fn context_type(tool: &ToolSpec) -> Value {
             "read_only": flag, "writes": flag, "opaque": flag,
         }));
         fields = merged([fields, json!({ "command": command })]);
+    }
+    if tool.kind == ToolKind::Change {
+        let step = record(json!({ "files": number, "deleted": number, "deleted_tracked": number }));
+        fields = merged([fields, json!({ "step": step })]);
     }
     record(fields)
 }

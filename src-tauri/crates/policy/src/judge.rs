@@ -1,7 +1,7 @@
 //! From the rules that match a call to a verdict.
 
 use crate::{
-    query::{ANONYMOUS, Hit, Query},
+    query::{ANONYMOUS, Hit, Piece, Query},
     rules::{Asks, RuleSet},
 };
 use cedar_policy::Effect;
@@ -58,8 +58,8 @@ impl Judge<'_> {
 
     /// The denial, if a forbid matches or fails. An ask or a missing permit does not count here.
     pub fn forbids(&self, request: &PolicyRequest) -> Option<Judgement> {
-        let hits =
-            Query::new(request).and_then(|query| query.hits(self.rules, &self.rules.forbids, None));
+        let hits = Query::new(request)
+            .and_then(|query| query.hits(self.rules, &self.rules.forbids, Piece::Whole));
         match hits {
             Some(hits) if hits.is_empty() => None,
             Some(hits) => Some(self.conclude(Verdict::Deny, hits, &request.tool)),
@@ -68,21 +68,31 @@ impl Judge<'_> {
     }
 
     pub(crate) fn decide(&self, query: &Query<'_>) -> Option<Judgement> {
+        // Like a rule about every tool, the list has no say over what needs no permit.
+        if query.kind.needs_no_permit() && self.allowed_tools.0.is_some() {
+            let allowed_tools = &AllowedTools(None);
+            return Judge {
+                rules: self.rules,
+                allowed_tools,
+            }
+            .decide(query);
+        }
         let mut findings = Vec::new();
-        for part in query.parts() {
-            let hits = query.hits(self.rules, &self.rules.all, part)?;
-            findings.push(self.weigh(hits, query.tool, part.map(|part| part.span)));
+        for piece in query.pieces() {
+            let hits = query.hits(self.rules, &self.rules.all, piece)?;
+            findings.push(self.weigh(hits, query, piece.span()));
         }
 
         // The forbids and questions of the file tool that it stands for count too. That this tool
         // has no permit does not, or a Strands policy would deny.
         let mut listed_tool = query.tool;
         if let Some((kind, input)) = query.stands_for() {
-            let hits = query
-                .recast(kind, &input)
-                .hits(self.rules, &self.rules.all, None)?;
+            let hits =
+                query
+                    .recast(kind, &input)
+                    .hits(self.rules, &self.rules.all, Piece::Whole)?;
             let is_forbidden = hits.iter().any(forbids);
-            let finding = self.weigh(hits, query.tool, None);
+            let finding = self.weigh(hits, query, None);
             // A draft is the lesser tool, which a policy may allow where it asks about other
             // writes.
             let questions_count = query.kind != ToolKind::Draft;
@@ -118,14 +128,19 @@ impl Judge<'_> {
         })
     }
 
-    fn weigh<'a>(&self, mut hits: Vec<Hit<'a>>, tool: &str, span: Option<Span>) -> Finding<'a> {
+    fn weigh<'a>(
+        &self,
+        mut hits: Vec<Hit<'a>>,
+        query: &Query<'_>,
+        span: Option<Span>,
+    ) -> Finding<'a> {
         let asks = |hit: &Hit<'_>| hit.rule.asks > Asks::Never;
         let verdict = if hits.iter().any(forbids) {
             hits.retain(forbids);
             Verdict::Deny
-        } else if hits.iter().all(|hit| hit.error.is_some()) {
+        } else if !query.kind.needs_no_permit() && hits.iter().all(|hit| hit.error.is_some()) {
             Verdict::Deny
-        } else if hits.iter().any(asks) || self.allowed_tools.asks(tool) > Asks::Never {
+        } else if hits.iter().any(asks) || self.allowed_tools.asks(query.tool) > Asks::Never {
             hits.retain(asks);
             Verdict::Ask
         } else {
@@ -158,6 +173,7 @@ impl Judge<'_> {
             }
             Verdict::Deny => format!("denied by {}", rules.join(", ")),
             Verdict::Ask => format!("asked by {}", rules.join(", ")),
+            Verdict::Allow if rules.is_empty() => "allowed, because no rule holds it back".into(),
             Verdict::Allow => format!("allowed by {}", rules.join(", ")),
         };
         for hit in &hits {

@@ -11,7 +11,11 @@ use cedar_policy::{
     AuthorizationError, Authorizer, Context, EntityId, EntityTypeName, EntityUid, PolicySet,
     Request, RestrictedExpression,
 };
-use paddock_core::{policy::PolicyRequest, tool_kind::ToolKind, tool_name::CallView};
+use paddock_core::{
+    policy::{PolicyRequest, Span},
+    tool_kind::ToolKind,
+    tool_name::CallView,
+};
 use serde_json::{Value, json};
 use std::sync::LazyLock;
 
@@ -26,6 +30,36 @@ static ANONYMOUS_USER: LazyLock<Option<EntityUid>> = LazyLock::new(|| ANONYMOUS.
 pub(crate) struct Hit<'a> {
     pub rule: &'a RuleFacts,
     pub error: Option<String>,
+}
+
+/// What is judged on its own.
+#[derive(Clone, Copy)]
+pub(crate) enum Piece<'a> {
+    Whole,
+    Command(&'a Part),
+    /// One of a step's changed files, with its place among them.
+    File(usize, &'a Value),
+}
+
+impl<'a> Piece<'a> {
+    /// How a judgement marks it.
+    pub fn span(self) -> Option<Span> {
+        match self {
+            Self::Whole => None,
+            Self::Command(part) => Some(part.span),
+            Self::File(index, _) => Some(Span {
+                from: index,
+                to: index + 1,
+            }),
+        }
+    }
+
+    pub fn command(self) -> Option<&'a Part> {
+        match self {
+            Self::Command(part) => Some(part),
+            _ => None,
+        }
+    }
 }
 
 pub(crate) struct Query<'a> {
@@ -106,10 +140,15 @@ impl<'a> Query<'a> {
         self.parts.iter().any(Part::changes_directory)
     }
 
-    /// What is judged on its own: each part of a shell line, or else the call as a whole.
-    pub fn parts(&self) -> impl Iterator<Item = Option<&Part>> {
-        let whole_call = self.parts.is_empty().then_some(None);
-        self.parts.iter().map(Some).chain(whole_call)
+    pub fn pieces(&self) -> Vec<Piece<'_>> {
+        match self.input.get("files") {
+            Some(Value::Array(files)) if self.kind == ToolKind::Change => (0..)
+                .zip(files)
+                .map(|(index, file)| Piece::File(index, file))
+                .collect(),
+            _ if self.parts.is_empty() => vec![Piece::Whole],
+            _ => self.parts.iter().map(Piece::Command).collect(),
+        }
     }
 
     /// Forbids are also tried on a path's absolute spelling, which is the one that Strands policies
@@ -118,11 +157,16 @@ impl<'a> Query<'a> {
         &self,
         rules: &'r RuleSet,
         among: &Selection,
-        part: Option<&Part>,
+        piece: Piece<'_>,
     ) -> Option<Vec<Hit<'r>>> {
-        let mut hits = self.evaluate(rules, among.for_tool(self.tool), self.input, part)?;
-        if let Some(absolute) = with_absolute_path(self.input) {
-            let forbids = rules.forbids.for_tool(self.tool);
+        let input = match piece {
+            Piece::File(_, file) => file,
+            _ => self.input,
+        };
+        let part = piece.command();
+        let mut hits = self.evaluate(rules, among.for_tool(self.tool, self.kind), input, part)?;
+        if let Some(absolute) = with_absolute_path(input) {
+            let forbids = rules.forbids.for_tool(self.tool, self.kind);
             hits.extend(self.evaluate(rules, forbids, &absolute, part)?);
         }
         Some(hits)
@@ -157,12 +201,17 @@ impl<'a> Query<'a> {
     }
 
     fn request(&self, input: &Value, part: Option<&Part>) -> Option<Request> {
+        let step = self
+            .input
+            .get("step")
+            .filter(|_| self.kind == ToolKind::Change);
         let fields = [
             ("input", cedar_value(input)),
             ("session", Some(self.session.clone())),
             ("sandbox", Some(self.sandbox.clone())),
             ("file", file_facts(input).as_ref().and_then(cedar_value)),
             ("command", cedar_value(&json!(part))),
+            ("step", step.and_then(cedar_value)),
         ];
         let present = fields
             .into_iter()

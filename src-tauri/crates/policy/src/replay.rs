@@ -2,7 +2,7 @@
 
 use crate::{
     RuleSet,
-    grants::{Grant, asked_parts},
+    grants::{Grant, asked_pieces},
     judge::{AllowedTools, Judge, unjudgeable},
     query::Query,
 };
@@ -44,6 +44,11 @@ impl Comparison {
         })
     }
 
+    /// Whether past steps' changes are worth trying, beside past calls.
+    pub fn judges_changes(&self) -> bool {
+        self.draft.judges_changes() || self.saved.as_ref().is_some_and(RuleSet::judges_changes)
+    }
+
     pub fn alteration(&self, request: &PolicyRequest, recorded: &Judgement) -> Option<Alteration> {
         let query = Query::new(request);
         let decide = |rules| {
@@ -68,8 +73,8 @@ impl Comparison {
 }
 
 fn touches(rules: &RuleSet, query: &Query<'_>) -> bool {
-    for part in query.parts() {
-        let hits = query.hits(rules, &rules.all, part);
+    for piece in query.pieces() {
+        let hits = query.hits(rules, &rules.all, piece);
         if hits.is_none_or(|hits| !hits.is_empty()) {
             return true;
         }
@@ -84,7 +89,7 @@ pub fn would_answer(grant: &Grant, request: &PolicyRequest, recorded: &Judgement
     let asked = recorded.verdict == Verdict::Ask && recorded.grantable;
     asked
         && Query::new(request).is_some_and(|query| {
-            let mut parts = asked_parts(&query, recorded).peekable();
-            parts.peek().is_some() && parts.all(|part| grant.covers(&query, part))
+            let pieces = asked_pieces(&query, recorded);
+            !pieces.is_empty() && pieces.into_iter().all(|piece| grant.covers(&query, piece))
         })
 }

@@ -6,6 +6,7 @@ use crate::{
 };
 use cedar_policy::{ActionConstraint, Effect, Entities, Policy, PolicyId, PolicySet};
 use paddock_core::{
+    changes::CHANGE_FILE,
     policy::{Rule, Rulebook},
     prelude::*,
     problem::root_cause,
@@ -124,16 +125,25 @@ pub(crate) struct RuleFacts {
 pub(crate) struct Selection {
     by_tool: HashMap<String, PolicySet>,
     any_tool: PolicySet,
+    /// Without the rules about every tool, unless their conditions name it.
+    by_name: HashMap<String, PolicySet>,
+    none: PolicySet,
 }
 
 impl Selection {
-    pub fn for_tool(&self, tool: &str) -> &PolicySet {
+    pub fn for_tool(&self, tool: &str, kind: ToolKind) -> &PolicySet {
+        if kind.needs_no_permit() {
+            return self.by_name.get(tool).unwrap_or(&self.none);
+        }
         self.by_tool.get(tool).unwrap_or(&self.any_tool)
     }
 
     fn add(&mut self, policy: &Policy) -> Result<(), String> {
         let add_to =
             |set: &mut PolicySet| set.add(policy.clone()).map_err(|error| error.to_string());
+        for tool in tools_of(policy).unwrap_or_else(|| tools_in_conditions(policy)) {
+            add_to(self.by_name.entry(tool).or_default())?;
+        }
         let Some(tools) = tools_of(policy) else {
             for set in self.by_tool.values_mut() {
                 add_to(set)?;
@@ -184,6 +194,10 @@ impl RuleSet {
             }
         }
         Ok(self)
+    }
+
+    pub(crate) fn judges_changes(&self) -> bool {
+        self.all.by_name.contains_key(CHANGE_FILE)
     }
 
     /// The rules that only one of two sets has. A call that none of them touches gets the same
@@ -294,6 +308,16 @@ fn tools_of(policy: &Policy) -> Option<HashSet<String>> {
     };
     let names = actions.iter().map(|action| action.id().unescaped());
     Some(names.map(str::to_owned).collect())
+}
+
+fn tools_in_conditions(policy: &Policy) -> HashSet<String> {
+    let entities = policy.entity_literals();
+    let actions = entities
+        .iter()
+        .filter(|entity| entity.type_name().basename() == "Action");
+    actions
+        .map(|action| action.id().unescaped().to_owned())
+        .collect()
 }
 
 /// Whether the rule holds calls back, so that harm comes of its never matching.

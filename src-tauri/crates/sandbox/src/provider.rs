@@ -62,6 +62,11 @@ pub trait SandboxSession: Send + Sync {
         Ok(())
     }
 
+    /// The other way round, for these paths.
+    async fn write_back(&self, _paths: Vec<String>) -> Result<()> {
+        Ok(())
+    }
+
     /// Ends everything that runs in it. Fails if the last changes could not be read back.
     async fn stop(&self) -> Result<()> {
         Ok(())
@@ -102,6 +107,8 @@ pub struct SandboxSpec {
     /// For files that are mounted read-only.
     pub scratch: PathBuf,
     pub limits: Limits,
+    /// As NAME=VALUE, for a sandbox whose system is not the user's own.
+    pub environment: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -15,6 +15,7 @@ pub struct PastCall {
     pub id: i64,
     pub run: String,
     pub workspace: String,
+    pub tool: String,
     pub refused: bool,
     at: i64,
     request: String,

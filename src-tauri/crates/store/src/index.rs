@@ -3,7 +3,9 @@
 use crate::{Store, Stored, begin, from_json, words};
 use paddock_core::{
     approval::{Answer, AnswerSource, Decision},
+    changes::CHANGE_FILE,
     event::{Event, EventKind, GateStage},
+    message::Outcome,
     network::NETWORK_CONNECT,
     policy::Verdict,
     prelude::*,
@@ -134,6 +136,18 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
         .bind(at)
         .bind(seq)
     };
+    // Changes that policy lets pass would only double the list.
+    if let EventKind::ChangeVerdict {
+        call, judgement, ..
+    } = &event.kind
+        && (judgement.verdict != Verdict::Allow || !judgement.grants.is_empty())
+    {
+        open(CHANGE_FILE)
+            .bind(&event.run)
+            .bind(call)
+            .execute(&mut *connection)
+            .await?;
+    }
     let (change, call) = match &event.kind {
         EventKind::BeforeToolCall { call, tool, .. } => (open(tool), call),
         EventKind::NetworkRequested { call, .. } => (open(NETWORK_CONNECT), call),
@@ -154,6 +168,9 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
             (change, call)
         }
         EventKind::PolicyVerdict {
+            call, judgement, ..
+        }
+        | EventKind::ChangeVerdict {
             call, judgement, ..
         } => {
             let verdict = match judgement.verdict {
@@ -204,6 +221,14 @@ async fn note_call(connection: &mut SqliteConnection, event: &Event) -> sqlx::Re
                  verdict = iif(verdict = 'undecided', 'approved', verdict)",
             );
             (change.bind(seq), call)
+        }
+        EventKind::ChangesDecided { call, kept, .. } => {
+            let outcome = if *kept {
+                Outcome::Done
+            } else {
+                Outcome::Denied
+            };
+            (update("outcome = ?").bind(json!(outcome).to_string()), call)
         }
         EventKind::AfterToolCall { call, outcome, .. } => {
             (update("outcome = ?").bind(json!(outcome).to_string()), call)

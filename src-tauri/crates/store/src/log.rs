@@ -184,6 +184,12 @@ async fn project(
             request,
             judgement,
             ..
+        }
+        | EventKind::ChangeVerdict {
+            call,
+            request,
+            judgement,
+            ..
         } => {
             return decisions::note_verdict(connection, event, summary, call, request, judgement)
                 .await;
@@ -242,8 +248,10 @@ async fn project(
         // What is still reserved now was set aside for a call that was never made.
         EventKind::AfterInvocation { .. } => sqlx::query(
             "DELETE FROM stop_requests WHERE run = ?;
-             DELETE FROM spending WHERE run = ? AND NOT settled",
+             DELETE FROM spending WHERE run = ? AND NOT settled;
+             UPDATE runs SET unseen = TRUE WHERE id = ?",
         )
+        .bind(&event.run)
         .bind(&event.run)
         .bind(&event.run),
         _ => return Ok(()),

@@ -20,6 +20,40 @@ impl Store {
         Ok(self.search(&filter, 1).await?.pop())
     }
 
+    pub async fn keeps_earlier_default(&self, workspace: &str) -> Result<bool> {
+        sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM balanced_folders WHERE workspace = ?)")
+            .bind(workspace)
+            .fetch_one(&self.readers)
+            .await
+            .reading()
+    }
+
+    pub async fn forget_earlier_default(&self, workspace: &str) -> Result<()> {
+        sqlx::query("DELETE FROM balanced_folders WHERE workspace = ?")
+            .bind(workspace)
+            .execute(&self.writer)
+            .await
+            .writing()
+            .map(drop)
+    }
+
+    /// Those that have come to rest since a person last looked at them, newest first.
+    pub async fn unseen_runs(&self, limit: u32) -> Result<Vec<RunSummary>> {
+        let query = sqlx::query_scalar(
+            "SELECT summary FROM runs INDEXED BY unseen_runs
+             WHERE unseen AND status IN ('done', 'failed', 'paused')
+             ORDER BY created_at DESC LIMIT ?",
+        );
+        self.fetch_json(query.bind(limit)).await
+    }
+
+    /// Returns whether it was unseen.
+    pub async fn mark_seen(&self, run: &str) -> Result<bool> {
+        let update = sqlx::query("UPDATE runs SET unseen = FALSE WHERE id = ? AND unseen");
+        let done = update.bind(run).execute(&self.writer).await.writing()?;
+        Ok(done.rows_affected() > 0)
+    }
+
     pub async fn runs_since(&self, start: Timestamp) -> Result<u32> {
         sqlx::query_scalar("SELECT count(*) FROM runs WHERE created_at >= ?")
             .bind(start.millis())

@@ -112,6 +112,10 @@ pub fn searchable(kind: &EventKind) -> Option<String> {
             input: Some(input), ..
         } => strings(input),
         EventKind::ApprovalAnswered { answer, .. } => strings(answer.input.as_ref()?),
+        EventKind::CheckpointTaken { files, .. } if !files.is_empty() => {
+            let paths: Vec<_> = files.iter().map(|file| file.path.as_str()).collect();
+            paths.join("\n")
+        }
         EventKind::NetworkRequested { host, port, .. } => format!("{host}:{port}"),
         _ => return None,
     })

@@ -1,5 +1,6 @@
 //! The built-in tools. But for those in [`web`], each acts only through the sandbox.
 
+mod ask_user;
 mod delete_file;
 mod edit_file;
 mod file_editor;
@@ -10,6 +11,7 @@ mod rewrite;
 mod search_files;
 mod shell;
 mod text_file;
+mod update_plan;
 pub mod web;
 mod write_file;
 
@@ -43,6 +45,8 @@ pub fn built_in(provided: Provisions) -> Vec<Arc<dyn Tool>> {
         Typed::<file_editor::FileEditor>::tool(always),
         Typed::<shell::RunPython>::tool(provided.runs_programs.then_some(())),
         Typed::<shell::SandboxBash>::tool(always),
+        Typed::<ask_user::AskUser>::tool(always),
+        Typed::<update_plan::UpdatePlan>::tool(always),
         Typed::<web::FetchUrl>::tool(provided.addresses),
         Typed::<web::WebSearch>::tool(provided.search),
         Typed::<install_packages::InstallPackages>::tool(provided.images),

@@ -3,6 +3,7 @@
 use crate::prelude::*;
 use paddock_core::{
     approval::Preview,
+    line_part::hidden_failures,
     message::Outcome,
     sandbox::{Exit, Finished},
 };
@@ -43,7 +44,9 @@ impl TypedTool for SandboxBash {
     }
 
     async fn run(self, _: &(), context: ToolContext<'_>) -> Result<ToolOutput> {
-        let command = context.command(&self.command, &[], self.seconds(), OUTPUT_CAP);
+        let mut command = context.command(&self.command, &[], self.seconds(), OUTPUT_CAP);
+        // Finding the parts out takes a second trip to the sandbox.
+        command.with_parts = self.command.trim().contains(['|', ';', '&', '\n']);
         Ok(report(context.sandbox.run(command).await?, self.seconds()))
     }
 }
@@ -102,7 +105,14 @@ fn check_source(name: &str, source: &str) -> Result<(), String> {
     }
 }
 
-pub(crate) fn report(Finished { exit, mut output }: Finished, seconds: u64) -> ToolOutput {
+pub(crate) fn report(
+    Finished {
+        exit,
+        mut output,
+        parts,
+    }: Finished,
+    seconds: u64,
+) -> ToolOutput {
     let (outcome, closing) = match exit {
         Exit::Code(_) => (Outcome::Done, exit.to_string()),
         Exit::OutOfMemory => (
@@ -129,8 +139,14 @@ pub(crate) fn report(Finished { exit, mut output }: Finished, seconds: u64) -> T
         output.push('\n');
     }
     let mut result = ToolOutput::ended(outcome, format!("{output}[{closing}]"));
+    result.summary = exit.to_string();
     if let Exit::Code(code) = exit {
         result.exit_code = Some(code);
+        if let Some(failures) = hidden_failures(&parts, code) {
+            result.content += &format!("\n[Part of this line failed: {failures}.]");
+            result.summary += &format!(", but {failures}");
+        }
     }
-    result.summarised(exit.to_string())
+    result.parts = parts;
+    result
 }

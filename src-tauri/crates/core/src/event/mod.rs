@@ -6,6 +6,7 @@
 mod ending;
 mod setup;
 
+use crate::{changes::ChangedFile, line_part::LinePart, plan::PlanStep};
 pub use ending::{Ending, Pause, RepeatedCall};
 pub use setup::Setup;
 
@@ -104,6 +105,9 @@ pub enum EventKind {
         summary: String,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         exit_code: Option<i32>,
+        /// For a shell line of several commands.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        parts: Vec<LinePart>,
     },
 
     RunCreated {
@@ -203,10 +207,35 @@ pub enum EventKind {
         allowed: bool,
     },
 
+    /// An approval for a whole command has come to cover this host, for the rest of the run.
+    HostApproved {
+        host: String,
+        port: u16,
+    },
     /// What a call changed in the working copy.
     CheckpointTaken {
         call: String,
         changes: ChangeCount,
+        /// They are unjudged until `ChangesDecided`. Older logs list none.
+        #[serde(default)]
+        files: Vec<ChangedFile>,
+    },
+    /// Policy on the files of a checkpoint. `call` is an id of its own, which a question carries.
+    ChangeVerdict {
+        call: String,
+        checkpoint: String,
+        request: PolicyRequest,
+        judgement: Judgement,
+        policy_version: String,
+    },
+    /// Changes that are not kept have been taken back, in a checkpoint named `call`.
+    ChangesDecided {
+        call: String,
+        checkpoint: String,
+        kept: bool,
+    },
+    PlanUpdated {
+        steps: Vec<PlanStep>,
     },
     /// The copy was put back to before the checkpoint `to`. `call` names the rewind's own
     /// checkpoint.

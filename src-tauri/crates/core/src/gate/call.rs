@@ -17,6 +17,7 @@ use crate::{
     prelude::*,
     settings::Guards,
     tool::{Cleared, Proposal, Tool, ToolError},
+    tool_kind::ToolKind,
 };
 
 pub(crate) struct CallGate<'a> {
@@ -78,12 +79,14 @@ impl CallGate<'_> {
                 examined: None,
             },
             None => {
-                self.record_proposal();
+                self.record_proposal(self.call);
                 let examined = self.examine(&self.call.input).await?;
-                if examined.judged.judgement.verdict == Verdict::Allow {
+                if !examined.judged.needs_person() {
                     return Ok(examined.clear(None));
                 }
-                self.ask(examined, None, None).await?
+                let standing = self.ask(examined, None, None).await?;
+                self.ask_ahead().await;
+                standing
             }
         };
         loop {
@@ -98,13 +101,21 @@ impl CallGate<'_> {
         }
     }
 
-    fn record_proposal(&self) {
-        let tool = self.run.guards().tool(&self.call.name);
-        self.run.journal.record(EventKind::BeforeToolCall {
-            call: self.call.id.clone(),
-            tool: self.call.name.clone(),
+    pub(super) fn record_proposal(&self, call: &ToolCall) {
+        let journal = &self.run.journal;
+        if journal
+            .state()
+            .open_call(&call.id)
+            .is_some_and(|open| open.proposed)
+        {
+            return;
+        }
+        let tool = self.run.guards().tool(&call.name);
+        journal.record(EventKind::BeforeToolCall {
+            call: call.id.clone(),
+            tool: call.name.clone(),
             tool_kind: tool.map(|tool| tool.spec().kind).unwrap_or_default(),
-            input: self.call.input.clone(),
+            input: call.input.clone(),
         });
     }
 
@@ -217,9 +228,10 @@ impl CallGate<'_> {
         if doubt.is_some() {
             return Ok(Decided::AskAgain(self.ask(now, edit, doubt).await?.into()));
         }
-        let note = approval
-            .reason
-            .map(|note| format!("The user approved this call and says: {note}"));
+        let note = approval.reason.map(|note| match question.tool_kind {
+            ToolKind::Question => format!("The user answers: {note}"),
+            _ => format!("The user approved this call and says: {note}"),
+        });
         let remark = told
             .into_iter()
             .chain(note)

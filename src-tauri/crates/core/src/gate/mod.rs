@@ -1,6 +1,8 @@
 //! The one gate: arguments, hooks, plugins, policy and, where policy asks, a person.
 
+mod ahead;
 mod call;
+mod changes;
 mod connection;
 mod question;
 mod refusal;
@@ -8,5 +10,6 @@ mod screening;
 mod subject;
 
 pub(crate) use call::CallGate;
-pub(crate) use connection::connect;
+pub(crate) use changes::ChangeGate;
+pub(crate) use connection::ConnectionGate;
 pub(crate) use refusal::Refusal;

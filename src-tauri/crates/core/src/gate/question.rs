@@ -12,12 +12,17 @@ use crate::{
     prelude::*,
     settings::Guards,
     tool::Proposal,
+    tool_kind::ToolKind,
 };
 
 impl Judged {
     pub fn question(&self, run: &ActiveRun, proposal: Proposal) -> Approval {
         let state = run.journal.state();
         let now = Timestamp::now();
+        let reason = match self.subject.kind {
+            ToolKind::Question => "asked by the agent".into(),
+            _ => self.judgement.reason.clone(),
+        };
         Approval {
             id: crate::new_id(),
             run: state.summary.id.clone(),
@@ -29,7 +34,7 @@ impl Judged {
             preview: proposal.preview,
             binding: proposal.binding,
             rules: self.rulebook.named(&self.judgement.rules),
-            reason: self.judgement.reason.clone(),
+            reason,
             marks: self.judgement.marks.clone(),
             agent_said: state.last_said.clone(),
             requested_at: now,
@@ -56,13 +61,43 @@ pub(super) fn ask(run: &ActiveRun, question: &Approval) {
     });
 }
 
-/// Waits for an approval, and refuses on a denial. `None` means that the subject must be judged
-/// first: the settings are no longer those that it was `judged_under`, or it has not been yet.
+/// As [`wait_for_answer`], but refuses on a denial.
 pub(super) async fn wait(
     run: &ActiveRun,
     question: &Approval,
     judged_under: Option<&Arc<Guards>>,
 ) -> Result<Option<Answer>, Refusal> {
+    match wait_for_answer(run, question, judged_under).await? {
+        Some(answer) if answer.decision == Decision::Deny => {
+            Err(refusal(question.tool_kind, &answer))
+        }
+        approval => Ok(approval),
+    }
+}
+
+pub(super) fn refusal(kind: ToolKind, answer: &Answer) -> Refusal {
+    let why = match &answer.reason {
+        reason if kind == ToolKind::Question => {
+            let said = reason.as_deref().filter(|_| answer.is_a_persons_denial());
+            let said = said
+                .map(|said| format!(" They say: {said}"))
+                .unwrap_or_default();
+            format!("The user gave no answer. Decide yourself, and say what you assumed.{said}")
+        }
+        Some(why) if answer.is_a_persons_denial() => format!("The user denied this call: {why}"),
+        Some(why) => format!("This call needs approval, and {why}."),
+        None => "The user denied this call.".into(),
+    };
+    Refusal::Refused(denial(&why))
+}
+
+/// `None` means that the subject must be judged first: the settings are no longer those that it
+/// was `judged_under`, or it has not been yet.
+pub(super) async fn wait_for_answer(
+    run: &ActiveRun,
+    question: &Approval,
+    judged_under: Option<&Arc<Guards>>,
+) -> Result<Option<Answer>, Ending> {
     let version = run.settings.version().await.ok();
     run.journal.commit().await?;
     let watch = async {
@@ -86,15 +121,7 @@ pub(super) async fn wait(
         id: question.id.clone(),
         answer: answer.clone(),
     });
-    if answer.decision == Decision::Approve {
-        return Ok(Some(answer));
-    }
-    let why = match &answer.reason {
-        Some(why) if answer.is_a_persons_denial() => format!("The user denied this call: {why}"),
-        Some(why) => format!("This call needs approval, and {why}."),
-        None => "The user denied this call.".into(),
-    };
-    Err(Refusal::Refused(denial(&why)))
+    Ok(Some(answer))
 }
 
 /// A settings file that is broken for a moment does not end the wait. The answer will meet it.

@@ -11,7 +11,7 @@ pub(crate) enum Refusal {
     /// The call is over, with this result.
     Refused(ToolOutput),
     /// The call is over, and so is the invocation.
-    Aborted(ToolOutput, Ending),
+    Aborted(ToolOutput, Box<Ending>),
     /// The invocation ends with the call still open.
     Postponed(Ending),
 }

@@ -49,7 +49,7 @@ impl Screening<'_> {
             kind: tool.spec().kind,
             input: checked.clone(),
             fingerprint: tool.fingerprint().map(str::to_owned),
-            hook_asks: None,
+            ..Subject::default()
         };
         let registry = &self.guards.registry;
         self.consult(GateStage::Hooks, registry.hook_providers(), &mut subject)
@@ -132,7 +132,7 @@ impl Screening<'_> {
                 Outcome::Denied,
                 format!("GUIDANCE: {advice}"),
             )),
-            Objection::Abort(why) => Refusal::Aborted(denial(why), objection.into()),
+            Objection::Abort(why) => Refusal::Aborted(denial(why), Box::new(objection.into())),
         }
     }
 

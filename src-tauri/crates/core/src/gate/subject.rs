@@ -24,11 +24,13 @@ pub(super) struct Subject {
     pub fingerprint: Option<String>,
     /// Why a hook wants a person to be asked.
     pub hook_asks: Option<String>,
+    /// For changes: the checkpoint that holds them.
+    pub checkpoint: Option<String>,
 }
 
-/// A subject that policy allows or asks about.
 pub(super) struct Judged {
     pub subject: Subject,
+    request: PolicyRequest,
     pub judgement: Judgement,
     pub rulebook: Arc<Rulebook>,
 }
@@ -36,8 +38,20 @@ pub(super) struct Judged {
 impl Subject {
     /// Records the verdict, and refuses on a denial.
     pub async fn judge(self, run: &ActiveRun, guards: &Guards) -> Result<Judged, Refusal> {
-        let journal = &run.journal;
-        let request = self.request(&journal.state(), guards);
+        let judged = self.weigh(run, guards).await;
+        judged.record(run);
+        if judged.judgement.verdict == Verdict::Deny {
+            return Err(Refusal::Refused(denial(&format!(
+                "Access denied by Cedar policy: {}. Do not try to get around this.",
+                judged.judgement.reason
+            ))));
+        }
+        Ok(judged)
+    }
+
+    /// Records nothing.
+    pub async fn weigh(self, run: &ActiveRun, guards: &Guards) -> Judged {
+        let request = self.request(&run.journal.state(), guards);
         let (mut judgement, rulebook) = guards.policy.judge(&request).await;
         if let Some(why) = &self.hook_asks
             && judgement.verdict != Verdict::Deny
@@ -49,28 +63,12 @@ impl Subject {
             judgement.grants.clear();
         }
 
-        if journal.state().policy_version.as_ref() != Some(&rulebook.version) {
-            journal.record(EventKind::PolicyLoaded {
-                policy: Rulebook::clone(&rulebook),
-            });
-        }
-        journal.record(EventKind::PolicyVerdict {
-            call: self.id.clone(),
-            request,
-            judgement: judgement.clone(),
-            policy_version: rulebook.version.clone(),
-        });
-        if judgement.verdict == Verdict::Deny {
-            return Err(Refusal::Refused(denial(&format!(
-                "Access denied by Cedar policy: {}. Do not try to get around this.",
-                judgement.reason
-            ))));
-        }
-        Ok(Judged {
+        Judged {
             subject: self,
+            request,
             judgement,
             rulebook,
-        })
+        }
     }
 
     fn request(&self, state: &RunState, guards: &Guards) -> PolicyRequest {
@@ -90,5 +88,43 @@ impl Subject {
             session,
             sandbox: (&setup.place).into(),
         }
+    }
+}
+
+impl Judged {
+    pub fn needs_person(&self) -> bool {
+        match self.judgement.verdict {
+            Verdict::Allow => self.subject.kind == ToolKind::Question,
+            Verdict::Ask => true,
+            Verdict::Deny => false,
+        }
+    }
+
+    pub fn record(&self, run: &ActiveRun) {
+        let journal = &run.journal;
+        let policy_version = self.rulebook.version.clone();
+        if journal.state().policy_version.as_ref() != Some(&policy_version) {
+            journal.record(EventKind::PolicyLoaded {
+                policy: Rulebook::clone(&self.rulebook),
+            });
+        }
+        let call = self.subject.id.clone();
+        let request = self.request.clone();
+        let judgement = self.judgement.clone();
+        journal.record(match self.subject.checkpoint.clone() {
+            Some(checkpoint) => EventKind::ChangeVerdict {
+                call,
+                checkpoint,
+                request,
+                judgement,
+                policy_version,
+            },
+            None => EventKind::PolicyVerdict {
+                call,
+                request,
+                judgement,
+                policy_version,
+            },
+        });
     }
 }

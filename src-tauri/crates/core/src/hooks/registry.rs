@@ -25,6 +25,10 @@ impl Registry {
         self.plugins.push(plugin);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.hooks.is_empty() && self.plugins.is_empty()
+    }
+
     pub fn plugins(&self) -> &[Arc<dyn Plugin>] {
         &self.plugins
     }

@@ -50,7 +50,7 @@ impl Supervisor {
             let hearing = self.hear_objections_again(prompt.is_some());
             self.run.unless_stopped(hearing).await??;
         }
-        Ok(())
+        self.judge_changes().await
     }
 
     /// The caller passes what this returns to [`crate::journal::Journal::end`], once it has put the

@@ -3,6 +3,7 @@
 //! A loop proposes, and the supervisor decides and records. Several calls may be under way at once,
 //! since no lock is held across a hook or a question. `Err(Ending)` ends the invocation early.
 
+mod connections;
 mod invocation;
 mod messages;
 mod model_calls;
@@ -12,15 +13,18 @@ mod tool_calls;
 
 pub use crate::active_run::ActiveRun;
 pub use model_calls::{ModelCall, ModelOutcome, Reserved};
-pub use tool_calls::{Authorization, Snapshots, StepEffects};
+pub use tool_calls::Authorization;
 
 use crate::{
     event::Ending,
+    gate::ChangeGate,
     hooks::{AdvicePoint, SideModel},
     journal::Journal,
     network::ConnectRequest,
+    snapshots::Snapshots,
     wait::UntimedWait,
 };
+use connections::Requests;
 use std::sync::Arc;
 use tokio::sync::{Mutex, mpsc::UnboundedReceiver};
 
@@ -28,11 +32,13 @@ pub struct Supervisor {
     pub(crate) run: ActiveRun,
     snapshots: Arc<dyn Snapshots>,
     /// What the sandbox asks to reach. It is judged while a tool runs.
-    connections: Mutex<UnboundedReceiver<ConnectRequest>>,
+    connections: Mutex<Requests>,
     /// The time that commands have spent waiting for a connection to be decided.
     waits: UntimedWait,
     /// Keeps two model calls from being given the same money.
     reserving: Mutex<()>,
+    /// Keeps one step's changes from being judged twice at once.
+    judging: Mutex<()>,
 }
 
 impl Supervisor {
@@ -45,14 +51,33 @@ impl Supervisor {
         Self {
             run,
             snapshots,
-            connections: connections.into(),
+            connections: Mutex::new(Requests {
+                arriving: connections,
+                queued: Default::default(),
+            }),
             waits: UntimedWait::default(),
             reserving: Mutex::default(),
+            judging: Mutex::default(),
         }
     }
 
     pub fn journal(&self) -> &Journal {
         &self.run.journal
+    }
+
+    /// Has every step that changed files kept or taken back. No call is cleared before that.
+    async fn judge_changes(&self) -> Result<(), Ending> {
+        let _turn = self.judging.lock().await;
+        let oldest = || self.journal().state().unjudged.first().cloned();
+        while let Some(step) = oldest() {
+            let gate = ChangeGate {
+                run: &self.run,
+                snapshots: self.snapshots.as_ref(),
+                step: &step,
+            };
+            gate.pass().await?;
+        }
+        Ok(())
     }
 
     /// Asks the plugins, and adds their guidance to the conversation.

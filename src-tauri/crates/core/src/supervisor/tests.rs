@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     Money, Result, Timestamp,
-    approval::{Answer, Approval, Decision},
+    approval::{Answer, Approval, Decision, FileDiff},
     budget::{Budget, Claim, Ledger, SharedBudget},
     delta::Delta,
     event::{Event, EventKind, Pause, Setup},
@@ -17,6 +17,7 @@ use crate::{
     policy::{Judgement, Policy, PolicyRequest, Rulebook, Verdict},
     sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope},
     settings::{Guards, Settings},
+    snapshots::StepEffects,
     summary::{RunSummary, Status},
     tool::{ToolContext, ToolError, Typed, TypedTool},
     tool_kind::ToolKind,
@@ -86,6 +87,14 @@ impl Snapshots for World {
     async fn take(&self, call: &str) -> Result<StepEffects> {
         lock(&self.checkpoints).push(call.into());
         Ok(StepEffects::default())
+    }
+
+    async fn diffs(&self, _: &str, _: Vec<String>, _: Arc<dyn Sandbox>) -> Result<Vec<FileDiff>> {
+        unreachable!("no file changes")
+    }
+
+    async fn take_back(&self, _: &str, _: &str) -> Result<Vec<String>> {
+        unreachable!("no file changes")
     }
 }
 
@@ -249,6 +258,7 @@ fn supervise(world: &Arc<World>) -> Supervisor {
             ledger: world.clone(),
         },
         approval_timeout: None,
+        asks_ahead: false,
     });
     let run = ActiveRun {
         journal: journal.into(),

@@ -3,14 +3,15 @@
 use super::Supervisor;
 use crate::{
     delta::Delta,
-    event::{ChangeCount, Ending, EventKind},
-    gate::{self, CallGate, Refusal},
+    event::{Ending, EventKind},
+    gate::{CallGate, Refusal},
     hooks::{AfterToolCall, Objection, SideModel},
     message::{Outcome, ToolCall, ToolOutput},
-    network::ConnectRequest,
     prelude::*,
+    snapshots::StepEffects,
     text::listed,
     tool::{Cleared, ToolContext, ToolError},
+    tool_kind::ToolKind,
 };
 use tokio_util::sync::CancellationToken;
 
@@ -19,29 +20,6 @@ pub enum Authorization {
     Cleared(Cleared),
     /// The call is over. This result has been through the hooks, and is on record.
     Refused(ToolOutput),
-}
-
-/// What a call has done to the working copy.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct StepEffects {
-    pub changes: ChangeCount,
-    /// New paths that the review will leave out, but for caches. A folder's ends in a slash.
-    pub ignored: Vec<String>,
-}
-
-#[async_trait]
-pub trait Snapshots: Send + Sync {
-    /// Records what has changed, under the id of the call that changed it.
-    async fn take(&self, call: &str) -> Result<StepEffects>;
-}
-
-/// What became of the connections that were asked for while a call ran.
-#[derive(Default)]
-struct Connections {
-    /// For the model.
-    notes: String,
-    /// How the invocation must end after the call, if it must.
-    ending: Option<Ending>,
 }
 
 impl Supervisor {
@@ -58,6 +36,7 @@ impl Supervisor {
         if journal.state().summary.running_calls.contains(&call.id) {
             return Err(Problem::new(Code::Usage, "This call has been started already.").into());
         }
+        self.judge_changes().await?;
         let gate = CallGate {
             run: &self.run,
             call,
@@ -73,7 +52,7 @@ impl Supervisor {
                 return Ok(Authorization::Cleared(cleared));
             }
             Err(Refusal::Refused(output)) => (output, None),
-            Err(Refusal::Aborted(output, ending)) => (output, Some(ending)),
+            Err(Refusal::Aborted(output, ending)) => (output, Some(*ending)),
             Err(Refusal::Postponed(ending)) => return Err(ending),
         };
         self.close_call(&call.id, output, ending)
@@ -86,6 +65,12 @@ impl Supervisor {
         let call = cleared.call.clone();
         let tool = cleared.tool.clone();
         let remark = cleared.remark.take();
+        let command = cleared
+            .input
+            .get("command")
+            .and_then(Value::as_str)
+            .map(str::to_owned);
+        let command = command.filter(|_| tool.spec().kind == ToolKind::Shell);
         let guards = self.run.guards();
         let context = ToolContext {
             sandbox: guards.sandbox.as_ref(),
@@ -98,7 +83,8 @@ impl Supervisor {
             let _finished = finished.drop_guard_ref();
             tool.execute(cleared, context).await
         };
-        let (result, connections) = tokio::join!(work, self.judge_connections(&finished));
+        let judging = self.judge_connections(command.as_deref(), &finished);
+        let (result, connections) = tokio::join!(work, judging);
 
         let mut ending = connections.ending;
         let mut output = match result {
@@ -121,8 +107,8 @@ impl Supervisor {
         }
     }
 
-    /// Takes the checkpoint, has the result masked, and records it. Returns what the model may
-    /// read.
+    /// Takes the checkpoint, has the result masked and recorded, and has what the call changed
+    /// judged. Returns what the model may read.
     pub async fn complete(&self, call: &str, output: ToolOutput) -> Result<ToolOutput, Ending> {
         if !self
             .journal()
@@ -134,7 +120,9 @@ impl Supervisor {
         {
             return Err(Problem::new(Code::Usage, "This call is not running.").into());
         }
-        self.close_call(call, output, None).await
+        let output = self.close_call(call, output, None).await?;
+        self.judge_changes().await?;
+        Ok(output)
     }
 
     /// Gives a call its one result, and then returns `ending` or one that has come up meanwhile.
@@ -155,6 +143,9 @@ impl Supervisor {
             }
         }
 
+        if let (ToolKind::Plan, Some(input)) = (open.kind, &open.executed) {
+            self.record_plan(input);
+        }
         let mut event = AfterToolCall {
             run: &journal.state(),
             tool: &open.call.name,
@@ -188,11 +179,16 @@ impl Supervisor {
     }
 
     async fn take_checkpoint(&self, call: &str, output: &mut ToolOutput) -> Result<()> {
-        let StepEffects { changes, ignored } = self.snapshots.take(call).await?;
+        let StepEffects {
+            changes,
+            files,
+            ignored,
+        } = self.snapshots.take(call).await?;
         if changes.files > 0 {
             self.journal().record(EventKind::CheckpointTaken {
                 call: call.into(),
                 changes,
+                files,
             });
         }
         if !ignored.is_empty() {
@@ -203,37 +199,9 @@ impl Supervisor {
         Ok(())
     }
 
-    /// A question outlasts a command that gives up on it, so that the next try can succeed.
-    async fn judge_connections(&self, finished: &CancellationToken) -> Connections {
-        let mut connections = Connections::default();
-        let next = async || self.connections.lock().await.recv().await;
-        while let Some(Some(request)) = finished.run_until_cancelled(next()).await {
-            let ConnectRequest {
-                host,
-                port,
-                verdict,
-            } = request;
-            let decided = match self
-                .waits
-                .during(gate::connect(&self.run, &host, port))
-                .await
-            {
-                Ok(()) => Ok(()),
-                Err(Refusal::Refused(output) | Refusal::Aborted(output, _)) => Err(output.content),
-                Err(Refusal::Postponed(Ending::Stopped)) => break,
-                Err(Refusal::Postponed(ending)) => {
-                    connections.ending = Some(ending);
-                    Err("it could not be decided now. Try again.".into())
-                }
-            };
-            if let Err(why) = &decided {
-                connections.notes += &format!("\n[Connection to {host}:{port}: {why}]");
-            } else if finished.is_cancelled() {
-                connections.notes += &format!("\n[{host}:{port} is allowed now. Try again.]");
-            }
-            // The command may have given up.
-            let _ = verdict.send(decided);
+    fn record_plan(&self, input: &Value) {
+        if let Some(Ok(steps)) = input.get("steps").map(Deserialize::deserialize) {
+            self.journal().record(EventKind::PlanUpdated { steps });
         }
-        connections
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     policy::{Diagnostic, PolicyFile, Replay, Source, ToolInfo, Trial, TrialCall},
     runs::{Fork, NewRun, Resume},
     settings::{Defaults, ModelDraft, Options, PriceDraft, Settings, SlackDraft},
-    views::{Overview, RunNews, RunView, SentToModel, StepDetail},
+    views::{Digest, Overview, RunNews, RunView, SentToModel, StepDetail},
     workspace::{Applied, FileDiff, FolderOutlook, Review, Reviewed, SandboxActivity},
 };
 use paddock_core::{
@@ -93,6 +93,9 @@ commands! { engine;
     run_news(run: String, after: u64, mark: String) -> RunNews {
         engine.views.run_news(&run, after, &mark).await?
     }
+    digest(run: String) -> Digest { engine.views.digest(&run).await? }
+    /// Takes them out of the overview's `unseen`.
+    mark_seen(runs: Vec<String>) -> () { engine.views.mark_seen(&runs).await? }
     step_detail(run: String, index: usize) -> StepDetail {
         engine.views.step_detail(&run, index).await?
     }

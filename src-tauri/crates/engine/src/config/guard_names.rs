@@ -1,7 +1,7 @@
 //! Checking that the guards in the configuration name tools that exist.
 
 use super::Config;
-use paddock_core::network::NETWORK_CONNECT;
+use paddock_core::{changes::CHANGE_FILE, network::NETWORK_CONNECT};
 use paddock_plugins::Catalogue;
 
 impl Config {
@@ -36,6 +36,11 @@ impl Config {
         if self.hooked_names().any(|name| name == NETWORK_CONNECT) {
             return Err(format!(
                 "hooks never see {NETWORK_CONNECT}, which is no tool. Forbid it in the policy"
+            ));
+        }
+        if self.guarded_names().iter().any(|name| name == CHANGE_FILE) {
+            return Err(format!(
+                "{CHANGE_FILE} is no tool, and only the policy can guard it"
             ));
         }
         catalogue.check_hooks(&self.hooks)?;

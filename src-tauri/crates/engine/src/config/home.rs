@@ -1,6 +1,6 @@
 //! Where Paddock keeps its configuration, its data and its log.
 
-use super::files;
+use super::{files, registries::UserSettings};
 use crate::background::blocking;
 use paddock_core::{
     prelude::*,
@@ -19,13 +19,19 @@ const LOG_DAYS: usize = 7;
 pub struct Home {
     pub config: PathBuf,
     pub data: PathBuf,
+    /// `None` in a program that embeds the engine with a folder of its own.
+    pub(crate) user: Option<UserSettings>,
 }
 
 impl Home {
     /// `PADDOCK_HOME`, or else the platform's usual folders.
     pub fn locate() -> Result<Self> {
         if let Some(folder) = std::env::var_os("PADDOCK_HOME").filter(|folder| !folder.is_empty()) {
-            return Self::at(&expand_home(&folder.to_string_lossy()));
+            let home = Self::at(&expand_home(&folder.to_string_lossy()))?;
+            return Ok(Self {
+                user: UserSettings::of_this_user(),
+                ..home
+            });
         }
         let usual = directories::ProjectDirs::from("", "", "paddock").ok_or_else(|| {
             Problem::new(Code::Config, "This user has no home folder.")
@@ -34,6 +40,7 @@ impl Home {
         Ok(Self {
             config: private_folder(usual.config_dir())?,
             data: private_folder(usual.data_local_dir())?,
+            user: UserSettings::of_this_user(),
         })
     }
 
@@ -42,6 +49,7 @@ impl Home {
         Ok(Self {
             config: folder.clone(),
             data: folder,
+            user: None,
         })
     }
 

@@ -7,6 +7,7 @@ mod home;
 pub(crate) mod keys;
 mod merge;
 mod model;
+mod registries;
 mod run_settings;
 pub(crate) mod secrets;
 mod sections;
@@ -14,6 +15,7 @@ mod sections;
 pub(crate) use edit::ConfigFile;
 pub use home::Home;
 pub(crate) use model::ModelConfig;
+use registries::Registries;
 pub(crate) use run_settings::SlackConfig;
 pub(crate) use sections::{
     HistorySettings, LoopGuardSettings, Network, PluginSettings, Preset, Search, Telemetry,
@@ -108,6 +110,14 @@ impl Config {
         Masker {
             keys: keys::to_be_masked(self, &[]),
             ..settings.masker()
+        }
+    }
+
+    /// Those of the user's package managers.
+    pub fn registries(&self, home: &Home) -> Vec<Registries> {
+        match &home.user {
+            Some(user) if !self.network.ignore_registries => user.registries().into(),
+            _ => Vec::new(),
         }
     }
 

@@ -120,10 +120,11 @@ impl Sandbox {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Policy {
-    pub default: String,
+    /// Only what the user has chosen.
+    pub default: Option<String>,
     principal: Option<Principal>,
     /// A file of entities in Cedar's JSON form.
     pub entities: Option<String>,
@@ -140,6 +141,13 @@ struct Principal {
 }
 
 impl Policy {
+    /// For a new folder.
+    pub fn default_name(&self) -> &str {
+        self.default
+            .as_deref()
+            .unwrap_or(paddock_policy::DEFAULT_PRESET)
+    }
+
     pub(super) fn fault(&self) -> Option<&'static str> {
         let principal = self.principal.as_ref()?;
         let is_unclear = principal.id.is_some() == principal.context_key.is_some();
@@ -160,16 +168,6 @@ impl Policy {
             return None;
         }
         paddock_policy::principal(&principal.type_name, &id)
-    }
-}
-
-impl Default for Policy {
-    fn default() -> Self {
-        Self {
-            default: paddock_policy::DEFAULT_PRESET.into(),
-            principal: None,
-            entities: None,
-        }
     }
 }
 

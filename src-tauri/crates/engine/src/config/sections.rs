@@ -28,6 +28,8 @@ pub struct PluginSettings {
 pub struct Network {
     pub allow_private: Vec<String>,
     pub groups: paddock_policy::HostGroups,
+    /// Whether the sandbox's package managers go to their usual registries, not to the user's.
+    pub ignore_registries: bool,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]

@@ -27,6 +27,8 @@ struct ExternalPlugin {
 pub(crate) struct RunExtensions {
     pub registry: Registry,
     pub masker: Masker,
+    /// Whether one of the user's own guards could refuse or rewrite a call.
+    pub may_refuse_calls: bool,
     external: Vec<ExternalPlugin>,
     /// One for each skill that cannot be loaded.
     warnings: Vec<String>,
@@ -64,6 +66,11 @@ impl Extensions {
                 external.push(self.admit(own, workspace.as_ref(), &catalogue, &mut idle)?);
             }
         }
+        let may_refuse_calls = !external.is_empty()
+            || !self.registry.is_empty()
+            || !config.hooks.rules.is_empty()
+            || !config.hooks.blocked_tools.is_empty()
+            || config.steering.guidelines.is_some();
         config
             .check_guards(&catalogue)
             .map_err(|why| fault(&home.config_file(), None, &why))?;
@@ -113,6 +120,7 @@ impl Extensions {
         Ok(RunExtensions {
             registry,
             masker,
+            may_refuse_calls,
             external,
             warnings,
         })

@@ -1,5 +1,6 @@
 //! Hooks, plugins, MCP servers and skills, and the tools that they bring.
 
+mod actions;
 mod for_run;
 mod status;
 
@@ -16,11 +17,10 @@ use crate::{
 };
 use paddock_core::{
     hooks::{Plugin, Registry},
-    network::NETWORK_CONNECT,
     prelude::*,
     state::RunState,
     tool::Tool,
-    tool_kind::{ToolKind, ToolSpec},
+    tool_kind::ToolSpec,
     tool_name::STRANDS_SHELL,
 };
 use paddock_plugins::{
@@ -91,17 +91,7 @@ impl Extensions {
         let mut tools = paddock_tools::built_in(Default::default());
         tools.extend(paddock_plugins::built_in_tools());
         tools.extend(self.registry.tools());
-        let connect = ToolSpec {
-            name: NETWORK_CONNECT.into(),
-            description: String::new(),
-            schema: json!({
-                "type": "object",
-                "properties": { "host": { "type": "string" }, "port": { "type": "integer" } },
-                "required": ["host", "port"],
-            }),
-            kind: ToolKind::Connection,
-        };
-        [specs(&tools), vec![connect]].concat()
+        [specs(&tools), actions::specs()].concat()
     }
 
     /// `states` is the folder in which each may keep its own files.

@@ -136,6 +136,7 @@ impl History {
         let Some(seq) = seq else { return Ok(None) };
         Ok(match self.log.event(run, seq as u64).await?.kind {
             BeforeToolCall { input, .. } | ToolStarted { input, .. } => Some(input),
+            ChangeVerdict { request, .. } => Some(request.input),
             ApprovalRequested { approval } => Some(approval.input),
             ApprovalAnswered { answer, .. } => answer.input,
             NetworkRequested { host, port, .. } | NetworkDecided { host, port, .. } => {

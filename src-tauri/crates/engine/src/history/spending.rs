@@ -110,7 +110,7 @@ impl History {
         for row in answered.iter().take(MOST_QUESTIONS) {
             let past = self.log.store.past_call(&row.run, &row.call).await?;
             let (request, judgement) = past.first()?;
-            let offers = paddock_policy::offers(&request, &judgement, &groups);
+            let offers = paddock_policy::offers(&request, &judgement, &[], &groups);
             let Some(offer) = offers.into_iter().find(|offer| !offer.run_only) else {
                 continue;
             };

@@ -9,10 +9,12 @@ use paddock_core::{
     approval::{Answer, AnswerSource, Approval, Decision},
     event::Pause,
     journal::Journal,
-    network::NETWORK_CONNECT,
     prelude::*,
+    tool_kind::ToolKind,
 };
 use paddock_store::SavedGrant;
+
+const MAX_NOTE_BYTES: usize = 100_000;
 
 /// What a person says to a question.
 #[derive(Debug, Clone, PartialEq, Deserialize, TS)]
@@ -25,6 +27,11 @@ pub struct Response {
     /// With an approval: a rule that answers such questions from now on.
     #[ts(optional)]
     pub grant: Option<GrantDraft>,
+    /// With the approval of a connection: it is also for the hosts that the command goes on to
+    /// reach, and so is the grant.
+    #[serde(default)]
+    #[ts(optional, as = "Option<bool>")]
+    pub whole_command: bool,
     /// Who they are, unless they are this computer's user.
     #[serde(skip)]
     pub by: Option<String>,
@@ -39,9 +46,53 @@ impl From<Decision> for Response {
             reason: None,
             input: None,
             grant: None,
+            whole_command: false,
             by: None,
             source: AnswerSource::Person,
         }
+    }
+}
+
+impl Response {
+    /// To a question of the agent's own.
+    pub fn saying(text: &str) -> Self {
+        Self {
+            reason: Some(text.into()),
+            ..Decision::Approve.into()
+        }
+    }
+
+    /// Why it is no answer to this question.
+    fn fault(&self, approval: &Approval) -> Option<&'static str> {
+        let is_edit = self.input.is_some();
+        let is_grant = self.grant.is_some();
+        let is_denial = self.decision == Decision::Deny;
+        let kind = approval.tool_kind;
+        Some(match kind {
+            _ if (is_denial && (is_edit || is_grant)) || (is_edit && is_grant) => {
+                "An edit or a grant goes with an approval, and only one of them."
+            }
+            _ if self.whole_command && (is_denial || kind != ToolKind::Connection) => {
+                "Only the approval of a connection can be for the whole command."
+            }
+            _ if self
+                .reason
+                .as_ref()
+                .is_some_and(|text| text.len() > MAX_NOTE_BYTES) =>
+            {
+                "The text is longer than 100 KB."
+            }
+            ToolKind::Connection if is_edit => {
+                "A connection can be approved or denied, but not edited."
+            }
+            ToolKind::Change if is_edit => "Changes can be kept or taken back, but not edited.",
+            ToolKind::Question
+                if is_edit || (!is_denial && filled(self.reason.as_ref()).is_none()) =>
+            {
+                "This is the agent's own question, and needs an answer in words."
+            }
+            _ => return None,
+        })
     }
 }
 
@@ -55,22 +106,12 @@ impl Inbox {
                 "This request has timed out, and was denied.",
             ));
         }
-        let is_edit = response.input.is_some();
-        let is_grant = response.grant.is_some();
-        let is_plain = !is_edit && !is_grant;
-        if (response.decision == Decision::Deny && !is_plain) || (is_edit && is_grant) {
-            return Err(Problem::new(
-                Code::Usage,
-                "An edit or a grant goes with an approval, and only one of them.",
-            ));
+        if let Some(why) = response.fault(&approval) {
+            return Err(Problem::new(Code::Usage, why));
         }
-        if is_edit && approval.tool == NETWORK_CONNECT {
-            return Err(Problem::new(
-                Code::Usage,
-                "A connection can be approved or denied, but not edited.",
-            ));
-        }
+        let is_plain = response.input.is_none() && response.grant.is_none();
         let mut answer = Answer {
+            whole_command: response.whole_command,
             decision: response.decision,
             reason: filled(response.reason.as_ref()),
             by: response.by.unwrap_or_else(local_user),

@@ -53,11 +53,30 @@ impl Inbox {
         self.offers(&approval, &self.log.config()?).await
     }
 
+    /// What "always" saves where there is no room for a choice.
+    pub async fn narrowest_grant(&self, approval: &str) -> Result<GrantDraft> {
+        let offers = self.grant_offers(approval).await?;
+        let Some(offer) = offers.into_iter().find(|offer| !offer.run_only) else {
+            let why = "No rule for the folder can answer this request.";
+            return Err(Problem::new(Code::Usage, why).remedy("Approve it this once."));
+        };
+        Ok(GrantDraft {
+            text: offer.text,
+            scope: Scope::Folder,
+            expires_in_seconds: None,
+        })
+    }
+
     pub(super) async fn offers(&self, approval: &Approval, config: &Config) -> Result<Vec<Offer>> {
         let Some((request, judgement)) = self.question(approval).await? else {
             return Ok(Vec::new());
         };
-        Ok(offers(&request, &judgement, &config.network.groups))
+        Ok(offers(
+            &request,
+            &judgement,
+            &approval.endpoints(),
+            &config.network.groups,
+        ))
     }
 
     /// The call as policy last judged it. `None` if it has been edited, and so is a case apart.
@@ -175,6 +194,7 @@ impl Inbox {
                     via: "grant".into(),
                     input: None,
                     grant: Some(saved.id.clone()),
+                    whole_command: false,
                     source: Some(AnswerSource::Grant),
                 };
                 unless_settled(self.deliver(&approval, &answer, None).await)?;
@@ -189,7 +209,7 @@ impl Inbox {
         let past = self.log.store.past_call(run, call).await.map_err(gone)?;
         let (request, judgement) = past.first()?;
         let config = self.log.config()?;
-        let offers = offers(&request, &judgement, &config.network.groups);
+        let offers = offers(&request, &judgement, &[], &config.network.groups);
         let grant = self.grant_among(offers, run, draft, &local_user()).await?;
         self.log.store.save_grant(&grant).await?;
         self.answer_what_is_covered(&grant, &config).await

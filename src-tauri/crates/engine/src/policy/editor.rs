@@ -43,7 +43,7 @@ impl Policies {
             }
         }
         own.sort();
-        own.push(config.policy.default.clone());
+        own.push(config.policy.default_name().into());
         let mut names = Vec::from(PRESETS.map(|(name, _)| name.to_owned()));
         for name in own {
             if !names.contains(&name) {
@@ -158,7 +158,7 @@ impl Policies {
         };
 
         let config = config?;
-        if is_this(&config.policy.default) {
+        if is_this(config.policy.default_name()) {
             return in_use("as the default policy".into());
         }
         for (title, preset) in &config.presets {

@@ -45,8 +45,9 @@ impl Policies {
             .and_then(|file| file.canonicalize().ok());
         let Some(file) = found else {
             let why = format!("\"{typed}\" is neither a preset nor a policy file.");
-            return Err(Problem::new(Code::Policy, why)
-                .remedy("Use strict, balanced, autonomous, or the path of a Cedar file."));
+            return Err(Problem::new(Code::Policy, why).remedy(
+                "Use strict, balanced, contained, autonomous, or the path of a Cedar file.",
+            ));
         };
         Ok(file.display().to_string())
     }

@@ -3,6 +3,7 @@
 use super::Policies;
 use crate::background::blocking;
 use paddock_core::{
+    changes::CHANGE_FILE,
     policy::{Judgement, PolicyRequest, Verdict},
     prelude::*,
     text::describe_input,
@@ -70,6 +71,7 @@ impl Policies {
         let mut replay = Replay::default();
         let mut page = self.log.store.past_calls(i64::MAX, PAGE).await?;
         while let Some(last) = page.last().map(|call| call.id) {
+            page.retain(|call| call.tool != CHANGE_FILE || comparison.judges_changes());
             replay.calls += page.len();
             let comparison = comparison.clone();
             let compare = blocking(move || {

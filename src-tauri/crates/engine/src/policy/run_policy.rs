@@ -3,6 +3,7 @@
 use super::{Policies, read};
 use crate::config::Config;
 use paddock_core::{
+    changes::{CHANGE_FILE, UnjudgedStep},
     event::Setup,
     policy::{Judgement, Policy, PolicyRequest, Rulebook},
     prelude::*,
@@ -91,19 +92,29 @@ impl RunPolicy {
 
     /// For the working copy and Apply: why a forbid covers a file tool on a path, if one does.
     pub fn forbids(&self) -> impl Fn(ToolKind, &str) -> Option<String> + Sync + '_ {
-        let session = first_call_session(&self.setup.context);
-        move |tool_kind, path| {
-            let request = PolicyRequest {
-                principal: self.principal.clone(),
-                tool: tool_kind.usual_tool().into(),
-                tool_kind,
-                input: json!({ "path": path }),
-                session: session.clone(),
-                sandbox: (&self.setup.place).into(),
-            };
+        move |kind, path| {
+            let request = self.request(kind.usual_tool(), kind, json!({ "path": path }));
             self.by_rules()
                 .forbids(&request)
                 .map(|denial| denial.reason)
+        }
+    }
+
+    /// What the gate would say of a step that it has not got to.
+    pub async fn judge_step(&self, step: &UnjudgedStep) -> Judgement {
+        self.judge(&self.request(CHANGE_FILE, ToolKind::Change, step.input()))
+            .await
+            .0
+    }
+
+    fn request(&self, tool: &str, tool_kind: ToolKind, input: Value) -> PolicyRequest {
+        PolicyRequest {
+            principal: self.principal.clone(),
+            tool: tool.into(),
+            tool_kind,
+            input,
+            session: first_call_session(&self.setup.context),
+            sandbox: (&self.setup.place).into(),
         }
     }
 }

@@ -3,10 +3,13 @@
 use super::{Policies, run_policy::first_call_session};
 use crate::config::Config;
 use paddock_core::{
-    approval::Approval,
+    approval::{Approval, ChangeKind},
+    changes::{CHANGE_FILE, ChangedFile, UnjudgedStep},
+    merged,
     network::NETWORK_CONNECT,
     policy::{Judgement, Policy, PolicyRequest, Rule, Verdict},
     prelude::*,
+    tool::relative,
     tool_kind::ToolKind,
     tool_name::STRANDS_SHELL,
 };
@@ -44,7 +47,10 @@ impl Policies {
         let specs = self.extensions.tool_specs(&config);
         let spec = specs.iter().find(|spec| spec.name == tool);
         let tool_kind = spec.map(|spec| spec.kind).unwrap_or_default();
-        let input = normalised(&tool, call.input).await?;
+        let input = match tool_kind {
+            ToolKind::Change => step_of_one_file(call.input)?,
+            _ => normalised(&tool, call.input).await?,
+        };
         let mut session = first_call_session(&Map::new());
         session.extend(call.context);
 
@@ -129,4 +135,33 @@ async fn normalised(tool: &str, mut input: Value) -> Result<Value> {
     tool.normalise(&input, &sandbox)
         .await
         .map_err(|error| Problem::new(Code::Usage, error.to_string()))
+}
+
+/// What is left out is as for a tracked file that loses no line. `step` may set `context.step`.
+fn step_of_one_file(typed: Value) -> Result<Value> {
+    let refuse =
+        |why: String| Problem::new(Code::Usage, format!("Wrong input for {CHANGE_FILE}: {why}"));
+    let step = typed.get("step").cloned().unwrap_or_default();
+    let usual = json!({
+        "kind": ChangeKind::Modified,
+        "lines_added": 0,
+        "lines_removed": 0,
+        "tracked": typed.get("kind") != Some(&json!(ChangeKind::Added)),
+        "restored": false,
+        "lines": 0,
+        "original_lines": 0,
+        "scripts_changed": false,
+    });
+    let file = serde_path_to_error::deserialize(merged([usual, typed]));
+    let mut file: ChangedFile = file.map_err(|error| refuse(error.to_string()))?;
+    file.path = relative(&file.path).map_err(|error| refuse(error.to_string()))?;
+    let mut input = UnjudgedStep {
+        checkpoint: String::new(),
+        files: vec![file],
+    }
+    .input();
+    if let Some(counts) = input.get_mut("step") {
+        *counts = merged([counts.take(), step]);
+    }
+    Ok(input)
 }

@@ -149,6 +149,10 @@ impl Driver {
             Err(ending) => ending,
         };
         let stopped = self.session.stop().await;
+        self.runs
+            .workspaces
+            .take_late_checkpoint(&self.journal)
+            .await;
         self.runs.workspaces.measure_changes(&self.journal).await;
         match stopped {
             Err(problem) if ending == Ending::Done => return problem.into(),
@@ -218,6 +222,7 @@ impl Driver {
         let snapshots = CopySnapshots {
             checkpoints: checkpoints.map(|checkpoints| Arc::new(checkpoints.into())),
             session: self.session.clone(),
+            copy: self.runs.workspaces.working_copy(&journal.summary()),
         };
         Ok(Agent {
             supervisor: Supervisor::new(run, Arc::new(snapshots), connections),

@@ -59,6 +59,15 @@ impl Runs {
             ));
         }
 
+        let left_out = checkpoints_in(later);
+        let mut unjudged = self.workspaces.unjudged_steps(&source).await?;
+        unjudged.retain(|step| !left_out.contains(&step.checkpoint));
+        if !self.workspaces.would_keep(&source, &unjudged).await? {
+            return Err(refusal(
+                "The files at this step hold changes that have not been approved.",
+            )
+            .remedy("Resume the run to keep them or take them back, or fork an earlier step."));
+        }
         let config = self.log.config()?;
         let mut setup = self.set_up_fork(source, fork, &config).await?;
         if let Some(prompt) = &prompt {
@@ -67,7 +76,7 @@ impl Runs {
         let (journal, dependencies) = self.open_run(setup, &config).await?;
         let copy = self.workspaces.working_copy(&journal.summary());
         let policy = dependencies.settings.policy.clone();
-        let left_out = checkpoints_in(later);
+
         blocking(move || copy.fork_from(&source_copy, &left_out, &policy.forbids())).await?;
         for mut message in conversation.messages {
             // Its signatures are bound to the other run's model and system prompt.

@@ -8,6 +8,7 @@ use crate::{
 };
 use paddock_core::{
     budget::{Budget, SharedBudget},
+    network::Endpoint,
     prelude::*,
     settings::{Guards, Settings},
     tool_kind::ToolKind,
@@ -116,6 +117,7 @@ impl GuardParts {
             sandbox: Arc::new(sandbox),
             max_steps: config.budget.max_steps.get(),
             budget: self.budget(config),
+            asks_ahead: !extensions.may_refuse_calls,
             approval_timeout: timeout.map(|seconds| Duration::from_secs(seconds.get().into())),
         })
     }
@@ -169,5 +171,9 @@ impl Settings for LiveSettings {
 
     async fn version(&self) -> Result<String> {
         self.parts.watched.version().await
+    }
+
+    fn hosts_used_with(&self, endpoint: &Endpoint) -> Vec<Endpoint> {
+        self.parts.watched.hosts_used_with(endpoint)
     }
 }

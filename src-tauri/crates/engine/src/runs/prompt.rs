@@ -24,6 +24,7 @@ pub(super) fn system_prompt(sandbox: &Started, copy: Option<&Description>) -> St
          Some calls need the user's approval. \
          If one is denied, heed the reason and do not work around it. \
          A [masked …] label hides a value; leave it as it is. \
+         Say that tests pass only if you saw them pass. \
          When the task is done, say briefly what you did.\n{}",
         sandbox.system
     );

@@ -6,8 +6,11 @@ use paddock_core::{
     approval::{Answer, AnswerSource, Approval, Decision},
     event::Pause,
     inbox::{Inbox, Queued},
+    network::Endpoint,
     prelude::*,
 };
+use paddock_policy::Offer;
+use paddock_store::SavedGrant;
 use std::sync::atomic::Ordering;
 
 /// How often the owner looks for what other processes have left for it.
@@ -52,6 +55,18 @@ impl Inbox for RunInbox {
         let _ = tokio::time::timeout(POLL_TIME, self.owned.answered.notified()).await;
         Ok(())
     }
+
+    async fn extend_grant(&self, grant: &str, endpoint: &Endpoint) -> Result<()> {
+        let store = &self.runs.log.store;
+        let Offer { title, text, .. } = Offer::for_host(endpoint);
+        let saved = SavedGrant {
+            id: paddock_core::new_id(),
+            title,
+            text,
+            ..store.grant(grant).await?
+        };
+        store.save_grant(&saved).await
+    }
 }
 
 /// Losing the race to answer is no failure.
@@ -74,6 +89,7 @@ pub(crate) fn timeout_of(approval: &Approval) -> Option<Answer> {
         via: "timeout".into(),
         input: None,
         grant: None,
+        whole_command: false,
         source: Some(AnswerSource::Timeout),
     })
 }

@@ -13,6 +13,7 @@ use paddock_core::{
     sandbox::Place,
 };
 use paddock_models::tour;
+use paddock_policy::{DEFAULT_PRESET, EARLIER_DEFAULT_PRESET};
 use serde_json::Map;
 use std::path::PathBuf;
 
@@ -60,7 +61,19 @@ impl Runs {
         run.image = None;
         run.keep_home = None;
         let setup = self.set_up(&config, run).await?;
-        self.workspaces.outlook(setup, &config).await
+        let default_policy = self.default_policy(&config, &setup.workspace).await?;
+        self.workspaces
+            .outlook(setup, default_policy, &config)
+            .await
+    }
+
+    async fn default_policy(&self, config: &Config, workspace: &str) -> Result<String> {
+        if config.policy.default.is_none()
+            && self.log.store.keeps_earlier_default(workspace).await?
+        {
+            return Ok(EARLIER_DEFAULT_PRESET.into());
+        }
+        Ok(config.policy.default_name().into())
     }
 
     /// All of a run's setup but its task and its model.
@@ -73,7 +86,10 @@ impl Runs {
             policies.push(self.policies.locate(typed, &here)?);
         }
         if policies.is_empty() {
-            policies.push(self.policies.locate_named(&config.policy.default)?);
+            let name = self
+                .default_policy(config, &workspace.display().to_string())
+                .await?;
+            policies.push(self.policies.locate_named(&name)?);
         }
         let entities = self
             .policies
@@ -121,7 +137,7 @@ impl Runs {
             workspace: workspace.display().to_string(),
             model: tour::NAME.into(),
             model_id: tour::NAME.into(),
-            policies: vec![paddock_policy::DEFAULT_PRESET.into()],
+            policies: vec![DEFAULT_PRESET.into()],
             place: if is_virtual {
                 Place::Virtual
             } else {
@@ -151,6 +167,12 @@ impl Runs {
     ) -> Result<(OwnedJournal, RunDependencies)> {
         let run = paddock_core::new_id();
         let dependencies = self.gather(&run, &setup, config).await?;
+        if setup.policies == [DEFAULT_PRESET] {
+            self.log
+                .store
+                .forget_earlier_default(&setup.workspace)
+                .await?;
+        }
         let lock = self
             .log
             .try_lock(&run)?

@@ -4,7 +4,7 @@ use crate::log::Log;
 use paddock_core::{
     digest,
     event::Setup,
-    network::{AddressRules, Route},
+    network::{AddressRules, Endpoint, Route},
     new_id,
     prelude::*,
     user_file::read_text,
@@ -40,6 +40,29 @@ impl WatchedSettings {
         digest(files.iter().map(describe).collect::<String>())
     }
 
+    /// The groups that the user has named, and each package manager's registries.
+    pub fn hosts_used_with(&self, endpoint: &Endpoint) -> Vec<Endpoint> {
+        let config = self.log.config().unwrap_or_default();
+        let on_same_port = |host: &String| Endpoint {
+            host: host.clone(),
+            port: endpoint.port,
+        };
+        let named = config
+            .network
+            .groups
+            .values()
+            .map(|hosts| hosts.iter().map(on_same_port).collect());
+        let registries = config
+            .registries(&self.log.home)
+            .into_iter()
+            .map(|each| each.endpoints);
+        let groups = registries.chain(named);
+        groups
+            .filter(|group| group.contains(endpoint))
+            .flatten()
+            .collect()
+    }
+
     /// Also changes with the run's grants and with the hour, which a rule can test.
     pub async fn version(&self) -> Result<String> {
         let now = Timestamp::now();
@@ -55,7 +78,14 @@ impl WatchedSettings {
 impl AddressRules for WatchedSettings {
     async fn route(&self, host: &str, port: u16, secure: bool) -> Result<Route, String> {
         let config = self.log.config().map_err(|problem| problem.message)?;
-        Addresses::of_this_computer(config.network.allow_private)
+        // A company's registry is often on its private network.
+        let registries = config
+            .registries(&self.log.home)
+            .into_iter()
+            .flat_map(|each| each.endpoints);
+        let mut allowed = config.network.allow_private;
+        allowed.extend(registries.map(|Endpoint { host, port }| format!("{host}:{port}")));
+        Addresses::of_this_computer(allowed)
             .route(host, port, secure)
             .await
     }

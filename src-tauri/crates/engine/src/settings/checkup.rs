@@ -57,7 +57,7 @@ impl SettingsEditor {
     }
 
     fn check_policy(&self, config: &Config) -> Result<String> {
-        let located = self.policies.locate_named(&config.policy.default)?;
+        let located = self.policies.locate_named(config.policy.default_name())?;
         self.policies
             .load_rules(config, &[crate::policy::read(&located)?])?;
         Ok(located)

@@ -120,7 +120,7 @@ impl SettingsEditor {
             models: config.models.iter().map(ModelSettings::of).collect(),
             defaults: Defaults {
                 model: config.model(None).ok().map(|(name, _)| name.into()),
-                policy: config.policy.default,
+                policy: config.policy.default_name().into(),
                 run_budget: money_text(config.budget.run_usd),
                 day_budget: config.budget.day_usd.map(money_text).unwrap_or_default(),
                 month_budget: config.budget.month_usd.map(money_text).unwrap_or_default(),
@@ -144,7 +144,9 @@ impl SettingsEditor {
         let mut file = ConfigFile::open(&self.log.home)?;
         let config = &mut file.config;
         config.model.clone_from(&defaults.model);
-        config.policy.default.clone_from(&defaults.policy);
+        if defaults.policy != config.policy.default_name() {
+            config.policy.default = Some(defaults.policy.clone());
+        }
         config.budget.run_usd = defaults.run_budget.parse()?;
         config.budget.day_usd = optional_money(&defaults.day_budget)?;
         config.budget.month_usd = optional_money(&defaults.month_budget)?;

@@ -7,6 +7,7 @@ use super::{
 use paddock_core::{
     approval::Preview,
     event::{Ending, Event, EventKind},
+    line_part::LinePart,
     model::Usage,
     policy::{Rule, Rulebook},
     prelude::*,
@@ -24,6 +25,8 @@ pub struct StepDetail {
     pub rules: Vec<Rule>,
     /// A message, a tool's result or an error, in full.
     pub text: String,
+    /// For a shell line of several commands.
+    pub parts: Vec<LinePart>,
     pub thinking: String,
     pub usage: Option<Usage>,
     pub events: Vec<EventRow>,
@@ -40,9 +43,12 @@ impl StepDetail {
                     rulebook = policy;
                     continue;
                 }
-                PolicyVerdict { judgement, .. } => detail.rules = rulebook.named(&judgement.rules),
+                PolicyVerdict { judgement, .. } | ChangeVerdict { judgement, .. } => {
+                    detail.rules = rulebook.named(&judgement.rules)
+                }
                 BeforeToolCall { input, .. } => detail.proposed = Some(input.clone()),
                 ToolStarted { input, .. } => detail.executed = Some(input.clone()),
+                AfterToolCall { parts, .. } => detail.parts.clone_from(parts),
                 ApprovalRequested { approval } => detail.preview = Some(approval.preview.clone()),
                 AfterModelCall { usage, error, .. } => {
                     detail.usage = *usage;
@@ -84,7 +90,9 @@ impl StepDetail {
 /// The grants that an event used or saved.
 pub(super) fn grants_in(event: &Event) -> &[String] {
     match &event.kind {
-        EventKind::PolicyVerdict { judgement, .. } => &judgement.grants,
+        EventKind::PolicyVerdict { judgement, .. } | EventKind::ChangeVerdict { judgement, .. } => {
+            &judgement.grants
+        }
         EventKind::ApprovalAnswered { answer, .. } => answer.grant.as_slice(),
         _ => &[],
     }

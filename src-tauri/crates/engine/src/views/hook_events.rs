@@ -100,7 +100,12 @@ fn describe_other_event(kind: &EventKind) -> String {
             count(policy.rules.len(), "rule", "rules"),
             policy.version
         ),
-        PolicyVerdict { judgement, .. } => judgement.reason.clone(),
+        PolicyVerdict { judgement, .. } | ChangeVerdict { judgement, .. } => {
+            judgement.reason.clone()
+        }
+        ChangesDecided { kept: true, .. } => "kept".into(),
+        ChangesDecided { kept: false, .. } => "taken back".into(),
+        PlanUpdated { steps } => count(steps.len(), "step", "steps"),
         ApprovalRequested { approval } => approval.title(),
         ApprovalAnswered { answer, .. } => format!(
             "{} by {} ({})",
@@ -109,7 +114,9 @@ fn describe_other_event(kind: &EventKind) -> String {
             answer.via
         ),
         ToolStarted { input, .. } => describe_input(input),
-        NetworkRequested { host, port, .. } => format!("{host}:{port}"),
+        NetworkRequested { host, port, .. } | HostApproved { host, port } => {
+            format!("{host}:{port}")
+        }
         NetworkDecided {
             host,
             port,

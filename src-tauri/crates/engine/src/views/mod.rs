@@ -2,6 +2,7 @@
 
 mod conversation;
 mod detail;
+mod digest;
 mod hook_events;
 mod news;
 mod overview;
@@ -12,6 +13,7 @@ mod timeline;
 
 pub use conversation::{ChatEntry, Speaker};
 pub use detail::StepDetail;
+pub use digest::Digest;
 pub use hook_events::EventRow;
 pub use news::RunNews;
 pub use overview::{Overview, PendingApproval};

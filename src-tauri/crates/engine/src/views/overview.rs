@@ -12,6 +12,7 @@ use paddock_core::{
 use paddock_store::Filter;
 
 const RECENT_RUNS: u32 = 8;
+const MOST_UNSEEN: u32 = 50;
 /// More than a run records between a question and the start of its next container.
 const EVENTS_SINCE_QUESTION: u64 = 20;
 
@@ -21,6 +22,8 @@ pub struct Overview {
     pub active: Vec<RunSummary>,
     /// The newest of the others.
     pub recent: Vec<RunSummary>,
+    /// Those that have finished, failed or paused since a person last looked at them.
+    pub unseen: Vec<RunSummary>,
     pub approvals: Vec<PendingApproval>,
     pub spent_today_usd: Money,
     pub day_budget_usd: Option<Money>,
@@ -68,12 +71,22 @@ impl Views {
         Ok(Overview {
             active,
             recent,
+            unseen: store.unseen_runs(MOST_UNSEEN).await?,
             approvals,
             spent_today_usd: store.spent_since(now.start_of_day()).await?,
             spent_this_month_usd: store.spent_since(now.start_of_month()).await?,
             day_budget_usd: budget.day_usd,
             month_budget_usd: budget.month_usd,
         })
+    }
+
+    pub async fn mark_seen(&self, runs: &[String]) -> Result<()> {
+        for run in runs {
+            if self.log.store.mark_seen(run).await? {
+                self.log.changed(run);
+            }
+        }
+        Ok(())
     }
 
     /// Whether the container in which a run's question came up is gone.

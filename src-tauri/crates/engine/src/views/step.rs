@@ -7,7 +7,7 @@ use paddock_core::{
     event::{ChangeCount, Event, EventKind, GateStage},
     message::Outcome,
     model::StopReason,
-    policy::Verdict,
+    policy::{Judgement, PolicyRequest, Verdict},
     prelude::*,
     sandbox::Place,
     text::{count, describe_input, one_line},
@@ -186,8 +186,11 @@ impl Step {
             }
             PolicyVerdict {
                 request, judgement, ..
+            }
+            | ChangeVerdict {
+                request, judgement, ..
             } => {
-                self.subject = describe_input(&request.input);
+                self.subject = describe_subject(request, judgement);
                 self.policy_asks = judgement.verdict == Verdict::Ask;
                 gates.cedar = (judgement.verdict != Verdict::Deny).into();
                 // After an approval, the person stays the one who decided.
@@ -207,7 +210,7 @@ impl Step {
                 self.state = StepState::Running;
                 self.answered_at = Some(event.at);
                 gates.approval = (answer.decision == Decision::Approve).into();
-                self.verdict = describe_answer(answer);
+                self.verdict = describe_answer(answer, self.tool_kind.unwrap_or_default());
             }
             ApprovalWithdrawn { .. } => {
                 self.answered_at = Some(event.at);
@@ -229,7 +232,17 @@ impl Step {
                 };
                 self.finish(event, state);
             }
-            CheckpointTaken { call, changes } => {
+            ChangesDecided { kept, .. } if self.tool_kind == Some(ToolKind::Change) => {
+                let (state, result) = if *kept {
+                    (StepState::Done, "kept")
+                } else {
+                    (StepState::Denied, "taken back")
+                };
+                self.result = result.into();
+                self.finish(event, state);
+            }
+            ChangesDecided { kept: false, .. } => self.result += ", taken back",
+            CheckpointTaken { call, changes, .. } => {
                 self.checkpoint = Some(StepCheckpoint {
                     id: call.clone(),
                     changes: *changes,
@@ -239,12 +252,16 @@ impl Step {
                 gates.sandbox = GateState::Passed
             }
             AfterToolCall {
-                outcome, summary, ..
+                outcome,
+                summary,
+                parts,
+                ..
             } => {
                 let (mut state, word) = describe_outcome(*outcome);
                 // The tool has done its part when the command has run, however that came out.
-                if state == StepState::Done && event.kind.exit_code().is_some_and(|code| code != 0)
-                {
+                let has_failed = event.kind.exit_code().is_some_and(|code| code != 0)
+                    || parts.iter().any(|part| part.failed);
+                if state == StepState::Done && has_failed {
                     state = StepState::Failed;
                 }
                 self.result = if summary.is_empty() {
@@ -260,8 +277,27 @@ impl Step {
     }
 }
 
-fn describe_answer(answer: &Answer) -> String {
+/// Of a step's changes, the files that the verdict is about.
+fn describe_subject(request: &PolicyRequest, judgement: &Judgement) -> String {
+    let files = request
+        .input
+        .get("files")
+        .filter(|_| request.tool_kind == ToolKind::Change);
+    let marked: Vec<_> = judgement
+        .marks
+        .iter()
+        .filter_map(|mark| files?.get(mark.from))
+        .collect();
+    if marked.is_empty() {
+        return describe_input(&request.input);
+    }
+    describe_input(&json!({ "files": marked }))
+}
+
+fn describe_answer(answer: &Answer, kind: ToolKind) -> String {
     let verb = match answer.decision {
+        Decision::Approve if kind == ToolKind::Question => "answered",
+        Decision::Deny if kind == ToolKind::Question => "skipped",
         Decision::Deny => "denied",
         _ if answer.input.is_some() => "edited and approved",
         _ if answer.grant.is_some() => "always allowed",

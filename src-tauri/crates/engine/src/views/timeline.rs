@@ -2,9 +2,11 @@
 
 use super::step::{Gates, Step, StepCheckpoint, StepKind, StepState, describe_outcome};
 use paddock_core::{
+    changes::CHANGE_FILE,
     event::{Ending, Event, EventKind, Pause},
     message::{Message, Outcome, ToolCall, tool_calls},
     network::NETWORK_CONNECT,
+    policy::Verdict,
     sandbox::Place,
     text::{count, describe_input, one_line},
     tool_kind::ToolKind,
@@ -95,6 +97,25 @@ impl Timeline {
             NetworkRequested { call, host, port } => {
                 let step = self.begin_call(event, call, NETWORK_CONNECT, ToolKind::Connection);
                 step.subject = one_line(&format!("{host}:{port}"));
+            }
+            ChangeVerdict {
+                call, judgement, ..
+            } => {
+                // Changes that simply pass get no step of their own.
+                let is_notable =
+                    judgement.verdict != Verdict::Allow || !judgement.grants.is_empty();
+                if is_notable && self.step_of(call).is_none() {
+                    self.begin_call(event, call, CHANGE_FILE, ToolKind::Change)
+                        .seqs
+                        .clear();
+                }
+                self.revise(self.step_of(call), event);
+            }
+            ChangesDecided {
+                call, checkpoint, ..
+            } => {
+                self.revise(self.step_of(checkpoint), event);
+                self.revise(self.step_of(call), event);
             }
             PolicyLoaded { .. } => self.policy_seq = Some(event.seq),
             GateVerdict { call, .. }
@@ -217,7 +238,7 @@ impl Timeline {
             _ => return,
         };
         let is_waiting = |step: &&mut Step| step.state == StepState::Waiting;
-        if let Some(step) = self.steps.iter_mut().rfind(is_waiting) {
+        if let Some(step) = self.steps.iter_mut().find(is_waiting) {
             step.state = StepState::Halted;
             step.verdict = verdict.into();
             step.answered_at = Some(event.at);
@@ -281,7 +302,10 @@ impl Timeline {
         let Some(step) = index.and_then(|index| self.steps.get_mut(index)) else {
             return;
         };
-        if matches!(event.kind, EventKind::PolicyVerdict { .. }) {
+        if matches!(
+            event.kind,
+            EventKind::PolicyVerdict { .. } | EventKind::ChangeVerdict { .. }
+        ) {
             step.seqs.extend(self.policy_seq);
         }
         step.seqs.push(event.seq);

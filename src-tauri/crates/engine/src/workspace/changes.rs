@@ -15,9 +15,10 @@ const FRESH_COPY: &str = "The user discarded the working copy. /workspace is a f
 impl Workspaces {
     pub async fn review(&self, run: &str) -> Result<Review> {
         let run = self.log.run(run).await?;
-        let copy = self.working_copy(&run);
-        let policy = self.policies.of(&run)?;
-        blocking(move || copy.review(&policy.forbids())).await
+        let delivery = self
+            .delivery(&run, &self.unjudged_steps(&run).await?)
+            .await?;
+        blocking(move || delivery.copy.review(&delivery.forbids())).await
     }
 
     /// The diff of one file of the review, as long as the file is as `digest` says.
@@ -60,17 +61,16 @@ impl Workspaces {
     /// Applies these files if they are still as they were reviewed.
     pub async fn apply(&self, run: &str, files: Vec<Reviewed>) -> Result<Applied> {
         let journal = self.claim_at_rest(run).await?;
-        let summary = &journal.summary();
-        let copy = self.working_copy(summary);
-        let policy = self.policies.of(summary)?;
-        if !copy.exists() {
+        let state = journal.state();
+        let delivery = self.delivery(&state.summary, &state.unjudged).await?;
+        if !delivery.copy.exists() {
             return Err(Problem::new(
                 Code::Usage,
                 "This run has no working copy, so there is nothing to apply.",
             ));
         }
         let _turn = self.log.home.lock(FOLDERS_LOCK).await?;
-        let outcome = blocking(move || copy.apply(&files, &policy.forbids())).await?;
+        let outcome = blocking(move || delivery.copy.apply(&files, &delivery.forbids())).await?;
         if !outcome.applied.is_empty() {
             journal.record(EventKind::ChangesApplied {
                 paths: outcome.applied.clone(),
@@ -120,6 +120,7 @@ impl Workspaces {
         }
         let copy = self.working_copy(&journal.summary());
         blocking(move || copy.discard()).await?;
+        journal.withdraw_questions_on_changes();
         journal.record(EventKind::ChangesDiscarded);
         journal.record(EventKind::NoticeQueued {
             text: FRESH_COPY.into(),

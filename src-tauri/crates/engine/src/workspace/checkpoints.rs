@@ -3,13 +3,15 @@
 use super::Workspaces;
 use crate::background::blocking;
 use paddock_core::{
+    approval::FileDiff,
     event::{Event, EventKind},
     prelude::*,
-    supervisor::{Snapshots, StepEffects},
+    sandbox::Sandbox,
+    snapshots::{Snapshots, StepEffects},
     text::listed,
 };
 use paddock_sandbox::{
-    copy::{Checkpoints, FileDiff, Rewound},
+    copy::{Checkpoints, Rewound, WorkingCopy},
     provider::SandboxSession,
 };
 use std::{collections::HashSet, sync::Mutex};
@@ -37,11 +39,13 @@ impl Workspaces {
 
         let id = format!("rewind_{}", paddock_core::new_id());
         let own_id = id.clone();
-        let (Rewound { changes, kept }, files) = blocking(move || {
-            let rewound = copy.checkpoints()?.rewind(&later, &own_id)?;
-            Ok((rewound, copy.checkpoint_diff(&own_id).unwrap_or_default()))
-        })
-        .await?;
+        let rewind = move || copy.checkpoints()?.rewind(&later, &own_id);
+        let Rewound {
+            changes,
+            kept,
+            paths,
+        } = blocking(rewind).await?;
+        journal.withdraw_questions_on_changes();
 
         journal.record(EventKind::Rewound {
             to: checkpoint,
@@ -49,8 +53,7 @@ impl Workspaces {
             changes,
             kept: kept.clone(),
         });
-        if !files.is_empty() {
-            let paths: Vec<_> = files.into_iter().map(|file| file.path).collect();
+        if !paths.is_empty() {
             journal.record(EventKind::NoticeQueued {
                 text: format!(
                     "The user rewound the workspace to an earlier step. \
@@ -66,7 +69,11 @@ impl Workspaces {
 
 fn checkpoint_of(event: &Event) -> Option<&String> {
     match &event.kind {
-        EventKind::ToolStarted { call, .. } | EventKind::Rewound { call, .. } => Some(call),
+        EventKind::ToolStarted { call, .. }
+        | EventKind::Rewound { call, .. }
+        | EventKind::ChangesDecided {
+            call, kept: false, ..
+        } => Some(call),
         _ => None,
     }
 }
@@ -84,6 +91,7 @@ pub(crate) struct CopySnapshots {
     /// `None` for a run that works in place.
     pub checkpoints: Option<Arc<Mutex<Checkpoints>>>,
     pub session: Arc<dyn SandboxSession>,
+    pub copy: WorkingCopy,
 }
 
 #[async_trait]
@@ -99,5 +107,31 @@ impl Snapshots for CopySnapshots {
         }
         let call = call.to_owned();
         blocking(move || lock(&checkpoints).take(&call)).await
+    }
+
+    async fn diffs(
+        &self,
+        checkpoint: &str,
+        paths: Vec<String>,
+        sandbox: Arc<dyn Sandbox>,
+    ) -> Result<Vec<FileDiff>> {
+        let copy = self.copy.clone();
+        let checkpoint = checkpoint.to_owned();
+        blocking(move || copy.diff_of_paths(&checkpoint, &paths, &|bytes| sandbox.as_shown(bytes)))
+            .await
+    }
+
+    async fn take_back(&self, checkpoint: &str, own_id: &str) -> Result<Vec<String>> {
+        let Some(checkpoints) = self.checkpoints.clone() else {
+            return Err(Problem::new(
+                Code::Workspace,
+                "This run has no copy in which to take a step back.",
+            ));
+        };
+        let step = HashSet::from([checkpoint.to_owned()]);
+        let own_id = own_id.to_owned();
+        let rewound = blocking(move || lock(&checkpoints).rewind(&step, &own_id)).await?;
+        self.session.write_back(rewound.paths).await?;
+        Ok(rewound.kept)
     }
 }

@@ -25,6 +25,8 @@ const DAY_MILLIS: u64 = 86_400_000;
 /// What to tell someone before they start a run in a folder.
 #[derive(Debug, Serialize, TS)]
 pub struct FolderOutlook {
+    /// The name of the policy that a run gets unless it says otherwise.
+    pub policy: String,
     /// What a run gets unless it says otherwise: the folder's last choice, or else the default.
     pub image: String,
     pub keep_home: bool,
@@ -37,12 +39,18 @@ pub struct FolderOutlook {
 
 impl Workspaces {
     /// Of a run that would start with this setup.
-    pub(crate) async fn outlook(&self, setup: Setup, config: &Config) -> Result<FolderOutlook> {
+    pub(crate) async fn outlook(
+        &self,
+        setup: Setup,
+        default_policy: String,
+        config: &Config,
+    ) -> Result<FolderOutlook> {
         let policy = self.policies.of_run("", &setup, config)?;
         let folder = PathBuf::from(&setup.workspace);
         let mut manifests = IMAGE_FOR_MANIFEST.iter();
         let suggested = manifests.find(|(manifest, _)| folder.join(manifest).is_file());
         Ok(FolderOutlook {
+            policy: default_policy,
             suggested_image: suggested
                 .map(|(_, image)| image.to_string())
                 .filter(|image| *image != setup.image),

@@ -4,20 +4,19 @@ mod changes;
 mod checkpoints;
 mod environment;
 mod sandboxes;
+mod unjudged;
 
 pub(crate) use checkpoints::{CopySnapshots, checkpoints_in};
 pub use environment::FolderOutlook;
-pub use paddock_sandbox::copy::{Applied, FileChange, FileDiff, Obstacle, Review, Reviewed};
+pub use paddock_core::approval::FileDiff;
+pub use paddock_sandbox::copy::{Applied, FileChange, Obstacle, Review, Reviewed};
 pub use sandboxes::SandboxActivity;
 
 use crate::{
-    background::blocking,
     log::{Log, OwnedJournal, RunLock},
     policy::Policies,
 };
 use paddock_core::{
-    event::EventKind,
-    journal::Journal,
     prelude::*,
     summary::{RunSummary, Status},
 };
@@ -36,6 +35,7 @@ impl Workspaces {
             protected: vec![self.log.home.config.clone(), self.log.home.data.clone()],
             with_ignored: run.setup.with_ignored,
             with_history: run.setup.with_history,
+            unapproved: Default::default(),
         }
     }
 
@@ -57,29 +57,14 @@ impl Workspaces {
         let summary = journal.summary();
         let crashed = summary.seq > 0 && summary.needs_owner();
         if crashed || summary.status == Status::Waiting {
-            self.take_stock(&journal, summary).await?;
+            // The end of the step and of the invocation would have done this.
+            self.take_late_checkpoint(&journal).await;
+            self.commit_measured(&journal).await?;
         }
         if crashed {
             tracing::warn!(run, "recovering a run whose process ended");
             journal.recover().await?;
         }
         Ok(journal)
-    }
-
-    /// Does what the end of the step and of the invocation would have done for the copy.
-    async fn take_stock(&self, journal: &Journal, summary: RunSummary) -> Result<()> {
-        if let Some(call) = summary.running_calls.first().cloned() {
-            let copy = self.working_copy(&summary);
-            let id = call.clone();
-            if let Ok(effects) = blocking(move || copy.checkpoints()?.take(&id)).await
-                && effects.changes.files > 0
-            {
-                journal.record(EventKind::CheckpointTaken {
-                    call,
-                    changes: effects.changes,
-                });
-            }
-        }
-        self.commit_measured(journal).await
     }
 }

@@ -38,6 +38,7 @@ impl Workspaces {
     pub(crate) fn sandbox_spec(&self, run: &RunSummary, config: &Config) -> SandboxSpec {
         let copy = self.working_copy(run);
         let setup = &run.setup;
+        let registries = config.registries(&self.log.home).into_iter();
         SandboxSpec {
             installation: self.log.installation.clone(),
             run: run.id.clone(),
@@ -51,6 +52,7 @@ impl Workspaces {
             },
             scratch: self.log.home.run(&run.id),
             limits: config.sandbox.limits(),
+            environment: registries.flat_map(|each| each.environment).collect(),
         }
     }
 

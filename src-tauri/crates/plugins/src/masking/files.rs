@@ -52,14 +52,19 @@ impl Sandbox for MaskedSandbox {
     }
 
     async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
-        let mask = |bytes: Vec<u8>| {
-            let (transcoder, mut bytes) = Transcoder::to_utf8(bytes);
-            if !bytes.contains(&0) {
-                bytes = self.masker.mask_bytes(&bytes, &mut |_, _| {});
-            }
-            transcoder.back(bytes)
-        };
-        Ok(self.inner.read_file(path).await?.map(mask))
+        Ok(self
+            .inner
+            .read_file(path)
+            .await?
+            .map(|content| self.as_shown(content)))
+    }
+
+    fn as_shown(&self, content: Vec<u8>) -> Vec<u8> {
+        let (transcoder, mut bytes) = Transcoder::to_utf8(content);
+        if !bytes.contains(&0) {
+            bytes = self.masker.mask_bytes(&bytes, &mut |_, _| {});
+        }
+        transcoder.back(bytes)
     }
 
     async fn write_file(&self, path: &str, content: &[u8]) -> Result<(), SandboxError> {

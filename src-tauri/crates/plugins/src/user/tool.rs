@@ -71,7 +71,7 @@ impl Tool for CommandTool {
     ) -> Result<ToolOutput, ToolError> {
         let arguments: &[&str] = &[&self.command, &call.input().to_string(), &self.file];
         let command = context.command(SCRIPT, arguments, self.seconds.into(), OUTPUT_CAP);
-        let Finished { exit, output } = context.sandbox.run(command).await?;
+        let Finished { exit, output, .. } = context.sandbox.run(command).await?;
         let outcome = match exit {
             Exit::Code(0) if output.trim().is_empty() => {
                 return Ok(ToolOutput::done("[Done.]", "done"));

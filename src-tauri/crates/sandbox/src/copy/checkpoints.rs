@@ -3,18 +3,20 @@
 use super::{
     Context, WorkingCopy,
     blobs::Blobs,
+    changed_file,
     comparison::Change,
     ignore_rules::{IgnoreRules, is_cache},
     manifest::{Entry, Folders, Tree, set_entry},
     open,
     scan::{Suspect, scan},
     tree,
+    tree::Content,
 };
 use crate::platform;
 use cap_std::fs::Dir;
-use paddock_core::{approval::ChangeKind, diff::Diff, prelude::*, supervisor::StepEffects};
+use paddock_core::{approval::FileDiff, prelude::*, snapshots::StepEffects};
 use std::{
-    collections::{BTreeSet, HashSet},
+    collections::{BTreeSet, HashMap, HashSet},
     fs::File,
     io::{self, Write},
 };
@@ -29,12 +31,7 @@ const HISTORY_FILE: &str = "checkpoints.jsonl";
 /// Of all the diffs of one step together.
 const MAX_SHOWN_BYTES: usize = 4 << 20;
 
-#[derive(Debug, Clone, PartialEq, Serialize, TS)]
-pub struct FileDiff {
-    pub path: String,
-    pub change: ChangeKind,
-    pub diff: Diff,
-}
+type Shown<'a> = &'a dyn Fn(Vec<u8>) -> Vec<u8>;
 
 /// A path, with what it held before and after.
 pub(super) type Transition<T> = (String, Option<T>, Option<T>);
@@ -68,6 +65,8 @@ pub struct Checkpoints {
     pub(super) files: Dir,
     pub(super) blobs: Blobs,
     rules: IgnoreRules,
+    /// The user's folder, as it was last copied or written to.
+    originals: Tree,
     /// The copy as of the last checkpoint.
     pub(super) tip: Tree,
     folders: Option<Folders>,
@@ -81,14 +80,36 @@ impl WorkingCopy {
     }
 
     pub fn checkpoint_diff(&self, id: &str) -> Result<Vec<FileDiff>> {
-        let Some(checkpoint) = self.history().into_iter().find(|step| step.id == id) else {
-            let why = "This step has no checkpoint: it changed nothing, or its working copy was \
-                       discarded.";
-            return Err(Problem::new(Code::NotFound, why));
-        };
-        self.blobs()
-            .and_then(|blobs| diffs(&blobs, &checkpoint))
-            .context("Cannot read the checkpoint")
+        self.diffs(&self.checkpoint(id)?.changes, &|bytes| bytes)
+    }
+
+    /// Only these files of it, in this order, with their contents as `shown` makes them.
+    pub fn diff_of_paths(
+        &self,
+        id: &str,
+        paths: &[String],
+        shown: Shown<'_>,
+    ) -> Result<Vec<FileDiff>> {
+        let checkpoint = self.checkpoint(id)?;
+        let by_path: HashMap<_, _> = checkpoint
+            .changes
+            .iter()
+            .map(|change| (&change.0, change))
+            .collect();
+        let changes = paths.iter().filter_map(|path| by_path.get(path).copied());
+        self.diffs(&Vec::from_iter(changes.cloned()), shown)
+    }
+
+    fn checkpoint(&self, id: &str) -> Result<Checkpoint> {
+        let why = "This step has no checkpoint: it changed nothing, or its working copy was \
+                   discarded.";
+        let found = self.history().into_iter().find(|step| step.id == id);
+        found.ok_or_else(|| Problem::new(Code::NotFound, why))
+    }
+
+    fn diffs(&self, changes: &[Transition<Entry>], shown: Shown<'_>) -> Result<Vec<FileDiff>> {
+        let diffs = self.blobs().and_then(|blobs| diffs(&blobs, changes, shown));
+        diffs.context("Cannot read the checkpoint")
     }
 
     /// Brings these ignored paths into the review, in place of those that were brought in before.
@@ -113,14 +134,22 @@ impl WorkingCopy {
     }
 }
 
-fn diffs(blobs: &Blobs, checkpoint: &Checkpoint) -> io::Result<Vec<FileDiff>> {
+fn diffs(
+    blobs: &Blobs,
+    changes: &[Transition<Entry>],
+    shown: Shown<'_>,
+) -> io::Result<Vec<FileDiff>> {
+    let show = |content: Content| Content {
+        bytes: shown(content.bytes),
+        ..content
+    };
     let mut files = Vec::new();
     let mut room = MAX_SHOWN_BYTES;
-    for (path, before, after) in &checkpoint.changes {
+    for (path, before, after) in changes {
         let change = Change {
             path: path.clone(),
-            base: blobs.content(*before)?,
-            new: blobs.content(*after)?,
+            base: blobs.content(*before)?.map(show),
+            new: blobs.content(*after)?.map(show),
         };
         let mut diff = change.diff();
         if diff.text.len() <= room {
@@ -142,11 +171,13 @@ fn diffs(blobs: &Blobs, checkpoint: &Checkpoint) -> io::Result<Vec<FileDiff>> {
 impl Checkpoints {
     fn open(copy: &WorkingCopy) -> io::Result<Self> {
         let start = copy.first_manifest()?;
+        let manifest = copy.manifest()?;
         let mut checkpoints = Self {
             copy: copy.clone(),
             files: open(&copy.files())?,
             blobs: copy.blobs()?,
-            rules: IgnoreRules::of(&copy.manifest()?),
+            rules: IgnoreRules::of(&manifest),
+            originals: manifest.base,
             tip: start.base,
             folders: start.folders,
             unrecorded: HashSet::new(),
@@ -172,6 +203,15 @@ impl Checkpoints {
     /// Records what has changed since the last checkpoint.
     pub fn take(&mut self, id: &str) -> Result<StepEffects> {
         self.record(id).context("Cannot take a checkpoint")
+    }
+
+    /// As `take`, for when no call is running. After a crash in the middle of a refresh, what has
+    /// changed is the user's doing.
+    pub fn take_late(&mut self, id: &str) -> Result<StepEffects> {
+        if self.copy.refresh_mark().exists() {
+            self.catch_up()?;
+        }
+        self.take(id)
     }
 
     /// Records changes that belong to no step, such as a background process's last.
@@ -244,12 +284,31 @@ impl Checkpoints {
             .open(self.copy.store.join(HISTORY_FILE))?
             .write_all(&line)?;
         self.advance(&checkpoint);
-        let files = diffs(&self.blobs, &checkpoint)?;
         checkpoint.ignored.retain(|path| !is_cache(path));
-        Ok(StepEffects {
-            changes: files.into_iter().map(|file| file.diff).collect(),
+        self.effects(checkpoint)
+    }
+
+    fn effects(&self, checkpoint: Checkpoint) -> io::Result<StepEffects> {
+        let mut effects = StepEffects {
             ignored: checkpoint.ignored,
-        })
+            ..StepEffects::default()
+        };
+        for (path, before, after) in checkpoint.changes {
+            let original = self.blobs.content_at(&self.originals, &path)?;
+            let change = Change {
+                path,
+                base: self.blobs.content(before)?,
+                new: self.blobs.content(after)?,
+            };
+            let diff = change.diff();
+            effects.changes.files += 1;
+            effects.changes.added += diff.added;
+            effects.changes.removed += diff.removed;
+            effects
+                .files
+                .push(changed_file::describe(&change, &diff, &original));
+        }
+        Ok(effects)
     }
 }
 

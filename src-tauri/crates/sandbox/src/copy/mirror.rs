@@ -5,6 +5,7 @@ use super::{
     tree::{self, Content, MAX_FILE_BYTES},
     write::{self, Writer},
 };
+use paddock_core::Timestamp;
 use std::{
     collections::HashSet,
     io::{self, Read, Write},
@@ -16,6 +17,33 @@ pub(crate) fn pack<W: Write>(files: &Path, to: W) -> io::Result<W> {
     let mut archive = tar::Builder::new(to);
     archive.follow_symlinks(false);
     archive.append_dir_all(".", files)?;
+    archive.into_inner()
+}
+
+/// Those of the paths that are files or links.
+pub(crate) fn pack_paths(files: &Path, paths: &[String]) -> io::Result<Vec<u8>> {
+    let files = open(files)?;
+    let mut archive = tar::Builder::new(Vec::new());
+    for path in paths {
+        let Some(content) = tree::look_past_replacements(&files, path)? else {
+            continue;
+        };
+        let mut header = tar::Header::new_gnu();
+        header.set_mode(content.mode.unwrap_or(0o644));
+        header.set_mtime(Timestamp::now().millis().unsigned_abs() / 1000);
+        if content.is_link() {
+            header.set_entry_type(tar::EntryType::Symlink);
+            header.set_size(0);
+            archive.append_link(
+                &mut header,
+                path,
+                String::from_utf8_lossy(&content.bytes).as_ref(),
+            )?;
+        } else {
+            header.set_size(content.bytes.len() as u64);
+            archive.append_data(&mut header, path, content.bytes.as_slice())?;
+        }
+    }
     archive.into_inner()
 }
 

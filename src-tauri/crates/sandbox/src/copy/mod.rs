@@ -6,6 +6,7 @@
 mod applied_file;
 mod apply;
 mod blobs;
+mod changed_file;
 mod checkpoints;
 mod comparison;
 mod create;
@@ -30,7 +31,7 @@ pub(crate) mod write;
 
 pub use crate::platform::remove_tree;
 pub use apply::{Applied, Reviewed, Skipped};
-pub use checkpoints::{Checkpoints, FileDiff};
+pub use checkpoints::Checkpoints;
 pub use git::RepositoryOutlook;
 pub use manifest::{GitHistory, LeftOut};
 pub use refresh::Refreshed;
@@ -66,6 +67,8 @@ pub struct WorkingCopy {
     pub with_ignored: bool,
     /// Whether to copy the history although it reveals a file that is left out.
     pub with_history: bool,
+    /// Paths whose change policy asks about, and that nobody has said to keep.
+    pub unapproved: std::collections::HashSet<String>,
 }
 
 /// What the model and the user are told about a copy.

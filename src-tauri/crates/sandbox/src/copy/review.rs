@@ -17,6 +17,7 @@ use paddock_core::{
 use std::{cell::LazyCell, collections::HashSet, fmt, io};
 
 const LOSES_WORK: &str = "This takes back work that you had not committed.";
+const UNAPPROVED: &str = "Policy asks about this change, and nobody has said to keep it.";
 
 /// Names that editors, shells, package managers and CI run without being asked.
 const SELF_RUNNING: [&str; 14] = [
@@ -68,7 +69,7 @@ pub struct FileChange {
     pub obstacle: Option<Obstacle>,
     /// Reasons to look twice.
     pub cautions: Vec<String>,
-    /// It would lose something of the user's, so "everything" leaves it out: they must choose it.
+    /// It would lose something of the user's or is not approved, so "everything" leaves it out.
     pub needs_choice: bool,
     /// For a deleted or replaced file whose content is now at another path.
     pub moved_to: Option<String>,
@@ -183,6 +184,15 @@ impl Comparison<'_> {
                     new: tree::look(&self.files, to).ok().flatten(),
                     base: self.base(&file.path)?,
                 });
+            }
+        }
+        for file in &mut files {
+            if self.copy.unapproved.contains(&file.path) {
+                if !file.needs_choice {
+                    file.cautions.retain(|caution| caution != LOSES_WORK);
+                }
+                file.needs_choice = true;
+                file.cautions.push(UNAPPROVED.into());
             }
         }
         mark_choices(&mut files);

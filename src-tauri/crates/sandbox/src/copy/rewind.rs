@@ -20,6 +20,8 @@ pub struct Rewound {
     pub changes: ChangeCount,
     /// What those steps made and the rewind has left, being unrecorded or unable to move back.
     pub kept: Vec<String>,
+    /// The files that it has changed.
+    pub paths: Vec<String>,
 }
 
 /// The copy as it was before some steps.
@@ -35,7 +37,7 @@ pub(super) struct EarlierState<'a> {
 impl Checkpoints {
     /// Takes back the first of the steps `later` that changed anything, and all after it.
     /// The rewind is recorded as `own_id`, so that it can be taken back in turn.
-    /// Nothing may be running in the copy.
+    /// A process that still runs in the copy may change the files again.
     pub fn rewind(&mut self, later: &HashSet<String>, own_id: &str) -> Result<Rewound> {
         self.catch_up()?;
         let earlier = self.before(later).context("Cannot read the checkpoints")?;
@@ -44,9 +46,10 @@ impl Checkpoints {
             return Err(Problem::new(Code::NotFound, why));
         }
         let kept = earlier.restore();
-        let changes = self.take(own_id)?.changes;
+        let effects = self.take(own_id)?;
         Ok(Rewound {
-            changes,
+            changes: effects.changes,
+            paths: effects.files.into_iter().map(|file| file.path).collect(),
             kept: kept.context("The rewind stopped half-way")?,
         })
     }

@@ -181,7 +181,7 @@ impl Host for ManagedContainer {
         let Some(Running { name, user, .. }) = current.as_ref() else {
             return Err(Problem::new(Code::Docker, "The container is not running."));
         };
-        let environment = environment(&self.spec.run);
+        let environment = [self.spec.environment.clone(), environment(&self.spec.run)].concat();
         self.engine
             .bash(name, Some(*user), &environment, script, &[STATE, WORKSPACE])
             .await

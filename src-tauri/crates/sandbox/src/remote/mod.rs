@@ -120,6 +120,15 @@ impl SandboxSession for Remote {
         transfer::download(self.shell.as_ref(), &folder, files, &mut lease.listing).await
     }
 
+    async fn write_back(&self, paths: Vec<String>) -> Result<()> {
+        let lease = self.lease.lock().await;
+        let Some(lease) = lease.as_ref() else {
+            return Ok(());
+        };
+        let folder = format!("{}/workspace", lease.folder);
+        transfer::replace(self.shell.as_ref(), &self.spec.copy, &folder, paths).await
+    }
+
     /// Returns once the run's processes and its folder are gone. Files that could not be read back
     /// are left on the other side.
     async fn stop(&self) -> Result<()> {

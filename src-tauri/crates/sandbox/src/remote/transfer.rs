@@ -31,6 +31,12 @@ const UNPACK: &str =
 const PACK: &str = r#"head -c "$2" >"$1.names" &&
   tar -c -C "$1" --no-recursion --hard-dereference --null -T "$1.names" 2>/dev/null"#;
 
+/// The names come first on its input, and then the archive.
+const REPLACE: &str = r#"head -c "$2" >"$1.names" && head -c "$3" >"$1.tar" && cd "$1" &&
+xargs -0 rm -rf -- <"$1.names" 2>&1 &&
+tar -x --same-permissions --no-same-owner --warning=no-timestamp -f "$1.tar" 2>&1 &&
+rm "$1.tar" && printf complete"#;
+
 pub(super) async fn upload(shell: &dyn RemoteShell, files: &Path, folder: &str) -> Result<Listing> {
     let script = format!("{UNPACK}; {LIST}");
     let Pipes { input, output } = shell.bash(&script, &["upload", folder], &[]).await?;
@@ -46,6 +52,30 @@ pub(super) async fn upload(shell: &dyn RemoteShell, files: &Path, folder: &str) 
         .flatten()
         .explain(Code::Sandbox, "Cannot upload the working copy")?;
     Ok(listing)
+}
+
+/// Makes these paths on the other side as they are in the copy.
+pub(super) async fn replace(
+    shell: &dyn RemoteShell,
+    files: &Path,
+    folder: &str,
+    paths: Vec<String>,
+) -> Result<()> {
+    let failed = "Cannot put the files back in the sandbox";
+    let names: String = paths.iter().map(|path| format!("./{path}\0")).collect();
+    let files = files.to_owned();
+    let archive = spawn_blocking(move || mirror::pack_paths(&files, &paths)).await;
+    let archive = archive
+        .map_err(io::Error::other)
+        .flatten()
+        .explain(Code::Sandbox, failed)?;
+    let [names_length, archive_length] =
+        [names.len(), archive.len()].map(|length| length.to_string());
+    let arguments = ["replace", folder, &names_length, &archive_length];
+    let Pipes { mut input, output } = shell.bash(REPLACE, &arguments, &[]).await?;
+    let sent = send(&mut input, &[names.as_bytes(), &archive].concat()).await;
+    read_listing(output).await?;
+    sent.explain(Code::Sandbox, failed)
 }
 
 pub(super) async fn download(

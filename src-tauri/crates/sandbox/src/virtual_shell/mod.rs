@@ -15,6 +15,7 @@ use bashkit::{
 use files::Files;
 use intact::{Intact, Watch};
 use paddock_core::{
+    line_part::LinePart,
     prelude::*,
     sandbox::{Command, Exit, Finished, Match, Sandbox, SandboxError, SearchScope, WORKSPACE},
 };
@@ -114,7 +115,7 @@ fn interpret(
     mut shell: Bash,
     command: &Command<'_>,
     output: mpsc::UnboundedSender<Vec<u8>>,
-) -> std::io::Result<(Running, oneshot::Receiver<i32>)> {
+) -> std::io::Result<(Running, oneshot::Receiver<(i32, String)>)> {
     let (sender, status) = oneshot::channel();
     let cancelled = CancellationToken::new();
     let running = Running {
@@ -122,6 +123,7 @@ fn interpret(
         cancelled: cancelled.clone(),
     };
     let script = command.script.to_owned();
+    let with_parts = command.with_parts;
     let streamed = output.clone();
     let options = ExecOptions::new()
         .positional(command.arguments.iter().copied())
@@ -136,16 +138,24 @@ fn interpret(
         .spawn(move || {
             let result = runtime
                 .block_on(cancelled.run_until_cancelled(shell.exec_with_options(&script, options)));
+            let mut statuses = String::new();
+            if with_parts
+                && !cancelled.is_cancelled()
+                && let Ok(shown) = runtime.block_on(shell.exec("echo ${PIPESTATUS[@]}"))
+            {
+                statuses = shown.stdout.to_string();
+            }
             // Waits for file operations that are under way.
             drop((shell, runtime));
-            let _ = sender.send(match result {
+            let code = match result {
                 Some(Ok(result)) => result.exit_code,
                 Some(Err(error)) if !cancelled.is_cancelled() => {
                     let _ = output.send(format!("bash: {error}\n").into());
                     2
                 }
                 _ => 130,
-            });
+            };
+            let _ = sender.send((code, statuses));
         })?;
     Ok((running, status))
 }
@@ -159,13 +169,18 @@ impl Sandbox for VirtualShell {
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
         let mut output = CappedText::new(command.output_cap);
         let mut deadline = std::pin::pin!(tokio::time::sleep(command.timeout));
+        let mut statuses = String::new();
         let mut exit = loop {
             tokio::select! {
                 biased;
                 () = command.stop.cancelled() => break Exit::Stopped,
                 () = &mut deadline => break Exit::TimedOut,
                 Some(bytes) = chunks.recv() => (command.on_output)(&output.push(&bytes)),
-                code = &mut status => break Exit::Code(code.map_err(|_| failed())?),
+                ended = &mut status => {
+                    let code;
+                    (code, statuses) = ended.map_err(|_| failed())?;
+                    break Exit::Code(code);
+                }
             }
         };
         drop(running);
@@ -185,7 +200,12 @@ impl Sandbox for VirtualShell {
             }
         }
         let output = output.finish();
-        Ok(Finished { exit, output })
+        let parts = last_pipeline(command.script, &statuses, &output);
+        Ok(Finished {
+            exit,
+            output,
+            parts,
+        })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
@@ -228,6 +248,21 @@ impl Sandbox for VirtualShell {
         })
         .await
     }
+}
+
+/// The interpreter keeps the statuses of the last pipeline only.
+fn last_pipeline(line: &str, statuses: &str, output: &str) -> Vec<LinePart> {
+    let statuses: Vec<i32> = statuses.split_whitespace().flat_map(str::parse).collect();
+    let pipeline = line.trim().rsplit([';', '\n']).next().unwrap_or_default();
+    let pipeline = pipeline.rsplit("&&").next().unwrap_or_default();
+    let commands: Vec<_> = pipeline
+        .split('|')
+        .map(|command| command.trim().to_owned())
+        .collect();
+    if commands.len() != statuses.len() {
+        return Vec::new();
+    }
+    LinePart::of_pipeline(commands.into_iter().zip(statuses).collect(), output)
 }
 
 fn names(names: &[&str]) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! The host's end of the worker's protocol. Nothing that comes back is trusted.
 
+use super::parts::TRACE;
 use crate::host::{Input, Pipes, send};
 use futures::StreamExt;
 use memchr::memmem;
@@ -8,14 +9,15 @@ use paddock_core::{
     sandbox::{Command, Exit, SandboxError},
     wait::RECHECK_TIME,
 };
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use tokio::{
     sync::mpsc,
     time::{Instant, sleep_until, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
 
-pub(super) const WORKER: &str = include_str!("worker.sh");
+pub(super) static WORKER: LazyLock<String> =
+    LazyLock::new(|| include_str!("worker.sh").replace("# trace.sh goes here.", TRACE));
 /// For the worker to start, or to take a request.
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// For a killed command to be reported as ended.
@@ -82,13 +84,15 @@ impl Channel {
         &mut self,
         script: &str,
         input: &[u8],
+        notes: Option<&str>,
         command: &Command<'_>,
         sink: Sink<'_>,
     ) -> Result<Exit, SandboxError> {
         let (sender, mut chunks) = mpsc::channel(16);
         *lock(&self.listener) = Some(sender);
         let marker = format!("\u{1}{}{}", paddock_core::new_id(), paddock_core::new_id());
-        let header = format!("run\0{marker}\0{}\0{script}\0", input.len());
+        let notes = notes.unwrap_or("-");
+        let header = format!("run\0{marker}\0{notes}\0{}\0{script}\0", input.len());
         self.send(&[header.as_bytes(), input].concat()).await?;
 
         let mut frame = Frame {

@@ -1,9 +1,11 @@
 //! A sandbox served by a worker that stays running, so that no call pays for starting one.
 
 mod channel;
+mod parts;
 mod search;
 
 pub use crate::host::{Host, Pipes};
+use paddock_core::line_part::LinePart;
 pub(crate) use search::too_slow;
 
 use crate::{
@@ -79,10 +81,34 @@ impl WorkerSandbox {
         self.call(&command, &[], &mut |_| {}).await == Ok(Exit::Code(0))
     }
 
+    /// A line whose notes cannot be read has run all the same.
+    async fn parts(&self, notes: &str, line: &str, output: &str) -> Vec<LinePart> {
+        let stop = CancellationToken::new();
+        let arguments = [notes];
+        let command = Command::quiet(parts::TAKE_NOTES, &arguments, FILE_TIME, &stop);
+        let mut notes = Vec::new();
+        let mut keep = |bytes: &[u8]| {
+            notes.extend_from_slice(bytes);
+            notes.truncate(MAX_FILE_BYTES);
+        };
+        let _ = self.call(&command, &[], &mut keep).await;
+        parts::read(&String::from_utf8_lossy(&notes), line, output)
+    }
+
     async fn call(
         &self,
         command: &Command<'_>,
         input: &[u8],
+        sink: Sink<'_>,
+    ) -> Result<Exit, SandboxError> {
+        self.call_with_notes(command, input, None, sink).await
+    }
+
+    async fn call_with_notes(
+        &self,
+        command: &Command<'_>,
+        input: &[u8],
+        notes: Option<&str>,
         sink: Sink<'_>,
     ) -> Result<Exit, SandboxError> {
         let script = with_arguments(command.script, command.arguments)?;
@@ -96,7 +122,7 @@ impl WorkerSandbox {
             None => connect(self.host.as_ref()).await.map_err(not_restarted)?,
         };
         self.revive_relay(relaunched).await;
-        let exit = channel.call(&script, input, command, sink).await?;
+        let exit = channel.call(&script, input, notes, command, sink).await?;
         *slot = Some(channel);
         Ok(exit)
     }
@@ -209,14 +235,25 @@ impl Sandbox for WorkerSandbox {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
         let mut output = CappedText::new(command.output_cap);
         let mut keep = |bytes: &[u8]| (command.on_output)(&output.push(bytes));
-        let mut exit = self.call(&command, &[], &mut keep).await?;
+        let notes = command.with_parts.then(paddock_core::new_id);
+        let mut exit = self
+            .call_with_notes(&command, &[], notes.as_deref(), &mut keep)
+            .await?;
         let output = output.finish();
         let killed = exit == Exit::Code(KILLED)
             || (matches!(exit, Exit::Code(1..)) && output.to_lowercase().contains("kill"));
         if killed && self.ran_out_of_memory().await {
             exit = Exit::OutOfMemory;
         }
-        Ok(Finished { exit, output })
+        let parts = match notes {
+            Some(notes) => self.parts(&notes, command.script, &output).await,
+            None => Vec::new(),
+        };
+        Ok(Finished {
+            exit,
+            output,
+            parts,
+        })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {

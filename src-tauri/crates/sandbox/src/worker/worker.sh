@@ -3,7 +3,7 @@
 # The worker. Usage: bash worker.sh STATE_FOLDER WORKSPACE
 #
 # Requests on standard input, each field ended by a NUL byte:
-#   run, MARKER, INPUT_LENGTH, SCRIPT, then that many bytes of input
+#   run, MARKER, NOTES, INPUT_LENGTH, SCRIPT, then that many bytes of input. NOTES is "-", or a name for trace.sh's notes.
 #   kill
 #   next, once a call's status has arrived
 # A call's output is framed on standard output as MARKER ">" ... MARKER "<" and three digits of status.
@@ -38,6 +38,12 @@ if [[ $PADDOCK_VENV && ! -e $PADDOCK_VENV/bin/python ]] &&
   done
 fi
 
+# Cargo takes a mirror only from a file.
+if [[ $PADDOCK_CARGO_MIRROR && ! -e $CARGO_HOME/config.toml ]] && mkdir -p "$CARGO_HOME"; then
+  printf '[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "%s"\n' \
+    "$PADDOCK_CARGO_MIRROR" >"$CARGO_HOME/config.toml"
+fi
+
 # Ends the running command, its session and its descendants, including those that left its group.
 end_command() {
   local leader entry pid fields grew round
@@ -64,7 +70,7 @@ end_command() {
 
 # After any failure the reader leaves, so that the rest of a file's content is never read as a request.
 reader() {
-  local request marker length script
+  local request marker notes length script
   while IFS= read -r -d '' request; do
     if [[ $request == kill ]]; then
       end_command
@@ -73,13 +79,14 @@ reader() {
       echo
       continue
     fi
-    [[ $request == run ]] && IFS= read -r -d '' marker && IFS= read -r -d '' length &&
-      IFS= read -r -d '' script && printf '%s\n' "$script" >"$state/command" || break
+    [[ $request == run ]] && IFS= read -r -d '' marker && IFS= read -r -d '' notes &&
+      IFS= read -r -d '' length && IFS= read -r -d '' script &&
+      printf '%s\n' "$script" >"$state/command" || break
     if ((length > 0)); then
       head -c "$length" >"$state/input" && (($(stat -c %s "$state/input") == length)) || break
-      echo "$marker $state/input"
+      echo "$marker $notes $state/input"
     else
-      echo "$marker /dev/null"
+      echo "$marker $notes /dev/null"
     fi
   done
   end_command
@@ -109,14 +116,19 @@ cat >"$state/wait" <<'WAIT' || exit 1
 {
   unset LC_ALL
   paddock_state=${BASH_ENV%/*}
-  echo $$ >"$paddock_state/waiting" && read -r paddock_marker paddock_input || exit 126
+  echo $$ >"$paddock_state/waiting" && read -r paddock_marker paddock_notes paddock_input || exit 126
   : >"$paddock_state/waiting"
   echo "$$ $paddock_marker" >"$paddock_state/leader" || exit 126
   printf '%s>' "$paddock_marker"
   exec <"$paddock_input"
+  [[ $paddock_notes == - ]] || __paddock_notes=$paddock_state/notes.$paddock_notes
   unset BASH_ENV "${!paddock_@}"
+  [[ $__paddock_notes ]] || return 0
 }
 WAIT
+cat >>"$state/wait" <<'TRACE' || exit 1
+# trace.sh goes here.
+TRACE
 
 executor() {
   local marker status pump misses=0

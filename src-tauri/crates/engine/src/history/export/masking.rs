@@ -5,7 +5,7 @@ use paddock_plugins::{Masker, is_secret_name};
 use serde_json::Value;
 
 /// Fields that hold an id, a time or one of a few fixed words.
-const STRUCTURE: [&str; 27] = [
+const STRUCTURE: [&str; 29] = [
     "run",
     "at",
     "type",
@@ -31,6 +31,8 @@ const STRUCTURE: [&str; 27] = [
     "grant",
     "grants",
     "forked_from",
+    "checkpoint",
+    "status",
     "problem.code",
     "pause.reason",
 ];

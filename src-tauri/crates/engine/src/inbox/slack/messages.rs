@@ -4,15 +4,22 @@ use paddock_core::{
     approval::{Answer, Approval, Decision},
     summary::RunSummary,
     text::{first_line, visible},
+    tool_kind::ToolKind,
 };
 use paddock_plugins::Masker;
 use serde_json::{Value, json};
 
 pub(super) const APPROVE: &str = "approve";
 pub(super) const DENY: &str = "deny";
+pub(super) const WHOLE_COMMAND: &str = "whole_command";
+/// The option's number follows.
+pub(super) const OPTION: &str = "option_";
+pub(super) const TYPED: &str = "typed";
 pub(super) const NOT_AN_APPROVER: &str =
     "You are not on the list of people who may answer Paddock's questions.";
 const MOST_CHARS: usize = 2_500;
+/// Slack takes 75 for a button's label.
+const MOST_LABEL_CHARS: usize = 60;
 
 /// A question as the channel may see it, without secrets.
 pub(super) struct Post {
@@ -20,6 +27,9 @@ pub(super) struct Post {
     title: String,
     about: String,
     subject: String,
+    kind: ToolKind,
+    choices: [&'static str; 2],
+    options: Vec<String>,
     /// Whether the call is shown whole. Only then can it be approved here.
     pub is_whole: bool,
 }
@@ -46,6 +56,9 @@ impl Post {
             title: approval.title(),
             about: visible(&format!("{task} · {reason}\n")),
             is_whole: subject == whole,
+            kind: approval.tool_kind,
+            choices: approval.choices(),
+            options: approval.options().unwrap_or_default().to_vec(),
             subject,
         }
     }
@@ -62,14 +75,32 @@ pub(super) fn question(channel: &str, post: &Post) -> Value {
         })
     };
     let mut buttons = Vec::new();
-    if post.is_whole {
-        buttons.push(button(APPROVE, "Approve", "primary"));
+    let [yes, no] = post.choices;
+    let mut last = Vec::new();
+    if post.is_whole && post.kind == ToolKind::Question {
+        for (index, option) in post.options.iter().enumerate() {
+            let label = first_line(&visible(option), MOST_LABEL_CHARS);
+            buttons.push(button(&format!("{OPTION}{index}"), &label, "primary"));
+        }
+        last.push(json!({
+            "type": "input",
+            "block_id": post.id,
+            "dispatch_action": true,
+            "label": plain("Your answer"),
+            "element": { "type": "plain_text_input", "action_id": TYPED },
+        }));
+    } else if post.is_whole {
+        buttons.push(button(APPROVE, yes, "primary"));
     }
-    buttons.push(button(DENY, "Deny", "danger"));
+    if post.is_whole && post.kind == ToolKind::Connection {
+        buttons.push(button(WHOLE_COMMAND, "Approve all its hosts", "primary"));
+    }
+    buttons.push(button(DENY, no, "danger"));
+    last.push(json!({ "type": "actions", "elements": buttons }));
     json!({
         "channel": channel,
         "text": post.title,
-        "blocks": blocks(post, json!({ "type": "actions", "elements": buttons })),
+        "blocks": blocks(post, last),
         "unfurl_links": false,
         "unfurl_media": false,
     })
@@ -78,9 +109,13 @@ pub(super) fn question(channel: &str, post: &Post) -> Value {
 /// Takes the buttons away, and says how the question ended.
 pub(super) fn settled(posted: &Value, post: &Post, answer: Option<&Answer>) -> Value {
     let outcome = answer.map_or("No longer open here.".into(), |answer| {
-        let verb = match answer.decision {
-            Decision::Approve => "Approved",
-            Decision::Deny => "Denied",
+        let verb = match (answer.decision, post.kind) {
+            (Decision::Approve, ToolKind::Change) => "Kept",
+            (Decision::Deny, ToolKind::Change) => "Taken back",
+            (Decision::Approve, ToolKind::Question) => "Answered",
+            (Decision::Deny, ToolKind::Question) => "Skipped",
+            (Decision::Approve, _) => "Approved",
+            (Decision::Deny, _) => "Denied",
         };
         format!("{verb} by {} ({}).", answer.by, answer.via)
     });
@@ -88,20 +123,21 @@ pub(super) fn settled(posted: &Value, post: &Post, answer: Option<&Answer>) -> V
         "channel": posted.get("channel"),
         "ts": posted.get("ts"),
         "text": post.title,
-        "blocks": blocks(post, json!({ "type": "context", "elements": [plain(&outcome)] })),
+        "blocks": blocks(post, vec![json!({ "type": "context", "elements": [plain(&outcome)] })]),
     })
 }
 
-fn blocks(post: &Post, last: Value) -> Value {
+fn blocks(post: &Post, last: Vec<Value>) -> Vec<Value> {
     let text = |text: &str| json!([{ "type": "text", "text": text }]);
-    json!([
-        { "type": "header", "text": plain(&post.title) },
-        { "type": "rich_text", "elements": [
+    let heading = json!({ "type": "header", "text": plain(&post.title) });
+    let body = json!({
+        "type": "rich_text",
+        "elements": [
             { "type": "rich_text_section", "elements": text(&post.about) },
             { "type": "rich_text_preformatted", "elements": text(&post.subject) },
-        ] },
-        last,
-    ])
+        ],
+    });
+    [vec![heading, body], last].concat()
 }
 
 fn plain(text: &str) -> Value {

@@ -15,7 +15,7 @@ use paddock_core::{
     summary::RunSummary,
 };
 use paddock_plugins::Masker;
-use socket::Socket;
+use socket::{Choice, Socket};
 use std::sync::Weak;
 use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
@@ -90,10 +90,10 @@ impl Slack {
                     "text": messages::NOT_AN_APPROVER,
                 });
                 log_failure(api.as_bot("chat.postEphemeral", refusal).await);
-            } else if press.decision == Decision::Deny || post.is_whole {
+            } else if let Some(response) = response_to(press.choice, approval, post.is_whole) {
                 let response = Response {
                     by: Some(format!("{} {}", press.name, press.user).trim().into()),
-                    ..press.decision.into()
+                    ..response
                 };
                 log_failure(self.inbox.answer(&approval.id, response, self.name()).await);
             }
@@ -144,6 +144,21 @@ impl ApprovalChannel for Slack {
         };
         Some(Check::of(CheckName::Slack, describe.await, Health::Limited))
     }
+}
+
+/// What was not shown whole can only be denied.
+fn response_to(choice: Choice, approval: &Approval, is_whole: bool) -> Option<Response> {
+    Some(match choice {
+        Choice::Deny => Decision::Deny.into(),
+        _ if !is_whole => return None,
+        Choice::Approve => Decision::Approve.into(),
+        Choice::WholeCommand => Response {
+            whole_command: true,
+            ..Decision::Approve.into()
+        },
+        Choice::Option(index) => Response::saying(approval.options()?.get(index)?),
+        Choice::Typed(text) => Response::saying(&text),
+    })
 }
 
 fn log_failure<T>(result: Result<T>) {

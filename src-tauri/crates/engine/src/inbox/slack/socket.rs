@@ -1,11 +1,11 @@
 //! The Socket Mode connection that button presses arrive on.
 
 use super::{
-    messages::{APPROVE, DENY},
+    messages::{APPROVE, DENY, OPTION, TYPED, WHOLE_COMMAND},
     web::WebApi,
 };
 use futures::{SinkExt, StreamExt};
-use paddock_core::{approval::Decision, prelude::*};
+use paddock_core::prelude::*;
 use std::{fs::File, path::PathBuf};
 use tokio::{net::TcpStream, sync::broadcast, time::timeout};
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
@@ -19,9 +19,19 @@ const SILENCE: Duration = Duration::from_secs(60);
 type Connection = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 #[derive(Clone)]
+pub(super) enum Choice {
+    Approve,
+    WholeCommand,
+    Deny,
+    /// One of those that the agent proposes, counted from 0.
+    Option(usize),
+    Typed(String),
+}
+
+#[derive(Clone)]
 pub(super) struct Press {
     pub approval: String,
-    pub decision: Decision,
+    pub choice: Choice,
     pub user: String,
     pub name: String,
 }
@@ -115,13 +125,25 @@ fn read_press(envelope: &Value) -> Option<Press> {
     if text("/payload/type")? != "block_actions" {
         return None;
     }
+    let action = text("/payload/actions/0/action_id")?;
+    let value = text("/payload/actions/0/value")?;
+    let (approval, choice) = match action {
+        APPROVE => (value, Choice::Approve),
+        WHOLE_COMMAND => (value, Choice::WholeCommand),
+        DENY => (value, Choice::Deny),
+        // A text field's value is what was typed, so its block names the question.
+        TYPED => (
+            text("/payload/actions/0/block_id")?,
+            Choice::Typed(value.into()),
+        ),
+        _ => (
+            value,
+            Choice::Option(action.strip_prefix(OPTION)?.parse().ok()?),
+        ),
+    };
     Some(Press {
-        decision: match text("/payload/actions/0/action_id")? {
-            APPROVE => Decision::Approve,
-            DENY => Decision::Deny,
-            _ => return None,
-        },
-        approval: text("/payload/actions/0/value")?.into(),
+        choice,
+        approval: approval.into(),
         user: text("/payload/user/id")?.into(),
         name: text("/payload/user/username").unwrap_or_default().into(),
     })

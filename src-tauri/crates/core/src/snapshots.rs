@@ -1,0 +1,32 @@
+//! What supervision needs from the working copy's checkpoints.
+
+use crate::{
+    approval::FileDiff, changes::ChangedFile, event::ChangeCount, prelude::*, sandbox::Sandbox,
+};
+
+/// What a call has done to the working copy.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct StepEffects {
+    pub changes: ChangeCount,
+    pub files: Vec<ChangedFile>,
+    /// New paths that the review will leave out, but for caches. A folder's ends in a slash.
+    pub ignored: Vec<String>,
+}
+
+#[async_trait]
+pub trait Snapshots: Send + Sync {
+    /// Records what has changed, under the id of the call that changed it.
+    async fn take(&self, call: &str) -> Result<StepEffects>;
+
+    /// These files of a checkpoint, in this order, as `sandbox` shows their contents.
+    async fn diffs(
+        &self,
+        checkpoint: &str,
+        paths: Vec<String>,
+        sandbox: Arc<dyn Sandbox>,
+    ) -> Result<Vec<FileDiff>>;
+
+    /// Takes back a checkpoint and all after it, and records that as `own_id`. Returns the paths
+    /// that had to stay.
+    async fn take_back(&self, checkpoint: &str, own_id: &str) -> Result<Vec<String>>;
+}
