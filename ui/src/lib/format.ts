@@ -91,6 +91,7 @@ export const count = (number: number, noun: string) =>
   `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
+export const endpoint = ({ host, port }: { host: string; port: number }) => `${host}:${port}`;
 export const prettyJson = (value: unknown) => JSON.stringify(value, null, 2);
 
 export function tildePath(path: string, home: string | null): string {

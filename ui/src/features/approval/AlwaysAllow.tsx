@@ -3,6 +3,8 @@ import { type Ref, useId, useImperativeHandle, useRef, useState } from "react";
 import type { GrantDraft, GrantReach, Offer, Scope } from "@/api/generated";
 import { useCommandQuery, useOverview } from "@/api/queries";
 import { call } from "@/api/transport";
+import { Button } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
 import { CodeBlock } from "@/components/CodeBlock";
 import { choicesFrom, SelectField } from "@/components/Field";
 import { ProblemNotice } from "@/components/Notice";
@@ -26,10 +28,18 @@ const SECONDS = { hour: 3600, day: DAY, week: 7 * DAY, month: 30 * DAY, never: n
 
 export type GrantHandle = { save: () => void };
 
-type Props = { approval: string; answering: Answering; ref: Ref<GrantHandle> };
+type Props = {
+  approval: string;
+  isConnection: boolean;
+  /** Among several cards it starts folded, so that the calls can be read one after the other. */
+  isFolded: boolean;
+  answering: Answering;
+  ref: Ref<GrantHandle>;
+};
 
 export function AlwaysAllow(props: Props) {
-  const { approval } = props;
+  const { approval, isFolded } = props;
+  const [wasOpened, setOpened] = useState(false);
   const { data: offers = [], error } = useCommandQuery(
     "grant_offers",
     { approval },
@@ -37,11 +47,20 @@ export function AlwaysAllow(props: Props) {
   );
   const narrowest = offers.find(({ run_only }) => !run_only) ?? offers[0];
   if (!narrowest) return error?.code !== "settled" && <ProblemNotice problem={error} />;
+  if (isFolded && !wasOpened)
+    return (
+      <div>
+        <Button variant="quiet" onClick={() => setOpened(true)}>
+          Always allow…
+        </Button>
+      </div>
+    );
   return <GrantForm {...props} offers={offers} narrowest={narrowest} />;
 }
 
 function GrantForm({
   approval,
+  isConnection,
   answering,
   offers,
   narrowest,
@@ -51,6 +70,7 @@ function GrantForm({
   const [offer, setOffer] = useState(narrowest);
   const [scope, setScope] = useState<Scope>("folder");
   const [expiry, setExpiry] = useState<keyof typeof SECONDS>("week");
+  const [isForCommand, setForCommand] = useState(false);
   const grant: GrantDraft = {
     text: offer.text,
     scope: offer.run_only ? "run" : scope,
@@ -66,7 +86,7 @@ function GrantForm({
   const others = reach.data?.waiting ?? 0;
 
   const isReady = answering.isReady && !reach.isPending;
-  const save = () => answering.send({ decision: "approve", grant });
+  const save = () => answering.send({ decision: "approve", grant, whole_command: isForCommand });
   const section = useRef<HTMLElement>(null);
 
   useImperativeHandle(ref, () => ({
@@ -110,6 +130,13 @@ function GrantForm({
           <SelectField label="Expires" options={EXPIRIES} value={expiry} onValue={setExpiry} />
         </div>
       </div>
+      {isConnection && (
+        <Checkbox
+          label="Also the other hosts that this command reaches"
+          checked={isForCommand}
+          onChecked={setForCommand}
+        />
+      )}
       <CodeBlock label="Rule to save" text={grant.text} whole />
       {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}
       {!reach.error && <ReachSummary reach={reach.data} />}

@@ -1,5 +1,4 @@
-import { memo, type Ref, useImperativeHandle, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import { memo, type Ref, useRef, useState } from "react";
 import type { Approval } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { Badge } from "@/components/Marks";
@@ -7,19 +6,13 @@ import { Notice, ProblemNotice } from "@/components/Notice";
 import { clock, roughDuration } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { useNow } from "@/lib/useNow";
-import { isEditable } from "../sandbox/tools";
-import { AlwaysAllow, type GrantHandle } from "./AlwaysAllow";
+import { AgentQuestion } from "./AgentQuestion";
 import { ApprovalIcon } from "./ApprovalIcon";
-import { CallEditor } from "./CallEditor";
-import { CallPreview } from "./CallPreview";
-import { Circumstances } from "./Circumstances";
-import { ConsentButton } from "./ConsentButton";
-import { NoteField } from "./NoteField";
+import type { CardHandle } from "./cardHandle";
+import { Request } from "./Request";
 import { useAnswer } from "./useAnswer";
+import { wordingOf } from "./wording";
 import "./ApprovalCard.css";
-
-/** What the inbox's keys do. */
-export type CardHandle = Record<"approve" | "grant" | "deny" | "edit", () => void>;
 
 type Props = {
   approval: Approval;
@@ -28,6 +21,8 @@ type Props = {
   total: number;
   /** It no longer waits, and is only shown for what was typed into it. */
   isGone?: boolean;
+  /** Other cards are shown above or below it. */
+  isAmongOthers?: boolean;
   ref?: Ref<CardHandle>;
   /** Takes the focus back from a field that a key led to. */
   onLeave?: () => void;
@@ -42,43 +37,14 @@ export const ApprovalCard = memo(function ApprovalCard({
   position,
   total,
   isGone = false,
+  isAmongOthers = false,
   ref,
   onLeave,
 }: Props) {
+  const { preview } = approval;
   const answering = useAnswer(approval, position, isGone);
-  const { isReady, isOpen, isClosed, change, send } = answering;
-  const isEditing = answering.edit !== undefined;
-
   const card = useRef<HTMLElement>(null);
-  const note = useRef<HTMLInputElement>(null);
-  const grant = useRef<GrantHandle>(null);
   const leave = onLeave ?? (() => card.current?.focus());
-
-  useImperativeHandle(ref, () => ({
-    // During an edit it would approve arguments that are no longer on screen.
-    approve: () => isReady && !isEditing && send({ decision: "approve" }),
-    grant: () => grant.current?.save(),
-    deny() {
-      change({ isDenying: true });
-      note.current?.focus();
-    },
-    edit: () => isEditable(approval) && startEditing(),
-  }));
-
-  function startEditing() {
-    // At once, so that the very next key lands in the field.
-    if (!isEditing) flushSync(() => change({ edit: { texts: {} }, isDenying: false }));
-    const field = card.current?.querySelector<HTMLInputElement>(".call-editor .input");
-    field?.focus();
-    field?.setSelectionRange(field.value.length, field.value.length);
-  }
-
-  function stopEditing() {
-    change({ edit: undefined });
-    leave();
-  }
-
-  const noteField = <NoteField ref={note} answering={answering} onLeave={leave} />;
 
   return (
     <section
@@ -88,11 +54,11 @@ export const ApprovalCard = memo(function ApprovalCard({
       data-approval={approval.id}
       tabIndex={-1}
     >
-      {isClosed ? (
+      {answering.isClosed ? (
         <Closed approval={approval} onDismiss={answering.dismiss} />
       ) : (
         <div className="approval-head spread">
-          <Badge tone="amber">Needs approval</Badge>
+          <Badge tone="amber">{wordingOf(approval).badge}</Badge>
           <span className="small muted">
             {position} of {total} · <Waiting approval={approval} />
           </span>
@@ -100,50 +66,28 @@ export const ApprovalCard = memo(function ApprovalCard({
       )}
       <h2 className="approval-title">
         <ApprovalIcon approval={approval} />
-        {isEditing ? `Edit the call to ${visible(approval.tool)}` : approval.title}
+        {answering.edit ? `Edit the call to ${visible(approval.tool)}` : approval.title}
       </h2>
-      {approval.preview.kind === "mcp" && (
-        <Notice tone="amber" title="This server runs outside the sandbox" />
-      )}
-      {approval.in_new_container && (
-        <Notice tone="amber" title="This would run in a new container">
-          <p>
-            Files outside the workspace and the home folder, such as those in /tmp, are gone. So are
-            the processes that were running.
-          </p>
-        </Notice>
-      )}
-      {isEditing ? (
-        <CallEditor approval={approval} answering={answering} onCancel={stopEditing}>
-          {noteField}
-        </CallEditor>
-      ) : (
+      {preview.kind === "question" ? (
         <>
-          <CallPreview preview={approval.preview} marks={approval.marks} />
-          <Circumstances approval={approval} />
-          {noteField}
-          <div className="approval-buttons">
-            <ConsentButton
-              variant="primary"
-              disabled={!isReady}
-              onConsent={() => send({ decision: "approve" })}
-            >
-              Approve
-            </ConsentButton>
-            <Button disabled={!isReady} onClick={() => send({ decision: "deny" })} data-denies>
-              Deny
-            </Button>
-            {isEditable(approval) && (
-              <Button disabled={!isOpen} onClick={startEditing}>
-                Edit
-              </Button>
-            )}
-          </div>
+          <AgentQuestion
+            ref={ref}
+            question={preview.question}
+            options={preview.options}
+            answering={answering}
+            onLeave={leave}
+          />
+          <ProblemNotice problem={answering.problem} />
         </>
-      )}
-      <ProblemNotice problem={answering.problem} />
-      {!isEditing && !isClosed && (
-        <AlwaysAllow ref={grant} approval={approval.id} answering={answering} />
+      ) : (
+        <Request
+          ref={ref}
+          approval={approval}
+          answering={answering}
+          isAmongOthers={isAmongOthers}
+          card={card}
+          onLeave={leave}
+        />
       )}
     </section>
   );
@@ -169,12 +113,13 @@ function Closed({
   );
 }
 
-function Waiting({ approval: { requested_at, expires_at } }: { approval: Approval }) {
+function Waiting({ approval }: { approval: Approval }) {
+  const { requested_at, expires_at } = approval;
   const now = useNow();
   if (!expires_at) return `waiting ${roughDuration(now - Date.parse(requested_at))}`;
   return (
     <strong className="approval-countdown" role="timer">
-      denied in {clock(Date.parse(expires_at) - now)}
+      {wordingOf(approval).denied} in {clock(Date.parse(expires_at) - now)}
     </strong>
   );
 }

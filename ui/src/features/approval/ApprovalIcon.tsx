@@ -1,8 +1,10 @@
 import {
   Code,
+  FileDiff,
   FilePen,
   Globe,
   type LucideIcon,
+  MessageCircleQuestion,
   PackagePlus,
   Plug,
   Terminal,
@@ -14,7 +16,9 @@ const ICONS: Record<Preview["kind"], LucideIcon> = {
   command: Terminal,
   code: Code,
   change: FilePen,
+  changes: FileDiff,
   connection: Globe,
+  question: MessageCircleQuestion,
   arguments: Wrench,
   mcp: Plug,
 };

@@ -1,10 +1,8 @@
 import type { Preview, Span } from "@/api/generated";
 import { CodeBlock } from "@/components/CodeBlock";
-import { DiffView } from "@/components/DiffView";
-import { LineCounts } from "@/components/Marks";
-import { VisibleCode } from "@/components/VisibleText";
 import { count } from "@/lib/format";
-import "./CallPreview.css";
+import { ChangesPreview, FilePreview } from "./ChangesPreview";
+import { endpointsOf } from "./endpoints";
 
 /** Exactly what a call would do, whole. */
 export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span[] }) {
@@ -14,21 +12,38 @@ export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span
     case "code":
       return <WholeText label="Code" text={preview.code} />;
     case "connection":
-      return <WholeText label="Host and port" text={`${preview.host}:${preview.port}`} />;
+      return <ConnectionPreview {...preview} />;
     case "arguments":
     case "mcp":
       return <WholeText label="Arguments" text={preview.json} />;
     case "change":
+      return <FilePreview {...preview} />;
+    case "changes":
+      return <ChangesPreview {...preview} />;
+    case "question":
       return (
-        <div className="change-preview framed">
-          <p className="change-preview-head spread">
-            <VisibleCode className="verbatim" text={preview.path} />
-            <LineCounts {...preview.diff} />
-          </p>
-          <DiffView path={preview.path} diff={preview.diff} />
-        </div>
+        <WholeText label="Question" text={[preview.question, ...preview.options].join("\n- ")} />
       );
   }
+}
+
+function ConnectionPreview(preview: Extract<Preview, { kind: "connection" }>) {
+  const { command } = preview;
+  const hosts = endpointsOf(preview);
+  return (
+    <div className="stack-tight">
+      <WholeText
+        label={hosts.length > 1 ? "Hosts and ports" : "Host and port"}
+        text={hosts.join("\n")}
+      />
+      {command && (
+        <>
+          <p className="small muted">For the running command</p>
+          <WholeText label="Running command" text={command} />
+        </>
+      )}
+    </div>
+  );
 }
 
 /** The size is stated, because blank lines could push the rest of a command out of sight. */

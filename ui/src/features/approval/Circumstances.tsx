@@ -7,7 +7,7 @@ import { VisibleText } from "@/components/VisibleText";
 import { capitalized } from "@/lib/format";
 import { markedStretches } from "@/lib/marks";
 import { PLACES } from "../sandbox/places";
-import { canBeRewound, whereItRuns } from "../sandbox/tools";
+import { canBeRewound, isPlainCall, whereItRuns } from "../sandbox/tools";
 
 export function Circumstances({ approval }: { approval: Approval }) {
   const { rules, reason, preview, marks, agent_said } = approval;
@@ -20,13 +20,17 @@ export function Circumstances({ approval }: { approval: Approval }) {
       <Fact name="Reason">
         <Reason reason={reason} rules={rules} />
       </Fact>
-      {preview.kind === "connection" ? (
+      {preview.kind === "connection" && (
         <>
           <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
           <Fact name="Answer">Holds for the rest of this run</Fact>
-          <Fact name="Risk">Any file that the agent can read can be sent to it</Fact>
+          <Fact name="Risk">Any file that the agent can read can be sent there</Fact>
         </>
-      ) : (
+      )}
+      {preview.kind === "changes" && (
+        <Fact name="Taking back">Undoes this step in every file that it changed</Fact>
+      )}
+      {isPlainCall(approval) && (
         <Fact name="Runs in">{whereItRuns(approval.tool_kind, place)}</Fact>
       )}
       {(preview.kind === "command" || preview.kind === "code") && (

@@ -3,10 +3,17 @@ import { TextField } from "@/components/Field";
 import { goesBack, sendsMessage } from "@/lib/keys";
 import type { Answering } from "./useAnswer";
 
-type Props = { answering: Answering; ref: Ref<HTMLInputElement>; onLeave: () => void };
+type Props = {
+  answering: Answering;
+  /** What Enter does after the key for denying, such as "denies". */
+  denial: string;
+  ref: Ref<HTMLInputElement>;
+  onLeave: () => void;
+};
 
 export function NoteField({
   answering: { note, isDenying, isOpen, change, send },
+  denial,
   ref,
   onLeave,
 }: Props) {
@@ -29,7 +36,7 @@ export function NoteField({
       ref={ref}
       label="Note for the agent"
       placeholder="Optional"
-      hint={isDenying && isOpen && "Enter denies, Esc goes back."}
+      hint={isDenying && isOpen && `Enter ${denial}, Esc goes back.`}
       spellCheck
       value={note}
       onValue={(typed) => change({ note: typed })}

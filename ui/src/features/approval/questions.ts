@@ -1,5 +1,6 @@
 import type { Approval, Problem } from "@/api/generated";
 import type { Typed } from "@/lib/toolArguments";
+import { isPlainCall } from "../sandbox/tools";
 
 /**
  * An answer that someone has begun.
@@ -7,6 +8,7 @@ import type { Typed } from "@/lib/toolArguments";
  */
 export type AnswerDraft = {
   approval: Approval;
+  /** To the agent's own question, this is the answer. */
   note: string;
   /** Whether Enter in the note denies. A note may go with an approval too. */
   isDenying?: boolean;
@@ -23,6 +25,18 @@ export type Question = { approval: Approval; isBegun: boolean; isGone: boolean }
 
 export const holdsWork = (draft: AnswerDraft) =>
   Boolean(draft.note || draft.isDenying || draft.edit || draft.problem);
+
+/** A draft is stored at every key, and the input of a step's changes is huge and never shown. */
+export const forDraft = (approval: Approval): Approval =>
+  approval.preview.kind === "changes" ? { ...approval, input: null } : approval;
+
+/** Those of a run's questions that one press may approve. None unless there are several. */
+export function callsToApproveTogether(questions: Question[], run: string): Approval[] {
+  const calls = questions
+    .filter(({ approval, isGone }) => approval.run === run && !isGone && isPlainCall(approval))
+    .map(({ approval }) => approval);
+  return calls.length > 1 ? calls : [];
+}
 
 /**
  * The questions that wait, and those that were settled elsewhere in mid-answer.

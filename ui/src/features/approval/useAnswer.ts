@@ -4,7 +4,7 @@ import { call } from "@/api/transport";
 import { useAction } from "@/api/useAction";
 import { useArmed } from "@/lib/useArmed";
 import { useDraft } from "@/lib/useDraft";
-import { type AnswerDraft, type AnswerDrafts, holdsWork, questionsOf } from "./questions";
+import { type AnswerDraft, type AnswerDrafts, forDraft, holdsWork, questionsOf } from "./questions";
 
 export type Answering = ReturnType<typeof useAnswer>;
 
@@ -28,7 +28,13 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
 
   function change(changed: Partial<AnswerDraft>) {
     setAnswers(({ [id]: earlier, ...others }) => {
-      const draft = { approval, note: "", ...earlier, problem: undefined, ...changed };
+      const draft = {
+        approval: forDraft(approval),
+        note: "",
+        ...earlier,
+        problem: undefined,
+        ...changed,
+      };
       return isGone || holdsWork(draft) ? { ...others, [id]: draft } : others;
     });
   }
@@ -37,10 +43,11 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
     setAnswers(({ [id]: _dismissed, ...others }) => others);
   }
 
-  function send(response: Omit<Response, "reason">) {
+  /** The note is the reason, unless the response has its own. */
+  function send(response: Pick<Response, "decision"> & Partial<Response>) {
     if (!isOpen) return;
     change({ isSent: true });
-    answer.mutate({ ...response, reason: note.trim() || null });
+    answer.mutate({ reason: note.trim() || null, ...response });
   }
 
   return {
@@ -60,6 +67,6 @@ export function useAnswer(approval: Approval, position: number, isGone: boolean)
   };
 }
 
-const useAnswerDrafts = () => useDraft<AnswerDrafts>("answers", {});
+export const useAnswerDrafts = () => useDraft<AnswerDrafts>("answers", {});
 
 export const useQuestions = (pending: Approval[]) => questionsOf(pending, useAnswerDrafts()[0]);

@@ -23,7 +23,7 @@ const KEYS_BY_PLACE: Record<string, Record<string, string[]>> = {
     Approve: [shortcutLabel("Enter")],
     "Always allow": [shortcutLabel("Shift+Enter")],
     "Deny, with a note": ["d", "Enter"],
-    Edit: ["e"],
+    "Edit, or write an answer": ["e"],
     "Run the edited call": [shortcutLabel("Enter")],
     "Cancel the edit": ["Esc"],
   },

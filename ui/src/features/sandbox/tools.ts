@@ -23,6 +23,9 @@ export function whereItRuns(kind?: ToolKind, place?: Place): string {
     case "fetch":
     case "web_search":
       return "This computer: it is sent from outside the sandbox";
+    case "question":
+    case "plan":
+      return "Paddock itself, which only shows it to you";
     case "lookup":
     case "other":
     case undefined:
@@ -44,5 +47,12 @@ export const canBeRewound = (kind: ToolKind | undefined, place: Place) =>
 
 export const isConnection = (step: Step) => step.tool_kind === "connection";
 
-/** A running command has already chosen its host. */
-export const isEditable = ({ preview }: Approval) => preview.kind !== "connection";
+/** What a call does or did. Only policy and a person judge it, and nothing is run for it. */
+export const isEffect = (step: Step) => isConnection(step) || step.tool_kind === "change";
+
+/**
+ * Whether it asks about a call that has yet to run, and so may be edited or approved with others.
+ * A running command has already chosen its host, and changes are already made.
+ */
+export const isPlainCall = ({ preview: { kind } }: Approval) =>
+  kind !== "connection" && kind !== "changes" && kind !== "question";

@@ -1,14 +1,17 @@
 import { type Ref, useEffect } from "react";
+import type { Approval } from "@/api/generated";
 import { Keys } from "@/components/Keys";
 import { Badge } from "@/components/Marks";
+import { wordingOf } from "@/features/approval/wording";
 import { runName } from "@/features/runs/status";
-import { isEditable } from "@/features/sandbox/tools";
+import { isPlainCall } from "@/features/sandbox/tools";
 import { visible } from "@/lib/hiddenCharacters";
 import { shortcutLabel } from "@/lib/shortcuts";
 import type { InboxItem } from "./inboxItems";
 
 const SUBJECT_CHARACTERS = 200;
 const optionId = (id: string) => `inbox-${id}`;
+const isInWords = ({ preview }: Approval) => preview.kind === "question";
 
 type Props = {
   items: InboxItem[];
@@ -49,7 +52,7 @@ export function InboxList({ items, selected, ref, onSelect }: Props) {
             onClick={() => onSelect(index)}
           >
             <p className="spread">
-              <span className={approval ? "truncate mono" : "truncate"}>
+              <span className={!approval || isInWords(approval) ? "truncate" : "truncate mono"}>
                 {visible(subject.slice(0, SUBJECT_CHARACTERS))}
               </span>
               {!approval && <Badge tone="grey">Paused</Badge>}
@@ -61,15 +64,21 @@ export function InboxList({ items, selected, ref, onSelect }: Props) {
       </div>
       <dl id="inbox-keys" className="inbox-keys small muted">
         <Keys action="Move" keys={["j", "k"]} />
-        {asked && (
-          <>
-            <Keys action="Approve" keys={[shortcutLabel("Enter")]} />
-            <Keys action="Always allow" keys={[shortcutLabel("Shift+Enter")]} />
-            <Keys action="Deny" keys={["d", "Enter"]} />
-            {isEditable(asked) && <Keys action="Edit" keys={["e"]} />}
-          </>
-        )}
+        {asked && <AnswerKeys approval={asked} />}
       </dl>
     </div>
+  );
+}
+
+function AnswerKeys({ approval }: { approval: Approval }) {
+  const { approve, deny } = wordingOf(approval);
+  return (
+    <>
+      {isInWords(approval) && <Keys action="Write an answer" keys={["e"]} />}
+      <Keys action={approve} keys={[shortcutLabel("Enter")]} />
+      {!isInWords(approval) && <Keys action="Always allow" keys={[shortcutLabel("Shift+Enter")]} />}
+      <Keys action={deny} keys={["d", "Enter"]} />
+      {isPlainCall(approval) && <Keys action="Edit" keys={["e"]} />}
+    </>
   );
 }

@@ -4,7 +4,9 @@ import { flushSync } from "react-dom";
 import type { Overview, RunSummary } from "@/api/generated";
 import { EmptyState } from "@/components/EmptyState";
 import { Page } from "@/components/Page";
-import { ApprovalCard, type CardHandle } from "@/features/approval/ApprovalCard";
+import { ApprovalCard } from "@/features/approval/ApprovalCard";
+import type { CardHandle } from "@/features/approval/cardHandle";
+import { callsToApproveTogether } from "@/features/approval/questions";
 import { useQuestions } from "@/features/approval/useAnswer";
 import { ResumeBanner } from "@/features/resume/ResumeBanner";
 import { RunFolder } from "@/features/runs/RunStatus";
@@ -33,6 +35,7 @@ export function InboxScreen({ overview }: { overview: Overview }) {
   const item = items[index];
   if (selection.id !== item?.id || selection.index !== index) setSelection({ id: item?.id, index });
 
+  const together = item?.approval ? callsToApproveTogether(questions, item.approval.run) : [];
   const list = useRef<HTMLDivElement>(null);
   const card = useRef<CardHandle>(null);
 
@@ -65,6 +68,12 @@ export function InboxScreen({ overview }: { overview: Overview }) {
         {item ? (
           <div key={item.id} className="card stack">
             {item.run && <RunLink run={item.run} />}
+            {item.approval && together.length > 0 && (
+              <p className="small muted">
+                This run has {together.length} calls waiting.{" "}
+                <a href={runHref(item.approval.run, "timeline")}>Answer them together</a>
+              </p>
+            )}
             {item.approval ? (
               <ApprovalCard
                 ref={card}

@@ -1,4 +1,5 @@
 import type { Approval, Overview, RunSummary } from "@/api/generated";
+import { endpointsOf } from "@/features/approval/endpoints";
 import type { Question } from "@/features/approval/questions";
 import { describeStatus, pausedRuns } from "@/features/runs/status";
 
@@ -12,10 +13,24 @@ export type InboxItem = {
 };
 
 function subjectOf({ preview, tool }: Approval): string {
-  if (preview.kind === "command") return preview.command;
-  if (preview.kind === "code") return `${tool} ${preview.code}`;
-  if (preview.kind === "connection") return `${tool} ${preview.host}:${preview.port}`;
-  return preview.kind === "change" ? `${tool} ${preview.path}` : tool;
+  switch (preview.kind) {
+    case "command":
+      return preview.command;
+    case "code":
+      return `${tool} ${preview.code}`;
+    case "connection":
+      return `${tool} ${endpointsOf(preview).join(", ")}`;
+    case "change":
+      return `${tool} ${preview.path}`;
+    case "changes": {
+      const paths = preview.files.slice(0, preview.asked).map(({ path }) => path);
+      return `${tool} ${paths.join(", ")}`;
+    }
+    case "question":
+      return preview.question.replace(/\s+/g, " ");
+    default:
+      return tool;
+  }
 }
 
 export function inboxItems(overview: Overview, questions: Question[]): InboxItem[] {

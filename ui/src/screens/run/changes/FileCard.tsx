@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import type { FileChange } from "@/api/generated";
+import { ChangeBadge } from "@/components/ChangeBadge";
 import { DiffView } from "@/components/DiffView";
 import { Badge, LineCounts } from "@/components/Marks";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
@@ -51,8 +52,7 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
           <Chevron className="muted" size={15} />
           <VisibleCode className="file-path verbatim" text={path} />
         </button>
-        {change === "added" && <Badge tone="green">New</Badge>}
-        {change === "deleted" && <Badge tone="red">Deleted</Badge>}
+        <ChangeBadge change={change} />
         {obstacle && (
           <Badge tone="red">{obstacle.kind === "conflict" ? "Conflict" : "Held back"}</Badge>
         )}

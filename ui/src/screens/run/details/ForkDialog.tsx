@@ -26,7 +26,7 @@ export function ForkDialog({
   const [budget, setBudget] = useState("");
   const start = useCommand("fork_run", (fork) => {
     setPrompt("");
-    navigate(runHref(fork));
+    navigate(runHref(fork, "timeline"));
   });
 
   function cancel() {

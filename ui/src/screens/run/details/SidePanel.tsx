@@ -10,11 +10,11 @@ import { Fact, Facts } from "@/components/Facts";
 import { ProblemNotice } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
-import { ApprovalCard } from "@/features/approval/ApprovalCard";
 import { useQuestions } from "@/features/approval/useAnswer";
 import { dateTime, grouped, policyName, prettyJson } from "@/lib/format";
 import { PlaceFacts } from "../PlaceFacts";
 import type { Selection } from "../selection";
+import { OpenQuestions } from "./OpenQuestions";
 import { StepDetails } from "./StepDetails";
 import "./SidePanel.css";
 
@@ -34,23 +34,13 @@ export const SidePanel = memo(function SidePanel({
   onClose,
 }: Props) {
   const questions = useQuestions(approvals);
-  const place = questions.findIndex(({ approval }) => approval.run === run.id);
-  const { approval, isGone } = questions[place] ?? {};
+  const isAsking = questions.some(({ approval }) => approval.run === run.id);
   const step = selection?.kind === "step" ? steps[selection.index] : undefined;
-  const isIdle = !approval && !selection;
+  const isIdle = !isAsking && !selection;
 
   return (
     <aside className="side-panel" aria-label="Side panel" data-idle={isIdle}>
-      {approval && (
-        <div key={approval.id} className="side-panel-approval">
-          <ApprovalCard
-            approval={approval}
-            position={place + 1}
-            total={questions.length}
-            isGone={isGone}
-          />
-        </div>
-      )}
+      {isAsking && <OpenQuestions run={run.id} questions={questions} />}
       {selection && (
         <ScrollBox
           key={JSON.stringify(selection)}

@@ -17,6 +17,7 @@ import { stepTimes } from "../stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";
 import { ForkDialog } from "./ForkDialog";
+import { LineParts } from "./LineParts";
 import { Rewind } from "./Rewind";
 import { SentDialog } from "./SentDialog";
 
@@ -86,8 +87,13 @@ function Contents({ detail, textTitle }: { detail: StepDetail; textTitle: string
   const executed = detail.executed === null ? "" : prettyJson(detail.executed);
   return (
     <>
+      {detail.parts.length > 0 && (
+        <Part title="Commands of the line">
+          <LineParts parts={detail.parts} />
+        </Part>
+      )}
       {detail.preview && (
-        <Part title="Shown for approval">
+        <Part title={detail.preview.kind === "question" ? "Question" : "Shown for approval"}>
           <CallPreview preview={detail.preview} />
         </Part>
       )}

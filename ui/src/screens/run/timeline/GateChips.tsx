@@ -1,12 +1,12 @@
 import { memo } from "react";
 import type { GateState, Gates, Step } from "@/api/generated";
 import type { Tone } from "@/components/Marks";
-import { isConnection } from "@/features/sandbox/tools";
+import { isEffect } from "@/features/sandbox/tools";
 import { capitalized } from "@/lib/format";
 import "./GateChips.css";
 
 const GATES: (keyof Gates)[] = ["hooks", "plugins", "cedar", "approval", "sandbox"];
-const CONNECTION_GATES: typeof GATES = ["cedar", "approval"];
+const EFFECT_GATES: typeof GATES = ["cedar", "approval"];
 
 const STATES: Record<GateState, { words: string; tone: Tone }> = {
   passed: { words: "passed", tone: "green" },
@@ -36,7 +36,7 @@ export function GateChips({ step }: { step: Step }) {
   if (!gates) return null;
   return (
     <span className="gates">
-      {(isConnection(step) ? CONNECTION_GATES : GATES).map((gate) => (
+      {(isEffect(step) ? EFFECT_GATES : GATES).map((gate) => (
         <Chip key={gate} name={capitalized(gate)} state={gates[gate]} />
       ))}
     </span>

@@ -18,6 +18,7 @@ type Props = { step: Step; runStart: string; now: number; length: number; live?:
 export const StepRow = memo(function StepRow({ step, runStart, now, length, live, ...bar }: Props) {
   const changes = step.checkpoint?.changes;
   const result = changes && REPORT_LINE_COUNTS.includes(step.tool_kind) ? "" : step.result;
+  const isFailedLine = step.tool_kind === "shell" && step.state === "failed";
   const description = [step.subject, result].filter(Boolean).join(" · ");
   return (
     <div className="step" data-step={step.index} data-kind={step.kind} data-state={step.state}>
@@ -25,13 +26,13 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
         {clock(Date.parse(step.started_at) - Date.parse(runStart))}
       </span>
       <StepMark step={step} />
-      <span className="step-text" title={description}>
+      <span className="step-text" title={description} data-failed-line={isFailedLine}>
         {step.kind === "tool" ? (
           <code className="step-title truncate">{step.title}</code>
         ) : (
           <strong className="step-title">{step.title}</strong>
         )}
-        <span className="truncate muted">{step.subject}</span>
+        <span className="step-subject truncate muted">{step.subject}</span>
         {result && (
           <span className="step-result truncate muted">
             {step.subject && "· "}

@@ -3,7 +3,7 @@ import { useMemo, useState } from "react";
 import type { RunView } from "@/api/generated";
 import { EmptyState } from "@/components/EmptyState";
 import { isGoing } from "@/features/runs/status";
-import { isConnection } from "@/features/sandbox/tools";
+import { isEffect } from "@/features/sandbox/tools";
 import { useDebounced } from "@/lib/useDebounced";
 import { useNow } from "@/lib/useNow";
 import type { Selecting } from "../selection";
@@ -65,7 +65,7 @@ export function Timeline({ level, view, selection, onSelect }: Props) {
               now={isUnderway(step) ? now : 0}
               length={length}
               {...layout.barOf(step)}
-              live={step.state === "running" && !isConnection(step) ? live : undefined}
+              live={step.state === "running" && !isEffect(step) ? live : undefined}
             />
           )}
         </StepList>
