@@ -1,19 +1,21 @@
 import { useSyncExternalStore } from "react";
 import { type PageName, SCREENS } from "./screens";
 
-const RUN_TABS = ["timeline", "conversation", "changes", "sandbox"] as const;
+const RUN_TABS = ["digest", "timeline", "conversation", "changes", "sandbox"] as const;
 
 export type RunTab = (typeof RUN_TABS)[number];
 export type Route =
-  { screen: PageName; preset?: string } | { screen: "run"; run: string; tab: RunTab; seq?: number };
+  | { screen: PageName; preset?: string }
+  | { screen: "run"; run: string; tab?: RunTab; seq?: number };
 
 export const pageHref = (page: PageName) => `#/${page}`;
-export const runHref = (run: string, tab: RunTab = "timeline") => `#/run/${run}/${tab}`;
+/** Without a tab, the run's screen chooses one. */
+export const runHref = (run: string, tab?: RunTab) => `#/run/${run}${tab ? `/${tab}` : ""}`;
 /** Opens the step that an event belongs to. */
-export const eventHref = (run: string, seq: number) => `${runHref(run)}/${seq}`;
+export const eventHref = (run: string, seq: number) => `${runHref(run, "timeline")}/${seq}`;
 export const presetHref = (preset: string) =>
   `${pageHref("new")}/${new URLSearchParams({ preset })}`;
-export const toRunTab = (name?: string) => RUN_TABS.find((tab) => tab === name) ?? "timeline";
+export const toRunTab = (name?: string) => RUN_TABS.find((tab) => tab === name);
 
 function parseRoute(hash: string): Route {
   const [, screen, subject, tab, seq] = hash.split("/");

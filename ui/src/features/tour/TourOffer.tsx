@@ -11,7 +11,8 @@ export function TourOffer({ lacksDocker = false }: { lacksDocker?: boolean }) {
         <div>
           <h2 className="tour-offer-title">See a run from start to finish</h2>
           <p className="muted">
-            A scripted model fixes a sample project. It needs no key and costs nothing.
+            A scripted model fixes a sample project. Its commands run unasked, and you get one
+            question, about a file that one of them adds. It needs no key and costs nothing.
           </p>
         </div>
         <Button disabled={tour.isPending} onClick={tour.start}>

@@ -2,7 +2,9 @@ import { useCommand } from "@/api/queries";
 import { navigate, runHref } from "@/lib/route";
 
 export function useTour(goTo = navigate) {
-  const { mutate, isPending, error } = useCommand("start_tour", (run) => goTo(runHref(run)));
+  const { mutate, isPending, error } = useCommand("start_tour", (run) =>
+    goTo(runHref(run, "timeline")),
+  );
   return {
     isPending,
     error,

@@ -9,6 +9,8 @@ import { navigate, type RunTab, runHref } from "@/lib/route";
 export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
   if (run.status === "paused" || run.status === "failed") return <ResumeBanner run={run} />;
   if (!run.ending || !awaitsReview(run) || tab === "changes") return null;
+  // The digest offers the review of changed files itself.
+  if (tab === "digest" && run.changes.files > 0) return null;
 
   const isDone = run.status === "done";
   return (

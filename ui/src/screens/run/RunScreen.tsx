@@ -1,8 +1,9 @@
 import * as Tabs from "@radix-ui/react-tabs";
-import { type KeyboardEvent, useCallback, useEffect, useState } from "react";
+import { type KeyboardEvent, useCallback, useEffect, useLayoutEffect, useState } from "react";
 import type { Approval, RunView } from "@/api/generated";
 import { ProblemNotice } from "@/components/Notice";
 import { Page } from "@/components/Page";
+import { isGoing } from "@/features/runs/status";
 import { folderInPlace } from "@/features/sandbox/places";
 import { focusRunTab } from "@/lib/focus";
 import { goesBack } from "@/lib/keys";
@@ -13,17 +14,21 @@ import { InPlace } from "./changes/NoChanges";
 import { useReview } from "./changes/useReview";
 import { Conversation } from "./conversation/Conversation";
 import { SidePanel } from "./details/SidePanel";
+import { Digest } from "./digest/Digest";
+import { Plan } from "./Plan";
 import { RunBanner } from "./RunBanner";
 import { RunHeader } from "./RunHeader";
 import { RunTabs } from "./RunTabs";
 import { useRunView } from "./runFeed";
 import { Sandbox } from "./sandbox/Sandbox";
 import type { Selection } from "./selection";
+import { shownTab } from "./shownTab";
 import { type Level, Timeline } from "./timeline/Timeline";
 import { useLinkedStep } from "./useLinkedStep";
+import { useMarkSeen } from "./useMarkSeen";
 import "./RunScreen.css";
 
-type Props = { tab: RunTab; seq?: number; approvals: Approval[] };
+type Props = { tab?: RunTab; seq?: number; approvals: Approval[] };
 
 export function RunScreen({ run, ...props }: Props & { run: string }) {
   const { view, isTail = false, problem } = useRunView(run);
@@ -49,14 +54,23 @@ export function RunScreen({ run, ...props }: Props & { run: string }) {
 function LoadedRun({
   view,
   isTail,
-  tab,
+  tab: askedTab,
   seq,
   approvals,
 }: Props & { view: RunView; isTail: boolean }) {
   const { summary: run } = view;
   const folder = folderInPlace(run.setup.place);
+  const isAtRest = !isGoing(run);
+  const tab = shownTab(askedTab, isAtRest);
+  // The address keeps the choice, so that the tab stays when the run comes to rest.
+  useLayoutEffect(() => {
+    if (tab !== askedTab) location.replace(runHref(run.id, tab));
+  }, [run.id, tab, askedTab]);
+  useMarkSeen(run);
   const [level, setLevel] = useState<Level>("steps");
-  const [selection, setSelection] = useState<Selection>();
+  const [chosen, setSelection] = useState<Selection>();
+  // The digest can choose a step before the earlier ones are here, and a tail counts differently.
+  const selection = isTail ? undefined : chosen;
   const linked = useLinkedStep(run.id, isTail ? undefined : seq, setSelection);
   const select = isTail ? undefined : setSelection;
   // A step's details have no bearing on the changes, which need the width.
@@ -73,6 +87,12 @@ function LoadedRun({
     (name: string) => navigate(runHref(run.id, toRunTab(name))),
     [run.id],
   );
+
+  function showStep(index: number) {
+    setSelection({ kind: "step", index });
+    setLevel("steps");
+    openTab("timeline");
+  }
 
   function onKeyDown({ nativeEvent, target }: KeyboardEvent) {
     // Escape in a field or a confirmation is not meant for the details.
@@ -93,12 +113,21 @@ function LoadedRun({
     >
       <Tabs.Root className="run-body" value={tab} onValueChange={openTab}>
         <RunHeader run={run} steps={view.steps} />
-        <RunTabs {...counts} level={tab === "timeline" ? level : undefined} onLevel={setLevel} />
+        {run.plan.length > 0 && <Plan steps={run.plan} />}
+        <RunTabs
+          {...counts}
+          hasDigest={isAtRest}
+          level={tab === "timeline" ? level : undefined}
+          onLevel={setLevel}
+        />
         {isTail && (
           <p className="run-loading small muted" role="status">
             Loading earlier steps…
           </p>
         )}
+        <Tabs.Content className="run-pane" value="digest" tabIndex={-1}>
+          <Digest run={run} onStep={showStep} />
+        </Tabs.Content>
         <Tabs.Content className="run-pane" value="timeline" tabIndex={-1}>
           <Timeline
             key={`${isTail} ${linked}`}

@@ -6,12 +6,28 @@ import { Segmented } from "@/components/Segmented";
 import { LEVELS, type Level } from "./timeline/Timeline";
 import "@/components/Tabs.css";
 
-type Props = ChangeCount & { level?: Level; onLevel: (level: Level) => void };
+type Props = ChangeCount & { hasDigest: boolean; level?: Level; onLevel: (level: Level) => void };
 
-export const RunTabs = memo(function RunTabs({ files, added, removed, level, onLevel }: Props) {
+export const RunTabs = memo(function RunTabs({
+  files,
+  added,
+  removed,
+  hasDigest,
+  level,
+  onLevel,
+}: Props) {
   return (
     <div className="run-tabs">
       <Tabs.List className="tab-list" aria-label="Views of the run">
+        {/* It keeps its place, so that the tabs do not move under the pointer when a run ends. */}
+        <Tabs.Trigger
+          className="tab"
+          value="digest"
+          disabled={!hasDigest}
+          title={hasDigest ? undefined : "Ready when the run comes to rest"}
+        >
+          Digest
+        </Tabs.Trigger>
         <Tabs.Trigger className="tab" value="timeline">
           Timeline
         </Tabs.Trigger>

@@ -1,0 +1,44 @@
+import { Circle, CircleCheck, CircleDot, type LucideIcon } from "lucide-react";
+import type { PlanStatus, PlanStep } from "@/api/generated";
+import type { Tone } from "@/components/Marks";
+import { VisibleText } from "@/components/VisibleText";
+import { planProgress } from "@/features/runs/plan";
+import { visible } from "@/lib/hiddenCharacters";
+import { useScrollStop } from "@/lib/useScrollStop";
+import "./Plan.css";
+
+const MARKS: Record<PlanStatus, { Shape: LucideIcon; tone: Tone }> = {
+  pending: { Shape: Circle, tone: "grey" },
+  doing: { Shape: CircleDot, tone: "blue" },
+  done: { Shape: CircleCheck, tone: "green" },
+};
+
+/** The agent's own checklist. */
+export function Plan({ steps }: { steps: PlanStep[] }) {
+  const box = useScrollStop<HTMLDivElement>();
+  return (
+    <details className="plan" aria-label="Plan" open>
+      <summary className="small muted">
+        <h2>Plan</h2> {planProgress(steps)}
+      </summary>
+      <div className="plan-steps" ref={box}>
+        <ol className="plain-list">
+          {steps.map(({ text, status }, index) => {
+            const { Shape, tone } = MARKS[status];
+            return (
+              // biome-ignore lint/suspicious/noArrayIndexKey: a step is known by its place
+              <li key={index} className="row" data-status={status} title={visible(text)}>
+                <span className="step-mark" data-tone={tone} role="img" aria-label={status}>
+                  <Shape size={13} />
+                </span>
+                <span className="truncate">
+                  <VisibleText text={text} />
+                </span>
+              </li>
+            );
+          })}
+        </ol>
+      </div>
+    </details>
+  );
+}

@@ -1,0 +1,68 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { RunSummary } from "@/api/generated";
+import { call } from "@/api/transport";
+import { Button } from "@/components/Button";
+import { QueryProblem } from "@/components/Notice";
+import { ScrollBox } from "@/components/ScrollBox";
+import { RunCost } from "@/features/runs/RunStatus";
+import { count } from "@/lib/format";
+import { Markdown } from "../conversation/Markdown";
+import { Commands, Denials, FailedCommands, Files, Hosts } from "./DigestLists";
+import { NextSteps } from "./NextSteps";
+import "./Digest.css";
+
+type Props = { run: RunSummary; onStep: (index: number) => void };
+
+/** What someone who comes back to a run needs to know, the most pressing first. */
+export function Digest({ run, onStep }: Props) {
+  const query = useQuery({
+    queryKey: ["digest", run.id, run.seq],
+    queryFn: () => call("digest", { run: run.id }),
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+  });
+  const { data: digest } = query;
+  return (
+    <ScrollBox label="Digest" className="scroll-pane">
+      <div className="digest stack">
+        <QueryProblem query={query} />
+        {digest && (
+          <>
+            <NextSteps run={run.id} next={digest.next} onStep={onStep} />
+            <LastWords text={digest.summary} step={digest.summary_step} onStep={onStep} />
+            <FailedCommands failed={digest.failed} onStep={onStep} />
+            <Files files={digest.files} run={run} onStep={onStep} />
+            <Hosts hosts={digest.hosts} onStep={onStep} />
+            <Denials denied={digest.denied} onStep={onStep} />
+            <Commands commands={digest.commands} onStep={onStep}>
+              {count(digest.commands.length, "command")} · <RunCost run={run} />
+            </Commands>
+          </>
+        )}
+      </div>
+    </ScrollBox>
+  );
+}
+
+function LastWords({
+  text,
+  step,
+  onStep,
+}: Pick<Props, "onStep"> & { text: string; step: number | null }) {
+  if (!text) return null;
+  return (
+    <section aria-label="The agent's last words">
+      <div className="spread">
+        <h2 className="digest-heading">The agent's last words</h2>
+        {step !== null && (
+          <Button variant="quiet" onClick={() => onStep(step)}>
+            Show in the timeline
+          </Button>
+        )}
+      </div>
+      <ScrollBox label="Last words" className="digest-words">
+        <Markdown text={text} />
+      </ScrollBox>
+    </section>
+  );
+}
