@@ -107,5 +107,9 @@ function Home({ overview, settings, preset }: Loaded & { preset?: string }) {
   // Decided once, so that a run from the command line does not take a half-filled form away.
   const [hadNoRuns] = useState(overview.active.length + overview.recent.length === 0);
   const isFirstRun = hadNoRuns && settings.models.length === 0 && !settings.problem;
-  return isFirstRun ? <SetupScreen /> : <NewRunScreen preset={preset} settings={settings} />;
+  return isFirstRun ? (
+    <SetupScreen />
+  ) : (
+    <NewRunScreen preset={preset} overview={overview} settings={settings} />
+  );
 }

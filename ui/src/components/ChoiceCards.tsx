@@ -32,6 +32,8 @@ export function ChoiceCards<Value extends string>({
                 value={value}
                 checked={value === chosen}
                 onChange={() => onChoose(value)}
+                // Pressing what is only checked by default chooses it too.
+                onClick={() => value === chosen && onChoose(value)}
               />
               <strong className="truncate">{label}</strong>
               <span className="choice-card-description small muted">{description}</span>

@@ -7,14 +7,24 @@ type PageProps = {
   lead?: string;
   isWide?: boolean;
   keepsScroll?: boolean;
+  /** What comes before the title, since it is not about the page's subject. */
+  above?: ReactNode;
   children: ReactNode;
 };
 
-export function Page({ title, lead, isWide = false, keepsScroll = false, children }: PageProps) {
+export function Page({
+  title,
+  lead,
+  isWide = false,
+  keepsScroll = false,
+  above,
+  children,
+}: PageProps) {
   const page = useKeptScroll(keepsScroll ? title : undefined);
   return (
     <div className="page" tabIndex={-1} ref={page}>
       <div className="page-column stack" data-wide={isWide}>
+        {above}
         <header>
           <h1 className="page-title">{title}</h1>
           {lead && <p className="muted">{lead}</p>}

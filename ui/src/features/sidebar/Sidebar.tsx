@@ -9,9 +9,10 @@ import { SCREENS } from "@/lib/screens";
 import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "@/lib/shortcuts";
 import logo from "../../../../icons/icon.svg";
 import { HEALTH_TONES } from "../health/HealthChecks";
+import { planProgress } from "../runs/plan";
 import { RunCost, RunStatus } from "../runs/RunStatus";
 import { SpendingMeter } from "../runs/SpendingMeter";
-import { pausedRuns, runName } from "../runs/status";
+import { isGoing, pausedRuns, runName } from "../runs/status";
 import "./Sidebar.css";
 
 const [NEW_RUN, ...LINKS] = SCREENS;
@@ -65,21 +66,36 @@ export function Sidebar({ route, overview, onPalette }: Props) {
         </button>
       </div>
       <div className="sidebar-runs">
-        <RunGroup title="Active" runs={overview.active} openRun={openRun} />
-        <RunGroup title="Recent" runs={overview.recent} openRun={openRun} />
+        <RunGroup
+          title="Active"
+          runs={overview.active}
+          unseen={overview.unseen}
+          openRun={openRun}
+        />
+        <RunGroup
+          title="Recent"
+          runs={overview.recent}
+          unseen={overview.unseen}
+          openRun={openRun}
+        />
       </div>
       <SidebarFoot overview={overview} />
     </nav>
   );
 }
 
+const showsPlan = (run: RunSummary) =>
+  run.plan.length > 0 && (isGoing(run) || run.status === "paused");
+
 function RunGroup({
   title,
   runs,
+  unseen,
   openRun,
 }: {
   title: string;
   runs: RunSummary[];
+  unseen: RunSummary[];
   openRun?: string;
 }) {
   if (runs.length === 0) return null;
@@ -93,9 +109,15 @@ function RunGroup({
           href={runHref(run.id)}
           aria-current={run.id === openRun ? "page" : undefined}
         >
-          <span className="truncate">{runName(run)}</span>
+          <span className="sidebar-run-name spread">
+            <span className="truncate">{runName(run)}</span>
+            {unseen.some(({ id }) => id === run.id) && (
+              <span className="sidebar-unseen" role="img" aria-label="Unseen" title="Unseen" />
+            )}
+          </span>
           <span className="sidebar-run-status truncate small muted">
-            <RunStatus run={run} /> · <RunCost run={run} />
+            <RunStatus run={run} /> · {showsPlan(run) && `${planProgress(run.plan)} · `}
+            <RunCost run={run} />
           </span>
         </a>
       ))}

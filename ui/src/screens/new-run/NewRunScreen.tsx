@@ -1,5 +1,5 @@
 import { useState } from "react";
-import type { Settings } from "@/api/generated";
+import type { Overview, Settings } from "@/api/generated";
 import { refresh, useCommand } from "@/api/queries";
 import { Button, SubmitButton } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
@@ -29,9 +29,12 @@ import { PolicyPicker } from "./PolicyPicker";
 import { PresetList, SavePreset } from "./Presets";
 import { type PlaceFields, toFields, toPlace } from "./placeFields";
 import { SandboxPicker } from "./SandboxPicker";
+import { SinceYouLooked } from "./SinceYouLooked";
 import "./NewRunScreen.css";
 
-export function NewRunScreen({ settings, preset }: { settings: Settings; preset?: string }) {
+type Props = { overview: Overview; settings: Settings; preset?: string };
+
+export function NewRunScreen({ overview, settings, preset }: Props) {
   const { models, policies, defaults } = settings;
   const [draft, setDraft] = useDraft<Draft>("new-run", { folder: "", task: "" });
   const [isSavingPreset, setSavingPreset] = useState(false);
@@ -39,12 +42,14 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
   const start = useCommand("start_run", (run) => {
     setDraft(({ folder }) => ({ folder, task: "" }));
     void refresh("settings");
-    navigate(runHref(run));
+    navigate(runHref(run, "timeline"));
   });
 
   const defaultModel = defaults.model ?? models[0]?.name ?? null;
   const model = models.find(({ name }) => name === draft.model)?.name ?? defaultModel;
-  const policy = policies.find(({ name }) => name === draft.policy)?.name ?? defaults.policy;
+  const policy = policies.find(({ name }) => name === draft.policy)?.name;
+  // Without a pick none is sent, and the engine takes the folder's default.
+  const pickedPolicies = policy ? [policy] : [];
   const missing = [
     draft.model !== model && draft.model,
     draft.policy !== policy && draft.policy,
@@ -52,7 +57,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
   const budget = draft.budget ?? defaults.run_budget;
   const context = parseContext(draft.context ?? "").value;
   const environment = draft.environment ?? USUAL_ENVIRONMENT;
-  const outlook = useFolderOutlook(draft.folder, policy, context, forgetRefusal);
+  const outlook = useFolderOutlook(draft.folder, pickedPolicies, context, forgetRefusal);
   const changeEnvironment = (changed: Partial<Environment>) =>
     change({ environment: { ...environment, ...changed } });
   // Consent to reveal one folder's history must not pass to another.
@@ -89,7 +94,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
         task,
         workspace,
         model,
-        policies: [policy],
+        policies: pickedPolicies,
         budget: budget.trim() || null,
         context,
         place,
@@ -100,6 +105,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
 
   return (
     <Page
+      above={<SinceYouLooked overview={overview} />}
       title="New run"
       lead={
         isOnCopy
@@ -158,7 +164,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
         />
         <PolicyPicker
           policies={policies}
-          chosen={policy}
+          chosen={policy ?? outlook?.policy ?? defaults.policy}
           onChoose={(name) => change({ policy: name })}
         />
         <FieldRow>
@@ -233,7 +239,7 @@ export function NewRunScreen({ settings, preset }: { settings: Settings; preset?
             task: draft.task || null,
             workspace: draft.folder.trim() || null,
             model,
-            policy,
+            policy: policy ?? null,
             budget_usd: budget.trim() || null,
             context,
             place,

@@ -3,7 +3,7 @@ import { formatContext } from "@/features/policy/context";
 import type { Environment } from "./environment";
 import { type PlaceFields, toFields } from "./placeFields";
 
-/** What is left out follows the defaults in Settings. */
+/** What is left out follows the defaults in Settings, or for the policy the folder's. */
 export type Draft = {
   folder: string;
   task: string;

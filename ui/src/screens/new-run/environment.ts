@@ -16,7 +16,7 @@ export const USUAL_ENVIRONMENT: Environment = {
 /** Undefined while the text names no folder, which starting the run would explain. */
 export function useFolderOutlook(
   folder: string,
-  policy: string,
+  policies: string[],
   context: NewRun["context"] | undefined,
   onMended: () => void,
 ) {
@@ -27,7 +27,7 @@ export function useFolderOutlook(
     workspace,
     model: null,
     place: null,
-    policies: [policy],
+    policies,
     budget: null,
     context: context ?? {},
   };
