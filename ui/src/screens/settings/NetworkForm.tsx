@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Network } from "@/api/generated";
+import { Checkbox } from "@/components/Checkbox";
 import { FieldRow, TextField } from "@/components/Field";
 import { ItemList } from "@/features/options/ItemList";
 import { NamesField } from "@/features/options/ListFields";
@@ -30,6 +31,15 @@ export function NetworkForm() {
             fault={privateAddressesFault(network.allow_private)}
             items={network.allow_private}
             onItems={(allow_private) => set({ ...network, allow_private })}
+          />
+          <Checkbox
+            label="Use my package managers' registries"
+            hint={
+              "The registries that pip, uv, npm, cargo and Go are set to use here are also " +
+              "used in the sandbox, unless they need a login."
+            }
+            checked={!network.ignore_registries}
+            onChecked={(isUsed) => set({ ...network, ignore_registries: !isUsed })}
           />
           <HostGroups groups={network.groups} onGroups={(groups) => set({ ...network, groups })} />
         </>

@@ -19,7 +19,20 @@ import { useDraft } from "@/lib/useDraft";
 import { TrialResult } from "./TrialResult";
 import "./Trial.css";
 
-const BLANK = { tool: "sandbox_bash", otherTool: "", typed: {} as Typed, json: "{}", context: "" };
+const CHANGE_FILE = "change_file";
+const CHANGE_HINT =
+  "Only path is needed. It also takes kind (added, modified or deleted), lines_added, " +
+  "lines_removed, lines, original_lines, tracked, restored and scripts_changed. " +
+  "An object step with files, deleted and deleted_tracked sets context.step.";
+
+const BLANK = {
+  tool: "sandbox_bash",
+  otherTool: "",
+  typed: {} as Typed,
+  json: "{}",
+  changeJson: '{"path": "tests/test_app.py", "kind": "deleted"}',
+  context: "",
+};
 
 export function TryCall({ text }: { text: string }) {
   const tools = useCommandQuery("tools", {});
@@ -29,8 +42,11 @@ export function TryCall({ text }: { text: string }) {
   const trial = useCommand("try_call");
 
   const tool = tools.data?.find(({ name }) => name === form.tool);
-  const fields = argumentsOfSchema(tool?.schema ?? null);
-  const input = fields.length > 0 ? parseArguments(fields, form.typed) : parseObject(form.json);
+  // Its schema has what a rule can read, but most of that may be left out here, and `step` added.
+  const isChange = tool?.name === CHANGE_FILE;
+  const fields = isChange ? [] : argumentsOfSchema(tool?.schema ?? null);
+  const json = isChange ? form.changeJson : form.json;
+  const input = fields.length > 0 ? parseArguments(fields, form.typed) : parseObject(json);
   const context = parseContext(form.context);
   const toolName = tool?.name ?? form.otherTool.trim();
   const wanted = input.value &&
@@ -85,10 +101,10 @@ export function TryCall({ text }: { text: string }) {
         {fields.length === 0 && (
           <CodeField
             label="Arguments"
-            hint="A JSON object."
+            hint={isChange ? CHANGE_HINT : "A JSON object."}
             rows={3}
-            value={form.json}
-            onValue={(json) => change({ json })}
+            value={json}
+            onValue={(typed) => change(isChange ? { changeJson: typed } : { json: typed })}
           />
         )}
         <div className="actions">
