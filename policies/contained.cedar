@@ -54,7 +54,7 @@ when { context.sandbox.contained && context.input.tracked }
 when {
   context.input.kind == "deleted" ||
   (context.input.lines * 2 < context.input.original_lines &&
-   context.input.lines_removed >= context.input.lines_added)
+   context.input.lines < context.input.lines_before)
 }
 when {
   context.file.path like "test/*" || context.file.path like "*/test/*" ||

@@ -84,6 +84,11 @@ impl Scene {
         sqlx::ConnectOptions::connect(&options).await.unwrap()
     }
 
+    /// For a test that needs a question about a command, in a run that names no policy.
+    pub fn default_to_balanced(&self) {
+        self.add_config("[policy]\ndefault = 'balanced'");
+    }
+
     pub fn use_virtual_shell(&self) {
         self.write_config(
             &self

@@ -80,11 +80,25 @@ impl FakeSlack {
         let buttons = message["blocks"].as_array().unwrap().last().unwrap()["elements"]
             .as_array()
             .unwrap();
-        let mut action = buttons
+        let button = buttons
             .iter()
-            .find(|button| button["text"]["text"] == label)
-            .unwrap()
-            .clone();
+            .find(|button| button["text"]["text"] == label);
+        self.act(button.unwrap().clone(), user);
+    }
+
+    /// Sends what Enter does in a posted message's text field.
+    pub fn enter(&self, message: &Value, text: &str, user: &str) {
+        let mut blocks = message["blocks"].as_array().unwrap().iter();
+        let block = blocks
+            .find(|block| block["dispatch_action"] == true)
+            .unwrap();
+        let mut action = block["element"].clone();
+        action["block_id"] = block["block_id"].clone();
+        action["value"] = text.into();
+        self.act(action, user);
+    }
+
+    fn act(&self, mut action: Value, user: &str) {
         action["action_ts"] = "1.2".into();
         let payload = json!({
             "type": "block_actions",

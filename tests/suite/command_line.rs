@@ -160,6 +160,8 @@ async fn stop_and_ctrl_c_end_a_run_with_status_130() {
 #[tokio::test]
 async fn a_question_is_denied_if_that_was_asked_for() {
     let scene = Scene::new([bash("touch x")]).await;
+    scene.default_to_balanced();
+
     scene
         .cli(&["run", "--on-ask", "deny", "task"])
         .await
@@ -170,6 +172,8 @@ async fn a_question_is_denied_if_that_was_asked_for() {
 #[tokio::test]
 async fn a_terminal_asks_y_or_n() {
     let scene = Scene::new([bash("touch one"), bash("touch two")]).await;
+    scene.default_to_balanced();
+
     let mut command = tokio::process::Command::new("script");
     command.args([
         "-qec",

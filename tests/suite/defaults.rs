@@ -67,6 +67,8 @@ async fn a_reply_from_a_server_that_dropped_the_task_is_not_taken() {
 #[tokio::test]
 async fn with_nobody_there_a_question_pauses_the_run_and_waits() {
     let scene = Scene::new([bash("touch a")]).await;
+    scene.default_to_balanced();
+
     let run = scene.cli(&["run", "--json", "Go"]).await.expect(3).run();
     scene
         .cli(&["approve", &scene.question().await.id])

@@ -60,9 +60,14 @@ async fn without_docker_the_virtual_shell_is_offered_and_runs_the_tour_and_file_
     let run = done(tour).await;
     assert_eq!(
         scene.outcomes(&run).await,
-        ["done", "done", "denied", "done", "done"]
+        [
+            "done", "done", "denied", "done", "done", "done", "done", "done"
+        ]
     );
-    assert_eq!(scene.changed_paths(&run).await, ["dates.py"]);
+    assert_eq!(
+        scene.changed_paths(&run).await,
+        [".github/workflows/tests.yml", "dates.py"]
+    );
 }
 
 #[tokio::test]

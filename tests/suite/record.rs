@@ -64,6 +64,8 @@ async fn deep_arguments_and_absurd_counts_leave_a_log_that_can_be_read() {
 #[tokio::test]
 async fn a_question_without_a_process_says_what_became_of_it() {
     let scene = scene_of([bash("touch a"), bash("touch b")]).await;
+    scene.default_to_balanced();
+
     let mut owner = scene.spawn_run("balanced");
     let (run, question) = owner.question().await;
     // The answer is stored, as by a process that dies before it can do more.

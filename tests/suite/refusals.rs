@@ -143,7 +143,7 @@ async fn a_policy_of_ones_own_has_a_name_of_its_own_and_goes_only_when_nothing_n
     );
     scene.apply(&run).await;
     scene.engine.policies.delete_policy("mine").await.unwrap();
-    assert_eq!(scene.engine.policies.policy_files().len(), 3);
+    assert_eq!(scene.engine.policies.policy_files().len(), 4);
     assert_contains!(
         scene
             .engine

@@ -350,7 +350,9 @@ async fn the_tour_crosses_the_real_gate_and_costs_nothing() {
 
     assert_eq!(
         scene.outcomes(&run).await,
-        ["done", "done", "denied", "done", "done"]
+        [
+            "done", "done", "denied", "done", "done", "done", "done", "done"
+        ]
     );
     assert_contains!(
         scene
@@ -365,7 +367,10 @@ async fn the_tour_crosses_the_real_gate_and_costs_nothing() {
             .text,
         "both tests pass"
     );
-    assert_eq!(scene.changed_paths(&run).await, ["dates.py"]);
+    assert_eq!(
+        scene.changed_paths(&run).await,
+        [".github/workflows/tests.yml", "dates.py"]
+    );
     assert_eq!(
         scene
             .engine

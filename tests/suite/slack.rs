@@ -1,5 +1,6 @@
 //! Slack as an approval channel.
 
+use crate::questions::which_database;
 use paddock_core::approval::Decision;
 use paddock_engine::{Health, inbox::Slack, settings::SlackDraft};
 use paddock_tests::{
@@ -198,4 +199,24 @@ async fn a_post_holds_no_secret_and_what_is_not_shown_whole_cannot_be_approved()
             .to_string()
             .contains(&token)
     );
+}
+
+#[tokio::test]
+async fn the_agents_questions_and_a_steps_changes_are_answered_there_too() {
+    let script = [which_database(), which_database(), bash("echo x > .envrc")];
+    let (scene, slack) = scene_with_slack(script, BOT_TOKEN).await;
+    let invocation = scene.start("contained").await;
+    slack.press(&slack.nth("chat.postMessage", 0).await, "Postgres", "U1");
+    slack.enter(&slack.nth("chat.postMessage", 1).await, "Neither", "U1");
+    let changes = slack.nth("chat.postMessage", 2).await;
+    assert_contains!(changes["blocks"], ".envrc (added)", "+x", "Keep");
+    slack.press(&changes, "Take back", "U1");
+    let run = done(invocation).await;
+    assert_contains!(
+        scene.model.results().concat(),
+        "answers: Postgres",
+        "answers: Neither"
+    );
+    assert_eq!(scene.changed_paths(&run).await, [""; 0]);
+    assert_contains!(slack.nth("chat.update", 2).await, "Taken back by tester");
 }

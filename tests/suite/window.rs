@@ -49,6 +49,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     scene.model.demand_key("sk-window-4711");
     without_model(&scene);
 
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.sees("is ready").await;
     window
@@ -107,6 +108,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
     let window = Window::open(&scene).await;
     window.press("History").await;
     window.click("//main//a[contains(., 'Make it four')]").await;
+    window.press("Timeline").await;
     window.sees("(notification)").await;
     window.sees("(window): Keep the docs").await;
     window
@@ -122,6 +124,7 @@ async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart()
 async fn a_request_takes_no_keys_from_someone_who_is_typing() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("touch first"), bash("touch second")]).await;
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Type on").await;
     window.sees("Needs approval").await;
@@ -173,6 +176,7 @@ async fn a_request_takes_no_keys_from_someone_who_is_typing() {
 async fn a_request_survives_a_reload_and_a_kill_and_runs_once() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("echo ran >> count"), say("Counted.")]).await;
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Count once").await;
     window.sees("Needs approval").await;
@@ -236,7 +240,9 @@ async fn the_tour_works_with_no_key_no_keyring_and_no_notifications() {
     window.press("Take the tour").await;
     window.sees("denied by no-secrets").await;
     assert_contains!(window.text().await.to_lowercase(), "scripted");
-    window.press("Approve").await;
+    window.sees("runs-on").await;
+    window.screenshot("tour-question").await;
+    window.press("Keep").await;
     window.sees("Finished").await;
 
     window.press("Settings").await;

@@ -119,7 +119,7 @@ async fn a_policy_is_renamed_and_deleted_once_nothing_needs_it() {
     window.press("Delete policy").await;
     window.press("Delete for good").await;
     eventually("the file to go", async || {
-        (scene.engine.policies.policy_files().len() == 3).then_some(())
+        (scene.engine.policies.policy_files().len() == 4).then_some(())
     })
     .await;
 }

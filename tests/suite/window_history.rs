@@ -93,6 +93,7 @@ async fn a_person_examines_a_run_adopts_the_grant_that_it_suggests_then_renames_
     let run = done(invocation).await;
     let window = Window::open(&scene).await;
     window.press("Do the task").await;
+    window.press("Timeline").await;
     window.press("Waterfall").await;
     window
         .find("//*[@class='waterfall-row'][contains(., 'pytest a')][.//*[@data-time='waiting']]")

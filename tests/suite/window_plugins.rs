@@ -168,6 +168,7 @@ async fn while_hidden_a_tool_an_mcp_call_the_budget_and_a_loop_each_notify_once_
         .kill_on_drop(true)
         .spawn()
         .unwrap();
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "First").await;
     until_tray_count(1).await;

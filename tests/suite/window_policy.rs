@@ -26,6 +26,7 @@ async fn a_prompt_becomes_a_grant_and_comes_back_when_that_is_revoked() {
         bash("pytest d.py"),
     ])
     .await;
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Run the tests").await;
     window.find(&format!("{CARD}//mark[.='pytest a.py']")).await;
@@ -52,6 +53,7 @@ async fn a_prompt_becomes_a_grant_and_comes_back_when_that_is_revoked() {
 async fn the_inbox_works_from_the_keyboard_and_a_call_can_be_edited() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("touch one"), bash("touch two")]).await;
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Two files").await;
     window.sees("Needs approval").await;
@@ -137,6 +139,7 @@ async fn a_policy_is_checked_tried_replayed_saved_and_reloaded() {
 async fn closing_the_window_leaves_a_run_going_with_its_count_in_the_tray() {
     let _desktop = desktop().await;
     let scene = Scene::new([bash("touch one"), bash("touch two")]).await;
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Carry on").await;
     window.sees("Needs approval").await;
@@ -175,7 +178,6 @@ async fn slack_is_set_up_in_settings_and_answers_for_a_run_with_a_context() {
                   when { context.session.role == \"admin\" };";
     std::fs::create_dir(scene.home.join("policies")).unwrap();
     std::fs::write(scene.home.join("policies/admins.cedar"), admins).unwrap();
-
     let window = Window::open(&scene).await;
     window.press("Settings").await;
     for (label, text) in [

@@ -24,6 +24,7 @@ async fn a_person_allows_a_host_stops_a_process_rewinds_a_step_and_undoes_an_app
         "openai-chat",
         &format!("{PRICE}\n[network]\nallow_private = ['{server}']"),
     );
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Fetch it").await;
     window.press("Approve").await;
@@ -110,6 +111,7 @@ async fn a_person_works_on_an_ssh_host_and_applies_an_ignored_file() {
     let _host = scene.work_in(Kind::Ssh).await;
     scene.write_config(&scene.config().replace("kind = 'ssh'\nhost = 'box'", ""));
     scene.shell("git init -q; echo '*.log' > .gitignore");
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.press("SSH host").await;
     window.fill("Host", "box").await;
@@ -144,6 +146,7 @@ async fn a_person_works_in_place_in_a_container_of_their_own() {
     let Place::Attach { container, .. } = &attached.place else {
         panic!("another place")
     };
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.press("Attached container").await;
     window.fill("Container name", container).await;

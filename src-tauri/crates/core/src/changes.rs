@@ -20,8 +20,9 @@ pub struct ChangedFile {
     pub tracked: bool,
     /// Whether the step has made it as its original is again, or has removed a file that has none.
     pub restored: bool,
-    /// The lines of text that are not blank, after the step and in the original.
+    /// The lines of text that are not blank, after the step, before it, and in the original.
     pub lines: u64,
+    pub lines_before: u64,
     pub original_lines: u64,
     /// Whether it is a `package.json` whose `scripts` the step has changed.
     pub scripts_changed: bool,

@@ -38,7 +38,9 @@ impl LinePart {
         for (command, status) in commands.into_iter().rev() {
             let mut part = Self::new(command, status);
             let was_signalled = status == SIGPIPE_STATUS && !parts.is_empty();
-            if was_signalled || (feeds_head && (status == UNFLUSHED_STATUS || has_complaint)) {
+            // With `2>&1`, its own complaint would have gone into the closed pipe.
+            let has_complained = has_complaint && !part.command.contains("2>&1");
+            if was_signalled || (feeds_head && (status == UNFLUSHED_STATUS || has_complained)) {
                 part.failed = false;
             }
             feeds_head |= part.command.split_whitespace().next() == Some("head");

@@ -4,6 +4,7 @@ mod copy;
 mod fixture;
 mod history;
 mod policy;
+mod questions;
 mod steps;
 mod window;
 
@@ -13,7 +14,8 @@ use std::time::Duration;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ROUNDS: usize = 5;
-const ALL: [&str; 10] = [
+const ALL: [&str; 11] = [
+    "questions",
     "parallel",
     "steps",
     "long",
@@ -40,6 +42,7 @@ async fn main() {
         asked
     } {
         match name.as_str() {
+            "questions" => questions::count().await,
             "steps" => steps::beside_strands().await,
             "long" => steps::long_run().await,
             "parallel" => steps::twenty_at_once().await,

@@ -138,6 +138,7 @@ pub async fn latency() {
     }))
     .await;
     scene.add_config("[loop_guard]\nrepeats = 0");
+    scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.start_run(&scene, "Measure").await;
     let approve = "[...document.querySelectorAll('[aria-label=Approval] button')]\
@@ -259,7 +260,7 @@ pub async fn long_run() {
     let window = Window::open(&scene).await;
     window.sees("History").await;
     let open = format!(
-        "const start = Date.now(); document.querySelector('a[href*=\"{run}\"]').click();
+        "const start = Date.now(); location.hash = '#/run/{run}/timeline';
         const shown = await painted(() => document.querySelector('[data-step]'));
         return [shown - start, await painted(() => [...document.querySelectorAll('[data-step]')]\
             .some((row) => row.dataset.step > 5000)) - start]"

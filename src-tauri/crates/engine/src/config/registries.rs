@@ -31,6 +31,7 @@ impl Registries {
         if let Some(endpoints) = endpoints
             && !endpoints.is_empty()
             && addresses.chars().all(is_plain)
+            && !addresses.split('/').any(looks_like_token)
         {
             self.endpoints.extend(endpoints);
             self.environment
@@ -55,7 +56,22 @@ impl UserSettings {
     }
 
     pub fn registries(&self) -> [Registries; 4] {
-        [self.python(), self.npm(), self.cargo(), self.go()]
+        [self.python(), self.npm(), self.cargo(), self.go()].map(|found| {
+            let needs_login = found
+                .endpoints
+                .iter()
+                .any(|endpoint| self.has_login(endpoint));
+            if needs_login {
+                Registries::default()
+            } else {
+                found
+            }
+        })
+    }
+
+    fn has_login(&self, endpoint: &Endpoint) -> bool {
+        let logins = text_of(&self.home.join(".netrc")).unwrap_or_default();
+        logins.split_whitespace().any(|word| word == endpoint.host)
     }
 
     fn python(&self) -> Registries {
@@ -188,6 +204,15 @@ impl UserSettings {
     }
 }
 
+/// Some registries take their token as a part of the path.
+fn looks_like_token(part: &str) -> bool {
+    let has = |kind: fn(&char) -> bool| part.chars().any(|c| kind(&c));
+    part.len() >= 16
+        && !part.contains('.')
+        && has(char::is_ascii_digit)
+        && has(char::is_ascii_alphabetic)
+}
+
 fn text_of(file: &Path) -> Option<String> {
     read_text(file, Code::Config).ok()?
 }
@@ -254,10 +279,13 @@ mod tests {
             "registry=https://npm.corp.test/\n//npm.corp.test/:_authToken=secret",
             "registry=http://localhost:4873/",
             "registry=${REGISTRY}",
+            "registry=https://npm.corp.test/a1B2c3D4e5F6g7H8/repo/",
+            "registry=https://known.corp.test/",
             "#registry=https://npm.corp.test/",
         ] {
+            let logins = (".netrc", "machine known.corp.test login me password secret");
             assert_eq!(
-                environment_from(&[(".npmrc", settings)]),
+                environment_from(&[(".npmrc", settings), logins]),
                 [""; 0],
                 "{settings}"
             );

@@ -17,6 +17,7 @@ pub(super) fn specs() -> Vec<ToolSpec> {
         ("tracked", "boolean"),
         ("restored", "boolean"),
         ("lines", "integer"),
+        ("lines_before", "integer"),
         ("original_lines", "integer"),
         ("scripts_changed", "boolean"),
     ];

@@ -28,7 +28,10 @@ pub struct Policies {
 impl Policies {
     /// Turns what someone typed into a preset's name or an absolute path.
     pub(crate) fn locate(&self, typed: &str, relative_to: &Path) -> Result<String> {
-        if paddock_policy::preset(typed).is_some() {
+        // Users could give this name to a policy of their own before a preset had it.
+        let is_own =
+            typed == paddock_policy::DEFAULT_PRESET && self.log.home.policy(typed).is_file();
+        if paddock_policy::preset(typed).is_some() && !is_own {
             return Ok(typed.into());
         }
         // A bare name means the user's policy of that name, whatever other file has it.

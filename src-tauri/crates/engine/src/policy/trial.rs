@@ -149,6 +149,7 @@ fn step_of_one_file(typed: Value) -> Result<Value> {
         "tracked": typed.get("kind") != Some(&json!(ChangeKind::Added)),
         "restored": false,
         "lines": 0,
+        "lines_before": 0,
         "original_lines": 0,
         "scripts_changed": false,
     });

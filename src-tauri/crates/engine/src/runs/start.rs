@@ -89,7 +89,12 @@ impl Runs {
             let name = self
                 .default_policy(config, &workspace.display().to_string())
                 .await?;
-            policies.push(self.policies.locate_named(&name)?);
+            let is_chosen = config.policy.default.is_some();
+            policies.push(if is_chosen {
+                self.policies.locate_named(&name)?
+            } else {
+                name
+            });
         }
         let entities = self
             .policies

@@ -22,6 +22,7 @@ pub(super) fn describe(change: &Change, diff: &Diff, original: &Option<Content>)
         tracked: original.is_some(),
         restored: change.new == *original,
         lines: lines_of_text(&change.new),
+        lines_before: lines_of_text(&change.base),
         original_lines: lines_of_text(original),
         scripts_changed: is_manifest && scripts(&change.base) != scripts(&change.new),
     }

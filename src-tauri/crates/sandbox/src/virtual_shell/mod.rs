@@ -115,7 +115,7 @@ fn interpret(
     mut shell: Bash,
     command: &Command<'_>,
     output: mpsc::UnboundedSender<Vec<u8>>,
-) -> std::io::Result<(Running, oneshot::Receiver<(i32, String)>)> {
+) -> std::io::Result<(Running, oneshot::Receiver<(i32, Vec<i32>)>)> {
     let (sender, status) = oneshot::channel();
     let cancelled = CancellationToken::new();
     let running = Running {
@@ -138,13 +138,11 @@ fn interpret(
         .spawn(move || {
             let result = runtime
                 .block_on(cancelled.run_until_cancelled(shell.exec_with_options(&script, options)));
-            let mut statuses = String::new();
-            if with_parts
-                && !cancelled.is_cancelled()
-                && let Ok(shown) = runtime.block_on(shell.exec("echo ${PIPESTATUS[@]}"))
-            {
-                statuses = shown.stdout.to_string();
-            }
+            let statuses = if with_parts {
+                pipe_statuses(&shell)
+            } else {
+                Vec::new()
+            };
             // Waits for file operations that are under way.
             drop((shell, runtime));
             let code = match result {
@@ -169,7 +167,7 @@ impl Sandbox for VirtualShell {
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
         let mut output = CappedText::new(command.output_cap);
         let mut deadline = std::pin::pin!(tokio::time::sleep(command.timeout));
-        let mut statuses = String::new();
+        let mut statuses = Vec::new();
         let mut exit = loop {
             tokio::select! {
                 biased;
@@ -200,7 +198,7 @@ impl Sandbox for VirtualShell {
             }
         }
         let output = output.finish();
-        let parts = last_pipeline(command.script, &statuses, &output);
+        let parts = last_pipeline(command.script, statuses, &output);
         Ok(Finished {
             exit,
             output,
@@ -250,9 +248,19 @@ impl Sandbox for VirtualShell {
     }
 }
 
+fn pipe_statuses(shell: &Bash) -> Vec<i32> {
+    let by_index = shell
+        .shell_state()
+        .arrays
+        .remove("PIPESTATUS")
+        .unwrap_or_default();
+    (0..)
+        .map_while(|index| by_index.get(&index)?.parse().ok())
+        .collect()
+}
+
 /// The interpreter keeps the statuses of the last pipeline only.
-fn last_pipeline(line: &str, statuses: &str, output: &str) -> Vec<LinePart> {
-    let statuses: Vec<i32> = statuses.split_whitespace().flat_map(str::parse).collect();
+fn last_pipeline(line: &str, statuses: Vec<i32>, output: &str) -> Vec<LinePart> {
     let pipeline = line.trim().rsplit([';', '\n']).next().unwrap_or_default();
     let pipeline = pipeline.rsplit("&&").next().unwrap_or_default();
     let commands: Vec<_> = pipeline

@@ -5,10 +5,10 @@
 #   OWN_ID PREVIOUS_ID PIPES $? PIPESTATUS... <tab> COMMAND <NUL>
 # PIPES counts the open ends of pipes, which tells a command's place in its pipeline.
 
-__paddock_count=0 __paddock_previous=-
+__paddock_count=0 __paddock_previous=$$.0
 __paddock_note() {
   # A function or a sourced file counts as one command.
-  ((${#FUNCNAME[@]} == 1)) || return 0
+  ((${#FUNCNAME[@]} <= 2)) || return 0
   # A long loop must not be slowed down.
   ((++__paddock_count < 5000)) || trap - DEBUG
   local descriptor pipes=0 id=$BASHPID.$__paddock_count IFS=' '

@@ -38,10 +38,14 @@ if [[ $PADDOCK_VENV && ! -e $PADDOCK_VENV/bin/python ]] &&
   done
 fi
 
-# Cargo takes a mirror only from a file.
-if [[ $PADDOCK_CARGO_MIRROR && ! -e $CARGO_HOME/config.toml ]] && mkdir -p "$CARGO_HOME"; then
-  printf '[source.crates-io]\nreplace-with = "mirror"\n[source.mirror]\nregistry = "%s"\n' \
-    "$PADDOCK_CARGO_MIRROR" >"$CARGO_HOME/config.toml"
+# Cargo takes a mirror only from a file. The one of an earlier start may be out of date.
+if [[ $PADDOCK_VENV ]]; then
+  settings=$CARGO_HOME/config.toml
+  [[ -f $settings ]] && grep -qs '^# Written by Paddock' "$settings" && rm -f "$settings"
+  if [[ $PADDOCK_CARGO_MIRROR && ! -e $settings ]] && mkdir -p "$CARGO_HOME"; then
+    printf '%s\n' '# Written by Paddock at each start.' '[source.crates-io]' 'replace-with = "mirror"' \
+      '[source.mirror]' "registry = \"$PADDOCK_CARGO_MIRROR\"" >"$settings"
+  fi
 fi
 
 # Ends the running command, its session and its descendants, including those that left its group.
