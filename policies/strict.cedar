@@ -38,6 +38,7 @@ when {
    context.file.path like "*.kube/config" || context.file.path like "*.docker/config.json")
 }
 unless {
+  context.file.fixture ||
   ["example", "sample", "template", "dist"].contains(context.file.extension) ||
   context.file.name like "*example.env" || context.file.name like "*sample.env" ||
   context.file.name like "*-example" || context.file.name like "*-sample" || context.file.name like "*-template" ||

@@ -58,6 +58,13 @@ pub async fn open_plugin_folder(bridge: State<'_, Bridge>) -> Result<()> {
     opened.explain(Code::Usage, format!("Cannot open {}", folder.display()))
 }
 
+/// The page names only a port, so it can have no other address opened.
+#[tauri::command]
+pub async fn open_local_port(port: u16) -> Result<()> {
+    open::that_detached(format!("http://127.0.0.1:{port}/"))
+        .explain(Code::Usage, "Cannot open the browser")
+}
+
 #[tauri::command]
 pub async fn pick_folder(window: WebviewWindow) -> Option<String> {
     let (sender, picked) = tokio::sync::oneshot::channel();

@@ -36,6 +36,7 @@ fn main() -> ExitCode {
             bridge::call,
             bridge::subscribe,
             bridge::open_plugin_folder,
+            bridge::open_local_port,
             bridge::pick_folder,
             bridge::pick_save_path
         ])

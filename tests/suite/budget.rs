@@ -108,6 +108,7 @@ async fn the_cap_is_lowered_to_fit_then_the_run_pauses_and_can_go_on() {
             .resume(
                 &run,
                 Resume {
+                    attachments: Vec::new(),
                     model: None,
                     budget: Some(needed_usd),
                     prompt: None,
@@ -149,6 +150,7 @@ async fn an_unknown_price_is_asked_for_and_zero_is_an_answer() {
             .resume(
                 &run,
                 Resume {
+                    attachments: Vec::new(),
                     model: None,
                     budget: Some(Money::ZERO),
                     prompt: None,

@@ -246,7 +246,7 @@ async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps
         scene.approve().await.tool,
         scene.approve().await.tool,
     ];
-    done(invocation).await;
+    let run = done(invocation).await;
     assert_eq!(
         asked,
         ["install_packages", "network_connect", "install_packages"]
@@ -266,5 +266,17 @@ async fn system_packages_come_by_approval_through_an_image_that_the_folder_keeps
         .unwrap()
         .image;
     assert!(kept.starts_with("paddock-derived:"));
-    docker(&format!("rmi -f {kept} {base}"));
+
+    let images = async || {
+        let workspaces = &scene.engine.workspaces;
+        workspaces
+            .clear_older_than(paddock_core::Timestamp::now())
+            .await
+            .unwrap();
+        workspaces.disk_use().await.unwrap().images
+    };
+    assert_eq!(images().await[0].name, kept);
+    scene.engine.history.delete(&run).await.unwrap();
+    assert_eq!(images().await, []);
+    docker(&format!("rmi -f {base}"));
 }

@@ -267,6 +267,7 @@ async fn hooks_in_the_wrong_place_keep_a_run_from_starting() {
 
 fn verdict(rules: &RuleSet, place: &Place, tool: &str, input: serde_json::Value) -> Verdict {
     let request = PolicyRequest {
+        fixture: false,
         tool_kind: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),
         tool: tool.into(),

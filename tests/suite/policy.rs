@@ -40,6 +40,7 @@ fn judge_in(
     );
     let session = context.as_object().cloned().unwrap_or_default();
     let request = PolicyRequest {
+        fixture: false,
         tool_kind: Default::default(),
         sandbox: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),

@@ -138,6 +138,7 @@ async fn random_run(seed: u64) -> (Scene, String) {
             .resume(
                 &run,
                 Resume {
+                    attachments: Vec::new(),
                     model: None,
                     budget,
                     prompt: None,

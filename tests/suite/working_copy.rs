@@ -78,6 +78,7 @@ async fn only_the_version_that_was_reviewed_is_applied() {
     let mut reviewed = scene.reviewed(&run).await;
     scene.follow_up(&run, "Again").await;
     reviewed.push(Reviewed {
+        hunks: None,
         path: "../beside".into(),
         digest: "deleted".into(),
     });

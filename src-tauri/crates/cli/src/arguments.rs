@@ -3,13 +3,15 @@
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use paddock_core::{Money, sandbox::Place};
 use serde_json::Value;
+use std::path::PathBuf;
 
 /// Run AI agents in a sandbox, under policy and your approval.
 #[derive(Parser)]
 #[command(name = "paddock", version)]
 #[command(
     after_help = "Exit status: 0 done, 1 failed, 2 wrong usage or configuration, \
-                  3 paused, 130 stopped."
+                  3 paused, 130 stopped.\n\
+    RUN is any unique start of a run's id, or `last` for this folder's newest run."
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -33,15 +35,77 @@ pub enum Command {
     },
     /// Stop a run
     Stop { run: String },
+    /// Give a run that is going a message, which it reads before its next step
+    Send {
+        run: String,
+        #[arg(allow_hyphen_values = true, value_parser = prompt)]
+        text: String,
+        /// An image or a text file to go with it. May be repeated
+        #[arg(long, value_name = "FILE")]
+        attach: Vec<PathBuf>,
+    },
+    /// Add ignored paths to a run's copy, and remember them for the folder
+    Include {
+        run: String,
+        #[arg(value_name = "PATH", required = true)]
+        paths: Vec<String>,
+    },
+    /// Put a run's copy back to before a step
+    Rewind {
+        run: String,
+        /// Its number in `paddock show`
+        #[arg(required_unless_present = "last")]
+        step: Option<usize>,
+        /// The last step that changed a file
+        #[arg(long, conflicts_with = "step")]
+        last: bool,
+    },
+    /// Have the agent merge the files that you have both changed
+    Resolve {
+        run: String,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Open a shell in a run's container, or run one command there
+    Shell {
+        run: String,
+        #[arg(last = true)]
+        command: Vec<String>,
+    },
+    /// Reach a port of a run's sandbox from this computer, until this is ended
+    Forward {
+        run: String,
+        #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+        port: u16,
+    },
     /// Show what a run has changed in its copy
-    Diff { run: String },
-    /// Write a run's changes to your folder
+    Diff {
+        run: String,
+        /// Show what has been applied instead
+        #[arg(long)]
+        applied: bool,
+        /// Only count the lines of each file
+        #[arg(long)]
+        stat: bool,
+    },
+    /// Write a run's changes to your folder, or commit them to a branch
     Apply {
         run: String,
         /// Only these files. One that would take back work of yours is applied only if it
         /// is named
         #[arg(value_name = "PATH")]
         paths: Vec<String>,
+        /// Commit them to this new branch, or to the run's own, and leave your files as they are
+        #[arg(long, value_name = "NAME")]
+        branch: Option<String>,
+        /// The commit's message [default: the task, and the agent's last words]
+        #[arg(
+            long,
+            value_name = "TEXT",
+            requires = "branch",
+            allow_hyphen_values = true
+        )]
+        message: Option<String>,
         /// Use the folder as it is now, although it is on another branch or has been replaced
         #[arg(long)]
         here: bool,
@@ -144,6 +208,30 @@ pub enum Command {
     Doctor,
 }
 
+impl Command {
+    /// The run that it is about, as it was typed.
+    pub fn run_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Resume { run, .. }
+            | Self::Stop { run }
+            | Self::Send { run, .. }
+            | Self::Include { run, .. }
+            | Self::Rewind { run, .. }
+            | Self::Resolve { run, .. }
+            | Self::Shell { run, .. }
+            | Self::Forward { run, .. }
+            | Self::Diff { run, .. }
+            | Self::Apply { run, .. }
+            | Self::Undo { run, .. }
+            | Self::Discard { run }
+            | Self::Show { run, .. }
+            | Self::Export { run, .. }
+            | Self::Delete { run } => Some(run),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Subcommand)]
 pub enum PolicyCommand {
     /// Report syntax errors (status 2) and rules that do not fit the tools' arguments (status 1)
@@ -184,6 +272,9 @@ pub struct RunArguments {
     /// Copy the git history even if it reveals a file that policy forbids
     #[arg(long)]
     pub with_history: bool,
+    /// An image or a text file to go with the task. May be repeated
+    #[arg(long, value_name = "FILE")]
+    pub attach: Vec<PathBuf>,
     /// Adds to context.session in policies. May be repeated
     #[arg(long, value_name = "KEY=VALUE", value_parser = context_entry)]
     pub context: Vec<(String, Value)>,

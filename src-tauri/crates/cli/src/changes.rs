@@ -5,10 +5,14 @@ use crate::{
     Exit,
     print::{note, say, write_bytes},
 };
-use paddock_core::{prelude::*, text::listed};
+use paddock_core::{
+    prelude::*,
+    text::{count, listed},
+};
 use paddock_engine::{
     Engine,
-    workspace::{Applied, FileChange, Review, Reviewed},
+    views::Timeline,
+    workspace::{Applied, FileChange, Obstacle, Review, Reviewed},
 };
 use std::io::IsTerminal;
 
@@ -31,7 +35,6 @@ pub async fn diff(engine: &Engine, run: &str) -> Result<()> {
     Ok(())
 }
 
-/// Into a pipe or a file the patch goes as it is, so that `patch` can read it.
 fn print_part(file: &FileChange, part: &[u8]) {
     let obstacle = file.obstacle.iter().map(ToString::to_string);
     for remark in obstacle
@@ -40,11 +43,79 @@ fn print_part(file: &FileChange, part: &[u8]) {
     {
         say(format!("# {}: {remark}", file.path).replace('\n', "\\n"));
     }
+    print_patch(part);
+}
+
+/// Into a pipe or a file the patch goes as it is, so that `patch` can read it.
+fn print_patch(part: &[u8]) {
     if std::io::stdout().is_terminal() {
         say(String::from_utf8_lossy(part).trim_end_matches('\n'));
     } else {
         write_bytes(part);
     }
+}
+
+pub async fn applied_diff(engine: &Engine, run: &str) -> Result<()> {
+    let applied = engine.workspaces.review(run).await?.applied;
+    if applied.is_empty() {
+        note("Nothing is applied.");
+    }
+    for file in applied {
+        print_patch(&engine.workspaces.applied_patch(run, file.path).await?);
+    }
+    Ok(())
+}
+
+pub async fn count_lines(engine: &Engine, run: &str, applied: bool) -> Result<()> {
+    let review = engine.workspaces.review(run).await?;
+    let counts: Vec<_> = if applied {
+        review
+            .applied
+            .iter()
+            .map(|file| (&file.path, file.added, file.removed))
+            .collect()
+    } else {
+        review
+            .files
+            .iter()
+            .map(|file| (&file.path, file.added, file.removed))
+            .collect()
+    };
+    for (path, added, removed) in &counts {
+        say(format!(
+            "{:>7} {:>7}  {path}",
+            format!("+{added}"),
+            format!("-{removed}")
+        )
+        .replace('\n', "\\n"));
+    }
+    say(count(counts.len(), "file", "files"));
+    Ok(())
+}
+
+/// To before `step`, or else to before the last step that changed a file.
+pub async fn rewind(engine: &Engine, run: &str, step: Option<usize>) -> Result<()> {
+    let mut timeline = Timeline::default();
+    for event in engine.log.events(run, 0).await? {
+        timeline.apply(&event);
+    }
+    let mut changing = timeline
+        .revised_between(0, u64::MAX)
+        .filter_map(|step| Some((step.index, step.checkpoint.clone()?)));
+    let found = match step {
+        Some(step) => changing.find(|(index, _)| *index >= step),
+        None => changing.last(),
+    };
+    let (index, checkpoint) = found.ok_or_else(|| {
+        Problem::new(Code::NotFound, "No step from there on has changed a file.")
+            .remedy(format!("`paddock show {run}` lists them."))
+    })?;
+    let kept = engine.workspaces.rewind(run, checkpoint.id).await?;
+    note(format!("The copy is as it was before step {index}."));
+    if !kept.is_empty() {
+        note(format!("Not taken back: {}.", listed(&kept)));
+    }
+    Ok(())
 }
 
 fn note_ignored(review: &Review) {
@@ -56,17 +127,20 @@ fn note_ignored(review: &Review) {
     }
 }
 
-/// Applies `paths`, or else everything that needs no choice.
-/// Fails if one of those changes stays behind.
-pub async fn apply(engine: &Engine, run: &str, paths: &[String]) -> Result<Exit> {
-    let review = engine.workspaces.review(run).await?;
+/// The files that need a choice and were not named, and those to take.
+fn choose<'a>(
+    review: &'a Review,
+    run: &str,
+    paths: &[String],
+) -> Result<(Vec<&'a FileChange>, Vec<&'a FileChange>)> {
     let paths: Vec<_> = paths
         .iter()
-        .map(|path| path.trim_start_matches("./"))
+        .map(|path| path.trim_start_matches("./").trim_end_matches('/'))
         .collect();
+    let is_at = |file: &FileChange, path: &str| std::path::Path::new(&file.path).starts_with(path);
     if let Some(unknown) = paths
         .iter()
-        .find(|path| review.files.iter().all(|file| file.path != **path))
+        .find(|path| !review.files.iter().any(|file| is_at(file, path)))
     {
         return Err(Problem::new(
             Code::NotFound,
@@ -77,10 +151,64 @@ pub async fn apply(engine: &Engine, run: &str, paths: &[String]) -> Result<Exit>
     let wanted = review
         .files
         .iter()
-        .filter(|file| paths.is_empty() || paths.contains(&file.path.as_str()));
-    let (unchosen, chosen): (Vec<_>, Vec<_>) = wanted
-        .clone()
-        .partition(|file| file.needs_choice && paths.is_empty());
+        .filter(|file| paths.is_empty() || paths.iter().any(|path| is_at(file, path)));
+    Ok(wanted.partition(|file| file.needs_choice && !paths.contains(&file.path.as_str())))
+}
+
+/// As `apply`, but to a branch. The description for a pull request goes to standard output.
+pub async fn commit(
+    engine: &Engine,
+    run: &str,
+    paths: &[String],
+    branch: &str,
+    message: Option<String>,
+) -> Result<Exit> {
+    let review = engine.workspaces.review(run).await?;
+    let (mut skipped, mut chosen) = choose(&review, run, paths)?;
+    skipped.extend(chosen.extract_if(.., |file| {
+        matches!(file.obstacle, Some(Obstacle::Held { .. }))
+    }));
+    let chosen = chosen.into_iter().map(Reviewed::from).collect();
+    let made = engine
+        .runs
+        .create_branch(run, chosen, branch, message)
+        .await?;
+    for file in &skipped {
+        let reasons = file
+            .obstacle
+            .iter()
+            .map(ToString::to_string)
+            .chain(file.cautions.clone());
+        note(format!(
+            "skipped  {}: {}",
+            file.path,
+            reasons.collect::<Vec<_>>().join(" ")
+        ));
+    }
+    note(
+        format!(
+            "Committed {:.8} to {}. {}",
+            made.commit,
+            made.name,
+            made.note.unwrap_or_default()
+        )
+        .trim_end(),
+    );
+    note(format!("Push it with: {}", made.push_command));
+    say(made.description);
+    Ok(if skipped.is_empty() {
+        Exit::Done
+    } else {
+        Exit::Failed
+    })
+}
+
+/// Applies `paths`, or else everything that needs no choice.
+/// Fails if one of those changes stays behind.
+pub async fn apply(engine: &Engine, run: &str, paths: &[String]) -> Result<Exit> {
+    let review = engine.workspaces.review(run).await?;
+    let (unchosen, chosen) = choose(&review, run, paths)?;
+    let wanted = [unchosen.clone(), chosen.clone()].concat();
     let chosen = chosen.into_iter().map(Reviewed::from).collect();
     let outcome = engine.workspaces.apply(run, chosen).await?;
 

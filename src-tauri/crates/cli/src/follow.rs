@@ -247,7 +247,7 @@ fn announce(approval: &Approval) {
     ));
 }
 
-async fn interruption() {
+pub async fn interruption() {
     #[cfg(unix)]
     if let Ok(mut terminate) =
         tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())

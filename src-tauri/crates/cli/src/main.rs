@@ -6,6 +6,7 @@ mod ask;
 mod changes;
 mod follow;
 mod print;
+mod sandbox;
 mod show;
 
 use arguments::{Cli, Command, PolicyCommand, RunArguments};
@@ -18,7 +19,7 @@ use paddock_engine::{
     history::Export,
     inbox::{ApprovalChannel, Response, Slack},
     policy::Severity,
-    runs::{NewRun, Resume},
+    runs::{Attachment, NewRun, Resume},
 };
 use print::{note, say};
 use std::process::ExitCode;
@@ -31,11 +32,26 @@ const STOP_POLLS: u32 = 1_200;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
-    Done = 0,
-    Failed = 1,
-    WrongUsage = 2,
-    Paused = 3,
-    Stopped = 130,
+    Done,
+    Failed,
+    WrongUsage,
+    Paused,
+    Stopped,
+    /// That of a command in the sandbox.
+    OfCommand(u8),
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Done => 0,
+            Exit::Failed => 1,
+            Exit::WrongUsage => 2,
+            Exit::Paused => 3,
+            Exit::Stopped => 130,
+            Exit::OfCommand(status) => status,
+        })
+    }
 }
 
 impl From<&Problem> for Exit {
@@ -74,7 +90,7 @@ fn main() -> ExitCode {
         });
     // A thread may still be waiting for a line from the terminal.
     runtime.shutdown_background();
-    ExitCode::from(exit as u8)
+    exit.into()
 }
 
 async fn open_and_execute(command: Command) -> Result<Exit> {
@@ -89,7 +105,13 @@ async fn open_and_execute(command: Command) -> Result<Exit> {
     exit
 }
 
-async fn execute(engine: &Arc<Engine>, command: Command) -> Result<Exit> {
+async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
+    if let Some(run) = command.run_mut() {
+        *run = engine
+            .log
+            .find_run(run, &std::env::current_dir().unwrap_or_default())
+            .await?;
+    }
     match command {
         Command::Run(arguments) => return start(engine, arguments).await,
         Command::Resume {
@@ -106,11 +128,42 @@ async fn execute(engine: &Arc<Engine>, command: Command) -> Result<Exit> {
                 prompt,
                 model,
                 budget: options.budget,
+                attachments: Vec::new(),
             };
             let invocation = engine.runs.resume(&run, resume).await?;
             return follow::follow(engine, invocation, seen, &options).await;
         }
-        Command::Apply { run, paths, here } => {
+        Command::Resolve { run, options } => {
+            let seen = engine.log.run(&run).await?.seq;
+            let resume = Resume {
+                budget: options.budget,
+                ..Resume::default()
+            };
+            let invocation = engine.runs.hand_over_conflicts(&run, resume).await?;
+            return follow::follow(engine, invocation, seen, &options).await;
+        }
+        Command::Send { run, text, attach } => {
+            engine
+                .runs
+                .leave_message(&run, &text, &attachments(&attach)?)
+                .await?
+        }
+        Command::Include { run, paths } => engine.workspaces.include_in_run(&run, &paths).await?,
+        Command::Rewind { run, step, .. } => changes::rewind(engine, &run, step).await?,
+        Command::Shell { run, command } => return sandbox::shell(engine, &run, &command).await,
+        Command::Forward { run, port } => sandbox::forward(engine, &run, port).await?,
+        Command::Apply {
+            run,
+            paths,
+            branch: Some(branch),
+            message,
+            ..
+        } => {
+            return changes::commit(engine, &run, &paths, &branch, message).await;
+        }
+        Command::Apply {
+            run, paths, here, ..
+        } => {
             if here {
                 engine.workspaces.accept_folder(&run).await?;
             }
@@ -161,7 +214,17 @@ async fn execute(engine: &Arc<Engine>, command: Command) -> Result<Exit> {
         },
         Command::Delete { run } => engine.history.delete(&run).await?,
         Command::Stop { run } => stop(engine, &run).await?,
-        Command::Diff { run } => changes::diff(engine, &run).await?,
+        Command::Diff {
+            run,
+            applied: false,
+            stat: false,
+        } => changes::diff(engine, &run).await?,
+        Command::Diff {
+            run,
+            applied,
+            stat: true,
+        } => changes::count_lines(engine, &run, applied).await?,
+        Command::Diff { run, .. } => changes::applied_diff(engine, &run).await?,
         Command::Discard { run } => changes::discard(engine, &run).await?,
         Command::Approvals { json } => answers::list_approvals(engine, json).await?,
         Command::Questions { json } => answers::list_questions(engine, json).await?,
@@ -207,6 +270,7 @@ async fn start(engine: &Arc<Engine>, given: RunArguments) -> Result<Exit> {
     }
     let new = NewRun {
         task: given.prompt,
+        attachments: attachments(&given.attach)?,
         workspace: given.workspace,
         model: given.model,
         policies: given.policy,
@@ -222,6 +286,10 @@ async fn start(engine: &Arc<Engine>, given: RunArguments) -> Result<Exit> {
         note(problem.message);
     }
     follow::follow(engine, engine.runs.start(new).await?, 0, &given.options).await
+}
+
+fn attachments(files: &[std::path::PathBuf]) -> Result<Vec<Attachment>> {
+    files.iter().map(|file| Attachment::read(file)).collect()
 }
 
 /// Opens no database.

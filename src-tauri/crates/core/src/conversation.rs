@@ -14,6 +14,10 @@ const PREAMBLE_TOKENS: u64 = 600;
 /// A little less than is usual for prose and code, so that an estimate errs on the high side.
 pub(crate) const BYTES_PER_TOKEN: u64 = 3;
 
+/// Servers scale an image down, so that its tokens do not follow its bytes.
+const MOST_IMAGE_TOKENS: u64 = 8_000;
+const LIKELY_IMAGE_TOKENS: u64 = 1_600;
+
 #[derive(Debug, Clone, Default)]
 pub struct Conversation {
     /// `None` until the agent has been initialised.
@@ -65,9 +69,7 @@ impl From<&SideRequest> for Conversation {
         let most_tokens = PREAMBLE_TOKENS + (request.system.len() + request.prompt.len()) as u64;
         Self {
             system_prompt: Some(request.system.clone()),
-            messages: vec![Message::User {
-                text: request.prompt.clone(),
-            }],
+            messages: vec![Message::user(&request.prompt)],
             size: Size {
                 most_tokens,
                 likely_tokens: most_tokens / 2,
@@ -188,7 +190,12 @@ impl Conversation {
     }
 
     fn add(&mut self, message: &Message) {
-        let bytes = json_bytes(message);
+        let mut bytes = json_bytes(message);
+        for image in message.images() {
+            bytes = bytes.saturating_sub(image.base64.len() as u64);
+            self.size.most_tokens = self.size.most_tokens.saturating_add(MOST_IMAGE_TOKENS);
+            self.size.likely_tokens = self.size.likely_tokens.saturating_add(LIKELY_IMAGE_TOKENS);
+        }
         self.size.grow(bytes);
         if !message.is_reply() {
             self.size.bytes += bytes;
@@ -203,7 +210,7 @@ impl Conversation {
                 self.refused_prompt = None;
             }
             Message::Notice { text } => self.notices.retain(|queued| queued != text),
-            Message::User { text } => {
+            Message::User { text, .. } => {
                 self.asked.push(text.clone());
                 self.refused_prompt = None;
             }
@@ -218,7 +225,7 @@ pub fn transcript(messages: &[Message], most_bytes: usize) -> String {
     let mut lines = Vec::new();
     for message in messages {
         match message {
-            Message::User { text } => lines.push(format!("User: {text}")),
+            Message::User { text, .. } => lines.push(format!("User: {text}")),
             Message::Notice { text } => lines.push(format!("Notice: {text}")),
             Message::Tool { content, .. } => {
                 lines.push(format!("Result: {}", abridged(content, most_bytes)))

@@ -64,13 +64,9 @@ pub struct Hunks {
 }
 
 pub fn hunks(old: &[u8], new: &[u8]) -> Hunks {
-    let lines = |bytes| <[u8]>::split_inclusive(bytes, |&byte| byte == b'\n').collect::<Vec<_>>();
-    let old = lines(old);
-    let new = lines(new);
-    let deadline = Some(Instant::now() + SEARCH_TIME);
-    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let [old, new] = [old, new].map(lines);
     let mut hunks = Hunks::default();
-    for hunk in similar::group_diff_ops(steps, CONTEXT_LINES) {
+    for hunk in grouped_steps(&old, &new) {
         hunks
             .bytes
             .extend(format!("{}\n", UnifiedHunkHeader::new(&hunk)).bytes());
@@ -79,6 +75,47 @@ pub fn hunks(old: &[u8], new: &[u8]) -> Hunks {
         }
     }
     hunks
+}
+
+/// `old` with only these of the hunks that lead to `new`, counted from 0. `None` if there is no
+/// such hunk, or if the search ran out of time and so may not have found those that were shown.
+pub fn with_hunks(old: &[u8], new: &[u8], chosen: &[usize]) -> Option<Vec<u8>> {
+    let [old, new] = [old, new].map(lines);
+    let started = Instant::now();
+    let hunks = grouped_steps(&old, &new);
+    if started.elapsed() > SEARCH_TIME / 2 || chosen.iter().any(|&index| index >= hunks.len()) {
+        return None;
+    }
+    let mut result = Vec::new();
+    let mut position = 0;
+    for (_, hunk) in hunks
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| chosen.contains(index))
+    {
+        let mut old_ranges = hunk
+            .iter()
+            .filter(|step| step.tag() != similar::DiffTag::Insert)
+            .map(|step| step.old_range());
+        let first = old_ranges.next().unwrap_or_default();
+        result.extend(old.get(position..first.start)?.concat());
+        position = old_ranges.next_back().unwrap_or(first).end;
+        for step in hunk {
+            result.extend(new.get(step.new_range())?.concat());
+        }
+    }
+    result.extend(old.get(position..)?.concat());
+    Some(result)
+}
+
+fn lines(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+fn grouped_steps(old: &[&[u8]], new: &[&[u8]]) -> Vec<Vec<similar::DiffOp>> {
+    let deadline = Some(Instant::now() + SEARCH_TIME);
+    let steps = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
+    similar::group_diff_ops(steps, CONTEXT_LINES)
 }
 
 impl Hunks {

@@ -3,6 +3,7 @@
 use crate::{
     approval::{Answer, Approval},
     event::Pause,
+    message::Image,
     network::Endpoint,
     prelude::*,
 };
@@ -12,6 +13,8 @@ use crate::{
 pub struct Queued {
     pub id: i64,
     pub text: String,
+    #[serde(skip)]
+    pub images: Vec<Image>,
 }
 
 /// What people have left for a run, from this process or another.

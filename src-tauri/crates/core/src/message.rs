@@ -7,6 +7,8 @@ use crate::{line_part::LinePart, prelude::*};
 pub enum Message {
     User {
         text: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Image>,
     },
     /// Something that Paddock tells the model. It travels as a user's message.
     Notice {
@@ -20,6 +22,20 @@ pub enum Message {
         outcome: Outcome,
         content: String,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Image {
+    pub name: String,
+    /// Such as `image/png`.
+    pub media_type: String,
+    pub base64: String,
+}
+
+impl Image {
+    pub fn data_url(&self) -> String {
+        format!("data:{};base64,{}", self.media_type, self.base64)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -117,6 +133,29 @@ impl ToolOutput {
 }
 
 impl Message {
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::User {
+            text: text.into(),
+            images: Vec::new(),
+        }
+    }
+
+    pub fn images(&self) -> &[Image] {
+        match self {
+            Self::User { images, .. } => images,
+            _ => &[],
+        }
+    }
+
+    /// Leaves a line in the place of each.
+    pub fn drop_images(&mut self) {
+        if let Self::User { text, images } = self {
+            for image in images.drain(..) {
+                *text += &format!("\n[Image: {}]", image.name);
+            }
+        }
+    }
+
     pub fn is_reply(&self) -> bool {
         matches!(self, Self::Assistant { .. })
     }

@@ -21,6 +21,9 @@ pub struct PolicyRequest {
     pub session: Map<String, Value>,
     #[serde(default)]
     pub sandbox: SandboxFacts,
+    /// Whether the user has named the file as one that only looks like a secret.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fixture: bool,
 }
 
 /// What policy sees as `context.sandbox`.

@@ -1,7 +1,8 @@
 //! What supervision needs from the working copy's checkpoints.
 
 use crate::{
-    approval::FileDiff, changes::ChangedFile, event::ChangeCount, prelude::*, sandbox::Sandbox,
+    approval::FileDiff, changes::ChangedFile, event::ChangeCount, journal::Journal, prelude::*,
+    sandbox::Sandbox,
 };
 
 /// What a call has done to the working copy.
@@ -17,6 +18,11 @@ pub struct StepEffects {
 pub trait Snapshots: Send + Sync {
     /// Records what has changed, under the id of the call that changed it.
     async fn take(&self, call: &str) -> Result<StepEffects>;
+
+    /// While the user has a terminal open, records what has changed between calls as theirs.
+    async fn take_users_changes(&self, _journal: &Journal) -> Result<()> {
+        Ok(())
+    }
 
     /// These files of a checkpoint, in this order, as `sandbox` shows their contents.
     async fn diffs(

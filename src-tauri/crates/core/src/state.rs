@@ -31,11 +31,22 @@ pub struct RunState {
     pub host_answers: Vec<(Vec<Endpoint>, Answer)>,
     /// The oldest first.
     pub unjudged: Vec<UnjudgedStep>,
+    pub set_up: SetUp,
     /// What the model said aloud in its last reply.
     pub last_said: String,
     pub policy_version: Option<String>,
     /// Of all model calls together.
     pub usage: Usage,
+}
+
+/// How far the folder's set-up command has come in the present copy.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum SetUp {
+    #[default]
+    NotBegun,
+    Unfinished,
+    /// It has succeeded, or the agent has begun without it.
+    Over,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -118,9 +129,16 @@ impl RunState {
                 ..
             } => self.unjudged.retain(|step| step.checkpoint != *checkpoint),
             // Each of these takes the later steps with it.
-            EventKind::ChangesDecided { .. }
-            | EventKind::Rewound { .. }
-            | EventKind::ChangesDiscarded => self.unjudged.clear(),
+            EventKind::ChangesDecided { .. } | EventKind::Rewound { .. } => self.unjudged.clear(),
+            EventKind::ChangesDiscarded => {
+                self.unjudged.clear();
+                self.set_up = SetUp::NotBegun;
+            }
+            EventKind::SetUpStarted { .. } => self.set_up = SetUp::Unfinished,
+            EventKind::SetUpFinished {
+                succeeded: true, ..
+            }
+            | EventKind::BeforeInvocation { .. } => self.set_up = SetUp::Over,
             EventKind::HostApproved { host, port } => {
                 self.approved_hosts.insert(Endpoint {
                     host: host.clone(),

@@ -84,6 +84,8 @@ pub struct RunSummary {
     #[ts(skip)]
     pub unjudged_steps: u32,
     pub applied_files: u64,
+    /// The branch of the user's repository that its work was last committed to.
+    pub branch: Option<String>,
     pub discarded: bool,
     pub warnings: Vec<String>,
     /// Those that lapse when the run is next resumed.
@@ -245,6 +247,7 @@ impl RunSummary {
                 self.changes = *changes;
                 self.ignored_paths = *ignored;
             }
+            EventKind::BranchCommitted { branch, .. } => self.branch = Some(branch.clone()),
             EventKind::ChangesApplied { paths } => self.applied_files += paths.len() as u64,
             EventKind::ApplyUndone { paths } => {
                 self.applied_files = self.applied_files.saturating_sub(paths.len() as u64)

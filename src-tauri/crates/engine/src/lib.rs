@@ -30,7 +30,7 @@ pub mod upkeep;
 
 pub mod api;
 
-pub use config::Home;
+pub use config::{FolderSettings, Home};
 pub use health::{Check, CheckName, Health};
 pub use inbox::Front;
 
@@ -71,6 +71,8 @@ impl Engine {
         let workspaces = Arc::new(workspace::Workspaces {
             log: log.clone(),
             policies: policies.clone(),
+            terminals: Default::default(),
+            forwards: Default::default(),
         });
         let history = Arc::new(history::History {
             log: log.clone(),
@@ -125,6 +127,7 @@ impl Engine {
 
     /// Call this before the process ends. It leaves the whole history in the one database file.
     pub async fn close(&self) {
+        self.workspaces.close_terminals(None).await;
         self.inbox.close_channels().await;
         self.log.close().await;
     }

@@ -2,7 +2,7 @@
 
 use crate::{Aws, Server};
 use paddock_core::{
-    message::{Block, Message, Outcome, ToolCall},
+    message::{Block, Image, Message, Outcome, ToolCall},
     model::{Failure, Model, Reply, StopReason, Usage},
     prelude::*,
 };
@@ -69,13 +69,15 @@ pub(crate) fn turns(
     messages: &[Message],
     wire_block: fn(&Block) -> Option<Value>,
     wire_result: fn(&str, Outcome, &str) -> Value,
+    wire_image: fn(&Image) -> Value,
 ) -> Vec<Turn> {
     let mut turns: Vec<Turn> = Vec::new();
     for message in messages {
         let mut role = "user";
         let mut content = Vec::new();
         match message {
-            Message::User { text } | Message::Notice { text } => {
+            Message::User { text, .. } | Message::Notice { text } => {
+                content.extend(message.images().iter().map(wire_image));
                 content.extend(wire_block(&Block::Text { text: text.clone() }));
             }
             Message::Tool {

@@ -6,7 +6,7 @@ use crate::{
 };
 use paddock_core::{
     delta::Delta,
-    message::{Block, Outcome},
+    message::{Block, Image, Outcome},
     model::{Failure, Model, Reply, Request, StopReason},
     prelude::*,
 };
@@ -51,7 +51,7 @@ impl Model for Anthropic {
 
     fn body(&self, request: Request<'_>) -> Value {
         let cache_mark = json!({ "type": "ephemeral" });
-        let mut turns = turns(request.messages, wire_block, wire_result);
+        let mut turns = turns(request.messages, wire_block, wire_result, wire_image);
         if let Some(turn) = turns.last_mut()
             && let Some(Value::Object(block)) = turn.content.last_mut()
         {
@@ -88,6 +88,11 @@ impl Model for Anthropic {
             StreamEnd::Closed => Err(self.0.ended_early()),
         }
     }
+}
+
+fn wire_image(image: &Image) -> Value {
+    let source = json!({ "type": "base64", "media_type": image.media_type, "data": image.base64 });
+    json!({ "type": "image", "source": source })
 }
 
 fn wire_result(call: &str, outcome: Outcome, output: &str) -> Value {

@@ -6,7 +6,7 @@ use crate::{
 };
 use paddock_core::{
     delta::Delta,
-    message::{Block, Message, ToolCall, spoken_text, tool_calls},
+    message::{Block, Image, Message, ToolCall, spoken_text, tool_calls},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     prelude::*,
 };
@@ -72,6 +72,10 @@ enum WireMessage<'a> {
     },
     User {
         content: &'a str,
+    },
+    #[serde(rename = "user")]
+    UserWithImages {
+        content: Vec<Value>,
     },
     Tool {
         tool_call_id: &'a str,
@@ -163,7 +167,13 @@ fn settings(server: &Server, request: Request<'_>) -> Value {
 
 fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
     let blocks = match message {
-        Message::User { text } | Message::Notice { text } => {
+        Message::User { text, images } if !images.is_empty() => {
+            let part = |image: &Image| json!({ "type": "image_url", "image_url": { "url": image.data_url() } });
+            let mut content: Vec<_> = images.iter().map(part).collect();
+            content.push(json!({ "type": "text", "text": text }));
+            return Some(WireMessage::UserWithImages { content });
+        }
+        Message::User { text, .. } | Message::Notice { text } => {
             return Some(WireMessage::User { content: text });
         }
         Message::Tool { call, content, .. } => {

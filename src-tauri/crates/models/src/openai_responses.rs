@@ -7,7 +7,7 @@ use crate::{
 };
 use paddock_core::{
     delta::Delta,
-    message::{Block, Message},
+    message::{Block, Image, Message},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     prelude::*,
 };
@@ -70,7 +70,13 @@ impl Model for OpenAiResponses {
 
 fn wire_items(message: &Message) -> Vec<Value> {
     match message {
-        Message::User { text } | Message::Notice { text } => {
+        Message::User { text, images } if !images.is_empty() => {
+            let part = |image: &Image| json!({ "type": "input_image", "image_url": image.data_url(), "detail": "auto" });
+            let mut content: Vec<_> = images.iter().map(part).collect();
+            content.push(json!({ "type": "input_text", "text": text }));
+            vec![json!({ "role": "user", "content": content })]
+        }
+        Message::User { text, .. } | Message::Notice { text } => {
             vec![json!({ "role": "user", "content": text })]
         }
         Message::Tool { call, content, .. } => {

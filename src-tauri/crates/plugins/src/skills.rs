@@ -1,5 +1,5 @@
-//! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`.
-//! They grant nothing.
+//! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`, or else
+//! its `CLAUDE.md`. They grant nothing.
 
 use crate::{
     folders::{entries, name_of},
@@ -186,13 +186,13 @@ impl Plugin for Skills {
                 abridged(&skill.description, 2_000)
             );
         }
-        if self.agents_md
-            && let Some(own) = workspace_text(context, "AGENTS.md").await
-        {
-            text += &format!(
-                "\n\nThe project's AGENTS.md says:\n{}",
-                abridged(own.trim(), MAX_INSTRUCTION_BYTES)
-            );
+        for name in ["AGENTS.md", "CLAUDE.md"] {
+            if self.agents_md
+                && let Some(own) = workspace_text(context, name).await
+            {
+                let own = abridged(own.trim(), MAX_INSTRUCTION_BYTES);
+                return text + &format!("\n\nThe project's {name} says:\n{own}");
+            }
         }
         text
     }

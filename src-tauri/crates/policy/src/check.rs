@@ -204,7 +204,7 @@ fn context_type(tool: &ToolSpec) -> Value {
     let [text, flag, number] = ["String", "Boolean", "Long"].map(|name| json!({ "type": name }));
     let input = cedar_type(&tool.schema);
     let has_path = input.pointer("/attributes/path/required") == Some(&Value::Bool(true));
-    let file = record(json!({ "path": text, "name": text, "extension": text }));
+    let file = record(json!({ "path": text, "name": text, "extension": text, "fixture": flag }));
     let mut fields = json!({
         "input": input,
         "session": record(json!({ "hour_utc": number, "call_count": number })),

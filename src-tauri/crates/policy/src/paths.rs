@@ -6,11 +6,11 @@ use paddock_core::sandbox::WORKSPACE;
 use serde_json::{Value, json};
 
 /// `context.file`, for a call that names a path.
-pub(crate) fn file_facts(input: &Value) -> Option<Value> {
+pub(crate) fn file_facts(input: &Value, fixture: bool) -> Option<Value> {
     let path = input.get("path")?.as_str()?.to_lowercase();
     let name = path.rsplit('/').next().unwrap_or_default();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    Some(json!({ "path": path, "name": name, "extension": extension }))
+    Some(json!({ "path": path, "name": name, "extension": extension, "fixture": fixture }))
 }
 
 pub(crate) fn with_absolute_path(input: &Value) -> Option<Value> {

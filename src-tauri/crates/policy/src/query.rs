@@ -69,6 +69,7 @@ pub(crate) struct Query<'a> {
     principal: EntityUid,
     session: RestrictedExpression,
     sandbox: RestrictedExpression,
+    fixture: bool,
     /// Empty unless the tool is the shell.
     parts: Vec<Part>,
 }
@@ -97,6 +98,7 @@ impl<'a> Query<'a> {
             principal,
             session: cedar_value(&request.session.clone().into())?,
             sandbox: cedar_value(&json!(request.sandbox))?,
+            fixture: request.fixture,
             parts,
         })
     }
@@ -131,6 +133,7 @@ impl<'a> Query<'a> {
             principal: self.principal.clone(),
             session: self.session.clone(),
             sandbox: self.sandbox.clone(),
+            fixture: self.fixture,
             parts: Vec::new(),
         }
     }
@@ -209,7 +212,12 @@ impl<'a> Query<'a> {
             ("input", cedar_value(input)),
             ("session", Some(self.session.clone())),
             ("sandbox", Some(self.sandbox.clone())),
-            ("file", file_facts(input).as_ref().and_then(cedar_value)),
+            (
+                "file",
+                file_facts(input, self.fixture)
+                    .as_ref()
+                    .and_then(cedar_value),
+            ),
             ("command", cedar_value(&json!(part))),
             ("step", step.and_then(cedar_value)),
         ];

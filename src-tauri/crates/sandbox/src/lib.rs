@@ -2,7 +2,8 @@
 
 pub mod copy;
 pub mod docker;
-mod host;
+pub mod forward;
+pub mod host;
 pub mod network;
 mod output;
 mod platform;

@@ -38,6 +38,11 @@ pub trait SandboxProvider: Send + Sync {
         Ok(None)
     }
 
+    /// Identifies the system that a sandbox starts with. `None` if it is not Paddock's to know.
+    async fn system_id(&self, _image: &str) -> Option<String> {
+        None
+    }
+
     /// This installation's sandboxes, if they can outlive their process.
     async fn sandboxes(&self, _installation: &str) -> Result<Vec<RunSandbox>> {
         Ok(Vec::new())
@@ -107,8 +112,10 @@ pub struct SandboxSpec {
     /// For files that are mounted read-only.
     pub scratch: PathBuf,
     pub limits: Limits,
-    /// As NAME=VALUE, for a sandbox whose system is not the user's own.
+    /// The folder's variables, as NAME=VALUE.
     pub environment: Vec<String>,
+    /// More of them, for a sandbox whose system is not the user's own.
+    pub registries: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy)]

@@ -4,6 +4,7 @@ use crate::{SavedGrant, Store, Stored, begin, from_json, to_json};
 use paddock_core::{
     approval::{Answer, Approval},
     inbox::Queued,
+    message::Image,
     prelude::*,
     text::visible,
 };
@@ -68,10 +69,11 @@ impl Store {
         Ok(self.fetch_json(query.bind(id)).await?.pop())
     }
 
-    pub async fn leave_message(&self, run: &str, text: &str) -> Result<()> {
-        sqlx::query("INSERT INTO messages (run, text) VALUES (?, ?)")
+    pub async fn leave_message(&self, run: &str, text: &str, images: &[Image]) -> Result<()> {
+        sqlx::query("INSERT INTO messages (run, text, images) VALUES (?, ?, ?)")
             .bind(run)
             .bind(text)
+            .bind(to_json(&images)?)
             .execute(&self.writer)
             .await
             .writing()
@@ -95,15 +97,21 @@ impl Store {
     }
 
     pub async fn messages(&self, run: &str) -> Result<Vec<Queued>> {
-        let rows = sqlx::query_as("SELECT id, text FROM messages WHERE run = ? ORDER BY id")
-            .bind(run)
-            .fetch_all(&self.readers)
-            .await
-            .reading()?;
-        Ok(rows
-            .into_iter()
-            .map(|(id, text)| Queued { id, text })
-            .collect())
+        let rows: Vec<(i64, String, String)> =
+            sqlx::query_as("SELECT id, text, images FROM messages WHERE run = ? ORDER BY id")
+                .bind(run)
+                .fetch_all(&self.readers)
+                .await
+                .reading()?;
+        rows.into_iter()
+            .map(|(id, text, images)| {
+                Ok(Queued {
+                    id,
+                    text,
+                    images: from_json(images)?,
+                })
+            })
+            .collect()
     }
 
     /// Only a run that is going can be asked, or the request would stop a later invocation.

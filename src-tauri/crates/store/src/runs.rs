@@ -12,6 +12,15 @@ impl Store {
         })
     }
 
+    /// Two at most, which tells whether there is only one.
+    pub async fn ids_starting_with(&self, start: &str) -> Result<Vec<String>> {
+        sqlx::query_scalar("SELECT id FROM runs WHERE substr(id, 1, length(?1)) = ?1 LIMIT 2")
+            .bind(start)
+            .fetch_all(&self.readers)
+            .await
+            .reading()
+    }
+
     pub async fn last_run_in(&self, workspace: &str) -> Result<Option<RunSummary>> {
         let filter = Filter {
             workspace: Some(workspace.into()),

@@ -102,7 +102,7 @@ pub fn searchable(kind: &EventKind) -> Option<String> {
     Some(match kind {
         EventKind::MessageAdded { message, .. } => match message {
             Message::Tool { content, .. } => anstream::adapter::strip_str(content).to_string(),
-            Message::User { text } => text.clone(),
+            Message::User { text, .. } => text.clone(),
             Message::Assistant { blocks } => spoken_text(blocks),
             _ => return None,
         },

@@ -4,6 +4,7 @@ mod copy;
 mod fixture;
 mod history;
 mod policy;
+mod prepared;
 mod questions;
 mod steps;
 mod window;
@@ -14,7 +15,8 @@ use std::time::Duration;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ROUNDS: usize = 5;
-const ALL: [&str; 11] = [
+const ALL: [&str; 12] = [
+    "prepared",
     "questions",
     "parallel",
     "steps",
@@ -43,6 +45,7 @@ async fn main() {
     } {
         match name.as_str() {
             "questions" => questions::count().await,
+            "prepared" => prepared::start().await,
             "steps" => steps::beside_strands().await,
             "long" => steps::long_run().await,
             "parallel" => steps::twenty_at_once().await,

@@ -57,6 +57,7 @@ pub fn past_call(number: usize) -> PolicyRequest {
         .unwrap()
         .clone();
     PolicyRequest {
+        fixture: false,
         tool_kind: Default::default(),
         sandbox: Default::default(),
         principal: Some(Judge::ANONYMOUS.into()),

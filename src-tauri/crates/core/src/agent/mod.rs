@@ -19,6 +19,8 @@ pub struct Agent {
     pub model: Arc<dyn Model>,
     pub system_prompt: String,
     pub max_output_tokens: u64,
+    /// If not, those that an earlier model of the run was sent are left out.
+    pub takes_images: bool,
     /// In tokens. If it is not known, the server's refusal sets off a compaction.
     pub context_window: Option<u64>,
 }

@@ -12,6 +12,7 @@ use crate::{
     supervisor::{ModelCall, ModelOutcome},
 };
 use std::{
+    borrow::Cow,
     collections::HashSet,
     sync::atomic::{AtomicU64, Ordering},
 };
@@ -150,6 +151,19 @@ impl Agent {
         max_output_tokens: u64,
         show: &(dyn Fn(Delta) + Sync),
     ) -> Attempt {
+        let mut conversation = Cow::Borrowed(conversation);
+        if !self.takes_images
+            && conversation
+                .messages
+                .iter()
+                .any(|message| !message.images().is_empty())
+        {
+            conversation
+                .to_mut()
+                .messages
+                .iter_mut()
+                .for_each(Message::drop_images);
+        }
         let reply = self
             .model
             .reply(conversation.request(max_output_tokens), show);

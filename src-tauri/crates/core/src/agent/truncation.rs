@@ -38,7 +38,11 @@ pub(super) fn truncated_at(
 
 /// One message that is too long by itself is cut to the very size of the context.
 fn is_cut_to_size(read: u64, read_before: u64, new: &[Message]) -> bool {
-    let new_bytes: u64 = new.iter().map(json_bytes).sum();
+    let new_bytes: u64 = new
+        .iter()
+        .filter(|message| message.images().is_empty())
+        .map(json_bytes)
+        .sum();
     let is_long = new_bytes / BYTES_PER_TOKEN >= read / 2;
     let is_a_context = read.is_power_of_two() && SMALL_CONTEXTS.contains(&read);
     // Text seldom has over 4 bytes a token.

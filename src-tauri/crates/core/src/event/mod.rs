@@ -130,6 +130,16 @@ pub enum EventKind {
         #[serde(default)]
         protections: Vec<Protection>,
     },
+    /// The folder's own command, before the first step in a copy.
+    SetUpStarted {
+        command: String,
+    },
+    /// `reused` means that an earlier run's result was unpacked instead.
+    SetUpFinished {
+        succeeded: bool,
+        reused: bool,
+        output: String,
+    },
     BudgetChanged {
         budget_usd: Money,
     },
@@ -237,6 +247,12 @@ pub enum EventKind {
     PlanUpdated {
         steps: Vec<PlanStep>,
     },
+    /// What the user changed in a terminal. `call` names its checkpoint.
+    UserChanged {
+        call: String,
+        changes: ChangeCount,
+        files: Vec<ChangedFile>,
+    },
     /// The copy was put back to before the checkpoint `to`. `call` names the rewind's own
     /// checkpoint.
     Rewound {
@@ -262,6 +278,11 @@ pub enum EventKind {
         paths: Vec<String>,
     },
     ApplyUndone {
+        paths: Vec<String>,
+    },
+    BranchCommitted {
+        branch: String,
+        commit: String,
         paths: Vec<String>,
     },
     ChangesDiscarded,

@@ -27,10 +27,23 @@ pub struct Setup {
     pub with_ignored: bool,
     /// Whether the copy has the history although that reveals a file which was left out.
     pub with_history: bool,
+    /// The tracked files that the folder's `fixtures` cover.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(skip)]
+    pub fixtures: Vec<String>,
     pub budget_usd: Money,
     /// The bundled sample with the scripted model. Its costs are pretend.
     pub tour: bool,
     /// The run whose conversation and files this one started with.
     #[serde(default)]
     pub forked_from: Option<String>,
+}
+
+impl Setup {
+    /// Whether a call's `path` is one of the fixtures.
+    pub fn is_fixture(&self, input: &Value) -> bool {
+        input
+            .get("path")
+            .is_some_and(|path| self.fixtures.iter().any(|fixture| path == fixture))
+    }
 }

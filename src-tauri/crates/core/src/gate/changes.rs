@@ -122,6 +122,7 @@ impl ChangeGate<'_> {
     }
 
     async fn take_back(&self, why: &str) -> Result<(), Ending> {
+        self.snapshots.take_users_changes(&self.run.journal).await?;
         let left = self
             .snapshots
             .take_back(&self.step.checkpoint, &self.step.id())

@@ -87,6 +87,7 @@ impl Subject {
             input: self.input.clone(),
             session,
             sandbox: (&setup.place).into(),
+            fixture: setup.is_fixture(&self.input),
         }
     }
 }

@@ -27,8 +27,11 @@ impl Supervisor {
                 .await?;
             let Some(objection) = answers.record(journal).pop() else {
                 prompts.push(event.text.clone());
-                self.add(Message::User { text: event.text }, Some(queued.id))
-                    .await?;
+                let message = Message::User {
+                    text: event.text,
+                    images: queued.images,
+                };
+                self.add(message, Some(queued.id)).await?;
                 continue;
             };
             // Work that is under way goes on without a message that was merely refused.

@@ -7,6 +7,7 @@ mod connections;
 mod invocation;
 mod messages;
 mod model_calls;
+mod set_up;
 #[cfg(test)]
 mod tests;
 mod tool_calls;

@@ -44,6 +44,7 @@ impl Supervisor {
         };
         let (output, ending) = match gate.pass().await {
             Ok(cleared) => {
+                self.snapshots.take_users_changes(journal).await?;
                 journal.record(EventKind::ToolStarted {
                     call: call.id.clone(),
                     input: cleared.input.clone(),

@@ -3,17 +3,21 @@
 mod typescript;
 
 use crate::{
-    Check, Engine,
+    Check, Engine, FolderSettings,
     extensions::PluginStatus,
     history::{CallRecord, Excerpt, Export, Filter, FilterChoices, Spending},
     inbox::{GrantDraft, GrantReach, ListedGrant, Offer, Response},
     log::Update,
     policy::{Diagnostic, PolicyFile, Replay, Source, ToolInfo, Trial, TrialCall},
-    runs::{Fork, NewRun, Resume},
+    runs::{Attachment, BranchOutlook, Comment, Fork, MadeBranch, NewRun, Resume},
     settings::{Defaults, ModelDraft, Options, PriceDraft, Settings, SlackDraft},
     views::{Digest, Overview, RunNews, RunView, SentToModel, StepDetail},
-    workspace::{Applied, FileDiff, FolderOutlook, Review, Reviewed, SandboxActivity},
+    workspace::{
+        Applied, ConflictSides, DiskUse, FileDiff, FolderOutlook, Overlap, Resolution, Review,
+        Reviewed, SandboxActivity, TerminalSize,
+    },
 };
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use paddock_core::{
     diff::Diff,
     prelude::*,
@@ -116,6 +120,20 @@ commands! { engine;
     folder_outlook(run: NewRun) -> FolderOutlook { engine.runs.folder_outlook(run).await? }
     /// Reaches the place, and says what holds there and what does not.
     protections(place: Place) -> Vec<Protection> { engine.workspaces.protections(&place).await? }
+    save_folder(workspace: String, settings: FolderSettings) -> () {
+        engine.workspaces.save_folder(&workspace, settings)?
+    }
+    complete_paths(workspace: String, typed: String) -> Vec<String> {
+        engine.workspaces.complete_paths(&workspace, typed).await?
+    }
+    /// Small ignored files among the source, which the run's copy lacks.
+    ignored_files(run: String) -> Vec<String> { engine.workspaces.ignored_files(&run).await? }
+    /// The folder remembers them. `busy` while the run is going.
+    include_in_run(run: String, paths: Vec<String>) -> () {
+        engine.workspaces.include_in_run(&run, &paths).await?
+    }
+    disk_use() -> DiskUse { engine.workspaces.disk_use().await? }
+    clear_unused() -> () { engine.workspaces.clear_older_than(Timestamp::now()).await? }
     reset_home(workspace: String) -> () { engine.workspaces.reset_home(&workspace).await? }
     /// Keeps the working copy. `busy` while the run is going.
     change_image(run: String, image: String) -> () {
@@ -128,10 +146,12 @@ commands! { engine;
     /// `budget` is the new total, as typed. `model` replaces the run's own from now on.
     resume_run(run: String, budget: Option<String>, model: Option<String>) -> () {
         let budget = budget.map(|typed| typed.parse()).transpose()?;
-        engine.runs.resume(&run, Resume { prompt: None, budget, model }).await?;
+        engine.runs.resume(&run, Resume { budget, model, ..Resume::default() }).await?;
     }
     /// Steers a run that is going, or resumes one at rest.
-    send_message(run: String, text: String) -> () { engine.runs.send_message(&run, &text).await?; }
+    send_message(run: String, text: String, attachments: Vec<Attachment>) -> () {
+        engine.runs.send_with(&run, &text, attachments).await?;
+    }
     /// For one of the run view's `queued` messages. `settled` once the agent has read it.
     withdraw_message(run: String, id: i64) -> () { engine.runs.withdraw_message(&run, id).await? }
     stop_run(run: String) -> () { engine.runs.stop(&run).await? }
@@ -142,6 +162,29 @@ commands! { engine;
     /// Null while the run has no sandbox with processes. Takes a second or two.
     sandbox_activity(run: String) -> Option<SandboxActivity> {
         engine.workspaces.sandbox_activity(&run).await?
+    }
+    /// Returns the terminal's id.
+    open_terminal(run: String, size: TerminalSize) -> String {
+        engine.workspaces.open_terminal(&run, &[], Some(size)).await?.id.clone()
+    }
+    /// Waits for more, and gives it in base64. Null once the terminal has ended.
+    terminal_output(id: String) -> Option<String> {
+        engine.workspaces.read_terminal(&id).await?.map(|bytes| BASE64_STANDARD.encode(bytes))
+    }
+    terminal_input(id: String, text: String) -> () {
+        if let Some(terminal) = engine.workspaces.terminal(&id) {
+            terminal.write(text.as_bytes()).await
+        }
+    }
+    resize_terminal(id: String, size: TerminalSize) -> () {
+        if let Some(terminal) = engine.workspaces.terminal(&id) {
+            terminal.resize(size).await
+        }
+    }
+    close_terminal(id: String) -> () { engine.workspaces.close_terminal(&id).await? }
+    /// Returns the loopback port that leads to it.
+    forward_port(run: String, port: u16) -> u16 {
+        engine.workspaces.forward_port(&run, port).await?
     }
     /// Ends the process with its descendants.
     kill_process(run: String, pid: u32) -> () { engine.workspaces.kill_process(&run, pid).await? }
@@ -179,6 +222,30 @@ commands! { engine;
     /// For one of the review's files. `settled` if it has changed since.
     file_diff(run: String, path: String, digest: String) -> Diff {
         engine.workspaces.file_diff(&run, path, digest).await?
+    }
+    applied_diff(run: String, path: String) -> Diff {
+        engine.workspaces.applied_diff(&run, path).await?
+    }
+    /// Since the last comments, Apply or commit.
+    since_review(run: String) -> Vec<FileDiff> { engine.workspaces.since_review(&run).await? }
+    send_review(run: String, comments: Vec<Comment>, note: String) -> () {
+        engine.runs.send_review(&run, &comments, &note).await?;
+    }
+    conflict(run: String, path: String) -> ConflictSides {
+        engine.workspaces.conflict(&run, path).await?
+    }
+    /// Changes only the copy. `busy` while the run is going.
+    resolve_conflict(run: String, file: Reviewed, choice: Resolution) -> () {
+        engine.workspaces.resolve_conflict(&run, file, choice).await?
+    }
+    hand_over_conflicts(run: String) -> () {
+        engine.runs.hand_over_conflicts(&run, Resume::default()).await?;
+    }
+    overlaps(run: String) -> Vec<Overlap> { engine.workspaces.overlaps(&run).await? }
+    branch_outlook(run: String) -> BranchOutlook { engine.runs.branch_outlook(&run).await? }
+    /// `busy` while the run is going.
+    create_branch(run: String, files: Vec<Reviewed>, name: String, message: String) -> MadeBranch {
+        engine.runs.create_branch(&run, files, &name, Some(message)).await?
     }
     /// Ends the review's `mismatch`: the changes belong in the folder as it is now.
     accept_folder(run: String) -> () { engine.workspaces.accept_folder(&run).await? }

@@ -89,6 +89,11 @@ impl Home {
         self.runs().join(run)
     }
 
+    /// Holds what each folder's set-up command has made.
+    pub(crate) fn prepared(&self) -> PathBuf {
+        self.runs().join("prepared")
+    }
+
     pub(crate) fn kept_home(&self, workspace: &str) -> PathBuf {
         let name = format!("{:.24}", paddock_core::digest(workspace));
         self.runs().join("homes").join(name)

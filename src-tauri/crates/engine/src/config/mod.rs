@@ -2,6 +2,7 @@
 
 mod edit;
 pub(crate) mod files;
+mod folders;
 mod guard_names;
 mod home;
 pub(crate) mod keys;
@@ -13,6 +14,8 @@ pub(crate) mod secrets;
 mod sections;
 
 pub(crate) use edit::ConfigFile;
+pub use folders::FolderSettings;
+pub(crate) use folders::inside_folder;
 pub use home::Home;
 pub(crate) use model::ModelConfig;
 use registries::Registries;
@@ -61,6 +64,7 @@ pub(crate) struct Config {
     pub history: HistorySettings,
     pub telemetry: Option<Telemetry>,
     pub presets: BTreeMap<String, Preset>,
+    pub folders: BTreeMap<String, FolderSettings>,
 }
 
 impl Config {
@@ -87,6 +91,11 @@ impl Config {
         for (name, server) in &self.mcp {
             if let Some(why) = server.fault(name) {
                 return Some(format!("[mcp.{name}] {why}"));
+            }
+        }
+        for (folder, settings) in &self.folders {
+            if let Some(why) = settings.fault(folder) {
+                return Some(format!("[folders.\"{folder}\"] {why}"));
             }
         }
         let is_empty = |injection: &Injection| injection.text.is_none() && injection.file.is_none();

@@ -9,6 +9,17 @@ use serde_json::Map;
 use std::num::NonZeroU32;
 
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
+/// Parts of the names of models that take only text.
+const TEXT_ONLY: [&str; 8] = [
+    "gpt-3.5",
+    "gpt-oss",
+    "o1-mini",
+    "o3-mini",
+    "nova-micro",
+    "codestral",
+    "deepseek-r1",
+    "-coder",
+];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -25,6 +36,8 @@ pub(crate) struct ModelConfig {
     pub aws_profile: Option<String>,
     pub api_version: Option<String>,
     pub output_cap_field: Option<String>,
+    /// Whether it takes images, where its name does not say.
+    pub images: Option<bool>,
     #[serde(default)]
     pub extra_body: Map<String, Value>,
 }
@@ -63,6 +76,12 @@ impl ModelConfig {
         self.context_window
             .map(|window| window.get().into())
             .or_else(|| paddock_models::prices::context_window(&self.model))
+    }
+
+    pub fn takes_images(&self) -> bool {
+        let name = self.model.to_lowercase();
+        self.images
+            .unwrap_or(!TEXT_ONLY.iter().any(|part| name.contains(part)))
     }
 
     pub fn tariff(&self) -> Option<Tariff> {

@@ -43,6 +43,7 @@ impl History {
     }
 
     async fn remove_run(&self, run: &str) -> Result<()> {
+        self.workspaces.close_terminals(Some(run)).await;
         let _lock = self.log.lock_at_rest(run).await?;
         // The copy goes first: a run without one is whole, but a copy without a run is never found.
         let copy = self.workspaces.working_copy(&self.log.run(run).await?);
@@ -80,6 +81,9 @@ impl History {
                 self.log.store.scrub().await?;
             }
         }
-        self.workspaces.expire_copies(&config, now).await
+        self.workspaces.expire_copies(&config, now).await?;
+        self.workspaces
+            .clear_older_than(now.days_earlier(config.sandbox.keep_days.get()))
+            .await
     }
 }

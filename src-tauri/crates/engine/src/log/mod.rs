@@ -7,6 +7,7 @@ mod reserve;
 pub(crate) use live::OwnedRun;
 pub use live::{Live, TIME_BETWEEN_LOOKS, Update, next_change};
 pub(crate) use locks::{OwnedJournal, RunLock};
+use std::path::Path;
 
 use crate::config::{Config, Home};
 use paddock_core::{event::Event, prelude::*, summary::RunSummary};
@@ -49,6 +50,30 @@ impl Log {
 
     pub async fn run(&self, run: &str) -> Result<RunSummary> {
         self.store.run(run).await
+    }
+
+    /// The id that a unique start of one stands for. `last` is the newest run in this folder.
+    pub async fn find_run(&self, typed: &str, folder: &Path) -> Result<String> {
+        if typed == "last" {
+            for folder in folder.ancestors() {
+                if let Some(run) = self
+                    .store
+                    .last_run_in(&folder.display().to_string())
+                    .await?
+                {
+                    return Ok(run.id);
+                }
+            }
+            return Err(Problem::new(Code::NotFound, "This folder has had no run."));
+        }
+        match self.store.ids_starting_with(typed).await?.as_slice() {
+            [only] if !typed.is_empty() => Ok(only.clone()),
+            [_, _] => {
+                let why = format!("Several runs have an id that starts with \"{typed}\".");
+                Err(Problem::new(Code::Usage, why).remedy("Type more of it."))
+            }
+            _ => Ok(self.run(typed).await?.id),
+        }
     }
 
     pub async fn events(&self, run: &str, after_seq: u64) -> Result<Vec<Event>> {

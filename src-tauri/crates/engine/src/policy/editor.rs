@@ -161,6 +161,11 @@ impl Policies {
         if is_this(config.policy.default_name()) {
             return in_use("as the default policy".into());
         }
+        for (folder, settings) in &config.folders {
+            if settings.policy.as_deref().is_some_and(is_this) {
+                return in_use(format!("by the folder {folder}"));
+            }
+        }
         for (title, preset) in &config.presets {
             if preset.policy.as_deref().is_some_and(is_this) {
                 return in_use(format!("by the preset {title}"));

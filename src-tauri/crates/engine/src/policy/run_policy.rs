@@ -112,6 +112,7 @@ impl RunPolicy {
             principal: self.principal.clone(),
             tool: tool.into(),
             tool_kind,
+            fixture: self.setup.is_fixture(&input),
             input,
             session: first_call_session(&self.setup.context),
             sandbox: (&self.setup.place).into(),

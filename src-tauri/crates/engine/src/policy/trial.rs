@@ -68,6 +68,7 @@ impl Policies {
             input,
             session,
             sandbox,
+            fixture: false,
         };
         let judge = Judge {
             rules: &rules,

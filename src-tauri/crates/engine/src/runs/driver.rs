@@ -6,6 +6,7 @@ use super::{
     live_settings::{GuardParts, LiveSettings},
     prompt::system_prompt,
     run_inbox::RunInbox,
+    set_up::{Cache, SetUp},
     stranded::StrandedWork,
 };
 use crate::{
@@ -21,6 +22,7 @@ use paddock_core::{
     journal::Journal,
     prelude::*,
     sandbox::{Command, Sandbox},
+    state,
     supervisor::{ActiveRun, Supervisor},
     text::listed,
 };
@@ -29,6 +31,7 @@ use paddock_sandbox::{
     network::{Proxy, SystemDialer},
     provider::SandboxSession,
 };
+use std::sync::Mutex;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
@@ -174,6 +177,7 @@ impl Driver {
         let extensions = &self.runs.extensions;
         self.unless_stopped(extensions.start_all(&settings.extensions, journal))
             .await?;
+        let is_fresh = self.clear_failed_set_up().await?;
         let (copy, checkpoints) = self.ensure_copy().await?.unzip();
 
         journal.stream(Delta::Progress {
@@ -203,6 +207,7 @@ impl Driver {
         });
 
         let system_prompt = system_prompt(&started, copy.as_ref());
+        let sandbox = started.runs_programs.then(|| started.sandbox.clone());
         let parts = GuardParts {
             runs: self.runs.clone(),
             watched: watched.clone(),
@@ -219,18 +224,99 @@ impl Driver {
             inbox: Arc::new(inbox),
             stop: self.owned.stop.clone(),
         };
+        let checkpoints = checkpoints.map(|checkpoints| Arc::new(Mutex::new(checkpoints)));
         let snapshots = CopySnapshots {
-            checkpoints: checkpoints.map(|checkpoints| Arc::new(checkpoints.into())),
+            checkpoints: checkpoints.clone(),
             session: self.session.clone(),
             copy: self.runs.workspaces.working_copy(&journal.summary()),
         };
+        let supervisor = Supervisor::new(run, Arc::new(snapshots), connections);
+        self.set_up(
+            &supervisor,
+            sandbox.as_deref(),
+            is_fresh,
+            checkpoints.as_deref(),
+        )
+        .await?;
         Ok(Agent {
-            supervisor: Supervisor::new(run, Arc::new(snapshots), connections),
+            supervisor,
+            takes_images: model.takes_images,
             model: model.model.clone(),
             system_prompt,
             max_output_tokens: model.max_output_tokens,
             context_window: model.context_window,
         })
+    }
+
+    /// A set-up that failed starts again in a new copy, unless the old one holds work. Returns
+    /// whether no program has run in the copy.
+    async fn clear_failed_set_up(&self) -> Result<bool> {
+        let state = self.journal.state();
+        let copy = self.runs.workspaces.working_copy(&state.summary);
+        let holds_work =
+            state.summary.changes.files > 0 || state.summary.setup.forked_from.is_some();
+        let starts_again = state.set_up == state::SetUp::Unfinished && !holds_work;
+        let is_new = state.set_up == state::SetUp::NotBegun;
+        blocking(move || {
+            if starts_again {
+                copy.discard()?
+            } else {
+                copy.remove_archive()?
+            }
+            Ok(starts_again || is_new)
+        })
+        .await
+    }
+
+    /// `sandbox` is `None` if it runs no programs.
+    async fn set_up(
+        &self,
+        supervisor: &Supervisor,
+        sandbox: Option<&dyn Sandbox>,
+        is_fresh: bool,
+        checkpoints: Option<&Mutex<Checkpoints>>,
+    ) -> Result<(), Ending> {
+        let summary = self.journal.summary();
+        let setup = &summary.setup;
+        let settings = &self.dependencies.settings.config.folder(&setup.workspace);
+        let Some(command) = settings
+            .setup
+            .as_ref()
+            .filter(|_| self.journal.state().set_up != state::SetUp::Over)
+        else {
+            return Ok(());
+        };
+        let Some(sandbox) = sandbox else {
+            self.journal.warn(
+                "The folder's set-up command did not run, since this sandbox runs no programs."
+                    .into(),
+            );
+            return Ok(());
+        };
+        let copy = self.runs.workspaces.working_copy(&summary);
+        let system = self.dependencies.provider.system_id(&setup.image).await;
+        let cache = system
+            .filter(|_| is_fresh && !setup.keep_home)
+            .map(|system| Cache {
+                folder: self.runs.log.home.prepared(),
+                system,
+                may_add: setup.forked_from.is_none() && summary.changes.files == 0,
+            });
+        let set_up = SetUp {
+            supervisor,
+            sandbox,
+            stop: &self.owned.stop,
+            settings,
+            copy: checkpoints.map(|_| copy.clone()),
+            cache,
+            session: self.session.as_ref(),
+        };
+        set_up.run(command).await?;
+        if let Some(checkpoints) = checkpoints {
+            let reopened = blocking(move || copy.checkpoints()).await?;
+            *lock(checkpoints) = reopened;
+        }
+        Ok(())
     }
 
     async fn unless_stopped<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T, Ending> {

@@ -89,7 +89,7 @@ impl Runs {
         journal.close_open_calls("The run was forked before this call");
         if let Some(prompt) = prompt {
             let run = journal.summary().id;
-            self.log.store.leave_message(&run, &prompt).await?;
+            self.log.store.leave_message(&run, &prompt, &[]).await?;
         }
         self.drive(journal, dependencies).await
     }

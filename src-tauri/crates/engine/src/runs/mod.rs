@@ -1,19 +1,26 @@
 //! Starting, driving, steering and stopping runs.
 
+mod attachments;
+mod branch;
 mod dependencies;
 mod driver;
 mod fork;
 mod live_settings;
 mod prompt;
 mod resume;
+mod review;
 mod run_inbox;
 mod run_model;
+mod set_up;
 mod start;
 mod stranded;
 mod watched;
 
+pub use attachments::Attachment;
+pub use branch::{BranchOutlook, MadeBranch};
 pub use fork::Fork;
 pub use resume::Resume;
+pub use review::Comment;
 pub(crate) use run_inbox::{timeout_of, unless_settled};
 pub use start::NewRun;
 

@@ -1,6 +1,9 @@
 //! Resuming, steering and stopping a run.
 
-use super::{Invocation, Runs, check_prompt};
+use super::{
+    Invocation, Runs,
+    attachments::{Attachment, Prompt},
+};
 use crate::{config::Config, log::OwnedJournal};
 use paddock_core::{
     Money,
@@ -12,6 +15,8 @@ use paddock_core::{
 #[derive(Debug, Clone, Default)]
 pub struct Resume {
     pub prompt: Option<String>,
+    /// They go with the prompt.
+    pub attachments: Vec<Attachment>,
     /// The run's new total.
     pub budget: Option<Money>,
     /// Another of the configured models, from now on.
@@ -24,7 +29,7 @@ impl Runs {
         self.resume_owned(journal, resume).await
     }
 
-    async fn resume_owned(
+    pub(super) async fn resume_owned(
         self: &Arc<Self>,
         journal: OwnedJournal,
         resume: Resume,
@@ -49,8 +54,12 @@ impl Runs {
         let lacks_task = journal.conversation().messages.is_empty()
             && self.log.store.messages(&summary.id).await?.is_empty();
         if let Some(prompt) = resume.prompt.or(lacks_task.then(|| setup.task.clone())) {
-            let prompt = check_prompt(&prompt)?;
-            self.log.store.leave_message(&summary.id, &prompt).await?;
+            let Prompt { text, images } =
+                Prompt::new(&prompt, &resume.attachments, &setup, &config)?;
+            self.log
+                .store
+                .leave_message(&summary.id, &text, &images)
+                .await?;
         }
         if setup != summary.setup {
             journal.record(EventKind::ModelChanged {
@@ -77,18 +86,66 @@ impl Runs {
         run: &str,
         text: &str,
     ) -> Result<Option<Invocation>> {
+        self.send_with(run, text, Vec::new()).await
+    }
+
+    pub async fn send_with(
+        self: &Arc<Self>,
+        run: &str,
+        text: &str,
+        attachments: Vec<Attachment>,
+    ) -> Result<Option<Invocation>> {
         if let Some(journal) = self.workspaces.claim(run).await? {
             let resume = Resume {
                 prompt: Some(text.into()),
+                attachments,
                 ..Resume::default()
             };
             return self.resume_owned(journal, resume).await.map(Some);
         }
-        let text = check_prompt(text)?;
-        self.log.store.leave_message(run, &text).await?;
-        self.log.changed(run);
+        self.queue_message(run, text, &attachments).await?;
         // The owner may have taken its last look just before the message arrived.
         self.resume_unless_owned(run).await
+    }
+
+    /// For a process that cannot stay to drive the run, and so must not resume it.
+    pub async fn leave_message(
+        &self,
+        run: &str,
+        text: &str,
+        attachments: &[Attachment],
+    ) -> Result<()> {
+        let is_going = async || -> Result<bool> {
+            Ok(matches!(
+                self.log.run(run).await?.status,
+                Status::Running | Status::Waiting
+            ))
+        };
+        let remedy = format!("Go on with: paddock resume {run}");
+        if !is_going().await? {
+            return Err(Problem::new(
+                Code::Usage,
+                "This run is at rest, so nothing would read the message.",
+            )
+            .remedy(format!("{remedy} TEXT")));
+        }
+        self.queue_message(run, text, attachments).await?;
+        if !is_going().await? && !self.log.store.messages(run).await?.is_empty() {
+            return Err(Problem::new(
+                Code::Busy,
+                "The run has just come to rest. The message waits for it.",
+            )
+            .remedy(remedy));
+        }
+        Ok(())
+    }
+
+    async fn queue_message(&self, run: &str, text: &str, attachments: &[Attachment]) -> Result<()> {
+        let setup = self.log.run(run).await?.setup;
+        let Prompt { text, images } = Prompt::new(text, attachments, &setup, &self.log.config()?)?;
+        self.log.store.leave_message(run, &text, &images).await?;
+        self.log.changed(run);
+        Ok(())
     }
 
     pub(super) async fn resume_unless_owned(

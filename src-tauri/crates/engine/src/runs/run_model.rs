@@ -11,6 +11,7 @@ const TOUR_OUTPUT_TOKENS: u64 = 1_024;
 pub(super) struct RunModel {
     pub model: Arc<dyn Model>,
     pub max_output_tokens: u64,
+    pub takes_images: bool,
     pub context_window: Option<u64>,
     /// The models' keys.
     pub keys: Vec<String>,
@@ -23,6 +24,7 @@ impl RunModel {
         Self {
             model: Arc::new(tour::TourModel),
             max_output_tokens: TOUR_OUTPUT_TOKENS,
+            takes_images: false,
             context_window: None,
             keys: Vec::new(),
             tariff: Some(tour::PRICE.into()),
@@ -43,6 +45,7 @@ impl RunModel {
         Ok(Self {
             model: model.connection(key).model()?,
             max_output_tokens: model.output_cap(),
+            takes_images: model.takes_images(),
             context_window: model.context_window(),
             keys,
             tariff: model.tariff(),

@@ -1,6 +1,11 @@
 //! Starting a run.
 
-use super::{Invocation, Runs, check_prompt, dependencies::RunDependencies};
+use super::{
+    Invocation, Runs,
+    attachments::{Attachment, Prompt},
+    check_prompt,
+    dependencies::RunDependencies,
+};
 use crate::{
     config::{Config, files},
     log::OwnedJournal,
@@ -14,6 +19,7 @@ use paddock_core::{
 };
 use paddock_models::tour;
 use paddock_policy::{DEFAULT_PRESET, EARLIER_DEFAULT_PRESET};
+use paddock_sandbox::copy::tracked_matching;
 use serde_json::Map;
 use std::path::PathBuf;
 
@@ -22,6 +28,7 @@ use std::path::PathBuf;
 #[serde(default)]
 pub struct NewRun {
     pub task: String,
+    pub attachments: Vec<Attachment>,
     pub workspace: String,
     pub model: Option<String>,
     pub policies: Vec<String>,
@@ -39,7 +46,8 @@ pub struct NewRun {
 }
 
 impl Runs {
-    pub async fn start(self: &Arc<Self>, new: NewRun) -> Result<Invocation> {
+    pub async fn start(self: &Arc<Self>, mut new: NewRun) -> Result<Invocation> {
+        let attachments = std::mem::take(&mut new.attachments);
         let config = self.log.config()?;
         let (name, model) = config.model(new.model.as_deref())?;
         if new.task.trim().is_empty() {
@@ -52,7 +60,7 @@ impl Runs {
             model_id: model.model.clone(),
             ..self.set_up(&config, new).await?
         };
-        self.begin(setup, &config).await
+        self.begin(setup, &attachments, &config).await
     }
 
     /// `run` needs only its folder, and the policy and context that it would have.
@@ -68,6 +76,9 @@ impl Runs {
     }
 
     async fn default_policy(&self, config: &Config, workspace: &str) -> Result<String> {
+        if let Some(own) = config.folder(workspace).policy {
+            return Ok(own);
+        }
         if config.policy.default.is_none()
             && self.log.store.keeps_earlier_default(workspace).await?
         {
@@ -80,6 +91,8 @@ impl Runs {
     pub(super) async fn set_up(&self, config: &Config, new: NewRun) -> Result<Setup> {
         let home = &self.log.home;
         let workspace = home.check_workspace(&new.workspace)?;
+        let folder = config.folder(&workspace.display().to_string());
+        let fixtures = tracked_matching(&workspace, &folder.fixtures)?;
         let here = std::env::current_dir().unwrap_or_default();
         let mut policies = Vec::new();
         for typed in &new.policies {
@@ -89,7 +102,7 @@ impl Runs {
             let name = self
                 .default_policy(config, &workspace.display().to_string())
                 .await?;
-            let is_chosen = config.policy.default.is_some();
+            let is_chosen = config.policy.default.is_some() || folder.policy.is_some();
             policies.push(if is_chosen {
                 self.policies.locate_named(&name)?
             } else {
@@ -107,7 +120,7 @@ impl Runs {
         let workspace = workspace.display().to_string();
         let last = self.log.store.last_run_in(&workspace).await?;
         let last = last.unwrap_or_default().setup;
-        let image: String = match new.image {
+        let image: String = match new.image.or(folder.image) {
             Some(typed) => typed.trim().into(),
             None if last.own_image => last.image,
             None => config.sandbox.image.clone(),
@@ -116,6 +129,7 @@ impl Runs {
         Ok(Setup {
             workspace,
             policies,
+            fixtures,
             context: new.context,
             place: new.place.unwrap_or_else(|| config.sandbox.place()),
             own_image: image != config.sandbox.image,
@@ -153,14 +167,22 @@ impl Runs {
             tour: true,
             ..Setup::default()
         };
-        self.begin(setup, &config).await
+        self.begin(setup, &[], &config).await
     }
 
-    async fn begin(self: &Arc<Self>, setup: Setup, config: &Config) -> Result<Invocation> {
-        let task = setup.task.clone();
+    async fn begin(
+        self: &Arc<Self>,
+        setup: Setup,
+        attachments: &[Attachment],
+        config: &Config,
+    ) -> Result<Invocation> {
+        let task = Prompt::new(&setup.task, attachments, &setup, config)?;
         let (journal, dependencies) = self.open_run(setup, config).await?;
         let run = journal.summary().id;
-        self.log.store.leave_message(&run, &task).await?;
+        self.log
+            .store
+            .leave_message(&run, &task.text, &task.images)
+            .await?;
         self.drive(journal, dependencies).await
     }
 

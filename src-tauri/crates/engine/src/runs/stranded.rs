@@ -83,7 +83,8 @@ impl Plugin for StrandedWork {
         ));
         let copy = self.copy.clone();
         let has_changes = blocking(move || copy.unapplied()).await?.changes.files > 0;
-        if has_changes || context.run().summary.applied_files > 0 {
+        let summary = &context.run().summary;
+        if has_changes || summary.applied_files > 0 || summary.branch.is_some() {
             return Ok(Flow::Continue);
         }
         Ok(Flow::Pause(Pause::Steering { guidance: advice }))

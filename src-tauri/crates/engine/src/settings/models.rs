@@ -95,6 +95,7 @@ impl ModelDraft {
             api_version: None,
             idle_timeout_seconds: None,
             output_cap_field: None,
+            images: None,
             price: None,
             extra_body: serde_json::Map::new(),
         }
@@ -134,6 +135,7 @@ impl SettingsEditor {
             model.idle_timeout_seconds = old.idle_timeout_seconds;
             model.api_version = old.api_version;
             model.output_cap_field = old.output_cap_field;
+            model.images = old.images;
             model.extra_body = old.extra_body;
         }
         config.models.insert(name.into(), model);

@@ -76,7 +76,13 @@ impl ChatEntry {
 
 pub(super) fn text_of(message: &Message) -> String {
     match message {
-        Message::User { text } | Message::Notice { text } => text.clone(),
+        Message::User { text, images } => {
+            let named = images
+                .iter()
+                .map(|image| format!("\n[Image: {}]", image.name));
+            text.clone() + &named.collect::<String>()
+        }
+        Message::Notice { text } => text.clone(),
         Message::Tool { content, .. } => content.clone(),
         Message::Assistant { blocks } => spoken_text(blocks),
     }

@@ -61,7 +61,8 @@ impl StepDetail {
                 SandboxReady { left_out, .. } if !left_out.is_empty() => {
                     detail.text = format!("Left out of the copy:\n{}", left_out.join("\n"));
                 }
-                HookActed { text, .. }
+                SetUpFinished { output: text, .. }
+                | HookActed { text, .. }
                 | Warned { text, .. }
                 | Compacted { text }
                 | PromptRefused { reason: text, .. } => detail.text.clone_from(text),
@@ -72,7 +73,9 @@ impl StepDetail {
                         kept.join("\n")
                     );
                 }
-                ChangesApplied { paths } | ApplyUndone { paths } => detail.text = paths.join("\n"),
+                ChangesApplied { paths }
+                | ApplyUndone { paths }
+                | BranchCommitted { paths, .. } => detail.text = paths.join("\n"),
                 AfterInvocation {
                     ending: Ending::Failed { problem },
                 } => detail.text = problem.to_string(),

@@ -65,6 +65,8 @@ fn describe_other_event(kind: &EventKind) -> String {
     match kind {
         RunCreated { setup } => setup.workspace.clone(),
         ImageChanged { image: text }
+        | SetUpStarted { command: text }
+        | BranchCommitted { branch: text, .. }
         | SandboxReady {
             container: text, ..
         }
@@ -128,6 +130,7 @@ fn describe_other_event(kind: &EventKind) -> String {
         }
         ChangesMeasured { changes, .. }
         | CheckpointTaken { changes, .. }
+        | UserChanged { changes, .. }
         | Rewound { changes, .. } => count(changes.files as usize, "file", "files"),
         ChangesApplied { paths } | ApplyUndone { paths } => paths.join(", "),
         HookActed { hook, text } => format!("{hook}: {text}"),
@@ -146,7 +149,7 @@ fn describe_ending(ending: &Ending) -> String {
 
 fn describe_message(message: &Message) -> String {
     match message {
-        Message::User { text } => format!("user: {text}"),
+        Message::User { text, .. } => format!("user: {text}"),
         Message::Notice { text } => format!("notice: {text}"),
         Message::Tool { content, .. } => format!("tool: {content}"),
         Message::Assistant { blocks } => {

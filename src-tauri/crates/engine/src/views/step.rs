@@ -131,6 +131,17 @@ impl Step {
                 }
                 self.finish(event, StepState::Done);
             }
+            SetUpFinished {
+                succeeded, reused, ..
+            } => {
+                let (state, result) = match (succeeded, reused) {
+                    (false, _) => (StepState::Failed, "failed"),
+                    (true, true) => (StepState::Done, "reused"),
+                    (true, false) => (StepState::Done, ""),
+                };
+                self.result = result.into();
+                self.finish(event, state);
+            }
             AfterModelCall {
                 error: Some(error), ..
             } => {

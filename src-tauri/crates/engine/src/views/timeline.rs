@@ -71,6 +71,19 @@ impl Timeline {
                 self.inherited = None;
                 self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox").index);
             }
+            SetUpStarted { command } => {
+                let step = self.begin(event, StepKind::Sandbox, "Set-up");
+                step.subject = one_line(command);
+                self.busy = Some(step.index);
+            }
+            UserChanged { call, changes, .. } => {
+                self.calls.insert(call.clone(), self.steps.len());
+                let step = self.note(event, "You", "changed files in a terminal".into());
+                step.checkpoint = Some(StepCheckpoint {
+                    id: call.clone(),
+                    changes: *changes,
+                });
+            }
             BeforeModelCall {
                 attempt,
                 side_request,
@@ -128,6 +141,7 @@ impl Timeline {
             | AfterToolCall { call, .. } => self.revise(self.step_of(call), event),
             ApprovalRequested { approval } => self.revise(self.step_of(&approval.call), event),
             SandboxReady { .. }
+            | SetUpFinished { .. }
             | AfterModelCall { .. }
             | BudgetReserved { .. }
             | BudgetSettled { .. }
@@ -176,6 +190,13 @@ impl Timeline {
             ImageChanged { image } => ("Image", format!("changed to {image}")),
             ChangesApplied { paths } => ("Applied", count(paths.len(), "file", "files")),
             ApplyUndone { paths } => ("Apply undone", count(paths.len(), "file", "files")),
+            BranchCommitted { branch, paths, .. } => (
+                "Committed",
+                one_line(&format!(
+                    "{} to {branch}",
+                    count(paths.len(), "file", "files")
+                )),
+            ),
             ChangesDiscarded => ("Discarded", "the working copy".into()),
             Compacted { .. } => (
                 "Compacted",
@@ -188,7 +209,7 @@ impl Timeline {
 
     fn add_message(&mut self, event: &Event, message: &Message) {
         match message {
-            Message::User { text } => {
+            Message::User { text, .. } => {
                 let step = self.begin(event, StepKind::Message, "You");
                 step.subject = one_line(text);
                 step.finish(event, StepState::Done);

@@ -3,7 +3,8 @@
 use super::Workspaces;
 use crate::background::blocking;
 use paddock_core::{
-    diff::Diff, event::EventKind, journal::Journal, prelude::*, summary::RunSummary,
+    approval::FileDiff, diff::Diff, event::EventKind, journal::Journal, prelude::*,
+    summary::RunSummary,
 };
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, Unapplied};
 
@@ -44,6 +45,29 @@ impl Workspaces {
         .await
     }
 
+    pub async fn applied_diff(&self, run: &str, path: String) -> Result<Diff> {
+        let copy = self.working_copy(&self.log.run(run).await?);
+        blocking(move || copy.applied_diff(&path)).await
+    }
+
+    pub async fn applied_patch(&self, run: &str, path: String) -> Result<Vec<u8>> {
+        let copy = self.working_copy(&self.log.run(run).await?);
+        blocking(move || copy.applied_patch(&path)).await
+    }
+
+    pub async fn since_review(&self, run: &str) -> Result<Vec<FileDiff>> {
+        let copy = self.working_copy(&self.log.run(run).await?);
+        blocking(move || copy.since_review()).await
+    }
+
+    /// What the user did with their review stands, even if this fails.
+    pub(crate) async fn mark_reviewed(&self, run: &RunSummary) {
+        let copy = self.working_copy(run);
+        if let Err(problem) = blocking(move || copy.mark_reviewed()).await {
+            tracing::warn!(%problem, "the review was not noted");
+        }
+    }
+
     /// Takes the user's word that this is the folder, though it was replaced or has changed branch.
     pub async fn accept_folder(&self, run: &str) -> Result<()> {
         let journal = self.claim_at_rest(run).await?;
@@ -75,6 +99,7 @@ impl Workspaces {
             journal.record(EventKind::ChangesApplied {
                 paths: outcome.applied.clone(),
             });
+            self.mark_reviewed(&state.summary).await;
         }
         self.commit_measured(&journal).await?;
         Ok(outcome)
@@ -134,7 +159,7 @@ impl Workspaces {
         blocking(move || copy.unapplied()).await != Ok(Unapplied::default())
     }
 
-    pub(super) async fn commit_measured(&self, journal: &Journal) -> Result<()> {
+    pub(crate) async fn commit_measured(&self, journal: &Journal) -> Result<()> {
         self.measure_changes(journal).await;
         journal.commit().await
     }

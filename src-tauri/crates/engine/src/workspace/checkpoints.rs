@@ -1,10 +1,11 @@
 //! Each step's own diff, and rewinding to before it.
 
-use super::Workspaces;
+use super::{Workspaces, terminal::take_users_changes};
 use crate::background::blocking;
 use paddock_core::{
     approval::FileDiff,
     event::{Event, EventKind},
+    journal::Journal,
     prelude::*,
     sandbox::Sandbox,
     snapshots::{Snapshots, StepEffects},
@@ -71,6 +72,7 @@ fn checkpoint_of(event: &Event) -> Option<&String> {
     match &event.kind {
         EventKind::ToolStarted { call, .. }
         | EventKind::Rewound { call, .. }
+        | EventKind::UserChanged { call, .. }
         | EventKind::ChangesDecided {
             call, kept: false, ..
         } => Some(call),
@@ -107,6 +109,10 @@ impl Snapshots for CopySnapshots {
         }
         let call = call.to_owned();
         blocking(move || lock(&checkpoints).take(&call)).await
+    }
+
+    async fn take_users_changes(&self, journal: &Journal) -> Result<()> {
+        take_users_changes(&self.copy, self.checkpoints.clone(), journal).await
     }
 
     async fn diffs(

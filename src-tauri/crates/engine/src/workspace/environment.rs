@@ -1,12 +1,18 @@
 //! What a folder's runs work in: its image, its kept home, and what its copy will lack.
 
-use super::Workspaces;
-use crate::{background::blocking, config::Config};
+use super::{
+    Workspaces,
+    proposal::{SetupProposal, propose},
+};
+use crate::{
+    background::blocking,
+    config::{Config, FolderSettings},
+};
 use paddock_core::{
     event::{EventKind, Setup},
     prelude::*,
     sandbox::Place,
-    summary::Status,
+    summary::{RunSummary, Status},
 };
 use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
 use std::path::PathBuf;
@@ -35,6 +41,11 @@ pub struct FolderOutlook {
     /// Whether there is a kept home to reset.
     pub has_home: bool,
     pub repository: RepositoryOutlook,
+    pub settings: FolderSettings,
+    /// Null once the folder has a set-up command.
+    pub proposal: Option<SetupProposal>,
+    /// Small ignored files among the source, which the copy would lack.
+    pub ignored_files: Vec<String>,
 }
 
 impl Workspaces {
@@ -49,17 +60,29 @@ impl Workspaces {
         let folder = PathBuf::from(&setup.workspace);
         let mut manifests = IMAGE_FOR_MANIFEST.iter();
         let suggested = manifests.find(|(manifest, _)| folder.join(manifest).is_file());
-        Ok(FolderOutlook {
-            policy: default_policy,
-            suggested_image: suggested
-                .map(|(_, image)| image.to_string())
-                .filter(|image| *image != setup.image),
-            has_home: self.log.home.kept_home(&setup.workspace).exists(),
-            repository: blocking(move || Ok(RepositoryOutlook::of(&folder, &policy.forbids())))
-                .await?,
-            image: setup.image,
-            keep_home: setup.keep_home,
+        let suggested_image = suggested
+            .map(|(_, image)| image.to_string())
+            .filter(|image| *image != setup.image);
+        let has_home = self.log.home.kept_home(&setup.workspace).exists();
+        let settings = config.folder(&setup.workspace);
+        let copy = self.working_copy(&RunSummary {
+            setup: setup.clone(),
+            ..RunSummary::default()
+        });
+        blocking(move || {
+            Ok(FolderOutlook {
+                policy: default_policy,
+                suggested_image,
+                has_home,
+                repository: RepositoryOutlook::of(&folder, &policy.forbids()),
+                proposal: settings.setup.is_none().then(|| propose(&folder)).flatten(),
+                ignored_files: copy.ignored_files(&policy.forbids()),
+                settings,
+                image: setup.image,
+                keep_home: setup.keep_home,
+            })
         })
+        .await
     }
 
     pub async fn reset_home(&self, workspace: &str) -> Result<()> {

@@ -2,15 +2,30 @@
 
 mod changes;
 mod checkpoints;
+mod conflicts;
+mod disk;
 mod environment;
+mod folder;
+mod ports;
+mod proposal;
 mod sandboxes;
+mod terminal;
 mod unjudged;
 
 pub(crate) use checkpoints::{CopySnapshots, checkpoints_in};
+pub use conflicts::Overlap;
+pub use disk::DiskUse;
 pub use environment::FolderOutlook;
 pub use paddock_core::approval::FileDiff;
-pub use paddock_sandbox::copy::{Applied, FileChange, Obstacle, Review, Reviewed};
+pub use paddock_sandbox::{
+    copy::{
+        Applied, AppliedChange, ConflictSides, FileChange, Obstacle, Resolution, Review, Reviewed,
+    },
+    docker::TerminalSize,
+};
 pub use sandboxes::SandboxActivity;
+use std::{collections::HashMap, sync::Mutex};
+pub use terminal::Terminal;
 
 use crate::{
     log::{Log, OwnedJournal, RunLock},
@@ -25,15 +40,25 @@ use paddock_sandbox::copy::WorkingCopy;
 pub struct Workspaces {
     pub(crate) log: Arc<Log>,
     pub(crate) policies: Arc<Policies>,
+    /// By their ids.
+    pub(crate) terminals: Mutex<HashMap<String, Arc<Terminal>>>,
+    /// The port on this computer for each run and port.
+    pub(crate) forwards: Mutex<HashMap<(String, u16), u16>>,
 }
 
 impl Workspaces {
     pub(crate) fn working_copy(&self, run: &RunSummary) -> WorkingCopy {
+        let settings = self
+            .log
+            .config()
+            .unwrap_or_default()
+            .folder(&run.setup.workspace);
         WorkingCopy {
             folder: run.setup.workspace.clone().into(),
             store: self.log.home.run(&run.id).join("copy"),
             protected: vec![self.log.home.config.clone(), self.log.home.data.clone()],
             with_ignored: run.setup.with_ignored,
+            include: settings.included_paths(),
             with_history: run.setup.with_history,
             unapproved: Default::default(),
         }
@@ -41,6 +66,7 @@ impl Workspaces {
 
     /// Takes a run over. `None` if it is going under another owner.
     pub(crate) async fn claim(&self, run: &str) -> Result<Option<OwnedJournal>> {
+        self.close_terminals(Some(run)).await;
         match self.log.wait_for_lock(run).await? {
             Some(lock) => self.take_over(run, lock).await.map(Some),
             None => Ok(None),
@@ -48,6 +74,7 @@ impl Workspaces {
     }
 
     pub(crate) async fn claim_at_rest(&self, run: &str) -> Result<OwnedJournal> {
+        self.close_terminals(Some(run)).await;
         self.take_over(run, self.log.lock_at_rest(run).await?).await
     }
 

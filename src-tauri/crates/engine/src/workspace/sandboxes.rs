@@ -38,6 +38,7 @@ impl Workspaces {
     pub(crate) fn sandbox_spec(&self, run: &RunSummary, config: &Config) -> SandboxSpec {
         let copy = self.working_copy(run);
         let setup = &run.setup;
+        let variables = config.folder(&setup.workspace).env;
         let registries = config.registries(&self.log.home).into_iter();
         SandboxSpec {
             installation: self.log.installation.clone(),
@@ -48,11 +49,15 @@ impl Workspaces {
             home: if setup.keep_home {
                 self.log.home.kept_home(&setup.workspace)
             } else {
-                copy.store.join("home")
+                copy.home()
             },
             scratch: self.log.home.run(&run.id),
             limits: config.sandbox.limits(),
-            environment: registries.flat_map(|each| each.environment).collect(),
+            environment: variables
+                .iter()
+                .map(|(name, value)| format!("{name}={value}"))
+                .collect(),
+            registries: registries.flat_map(|each| each.environment).collect(),
         }
     }
 
@@ -79,9 +84,11 @@ impl Workspaces {
         }
     }
 
-    async fn way_in(&self, run: &str) -> Result<Option<Arc<dyn RemoteShell>>> {
+    pub(super) async fn way_in(&self, run: &str) -> Result<Option<Arc<dyn RemoteShell>>> {
         let summary = self.log.run(run).await?;
-        if !matches!(summary.status, Status::Running | Status::Waiting) {
+        // A terminal keeps the container of a run at rest going, and holds its lock.
+        let has_terminal = summary.setup.place == Place::Docker && !self.log.has_no_owner(run)?;
+        if !matches!(summary.status, Status::Running | Status::Waiting) && !has_terminal {
             return Ok(None);
         }
         let config = self.log.config()?;

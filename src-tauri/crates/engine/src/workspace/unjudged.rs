@@ -1,7 +1,7 @@
 //! Changes that the gate has not got to, because the run ended or waits. Policy holds for them
 //! all the same.
 
-use super::Workspaces;
+use super::{Workspaces, terminal::take_users_changes};
 use crate::{background::blocking, policy::RunPolicy};
 use paddock_core::{
     changes::UnjudgedStep, event::EventKind, journal::Journal, policy::Verdict, prelude::*,
@@ -11,7 +11,7 @@ use paddock_sandbox::copy::WorkingCopy;
 use std::collections::HashMap;
 
 /// A run's copy, with all that policy has to say about delivering it.
-pub(super) struct Delivery {
+pub(crate) struct Delivery {
     pub copy: WorkingCopy,
     policy: RunPolicy,
     /// With the reason for each path.
@@ -26,7 +26,7 @@ impl Delivery {
 }
 
 impl Workspaces {
-    pub(super) async fn delivery(
+    pub(crate) async fn delivery(
         &self,
         run: &RunSummary,
         unjudged: &[UnjudgedStep],
@@ -81,6 +81,11 @@ impl Workspaces {
         let summary = journal.summary();
         let copy = self.working_copy(&summary);
         let running = summary.running_calls.first().cloned();
+        if running.is_none()
+            && let Err(problem) = take_users_changes(&copy, None, journal).await
+        {
+            tracing::warn!(%problem, "what was done in a terminal has no checkpoint");
+        }
         let call = running.unwrap_or_else(|| format!("late_{}", paddock_core::new_id()));
         let id = call.clone();
         if copy.exists()

@@ -11,7 +11,7 @@ use aws_smithy_eventstream::frame::read_message_from;
 use futures::StreamExt;
 use paddock_core::{
     delta::Delta,
-    message::{Block, Outcome},
+    message::{Block, Image, Outcome},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     prelude::*,
     tool_kind::ToolSpec,
@@ -105,7 +105,7 @@ impl Model for Bedrock {
     fn body(&self, request: Request<'_>) -> Value {
         let model = &self.0.connection.model;
         let mut system = vec![json!({ "text": request.system })];
-        let mut turns = turns(request.messages, wire_block, wire_result);
+        let mut turns = turns(request.messages, wire_block, wire_result, wire_image);
         // Other families refuse a cache point.
         if model.contains("anthropic.") || model.contains("amazon.nova") {
             let cache_point = json!({ "cachePoint": { "type": "default" } });
@@ -150,6 +150,11 @@ fn wire_result(call: &str, outcome: Outcome, output: &str) -> Value {
         _ => output,
     };
     json!({ "toolResult": { "toolUseId": call, "content": [{ "text": text }], "status": status } })
+}
+
+fn wire_image(image: &Image) -> Value {
+    let format = image.media_type.trim_start_matches("image/");
+    json!({ "image": { "format": format, "source": { "bytes": image.base64 } } })
 }
 
 fn wire_block(block: &Block) -> Option<Value> {

@@ -3,12 +3,12 @@
 use super::{
     Context, Forbids, WorkingCopy,
     applied_file::{AppliedFile, Direction, Plan, folder_modes},
-    comparison::Comparison,
+    comparison::{Change, Comparison},
     review::FileChange,
     write::Extras,
 };
 use cap_std::fs::Dir;
-use paddock_core::prelude::*;
+use paddock_core::{diff::with_hunks, prelude::*};
 use std::{
     collections::{BTreeMap, HashSet},
     error::Error,
@@ -22,6 +22,9 @@ const CHANGED_SINCE_REVIEW: &str = "it has changed since it was reviewed";
 pub struct Reviewed {
     pub path: String,
     pub digest: String,
+    /// Only these hunks of its diff, counted from 0.
+    #[ts(optional)]
+    pub hunks: Option<Vec<usize>>,
 }
 
 impl From<&FileChange> for Reviewed {
@@ -29,6 +32,7 @@ impl From<&FileChange> for Reviewed {
         Self {
             path: file.path.clone(),
             digest: file.digest.clone(),
+            hunks: None,
         }
     }
 }
@@ -75,14 +79,11 @@ impl Comparison<'_> {
         // Only a path that the review finds is taken, which rules out `..` and `.git`.
         let review = self.review()?;
         let files: BTreeMap<_, _> = review.files.iter().map(|file| (&file.path, file)).collect();
-        let digests: BTreeMap<_, _> = selection
-            .iter()
-            .map(|file| (&file.path, &file.digest))
-            .collect();
+        let chosen: BTreeMap<_, _> = selection.iter().map(|file| (&file.path, file)).collect();
         let mut plan = Plan::default();
-        for (path, digest) in digests {
+        for (path, reviewed) in chosen {
             let file = files.get(path).copied();
-            plan.add(path, self.plan_file(folder, file, digest));
+            plan.add(path, self.plan_file(folder, file, reviewed));
         }
         plan.drop_incomplete(folder);
         if !plan.files.is_empty() {
@@ -120,24 +121,47 @@ impl Comparison<'_> {
         self.save()
     }
 
+    /// As much of the file's change as was chosen, if it is still the one that was reviewed.
+    pub fn chosen_change(
+        &self,
+        file: &FileChange,
+        reviewed: &Reviewed,
+    ) -> Result<Change, Box<dyn Error>> {
+        let is_as_reviewed = |change: &Change| {
+            file.digest == reviewed.digest && file.digest.starts_with(&change.digest())
+        };
+        let mut change = self
+            .change(&file.path)?
+            .filter(is_as_reviewed)
+            .ok_or(CHANGED_SINCE_REVIEW)?;
+        if let Some(hunks) = &reviewed.hunks {
+            let whole_only = "it can be taken only as a whole";
+            let (Some(base), Some(new)) = (&change.base, &mut change.new) else {
+                return Err(whole_only.into());
+            };
+            let is_text = !base.is_link()
+                && !new.is_link()
+                && !base.bytes.contains(&0)
+                && !new.bytes.contains(&0);
+            new.bytes = with_hunks(&base.bytes, &new.bytes, hunks)
+                .filter(|_| is_text)
+                .ok_or(whole_only)?;
+        }
+        Ok(change)
+    }
+
     fn plan_file(
         &self,
         folder: &Dir,
         file: Option<&FileChange>,
-        digest: &str,
+        reviewed: &Reviewed,
     ) -> Result<AppliedFile, Box<dyn Error>> {
         let file = file.ok_or("it has no change to apply")?;
         if let Some(obstacle) = &file.obstacle {
             return Err(obstacle.clone().into());
         }
-        if file.digest != digest {
-            return Err(CHANGED_SINCE_REVIEW.into());
-        }
         let path = &file.path;
-        let change = self
-            .change(path)?
-            .filter(|change| digest.starts_with(&change.digest()))
-            .ok_or(CHANGED_SINCE_REVIEW)?;
+        let change = self.chosen_change(file, reviewed)?;
         let preview = self.preview(folder, &change)?;
         let old_base = self.manifest.base.get(path).copied();
         let store = |content| self.blobs.store(content, old_base);

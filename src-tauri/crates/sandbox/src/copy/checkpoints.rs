@@ -25,6 +25,8 @@ use std::{
 pub(super) const USERS_EDITS: &str = "user";
 /// The id under which ignored files that the user has ticked come to be tracked.
 pub(super) const TICKED: &str = "ticked";
+/// How the ids of the checkpoints begin that hold what the user did in a terminal.
+pub const IN_TERMINAL: &str = "you_";
 /// The id of changes that belong to no step.
 const BETWEEN_STEPS: &str = "stragglers";
 const HISTORY_FILE: &str = "checkpoints.jsonl";
@@ -107,7 +109,11 @@ impl WorkingCopy {
         found.ok_or_else(|| Problem::new(Code::NotFound, why))
     }
 
-    fn diffs(&self, changes: &[Transition<Entry>], shown: Shown<'_>) -> Result<Vec<FileDiff>> {
+    pub(super) fn diffs(
+        &self,
+        changes: &[Transition<Entry>],
+        shown: Shown<'_>,
+    ) -> Result<Vec<FileDiff>> {
         let diffs = self.blobs().and_then(|blobs| diffs(&blobs, changes, shown));
         diffs.context("Cannot read the checkpoint")
     }

@@ -5,7 +5,7 @@ use super::{
     blobs::Blobs,
     ignore_rules::IgnoreRules,
     manifest::{Entry, Manifest, set_entry},
-    merge::merge,
+    merge::{holds_change, merge},
     modes, open,
     review::Obstacle,
     scan::{Scan, scan},
@@ -168,6 +168,12 @@ impl Comparison<'_> {
             tree::look_past_replacements(folder, &change.path).map_err(Obstacle::place_taken)?;
         let reason = match merge(&change.base, &change.new, &theirs) {
             Ok(merged) => return Ok(Preview { theirs, merged }),
+            _ if holds_change(&change.base, &change.new, &theirs) => {
+                return Ok(Preview {
+                    merged: theirs.clone(),
+                    theirs,
+                });
+            }
             _ if theirs.is_none() => "you have deleted this file since the run began",
             _ if change.base.is_none() => "your folder has another file of this name",
             _ => "you have changed this file since the run began, and the changes cannot be merged",

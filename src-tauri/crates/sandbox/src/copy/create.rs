@@ -19,11 +19,13 @@ use std::{
     collections::HashSet,
     fs::File,
     io::{self, Write},
+    path::Path,
     sync::atomic::{AtomicUsize, Ordering},
 };
 use tokio_util::sync::CancellationToken;
 
 const MAX_FILES: usize = 500_000;
+pub(super) const IS_IGNORED: &str = "it is ignored";
 /// Below this, trying for a reflink costs more than it saves.
 const REFLINK_BYTES: usize = 64 << 10;
 const FILES_BETWEEN_REPORTS: usize = 500;
@@ -33,7 +35,7 @@ const FILES_BETWEEN_REPORTS: usize = 500;
 pub(super) struct Survey {
     folders: Folders,
     pub files: Vec<(String, Metadata)>,
-    left_out: Vec<LeftOut>,
+    pub left_out: Vec<LeftOut>,
     ignore: IgnoreSources,
     repository: Option<Repository>,
     tracked: Option<HashSet<String>>,
@@ -81,6 +83,12 @@ impl WorkingCopy {
         let repository = Repository::around(&self.folder);
         let tracked = repository.as_ref().and_then(Repository::tracked);
         let is_tracked = |path: &str| tracked.as_ref().is_some_and(|paths| paths.contains(path));
+        // The folders above an included path are entered for its sake.
+        let is_included = |path: &str| {
+            self.include.iter().any(|named| {
+                Path::new(path).starts_with(named) || Path::new(named).starts_with(path)
+            })
+        };
         let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules);
         let mut rules = IgnoreRules::new(outer_rules.unwrap_or_default(), repository.is_none());
         rules.add_folder(source, "");
@@ -95,7 +103,9 @@ impl WorkingCopy {
             let reason = match found {
                 _ if write::is_draft(path) => return Ok(false),
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
-                _ if ignored && !self.with_ignored && !is_tracked(path) => "it is ignored".into(),
+                _ if ignored && !self.with_ignored && !is_tracked(path) && !is_included(path) => {
+                    IS_IGNORED.into()
+                }
                 Found::Unusable(reason) => reason,
                 Found::Folder(mode) => {
                     if ignored {

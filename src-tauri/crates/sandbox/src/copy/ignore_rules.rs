@@ -8,7 +8,7 @@ use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use paddock_core::prelude::*;
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     path::Path,
     sync::LazyLock,
 };
@@ -45,6 +45,8 @@ pub(super) struct IgnoreRules {
     with_default_list: bool,
     /// Paths that no rule covers, with everything below them.
     exempt: Vec<String>,
+    /// Paths that count as ignored, whatever the rules say.
+    prepared: BTreeSet<String>,
 }
 
 impl IgnoreRules {
@@ -59,6 +61,7 @@ impl IgnoreRules {
             compiled,
             with_default_list,
             exempt: Vec::new(),
+            prepared: BTreeSet::new(),
         }
     }
 
@@ -67,6 +70,7 @@ impl IgnoreRules {
         let outside_git = manifest.history == GitHistory::NoRepository;
         Self {
             exempt: manifest.included.clone(),
+            prepared: manifest.prepared.clone(),
             ..Self::new(manifest.ignore.clone(), outside_git)
         }
     }
@@ -77,7 +81,10 @@ impl IgnoreRules {
         if self.exempt.iter().any(is_below) {
             return false;
         }
-        self.ignores(path, is_folder)
+        tree::folders_of(path)
+            .chain([path])
+            .any(|name| self.prepared.contains(name))
+            || self.ignores(path, is_folder)
             || tree::folders_of(path).any(|folder| self.ignores(folder, true))
             || (is_folder && ignores_itself(files, path))
     }

@@ -7,7 +7,7 @@ use super::{
 use crate::platform::Stamp;
 use paddock_core::prelude::*;
 use std::{
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -53,6 +53,11 @@ pub(super) struct Manifest {
     /// Ignored paths that the user has chosen to review. A folder's ends in a slash.
     #[serde(default)]
     pub included: Vec<String>,
+    /// What the set-up command has made, which counts as ignored.
+    #[serde(default)]
+    pub prepared: BTreeSet<String>,
+    #[serde(default)]
+    pub branch: Option<Branch>,
     /// What can be undone, the latest last.
     pub applies: Vec<Vec<AppliedFile>>,
     /// Whether the latest is only a plan, of which any part may have been carried out.
@@ -66,6 +71,25 @@ pub(super) struct Manifest {
     /// An undo that has begun. `base` is already as it will be afterwards.
     #[serde(default)]
     pub undoing: Vec<Reversal>,
+}
+
+/// The run's own branch in the user's repository.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(super) struct Branch {
+    pub name: String,
+    /// The last that the run has added.
+    pub commit: String,
+    pub files: BTreeMap<String, OnBranch>,
+}
+
+/// A file as it was when it was last committed.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct OnBranch {
+    /// Without the agent's work, and with it.
+    pub original: Option<Entry>,
+    pub delivered: Option<Entry>,
+    /// Of the latter.
+    pub digest: String,
 }
 
 pub(super) type Tree = BTreeMap<String, Entry>;

@@ -4,6 +4,7 @@ use super::{
     modes,
     tree::{Content, Kind, same_data},
 };
+use std::collections::HashMap;
 
 const MAX_MERGED_BYTES: usize = 4 << 20;
 
@@ -52,7 +53,7 @@ fn merge_bytes(from: &[u8], to: &[u8], onto: &[u8]) -> Result<Vec<u8>, Conflict>
     if to == from {
         return Ok(onto.into());
     }
-    let is_small_text = |bytes: &[u8]| bytes.len() <= MAX_MERGED_BYTES && !bytes.contains(&0);
+
     if ![from, to, onto].into_iter().all(is_small_text) {
         return Err(Conflict);
     }
@@ -63,6 +64,41 @@ fn merge_bytes(from: &[u8], to: &[u8], onto: &[u8]) -> Result<Vec<u8>, Conflict>
     let mut bytes = Vec::new();
     merged.to_writer(&mut bytes).map_err(|_| Conflict)?;
     Ok(bytes)
+}
+
+pub(super) fn is_small_text(bytes: &[u8]) -> bool {
+    bytes.len() <= MAX_MERGED_BYTES && !bytes.contains(&0)
+}
+
+/// Whether someone has merged the change into `onto` by hand: it has gained every line that the
+/// change adds, and lost every line that the change removes.
+pub(super) fn holds_change(
+    from: &Option<Content>,
+    to: &Option<Content>,
+    onto: &Option<Content>,
+) -> bool {
+    let (Some(from), Some(to), Some(onto)) = (from, to, onto) else {
+        return false;
+    };
+    let versions = [from, to, onto];
+    if !versions
+        .iter()
+        .all(|version| !version.is_link() && is_small_text(&version.bytes))
+        || to.kind != onto.kind
+    {
+        return false;
+    }
+    let mut counts: HashMap<&[u8], [usize; 3]> = HashMap::new();
+    for (index, version) in versions.iter().enumerate() {
+        for line in version.bytes.split(|&byte| byte == b'\n') {
+            if let Some(count) = counts.entry(line).or_default().get_mut(index) {
+                *count += 1;
+            }
+        }
+    }
+    let is_followed =
+        |&[from, to, onto]: &[usize; 3]| (to <= from || onto >= to) && (to >= from || onto <= to);
+    counts.values().any(|&[from, to, _]| from == 0 && to > 0) && counts.values().all(is_followed)
 }
 
 #[cfg(test)]

@@ -3,13 +3,17 @@
 //! The agent controls everything in the copy. So the host runs no program there, and reads it only
 //! through a handle that follows no link out of it. Everything here blocks.
 
+mod applied;
 mod applied_file;
 mod apply;
 mod blobs;
+mod branch;
 mod changed_file;
 mod checkpoints;
 mod comparison;
+mod conflicts;
 mod create;
+mod folder_facts;
 mod fork;
 mod git;
 mod ignore_rules;
@@ -20,9 +24,11 @@ mod modes;
 mod moves;
 mod origin;
 mod patch;
+mod prepared;
 mod refresh;
 mod review;
 mod rewind;
+mod rounds;
 mod scan;
 pub(crate) mod tree;
 mod uncommitted;
@@ -30,8 +36,12 @@ mod undo;
 pub(crate) mod write;
 
 pub use crate::platform::remove_tree;
+pub use applied::AppliedChange;
 pub use apply::{Applied, Reviewed, Skipped};
-pub use checkpoints::Checkpoints;
+pub use branch::{BranchTarget, Committed};
+pub use checkpoints::{Checkpoints, IN_TERMINAL};
+pub use conflicts::{ConflictSides, Resolution};
+pub use folder_facts::{complete_paths, tracked_matching};
 pub use git::RepositoryOutlook;
 pub use manifest::{GitHistory, LeftOut};
 pub use refresh::Refreshed;
@@ -65,6 +75,8 @@ pub struct WorkingCopy {
     pub protected: Vec<PathBuf>,
     /// Whether to copy what git or the default list ignores.
     pub with_ignored: bool,
+    /// Ignored paths that are copied all the same.
+    pub include: Vec<String>,
     /// Whether to copy the history although it reveals a file that is left out.
     pub with_history: bool,
     /// Paths whose change policy asks about, and that nobody has said to keep.

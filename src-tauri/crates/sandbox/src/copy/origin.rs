@@ -18,6 +18,11 @@ pub(super) struct Origin {
 }
 
 impl Origin {
+    /// What the folder had checked out when it was last copied or written to.
+    pub fn commit(&self) -> Option<String> {
+        self.head.as_ref()?.commit.clone()
+    }
+
     pub fn of(folder: &Path) -> Self {
         let metadata = open(folder).and_then(|folder| folder.dir_metadata());
         Self {

@@ -29,7 +29,7 @@ impl WorkingCopy {
     }
 }
 
-fn part_for(Change { path, base, new }: &Change) -> Vec<u8> {
+pub(super) fn part_for(Change { path, base, new }: &Change) -> Vec<u8> {
     if bytes_of(base).contains(&0) || bytes_of(new).contains(&0) {
         return left_out(path);
     }

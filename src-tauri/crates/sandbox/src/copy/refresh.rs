@@ -31,13 +31,21 @@ impl WorkingCopy {
             return Ok(Refreshed::default());
         };
         let failed = format!("Cannot read the changes in {}", self.folder.display());
+        self.as_users_edit(|| {
+            let refreshed = self
+                .compare(forbids)
+                .and_then(|comparison| comparison.refresh(&folder));
+            refreshed.context(failed)
+        })
+    }
+
+    /// What `edit` does to the copy is recorded as the user's, which no rewind takes back.
+    pub(super) fn as_users_edit<T>(&self, edit: impl FnOnce() -> Result<T>) -> Result<T> {
         self.checkpoints()?.catch_up()?;
         File::create(self.refresh_mark()).context(UNWRITABLE)?;
-        let refreshed = self
-            .compare(forbids)
-            .and_then(|comparison| comparison.refresh(&folder));
+        let result = edit();
         self.checkpoints()?.catch_up()?;
-        refreshed.context(failed)
+        result
     }
 }
 
@@ -81,6 +89,18 @@ impl Comparison<'_> {
             needs_saving = true;
         }
         if needs_saving {
+            let base = &self.manifest.base;
+            let is_here = |path: &str| {
+                base.contains_key(path)
+                    || self
+                        .copy
+                        .include
+                        .iter()
+                        .any(|named| named == path.trim_end_matches('/'))
+            };
+            self.manifest
+                .left_out
+                .retain(|left| left.forbidden || !is_here(&left.path));
             self.save()?;
         }
         edited.sort();

@@ -2,7 +2,9 @@
 
 use super::{
     Context, Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy,
+    applied::AppliedChange,
     comparison::{Change, Comparison},
+    conflicts::has_markers,
     git::Repository,
     ignore_rules::is_cache,
     open,
@@ -45,6 +47,10 @@ pub struct Review {
     /// Those that the user has brought into `files`.
     pub included: Vec<String>,
     pub left_out: Vec<LeftOut>,
+    /// What has reached the user's folder.
+    pub applied: Vec<AppliedChange>,
+    /// Whether the user has commented on, applied or committed an earlier state.
+    pub has_earlier_review: bool,
     /// Whether there is an Apply to take back.
     pub can_undo: bool,
     /// Whether a crash cut an undo short. The next undo or Apply finishes it.
@@ -73,6 +79,8 @@ pub struct FileChange {
     pub needs_choice: bool,
     /// For a deleted or replaced file whose content is now at another path.
     pub moved_to: Option<String>,
+    /// Whether this very version is on the run's branch.
+    pub on_branch: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, TS)]
@@ -102,7 +110,7 @@ impl fmt::Display for Obstacle {
     }
 }
 
-/// What would be lost with the copy.
+/// What would be lost with the copy, being neither applied nor on a branch.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Unapplied {
     pub changes: ChangeCount,
@@ -132,6 +140,19 @@ impl WorkingCopy {
         }
     }
 
+    /// The paths of the changes that are neither applied nor on a branch.
+    pub fn undelivered_paths(&self) -> Result<Vec<String>> {
+        let comparison = self.compare(NOTHING_FORBIDDEN).context(UNREADABLE)?;
+        let is_undelivered = |path: &String| matches!(comparison.change(path), Ok(Some(change)) if !comparison.is_on_branch(&change));
+        Ok(comparison
+            .scan()
+            .context(UNREADABLE)?
+            .suspects
+            .into_keys()
+            .filter(is_undelivered)
+            .collect())
+    }
+
     pub fn unapplied(&self) -> Result<Unapplied> {
         if !self.exists() {
             return Ok(Unapplied::default());
@@ -140,13 +161,27 @@ impl WorkingCopy {
         let scan = comparison.scan().context(UNREADABLE)?;
         let diffs = scan.suspects.iter().filter_map(|(path, suspect)| {
             match comparison.suspected_change(path, suspect) {
-                Ok(change) => Some(change?.diff()),
+                Ok(change) => Some(
+                    change
+                        .filter(|change| !comparison.is_on_branch(change))?
+                        .diff(),
+                ),
                 Err(_) => Some(Diff::default()),
             }
         });
         Ok(Unapplied {
             changes: diffs.collect(),
-            ignored: scan.ignored.iter().filter(|path| !is_cache(path)).count() as u64,
+            ignored: scan
+                .ignored
+                .iter()
+                .filter(|path| {
+                    !is_cache(path)
+                        && !comparison
+                            .manifest
+                            .prepared
+                            .contains(path.trim_end_matches('/'))
+                })
+                .count() as u64,
         })
     }
 }
@@ -202,6 +237,8 @@ impl Comparison<'_> {
             ignored: scan.ignored,
             included: self.manifest.included.clone(),
             left_out: self.manifest.left_out.clone(),
+            applied: self.applied()?,
+            has_earlier_review: self.copy.has_earlier_review(),
             can_undo: undo_unfinished || !self.manifest.applies.is_empty(),
             undo_unfinished,
             mismatch: folder.ok().and_then(|folder| self.mismatch(&folder)),
@@ -244,6 +281,10 @@ impl Comparison<'_> {
         if needs_choice {
             cautions.push(LOSES_WORK);
         }
+        let is_marked = has_markers(&change.new) && !has_markers(&change.base);
+        if is_marked {
+            cautions.push("It holds both sides of a conflict, between markers.");
+        }
         if let Some(new) = &change.new {
             let old_kind = change.base.as_ref().map(|base| base.kind);
             if new.kind == Kind::Executable && old_kind != Some(new.kind) {
@@ -264,7 +305,8 @@ impl Comparison<'_> {
             digest: change.digest(),
             obstacle: preview.err(),
             cautions: cautions.into_iter().map(String::from).collect(),
-            needs_choice,
+            needs_choice: needs_choice || is_marked,
+            on_branch: self.is_on_branch(&change),
             ..FileChange::new(change.path.clone(), change.kind(), change.diff())
         }
     }
@@ -283,6 +325,7 @@ impl FileChange {
             cautions: Vec::new(),
             needs_choice: false,
             moved_to: None,
+            on_branch: false,
         }
     }
 }

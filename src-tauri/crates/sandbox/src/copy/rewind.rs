@@ -2,7 +2,7 @@
 
 use super::{
     Context,
-    checkpoints::{Checkpoint, Checkpoints, TICKED, USERS_EDITS},
+    checkpoints::{Checkpoint, Checkpoints, IN_TERMINAL, TICKED, USERS_EDITS},
     ignore_rules::is_cache,
     merge::merge,
     tree::{self, Content, same_data},
@@ -61,6 +61,7 @@ impl Checkpoints {
             .into_iter()
             .skip_while(|step| !later.contains(&step.id))
             .filter(|step| step.id != USERS_EDITS)
+            .filter(|step| !step.id.starts_with(IN_TERMINAL) || later.contains(&step.id))
             .collect();
         let base = self.copy.manifest()?.base;
         let new_ignored: Vec<_> = steps.iter().flat_map(|step| &step.ignored).collect();

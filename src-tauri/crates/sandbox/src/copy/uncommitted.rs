@@ -99,7 +99,7 @@ impl Comparison<'_> {
     }
 
     /// What this run has applied is uncommitted too, but the agent may take that back.
-    fn without_own_applies(&self, change: &Change) -> Option<Content> {
+    pub fn without_own_applies(&self, change: &Change) -> Option<Content> {
         let mut version = change.base.clone();
         for file in self.manifest.applies.iter().flatten().rev() {
             if file.path == change.path

@@ -9,7 +9,7 @@ use crate::{
 };
 use bollard::{
     container::AttachContainerResults,
-    exec::{CreateExecOptions, StartExecResults},
+    exec::{CreateExecOptions, StartExecOptions, StartExecResults},
     models::{ContainerCreateBody, HealthConfig, HostConfig, Mount, MountType, SystemInfo},
     query_parameters::{AttachContainerOptions, CreateContainerOptions},
 };
@@ -181,7 +181,7 @@ impl Host for ManagedContainer {
         let Some(Running { name, user, .. }) = current.as_ref() else {
             return Err(Problem::new(Code::Docker, "The container is not running."));
         };
-        let environment = [self.spec.environment.clone(), environment(&self.spec.run)].concat();
+        let environment = environment(&self.spec);
         self.engine
             .bash(name, Some(*user), &environment, script, &[STATE, WORKSPACE])
             .await
@@ -208,7 +208,7 @@ pub(super) fn agent_user(info: &SystemInfo) -> Owner {
     }
 }
 
-fn environment(run: &str) -> Vec<String> {
+pub(super) fn environment(spec: &SandboxSpec) -> Vec<String> {
     let mut variables = vec![
         format!("HOME={HOME}"),
         format!("PADDOCK_VENV={HOME}/.venv"),
@@ -217,8 +217,9 @@ fn environment(run: &str) -> Vec<String> {
         format!("GOPATH={HOME}/go"),
         "USER=agent".into(),
     ];
-    variables.extend(worker_environment(run, Some(RELAY_PORT)));
-    variables
+    variables.extend(worker_environment(&spec.run, Some(RELAY_PORT)));
+    // Of two with one name, the later holds.
+    [spec.registries.clone(), spec.environment.clone(), variables].concat()
 }
 
 impl DockerEngine {
@@ -265,10 +266,23 @@ impl DockerEngine {
             user: user.map(|user| format!("{}:{}", user.uid, user.gid)),
             ..Default::default()
         };
+        Ok(self.exec(container, options).await?.1)
+    }
+
+    /// Returns the program's id too.
+    pub(super) async fn exec(
+        &self,
+        container: &str,
+        options: CreateExecOptions<String>,
+    ) -> Result<(String, Pipes)> {
+        let start = StartExecOptions {
+            tty: options.tty == Some(true),
+            ..Default::default()
+        };
         let failed = "Cannot run a program in the container";
         let exec = self.client.create_exec(container, options).await;
         let exec = exec.explain(Code::Docker, failed)?;
-        let started = self.client.start_exec(&exec.id, None).await;
+        let started = self.client.start_exec(&exec.id, Some(start)).await;
         let StartExecResults::Attached { input, output } = started.explain(Code::Docker, failed)?
         else {
             let why = format!("{failed}: Docker did not attach to it.");
@@ -277,9 +291,12 @@ impl DockerEngine {
         let bytes = output.scan((), |(), frame| {
             std::future::ready(frame.ok().map(|frame| frame.into_bytes().into()))
         });
-        Ok(Pipes {
-            input,
-            output: Box::pin(bytes),
-        })
+        Ok((
+            exec.id,
+            Pipes {
+                input,
+                output: Box::pin(bytes),
+            },
+        ))
     }
 }

@@ -2,14 +2,18 @@
 
 mod attached;
 mod container;
+mod derived;
 mod discovery;
 mod image;
 mod packages;
 mod provider;
+mod terminal;
 mod usage;
 
 pub use crate::provider::Usage;
+pub use derived::DerivedImage;
 pub use image::check_image_name;
+pub use terminal::{TerminalControl, TerminalSize};
 
 use bollard::{Docker, errors::Error, models::SystemInfo};
 use paddock_core::prelude::*;
@@ -19,6 +23,8 @@ pub const DEFAULT_IMAGE: &str = "python:3.13-bookworm";
 
 pub const INSTALLATION_LABEL: &str = "app.paddock.installation";
 pub const RUN_LABEL: &str = "app.paddock.run";
+/// On an image: the installation that made it.
+const MAKER_LABEL: &str = "app.paddock.maker";
 
 #[derive(Clone)]
 pub struct DockerEngine {

@@ -1,7 +1,7 @@
 //! System packages, which come through an image that is derived from the run's.
 
 use super::{
-    DockerEngine, INSTALLATION_LABEL, RUN_LABEL,
+    DockerEngine, INSTALLATION_LABEL, MAKER_LABEL, RUN_LABEL,
     container::{ManagedContainer, RELAY_PORT},
 };
 use crate::{
@@ -104,7 +104,13 @@ impl SystemPackages {
             ..Default::default()
         };
         // Or a container that the user starts from the image would count as one of this run's.
-        let labels = [INSTALLATION_LABEL, RUN_LABEL].map(|label| (label.to_owned(), String::new()));
+        let maker = self.container.spec.installation.as_str();
+        let labels = [
+            (INSTALLATION_LABEL, ""),
+            (RUN_LABEL, ""),
+            (MAKER_LABEL, maker),
+        ];
+        let labels = labels.map(|(label, value)| (label.to_owned(), value.to_owned()));
         let settings = ContainerConfig {
             labels: Some(labels.into()),
             ..Default::default()

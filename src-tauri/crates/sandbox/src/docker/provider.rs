@@ -45,6 +45,10 @@ impl SandboxProvider for DockerEngine {
         }
     }
 
+    async fn system_id(&self, image: &str) -> Option<String> {
+        self.client.inspect_image(image).await.ok()?.id
+    }
+
     async fn sandboxes(&self, installation: &str) -> Result<Vec<RunSandbox>> {
         let label = format!("{INSTALLATION_LABEL}={installation}");
         let options = ListContainersOptions {

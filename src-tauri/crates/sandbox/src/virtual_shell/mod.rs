@@ -96,6 +96,9 @@ fn failed() -> SandboxError {
     SandboxError::Lost("The virtual shell failed.".into())
 }
 
+/// The script's, and those of its last pipeline.
+type Statuses = (i32, Vec<i32>);
+
 /// Ends the script when it is dropped.
 struct Running {
     interrupt: Arc<AtomicBool>,
@@ -115,7 +118,7 @@ fn interpret(
     mut shell: Bash,
     command: &Command<'_>,
     output: mpsc::UnboundedSender<Vec<u8>>,
-) -> std::io::Result<(Running, oneshot::Receiver<(i32, Vec<i32>)>)> {
+) -> std::io::Result<(Running, oneshot::Receiver<Statuses>)> {
     let (sender, status) = oneshot::channel();
     let cancelled = CancellationToken::new();
     let running = Running {

@@ -5,7 +5,7 @@ use paddock_plugins::{Masker, is_secret_name};
 use serde_json::Value;
 
 /// Fields that hold an id, a time or one of a few fixed words.
-const STRUCTURE: [&str; 29] = [
+const STRUCTURE: [&str; 32] = [
     "run",
     "at",
     "type",
@@ -32,6 +32,9 @@ const STRUCTURE: [&str; 29] = [
     "grants",
     "forked_from",
     "checkpoint",
+    "commit",
+    "media_type",
+    "base64",
     "status",
     "problem.code",
     "pause.reason",

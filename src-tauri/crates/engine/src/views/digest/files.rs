@@ -37,7 +37,8 @@ impl Files {
             EventKind::ToolStarted { call, .. } => {
                 self.before.insert(call.clone(), self.tip);
             }
-            EventKind::CheckpointTaken { call, files, .. } => {
+            EventKind::CheckpointTaken { call, files, .. }
+            | EventKind::UserChanged { call, files, .. } => {
                 self.before.insert(call.clone(), self.tip);
                 self.checkpoints.push(Checkpoint {
                     files: files.clone(),

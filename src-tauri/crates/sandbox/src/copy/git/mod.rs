@@ -1,7 +1,11 @@
-//! Reading the user's repository, without running git.
+//! Reading the user's repository and adding a branch to it, without running git.
 
+mod commit;
+mod conversion;
 mod history;
 mod pack;
+
+pub(super) use commit::{Edit, NewCommit};
 
 use super::{Forbids, ignore_rules::IgnoreSources, tree};
 use gix::ObjectId;
