@@ -41,6 +41,14 @@ export type Commands = {
   folder_outlook: { params: { run: NewRun }; result: FolderOutlook };
   /** Reaches the place, and says what holds there and what does not. */
   protections: { params: { place: Place }; result: Array<Protection> };
+  save_folder: { params: { workspace: string; settings: FolderSettings }; result: null };
+  complete_paths: { params: { workspace: string; typed: string }; result: Array<string> };
+  /** Small ignored files among the source, which the run's copy lacks. */
+  ignored_files: { params: { run: string }; result: Array<string> };
+  /** The folder remembers them. `busy` while the run is going. */
+  include_in_run: { params: { run: string; paths: Array<string> }; result: null };
+  disk_use: { params: Record<string, never>; result: DiskUse };
+  clear_unused: { params: Record<string, never>; result: null };
   reset_home: { params: { workspace: string }; result: null };
   /** Keeps the working copy. `busy` while the run is going. */
   change_image: { params: { run: string; image: string }; result: null };
@@ -51,13 +59,22 @@ export type Commands = {
   /** `budget` is the new total, as typed. `model` replaces the run's own from now on. */
   resume_run: { params: { run: string; budget: string | null; model: string | null }; result: null };
   /** Steers a run that is going, or resumes one at rest. */
-  send_message: { params: { run: string; text: string }; result: null };
+  send_message: { params: { run: string; text: string; attachments: Array<Attachment> }; result: null };
   /** For one of the run view's `queued` messages. `settled` once the agent has read it. */
   withdraw_message: { params: { run: string; id: number }; result: null };
   stop_run: { params: { run: string }; result: null };
   answer: { params: { id: string; response: Response }; result: null };
   /** Null while the run has no sandbox with processes. Takes a second or two. */
   sandbox_activity: { params: { run: string }; result: SandboxActivity | null };
+  /** Returns the terminal's id. */
+  open_terminal: { params: { run: string; size: TerminalSize }; result: string };
+  /** Waits for more, and gives it in base64. Null once the terminal has ended. */
+  terminal_output: { params: { id: string }; result: string | null };
+  terminal_input: { params: { id: string; text: string }; result: null };
+  resize_terminal: { params: { id: string; size: TerminalSize }; result: null };
+  close_terminal: { params: { id: string }; result: null };
+  /** Returns the loopback port that leads to it. */
+  forward_port: { params: { run: string; port: number }; result: number };
   /** Ends the process with its descendants. */
   kill_process: { params: { run: string; pid: number }; result: null };
   /** The narrowest first. Empty if no grant may answer this approval. */
@@ -80,6 +97,18 @@ export type Commands = {
   review: { params: { run: string }; result: Review };
   /** For one of the review's files. `settled` if it has changed since. */
   file_diff: { params: { run: string; path: string; digest: string }; result: Diff };
+  applied_diff: { params: { run: string; path: string }; result: Diff };
+  /** Since the last comments, Apply or commit. */
+  since_review: { params: { run: string }; result: Array<FileDiff> };
+  send_review: { params: { run: string; comments: Array<Comment>; note: string }; result: null };
+  conflict: { params: { run: string; path: string }; result: ConflictSides };
+  /** Changes only the copy. `busy` while the run is going. */
+  resolve_conflict: { params: { run: string; file: Reviewed; choice: Resolution }; result: null };
+  hand_over_conflicts: { params: { run: string }; result: null };
+  overlaps: { params: { run: string }; result: Array<Overlap> };
+  branch_outlook: { params: { run: string }; result: BranchOutlook };
+  /** `busy` while the run is going. */
+  create_branch: { params: { run: string; files: Array<Reviewed>; name: string; message: string }; result: MadeBranch };
   /** Ends the review's `mismatch`: the changes belong in the folder as it is now. */
   accept_folder: { params: { run: string }; result: null };
   /** `busy` while the run is going. */
@@ -128,6 +157,12 @@ export type Api = "openai-chat" | "anthropic" | "openai-responses" | "bedrock";
 
 export type Applied = { applied: Array<string>, skipped: Array<Skipped>, };
 
+export type AppliedChange = { path: string, change: ChangeKind, 
+/**
+ * Lines.
+ */
+added: number, removed: number, };
+
 export type Approval = { title: string, 
 /**
  * Whether its command would run in another container than the earlier ones did.
@@ -153,6 +188,18 @@ agent_said: string, requested_at: Timestamp,
  * When it is denied for want of an answer.
  */
 expires_at: Timestamp | null, };
+
+export type Attachment = { name: string, base64: string, };
+
+export type BranchOutlook = { 
+/**
+ * Why this run can have no branch.
+ */
+refusal: string | null, 
+/**
+ * The run's own branch, or else a free name.
+ */
+name: string, message: string, made: MadeBranch | null, };
 
 /**
  * One call, and how it came to run or not to.
@@ -197,6 +244,21 @@ export type Check = { name: CheckName, health: Health, detail: string, remedy: s
 export type CheckName = "Docker" | "Sandbox" | "Model" | "Policy" | "Configuration" | "Keyring" | "Slack" | "Notifications";
 
 export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "sandbox" | "workspace" | "storage" | "hook" | "busy" | "settled";
+
+export type Comment = { path: string, line: number, side: Side, 
+/**
+ * The line's text.
+ */
+quote: string, text: string, };
+
+/**
+ * Each side's change to the version that both began with.
+ */
+export type ConflictSides = { mine: Diff, agents: Diff, 
+/**
+ * Whether both can be kept, between markers.
+ */
+is_text: boolean, };
 
 export type ContainerUsage = { 
 /**
@@ -261,6 +323,16 @@ export type DigestFile = { path: string, change: ChangeKind,
  * The last that changed it. Null for a process in the background.
  */
 step: number | null, };
+
+export type DiskUse = { 
+/**
+ * With their checkpoints and their homes.
+ */
+copies_bytes: number, prepared_bytes: number, 
+/**
+ * Those that Paddock has made. None if Docker does not answer.
+ */
+images: Array<ImageUse>, };
 
 export type Ending = { "kind": "done" } | { "kind": "stopped" } | { "kind": "paused", pause: Pause, } | { "kind": "failed", problem: Problem, };
 
@@ -332,7 +404,11 @@ needs_choice: boolean,
 /**
  * For a deleted or replaced file whose content is now at another path.
  */
-moved_to: string | null, };
+moved_to: string | null, 
+/**
+ * Whether this very version is on the run's branch.
+ */
+on_branch: boolean, };
 
 export type FileDiff = { path: string, change: ChangeKind, diff: Diff, };
 
@@ -382,7 +458,29 @@ suggested_image: string | null,
 /**
  * Whether there is a kept home to reset.
  */
-has_home: boolean, repository: RepositoryOutlook, };
+has_home: boolean, repository: RepositoryOutlook, settings: FolderSettings, 
+/**
+ * Null once the folder has a set-up command.
+ */
+proposal: SetupProposal | null, 
+/**
+ * Small ignored files among the source, which the copy would lack.
+ */
+ignored_files: Array<string>, };
+
+export type FolderSettings = { 
+/**
+ * A command that runs in the sandbox before the first step.
+ */
+setup: string | null, env: { [key in string]: string }, image: string | null, policy: string | null, 
+/**
+ * Ignored paths that the project needs in order to run.
+ */
+include: Array<string>, 
+/**
+ * Patterns of tracked files that the presets' rule on secrets is not to cover.
+ */
+fixtures: Array<string>, };
 
 /**
  * What is left out stays as it is in the run that is forked.
@@ -469,6 +567,8 @@ mask_secrets: boolean | null, mask_personal_data: boolean,
  */
 mask_patterns: Array<string>, rules: Array<HookRule>, };
 
+export type ImageUse = { name: string, bytes: number, in_use: boolean, };
+
 export type Injection = { 
 /**
  * `{time}` and `{budget_left}` are filled in.
@@ -544,6 +644,16 @@ export type LoopGuardSettings = {
  */
 repeats: number, };
 
+export type MadeBranch = { name: string, commit: string, push_command: string, 
+/**
+ * For the pull request, in Markdown.
+ */
+description: string, 
+/**
+ * How it differs from what the user would expect.
+ */
+note: string | null, };
+
 /**
  * Either a `command` or a `url`.
  * In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
@@ -592,7 +702,7 @@ ignore_registries: boolean, };
 /**
  * What is left out comes from the configuration.
  */
-export type NewRun = { task: string, workspace: string, model: string | null, policies: Array<string>, 
+export type NewRun = { task: string, attachments: Array<Attachment>, workspace: string, model: string | null, policies: Array<string>, 
 /**
  * A number, or text as it was typed.
  */
@@ -633,6 +743,11 @@ export type Options = { hooks: HookSettings, steering: SteeringSettings, inject:
  * How a tool call ended. Every call gets exactly one.
  */
 export type Outcome = "done" | "failed" | "denied" | "not_started" | "interrupted";
+
+/**
+ * Another run on the same folder, with the files that both have changed and not delivered.
+ */
+export type Overlap = { run: string, name: string, paths: Array<string>, };
 
 export type Overview = { 
 /**
@@ -801,6 +916,11 @@ root: string | null,
 tracked_secrets: Array<string>, };
 
 /**
+ * For the lines that both have changed. All other changes of both are kept.
+ */
+export type Resolution = "mine" | "agents" | "both";
+
+/**
  * What a person says to a question.
  */
 export type Response = { decision: Decision, reason: string | null, 
@@ -828,6 +948,14 @@ ignored: Array<string>,
  */
 included: Array<string>, left_out: Array<LeftOut>, 
 /**
+ * What has reached the user's folder.
+ */
+applied: Array<AppliedChange>, 
+/**
+ * Whether the user has commented on, applied or committed an earlier state.
+ */
+has_earlier_review: boolean, 
+/**
  * Whether there is an Apply to take back.
  */
 can_undo: boolean, 
@@ -844,7 +972,11 @@ mismatch: string | null, };
 /**
  * A change as the user saw it.
  */
-export type Reviewed = { path: string, digest: string, };
+export type Reviewed = { path: string, digest: string, 
+/**
+ * Only these hunks of its diff, counted from 0.
+ */
+hunks?: Array<number>, };
 
 export type Rule = { name: string, text: string, };
 
@@ -895,7 +1027,11 @@ changes: ChangeCount,
 /**
  * How many ignored paths the agent had made by then, but for caches.
  */
-ignored_paths: number, applied_files: number, discarded: boolean, warnings: Array<string>, created_at: Timestamp, updated_at: Timestamp, 
+ignored_paths: number, applied_files: number, 
+/**
+ * The branch of the user's repository that its work was last committed to.
+ */
+branch: string | null, discarded: boolean, warnings: Array<string>, created_at: Timestamp, updated_at: Timestamp, 
 /**
  * The number of the last event.
  */
@@ -1023,9 +1159,17 @@ tour: boolean,
  */
 forked_from: string | null, };
 
+export type SetupProposal = { setup: string | null, image: string | null, env: { [key in string]: string }, 
+/**
+ * The files that it comes from.
+ */
+source: string, };
+
 export type Severity = "error" | "mismatch" | "warning";
 
 export type Share = { name: string, cost_usd: Money, saved_usd: Money, model_calls: number, };
+
+export type Side = "old" | "new";
 
 export type SkillSettings = { 
 /**
@@ -1187,6 +1331,8 @@ otlp_endpoint: string,
  * `${NAME}` is an environment variable.
  */
 headers: { [key in string]: string }, };
+
+export type TerminalSize = { rows: number, columns: number, };
 
 /**
  * An instant to the millisecond, written as RFC 3339 in UTC.
