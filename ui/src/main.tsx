@@ -10,11 +10,13 @@ import { App } from "./App";
 import { loadFirstScreen, queryClient } from "./api/queries";
 import { followUpdates } from "./api/updates";
 import { ErrorBoundary } from "./components/ErrorBoundary";
+import { refuseStrayDrops } from "./lib/fileDrops";
 import { followTheme } from "./lib/theme";
 
 followTheme();
 followUpdates();
 keepFocus();
+refuseStrayDrops();
 
 function draw() {
   const root = document.getElementById("root");

@@ -32,6 +32,10 @@ export function openPluginFolder() {
   return request<null>("open_plugin_folder");
 }
 
+export function openLocalPort(port: number) {
+  return request<null>("open_local_port", { port });
+}
+
 export function pickSavePath(suggested: string) {
   return request<string | null>("pick_save_path", { suggested });
 }

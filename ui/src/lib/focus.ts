@@ -16,4 +16,4 @@ export function returnFocus(opener: Element | null) {
 export const focusDetails = () => focusFirst(".side-panel-details");
 
 export const focusRunTab = () =>
-  focusFirst(".run-pane [tabindex='0']", ".run-pane[data-state=active]");
+  focusFirst(".run-pane[data-state=active] [tabindex='0']", ".run-pane[data-state=active]");

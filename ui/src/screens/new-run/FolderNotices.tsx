@@ -16,7 +16,8 @@ type Props = {
 };
 
 export function FolderNotices({ outlook, environment, hasImage, onChange, onFolder }: Props) {
-  const { suggested_image: suggested } = outlook;
+  // A proposed set-up names its own image, and one offer is enough.
+  const suggested = outlook.proposal?.image ? null : outlook.suggested_image;
   const { root, tracked_secrets: secrets } = outlook.repository;
   const more = secrets.length > MOST_NAMED ? ` and ${secrets.length - MOST_NAMED} more` : "";
   return (

@@ -1,9 +1,9 @@
 import { useState } from "react";
-import type { Overview, Settings } from "@/api/generated";
+import type { FolderSettings, Overview, Settings } from "@/api/generated";
 import { refresh, useCommand } from "@/api/queries";
 import { Button, SubmitButton } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
-import { FieldRow, MoneyField, SelectField, TextArea } from "@/components/Field";
+import { FieldRow, MoneyField, SelectField } from "@/components/Field";
 import { Form } from "@/components/Form";
 import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
@@ -11,6 +11,7 @@ import { modelChoices } from "@/features/model/modelChoices";
 import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
 import { ContextField } from "@/features/policy/ContextField";
 import { parseContext } from "@/features/policy/context";
+import { useAttachments } from "@/features/prompt/useAttachments";
 import { DockerProblem } from "@/features/sandbox/DockerProblem";
 import { folderInPlace } from "@/features/sandbox/places";
 import { TourOffer } from "@/features/tour/TourOffer";
@@ -22,14 +23,18 @@ import { shortcutLabel } from "@/lib/shortcuts";
 import { useDraft } from "@/lib/useDraft";
 import { type Draft, withPreset } from "./draft";
 import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
+import { FolderDialog } from "./FolderDialog";
 import { FolderField } from "./FolderField";
 import { FolderNotices } from "./FolderNotices";
+import { FolderOffers } from "./FolderOffers";
+import { FolderSummary } from "./FolderSummary";
 import { ContainerFields, MoreOptions } from "./MoreOptions";
 import { PolicyPicker } from "./PolicyPicker";
 import { PresetList, SavePreset } from "./Presets";
 import { type PlaceFields, toFields, toPlace } from "./placeFields";
 import { SandboxPicker } from "./SandboxPicker";
 import { SinceYouLooked } from "./SinceYouLooked";
+import { TaskField } from "./TaskField";
 import "./NewRunScreen.css";
 
 type Props = { overview: Overview; settings: Settings; preset?: string };
@@ -38,8 +43,11 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
   const { models, policies, defaults } = settings;
   const [draft, setDraft] = useDraft<Draft>("new-run", { folder: "", task: "" });
   const [isSavingPreset, setSavingPreset] = useState(false);
+  const [editedFolder, setEditedFolder] = useState<FolderSettings>();
+  const attachments = useAttachments("new-run", forgetRefusal);
 
-  const start = useCommand("start_run", (run) => {
+  const start = useCommand("start_run", (run, sent) => {
+    attachments.forget(sent.run.attachments);
     setDraft(({ folder }) => ({ folder, task: "" }));
     void refresh("settings");
     navigate(runHref(run, "timeline"));
@@ -85,6 +93,12 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
     forgetRefusal();
   }
 
+  /** An earlier pick on this screen would hide what has just been saved for the folder. */
+  function followFolder({ policy, image }: FolderSettings) {
+    if (policy !== editedFolder?.policy) change({ policy: undefined });
+    if (image !== editedFolder?.image) changeEnvironment({ image: null });
+  }
+
   function submit() {
     const { task, folder: workspace } = draft;
     if (!context) return;
@@ -92,6 +106,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
     start.mutate({
       run: {
         task,
+        attachments: attachments.toSend(),
         workspace,
         model,
         policies: pickedPolicies,
@@ -131,7 +146,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
         </Notice>
       )}
       <Form
-        isBusy={start.isPending}
+        isBusy={start.isPending || attachments.isReading}
         onSubmit={submit}
         onKeyDown={(event) => {
           if (!submitsForm(event.nativeEvent)) return;
@@ -139,11 +154,17 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
           event.currentTarget.requestSubmit();
         }}
       >
-        <FolderField
-          recent={settings.recent_folders}
-          folder={draft.folder}
-          onFolder={changeFolder}
-        />
+        <div>
+          <FolderField
+            recent={settings.recent_folders}
+            folder={draft.folder}
+            onFolder={changeFolder}
+          />
+          <FolderSummary
+            settings={outlook?.settings}
+            onEdit={() => setEditedFolder(outlook?.settings)}
+          />
+        </div>
         {outlook && isOnCopy && (
           <FolderNotices
             outlook={outlook}
@@ -153,15 +174,16 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
             onFolder={changeFolder}
           />
         )}
-        <TextArea
-          label="Task"
-          required
-          rows={5}
-          placeholder="What should the agent do?"
-          fault={/^\s+$/.test(draft.task) ? "Say what the agent should do." : undefined}
-          value={draft.task}
-          onValue={(task) => change({ task })}
+        <TaskField
+          folder={draft.folder}
+          task={draft.task}
+          attachments={attachments}
+          onTask={(task) => change({ task })}
         />
+        {/* Below the task, which would otherwise move from under the pointer as they arrive. */}
+        {outlook && isOnCopy && (
+          <FolderOffers folder={draft.folder} outlook={outlook} isNewContainer={isNewContainer} />
+        )}
         <PolicyPicker
           policies={policies}
           chosen={policy ?? outlook?.policy ?? defaults.policy}
@@ -245,6 +267,15 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
             place,
           }}
           onClose={() => setSavingPreset(false)}
+        />
+      )}
+      {editedFolder && (
+        <FolderDialog
+          folder={draft.folder}
+          saved={editedFolder}
+          policies={policies}
+          onSaved={followFolder}
+          onClose={() => setEditedFolder(undefined)}
         />
       )}
       <TourOffer />

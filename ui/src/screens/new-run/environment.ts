@@ -24,6 +24,7 @@ export function useFolderOutlook(
   const run = {
     ...USUAL_ENVIRONMENT,
     task: "",
+    attachments: [],
     workspace,
     model: null,
     place: null,

@@ -147,8 +147,20 @@ function LoadedRun({
             <InPlace folder={folder} />
           )}
         </Tabs.Content>
-        <Tabs.Content className="run-pane" value="sandbox" tabIndex={-1}>
-          <Sandbox run={run} steps={view.steps} protections={view.protections} />
+        {/* Always mounted, so that its terminal outlasts a look at another tab. */}
+        <Tabs.Content
+          className="run-pane"
+          value="sandbox"
+          tabIndex={-1}
+          forceMount
+          hidden={tab !== "sandbox"}
+        >
+          <Sandbox
+            run={run}
+            steps={view.steps}
+            protections={view.protections}
+            isShown={tab === "sandbox"}
+          />
         </Tabs.Content>
         <div className="run-foot stack">
           <RunBanner run={run} tab={tab} />

@@ -8,6 +8,7 @@ import { HealthChecks } from "@/features/health/HealthChecks";
 import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
 import { chooseTheme, THEMES, useChosenTheme } from "@/lib/theme";
 import { DefaultsForm } from "./DefaultsForm";
+import { Disk } from "./Disk";
 import { HistoryForm } from "./HistoryForm";
 import { ModelList } from "./ModelList";
 import { NetworkForm } from "./NetworkForm";
@@ -35,6 +36,7 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
       <NetworkForm />
       <SearchForm />
       <HistoryForm />
+      <Disk />
       <TelemetryForm />
       <Appearance />
       <Section title="Files">

@@ -11,18 +11,46 @@ import { Section } from "@/components/Page";
 import { ScrollBox } from "@/components/ScrollBox";
 import { isGoing, stepTone } from "@/features/runs/status";
 import { Protections } from "@/features/sandbox/Protections";
+import { folderInPlace } from "@/features/sandbox/places";
 import { isConnection } from "@/features/sandbox/tools";
 import { PlaceFacts } from "../PlaceFacts";
 import { Activity, NotRunning } from "./Activity";
+import { IncludeIgnored } from "./IncludeIgnored";
+import { PortPreview } from "./PortPreview";
+import { TerminalSection } from "./TerminalSection";
+import { usePreview } from "./usePreview";
+import { useTerminal } from "./useTerminal";
 import "./Sandbox.css";
 
 type Props = { run: RunSummary; steps: Step[]; protections: Protection[] };
 
-export const Sandbox = memo(function Sandbox({ run, steps, protections }: Props) {
-  const { kind } = run.setup.place;
+/** While it is not shown, it holds only the terminal and the preview, and asks for nothing. */
+export const Sandbox = memo(function Sandbox({ isShown, ...props }: Props & { isShown: boolean }) {
+  const { run } = props;
+  const terminal = useTerminal();
+  const preview = usePreview(isGoing(run) || terminal.isAlive);
+  if (!isShown && !terminal.state) return null;
   return (
     <ScrollBox label="Sandbox" className="sandbox scroll-pane stack">
-      {kind !== "virtual" && (
+      {run.setup.place.kind === "docker" && (
+        <>
+          <TerminalSection run={run.id} terminal={terminal} />
+          <PortPreview run={run.id} preview={preview} />
+        </>
+      )}
+      {isShown && <Details {...props} hasTerminal={terminal.isAlive} />}
+    </ScrollBox>
+  );
+});
+
+function Details({ run, steps, protections, hasTerminal }: Props & { hasTerminal: boolean }) {
+  const { kind } = run.setup.place;
+  const hasCopy = folderInPlace(run.setup.place) === null && !run.discarded;
+  return (
+    <>
+      {hasCopy && !isGoing(run) && <IncludeIgnored run={run.id} />}
+      {/* At rest it would say that the sandbox is not in use, which a terminal makes untrue. */}
+      {kind !== "virtual" && (isGoing(run) || !hasTerminal) && (
         <Section title="Activity">{isGoing(run) ? <Activity run={run} /> : <NotRunning />}</Section>
       )}
       {(kind === "docker" || steps.some(isConnection)) && (
@@ -40,9 +68,9 @@ export const Sandbox = memo(function Sandbox({ run, steps, protections }: Props)
         </Facts>
       </Section>
       {kind === "docker" && !isGoing(run) && <ImageForm run={run} />}
-    </ScrollBox>
+    </>
   );
-});
+}
 
 const OUTCOMES: Record<StepState, string> = {
   running: "Waiting",
