@@ -1,25 +1,64 @@
-import { type CSSProperties, memo, useMemo, useRef } from "react";
+import { type CSSProperties, memo, type ReactNode, useMemo, useRef } from "react";
 import type { Diff } from "@/api/generated";
-import { type DiffLine, parseDiff } from "@/lib/diff";
+import { parseDiff } from "@/lib/diff";
+import { type DiffRow, type Layout, layOut, linesOf, placeOf } from "@/lib/diffRows";
 import { count } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { useVirtualRows } from "@/lib/useVirtualRows";
+import { type Commenting, type OnHunk, Row } from "./DiffViewRow";
 import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";
 import { VisibleText } from "./VisibleText";
 import "./DiffView.css";
 
-const MOST_PLAIN_LINES = 300;
-const SIGNS = { added: "+", removed: "−", context: "", hunk: "", remark: "" };
+const MOST_PLAIN_ROWS = 300;
 
-export const DiffView = memo(function DiffView({ path, diff }: { path: string; diff: Diff }) {
+export type DiffViewProps = {
+  path: string;
+  diff: Diff;
+  layout?: Layout;
+  /** With it, a diff of several hunks has a checkbox on each. */
+  onHunk?: OnHunk;
+  leftOut?: number[] | "all";
+  commenting?: Commenting;
+};
+
+export const DiffView = memo(function DiffView({
+  path,
+  diff,
+  layout = "unified",
+  onHunk,
+  leftOut = [],
+  commenting,
+}: DiffViewProps) {
   const label = `Diff of ${visible(path)}`;
   const box = useRef<HTMLDivElement>(null);
   const lines = useMemo(() => parseDiff(diff.text), [diff.text]);
+  const rows = useMemo(() => layOut(lines, layout), [lines, layout]);
   const highest = lines.reduce(
     (most, line) => Math.max(most, line.oldNumber ?? 0, line.newNumber ?? 0),
     10,
   );
+  const hunks = (rows.at(-1)?.hunk ?? -1) + 1;
+  const hasChoice = onHunk !== undefined && hunks > 1;
+
+  function drawerOf(drawn: DiffRow[]) {
+    const tabStop =
+      commenting &&
+      drawn.flatMap(linesOf).find((line) => placeOf(line) && commenting.accepts(line));
+    return (row: DiffRow, index: number) => (
+      <Row
+        key={index}
+        row={row}
+        hunks={hunks}
+        isLeftOut={hasChoice && (leftOut === "all" || leftOut.includes(row.hunk))}
+        tabStop={tabStop && linesOf(row).includes(tabStop) ? tabStop : undefined}
+        onHunk={hasChoice ? onHunk : undefined}
+        commenting={commenting}
+      />
+    );
+  }
+
   return (
     <div style={{ "--digits": String(highest).length } as CSSProperties}>
       {diff.note && (
@@ -28,8 +67,13 @@ export const DiffView = memo(function DiffView({ path, diff }: { path: string; d
         </p>
       )}
       {lines.length === 0 && !diff.note && <p className="diff-note">No lines differ.</p>}
-      {lines.length > MOST_PLAIN_LINES ? (
-        <LongDiff label={label} lines={lines} />
+      {rows.length > MOST_PLAIN_ROWS ? (
+        <>
+          <LongDiff key={layout} label={label} rows={rows} drawerOf={drawerOf} />
+          <p className="diff-note">
+            {count(lines.filter(placeOf).length, "line")} in all. Scroll to read them.
+          </p>
+        </>
       ) : (
         <>
           <ScrollBox
@@ -38,10 +82,7 @@ export const DiffView = memo(function DiffView({ path, diff }: { path: string; d
             hidden={lines.length === 0}
             ref={box}
           >
-            {lines.map((line, index) => (
-              // biome-ignore lint/suspicious/noArrayIndexKey: a line has no identity but its place
-              <Line key={index} line={line} />
-            ))}
+            {rows.map(drawerOf(rows))}
           </ScrollBox>
           <OutOfView box={box} />
         </>
@@ -50,51 +91,30 @@ export const DiffView = memo(function DiffView({ path, diff }: { path: string; d
   );
 });
 
-function LongDiff({ label, lines }: { label: string; lines: DiffLine[] }) {
-  const { scroller, contentProps, rows } = useVirtualRows({
-    count: lines.length,
-    rowHeight: () => 20,
-  });
-  const contentLines = useMemo(
-    () => lines.filter((line) => line.oldNumber ?? line.newNumber).length,
-    [lines],
-  );
-  return (
-    <>
-      <ScrollBox label={label} className="diff-lines mono" ref={scroller}>
-        <div {...contentProps}>
-          {/* In one flow, so that a wrapped row pushes the next down before it is measured. */}
-          <div style={rows[0]?.props.style}>
-            {rows.map(({ index, props: { style: _placed, ...props } }) => {
-              const line = lines[index];
-              return (
-                <div key={index} {...props}>
-                  {line && <Line line={line} />}
-                </div>
-              );
-            })}
-          </div>
-        </div>
-      </ScrollBox>
-      <p className="diff-note">{count(contentLines, "line")} in all. Scroll to read them.</p>
-    </>
-  );
-}
+type LongProps = {
+  label: string;
+  rows: DiffRow[];
+  drawerOf: (drawn: DiffRow[]) => (row: DiffRow, index: number) => ReactNode;
+};
 
-function Line({ line }: { line: DiffLine }) {
+function LongDiff({ label, rows, drawerOf }: LongProps) {
+  const virtual = useVirtualRows({ count: rows.length, rowHeight: () => 20 });
+  const draw = drawerOf(virtual.rows.flatMap(({ index }) => rows[index] ?? []));
   return (
-    <div className="diff-line" data-kind={line.kind}>
-      <span className="diff-number">{line.oldNumber}</span>
-      <span className="diff-number">{line.newNumber}</span>
-      <span className="diff-sign">{SIGNS[line.kind]}</span>
-      <span className="diff-text verbatim">
-        <VisibleText text={line.text} />
-        {line.endsInReturn && (
-          <span className="muted" title="Carriage return">
-            ␍
-          </span>
-        )}
-      </span>
-    </div>
+    <ScrollBox label={label} className="diff-lines mono" ref={virtual.scroller}>
+      <div {...virtual.contentProps}>
+        {/* In one flow, so that a wrapped row pushes the next down before it is measured. */}
+        <div style={virtual.rows[0]?.props.style}>
+          {virtual.rows.map(({ index, props: { style: _placed, ...props } }) => {
+            const row = rows[index];
+            return (
+              <div key={index} {...props}>
+                {row && draw(row, index)}
+              </div>
+            );
+          })}
+        </div>
+      </div>
+    </ScrollBox>
   );
 }

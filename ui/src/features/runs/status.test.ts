@@ -15,6 +15,19 @@ test("a run that wrote only ignored paths is to be reviewed", () => {
   expect(words(1, 2)).toBe("Applied 2 files");
 });
 
+test("a run is on a branch once nothing is left for it", () => {
+  const words = (files: number) =>
+    describeStatus({
+      status: "done",
+      changes: { files },
+      ignored_paths: 1,
+      applied_files: 0,
+      branch: "fix",
+    } as RunSummary).words;
+  expect(words(0)).toBe("On a branch");
+  expect(words(1)).toBe("Ready to review");
+});
+
 test.each([
   [0, 0, ""],
   [2, 0, "2 changed files"],

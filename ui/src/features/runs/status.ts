@@ -28,13 +28,16 @@ export const PAUSE_TITLES: Record<Pause["reason"], string> = {
 };
 
 export const isGoing = (run: RunSummary) => run.status === "running" || run.status === "waiting";
-/** Ignored paths that were passed over in an Apply have had their review. */
+/** Ignored paths that were passed over in an Apply or a branch have had their review. */
 export const awaitsReview = (run: RunSummary) =>
-  run.changes.files > 0 || (run.ignored_paths > 0 && run.applied_files === 0);
+  run.changes.files > 0 || (run.ignored_paths > 0 && run.applied_files === 0 && !run.branch);
+export const isOnBranch = (run: RunSummary) => Boolean(run.branch) && !awaitsReview(run);
 export const pausedRuns = (overview: Overview) =>
   overview.active.filter((run) => run.status === "paused");
 
 export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
+  if ((run.status === "done" || run.status === "stopped") && isOnBranch(run))
+    return { words: "On a branch", tone: "green" };
   switch (run.status) {
     case "running":
       return { words: ACTIVITIES[run.activity], tone: "blue" };

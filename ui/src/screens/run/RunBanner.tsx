@@ -2,17 +2,27 @@ import type { RunSummary } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { ResumeBanner } from "@/features/resume/ResumeBanner";
-import { awaitsReview, describeUnapplied } from "@/features/runs/status";
+import { awaitsReview, describeUnapplied, isOnBranch } from "@/features/runs/status";
 import { navigate, type RunTab, runHref } from "@/lib/route";
+import { OnBranchNotice } from "./OnBranchNotice";
 
 /** The next thing to do with a run that is not going. */
 export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
   if (run.status === "paused" || run.status === "failed") return <ResumeBanner run={run} />;
-  if (!run.ending || !awaitsReview(run) || tab === "changes") return null;
-  // The digest offers the review of changed files itself.
-  if (tab === "digest" && run.changes.files > 0) return null;
+  if (!run.ending || tab === "changes") return null;
+  // The digest leads to changed files and to the branch itself.
+  if (tab === "digest" && (run.changes.files > 0 || isOnBranch(run))) return null;
+  if (isOnBranch(run))
+    return (
+      <div data-banner={run.status}>
+        <OnBranchNotice run={run} />
+      </div>
+    );
+  if (!awaitsReview(run)) return null;
 
   const isDone = run.status === "done";
+  const unapplied = describeUnapplied(run.changes.files, run.ignored_paths);
+  const goal = run.branch ? "on the branch" : "in your folder";
   return (
     <div data-banner={run.status}>
       <Notice
@@ -25,8 +35,7 @@ export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
         }
       >
         <p>
-          {describeUnapplied(run.changes.files, run.ignored_paths)} in the working copy, not yet in
-          your folder.
+          {unapplied} in the working copy, not yet {goal}.
         </p>
       </Notice>
     </div>

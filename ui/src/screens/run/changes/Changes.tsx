@@ -1,35 +1,49 @@
 import { memo, useEffect, useState } from "react";
-import type { Problem, Review, RunSummary } from "@/api/generated";
+import type { MadeBranch, Problem, Review, RunSummary } from "@/api/generated";
 import { refreshReview, useCommand } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { Notice, ProblemNotice } from "@/components/Notice";
+import { VisibleText } from "@/components/VisibleText";
 import { isGoing } from "@/features/runs/status";
-import { count } from "@/lib/format";
-import { useDraft } from "@/lib/useDraft";
+import { capitalized, count } from "@/lib/format";
 import { useScrollStop } from "@/lib/useScrollStop";
+import { BranchCard } from "./BranchCard";
+import { BranchDialog, branchVerb } from "./BranchDialog";
+import { CommentBar } from "./CommentBar";
 import { DiscardButton } from "./DiscardButton";
-import { FileCard } from "./FileCard";
-import { IgnoredGroup } from "./IgnoredGroup";
-import { NoChanges } from "./NoChanges";
-import { PathGroup } from "./PathGroup";
+import { FileList } from "./FileList";
 import { FolderMismatch, Outcome } from "./ReviewNotices";
-import { EVERYTHING, isRoutine, tick, tickAll, tickedFiles } from "./ticks";
+import { isRoutine } from "./ticks";
+import { useChoice } from "./useChoice";
+import { useReviewPart } from "./useReviewPart";
 import "./Changes.css";
-
-const FILES_AT_A_TIME = 200;
-const FILES_OPEN_AT_FIRST = 20;
 
 type Props = { run: RunSummary; review?: Review; problem: Problem | null };
 
 export const Changes = memo(function Changes({ run, review, problem }: Props) {
-  const [ticks, setTicks] = useDraft(`ticks:${run.id}`, EVERYTHING);
-  const [limit, setLimit] = useState(FILES_AT_A_TIME);
+  const blocked = review?.files.filter((file) => file.obstacle) ?? [];
+  const undecided = review?.files.filter((file) => !file.obstacle && file.needs_choice) ?? [];
+  const routine = review?.files.filter(isRoutine) ?? [];
+  // What needs a decision must not lie behind "Show more".
+  const files = [...blocked, ...undecided, ...routine];
+  const hasApplied = (review?.applied.length ?? 0) > 0;
+
+  const branch = useReviewPart("branch_outlook", { run: run.id });
+  const outlook = branch.data;
+  const mayBranch = outlook?.refusal === null;
+  const refusal = outlook?.refusal ?? branch.error?.message;
+  const [isBranching, setBranching] = useState(false);
+  // Only the answer to a commit has its note, and it is here before the outlook is read again.
+  const [justMade, setJustMade] = useState<MadeBranch>();
+  const made = justMade ?? outlook?.made;
+
+  const choice = useChoice(run.id, files, mayBranch);
+  const { chosen, applicable } = choice;
   const outcomeBox = useScrollStop<HTMLDivElement>();
-  const listBox = useScrollStop<HTMLDivElement>();
   const apply = useCommand("apply", async () => {
     await refreshReview(run.id);
     // After an undo the same loss must be chosen anew.
-    setTicks((current) => ({ ...current, accepted: [] }));
+    choice.forgetAccepted();
   });
   const undo = useCommand("undo_apply", () => {
     apply.reset();
@@ -43,19 +57,11 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   function forgetOutcome() {
     apply.reset();
     undo.reset();
+    setJustMade(undefined);
   }
   // An outcome speaks of the copy as it was, and the agent may change that again.
   // biome-ignore lint/correctness/useExhaustiveDependencies: see above
   useEffect(forgetOutcome, [run.steps, isGoing(run)]);
-
-  const blocked = review?.files.filter((file) => file.obstacle) ?? [];
-  const undecided = review?.files.filter((file) => !file.obstacle && file.needs_choice) ?? [];
-  const routine = review?.files.filter(isRoutine) ?? [];
-  // What needs a decision must not lie behind "Show more".
-  const files = [...blocked, ...undecided, ...routine];
-  const chosen = tickedFiles(files, ticks);
-  const ticked = new Set(chosen);
-  const leftOut = review?.left_out ?? [];
 
   const hindrances = [
     blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`,
@@ -80,9 +86,21 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
     />
   );
 
+  const hasNews = chosen.some((file) => !file.on_branch);
+  const branchButton = mayBranch && (
+    <Button
+      variant={hasNews || !made ? "primary" : undefined}
+      disabled={isLocked || !(hasNews || hasApplied)}
+      onClick={() => setBranching(true)}
+    >
+      {branchVerb(outlook)}
+    </Button>
+  );
+  const lateBranchButton = hasApplied && branchButton;
+
   function applyChosen() {
     undo.reset();
-    apply.mutate({ run: run.id, files: chosen.map(({ path, digest }) => ({ path, digest })) });
+    apply.mutate({ run: run.id, files: choice.reviewed(applicable) });
   }
 
   return (
@@ -93,9 +111,9 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             <input
               type="checkbox"
               aria-label="All files"
-              disabled={routine.length === 0}
-              checked={routine.length > 0 && routine.every((file) => ticked.has(file))}
-              onChange={(event) => setTicks(tickAll(ticks, files, event.target.checked))}
+              disabled={!choice.hasOrdinary}
+              checked={choice.isEverything}
+              onChange={(event) => choice.tickAll(event.target.checked)}
             />
             {chosen.length} of {count(files.length, "file")}
           </label>
@@ -104,20 +122,22 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
               ? "Stop the run or let it finish to apply or discard."
               : hindrances.filter(Boolean).join(" ")}
           </span>
-          <div className="actions">
+          {/* Unseen until it is known which there are, so that none moves under the pointer. */}
+          <div className="actions" style={{ visibility: branch.isFetched ? undefined : "hidden" }}>
             {barUndo}
             {discardButton}
             <Button
-              variant="primary"
-              disabled={!mayWrite || chosen.length === 0}
+              variant={mayBranch ? undefined : "primary"}
+              disabled={!mayWrite || applicable.length === 0}
               onClick={applyChosen}
             >
-              Apply {count(chosen.length, "file")}
+              Apply {count(applicable.length, "file")}
             </Button>
+            {branchButton}
           </div>
         </div>
       )}
-      {files.length === 0 && (barUndo || discardButton) && (
+      {files.length === 0 && (barUndo || discardButton || lateBranchButton) && (
         <div className="changes-bar actions">
           {/* Away from where Apply was, so that a double click does not press them. */}
           {barUndo}
@@ -127,6 +147,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
               ? `Stop the run or let it finish to ${barUndo ? "undo" : "discard"}.`
               : barUndo && "The last Apply can be taken back in your folder."}
           </span>
+          {lateBranchButton}
         </div>
       )}
       <div className="changes-outcome stack-tight" ref={outcomeBox}>
@@ -149,36 +170,40 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
         )}
         {undo.data && <Outcome verb="Restored" {...undo.data} />}
       </div>
-      <div className="changes-list scroll-pane stack" ref={listBox}>
-        {!review && !problem && <p className="muted">Comparing the working copy…</p>}
-        {review && files.length === 0 && <NoChanges run={run} ignored={review.ignored.length} />}
-        {files.slice(0, limit).map((file, index) => (
-          <FileCard
-            key={file.path}
-            run={run.id}
-            file={file}
-            mayStartOpen={index < FILES_OPEN_AT_FIRST}
-            isTicked={ticked.has(file)}
-            onTick={(isTicked) => setTicks(tick(ticks, file, isTicked))}
-          />
-        ))}
-        {files.length > limit && (
-          <Button onClick={() => setLimit(limit + FILES_AT_A_TIME)}>
-            Show more ({count(files.length - limit, "file")} not shown)
-          </Button>
-        )}
-        {review && <IgnoredGroup run={run} review={review} />}
-        <PathGroup
-          title="Kept from the agent"
-          explanation="Paths that policy forbids it to read. They are not in the working copy."
-          entries={leftOut.filter(({ forbidden }) => forbidden)}
+      {review ? (
+        <FileList
+          run={run}
+          review={review}
+          files={files}
+          choice={choice}
+          isLocked={isLocked}
+          head={made && <BranchCard made={made} isNew={made === justMade} />}
+          foot={
+            refusal &&
+            files.length > 0 && (
+              <p className="small muted">
+                No branch can be made. <VisibleText text={capitalized(refusal)} />
+              </p>
+            )
+          }
         />
-        <PathGroup
-          title="Left out"
-          explanation="Paths that are not part of the working copy or its diff."
-          entries={leftOut.filter(({ forbidden }) => !forbidden)}
+      ) : (
+        <p className="changes-list scroll-pane muted">
+          {!problem && "Comparing the working copy…"}
+        </p>
+      )}
+      <CommentBar run={run.id} />
+      {isBranching && outlook && (
+        <BranchDialog
+          run={run.id}
+          outlook={outlook}
+          files={files}
+          choice={choice}
+          hasApplied={hasApplied}
+          onMade={setJustMade}
+          onClose={() => setBranching(false)}
         />
-      </div>
+      )}
     </>
   );
 });

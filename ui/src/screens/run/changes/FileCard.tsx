@@ -1,37 +1,58 @@
-import { ChevronDown, ChevronRight, TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { TriangleAlert } from "lucide-react";
 import type { FileChange } from "@/api/generated";
 import { ChangeBadge } from "@/components/ChangeBadge";
-import { DiffView } from "@/components/DiffView";
+import { Checkbox } from "@/components/Checkbox";
+import type { OnHunk } from "@/components/DiffViewRow";
 import { Badge, LineCounts } from "@/components/Marks";
-import { VisibleCode, VisibleText } from "@/components/VisibleText";
+import { VisibleText } from "@/components/VisibleText";
 import { capitalized, count } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
-import { useWasSeen } from "@/lib/useWasSeen";
-import { isRoutine } from "./ticks";
+import { useStable } from "@/lib/useStable";
+import { AwaitedDiff, FileToggle } from "./CardParts";
+import { CommentedDiff } from "./CommentedDiff";
+import { Conflict } from "./Conflict";
+import { isInConflict, isRoutine } from "./ticks";
+import { type Jump, LARGE_DIFF, useCard } from "./useCard";
+import type { Choice } from "./useChoice";
 import { useFileDiff } from "./useFileDiff";
+import { useLayoutOf } from "./useLayout";
+import { useReviewPart } from "./useReviewPart";
 import "./FileCard.css";
-
-const LARGE_DIFF = { lines: 200, characters: 40_000 };
 
 type Props = {
   run: string;
   file: FileChange;
+  choice: Choice;
   mayStartOpen: boolean;
-  isTicked: boolean;
-  onTick: (isTicked: boolean) => void;
+  isLocked: boolean;
+  jump?: Jump;
+  isViewed: boolean;
+  onViewed: (isViewed: boolean) => void;
 };
 
-export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
+export function FileCard(props: Props) {
+  const { run, file, choice, mayStartOpen, isLocked, jump, isViewed, onViewed } = props;
   const { path, change, obstacle, cautions, needs_choice, moved_to } = file;
   const changedLines = file.added + file.removed;
-  const [card, wasSeen] = useWasSeen<HTMLElement>();
-  const [choice, setOpen] = useState<boolean>();
-  const isWanted = choice ?? (mayStartOpen && changedLines <= LARGE_DIFF.lines);
-  const { diff, problem } = useFileDiff(run, file, isWanted && wasSeen);
+  const hasConflict = isInConflict(file);
+  const { card, wasSeen, choice: wish, setOpen } = useCard(jump);
+  const isSmall = changedLines <= LARGE_DIFF.lines;
+  const isWanted = wish ?? (mayStartOpen && !isViewed && (isSmall || hasConflict));
+  const isDue = isWanted && wasSeen;
+  const conflict = useReviewPart("conflict", { run, path }, isDue && hasConflict);
+  // Not every conflict has two sides. Then the file's own diff is all there is to show.
+  const hasSides = hasConflict && !conflict.isError;
+  const sides = hasSides ? conflict.data : undefined;
+  const { diff: ownDiff, problem } = useFileDiff(run, file, isDue && !hasSides);
+  const diff = hasSides ? undefined : ownDiff;
   // That a few lines are very long only shows once they are here.
-  const isOpen = choice ?? (isWanted && (diff?.text.length ?? 0) <= LARGE_DIFF.characters);
-  const Chevron = isOpen ? ChevronDown : ChevronRight;
+  const length = sides ? sides.mine.text.length + sides.agents.text.length : diff?.text.length;
+  const isOpen = wish ?? (isWanted && (length ?? 0) <= LARGE_DIFF.characters);
+
+  const layout = useLayoutOf(change);
+  const isTicked = choice.isTicked(file);
+  const part = choice.partOf(file);
+  const onHunk = useStable<Parameters<OnHunk>>((...hunk) => choice.tickHunk(file, ...hunk));
 
   return (
     <article className="file" ref={card}>
@@ -39,25 +60,33 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
         <input
           type="checkbox"
           aria-label={visible(path)}
+          ref={(box) => {
+            if (box) box.indeterminate = part !== undefined;
+          }}
           checked={isTicked}
-          disabled={obstacle !== null}
-          onChange={(event) => onTick(event.target.checked)}
+          disabled={!choice.isTickable(file)}
+          onChange={(event) => choice.tick(file, event.target.checked)}
         />
-        <button
-          className="file-toggle row"
-          type="button"
-          aria-expanded={isOpen}
-          onClick={() => setOpen(!isOpen)}
-        >
-          <Chevron className="muted" size={15} />
-          <VisibleCode className="file-path verbatim" text={path} />
-        </button>
-        <ChangeBadge change={change} />
-        {obstacle && (
-          <Badge tone="red">{obstacle.kind === "conflict" ? "Conflict" : "Held back"}</Badge>
+        <FileToggle path={path} isOpen={isOpen} onOpen={setOpen} />
+        {part && (
+          <Badge tone="blue">
+            {part.total - part.leftOut.length} of {part.total} hunks
+          </Badge>
         )}
+        <ChangeBadge change={change} />
+        {file.on_branch && <Badge tone="grey">On the branch</Badge>}
+        {obstacle && <Badge tone="red">{hasConflict ? "Conflict" : "Held back"}</Badge>}
         {needs_choice && !obstacle && <Badge tone="amber">Your choice</Badge>}
         <LineCounts {...file} />
+        <Checkbox
+          label="Viewed"
+          checked={isViewed}
+          onChecked={(isChecked) => {
+            // Left to the mark, the card opens again when the file changes.
+            setOpen(isChecked ? undefined : true);
+            onViewed(isChecked);
+          }}
+        />
       </div>
       {obstacle && <Warning tone="red" text={obstacle.reason} />}
       {cautions.map((caution) => (
@@ -68,13 +97,19 @@ export function FileCard({ run, file, mayStartOpen, isTicked, onTick }: Props) {
           Moved to <VisibleText text={moved_to} />. The two are applied together.
         </p>
       )}
-      {isOpen && diff && <DiffView path={path} diff={diff} />}
-      {isOpen && !diff && (
-        <p className="diff-note">
-          <VisibleText text={problem?.message ?? "Loading the diff…"} />
-        </p>
+      {isOpen && sides && <Conflict run={run} file={file} sides={sides} isLocked={isLocked} />}
+      {isOpen && diff && (
+        <CommentedDiff
+          run={run}
+          path={path}
+          diff={diff}
+          layout={layout}
+          onHunk={choice.isDivisible(file) || part ? onHunk : undefined}
+          leftOut={isTicked ? part?.leftOut : "all"}
+        />
       )}
-      {!isOpen && (
+      {isOpen && !diff && !sides && <AwaitedDiff lines={changedLines} problem={problem} />}
+      {!isOpen && !isViewed && (
         <button className="file-folded small muted" type="button" onClick={() => setOpen(true)}>
           Diff not shown ({count(changedLines, "changed line")}). Show it
         </button>

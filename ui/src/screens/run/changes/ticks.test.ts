@@ -38,3 +38,10 @@ test.each([source, destination])("the other half of a move follows $path", (half
   expect(ticked(tick(EVERYTHING, half, false))).toEqual(["plain"]);
   expect(ticked(tick(tickAll(EVERYTHING, files, false), half, true))).toEqual(["old", "new"]);
 });
+
+test("a conflict may go on a branch, and a held file may not", () => {
+  const both = [file("torn", { obstacle: { kind: "conflict", reason: "changed" } }), held];
+  expect(ticked(EVERYTHING, both)).toEqual([]);
+  expect(tickedFiles(both, EVERYTHING, true)).toEqual([both[0]]);
+  expect(tickedFiles(both, tickAll(EVERYTHING, both, false), true)).toEqual([]);
+});

@@ -11,16 +11,21 @@ export const EVERYTHING: Ticks = { unticked: [], accepted: [] };
 
 export const isRoutine = (file: FileChange) => !file.obstacle && !file.needs_choice;
 
+export const isInConflict = (file: FileChange) => file.obstacle?.kind === "conflict";
+/** A conflict is with the user's folder, which a branch does not touch. */
+export const isTickable = (file: FileChange, mayBranch: boolean) =>
+  !file.obstacle || (mayBranch && isInConflict(file));
+
 const versionOf = ({ path, digest }: FileChange) => `${digest} ${path}`;
 /** The halves of a move share their destination's path, and so one tick. */
 const tickOf = (file: FileChange) => file.moved_to ?? file.path;
 
-export function tickedFiles(files: FileChange[], ticks: Ticks): FileChange[] {
+export function tickedFiles(files: FileChange[], ticks: Ticks, mayBranch = false): FileChange[] {
   const unticked = new Set(ticks.unticked);
   const accepted = new Set(ticks.accepted);
   return files.filter(
     (file) =>
-      !file.obstacle &&
+      isTickable(file, mayBranch) &&
       (file.needs_choice ? accepted.has(versionOf(file)) : !unticked.has(tickOf(file))),
   );
 }
@@ -34,5 +39,8 @@ export function tick(ticks: Ticks, file: FileChange, isTicked: boolean): Ticks {
 export function tickAll(ticks: Ticks, files: FileChange[], isTicked: boolean): Ticks {
   return isTicked
     ? { ...ticks, unticked: [] }
-    : { unticked: files.filter(isRoutine).map(tickOf), accepted: [] };
+    : {
+        unticked: files.filter((file) => !file.needs_choice && isTickable(file, true)).map(tickOf),
+        accepted: [],
+      };
 }

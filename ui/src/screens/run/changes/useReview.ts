@@ -18,6 +18,8 @@ const NO_COPY: Review = {
   can_undo: false,
   undo_unfinished: false,
   mismatch: null,
+  applied: [],
+  has_earlier_review: false,
 };
 
 /**
@@ -52,7 +54,9 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   };
 }
 
-function countChanges({ files }: Review): ChangeCount {
+/** As the summary counts them. */
+function countChanges(review: Review): ChangeCount {
+  const files = review.files.filter((file) => !file.on_branch);
   const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file[side], 0);
   return { files: files.length, added: sum("added"), removed: sum("removed") };
 }

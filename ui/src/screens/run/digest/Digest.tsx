@@ -5,8 +5,10 @@ import { Button } from "@/components/Button";
 import { QueryProblem } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { RunCost } from "@/features/runs/RunStatus";
+import { isOnBranch } from "@/features/runs/status";
 import { count } from "@/lib/format";
 import { Markdown } from "../conversation/Markdown";
+import { OnBranchNotice } from "../OnBranchNotice";
 import { Commands, Denials, FailedCommands, Files, Hosts } from "./DigestLists";
 import { NextSteps } from "./NextSteps";
 import "./Digest.css";
@@ -29,6 +31,7 @@ export function Digest({ run, onStep }: Props) {
         {digest && (
           <>
             <NextSteps run={run.id} next={digest.next} onStep={onStep} />
+            {isOnBranch(run) && <OnBranchNotice run={run} />}
             <LastWords text={digest.summary} step={digest.summary_step} onStep={onStep} />
             <FailedCommands failed={digest.failed} onStep={onStep} />
             <Files files={digest.files} run={run} onStep={onStep} />

@@ -1,0 +1,47 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import type { FileChange } from "@/api/generated";
+import { call } from "@/api/transport";
+import { Notice } from "@/components/Notice";
+import { VisibleCode, VisibleText } from "@/components/VisibleText";
+import { fingerprint } from "@/lib/fingerprint";
+import { count } from "@/lib/format";
+import { runHref } from "@/lib/route";
+
+/** What other runs do changes nothing in this one's review, so it is asked for now and then. */
+const ASK_EVERY_MS = 15_000;
+const MOST_NAMED_PATHS = 3;
+const MOST_CHARACTERS = 60;
+
+export function Overlaps({ run, files }: { run: string; files: FileChange[] }) {
+  const undelivered = files.filter((file) => !file.on_branch).map(({ path }) => path);
+  const { data: overlaps = [] } = useQuery({
+    queryKey: ["overlaps", run, fingerprint(undelivered.join("\0"))],
+    queryFn: () => call("overlaps", { run }),
+    enabled: undelivered.length > 0,
+    placeholderData: keepPreviousData,
+    refetchInterval: ASK_EVERY_MS,
+    gcTime: 0,
+  });
+  if (undelivered.length === 0 || overlaps.length === 0) return null;
+
+  const who = overlaps.length === 1 ? "Another run changes" : "Other runs change";
+  return (
+    <Notice tone="blue" title={`${who} the same files`}>
+      <ul className="plain-list">
+        {overlaps.map(({ run: other, name, paths }) => (
+          <li key={other}>
+            <a href={runHref(other, "changes")}>
+              <VisibleText text={shortened(name)} />
+            </a>
+            : <VisibleCode text={paths.slice(0, MOST_NAMED_PATHS).join(", ")} />
+            {paths.length > MOST_NAMED_PATHS &&
+              ` and ${count(paths.length - MOST_NAMED_PATHS, "more file")}`}
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
+const shortened = (name: string) =>
+  name.length > MOST_CHARACTERS ? `${name.slice(0, MOST_CHARACTERS)}…` : name;

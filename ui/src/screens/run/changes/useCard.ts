@@ -1,0 +1,20 @@
+import { useEffect, useState } from "react";
+import { useWasSeen } from "@/lib/useWasSeen";
+
+export const LARGE_DIFF = { lines: 200, characters: 40_000 };
+
+/** A click in the tree. Each is a new object, so that a second on the same file counts. */
+export type Jump = { path: string };
+
+/** A file's card, which a `jump` scrolls to. `choice` is unset until someone opens or folds it. */
+export function useCard(jump: Jump | undefined) {
+  const [card, wasSeen] = useWasSeen<HTMLElement>();
+  const [choice, setOpen] = useState<boolean>();
+  useEffect(() => {
+    if (!jump) return;
+    setOpen(true);
+    card.current?.scrollIntoView({ block: "start" });
+    card.current?.querySelector<HTMLElement>(".file-toggle")?.focus({ preventScroll: true });
+  }, [jump, card]);
+  return { card, wasSeen, choice, setOpen };
+}
