@@ -3,6 +3,7 @@
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod bridge;
+mod drops;
 mod geometry;
 mod notifications;
 mod tray;
@@ -13,7 +14,7 @@ use paddock_core::{hooks::Registry, prelude::*};
 use paddock_engine::{Engine, Front, Home, inbox::Slack};
 use std::process::ExitCode;
 use tauri::{
-    AppHandle, Manager, RunEvent, WindowEvent,
+    AppHandle, DragDropEvent, Manager, RunEvent, WindowEvent,
     async_runtime::{block_on, spawn},
 };
 use window::Instance;
@@ -88,6 +89,10 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             WindowEvent::CloseRequested { api, .. } => {
                 api.prevent_close();
                 spawn(window::close(app.clone(), engine()));
+            }
+            WindowEvent::DragDrop(DragDropEvent::Drop { paths, .. }) => {
+                let app = app.clone();
+                tauri::async_runtime::spawn_blocking(move || drops::hand_to_page(&app, &paths));
             }
             WindowEvent::Moved(_) | WindowEvent::Resized(_) => geometry::remember(app),
             _ => {}

@@ -29,7 +29,8 @@ async fn an_image_reaches_every_api_in_its_own_form_and_text_joins_the_message()
             "run", "--json", "--attach", "shot", "--attach", "log.txt", "Fix this",
         ];
         let run = scene.cli(&arguments).await.expect(0).run();
-        let mut sent = scene.model.last_raw_request();
+        let raw = scene.model.last_raw_request();
+        let mut sent: serde_json::Value = raw["body"].as_str().unwrap().parse().unwrap();
         sent.sort_all_objects();
         let sent = sent.to_string();
         assert!(sent.contains(form), "{api}: {sent:.3000}");

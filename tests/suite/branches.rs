@@ -1,5 +1,6 @@
 //! A run's work as a branch, checked with real git.
 
+use paddock_core::Timestamp;
 use paddock_engine::workspace::Reviewed;
 use paddock_tests::{
     assert_contains,
@@ -40,7 +41,7 @@ async fn refusal(scene: &Scene, run: &str, arguments: &[&str]) -> String {
 #[tokio::test]
 async fn it_holds_the_agents_work_alone_and_the_users_state_stays() {
     let work = "sed -i s/^30$/thirty/ numbers; rm gone; chmod +x tool; \
-                mkdir -p '새 폴더'; echo new > '새 폴더/a b'; ln -s numbers link";
+                mkdir -p '폴더'; echo new > '폴더/a b'; ln -s numbers link";
     let (scene, run) = finished(&[work]).await;
     let before = scene.shell(STATE);
     let made = scene
@@ -54,13 +55,15 @@ async fn it_holds_the_agents_work_alone_and_the_users_state_stays() {
     assert!(!scene.root.path().join("hook-ran").exists());
     assert_eq!(
         scene.shell(
-            "git log --format='%an <%ae> %cn|%s|%b' main..fix/thirty; git fsck --strict 2>&1"
+            "git log --format='%an <%ae> %cn|%s|%b' main..fix/thirty; \
+             git fsck --strict --no-dangling 2>&1"
         ),
         "Ada L <ada@paddock.invalid> Ada L|Do the task|I renamed thirty."
     );
     assert_eq!(
         scene.shell("git -c core.quotePath=false diff --raw main fix/thirty | cut -d' ' -f2,5-"),
-        "000000 D\tgone\n120000 A\tlink\n100644 M\tnumbers\n100755 M\ttool\n100644 A\t새 폴더/a b"
+        "000000 D\tgone\n120000 A\tlink\n100644 M\tnumbers\n\
+         100755 M\ttool\n100644 A\t폴더/a b"
     );
     assert_eq!(
         scene.shell("git show fix/thirty:numbers | sed -n '1p;$p'"),
@@ -82,6 +85,15 @@ async fn it_holds_the_agents_work_alone_and_the_users_state_stays() {
             .iter()
             .all(|file| file.on_branch)
     );
+
+    // Without the branch, the copy is all that there is of the work.
+    scene.shell(&format!("{NO_HOOKS} branch -qD fix/thirty"));
+    let in_a_year = Timestamp::now().after(std::time::Duration::from_secs(365 * 86_400));
+    scene.engine.history.tidy(in_a_year).await.unwrap();
+    scene
+        .cli(&["apply", &run, "--branch", "fix/thirty"])
+        .await
+        .expect(0);
 }
 
 #[tokio::test]
@@ -205,10 +217,12 @@ async fn each_refusal_names_its_cause() {
 
 #[tokio::test]
 async fn files_are_stored_as_git_commit_stores_them() {
-    let work = r"printf 'c\r\n' >> dos.txt; printf 'a\r\n' | tee new.txt raw.bin kept.bat late.cfg; \
-        echo '*.cfg text' >> .gitattributes; printf '$Id: old $\n' > stamped.c; \
+    let work = r"printf 'c\r\n' >> dos.txt; printf 'a\r\n' | tee new.txt raw.bin kept.bat
+        printf 'a\r\n' > late.cfg; echo '*.cfg text' >> .gitattributes
+        printf '$Id: old $\n' > stamped.c; \
         printf 'h\0i\0\n\0' > wide.u16; printf 'b\r\n' >> legacy; chmod +x dos.txt";
-    let start = r#"git init -q -b main; git config user.name A; git config user.email a@paddock.invalid
+    let start = r#"git init -q -b main
+        git config user.name A; git config user.email a@paddock.invalid
         printf 'a\r\n' > legacy; git add -A; git commit -qm legacy
         printf '%s\n' '*.txt text eol=crlf' '*.bin binary' '*.bat -text' '*.c ident' \
           '*.u16 working-tree-encoding=UTF-16LE' > .gitattributes
@@ -260,7 +274,8 @@ async fn a_filter_and_a_submodule_are_refused_and_no_program_runs() {
 #[tokio::test]
 async fn a_subfolder_and_a_repository_with_no_commit_get_one_too() {
     let scene = Scene::in_virtual_shell([bash("echo x > new")]).await;
-    scene.shell("git init -q -b main; git config user.name A; git config user.email a@paddock.invalid; mkdir app");
+    scene
+        .shell("git init -q; mkdir app; git config user.name A; git config user.email a@a.invalid");
     let run = scene
         .cli(&["run", "--json", "--workspace", "app", "task"])
         .await

@@ -105,3 +105,12 @@ async fn a_deletion_can_be_chosen_and_a_secret_never_enters_the_copy_this_way() 
     assert_eq!(scene.copied_file(&run, ".env").unwrap(), "A=1\n");
     assert_eq!(scene.changed_paths(&run).await, [".env"]);
 }
+
+#[tokio::test]
+async fn a_line_that_only_the_agent_has_moved_is_not_taken_for_merged() {
+    let scene = Scene::in_virtual_shell([bash("printf 'b\\nc\\na\\nnew\\n' > list")]).await;
+    scene.put("list", "a\nb\nc\n");
+    let run = scene.finish("contained").await;
+    scene.put("list", "a\nb\nc\nmine\nnew\n");
+    assert_contains!(scene.cli(&["apply", &run]).await.expect(1).err, "conflict");
+}

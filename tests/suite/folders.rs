@@ -70,8 +70,10 @@ async fn the_set_up_asks_for_its_hosts_once_and_is_reused_until_its_inputs_chang
         );
         let summary = scene.engine.log.run(&run).await.unwrap();
         assert_eq!([summary.changes.files, summary.ignored_paths], [0, 0]);
+        scene.model.then([bash("touch deps/agents")]);
         scene.follow_up(&run, "Again").await;
         assert_eq!(scene.events(&run, "set_up_started").await.len(), 1);
+        assert_eq!(scene.changed_paths(&run).await, ["deps/agents"]);
     }
     assert_eq!(scene.file("deps/a"), None);
 
@@ -197,7 +199,7 @@ async fn ignored_files_are_offered_added_to_a_run_and_remembered() {
         );
         assert_eq!(scene.changed_paths(&run).await, [""; 0]);
     }
-    assert_eq!(outlook(&scene).await.ignored_files, [""; 0]);
+    assert_eq!(outlook(&scene).await.ignored_files, ["build/other"]);
     let workspace = scene.folder.to_str().unwrap();
     let paths = scene
         .engine

@@ -63,6 +63,7 @@ mod tools;
 mod views;
 mod web;
 mod window;
+mod window_branch;
 mod window_changes;
 mod window_drafts;
 mod window_effects;

@@ -125,3 +125,17 @@ async fn a_port_is_reached_on_loopback_for_as_long_as_the_sandbox_runs() {
         "Nothing is running"
     );
 }
+
+#[tokio::test]
+async fn beside_a_live_agent_a_terminal_is_no_way_past_the_rules_on_changes() {
+    let scene = Scene::new([which_database()]).await;
+    let invocation = scene.start("contained").await;
+    scene.question().await;
+    scene
+        .cli(&["shell", "last", "--", "touch", ".envrc"])
+        .await
+        .expect(0);
+    scene.respond(Response::saying("SQLite")).await;
+    assert_eq!(scene.respond(Decision::Deny).await.tool, "change_file");
+    assert_eq!(scene.changed_paths(&done(invocation).await).await, [""; 0]);
+}

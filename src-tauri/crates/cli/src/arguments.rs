@@ -96,7 +96,7 @@ pub enum Command {
         #[arg(value_name = "PATH")]
         paths: Vec<String>,
         /// Commit them to this new branch, or to the run's own, and leave your files as they are
-        #[arg(long, value_name = "NAME")]
+        #[arg(long, value_name = "NAME", conflicts_with = "here")]
         branch: Option<String>,
         /// The commit's message [default: the task, and the agent's last words]
         #[arg(

@@ -120,10 +120,7 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
             model,
             options,
         } => {
-            let seen = engine.log.run(&run).await?.seq;
-            if let Some(image) = &options.image {
-                engine.workspaces.change_image(&run, image).await?;
-            }
+            let seen = before_resuming(engine, &run, &options).await?;
             let resume = Resume {
                 prompt,
                 model,
@@ -134,7 +131,7 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
             return follow::follow(engine, invocation, seen, &options).await;
         }
         Command::Resolve { run, options } => {
-            let seen = engine.log.run(&run).await?.seq;
+            let seen = before_resuming(engine, &run, &options).await?;
             let resume = Resume {
                 budget: options.budget,
                 ..Resume::default()
@@ -286,6 +283,19 @@ async fn start(engine: &Arc<Engine>, given: RunArguments) -> Result<Exit> {
         note(problem.message);
     }
     follow::follow(engine, engine.runs.start(new).await?, 0, &given.options).await
+}
+
+/// Returns the number of the last event that an earlier command has shown.
+async fn before_resuming(
+    engine: &Engine,
+    run: &str,
+    options: &arguments::RunOptions,
+) -> Result<u64> {
+    let seen = engine.log.run(run).await?.seq;
+    if let Some(image) = &options.image {
+        engine.workspaces.change_image(run, image).await?;
+    }
+    Ok(seen)
 }
 
 fn attachments(files: &[std::path::PathBuf]) -> Result<Vec<Attachment>> {

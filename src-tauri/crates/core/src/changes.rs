@@ -7,6 +7,9 @@ pub const CHANGE_FILE: &str = "change_file";
 /// How the notice begins that tells the model of a step that was not kept.
 pub const TAKEN_BACK: &str = "TAKEN BACK";
 
+/// How the ids of the checkpoints begin that hold what the user did in a terminal.
+pub const IN_TERMINAL: &str = "you_";
+
 /// One file of a step, and `context.input` for the rules on it.
 ///
 /// The original is the file as it is in the user's folder.
@@ -65,4 +68,10 @@ impl UnjudgedStep {
             .filter_map(|mark| self.files.get(mark.from));
         files.map(|file| file.path.clone()).collect()
     }
+}
+
+/// Whether a step is still to be judged once the step `decided` has been kept or taken back. Taking
+/// one back takes the later ones with it, but for the user's own.
+pub(crate) fn stays_unjudged(checkpoint: &str, decided: &str, kept: bool) -> bool {
+    checkpoint != decided && (kept || checkpoint.starts_with(IN_TERMINAL))
 }

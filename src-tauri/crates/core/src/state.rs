@@ -2,7 +2,7 @@
 
 use crate::{
     approval::{Answer, Approval, Decision},
-    changes::UnjudgedStep,
+    changes::{UnjudgedStep, stays_unjudged},
     event::{Ending, Event, EventKind},
     message::{Message, ToolCall, spoken_text, tool_calls},
     model::Usage,
@@ -117,19 +117,22 @@ impl RunState {
                 *self.executions.entry(NETWORK_CONNECT.into()).or_default() += 1
             }
             EventKind::AfterToolCall { .. } => self.host_answers.clear(),
-            EventKind::CheckpointTaken { call, files, .. } if !files.is_empty() => {
-                self.unjudged.push(UnjudgedStep {
-                    checkpoint: call.clone(),
-                    files: files.clone(),
-                })
-            }
-            EventKind::ChangesDecided {
-                checkpoint,
-                kept: true,
+            EventKind::CheckpointTaken { call, files, .. }
+            | EventKind::UserChanged {
+                call,
+                files,
+                beside_agent: true,
                 ..
-            } => self.unjudged.retain(|step| step.checkpoint != *checkpoint),
-            // Each of these takes the later steps with it.
-            EventKind::ChangesDecided { .. } | EventKind::Rewound { .. } => self.unjudged.clear(),
+            } if !files.is_empty() => self.unjudged.push(UnjudgedStep {
+                checkpoint: call.clone(),
+                files: files.clone(),
+            }),
+            EventKind::ChangesDecided {
+                checkpoint, kept, ..
+            } => self
+                .unjudged
+                .retain(|step| stays_unjudged(&step.checkpoint, checkpoint, *kept)),
+            EventKind::Rewound { .. } => self.unjudged.clear(),
             EventKind::ChangesDiscarded => {
                 self.unjudged.clear();
                 self.set_up = SetUp::NotBegun;

@@ -2,6 +2,7 @@
 
 use crate::{
     Money,
+    changes::stays_unjudged,
     event::{ChangeCount, Ending, Event, EventKind, Setup},
     money::Reservation,
     plan::PlanStep,
@@ -78,11 +79,9 @@ pub struct RunSummary {
     pub changes: ChangeCount,
     /// How many ignored paths the agent had made by then, but for caches.
     pub ignored_paths: u64,
-    /// No step before this event is still to be judged by what it changed.
+    /// The checkpoints whose changes are still to be judged, each with the number of its event.
     #[ts(skip)]
-    pub unjudged_since: Option<u64>,
-    #[ts(skip)]
-    pub unjudged_steps: u32,
+    pub unjudged: Vec<(String, u64)>,
     pub applied_files: u64,
     /// The branch of the user's repository that its work was last committed to.
     pub branch: Option<String>,
@@ -116,11 +115,6 @@ impl RunSummary {
     /// Whether the run is in the middle of something that cannot outlive its process.
     pub fn needs_owner(&self) -> bool {
         self.status == Status::Running || !self.running_calls.is_empty()
-    }
-
-    fn clear_unjudged(&mut self) {
-        self.unjudged_since = None;
-        self.unjudged_steps = 0;
     }
 
     pub fn apply(&mut self, event: &Event) {
@@ -235,14 +229,19 @@ impl RunSummary {
                     self.passing_warnings.push(text.clone());
                 }
             }
-            EventKind::CheckpointTaken { files, .. } if !files.is_empty() => {
-                self.unjudged_since.get_or_insert(event.seq);
-                self.unjudged_steps += 1;
-            }
-            EventKind::ChangesDecided { kept: true, .. } if self.unjudged_steps > 1 => {
-                self.unjudged_steps -= 1
-            }
-            EventKind::ChangesDecided { .. } | EventKind::Rewound { .. } => self.clear_unjudged(),
+            EventKind::CheckpointTaken { call, files, .. }
+            | EventKind::UserChanged {
+                call,
+                files,
+                beside_agent: true,
+                ..
+            } if !files.is_empty() => self.unjudged.push((call.clone(), event.seq)),
+            EventKind::ChangesDecided {
+                checkpoint, kept, ..
+            } => self
+                .unjudged
+                .retain(|(step, _)| stays_unjudged(step, checkpoint, *kept)),
+            EventKind::Rewound { .. } => self.unjudged.clear(),
             EventKind::ChangesMeasured { changes, ignored } => {
                 self.changes = *changes;
                 self.ignored_paths = *ignored;
@@ -254,7 +253,7 @@ impl RunSummary {
             }
             EventKind::ChangesDiscarded => {
                 self.discarded = true;
-                self.clear_unjudged();
+                self.unjudged.clear();
                 self.changes = ChangeCount::default();
                 self.ignored_paths = 0;
             }

@@ -165,11 +165,14 @@ fn settings(server: &Server, request: Request<'_>) -> Value {
     paddock_core::merged(parts)
 }
 
+fn wire_image(image: &Image) -> Value {
+    json!({ "type": "image_url", "image_url": { "url": image.data_url() } })
+}
+
 fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
     let blocks = match message {
         Message::User { text, images } if !images.is_empty() => {
-            let part = |image: &Image| json!({ "type": "image_url", "image_url": { "url": image.data_url() } });
-            let mut content: Vec<_> = images.iter().map(part).collect();
+            let mut content: Vec<_> = images.iter().map(wire_image).collect();
             content.push(json!({ "type": "text", "text": text }));
             return Some(WireMessage::UserWithImages { content });
         }

@@ -68,11 +68,14 @@ impl Model for OpenAiResponses {
     }
 }
 
+fn wire_image(image: &Image) -> Value {
+    json!({ "type": "input_image", "image_url": image.data_url(), "detail": "auto" })
+}
+
 fn wire_items(message: &Message) -> Vec<Value> {
     match message {
         Message::User { text, images } if !images.is_empty() => {
-            let part = |image: &Image| json!({ "type": "input_image", "image_url": image.data_url(), "detail": "auto" });
-            let mut content: Vec<_> = images.iter().map(part).collect();
+            let mut content: Vec<_> = images.iter().map(wire_image).collect();
             content.push(json!({ "type": "input_text", "text": text }));
             vec![json!({ "role": "user", "content": content })]
         }

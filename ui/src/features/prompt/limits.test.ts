@@ -5,8 +5,8 @@ const MB = 2 ** 20;
 const file = (name: string, size: number, type = "") => ({ name, size, type });
 
 test("an image may be larger than a text", () => {
-  const fitting = [file("a.png", 3.75 * MB, "image/png"), file("Makefile", MB)];
-  const large = [file("b.png", 3.75 * MB + 1, "image/png"), file("c.bmp", MB + 1, "image/bmp")];
+  const fitting = [file("a.png", 3_750_000, "image/png"), file("Makefile", MB)];
+  const large = [file("b.png", 3_750_000 + 1, "image/png"), file("c.bmp", MB + 1, "image/bmp")];
   expect(admit([...large, ...fitting], 0)).toEqual({
     admitted: fitting,
     refusals: [expect.stringMatching(/^b\.png .* 3\.75 MB/), expect.stringMatching(/^c.* 1 MB/)],

@@ -1,6 +1,6 @@
 // The engine checks the same, and the content too. These spare reading a file that cannot be sent.
 const MOST_FILES = 8;
-const MOST_IMAGE_BYTES = 3.75 * 2 ** 20;
+const MOST_IMAGE_BYTES = 3_750_000;
 const MOST_TEXT_BYTES = 2 ** 20;
 const IMAGE_TYPES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 

@@ -18,8 +18,8 @@ export function Disk() {
         {disk.isPending && <p className="muted">Measuring…</p>}
         <QueryProblem query={disk} />
         <p className="small muted">
-          Clearing removes the prepared environments and the images that are not in use. They are
-          made again when a run needs them. A copy goes when its run is discarded or deleted.
+          Clearing removes the prepared environments and the images that are not in use. The next
+          run of a folder runs its set-up again. A copy goes when its run is discarded or deleted.
         </p>
         <ProblemNotice problem={clear.error} />
         <div className="actions">

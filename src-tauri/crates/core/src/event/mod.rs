@@ -252,6 +252,8 @@ pub enum EventKind {
         call: String,
         changes: ChangeCount,
         files: Vec<ChangedFile>,
+        /// If so, a process of the agent's may have had a part in it, and it is judged like a step.
+        beside_agent: bool,
     },
     /// The copy was put back to before the checkpoint `to`. `call` names the rewind's own
     /// checkpoint.

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     active_run::ActiveRun,
     approval::{Answer, Approval, Decision, Preview},
-    changes::{CHANGE_FILE, TAKEN_BACK, UnjudgedStep},
+    changes::{CHANGE_FILE, IN_TERMINAL, TAKEN_BACK, UnjudgedStep},
     event::{Ending, EventKind},
     message::{Message, tool_calls},
     policy::Verdict,
@@ -103,6 +103,9 @@ impl ChangeGate<'_> {
     }
 
     fn describe_call(&self) -> String {
+        if self.step.checkpoint.starts_with(IN_TERMINAL) {
+            return "the terminal, or a process in the background".into();
+        }
         for message in self.run.journal.conversation().last_turn() {
             if let Message::Assistant { blocks } = message
                 && let Some(call) = tool_calls(blocks).find(|call| call.id == self.step.checkpoint)

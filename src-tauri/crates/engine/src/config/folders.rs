@@ -8,7 +8,13 @@ use std::{
 };
 
 /// The sandbox's own, which its commands and its relay depend on.
-const RESERVED: [&str; 8] = [
+const RESERVED: [&str; 14] = [
+    "LANG",
+    "TERM",
+    "PAGER",
+    "NO_COLOR",
+    "PYTHONUNBUFFERED",
+    "PYTHONDONTWRITEBYTECODE",
     "HOME",
     "USER",
     "BASH_ENV",
@@ -45,7 +51,7 @@ impl FolderSettings {
             if !is_name || value.contains('\0') {
                 return Some(format!("has \"{name}\" in env, which is no variable"));
             }
-            if name.starts_with("PADDOCK_") || RESERVED.contains(&name.to_uppercase().as_str()) {
+            if is_reserved(name) {
                 return Some(format!("sets {name} in env, which Paddock sets itself"));
             }
         }
@@ -64,6 +70,10 @@ impl FolderSettings {
             .filter_map(|path| inside_folder(path))
             .collect()
     }
+}
+
+pub(crate) fn is_reserved(variable: &str) -> bool {
+    variable.starts_with("PADDOCK_") || RESERVED.contains(&variable.to_uppercase().as_str())
 }
 
 /// The path as the copy spells it.

@@ -15,7 +15,7 @@ mod sections;
 
 pub(crate) use edit::ConfigFile;
 pub use folders::FolderSettings;
-pub(crate) use folders::inside_folder;
+pub(crate) use folders::{inside_folder, is_reserved};
 pub use home::Home;
 pub(crate) use model::ModelConfig;
 use registries::Registries;

@@ -4,9 +4,10 @@ use super::{Runs, review::REVIEW_OPENING};
 use crate::{background::blocking, config::filled, views::Digest};
 use paddock_core::{
     conversation::Conversation,
-    event::EventKind,
+    event::{Event, EventKind},
+    message::{Message, spoken_text, tool_calls},
     prelude::*,
-    summary::RunSummary,
+    summary::{RunSummary, Status},
     text::{first_line, listed, visible},
 };
 use paddock_sandbox::copy::{BranchTarget, Reviewed};
@@ -48,6 +49,10 @@ impl Runs {
                 });
             }
         };
+        // The window asks at every step, and nothing can be committed before the run is at rest.
+        if summary.status == Status::Running && summary.branch.is_none() {
+            return Ok(BranchOutlook::default());
+        }
         let events = self.log.events(run, 0).await?;
         let digest = self.views.digest(run).await?;
         // All of this is written to be published.
@@ -62,7 +67,7 @@ impl Runs {
                 name: branch.clone(),
                 commit: commit.clone(),
                 push_command: push_command(&target, branch),
-                description: publish(&description(&summary, &digest)),
+                description: publish(&description(&summary, &events, &digest)),
                 note: target
                     .signs
                     .then(|| "Paddock does not sign commits, so this one is unsigned.".into()),
@@ -82,7 +87,7 @@ impl Runs {
             )
             .trim_end()
             .into(),
-            made,
+            made: made.filter(|made| target.branches.contains(&made.name)),
         })
     }
 
@@ -176,10 +181,19 @@ fn push_command(target: &BranchTarget, branch: &str) -> String {
 }
 
 /// What is said of commands comes from the log, and not from the agent.
-fn description(run: &RunSummary, digest: &Digest) -> String {
+fn description(run: &RunSummary, events: &[Event], digest: &Digest) -> String {
     let mut text = format!("## Task\n\n{}", run.setup.task);
-    if !digest.summary.is_empty() {
-        text += &format!("\n\n## The agent's account\n\n{}", digest.summary);
+    text += "\n\n## The agent's account";
+    // Each round ends with a reply that calls no tool.
+    for event in events {
+        if let EventKind::MessageAdded {
+            message: Message::Assistant { blocks },
+            ..
+        } = &event.kind
+            && tool_calls(blocks).next().is_none()
+        {
+            text += &format!("\n\n{}", spoken_text(blocks).trim());
+        }
     }
     if !digest.failed.is_empty() {
         text += "\n\n## Commands that failed\n";

@@ -81,9 +81,9 @@ impl Runs {
         }
         self.workspaces.commit_measured(&journal).await?;
         let prompt = format!(
-            "I changed these files while you did: {}. Each now holds both versions between conflict \
-             markers, mine first and yours second. Merge them so that both changes work, and remove \
-             the markers.",
+            "I changed these files while you did: {}. Each now holds both versions between \
+             conflict markers, mine first and yours second. Merge them so that both changes \
+             work, and remove the markers.",
             listed(&paths)
         );
         self.resume_owned(

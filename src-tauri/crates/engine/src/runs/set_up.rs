@@ -169,17 +169,24 @@ impl SetUp<'_> {
             inputs.push((path, copy.digest_of(path)));
         }
         inputs.sort();
-        // Under another policy the copy lacks other files, which the result may give away.
-        let run = self.supervisor.journal().summary().setup;
-        let all = json!([
+        // The result may give away a file that this copy lacks.
+        let lacking = copy
+            .describe()
+            .map(|description| description.left_out)
+            .unwrap_or_default();
+        let forbidden: Vec<_> = lacking
+            .iter()
+            .filter(|left| left.forbidden)
+            .map(|left| &left.path)
+            .collect();
+        let files = json!([
             copy.folder,
-            cache.system,
-            run.policies,
-            run.context,
-            setup,
-            env,
+            copy.include,
+            copy.with_ignored,
+            forbidden,
             inputs
         ]);
+        let all = json!([cache.system, setup, env, files]);
         cache
             .folder
             .join(format!("{:.32}.tar", digest(all.to_string())))

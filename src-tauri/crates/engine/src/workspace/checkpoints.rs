@@ -112,7 +112,7 @@ impl Snapshots for CopySnapshots {
     }
 
     async fn take_users_changes(&self, journal: &Journal) -> Result<()> {
-        take_users_changes(&self.copy, self.checkpoints.clone(), journal).await
+        take_users_changes(&self.copy, self.checkpoints.clone(), journal, true).await
     }
 
     async fn diffs(

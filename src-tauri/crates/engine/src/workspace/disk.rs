@@ -21,6 +21,8 @@ pub struct ImageUse {
     pub name: String,
     pub bytes: u64,
     pub in_use: bool,
+    #[serde(skip)]
+    created_at: Timestamp,
 }
 
 impl Workspaces {
@@ -43,7 +45,8 @@ impl Workspaces {
         .await
     }
 
-    /// Removes the unused images, and the prepared environments that no run has used since `time`.
+    /// Removes the images that are unused and were made before `time`, and the prepared environments
+    /// that no run has used since.
     pub async fn clear_older_than(&self, time: Timestamp) -> Result<()> {
         let cutoff = SystemTime::UNIX_EPOCH + Duration::from_millis(time.millis().unsigned_abs());
         for file in std::fs::read_dir(self.log.home.prepared())
@@ -66,6 +69,7 @@ impl Workspaces {
         };
         for image in self.images(&docker, &config).await? {
             if !image.in_use
+                && image.created_at <= time
                 && let Err(problem) = docker.remove_image(&image.name).await
             {
                 tracing::info!(%problem, "an image stays");
@@ -108,6 +112,7 @@ impl Workspaces {
                 in_use: is_new || used.contains(&name),
                 name,
                 bytes,
+                created_at,
             }
         };
         Ok(images.into_iter().map(describe).collect())

@@ -1,5 +1,6 @@
 //! Proposing a set-up from what a folder holds. Its files are only read, and the user decides.
 
+use crate::config::is_reserved;
 use paddock_core::{prelude::*, user_file::read_text};
 use std::{collections::BTreeMap, path::Path};
 
@@ -102,7 +103,11 @@ fn of_devcontainer(folder: &Path, name: &str) -> Option<SetupProposal> {
             .get("image")
             .and_then(Value::as_str)
             .map(str::to_owned),
-        env: variables.flatten().filter_map(plain).collect(),
+        env: variables
+            .flatten()
+            .filter(|(name, _)| !is_reserved(name))
+            .filter_map(plain)
+            .collect(),
         source: name.into(),
     })
 }

@@ -4,6 +4,7 @@ use super::Workspaces;
 use crate::{background::blocking, config::Config, log::OwnedJournal};
 use futures::StreamExt;
 use paddock_core::{
+    changes::IN_TERMINAL,
     event::EventKind,
     journal::Journal,
     network::{AddressRules, ConnectRequest, Route},
@@ -13,7 +14,7 @@ use paddock_core::{
     text::listed,
 };
 use paddock_sandbox::{
-    copy::{Checkpoints, IN_TERMINAL, WorkingCopy},
+    copy::{Checkpoints, WorkingCopy},
     docker::{DockerEngine, TerminalControl, TerminalSize},
     host::{Input, Output, send},
     network::{Proxy, SystemDialer},
@@ -191,6 +192,7 @@ impl Workspaces {
             &self.working_copy(&own.journal.summary()),
             None,
             &own.journal,
+            false,
         )
         .await?;
         self.commit_measured(&own.journal).await
@@ -221,6 +223,7 @@ pub(super) async fn take_users_changes(
     copy: &WorkingCopy,
     checkpoints: Option<Arc<std::sync::Mutex<Checkpoints>>>,
     journal: &Journal,
+    beside_agent: bool,
 ) -> Result<()> {
     let Ok(mark) = File::open(mark_of(copy)) else {
         return Ok(());
@@ -242,6 +245,7 @@ pub(super) async fn take_users_changes(
             call,
             changes: effects.changes,
             files: effects.files,
+            beside_agent,
         });
         let text = format!(
             "The user has changed these files in a terminal: {}.",

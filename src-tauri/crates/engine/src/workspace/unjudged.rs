@@ -56,7 +56,7 @@ impl Workspaces {
     }
 
     pub(crate) async fn unjudged_steps(&self, run: &RunSummary) -> Result<Vec<UnjudgedStep>> {
-        let Some(since) = run.unjudged_since else {
+        let Some((_, since)) = run.unjudged.first() else {
             return Ok(Vec::new());
         };
         let mut state = RunState::default();
@@ -82,7 +82,7 @@ impl Workspaces {
         let copy = self.working_copy(&summary);
         let running = summary.running_calls.first().cloned();
         if running.is_none()
-            && let Err(problem) = take_users_changes(&copy, None, journal).await
+            && let Err(problem) = take_users_changes(&copy, None, journal, true).await
         {
             tracing::warn!(%problem, "what was done in a terminal has no checkpoint");
         }

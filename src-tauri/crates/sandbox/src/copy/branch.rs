@@ -86,12 +86,17 @@ impl WorkingCopy {
 
 impl Comparison<'_> {
     pub fn is_on_branch(&self, change: &Change) -> bool {
-        let file = self
-            .manifest
-            .branch
-            .as_ref()
-            .and_then(|branch| branch.files.get(&change.path));
+        let Some(branch) = &self.manifest.branch else {
+            return false;
+        };
+        let exists = || {
+            let repository = Repository::around(&self.copy.folder);
+            repository
+                .is_some_and(|git| git.tip_of(&format!("refs/heads/{}", branch.name)).is_some())
+        };
+        let file = branch.files.get(&change.path);
         file.is_some_and(|file| file.digest == change.digest())
+            && *self.has_branch.get_or_init(exists)
     }
 
     /// Each file as it is to be on the branch, and whether the user chose it.

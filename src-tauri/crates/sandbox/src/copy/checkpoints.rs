@@ -25,8 +25,7 @@ use std::{
 pub(super) const USERS_EDITS: &str = "user";
 /// The id under which ignored files that the user has ticked come to be tracked.
 pub(super) const TICKED: &str = "ticked";
-/// How the ids of the checkpoints begin that hold what the user did in a terminal.
-pub const IN_TERMINAL: &str = "you_";
+
 /// The id of changes that belong to no step.
 const BETWEEN_STEPS: &str = "stragglers";
 const HISTORY_FILE: &str = "checkpoints.jsonl";

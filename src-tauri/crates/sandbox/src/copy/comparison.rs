@@ -13,7 +13,7 @@ use super::{
 };
 use cap_std::fs::Dir;
 use paddock_core::{Result, approval::ChangeKind, diff::Diff, tool_kind::ToolKind};
-use std::io;
+use std::{cell::OnceCell, io};
 
 const MAX_SHOWN_BYTES: usize = 2 << 20;
 
@@ -93,6 +93,8 @@ pub(super) struct Comparison<'a> {
     pub blobs: Blobs,
     pub files: Dir,
     pub forbids: Forbids<'a>,
+    /// Whether the run's branch is still in the user's repository, once that has been looked up.
+    pub has_branch: OnceCell<bool>,
 }
 
 impl WorkingCopy {
@@ -103,6 +105,7 @@ impl WorkingCopy {
             blobs: self.blobs()?,
             files: open(&self.files())?,
             forbids,
+            has_branch: OnceCell::new(),
         };
         if comparison.manifest.applying
             && let Ok(folder) = open(&self.folder)

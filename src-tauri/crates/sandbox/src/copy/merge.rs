@@ -4,6 +4,7 @@ use super::{
     modes,
     tree::{Content, Kind, same_data},
 };
+use paddock_core::diff::hunks;
 use std::collections::HashMap;
 
 const MAX_MERGED_BYTES: usize = 4 << 20;
@@ -98,7 +99,14 @@ pub(super) fn holds_change(
     }
     let is_followed =
         |&[from, to, onto]: &[usize; 3]| (to <= from || onto >= to) && (to >= from || onto <= to);
-    counts.values().any(|&[from, to, _]| from == 0 && to > 0) && counts.values().all(is_followed)
+    // Counting cannot show whether a line that the change moves has been moved.
+    let gained: usize = counts
+        .values()
+        .map(|&[from, to, _]| to.saturating_sub(from))
+        .sum();
+    let moves_none = gained as u64 == hunks(&from.bytes, &to.bytes).added;
+    let has_own_line = counts.values().any(|&[from, to, _]| from == 0 && to > 0);
+    moves_none && has_own_line && counts.values().all(is_followed)
 }
 
 #[cfg(test)]

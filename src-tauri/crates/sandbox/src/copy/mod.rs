@@ -39,7 +39,7 @@ pub use crate::platform::remove_tree;
 pub use applied::AppliedChange;
 pub use apply::{Applied, Reviewed, Skipped};
 pub use branch::{BranchTarget, Committed};
-pub use checkpoints::{Checkpoints, IN_TERMINAL};
+pub use checkpoints::Checkpoints;
 pub use conflicts::{ConflictSides, Resolution};
 pub use folder_facts::{complete_paths, tracked_matching};
 pub use git::RepositoryOutlook;

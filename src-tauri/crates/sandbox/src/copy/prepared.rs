@@ -1,9 +1,13 @@
-//! What a folder's set-up command makes: keeping it out of the review, and handing it to later runs.
+//! What a folder's set-up makes: keeping it out of the review, and handing it to later runs.
 //!
 //! It travels as an archive that the sandbox itself packs and unpacks, so the host never has to
 //! walk what an installer has written.
 
-use super::{Context, UNREADABLE, UNWRITABLE, WorkingCopy, open, tree};
+use super::{
+    Context, UNREADABLE, UNWRITABLE, WorkingCopy,
+    ignore_rules::{IgnoreRules, is_cache},
+    open, tree,
+};
 use crate::platform;
 use paddock_core::prelude::*;
 use std::{collections::HashSet, fs, io, path::Path};
@@ -16,7 +20,8 @@ impl WorkingCopy {
     /// Its arguments are the paths that were made in the workspace. Status 1 says only that the
     /// home changed meanwhile, as the archive makes it.
     pub const PACK: &str = r#"tar -cf ~/.paddock-prepared.tar --exclude=.paddock-prepared.tar \
-        --exclude=agent/.cache/pip --exclude=agent/.npm/_cacache --exclude=agent/.cargo/config.toml \
+        --exclude=agent/.cache/pip --exclude=agent/.npm/_cacache \
+        --exclude=agent/.cargo/config.toml \
         -C / -- "${HOME#/}" "${@/#/workspace/}"; (($? < 2))"#;
     /// The archive is the very file that other runs use, so it is removed before anything else.
     pub const UNPACK: &str =
@@ -24,17 +29,37 @@ impl WorkingCopy {
 
     /// Of files and folders alike.
     pub fn all_paths(&self) -> Result<HashSet<String>> {
-        Ok(self
-            .paths_beyond(&HashSet::new(), true)?
-            .into_iter()
-            .collect())
+        let mut paths = HashSet::new();
+        self.walk(&mut |path, _| paths.insert(path.to_owned()))?;
+        Ok(paths)
     }
 
     /// Takes what is new since `before` for ignored, and takes back every other change. Returns
     /// the new paths, and those that were put back.
     pub fn settle_set_up(&self, before: &HashSet<String>) -> Result<(Vec<String>, Vec<String>)> {
-        let made = self.paths_beyond(before, false)?;
-        self.edit_manifest(|manifest| manifest.prepared.extend(made.clone()))?;
+        let rules = IgnoreRules::of(&self.manifest().context(UNREADABLE)?);
+        let files = open(&self.files()).context(UNREADABLE)?;
+        let mut made = Vec::new();
+        let mut prepared = Vec::new();
+        self.walk(&mut |path, is_folder| {
+            if before.contains(path) {
+                return true;
+            }
+            if tree::folders_of(path)
+                .next()
+                .is_none_or(|parent| before.contains(parent))
+            {
+                made.push(path.to_owned());
+            }
+            // What the agent later puts into an ordinary folder is its work, whoever made that.
+            let is_whole =
+                !is_folder || is_cache(&format!("{path}/")) || rules.leave_out(&files, path, true);
+            if is_whole {
+                prepared.push(path.to_owned());
+            }
+            !is_whole
+        })?;
+        self.edit_manifest(|manifest| manifest.prepared.extend(prepared))?;
         let id = format!("{SET_UP}_{}", paddock_core::new_id());
         let mut checkpoints = self.checkpoints()?;
         if checkpoints.take(&id)?.changes.files == 0 {
@@ -46,19 +71,13 @@ impl WorkingCopy {
         ))
     }
 
-    fn paths_beyond(&self, known: &HashSet<String>, enters_new: bool) -> Result<Vec<String>> {
-        let mut paths = Vec::new();
-        let mut visit = |path: &str, _| {
-            let is_new = !known.contains(path);
-            if is_new {
-                paths.push(path.to_owned());
-            }
-            Ok(enters_new || !is_new)
-        };
+    /// `visit` is told whether the path is a folder, and says whether to enter it.
+    fn walk(&self, visit: &mut dyn FnMut(&str, bool) -> bool) -> Result<()> {
+        let mut visit =
+            |path: &str, found| Ok(visit(path, matches!(found, tree::Found::Folder(_))));
         open(&self.files())
             .and_then(|files| tree::walk(&files, &mut visit))
-            .context(UNREADABLE)?;
-        Ok(paths)
+            .context(UNREADABLE)
     }
 
     /// `None` for anything but a file or a link.

@@ -143,7 +143,10 @@ impl WorkingCopy {
     /// The paths of the changes that are neither applied nor on a branch.
     pub fn undelivered_paths(&self) -> Result<Vec<String>> {
         let comparison = self.compare(NOTHING_FORBIDDEN).context(UNREADABLE)?;
-        let is_undelivered = |path: &String| matches!(comparison.change(path), Ok(Some(change)) if !comparison.is_on_branch(&change));
+        let is_undelivered = |path: &String| {
+            let change = comparison.change(path).ok().flatten();
+            change.is_some_and(|change| !comparison.is_on_branch(&change))
+        };
         Ok(comparison
             .scan()
             .context(UNREADABLE)?

@@ -2,13 +2,13 @@
 
 use super::{
     Context,
-    checkpoints::{Checkpoint, Checkpoints, IN_TERMINAL, TICKED, USERS_EDITS},
+    checkpoints::{Checkpoint, Checkpoints, TICKED, USERS_EDITS},
     ignore_rules::is_cache,
     merge::merge,
     tree::{self, Content, same_data},
     write::{self, Writer},
 };
-use paddock_core::{event::ChangeCount, prelude::*};
+use paddock_core::{changes::IN_TERMINAL, event::ChangeCount, prelude::*};
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     io,

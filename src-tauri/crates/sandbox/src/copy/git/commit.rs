@@ -189,7 +189,7 @@ impl BranchWriter {
             _ if edit.change.new.is_none() => 1,
             _ => 2,
         };
-        for now in 0..3 {
+        for now in (0..3).filter(|&now| edits.iter().any(|edit| turn(edit) == now)) {
             let tree = self.git.find_tree(editor.write()?)?;
             let mut conversion = Conversion::new(&self.git, tree.id)?;
             for Edit { change, is_chosen } in edits.iter().filter(|edit| turn(edit) == now) {
