@@ -45,8 +45,8 @@ impl Workspaces {
         .await
     }
 
-    /// Removes the images that are unused and were made before `time`, and the prepared environments
-    /// that no run has used since.
+    /// Removes the images that are unused and were made before `time`, and the prepared
+    /// environments that no run has used since.
     pub async fn clear_older_than(&self, time: Timestamp) -> Result<()> {
         let cutoff = SystemTime::UNIX_EPOCH + Duration::from_millis(time.millis().unsigned_abs());
         for file in std::fs::read_dir(self.log.home.prepared())
