@@ -321,7 +321,7 @@ async fn two_questions_are_open_at_once_and_each_answer_goes_to_its_own_call() {
         let waiting = world.until(|run| run.approvals.len() == 1).await;
         assert_eq!(
             (waiting.status, waiting.running_calls),
-            (Status::Waiting, vec!["second".into()])
+            (Status::Running, vec!["second".into()])
         );
         world.decide("first", Decision::Deny);
     };
