@@ -95,6 +95,7 @@ async fn a_conflict_is_settled_and_one_hunk_is_applied() {
         .click("//section[@aria-label='Applied']//*[contains(text(), 'numbers')]")
         .await;
     window.sees("agent").await;
+    window.no_longer_sees("1 of 2 hunks").await;
     window.screenshot("applied").await;
     assert_eq!(scene.shell("grep '[a-z]' numbers | xargs"), "mine agent");
 }
@@ -127,7 +128,7 @@ async fn a_folder_is_set_up_a_file_is_dropped_and_the_result_is_tried_in_a_termi
     window
         .find("//*[@aria-label='Paths']//*[@role='option']")
         .await;
-    window.type_keys("\n").await;
+    window.type_keys("\u{e007}").await;
     let drag = repository().join("tests/rig/drag-file");
     scene.shell(&format!(
         "'{}' '{}/shot.png' 800 300",
@@ -149,7 +150,7 @@ async fn a_folder_is_set_up_a_file_is_dropped_and_the_result_is_tried_in_a_termi
     window.press("Open terminal").await;
     window.sees("/workspace $").await;
     window
-        .type_keys("echo $MODE > mine; python3 -m http.server 8000\n")
+        .type_keys("echo $MODE > mine; python3 -m http.server 8000\u{e007}")
         .await;
     window.sees("Serving HTTP").await;
     window.fill("Port", "8000").await;
