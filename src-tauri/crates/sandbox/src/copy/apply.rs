@@ -128,7 +128,7 @@ impl Comparison<'_> {
         reviewed: &Reviewed,
     ) -> Result<Change, Box<dyn Error>> {
         let is_as_reviewed = |change: &Change| {
-            file.digest == reviewed.digest && file.digest.starts_with(&change.digest())
+            file.digest == reviewed.digest && file.digest.starts_with(&change.version())
         };
         let mut change = self
             .change(&file.path)?

@@ -25,12 +25,19 @@ pub(super) struct Change {
 }
 
 impl Change {
+    /// Of the new content.
     pub fn digest(&self) -> String {
         let Some(Content { kind, mode, bytes }) = &self.new else {
             return "deleted".into();
         };
         let digest = paddock_core::digest(bytes);
         format!("{kind:?}-{:o}-{digest}", mode.unwrap_or(0))
+    }
+
+    /// Of both sides, since the hunks are others once some of them have been applied.
+    pub fn version(&self) -> String {
+        let base = paddock_core::digest(bytes_of(&self.base));
+        format!("{}-{base:.16}", self.digest())
     }
 
     pub fn kind(&self) -> ChangeKind {

@@ -132,7 +132,7 @@ impl WorkingCopy {
     pub fn file_diff(&self, path: &str, digest: &str) -> Result<Diff> {
         let comparison = self.compare(NOTHING_FORBIDDEN).context(UNREADABLE)?;
         match comparison.change(path).context(UNREADABLE)? {
-            Some(change) if digest.starts_with(&change.digest()) => Ok(change.diff()),
+            Some(change) if digest.starts_with(&change.version()) => Ok(change.diff()),
             _ => Err(Problem::new(
                 Code::Settled,
                 "This file has changed since the review was made.",
@@ -305,7 +305,7 @@ impl Comparison<'_> {
             }
         }
         FileChange {
-            digest: change.digest(),
+            digest: change.version(),
             obstacle: preview.err(),
             cautions: cautions.into_iter().map(String::from).collect(),
             needs_choice: needs_choice || is_marked,
