@@ -241,6 +241,7 @@ async fn the_tour_works_with_no_key_no_keyring_and_no_notifications() {
     window.sees("denied by no-secrets").await;
     assert_contains!(window.text().await.to_lowercase(), "scripted");
     window.sees("runs-on").await;
+    window.find("//button[.='Keep'][not(@disabled)]").await;
     window.screenshot("tour-question").await;
     window.press("Keep").await;
     window.sees("Finished").await;
