@@ -142,7 +142,7 @@ async fn a_call_that_was_cut_off_never_runs_and_an_error_in_the_stream_is_read()
             panic!("{api} went on")
         };
         assert_contains!(problem, "400: Not like that");
-        assert_contains!(scene.model.results()[0], "did not run", "cut off");
+        assert_contains!(scene.model.results()[0], "Not started", "cut off");
     }
 }
 

@@ -236,15 +236,21 @@ fn amounts_are_read_as_people_type_them() {
 }
 
 #[test]
-fn bedrocks_regional_profiles_cost_a_tenth_more() {
+fn a_regional_profile_is_never_priced_below_its_bill() {
     let input = |model| bundled(model).unwrap().price.input;
     let models = [
         "us.anthropic.claude-sonnet-4-6",
         "global.anthropic.claude-sonnet-4-6",
         "eu.anthropic.claude-haiku-4-5-20251001-v1:0",
         "us.amazon.nova-pro-v1:0",
+        "us-gov.anthropic.claude-sonnet-5",
+        "gpt-5.5-2026-04-23",
     ];
-    assert_eq!(models.map(input), ["3.3", "3", "1.1", "0.8"].map(usd));
+    assert_eq!(
+        models.map(input),
+        ["3.3", "3", "1.1", "0.8", "2.4", "5"].map(usd)
+    );
+    assert_eq!(bundled("eu.amazon.nova-pro-v1:0"), None);
 }
 
 #[tokio::test]

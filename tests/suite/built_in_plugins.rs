@@ -69,9 +69,10 @@ async fn skills_load_on_demand_and_grant_nothing() {
     );
     let loaded =
         "Tag it first.\n\n[Its files, which this tool reads with `file`: references/steps.md]";
+    assert_contains!(scene.model.results()[0], loaded);
     assert_eq!(
-        scene.model.results()[..3],
-        [loaded, "1. Tag", "The skill has no such text file."]
+        scene.model.results()[1..3],
+        ["1. Tag", "The skill has no such text file."]
     );
     assert_contains!(
         scene.engine.log.run(&run).await.unwrap().warnings[0],

@@ -96,7 +96,7 @@ async fn the_file_tools_work_on_the_copy_and_leave_the_folder_alone(kind: Kind) 
             &format!("Created {odd} (+1 -0 lines)."),
             &format!("{odd} already had this content. Nothing changed."),
             "Deleted old.txt.",
-            "src/app.py:2-3: return 2\n[Read a range with read_file.]",
+            "src/app.py:2: return 2\nsrc/app.py:3: # end\n[Read a range with read_file.]",
             "nowhere does not exist. Use list_files or search_files to find the right path.",
             "src is a folder.",
         ]

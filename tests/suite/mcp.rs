@@ -23,7 +23,7 @@ async fn use_reference_server(servers: serde_json::Value) -> Scene {
     let echo = |message: &str| call("mcp__everything__echo", json!({ "message": message }));
     let scene = Scene::new([
         echo("안녕"),
-        sum(json!("2")),
+        sum(json!("two")),
         sum(json!(2)),
         echo("forbidden"),
         call("mcp__everything__get-tiny-image", json!({})),

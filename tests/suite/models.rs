@@ -117,9 +117,12 @@ async fn arguments_that_are_cut_off_or_malformed_never_run() {
             .iter()
             .zip(["cut off", "not valid JSON", "not a JSON object"])
     {
-        assert_contains!(result, "did not run", cause);
+        assert_contains!(result, cause);
     }
-    assert_eq!(scene.outcomes(&run).await, ["failed"; 3]);
+    assert_eq!(
+        scene.outcomes(&run).await,
+        ["not_started", "failed", "failed"]
+    );
     assert_eq!(scene.events(&run, "tool_started").await.len(), 0);
 }
 

@@ -27,7 +27,7 @@ async fn the_example_tools_are_checked_asked_about_and_run_in_the_sandbox() {
     };
     let scene = Scene::new([
         call("write_database", json!({ "key": "it's", "value": "$(x)" })),
-        deploy(json!("500")),
+        deploy(json!("many")),
         deploy(json!(2)),
     ])
     .await;
@@ -47,7 +47,7 @@ async fn the_example_tools_are_checked_asked_about_and_run_in_the_sandbox() {
         scene.model.results(),
         [
             "Stored it's.\n",
-            r#"Wrong arguments: /replicas "500" is not of type "integer"."#,
+            r#"Wrong arguments: /replicas "many" is not of type "integer"."#,
             "Recorded in deployments.jsonl.\n"
         ]
     );

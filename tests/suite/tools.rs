@@ -155,7 +155,7 @@ async fn python_drafts_and_the_file_editor() {
         [
             "     2\tc = 3",
             "lib.py\nplan.md",
-            "lib.py:1-2: b = 2\n[Read a range with read_file.]",
+            "lib.py:1: b = 2\nlib.py:2: c = 3\n[Read a range with read_file.]",
             "it's 5\n[exit 0]"
         ]
     );

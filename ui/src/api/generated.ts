@@ -658,7 +658,11 @@ note: string | null, };
  * Either a `command` or a `url`.
  * In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
  */
-export type McpSettings = { command: string | null, args: Array<string>, env: { [key in string]: string }, url: string | null, headers: { [key in string]: string }, 
+export type McpSettings = { command: string | null, args: Array<string>, env: { [key in string]: string }, 
+/**
+ * Where the command starts, if not in the configuration folder.
+ */
+cwd?: string, url: string | null, headers: { [key in string]: string }, 
 /**
  * For one call.
  */
@@ -767,7 +771,7 @@ export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "da
 /**
  * The argument that says most about the call.
  */
-subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { "reason": "timed_out" } | { "reason": "unanswered" } | { "reason": "cut_off" } | { "reason": "filtered" } | { "reason": "truncated", tokens: number, };
+subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { "reason": "timed_out" } | { "reason": "unanswered" } | { "reason": "cut_off" } | { "reason": "no_answer" } | { "reason": "filtered" } | { "reason": "truncated", tokens: number, };
 
 /**
  * Where a run's tools work.

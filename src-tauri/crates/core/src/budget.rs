@@ -157,8 +157,12 @@ impl Budget {
         Err(first.pause().into())
     }
 
-    pub(crate) fn charge(&self, usage: Usage) -> Option<Charge> {
-        let price = self.tariff?.at(usage.all_input());
+    pub(crate) fn charge(&self, usage: Usage, surcharge_percent: u64) -> Option<Charge> {
+        let mut tariff = self.tariff?;
+        if !tariff.is_own {
+            tariff = tariff.with_surcharge(surcharge_percent);
+        }
+        let price = tariff.at(usage.all_input());
         let cost = price.of(&usage);
         let uncached =
             price.input.for_tokens(usage.all_input()) + price.output.for_tokens(usage.output);

@@ -2,12 +2,12 @@
 
 use crate::{
     event::{Ending, Event, EventKind, Pause},
-    message::{Message, spoken_text, tool_calls},
+    message::{Message, ToolCall, spoken_text, tool_calls},
     model::{Request, SideRequest, StopReason, Usage},
-    text::abridged,
-    tool_kind::ToolSpec,
+    text::{abridged, one_line},
+    tool_kind::{ToolKind, ToolSpec},
 };
-use std::collections::{HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet, VecDeque};
 
 /// Covers what a server wraps around the system prompt and the tools.
 const PREAMBLE_TOKENS: u64 = 600;
@@ -26,6 +26,8 @@ pub struct Conversation {
     pub messages: Vec<Message>,
     /// Everything that the user has said, also before a compaction.
     pub asked: Vec<String>,
+    /// The skills that the model has asked for, also before a compaction.
+    pub skills: BTreeSet<String>,
     /// What the model has yet to be told.
     pub notices: VecDeque<String>,
     pub call_ids: HashSet<String>,
@@ -36,8 +38,8 @@ pub struct Conversation {
     pub refused_prompt: Option<String>,
     /// Whether it ends with an answer that no invocation has finished on yet.
     pub fresh_answer: bool,
-    /// How many replies in a row the output limit has cut off.
-    pub cut_off_replies: u32,
+    /// How many replies in a row were cut off or came to nothing.
+    pub unfinished_replies: u32,
     pub size: Size,
     /// The ids of the open model calls that are no part of it.
     side_requests: HashSet<String>,
@@ -109,6 +111,19 @@ impl Conversation {
         self.messages.split_at(start.unwrap_or(0)).1
     }
 
+    /// About how much of the next request a summary could replace.
+    pub fn replaceable_tokens(&self) -> u64 {
+        let opening = self
+            .messages
+            .iter()
+            .take_while(|message| !message.is_reply());
+        let opening = opening.filter(|message| message.images().is_empty());
+        let staying = self.preamble_bytes() + opening.map(json_bytes).sum::<u64>();
+        self.size
+            .likely_tokens
+            .saturating_sub(staying / BYTES_PER_TOKEN)
+    }
+
     pub fn apply(&mut self, event: &Event) {
         match &event.kind {
             EventKind::AgentInitialized {
@@ -163,7 +178,7 @@ impl Conversation {
     }
 
     fn end(&mut self, ending: &Ending) {
-        self.cut_off_replies = 0;
+        self.unfinished_replies = 0;
         match ending {
             Ending::Done => self.fresh_answer = false,
             Ending::Paused {
@@ -175,8 +190,8 @@ impl Conversation {
 
     fn take_reply(&mut self, usage: Usage, stop: StopReason) {
         match stop {
-            StopReason::CutOff => self.cut_off_replies += 1,
-            _ => self.cut_off_replies = 0,
+            StopReason::CutOff | StopReason::Unfinished => self.unfinished_replies += 1,
+            _ => self.unfinished_replies = 0,
         }
         self.size.reported_tokens = usage.all_input();
         if usage.all_input() > 0 {
@@ -205,6 +220,7 @@ impl Conversation {
             Message::Assistant { blocks } => {
                 self.call_ids
                     .extend(tool_calls(blocks).map(|call| call.id.clone()));
+                self.skills.extend(tool_calls(blocks).filter_map(skill_of));
                 self.fresh_answer = tool_calls(blocks).next().is_none();
                 self.denied_by_person = false;
                 self.refused_prompt = None;
@@ -218,6 +234,11 @@ impl Conversation {
         }
         self.messages.push(message.clone());
     }
+}
+
+fn skill_of(call: &ToolCall) -> Option<String> {
+    let name = call.input.get("skill_name")?.as_str()?;
+    (ToolKind::of_released(&call.name) == ToolKind::Lookup).then(|| one_line(name))
 }
 
 /// Messages as plain text, with each call and result cut to `most_bytes`.

@@ -49,6 +49,8 @@ pub struct Reply {
     pub blocks: Vec<Block>,
     pub stop: StopReason,
     pub usage: Option<Usage>,
+    /// How much dearer than the listed price the service's tier was that answered.
+    pub surcharge_percent: u64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +60,8 @@ pub enum StopReason {
     /// The output cap or the context window cut the reply short.
     CutOff,
     Refused,
+    /// The server gave up on it, or it holds neither an answer nor a call.
+    Unfinished,
 }
 
 /// Disjoint counts of tokens: `input` leaves out what was read from or written to the cache.
@@ -98,12 +102,16 @@ pub struct Failure {
     pub retry: Retry,
     /// False when the server was never reached or refused the request outright.
     pub maybe_billed: bool,
+    /// All that was used, if the server said that it failed before any output.
+    pub usage: Option<Box<Usage>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Retry {
     No,
     WithBackOff,
+    /// A quota is used up, and the server does not say for how long.
+    WhenQuotaRenews,
     After(Duration),
     /// The request does not fit the model's context.
     WhenShorter,

@@ -211,6 +211,9 @@ impl Price {
 pub struct Tariff {
     pub price: Price,
     pub long: Option<LongPrice>,
+    /// The user's own price is taken to be that of the tier which they use.
+    #[serde(skip)]
+    pub is_own: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
@@ -235,6 +238,7 @@ impl Tariff {
                 price: raised(long.price),
                 ..long
             }),
+            ..self
         }
     }
 
@@ -247,7 +251,11 @@ impl Tariff {
 
 impl From<Price> for Tariff {
     fn from(price: Price) -> Self {
-        Self { price, long: None }
+        Self {
+            price,
+            long: None,
+            is_own: true,
+        }
     }
 }
 

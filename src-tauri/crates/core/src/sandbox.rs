@@ -9,6 +9,9 @@ pub const WORKSPACE: &str = "/workspace";
 /// The largest file that a file tool reads or writes.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
+/// What listing and searching pass over.
+pub const SKIPPED_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "target"];
+
 /// Where a run's tools work.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]

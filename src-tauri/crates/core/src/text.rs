@@ -82,6 +82,20 @@ pub fn listed(paths: &[String]) -> String {
     quoted.join(", ") + if paths.len() > MOST { " and more" } else { "" }
 }
 
+/// A tool's name or a call's id as every model server takes it: up to 64 letters, digits, `-` and
+/// `_`. One that has to be respelt ends in a digest, so that it collides with no other.
+pub fn plain_name(name: &str) -> String {
+    let is_odd = |c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_';
+    if (1..=64).contains(&name.len()) && !name.contains(is_odd) {
+        return name.into();
+    }
+    format!(
+        "{:.55}_{:.8}",
+        name.replace(is_odd, "_"),
+        crate::digest(name)
+    )
+}
+
 /// "1 file", "2 files".
 pub fn count(number: usize, singular: &str, plural: &str) -> String {
     format!("{number} {}", if number == 1 { singular } else { plural })

@@ -5,6 +5,7 @@ use paddock_core::{
     message::{Block, Image, Message, Outcome, ToolCall},
     model::{Failure, Model, Reply, StopReason, Usage},
     prelude::*,
+    text::plain_name,
 };
 use reqwest::{Request, RequestBuilder, Url};
 use std::collections::BTreeMap;
@@ -84,7 +85,15 @@ pub(crate) fn turns(
                 call,
                 outcome,
                 content: output,
-            } => content.push(wire_result(call, *outcome, output)),
+            } => {
+                // An empty result is refused, and would be at every later step.
+                let output = if output.trim().is_empty() {
+                    "[No output.]"
+                } else {
+                    output
+                };
+                content.push(wire_result(&plain_name(call), *outcome, output));
+            }
             Message::Assistant { blocks } => {
                 role = "assistant";
                 for block in blocks {
@@ -103,6 +112,41 @@ pub(crate) fn turns(
     turns
 }
 
+/// Each server has words of its own. One that is not known is no success.
+pub(crate) fn stop_reason(word: &str) -> Option<StopReason> {
+    Some(match word.to_lowercase().as_str() {
+        "" | "null" => return None,
+        "stop" | "end_turn" | "stop_sequence" | "eos" | "eos_token" | "end" | "complete"
+        | "completed" | "tool_calls" | "tool_call" | "tool_use" | "function_call" => {
+            StopReason::Finished
+        }
+        "length"
+        | "model_length"
+        | "max_tokens"
+        | "max_output_tokens"
+        | "model_context_window_exceeded" => StopReason::CutOff,
+        "refusal"
+        | "content_filter"
+        | "content_filtered"
+        | "guardrail_intervened"
+        | "safety"
+        | "sensitive"
+        | "recitation"
+        | "prohibited_content" => StopReason::Refused,
+        _ => StopReason::Unfinished,
+    })
+}
+
+/// An error that the server sent before any output costs what it had reported by then.
+pub(crate) fn with_cost(mut failure: Failure, has_output: bool, usage: Option<Usage>) -> Failure {
+    if has_output {
+        failure.usage = None;
+    } else if let (Some(known), Some(reported)) = (&mut failure.usage, usage) {
+        **known = reported;
+    }
+    failure
+}
+
 /// For the formats in which each piece carries the index of its block.
 #[derive(Default)]
 pub(crate) struct IndexedReply {
@@ -117,6 +161,10 @@ impl IndexedReply {
     pub fn open(&mut self, index: u64, block: Block) {
         self.blocks.insert(index, block);
         self.arguments.remove(&index);
+    }
+
+    pub fn failed(&self, failure: Failure) -> Failure {
+        with_cost(failure, !self.blocks.is_empty(), self.usage)
     }
 
     pub fn finish(mut self) -> Reply {
@@ -137,6 +185,7 @@ impl IndexedReply {
             blocks,
             stop,
             usage: self.usage,
+            surcharge_percent: 0,
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Anthropic Messages, with prompt caching and signed thinking.
 
 use crate::{
-    adapter::{Fields, Format, IndexedReply, new_call, turns},
+    adapter::{Fields, Format, IndexedReply, new_call, stop_reason, turns},
     http::{Server, StreamEnd},
 };
 use paddock_core::{
     delta::Delta,
     message::{Block, Image, Outcome},
-    model::{Failure, Model, Reply, Request, StopReason},
+    model::{Failure, Model, Reply, Request},
     prelude::*,
+    text::plain_name,
 };
 use reqwest::RequestBuilder;
 
@@ -83,7 +84,7 @@ impl Model for Anthropic {
         let mut reply = IndexedReply::default();
         let on_event = |event: &Value| take_event(&mut reply, event, stream);
         let events = self.0.stream("messages", body, &["message_stop"], on_event);
-        match events.await? {
+        match events.await.map_err(|failure| reply.failed(failure))? {
             StreamEnd::Marked => Ok(reply.finish()),
             StreamEnd::Closed => Err(self.0.ended_early()),
         }
@@ -113,7 +114,8 @@ fn wire_block(block: &Block) -> Option<Value> {
         }
         Block::RedactedThinking { data } => json!({ "type": "redacted_thinking", "data": data }),
         Block::ToolCall(call) => {
-            json!({ "type": "tool_use", "id": call.id, "name": call.name, "input": call.input })
+            let (id, name) = (plain_name(&call.id), plain_name(&call.name));
+            json!({ "type": "tool_use", "id": id, "name": name, "input": call.input })
         }
         Block::ReasoningDetails { .. } => return None,
     })
@@ -129,11 +131,7 @@ fn take_event(reply: &mut IndexedReply, event: &Value, stream: &dyn Fn(Delta)) {
         "content_block_delta" => take_delta(reply, index, event.at("/delta"), stream),
         "message_delta" => {
             take_usage(reply, event.at("/usage"));
-            reply.stop = Some(match event.text("/delta/stop_reason") {
-                "max_tokens" | "model_context_window_exceeded" => StopReason::CutOff,
-                "refusal" => StopReason::Refused,
-                _ => StopReason::Finished,
-            });
+            reply.stop = stop_reason(event.text("/delta/stop_reason")).or(reply.stop);
         }
         _ => {}
     }

@@ -1,14 +1,16 @@
 //! OpenAI Chat Completions, and the servers that imitate it.
 
 use crate::{
-    adapter::{Fields, Format, new_call, read_arguments},
+    adapter::{Fields, Format, new_call, read_arguments, stop_reason, with_cost},
     http::{Server, StreamEnd},
+    prices::tier_surcharge,
 };
 use paddock_core::{
     delta::Delta,
     message::{Block, Image, Message, ToolCall, spoken_text, tool_calls},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     prelude::*,
+    text::plain_name,
 };
 use serde_json::Map;
 
@@ -21,6 +23,10 @@ pub(crate) const FORMAT: Format = Format {
     model_id_pointer: "/id",
     model: |server| Arc::new(OpenAiChat(server)),
 };
+
+/// The field in which some servers stream their reasoning and want it back. Others refuse it, so
+/// a reply records that it came this way.
+const ECHOED: &str = "reasoning_content";
 
 struct OpenAiChat(Server);
 
@@ -38,10 +44,8 @@ impl Model for OpenAiChat {
         let body = Body::new(&self.0, request);
         let mut reply = PartialReply::default();
         let on_chunk = |chunk: &Value| reply.take_chunk(chunk, stream);
-        let end = self
-            .0
-            .stream("chat/completions", body, &[], on_chunk)
-            .await?;
+        let end = self.0.stream("chat/completions", body, &[], on_chunk).await;
+        let end = end.map_err(|failure| with_cost(failure, reply.has_output(), reply.usage))?;
         if end == StreamEnd::Closed && reply.stop.is_none() {
             return Err(self.0.ended_early());
         }
@@ -87,6 +91,8 @@ enum WireMessage<'a> {
         tool_calls: Vec<WireCall<'a>>,
         #[serde(skip_serializing_if = "Option::is_none")]
         reasoning_details: Option<&'a Vec<Value>>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        reasoning_content: Option<&'a str>,
     },
 }
 
@@ -94,14 +100,14 @@ enum WireMessage<'a> {
 #[serde(tag = "type", rename = "function")]
 struct WireCall<'a> {
     id: &'a str,
-    function: Called<'a>,
+    function: Called,
     #[serde(skip_serializing_if = "Option::is_none")]
     extra_content: Option<&'a Value>,
 }
 
 #[derive(Serialize)]
-struct Called<'a> {
-    name: &'a str,
+struct Called {
+    name: String,
     arguments: String,
 }
 
@@ -129,8 +135,25 @@ impl<'a> Body<'a> {
         if body.settings.get("messages").is_none() {
             let content = request.system;
             body.messages.push(WireMessage::System { content });
-            let messages = request.messages.iter().filter_map(wire_message);
-            body.messages.extend(messages);
+            let is_strict = needs_reply_after_result(server);
+            for message in request.messages.iter().filter_map(wire_message) {
+                let is_users = matches!(
+                    message,
+                    WireMessage::User { .. } | WireMessage::UserWithImages { .. }
+                );
+                if is_strict
+                    && is_users
+                    && matches!(body.messages.last(), Some(WireMessage::Tool { .. }))
+                {
+                    body.messages.push(WireMessage::Assistant {
+                        content: Some("(Interrupted.)".into()),
+                        tool_calls: Vec::new(),
+                        reasoning_details: None,
+                        reasoning_content: None,
+                    });
+                }
+                body.messages.push(message);
+            }
         }
         if body.settings.get("tools").is_none() {
             for tool in request.tools {
@@ -144,6 +167,14 @@ impl<'a> Body<'a> {
         }
         body
     }
+}
+
+/// Mistral's models take no user's message straight after a tool's result, wherever they run.
+fn needs_reply_after_result(server: &Server) -> bool {
+    let model = server.connection.model.to_lowercase();
+    ["stral", "mixtral", "pixtral"]
+        .iter()
+        .any(|family| model.contains(family))
 }
 
 fn settings(server: &Server, request: Request<'_>) -> Value {
@@ -192,20 +223,30 @@ fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
     if content.is_none() && tool_calls.is_empty() {
         return None;
     }
-    let reasoning_details = blocks.iter().find_map(|block| match block {
-        Block::ReasoningDetails { details } => Some(details),
-        _ => None,
-    });
+    let mut reasoning_details = None;
+    let mut reasoning_content = None;
+    let mut thinking = None;
+    for block in blocks {
+        match block {
+            Block::Thinking { text, .. } => thinking = Some(text.as_str()),
+            Block::ReasoningDetails { details } if details == &[ECHOED] => {
+                reasoning_content = thinking
+            }
+            Block::ReasoningDetails { details } => reasoning_details = Some(details),
+            _ => {}
+        }
+    }
     Some(WireMessage::Assistant {
         content,
         tool_calls,
         reasoning_details,
+        reasoning_content,
     })
 }
 
 fn wire_call(call: &ToolCall) -> WireCall<'_> {
     let function = Called {
-        name: &call.name,
+        name: plain_name(&call.name),
         arguments: call.input.to_string(),
     };
     WireCall {
@@ -219,6 +260,8 @@ fn wire_call(call: &ToolCall) -> WireCall<'_> {
 struct PartialReply {
     text: String,
     thinking: String,
+    wants_thinking_back: bool,
+    surcharge_percent: u64,
     details: Vec<Value>,
     calls: Vec<PartialCall>,
     stop: Option<StopReason>,
@@ -232,22 +275,40 @@ struct PartialCall {
 }
 
 impl PartialReply {
+    fn has_output(&self) -> bool {
+        !(self.text.is_empty() && self.thinking.is_empty() && self.calls.is_empty())
+    }
+
+    fn take_text(&mut self, text: &str, stream: &dyn Fn(Delta)) {
+        self.text.push_str(text);
+        stream(Delta::Text(text.into()));
+    }
+
+    fn take_thinking(&mut self, text: &str, stream: &dyn Fn(Delta)) {
+        self.thinking.push_str(text);
+        stream(Delta::Thinking(text.into()));
+    }
+
     fn take_chunk(&mut self, chunk: &Value, stream: &dyn Fn(Delta)) {
         self.usage = read_usage(chunk.at("/usage")).or(self.usage);
-        self.stop = match chunk.text("/choices/0/finish_reason") {
-            "" => self.stop,
-            "length" => Some(StopReason::CutOff),
-            "content_filter" => Some(StopReason::Refused),
-            _ => Some(StopReason::Finished),
-        };
+        self.stop = stop_reason(chunk.text("/choices/0/finish_reason")).or(self.stop);
+        let surcharge = tier_surcharge(chunk.text("/service_tier"));
+        self.surcharge_percent = self.surcharge_percent.max(surcharge);
         let delta = chunk.at("/choices/0/delta");
         if let Some(text) = delta.first_text(&["/reasoning_content", "/reasoning"]) {
-            self.thinking.push_str(text);
-            stream(Delta::Thinking(text.into()));
+            self.wants_thinking_back |= delta.get(ECHOED).is_some_and(Value::is_string);
+            self.take_thinking(text, stream);
         }
         if let Some(text) = delta.first_text(&["/content", "/refusal"]) {
-            self.text.push_str(text);
-            stream(Delta::Text(text.into()));
+            self.take_text(text, stream);
+        }
+        for part in delta.list("/content") {
+            for thought in part.list("/thinking") {
+                self.take_thinking(thought.text("/text"), stream);
+            }
+            if let Some(text) = part.first_text(&["/text"]) {
+                self.take_text(text, stream);
+            }
         }
         for piece in delta.list("/reasoning_details") {
             self.take_detail(piece);
@@ -309,6 +370,11 @@ impl PartialReply {
                 signature: None,
             });
         }
+        if self.wants_thinking_back {
+            blocks.push(Block::ReasoningDetails {
+                details: vec![ECHOED.into()],
+            });
+        }
         if !self.details.is_empty() {
             blocks.push(Block::ReasoningDetails {
                 details: self.details,
@@ -327,6 +393,7 @@ impl PartialReply {
             blocks,
             stop,
             usage: self.usage,
+            surcharge_percent: self.surcharge_percent,
         }
     }
 }
@@ -375,7 +442,11 @@ fn read_usage(usage: &Value) -> Option<Usage> {
 pub(crate) fn split_usage(usage: &Value, input_field: &str, output: u64) -> Option<Usage> {
     let input = usage.number(input_field)?;
     let details = usage.at(&format!("{input_field}_details"));
-    let cache_read = details.count("/cached_tokens");
+    // DeepSeek and Moonshot have fields of their own.
+    let cache_read = details
+        .count("/cached_tokens")
+        .max(usage.count("/prompt_cache_hit_tokens"))
+        .max(usage.count("/cached_tokens"));
     let cache_write = details.count("/cache_write_tokens");
     Some(Usage {
         input: input.saturating_sub(cache_read).saturating_sub(cache_write),

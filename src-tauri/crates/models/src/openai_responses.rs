@@ -2,14 +2,16 @@
 
 use crate::{
     Server,
-    adapter::{Fields, Format, new_call, read_arguments},
+    adapter::{Fields, Format, new_call, read_arguments, stop_reason, with_cost},
     openai_chat::{self, split_usage},
+    prices::tier_surcharge,
 };
 use paddock_core::{
     delta::Delta,
     message::{Block, Image, Message},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     prelude::*,
+    text::plain_name,
 };
 use std::collections::BTreeMap;
 
@@ -60,9 +62,11 @@ impl Model for OpenAiResponses {
         let body = self.body(request);
         let mut reply = PartialReply::default();
         let on_event = |event: &Value| reply.take_event(event, stream);
-        self.0
+        let end = self
+            .0
             .stream("responses", body, LAST_EVENTS, on_event)
-            .await?;
+            .await;
+        end.map_err(|failure| with_cost(failure, !reply.outputs.is_empty(), reply.usage))?;
         let stop = reply.stop.ok_or_else(|| self.0.ended_early())?;
         Ok(reply.finish(stop))
     }
@@ -107,7 +111,7 @@ fn wire_block(block: &Block) -> Vec<Value> {
         Block::ToolCall(call) => vec![json!({
             "type": "function_call",
             "call_id": call.id,
-            "name": call.name,
+            "name": plain_name(&call.name),
             "arguments": call.input.to_string(),
         })],
         Block::Thinking { .. } | Block::RedactedThinking { .. } => Vec::new(),
@@ -118,6 +122,7 @@ fn wire_block(block: &Block) -> Vec<Value> {
 struct PartialReply {
     outputs: BTreeMap<u64, Output>,
     stop: Option<StopReason>,
+    surcharge_percent: u64,
     usage: Option<Usage>,
 }
 
@@ -147,11 +152,12 @@ impl PartialReply {
             ending if LAST_EVENTS.contains(&ending) => {
                 let usage = event.at("/response/usage");
                 self.usage = split_usage(usage, "/input_tokens", usage.count("/output_tokens"));
-                self.stop = Some(match event.text("/response/incomplete_details/reason") {
-                    _ if ending == "response.completed" => StopReason::Finished,
-                    "content_filter" => StopReason::Refused,
-                    _ => StopReason::CutOff,
-                });
+                self.surcharge_percent = tier_surcharge(event.text("/response/service_tier"));
+                self.stop = match ending {
+                    "response.completed" => Some(StopReason::Finished),
+                    _ => stop_reason(event.text("/response/incomplete_details/reason"))
+                        .or(Some(StopReason::Unfinished)),
+                };
             }
             _ => {}
         }
@@ -195,6 +201,7 @@ impl PartialReply {
             blocks,
             stop,
             usage: self.usage,
+            surcharge_percent: self.surcharge_percent,
         }
     }
 }

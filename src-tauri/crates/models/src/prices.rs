@@ -19,15 +19,46 @@ const CONTEXT_WINDOWS: [(&str, u64); 6] = [
 /// Bedrock's profiles for one part of the world cost a tenth more than Anthropic's list price.
 const REGIONAL_PROFILES: [&str; 5] = ["us.", "eu.", "apac.", "jp.", "au."];
 
+/// Nova's price differs by region, and the table has that of these.
+const NOVA_REGIONS: [&str; 3] = ["us-east-1", "us-east-2", "us-west-2"];
+
 /// Also knows a router's spelling (`anthropic/claude-sonnet-4.6`), Bedrock's and a snapshot's.
 pub fn bundled(model: &str) -> Option<Tariff> {
     let tariff = *TABLE.get(&listed_name(model)?)?;
-    match last_name(model).split_once("anthropic.") {
-        Some((profile, _)) if REGIONAL_PROFILES.contains(&profile) => {
+    let name = last_name(model);
+    match (name.split_once("anthropic."), name.split_once("amazon.")) {
+        (Some(("us-gov.", _)), _) => Some(tariff.with_surcharge(20)),
+        (Some((profile, _)), _) if REGIONAL_PROFILES.contains(&profile) => {
             Some(tariff.with_surcharge(10))
         }
+        (_, Some((profile, _))) if !matches!(profile, "" | "us.") => None,
         _ => Some(tariff),
     }
+}
+
+/// Whether Bedrock charges no more than the bundled price in a region.
+pub fn holds_in_region(model: &str, region: &str) -> bool {
+    if model.contains("amazon.") {
+        return NOVA_REGIONS.contains(&region);
+    }
+    !region.starts_with("us-gov") || model.contains("us-gov.")
+}
+
+/// In percent, for the model whose price the tier raises most.
+pub(crate) fn tier_surcharge(tier: &str) -> u64 {
+    match tier {
+        "priority" | "fast" => 150,
+        "ultrafast" => 200,
+        _ => 0,
+    }
+}
+
+/// For the models that refuse the usual output cap.
+pub fn most_output_tokens(model: &str) -> Option<u32> {
+    let mut families = ["nova-micro", "nova-lite", "nova-pro", "nova-premier"].into_iter();
+    families
+        .any(|family| model.contains(family))
+        .then_some(10_000)
 }
 
 /// Known for the models whose price is.
@@ -48,11 +79,13 @@ fn listed_name(model: &str) -> Option<String> {
     if let Some((_, rest)) = name.split_once("anthropic.").or(name.split_once("amazon.")) {
         name = rest.trim_end_matches(":0").trim_end_matches("-v1");
     }
-    if let Some((undated, date)) = name.rsplit_once('-')
-        && date.len() == 8
-        && date.bytes().all(|byte| byte.is_ascii_digit())
-    {
-        name = undated;
+    for date in ["-00000000", "-0000-00-00"] {
+        if name
+            .replace(|c: char| c.is_ascii_digit(), "0")
+            .ends_with(date)
+        {
+            name = name.get(..name.len() - date.len())?;
+        }
     }
     [name.into(), name.replace('.', "-")]
         .into_iter()

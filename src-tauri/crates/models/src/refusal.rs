@@ -28,6 +28,7 @@ impl Server {
     pub fn refusal_in_stream(&self, status: u16, error: &Value) -> Failure {
         Failure {
             maybe_billed: true,
+            usage: Some(Box::default()),
             ..self.refusal(status, &error.to_string(), &HeaderMap::new())
         }
     }
@@ -53,6 +54,7 @@ impl Server {
             ),
             retry: Retry::WithBackOff,
             maybe_billed: true,
+            usage: None,
         }
     }
 
@@ -71,6 +73,7 @@ impl Server {
                 .remedy("Start the server, or correct its address in Settings."),
             retry: Retry::WithBackOff,
             maybe_billed: !error.is_connect(),
+            usage: None,
         }
     }
 
@@ -83,7 +86,13 @@ impl Server {
         }
         let said = first_line(&said, 600);
         let message = format!("{} answered {status}: {said}", self.address());
-        let overflow = is_context_overflow(body);
+        let overflow = is_too_much_input(status, body);
+        // OpenAI answers an empty account as it does a used-up minute.
+        let status = if body.contains("insufficient_quota") {
+            402
+        } else {
+            status
+        };
         let code = match status {
             401 | 403 if !overflow => Code::Key,
             _ => Code::Model,
@@ -103,12 +112,13 @@ impl Server {
         let retry = if overflow {
             Retry::WhenShorter
         } else {
-            advised_retry(status, headers)
+            advised_retry(status, headers, body)
         };
         Failure {
             problem: Problem::new(code, message).remedy(remedy),
             retry,
             maybe_billed: false,
+            usage: None,
         }
     }
 }
@@ -125,37 +135,64 @@ pub(crate) fn unsendable(problem: Problem) -> Failure {
         problem,
         retry: Retry::No,
         maybe_billed: false,
+        usage: None,
     }
 }
 
 /// Servers share no status or code for this, so their words have to be matched.
-fn is_context_overflow(body: &str) -> bool {
+fn is_too_much_input(status: u16, body: &str) -> bool {
     let phrases = [
         "exceed_context_size_error",
         "context_length_exceeded",
-        "maximum context length",
+        "context length",
+        "context size",
+        "context window",
         "prompt is too long",
-        "Input is too long",
+        "input is too long",
         "exceeds the maximum number of tokens",
-        "exceeds the context window",
+        "exceeded model token limit",
+        "maximum allowed input length",
+        "maximum prompt length",
+        "too many input tokens",
+        "reduce the length of the messages",
     ];
-    phrases.iter().any(|phrase| body.contains(phrase))
+    let body = body.to_lowercase();
+    match status {
+        413 => true,
+        // One request is over the account's limit for a minute, so no wait can help.
+        429 => body.contains("request too large"),
+        _ => phrases.iter().any(|phrase| body.contains(phrase)),
+    }
 }
 
 fn is_temporary(status: u16) -> bool {
     matches!(status, 408 | 409 | 429 | 500..)
 }
 
-fn advised_retry(status: u16, headers: &HeaderMap) -> Retry {
+fn advised_retry(status: u16, headers: &HeaderMap, body: &str) -> Retry {
     let header = |name: &str| headers.get(name)?.to_str().ok();
     let advice = header("x-should-retry").map(|advice| advice == "true");
     if !advice.unwrap_or(is_temporary(status)) {
         return Retry::No;
     }
+    let unnamed = if status == 429 {
+        Retry::WhenQuotaRenews
+    } else {
+        Retry::WithBackOff
+    };
     header("retry-after-ms")
         .and_then(|millis| duration(millis, 0.001))
         .or_else(|| retry_after(header("retry-after")?))
-        .map_or(Retry::WithBackOff, Retry::After)
+        .or_else(|| delay_in_body(body))
+        .map_or(unnamed, Retry::After)
+}
+
+/// Google names the wait among an error's details.
+fn delay_in_body(body: &str) -> Option<Duration> {
+    let json: Value = serde_json::from_str(body).ok()?;
+    let error = json.present("/error").or(json.present("/0/error"))?;
+    let mut details = error.list("/details").iter();
+    details.find_map(|detail| duration(detail.text("/retryDelay").strip_suffix('s')?, 1.0))
 }
 
 fn retry_after(seconds_or_date: &str) -> Option<Duration> {
@@ -222,7 +259,7 @@ mod tests {
             ("The tool's name is too long.", false),
             ("", false),
         ] {
-            assert_eq!(is_context_overflow(body), overflow, "{body}");
+            assert_eq!(is_too_much_input(400, body), overflow, "{body}");
         }
     }
 

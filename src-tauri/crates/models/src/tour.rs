@@ -91,6 +91,7 @@ impl Model for TourModel {
         Ok(Reply {
             blocks,
             stop: StopReason::Finished,
+            surcharge_percent: 0,
             usage: Some(usage),
         })
     }

@@ -3,6 +3,7 @@
 mod catalogue;
 mod folders;
 mod injection;
+mod instructions;
 mod loop_guard;
 mod masking;
 pub mod mcp;

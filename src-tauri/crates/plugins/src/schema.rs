@@ -1,10 +1,14 @@
 //! A tool's description, with its arguments checked against its JSON Schema.
 
 use jsonschema::Validator;
-use paddock_core::{text::first_line, tool::ToolError, tool_kind::ToolSpec};
+use paddock_core::{
+    text::first_line,
+    tool::{ToolError, read_as_declared},
+    tool_kind::ToolSpec,
+};
 use serde_json::Value;
 
-pub const MAX_NAME_CHARS: usize = 64;
+const MAX_NAME_CHARS: usize = 64;
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 
 pub struct Checked {
@@ -14,7 +18,7 @@ pub struct Checked {
 
 impl Checked {
     /// The error says why a model could not be given this tool.
-    pub fn new(spec: ToolSpec) -> Result<Self, String> {
+    pub fn new(mut spec: ToolSpec) -> Result<Self, String> {
         let name = &spec.name;
         if !is_name(name, MAX_NAME_CHARS) {
             return Err(format!(
@@ -28,12 +32,15 @@ impl Checked {
         }
         let validator = jsonschema::validator_for(&spec.schema)
             .map_err(|error| format!("the schema of {name} cannot be used: {error}"))?;
+        flatten(&mut spec.schema);
         Ok(Self { spec, validator })
     }
 
-    /// Nothing is coerced, so policy sees the very values that the tool gets.
+    /// Returns the very values that policy sees and the tool gets.
     pub fn check(&self, input: &Value) -> Result<Value, ToolError> {
-        let why = match self.validator.validate(input) {
+        let mut input = input.clone();
+        read_as_declared(&mut input, &self.spec.schema);
+        let why = match self.validator.validate(&input) {
             Ok(()) if input.to_string().len() <= MAX_ARGUMENT_BYTES => return Ok(input.clone()),
             Ok(()) => "they are longer than 1 MB".into(),
             Err(error) => format!(
@@ -49,10 +56,31 @@ impl Checked {
     }
 }
 
+/// Model servers refuse a whole request over one schema that has no `properties` or has choices at
+/// its top. The model is given every field; the arguments are still checked against the original.
+fn flatten(schema: &mut Value) {
+    let Some(schema) = schema.as_object_mut() else {
+        return;
+    };
+    let mut fields = serde_json::Map::new();
+    for keyword in ["anyOf", "oneOf", "allOf"] {
+        let choices = schema.remove(keyword).unwrap_or_default();
+        for choice in choices.as_array().into_iter().flatten() {
+            if let Some(Value::Object(own)) = choice.get("properties") {
+                fields.extend(own.clone());
+            }
+        }
+    }
+    if let Some(Value::Object(own)) = schema.get("properties") {
+        fields.extend(own.clone());
+    }
+    schema.insert("properties".into(), fields.into());
+}
+
 pub fn is_name(name: &str, max_chars: usize) -> bool {
     (1..=max_chars).contains(&name.len()) && name.chars().all(is_name_character)
 }
 
-pub fn is_name_character(character: char) -> bool {
+fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '-' | '_')
 }

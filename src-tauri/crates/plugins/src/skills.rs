@@ -1,27 +1,41 @@
 //! Instructions that the model loads when it needs them, and the workspace's `AGENTS.md`, or else
 //! its `CLAUDE.md`. They grant nothing.
 
-use crate::{
-    folders::{entries, name_of},
-    injection::workspace_text,
-};
+use crate::folders::{entries, name_of};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use paddock_core::{
     hooks::{HookProvider, Plugin, PluginContext},
     message::ToolOutput,
     prelude::*,
-    text::abridged,
+    sandbox::{Command, Exit},
+    text::{abridged, plain_name},
     tool::{Tool, ToolContext, ToolError, Typed, TypedTool},
     tool_kind::ToolKind,
     user_file::{broken_link, fault, read_text},
 };
 use schemars::JsonSchema;
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 use yaml_rust2::{Yaml, YamlLoader};
 
 const MAX_INSTRUCTION_BYTES: usize = 32_000;
+const MAX_SKILL_BYTES: usize = 200_000;
+/// Of all the files that a skill brings into the sandbox.
+const MAX_BROUGHT_BYTES: u64 = 8 << 20;
 const MAX_FRONT_MATTER_BYTES: usize = 16_000;
 const MAX_LISTED: usize = 50;
 const MAX_DEPTH: usize = 3;
+
+/// Takes the skill's name, then each file's path and content.
+const BRING: &str = r#"
+place=$(mktemp -d)/$1 || exit; shift
+while (($#)); do
+  mkdir -p "$(dirname "$place/$1")" && printf %s "$2" | base64 -d >"$place/$1" || exit
+  chmod +x "$place/$1"; shift 2
+done
+printf %s "$place""#;
 
 #[derive(Debug, Clone, Serialize, Deserialize, TS)]
 #[serde(default, deny_unknown_fields)]
@@ -51,17 +65,23 @@ impl Skill {
     /// `folder` is a skill, or holds skills.
     /// Returns each one's folder, with the skill or its fault.
     pub fn discover(folder: &Path) -> Vec<(PathBuf, Result<Self>)> {
-        let mut folders: Vec<_> = entries(folder).map(|entry| entry.path()).collect();
-        folders.retain(|path| path.is_dir() || !path.exists());
-        folders.sort();
-        folders.insert(0, folder.into());
         let mut skills = Vec::new();
-        for folder in folders {
-            if let Some(skill) = Self::load(&folder).transpose() {
-                skills.push((folder, skill));
+        Self::discover_below(folder, 0, &mut skills);
+        skills
+    }
+
+    fn discover_below(folder: &Path, depth: usize, skills: &mut Vec<(PathBuf, Result<Self>)>) {
+        let own = Self::load(folder).transpose();
+        let may_be_a_group = depth == 0 || own.is_none() && depth < MAX_DEPTH;
+        skills.extend(own.map(|skill| (folder.into(), skill)));
+        if may_be_a_group {
+            let mut folders: Vec<_> = entries(folder).map(|entry| entry.path()).collect();
+            folders.retain(|path| path.is_dir() || !path.exists());
+            folders.sort();
+            for folder in folders {
+                Self::discover_below(&folder, depth + 1, skills);
             }
         }
-        skills
     }
 
     fn load(folder: &Path) -> Result<Option<Self>> {
@@ -74,6 +94,9 @@ impl Skill {
         let Some(text) = read_text(&file, Code::Config)? else {
             return Ok(None);
         };
+        if text.len() > MAX_SKILL_BYTES {
+            return Err(fault(&file, None, "it is longer than 200 kB"));
+        }
         let mut lines = text.trim_start().split_inclusive('\n');
         let opened = lines.next().is_some_and(|line| line.trim_end() == "---");
         let front: String = lines
@@ -85,7 +108,7 @@ impl Skill {
             let why = "it must start with a name and a description between two lines of ---";
             return Err(fault(&file, Some(1), why));
         }
-        let documents = YamlLoader::load_from_str(&front)
+        let documents = YamlLoader::load_from_str(&with_description_quoted(&front))
             .map_err(|error| fault(&file, Some(error.marker().line() + 1), error.info()))?;
         let fields = documents.first().and_then(Yaml::as_hash);
         let field = |name: &str| match fields.and_then(|all| all.get(&Yaml::String(name.into()))) {
@@ -100,16 +123,40 @@ impl Skill {
         }))
     }
 
-    fn instructions(&self) -> String {
+    async fn instructions(&self, context: &ToolContext<'_>) -> String {
         let mut files = Vec::new();
         list(&self.folder, "", &mut files);
         files.sort();
-        let mut text = abridged(&self.body, MAX_INSTRUCTION_BYTES);
+        let mut text = self.body.clone();
         if !files.is_empty() {
-            let files = files.join(", ");
-            text += &format!("\n\n[Its files, which this tool reads with `file`: {files}]");
+            text += &format!(
+                "\n\n[Its files, which this tool reads with `file`: {}]",
+                files.join(", ")
+            );
+            if let Some(place) = self.bring(&files, context).await {
+                text +=
+                    &format!("\n[Commands find them in {place}. Load it again if they are gone.]");
+            }
         }
         text
+    }
+
+    /// Copies the files into the sandbox, outside the workspace, and says where to.
+    async fn bring(&self, files: &[String], context: &ToolContext<'_>) -> Option<String> {
+        let mut words = vec![plain_name(&self.name)];
+        let mut room = MAX_BROUGHT_BYTES;
+        for name in files {
+            let path = self.folder.join(name);
+            room = room.checked_sub(path.metadata().ok()?.len())?;
+            words.extend([
+                name.clone(),
+                BASE64_STANDARD.encode(std::fs::read(path).ok()?),
+            ]);
+        }
+        let words: Vec<_> = words.iter().map(String::as_str).collect();
+        let command = Command::quiet(BRING, &words, Duration::from_secs(60), context.stop);
+        let finished = context.sandbox.run(command).await.ok()?;
+        (finished.exit == Exit::Code(0)).then_some(finished.output)
     }
 
     fn file(&self, name: &str) -> Option<String> {
@@ -122,6 +169,17 @@ impl Skill {
         let text = read_text(&path, Code::Config).ok()??;
         Some(abridged(&text, MAX_INSTRUCTION_BYTES))
     }
+}
+
+/// People write a colon in a description without the quotes that YAML asks for.
+fn with_description_quoted(front: &str) -> String {
+    let quoted = |line: &str| match line.strip_prefix("description:").map(str::trim) {
+        Some(text) if text.contains(": ") && !text.starts_with(['"', '\'', '|', '>']) => {
+            format!("description: >-\n {text}\n")
+        }
+        _ => line.to_owned(),
+    };
+    front.split_inclusive('\n').map(quoted).collect()
 }
 
 fn list(folder: &Path, prefix: &str, files: &mut Vec<String>) {
@@ -186,13 +244,8 @@ impl Plugin for Skills {
                 abridged(&skill.description, 2_000)
             );
         }
-        for name in ["AGENTS.md", "CLAUDE.md"] {
-            if self.agents_md
-                && let Some(own) = workspace_text(context, name).await
-            {
-                let own = abridged(own.trim(), MAX_INSTRUCTION_BYTES);
-                return text + &format!("\n\nThe project's {name} says:\n{own}");
-            }
+        if self.agents_md {
+            text += &crate::instructions::of_project(context).await;
         }
         text
     }
@@ -211,7 +264,11 @@ impl TypedTool for LoadSkill {
     const KIND: ToolKind = ToolKind::Lookup;
     type Needs = Arc<[Skill]>;
 
-    async fn run(self, skills: &Self::Needs, _: ToolContext<'_>) -> Result<ToolOutput, ToolError> {
+    async fn run(
+        self,
+        skills: &Self::Needs,
+        context: ToolContext<'_>,
+    ) -> Result<ToolOutput, ToolError> {
         let failed = |why: &str| ToolError::Failed(why.into());
         let Some(skill) = skills.iter().find(|skill| skill.name == self.skill_name) else {
             return Err(failed(
@@ -219,7 +276,7 @@ impl TypedTool for LoadSkill {
             ));
         };
         let content = match self.file.as_deref() {
-            None | Some("") => skill.instructions(),
+            None | Some("") => skill.instructions(&context).await,
             Some(file) => skill
                 .file(file)
                 .ok_or_else(|| failed("The skill has no such text file."))?,

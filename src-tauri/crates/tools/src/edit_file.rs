@@ -9,9 +9,10 @@ use crate::{
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct EditFile {
     path: String,
-    /// Must occur exactly once
+    /// Must occur exactly once, unless replace_all is true
     old_str: String,
     new_str: String,
+    replace_all: Option<bool>,
 }
 
 impl Rewrite for EditFile {
@@ -20,7 +21,11 @@ impl Rewrite for EditFile {
     }
 
     fn rewrite(&self, old: Option<&[u8]>) -> Result<Vec<u8>> {
-        let edited = self.text_of(old)?.replace(&self.old_str, &self.new_str);
+        let file = self.text_of(old)?;
+        let edited = match self.replace_all {
+            Some(true) => file.replace_each(&self.old_str, &self.new_str),
+            _ => file.replace(&self.old_str, &self.new_str),
+        };
         edited.map_err(nothing_changed)
     }
 }

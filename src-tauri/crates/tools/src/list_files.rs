@@ -1,10 +1,12 @@
 //! `list_files`.
 
 use crate::{prelude::*, read_file::missing};
-use paddock_core::{sandbox::SearchScope, text::count};
+use paddock_core::{
+    sandbox::{SKIPPED_FOLDERS, SearchScope},
+    text::count,
+};
 
 const MAX_LISTED: usize = 300;
-const SKIPPED_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "target"];
 
 /// List the files in a folder of the workspace, three levels deep.
 #[derive(Serialize, Deserialize, JsonSchema)]

@@ -13,7 +13,7 @@ use paddock_core::{
 const MAX_MATCHES: usize = 100;
 const MAX_MATCH_CHARS: usize = 160;
 
-/// Search the workspace's text files. Returns paths and line ranges.
+/// Search the workspace's text files. Returns each matching line with its path and number.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct SearchFiles {
     /// A regular expression
@@ -40,31 +40,14 @@ impl TypedTool for SearchFiles {
             _ => "[There are more. Narrow the pattern or the path.]",
         };
         matches.truncate(MAX_MATCHES);
-        let ranges: String = matches
-            .chunk_by(are_neighbours)
-            .map(describe_range)
-            .collect();
+        let lines: String = matches.iter().map(describe).collect();
         Ok(ToolOutput::done(
-            ranges + advice,
+            lines + advice,
             count(matches.len(), "match", "matches"),
         ))
     }
 }
 
-fn are_neighbours(one: &Match, next: &Match) -> bool {
-    one.path == next.path && one.line.checked_add(1) == Some(next.line)
-}
-
-/// A range is shown with its first line.
-fn describe_range(range: &[Match]) -> String {
-    let (first, lines) = match range {
-        [] => return String::new(),
-        [only] => (only, only.line.to_string()),
-        [first, .., last] => (first, format!("{}-{}", first.line, last.line)),
-    };
-    format!(
-        "{}:{lines}: {}\n",
-        first.path,
-        first_line(&first.text, MAX_MATCH_CHARS)
-    )
+fn describe(Match { path, line, text }: &Match) -> String {
+    format!("{path}:{line}: {}\n", first_line(text, MAX_MATCH_CHARS))
 }

@@ -17,7 +17,7 @@ const MAX_SOURCE_BYTES: usize = 1 << 20;
 pub(crate) struct SandboxBash {
     command: String,
     /// Seconds; 120 unless given
-    timeout: Option<Count<1, 3_600>>,
+    timeout: Option<Count<1>>,
 }
 
 impl SandboxBash {
@@ -32,6 +32,7 @@ impl TypedTool for SandboxBash {
     type Needs = ();
 
     fn check(&mut self) -> Result<(), String> {
+        check_timeout(&mut self.timeout)?;
         check_source("command", &self.command)
     }
 
@@ -56,7 +57,7 @@ impl TypedTool for SandboxBash {
 pub(crate) struct RunPython {
     code: String,
     /// Seconds; 10 unless given
-    timeout: Option<Count<1, 3_600>>,
+    timeout: Option<Count<1>>,
 }
 
 impl RunPython {
@@ -71,6 +72,7 @@ impl TypedTool for RunPython {
     type Needs = ();
 
     fn check(&mut self) -> Result<(), String> {
+        check_timeout(&mut self.timeout)?;
         check_source("code", &self.code)
     }
 
@@ -94,6 +96,18 @@ impl TypedTool for RunPython {
         }
         Ok(report(finished, self.seconds()))
     }
+}
+
+/// Models that know other agents' tools count in milliseconds.
+fn check_timeout(timeout: &mut Option<Count<1>>) -> Result<(), String> {
+    match timeout {
+        None | Some(Count(..=3_600)) => {}
+        Some(Count(millis @ 10_000..=3_600_000)) if millis.is_multiple_of(1_000) => {
+            *millis /= 1_000
+        }
+        Some(_) => return Err("timeout: it must be a whole number from 1 to 3600".into()),
+    }
+    Ok(())
 }
 
 fn check_source(name: &str, source: &str) -> Result<(), String> {

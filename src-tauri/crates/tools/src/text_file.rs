@@ -2,7 +2,8 @@
 //! line ends.
 
 use memchr::memmem;
-use paddock_core::encoding::Transcoder;
+use paddock_core::{encoding::Transcoder, sandbox::MAX_FILE_BYTES};
+use std::ops::Range;
 
 /// What the model is told along with such text.
 pub(crate) const NOT_UTF8: &str = "[This text is not UTF-8, and its encoding is not stated. \
@@ -11,6 +12,8 @@ const CANNOT_EDIT: &str = "the file is not UTF-8, so only ASCII can be put in pl
     If you know its encoding, use iconv in sandbox_bash.";
 const WOULD_DESTROY: &str =
     "the file is not UTF-8, and writing back what you read would destroy its text. Use edit_file.";
+
+const MAX_REPLACED: usize = 1_000;
 
 pub(crate) struct TextFile {
     transcoder: Transcoder,
@@ -43,6 +46,33 @@ impl TextFile {
 
     /// The file's new bytes. An error completes the sentence "Nothing changed: ".
     pub fn replace(&self, old: &str, new: &str) -> Result<Vec<u8>, &'static str> {
+        match self.occurrences(old)?.as_slice() {
+            [only] => self.splice(only.start, only.end, new),
+            _ => Err(
+                "old_str occurs more than once in the file. Include more of the lines around it.",
+            ),
+        }
+    }
+
+    pub fn replace_each(&self, old: &str, new: &str) -> Result<Vec<u8>, &'static str> {
+        let mut result = Vec::new();
+        let mut done = 0;
+        for place in self.occurrences(old)? {
+            if let Some(between) = self.bytes.get(done..place.start) {
+                result.extend(between);
+                result.extend(self.fitted(place.start, place.end, new)?);
+                done = place.end;
+            }
+            if result.len() > MAX_FILE_BYTES {
+                return Err("the file would be longer than 16 MB.");
+            }
+        }
+        result.extend(self.bytes.split_at(done).1);
+        Ok(self.transcoder.back(result))
+    }
+
+    /// There is at least one. They may overlap.
+    fn occurrences(&self, old: &str) -> Result<Vec<Range<usize>>, &'static str> {
         if self.has_unknown_encoding && !old.is_ascii() {
             return Err(CANNOT_EDIT);
         }
@@ -55,21 +85,30 @@ impl TextFile {
             .filter(|&(at, &byte)| byte != b'\r' || self.bytes.get(at + 1) != Some(&b'\n'));
         let (places, plain): (Vec<u32>, Vec<u8>) =
             kept.map(|(at, &byte)| (at as u32, byte)).unzip();
-        let start = memmem::find(&plain, old.as_bytes()).filter(|_| !old.is_empty());
-        let start = start.ok_or(
-            "old_str does not occur in the file. Read the file and copy the text exactly.",
-        )?;
-        if memmem::rfind(&plain, old.as_bytes()) != Some(start) {
-            return Err(
-                "old_str occurs more than once in the file. Include more of the lines around it.",
-            );
-        }
+
         let boundary = |at: usize| {
             at.checked_sub(1)
                 .and_then(|before| places.get(before))
                 .map_or(0, |&place| place as usize + 1)
         };
-        self.splice(boundary(start), boundary(start + old.len()), new)
+        let mut starts: Vec<_> = memmem::find_iter(&plain, old.as_bytes())
+            .take(MAX_REPLACED + 1)
+            .collect();
+        // The last one may overlap the one before it, and then was passed over.
+        starts.extend(memmem::rfind(&plain, old.as_bytes()));
+        starts.dedup();
+        if starts.is_empty() || old.is_empty() {
+            return Err(
+                "old_str does not occur in the file. Read the file and copy the text exactly.",
+            );
+        }
+        if starts.len() > MAX_REPLACED {
+            return Err(
+                "old_str occurs more than once, over 1,000 times. Use sed in sandbox_bash.",
+            );
+        }
+        let place = |start| boundary(start)..boundary(start + old.len());
+        Ok(starts.into_iter().map(place).collect())
     }
 
     /// The model never saw the mark or the line ends, so they stay unless `new` has a CRLF of its
@@ -125,8 +164,16 @@ impl TextFile {
     }
 
     fn splice(&self, start: usize, end: usize, new: &str) -> Result<Vec<u8>, &'static str> {
+        let (before, after) = (self.bytes.split_at(start).0, self.bytes.split_at(end).1);
+        Ok(self
+            .transcoder
+            .back([before, &self.fitted(start, end, new)?, after].concat()))
+    }
+
+    /// `new` with the line ends of the place that it takes.
+    fn fitted(&self, start: usize, end: usize, new: &str) -> Result<Vec<u8>, &'static str> {
         let (before, rest) = self.bytes.split_at(start);
-        let (target, after) = rest.split_at(end - start);
+        let target = rest.split_at(end - start).0;
         // In Shift JIS, GBK and CP949, the second byte of a character can look like a letter or a
         // sign.
         let may_split_a_character = before.last().is_some_and(|byte| !byte.is_ascii())
@@ -154,7 +201,7 @@ impl TextFile {
         // Looking a line up is slow, and needed only where the ends differ.
         let is_mixed = lines(target).filter_map(ending).any(|own| own != current);
         let mut old_lines = lines(if is_mixed { target } else { &[] });
-        let mut result = before.to_vec();
+        let mut result = Vec::new();
         for line in new.replace("\r\n", "\n").split_inclusive('\n') {
             let Some(content) = line.strip_suffix('\n') else {
                 result.extend(line.bytes());
@@ -170,8 +217,7 @@ impl TextFile {
             }
             result.extend(content.bytes().chain(current.bytes()));
         }
-        result.extend(after);
-        Ok(self.transcoder.back(result))
+        Ok(result)
     }
 }
 

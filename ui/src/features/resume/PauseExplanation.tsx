@@ -55,6 +55,11 @@ export function PauseExplanation({ run, pause }: { run: RunSummary; pause: Pause
         "The model's answer keeps being cut off at its output limit. " +
         "Let it try again, or ask for the work in smaller parts."
       );
+    case "no_answer":
+      return (
+        "The model keeps giving neither an answer nor a tool call. " +
+        "Let it try again, or choose a model that can call tools."
+      );
     case "filtered":
       return (
         "The model, or its provider's filter, refused to finish the reply. " +

@@ -15,7 +15,13 @@ import { AnotherModelForm, PriceForm, RaiseBudgetForm } from "./ResumeForms";
 import { useResume } from "./useResume";
 import "./ResumeBanner.css";
 
-const HELPED_BY_A_MESSAGE: Pause["reason"][] = ["loop", "steering", "cut_off", "filtered"];
+const HELPED_BY_A_MESSAGE: Pause["reason"][] = [
+  "loop",
+  "steering",
+  "cut_off",
+  "no_answer",
+  "filtered",
+];
 
 /** Why a run has paused or failed, and the way to go on. */
 export function ResumeBanner({ run }: { run: RunSummary }) {

@@ -10,7 +10,7 @@ use crate::{
     message::{Message, spoken_text},
     model::SideRequest,
     prelude::*,
-    text::abridged,
+    text::{abridged, listed},
 };
 
 const SYSTEM: &str = "You summarise an agent's work so that it can go on from the summary alone. \
@@ -22,11 +22,14 @@ const MAX_RESULT_BYTES: usize = 2_000;
 
 impl Agent {
     pub(super) fn nears_context_limit(&self) -> bool {
-        let size = self.journal().conversation().size;
+        let conversation = self.journal().conversation();
+        let size = conversation.size;
         let nearly_fills = |window: u64| {
             // An output cap near the whole window would otherwise leave room for no conversation.
             let output = self.max_output_tokens.min(window / 2);
-            size.likely_tokens.saturating_add(output) > window - window / 10
+            let is_near = size.likely_tokens.saturating_add(output) > window - window / 10;
+            // Instructions and tools may fill most of it, and no summary shortens those.
+            is_near && conversation.replaceable_tokens() > window / 10
         };
         size.truncated_at.is_some() || self.context_window.is_some_and(nearly_fills)
     }
@@ -69,12 +72,17 @@ impl Agent {
         let asked = abridged(&conversation.asked.join("\n---\n"), window / VERBATIM_SHARE);
         let latest = transcript(conversation.last_turn(), usize::MAX);
         let latest = abridged(&latest, window / VERBATIM_SHARE);
-        let text = format!(
+        let mut text = format!(
             "The conversation grew too long, and was replaced by this. Go on with the task.\n\n\
              <user_messages>\n{asked}\n</user_messages>\n\n\
              <summary>\n{summary}\n</summary>\n\n\
              <last_step>\n{latest}\n</last_step>"
         );
+        if !conversation.skills.is_empty() {
+            let skills = listed(&Vec::from_iter(conversation.skills.iter().cloned()));
+            text +=
+                &format!("\n\nYou had loaded these skills. Load again what you need: {skills}.");
+        }
         self.journal().record(EventKind::Compacted { text });
         Ok(true)
     }

@@ -3,6 +3,7 @@
 mod compaction;
 mod model_call;
 mod truncation;
+mod unfinished;
 
 use crate::{
     event::{Ending, Pause},

@@ -1,12 +1,12 @@
 //! One step's call to the model, with its retries.
 
-use super::{Agent, truncation::truncated_at};
+use super::{Agent, truncation::truncated_at, unfinished::comes_to_nothing};
 use crate::{
     conversation::{BYTES_PER_TOKEN, Conversation, json_bytes},
     delta::Delta,
     event::{Ending, EventKind, Pause},
     hooks::{AdvicePoint, SideModel},
-    message::{Block, Message, spoken_text, tool_calls},
+    message::{Block, Message, spoken_text},
     model::{Failure, Reply, Retry, SideRequest, StopReason, Usage},
     prelude::*,
     supervisor::{ModelCall, ModelOutcome},
@@ -20,8 +20,9 @@ use std::{
 const MAX_ATTEMPTS: u32 = 5;
 const FIRST_DELAY: Duration = Duration::from_millis(500);
 const LONGEST_DELAY: Duration = Duration::from_secs(300);
-/// After so many answers in a row that the output limit cut off, the model is not asked to go on.
-const MAX_CUT_OFF_REPLIES: u32 = 3;
+/// With these, the waits add up to more than a minute, by which most quotas are counted.
+const MAX_ATTEMPTS_ON_QUOTA: u32 = 10;
+const LONGEST_BACK_OFF: Duration = Duration::from_secs(30);
 
 enum Attempt {
     Replied(Reply),
@@ -81,6 +82,7 @@ impl Agent {
             let delay = match failure.retry {
                 Retry::WhenShorter => return Ok(None),
                 Retry::WithBackOff if number < MAX_ATTEMPTS => back_off(number),
+                Retry::WhenQuotaRenews if number < MAX_ATTEMPTS_ON_QUOTA => back_off(number),
                 Retry::After(delay) if number < MAX_ATTEMPTS && delay <= LONGEST_DELAY => delay,
                 _ => return Err(failure.problem.into()),
             };
@@ -121,12 +123,20 @@ impl Agent {
                 self.journal().stream(delta);
             }
         };
-        let attempt = self
+        let mut attempt = self
             .send(&conversation(), reserved.max_output_tokens, &show)
             .await;
+        if let Attempt::Replied(reply) = &mut attempt
+            && side_request.is_none()
+            && reply.stop == StopReason::Finished
+            && comes_to_nothing(&reply.blocks, &conversation().tools)
+        {
+            reply.stop = StopReason::Unfinished;
+        }
         let mut outcome = attempt.outcome(self.model.has_sent(), streamed.into_inner());
 
         if side_request.is_none()
+            && outcome.reply.is_some()
             && let Some(usage) = outcome.usage
             && let Some(tokens) = self.tokens_if_truncated(&usage)
         {
@@ -182,7 +192,6 @@ impl Agent {
         )
     }
 
-    /// An unfinished reply is followed by a notice, so that the conversation never rests on it.
     async fn take_reply(&self, reply: &Reply) -> Result<(), Ending> {
         let journal = self.journal();
         let blocks = with_unique_call_ids(&reply.blocks, &journal.conversation().call_ids);
@@ -190,29 +199,7 @@ impl Agent {
             .supervisor
             .add_message(Message::Assistant { blocks })
             .await;
-        let mut pause = None;
-        let notice = match reply.stop {
-            StopReason::Refused => {
-                journal.close_open_calls("The reply was stopped before its end");
-                pause = Some(Pause::Filtered);
-                "Your reply was stopped before its end. Go on if you can, or else say why not."
-            }
-            StopReason::CutOff if tool_calls(&reply.blocks).next().is_none() => {
-                if journal.conversation().cut_off_replies >= MAX_CUT_OFF_REPLIES {
-                    pause = Some(Pause::CutOff);
-                }
-                "Your reply was cut off at the output limit. Go on from where it ended."
-            }
-            _ => return added,
-        };
-        let notice = Message::Notice {
-            text: notice.into(),
-        };
-        added.and(self.supervisor.add_message(notice).await)?;
-        match pause {
-            Some(pause) => Err(pause.into()),
-            None => Ok(()),
-        }
+        added.and(self.follow_if_unfinished(reply).await)
     }
 }
 
@@ -232,9 +219,14 @@ impl Attempt {
                 maybe_billed: true,
                 tokens_seen: json_bytes(&reply.blocks) / BYTES_PER_TOKEN,
             },
-            Self::Failed(failure) => {
-                failed(&failure.problem.message, was_sent && failure.maybe_billed)
-            }
+            Self::Failed(failure) => ModelOutcome {
+                usage: failure
+                    .usage
+                    .as_deref()
+                    .copied()
+                    .filter(Usage::is_plausible),
+                ..failed(&failure.problem.message, was_sent && failure.maybe_billed)
+            },
             Self::Stopped => failed("Stopped by the user.", was_sent),
         }
     }
@@ -242,7 +234,9 @@ impl Attempt {
 
 /// Doubles with each attempt, less up to a quarter so that runs do not retry in step.
 fn back_off(attempt: u32) -> Duration {
-    (FIRST_DELAY * 2u32.pow(attempt - 1)).mul_f64(1.0 - fastrand::f64() / 4.0)
+    (FIRST_DELAY * 2u32.pow(attempt - 1))
+        .min(LONGEST_BACK_OFF)
+        .mul_f64(1.0 - fastrand::f64() / 4.0)
 }
 
 /// Some servers give calls no id, or the same one in every reply.

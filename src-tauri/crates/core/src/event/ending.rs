@@ -56,6 +56,8 @@ pub enum Pause {
     Unanswered,
     /// Several replies in a row ended at the output limit.
     CutOff,
+    /// Several replies in a row were empty, given up by the server, or a call written as text.
+    NoAnswer,
     /// The model or its provider's filter refused to finish a reply.
     Filtered,
     /// The server read only about `tokens` of the conversation, and dropped the rest without a
@@ -124,6 +126,7 @@ impl Pause {
                 "The agent needs an approval, and nobody was there to give it.".into()
             }
             Self::CutOff => "The model's answer keeps being cut off at its output limit.".into(),
+            Self::NoAnswer => "The model keeps giving neither an answer nor a tool call.".into(),
             Self::Filtered => {
                 "The model, or its provider's filter, refused to finish the reply.".into()
             }

@@ -2,8 +2,16 @@
 
 use super::events::{Flow, HookProvider};
 use crate::{
-    conversation::Conversation, event::Ending, journal::Journal, model::SideRequest, prelude::*,
-    sandbox::Sandbox, state::RunState, tool::Tool, tool_name::CallView, wait::UntimedWait,
+    conversation::Conversation,
+    event::Ending,
+    journal::Journal,
+    model::SideRequest,
+    prelude::*,
+    sandbox::{SKIPPED_FOLDERS, Sandbox, SearchScope},
+    state::RunState,
+    tool::Tool,
+    tool_name::CallView,
+    wait::UntimedWait,
 };
 
 /// A named bundle of hooks and tools.
@@ -76,6 +84,22 @@ impl PluginContext<'_> {
     pub async fn read_file(&self, path: &str) -> Option<Vec<u8>> {
         let path = self.sandbox.resolve(path).await.ok()?;
         self.sandbox.read_file(&path).await.ok()?
+    }
+
+    /// The workspace's paths, three levels deep, without those of installed packages.
+    pub async fn list_files(&self) -> Vec<String> {
+        let scope = SearchScope {
+            path: ".",
+            most: 10_000,
+            skipped: &SKIPPED_FOLDERS,
+            stop: &Default::default(),
+        };
+        self.sandbox
+            .list(scope)
+            .await
+            .ok()
+            .flatten()
+            .unwrap_or_default()
     }
 
     /// Tells the user something, once in the run.

@@ -155,6 +155,7 @@ impl Supervisor {
         let reply = Reply {
             blocks: blocks.clone(),
             stop: StopReason::Finished,
+            surcharge_percent: 0,
             usage: None,
         };
         let mut event = AfterModelCall {

@@ -102,7 +102,8 @@ impl Supervisor {
         } else {
             Some(Usage::default())
         };
-        let reported = billed.and_then(|usage| guards.budget.charge(usage));
+        let surcharge = outcome.reply.map_or(0, |reply| reply.surcharge_percent);
+        let reported = billed.and_then(|usage| guards.budget.charge(usage, surcharge));
         let estimated = reported.is_none();
         let charge = reported.unwrap_or_else(|| {
             let reservation = state.summary.reservations.get(&reserved.id).copied();

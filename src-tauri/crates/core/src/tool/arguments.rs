@@ -1,12 +1,13 @@
-//! Numbers and paths as models write them.
+//! Values and paths as models write them.
 
 use super::ToolError;
 use crate::{
     prelude::*,
-    sandbox::{Sandbox, WORKSPACE},
+    sandbox::{SKIPPED_FOLDERS, Sandbox, SearchScope, WORKSPACE},
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use std::borrow::Cow;
+use unicode_normalization::UnicodeNormalization;
 
 const MAX_PATH_BYTES: usize = 4096;
 
@@ -43,6 +44,48 @@ impl<const LEAST: u64, const MOST: u64> JsonSchema for Count<LEAST, MOST> {
     }
 }
 
+/// Reads a number, a truth value, a list or an object that was sent as text, where the schema
+/// takes no text. An empty text there means that an optional field is left out.
+pub fn read_as_declared(value: &mut Value, schema: &Value) {
+    if let Value::String(text) = value
+        && takes_no_text(schema)
+        && crate::json::excess(text).is_none()
+        && let Ok(read) = serde_json::from_str::<Value>(text)
+        // A number must keep every digit.
+        && (!read.is_number() || read.to_string().as_str() == text.trim())
+        && !read.is_string()
+    {
+        *value = read;
+    }
+    match value {
+        Value::Array(items) if let Some(schema) = schema.get("items") => {
+            for item in items {
+                read_as_declared(item, schema);
+            }
+        }
+        Value::Object(fields) => fields.retain(|name, value| {
+            let Some(declared) = schema.get("properties").and_then(|all| all.get(name)) else {
+                return true;
+            };
+            read_as_declared(value, declared);
+            !(value == "" && takes_no_text(declared))
+        }),
+        _ => {}
+    }
+}
+
+fn takes_no_text(schema: &Value) -> bool {
+    match (
+        schema.get("type"),
+        schema.get("anyOf").or(schema.get("oneOf")),
+    ) {
+        (Some(Value::Array(types)), _) => !types.contains(&"string".into()),
+        (Some(only), _) => only != "string",
+        (None, Some(Value::Array(choices))) => choices.iter().all(takes_no_text),
+        (None, _) => false,
+    }
+}
+
 /// The path from the workspace, with links followed. A deletion is of the link itself, and so
 /// does not `follow_last`.
 pub(super) async fn locate(
@@ -60,7 +103,7 @@ pub(super) async fn locate(
             "The path holds a line break or another control character.".into(),
         ));
     }
-    let path = relative(written)?;
+    let path = as_stored(&relative(written)?, sandbox).await;
     let resolved = match path.rsplit_once('/') {
         _ if follow_last => sandbox.resolve(&path).await?,
         Some((folder, name)) => format!("{}/{name}", sandbox.resolve(folder).await?),
@@ -68,6 +111,44 @@ pub(super) async fn locate(
     };
     // What the sandbox says is checked like anything else that the agent can influence.
     relative(&resolved)
+}
+
+/// A model cannot type the narrow space in a screenshot's name, or decomposed Hangul. A name that
+/// is not there stands for the only one that looks the same.
+async fn as_stored(path: &str, sandbox: &dyn Sandbox) -> String {
+    let look = |name: &str| -> String {
+        name.nfc()
+            .map(|c| if c.is_whitespace() { ' ' } else { c })
+            .collect()
+    };
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        let mut twins = Vec::new();
+        if !name.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let folder = if names.is_empty() {
+                ".".into()
+            } else {
+                names.join("/")
+            };
+            let scope = SearchScope {
+                path: &folder,
+                most: 10_000,
+                skipped: &SKIPPED_FOLDERS,
+                stop: &Default::default(),
+            };
+            for entry in sandbox.list(scope).await.ok().flatten().unwrap_or_default() {
+                let entry = entry.trim_end_matches('/');
+                if look(entry) == look(name) && !entry.contains(char::is_control) {
+                    twins.push(entry.to_owned());
+                }
+            }
+        }
+        names.push(match <[String; 1]>::try_from(twins) {
+            Ok([only]) => only,
+            Err(_) => name.to_owned(),
+        });
+    }
+    names.join("/")
 }
 
 /// The path from the workspace, without `.` or `..`. No link is followed.

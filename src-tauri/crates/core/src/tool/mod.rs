@@ -3,7 +3,7 @@
 mod arguments;
 mod typed;
 
-pub use arguments::{Count, relative};
+pub use arguments::{Count, read_as_declared, relative};
 pub use typed::{Typed, TypedTool};
 
 use crate::{

@@ -121,7 +121,10 @@ impl<T: TypedTool> Tool for Typed<T> {
     }
 
     async fn normalise(&self, input: &Value, sandbox: &dyn Sandbox) -> Result<Value, ToolError> {
-        let mut given = without_nulls(input).ok_or_else(|| self.wrong("they must be an object"))?;
+        let mut input = input.clone();
+        super::read_as_declared(&mut input, &self.spec.schema);
+        let mut given =
+            without_nulls(&input).ok_or_else(|| self.wrong("they must be an object"))?;
         for name in given.keys() {
             if !self.parameters().any(|known| known == name) {
                 return Err(self.wrong(&format!("there is no argument \"{name}\"")));

@@ -4,11 +4,19 @@ use paddock_core::{
     money::{Price, Tariff},
     prelude::*,
 };
-use paddock_models::{Api, Aws, Connection};
+use paddock_models::{Api, Aws, Connection, prices};
 use serde_json::Map;
 use std::num::NonZeroU32;
 
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
+/// The fields of a request that choose a tier or a place with its own price.
+const PRICED_CHOICES: [&str; 5] = [
+    "service_tier",
+    "serviceTier",
+    "performanceConfig",
+    "speed",
+    "inference_geo",
+];
 /// Parts of the names of models that take only text.
 const TEXT_ONLY: [&str; 8] = [
     "gpt-3.5",
@@ -75,7 +83,7 @@ impl ModelConfig {
     pub fn context_window(&self) -> Option<u64> {
         self.context_window
             .map(|window| window.get().into())
-            .or_else(|| paddock_models::prices::context_window(&self.model))
+            .or_else(|| prices::context_window(&self.model))
     }
 
     pub fn takes_images(&self) -> bool {
@@ -87,7 +95,29 @@ impl ModelConfig {
     pub fn tariff(&self) -> Option<Tariff> {
         self.price
             .map(Tariff::from)
-            .or_else(|| paddock_models::prices::bundled(&self.model))
+            .or_else(|| self.bundled_tariff())
+    }
+
+    /// `None` too where the settings choose something dearer than what the table lists.
+    pub fn bundled_tariff(&self) -> Option<Tariff> {
+        let is_usual = |choice: &Value| {
+            [
+                "auto",
+                "default",
+                "standard",
+                "standard_only",
+                "global",
+                "flex",
+            ]
+            .iter()
+            .any(|usual| choice == usual)
+        };
+        let mut choices = PRICED_CHOICES
+            .iter()
+            .filter_map(|field| self.extra_body.get(*field));
+        let holds_here =
+            self.api != Api::Bedrock || prices::holds_in_region(&self.model, &self.aws().region());
+        prices::bundled(&self.model).filter(|_| holds_here && choices.all(is_usual))
     }
 
     /// Anthropic's budget for reasoning, as its own API or Bedrock takes it.
@@ -109,7 +139,7 @@ impl ModelConfig {
         let usual = self
             .context_window
             .map_or(u32::MAX, |window| window.get().div_ceil(4))
-            .min(DEFAULT_OUTPUT_TOKENS);
+            .min(prices::most_output_tokens(&self.model).unwrap_or(DEFAULT_OUTPUT_TOKENS));
         self.max_output_tokens.map_or(usual, NonZeroU32::get).into()
     }
 }

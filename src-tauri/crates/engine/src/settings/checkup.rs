@@ -72,10 +72,14 @@ impl SettingsEditor {
         } else {
             "will be downloaded by the first run"
         };
-        Ok(format!(
+        let mut found = format!(
             "Version {} at {}. The image {image} {state}.",
             docker.version, docker.address
-        ))
+        );
+        if let Some(missing) = docker.missing_limits().await {
+            found += &format!(" {missing}");
+        }
+        Ok(found)
     }
 }
 

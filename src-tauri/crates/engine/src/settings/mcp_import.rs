@@ -6,6 +6,16 @@ use paddock_core::prelude::*;
 use paddock_plugins::mcp::McpSettings;
 use std::collections::BTreeMap;
 
+const EDITOR_VARIABLES: [&str; 7] = [
+    "input:",
+    "config:",
+    "command:",
+    "workspace",
+    "userHome",
+    "pathSeparator",
+    "/",
+];
+
 /// One server as other programs describe it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -15,6 +25,7 @@ struct Imported {
     command: Option<String>,
     args: Vec<String>,
     env: BTreeMap<String, String>,
+    cwd: Option<String>,
     #[serde(alias = "serverUrl", alias = "httpUrl")]
     url: Option<String>,
     headers: BTreeMap<String, String>,
@@ -24,9 +35,15 @@ struct Imported {
 impl SettingsEditor {
     /// Takes the usual `mcpServers` JSON. Returns the names that the servers were given.
     pub async fn import_mcp(&self, json: &str) -> Result<Vec<String>> {
-        let pasted: Value = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+        if let Some(excess) = paddock_core::json::excess(json) {
+            return Err(wrong(format!("This is {excess}.")));
+        }
+        // Editors allow comments and final commas in these files.
+        let pasted: Value = json5::from_str(json.trim_start_matches('\u{feff}'))
             .map_err(|error| wrong(format!("This is not valid JSON: {error}.")))?;
-        let listed = pasted.get("mcpServers").or(pasted.get("servers"));
+        let listed = ["/mcpServers", "/servers", "/mcp/servers"]
+            .iter()
+            .find_map(|place| pasted.pointer(place));
         let servers = listed.unwrap_or(&pasted).as_object();
         let Some(servers) = servers.filter(|servers| !servers.is_empty()) else {
             return Err(wrong("This names no server.".into()));
@@ -44,6 +61,11 @@ impl SettingsEditor {
                     "uses the old SSE transport; give its streamable HTTP address",
                 ));
             }
+            if let Some(what) = left_to_the_editor(entry) {
+                return Err(refusal(&format!(
+                    "uses {what}, which only its editor can fill in; write the value in its place"
+                )));
+            }
             let words = given.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
             let name = words
                 .filter(|word| !word.is_empty())
@@ -56,6 +78,7 @@ impl SettingsEditor {
                 command: imported.command,
                 args: imported.args,
                 env: imported.env,
+                cwd: imported.cwd,
                 url: imported.url,
                 headers: imported.headers,
                 timeout_seconds: None,
@@ -70,6 +93,20 @@ impl SettingsEditor {
         self.save_in(file, options).await?;
         Ok(names)
     }
+}
+
+fn left_to_the_editor(server: &Value) -> Option<String> {
+    if server.get("envFile").is_some() {
+        return Some("envFile".into());
+    }
+    let text = server.to_string();
+    let mut variables = text
+        .split("${")
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('}')?.0));
+    let editors =
+        variables.find(|name| EDITOR_VARIABLES.iter().any(|start| name.starts_with(start)))?;
+    Some(format!("${{{editors}}}"))
 }
 
 fn wrong(why: String) -> Problem {

@@ -37,7 +37,7 @@ impl ModelSettings {
             model: model.model.clone(),
             api_key_env: model.api_key_env.clone(),
             price: model.price,
-            bundled_price: paddock_models::prices::bundled(&model.model).map(|tariff| tariff.price),
+            bundled_price: model.bundled_tariff().map(|tariff| tariff.price),
         }
     }
 }

@@ -155,6 +155,7 @@ impl Step {
                 self.result = match stop {
                     Some(StopReason::CutOff) => "cut off at the output limit".into(),
                     Some(StopReason::Refused) => "refused".into(),
+                    Some(StopReason::Unfinished) => "no finished answer".into(),
                     _ => String::new(),
                 };
                 self.finish(event, StepState::Done);

@@ -3,7 +3,7 @@
 pub(crate) mod credentials;
 
 use crate::{
-    adapter::{Fields, Format, IndexedReply, new_call, turns},
+    adapter::{Fields, Format, IndexedReply, new_call, stop_reason, turns},
     http::{Progress, Server, parse_event},
     refusal::unsendable,
 };
@@ -12,8 +12,9 @@ use futures::StreamExt;
 use paddock_core::{
     delta::Delta,
     message::{Block, Image, Outcome},
-    model::{Failure, Model, Reply, Request, StopReason, Usage},
+    model::{Failure, Model, Reply, Request, Usage},
     prelude::*,
+    text::plain_name,
     tool_kind::ToolSpec,
 };
 use reqwest::{RequestBuilder, Url};
@@ -90,7 +91,7 @@ impl Model for Bedrock {
                         "throttling" => 429,
                         _ => 500,
                     };
-                    return Err(self.0.refusal_in_stream(status, &frame.payload));
+                    return Err(reply.failed(self.0.refusal_in_stream(status, &frame.payload)));
                 }
                 take_event(&mut reply, &frame.kind, &frame.payload, stream);
             }
@@ -110,7 +111,12 @@ impl Model for Bedrock {
         if model.contains("anthropic.") || model.contains("amazon.nova") {
             let cache_point = json!({ "cachePoint": { "type": "default" } });
             system.push(cache_point.clone());
-            if let Some(last) = turns.last_mut() {
+            // Nova refuses one beside a tool's result.
+            let is_refused =
+                |block: &Value| model.contains("amazon.nova") && block.get("toolResult").is_some();
+            if let Some(last) = turns.last_mut()
+                && !last.content.iter().any(is_refused)
+            {
                 last.content.push(cache_point);
             }
         }
@@ -145,11 +151,9 @@ fn wire_result(call: &str, outcome: Outcome, output: &str) -> Value {
         Outcome::Done => "success",
         _ => "error",
     };
-    let text = match output.trim() {
-        "" => "[No output.]",
-        _ => output,
-    };
-    json!({ "toolResult": { "toolUseId": call, "content": [{ "text": text }], "status": status } })
+
+    let content = json!([{ "text": output }]);
+    json!({ "toolResult": { "toolUseId": call, "content": content, "status": status } })
 }
 
 fn wire_image(image: &Image) -> Value {
@@ -170,7 +174,8 @@ fn wire_block(block: &Block) -> Option<Value> {
             json!({ "reasoningContent": { "redactedContent": data } })
         }
         Block::ToolCall(call) => {
-            json!({ "toolUse": { "toolUseId": call.id, "name": call.name, "input": call.input } })
+            let (id, name) = (plain_name(&call.id), plain_name(&call.name));
+            json!({ "toolUse": { "toolUseId": id, "name": name, "input": call.input } })
         }
         Block::ReasoningDetails { .. } => return None,
     })
@@ -223,13 +228,7 @@ fn take_event(reply: &mut IndexedReply, kind: &str, event: &Value, stream: &dyn 
         "contentBlockDelta" if let Some(delta) = event.present("/delta") => {
             take_delta(reply, index, delta, stream);
         }
-        "messageStop" => {
-            reply.stop = Some(match event.text("/stopReason") {
-                "max_tokens" | "model_context_window_exceeded" => StopReason::CutOff,
-                "guardrail_intervened" | "content_filtered" => StopReason::Refused,
-                _ => StopReason::Finished,
-            });
-        }
+        "messageStop" => reply.stop = stop_reason(event.text("/stopReason")),
         "metadata" if let Some(input) = event.number("/usage/inputTokens") => {
             reply.usage = Some(Usage {
                 input,

@@ -5,7 +5,7 @@ mod tool;
 
 use crate::schema::is_name;
 use paddock_core::{
-    hooks::{AfterInvocation, Flow, HookProvider, Plugin},
+    hooks::{AfterInvocation, Flow, HookProvider, Plugin, PluginContext},
     prelude::*,
     problem::root_cause,
     state::RunState,
@@ -15,7 +15,7 @@ use paddock_core::{
 };
 use reqwest::header::HeaderMap;
 use rmcp::{
-    model::ProtocolVersion,
+    model::{PaginatedRequestParams, ProtocolVersion},
     service::{ClientLifecycleMode, ClientServiceExt, RoleClient, RunningService},
     transport::{
         StreamableHttpClientTransport, TokioChildProcess,
@@ -23,7 +23,7 @@ use rmcp::{
     },
 };
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     num::NonZeroU32,
     path::PathBuf,
     process::Stdio,
@@ -41,7 +41,7 @@ const LAST_WORDS_TIME: Duration = Duration::from_millis(300);
 const USUAL_CALL_SECONDS: u32 = 300;
 const MAX_PAGES: usize = 50;
 /// A server gets these of Paddock's variables and no others, which may hold keys.
-const INHERITED: [&str; 14] = [
+const INHERITED: &[&str] = &[
     "PATH",
     "HOME",
     "USER",
@@ -56,6 +56,18 @@ const INHERITED: [&str; 14] = [
     "SYSTEMROOT",
     "PATHEXT",
     "XDG_RUNTIME_DIR",
+    "HTTP_PROXY",
+    "HTTPS_PROXY",
+    "ALL_PROXY",
+    "NO_PROXY",
+    "http_proxy",
+    "https_proxy",
+    "all_proxy",
+    "no_proxy",
+    "SSL_CERT_FILE",
+    "SSL_CERT_DIR",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
 ];
 
 /// Either a `command` or a `url`.
@@ -66,6 +78,10 @@ pub struct McpSettings {
     pub command: Option<String>,
     pub args: Vec<String>,
     pub env: BTreeMap<String, String>,
+    /// Where the command starts, if not in the configuration folder.
+    #[ts(optional)]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
     pub url: Option<String>,
     pub headers: BTreeMap<String, String>,
     /// For one call.
@@ -80,7 +96,11 @@ impl McpSettings {
         }
         match (&self.command, &self.url) {
             (Some(_), None) if self.headers.is_empty() => None,
-            (None, Some(_)) if self.args.is_empty() && self.env.is_empty() => None,
+            (None, Some(_))
+                if self.args.is_empty() && self.env.is_empty() && self.cwd.is_none() =>
+            {
+                None
+            }
             _ => Some("takes either a command, with args and env, or a url, with headers"),
         }
     }
@@ -97,6 +117,8 @@ pub struct McpServer {
     folder: PathBuf,
     client: Mutex<Option<Client>>,
     tools: Mutex<Vec<Arc<dyn Tool>>>,
+    /// Why each tool that could not be offered was left out.
+    left_out: Mutex<Vec<String>>,
 }
 
 impl McpServer {
@@ -108,6 +130,7 @@ impl McpServer {
             folder,
             client: Mutex::default(),
             tools: Mutex::default(),
+            left_out: Mutex::default(),
         }
     }
 
@@ -125,22 +148,26 @@ impl McpServer {
         };
         let client = match &self.settings.url {
             Some(url) => self.over_http(url.trim(), lifecycle).await?,
-            None => self.over_stdio(lifecycle).await?,
+            None => match self.over_stdio(lifecycle).await {
+                Ok(client) => client,
+                // An older server may exit on the probe for a newer protocol.
+                Err(_) => self.over_stdio(ClientLifecycleMode::Initialize).await?,
+            },
         };
-        let listed = client
-            .list_all_tools_with_max_pages(MAX_PAGES)
-            .await
-            .map_err(cause)?
-            .items;
+        let listed = list_tools(&client).await?;
         let seconds = self
             .settings
             .timeout_seconds
             .map_or(USUAL_CALL_SECONDS, u32::from);
         let mut tools: Vec<Arc<dyn Tool>> = Vec::new();
+        let mut left_out = Vec::new();
         for listed in listed {
-            let tool = McpTool::new(&self.name, &listed, client.peer().clone(), seconds)?;
-            tools.push(Arc::new(tool));
+            match McpTool::new(&self.name, &listed, client.peer().clone(), seconds) {
+                Ok(tool) => tools.push(Arc::new(tool)),
+                Err(why) => left_out.push(why),
+            }
         }
+        *lock(&self.left_out) = left_out;
         *lock(&self.tools) = tools;
         *lock(&self.client) = Some(client);
         Ok(())
@@ -148,15 +175,15 @@ impl McpServer {
 
     async fn over_http(&self, url: &str, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
         let mut config = StreamableHttpClientTransportConfig::with_uri(url);
-        // Or a call whose session has expired would be sent a second time.
-        config.reinit_on_expired_session = false;
+        // A call is sent again only if the server answered it with 404, and so did not run it.
+        config.reinit_on_expired_session = true;
         let headers: HashMap<_, _> = self.settings.headers.clone().into_iter().collect();
         let headers = HeaderMap::try_from(&headers)
             .map_err(|_| "a header holds characters that cannot be sent")?;
         let url = reqwest::Url::parse(url).map_err(|_| "its url is not a web address")?;
         let mut http = reqwest::Client::builder()
             .default_headers(headers)
-            .redirect(reqwest::redirect::Policy::none());
+            .redirect(reqwest::redirect::Policy::custom(within_origin));
         if paddock_core::network::is_localhost(url.host_str()) {
             http = http.no_proxy();
         }
@@ -175,7 +202,10 @@ impl McpServer {
             .filter_map(|name| Some((name, std::env::var_os(name)?)));
         command
             .args(&self.settings.args)
-            .current_dir(&self.folder)
+            .current_dir(
+                self.folder
+                    .join(expand_home(self.settings.cwd.as_deref().unwrap_or("."))),
+            )
             .env_clear()
             .envs(inherited)
             .envs(&self.settings.env);
@@ -193,6 +223,41 @@ impl McpServer {
             },
         }
     }
+}
+
+/// Another origin must not get the headers, which may hold a key.
+fn within_origin(attempt: reqwest::redirect::Attempt<'_>) -> reqwest::redirect::Action {
+    let earlier = attempt.previous();
+    let stays = earlier
+        .iter()
+        .all(|url| url.origin() == attempt.url().origin());
+    if stays && earlier.len() <= 3 {
+        attempt.follow()
+    } else {
+        attempt.stop()
+    }
+}
+
+/// Each tool once. Some servers end the list with an empty cursor, or with the last one again.
+async fn list_tools(client: &Client) -> Result<Vec<rmcp::model::Tool>, String> {
+    let mut tools = Vec::new();
+    let mut names = HashSet::new();
+    let mut cursors = HashSet::from([String::new()]);
+    let mut cursor = None;
+    while cursors.len() <= MAX_PAGES {
+        let request = PaginatedRequestParams::default().with_cursor(cursor);
+        let page = client.list_tools(Some(request)).await.map_err(cause)?;
+        tools.extend(
+            page.tools
+                .into_iter()
+                .filter(|tool| names.insert(tool.name.clone())),
+        );
+        cursor = page.next_cursor.filter(|next| cursors.insert(next.clone()));
+        if cursor.is_none() {
+            return Ok(tools);
+        }
+    }
+    Err(format!("its list of tools has over {MAX_PAGES} pages"))
 }
 
 fn cause(error: impl std::error::Error) -> String {
@@ -224,6 +289,17 @@ impl HookProvider for McpServer {
 impl Plugin for McpServer {
     fn tools(&self) -> Vec<Arc<dyn Tool>> {
         lock(&self.tools).clone()
+    }
+
+    async fn instructions(&self, context: &PluginContext<'_>) -> String {
+        for why in lock(&self.left_out).iter() {
+            let why = visible(&first_line(why, 300));
+            context.warn(format!(
+                "A tool of the MCP server {} is left out: {why}",
+                self.name
+            ));
+        }
+        String::new()
     }
 
     async fn init(&self, _run: &RunState) -> Result<()> {

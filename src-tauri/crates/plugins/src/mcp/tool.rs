@@ -1,6 +1,6 @@
 //! One tool of an MCP server.
 
-use crate::schema::{Checked, MAX_NAME_CHARS, is_name, is_name_character};
+use crate::schema::Checked;
 use paddock_core::{
     approval::Preview,
     message::{Outcome, ToolOutput},
@@ -36,15 +36,7 @@ impl McpTool {
         peer: Peer<RoleClient>,
         seconds: u32,
     ) -> Result<Self, String> {
-        let mut name = format!("mcp__{server}__{}", listed.name);
-        // A name that has to be changed for the model must not collide with another.
-        if !is_name(&name, MAX_NAME_CHARS) {
-            name = format!(
-                "{:.55}_{:.8}",
-                name.replace(|c| !is_name_character(c), "_"),
-                paddock_core::digest(&name)
-            );
-        }
+        let name = paddock_core::text::plain_name(&format!("mcp__{server}__{}", listed.name));
         let mut schema = serde_json::Map::clone(&listed.input_schema);
         schema.entry("type").or_insert("object".into());
         let mut definition = json!([listed.name, listed.description, schema, listed.annotations]);
@@ -120,15 +112,20 @@ impl Tool for McpTool {
                 ServiceError::McpError(error) => ToolError::Failed(abridged(&error.message, 4_000)),
                 _ => lost("broke off"),
             })?;
-        let parts: Vec<_> = result
+        let mut parts: Vec<_> = result
             .content
             .iter()
             .map(|block| describe(&json!(block)))
             .collect();
-        let text = match result.structured_content {
-            _ if !parts.is_empty() => parts.join("\n"),
-            Some(content) => content.to_string(),
-            None => "[Done.]".into(),
+        if let Some(data) = result.structured_content
+            && !parts.iter().any(|part| repeats(part, &data))
+        {
+            parts.push(data.to_string());
+        }
+        let text = if parts.is_empty() {
+            "[Done.]".into()
+        } else {
+            parts.join("\n")
         };
         let outcome = match result.is_error {
             Some(true) => Outcome::Failed,
@@ -139,6 +136,12 @@ impl Tool for McpTool {
             abridged(&text, MAX_RESULT_BYTES),
         ))
     }
+}
+
+/// Most servers send their structured result as text too, a plain one under the name `result`.
+fn repeats(text: &str, data: &Value) -> bool {
+    let said = serde_json::from_str(text).unwrap_or_else(|_| Value::from(text));
+    said == *data || json!({ "result": said }) == *data
 }
 
 /// The model is given text only.

@@ -1,12 +1,13 @@
 //! Running a plugin's own command on this computer.
 
-use super::UserPlugin;
+use super::{UserPlugin, manifest::Hook};
+use crate::folders::{entries, name_of};
 use paddock_core::{
     prelude::*,
     state::RunState,
     text::{first_line, visible},
 };
-use std::process::Stdio;
+use std::{path::Path, process::Stdio};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
     process::{Child, Command},
@@ -65,17 +66,70 @@ impl UserPlugin {
         event: Value,
         seconds: u32,
     ) -> Result<Ran> {
-        let (shell, flag) = if cfg!(windows) {
-            ("cmd", "/C")
-        } else {
-            ("sh", "-c")
+        self.start(shell(line), &self.folder, run, event, seconds)
+            .await
+    }
+
+    /// A script of the common protocol expects to be in the project. A command that names one of
+    /// the plugin's files by a relative path is not run there, where it would find another.
+    pub(super) async fn run_common(
+        &self,
+        hook: &Hook,
+        run: &RunState,
+        event: Value,
+    ) -> Result<Ran> {
+        let project = &run.summary.setup.workspace;
+        let filled = |word: &String| {
+            word.replace("${CLAUDE_PLUGIN_ROOT}", &self.folder.to_string_lossy())
+                .replace("${CLAUDE_PROJECT_DIR}", project)
         };
-        let mut command = Command::new(shell);
+        let command = match &hook.args {
+            None => shell(&hook.command),
+            Some(arguments) => {
+                let mut command = Command::new(filled(&hook.command));
+                command.args(arguments.iter().map(filled));
+                command
+            }
+        };
+        let mut texts = hook.args.iter().flatten().chain([&hook.command]);
+        let names_own_file = texts.any(|text| self.has_file_named_in(text));
+        let folder = if names_own_file {
+            &self.folder
+        } else {
+            Path::new(project)
+        };
+        self.start(command, folder, run, event, hook.seconds())
+            .await
+    }
+
+    fn has_file_named_in(&self, text: &str) -> bool {
+        let is_own = |word: &str| {
+            let first = word
+                .trim_start_matches("./")
+                .split('/')
+                .next()
+                .unwrap_or_default();
+            // A module is named without its ending.
+            entries(&self.folder).any(|entry| {
+                name_of(&entry) == first || entry.path().file_stem() == Some(first.as_ref())
+            })
+        };
+        text.split(|c: char| c.is_whitespace() || "\"'<>=;|&()".contains(c))
+            .any(is_own)
+    }
+
+    async fn start(
+        &self,
+        mut command: Command,
+        folder: &Path,
+        run: &RunState,
+        event: Value,
+        seconds: u32,
+    ) -> Result<Ran> {
         #[cfg(unix)]
         command.process_group(0);
         let child = command
-            .args([flag, line])
-            .current_dir(&self.folder)
+            .current_dir(folder)
             .env("PADDOCK_STATE", &self.state)
             .env("PADDOCK_PLUGIN", &self.folder)
             // Scripts of the common protocol look for these two.
@@ -89,6 +143,17 @@ impl UserPlugin {
             .explain(Code::Hook, "its command cannot be started")?;
         exchange(child, event, seconds).await
     }
+}
+
+fn shell(line: &str) -> Command {
+    let (shell, flag) = if cfg!(windows) {
+        ("cmd", "/C")
+    } else {
+        ("sh", "-c")
+    };
+    let mut command = Command::new(shell);
+    command.args([flag, line]);
+    command
 }
 
 async fn exchange(mut child: Child, event: Value, seconds: u32) -> Result<Ran> {

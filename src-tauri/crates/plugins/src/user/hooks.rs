@@ -170,9 +170,7 @@ impl HookProvider for UserPlugin {
             if hook.event == HookPoint::PreToolUse {
                 let common = Translation::of(event);
                 let request = common.request(event);
-                let ran = self
-                    .run(&hook.command, event.run, request, hook.seconds())
-                    .await?;
+                let ran = self.run_common(hook, event.run, request).await?;
                 flow = common.answer(ran, event)?;
             } else if hook.event == HookPoint::BeforeToolCall {
                 let fields = json!({ "tool": event.tool, "input": event.input });

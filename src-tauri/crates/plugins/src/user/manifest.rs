@@ -33,6 +33,9 @@ pub(super) struct Hook {
     /// A regular expression for the whole of a tool's name.
     pub matcher: Option<Matcher>,
     pub timeout: Option<NonZeroU32>,
+    /// With these, the command is a program that is started without a shell.
+    #[serde(skip)]
+    pub args: Option<Vec<String>>,
 }
 
 #[derive(Clone, Deserialize)]
@@ -59,6 +62,22 @@ impl TryFrom<String> for Matcher {
 }
 
 impl Matcher {
+    /// In the common protocol, plain words are a list of names, and anything else may match a
+    /// part of a name.
+    fn widened(self) -> Self {
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-, |".contains(c);
+        let wider = if self.written.chars().all(is_plain) && !self.written.is_empty() {
+            let names: Vec<_> = self.written.split([',', '|']).map(str::trim).collect();
+            format!("^(?:{})$", names.join("|"))
+        } else {
+            self.written.clone()
+        };
+        Self {
+            pattern: wider.try_into().unwrap_or(self.pattern),
+            ..self
+        }
+    }
+
     /// `write_*` means what it means in every other guard, and not a run of underscores.
     pub fn fits(&self, name: &str) -> bool {
         self.pattern.0.is_match(name) || self.written.split('|').any(|part| fits(part, name))
@@ -119,6 +138,7 @@ struct CommonGroup {
 enum CommonHook {
     Command {
         command: String,
+        args: Option<Vec<String>>,
         timeout: Option<NonZeroU32>,
     },
 }
@@ -166,11 +186,17 @@ impl Manifest {
 
     fn add_hooks(&mut self, settings: CommonSettings) {
         for group in settings.hooks.pre_tool_use {
-            for CommonHook::Command { command, timeout } in group.hooks {
+            for CommonHook::Command {
+                command,
+                args,
+                timeout,
+            } in group.hooks
+            {
                 self.hooks.push(Hook {
                     event: HookPoint::PreToolUse,
                     command,
-                    matcher: group.matcher.clone(),
+                    args,
+                    matcher: group.matcher.clone().map(Matcher::widened),
                     timeout,
                 });
             }

@@ -108,7 +108,11 @@ impl ManagedContainer {
             readonly_rootfs: Some(true),
             memory: Some(memory),
             memory_swap: Some(memory),
-            nano_cpus: Some((spec.limits.cpus.min(engine_cpus) * 1e9) as i64),
+            // Browsers and data loaders need more than the usual 64 MB. It counts as memory.
+            shm_size: Some(memory / 2),
+            // An engine that lacks this controller refuses the container, and ignores the others.
+            nano_cpus: (info.cpu_cfs_quota != Some(false))
+                .then(|| (spec.limits.cpus.min(engine_cpus) * 1e9) as i64),
             pids_limit: Some(spec.limits.processes.into()),
             init: Some(true),
             auto_remove: Some(true),
@@ -223,6 +227,24 @@ pub(super) fn environment(spec: &SandboxSpec) -> Vec<String> {
 }
 
 impl DockerEngine {
+    /// Says which limits the engine cannot set, as a rootless one often cannot.
+    pub async fn missing_limits(&self) -> Option<String> {
+        let info = self.client.info().await.ok()?;
+        let limits = [
+            ("memory", info.memory_limit),
+            ("processors", info.cpu_cfs_quota),
+            ("processes", info.pids_limit),
+        ];
+        let missing = limits
+            .into_iter()
+            .filter(|(_, is_there)| *is_there == Some(false));
+        let missing: Vec<_> = missing.map(|(name, _)| name).collect();
+        (!missing.is_empty()).then(|| format!(
+            "This engine cannot limit a sandbox's {}. Delegate the cgroup controllers to its user.",
+            missing.join(" or ")
+        ))
+    }
+
     /// Returns the main process's input.
     pub(super) async fn start(
         &self,

@@ -13,6 +13,7 @@ use paddock_core::{prelude::*, sandbox::WORKSPACE};
 
 /// The first argument says whether it has a screen.
 const START: &str = r#"PATH=$PADDOCK_VENV/bin:$HOME/.local/bin:$PATH
+unset GIT_EDITOR
 [[ $0 == plain ]] || { export TERM=xterm-256color; unset NO_COLOR; }
 (($#)) && exec "$@"
 PS1='\w \$ ' exec bash --noprofile --norc"#;

@@ -239,8 +239,14 @@ pub(crate) fn proxy_environment(port: u16) -> Vec<String> {
         // Pip's check would be a question about one more host.
         "PIP_DISABLE_PIP_VERSION_CHECK=1",
     ];
+    // Java reads none of those.
+    let java = format!(
+        "JAVA_TOOL_OPTIONS=-Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort={port} \
+         -Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort={port}"
+    );
     proxies
         .into_iter()
+        .chain([java])
         .chain(settings.map(String::from))
         .collect()
 }

@@ -170,6 +170,8 @@ pub(crate) fn worker_environment(run: &str, relay_port: Option<u16>) -> Vec<Stri
         "LANG=C.UTF-8".into(),
         "TERM=dumb".into(),
         "PAGER=cat".into(),
+        // Keeps the message that git proposes, where nobody could close an editor.
+        "GIT_EDITOR=true".into(),
         "NO_COLOR=1".into(),
         "PYTHONUNBUFFERED=1".into(),
         // A repository that does not ignore `__pycache__` would get it in its review.

@@ -77,9 +77,11 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
 
   function submit() {
     if (!pairs.value) return;
-    const { command, args, url, timeout_seconds, disabled } = server;
+    const { command, args, cwd, url, timeout_seconds, disabled } = server;
     const reach =
-      transport === "stdio" ? { command: command?.trim() ?? "", args } : { url: url?.trim() ?? "" };
+      transport === "stdio"
+        ? { command: command?.trim() ?? "", args, cwd }
+        : { url: url?.trim() ?? "" };
     const entered = { ...BLANK, ...reach, [field]: pairs.value, timeout_seconds, disabled };
     save.mutate(({ mcp }) => ({ mcp: { ...mcp, [name.trim()]: entered } }));
   }

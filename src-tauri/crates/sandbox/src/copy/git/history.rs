@@ -13,8 +13,11 @@ use std::{
 };
 
 /// In place of the user's, whose remotes can hold tokens and whose settings can name programs.
-const CLEAN_CONFIG: &str =
-    "[core]\n\trepositoryformatversion = 0\n\tfilemode = true\n\tbare = false\n";
+const CLEAN_CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tbare = false\n";
+/// The settings that decide whether a file counts as changed.
+const CARRIED_SETTINGS: [&str; 4] = ["filemode", "autocrlf", "eol", "symlinks"];
+/// Each names the commits of an operation that has stopped at a conflict.
+const OPEN_HEADS: [&str; 3] = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"];
 const COPIED_REFS: [&str; 3] = ["refs/heads/", "refs/remotes/", "refs/tags/"];
 const CACHE_BYTES: usize = 16 << 20;
 
@@ -52,7 +55,11 @@ impl Repository {
             objects.insert(id);
         }
         let head = git.head_id().ok().map(gix::Id::detach);
-        let tips = refs.values().copied().chain(head);
+        let open =
+            OPEN_HEADS.map(|name| fs::read_to_string(self.own.join(name)).unwrap_or_default());
+        let open = open.iter().flat_map(|ids| ids.lines());
+        let open = open.filter_map(|id| ObjectId::from_hex(id.as_bytes()).ok());
+        let tips = refs.values().copied().chain(head).chain(open);
         objects.extend(reachable(&git, tips, judge, give_up)?);
         secrets.sort();
         Ok(History {
@@ -151,21 +158,38 @@ impl History<'_> {
             .map(|(name, id)| format!("{id} {name}\n"))
             .collect();
         fs::write(target.join("packed-refs"), lines)?;
-        fs::write(target.join("config"), CLEAN_CONFIG)?;
+        fs::write(target.join("config"), self.config())?;
         let copy_file = |folder: &Path, name: &str| -> io::Result<()> {
             if folder.join(name).is_file() {
                 fs::copy(folder.join(name), target.join(name))?;
             }
             Ok(())
         };
-        copy_file(own, "HEAD")?;
-        copy_file(own, "index")?;
+        for name in ["HEAD", "index", "MERGE_MSG", "MERGE_MODE"]
+            .into_iter()
+            .chain(OPEN_HEADS)
+        {
+            copy_file(own, name)?;
+        }
         for name in names_in(own).filter(|name| name.starts_with("sharedindex.")) {
             copy_file(own, &name)?;
         }
         copy_file(common, "shallow")?;
         copy_file(common, "info/exclude")?;
         give_all_to_agent(target)
+    }
+
+    fn config(&self) -> String {
+        let users = self.git.config_snapshot();
+        let mut config = CLEAN_CONFIG.to_owned();
+        for name in CARRIED_SETTINGS {
+            if let Some(value) = users.string(format!("core.{name}").as_str())
+                && value.iter().all(u8::is_ascii_alphanumeric)
+            {
+                config += &format!("\t{name} = {value}\n");
+            }
+        }
+        config
     }
 
     /// Takes what it copies out of `missing`.
