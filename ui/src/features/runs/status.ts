@@ -23,6 +23,7 @@ export const PAUSE_TITLES: Record<Pause["reason"], string> = {
   timed_out: "Request timed out",
   unanswered: "Needs an answer",
   cut_off: "Replies cut off",
+  no_answer: "No answer",
   filtered: "Reply refused",
   truncated: "Context too short",
 };

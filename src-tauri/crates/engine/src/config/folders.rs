@@ -8,7 +8,7 @@ use std::{
 };
 
 /// The sandbox's own, which its commands and its relay depend on.
-const RESERVED: [&str; 14] = [
+const RESERVED: [&str; 16] = [
     "LANG",
     "TERM",
     "PAGER",
@@ -23,6 +23,8 @@ const RESERVED: [&str; 14] = [
     "HTTP_PROXY",
     "HTTPS_PROXY",
     "NO_PROXY",
+    "JAVA_TOOL_OPTIONS",
+    "GIT_EDITOR",
 ];
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
