@@ -11,7 +11,6 @@ use paddock_core::{
 };
 use paddock_engine::{
     Engine,
-    views::Timeline,
     workspace::{Applied, FileChange, Obstacle, Review, Reviewed},
 };
 use std::io::IsTerminal;
@@ -95,10 +94,7 @@ pub async fn count_lines(engine: &Engine, run: &str, applied: bool) -> Result<()
 
 /// To before `step`, or else to before the last step that changed a file.
 pub async fn rewind(engine: &Engine, run: &str, step: Option<usize>) -> Result<()> {
-    let mut timeline = Timeline::default();
-    for event in engine.log.events(run, 0).await? {
-        timeline.apply(&event);
-    }
+    let timeline = crate::show::timeline(engine, run).await?;
     let mut changing = timeline
         .revised_between(0, u64::MAX)
         .filter_map(|step| Some((step.index, step.checkpoint.clone()?)));

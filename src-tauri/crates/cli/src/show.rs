@@ -22,10 +22,7 @@ pub async fn step(engine: &Engine, run: &str, index: usize, as_json: bool) -> Re
         print::json(&detail);
         return Ok(());
     }
-    let mut timeline = Timeline::default();
-    for event in engine.log.events(run, 0).await? {
-        timeline.apply(&event);
-    }
+    let timeline = timeline(engine, run).await?;
     let step = timeline
         .revised_between(0, u64::MAX)
         .find(|step| step.index == index);
@@ -72,6 +69,14 @@ pub async fn digest(engine: &Engine, run: &str, as_json: bool) -> Result<()> {
         print_digest(&digest);
     }
     engine.views.mark_seen(&[run.into()]).await
+}
+
+pub async fn timeline(engine: &Engine, run: &str) -> Result<Timeline> {
+    let mut timeline = Timeline::default();
+    for event in engine.log.events(run, 0).await? {
+        timeline.apply(&event);
+    }
+    Ok(timeline)
 }
 
 fn print_digest(digest: &Digest) {

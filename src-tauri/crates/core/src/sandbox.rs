@@ -101,6 +101,17 @@ pub trait Sandbox: Send + Sync {
     ) -> Result<Option<Vec<Match>>, SandboxError>;
 }
 
+/// What `list` gives, for Paddock's own use. Nothing if the folder cannot be listed.
+pub(crate) async fn paths_below(sandbox: &dyn Sandbox, folder: &str) -> Vec<String> {
+    let scope = SearchScope {
+        path: folder,
+        most: 10_000,
+        skipped: &SKIPPED_FOLDERS,
+        stop: &Default::default(),
+    };
+    sandbox.list(scope).await.ok().flatten().unwrap_or_default()
+}
+
 /// A sandbox whose image can be added to.
 #[async_trait]
 pub trait Images: Send + Sync {

@@ -82,16 +82,25 @@ pub fn listed(paths: &[String]) -> String {
     quoted.join(", ") + if paths.len() > MOST { " and more" } else { "" }
 }
 
+pub const MAX_NAME_CHARS: usize = 64;
+
+pub fn is_name(name: &str, max_chars: usize) -> bool {
+    (1..=max_chars).contains(&name.len()) && name.chars().all(is_name_character)
+}
+
+fn is_name_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || matches!(character, '-' | '_')
+}
+
 /// A tool's name or a call's id as every model server takes it: up to 64 letters, digits, `-` and
 /// `_`. One that has to be respelt ends in a digest, so that it collides with no other.
 pub fn plain_name(name: &str) -> String {
-    let is_odd = |c: char| !c.is_ascii_alphanumeric() && c != '-' && c != '_';
-    if (1..=64).contains(&name.len()) && !name.contains(is_odd) {
+    if is_name(name, MAX_NAME_CHARS) {
         return name.into();
     }
     format!(
         "{:.55}_{:.8}",
-        name.replace(is_odd, "_"),
+        name.replace(|c| !is_name_character(c), "_"),
         crate::digest(name)
     )
 }

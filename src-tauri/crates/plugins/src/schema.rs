@@ -2,13 +2,12 @@
 
 use jsonschema::Validator;
 use paddock_core::{
-    text::first_line,
+    text::{MAX_NAME_CHARS, first_line, is_name},
     tool::{ToolError, read_as_declared},
     tool_kind::ToolSpec,
 };
 use serde_json::Value;
 
-const MAX_NAME_CHARS: usize = 64;
 const MAX_ARGUMENT_BYTES: usize = 1 << 20;
 
 pub struct Checked {
@@ -75,12 +74,4 @@ fn flatten(schema: &mut Value) {
         fields.extend(own.clone());
     }
     schema.insert("properties".into(), fields.into());
-}
-
-pub fn is_name(name: &str, max_chars: usize) -> bool {
-    (1..=max_chars).contains(&name.len()) && name.chars().all(is_name_character)
-}
-
-fn is_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || matches!(character, '-' | '_')
 }

@@ -7,7 +7,7 @@ use crate::{
     journal::Journal,
     model::SideRequest,
     prelude::*,
-    sandbox::{SKIPPED_FOLDERS, Sandbox, SearchScope},
+    sandbox::{Sandbox, paths_below},
     state::RunState,
     tool::Tool,
     tool_name::CallView,
@@ -88,18 +88,7 @@ impl PluginContext<'_> {
 
     /// The workspace's paths, three levels deep, without those of installed packages.
     pub async fn list_files(&self) -> Vec<String> {
-        let scope = SearchScope {
-            path: ".",
-            most: 10_000,
-            skipped: &SKIPPED_FOLDERS,
-            stop: &Default::default(),
-        };
-        self.sandbox
-            .list(scope)
-            .await
-            .ok()
-            .flatten()
-            .unwrap_or_default()
+        paths_below(self.sandbox, ".").await
     }
 
     /// Tells the user something, once in the run.

@@ -3,7 +3,7 @@
 use super::ToolError;
 use crate::{
     prelude::*,
-    sandbox::{SKIPPED_FOLDERS, Sandbox, SearchScope, WORKSPACE},
+    sandbox::{Sandbox, WORKSPACE, paths_below},
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use std::borrow::Cow;
@@ -130,13 +130,7 @@ async fn as_stored(path: &str, sandbox: &dyn Sandbox) -> String {
             } else {
                 names.join("/")
             };
-            let scope = SearchScope {
-                path: &folder,
-                most: 10_000,
-                skipped: &SKIPPED_FOLDERS,
-                stop: &Default::default(),
-            };
-            for entry in sandbox.list(scope).await.ok().flatten().unwrap_or_default() {
+            for entry in paths_below(sandbox, &folder).await {
                 let entry = entry.trim_end_matches('/');
                 if look(entry) == look(name) && !entry.contains(char::is_control) {
                     twins.push(entry.to_owned());

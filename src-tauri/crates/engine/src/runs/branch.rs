@@ -54,7 +54,7 @@ impl Runs {
             return Ok(BranchOutlook::default());
         }
         let events = self.log.events(run, 0).await?;
-        let digest = self.views.digest(run).await?;
+        let digest = Digest::fold(&summary, &events);
         // All of this is written to be published.
         let masker = self.log.config()?.export_masker();
         let publish = |text: &str| visible(&masker.mask(text));

@@ -3,13 +3,12 @@
 
 mod tool;
 
-use crate::schema::is_name;
 use paddock_core::{
     hooks::{AfterInvocation, Flow, HookProvider, Plugin, PluginContext},
     prelude::*,
     problem::root_cause,
     state::RunState,
-    text::{first_line, visible},
+    text::{first_line, is_name, visible},
     tool::Tool,
     user_file::expand_home,
 };

@@ -71,7 +71,7 @@ struct Fold {
 }
 
 impl Digest {
-    fn fold(run: &RunSummary, events: &[Event]) -> Self {
+    pub(crate) fn fold(run: &RunSummary, events: &[Event]) -> Self {
         let mut fold = Fold::default();
         for event in events {
             fold.apply(event);
