@@ -21,9 +21,13 @@ pub struct Backend {
     _server: Option<Child>,
 }
 
+pub fn place(kind: &str, target: impl std::fmt::Display) -> Place {
+    paddock_sandbox::kinds::parse(&format!("{kind}:{target}")).unwrap()
+}
+
 impl Drop for Backend {
     fn drop(&mut self) {
-        if let Place::Attach { container, .. } = &self.place {
+        if let Some(container) = self.place.fields.get("container") {
             docker(&format!("rm -f {container}"));
         }
     }
@@ -33,32 +37,22 @@ impl Scene {
     /// Makes a sandbox of this kind the configured one.
     pub async fn work_in(&self, kind: Kind) -> Backend {
         let (place, settings, server) = match kind {
-            Kind::Docker => (Place::Docker, "kind = 'docker'".into(), None),
-            Kind::Virtual => (Place::Virtual, "kind = 'virtual'".into(), None),
+            Kind::Docker => (Place::default(), "kind = 'docker'".into(), None),
+            Kind::Virtual => (Place::of("virtual"), "kind = 'virtual'".into(), None),
             Kind::Attach => {
                 let container = format!("mine-{}", paddock_core::new_id());
                 docker(&format!(
                     "run -d --rm --init --network none --name {container} {IMAGE} sleep 600"
                 ));
                 (
-                    Place::Attach {
-                        container: container.clone(),
-                        in_place: None,
-                    },
+                    place("attach", &container),
                     format!("kind = 'attach'\ncontainer = '{container}'"),
                     None,
                 )
             }
             Kind::Ssh => {
                 let settings = "kind = 'ssh'\nhost = 'box'\nssh_config = '../ssh/config'".into();
-                (
-                    Place::Ssh {
-                        host: "box".into(),
-                        in_place: None,
-                    },
-                    settings,
-                    Some(self.start_sshd().await),
-                )
+                (place("ssh", "box"), settings, Some(self.start_sshd().await))
             }
         };
         self.write_config(

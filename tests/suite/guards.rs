@@ -273,7 +273,7 @@ fn verdict(rules: &RuleSet, place: &Place, tool: &str, input: serde_json::Value)
         tool: tool.into(),
         input,
         session: Default::default(),
-        sandbox: place.into(),
+        sandbox: paddock_sandbox::kinds::facts(place),
     };
     Judge {
         rules,
@@ -299,8 +299,14 @@ fn a_long_condition_works_or_is_refused() {
         }])
     };
     let rules = load(999).unwrap();
-    let verdicts = ["a", "s0/a", "s998/a"]
-        .map(|path| verdict(&rules, &Place::Docker, "read_file", json!({ "path": path })));
+    let verdicts = ["a", "s0/a", "s998/a"].map(|path| {
+        verdict(
+            &rules,
+            &Place::default(),
+            "read_file",
+            json!({ "path": path }),
+        )
+    });
     assert_eq!(verdicts, [Verdict::Allow, Verdict::Deny, Verdict::Deny]);
     assert_contains!(load(20_000).unwrap_err(), "1,000 operators");
 }
@@ -309,9 +315,9 @@ fn a_long_condition_works_or_is_refused() {
 fn outside_a_sealed_copy_the_default_policy_asks_before_a_command_or_a_real_write() {
     let rules =
         RuleSet::load(&[paddock_policy::preset(paddock_policy::DEFAULT_PRESET).unwrap()]).unwrap();
-    let attached = |in_place: Option<&str>| Place::Attach {
-        container: "own".into(),
+    let attached = |in_place: Option<&str>| Place {
         in_place: in_place.map(Into::into),
+        ..Place::of("attach")
     };
     let verdicts = |place: Place| {
         let calls = [
@@ -322,7 +328,7 @@ fn outside_a_sealed_copy_the_default_policy_asks_before_a_command_or_a_real_writ
         calls.map(|(tool, input)| verdict(&rules, &place, tool, input))
     };
     use Verdict::{Allow, Ask};
-    assert_eq!(verdicts(Place::Docker), [Allow, Allow, Allow]);
+    assert_eq!(verdicts(Place::default()), [Allow, Allow, Allow]);
     assert_eq!(verdicts(attached(None)), [Allow, Allow, Ask]);
     assert_eq!(verdicts(attached(Some("/srv"))), [Allow, Ask, Ask]);
 }

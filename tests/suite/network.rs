@@ -520,10 +520,7 @@ c.load_cert_chain(r'{}', 'key'); \
         "run -d --rm --network none {mounts} {} sleep 120",
         paddock_tests::IMAGE
     ));
-    let place = Some(paddock_core::sandbox::Place::Attach {
-        container: container.clone(),
-        in_place: None,
-    });
+    let place = Some(paddock_tests::places::place("attach", &container));
 
     let invocation = scene
         .engine

@@ -1,6 +1,6 @@
 //! What is particular to the virtual shell, an attached container and an SSH host.
 
-use paddock_core::{Code, event::Ending, sandbox::Place};
+use paddock_core::{Code, event::Ending};
 use paddock_engine::runs::NewRun;
 use paddock_tests::{
     IMAGE, assert_contains, docker, eventually,
@@ -103,17 +103,12 @@ async fn an_attached_container_is_inspected_and_left_as_it_was() {
     let scene = Scene::new([bash(&format!("curl -s http://{server}/"))]).await;
     scene.add_config("[network]\nallow_private = ['127.0.0.2']");
     let backend = scene.work_in(Kind::Attach).await;
-    let Place::Attach { container, .. } = &backend.place else {
-        unreachable!()
-    };
+    let container = backend.place.field("container");
     let lacking = async |container: &str| {
         let found = scene
             .engine
             .workspaces
-            .protections(&Place::Attach {
-                container: container.into(),
-                in_place: None,
-            })
+            .protections(&paddock_tests::places::place("attach", container))
             .await?;
         Ok::<_, paddock_core::Problem>(
             found
@@ -143,10 +138,7 @@ async fn an_attached_container_is_inspected_and_left_as_it_was() {
             scene.folder.display()
         )]
     );
-    let place = Some(Place::Attach {
-        container: hardened.clone(),
-        in_place: None,
-    });
+    let place = Some(paddock_tests::places::place("attach", &hardened));
     let Ending::Failed { problem } = ending(
         scene
             .engine
@@ -185,9 +177,7 @@ async fn an_attached_container_is_inspected_and_left_as_it_was() {
 async fn working_in_place_changes_the_real_files_and_has_no_apply() {
     let scene = Scene::new([write("new.txt", "x"), bash("ls")]).await;
     let backend = scene.work_in(Kind::Attach).await;
-    let Place::Attach { container, .. } = &backend.place else {
-        unreachable!()
-    };
+    let container = backend.place.field("container");
     docker(&format!(
         "exec {container} bash -c 'mkdir /app; touch /app/old.txt'"
     ));
@@ -258,10 +248,7 @@ async fn an_unknown_or_changed_host_key_is_refused_whatever_the_users_configurat
     std::fs::write(&backend.known_hosts, "").unwrap();
     assert_contains!(refusal().await, "host key is not known", "fingerprint");
 
-    let option = Place::Ssh {
-        host: "-oProxyCommand=true".into(),
-        in_place: None,
-    };
+    let option = paddock_tests::places::place("ssh", "-oProxyCommand=true");
     assert_eq!(
         scene
             .engine
@@ -314,10 +301,7 @@ async fn what_the_agent_makes_unreadable_is_read_back_and_what_cannot_be_is_kept
         "run -d --rm --network none --user 1000 {IMAGE} sleep 100"
     ));
     let new_run = |policy| NewRun {
-        place: Some(Place::Attach {
-            container: container.clone(),
-            in_place: None,
-        }),
+        place: Some(paddock_tests::places::place("attach", &container)),
         ..scene.new_run(policy)
     };
     let run = done(

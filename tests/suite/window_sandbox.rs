@@ -1,7 +1,6 @@
 //! The sandboxes, with connections, processes, rewind and undo, in the real window.
 
 use axum::{Router, routing::get};
-use paddock_core::sandbox::Place;
 use paddock_tests::{
     assert_contains, docker,
     model::bash,
@@ -143,9 +142,7 @@ async fn a_person_works_in_place_in_a_container_of_their_own() {
     let config = scene.config();
     let attached = scene.work_in(Kind::Attach).await;
     scene.write_config(&config);
-    let Place::Attach { container, .. } = &attached.place else {
-        panic!("another place")
-    };
+    let container = attached.place.field("container");
     scene.default_to_balanced();
     let window = Window::open(&scene).await;
     window.press("Attached container").await;

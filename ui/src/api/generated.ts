@@ -774,9 +774,9 @@ export type Pause = { "reason": "budget", needed_usd: Money, } | { "reason": "da
 subject: string, } | { "reason": "interrupted" } | { "reason": "answered" } | { "reason": "timed_out" } | { "reason": "unanswered" } | { "reason": "cut_off" } | { "reason": "no_answer" } | { "reason": "filtered" } | { "reason": "truncated", tokens: number, };
 
 /**
- * Where a run's tools work.
+ * Where a run's tools work. The sandbox crate knows the kinds, and what fields each has.
  */
-export type Place = { "kind": "docker" } | { "kind": "virtual" } | { "kind": "attach", container: string, in_place: string | null, } | { "kind": "ssh", host: string, in_place: string | null, };
+export type Place = { kind: string; in_place?: string | null; [field: string]: JsonValue | undefined };
 
 export type PlanStatus = "pending" | "doing" | "done";
 
@@ -1080,6 +1080,34 @@ export type SandboxActivity = {
  */
 usage: ContainerUsage | null, processes: Array<Process>, };
 
+export type SandboxField = { 
+/**
+ * Its key under `[sandbox]`.
+ */
+name: string, label: string, hint: string, required: boolean, };
+
+export type SandboxKind = { 
+/**
+ * In the configuration, the log and policies.
+ */
+name: string, 
+/**
+ * As it stands in the middle of a sentence.
+ */
+noun: string, description: string, 
+/**
+ * What commands can reach over the network.
+ */
+reach: string, 
+/**
+ * The first may follow a colon in `--sandbox`.
+ */
+fields: Array<SandboxField>, 
+/**
+ * Whether it can work on files that are already there.
+ */
+works_in_place: boolean, };
+
 export type SavedGrant = { id: string, title: string, text: string, scope: Scope, 
 /**
  * The run that it was made in, and that run's folder.
@@ -1377,3 +1405,52 @@ export type Usage = { input: number, cache_read: number, cache_write: number, ou
  * Ordered by strictness.
  */
 export type Verdict = "allow" | "ask" | "deny";
+
+export const SANDBOX_KINDS: SandboxKind[] = [
+  {
+    "name": "docker",
+    "noun": "container",
+    "description": "A new one for this run. Needs Docker.",
+    "reach": "Only hosts that policy or you allow",
+    "fields": [],
+    "works_in_place": false
+  },
+  {
+    "name": "virtual",
+    "noun": "virtual shell",
+    "description": "For file work. Needs nothing installed.",
+    "reach": "No network",
+    "fields": [],
+    "works_in_place": false
+  },
+  {
+    "name": "attach",
+    "noun": "attached container",
+    "description": "One of yours that is already running.",
+    "reach": "Anything on its own network, if it has one; otherwise hosts that policy or you allow",
+    "fields": [
+      {
+        "name": "container",
+        "label": "Container name",
+        "hint": "Check it to see which protections it has and lacks.",
+        "required": true
+      }
+    ],
+    "works_in_place": true
+  },
+  {
+    "name": "ssh",
+    "noun": "SSH host",
+    "description": "Another machine, with your account there.",
+    "reach": "Whatever that machine can reach",
+    "fields": [
+      {
+        "name": "host",
+        "label": "Host",
+        "hint": "As you would give it to ssh. Check connects, and shows what holds there.",
+        "required": true
+      }
+    ],
+    "works_in_place": true
+  }
+];

@@ -2,6 +2,7 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use paddock_core::{Money, sandbox::Place};
+use paddock_engine::workspace::kinds;
 use serde_json::Value;
 use std::path::PathBuf;
 
@@ -256,8 +257,8 @@ pub struct RunArguments {
     /// A model from the configuration, in place of the default
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
-    /// Where the agent works: docker, virtual, attach:CONTAINER or ssh:HOST
-    #[arg(long, value_name = "PLACE", value_parser = place)]
+    #[arg(long, value_name = "PLACE", value_parser = kinds::parse)]
+    #[arg(help = format!("Where the agent works: {}", kinds::usage()))]
     pub sandbox: Option<Place>,
     /// Work on this folder of the container or host, with no copy, no review and no undo
     #[arg(long, value_name = "DIR", requires = "sandbox")]
@@ -335,20 +336,4 @@ fn context_entry(typed: &str) -> Result<(String, Value), String> {
         .ok()
         .filter(|json| json.is_boolean() || json.is_i64() || json.is_string());
     Ok((key.trim().into(), literal.unwrap_or_else(|| value.into())))
-}
-
-fn place(typed: &str) -> Result<Place, &'static str> {
-    match (typed, typed.split_once(':')) {
-        ("docker", _) => Ok(Place::Docker),
-        ("virtual", _) => Ok(Place::Virtual),
-        (_, Some(("attach", container))) => Ok(Place::Attach {
-            container: container.into(),
-            in_place: None,
-        }),
-        (_, Some(("ssh", host))) => Ok(Place::Ssh {
-            host: if host.starts_with("//") { typed } else { host }.into(),
-            in_place: None,
-        }),
-        _ => Err("write docker, virtual, attach:CONTAINER or ssh:HOST"),
-    }
 }

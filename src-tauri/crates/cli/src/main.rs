@@ -256,15 +256,8 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
 }
 
 async fn start(engine: &Arc<Engine>, given: RunArguments) -> Result<Exit> {
-    let mut place = given.sandbox;
-    if let Some(Place::Attach { in_place, .. } | Place::Ssh { in_place, .. }) = &mut place {
-        *in_place = given.in_place;
-    } else if given.in_place.is_some() {
-        return Err(Problem::new(
-            Code::Usage,
-            "--in-place goes with an attached container or an SSH host.",
-        ));
-    }
+    let in_place = given.in_place;
+    let place = given.sandbox.map(|place| Place { in_place, ..place });
     let new = NewRun {
         task: given.prompt,
         attachments: attachments(&given.attach)?,

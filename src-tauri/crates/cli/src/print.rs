@@ -5,7 +5,6 @@ use paddock_core::{
     event::{Event, EventKind},
     message::{Message, spoken_text},
     prelude::*,
-    sandbox::Place,
     summary::RunSummary,
     text::{first_line, listed, visible},
 };
@@ -210,7 +209,7 @@ impl Transcript {
                     say(format!("Left out of the copy: {}.", listed(left_out)));
                 }
                 for protection in protections {
-                    if !protection.holds && self.timeline.place != Place::Docker {
+                    if !protection.holds && !self.timeline.place.is_managed() {
                         say(format!("! {}", protection.text));
                     }
                 }

@@ -4,8 +4,6 @@ use crate::{approval::ChangeKind, prelude::*};
 
 /// The action that policy sees. It is not a tool.
 pub const CHANGE_FILE: &str = "change_file";
-/// How the notice begins that tells the model of a step that was not kept.
-pub const TAKEN_BACK: &str = "TAKEN BACK";
 
 /// How the ids of the checkpoints begin that hold what the user did in a terminal.
 pub const IN_TERMINAL: &str = "you_";

@@ -36,19 +36,14 @@ pub struct SandboxFacts {
     pub in_place: bool,
 }
 
-impl From<&Place> for SandboxFacts {
-    fn from(place: &Place) -> Self {
-        Self {
-            kind: <&str>::from(place).into(),
-            contained: matches!(place, Place::Docker | Place::Virtual),
-            in_place: place.in_place().is_some(),
-        }
-    }
-}
-
+/// Those of a managed container.
 impl Default for SandboxFacts {
     fn default() -> Self {
-        Self::from(&Place::default())
+        Self {
+            kind: Place::MANAGED.into(),
+            contained: true,
+            in_place: false,
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What tools need from the place where they run. Paths are relative to the workspace.
 
 use crate::{line_part::LinePart, prelude::*, wait::UntimedWait};
-use std::sync::LazyLock;
+use std::{collections::BTreeMap, sync::LazyLock};
 use tokio_util::sync::CancellationToken;
 
 /// Where the working copy is mounted.
@@ -12,36 +12,44 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 /// What listing and searching pass over.
 pub const SKIPPED_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "target"];
 
-/// Where a run's tools work.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
-#[derive(strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-pub enum Place {
-    /// A container that Paddock starts and hardens.
-    #[default]
-    Docker,
-    /// A shell that is interpreted in this process, and starts no program.
-    Virtual,
-    /// A container that is already running. With `in_place`, the agent works in that folder of it
-    /// and not on a copy.
-    Attach {
-        container: String,
-        in_place: Option<String>,
-    },
-    /// `host` is anything that `ssh` takes as a destination.
-    Ssh {
-        host: String,
-        in_place: Option<String>,
-    },
+/// Where a run's tools work. The sandbox crate knows the kinds, and what fields each has.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(type = "{ kind: string; in_place?: string | null; [field: string]: JsonValue | undefined }")]
+pub struct Place {
+    pub kind: String,
+    /// The folder there that the agent works in, and not on a copy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub in_place: Option<String>,
+    /// Such as the name of a host.
+    #[serde(flatten)]
+    pub fields: BTreeMap<String, String>,
 }
 
 impl Place {
-    pub fn in_place(&self) -> Option<&str> {
-        match self {
-            Self::Attach { in_place, .. } | Self::Ssh { in_place, .. } => in_place.as_deref(),
-            Self::Docker | Self::Virtual => None,
+    /// A container that Paddock starts and hardens.
+    pub const MANAGED: &str = "docker";
+
+    pub fn of(kind: &str) -> Self {
+        Self {
+            kind: kind.into(),
+            in_place: None,
+            fields: BTreeMap::new(),
         }
+    }
+
+    pub fn is_managed(&self) -> bool {
+        self.kind == Self::MANAGED
+    }
+
+    /// Empty if it is not given.
+    pub fn field(&self, name: &str) -> &str {
+        self.fields.get(name).map_or("", |value| value.trim())
+    }
+}
+
+impl Default for Place {
+    fn default() -> Self {
+        Self::of(Self::MANAGED)
     }
 }
 

@@ -1,8 +1,13 @@
 //! The one way in which a setting reaches a live run: it asks before every step.
 
 use crate::{
-    budget::Budget, hooks::Registry, network::Endpoint, policy::Policy, prelude::*,
-    sandbox::Sandbox, tool::Tool,
+    budget::Budget,
+    hooks::Registry,
+    network::Endpoint,
+    policy::{Policy, SandboxFacts},
+    prelude::*,
+    sandbox::Sandbox,
+    tool::Tool,
 };
 
 #[async_trait]
@@ -29,6 +34,7 @@ pub struct Guards {
     pub principal: Option<String>,
     /// As the tools may see it, with secrets masked.
     pub sandbox: Arc<dyn Sandbox>,
+    pub sandbox_facts: SandboxFacts,
     /// The keys that Paddock itself holds.
     pub keys: Vec<String>,
     /// Model calls in one invocation.

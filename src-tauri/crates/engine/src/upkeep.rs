@@ -62,7 +62,7 @@ impl Upkeep {
 
     async fn remove_containers(&self) -> Result<()> {
         let config = self.log.config().unwrap_or_default();
-        let docker = self.workspaces.reach(&Place::Docker, &config).await?;
+        let docker = self.workspaces.reach(&Place::default(), &config).await?;
         self.workspaces.remove_orphans(docker.as_ref(), None).await
     }
 

@@ -2,7 +2,6 @@
 
 use paddock_core::{
     Money,
-    changes::TAKEN_BACK,
     delta::Delta,
     message::{Block, Message, Outcome, ToolCall},
     model::{Failure, Model, Reply, Request, StopReason, Usage},
@@ -124,10 +123,8 @@ fn script(step: usize, request: Request<'_>) -> (&'static str, Option<ToolCall>)
         matches!(message, Message::Tool { outcome: Outcome::Done, content, .. }
             if content.contains("\nOK"))
     });
-    let was_taken_back = request
-        .messages
-        .iter()
-        .any(|message| matches!(message, Message::Notice { text } if text.starts_with(TAKEN_BACK)));
+    // Paddock speaks up only if the user took the step back, or left a note.
+    let user_had_a_say = matches!(request.messages.last(), Some(Message::Notice { .. }));
     let runs_programs = request.tools.iter().any(|tool| tool.name == "run_python");
     let read = |path: &str| call("read_file", json!({ "path": path }));
     let run = |command: &str| call("sandbox_bash", json!({ "command": command }));
@@ -165,10 +162,7 @@ fn script(step: usize, request: Request<'_>) -> (&'static str, Option<ToolCall>)
                So whether this one stays is your choice.",
             run(ADD_WORKFLOW),
         ),
-        7 if was_taken_back => (
-            "You took the workflow back, so I will leave CI alone.",
-            plan(2),
-        ),
+        7 if user_had_a_say => ("You have had your say, so I will leave CI to you.", plan(2)),
         7 => ("That was the one question of this task.", plan(3)),
         8 if tests_passed => (
             "`parse_date` now reads **25.12.2026** too, and both tests pass.\n\n\

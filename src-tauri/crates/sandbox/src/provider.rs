@@ -16,7 +16,7 @@ pub trait SandboxProvider: Send + Sync {
 
     /// With the one that depends on whether the agent works on a copy.
     fn protections_in(&self, place: &Place) -> Vec<Protection> {
-        let of_files = match place.in_place() {
+        let of_files = match &place.in_place {
             None => Protection::holds("Your folder changes only when you apply."),
             Some(_) => Protection::lacks(
                 "The agent works on the real files there: no Apply, no undo, \

@@ -6,7 +6,7 @@ import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
 import { capitalized } from "@/lib/format";
 import { markedStretches } from "@/lib/marks";
-import { PLACES } from "../sandbox/places";
+import { kindOf } from "../sandbox/places";
 import { canBeRewound, isPlainCall, whereItRuns } from "../sandbox/tools";
 
 export function Circumstances({ approval }: { approval: Approval }) {
@@ -35,7 +35,7 @@ export function Circumstances({ approval }: { approval: Approval }) {
       )}
       {(preview.kind === "command" || preview.kind === "code") && (
         <>
-          {place && <Fact name="Can reach">{PLACES[place.kind].reach}</Fact>}
+          {place && <Fact name="Can reach">{kindOf(place)?.reach}</Fact>}
           <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
         </>
       )}

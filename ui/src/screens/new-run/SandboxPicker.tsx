@@ -1,4 +1,4 @@
-import type { Problem } from "@/api/generated";
+import { type Problem, SANDBOX_KINDS } from "@/api/generated";
 import { useCommandQuery } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
@@ -7,23 +7,15 @@ import { Facts } from "@/components/Facts";
 import { TextField } from "@/components/Field";
 import { DockerProblem } from "@/features/sandbox/DockerProblem";
 import { Protections } from "@/features/sandbox/Protections";
-import { PLACES } from "@/features/sandbox/places";
+import { kindOf } from "@/features/sandbox/places";
+import { capitalized } from "@/lib/format";
 import { type PlaceFields, toPlace } from "./placeFields";
 
-const KINDS = ["docker", "virtual", "attach", "ssh"] as const;
-const CHOICES = KINDS.map((value) => ({ value, ...PLACES[value] }));
-const TARGETS = {
-  attach: {
-    field: "container",
-    label: "Container name",
-    hint: "Check it to see which protections it has and lacks.",
-  },
-  ssh: {
-    field: "host",
-    label: "Host",
-    hint: "As you would give it to ssh. Check connects, and shows what holds there.",
-  },
-} as const;
+const CHOICES = SANDBOX_KINDS.map(({ name, noun, description }) => ({
+  value: name,
+  label: capitalized(noun),
+  description,
+}));
 
 /** The answer to Check would otherwise appear below the window's edge. */
 const reveal = (element: HTMLElement | null) => void element?.scrollIntoView({ block: "nearest" });
@@ -37,18 +29,27 @@ type Props = {
 
 export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
   const place = toPlace(fields);
-  const target =
-    fields.kind === "attach" || fields.kind === "ssh" ? TARGETS[fields.kind] : undefined;
+  const kind = kindOf(place);
+  const ownFields = kind?.fields ?? [];
+  const isElsewhere = ownFields.length > 0;
   const protections = useCommandQuery(
     "protections",
     { place },
     {
       // Asking connects, so someone else's container or machine is only asked by the button.
-      enabled: !target,
+      enabled: !isElsewhere,
       gcTime: 0,
     },
   );
 
+  const check = (
+    <Button
+      disabled={ownFields.some(({ name, required }) => required && !place[name])}
+      onClick={() => protections.refetch({ cancelRefetch: false })}
+    >
+      {protections.isFetching ? "Checking…" : "Check"}
+    </Button>
+  );
   return (
     <ChoiceCards
       legend="Sandbox"
@@ -57,23 +58,19 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
       chosen={fields.kind}
       onChoose={(kind) => onChange({ kind })}
     >
-      {target && (
+      {ownFields.map(({ name, label, hint, required }, position) => (
+        <TextField
+          key={name}
+          label={label}
+          hint={hint}
+          required={required}
+          value={fields.typed?.[name] ?? ""}
+          onValue={(text) => onChange({ typed: { ...fields.typed, [name]: text } })}
+          beside={position === ownFields.length - 1 ? check : undefined}
+        />
+      ))}
+      {kind?.works_in_place && (
         <>
-          <TextField
-            label={target.label}
-            hint={target.hint}
-            required
-            value={fields[target.field]}
-            onValue={(typed) => onChange({ [target.field]: typed })}
-            beside={
-              <Button
-                disabled={!fields[target.field].trim()}
-                onClick={() => protections.refetch({ cancelRefetch: false })}
-              >
-                {protections.isFetching ? "Checking…" : "Check"}
-              </Button>
-            }
-          />
           <Checkbox
             label="Work on the files that are already there"
             hint="No Apply and no undo: each change takes effect at once."
@@ -98,7 +95,7 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
         />
       )}
       {protections.isSuccess && (
-        <div ref={target && reveal}>
+        <div ref={isElsewhere ? reveal : undefined}>
           <Facts>
             <Protections protections={protections.data} />
           </Facts>

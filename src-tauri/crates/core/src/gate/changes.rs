@@ -7,7 +7,7 @@ use super::{
 use crate::{
     active_run::ActiveRun,
     approval::{Answer, Approval, Decision, Preview},
-    changes::{CHANGE_FILE, IN_TERMINAL, TAKEN_BACK, UnjudgedStep},
+    changes::{CHANGE_FILE, IN_TERMINAL, UnjudgedStep},
     event::{Ending, EventKind},
     message::{Message, tool_calls},
     policy::Verdict,
@@ -137,7 +137,7 @@ impl ChangeGate<'_> {
             .map(|file| file.path.clone())
             .collect();
         let mut told = format!(
-            "{TAKEN_BACK}: {}. These files are as they were before it: {}. {why}",
+            "TAKEN BACK: {}. These files are as they were before it: {}. {why}",
             self.describe_call(),
             listed(&paths)
         );

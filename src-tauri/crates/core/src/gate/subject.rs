@@ -86,7 +86,7 @@ impl Subject {
             tool_kind: self.kind,
             input: self.input.clone(),
             session,
-            sandbox: (&setup.place).into(),
+            sandbox: guards.sandbox_facts.clone(),
             fixture: setup.is_fixture(&self.input),
         }
     }

@@ -249,6 +249,7 @@ fn supervise(world: &Arc<World>) -> Supervisor {
         policy: world.clone(),
         principal: None,
         sandbox: Arc::new(NoSandbox),
+        sandbox_facts: Default::default(),
         keys: Vec::new(),
         max_steps: 1,
         budget: Budget {

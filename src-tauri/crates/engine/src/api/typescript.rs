@@ -1,5 +1,7 @@
 //! Writing the commands, and every type that they use, as TypeScript.
 
+use paddock_sandbox::{kind::Kind, kinds};
+use serde_json::json;
 use std::{
     any::TypeId,
     collections::{BTreeMap, HashSet},
@@ -46,13 +48,16 @@ impl Declarations {
         self.commands += &format!("  {name}: {{ params: {params}; result: {result} }};\n");
     }
 
-    pub fn into_file(self) -> String {
+    pub fn into_file(mut self) -> String {
+        self.visit::<Kind>();
         let types: String = self.by_name.into_values().collect();
         format!(
             "// Generated from the Rust types by `scripts/types`. Do not edit.\n\n\
              /** A code in these docs, such as `busy`, is that of a refusal. */\n\
-             export type Commands = {{\n{}}};\n{types}",
-            self.commands
+             export type Commands = {{\n{}}};\n{types}\n\
+             export const SANDBOX_KINDS: SandboxKind[] = {:#};\n",
+            self.commands,
+            json!(kinds::ALL)
         )
     }
 }

@@ -98,6 +98,9 @@ impl Config {
                 return Some(format!("[folders.\"{folder}\"] {why}"));
             }
         }
+        if let Some(why) = self.sandbox.fault() {
+            return Some(format!("under [sandbox]: {why}"));
+        }
         let is_empty = |injection: &Injection| injection.text.is_none() && injection.file.is_none();
         let why = if self.inject.iter().any(is_empty) {
             "each [[inject]] needs a text or a file"
@@ -106,7 +109,7 @@ impl Config {
         } else if self.slack.iter().any(|slack| slack.approvers.is_empty()) {
             "approvers under [slack] must name someone"
         } else {
-            self.sandbox.fault().or(self.policy.fault())?
+            self.policy.fault()?
         };
         Some(why.into())
     }

@@ -1,9 +1,9 @@
 //! The sections that say how a run is limited, where it works, and who is asked.
 
 use paddock_core::{Money, prelude::*, sandbox::Place};
-use paddock_sandbox::{docker::DEFAULT_IMAGE, provider::Limits};
+use paddock_sandbox::{docker::DEFAULT_IMAGE, kind::Field, kinds, provider::Limits};
 use serde_json::Map;
-use std::num::NonZeroU32;
+use std::{collections::BTreeMap, num::NonZeroU32};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -26,11 +26,9 @@ impl Default for Budget {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub(crate) struct Sandbox {
-    kind: SandboxKind,
-    container: String,
-    host: String,
+    kind: String,
     in_place: Option<String>,
     /// In place of `~/.ssh/config`.
     pub ssh_config: Option<String>,
@@ -41,16 +39,9 @@ pub(crate) struct Sandbox {
     pub cpus: f64,
     pub processes: NonZeroU32,
     pub keep_days: NonZeroU32,
-}
-
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum SandboxKind {
-    #[default]
-    Docker,
-    Virtual,
-    Attach,
-    Ssh,
+    /// The kinds' own. Those of another kind than the chosen one may stay in the file.
+    #[serde(flatten)]
+    fields: BTreeMap<String, Value>,
 }
 
 /// Left out of the file, it follows later versions' default.
@@ -61,9 +52,8 @@ fn is_default_image(image: &str) -> bool {
 impl Default for Sandbox {
     fn default() -> Self {
         Self {
-            kind: SandboxKind::default(),
-            container: String::new(),
-            host: String::new(),
+            kind: Place::MANAGED.into(),
+            fields: BTreeMap::new(),
             in_place: None,
             ssh_config: None,
             image: DEFAULT_IMAGE.into(),
@@ -77,37 +67,33 @@ impl Default for Sandbox {
 }
 
 impl Sandbox {
-    pub(super) fn fault(&self) -> Option<&'static str> {
-        Some(match self.kind {
-            _ if !(0.01..=1024.0).contains(&self.cpus) => {
-                "cpus under [sandbox] must be from 0.01 to 1024"
+    pub(super) fn fault(&self) -> Option<String> {
+        for (key, value) in &self.fields {
+            if !kinds::ALL.iter().any(|kind| kind.has_field(key)) {
+                return Some(format!("unknown field `{key}`"));
             }
-            SandboxKind::Attach if self.container.is_empty() => {
-                "kind = \"attach\" under [sandbox] needs a container"
+            if !value.is_string() {
+                return Some(format!("{key} must be text"));
             }
-            SandboxKind::Ssh if self.host.is_empty() => {
-                "kind = \"ssh\" under [sandbox] needs a host"
-            }
-            _ if self.in_place.is_some() && self.place().in_place().is_none() => {
-                "in_place under [sandbox] goes with the kinds attach and ssh"
-            }
-            _ => return None,
-        })
+        }
+        if !(0.01..=1024.0).contains(&self.cpus) {
+            return Some("cpus must be from 0.01 to 1024".into());
+        }
+        kinds::check(&self.place()).err()
     }
 
     pub fn place(&self) -> Place {
-        let in_place = self.in_place.clone();
-        match self.kind {
-            SandboxKind::Docker => Place::Docker,
-            SandboxKind::Virtual => Place::Virtual,
-            SandboxKind::Attach => Place::Attach {
-                container: self.container.clone(),
-                in_place,
-            },
-            SandboxKind::Ssh => Place::Ssh {
-                host: self.host.clone(),
-                in_place,
-            },
+        let own = kinds::named(&self.kind).map_or(&[][..], |kind| kind.fields);
+        let given = |field: &Field| {
+            Some((
+                field.name.into(),
+                self.fields.get(field.name)?.as_str()?.into(),
+            ))
+        };
+        Place {
+            kind: self.kind.clone(),
+            in_place: self.in_place.clone(),
+            fields: own.iter().filter_map(given).collect(),
         }
     }
 

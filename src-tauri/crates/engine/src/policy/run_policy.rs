@@ -11,6 +11,7 @@ use paddock_core::{
     tool_kind::ToolKind,
 };
 use paddock_policy::{AllowedTools, Grant, Judge, RuleSet, apply_grants};
+use paddock_sandbox::kinds;
 use paddock_store::Store;
 use serde_json::Map;
 use std::{
@@ -115,7 +116,7 @@ impl RunPolicy {
             fixture: self.setup.is_fixture(&input),
             input,
             session: first_call_session(&self.setup.context),
-            sandbox: (&self.setup.place).into(),
+            sandbox: kinds::facts(&self.setup.place),
         }
     }
 }

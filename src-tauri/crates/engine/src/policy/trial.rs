@@ -60,7 +60,7 @@ impl Policies {
                 commands.push(json!(part));
             }
         }
-        let sandbox = (&config.sandbox.place()).into();
+        let sandbox = paddock_sandbox::kinds::facts(&config.sandbox.place());
         let request = PolicyRequest {
             principal: config.policy.principal(&session),
             tool,

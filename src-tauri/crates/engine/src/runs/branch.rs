@@ -1,6 +1,6 @@
 //! A run's work as a branch of the user's repository, ready for a pull request.
 
-use super::{Runs, review::REVIEW_OPENING};
+use super::Runs;
 use crate::{background::blocking, config::filled, views::Digest};
 use paddock_core::{
     conversation::Conversation,
@@ -152,9 +152,6 @@ impl Runs {
 }
 
 fn subject(asked: &str) -> String {
-    if asked.starts_with(REVIEW_OPENING) {
-        return "Address the review's comments".into();
-    }
     first_line(
         asked.trim().lines().next().unwrap_or_default(),
         MOST_SUBJECT_CHARS,

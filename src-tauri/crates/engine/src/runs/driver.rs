@@ -326,7 +326,7 @@ impl Driver {
 
     /// Makes the copy, or brings the user's later edits into the one that is there.
     async fn ensure_copy(&self) -> Result<Option<(Description, Checkpoints)>> {
-        if self.dependencies.watched.setup.place.in_place().is_some() {
+        if self.dependencies.watched.setup.place.in_place.is_some() {
             return Ok(None);
         }
         let journal = self.journal.clone();

@@ -14,7 +14,7 @@ use paddock_core::{
     tool_kind::ToolKind,
 };
 use paddock_plugins::MaskedSandbox;
-use paddock_sandbox::provider::Started;
+use paddock_sandbox::{kinds, provider::Started};
 use paddock_tools::{Provisions, web::SearchService};
 use tokio::sync::Mutex;
 
@@ -115,6 +115,7 @@ impl GuardParts {
             principal: policy.principal.clone(),
             keys: extensions.masker.keys.clone(),
             sandbox: Arc::new(sandbox),
+            sandbox_facts: kinds::facts(&self.watched.setup.place),
             max_steps: config.budget.max_steps.get(),
             budget: self.budget(config),
             asks_ahead: !extensions.may_refuse_calls,

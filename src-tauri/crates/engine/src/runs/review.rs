@@ -6,8 +6,8 @@ use paddock_core::{
     text::{first_line, listed},
 };
 
-/// How the message with a review's comments begins.
-pub(super) const REVIEW_OPENING: &str = "I have reviewed your changes.";
+/// The first line of a review's message, and so the subject of the commit that answers it.
+const OPENING: &str = "Address the review's comments";
 
 #[derive(Debug, Clone, Deserialize, TS)]
 pub struct Comment {
@@ -39,7 +39,7 @@ impl Runs {
         }
         // A quote comes from a file, which the model otherwise sees only masked.
         let masker = self.log.config()?.hooks.masker();
-        let mut message = format!("{REVIEW_OPENING} {}", note.trim())
+        let mut message = format!("{OPENING}\n\n{}", note.trim())
             .trim_end()
             .to_owned();
         for Comment {

@@ -19,7 +19,7 @@ use paddock_core::{
 };
 use paddock_models::tour;
 use paddock_policy::{DEFAULT_PRESET, EARLIER_DEFAULT_PRESET};
-use paddock_sandbox::copy::tracked_matching;
+use paddock_sandbox::{copy::tracked_matching, virtual_shell::VIRTUAL};
 use serde_json::Map;
 use std::path::PathBuf;
 
@@ -150,18 +150,18 @@ impl Runs {
         for (name, text) in tour::SAMPLE {
             files::replace(&workspace.join(name), text)?;
         }
-        let is_virtual = virtual_shell || config.sandbox.place() == Place::Virtual;
+        let is_virtual = virtual_shell || config.sandbox.place().kind == VIRTUAL.name;
         let setup = Setup {
             task: tour::TASK.into(),
             workspace: workspace.display().to_string(),
             model: tour::NAME.into(),
             model_id: tour::NAME.into(),
             policies: vec![DEFAULT_PRESET.into()],
-            place: if is_virtual {
-                Place::Virtual
+            place: Place::of(if is_virtual {
+                VIRTUAL.name
             } else {
-                Place::Docker
-            },
+                Place::MANAGED
+            }),
             image: config.sandbox.image.clone(),
             budget_usd: "0.25".parse()?,
             tour: true,

@@ -5,8 +5,8 @@ use crate::{
     config::{Config, keys},
     health::{Check, CheckName, Health},
 };
-use paddock_core::{Result, sandbox::Place, user_file::fault};
-use paddock_sandbox::docker::DockerEngine;
+use paddock_core::{Result, user_file::fault};
+use paddock_sandbox::{docker::DockerEngine, kinds};
 
 impl SettingsEditor {
     pub async fn checkup(&self) -> Vec<Check> {
@@ -19,17 +19,16 @@ impl SettingsEditor {
         );
 
         let place = config.sandbox.place();
-        let without_docker = match place {
-            Place::Docker | Place::Attach { .. } => Health::Broken,
-            _ => Health::Limited,
+        let kind = kinds::named(&place.kind);
+        let without_docker = if kind.is_some_and(|kind| kind.needs_docker) {
+            Health::Broken
+        } else {
+            Health::Limited
         };
         let needed = |name, found| Check::of(name, found, Health::Broken);
         let mut checks = vec![Check::of(CheckName::Docker, docker, without_docker)];
-        if let Place::Attach {
-            container: name, ..
-        }
-        | Place::Ssh { host: name, .. } = &place
-        {
+        if let Some(field) = kind.and_then(|kind| kind.fields.first()) {
+            let name = place.field(field.name);
             let reached = self.workspaces.reach(&place, &config).await;
             checks.push(needed(
                 CheckName::Sandbox,

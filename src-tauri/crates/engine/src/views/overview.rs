@@ -6,7 +6,6 @@ use paddock_core::{
     approval::{Approval, Preview},
     event::EventKind,
     prelude::*,
-    sandbox::Place,
     summary::RunSummary,
 };
 use paddock_store::Filter;
@@ -56,7 +55,7 @@ impl Views {
             let run = active.iter().find(|run| run.id == approval.run);
             let in_new_container = match (run, &approval.preview) {
                 (Some(run), Preview::Command { .. } | Preview::Code { .. }) => {
-                    run.setup.place == Place::Docker && self.has_lost_container(run).await?
+                    run.setup.place.is_managed() && self.has_lost_container(run).await?
                 }
                 _ => false,
             };

@@ -119,9 +119,9 @@ impl Step {
                 network,
                 ..
             } => {
-                self.subject = match place {
-                    Place::Docker if *network => "container ready".into(),
-                    Place::Docker => {
+                self.subject = match (place.is_managed(), network) {
+                    (true, true) => "container ready".into(),
+                    (true, false) => {
                         "container ready, with no network: the image has no Python".into()
                     }
                     _ => one_line(&format!("{container} ready")),

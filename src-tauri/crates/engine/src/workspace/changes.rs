@@ -137,7 +137,7 @@ impl Workspaces {
 
     pub async fn discard(&self, run: &str) -> Result<()> {
         let journal = self.claim_at_rest(run).await?;
-        if journal.summary().setup.place.in_place().is_some() {
+        if journal.summary().setup.place.in_place.is_some() {
             return Err(Problem::new(
                 Code::Usage,
                 "This run works in place, so it has no copy to discard.",

@@ -11,7 +11,6 @@ use crate::{
 use paddock_core::{
     event::{EventKind, Setup},
     prelude::*,
-    sandbox::Place,
     summary::{RunSummary, Status},
 };
 use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
@@ -109,7 +108,7 @@ impl Workspaces {
         let image = image.trim();
         paddock_sandbox::docker::check_image_name(image)?;
         let journal = self.claim_at_rest(run).await?;
-        if journal.summary().setup.place != Place::Docker {
+        if !journal.summary().setup.place.is_managed() {
             return Err(Problem::new(
                 Code::Usage,
                 "Only a run in a managed container has an image to change.",

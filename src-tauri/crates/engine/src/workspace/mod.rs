@@ -22,6 +22,7 @@ pub use paddock_sandbox::{
         Applied, AppliedChange, ConflictSides, FileChange, Obstacle, Resolution, Review, Reviewed,
     },
     docker::TerminalSize,
+    kinds,
 };
 pub use sandboxes::SandboxActivity;
 use std::{collections::HashMap, sync::Mutex};

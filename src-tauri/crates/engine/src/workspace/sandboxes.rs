@@ -9,6 +9,8 @@ use paddock_core::{
 };
 use paddock_sandbox::{
     docker::Usage,
+    kind::Access,
+    kinds,
     processes::{self, Process},
     provider::{SandboxProvider, SandboxSpec},
     remote::RemoteShell,
@@ -28,11 +30,14 @@ impl Workspaces {
         config: &Config,
     ) -> Result<Arc<dyn SandboxProvider>> {
         let settings = &config.sandbox;
-        let ssh_config = settings
-            .ssh_config
-            .as_ref()
-            .map(|file| self.log.home.named(file));
-        paddock_sandbox::reach(place, settings.docker_host.as_deref(), ssh_config).await
+        let access = Access {
+            docker_host: settings.docker_host.clone(),
+            ssh_config: settings
+                .ssh_config
+                .as_ref()
+                .map(|file| self.log.home.named(file)),
+        };
+        kinds::reach(place, &access).await
     }
 
     pub(crate) fn sandbox_spec(&self, run: &RunSummary, config: &Config) -> SandboxSpec {
@@ -45,7 +50,7 @@ impl Workspaces {
             run: run.id.clone(),
             image: setup.image.clone(),
             copy: copy.files(),
-            in_place: setup.place.in_place().map(str::to_owned),
+            in_place: setup.place.in_place.clone(),
             home: if setup.keep_home {
                 self.log.home.kept_home(&setup.workspace)
             } else {
@@ -87,7 +92,7 @@ impl Workspaces {
     pub(super) async fn way_in(&self, run: &str) -> Result<Option<Arc<dyn RemoteShell>>> {
         let summary = self.log.run(run).await?;
         // A terminal keeps the container of a run at rest going, and holds its lock.
-        let has_terminal = summary.setup.place == Place::Docker && !self.log.has_no_owner(run)?;
+        let has_terminal = summary.setup.place.is_managed() && !self.log.has_no_owner(run)?;
         if !matches!(summary.status, Status::Running | Status::Waiting) && !has_terminal {
             return Ok(None);
         }

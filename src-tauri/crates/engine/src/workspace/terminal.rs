@@ -10,7 +10,6 @@ use paddock_core::{
     network::{AddressRules, ConnectRequest, Route},
     new_id,
     prelude::*,
-    sandbox::Place,
     text::listed,
 };
 use paddock_sandbox::{
@@ -95,7 +94,7 @@ impl Workspaces {
     ) -> Result<Arc<Terminal>> {
         let summary = self.log.run(run).await?;
         let copy = self.working_copy(&summary);
-        if summary.setup.place != Place::Docker || !copy.exists() {
+        if !summary.setup.place.is_managed() || !copy.exists() {
             return Err(Problem::new(
                 Code::Usage,
                 "A terminal needs a run with a working copy in a managed container.",

@@ -25,7 +25,7 @@ use std::{
 use tokio_util::sync::CancellationToken;
 
 const MAX_FILES: usize = 500_000;
-pub(super) const IS_IGNORED: &str = "it is ignored";
+
 /// Below this, trying for a reflink costs more than it saves.
 const REFLINK_BYTES: usize = 64 << 10;
 const FILES_BETWEEN_REPORTS: usize = 500;
@@ -36,6 +36,8 @@ pub(super) struct Survey {
     folders: Folders,
     pub files: Vec<(String, Metadata)>,
     pub left_out: Vec<LeftOut>,
+    /// Those of them that are left out for being ignored.
+    pub ignored: Vec<String>,
     ignore: IgnoreSources,
     repository: Option<Repository>,
     tracked: Option<HashSet<String>>,
@@ -104,7 +106,8 @@ impl WorkingCopy {
                 _ if write::is_draft(path) => return Ok(false),
                 _ if self.is_protected(path) => "it holds Paddock's own data".into(),
                 _ if ignored && !self.with_ignored && !is_tracked(path) && !is_included(path) => {
-                    IS_IGNORED.into()
+                    survey.ignored.push(path.into());
+                    "it is ignored".into()
                 }
                 Found::Unusable(reason) => reason,
                 Found::Folder(mode) => {

@@ -1,9 +1,6 @@
 //! Looking into the user's folder, to help them set a run up.
 
-use super::{
-    Forbids, WorkingCopy, create::IS_IGNORED, git::Repository, ignore_rules::is_cache, open,
-    tree::name_of,
-};
+use super::{Forbids, WorkingCopy, git::Repository, ignore_rules::is_cache, open, tree::name_of};
 use globset::{GlobBuilder, GlobSetBuilder};
 use paddock_core::{prelude::*, tool_kind::ToolKind};
 use std::path::Path;
@@ -38,10 +35,8 @@ impl WorkingCopy {
         };
         let mut paths: Vec<_> = survey
             .unwrap_or_default()
-            .left_out
+            .ignored
             .into_iter()
-            .filter(|left| left.reason == IS_IGNORED)
-            .map(|left| left.path)
             .filter(|path| !is_cache(path) && !LITTER.iter().any(|end| path.ends_with(end)))
             .filter(|path| is_small(path) && forbids(ToolKind::Read, path).is_none())
             .collect();

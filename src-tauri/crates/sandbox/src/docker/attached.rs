@@ -3,12 +3,35 @@
 use super::{DockerEngine, Usage, container::agent_user, is_made_of, is_not_found};
 use crate::{
     host::Pipes,
+    kind::{Field, Kind, Provider},
     platform::Owner,
     provider::{SandboxProvider, SandboxSession, SandboxSpec},
     remote::{Remote, RemoteShell},
 };
 use bollard::models::ContainerInspectResponse;
 use paddock_core::{prelude::*, sandbox::Protection};
+
+pub const ATTACHED: Kind = Kind {
+    name: "attach",
+    noun: "attached container",
+    description: "One of yours that is already running.",
+    reach: "Anything on its own network, if it has one; otherwise hosts that policy or you allow",
+    fields: &[Field {
+        name: "container",
+        label: "Container name",
+        hint: "Check it to see which protections it has and lacks.",
+        required: true,
+    }],
+    works_in_place: true,
+    contained: false,
+    needs_docker: true,
+    connect: |place, access| {
+        Box::pin(async {
+            let engine = DockerEngine::find(access.docker_host.as_deref()).await?;
+            Ok(Arc::new(engine.attach(place.field("container")).await?) as Provider)
+        })
+    },
+};
 
 pub struct RunningContainer {
     engine: DockerEngine,

@@ -11,8 +11,10 @@ mod terminal;
 mod usage;
 
 pub use crate::provider::Usage;
+pub use attached::ATTACHED;
 pub use derived::DerivedImage;
 pub use image::check_image_name;
+pub use provider::MANAGED;
 pub use terminal::{TerminalControl, TerminalSize};
 
 use bollard::{Docker, errors::Error, models::SystemInfo};

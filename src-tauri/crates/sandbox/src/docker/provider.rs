@@ -5,12 +5,35 @@ use super::{
     packages::SystemPackages,
 };
 use crate::{
+    kind::{Kind, Provider},
     network::Proxy,
     provider::{RemoteShell, RunSandbox, SandboxProvider, SandboxSession, SandboxSpec, Started},
+    virtual_shell,
     worker::WorkerSandbox,
 };
 use bollard::query_parameters::{ListContainersOptions, RemoveContainerOptions};
-use paddock_core::{journal::Journal, prelude::*, sandbox::Protection};
+use paddock_core::{
+    journal::Journal,
+    prelude::*,
+    sandbox::{Place, Protection},
+};
+
+pub const MANAGED: Kind = Kind {
+    name: Place::MANAGED,
+    noun: "container",
+    description: "A new one for this run. Needs Docker.",
+    reach: "Only hosts that policy or you allow",
+    fields: &[],
+    works_in_place: false,
+    contained: true,
+    needs_docker: true,
+    connect: |_, access| {
+        Box::pin(async {
+            let engine = DockerEngine::find(access.docker_host.as_deref()).await;
+            Ok(Arc::new(engine.map_err(virtual_shell::offer_instead)?) as Provider)
+        })
+    },
+};
 
 const WITH_RELAY: &str = "pip, npm, cargo, git and curl reach the web through a proxy; \
     each new host may need approval. You are not root.";

@@ -7,7 +7,7 @@ mod ssh;
 mod transfer;
 
 pub use crate::provider::RemoteShell;
-pub use ssh::Ssh;
+pub use ssh::SSH;
 
 use crate::{
     host::{Host, Output, Pipes, send},

@@ -4,6 +4,7 @@
 use super::{Remote, RemoteShell};
 use crate::{
     host::Pipes,
+    kind::{Field, Kind, Provider},
     provider::{SandboxProvider, SandboxSession, SandboxSpec},
 };
 use futures::StreamExt;
@@ -12,6 +13,28 @@ use std::{path::PathBuf, process::Stdio};
 use tempfile::TempDir;
 use tokio::process::Command;
 use tokio_util::io::ReaderStream;
+
+pub const SSH: Kind = Kind {
+    name: "ssh",
+    noun: "SSH host",
+    description: "Another machine, with your account there.",
+    reach: "Whatever that machine can reach",
+    fields: &[Field {
+        name: "host",
+        label: "Host",
+        hint: "As you would give it to ssh. Check connects, and shows what holds there.",
+        required: true,
+    }],
+    works_in_place: true,
+    contained: false,
+    needs_docker: false,
+    connect: |place, access| {
+        Box::pin(async {
+            let ssh = Ssh::connect(place.field("host"), access.ssh_config.clone()).await?;
+            Ok(Arc::new(ssh) as Provider)
+        })
+    },
+};
 
 /// These win over the user's configuration. The agent must get no use of the user's keys, display
 /// or ports.

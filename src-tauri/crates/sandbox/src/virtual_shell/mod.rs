@@ -5,7 +5,8 @@ mod files;
 mod intact;
 mod provider;
 
-pub(crate) use provider::{VirtualShells, offer_instead};
+pub use provider::VIRTUAL;
+pub(crate) use provider::offer_instead;
 
 use crate::output::CappedText;
 use bashkit::{

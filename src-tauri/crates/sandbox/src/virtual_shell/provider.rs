@@ -2,13 +2,26 @@
 
 use super::VirtualShell;
 use crate::{
+    kind::{Kind, Provider},
     network::Proxy,
     provider::{SandboxProvider, SandboxSession, SandboxSpec, Started},
 };
 use paddock_core::{journal::Journal, prelude::*, sandbox::Protection};
 use std::path::PathBuf;
 
-pub(crate) struct VirtualShells;
+pub const VIRTUAL: Kind = Kind {
+    name: "virtual",
+    noun: "virtual shell",
+    description: "For file work. Needs nothing installed.",
+    reach: "No network",
+    fields: &[],
+    works_in_place: false,
+    contained: true,
+    needs_docker: false,
+    connect: |_, _| Box::pin(async { Ok(Arc::new(VirtualShells) as Provider) }),
+};
+
+struct VirtualShells;
 
 /// Holds the working copy's folder.
 struct Session(PathBuf);

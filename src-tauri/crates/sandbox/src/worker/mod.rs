@@ -28,8 +28,7 @@ const FILE_OPERATIONS: &str = include_str!("files.sh");
 /// Statuses of `files.sh`.
 const ABSENT: i32 = 44;
 const IS_FOLDER: i32 = 45;
-/// The status that a shell gives for SIGKILL.
-const KILLED: i32 = 137;
+
 /// Succeeds if the kernel has killed something for want of memory since this last ran.
 const RAN_OUT_OF_MEMORY: &str = r#"
 kills=$(grep -hs '^oom_kill ' /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control)
@@ -242,9 +241,8 @@ impl Sandbox for WorkerSandbox {
             .call_with_notes(&command, &[], notes.as_deref(), &mut keep)
             .await?;
         let output = output.finish();
-        let killed = exit == Exit::Code(KILLED)
-            || (matches!(exit, Exit::Code(1..)) && output.to_lowercase().contains("kill"));
-        if killed && self.ran_out_of_memory().await {
+        // What was killed may be a child, whose parent then fails in a way of its own.
+        if matches!(exit, Exit::Code(1..)) && self.ran_out_of_memory().await {
             exit = Exit::OutOfMemory;
         }
         let parts = match notes {
