@@ -3,7 +3,7 @@
 @id("inside-sandbox")
 permit (
   principal,
-  action in [Action::"read_file", Action::"list_files", Action::"search_files",
+  action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files",
              Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
              Action::"delete_file", Action::"sandbox_bash", Action::"run_python"],
   resource
@@ -13,7 +13,7 @@ permit (
 @requireApproval
 permit (principal, action, resource)
 unless {
-  action in [Action::"read_file", Action::"list_files", Action::"search_files",
+  action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files",
              Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
              Action::"delete_file", Action::"sandbox_bash", Action::"run_python",
              Action::"skills", Action::"retrieve_offloaded_content"]

@@ -1,7 +1,7 @@
 // The agent reads, edits its working copy and runs read-only commands. Everything else asks.
 
 @id("read-workspace")
-permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);
+permit (principal, action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files"], resource);
 
 @id("edit-working-copy")
 permit (
@@ -51,7 +51,7 @@ permit (principal, action == Action::"delete_file", resource);
 @requireApproval
 permit (principal, action, resource)
 unless {
-  action in [Action::"read_file", Action::"list_files", Action::"search_files",
+  action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files",
              Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
              Action::"delete_file", Action::"sandbox_bash", Action::"run_python", Action::"network_connect",
              Action::"skills", Action::"retrieve_offloaded_content"]

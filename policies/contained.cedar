@@ -2,7 +2,7 @@
 // In your own container or on a host, this is the same as `balanced`.
 
 @id("read-workspace")
-permit (principal, action in [Action::"read_file", Action::"list_files", Action::"search_files"], resource);
+permit (principal, action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files"], resource);
 
 @id("edit-working-copy")
 permit (
@@ -108,7 +108,7 @@ permit (principal, action == Action::"network_connect", resource);
 @requireApproval
 permit (principal, action, resource)
 unless {
-  action in [Action::"read_file", Action::"list_files", Action::"search_files",
+  action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files",
              Action::"write_file", Action::"edit_file", Action::"write_draft", Action::"sandbox_file_editor",
              Action::"delete_file", Action::"sandbox_bash", Action::"run_python", Action::"network_connect",
              Action::"install_packages", Action::"skills", Action::"retrieve_offloaded_content"]

@@ -4,7 +4,7 @@
 @id("read-workspace")
 permit (
   principal,
-  action in [Action::"read_file", Action::"list_files", Action::"search_files", Action::"sandbox_file_editor"],
+  action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files", Action::"sandbox_file_editor"],
   resource
 );
 
@@ -12,7 +12,7 @@ permit (
 @requireApproval
 permit (principal, action, resource)
 unless {
-  action in [Action::"read_file", Action::"list_files", Action::"search_files", Action::"sandbox_file_editor",
+  action in [Action::"read_file", Action::"list_files", Action::"find_files", Action::"search_files", Action::"sandbox_file_editor",
              Action::"skills", Action::"retrieve_offloaded_content"]
 };
 

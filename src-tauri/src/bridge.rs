@@ -65,6 +65,19 @@ pub async fn open_local_port(port: u16) -> Result<()> {
         .explain(Code::Usage, "Cannot open the browser")
 }
 
+/// Opens the server's own page in the browser, and returns once the person has signed in there.
+#[tauri::command]
+pub async fn sign_in(bridge: State<'_, Bridge>, server: String) -> Result<()> {
+    let sign_in = bridge
+        .engine
+        .clone()?
+        .extensions
+        .begin_sign_in(&server)
+        .await?;
+    open::that_detached(sign_in.address()).explain(Code::Usage, "Cannot open the browser")?;
+    sign_in.finish().await
+}
+
 #[tauri::command]
 pub async fn pick_folder(window: WebviewWindow) -> Option<String> {
     let (sender, picked) = tokio::sync::oneshot::channel();

@@ -38,6 +38,7 @@ fn main() -> ExitCode {
             bridge::subscribe,
             bridge::open_plugin_folder,
             bridge::open_local_port,
+            bridge::sign_in,
             bridge::pick_folder,
             bridge::pick_save_path
         ])

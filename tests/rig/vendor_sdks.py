@@ -1,12 +1,15 @@
 """The vendors' own SDKs as a second opinion on the scripted server and on Paddock's requests.
 
 read API URL: reads one streamed reply and prints what the SDK made of it.
-check-bedrock REQUEST SECRET: validates a request against the service's model, and prints the signature that it should have.
+accepts API BODY: prints whether the body of a request fits the types that the SDK declares for it.
+check-bedrock REQUEST SECRET: prints the signature that a request should have.
 check-otlp REQUEST -: parses a trace request with the protocol's own definitions, and prints how many spans it has.
 """
 
 import json
 import sys
+import types
+import typing
 
 HELLO = [{"role": "user", "content": "hello"}]
 
@@ -53,16 +56,51 @@ def bedrock(url):
     return deltas[0]["text"], name, json.loads(arguments), usage["cacheReadInputTokens"], usage["outputTokens"]
 
 
+def fits(value, hint):
+    """Whether JSON has a declared type. The SDKs check nothing as they run, and no key may be unknown."""
+    from typing_extensions import get_args, get_origin, get_type_hints, is_typeddict
+
+    origin, arguments = get_origin(hint), get_args(hint)
+    if hasattr(hint, "__value__"):
+        return fits(value, hint.__value__)
+    if origin in (typing.Union, types.UnionType):
+        return any(fits(value, choice) for choice in arguments)
+    if origin is typing.Literal:
+        return value in arguments
+    if is_typeddict(hint):
+        fields = get_type_hints(hint)
+        required = [name for name, field in get_type_hints(hint, include_extras=True).items() if "Required[" in str(field)[:30]]
+        return isinstance(value, dict) and all(name in value for name in required) and all(name in fields and fits(item, fields[name]) for name, item in value.items())
+    if origin is dict:
+        return isinstance(value, dict)
+    if origin:
+        return isinstance(value, list) and all(fits(item, arguments[0]) for item in value)
+    return isinstance(value, hint)
+
+
+def accepts(api, text):
+    body = json.loads(text)
+    if api == "bedrock":
+        from botocore.validate import ParamValidator
+
+        shape = bedrock_client("http://127.0.0.1").meta.service_model.operation_model("ConverseStream").input_shape
+        return not ParamValidator().validate({"modelId": "m", **body}, shape).has_errors()
+    if api == "anthropic":
+        from anthropic.types.message_create_params import MessageCreateParamsStreaming as declared
+    elif api == "openai-chat":
+        from openai.types.chat.completion_create_params import CompletionCreateParamsStreaming as declared
+    else:
+        from openai.types.responses.response_create_params import ResponseCreateParamsStreaming as declared
+    return fits(body, declared)
+
+
 def check_bedrock(raw, secret):
     from botocore.auth import SigV4Auth
     from botocore.awsrequest import AWSRequest
     from botocore.credentials import Credentials
-    from botocore.validate import validate_parameters
 
     sent = json.loads(raw)
     headers, origin = sent["headers"], "http://" + sent["headers"]["host"]
-    shape = bedrock_client(origin).meta.service_model.operation_model("ConverseStream").input_shape
-    validate_parameters({"modelId": "m", **json.loads(sent["body"])}, shape)
     signed = headers["authorization"].split("SignedHeaders=")[1].split(",")[0].split(";")
     request = AWSRequest("POST", origin + sent["path"], {name: headers[name] for name in signed}, sent["body"].encode())
     request.context["timestamp"] = headers["x-amz-date"]

@@ -103,6 +103,18 @@ impl Scene {
         command
     }
 
+    /// With none of this computer's variables but those that lead to Docker and the keyring.
+    pub fn bare_command(&self, arguments: &[&str]) -> Command {
+        let kept = ["PATH", "DOCKER_HOST", "DBUS_SESSION_BUS_ADDRESS"];
+        let mut command = self.command(arguments);
+        command
+            .env_clear()
+            .envs(std::env::vars().filter(|(name, _)| kept.contains(&name.as_str())))
+            .env("PADDOCK_HOME", &self.home)
+            .env("HOME", self.root.path());
+        command
+    }
+
     pub async fn cli(&self, arguments: &[&str]) -> Output {
         output(&mut self.command(arguments)).await
     }

@@ -3,10 +3,12 @@
 
 pub mod cli;
 pub mod model;
+pub mod oauth;
 pub mod pair;
 pub mod places;
 pub mod scene;
 pub mod slack;
+pub mod tls;
 pub mod window;
 
 use std::{

@@ -22,6 +22,7 @@ type Heard = Vec<(String, Value)>;
 
 struct Server {
     address: std::net::SocketAddr,
+    socket: Arc<std::sync::OnceLock<String>>,
     heard: watch::Sender<Heard>,
     outgoing: Mutex<mpsc::UnboundedReceiver<Value>>,
 }
@@ -34,6 +35,11 @@ pub struct FakeSlack {
 
 impl FakeSlack {
     pub async fn start() -> Self {
+        Self::with_socket_at(Default::default()).await
+    }
+
+    /// It names its own address for the socket, unless another is put in `socket`.
+    pub async fn with_socket_at(socket: Arc<std::sync::OnceLock<String>>) -> Self {
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
         let address = listener.local_addr().unwrap();
         let ((hear, heard), (outgoing, to_send)) =
@@ -46,6 +52,7 @@ impl FakeSlack {
             .route("/link", get(upgrade));
         let server = Arc::new(Server {
             address,
+            socket,
             heard: hear,
             outgoing: Mutex::new(to_send),
         });
@@ -142,7 +149,8 @@ async fn method(
     }
     let answer = match name.as_str() {
         "apps.connections.open" => {
-            json!({ "ok": true, "url": format!("ws://{}/link", server.address) })
+            let own = format!("ws://{}/link", server.address);
+            json!({ "ok": true, "url": server.socket.get().unwrap_or(&own) })
         }
         "auth.test" => json!({ "ok": true, "team": "Test team" }),
         _ => {

@@ -1,11 +1,10 @@
-//! The four wire formats side by side, and what is particular to Bedrock, Responses and the
-//! compatible servers.
+//! What is particular to one wire format or to the compatible servers, and compaction.
 
 use paddock_core::{event::Ending, model::Usage};
 use paddock_tests::{
     assert_contains,
     cli::output,
-    model::{APIS, Reply, ScriptedModel, Turn, bash, chunk, read, say},
+    model::{APIS, ScriptedModel, Turn, bash, chunk, read, say},
     repository,
     scene::{PRICE, Scene, ending},
 };
@@ -20,130 +19,6 @@ pub async fn vendor_sdks(arguments: [&str; 3]) -> Value {
         .env("AWS_EC2_METADATA_DISABLED", "true")
         .env("NO_PROXY", "127.0.0.1");
     output(&mut command).await.expect(0).json()
-}
-
-#[tokio::test]
-async fn the_vendors_own_sdks_read_the_scripted_streams_as_they_are_meant() {
-    for api in APIS {
-        let (input, usage) = (
-            json!({ "command": "echo 한글" }),
-            Usage {
-                input: 1_000,
-                cache_read: 9_000,
-                cache_write: 0,
-                output: 100,
-            },
-        );
-        let reply = Reply {
-            text: "Hello".into(),
-            calls: vec![("sandbox_bash".into(), input.clone())],
-            usage,
-            signature: None,
-        };
-        let model = ScriptedModel::start([Turn::Reply(reply)]).await;
-        assert_eq!(
-            vendor_sdks(["read", api, &model.url]).await,
-            json!(["Hello", "sandbox_bash", input, 9_000, 100]),
-            "{api}"
-        );
-    }
-}
-
-#[tokio::test]
-async fn signed_reasoning_comes_back_unchanged_also_after_a_restart() {
-    for (api, place, block) in [
-        (
-            "openai-chat",
-            "/messages/2/reasoning_details/0",
-            json!({ "type": "reasoning.text", "index": 0, "text": "Hmm.", "signature": "c2ln" }),
-        ),
-        (
-            "anthropic",
-            "/messages/1/content/0",
-            json!({ "type": "thinking", "thinking": "Hmm.", "signature": "c2ln" }),
-        ),
-        (
-            "openai-responses",
-            "/input/1",
-            json!({
-                "type": "reasoning",
-                "id": "rs_1",
-                "summary": [],
-                "encrypted_content": "c2ln",
-            }),
-        ),
-        (
-            "bedrock",
-            "/messages/1/content/0",
-            json!({
-                "reasoningContent": { "reasoningText": { "text": "Hmm.", "signature": "c2ln" } },
-            }),
-        ),
-    ] {
-        let scene = Scene::new([bash("echo hi").signed("c2ln")]).await;
-        scene.configure(api, PRICE);
-        let run = scene.finish("autonomous").await;
-        scene.cli(&["resume", &run, "More"]).await.expect(0);
-
-        let first = &scene.model.requests()[0];
-        let last = scene.model.last_request();
-        assert_eq!(
-            (last.pointer(place), scene.model.results()),
-            (Some(&block), vec!["hi\n[exit 0]".into()]),
-            "{api}"
-        );
-        assert!(
-            ["system", "instructions", "tools", "toolConfig"]
-                .iter()
-                .all(|frozen| first[frozen] == last[frozen])
-        );
-    }
-}
-
-#[tokio::test]
-async fn a_call_that_was_cut_off_never_runs_and_an_error_in_the_stream_is_read() {
-    let item = json!({
-        "type": "function_call",
-        "call_id": "a",
-        "name": "sandbox_bash",
-        "arguments": r#"{"command": "touch x"}"#,
-    });
-    let start = json!({
-        "contentBlockIndex": 0,
-        "start": { "toolUse": { "toolUseId": "a", "name": "sandbox_bash" } },
-    });
-    for (api, cut_off, error) in [
-        (
-            "openai-responses",
-            vec![
-                json!({ "type": "response.output_item.done", "item": item }),
-                json!({
-                    "type": "response.incomplete",
-                    "response": { "incomplete_details": { "reason": "max_output_tokens" } },
-                }),
-            ],
-            json!({
-                "type": "response.failed",
-                "response": { "error": { "code": "invalid_prompt", "message": "Not like that" } },
-            }),
-        ),
-        (
-            "bedrock",
-            vec![
-                json!({ "contentBlockStart": start }),
-                json!({ "messageStop": { "stopReason": "max_tokens" } }),
-            ],
-            json!({ "validationException": { "message": "Not like that" } }),
-        ),
-    ] {
-        let scene = Scene::new([Turn::Events(cut_off), Turn::Events(vec![error])]).await;
-        scene.configure(api, PRICE);
-        let Ending::Failed { problem } = ending(scene.start("autonomous").await).await else {
-            panic!("{api} went on")
-        };
-        assert_contains!(problem, "400: Not like that");
-        assert_contains!(scene.model.results()[0], "Not started", "cut off");
-    }
 }
 
 #[tokio::test]

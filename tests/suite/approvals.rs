@@ -34,6 +34,7 @@ async fn a_denial_and_its_reason_go_to_the_model() {
     assert_eq!(
         approval.preview,
         Preview::Command {
+            background: false,
             command: "touch x".into(),
             timeout_seconds: 120
         }

@@ -47,7 +47,7 @@ async fn an_image_reaches_every_api_in_its_own_form_and_text_joins_the_message()
         scene.follow_up(&run, "Again").await;
         let sent = scene.model.last_raw_request().to_string();
         assert!(
-            sent.contains("[Image: shot]") && !sent.contains("iVBOR"),
+            sent.contains("[Image, not shown: shot]") && !sent.contains("iVBOR"),
             "{api}"
         );
     }

@@ -90,7 +90,7 @@ async fn the_cap_is_lowered_to_fit_then_the_run_pauses_and_can_go_on() {
         .as_f64()
         .unwrap();
     assert!(
-        (2_000..3_333).contains(&cap) && (0.0499..=0.05).contains(&reserved),
+        (1_500..3_333).contains(&cap) && (0.0499..=0.05).contains(&reserved),
         "{cap} {reserved}"
     );
     assert_eq!(

@@ -34,11 +34,14 @@ cases! {
         commands_give_their_output_and_status_in_a_fresh_shell,
         paths_and_links_that_leave_the_workspace_are_refused,
         an_edit_keeps_line_ends_and_mode,
+        finding_and_searching_take_filters_and_see_what_reading_shows,
+        output_that_is_cut_can_be_read_whole,
         large_files_and_floods_stay_intact_within_the_caps,
         output_is_live_and_a_timeout_or_a_stop_ends_the_command,
         a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up;
     with_processes:
         a_timeout_ends_the_whole_tree,
+        a_command_in_the_background_leaves_its_output_to_be_read_later,
         a_background_process_holds_up_no_call_and_leaks_into_none,
         a_background_process_is_listed_can_be_stopped_and_ends_with_the_run,
         a_worker_that_dies_is_restarted_on_the_same_files,
@@ -211,10 +214,8 @@ async fn large_files_and_floods_stay_intact_within_the_caps(kind: Kind) {
     );
     let head = "가나다".repeat(1_333) + "가";
     let tail = "가나다".repeat(1_333);
-    assert_eq!(
-        results[2],
-        format!("{head}\n[1056003 bytes of output left out]\n{tail}\n[exit 0]")
-    );
+    let shown = format!("{head}\n[1056003 bytes of output left out]\n{tail}\n[The whole output");
+    assert!(results[2].starts_with(&shown) && results[2].ends_with(".txt]\n[exit 0]"));
 }
 
 async fn output_is_live_and_a_timeout_or_a_stop_ends_the_command(kind: Kind) {
@@ -450,4 +451,101 @@ async fn git_and_python_work(kind: Kind) {
         ),
         ("start\n M a\n[exit 0]", vec!["a".into()])
     );
+}
+
+async fn finding_and_searching_take_filters_and_see_what_reading_shows(kind: Kind) {
+    let find = |input| call("find_files", input);
+    let search = |input| call("search_files", input);
+    let script = [
+        find(json!({ "pattern": "*.{py,md}" })),
+        find(json!({ "pattern": "*/*.py", "path": "a/b" })),
+        find(json!({ "pattern": "[" })),
+        search(json!({ "pattern": "THREE", "ignore_case": true, "context": 1, "glob": "*.py" })),
+        search(json!({ "pattern": "^total.* = 1$", "path": "forms" })),
+        search(json!({ "pattern": ".", "glob": "*.absent" })),
+    ];
+    let (scene, _backend) = scene(kind, script).await;
+    scene.put("a/b/c/deep.py", "one\ntwo\nthree\nfour\nfive\n");
+    scene.put("-.md", "three\n");
+    scene.put("forms/binary", "total = 1\n\0");
+    scene.put("forms/crlf", "total = 1\r\n");
+    scene.put("forms/latin1", b"total /* co\xfbt */ = 1\ntotal = 1\n");
+    scene.put("forms/mark", "\u{feff}total = 1\n");
+    let utf16 = "\u{feff}total = 1\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes);
+    scene.put("forms/utf16", Vec::from_iter(utf16));
+    scene.finish("strict").await;
+
+    let results = scene.model.results();
+    assert_eq!(results[..2], ["-.md\na/b/c/deep.py", "a/b/c/deep.py"]);
+    assert_contains!(results[2], "Wrong arguments", "unclosed character class");
+    assert_eq!(
+        results[3],
+        "a/b/c/deep.py-2- two\na/b/c/deep.py:3: three\na/b/c/deep.py-4- four\n\
+         [Read a range with read_file.]"
+    );
+    for place in ["crlf:1", "latin1:2", "mark:1", "utf16:1"] {
+        assert_contains!(results[4], &format!("forms/{place}: total = 1\n"));
+    }
+    assert!(!results[4].contains("binary"));
+    assert_eq!(results[5], "[No matches.]");
+}
+
+/// The absolute path of a text file that the last result names.
+fn file_named_in(request: &serde_json::Value) -> String {
+    let (_, result) = paddock_tests::model::history(request).1.swap_remove(0);
+    let start = result.rfind(" /").unwrap() + 1;
+    result[start..result.rfind(".txt").unwrap() + 4].into()
+}
+
+async fn output_that_is_cut_can_be_read_whole(kind: Kind) {
+    let (scene, _backend) = scene(kind, [bash("seq 100000 110000")]).await;
+    let mut step = 0;
+    scene.model.improvise(move |request| {
+        let path = file_named_in(request);
+        step += 1;
+        match step {
+            1 => call(
+                "read_file",
+                json!({ "path": path, "offset": 5001, "limit": 1 }),
+            ),
+            2 => write(&path, "x"),
+            3 => read("/etc/passwd"),
+            _ => say("done"),
+        }
+    });
+    scene.finish("autonomous").await;
+
+    let results = scene.model.results();
+    assert!(!results[0].contains("105000"));
+    assert_contains!(results[1], "105000\n", "of 10001");
+    assert_contains!(results[2], "outside the workspace");
+    assert_contains!(results[3], "outside the workspace");
+}
+
+async fn a_command_in_the_background_leaves_its_output_to_be_read_later(kind: Kind) {
+    let job = "until [[ -e go ]]; do sleep 0.05; done; echo \"it's late\"; exit 3";
+    let (scene, _backend) = scene(
+        kind,
+        [call(
+            "sandbox_bash",
+            json!({ "command": job, "background": true }),
+        )],
+    )
+    .await;
+    let mut step = 0;
+    scene.model.improvise(move |request| {
+        let path = file_named_in(request);
+        step += 1;
+        match step {
+            1 => bash(&format!(
+                "touch go; until grep -q exit {path}; do sleep 0.05; done"
+            )),
+            2 => read(&path),
+            _ => say("done"),
+        }
+    });
+    scene.finish("autonomous").await;
+    assert_eq!(scene.model.results()[2], "it's late\n[exit 3]\n");
 }

@@ -278,6 +278,7 @@ async fn channel_and_relay_frames_are_read_however_split_and_survived_however_sp
             waits,
             with_parts: true,
             output_cap: 100,
+            keep_above: None,
             stop,
             on_output: &|_| {},
         };

@@ -3,12 +3,10 @@
 use paddock_core::event::{Ending, Pause};
 use paddock_tests::{
     assert_contains,
-    model::{APIS, Turn, call, read, say, write},
+    model::{APIS, Turn, call, read, say},
     scene::{Scene, ending},
 };
 use serde_json::{Value, json};
-
-const ALLOW: &str = "permit (principal, action, resource);";
 
 /// A turn's events, with one text in their JSON put in place of another.
 fn edited(turn: &Turn, api: &str, old: &str, new: &str) -> Turn {
@@ -41,23 +39,6 @@ fn use_model(scene: &Scene, api: &str, name: &str, rest: &str) {
 
 async fn first_cost(scene: &Scene, run: &str) -> Value {
     scene.events(run, "budget_settled").await[0]["cost_usd"].clone()
-}
-
-#[tokio::test]
-async fn no_call_runs_from_a_reply_that_its_server_did_not_finish() {
-    for (api, usual, word) in [
-        ("openai-chat", "tool_calls", "insufficient_system_resource"),
-        ("openai-chat", "tool_calls", "length"),
-        ("anthropic", "tool_use", "pause_turn"),
-        ("bedrock", "tool_use", "malformed_tool_use"),
-    ] {
-        let (old, new) = (format!("eason\":\"{usual}"), format!("eason\":\"{word}"));
-        let scene = Scene::new([edited(&write("made", "x"), api, &old, &new)]).await;
-        scene.configure(api, "price = { input = 1, output = 1 }");
-        let run = scene.finish(&scene.policy(ALLOW)).await;
-        assert_eq!(scene.outcomes(&run).await, ["not_started"], "{word}");
-        assert_eq!(scene.copied_file(&run, "made"), None);
-    }
 }
 
 #[tokio::test]

@@ -101,3 +101,95 @@ async fn a_name_that_only_looks_the_same_reaches_its_file_and_makes_no_twin() {
         "b\r\nc b\r\nca\r\n"
     );
 }
+
+#[tokio::test]
+async fn git_works_in_a_submodule_and_a_file_under_a_filter_is_clean() {
+    let scene = Scene::new([
+        bash("git status --short; git stash -q"),
+        bash("cd lib; echo more >>a; git diff --stat; git log --format=%s"),
+        bash("ls -A secretive"),
+    ])
+    .await;
+    scene.put("weights", "\0heavy");
+    scene.put(".gitattributes", "weights filter=lfs -text\n");
+    scene.shell(&format!(
+        "{GIT}; mkdir ../lib ../secretive; echo a >../lib/a; echo A=1 >../secretive/.env
+        git init; git config filter.lfs.clean sha256sum
+        for name in lib secretive; do
+          (cd ../$name; git init; git add .; git commit -m inner)
+          git -c protocol.file.allow=always submodule add ../$name
+        done
+        git add .; git commit -m outer"
+    ));
+    let run = scene.finish("contained").await;
+
+    let results = scene.model.results();
+    assert_eq!(results[0], "[exit 0]");
+    assert_contains!(results[1], "1 insertion(+)\ninner\n");
+    assert_eq!(results[2], "[exit 0]");
+    assert_eq!(scene.changed_paths(&run).await, ["lib/a"]);
+}
+
+#[tokio::test]
+async fn the_file_tools_read_installed_packages_and_java_is_told_of_the_relay() {
+    let scene = Scene::new([
+        call(
+            "find_files",
+            json!({ "pattern": "python3*/json/tool.py", "path": "/usr/lib" }),
+        ),
+        call(
+            "search_files",
+            json!({ "pattern": "^def main", "glob": "**/json/tool.py", "path": "/usr/lib" }),
+        ),
+        bash("ln -s /workspace/.env /tmp/notes; echo $JAVA_TOOL_OPTIONS"),
+        paddock_tests::model::read("/tmp/notes"),
+    ])
+    .await;
+    scene.finish("contained").await;
+
+    let results = scene.model.results();
+    assert_eq!(results[0], "/usr/lib/python3.11/json/tool.py");
+    assert_contains!(results[1], "json/tool.py:", "def main");
+    assert_contains!(
+        results[2],
+        "-Dhttps.proxyHost=127.0.0.1 -Dhttps.proxyPort=3128"
+    );
+    assert_contains!(results[3], "denied by no-secrets");
+}
+
+#[tokio::test]
+async fn a_capable_model_is_told_where_it_works_and_a_small_one_gets_the_short_form() {
+    let scene = Scene::new([]).await;
+    scene.put("a", "one\n");
+    scene.shell(&format!(
+        "{GIT}; git init -b main; git add .; git commit -m start; echo two >>a; touch $(seq 50)"
+    ));
+    let prompt = async |window: u32| {
+        scene.configure(
+            "openai-chat",
+            &format!("price = {{ input = 1, output = 1 }}\ncontext_window = {window}"),
+        );
+        scene.finish("contained").await;
+        scene.model.last_request()["messages"][0]["content"]
+            .as_str()
+            .unwrap()
+            .to_owned()
+    };
+
+    let full = prompt(200_000).await;
+    assert_contains!(
+        full,
+        &paddock_core::Timestamp::now().day(),
+        "Debian GNU/Linux 12",
+        "git python3",
+        "Git is at \"main\"",
+        "\"M a\"",
+        "and more",
+        "DENIED",
+        "through a proxy"
+    );
+    assert_eq!(prompt(200_000).await, full);
+    // English prose has over four bytes a token in the vendors' encodings.
+    assert!(full.len() < 1_200 * 3, "{}", full.len());
+    assert!(prompt(32_768).await.len() < 700);
+}

@@ -49,14 +49,14 @@ async fn bad_arguments_go_back_to_the_model() {
         (read("a\0b"), "control character"),
         (read("missing.txt"), "missing.txt does not exist"),
         (read("."), "is a folder"),
-        (read("image.png"), "is binary"),
+        (read("image.bin"), "is binary"),
         (write("a.txt/below", ""), "File exists"),
         (edit("absent"), "does not occur"),
         (edit("aa"), "more than once"),
     ];
     let scene = Scene::new(cases.iter().map(|(turn, _)| turn.clone())).await;
     scene.put("a.txt", "aaa");
-    scene.put("image.png", b"\x89PNG\0");
+    scene.put("image.bin", b"\x89\0");
     let run = scene.finish("autonomous").await;
 
     assert_eq!(scene.outcomes(&run).await, ["failed"; 16]);
@@ -161,8 +161,8 @@ async fn python_drafts_and_the_file_editor() {
     );
     assert!(
         results[10].starts_with("[Only the end")
-            && results[10].ends_with("x end\n[exit 0]")
-            && results[10].len() < 4_200
+            && results[10].contains("x end\n[The whole output")
+            && results[10].len() < 4_300
     );
 }
 

@@ -1,7 +1,10 @@
 //! A loopback server that plays a script in each of the four wire formats.
 //! Like the real services, it refuses a history in which a tool call has no result.
 
+pub mod dialect;
 mod wire;
+
+pub use dialect::Dialect;
 
 pub use wire::{anthropic_call, anthropic_message, bedrock_frame, chunk, history, server_sent};
 

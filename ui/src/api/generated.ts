@@ -241,7 +241,7 @@ step: number | null, };
 
 export type Check = { name: CheckName, health: Health, detail: string, remedy: string | null, };
 
-export type CheckName = "Docker" | "Sandbox" | "Model" | "Policy" | "Configuration" | "Keyring" | "Slack" | "Notifications";
+export type CheckName = "Docker" | "Sandbox" | "Model" | "Policy" | "Configuration" | "Keyring" | "Network" | "Slack" | "Notifications";
 
 export type Code = "usage" | "not_found" | "config" | "policy" | "key" | "keyring" | "model" | "docker" | "sandbox" | "workspace" | "storage" | "hook" | "busy" | "settled";
 
@@ -838,7 +838,11 @@ export type Preset = { task: string | null, workspace: string | null, model: str
  */
 budget_usd: number | string | null, context: Record<string, JsonValue>, place: Place | null, };
 
-export type Preview = { "kind": "command", command: string, timeout_seconds: number, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, 
+export type Preview = { "kind": "command", command: string, timeout_seconds: number, 
+/**
+ * If so, it has no time limit.
+ */
+background: boolean, } | { "kind": "code", code: string, timeout_seconds: number, } | { "kind": "change", path: string, change: ChangeKind, diff: Diff, } | { "kind": "connection", host: string, port: number, 
 /**
  * Hosts that the command is likely to reach too. The answer is also theirs.
  */
@@ -1377,7 +1381,7 @@ export type ToolInfo = { name: string,
  */
 schema: JsonValue, };
 
-export type ToolKind = "read" | "list" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "question" | "plan" | "connection" | "change" | "other";
+export type ToolKind = "read" | "list" | "find" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "question" | "plan" | "connection" | "change" | "other";
 
 export type Trial = { judgement: Judgement, rules: Array<Rule>, 
 /**

@@ -36,6 +36,11 @@ export function openLocalPort(port: number) {
   return request<null>("open_local_port", { port });
 }
 
+/** Resolves once the person has signed in, in their browser. */
+export function signIn(server: string) {
+  return request<null>("sign_in", { server });
+}
+
 export function pickSavePath(suggested: string) {
   return request<string | null>("pick_save_path", { suggested });
 }

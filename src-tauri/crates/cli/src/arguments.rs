@@ -203,9 +203,13 @@ pub enum Command {
     /// Check a policy, or try it on past calls
     #[command(subcommand)]
     Policy(PolicyCommand),
+    /// Sign in to a remote MCP server, in the browser
+    Login { server: String },
+    /// Forget the sign-in to a remote MCP server
+    Logout { server: String },
     /// Start each plugin and MCP server once, and say how far it gets
     Plugins,
-    /// Check Docker, the model, the policy, the configuration and the keyring
+    /// Check Docker, the model, the policy, the configuration, the keyring and the network
     Doctor,
 }
 

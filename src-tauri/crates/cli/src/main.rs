@@ -183,6 +183,8 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
                 return Ok(Exit::Failed);
             }
         }
+        Command::Login { server } => login(engine, &server).await?,
+        Command::Logout { server } => engine.extensions.sign_out(&server).await?,
         Command::Doctor => return Ok(doctor(engine).await),
         Command::Policy(PolicyCommand::Check { file }) => return check_policy(engine, &file),
         Command::Policy(PolicyCommand::Replay { file, json }) => {
@@ -345,6 +347,15 @@ fn check_policy(engine: &Engine, file: &str) -> Result<Exit> {
     }
     say(format!("{file} can be used."));
     Ok(Exit::Done)
+}
+
+async fn login(engine: &Engine, server: &str) -> Result<()> {
+    let sign_in = engine.extensions.begin_sign_in(server).await?;
+    note("Open this address in a browser on this computer:");
+    say(sign_in.address());
+    sign_in.finish().await?;
+    note(format!("Signed in to {server}."));
+    Ok(())
 }
 
 async fn doctor(engine: &Engine) -> Exit {

@@ -45,6 +45,9 @@ pub enum Preview {
     Command {
         command: String,
         timeout_seconds: u64,
+        /// If so, it has no time limit.
+        #[serde(default)]
+        background: bool,
     },
     Code {
         code: String,

@@ -159,6 +159,7 @@ impl Journal {
         let ToolOutput {
             outcome,
             content,
+            images,
             summary,
             exit_code,
             parts,
@@ -174,6 +175,7 @@ impl Journal {
             call: call.into(),
             outcome,
             content,
+            images,
         };
         self.record(EventKind::MessageAdded {
             message: message.clone(),

@@ -1,6 +1,7 @@
 //! The conversation, in a form that every wire format is made from.
 
 use crate::{line_part::LinePart, prelude::*};
+use base64::prelude::{BASE64_STANDARD, Engine};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
@@ -21,6 +22,8 @@ pub enum Message {
         call: String,
         outcome: Outcome,
         content: String,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        images: Vec<Image>,
     },
 }
 
@@ -33,6 +36,20 @@ pub struct Image {
 }
 
 impl Image {
+    /// Five million bytes in base64, which every service takes.
+    pub const MAX_BYTES: usize = 3_750_000;
+
+    /// `None` unless it is a PNG, JPEG, GIF or WebP image.
+    pub fn of(name: &str, bytes: &[u8]) -> Option<Self> {
+        let media_type = infer::get(bytes)?.mime_type();
+        let is_taken = ["image/png", "image/jpeg", "image/gif", "image/webp"].contains(&media_type);
+        is_taken.then(|| Self {
+            name: name.into(),
+            media_type: media_type.into(),
+            base64: BASE64_STANDARD.encode(bytes),
+        })
+    }
+
     pub fn data_url(&self) -> String {
         format!("data:{};base64,{}", self.media_type, self.base64)
     }
@@ -88,6 +105,7 @@ pub struct ToolOutput {
     pub outcome: Outcome,
     /// What the model reads.
     pub content: String,
+    pub images: Vec<Image>,
     /// A few words for the timeline, such as "exit 1". Never quotes the content, which may get
     /// masked.
     pub summary: String,
@@ -113,6 +131,7 @@ impl ToolOutput {
         Self {
             outcome,
             content: content.into(),
+            images: Vec::new(),
             summary: String::new(),
             exit_code: None,
             parts: Vec::new(),
@@ -142,16 +161,22 @@ impl Message {
 
     pub fn images(&self) -> &[Image] {
         match self {
-            Self::User { images, .. } => images,
+            Self::User { images, .. } | Self::Tool { images, .. } => images,
             _ => &[],
         }
     }
 
     /// Leaves a line in the place of each.
     pub fn drop_images(&mut self) {
-        if let Self::User { text, images } = self {
+        if let Self::User { text, images }
+        | Self::Tool {
+            content: text,
+            images,
+            ..
+        } = self
+        {
             for image in images.drain(..) {
-                *text += &format!("\n[Image: {}]", image.name);
+                *text += &format!("\n[Image, not shown: {}]", image.name);
             }
         }
     }

@@ -81,7 +81,8 @@ impl Protection {
 pub trait Sandbox: Send + Sync {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError>;
 
-    /// The path with every link followed. Refused if that lies outside the workspace.
+    /// The path with every link followed. Refused if that lies outside the workspace. But an
+    /// absolute path may lead to a place that the sandbox opens for reading, and then stays so.
     async fn resolve(&self, path: &str) -> Result<String, SandboxError>;
 
     /// `None` if nothing is there.
@@ -101,12 +102,11 @@ pub trait Sandbox: Send + Sync {
     /// `None` if nothing is there.
     async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError>;
 
-    /// The lines of text files that match a regular expression. `None` if nothing is there.
-    async fn search(
-        &self,
-        scope: SearchScope<'_>,
-        pattern: &str,
-    ) -> Result<Option<Vec<Match>>, SandboxError>;
+    /// The whole paths of the regular files at or below a path. `None` if nothing is there.
+    async fn files(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError>;
+
+    /// The matching lines of those files that are text.
+    async fn search(&self, search: Search<'_>) -> Result<Vec<Match>, SandboxError>;
 }
 
 /// What `list` gives, for Paddock's own use. Nothing if the folder cannot be listed.
@@ -138,11 +138,27 @@ pub struct SearchScope<'a> {
     pub stop: &'a CancellationToken,
 }
 
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    /// In the order of their bytes.
+    pub files: &'a [String],
+    /// A regular expression.
+    pub pattern: &'a str,
+    pub ignore_case: bool,
+    /// How many lines to add before and after each match.
+    pub context: usize,
+    /// Counts those too.
+    pub most_lines: usize,
+    pub stop: &'a CancellationToken,
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct Match {
     pub path: String,
     pub line: u64,
     pub text: String,
+    /// Whether it only stands near a matching line.
+    pub is_context: bool,
 }
 
 pub struct Command<'a> {
@@ -153,6 +169,8 @@ pub struct Command<'a> {
     pub waits: &'a UntimedWait,
     /// Past this many bytes, only the start and the end of the output are kept.
     pub output_cap: usize,
+    /// Past this many, the whole output is also kept in a file of the sandbox.
+    pub keep_above: Option<usize>,
     /// Whether to find out how each of its commands came out.
     pub with_parts: bool,
     pub stop: &'a CancellationToken,
@@ -174,6 +192,7 @@ impl<'a> Command<'a> {
             timeout,
             waits: &NO_WAITS,
             output_cap: 100_000,
+            keep_above: None,
             with_parts: false,
             stop,
             on_output: &|_| {},
@@ -187,6 +206,8 @@ pub struct Finished {
     /// Standard output and standard error as they were interleaved. A gap is marked.
     pub output: String,
     pub parts: Vec<LinePart>,
+    /// The file that holds the output, up to its first 16 MB.
+    pub kept: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -17,6 +17,8 @@ pub struct ToolSpec {
 pub enum ToolKind {
     Read,
     List,
+    /// Lists the files whose paths fit a pattern.
+    Find,
     Search,
     Write,
     /// A lesser write, which a policy may allow where it asks about others.
@@ -50,10 +52,11 @@ pub enum ToolKind {
     Other,
 }
 
-/// The released tools. Policies name the kinds by these, and older logs hold nothing but the name.
-const RELEASED: [(&str, ToolKind); 16] = [
+/// Policies name the kinds by these, and older logs hold nothing but the name.
+const RELEASED: [(&str, ToolKind); 17] = [
     ("read_file", ToolKind::Read),
     ("list_files", ToolKind::List),
+    ("find_files", ToolKind::Find),
     ("search_files", ToolKind::Search),
     ("write_file", ToolKind::Write),
     ("write_draft", ToolKind::Draft),
@@ -110,6 +113,7 @@ impl ToolKind {
             Self::Delete => "Delete",
             Self::Search => "Grep",
             Self::List => "LS",
+            Self::Find => "Glob",
             Self::Fetch => "WebFetch",
             Self::WebSearch => "WebSearch",
             _ => return None,
@@ -118,10 +122,10 @@ impl ToolKind {
 
     /// Whether a call needs no checkpoint.
     pub fn only_reads(self) -> bool {
-        use ToolKind::{Fetch, List, Lookup, Plan, Question, Read, Search, WebSearch};
+        use ToolKind::{Fetch, Find, List, Lookup, Plan, Question, Read, Search, WebSearch};
         matches!(
             self,
-            Read | List | Search | Fetch | WebSearch | Lookup | Question | Plan
+            Read | List | Find | Search | Fetch | WebSearch | Lookup | Question | Plan
         )
     }
 

@@ -19,10 +19,11 @@ pub struct CallView<'a> {
 impl<'a> CallView<'a> {
     /// The usual file tool that this call of another tool amounts to.
     pub fn stands_for(self) -> Option<ToolKind> {
-        use ToolKind::{Delete, Draft, Edit, Editor, Read, Write};
+        use ToolKind::{Delete, Draft, Edit, Editor, Find, List, Read, Write};
         let command = self.input.get("command").and_then(Value::as_str);
         match (self.kind, command) {
             (Draft, _) | (Editor, Some("create")) => Some(Write),
+            (Find, _) => Some(List),
             (Editor, Some("view")) => Some(Read),
             (Editor, Some(_)) => Some(Edit),
             (Read | Write | Edit | Delete, _) if self.tool != self.kind.usual_tool() => {

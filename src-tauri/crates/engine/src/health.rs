@@ -10,6 +10,7 @@ pub enum CheckName {
     Policy,
     Configuration,
     Keyring,
+    Network,
     Slack,
     Notifications,
 }

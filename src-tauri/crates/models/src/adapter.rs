@@ -1,6 +1,7 @@
 //! What an adapter for a wire format declares, and the steps that adapters share.
 
 use crate::{Aws, Server};
+use futures::future::BoxFuture;
 use paddock_core::{
     message::{Block, Image, Message, Outcome, ToolCall},
     model::{Failure, Model, Reply, StopReason, Usage},
@@ -16,7 +17,7 @@ const MAX_ARGUMENT_BYTES: usize = 20 << 20;
 pub(crate) struct Format {
     pub provider: &'static str,
     pub default_base_url: fn(&Aws) -> String,
-    pub authenticate: fn(&Server, RequestBuilder) -> Result<Request, Failure>,
+    pub authenticate: fn(&Server, RequestBuilder) -> BoxFuture<'_, Result<Request, Failure>>,
     pub models_url: fn(&Server) -> Result<Url>,
     pub models_pointer: &'static str,
     pub model_id_pointer: &'static str,
@@ -69,7 +70,7 @@ pub(crate) struct Turn {
 pub(crate) fn turns(
     messages: &[Message],
     wire_block: fn(&Block) -> Option<Value>,
-    wire_result: fn(&str, Outcome, &str) -> Value,
+    wire_result: fn(&str, Outcome, &str, &[Image]) -> Value,
     wire_image: fn(&Image) -> Value,
 ) -> Vec<Turn> {
     let mut turns: Vec<Turn> = Vec::new();
@@ -85,6 +86,7 @@ pub(crate) fn turns(
                 call,
                 outcome,
                 content: output,
+                images,
             } => {
                 // An empty result is refused, and would be at every later step.
                 let output = if output.trim().is_empty() {
@@ -92,7 +94,7 @@ pub(crate) fn turns(
                 } else {
                     output
                 };
-                content.push(wire_result(&plain_name(call), *outcome, output));
+                content.push(wire_result(&plain_name(call), *outcome, output, images));
             }
             Message::Assistant { blocks } => {
                 role = "assistant";

@@ -19,7 +19,7 @@ const USUAL_VERSION: &str = "2023-06-01";
 pub(crate) const FORMAT: Format = Format {
     provider: "anthropic",
     default_base_url: |_| "https://api.anthropic.com/v1".into(),
-    authenticate,
+    authenticate: |server, request| Box::pin(async { authenticate(server, request) }),
     models_url: |server| {
         let mut url = server.url("models");
         url.set_query(Some("limit=1000"));
@@ -96,11 +96,19 @@ fn wire_image(image: &Image) -> Value {
     json!({ "type": "image", "source": source })
 }
 
-fn wire_result(call: &str, outcome: Outcome, output: &str) -> Value {
+fn wire_result(call: &str, outcome: Outcome, output: &str, images: &[Image]) -> Value {
+    let mut content = json!(output);
+    if !images.is_empty() {
+        let text = json!({ "type": "text", "text": output });
+        content = [text]
+            .into_iter()
+            .chain(images.iter().map(wire_image))
+            .collect();
+    }
     json!({
         "type": "tool_result",
         "tool_use_id": call,
-        "content": output,
+        "content": content,
         "is_error": outcome != Outcome::Done,
     })
 }

@@ -3,7 +3,7 @@
 use crate::{Connection, Fields};
 use futures::{Stream, StreamExt};
 use paddock_core::{model::Failure, prelude::*};
-use reqwest::{Client, RequestBuilder, Response, Url};
+use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url};
 use std::{
     io::{self, ErrorKind},
     sync::{
@@ -19,17 +19,18 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 const IDLE_TIMES: u32 = 5;
 const MAX_STREAM_BYTES: usize = 128 << 20;
 const LIST_TIMEOUT: Duration = Duration::from_secs(15);
+const MAX_LIST_BYTES: usize = 16 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
 
 /// A client for `url`. It follows no redirect, which could carry a key to another host.
 pub fn client(url: &Url) -> Result<Client> {
-    client_with_timeout(url, IDLE_TIMEOUT)
+    finished(client_builder(url))
 }
 
-fn client_with_timeout(url: &Url, idle_timeout: Duration) -> Result<Client> {
+pub fn client_builder(url: &Url) -> ClientBuilder {
     let mut builder = Client::builder()
         .connect_timeout(CONNECT_TIMEOUT)
-        .read_timeout(idle_timeout)
+        .read_timeout(IDLE_TIMEOUT)
         .redirect(reqwest::redirect::Policy::none())
         .user_agent(concat!("paddock/", env!("CARGO_PKG_VERSION")));
     if paddock_core::network::is_localhost(url.host_str()) {
@@ -39,6 +40,10 @@ fn client_with_timeout(url: &Url, idle_timeout: Duration) -> Result<Client> {
             builder = builder.tls_certs_only([]);
         }
     }
+    builder
+}
+
+fn finished(builder: ClientBuilder) -> Result<Client> {
     builder
         .build()
         .explain(Code::Model, "Cannot set up an HTTP client")
@@ -86,7 +91,7 @@ impl Server {
         };
         let idle_timeout = connection.idle_timeout.unwrap_or(IDLE_TIMEOUT);
         Ok(Self {
-            client: client_with_timeout(&base, idle_timeout)?,
+            client: finished(client_builder(&base).read_timeout(idle_timeout))?,
             idle_timeout,
             base,
             connection,
@@ -147,7 +152,8 @@ impl Server {
             .await
             .map_err(|failure| failure.problem)?;
         let complaint = format!("{} did not answer as a model server", self.address());
-        let body: Value = response.json().await.explain(Code::Model, complaint)?;
+        let bytes = start_of(response, MAX_LIST_BYTES).await;
+        let body: Value = serde_json::from_slice(&bytes).explain(Code::Model, complaint)?;
         let mut ids = Vec::new();
         for entry in body.list(format.models_pointer) {
             let id = entry.text(format.model_id_pointer);
@@ -229,7 +235,7 @@ impl Server {
 
     async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
         let format = self.connection.api.format();
-        let mut request = (format.authenticate)(self, request)?;
+        let mut request = (format.authenticate)(self, request).await?;
         self.watch_departure(&mut request);
         self.client
             .execute(request)
@@ -237,19 +243,24 @@ impl Server {
             .map_err(|error| self.unreachable(&error))
     }
 
-    async fn check_status(&self, mut response: Response) -> Result<Response, Failure> {
+    async fn check_status(&self, response: Response) -> Result<Response, Failure> {
         if response.status().is_success() {
             return Ok(response);
         }
-        let mut body = Vec::new();
-        while body.len() < MAX_ERROR_BYTES
-            && let Ok(Some(chunk)) = response.chunk().await
-        {
-            body.extend_from_slice(&chunk);
-        }
-        let body = String::from_utf8_lossy(&body);
-        Err(self.refusal(response.status().as_u16(), &body, response.headers()))
+        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let body = start_of(response, MAX_ERROR_BYTES).await;
+        Err(self.refusal(status, &String::from_utf8_lossy(&body), &headers))
     }
+}
+
+async fn start_of(mut response: Response, most_bytes: usize) -> Vec<u8> {
+    let mut body = Vec::new();
+    while body.len() < most_bytes
+        && let Ok(Some(chunk)) = response.chunk().await
+    {
+        body.extend_from_slice(&chunk);
+    }
+    body
 }
 
 pub(crate) fn parse_event(data: &str) -> Result<Value, String> {

@@ -11,7 +11,7 @@ mod refusal;
 pub mod tour;
 
 pub use bedrock::credentials::Aws;
-pub use http::client;
+pub use http::{client, client_builder};
 
 use adapter::{Fields, Format};
 use http::Server;
@@ -26,6 +26,8 @@ macro_rules! apis {
         }
 
         impl Api {
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
             fn format(self) -> Format {
                 match self {
                     $(Self::$name => $format),*

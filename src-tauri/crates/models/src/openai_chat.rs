@@ -17,7 +17,9 @@ use serde_json::Map;
 pub(crate) const FORMAT: Format = Format {
     provider: "openai",
     default_base_url: |_| "https://api.openai.com/v1".into(),
-    authenticate: |server, request| server.with_bearer(request, server.connection.key.as_deref()),
+    authenticate: |server, request| {
+        Box::pin(async { server.with_bearer(request, server.connection.key.as_deref()) })
+    },
     models_url: |server| Ok(server.url("models")),
     models_pointer: "/data",
     model_id_pointer: "/id",
@@ -136,7 +138,7 @@ impl<'a> Body<'a> {
             let content = request.system;
             body.messages.push(WireMessage::System { content });
             let is_strict = needs_reply_after_result(server);
-            for message in request.messages.iter().filter_map(wire_message) {
+            for message in wire_messages(request.messages) {
                 let is_users = matches!(
                     message,
                     WireMessage::User { .. } | WireMessage::UserWithImages { .. }
@@ -198,6 +200,28 @@ fn settings(server: &Server, request: Request<'_>) -> Value {
 
 fn wire_image(image: &Image) -> Value {
     json!({ "type": "image_url", "image_url": { "url": image.data_url() } })
+}
+
+/// A tool's result cannot hold an image here, so a user's message brings it after the last result.
+fn wire_messages(messages: &[Message]) -> Vec<WireMessage<'_>> {
+    let is_result = |message: &Message| matches!(message, Message::Tool { .. });
+    let mut wire = Vec::new();
+    for group in messages.chunk_by(|one, next| is_result(one) && is_result(next)) {
+        wire.extend(group.iter().filter_map(wire_message));
+        let mut content = Vec::new();
+        for image in group
+            .iter()
+            .filter(|message| is_result(message))
+            .flat_map(Message::images)
+        {
+            content.push(json!({ "type": "text", "text": format!("The image {}:", image.name) }));
+            content.push(wire_image(image));
+        }
+        if !content.is_empty() {
+            wire.push(WireMessage::UserWithImages { content });
+        }
+    }
+    wire
 }
 
 fn wire_message(message: &Message) -> Option<WireMessage<'_>> {

@@ -86,8 +86,21 @@ fn wire_items(message: &Message) -> Vec<Value> {
         Message::User { text, .. } | Message::Notice { text } => {
             vec![json!({ "role": "user", "content": text })]
         }
-        Message::Tool { call, content, .. } => {
-            vec![json!({ "type": "function_call_output", "call_id": call, "output": content })]
+        Message::Tool {
+            call,
+            content,
+            images,
+            ..
+        } => {
+            let mut output = json!(content);
+            if !images.is_empty() {
+                let text = json!({ "type": "input_text", "text": content });
+                output = [text]
+                    .into_iter()
+                    .chain(images.iter().map(wire_image))
+                    .collect();
+            }
+            vec![json!({ "type": "function_call_output", "call_id": call, "output": output })]
         }
         Message::Assistant { blocks } => {
             // The server refuses reasoning that nothing follows.

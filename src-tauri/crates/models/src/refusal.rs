@@ -79,9 +79,11 @@ impl Server {
 
     pub fn refusal(&self, status: u16, body: &str, headers: &HeaderMap) -> Failure {
         let mut said = error_message(body);
-        if let Some(key) = &self.connection.key
-            && !key.is_empty()
-        {
+        let mut keys = Vec::from_iter(self.connection.key.clone());
+        if keys.is_empty() && self.connection.api == crate::Api::Bedrock {
+            keys = self.connection.aws.secrets();
+        }
+        for key in keys.iter().filter(|key| !key.is_empty()) {
             said = said.replace(key, "[key]");
         }
         let said = first_line(&said, 600);

@@ -25,6 +25,11 @@ pub trait Host: Send + Sync {
 
     /// The port that commands take for their proxy. `None` if they have a network of their own.
     fn relay_port(&self) -> Option<u16>;
+
+    /// The authorities that its programs are to trust beside its own, in PEM.
+    fn certificates(&self) -> String {
+        String::new()
+    }
 }
 
 pub async fn send(input: &mut Input, bytes: &[u8]) -> std::io::Result<()> {

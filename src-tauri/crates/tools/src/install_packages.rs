@@ -8,7 +8,8 @@ const SECONDS: u64 = 1_800;
 const OUTPUT_CAP: usize = 4_000;
 /// The long timeout is for a connection that waits for a person.
 const SCRIPT: &str = r#"
-apt() { DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::http::Timeout=900 "$@"; }
+apt() { DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::http::Timeout=900 \
+  ${SSL_CERT_FILE:+-o "Acquire::https::CaInfo=$SSL_CERT_FILE"} "$@"; }
 apt update && apt install -y --no-install-recommends -- "$@" && apt clean"#;
 
 /// Install Debian packages into the sandbox's image. The sandbox restarts: processes end and /tmp

@@ -4,6 +4,7 @@ mod ask_user;
 mod delete_file;
 mod edit_file;
 mod file_editor;
+mod find_files;
 mod install_packages;
 mod list_files;
 mod read_file;
@@ -26,6 +27,8 @@ use std::sync::Arc;
 #[derive(Default)]
 pub struct Provisions {
     pub runs_programs: bool,
+    /// Whether the model takes images.
+    pub shows_images: bool,
     pub images: Option<Arc<dyn Images>>,
     pub addresses: Option<Arc<dyn AddressRules>>,
     pub search: Option<web::SearchService>,
@@ -35,8 +38,9 @@ pub struct Provisions {
 pub fn built_in(provided: Provisions) -> Vec<Arc<dyn Tool>> {
     let always = Some(());
     vec![
-        Typed::<read_file::ReadFile>::tool(always),
+        Typed::<read_file::ReadFile>::tool(Some(provided.shows_images)),
         Typed::<list_files::ListFiles>::tool(always),
+        Typed::<find_files::FindFiles>::tool(always),
         Typed::<search_files::SearchFiles>::tool(always),
         Typed::<write_file::WriteFile>::tool(always),
         Typed::<edit_file::EditFile>::tool(always),
@@ -44,7 +48,7 @@ pub fn built_in(provided: Provisions) -> Vec<Arc<dyn Tool>> {
         Typed::<write_file::WriteDraft>::tool(always),
         Typed::<file_editor::FileEditor>::tool(always),
         Typed::<shell::RunPython>::tool(provided.runs_programs.then_some(())),
-        Typed::<shell::SandboxBash>::tool(always),
+        Typed::<shell::SandboxBash>::tool(Some(provided.runs_programs)),
         Typed::<ask_user::AskUser>::tool(always),
         Typed::<update_plan::UpdatePlan>::tool(always),
         Typed::<web::FetchUrl>::tool(provided.addresses),

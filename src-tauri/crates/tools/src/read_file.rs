@@ -4,11 +4,11 @@ use crate::{
     prelude::*,
     text_file::{NOT_UTF8, TextFile},
 };
-use paddock_core::text::count;
+use paddock_core::{message::Image, text::count};
 
 const MAX_CHARS: usize = 12_000;
 
-/// Read a text file in the workspace, up to 12,000 characters at a time.
+/// Read a text file, up to 12,000 characters at a time, or look at an image.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct ReadFile {
     path: String,
@@ -21,7 +21,8 @@ pub(crate) struct ReadFile {
 impl TypedTool for ReadFile {
     const NAME: &str = "read_file";
     const KIND: ToolKind = ToolKind::Read;
-    type Needs = ();
+    /// Whether the model takes images.
+    type Needs = bool;
 
     fn check(&mut self) -> Result<(), String> {
         // Models that count from zero mean the start.
@@ -31,15 +32,39 @@ impl TypedTool for ReadFile {
         Ok(())
     }
 
-    async fn run(self, _: &(), context: ToolContext<'_>) -> Result<ToolOutput> {
+    async fn run(self, shows_images: &bool, context: ToolContext<'_>) -> Result<ToolOutput> {
+        let bytes = context.sandbox.read_file(&self.path).await?;
+        // A text can begin like an image, but has no NUL.
+        if let Some(bytes) = bytes.as_ref().filter(|bytes| bytes.contains(&0))
+            && let Some(image) = Image::of(&self.path, bytes)
+        {
+            return show(image, bytes.len(), *shows_images);
+        }
         let excerpt = Excerpt {
             path: &self.path,
             first: self.offset.map_or(1, |offset| offset.0 as usize),
             limit: self.limit.map_or(usize::MAX, |limit| limit.0 as usize),
             numbered: false,
         };
-        excerpt.of(context.sandbox.read_file(&self.path).await?)
+        excerpt.of(bytes)
     }
+}
+
+fn show(image: Image, bytes: usize, shows_images: bool) -> Result<ToolOutput> {
+    let found = format!("{} is an image of {bytes} bytes", image.name);
+    if !shows_images {
+        return Err(ToolError::Failed(format!(
+            "{found}, and you take no images."
+        )));
+    }
+    if bytes > Image::MAX_BYTES {
+        return Err(ToolError::Failed(format!(
+            "{found}. Scale it to under 3.75 MB to see it."
+        )));
+    }
+    let mut output = ToolOutput::done(format!("[{found}.]"), "image");
+    output.images.push(image);
+    Ok(output)
 }
 
 pub(crate) fn missing(path: &str) -> ToolError {

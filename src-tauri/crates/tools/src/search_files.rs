@@ -1,17 +1,18 @@
 //! `search_files`.
 
 use crate::{
-    list_files::{scope, whole_workspace},
+    find_files::{files_below, matcher},
+    list_files::whole_workspace,
     prelude::*,
-    read_file::missing,
 };
 use paddock_core::{
-    sandbox::Match,
+    sandbox::{Match, Search},
     text::{count, first_line},
 };
 
-const MAX_MATCHES: usize = 100;
-const MAX_MATCH_CHARS: usize = 160;
+const MAX_LINES: usize = 100;
+const MAX_LINES_WITH_CONTEXT: usize = 200;
+const MAX_LINE_CHARS: usize = 160;
 
 /// Search the workspace's text files. Returns each matching line with its path and number.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -20,6 +21,11 @@ pub(crate) struct SearchFiles {
     pattern: String,
     #[serde(default = "whole_workspace")]
     path: String,
+    /// Only in such files, as *.py
+    glob: Option<String>,
+    ignore_case: Option<bool>,
+    /// Lines around each match
+    context: Option<Count<0, 20>>,
 }
 
 impl TypedTool for SearchFiles {
@@ -27,27 +33,53 @@ impl TypedTool for SearchFiles {
     const KIND: ToolKind = ToolKind::Search;
     type Needs = ();
 
+    fn check(&mut self) -> Result<(), String> {
+        self.glob.take_if(|glob| glob.is_empty());
+        self.glob
+            .iter()
+            .try_for_each(|glob| matcher(glob).map(drop))
+    }
+
     async fn run(self, _: &(), context: ToolContext<'_>) -> Result<ToolOutput> {
-        let scope = scope(&context, &self.path, MAX_MATCHES);
-        let search = context.sandbox.search(scope, &self.pattern);
-        let Some(found) = context.stop.run_until_cancelled(search).await else {
+        let around = self.context.map_or(0, |lines| lines.0 as usize);
+        let shown = if around == 0 {
+            MAX_LINES
+        } else {
+            MAX_LINES_WITH_CONTEXT
+        };
+        let searching = async {
+            let search = Search {
+                files: &files_below(&context, &self.path, self.glob.as_deref()).await?,
+                pattern: &self.pattern,
+                ignore_case: self.ignore_case == Some(true),
+                context: around,
+                most_lines: shown + 1,
+                stop: context.stop,
+            };
+            Ok::<_, ToolError>(context.sandbox.search(search).await?)
+        };
+        let Some(found) = context.stop.run_until_cancelled(searching).await else {
             return Ok(ToolOutput::stopped());
         };
-        let mut matches = found?.ok_or_else(|| missing(&self.path))?;
-        let advice = match matches.len() {
+        let mut lines = found?;
+        let advice = match lines.len() {
             0 => "[No matches.]",
-            1..=MAX_MATCHES => "[Read a range with read_file.]",
+            length if length <= shown => "[Read a range with read_file.]",
             _ => "[There are more. Narrow the pattern or the path.]",
         };
-        matches.truncate(MAX_MATCHES);
-        let lines: String = matches.iter().map(describe).collect();
+        lines.truncate(shown);
+        let matches = lines.iter().filter(|line| !line.is_context).count();
+        let text: String = lines.iter().map(describe).collect();
         Ok(ToolOutput::done(
-            lines + advice,
-            count(matches.len(), "match", "matches"),
+            text + advice,
+            count(matches, "match", "matches"),
         ))
     }
 }
 
-fn describe(Match { path, line, text }: &Match) -> String {
-    format!("{path}:{line}: {}\n", first_line(text, MAX_MATCH_CHARS))
+/// As grep marks them.
+fn describe(found: &Match) -> String {
+    let mark = if found.is_context { '-' } else { ':' };
+    let text = first_line(found.text.trim_start_matches('\u{feff}'), MAX_LINE_CHARS);
+    format!("{}{mark}{}{mark} {text}\n", found.path, found.line)
 }

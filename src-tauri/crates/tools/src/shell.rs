@@ -12,15 +12,41 @@ const OUTPUT_CAP: usize = 24_000;
 const PYTHON_TAIL_BYTES: usize = 4_000;
 const MAX_SOURCE_BYTES: usize = 1 << 20;
 
+/// Prints the number of the command's process group, and the file for its output.
+const START_IN_BACKGROUND: &str = r#"
+mkdir -p "$PADDOCK_OUTPUTS" && file=$(mktemp "$PADDOCK_OUTPUTS/job-XXXXXX.txt") || exit
+setsid bash -c 'bash -c "$0"; echo "[exit $?]"' "$1" >"$file" 2>&1 </dev/null &
+printf '%s %s' $! "$file""#;
+
 /// Run a Bash command in the sandbox. Returns its output and exit status.
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct SandboxBash {
     command: String,
     /// Seconds; 120 unless given
     timeout: Option<Count<1>>,
+    /// Return at once, and name a file that gets the output
+    background: Option<bool>,
 }
 
 impl SandboxBash {
+    async fn start_in_background(&self, context: ToolContext<'_>) -> Result<ToolOutput> {
+        let arguments = [self.command.as_str()];
+        let command = context.command(START_IN_BACKGROUND, &arguments, 30, OUTPUT_CAP);
+        let finished = context.sandbox.run(command).await?;
+        let started = finished
+            .output
+            .split_once(' ')
+            .filter(|_| finished.exit == Exit::Code(0));
+        let Some((process, file)) = started else {
+            return Ok(report(finished, 30));
+        };
+        let text = format!(
+            "Started. Its output goes to {file}, and its exit status after that. \
+             End it with `kill -- -{process}`. It ends when you finish, at the latest."
+        );
+        Ok(ToolOutput::done(text, "in the background"))
+    }
+
     fn seconds(&self) -> u64 {
         self.timeout.map_or(120, |seconds| seconds.0)
     }
@@ -29,7 +55,8 @@ impl SandboxBash {
 impl TypedTool for SandboxBash {
     const NAME: &str = "sandbox_bash";
     const KIND: ToolKind = ToolKind::Shell;
-    type Needs = ();
+    /// Whether the sandbox runs programs.
+    type Needs = bool;
 
     fn check(&mut self) -> Result<(), String> {
         check_timeout(&mut self.timeout)?;
@@ -39,13 +66,20 @@ impl TypedTool for SandboxBash {
     async fn propose(&self, _: &dyn Sandbox) -> Result<Option<Proposal>> {
         let preview = Preview::Command {
             command: self.command.clone(),
+            background: self.background == Some(true),
             timeout_seconds: self.seconds(),
         };
         Ok(Some(preview.into()))
     }
 
-    async fn run(self, _: &(), context: ToolContext<'_>) -> Result<ToolOutput> {
+    async fn run(self, runs_programs: &bool, context: ToolContext<'_>) -> Result<ToolOutput> {
+        match self.background {
+            Some(true) if *runs_programs => return self.start_in_background(context).await,
+            Some(true) => return Err(ToolError::Failed("This shell has no background.".into())),
+            _ => {}
+        }
         let mut command = context.command(&self.command, &[], self.seconds(), OUTPUT_CAP);
+        command.keep_above = Some(OUTPUT_CAP);
         // Finding the parts out takes a second trip to the sandbox.
         command.with_parts = self.command.trim().contains(['|', ';', '&', '\n']);
         Ok(report(context.sandbox.run(command).await?, self.seconds()))
@@ -87,11 +121,12 @@ impl TypedTool for RunPython {
     async fn run(self, _: &(), context: ToolContext<'_>) -> Result<ToolOutput> {
         let script = r#"printf %s "$1" | python3 -"#;
         let arguments = [self.code.as_str()];
-        let command = context.command(script, &arguments, self.seconds(), OUTPUT_CAP);
+        let mut command = context.command(script, &arguments, self.seconds(), OUTPUT_CAP);
+        command.keep_above = Some(PYTHON_TAIL_BYTES);
         let mut finished = context.sandbox.run(command).await?;
         let output = &mut finished.output;
         if let Some(excess @ 1..) = output.len().checked_sub(PYTHON_TAIL_BYTES) {
-            let note = "[Only the end of the output is shown. Write it to a file to see more.]\n";
+            let note = "[Only the end of the output is shown.]\n";
             output.replace_range(..output.ceil_char_boundary(excess), note);
         }
         Ok(report(finished, self.seconds()))
@@ -124,6 +159,7 @@ pub(crate) fn report(
         exit,
         mut output,
         parts,
+        kept,
     }: Finished,
     seconds: u64,
 ) -> ToolOutput {
@@ -151,6 +187,9 @@ pub(crate) fn report(
     };
     if !output.is_empty() && !output.ends_with('\n') {
         output.push('\n');
+    }
+    if let Some(file) = kept {
+        output += &format!("[The whole output, up to 16 MB, is in {file}]\n");
     }
     let mut result = ToolOutput::ended(outcome, format!("{output}[{closing}]"));
     result.summary = exit.to_string();

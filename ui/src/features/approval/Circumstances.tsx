@@ -36,7 +36,11 @@ export function Circumstances({ approval }: { approval: Approval }) {
       {(preview.kind === "command" || preview.kind === "code") && (
         <>
           {place && <Fact name="Can reach">{kindOf(place)?.reach}</Fact>}
-          <Fact name="Time limit">{preview.timeout_seconds} s</Fact>
+          <Fact name="Time limit">
+            {preview.kind === "command" && preview.background
+              ? "None: it goes on in the background until the run comes to rest"
+              : `${preview.timeout_seconds} s`}
+          </Fact>
         </>
       )}
       {place && canBeRewound(approval.tool_kind, place) && (

@@ -1,6 +1,7 @@
 //! The built-in agent loop: ask the model, have its calls run, and go round again.
 
 mod compaction;
+mod images;
 mod model_call;
 mod truncation;
 mod unfinished;
@@ -14,6 +15,7 @@ use crate::{
     prelude::*,
     supervisor::{Authorization, Supervisor},
 };
+use std::{collections::HashSet, sync::Mutex};
 
 pub struct Agent {
     pub supervisor: Supervisor,
@@ -22,6 +24,8 @@ pub struct Agent {
     pub max_output_tokens: u64,
     /// If not, those that an earlier model of the run was sent are left out.
     pub takes_images: bool,
+    /// The calls whose images the server has refused.
+    pub refused_images: Mutex<HashSet<String>>,
     /// In tokens. If it is not known, the server's refusal sets off a compaction.
     pub context_window: Option<u64>,
 }

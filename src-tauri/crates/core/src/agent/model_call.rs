@@ -12,7 +12,6 @@ use crate::{
     supervisor::{ModelCall, ModelOutcome},
 };
 use std::{
-    borrow::Cow,
     collections::HashSet,
     sync::atomic::{AtomicU64, Ordering},
 };
@@ -84,6 +83,9 @@ impl Agent {
                 Retry::WithBackOff if number < MAX_ATTEMPTS => back_off(number),
                 Retry::WhenQuotaRenews if number < MAX_ATTEMPTS_ON_QUOTA => back_off(number),
                 Retry::After(delay) if number < MAX_ATTEMPTS && delay <= LONGEST_DELAY => delay,
+                Retry::No if side_request.is_none() && self.gives_up_images(&failure) => {
+                    Duration::ZERO
+                }
                 _ => return Err(failure.problem.into()),
             };
             run.journal.record(EventKind::ModelRetry {
@@ -161,19 +163,7 @@ impl Agent {
         max_output_tokens: u64,
         show: &(dyn Fn(Delta) + Sync),
     ) -> Attempt {
-        let mut conversation = Cow::Borrowed(conversation);
-        if !self.takes_images
-            && conversation
-                .messages
-                .iter()
-                .any(|message| !message.images().is_empty())
-        {
-            conversation
-                .to_mut()
-                .messages
-                .iter_mut()
-                .for_each(Message::drop_images);
-        }
+        let conversation = self.without_unsendable_images(conversation);
         let reply = self
             .model
             .reply(conversation.request(max_output_tokens), show);

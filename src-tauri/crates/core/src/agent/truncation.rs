@@ -75,6 +75,7 @@ mod tests {
     fn a_count_that_does_not_grow_with_the_conversation_gives_it_away() {
         let mut run = Conversation::default();
         let result = Message::Tool {
+            images: Vec::new(),
             call: "c".into(),
             outcome: Outcome::Done,
             content: "word ".repeat(900),

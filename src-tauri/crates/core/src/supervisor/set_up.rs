@@ -23,6 +23,7 @@ impl Supervisor {
             timeout: MOST_TIME,
             waits: &self.waits,
             output_cap: OUTPUT_CAP,
+            keep_above: None,
             with_parts: false,
             stop: &self.run.stop,
             on_output: &|text| self.journal().stream(Delta::Output(text.into())),

@@ -15,7 +15,7 @@ use crate::{
     model::{SideRequest, Usage},
     money::Price,
     policy::{Judgement, Policy, PolicyRequest, Rulebook, Verdict},
-    sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope},
+    sandbox::{Command, Finished, Match, Sandbox, SandboxError, Search, SearchScope},
     settings::{Guards, Settings},
     snapshots::StepEffects,
     summary::{RunSummary, Status},
@@ -133,11 +133,10 @@ impl Sandbox for NoSandbox {
     async fn list(&self, _: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
         unreachable!()
     }
-    async fn search(
-        &self,
-        _: SearchScope<'_>,
-        _: &str,
-    ) -> Result<Option<Vec<Match>>, SandboxError> {
+    async fn files(&self, _: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        unreachable!()
+    }
+    async fn search(&self, _: Search<'_>) -> Result<Vec<Match>, SandboxError> {
         unreachable!()
     }
 }

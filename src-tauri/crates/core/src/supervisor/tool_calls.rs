@@ -161,6 +161,7 @@ impl Supervisor {
                 &objection
             {
                 output.content = format!("The result was withheld. {why}");
+                output.images.clear();
             }
             if !matches!(objection, Objection::Cancel(_) | Objection::Broken(_)) {
                 ending.get_or_insert(objection.into());

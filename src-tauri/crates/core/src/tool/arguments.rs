@@ -4,6 +4,7 @@ use super::ToolError;
 use crate::{
     prelude::*,
     sandbox::{Sandbox, WORKSPACE, paths_below},
+    tool_kind::ToolKind,
 };
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use std::borrow::Cow;
@@ -86,11 +87,11 @@ fn takes_no_text(schema: &Value) -> bool {
     }
 }
 
-/// The path from the workspace, with links followed. A deletion is of the link itself, and so
-/// does not `follow_last`.
+/// The path from the workspace, with links followed. A deletion is of the link itself. A tool that
+/// only reads may get an absolute path elsewhere in the sandbox.
 pub(super) async fn locate(
     written: &str,
-    follow_last: bool,
+    kind: ToolKind,
     sandbox: &dyn Sandbox,
 ) -> Result<String, ToolError> {
     if written.len() > MAX_PATH_BYTES {
@@ -103,9 +104,20 @@ pub(super) async fn locate(
             "The path holds a line break or another control character.".into(),
         ));
     }
-    let path = as_stored(&relative(written)?, sandbox).await;
+    let path = match relative(written) {
+        Ok(path) => as_stored(&path, sandbox).await,
+        Err(_) if kind.only_reads() && written.starts_with('/') => {
+            let resolved = sandbox.resolve(written).await?;
+            return if resolved.starts_with('/') && relative(&resolved).is_err() {
+                Ok(resolved)
+            } else {
+                relative(&resolved)
+            };
+        }
+        Err(outside) => return Err(outside),
+    };
     let resolved = match path.rsplit_once('/') {
-        _ if follow_last => sandbox.resolve(&path).await?,
+        _ if kind != ToolKind::Delete => sandbox.resolve(&path).await?,
         Some((folder, name)) => format!("{}/{name}", sandbox.resolve(folder).await?),
         None => path,
     };

@@ -108,6 +108,7 @@ impl<'a> ToolContext<'a> {
             timeout: Duration::from_secs(seconds),
             waits: self.waits,
             output_cap,
+            keep_above: None,
             with_parts: false,
             stop: self.stop,
             on_output: self.on_output,

@@ -136,7 +136,7 @@ impl<T: TypedTool> Tool for Typed<T> {
             }
         }
         if let Some(Value::String(path)) = given.get_mut("path") {
-            *path = locate(path, T::KIND != ToolKind::Delete, sandbox).await?;
+            *path = locate(path, T::KIND, sandbox).await?;
         }
         let mut arguments = self.parse(&given.into())?;
         arguments.check().map_err(|why| self.wrong(&why))?;

@@ -2,6 +2,7 @@
 
 use paddock_core::{
     money::{Price, Tariff},
+    network::is_localhost,
     prelude::*,
 };
 use paddock_models::{Api, Aws, Connection, prices};
@@ -9,6 +10,7 @@ use serde_json::Map;
 use std::num::NonZeroU32;
 
 const DEFAULT_OUTPUT_TOKENS: u32 = 16_384;
+const SMALL_CONTEXT: u64 = 32_768;
 /// The fields of a request that choose a tier or a place with its own price.
 const PRICED_CHOICES: [&str; 5] = [
     "service_tier",
@@ -46,6 +48,7 @@ pub(crate) struct ModelConfig {
     pub output_cap_field: Option<String>,
     /// Whether it takes images, where its name does not say.
     pub images: Option<bool>,
+    pub short_prompt: Option<bool>,
     #[serde(default)]
     pub extra_body: Map<String, Value>,
 }
@@ -74,10 +77,7 @@ impl ModelConfig {
     }
 
     pub fn aws(&self) -> Aws {
-        Aws {
-            region: self.region.clone(),
-            profile: self.aws_profile.clone(),
-        }
+        Aws::new(self.region.clone(), self.aws_profile.clone())
     }
 
     pub fn context_window(&self) -> Option<u64> {
@@ -90,6 +90,17 @@ impl ModelConfig {
         let name = self.model.to_lowercase();
         self.images
             .unwrap_or(!TEXT_ONLY.iter().any(|part| name.contains(part)))
+    }
+
+    /// Small models follow a long system prompt badly, and have no room for one.
+    pub fn takes_short_prompt(&self) -> bool {
+        let is_local =
+            || reqwest::Url::parse(&self.base_url()).is_ok_and(|url| is_localhost(url.host_str()));
+        let is_small = || {
+            self.context_window()
+                .map_or_else(is_local, |window| window <= SMALL_CONTEXT)
+        };
+        self.short_prompt.unwrap_or_else(is_small)
     }
 
     pub fn tariff(&self) -> Option<Tariff> {

@@ -2,6 +2,7 @@
 
 mod actions;
 mod for_run;
+mod sign_in;
 mod status;
 
 pub(crate) use for_run::RunExtensions;
@@ -128,7 +129,8 @@ impl Extensions {
             *text = with_variables(text, &mut secrets)?;
         }
         let folder = self.log.home.config.clone();
-        let server = McpServer::new(name.into(), filled, secrets.clone(), folder);
+        let tokens = self.tokens(name, &filled);
+        let server = McpServer::new(name.into(), filled, secrets.clone(), folder, tokens);
         Ok((server, secrets))
     }
 

@@ -6,10 +6,8 @@ use paddock_core::{event::Setup, message::Image, prelude::*, text::one_line, use
 use std::{io::Read, path::Path};
 
 const MOST_ATTACHMENTS: usize = 8;
-/// Five million bytes in base64, which every service takes.
-const MAX_IMAGE_BYTES: usize = 3_750_000;
+
 const MAX_TEXT_BYTES: usize = 1 << 20;
-const IMAGE_TYPES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 #[derive(Debug, Clone, Deserialize, TS)]
 pub struct Attachment {
@@ -22,7 +20,7 @@ impl Attachment {
     pub fn read(file: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = std::fs::File::open(file).and_then(|file| {
-            file.take(MAX_IMAGE_BYTES as u64 + 1)
+            file.take(Image::MAX_BYTES as u64 + 1)
                 .read_to_end(&mut bytes)
         });
         read.explain(Code::Usage, format!("Cannot read {}", file.display()))?;
@@ -89,16 +87,11 @@ impl Prompt {
         let bytes = BASE64_STANDARD
             .decode(base64)
             .map_err(|_| "it did not arrive whole")?;
-        if bytes.len() > MAX_IMAGE_BYTES {
+        if bytes.len() > Image::MAX_BYTES {
             return Err("it is larger than 3.75 MB");
         }
-        let media_type = infer::get(&bytes).map(|found| found.mime_type());
-        if let Some(media_type) = media_type.filter(|found| IMAGE_TYPES.contains(found)) {
-            self.images.push(Image {
-                name: name.into(),
-                media_type: media_type.into(),
-                base64: base64.into(),
-            });
+        if let Some(image) = Image::of(name, &bytes) {
+            self.images.push(image);
             return Ok(());
         }
         let text = user_file::decode(&bytes)

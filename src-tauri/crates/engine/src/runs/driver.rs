@@ -4,7 +4,7 @@ use super::{
     Invocation, Runs,
     dependencies::RunDependencies,
     live_settings::{GuardParts, LiveSettings},
-    prompt::system_prompt,
+    prompt::Surroundings,
     run_inbox::RunInbox,
     set_up::{Cache, SetUp},
     stranded::StrandedWork,
@@ -36,6 +36,14 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Instrument;
 
 const GIT_INIT_TIME: Duration = Duration::from_secs(300);
+const START_REPOSITORY: &str =
+    "[[ -e .git ]] || { git init -q && git add -A && git commit -qm 'Start of the task'; }";
+/// A tracked file that was left out must not look deleted. One under a filter such as LFS must not
+/// look changed, although the filter's program is not there.
+const SETTLE_INDEX: &str = r#"
+for path; do git update-index --skip-worktree -- "$path"; done
+git grep -q --cached filter= -- ':(glob)**/.gitattributes' || exit 0
+git ls-files -z -- . ':(exclude,attr:!filter)' | git update-index -z --skip-worktree --stdin"#;
 const MOST_LEFT_OUT: usize = 200;
 
 impl Runs {
@@ -206,7 +214,17 @@ impl Driver {
             protections: provider.protections_in(&watched.setup.place),
         });
 
-        let system_prompt = system_prompt(&started, copy.as_ref());
+        let surroundings = Surroundings {
+            sandbox: &started,
+            copy: copy.as_ref(),
+        };
+        // A run keeps the prompt that it began with.
+        let system_prompt =
+            if model.takes_short_prompt || journal.conversation().system_prompt.is_some() {
+                surroundings.short_prompt()
+            } else {
+                surroundings.full_prompt(&self.owned.stop).await
+            };
         let sandbox = started.runs_programs.then(|| started.sandbox.clone());
         let parts = GuardParts {
             runs: self.runs.clone(),
@@ -241,6 +259,7 @@ impl Driver {
         Ok(Agent {
             supervisor,
             takes_images: model.takes_images,
+            refused_images: Default::default(),
             model: model.model.clone(),
             system_prompt,
             max_output_tokens: model.max_output_tokens,
@@ -366,24 +385,20 @@ impl Driver {
         let stop = &self.owned.stop;
         let script = match copy.history {
             GitHistory::NoRepository => return None,
-            GitHistory::Withheld => Some(
-                "[[ -e .git ]] || \
-                 { git init -q && git add -A && git commit -qm 'Start of the task'; }",
-            ),
-            // A tracked file that was left out must not look deleted.
-            _ if self.dependencies.watched.setup.with_history => {
-                Some(r#"for path; do git update-index --skip-worktree -- "$path"; done"#)
-            }
-            _ => None,
+            GitHistory::Withheld => START_REPOSITORY,
+            _ => SETTLE_INDEX,
         };
-        if let Some(script) = script {
-            let forbidden = copy.left_out.iter().filter(|left| left.forbidden);
-            let paths: Vec<_> = forbidden.map(|left| left.path.as_str()).collect();
-            // An image may lack git.
-            let command = Command::quiet(script, &paths, GIT_INIT_TIME, stop);
-            let result = sandbox.run(command).await;
-            tracing::debug!(?result, "prepared the copy's repository");
-        }
+        let with_history = self.dependencies.watched.setup.with_history;
+        let forbidden = copy
+            .left_out
+            .iter()
+            .filter(|left| left.forbidden && with_history);
+        let paths: Vec<_> = forbidden.map(|left| left.path.as_str()).collect();
+        // An image may lack git.
+        let result = sandbox
+            .run(Command::quiet(script, &paths, GIT_INIT_TIME, stop))
+            .await;
+        tracing::debug!(?result, "prepared the copy's repository");
         Some(Arc::new(StrandedWork {
             sandbox: sandbox.clone(),
             copy: self.runs.workspaces.working_copy(&self.journal.summary()),

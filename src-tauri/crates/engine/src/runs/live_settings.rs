@@ -107,6 +107,7 @@ impl GuardParts {
             registry,
             tools: paddock_tools::built_in(Provisions {
                 runs_programs: self.started.runs_programs,
+                shows_images: self.model.takes_images,
                 images: self.started.images.clone(),
                 addresses: Some(self.watched.clone()),
                 search: search.clone(),

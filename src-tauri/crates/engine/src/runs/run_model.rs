@@ -12,6 +12,7 @@ pub(super) struct RunModel {
     pub model: Arc<dyn Model>,
     pub max_output_tokens: u64,
     pub takes_images: bool,
+    pub takes_short_prompt: bool,
     pub context_window: Option<u64>,
     /// The models' keys.
     pub keys: Vec<String>,
@@ -25,6 +26,7 @@ impl RunModel {
             model: Arc::new(tour::TourModel),
             max_output_tokens: TOUR_OUTPUT_TOKENS,
             takes_images: false,
+            takes_short_prompt: true,
             context_window: None,
             keys: Vec::new(),
             tariff: Some(tour::PRICE.into()),
@@ -46,6 +48,7 @@ impl RunModel {
             model: model.connection(key).model()?,
             max_output_tokens: model.output_cap(),
             takes_images: model.takes_images(),
+            takes_short_prompt: model.takes_short_prompt(),
             context_window: model.context_window(),
             keys,
             tariff: model.tariff(),

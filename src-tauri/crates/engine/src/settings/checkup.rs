@@ -6,16 +6,17 @@ use crate::{
     health::{Check, CheckName, Health},
 };
 use paddock_core::{Result, user_file::fault};
-use paddock_sandbox::{docker::DockerEngine, kinds};
+use paddock_sandbox::{docker::DockerEngine, kinds, network::check_environment};
 
 impl SettingsEditor {
     pub async fn checkup(&self) -> Vec<Check> {
         let loaded = self.usable_config();
         let config = loaded.clone().unwrap_or_default();
-        let (docker, model, keyring) = tokio::join!(
+        let (docker, model, keyring, network) = tokio::join!(
             self.check_docker(&config),
             check_model(&config),
-            keys::stored("checkup".into())
+            keys::stored("checkup".into()),
+            check_environment()
         );
 
         let place = config.sandbox.place();
@@ -43,6 +44,7 @@ impl SettingsEditor {
         checks.push(needed(CheckName::Configuration, loaded.map(|_| file)));
         let keyring = keyring.map(|_| "Keys can be stored.".into());
         checks.push(Check::of(CheckName::Keyring, keyring, Health::Limited));
+        checks.push(Check::of(CheckName::Network, network, Health::Limited));
         checks.extend(self.inbox.check_channels().await);
         checks
     }
@@ -73,9 +75,10 @@ impl SettingsEditor {
         };
         let mut found = format!(
             "Version {} at {}. The image {image} {state}.",
-            docker.version, docker.address
+            docker.version(),
+            docker.address
         );
-        if let Some(missing) = docker.missing_limits().await {
+        if let Some(missing) = docker.missing_limits() {
             found += &format!(" {missing}");
         }
         Ok(found)

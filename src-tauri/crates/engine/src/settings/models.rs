@@ -96,6 +96,7 @@ impl ModelDraft {
             idle_timeout_seconds: None,
             output_cap_field: None,
             images: None,
+            short_prompt: None,
             price: None,
             extra_body: serde_json::Map::new(),
         }
@@ -136,6 +137,7 @@ impl SettingsEditor {
             model.api_version = old.api_version;
             model.output_cap_field = old.output_cap_field;
             model.images = old.images;
+            model.short_prompt = old.short_prompt;
             model.extra_body = old.extra_body;
         }
         config.models.insert(name.into(), model);

@@ -119,6 +119,15 @@ impl SettingsEditor {
     pub(super) async fn save_in(&self, mut file: ConfigFile, mut options: Options) -> Result<()> {
         options.check()?;
         options.store_secrets(&file.config).await?;
+        for name in file
+            .config
+            .mcp
+            .keys()
+            .filter(|name| !options.mcp.contains_key(*name))
+        {
+            // A server that is no remote one has no sign-in to forget.
+            let _ = self.extensions.sign_out(name).await;
+        }
         let changed = merged([json!(file.config), json!(options)]);
         file.config = Config::deserialize(changed).explain(Code::Usage, "Not saved")?;
         let catalogue = self.extensions.catalogue(&file.config);

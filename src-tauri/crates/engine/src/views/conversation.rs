@@ -75,17 +75,15 @@ impl ChatEntry {
 }
 
 pub(super) fn text_of(message: &Message) -> String {
-    match message {
-        Message::User { text, images } => {
-            let named = images
-                .iter()
-                .map(|image| format!("\n[Image: {}]", image.name));
-            text.clone() + &named.collect::<String>()
-        }
-        Message::Notice { text } => text.clone(),
+    let mut text = match message {
+        Message::User { text, .. } | Message::Notice { text } => text.clone(),
         Message::Tool { content, .. } => content.clone(),
         Message::Assistant { blocks } => spoken_text(blocks),
+    };
+    for image in message.images() {
+        text += &format!("\n[Image: {}]", image.name);
     }
+    text
 }
 
 pub(super) fn thinking_in(message: &Message) -> String {

@@ -1,6 +1,7 @@
 //! Signing a request with AWS keys from the environment or a profile. No metadata service is ever
 //! asked.
 
+use super::sign_in::sign_in;
 use aws_credential_types::Credentials;
 use aws_sigv4::{
     http_request::{SignableBody, SignableRequest, SigningSettings, sign},
@@ -12,7 +13,17 @@ use paddock_core::{
     user_file::{expand_home, fault, read_text},
 };
 use reqwest::header::{HeaderName, HeaderValue};
-use std::{collections::HashMap, time::SystemTime};
+use std::{collections::HashMap, sync::Mutex, time::SystemTime};
+
+/// A profile with one of these gets temporary keys.
+const SIGN_IN_SETTINGS: [&str; 4] = [
+    "role_arn",
+    "sso_session",
+    "sso_start_url",
+    "credential_process",
+];
+/// So long before they expire, temporary keys are fetched anew.
+const RENEWAL_TIME: Duration = Duration::from_secs(300);
 
 /// What the configuration says about AWS.
 #[derive(Clone, Default)]
@@ -20,6 +31,8 @@ pub struct Aws {
     pub region: Option<String>,
     /// Naming one passes over the keys in the environment.
     pub profile: Option<String>,
+    /// The last that a sign-in gave.
+    temporary: Arc<Mutex<Option<Credentials>>>,
 }
 
 fn variable(name: &str) -> Option<String> {
@@ -29,6 +42,14 @@ fn variable(name: &str) -> Option<String> {
 }
 
 impl Aws {
+    pub fn new(region: Option<String>, profile: Option<String>) -> Self {
+        Self {
+            region,
+            profile,
+            temporary: Arc::default(),
+        }
+    }
+
     pub fn region(&self) -> String {
         self.stated_region()
             .unwrap_or_default()
@@ -57,16 +78,16 @@ impl Aws {
     /// The secrets that a request may carry or be signed with.
     pub fn secrets(&self) -> Vec<String> {
         let mut secrets = Vec::from_iter(self.api_key());
-        if let Ok(keys) = self.credentials() {
+        let temporary = lock(&self.temporary).clone();
+        if let Some(keys) = temporary.or_else(|| self.written_keys().ok()?) {
             secrets.push(keys.secret_access_key().into());
             secrets.extend(keys.session_token().map(String::from));
         }
         secrets
     }
 
-    /// The keys are read for each request, since another program may renew them.
-    pub(crate) fn sign(&self, request: &mut reqwest::Request) -> Result<()> {
-        let identity = self.credentials()?.into();
+    pub(crate) async fn sign(&self, request: &mut reqwest::Request) -> Result<()> {
+        let identity = self.credentials().await?.into();
         let region = self.region();
         let failed = "Cannot sign the request";
         let parameters = v4::SigningParams::builder()
@@ -96,7 +117,25 @@ impl Aws {
         Ok(())
     }
 
-    fn credentials(&self) -> Result<Credentials> {
+    async fn credentials(&self) -> Result<Credentials> {
+        if let Some(keys) = self.written_keys()? {
+            return Ok(keys);
+        }
+        let lasts = |keys: &Credentials| {
+            keys.expiry()
+                .is_some_and(|end| end > SystemTime::now() + RENEWAL_TIME)
+        };
+        let known = lock(&self.temporary).clone();
+        if let Some(keys) = known.filter(lasts) {
+            return Ok(keys);
+        }
+        let keys = sign_in(&self.profile_name(), self.region()).await?;
+        *lock(&self.temporary) = Some(keys.clone());
+        Ok(keys)
+    }
+
+    /// `None` if the profile signs in. They are read each time, as another program may renew them.
+    fn written_keys(&self) -> Result<Option<Credentials>> {
         let keys = |get: &dyn Fn(&str) -> Option<String>| {
             Some(Credentials::new(
                 get("aws_access_key_id")?,
@@ -107,19 +146,27 @@ impl Aws {
             ))
         };
         if let Some(keys) = keys(&|name| self.key_variable(&name.to_uppercase())) {
-            return Ok(keys);
+            return Ok(Some(keys));
         }
         let settings = self.profile_settings()?;
-        keys(&|name| settings.get(name).cloned()).ok_or_else(|| {
-            let why = format!(
-                "There is no Bedrock API key, and the AWS profile \"{}\" has no access keys.",
-                self.profile_name()
-            );
-            Problem::new(Code::Key, why).remedy(
-                "Store an API key in Settings, or set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. \
-                 For single sign-on or a role, use `aws configure export-credentials`.",
+        if SIGN_IN_SETTINGS
+            .iter()
+            .any(|name| settings.contains_key(*name))
+        {
+            return Ok(None);
+        }
+        keys(&|name| settings.get(name).cloned())
+            .map(Some)
+            .ok_or_else(|| {
+                let why = format!(
+                    "There is no Bedrock API key, and the AWS profile \"{}\" has no access keys.",
+                    self.profile_name()
+                );
+                Problem::new(Code::Key, why).remedy(
+                "Store an API key in Settings, set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, \
+                 or name a profile that can sign in.",
             )
-        })
+            })
     }
 
     fn profile_name(&self) -> String {

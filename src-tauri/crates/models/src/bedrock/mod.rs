@@ -1,6 +1,7 @@
 //! Amazon Bedrock's ConverseStream.
 
 pub(crate) mod credentials;
+mod sign_in;
 
 use crate::{
     adapter::{Fields, Format, IndexedReply, new_call, stop_reason, turns},
@@ -25,14 +26,17 @@ const MAX_FRAME_BYTES: usize = (24 << 20) + (129 << 10);
 pub(crate) const FORMAT: Format = Format {
     provider: "aws.bedrock",
     default_base_url: |aws| format!("https://bedrock-runtime.{}.amazonaws.com", aws.region()),
-    authenticate,
+    authenticate: |server, request| Box::pin(authenticate(server, request)),
     models_url,
     models_pointer: "/inferenceProfileSummaries",
     model_id_pointer: "/inferenceProfileId",
     model: |server| Arc::new(Bedrock(server)),
 };
 
-fn authenticate(server: &Server, request: RequestBuilder) -> Result<reqwest::Request, Failure> {
+async fn authenticate(
+    server: &Server,
+    request: RequestBuilder,
+) -> Result<reqwest::Request, Failure> {
     let aws = &server.connection.aws;
     // The usual address follows the region, which must not be the default for want of a sound file.
     if server.host().ends_with(".amazonaws.com") {
@@ -41,7 +45,7 @@ fn authenticate(server: &Server, request: RequestBuilder) -> Result<reqwest::Req
     let key = server.connection.key.clone().or_else(|| aws.api_key());
     let mut request = server.with_bearer(request, key.as_deref())?;
     if key.is_none() {
-        aws.sign(&mut request).map_err(unsendable)?;
+        aws.sign(&mut request).await.map_err(unsendable)?;
     }
     Ok(request)
 }
@@ -146,13 +150,14 @@ fn wire_tool(tool: &ToolSpec) -> Value {
     } })
 }
 
-fn wire_result(call: &str, outcome: Outcome, output: &str) -> Value {
+fn wire_result(call: &str, outcome: Outcome, output: &str, images: &[Image]) -> Value {
     let status = match outcome {
         Outcome::Done => "success",
         _ => "error",
     };
 
-    let content = json!([{ "text": output }]);
+    let mut content = vec![json!({ "text": output })];
+    content.extend(images.iter().map(wire_image));
     json!({ "toolResult": { "toolUseId": call, "content": content, "status": status } })
 }
 

@@ -7,7 +7,7 @@ use super::{LABEL, Masker};
 use paddock_core::{
     encoding::Transcoder,
     prelude::*,
-    sandbox::{Command, Finished, Match, Sandbox, SandboxError, SearchScope},
+    sandbox::{Command, Finished, Match, Sandbox, SandboxError, Search, SearchScope},
 };
 
 pub struct MaskedSandbox {
@@ -27,7 +27,7 @@ impl MaskedSandbox {
             .any(|run| run.len() >= 40);
         if may_be_of_a_key
             && let Ok(Some(file)) = self.inner.read_file(&found.path).await
-            && let file = String::from_utf8_lossy(&file)
+            && let file = paddock_core::encoding::decode(&file, None).text
             && file.contains("PRIVATE KEY")
             && let Some(line) = self
                 .masker
@@ -92,18 +92,16 @@ impl Sandbox for MaskedSandbox {
         self.inner.list(scope).await
     }
 
-    async fn search(
-        &self,
-        scope: SearchScope<'_>,
-        pattern: &str,
-    ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let Some(mut matches) = self.inner.search(scope, pattern).await? else {
-            return Ok(None);
-        };
+    async fn files(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        self.inner.files(scope).await
+    }
+
+    async fn search(&self, search: Search<'_>) -> Result<Vec<Match>, SandboxError> {
+        let mut matches = self.inner.search(search).await?;
         matches.retain(|found| !(self.is_forbidden)(&found.path));
         for found in &mut matches {
             found.text = self.masked_line(found).await;
         }
-        Ok(Some(matches))
+        Ok(matches)
     }
 }

@@ -1,7 +1,11 @@
 //! An MCP server as a plugin.
 //! It is connected for one invocation, and its tools cross the gate like any other.
 
+mod sign_in;
 mod tool;
+
+use rmcp::transport::auth::AuthClient;
+pub use sign_in::{SignIn, TokenStore};
 
 use paddock_core::{
     hooks::{AfterInvocation, Flow, HookProvider, Plugin, PluginContext},
@@ -107,6 +111,17 @@ impl McpSettings {
 
 type Client = RunningService<RoleClient, ()>;
 
+enum StartFailure {
+    SignedOut,
+    Other(String),
+}
+
+impl From<String> for StartFailure {
+    fn from(why: String) -> Self {
+        Self::Other(why)
+    }
+}
+
 pub struct McpServer {
     name: String,
     /// With its secrets filled in.
@@ -114,6 +129,7 @@ pub struct McpServer {
     secrets: Vec<String>,
     /// Where a command starts.
     folder: PathBuf,
+    tokens: Arc<dyn TokenStore>,
     client: Mutex<Option<Client>>,
     tools: Mutex<Vec<Arc<dyn Tool>>>,
     /// Why each tool that could not be offered was left out.
@@ -121,12 +137,19 @@ pub struct McpServer {
 }
 
 impl McpServer {
-    pub fn new(name: String, settings: McpSettings, secrets: Vec<String>, folder: PathBuf) -> Self {
+    pub fn new(
+        name: String,
+        settings: McpSettings,
+        secrets: Vec<String>,
+        folder: PathBuf,
+        tokens: Arc<dyn TokenStore>,
+    ) -> Self {
         Self {
             name,
             settings,
             secrets,
             folder,
+            tokens,
             client: Mutex::default(),
             tools: Mutex::default(),
             left_out: Mutex::default(),
@@ -140,7 +163,7 @@ impl McpServer {
         }
     }
 
-    async fn connect(&self) -> Result<(), String> {
+    async fn connect(&self) -> Result<(), StartFailure> {
         let lifecycle = ClientLifecycleMode::Auto {
             preferred_versions: vec![ProtocolVersion::LATEST],
             legacy_version: None,
@@ -172,14 +195,19 @@ impl McpServer {
         Ok(())
     }
 
-    async fn over_http(&self, url: &str, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
+    async fn over_http(
+        &self,
+        url: &str,
+        lifecycle: ClientLifecycleMode,
+    ) -> Result<Client, StartFailure> {
         let mut config = StreamableHttpClientTransportConfig::with_uri(url);
         // A call is sent again only if the server answered it with 404, and so did not run it.
         config.reinit_on_expired_session = true;
         let headers: HashMap<_, _> = self.settings.headers.clone().into_iter().collect();
         let headers = HeaderMap::try_from(&headers)
-            .map_err(|_| "a header holds characters that cannot be sent")?;
-        let url = reqwest::Url::parse(url).map_err(|_| "its url is not a web address")?;
+            .map_err(|_| "a header holds characters that cannot be sent".to_owned())?;
+        let url =
+            reqwest::Url::parse(url).map_err(|_| "its url is not a web address".to_owned())?;
         let mut http = reqwest::Client::builder()
             .default_headers(headers)
             .redirect(reqwest::redirect::Policy::custom(within_origin));
@@ -187,10 +215,30 @@ impl McpServer {
             http = http.no_proxy();
         }
         let http = http.build().map_err(cause)?;
-        let transport = StreamableHttpClientTransport::with_client(http, config);
-        ().serve_with_lifecycle(transport, lifecycle)
+
+        // The keyring is opened only for a server that asks, since it may be locked.
+        let transport = StreamableHttpClientTransport::with_client(http.clone(), config.clone());
+        let has_own_key = self
+            .settings
+            .headers
+            .keys()
+            .any(|name| name.eq_ignore_ascii_case("authorization"));
+        match ().serve_with_lifecycle(transport, lifecycle.clone()).await {
+            Err(error) if error.is_authorization_required() && !has_own_key => {}
+            served => return Ok(served.map_err(cause)?),
+        }
+        let mut manager = sign_in::manager(url.as_str(), self.tokens.clone())
             .await
-            .map_err(cause)
+            .map_err(cause)?;
+        if !manager.initialize_from_store().await.map_err(cause)? {
+            return Err(StartFailure::SignedOut);
+        }
+        let transport =
+            StreamableHttpClientTransport::with_client(AuthClient::new(http, manager), config);
+        match ().serve_with_lifecycle(transport, lifecycle).await {
+            Err(error) if error.is_authorization_required() => Err(StartFailure::SignedOut),
+            served => Ok(served.map_err(cause)?),
+        }
     }
 
     async fn over_stdio(&self, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
@@ -307,7 +355,13 @@ impl Plugin for McpServer {
         }
         let mut why = match timeout(START_TIME, self.connect()).await {
             Ok(Ok(())) => return Ok(()),
-            Ok(Err(why)) => why,
+            Ok(Err(StartFailure::Other(why))) => why,
+            Ok(Err(StartFailure::SignedOut)) => {
+                let name = &self.name;
+                let why = format!("The MCP server {name} wants you to sign in.");
+                let remedy = format!("Sign in under Plugins, or with `paddock login {name}`.");
+                return Err(Problem::new(Code::Key, why).remedy(remedy));
+            }
             Err(_) => "it did not answer in 90 s".into(),
         };
         let McpSettings { env, headers, .. } = &self.settings;

@@ -110,6 +110,10 @@ impl Tool for McpTool {
             .map_err(|_| lost("did not answer in time"))?
             .map_err(|error| match error {
                 ServiceError::McpError(error) => ToolError::Failed(abridged(&error.message, 4_000)),
+                _ if error.is_authorization_required() => ToolError::Failed(format!(
+                    "The user must sign in to the MCP server {} again. The call did not run.",
+                    self.server
+                )),
                 _ => lost("broke off"),
             })?;
         let mut parts: Vec<_> = result

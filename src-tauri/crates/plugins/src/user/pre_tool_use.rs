@@ -27,7 +27,11 @@ impl<'a> Translation<'a> {
     pub fn of(event: &BeforeToolCall<'a>) -> Self {
         let kind = event.call().stands_for().unwrap_or(event.kind);
         Self {
-            tool: kind.hook_name().unwrap_or(event.tool),
+            tool: event
+                .kind
+                .hook_name()
+                .or(kind.hook_name())
+                .unwrap_or(event.tool),
             names: match kind {
                 ToolKind::Read | ToolKind::Delete => &[FILE],
                 ToolKind::Write => &[FILE, ("file_text", "content")],

@@ -38,6 +38,8 @@ pub(super) struct Survey {
     pub left_out: Vec<LeftOut>,
     /// Those of them that are left out for being ignored.
     pub ignored: Vec<String>,
+    /// The folders that have a `.git` of their own.
+    inner_roots: Vec<String>,
     ignore: IgnoreSources,
     repository: Option<Repository>,
     tracked: Option<HashSet<String>>,
@@ -115,6 +117,9 @@ impl WorkingCopy {
                         ignored_folders.insert(path.to_owned());
                     }
                     rules.add_folder(source, path);
+                    if source.symlink_metadata(format!("{path}/.git")).is_ok() {
+                        survey.inner_roots.push(path.into());
+                    }
                     survey.folders.insert(path.into(), mode);
                     return Ok(true);
                 }
@@ -178,19 +183,33 @@ impl Copier<'_> {
                 })
             });
             if repository.can_stand_alone() && (self.copy.with_history || !lacks_tracked_file) {
-                self.copy_history(&repository, &mut manifest)?;
+                if self.copy_history(&repository, "", &mut manifest)? {
+                    manifest.history = GitHistory::Copied;
+                }
+                for folder in survey.inner_roots {
+                    if let Some(inner) = repository.inner(&folder) {
+                        self.copy_history(&inner, &format!("{folder}/"), &mut manifest)?;
+                    }
+                }
             }
         }
         self.copy.save(&manifest)
     }
 
     /// A history that cannot be read stays withheld, since what it would reveal is not known.
-    fn copy_history(&self, repository: &Repository, manifest: &mut Manifest) -> io::Result<()> {
+    /// `folder` leads to its root. Returns whether it was copied.
+    fn copy_history(
+        &self,
+        repository: &Repository,
+        folder: &str,
+        manifest: &mut Manifest,
+    ) -> io::Result<bool> {
         (self.report)(Delta::Progress {
             label: "Copying the git history".into(),
             fraction: None,
         });
         let is_secret = |path: &str| {
+            let path = &format!("{folder}{path}");
             !self.copy.with_history
                 && !manifest.base.contains_key(path)
                 && (self.forbids)(ToolKind::Read, path).is_some()
@@ -199,12 +218,15 @@ impl Copier<'_> {
             _ if self.stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
             Err(error) => tracing::warn!(%error, "the git history cannot be read"),
             Ok(history) if history.secrets.is_empty() => {
-                history.copy_to(&self.copy.files().join(".git"))?;
-                manifest.history = GitHistory::Copied;
+                history.copy_to(&self.copy.files().join(folder).join(".git"))?;
+                return Ok(true);
             }
-            Ok(history) => manifest.secrets_in_history = history.secrets,
+            Ok(history) => {
+                let paths = history.secrets.iter().map(|path| format!("{folder}{path}"));
+                manifest.secrets_in_history.extend(paths);
+            }
         }
-        Ok(())
+        Ok(false)
     }
 
     fn copy_all(&self, files: &[(String, Metadata)]) -> io::Result<Vec<Copied>> {

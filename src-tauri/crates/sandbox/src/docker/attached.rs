@@ -69,7 +69,7 @@ impl DockerEngine {
     /// A managed container, entered as its agent.
     pub async fn enter(&self, id: &str) -> Result<RunningContainer> {
         Ok(RunningContainer {
-            user: Some(agent_user(&self.info().await?)),
+            user: Some(agent_user(&self.info)),
             ..self.attach(id).await?
         })
     }

@@ -3,6 +3,7 @@
 use super::{DockerEngine, INSTALLATION_LABEL, RUN_LABEL};
 use crate::{
     host::{Host, Pipes},
+    network::own_authorities,
     platform::{self, Owner},
     provider::{SandboxProvider, SandboxSpec},
     worker::{NEEDS, worker_environment},
@@ -81,7 +82,8 @@ impl ManagedContainer {
         Ok(())
     }
 
-    pub(super) fn definition(&self, image: &str, info: &SystemInfo) -> ContainerCreateBody {
+    pub(super) fn definition(&self, image: &str) -> ContainerCreateBody {
+        let info = &self.engine.info;
         let engine_cpus = info.ncpu.unwrap_or(1) as f64;
         let spec = &self.spec;
         let mount = |source: &Path, target: &str, read_only| Mount {
@@ -156,9 +158,7 @@ impl Host for ManagedContainer {
         self.remove().await;
         let image = self.image.lock().await.clone();
         let failed = format!("Cannot start a container from {image}");
-        let info = self.engine.client.info().await;
-        let info = info.explain(Code::Docker, &failed)?;
-        let user = agent_user(&info);
+        let user = agent_user(&self.engine.info);
         self.write_accounts(user)
             .explain(Code::Storage, "Cannot prepare the sandbox's home")?;
 
@@ -170,7 +170,7 @@ impl Host for ManagedContainer {
             user,
             lifeline: None,
         });
-        let definition = self.definition(&image, &info);
+        let definition = self.definition(&image);
         let lifeline = self.engine.start(&name, definition).await;
         started.lifeline = Some(lifeline.explain(Code::Docker, &failed)?);
 
@@ -193,6 +193,10 @@ impl Host for ManagedContainer {
 
     fn relay_port(&self) -> Option<u16> {
         Some(RELAY_PORT)
+    }
+
+    fn certificates(&self) -> String {
+        own_authorities().into()
     }
 }
 
@@ -220,6 +224,9 @@ pub(super) fn environment(spec: &SandboxSpec) -> Vec<String> {
         format!("CARGO_HOME={HOME}/.cargo"),
         format!("GOPATH={HOME}/go"),
         "USER=agent".into(),
+        "PADDOCK_OUTPUTS=/tmp/paddock".into(),
+        // Where output is kept, and where packages are installed.
+        format!("PADDOCK_READABLE=/tmp:{HOME}:/usr:/opt"),
     ];
     variables.extend(worker_environment(&spec.run, Some(RELAY_PORT)));
     // Of two with one name, the later holds.
@@ -228,8 +235,8 @@ pub(super) fn environment(spec: &SandboxSpec) -> Vec<String> {
 
 impl DockerEngine {
     /// Says which limits the engine cannot set, as a rootless one often cannot.
-    pub async fn missing_limits(&self) -> Option<String> {
-        let info = self.client.info().await.ok()?;
+    pub fn missing_limits(&self) -> Option<String> {
+        let info = &self.info;
         let limits = [
             ("memory", info.memory_limit),
             ("processors", info.cpu_cfs_quota),

@@ -57,11 +57,11 @@ impl DockerEngine {
         let client = Docker::connect_with_host(&with_scheme)?
             .negotiate_version()
             .await?;
-        let version = client.version().await?.version.unwrap_or_default();
+        let info = Arc::new(client.info().await?);
         Ok(Self {
             client,
             address: with_scheme,
-            version,
+            info,
         })
     }
 }

@@ -32,13 +32,12 @@ const MAKER_LABEL: &str = "app.paddock.maker";
 pub struct DockerEngine {
     client: Docker,
     pub address: String,
-    pub version: String,
+    info: Arc<SystemInfo>,
 }
 
 impl DockerEngine {
-    async fn info(&self) -> Result<SystemInfo> {
-        let info = self.client.info().await;
-        info.explain(Code::Docker, "Cannot ask the Docker engine")
+    pub fn version(&self) -> &str {
+        self.info.server_version.as_deref().unwrap_or_default()
     }
 }
 

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     host::{Host, Pipes},
-    network::Proxy,
+    network::{Proxy, own_authorities},
     platform::Owner,
     provider::SandboxProvider,
     worker::{WorkerSandbox, worker_environment},
@@ -49,7 +49,7 @@ impl Images for SystemPackages {
     async fn derive(&self, command: Command<'_>) -> Result<Finished> {
         let engine = &self.container.engine;
         let base = self.container.image.lock().await.clone();
-        let mut definition = self.container.definition(&base, &engine.info().await?);
+        let mut definition = self.container.definition(&base);
         definition.user = Some("0:0".into());
         if let Some(host) = &mut definition.host_config {
             host.mounts = None;
@@ -141,5 +141,9 @@ impl Host for Builder {
 
     fn relay_port(&self) -> Option<u16> {
         Some(RELAY_PORT)
+    }
+
+    fn certificates(&self) -> String {
+        own_authorities().into()
     }
 }

@@ -44,9 +44,12 @@ impl SandboxProvider for DockerEngine {
         vec![
             Protection::holds("Commands see only the copy and a home of their own."),
             Protection::holds("There is no network but for the hosts that policy allows."),
-            Protection::holds(
-                "Commands have no privileges, and limited memory, processors and processes.",
-            ),
+            match self.missing_limits() {
+                None => Protection::holds(
+                    "Commands have no privileges, and limited memory, processors and processes.",
+                ),
+                Some(missing) => Protection::lacks(&missing),
+            },
             Protection::lacks("A host that you allow can be sent anything in the copy."),
             Protection::lacks("The container shares this computer's kernel."),
         ]
@@ -106,6 +109,9 @@ impl SandboxProvider for DockerEngine {
 #[async_trait]
 impl SandboxSession for ManagedContainer {
     async fn prepare(&self, journal: &Journal) -> Result<()> {
+        if let Some(missing) = self.engine.missing_limits() {
+            journal.warn(missing);
+        }
         self.engine
             .ensure_image(&self.spec.image, &|delta| journal.stream(delta))
             .await

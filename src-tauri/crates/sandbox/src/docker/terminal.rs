@@ -13,6 +13,7 @@ use paddock_core::{prelude::*, sandbox::WORKSPACE};
 
 /// The first argument says whether it has a screen.
 const START: &str = r#"PATH=$PADDOCK_VENV/bin:$HOME/.local/bin:$PATH
+source /run/paddock/trust
 unset GIT_EDITOR
 [[ $0 == plain ]] || { export TERM=xterm-256color; unset NO_COLOR; }
 (($#)) && exec "$@"
@@ -45,7 +46,7 @@ impl DockerEngine {
             Problem::new(Code::Busy, "The run's container is starting or ending.")
                 .remedy("Try again in a moment.")
         })?;
-        let user = agent_user(&self.info().await?);
+        let user = agent_user(&self.info);
         let start = [
             "bash",
             "-c",

@@ -2,11 +2,14 @@
 //! process.
 
 mod addresses;
+mod environment;
 mod proxy;
 mod relay;
 mod request;
 
 pub use addresses::{Addresses, Resolver, names_addresses};
+pub use environment::check_environment;
+pub(crate) use environment::own_authorities;
 pub use proxy::{Dialer, Proxy, Stream, SystemDialer};
 pub(crate) use relay::{Relay, proxy_environment};
 pub use request::canonical_host;

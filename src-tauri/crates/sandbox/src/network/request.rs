@@ -70,7 +70,9 @@ pub fn read_target(head: &[u8]) -> Option<Target> {
         headers.extend([header.name.as_bytes(), b": ", header.value, b"\r\n"].concat());
     }
     let body_length = match lengths.as_slice() {
-        _ if is_chunked => None,
+        [] if is_chunked => None,
+        // Two servers could disagree on where such a body ends.
+        _ if is_chunked => return None,
         [] => Some(0),
         [only] => Some(str::from_utf8(only).ok()?.trim().parse().ok()?),
         _ => return None,

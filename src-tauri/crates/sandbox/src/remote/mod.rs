@@ -170,7 +170,8 @@ impl Host for Remote {
         let state = format!("{folder}/state");
         let uploaded = format!("{folder}/workspace");
         let workspace = self.spec.in_place.as_ref().unwrap_or(&uploaded);
-        let own = worker_environment(&self.spec.run, self.relay_port);
+        let mut own = worker_environment(&self.spec.run, self.relay_port);
+        own.extend(["OUTPUTS", "READABLE"].map(|name| format!("PADDOCK_{name}={folder}/outputs")));
         let environment = [self.spec.environment.clone(), own].concat();
         self.shell
             .bash(script, &[&state, workspace], &environment)

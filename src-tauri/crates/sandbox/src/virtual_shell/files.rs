@@ -10,12 +10,12 @@ use crate::{
 };
 use cap_std::{ambient_authority, fs::Dir};
 use paddock_core::{
+    encoding::Transcoder,
     problem::root_cause,
-    sandbox::{MAX_FILE_BYTES, Match, SandboxError},
+    sandbox::{MAX_FILE_BYTES, SandboxError},
 };
-use regex::Regex;
 use std::{
-    io::{self, BufRead, BufReader, ErrorKind, Read},
+    io::{self, BufRead, BufReader, ErrorKind},
     path::Path,
     time::Instant,
 };
@@ -48,6 +48,9 @@ impl Files {
             ));
         }
         let outside = || refused(path, "leads outside the workspace");
+        if path.starts_with('/') {
+            return Err(outside());
+        }
         let mut done = Vec::<String>::new();
         let mut links = 0;
         let mut rest: Vec<_> = path.rsplit('/').map(str::to_owned).collect();
@@ -120,61 +123,38 @@ impl Files {
         Ok(exists.then(|| shallowest.collect()))
     }
 
-    pub fn search(
+    pub fn files(
         &self,
         path: &str,
         most: usize,
         skipped: &[String],
-        pattern: &str,
-    ) -> Result<Option<Vec<Match>>> {
-        let pattern = Regex::new(pattern).map_err(|error| {
-            SandboxError::Refused(format!("The pattern cannot be used: {error}"))
-        })?;
-        let mut matches = Vec::new();
-        let mut search_in = |path: &str| {
-            self.search_file(path, &pattern, most, &mut matches);
-            matches.len() < most
+    ) -> Result<Option<Vec<String>>> {
+        let is_file = |path: &str| {
+            self.0
+                .symlink_metadata(path)
+                .is_ok_and(|found| found.is_file())
         };
-        search_in(path);
+        let mut files = Vec::from_iter(is_file(path).then(|| path.to_owned()));
         let exists = self.walk(path, skipped, &mut |entry, _| {
-            search_in(format!("{path}/{entry}").trim_start_matches("./"))
+            let whole = format!("{path}/{entry}");
+            if is_file(&whole) {
+                files.push(whole.trim_start_matches("./").into());
+            }
+            files.len() < most
         })?;
-        Ok(exists.then_some(matches))
+        Ok(exists.then_some(files))
     }
 
-    /// Reads a line at a time, so that no file is too large. Like grep, it ends at the first NUL.
-    fn search_file(&self, path: &str, pattern: &Regex, most: usize, matches: &mut Vec<Match>) {
-        let metadata = self.0.symlink_metadata(path);
-        if !metadata.is_ok_and(|metadata| metadata.is_file()) {
-            return;
+    /// Its bytes as UTF-8, or `None` unless it is text.
+    pub fn open_text(&self, path: &str) -> Option<Box<dyn BufRead>> {
+        let mut file = BufReader::new(platform::open_regular(&self.0, path).ok()?);
+        if !file.fill_buf().ok()?.contains(&0) {
+            return Some(Box::new(file));
         }
-        let Ok(file) = platform::open_regular(&self.0, path) else {
-            return;
-        };
-        let mut file = BufReader::new(file);
-        if file.fill_buf().is_ok_and(|start| start.contains(&0)) {
-            return;
-        }
-        let mut line = 1;
-        let mut bytes = Vec::new();
-        while matches.len() < most {
-            let mut limited = file.by_ref().take(MAX_FILE_BYTES as u64);
-            let length = limited.read_until(b'\n', &mut bytes).unwrap_or(0);
-            if length == 0 || bytes.contains(&0) {
-                break;
-            }
-            let text = String::from_utf8_lossy(&bytes);
-            let text = text.trim_end_matches(['\n', '\r']);
-            if pattern.is_match(text) {
-                matches.push(Match {
-                    path: path.into(),
-                    line,
-                    text: text.into(),
-                });
-            }
-            line += u64::from(bytes.ends_with(b"\n"));
-            bytes.clear();
-        }
+        let (transcoder, text) = Transcoder::to_utf8(self.read(path).ok()??);
+        transcoder
+            .is_utf16()
+            .then(|| Box::new(io::Cursor::new(text)) as _)
     }
 
     /// `visit` says whether to enter a folder. Returns whether anything is at `path`.

@@ -4,7 +4,9 @@
 mod files;
 mod intact;
 mod provider;
+mod search;
 
+use paddock_core::sandbox::{MAX_FILE_BYTES, Search};
 pub use provider::VIRTUAL;
 pub(crate) use provider::offer_instead;
 
@@ -36,6 +38,8 @@ const MAX_OUTPUT_BYTES: usize = 16 << 20;
 const MAX_STEPS: usize = 10_000_000;
 /// For a cancelled script to notice.
 const KILL_TIME: Duration = Duration::from_secs(5);
+
+const KEPT_OUTPUT: &str = "/tmp/output.txt";
 
 pub struct VirtualShell {
     files: Arc<Files>,
@@ -78,6 +82,16 @@ impl VirtualShell {
             .build();
         shell.mount(WORKSPACE, watched(self.workspace.clone()))?;
         Ok(shell)
+    }
+
+    /// Only the last is kept, since it takes Paddock's own memory.
+    async fn keep_output(&self, mut output: Vec<u8>) -> Option<String> {
+        output.truncate(MAX_FILE_BYTES);
+        let written = self
+            .memory
+            .write_file(Path::new(KEPT_OUTPUT), &output)
+            .await;
+        written.ok().map(|()| KEPT_OUTPUT.into())
     }
 
     async fn with_files<T: Send + 'static>(
@@ -171,13 +185,17 @@ impl Sandbox for VirtualShell {
         let (running, mut status) = interpret(shell, &command, sender).map_err(|_| failed())?;
         let mut output = CappedText::new(command.output_cap);
         let mut deadline = std::pin::pin!(tokio::time::sleep(command.timeout));
+        let mut whole = Vec::new();
         let mut statuses = Vec::new();
         let mut exit = loop {
             tokio::select! {
                 biased;
                 () = command.stop.cancelled() => break Exit::Stopped,
                 () = &mut deadline => break Exit::TimedOut,
-                Some(bytes) = chunks.recv() => (command.on_output)(&output.push(&bytes)),
+                Some(bytes) = chunks.recv() => {
+                    (command.on_output)(&output.push(&bytes));
+                    whole.extend(bytes);
+                }
                 ended = &mut status => {
                     let code;
                     (code, statuses) = ended.map_err(|_| failed())?;
@@ -193,6 +211,7 @@ impl Sandbox for VirtualShell {
         }
         while let Ok(bytes) = chunks.try_recv() {
             output.push(&bytes);
+            whole.extend(bytes);
         }
         if let Some(why) = &lock(&watch).refusal {
             let note = format!("Paddock: {why} The command changed no file from there on.\n");
@@ -203,18 +222,29 @@ impl Sandbox for VirtualShell {
         }
         let output = output.finish();
         let parts = last_pipeline(command.script, statuses, &output);
+        let kept = match command.keep_above {
+            Some(bytes) if whole.len() > bytes => self.keep_output(whole).await,
+            _ => None,
+        };
         Ok(Finished {
             exit,
             output,
             parts,
+            kept,
         })
     }
 
     async fn resolve(&self, path: &str) -> Result<String, SandboxError> {
+        if path == KEPT_OUTPUT {
+            return Ok(path.into());
+        }
         self.with_files(path, Files::resolve).await
     }
 
     async fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>, SandboxError> {
+        if path == KEPT_OUTPUT {
+            return Ok(self.memory.read_file(Path::new(path)).await.ok());
+        }
         self.with_files(path, Files::read).await
     }
 
@@ -237,18 +267,24 @@ impl Sandbox for VirtualShell {
         .await
     }
 
-    async fn search(
-        &self,
-        scope: SearchScope<'_>,
-        pattern: &str,
-    ) -> Result<Option<Vec<Match>>, SandboxError> {
+    async fn files(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
         let most = scope.most;
+        if scope.path == KEPT_OUTPUT {
+            return Err(SandboxError::Refused(
+                "Search this file with grep in the shell.".into(),
+            ));
+        }
         let skipped = names(scope.skipped);
-        let pattern = pattern.to_owned();
         self.with_files(scope.path, move |files, path| {
-            files.search(path, most, &skipped, &pattern)
+            files.files(path, most, &skipped)
         })
         .await
+    }
+
+    async fn search(&self, search: Search<'_>) -> Result<Vec<Match>, SandboxError> {
+        let searcher = search::Searcher::new(search)?;
+        self.with_files(".", move |files, _| searcher.run(files))
+            .await
     }
 }
 

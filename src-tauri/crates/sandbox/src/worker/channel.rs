@@ -38,10 +38,10 @@ pub(super) struct Channel {
 impl Channel {
     /// Sends the worker to a process that waits for it. The error is what the sandbox said instead
     /// of "ready".
-    pub async fn open(mut pipes: Pipes) -> Result<Self, String> {
+    pub async fn open(mut pipes: Pipes, worker: &str) -> Result<Self, String> {
         let greeting = async {
             // A process that could not start says why on its output.
-            let _ = send(&mut pipes.input, WORKER.as_bytes()).await;
+            let _ = send(&mut pipes.input, worker.as_bytes()).await;
             let mut said = Vec::new();
             while !said.ends_with(b"ready\n") {
                 match pipes.output.next().await {

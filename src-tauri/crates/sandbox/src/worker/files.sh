@@ -1,25 +1,36 @@
 # shellcheck shell=bash
 # Usage: resolve PATH | read PATH MAX_BYTES | write PATH <CONTENT | delete PATH.
+# Outside the workspace, only an absolute path into a folder of PADDOCK_READABLE can be resolved and read.
 # Status 44: nothing is there. Status 45: it is a folder.
 PATH=/usr/local/bin:/usr/bin:/bin
-operation=$1 path=$2
+operation=$1 path=$2 is_readable=
 fail() { echo "$path $1"; exit 1; }
 
 # A link is deleted itself, so there only its folder is followed.
 target=$PWD/$path
+[[ $path == /* ]] && target=$path
+entry=$target
 [[ $operation == delete ]] && target=${target%/*}
 real=$(realpath -m -- "$target" && echo .) || exit 1
 real=${real%??}
-[[ $real == "$PWD" || $real == "$PWD"/* ]] || fail "leads outside the workspace."
+if [[ $real == "$PWD" || $real == "$PWD"/* ]]; then
+  resolved=${real#"$PWD"}
+  resolved=${resolved#/}
+else
+  resolved=$real
+  IFS=: read -ra readable <<<"$PADDOCK_READABLE"
+  for folder in "${readable[@]}"; do
+    [[ $real/ == "$folder"/* && $path == /* && $operation == re* ]] && is_readable=1
+  done
+  [[ $is_readable ]] || fail "leads outside the workspace."
+fi
 if [[ $operation == resolve ]]; then
-  real=${real#"$PWD"}
-  real=${real#/}
-  printf %s "${real:-.}"
+  printf %s "${resolved:-.}"
   exit
 fi
-[[ -d ./$path && ! -L ./$path ]] && exit 45
+[[ -d $entry && ! -L $entry ]] && exit 45
 [[ $real == "$target" ]] || fail "has become a link since the call was checked."
-[[ -e ./$path || -L ./$path || $operation == write ]] || exit 44
+[[ -e $entry || -L $entry || $operation == write ]] || exit 44
 [[ $operation == delete ]] && exec rm -f -- "$path"
 [[ -e $real && ! -f $real ]] && fail "is not a regular file."
 [[ $operation == read ]] && exec head -c "$3" -- "$real"

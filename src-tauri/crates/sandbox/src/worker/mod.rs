@@ -5,7 +5,7 @@ mod parts;
 mod search;
 
 pub use crate::host::{Host, Pipes};
-use paddock_core::line_part::LinePart;
+use paddock_core::{line_part::LinePart, sandbox::Search};
 pub(crate) use search::too_slow;
 
 use crate::{
@@ -34,6 +34,12 @@ const RAN_OUT_OF_MEMORY: &str = r#"
 kills=$(grep -hs '^oom_kill ' /sys/fs/cgroup/memory.events /sys/fs/cgroup/memory/memory.oom_control)
 [[ $kills == *[1-9]* && $kills != "$(cat "${0%/*}/kills" 2>/dev/null)" ]] &&
   echo "$kills" >"${0%/*}/kills""#;
+
+/// Only the newest ten are kept, since the folder may be in memory.
+const KEEP_OUTPUT: &str = r#"PATH=/usr/local/bin:/usr/bin:/bin
+mkdir -p "$PADDOCK_OUTPUTS" && cd "$PADDOCK_OUTPUTS" && cat >"$1" || exit
+ls -t output-* | tail -n +11 | xargs -r rm -f
+printf %s "$PADDOCK_OUTPUTS/$1""#;
 
 pub struct WorkerSandbox {
     host: Arc<dyn Host>,
@@ -85,13 +91,38 @@ impl WorkerSandbox {
         let stop = CancellationToken::new();
         let arguments = [notes];
         let command = Command::quiet(parts::TAKE_NOTES, &arguments, FILE_TIME, &stop);
-        let mut notes = Vec::new();
-        let mut keep = |bytes: &[u8]| {
-            notes.extend_from_slice(bytes);
-            notes.truncate(MAX_FILE_BYTES);
-        };
-        let _ = self.call(&command, &[], &mut keep).await;
+        let notes = self
+            .collect(&command, &[])
+            .await
+            .map(|(_, notes)| notes)
+            .unwrap_or_default();
         parts::read(&String::from_utf8_lossy(&notes), line, output)
+    }
+
+    /// Returns the file's path. A command has run all the same if its output cannot be kept.
+    async fn keep_output(&self, output: &[u8]) -> Option<String> {
+        let stop = CancellationToken::new();
+        // Equal output has an equal name, or the loop guard would see no repetition.
+        let name = format!("output-{:.10}.txt", paddock_core::digest(output));
+        let arguments = [name.as_str()];
+        let command = Command::quiet(KEEP_OUTPUT, &arguments, FILE_TIME, &stop);
+        let (exit, path) = self.collect(&command, output).await.ok()?;
+        (exit == Exit::Code(0)).then(|| first_line(&String::from_utf8_lossy(&path), 500))
+    }
+
+    /// The output is cut one byte past the size of the largest file.
+    async fn collect(
+        &self,
+        command: &Command<'_>,
+        input: &[u8],
+    ) -> Result<(Exit, Vec<u8>), SandboxError> {
+        let mut output = Vec::new();
+        let mut keep = |bytes: &[u8]| {
+            output.extend_from_slice(bytes);
+            output.truncate(MAX_FILE_BYTES + 1);
+        };
+        let exit = self.call(command, input, &mut keep).await?;
+        Ok((exit, output))
     }
 
     async fn call(
@@ -136,12 +167,8 @@ impl WorkerSandbox {
         let arguments = [operation, path, &most_bytes];
         let stop = CancellationToken::new();
         let command = Command::quiet(FILE_OPERATIONS, &arguments, FILE_TIME, &stop);
-        let mut output = Vec::new();
-        let mut keep = |bytes: &[u8]| {
-            output.extend_from_slice(bytes);
-            output.truncate(MAX_FILE_BYTES + 1);
-        };
-        match self.call(&command, input, &mut keep).await? {
+        let (exit, output) = self.collect(&command, input).await?;
+        match exit {
             Exit::Code(0) if output.len() > MAX_FILE_BYTES => Err(too_large()),
             Exit::Code(0) => Ok(Some(output)),
             Exit::Code(ABSENT) => Ok(None),
@@ -191,12 +218,16 @@ pub(crate) fn worker_environment(run: &str, relay_port: Option<u16>) -> Vec<Stri
 async fn connect(host: &dyn Host) -> Result<Channel> {
     // The worker is loaded from a file, because text in its arguments would match the agent's
     // `pkill -f`.
+    let worker = WORKER.replace(
+        "# The certificates go here.",
+        &format!("certificates='{}'", host.certificates()),
+    );
     let bootstrap = format!(
         r#"head -c {} >"$0/worker" && exec "$BASH" "$0/worker" "$0" "$1" 2>&1"#,
-        WORKER.len()
+        worker.len()
     );
     let pipes = host.launch(&bootstrap).await?;
-    Channel::open(pipes).await.map_err(|said| {
+    Channel::open(pipes, &worker).await.map_err(|said| {
         let why = format!("The sandbox's worker did not start: {said}");
         Problem::new(Code::Sandbox, why).remedy(NEEDS)
     })
@@ -235,7 +266,11 @@ pub(crate) fn too_large() -> SandboxError {
 impl Sandbox for WorkerSandbox {
     async fn run(&self, command: Command<'_>) -> Result<Finished, SandboxError> {
         let mut output = CappedText::new(command.output_cap);
-        let mut keep = |bytes: &[u8]| (command.on_output)(&output.push(bytes));
+        let mut whole = Vec::new();
+        let mut keep = |bytes: &[u8]| {
+            (command.on_output)(&output.push(bytes));
+            whole.extend(bytes.iter().take(MAX_FILE_BYTES - whole.len()));
+        };
         let notes = command.with_parts.then(paddock_core::new_id);
         let mut exit = self
             .call_with_notes(&command, &[], notes.as_deref(), &mut keep)
@@ -249,10 +284,15 @@ impl Sandbox for WorkerSandbox {
             Some(notes) => self.parts(&notes, command.script, &output).await,
             None => Vec::new(),
         };
+        let kept = match command.keep_above {
+            Some(bytes) if whole.len() > bytes => self.keep_output(&whole).await,
+            _ => None,
+        };
         Ok(Finished {
             exit,
             output,
             parts,
+            kept,
         })
     }
 
@@ -282,16 +322,14 @@ impl Sandbox for WorkerSandbox {
     }
 
     async fn list(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
-        let output = search::run(self, search::LIST, scope, "").await?;
-        Ok(output.map(|output| output.lines().filter_map(search::read_entry).collect()))
+        self.list_below(scope).await
     }
 
-    async fn search(
-        &self,
-        scope: SearchScope<'_>,
-        pattern: &str,
-    ) -> Result<Option<Vec<Match>>, SandboxError> {
-        let output = search::run(self, search::SEARCH, scope, pattern).await?;
-        Ok(output.map(|output| output.lines().filter_map(search::read_match).collect()))
+    async fn files(&self, scope: SearchScope<'_>) -> Result<Option<Vec<String>>, SandboxError> {
+        self.files_below(scope).await
+    }
+
+    async fn search(&self, search: Search<'_>) -> Result<Vec<Match>, SandboxError> {
+        self.grep(search).await
     }
 }

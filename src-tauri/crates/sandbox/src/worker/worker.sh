@@ -28,6 +28,23 @@ if [[ $missing ]]; then
 fi
 setsid=$(type -P setsid)
 
+# Programs are to trust what Paddock trusts, beside what the system does. Other shells read the same file.
+certificates=
+# The certificates go here.
+: >"$state/trust"
+if [[ $certificates ]] && printf %s "$certificates" >"$state/added.pem"; then
+  printf 'export NODE_EXTRA_CA_CERTS=%q\n' "$state/added.pem" >>"$state/trust"
+  for usual in "$SSL_CERT_FILE" /etc/ssl/certs/ca-certificates.crt /etc/pki/tls/certs/ca-bundle.crt; do
+    [[ -f $usual ]] && cat "$state/added.pem" "$usual" >"$state/all.pem" || continue
+    for name in SSL_CERT_FILE CURL_CA_BUNDLE REQUESTS_CA_BUNDLE PIP_CERT GIT_SSL_CAINFO CARGO_HTTP_CAINFO; do
+      printf 'export %s=%q\n' "$name" "$state/all.pem" >>"$state/trust"
+    done
+    break
+  done
+fi
+# shellcheck disable=SC1091 # It was just written.
+source "$state/trust"
+
 # So that `pip install` works at once. The environment borrows the image's pip, which saves seconds.
 # With -I, no venv.py in the workspace can take the module's place.
 if [[ $PADDOCK_VENV && ! -e $PADDOCK_VENV/bin/python ]] &&

@@ -11,6 +11,7 @@ import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { useDraft } from "@/lib/useDraft";
 import { McpForm } from "./McpForm";
+import { McpSignIn } from "./McpSignIn";
 import { PluginCard } from "./PluginCard";
 
 export function McpServers({ servers }: { servers: PluginStatus[] }) {
@@ -78,7 +79,9 @@ function Server({ server, settings, onRemoved }: ServerProps) {
   );
   return (
     <>
-      <PluginCard plugin={server} actions={actions} />
+      <PluginCard plugin={server} actions={actions}>
+        {settings?.url && server.problem?.code === "key" && <McpSignIn server={name} />}
+      </PluginCard>
       <ProblemNotice problem={remove.error} />
     </>
   );

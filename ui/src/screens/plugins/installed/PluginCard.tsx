@@ -11,7 +11,9 @@ import { withListed } from "@/lib/lists";
 import { Lifecycle } from "./Lifecycle";
 import "./PluginCard.css";
 
-export function PluginCard({ plugin, actions }: { plugin: PluginStatus; actions?: ReactNode }) {
+type Props = { plugin: PluginStatus; actions?: ReactNode; children?: ReactNode };
+
+export function PluginCard({ plugin, actions, children }: Props) {
   const { name, enabled, hooks, tools } = plugin;
   const save = useSaveOptions();
   return (
@@ -32,6 +34,7 @@ export function PluginCard({ plugin, actions }: { plugin: PluginStatus; actions?
       <About plugin={plugin} />
       <Lifecycle plugin={plugin} />
       <ProblemNotice problem={plugin.problem} />
+      {children}
       <ProblemNotice problem={save.error} />
       {hooks.length + tools.length > 0 && (
         <Facts>

@@ -6,17 +6,15 @@ use super::{
 };
 use futures::{SinkExt, StreamExt};
 use paddock_core::prelude::*;
+use reqwest_websocket::{Message, Upgrade, WebSocket};
 use std::{fs::File, path::PathBuf};
-use tokio::{net::TcpStream, sync::broadcast, time::timeout};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, tungstenite::Message};
+use tokio::{sync::broadcast, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 const PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(60);
 /// Slack pings far more often, so a connection that is silent for this long is dead.
 const SILENCE: Duration = Duration::from_secs(60);
-
-type Connection = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 #[derive(Clone)]
 pub(super) enum Choice {
@@ -67,21 +65,38 @@ impl Socket {
     }
 }
 
-async fn connect(api: &WebApi) -> Result<Connection> {
+async fn connect(api: &WebApi) -> Result<WebSocket> {
     let failed = "Cannot open Slack's socket";
-    let opening = tokio_tungstenite::connect_async(api.socket_address().await?);
-    let opened = timeout(SILENCE, opening)
-        .await
+    let mut url: reqwest::Url = api
+        .socket_address()
+        .await?
+        .parse()
         .explain(Code::Config, failed)?;
-    let (connection, _) = opened.explain(Code::Config, failed)?;
-    Ok(connection)
+    let _ = url.set_scheme(if url.scheme() == "ws" {
+        "http"
+    } else {
+        "https"
+    });
+    let client = paddock_models::client_builder(&url)
+        .http1_only()
+        .build()
+        .explain(Code::Config, failed)?;
+    let opening = async {
+        client
+            .get(url)
+            .upgrade()
+            .send()
+            .await?
+            .into_websocket()
+            .await
+    };
+    timeout(SILENCE, opening)
+        .await
+        .explain(Code::Config, failed)?
+        .explain(Code::Config, failed)
 }
 
-async fn stay_connected(
-    api: WebApi,
-    mut connection: Connection,
-    presses: broadcast::Sender<Press>,
-) {
+async fn stay_connected(api: WebApi, mut connection: WebSocket, presses: broadcast::Sender<Press>) {
     loop {
         listen(connection, &presses).await;
         let mut pause = PAUSE / 4;
@@ -97,7 +112,7 @@ async fn stay_connected(
 }
 
 /// Returns when the connection ends, or Slack asks for a new one.
-async fn listen(mut connection: Connection, presses: &broadcast::Sender<Press>) {
+async fn listen(mut connection: WebSocket, presses: &broadcast::Sender<Press>) {
     while let Ok(Some(Ok(message))) = timeout(SILENCE, connection.next()).await {
         let Message::Text(text) = message else {
             continue;
@@ -105,7 +120,7 @@ async fn listen(mut connection: Connection, presses: &broadcast::Sender<Press>) 
         let envelope: Value = serde_json::from_str(&text).unwrap_or_default();
         if let Some(id) = envelope.get("envelope_id") {
             let _ = connection
-                .send(Message::text(json!({ "envelope_id": id }).to_string()))
+                .send(Message::Text(json!({ "envelope_id": id }).to_string()))
                 .await;
         }
         if envelope

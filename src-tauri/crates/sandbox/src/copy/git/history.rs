@@ -180,7 +180,9 @@ impl History<'_> {
     }
 
     fn config(&self) -> String {
-        let users = self.git.config_snapshot();
+        // Such a setting is often in the user's global file, which only this way of opening reads.
+        let with_global = gix::open(&self.repository.root);
+        let users = with_global.as_ref().unwrap_or(&self.git).config_snapshot();
         let mut config = CLEAN_CONFIG.to_owned();
         for name in CARRIED_SETTINGS {
             if let Some(value) = users.string(format!("core.{name}").as_str())

@@ -136,6 +136,22 @@ impl Repository {
         })
     }
 
+    /// The repository of a submodule, or any other whose root is this folder inside the user's.
+    /// One whose data lies elsewhere on this computer is none of the run's business.
+    pub fn inner(&self, path: &str) -> Option<Self> {
+        let inner = Self::around(&self.root.join(path)).filter(Self::can_stand_alone)?;
+        let outer = [
+            self.root.canonicalize().ok()?,
+            self.common.canonicalize().ok()?,
+        ];
+        let is_within = |folder: &Path| {
+            folder
+                .canonicalize()
+                .is_ok_and(|real| outer.iter().any(|outer| real.starts_with(outer)))
+        };
+        (is_within(&inner.own) && is_within(&inner.common)).then_some(inner)
+    }
+
     /// Tracked paths below the user's folder, with the folders that lead to them.
     /// `None` if the index cannot be read.
     pub fn tracked(&self) -> Option<HashSet<String>> {
