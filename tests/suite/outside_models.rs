@@ -249,3 +249,17 @@ async fn long_instructions_in_a_small_context_do_not_buy_a_summary_at_each_step(
     assert_eq!(scene.events(&run, "compacted").await.len(), 0);
     assert_eq!(scene.model.results().len(), 3);
 }
+
+#[tokio::test]
+async fn the_output_cap_is_lowered_to_what_the_window_leaves() {
+    let scene = Scene::new([]).await;
+    use_model(&scene, "openai-chat", "gpt-5.5", "context_window = 16384");
+    scene.put("AGENTS.md", "Keep functions short.\n".repeat(1_400));
+    scene.finish("strict").await;
+    let request = scene.model.last_request();
+    let cap = request["max_tokens"].as_u64().unwrap() as usize;
+    assert!(
+        cap >= 1_024 && request.to_string().len() / 3 + cap <= 16_384,
+        "{cap}"
+    );
+}

@@ -88,6 +88,10 @@ impl SharedBudget {
 }
 
 impl Budget {
+    pub(crate) fn least_output_tokens(&self) -> u64 {
+        LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens)
+    }
+
     /// Lowers the output cap to what the budgets leave. Pauses the run if that is too little.
     pub(crate) async fn allow(
         &self,
@@ -105,8 +109,7 @@ impl Budget {
         let price = tariff.at(input.most_tokens);
         let for_input = price.dearest_input().for_tokens(input.most_tokens);
         let with_output = |tokens| for_input + price.output.for_tokens(tokens);
-        let least_tokens = LEAST_OUTPUT_TOKENS.saturating_add(self.thinking_tokens);
-        let least = with_output(least_tokens.min(max_output_tokens));
+        let least = with_output(self.least_output_tokens().min(max_output_tokens));
         let taken = run.cost_usd + run.reserved_usd;
         let left = run.budget_usd - taken;
         if left < least {

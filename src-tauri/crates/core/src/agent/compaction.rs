@@ -4,6 +4,7 @@
 //! would stay valid.
 
 use super::Agent;
+use crate::conversation::Size;
 use crate::{
     conversation::transcript,
     event::{Ending, EventKind},
@@ -32,6 +33,16 @@ impl Agent {
             is_near && conversation.replaceable_tokens() > window / 10
         };
         size.truncated_at.is_some() || self.context_window.is_some_and(nearly_fills)
+    }
+
+    /// Some servers refuse a request whose input and output cap together pass the window.
+    pub(super) fn output_that_fits(&self, input: Size) -> u64 {
+        let Some(window) = self.context_window else {
+            return self.max_output_tokens;
+        };
+        let left = (window - window / 20).saturating_sub(input.likely_tokens);
+        let least = self.supervisor.run.guards().budget.least_output_tokens();
+        self.max_output_tokens.min(left.max(least))
     }
 
     /// Says whether there was anything to summarise.

@@ -112,7 +112,7 @@ impl Agent {
             side_request,
             attempt: number,
             input: conversation().size,
-            max_output_tokens: self.max_output_tokens,
+            max_output_tokens: self.output_that_fits(conversation().size),
         };
         let reserved = self.supervisor.reserve(call).await?;
 
