@@ -16,6 +16,12 @@ unless {
              Action::"skills", Action::"retrieve_offloaded_content"]
 };
 
+// A connected agent has no sandbox, and can name any file on this computer.
+@id("outside-folder-asks")
+@requireApproval
+permit (principal, action, resource)
+when { context.sandbox.kind == "connected" && context has file && context.file.outside };
+
 @id("read-skills-and-results")
 permit (principal, action in [Action::"skills", Action::"retrieve_offloaded_content"], resource);
 

@@ -95,3 +95,14 @@ need_rig() {
   ((EUID != 0)) || need_packages debootstrap
   python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv
 }
+
+# The tests' and benchmarks' own Strands, with the tools that check the package for it.
+need_strands() {
+  export RIG_STRANDS=$cache/tools/strands/bin/python
+  if ! "$RIG_STRANDS" -c 'import strands, mypy, ruff' 2>/dev/null; then
+    echo "Installing Strands into $cache/tools/strands with pip" >&2
+    need_packages python3-venv
+    python3 -m venv "$cache/tools/strands"
+    "$RIG_STRANDS" -m pip install -q 'strands-agents[openai,cedar]==1.69.*' mypy ruff
+  fi
+}

@@ -5,7 +5,7 @@
 mod bridge;
 mod drops;
 mod geometry;
-mod notifications;
+
 mod tray;
 mod window;
 
@@ -74,8 +74,8 @@ async fn open_engine(app: AppHandle, home: Result<Home>) -> Result<Arc<Engine>> 
     let engine = Engine::open(home, Front::Window, Registry::default()).await?;
     let inbox = &engine.inbox;
     inbox.add_channel(Arc::new(window::WindowChannel(app.clone())));
-    inbox.add_channel(Arc::new(notifications::Notifications {
-        app,
+    inbox.add_channel(Arc::new(paddock_notifications::Notifications {
+        window: Box::new(window::WindowChannel(app)),
         engine: engine.clone(),
     }));
     inbox.add_channel(Arc::new(Slack::new(inbox.clone())));

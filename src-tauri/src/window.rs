@@ -81,7 +81,7 @@ pub enum Instance {
 /// One window for each data folder.
 /// Starting Paddock again brings it back, also where there is no tray.
 pub fn claim_instance(home: &Home) -> Instance {
-    let lock = File::create(home.data.join("window.lock")).ok();
+    let lock = File::create(home.window_lock()).ok();
     match lock.as_ref().map(File::try_lock) {
         Some(Err(TryLockError::WouldBlock)) if File::create(home.data.join(KNOCK_FILE)).is_ok() => {
             Instance::Second
@@ -102,6 +102,16 @@ pub async fn answer_knocks(app: AppHandle, home: Home) {
 /// The window as an approval channel. The page lists the questions and sends its answers as
 /// commands; this only marks the window in the task bar, and never takes the focus.
 pub struct WindowChannel(pub AppHandle);
+
+impl paddock_notifications::Window for WindowChannel {
+    fn show(&self) {
+        show(&self.0);
+    }
+
+    fn is_focused(&self) -> bool {
+        is_focused(&self.0)
+    }
+}
 
 #[async_trait]
 impl ApprovalChannel for WindowChannel {

@@ -126,6 +126,7 @@ async fn talk_to(impostor: Impostor) {
         arguments: &[],
         timeout: Duration::from_secs(1),
         waits: &Default::default(),
+        keep_above: None,
         with_parts: true,
         output_cap: 100,
         stop: &Default::default(),

@@ -1,6 +1,7 @@
 //! The test rig.
 //! Only the model is scripted: Docker, SQLite, the window, dunst and the keyring are real.
 
+pub mod agents;
 pub mod cli;
 pub mod model;
 pub mod oauth;

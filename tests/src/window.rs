@@ -162,6 +162,12 @@ impl Window {
         command
             .current_dir(scene.root.path())
             .env("XDG_DATA_HOME", scene.root.path().join("xdg"))
+            // Settings looks into the agents' settings, and those of this computer's user are not
+            // ours.
+            .envs(
+                ["CLAUDE_CONFIG_DIR", "CODEX_HOME"]
+                    .map(|name| (name, scene.root.path().join(name))),
+            )
             .envs(environment.iter().copied());
         let driver = command
             .stdout(Stdio::null())

@@ -1,6 +1,10 @@
 //! Every Rust test. Run them with `scripts/test`, which starts the parts that they need.
 
 mod adapters;
+mod agents_connected;
+mod agents_hook;
+mod agents_hosted;
+mod agents_settings;
 mod approvals;
 mod attachments;
 mod branches;
@@ -57,6 +61,7 @@ mod refusals;
 mod retention;
 mod review;
 mod runs;
+mod sandbox_secrets;
 mod secrets;
 mod shell;
 mod sign_in;
@@ -69,6 +74,7 @@ mod tools;
 mod views;
 mod web;
 mod window;
+mod window_agents;
 mod window_branch;
 mod window_changes;
 mod window_drafts;

@@ -15,18 +15,6 @@ fn without_model(scene: &Scene) {
     scene.write_config(&format!("[sandbox]\nimage = '{IMAGE}'\n"));
 }
 
-async fn only_run(scene: &Scene) -> String {
-    scene
-        .engine
-        .history
-        .runs("", 2)
-        .await
-        .unwrap()
-        .pop()
-        .unwrap()
-        .id
-}
-
 #[tokio::test]
 async fn a_person_sets_up_supervises_applies_and_finds_the_run_after_a_restart() {
     let _desktop = desktop().await;
@@ -197,7 +185,9 @@ async fn a_request_survives_a_reload_and_a_kill_and_runs_once() {
     window.press("Count once").await;
     window.sees("Finished").await;
     assert_eq!(
-        scene.copied_file(&only_run(&scene).await, "count").unwrap(),
+        scene
+            .copied_file(&scene.only_run().await.id, "count")
+            .unwrap(),
         "ran\n"
     );
 }

@@ -26,9 +26,12 @@ pub fn history(request: &Value) -> (Vec<String>, Vec<(String, String)>) {
                 Some("tool_result") => {
                     results.push((text(&item["tool_use_id"]), text(&item["content"])))
                 }
-                Some("function_call") => calls.push(text(&item["call_id"])),
+                Some("function_call" | "custom_tool_call") => calls.push(text(&item["call_id"])),
                 Some("function_call_output") => {
                     results.push((text(&item["call_id"]), text(&item["output"])))
+                }
+                Some("custom_tool_call_output") => {
+                    results.push((text(&item["call_id"]), item["output"].to_string()))
                 }
                 _ if let Some(call) = item.get("toolUse") => calls.push(text(&call["toolUseId"])),
                 _ if let Some(result) = item.get("toolResult") => results.push((
@@ -225,7 +228,7 @@ pub(super) fn anthropic_events(
     let blocks = calls.iter().enumerate().map(|(index, (name, input))| {
         anthropic_call(&format!("toolu_{number}_{index}"), name, input)
     });
-    anthropic_message(
+    let mut events = anthropic_message(
         thought.into_iter().chain([spoken]).chain(blocks).collect(),
         if calls.is_empty() {
             "end_turn"
@@ -233,7 +236,9 @@ pub(super) fn anthropic_events(
             "tool_use"
         },
         *usage,
-    )
+    );
+    events[0]["message"]["id"] = format!("reply_{number}").into();
+    events
 }
 
 pub(super) fn responses_events(
@@ -262,12 +267,13 @@ pub(super) fn responses_events(
         "content": [part],
     });
     let called = calls.iter().enumerate().map(|(index, (name, input))| {
-        json!({
-            "type": "function_call",
-            "call_id": format!("call_{number}_{index}"),
-            "name": name,
-            "arguments": input.to_string(),
-        })
+        let (kind, field, text) = match input.as_str() {
+            // Codex's tools take free text.
+            Some(text) => ("custom_tool_call", "input", text.into()),
+            None => ("function_call", "arguments", input.to_string()),
+        };
+        let id = format!("call_{number}_{index}");
+        json!({ "type": kind, "call_id": id, "name": name, field: text })
     });
     let items: Vec<_> = thought.chain([spoken]).chain(called).collect();
     let mut events =
@@ -314,7 +320,7 @@ pub(super) fn responses_events(
     let usage = json!({
         "input_tokens": usage.all_input(),
         "output_tokens": usage.output,
-        "input_tokens_details": details,
+        "total_tokens": usage.all_input() + usage.output, "input_tokens_details": details,
     });
     events.push(json!({
         "type": "response.completed",

@@ -127,6 +127,10 @@ export type Commands = {
   add_plugin: { params: { folder: string }; result: string };
   /** Takes the usual `mcpServers` JSON, and returns the names of the servers that were added. */
   import_mcp: { params: { json: string }; result: Array<string> };
+  connections: { params: Record<string, never>; result: Array<AgentConnection> };
+  preview_connection: { params: { change: ConnectionChange }; result: ConnectionPreview };
+  /** `based_on` is the preview's. `busy` if the file has changed since. */
+  change_connection: { params: { change: ConnectionChange; based_on: string }; result: null };
   options: { params: Record<string, never>; result: Options };
   /** Pass what `options` gave, changed. A secret goes to the keyring, and then reads `${keyring}`. */
   save_options: { params: { options: Options }; result: null };
@@ -146,6 +150,22 @@ export type Commands = {
  * What a running run is busy with.
  */
 export type Activity = "preparing" | "thinking" | "working";
+
+export type AgentChoice = { name: string, 
+/**
+ * The names of the models that it can use.
+ */
+models: Array<string>, };
+
+export type AgentConnection = { agent: Protocol, 
+/**
+ * Whether the user's own settings of that agent have Paddock's hooks.
+ */
+has_hooks: boolean, 
+/**
+ * When its last turn began. Null if no event has come since it was connected.
+ */
+heard_at: Timestamp | null, };
 
 export type AlteredCall = { call: CallSummary, before: Verdict, after: Verdict, 
 /**
@@ -259,6 +279,29 @@ export type ConflictSides = { mine: Diff, agents: Diff,
  * Whether both can be kept, between markers.
  */
 is_text: boolean, };
+
+/**
+ * What is to be done to which settings.
+ */
+export type ConnectionChange = { agent: Protocol, 
+/**
+ * False to disconnect.
+ */
+connect: boolean, 
+/**
+ * A folder, to change its settings in place of the user's.
+ */
+project?: string, };
+
+export type ConnectionPreview = { path: string, 
+/**
+ * Null if nothing is to be changed.
+ */
+diff: Diff | null, 
+/**
+ * Identifies the file as it was read.
+ */
+based_on: string, };
 
 export type ContainerUsage = { 
 /**
@@ -706,7 +749,11 @@ ignore_registries: boolean, };
 /**
  * What is left out comes from the configuration.
  */
-export type NewRun = { task: string, attachments: Array<Attachment>, workspace: string, model: string | null, policies: Array<string>, 
+export type NewRun = { task: string, attachments: Array<Attachment>, workspace: string, 
+/**
+ * A hosted agent, in place of the built-in loop.
+ */
+agent?: string | null, model: string | null, policies: Array<string>, 
 /**
  * A number, or text as it was typed.
  */
@@ -832,13 +879,17 @@ problem: Problem | null, };
 /**
  * A saved way to start a run. What it leaves out is chosen as usual.
  */
-export type Preset = { task: string | null, workspace: string | null, model: string | null, policy: string | null, 
+export type Preset = { task: string | null, workspace: string | null, agent?: string | null, model: string | null, policy: string | null, 
 /**
  * Also taken as text, as it was typed.
  */
 budget_usd: number | string | null, context: Record<string, JsonValue>, place: Place | null, };
 
-export type Preview = { "kind": "command", command: string, timeout_seconds: number, 
+export type Preview = { "kind": "command", command: string, 
+/**
+ * 0 if it is not known.
+ */
+timeout_seconds: number, 
 /**
  * If so, it has no time limit.
  */
@@ -890,6 +941,11 @@ export type Protection = {
  * False for a protection that is lacking.
  */
 holds: boolean, text: string, };
+
+/**
+ * Whose hooks an agent has.
+ */
+export type Protocol = "claude" | "codex" | "strands";
 
 /**
  * A person's message that the model has not seen yet.
@@ -1148,7 +1204,11 @@ problem: Problem | null, config_file: string, log_folder: string, plugin_folder:
 /**
  * For showing paths with a tilde.
  */
-user_home: string | null, models: Array<ModelSettings>, defaults: Defaults, 
+user_home: string | null, models: Array<ModelSettings>, 
+/**
+ * Those that Paddock can host.
+ */
+agents: Array<AgentChoice>, defaults: Defaults, 
 /**
  * Where a run works unless it says otherwise.
  */
@@ -1158,6 +1218,10 @@ place: Place, policies: Array<PolicyChoice>, slack: SlackDraft | null, recent_fo
  * What was chosen for a run.
  */
 export type Setup = { task: string, workspace: string, 
+/**
+ * Who proposes the calls, unless it is the built-in loop.
+ */
+agent?: string, 
 /**
  * The model's name in the configuration.
  */
@@ -1381,7 +1445,7 @@ export type ToolInfo = { name: string,
  */
 schema: JsonValue, };
 
-export type ToolKind = "read" | "list" | "find" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "question" | "plan" | "connection" | "change" | "other";
+export type ToolKind = "read" | "list" | "find" | "search" | "write" | "draft" | "edit" | "delete" | "editor" | "shell" | "code" | "install" | "plugin_command" | "fetch" | "web_search" | "lookup" | "mcp" | "question" | "plan" | "internal" | "connection" | "change" | "other";
 
 export type Trial = { judgement: Judgement, rules: Array<Rule>, 
 /**

@@ -1,6 +1,10 @@
 //! The commands and their options. The doc comments are the help text.
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{
+    Args, Parser, Subcommand, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use paddock_agents::Protocol;
 use paddock_core::{Money, sandbox::Place};
 use paddock_engine::workspace::kinds;
 use serde_json::Value;
@@ -203,6 +207,17 @@ pub enum Command {
     /// Check a policy, or try it on past calls
     #[command(subcommand)]
     Policy(PolicyCommand),
+    /// Add Paddock's hooks to the settings of Claude Code or Codex
+    Connect(ConnectArguments),
+    /// Take Paddock's hooks out again
+    Disconnect(ConnectArguments),
+    /// Judge the event that a connected agent gives on standard input
+    Hook(HookArguments),
+    /// Started by `hook`
+    #[command(hide = true)]
+    OwnConversation { conversation: String },
+    /// Store the value of one of the configuration's secrets, read from standard input
+    Secret { name: String },
     /// Sign in to a remote MCP server, in the browser
     Login { server: String },
     /// Forget the sign-in to a remote MCP server
@@ -258,6 +273,9 @@ pub struct RunArguments {
     /// May be repeated
     #[arg(long, value_name = "PRESET|FILE")]
     pub policy: Vec<String>,
+    /// claude, codex or an agent from the configuration, in place of the built-in one
+    #[arg(long, value_name = "NAME")]
+    pub agent: Option<String>,
     /// A model from the configuration, in place of the default
     #[arg(long, value_name = "NAME")]
     pub model: Option<String>,
@@ -306,6 +324,37 @@ pub struct RunOptions {
     /// Print one event a line
     #[arg(long)]
     pub json: bool,
+}
+
+#[derive(Args)]
+pub struct ConnectArguments {
+    #[arg(value_parser = agent(&["claude", "codex"]))]
+    pub agent: Protocol,
+    /// Change this project's settings, and not your own
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Do not ask first
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Args, Clone)]
+pub struct HookArguments {
+    #[arg(value_parser = agent(&["claude", "codex", "strands"]))]
+    pub agent: Protocol,
+    /// Replaces the folder's policy. May be repeated
+    #[arg(long, value_name = "PRESET|FILE")]
+    pub policy: Vec<String>,
+    /// What to do when policy asks
+    #[arg(long, default_value = "wait", value_parser = ["wait", "deny"])]
+    pub on_ask: String,
+    /// Deny after this long. Keep it below the time that the agent gives its hook
+    #[arg(long, value_name = "SECONDS", default_value = "570")]
+    pub wait: u32,
+}
+
+fn agent(names: &'static [&'static str]) -> impl TypedValueParser<Value = Protocol> {
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Protocol>())
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -162,3 +162,13 @@ impl Terminal {
         Some(response)
     }
 }
+
+/// A terminal does not show what is typed.
+pub fn secret(name: &str) -> Result<String> {
+    let typed = if stdin().is_terminal() {
+        rpassword::prompt_password(format!("The value of {name}: "))
+    } else {
+        stdin().lines().next().unwrap_or(Ok(String::new()))
+    };
+    typed.explain(Code::Usage, "Cannot read the value")
+}

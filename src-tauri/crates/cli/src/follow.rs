@@ -92,8 +92,9 @@ pub async fn follow(
         let exit = crate::changes::apply(engine, &run, &[]).await?;
         return follower.catch_up().await.map(|()| exit);
     }
-    sum_up(&engine.log.run(&run).await?);
-    Ok(conclude(engine, &run, &ending))
+    let summary = engine.log.run(&run).await?;
+    sum_up(&summary);
+    Ok(conclude(engine, &summary, &ending))
 }
 
 fn sum_up(summary: &RunSummary) {
@@ -120,7 +121,8 @@ fn sum_up(summary: &RunSummary) {
     }
 }
 
-fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
+fn conclude(engine: &Engine, summary: &RunSummary, ending: &Ending) -> Exit {
+    let run = &summary.id;
     let pause = match ending {
         Ending::Done => return Exit::Done,
         Ending::Stopped => return Exit::Stopped,
@@ -145,6 +147,7 @@ fn conclude(engine: &Engine, run: &str, ending: &Ending) -> Exit {
     };
     let flag = match pause {
         Pause::Budget { .. } => " --budget USD",
+        Pause::Unanswered if summary.setup.agent.is_some() => " --on-ask wait",
         _ => "",
     };
     note(format!(
@@ -211,7 +214,9 @@ impl Follower<'_> {
         if let Some(approval) = self.state.awaited_question() {
             self.printed.send_replace(Some(approval.id.clone()));
         }
-        if matches!(self.on_ask, None | Some(OnAsk::Wait)) {
+        // A hosted agent gives its call up when the run pauses.
+        let stays_open = self.on_ask.is_none() && self.state.summary.setup.agent.is_none();
+        if stays_open || self.on_ask == Some(OnAsk::Wait) {
             for approval in &self.state.questions {
                 if self.announced.insert(approval.id.clone()) {
                     announce(approval);

@@ -4,7 +4,10 @@ mod answers;
 mod arguments;
 mod ask;
 mod changes;
+mod connect;
 mod follow;
+mod hook;
+mod owner;
 mod print;
 mod sandbox;
 mod show;
@@ -70,6 +73,9 @@ impl From<&Problem> for Exit {
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
+    if let Command::Hook(arguments) = command {
+        return hook::answer(arguments);
+    }
     let is_new_run = matches!(command, Command::Run(_));
     let runtime = match tokio::runtime::Runtime::new() {
         Ok(runtime) => runtime,
@@ -97,12 +103,19 @@ async fn open_and_execute(command: Command) -> Result<Exit> {
     if let Command::Verify { file } = &command {
         return verify(file);
     }
-    let home = Home::locate()?;
-    home.start_logging()?;
-    let engine = Engine::open(home, Front::CommandLine, Registry::default()).await?;
+    if let Command::OwnConversation { conversation } = &command {
+        return owner::serve(conversation).await;
+    }
+    let engine = open_engine().await?;
     let exit = execute(&engine, command).await;
     engine.close().await;
     exit
+}
+
+async fn open_engine() -> Result<Arc<Engine>> {
+    let home = Home::locate()?;
+    home.start_logging()?;
+    Engine::open(home, Front::CommandLine, Registry::default()).await
 }
 
 async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
@@ -182,6 +195,16 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
             {
                 return Ok(Exit::Failed);
             }
+        }
+        Command::Connect(arguments) => return connect::change(engine, arguments, true).await,
+        Command::Disconnect(arguments) => return connect::change(engine, arguments, false).await,
+        // They are handled before the engine opens.
+        Command::Hook(_) | Command::OwnConversation { .. } => {}
+        Command::Secret { name } => {
+            engine
+                .settings
+                .store_secret(&name, &ask::secret(&name)?)
+                .await?
         }
         Command::Login { server } => login(engine, &server).await?,
         Command::Logout { server } => engine.extensions.sign_out(&server).await?,
@@ -264,6 +287,7 @@ async fn start(engine: &Arc<Engine>, given: RunArguments) -> Result<Exit> {
         task: given.prompt,
         attachments: attachments(&given.attach)?,
         workspace: given.workspace,
+        agent: given.agent,
         model: given.model,
         policies: given.policy,
         budget: given.options.budget,

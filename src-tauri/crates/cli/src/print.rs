@@ -66,7 +66,9 @@ pub fn heading(run: &RunSummary) {
         "Run {} · {} · {} · {}",
         run.id,
         setup.workspace,
-        setup.model_id,
+        [setup.agent.as_deref().unwrap_or_default(), &setup.model_id]
+            .join(" ")
+            .trim(),
         setup.policies.join(" + ")
     ));
 }

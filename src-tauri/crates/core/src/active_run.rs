@@ -8,7 +8,10 @@ use crate::{
     lock,
     settings::{Guards, Settings},
 };
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
 use tokio_util::sync::CancellationToken;
 
 pub struct ActiveRun {
@@ -18,6 +21,8 @@ pub struct ActiveRun {
     pub guards: Mutex<Arc<Guards>>,
     pub inbox: Arc<dyn Inbox>,
     pub stop: CancellationToken,
+    /// The calls about which nobody is to be asked any more, each with the reason.
+    pub abandoned: Mutex<HashMap<String, String>>,
 }
 
 impl ActiveRun {

@@ -44,6 +44,7 @@ pub struct Approval {
 pub enum Preview {
     Command {
         command: String,
+        /// 0 if it is not known.
         timeout_seconds: u64,
         /// If so, it has no time limit.
         #[serde(default)]
@@ -262,6 +263,20 @@ pub enum AnswerSource {
 impl Answer {
     /// Who an answer is by when no person gave it.
     pub const AUTOMATIC: &str = "Paddock";
+
+    /// The denial of a question that no person is going to answer.
+    pub fn unattended(why: String) -> Self {
+        Self {
+            decision: Decision::Deny,
+            reason: Some(why),
+            by: Self::AUTOMATIC.into(),
+            via: "hook".into(),
+            input: None,
+            grant: None,
+            whole_command: false,
+            source: Some(AnswerSource::Unattended),
+        }
+    }
 
     pub fn source(&self) -> AnswerSource {
         self.source

@@ -149,15 +149,21 @@ impl Budget {
             if let Some(reserved) = self.ledger.reserve(claim, &self.shared).await? {
                 return Ok(reserved);
             }
-            for budget in &self.shared {
-                let settled = self.ledger.settled_since(budget.start()).await?;
-                if budget.limit() - settled < claim.least {
-                    return Err(budget.pause().into());
-                }
-            }
+            self.check_shared(claim.least).await?;
             tokio::time::sleep(POLL_TIME).await;
         }
         Err(first.pause().into())
+    }
+
+    /// Pauses if one of them leaves less than this, reservations aside.
+    pub(crate) async fn check_shared(&self, least: Money) -> Result<(), Ending> {
+        for budget in &self.shared {
+            let settled = self.ledger.settled_since(budget.start()).await?;
+            if budget.limit() - settled < least {
+                return Err(budget.pause().into());
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn charge(&self, usage: Usage, surcharge_percent: u64) -> Option<Charge> {

@@ -185,12 +185,14 @@ impl Journal {
     }
 
     /// Ends the invocation, leaving a history that a model accepts. Unless the run was stopped,
-    /// calls that never started stay open, with their questions, for the next invocation.
+    /// calls that never started stay open, with their questions, for the built-in loop's next one.
     pub async fn end(&self, ending: Ending) -> Result<()> {
         self.close_model_calls();
         self.close_running_calls();
         if ending == Ending::Stopped {
             self.close_open_calls("The user stopped the run");
+        } else if self.state().summary.setup.agent.is_some() {
+            self.close_open_calls("The agent no longer waits for this call");
         }
         self.record(EventKind::AfterInvocation { ending });
         self.commit().await

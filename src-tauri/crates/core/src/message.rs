@@ -143,6 +143,12 @@ impl ToolOutput {
         self
     }
 
+    /// For a command that has run to its end.
+    pub fn exited(mut self, code: i32) -> Self {
+        self.exit_code = Some(code);
+        self.summarised(format!("exit {code}"))
+    }
+
     /// Puts a remark in front of the content.
     pub(crate) fn preface(&mut self, remark: Option<&str>) {
         if let Some(remark) = remark {

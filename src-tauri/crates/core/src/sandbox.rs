@@ -29,6 +29,9 @@ impl Place {
     /// A container that Paddock starts and hardens.
     pub const MANAGED: &str = "docker";
 
+    /// No sandbox: a connected agent works on this computer.
+    pub const CONNECTED: &str = "connected";
+
     pub fn of(kind: &str) -> Self {
         Self {
             kind: kind.into(),
@@ -39,6 +42,10 @@ impl Place {
 
     pub fn is_managed(&self) -> bool {
         self.kind == Self::MANAGED
+    }
+
+    pub fn is_connected(&self) -> bool {
+        self.kind == Self::CONNECTED
     }
 
     /// Empty if it is not given.

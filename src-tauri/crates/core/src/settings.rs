@@ -25,11 +25,15 @@ pub trait Settings: Send + Sync {
     }
 }
 
+pub type ToolByName = dyn Fn(&str) -> Arc<dyn Tool> + Send + Sync;
+
 /// Everything that the user can change while a run is going.
 pub struct Guards {
     pub registry: Registry,
     /// But for those of plugins.
     pub tools: Vec<Arc<dyn Tool>>,
+    /// Set for an agent that runs its own tools, which may have any name.
+    pub foreign_tools: Option<Box<ToolByName>>,
     pub policy: Arc<dyn Policy>,
     pub principal: Option<String>,
     /// As the tools may see it, with secrets masked.
@@ -48,12 +52,18 @@ pub struct Guards {
 
 impl Guards {
     pub fn offered_tools(&self) -> Vec<Arc<dyn Tool>> {
+        if self.foreign_tools.is_some() {
+            return Vec::new();
+        }
         let mut tools = [self.tools.clone(), self.registry.tools()].concat();
         tools.retain(|tool| tool.is_offered());
         tools
     }
 
     pub fn tool(&self, name: &str) -> Option<Arc<dyn Tool>> {
+        if let Some(tool_named) = &self.foreign_tools {
+            return Some(tool_named(name));
+        }
         self.offered_tools()
             .into_iter()
             .find(|tool| tool.spec().name == name)

@@ -36,3 +36,24 @@ pub trait Snapshots: Send + Sync {
     /// that had to stay.
     async fn take_back(&self, checkpoint: &str, own_id: &str) -> Result<Vec<String>>;
 }
+
+/// For a run that works on files of which Paddock has no copy.
+pub struct NoSnapshots;
+
+#[async_trait]
+impl Snapshots for NoSnapshots {
+    async fn take(&self, _call: &str) -> Result<StepEffects> {
+        Ok(StepEffects::default())
+    }
+
+    async fn diffs(&self, _: &str, _: Vec<String>, _: Arc<dyn Sandbox>) -> Result<Vec<FileDiff>> {
+        Ok(Vec::new())
+    }
+
+    async fn take_back(&self, _checkpoint: &str, _own_id: &str) -> Result<Vec<String>> {
+        Err(Problem::new(
+            Code::Workspace,
+            "This run has no copy in which to take a step back.",
+        ))
+    }
+}

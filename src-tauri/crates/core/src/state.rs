@@ -71,6 +71,10 @@ impl RunState {
 
     /// The question that the run cannot go on without. The others are about calls still to come.
     pub fn awaited_question(&self) -> Option<&Approval> {
+        // Another agent's calls do not wait for one another.
+        if self.summary.setup.agent.is_some() {
+            return self.questions.first();
+        }
         let is_about_no_call = |question: &&Approval| self.open_call(&question.call).is_none();
         let about_next_call = || self.question_about(&self.open_calls.first()?.call.id);
         self.questions

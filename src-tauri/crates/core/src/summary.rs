@@ -114,7 +114,9 @@ impl RunSummary {
 
     /// Whether the run is in the middle of something that cannot outlive its process.
     pub fn needs_owner(&self) -> bool {
-        self.status == Status::Running || !self.running_calls.is_empty()
+        // Another agent gives a call up when its hook gets no answer.
+        let holds_a_hook = self.status == Status::Waiting && self.setup.agent.is_some();
+        self.status == Status::Running || !self.running_calls.is_empty() || holds_a_hook
     }
 
     pub fn apply(&mut self, event: &Event) {
@@ -142,7 +144,12 @@ impl RunSummary {
                 self.setup.model.clone_from(model);
                 self.setup.model_id.clone_from(model_id);
             }
-            EventKind::SandboxReady { .. } => self.discarded = false,
+            EventKind::SandboxReady { .. } => {
+                self.discarded = false;
+                if self.setup.place.is_connected() {
+                    self.activity = Activity::Working;
+                }
+            }
             EventKind::BeforeModelCall {
                 model_call,
                 max_output_tokens,
@@ -156,7 +163,17 @@ impl RunSummary {
                 };
                 self.reservations.insert(model_call.clone(), reservation);
             }
-            EventKind::AfterModelCall { stop: Some(_), .. } => self.steps += 1,
+            EventKind::AfterModelCall {
+                model_call,
+                stop: Some(_),
+                ..
+            } => {
+                self.steps += 1;
+                // A call that was only reported, and has no price, is never settled.
+                if self.setup.place.is_connected() {
+                    self.reservations.remove(model_call);
+                }
+            }
             EventKind::BeforeToolCall { .. } => self.activity = Activity::Working,
             EventKind::ToolStarted { call, .. } => {
                 self.activity = Activity::Working;

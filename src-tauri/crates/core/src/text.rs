@@ -131,3 +131,17 @@ pub fn for_each_string(value: &mut Value, change: &mut dyn FnMut(&mut String)) {
         for_each_string(value, change);
     }
 }
+
+/// The end of a program's output, on one line. That is where it says what went wrong.
+pub fn last_words(output: &str) -> String {
+    const MOST_WORDS: usize = 50;
+    let words: Vec<_> = output.split_whitespace().collect();
+    visible(&abridged(
+        &words
+            .rchunks(MOST_WORDS)
+            .next()
+            .unwrap_or_default()
+            .join(" "),
+        600,
+    ))
+}

@@ -10,6 +10,16 @@ use ts_rs::TS;
 #[ts(type = "string")]
 pub struct Timestamp(jiff::Timestamp);
 
+impl From<std::time::SystemTime> for Timestamp {
+    fn from(time: std::time::SystemTime) -> Self {
+        Self::from_millis(
+            jiff::Timestamp::try_from(time)
+                .unwrap_or_default()
+                .as_millisecond(),
+        )
+    }
+}
+
 impl Timestamp {
     pub fn now() -> Self {
         Self::from_millis(jiff::Timestamp::now().as_millisecond())

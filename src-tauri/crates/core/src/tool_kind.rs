@@ -43,6 +43,8 @@ pub enum ToolKind {
     Question,
     /// Shows the user the agent's checklist.
     Plan,
+    /// Another agent's bookkeeping, such as starting a helper whose own calls are judged.
+    Internal,
     /// No tool, but a connection out of the sandbox.
     Connection,
     /// No tool, but what a step has changed in the working copy.
@@ -120,27 +122,42 @@ impl ToolKind {
         })
     }
 
-    /// Whether a call needs no checkpoint.
-    pub fn only_reads(self) -> bool {
-        use ToolKind::{Fetch, Find, List, Lookup, Plan, Question, Read, Search, WebSearch};
+    pub fn names_a_path(self) -> bool {
+        use ToolKind::{Delete, Draft, Edit, Editor, Find, List, Read, Search, Write};
         matches!(
             self,
-            Read | List | Find | Search | Fetch | WebSearch | Lookup | Question | Plan
+            Read | List | Find | Search | Write | Draft | Edit | Delete | Editor
+        )
+    }
+
+    /// Whether a call needs no checkpoint.
+    pub fn only_reads(self) -> bool {
+        use ToolKind::{
+            Fetch, Find, Internal, List, Lookup, Plan, Question, Read, Search, WebSearch,
+        };
+        matches!(
+            self,
+            Read | List | Find | Search | Fetch | WebSearch | Lookup | Question | Plan | Internal
         )
     }
 
     /// Whether only the rules that name it count, and no rule means allow. These came after
     /// policies had been written, which must go on meaning what they meant.
     pub fn needs_no_permit(self) -> bool {
-        matches!(self, Self::Change | Self::Question | Self::Plan)
+        matches!(
+            self,
+            Self::Change | Self::Question | Self::Plan | Self::Internal
+        )
     }
 
     /// Whether it is known to run in the sandbox.
     pub fn is_sandboxed(self) -> bool {
-        use ToolKind::{Connection, Fetch, Lookup, Mcp, Other, Plan, Question, WebSearch};
+        use ToolKind::{
+            Connection, Fetch, Internal, Lookup, Mcp, Other, Plan, Question, WebSearch,
+        };
         !matches!(
             self,
-            Fetch | WebSearch | Lookup | Mcp | Question | Plan | Connection | Other
+            Fetch | WebSearch | Lookup | Mcp | Question | Plan | Internal | Connection | Other
         )
     }
 }

@@ -7,7 +7,7 @@ use crate::{
 use paddock_core::{
     delta::Delta,
     message::{Block, Image, Outcome},
-    model::{Failure, Model, Reply, Request},
+    model::{Failure, Model, Reply, Request, Usage},
     prelude::*,
     text::plain_name,
 };
@@ -132,13 +132,13 @@ fn wire_block(block: &Block) -> Option<Value> {
 fn take_event(reply: &mut IndexedReply, event: &Value, stream: &dyn Fn(Delta)) {
     let index = event.count("/index");
     match event.text("/type") {
-        "message_start" => take_usage(reply, event.at("/message/usage")),
+        "message_start" => take_usage(&mut reply.usage, event.at("/message/usage")),
         "content_block_start" if let Some(block) = opened_block(event.at("/content_block")) => {
             reply.open(index, block);
         }
         "content_block_delta" => take_delta(reply, index, event.at("/delta"), stream),
         "message_delta" => {
-            take_usage(reply, event.at("/usage"));
+            take_usage(&mut reply.usage, event.at("/usage"));
             reply.stop = stop_reason(event.text("/delta/stop_reason")).or(reply.stop);
         }
         _ => {}
@@ -189,11 +189,11 @@ fn take_delta(reply: &mut IndexedReply, index: u64, delta: &Value, stream: &dyn 
 }
 
 /// The counts are running totals, so a later one replaces an earlier one.
-fn take_usage(reply: &mut IndexedReply, reported: &Value) {
+pub(crate) fn take_usage(usage: &mut Option<Usage>, reported: &Value) {
     if reported.is_null() {
         return;
     }
-    let usage = reply.usage.get_or_insert_default();
+    let usage = usage.get_or_insert_default();
     for (field, tokens) in [
         ("/input_tokens", &mut usage.input),
         ("/cache_read_input_tokens", &mut usage.cache_read),

@@ -53,7 +53,7 @@ pub(crate) struct Server {
     pub connection: Connection,
     idle_timeout: Duration,
     base: Url,
-    client: Client,
+    pub client: Client,
     /// Set when the connection takes a request's body.
     sent: Arc<AtomicBool>,
 }
@@ -233,7 +233,7 @@ impl Server {
         request.build().map_err(|error| self.unreachable(&error))
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
+    pub async fn send(&self, request: RequestBuilder) -> Result<Response, Failure> {
         let format = self.connection.api.format();
         let mut request = (format.authenticate)(self, request).await?;
         self.watch_departure(&mut request);
@@ -253,7 +253,7 @@ impl Server {
     }
 }
 
-async fn start_of(mut response: Response, most_bytes: usize) -> Vec<u8> {
+pub(crate) async fn start_of(mut response: Response, most_bytes: usize) -> Vec<u8> {
     let mut body = Vec::new();
     while body.len() < most_bytes
         && let Ok(Some(chunk)) = response.chunk().await

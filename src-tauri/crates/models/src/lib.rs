@@ -8,6 +8,7 @@ mod openai_chat;
 mod openai_responses;
 pub mod prices;
 mod refusal;
+pub mod relay;
 pub mod tour;
 
 pub use bedrock::credentials::Aws;

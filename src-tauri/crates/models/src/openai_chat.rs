@@ -451,7 +451,7 @@ fn extend_detail(detail: &mut Map<String, Value>, fields: &Map<String, Value>) {
     }
 }
 
-fn read_usage(usage: &Value) -> Option<Usage> {
+pub(crate) fn read_usage(usage: &Value) -> Option<Usage> {
     let input = usage.count("/prompt_tokens");
     if input == 0 {
         return None;

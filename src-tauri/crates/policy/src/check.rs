@@ -34,7 +34,7 @@ fn check_rules(source: &Source, tools: &[ToolSpec]) -> Vec<Diagnostic> {
             continue;
         };
         let outside = outside_workspace(&policy).map(|path| {
-            format!("file tools never reach {path:?}; write paths from the top of the working copy")
+            format!("{path:?} is outside the working copy; write its files' paths from its top")
         });
         if let Some(message) = never_matches(&policy).or(outside) {
             found.push(source.diagnostic(Severity::Warning, bytes.clone(), message));
@@ -204,7 +204,9 @@ fn context_type(tool: &ToolSpec) -> Value {
     let [text, flag, number] = ["String", "Boolean", "Long"].map(|name| json!({ "type": name }));
     let input = cedar_type(&tool.schema);
     let has_path = input.pointer("/attributes/path/required") == Some(&Value::Bool(true));
-    let file = record(json!({ "path": text, "name": text, "extension": text, "fixture": flag }));
+    let file = record(
+        json!({ "path": text, "name": text, "extension": text, "fixture": flag, "outside": flag }),
+    );
     let mut fields = json!({
         "input": input,
         "session": record(json!({ "hour_utc": number, "call_count": number })),

@@ -12,11 +12,16 @@ use paddock_core::{
 };
 use std::collections::HashSet;
 
+/// Trust that was given in a sandbox must not pass to an agent that has none. So only a grant with
+/// this clause answers for one.
+pub(crate) const FOR_CONNECTED: &str = "\nwhen { context.sandbox.kind == \"connected\" }";
+
 #[derive(Debug, Clone)]
 pub struct Grant {
     pub id: String,
     pub title: String,
     rules: RuleSet,
+    is_for_connected: bool,
 }
 
 impl Grant {
@@ -35,10 +40,14 @@ impl Grant {
             id: id.into(),
             title: title.into(),
             rules,
+            is_for_connected: text.contains(FOR_CONNECTED),
         })
     }
 
     pub(crate) fn covers(&self, query: &Query<'_>, piece: Piece<'_>) -> bool {
+        if self.is_for_connected != query.is_connected {
+            return false;
+        }
         // The same words mean other files in another directory, so there the grant may not rest on
         // them.
         if let Piece::Command(part) = piece
@@ -80,6 +89,7 @@ pub fn apply_grants(
     let Some(query) = Query::new(request) else {
         return judgement;
     };
+
     let mut used = Vec::<&Grant>::new();
     let mut uncovered = Vec::new();
     for piece in asked_pieces(&query, &judgement) {

@@ -48,10 +48,19 @@ pub fn offers(
         let digest = literal(digest);
         permit += &format!("\nwhen {{ context.session.{TOOL_DEFINITION} == {digest} }}");
     }
+
+    if query.is_connected {
+        permit += crate::grants::FOR_CONNECTED;
+    }
+    let all_commands = if query.is_connected {
+        "all commands on this computer"
+    } else {
+        "all commands in this sandbox"
+    };
     let (narrow, wide_title) = match query.kind {
         ToolKind::Shell => (
             Vec::from_iter(for_commands(&query, judgement)),
-            "all commands in this sandbox".into(),
+            all_commands.into(),
         ),
         ToolKind::Connection => (
             for_hosts(query.input, hosts, host_groups),

@@ -6,11 +6,26 @@ use paddock_core::sandbox::WORKSPACE;
 use serde_json::{Value, json};
 
 /// `context.file`, for a call that names a path.
-pub(crate) fn file_facts(input: &Value, fixture: bool) -> Option<Value> {
+pub(crate) fn file_facts(input: &Value, fixture: bool, outside: bool) -> Option<Value> {
     let path = input.get("path")?.as_str()?.to_lowercase();
     let name = path.rsplit('/').next().unwrap_or_default();
     let extension = name.rsplit_once('.').map_or("", |(_, extension)| extension);
-    Some(json!({ "path": path, "name": name, "extension": extension, "fixture": fixture }))
+    Some(json!({
+        "path": path,
+        "name": name,
+        "extension": extension,
+        "fixture": fixture,
+        "outside": outside,
+    }))
+}
+
+/// The gate makes a path inside the folder relative.
+pub(crate) fn is_outside(input: &Value) -> bool {
+    let path = input
+        .get("path")
+        .and_then(Value::as_str)
+        .unwrap_or_default();
+    path.starts_with('/') || std::path::Path::new(path).is_absolute()
 }
 
 pub(crate) fn with_absolute_path(input: &Value) -> Option<Value> {

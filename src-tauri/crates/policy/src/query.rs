@@ -2,7 +2,7 @@
 
 use crate::{
     bounds::with_stack_for,
-    paths::{file_facts, with_absolute_path},
+    paths::{file_facts, is_outside, with_absolute_path},
     rules::{RuleFacts, RuleSet, Selection, without_namespace},
     shell::{self, Part},
     values::cedar_value,
@@ -70,6 +70,7 @@ pub(crate) struct Query<'a> {
     session: RestrictedExpression,
     sandbox: RestrictedExpression,
     fixture: bool,
+    pub is_connected: bool,
     /// Empty unless the tool is the shell.
     parts: Vec<Part>,
 }
@@ -99,6 +100,7 @@ impl<'a> Query<'a> {
             session: cedar_value(&request.session.clone().into())?,
             sandbox: cedar_value(&json!(request.sandbox))?,
             fixture: request.fixture,
+            is_connected: request.sandbox.kind == paddock_core::sandbox::Place::CONNECTED,
             parts,
         })
     }
@@ -132,6 +134,7 @@ impl<'a> Query<'a> {
             input,
             principal: self.principal.clone(),
             session: self.session.clone(),
+            is_connected: self.is_connected,
             sandbox: self.sandbox.clone(),
             fixture: self.fixture,
             parts: Vec::new(),
@@ -214,7 +217,7 @@ impl<'a> Query<'a> {
             ("sandbox", Some(self.sandbox.clone())),
             (
                 "file",
-                file_facts(input, self.fixture)
+                file_facts(input, self.fixture, is_outside(self.input))
                     .as_ref()
                     .and_then(cedar_value),
             ),

@@ -4,6 +4,7 @@ pub mod copy;
 pub mod docker;
 pub mod forward;
 pub mod host;
+pub mod host_folder;
 pub mod kind;
 pub mod kinds;
 pub mod network;
@@ -14,3 +15,5 @@ pub mod provider;
 pub mod remote;
 pub mod virtual_shell;
 pub mod worker;
+
+pub use platform::give_to_agent;

@@ -1,6 +1,9 @@
 //! The one seam between a run and the kinds of sandbox.
 
-use crate::{host::Pipes, network::Proxy};
+use crate::{
+    host::{Host, Pipes},
+    network::Proxy,
+};
 use paddock_core::{
     journal::Journal,
     prelude::*,
@@ -116,6 +119,10 @@ pub struct SandboxSpec {
     pub environment: Vec<String>,
     /// More of them, for a sandbox whose system is not the user's own.
     pub registries: Vec<String>,
+    /// Folders of this computer, each with its read-only place in a managed container.
+    pub mounts: Vec<(PathBuf, String)>,
+    /// One more certificate authority for a managed container to trust, in PEM.
+    pub authority: String,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -142,4 +149,6 @@ pub struct Started {
     /// Whether the files are on another system, at a path of its own, and come back without `.git`.
     pub is_remote: bool,
     pub images: Option<Arc<dyn Images>>,
+    /// Set where an agent can be started beside the worker.
+    pub host: Option<Arc<dyn Host>>,
 }

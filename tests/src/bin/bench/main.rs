@@ -3,6 +3,7 @@
 mod copy;
 mod fixture;
 mod history;
+mod hook;
 mod policy;
 mod prepared;
 mod questions;
@@ -15,7 +16,8 @@ use std::time::Duration;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ROUNDS: usize = 5;
-const ALL: [&str; 12] = [
+const ALL: [&str; 13] = [
+    "hook",
     "prepared",
     "questions",
     "parallel",
@@ -55,6 +57,7 @@ async fn main() {
             "scrolling" => window::long_run().await,
             "history" => history::search().await,
             "replay" => policy::replay().await,
+            "hook" => hook::allowed_call().await,
             "copy" => copy::copy().await,
             _ => panic!("the benchmarks are {ALL:?}"),
         }

@@ -6,7 +6,7 @@ import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
 import { capitalized } from "@/lib/format";
 import { markedStretches } from "@/lib/marks";
-import { kindOf } from "../sandbox/places";
+import { reachOf } from "../sandbox/places";
 import { canBeRewound, isPlainCall, whereItRuns } from "../sandbox/tools";
 
 export function Circumstances({ approval }: { approval: Approval }) {
@@ -35,11 +35,11 @@ export function Circumstances({ approval }: { approval: Approval }) {
       )}
       {(preview.kind === "command" || preview.kind === "code") && (
         <>
-          {place && <Fact name="Can reach">{kindOf(place)?.reach}</Fact>}
+          {place && <Fact name="Can reach">{reachOf(place)}</Fact>}
           <Fact name="Time limit">
             {preview.kind === "command" && preview.background
               ? "None: it goes on in the background until the run comes to rest"
-              : `${preview.timeout_seconds} s`}
+              : describeLimit(preview.timeout_seconds)}
           </Fact>
         </>
       )}
@@ -62,6 +62,9 @@ export function Circumstances({ approval }: { approval: Approval }) {
     </Facts>
   );
 }
+
+/** Another agent need not say what its limit is. */
+const describeLimit = (seconds: number) => (seconds > 0 ? `${seconds} s` : "The agent's own");
 
 /** The reason names its rules, and opens on their text. */
 function Reason({ reason, rules }: Pick<Approval, "reason" | "rules">) {

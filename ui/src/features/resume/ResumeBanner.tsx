@@ -1,10 +1,11 @@
 import type { Pause, RepeatedCall, RunSummary } from "@/api/generated";
-import { useSettings } from "@/api/queries";
+import { useCommand, useSettings } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { CodeBlock } from "@/components/CodeBlock";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
+import { isConnected } from "@/features/sandbox/places";
 import { navigate, pageHref, runHref } from "@/lib/route";
 import { askForComposer, focusComposer } from "../runs/composerFocus";
 import { PAUSE_TITLES } from "../runs/status";
@@ -25,6 +26,28 @@ const HELPED_BY_A_MESSAGE: Pause["reason"][] = [
 
 /** Why a run has paused or failed, and the way to go on. */
 export function ResumeBanner({ run }: { run: RunSummary }) {
+  return isConnected(run.setup.place) ? <ConnectedEnding run={run} /> : <Resumable run={run} />;
+}
+
+/** Paddock cannot resume an agent that it does not drive. */
+function ConnectedEnding({ run }: { run: RunSummary }) {
+  const stop = useCommand("stop_run");
+  const { ending } = run;
+  if (ending?.kind === "failed") return <ProblemNotice problem={ending.problem} />;
+  if (ending?.kind !== "paused") return null;
+  return (
+    <Notice
+      tone="amber"
+      title={PAUSE_TITLES[ending.pause.reason]}
+      action={<Button onClick={() => stop.mutate({ run: run.id })}>Stop the run</Button>}
+    >
+      <p>It goes on with your next prompt to the agent.</p>
+      <ProblemNotice problem={stop.error} />
+    </Notice>
+  );
+}
+
+function Resumable({ run }: { run: RunSummary }) {
   const resume = useResume(run.id);
   const { data: settings } = useSettings();
   // Every other way to resume would be refused, so this one takes their place.

@@ -7,8 +7,15 @@ export const kindOf = ({ kind }: { kind: string }) =>
 /** The folder that a run changes directly, or null if it works on a copy. */
 export const folderInPlace = (place: Place) => place.in_place ?? null;
 
+/** Whether the agent runs where it always did, and Paddock only hears of its calls. */
+export const isConnected = ({ kind }: Place) => kind === "connected";
+
 export function placeName(place: Place): string {
+  if (isConnected(place)) return "no sandbox";
   const kind = kindOf(place);
   const target = kind?.fields[0] && place[kind.fields[0].name];
   return visible([kind?.noun ?? place.kind, target].filter(Boolean).join(" "));
 }
+
+export const reachOf = (place: Place) =>
+  isConnected(place) ? "All your files, and any host" : kindOf(place)?.reach;

@@ -1,6 +1,6 @@
 import type { Approval, Place, Step, ToolKind } from "@/api/generated";
 import { visible } from "@/lib/hiddenCharacters";
-import { folderInPlace, placeName } from "./places";
+import { folderInPlace, isConnected, placeName } from "./places";
 
 const WRITING_KINDS: (ToolKind | undefined)[] = [
   "write",
@@ -15,6 +15,7 @@ const WRITING_KINDS: (ToolKind | undefined)[] = [
 
 /** Only a tool that is known to run in the sandbox is said to. */
 export function whereItRuns(kind?: ToolKind, place?: Place): string {
+  if (place && isConnected(place)) return "This computer, as you, with no sandbox and no undo";
   switch (kind) {
     case "install":
       return "A container, as root. The sandbox then restarts, which ends its processes";
@@ -26,6 +27,8 @@ export function whereItRuns(kind?: ToolKind, place?: Place): string {
     case "question":
     case "plan":
       return "Paddock itself, which only shows it to you";
+    case "internal":
+      return "The agent itself";
     case "lookup":
     case "other":
     case undefined:

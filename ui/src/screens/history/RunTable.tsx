@@ -1,5 +1,6 @@
 import type { RunSummary } from "@/api/generated";
 import { LineCounts } from "@/components/Marks";
+import { agentAndModel, agentLabel } from "@/features/runs/agents";
 import { RenameAndDelete } from "@/features/runs/RenameAndDelete";
 import { RunCost, RunFolder, RunStatus } from "@/features/runs/RunStatus";
 import { runName } from "@/features/runs/status";
@@ -36,7 +37,7 @@ export function RunTable({ runs, ...props }: RowProps & { runs: RunSummary[] }) 
 }
 
 function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
-  const { model_id } = run.setup;
+  const { agent, model_id } = run.setup;
   return (
     <>
       <tr>
@@ -48,8 +49,8 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
             <RunFolder run={run} />
           </p>
         </td>
-        <td className="run-table-model truncate muted" title={model_id}>
-          {baseName(model_id)}
+        <td className="run-table-model truncate muted" title={agentAndModel(run.setup)}>
+          {agent ? agentLabel(agent) : baseName(model_id)}
         </td>
         <td className="truncate">
           <RunStatus run={run} />

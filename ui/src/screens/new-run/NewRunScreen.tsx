@@ -3,11 +3,10 @@ import type { FolderSettings, Overview, Settings } from "@/api/generated";
 import { refresh, useCommand } from "@/api/queries";
 import { Button, SubmitButton } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
-import { FieldRow, MoneyField, SelectField } from "@/components/Field";
+import { MoneyField } from "@/components/Field";
 import { Form } from "@/components/Form";
 import { Notice } from "@/components/Notice";
 import { Page } from "@/components/Page";
-import { modelChoices } from "@/features/model/modelChoices";
 import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
 import { ContextField } from "@/features/policy/ContextField";
 import { parseContext } from "@/features/policy/context";
@@ -21,6 +20,7 @@ import { submitsForm } from "@/lib/keys";
 import { navigate, pageHref, runHref } from "@/lib/route";
 import { shortcutLabel } from "@/lib/shortcuts";
 import { useDraft } from "@/lib/useDraft";
+import { AgentFields, chooseAgent } from "./AgentFields";
 import { type Draft, withPreset } from "./draft";
 import { type Environment, USUAL_ENVIRONMENT, useFolderOutlook } from "./environment";
 import { FolderDialog } from "./FolderDialog";
@@ -48,17 +48,17 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
 
   const start = useCommand("start_run", (run, sent) => {
     attachments.forget(sent.run.attachments);
-    setDraft(({ folder }) => ({ folder, task: "" }));
+    setDraft(({ folder, agent }) => ({ folder, agent, task: "" }));
     void refresh("settings");
     navigate(runHref(run, "timeline"));
   });
 
-  const defaultModel = defaults.model ?? models[0]?.name ?? null;
-  const model = models.find(({ name }) => name === draft.model)?.name ?? defaultModel;
+  const { agent, model } = chooseAgent(settings, draft);
   const policy = policies.find(({ name }) => name === draft.policy)?.name;
   // Without a pick none is sent, and the engine takes the folder's default.
   const pickedPolicies = policy ? [policy] : [];
   const missing = [
+    draft.agent !== agent && draft.agent,
     draft.model !== model && draft.model,
     draft.policy !== policy && draft.policy,
   ].filter(Boolean);
@@ -108,6 +108,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
         task,
         attachments: attachments.toSend(),
         workspace,
+        agent,
         model,
         policies: pickedPolicies,
         budget: budget.trim() || null,
@@ -189,16 +190,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
           chosen={policy ?? outlook?.policy ?? defaults.policy}
           onChoose={(name) => change({ policy: name })}
         />
-        <FieldRow>
-          <SelectField
-            label="Model"
-            disabled={models.length === 0}
-            options={modelChoices(models)}
-            value={model ?? ""}
-            onValue={(name) => change({ model: name })}
-          >
-            {models.length === 0 && <option value="">None</option>}
-          </SelectField>
+        <AgentFields settings={settings} draft={draft} onChange={change}>
           <MoneyField
             label="Budget"
             hint="The run pauses before it would spend more."
@@ -206,7 +198,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
             value={budget}
             onValue={(typed) => change({ budget: typed })}
           />
-        </FieldRow>
+        </AgentFields>
         <SandboxPicker fields={placeFields} shownProblem={start.error} onChange={changePlace} />
 
         <MoreOptions inUse={Boolean(draft.context || usesIgnored || usesContainerFields)}>
@@ -260,6 +252,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
           preset={{
             task: draft.task || null,
             workspace: draft.folder.trim() || null,
+            agent,
             model,
             policy: policy ?? null,
             budget_usd: budget.trim() || null,

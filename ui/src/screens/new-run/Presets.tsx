@@ -82,7 +82,7 @@ export function SavePreset({ preset, onClose }: { preset: Preset; onClose: () =>
       <TextField
         label="Preset name"
         required
-        hint="Keeps the folder, task, policy, model, budget, sandbox and context."
+        hint="Keeps the folder, task, policy, agent, model, budget, sandbox and context."
         value={typed}
         onValue={setTyped}
       />

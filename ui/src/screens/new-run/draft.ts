@@ -7,6 +7,8 @@ import { type PlaceFields, toFields } from "./placeFields";
 export type Draft = {
   folder: string;
   task: string;
+  /** Empty for the built-in one. */
+  agent?: string;
   model?: string;
   policy?: string;
   budget?: string;
@@ -20,6 +22,7 @@ export function withPreset({ folder, task }: Draft, preset: Preset): Draft {
   return {
     folder: preset.workspace ?? folder,
     task: preset.task ?? task,
+    agent: preset.agent ?? undefined,
     model: preset.model ?? undefined,
     policy: preset.policy ?? undefined,
     budget: preset.budget_usd?.toString(),

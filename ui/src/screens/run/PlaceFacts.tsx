@@ -1,7 +1,7 @@
 import type { Setup } from "@/api/generated";
 import { Fact } from "@/components/Facts";
 import { VisibleText } from "@/components/VisibleText";
-import { folderInPlace, placeName } from "@/features/sandbox/places";
+import { folderInPlace, isConnected, placeName } from "@/features/sandbox/places";
 import { capitalized } from "@/lib/format";
 
 /** Goes inside `Facts`. */
@@ -9,13 +9,13 @@ export function PlaceFacts({ setup: { place, image } }: { setup: Setup }) {
   const folder = folderInPlace(place);
   return (
     <>
-      <Fact name="Sandbox">{capitalized(placeName(place))}</Fact>
+      <Fact name="Sandbox">{isConnected(place) ? "None" : capitalized(placeName(place))}</Fact>
       {place.kind === "docker" && (
         <Fact name="Image">
           <VisibleText text={image} />
         </Fact>
       )}
-      {folder !== null && (
+      {folder !== null && !isConnected(place) && (
         <Fact name="Folder there">
           <VisibleText text={folder} />
         </Fact>

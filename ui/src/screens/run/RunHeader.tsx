@@ -7,11 +7,12 @@ import { IconButton } from "@/components/IconButton";
 import { Badge } from "@/components/Marks";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { ExportDialog } from "@/features/export/ExportDialog";
+import { agentAndModel } from "@/features/runs/agents";
 import { RenameAndDelete } from "@/features/runs/RenameAndDelete";
 import { RunCost, RunStatus } from "@/features/runs/RunStatus";
 import { SpendingMeter } from "@/features/runs/SpendingMeter";
 import { isGoing, runName } from "@/features/runs/status";
-import { folderInPlace, placeName } from "@/features/sandbox/places";
+import { folderInPlace, isConnected, placeName } from "@/features/sandbox/places";
 import { exactMoney, money, policyName, roughDuration, shortPath } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { navigate, pageHref, runHref } from "@/lib/route";
@@ -32,9 +33,12 @@ export const RunHeader = memo(function RunHeader({
     navigate(pageHref("history"));
     return refreshRuns();
   });
-  const { forked_from, workspace, model_id, policies, place, tour } = run.setup;
-  const origin = tour ? "Sample project" : `${shortPath(withTilde(workspace))} · ${model_id}`;
-  const sandbox = `${placeName(place)}${folderInPlace(place) === null ? "" : ", in place"}`;
+  const { forked_from, workspace, policies, place, tour } = run.setup;
+  const origin = tour
+    ? "Sample project"
+    : `${shortPath(withTilde(workspace))} · ${agentAndModel(run.setup)}`;
+  const isInPlace = folderInPlace(place) !== null && !isConnected(place);
+  const sandbox = `${placeName(place)}${isInPlace ? ", in place" : ""}`;
   const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
 
   return (
@@ -71,25 +75,7 @@ export const RunHeader = memo(function RunHeader({
         </p>
       )}
       <ProblemNotice problem={stop.error ?? remove.error} />
-      <div className="stack-tight">
-        <p className="run-money spread small muted">
-          <span>
-            <strong className="run-spent">
-              <RunCost run={run} />
-            </strong>{" "}
-            spent{run.estimated_usd > 0 && ` (${money(run.estimated_usd)} estimated)`} ·{" "}
-            {money(run.reserved_usd)} reserved
-          </span>
-          {run.status === "running" && <BurnRate run={run} steps={steps} />}
-          <span>budget {exactMoney(run.budget_usd)}</span>
-        </p>
-        <SpendingMeter
-          label="Run budget"
-          spent={run.cost_usd}
-          reserved={run.reserved_usd}
-          limit={run.budget_usd}
-        />
-      </div>
+      {isConnected(place) ? <ReportedCost run={run} /> : <Budget run={run} steps={steps} />}
       {run.warnings.length > 0 && (
         <div className="run-warnings small">
           <Notice tone="amber" title={run.warnings.join("\n")} />
@@ -98,6 +84,42 @@ export const RunHeader = memo(function RunHeader({
     </header>
   );
 });
+
+function Budget({ run, steps }: { run: RunSummary; steps: Step[] }) {
+  return (
+    <div className="stack-tight">
+      <p className="run-money spread small muted">
+        <span>
+          <strong className="run-spent">
+            <RunCost run={run} />
+          </strong>{" "}
+          spent{run.estimated_usd > 0 && ` (${money(run.estimated_usd)} estimated)`} ·{" "}
+          {money(run.reserved_usd)} reserved
+        </span>
+        {run.status === "running" && <BurnRate run={run} steps={steps} />}
+        <span>budget {exactMoney(run.budget_usd)}</span>
+      </p>
+      <SpendingMeter
+        label="Run budget"
+        spent={run.cost_usd}
+        reserved={run.reserved_usd}
+        limit={run.budget_usd}
+      />
+    </div>
+  );
+}
+
+function ReportedCost({ run }: { run: RunSummary }) {
+  if (run.steps === 0) return <p className="small muted">The agent has reported no usage.</p>;
+  return (
+    <p className="run-money small muted">
+      <strong className="run-spent">
+        <RunCost run={run} />
+      </strong>{" "}
+      at API prices, as the agent reports its usage
+    </p>
+  );
+}
 
 function BurnRate({ run, steps }: { run: RunSummary; steps: Step[] }) {
   const rate = costPerMinute(steps, Math.max(useNow(), Date.parse(run.updated_at)));

@@ -4,11 +4,12 @@ import type { Approval, RunView } from "@/api/generated";
 import { ProblemNotice } from "@/components/Notice";
 import { Page } from "@/components/Page";
 import { isGoing } from "@/features/runs/status";
-import { folderInPlace } from "@/features/sandbox/places";
+import { folderInPlace, isConnected } from "@/features/sandbox/places";
 import { focusRunTab } from "@/lib/focus";
 import { goesBack } from "@/lib/keys";
 import { navigate, pageHref, type RunTab, runHref, toRunTab } from "@/lib/route";
 import { Composer } from "./Composer";
+import { ConnectedNotice } from "./ConnectedNotice";
 import { Changes } from "./changes/Changes";
 import { InPlace } from "./changes/NoChanges";
 import { useReview } from "./changes/useReview";
@@ -164,7 +165,11 @@ function LoadedRun({
         </Tabs.Content>
         <div className="run-foot stack">
           <RunBanner run={run} tab={tab} />
-          <Composer run={run} unread={view.queued.length} />
+          {isConnected(run.setup.place) ? (
+            <ConnectedNotice run={run} protections={view.protections} />
+          ) : (
+            <Composer run={run} unread={view.queued.length} />
+          )}
         </div>
       </Tabs.Root>
       <SidePanel

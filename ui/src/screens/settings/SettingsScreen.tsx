@@ -7,6 +7,7 @@ import { Segmented } from "@/components/Segmented";
 import { HealthChecks } from "@/features/health/HealthChecks";
 import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
 import { chooseTheme, THEMES, useChosenTheme } from "@/lib/theme";
+import { Agents } from "./Agents";
 import { DefaultsForm } from "./DefaultsForm";
 import { Disk } from "./Disk";
 import { HistoryForm } from "./HistoryForm";
@@ -27,6 +28,7 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
       <fieldset disabled={isUnreadable}>
         <ModelList settings={settings} />
       </fieldset>
+      <Agents />
       <fieldset disabled={isUnreadable}>
         <DefaultsForm settings={settings} />
       </fieldset>

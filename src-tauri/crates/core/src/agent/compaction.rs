@@ -4,9 +4,8 @@
 //! would stay valid.
 
 use super::Agent;
-use crate::conversation::Size;
 use crate::{
-    conversation::transcript,
+    conversation::{Size, transcript},
     event::{Ending, EventKind},
     message::{Message, spoken_text},
     model::SideRequest,

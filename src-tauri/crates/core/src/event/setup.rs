@@ -8,6 +8,10 @@ use serde_json::Map;
 pub struct Setup {
     pub task: String,
     pub workspace: String,
+    /// Who proposes the calls, unless it is the built-in loop.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub agent: Option<String>,
     /// The model's name in the configuration.
     pub model: String,
     /// The model's name at its server.

@@ -82,7 +82,8 @@ impl CallGate<'_> {
                 self.record_proposal(self.call);
                 let examined = self.examine(&self.call.input).await?;
                 if !examined.judged.needs_person() {
-                    return Ok(examined.clear(None));
+                    let is_granted = !examined.judged.judgement.grants.is_empty();
+                    return Ok(examined.clear(None, is_granted));
                 }
                 let standing = self.ask(examined, None, None).await?;
                 self.ask_ahead().await;
@@ -236,7 +237,7 @@ impl CallGate<'_> {
             .into_iter()
             .chain(note)
             .reduce(|told, note| told + "\n" + &note);
-        Ok(Decided::Run(now.clear(remark)))
+        Ok(Decided::Run(now.clear(remark, true)))
     }
 
     async fn edit_in(&self, approval: &Answer, question: &Approval) -> Result<Edit, Refusal> {
@@ -274,12 +275,13 @@ impl Examined {
             .await?)
     }
 
-    fn clear(self, remark: Option<String>) -> Cleared {
+    fn clear(self, remark: Option<String>, is_approved: bool) -> Cleared {
         Cleared {
             call: self.judged.subject.id,
             tool: self.tool,
             input: self.judged.subject.input,
             remark,
+            is_approved,
         }
     }
 }

@@ -106,7 +106,7 @@ impl ChangeGate<'_> {
         if self.step.checkpoint.starts_with(IN_TERMINAL) {
             return "the terminal, or a process in the background".into();
         }
-        for message in self.run.journal.conversation().last_turn() {
+        for message in self.run.journal.conversation().messages.iter().rev() {
             if let Message::Assistant { blocks } = message
                 && let Some(call) = tool_calls(blocks).find(|call| call.id == self.step.checkpoint)
             {

@@ -102,6 +102,9 @@ pub(super) async fn wait_for_answer(
     run.journal.commit().await?;
     let watch = async {
         loop {
+            if let Some(why) = lock(&run.abandoned).remove(&question.call) {
+                return Ok(Some(Answer::unattended(why)));
+            }
             let answer = run.inbox.answer(question).await?;
             let (None, Some(guards)) = (&answer, judged_under) else {
                 return Ok::<_, Ending>(answer);

@@ -2,9 +2,10 @@
 
 use super::Supervisor;
 use crate::{
-    event::Ending,
+    event::{Ending, EventKind},
     gate::{ConnectionGate, Refusal},
     network::{ConnectRequest, Endpoint},
+    tool_kind::ToolKind,
 };
 use std::collections::VecDeque;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -55,34 +56,92 @@ impl Supervisor {
         let mut connections = Connections::default();
         let next = async || self.connections.lock().await.next().await;
         while let Some(Some((request, queued))) = finished.run_until_cancelled(next()).await {
-            let gate = ConnectionGate {
-                run: &self.run,
-                endpoint: endpoint_of(&request),
-                command,
-                queued,
-            };
-            let decided = match self.waits.during(gate.pass()).await {
-                Ok(()) => Ok(()),
-                Err(Refusal::Refused(output) | Refusal::Aborted(output, _)) => Err(output.content),
-                Err(Refusal::Postponed(Ending::Stopped)) => break,
-                Err(Refusal::Postponed(ending)) => {
-                    connections.ending = Some(ending);
-                    Err("it could not be decided now. Try again.".into())
-                }
-            };
-            let ConnectRequest {
-                host,
-                port,
-                verdict,
-            } = request;
-            if let Err(why) = &decided {
-                connections.notes += &format!("\n[Connection to {host}:{port}: {why}]");
-            } else if finished.is_cancelled() {
-                connections.notes += &format!("\n[{host}:{port} is allowed now. Try again.]");
+            self.judge_connection(request, queued, command, finished, &mut connections)
+                .await;
+            if self.run.stop.is_cancelled() {
+                break;
             }
-            // The command may have given up.
-            let _ = verdict.send(decided);
         }
         connections
+    }
+
+    /// For an agent whose calls run elsewhere. It hears of a refusal in a notice.
+    pub async fn judge_connections_until_stopped(&self) -> Ending {
+        let next = async || self.connections.lock().await.next().await;
+        while let Some(Some((request, queued))) = self.run.stop.run_until_cancelled(next()).await {
+            let command = self.running_command();
+            let mut one = Connections::default();
+            self.judge_connection(
+                request,
+                queued,
+                command.as_deref(),
+                &self.run.stop,
+                &mut one,
+            )
+            .await;
+            if let Some(ending) = one.ending {
+                return ending;
+            }
+            if !one.notes.is_empty() {
+                self.journal().record(EventKind::NoticeQueued {
+                    text: one.notes.trim().into(),
+                });
+            }
+        }
+        Ending::Stopped
+    }
+
+    fn running_command(&self) -> Option<String> {
+        let state = self.journal().state();
+        let mut shells = state
+            .open_calls
+            .iter()
+            .filter(|open| open.kind == ToolKind::Shell);
+        Some(
+            shells
+                .rfind(|open| open.executed.is_some())?
+                .executed
+                .as_ref()?
+                .get("command")?
+                .as_str()?
+                .into(),
+        )
+    }
+
+    async fn judge_connection(
+        &self,
+        request: ConnectRequest,
+        queued: Vec<Endpoint>,
+        command: Option<&str>,
+        finished: &CancellationToken,
+        connections: &mut Connections,
+    ) {
+        let gate = ConnectionGate {
+            run: &self.run,
+            endpoint: endpoint_of(&request),
+            command,
+            queued,
+        };
+        let decided = match self.waits.during(gate.pass()).await {
+            Ok(()) => Ok(()),
+            Err(Refusal::Refused(output) | Refusal::Aborted(output, _)) => Err(output.content),
+            Err(Refusal::Postponed(Ending::Stopped)) => return,
+            Err(Refusal::Postponed(ending)) => {
+                connections.ending = Some(ending);
+                Err("it could not be decided now. Try again.".into())
+            }
+        };
+        let ConnectRequest {
+            host,
+            port,
+            verdict,
+        } = request;
+        if let Err(why) = &decided {
+            connections.notes += &format!("\n[Connection to {host}:{port}: {why}]");
+        } else if finished.is_cancelled() {
+            connections.notes += &format!("\n[{host}:{port} is allowed now. Try again.]");
+        }
+        // The command may have given up.
+        let _ = verdict.send(decided);
     }
 }

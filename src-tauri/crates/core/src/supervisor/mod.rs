@@ -4,6 +4,7 @@
 //! since no lock is held across a hook or a question. `Err(Ending)` ends the invocation early.
 
 mod connections;
+mod foreign;
 mod invocation;
 mod messages;
 mod model_calls;
@@ -13,6 +14,7 @@ mod tests;
 mod tool_calls;
 
 pub use crate::active_run::ActiveRun;
+pub use foreign::ReportedCall;
 pub use model_calls::{ModelCall, ModelOutcome, Reserved};
 pub use tool_calls::Authorization;
 

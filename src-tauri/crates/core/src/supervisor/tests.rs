@@ -249,6 +249,7 @@ fn supervise(world: &Arc<World>) -> Supervisor {
         principal: None,
         sandbox: Arc::new(NoSandbox),
         sandbox_facts: Default::default(),
+        foreign_tools: None,
         keys: Vec::new(),
         max_steps: 1,
         budget: Budget {
@@ -261,6 +262,7 @@ fn supervise(world: &Arc<World>) -> Supervisor {
         asks_ahead: false,
     });
     let run = ActiveRun {
+        abandoned: Default::default(),
         journal: journal.into(),
         settings: Arc::new(Unchanging(guards.clone())),
         guards: guards.into(),

@@ -180,7 +180,7 @@ impl Supervisor {
         }
     }
 
-    async fn take_checkpoint(&self, call: &str, output: &mut ToolOutput) -> Result<()> {
+    pub(super) async fn take_checkpoint(&self, call: &str, output: &mut ToolOutput) -> Result<()> {
         let StepEffects {
             changes,
             files,

@@ -54,11 +54,21 @@ pub struct Cleared {
     pub(crate) input: Value,
     /// What the model should know about how the call came to run.
     pub(crate) remark: Option<String>,
+    pub(crate) is_approved: bool,
 }
 
 impl Cleared {
     pub fn input(&self) -> &Value {
         &self.input
+    }
+
+    pub fn remark(&self) -> Option<&str> {
+        self.remark.as_deref()
+    }
+
+    /// Whether a person has said yes to it, just now or by a grant.
+    pub fn is_approved(&self) -> bool {
+        self.is_approved
     }
 }
 

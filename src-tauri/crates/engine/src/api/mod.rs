@@ -10,7 +10,10 @@ use crate::{
     log::Update,
     policy::{Diagnostic, PolicyFile, Replay, Source, ToolInfo, Trial, TrialCall},
     runs::{Attachment, BranchOutlook, Comment, Fork, MadeBranch, NewRun, Resume},
-    settings::{Defaults, ModelDraft, Options, PriceDraft, Settings, SlackDraft},
+    settings::{
+        AgentConnection, ConnectionChange, ConnectionPreview, Defaults, ModelDraft, Options,
+        PriceDraft, Settings, SlackDraft,
+    },
     views::{Digest, Overview, RunNews, RunView, SentToModel, StepDetail},
     workspace::{
         Applied, ConflictSides, DiskUse, FileDiff, FolderOutlook, Overlap, Resolution, Review,
@@ -275,6 +278,14 @@ commands! { engine;
     add_plugin(folder: String) -> String { engine.extensions.add_plugin(&folder)? }
     /// Takes the usual `mcpServers` JSON, and returns the names of the servers that were added.
     import_mcp(json: String) -> Vec<String> { engine.settings.import_mcp(&json).await? }
+    connections() -> Vec<AgentConnection> { engine.settings.connections() }
+    preview_connection(change: ConnectionChange) -> ConnectionPreview {
+        engine.settings.preview_connection(&change)?
+    }
+    /// `based_on` is the preview's. `busy` if the file has changed since.
+    change_connection(change: ConnectionChange, based_on: String) -> () {
+        engine.settings.change_connection(&change, &based_on)?
+    }
     options() -> Options { engine.settings.options()? }
     /// Pass what `options` gave, changed. A secret goes to the keyring, and then reads
     /// `${keyring}`.

@@ -11,6 +11,9 @@ pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
         std::fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(text.as_bytes())?;
+        if let Ok(old) = path.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.as_file().sync_all()?;
         draft.persist(&path)?;
         Ok(())

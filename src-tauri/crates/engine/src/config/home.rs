@@ -61,6 +61,25 @@ impl Home {
         self.data.join("logs")
     }
 
+    /// Held by the one window of this data folder.
+    pub fn window_lock(&self) -> PathBuf {
+        self.data.join("window.lock")
+    }
+
+    pub fn has_window(&self) -> bool {
+        File::open(self.window_lock()).is_ok_and(|lock| lock.try_lock_shared().is_err())
+    }
+
+    /// Holds the agents that Paddock has installed, and what it knows of connected ones.
+    pub(crate) fn agents(&self) -> PathBuf {
+        self.runs().join("agents")
+    }
+
+    /// Written whenever a turn of that agent begins.
+    pub(crate) fn heard_from(&self, agent: paddock_agents::Protocol) -> PathBuf {
+        self.agents().join(format!("{agent}.heard"))
+    }
+
     pub(crate) fn policies(&self) -> PathBuf {
         self.config.join("policies")
     }
@@ -233,7 +252,7 @@ impl Home {
 }
 
 /// The log holds source code and prompts, so new folders are closed to other users.
-fn private_folder(path: &Path) -> Result<PathBuf> {
+pub(crate) fn private_folder(path: &Path) -> Result<PathBuf> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

@@ -54,6 +54,7 @@ pub(crate) fn to_be_masked(config: &Config, known: &[String]) -> Vec<String> {
             of_aws.extend(model.aws().secrets());
         }
     }
+    variables.extend(config.secrets.values().flat_map(|secret| &secret.value_env));
     if let Some(search) = &config.search {
         variables.extend(&search.api_key_env);
     }

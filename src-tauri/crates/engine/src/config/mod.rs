@@ -1,5 +1,6 @@
 //! `config.toml`. A key that is not known is an error, never ignored.
 
+mod agents;
 mod edit;
 pub(crate) mod files;
 mod folders;
@@ -13,6 +14,7 @@ mod run_settings;
 pub(crate) mod secrets;
 mod sections;
 
+pub(crate) use agents::{AGENT_FOLDER, AgentConfig, INSTALL_IMAGE, SecretConfig};
 pub(crate) use edit::ConfigFile;
 pub use folders::FolderSettings;
 pub(crate) use folders::{inside_folder, is_reserved};
@@ -65,6 +67,8 @@ pub(crate) struct Config {
     pub telemetry: Option<Telemetry>,
     pub presets: BTreeMap<String, Preset>,
     pub folders: BTreeMap<String, FolderSettings>,
+    pub agents: BTreeMap<String, AgentConfig>,
+    pub secrets: BTreeMap<String, SecretConfig>,
 }
 
 impl Config {
@@ -96,6 +100,16 @@ impl Config {
         for (folder, settings) in &self.folders {
             if let Some(why) = settings.fault(folder) {
                 return Some(format!("[folders.\"{folder}\"] {why}"));
+            }
+        }
+        for (name, agent) in &self.agents {
+            if let Some(why) = agent.fault(name) {
+                return Some(format!("[agents.{name}] {why}"));
+            }
+        }
+        for (name, secret) in &self.secrets {
+            if let Some(why) = secret.fault(name) {
+                return Some(format!("[secrets.{name}] {why}"));
             }
         }
         if let Some(why) = self.sandbox.fault() {

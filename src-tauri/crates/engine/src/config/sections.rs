@@ -63,6 +63,8 @@ pub struct Telemetry {
 pub struct Preset {
     pub task: Option<String>,
     pub workspace: Option<String>,
+    #[ts(optional = nullable)]
+    pub agent: Option<String>,
     pub model: Option<String>,
     pub policy: Option<String>,
     /// Also taken as text, as it was typed.

@@ -4,6 +4,7 @@ use super::{Extensions, Identity, OwnPlugin};
 use crate::config::{Config, keys};
 use paddock_core::{
     delta::Delta,
+    event::Setup,
     hooks::{Plugin, Registry},
     journal::Journal,
     prelude::*,
@@ -11,7 +12,7 @@ use paddock_core::{
 };
 use paddock_plugins::{
     Catalogue, ContextInjection, HookPatterns, IdleGuards, LabelGuard, LoopGuard, Masker,
-    Offloading, PolicyControl, Skills, Steering,
+    Offloading, PolicyControl, Skill, Skills, Steering,
 };
 use std::path::Path;
 
@@ -48,7 +49,7 @@ impl Extensions {
     pub(crate) async fn for_run(
         &self,
         run: &str,
-        workspace: &str,
+        setup: &Setup,
         config: &Config,
         earlier: &RunExtensions,
         model_keys: &[String],
@@ -63,7 +64,7 @@ impl Extensions {
         let mut external = Vec::new();
         for own in self.own_plugins(&folder.join("plugins"), config) {
             if own.enabled {
-                external.push(self.admit(own, workspace.as_ref(), &catalogue, &mut idle)?);
+                external.push(self.admit(own, setup.workspace.as_ref(), &catalogue, &mut idle)?);
             }
         }
         let may_refuse_calls = !external.is_empty()
@@ -74,7 +75,9 @@ impl Extensions {
         config
             .check_guards(&catalogue)
             .map_err(|why| fault(&home.config_file(), None, &why))?;
-        external.extend(self.enabled_servers(config, earlier).await?);
+        if setup.agent.is_none() {
+            external.extend(self.enabled_servers(config, earlier).await?);
+        }
 
         let mut given = model_keys.to_vec();
         given.extend(external.iter().flat_map(|external| external.keys.clone()));
@@ -83,20 +86,18 @@ impl Extensions {
             salt: Some(self.log.installation.clone()),
             ..config.hooks.masker()
         };
-        let mut skills = Vec::new();
-        let mut warnings = Vec::new();
-        for (_, skill) in self.skills(config) {
-            match skill {
-                Ok(skill) => skills.push(skill),
-                Err(problem) => warnings.push(format!("A skill is left out. {}", problem.message)),
-            }
-        }
 
         let mut registry = self.registry.clone();
         // On the way back, masking comes before any other hook.
         registry.add_hook(Arc::new(HookPatterns(config.hooks.clone())));
         registry.add_hook(Arc::new(masker.clone()));
         registry.add_plugin(Arc::new(LabelGuard));
+        if setup.agent.is_some() {
+            return Ok(RunExtensions::for_foreign_agent(
+                registry, masker, external, config,
+            ));
+        }
+        let (skills, warnings) = self.loadable_skills(config);
         let offloaded = folder.join("offloaded");
         let has_long_results = external.iter().any(ExternalPlugin::brings_tools);
         if config.offload.above_bytes.is_some() || has_long_results || offloaded.exists() {
@@ -114,9 +115,7 @@ impl Extensions {
             rules.clone(),
         )));
         registry.add_plugin(Arc::new(ContextInjection::new(config.inject.clone())));
-        if config.loop_guard.repeats > 0 {
-            registry.add_plugin(Arc::new(LoopGuard::new(config.loop_guard.repeats.into())));
-        }
+        add_loop_guard(&mut registry, config);
         Ok(RunExtensions {
             registry,
             masker,
@@ -124,6 +123,19 @@ impl Extensions {
             external,
             warnings,
         })
+    }
+
+    /// With a warning for each of the others.
+    fn loadable_skills(&self, config: &Config) -> (Vec<Skill>, Vec<String>) {
+        let mut skills = Vec::new();
+        let mut warnings = Vec::new();
+        for (_, skill) in self.skills(config) {
+            match skill {
+                Ok(skill) => skills.push(skill),
+                Err(problem) => warnings.push(format!("A skill is left out. {}", problem.message)),
+            }
+        }
+        (skills, warnings)
     }
 
     pub(crate) async fn start_all(&self, of_run: &RunExtensions, journal: &Journal) -> Result<()> {
@@ -197,6 +209,42 @@ impl Extensions {
             }
         }
         Ok(servers)
+    }
+}
+
+impl RunExtensions {
+    /// Another agent has tools and a prompt of its own, so it gets only what guards.
+    fn for_foreign_agent(
+        mut registry: Registry,
+        masker: Masker,
+        external: Vec<ExternalPlugin>,
+        config: &Config,
+    ) -> Self {
+        for external in &external {
+            registry.add_plugin(external.plugin.clone());
+        }
+        let rules = &config.hooks.rules;
+        let mut steering = config.steering.clone();
+        let unjudged = steering
+            .guidelines
+            .take()
+            .map(|_| "The steering guidelines are not checked for this agent.".into());
+        registry.add_plugin(Arc::new(PolicyControl(rules.clone())));
+        registry.add_plugin(Arc::new(Steering::new(steering, rules.clone())));
+        add_loop_guard(&mut registry, config);
+        Self {
+            registry,
+            masker,
+            may_refuse_calls: true,
+            external,
+            warnings: Vec::from_iter(unjudged),
+        }
+    }
+}
+
+fn add_loop_guard(registry: &mut Registry, config: &Config) {
+    if config.loop_guard.repeats > 0 {
+        registry.add_plugin(Arc::new(LoopGuard::new(config.loop_guard.repeats.into())));
     }
 }
 

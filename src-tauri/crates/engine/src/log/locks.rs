@@ -60,10 +60,18 @@ impl Log {
             }
             tokio::time::sleep(RETRY_TIME).await;
         }
-        Err(
-            Problem::new(Code::Busy, "Another Paddock process is using this run.")
-                .remedy("Try again when it has finished."),
-        )
+        Err(in_use())
+    }
+
+    /// For the one process that may drive this run, which need not be stored yet.
+    pub(crate) async fn lock_when_free(&self, run: &str) -> Result<RunLock> {
+        for _ in 0..TRIES_AT_REST {
+            if let Some(lock) = self.try_lock(run)? {
+                return Ok(lock);
+            }
+            tokio::time::sleep(RETRY_TIME).await;
+        }
+        Err(in_use())
     }
 
     pub(crate) async fn lock_at_rest(&self, run: &str) -> Result<RunLock> {
@@ -93,4 +101,9 @@ impl Log {
             _lock: lock,
         })
     }
+}
+
+fn in_use() -> Problem {
+    Problem::new(Code::Busy, "Another Paddock process is using this run.")
+        .remedy("Try again when it has finished.")
 }

@@ -3,7 +3,8 @@
 use super::{
     Invocation, Runs,
     dependencies::RunDependencies,
-    live_settings::{GuardParts, LiveSettings},
+    hosted::{HostedAgent, Stage},
+    live_settings::GuardParts,
     prompt::Surroundings,
     run_inbox::RunInbox,
     set_up::{Cache, SetUp},
@@ -22,8 +23,9 @@ use paddock_core::{
     journal::Journal,
     prelude::*,
     sandbox::{Command, Sandbox},
+    snapshots::{NoSnapshots, Snapshots},
     state,
-    supervisor::{ActiveRun, Supervisor},
+    supervisor::Supervisor,
     text::listed,
 };
 use paddock_sandbox::{
@@ -54,13 +56,16 @@ impl Runs {
         dependencies: RunDependencies,
     ) -> Result<Invocation> {
         journal.hide(&dependencies.settings.extensions.masker.keys);
-        journal.record(EventKind::SandboxStarting);
-        journal.commit().await?;
-
         let summary = journal.summary();
-        let spec = self
+        let mut spec = self
             .workspaces
             .sandbox_spec(&summary, &dependencies.settings.config);
+        if let Some(hosted) = &dependencies.hosted {
+            hosted.add_to(&mut spec)?;
+        }
+        journal.record(EventKind::SandboxStarting);
+        dependencies.secrets.add_to(&mut spec, &journal);
+        journal.commit().await?;
         let run = summary.id;
         let driver = Driver {
             runs: self.clone(),
@@ -155,7 +160,7 @@ impl Driver {
         };
         let _stop_watcher = AbortOnDropHandle::new(tokio::spawn(inbox.clone().watch_for_stop()));
         let ending = match self.prepare(inbox).await {
-            Ok(agent) => agent.invoke().await,
+            Ok(stage) => self.run_agent(stage).await,
             Err(_) if self.owned.stop.is_cancelled() => Ending::Stopped,
             Err(ending) => ending,
         };
@@ -173,18 +178,46 @@ impl Driver {
         ending
     }
 
-    async fn prepare(&self, inbox: RunInbox) -> Result<Agent, Ending> {
+    async fn run_agent(&self, stage: Stage) -> Ending {
+        let RunDependencies { model, hosted, .. } = &self.dependencies;
+        if let Some(hosted) = hosted {
+            return hosted.invoke(stage, model).await;
+        }
+        let agent = Agent {
+            supervisor: stage.supervisor,
+            takes_images: model.terms.takes_images,
+            refused_images: Default::default(),
+            model: model.model.clone(),
+            system_prompt: stage.system_prompt,
+            max_output_tokens: model.max_output_tokens,
+            context_window: model.context_window,
+        };
+        agent.invoke().await
+    }
+
+    async fn prepare(&self, inbox: RunInbox) -> Result<Stage, Ending> {
         let RunDependencies {
             watched,
             model,
             settings,
             provider,
+            hosted,
+            secrets,
         } = &self.dependencies;
         let journal = &self.journal;
         self.unless_stopped(self.session.prepare(journal)).await?;
         let extensions = &self.runs.extensions;
         self.unless_stopped(extensions.start_all(&settings.extensions, journal))
             .await?;
+        if let Some(hosted) = hosted {
+            let spec = self
+                .runs
+                .workspaces
+                .sandbox_spec(&journal.summary(), &settings.config);
+            hosted
+                .install(&self.dependencies, spec, journal, &self.owned.stop)
+                .await?;
+        }
         let is_fresh = self.clear_failed_set_up().await?;
         let (copy, checkpoints) = self.ensure_copy().await?.unzip();
 
@@ -193,9 +226,11 @@ impl Driver {
             fraction: None,
         });
         let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
-        let proxy = Arc::new(Proxy::new(watched.clone(), Arc::new(SystemDialer), gate));
+        let mut proxy = Proxy::new(watched.clone(), Arc::new(SystemDialer), gate);
+        proxy.secrets.clone_from(&secrets.for_proxy);
+        let proxy = Arc::new(proxy);
         let started = self
-            .unless_stopped(self.session.clone().start(proxy, journal.clone()))
+            .unless_stopped(self.session.clone().start(proxy.clone(), journal.clone()))
             .await?;
         let stranded = match &copy {
             Some(copy) if started.runs_programs => {
@@ -207,11 +242,13 @@ impl Driver {
             .iter()
             .flat_map(|copy| &copy.left_out)
             .take(MOST_LEFT_OUT);
+        let mut protections = provider.protections_in(&watched.setup.place);
+        protections.extend(hosted.iter().flat_map(HostedAgent::protections));
         journal.record(EventKind::SandboxReady {
             container: started.name.clone(),
             left_out: left_out.map(|left| left.path.clone()).collect(),
             network: started.network,
-            protections: provider.protections_in(&watched.setup.place),
+            protections,
         });
 
         let surroundings = Surroundings {
@@ -219,36 +256,40 @@ impl Driver {
             copy: copy.as_ref(),
         };
         // A run keeps the prompt that it began with.
-        let system_prompt =
-            if model.takes_short_prompt || journal.conversation().system_prompt.is_some() {
-                surroundings.short_prompt()
-            } else {
-                surroundings.full_prompt(&self.owned.stop).await
-            };
+        let system_prompt = if hosted.is_some() {
+            surroundings.briefing()
+        } else if model.takes_short_prompt || journal.conversation().system_prompt.is_some() {
+            surroundings.short_prompt()
+        } else {
+            surroundings.full_prompt(&self.owned.stop).await
+        };
         let sandbox = started.runs_programs.then(|| started.sandbox.clone());
+        let host = started.host.clone().filter(|_| started.network);
         let parts = GuardParts {
             runs: self.runs.clone(),
             watched: watched.clone(),
-            model: model.clone(),
+            model: model.terms.clone(),
             started,
             stranded,
+            protocol: hosted.as_ref().map(HostedAgent::protocol),
         };
-        let guards = parts.guards(settings);
-        let current = (settings.clone(), guards.clone()).into();
-        let run = ActiveRun {
-            journal: journal.clone(),
-            settings: Arc::new(LiveSettings { parts, current }),
-            guards: guards.into(),
-            inbox: Arc::new(inbox),
-            stop: self.owned.stop.clone(),
-        };
+        // A hosted agent's invocation also stops its own work when it ends for another cause.
+        let run = parts.into_run(
+            settings,
+            journal.clone(),
+            inbox,
+            self.owned.stop.child_token(),
+        );
         let checkpoints = checkpoints.map(|checkpoints| Arc::new(Mutex::new(checkpoints)));
-        let snapshots = CopySnapshots {
-            checkpoints: checkpoints.clone(),
-            session: self.session.clone(),
-            copy: self.runs.workspaces.working_copy(&journal.summary()),
+        let snapshots: Arc<dyn Snapshots> = match checkpoints.clone() {
+            Some(checkpoints) => Arc::new(CopySnapshots {
+                checkpoints,
+                session: self.session.clone(),
+                copy: self.runs.workspaces.working_copy(&journal.summary()),
+            }),
+            None => Arc::new(NoSnapshots),
         };
-        let supervisor = Supervisor::new(run, Arc::new(snapshots), connections);
+        let supervisor = Supervisor::new(run, snapshots, connections);
         self.set_up(
             &supervisor,
             sandbox.as_deref(),
@@ -256,14 +297,11 @@ impl Driver {
             checkpoints.as_deref(),
         )
         .await?;
-        Ok(Agent {
+        Ok(Stage {
             supervisor,
-            takes_images: model.takes_images,
-            refused_images: Default::default(),
-            model: model.model.clone(),
             system_prompt,
-            max_output_tokens: model.max_output_tokens,
-            context_window: model.context_window,
+            proxy,
+            host,
         })
     }
 

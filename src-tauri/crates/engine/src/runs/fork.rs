@@ -31,6 +31,7 @@ impl Runs {
     /// Starts a run with the conversation and the files as they were after a step.
     pub async fn fork(self: &Arc<Self>, run: &str, step: usize, fork: Fork) -> Result<Invocation> {
         let source = self.log.run(run).await?;
+        super::check_driven_by_paddock(&source.setup)?;
         let source_copy = self.workspaces.working_copy(&source);
         let events = self.log.events(run, 0).await?;
         let step = self.views.events_of_step(run, step).await?;
@@ -98,7 +99,8 @@ impl Runs {
         let old = source.setup;
         // The tour's model is in no configuration.
         let own_model = (!old.tour).then_some(old.model.as_str());
-        let (name, model) = config.model(fork.model.as_deref().or(own_model))?;
+        let (name, model) =
+            config.model_for(old.agent.as_deref(), fork.model.as_deref().or(own_model))?;
         let new = NewRun {
             workspace: old.workspace.clone(),
             policies: if fork.policies.is_empty() {

@@ -1,22 +1,29 @@
 //! A run's guards, which are put together again whenever one of their files changes.
 
-use super::{Runs, run_model::RunModel, stranded::StrandedWork, watched::WatchedSettings};
+use super::{
+    Runs, run_inbox::RunInbox, run_model::ModelTerms, stranded::StrandedWork,
+    watched::WatchedSettings,
+};
 use crate::{
     config::{Config, keys},
     extensions::RunExtensions,
     policy::RunPolicy,
 };
+use paddock_agents::{Protocol, foreign_tool::ForeignTool};
 use paddock_core::{
     budget::{Budget, SharedBudget},
+    journal::Journal,
     network::Endpoint,
     prelude::*,
-    settings::{Guards, Settings},
+    settings::{Guards, Settings, ToolByName},
+    supervisor::ActiveRun,
     tool_kind::ToolKind,
 };
 use paddock_plugins::MaskedSandbox;
 use paddock_sandbox::{kinds, provider::Started};
 use paddock_tools::{Provisions, web::SearchService};
 use tokio::sync::Mutex;
+use tokio_util::sync::CancellationToken;
 
 /// Many editors empty a file before they write it, and an empty configuration has no guards.
 const SETTLING_TIME: Duration = Duration::from_millis(50);
@@ -35,7 +42,7 @@ impl Runs {
     pub(super) async fn read_settings(
         &self,
         watched: &WatchedSettings,
-        model: &RunModel,
+        model: &ModelTerms,
         earlier: &RunExtensions,
     ) -> Result<SettingsSnapshot> {
         let WatchedSettings { run, setup, .. } = watched;
@@ -50,11 +57,11 @@ impl Runs {
             let tools = self.extensions.catalogue(&config).tools;
             policy.rules.check_tool_names(&tools)?;
             self.extensions
-                .for_run(run, &setup.workspace, &config, earlier, &model.keys)
+                .for_run(run, setup, &config, earlier, &model.keys)
                 .await?
         };
         let mut search = None;
-        if let Some(settings) = &config.search {
+        if let Some(settings) = config.search.as_ref().filter(|_| setup.agent.is_none()) {
             let key = settings.api_key_env.as_deref().map(keys::from_environment);
             search = Some(SearchService {
                 provider: settings.provider,
@@ -76,13 +83,37 @@ impl Runs {
 pub(super) struct GuardParts {
     pub runs: Arc<Runs>,
     pub watched: Arc<WatchedSettings>,
-    pub model: RunModel,
+    pub model: ModelTerms,
     pub started: Started,
     pub stranded: Option<Arc<StrandedWork>>,
+    /// Set for an agent that runs its own tools.
+    pub protocol: Option<Protocol>,
 }
 
 impl GuardParts {
-    pub fn guards(&self, settings: &SettingsSnapshot) -> Arc<Guards> {
+    pub fn into_run(
+        self,
+        settings: &SettingsSnapshot,
+        journal: Arc<Journal>,
+        inbox: RunInbox,
+        stop: CancellationToken,
+    ) -> ActiveRun {
+        let guards = self.guards(settings);
+        let current = (settings.clone(), guards.clone()).into();
+        ActiveRun {
+            journal,
+            settings: Arc::new(LiveSettings {
+                parts: self,
+                current,
+            }),
+            guards: guards.into(),
+            inbox: Arc::new(inbox),
+            stop,
+            abandoned: Default::default(),
+        }
+    }
+
+    fn guards(&self, settings: &SettingsSnapshot) -> Arc<Guards> {
         let SettingsSnapshot {
             config,
             policy,
@@ -103,15 +134,21 @@ impl GuardParts {
             }),
         };
         let timeout = config.approval.timeout_seconds;
+        let tools = paddock_tools::built_in(Provisions {
+            runs_programs: self.started.runs_programs,
+            shows_images: self.model.takes_images,
+            images: self.started.images.clone(),
+            addresses: Some(self.watched.clone()),
+            search: search.clone(),
+        });
+        let foreign_tools = self.protocol.map(|protocol| -> Box<ToolByName> {
+            let twins = tools.clone();
+            Box::new(move |name| ForeignTool::named(protocol, name, &twins))
+        });
         Arc::new(Guards {
             registry,
-            tools: paddock_tools::built_in(Provisions {
-                runs_programs: self.started.runs_programs,
-                shows_images: self.model.takes_images,
-                images: self.started.images.clone(),
-                addresses: Some(self.watched.clone()),
-                search: search.clone(),
-            }),
+            tools,
+            foreign_tools,
             policy: policy.clone(),
             principal: policy.principal.clone(),
             keys: extensions.masker.keys.clone(),
@@ -140,9 +177,9 @@ impl GuardParts {
     }
 }
 
-pub(super) struct LiveSettings {
-    pub parts: GuardParts,
-    pub current: Mutex<(SettingsSnapshot, Arc<Guards>)>,
+struct LiveSettings {
+    parts: GuardParts,
+    current: Mutex<(SettingsSnapshot, Arc<Guards>)>,
 }
 
 #[async_trait]

@@ -2,15 +2,18 @@
 
 mod attachments;
 mod branch;
+pub mod connected;
 mod dependencies;
 mod driver;
 mod fork;
+mod hosted;
 mod live_settings;
 mod prompt;
 mod resume;
 mod review;
 mod run_inbox;
 mod run_model;
+mod secrets;
 mod set_up;
 mod start;
 mod stranded;
@@ -19,6 +22,7 @@ mod watched;
 pub use attachments::Attachment;
 pub use branch::{BranchOutlook, MadeBranch};
 pub use fork::Fork;
+use paddock_core::event::Setup;
 pub use resume::Resume;
 pub use review::Comment;
 pub(crate) use run_inbox::{timeout_of, unless_settled};
@@ -78,4 +82,16 @@ fn check_prompt(text: &str) -> Result<String> {
             .remedy("Put the text in a file in the folder, and ask the agent to read it."));
     }
     Ok(text.into())
+}
+
+/// A connected agent is driven from where it runs.
+fn check_driven_by_paddock(setup: &Setup) -> Result<()> {
+    if setup.place.is_connected() {
+        return Err(Problem::new(
+            Code::Usage,
+            "This run is a connected agent's, and Paddock only watches it.",
+        )
+        .remedy("Go on in the agent itself."));
+    }
+    Ok(())
 }

@@ -50,6 +50,16 @@ impl Surroundings<'_> {
         )
     }
 
+    /// For a hosted agent, which has a system prompt of its own.
+    pub fn briefing(&self) -> String {
+        format!(
+            "<sandbox>\n{}\n{}\nIf a call is denied, heed the reason and do not work \
+             around it.\n</sandbox>",
+            self.workspace(),
+            self.limits().join("\n")
+        )
+    }
+
     pub async fn full_prompt(&self, stop: &CancellationToken) -> String {
         let mut facts = vec![self.workspace()];
         facts.extend(self.limits());

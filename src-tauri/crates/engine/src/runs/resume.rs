@@ -35,6 +35,7 @@ impl Runs {
         resume: Resume,
     ) -> Result<Invocation> {
         let summary = journal.summary();
+        super::check_driven_by_paddock(&summary.setup)?;
         if let Some(budget) = resume.budget
             && budget < summary.cost_usd
         {
@@ -142,6 +143,7 @@ impl Runs {
 
     async fn queue_message(&self, run: &str, text: &str, attachments: &[Attachment]) -> Result<()> {
         let setup = self.log.run(run).await?.setup;
+        super::check_driven_by_paddock(&setup)?;
         let Prompt { text, images } = Prompt::new(text, attachments, &setup, &self.log.config()?)?;
         self.log.store.leave_message(run, &text, &images).await?;
         self.log.changed(run);
@@ -186,7 +188,7 @@ fn with_present_model(setup: &Setup, config: &Config, chosen: Option<&str>) -> R
     }
 
     let (name, model) = config
-        .model(chosen.or(Some(&setup.model)))
+        .model_for(setup.agent.as_deref(), chosen.or(Some(&setup.model)))
         .map_err(|problem| {
             let choices = problem.remedy.clone().unwrap_or_default();
             problem.remedy(format!(

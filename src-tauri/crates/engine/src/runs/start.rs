@@ -30,6 +30,9 @@ pub struct NewRun {
     pub task: String,
     pub attachments: Vec<Attachment>,
     pub workspace: String,
+    /// A hosted agent, in place of the built-in loop.
+    #[ts(optional = nullable)]
+    pub agent: Option<String>,
     pub model: Option<String>,
     pub policies: Vec<String>,
     /// A number, or text as it was typed.
@@ -49,7 +52,7 @@ impl Runs {
     pub async fn start(self: &Arc<Self>, mut new: NewRun) -> Result<Invocation> {
         let attachments = std::mem::take(&mut new.attachments);
         let config = self.log.config()?;
-        let (name, model) = config.model(new.model.as_deref())?;
+        let (name, model) = config.model_for(new.agent.as_deref(), new.model.as_deref())?;
         if new.task.trim().is_empty() {
             return Err(Problem::new(Code::Usage, "The task is empty.")
                 .remedy("Say what the agent should do."));
@@ -128,6 +131,7 @@ impl Runs {
         paddock_sandbox::docker::check_image_name(&image)?;
         Ok(Setup {
             workspace,
+            agent: new.agent,
             policies,
             fixtures,
             context: new.context,

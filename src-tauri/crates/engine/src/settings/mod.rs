@@ -1,14 +1,18 @@
 //! The configuration as the window shows and edits it.
 
 mod checkup;
+mod connections;
 mod mcp_import;
 mod models;
 mod options;
 mod slack;
 
+use crate::config::Config;
+pub use connections::{AgentConnection, ConnectionChange, ConnectionPreview};
 use models::ModelSettings;
 pub use models::{ModelDraft, PriceDraft};
 pub use options::Options;
+
 pub use slack::SlackDraft;
 
 use crate::{
@@ -45,12 +49,31 @@ pub struct Settings {
     /// For showing paths with a tilde.
     pub user_home: Option<String>,
     pub models: Vec<ModelSettings>,
+    /// Those that Paddock can host.
+    pub agents: Vec<AgentChoice>,
     pub defaults: Defaults,
     /// Where a run works unless it says otherwise.
     pub place: Place,
     pub policies: Vec<PolicyChoice>,
     pub slack: Option<SlackDraft>,
     pub recent_folders: Vec<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct AgentChoice {
+    pub name: String,
+    /// The names of the models that it can use.
+    pub models: Vec<String>,
+}
+
+impl AgentChoice {
+    fn of(name: &str, config: &Config) -> Self {
+        let fits = |model: &&String| config.model_for(Some(name), Some(model)).is_ok();
+        Self {
+            name: name.into(),
+            models: config.models.keys().filter(fits).cloned().collect(),
+        }
+    }
 }
 
 #[derive(Debug, Serialize, TS)]
@@ -118,6 +141,11 @@ impl SettingsEditor {
             skill_folder: home.skills().display().to_string(),
             user_home: std::env::home_dir().map(|home| home.display().to_string()),
             models: config.models.iter().map(ModelSettings::of).collect(),
+            agents: config
+                .agent_names()
+                .into_iter()
+                .map(|name| AgentChoice::of(name, &config))
+                .collect(),
             defaults: Defaults {
                 model: config.model(None).ok().map(|(name, _)| name.into()),
                 policy: config.policy.default_name().into(),

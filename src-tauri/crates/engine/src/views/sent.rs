@@ -47,6 +47,12 @@ impl Views {
         let request = conversation.request(*max_output_tokens);
 
         let setup = RunSummary::fold(&events).setup;
+        if setup.agent.is_some() {
+            return Err(Problem::new(
+                Code::Usage,
+                "This agent makes its own requests, and Paddock does not keep them.",
+            ));
+        }
         let config = self.log.config().unwrap_or_default();
         let entry = config
             .models

@@ -124,6 +124,7 @@ impl Step {
                     (true, false) => {
                         "container ready, with no network: the image has no Python".into()
                     }
+                    _ if place.is_connected() => format!("{container}, with no sandbox"),
                     _ => one_line(&format!("{container} ready")),
                 };
                 if !left_out.is_empty() {

@@ -21,7 +21,7 @@ pub struct Timeline {
     revisions: Vec<(u64, usize)>,
     /// The step of the last sandbox start or model call.
     busy: Option<usize>,
-    /// The step of each tool call and connection, by its id.
+    /// The step of each model call, tool call and connection, by its id.
     calls: HashMap<String, usize>,
     /// The event that holds the policy in force.
     policy_seq: Option<u64>,
@@ -69,7 +69,12 @@ impl Timeline {
             }
             SandboxStarting => {
                 self.inherited = None;
-                self.busy = Some(self.begin(event, StepKind::Sandbox, "Sandbox").index);
+                let title = if self.place.is_connected() {
+                    "Connected"
+                } else {
+                    "Sandbox"
+                };
+                self.busy = Some(self.begin(event, StepKind::Sandbox, title).index);
             }
             SetUpStarted { command } => {
                 let step = self.begin(event, StepKind::Sandbox, "Set-up");
@@ -85,10 +90,12 @@ impl Timeline {
                 });
             }
             BeforeModelCall {
+                model_call,
                 attempt,
                 side_request,
                 ..
             } => {
+                self.calls.insert(model_call.clone(), self.steps.len());
                 let title = side_request
                     .as_ref()
                     .map_or("Model call", |request| &request.purpose);
@@ -140,12 +147,12 @@ impl Timeline {
             | NetworkDecided { call, .. }
             | AfterToolCall { call, .. } => self.revise(self.step_of(call), event),
             ApprovalRequested { approval } => self.revise(self.step_of(&approval.call), event),
-            SandboxReady { .. }
-            | SetUpFinished { .. }
-            | AfterModelCall { .. }
-            | BudgetReserved { .. }
-            | BudgetSettled { .. }
-            | ModelRetry { .. } => self.revise(self.busy, event),
+            AfterModelCall { model_call, .. }
+            | BudgetReserved { model_call, .. }
+            | BudgetSettled { model_call, .. } => self.revise(self.step_of(model_call), event),
+            SandboxReady { .. } | SetUpFinished { .. } | ModelRetry { .. } => {
+                self.revise(self.busy, event)
+            }
             MessageAdded { message, .. } => self.add_message(event, message),
             Rewound {
                 to,
@@ -186,6 +193,8 @@ impl Timeline {
         use EventKind::*;
         let (title, subject) = match &event.kind {
             BudgetChanged { budget_usd } => ("Budget", format!("set to {budget_usd}")),
+            // A connected agent names its model with each call.
+            ModelChanged { .. } if self.place.is_connected() => return,
             ModelChanged { model_id, .. } => ("Model", one_line(&format!("changed to {model_id}"))),
             ImageChanged { image } => ("Image", format!("changed to {image}")),
             ChangesApplied { paths } => ("Applied", count(paths.len(), "file", "files")),

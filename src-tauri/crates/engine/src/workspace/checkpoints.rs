@@ -90,8 +90,7 @@ pub(crate) fn checkpoints_in<'a>(events: impl IntoIterator<Item = &'a Event>) ->
 }
 
 pub(crate) struct CopySnapshots {
-    /// `None` for a run that works in place.
-    pub checkpoints: Option<Arc<Mutex<Checkpoints>>>,
+    pub checkpoints: Arc<Mutex<Checkpoints>>,
     pub session: Arc<dyn SandboxSession>,
     pub copy: WorkingCopy,
 }
@@ -99,9 +98,7 @@ pub(crate) struct CopySnapshots {
 #[async_trait]
 impl Snapshots for CopySnapshots {
     async fn take(&self, call: &str) -> Result<StepEffects> {
-        let Some(checkpoints) = self.checkpoints.clone() else {
-            return Ok(StepEffects::default());
-        };
+        let checkpoints = self.checkpoints.clone();
         // The files are still there, and are read back with the next step's or at the end.
         if let Err(problem) = self.session.read_back().await {
             tracing::warn!(%problem, "a step has no checkpoint");
@@ -112,7 +109,7 @@ impl Snapshots for CopySnapshots {
     }
 
     async fn take_users_changes(&self, journal: &Journal) -> Result<()> {
-        take_users_changes(&self.copy, self.checkpoints.clone(), journal, true).await
+        take_users_changes(&self.copy, Some(self.checkpoints.clone()), journal, true).await
     }
 
     async fn diffs(
@@ -128,12 +125,7 @@ impl Snapshots for CopySnapshots {
     }
 
     async fn take_back(&self, checkpoint: &str, own_id: &str) -> Result<Vec<String>> {
-        let Some(checkpoints) = self.checkpoints.clone() else {
-            return Err(Problem::new(
-                Code::Workspace,
-                "This run has no copy in which to take a step back.",
-            ));
-        };
+        let checkpoints = self.checkpoints.clone();
         let step = HashSet::from([checkpoint.to_owned()]);
         let own_id = own_id.to_owned();
         let rewound = blocking(move || lock(&checkpoints).rewind(&step, &own_id)).await?;

@@ -63,6 +63,8 @@ impl Workspaces {
                 .map(|(name, value)| format!("{name}={value}"))
                 .collect(),
             registries: registries.flat_map(|each| each.environment).collect(),
+            mounts: Vec::new(),
+            authority: String::new(),
         }
     }
 

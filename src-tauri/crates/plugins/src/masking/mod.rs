@@ -188,19 +188,25 @@ impl Plugin for LabelGuard {
     async fn advise(
         &self,
         point: AdvicePoint<'_>,
-        _context: &PluginContext<'_>,
+        context: &PluginContext<'_>,
     ) -> Result<Flow, Ending> {
         let AdvicePoint::ToolCall(call) = point else {
             return Ok(Flow::Continue);
         };
         let kind = call.stands_for().unwrap_or(call.kind);
-        let restores = matches!(kind, ToolKind::Write | ToolKind::Edit);
+        let has_own_tools = context.run().summary.setup.agent.is_some();
+        let restores = matches!(kind, ToolKind::Write | ToolKind::Edit) && !has_own_tools;
         if restores || !LABEL.is_match(&call.input.to_string()) {
             return Ok(Flow::Continue);
         }
-        let why = "the call holds the label of a masked value. \
-            Change the file with edit_file, which keeps the value.";
-        Ok(Flow::Cancel(why.into()))
+        let advice = if has_own_tools {
+            "Change only the text around it."
+        } else {
+            "Change the file with edit_file, which keeps the value."
+        };
+        Ok(Flow::Cancel(format!(
+            "the call holds the label of a masked value. {advice}"
+        )))
     }
 }
 

@@ -22,7 +22,7 @@ use tokio::sync::Mutex;
 const HOME: &str = "/home/agent";
 /// The worker's own, so that filling or emptying `/tmp` does it no harm.
 const STATE: &str = "/run/paddock";
-pub(super) const RELAY_PORT: u16 = 3128;
+pub const RELAY_PORT: u16 = 3128;
 /// Runs the main process, so that the agent cannot signal it.
 const NOBODY: &str = "65534:65534";
 
@@ -103,6 +103,17 @@ impl ManagedContainer {
             ("/tmp".into(), "rw,exec,nosuid,mode=1777,size=1g".into()),
             (STATE.into(), "rw,nosuid,mode=1777,size=48m".into()),
         ];
+        let mut mounts = vec![
+            mount(&spec.copy, WORKSPACE, false),
+            mount(&spec.home, HOME, false),
+            mount(&spec.scratch.join("passwd"), "/etc/passwd", true),
+            mount(&spec.scratch.join("group"), "/etc/group", true),
+        ];
+        mounts.extend(
+            spec.mounts
+                .iter()
+                .map(|(source, target)| mount(source, target, true)),
+        );
         let host_config = HostConfig {
             network_mode: Some("none".into()),
             cap_drop: Some(vec!["ALL".into()]),
@@ -119,12 +130,7 @@ impl ManagedContainer {
             init: Some(true),
             auto_remove: Some(true),
             tmpfs: Some(temporary.into()),
-            mounts: Some(vec![
-                mount(&spec.copy, WORKSPACE, false),
-                mount(&spec.home, HOME, false),
-                mount(&spec.scratch.join("passwd"), "/etc/passwd", true),
-                mount(&spec.scratch.join("group"), "/etc/group", true),
-            ]),
+            mounts: Some(mounts),
             ..Default::default()
         };
         let labels = [
@@ -196,7 +202,7 @@ impl Host for ManagedContainer {
     }
 
     fn certificates(&self) -> String {
-        own_authorities().into()
+        own_authorities().to_owned() + &self.spec.authority
     }
 }
 

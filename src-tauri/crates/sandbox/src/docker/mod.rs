@@ -12,6 +12,7 @@ mod usage;
 
 pub use crate::provider::Usage;
 pub use attached::ATTACHED;
+pub use container::RELAY_PORT;
 pub use derived::DerivedImage;
 pub use image::check_image_name;
 pub use provider::MANAGED;

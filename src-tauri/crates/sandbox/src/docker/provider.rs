@@ -131,6 +131,7 @@ impl SandboxSession for ManagedContainer {
             network,
             runs_programs: true,
             is_remote: false,
+            host: Some(self.clone()),
             images: Some(Arc::new(SystemPackages {
                 container: self,
                 sandbox,

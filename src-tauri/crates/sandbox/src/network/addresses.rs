@@ -125,7 +125,7 @@ pub fn names_addresses(entry: &str) -> bool {
     entry.parse::<IpNet>().is_ok() || is_host(entry) || has_port
 }
 
-fn is_public(address: IpAddr) -> bool {
+pub(super) fn is_public(address: IpAddr) -> bool {
     static RANGES: LazyLock<Vec<IpNet>> = LazyLock::new(|| {
         NOT_PUBLIC
             .split_whitespace()

@@ -1,11 +1,21 @@
 //! The HTTP proxy that the sandbox's connections arrive at. A name is judged before it is resolved.
 
-use super::request::{Target, authority, read_target};
+use super::{
+    addresses::is_public,
+    local::{LocalService, serve_locally},
+    request::{Target, authority, read_target},
+    secrets::Secrets,
+};
 use paddock_core::{
     network::{AddressRules, ConnectRequest, Route},
     prelude::*,
 };
-use std::{collections::HashMap, io, net::SocketAddr, sync::Mutex};
+use std::{
+    collections::HashMap,
+    io,
+    net::SocketAddr,
+    sync::{Mutex, OnceLock, Weak},
+};
 use tokio::{
     io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader},
     net::{TcpStream, lookup_host},
@@ -13,6 +23,7 @@ use tokio::{
 };
 
 const MAX_HEAD_BYTES: u64 = 32 << 10;
+const CONNECTED: &[u8] = b"HTTP/1.1 200 Connected\r\n\r\n";
 const BUFFER: usize = 64 << 10;
 const CONNECT_TIME: Duration = Duration::from_secs(15);
 /// So that a program which tries host after host cannot raise questions without end.
@@ -51,6 +62,8 @@ pub struct Proxy {
     gate: mpsc::UnboundedSender<ConnectRequest>,
     /// Connections to one host share one question and its answer, until the permissions change.
     verdicts: Mutex<HashMap<(String, u16), Verdict>>,
+    pub secrets: Option<Arc<Secrets>>,
+    local: OnceLock<Weak<dyn LocalService>>,
 }
 
 impl Proxy {
@@ -64,18 +77,56 @@ impl Proxy {
             dialer,
             gate,
             verdicts: Mutex::default(),
+            secrets: None,
+            local: OnceLock::new(),
         }
+    }
+
+    /// It gets the requests that name no host, for as long as it lives.
+    pub fn add_local_service(&self, service: Weak<dyn LocalService>) {
+        let _ = self.local.set(service);
     }
 
     pub async fn serve(&self, client: impl Stream) -> io::Result<()> {
         let mut client = BufReader::new(client);
         let head = read_head(&mut client).await?;
-        let (mut server, target) = match self.open(&head).await {
-            Ok(opened) => opened,
+        let is_local = head
+            .split(|&byte| byte == b' ')
+            .nth(1)
+            .is_some_and(|target| target.starts_with(b"/"));
+        if is_local && let Some(service) = self.local.get().and_then(Weak::upgrade) {
+            return serve_locally(with_head(head, client), service).await;
+        }
+        let (target, route) = match self.admit(&head).await {
+            Ok(admitted) => admitted,
             Err(refusal) => return client.write_all(refusal.as_bytes()).await,
         };
+        let Target {
+            host,
+            port,
+            request,
+        } = &target;
+        if let Some(secrets) = self.secrets_for(&target, &route) {
+            if request.is_some() {
+                return secrets
+                    .serve(with_head(head, client), host, *port, false, route)
+                    .await;
+            }
+            client.write_all(CONNECTED).await?;
+            return secrets.serve(client, host, *port, true, route).await;
+        }
+
+        let mut server = match self.connect(&target, route).await {
+            Ok(server) => server,
+            Err(error) => {
+                let why = format!("cannot reach {host}:{port}: {error}");
+                return client
+                    .write_all(refusal("502 Bad Gateway", &why).as_bytes())
+                    .await;
+            }
+        };
         let Some(request) = target.request else {
-            client.write_all(b"HTTP/1.1 200 Connected\r\n\r\n").await?;
+            client.write_all(CONNECTED).await?;
             tokio::io::copy_bidirectional_with_sizes(&mut client, &mut server, BUFFER, BUFFER)
                 .await?;
             return Ok(());
@@ -97,7 +148,7 @@ impl Proxy {
     }
 
     /// The error is the response that refuses the request.
-    async fn open(&self, head: &[u8]) -> Result<(Box<dyn Stream>, Target), String> {
+    async fn admit(&self, head: &[u8]) -> Result<(Target, Route), String> {
         let target = read_target(head)
             .ok_or_else(|| refusal("400 Bad Request", "this is not a request for an HTTP proxy"))?;
         let host = &target.host;
@@ -113,11 +164,22 @@ impl Proxy {
             let why = "a chunked body cannot go through this computer's proxy";
             return Err(refusal("411 Length Required", why));
         }
-        let server = self.connect(&target, route).await.map_err(|error| {
-            let why = format!("cannot reach {host}:{port}: {error}");
-            refusal("502 Bad Gateway", &why)
-        })?;
-        Ok((server, target))
+        Ok((target, route))
+    }
+
+    /// No secret crosses the internet without TLS.
+    fn secrets_for(&self, target: &Target, route: &Route) -> Option<&Secrets> {
+        let is_near = match route {
+            Route::Direct(addresses) => !addresses.iter().any(|address| is_public(address.ip())),
+            Route::Proxy { .. } => false,
+        };
+        let secrets = self
+            .secrets
+            .as_deref()
+            .filter(|_| target.request.is_none() || is_near)?;
+        secrets
+            .any_belongs_to(&target.host, target.port)
+            .then_some(secrets)
     }
 
     async fn judge(&self, host: &str, port: u16) -> Result<(), String> {
@@ -195,6 +257,12 @@ impl Proxy {
         }
         Ok(Box::new(server))
     }
+}
+
+/// The connection as it was before its head was read.
+fn with_head(head: Vec<u8>, client: impl Stream) -> impl Stream {
+    let (rest, to_client) = tokio::io::split(client);
+    tokio::io::join(io::Cursor::new(head).chain(rest), to_client)
 }
 
 fn refusal(status: &str, why: &str) -> String {

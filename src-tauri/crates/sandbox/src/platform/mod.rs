@@ -4,6 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+pub use system::give_to_agent;
 pub(crate) use system::*;
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};

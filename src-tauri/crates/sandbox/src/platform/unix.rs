@@ -24,7 +24,7 @@ pub(crate) fn agent_user() -> Owner {
 }
 
 /// Needed only if the host user is root. Follows no link.
-pub(crate) fn give_to_agent(path: &Path) -> io::Result<()> {
+pub fn give_to_agent(path: &Path) -> io::Result<()> {
     if geteuid().is_root() {
         lchown(path, Some(UNPRIVILEGED.uid), Some(UNPRIVILEGED.gid))?;
     }

@@ -8,7 +8,7 @@ pub(crate) fn agent_user() -> Owner {
     UNPRIVILEGED
 }
 
-pub(crate) fn give_to_agent(_path: &Path) -> io::Result<()> {
+pub fn give_to_agent(_path: &Path) -> io::Result<()> {
     Ok(())
 }
 

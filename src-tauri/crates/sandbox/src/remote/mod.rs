@@ -107,6 +107,7 @@ impl SandboxSession for Remote {
             runs_programs: true,
             is_remote: true,
             images: None,
+            host: None,
         })
     }
 

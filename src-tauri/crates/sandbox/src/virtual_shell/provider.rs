@@ -55,6 +55,7 @@ impl SandboxSession for Session {
             runs_programs: false,
             is_remote: false,
             images: None,
+            host: None,
         })
     }
 }

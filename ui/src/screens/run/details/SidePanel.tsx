@@ -11,6 +11,7 @@ import { ProblemNotice } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
 import { useQuestions } from "@/features/approval/useAnswer";
+import { agentLabel } from "@/features/runs/agents";
 import { dateTime, grouped, policyName, prettyJson } from "@/lib/format";
 import { PlaceFacts } from "../PlaceFacts";
 import type { Selection } from "../selection";
@@ -84,7 +85,7 @@ function EventDetails({ run, seq }: { run: string; seq: number }) {
 
 function RunFacts({ run }: { run: RunSummary }) {
   const withTilde = useTildePath();
-  const { workspace, model_id, policies } = run.setup;
+  const { workspace, agent, model_id, policies } = run.setup;
   return (
     <div className="side-panel-details stack">
       <h2>About this run</h2>
@@ -92,7 +93,8 @@ function RunFacts({ run }: { run: RunSummary }) {
         <Fact name="Folder">
           <VisibleText text={withTilde(workspace)} />
         </Fact>
-        <Fact name="Model">{model_id}</Fact>
+        {agent && <Fact name="Agent">{agentLabel(agent)}</Fact>}
+        <Fact name="Model">{model_id || "Not reported"}</Fact>
         <Fact name="Policy">{policies.map(policyName).join(", ")}</Fact>
         <PlaceFacts setup={run.setup} />
         <Fact name="Started">{dateTime(run.created_at)}</Fact>

@@ -11,7 +11,7 @@ import { ProblemNotice } from "@/components/Notice";
 import { CallPreview } from "@/features/approval/CallPreview";
 import { RuleList } from "@/features/policy/RuleList";
 import { isGoing, stepTone } from "@/features/runs/status";
-import { folderInPlace } from "@/features/sandbox/places";
+import { folderInPlace, isConnected } from "@/features/sandbox/places";
 import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from "@/lib/format";
 import { stepTimes } from "../stepTimes";
 import { GateChips } from "../timeline/GateChips";
@@ -145,9 +145,10 @@ function StepActions({ run, step }: { run: RunSummary; step: Step }) {
   const [open, setOpen] = useState<"sent" | "fork">();
   const close = () => setOpen(undefined);
   const isInPlace = folderInPlace(run.setup.place) !== null;
+  if (isConnected(run.setup.place)) return null;
   return (
     <div className="actions">
-      {step.kind === "model" && (
+      {step.kind === "model" && !run.setup.agent && (
         <Button onClick={() => setOpen("sent")}>
           <ScrollText size={15} />
           What the model was sent

@@ -50,7 +50,7 @@ function Details({ run, steps, protections, hasTerminal }: Props & { hasTerminal
     <>
       {hasCopy && !isGoing(run) && <IncludeIgnored run={run.id} />}
       {/* At rest it would say that the sandbox is not in use, which a terminal makes untrue. */}
-      {kind !== "virtual" && (isGoing(run) || !hasTerminal) && (
+      {kind !== "virtual" && kind !== "connected" && (isGoing(run) || !hasTerminal) && (
         <Section title="Activity">{isGoing(run) ? <Activity run={run} /> : <NotRunning />}</Section>
       )}
       {(kind === "docker" || steps.some(isConnection)) && (

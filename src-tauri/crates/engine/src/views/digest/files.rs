@@ -4,7 +4,9 @@ use paddock_core::{
     approval::ChangeKind,
     changes::ChangedFile,
     event::{Event, EventKind},
+    message::Outcome,
     prelude::*,
+    tool_kind::ToolKind,
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -29,13 +31,50 @@ pub(super) struct Files {
     tip: Option<usize>,
     /// The tip as it was before each call and each rewind.
     before: HashMap<String, Option<usize>>,
+    /// A run without a copy has no checkpoints, so its file tools are all that is known.
+    is_in_place: bool,
+    /// By their calls.
+    changing: HashMap<String, DigestFile>,
+    written: BTreeMap<String, DigestFile>,
 }
 
 impl Files {
     pub fn apply(&mut self, event: &Event, step: Option<usize>) {
         match &event.kind {
-            EventKind::ToolStarted { call, .. } => {
+            EventKind::RunCreated { setup } => self.is_in_place = setup.place.in_place.is_some(),
+            EventKind::BeforeToolCall {
+                call, tool_kind, ..
+            } if self.is_in_place => {
+                let change = match tool_kind {
+                    ToolKind::Write | ToolKind::Edit => ChangeKind::Modified,
+                    ToolKind::Delete => ChangeKind::Deleted,
+                    _ => return,
+                };
+                self.changing.insert(
+                    call.clone(),
+                    DigestFile {
+                        path: String::new(),
+                        change,
+                        step,
+                    },
+                );
+            }
+            EventKind::ToolStarted { call, input } => {
                 self.before.insert(call.clone(), self.tip);
+                if let (Some(file), Some(path)) = (
+                    self.changing.get_mut(call),
+                    input.get("path").and_then(Value::as_str),
+                ) {
+                    file.path = path.into();
+                }
+            }
+            EventKind::AfterToolCall { call, outcome, .. } => {
+                let file = self
+                    .changing
+                    .remove(call)
+                    .filter(|_| *outcome == Outcome::Done);
+                self.written
+                    .extend(file.map(|file| (file.path.clone(), file)));
             }
             EventKind::CheckpointTaken { call, files, .. }
             | EventKind::UserChanged { call, files, .. } => {
@@ -62,6 +101,9 @@ impl Files {
     }
 
     pub fn finish(self) -> Vec<DigestFile> {
+        if self.is_in_place {
+            return self.written.into_values().collect();
+        }
         let at = |index: Option<usize>| self.checkpoints.get(index?);
         let mut latest = BTreeMap::new();
         for checkpoint in std::iter::successors(at(self.tip), |later| at(later.parent)) {

@@ -37,7 +37,11 @@ pub(super) fn steps(run: &RunSummary, failed: &[FailedCommand]) -> Vec<NextStep>
     if !run.approvals.is_empty() && !is_settled {
         let questions = count(run.approvals.len(), "question", "questions");
         add(NextKind::Answer, format!("Answer {questions}."), None);
-    } else if let Some(text) = how_to_go_on(run.ending.as_ref()) {
+    } else if let Some(text) = how_to_go_on(
+        run.ending
+            .as_ref()
+            .filter(|_| !run.setup.place.is_connected()),
+    ) {
         add(NextKind::Resume, text, None);
     }
     let failing = failed.iter().filter(|failure| !failure.passed_later);

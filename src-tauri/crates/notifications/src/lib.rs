@@ -17,7 +17,7 @@ use paddock_engine::{
     inbox::{ApprovalChannel, Response},
     log::Update,
 };
-use tauri::AppHandle;
+
 use tokio_util::sync::CancellationToken;
 
 /// Desktops cut longer bodies short, and fold lines together, without saying so.
@@ -29,8 +29,14 @@ const MOST_LABEL_CHARS: usize = 30;
 /// Each button's id is its label, because macOS reports the label.
 const OPEN: &str = "Open Paddock";
 
+/// Paddock's window, whether this process has it or not.
+pub trait Window: Send + Sync {
+    fn show(&self);
+    fn is_focused(&self) -> bool;
+}
+
 pub struct Notifications {
-    pub app: AppHandle,
+    pub window: Box<dyn Window>,
     pub engine: Arc<Engine>,
 }
 
@@ -51,7 +57,7 @@ impl Notifications {
         if let Some((_, response)) = answers.into_iter().find(|(label, _)| *label == pressed) {
             return Some(response);
         }
-        crate::window::show(&self.app);
+        self.window.show();
         self.engine.log.publish(Update::Show {
             run: run.id.clone(),
         });
@@ -130,11 +136,15 @@ impl ApprovalChannel for Notifications {
     }
 
     async fn tell(&self, run: &RunSummary) {
+        // Its own terminal says so, and there is nothing to review.
+        if run.setup.place.is_connected() {
+            return;
+        }
         let (heading, body) = match &run.ending {
             Some(Ending::Paused { pause }) => ("Paused", pause.describe()),
             Some(Ending::Failed { problem }) => ("Failed", one_line(&problem.message)),
             // Someone who is watching needs no word that all went well.
-            _ if crate::window::is_focused(&self.app) => return,
+            _ if self.window.is_focused() => return,
             _ => {
                 let files = count(run.changes.files as usize, "file", "files");
                 ("Finished", format!("{files} to review."))

@@ -1,0 +1,5 @@
+"""Paddock's supervision for a Strands agent: `Agent(..., interventions=[Paddock()])`."""
+
+from .handler import Paddock
+
+__all__ = ["Paddock"]
