@@ -215,7 +215,7 @@ impl Driver {
                 .workspaces
                 .sandbox_spec(&journal.summary(), &settings.config);
             hosted
-                .install(&self.dependencies, spec, journal, &self.owned.stop)
+                .install(provider, watched, spec, journal, &self.owned.stop)
                 .await?;
         }
         let is_fresh = self.clear_failed_set_up().await?;

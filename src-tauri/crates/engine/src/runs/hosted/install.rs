@@ -1,7 +1,7 @@
 //! Installing a hosted agent, in a container that sees nothing of any run.
 
 use super::HostedAgent;
-use crate::{config::INSTALL_IMAGE, runs::dependencies::RunDependencies};
+use crate::{config::INSTALL_IMAGE, runs::watched::WatchedSettings};
 use paddock_core::{
     delta::Delta,
     event::Ending,
@@ -14,7 +14,7 @@ use paddock_core::{
 use paddock_sandbox::{
     copy::remove_tree,
     network::{Proxy, SystemDialer},
-    provider::{SandboxSession, SandboxSpec},
+    provider::{SandboxProvider, SandboxSession, SandboxSpec},
 };
 use std::path::Path;
 use tokio_util::sync::CancellationToken;
@@ -25,7 +25,8 @@ impl HostedAgent {
     /// Does nothing if it is there. `spec` is the run's own.
     pub async fn install(
         &self,
-        run: &RunDependencies,
+        provider: &Arc<dyn SandboxProvider>,
+        watched: &Arc<WatchedSettings>,
         spec: SandboxSpec,
         journal: &Arc<Journal>,
         stop: &CancellationToken,
@@ -40,7 +41,7 @@ impl HostedAgent {
         let draft = self.scratch.join("install");
         let (files, home) = (draft.join("files"), draft.join("home"));
         prepare(&draft, &files).explain(Code::Storage, &failed)?;
-        let session = run.provider.clone().open(SandboxSpec {
+        let session = provider.clone().open(SandboxSpec {
             image: self
                 .config
                 .install_image
@@ -53,7 +54,7 @@ impl HostedAgent {
             ..spec
         });
         let finished = stop
-            .run_until_cancelled(self.run_script(script, run, session.clone(), journal, stop))
+            .run_until_cancelled(self.run_script(script, watched, session.clone(), journal, stop))
             .await;
         session.stop().await?;
         let Finished { exit, output, .. } = finished.ok_or(Ending::Stopped)??;
@@ -65,7 +66,7 @@ impl HostedAgent {
             .remedy("Resume the run to try again.")
             .into());
         }
-        let moved = std::fs::create_dir_all(run.watched.log.home.agents())
+        let moved = std::fs::create_dir_all(watched.log.home.agents())
             .and_then(|()| std::fs::rename(files, folder));
         // Another run may have installed it meanwhile.
         if !folder.exists() {
@@ -77,7 +78,7 @@ impl HostedAgent {
     async fn run_script(
         &self,
         script: &str,
-        run: &RunDependencies,
+        watched: &Arc<WatchedSettings>,
         session: Arc<dyn SandboxSession>,
         journal: &Arc<Journal>,
         stop: &CancellationToken,
@@ -94,11 +95,7 @@ impl HostedAgent {
                 let _ = request.verdict.send(Ok(()));
             }
         });
-        let proxy = Arc::new(Proxy::new(
-            run.watched.clone(),
-            Arc::new(SystemDialer),
-            gate,
-        ));
+        let proxy = Arc::new(Proxy::new(watched.clone(), Arc::new(SystemDialer), gate));
         let started = session.start(proxy, journal.clone()).await?;
         let finished = started
             .sandbox
