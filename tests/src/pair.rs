@@ -2,11 +2,17 @@
 //! The tests play both the user and the agent.
 
 use crate::shell;
+use paddock_sandbox::copy::Worth;
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, WorkingCopy};
 use std::path::Path;
 use tempfile::TempDir;
 
 pub const COMMIT: &str = "git init -qb main; git add -A; git commit -qm start";
+
+pub const ANY_FILE: Worth = Worth {
+    file_bytes: 0,
+    total_bytes: 0,
+};
 
 pub struct Pair {
     pub root: TempDir,
@@ -97,7 +103,12 @@ impl Pair {
     /// Begins an `apply` or an `undo`, and kills it just before its nth rename, which is how each
     /// file and the record of it arrive. Returns whether it got that far.
     pub fn kill(&self, what: &str, nth: u8) -> bool {
-        let inject = format!("inject=rename,renameat,renameat2:signal=KILL:when={nth}");
+        self.kill_at(what, "rename,renameat,renameat2", nth)
+    }
+
+    /// The same for anything that `deliver` does, and any system calls.
+    pub fn kill_at(&self, what: &str, calls: &str, nth: u8) -> bool {
+        let inject = format!("inject={calls}:signal=KILL:when={nth}");
         let mut command = std::process::Command::new("strace");
         command
             .args(["-qq", "-o", "/dev/null", "-e", &inject])
@@ -109,6 +120,10 @@ impl Pair {
             .unwrap();
         assert!(status.code().is_none_or(|code| code == 0), "{status}");
         !status.success()
+    }
+
+    pub fn fill(&self) {
+        self.copy.fill(&Default::default(), &|_| {}).unwrap();
     }
 
     /// What a follow-up does first.

@@ -37,6 +37,8 @@ mod guards_at_random;
 mod history;
 mod hooks;
 mod hosts;
+mod kills_at_random;
+mod large_copies;
 mod limits;
 mod line_parts;
 mod log;

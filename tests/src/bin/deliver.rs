@@ -1,29 +1,34 @@
-//! Applies everything, or undoes the last Apply, in a process that a test can kill.
-//!
-//! Usage: deliver apply|undo FOLDER STORE
+//! Does one thing to a working copy, in a process that a test can kill.
+//! Usage: deliver apply|undo|branch|hollow|fill FOLDER STORE
 
 use paddock_sandbox::copy::{Reviewed, WorkingCopy};
-use paddock_tests::pair::forbids;
+use paddock_tests::pair::{ANY_FILE, forbids};
 
 fn main() {
-    let arguments: Vec<_> = std::env::args().collect();
-    let [_, what, folder, store] = arguments.as_slice() else {
-        panic!("wrong usage")
-    };
+    let [_, what, folder, store] = Vec::from_iter(std::env::args()).try_into().unwrap();
     let copy = WorkingCopy {
         folder: folder.into(),
         store: store.into(),
         ..WorkingCopy::default()
     };
-    if what == "undo" {
-        copy.undo_apply().unwrap();
-    } else {
+    let everything = || {
         let files = copy.review(&forbids).unwrap().files;
-        let everything: Vec<_> = files
-            .iter()
-            .filter(|file| !file.needs_choice)
-            .map(Reviewed::from)
-            .collect();
-        copy.apply(&everything, &forbids).unwrap();
+        Vec::from_iter(
+            files
+                .iter()
+                .filter(|file| !file.needs_choice)
+                .map(Reviewed::from),
+        )
+    };
+    match what.as_str() {
+        "apply" => drop(copy.apply(&everything(), &forbids).unwrap()),
+        "undo" => drop(copy.undo_apply().unwrap()),
+        "branch" => drop(
+            copy.commit_to_branch(&everything(), "work", "Work", &forbids)
+                .unwrap(),
+        ),
+        "hollow" => copy.hollow_out(ANY_FILE).unwrap(),
+        "fill" => copy.fill(&Default::default(), &|_| {}).unwrap(),
+        _ => panic!("{what} is unknown"),
     }
 }

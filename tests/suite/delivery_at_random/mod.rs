@@ -6,7 +6,9 @@
 mod files;
 
 use files::{Files, Hand, Lines, PATHS, lines, read, slots};
+use paddock_sandbox::copy::Checkpoints;
 use paddock_sandbox::copy::Reviewed;
+use paddock_tests::pair::ANY_FILE;
 use paddock_tests::pair::{COMMIT, Pair, forbids};
 use std::{
     collections::{BTreeMap, HashSet},
@@ -76,6 +78,7 @@ impl World {
     }
 
     fn copy(&self) -> Files {
+        self.pair.fill();
         read(&self.pair.copy.files())
     }
 
@@ -100,6 +103,7 @@ impl World {
 
     fn agent_edits(&mut self) {
         let before = self.copy();
+        let watching = self.begin_step();
         self.story
             .push(self.hand.edit(&self.pair.copy.files(), "agent"));
         let after = self.copy();
@@ -117,7 +121,7 @@ impl World {
 
         let wrote = &lines(after.values()) - &lines(before.values());
         self.must_be_in_copy.extend(wrote.clone());
-        self.end_step(before, wrote);
+        self.end_step(watching, before, wrote);
     }
 
     /// A stash takes the agent's own lines away on purpose, and the user's by accident.
@@ -133,6 +137,7 @@ impl World {
             ])
             .unwrap();
         self.story.push(script.into());
+        let watching = self.begin_step();
         paddock_tests::shell(&self.pair.copy.files(), script);
         let left = lines(self.copy().values());
         self.must_be_in_copy = &self.must_be_in_copy & &left;
@@ -142,29 +147,34 @@ impl World {
                 .filter(|(_, line)| !left.contains(line)),
         );
         if self.copy() != before {
-            self.end_step(before, Lines::new());
+            self.end_step(watching, before, Lines::new());
         }
     }
 
-    fn end_step(&mut self, copy_before: Files, wrote: Lines) {
+    /// Its first look is a scan, so that the step's own goes by the watcher.
+    fn begin_step(&self) -> Checkpoints {
+        let mut watching = self.pair.copy.checkpoints().unwrap().watching_from(0);
+        watching.take("between").unwrap();
+        watching
+    }
+
+    fn end_step(&mut self, mut watching: Checkpoints, copy_before: Files, wrote: Lines) {
         let id = self.hand.line("step");
-        if self
-            .pair
-            .copy
-            .checkpoints()
-            .unwrap()
-            .take(&id)
-            .unwrap()
-            .changes
-            .files
-            > 0
-        {
+        if watching.take(&id).unwrap().changes.files > 0 {
             self.steps.push(Step {
                 id,
                 copy_before,
                 wrote,
             });
         }
+        let scanned = self
+            .pair
+            .copy
+            .checkpoints()
+            .unwrap()
+            .take("missed")
+            .unwrap();
+        assert_eq!(scanned, Default::default(), "{:#?}", self.story);
     }
 
     /// Only the chosen files change, and only by lines that their diffs show.
@@ -302,6 +312,10 @@ impl World {
     }
 
     fn act(&mut self) {
+        if self.hand.random.u8(..4) == 0 {
+            self.story.push("hollow".into());
+            self.pair.copy.hollow_out(ANY_FILE).unwrap();
+        }
         let folder = self.folder();
         match self.hand.random.u8(..24) {
             0..5 => return self.user_edits(),

@@ -4,6 +4,7 @@ mod copy;
 mod fixture;
 mod history;
 mod hook;
+mod large;
 mod policy;
 mod prepared;
 mod questions;
@@ -16,7 +17,11 @@ use std::time::Duration;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const ROUNDS: usize = 5;
-const ALL: [&str; 13] = [
+const ALL: [&str; 17] = [
+    "hundred",
+    "large",
+    "disk",
+    "review",
     "hook",
     "prepared",
     "questions",
@@ -58,6 +63,10 @@ async fn main() {
             "history" => history::search().await,
             "replay" => policy::replay().await,
             "hook" => hook::allowed_call().await,
+            "large" => large::step_and_start().await,
+            "disk" => large::disk().await,
+            "review" => window::large_review().await,
+            "hundred" => steps::hundred_at_once().await,
             "copy" => copy::copy().await,
             _ => panic!("the benchmarks are {ALL:?}"),
         }

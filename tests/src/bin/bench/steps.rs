@@ -1,7 +1,7 @@
 //! What a step costs: beside Strands, late in a long run, among twenty runs, and at ten times the
 //! usual sizes.
 
-use crate::{ROUNDS, megabytes, percentile};
+use crate::{Rounds, megabytes};
 use paddock_core::{event::EventKind, message::Message, model::Usage};
 use paddock_engine::runs::NewRun;
 use paddock_tests::{
@@ -53,29 +53,52 @@ pub async fn beside_strands() {
         (times[200] - times[0]) / 200
     };
     let container = docker(&format!("run -d --rm --network none {IMAGE} sleep 600"));
-    let mut own = vec![];
-    let mut theirs = vec![];
-    // In turns, so that a slow spell of the machine falls on both.
-    for _ in 0..ROUNDS {
-        scene
-            .cli(&["run", "--policy", "balanced", "go"])
-            .await
-            .expect(0);
-        own.push(step_time());
+    let allow_all = scene.policy("permit (principal, action, resource);");
+    let empty = tempfile::tempdir().unwrap();
+    let plain = [
+        "run",
+        "--json",
+        "--policy",
+        &allow_all,
+        "--workspace",
+        empty.path().to_str().unwrap(),
+        "go",
+    ];
+    let mut rounds = vec![];
+    // In turns, so that a slow spell of the machine falls on all.
+    for _ in 0..7 {
+        scene.cli(&["run", "go"]).await.expect(0);
+        let usual = step_time();
+        scene.cli(&plain).await.expect(0);
+        let with_json = step_time();
         let mut peer =
             tokio::process::Command::new(std::env::var("RIG_STRANDS").expect("run scripts/bench"));
         peer.arg(repository().join("tests/rig/strands_peer.py"))
             .args([&scene.model.url, &container]);
         assert!(peer.status().await.unwrap().success());
-        theirs.push(step_time());
+        rounds.push([usual, with_json, step_time()]);
     }
     docker(&format!("rm -f {container}"));
-    println!("A shell step: {own:.2?}; Strands: {theirs:.1?}");
-    let [own, theirs] = [own, theirs].map(|times| percentile(times, 50));
-    println!(
-        "  Medians: {own:.2?} and {theirs:.1?}; ratio {:.1}",
-        theirs.div_duration_f64(own)
-    );
+    let column =
+        |index: usize| Rounds::from(Vec::from_iter(rounds.iter().map(|round| round[index])));
+    println!("A shell step in Strands: {:?}", column(2));
+    for (index, name) in ["With the defaults", "With --json, in an empty folder"]
+        .iter()
+        .enumerate()
+    {
+        let mut ratios = Vec::from_iter(
+            rounds
+                .iter()
+                .map(|round| round[2].div_duration_f64(round[index])),
+        );
+        ratios.sort_by(f64::total_cmp);
+        println!(
+            "  {name}: {:?}; ratio {:.1} (worst {:.1})",
+            column(index),
+            ratios[3],
+            ratios[0]
+        );
+    }
 }
 
 /// Once with a conversation that grows all the way, and once with one that is compacted, as a real
@@ -86,7 +109,7 @@ pub async fn long_run() {
         let mut made = 0;
         scene.configure("openai-chat", &format!("{context}\n{FREE}\nday_usd = 15"));
         scene.model.improvise(move |request| {
-            if request["tools"].is_null() || made == 5_000 {
+            if request["tools"].is_null() || made == 2_000 {
                 return say("done");
             }
             made += 1;
@@ -105,7 +128,7 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
     let invocation = scene.start("balanced").await;
     let run = invocation.run.clone();
     assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
-    println!("5,000 steps, {name}: {:.0?}", started.elapsed());
+    println!("2,000 steps, {name}: {:.0?}", started.elapsed());
     let events = scene.engine.log.events(&run, 0).await.unwrap();
     let replies: Vec<_> = events
         .iter()
@@ -122,10 +145,10 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
         .map(|(index, _)| index)
         .collect();
     for (label, window) in [
-        ("first", &replies[10..511]),
-        ("last", &replies[4_499..5_000]),
+        ("first", &replies[10..211]),
+        ("last", &replies[1_799..2_000]),
     ] {
-        let stretch = &events[window[0]..window[500]];
+        let stretch = &events[window[0]..window[200]];
         let next_call = |reply: &usize| {
             events[*reply..]
                 .iter()
@@ -134,17 +157,17 @@ async fn first_and_last_steps(scene: &Scene, name: &str) {
                 .at
                 .millis_since(events[*reply].at)
         };
-        let millis = window[..500].iter().map(next_call).sum::<u64>();
+        let millis = window[..200].iter().map(next_call).sum::<u64>();
         let bytes = stretch
             .iter()
             .map(|event| json!(event).to_string().len())
             .sum::<usize>();
         println!(
-            "  The {label} 500: {:.1} ms a step, \
+            "  The {label} 200: {:.1} ms a step, \
              {:.1} ms from a reply to the next request, {} bytes of events",
-            events[window[500]].at.millis_since(events[window[0]].at) as f64 / 500.0,
-            millis as f64 / 500.0,
-            bytes / 500
+            events[window[200]].at.millis_since(events[window[0]].at) as f64 / 200.0,
+            millis as f64 / 200.0,
+            bytes / 200
         );
     }
 }
@@ -174,6 +197,66 @@ pub async fn twenty_at_once() {
         "20 runs of 100 steps at once: {:.1?}, every event in order; peak memory {} MB",
         started.elapsed(),
         megabytes("/proc/self/status", "VmHWM:")
+    );
+}
+
+/// Each run asks once, half-way, and is answered as soon as its question is listed.
+pub async fn hundred_at_once() {
+    let scene = shell_steps(0).await.0;
+    scene.use_virtual_shell();
+    scene
+        .model
+        .improvise(|request| match history(request).0.len() {
+            10 => bash("echo asked"),
+            made @ ..20 => bash(&format!("echo {made} >>file-1")),
+            _ => say("done"),
+        });
+    let policy = scene.policy(paddock_tests::agents::POLICY);
+    std::fs::write("/proc/self/clear_refs", "5").unwrap();
+    let started = Instant::now();
+    let invocations = futures::future::join_all((0..100).map(|_| scene.start(&policy))).await;
+    let (mut lists, mut answers) = (Vec::new(), Vec::new());
+    while answers.len() < 100 {
+        let id = paddock_tests::eventually("a question", async || {
+            let start = Instant::now();
+            let pending = scene.engine.views.overview().await.unwrap().approvals;
+            lists.push(start.elapsed());
+            Some(pending.first()?.approval.id.clone())
+        })
+        .await;
+        let start = Instant::now();
+        scene
+            .engine
+            .inbox
+            .answer(
+                &id,
+                paddock_core::approval::Decision::Approve.into(),
+                "bench",
+            )
+            .await
+            .unwrap();
+        answers.push(start.elapsed());
+    }
+    for invocation in invocations {
+        let run = paddock_tests::scene::done(invocation).await;
+        let events = scene.engine.log.events(&run, 0).await.unwrap();
+        assert!(
+            events
+                .iter()
+                .map(|event| event.seq)
+                .eq(1..=events.len() as u64)
+        );
+        assert_eq!(scene.outcomes(&run).await, ["done"; 20]);
+    }
+    println!(
+        "100 runs of 20 steps at once: {:.1?}, no event lost; peak memory {} MB",
+        started.elapsed(),
+        megabytes("/proc/self/status", "VmHWM:")
+    );
+    println!(
+        "  Listing the inbox: {:?}; an answer: {:?}",
+        Rounds::from(lists),
+        Rounds::from(answers)
     );
 }
 

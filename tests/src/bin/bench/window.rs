@@ -1,5 +1,6 @@
 //! The real window: its start, its rest, how quickly it answers, and a very long run.
 
+use crate::large;
 use crate::{
     history::{store_run, template},
     megabytes, percentile,
@@ -19,6 +20,7 @@ use paddock_tests::{
     window::Window,
 };
 use serde_json::{Value, json};
+use std::time::Instant;
 use std::{path::Path, time::Duration};
 
 const STARTS: usize = 21;
@@ -334,4 +336,56 @@ pub async fn long_run() {
     .await;
     frames("scrolling beside three runs that stream", scroll).await;
     frames("typing beside three runs that stream", typing).await;
+}
+
+/// From the press on the tab until a diff is painted, and the frames while scrolling through it.
+pub async fn large_review() {
+    for (name, files, bytes) in [
+        ("5,000 changed files", 5_000, 1_000),
+        ("a file of 100,000 lines", 1, 0),
+    ] {
+        let scene = large::repository(files, |random| large::source(random, bytes).into()).await;
+        let change = if files == 1 {
+            "seq 100000 >package_0/module_0/file_0.py"
+        } else {
+            "sed -i 3s/value/other/ */*/*.py"
+        };
+        scene.model.then([bash(change)]);
+        let run = large::finish(&scene).await;
+        let engine = crate::rounds(async || {
+            let start = Instant::now();
+            scene.engine.workspaces.review(&run).await.unwrap();
+            start.elapsed()
+        })
+        .await;
+        let (mut opens, mut frames) = (Vec::new(), Vec::new());
+        for _ in 0..3 {
+            let window = Window::open(&scene).await;
+            window.sees("History").await;
+            let script = format!(
+                "location.hash = '#/run/{run}/digest';
+                 await painted(() => document.querySelector('.digest section'));
+                 const start = Date.now(); location.hash = '#/run/{run}/changes';
+                 let last = await painted(() => document.querySelector('.diff-lines')?.textContent);
+                 const times = [last - start];
+                 const lists = [...document.querySelectorAll('.run-pane *')]
+                     .filter((box) => box.scrollHeight > box.clientHeight + 9999);
+                 for (let frame = 0; frame < 100; frame++) {{
+                 for (const list of lists) list.scrollTop += 120;
+                 const now = await painted(() => true); times.push(now - last); last = now;
+                 }}
+                 return times"
+            );
+            let mut times = millis(
+                serde_json::from_value::<Vec<i64>>(evaluate(&window, &script).await).unwrap(),
+            );
+            opens.push(times.remove(0));
+            frames.extend(times);
+        }
+        println!(
+            "A review of {name}: opens in {:?}, of which the engine {engine:?}; a frame {:?}",
+            crate::Rounds::from(opens),
+            crate::Rounds::from(frames)
+        );
+    }
 }

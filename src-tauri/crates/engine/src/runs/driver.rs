@@ -47,6 +47,8 @@ for path; do git update-index --skip-worktree -- "$path"; done
 git grep -q --cached filter= -- ':(glob)**/.gitattributes' || exit 0
 git ls-files -z -- . ':(exclude,attr:!filter)' | git update-index -z --skip-worktree --stdin"#;
 const MOST_LEFT_OUT: usize = 200;
+/// A smaller copy is scanned in a millisecond, and the system has only so many watchers.
+const WATCHED_FROM_FILES: usize = 300;
 
 impl Runs {
     /// The run counts as running by the time that this returns.
@@ -110,6 +112,14 @@ impl Driver {
             drop(journal);
 
             self.index_and_trace(seq_before).await;
+            if let Err(problem) = self
+                .runs
+                .workspaces
+                .shrink_copies(&self.journal.summary())
+                .await
+            {
+                tracing::warn!(%problem, "a copy keeps its size");
+            }
             match ending {
                 Ending::Done => self.take_late_messages().await.unwrap_or_else(Ending::from),
                 ending => ending,
@@ -371,7 +381,7 @@ impl Driver {
         set_up.run(command).await?;
         if let Some(checkpoints) = checkpoints {
             let reopened = blocking(move || copy.checkpoints()).await?;
-            *lock(checkpoints) = reopened;
+            *lock(checkpoints) = reopened.watching_from(WATCHED_FROM_FILES);
         }
         Ok(())
     }
@@ -387,7 +397,14 @@ impl Driver {
             return Ok(None);
         }
         let journal = self.journal.clone();
-        let copy = self.runs.workspaces.working_copy(&journal.summary());
+        let summary = journal.summary();
+        let waiting = self
+            .owned
+            .stop
+            .run_until_cancelled(self.runs.workspaces.copy_among_relatives(&summary))
+            .await;
+        let (copy, turn) =
+            waiting.ok_or_else(|| Problem::new(Code::Workspace, "The run was stopped."))??;
         let policy = self.dependencies.settings.policy.clone();
         let stop = self.owned.stop.clone();
         // A call that is still open was made, and perhaps approved, with the files as they are.
@@ -395,9 +412,13 @@ impl Driver {
         let is_between_steps =
             journal.state().open_calls.is_empty() && journal.conversation().system_prompt.is_some();
         blocking(move || {
-            if !copy.exists() {
+            let is_new = !copy.exists();
+            if is_new {
                 copy.create(&policy.forbids(), &stop, &|delta| journal.stream(delta))?;
-            } else if is_between_steps {
+            }
+            drop(turn);
+            copy.fill(&stop, &|delta| journal.stream(delta))?;
+            if !is_new && is_between_steps {
                 tell_of_refresh(&journal, copy.refresh(&policy.forbids())?);
             }
             let description = copy.describe()?;
@@ -408,7 +429,10 @@ impl Driver {
                     listed(&description.secrets_in_history)
                 ));
             }
-            Ok(Some((description, copy.checkpoints()?)))
+            Ok(Some((
+                description,
+                copy.checkpoints()?.watching_from(WATCHED_FROM_FILES),
+            )))
         })
         .await
     }

@@ -75,10 +75,14 @@ impl Runs {
             setup.task.clone_from(prompt);
         }
         let (journal, dependencies) = self.open_run(setup, &config).await?;
-        let copy = self.workspaces.working_copy(&journal.summary());
+        let (copy, turn) = self
+            .workspaces
+            .copy_among_relatives(&journal.summary())
+            .await?;
         let policy = dependencies.settings.policy.clone();
 
         blocking(move || copy.fork_from(&source_copy, &left_out, &policy.forbids())).await?;
+        drop(turn);
         for mut message in conversation.messages {
             // Its signatures are bound to the other run's model and system prompt.
             message.drop_reasoning();

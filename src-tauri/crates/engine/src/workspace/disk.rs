@@ -124,5 +124,13 @@ fn bytes_in(folder: &Path) -> u64 {
     let files = entries
         .filter_map(|entry| entry.metadata().ok())
         .filter(|found| found.is_file());
-    files.map(|file| file.len()).sum()
+    files.map(|file| file.len() / names_of(&file)).sum()
+}
+
+/// Runs share their packs through hard links.
+fn names_of(_file: &std::fs::Metadata) -> u64 {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::nlink(_file).max(1);
+    #[cfg(not(unix))]
+    1
 }

@@ -9,6 +9,7 @@ mod folder;
 mod ports;
 mod proposal;
 mod sandboxes;
+mod sharing;
 mod terminal;
 mod unjudged;
 
@@ -56,13 +57,18 @@ impl Workspaces {
             .folder(&run.setup.workspace);
         WorkingCopy {
             folder: run.setup.workspace.clone().into(),
-            store: self.log.home.run(&run.id).join("copy"),
+            store: self.store_of(&run.id),
             protected: vec![self.log.home.config.clone(), self.log.home.data.clone()],
             with_ignored: run.setup.with_ignored,
             include: settings.included_paths(),
             with_history: run.setup.with_history,
             unapproved: Default::default(),
+            relatives: Vec::new(),
         }
+    }
+
+    fn store_of(&self, run: &str) -> std::path::PathBuf {
+        self.log.home.run(run).join("copy")
     }
 
     /// Takes a run over. `None` if it is going under another owner.

@@ -132,6 +132,8 @@ impl Workspaces {
     ) -> Result<OwnSandbox> {
         let summary = journal.summary();
         self.remove_orphans(docker, Some(&summary.id)).await?;
+        let copy = self.working_copy(&summary);
+        blocking(move || copy.fill(&Default::default(), &|_| {})).await?;
         // No gate is there to ask.
         let (gate, mut requests) = mpsc::unbounded_channel::<ConnectRequest>();
         tokio::spawn(async move {

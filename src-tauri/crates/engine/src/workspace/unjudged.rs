@@ -89,6 +89,7 @@ impl Workspaces {
         let call = running.unwrap_or_else(|| format!("late_{}", paddock_core::new_id()));
         let id = call.clone();
         if copy.exists()
+            && !copy.has_absent_files()
             && let Ok(effects) = blocking(move || copy.checkpoints()?.take_late(&id)).await
             && effects.changes.files > 0
         {

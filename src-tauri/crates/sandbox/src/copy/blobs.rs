@@ -1,13 +1,16 @@
-//! Earlier contents of files, appended to one file, which is far quicker than a second tree.
+//! Earlier contents of files. Those that a copy began with are in packs, and the later ones are
+//! appended to one file, which is far quicker than a second tree.
 //!
 //! A new version of a large file shares its unchanged stretches with the version before it.
 
+use super::packs::{Packed, Packs};
 use super::{
     manifest::{Entry, Tree},
     tree::Content,
 };
 use crate::platform;
 use paddock_core::prelude::*;
+use std::io::Read;
 use std::{
     collections::HashMap,
     fs::File,
@@ -19,6 +22,8 @@ use std::{
 /// Below this, looking for shared stretches costs more than it saves.
 const SHARED_FROM_BYTES: usize = 128 << 10;
 const CHUNK_BYTES: usize = 8 << 10;
+/// Offsets from here on count in the packed content that the file began as.
+const IN_FIRST: u64 = 1 << 52;
 
 /// Offset and length.
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -31,26 +36,41 @@ pub(super) enum Blob {
     /// `list` holds the stretches as JSON.
     Pieces {
         list: Stretch,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        first: Option<Packed>,
     },
+    Packed(Packed),
+}
+
+impl Blob {
+    fn first(self) -> Option<Packed> {
+        match self {
+            Self::Whole(_) => None,
+            Self::Pieces { first, .. } => first,
+            Self::Packed(first) => Some(first),
+        }
+    }
 }
 
 /// Any process may read. Only the run's owner adds.
 pub(super) struct Blobs {
     file: File,
     end: AtomicU64,
+    pub packs: Packs,
 }
 
 impl Blobs {
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub fn open(store: &Path) -> io::Result<Self> {
         let file = File::options()
             .read(true)
             .write(true)
             .create(true)
             .truncate(false)
-            .open(path)?;
+            .open(store.join("blobs"))?;
         Ok(Self {
             end: file.metadata()?.len().into(),
             file,
+            packs: Packs::of(store),
         })
     }
 
@@ -73,13 +93,7 @@ impl Blobs {
             }
             _ => Blob::Whole(self.add(&content.bytes)?),
         };
-        Ok(Entry {
-            kind: content.kind,
-            mode: content.mode,
-            blob,
-            stamp: None,
-            source_stamp: None,
-        })
+        Ok(Entry::new(content, blob))
     }
 
     pub fn content(&self, entry: Option<Entry>) -> io::Result<Option<Content>> {
@@ -89,8 +103,20 @@ impl Blobs {
         Ok(Some(Content {
             kind: entry.kind,
             mode: entry.mode,
-            bytes: self.read(&self.stretches(entry.blob)?)?,
+            bytes: self.bytes(entry.blob)?,
         }))
+    }
+
+    pub fn bytes(&self, blob: Blob) -> io::Result<Vec<u8>> {
+        let first = blob
+            .first()
+            .map(|first| self.packs.read(first))
+            .transpose()?
+            .unwrap_or_default();
+        match blob {
+            Blob::Packed(_) => Ok(first),
+            _ => self.read(&self.stretches(blob)?, &first),
+        }
     }
 
     pub fn content_at(&self, tree: &Tree, path: &str) -> io::Result<Option<Content>> {
@@ -109,7 +135,7 @@ impl Blobs {
 
     fn add_sharing(&self, bytes: &[u8], earlier: Blob) -> io::Result<Blob> {
         let old_stretches = self.stretches(earlier)?;
-        let old_bytes = self.read(&old_stretches)?;
+        let old_bytes = self.bytes(earlier)?;
         let known: HashMap<_, _> = chunks(&old_bytes).collect();
         let mut stretches: Vec<Stretch> = Vec::new();
         for (chunk, _) in chunks(bytes) {
@@ -126,23 +152,31 @@ impl Blobs {
         }
         Ok(Blob::Pieces {
             list: self.add(&serde_json::to_vec(&stretches)?)?,
+            first: earlier.first(),
         })
     }
 
     fn stretches(&self, blob: Blob) -> io::Result<Vec<Stretch>> {
         Ok(match blob {
             Blob::Whole(stretch) => vec![stretch],
-            Blob::Pieces { list } => serde_json::from_slice(&self.read(&[list])?)?,
+            Blob::Pieces { list, .. } => serde_json::from_slice(&self.read(&[list], &[])?)?,
+            Blob::Packed(packed) => vec![Stretch(IN_FIRST, packed.size())],
         })
     }
 
-    fn read(&self, stretches: &[Stretch]) -> io::Result<Vec<u8>> {
+    fn read(&self, stretches: &[Stretch], first: &[u8]) -> io::Result<Vec<u8>> {
         let total: u64 = stretches.iter().map(|Stretch(_, length)| length).sum();
         let mut bytes = vec![0; total as usize];
         let mut rest = bytes.as_mut_slice();
         for &Stretch(offset, length) in stretches {
             let (piece, after) = rest.split_at_mut(length as usize);
-            platform::read_at(&self.file, piece, offset)?;
+            match offset.checked_sub(IN_FIRST) {
+                Some(start) => first
+                    .get(start as usize..)
+                    .unwrap_or_default()
+                    .read_exact(piece)?,
+                None => platform::read_at(&self.file, piece, offset)?,
+            }
             rest = after;
         }
         Ok(bytes)
@@ -180,7 +214,7 @@ mod tests {
     #[test]
     fn small_edits_anywhere_in_a_large_file_store_little_and_read_back_whole() {
         let folder = tempfile::tempdir().unwrap();
-        let blobs = Blobs::open(&folder.path().join("blobs")).unwrap();
+        let blobs = Blobs::open(folder.path()).unwrap();
         let mut random = fastrand::Rng::with_seed(1);
         let mut content = Content::text("");
         content.bytes = (0..1 << 20).map(|_| random.u8(..)).collect();

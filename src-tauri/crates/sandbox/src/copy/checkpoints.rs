@@ -1,5 +1,6 @@
 //! What each step changed in the copy.
 
+use super::change_finder::ChangeFinder;
 use super::{
     Context, WorkingCopy,
     blobs::Blobs,
@@ -8,7 +9,7 @@ use super::{
     ignore_rules::{IgnoreRules, is_cache},
     manifest::{Entry, Folders, Tree, set_entry},
     open,
-    scan::{Suspect, scan},
+    scan::Suspect,
     tree,
     tree::Content,
 };
@@ -66,6 +67,7 @@ pub struct Checkpoints {
     pub(super) files: Dir,
     pub(super) blobs: Blobs,
     rules: IgnoreRules,
+    finder: ChangeFinder,
     /// The user's folder, as it was last copied or written to.
     originals: Tree,
     /// The copy as of the last checkpoint.
@@ -77,6 +79,7 @@ pub struct Checkpoints {
 
 impl WorkingCopy {
     pub fn checkpoints(&self) -> Result<Checkpoints> {
+        self.fill(&Default::default(), &|_| {})?;
         Checkpoints::open(self).context("Cannot read the working copy's checkpoints")
     }
 
@@ -182,6 +185,7 @@ impl Checkpoints {
             files: open(&copy.files())?,
             blobs: copy.blobs()?,
             rules: IgnoreRules::of(&manifest),
+            finder: ChangeFinder::default(),
             originals: manifest.base,
             tip: start.base,
             folders: start.folders,
@@ -205,14 +209,29 @@ impl Checkpoints {
         self.unrecorded.extend(checkpoint.unrecorded());
     }
 
+    /// For one that takes many checkpoints: few of them scan a copy of this many files or more.
+    pub fn watching_from(self, files: usize) -> Self {
+        if self.tip.len() < files {
+            return self;
+        }
+        Self {
+            finder: ChangeFinder::watching(&self.copy.files()),
+            ..self
+        }
+    }
+
     /// Records what has changed since the last checkpoint.
     pub fn take(&mut self, id: &str) -> Result<StepEffects> {
-        self.record(id).context("Cannot take a checkpoint")
+        // A failure may have used up the watcher's events.
+        self.record(id)
+            .inspect_err(|_| self.finder.scan_next())
+            .context("Cannot take a checkpoint")
     }
 
     /// As `take`, for when no call is running. After a crash in the middle of a refresh, what has
     /// changed is the user's doing.
     pub fn take_late(&mut self, id: &str) -> Result<StepEffects> {
+        self.finder.scan_next();
         if self.copy.refresh_mark().exists() {
             self.catch_up()?;
         }
@@ -221,6 +240,7 @@ impl Checkpoints {
 
     /// Records changes that belong to no step, such as a background process's last.
     pub(super) fn catch_up(&mut self) -> Result<()> {
+        self.finder.scan_next();
         let mark = self.copy.refresh_mark();
         let id = if mark.exists() {
             USERS_EDITS
@@ -233,7 +253,7 @@ impl Checkpoints {
     }
 
     fn find_changes(&mut self) -> io::Result<Checkpoint> {
-        let scan = scan(&self.files, &self.tip, &self.rules)?;
+        let (scan, is_whole) = self.finder.look(&self.files, &self.tip, &self.rules)?;
         let mut found = Checkpoint {
             ignored: scan.ignored,
             ..Checkpoint::default()
@@ -248,6 +268,7 @@ impl Checkpoints {
                 }
             };
             let Ok(now) = tree::look_past_replacements(&self.files, &path) else {
+                self.finder.scan_next();
                 continue;
             };
             let before = self.tip.get(&path).copied();
@@ -260,9 +281,19 @@ impl Checkpoints {
             }
         }
 
-        let known = std::mem::replace(&mut self.unrecorded, found.unrecorded().collect());
-        found.ignored.retain(|path| !known.contains(path));
-        found.unusable.retain(|path| !known.contains(path));
+        let unrecorded: HashSet<_> = found.unrecorded().collect();
+        found.ignored.retain(|path| !self.unrecorded.contains(path));
+        found
+            .unusable
+            .retain(|path| !self.unrecorded.contains(path));
+        if !is_whole {
+            // One that has gone is new again when it comes back.
+            for path in &scan.vanished {
+                self.unrecorded.remove(path);
+            }
+            return Ok(found);
+        }
+        self.unrecorded = unrecorded;
         let folders = self.folders.get_or_insert_with(|| scan.folders.clone());
         found.folders = folder_changes(folders, &scan.folders, &self.unrecorded);
         // A folder that the copy began with, and that has no file, is not the agent's doing.

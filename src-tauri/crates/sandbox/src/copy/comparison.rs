@@ -1,5 +1,6 @@
 //! The copy, its base and the user's folder, open for comparing one file at a time.
 
+use super::hollow::Hollow;
 use super::{
     Context, Forbids, NOTHING_FORBIDDEN, UNWRITABLE, WorkingCopy,
     blobs::Blobs,
@@ -13,7 +14,7 @@ use super::{
 };
 use cap_std::fs::Dir;
 use paddock_core::{Result, approval::ChangeKind, diff::Diff, tool_kind::ToolKind};
-use std::{cell::OnceCell, io};
+use std::{io, sync::OnceLock};
 
 const MAX_SHOWN_BYTES: usize = 2 << 20;
 
@@ -99,20 +100,23 @@ pub(super) struct Comparison<'a> {
     pub manifest: Manifest,
     pub blobs: Blobs,
     pub files: Dir,
+    pub hollow: Hollow,
     pub forbids: Forbids<'a>,
     /// Whether the run's branch is still in the user's repository, once that has been looked up.
-    pub has_branch: OnceCell<bool>,
+    pub has_branch: OnceLock<bool>,
 }
 
 impl WorkingCopy {
     pub(super) fn compare<'a>(&'a self, forbids: Forbids<'a>) -> io::Result<Comparison<'a>> {
         let mut comparison = Comparison {
+            // First, since it keeps the rest from changing under the reader.
+            hollow: self.hollow_files()?,
             copy: self,
             manifest: self.manifest()?,
             blobs: self.blobs()?,
             files: open(&self.files())?,
             forbids,
-            has_branch: OnceCell::new(),
+            has_branch: OnceLock::new(),
         };
         if comparison.manifest.applying
             && let Ok(folder) = open(&self.folder)
@@ -138,7 +142,11 @@ impl Comparison<'_> {
 
     pub fn scan(&self) -> io::Result<Scan> {
         let rules = IgnoreRules::of(&self.manifest);
-        scan(&self.files, &self.manifest.base, &rules)
+        let base = &self.manifest.base;
+        let mut scan = scan(&self.files, base, &rules, &mut |_, _| {})?;
+        scan.suspects
+            .retain(|path, _| !self.hollow.is_as_in(base, path));
+        Ok(scan)
     }
 
     pub fn base(&self, path: &str) -> io::Result<Option<Content>> {
@@ -151,7 +159,10 @@ impl Comparison<'_> {
 
     pub fn change(&self, path: &str) -> io::Result<Option<Change>> {
         let base = self.base(path)?;
-        let mut new = tree::look_past_replacements(&self.files, path)?;
+        let mut new = match self.hollow.entry(path) {
+            Some(entry) => self.blobs.content(Some(entry))?,
+            None => tree::look_past_replacements(&self.files, path)?,
+        };
         if let Some(base) = &base
             && !base.is_link()
             && let Some(new) = &mut new

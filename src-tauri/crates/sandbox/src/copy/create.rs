@@ -2,25 +2,26 @@
 
 use super::{
     Context, Forbids, WorkingCopy,
-    blobs::Blobs,
+    blobs::Blob,
     git::Repository,
     ignore_rules::{IgnoreRules, IgnoreSources},
+    long_work::{Progress, in_parallel},
     manifest::{Entry, Folders, GitHistory, LeftOut, Manifest},
     open,
     origin::Origin,
+    packs::PackWriter,
     tree::{self, Found},
     write::{self, Writer},
 };
 use crate::platform;
 use cap_std::fs::{Dir, Metadata};
 use paddock_core::{Result, delta::Delta, tool_kind::ToolKind};
-use rayon::prelude::*;
+
 use std::{
     collections::HashSet,
     fs::File,
     io::{self, Write},
     path::Path,
-    sync::atomic::{AtomicUsize, Ordering},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -28,7 +29,6 @@ const MAX_FILES: usize = 500_000;
 
 /// Below this, trying for a reflink costs more than it saves.
 const REFLINK_BYTES: usize = 64 << 10;
-const FILES_BETWEEN_REPORTS: usize = 500;
 
 /// What is in the user's folder, before policy has had its say.
 #[derive(Default)]
@@ -230,31 +230,17 @@ impl Copier<'_> {
     }
 
     fn copy_all(&self, files: &[(String, Metadata)]) -> io::Result<Vec<Copied>> {
-        let blobs = self.copy.blobs()?;
-        let begun = AtomicUsize::new(0);
-        let copy_next = |(path, metadata): &(String, Metadata)| {
-            let number = begun.fetch_add(1, Ordering::Relaxed);
-            if number.is_multiple_of(FILES_BETWEEN_REPORTS) {
-                (self.report)(Delta::Progress {
-                    label: format!("Copying the folder: {number} of {} files", files.len()),
-                    fraction: Some(number as f64 / files.len() as f64),
-                });
-            }
-            if self.stop.is_cancelled() {
-                return Err(io::ErrorKind::Interrupted.into());
-            }
-            self.copy_one(&blobs, path, metadata)
-        };
-        // In a shared pool, one run's copy would hold up another's.
-        let threads = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build()
-            .map_err(io::Error::other)?;
-        pool.install(|| files.par_iter().map(copy_next).collect())
+        let packs = PackWriter::new(&self.copy.store, &self.copy.relatives)?;
+        let progress = Progress::new("Copying the folder", files.len(), self.stop, self.report);
+        let copied = in_parallel(files, |(path, metadata)| {
+            progress.advance()?;
+            self.copy_one(&packs, path, metadata)
+        })?;
+        packs.finish()?;
+        Ok(copied)
     }
 
-    fn copy_one(&self, blobs: &Blobs, path: &str, metadata: &Metadata) -> io::Result<Copied> {
+    fn copy_one(&self, packs: &PackWriter, path: &str, metadata: &Metadata) -> io::Result<Copied> {
         let left_out = |reason, forbidden| {
             Copied::LeftOut(LeftOut {
                 path: path.into(),
@@ -297,7 +283,7 @@ impl Copier<'_> {
         let entry = Entry {
             stamp: Some(platform::stamp(&written)),
             source_stamp: platform::settled(source_stamp),
-            ..blobs.entry(&content, None)?
+            ..Entry::new(&content, Blob::Packed(packs.add(&content.bytes)?))
         };
         Ok(Copied::File {
             path: path.into(),

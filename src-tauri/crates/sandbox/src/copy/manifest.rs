@@ -1,11 +1,16 @@
 //! `manifest.json`: what changes in the copy are measured against, and what can be undone.
 
+use super::tree::Content;
 use super::{
     WorkingCopy, applied_file::AppliedFile, blobs::Blob, ignore_rules::IgnoreSources,
     origin::Origin, tree::Kind, undo::Reversal,
 };
+use crate::platform;
 use crate::platform::Stamp;
 use paddock_core::prelude::*;
+use paddock_core::{digest, lock};
+use std::collections::HashMap;
+use std::sync::Mutex;
 use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
     fs::{self, File},
@@ -13,8 +18,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-/// A manifest that names no version has version 0.
-const VERSION: u32 = 1;
+/// A manifest that names no version has version 0. From 2 on, contents can be in packs.
+const VERSION: u32 = 2;
+
+/// The last one that was read or saved, by its text's digest. A large one takes ten times as long
+/// to parse as to clone, and each diff of a review needs it.
+static LATEST: Mutex<Option<(String, Manifest)>> = Mutex::new(None);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
 pub struct LeftOut {
@@ -36,7 +45,7 @@ pub enum GitHistory {
     Withheld,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Manifest {
     #[serde(default)]
     version: u32,
@@ -114,6 +123,18 @@ pub(super) struct Entry {
     pub source_stamp: Option<Stamp>,
 }
 
+impl Entry {
+    pub fn new(content: &Content, blob: Blob) -> Self {
+        Self {
+            kind: content.kind,
+            mode: content.mode,
+            blob,
+            stamp: None,
+            source_stamp: None,
+        }
+    }
+}
+
 impl Manifest {
     pub fn new() -> Self {
         Self {
@@ -123,12 +144,18 @@ impl Manifest {
     }
 
     fn read(file: &Path) -> io::Result<Self> {
-        let mut manifest: Self = serde_json::from_slice(&fs::read(file)?)?;
+        let json = fs::read(file)?;
+        let key = digest(&json);
+        if let Some((_, known)) = lock(&LATEST).as_ref().filter(|(known, _)| *known == key) {
+            return Ok(known.clone());
+        }
+        let mut manifest: Self = serde_json::from_slice(&json)?;
         match manifest.version {
             0 => manifest.upgrade(),
-            VERSION => {}
+            1..=VERSION => manifest.version = VERSION,
             _ => return Err(io::Error::other("it was written by a newer Paddock")),
         }
+        *lock(&LATEST) = Some((key, manifest.clone()));
         Ok(manifest)
     }
 
@@ -170,18 +197,38 @@ impl WorkingCopy {
     }
 
     pub(super) fn save(&self, manifest: &Manifest) -> io::Result<()> {
+        let json = serde_json::to_vec(manifest)?;
+        *lock(&LATEST) = Some((digest(&json), manifest.clone()));
+        if !self.start_file().exists() {
+            self.replace(&self.start_file(), &json)?;
+        }
+        self.replace(&self.manifest_file(), &json)
+    }
+
+    /// For files that were written anew with the content that they had.
+    pub(super) fn restamp(&self, renewed: &HashMap<Stamp, Stamp>) -> io::Result<()> {
+        for file in [self.start_file(), self.manifest_file()] {
+            let mut manifest = Manifest::read(&file)?;
+            for stamp in manifest
+                .base
+                .values_mut()
+                .filter_map(|entry| entry.stamp.as_mut())
+            {
+                *stamp = renewed.get(stamp).copied().unwrap_or(*stamp);
+            }
+            self.replace(&file, &serde_json::to_vec(&manifest)?)?;
+        }
+        Ok(())
+    }
+
+    /// Writes a file of the store in one step, and waits for the disk.
+    pub(super) fn replace(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         let draft = self.store.join("manifest.new");
         let mut file = File::create(&draft)?;
-        file.write_all(&serde_json::to_vec(manifest)?)?;
+        file.write_all(bytes)?;
         file.sync_all()?;
-        let start = self.start_file();
-        if !start.exists() {
-            fs::copy(&draft, &start)?;
-            File::options().write(true).open(start)?.sync_all()?;
-        }
-        fs::rename(draft, self.manifest_file())?;
-        // Or a power cut could undo the rename. Not every system can sync a folder.
-        let _ = File::open(&self.store).and_then(|folder| folder.sync_all());
+        fs::rename(draft, path)?;
+        platform::sync_folder(&self.store);
         Ok(())
     }
 }

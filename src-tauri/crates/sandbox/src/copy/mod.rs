@@ -8,6 +8,7 @@ mod applied_file;
 mod apply;
 mod blobs;
 mod branch;
+mod change_finder;
 mod changed_file;
 mod checkpoints;
 mod comparison;
@@ -16,13 +17,16 @@ mod create;
 mod folder_facts;
 mod fork;
 mod git;
+mod hollow;
 mod ignore_rules;
+mod long_work;
 mod manifest;
 mod merge;
 pub(crate) mod mirror;
 mod modes;
 mod moves;
 mod origin;
+mod packs;
 mod patch;
 mod prepared;
 mod refresh;
@@ -43,6 +47,7 @@ pub use checkpoints::Checkpoints;
 pub use conflicts::{ConflictSides, Resolution};
 pub use folder_facts::{complete_paths, tracked_matching};
 pub use git::RepositoryOutlook;
+pub use hollow::Worth;
 pub use manifest::{GitHistory, LeftOut};
 pub use refresh::Refreshed;
 pub use review::{FileChange, Obstacle, Review, Unapplied};
@@ -71,6 +76,8 @@ pub struct WorkingCopy {
     pub folder: PathBuf,
     /// Holds the copy and what is known about it.
     pub store: PathBuf,
+    /// The stores of the folder's other runs, whose packs this one may share.
+    pub relatives: Vec<PathBuf>,
     /// Paddock's own folders, which are neither copied nor written to.
     pub protected: Vec<PathBuf>,
     /// Whether to copy what git or the default list ignores.
@@ -123,7 +130,7 @@ impl WorkingCopy {
     }
 
     fn blobs(&self) -> io::Result<Blobs> {
-        Blobs::open(&self.store.join("blobs"))
+        Blobs::open(&self.store)
     }
 
     fn is_protected(&self, path: &str) -> bool {

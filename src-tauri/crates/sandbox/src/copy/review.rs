@@ -1,5 +1,6 @@
 //! What the agent has changed, and whether each change can go to the user's folder.
 
+use super::long_work::in_parallel;
 use super::{
     Context, Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy,
     applied::AppliedChange,
@@ -193,20 +194,42 @@ impl Comparison<'_> {
     pub fn review(&self) -> io::Result<Review> {
         let scan = self.scan()?;
         let folder = open(&self.copy.folder);
-        let committed = LazyCell::new(|| Repository::around(&self.copy.folder)?.committed());
+        let repository =
+            Repository::around(&self.copy.folder).filter(|_| !scan.suspects.is_empty());
+        let committed = repository.and_then(|repository| repository.committed());
         let history = LazyCell::new(|| self.copy.history());
         let loses_work = |change: &Change| {
             committed
                 .as_ref()
                 .is_some_and(|committed| self.loses_uncommitted_work(committed, &history, change))
         };
+        let head = committed.as_ref().map(|committed| &committed.head);
+        // Only a file that differs from the user's last commit can hold work that is not in git.
+        let may_hold_work = |Change { path, base, .. }: &Change| {
+            head.zip(base.as_ref())
+                .is_some_and(|(head, base)| !head.has(path, &base.bytes))
+        };
+        let suspects = Vec::from_iter(scan.suspects);
+        let described = in_parallel(&suspects, |(path, suspect)| {
+            Ok(match self.suspected_change(path, suspect) {
+                Ok(change) => change.map(|change| {
+                    (
+                        may_hold_work(&change),
+                        self.describe(false, change, &folder),
+                    )
+                }),
+                Err(reason) => Some((false, self.describe_unusable(path.clone(), reason))),
+            })
+        })?;
         let mut files = Vec::new();
-        for (path, suspect) in scan.suspects {
-            match self.suspected_change(&path, &suspect) {
-                Ok(Some(change)) => files.push(self.describe(loses_work(&change), change, &folder)),
-                Ok(None) => {}
-                Err(reason) => files.push(self.describe_unusable(path, reason)),
+        for (may_hold_work, mut file) in described.into_iter().flatten() {
+            if may_hold_work
+                && let Ok(Some(change)) = self.change(&file.path)
+                && loses_work(&change)
+            {
+                file = self.describe(true, change, &folder);
             }
+            files.push(file);
         }
         if let Ok(folder) = &folder {
             mark_blocked(folder, &mut files);

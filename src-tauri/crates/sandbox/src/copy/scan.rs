@@ -7,6 +7,7 @@ use super::{
 };
 use crate::platform::{self, Stamp};
 use cap_std::fs::Dir;
+use std::collections::BTreeSet;
 use std::{
     collections::{BTreeMap, HashSet},
     io,
@@ -26,9 +27,17 @@ pub(super) struct Scan {
     pub ignored: Vec<String>,
     /// All that are not ignored.
     pub folders: Folders,
+    /// Paths that were looked for, and are neither there nor known.
+    pub vanished: Vec<String>,
 }
 
-pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result<Scan> {
+/// `on_folder` hears of each folder before it is listed, and whether it is ignored.
+pub(super) fn scan(
+    files: &Dir,
+    known: &Tree,
+    rules: &IgnoreRules,
+    on_folder: &mut dyn FnMut(&str, bool),
+) -> io::Result<Scan> {
     let known_folders: HashSet<_> = known
         .keys()
         .flat_map(|path| tree::folders_of(path))
@@ -43,7 +52,11 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
         } else {
             entry.is_some()
         };
-        if !is_known && rules.leave_out(files, path, is_folder) {
+        let is_ignored = !is_known && rules.leave_out(files, path, is_folder);
+        if is_folder {
+            on_folder(path, is_ignored);
+        }
+        if is_ignored {
             let slash = if is_folder { "/" } else { "" };
             scan.ignored.push(format!("{path}{slash}"));
             return Ok(false);
@@ -74,4 +87,43 @@ pub(super) fn scan(files: &Dir, known: &Tree, rules: &IgnoreRules) -> io::Result
     }
     scan.ignored.sort();
     Ok(scan)
+}
+
+/// Looks only at these files. Each is a suspect whatever its stamp says, since a clock that was
+/// changed or a second write through a memory map can leave that as it was.
+pub(super) fn look_at(
+    files: &Dir,
+    paths: &BTreeSet<String>,
+    known: &Tree,
+    rules: &IgnoreRules,
+) -> Scan {
+    let mut scan = Scan::default();
+    for path in paths
+        .iter()
+        .filter(|path| !tree::is_git_name(tree::name_of(path)))
+    {
+        let metadata =
+            tree::parent(files, path).and_then(|(folder, name)| folder.symlink_metadata(name));
+        let is_gone = metadata
+            .as_ref()
+            .is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+        let is_known = known.contains_key(path);
+        let suspect = match Found::of(metadata) {
+            _ if is_gone && is_known => Suspect::Gone,
+            _ if is_gone => {
+                scan.vanished.push(path.clone());
+                continue;
+            }
+            // It has an event of its own, which brings a scan.
+            Found::Folder(_) => continue,
+            _ if !is_known && rules.leave_out(files, path, false) => {
+                scan.ignored.push(path.clone());
+                continue;
+            }
+            Found::Leaf(metadata) => Suspect::Touched(platform::stamp(&metadata)),
+            Found::Unusable(reason) => Suspect::Unusable(reason),
+        };
+        scan.suspects.insert(path.clone(), suspect);
+    }
+    scan
 }

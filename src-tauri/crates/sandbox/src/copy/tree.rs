@@ -86,6 +86,18 @@ pub(crate) enum Found {
     Unusable(String),
 }
 
+impl Found {
+    pub fn of(metadata: io::Result<Metadata>) -> Self {
+        match metadata {
+            Err(error) => Self::Unusable(unreadable(error)),
+            Ok(metadata) if metadata.is_dir() => Self::Folder(folder_mode(&metadata)),
+            Ok(metadata) if metadata.len() > MAX_FILE_BYTES => Self::Unusable(TOO_LARGE.into()),
+            Ok(metadata) if metadata.is_file() || metadata.is_symlink() => Self::Leaf(metadata),
+            Ok(_) => Self::Unusable("it is a special file".into()),
+        }
+    }
+}
+
 /// `visit` says whether to enter a folder. Anything named `.git` is passed over.
 pub(crate) fn walk(
     root: &Dir,
@@ -110,15 +122,11 @@ fn walk_from(
         let path = format!("{prefix}{shown}");
         let found = match entry.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
-            Err(error) => Found::Unusable(unreadable(error)),
             Ok(_) if name.to_str().is_none() => Found::Unusable("its name is not UTF-8".into()),
             Ok(metadata) if metadata.is_dir() && depth >= MAX_DEPTH => {
                 Found::Unusable("it is nested too deeply".into())
             }
-            Ok(metadata) if metadata.is_dir() => Found::Folder(folder_mode(&metadata)),
-            Ok(metadata) if metadata.len() > MAX_FILE_BYTES => Found::Unusable(TOO_LARGE.into()),
-            Ok(metadata) if metadata.is_file() || metadata.is_symlink() => Found::Leaf(metadata),
-            Ok(_) => Found::Unusable("it is a special file".into()),
+            metadata => Found::of(metadata),
         };
         let is_folder = matches!(found, Found::Folder(_));
         if visit(&path, found)? && is_folder {
@@ -145,6 +153,10 @@ pub(crate) fn folder_mode(metadata: &Metadata) -> u32 {
 
 /// Includes the spellings that macOS and Windows take for `.git`.
 pub(crate) fn is_git_name(name: &str) -> bool {
+    // Every name of a scan comes this way, and few have this letter.
+    if !name.contains(['g', 'G']) {
+        return false;
+    }
     let mut folded = name.to_ascii_lowercase();
     folded.retain(|character| !is_invisible(character));
     folded.split('\\').any(|part| {

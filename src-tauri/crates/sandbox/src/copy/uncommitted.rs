@@ -28,10 +28,11 @@ impl Comparison<'_> {
         let Some(base) = &change.base else {
             return false;
         };
-        let head = committed.in_head(&change.path);
-        if head.as_ref() == Some(&base.bytes) {
+        if committed.head.has(&change.path, &base.bytes) {
             return false;
         }
+        let head = committed.in_head(&change.path);
+
         let staged = committed.in_index(&change.path);
         let new = change.new.as_ref().map(|new| new.bytes.as_slice());
         let loses = |mine: &Content| {

@@ -12,7 +12,7 @@ use paddock_core::prelude::*;
 use std::{collections::HashMap, io};
 
 /// One file of an undo.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Reversal {
     pub step: AppliedFile,
     /// What it takes back, which goes on record again if the step fails.

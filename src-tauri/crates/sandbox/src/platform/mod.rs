@@ -3,9 +3,13 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
+#[cfg_attr(target_os = "linux", path = "inotify.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "no_watcher.rs")]
+mod watcher;
 
 pub use system::give_to_agent;
 pub(crate) use system::*;
+pub(crate) use watcher::Watcher;
 
 use cap_fs_ext::{FollowSymlinks, OpenOptionsFollowExt, OpenOptionsSyncExt};
 use cap_std::fs::{Dir, File, OpenOptions};
@@ -21,6 +25,14 @@ const UNPRIVILEGED: Owner = Owner {
 pub struct Owner {
     pub uid: u32,
     pub gid: u32,
+}
+
+/// What a watcher has seen.
+#[derive(Default)]
+pub(crate) struct Touched {
+    pub files: std::collections::BTreeSet<String>,
+    /// False if more may have changed: a folder, an ignore rule, or what a lost event told of.
+    pub is_all: bool,
 }
 
 /// A file's extended attributes, each with its value.
@@ -55,4 +67,17 @@ pub fn remove_tree(path: &Path) -> io::Result<()> {
         }
         Ok(()) => Ok(()),
     }
+}
+
+/// Or a power cut could undo a rename in it. Not every system can do this.
+pub(crate) fn sync_folder(folder: &Path) {
+    let _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
+}
+
+/// Waits for all that has been written to the folder's file system. Only Linux has one call for it.
+pub(crate) fn sync_all_near(folder: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(std::fs::File::open(folder)?)?;
+    sync_folder(folder);
+    Ok(())
 }

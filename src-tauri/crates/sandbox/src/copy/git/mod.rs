@@ -10,6 +10,7 @@ pub(super) use commit::{Edit, NewCommit};
 use super::{Forbids, ignore_rules::IgnoreSources, tree};
 use gix::ObjectId;
 use paddock_core::{prelude::*, tool_kind::ToolKind};
+
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
     fmt, fs, io,
@@ -79,15 +80,24 @@ impl fmt::Display for Head {
 /// The versions that git has of the files below the user's folder.
 pub(super) struct Committed {
     git: gix::Repository,
-    prefix: String,
+    pub head: Ids,
     index: HashMap<String, ObjectId>,
+}
+
+/// Of one commit's files, by their paths.
+pub(super) struct Ids(HashMap<String, ObjectId>);
+
+impl Ids {
+    /// Much quicker than reading git's version, and any thread can ask.
+    pub fn has(&self, path: &str, bytes: &[u8]) -> bool {
+        let id = gix::objs::compute_hash(gix::hash::Kind::Sha1, gix::objs::Kind::Blob, bytes);
+        id.is_ok_and(|id| self.0.get(path) == Some(&id))
+    }
 }
 
 impl Committed {
     pub fn in_head(&self, path: &str) -> Option<Vec<u8>> {
-        let tree = self.git.head_tree().ok()?;
-        let entry = tree.lookup_entry_by_path(format!("{}{path}", self.prefix));
-        self.blob(entry.ok()??.object_id())
+        self.blob(*self.head.0.get(path)?)
     }
 
     pub fn in_index(&self, path: &str) -> Option<Vec<u8>> {
@@ -185,9 +195,25 @@ impl Repository {
     }
 
     pub fn committed(&self) -> Option<Committed> {
+        let git = self.open().ok()?;
+        // There is none before the first commit.
+        let entries = git
+            .head_tree()
+            .ok()
+            .and_then(|tree| tree.traverse().breadthfirst.files().ok());
+        let below = |entry: gix::traverse::tree::recorder::Entry| {
+            Some((
+                entry
+                    .filepath
+                    .to_string()
+                    .strip_prefix(&self.prefix)?
+                    .to_owned(),
+                entry.oid,
+            ))
+        };
         Some(Committed {
-            git: self.open().ok()?,
-            prefix: self.prefix.clone(),
+            head: Ids(entries.into_iter().flatten().filter_map(below).collect()),
+            git,
             index: self.staged()?.into_iter().collect(),
         })
     }

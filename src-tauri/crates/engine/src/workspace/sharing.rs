@@ -1,0 +1,89 @@
+//! Keeping a folder's many copies from taking many times its room.
+
+use super::Workspaces;
+use crate::background::blocking;
+use paddock_core::{
+    digest,
+    prelude::*,
+    summary::{RunSummary, Status},
+};
+use paddock_sandbox::copy::{WorkingCopy, Worth};
+use paddock_store::Filter;
+use std::fs::File;
+
+const MOST_RELATIVES: u32 = 30;
+/// A follow-up is likely, and a few large files are back in a moment.
+const FOR_THE_LATEST: Worth = Worth {
+    file_bytes: 128 << 10,
+    total_bytes: 16 << 20,
+};
+const FOR_THE_OTHERS: Worth = Worth {
+    file_bytes: 0,
+    total_bytes: 16 << 20,
+};
+
+impl Workspaces {
+    /// For adding to the packs, with a lock: of two runs at once, the second finds what the first
+    /// has packed.
+    pub(crate) async fn copy_among_relatives(
+        &self,
+        run: &RunSummary,
+    ) -> Result<(WorkingCopy, File)> {
+        let lock = self
+            .log
+            .home
+            .lock(&format!("runs/{:.16}.lock", digest(&run.setup.workspace)))
+            .await?;
+        let relatives = self.relatives(run).await?;
+        let relatives = relatives
+            .iter()
+            .map(|other| self.store_of(&other.id))
+            .collect();
+        Ok((
+            WorkingCopy {
+                relatives,
+                ..self.working_copy(run)
+            },
+            lock,
+        ))
+    }
+
+    async fn relatives(&self, run: &RunSummary) -> Result<Vec<RunSummary>> {
+        let filter = Filter {
+            workspace: Some(run.setup.workspace.clone()),
+            ..Filter::default()
+        };
+        let mut runs = self.log.store.search(&filter, MOST_RELATIVES).await?;
+        runs.retain(|other| other.id != run.id && other.setup.place.in_place.is_none());
+        Ok(runs)
+    }
+
+    /// For a run that has just come to rest, and the others of its folder that nobody is using.
+    pub(crate) async fn shrink_copies(&self, run: &RunSummary) -> Result<()> {
+        self.shrink(run, FOR_THE_LATEST).await?;
+        for other in self.relatives(run).await? {
+            self.shrink(&other, FOR_THE_OTHERS).await?;
+        }
+        Ok(())
+    }
+
+    async fn shrink(&self, run: &RunSummary, worth: Worth) -> Result<()> {
+        let copy = WorkingCopy {
+            store: self.store_of(&run.id),
+            ..WorkingCopy::default()
+        };
+        let is_at_rest = !matches!(run.status, Status::Running | Status::Waiting);
+        if !is_at_rest || !copy.exists() || copy.is_hollow(worth) {
+            return Ok(());
+        }
+        let (copy, _turn) = self.copy_among_relatives(run).await?;
+        let Some(_own) = self.log.try_lock(&run.id)? else {
+            return Ok(());
+        };
+        // It may have been resumed meanwhile.
+        if self.log.run(&run.id).await?.seq != run.seq {
+            return Ok(());
+        }
+        blocking(move || copy.hollow_out(worth)).await
+    }
+}

@@ -1,0 +1,185 @@
+//! What makes a large copy cheap may hide no change, and share no writable file.
+
+use paddock_sandbox::copy::{Checkpoints, WorkingCopy};
+use paddock_tests::{
+    model::bash,
+    pair::{ANY_FILE, COMMIT, Pair, forbids},
+    scene::Scene,
+    shell,
+};
+use std::{
+    io::{BufRead, BufReader},
+    path::Path,
+    process::{Command, Stdio},
+};
+
+const MANY: &str =
+    "mkdir -p src build; echo build >.gitignore; for n in $(seq 2000); do echo $n >src/$n; done";
+const THROUGH_A_MAP: &str = "import mmap; file = open('src/1', 'r+b'); \
+     mapped = mmap.mmap(file.fileno(), 0); mapped[:1] = b'x'";
+
+fn watched() -> (Pair, Checkpoints) {
+    let pair = Pair::new(MANY);
+    let mut checkpoints = pair.copy.checkpoints().unwrap().watching_from(0);
+    checkpoints.take("first").unwrap();
+    (pair, checkpoints)
+}
+
+fn step(pair: &Pair, checkpoints: &mut Checkpoints, script: &str) -> Vec<String> {
+    shell(&pair.copy.files(), script);
+    checkpoints
+        .take(script)
+        .unwrap()
+        .files
+        .into_iter()
+        .map(|file| file.path)
+        .collect()
+}
+
+fn bytes_in(folder: &Path) -> u64 {
+    shell(folder, "du -sb . | cut -f1").parse().unwrap()
+}
+
+#[test]
+fn the_watcher_finds_each_kind_of_change_at_its_step() {
+    let (pair, mut checkpoints) = watched();
+    let mapped = format!("python3 -c \"{THROUGH_A_MAP}\"");
+    for (script, changed) in [
+        ("echo 9 >src/2; touch -d 2001-01-01 src/2", &["src/2"][..]),
+        (&mapped, &["src/1"]),
+        ("touch src/3; cat src/* >/dev/null", &[]),
+        (
+            "chmod +x src/3; mv src/4 four; ln -s four link",
+            &["four", "link", "src/3", "src/4"],
+        ),
+        ("mkdir -p new/deep; echo a >new/deep/a", &["new/deep/a"]),
+        ("mv new newer", &["new/deep/a", "newer/deep/a"]),
+        ("echo b >newer/deep/a", &["newer/deep/a"]),
+        ("mkdir own; echo '*' >own/.gitignore; touch own/a", &[]),
+        ("rm own/.gitignore", &["own/a"]),
+        // More events than the kernel's queue holds come first.
+        (
+            "python3 -c \"import os\n\
+          for n in range(int(open('/proc/sys/fs/inotify/max_queued_events').read()) + 9): \
+          os.utime(f'src/{10 + n % 2}')\"; echo late >src/5",
+            &["src/5"],
+        ),
+    ] {
+        assert_eq!(step(&pair, &mut checkpoints, script), changed, "{script}");
+    }
+}
+
+#[test]
+fn what_the_watcher_cannot_hear_is_in_the_review_and_the_last_checkpoint() {
+    let (pair, mut checkpoints) = watched();
+    step(
+        &pair,
+        &mut checkpoints,
+        "mkdir -p build; ln src/2 build/other-name",
+    );
+    let mut mapper = Command::new("python3")
+        .args(["-uc", &format!("{THROUGH_A_MAP}; print(); input()")])
+        .current_dir(pair.copy.files())
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    BufReader::new(mapper.stdout.take().unwrap())
+        .read_line(&mut String::new())
+        .unwrap();
+    let mut recorded = step(&pair, &mut checkpoints, "echo hidden >>build/other-name");
+    assert_eq!(pair.changed(), ["src/1", "src/2"]);
+    recorded.extend(
+        checkpoints
+            .take_late("last")
+            .unwrap()
+            .files
+            .into_iter()
+            .map(|file| file.path),
+    );
+    assert_eq!(recorded, ["src/1", "src/2"]);
+    mapper.kill().and_then(|()| mapper.wait()).unwrap();
+}
+
+#[test]
+fn small_changes_to_a_packed_file_store_little_and_rewind() {
+    let pair = Pair::new("head -c 4000000 /dev/urandom >large");
+    let before = bytes_in(&pair.copy.store);
+    let steps = Vec::from_iter(
+        (1..=10).map(|n| format!("echo {n} | dd of=large bs=300k seek={n} conv=notrunc")),
+    );
+    for script in &steps {
+        pair.agent(script);
+    }
+    assert!(bytes_in(&pair.copy.store) < before + 500_000);
+    pair.copy
+        .checkpoints()
+        .unwrap()
+        .rewind(&steps.into_iter().collect(), "rewind")
+        .unwrap();
+    assert_eq!(pair.changed(), [""; 0]);
+}
+
+#[test]
+fn a_hollow_copy_comes_back_as_it_was_after_its_relative_has_gone() {
+    let first = Pair::new(&format!(
+        "head -c 3000000 /dev/urandom >large; echo a >a; chmod 750 a; {COMMIT}"
+    ));
+    let second = WorkingCopy {
+        store: first.root.path().join("second"),
+        relatives: vec![first.copy.store.clone()],
+        ..first.copy.clone()
+    };
+    second
+        .create(&forbids, &Default::default(), &|_| {})
+        .unwrap();
+    let listing = || {
+        shell(
+            &second.files(),
+            "find . -type f -printf '%m %U %T@ ' -exec md5sum {} \\; | sort",
+        )
+    };
+    let before = listing();
+    first.copy.hollow_out(ANY_FILE).unwrap();
+    second.hollow_out(ANY_FILE).unwrap();
+    // The user's file and its object, and the two of them once more.
+    assert!(bytes_in(first.root.path()) < 12_500_000);
+    assert_eq!(second.review(&forbids).unwrap().files, []);
+
+    first.agent(
+        "echo overwritten >large; chmod -R u+w .git; \
+         find .git/objects -type f -exec truncate -s 0 {} +",
+    );
+    first.copy.discard().unwrap();
+    let stopped = tokio_util::sync::CancellationToken::new();
+    stopped.cancel();
+    assert!(second.fill(&stopped, &|_| {}).is_err() && second.has_absent_files());
+    second.fill(&Default::default(), &|_| {}).unwrap();
+    assert_eq!(listing(), before);
+}
+
+#[tokio::test]
+async fn large_runs_shrink_at_rest_and_go_on_with_all_their_files() {
+    let scene = Scene::new([bash("echo one >>src/1")]).await;
+    scene.shell(&format!("{MANY}; head -c 17000000 /dev/urandom >large"));
+    let first = scene.finish("contained").await;
+    let second = scene.finish("contained").await;
+    assert!(bytes_in(&scene.home.join("runs")) < 21_000_000);
+    assert_eq!(scene.changed_paths(&second).await, [""; 0]);
+    assert_eq!(scene.apply(&first).await.applied, ["src/1"]);
+
+    let sum = scene.shell("md5sum large");
+    scene.model.then([bash("md5sum large; echo two >>src/2")]);
+    scene.follow_up(&first, "Go on").await;
+    assert!(scene.model.results()[1].starts_with(&sum));
+    assert_eq!(scene.changed_paths(&first).await, ["src/2"]);
+    assert_eq!(
+        scene
+            .cli(&["shell", &second, "--", "md5sum", "large"])
+            .await
+            .expect(0)
+            .out
+            .trim(),
+        sum
+    );
+}
