@@ -339,6 +339,7 @@ pub async fn long_run() {
 }
 
 /// From the press on the tab until a diff is painted, and the frames while scrolling through it.
+/// A long diff starts folded, and is opened at once.
 pub async fn large_review() {
     for (name, files, bytes) in [
         ("5,000 changed files", 5_000, 1_000),
@@ -366,7 +367,10 @@ pub async fn large_review() {
                 "location.hash = '#/run/{run}/digest';
                  await painted(() => document.querySelector('.digest section'));
                  const start = Date.now(); location.hash = '#/run/{run}/changes';
-                 let last = await painted(() => document.querySelector('.diff-lines')?.textContent);
+                 const folded = () => [...document.querySelectorAll('.changes-list button')]
+                     .find((button) => button.textContent.endsWith('Show it'));
+                 const diff = () => document.querySelector('.diff-lines')?.textContent;
+                 let last = await painted(() => diff() || folded()?.click());
                  const times = [last - start];
                  const lists = [...document.querySelectorAll('.run-pane *')]
                      .filter((box) => box.scrollHeight > box.clientHeight + 9999);

@@ -209,5 +209,17 @@ fn failed(error: acp::Error) -> Problem {
         "The agent failed: {}.",
         one_line(&(error.message + &detail))
     );
-    Problem::new(Code::Sandbox, why).remedy("Resume the run to try again.")
+    // An agent that has ended gives no cause here. Any other has mostly failed with its model.
+    let has_ended = error
+        .data
+        .is_some_and(|data| data.get("reason") == Some(&"incoming_transport_closed".into()));
+    Problem::new(
+        if has_ended {
+            Code::Sandbox
+        } else {
+            Code::Model
+        },
+        why,
+    )
+    .remedy("Resume the run to try again.")
 }
