@@ -413,3 +413,12 @@ fn no_line_is_lost_and_none_arrives_unseen_whatever_the_order() {
     assert!(failed.is_empty(), "These seeds failed: {failed:?}");
     assert!(outcomes.iter().flatten().any(|kills| *kills > 0));
 }
+
+#[test]
+fn no_line_is_lost_in_the_rare_orders() {
+    // A file made anew after a killed Apply, a file replaced outright, and two moves whose way
+    // back is blocked.
+    for seed in [1208, 3348, 1233, 6071] {
+        play(seed);
+    }
+}

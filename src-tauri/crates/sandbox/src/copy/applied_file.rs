@@ -3,6 +3,7 @@
 //! The plan is on disk before the first file is touched, and each file is replaced in one step. So
 //! after a crash, what has arrived can be told from what has not.
 
+use super::uncommitted::are_unrelated;
 use super::{
     comparison::Comparison,
     manifest::Entry,
@@ -253,6 +254,12 @@ impl Comparison<'_> {
                     continue;
                 }
                 self.set_base(&file.path, file.new_base);
+            } else if to.is_none()
+                && let Ok(now) = tree::look_past_replacements(folder, &file.path)
+                && are_unrelated(&from, &now)
+            {
+                // It was deleted, and the user has made another of its name.
+                self.set_base(&file.path, None);
             }
             // Also if the user has edited the same lines since, what the file held stays on record.
             kept.push(file);

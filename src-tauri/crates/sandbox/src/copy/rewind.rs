@@ -78,7 +78,7 @@ impl Checkpoints {
             unmoved: BTreeSet::new(),
         };
         for step in steps.iter().rev() {
-            let mut displaced = Vec::new();
+            let mut returning = Vec::new();
             for (path, before, after) in &step.changes {
                 // A ticked file belongs to the step that made it, not to the moment of ticking.
                 if step.id == TICKED && !was_made(Path::new(path)) {
@@ -87,13 +87,18 @@ impl Checkpoints {
                 let from = self.blobs.content(*after)?;
                 let to = self.blobs.content(*before)?;
                 let merged = merge(&from, &to, &earlier.content(path)?);
-                if from.is_none() && to.is_some() && (merged.is_err() || is_blocked(path)) {
-                    displaced.push(to);
+                if from.is_none() && to.is_some() {
+                    returning.push((path, to, merged.is_err() || is_blocked(path)));
                 }
                 // Only an edit of the user's can conflict, and the base is their version.
                 let wanted = merged.or_else(|_| self.blobs.content_at(&base, path))?;
                 earlier.files.insert(path.clone(), wanted);
             }
+            returning.retain(|(path, _, is_taken)| *is_taken || earlier.has_file_in_the_way(path));
+            let displaced: Vec<_> = returning
+                .into_iter()
+                .map(|(_, content, _)| content)
+                .collect();
             if !displaced.is_empty() {
                 earlier.keep_moved(step, &displaced)?;
             }
@@ -108,6 +113,17 @@ impl Checkpoints {
 }
 
 impl EarlierState<'_> {
+    /// Among the paths that the steps touched, which can stay for an edit of the user's.
+    fn has_file_in_the_way(&self, path: &str) -> bool {
+        let inside = format!("{path}/");
+        let mut below = self
+            .files
+            .range(inside.clone()..)
+            .take_while(|(other, _)| other.starts_with(&inside));
+        below.any(|(_, content)| content.is_some())
+            || tree::folders_of(path).any(|folder| matches!(self.files.get(folder), Some(Some(_))))
+    }
+
     /// Keeps the files that `step` added with a content that cannot return to its old place.
     fn keep_moved(&mut self, step: &Checkpoint, displaced: &[Option<Content>]) -> io::Result<()> {
         for (path, before, after) in &step.changes {

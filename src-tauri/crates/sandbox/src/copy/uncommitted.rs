@@ -130,6 +130,12 @@ fn is_lost(in_git: Option<&[u8]>, mine: &[u8], new: Option<&[u8]>) -> bool {
     !edits(&mine, &in_git).is_disjoint(&edits(&mine, &new)) || has_vanished(&in_git, &mine, &new)
 }
 
+/// Whether two files have no line in common, so that neither is an edit of the other.
+pub(super) fn are_unrelated(one: &Option<Content>, other: &Option<Content>) -> bool {
+    let [one, other] = [one, other].map(|file| HashSet::<_>::from_iter(lines(bytes_of(file))));
+    one.is_disjoint(&other)
+}
+
 /// Without white space, which a formatter may change.
 fn lines(bytes: &[u8]) -> Vec<&[u8]> {
     bytes
@@ -180,7 +186,8 @@ fn has_vanished(in_git: &[&[u8]], mine: &[&[u8]], new: &[&[u8]]) -> bool {
     let removed = &old_lines - &my_lines;
     let put_back = removed.intersection(&new_lines).count();
     let looks_reset = put_back >= LEAST_LINES_OF_WORK && put_back * 2 > removed.len();
-    (work.len() >= LEAST_LINES_OF_WORK || looks_reset)
+    let is_replaced = mine.len() >= LEAST_LINES_OF_WORK && my_lines.is_disjoint(&new_lines);
+    (work.len() >= LEAST_LINES_OF_WORK || looks_reset || is_replaced)
         && work.iter().all(|line| !new_lines.contains(line))
         && own_words.intersection(&words(new)).count() * 2 < own_words.len()
 }
