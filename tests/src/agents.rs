@@ -264,13 +264,8 @@ impl Scene {
     }
 
     pub async fn answer_foreign(&self, response: impl Into<Response>) -> Approval {
-        let approval = self.foreign_question().await;
-        self.engine
-            .inbox
-            .answer(&approval.id, response.into(), "test")
+        self.respond_to(self.foreign_question().await, response)
             .await
-            .unwrap();
-        approval
     }
 
     pub async fn only_run(&self) -> RunSummary {

@@ -244,7 +244,10 @@ impl Scene {
     }
 
     pub async fn respond(&self, response: impl Into<Response>) -> Approval {
-        let approval = self.question().await;
+        self.respond_to(self.question().await, response).await
+    }
+
+    pub async fn respond_to(&self, approval: Approval, response: impl Into<Response>) -> Approval {
         self.engine
             .inbox
             .answer(&approval.id, response.into(), "test")

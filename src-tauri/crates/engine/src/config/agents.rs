@@ -1,6 +1,6 @@
 //! The agents that Paddock can host, and the secrets that a sandbox may use without having them.
 
-use super::{Config, ModelConfig, is_reserved, keys};
+use super::{Config, ModelConfig, folders::is_variable_name, is_reserved, keys};
 use paddock_agents::Protocol;
 use paddock_core::prelude::*;
 use paddock_sandbox::network::Secret;
@@ -135,12 +135,10 @@ impl SecretConfig {
 }
 
 fn variable_fault(name: &str) -> Option<String> {
-    let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    match is_name {
-        false => Some(format!("{name:?} is no name for a variable")),
-        true => is_reserved(name).then(|| format!("Paddock sets {name} itself")),
+    if !is_variable_name(name) {
+        return Some(format!("{name:?} is no name for a variable"));
     }
+    is_reserved(name).then(|| format!("Paddock sets {name} itself"))
 }
 
 impl Config {

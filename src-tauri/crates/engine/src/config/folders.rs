@@ -48,9 +48,7 @@ impl FolderSettings {
             return Some("needs the folder's whole path".into());
         }
         for (name, value) in &self.env {
-            let is_name = name.starts_with(|c: char| !c.is_ascii_digit())
-                && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-            if !is_name || value.contains('\0') {
+            if !is_variable_name(name) || value.contains('\0') {
                 return Some(format!("has \"{name}\" in env, which is no variable"));
             }
             if is_reserved(name) {
@@ -72,6 +70,11 @@ impl FolderSettings {
             .filter_map(|path| inside_folder(path))
             .collect()
     }
+}
+
+pub(super) fn is_variable_name(name: &str) -> bool {
+    name.starts_with(|c: char| !c.is_ascii_digit())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
 
 pub(crate) fn is_reserved(variable: &str) -> bool {

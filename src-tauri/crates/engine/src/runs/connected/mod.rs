@@ -1,6 +1,6 @@
 //! Agents that run where they always did, and tell Paddock of their calls through a hook.
 //!
-//! A hook's process lives for one event, and opening the engine takes longer than a call may. So
+//! A hook's process lives for one event, and several overlap, while a run has one writer. So
 //! each conversation has an owner: a process that the first hook starts and the later ones ask.
 
 mod client;

@@ -107,9 +107,7 @@ impl HostedAgent {
 
 /// An earlier try may have left something.
 fn prepare(draft: &Path, files: &Path) -> std::io::Result<()> {
-    if draft.exists() {
-        remove_tree(draft)?;
-    }
+    remove_tree(draft)?;
     std::fs::create_dir_all(files)?;
     paddock_sandbox::give_to_agent(files)
 }
