@@ -9,6 +9,7 @@ import { useLauncher } from "./features/palette/useLauncher";
 import { Sidebar } from "./features/sidebar/Sidebar";
 import { focusScreen } from "./lib/focus";
 import { type Route, useRoute } from "./lib/route";
+import { t } from "./lib/text";
 import { keepDraftsFor } from "./lib/useDraft";
 import { NewRunScreen } from "./screens/new-run/NewRunScreen";
 import { SetupScreen } from "./screens/setup/SetupScreen";
@@ -26,10 +27,10 @@ export function App() {
     return (
       problem && (
         <main className="app-failure">
-          <h1>Paddock could not start</h1>
+          <h1>{t("Paddock could not start")}</h1>
           <ProblemNotice
             problem={problem}
-            action={<Button onClick={refreshConfiguration}>Try again</Button>}
+            action={<Button onClick={refreshConfiguration}>{t("Try again")}</Button>}
           />
         </main>
       )
@@ -51,12 +52,12 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
   return (
     <div className="app">
       <button type="button" className="skip-link" onClick={focusScreen}>
-        Skip to content
+        {t("Skip to content")}
       </button>
       <Sidebar route={route} overview={overview} onPalette={() => launcher.open("palette")} />
       <main className="app-main" tabIndex={-1}>
         <ProblemNotice problem={problem} />
-        <ErrorBoundary key={place} title="This screen cannot be shown">
+        <ErrorBoundary key={place} title={t("This screen cannot be shown")}>
           <Screen route={route} later={later} overview={overview} settings={settings} />
         </ErrorBoundary>
       </main>

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 /** A folder may import from its own layer and from those before it. */
-const LAYERS = [["api", "lib"], ["components"], ["features"], ["screens"]];
+const LAYERS = [["locales"], ["api", "lib"], ["components"], ["features"], ["screens"]];
 const OWN_IMPORT = /(?:from |import |import\()"((?:\.|@\/)[^"]*)"/g;
 
 const sources = import.meta.glob<string>("./**/*.{ts,tsx}", {
@@ -27,7 +27,7 @@ function layerOf(path: string): number {
 const screenOf = (path: string) => /^\/screens\/([^/]+)\//.exec(path)?.[1];
 
 test("the imports are found", () => {
-  expect(imports).toContainEqual({ from: "/main.tsx", to: "/App" });
+  expect(imports).toContainEqual({ from: "/start.tsx", to: "/App" });
   expect(imports).toContainEqual({ from: "/components/Notice.tsx", to: "/api/generated" });
 });
 

@@ -1,40 +1,12 @@
-import { keepFocus } from "./lib/keepFocus";
 import "@fontsource-variable/inter";
 import "@fontsource-variable/jetbrains-mono";
 import "./styles/tokens.css";
 import "./styles/base.css";
-import { QueryClientProvider } from "@tanstack/react-query";
-import { StrictMode } from "react";
-import { createRoot } from "react-dom/client";
-import { App } from "./App";
-import { loadFirstScreen, queryClient } from "./api/queries";
-import { followUpdates } from "./api/updates";
-import { ErrorBoundary } from "./components/ErrorBoundary";
-import { refuseStrayDrops } from "./lib/fileDrops";
-import { followTheme } from "./lib/theme";
+import { loadLanguage } from "./lib/text";
 
-followTheme();
-followUpdates();
-keepFocus();
-refuseStrayDrops();
-
-function draw() {
-  const root = document.getElementById("root");
-  if (!root) return;
-  createRoot(root).render(
-    <StrictMode>
-      <QueryClientProvider client={queryClient}>
-        <ErrorBoundary title="Paddock cannot draw its window">
-          <App />
-        </ErrorBoundary>
-      </QueryClientProvider>
-    </StrictMode>,
-  );
-}
-
-// Text that is laid out before its font has arrived costs a search of the system's fonts,
-// and is then laid out again.
-const fonts = ["Inter Variable", "JetBrains Mono Variable"].map((family) =>
-  document.fonts.load(`1em "${family}"`),
-);
-void Promise.allSettled([loadFirstScreen(), ...fonts]).then(draw);
+// The rest is evaluated only now, so that its constant tables can hold translated labels.
+// An `await` at the top of a module would do too, but the bundler then reorders the styles.
+void loadLanguage(navigator.languages).then((language) => {
+  document.documentElement.lang = language;
+  return import("./start");
+});

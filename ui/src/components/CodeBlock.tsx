@@ -1,7 +1,7 @@
 import { ChevronFirst, ChevronLast, ChevronLeft, ChevronRight } from "lucide-react";
 import { useRef, useState } from "react";
 import type { Span } from "@/api/generated";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { IconButton } from "./IconButton";
 import { OutOfView } from "./OutOfView";
 import { ScrollBox } from "./ScrollBox";
@@ -23,32 +23,35 @@ export function CodeBlock({ label, text, marks, whole = false }: Props) {
     <div className="code-block framed">
       {last > 0 && (
         <div className="code-block-parts small muted">
-          <span role="status" title={count(text.length, "character")}>
-            Part {part + 1} of {last + 1}
+          <span
+            role="status"
+            title={plural(text.length, "{{count}} character", "{{count}} characters")}
+          >
+            {t("Part {{part}} of {{total}}", { part: part + 1, total: last + 1 })}
           </span>
           <IconButton
             icon={ChevronFirst}
-            label="First part"
+            label={t("First part")}
             disabled={part === 0}
             onClick={() => setPart(0)}
           />
           <IconButton
             icon={ChevronLeft}
-            label="Previous part"
+            label={t("Previous part")}
             repeats
             disabled={part === 0}
             onClick={() => setPart(part - 1)}
           />
           <IconButton
             icon={ChevronRight}
-            label="Next part"
+            label={t("Next part")}
             repeats
             disabled={part === last}
             onClick={() => setPart(part + 1)}
           />
           <IconButton
             icon={ChevronLast}
-            label="Last part"
+            label={t("Last part")}
             disabled={part === last}
             onClick={() => setPart(last)}
           />

@@ -1,5 +1,6 @@
 import type { ComponentProps } from "react";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { CodeBlock } from "./CodeBlock";
 import { TextArea, TextField } from "./Field";
 
@@ -40,7 +41,7 @@ export function CodeField({ value, rows = 1, isOneLine = false, ...props }: Prop
         />
       )}
       {visible(value) !== value && (
-        <CodeBlock label="With its hidden characters" text={value} whole />
+        <CodeBlock label={t("With its hidden characters")} text={value} whole />
       )}
     </div>
   );

@@ -1,5 +1,6 @@
 import * as AlertDialog from "@radix-ui/react-alert-dialog";
 import type { ReactElement } from "react";
+import { t } from "@/lib/text";
 import { Button } from "./Button";
 import "./Dialog.css";
 
@@ -23,7 +24,7 @@ export function Confirm({ title, consequence, verb, onConfirm, children }: Props
           <AlertDialog.Description className="muted">{consequence}</AlertDialog.Description>
           <div className="dialog-actions actions">
             <AlertDialog.Cancel asChild>
-              <Button>Cancel</Button>
+              <Button>{t("Cancel")}</Button>
             </AlertDialog.Cancel>
             <AlertDialog.Action asChild>
               <Button variant="danger" onClick={onConfirm}>

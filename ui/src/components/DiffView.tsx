@@ -2,8 +2,8 @@ import { type CSSProperties, memo, type ReactNode, useMemo, useRef } from "react
 import type { Diff } from "@/api/generated";
 import { parseDiff } from "@/lib/diff";
 import { type DiffRow, type Layout, layOut, linesOf, placeOf } from "@/lib/diffRows";
-import { count } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { plural, t } from "@/lib/text";
 import { useVirtualRows } from "@/lib/useVirtualRows";
 import { type Commenting, type OnHunk, Row } from "./DiffViewRow";
 import { OutOfView } from "./OutOfView";
@@ -31,7 +31,7 @@ export const DiffView = memo(function DiffView({
   leftOut = [],
   commenting,
 }: DiffViewProps) {
-  const label = `Diff of ${visible(path)}`;
+  const label = t("Diff of {{path}}", { path: visible(path) });
   const box = useRef<HTMLDivElement>(null);
   const lines = useMemo(() => parseDiff(diff.text), [diff.text]);
   const rows = useMemo(() => layOut(lines, layout), [lines, layout]);
@@ -66,12 +66,16 @@ export const DiffView = memo(function DiffView({
           <VisibleText text={diff.note} />
         </p>
       )}
-      {lines.length === 0 && !diff.note && <p className="diff-note">No lines differ.</p>}
+      {lines.length === 0 && !diff.note && <p className="diff-note">{t("No lines differ.")}</p>}
       {rows.length > MOST_PLAIN_ROWS ? (
         <>
           <LongDiff key={layout} label={label} rows={rows} drawerOf={drawerOf} />
           <p className="diff-note">
-            {count(lines.filter(placeOf).length, "line")} in all. Scroll to read them.
+            {plural(
+              lines.filter(placeOf).length,
+              "{{count}} line in all. Scroll to read them.",
+              "{{count}} lines in all. Scroll to read them.",
+            )}
           </p>
         </>
       ) : (

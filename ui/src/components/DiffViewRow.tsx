@@ -1,6 +1,7 @@
 import { Fragment, type KeyboardEvent, memo, type ReactNode } from "react";
 import type { DiffLine } from "@/lib/diff";
 import { type DiffRow, linesOf, placeOf } from "@/lib/diffRows";
+import { t } from "@/lib/text";
 import { VisibleText } from "./VisibleText";
 
 const SIGNS = { added: "+", removed: "−", context: "", hunk: "", remark: "" };
@@ -31,7 +32,7 @@ export const Row = memo(function Row({ row, hunks, isLeftOut, onHunk, ...rest }:
       <label className="diff-hunk-choice row">
         <input
           type="checkbox"
-          aria-label={`Hunk ${row.hunk + 1} of ${hunks}`}
+          aria-label={t("Hunk {{hunk}} of {{total}}", { hunk: row.hunk + 1, total: hunks })}
           checked={!isLeftOut}
           onChange={(event) => onHunk(row.hunk, event.target.checked, hunks)}
         />
@@ -75,7 +76,11 @@ function Line({ line, side, tabStop, commenting }: LineProps) {
           <button
             type="button"
             className="diff-comment"
-            aria-label={`Comment on line ${place.line}${place.side === "old" ? " (removed)" : ""}`}
+            aria-label={
+              place.side === "old"
+                ? t("Comment on line {{line}} (removed)", { line: place.line })
+                : t("Comment on line {{line}}", { line: place.line })
+            }
             tabIndex={line === tabStop ? 0 : -1}
             onClick={() => commenting.onComment(line)}
             onKeyDown={stepToNeighbour}
@@ -85,7 +90,7 @@ function Line({ line, side, tabStop, commenting }: LineProps) {
       <span className="diff-text verbatim">
         <VisibleText text={line.text} />
         {line.endsInReturn && (
-          <span className="muted" title="Carriage return">
+          <span className="muted" title={t("Carriage return")}>
             ␍
           </span>
         )}

@@ -1,6 +1,7 @@
 import { Component, type ReactNode } from "react";
 import { focusScreen } from "@/lib/focus";
 import { navigate, pageHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { Button } from "./Button";
 import { CodeBlock } from "./CodeBlock";
 import { Notice } from "./Notice";
@@ -28,16 +29,16 @@ export class ErrorBoundary extends Component<Props, State> {
     if (failure === undefined) return this.props.children;
     return (
       <Page title={this.props.title}>
-        <Notice tone="red" title="The window met an error of its own">
-          <p>Your runs go on, and requests still wait for your answer.</p>
+        <Notice tone="red" title={t("The window met an error of its own")}>
+          <p>{t("Your runs go on, and requests still wait for your answer.")}</p>
         </Notice>
-        <CodeBlock label="The error" text={failure} />
+        <CodeBlock label={t("The error")} text={failure} />
         <div className="actions">
           <Button variant="primary" onClick={this.retry}>
-            Try again
+            {t("Try again")}
           </Button>
-          <Button onClick={this.goToHistory}>Go to History</Button>
-          <Button onClick={() => location.reload()}>Reload the window</Button>
+          <Button onClick={this.goToHistory}>{t("Go to History")}</Button>
+          <Button onClick={() => location.reload()}>{t("Reload the window")}</Button>
         </div>
       </Page>
     );

@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactNode, useEffect, useId, useRef } from "react";
 import { amountFault } from "@/lib/faults";
+import { t } from "@/lib/text";
 import "./Field.css";
 
 type Labelled = {
@@ -62,7 +63,7 @@ function Field({
 /** The browser takes spaces for a value. */
 function blankFault({ required, value }: { required?: boolean; value?: unknown }) {
   return required && typeof value === "string" && /^\s+$/.test(value)
-    ? "This needs more than spaces."
+    ? t("This needs more than spaces.")
     : undefined;
 }
 

@@ -1,5 +1,6 @@
 import { type ReactElement, useState } from "react";
 import { grouped } from "@/lib/format";
+import { t } from "@/lib/text";
 import { Button } from "./Button";
 
 const MORE_AT_A_TIME = 200;
@@ -18,8 +19,8 @@ export function FoldedList({ most, children: rows }: Props) {
       {hidden > 0 && (
         <Button variant="quiet" onClick={() => setLimit(limit + MORE_AT_A_TIME)}>
           {hidden > MORE_AT_A_TIME
-            ? `Show ${MORE_AT_A_TIME} of ${grouped(hidden)} more`
-            : `Show ${hidden} more`}
+            ? t("Show {{some}} of {{total}} more", { some: MORE_AT_A_TIME, total: grouped(hidden) })
+            : t("Show {{number}} more", { number: hidden })}
         </Button>
       )}
     </div>

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { returnFocus } from "@/lib/focus";
+import { t } from "@/lib/text";
 import { Button, SubmitButton } from "./Button";
 import { Dialog } from "./Dialog";
 import { Form } from "./Form";
@@ -30,7 +31,7 @@ export function FormDialog({ title, verb, isBusy, onSubmit, onClose, children }:
         </p>
         {children}
         <div className="dialog-actions actions">
-          <Button onClick={onClose}>{verb ? "Cancel" : "Close"}</Button>
+          <Button onClick={onClose}>{verb ? t("Cancel") : t("Close")}</Button>
           {verb && <SubmitButton disabled={isBusy}>{verb}</SubmitButton>}
         </div>
       </Form>

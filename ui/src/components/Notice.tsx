@@ -2,6 +2,7 @@ import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Problem } from "@/api/generated";
+import { t } from "@/lib/text";
 import { useScrollStop } from "@/lib/useScrollStop";
 import { Button } from "./Button";
 import type { Tone } from "./Marks";
@@ -60,7 +61,7 @@ export function QueryProblem({ query }: { query: UseQueryResult }) {
   return (
     <ProblemNotice
       problem={query.error}
-      action={<Button onClick={() => query.refetch()}>Try again</Button>}
+      action={<Button onClick={() => query.refetch()}>{t("Try again")}</Button>}
     />
   );
 }

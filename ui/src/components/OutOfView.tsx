@@ -1,5 +1,5 @@
 import { type RefObject, useEffect, useState } from "react";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import "./OutOfView.css";
 
 type Outside = { above: number; below: number; marks: number };
@@ -26,19 +26,19 @@ export function OutOfView({ box }: { box: RefObject<HTMLElement | null> }) {
 
   if (above + below === 0) return null;
   const sides = [
-    above > 0 && `${count(above, "line")} above`,
-    below > 0 && `${count(below, "line")} below`,
+    above > 0 && plural(above, "{{count}} line above", "{{count}} lines above"),
+    below > 0 && plural(below, "{{count}} line below", "{{count}} lines below"),
   ];
   return (
     <p className="out-of-view spread small">
-      <span>Out of view: {sides.filter(Boolean).join(", ")}</span>
+      <span>{t("Out of view: {{sides}}", { sides: sides.filter(Boolean).join(", ") })}</span>
       {marks > 0 && (
         <button
           type="button"
           className="out-of-view-marks"
           onClick={() => box.current && showNextMark(box.current)}
         >
-          Show {count(marks, "marked part")}
+          {plural(marks, "Show {{count}} marked part", "Show {{count}} marked parts")}
         </button>
       )}
     </p>

@@ -1,3 +1,4 @@
+import { t } from "@/lib/text";
 import { Button } from "./Button";
 
 type Props = { page: number; hasOlder: boolean; onPage: (page: number) => void };
@@ -14,11 +15,11 @@ export function Pager({ page, hasOlder, onPage }: Props) {
   return (
     <div className="spread">
       <Button disabled={page === 0} repeats onClick={() => turn(page - 1)}>
-        Newer
+        {t("Newer")}
       </Button>
-      <span className="muted">Page {page + 1}</span>
+      <span className="muted">{t("Page {{page}}", { page: page + 1 })}</span>
       <Button disabled={!hasOlder} repeats onClick={() => turn(page + 1)}>
-        Older
+        {t("Older")}
       </Button>
     </div>
   );

@@ -1,3 +1,5 @@
+import { t } from "@/lib/text";
+
 import "./Switch.css";
 
 export function Switch({
@@ -20,7 +22,7 @@ export function Switch({
     >
       <span className="switch-track" />
       <span className="switch-state small" aria-hidden>
-        {isOn ? "On" : "Off"}
+        {isOn ? t("On") : t("Off")}
       </span>
     </button>
   );

@@ -2,6 +2,7 @@ import { memo } from "react";
 import type { Span } from "@/api/generated";
 import { visible, visiblePieces } from "@/lib/hiddenCharacters";
 import { markedStretches } from "@/lib/marks";
+import { t } from "@/lib/text";
 
 import "./VisibleText.css";
 
@@ -14,7 +15,7 @@ export const VisibleText = memo(function VisibleText({ text }: { text: string })
   if (pieces.length > MOST_MARKED_PIECES) return visible(text);
   return pieces.map((piece) =>
     piece.isEscape ? (
-      <mark key={piece.offset} className="escape" title="Hidden character">
+      <mark key={piece.offset} className="escape" title={t("Hidden character")}>
         {piece.text}
       </mark>
     ) : (

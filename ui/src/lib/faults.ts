@@ -1,4 +1,5 @@
 import { seemsSecret } from "./secrets";
+import { t } from "./text";
 
 // Each says what a field needs, or nothing if its text will do.
 // Whether it may be empty is the field's business.
@@ -24,7 +25,7 @@ function parseUrl(text: string): URL | undefined {
 export function addressFault(typed: string): string | undefined {
   const text = typed.trim();
   if (text === "" || (/^https?:\/\/[^\s/]\S*$/i.test(text) && parseUrl(text))) return undefined;
-  return "Give a whole address, starting with https:// or http://.";
+  return t("Give a whole address, starting with https:// or http://.");
 }
 
 export function variableFault(typed: string): string | undefined {
@@ -32,7 +33,7 @@ export function variableFault(typed: string): string | undefined {
   const isName = /^[a-z_]\w*$/i.test(text) && !seemsSecret(text) && !/^[\da-f]{24,}$/i.test(text);
   return text === "" || isName
     ? undefined
-    : "Give the variable's name, such as MY_KEY, and not the key itself.";
+    : t("Give the variable's name, such as MY_KEY, and not the key itself.");
 }
 
 export function amountFault(typed: string): string | undefined {
@@ -40,17 +41,23 @@ export function amountFault(typed: string): string | undefined {
   const bare = typed.replace(/usd|\$/gi, "").trim();
   return /^(\d[\d,]*\.?\d*|[.,]\d+)?$/.test(bare)
     ? undefined
-    : "Give an amount in dollars, such as 2.50.";
+    : t("Give an amount in dollars, such as 2.50.");
 }
 
 export function hostsFault(hosts: string[]): string | undefined {
   const wrong = hosts.find((host) => !isHost(host));
-  return wrong && `“${wrong}” is not a host. Give its name alone, such as example.com.`;
+  return (
+    wrong &&
+    t("“{{text}}” is not a host. Give its name alone, such as example.com.", { text: wrong })
+  );
 }
 
 export function privateAddressesFault(entries: string[]): string | undefined {
   const wrong = entries.find((entry) => !isRange(entry) && !isHost(withoutPort(entry)));
-  return wrong && `“${wrong}” is not a name, an address or a range such as 10.0.0.0/8.`;
+  return (
+    wrong &&
+    t("“{{text}}” is not a name, an address or a range such as 10.0.0.0/8.", { text: wrong })
+  );
 }
 
 function isRange(text: string): boolean {
@@ -66,8 +73,8 @@ function withoutPort(text: string): string {
 /** Names are shown with a capital, and some file systems ignore case, so case tells none apart. */
 export function policyNameFault(typed: string, taken: string[]): string | undefined {
   const name = typed.trim().toLowerCase();
-  if (!/^[\p{L}\p{N}_ -]*$/u.test(name)) return "Use letters, digits, spaces, - and _.";
+  if (!/^[\p{L}\p{N}_ -]*$/u.test(name)) return t("Use letters, digits, spaces, - and _.");
   return taken.some((other) => other.toLowerCase() === name)
-    ? "Another policy has this name."
+    ? t("Another policy has this name.")
     : undefined;
 }

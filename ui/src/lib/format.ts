@@ -1,11 +1,11 @@
+import { grouped, withCommas } from "./digits";
+import { language, t } from "./text";
+
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const HOUR = 60 * MINUTE;
+const LOCALES = { en: "en-US", ko: "ko-KR" };
 
-// The first use of `Intl` takes a noticeable part of the window's start,
-// so the first screen does without it.
-const withCommas = (digits: string) =>
-  digits.replace(/\d+/, (whole) => whole.replace(/\B(?=(\d{3})+$)/g, ","));
 /** With two decimals, and more only where they are not zero. */
 const dollars = (usd: number, mostDecimals: number) =>
   `$${withCommas(usd.toFixed(mostDecimals).replace(/(\.\d\d\d*?)0+$/, "$1"))}`;
@@ -13,7 +13,7 @@ const dollars = (usd: number, mostDecimals: number) =>
 function dates(options: Intl.DateTimeFormatOptions): (time: string) => string {
   let format: Intl.DateTimeFormat | undefined;
   return (time) => {
-    format ??= new Intl.DateTimeFormat("en-US", options);
+    format ??= new Intl.DateTimeFormat(LOCALES[language], options);
     return format.format(new Date(time));
   };
 }
@@ -49,15 +49,17 @@ export function suggestBudget(neededUsd: number, currentUsd: number): string {
 }
 
 export function duration(ms: number): string {
-  if (ms < SECOND) return `${Math.max(0, Math.round(ms))} ms`;
-  return ms < 10 * SECOND ? `${(ms / SECOND).toFixed(1)} s` : roughDuration(ms);
+  if (ms < SECOND) return t("{{milliseconds}} ms", { milliseconds: Math.max(0, Math.round(ms)) });
+  return ms < 10 * SECOND
+    ? t("{{seconds}} s", { seconds: (ms / SECOND).toFixed(1) })
+    : roughDuration(ms);
 }
 
 /** For a time that is still counting. */
 export function roughDuration(ms: number): string {
-  if (ms < MINUTE) return `${Math.max(0, Math.floor(ms / SECOND))} s`;
-  if (ms < HOUR) return `${Math.floor(ms / MINUTE)} min`;
-  return `${Math.floor(ms / HOUR)} h`;
+  if (ms < MINUTE) return t("{{seconds}} s", { seconds: Math.max(0, Math.floor(ms / SECOND)) });
+  if (ms < HOUR) return t("{{minutes}} min", { minutes: Math.floor(ms / MINUTE) });
+  return t("{{hours}} h", { hours: Math.floor(ms / HOUR) });
 }
 
 /** 0:07, 12:03, 1:02:03 */
@@ -79,16 +81,14 @@ export function bytes(size: number): string {
 
 export function ago(timestamp: string, now: number): string {
   const age = now - Date.parse(timestamp);
-  if (age < MINUTE) return "just now";
-  return age < 24 * HOUR ? `${roughDuration(age)} ago` : date(timestamp);
+  if (age < MINUTE) return t("just now");
+  return age < 24 * HOUR ? t("{{time}} ago", { time: roughDuration(age) }) : date(timestamp);
 }
 
 export const dateTime = dates({ dateStyle: "medium", timeStyle: "short" });
 /** From YYYY-MM-DD. */
 export const shortDay = (day: string) => monthAndDay(`${day}T12:00`);
-export const grouped = (number: number) => withCommas(String(number));
-export const count = (number: number, noun: string) =>
-  `${grouped(number)} ${noun}${number === 1 ? "" : "s"}`;
+export { grouped };
 export const capitalized = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 export const baseName = (path: string) => path.split("/").findLast(Boolean) ?? path;
 export const endpoint = ({ host, port }: { host: string; port: number }) => `${host}:${port}`;
@@ -108,7 +108,18 @@ export function shortPath(path: string, most = 40): string {
   return `…${end.slice(Math.max(0, end.indexOf("/")))}`;
 }
 
+const PRESET_NAMES = new Map([
+  ["strict", t("Strict")],
+  ["balanced", t("Balanced")],
+  ["contained", t("Contained")],
+  ["autonomous", t("Autonomous")],
+]);
+
+export const isPresetPolicy = (policy: string) => PRESET_NAMES.has(policy);
+
 /** A preset's name with a capital, or a policy file's name. */
 export function policyName(policy: string): string {
-  return policy.includes("/") ? baseName(policy) : capitalized(policy);
+  return policy.includes("/")
+    ? baseName(policy)
+    : (PRESET_NAMES.get(policy) ?? capitalized(policy));
 }

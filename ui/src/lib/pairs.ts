@@ -1,5 +1,6 @@
 import { splitLines } from "./lists";
 import type { Parsed } from "./parsed";
+import { t } from "./text";
 
 type Pairs = Record<string, string>;
 
@@ -16,7 +17,7 @@ export function parsePairs(text: string, separator: string, saved: Pairs): Parse
   for (const line of splitLines(text)) {
     const [name = "", ...rest] = line.split(separator.trim());
     if (!name.trim() || rest.length === 0)
-      return { error: `Write each line as name${separator}value.` };
+      return { error: t("Write each line as name{{separator}}value.", { separator }) };
     pairs.push([name.trim(), rest.join(separator.trim()).trim()]);
   }
   return { value: Object.fromEntries(pairs) };

@@ -1,6 +1,7 @@
 import { useSyncExternalStore } from "react";
+import { t } from "./text";
 
-export const THEMES = { system: "System", light: "Light", dark: "Dark" };
+export const THEMES = { system: t("System"), light: t("Light"), dark: t("Dark") };
 
 type Theme = keyof typeof THEMES;
 

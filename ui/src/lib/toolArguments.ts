@@ -1,5 +1,6 @@
 import type { JsonValue } from "@/api/generated";
 import type { Parsed } from "./parsed";
+import { t } from "./text";
 
 type JsonObject = { [key in string]: JsonValue };
 type Argument = { name: string; isText: boolean; isList: boolean; isRequired: boolean };
@@ -26,17 +27,19 @@ export function argumentsOfSchema(schema: JsonValue): Argument[] {
     .sort((first, second) => rank(first) - rank(second));
 }
 
-function parseJson(text: string, what: string): Parsed<JsonValue> {
+function parseJson(text: string, fault: string): Parsed<JsonValue> {
   try {
     return { value: JSON.parse(text) as JsonValue };
   } catch {
-    return { error: `${what} must be valid JSON.` };
+    return { error: fault };
   }
 }
 
 export function parseObject(text: string): Parsed<JsonObject> {
-  const { value, error } = parseJson(text, "The arguments");
-  return isObject(value) ? { value } : { error: error ?? "The arguments must be a JSON object." };
+  const { value, error } = parseJson(text, t("The arguments must be valid JSON."));
+  return isObject(value)
+    ? { value }
+    : { error: error ?? t("The arguments must be a JSON object.") };
 }
 
 /** An optional argument that is left empty is left out. */
@@ -45,7 +48,9 @@ export function parseArguments(fields: Argument[], typed: Typed): Parsed<JsonObj
   for (const { name, isText, isRequired } of fields) {
     const text = typed[name] ?? "";
     if (text === "" && !isRequired) continue;
-    const parsed: Parsed<JsonValue> = isText ? { value: text } : parseJson(text, `“${name}”`);
+    const parsed: Parsed<JsonValue> = isText
+      ? { value: text }
+      : parseJson(text, t("“{{name}}” must be valid JSON.", { name }));
     if (parsed.error !== undefined) return parsed;
     input[name] = parsed.value;
   }

@@ -4,6 +4,7 @@ import { TextArea } from "@/components/Field";
 import { VisibleText } from "@/components/VisibleText";
 import { consents, goesBack } from "@/lib/keys";
 import { shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import { ConsentButton } from "./ConsentButton";
 import type { CardHandle } from "./cardHandle";
 import type { Answering } from "./useAnswer";
@@ -65,16 +66,16 @@ export function AgentQuestion({ question, options, answering, ref, onLeave }: Pr
       )}
       <TextArea
         ref={field}
-        label="Your answer"
+        label={t("Your answer")}
         rows={2}
-        hint={`${shortcutLabel("Enter")} sends it.`}
+        hint={t("{{keys}} sends it.", { keys: shortcutLabel("Enter") })}
         value={note}
         onValue={(typed) => change({ note: typed })}
         onKeyDown={onKeyDown}
       />
       <div className="approval-buttons">
         <ConsentButton variant="primary" disabled={!isReady || isEmpty} onConsent={answer}>
-          Answer
+          {t("Answer")}
         </ConsentButton>
         <Button
           ref={skip}
@@ -83,7 +84,7 @@ export function AgentQuestion({ question, options, answering, ref, onLeave }: Pr
           onClick={() => send({ decision: "deny", reason: null })}
           data-denies
         >
-          Skip
+          {t("Skip")}
         </Button>
       </div>
     </>

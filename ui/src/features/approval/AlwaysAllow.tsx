@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type Ref, useId, useImperativeHandle, useRef, useState } from "react";
+import { type ReactNode, type Ref, useId, useImperativeHandle, useRef, useState } from "react";
 import type { GrantDraft, GrantReach, Offer, Scope } from "@/api/generated";
 import { useCommandQuery, useOverview } from "@/api/queries";
 import { call } from "@/api/transport";
@@ -9,7 +9,10 @@ import { CodeBlock } from "@/components/CodeBlock";
 import { choicesFrom, SelectField } from "@/components/Field";
 import { ProblemNotice } from "@/components/Notice";
 import { VisibleText } from "@/components/VisibleText";
-import { count, grouped } from "@/lib/format";
+import { offerTitle } from "@/features/policy/offerTitle";
+import { grouped } from "@/lib/format";
+import { rich } from "@/lib/richText";
+import { plural, t } from "@/lib/text";
 import { PastCall } from "../policy/PastCall";
 import { SCOPE_NAMES } from "../policy/scopes";
 import { ConsentButton } from "./ConsentButton";
@@ -17,11 +20,11 @@ import type { Answering } from "./useAnswer";
 import "./AlwaysAllow.css";
 
 const EXPIRIES = choicesFrom({
-  hour: "1 hour",
-  day: "1 day",
-  week: "7 days",
-  month: "30 days",
-  never: "Never",
+  hour: t("1 hour"),
+  day: t("1 day"),
+  week: t("7 days"),
+  month: t("30 days"),
+  never: t("Never"),
 });
 const DAY = 24 * 3600;
 const SECONDS = { hour: 3600, day: DAY, week: 7 * DAY, month: 30 * DAY, never: null };
@@ -51,7 +54,7 @@ export function AlwaysAllow(props: Props) {
     return (
       <div>
         <Button variant="quiet" onClick={() => setOpened(true)}>
-          Always allow…
+          {t("Always allow…")}
         </Button>
       </div>
     );
@@ -100,10 +103,10 @@ function GrantForm({
   }));
 
   return (
-    <section className="always-allow stack" ref={section} aria-label="Always allow">
-      <h3>Always allow</h3>
+    <section className="always-allow stack" ref={section} aria-label={t("Always allow")}>
+      <h3>{t("Always allow")}</h3>
       <div className="always-allow-choices">
-        <div className="stack-tight" role="radiogroup" aria-label="What to allow">
+        <div className="stack-tight" role="radiogroup" aria-label={t("What to allow")}>
           {offers.map((choice) => (
             <label key={choice.text} className="offer">
               <input
@@ -113,60 +116,64 @@ function GrantForm({
                 onChange={() => setOffer(choice)}
               />
               <span>
-                <VisibleText text={choice.title} />
-                {choice.run_only && <span className="muted">, for this run</span>}
+                <VisibleText text={offerTitle(choice)} />
+                {choice.run_only && <span className="muted">{t(", for this run")}</span>}
               </span>
             </label>
           ))}
         </div>
         <div className="always-allow-terms">
           <SelectField
-            label="Scope"
+            label={t("Scope")}
             disabled={offer.run_only}
             options={choicesFrom(SCOPE_NAMES)}
             value={grant.scope}
             onValue={setScope}
           />
-          <SelectField label="Expires" options={EXPIRIES} value={expiry} onValue={setExpiry} />
+          <SelectField label={t("Expires")} options={EXPIRIES} value={expiry} onValue={setExpiry} />
         </div>
       </div>
       {isConnection && (
         <Checkbox
-          label="Also the other hosts that this command reaches"
+          label={t("Also the other hosts that this command reaches")}
           checked={isForCommand}
           onChecked={setForCommand}
         />
       )}
-      <CodeBlock label="Rule to save" text={grant.text} whole />
+      <CodeBlock label={t("Rule to save")} text={grant.text} whole />
       {reach.error?.code !== "settled" && <ProblemNotice problem={reach.error} />}
       {!reach.error && <ReachSummary reach={reach.data} />}
       <ConsentButton disabled={!isReady} onConsent={save}>
-        Save rule and approve{others > 0 && ` this and ${count(others, "other waiting request")}`}
+        {others > 0
+          ? plural(
+              others,
+              "Save rule and approve this and {{count}} other waiting request",
+              "Save rule and approve this and {{count}} other waiting requests",
+            )
+          : t("Save rule and approve")}
       </ConsentButton>
     </section>
   );
 }
 
 function ReachSummary({ reach }: { reach?: GrantReach }) {
-  if (!reach) return <p className="small muted">Trying it on your history…</p>;
+  if (!reach) return <p className="small muted">{t("Trying it on your history…")}</p>;
   const { saved_prompts, denied, denied_calls } = reach;
-  const saved = (
-    <>
-      Tried on your history: it would have saved <strong>{count(saved_prompts, "prompt")}</strong>,
-      and allowed
-    </>
+  const tried = (calls: ReactNode) =>
+    rich("Tried on your history: it would have saved {{prompts}}, and allowed {{calls}}.", {
+      prompts: <strong>{plural(saved_prompts, "{{count}} prompt", "{{count}} prompts")}</strong>,
+      calls,
+    });
+  const allowed = plural(
+    denied,
+    "{{count}} call that you denied",
+    "{{count}} calls that you denied",
   );
-  const allowed = `${count(denied, "call")} that you denied`;
-  if (denied === 0)
-    return (
-      <p className="small muted">
-        {saved} {allowed}.
-      </p>
-    );
+  if (denied === 0) return <p className="small muted">{tried(allowed)}</p>;
   return (
     <details>
       <summary className="small muted">
-        {saved} <strong className="reach-denied">{allowed}</strong>.
+        {tried(<strong className="reach-denied">{allowed}</strong>)}
       </summary>
       <div className="reach-calls stack-tight">
         {denied_calls.map((call, index) => (
@@ -174,7 +181,9 @@ function ReachSummary({ reach }: { reach?: GrantReach }) {
           <PastCall key={index} call={call} />
         ))}
         {denied_calls.length < denied && (
-          <p className="small muted">Only the newest {grouped(denied_calls.length)} are listed.</p>
+          <p className="small muted">
+            {t("Only the newest {{number}} are listed.", { number: grouped(denied_calls.length) })}
+          </p>
         )}
       </div>
     </details>

@@ -1,5 +1,7 @@
 import { useEffect, useRef, useState } from "react";
 import type { Approval } from "@/api/generated";
+import { engineText } from "@/lib/engineText";
+import { t } from "@/lib/text";
 
 /** Tells a screen reader of each new request, since the card itself never takes focus. */
 export function ApprovalAnnouncer({ approvals }: { approvals: Approval[] }) {
@@ -15,7 +17,9 @@ export function ApprovalAnnouncer({ approvals }: { approvals: Approval[] }) {
   return (
     <div className="visually-hidden" aria-live="polite">
       {arrived.map((approval) => (
-        <p key={approval.id}>An agent asks: {approval.title}</p>
+        <p key={approval.id}>
+          {t("An agent asks: {{question}}", { question: engineText(approval.title) })}
+        </p>
       ))}
     </div>
   );

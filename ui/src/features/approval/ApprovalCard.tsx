@@ -3,8 +3,10 @@ import type { Approval } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { Badge } from "@/components/Marks";
 import { Notice, ProblemNotice } from "@/components/Notice";
+import { engineText } from "@/lib/engineText";
 import { clock, roughDuration } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { useNow } from "@/lib/useNow";
 import { AgentQuestion } from "./AgentQuestion";
 import { ApprovalIcon } from "./ApprovalIcon";
@@ -50,7 +52,7 @@ export const ApprovalCard = memo(function ApprovalCard({
     <section
       ref={card}
       className="approval stack"
-      aria-label="Approval"
+      aria-label={t("Approval")}
       data-approval={approval.id}
       tabIndex={-1}
     >
@@ -60,13 +62,15 @@ export const ApprovalCard = memo(function ApprovalCard({
         <div className="approval-head spread">
           <Badge tone="amber">{wordingOf(approval).badge}</Badge>
           <span className="small muted">
-            {position} of {total} · <Waiting approval={approval} />
+            {t("{{position}} of {{total}}", { position, total })} · <Waiting approval={approval} />
           </span>
         </div>
       )}
       <h2 className="approval-title">
         <ApprovalIcon approval={approval} />
-        {answering.edit ? `Edit the call to ${visible(approval.tool)}` : approval.title}
+        {answering.edit
+          ? t("Edit the call to {{tool}}", { tool: visible(approval.tool) })
+          : engineText(approval.title)}
       </h2>
       {preview.kind === "question" ? (
         <>
@@ -105,10 +109,10 @@ function Closed({
   return (
     <Notice
       tone="amber"
-      title={hasTimedOut ? "This request timed out" : "This request no longer waits"}
-      action={<Button onClick={onDismiss}>Dismiss</Button>}
+      title={hasTimedOut ? t("This request timed out") : t("This request no longer waits")}
+      action={<Button onClick={onDismiss}>{t("Dismiss")}</Button>}
     >
-      <p>What you typed is kept here until you dismiss it.</p>
+      <p>{t("What you typed is kept here until you dismiss it.")}</p>
     </Notice>
   );
 }
@@ -116,10 +120,11 @@ function Closed({
 function Waiting({ approval }: { approval: Approval }) {
   const { requested_at, expires_at } = approval;
   const now = useNow();
-  if (!expires_at) return `waiting ${roughDuration(now - Date.parse(requested_at))}`;
+  if (!expires_at)
+    return t("waiting {{time}}", { time: roughDuration(now - Date.parse(requested_at)) });
   return (
     <strong className="approval-countdown" role="timer">
-      {wordingOf(approval).denied} in {clock(Date.parse(expires_at) - now)}
+      {wordingOf(approval).timesOut(clock(Date.parse(expires_at) - now))}
     </strong>
   );
 }

@@ -3,6 +3,7 @@ import { refresh } from "@/api/queries";
 import { call } from "@/api/transport";
 import { useAction } from "@/api/useAction";
 import { ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 import { useArmed } from "@/lib/useArmed";
 import { ConsentButton } from "./ConsentButton";
 import { useAnswerDrafts } from "./useAnswer";
@@ -64,13 +65,13 @@ export function ApproveAll({ calls, leavesOthers }: Props) {
               approve.mutate(ids.map((id) => ({ id, reason: answers[id]?.note.trim() || null })))
             }
           >
-            Approve all {calls.length}
+            {t("Approve all {{number}}", { number: calls.length })}
           </ConsentButton>
           <p className="small muted">
             {isContested
-              ? "First finish the edit or the denial that you began."
-              : "The calls above run in order."}
-            {leavesOthers && " The other questions need their own answers."}
+              ? t("First finish the edit or the denial that you began.")
+              : t("The calls above run in order.")}
+            {leavesOthers && ` ${t("The other questions need their own answers.")}`}
           </p>
         </>
       )}

@@ -6,6 +6,7 @@ import { Notice } from "@/components/Notice";
 import { capitalized, prettyJson } from "@/lib/format";
 import { consents, goesBack } from "@/lib/keys";
 import { shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import { isObject, isOneLine, parseObject } from "@/lib/toolArguments";
 import { ConsentButton } from "./ConsentButton";
 import type { Answering } from "./useAnswer";
@@ -16,6 +17,11 @@ type Props = {
   onCancel: () => void;
   children: ReactNode;
 };
+
+const SOURCE_LABELS = new Map([
+  ["command", t("Command")],
+  ["code", t("Code")],
+]);
 
 export function CallEditor({ approval, answering, onCancel, children }: Props) {
   const { input, preview } = approval;
@@ -45,7 +51,11 @@ export function CallEditor({ approval, answering, onCancel, children }: Props) {
       {texts.map(([name, text]) => (
         <CodeField
           key={name}
-          label={preview.kind === "command" || preview.kind === "code" ? capitalized(name) : name}
+          label={
+            preview.kind === "command" || preview.kind === "code"
+              ? (SOURCE_LABELS.get(name) ?? capitalized(name))
+              : name
+          }
           rows={3}
           isOneLine={isOneLine(name)}
           value={edits[name] ?? text}
@@ -54,7 +64,7 @@ export function CallEditor({ approval, answering, onCancel, children }: Props) {
       ))}
       {texts.length === 0 && (
         <CodeField
-          label="Arguments"
+          label={t("Arguments")}
           rows={4}
           value={json}
           onValue={(typed) => answering.change({ edit: { texts: {}, json: typed } })}
@@ -62,8 +72,9 @@ export function CallEditor({ approval, answering, onCancel, children }: Props) {
       )}
       {edited.error && <Notice tone="amber" title={edited.error} />}
       <p className="small muted">
-        Your edit goes through the gate again, so policy can still deny it. The agent is told what
-        really ran.
+        {t(
+          "Your edit goes through the gate again, so policy can still deny it. The agent is told what really ran.",
+        )}
       </p>
       {children}
       <div className="actions">
@@ -72,10 +83,12 @@ export function CallEditor({ approval, answering, onCancel, children }: Props) {
           disabled={!answering.isReady || !edited.value}
           onConsent={run}
         >
-          Run edited
+          {t("Run edited")}
         </ConsentButton>
-        <Button onClick={onCancel}>Cancel</Button>
-        <span className="small muted">{shortcutLabel("Enter")} runs, Esc cancels</span>
+        <Button onClick={onCancel}>{t("Cancel")}</Button>
+        <span className="small muted">
+          {t("{{keys}} runs, Esc cancels", { keys: shortcutLabel("Enter") })}
+        </span>
       </div>
     </div>
   );

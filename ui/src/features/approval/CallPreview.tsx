@@ -1,6 +1,6 @@
 import type { Preview, Span } from "@/api/generated";
 import { CodeBlock } from "@/components/CodeBlock";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { ChangesPreview, FilePreview } from "./ChangesPreview";
 import { endpointsOf } from "./endpoints";
 
@@ -8,21 +8,24 @@ import { endpointsOf } from "./endpoints";
 export function CallPreview({ preview, marks }: { preview: Preview; marks?: Span[] }) {
   switch (preview.kind) {
     case "command":
-      return <WholeText label="Command" text={preview.command} marks={marks} />;
+      return <WholeText label={t("Command")} text={preview.command} marks={marks} />;
     case "code":
-      return <WholeText label="Code" text={preview.code} />;
+      return <WholeText label={t("Code")} text={preview.code} />;
     case "connection":
       return <ConnectionPreview {...preview} />;
     case "arguments":
     case "mcp":
-      return <WholeText label="Arguments" text={preview.json} />;
+      return <WholeText label={t("Arguments")} text={preview.json} />;
     case "change":
       return <FilePreview {...preview} />;
     case "changes":
       return <ChangesPreview {...preview} />;
     case "question":
       return (
-        <WholeText label="Question" text={[preview.question, ...preview.options].join("\n- ")} />
+        <WholeText
+          label={t("Question")}
+          text={[preview.question, ...preview.options].join("\n- ")}
+        />
       );
   }
 }
@@ -33,13 +36,13 @@ function ConnectionPreview(preview: Extract<Preview, { kind: "connection" }>) {
   return (
     <div className="stack-tight">
       <WholeText
-        label={hosts.length > 1 ? "Hosts and ports" : "Host and port"}
+        label={hosts.length > 1 ? t("Hosts and ports") : t("Host and port")}
         text={hosts.join("\n")}
       />
       {command && (
         <>
-          <p className="small muted">For the running command</p>
-          <WholeText label="Running command" text={command} />
+          <p className="small muted">{t("For the running command")}</p>
+          <WholeText label={t("Running command")} text={command} />
         </>
       )}
     </div>
@@ -54,7 +57,10 @@ function WholeText({ label, text, marks }: { label: string; text: string; marks?
       <CodeBlock label={label} text={text} marks={marks} whole />
       {(lines > 5 || text.length > 200) && (
         <p className="small muted">
-          {count(lines, "line")}, {count(text.length, "character")} in all
+          {t("{{lines}}, {{characters}} in all", {
+            lines: plural(lines, "{{count}} line", "{{count}} lines"),
+            characters: plural(text.length, "{{count}} character", "{{count}} characters"),
+          })}
         </p>
       )}
     </div>

@@ -3,7 +3,8 @@ import { ChangeBadge } from "@/components/ChangeBadge";
 import { DiffView } from "@/components/DiffView";
 import { LineCounts } from "@/components/Marks";
 import { VisibleCode } from "@/components/VisibleText";
-import { count, grouped } from "@/lib/format";
+import { grouped } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import "./ChangesPreview.css";
 
 /** What a step has already done. The files that a rule asks about are open. */
@@ -18,14 +19,18 @@ export function ChangesPreview({
   return (
     <div className="stack-tight">
       <p>
-        <span className="muted">Already changed by</span>{" "}
+        <span className="muted">{t("Already changed by")}</span>{" "}
         <VisibleCode className="verbatim" text={step} />
       </p>
       <FilePreviews files={files.slice(0, asked)} />
       {others.length > 0 && (
         <details className="stack-details">
           <summary className="muted">
-            {count(others.length, "other file")} changed by this step
+            {plural(
+              others.length,
+              "{{count}} other file changed by this step",
+              "{{count}} other files changed by this step",
+            )}
           </summary>
           <div className="stack-tight">
             <FilePreviews files={others} />
@@ -34,8 +39,9 @@ export function ChangesPreview({
       )}
       {more > 0 && (
         <p className="small muted">
-          Not listed: {count(more, "more file")}.
-          {unlistedAsked > 0 && ` The rule asks about ${grouped(unlistedAsked)} of them.`}
+          {plural(more, "Not listed: {{count}} more file.", "Not listed: {{count}} more files.")}
+          {unlistedAsked > 0 &&
+            ` ${t("The rule asks about {{number}} of them.", { number: grouped(unlistedAsked) })}`}
         </p>
       )}
     </div>

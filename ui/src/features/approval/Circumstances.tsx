@@ -4,8 +4,10 @@ import { CodeBlock } from "@/components/CodeBlock";
 import { Fact, Facts } from "@/components/Facts";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
+import { engineText } from "@/lib/engineText";
 import { capitalized } from "@/lib/format";
 import { markedStretches } from "@/lib/marks";
+import { t } from "@/lib/text";
 import { reachOf } from "../sandbox/places";
 import { canBeRewound, isPlainCall, whereItRuns } from "../sandbox/tools";
 
@@ -15,48 +17,50 @@ export function Circumstances({ approval }: { approval: Approval }) {
   return (
     <Facts>
       {preview.kind === "command" && marks.length > 0 && (
-        <Fact name="Asked for">{explainMarks(preview.command, marks)}</Fact>
+        <Fact name={t("Asked for")}>{explainMarks(preview.command, marks)}</Fact>
       )}
-      <Fact name="Reason">
+      <Fact name={t("Reason")}>
         <Reason reason={reason} rules={rules} />
       </Fact>
       {preview.kind === "connection" && (
         <>
-          <Fact name="Meanwhile">The running command waits, and its time limit is paused</Fact>
-          <Fact name="Answer">Holds for the rest of this run</Fact>
-          <Fact name="Risk">Any file that the agent can read can be sent there</Fact>
+          <Fact name={t("Meanwhile")}>
+            {t("The running command waits, and its time limit is paused")}
+          </Fact>
+          <Fact name={t("Answer")}>{t("Holds for the rest of this run")}</Fact>
+          <Fact name={t("Risk")}>{t("Any file that the agent can read can be sent there")}</Fact>
         </>
       )}
       {preview.kind === "changes" && (
-        <Fact name="Taking back">Undoes this step in every file that it changed</Fact>
+        <Fact name={t("Taking back")}>{t("Undoes this step in every file that it changed")}</Fact>
       )}
       {isPlainCall(approval) && (
-        <Fact name="Runs in">{whereItRuns(approval.tool_kind, place)}</Fact>
+        <Fact name={t("Runs in")}>{whereItRuns(approval.tool_kind, place)}</Fact>
       )}
       {(preview.kind === "command" || preview.kind === "code") && (
         <>
-          {place && <Fact name="Can reach">{reachOf(place)}</Fact>}
-          <Fact name="Time limit">
+          {place && <Fact name={t("Can reach")}>{reachOf(place)}</Fact>}
+          <Fact name={t("Time limit")}>
             {preview.kind === "command" && preview.background
-              ? "None: it goes on in the background until the run comes to rest"
+              ? t("None: it goes on in the background until the run comes to rest")
               : describeLimit(preview.timeout_seconds)}
           </Fact>
         </>
       )}
       {place && canBeRewound(approval.tool_kind, place) && (
-        <Fact name="Undo">Changes to the copy can be rewound</Fact>
+        <Fact name={t("Undo")}>{t("Changes to the copy can be rewound")}</Fact>
       )}
       {preview.kind === "mcp" && preview.description.trim() && (
-        <Fact name="Server says">
-          <Quote label="What the server says of this tool" text={preview.description} />
+        <Fact name={t("Server says")}>
+          <Quote label={t("What the server says of this tool")} text={preview.description} />
           <p className="small">
-            Untrusted: the server wrote this, and the tool may do something else.
+            {t("Untrusted: the server wrote this, and the tool may do something else.")}
           </p>
         </Fact>
       )}
       {agent_said.trim() && (
-        <Fact name="Agent said">
-          <Quote label="What the agent said" text={agent_said} />
+        <Fact name={t("Agent said")}>
+          <Quote label={t("What the agent said")} text={agent_said} />
         </Fact>
       )}
     </Facts>
@@ -64,16 +68,17 @@ export function Circumstances({ approval }: { approval: Approval }) {
 }
 
 /** Another agent need not say what its limit is. */
-const describeLimit = (seconds: number) => (seconds > 0 ? `${seconds} s` : "The agent's own");
+const describeLimit = (seconds: number) =>
+  seconds > 0 ? t("{{seconds}} s", { seconds }) : t("The agent's own");
 
 /** The reason names its rules, and opens on their text. */
 function Reason({ reason, rules }: Pick<Approval, "reason" | "rules">) {
-  const words = <VisibleText text={capitalized(reason)} />;
+  const words = <VisibleText text={capitalized(rules.length > 0 ? engineText(reason) : reason)} />;
   if (rules.length === 0) return words;
   return (
     <details>
       <summary>{words}</summary>
-      <CodeBlock label="Rule" text={rules.map(({ text }) => text).join("\n\n")} />
+      <CodeBlock label={t("Rule")} text={rules.map(({ text }) => text).join("\n\n")} />
     </details>
   );
 }
@@ -90,7 +95,8 @@ function explainMarks(command: string, marks: Span[]): string {
   const stretches = markedStretches(command, marks);
   const marked = stretches.filter(({ isMarked }) => isMarked).length;
   const hasRest = stretches.some(({ isMarked, text }) => !isMarked && /[^\s;&|()]/.test(text));
-  if (!hasRest) return marked > 1 ? "Each of the marked parts." : "The whole command.";
-  const parts = marked > 1 ? `The ${marked} marked parts` : "The marked part";
-  return `${parts}. The rest is allowed.`;
+  if (!hasRest) return marked > 1 ? t("Each of the marked parts.") : t("The whole command.");
+  return marked > 1
+    ? t("The {{number}} marked parts. The rest is allowed.", { number: marked })
+    : t("The marked part. The rest is allowed.");
 }

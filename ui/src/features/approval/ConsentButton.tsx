@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Button, type ButtonProps } from "@/components/Button";
 import { consents } from "@/lib/keys";
 import { ariaShortcut, shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import "./ConsentButton.css";
 
 type Props = Pick<ButtonProps, "variant" | "disabled" | "children"> & { onConsent: () => void };
@@ -31,7 +32,7 @@ export function ConsentButton({ onConsent, children, ...props }: Props) {
       </Button>
       {isHinted && (
         <span className="consent-hint small" role="status">
-          Press {shortcutLabel("Enter")}
+          {t("Press {{keys}}", { keys: shortcutLabel("Enter") })}
         </span>
       )}
     </span>

@@ -1,19 +1,20 @@
 import type { KeyboardEvent, Ref } from "react";
 import { TextField } from "@/components/Field";
 import { goesBack, sendsMessage } from "@/lib/keys";
+import { t } from "@/lib/text";
 import type { Answering } from "./useAnswer";
 
 type Props = {
   answering: Answering;
-  /** What Enter does after the key for denying, such as "denies". */
-  denial: string;
+  /** Says what Enter does after the key for denying. */
+  denialHint: string;
   ref: Ref<HTMLInputElement>;
   onLeave: () => void;
 };
 
 export function NoteField({
   answering: { note, isDenying, isOpen, change, send },
-  denial,
+  denialHint,
   ref,
   onLeave,
 }: Props) {
@@ -34,9 +35,9 @@ export function NoteField({
   return (
     <TextField
       ref={ref}
-      label="Note for the agent"
-      placeholder="Optional"
-      hint={isDenying && isOpen && `Enter ${denial}, Esc goes back.`}
+      label={t("Note for the agent")}
+      placeholder={t("Optional")}
+      hint={isDenying && isOpen && denialHint}
       spellCheck
       value={note}
       onValue={(typed) => change({ note: typed })}

@@ -3,6 +3,7 @@ import { flushSync } from "react-dom";
 import type { Approval } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { Notice, ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 import { isPlainCall } from "../sandbox/tools";
 import { AlwaysAllow, type GrantHandle } from "./AlwaysAllow";
 import { CallEditor } from "./CallEditor";
@@ -60,19 +61,24 @@ export function Request({ approval, answering, isAmongOthers, card, ref, onLeave
     <NoteField
       ref={note}
       answering={answering}
-      denial={kind === "changes" ? "takes it back" : "denies"}
+      denialHint={
+        kind === "changes"
+          ? t("Enter takes it back, Esc goes back.")
+          : t("Enter denies, Esc goes back.")
+      }
       onLeave={onLeave}
     />
   );
 
   return (
     <>
-      {kind === "mcp" && <Notice tone="amber" title="This server runs outside the sandbox" />}
+      {kind === "mcp" && <Notice tone="amber" title={t("This server runs outside the sandbox")} />}
       {approval.in_new_container && kind !== "changes" && (
-        <Notice tone="amber" title="This would run in a new container">
+        <Notice tone="amber" title={t("This would run in a new container")}>
           <p>
-            Files outside the workspace and the home folder, such as those in /tmp, are gone. So are
-            the processes that were running.
+            {t(
+              "Files outside the workspace and the home folder, such as those in /tmp, are gone. So are the processes that were running.",
+            )}
           </p>
         </Notice>
       )}
@@ -98,7 +104,7 @@ export function Request({ approval, answering, isAmongOthers, card, ref, onLeave
             </Button>
             {isPlainCall(approval) && (
               <Button disabled={!isOpen} onClick={startEditing}>
-                Edit
+                {t("Edit")}
               </Button>
             )}
           </div>
@@ -126,10 +132,10 @@ function WholeCommand({ answering: { isReady, send } }: { answering: Answering }
         disabled={!isReady}
         onConsent={() => send({ decision: "approve", whole_command: true })}
       >
-        Approve all its hosts
+        {t("Approve all its hosts")}
       </ConsentButton>
       <p className="small muted">
-        Also those that this command goes on to reach, such as a registry's download host.
+        {t("Also those that this command goes on to reach, such as a registry's download host.")}
       </p>
     </div>
   );

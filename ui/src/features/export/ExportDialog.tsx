@@ -8,13 +8,17 @@ import { ChoiceCards } from "@/components/ChoiceCards";
 import { TextField } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice, ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 
 const FORMATS: Record<Export["kind"], { label: string; description: string }> = {
-  log: { label: "Log (JSON Lines)", description: "Every event, which paddock verify can check." },
-  report: { label: "Report (HTML)", description: "One page to read or to send to someone." },
+  log: {
+    label: t("Log (JSON Lines)"),
+    description: t("Every event, which paddock verify can check."),
+  },
+  report: { label: t("Report (HTML)"), description: t("One page to read or to send to someone.") },
   spending: {
-    label: "Spending (CSV)",
-    description: "The period that is shown, for a spreadsheet.",
+    label: t("Spending (CSV)"),
+    description: t("The period that is shown, for a spreadsheet."),
   },
 };
 
@@ -49,14 +53,14 @@ export function ExportDialog({
 
   return (
     <FormDialog
-      title="Export"
-      verb={save.isSuccess ? undefined : "Save"}
+      title={t("Export")}
+      verb={save.isSuccess ? undefined : t("Save")}
       isBusy={save.isPending}
       onSubmit={() => !save.isSuccess && write(false)}
       onClose={onClose}
     >
       <ChoiceCards
-        legend="Format"
+        legend={t("Format")}
         name="format"
         choices={choices.map(({ kind }) => ({ value: kind, ...FORMATS[kind] }))}
         chosen={chosen.kind}
@@ -64,7 +68,7 @@ export function ExportDialog({
       />
 
       <TextField
-        label="Save as"
+        label={t("Save as")}
         required
         value={path}
         onValue={changePath}
@@ -73,7 +77,7 @@ export function ExportDialog({
             disabled={browse.isPending}
             onClick={() => browse.mutate(path || (suggestion.data ?? ""))}
           >
-            Browse
+            {t("Browse")}
           </Button>
         }
       />
@@ -83,14 +87,16 @@ export function ExportDialog({
           title={save.error.message}
           action={
             <Button variant="danger" onClick={() => write(true)}>
-              Replace
+              {t("Replace")}
             </Button>
           }
         />
       ) : (
         <ProblemNotice problem={save.error ?? browse.error ?? suggestion.error} />
       )}
-      {save.isSuccess && <Notice tone="green" title={`Saved to ${save.data}`} />}
+      {save.isSuccess && (
+        <Notice tone="green" title={t("Saved to {{path}}", { path: save.data })} />
+      )}
     </FormDialog>
   );
 }

@@ -2,6 +2,7 @@ import { useState } from "react";
 import { Checkbox } from "@/components/Checkbox";
 import { visible } from "@/lib/hiddenCharacters";
 import { withListed } from "@/lib/lists";
+import { t } from "@/lib/text";
 import "./PathTicks.css";
 
 /** Every path is ticked until someone says otherwise. */
@@ -16,7 +17,7 @@ export function usePathTicks(paths: string[]) {
 
 export function PathTicks({ paths, ticked, tick }: ReturnType<typeof usePathTicks>) {
   return (
-    <fieldset className="path-ticks mono" aria-label="Ignored files">
+    <fieldset className="path-ticks mono" aria-label={t("Ignored files")}>
       {paths.map((path) => (
         <Checkbox
           key={path}

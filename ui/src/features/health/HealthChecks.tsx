@@ -5,10 +5,12 @@ import { Badge } from "@/components/Marks";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { VisibleText } from "@/components/VisibleText";
+import { engineText } from "@/lib/engineText";
+import { t } from "@/lib/text";
 import "./HealthChecks.css";
 
 export const HEALTH_TONES = { good: "green", limited: "amber", broken: "red" } as const;
-const HEALTH_WORDS = { good: "Ready", limited: "Limited", broken: "Not ready" };
+const HEALTH_WORDS = { good: t("Ready"), limited: t("Limited"), broken: t("Not ready") };
 
 export function HealthChecks({ title, only }: { title: string; only?: CheckName }) {
   const checkup = useCheckup();
@@ -19,19 +21,21 @@ export function HealthChecks({ title, only }: { title: string; only?: CheckName 
       title={title}
       action={
         <Button onClick={() => refresh("checkup", "settings")}>
-          {checkup.isFetching ? "Checking…" : "Check again"}
+          {checkup.isFetching ? t("Checking…") : t("Check again")}
         </Button>
       }
     >
       <ProblemNotice problem={checkup.error} />
       <ul className="checks plain-list" aria-busy={checkup.isFetching}>
-        {checkup.isPending && <li className="check muted">Checking…</li>}
+        {checkup.isPending && <li className="check muted">{t("Checking…")}</li>}
         {checks?.map((check) => (
           <li key={check.name} className="check">
-            <strong>{check.name}</strong>
+            <strong>{engineText(check.name)}</strong>
             <div>
               <p className="muted">
-                <VisibleText text={check.detail} />
+                <VisibleText
+                  text={check.health === "good" ? engineText(check.detail) : check.detail}
+                />
               </p>
               {check.remedy && <p>{check.remedy}</p>}
             </div>

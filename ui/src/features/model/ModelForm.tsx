@@ -6,8 +6,8 @@ import { choicesFrom, choicesOf, FieldRow, SelectField, TextField } from "@/comp
 import { Form } from "@/components/Form";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { addressFault, variableFault } from "@/lib/faults";
-import { count } from "@/lib/format";
 import { isSame } from "@/lib/isSame";
+import { plural, t } from "@/lib/text";
 import { useEdits } from "@/lib/useEdits";
 import { initialFields, toDraft } from "./modelFields";
 import { PriceFields } from "./PriceFields";
@@ -33,7 +33,6 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   const isNameTaken = !save.isPending && takenNames.includes(fields.name.trim());
   const isBedrock = fields.api === "bedrock";
   const isOther = fields.provider.name === OTHER.name;
-  const withoutKey = isBedrock ? "Optional with AWS credentials." : "A local server may need none.";
   const connection = { ...toDraft(fields), model: "", price: null, context_window: null };
   // What a test found holds for the address and the key that it tried.
   const isTested = isSame(test.variables?.model, connection);
@@ -60,76 +59,80 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
   return (
     <Form
       className="card stack"
-      aria-label="Model connection"
+      aria-label={t("Model connection")}
       isBusy={save.isPending}
       onChange={() => save.isError && save.reset()}
       onSubmit={() => save.mutate({ model: toDraft(fields) })}
     >
       <FieldRow>
         <SelectField
-          label="Provider"
+          label={t("Provider")}
           options={PROVIDERS.map(({ name, label }) => ({ value: name, label }))}
           value={fields.provider.name}
           onValue={chooseProvider}
         />
         {isOther && (
-          <SelectField label="API format" options={choicesFrom(FORMATS)} {...bind("api")} />
+          <SelectField label={t("API format")} options={choicesFrom(FORMATS)} {...bind("api")} />
         )}
         <TextField
-          label="Name"
+          label={t("Name")}
           required
           readOnly={Boolean(saved)}
-          fault={isNameTaken ? "Another model has this name." : undefined}
+          fault={isNameTaken ? t("Another model has this name.") : undefined}
           {...bind("name")}
         />
       </FieldRow>
       {isBedrock && (
         <FieldRow>
-          <TextField label="Region" placeholder="us-east-1" {...bind("region")} />
+          <TextField label={t("Region")} placeholder="us-east-1" {...bind("region")} />
           <TextField
-            label="AWS profile"
-            hint="Optional. Its credentials sign requests when there is no API key."
+            label={t("AWS profile")}
+            hint={t("Optional. Its credentials sign requests when there is no API key.")}
             {...bind("awsProfile")}
           />
         </FieldRow>
       )}
       <TextField
-        label="Address"
+        label={t("Address")}
         required={!isBedrock}
-        placeholder={isBedrock ? "Optional: it follows from the region" : "https://example.com/v1"}
+        placeholder={
+          isBedrock ? t("Optional: it follows from the region") : "https://example.com/v1"
+        }
         fault={addressFault(fields.address)}
         {...bind("address")}
       />
       <FieldRow>
         <TextField
-          label="API key"
+          label={t("API key")}
           type="password"
           hint={
             saved
-              ? "Leave it empty to keep the stored key, unless the address changes."
-              : `Kept in the system keyring. ${withoutKey}`
+              ? t("Leave it empty to keep the stored key, unless the address changes.")
+              : isBedrock
+                ? t("Kept in the system keyring. Optional with AWS credentials.")
+                : t("Kept in the system keyring. A local server may need none.")
           }
           {...bind("key")}
         />
         <TextField
-          label="Key variable"
-          hint="Or the name of an environment variable that holds it."
+          label={t("Key variable")}
+          hint={t("Or the name of an environment variable that holds it.")}
           fault={variableFault(fields.keyVariable)}
           {...bind("keyVariable")}
         />
       </FieldRow>
       <TextField
-        label="Model"
+        label={t("Model")}
         required
         list={offersId}
-        placeholder="The id that the server knows it by"
+        placeholder={t("The id that the server knows it by")}
         {...bind("model")}
         beside={
           <Button
             disabled={test.isPending || !(isBedrock || fields.address.trim())}
             onClick={() => test.mutate({ model: connection })}
           >
-            {test.isPending ? "Testing…" : "Test connection"}
+            {test.isPending ? t("Testing…") : t("Test connection")}
           </Button>
         }
       />
@@ -139,14 +142,13 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       {isTested && <ProblemNotice problem={test.error} />}
       {isTested && test.data && <Offers ids={test.data} onChoose={(model) => change({ model })} />}
       <TextField
-        label="Context window"
+        label={t("Context window")}
         type="number"
         min={1}
         max={100_000_000}
-        hint={
-          "Optional, in tokens. A long run is compacted before it fills this. " +
-          "Known models have theirs in a bundled table."
-        }
+        hint={t(
+          "Optional, in tokens. A long run is compacted before it fills this. Known models have theirs in a bundled table.",
+        )}
         {...bind("contextWindow")}
       />
       <PriceFields
@@ -156,8 +158,8 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
       />
       <ProblemNotice problem={save.error} />
       <div className="actions">
-        <SubmitButton disabled={save.isPending || isNameTaken}>Save model</SubmitButton>
-        {onClose && <Button onClick={close}>Cancel</Button>}
+        <SubmitButton disabled={save.isPending || isNameTaken}>{t("Save model")}</SubmitButton>
+        {onClose && <Button onClick={close}>{t("Cancel")}</Button>}
       </div>
     </Form>
   );
@@ -165,15 +167,21 @@ export function ModelForm({ saved, takenNames = [], onClose }: Props) {
 
 function Offers({ ids, onChoose }: { ids: string[]; onChoose: (id: string) => void }) {
   const picker = (
-    <SelectField label="On offer" options={choicesOf(ids)} value="" onValue={onChoose}>
+    <SelectField label={t("On offer")} options={choicesOf(ids)} value="" onValue={onChoose}>
       <option value="" disabled>
-        Choose one
+        {t("Choose one")}
       </option>
     </SelectField>
   );
   return (
-    <Notice tone="green" title="Connected" action={ids.length > 0 && picker}>
-      <p>The server offers {count(ids.length, "model")}.</p>
+    <Notice tone="green" title={t("Connected")} action={ids.length > 0 && picker}>
+      <p>
+        {plural(
+          ids.length,
+          "The server offers {{count}} model.",
+          "The server offers {{count}} models.",
+        )}
+      </p>
     </Notice>
   );
 }

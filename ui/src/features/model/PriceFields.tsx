@@ -1,12 +1,13 @@
 import type { Price, PriceDraft } from "@/api/generated";
 import { FieldRow, MoneyField } from "@/components/Field";
+import { t } from "@/lib/text";
 import { hasPrice } from "./modelFields";
 
 const PARTS = [
-  { part: "input", label: "Input price", isEssential: true },
-  { part: "output", label: "Output price", isEssential: true },
-  { part: "cache_read", label: "Cache read price", isEssential: false },
-  { part: "cache_write", label: "Cache write price", isEssential: false },
+  { part: "input", label: t("Input price"), isEssential: true },
+  { part: "output", label: t("Output price"), isEssential: true },
+  { part: "cache_read", label: t("Cache read price"), isEssential: false },
+  { part: "cache_write", label: t("Cache write price"), isEssential: false },
 ] as const;
 
 type Props = { price: PriceDraft; bundled: Price | null; onPrice: (price: PriceDraft) => void };
@@ -28,8 +29,9 @@ export function PriceFields({ price, bundled, onPrice }: Props) {
         ))}
       </FieldRow>
       <p className="small muted">
-        Optional, in US dollars per million tokens. Known models are priced from a bundled table;
-        for any other, a run asks.
+        {t(
+          "Optional, in US dollars per million tokens. Known models are priced from a bundled table; for any other, a run asks.",
+        )}
       </p>
     </div>
   );

@@ -1,8 +1,9 @@
 import type { Api } from "@/api/generated";
+import { t } from "@/lib/text";
 
 export type Provider = { label: string; name: string; api: Api; address: string };
 
-export const OTHER: Provider = { label: "Other", name: "", api: "openai-chat", address: "" };
+export const OTHER: Provider = { label: t("Other"), name: "", api: "openai-chat", address: "" };
 export const ANTHROPIC: Provider = {
   label: "Anthropic",
   name: "anthropic",

@@ -2,6 +2,7 @@ import { type ReactNode, useRef } from "react";
 import { flushSync } from "react-dom";
 import { Button } from "@/components/Button";
 import { capitalized } from "@/lib/format";
+import { t } from "@/lib/text";
 import "./ItemList.css";
 
 type Props<Item> = {
@@ -40,7 +41,7 @@ export function ItemList<Item>({ noun, items, blank, onItems, children }: Props<
               {capitalized(noun)} {place + 1}
             </h3>
             <Button variant="quiet" onClick={() => remove(place)}>
-              Remove {noun}
+              {t("Remove {{name}}", { name: noun })}
             </Button>
           </div>
           {children(item, (changed) => onItems(items.with(place, { ...item, ...changed })))}
@@ -48,7 +49,7 @@ export function ItemList<Item>({ noun, items, blank, onItems, children }: Props<
       ))}
       <div className="actions">
         <Button ref={addButton} onClick={add}>
-          Add {noun}
+          {t("Add {{name}}", { name: noun })}
         </Button>
       </div>
     </div>

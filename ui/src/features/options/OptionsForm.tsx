@@ -5,6 +5,7 @@ import { Button, SubmitButton } from "@/components/Button";
 import { Form } from "@/components/Form";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 
 type Props<Name extends keyof Options> = {
@@ -43,7 +44,7 @@ export function OptionsForm<Name extends keyof Options>({
     return (
       options.error && (
         <Section title={title}>
-          <p className="card muted">Shown once the configuration can be read.</p>
+          <p className="card muted">{t("Shown once the configuration can be read.")}</p>
         </Section>
       )
     );
@@ -72,10 +73,10 @@ export function OptionsForm<Name extends keyof Options>({
         <Fragment key={reverts}>{children(value, edit)}</Fragment>
         <ProblemNotice problem={save.error} />
         <div className="actions">
-          <SubmitButton>Save {title.toLowerCase()}</SubmitButton>
-          {draft && <Button onClick={revert}>Revert</Button>}
+          <SubmitButton>{t("Save {{section}}", { section: title.toLowerCase() })}</SubmitButton>
+          {draft && <Button onClick={revert}>{t("Revert")}</Button>}
           <span className="muted" role="status">
-            {draft ? "Not saved yet" : save.isSuccess && "Saved"}
+            {draft ? t("Not saved yet") : save.isSuccess && t("Saved")}
           </span>
         </div>
       </Form>

@@ -4,6 +4,7 @@ import type { Overview } from "@/api/generated";
 import { Dialog } from "@/components/Dialog";
 import { ProblemNotice } from "@/components/Notice";
 import { shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import { RunStatus } from "../runs/RunStatus";
 import { type Entry, matching } from "./entries";
 import { useEntries } from "./useEntries";
@@ -15,10 +16,10 @@ export function Palette({ overview, launcher }: { overview: Overview; launcher: 
   const { groups, isBusy, problem } = useEntries(overview, launcher);
   const found = matching(groups, search);
   return (
-    <Dialog title="Command palette" onClose={launcher.close} onGone={launcher.restoreFocus}>
+    <Dialog title={t("Command palette")} onClose={launcher.close} onGone={launcher.restoreFocus}>
       <Command
         className="palette"
-        label="Search commands"
+        label={t("Search commands")}
         shouldFilter={false}
         vimBindings={false}
         loop
@@ -26,7 +27,7 @@ export function Palette({ overview, launcher }: { overview: Overview; launcher: 
         <PaletteInput search={search} onSearch={setSearch} />
         <Command.List
           className="palette-list"
-          label="Commands"
+          label={t("Commands")}
           aria-busy={isBusy}
           hidden={found.length === 0}
         >
@@ -50,10 +51,10 @@ export function Palette({ overview, launcher }: { overview: Overview; launcher: 
 }
 
 function advice(isBusy: boolean, hasMatches: boolean): string {
-  if (isBusy) return "Working…";
+  if (isBusy) return t("Working…");
   return hasMatches
-    ? "↑ ↓ to move, Enter to choose, Esc to close"
-    : "Nothing matches. Older runs are in History.";
+    ? t("↑ ↓ to move, Enter to choose, Esc to close")
+    : t("Nothing matches. Older runs are in History.");
 }
 
 function Item({
@@ -103,7 +104,7 @@ function PaletteInput({
     >
       <input
         className="palette-input"
-        placeholder="Go to a screen or a run, or type a command"
+        placeholder={t("Go to a screen or a run, or type a command")}
         aria-activedescendant={optionId}
       />
     </Command.Input>

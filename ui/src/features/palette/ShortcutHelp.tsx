@@ -4,48 +4,49 @@ import { Keys } from "@/components/Keys";
 import { ScrollBox } from "@/components/ScrollBox";
 import { SCREENS } from "@/lib/screens";
 import { HELP_KEY, PALETTE_KEY, shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import type { Launcher } from "./useLauncher";
 import "./ShortcutHelp.css";
 
 const KEYS_BY_PLACE: Record<string, Record<string, string[]>> = {
-  Anywhere: {
-    "Command palette": [shortcutLabel(PALETTE_KEY)],
+  [t("Anywhere")]: {
+    [t("Command palette")]: [shortcutLabel(PALETTE_KEY)],
     ...Object.fromEntries(SCREENS.map(({ label, key }) => [label, [shortcutLabel(key)]])),
-    "Keyboard shortcuts": [shortcutLabel(HELP_KEY)],
+    [t("Keyboard shortcuts")]: [shortcutLabel(HELP_KEY)],
   },
-  Writing: {
-    "Start the run": [shortcutLabel("Enter")],
-    "Send a message": ["Enter"],
-    "New line": ["Shift+Enter"],
+  [t("Writing")]: {
+    [t("Start the run")]: [shortcutLabel("Enter")],
+    [t("Send a message")]: ["Enter"],
+    [t("New line")]: ["Shift+Enter"],
   },
-  Inbox: {
-    "Next, previous": ["j", "k"],
-    Approve: [shortcutLabel("Enter")],
-    "Always allow": [shortcutLabel("Shift+Enter")],
-    "Deny, with a note": ["d", "Enter"],
-    "Edit, or write an answer": ["e"],
-    "Run the edited call": [shortcutLabel("Enter")],
-    "Cancel the edit": ["Esc"],
+  [t("Inbox")]: {
+    [t("Next, previous")]: ["j", "k"],
+    [t("Approve")]: [shortcutLabel("Enter")],
+    [t("Always allow")]: [shortcutLabel("Shift+Enter")],
+    [t("Deny, with a note")]: ["d", "Enter"],
+    [t("Edit, or write an answer")]: ["e"],
+    [t("Run the edited call")]: [shortcutLabel("Enter")],
+    [t("Cancel the edit")]: ["Esc"],
   },
-  Timeline: {
-    "Next, previous": ["↓", "↑"],
-    "Ten rows": ["PgDn", "PgUp"],
-    "First, last": ["Home", "End"],
-    "Go to the details": ["Enter"],
-    "Close the details": ["Esc"],
+  [t("Timeline")]: {
+    [t("Next, previous")]: ["↓", "↑"],
+    [t("Ten rows")]: ["PgDn", "PgUp"],
+    [t("First, last")]: ["Home", "End"],
+    [t("Go to the details")]: ["Enter"],
+    [t("Close the details")]: ["Esc"],
   },
 };
 
 export function ShortcutHelp({ launcher }: { launcher: Launcher }) {
   return (
-    <Dialog title="Keyboard shortcuts" onClose={launcher.close} onGone={launcher.restoreFocus}>
+    <Dialog title={t("Keyboard shortcuts")} onClose={launcher.close} onGone={launcher.restoreFocus}>
       <div className="shortcuts-head spread">
-        <strong aria-hidden>Keyboard shortcuts</strong>
+        <strong aria-hidden>{t("Keyboard shortcuts")}</strong>
         <Button variant="quiet" onClick={launcher.close}>
-          Close
+          {t("Close")}
         </Button>
       </div>
-      <ScrollBox label="Shortcuts" className="shortcuts">
+      <ScrollBox label={t("Shortcuts")} className="shortcuts">
         <div className="shortcuts-columns">
           {Object.entries(KEYS_BY_PLACE).map(([place, keysByAction]) => (
             <div key={place} className="shortcuts-place stack-tight">

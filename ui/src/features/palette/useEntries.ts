@@ -9,6 +9,7 @@ import { visible } from "@/lib/hiddenCharacters";
 import { pageHref, presetHref, runHref, useRoute } from "@/lib/route";
 import { type PageName, SCREENS } from "@/lib/screens";
 import { HELP_KEY } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import { chooseTheme, THEMES } from "@/lib/theme";
 import { runName } from "../runs/status";
 import { useTour } from "../tour/useTour";
@@ -17,12 +18,12 @@ import type { Launcher } from "./useLauncher";
 
 /** What people look for on a screen, where its name does not say. */
 const SCREEN_WORDS: Partial<Record<PageName, string>> = {
-  inbox: "approvals requests questions",
-  history: "search decisions",
-  policies: "policy rules cedar",
-  plugins: "mcp servers hooks skills steering",
-  spending: "costs",
-  settings: "models keys budgets defaults network slack",
+  inbox: t("approvals requests questions"),
+  history: t("search decisions"),
+  policies: t("policy rules cedar"),
+  plugins: t("mcp servers hooks skills steering"),
+  spending: t("costs"),
+  settings: t("models keys budgets defaults network slack"),
 };
 
 /**
@@ -39,7 +40,7 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     id: `screen:${page}`,
     label,
     icon,
-    keywords: `go to ${SCREEN_WORDS[page] ?? ""}`,
+    keywords: `${t("go to")} ${SCREEN_WORDS[page] ?? ""}`,
     shortcut: key,
     choose() {
       if (page === "policies") chooseTab(page, "rules");
@@ -48,9 +49,9 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
   }));
   const grants: Entry = {
     id: "screen:grants",
-    label: "Grants",
+    label: t("Grants"),
     icon: KeyRound,
-    keywords: "go to always allow revoke",
+    keywords: t("go to always allow revoke"),
     choose() {
       chooseTab("policies", "grants");
       goTo(pageHref("policies"));
@@ -68,14 +69,14 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
     id: `preset:${name}`,
     label: visible(name),
     icon: Bookmark,
-    keywords: "new run from preset",
+    keywords: t("new run from preset"),
     choose: () => goTo(presetHref(name)),
   }));
   const themes = choicesFrom(THEMES).map(({ value, label }) => ({
     id: `theme:${value}`,
-    label: `${label} theme`,
+    label: t("{{name}} theme", { name: label }),
     icon: SunMoon,
-    keywords: "switch appearance",
+    keywords: t("switch appearance"),
     choose() {
       chooseTheme(value);
       close();
@@ -84,15 +85,15 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
   const actions: Entry[] = [
     {
       id: "tour",
-      label: "Take the tour",
+      label: t("Take the tour"),
       icon: Compass,
       choose: tour.start,
     },
     {
       id: "shortcuts",
-      label: "Keyboard shortcuts",
+      label: t("Keyboard shortcuts"),
       icon: Keyboard,
-      keywords: "help keys",
+      keywords: t("help keys"),
       shortcut: HELP_KEY,
       choose: () => open("help"),
     },
@@ -100,28 +101,28 @@ export function useEntries(overview: Overview, { open, close, goTo }: Launcher) 
   if (tour.error?.code === "docker") {
     actions.push({
       id: "virtual-tour",
-      label: "Use the virtual shell",
+      label: t("Use the virtual shell"),
       icon: Compass,
-      keywords: "take the tour",
+      keywords: t("take the tour"),
       choose: tour.startVirtual,
     });
   }
   if (shown) {
     actions.push({
       id: "stop",
-      label: "Stop this run",
+      label: t("Stop this run"),
       icon: Square,
       choose: () => stop.mutate({ run: shown.id }),
     });
   }
 
   const groups: Group[] = [
-    { heading: "Go to", entries: [...screens, grants] },
-    { heading: "Actions", entries: actions },
-    { heading: "Presets", entries: presets },
-    { heading: "Active runs", entries: overview.active.map(runEntry) },
-    { heading: "Recent runs", entries: overview.recent.map(runEntry) },
-    { heading: "Appearance", entries: themes },
+    { heading: t("Go to"), entries: [...screens, grants] },
+    { heading: t("Actions"), entries: actions },
+    { heading: t("Presets"), entries: presets },
+    { heading: t("Active runs"), entries: overview.active.map(runEntry) },
+    { heading: t("Recent runs"), entries: overview.recent.map(runEntry) },
+    { heading: t("Appearance"), entries: themes },
   ];
   return { groups, isBusy: tour.isPending || stop.isPending, problem: stop.error ?? tour.error };
 }

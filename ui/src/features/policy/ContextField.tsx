@@ -1,4 +1,5 @@
 import { TextField } from "@/components/Field";
+import { t } from "@/lib/text";
 import { parseContext } from "./context";
 
 type Props = { hint: string; value: string; onValue: (value: string) => void };
@@ -6,9 +7,9 @@ type Props = { hint: string; value: string; onValue: (value: string) => void };
 export function ContextField({ hint, value, onValue }: Props) {
   return (
     <TextField
-      label="Context"
+      label={t("Context")}
       className="input mono"
-      placeholder="key=value key=value"
+      placeholder={t("key=value key=value")}
       hint={hint}
       fault={parseContext(value).error}
       value={value}

@@ -2,6 +2,7 @@ import type { CallSummary } from "@/api/generated";
 import { VisibleText } from "@/components/VisibleText";
 import { dateTime } from "@/lib/format";
 import { runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import "./PastCall.css";
 
 export function PastCall({ call, reason }: { call: CallSummary; reason?: string }) {
@@ -19,7 +20,7 @@ export function PastCall({ call, reason }: { call: CallSummary; reason?: string 
             <VisibleText text={reason} /> ·{" "}
           </>
         )}
-        <a href={runHref(call.run)} title="Open the run">
+        <a href={runHref(call.run)} title={t("Open the run")}>
           {dateTime(call.at)}
         </a>
       </p>

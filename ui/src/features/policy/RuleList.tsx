@@ -1,6 +1,7 @@
 import type { Rule } from "@/api/generated";
 import { CodeBlock } from "@/components/CodeBlock";
 import { VisibleText } from "@/components/VisibleText";
+import { t } from "@/lib/text";
 
 export function RuleList({ rules, open = false }: { rules: Rule[]; open?: boolean }) {
   return (
@@ -10,7 +11,7 @@ export function RuleList({ rules, open = false }: { rules: Rule[]; open?: boolea
           <summary>
             <VisibleText text={rule.name} />
           </summary>
-          <CodeBlock label="Rule" text={rule.text} />
+          <CodeBlock label={t("Rule")} text={rule.text} />
         </details>
       ))}
     </div>

@@ -1,5 +1,6 @@
 import type { JsonValue } from "@/api/generated";
 import type { Parsed } from "@/lib/parsed";
+import { t } from "@/lib/text";
 
 const SEPARATORS = /^[\s,]+/;
 const PAIR = /^([^\s,="]+)\s*=(?:\s*"([^"]*)"|\s*([^\s,="][^\s,"]*))(?=[\s,]|$)/;
@@ -16,8 +17,11 @@ export function parseContext(text: string): Parsed<Record<string, JsonValue>> {
   let rest = text.replace(SEPARATORS, "");
   while (rest) {
     const [pair, key, quoted, word = ""] = PAIR.exec(rest) ?? [];
-    if (!pair || !key) return { error: `“${rest.split(/[\s,]/)[0]}” is not a key=value pair.` };
-    if (pairs.has(key)) return { error: `“${key}” is given twice.` };
+    if (!pair || !key)
+      return {
+        error: t("“{{text}}” is not a key=value pair.", { text: rest.split(/[\s,]/)[0] ?? "" }),
+      };
+    if (pairs.has(key)) return { error: t("“{{key}}” is given twice.", { key }) };
     pairs.set(key, quoted ?? typed(word));
     rest = rest.slice(pair.length).replace(SEPARATORS, "");
   }

@@ -1,14 +1,19 @@
 import { Paperclip } from "lucide-react";
 import { useRef } from "react";
 import { Button } from "@/components/Button";
+import { t } from "@/lib/text";
 
 export function AttachButton({ onFiles }: { onFiles: (files: File[]) => void }) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <Button variant="quiet" title="Images and text files" onClick={() => input.current?.click()}>
+      <Button
+        variant="quiet"
+        title={t("Images and text files")}
+        onClick={() => input.current?.click()}
+      >
         <Paperclip size={14} />
-        Attach
+        {t("Attach")}
       </Button>
       <input
         ref={input}
@@ -16,7 +21,7 @@ export function AttachButton({ onFiles }: { onFiles: (files: File[]) => void }) 
         type="file"
         multiple
         tabIndex={-1}
-        aria-label="Attach files"
+        aria-label={t("Attach files")}
         onChange={({ target }) => {
           onFiles([...(target.files ?? [])]);
           // Or choosing the same file again would be no change.

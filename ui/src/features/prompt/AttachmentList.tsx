@@ -3,6 +3,7 @@ import { memo } from "react";
 import { IconButton } from "@/components/IconButton";
 import { Notice } from "@/components/Notice";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { isImage } from "./limits";
 import type { AttachedFile, Attachments } from "./useAttachments";
 import "./AttachmentList.css";
@@ -12,7 +13,7 @@ export function AttachmentList({ attachments }: { attachments: Attachments }) {
   return (
     <>
       {files.length > 0 && (
-        <ul className="actions plain-list" aria-label="Attachments">
+        <ul className="actions plain-list" aria-label={t("Attachments")}>
           {files.map((file) => (
             <li key={file.id} className="attachment row framed small">
               <Thumbnail file={file} />
@@ -21,7 +22,7 @@ export function AttachmentList({ attachments }: { attachments: Attachments }) {
               </span>
               <IconButton
                 icon={X}
-                label={`Remove ${visible(file.name)}`}
+                label={t("Remove {{name}}", { name: visible(file.name) })}
                 onClick={() => remove(file.id)}
               />
             </li>

@@ -1,4 +1,5 @@
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import type { PathCompletion } from "./usePathCompletion";
 import "./PathList.css";
 
@@ -12,7 +13,7 @@ export function PathList({ completion }: { completion: PathCompletion }) {
       id={listId}
       className="path-list framed"
       role="listbox"
-      aria-label="Paths"
+      aria-label={t("Paths")}
       tabIndex={-1}
       // The focus stays in the text.
       onMouseDown={(event) => event.preventDefault()}

@@ -1,3 +1,5 @@
+import { t } from "@/lib/text";
+
 // The engine checks the same, and the content too. These spare reading a file that cannot be sent.
 const MOST_FILES = 8;
 const MOST_IMAGE_BYTES = 3_750_000;
@@ -15,16 +17,23 @@ export function admit<Offered extends Described>(offered: Offered[], held: numbe
   const refusals = offered.flatMap((file) => sizeFault(file) ?? []);
   const leftOut = fitting.length - admitted.length;
   if (leftOut > 0)
-    refusals.push(`At most ${MOST_FILES} files can be attached: ${leftOut} left out.`);
+    refusals.push(
+      t("At most {{most}} files can be attached: {{number}} left out.", {
+        most: MOST_FILES,
+        number: leftOut,
+      }),
+    );
   return { admitted, refusals };
 }
 
 function sizeFault({ name, size, type }: Described): string | undefined {
   if (isImage(type))
     return size > MOST_IMAGE_BYTES
-      ? `${name} is over the 3.75 MB allowed for an image.`
+      ? t("{{name}} is over the 3.75 MB allowed for an image.", { name })
       : undefined;
   return size > MOST_TEXT_BYTES
-    ? `${name} is no PNG, JPEG, GIF or WebP image, and is over the 1 MB allowed for text.`
+    ? t("{{name}} is no PNG, JPEG, GIF or WebP image, and is over the 1 MB allowed for text.", {
+        name,
+      })
     : undefined;
 }

@@ -1,5 +1,6 @@
 import { useState } from "react";
 import type { Attachment } from "@/api/generated";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import { admit } from "./limits";
 
@@ -23,7 +24,7 @@ export function useAttachments(draft: string, onChange: () => void) {
       setFiles((all) => all.map((held) => (held.id === id ? { ...held, base64 } : held)));
     } catch {
       keep((held) => held.id !== id);
-      setRefusals((all) => [...all, `${file.name} cannot be read as a file.`]);
+      setRefusals((all) => [...all, t("{{name}} cannot be read as a file.", { name: file.name })]);
     }
   }
 

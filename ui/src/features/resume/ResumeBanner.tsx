@@ -6,7 +6,9 @@ import { Notice, ProblemNotice } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
 import { isConnected } from "@/features/sandbox/places";
+import { rich } from "@/lib/richText";
 import { navigate, pageHref, runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { askForComposer, focusComposer } from "../runs/composerFocus";
 import { PAUSE_TITLES } from "../runs/status";
 import { useTour } from "../tour/useTour";
@@ -39,9 +41,9 @@ function ConnectedEnding({ run }: { run: RunSummary }) {
     <Notice
       tone="amber"
       title={PAUSE_TITLES[ending.pause.reason]}
-      action={<Button onClick={() => stop.mutate({ run: run.id })}>Stop the run</Button>}
+      action={<Button onClick={() => stop.mutate({ run: run.id })}>{t("Stop the run")}</Button>}
     >
-      <p>It goes on with your next prompt to the agent.</p>
+      <p>{t("It goes on with your next prompt to the agent.")}</p>
       <ProblemNotice problem={stop.error} />
     </Notice>
   );
@@ -75,7 +77,7 @@ function Resumable({ run }: { run: RunSummary }) {
           action={
             !anotherModel && (
               <div className="actions">
-                {resumeButton("Try again")}
+                {resumeButton(t("Try again"))}
                 {lacksContainer && <ImageRemedy run={run} />}
               </div>
             )
@@ -84,7 +86,7 @@ function Resumable({ run }: { run: RunSummary }) {
         {anotherModel || (isNewProblem && <ProblemNotice problem={resume.error} />)}
         {!isNewProblem && (
           <p className="small muted" role="status">
-            It was tried again, and failed for the same reason.
+            {t("It was tried again, and failed for the same reason.")}
           </p>
         )}
       </div>
@@ -105,11 +107,15 @@ function Resumable({ run }: { run: RunSummary }) {
           !needsInput &&
           !anotherModel && (
             <div className="actions">
-              {resumeButton("Resume")}
+              {resumeButton(t("Resume"))}
               {isOverPeriod && (
-                <Button onClick={() => navigate(pageHref("settings"))}>Change the budget</Button>
+                <Button onClick={() => navigate(pageHref("settings"))}>
+                  {t("Change the budget")}
+                </Button>
               )}
-              {isStuck && <Button onClick={() => writeMessage(run.id)}>Write a message</Button>}
+              {isStuck && (
+                <Button onClick={() => writeMessage(run.id)}>{t("Write a message")}</Button>
+              )}
             </div>
           )
         }
@@ -122,11 +128,11 @@ function Resumable({ run }: { run: RunSummary }) {
         )}
         {pause.reason === "unknown_price" && !anotherModel && <PriceForm run={run} />}
         {pause.reason === "unknown_outcome" && pause.subject && (
-          <CodeBlock label="The call" text={pause.subject} />
+          <CodeBlock label={t("The call")} text={pause.subject} />
         )}
         {pause.reason === "loop" && <RepeatedCalls calls={pause.calls} />}
         {pause.reason === "steering" && (
-          <CodeBlock label="The last guidance" text={pause.guidance} />
+          <CodeBlock label={t("The last guidance")} text={pause.guidance} />
         )}
       </Notice>
       {anotherModel || <ProblemNotice problem={resume.error} />}
@@ -145,12 +151,14 @@ function ImageRemedy({ run }: { run: RunSummary }) {
   const tour = useTour();
   if (!run.setup.tour)
     return (
-      <Button onClick={() => navigate(runHref(run.id, "sandbox"))}>Choose another image</Button>
+      <Button onClick={() => navigate(runHref(run.id, "sandbox"))}>
+        {t("Choose another image")}
+      </Button>
     );
   return (
     <>
       <Button disabled={tour.isPending} onClick={tour.startVirtual}>
-        Use the virtual shell
+        {t("Use the virtual shell")}
       </Button>
       <ProblemNotice problem={tour.error} />
     </>
@@ -159,7 +167,7 @@ function ImageRemedy({ run }: { run: RunSummary }) {
 
 function RepeatedCalls({ calls }: { calls: RepeatedCall[] }) {
   return (
-    <ScrollBox label="Repeated calls" className="repeated-calls framed stack-tight mono">
+    <ScrollBox label={t("Repeated calls")} className="repeated-calls framed stack-tight mono">
       {calls.map(({ tool, input, result }, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a cycle may hold the same call twice
         <div key={place}>
@@ -170,7 +178,7 @@ function RepeatedCalls({ calls }: { calls: RepeatedCall[] }) {
             <VisibleText text={input} />
           </p>
           <p className="muted">
-            Result: <VisibleText text={result} />
+            {rich("Result: {{result}}", { result: <VisibleText text={result} /> })}
           </p>
         </div>
       ))}

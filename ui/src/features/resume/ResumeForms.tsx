@@ -9,7 +9,9 @@ import { Form } from "@/components/Form";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { suggestBudget } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { rich } from "@/lib/richText";
 import { pageHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { modelChoices } from "../model/modelChoices";
 import { useResume } from "./useResume";
 import "./ResumeForms.css";
@@ -35,8 +37,12 @@ export function RaiseBudgetForm({ run, neededUsd }: { run: RunSummary; neededUsd
   const [budget, setBudget] = useState(() => suggestBudget(neededUsd, run.budget_usd));
   const resume = useResume(run.id);
   return (
-    <ResumeForm verb="Raise and resume" request={resume} onSubmit={() => resume.start({ budget })}>
-      <MoneyField label="New budget" required value={budget} onValue={setBudget} />
+    <ResumeForm
+      verb={t("Raise and resume")}
+      request={resume}
+      onSubmit={() => resume.start({ budget })}
+    >
+      <MoneyField label={t("New budget")} required value={budget} onValue={setBudget} />
     </ResumeForm>
   );
 }
@@ -55,9 +61,9 @@ export function PriceForm({ run }: { run: RunSummary }) {
     },
   });
   return (
-    <ResumeForm verb="Save price and resume" request={save} onSubmit={save.mutate}>
-      <MoneyField label="Input price" required value={input} onValue={setInput} />
-      <MoneyField label="Output price" required value={output} onValue={setOutput} />
+    <ResumeForm verb={t("Save price and resume")} request={save} onSubmit={save.mutate}>
+      <MoneyField label={t("Input price")} required value={input} onValue={setInput} />
+      <MoneyField label={t("Output price")} required value={output} onValue={setOutput} />
     </ResumeForm>
   );
 }
@@ -68,19 +74,24 @@ export function AnotherModelForm({ run, models }: { run: RunSummary; models: Mod
   const model = (models.find(({ name }) => name === chosen) ?? models[0])?.name;
   const resume = useResume(run.id);
   return (
-    <Notice tone="amber" title={`The model “${visible(run.setup.model)}” is no longer set up`}>
+    <Notice
+      tone="amber"
+      title={t("The model “{{model}}” is no longer set up", { model: visible(run.setup.model) })}
+    >
       {model === undefined ? (
         <p>
-          Add a model in <a href={pageHref("settings")}>Settings</a> to go on.
+          {rich("Add a model in <link>Settings</link> to go on.", {
+            link: (text) => <a href={pageHref("settings")}>{text}</a>,
+          })}
         </p>
       ) : (
         <ResumeForm
-          verb="Resume with this model"
+          verb={t("Resume with this model")}
           request={resume}
           onSubmit={() => resume.start({ model })}
         >
           <SelectField
-            label="Another model"
+            label={t("Another model")}
             options={modelChoices(models)}
             value={model}
             onValue={setChosen}

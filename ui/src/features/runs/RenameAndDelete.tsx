@@ -7,6 +7,7 @@ import { TextField } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { IconButton } from "@/components/IconButton";
 import { ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 import { describeUnapplied, isGoing } from "./status";
 
 type Props = { run: RunSummary; onDelete: () => void };
@@ -36,18 +37,18 @@ function RenameRun({ run }: { run: RunSummary }) {
 
   return (
     <>
-      <IconButton icon={Pencil} label="Rename" onClick={open} />
+      <IconButton icon={Pencil} label={t("Rename")} onClick={open} />
       {title !== undefined && (
         <FormDialog
-          title="Rename this run"
-          verb="Save name"
+          title={t("Rename this run")}
+          verb={t("Save name")}
           isBusy={rename.isPending}
           onSubmit={() => rename.mutate({ run: run.id, title })}
           onClose={close}
         >
           <TextField
-            label="Name"
-            hint="Left empty, the run goes by its task."
+            label={t("Name")}
+            hint={t("Left empty, the run goes by its task.")}
             placeholder={run.setup.task.slice(0, 200)}
             value={title}
             onValue={setTitle}
@@ -61,18 +62,23 @@ function RenameRun({ run }: { run: RunSummary }) {
 
 function DeleteRun({ run, onDelete }: Props) {
   const lost = describeUnapplied(run.changes.files, run.ignored_paths);
-  const unapplied = lost && `, with ${lost} that you have not applied`;
   return (
     <Confirm
-      title="Delete this run?"
-      verb="Delete run"
+      title={t("Delete this run?")}
+      verb={t("Delete run")}
       onConfirm={onDelete}
       consequence={
-        `Its log and its working copy are removed for good${unapplied}. ` +
-        `Your folder is not touched, and what it cost still counts towards budgets.`
+        lost
+          ? t(
+              "Its log and its working copy are removed for good, with {{changes}} that you have not applied. Your folder is not touched, and what it cost still counts towards budgets.",
+              { changes: lost },
+            )
+          : t(
+              "Its log and its working copy are removed for good. Your folder is not touched, and what it cost still counts towards budgets.",
+            )
       }
     >
-      <IconButton icon={Trash2} label="Delete" />
+      <IconButton icon={Trash2} label={t("Delete")} />
     </Confirm>
   );
 }

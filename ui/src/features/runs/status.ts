@@ -1,31 +1,31 @@
 import type { Activity, Overview, Pause, RunSummary, Step } from "@/api/generated";
 import type { Tone } from "@/components/Marks";
-import { count } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { plural, t } from "@/lib/text";
 
 const ACTIVITIES: Record<Activity, string> = {
-  preparing: "Preparing",
-  thinking: "Thinking",
-  working: "Working",
+  preparing: t("Preparing"),
+  thinking: t("Thinking"),
+  working: t("Working"),
 };
 
 export const PAUSE_TITLES: Record<Pause["reason"], string> = {
-  budget: "Budget reached",
-  day_budget: "Paused by day budget",
-  month_budget: "Paused by month budget",
-  loop: "Going in circles",
-  steering: "Guidance not followed",
-  unknown_price: "Needs a price",
-  step_limit: "Step limit reached",
-  unknown_outcome: "Outcome unknown",
-  interrupted: "Interrupted",
-  answered: "Ready to resume",
-  timed_out: "Request timed out",
-  unanswered: "Needs an answer",
-  cut_off: "Replies cut off",
-  no_answer: "No answer",
-  filtered: "Reply refused",
-  truncated: "Context too short",
+  budget: t("Budget reached"),
+  day_budget: t("Paused by day budget"),
+  month_budget: t("Paused by month budget"),
+  loop: t("Going in circles"),
+  steering: t("Guidance not followed"),
+  unknown_price: t("Needs a price"),
+  step_limit: t("Step limit reached"),
+  unknown_outcome: t("Outcome unknown"),
+  interrupted: t("Interrupted"),
+  answered: t("Ready to resume"),
+  timed_out: t("Request timed out"),
+  unanswered: t("Needs an answer"),
+  cut_off: t("Replies cut off"),
+  no_answer: t("No answer"),
+  filtered: t("Reply refused"),
+  truncated: t("Context too short"),
 };
 
 export const isGoing = (run: RunSummary) => run.status === "running" || run.status === "waiting";
@@ -38,26 +38,29 @@ export const pausedRuns = (overview: Overview) =>
 
 export function describeStatus(run: RunSummary): { words: string; tone: Tone } {
   if ((run.status === "done" || run.status === "stopped") && isOnBranch(run))
-    return { words: "On a branch", tone: "green" };
+    return { words: t("On a branch"), tone: "green" };
   switch (run.status) {
     case "running":
       return { words: ACTIVITIES[run.activity], tone: "blue" };
     case "waiting":
-      return { words: "Needs you", tone: "amber" };
+      return { words: t("Needs you"), tone: "amber" };
     case "paused":
       return {
-        words: run.ending?.kind === "paused" ? PAUSE_TITLES[run.ending.pause.reason] : "Paused",
+        words: run.ending?.kind === "paused" ? PAUSE_TITLES[run.ending.pause.reason] : t("Paused"),
         tone: "amber",
       };
     case "failed":
-      return { words: "Failed", tone: "red" };
+      return { words: t("Failed"), tone: "red" };
     case "stopped":
-      return { words: "Stopped", tone: "grey" };
+      return { words: t("Stopped"), tone: "grey" };
     case "done":
-      if (run.discarded && run.applied_files === 0) return { words: "Discarded", tone: "grey" };
-      if (awaitsReview(run)) return { words: "Ready to review", tone: "green" };
+      if (run.discarded && run.applied_files === 0) return { words: t("Discarded"), tone: "grey" };
+      if (awaitsReview(run)) return { words: t("Ready to review"), tone: "green" };
       return {
-        words: run.applied_files > 0 ? `Applied ${count(run.applied_files, "file")}` : "Done",
+        words:
+          run.applied_files > 0
+            ? plural(run.applied_files, "Applied {{count}} file", "Applied {{count}} files")
+            : t("Done"),
         tone: "green",
       };
   }
@@ -79,10 +82,9 @@ export const runName = (run: RunSummary) =>
 
 /** What would be lost with a working copy, in words. Empty if nothing would. */
 export function describeUnapplied(files: number, ignoredPaths: number): string {
-  return [
-    files > 0 && count(files, "changed file"),
-    ignoredPaths > 0 && count(ignoredPaths, "new ignored path"),
-  ]
-    .filter(Boolean)
-    .join(" and ");
+  const changed = plural(files, "{{count}} changed file", "{{count}} changed files");
+  const ignored = plural(ignoredPaths, "{{count}} new ignored path", "{{count}} new ignored paths");
+  if (files > 0 && ignoredPaths > 0) return t("{{changed}} and {{ignored}}", { changed, ignored });
+  if (files > 0) return changed;
+  return ignoredPaths > 0 ? ignored : "";
 }

@@ -1,6 +1,7 @@
 import type { Problem } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 
 /** Any problem. If it is with Docker, the virtual shell is offered, and never taken unasked. */
 export function DockerProblem({
@@ -11,7 +12,7 @@ export function DockerProblem({
   onVirtualShell: () => void;
 }) {
   const offer = problem?.code === "docker" && (
-    <Button onClick={onVirtualShell}>Use the virtual shell</Button>
+    <Button onClick={onVirtualShell}>{t("Use the virtual shell")}</Button>
   );
   return <ProblemNotice problem={problem} action={offer} />;
 }

@@ -1,14 +1,16 @@
 import type { Protection } from "@/api/generated";
 import { Fact } from "@/components/Facts";
 import { VisibleText } from "@/components/VisibleText";
+import { engineText } from "@/lib/engineText";
+import { t } from "@/lib/text";
 import "./Protections.css";
 
 /** Goes inside `Facts`. */
 export function Protections({ protections }: { protections: Protection[] }) {
   return (
     <>
-      <Points name="Guaranteed" points={protections.filter(({ holds }) => holds)} />
-      <Points name="Not guaranteed" points={protections.filter(({ holds }) => !holds)} />
+      <Points name={t("Guaranteed")} points={protections.filter(({ holds }) => holds)} />
+      <Points name={t("Not guaranteed")} points={protections.filter(({ holds }) => !holds)} />
     </>
   );
 }
@@ -20,7 +22,7 @@ function Points({ name, points }: { name: string; points: Protection[] }) {
       <ul className="protections">
         {points.map(({ text }) => (
           <li key={text}>
-            <VisibleText text={text} />
+            <VisibleText text={engineText(text)} />
           </li>
         ))}
       </ul>

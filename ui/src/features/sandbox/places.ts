@@ -1,5 +1,7 @@
 import { type Place, SANDBOX_KINDS } from "@/api/generated";
+import { engineText } from "@/lib/engineText";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 
 export const kindOf = ({ kind }: { kind: string }) =>
   SANDBOX_KINDS.find(({ name }) => name === kind);
@@ -11,11 +13,14 @@ export const folderInPlace = (place: Place) => place.in_place ?? null;
 export const isConnected = ({ kind }: Place) => kind === "connected";
 
 export function placeName(place: Place): string {
-  if (isConnected(place)) return "no sandbox";
+  if (isConnected(place)) return t("no sandbox");
   const kind = kindOf(place);
   const target = kind?.fields[0] && place[kind.fields[0].name];
-  return visible([kind?.noun ?? place.kind, target].filter(Boolean).join(" "));
+  return visible([kind ? engineText(kind.noun) : place.kind, target].filter(Boolean).join(" "));
 }
 
-export const reachOf = (place: Place) =>
-  isConnected(place) ? "All your files, and any host" : kindOf(place)?.reach;
+export function reachOf(place: Place): string | undefined {
+  if (isConnected(place)) return t("All your files, and any host");
+  const kind = kindOf(place);
+  return kind && engineText(kind.reach);
+}

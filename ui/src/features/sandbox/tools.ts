@@ -1,5 +1,6 @@
 import type { Approval, Place, Step, ToolKind } from "@/api/generated";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { folderInPlace, isConnected, placeName } from "./places";
 
 const WRITING_KINDS: (ToolKind | undefined)[] = [
@@ -15,34 +16,38 @@ const WRITING_KINDS: (ToolKind | undefined)[] = [
 
 /** Only a tool that is known to run in the sandbox is said to. */
 export function whereItRuns(kind?: ToolKind, place?: Place): string {
-  if (place && isConnected(place)) return "This computer, as you, with no sandbox and no undo";
+  if (place && isConnected(place)) return t("This computer, as you, with no sandbox and no undo");
   switch (kind) {
     case "install":
-      return "A container, as root. The sandbox then restarts, which ends its processes";
+      return t("A container, as root. The sandbox then restarts, which ends its processes");
     case "mcp":
-      return "The MCP server, with all the access that it has";
+      return t("The MCP server, with all the access that it has");
     case "fetch":
     case "web_search":
-      return "This computer: it is sent from outside the sandbox";
+      return t("This computer: it is sent from outside the sandbox");
     case "question":
     case "plan":
-      return "Paddock itself, which only shows it to you";
+      return t("Paddock itself, which only shows it to you");
     case "internal":
-      return "The agent itself";
+      return t("The agent itself");
     case "lookup":
     case "other":
     case undefined:
-      return "The tool's own code, which the sandbox may not contain";
+      return t("The tool's own code, which the sandbox may not contain");
     default:
-      return place ? describeSandbox(place) : "This run's sandbox";
+      return place ? describeSandbox(place) : t("This run's sandbox");
   }
 }
 
 function describeSandbox(place: Place): string {
   const folder = folderInPlace(place);
-  const files =
-    folder === null ? "on a working copy" : `directly in ${visible(folder)}, with no undo`;
-  return `This run's ${placeName(place)}, ${files}`;
+  const sandbox = placeName(place);
+  return folder === null
+    ? t("This run's {{sandbox}}, on a working copy", { sandbox })
+    : t("This run's {{sandbox}}, directly in {{folder}}, with no undo", {
+        sandbox,
+        folder: visible(folder),
+      });
 }
 
 export const canBeRewound = (kind: ToolKind | undefined, place: Place) =>

@@ -3,10 +3,12 @@ import type { Check, Overview, RunSummary } from "@/api/generated";
 import { useCheckup } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { Badge, Dot } from "@/components/Marks";
+import { engineText } from "@/lib/engineText";
 import { exactMoney, money } from "@/lib/format";
 import { navigate, pageHref, type Route, runHref } from "@/lib/route";
 import { SCREENS } from "@/lib/screens";
 import { ariaShortcut, PALETTE_KEY, shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import logo from "../../../../icons/icon.svg";
 import { HEALTH_TONES } from "../health/HealthChecks";
 import { planProgress } from "../runs/plan";
@@ -23,7 +25,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
   const inboxCount = overview.approvals.length + pausedRuns(overview).length;
   const openRun = route.screen === "run" ? route.run : undefined;
   return (
-    <nav className="sidebar" aria-label="Main">
+    <nav className="sidebar" aria-label={t("Main")}>
       <div className="sidebar-brand row">
         <img src={logo} width={24} height={24} alt="" />
         Paddock
@@ -59,7 +61,7 @@ export function Sidebar({ route, overview, onPalette }: Props) {
           onClick={onPalette}
         >
           <Search className="muted" size={16} />
-          <span className="sidebar-link-label">Commands</span>
+          <span className="sidebar-link-label">{t("Commands")}</span>
           <kbd className="muted" aria-hidden>
             {shortcutLabel(PALETTE_KEY)}
           </kbd>
@@ -67,13 +69,13 @@ export function Sidebar({ route, overview, onPalette }: Props) {
       </div>
       <div className="sidebar-runs">
         <RunGroup
-          title="Active"
+          title={t("Active")}
           runs={overview.active}
           unseen={overview.unseen}
           openRun={openRun}
         />
         <RunGroup
-          title="Recent"
+          title={t("Recent")}
           runs={overview.recent}
           unseen={overview.unseen}
           openRun={openRun}
@@ -112,7 +114,12 @@ function RunGroup({
           <span className="sidebar-run-name spread">
             <span className="truncate">{runName(run)}</span>
             {unseen.some(({ id }) => id === run.id) && (
-              <span className="sidebar-unseen" role="img" aria-label="Unseen" title="Unseen" />
+              <span
+                className="sidebar-unseen"
+                role="img"
+                aria-label={t("Unseen")}
+                title={t("Unseen")}
+              />
             )}
           </span>
           <span className="sidebar-run-status truncate small muted">
@@ -131,9 +138,15 @@ function SidebarFoot({ overview }: { overview: Overview }) {
   );
   return (
     <div className="sidebar-foot stack-tight small muted">
-      <Spending period="Today" spent={overview.spent_today_usd} limit={overview.day_budget_usd} />
       <Spending
-        period="Month"
+        period={t("Today")}
+        label={t("Today's spending")}
+        spent={overview.spent_today_usd}
+        limit={overview.day_budget_usd}
+      />
+      <Spending
+        period={t("Month")}
+        label={t("Month's spending")}
         spent={overview.spent_this_month_usd}
         limit={overview.month_budget_usd}
       />
@@ -146,10 +159,12 @@ function SidebarFoot({ overview }: { overview: Overview }) {
 
 function Spending({
   period,
+  label,
   spent,
   limit,
 }: {
   period: string;
+  label: string;
   spent: number;
   limit: number | null;
 }) {
@@ -158,13 +173,12 @@ function Spending({
       <p className="spread">
         <span>{period}</span>
         <span>
-          {money(spent)}
-          {limit !== null && ` of ${exactMoney(limit)}`}
+          {limit === null
+            ? money(spent)
+            : t("{{used}} of {{limit}}", { used: money(spent), limit: exactMoney(limit) })}
         </span>
       </p>
-      {limit !== null && (
-        <SpendingMeter label={`${period}'s spending`} spent={spent} limit={limit} />
-      )}
+      {limit !== null && <SpendingMeter label={label} spent={spent} limit={limit} />}
     </>
   );
 }
@@ -174,10 +188,12 @@ function CheckLine({ check: { name, health, detail } }: { check: Check }) {
     <p>
       <Dot tone={HEALTH_TONES[health]} />
       {health === "good" ? (
-        `${name} ready`
+        t("{{name}} ready", { name: engineText(name) })
       ) : (
         <a href={pageHref("settings")} title={detail}>
-          {name} {health === "limited" ? "unavailable" : "not ready"}
+          {health === "limited"
+            ? t("{{name}} unavailable", { name: engineText(name) })
+            : t("{{name}} not ready", { name: engineText(name) })}
         </a>
       )}
     </p>

@@ -5,6 +5,7 @@ import { type Choice, choicesFrom, choicesOf, SelectField, TextField } from "@/c
 import { ProblemNotice } from "@/components/Notice";
 import { shortPath } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { type FilterFields, isFiltered, PERIODS, STATUSES, VERDICTS } from "./filters";
 import "./FilterBar.css";
 
@@ -37,7 +38,7 @@ export function FilterBar({
         data-chosen={chosen !== ""}
         onValue={change(part)}
       >
-        <option value="">Any</option>
+        <option value="">{t("Any")}</option>
         {isGone && <option value={chosen}>{visible(chosen)}</option>}
       </SelectField>
     );
@@ -46,24 +47,24 @@ export function FilterBar({
   return (
     <>
       <div className="history-filters">
-        {select("Folder", "workspace", choicesOf(known?.workspaces, folderName))}
-        {select("Status", "status", choicesFrom(STATUSES))}
-        {select("Model", "model", choicesOf(known?.models))}
-        {select("Tool", "tool", choicesOf(known?.tools))}
-        {select("Verdict", "verdict", choicesFrom(VERDICTS))}
-        {select("Rule", "rule", choicesOf(known?.rules))}
-        {select("Date", "period", choicesFrom(PERIODS))}
+        {select(t("Folder"), "workspace", choicesOf(known?.workspaces, folderName))}
+        {select(t("Status"), "status", choicesFrom(STATUSES))}
+        {select(t("Model"), "model", choicesOf(known?.models))}
+        {select(t("Tool"), "tool", choicesOf(known?.tools))}
+        {select(t("Verdict"), "verdict", choicesFrom(VERDICTS))}
+        {select(t("Rule"), "rule", choicesOf(known?.rules))}
+        {select(t("Date"), "period", choicesFrom(PERIODS))}
       </div>
       {choices.period === "between" && (
         <div className="history-days actions">
           <TextField
-            label="From"
+            label={t("From")}
             type="date"
             value={choices.firstDay ?? ""}
             onValue={change("firstDay")}
           />
           <TextField
-            label="Until"
+            label={t("Until")}
             type="date"
             min={choices.firstDay}
             value={choices.lastDay ?? ""}
@@ -73,13 +74,13 @@ export function FilterBar({
       )}
       <div className="history-unattended spread">
         <Checkbox
-          label="Ran with nobody looking"
+          label={t("Ran with nobody looking")}
           checked={choices.unattended ?? false}
           onChecked={change("unattended")}
         />
         {isFiltered(choices) && (
           <Button variant="quiet" onClick={() => onChoices({})}>
-            Clear filters
+            {t("Clear filters")}
           </Button>
         )}
       </div>

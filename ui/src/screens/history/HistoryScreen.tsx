@@ -1,5 +1,6 @@
 import { Page } from "@/components/Page";
 import { PageTabs } from "@/components/PageTabs";
+import { t } from "@/lib/text";
 import { useDebounced } from "@/lib/useDebounced";
 import { useDraft } from "@/lib/useDraft";
 import { Decisions } from "./decisions/Decisions";
@@ -18,25 +19,25 @@ export function HistoryScreen() {
   const filter = toFilter(choices, useDebounced(typed, SEARCH_DELAY_MS));
 
   return (
-    <Page title="History" isWide keepsScroll>
+    <Page title={t("History")} isWide keepsScroll>
       <div className="history-search stack-tight">
         <input
           className="input"
           type="search"
           data-first-focus
-          aria-label="Search"
-          placeholder="Search prompts, commands and results, or paste a run's id"
+          aria-label={t("Search")}
+          placeholder={t("Search prompts, commands and results, or paste a run's id")}
           value={typed}
           onChange={(event) => setTyped(event.target.value)}
         />
         <FilterBar choices={choices} onChoices={setChoices} />
       </div>
       <PageTabs
-        label="Views of history"
+        label={t("Views of history")}
         screen="history"
         tabs={[
-          { value: "runs", label: "Runs", content: <Runs filter={filter} /> },
-          { value: "decisions", label: "Decisions", content: <Decisions filter={filter} /> },
+          { value: "runs", label: t("Runs"), content: <Runs filter={filter} /> },
+          { value: "decisions", label: t("Decisions"), content: <Decisions filter={filter} /> },
         ]}
       />
     </Page>

@@ -1,6 +1,7 @@
 import { useCommandQuery } from "@/api/queries";
 import { VisibleText } from "@/components/VisibleText";
 import { eventHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { useWasSeen } from "@/lib/useWasSeen";
 import "./Hit.css";
 
@@ -13,10 +14,10 @@ export function Hit({ run, text }: { run: string; text: string }) {
       {error && <VisibleText text={error.message} />}
       {excerpt === null &&
         (text.toLowerCase().includes(run.toLowerCase())
-          ? "Matches the id"
-          : "Matches the name or the folder")}
+          ? t("Matches the id")
+          : t("Matches the name or the folder"))}
       {excerpt && (
-        <a href={eventHref(run, excerpt.seq)} title="Open the run at this step">
+        <a href={eventHref(run, excerpt.seq)} title={t("Open the run at this step")}>
           <VisibleText text={excerpt.before} />{" "}
           <mark className="marked">
             <VisibleText text={excerpt.found} />

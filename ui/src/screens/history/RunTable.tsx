@@ -6,6 +6,7 @@ import { RunCost, RunFolder, RunStatus } from "@/features/runs/RunStatus";
 import { runName } from "@/features/runs/status";
 import { ago, baseName, dateTime } from "@/lib/format";
 import { runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { Hit } from "./Hit";
 import "./RunTable.css";
 
@@ -13,17 +14,17 @@ type RowProps = { text?: string; onDelete: (run: string) => void };
 
 export function RunTable({ runs, ...props }: RowProps & { runs: RunSummary[] }) {
   return (
-    <table className="run-table" aria-label="Runs">
+    <table className="run-table" aria-label={t("Runs")}>
       <thead>
         <tr>
-          <th>Task and folder</th>
-          <th className="run-table-model">Model</th>
-          <th className="run-table-status">Status</th>
-          <th className="run-table-figure">Cost</th>
-          <th className="run-table-figure">Changes</th>
-          <th className="run-table-when">When</th>
+          <th>{t("Task and folder")}</th>
+          <th className="run-table-model">{t("Model")}</th>
+          <th className="run-table-status">{t("Status")}</th>
+          <th className="run-table-figure">{t("Cost")}</th>
+          <th className="run-table-figure">{t("Changes")}</th>
+          <th className="run-table-when">{t("When")}</th>
           <th className="run-table-actions">
-            <span className="visually-hidden">Actions</span>
+            <span className="visually-hidden">{t("Actions")}</span>
           </th>
         </tr>
       </thead>
@@ -81,5 +82,5 @@ function Row({ run, text, onDelete }: RowProps & { run: RunSummary }) {
 
 function ChangeSummary({ run }: { run: RunSummary }) {
   if (run.changes.files > 0) return <LineCounts {...run.changes} />;
-  return run.ignored_paths > 0 ? `${run.ignored_paths} ignored` : "–";
+  return run.ignored_paths > 0 ? t("{{number}} ignored", { number: run.ignored_paths }) : "–";
 }

@@ -7,7 +7,9 @@ import { EmptyState } from "@/components/EmptyState";
 import { ProblemNotice, QueryProblem } from "@/components/Notice";
 import { Pager } from "@/components/Pager";
 import { focusScreen } from "@/lib/focus";
+import { rich } from "@/lib/richText";
 import { pageHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { isFiltered } from "./filters";
 import { RunTable } from "./RunTable";
 import { usePerFilter } from "./usePerFilter";
@@ -37,13 +39,15 @@ export function Runs({ filter }: { filter: Filter }) {
       <ProblemNotice problem={remove.error} />
       {runs?.length === 0 &&
         (isFiltered(filter) ? (
-          <EmptyState icon={SearchX} title="No run matches">
-            Try fewer words or fewer filters.
+          <EmptyState icon={SearchX} title={t("No run matches")}>
+            {t("Try fewer words or fewer filters.")}
           </EmptyState>
         ) : (
-          <EmptyState icon={History} title="No runs yet">
-            Every run is kept here, with what it did and what it cost.{" "}
-            <a href={pageHref("new")}>Start one</a>.
+          <EmptyState icon={History} title={t("No runs yet")}>
+            {rich(
+              "Every run is kept here, with what it did and what it cost. <link>Start one</link>.",
+              { link: (text) => <a href={pageHref("new")}>{text}</a> },
+            )}
           </EmptyState>
         ))}
       {runs && runs.length > 0 && (

@@ -1,28 +1,29 @@
 import type { CallVerdict, Filter, Status } from "@/api/generated";
+import { t } from "@/lib/text";
 
 export const STATUSES: Record<Status, string> = {
-  running: "Running",
-  waiting: "Needs you",
-  paused: "Paused",
-  done: "Done",
-  failed: "Failed",
-  stopped: "Stopped",
+  running: t("Running"),
+  waiting: t("Needs you"),
+  paused: t("Paused"),
+  done: t("Done"),
+  failed: t("Failed"),
+  stopped: t("Stopped"),
 };
 export const VERDICTS: Record<CallVerdict, string> = {
-  allowed: "Allowed by policy",
-  granted: "Allowed by a grant",
-  approved: "Approved",
-  edited: "Edited and approved",
-  denied: "Denied by the gate",
-  refused: "Denied by a person",
-  undecided: "Undecided",
+  allowed: t("Allowed by policy"),
+  granted: t("Allowed by a grant"),
+  approved: t("Approved"),
+  edited: t("Edited and approved"),
+  denied: t("Denied by the gate"),
+  refused: t("Denied by a person"),
+  undecided: t("Undecided"),
 };
 export const PERIODS = {
-  today: "Today",
-  yesterday: "Since yesterday",
-  week: "Last 7 days",
-  month: "Last 30 days",
-  between: "Between dates",
+  today: t("Today"),
+  yesterday: t("Since yesterday"),
+  week: t("Last 7 days"),
+  month: t("Last 30 days"),
+  between: t("Between dates"),
 };
 const DAYS_BACK = { today: 0, yesterday: 1, week: 6, month: 29 };
 

@@ -7,6 +7,7 @@ import { runName } from "@/features/runs/status";
 import { isPlainCall } from "@/features/sandbox/tools";
 import { visible } from "@/lib/hiddenCharacters";
 import { shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import type { InboxItem } from "./inboxItems";
 
 const SUBJECT_CHARACTERS = 200;
@@ -34,7 +35,7 @@ export function InboxList({ items, selected, ref, onSelect }: Props) {
         ref={ref}
         className="inbox-list"
         role="listbox"
-        aria-label="Inbox"
+        aria-label={t("Inbox")}
         aria-activedescendant={selected && optionId(selected)}
         aria-describedby="inbox-keys"
         tabIndex={0}
@@ -55,15 +56,15 @@ export function InboxList({ items, selected, ref, onSelect }: Props) {
               <span className={!approval || isInWords(approval) ? "truncate" : "truncate mono"}>
                 {visible(subject.slice(0, SUBJECT_CHARACTERS))}
               </span>
-              {!approval && <Badge tone="grey">Paused</Badge>}
-              {isGone && <Badge tone="grey">Closed</Badge>}
+              {!approval && <Badge tone="grey">{t("Paused")}</Badge>}
+              {isGone && <Badge tone="grey">{t("Closed")}</Badge>}
             </p>
             <p className="truncate small muted">{run && runName(run)}</p>
           </div>
         ))}
       </div>
       <dl id="inbox-keys" className="inbox-keys small muted">
-        <Keys action="Move" keys={["j", "k"]} />
+        <Keys action={t("Move")} keys={["j", "k"]} />
         {asked && <AnswerKeys approval={asked} />}
       </dl>
     </div>
@@ -74,11 +75,13 @@ function AnswerKeys({ approval }: { approval: Approval }) {
   const { approve, deny } = wordingOf(approval);
   return (
     <>
-      {isInWords(approval) && <Keys action="Write an answer" keys={["e"]} />}
+      {isInWords(approval) && <Keys action={t("Write an answer")} keys={["e"]} />}
       <Keys action={approve} keys={[shortcutLabel("Enter")]} />
-      {!isInWords(approval) && <Keys action="Always allow" keys={[shortcutLabel("Shift+Enter")]} />}
+      {!isInWords(approval) && (
+        <Keys action={t("Always allow")} keys={[shortcutLabel("Shift+Enter")]} />
+      )}
       <Keys action={deny} keys={["d", "Enter"]} />
-      {isPlainCall(approval) && <Keys action="Edit" keys={["e"]} />}
+      {isPlainCall(approval) && <Keys action={t("Edit")} keys={["e"]} />}
     </>
   );
 }

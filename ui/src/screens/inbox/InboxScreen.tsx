@@ -12,7 +12,9 @@ import { ResumeBanner } from "@/features/resume/ResumeBanner";
 import { RunFolder } from "@/features/runs/RunStatus";
 import { runName } from "@/features/runs/status";
 import { DIALOGS } from "@/lib/keepFocus";
+import { rich } from "@/lib/richText";
 import { runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { useKeyDown } from "@/lib/useKeyDown";
 import { InboxList } from "./InboxList";
 import { inboxItems } from "./inboxItems";
@@ -36,6 +38,7 @@ export function InboxScreen({ overview }: { overview: Overview }) {
   if (selection.id !== item?.id || selection.index !== index) setSelection({ id: item?.id, index });
 
   const together = item?.approval ? callsToApproveTogether(questions, item.approval.run) : [];
+  const timeline = item?.approval && runHref(item.approval.run, "timeline");
   const list = useRef<HTMLDivElement>(null);
   const card = useRef<CardHandle>(null);
 
@@ -62,7 +65,7 @@ export function InboxScreen({ overview }: { overview: Overview }) {
   });
 
   return (
-    <Page title="Inbox" lead="Everything that waits for you, across all runs." isWide>
+    <Page title={t("Inbox")} lead={t("Everything that waits for you, across all runs.")} isWide>
       <div className={item && "inbox"}>
         <InboxList ref={list} items={items} selected={selected} onSelect={select} />
         {item ? (
@@ -70,8 +73,10 @@ export function InboxScreen({ overview }: { overview: Overview }) {
             {item.run && <RunLink run={item.run} />}
             {item.approval && together.length > 0 && (
               <p className="small muted">
-                This run has {together.length} calls waiting.{" "}
-                <a href={runHref(item.approval.run, "timeline")}>Answer them together</a>
+                {rich("This run has {{number}} calls waiting. <link>Answer them together</link>", {
+                  number: together.length,
+                  link: (text) => <a href={timeline}>{text}</a>,
+                })}
               </p>
             )}
             {item.approval ? (
@@ -88,9 +93,10 @@ export function InboxScreen({ overview }: { overview: Overview }) {
             )}
           </div>
         ) : (
-          <EmptyState icon={Inbox} title="Nothing needs you">
-            When an agent asks for approval or a run pauses, it shows up here. You can turn to
-            something else meanwhile.
+          <EmptyState icon={Inbox} title={t("Nothing needs you")}>
+            {t(
+              "When an agent asks for approval or a run pauses, it shows up here. You can turn to something else meanwhile.",
+            )}
           </EmptyState>
         )}
       </div>

@@ -3,6 +3,7 @@ import type { Settings } from "@/api/generated";
 import { choicesOf, FieldRow, SelectField } from "@/components/Field";
 import { modelChoices } from "@/features/model/modelChoices";
 import { agentLabel } from "@/features/runs/agents";
+import { t } from "@/lib/text";
 import type { Draft } from "./draft";
 
 /** What a draft comes to. A pick that the settings no longer allow gives way to the default. */
@@ -29,23 +30,23 @@ export function AgentFields({ settings, draft, onChange, children }: Props) {
   return (
     <FieldRow>
       <SelectField
-        label="Agent"
-        hint={agent && "Runs in the container, without the model's key."}
+        label={t("Agent")}
+        hint={agent && t("Runs in the container, without the model's key.")}
         options={choicesOf(names, agentLabel)}
         value={agent ?? ""}
         onValue={(name) => onChange({ agent: name || undefined, model: undefined })}
       >
-        <option value="">Paddock's own</option>
+        <option value="">{t("Paddock's own")}</option>
       </SelectField>
       <SelectField
-        label="Model"
-        hint={lacksModel && "None of your models has the API that this agent needs."}
+        label={t("Model")}
+        hint={lacksModel && t("None of your models has the API that this agent needs.")}
         disabled={usable.length === 0}
         options={modelChoices(usable)}
         value={model ?? ""}
         onValue={(name) => onChange({ model: name })}
       >
-        {usable.length === 0 && <option value="">None</option>}
+        {usable.length === 0 && <option value="">{t("None")}</option>}
       </SelectField>
       {children}
     </FieldRow>

@@ -9,6 +9,7 @@ import { LinesField } from "@/features/options/ListFields";
 import { baseName, policyName } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { formatPairs, parsePairs } from "@/lib/pairs";
+import { t } from "@/lib/text";
 
 type Props = {
   folder: string;
@@ -40,21 +41,21 @@ export function FolderDialog({ folder, saved, policies, onSaved, onClose }: Prop
 
   return (
     <FormDialog
-      title={`Settings for ${visible(baseName(folder))}`}
-      verb="Save folder"
+      title={t("Settings for {{folder}}", { folder: visible(baseName(folder)) })}
+      verb={t("Save folder")}
       isBusy={save.isPending}
       onSubmit={submit}
       onClose={onClose}
     >
       <CodeField
-        label="Set-up command"
-        hint="Runs in the sandbox before the agent's first step, never on this computer."
+        label={t("Set-up command")}
+        hint={t("Runs in the sandbox before the agent's first step, never on this computer.")}
         value={typed.setup ?? ""}
         onValue={(setup) => change({ setup })}
       />
       <CodeField
-        label="Variables"
-        hint="NAME=value, one a line. The agent can read them, so keep secrets out."
+        label={t("Variables")}
+        hint={t("NAME=value, one a line. The agent can read them, so keep secrets out.")}
         rows={2}
         fault={env.error}
         value={variables}
@@ -62,29 +63,29 @@ export function FolderDialog({ folder, saved, policies, onSaved, onClose }: Prop
       />
       <FieldRow>
         <TextField
-          label="Image"
-          placeholder="The default"
+          label={t("Image")}
+          placeholder={t("The default")}
           value={typed.image ?? ""}
           onValue={(image) => change({ image })}
         />
         <SelectField
-          label="Policy"
+          label={t("Policy")}
           options={choicesOf([...names], policyName)}
           value={typed.policy ?? ""}
           onValue={(policy) => change({ policy: policy || null })}
         >
-          <option value="">The default</option>
+          <option value="">{t("The default")}</option>
         </SelectField>
       </FieldRow>
       <LinesField
-        label="Ignored files to include"
-        hint="Paths that git ignores and the project needs in order to run, one a line."
+        label={t("Ignored files to include")}
+        hint={t("Paths that git ignores and the project needs in order to run, one a line.")}
         items={typed.include}
         onItems={(include) => change({ include })}
       />
       <LinesField
-        label="Fixtures"
-        hint="Tracked files that the rule on secrets is not to cover, such as tests/*.pem."
+        label={t("Fixtures")}
+        hint={t("Tracked files that the rule on secrets is not to cover, such as tests/*.pem.")}
         items={typed.fixtures}
         onItems={(fixtures) => change({ fixtures })}
       />

@@ -5,6 +5,7 @@ import { Button } from "@/components/Button";
 import { TextField } from "@/components/Field";
 import { ProblemNotice } from "@/components/Notice";
 import { baseName } from "@/lib/format";
+import { t } from "@/lib/text";
 import "./FolderField.css";
 
 type Props = { folder: string; recent: string[]; onFolder: (folder: string) => void };
@@ -17,20 +18,20 @@ export function FolderField({ folder, recent, onFolder }: Props) {
   return (
     <div className="stack-tight">
       <TextField
-        label="Folder"
+        label={t("Folder")}
         required
         placeholder="~/code/project"
         value={folder}
         onValue={onFolder}
         beside={
           <Button disabled={browse.isPending} onClick={() => browse.mutate()}>
-            Browse
+            {t("Browse")}
           </Button>
         }
       />
       {recent.length > 0 && (
         <div className="actions small muted">
-          Recent
+          {t("Recent")}
           {recent.map((path) => (
             <button
               key={path}

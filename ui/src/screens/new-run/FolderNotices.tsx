@@ -3,6 +3,8 @@ import { Button } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
 import { Notice } from "@/components/Notice";
 import { VisibleText } from "@/components/VisibleText";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import type { Environment } from "./environment";
 
 const MOST_NAMED = 5;
@@ -19,27 +21,28 @@ export function FolderNotices({ outlook, environment, hasImage, onChange, onFold
   // A proposed set-up names its own image, and one offer is enough.
   const suggested = outlook.proposal?.image ? null : outlook.suggested_image;
   const { root, tracked_secrets: secrets } = outlook.repository;
-  const more = secrets.length > MOST_NAMED ? ` and ${secrets.length - MOST_NAMED} more` : "";
+  const named = <VisibleText text={secrets.slice(0, MOST_NAMED).join(", ")} />;
+  const more = secrets.length - MOST_NAMED;
   return (
     <>
       {root && (
         <Notice
           tone="blue"
-          title="This folder is part of a larger repository"
-          action={<Button onClick={() => onFolder(root)}>Use the repository</Button>}
+          title={t("This folder is part of a larger repository")}
+          action={<Button onClick={() => onFolder(root)}>{t("Use the repository")}</Button>}
         >
-          <p>On its own, its copy has no git history.</p>
+          <p>{t("On its own, its copy has no git history.")}</p>
         </Notice>
       )}
       {secrets.length > 0 && (
-        <Notice tone="amber" title="The git history holds files that policy keeps from the agent">
-          <p>
-            <VisibleText text={secrets.slice(0, MOST_NAMED).join(", ")} />
-            {more}
-          </p>
+        <Notice
+          tone="amber"
+          title={t("The git history holds files that policy keeps from the agent")}
+        >
+          <p>{more > 0 ? rich("{{named}} and {{more}} more", { named, more }) : named}</p>
           <Checkbox
-            label="Copy the history anyway"
-            hint="The agent can then read them there. Otherwise the copy has no history."
+            label={t("Copy the history anyway")}
+            hint={t("The agent can then read them there. Otherwise the copy has no history.")}
             checked={environment.with_history}
             onChecked={(with_history) => onChange({ with_history })}
           />
@@ -48,10 +51,14 @@ export function FolderNotices({ outlook, environment, hasImage, onChange, onFold
       {hasImage && suggested && environment.image === null && (
         <Notice
           tone="blue"
-          title="Another image may suit this project"
-          action={<Button onClick={() => onChange({ image: suggested })}>Use {suggested}</Button>}
+          title={t("Another image may suit this project")}
+          action={
+            <Button onClick={() => onChange({ image: suggested })}>
+              {t("Use {{image}}", { image: suggested })}
+            </Button>
+          }
         >
-          <p>As it is, the run gets {outlook.image}.</p>
+          <p>{t("As it is, the run gets {{image}}.", { image: outlook.image })}</p>
         </Notice>
       )}
     </>

@@ -5,8 +5,8 @@ import { Fact, Facts } from "@/components/Facts";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { VisibleCode } from "@/components/VisibleText";
 import { PathTicks, usePathTicks } from "@/features/folder/PathTicks";
-import { count } from "@/lib/format";
 import { formatPairs } from "@/lib/pairs";
+import { plural, t } from "@/lib/text";
 import { undecided, withProposal } from "./proposal";
 
 type Props = { folder: string; outlook: FolderOutlook; isNewContainer: boolean };
@@ -24,24 +24,28 @@ export function FolderOffers({ folder, outlook, isNewContainer }: Props) {
       {proposal && isNewContainer && (
         <Notice
           tone="grey"
-          title={`A set-up from ${proposal.source}`}
+          title={t("A set-up from {{source}}", { source: proposal.source })}
           action={
             <Button
               disabled={save.isPending}
               onClick={() => saveAs(withProposal(settings, proposal))}
             >
-              Use this set-up
+              {t("Use this set-up")}
             </Button>
           }
         >
           <ProposalFacts {...proposal} />
-          <p className="small muted">For the sandbox, before the agent's first step.</p>
+          <p className="small muted">{t("For the sandbox, before the agent's first step.")}</p>
         </Notice>
       )}
       {ignored.length > 0 && (
         <Notice
           tone="grey"
-          title={`The project may need ${count(ignored.length, "ignored file")}`}
+          title={plural(
+            ignored.length,
+            "The project may need {{count}} ignored file",
+            "The project may need {{count}} ignored files",
+          )}
           action={
             <Button
               disabled={save.isPending || ticks.ticked.length === 0}
@@ -49,13 +53,13 @@ export function FolderOffers({ folder, outlook, isNewContainer }: Props) {
                 saveAs({ ...settings, include: [...settings.include, ...ticks.ticked] })
               }
             >
-              Include
+              {t("Include")}
             </Button>
           }
         >
           <PathTicks {...ticks} />
           <p className="small muted">
-            The copy leaves out what git ignores, unless you include it.
+            {t("The copy leaves out what git ignores, unless you include it.")}
           </p>
         </Notice>
       )}
@@ -66,7 +70,11 @@ export function FolderOffers({ folder, outlook, isNewContainer }: Props) {
 
 /** All of it and uncut, since the folder's files chose it and the user is about to agree. */
 function ProposalFacts({ setup, image, env }: SetupProposal) {
-  const facts = { Command: setup, Image: image, Variables: formatPairs(env, "=") };
+  const facts = {
+    [t("Command")]: setup,
+    [t("Image")]: image,
+    [t("Variables")]: formatPairs(env, "="),
+  };
   return (
     <Facts>
       {Object.entries(facts).map(

@@ -3,6 +3,8 @@ import type { FolderSettings } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { VisibleCode } from "@/components/VisibleText";
 import { visible } from "@/lib/hiddenCharacters";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 
 type Props = { settings?: FolderSettings; onEdit: () => void };
 
@@ -12,15 +14,14 @@ export function FolderSummary({ settings, onEdit }: Props) {
   return (
     <div className="spread small">
       <p className="truncate muted" title={setup ? visible(setup) : undefined}>
-        {setup && (
-          <>
-            Set-up: <VisibleCode text={setup.replaceAll("\n", " ↵ ")} />
-          </>
-        )}
+        {setup &&
+          rich("Set-up: {{command}}", {
+            command: <VisibleCode text={setup.replaceAll("\n", " ↵ ")} />,
+          })}
       </p>
       <Button variant="quiet" disabled={!settings} onClick={onEdit}>
         <Settings2 size={14} />
-        Folder settings
+        {t("Folder settings")}
       </Button>
     </div>
   );

@@ -5,6 +5,7 @@ import { Button } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
 import { TextField } from "@/components/Field";
 import { ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 import type { Environment } from "./environment";
 
 /** Opens when one of its options comes into use, so that none applies unseen. */
@@ -18,7 +19,7 @@ export function MoreOptions({ inUse, children }: { inUse: boolean; children: Rea
       onToggle={(event) => setIsOpen(event.currentTarget.open)}
       onInvalid={() => setIsOpen(true)}
     >
-      <summary className="muted">More options</summary>
+      <summary className="muted">{t("More options")}</summary>
       <div className="stack">{children}</div>
     </details>
   );
@@ -36,22 +37,22 @@ export function ContainerFields({ folder, outlook, environment, onChange }: Prop
   return (
     <>
       <TextField
-        label="Image"
-        hint="Remembered for this folder."
+        label={t("Image")}
+        hint={t("Remembered for this folder.")}
         placeholder={outlook?.image}
         value={environment.image ?? ""}
         onValue={(image) => onChange({ image: image || null })}
       />
       <Checkbox
-        label="Keep the home for this folder"
-        hint="The next task starts with whatever this one installs or leaves there."
+        label={t("Keep the home for this folder")}
+        hint={t("The next task starts with whatever this one installs or leaves there.")}
         checked={environment.keep_home ?? outlook?.keep_home ?? false}
         onChecked={(keep_home) => onChange({ keep_home })}
       />
       {outlook?.has_home && (
         <div className="actions">
           <Button disabled={reset.isPending} onClick={() => reset.mutate({ workspace: folder })}>
-            Reset the kept home
+            {t("Reset the kept home")}
           </Button>
         </div>
       )}

@@ -17,8 +17,10 @@ import { TourOffer } from "@/features/tour/TourOffer";
 import { amountFault } from "@/lib/faults";
 import { visible } from "@/lib/hiddenCharacters";
 import { submitsForm } from "@/lib/keys";
+import { rich } from "@/lib/richText";
 import { navigate, pageHref, runHref } from "@/lib/route";
 import { shortcutLabel } from "@/lib/shortcuts";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import { AgentFields, chooseAgent } from "./AgentFields";
 import { type Draft, withPreset } from "./draft";
@@ -122,18 +124,22 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
   return (
     <Page
       above={<SinceYouLooked overview={overview} />}
-      title="New run"
+      title={t("New run")}
       lead={
         isOnCopy
-          ? "The agent works on a copy. Your folder changes only when you apply what it did."
-          : "The agent works directly on the files in the sandbox. There is no Apply and no undo."
+          ? t("The agent works on a copy. Your folder changes only when you apply what it did.")
+          : t(
+              "The agent works directly on the files in the sandbox. There is no Apply and no undo.",
+            )
       }
     >
       <ConfigurationProblem settings={settings} />
       {models.length === 0 && !settings.problem && (
-        <Notice tone="amber" title="No model is connected">
+        <Notice tone="amber" title={t("No model is connected")}>
           <p>
-            Add one in <a href={pageHref("settings")}>Settings</a>. What you type here is kept.
+            {rich("Add one in <link>Settings</link>. What you type here is kept.", {
+              link: (text) => <a href={pageHref("settings")}>{text}</a>,
+            })}
           </p>
         </Notice>
       )}
@@ -142,8 +148,13 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
         onChoose={(chosen) => setDraft((current) => withPreset(current, chosen))}
       />
       {missing.length > 0 && (
-        <Notice tone="amber" title={visible(`Not set up: ${missing.join(", ")}`)}>
-          <p>The default is chosen instead. Check the policy and the model before you start.</p>
+        <Notice
+          tone="amber"
+          title={visible(t("Not set up: {{names}}", { names: missing.join(", ") }))}
+        >
+          <p>
+            {t("The default is chosen instead. Check the policy and the model before you start.")}
+          </p>
         </Notice>
       )}
       <Form
@@ -192,8 +203,8 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
         />
         <AgentFields settings={settings} draft={draft} onChange={change}>
           <MoneyField
-            label="Budget"
-            hint="The run pauses before it would spend more."
+            label={t("Budget")}
+            hint={t("The run pauses before it would spend more.")}
             placeholder={defaults.run_budget}
             value={budget}
             onValue={(typed) => change({ budget: typed })}
@@ -212,17 +223,16 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
           )}
           {isOnCopy && (
             <Checkbox
-              label="Include ignored files"
-              hint={
-                "Also copies what git ignores, such as installed packages. " +
-                "Secret files still stay out."
-              }
+              label={t("Include ignored files")}
+              hint={t(
+                "Also copies what git ignores, such as installed packages. Secret files still stay out.",
+              )}
               checked={environment.with_ignored}
               onChecked={(with_ignored) => changeEnvironment({ with_ignored })}
             />
           )}
           <ContextField
-            hint="Optional pairs such as role=admin, which policies read as context.session."
+            hint={t("Optional pairs such as role=admin, which policies read as context.session.")}
             value={draft.context ?? ""}
             onValue={(typed) => change({ context: typed })}
           />
@@ -235,14 +245,14 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
             onVirtualShell={() => changePlace({ kind: "virtual" })}
           />
           <div className="actions">
-            <SubmitButton disabled={start.isPending}>Start run</SubmitButton>
+            <SubmitButton disabled={start.isPending}>{t("Start run")}</SubmitButton>
             <span className="small muted">{shortcutLabel("Enter")}</span>
             <Button
               variant="quiet"
               disabled={!context || amountFault(budget) !== undefined}
               onClick={() => setSavingPreset(true)}
             >
-              Save as preset
+              {t("Save as preset")}
             </Button>
           </div>
         </div>

@@ -9,6 +9,7 @@ import { ProblemNotice } from "@/components/Notice";
 import { focusScreen } from "@/lib/focus";
 import { visible } from "@/lib/hiddenCharacters";
 import { pageHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import "./Presets.css";
 
 /** `linked` is the name of a preset that the address asks for. */
@@ -39,22 +40,25 @@ export function PresetList({
 
   if (presets.length === 0) return null;
   return (
-    <section className="stack-tight" aria-label="Presets">
+    <section className="stack-tight" aria-label={t("Presets")}>
       <div className="actions small muted">
-        Presets
+        {t("Presets")}
         {presets.map(([name, preset]) => (
           <span key={name} className="preset">
-            <button type="button" title="Fill the form" onClick={() => onChoose(preset)}>
+            <button type="button" title={t("Fill the form")} onClick={() => onChoose(preset)}>
               <Bookmark size={13} />
               <span className="truncate">{visible(name)}</span>
             </button>
             <Confirm
-              title={`Remove “${visible(name)}”?`}
-              consequence="Runs that were started from this preset are not affected."
-              verb="Remove"
+              title={t("Remove “{{name}}”?", { name: visible(name) })}
+              consequence={t("Runs that were started from this preset are not affected.")}
+              verb={t("Remove")}
               onConfirm={() => remove(name)}
             >
-              <button type="button" aria-label={`Remove preset ${visible(name)}`}>
+              <button
+                type="button"
+                aria-label={t("Remove preset {{name}}", { name: visible(name) })}
+              >
                 <X size={13} />
               </button>
             </Confirm>
@@ -73,16 +77,16 @@ export function SavePreset({ preset, onClose }: { preset: Preset; onClose: () =>
   const save = useSaveOptions(onClose);
   return (
     <FormDialog
-      title="Save as preset"
-      verb={exists && save.isIdle ? "Replace preset" : "Save preset"}
+      title={t("Save as preset")}
+      verb={exists && save.isIdle ? t("Replace preset") : t("Save preset")}
       isBusy={save.isPending}
       onSubmit={() => save.mutate(({ presets }) => ({ presets: { ...presets, [name]: preset } }))}
       onClose={onClose}
     >
       <TextField
-        label="Preset name"
+        label={t("Preset name")}
         required
-        hint="Keeps the folder, task, policy, agent, model, budget, sandbox and context."
+        hint={t("Keeps the folder, task, policy, agent, model, budget, sandbox and context.")}
         value={typed}
         onValue={setTyped}
       />

@@ -8,13 +8,15 @@ import { TextField } from "@/components/Field";
 import { DockerProblem } from "@/features/sandbox/DockerProblem";
 import { Protections } from "@/features/sandbox/Protections";
 import { kindOf } from "@/features/sandbox/places";
+import { engineText } from "@/lib/engineText";
 import { capitalized } from "@/lib/format";
+import { t } from "@/lib/text";
 import { type PlaceFields, toPlace } from "./placeFields";
 
 const CHOICES = SANDBOX_KINDS.map(({ name, noun, description }) => ({
   value: name,
-  label: capitalized(noun),
-  description,
+  label: capitalized(engineText(noun)),
+  description: engineText(description),
 }));
 
 /** The answer to Check would otherwise appear below the window's edge. */
@@ -47,12 +49,12 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
       disabled={ownFields.some(({ name, required }) => required && !place[name])}
       onClick={() => protections.refetch({ cancelRefetch: false })}
     >
-      {protections.isFetching ? "Checking…" : "Check"}
+      {protections.isFetching ? t("Checking…") : t("Check")}
     </Button>
   );
   return (
     <ChoiceCards
-      legend="Sandbox"
+      legend={t("Sandbox")}
       name="sandbox"
       choices={CHOICES}
       chosen={fields.kind}
@@ -61,8 +63,8 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
       {ownFields.map(({ name, label, hint, required }, position) => (
         <TextField
           key={name}
-          label={label}
-          hint={hint}
+          label={engineText(label)}
+          hint={engineText(hint)}
           required={required}
           value={fields.typed?.[name] ?? ""}
           onValue={(text) => onChange({ typed: { ...fields.typed, [name]: text } })}
@@ -72,14 +74,14 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
       {kind?.works_in_place && (
         <>
           <Checkbox
-            label="Work on the files that are already there"
-            hint="No Apply and no undo: each change takes effect at once."
+            label={t("Work on the files that are already there")}
+            hint={t("No Apply and no undo: each change takes effect at once.")}
             checked={fields.isInPlace}
             onChecked={(isInPlace) => onChange({ isInPlace })}
           />
           {fields.isInPlace && (
             <TextField
-              label="Folder there"
+              label={t("Folder there")}
               required
               placeholder="/srv/project"
               value={fields.folder}

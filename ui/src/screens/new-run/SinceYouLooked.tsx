@@ -7,8 +7,8 @@ import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { RunStatus } from "@/features/runs/RunStatus";
 import { runName } from "@/features/runs/status";
-import { count } from "@/lib/format";
 import { runHref } from "@/lib/route";
+import { plural, t } from "@/lib/text";
 import { type News, newsOf } from "./news";
 import "./SinceYouLooked.css";
 
@@ -24,7 +24,7 @@ export function SinceYouLooked({ overview }: { overview: Overview }) {
   const runs = overview.unseen.map(({ id }) => id);
   return (
     <Section
-      title="Since you last looked"
+      title={t("Since you last looked")}
       action={
         canMark && (
           <Button
@@ -32,7 +32,7 @@ export function SinceYouLooked({ overview }: { overview: Overview }) {
             disabled={markSeen.isPending}
             onClick={() => markSeen.mutate({ runs })}
           >
-            Mark all as seen
+            {t("Mark all as seen")}
           </Button>
         )
       }
@@ -58,7 +58,7 @@ function NewsRow({ run, questions }: News) {
           {questions > 0 ? (
             <>
               <Dot tone="amber" />
-              {count(questions, "question")} waiting
+              {plural(questions, "{{count}} question waiting", "{{count}} questions waiting")}
             </>
           ) : (
             <RunStatus run={run} />

@@ -5,6 +5,7 @@ import { FileTarget } from "@/features/prompt/FileTarget";
 import { PathList } from "@/features/prompt/PathList";
 import type { Attachments } from "@/features/prompt/useAttachments";
 import { usePathCompletion } from "@/features/prompt/usePathCompletion";
+import { t } from "@/lib/text";
 import "./TaskField.css";
 
 type Props = {
@@ -20,11 +21,11 @@ export function TaskField({ folder, task, attachments, onTask }: Props) {
     <FileTarget attachments={attachments}>
       <div className="task-field">
         <TextArea
-          label="Task"
+          label={t("Task")}
           required
           rows={5}
-          placeholder="What should the agent do?"
-          fault={/^\s+$/.test(task) ? "Say what the agent should do." : undefined}
+          placeholder={t("What should the agent do?")}
+          fault={/^\s+$/.test(task) ? t("Say what the agent should do.") : undefined}
           value={task}
           onValue={onTask}
           {...completion.field}
@@ -32,7 +33,9 @@ export function TaskField({ folder, task, attachments, onTask }: Props) {
         <PathList completion={completion} />
       </div>
       <div className="spread">
-        <p className="small muted">Type @ for a path. Paste or drop images and text files.</p>
+        <p className="small muted">
+          {t("Type @ for a path. Paste or drop images and text files.")}
+        </p>
         <AttachButton onFiles={attachments.add} />
       </div>
       <AttachmentList attachments={attachments} />

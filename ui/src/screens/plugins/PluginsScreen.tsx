@@ -4,6 +4,7 @@ import { refresh } from "@/api/queries";
 import { Page } from "@/components/Page";
 import { PageTabs } from "@/components/PageTabs";
 import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
+import { t } from "@/lib/text";
 import { InjectionForm, OffloadForm, SkillsForm } from "./built-in/ContextForms";
 import { HooksForm } from "./built-in/HooksForm";
 import { LoopGuardForm, SteeringForm } from "./built-in/SteeringForms";
@@ -14,11 +15,11 @@ export function PluginsScreen({ settings }: { settings: Settings }) {
   // The file may have been edited by hand.
   useEffect(() => void refresh("settings"), []);
   const tabs = [
-    { value: "installed", label: "Installed", content: <Installed settings={settings} /> },
-    { value: "hooks", label: "Hook patterns", content: <HooksForm /> },
+    { value: "installed", label: t("Installed"), content: <Installed settings={settings} /> },
+    { value: "hooks", label: t("Hook patterns"), content: <HooksForm /> },
     {
       value: "steering",
-      label: "Steering",
+      label: t("Steering"),
       content: (
         <div className="stack">
           <SteeringForm />
@@ -28,7 +29,7 @@ export function PluginsScreen({ settings }: { settings: Settings }) {
     },
     {
       value: "context",
-      label: "Context",
+      label: t("Context"),
       content: (
         <div className="stack">
           <InjectionForm />
@@ -40,11 +41,11 @@ export function PluginsScreen({ settings }: { settings: Settings }) {
   ];
   return (
     <Page
-      title="Plugins"
-      lead="Give the agent more tools, and shape what it does and what it is told."
+      title={t("Plugins")}
+      lead={t("Give the agent more tools, and shape what it does and what it is told.")}
     >
       <ConfigurationProblem settings={settings} />
-      <PageTabs label="Plugins" screen="plugins" tabs={tabs} />
+      <PageTabs label={t("Plugins")} screen="plugins" tabs={tabs} />
     </Page>
   );
 }

@@ -1,5 +1,6 @@
 import { Page } from "@/components/Page";
 import { PageTabs } from "@/components/PageTabs";
+import { t } from "@/lib/text";
 import { GrantList } from "./grants/GrantList";
 import { Rules } from "./rules/Rules";
 import "./PoliciesScreen.css";
@@ -7,17 +8,17 @@ import "./PoliciesScreen.css";
 export function PoliciesScreen({ defaultPolicy }: { defaultPolicy: string }) {
   return (
     <Page
-      title="Policies"
-      lead="What agents may do unasked, what needs you, and what is never allowed."
+      title={t("Policies")}
+      lead={t("What agents may do unasked, what needs you, and what is never allowed.")}
       isWide
       keepsScroll
     >
       <PageTabs
-        label="Policies"
+        label={t("Policies")}
         screen="policies"
         tabs={[
-          { value: "rules", label: "Rules", content: <Rules defaultPolicy={defaultPolicy} /> },
-          { value: "grants", label: "Grants", content: <GrantList /> },
+          { value: "rules", label: t("Rules"), content: <Rules defaultPolicy={defaultPolicy} /> },
+          { value: "grants", label: t("Grants"), content: <GrantList /> },
         ]}
       />
     </Page>

@@ -12,9 +12,10 @@ import { useAttachments } from "@/features/prompt/useAttachments";
 import { usePathCompletion } from "@/features/prompt/usePathCompletion";
 import { focusComposerIfAsked } from "@/features/runs/composerFocus";
 import { isGoing } from "@/features/runs/status";
-import { count } from "@/lib/format";
 import { sendsMessage } from "@/lib/keys";
+import { richPlural } from "@/lib/richText";
 import { runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import "./Composer.css";
 
@@ -53,8 +54,12 @@ export const Composer = memo(function Composer({
       <ProblemNotice problem={send.error} />
       {unread > 0 && (
         <p className="small muted" role="status">
-          {count(unread, "message")} queued for the agent's next step ·{" "}
-          <a href={runHref(run.id, "conversation")}>See or withdraw</a>
+          {richPlural(
+            unread,
+            "{{count}} message queued for the agent's next step · <link>See or withdraw</link>",
+            "{{count}} messages queued for the agent's next step · <link>See or withdraw</link>",
+            { link: (text) => <a href={runHref(run.id, "conversation")}>{text}</a> },
+          )}
         </p>
       )}
       <FileTarget attachments={attachments}>
@@ -62,7 +67,7 @@ export const Composer = memo(function Composer({
         <PathList completion={completion} />
         <div className="composer">
           <label className="visually-hidden" htmlFor="composer">
-            Message
+            {t("Message")}
           </label>
           <textarea
             id="composer"
@@ -70,8 +75,8 @@ export const Composer = memo(function Composer({
             rows={Math.min(MOST_ROWS, Math.max(2, text.split("\n").length))}
             placeholder={
               isGoing(run)
-                ? "Steer the agent. Your message is read before its next step."
-                : "Send a message, and the agent goes on from here."
+                ? t("Steer the agent. Your message is read before its next step.")
+                : t("Send a message, and the agent goes on from here.")
             }
             value={text}
             onChange={(event) => setText(event.target.value)}
@@ -86,7 +91,7 @@ export const Composer = memo(function Composer({
           <div className="row">
             <AttachButton onFiles={attachments.add} />
             <Button type="submit" disabled={isEmpty || send.isPending}>
-              Send
+              {t("Send")}
             </Button>
           </div>
         </div>

@@ -1,6 +1,8 @@
 import type { Protection, RunSummary } from "@/api/generated";
 import { Notice } from "@/components/Notice";
 import { agentLabel } from "@/features/runs/agents";
+import { engineText } from "@/lib/engineText";
+import { t } from "@/lib/text";
 import "@/features/sandbox/Protections.css";
 
 /** Stands where another run has its message field, on every tab. */
@@ -15,11 +17,13 @@ export function ConnectedNotice({
   return (
     <Notice
       tone="grey"
-      title={`${agentLabel(run.setup.agent ?? "")} runs outside Paddock. Write to it there.`}
+      title={t("{{agent}} runs outside Paddock. Write to it there.", {
+        agent: agentLabel(run.setup.agent ?? ""),
+      })}
     >
       <ul className="protections small">
         {lacking.map(({ text }) => (
-          <li key={text}>{text}</li>
+          <li key={text}>{engineText(text)}</li>
         ))}
       </ul>
     </Notice>

@@ -3,20 +3,23 @@ import { Fact } from "@/components/Facts";
 import { VisibleText } from "@/components/VisibleText";
 import { folderInPlace, isConnected, placeName } from "@/features/sandbox/places";
 import { capitalized } from "@/lib/format";
+import { t } from "@/lib/text";
 
 /** Goes inside `Facts`. */
 export function PlaceFacts({ setup: { place, image } }: { setup: Setup }) {
   const folder = folderInPlace(place);
   return (
     <>
-      <Fact name="Sandbox">{isConnected(place) ? "None" : capitalized(placeName(place))}</Fact>
+      <Fact name={t("Sandbox")}>
+        {isConnected(place) ? t("None") : capitalized(placeName(place))}
+      </Fact>
       {place.kind === "docker" && (
-        <Fact name="Image">
+        <Fact name={t("Image")}>
           <VisibleText text={image} />
         </Fact>
       )}
       {folder !== null && !isConnected(place) && (
-        <Fact name="Folder there">
+        <Fact name={t("Folder there")}>
           <VisibleText text={folder} />
         </Fact>
       )}

@@ -4,6 +4,7 @@ import { Notice } from "@/components/Notice";
 import { ResumeBanner } from "@/features/resume/ResumeBanner";
 import { awaitsReview, describeUnapplied, isOnBranch } from "@/features/runs/status";
 import { navigate, type RunTab, runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { OnBranchNotice } from "./OnBranchNotice";
 
 /** The next thing to do with a run that is not going. */
@@ -21,21 +22,22 @@ export function RunBanner({ run, tab }: { run: RunSummary; tab: RunTab }) {
   if (!awaitsReview(run)) return null;
 
   const isDone = run.status === "done";
-  const unapplied = describeUnapplied(run.changes.files, run.ignored_paths);
-  const goal = run.branch ? "on the branch" : "in your folder";
+  const changes = describeUnapplied(run.changes.files, run.ignored_paths);
   return (
     <div data-banner={run.status}>
       <Notice
         tone={isDone ? "green" : "grey"}
-        title={isDone ? "The agent has finished" : "The run was stopped"}
+        title={isDone ? t("The agent has finished") : t("The run was stopped")}
         action={
           <Button variant="primary" onClick={() => navigate(runHref(run.id, "changes"))}>
-            Review changes
+            {t("Review changes")}
           </Button>
         }
       >
         <p>
-          {unapplied} in the working copy, not yet {goal}.
+          {run.branch
+            ? t("{{changes}} in the working copy, not yet on the branch.", { changes })
+            : t("{{changes}} in the working copy, not yet in your folder.", { changes })}
         </p>
       </Notice>
     </div>

@@ -15,7 +15,9 @@ import { isGoing, runName } from "@/features/runs/status";
 import { folderInPlace, isConnected, placeName } from "@/features/sandbox/places";
 import { exactMoney, money, policyName, roughDuration, shortPath } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { rich } from "@/lib/richText";
 import { navigate, pageHref, runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { useNow } from "@/lib/useNow";
 import { costPerMinute } from "./costPerMinute";
 import "./RunHeader.css";
@@ -35,11 +37,19 @@ export const RunHeader = memo(function RunHeader({
   });
   const { forked_from, workspace, policies, place, tour } = run.setup;
   const origin = tour
-    ? "Sample project"
+    ? t("Sample project")
     : `${shortPath(withTilde(workspace))} · ${agentAndModel(run.setup)}`;
   const isInPlace = folderInPlace(place) !== null && !isConnected(place);
-  const sandbox = `${placeName(place)}${isInPlace ? ", in place" : ""}`;
-  const meta = visible(`${origin} · ${policies.map(policyName).join(" + ")} policy · ${sandbox}`);
+  const sandbox = isInPlace
+    ? t("{{sandbox}}, in place", { sandbox: placeName(place) })
+    : placeName(place);
+  const meta = visible(
+    t("{{origin}} · {{policies}} policy · {{sandbox}}", {
+      origin,
+      policies: policies.map(policyName).join(" + "),
+      sandbox,
+    }),
+  );
 
   return (
     <header className="run-header stack">
@@ -55,7 +65,7 @@ export const RunHeader = memo(function RunHeader({
             <RunStatus run={run} /> ·{" "}
             {forked_from && (
               <>
-                <a href={runHref(forked_from)}>Forked from another run</a> ·{" "}
+                <a href={runHref(forked_from)}>{t("Forked from another run")}</a> ·{" "}
               </>
             )}
             {meta}
@@ -64,14 +74,14 @@ export const RunHeader = memo(function RunHeader({
         <RunActions run={run} onDelete={() => remove.mutate({ run: run.id })} />
         {(isGoing(run) || run.status === "paused") && (
           <Button disabled={stop.isPending} onClick={() => stop.mutate({ run: run.id })}>
-            Stop
+            {t("Stop")}
           </Button>
         )}
       </div>
       {tour && (
         <p className="row small muted">
-          <Badge tone="blue">Tour</Badge> A scripted model with pretend costs, through the real gate
-          and sandbox.
+          <Badge tone="blue">{t("Tour")}</Badge>{" "}
+          {t("A scripted model with pretend costs, through the real gate and sandbox.")}
         </p>
       )}
       <ProblemNotice problem={stop.error ?? remove.error} />
@@ -86,21 +96,28 @@ export const RunHeader = memo(function RunHeader({
 });
 
 function Budget({ run, steps }: { run: RunSummary; steps: Step[] }) {
+  const amounts = {
+    spent: (
+      <strong className="run-spent">
+        <RunCost run={run} />
+      </strong>
+    ),
+    estimated: money(run.estimated_usd),
+    reserved: money(run.reserved_usd),
+  };
   return (
     <div className="stack-tight">
       <p className="run-money spread small muted">
         <span>
-          <strong className="run-spent">
-            <RunCost run={run} />
-          </strong>{" "}
-          spent{run.estimated_usd > 0 && ` (${money(run.estimated_usd)} estimated)`} ·{" "}
-          {money(run.reserved_usd)} reserved
+          {run.estimated_usd > 0
+            ? rich("{{spent}} spent ({{estimated}} estimated) · {{reserved}} reserved", amounts)
+            : rich("{{spent}} spent · {{reserved}} reserved", amounts)}
         </span>
         {run.status === "running" && <BurnRate run={run} steps={steps} />}
-        <span>budget {exactMoney(run.budget_usd)}</span>
+        <span>{t("budget {{amount}}", { amount: exactMoney(run.budget_usd) })}</span>
       </p>
       <SpendingMeter
-        label="Run budget"
+        label={t("Run budget")}
         spent={run.cost_usd}
         reserved={run.reserved_usd}
         limit={run.budget_usd}
@@ -110,13 +127,17 @@ function Budget({ run, steps }: { run: RunSummary; steps: Step[] }) {
 }
 
 function ReportedCost({ run }: { run: RunSummary }) {
-  if (run.steps === 0) return <p className="small muted">The agent has reported no usage.</p>;
+  if (run.steps === 0)
+    return <p className="small muted">{t("The agent has reported no usage.")}</p>;
   return (
     <p className="run-money small muted">
-      <strong className="run-spent">
-        <RunCost run={run} />
-      </strong>{" "}
-      at API prices, as the agent reports its usage
+      {rich("{{cost}} at API prices, as the agent reports its usage", {
+        cost: (
+          <strong className="run-spent">
+            <RunCost run={run} />
+          </strong>
+        ),
+      })}
     </p>
   );
 }
@@ -126,9 +147,13 @@ function BurnRate({ run, steps }: { run: RunSummary; steps: Step[] }) {
   if (rate === null) return null;
   const minutesLeft = (run.budget_usd - run.cost_usd) / rate;
   return (
-    <span className="burn-rate" title="At the pace of the latest steps">
-      {money(rate)} a minute, budget lasts{" "}
-      {minutesLeft > 24 * 60 ? "over a day" : roughDuration(minutesLeft * 60_000)}
+    <span className="burn-rate" title={t("At the pace of the latest steps")}>
+      {minutesLeft > 24 * 60
+        ? t("{{rate}} a minute, budget lasts over a day", { rate: money(rate) })
+        : t("{{rate}} a minute, budget lasts {{time}}", {
+            rate: money(rate),
+            time: roughDuration(minutesLeft * 60_000),
+          })}
     </span>
   );
 }
@@ -137,7 +162,7 @@ function RunActions({ run, onDelete }: { run: RunSummary; onDelete: () => void }
   const [isExporting, setExporting] = useState(false);
   return (
     <div className="run-actions">
-      <IconButton icon={Download} label="Export" onClick={() => setExporting(true)} />
+      <IconButton icon={Download} label={t("Export")} onClick={() => setExporting(true)} />
       <RenameAndDelete run={run} onDelete={onDelete} />
       {isExporting && (
         <ExportDialog

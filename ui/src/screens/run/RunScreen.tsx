@@ -7,7 +7,9 @@ import { isGoing } from "@/features/runs/status";
 import { folderInPlace, isConnected } from "@/features/sandbox/places";
 import { focusRunTab } from "@/lib/focus";
 import { goesBack } from "@/lib/keys";
+import { rich } from "@/lib/richText";
 import { navigate, pageHref, type RunTab, runHref, toRunTab } from "@/lib/route";
+import { t } from "@/lib/text";
 import { Composer } from "./Composer";
 import { ConnectedNotice } from "./ConnectedNotice";
 import { Changes } from "./changes/Changes";
@@ -36,10 +38,12 @@ export function RunScreen({ run, ...props }: Props & { run: string }) {
   if (!view)
     return (
       problem && (
-        <Page title="This run cannot be shown">
+        <Page title={t("This run cannot be shown")}>
           <ProblemNotice problem={problem} />
           <p>
-            Every run that is kept is in <a href={pageHref("history")}>History</a>.
+            {rich("Every run that is kept is in <link>History</link>.", {
+              link: (text) => <a href={pageHref("history")}>{text}</a>,
+            })}
           </p>
         </Page>
       )
@@ -123,7 +127,7 @@ function LoadedRun({
         />
         {isTail && (
           <p className="run-loading small muted" role="status">
-            Loading earlier steps…
+            {t("Loading earlier steps…")}
           </p>
         )}
         <Tabs.Content className="run-pane" value="digest" tabIndex={-1}>

@@ -3,6 +3,7 @@ import { memo } from "react";
 import type { ChangeCount } from "@/api/generated";
 import { LineCounts } from "@/components/Marks";
 import { Segmented } from "@/components/Segmented";
+import { t } from "@/lib/text";
 import { LEVELS, type Level } from "./timeline/Timeline";
 import "@/components/Tabs.css";
 
@@ -18,31 +19,31 @@ export const RunTabs = memo(function RunTabs({
 }: Props) {
   return (
     <div className="run-tabs">
-      <Tabs.List className="tab-list" aria-label="Views of the run">
+      <Tabs.List className="tab-list" aria-label={t("Views of the run")}>
         {/* It keeps its place, so that the tabs do not move under the pointer when a run ends. */}
         <Tabs.Trigger
           className="tab"
           value="digest"
           disabled={!hasDigest}
-          title={hasDigest ? undefined : "Ready when the run comes to rest"}
+          title={hasDigest ? undefined : t("Ready when the run comes to rest")}
         >
-          Digest
+          {t("Digest")}
         </Tabs.Trigger>
         <Tabs.Trigger className="tab" value="timeline">
-          Timeline
+          {t("Timeline")}
         </Tabs.Trigger>
         <Tabs.Trigger className="tab" value="conversation">
-          Conversation
+          {t("Conversation")}
         </Tabs.Trigger>
         <Tabs.Trigger className="tab" value="changes">
-          Changes {files > 0 && <LineCounts added={added} removed={removed} />}
+          {t("Changes")} {files > 0 && <LineCounts added={added} removed={removed} />}
         </Tabs.Trigger>
         <Tabs.Trigger className="tab" value="sandbox">
-          Sandbox
+          {t("Sandbox")}
         </Tabs.Trigger>
       </Tabs.List>
       {level && (
-        <Segmented label="Level of detail" options={LEVELS} value={level} onValue={onLevel} />
+        <Segmented label={t("Level of detail")} options={LEVELS} value={level} onValue={onLevel} />
       )}
     </div>
   );

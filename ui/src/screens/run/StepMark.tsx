@@ -1,6 +1,7 @@
 import { Ban, Check, Ellipsis, Hourglass, type LucideIcon, Square, X } from "lucide-react";
 import type { Step, StepState } from "@/api/generated";
 import { stepTone } from "@/features/runs/status";
+import { STATE_WORDS } from "@/features/runs/stepWords";
 import "@/components/Marks.css";
 
 const SHAPES: Record<StepState, LucideIcon> = {
@@ -20,8 +21,8 @@ export function StepMark({ step }: { step: Step }) {
       className="step-mark"
       data-tone={stepTone(step)}
       role="img"
-      aria-label={step.state}
-      title={step.state}
+      aria-label={STATE_WORDS[step.state]}
+      title={STATE_WORDS[step.state]}
     >
       <Shape size={13} strokeWidth={2.6} />
     </span>

@@ -1,5 +1,6 @@
 import { useEffect, useState } from "react";
 import { call } from "@/api/transport";
+import { t } from "@/lib/text";
 import type { Selection } from "./selection";
 
 /**
@@ -21,7 +22,9 @@ export function useLinkedStep(
       .then((index) => {
         if (!isWanted) return;
         select(
-          index === null ? { kind: "event", seq, name: `Event ${seq}` } : { kind: "step", index },
+          index === null
+            ? { kind: "event", seq, name: t("Event {{number}}", { number: seq }) }
+            : { kind: "step", index },
         );
         setFollowed(seq);
       });

@@ -8,6 +8,7 @@ import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { policyName } from "@/lib/format";
 import { isSame } from "@/lib/isSame";
+import { t } from "@/lib/text";
 import { useEdits } from "@/lib/useEdits";
 
 // Three decimals are enough to give back the same whole seconds.
@@ -41,24 +42,28 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
   }
 
   return (
-    <Section title="Defaults">
+    <Section title={t("Defaults")}>
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <FieldRow>
           <SelectField
-            label="Policy"
+            label={t("Policy")}
             options={choicesOf(
               policies.map(({ name }) => name),
               policyName,
             )}
             {...bind("policy")}
           />
-          <MoneyField label="Run budget" required {...bind("run_budget")} />
-          <MoneyField label="Day budget" placeholder="No limit" {...bind("day_budget")} />
-          <MoneyField label="Month budget" placeholder="No limit" {...bind("month_budget")} />
+          <MoneyField label={t("Run budget")} required {...bind("run_budget")} />
+          <MoneyField label={t("Day budget")} placeholder={t("No limit")} {...bind("day_budget")} />
+          <MoneyField
+            label={t("Month budget")}
+            placeholder={t("No limit")}
+            {...bind("month_budget")}
+          />
         </FieldRow>
         <FieldRow>
           <TextField
-            label="Step limit"
+            label={t("Step limit")}
             type="number"
             min={1}
             max={1_000_000}
@@ -66,14 +71,14 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
             {...bind("max_steps")}
           />
           <TextField
-            label="Image"
-            hint="For runs whose sandbox is a new container."
+            label={t("Image")}
+            hint={t("For runs whose sandbox is a new container.")}
             {...bind("image")}
           />
           <TextField
-            label="Deny unanswered requests after"
-            hint="In minutes. Left empty, a request waits for you."
-            placeholder="Never"
+            label={t("Deny unanswered requests after")}
+            hint={t("In minutes. Left empty, a request waits for you.")}
+            placeholder={t("Never")}
             type="number"
             min={0.01}
             max={1_000_000}
@@ -83,10 +88,10 @@ export function DefaultsForm({ settings: { defaults, policies } }: { settings: S
         </FieldRow>
         {isSame(sent.current, fields) && <ProblemNotice problem={save.error} />}
         <div className="actions">
-          <SubmitButton disabled={save.isPending}>Save defaults</SubmitButton>
-          {isEdited && <Button onClick={() => forget()}>Revert</Button>}
+          <SubmitButton disabled={save.isPending}>{t("Save defaults")}</SubmitButton>
+          {isEdited && <Button onClick={() => forget()}>{t("Revert")}</Button>}
           <span className="muted" role="status">
-            {isEdited ? "Not saved yet" : save.isSuccess && "Saved"}
+            {isEdited ? t("Not saved yet") : save.isSuccess && t("Saved")}
           </span>
         </div>
       </Form>

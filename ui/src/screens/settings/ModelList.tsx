@@ -8,7 +8,8 @@ import { Notice, ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { ModelForm } from "@/features/model/ModelForm";
 import { initialFields, toDraft } from "@/features/model/modelFields";
-import { count, exactMoney } from "@/lib/format";
+import { exactMoney } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 
 export function ModelList({ settings }: { settings: Settings }) {
@@ -16,10 +17,10 @@ export function ModelList({ settings }: { settings: Settings }) {
   const { models } = settings;
   return (
     <Section
-      title="Models"
+      title={t("Models")}
       action={
         <Button disabled={isAdding} onClick={() => setAdding(true)}>
-          Add model
+          {t("Add model")}
         </Button>
       }
     >
@@ -29,8 +30,8 @@ export function ModelList({ settings }: { settings: Settings }) {
       {models.length === 0 && !isAdding && (
         <p className="card muted">
           {settings.problem
-            ? "Models are listed once the configuration can be read."
-            : "No model is connected yet."}
+            ? t("Models are listed once the configuration can be read.")
+            : t("No model is connected yet.")}
         </p>
       )}
       {models.map((model) => (
@@ -53,7 +54,7 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
     <div className="card stack-tight">
       <div className="spread">
         <h3 className="actions">
-          {name} {isDefault && <Badge tone="blue">Default</Badge>}
+          {name} {isDefault && <Badge tone="blue">{t("Default")}</Badge>}
         </h3>
         <div className="actions">
           {!isDefault && (
@@ -61,7 +62,7 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
               variant="quiet"
               onClick={() => makeDefault.mutate({ defaults: { ...defaults, model: name } })}
             >
-              Make default
+              {t("Make default")}
             </Button>
           )}
           <Button
@@ -69,7 +70,7 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
             disabled={test.isPending}
             onClick={() => test.mutate({ model: toDraft(initialFields(model)) })}
           >
-            {test.isPending ? "Testing…" : "Test connection"}
+            {test.isPending ? t("Testing…") : t("Test connection")}
           </Button>
           <Button
             variant="quiet"
@@ -78,31 +79,42 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
               setEditing(true);
             }}
           >
-            Edit
+            {t("Edit")}
           </Button>
           <Confirm
-            title={`Remove ${name}?`}
-            consequence="Its stored key is removed too. Runs that used it stay in the history."
-            verb="Remove model"
+            title={t("Remove {{name}}?", { name })}
+            consequence={t("Its stored key is removed too. Runs that used it stay in the history.")}
+            verb={t("Remove model")}
             onConfirm={() => remove.mutate({ name })}
           >
-            <Button variant="quiet">Remove</Button>
+            <Button variant="quiet">{t("Remove")}</Button>
           </Confirm>
         </div>
       </div>
       <div className="muted">
         <p className="truncate">
-          {model.model} at{" "}
-          {model.base_url || ["Amazon Bedrock", model.region].filter(Boolean).join(", ")}
+          {t("{{model}} at {{address}}", {
+            model: model.model,
+            address: model.base_url || ["Amazon Bedrock", model.region].filter(Boolean).join(", "),
+          })}
         </p>
         <p>{describePrice(model)}</p>
       </div>
       <ProblemNotice problem={remove.error ?? makeDefault.error ?? test.error} />
       {test.data && (
-        <Notice tone="green" title="Connected">
-          <p>The server offers {count(test.data.length, "model")}.</p>
+        <Notice tone="green" title={t("Connected")}>
+          <p>
+            {plural(
+              test.data.length,
+              "The server offers {{count}} model.",
+              "The server offers {{count}} models.",
+            )}
+          </p>
           {test.data.length > 0 && (
-            <CodeBlock label={`Models that ${name} offers`} text={test.data.join("\n")} />
+            <CodeBlock
+              label={t("Models that {{name}} offers", { name })}
+              text={test.data.join("\n")}
+            />
           )}
         </Notice>
       )}
@@ -112,7 +124,9 @@ function ModelCard({ model, defaults }: { model: ModelSettings; defaults: Settin
 
 function describePrice({ price: own, bundled_price: bundled }: ModelSettings): string {
   const price = own ?? bundled;
-  if (!price) return "The price is not known. A run will ask for it.";
-  const rates = `${exactMoney(price.input)} in, ${exactMoney(price.output)} out`;
-  return `${rates} per million tokens${own ? "" : " (bundled price)"}`;
+  if (!price) return t("The price is not known. A run will ask for it.");
+  const rates = { input: exactMoney(price.input), output: exactMoney(price.output) };
+  return own
+    ? t("{{input}} in, {{output}} out per million tokens", rates)
+    : t("{{input}} in, {{output}} out per million tokens (bundled price)", rates);
 }

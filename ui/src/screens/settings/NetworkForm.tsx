@@ -6,6 +6,7 @@ import { ItemList } from "@/features/options/ItemList";
 import { NamesField } from "@/features/options/ListFields";
 import { OptionsForm } from "@/features/options/OptionsForm";
 import { hostsFault, privateAddressesFault } from "@/lib/faults";
+import { t } from "@/lib/text";
 
 type Groups = Network["groups"];
 type Group = { name: string; hosts: string[] };
@@ -14,30 +15,27 @@ export function NetworkForm() {
   return (
     <OptionsForm
       section="network"
-      title="Network"
-      lead={
-        "Policy judges each host. Loopback, private and link-local addresses are refused " +
-        "as well, unless they are listed here."
-      }
+      title={t("Network")}
+      lead={t(
+        "Policy judges each host. Loopback, private and link-local addresses are refused as well, unless they are listed here.",
+      )}
     >
       {(network, set) => (
         <>
           <NamesField
-            label="Private addresses to allow"
-            hint={
-              "Names, addresses or ranges, separated by commas. " +
-              "A name or address may have a port."
-            }
+            label={t("Private addresses to allow")}
+            hint={t(
+              "Names, addresses or ranges, separated by commas. A name or address may have a port.",
+            )}
             fault={privateAddressesFault(network.allow_private)}
             items={network.allow_private}
             onItems={(allow_private) => set({ ...network, allow_private })}
           />
           <Checkbox
-            label="Use my package managers' registries"
-            hint={
-              "The registries that pip, uv, npm, cargo and Go are set to use here are also " +
-              "used in the sandbox, unless they need a login."
-            }
+            label={t("Use my package managers' registries")}
+            hint={t(
+              "The registries that pip, uv, npm, cargo and Go are set to use here are also used in the sandbox, unless they need a login.",
+            )}
             checked={!network.ignore_registries}
             onChecked={(isUsed) => set({ ...network, ignore_registries: !isUsed })}
           />
@@ -65,21 +63,21 @@ function HostGroups({ groups, onGroups }: { groups: Groups; onGroups: (groups: G
   }
 
   return (
-    <ItemList noun="host group" items={rows} blank={{ name: "", hosts: [] }} onItems={change}>
+    <ItemList noun={t("host group")} items={rows} blank={{ name: "", hosts: [] }} onItems={change}>
       {({ name, hosts }, changeRow) => (
         <FieldRow>
           <TextField
-            label="Group name"
+            label={t("Group name")}
             required
-            hint="One grant can cover a whole group."
-            fault={isTaken(name) ? "Another group has this name." : undefined}
+            hint={t("One grant can cover a whole group.")}
+            fault={isTaken(name) ? t("Another group has this name.") : undefined}
             value={name}
             onValue={(text) => changeRow({ name: text })}
           />
           <NamesField
-            label="Hosts"
+            label={t("Hosts")}
             placeholder="packages.example.com"
-            hint="Separated by commas."
+            hint={t("Separated by commas.")}
             fault={hostsFault(hosts)}
             items={hosts}
             onItems={(items) => changeRow({ hosts: items })}

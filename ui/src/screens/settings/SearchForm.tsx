@@ -2,9 +2,10 @@ import type { Search, SearchProvider } from "@/api/generated";
 import { choicesFrom, FieldRow, SelectField, TextField } from "@/components/Field";
 import { OptionsForm } from "@/features/options/OptionsForm";
 import { addressFault, variableFault } from "@/lib/faults";
+import { t } from "@/lib/text";
 
 const PROVIDERS = choicesFrom<SearchProvider | "">({
-  "": "None",
+  "": t("None"),
   searxng: "SearXNG",
   brave: "Brave",
   tavily: "Tavily",
@@ -21,16 +22,15 @@ export function SearchForm() {
   return (
     <OptionsForm
       section="search"
-      title="Web search"
-      lead={
-        "Gives the agent the web_search tool. " +
-        "Queries are sent from this computer, outside the sandbox."
-      }
+      title={t("Web search")}
+      lead={t(
+        "Gives the agent the web_search tool. Queries are sent from this computer, outside the sandbox.",
+      )}
     >
       {(search, set) => (
         <FieldRow>
           <SelectField
-            label="Search provider"
+            label={t("Search provider")}
             options={PROVIDERS}
             value={search?.provider ?? ""}
             onValue={(provider) => set(provider ? blankSearch(provider) : null)}
@@ -38,20 +38,20 @@ export function SearchForm() {
           {search && (
             <>
               <TextField
-                label="Search address"
+                label={t("Search address")}
                 required={search.provider === "searxng"}
                 placeholder={
                   search.provider === "searxng"
                     ? "https://search.example.com"
-                    : "The provider's own"
+                    : t("The provider's own")
                 }
                 fault={addressFault(search.base_url ?? "")}
                 value={search.base_url ?? ""}
                 onValue={(typed) => set({ ...search, base_url: typed.trim() || null })}
               />
               <TextField
-                label="Search key variable"
-                hint="The environment variable that holds the key."
+                label={t("Search key variable")}
+                hint={t("The environment variable that holds the key.")}
                 fault={variableFault(search.api_key_env ?? "")}
                 value={search.api_key_env ?? ""}
                 onValue={(typed) => set({ ...search, api_key_env: typed.trim() || null })}

@@ -6,6 +6,7 @@ import { Page, Section } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { HealthChecks } from "@/features/health/HealthChecks";
 import { ConfigurationProblem } from "@/features/options/ConfigurationProblem";
+import { t } from "@/lib/text";
 import { chooseTheme, THEMES, useChosenTheme } from "@/lib/theme";
 import { Agents } from "./Agents";
 import { DefaultsForm } from "./DefaultsForm";
@@ -22,9 +23,9 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
   useEffect(() => void refresh("settings"), []);
   const isUnreadable = settings.problem !== null;
   return (
-    <Page title="Settings">
+    <Page title={t("Settings")}>
       <ConfigurationProblem settings={settings} />
-      <HealthChecks title="Health" />
+      <HealthChecks title={t("Health")} />
       <fieldset disabled={isUnreadable}>
         <ModelList settings={settings} />
       </fieldset>
@@ -41,13 +42,13 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
       <Disk />
       <TelemetryForm />
       <Appearance />
-      <Section title="Files">
+      <Section title={t("Files")}>
         <div className="card">
           <Facts>
-            <Fact name="Configuration">
+            <Fact name={t("Configuration")}>
               <code>{settings.config_file}</code>
             </Fact>
-            <Fact name="Logs">
+            <Fact name={t("Logs")}>
               <code>{settings.log_folder}</code>
             </Fact>
           </Facts>
@@ -60,10 +61,10 @@ export function SettingsScreen({ settings }: { settings: Settings }) {
 function Appearance() {
   const theme = useChosenTheme();
   return (
-    <Section title="Appearance">
+    <Section title={t("Appearance")}>
       <div className="card spread">
-        Theme
-        <Segmented label="Theme" options={THEMES} value={theme} onValue={chooseTheme} />
+        {t("Theme")}
+        <Segmented label={t("Theme")} options={THEMES} value={theme} onValue={chooseTheme} />
       </div>
     </Section>
   );

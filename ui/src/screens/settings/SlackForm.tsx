@@ -8,6 +8,8 @@ import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { isSame } from "@/lib/isSame";
 import { splitNames } from "@/lib/lists";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { useEdits } from "@/lib/useEdits";
 
 export function SlackForm({ slack }: { slack: SlackDraft | null }) {
@@ -25,11 +27,11 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
   const save = useCommand("save_slack", (_, { slack: saved }) =>
     refreshConfiguration().then(() => forget(saved ? sent.current : undefined)),
   );
-  const outcome = slack ? "Saved" : "Turned off";
+  const outcome = slack ? t("Saved") : t("Turned off");
   const token = {
     type: "password",
     required: !slack,
-    hint: slack ? "Leave it empty to keep the one in the keyring." : "Goes to the keyring.",
+    hint: slack ? t("Leave it empty to keep the one in the keyring.") : t("Goes to the keyring."),
   };
 
   function submit() {
@@ -48,43 +50,54 @@ export function SlackForm({ slack }: { slack: SlackDraft | null }) {
     <Section title="Slack">
       <Form className="card stack" isBusy={save.isPending} onSubmit={submit}>
         <p className="muted">
-          Answer requests from a Slack channel. You need a Slack app with Socket Mode and
-          interactivity, an app token with <code>connections:write</code>, and a bot token with{" "}
-          <code>chat:write</code>. The commands and diffs that need approval are sent to Slack.
+          {rich(
+            "Answer requests from a Slack channel. You need a Slack app with Socket Mode and interactivity, an app token with {{appScope}}, and a bot token with {{botScope}}. The commands and diffs that need approval are sent to Slack.",
+            { appScope: <code>connections:write</code>, botScope: <code>chat:write</code> },
+          )}
         </p>
         <FieldRow>
           <TextField
-            label="Slack channel"
+            label={t("Slack channel")}
             required
             placeholder="C0123456789"
-            hint="The channel's id."
+            hint={t("The channel's id.")}
             {...bind("channel")}
           />
           <TextField
-            label="Who may answer"
+            label={t("Who may answer")}
             required
             placeholder="U0123456789"
-            hint="Member ids, separated by commas."
+            hint={t("Member ids, separated by commas.")}
             {...bind("approvers")}
           />
         </FieldRow>
         <FieldRow>
-          <TextField label="App token" placeholder="xapp-…" {...token} {...bind("app_token")} />
-          <TextField label="Bot token" placeholder="xoxb-…" {...token} {...bind("bot_token")} />
+          <TextField
+            label={t("App token")}
+            placeholder="xapp-…"
+            {...token}
+            {...bind("app_token")}
+          />
+          <TextField
+            label={t("Bot token")}
+            placeholder="xoxb-…"
+            {...token}
+            {...bind("bot_token")}
+          />
         </FieldRow>
         {(!save.variables?.slack || isSame(sent.current, fields)) && (
           <ProblemNotice problem={save.error} />
         )}
         <div className="actions">
-          <SubmitButton disabled={save.isPending}>Save Slack</SubmitButton>
+          <SubmitButton disabled={save.isPending}>{t("Save Slack")}</SubmitButton>
           {slack && (
             <Button disabled={save.isPending} onClick={() => save.mutate({ slack: null })}>
-              Turn off
+              {t("Turn off")}
             </Button>
           )}
-          {isEdited && <Button onClick={() => forget()}>Revert</Button>}
+          {isEdited && <Button onClick={() => forget()}>{t("Revert")}</Button>}
           <span className="muted" role="status">
-            {isEdited ? "Not saved yet" : save.isSuccess && outcome}
+            {isEdited ? t("Not saved yet") : save.isSuccess && outcome}
           </span>
         </div>
       </Form>

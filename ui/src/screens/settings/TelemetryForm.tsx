@@ -5,6 +5,7 @@ import { TextField } from "@/components/Field";
 import { OptionsForm } from "@/features/options/OptionsForm";
 import { addressFault } from "@/lib/faults";
 import { formatPairs, parsePairs } from "@/lib/pairs";
+import { t } from "@/lib/text";
 
 type Headers = Telemetry["headers"];
 const SEPARATOR = ": ";
@@ -13,19 +14,18 @@ export function TelemetryForm() {
   return (
     <OptionsForm
       section="telemetry"
-      title="Traces"
-      lead={
-        "Sends each run's traces to an OpenTelemetry collector. " +
-        "Nothing is sent while the endpoint is empty."
-      }
+      title={t("Traces")}
+      lead={t(
+        "Sends each run's traces to an OpenTelemetry collector. Nothing is sent while the endpoint is empty.",
+      )}
       tidy={(telemetry) => (telemetry?.otlp_endpoint ? telemetry : null)}
     >
       {(telemetry, set) => (
         <>
           <TextField
-            label="OTLP endpoint"
+            label={t("OTLP endpoint")}
             placeholder="http://localhost:4318"
-            hint="The collector's address for OTLP over HTTP."
+            hint={t("The collector's address for OTLP over HTTP.")}
             fault={addressFault(telemetry?.otlp_endpoint ?? "")}
             value={telemetry?.otlp_endpoint ?? ""}
             onValue={(typed) => set({ headers: {}, ...telemetry, otlp_endpoint: typed.trim() })}
@@ -55,10 +55,10 @@ function HeadersField({
   const { error } = parsePairs(text, SEPARATOR, headers);
   return (
     <CodeField
-      label="OTLP headers"
+      label={t("OTLP headers")}
       rows={2}
-      placeholder="name: value"
-      hint={`One on each line. Write \${NAME} to take a secret from the environment.`}
+      placeholder={t("name: value")}
+      hint={t(`One on each line. Write \${NAME} to take a secret from the environment.`)}
       fault={error}
       value={text}
       onBlur={() => !error && setTyped(undefined)}

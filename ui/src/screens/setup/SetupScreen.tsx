@@ -3,6 +3,7 @@ import { Page, Section } from "@/components/Page";
 import { HealthChecks } from "@/features/health/HealthChecks";
 import { ModelForm } from "@/features/model/ModelForm";
 import { TourOffer } from "@/features/tour/TourOffer";
+import { t } from "@/lib/text";
 
 export function SetupScreen() {
   const lacksDocker = useCheckup().data?.some(
@@ -10,15 +11,14 @@ export function SetupScreen() {
   );
   return (
     <Page
-      title="Welcome to Paddock"
-      lead={
-        "Paddock runs an AI agent on a copy of your project, inside limits that you set, " +
-        "and asks you when it needs more."
-      }
+      title={t("Welcome to Paddock")}
+      lead={t(
+        "Paddock runs an AI agent on a copy of your project, inside limits that you set, and asks you when it needs more.",
+      )}
     >
       <TourOffer lacksDocker={lacksDocker} />
-      <HealthChecks title="1. Check Docker" only="Docker" />
-      <Section title="2. Connect a model">
+      <HealthChecks title={t("1. Check Docker")} only="Docker" />
+      <Section title={t("2. Connect a model")}>
         <ModelForm />
       </Section>
     </Page>

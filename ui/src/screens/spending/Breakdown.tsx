@@ -4,10 +4,29 @@ import { Section } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { grouped, money } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { CostChart } from "./CostChart";
 
 const MOST_BARS = 8;
-const FORMS = { chart: "Chart", table: "Table" };
+const FORMS = { chart: t("Chart"), table: t("Table") };
+
+const WORDS = {
+  day: {
+    title: t("By day"),
+    form: t("Show cost by day as"),
+    chart: t("Cost by day. The table has the figures."),
+  },
+  model: {
+    title: t("By model"),
+    form: t("Show cost by model as"),
+    chart: t("Cost by model. The table has the figures."),
+  },
+  folder: {
+    title: t("By folder"),
+    form: t("Show cost by folder as"),
+    chart: t("Cost by folder. The table has the figures."),
+  },
+};
 
 type Props = { by: "day" | "model" | "folder"; shares: Share[]; nameOf: (name: string) => string };
 
@@ -16,13 +35,11 @@ export function Breakdown({ by, shares, nameOf }: Props) {
   const rows = by === "day" ? shares.filter((share) => share.model_calls > 0).reverse() : shares;
   return (
     <Section
-      title={`By ${by}`}
-      action={
-        <Segmented label={`Show cost by ${by} as`} options={FORMS} value={form} onValue={setForm} />
-      }
+      title={WORDS[by].title}
+      action={<Segmented label={WORDS[by].form} options={FORMS} value={form} onValue={setForm} />}
     >
       <div className="card">
-        {rows.length === 0 && <p className="muted">No model was paid for in this period.</p>}
+        {rows.length === 0 && <p className="muted">{t("No model was paid for in this period.")}</p>}
         {rows.length > 0 && form === "chart" && <Bars by={by} shares={shares} nameOf={nameOf} />}
         {rows.length > 0 && form === "table" && <Table by={by} shares={rows} nameOf={nameOf} />}
       </div>
@@ -40,15 +57,14 @@ function Bars({ by, shares, nameOf }: Props) {
   return (
     <>
       <div className="spending-chart" style={{ height: isOverTime ? 180 : 36 + bars.length * 30 }}>
-        <CostChart
-          label={`Cost by ${by}. The table has the figures.`}
-          bars={bars}
-          isUpright={isOverTime}
-        />
+        <CostChart label={WORDS[by].chart} bars={bars} isUpright={isOverTime} />
       </div>
       {bars.length < shares.length && (
         <p className="small muted">
-          The dearest {bars.length} of {shares.length}. The table has them all.
+          {t("The dearest {{number}} of {{total}}. The table has them all.", {
+            number: bars.length,
+            total: shares.length,
+          })}
         </p>
       )}
     </>
@@ -60,10 +76,10 @@ function Table({ by, shares, nameOf }: Props) {
     <table className="spending-table">
       <thead>
         <tr>
-          <th>{by === "day" ? "Day" : "Name"}</th>
-          <th>Calls</th>
-          <th>Saved</th>
-          <th>Cost</th>
+          <th>{by === "day" ? t("Day") : t("Name")}</th>
+          <th>{t("Calls")}</th>
+          <th>{t("Saved", { context: "money" })}</th>
+          <th>{t("Cost")}</th>
         </tr>
       </thead>
       <tbody>

@@ -9,14 +9,16 @@ import { QueryProblem } from "@/components/Notice";
 import { Page } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { ExportDialog } from "@/features/export/ExportDialog";
-import { count, duration, money, shortDay } from "@/lib/format";
+import { duration, money, shortDay } from "@/lib/format";
+import { rich } from "@/lib/richText";
 import { pageHref } from "@/lib/route";
+import { plural, t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import { Breakdown } from "./Breakdown";
 import { Suggestions } from "./Suggestions";
 import "./SpendingScreen.css";
 
-const PERIODS = { "7": "7 days", "30": "30 days", "90": "90 days" };
+const PERIODS = { "7": t("7 days"), "30": t("30 days"), "90": t("90 days") };
 
 export function SpendingScreen() {
   const withTilde = useTildePath();
@@ -29,18 +31,23 @@ export function SpendingScreen() {
   const isEmpty = spending?.runs === 0 && spending.by_model.length === 0;
 
   return (
-    <Page title="Spending" isWide>
+    <Page title={t("Spending")} isWide>
       <div className="spread">
-        <Segmented label="Period" options={PERIODS} value={period} onValue={setPeriod} />
+        <Segmented label={t("Period")} options={PERIODS} value={period} onValue={setPeriod} />
         <Button disabled={!spending || isEmpty} onClick={() => setExporting(true)}>
-          Export
+          {t("Export")}
         </Button>
       </div>
       <QueryProblem query={query} />
       {isEmpty && (
-        <EmptyState icon={ChartColumn} title={`Nothing spent in the last ${days} days`}>
-          What your runs cost is shown here by day, model and folder, with the grants that would
-          save you prompts. <a href={pageHref("new")}>Start a run</a>.
+        <EmptyState
+          icon={ChartColumn}
+          title={t("Nothing spent in the last {{days}} days", { days })}
+        >
+          {rich(
+            "What your runs cost is shown here by day, model and folder, with the grants that would save you prompts. <link>Start a run</link>.",
+            { link: (text) => <a href={pageHref("new")}>{text}</a> },
+          )}
         </EmptyState>
       )}
       {spending && !isEmpty && (
@@ -66,21 +73,29 @@ function Figures({ spending }: { spending: Spending }) {
   const savedPercent = Math.round((saved_usd / (total_usd + saved_usd)) * 100);
   const figures = [
     [
-      "Spent",
+      t("Spent"),
       money(total_usd),
-      runs > 0 ? `in ${count(runs, "run")} with a cost` : "no run had a cost",
+      runs > 0
+        ? plural(runs, "in {{count}} run with a cost", "in {{count}} runs with a cost")
+        : t("no run had a cost"),
     ],
     [
-      "Saved by the cache",
+      t("Saved by the cache"),
       money(saved_usd),
-      saved_usd > 0 ? `${savedPercent}% off the full price` : "no savings yet",
+      saved_usd > 0
+        ? t("{{percent}}% off the full price", { percent: savedPercent })
+        : t("no savings yet"),
     ],
     [
-      "Prompts per run",
+      t("Prompts per run"),
       started_runs > 0 ? (prompts / started_runs).toFixed(1) : "–",
-      `${count(prompts, "prompt")} answered`,
+      plural(prompts, "{{count}} prompt answered", "{{count}} prompts answered"),
     ],
-    ["Time to answer", median_answer_ms === null ? "–" : duration(median_answer_ms), "the median"],
+    [
+      t("Time to answer"),
+      median_answer_ms === null ? "–" : duration(median_answer_ms),
+      t("the median"),
+    ],
   ];
   return (
     <dl className="spending-figures">

@@ -7,9 +7,11 @@ import { Section } from "@/components/Page";
 import { chooseTab } from "@/components/PageTabs";
 import { VisibleText } from "@/components/VisibleText";
 import { ConsentButton } from "@/features/approval/ConsentButton";
-import { count } from "@/lib/format";
+import { offerTitle } from "@/features/policy/offerTitle";
 import { visible } from "@/lib/hiddenCharacters";
+import { rich } from "@/lib/richText";
 import { pageHref } from "@/lib/route";
+import { plural, t } from "@/lib/text";
 
 export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
   const withTilde = useTildePath();
@@ -22,23 +24,26 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
     });
 
   return (
-    <Section title="Grants that would save prompts">
+    <Section title={t("Grants that would save prompts")}>
       <ProblemNotice problem={adopt.error} />
       {adopt.isSuccess && (
-        <Notice tone="green" title="The grant is saved">
+        <Notice tone="green" title={t("The grant is saved")}>
           <p>
-            You can revoke it under{" "}
-            <a href={pageHref("policies")} onClick={() => chooseTab("policies", "grants")}>
-              Grants
-            </a>
-            .
+            {rich("You can revoke it under <link>Grants</link>.", {
+              link: (text) => (
+                <a href={pageHref("policies")} onClick={() => chooseTab("policies", "grants")}>
+                  {text}
+                </a>
+              ),
+            })}
           </p>
         </Notice>
       )}
       {suggestions.length === 0 && (
         <p className="card muted">
-          None for now. When you keep approving the same kind of call, a rule for it is offered
-          here.
+          {t(
+            "None for now. When you keep approving the same kind of call, a rule for it is offered here.",
+          )}
         </p>
       )}
       {suggestions.map((suggestion) => {
@@ -49,20 +54,31 @@ export function Suggestions({ suggestions }: { suggestions: Suggestion[] }) {
             <div className="spread">
               <div>
                 <h3>
-                  <VisibleText text={offer.title} />
+                  <VisibleText text={offerTitle(offer)} />
                 </h3>
                 <p className="small muted">
-                  Would have answered {count(prompts, "prompt")} in {folder}. It lasts until you
-                  revoke it.{" "}
-                  {objections > 0 && <Badge tone="amber">{objections} denied or edited</Badge>}
+                  {plural(
+                    prompts,
+                    "Would have answered {{count}} prompt in {{folder}}. It lasts until you revoke it.",
+                    "Would have answered {{count}} prompts in {{folder}}. It lasts until you revoke it.",
+                    { folder },
+                  )}{" "}
+                  {objections > 0 && (
+                    <Badge tone="amber">
+                      {t("{{number}} denied or edited", { number: objections })}
+                    </Badge>
+                  )}
                 </p>
               </div>
               <ConsentButton disabled={adopt.isPending} onConsent={() => save(suggestion)}>
-                Save for this folder
+                {t("Save for this folder")}
               </ConsentButton>
             </div>
             <CodeBlock
-              label={`Rule for ${visible(offer.title)} in ${folder}`}
+              label={t("Rule for {{title}} in {{folder}}", {
+                title: visible(offerTitle(offer)),
+                folder,
+              })}
               text={offer.text}
               whole
             />

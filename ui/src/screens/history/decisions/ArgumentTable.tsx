@@ -1,7 +1,7 @@
 import type { CallRecord, JsonValue } from "@/api/generated";
 import { VisibleText } from "@/components/VisibleText";
-import { count } from "@/lib/format";
 import { isSame } from "@/lib/isSame";
+import { plural, t } from "@/lib/text";
 import { argumentsOf, differingSpan } from "./compare";
 
 const STRETCH_CHARACTERS = 160;
@@ -15,21 +15,21 @@ export function ArgumentTable({
   // A hook can rewrite a call before anyone is asked.
   const wasRewritten = asked !== null && !isSame(asked, proposed) && !isSame(asked, edited);
   const stages = Object.entries({
-    Proposed: proposed,
-    ...(wasRewritten && { Asked: asked }),
-    Edited: edited,
-    Executed: executed,
+    [t("Proposed")]: proposed,
+    ...(wasRewritten && { [t("Asked")]: asked }),
+    [t("Edited")]: edited,
+    [t("Executed")]: executed,
   }).map(([title, input]) => ({ title, values: input === null ? undefined : argumentsOf(input) }));
   const present = stages.flatMap(({ values }) => values ?? []);
   const names = [...new Set(present.flatMap((values) => [...values.keys()]))];
-  if (names.length === 0) return <p className="small muted">No arguments</p>;
+  if (names.length === 0) return <p className="small muted">{t("No arguments")}</p>;
 
   return (
     <table className="arguments">
       <thead>
         <tr>
           <th>
-            <span className="visually-hidden">Argument</span>
+            <span className="visually-hidden">{t("Argument")}</span>
           </th>
           {stages.map(({ title }) => (
             <th key={title}>{title}</th>
@@ -62,7 +62,11 @@ export function ArgumentTable({
         {names.length > MOST_ARGUMENTS && (
           <tr>
             <td colSpan={stages.length + 1} className="muted">
-              {count(names.length - MOST_ARGUMENTS, "more argument")} in the step's details
+              {plural(
+                names.length - MOST_ARGUMENTS,
+                "{{count}} more argument in the step's details",
+                "{{count}} more arguments in the step's details",
+              )}
             </td>
           </tr>
         )}
@@ -72,7 +76,7 @@ export function ArgumentTable({
 }
 
 function Value({ value, other }: { value?: JsonValue; other?: JsonValue }) {
-  if (value === undefined) return <em className="muted">not given</em>;
+  if (value === undefined) return <em className="muted">{t("not given")}</em>;
   // Quotes tell "1" from 1.
   const isPlain = typeof value === "string" && (other === undefined || typeof other === "string");
   const spell = isPlain ? String : JSON.stringify;
@@ -87,7 +91,7 @@ function Value({ value, other }: { value?: JsonValue; other?: JsonValue }) {
   return (
     <code className="verbatim">
       <Clipped text={text.slice(0, from)} />
-      <mark className="marked" title="Differs">
+      <mark className="marked" title={t("Differs")}>
         <Clipped text={text.slice(from, to)} />
       </mark>
       <Clipped text={text.slice(to)} />
@@ -103,7 +107,11 @@ function Clipped({ text }: { text: string }) {
       <VisibleText text={text.slice(0, half)} />
       <em className="muted">
         {" "}
-        … {count(text.length - STRETCH_CHARACTERS, "character")} left out …{" "}
+        {plural(
+          text.length - STRETCH_CHARACTERS,
+          "… {{count}} character left out …",
+          "… {{count}} characters left out …",
+        )}{" "}
       </em>
       <VisibleText text={text.slice(-half)} />
     </>

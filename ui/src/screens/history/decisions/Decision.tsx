@@ -4,6 +4,7 @@ import { Badge } from "@/components/Marks";
 import { VisibleText } from "@/components/VisibleText";
 import { dateTime, duration } from "@/lib/format";
 import { eventHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { VERDICTS } from "../filters";
 import { ArgumentTable } from "./ArgumentTable";
 import { describeExecution } from "./compare";
@@ -13,11 +14,13 @@ export const Decision = memo(function Decision({ record }: { record: CallRecord 
   const { words, tone } = describeExecution(record);
   const { verdict, waited_ms, outcome, rules, reason } = record;
   const circumstances = [
-    VERDICTS[verdict] + (waited_ms === null ? "" : ` after ${duration(waited_ms)}`),
+    waited_ms === null
+      ? VERDICTS[verdict]
+      : t("{{verdict}} after {{time}}", { verdict: VERDICTS[verdict], time: duration(waited_ms) }),
     rules.join(", "),
     (verdict === "denied" || verdict === "refused") && reason,
-    outcome === "failed" && "the call failed",
-    outcome === "interrupted" && "the call was interrupted",
+    outcome === "failed" && t("the call failed"),
+    outcome === "interrupted" && t("the call was interrupted"),
   ];
   return (
     <li className="decision stack-tight">
@@ -25,7 +28,7 @@ export const Decision = memo(function Decision({ record }: { record: CallRecord 
         <a
           className="decision-call truncate"
           href={eventHref(record.run, record.seq)}
-          title="Open the run at this step"
+          title={t("Open the run at this step")}
         >
           <code>
             <strong>{record.tool}</strong> <VisibleText text={record.subject} />

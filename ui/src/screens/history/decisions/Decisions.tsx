@@ -5,6 +5,7 @@ import { useCommandQuery } from "@/api/queries";
 import { EmptyState } from "@/components/EmptyState";
 import { QueryProblem } from "@/components/Notice";
 import { Pager } from "@/components/Pager";
+import { t } from "@/lib/text";
 import { isFiltered } from "../filters";
 import { usePerFilter } from "../usePerFilter";
 import { Decision } from "./Decision";
@@ -35,15 +36,17 @@ export function Decisions({ filter }: { filter: Filter }) {
       <QueryProblem query={decisions} />
       {records?.length === 0 &&
         (isFiltered(filter) ? (
-          <EmptyState icon={SearchX} title="No decision matches">
-            Try fewer words or fewer filters.
+          <EmptyState icon={SearchX} title={t("No decision matches")}>
+            {t("Try fewer words or fewer filters.")}
           </EmptyState>
         ) : (
-          <EmptyState icon={Scale} title="No decisions yet">
-            Every call that an agent makes is listed here, with who let it through and what ran.
+          <EmptyState icon={Scale} title={t("No decisions yet")}>
+            {t(
+              "Every call that an agent makes is listed here, with who let it through and what ran.",
+            )}
           </EmptyState>
         ))}
-      <ol className="plain-list" aria-label="Decisions">
+      <ol className="plain-list" aria-label={t("Decisions")}>
         {shown.map((record) => (
           <Decision key={record.id} record={record} />
         ))}

@@ -1,6 +1,7 @@
 import type { CallRecord, JsonValue } from "@/api/generated";
 import type { Tone } from "@/components/Marks";
 import { isSame } from "@/lib/isSame";
+import { t } from "@/lib/text";
 import { isObject } from "@/lib/toolArguments";
 
 const LONGEST_WORD = 20;
@@ -35,13 +36,13 @@ export function describeExecution({ verdict, asked, edited, executed, outcome }:
 } {
   if (executed === null)
     return {
-      words: verdict === "undecided" && !outcome ? "Has not run" : "Did not run",
+      words: verdict === "undecided" && !outcome ? t("Has not run") : t("Did not run"),
       tone: "grey",
     };
   if (verdict === "allowed" || verdict === "granted")
-    return { words: "Ran with nobody looking", tone: "blue" };
+    return { words: t("Ran with nobody looking"), tone: "blue" };
   const isApproved = verdict === "approved" || verdict === "edited";
   return isApproved && isSame(edited ?? asked, executed)
-    ? { words: "Ran as approved", tone: "green" }
-    : { words: "What ran is not what was approved", tone: "red" };
+    ? { words: t("Ran as approved"), tone: "green" }
+    : { words: t("What ran is not what was approved"), tone: "red" };
 }

@@ -6,6 +6,7 @@ import { CountField } from "@/features/options/CountField";
 import { ItemList } from "@/features/options/ItemList";
 import { LinesField } from "@/features/options/ListFields";
 import { OptionsForm } from "@/features/options/OptionsForm";
+import { t } from "@/lib/text";
 
 const BLANK: Injection = { text: "", file: null, every_step: false };
 
@@ -13,20 +14,19 @@ export function InjectionForm() {
   return (
     <OptionsForm
       section="inject"
-      title="Context injection"
-      lead={
-        "Fresh text for the model after each of your messages, such as the time, " +
-        "the budget left or a file's content."
-      }
+      title={t("Context injection")}
+      lead={t(
+        "Fresh text for the model after each of your messages, such as the time, the budget left or a file's content.",
+      )}
     >
       {(injections, set) => (
-        <ItemList noun="injection" items={injections} blank={BLANK} onItems={set}>
+        <ItemList noun={t("injection")} items={injections} blank={BLANK} onItems={set}>
           {({ text, file, every_step }, change) => (
             <>
               <div>
                 <Segmented
-                  label="Source"
-                  options={{ text: "Text", file: "A file" }}
+                  label={t("Source")}
+                  options={{ text: t("Text"), file: t("A file") }}
                   value={file === null ? "text" : "file"}
                   onValue={(source) =>
                     change(
@@ -39,26 +39,26 @@ export function InjectionForm() {
               </div>
               {text !== null && (
                 <TextArea
-                  label="Text"
+                  label={t("Text")}
                   required
                   rows={2}
-                  hint="{time} and {budget_left} are filled in."
+                  hint={t("{time} and {budget_left} are filled in.")}
                   value={text}
                   onValue={(typed) => change({ text: typed })}
                 />
               )}
               {file !== null && (
                 <TextField
-                  label="File"
+                  label={t("File")}
                   required
-                  hint="A path in the run's folder."
+                  hint={t("A path in the run's folder.")}
                   value={file}
                   onValue={(typed) => change({ file: typed })}
                 />
               )}
               <Checkbox
-                label="At every step"
-                hint="Also before each model call at which it has changed."
+                label={t("At every step")}
+                hint={t("Also before each model call at which it has changed.")}
                 checked={every_step}
                 onChecked={(checked) => change({ every_step: checked })}
               />
@@ -74,16 +74,15 @@ export function OffloadForm() {
   return (
     <OptionsForm
       section="offload"
-      title="Offloading"
-      lead={
-        "A large result is stored. " +
-        "The model gets a preview, and a tool to fetch ranges or matches."
-      }
+      title={t("Offloading")}
+      lead={t(
+        "A large result is stored. The model gets a preview, and a tool to fetch ranges or matches.",
+      )}
     >
       {({ above_bytes }, set) => (
         <CountField
-          label="Offload results above"
-          hint="In bytes. Left empty, only results of plugins and MCP servers are long enough."
+          label={t("Offload results above")}
+          hint={t("In bytes. Left empty, only results of plugins and MCP servers are long enough.")}
           min={1}
           count={above_bytes}
           onCount={(count) => set({ above_bytes: count })}
@@ -97,21 +96,21 @@ export function SkillsForm() {
   return (
     <OptionsForm
       section="skills"
-      title="Skills"
-      lead="Instructions that the agent loads when it needs them. They grant nothing."
+      title={t("Skills")}
+      lead={t("Instructions that the agent loads when it needs them. They grant nothing.")}
       tidy={(skills) => ({ ...skills, folders: skills.folders.map((folder) => folder.trim()) })}
     >
       {(skills, set) => (
         <>
           <LinesField
-            label="Skill folders"
-            hint="More folders of skills beside Paddock's own, one on each line."
+            label={t("Skill folders")}
+            hint={t("More folders of skills beside Paddock's own, one on each line.")}
             items={skills.folders}
             onItems={(folders) => set({ ...skills, folders })}
           />
           <Checkbox
-            label="Read AGENTS.md"
-            hint="Gives the agent the instructions in the run's folder."
+            label={t("Read AGENTS.md")}
+            hint={t("Gives the agent the instructions in the run's folder.")}
             checked={skills.agents_md}
             onChecked={(agents_md) => set({ ...skills, agents_md })}
           />

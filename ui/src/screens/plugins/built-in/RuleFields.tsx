@@ -1,19 +1,20 @@
 import type { HookRule, RuleAction, RuleSubject } from "@/api/generated";
 import { choicesFrom, FieldRow, SelectField, TextField } from "@/components/Field";
+import { t } from "@/lib/text";
 import { actionFor, actionsOn, isOnTools } from "./hookRules";
 import { ToolsField } from "./ToolsField";
 
 const SUBJECTS = choicesFrom<RuleSubject>({
-  prompt: "A prompt",
-  arguments: "A call's arguments",
-  result: "A call's result",
-  answer: "The agent's answer",
+  prompt: t("A prompt"),
+  arguments: t("A call's arguments"),
+  result: t("A call's result"),
+  answer: t("The agent's answer"),
 });
 const ACTIONS: Record<RuleAction, string> = {
-  deny: "Deny",
-  steer: "Steer",
-  rewrite: "Rewrite",
-  abort: "Abort the run",
+  deny: t("Deny"),
+  steer: t("Steer"),
+  rewrite: t("Rewrite"),
+  abort: t("Abort the run"),
 };
 
 export function RuleFields({
@@ -28,23 +29,23 @@ export function RuleFields({
     <>
       <FieldRow>
         <SelectField
-          label="Looks at"
+          label={t("Looks at")}
           options={SUBJECTS}
           value={rule.on}
           onValue={(on) => onChange({ on, action: actionFor(on, rule.action) })}
         />
         {isOnTools(rule.on) && (
           <ToolsField
-            label="Tools"
-            placeholder="Every tool"
+            label={t("Tools")}
+            placeholder={t("Every tool")}
             items={rule.tools}
             onItems={(tools) => onChange({ tools })}
           />
         )}
         {rule.on === "arguments" && (
           <TextField
-            label="Argument"
-            placeholder="Every argument"
+            label={t("Argument")}
+            placeholder={t("Every argument")}
             value={rule.argument ?? ""}
             onValue={(argument) => onChange({ argument })}
           />
@@ -52,36 +53,36 @@ export function RuleFields({
       </FieldRow>
       <FieldRow>
         <TextField
-          label="Pattern"
+          label={t("Pattern")}
           className="input mono"
           required
-          hint="A regular expression."
+          hint={t("A regular expression.")}
           value={rule.pattern}
           onValue={(pattern) => onChange({ pattern })}
         />
         <SelectField
-          label="Action"
+          label={t("Action")}
           options={actions}
           value={rule.action}
           onValue={(action) => onChange({ action })}
         />
         {rule.action === "rewrite" && (
           <TextField
-            label="Replacement"
+            label={t("Replacement")}
             className="input mono"
-            hint="$1 is the first group."
+            hint={t("$1 is the first group.")}
             value={rule.replacement ?? ""}
             onValue={(replacement) => onChange({ replacement })}
           />
         )}
       </FieldRow>
       <TextField
-        label="Message"
+        label={t("Message")}
         required={rule.action === "steer"}
         hint={
           rule.action === "steer"
-            ? "The guidance that the model gets."
-            : "Optional: the reason, for the model and the timeline."
+            ? t("The guidance that the model gets.")
+            : t("Optional: the reason, for the model and the timeline.")
         }
         value={rule.message ?? ""}
         onValue={(message) => onChange({ message })}

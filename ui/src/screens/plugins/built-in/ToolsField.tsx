@@ -4,6 +4,7 @@ import { PLUGINS, useCommandQuery } from "@/api/queries";
 import { choicesOf, SelectOptions } from "@/components/Field";
 import { NamesField } from "@/features/options/ListFields";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import "./ToolsField.css";
 
 /**
@@ -22,12 +23,12 @@ export function ToolsField(props: Omit<ComponentProps<typeof NamesField>, "besid
   const picker = (
     <select
       className="input tool-picker"
-      aria-label={`Add to ${label.toLowerCase()}`}
+      aria-label={t("Add to {{list}}", { list: label.toLowerCase() })}
       value=""
       onChange={(event) => onItems([...items, event.target.value])}
     >
       <option value="" disabled>
-        Add…
+        {t("Add…")}
       </option>
       <SelectOptions options={choicesOf(unlisted, visible)} />
     </select>

@@ -5,6 +5,8 @@ import { Button } from "@/components/Button";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { VisibleText } from "@/components/VisibleText";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { McpServers } from "./McpServers";
 import { OwnPlugins } from "./OwnPlugins";
 import { About } from "./PluginCard";
@@ -19,21 +21,22 @@ export function Installed({ settings }: { settings: Settings }) {
   const skills = ofKind("skill");
 
   if (settings.problem)
-    return <p className="muted">Plugins are listed once the configuration can be read.</p>;
+    return <p className="muted">{t("Plugins are listed once the configuration can be read.")}</p>;
   return (
     <div className="stack">
       <Notice
         tone="blue"
-        title="Hook commands and MCP servers run on this computer, outside the sandbox"
+        title={t("Hook commands and MCP servers run on this computer, outside the sandbox")}
         action={
           <Button onClick={() => !start.isPending && start.mutate({ start: true })}>
-            {start.isPending ? "Starting…" : "Start each once"}
+            {start.isPending ? t("Starting…") : t("Start each once")}
           </Button>
         }
       >
         <p>
-          They can do whatever you can, so add only those that you trust. A remote server receives
-          what the agent sends it.
+          {t(
+            "They can do whatever you can, so add only those that you trust. A remote server receives what the agent sends it.",
+          )}
         </p>
       </Notice>
       <ProblemNotice problem={start.error ?? plugins.error} />
@@ -41,11 +44,16 @@ export function Installed({ settings }: { settings: Settings }) {
         <>
           <OwnPlugins plugins={ofKind("own")} folder={settings.plugin_folder} />
           <McpServers servers={ofKind("mcp")} />
-          <Section title="Skills">
+          <Section title={t("Skills")}>
             {skills.length === 0 && (
               <p className="card muted">
-                No skills yet. A skill is a folder with a <code>SKILL.md</code>, which the agent
-                reads when it needs it. Put one in <code>{withTilde(settings.skill_folder)}</code>.
+                {rich(
+                  "No skills yet. A skill is a folder with a {{file}}, which the agent reads when it needs it. Put one in {{folder}}.",
+                  {
+                    file: <code>SKILL.md</code>,
+                    folder: <code>{withTilde(settings.skill_folder)}</code>,
+                  },
+                )}
               </p>
             )}
             {skills.map((skill) => (

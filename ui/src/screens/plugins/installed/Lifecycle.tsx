@@ -1,19 +1,20 @@
 import { Check, CircleDashed, X } from "lucide-react";
 import type { PluginStage, PluginStatus } from "@/api/generated";
 import { choicesFrom } from "@/components/Field";
+import { t } from "@/lib/text";
 import "./Lifecycle.css";
 
 const STAGES = choicesFrom<PluginStage>({
-  discovered: "Discovered",
-  hooks_registered: "Hooks registered",
-  tools_registered: "Tools registered",
-  initialised: "Initialised",
-  ready: "Ready",
+  discovered: t("Discovered"),
+  hooks_registered: t("Hooks registered"),
+  tools_registered: t("Tools registered"),
+  initialised: t("Initialised"),
+  ready: t("Ready"),
 });
 const MARKS = {
-  done: { Icon: Check, tone: "green", words: "done" },
-  failed: { Icon: X, tone: "red", words: "failed" },
-  ahead: { Icon: CircleDashed, tone: "grey", words: "not reached" },
+  done: { Icon: Check, tone: "green", words: t("done") },
+  failed: { Icon: X, tone: "red", words: t("failed") },
+  ahead: { Icon: CircleDashed, tone: "grey", words: t("not reached") },
 };
 
 const placeOf = (wanted: PluginStage) => STAGES.findIndex(({ value }) => value === wanted);
@@ -28,7 +29,7 @@ export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
   };
   return (
     <>
-      <ol className="lifecycle plain-list small" aria-label="Lifecycle">
+      <ol className="lifecycle plain-list small" aria-label={t("Lifecycle")}>
         {STAGES.map(({ value, label }, place) => {
           const state = stateAt(place);
           const { Icon, tone, words } = MARKS[state];
@@ -36,7 +37,7 @@ export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
             <li key={value} data-state={state} data-tone={tone}>
               <Icon size={13} strokeWidth={2.6} role="img" aria-label={words} />
               {label}
-              {state === "failed" && ": failed"}
+              {state === "failed" && t(": failed")}
             </li>
           );
         })}
@@ -44,8 +45,8 @@ export function Lifecycle({ plugin }: { plugin: PluginStatus }) {
       {plugin.stage !== "ready" && !plugin.problem && (
         <p className="small muted">
           {plugin.enabled
-            ? "Not started yet. It starts with a run."
-            : "Switched off, so no run starts it."}
+            ? t("Not started yet. It starts with a run.")
+            : t("Switched off, so no run starts it.")}
         </p>
       )}
     </>

@@ -10,6 +10,7 @@ import { CountField } from "@/features/options/CountField";
 import { LinesField } from "@/features/options/ListFields";
 import { addressFault } from "@/lib/faults";
 import { formatPairs, parsePairs } from "@/lib/pairs";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 
 const BLANK: McpSettings = {
@@ -23,12 +24,12 @@ const BLANK: McpSettings = {
 };
 
 const PAIRS = {
-  stdio: { field: "env", label: "Environment", separator: "=" },
-  http: { field: "headers", label: "Headers", separator: ": " },
+  stdio: { field: "env", label: t("Environment"), separator: "=" },
+  http: { field: "headers", label: t("Headers"), separator: ": " },
 } as const;
-const PAIRS_HINT =
-  `One on each line. \${NAME} reads an environment variable. ` +
-  `A secret goes to the keyring, and then reads \${keyring}.`;
+const PAIRS_HINT = t(
+  `One on each line. \${NAME} reads an environment variable. A secret goes to the keyring, and then reads \${keyring}.`,
+);
 
 type Typed = {
   name: string;
@@ -62,7 +63,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
   const pairs = parsePairs(pairsText, separator, server[field]);
   const nameFault =
     !save.isPending && takenNames.includes(name.trim())
-      ? "Another server has this name."
+      ? t("Another server has this name.")
       : undefined;
 
   function edit(changed: Partial<Typed>) {
@@ -87,10 +88,15 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
   }
 
   return (
-    <Form className="card stack" aria-label="MCP server" isBusy={save.isPending} onSubmit={submit}>
+    <Form
+      className="card stack"
+      aria-label={t("MCP server")}
+      isBusy={save.isPending}
+      onSubmit={submit}
+    >
       <FieldRow>
         <TextField
-          label="Server name"
+          label={t("Server name")}
           required
           autoFocus={!draft}
           readOnly={Boolean(saved)}
@@ -99,8 +105,8 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
           onValue={(typed) => edit({ name: typed })}
         />
         <CountField
-          label="Time limit"
-          hint="Optional, in seconds for one call."
+          label={t("Time limit")}
+          hint={t("Optional, in seconds for one call.")}
           min={1}
           count={server.timeout_seconds}
           onCount={(timeout_seconds) => change({ timeout_seconds })}
@@ -108,8 +114,8 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       </FieldRow>
       <div>
         <Segmented
-          label="Transport"
-          options={{ stdio: "Local program", http: "Streamable HTTP" }}
+          label={t("Transport")}
+          options={{ stdio: t("Local program"), http: "Streamable HTTP" }}
           value={transport}
           onValue={(chosen) => edit({ transport: chosen })}
         />
@@ -117,25 +123,25 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       {transport === "stdio" ? (
         <>
           <TextField
-            label="Command"
+            label={t("Command")}
             required
-            hint="The program alone. It runs on this computer, outside the sandbox."
+            hint={t("The program alone. It runs on this computer, outside the sandbox.")}
             value={server.command ?? ""}
             onValue={(command) => change({ command })}
           />
           <LinesField
-            label="Arguments"
-            hint="One on each line, without quotes."
+            label={t("Arguments")}
+            hint={t("One on each line, without quotes.")}
             items={server.args}
             onItems={(args) => change({ args })}
           />
         </>
       ) : (
         <TextField
-          label="Server address"
+          label={t("Server address")}
           required
           placeholder="https://example.com/mcp"
-          hint={saved?.settings.url && "If it changes, type its secrets again."}
+          hint={saved?.settings.url && t("If it changes, type its secrets again.")}
           fault={addressFault(server.url ?? "")}
           value={server.url ?? ""}
           onValue={(url) => change({ url })}
@@ -144,7 +150,7 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       <CodeField
         label={label}
         rows={2}
-        placeholder={`name${separator}value`}
+        placeholder={t("name{{separator}}value", { separator })}
         hint={PAIRS_HINT}
         fault={pairs.error}
         value={pairsText}
@@ -152,8 +158,8 @@ export function McpForm({ saved, takenNames = [], onClose }: Props) {
       />
       <ProblemNotice problem={save.error} />
       <div className="actions">
-        <SubmitButton>Save server</SubmitButton>
-        <Button onClick={close}>Cancel</Button>
+        <SubmitButton>{t("Save server")}</SubmitButton>
+        <Button onClick={close}>{t("Cancel")}</Button>
       </div>
     </Form>
   );

@@ -9,6 +9,7 @@ import { Confirm } from "@/components/Confirm";
 import { Form } from "@/components/Form";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import { McpForm } from "./McpForm";
 import { McpSignIn } from "./McpSignIn";
@@ -27,10 +28,10 @@ export function McpServers({ servers }: { servers: PluginStatus[] }) {
 
   return (
     <Section
-      title="MCP servers"
+      title={t("MCP servers")}
       action={
         <Button ref={addButton} onClick={() => setAdding(true)}>
-          Add server
+          {t("Add server")}
         </Button>
       }
     >
@@ -65,15 +66,15 @@ function Server({ server, settings, onRemoved }: ServerProps) {
   const actions = (
     <>
       <Button ref={editButton} variant="quiet" onClick={() => setEditing(true)}>
-        Edit
+        {t("Edit")}
       </Button>
       <Confirm
-        title={`Remove ${name}?`}
-        consequence="Runs no longer get its tools."
-        verb="Remove server"
+        title={t("Remove {{name}}?", { name })}
+        consequence={t("Runs no longer get its tools.")}
+        verb={t("Remove server")}
         onConfirm={() => remove.mutate(({ mcp: { [name]: _removed, ...mcp } }) => ({ mcp }))}
       >
-        <Button variant="quiet">Remove</Button>
+        <Button variant="quiet">{t("Remove")}</Button>
       </Confirm>
     </>
   );
@@ -98,7 +99,7 @@ function McpImport() {
     >
       <CodeField
         label="mcpServers JSON"
-        hint="Paste it from a server's instructions or another app's configuration."
+        hint={t("Paste it from a server's instructions or another app's configuration.")}
         placeholder={'{"mcpServers": {"name": {"command": "…", "args": []}}}'}
         required
         rows={2}
@@ -107,9 +108,11 @@ function McpImport() {
       />
       {importing.variables?.json === json && <ProblemNotice problem={importing.error} />}
       <div className="actions">
-        <Button type="submit">Import</Button>
+        <Button type="submit">{t("Import")}</Button>
         <span className="muted" role="status">
-          {importing.data && json === "" && `Imported ${importing.data.join(", ")}`}
+          {importing.data &&
+            json === "" &&
+            t("Imported {{names}}", { names: importing.data.join(", ") })}
         </span>
       </div>
     </Form>

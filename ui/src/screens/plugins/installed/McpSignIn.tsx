@@ -3,6 +3,7 @@ import { call, signIn } from "@/api/transport";
 import { useAction } from "@/api/useAction";
 import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 
 export function McpSignIn({ server }: { server: string }) {
   const signingIn = useAction({
@@ -14,10 +15,10 @@ export function McpSignIn({ server }: { server: string }) {
       <ProblemNotice problem={signingIn.error} />
       <div className="actions">
         <Button disabled={signingIn.isPending} onClick={() => signingIn.mutate()}>
-          Sign in
+          {t("Sign in")}
         </Button>
         <span className="muted" role="status">
-          {signingIn.isPending && "Finish signing in in your browser."}
+          {signingIn.isPending && t("Finish signing in in your browser.")}
         </span>
       </div>
     </>

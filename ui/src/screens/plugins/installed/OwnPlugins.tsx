@@ -6,6 +6,8 @@ import { useAction } from "@/api/useAction";
 import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { PluginCard } from "./PluginCard";
 
 export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folder: string }) {
@@ -21,15 +23,15 @@ export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folde
   });
   return (
     <Section
-      title="Your plugins"
+      title={t("Your plugins")}
       action={
         <div className="actions">
           <Button variant="quiet" onClick={refreshOptions}>
-            Look again
+            {t("Look again")}
           </Button>
-          <Button onClick={() => open.mutate()}>Open folder</Button>
+          <Button onClick={() => open.mutate()}>{t("Open folder")}</Button>
           <Button disabled={add.isPending} onClick={() => add.mutate()}>
-            Add plugin
+            {t("Add plugin")}
           </Button>
         </div>
       }
@@ -38,8 +40,10 @@ export function OwnPlugins({ plugins, folder }: { plugins: PluginStatus[]; folde
       <ProblemNotice problem={open.error} />
       {plugins.length === 0 && (
         <p className="card muted">
-          No plugins yet. A plugin is a folder with a <code>plugin.toml</code> that names its hooks
-          and tools. Adding one copies it into <code>{withTilde(folder)}</code>.
+          {rich(
+            "No plugins yet. A plugin is a folder with a {{file}} that names its hooks and tools. Adding one copies it into {{folder}}.",
+            { file: <code>plugin.toml</code>, folder: <code>{withTilde(folder)}</code> },
+          )}
         </p>
       )}
       {plugins.map((plugin) => (

@@ -8,6 +8,7 @@ import { Switch } from "@/components/Switch";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
 import { visible } from "@/lib/hiddenCharacters";
 import { withListed } from "@/lib/lists";
+import { t } from "@/lib/text";
 import { Lifecycle } from "./Lifecycle";
 import "./PluginCard.css";
 
@@ -38,8 +39,8 @@ export function PluginCard({ plugin, actions, children }: Props) {
       <ProblemNotice problem={save.error} />
       {hooks.length + tools.length > 0 && (
         <Facts>
-          <Names name="Hooks" names={hooks} />
-          <Names name="Tools" names={tools} />
+          <Names name={t("Hooks")} names={hooks} />
+          <Names name={t("Tools")} names={tools} />
         </Facts>
       )}
     </div>

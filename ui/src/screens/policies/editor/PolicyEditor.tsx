@@ -4,6 +4,7 @@ import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, highlightSpecialChars, keymap, lineNumbers } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
 import type { Diagnostic } from "@/api/generated";
+import { t } from "@/lib/text";
 import { cedar } from "./cedar";
 
 const loaded = Annotation.define<boolean>();
@@ -15,7 +16,7 @@ const EXTENSIONS = [
   highlightSpecialChars(),
   keymap.of([...defaultKeymap, ...historyKeymap]),
   EditorView.lineWrapping,
-  EditorView.contentAttributes.of({ "aria-label": "Policy text", tabindex: "0" }),
+  EditorView.contentAttributes.of({ "aria-label": t("Policy text"), tabindex: "0" }),
   // Carriage returns stay in the text, so that the engine's offsets hold.
   EditorState.lineSeparator.of("\n"),
 ];

@@ -7,6 +7,7 @@ import { FormDialog } from "@/components/FormDialog";
 import { IconButton } from "@/components/IconButton";
 import { ProblemNotice } from "@/components/Notice";
 import { policyNameFault } from "@/lib/faults";
+import { t } from "@/lib/text";
 import { type Entry, entryTitle } from "./drafts";
 
 type Props = {
@@ -44,32 +45,37 @@ export function FileActions({ entry, taken, onMoved }: Props) {
   return (
     <>
       <div className="actions">
-        <IconButton icon={Pencil} label="Rename policy" onClick={startRenaming} />
+        <IconButton icon={Pencil} label={t("Rename policy")} onClick={startRenaming} />
         <Confirm
-          title={`Delete ${entryTitle(entry)}?`}
+          title={t("Delete {{name}}?", { name: entryTitle(entry) })}
           consequence={
-            `Its file${draft ? " and your draft are" : " is"} removed for good. ` +
-            `Finished runs that used it can no longer be continued.`
+            draft
+              ? t(
+                  "Its file and your draft are removed for good. Finished runs that used it can no longer be continued.",
+                )
+              : t(
+                  "Its file is removed for good. Finished runs that used it can no longer be continued.",
+                )
           }
-          verb="Delete for good"
+          verb={t("Delete for good")}
           onConfirm={() => remove.mutate({ name })}
         >
-          <IconButton icon={Trash2} label="Delete policy" disabled={remove.isPending} />
+          <IconButton icon={Trash2} label={t("Delete policy")} disabled={remove.isPending} />
         </Confirm>
       </div>
       <ProblemNotice problem={remove.error} />
       {newName !== undefined && (
         <FormDialog
-          title="Rename this policy"
-          verb="Save name"
+          title={t("Rename this policy")}
+          verb={t("Save name")}
           isBusy={rename.isPending}
           onSubmit={() => submit(newName.trim())}
           onClose={() => setNewName(undefined)}
         >
           <TextField
-            label="New name"
+            label={t("New name")}
             required
-            hint="Finished runs that used the old name can no longer be continued."
+            hint={t("Finished runs that used the old name can no longer be continued.")}
             fault={rename.isPending ? undefined : policyNameFault(newName, others)}
             value={newName}
             onValue={setNewName}

@@ -1,6 +1,7 @@
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { VisibleText } from "@/components/VisibleText";
+import { t } from "@/lib/text";
 import type { Entry, Work } from "./drafts";
 
 type Props = { entry: Entry; onChange: (changed: Partial<Work>) => void };
@@ -11,39 +12,41 @@ export function FileNotices({ entry: { file, draft, setAside }, onChange }: Prop
   return (
     <>
       {file.problem && (
-        <Notice tone="red" title="The saved file is broken">
+        <Notice tone="red" title={t("The saved file is broken")}>
           <p>
             <VisibleText text={file.problem.message} />
           </p>
-          <p>Runs in progress keep the last good version.</p>
+          <p>{t("Runs in progress keep the last good version.")}</p>
         </Notice>
       )}
       {draft && draft.base !== file.text && (
         <Notice
           tone="amber"
-          title="This file was changed outside Paddock"
+          title={t("This file was changed outside Paddock")}
           action={
             <div className="actions">
               <Button onClick={() => onChange({ draft: undefined, setAside: draft.text })}>
-                Load that version
+                {t("Load that version")}
               </Button>
-              <Button onClick={() => onChange({ draft: onFile(draft.text) })}>Keep my draft</Button>
+              <Button onClick={() => onChange({ draft: onFile(draft.text) })}>
+                {t("Keep my draft")}
+              </Button>
             </div>
           }
         >
-          <p>Loading it sets your draft aside. Saving a draft that you keep replaces it.</p>
+          <p>{t("Loading it sets your draft aside. Saving a draft that you keep replaces it.")}</p>
         </Notice>
       )}
       {setAside !== undefined && (
         <Notice
           tone="blue"
-          title="Your earlier draft is set aside"
+          title={t("Your earlier draft is set aside")}
           action={
             <div className="actions">
               <Button onClick={() => onChange({ draft: onFile(setAside), setAside: draft?.text })}>
-                Restore my draft
+                {t("Restore my draft")}
               </Button>
-              <Button onClick={() => onChange({ setAside: undefined })}>Forget it</Button>
+              <Button onClick={() => onChange({ setAside: undefined })}>{t("Forget it")}</Button>
             </div>
           }
         />

@@ -5,6 +5,7 @@ import { Badge } from "@/components/Marks";
 import { ProblemNotice } from "@/components/Notice";
 import { VisibleText } from "@/components/VisibleText";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { ReplayHistory } from "../trial/ReplayHistory";
 import { TryCall } from "../trial/TryCall";
 import { entryTitle } from "./drafts";
@@ -26,8 +27,8 @@ export function PolicyPane({ onMoved, ...props }: Props) {
   const { diagnostics, isCurrent, problem } = useDiagnostics(text);
   const isRefused = isCurrent && diagnostics.some(({ severity }) => severity === "error");
   const whereabouts = file
-    ? "A preset. Your changes are saved under another name."
-    : "Not saved yet.";
+    ? t("A preset. Your changes are saved under another name.")
+    : t("Not saved yet.");
 
   function edit(typed: string) {
     onChange({
@@ -68,20 +69,20 @@ export function PolicyPane({ onMoved, ...props }: Props) {
 function DiagnosticList({ diagnostics }: { diagnostics: Diagnostic[] }) {
   if (diagnostics.length === 0) return null;
   return (
-    <ul className="plain-list stack-tight" aria-label="Diagnostics">
+    <ul className="plain-list stack-tight" aria-label={t("Diagnostics")}>
       {diagnostics.map(({ severity, line, message }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: no ids, and the list is replaced whole
         <li key={index} className="diagnostic">
           {severity === "warning" ? (
-            <Badge tone="amber">Warning</Badge>
+            <Badge tone="amber">{t("Warning")}</Badge>
           ) : (
-            <Badge tone="red">Error</Badge>
+            <Badge tone="red">{t("Error")}</Badge>
           )}
-          <span className="diagnostic-line muted">Line {line}</span>
+          <span className="diagnostic-line muted">{t("Line {{line}}", { line })}</span>
           <span>
             <VisibleText text={message} />
             {severity === "mismatch" && (
-              <span className="muted"> (This does not prevent saving.)</span>
+              <span className="muted"> {t("(This does not prevent saving.)")}</span>
             )}
           </span>
         </li>

@@ -3,6 +3,7 @@ import { useCommandQuery } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { Badge } from "@/components/Marks";
 import { ProblemNotice } from "@/components/Notice";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import {
   afterMove,
@@ -93,7 +94,7 @@ type Props = {
 
 function PolicyList({ entries, chosen, defaultPolicy, onChoose, onNew }: Props) {
   return (
-    <nav className="policy-list" aria-label="Policy files">
+    <nav className="policy-list" aria-label={t("Policy files")}>
       {entries.map((entry) => (
         <button
           key={entry.name}
@@ -104,14 +105,14 @@ function PolicyList({ entries, chosen, defaultPolicy, onChoose, onNew }: Props) 
           onClick={() => onChoose(entry.name)}
         >
           <span className="truncate">{entryTitle(entry)}</span>
-          {entry.draft && <span className="small muted">Draft</span>}
-          {entry.file?.problem && <Badge tone="red">Broken</Badge>}
-          {entry.name === defaultPolicy && <Badge tone="blue">Default</Badge>}
+          {entry.draft && <span className="small muted">{t("Draft")}</span>}
+          {entry.file?.problem && <Badge tone="red">{t("Broken")}</Badge>}
+          {entry.name === defaultPolicy && <Badge tone="blue">{t("Default")}</Badge>}
         </button>
       ))}
       <Button onClick={onNew}>
         <Plus size={15} />
-        New policy
+        {t("New policy")}
       </Button>
     </nav>
   );

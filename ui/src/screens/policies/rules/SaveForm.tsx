@@ -5,6 +5,7 @@ import { TextField } from "@/components/Field";
 import { Form } from "@/components/Form";
 import { ProblemNotice } from "@/components/Notice";
 import { policyNameFault } from "@/lib/faults";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import type { Entry, Work } from "./drafts";
 
@@ -47,7 +48,7 @@ export function SaveForm({
       <div className="policy-save actions">
         {needsName && (
           <TextField
-            label="Name"
+            label={t("Name")}
             required
             placeholder="my-policy"
             autoFocus={isOwnFile && newName === ""}
@@ -57,25 +58,25 @@ export function SaveForm({
           />
         )}
         <SubmitButton disabled={isRefused || save.isPending || (!needsName && !draft)}>
-          Save policy
+          {t("Save policy")}
         </SubmitButton>
         {isOwnFile && (
           <Button onClick={() => setTypedName(needsName ? null : "")}>
-            {needsName ? "Cancel the copy" : "Save as a copy"}
+            {needsName ? t("Cancel the copy") : t("Save as a copy")}
           </Button>
         )}
         {draft && (
           <Confirm
-            title="Discard this draft?"
-            consequence="What you have not saved is lost."
-            verb="Discard"
+            title={t("Discard this draft?")}
+            consequence={t("What you have not saved is lost.")}
+            verb={t("Discard")}
             onConfirm={() => onChange({ draft: undefined })}
           >
-            <Button>Discard draft</Button>
+            <Button>{t("Discard draft")}</Button>
           </Confirm>
         )}
         <span className="muted" role="status">
-          {isRefused ? "Mend the error to save." : save.isSuccess && !draft && "Saved"}
+          {isRefused ? t("Mend the error to save.") : save.isSuccess && !draft && t("Saved")}
         </span>
       </div>
       {save.variables?.text === text && <ProblemNotice problem={save.error} />}

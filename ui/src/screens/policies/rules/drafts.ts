@@ -1,6 +1,7 @@
 import type { PolicyFile } from "@/api/generated";
 import { policyName } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 
 /** `base` is the file's text when the draft was begun. */
 type Draft = { text: string; base: string };
@@ -13,7 +14,7 @@ export type Work = Omit<Entry, "file">;
 
 export const NEW_NAME = "";
 
-export const entryTitle = ({ name }: Entry) => visible(policyName(name)) || "Untitled";
+export const entryTitle = ({ name }: Entry) => visible(policyName(name)) || t("Untitled");
 
 /** It starts from the strictest preset, since a blank page would leave secret files unprotected. */
 export function newText(files: PolicyFile[]): string {

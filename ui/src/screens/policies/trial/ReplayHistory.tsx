@@ -4,7 +4,8 @@ import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { PastCall } from "@/features/policy/PastCall";
-import { count, grouped } from "@/lib/format";
+import { grouped } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { VerdictBadge } from "./TrialResult";
 import "./Trial.css";
 
@@ -12,17 +13,17 @@ export function ReplayHistory({ text, saved }: { text: string; saved: string | n
   const replay = useCommand("replay_policy");
   const comparedWith = replay.isSuccess ? replay.variables.saved : saved;
   return (
-    <Section title="Past calls">
+    <Section title={t("Past calls")}>
       <div className="card stack">
         <div className="spread">
           <p className="muted">
             {comparedWith === null
-              ? "This text is compared with the verdicts given at the time."
-              : "Your draft is compared with the saved policy."}{" "}
-            Grants play no part.
+              ? t("This text is compared with the verdicts given at the time.")
+              : t("Your draft is compared with the saved policy.")}{" "}
+            {t("Grants play no part.")}
           </p>
           <Button disabled={replay.isPending} onClick={() => replay.mutate({ text, saved })}>
-            {replay.isPending ? "Replaying…" : "Replay history"}
+            {replay.isPending ? t("Replaying…") : t("Replay history")}
           </Button>
         </div>
         <ProblemNotice problem={replay.error} />
@@ -43,13 +44,20 @@ function Result({
 }) {
   return (
     <div className="trial-result stack" data-stale={isStale}>
-      {isStale && <p className="trial-stale">Out of date: the text has changed since.</p>}
+      {isStale && <p className="trial-stale">{t("Out of date: the text has changed since.")}</p>}
       <p role="status">
         <strong>
-          {grouped(altered)} of {count(calls, "past call")} would get another verdict
+          {plural(
+            calls,
+            "{{altered}} of {{count}} past call would get another verdict",
+            "{{altered}} of {{count}} past calls would get another verdict",
+            { altered: grouped(altered) },
+          )}
         </strong>
         {listed.length < altered && (
-          <span className="muted">. Only the newest {grouped(listed.length)} are listed.</span>
+          <span className="muted">
+            . {t("Only the newest {{number}} are listed.", { number: grouped(listed.length) })}
+          </span>
         )}
       </p>
       {listed.length > 0 && (

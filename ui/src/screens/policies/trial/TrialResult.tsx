@@ -4,10 +4,13 @@ import { Fact, Facts } from "@/components/Facts";
 import { Badge } from "@/components/Marks";
 import { VisibleText } from "@/components/VisibleText";
 import { RuleList } from "@/features/policy/RuleList";
-import { capitalized } from "@/lib/format";
+import { engineText } from "@/lib/engineText";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { isObject } from "@/lib/toolArguments";
 
 const TONES = { allow: "green", ask: "amber", deny: "red" } as const;
+const VERDICTS = { allow: t("Allow"), ask: t("Ask"), deny: t("Deny") };
 
 type Props = { trial: Trial; input: JsonValue; isStale: boolean };
 
@@ -16,30 +19,33 @@ export function TrialResult({ trial: { judgement, rules, commands }, input, isSt
   return (
     <div className="trial-result stack" role="status" data-stale={isStale}>
       {isStale && (
-        <p className="trial-stale">Out of date: the policy or the call has changed since.</p>
+        <p className="trial-stale">{t("Out of date: the policy or the call has changed since.")}</p>
       )}
       <p>
-        <VerdictBadge verdict={judgement.verdict} /> <VisibleText text={judgement.reason} />
+        <VerdictBadge verdict={judgement.verdict} />{" "}
+        <VisibleText text={engineText(judgement.reason)} />
       </p>
       {typeof line === "string" && (
-        <CodeBlock label="Judged command" text={line} marks={judgement.marks} whole />
+        <CodeBlock label={t("Judged command")} text={line} marks={judgement.marks} whole />
       )}
       <Facts>
         {rules.length > 0 && (
-          <Fact name="Decided by">
+          <Fact name={t("Decided by")}>
             <RuleList rules={rules} />
           </Fact>
         )}
         {commands.map((command, index) => (
           // biome-ignore lint/suspicious/noArrayIndexKey: a part is known by its place
-          <Fact key={index} name={`Part ${index + 1}`}>
+          <Fact key={index} name={t("Part {{number}}", { number: index + 1 })}>
             <CommandFacts command={command} />
           </Fact>
         ))}
       </Facts>
       {commands.length > 0 && (
         <p className="small muted">
-          A rule reads each part's facts as <code>context.command</code>.
+          {rich("A rule reads each part's facts as {{name}}.", {
+            name: <code>context.command</code>,
+          })}
         </p>
       )}
     </div>
@@ -66,5 +72,5 @@ function CommandFacts({ command }: { command: JsonValue }) {
 }
 
 export function VerdictBadge({ verdict }: { verdict: Verdict }) {
-  return <Badge tone={TONES[verdict]}>{capitalized(verdict)}</Badge>;
+  return <Badge tone={TONES[verdict]}>{VERDICTS[verdict]}</Badge>;
 }

@@ -8,6 +8,7 @@ import { Notice, ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { ContextField } from "@/features/policy/ContextField";
 import { parseContext } from "@/features/policy/context";
+import { t } from "@/lib/text";
 import {
   argumentsOfSchema,
   isOneLine,
@@ -20,10 +21,9 @@ import { TrialResult } from "./TrialResult";
 import "./Trial.css";
 
 const CHANGE_FILE = "change_file";
-const CHANGE_HINT =
-  "Only path is needed. It also takes kind (added, modified or deleted), lines_added, " +
-  "lines_removed, lines, original_lines, tracked, restored and scripts_changed. " +
-  "An object step with files, deleted and deleted_tracked sets context.step.";
+const CHANGE_HINT = t(
+  "Only path is needed. It also takes kind (added, modified or deleted), lines_added, lines_removed, lines, original_lines, tracked, restored and scripts_changed. An object step with files, deleted and deleted_tracked sets context.step.",
+);
 
 const BLANK = {
   tool: "sandbox_bash",
@@ -60,14 +60,14 @@ export function TryCall({ text }: { text: string }) {
   }
 
   return (
-    <Section title="Try a call">
+    <Section title={t("Try a call")}>
       <Form className="card stack" isBusy={trial.isPending} onSubmit={submit}>
         <FieldRow>
           <SelectField
-            label="Tool"
+            label={t("Tool")}
             options={[
               ...choicesOf(tools.data?.map(({ name }) => name)),
-              { value: "", label: "Another tool…" },
+              { value: "", label: t("Another tool…") },
             ]}
             value={tool?.name ?? ""}
             onValue={(name) => change({ tool: name })}
@@ -75,14 +75,14 @@ export function TryCall({ text }: { text: string }) {
 
           {!tool && (
             <TextField
-              label="Tool name"
+              label={t("Tool name")}
               required
               value={form.otherTool}
               onValue={(otherTool) => change({ otherTool })}
             />
           )}
           <ContextField
-            hint="Such as role=admin, hour_utc=9 or call_count=3."
+            hint={t("Such as role=admin, hour_utc=9 or call_count=3.")}
             value={form.context}
             onValue={(typed) => change({ context: typed })}
           />
@@ -92,16 +92,16 @@ export function TryCall({ text }: { text: string }) {
             key={name}
             label={name}
             isOneLine={isOneLine(name)}
-            hint={isList ? "A JSON array, such as [1, 20]." : undefined}
-            placeholder={isRequired ? undefined : "Optional"}
+            hint={isList ? t("A JSON array, such as [1, 20].") : undefined}
+            placeholder={isRequired ? undefined : t("Optional")}
             value={form.typed[name] ?? ""}
             onValue={(value) => change({ typed: { ...form.typed, [name]: value } })}
           />
         ))}
         {fields.length === 0 && (
           <CodeField
-            label="Arguments"
-            hint={isChange ? CHANGE_HINT : "A JSON object."}
+            label={t("Arguments")}
+            hint={isChange ? CHANGE_HINT : t("A JSON object.")}
             rows={3}
             value={json}
             onValue={(typed) => change(isChange ? { changeJson: typed } : { json: typed })}
@@ -109,9 +109,11 @@ export function TryCall({ text }: { text: string }) {
         )}
         <div className="actions">
           <Button type="submit" disabled={trial.isPending}>
-            Try it
+            {t("Try it")}
           </Button>
-          <span className="small muted">Judged by the text above, saved or not. Nothing runs.</span>
+          <span className="small muted">
+            {t("Judged by the text above, saved or not. Nothing runs.")}
+          </span>
         </div>
         {mistake && mistake === input.error && <Notice tone="red" title={mistake} />}
         <ProblemNotice problem={(isCurrent ? trial.error : null) ?? tools.error} />

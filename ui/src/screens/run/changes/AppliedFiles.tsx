@@ -4,6 +4,7 @@ import { ChangeBadge } from "@/components/ChangeBadge";
 import { DiffView } from "@/components/DiffView";
 import { LineCounts } from "@/components/Marks";
 import { grouped } from "@/lib/format";
+import { t } from "@/lib/text";
 import { AwaitedDiff, FileToggle } from "./CardParts";
 import { Cards } from "./Cards";
 import { useLayoutOf } from "./useLayout";
@@ -12,9 +13,9 @@ import { useReviewPart } from "./useReviewPart";
 export function AppliedFiles({ run, applied }: { run: string; applied: AppliedChange[] }) {
   if (applied.length === 0) return null;
   return (
-    <section className="stack-tight" aria-label="Applied">
+    <section className="stack-tight" aria-label={t("Applied")}>
       <h2>
-        Applied <span className="small muted">({grouped(applied.length)})</span>
+        {t("Applied")} <span className="small muted">({grouped(applied.length)})</span>
       </h2>
       <Cards files={applied}>
         {(file) => <AppliedCard key={file.path} run={run} file={file} />}
@@ -35,7 +36,9 @@ function AppliedCard({ run, file }: { run: string; file: AppliedChange }) {
         <ChangeBadge change={change} />
         <LineCounts {...file} />
       </div>
-      {isOpen && diff && <DiffView path={`${path} as applied`} diff={diff} layout={layout} />}
+      {isOpen && diff && (
+        <DiffView path={t("{{path}} as applied", { path })} diff={diff} layout={layout} />
+      )}
       {isOpen && !diff && <AwaitedDiff lines={file.added + file.removed} problem={error} />}
     </article>
   );

@@ -4,6 +4,8 @@ import type { MadeBranch } from "@/api/generated";
 import { CodeBlock } from "@/components/CodeBlock";
 import { Notice } from "@/components/Notice";
 import { VisibleCode } from "@/components/VisibleText";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { CopyButton } from "./CopyButton";
 import "./BranchCard.css";
 
@@ -17,18 +19,22 @@ export function BranchCard({ made, isNew }: { made: MadeBranch; isNew: boolean }
     if (isNew && commit) card.current?.scrollIntoView({ block: "nearest" });
   }, [isNew, commit]);
   return (
-    <section className="branch-card card stack-tight" aria-label="The branch" ref={card}>
+    <section className="branch-card card stack-tight" aria-label={t("The branch")} ref={card}>
       <div className="row">
         <GitBranch size={16} />
         <h2 className="branch-name">
-          On branch <VisibleCode text={name} />
+          {rich("On branch {{branch}}", { branch: <VisibleCode text={name} /> })}
         </h2>
         <code className="muted">{commit.slice(0, SHORT_COMMIT)}</code>
-        <CopyButton subject="the branch's name" text={name} />
+        <CopyButton subject={t("the branch's name")} text={name} />
       </div>
       {note && <Notice tone="amber" title={note} />}
-      <Copyable label="Push command" subject="the push command" text={push_command} />
-      <Copyable label="Pull request description" subject="the description" text={description} />
+      <Copyable label={t("Push command")} subject={t("the push command")} text={push_command} />
+      <Copyable
+        label={t("Pull request description")}
+        subject={t("the description")}
+        text={description}
+      />
     </section>
   );
 }

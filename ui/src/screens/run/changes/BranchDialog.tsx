@@ -4,12 +4,13 @@ import { refreshReview, useCommand } from "@/api/queries";
 import { TextArea, TextField } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { ProblemNotice } from "@/components/Notice";
-import { count } from "@/lib/format";
 import { submitsForm } from "@/lib/keys";
+import { plural, t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import type { Choice } from "./useChoice";
 
-export const branchVerb = ({ made }: BranchOutlook) => (made ? "Add to branch" : "Create branch");
+export const branchVerb = ({ made }: BranchOutlook) =>
+  made ? t("Add to branch") : t("Create branch");
 
 type Props = {
   run: string;
@@ -36,15 +37,12 @@ export function BranchDialog({ run, outlook, files, choice, hasApplied, onMade, 
   const taken = choice.chosen.filter(isNews);
   const inPart = taken.filter(choice.partOf).length;
   const leftOut = files.filter(isNews).length - taken.length;
-  const contents = [
-    taken.length > 0 && count(taken.length, "file") + (inPart > 0 ? ` (${inPart} in part)` : ""),
-    hasApplied && "what this run has applied",
-  ].filter(Boolean);
+  const commits = describeCommit(taken.length, inPart, hasApplied);
 
   return (
     <FormDialog
       title={branchVerb(outlook)}
-      verb="Commit"
+      verb={t("Commit")}
       isBusy={create.isPending}
       onSubmit={() =>
         create.mutate({ run, files: choice.reviewed(choice.chosen), name: name.trim(), message })
@@ -52,14 +50,14 @@ export function BranchDialog({ run, outlook, files, choice, hasApplied, onMade, 
       onClose={onClose}
     >
       <TextField
-        label="Branch"
+        label={t("Branch")}
         required
         value={name}
         onValue={(value) => setTyped({ ...typed, name: value })}
         onKeyDown={submitOnChord}
       />
       <TextArea
-        label="Commit message"
+        label={t("Commit message")}
         required
         rows={6}
         value={message}
@@ -67,13 +65,30 @@ export function BranchDialog({ run, outlook, files, choice, hasApplied, onMade, 
         onKeyDown={submitOnChord}
       />
       <p className="small muted">
-        {contents.length > 0 && `Commits ${contents.join(" and ")}. `}
-        {leftOut > 0 && `Leaves out ${count(leftOut, "unticked file")}. `}
-        Your files, and the branch that you are on, stay as they are.
+        {commits && `${commits} `}
+        {leftOut > 0 &&
+          `${plural(leftOut, "Leaves out {{count}} unticked file.", "Leaves out {{count}} unticked files.")} `}
+        {t("Your files, and the branch that you are on, stay as they are.")}
       </p>
       <ProblemNotice problem={create.error} />
     </FormDialog>
   );
+}
+
+function describeCommit(total: number, inPart: number, hasApplied: boolean): string {
+  if (total === 0) return hasApplied ? t("Commits what this run has applied.") : "";
+  const files =
+    inPart > 0
+      ? plural(
+          total,
+          "{{count}} file ({{inPart}} in part)",
+          "{{count}} files ({{inPart}} in part)",
+          { inPart },
+        )
+      : plural(total, "{{count}} file", "{{count}} files");
+  return hasApplied
+    ? t("Commits {{files}} and what this run has applied.", { files })
+    : t("Commits {{files}}.", { files });
 }
 
 function submitOnChord(event: KeyboardEvent<HTMLInputElement | HTMLTextAreaElement>) {

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import type { Problem } from "@/api/generated";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
+import { t } from "@/lib/text";
 import "./FileCard.css";
 
 type ToggleProps = { path: string; isOpen: boolean; onOpen: (isOpen: boolean) => void };
@@ -25,7 +26,7 @@ export function AwaitedDiff({ lines, problem }: { lines: number; problem?: Probl
   const minHeight = problem ? undefined : `min(var(--diff-height), ${(lines + 1) * 20}px)`;
   return (
     <p className="diff-note" style={{ minHeight }}>
-      <VisibleText text={problem?.message ?? "Loading the diff…"} />
+      <VisibleText text={problem?.message ?? t("Loading the diff…")} />
     </p>
   );
 }

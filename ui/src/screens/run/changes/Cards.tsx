@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/Button";
-import { count } from "@/lib/format";
+import { plural } from "@/lib/text";
 import type { Jump } from "./useCard";
 
 const FILES_AT_A_TIME = 200;
@@ -26,7 +26,11 @@ export function Cards<File extends { path: string }>({ files, jump, children }: 
       )}
       {files.length > shown.length && (
         <Button onClick={() => setLimit(limit + FILES_AT_A_TIME)}>
-          Show more ({count(files.length - shown.length, "file")} not shown)
+          {plural(
+            files.length - shown.length,
+            "Show more ({{count}} file not shown)",
+            "Show more ({{count}} files not shown)",
+          )}
         </Button>
       )}
     </>

@@ -5,7 +5,8 @@ import { Button } from "@/components/Button";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { VisibleText } from "@/components/VisibleText";
 import { isGoing } from "@/features/runs/status";
-import { capitalized, count } from "@/lib/format";
+import { capitalized } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { useScrollStop } from "@/lib/useScrollStop";
 import { BranchCard } from "./BranchCard";
 import { BranchDialog, branchVerb } from "./BranchDialog";
@@ -64,19 +65,31 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
   useEffect(forgetOutcome, [run.steps, isGoing(run)]);
 
   const hindrances = [
-    blocked.length > 0 && `${count(blocked.length, "file")} cannot be applied.`,
+    blocked.length > 0 &&
+      plural(
+        blocked.length,
+        "{{count}} file cannot be applied.",
+        "{{count}} files cannot be applied.",
+      ),
     undecided.length > 0 &&
-      `${count(undecided.length, "file")} would lose work of yours, and must be ticked singly.`,
+      plural(
+        undecided.length,
+        "{{count}} file would lose work of yours, and must be ticked singly.",
+        "{{count}} files would lose work of yours, and must be ticked singly.",
+      ),
   ];
 
   const isLocked = isGoing(run) || apply.isPending || discard.isPending || undo.isPending;
   const mayWrite = !isLocked && !review?.mismatch;
   const undoButton = review?.can_undo && (
     <Button disabled={!mayWrite} onClick={() => undo.mutate({ run: run.id })}>
-      {review.undo_unfinished ? "Finish the undo" : "Undo apply"}
+      {review.undo_unfinished ? t("Finish the undo") : t("Undo apply")}
     </Button>
   );
   const barUndo = !review?.undo_unfinished && undoButton;
+  const whenAtRest = barUndo
+    ? t("Stop the run or let it finish to undo.")
+    : t("Stop the run or let it finish to discard.");
   const discardButton = review && files.length + run.ignored_paths > 0 && (
     <DiscardButton
       run={run}
@@ -110,16 +123,18 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
           <label className="actions">
             <input
               type="checkbox"
-              aria-label="All files"
+              aria-label={t("All files")}
               disabled={!choice.hasOrdinary}
               checked={choice.isEverything}
               onChange={(event) => choice.tickAll(event.target.checked)}
             />
-            {chosen.length} of {count(files.length, "file")}
+            {plural(files.length, "{{chosen}} of {{count}} file", "{{chosen}} of {{count}} files", {
+              chosen: chosen.length,
+            })}
           </label>
           <span className="changes-hint small muted">
             {isGoing(run)
-              ? "Stop the run or let it finish to apply or discard."
+              ? t("Stop the run or let it finish to apply or discard.")
               : hindrances.filter(Boolean).join(" ")}
           </span>
           {/* Unseen until it is known which there are, so that none moves under the pointer. */}
@@ -131,7 +146,7 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
               disabled={!mayWrite || applicable.length === 0}
               onClick={applyChosen}
             >
-              Apply {count(applicable.length, "file")}
+              {plural(applicable.length, "Apply {{count}} file", "Apply {{count}} files")}
             </Button>
             {branchButton}
           </div>
@@ -144,8 +159,8 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
           {discardButton}
           <span className="changes-hint small muted">
             {isGoing(run)
-              ? `Stop the run or let it finish to ${barUndo ? "undo" : "discard"}.`
-              : barUndo && "The last Apply can be taken back in your folder."}
+              ? whenAtRest
+              : barUndo && t("The last Apply can be taken back in your folder.")}
           </span>
           {lateBranchButton}
         </div>
@@ -153,22 +168,24 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
       <div className="changes-outcome stack-tight" ref={outcomeBox}>
         {review?.mismatch && <FolderMismatch run={run} mismatch={review.mismatch} />}
         {review?.undo_unfinished && (
-          <Notice tone="amber" title="An undo was cut short" action={undoButton}>
+          <Notice tone="amber" title={t("An undo was cut short")} action={undoButton}>
             <p>
-              Your folder may still hold part of that Apply. A new Apply finishes the undo first.
+              {t(
+                "Your folder may still hold part of that Apply. A new Apply finishes the undo first.",
+              )}
             </p>
           </Notice>
         )}
         <ProblemNotice problem={undo.error ?? apply.error ?? discard.error ?? problem} />
         {apply.data && (
           <Outcome
-            verb="Applied"
+            of="apply"
             blocked={blocked.length}
             undecided={undecided.length}
             {...apply.data}
           />
         )}
-        {undo.data && <Outcome verb="Restored" {...undo.data} />}
+        {undo.data && <Outcome of="undo" {...undo.data} />}
       </div>
       {review ? (
         <FileList
@@ -182,14 +199,14 @@ export const Changes = memo(function Changes({ run, review, problem }: Props) {
             refusal &&
             files.length > 0 && (
               <p className="small muted">
-                No branch can be made. <VisibleText text={capitalized(refusal)} />
+                {t("No branch can be made.")} <VisibleText text={capitalized(refusal)} />
               </p>
             )
           }
         />
       ) : (
         <p className="changes-list scroll-pane muted">
-          {!problem && "Comparing the working copy…"}
+          {!problem && t("Comparing the working copy…")}
         </p>
       )}
       <CommentBar run={run.id} />

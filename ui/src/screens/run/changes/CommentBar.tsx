@@ -3,7 +3,7 @@ import { Button } from "@/components/Button";
 import { TextField } from "@/components/Field";
 import { ProblemNotice } from "@/components/Notice";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import { isWritten, toSend } from "./comments";
 import { useComments } from "./useComments";
@@ -23,15 +23,20 @@ export function CommentBar({ run }: { run: string }) {
   if (written.length === 0) return null;
   const files = new Set(written.map(({ path }) => path));
   return (
-    <section className="comment-bar stack-tight" aria-label="Unsent comments">
+    <section className="comment-bar stack-tight" aria-label={t("Unsent comments")}>
       <ProblemNotice problem={send.error} />
       <div className="spread">
         <details>
           <summary>
-            Unsent comments{" "}
+            {t("Unsent comments")}{" "}
             <span className="muted">
-              on {count(files.size, "file")}
-              {note.trim() !== "" && ", with a note"}
+              {note.trim() === ""
+                ? plural(files.size, "on {{count}} file", "on {{count}} files")
+                : plural(
+                    files.size,
+                    "on {{count}} file, with a note",
+                    "on {{count}} files, with a note",
+                  )}
             </span>
           </summary>
           <div className="comment-list stack-tight">
@@ -46,13 +51,13 @@ export function CommentBar({ run }: { run: string }) {
                       <VisibleText text={text} />
                     </p>
                     <Button variant="quiet" onClick={() => remove(id)}>
-                      Remove
+                      {t("Remove")}
                     </Button>
                   </div>
                 </li>
               ))}
             </ul>
-            <TextField label="Note on the whole review" value={note} onValue={setNote} />
+            <TextField label={t("Note on the whole review")} value={note} onValue={setNote} />
           </div>
         </details>
         <Button
@@ -60,7 +65,7 @@ export function CommentBar({ run }: { run: string }) {
           disabled={send.isPending}
           onClick={() => send.mutate({ run, comments: toSend(comments), note })}
         >
-          Send {count(written.length, "comment")}
+          {plural(written.length, "Send {{count}} comment", "Send {{count}} comments")}
         </Button>
       </div>
     </section>

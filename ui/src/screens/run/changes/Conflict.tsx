@@ -3,7 +3,7 @@ import { refreshReview, useCommand } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { DiffView } from "@/components/DiffView";
 import { Notice, ProblemNotice } from "@/components/Notice";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { CommentedDiff } from "./CommentedDiff";
 import "./Conflict.css";
 
@@ -23,23 +23,23 @@ export function Conflict({ run, file: { path, digest }, sides, isLocked }: Props
     <>
       <div className="conflict-choice stack-tight">
         <div className="actions">
-          {button("mine", "Use mine")}
-          {button("agents", "Use the agent's")}
-          {sides.is_text && button("both", "Keep both")}
+          {button("mine", t("Use mine"))}
+          {button("agents", t("Use the agent's"))}
+          {sides.is_text && button("both", t("Keep both"))}
           <span className="small muted">
-            {sides.is_text && "For the lines that you both changed. "}
-            Your folder stays as it is until you apply.
+            {sides.is_text && `${t("For the lines that you both changed.")} `}
+            {t("Your folder stays as it is until you apply.")}
           </span>
         </div>
         <ProblemNotice problem={resolve.error} />
       </div>
       <div className="conflict-sides">
         <div>
-          <p className="conflict-side small">Your change</p>
-          <DiffView path={`${path} in your folder`} diff={sides.mine} />
+          <p className="conflict-side small">{t("Your change")}</p>
+          <DiffView path={t("{{path}} in your folder", { path })} diff={sides.mine} />
         </div>
         <div>
-          <p className="conflict-side small">The agent's change</p>
+          <p className="conflict-side small">{t("The agent's change")}</p>
           <CommentedDiff run={run} path={path} diff={sides.agents} />
         </div>
       </div>
@@ -55,17 +55,21 @@ export function HandOver({ run, conflicts, isLocked }: HandOverProps) {
     <>
       <Notice
         tone="amber"
-        title={`${count(conflicts, "file")} in conflict with your folder`}
+        title={plural(
+          conflicts,
+          "{{count}} file in conflict with your folder",
+          "{{count}} files in conflict with your folder",
+        )}
         action={
           <Button
             disabled={isLocked || handOver.isPending}
             onClick={() => handOver.mutate({ run: run.id })}
           >
-            Hand to the agent
+            {t("Hand to the agent")}
           </Button>
         }
       >
-        <p>Choose a side below, or let the agent merge the two in its copy.</p>
+        <p>{t("Choose a side below, or let the agent merge the two in its copy.")}</p>
       </Notice>
       <ProblemNotice problem={handOver.error} />
     </>

@@ -1,11 +1,17 @@
-import { useEffect, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Button } from "@/components/Button";
+import { rich } from "@/lib/richText";
 
 const SAID_FOR_MS = 2000;
+const LABELS = {
+  ready: (subject: ReactNode) => rich("Copy {{subject}}", { subject }),
+  copied: (subject: ReactNode) => rich("Copied {{subject}}", { subject }),
+  failed: (subject: ReactNode) => rich("Not copied {{subject}}", { subject }),
+};
 
 /** `subject` tells one such button from the next. */
 export function CopyButton({ subject, text }: { subject: string; text: string }) {
-  const [outcome, setOutcome] = useState<"Copied" | "Not copied">();
+  const [outcome, setOutcome] = useState<"copied" | "failed">();
   useEffect(() => {
     if (!outcome) return undefined;
     const timer = setTimeout(() => setOutcome(undefined), SAID_FOR_MS);
@@ -15,9 +21,9 @@ export function CopyButton({ subject, text }: { subject: string; text: string })
     <Button
       variant="quiet"
       aria-live="polite"
-      onClick={async () => setOutcome((await copy(text)) ? "Copied" : "Not copied")}
+      onClick={async () => setOutcome((await copy(text)) ? "copied" : "failed")}
     >
-      {outcome ?? "Copy"} <span className="visually-hidden">{subject}</span>
+      {LABELS[outcome ?? "ready"](<span className="visually-hidden">{subject}</span>)}
     </Button>
   );
 }

@@ -5,8 +5,10 @@ import { Checkbox } from "@/components/Checkbox";
 import type { OnHunk } from "@/components/DiffViewRow";
 import { Badge, LineCounts } from "@/components/Marks";
 import { VisibleText } from "@/components/VisibleText";
-import { capitalized, count } from "@/lib/format";
+import { capitalized } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { rich } from "@/lib/richText";
+import { plural, t } from "@/lib/text";
 import { useStable } from "@/lib/useStable";
 import { AwaitedDiff, FileToggle } from "./CardParts";
 import { CommentedDiff } from "./CommentedDiff";
@@ -70,16 +72,19 @@ export function FileCard(props: Props) {
         <FileToggle path={path} isOpen={isOpen} onOpen={setOpen} />
         {part && (
           <Badge tone="blue">
-            {part.total - part.leftOut.length} of {part.total} hunks
+            {t("{{chosen}} of {{total}} hunks", {
+              chosen: part.total - part.leftOut.length,
+              total: part.total,
+            })}
           </Badge>
         )}
         <ChangeBadge change={change} />
-        {file.on_branch && <Badge tone="grey">On the branch</Badge>}
-        {obstacle && <Badge tone="red">{hasConflict ? "Conflict" : "Held back"}</Badge>}
-        {needs_choice && !obstacle && <Badge tone="amber">Your choice</Badge>}
+        {file.on_branch && <Badge tone="grey">{t("On the branch")}</Badge>}
+        {obstacle && <Badge tone="red">{hasConflict ? t("Conflict") : t("Held back")}</Badge>}
+        {needs_choice && !obstacle && <Badge tone="amber">{t("Your choice")}</Badge>}
         <LineCounts {...file} />
         <Checkbox
-          label="Viewed"
+          label={t("Viewed")}
           checked={isViewed}
           onChecked={(isChecked) => {
             // Left to the mark, the card opens again when the file changes.
@@ -94,7 +99,9 @@ export function FileCard(props: Props) {
       ))}
       {moved_to && isRoutine(file) && (
         <p className="diff-note">
-          Moved to <VisibleText text={moved_to} />. The two are applied together.
+          {rich("Moved to {{path}}. The two are applied together.", {
+            path: <VisibleText text={moved_to} />,
+          })}
         </p>
       )}
       {isOpen && sides && <Conflict run={run} file={file} sides={sides} isLocked={isLocked} />}
@@ -111,7 +118,11 @@ export function FileCard(props: Props) {
       {isOpen && !diff && !sides && <AwaitedDiff lines={changedLines} problem={problem} />}
       {!isOpen && !isViewed && (
         <button className="file-folded small muted" type="button" onClick={() => setOpen(true)}>
-          Diff not shown ({count(changedLines, "changed line")}). Show it
+          {plural(
+            changedLines,
+            "Diff not shown ({{count}} changed line). Show it",
+            "Diff not shown ({{count}} changed lines). Show it",
+          )}
         </button>
       )}
     </article>

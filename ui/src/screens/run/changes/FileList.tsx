@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { FileChange, Review, RunSummary } from "@/api/generated";
 import { Segmented } from "@/components/Segmented";
+import { t } from "@/lib/text";
 import { useScrollStop } from "@/lib/useScrollStop";
 import { AppliedFiles } from "./AppliedFiles";
 import { Cards } from "./Cards";
@@ -19,7 +20,7 @@ import { LAYOUTS, useLayout } from "./useLayout";
 import { useReviewPart } from "./useReviewPart";
 import { useViewed } from "./useViewed";
 
-const SCOPES = { all: "All changes", since: "Since my last review" };
+const SCOPES = { all: t("All changes"), since: t("Since my last review") };
 
 type Props = {
   run: RunSummary;
@@ -64,7 +65,7 @@ export function FileList({ run, review, files, choice, isLocked, head, foot }: P
           <div className="changes-views actions">
             {hasScopes && (
               <Segmented
-                label="Changes shown"
+                label={t("Changes shown")}
                 options={SCOPES}
                 value={scope}
                 onValue={(chosen) => {
@@ -73,7 +74,7 @@ export function FileList({ run, review, files, choice, isLocked, head, foot }: P
                 }}
               />
             )}
-            <Segmented label="Layout" options={LAYOUTS} value={layout} onValue={setLayout} />
+            <Segmented label={t("Layout")} options={LAYOUTS} value={layout} onValue={setLayout} />
           </div>
         )}
         {isSince ? (
@@ -97,13 +98,13 @@ export function FileList({ run, review, files, choice, isLocked, head, foot }: P
         <AppliedFiles run={run.id} applied={review.applied} />
         <IgnoredGroup run={run} review={review} />
         <PathGroup
-          title="Kept from the agent"
-          explanation="Paths that policy forbids it to read. They are not in the working copy."
+          title={t("Kept from the agent")}
+          explanation={t("Paths that policy forbids it to read. They are not in the working copy.")}
           entries={review.left_out.filter(({ forbidden }) => forbidden)}
         />
         <PathGroup
-          title="Left out"
-          explanation="Paths that are not part of the working copy or its diff."
+          title={t("Left out")}
+          explanation={t("Paths that are not part of the working copy or its diff.")}
           entries={review.left_out.filter(({ forbidden }) => !forbidden)}
         />
         {foot}

@@ -1,9 +1,9 @@
 import { Check, ChevronDown, ChevronRight, MessageSquare, TriangleAlert } from "lucide-react";
 import { useMemo } from "react";
 import { VisibleText } from "@/components/VisibleText";
-import { count } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { withListed } from "@/lib/lists";
+import { plural, t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 import { useVirtualRows } from "@/lib/useVirtualRows";
 import { isWritten } from "./comments";
@@ -28,7 +28,7 @@ export function FileTree({ run, files, onFile }: Props) {
   });
 
   return (
-    <nav className="file-tree" aria-label="Changed files" ref={scroller}>
+    <nav className="file-tree" aria-label={t("Changed files")} ref={scroller}>
       <div {...contentProps}>
         {rows.map(({ index, props }) => {
           const row = tree[index];
@@ -50,7 +50,7 @@ export function FileTree({ run, files, onFile }: Props) {
               >
                 <span className="file-tree-lead row">
                   {!file && <Chevron size={14} />}
-                  {file?.isViewed && <Check size={14} role="img" aria-label="Viewed" />}
+                  {file?.isViewed && <Check size={14} role="img" aria-label={t("Viewed")} />}
                 </span>
                 <span className="file-tree-name truncate">
                   <VisibleText text={name} />
@@ -61,7 +61,7 @@ export function FileTree({ run, files, onFile }: Props) {
                     className="file-tree-conflict"
                     size={14}
                     role="img"
-                    aria-label="Conflict"
+                    aria-label={t("Conflict")}
                   />
                 )}
               </button>
@@ -76,7 +76,11 @@ export function FileTree({ run, files, onFile }: Props) {
 function CommentCount({ total }: { total: number }) {
   if (total === 0) return null;
   return (
-    <span className="file-tree-comments row small" role="img" aria-label={count(total, "comment")}>
+    <span
+      className="file-tree-comments row small"
+      role="img"
+      aria-label={plural(total, "{{count}} comment", "{{count}} comments")}
+    >
       <MessageSquare size={13} />
       {total}
     </span>

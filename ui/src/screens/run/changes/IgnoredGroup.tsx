@@ -3,8 +3,9 @@ import { refreshReview, useCommand } from "@/api/queries";
 import { ProblemNotice } from "@/components/Notice";
 import { VisibleCode } from "@/components/VisibleText";
 import { isGoing } from "@/features/runs/status";
-import { count, grouped } from "@/lib/format";
+import { grouped } from "@/lib/format";
 import { withListed } from "@/lib/lists";
+import { plural, t } from "@/lib/text";
 import { MOST_PATHS } from "./PathGroup";
 import "./PathGroup.css";
 
@@ -22,22 +23,23 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
   return (
     <details>
       <summary>
-        Ignored{" "}
+        {t("Ignored")}{" "}
         <span className="muted">
           ({grouped(paths.length)}
-          {ticked.size > 0 && `, ${grouped(ticked.size)} included`})
+          {ticked.size > 0 && `, ${t("{{number}} included", { number: grouped(ticked.size) })}`})
         </span>
       </summary>
       <fieldset
         className="path-group stack-tight"
-        aria-label="Ignored paths"
+        aria-label={t("Ignored paths")}
         aria-busy={include.isPending}
         disabled={isGoing(run)}
       >
         <p className="small muted">
-          New paths that ignore rules cover. Tick one to bring it into the files above, where it can
-          be applied.
-          {isGoing(run) && " Stop the run or let it finish first."}
+          {t(
+            "New paths that ignore rules cover. Tick one to bring it into the files above, where it can be applied.",
+          )}
+          {isGoing(run) && ` ${t("Stop the run or let it finish first.")}`}
         </p>
         <ProblemNotice problem={include.error} />
         <label className="path-choice row">
@@ -46,7 +48,7 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
             checked={ticked.size === paths.length}
             onChange={(event) => choose(event.target.checked ? paths : [])}
           />
-          All ignored paths
+          {t("All ignored paths")}
         </label>
         <ul className="path-list plain-list">
           {paths.slice(0, MOST_PATHS).map((path) => (
@@ -62,7 +64,13 @@ export function IgnoredGroup({ run, review }: { run: RunSummary; review: Review 
             </li>
           ))}
           {paths.length > MOST_PATHS && (
-            <li className="muted">{count(paths.length - MOST_PATHS, "more path")} not shown</li>
+            <li className="muted">
+              {plural(
+                paths.length - MOST_PATHS,
+                "{{count}} more path not shown",
+                "{{count}} more paths not shown",
+              )}
+            </li>
           )}
         </ul>
       </fieldset>

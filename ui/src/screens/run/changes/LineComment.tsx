@@ -3,6 +3,8 @@ import { Button } from "@/components/Button";
 import { TextArea } from "@/components/Field";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
 import { goesBack, submitsForm } from "@/lib/keys";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { useComments } from "./useComments";
 import "./Comments.css";
 
@@ -35,12 +37,15 @@ export function LineComment({ run, id, isStray = false }: Props) {
     <div className="line-comment stack-tight" ref={box}>
       {isStray && (
         <p className="small muted truncate">
-          On line {comment.line}, which is not in this diff: <VisibleCode text={comment.quote} />
+          {rich("On line {{line}}, which is not in this diff: {{quote}}", {
+            line: comment.line,
+            quote: <VisibleCode text={comment.quote} />,
+          })}
         </p>
       )}
       {isEdited && (
         <TextArea
-          label="Comment"
+          label={t("Comment")}
           rows={2}
           value={comment.text}
           onValue={(text) => write(id, text)}
@@ -54,10 +59,10 @@ export function LineComment({ run, id, isStray = false }: Props) {
       <div className="row">
         <p className="comment-text">{!isEdited && <VisibleText text={comment.text} />}</p>
         <Button variant="quiet" onClick={() => remove(id)}>
-          Remove
+          {t("Remove")}
         </Button>
         <Button variant="quiet" onClick={isEdited ? close : () => edit(comment)}>
-          {isEdited ? "Done" : "Edit"}
+          {isEdited ? t("Done") : t("Edit")}
         </Button>
       </div>
     </div>

@@ -4,8 +4,8 @@ import { call } from "@/api/transport";
 import { Notice } from "@/components/Notice";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
 import { fingerprint } from "@/lib/fingerprint";
-import { count } from "@/lib/format";
 import { runHref } from "@/lib/route";
+import { plural, t } from "@/lib/text";
 
 /** What other runs do changes nothing in this one's review, so it is asked for now and then. */
 const ASK_EVERY_MS = 15_000;
@@ -24,9 +24,15 @@ export function Overlaps({ run, files }: { run: string; files: FileChange[] }) {
   });
   if (undelivered.length === 0 || overlaps.length === 0) return null;
 
-  const who = overlaps.length === 1 ? "Another run changes" : "Other runs change";
   return (
-    <Notice tone="blue" title={`${who} the same files`}>
+    <Notice
+      tone="blue"
+      title={
+        overlaps.length === 1
+          ? t("Another run changes the same files")
+          : t("Other runs change the same files")
+      }
+    >
       <ul className="plain-list">
         {overlaps.map(({ run: other, name, paths }) => (
           <li key={other}>
@@ -35,7 +41,7 @@ export function Overlaps({ run, files }: { run: string; files: FileChange[] }) {
             </a>
             : <VisibleCode text={paths.slice(0, MOST_NAMED_PATHS).join(", ")} />
             {paths.length > MOST_NAMED_PATHS &&
-              ` and ${count(paths.length - MOST_NAMED_PATHS, "more file")}`}
+              ` ${plural(paths.length - MOST_NAMED_PATHS, "and {{count}} more file", "and {{count}} more files")}`}
           </li>
         ))}
       </ul>

@@ -1,5 +1,6 @@
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
-import { count, grouped } from "@/lib/format";
+import { grouped } from "@/lib/format";
+import { plural } from "@/lib/text";
 import "./PathGroup.css";
 
 export const MOST_PATHS = 500;
@@ -44,7 +45,13 @@ export function PathList({ entries }: { entries: Entry[] }) {
         </li>
       ))}
       {entries.length > MOST_PATHS && (
-        <li className="muted">{count(entries.length - MOST_PATHS, "more path")} not shown</li>
+        <li className="muted">
+          {plural(
+            entries.length - MOST_PATHS,
+            "{{count}} more path not shown",
+            "{{count}} more paths not shown",
+          )}
+        </li>
       )}
     </ul>
   );

@@ -3,26 +3,46 @@ import { refreshReview, useCommand } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { isGoing } from "@/features/runs/status";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { PathList } from "./PathGroup";
 
 export function Outcome({
-  verb,
+  of,
   applied,
   skipped,
   blocked = 0,
   undecided = 0,
-}: Applied & { verb: string; blocked?: number; undecided?: number }) {
+}: Applied & { of: "apply" | "undo"; blocked?: number; undecided?: number }) {
   return (
     <Notice
       tone={skipped.length + blocked + undecided > 0 ? "amber" : "green"}
-      title={`${verb} ${count(applied.length, "file")}`}
+      title={
+        of === "apply"
+          ? plural(applied.length, "Applied {{count}} file", "Applied {{count}} files")
+          : plural(applied.length, "Restored {{count}} file", "Restored {{count}} files")
+      }
     >
-      {blocked > 0 && <p>{count(blocked, "file")} below cannot be applied.</p>}
-      {undecided > 0 && <p>Left for you to choose below: {count(undecided, "file")}.</p>}
+      {blocked > 0 && (
+        <p>
+          {plural(
+            blocked,
+            "{{count}} file below cannot be applied.",
+            "{{count}} files below cannot be applied.",
+          )}
+        </p>
+      )}
+      {undecided > 0 && (
+        <p>
+          {plural(
+            undecided,
+            "Left for you to choose below: {{count}} file.",
+            "Left for you to choose below: {{count}} files.",
+          )}
+        </p>
+      )}
       {skipped.length > 0 && (
         <>
-          <p>Skipped {count(skipped.length, "file")}:</p>
+          <p>{plural(skipped.length, "Skipped {{count}} file:", "Skipped {{count}} files:")}</p>
           <PathList entries={skipped} />
         </>
       )}
@@ -43,11 +63,13 @@ export function FolderMismatch({ run, mismatch }: { run: RunSummary; mismatch: s
             disabled={isGoing(run) || accept.isPending}
             onClick={() => accept.mutate({ run: run.id })}
           >
-            Use the folder as it is
+            {t("Use the folder as it is")}
           </Button>
         }
       >
-        <p>Nothing is applied or undone until you put the folder back, or use it as it is.</p>
+        <p>
+          {t("Nothing is applied or undone until you put the folder back, or use it as it is.")}
+        </p>
       </Notice>
       <ProblemNotice problem={accept.error} />
     </>

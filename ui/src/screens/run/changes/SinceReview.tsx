@@ -3,6 +3,7 @@ import type { FileDiff } from "@/api/generated";
 import { ChangeBadge } from "@/components/ChangeBadge";
 import { LineCounts } from "@/components/Marks";
 import { QueryProblem } from "@/components/Notice";
+import { t } from "@/lib/text";
 import { AwaitedDiff, FileToggle } from "./CardParts";
 import { Cards } from "./Cards";
 import { CommentedDiff } from "./CommentedDiff";
@@ -15,9 +16,9 @@ export function SinceReview({ run, query, jump }: Props) {
   return (
     <>
       <QueryProblem query={query} />
-      {query.isPending && <p className="muted">Comparing the working copy…</p>}
+      {query.isPending && <p className="muted">{t("Comparing the working copy…")}</p>}
       {query.data?.length === 0 && (
-        <p className="muted">Nothing has changed since your last review.</p>
+        <p className="muted">{t("Nothing has changed since your last review.")}</p>
       )}
       <Cards files={query.data ?? []} jump={jump}>
         {(file, card) => <SinceCard key={file.path} run={run} file={file} {...card} />}

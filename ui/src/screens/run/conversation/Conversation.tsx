@@ -4,6 +4,8 @@ import { useCommand } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
+import { engineText } from "@/lib/engineText";
+import { t } from "@/lib/text";
 import { useVirtualRows } from "@/lib/useVirtualRows";
 import type { Selecting } from "../selection";
 import { AgentMessage, PlainMessage, ToolCall } from "./Messages";
@@ -26,6 +28,8 @@ export function Conversation({ view, onSelect }: Selecting & { view: RunView }) 
     steps.at(-1)?.kind === "model" &&
     steps.at(-1)?.state === "running";
 
+  const doing = isReplying ? t("Thinking…") : t("Working…");
+
   function entryAt(index: number) {
     const entry = chat[index];
     if (!entry) {
@@ -34,7 +38,7 @@ export function Conversation({ view, onSelect }: Selecting & { view: RunView }) 
           {isReplying && <AgentMessage text={live.text} thinking={live.thinking} />}
           {summary.status === "running" && !live.text && (
             <p className="chat-status muted">
-              {live.progress ?? (isReplying ? "Thinking…" : "Working…")}
+              {live.progress === null ? doing : engineText(live.progress)}
             </p>
           )}
           {queued.map(({ id, text }) => (
@@ -47,7 +51,7 @@ export function Conversation({ view, onSelect }: Selecting & { view: RunView }) 
           ))}
           <ProblemNotice
             problem={withdraw.error}
-            action={<Button onClick={withdraw.reset}>Dismiss</Button>}
+            action={<Button onClick={withdraw.reset}>{t("Dismiss")}</Button>}
           />
         </>
       );
@@ -61,7 +65,7 @@ export function Conversation({ view, onSelect }: Selecting & { view: RunView }) 
 
   return (
     <ScrollBox
-      label="Messages"
+      label={t("Messages")}
       className="chat scroll-pane"
       ref={scroller}
       onFocus={({ target }) => setFocusedRow(rowOf(target))}

@@ -2,6 +2,7 @@ import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { VisibleText } from "@/components/VisibleText";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import "./Markdown.css";
 
 const PLUGINS = [remarkGfm];
@@ -14,7 +15,11 @@ const INERT: Components = {
       {href && href !== children && <span className="muted"> ({visible(href)})</span>}
     </span>
   ),
-  img: ({ alt }) => <span className="muted">[Image{alt && `: ${visible(alt)}`}]</span>,
+  img: ({ alt }) => (
+    <span className="muted">
+      [{alt ? t("Image: {{name}}", { name: visible(alt) }) : t("Image")}]
+    </span>
+  ),
   code: ({ children }) => (
     <code>{typeof children === "string" ? <VisibleText text={children} /> : children}</code>
   ),

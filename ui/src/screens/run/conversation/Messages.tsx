@@ -2,6 +2,8 @@ import { memo } from "react";
 import type { Step } from "@/api/generated";
 import { Button } from "@/components/Button";
 import { VisibleText } from "@/components/VisibleText";
+import { STATE_WORDS, stepResult, stepVerdict } from "@/features/runs/stepWords";
+import { t } from "@/lib/text";
 import { StepMark } from "../StepMark";
 import type { Selecting } from "../selection";
 import { Markdown } from "./Markdown";
@@ -15,10 +17,10 @@ export const AgentMessage = memo(function AgentMessage({
 }) {
   if (!text && !thinking) return null;
   return (
-    <article className="chat-agent stack-tight" aria-label="Agent" data-speaker="agent">
+    <article className="chat-agent stack-tight" aria-label={t("Agent")} data-speaker="agent">
       {thinking && (
         <details className="muted">
-          <summary className="small">Thinking</summary>
+          <summary className="small">{t("Thinking", { context: "heading" })}</summary>
           <p className="chat-thinking">
             <VisibleText text={thinking} />
           </p>
@@ -36,17 +38,17 @@ export function PlainMessage({ speaker, text, onWithdraw }: PlainProps) {
   return (
     <article
       className="chat-plain"
-      aria-label={speaker === "user" ? "You" : "Paddock"}
+      aria-label={speaker === "user" ? t("You") : "Paddock"}
       data-speaker={speaker}
       data-unread={onWithdraw !== undefined}
     >
-      {speaker === "paddock" && <p className="small muted">Paddock told the agent</p>}
+      {speaker === "paddock" && <p className="small muted">{t("Paddock told the agent")}</p>}
       <p>{text}</p>
       {onWithdraw && (
         <p className="spread small muted">
-          Not read yet{" "}
+          {t("Not read yet")}{" "}
           <Button variant="quiet" onClick={onWithdraw}>
-            Withdraw
+            {t("Withdraw")}
           </Button>
         </p>
       )}
@@ -56,7 +58,9 @@ export function PlainMessage({ speaker, text, onWithdraw }: PlainProps) {
 
 export function ToolCall({ step, onSelect }: Selecting & { step: Step }) {
   const outcome =
-    step.state === "waiting" || step.state === "denied" ? step.verdict : step.result || step.state;
+    step.state === "waiting" || step.state === "denied"
+      ? stepVerdict(step)
+      : stepResult(step) || STATE_WORDS[step.state];
   return (
     <button
       className="chat-tool framed row"

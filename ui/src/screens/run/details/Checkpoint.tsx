@@ -3,7 +3,7 @@ import { useCommandQuery } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
 import { CallPreview } from "@/features/approval/CallPreview";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 
 const FILES_AT_A_TIME = 20;
 
@@ -19,17 +19,23 @@ export function Checkpoint({ run, id }: Props) {
   );
 
   if (error?.code === "not_found")
-    return <p className="muted">The working copy was discarded, and this step's diff with it.</p>;
+    return (
+      <p className="muted">{t("The working copy was discarded, and this step's diff with it.")}</p>
+    );
   return (
     <div className="stack-tight">
       <ProblemNotice problem={error} />
-      {!files && !error && <p className="muted">Comparing…</p>}
+      {!files && !error && <p className="muted">{t("Comparing…")}</p>}
       {files?.slice(0, limit).map((file) => (
         <CallPreview key={file.path} preview={{ kind: "change", ...file }} />
       ))}
       {files && files.length > limit && (
         <Button variant="quiet" onClick={() => setLimit(limit + FILES_AT_A_TIME)}>
-          Show more ({count(files.length - limit, "file")} not shown)
+          {plural(
+            files.length - limit,
+            "Show more ({{count}} file not shown)",
+            "Show more ({{count}} files not shown)",
+          )}
         </Button>
       )}
     </div>

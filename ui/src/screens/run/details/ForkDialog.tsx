@@ -7,6 +7,7 @@ import { ProblemNotice } from "@/components/Notice";
 import { modelChoices } from "@/features/model/modelChoices";
 import { policyName } from "@/lib/format";
 import { navigate, runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 import { useDraft } from "@/lib/useDraft";
 
 export function ForkDialog({
@@ -46,43 +47,48 @@ export function ForkDialog({
 
   return (
     <FormDialog
-      title="Fork this run"
-      verb="Start fork"
+      title={t("Fork this run")}
+      verb={t("Start fork")}
       isBusy={start.isPending}
       onSubmit={submit}
       onClose={cancel}
     >
       <p className="muted">
-        A new run starts with the conversation and the files as they were after this step. This run
-        stays as it is.
+        {t(
+          "A new run starts with the conversation and the files as they were after this step. This run stays as it is.",
+        )}
       </p>
       <TextArea
-        label="Prompt"
+        label={t("Prompt")}
         rows={4}
-        placeholder="What should the agent do from here?"
-        hint="Can be left empty if the agent has something to answer at this step."
+        placeholder={t("What should the agent do from here?")}
+        hint={t("Can be left empty if the agent has something to answer at this step.")}
         value={prompt}
         onValue={setPrompt}
       />
       <FieldRow>
         <SelectField
-          label="Model"
+          label={t("Model")}
           options={modelChoices(settings?.models)}
           value={model}
           onValue={setModel}
         >
-          <option value="">{run.setup.tour ? "The default" : `Same (${run.setup.model})`}</option>
+          <option value="">
+            {run.setup.tour ? t("The default") : t("Same ({{name}})", { name: run.setup.model })}
+          </option>
         </SelectField>
         <SelectField
-          label="Policy"
+          label={t("Policy")}
           options={choicesOf(policies, policyName)}
           value={policy}
           onValue={setPolicy}
         >
-          <option value="">Same ({run.setup.policies.map(policyName).join(" + ")})</option>
+          <option value="">
+            {t("Same ({{name}})", { name: run.setup.policies.map(policyName).join(" + ") })}
+          </option>
         </SelectField>
         <MoneyField
-          label="Budget"
+          label={t("Budget")}
           placeholder={String(run.budget_usd)}
           value={budget}
           onValue={setBudget}

@@ -1,6 +1,7 @@
 import type { LinePart } from "@/api/generated";
 import { Badge } from "@/components/Marks";
 import { VisibleCode } from "@/components/VisibleText";
+import { t } from "@/lib/text";
 
 /** How each command of a shell line ended. The line's own status is only that of its last. */
 export function LineParts({ parts }: { parts: LinePart[] }) {
@@ -11,7 +12,7 @@ export function LineParts({ parts }: { parts: LinePart[] }) {
         <li key={index} className="spread" data-failed={failed}>
           <VisibleCode className="verbatim" text={command} />
           <Badge tone={failed ? "red" : "grey"}>
-            {failed && "failed, "}exit {status}
+            {failed ? t("failed, exit {{status}}", { status }) : t("exit {{status}}", { status })}
           </Badge>
         </li>
       ))}

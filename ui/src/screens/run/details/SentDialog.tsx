@@ -7,18 +7,24 @@ import { ProblemNotice } from "@/components/Notice";
 import { Pager } from "@/components/Pager";
 import { Segmented } from "@/components/Segmented";
 import { VisibleText } from "@/components/VisibleText";
-import { count, grouped, prettyJson } from "@/lib/format";
+import { grouped, prettyJson } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import "./SentDialog.css";
 
 const PAGE_MESSAGES = 20;
 const OPENING_CHARACTERS = 120;
 const SPEAKERS: Record<Speaker, string> = {
-  user: "You",
-  agent: "Agent",
+  user: t("You"),
+  agent: t("Agent"),
   paddock: "Paddock",
-  tool: "Tool",
+  tool: t("Tool"),
 };
-const PARTS = { messages: "Messages", system: "System", tools: "Tools", body: "Raw body" };
+const PARTS = {
+  messages: t("Messages"),
+  system: t("System"),
+  tools: t("Tools"),
+  body: t("Raw body"),
+};
 
 export function SentDialog({
   run,
@@ -39,21 +45,35 @@ export function SentDialog({
   );
   const [part, setPart] = useState<keyof typeof PARTS>("messages");
   return (
-    <FormDialog title="What the model was sent" isBusy={false} onSubmit={onClose} onClose={onClose}>
+    <FormDialog
+      title={t("What the model was sent")}
+      isBusy={false}
+      onSubmit={onClose}
+      onClose={onClose}
+    >
       <div className="spread">
-        <Segmented label="Part of the request" options={PARTS} value={part} onValue={setPart} />
+        <Segmented
+          label={t("Part of the request")}
+          options={PARTS}
+          value={part}
+          onValue={setPart}
+        />
         {sent && (
           <span className="small muted">
-            {count(sent.messages.length, "message")} · up to {grouped(sent.max_output_tokens)}{" "}
-            tokens out
+            {plural(
+              sent.messages.length,
+              "{{count}} message · up to {{tokens}} tokens out",
+              "{{count}} messages · up to {{tokens}} tokens out",
+              { tokens: grouped(sent.max_output_tokens) },
+            )}
           </span>
         )}
       </div>
       <div key={part} className="sent stack-tight">
         <ProblemNotice problem={error} />
-        {!sent && !error && <p className="muted">Reading the log…</p>}
+        {!sent && !error && <p className="muted">{t("Reading the log…")}</p>}
         {sent && part === "messages" && <Messages messages={sent.messages} />}
-        {sent && part === "system" && <CodeBlock label="System prompt" text={sent.system} />}
+        {sent && part === "system" && <CodeBlock label={t("System prompt")} text={sent.system} />}
         {sent && part === "tools" && <Tools tools={sent.tools} />}
         {sent && part === "body" && <Body body={sent.body} />}
       </div>
@@ -77,7 +97,7 @@ function Messages({ messages }: { messages: SentMessage[] }) {
 }
 
 function Tools({ tools }: { tools: JsonValue[] }) {
-  if (tools.length === 0) return <p className="muted">No tools were offered.</p>;
+  if (tools.length === 0) return <p className="muted">{t("No tools were offered.")}</p>;
   return tools.map((tool) => {
     const { name, description } = tool as { name: string; description: string };
     return <Folded key={name} name={name} opening={description} text={prettyJson(tool)} />;
@@ -88,12 +108,14 @@ function Body({ body }: Pick<SentToModel, "body">) {
   const text = useMemo(() => prettyJson(body), [body]);
   if (body === null)
     return (
-      <p className="muted">The body cannot be formed, because this model is no longer set up.</p>
+      <p className="muted">
+        {t("The body cannot be formed, because this model is no longer set up.")}
+      </p>
     );
   return (
     <>
-      <p className="small muted">Formed with the model's settings as they are now.</p>
-      <CodeBlock label="Request body" text={text} />
+      <p className="small muted">{t("Formed with the model's settings as they are now.")}</p>
+      <CodeBlock label={t("Request body")} text={text} />
     </>
   );
 }

@@ -12,7 +12,9 @@ import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
 import { useQuestions } from "@/features/approval/useAnswer";
 import { agentLabel } from "@/features/runs/agents";
+import { stepTitle } from "@/features/runs/stepWords";
 import { dateTime, grouped, policyName, prettyJson } from "@/lib/format";
+import { t } from "@/lib/text";
 import { PlaceFacts } from "../PlaceFacts";
 import type { Selection } from "../selection";
 import { OpenQuestions } from "./OpenQuestions";
@@ -40,19 +42,19 @@ export const SidePanel = memo(function SidePanel({
   const isIdle = !isAsking && !selection;
 
   return (
-    <aside className="side-panel" aria-label="Side panel" data-idle={isIdle}>
+    <aside className="side-panel" aria-label={t("Side panel")} data-idle={isIdle}>
       {isAsking && <OpenQuestions run={run.id} questions={questions} />}
       {selection && (
         <ScrollBox
           key={JSON.stringify(selection)}
-          label="Details"
+          label={t("Details")}
           className="side-panel-details stack"
         >
           <div className="spread">
             <h2 className="truncate">
-              {selection.kind === "event" ? selection.name : step?.title}
+              {selection.kind === "event" ? selection.name : step && stepTitle(step)}
             </h2>
-            <Button variant="quiet" aria-label="Close details" onClick={onClose}>
+            <Button variant="quiet" aria-label={t("Close details")} onClick={onClose}>
               <X size={16} />
             </Button>
           </div>
@@ -80,7 +82,7 @@ function EventDetails({ run, seq }: { run: string; seq: number }) {
     queryFn: () => call("event", { run, seq }).then(prettyJson),
     gcTime: 0,
   });
-  return json ? <CodeBlock label="Event" text={json} /> : <ProblemNotice problem={error} />;
+  return json ? <CodeBlock label={t("Event")} text={json} /> : <ProblemNotice problem={error} />;
 }
 
 function RunFacts({ run }: { run: RunSummary }) {
@@ -88,23 +90,23 @@ function RunFacts({ run }: { run: RunSummary }) {
   const { workspace, agent, model_id, policies } = run.setup;
   return (
     <div className="side-panel-details stack">
-      <h2>About this run</h2>
+      <h2>{t("About this run")}</h2>
       <Facts>
-        <Fact name="Folder">
+        <Fact name={t("Folder")}>
           <VisibleText text={withTilde(workspace)} />
         </Fact>
-        {agent && <Fact name="Agent">{agentLabel(agent)}</Fact>}
-        <Fact name="Model">{model_id || "Not reported"}</Fact>
-        <Fact name="Policy">{policies.map(policyName).join(", ")}</Fact>
+        {agent && <Fact name={t("Agent")}>{agentLabel(agent)}</Fact>}
+        <Fact name={t("Model")}>{model_id || t("Not reported")}</Fact>
+        <Fact name={t("Policy")}>{policies.map(policyName).join(", ")}</Fact>
         <PlaceFacts setup={run.setup} />
-        <Fact name="Started">{dateTime(run.created_at)}</Fact>
-        <Fact name="Replies">{grouped(run.steps)}</Fact>
-        <Fact name="Id">
+        <Fact name={t("Started")}>{dateTime(run.created_at)}</Fact>
+        <Fact name={t("Replies")}>{grouped(run.steps)}</Fact>
+        <Fact name={t("Id")}>
           <code>{run.id}</code>
         </Fact>
       </Facts>
       <p className="small muted">
-        Select a step to see its details. Requests for approval appear here too.
+        {t("Select a step to see its details. Requests for approval appear here too.")}
       </p>
     </div>
   );

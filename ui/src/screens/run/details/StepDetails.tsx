@@ -11,8 +11,10 @@ import { ProblemNotice } from "@/components/Notice";
 import { CallPreview } from "@/features/approval/CallPreview";
 import { RuleList } from "@/features/policy/RuleList";
 import { isGoing, stepTone } from "@/features/runs/status";
+import { STATE_WORDS, stepResult, stepVerdict } from "@/features/runs/stepWords";
 import { folderInPlace, isConnected } from "@/features/sandbox/places";
 import { capitalized, dateTime, duration, exactMoney, grouped, prettyJson } from "@/lib/format";
+import { t } from "@/lib/text";
 import { stepTimes } from "../stepTimes";
 import { GateChips } from "../timeline/GateChips";
 import { Checkpoint } from "./Checkpoint";
@@ -37,34 +39,36 @@ export const StepDetails = memo(function StepDetails({ summary, step, nextCheckp
   return (
     <>
       <Facts>
-        <Fact name="State">
+        <Fact name={t("State")}>
           <Dot tone={stepTone(step)} />
-          {capitalized(step.state)}
-          {step.result && step.result !== step.state && ` · ${step.result}`}
+          {capitalized(STATE_WORDS[step.state])}
+          {step.result && step.result !== step.state && ` · ${stepResult(step)}`}
         </Fact>
         {step.gates && !step.inherited && (
-          <Fact name="Gates">
+          <Fact name={t("Gates")}>
             <GateChips step={step} />
           </Fact>
         )}
-        {step.verdict && <Fact name="Verdict">{step.verdict}</Fact>}
-        <Fact name="Started">{dateTime(step.started_at)}</Fact>
-        {waitMs > 0 && <Fact name="Waited">{duration(waitMs)}</Fact>}
-        {workMs > 0 && <Fact name="Took">{duration(workMs)}</Fact>}
-        {step.cost_usd !== null && <Fact name="Cost">{exactMoney(step.cost_usd)}</Fact>}
+        {step.verdict && <Fact name={t("Verdict")}>{stepVerdict(step)}</Fact>}
+        <Fact name={t("Started")}>{dateTime(step.started_at)}</Fact>
+        {waitMs > 0 && <Fact name={t("Waited")}>{duration(waitMs)}</Fact>}
+        {workMs > 0 && <Fact name={t("Took")}>{duration(workMs)}</Fact>}
+        {step.cost_usd !== null && <Fact name={t("Cost")}>{exactMoney(step.cost_usd)}</Fact>}
         {detail?.usage && <Tokens usage={detail.usage} />}
       </Facts>
       <StepActions run={summary} step={step} />
       <ProblemNotice problem={error} />
       {step.checkpoint && (
-        <Part title="Files changed">
+        <Part title={t("Files changed")}>
           <Checkpoint run={run} id={step.checkpoint.id} />
         </Part>
       )}
       {nextCheckpoint && !summary.discarded && (
         <Rewind run={run} checkpoint={nextCheckpoint} isRunGoing={isGoing(summary)} />
       )}
-      {detail && <Contents detail={detail} textTitle={step.kind === "tool" ? "Result" : "Text"} />}
+      {detail && (
+        <Contents detail={detail} textTitle={step.kind === "tool" ? t("Result") : t("Text")} />
+      )}
     </>
   );
 });
@@ -72,11 +76,17 @@ export const StepDetails = memo(function StepDetails({ summary, step, nextCheckp
 function Tokens({ usage }: { usage: Usage }) {
   return (
     <>
-      <Fact name="Tokens">
-        {grouped(usage.input)} in, {grouped(usage.output)} out
+      <Fact name={t("Tokens")}>
+        {t("{{input}} in, {{output}} out", {
+          input: grouped(usage.input),
+          output: grouped(usage.output),
+        })}
       </Fact>
-      <Fact name="Cache">
-        {grouped(usage.cache_read)} read, {grouped(usage.cache_write)} written
+      <Fact name={t("Cache")}>
+        {t("{{read}} read, {{written}} written", {
+          read: grouped(usage.cache_read),
+          written: grouped(usage.cache_write),
+        })}
       </Fact>
     </>
   );
@@ -88,28 +98,28 @@ function Contents({ detail, textTitle }: { detail: StepDetail; textTitle: string
   return (
     <>
       {detail.parts.length > 0 && (
-        <Part title="Commands of the line">
+        <Part title={t("Commands of the line")}>
           <LineParts parts={detail.parts} />
         </Part>
       )}
       {detail.preview && (
-        <Part title={detail.preview.kind === "question" ? "Question" : "Shown for approval"}>
+        <Part title={detail.preview.kind === "question" ? t("Question") : t("Shown for approval")}>
           <CallPreview preview={detail.preview} />
         </Part>
       )}
       <TextPart
-        title={proposed === executed ? "Arguments" : "Arguments proposed"}
+        title={proposed === executed ? t("Arguments") : t("Arguments proposed")}
         text={proposed}
       />
-      {executed !== proposed && <TextPart title="Arguments executed" text={executed} />}
-      <TextPart title="Thinking" text={detail.thinking} />
+      {executed !== proposed && <TextPart title={t("Arguments executed")} text={executed} />}
+      <TextPart title={t("Thinking", { context: "heading" })} text={detail.thinking} />
       <TextPart title={textTitle} text={detail.text} />
       {detail.rules.length > 0 && (
-        <Part title="Deciding rules">
+        <Part title={t("Deciding rules")}>
           <RuleList rules={detail.rules} open />
         </Part>
       )}
-      <Part title="Events">
+      <Part title={t("Events")}>
         <ol className="plain-list small">
           {detail.events.map((event) => (
             <li key={event.seq} className="truncate" title={event.text}>
@@ -151,14 +161,14 @@ function StepActions({ run, step }: { run: RunSummary; step: Step }) {
       {step.kind === "model" && !run.setup.agent && (
         <Button onClick={() => setOpen("sent")}>
           <ScrollText size={15} />
-          What the model was sent
+          {t("What the model was sent")}
         </Button>
       )}
       <Button disabled={isInPlace} onClick={() => setOpen("fork")}>
         <GitFork size={15} />
-        Fork from here
+        {t("Fork from here")}
       </Button>
-      {isInPlace && <p className="small muted">A run in place has no copy to fork.</p>}
+      {isInPlace && <p className="small muted">{t("A run in place has no copy to fork.")}</p>}
       {open === "sent" && <SentDialog run={run.id} step={step.index} onClose={close} />}
       {open === "fork" && <ForkDialog run={run} step={step.index} onClose={close} />}
     </div>

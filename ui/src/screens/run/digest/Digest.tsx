@@ -6,7 +6,7 @@ import { QueryProblem } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { RunCost } from "@/features/runs/RunStatus";
 import { isOnBranch } from "@/features/runs/status";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 import { Markdown } from "../conversation/Markdown";
 import { OnBranchNotice } from "../OnBranchNotice";
 import { Commands, Denials, FailedCommands, Files, Hosts } from "./DigestLists";
@@ -25,7 +25,7 @@ export function Digest({ run, onStep }: Props) {
   });
   const { data: digest } = query;
   return (
-    <ScrollBox label="Digest" className="scroll-pane">
+    <ScrollBox label={t("Digest")} className="scroll-pane">
       <div className="digest stack">
         <QueryProblem query={query} />
         {digest && (
@@ -38,7 +38,8 @@ export function Digest({ run, onStep }: Props) {
             <Hosts hosts={digest.hosts} onStep={onStep} />
             <Denials denied={digest.denied} onStep={onStep} />
             <Commands commands={digest.commands} onStep={onStep}>
-              {count(digest.commands.length, "command")} · <RunCost run={run} />
+              {plural(digest.commands.length, "{{count}} command", "{{count}} commands")} ·{" "}
+              <RunCost run={run} />
             </Commands>
           </>
         )}
@@ -54,16 +55,16 @@ function LastWords({
 }: Pick<Props, "onStep"> & { text: string; step: number | null }) {
   if (!text) return null;
   return (
-    <section aria-label="The agent's last words">
+    <section aria-label={t("The agent's last words")}>
       <div className="spread">
-        <h2 className="digest-heading">The agent's last words</h2>
+        <h2 className="digest-heading">{t("The agent's last words")}</h2>
         {step !== null && (
           <Button variant="quiet" onClick={() => onStep(step)}>
-            Show in the timeline
+            {t("Show in the timeline")}
           </Button>
         )}
       </div>
-      <ScrollBox label="Last words" className="digest-words">
+      <ScrollBox label={t("Last words")} className="digest-words">
         <Markdown text={text} />
       </ScrollBox>
     </section>

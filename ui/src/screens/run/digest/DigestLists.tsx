@@ -4,9 +4,12 @@ import { ChangeBadge } from "@/components/ChangeBadge";
 import { FoldedList } from "@/components/FoldedList";
 import { Badge } from "@/components/Marks";
 import { VisibleCode, VisibleText } from "@/components/VisibleText";
-import { count, endpoint } from "@/lib/format";
+import { engineText } from "@/lib/engineText";
+import { endpoint } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { richPlural } from "@/lib/richText";
 import { runHref } from "@/lib/route";
+import { t } from "@/lib/text";
 
 const MOST_ROWS = 8;
 
@@ -15,7 +18,7 @@ type Props<List extends keyof Digest> = Pick<Digest, List> & Leading;
 
 export function FailedCommands({ failed, onStep }: Props<"failed">) {
   return (
-    <List title="Commands that failed">
+    <List title={t("Commands that failed")}>
       {failed.map(({ command, result, step, passed_later }) => (
         <Line
           key={`${step} ${command}`}
@@ -24,8 +27,14 @@ export function FailedCommands({ failed, onStep }: Props<"failed">) {
           isQuiet={passed_later}
           onStep={onStep}
         >
-          <Remark text={passed_later ? `${result}, passed later` : result} />
-          {!passed_later && <Badge tone="red">Still failing</Badge>}
+          <Remark
+            text={
+              passed_later
+                ? t("{{result}}, passed later", { result: engineText(result) })
+                : engineText(result)
+            }
+          />
+          {!passed_later && <Badge tone="red">{t("Still failing")}</Badge>}
         </Line>
       ))}
     </List>
@@ -36,18 +45,22 @@ export function Files({ files, run, onStep }: Props<"files"> & { run: RunSummary
   // Older versions did not record which files a step changed.
   if (files.length === 0 && run.changes.files > 0)
     return (
-      <Section title="Files changed">
+      <Section title={t("Files changed")}>
         <p className="muted">
-          See the {count(run.changes.files, "file")} in{" "}
-          <a href={runHref(run.id, "changes")}>Changes</a>.
+          {richPlural(
+            run.changes.files,
+            "See the {{count}} file in <link>Changes</link>.",
+            "See the {{count}} files in <link>Changes</link>.",
+            { link: (text) => <a href={runHref(run.id, "changes")}>{text}</a> },
+          )}
         </p>
       </Section>
     );
   return (
-    <List title="Files changed">
+    <List title={t("Files changed")}>
       {files.map(({ path, change, step }) => (
         <Line key={path} text={path} step={step} onStep={onStep}>
-          {step === null && <Remark text="by a process in the background" />}
+          {step === null && <Remark text={t("by a process in the background")} />}
           <ChangeBadge change={change} />
         </Line>
       ))}
@@ -57,7 +70,7 @@ export function Files({ files, run, onStep }: Props<"files"> & { run: RunSummary
 
 export function Hosts({ hosts, onStep }: Props<"hosts">) {
   return (
-    <List title="Hosts reached">
+    <List title={t("Hosts reached")}>
       {hosts.map((host) => (
         <Line key={endpoint(host)} text={endpoint(host)} step={host.step} onStep={onStep} />
       ))}
@@ -67,7 +80,7 @@ export function Hosts({ hosts, onStep }: Props<"hosts">) {
 
 export function Denials({ denied, onStep }: Props<"denied">) {
   return (
-    <List title="Denied">
+    <List title={t("Denied")}>
       {denied.map(({ tool, subject, reason, step }) => (
         <Line key={step} text={`${tool} ${subject}`} step={step} onStep={onStep}>
           <Remark text={reason} />
@@ -90,7 +103,7 @@ export function Commands({
       <FoldedList most={MOST_ROWS}>
         {commands.map(({ command, result, step }) => (
           <Line key={step} text={command} step={step} onStep={onStep}>
-            <Remark text={result} />
+            <Remark text={engineText(result)} />
           </Line>
         ))}
       </FoldedList>

@@ -5,6 +5,7 @@ import { Meter } from "@/components/Meter";
 import { ProblemNotice } from "@/components/Notice";
 import { bytes } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
+import { t } from "@/lib/text";
 import { processTree } from "./processTree";
 
 const DEEPEST_INDENT = 8;
@@ -24,10 +25,10 @@ export function Activity({ run }: { run: RunSummary }) {
 
   if (error) return <ProblemNotice problem={error} />;
   if (activity === undefined)
-    return <p className="sandbox-empty muted">Looking into the sandbox…</p>;
+    return <p className="sandbox-empty muted">{t("Looking into the sandbox…")}</p>;
   if (activity === null)
     return run.activity === "preparing" ? (
-      <p className="sandbox-empty muted">The sandbox is starting…</p>
+      <p className="sandbox-empty muted">{t("The sandbox is starting…")}</p>
     ) : (
       <NotRunning />
     );
@@ -42,7 +43,7 @@ export function Activity({ run }: { run: RunSummary }) {
 export function NotRunning() {
   return (
     <p className="sandbox-empty muted">
-      The sandbox is not in use. It starts again with the next message.
+      {t("The sandbox is not in use. It starts again with the next message.")}
     </p>
   );
 }
@@ -52,17 +53,20 @@ function Gauges({ cpu_percent, memory_bytes, memory_limit_bytes }: ContainerUsag
     <div className="sandbox-gauges">
       <p>
         <span className="muted">CPU</span> <strong>{Math.round(cpu_percent)}%</strong>{" "}
-        <span className="muted">of one core</span>
+        <span className="muted">{t("of one core")}</span>
       </p>
       <p>
-        <span className="muted">Memory</span> <strong>{bytes(memory_bytes)}</strong>{" "}
-        <span className="muted">of {bytes(memory_limit_bytes)}</span>
+        <span className="muted">{t("Memory")}</span> <strong>{bytes(memory_bytes)}</strong>{" "}
+        <span className="muted">{t("of {{limit}}", { limit: bytes(memory_limit_bytes) })}</span>
       </p>
       <Meter
-        label="Memory"
+        label={t("Memory")}
         used={memory_bytes}
         limit={memory_limit_bytes}
-        text={`${bytes(memory_bytes)} of ${bytes(memory_limit_bytes)}`}
+        text={t("{{used}} of {{limit}}", {
+          used: bytes(memory_bytes),
+          limit: bytes(memory_limit_bytes),
+        })}
       />
     </div>
   );
@@ -73,7 +77,7 @@ function Processes({ run, processes }: { run: string; processes: Process[] }) {
   if (processes.length === 0)
     return (
       <p className="sandbox-empty muted">
-        No processes. The agent's commands show up here while they run.
+        {t("No processes. The agent's commands show up here while they run.")}
       </p>
     );
   const stopping = kill.isPending ? kill.variables.pid : undefined;
@@ -81,7 +85,7 @@ function Processes({ run, processes }: { run: string; processes: Process[] }) {
   return (
     <>
       <ProblemNotice problem={kill.error} />
-      <ul className="sandbox-list framed plain-list" aria-label="Processes">
+      <ul className="sandbox-list framed plain-list" aria-label={t("Processes")}>
         {processTree(processes).map(({ pid, command, depth }) => (
           <li key={pid}>
             <code className="sandbox-pid muted">{pid}</code>
@@ -94,11 +98,11 @@ function Processes({ run, processes }: { run: string; processes: Process[] }) {
             </code>
             <Button
               variant="quiet"
-              title="Ends it and the processes under it"
+              title={t("Ends it and the processes under it")}
               disabled={pid === stopping}
               onClick={() => kill.mutate({ run, pid })}
             >
-              Stop process
+              {t("Stop process")}
             </Button>
           </li>
         ))}

@@ -6,7 +6,7 @@ import { Form } from "@/components/Form";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { PathTicks, usePathTicks } from "@/features/folder/PathTicks";
-import { count } from "@/lib/format";
+import { plural, t } from "@/lib/text";
 
 /** Offers the ignored files that the copy of a run at rest lacks. */
 export function IncludeIgnored({ run }: { run: string }) {
@@ -22,7 +22,7 @@ export function IncludeIgnored({ run }: { run: string }) {
   const paths = [...new Set([...ticks.ticked, another.trim()])].filter(Boolean);
 
   return (
-    <Section title="Ignored files">
+    <Section title={t("Ignored files")}>
       <Form
         className="stack-tight"
         isBusy={include.isPending}
@@ -30,18 +30,22 @@ export function IncludeIgnored({ run }: { run: string }) {
       >
         <p className="small muted" role="status">
           {include.isSuccess
-            ? `Added ${count(include.variables.paths.length, "path")} to the copy.`
-            : "The copy lacks these, since git ignores them."}{" "}
-          The folder remembers what you include.
+            ? plural(
+                include.variables.paths.length,
+                "Added {{count}} path to the copy.",
+                "Added {{count}} paths to the copy.",
+              )
+            : t("The copy lacks these, since git ignores them.")}{" "}
+          {t("The folder remembers what you include.")}
         </p>
         {missing.length > 0 && <PathTicks {...ticks} />}
         <TextField
-          label="Another path"
+          label={t("Another path")}
           value={another}
           onValue={setAnother}
           beside={
             <Button type="submit" disabled={include.isPending || paths.length === 0}>
-              Include
+              {t("Include")}
             </Button>
           }
         />

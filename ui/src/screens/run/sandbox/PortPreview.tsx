@@ -4,6 +4,8 @@ import { Button } from "@/components/Button";
 import { TextField } from "@/components/Field";
 import { Form } from "@/components/Form";
 import { ProblemNotice } from "@/components/Notice";
+import { rich } from "@/lib/richText";
+import { t } from "@/lib/text";
 import { parsePort } from "./port";
 import type { Preview } from "./usePreview";
 
@@ -18,30 +20,33 @@ export function PortPreview({ run, preview }: { run: string; preview: Preview })
       onSubmit={() => port && forward.mutate({ run, port })}
     >
       <TextField
-        label="Port"
+        label={t("Port")}
         hint={
           preview.isSandboxUp
-            ? "Of a server in the sandbox. Only this computer can reach the preview."
-            : "Open the terminal and start the server there first."
+            ? t("Of a server in the sandbox. Only this computer can reach the preview.")
+            : t("Open the terminal and start the server there first.")
         }
         required
         inputMode="numeric"
         placeholder="3000"
-        fault={preview.port && !port ? "Give a number from 1 to 65535." : undefined}
+        fault={preview.port && !port ? t("Give a number from 1 to 65535.") : undefined}
         value={preview.port}
         onValue={preview.setPort}
         beside={
           <Button type="submit" disabled={forward.isPending}>
-            Preview
+            {t("Preview")}
           </Button>
         }
       />
       {forward.isSuccess && (
         <div className="actions">
           <p role="status">
-            Port {forward.variables.port} is at <code>{`http://127.0.0.1:${forward.data}/`}</code>
+            {rich("Port {{port}} is at {{address}}", {
+              port: forward.variables.port,
+              address: <code>{`http://127.0.0.1:${forward.data}/`}</code>,
+            })}
           </p>
-          <Button onClick={() => open.mutate(forward.data)}>Open in browser</Button>
+          <Button onClick={() => open.mutate(forward.data)}>{t("Open in browser")}</Button>
         </div>
       )}
       <ProblemNotice problem={forward.error ?? open.error} />

@@ -10,9 +10,11 @@ import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { ScrollBox } from "@/components/ScrollBox";
 import { isGoing, stepTone } from "@/features/runs/status";
+import { stepVerdict } from "@/features/runs/stepWords";
 import { Protections } from "@/features/sandbox/Protections";
 import { folderInPlace } from "@/features/sandbox/places";
 import { isConnection } from "@/features/sandbox/tools";
+import { t } from "@/lib/text";
 import { PlaceFacts } from "../PlaceFacts";
 import { Activity, NotRunning } from "./Activity";
 import { IncludeIgnored } from "./IncludeIgnored";
@@ -31,7 +33,7 @@ export const Sandbox = memo(function Sandbox({ isShown, ...props }: Props & { is
   const preview = usePreview(isGoing(run) || terminal.isAlive);
   if (!isShown && !terminal.state) return null;
   return (
-    <ScrollBox label="Sandbox" className="sandbox scroll-pane stack">
+    <ScrollBox label={t("Sandbox")} className="sandbox scroll-pane stack">
       {run.setup.place.kind === "docker" && (
         <>
           <TerminalSection run={run.id} terminal={terminal} />
@@ -51,19 +53,21 @@ function Details({ run, steps, protections, hasTerminal }: Props & { hasTerminal
       {hasCopy && !isGoing(run) && <IncludeIgnored run={run.id} />}
       {/* At rest it would say that the sandbox is not in use, which a terminal makes untrue. */}
       {kind !== "virtual" && kind !== "connected" && (isGoing(run) || !hasTerminal) && (
-        <Section title="Activity">{isGoing(run) ? <Activity run={run} /> : <NotRunning />}</Section>
+        <Section title={t("Activity")}>
+          {isGoing(run) ? <Activity run={run} /> : <NotRunning />}
+        </Section>
       )}
       {(kind === "docker" || steps.some(isConnection)) && (
-        <Section title="Hosts contacted">
+        <Section title={t("Hosts contacted")}>
           <Hosts steps={steps} />
         </Section>
       )}
-      <Section title="Isolation">
+      <Section title={t("Isolation")}>
         <Facts>
           <PlaceFacts setup={run.setup} />
           <Protections protections={protections} />
           {protections.length === 0 && (
-            <Fact name="Guaranteed">Stated once the sandbox has started</Fact>
+            <Fact name={t("Guaranteed")}>{t("Stated once the sandbox has started")}</Fact>
           )}
         </Facts>
       </Section>
@@ -73,12 +77,12 @@ function Details({ run, steps, protections, hasTerminal }: Props & { hasTerminal
 }
 
 const OUTCOMES: Record<StepState, string> = {
-  running: "Waiting",
-  waiting: "Waiting",
-  done: "Allowed",
-  denied: "Denied",
-  failed: "Failed",
-  halted: "Not answered",
+  running: t("Waiting"),
+  waiting: t("Waiting"),
+  done: t("Allowed"),
+  denied: t("Denied"),
+  failed: t("Failed"),
+  halted: t("Not answered"),
 };
 
 function Hosts({ steps }: { steps: Step[] }) {
@@ -86,7 +90,7 @@ function Hosts({ steps }: { steps: Step[] }) {
   if (connections.length === 0)
     return (
       <p className="sandbox-empty muted">
-        None. When a command tries to reach a host, it is listed here with the gate's answer.
+        {t("None. When a command tries to reach a host, it is listed here with the gate's answer.")}
       </p>
     );
   return (
@@ -94,8 +98,8 @@ function Hosts({ steps }: { steps: Step[] }) {
       {connections.map((step) => (
         <li key={step.index}>
           <code className="sandbox-subject">{step.subject}</code>
-          <span className="truncate small muted" title={step.verdict}>
-            {step.verdict}
+          <span className="truncate small muted" title={stepVerdict(step)}>
+            {stepVerdict(step)}
           </span>
           <Badge tone={stepTone(step)}>{OUTCOMES[step.state]}</Badge>
         </li>
@@ -110,13 +114,13 @@ function ImageForm({ run }: { run: RunSummary }) {
   return (
     <Form isBusy={change.isPending} onSubmit={() => change.mutate({ run: run.id, image })}>
       <TextField
-        label="Another image"
-        hint="Used when the run goes on. The working copy is kept."
+        label={t("Another image")}
+        hint={t("Used when the run goes on. The working copy is kept.")}
         required
         placeholder={run.setup.image}
         value={image}
         onValue={setImage}
-        beside={<Button type="submit">Change image</Button>}
+        beside={<Button type="submit">{t("Change image")}</Button>}
       />
       <ProblemNotice problem={change.error} />
     </Form>

@@ -1,11 +1,12 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import { useEffect, useEffectEvent, useRef } from "react";
+import { t } from "@/lib/text";
 import { usePaintedTheme } from "@/lib/theme";
 import { connectTerminal, type TerminalState } from "./connectTerminal";
 import "@xterm/xterm/css/xterm.css";
 
-Terminal.strings.promptLabel = "Terminal";
+Terminal.strings.promptLabel = t("Terminal");
 
 type Props = { run: string; onState: (state: TerminalState) => void };
 

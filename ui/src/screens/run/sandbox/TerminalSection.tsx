@@ -2,27 +2,28 @@ import { lazy, Suspense } from "react";
 import { Button } from "@/components/Button";
 import { ProblemNotice } from "@/components/Notice";
 import { Section } from "@/components/Page";
+import { t } from "@/lib/text";
 import type { TerminalControl } from "./useTerminal";
 import "./TerminalSection.css";
 
 const TerminalScreen = lazy(() => import("./TerminalScreen"));
 
 const NOTES = {
-  none: "A shell in the run's sandbox. What you change there becomes a step of yours.",
-  opening: "Opening the terminal…",
-  open: "What you change here becomes a step of yours. Shift+Tab leaves the terminal.",
-  ended: "The terminal has ended.",
+  none: t("A shell in the run's sandbox. What you change there becomes a step of yours."),
+  opening: t("Opening the terminal…"),
+  open: t("What you change here becomes a step of yours. Shift+Tab leaves the terminal."),
+  ended: t("The terminal has ended."),
 };
 
 export function TerminalSection({ run, terminal }: { run: string; terminal: TerminalControl }) {
   const { state } = terminal;
   return (
     <Section
-      title="Try it"
+      title={t("Try it")}
       action={
         <div className="actions">
-          {!terminal.isAlive && <Button onClick={terminal.open}>Open terminal</Button>}
-          {state && <Button onClick={terminal.close}>Close terminal</Button>}
+          {!terminal.isAlive && <Button onClick={terminal.open}>{t("Open terminal")}</Button>}
+          {state && <Button onClick={terminal.close}>{t("Close terminal")}</Button>}
         </div>
       }
     >

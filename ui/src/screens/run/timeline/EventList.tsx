@@ -1,5 +1,6 @@
 import type { RunView } from "@/api/generated";
 import { clock } from "@/lib/format";
+import { t } from "@/lib/text";
 import type { Selecting } from "../selection";
 import { RowPicker } from "./RowPicker";
 import "./EventList.css";
@@ -21,7 +22,7 @@ export function EventList({ view: { summary, events }, selection, onSelect }: Pr
   return (
     <>
       <RowPicker
-        label="Events"
+        label={t("Events")}
         count={events.length}
         selected={selected}
         rowHeight={() => 29}
@@ -41,7 +42,7 @@ export function EventList({ view: { summary, events }, selection, onSelect }: Pr
         }}
       </RowPicker>
       <p className="gate-legend muted">
-        Hooks receive the events in bold. The others are Paddock's own record.
+        {t("Hooks receive the events in bold. The others are Paddock's own record.")}
       </p>
     </>
   );

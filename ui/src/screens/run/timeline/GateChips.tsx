@@ -2,17 +2,24 @@ import { memo } from "react";
 import type { GateState, Gates, Step } from "@/api/generated";
 import type { Tone } from "@/components/Marks";
 import { isEffect } from "@/features/sandbox/tools";
-import { capitalized } from "@/lib/format";
+import { t } from "@/lib/text";
 import "./GateChips.css";
 
 const GATES: (keyof Gates)[] = ["hooks", "plugins", "cedar", "approval", "sandbox"];
 const EFFECT_GATES: typeof GATES = ["cedar", "approval"];
 
+const NAMES: Record<keyof Gates, string> = {
+  hooks: t("Hooks"),
+  plugins: t("Plugins"),
+  cedar: "Cedar",
+  approval: t("Approval"),
+  sandbox: t("Sandbox"),
+};
 const STATES: Record<GateState, { words: string; tone: Tone }> = {
-  passed: { words: "passed", tone: "green" },
-  waiting: { words: "waiting", tone: "amber" },
-  refused: { words: "refused", tone: "red" },
-  unused: { words: "not used", tone: "grey" },
+  passed: { words: t("passed"), tone: "green" },
+  waiting: { words: t("waiting"), tone: "amber" },
+  refused: { words: t("refused"), tone: "red" },
+  unused: { words: t("not used"), tone: "grey" },
 };
 
 function Chip({ name, state }: { name: string; state: GateState }) {
@@ -37,7 +44,7 @@ export function GateChips({ step }: { step: Step }) {
   return (
     <span className="gates">
       {(isEffect(step) ? EFFECT_GATES : GATES).map((gate) => (
-        <Chip key={gate} name={capitalized(gate)} state={gates[gate]} />
+        <Chip key={gate} name={NAMES[gate]} state={gates[gate]} />
       ))}
     </span>
   );
@@ -46,11 +53,11 @@ export function GateChips({ step }: { step: Step }) {
 export const GateLegend = memo(function GateLegend() {
   return (
     <div className="gate-legend muted">
-      <span>Gates: {GATES.map(capitalized).join(" · ")}</span>
+      <span>{t("Gates: {{names}}", { names: GATES.map((gate) => NAMES[gate]).join(" · ") })}</span>
       <span className="gate-legend-states" aria-hidden>
         {(["passed", "waiting", "refused", "unused"] as const).map((state) => (
           <span key={state} className="gates">
-            <Chip name="Approval" state={state} /> {STATES[state].words}
+            <Chip name={t("Approval")} state={state} /> {STATES[state].words}
           </span>
         ))}
       </span>

@@ -1,16 +1,18 @@
 import type { Live, Step } from "@/api/generated";
 import { VisibleText } from "@/components/VisibleText";
+import { engineText } from "@/lib/engineText";
 import "./LiveActivity.css";
 
 const SHOWN_LINES = 6;
 
 export function LiveActivity({ step, live }: { step: Step; live: Live }) {
   if (live.progress) {
+    const progress = engineText(live.progress);
     return (
       <div className="step-extra live-progress small muted">
-        <span className="truncate">{live.progress}</span>
+        <span className="truncate">{progress}</span>
         {live.fraction !== null && (
-          <progress className="live-bar" aria-label={live.progress} value={live.fraction} />
+          <progress className="live-bar" aria-label={progress} value={live.fraction} />
         )}
       </div>
     );

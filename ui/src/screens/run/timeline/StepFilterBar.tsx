@@ -1,23 +1,24 @@
 import { memo } from "react";
 import type { StepKind, StepState } from "@/api/generated";
 import { choicesFrom, SelectOptions } from "@/components/Field";
+import { t } from "@/lib/text";
 import type { StepFilter } from "./stepFilter";
 import "./StepFilterBar.css";
 
 const KINDS: Record<StepKind, string> = {
-  model: "Model",
-  tool: "Tool",
-  message: "Message",
-  sandbox: "Sandbox",
-  note: "Note",
+  model: t("Model"),
+  tool: t("Tool"),
+  message: t("Message"),
+  sandbox: t("Sandbox"),
+  note: t("Note"),
 };
 const STATES: Record<StepState, string> = {
-  running: "Running",
-  waiting: "Waiting",
-  done: "Done",
-  denied: "Denied",
-  failed: "Failed",
-  halted: "Halted",
+  running: t("Running"),
+  waiting: t("Waiting"),
+  done: t("Done"),
+  denied: t("Denied"),
+  failed: t("Failed"),
+  halted: t("Halted"),
 };
 
 type Props = { filter: StepFilter; onFilter: (filter: StepFilter) => void };
@@ -27,11 +28,11 @@ export const StepFilterBar = memo(function StepFilterBar({ filter, onFilter }: P
     <div className="field-row">
       <select
         className="input"
-        aria-label={`Step ${part}`}
+        aria-label={part === "kind" ? t("Step kind") : t("Step state")}
         value={filter[part]}
         onChange={(event) => onFilter({ ...filter, [part]: event.target.value })}
       >
-        <option value="">Any {part}</option>
+        <option value="">{part === "kind" ? t("Any kind") : t("Any state")}</option>
         <SelectOptions options={choicesFrom(names)} />
       </select>
     </div>
@@ -41,8 +42,8 @@ export const StepFilterBar = memo(function StepFilterBar({ filter, onFilter }: P
       <input
         className="input"
         type="search"
-        aria-label="Filter steps"
-        placeholder="Filter steps"
+        aria-label={t("Filter steps")}
+        placeholder={t("Filter steps")}
         value={filter.text}
         onChange={(event) => onFilter({ ...filter, text: event.target.value })}
       />

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Step } from "@/api/generated";
+import { t } from "@/lib/text";
 import type { Selection } from "../selection";
 import { RowPicker } from "./RowPicker";
 import type { Rows } from "./stepFilter";
@@ -18,7 +19,7 @@ export function StepList({ rows, selected, onSelect, rowHeight, children }: Prop
 
   return (
     <RowPicker
-      label="Steps"
+      label={t("Steps")}
       count={rows.count}
       selected={selected && rows.rowOf(selected.index)}
       rowHeight={(row) => rowHeight(rows.stepAt(row))}

@@ -1,7 +1,9 @@
 import { memo } from "react";
 import type { Live, Step } from "@/api/generated";
 import { LineCounts } from "@/components/Marks";
-import { clock, count, duration, money, roughDuration } from "@/lib/format";
+import { stepResult, stepSubject, stepTitle, stepVerdict } from "@/features/runs/stepWords";
+import { clock, duration, money, roughDuration } from "@/lib/format";
+import { richPlural } from "@/lib/richText";
 import { StepMark } from "../StepMark";
 import { isInstant, stepTimes } from "../stepTimes";
 import type { Bar } from "../track";
@@ -17,9 +19,11 @@ type Props = { step: Step; runStart: string; now: number; length: number; live?:
 /** The engine has already made a step's texts safe to show. */
 export const StepRow = memo(function StepRow({ step, runStart, now, length, live, ...bar }: Props) {
   const changes = step.checkpoint?.changes;
-  const result = changes && REPORT_LINE_COUNTS.includes(step.tool_kind) ? "" : step.result;
+  const result = changes && REPORT_LINE_COUNTS.includes(step.tool_kind) ? "" : stepResult(step);
+  const subject = stepSubject(step);
+  const verdict = stepVerdict(step);
   const isFailedLine = step.tool_kind === "shell" && step.state === "failed";
-  const description = [step.subject, result].filter(Boolean).join(" · ");
+  const description = [subject, result].filter(Boolean).join(" · ");
   return (
     <div className="step" data-step={step.index} data-kind={step.kind} data-state={step.state}>
       <span className="step-figure">
@@ -30,9 +34,9 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
         {step.kind === "tool" ? (
           <code className="step-title truncate">{step.title}</code>
         ) : (
-          <strong className="step-title">{step.title}</strong>
+          <strong className="step-title">{stepTitle(step)}</strong>
         )}
-        <span className="step-subject truncate muted">{step.subject}</span>
+        <span className="step-subject truncate muted">{subject}</span>
         {result && (
           <span className="step-result truncate muted">
             {step.subject && "· "}
@@ -41,7 +45,12 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
         )}
         {changes && (
           <span className="step-changes muted">
-            <LineCounts {...changes} /> in {count(changes.files, "file")}
+            {richPlural(
+              changes.files,
+              "{{lines}} in {{count}} file",
+              "{{lines}} in {{count}} files",
+              { lines: <LineCounts {...changes} /> },
+            )}
           </span>
         )}
       </span>
@@ -50,8 +59,8 @@ export const StepRow = memo(function StepRow({ step, runStart, now, length, live
       {step.gates && (
         <span className="step-extra step-verdict row small muted">
           {!step.inherited && <GateChips step={step} />}
-          <span className="truncate" title={step.verdict}>
-            {step.verdict}
+          <span className="truncate" title={verdict}>
+            {verdict}
           </span>
         </span>
       )}

@@ -4,6 +4,7 @@ import type { RunView } from "@/api/generated";
 import { EmptyState } from "@/components/EmptyState";
 import { isGoing } from "@/features/runs/status";
 import { isEffect } from "@/features/sandbox/tools";
+import { t } from "@/lib/text";
 import { useDebounced } from "@/lib/useDebounced";
 import { useNow } from "@/lib/useNow";
 import type { Selecting } from "../selection";
@@ -19,7 +20,11 @@ import { Waterfall } from "./Waterfall";
 
 const FILTER_DELAY_MS = 120;
 
-export const LEVELS = { steps: "Steps", waterfall: "Waterfall", events: "All hook events" };
+export const LEVELS = {
+  steps: t("Steps"),
+  waterfall: t("Waterfall"),
+  events: t("All hook events"),
+};
 export type Level = keyof typeof LEVELS;
 
 type Props = Selecting & { level: Level; view: RunView };
@@ -47,8 +52,8 @@ export function Timeline({ level, view, selection, onSelect }: Props) {
     if (list.rows.count === 0 && steps.length > 0) {
       return (
         <div className="row-picker scroll-pane">
-          <EmptyState icon={SearchX} title="No step matches">
-            Try fewer words, or any kind and state.
+          <EmptyState icon={SearchX} title={t("No step matches")}>
+            {t("Try fewer words, or any kind and state.")}
           </EmptyState>
         </div>
       );

@@ -1,7 +1,9 @@
 import { Maximize2, ZoomIn, ZoomOut } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "@/components/IconButton";
+import { stepSubject, stepTitle } from "@/features/runs/stepWords";
 import { duration } from "@/lib/format";
+import { t } from "@/lib/text";
 import { StepMark } from "../StepMark";
 import { isInstant, stepTimes } from "../stepTimes";
 import { type Layout, LONGEST_DRAWN_WAIT_MS } from "../track";
@@ -11,10 +13,10 @@ import "./Waterfall.css";
 
 const SHORTEST_SHOWN_MS = 20;
 const TIMES = [
-  ["model", "Model"],
-  ["tool", "Tools"],
-  ["waiting", "Waiting for you"],
-  ["sandbox", "Sandbox"],
+  ["model", t("Model")],
+  ["tool", t("Tools")],
+  ["waiting", t("Waiting for you")],
+  ["sandbox", t("Sandbox")],
 ] as const;
 
 export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layout; now: number }) {
@@ -44,7 +46,7 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
       <StepList {...list} rowHeight={() => 29}>
         {(step) => {
           const { leadMs, waitMs, workMs } = stepTimes(step, now);
-          const waited = waitMs > 0 ? `waited ${duration(waitMs)}` : undefined;
+          const waited = waitMs > 0 ? t("waited {{time}}", { time: duration(waitMs) }) : undefined;
           return (
             <div
               className="waterfall-row"
@@ -54,7 +56,7 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
             >
               <StepMark step={step} />
               <span className="truncate">
-                {step.title} <span className="muted">{step.subject}</span>
+                {stepTitle(step)} <span className="muted">{stepSubject(step)}</span>
               </span>
               {!isInstant(step) && (
                 <>
@@ -72,34 +74,36 @@ export function Waterfall({ layout, now, ...list }: StepChoice & { layout: Layou
       <div className="waterfall-zoom small muted">
         <IconButton
           icon={ZoomOut}
-          label="Zoom out"
+          label={t("Zoom out")}
           repeats
           disabled={zoom === 1}
           onClick={() => setZoom(zoom / 2)}
         />
         <IconButton
           icon={ZoomIn}
-          label="Zoom in"
+          label={t("Zoom in")}
           repeats
           disabled={length / 2 < SHORTEST_SHOWN_MS}
           onClick={() => setZoom(zoom * 2)}
         />
         <IconButton
           icon={Maximize2}
-          label="Fit the whole run"
+          label={t("Fit the whole run")}
           disabled={zoom === 1}
           onClick={() => setZoom(1)}
         />
         {zoom === 1 ? (
           <span className="truncate">
-            Idle time is left out, and waits are drawn up to {duration(LONGEST_DRAWN_WAIT_MS)}.
+            {t("Idle time is left out, and waits are drawn up to {{time}}.", {
+              time: duration(LONGEST_DRAWN_WAIT_MS),
+            })}
           </span>
         ) : (
           <>
-            <span role="status">{duration(length)} across</span>
+            <span role="status">{t("{{time}} across", { time: duration(length) })}</span>
             <input
               type="range"
-              aria-label="Position in the run"
+              aria-label={t("Position in the run")}
               max={(zoom - 1) * 10}
               value={Math.round((from / length) * 10)}
               onChange={(event) =>

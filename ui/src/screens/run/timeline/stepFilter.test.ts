@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import type { Step, StepState } from "@/api/generated";
 import { filterSteps, NO_FILTER } from "./stepFilter";
 
-const step = (index: number, state: StepState, subject = "") => ({ index, state, subject }) as Step;
+const step = (index: number, state: StepState, subject = "") =>
+  ({ index, state, subject, verdict: "" }) as Step;
 
 test("a step leaves the filter when its state changes", () => {
   const steps = [step(0, "done"), step(1, "running")];

@@ -1,4 +1,5 @@
 import type { Step } from "@/api/generated";
+import { stepResult, stepSubject, stepTitle, stepVerdict } from "@/features/runs/stepWords";
 import { isUnderway } from "../stepTimes";
 
 /** An empty part lets every step through. */
@@ -23,7 +24,9 @@ export function filterSteps(steps: Step[], { kind, state, text }: StepFilter): (
 
   function matches(step: Step) {
     if ((kind && step.kind !== kind) || (state && step.state !== state)) return false;
-    const shown = `${step.title} ${step.subject} ${step.result} ${step.verdict}`.toLowerCase();
+    const shown = [stepTitle(step), stepSubject(step), stepResult(step), stepVerdict(step)]
+      .join(" ")
+      .toLowerCase();
     return words.every((word) => shown.includes(word));
   }
 
