@@ -4,6 +4,7 @@
 
 mod bridge;
 mod drops;
+mod environment;
 mod geometry;
 
 mod tray;
@@ -23,14 +24,20 @@ use window::Instance;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
-    #[cfg(target_os = "linux")]
-    window::draw_directly_without_gpu();
+    environment::complete();
     let home = Home::locate();
     let _lock = match home.as_ref().map(window::claim_instance) {
         Ok(Instance::Second) => return ExitCode::SUCCESS,
         Ok(Instance::First(lock)) => lock,
         Err(_) => None,
     };
+    if !environment::has_display() {
+        eprintln!(
+            "Paddock cannot open its window, since no display answers.\nTake the same tour in \
+             this terminal, with no key and no Docker: paddock tour"
+        );
+        return ExitCode::FAILURE;
+    }
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .invoke_handler(tauri::generate_handler![
@@ -98,6 +105,8 @@ fn on_event(app: &AppHandle, event: RunEvent) {
             WindowEvent::Moved(_) | WindowEvent::Resized(_) => geometry::remember(app),
             _ => {}
         },
+        #[cfg(target_os = "macos")]
+        RunEvent::Reopen { .. } => window::show(app),
         RunEvent::Exit if let Some(engine) = engine() => block_on(engine.close()),
         _ => {}
     }

@@ -20,27 +20,6 @@ pub fn main_window(app: &AppHandle) -> Option<WebviewWindow> {
     app.get_webview_window("main")
 }
 
-/// Without a graphics card WebKit imitates one, and a frame takes several times as long.
-/// Only a variable tells it not to, so the program starts itself again with that set.
-#[cfg(target_os = "linux")]
-pub fn draw_directly_without_gpu() {
-    use std::os::unix::process::CommandExt;
-    const VARIABLE: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
-    let has_gpu = ["/dev/dri", "/dev/nvidia0", "/dev/dxg"]
-        .iter()
-        .any(|device| std::path::Path::new(device).exists());
-    if !has_gpu
-        && std::env::var_os(VARIABLE).is_none()
-        && let Ok(program) = std::env::current_exe()
-    {
-        // Returns only if it fails, and then this process will do.
-        let _ = std::process::Command::new(program)
-            .args(std::env::args_os().skip(1))
-            .env(VARIABLE, "1")
-            .exec();
-    }
-}
-
 pub fn is_focused(app: &AppHandle) -> bool {
     main_window(app).is_some_and(|window| window.is_focused().unwrap_or(false))
 }

@@ -3,6 +3,7 @@
 
 pub mod agents;
 pub mod cli;
+pub mod cluster;
 pub mod model;
 pub mod oauth;
 pub mod pair;

@@ -1,4 +1,4 @@
-//! The four kinds of sandbox, each set up for one scene.
+//! The kinds of sandbox, each set up for one scene.
 
 use crate::{IMAGE, docker, eventually, free_port, scene::Scene, shell};
 use paddock_core::sandbox::Place;
@@ -10,6 +10,7 @@ pub enum Kind {
     Docker,
     Attach,
     Ssh,
+    Kubernetes,
     Virtual,
 }
 
@@ -47,6 +48,14 @@ impl Scene {
                 (
                     place("attach", &container),
                     format!("kind = 'attach'\ncontainer = '{container}'"),
+                    None,
+                )
+            }
+            Kind::Kubernetes => {
+                self.make_namespace("sealed");
+                (
+                    Place::of("kubernetes"),
+                    "kind = 'kubernetes'\nkubeconfig = '../kubeconfig'".into(),
                     None,
                 )
             }

@@ -4,7 +4,7 @@
 use crate::{PATIENCE, binary, eventually, free_port, repository, scene::Scene, shell};
 use fantoccini::{Client, ClientBuilder, Locator, elements::Element};
 use hyper_util::client::legacy::connect::HttpConnector;
-use rustix::process::{Pid, Signal, kill_process_group};
+
 use serde_json::{Value, json};
 use std::{path::Path, process::Stdio, time::Instant};
 use tokio::{
@@ -137,8 +137,13 @@ impl Drop for Window {
                 std::thread::current().name().unwrap_or_default()
             ));
         }
-        if let Some(group) = self.driver.id().and_then(|id| Pid::from_raw(id as i32)) {
-            let _ = kill_process_group(group, Signal::KILL);
+        #[cfg(unix)]
+        if let Some(group) = self
+            .driver
+            .id()
+            .and_then(|id| rustix::process::Pid::from_raw(id as i32))
+        {
+            let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
         }
     }
 }
@@ -169,10 +174,11 @@ impl Window {
                     .map(|name| (name, scene.root.path().join(name))),
             )
             .envs(environment.iter().copied());
+        #[cfg(unix)]
+        command.process_group(0);
         let driver = command
             .stdout(Stdio::null())
             .stderr(Stdio::null())
-            .process_group(0)
             .spawn()
             .unwrap();
         eventually("WebDriver", async || {

@@ -5,7 +5,7 @@ use paddock_tests::{
     model::{bash, write},
     scene::Scene,
 };
-use rustix::process::{Pid, Signal, kill_process};
+
 use serde_json::json;
 use std::process::Stdio;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -140,11 +140,7 @@ async fn stop_and_ctrl_c_end_a_run_with_status_130() {
             .unwrap()
             .to_owned();
         if by_signal {
-            kill_process(
-                Pid::from_raw(running.child.id().unwrap() as i32).unwrap(),
-                Signal::INT,
-            )
-            .unwrap();
+            scene.shell(&format!("kill -INT {}", running.child.id().unwrap()));
         } else {
             scene.cli(&["stop", &run]).await.expect(0);
         }

@@ -1,5 +1,5 @@
 //! What every kind of sandbox must do.
-//! Each case runs on all four, or on the three that have real processes.
+//! Each case runs on all of them, or on those that have real processes.
 
 use paddock_core::event::Ending;
 use paddock_engine::workspace::SandboxActivity;
@@ -16,11 +16,14 @@ macro_rules! cases {
         cases!(on docker, Docker, $($all),*, $($real),*);
         cases!(on attach, Attach, $($all),*, $($real),*);
         cases!(on ssh, Ssh, $($all),*, $($real),*);
+        cases!(on kubernetes, Kubernetes, $(#[ignore = "needs a cluster"] $all),*,
+            $(#[ignore = "needs a cluster"] $real),*);
         cases!(on virtual_shell, Virtual, $($all),*);
     };
-    (on $name:ident, $kind:ident, $($case:ident),*) => {
+    (on $name:ident, $kind:ident, $($(#[$mark:meta])? $case:ident),*) => {
         mod $name {
             $(#[tokio::test]
+            $(#[$mark])?
             async fn $case() {
                 super::$case(super::Kind::$kind).await;
             })*
@@ -353,7 +356,7 @@ async fn a_background_process_is_listed_can_be_stopped_and_ends_with_the_run(kin
     .await;
     assert_eq!(
         before.usage.is_some_and(|usage| usage.memory_bytes > 0),
-        kind != Kind::Ssh
+        matches!(kind, Kind::Docker | Kind::Attach)
     );
 
     let parent = before

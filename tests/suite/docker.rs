@@ -169,6 +169,7 @@ async fn the_engine_is_found_through_a_context_or_a_usual_socket() {
     }
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_dead_socket_is_named_and_no_run_is_recorded() {
     let scene = Scene::new([]).await;

@@ -4,7 +4,7 @@ use paddock_engine::policy::{Severity, Source};
 use paddock_tests::{model::write, repository, scene::Scene};
 
 /// Each fenced block in this language, with its page.
-fn examples(language: &str) -> Vec<(String, String)> {
+pub fn examples(language: &str) -> Vec<(String, String)> {
     let pages = std::fs::read_dir(repository().join("docs"))
         .unwrap()
         .map(|entry| entry.unwrap().path())
@@ -62,7 +62,7 @@ async fn every_configuration_manifest_policy_and_json_example_loads() {
 }
 
 /// `RUN` stands for a run that has changed a file.
-/// A line that names a container or a host is only parsed.
+/// A line that names a container, a host or a cluster is only parsed.
 #[tokio::test]
 async fn every_command_line_example_runs() {
     for (page, block) in examples("sh")
@@ -78,7 +78,10 @@ async fn every_command_line_example_runs() {
             .filter(|line| line.starts_with("paddock "))
         {
             let line = line.split(" #").next().unwrap().replace("RUN", &run);
-            let only_parsed = if line.contains("attach:") || line.contains("ssh:") {
+            let only_parsed = if ["attach:", "ssh:", "kubernetes"]
+                .iter()
+                .any(|place| line.contains(place))
+            {
                 "--help"
             } else {
                 ""

@@ -346,6 +346,7 @@ async fn each_plugin_shows_how_far_it_got_and_a_broken_one_stops_runs_until_it_i
     scene.finish("balanced").await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_plugin_that_the_agent_could_edit_is_refused_and_one_added_later_is_pointed_out() {
     let scene = Scene::new([]).await;

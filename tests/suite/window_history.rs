@@ -336,6 +336,22 @@ async fn the_package_holds_everything_and_completes_a_run_away_from_the_checkout
     );
     assert_contains!(fields, "libwebkit2gtk-4.1-0");
     let usr = scene.root.path().join("root/usr");
+    let page = shell(
+        &usr,
+        "zcat share/man/man1/paddock-run.1.gz; ls share/man/man1",
+    );
+    assert_contains!(page, ".SH OPTIONS", "Give an agent a task", "paddock.1.gz");
+    for file in [
+        "bash-completion/completions/paddock",
+        "zsh/vendor-completions/_paddock",
+        "fish/vendor_completions.d/paddock.fish",
+        "paddock/config.schema.json",
+    ] {
+        assert!(
+            usr.join("share").join(file).metadata().unwrap().len() > 1_000,
+            "{file}"
+        );
+    }
     let mut command = tokio::process::Command::new(usr.join("bin/paddock"));
     command
         .args(["run", "--apply", "task", "--policy"])

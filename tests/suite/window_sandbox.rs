@@ -163,3 +163,21 @@ async fn a_person_works_in_place_in_a_container_of_their_own() {
     window.sees("Nothing to apply or undo").await;
     assert_eq!(docker(&format!("exec {container} cat /srv/made")), "here");
 }
+
+#[tokio::test]
+async fn a_cluster_is_offered_with_its_settings_and_check_says_why_it_cannot_be_used() {
+    let scene = Scene::new([]).await;
+    scene.write_config(
+        &scene
+            .config()
+            .replace("[sandbox]", "[sandbox]\nkubeconfig = 'absent'"),
+    );
+    let _desktop = desktop().await;
+    let window = Window::open(&scene).await;
+    window.press("More options").await;
+    window.press("Kubernetes pod").await;
+    window.press("Go without a sealed network").await;
+    window.press("Check").await;
+    window.sees("The kubeconfig cannot be used").await;
+    window.screenshot("kubernetes").await;
+}

@@ -3,7 +3,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     fs,
-    os::unix::fs::{PermissionsExt, symlink},
     path::Path,
 };
 
@@ -26,6 +25,13 @@ pub type Files = BTreeMap<&'static str, File>;
 /// Padding starts with `#`.
 pub type Lines = BTreeSet<String>;
 
+fn mode_of(_file: &fs::Metadata) -> u32 {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(_file);
+    #[cfg(windows)]
+    0o644
+}
+
 pub fn read(folder: &Path) -> Files {
     let read_one = |path: &'static str| {
         let place = folder.join(path);
@@ -36,7 +42,7 @@ pub fn read(folder: &Path) -> Files {
             },
             Err(_) => File {
                 text: fs::read_to_string(&place).ok()?,
-                mode: place.metadata().ok()?.permissions().mode(),
+                mode: mode_of(&place.metadata().ok()?),
             },
         };
         Some((path, file))
@@ -108,14 +114,16 @@ impl Hand {
                     .map(|()| format!("moves to {other}:"))
                     .unwrap()
             }
+            #[cfg(unix)]
             (Some(file), choice) if file.mode == LINK || choice == 3 => {
-                symlink(self.line(author), clear(folder, path))
+                std::os::unix::fs::symlink(self.line(author), clear(folder, path))
                     .map(|()| "makes a link of".into())
                     .unwrap()
             }
+            #[cfg(unix)]
             (_, 4) => {
                 let mode = self.random.choice([0o600, 0o644, 0o755]).unwrap();
-                fs::set_permissions(place, PermissionsExt::from_mode(mode))
+                fs::set_permissions(place, std::os::unix::fs::PermissionsExt::from_mode(mode))
                     .map(|()| format!("gives {mode:o} to"))
                     .unwrap()
             }

@@ -15,6 +15,9 @@ use std::{
     path::Path,
 };
 
+/// Under Wine there is no git, and no strace to kill with.
+const HAS_UNIX_TOOLS: bool = cfg!(unix);
+
 struct Step {
     id: String,
     copy_before: Files,
@@ -42,7 +45,7 @@ impl World {
     fn new(seed: u64) -> Self {
         // Each write waits for the disk, which memory spares.
         let memory = Path::new("/dev/shm");
-        let pair = Pair::empty_in(&if memory.is_dir() {
+        let pair = Pair::empty_in(&if HAS_UNIX_TOOLS && memory.is_dir() {
             memory.into()
         } else {
             std::env::temp_dir()
@@ -54,7 +57,7 @@ impl World {
         for path in ["a", "b", "dir/d"] {
             hand.create(&pair.copy.folder, path, "user");
         }
-        let has_git = seed.is_multiple_of(3);
+        let has_git = HAS_UNIX_TOOLS && seed.is_multiple_of(3);
         if has_git {
             pair.user(COMMIT);
         }
@@ -323,7 +326,7 @@ impl World {
             7 => return drop(self.apply(true)),
             8 => return self.undo(),
             9 => return self.apply_and_undo(),
-            10 => return self.kill(),
+            10 if HAS_UNIX_TOOLS => return self.kill(),
             11 | 12 if !self.steps.is_empty() => self.rewind(),
             13 | 14 => {
                 self.story.push("follow-up".into());
@@ -411,7 +414,10 @@ fn no_line_is_lost_and_none_arrives_unseen_whatever_the_order() {
     });
     let failed: Vec<_> = outcomes.iter().filter_map(|each| each.err()).collect();
     assert!(failed.is_empty(), "These seeds failed: {failed:?}");
-    assert!(outcomes.iter().flatten().any(|kills| *kills > 0));
+    assert_eq!(
+        outcomes.iter().flatten().any(|kills| *kills > 0),
+        HAS_UNIX_TOOLS
+    );
 }
 
 #[test]

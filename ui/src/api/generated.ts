@@ -1144,7 +1144,11 @@ export type SandboxField = {
 /**
  * Its key under `[sandbox]`.
  */
-name: string, label: string, hint: string, required: boolean, };
+name: string, label: string, hint: string, required: boolean, 
+/**
+ * Set for a choice between yes and no: the value that says yes.
+ */
+ticked: string | null, };
 
 export type SandboxKind = { 
 /**
@@ -1501,7 +1505,8 @@ export const SANDBOX_KINDS: SandboxKind[] = [
         "name": "container",
         "label": "Container name",
         "hint": "Check it to see which protections it has and lacks.",
-        "required": true
+        "required": true,
+        "ticked": null
       }
     ],
     "works_in_place": true
@@ -1516,9 +1521,47 @@ export const SANDBOX_KINDS: SandboxKind[] = [
         "name": "host",
         "label": "Host",
         "hint": "As you would give it to ssh. Check connects, and shows what holds there.",
-        "required": true
+        "required": true,
+        "ticked": null
       }
     ],
     "works_in_place": true
+  },
+  {
+    "name": "kubernetes",
+    "noun": "Kubernetes pod",
+    "description": "A new one for this run, in your cluster.",
+    "reach": "Only hosts that policy or you allow, unless you go without a sealed network",
+    "fields": [
+      {
+        "name": "namespace",
+        "label": "Namespace",
+        "hint": "Leave it empty for that of your kubeconfig.",
+        "required": false,
+        "ticked": null
+      },
+      {
+        "name": "context",
+        "label": "Context",
+        "hint": "Leave it empty for the current one.",
+        "required": false,
+        "ticked": null
+      },
+      {
+        "name": "runtime_class",
+        "label": "Runtime class",
+        "hint": "Such as gvisor or kata, if the cluster has one.",
+        "required": false,
+        "ticked": null
+      },
+      {
+        "name": "network",
+        "label": "Go without a sealed network",
+        "hint": "For a cluster that enforces no network policy. Commands are then asked about.",
+        "required": false,
+        "ticked": "open"
+      }
+    ],
+    "works_in_place": false
   }
 ];

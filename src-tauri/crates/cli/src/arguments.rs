@@ -27,6 +27,8 @@ pub struct Cli {
 pub enum Command {
     /// Give an agent a task, on a copy of a folder
     Run(RunArguments),
+    /// See a scripted task go through the gate, with no key and no Docker
+    Tour,
     /// Go on with a run, with a further message if one is given
     Resume {
         run: String,
@@ -226,6 +228,13 @@ pub enum Command {
     Plugins,
     /// Check Docker, the model, the policy, the configuration, the keyring and the network
     Doctor,
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print a JSON schema of config.toml, for your editor
+    Schema,
+    /// Write the manual pages into a folder
+    #[command(hide = true)]
+    ManualPages { folder: PathBuf },
 }
 
 impl Command {
@@ -307,12 +316,12 @@ pub struct RunArguments {
     pub prompt: String,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct RunOptions {
     /// The run's total, in US dollars
     #[arg(long, value_name = "USD")]
     pub budget: Option<Money>,
-    /// The container's image, which is remembered for the folder
+    /// The image of the container or pod, which is remembered for the folder
     #[arg(long)]
     pub image: Option<String>,
     /// What to do when policy asks [default: prompt on a terminal, else pause the run]

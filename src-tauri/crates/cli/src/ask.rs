@@ -26,6 +26,10 @@ impl Lines {
         if stdin().is_terminal() {
             #[cfg(unix)]
             let _ = rustix::termios::tcflush(stdin(), rustix::termios::QueueSelector::IFlush);
+            #[cfg(windows)]
+            while crossterm::event::poll(Duration::ZERO).unwrap_or(false)
+                && crossterm::event::read().is_ok()
+            {}
             if let Some(lines) = slot.as_mut() {
                 while lines.try_recv().is_ok() {}
             }

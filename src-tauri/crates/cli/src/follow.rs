@@ -259,6 +259,10 @@ pub async fn interruption() {
     {
         return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
     }
+    #[cfg(windows)]
+    if let Ok(mut close) = tokio::signal::windows::ctrl_close() {
+        return tokio::select! { _ = close.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
+    }
     if tokio::signal::ctrl_c().await.is_err() {
         std::future::pending().await
     }

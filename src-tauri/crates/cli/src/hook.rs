@@ -80,6 +80,11 @@ fn start_owner(conversation: &Conversation) -> Result<()> {
         // It outlives this process, and whatever the agent does to this one's group.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(
+            &mut command,
+            paddock_core::NO_CONSOLE_WINDOW,
+        );
         let owner = command
             .stdin(Stdio::null())
             .stdout(Stdio::piped())

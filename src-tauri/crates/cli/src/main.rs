@@ -6,11 +6,13 @@ mod ask;
 mod changes;
 mod connect;
 mod follow;
+mod generated;
 mod hook;
 mod owner;
 mod print;
 mod sandbox;
 mod show;
+mod tour;
 
 use arguments::{Cli, Command, PolicyCommand, RunArguments};
 use clap::Parser;
@@ -100,6 +102,9 @@ fn main() -> ExitCode {
 }
 
 async fn open_and_execute(command: Command) -> Result<Exit> {
+    if let Some(written) = generated::write(&command) {
+        return written.map(|()| Exit::Done);
+    }
     if let Command::Verify { file } = &command {
         return verify(file);
     }
@@ -127,6 +132,7 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
     }
     match command {
         Command::Run(arguments) => return start(engine, arguments).await,
+        Command::Tour => return tour::take(engine).await,
         Command::Resume {
             run,
             prompt,
@@ -199,7 +205,11 @@ async fn execute(engine: &Arc<Engine>, mut command: Command) -> Result<Exit> {
         Command::Connect(arguments) => return connect::change(engine, arguments, true).await,
         Command::Disconnect(arguments) => return connect::change(engine, arguments, false).await,
         // They are handled before the engine opens.
-        Command::Hook(_) | Command::OwnConversation { .. } => {}
+        Command::Hook(_)
+        | Command::OwnConversation { .. }
+        | Command::Completions { .. }
+        | Command::Schema
+        | Command::ManualPages { .. } => {}
         Command::Secret { name } => {
             engine
                 .settings

@@ -57,6 +57,10 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// A flag for starting a program, which from the app would otherwise get a console on screen.
+#[cfg(windows)]
+pub const NO_CONSOLE_WINDOW: u32 = 0x0800_0000;
+
 /// A short random identifier that is easy to type and safe as a file name.
 pub fn new_id() -> String {
     const ALPHABET: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";

@@ -12,7 +12,18 @@ const MOST_TOKENS_A_SECOND: u64 = 400;
 
 /// Written as a number of US dollars.
 #[derive(
-    Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS,
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    TS,
+    JsonSchema,
 )]
 #[serde(try_from = "Written", into = "f64")]
 #[ts(type = "number")]
@@ -49,7 +60,7 @@ impl Money {
     }
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected an amount in US dollars, such as 1.50")]
 enum Written {
     Number(f64),
@@ -173,7 +184,7 @@ impl Reservation {
 }
 
 /// Dollars for a million tokens. A cache price that is left out equals the input price.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Price {
     pub input: Money,

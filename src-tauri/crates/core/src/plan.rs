@@ -1,7 +1,6 @@
 //! The agent's own checklist.
 
 use crate::prelude::*;
-use schemars::JsonSchema;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema, TS)]
 #[serde(deny_unknown_fields)]

@@ -2,6 +2,7 @@
 
 pub use crate::{Code, Problem, Result, Timestamp, lock, problem::Explain};
 pub use async_trait::async_trait;
+pub use schemars::JsonSchema;
 pub use serde::{Deserialize, Serialize};
 pub use serde_json::{Value, json};
 pub use std::{sync::Arc, time::Duration};

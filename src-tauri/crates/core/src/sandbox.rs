@@ -13,7 +13,7 @@ pub const MAX_FILE_BYTES: usize = 16 << 20;
 pub const SKIPPED_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "target"];
 
 /// Where a run's tools work. The sandbox crate knows the kinds, and what fields each has.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[ts(type = "{ kind: string; in_place?: string | null; [field: string]: JsonValue | undefined }")]
 pub struct Place {
     pub kind: String,

@@ -92,3 +92,22 @@ pub fn expand_home(typed: &str) -> PathBuf {
         _ => typed.into(),
     }
 }
+
+pub trait RealPath {
+    /// Absolute and without links. On Windows it lacks the `\\?\` that `canonicalize` gives it,
+    /// which
+    /// Docker and many scripts refuse.
+    fn real_path(&self) -> std::io::Result<PathBuf>;
+}
+
+impl RealPath for Path {
+    fn real_path(&self) -> std::io::Result<PathBuf> {
+        dunce::canonicalize(self)
+    }
+}
+
+/// With slashes between its names on every system, as policies and the copy spell a path.
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}

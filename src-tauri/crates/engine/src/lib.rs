@@ -30,7 +30,7 @@ pub mod upkeep;
 
 pub mod api;
 
-pub use config::{FolderSettings, Home};
+pub use config::{FolderSettings, Home, config_schema};
 pub use health::{Check, CheckName, Health};
 pub use inbox::Front;
 

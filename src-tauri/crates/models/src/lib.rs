@@ -20,7 +20,7 @@ use paddock_core::{model::Model, prelude::*};
 
 macro_rules! apis {
     ($($name:ident: $format:path,)*) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
         #[serde(rename_all = "kebab-case")]
         pub enum Api {
             $($name),*

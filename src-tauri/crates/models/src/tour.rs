@@ -166,12 +166,12 @@ fn script(step: usize, request: Request<'_>) -> (&'static str, Option<ToolCall>)
         7 => ("That was the one question of this task.", plan(3)),
         8 if tests_passed => (
             "`parse_date` now reads **25.12.2026** too, and both tests pass.\n\n\
-             Open **Changes** to review the diff, then apply or discard it.",
+             Review the changes, then apply or discard them.",
             None,
         ),
         8 => (
             "I changed `parse_date` to read **25.12.2026**, but I have not seen the tests pass.\n\n\
-             Open **Changes** to review the diff, then apply or discard it.",
+             Review the changes, then apply or discard them.",
             None,
         ),
         _ => (

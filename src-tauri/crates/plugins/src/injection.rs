@@ -15,7 +15,7 @@ use std::{collections::HashMap, sync::Mutex};
 
 const MAX_FILE_BYTES: usize = 12_000;
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Injection {
     /// `{time}` and `{budget_left}` are filled in.

@@ -8,7 +8,6 @@ use paddock_core::{
     tool::{Count, Tool, ToolContext, ToolError, Typed, TypedTool},
     tool_kind::ToolKind,
 };
-use schemars::JsonSchema;
 use std::path::PathBuf;
 
 const TOOL: &str = "retrieve_offloaded_content";
@@ -20,7 +19,7 @@ const USUAL_CONTEXT_LINES: u64 = 2;
 /// More than any built-in tool returns.
 const USUAL_ABOVE_BYTES: u32 = 40_000;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct OffloadSettings {
     /// Unless this is set, only the results of plugins and MCP servers are long enough.

@@ -17,7 +17,7 @@ use paddock_core::{
     text::for_each_string,
 };
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HookSettings {
     /// A name may end in `*`.

@@ -3,7 +3,7 @@
 use paddock_core::{hooks::Flow, prelude::*, tool_name::CallView};
 use regex::Regex;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(try_from = "String", into = "String")]
 pub struct Pattern(pub Regex);
 
@@ -36,7 +36,7 @@ impl From<Pattern> for String {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct HookRule {
     pub on: RuleSubject,
@@ -55,7 +55,7 @@ pub struct HookRule {
     pub replacement: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RuleSubject {
     Prompt,
@@ -65,7 +65,7 @@ pub enum RuleSubject {
     Answer,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum RuleAction {
     Deny,

@@ -3,6 +3,7 @@
 
 use crate::folders::{entries, name_of};
 use base64::prelude::{BASE64_STANDARD, Engine as _};
+use paddock_core::user_file::RealPath;
 use paddock_core::{
     hooks::{HookProvider, Plugin, PluginContext},
     message::ToolOutput,
@@ -13,7 +14,6 @@ use paddock_core::{
     tool_kind::ToolKind,
     user_file::{broken_link, fault, read_text},
 };
-use schemars::JsonSchema;
 use std::{
     path::{Path, PathBuf},
     time::Duration,
@@ -37,7 +37,7 @@ while (($#)); do
 done
 printf %s "$place""#;
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SkillSettings {
     /// Folders of skills, beside Paddock's own.
@@ -160,8 +160,8 @@ impl Skill {
     }
 
     fn file(&self, name: &str) -> Option<String> {
-        let folder = self.folder.canonicalize().ok()?;
-        let path = self.folder.join(name).canonicalize().ok()?;
+        let folder = self.folder.real_path().ok()?;
+        let path = self.folder.join(name).real_path().ok()?;
         let mut parts = path.strip_prefix(folder).ok()?.iter();
         if parts.any(|part| part.to_string_lossy().starts_with('.')) || !path.is_file() {
             return None;

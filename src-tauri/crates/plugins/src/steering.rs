@@ -18,7 +18,7 @@ const JUDGE: &str = "You check an agent's next step against the user's guideline
     If the step follows the guidelines, answer with the one word PROCEED. \
     Otherwise say briefly what to do instead.";
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SteeringSettings {
     /// With these, the run's model judges steps against them.

@@ -1,6 +1,7 @@
 //! The folder in which a connected agent works. Paddock only looks at it, to judge and show calls.
 
 use crate::provider::Started;
+use paddock_core::user_file::with_slashes;
 use paddock_core::{
     prelude::*,
     problem::root_cause,
@@ -45,7 +46,7 @@ impl Sandbox for HostFolder {
         let real =
             real.map_err(|error| SandboxError::Lost(format!("{path}: {}", root_cause(&error))))?;
         let Ok(inside) = real.strip_prefix(&self.0) else {
-            return Ok(real.display().to_string());
+            return Ok(with_slashes(&real));
         };
         let names: Vec<_> = inside.iter().map(|name| name.to_string_lossy()).collect();
         Ok(if names.is_empty() {

@@ -23,7 +23,7 @@ pub struct Kind {
     pub works_in_place: bool,
     /// Whether a call can touch nothing but the working copy and the relay.
     #[serde(skip)]
-    pub contained: bool,
+    pub contained: fn(&Place) -> bool,
     #[serde(skip)]
     pub needs_docker: bool,
     #[serde(skip)]
@@ -40,12 +40,31 @@ pub struct Field {
     pub label: &'static str,
     pub hint: &'static str,
     pub required: bool,
+    /// Set for a choice between yes and no: the value that says yes.
+    pub ticked: Option<&'static str>,
 }
 
-/// How this computer gets at Docker and at other hosts, if not in the usual way.
+impl Field {
+    pub(crate) const fn optional(
+        name: &'static str,
+        label: &'static str,
+        hint: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            label,
+            hint,
+            required: false,
+            ticked: None,
+        }
+    }
+}
+
+/// How this computer gets at Docker, other hosts and clusters, if not in the usual way.
 pub struct Access {
     pub docker_host: Option<String>,
     pub ssh_config: Option<PathBuf>,
+    pub kubeconfig: Option<PathBuf>,
 }
 
 impl Kind {
@@ -57,7 +76,8 @@ impl Kind {
     pub(crate) fn usage(&self) -> String {
         match self.fields.first() {
             Some(field) if field.required => format!("{}:{}", self.name, field.name.to_uppercase()),
-            _ => self.name.into(),
+            Some(field) => format!("{}[:{}]", self.name, field.name.to_uppercase()),
+            None => self.name.into(),
         }
     }
 }

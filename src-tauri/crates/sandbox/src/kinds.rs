@@ -1,5 +1,6 @@
 //! The kinds of sandbox, and finding the one that a place names.
 
+use crate::kubernetes;
 use crate::{
     docker,
     kind::{Access, Kind, Provider},
@@ -12,6 +13,7 @@ pub const ALL: &[&Kind] = &[
     &virtual_shell::VIRTUAL,
     &docker::ATTACHED,
     &remote::SSH,
+    &kubernetes::KUBERNETES,
 ];
 
 pub fn named(name: &str) -> Option<&'static Kind> {
@@ -42,6 +44,13 @@ pub fn check(place: &Place) -> Result<&'static Kind, String> {
     let mut required = kind.fields.iter().filter(|field| field.required);
     if let Some(missing) = required.find(|field| place.field(field.name).is_empty()) {
         return Err(format!("the kind {name} needs a {}", missing.name));
+    }
+    for field in kind.fields {
+        if let Some(yes) = field.ticked
+            && !["", yes].contains(&place.field(field.name))
+        {
+            return Err(format!("{} can only be \"{yes}\", or left out", field.name));
+        }
     }
     match &place.in_place {
         Some(_) if !kind.works_in_place => Err(format!("the kind {name} cannot work in place")),
@@ -74,7 +83,7 @@ pub fn usage() -> String {
 pub fn facts(place: &Place) -> SandboxFacts {
     SandboxFacts {
         kind: place.kind.clone(),
-        contained: named(&place.kind).is_some_and(|kind| kind.contained),
+        contained: named(&place.kind).is_some_and(|kind| (kind.contained)(place)),
         in_place: place.in_place.is_some(),
     }
 }

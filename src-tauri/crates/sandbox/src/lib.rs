@@ -7,6 +7,7 @@ pub mod host;
 pub mod host_folder;
 pub mod kind;
 pub mod kinds;
+pub mod kubernetes;
 pub mod network;
 mod output;
 mod platform;

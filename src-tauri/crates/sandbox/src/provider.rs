@@ -14,6 +14,11 @@ use std::path::PathBuf;
 /// A place that has answered.
 #[async_trait]
 pub trait SandboxProvider: Send + Sync {
+    /// Looks for what would keep a run from starting, beyond whether the place answers.
+    async fn check(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// What holds in its sandboxes, and what does not.
     fn protections(&self) -> Vec<Protection>;
 
@@ -75,6 +80,9 @@ pub trait SandboxSession: Send + Sync {
         Ok(())
     }
 
+    /// Keeps what is in its home for the next invocation, if that is not on this computer.
+    async fn save_home(&self) {}
+
     /// Ends everything that runs in it. Fails if the last changes could not be read back.
     async fn stop(&self) -> Result<()> {
         Ok(())
@@ -88,6 +96,11 @@ pub trait RemoteShell: Send + Sync {
     /// own.
     async fn bash(&self, script: &str, arguments: &[&str], environment: &[String])
     -> Result<Pipes>;
+
+    /// Why the system has gone, if it has and that is known.
+    async fn loss(&self) -> Option<Problem> {
+        None
+    }
 
     /// Only a container is measured.
     async fn usage(&self) -> Result<Option<Usage>> {
@@ -104,6 +117,7 @@ pub struct Usage {
     pub memory_limit_bytes: u64,
 }
 
+#[derive(Clone)]
 pub struct SandboxSpec {
     pub installation: String,
     pub run: String,

@@ -5,7 +5,7 @@ import { CodeBlock } from "@/components/CodeBlock";
 import { Notice, ProblemNotice } from "@/components/Notice";
 import { ScrollBox } from "@/components/ScrollBox";
 import { VisibleText } from "@/components/VisibleText";
-import { isConnected } from "@/features/sandbox/places";
+import { hasImage, isConnected } from "@/features/sandbox/places";
 import { rich } from "@/lib/richText";
 import { navigate, pageHref, runHref } from "@/lib/route";
 import { t } from "@/lib/text";
@@ -66,7 +66,7 @@ function Resumable({ run }: { run: RunSummary }) {
   if (ending?.kind === "failed") {
     const { code } = ending.problem;
     const lacksContainer =
-      run.setup.place.kind === "docker" &&
+      hasImage(run.setup.place) &&
       run.activity === "preparing" &&
       (code === "docker" || code === "sandbox");
     const isNewProblem = resume.error?.message !== ending.problem.message;

@@ -12,6 +12,9 @@ export const folderInPlace = (place: Place) => place.in_place ?? null;
 /** Whether the agent runs where it always did, and Paddock only hears of its calls. */
 export const isConnected = ({ kind }: Place) => kind === "connected";
 
+/** Whether Paddock starts it for the run, from an image. */
+export const hasImage = ({ kind }: Place) => kind === "docker" || kind === "kubernetes";
+
 export function placeName(place: Place): string {
   if (isConnected(place)) return t("no sandbox");
   const kind = kindOf(place);

@@ -12,7 +12,7 @@ import { ContextField } from "@/features/policy/ContextField";
 import { parseContext } from "@/features/policy/context";
 import { useAttachments } from "@/features/prompt/useAttachments";
 import { DockerProblem } from "@/features/sandbox/DockerProblem";
-import { folderInPlace } from "@/features/sandbox/places";
+import { folderInPlace, hasImage } from "@/features/sandbox/places";
 import { TourOffer } from "@/features/tour/TourOffer";
 import { amountFault } from "@/lib/faults";
 import { visible } from "@/lib/hiddenCharacters";
@@ -76,7 +76,7 @@ export function NewRunScreen({ overview, settings, preset }: Props) {
 
   const placeFields = draft.place ?? toFields(settings.place);
   const place = toPlace(placeFields);
-  const isNewContainer = place.kind === "docker";
+  const isNewContainer = hasImage(place);
   const isOnCopy = folderInPlace(place) === null;
 
   const usesIgnored = isOnCopy && environment.with_ignored;

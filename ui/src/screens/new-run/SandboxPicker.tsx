@@ -33,6 +33,7 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
   const place = toPlace(fields);
   const kind = kindOf(place);
   const ownFields = kind?.fields ?? [];
+  const textFields = ownFields.filter(({ ticked }) => ticked === null);
   const isElsewhere = ownFields.length > 0;
   const protections = useCommandQuery(
     "protections",
@@ -44,6 +45,8 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
     },
   );
 
+  const setField = (name: string, text: string) =>
+    onChange({ typed: { ...fields.typed, [name]: text } });
   const check = (
     <Button
       disabled={ownFields.some(({ name, required }) => required && !place[name])}
@@ -60,17 +63,29 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
       chosen={fields.kind}
       onChoose={(kind) => onChange({ kind })}
     >
-      {ownFields.map(({ name, label, hint, required }, position) => (
+      {textFields.map(({ name, label, hint, required }, position) => (
         <TextField
           key={name}
           label={engineText(label)}
           hint={engineText(hint)}
           required={required}
           value={fields.typed?.[name] ?? ""}
-          onValue={(text) => onChange({ typed: { ...fields.typed, [name]: text } })}
-          beside={position === ownFields.length - 1 ? check : undefined}
+          onValue={(text) => setField(name, text)}
+          beside={position === textFields.length - 1 ? check : undefined}
         />
       ))}
+      {ownFields.map(
+        ({ name, label, hint, ticked }) =>
+          ticked !== null && (
+            <Checkbox
+              key={name}
+              label={engineText(label)}
+              hint={engineText(hint)}
+              checked={place[name] === ticked}
+              onChecked={(isTicked) => setField(name, isTicked ? ticked : "")}
+            />
+          ),
+      )}
       {kind?.works_in_place && (
         <>
           <Checkbox

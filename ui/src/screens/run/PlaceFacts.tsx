@@ -1,7 +1,7 @@
 import type { Setup } from "@/api/generated";
 import { Fact } from "@/components/Facts";
 import { VisibleText } from "@/components/VisibleText";
-import { folderInPlace, isConnected, placeName } from "@/features/sandbox/places";
+import { folderInPlace, hasImage, isConnected, placeName } from "@/features/sandbox/places";
 import { capitalized } from "@/lib/format";
 import { t } from "@/lib/text";
 
@@ -13,7 +13,7 @@ export function PlaceFacts({ setup: { place, image } }: { setup: Setup }) {
       <Fact name={t("Sandbox")}>
         {isConnected(place) ? t("None") : capitalized(placeName(place))}
       </Fact>
-      {place.kind === "docker" && (
+      {hasImage(place) && (
         <Fact name={t("Image")}>
           <VisibleText text={image} />
         </Fact>

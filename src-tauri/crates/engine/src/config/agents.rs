@@ -28,7 +28,7 @@ const BUILT_IN: [(&str, Protocol, &str, &str); 2] = [
     ),
 ];
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AgentConfig {
     /// A shell line that speaks the Agent Client Protocol on its standard streams.
@@ -84,7 +84,7 @@ impl AgentConfig {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SecretConfig {
     pub hosts: Vec<String>,

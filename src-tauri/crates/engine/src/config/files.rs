@@ -1,11 +1,12 @@
 //! Writing files so that none is ever half there.
 
 use paddock_core::prelude::*;
+use paddock_core::user_file::RealPath;
 use std::{io::Write, path::Path};
 
 /// Replaces a file in one step. A link, as dotfile managers make, stays a link.
 pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.into());
+    let path = path.real_path().unwrap_or_else(|_| path.into());
     let write = || -> std::io::Result<()> {
         let folder = path.parent().unwrap_or(Path::new("."));
         std::fs::create_dir_all(folder)?;

@@ -1,6 +1,7 @@
 //! What the user has set for one folder. It is kept with their configuration, never in the folder.
 
 use super::Config;
+use paddock_core::user_file::RealPath;
 use paddock_core::{prelude::*, user_file::expand_home};
 use std::{
     collections::BTreeMap,
@@ -27,7 +28,7 @@ const RESERVED: [&str; 16] = [
     "GIT_EDITOR",
 ];
 
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FolderSettings {
     /// A command that runs in the sandbox before the first step.
@@ -106,7 +107,7 @@ impl Config {
     pub fn folder_key<'a>(&'a self, workspace: &'a str) -> &'a str {
         let names_it = |key: &&String| {
             expand_home(key)
-                .canonicalize()
+                .real_path()
                 .is_ok_and(|real| real == Path::new(workspace))
         };
         self.folders

@@ -2,6 +2,7 @@
 
 use super::{files, registries::UserSettings};
 use crate::background::blocking;
+use paddock_core::user_file::RealPath;
 use paddock_core::{
     prelude::*,
     user_file::{expand_home, read_text},
@@ -130,8 +131,8 @@ impl Home {
     /// Turns what someone typed into a folder that an agent may work on.
     pub(crate) fn check_workspace(&self, typed: &str) -> Result<PathBuf> {
         let found = expand_home(typed)
-            .canonicalize()
-            .or_else(|_| expand_home(typed.trim()).canonicalize());
+            .real_path()
+            .or_else(|_| expand_home(typed.trim()).real_path());
         let why = match found {
             _ if typed.trim().is_empty() => "No folder was chosen.".into(),
             Err(error) => format!("Cannot open the folder {typed}: {error}."),
@@ -259,7 +260,7 @@ pub(crate) fn private_folder(path: &Path) -> Result<PathBuf> {
     let made = builder
         .recursive(true)
         .create(path)
-        .and_then(|()| path.canonicalize());
+        .and_then(|()| path.real_path());
     let failed = format!("Cannot use the folder {}", path.display());
     let remedy = "Check its permissions, or set PADDOCK_HOME to another folder.";
     made.explain(Code::Config, failed)

@@ -37,13 +37,21 @@ use paddock_plugins::{
 use run_settings::{Approval, Budget, Policy, Sandbox};
 use std::{collections::BTreeMap, path::Path};
 
+/// For editors that check and complete `config.toml`. They read draft 7.
+pub fn config_schema() -> Value {
+    let generator = schemars::generate::SchemaSettings::draft07().into_generator();
+    let mut schema = generator.into_root_schema_for::<Config>();
+    schema.insert("title".into(), "Paddock's config.toml".into());
+    schema.into()
+}
+
 /// The text without the white space around it, unless nothing is left.
 pub(crate) fn filled(text: Option<&String>) -> Option<String> {
     let text = text?.trim();
     (!text.is_empty()).then(|| text.into())
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Config {
     pub model: Option<String>,

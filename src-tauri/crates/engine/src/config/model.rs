@@ -31,7 +31,7 @@ const TEXT_ONLY: [&str; 8] = [
     "-coder",
 ];
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct ModelConfig {
     pub api: Api,

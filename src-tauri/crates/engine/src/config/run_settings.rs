@@ -5,7 +5,7 @@ use paddock_sandbox::{docker::DEFAULT_IMAGE, kind::Field, kinds, provider::Limit
 use serde_json::Map;
 use std::{collections::BTreeMap, num::NonZeroU32};
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Budget {
     pub run_usd: Money,
@@ -25,13 +25,17 @@ impl Default for Budget {
     }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
+#[schemars(deny_unknown_fields)]
 pub(crate) struct Sandbox {
+    #[schemars(extend("enum" = Vec::from_iter(kinds::ALL.iter().map(|kind| kind.name))))]
     kind: String,
     in_place: Option<String>,
     /// In place of `~/.ssh/config`.
     pub ssh_config: Option<String>,
+    /// In place of `KUBECONFIG` and `~/.kube/config`.
+    pub kubeconfig: Option<String>,
     #[serde(skip_serializing_if = "is_default_image")]
     pub image: String,
     pub docker_host: Option<String>,
@@ -41,7 +45,35 @@ pub(crate) struct Sandbox {
     pub keep_days: NonZeroU32,
     /// The kinds' own. Those of another kind than the chosen one may stay in the file.
     #[serde(flatten)]
+    #[schemars(with = "KindFields")]
     fields: BTreeMap<String, Value>,
+}
+
+/// Stands for the kinds' own fields in the schema.
+struct KindFields;
+
+impl JsonSchema for KindFields {
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "KindFields".into()
+    }
+
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        let mut fields = Map::new();
+        for kind in kinds::ALL {
+            for Field {
+                name, hint, ticked, ..
+            } in kind.fields
+            {
+                let description = format!("For the kind {}. {hint}", kind.name);
+                let values = ticked
+                    .map(|yes| json!({ "enum": ["", yes] }))
+                    .unwrap_or_default();
+                let text = json!({ "type": "string", "description": description });
+                fields.insert((*name).into(), paddock_core::merged([text, values]));
+            }
+        }
+        schemars::json_schema!({ "type": "object", "properties": fields })
+    }
 }
 
 /// Left out of the file, it follows later versions' default.
@@ -56,6 +88,7 @@ impl Default for Sandbox {
             fields: BTreeMap::new(),
             in_place: None,
             ssh_config: None,
+            kubeconfig: None,
             image: DEFAULT_IMAGE.into(),
             docker_host: None,
             memory_mb: NonZeroU32::MIN.saturating_add(4095),
@@ -97,6 +130,22 @@ impl Sandbox {
         }
     }
 
+    /// A place that was chosen for one run keeps the file's settings for its kind, such as a
+    /// runtime class, unless it has its own.
+    pub fn completed(&self, mut place: Place) -> Place {
+        for field in kinds::named(&place.kind).map_or(&[][..], |kind| kind.fields) {
+            let is_declined = field.ticked.is_some() && place.fields.contains_key(field.name);
+            if !field.required
+                && !is_declined
+                && place.field(field.name).is_empty()
+                && let Some(Value::String(value)) = self.fields.get(field.name)
+            {
+                place.fields.insert(field.name.into(), value.clone());
+            }
+        }
+        place
+    }
+
     pub fn limits(&self) -> Limits {
         Limits {
             memory_mb: self.memory_mb.get(),
@@ -106,7 +155,7 @@ impl Sandbox {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Policy {
     /// Only what the user has chosen.
@@ -117,7 +166,7 @@ pub(crate) struct Policy {
 }
 
 /// The id is fixed, or else it is the value of a key in the run's context.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Principal {
     #[serde(rename = "type")]
@@ -157,14 +206,14 @@ impl Policy {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Approval {
     pub allowed_tools: Option<Vec<String>>,
     pub timeout_seconds: Option<NonZeroU32>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SlackConfig {
     pub channel: String,

@@ -4,7 +4,7 @@ use paddock_core::{Money, prelude::*, sandbox::Place};
 use serde_json::Map;
 use std::{collections::BTreeMap, num::NonZeroU32};
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LoopGuardSettings {
     /// How often a call or a cycle must come with the same results. 0 switches the guard off.
@@ -17,13 +17,13 @@ impl Default for LoopGuardSettings {
     }
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct PluginSettings {
     pub disabled: Vec<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Network {
     pub allow_private: Vec<String>,
@@ -32,7 +32,7 @@ pub struct Network {
     pub ignore_registries: bool,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
     pub provider: paddock_tools::web::SearchProvider,
@@ -40,14 +40,14 @@ pub struct Search {
     pub api_key_env: Option<String>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct HistorySettings {
     /// A run is deleted when it has been at an end for this long. Unless it is set, runs are kept.
     pub keep_days: Option<NonZeroU32>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Telemetry {
     /// A collector's address for OTLP over HTTP.
@@ -58,7 +58,7 @@ pub struct Telemetry {
 }
 
 /// A saved way to start a run. What it leaves out is chosen as usual.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Preset {
     pub task: Option<String>,

@@ -2,6 +2,7 @@
 
 use super::{Extensions, Identity, OwnPlugin};
 use crate::config::{Config, keys};
+use paddock_core::user_file::RealPath;
 use paddock_core::{
     delta::Delta,
     event::Setup,
@@ -169,7 +170,7 @@ impl Extensions {
         catalogue: &Catalogue,
         idle: &mut IdleGuards,
     ) -> Result<ExternalPlugin> {
-        let folder = own.folder.canonicalize().unwrap_or(own.folder);
+        let folder = own.folder.real_path().unwrap_or(own.folder);
         self.log
             .home
             .check_out_of_reach("plugin", &folder, workspace)?;

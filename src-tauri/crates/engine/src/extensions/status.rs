@@ -2,6 +2,7 @@
 
 use super::{Extensions, Identity, OwnPlugin, names, specs};
 use crate::config::files;
+use paddock_core::user_file::RealPath;
 use paddock_core::{hooks::Plugin, prelude::*, state::RunState, user_file::expand_home};
 use paddock_plugins::{
     Catalogue,
@@ -127,7 +128,7 @@ impl Extensions {
     /// Copies a plugin's folder into Paddock's own, and returns the plugin's name.
     pub fn add_plugin(&self, folder: &str) -> Result<String> {
         let source = expand_home(folder)
-            .canonicalize()
+            .real_path()
             .explain(Code::Usage, format!("Cannot open {folder}"))?;
         let name = name_of(&source).trim_start_matches('.').to_owned();
         let target = self.log.home.plugins().join(&name);

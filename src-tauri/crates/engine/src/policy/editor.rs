@@ -2,6 +2,7 @@
 
 use super::{Policies, read};
 use crate::config::{Config, files};
+use paddock_core::user_file::RealPath;
 use paddock_core::{prelude::*, summary::Status, text::one_line};
 use paddock_policy::{Diagnostic, PRESETS, RuleSet, Source};
 use paddock_store::Filter;
@@ -144,7 +145,7 @@ impl Policies {
     /// A run can be neither resumed nor reviewed without its policy.
     async fn unused_policy_file(&self, name: &str, config: Result<Config>) -> Result<PathBuf> {
         let file = self.log.home.policy(name);
-        let real = match file.canonicalize() {
+        let real = match file.real_path() {
             Ok(real) if file.parent() == Some(&self.log.home.policies()) => real,
             _ => {
                 let why = format!("You have no policy named {name}.");

@@ -6,6 +6,7 @@ mod run_policy;
 mod trial;
 
 pub use editor::{PolicyFile, ToolInfo};
+use paddock_core::user_file::RealPath;
 pub use paddock_policy::{Diagnostic, Severity, Source};
 pub use replay::Replay;
 pub(crate) use replay::{CallSummary, in_parallel};
@@ -45,7 +46,7 @@ impl Policies {
         let found = candidates
             .into_iter()
             .find(|file| file.is_file())
-            .and_then(|file| file.canonicalize().ok());
+            .and_then(|file| file.real_path().ok());
         let Some(file) = found else {
             let why = format!("\"{typed}\" is neither a preset nor a policy file.");
             return Err(Problem::new(Code::Policy, why).remedy(

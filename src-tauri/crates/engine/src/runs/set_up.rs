@@ -66,6 +66,7 @@ impl SetUp<'_> {
             None => (self.supervisor.run_set_up(command).await?, false),
         };
         let Finished { exit, output, .. } = finished;
+        self.session.save_home().await;
         let last_line = output.lines().rfind(|line| !line.trim().is_empty());
         let why = format!(
             "The folder's set-up command failed ({exit}). {}",

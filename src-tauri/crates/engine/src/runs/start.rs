@@ -11,6 +11,7 @@ use crate::{
     log::OwnedJournal,
     workspace::FolderOutlook,
 };
+use paddock_core::user_file::RealPath;
 use paddock_core::{
     Money,
     event::{EventKind, Setup},
@@ -115,7 +116,7 @@ impl Runs {
         let entities = self
             .policies
             .entities_file(config)
-            .and_then(|file| file.canonicalize().ok());
+            .and_then(|file| file.real_path().ok());
         for file in policies.iter().map(PathBuf::from).chain(entities) {
             home.check_out_of_reach("policy", &file, &workspace)?;
         }
@@ -135,7 +136,10 @@ impl Runs {
             policies,
             fixtures,
             context: new.context,
-            place: new.place.unwrap_or_else(|| config.sandbox.place()),
+            place: new.place.map_or_else(
+                || config.sandbox.place(),
+                |chosen| config.sandbox.completed(chosen),
+            ),
             own_image: image != config.sandbox.image,
             image,
             keep_home: new.keep_home.unwrap_or(last.keep_home),

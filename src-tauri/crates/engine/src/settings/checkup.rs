@@ -29,7 +29,9 @@ impl SettingsEditor {
         let needed = |name, found| Check::of(name, found, Health::Broken);
         let mut checks = vec![Check::of(CheckName::Docker, docker, without_docker)];
         if let Some(field) = kind.and_then(|kind| kind.fields.first()) {
-            let name = place.field(field.name);
+            let name = Some(place.field(field.name))
+                .filter(|name| !name.is_empty())
+                .unwrap_or("The cluster");
             let reached = self.workspaces.reach(&place, &config).await;
             checks.push(needed(
                 CheckName::Sandbox,

@@ -3,6 +3,8 @@
 use super::SettingsEditor;
 use crate::config::{Home, SecretConfig, files, keys};
 use paddock_agents::{Protocol, settings_file::HOOK_SECONDS};
+use paddock_core::user_file::RealPath;
+use paddock_core::user_file::with_slashes;
 use paddock_core::{diff::Diff, digest, prelude::*};
 use std::{
     io::ErrorKind,
@@ -146,7 +148,7 @@ impl Edit {
             .project
             .as_ref()
             .map(|folder| {
-                folder.canonicalize().explain(
+                folder.real_path().explain(
                     Code::Usage,
                     format!("Cannot open the folder {}", folder.display()),
                 )
@@ -231,7 +233,7 @@ fn hook_command(agent: Protocol) -> Result<String> {
         .metadata()
         .explain(Code::Usage, format!("{failed} at {}", program.display()))?;
     let quoted = |path: &Path| {
-        shlex::try_quote(&path.to_string_lossy())
+        shlex::try_quote(&with_slashes(path))
             .map(String::from)
             .explain(Code::Usage, failed)
     };

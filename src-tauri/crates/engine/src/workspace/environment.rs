@@ -14,6 +14,8 @@ use paddock_core::{
     summary::{RunSummary, Status},
 };
 use paddock_sandbox::copy::{RepositoryOutlook, remove_tree};
+use paddock_sandbox::kubernetes::KUBERNETES;
+use paddock_sandbox::remote::kept_home;
 use std::path::PathBuf;
 
 /// Each of these also has Python, which the network relay needs.
@@ -62,7 +64,8 @@ impl Workspaces {
         let suggested_image = suggested
             .map(|(_, image)| image.to_string())
             .filter(|image| *image != setup.image);
-        let has_home = self.log.home.kept_home(&setup.workspace).exists();
+        let home = self.log.home.kept_home(&setup.workspace);
+        let has_home = home.exists() || kept_home::archive_of(&home).exists();
         let settings = config.folder(&setup.workspace);
         let copy = self.working_copy(&RunSummary {
             setup: setup.clone(),
@@ -99,8 +102,12 @@ impl Workspaces {
             }
         }
         let home = self.log.home.kept_home(&workspace);
-        blocking(move || remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home"))
-            .await
+        blocking(move || {
+            // Only a folder that has had a run in a pod has one.
+            let _ = std::fs::remove_file(kept_home::archive_of(&home));
+            remove_tree(&home).explain(Code::Storage, "Cannot remove the kept home")
+        })
+        .await
     }
 
     /// The run's next invocation gets this image, with the same working copy.
@@ -108,10 +115,11 @@ impl Workspaces {
         let image = image.trim();
         paddock_sandbox::docker::check_image_name(image)?;
         let journal = self.claim_at_rest(run).await?;
-        if !journal.summary().setup.place.is_managed() {
+        let place = journal.summary().setup.place;
+        if !place.is_managed() && place.kind != KUBERNETES.name {
             return Err(Problem::new(
                 Code::Usage,
-                "Only a run in a managed container has an image to change.",
+                "Only a run in a managed container or a pod has an image to change.",
             ));
         }
         journal.record(EventKind::ImageChanged {

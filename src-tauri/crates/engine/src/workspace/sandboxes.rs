@@ -29,11 +29,21 @@ impl Workspaces {
         place: &Place,
         config: &Config,
     ) -> Result<Arc<dyn SandboxProvider>> {
+        let provider = self.connect(place, config).await?;
+        provider.check().await?;
+        Ok(provider)
+    }
+
+    async fn connect(&self, place: &Place, config: &Config) -> Result<Arc<dyn SandboxProvider>> {
         let settings = &config.sandbox;
         let access = Access {
             docker_host: settings.docker_host.clone(),
             ssh_config: settings
                 .ssh_config
+                .as_ref()
+                .map(|file| self.log.home.named(file)),
+            kubeconfig: settings
+                .kubeconfig
                 .as_ref()
                 .map(|file| self.log.home.named(file)),
         };
@@ -69,7 +79,10 @@ impl Workspaces {
     }
 
     pub async fn protections(&self, place: &Place) -> Result<Vec<Protection>> {
-        let provider = self.reach(place, &self.log.config()?).await?;
+        let config = self.log.config()?;
+        let provider = self
+            .reach(&config.sandbox.completed(place.clone()), &config)
+            .await?;
         Ok(provider.protections_in(place))
     }
 
@@ -99,7 +112,7 @@ impl Workspaces {
             return Ok(None);
         }
         let config = self.log.config()?;
-        let provider = self.reach(&summary.setup.place, &config).await?;
+        let provider = self.connect(&summary.setup.place, &config).await?;
         provider.way_in(&self.log.installation, run).await
     }
 

@@ -75,7 +75,7 @@ const INHERITED: &[&str] = &[
 
 /// Either a `command` or a `url`.
 /// In `env` and `headers`, `${NAME}` is an environment variable and `${keyring}` a stored value.
-#[derive(Debug, Clone, Default, Serialize, Deserialize, TS)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct McpSettings {
     pub command: Option<String>,
@@ -243,6 +243,9 @@ impl McpServer {
 
     async fn over_stdio(&self, lifecycle: ClientLifecycleMode) -> Result<Client, String> {
         let program = expand_home(self.settings.command.as_deref().unwrap_or_default());
+        // Windows finds only an .exe by its bare name, and `npx` is `npx.cmd`.
+        #[cfg(windows)]
+        let program = which::which(&program).unwrap_or(program);
         let mut command = Command::new(&program);
         let inherited = INHERITED
             .iter()

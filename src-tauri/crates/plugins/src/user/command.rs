@@ -55,6 +55,14 @@ impl Drop for Group {
         {
             let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
         }
+        #[cfg(windows)]
+        if let Some(id) = self.0 {
+            use std::os::windows::process::CommandExt;
+            let _ = std::process::Command::new("taskkill")
+                .args(["/F", "/T", "/PID", &id.to_string()])
+                .creation_flags(paddock_core::NO_CONSOLE_WINDOW)
+                .output();
+        }
     }
 }
 
@@ -128,6 +136,8 @@ impl UserPlugin {
     ) -> Result<Ran> {
         #[cfg(unix)]
         command.process_group(0);
+        #[cfg(windows)]
+        command.creation_flags(paddock_core::NO_CONSOLE_WINDOW);
         let child = command
             .current_dir(folder)
             .env("PADDOCK_STATE", &self.state)
@@ -145,14 +155,19 @@ impl UserPlugin {
     }
 }
 
+#[cfg(unix)]
 fn shell(line: &str) -> Command {
-    let (shell, flag) = if cfg!(windows) {
-        ("cmd", "/C")
-    } else {
-        ("sh", "-c")
-    };
-    let mut command = Command::new(shell);
-    command.args([flag, line]);
+    let mut command = Command::new("sh");
+    command.args(["-c", line]);
+    command
+}
+
+/// `cmd` does not read the escapes that other programs get. With `/S` it takes off the outer quotes
+/// and leaves the rest as it is.
+#[cfg(windows)]
+fn shell(line: &str) -> Command {
+    let mut command = Command::new("cmd");
+    command.raw_arg(format!("/D /S /C \"{line}\""));
     command
 }
 

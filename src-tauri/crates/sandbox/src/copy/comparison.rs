@@ -12,6 +12,7 @@ use super::{
     scan::{Scan, scan},
     tree::{self, Content, Kind, bytes_of},
 };
+use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::{Result, approval::ChangeKind, diff::Diff, tool_kind::ToolKind};
 use std::{io, sync::OnceLock};
@@ -185,6 +186,12 @@ impl Comparison<'_> {
         if let Some(reason) = self.reason_to_hold(change) {
             return Err(Obstacle::Held { reason });
         }
+        // Policy has judged the agent's spelling, and not the file that would be written.
+        if change.base.is_none() && tree::is_spelt_otherwise(folder, &change.path) {
+            return Err(Obstacle::Held {
+                reason: "your folder spells this name another way".into(),
+            });
+        }
         let theirs =
             tree::look_past_replacements(folder, &change.path).map_err(Obstacle::place_taken)?;
         let reason = match merge(&change.base, &change.new, &theirs) {
@@ -225,7 +232,8 @@ impl Comparison<'_> {
     fn stays_inside(&self, path: &str, target: &str) -> bool {
         let names = || target.split('/').filter(|name| !matches!(*name, "" | "."));
         let climbs = names().take_while(|name| *name == "..").count();
-        let is_plain = |name: &str| name != ".." && !tree::is_git_name(name);
+        let is_plain =
+            |name: &str| name != ".." && !tree::is_git_name(name) && platform::is_plain_name(name);
         let resolved = self.files.canonicalize(path);
         let escapes_through_another_link =
             resolved.is_err_and(|error| error.kind() != io::ErrorKind::NotFound);

@@ -108,6 +108,7 @@ impl Comparison<'_> {
         // Only a path that the scan finds is taken, which rules out `..` and `.git`.
         if !self.scan().context(UNREADABLE)?.suspects.contains_key(path)
             || self.was_kept_from_agent(path)
+            || tree::is_spelt_otherwise(&folder, path)
         {
             return Err(none());
         }

@@ -259,7 +259,15 @@ impl Copier<'_> {
         let target = self.copy.files().join(path);
         if content.is_link() {
             let points_to = String::from_utf8_lossy(&content.bytes);
-            platform::link(&open(&self.copy.files())?, &points_to, path)?;
+            match platform::link(&open(&self.copy.files())?, &points_to, path) {
+                Err(_) if cfg!(windows) => {
+                    return Ok(left_out(
+                        "it is a link, which needs Windows' developer mode".into(),
+                        false,
+                    ));
+                }
+                linked => linked?,
+            }
         } else {
             let mut file = File::create_new(&target)?;
             // If the user saved meanwhile, the blocks are not what was read.

@@ -2,6 +2,7 @@
 
 use super::{Forbids, WorkingCopy, git::Repository, ignore_rules::is_cache, open, tree::name_of};
 use globset::{GlobBuilder, GlobSetBuilder};
+use paddock_core::user_file::with_slashes;
 use paddock_core::{prelude::*, tool_kind::ToolKind};
 use std::path::Path;
 
@@ -80,12 +81,7 @@ pub fn complete_paths(folder: &Path, typed: &str) -> Vec<String> {
         .filter_entry(|entry| entry.file_name() != ".git");
     let mut found = Vec::new();
     for entry in walk.build().flatten().skip(1).take(MOST_SEARCHED) {
-        let Some(path) = entry
-            .path()
-            .strip_prefix(folder)
-            .ok()
-            .and_then(Path::to_str)
-        else {
+        let Some(path) = entry.path().strip_prefix(folder).ok().map(with_slashes) else {
             continue;
         };
         let lower = path.to_lowercase();

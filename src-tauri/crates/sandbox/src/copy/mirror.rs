@@ -5,6 +5,7 @@ use super::{
     tree::{self, Content, MAX_FILE_BYTES},
     write::{self, Writer},
 };
+use crate::platform;
 use paddock_core::Timestamp;
 use std::{
     collections::HashSet,
@@ -81,9 +82,9 @@ pub(crate) fn unpack(
 }
 
 fn is_plain(path: &str) -> bool {
-    !path
-        .split('/')
-        .any(|name| matches!(name, "" | "." | "..") || tree::is_git_name(name))
+    !path.split('/').any(|name| {
+        matches!(name, "" | "." | "..") || tree::is_git_name(name) || !platform::is_plain_name(name)
+    })
 }
 
 fn content_of(entry: &mut tar::Entry<'_, impl Read>) -> io::Result<Option<Content>> {

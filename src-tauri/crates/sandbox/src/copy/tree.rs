@@ -203,6 +203,11 @@ pub(crate) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
 
 /// Opens the folder that holds `path`, and returns it with the last name.
 pub(crate) fn parent<'a>(root: &Dir, path: &'a str) -> io::Result<(Dir, &'a str)> {
+    if !path.split('/').all(platform::is_plain_name) {
+        return Err(io::Error::other(
+            "this system cannot have a file of that name",
+        ));
+    }
     let mut names = path.split('/');
     let last = names.next_back().unwrap_or(path);
     let mut dir = root.try_clone()?;
@@ -220,6 +225,23 @@ pub(super) fn name_of(path: &str) -> &str {
 pub(crate) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/')
         .filter_map(|(end, _)| path.get(..end))
+}
+
+/// Whether the system takes `path`, or a folder of it, for something whose name is spelt another
+/// way: in other letter case, in another form of Unicode, or as a short name of Windows.
+pub(super) fn is_spelt_otherwise(root: &Dir, path: &str) -> bool {
+    let is_alias = |path: &str| -> io::Result<bool> {
+        let (dir, name) = parent(root, path)?;
+        dir.symlink_metadata(name)?;
+        Ok(!dir
+            .entries()?
+            .flatten()
+            .any(|entry| entry.file_name() == name))
+    };
+    cfg!(not(target_os = "linux"))
+        && folders_of(path)
+            .chain([path])
+            .any(|path| is_alias(path).unwrap_or(false))
 }
 
 /// A link to a folder is not one.

@@ -21,9 +21,10 @@ pub const ATTACHED: Kind = Kind {
         label: "Container name",
         hint: "Check it to see which protections it has and lacks.",
         required: true,
+        ticked: None,
     }],
     works_in_place: true,
-    contained: false,
+    contained: |_| false,
     needs_docker: true,
     connect: |place, access| {
         Box::pin(async {

@@ -19,7 +19,7 @@ use paddock_core::{prelude::*, sandbox::WORKSPACE};
 use std::path::Path;
 use tokio::sync::Mutex;
 
-const HOME: &str = "/home/agent";
+pub(crate) const HOME: &str = "/home/agent";
 /// The worker's own, so that filling or emptying `/tmp` does it no harm.
 const STATE: &str = "/run/paddock";
 pub const RELAY_PORT: u16 = 3128;
@@ -178,7 +178,11 @@ impl Host for ManagedContainer {
         });
         let definition = self.definition(&image);
         let lifeline = self.engine.start(&name, definition).await;
-        started.lifeline = Some(lifeline.explain(Code::Docker, &failed)?);
+        started.lifeline = Some(
+            lifeline
+                .explain(Code::Docker, &failed)
+                .map_err(with_sharing_advice)?,
+        );
 
         drop(current);
         self.spawn(bootstrap)
@@ -206,6 +210,15 @@ impl Host for ManagedContainer {
     }
 }
 
+/// An engine in a virtual machine sees only the folders that are shared with it.
+fn with_sharing_advice(problem: Problem) -> Problem {
+    let said = problem.message.to_lowercase();
+    if !said.contains("mounts denied") && !said.contains("source path does not exist") {
+        return problem;
+    }
+    problem.remedy("The engine must see Paddock's data folder. In Docker Desktop, add it under Settings, Resources, File sharing.")
+}
+
 fn has_feature(info: &SystemInfo, feature: &str) -> bool {
     info.security_options
         .iter()
@@ -213,30 +226,48 @@ fn has_feature(info: &SystemInfo, feature: &str) -> bool {
         .any(|found| found.contains(feature))
 }
 
-/// A rootless engine maps the container's root, and only that, to the host user.
+/// A rootless engine maps the container's root, and only that, to the host user. So does Docker
+/// Desktop on Linux, though not under WSL.
 pub(super) fn agent_user(info: &SystemInfo) -> Owner {
-    if has_feature(info, "name=rootless") {
+    let is_desktop = info.operating_system.as_deref() == Some("Docker Desktop");
+    let is_wsl = info
+        .kernel_version
+        .as_ref()
+        .is_some_and(|kernel| kernel.contains("microsoft"));
+    if has_feature(info, "name=rootless") || (cfg!(target_os = "linux") && is_desktop && !is_wsl) {
         Owner { uid: 0, gid: 0 }
     } else {
         platform::agent_user()
     }
 }
 
-pub(super) fn environment(spec: &SandboxSpec) -> Vec<String> {
-    let mut variables = vec![
+/// For a system of Paddock's own, in which little but the home can be written to.
+pub(crate) fn home_environment() -> Vec<String> {
+    vec![
         format!("HOME={HOME}"),
         format!("PADDOCK_VENV={HOME}/.venv"),
         // The image's own places for cargo and Go are read-only.
         format!("CARGO_HOME={HOME}/.cargo"),
         format!("GOPATH={HOME}/go"),
         "USER=agent".into(),
+    ]
+}
+
+pub(super) fn environment(spec: &SandboxSpec) -> Vec<String> {
+    let mut variables = vec![
         "PADDOCK_OUTPUTS=/tmp/paddock".into(),
         // Where output is kept, and where packages are installed.
         format!("PADDOCK_READABLE=/tmp:{HOME}:/usr:/opt"),
     ];
     variables.extend(worker_environment(&spec.run, Some(RELAY_PORT)));
     // Of two with one name, the later holds.
-    [spec.registries.clone(), spec.environment.clone(), variables].concat()
+    [
+        spec.registries.clone(),
+        spec.environment.clone(),
+        home_environment(),
+        variables,
+    ]
+    .concat()
 }
 
 impl DockerEngine {

@@ -21,6 +21,7 @@ const IN_HOME: [&str; 6] = [
     ".rd/docker.sock",
 ];
 const IN_RUNTIME_FOLDER: [&str; 2] = ["docker.sock", "podman/podman.sock"];
+const PIPES: [&str; 2] = ["dockerDesktopLinuxEngine", "docker_engine"];
 const SYSTEM_WIDE: [&str; 2] = ["/var/run/docker.sock", "/run/podman/podman.sock"];
 
 impl DockerEngine {
@@ -37,7 +38,7 @@ impl DockerEngine {
         let mut was_denied = false;
         for address in candidates {
             match tokio::time::timeout(ANSWER_TIME, Self::connect(&address)).await {
-                Ok(Ok(engine)) => return Ok(engine),
+                Ok(Ok(engine)) => return engine.for_linux(),
                 Ok(Err(error)) => {
                     was_denied |= is_denial(&error);
                     failures.push(format!("{address} ({})", root_cause(&error)));
@@ -46,6 +47,16 @@ impl DockerEngine {
             }
         }
         Err(not_found(&failures.join(", "), was_denied))
+    }
+
+    fn for_linux(self) -> Result<Self> {
+        if self.info.os_type.as_deref() != Some("windows") {
+            return Ok(self);
+        }
+        Err(
+            Problem::new(Code::Docker, "Docker is set to run Windows containers.")
+                .remedy("Choose \"Switch to Linux containers\" in Docker Desktop's menu."),
+        )
     }
 
     async fn connect(address: &str) -> Result<Self, bollard::errors::Error> {
@@ -111,7 +122,7 @@ fn usual_sockets() -> Vec<String> {
         .map(|path| format!("unix://{}", path.display()))
         .collect();
     if cfg!(windows) {
-        sockets.push("npipe:////./pipe/docker_engine".into());
+        sockets.extend(PIPES.map(|pipe| format!("npipe:////./pipe/{pipe}")));
     }
     sockets
 }

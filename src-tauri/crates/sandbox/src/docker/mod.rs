@@ -13,6 +13,7 @@ mod usage;
 pub use crate::provider::Usage;
 pub use attached::ATTACHED;
 pub use container::RELAY_PORT;
+pub(crate) use container::{HOME, home_environment};
 pub use derived::DerivedImage;
 pub use image::check_image_name;
 pub use provider::MANAGED;

@@ -25,7 +25,7 @@ pub const MANAGED: Kind = Kind {
     reach: "Only hosts that policy or you allow",
     fields: &[],
     works_in_place: false,
-    contained: true,
+    contained: |_| true,
     needs_docker: true,
     connect: |_, access| {
         Box::pin(async {

@@ -74,10 +74,12 @@ pub(crate) fn sync_folder(folder: &Path) {
     let _ = std::fs::File::open(folder).and_then(|folder| folder.sync_all());
 }
 
-/// Waits for all that has been written to the folder's file system. Only Linux has one call for it.
+/// Waits for all that has been written to the folder's file system. Windows has no call for it.
 pub(crate) fn sync_all_near(folder: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::fs::syncfs(std::fs::File::open(folder)?)?;
+    #[cfg(target_os = "macos")]
+    rustix::fs::sync();
     sync_folder(folder);
     Ok(())
 }

@@ -122,11 +122,19 @@ pub(crate) fn make_folder(parent: &Dir, name: &str, mode: u32, is_exact: bool) -
 }
 
 /// Shares the blocks of `source` where the file system can, and says whether it did.
+#[cfg(target_os = "linux")]
 pub(crate) fn reflink(source: &cap_std::fs::File, target: &File) -> bool {
-    #[cfg(target_os = "linux")]
-    return rustix::fs::ioctl_ficlone(target, source).is_ok();
-    #[cfg(not(target_os = "linux"))]
+    rustix::fs::ioctl_ficlone(target, source).is_ok()
+}
+
+/// macOS clones only into a file that is not there yet.
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn reflink(_source: &cap_std::fs::File, _target: &File) -> bool {
     false
+}
+
+pub(crate) fn is_plain_name(_name: &str) -> bool {
+    true
 }
 
 pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {

@@ -103,3 +103,10 @@ fn some_progress(length: usize) -> io::Result<usize> {
         Ok(length)
     }
 }
+
+/// False for a name that Windows would take for another file's: a path, a stream, or the name
+/// without its final dots and spaces.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    let is_trimmed = name.ends_with(['.', ' ']) && !matches!(name, "." | "..");
+    !is_trimmed && !name.contains(['\\', ':', '<', '>', '"', '|', '?', '*'])
+}

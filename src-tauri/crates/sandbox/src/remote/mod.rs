@@ -1,8 +1,9 @@
-//! A sandbox on a system that Paddock does not manage: an attached container, or an SSH host.
+//! A sandbox on a system that cannot mount the copy: an attached container, an SSH host or a pod.
 //!
 //! The working copy stays on this computer. It is uploaded to a temporary folder, and what changes
 //! there is read back.
 
+pub mod kept_home;
 mod ssh;
 mod transfer;
 
@@ -10,8 +11,9 @@ pub use crate::provider::RemoteShell;
 pub use ssh::SSH;
 
 use crate::{
+    docker::HOME,
     host::{Host, Output, Pipes, send},
-    network::Proxy,
+    network::{Proxy, own_authorities},
     provider::{SandboxSession, SandboxSpec, Started},
     worker::{NEEDS, WorkerSandbox, worker_environment},
 };
@@ -33,6 +35,8 @@ pub struct Remote {
     name: String,
     spec: SandboxSpec,
     relay_port: Option<u16>,
+    /// Whether Paddock has made the system for this run, and will remove it.
+    is_own: bool,
     lease: Mutex<Option<Lease>>,
 }
 
@@ -60,7 +64,15 @@ impl Remote {
             spec,
             // Several runs may share the system.
             relay_port: relayed.then(|| fastrand::u16(20_000..32_000)),
+            is_own: false,
             lease: Mutex::default(),
+        }
+    }
+
+    pub fn of_own_system(shell: Arc<dyn RemoteShell>, name: String, spec: SandboxSpec) -> Self {
+        Self {
+            is_own: true,
+            ..Self::new(shell, name, spec, true)
         }
     }
 
@@ -93,7 +105,10 @@ impl SandboxSession for Remote {
     async fn start(self: Arc<Self>, proxy: Arc<Proxy>, _: Arc<Journal>) -> Result<Started> {
         let sandbox = WorkerSandbox::start(self.clone(), proxy).await?;
         let network = sandbox.has_network().await;
-        let system = if network {
+        let system = if self.is_own {
+            "pip, npm, cargo, git and curl reach the web through a proxy; each new host may \
+             need approval. You are not root, and cannot install system packages."
+        } else if network {
             "The system is the user's. The web is reached through a proxy; \
              each new host may need approval."
         } else {
@@ -137,7 +152,7 @@ impl SandboxSession for Remote {
         let Some(mut lease) = self.lease.lock().await.take() else {
             return Ok(());
         };
-        let last_word = if read_back.is_ok() {
+        let last_word = if read_back.is_ok() || self.is_own {
             b"done\n"
         } else {
             b"keep\n"
@@ -145,6 +160,10 @@ impl SandboxSession for Remote {
         let _ = send(&mut lease.keeper.input, last_word).await;
         let _ = timeout(SILENCE, lease.keeper.output.count()).await;
         read_back.map_err(|problem| {
+            if self.is_own {
+                return problem;
+            }
+
             let message = format!(
                 "The latest changes were not read back. If the other side could be reached, \
                  they are in {}-kept-{}. {}",
@@ -158,6 +177,9 @@ impl SandboxSession for Remote {
 #[async_trait]
 impl Host for Remote {
     async fn launch(&self, bootstrap: &str) -> Result<Pipes> {
+        if let Some(loss) = self.shell.loss().await {
+            return Err(loss);
+        }
         self.stop().await?;
         *self.lease.lock().await = Some(self.take_lease().await?);
         self.spawn(bootstrap).await
@@ -172,7 +194,13 @@ impl Host for Remote {
         let uploaded = format!("{folder}/workspace");
         let workspace = self.spec.in_place.as_ref().unwrap_or(&uploaded);
         let mut own = worker_environment(&self.spec.run, self.relay_port);
-        own.extend(["OUTPUTS", "READABLE"].map(|name| format!("PADDOCK_{name}={folder}/outputs")));
+        let packages = if self.is_own {
+            format!(":{HOME}:/usr:/opt")
+        } else {
+            String::new()
+        };
+        own.push(format!("PADDOCK_OUTPUTS={folder}/outputs"));
+        own.push(format!("PADDOCK_READABLE={folder}/outputs{packages}"));
         let environment = [self.spec.environment.clone(), own].concat();
         self.shell
             .bash(script, &[&state, workspace], &environment)
@@ -182,6 +210,27 @@ impl Host for Remote {
     fn relay_port(&self) -> Option<u16> {
         self.relay_port
     }
+
+    fn certificates(&self) -> String {
+        if self.is_own {
+            own_authorities().into()
+        } else {
+            String::new()
+        }
+    }
+}
+
+/// For a way in that takes one line for a shell.
+pub(crate) fn command_line(
+    script: &str,
+    arguments: &[&str],
+    environment: &[String],
+) -> Result<String> {
+    let mut words: Vec<&str> = vec!["exec", "env"];
+    words.extend(environment.iter().map(String::as_str));
+    words.extend(["bash", "-c", script]);
+    words.extend_from_slice(arguments);
+    shlex::try_join(words).explain(Code::Usage, "Cannot pass this to a shell")
 }
 
 fn unusable(said: &str) -> Problem {

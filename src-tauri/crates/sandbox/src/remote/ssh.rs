@@ -24,9 +24,10 @@ pub const SSH: Kind = Kind {
         label: "Host",
         hint: "As you would give it to ssh. Check connects, and shows what holds there.",
         required: true,
+        ticked: None,
     }],
     works_in_place: true,
-    contained: false,
+    contained: |_| false,
     needs_docker: false,
     connect: |place, access| {
         Box::pin(async {
@@ -38,7 +39,7 @@ pub const SSH: Kind = Kind {
 
 /// These win over the user's configuration. The agent must get no use of the user's keys, display
 /// or ports.
-const OPTIONS: [&str; 13] = [
+const OPTIONS: [&str; 11] = [
     "BatchMode=yes",
     "StrictHostKeyChecking=yes",
     "NoHostAuthenticationForLocalhost=no",
@@ -50,8 +51,6 @@ const OPTIONS: [&str; 13] = [
     "RequestTTY=no",
     "ConnectTimeout=15",
     "ServerAliveInterval=15",
-    "ControlMaster=auto",
-    "ControlPersist=5",
 ];
 
 pub struct Ssh {
@@ -101,7 +100,14 @@ impl Ssh {
         for option in OPTIONS {
             command.args(["-o", option]);
         }
-        command.arg("-S").arg(self.control.path().join("s"));
+        // Windows' ssh cannot share a connection, so there each script logs in.
+        if cfg!(unix) {
+            command
+                .args(["-o", "ControlMaster=auto", "-o", "ControlPersist=5", "-S"])
+                .arg(self.control.path().join("s"));
+        }
+        #[cfg(windows)]
+        command.creation_flags(paddock_core::NO_CONSOLE_WINDOW);
         // In a group of its own, so that Ctrl-C in a terminal stops the run before it cuts the
         // connection.
         #[cfg(unix)]
@@ -159,11 +165,7 @@ impl RemoteShell for Ssh {
         arguments: &[&str],
         environment: &[String],
     ) -> Result<Pipes> {
-        let mut words: Vec<&str> = vec!["exec", "env"];
-        words.extend(environment.iter().map(String::as_str));
-        words.extend(["bash", "-c", script]);
-        words.extend_from_slice(arguments);
-        let line = shlex::try_join(words).explain(Code::Usage, "Cannot pass this to a shell")?;
+        let line = super::command_line(script, arguments, environment)?;
         let mut child = self
             .command(&line)
             .stdin(Stdio::piped())

@@ -60,6 +60,9 @@ impl Files {
                 ".." => {
                     done.pop().ok_or_else(outside)?;
                 }
+                name if !platform::is_plain_name(name) => {
+                    return Err(refused(path, "is no name that this system can have"));
+                }
                 _ => done.push(name),
             }
             if let Ok(target) = self.0.read_link_contents(done.join("/")) {

@@ -16,7 +16,7 @@ pub const VIRTUAL: Kind = Kind {
     reach: "No network",
     fields: &[],
     works_in_place: false,
-    contained: true,
+    contained: |_| true,
     needs_docker: false,
     connect: |_, _| Box::pin(async { Ok(Arc::new(VirtualShells) as Provider) }),
 };

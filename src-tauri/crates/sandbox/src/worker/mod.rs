@@ -235,7 +235,7 @@ async fn connect(host: &dyn Host) -> Result<Channel> {
 
 fn not_restarted(problem: Problem) -> SandboxError {
     let why = format!("The sandbox could not be restarted. {}", problem.message);
-    let remedy = "Start Docker or reconnect the host, then resume the run.";
+    let remedy = "Once Docker, the host or the cluster answers, resume the run.";
     SandboxError::Down(Problem::new(problem.code, why).remedy(remedy))
 }
 

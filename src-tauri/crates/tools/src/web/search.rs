@@ -16,7 +16,7 @@ pub(crate) struct WebSearch {
     max_results: Option<Count<1, 20>>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ts_rs::TS, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum SearchProvider {
     Searxng,

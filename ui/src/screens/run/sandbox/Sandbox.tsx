@@ -12,7 +12,7 @@ import { ScrollBox } from "@/components/ScrollBox";
 import { isGoing, stepTone } from "@/features/runs/status";
 import { stepVerdict } from "@/features/runs/stepWords";
 import { Protections } from "@/features/sandbox/Protections";
-import { folderInPlace } from "@/features/sandbox/places";
+import { folderInPlace, hasImage } from "@/features/sandbox/places";
 import { isConnection } from "@/features/sandbox/tools";
 import { t } from "@/lib/text";
 import { PlaceFacts } from "../PlaceFacts";
@@ -57,7 +57,7 @@ function Details({ run, steps, protections, hasTerminal }: Props & { hasTerminal
           {isGoing(run) ? <Activity run={run} /> : <NotRunning />}
         </Section>
       )}
-      {(kind === "docker" || steps.some(isConnection)) && (
+      {(hasImage(run.setup.place) || steps.some(isConnection)) && (
         <Section title={t("Hosts contacted")}>
           <Hosts steps={steps} />
         </Section>
@@ -71,7 +71,7 @@ function Details({ run, steps, protections, hasTerminal }: Props & { hasTerminal
           )}
         </Facts>
       </Section>
-      {kind === "docker" && !isGoing(run) && <ImageForm run={run} />}
+      {hasImage(run.setup.place) && !isGoing(run) && <ImageForm run={run} />}
     </>
   );
 }

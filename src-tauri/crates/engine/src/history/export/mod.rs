@@ -7,6 +7,7 @@ mod table;
 mod traces;
 
 pub use chain::{Verified, verify};
+use paddock_core::user_file::RealPath;
 
 use super::History;
 use crate::{background::blocking, config::files};
@@ -83,7 +84,7 @@ impl History {
         }
         let ending = path.extension().unwrap_or_default();
         if !matches!(ending.to_str(), Some("jsonl" | "html" | "csv"))
-            && let Ok(real) = path.canonicalize()
+            && let Ok(real) = path.real_path()
             && real
                 .parent()
                 .is_some_and(|folder| self.log.home.holds(folder))

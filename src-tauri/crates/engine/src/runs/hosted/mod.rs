@@ -12,6 +12,7 @@ use paddock_agents::{
     managed::ModelAccess,
     mediator::Mediator,
 };
+use paddock_core::user_file::RealPath;
 use paddock_core::{
     digest,
     event::{Ending, Setup},
@@ -66,7 +67,7 @@ impl HostedAgent {
         }
         let config = config.agent(name)?;
         let folder = match (&config.folder, &config.install) {
-            (Some(folder), _) => Some(home.named(folder).canonicalize().explain(
+            (Some(folder), _) => Some(home.named(folder).real_path().explain(
                 Code::Config,
                 format!("Cannot open {folder}, the folder of the agent {name}"),
             )?),

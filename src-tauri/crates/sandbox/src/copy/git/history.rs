@@ -6,6 +6,7 @@
 use super::{Repository, io_error, pack};
 use crate::platform;
 use gix::{ObjectId, objs::Kind, odb::pack::cache::lru::MemoryCappedHashmap};
+use paddock_core::user_file::RealPath;
 use std::{
     collections::{BTreeMap, HashSet},
     fs, io,
@@ -224,7 +225,7 @@ fn object_stores(common: &Path) -> Vec<PathBuf> {
     let mut stores = Vec::new();
     let mut pending = vec![common.join("objects")];
     while let Some(store) = pending.pop() {
-        if let Ok(store) = store.canonicalize()
+        if let Ok(store) = store.real_path()
             && !stores.contains(&store)
         {
             let alternates = fs::read_to_string(store.join("info/alternates")).unwrap_or_default();

@@ -9,6 +9,7 @@ pub(super) use commit::{Edit, NewCommit};
 
 use super::{Forbids, ignore_rules::IgnoreSources, tree};
 use gix::ObjectId;
+use paddock_core::user_file::RealPath;
 use paddock_core::{prelude::*, tool_kind::ToolKind};
 
 use std::{
@@ -150,13 +151,10 @@ impl Repository {
     /// One whose data lies elsewhere on this computer is none of the run's business.
     pub fn inner(&self, path: &str) -> Option<Self> {
         let inner = Self::around(&self.root.join(path)).filter(Self::can_stand_alone)?;
-        let outer = [
-            self.root.canonicalize().ok()?,
-            self.common.canonicalize().ok()?,
-        ];
+        let outer = [self.root.real_path().ok()?, self.common.real_path().ok()?];
         let is_within = |folder: &Path| {
             folder
-                .canonicalize()
+                .real_path()
                 .is_ok_and(|real| outer.iter().any(|outer| real.starts_with(outer)))
         };
         (is_within(&inner.own) && is_within(&inner.common)).then_some(inner)
