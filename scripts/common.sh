@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/paddock
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$cache/target}
-PATH=$PATH:$HOME/.cargo/bin
+PATH=$PATH:$HOME/.cargo/bin:/usr/sbin
 
 have() { command -v "$1" >/dev/null; }
 
@@ -41,6 +41,9 @@ need_from_conda() {
 }
 
 need_rust() {
+  if ! have cargo && ! have rustup && have micromamba; then
+    need_from_conda rust 'rust>=1.95'
+  fi
   if ! have cargo && ! have rustup && have curl; then
     echo "Installing Rust with rustup" >&2
     curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path
@@ -88,9 +91,10 @@ build_ui() {
 # What the tests and the benchmarks need for a Docker engine and a desktop.
 need_rig() {
   need_packages git procps xvfb xauth dbus-x11 dunst gnome-keyring webkit2gtk-driver xdotool imagemagick \
-    fonts-dejavu-core fonts-noto-cjk docker-registry bsdutils openssh-server openssh-client
-  if ! docker info >/dev/null 2>&1 && ! have dockerd; then
-    need_packages docker.io
+    fonts-dejavu-core fonts-noto-cjk docker-registry bsdutils openssh-server openssh-client strace
+  if ! docker info >/dev/null 2>&1; then
+    have dockerd || need_packages docker.io
+    need_packages debootstrap
   fi
   ((EUID != 0)) || need_packages debootstrap
   python3 -c 'import ensurepip' 2>/dev/null || need_packages python3-venv

@@ -1,13 +1,12 @@
 //! Kills at every commit and at random moments, and the things around Paddock breaking.
 
-use paddock_core::event::Ending;
 use paddock_engine::{history::Export, runs::Resume};
 use paddock_tests::{
     assert_contains, binary,
     cli::output,
     containers, eventually,
     model::{Turn, bash, history, say},
-    scene::{PRICE, Scene, done, ending},
+    scene::{PRICE, Scene, done},
     shell,
 };
 use serde_json::Value;
@@ -214,6 +213,7 @@ async fn kills_at_random_moments_lose_and_repeat_nothing() {
 
 /// The other tests share the engine, so this one reaches it through a socket of its own, which goes
 /// away and comes back.
+#[cfg(unix)]
 #[tokio::test]
 async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_back() {
     let scene = Scene::new([
@@ -250,7 +250,9 @@ async fn a_docker_engine_that_goes_away_fails_the_run_which_goes_on_when_it_is_b
     scene.until_output(&run, "started").await;
     engine.abort();
 
-    let Ending::Failed { problem } = ending(invocation).await else {
+    let paddock_core::event::Ending::Failed { problem } =
+        paddock_tests::scene::ending(invocation).await
+    else {
         panic!("it went on")
     };
     assert_contains!(problem, "could not be restarted", "resume the run");

@@ -1,4 +1,5 @@
-//! What a newcomer meets: no display, the tour in a terminal or in Korean, completions and the schema.
+//! What a newcomer meets: no display, the tour in a terminal or in Korean, completions and the
+//! schema.
 
 use paddock_tests::window::{Window, desktop};
 use paddock_tests::{assert_contains, binary, cli::output, scene::Scene};

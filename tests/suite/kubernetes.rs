@@ -181,7 +181,8 @@ async fn missing_permissions_a_full_quota_and_an_unknown_class_each_have_their_e
     );
     assert_contains!(
         refusal(&scene, &namespace).await,
-        "lack the permission to get pods/exec, create pods/exec, get pods/attach, create pods/attach.",
+        "lack the permission to get pods/exec, create pods/exec, get pods/attach, \
+         create pods/attach.",
         "role.yaml"
     );
 }

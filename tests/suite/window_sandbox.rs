@@ -174,7 +174,6 @@ async fn a_cluster_is_offered_with_its_settings_and_check_says_why_it_cannot_be_
     );
     let _desktop = desktop().await;
     let window = Window::open(&scene).await;
-    window.press("More options").await;
     window.press("Kubernetes pod").await;
     window.press("Go without a sealed network").await;
     window.press("Check").await;

@@ -22,7 +22,8 @@ pub async fn take(engine: &Arc<Engine>) -> Result<Exit> {
         say("");
         changes::diff(engine, &run).await?;
         note(
-            "\nThe cost was pretend. For a task of your own, add a model to config.toml, check it with `paddock doctor`, and start with `paddock run \"TASK\"`.",
+            "\nThe cost was pretend. For a task of your own, add a model to config.toml, check \
+             it with `paddock doctor`, and start with `paddock run \"TASK\"`.",
         );
     }
     Ok(exit)

@@ -44,20 +44,22 @@ impl History {
 
     async fn remove_run(&self, run: &str) -> Result<()> {
         self.workspaces.close_terminals(Some(run)).await;
-        let _lock = self.log.lock_at_rest(run).await?;
+        let lock = self.log.lock_at_rest(run).await?;
         // The copy goes first: a run without one is whole, but a copy without a run is never found.
         let copy = self.workspaces.working_copy(&self.log.run(run).await?);
         let folder = self.log.home.run(run);
-        blocking(move || {
-            copy.discard()?;
-            paddock_sandbox::copy::remove_tree(&folder)
-                .explain(Code::Storage, "Cannot remove the run's files")
-        })
-        .await?;
+        blocking(move || copy.discard()).await?;
         self.log.store.delete(run).await?;
+        // Windows removes no folder that has an open file in it.
+        drop(lock);
+        let failed = "Cannot remove the run's files";
+        let removed = blocking(move || {
+            paddock_sandbox::copy::remove_tree(&folder).explain(Code::Storage, failed)
+        })
+        .await;
         self.views.cache.forget(run).await;
         self.log.changed(run);
-        Ok(())
+        removed
     }
 
     /// Deletes the runs and the working copies that are older than the configuration keeps them.

@@ -138,6 +138,8 @@ fn remove_empty_folders(dir: &Dir, name: &str) {
     for path in inner.iter().rev() {
         let _ = folder.remove_dir(path);
     }
+    // Windows removes no folder that is open.
+    drop(folder);
     let _ = dir.remove_dir(name);
 }
 

@@ -68,11 +68,13 @@ impl DockerEngine {
         let client = Docker::connect_with_host(&with_scheme)?
             .negotiate_version()
             .await?;
-        let info = Arc::new(client.info().await?);
+        let info = client.info().await?;
+        #[cfg(unix)]
+        let info = super::podman::completed(info, &with_scheme).await;
         Ok(Self {
             client,
             address: with_scheme,
-            info,
+            info: Arc::new(info),
         })
     }
 }

@@ -6,6 +6,8 @@ mod derived;
 mod discovery;
 mod image;
 mod packages;
+#[cfg(unix)]
+mod podman;
 mod provider;
 mod terminal;
 mod usage;

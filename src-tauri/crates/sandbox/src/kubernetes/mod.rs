@@ -109,7 +109,8 @@ impl SandboxProvider for Kubernetes {
             )
         } else {
             Protection::lacks(
-                "The network is not sealed: commands may reach the cluster and the internet, unjudged.",
+                "The network is not sealed: commands may reach the cluster and the \
+                 internet, unjudged.",
             )
         };
         let kernel = match self.runtime_class.as_str() {

@@ -1,4 +1,5 @@
-//! Showing that the cluster blocks a pod's traffic. Every cluster accepts a network policy, but only
+//! Showing that the cluster blocks a pod's traffic. Every cluster accepts a network policy, but
+//! only
 //! some enforce one.
 //!
 //! The pod first reaches a listener, which its policy allows. That rule is then taken away, and the
