@@ -59,7 +59,8 @@ async fn bash_completes_commands_and_options_and_each_shell_has_a_script() {
     }
     let complete = |words: &str, last: &str| {
         scene.shell(&format!(
-            "set +eu; source ./script; COMP_WORDS=(paddock {words} {last}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            "set +eu; source ./script; COMP_WORDS=(paddock {words} {last})
+             COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
              _paddock paddock {last} \"${{COMP_WORDS[-2]}}\"; echo \"${{COMPREPLY[@]}}\""
         ))
     };
@@ -93,7 +94,7 @@ async fn the_schema_takes_what_paddock_takes_and_refuses_what_it_refuses() {
         "modle = 'x'",
         "[sandbox]\nmemory = 1",
         "[sandbox]\nkind = 'vm'",
-        "[sandbox]\nnetwork = 'closed'",
+        "[sandbox]\nkind = 'kubernetes'\nnetwork = 'closed'",
         "[budget]\nmax_steps = 0",
         "[models.a]\napi = 'claude'\nmodel = 'x'",
         "[models.a]\napi = 'anthropic'",

@@ -261,7 +261,8 @@ async fn a_run_whose_pod_is_evicted_or_deleted_resumes_from_its_last_checkpoint(
 #[tokio::test]
 #[ignore = "needs a cluster"]
 async fn no_pod_outlives_a_paddock_that_is_killed_whatever_runs_in_it() {
-    let cling = "trap '' TERM HUP; env -i setsid sh -c 'while :; do echo >/proc/1/fd/0; sleep 1; done' & touch up";
+    let cling = "trap '' TERM HUP
+        env -i setsid sh -c 'while :; do echo >/proc/1/fd/0; sleep 1; done' & touch up";
     let (scene, namespace) = scene("sealed", "", [bash(cling), bash("sleep 600")]).await;
     let mut running = scene.spawn_run("contained");
     running.next("checkpoint_taken").await;
@@ -374,10 +375,14 @@ async fn a_place_that_cannot_be_used_says_why_without_a_cluster() {
     scene.put_own("kube", "users: [{name: me, user: {token: hunter2-token}}\n");
     assert!(!refusal("", "kubernetes").await.contains("hunter2"));
     let port = paddock_tests::free_port();
-    scene.put_own("kube", format!(
-        "current-context: one\ncontexts: [{{name: one, context: {{cluster: own, user: me}}}}]\n\
-         clusters: [{{name: own, cluster: {{server: 'http://127.0.0.1:{port}'}}}}]\nusers: [{{name: me, user: {{}}}}]\n"
-    ));
+    scene.put_own(
+        "kube",
+        format!(
+            "current-context: one\ncontexts: [{{name: one, context: {{cluster: own, user: me}}}}]\n\
+         clusters: [{{name: own, cluster: {{server: 'http://127.0.0.1:{port}'}}}}]\n\
+         users: [{{name: me, user: {{}}}}]\n"
+        ),
+    );
     assert_contains!(
         refusal("", "kubernetes").await,
         "Cannot reach the cluster at 127.0.0.1: Connection refused"

@@ -64,7 +64,8 @@ async fn another_letter_case_neither_reads_nor_replaces_a_forbidden_file() {
     scene.put("keys.txt", "hunter2");
     let policy = scene.policy(
         r#"permit (principal, action, resource);
-        forbid (principal, action, resource) when { context.input has path && context.input.path == "keys.txt" };"#,
+        forbid (principal, action, resource)
+        when { context.input has path && context.input.path == "keys.txt" };"#,
     );
     let run = scene.finish(&policy).await;
 

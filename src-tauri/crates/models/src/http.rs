@@ -1,7 +1,8 @@
 //! Talking to a model server.
 
 use crate::{Connection, Fields};
-use futures::{Stream, StreamExt};
+use futures::StreamExt;
+use futures::stream::BoxStream;
 use paddock_core::{model::Failure, prelude::*};
 use reqwest::{Client, ClientBuilder, RequestBuilder, Response, Url};
 use std::{
@@ -18,6 +19,8 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
 /// Keep-alives hold a reply open for this many idle times, and no longer.
 const IDLE_TIMES: u32 = 5;
 const MAX_STREAM_BYTES: usize = 128 << 20;
+const LAST_BYTE_TIMEOUT: Duration = Duration::from_secs(2);
+const MOST_LATE_EVENTS: usize = 8;
 const LIST_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_LIST_BYTES: usize = 16 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
@@ -166,18 +169,18 @@ impl Server {
         paddock_core::merged([body, self.connection.extra_body.clone().into()])
     }
 
-    pub async fn post<Body: Serialize>(
+    pub async fn post(
         &self,
         path: &str,
-        body: Body,
+        body: impl Serialize,
         progress: Progress,
-    ) -> Result<impl Stream<Item = io::Result<bytes::Bytes>> + use<Body>, Failure> {
+    ) -> Result<BoxStream<'static, io::Result<bytes::Bytes>>, Failure> {
         let request = self.client.post(self.url(path)).json(&body);
         let response = self.check_status(self.send(request).await?).await?;
         progress.note();
         let patience = self.idle_timeout.saturating_mul(IDLE_TIMES);
         let mut received = 0;
-        Ok(response.bytes_stream().map(move |chunk| {
+        let chunks = response.bytes_stream().map(move |chunk| {
             let chunk = chunk.map_err(io::Error::other)?;
             received += chunk.len();
             if paddock_core::lock(&progress.0).elapsed() > patience {
@@ -188,7 +191,8 @@ impl Server {
                 return Err(io::Error::new(ErrorKind::FileTooLarge, why));
             }
             Ok(chunk)
-        }))
+        });
+        Ok(chunks.boxed())
     }
 
     /// Feeds each server-sent event to `on_event`, up to one whose type is in `last_types`.
@@ -201,12 +205,12 @@ impl Server {
     ) -> Result<StreamEnd, Failure> {
         let progress = Progress::start();
         let chunks = self.post(path, body, progress.clone()).await?;
-        let mut events = std::pin::pin!(sse_stream::SseByteStream::new(chunks));
+        let mut events = Box::pin(sse_stream::SseByteStream::new(chunks));
         while let Some(event) = events.next().await {
             let event = event.map_err(|error| self.read_failed(&error))?;
             let event = match event.data.as_deref().map(str::trim) {
                 None | Some("") => continue,
-                Some("[DONE]") => return Ok(StreamEnd::Marked),
+                Some("[DONE]") => return Ok(keep_connection(events)),
                 Some(data) => parse_event(data).map_err(|why| self.broken(&why))?,
             };
             if !is_keep_alive(&event) {
@@ -215,7 +219,7 @@ impl Server {
             self.check_event(&event)?;
             on_event(&event);
             if last_types.contains(&event.text("/type")) {
-                return Ok(StreamEnd::Marked);
+                return Ok(keep_connection(events));
             }
         }
         Ok(StreamEnd::Closed)
@@ -251,6 +255,16 @@ impl Server {
         let body = start_of(response, MAX_ERROR_BYTES).await;
         Err(self.refusal(status, &String::from_utf8_lossy(&body), &headers))
     }
+}
+
+/// A response that is dropped before its last byte takes its connection with it, and the next step
+/// would pay for a new handshake. That byte may come a moment after the format's end mark.
+fn keep_connection(rest: impl futures::Stream + Send + 'static) -> StreamEnd {
+    tokio::spawn(tokio::time::timeout(
+        LAST_BYTE_TIMEOUT,
+        rest.take(MOST_LATE_EVENTS).count(),
+    ));
+    StreamEnd::Marked
 }
 
 pub(crate) async fn start_of(mut response: Response, most_bytes: usize) -> Vec<u8> {

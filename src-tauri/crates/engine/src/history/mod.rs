@@ -5,6 +5,7 @@ mod search;
 mod spending;
 
 pub use export::{Export, Verified, verify};
+use paddock_sandbox::copy::remove_tree;
 pub use paddock_store::{CallVerdict, Filter, FilterChoices};
 pub use search::{CallRecord, Excerpt};
 pub use spending::Spending;
@@ -48,18 +49,19 @@ impl History {
         // The copy goes first: a run without one is whole, but a copy without a run is never found.
         let copy = self.workspaces.working_copy(&self.log.run(run).await?);
         let folder = self.log.home.run(run);
-        blocking(move || copy.discard()).await?;
+        let inside = folder.clone();
+        blocking(move || {
+            copy.discard()?;
+            empty_but_for_lock(&inside).explain(Code::Storage, "Cannot remove the run's files")
+        })
+        .await?;
         self.log.store.delete(run).await?;
         // Windows removes no folder that has an open file in it.
         drop(lock);
-        let failed = "Cannot remove the run's files";
-        let removed = blocking(move || {
-            paddock_sandbox::copy::remove_tree(&folder).explain(Code::Storage, failed)
-        })
-        .await;
+        let _ = remove_tree(&folder);
         self.views.cache.forget(run).await;
         self.log.changed(run);
-        removed
+        Ok(())
     }
 
     /// Deletes the runs and the working copies that are older than the configuration keeps them.
@@ -88,4 +90,16 @@ impl History {
             .clear_older_than(now.days_earlier(config.sandbox.keep_days.get()))
             .await
     }
+}
+
+fn empty_but_for_lock(folder: &std::path::Path) -> std::io::Result<()> {
+    for entry in std::fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            remove_tree(&entry.path())?;
+        } else if entry.file_name() != "lock" {
+            std::fs::remove_file(entry.path())?;
+        }
+    }
+    Ok(())
 }

@@ -216,7 +216,10 @@ fn with_sharing_advice(problem: Problem) -> Problem {
     if !said.contains("mounts denied") && !said.contains("source path does not exist") {
         return problem;
     }
-    problem.remedy("The engine must see Paddock's data folder. In Docker Desktop, add it under Settings, Resources, File sharing.")
+    problem.remedy(
+        "The engine must see Paddock's data folder. \
+         In Docker Desktop, add it under Settings, Resources, File sharing.",
+    )
 }
 
 fn has_feature(info: &SystemInfo, feature: &str) -> bool {

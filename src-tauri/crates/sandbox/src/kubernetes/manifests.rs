@@ -63,7 +63,11 @@ impl Manifests<'_> {
             "runtimeClassName": Some(self.runtime_class).filter(|class| !class.is_empty()),
         });
         json!({
-            "metadata": { "name": self.name, "labels": self.labels(), "annotations": annotations() },
+            "metadata": {
+                "name": self.name,
+                "labels": self.labels(),
+                "annotations": annotations(),
+            },
             "spec": hardened(own),
         })
     }

@@ -20,8 +20,8 @@ use tokio_util::task::AbortOnDropHandle;
 
 /// For a job to make its pod.
 const JOB_TIME: Duration = Duration::from_secs(60);
-const LOST: &str = "The sandbox was lost, and this is a new one. What your last call changed may be \
-    missing, and so may packages in the home. Check before you rely on them.";
+const LOST: &str = "The sandbox was lost, and this is a new one. What your last call changed \
+    may be missing, and so may packages in the home. Check before you rely on them.";
 
 pub(super) struct Session {
     provider: Arc<Kubernetes>,
