@@ -260,3 +260,48 @@ async fn a_server_that_is_not_there_is_named_after_the_retries() {
         (4, 0)
     );
 }
+
+#[tokio::test]
+async fn the_next_step_uses_the_same_connection_although_a_reply_ends_after_its_end_mark() {
+    use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+    let scene = Scene::in_virtual_shell([]).await;
+    let server = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = format!("http://{}/v1", server.local_addr().unwrap());
+    scene.write_config(&scene.config().replace(&scene.model.url, &address));
+    let invocation = scene.start("strict").await;
+
+    // Only one connection is ever served.
+    let mut connection = BufReader::new(server.accept().await.unwrap().0);
+    let function = json!({ "name": "sandbox_bash", "arguments": r#"{"command": "true"}"# });
+    let call = json!({ "tool_calls": [{ "index": 0, "id": "one", "function": function }] });
+    for delta in [call, json!({ "content": "done" })] {
+        let (mut line, mut length) = (String::new(), 0);
+        while line != "\r\n" {
+            line.clear();
+            assert_ne!(
+                connection.read_line(&mut line).await.unwrap(),
+                0,
+                "it was closed"
+            );
+            length = line
+                .strip_prefix("content-length: ")
+                .map_or(length, |rest| rest.trim().parse().unwrap());
+        }
+        connection.read_exact(&mut vec![0; length]).await.unwrap();
+        let event = json!({ "choices": [{ "delta": delta, "finish_reason": "stop" }] });
+        let body = format!("data: {event}\n\ndata: [DONE]\n\n");
+        let head = "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n";
+        connection
+            .write_all(format!("{head}{:x}\r\n{body}\r\n", body.len()).as_bytes())
+            .await
+            .unwrap();
+        if delta.get("tool_calls").is_some() {
+            let question = scene.question().await;
+            connection.write_all(b"0\r\n\r\n").await.unwrap();
+            scene
+                .respond_to(question, paddock_core::approval::Decision::Approve)
+                .await;
+        }
+    }
+    paddock_tests::scene::done(invocation).await;
+}

@@ -367,3 +367,29 @@ async fn the_package_holds_everything_and_completes_a_run_away_from_the_checkout
     window.sees("Finished").await;
     assert_eq!(scene.model.results(), ["x\n[exit 0]"]);
 }
+
+#[tokio::test]
+async fn history_says_how_much_is_left_to_index_until_that_is_done() {
+    let scene = Scene::in_virtual_shell([]).await;
+    let run = scene.finish("contained").await;
+    let _desktop = desktop().await;
+    let window = Window::open(&scene).await;
+    window.sees("History").await;
+    // As an upgrade leaves it. While this holds the database, nothing can be indexed.
+    let mut database = scene.database().await;
+    let behind = "BEGIN IMMEDIATE; UPDATE indexed_through SET id = -50000; COMMIT; BEGIN IMMEDIATE";
+    sqlx::raw_sql(behind).execute(&mut database).await.unwrap();
+    window.press("History").await;
+    window.sees("Indexing, with 50 thousand events to go").await;
+    window.screenshot("indexing").await;
+
+    sqlx::raw_sql("COMMIT")
+        .execute(&mut database)
+        .await
+        .unwrap();
+    assert_eq!(
+        scene.engine.history.runs("task", 9).await.unwrap()[0].id,
+        run
+    );
+    window.find("//body[not(contains(., 'Indexing'))]").await;
+}

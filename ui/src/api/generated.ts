@@ -7,6 +7,8 @@ export type Commands = {
   search: { params: { filter: Filter; limit: number }; result: Array<RunSummary> };
   /** Where a run that `search` found matches the text. Null if only its folder does. */
   excerpt: { params: { run: string; text: string }; result: Excerpt | null };
+  /** How many events a search would first have to index. */
+  index_backlog: { params: Record<string, never>; result: number };
   filter_choices: { params: Record<string, never>; result: FilterChoices };
   /** Calls across runs, newest first. For the next page, pass the last one's `id` as `before`. */
   decisions: { params: { filter: Filter; before: number | null; limit: number }; result: Array<CallRecord> };

@@ -1,5 +1,6 @@
 //! From the rules that match a call to a verdict.
 
+use crate::bounds::with_stack_for;
 use crate::{
     query::{ANONYMOUS, Hit, Piece, Query},
     rules::{Asks, RuleSet},
@@ -51,8 +52,8 @@ impl Judge<'_> {
 
     /// Judges each part of a shell line on its own. The strictest verdict wins.
     pub fn judge(&self, request: &PolicyRequest) -> Judgement {
-        Query::new(request)
-            .and_then(|query| self.decide(&query))
+        // One stack serves all of its parts.
+        with_stack_for(self.rules.longest, || self.decide(&Query::new(request)?))
             .unwrap_or_else(unjudgeable)
     }
 

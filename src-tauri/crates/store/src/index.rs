@@ -37,6 +37,14 @@ pub enum CallVerdict {
 }
 
 impl Store {
+    /// About how many events `update_index` has yet to take in.
+    pub async fn index_backlog(&self) -> Result<u64> {
+        let query = sqlx::query_scalar(
+            "SELECT max(0, (SELECT coalesce(max(id), 0) FROM events) - id) FROM indexed_through",
+        );
+        query.fetch_one(&self.readers).await.reading()
+    }
+
     /// Any process may call this at any time.
     pub async fn update_index(&self) -> Result<()> {
         loop {

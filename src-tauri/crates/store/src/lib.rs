@@ -39,6 +39,8 @@ pub struct Store {
     /// Its commits reach the disk with the writer's next one. Use it only while holding the writer.
     unsynced: SqlitePool,
     readers: SqlitePool,
+    /// Runs queue here first, so that what a person does waits for one commit and not for all.
+    runs_turn: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Store {
@@ -82,6 +84,7 @@ impl Store {
             writer,
             unsynced: pool(1).connect_lazy_with(unsynced),
             readers: pool(4).connect_lazy_with(options),
+            runs_turn: Arc::default(),
         };
         store.refold_older_summaries().await?;
         Ok(store)

@@ -15,6 +15,7 @@ const ROWS_IN_A_STATEMENT: usize = 16;
 impl Store {
     /// Commits events of one run, with everything that is derived from them.
     pub async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
+        let _turn = self.runs_turn.lock().await;
         let mut transaction = begin(&self.writer).await?;
         let mut hash: String =
             sqlx::query_scalar("SELECT hash FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1")

@@ -95,7 +95,8 @@ impl Ledger for Store {
     /// No other run or process can reserve in between. It needs no sync, since `budget_reserved`
     /// is committed before the call.
     async fn reserve(&self, claim: &Claim<'_>, budgets: &[SharedBudget]) -> Result<Option<Money>> {
-        let _turn = self.writer.acquire().await.writing()?;
+        let _turn = self.runs_turn.lock().await;
+        let _writer = self.writer.acquire().await.writing()?;
         let mut transaction = begin(&self.unsynced).await?;
         let mut amount = claim.most;
         for budget in budgets {

@@ -6,6 +6,7 @@ import { useDraft } from "@/lib/useDraft";
 import { Decisions } from "./decisions/Decisions";
 import { FilterBar } from "./FilterBar";
 import { type FilterFields, toFilter } from "./filters";
+import { Indexing } from "./Indexing";
 import { Runs } from "./Runs";
 import "./HistoryScreen.css";
 
@@ -31,6 +32,7 @@ export function HistoryScreen() {
           onChange={(event) => setTyped(event.target.value)}
         />
         <FilterBar choices={choices} onChoices={setChoices} />
+        <Indexing />
       </div>
       <PageTabs
         label={t("Views of history")}

@@ -73,6 +73,8 @@ commands! { engine;
     excerpt(run: String, text: String) -> Option<Excerpt> {
         engine.history.excerpt(&run, &text).await?
     }
+    /// How many events a search would first have to index.
+    index_backlog() -> u64 { engine.log.store.index_backlog().await? }
     filter_choices() -> FilterChoices { engine.history.filter_choices().await? }
     /// Calls across runs, newest first. For the next page, pass the last one's `id` as `before`.
     decisions(filter: Filter, before: Option<i64>, limit: u32) -> Vec<CallRecord> {

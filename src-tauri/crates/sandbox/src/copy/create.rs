@@ -280,6 +280,9 @@ impl Copier<'_> {
                 });
             if !shares_blocks {
                 file.write_all(&content.bytes)?;
+            }
+            // A reflink that came too late may have been longer.
+            if !shares_blocks && content.bytes.len() >= REFLINK_BYTES {
                 file.set_len(content.bytes.len() as u64)?;
             }
             platform::set_mode(&file, content.mode.unwrap_or_default() | 0o400)?;

@@ -10,6 +10,8 @@ use tokio_util::sync::CancellationToken;
 
 const FILES_BETWEEN_REPORTS: usize = 500;
 const MOST_THREADS: usize = 8;
+/// Enough for Cedar to judge a path, which would otherwise map a new stack for each file.
+const STACK_BYTES: usize = 32 << 20;
 /// For fewer, starting the threads would take longer than the work.
 const SHARED_FROM_ITEMS: usize = 16;
 
@@ -25,6 +27,7 @@ pub(super) fn in_parallel<Item: Sync, Output: Send>(
         std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MOST_THREADS));
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
+        .stack_size(STACK_BYTES)
         .build()
         .map_err(io::Error::other)?;
     pool.install(|| items.par_iter().map(&work).collect())

@@ -1,5 +1,6 @@
 //! Finding where the content of a file has gone, so that a move is never applied by half.
 
+use super::long_work::in_parallel;
 use super::{
     comparison::Comparison,
     review::FileChange,
@@ -123,18 +124,28 @@ impl Comparison<'_> {
     pub fn find_moves(&self, files: &mut [FileChange], ignored: &[String]) -> io::Result<()> {
         let mut sources = Sources::default();
         let mut replaced = HashSet::new();
-        for file in files.iter().filter(|file| file.change != ChangeKind::Added) {
-            let base = self.base(&file.path)?;
-            let old = bytes_of(&base);
-            if file.change == ChangeKind::Modified {
-                let new = tree::look(&self.files, &file.path).ok().flatten();
-                if !new.is_some_and(|new| sources.replaces(old, &new.bytes)) {
-                    continue;
+        let has_lost_content = in_parallel(files, |file| {
+            Ok(match file.change {
+                ChangeKind::Added => false,
+                ChangeKind::Deleted => true,
+                ChangeKind::Modified => {
+                    let base = self.base(&file.path)?;
+                    let new = tree::look(&self.files, &file.path).ok().flatten();
+                    new.is_some_and(|new| sources.replaces(bytes_of(&base), &new.bytes))
                 }
+            })
+        })?;
+        for (file, _) in files
+            .iter()
+            .zip(has_lost_content)
+            .filter(|(_, has_lost)| *has_lost)
+        {
+            if file.change == ChangeKind::Modified {
                 replaced.insert(file.path.clone());
             }
-            if !old.is_empty() {
-                sources.add(&file.path, old);
+            let base = self.base(&file.path)?;
+            if !bytes_of(&base).is_empty() {
+                sources.add(&file.path, bytes_of(&base));
             }
         }
         if sources.all.is_empty() {

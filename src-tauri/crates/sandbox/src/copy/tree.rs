@@ -210,7 +210,10 @@ pub(crate) fn parent<'a>(root: &Dir, path: &'a str) -> io::Result<(Dir, &'a str)
     }
     let mut names = path.split('/');
     let last = names.next_back().unwrap_or(path);
-    let mut dir = root.try_clone()?;
+    let mut dir = match names.next() {
+        Some(first) => root.open_dir_nofollow(first)?,
+        None => root.try_clone()?,
+    };
     for name in names {
         dir = dir.open_dir_nofollow(name)?;
     }
