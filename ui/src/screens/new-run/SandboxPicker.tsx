@@ -111,6 +111,7 @@ export function SandboxPicker({ fields, shownProblem, onChange }: Props) {
           onVirtualShell={() => onChange({ kind: "virtual" })}
         />
       )}
+      {isElsewhere && protections.isError && <div ref={reveal} />}
       {protections.isSuccess && (
         <div ref={isElsewhere ? reveal : undefined}>
           <Facts>

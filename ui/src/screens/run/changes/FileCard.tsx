@@ -5,6 +5,7 @@ import { Checkbox } from "@/components/Checkbox";
 import type { OnHunk } from "@/components/DiffViewRow";
 import { Badge, LineCounts } from "@/components/Marks";
 import { VisibleText } from "@/components/VisibleText";
+import { engineText } from "@/lib/engineText";
 import { capitalized } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { rich } from "@/lib/richText";
@@ -93,9 +94,9 @@ export function FileCard(props: Props) {
           }}
         />
       </div>
-      {obstacle && <Warning tone="red" text={obstacle.reason} />}
+      {obstacle && <Warning tone="red" text={engineText(obstacle.reason)} />}
       {cautions.map((caution) => (
-        <Warning key={caution} tone="amber" text={caution} />
+        <Warning key={caution} tone="amber" text={engineText(caution)} />
       ))}
       {moved_to && isRoutine(file) && (
         <p className="diff-note">

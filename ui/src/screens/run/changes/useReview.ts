@@ -40,7 +40,7 @@ export function useReview({ summary: run, steps }: RunView, isShown: boolean) {
   });
 
   const lookAgain = useMemo(() => coalesce(() => refreshReview(run.id), REVIEW_GAP_MS), [run.id]);
-  const revision = `${lastTool} ${hasCopy} ${isGoing(run) || run.seq}`;
+  const revision = `${lastTool} ${run.approvals.length} ${hasCopy} ${isGoing(run) || run.seq}`;
   const seenRevision = useRef(revision);
   useEffect(() => {
     if (seenRevision.current !== revision) lookAgain();
