@@ -276,6 +276,25 @@ async fn no_pod_outlives_a_paddock_that_is_killed_whatever_runs_in_it() {
     until_empty(&namespace).await;
 }
 
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs a cluster"]
+async fn a_pod_ends_when_paddock_falls_silent_but_not_while_it_only_waits() {
+    let (silent, abandoned) = scene("sealed", "", [bash("touch a")]).await;
+    let (patient, _kept) = scene("sealed", "", [bash("touch a")]).await;
+    // This one starts first, so it has waited longer by the time that the other's pod is gone.
+    let invocation = patient.start("strict").await;
+    patient.question().await;
+    let mut running = silent.spawn_run("strict");
+    running.question().await;
+    // As when a laptop sleeps, the connection stays open.
+    silent.shell(&format!("kill -STOP {}", running.child.id().unwrap()));
+    abandoned.kubectl("wait --for delete --timeout 240s pod --selector app.paddock.run");
+    until_empty(&abandoned).await;
+
+    patient.approve().await;
+    assert_eq!(patient.changed_paths(&done(invocation).await).await, ["a"]);
+}
+
 #[tokio::test]
 #[ignore = "needs a cluster"]
 async fn the_home_and_what_the_set_up_installed_last_into_a_follow_up() {
