@@ -311,6 +311,13 @@ async fn the_home_and_what_the_set_up_installed_last_into_a_follow_up() {
     let run = scene.finish("contained").await;
     scene.follow_up(&run, "Go on").await;
     assert_eq!(scene.model.results()[1], "installed\nlater\n[exit 0]");
+
+    scene.put_own(&format!("runs/{run}/copy/home.tar"), "damaged");
+    scene.follow_up(&run, "Once more").await;
+    assert_contains!(
+        json!(scene.events(&run, "warned").await),
+        "The home may lack what it had"
+    );
 }
 
 #[tokio::test]

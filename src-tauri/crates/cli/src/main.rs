@@ -16,9 +16,7 @@ mod tour;
 
 use arguments::{Cli, Command, PolicyCommand, RunArguments};
 use clap::Parser;
-use paddock_core::{
-    approval::Decision, hooks::Registry, prelude::*, sandbox::Place, summary::Status,
-};
+use paddock_core::{approval::Decision, hooks::Registry, prelude::*, sandbox::Place};
 use paddock_engine::{
     CheckName, Engine, Front, Health, Home,
     history::Export,
@@ -347,7 +345,7 @@ async fn stop(engine: &Arc<Engine>, run: &str) -> Result<()> {
     engine.runs.stop(run).await?;
     for _ in 0..STOP_POLLS {
         let status = engine.log.run(run).await?.status;
-        if !matches!(status, Status::Running | Status::Waiting) {
+        if !status.is_live() {
             note(format!("The run is {}.", status.name()));
             return Ok(());
         }

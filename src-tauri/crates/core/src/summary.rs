@@ -24,6 +24,11 @@ pub enum Status {
 }
 
 impl Status {
+    /// As opposed to at rest.
+    pub fn is_live(self) -> bool {
+        matches!(self, Self::Running | Self::Waiting)
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Running => "running",

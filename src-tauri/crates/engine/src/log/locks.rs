@@ -1,7 +1,7 @@
 //! One owner for each run, by a lock that the operating system releases when its process dies.
 
 use super::{Log, live::RunLog};
-use paddock_core::{journal::Journal, prelude::*, summary::Status};
+use paddock_core::{journal::Journal, prelude::*};
 use std::fs::{File, TryLockError};
 
 const RETRY_TIME: Duration = Duration::from_millis(20);
@@ -51,7 +51,7 @@ impl Log {
     pub(crate) async fn wait_for_lock(&self, run: &str) -> Result<Option<RunLock>> {
         for tries in 0..TRIES_AT_REST {
             let status = self.run(run).await?.status;
-            let live = matches!(status, Status::Running | Status::Waiting);
+            let live = status.is_live();
             if let Some(lock) = self.try_lock(run)? {
                 return Ok(Some(lock));
             }

@@ -116,12 +116,7 @@ impl Runs {
         text: &str,
         attachments: &[Attachment],
     ) -> Result<()> {
-        let is_going = async || -> Result<bool> {
-            Ok(matches!(
-                self.log.run(run).await?.status,
-                Status::Running | Status::Waiting
-            ))
-        };
+        let is_going = async || -> Result<bool> { Ok(self.log.run(run).await?.status.is_live()) };
         let remedy = format!("Go on with: paddock resume {run}");
         if !is_going().await? {
             return Err(Problem::new(

@@ -2,7 +2,7 @@
 
 use super::Workspaces;
 use crate::{background::blocking, config::Config};
-use paddock_core::{prelude::*, summary::Status};
+use paddock_core::prelude::*;
 use paddock_sandbox::docker::{DerivedImage, DockerEngine};
 use paddock_store::Filter;
 use std::{collections::HashSet, path::Path, time::SystemTime};
@@ -93,7 +93,7 @@ impl Workspaces {
         let mut folders = HashSet::new();
         let mut earliest_going = None;
         for run in self.log.store.search(&Filter::default(), u32::MAX).await? {
-            if matches!(run.status, Status::Running | Status::Waiting) {
+            if run.status.is_live() {
                 earliest_going = Some(run.created_at.millis() / 1000);
             }
             let is_newest = folders.insert(run.setup.workspace.clone());

@@ -5,7 +5,7 @@ use crate::config::Config;
 use paddock_core::{
     prelude::*,
     sandbox::{Place, Protection},
-    summary::{RunSummary, Status},
+    summary::RunSummary,
 };
 use paddock_sandbox::{
     docker::Usage,
@@ -108,7 +108,7 @@ impl Workspaces {
         let summary = self.log.run(run).await?;
         // A terminal keeps the container of a run at rest going, and holds its lock.
         let has_terminal = summary.setup.place.is_managed() && !self.log.has_no_owner(run)?;
-        if !matches!(summary.status, Status::Running | Status::Waiting) && !has_terminal {
+        if !summary.status.is_live() && !has_terminal {
             return Ok(None);
         }
         let config = self.log.config()?;

@@ -2,11 +2,7 @@
 
 use super::Workspaces;
 use crate::background::blocking;
-use paddock_core::{
-    digest,
-    prelude::*,
-    summary::{RunSummary, Status},
-};
+use paddock_core::{digest, prelude::*, summary::RunSummary};
 use paddock_sandbox::copy::{WorkingCopy, Worth};
 use paddock_store::Filter;
 use std::fs::File;
@@ -72,7 +68,7 @@ impl Workspaces {
             store: self.store_of(&run.id),
             ..WorkingCopy::default()
         };
-        let is_at_rest = !matches!(run.status, Status::Running | Status::Waiting);
+        let is_at_rest = !run.status.is_live();
         if !is_at_rest || !copy.exists() || copy.is_hollow(worth) {
             return Ok(());
         }

@@ -114,7 +114,13 @@ impl SandboxSession for Session {
             })
         };
         let pod = Arc::new(self.start_pod(&report).await?);
-        kept_home::restore(pod.as_ref(), HOME, &self.spec.home).await?;
+        // The agent made that archive, and a bad one must not keep the run from going on.
+        if let Err(problem) = kept_home::restore(pod.as_ref(), HOME, &self.spec.home).await {
+            journal.warn(format!(
+                "The home may lack what it had. {}",
+                problem.message
+            ));
+        }
 
         let mut spec = self.spec.clone();
         spec.environment = [
