@@ -297,6 +297,28 @@ async fn a_pod_ends_when_paddock_falls_silent_but_not_while_it_only_waits() {
 
 #[tokio::test]
 #[ignore = "needs a cluster"]
+async fn a_port_of_the_pod_can_be_previewed() {
+    let serve = "echo served > page; python3 -u -m http.server 8000";
+    let (scene, _namespace) = scene("sealed", "", [bash(serve)]).await;
+    let invocation = scene.start("contained").await;
+    let run = invocation.run.clone();
+    scene.until_output(&run, "Serving HTTP").await;
+    let port = scene
+        .engine
+        .workspaces
+        .forward_port(&run, 8000)
+        .await
+        .unwrap();
+    let page = reqwest::get(format!("http://127.0.0.1:{port}/page"))
+        .await
+        .unwrap();
+    assert_eq!(page.text().await.unwrap(), "served\n");
+    scene.engine.runs.stop(&run).await.unwrap();
+    assert_eq!(ending(invocation).await, Ending::Stopped);
+}
+
+#[tokio::test]
+#[ignore = "needs a cluster"]
 async fn the_home_and_what_the_set_up_installed_last_into_a_follow_up() {
     let script = [
         bash("echo later > ~/second"),

@@ -95,8 +95,7 @@ pub fn expand_home(typed: &str) -> PathBuf {
 
 pub trait RealPath {
     /// Absolute and without links. On Windows it lacks the `\\?\` that `canonicalize` gives it,
-    /// which
-    /// Docker and many scripts refuse.
+    /// which Docker and many scripts refuse.
     fn real_path(&self) -> std::io::Result<PathBuf>;
 }
 

@@ -115,7 +115,7 @@ impl Cluster {
         Api::namespaced(self.client.clone(), &self.namespace)
     }
 
-    /// As plain JSON, since the code for the typed objects takes minutes to compile.
+    /// As plain JSON, which spares the build the code that reads and writes the typed objects.
     fn api(&self, resource: Resource) -> Api<DynamicObject> {
         let kind = match resource {
             Resource::Jobs => ApiResource::erase::<Job>(&()),

@@ -11,11 +11,13 @@ use crate::{
     worker::NEEDS,
 };
 use futures::StreamExt;
+use kube::ResourceExt;
 use kube::api::{AttachParams, AttachedProcess, DynamicObject};
 use paddock_core::{
     prelude::*,
     text::{first_line, visible},
 };
+use std::collections::BTreeMap;
 
 use tokio::{
     io::AsyncWriteExt,
@@ -87,15 +89,12 @@ impl Pod {
         self.found.metadata.name.as_deref().unwrap_or_default()
     }
 
-    pub fn labels(&self) -> impl Iterator<Item = (&str, &str)> + Clone {
-        let labels = self.found.metadata.labels.iter().flatten();
-        labels.map(|(key, value)| (key.as_str(), value.as_str()))
+    pub fn labels(&self) -> &BTreeMap<String, String> {
+        self.found.labels()
     }
 
     fn label(&self) -> &str {
-        self.labels()
-            .find(|(key, _)| *key == POD_LABEL)
-            .map_or("", |(_, name)| name)
+        self.labels().get(POD_LABEL).map_or("", String::as_str)
     }
 
     pub fn addresses(&self) -> Vec<&str> {

@@ -1,6 +1,5 @@
 //! Showing that the cluster blocks a pod's traffic. Every cluster accepts a network policy, but
-//! only
-//! some enforce one.
+//! only some enforce one.
 //!
 //! The pod first reaches a listener, which its policy allows. That rule is then taken away, and the
 //! same connection must fail. So must one to the cluster's API, which is outside the pods' network.
@@ -125,10 +124,8 @@ fn opens(policy: &DynamicObject, pod: &Pod) -> bool {
     let selects = || {
         let written = spec("podSelector")?.clone();
         let written: LabelSelector = serde_json::from_value(written).ok()?;
-        let labels = pod
-            .labels()
-            .map(|(key, value)| (key.to_owned(), value.to_owned()));
-        Some(Selector::try_from(written).ok()?.matches(&labels.collect()))
+
+        Some(Selector::try_from(written).ok()?.matches(pod.labels()))
     };
     (allows("egress") || allows("ingress")) && selects().unwrap_or(true)
 }
