@@ -2,8 +2,8 @@
 //! The tests play both the user and the agent.
 
 use crate::shell;
-use paddock_sandbox::copy::Worth;
 use paddock_sandbox::copy::{Applied, FileChange, Review, Reviewed, WorkingCopy};
+use paddock_sandbox::copy::{Donor, Worth};
 use std::path::Path;
 use tempfile::TempDir;
 
@@ -23,6 +23,34 @@ pub struct Pair {
 pub fn forbids(_tool: paddock_core::tool_kind::ToolKind, path: &str) -> Option<String> {
     path.ends_with(".key")
         .then(|| "denied by no-secrets".into())
+}
+
+/// The copy of the folder's next run, which has yet to be made.
+pub fn heir_of(copy: &WorkingCopy) -> WorkingCopy {
+    let store = copy.store.clone();
+    WorkingCopy {
+        store: store.with_added_extension("next"),
+        relatives: vec![store.clone()],
+        donor: Some(Donor {
+            store,
+            from_files: 0,
+        }),
+        ..copy.clone()
+    }
+}
+
+/// A file that has only just changed gets no stamp, and so is never handed over.
+pub fn let_the_clock_tick() {
+    std::thread::sleep(std::time::Duration::from_millis(25));
+}
+
+/// Names, kinds, modes, owners, times and contents.
+pub fn listing(copy: &WorkingCopy) -> String {
+    shell(
+        &copy.files(),
+        "find . -path ./.git -prune -o -type f -printf '%m %U %T@ ' -exec md5sum {} \\; \
+         -o -printf '%y %m %U %p %l\\n' | sort",
+    )
 }
 
 impl Pair {
@@ -49,6 +77,21 @@ impl Pair {
         self.copy
             .create(&forbids, &Default::default(), &|_| {})
             .unwrap();
+    }
+
+    /// Makes the next run's copy, and checks it against one that takes nothing over.
+    pub fn hand_over(&self) -> WorkingCopy {
+        let heir = heir_of(&self.copy);
+        let fresh = WorkingCopy {
+            store: self.root.path().join("fresh"),
+            ..self.copy.clone()
+        };
+        for copy in [&heir, &fresh] {
+            copy.create(&forbids, &Default::default(), &|_| {}).unwrap();
+        }
+        assert_eq!(listing(&heir), listing(&fresh));
+        assert_eq!(heir.review(&forbids), fresh.review(&forbids));
+        heir
     }
 
     pub fn user(&self, script: &str) -> String {
@@ -111,7 +154,7 @@ impl Pair {
         let inject = format!("inject={calls}:signal=KILL:when={nth}");
         let mut command = std::process::Command::new("strace");
         command
-            .args(["-qq", "-o", "/dev/null", "-e", &inject])
+            .args(["-fqq", "-o", "/dev/null", "-e", &inject])
             .arg(crate::binary("deliver"));
         let status = command
             .arg(what)

@@ -49,6 +49,7 @@ cases! {
         a_background_process_is_listed_can_be_stopped_and_ends_with_the_run,
         a_worker_that_dies_is_restarted_on_the_same_files,
         git_and_python_work,
+        many_commands_in_a_row_each_get_their_own_output,
         commands_have_a_utf8_locale
 }
 
@@ -295,6 +296,14 @@ async fn a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up(kind:
     scene.put("b.txt", "mine\n");
     scene.follow_up(&run, "Look again").await;
     assert_eq!(scene.model.results()[2], "a\nmine\n1\n2\n3\n[exit 0]");
+}
+
+/// More of them than one pump of the worker serves.
+async fn many_commands_in_a_row_each_get_their_own_output(kind: Kind) {
+    let (scene, _backend) = scene(kind, (0..70).map(|step| bash(&format!("echo {step}")))).await;
+    scene.finish("autonomous").await;
+    let wanted = Vec::from_iter((0..70).map(|step| format!("{step}\n[exit 0]")));
+    assert_eq!(scene.model.results(), wanted);
 }
 
 async fn a_timeout_ends_the_whole_tree(kind: Kind) {

@@ -2,11 +2,11 @@
 //! There are nine of these for each kill of a whole run in `faults.rs`.
 
 use paddock_tests::{
-    pair::{ANY_FILE, COMMIT, Pair, forbids},
+    pair::{ANY_FILE, COMMIT, Pair, forbids, let_the_clock_tick},
     shell,
 };
 
-const MOMENTS: [&str; 5] = ["apply", "undo", "branch", "hollow", "fill"];
+const MOMENTS: [&str; 6] = ["apply", "undo", "branch", "hollow", "fill", "hand-over"];
 /// Each with about as many as the longest of those makes.
 const CALLS: [(&str, u8); 6] = [
     ("rename,renameat,renameat2", 8),
@@ -21,10 +21,14 @@ const LISTING: &str =
     "find . -name .git -prune -o -type f -printf '%m ' -exec md5sum {} \\; | sort";
 
 fn changed_pair() -> Pair {
-    let pair = Pair::new(&format!(
-        "mkdir old; for name in a b c same old/d; do seq 99 | sed \"s|^|$name|\" >$name; done; \
+    let pair = Pair::empty_in(&std::env::temp_dir());
+    pair.user(&format!(
+        "mkdir -p old kept/deep too; for name in a b c same old/d kept/deep/f too/g; \
+         do seq 99 | sed \"s|^|$name|\" >$name; done; \
         {COMMIT}; git config user.name Test; git config user.email test@paddock.invalid"
     ));
+    let_the_clock_tick();
+    pair.create();
     pair.agent("echo more >>a; chmod +x b; rm c; mkdir new; mv old/d new/d; echo e >e");
     pair
 }
@@ -63,6 +67,9 @@ fn survives(seed: u64) -> bool {
             "",
             "{case}"
         );
+    }
+    if moment == "hand-over" {
+        pair.hand_over();
     }
     if moment == "apply" {
         pair.apply();

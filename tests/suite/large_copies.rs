@@ -1,12 +1,14 @@
 //! What makes a large copy cheap may hide no change, and share no writable file.
 
+use paddock_engine::runs::NewRun;
 use paddock_sandbox::copy::{Checkpoints, WorkingCopy};
 use paddock_tests::{
     model::bash,
-    pair::{ANY_FILE, COMMIT, Pair, forbids},
-    scene::Scene,
+    pair::{ANY_FILE, COMMIT, Pair, forbids, heir_of, let_the_clock_tick, listing},
+    scene::{Scene, done},
     shell,
 };
+use serde_json::json;
 use std::{
     io::{BufRead, BufReader},
     path::Path,
@@ -133,13 +135,7 @@ fn a_hollow_copy_comes_back_as_it_was_after_its_relative_has_gone() {
     second
         .create(&forbids, &Default::default(), &|_| {})
         .unwrap();
-    let listing = || {
-        shell(
-            &second.files(),
-            "find . -type f -printf '%m %U %T@ ' -exec md5sum {} \\; | sort",
-        )
-    };
-    let before = listing();
+    let before = listing(&second);
     first.copy.hollow_out(ANY_FILE).unwrap();
     second.hollow_out(ANY_FILE).unwrap();
     // The user's file and its object, and the two of them once more.
@@ -155,7 +151,146 @@ fn a_hollow_copy_comes_back_as_it_was_after_its_relative_has_gone() {
     stopped.cancel();
     assert!(second.fill(&stopped, &|_| {}).is_err() && second.has_absent_files());
     second.fill(&Default::default(), &|_| {}).unwrap();
-    assert_eq!(listing(), before);
+    assert_eq!(listing(&second), before);
+}
+
+#[test]
+fn a_large_file_with_small_changes_rests_in_its_checkpoints_and_is_delivered_from_there() {
+    let pair = Pair::new("head -c 4000000 /dev/urandom >large");
+    pair.agent("echo change | dd of=large bs=300k seek=2 conv=notrunc; chmod +x large");
+    let (before, review) = (listing(&pair.copy), pair.review());
+    let sum = shell(&pair.copy.files(), "md5sum large");
+    pair.copy.hollow_out(ANY_FILE).unwrap();
+    assert!(bytes_in(&pair.copy.store) < 4_200_000);
+    assert_eq!(pair.review(), review);
+    assert_eq!(pair.apply().applied, ["large"]);
+    assert_eq!(pair.user("md5sum large"), sum);
+    pair.undo();
+    assert_eq!(pair.changed(), ["large"]);
+    pair.fill();
+    assert_eq!(listing(&pair.copy), before);
+}
+
+/// Each of `folders` has a file, and a folder with another.
+fn donor_with(folders: &str) -> Pair {
+    let pair = Pair::empty_in(&std::env::temp_dir());
+    pair.user(&format!(
+        "for name in {folders}; do mkdir -p $name/in; echo $name | tee $name/a $name/in/b; done; \
+         echo '*.log' >.gitignore; {COMMIT}"
+    ));
+    let_the_clock_tick();
+    pair.create();
+    pair
+}
+
+/// The files that are the very ones which `before` lists.
+fn same_files(copy: &WorkingCopy, before: &str) -> Vec<String> {
+    let now = identities(copy);
+    let same = now
+        .lines()
+        .filter(|line| before.lines().any(|known| known == *line));
+    same.map(|line| line.split(' ').next().unwrap().into())
+        .collect()
+}
+
+fn identities(copy: &WorkingCopy) -> String {
+    shell(
+        &copy.files(),
+        "find * -type f -printf '%p %i %C@\\n' | sort",
+    )
+}
+
+#[test]
+fn the_next_run_takes_over_only_the_folders_that_nobody_has_touched() {
+    let pair =
+        donor_with("same edited added logged hidden mode sticky linked gone unrecorded mine new");
+    pair.agent(
+        "echo x >edited/a; touch -r same/a edited/a; touch added/c logged/c.log; mkdir hidden/.GIT; \
+         chmod 700 mode; chmod +t sticky; ln -s a linked/link; rm gone/a",
+    );
+    shell(&pair.copy.files(), "echo unrecordeD >unrecorded/a");
+    pair.user("echo MINE >mine/a; echo c >new/c");
+    let (before, files, review) = (listing(&pair.copy), identities(&pair.copy), pair.review());
+
+    let heir = pair.hand_over();
+    let mut taken = same_files(&heir, &files);
+    assert_eq!(
+        taken.extract_if(.., |path| path.ends_with("/in/b")).count(),
+        12
+    );
+    assert_eq!(taken, ["new/a", "same/a"]);
+
+    shell(&heir.files(), "echo overwritten | tee */a */in/b");
+    heir.discard().unwrap();
+    assert_eq!(pair.review(), review);
+    pair.fill();
+    assert_eq!(listing(&pair.copy), before);
+}
+
+#[test]
+fn what_was_taken_over_is_handed_on_and_rewinds_after_its_donor_has_gone() {
+    let mut pair = donor_with("one two");
+    let (first, files) = (pair.copy.clone(), identities(&pair.copy));
+    pair.copy = pair.hand_over();
+    first.discard().unwrap();
+    pair.copy = pair.hand_over();
+    assert_eq!(same_files(&pair.copy, &files).len(), 4);
+
+    let step = "rm -r one; echo changed >two/a";
+    pair.agent(step);
+    assert_eq!(pair.changed(), ["one/a", "one/in/b", "two/a"]);
+    pair.copy
+        .checkpoints()
+        .unwrap()
+        .rewind(&[step.into()].into(), "rewind")
+        .unwrap();
+    assert_eq!(shell(&pair.copy.files(), "cat one/in/b two/a"), "one\ntwo");
+}
+
+#[test]
+fn a_file_that_the_next_policy_forbids_stays_behind() {
+    let pair = donor_with("open closed");
+    let heir = heir_of(&pair.copy);
+    let stricter = |_, path: &str| (path == "closed/in/b").then(|| "denied".to_owned());
+    heir.create(&stricter, &Default::default(), &|_| {})
+        .unwrap();
+    assert_eq!(
+        shell(&heir.files(), "find . -type f | sort | xargs"),
+        "./.gitignore ./closed/a ./open/a ./open/in/b"
+    );
+}
+
+#[tokio::test]
+async fn a_later_run_gets_the_same_files_only_while_its_policy_and_context_allow_them() {
+    let scene = Scene::in_virtual_shell([]).await;
+    scene.shell(&format!("{MANY}; mkdir private; echo a >private/a"));
+    let_the_clock_tick();
+    let by_context = "permit (principal, action, resource);
+        forbid (principal, action, resource) when { context.session has guest
+            && context.input has path && context.input.path like \"private/*\" };";
+    let has_private = async |policy: &str, context: serde_json::Value| {
+        let context = context.as_object().unwrap().clone();
+        let new_run = NewRun {
+            context,
+            ..scene.new_run(&scene.policy(policy))
+        };
+        let run = done(scene.engine.runs.start(new_run).await.unwrap()).await;
+        let files = scene.home.join("runs").join(run).join("copy/files");
+        (
+            shell(&files, "stat -c '%i %z' src/1"),
+            files.join("private/a").exists(),
+        )
+    };
+    let (file, _) = has_private(by_context, json!({})).await;
+    let for_all = by_context.replace("context.session has guest", "true");
+    for (policy, context, wanted) in [
+        (by_context, json!({}), true),
+        (by_context, json!({ "guest": 1 }), false),
+        (by_context, json!({}), true),
+        (&for_all, json!({}), false),
+    ] {
+        assert_eq!(has_private(policy, context).await, (file.clone(), wanted));
+    }
 }
 
 #[tokio::test]

@@ -369,7 +369,7 @@ async fn the_package_holds_everything_and_completes_a_run_away_from_the_checkout
 }
 
 #[tokio::test]
-async fn history_says_how_much_is_left_to_index_until_that_is_done() {
+async fn history_says_how_much_is_left_to_index_and_can_pause_that() {
     let scene = Scene::in_virtual_shell([]).await;
     let run = scene.finish("contained").await;
     let _desktop = desktop().await;
@@ -382,6 +382,12 @@ async fn history_says_how_much_is_left_to_index_until_that_is_done() {
     window.press("History").await;
     window.sees("Indexing, with 50 thousand events to go").await;
     window.screenshot("indexing").await;
+    window.press("Pause").await;
+    window.sees("Indexing is paused").await;
+
+    window.screenshot("indexing-paused").await;
+    window.press("Resume").await;
+    window.sees("Indexing, with 50 thousand events to go").await;
 
     sqlx::raw_sql("COMMIT")
         .execute(&mut database)

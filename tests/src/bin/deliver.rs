@@ -1,8 +1,8 @@
 //! Does one thing to a working copy, in a process that a test can kill.
-//! Usage: deliver apply|undo|branch|hollow|fill FOLDER STORE
+//! Usage: deliver apply|undo|branch|hollow|fill|hand-over FOLDER STORE
 
 use paddock_sandbox::copy::{Reviewed, WorkingCopy};
-use paddock_tests::pair::{ANY_FILE, forbids};
+use paddock_tests::pair::{ANY_FILE, forbids, heir_of};
 
 fn main() {
     let [_, what, folder, store] = Vec::from_iter(std::env::args()).try_into().unwrap();
@@ -29,6 +29,9 @@ fn main() {
         ),
         "hollow" => copy.hollow_out(ANY_FILE).unwrap(),
         "fill" => copy.fill(&Default::default(), &|_| {}).unwrap(),
+        "hand-over" => heir_of(&copy)
+            .create(&forbids, &Default::default(), &|_| {})
+            .unwrap(),
         _ => panic!("{what} is unknown"),
     }
 }

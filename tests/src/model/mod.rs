@@ -24,6 +24,7 @@ use std::{
     collections::VecDeque,
     convert::Infallible,
     sync::{Arc, Mutex},
+    time::{Duration, Instant},
 };
 
 pub const APIS: [&str; 4] = ["openai-chat", "anthropic", "openai-responses", "bedrock"];
@@ -136,6 +137,8 @@ struct Stage {
     script: VecDeque<Turn>,
     requests: Vec<Value>,
     served: usize,
+    answered_at: Option<Instant>,
+    waits: Vec<Duration>,
     key: Option<String>,
     /// The last request as it arrived.
     raw: Value,
@@ -186,6 +189,11 @@ impl ScriptedModel {
     /// From now on only the last request is kept, since such runs are long.
     pub fn improvise(&self, turn_for: impl FnMut(&Value) -> Turn + Send + 'static) {
         self.stage.lock().unwrap().improviser = Some(Box::new(turn_for));
+    }
+
+    /// From each answer until the next request had arrived.
+    pub fn waits(&self) -> Vec<Duration> {
+        self.stage.lock().unwrap().waits.clone()
     }
 
     pub fn demand_key(&self, key: &str) {
@@ -266,7 +274,16 @@ async fn list(State(stage): State<Shared>, headers: HeaderMap) -> Response {
 }
 
 async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: Bytes) -> Response {
-    let mut stage = stage.lock().unwrap();
+    let stage = &mut *stage.lock().unwrap();
+    stage
+        .waits
+        .extend(stage.answered_at.map(|then| then.elapsed()));
+    let response = answer(stage, &uri, &headers, body);
+    stage.answered_at = Some(Instant::now());
+    response
+}
+
+fn answer(stage: &mut Stage, uri: &Uri, headers: &HeaderMap, body: Bytes) -> Response {
     let request = serde_json::from_slice(&body).unwrap();
     let named: Value = headers
         .iter()
@@ -274,7 +291,7 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
         .collect();
     stage.raw =
         json!({ "path": uri.path(), "headers": named, "body": str::from_utf8(&body).unwrap() });
-    if let Some(refusal) = wrong_key(&stage, &headers) {
+    if let Some(refusal) = wrong_key(stage, headers) {
         return refusal;
     }
     let (calls, results) = history(&request);

@@ -9,6 +9,7 @@ use files::{Files, Hand, Lines, PATHS, lines, read, slots};
 use paddock_sandbox::copy::Checkpoints;
 use paddock_sandbox::copy::Reviewed;
 use paddock_tests::pair::ANY_FILE;
+use paddock_tests::pair::let_the_clock_tick;
 use paddock_tests::pair::{COMMIT, Pair, forbids};
 use std::{
     collections::{BTreeMap, HashSet},
@@ -28,6 +29,8 @@ struct World {
     pair: Pair,
     hand: Hand,
     has_git: bool,
+    /// Whether other runs of the folder start, and take folders over.
+    has_heirs: bool,
     /// The user's lines that nobody has knowingly removed.
     must_be_in_folder: Lines,
     /// The same for the agent's.
@@ -61,6 +64,10 @@ impl World {
         if has_git {
             pair.user(COMMIT);
         }
+        let has_heirs = HAS_UNIX_TOOLS && seed.is_multiple_of(4);
+        if has_heirs {
+            let_the_clock_tick();
+        }
         pair.create();
         Self {
             must_be_in_folder: lines(read(&pair.copy.folder).values()),
@@ -68,6 +75,7 @@ impl World {
             stashed: Vec::new(),
             steps: Vec::new(),
             steps_before_refresh: 0,
+            has_heirs,
             kills: 0,
             story: vec![format!("seed {seed}")],
             pair,
@@ -318,6 +326,14 @@ impl World {
         if self.hand.random.u8(..4) == 0 {
             self.story.push("hollow".into());
             self.pair.copy.hollow_out(ANY_FILE).unwrap();
+        }
+        if self.has_heirs && self.hand.random.u8(..8) == 0 {
+            self.story.push("another run".into());
+            let heir = self.pair.hand_over();
+            paddock_tests::shell(
+                &heir.files(),
+                "find . -name .git -prune -o -type f -exec truncate -s 1 {} +",
+            );
         }
         let folder = self.folder();
         match self.hand.random.u8(..24) {

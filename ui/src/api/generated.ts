@@ -8,7 +8,9 @@ export type Commands = {
   /** Where a run that `search` found matches the text. Null if only its folder does. */
   excerpt: { params: { run: string; text: string }; result: Excerpt | null };
   /** How many events a search would first have to index. */
-  index_backlog: { params: Record<string, never>; result: number };
+  index_backlog: { params: Record<string, never>; result: IndexBacklog };
+  /** Until it is undone, or Paddock starts again. The next search does what is left. */
+  pause_indexing: { params: { is_paused: boolean }; result: null };
   filter_choices: { params: Record<string, never>; result: FilterChoices };
   /** Calls across runs, newest first. For the next page, pass the last one's `id` as `before`. */
   decisions: { params: { filter: Filter; before: number | null; limit: number }; result: Array<CallRecord> };
@@ -613,6 +615,12 @@ mask_secrets: boolean | null, mask_personal_data: boolean,
 mask_patterns: Array<string>, rules: Array<HookRule>, };
 
 export type ImageUse = { name: string, bytes: number, in_use: boolean, };
+
+export type IndexBacklog = { 
+/**
+ * About how many have yet to be taken in.
+ */
+events: number, is_paused: boolean, };
 
 export type Injection = { 
 /**

@@ -2,6 +2,7 @@
 
 use crate::{
     adapter::{Fields, Format, IndexedReply, new_call, stop_reason, turns},
+    body::{Layout, Stretch},
     http::{Server, StreamEnd},
 };
 use paddock_core::{
@@ -30,6 +31,12 @@ pub(crate) const FORMAT: Format = Format {
     model: |server| Arc::new(Anthropic(server)),
 };
 
+const LAYOUT: Layout = Layout {
+    list: "messages",
+    fields,
+    items,
+};
+
 fn authenticate(server: &Server, request: RequestBuilder) -> Result<reqwest::Request, Failure> {
     let connection = &server.connection;
     let version = connection.api_version.as_deref().unwrap_or(USUAL_VERSION);
@@ -51,28 +58,7 @@ impl Model for Anthropic {
     }
 
     fn body(&self, request: Request<'_>) -> Value {
-        let cache_mark = json!({ "type": "ephemeral" });
-        let mut turns = turns(request.messages, wire_block, wire_result, wire_image);
-        if let Some(turn) = turns.last_mut()
-            && let Some(Value::Object(block)) = turn.content.last_mut()
-        {
-            block.insert("cache_control".into(), cache_mark.clone());
-        }
-        let tools = request.tools.iter().map(|tool| {
-            json!({
-                "name": tool.name,
-                "description": tool.description,
-                "input_schema": tool.schema,
-            })
-        });
-        self.0.with_extras(json!({
-            "model": self.0.connection.model,
-            "max_tokens": request.max_output_tokens,
-            "stream": true,
-            "system": [{ "type": "text", "text": request.system, "cache_control": cache_mark }],
-            "tools": Value::from_iter(tools),
-            "messages": turns,
-        }))
+        self.0.body_as_value(&LAYOUT, request)
     }
 
     async fn reply(
@@ -80,7 +66,7 @@ impl Model for Anthropic {
         request: Request<'_>,
         stream: &(dyn Fn(Delta) + Sync),
     ) -> Result<Reply, Failure> {
-        let body = self.body(request);
+        let body = self.0.body(&LAYOUT, request);
         let mut reply = IndexedReply::default();
         let on_event = |event: &Value| take_event(&mut reply, event, stream);
         let events = self.0.stream("messages", body, &["message_stop"], on_event);
@@ -89,6 +75,34 @@ impl Model for Anthropic {
             StreamEnd::Closed => Err(self.0.ended_early()),
         }
     }
+}
+
+fn cache_mark() -> Value {
+    json!({ "type": "ephemeral" })
+}
+
+fn fields(server: &Server, request: Request<'_>) -> Value {
+    let tools = request.tools.iter().map(|tool| {
+        json!({ "name": tool.name, "description": tool.description, "input_schema": tool.schema })
+    });
+    json!({
+        "model": server.connection.model,
+        "max_tokens": request.max_output_tokens,
+        "stream": true,
+        "system": [{ "type": "text", "text": request.system, "cache_control": cache_mark() }],
+        "tools": Value::from_iter(tools),
+    })
+}
+
+fn items(_: &Server, stretch: Stretch<'_>) -> Vec<Value> {
+    let mut turns = turns(stretch.messages, wire_block, wire_result, wire_image);
+    if stretch.is_last
+        && let Some(turn) = turns.last_mut()
+        && let Some(Value::Object(block)) = turn.content.last_mut()
+    {
+        block.insert("cache_control".into(), cache_mark());
+    }
+    turns.iter().map(|turn| json!(turn)).collect()
 }
 
 fn wire_image(image: &Image) -> Value {

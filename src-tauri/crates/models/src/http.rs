@@ -1,6 +1,6 @@
 //! Talking to a model server.
 
-use crate::{Connection, Fields};
+use crate::{Connection, Fields, body::Encoded};
 use futures::StreamExt;
 use futures::stream::BoxStream;
 use paddock_core::{model::Failure, prelude::*};
@@ -57,6 +57,7 @@ pub(crate) struct Server {
     idle_timeout: Duration,
     base: Url,
     pub client: Client,
+    pub encoded: Mutex<Encoded>,
     /// Set when the connection takes a request's body.
     sent: Arc<AtomicBool>,
 }
@@ -98,6 +99,7 @@ impl Server {
             idle_timeout,
             base,
             connection,
+            encoded: Mutex::default(),
             sent: Arc::default(),
         })
     }
@@ -165,17 +167,17 @@ impl Server {
         Ok(Some(ids))
     }
 
-    pub fn with_extras(&self, body: Value) -> Value {
-        paddock_core::merged([body, self.connection.extra_body.clone().into()])
-    }
-
     pub async fn post(
         &self,
         path: &str,
-        body: impl Serialize,
+        body: String,
         progress: Progress,
     ) -> Result<BoxStream<'static, io::Result<bytes::Bytes>>, Failure> {
-        let request = self.client.post(self.url(path)).json(&body);
+        let request = self
+            .client
+            .post(self.url(path))
+            .header(reqwest::header::CONTENT_TYPE, "application/json")
+            .body(body);
         let response = self.check_status(self.send(request).await?).await?;
         progress.note();
         let patience = self.idle_timeout.saturating_mul(IDLE_TIMES);
@@ -199,7 +201,7 @@ impl Server {
     pub async fn stream(
         &self,
         path: &str,
-        body: impl Serialize,
+        body: String,
         last_types: &[&str],
         mut on_event: impl FnMut(&Value),
     ) -> Result<StreamEnd, Failure> {

@@ -3,6 +3,7 @@
 mod adapter;
 mod anthropic;
 mod bedrock;
+mod body;
 mod http;
 mod openai_chat;
 mod openai_responses;

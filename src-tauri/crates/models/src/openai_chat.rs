@@ -2,6 +2,7 @@
 
 use crate::{
     adapter::{Fields, Format, new_call, read_arguments, stop_reason, with_cost},
+    body::{Layout, Stretch},
     http::{Server, StreamEnd},
     prices::tier_surcharge,
 };
@@ -11,6 +12,7 @@ use paddock_core::{
     model::{Failure, Model, Reply, Request, StopReason, Usage},
     prelude::*,
     text::plain_name,
+    tool_kind::ToolSpec,
 };
 use serde_json::Map;
 
@@ -24,6 +26,12 @@ pub(crate) const FORMAT: Format = Format {
     models_pointer: "/data",
     model_id_pointer: "/id",
     model: |server| Arc::new(OpenAiChat(server)),
+};
+
+const LAYOUT: Layout = Layout {
+    list: "messages",
+    fields,
+    items,
 };
 
 /// The field in which some servers stream their reasoning and want it back. Others refuse it, so
@@ -43,7 +51,7 @@ impl Model for OpenAiChat {
         request: Request<'_>,
         stream: &(dyn Fn(Delta) + Sync),
     ) -> Result<Reply, Failure> {
-        let body = Body::new(&self.0, request);
+        let body = self.0.body(&LAYOUT, request);
         let mut reply = PartialReply::default();
         let on_chunk = |chunk: &Value| reply.take_chunk(chunk, stream);
         let end = self.0.stream("chat/completions", body, &[], on_chunk).await;
@@ -55,120 +63,26 @@ impl Model for OpenAiChat {
     }
 
     fn body(&self, request: Request<'_>) -> Value {
-        json!(Body::new(&self.0, request))
+        self.0.body_as_value(&LAYOUT, request)
     }
 }
 
-/// Borrows the conversation, since each step sends all of it.
-#[derive(Serialize)]
-struct Body<'a> {
-    #[serde(flatten)]
-    settings: Value,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    messages: Vec<WireMessage<'a>>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    tools: Vec<WireTool<'a>>,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "role", rename_all = "lowercase")]
-enum WireMessage<'a> {
-    System {
-        content: &'a str,
-    },
-    User {
-        content: &'a str,
-    },
-    #[serde(rename = "user")]
-    UserWithImages {
-        content: Vec<Value>,
-    },
-    Tool {
-        tool_call_id: &'a str,
-        content: &'a str,
-    },
-    Assistant {
-        content: Option<String>,
-        #[serde(skip_serializing_if = "Vec::is_empty")]
-        tool_calls: Vec<WireCall<'a>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        reasoning_details: Option<&'a Vec<Value>>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        reasoning_content: Option<&'a str>,
-    },
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "function")]
-struct WireCall<'a> {
-    id: &'a str,
-    function: Called,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    extra_content: Option<&'a Value>,
-}
-
-#[derive(Serialize)]
-struct Called {
-    name: String,
-    arguments: String,
-}
-
-#[derive(Serialize)]
-#[serde(tag = "type", rename = "function")]
-struct WireTool<'a> {
-    function: Offered<'a>,
-}
-
-#[derive(Serialize)]
-struct Offered<'a> {
-    name: &'a str,
-    description: &'a str,
-    parameters: &'a Value,
-}
-
-impl<'a> Body<'a> {
-    fn new(server: &Server, request: Request<'a>) -> Self {
-        let mut body = Self {
-            settings: server.with_extras(settings(server, request)),
-            messages: Vec::new(),
-            tools: Vec::new(),
-        };
-        // The user's extra fields take the place of any of the same name.
-        if body.settings.get("messages").is_none() {
-            let content = request.system;
-            body.messages.push(WireMessage::System { content });
-            let is_strict = needs_reply_after_result(server);
-            for message in wire_messages(request.messages) {
-                let is_users = matches!(
-                    message,
-                    WireMessage::User { .. } | WireMessage::UserWithImages { .. }
-                );
-                if is_strict
-                    && is_users
-                    && matches!(body.messages.last(), Some(WireMessage::Tool { .. }))
-                {
-                    body.messages.push(WireMessage::Assistant {
-                        content: Some("(Interrupted.)".into()),
-                        tool_calls: Vec::new(),
-                        reasoning_details: None,
-                        reasoning_content: None,
-                    });
-                }
-                body.messages.push(message);
-            }
+fn items(server: &Server, stretch: Stretch<'_>) -> Vec<Value> {
+    let system = stretch
+        .system
+        .map(|text| json!({ "role": "system", "content": text }));
+    let mut items = Vec::from_iter(system);
+    let is_strict = needs_reply_after_result(server);
+    for message in wire_messages(stretch.messages) {
+        let follows_result = items
+            .last()
+            .is_some_and(|last| last.text("/role") == "tool");
+        if is_strict && follows_result && message.text("/role") == "user" {
+            items.push(json!({ "role": "assistant", "content": "(Interrupted.)" }));
         }
-        if body.settings.get("tools").is_none() {
-            for tool in request.tools {
-                let function = Offered {
-                    name: &tool.name,
-                    description: &tool.description,
-                    parameters: &tool.schema,
-                };
-                body.tools.push(WireTool { function });
-            }
-        }
-        body
+        items.push(message);
     }
+    items
 }
 
 /// Mistral's models take no user's message straight after a tool's result, wherever they run.
@@ -179,7 +93,7 @@ fn needs_reply_after_result(server: &Server) -> bool {
         .any(|family| model.contains(family))
 }
 
-fn settings(server: &Server, request: Request<'_>) -> Value {
+fn fields(server: &Server, request: Request<'_>) -> Value {
     let model = &server.connection.model;
     let host = server.host();
     let at_openai = host == "api.openai.com" || host.ends_with(".openai.azure.com");
@@ -195,7 +109,16 @@ fn settings(server: &Server, request: Request<'_>) -> Value {
         parts.push(json!({ "reasoning_effort": "none" }));
     }
     parts.push(json!({ "stream": true, "stream_options": { "include_usage": true } }));
+    if !request.tools.is_empty() {
+        parts.push(json!({ "tools": Value::from_iter(request.tools.iter().map(wire_tool)) }));
+    }
     paddock_core::merged(parts)
+}
+
+fn wire_tool(tool: &ToolSpec) -> Value {
+    let function =
+        json!({ "name": tool.name, "description": tool.description, "parameters": tool.schema });
+    json!({ "type": "function", "function": function })
 }
 
 fn wire_image(image: &Image) -> Value {
@@ -203,7 +126,7 @@ fn wire_image(image: &Image) -> Value {
 }
 
 /// A tool's result cannot hold an image here, so a user's message brings it after the last result.
-fn wire_messages(messages: &[Message]) -> Vec<WireMessage<'_>> {
+fn wire_messages(messages: &[Message]) -> Vec<Value> {
     let is_result = |message: &Message| matches!(message, Message::Tool { .. });
     let mut wire = Vec::new();
     for group in messages.chunk_by(|one, next| is_result(one) && is_result(next)) {
@@ -218,27 +141,24 @@ fn wire_messages(messages: &[Message]) -> Vec<WireMessage<'_>> {
             content.push(wire_image(image));
         }
         if !content.is_empty() {
-            wire.push(WireMessage::UserWithImages { content });
+            wire.push(json!({ "role": "user", "content": content }));
         }
     }
     wire
 }
 
-fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
+fn wire_message(message: &Message) -> Option<Value> {
     let blocks = match message {
         Message::User { text, images } if !images.is_empty() => {
             let mut content: Vec<_> = images.iter().map(wire_image).collect();
             content.push(json!({ "type": "text", "text": text }));
-            return Some(WireMessage::UserWithImages { content });
+            return Some(json!({ "role": "user", "content": content }));
         }
         Message::User { text, .. } | Message::Notice { text } => {
-            return Some(WireMessage::User { content: text });
+            return Some(json!({ "role": "user", "content": text }));
         }
         Message::Tool { call, content, .. } => {
-            return Some(WireMessage::Tool {
-                tool_call_id: call,
-                content,
-            });
+            return Some(json!({ "role": "tool", "tool_call_id": call, "content": content }));
         }
         Message::Assistant { blocks } => blocks,
     };
@@ -247,37 +167,34 @@ fn wire_message(message: &Message) -> Option<WireMessage<'_>> {
     if content.is_none() && tool_calls.is_empty() {
         return None;
     }
-    let mut reasoning_details = None;
-    let mut reasoning_content = None;
+    let mut parts = vec![json!({ "role": "assistant", "content": content })];
+    if !tool_calls.is_empty() {
+        parts.push(json!({ "tool_calls": tool_calls }));
+    }
     let mut thinking = None;
     for block in blocks {
         match block {
-            Block::Thinking { text, .. } => thinking = Some(text.as_str()),
+            Block::Thinking { text, .. } => thinking = Some(text),
             Block::ReasoningDetails { details } if details == &[ECHOED] => {
-                reasoning_content = thinking
+                parts.extend(thinking.map(|text| json!({ ECHOED: text })))
             }
-            Block::ReasoningDetails { details } => reasoning_details = Some(details),
+            Block::ReasoningDetails { details } => {
+                parts.push(json!({ "reasoning_details": details }))
+            }
             _ => {}
         }
     }
-    Some(WireMessage::Assistant {
-        content,
-        tool_calls,
-        reasoning_details,
-        reasoning_content,
-    })
+    Some(paddock_core::merged(parts))
 }
 
-fn wire_call(call: &ToolCall) -> WireCall<'_> {
-    let function = Called {
-        name: plain_name(&call.name),
-        arguments: call.input.to_string(),
-    };
-    WireCall {
-        id: &call.id,
-        function,
-        extra_content: call.extra.as_ref(),
-    }
+fn wire_call(call: &ToolCall) -> Value {
+    let function = json!({ "name": plain_name(&call.name), "arguments": call.input.to_string() });
+    let wire = json!({ "type": "function", "id": call.id, "function": function });
+    let extra = call
+        .extra
+        .as_ref()
+        .map(|extra| json!({ "extra_content": extra }));
+    paddock_core::merged([wire].into_iter().chain(extra))
 }
 
 #[derive(Default)]

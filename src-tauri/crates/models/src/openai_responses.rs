@@ -3,6 +3,7 @@
 use crate::{
     Server,
     adapter::{Fields, Format, new_call, read_arguments, stop_reason, with_cost},
+    body::{Layout, Stretch},
     openai_chat::{self, split_usage},
     prices::tier_surcharge,
 };
@@ -22,6 +23,12 @@ pub(crate) const FORMAT: Format = Format {
     ..openai_chat::FORMAT
 };
 
+const LAYOUT: Layout = Layout {
+    list: "input",
+    fields,
+    items,
+};
+
 struct OpenAiResponses(Server);
 
 #[async_trait]
@@ -31,27 +38,7 @@ impl Model for OpenAiResponses {
     }
 
     fn body(&self, request: Request<'_>) -> Value {
-        let tools = request.tools.iter().map(|tool| {
-            json!({
-                "type": "function",
-                "name": tool.name,
-                "description": tool.description,
-                "parameters": tool.schema,
-                // A strict schema could have no optional argument.
-                "strict": false,
-            })
-        });
-        let input: Value = request.messages.iter().flat_map(wire_items).collect();
-        self.0.with_extras(json!({
-            "model": self.0.connection.model,
-            "instructions": request.system,
-            "input": input,
-            "tools": Value::from_iter(tools),
-            "max_output_tokens": request.max_output_tokens,
-            "stream": true,
-            "store": false,
-            "include": ["reasoning.encrypted_content"],
-        }))
+        self.0.body_as_value(&LAYOUT, request)
     }
 
     async fn reply(
@@ -59,7 +46,7 @@ impl Model for OpenAiResponses {
         request: Request<'_>,
         stream: &(dyn Fn(Delta) + Sync),
     ) -> Result<Reply, Failure> {
-        let body = self.body(request);
+        let body = self.0.body(&LAYOUT, request);
         let mut reply = PartialReply::default();
         let on_event = |event: &Value| reply.take_event(event, stream);
         let end = self
@@ -70,6 +57,32 @@ impl Model for OpenAiResponses {
         let stop = reply.stop.ok_or_else(|| self.0.ended_early())?;
         Ok(reply.finish(stop))
     }
+}
+
+fn fields(server: &Server, request: Request<'_>) -> Value {
+    let tools = request.tools.iter().map(|tool| {
+        json!({
+            "type": "function",
+            "name": tool.name,
+            "description": tool.description,
+            "parameters": tool.schema,
+            // A strict schema could have no optional argument.
+            "strict": false,
+        })
+    });
+    json!({
+        "model": server.connection.model,
+        "instructions": request.system,
+        "tools": Value::from_iter(tools),
+        "max_output_tokens": request.max_output_tokens,
+        "stream": true,
+        "store": false,
+        "include": ["reasoning.encrypted_content"],
+    })
+}
+
+fn items(_: &Server, stretch: Stretch<'_>) -> Vec<Value> {
+    stretch.messages.iter().flat_map(wire_items).collect()
 }
 
 fn wire_image(image: &Image) -> Value {

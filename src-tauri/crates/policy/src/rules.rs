@@ -163,6 +163,7 @@ pub struct RuleSet {
     pub(crate) all: Selection,
     pub(crate) forbids: Selection,
     pub(crate) entities: Entities,
+    entities_digest: String,
     pub(crate) facts: HashMap<PolicyId, RuleFacts>,
     /// Each tool that a forbid or an asking rule names, with that rule's name.
     pub(crate) guarded: Vec<(String, String)>,
@@ -187,6 +188,7 @@ impl RuleSet {
         flatten(&mut json);
         self.entities =
             Entities::from_json_value(json, None).map_err(|error| refuse(root_cause(&error)))?;
+        self.entities_digest = paddock_core::digest(&source.text);
         for entity in self.entities.iter() {
             if entity.uid().type_name().basename() == "Action" {
                 let why = "groups of actions are not supported; list the tools in the rule";
@@ -194,6 +196,16 @@ impl RuleSet {
             }
         }
         Ok(self)
+    }
+
+    /// Identifies the rules with their entities, unless one of them may look at the hour.
+    pub fn version_without_hour(&self) -> Option<String> {
+        // An escape could spell the name.
+        let may_look = |rule: &Rule| {
+            rule.text.contains("hour_utc") || rule.text.contains("\\u") || rule.text.contains("\\x")
+        };
+        let Rulebook { version, rules } = &*self.rulebook;
+        (!rules.iter().any(may_look)).then(|| format!("{version} {}", self.entities_digest))
     }
 
     pub(crate) fn judges_changes(&self) -> bool {

@@ -1,13 +1,12 @@
 //! Past calls and their verdicts, for replaying a policy or a grant.
 
-use crate::{Store, Stored, from_json, to_json};
+use crate::{Store, Stored, batch::Batch, from_json, to_json};
 use paddock_core::{
     event::Event,
     policy::{Judgement, PolicyRequest, Verdict},
     prelude::*,
     summary::RunSummary,
 };
-use sqlx::SqliteConnection;
 
 /// Its JSON is parsed only when it is needed, so that many can be read on several threads.
 #[derive(sqlx::FromRow)]
@@ -77,41 +76,38 @@ impl Store {
 }
 
 /// Keeps a call's first verdict and its last. Only the first counts as a use of its grants.
-pub(crate) async fn note_verdict(
-    connection: &mut SqliteConnection,
+pub(crate) fn note_verdict(
+    batch: &mut Batch,
     event: &Event,
     summary: &RunSummary,
     call: &str,
     request: &PolicyRequest,
     judgement: &Judgement,
 ) -> Result<()> {
-    let is_first: bool = sqlx::query_scalar(
-        "INSERT INTO decisions (run, call, at, workspace, tool, asked, request, judgement)
+    for grant in &judgement.grants {
+        batch
+            .add(
+                "UPDATE grants SET uses = uses + 1
+             WHERE id = ? AND NOT EXISTS (SELECT 1 FROM decisions WHERE run = ? AND call = ?)",
+            )
+            .bind(grant)
+            .bind(&event.run)
+            .bind(call);
+    }
+    batch
+        .add(
+            "INSERT INTO decisions (run, call, at, workspace, tool, asked, request, judgement)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT (run, call) DO UPDATE
-         SET last_request = excluded.request, last_judgement = excluded.judgement
-         RETURNING last_request IS NULL",
-    )
-    .bind(&event.run)
-    .bind(call)
-    .bind(event.at.millis())
-    .bind(&summary.setup.workspace)
-    .bind(&request.tool)
-    .bind(judgement.verdict == Verdict::Ask)
-    .bind(to_json(request)?)
-    .bind(to_json(judgement)?)
-    .fetch_one(&mut *connection)
-    .await
-    .writing()?;
-
-    if is_first {
-        for grant in &judgement.grants {
-            sqlx::query("UPDATE grants SET uses = uses + 1 WHERE id = ?")
-                .bind(grant)
-                .execute(&mut *connection)
-                .await
-                .writing()?;
-        }
-    }
+         SET last_request = excluded.request, last_judgement = excluded.judgement",
+        )
+        .bind(&event.run)
+        .bind(call)
+        .bind(event.at.millis())
+        .bind(&summary.setup.workspace)
+        .bind(&request.tool)
+        .bind(judgement.verdict == Verdict::Ask)
+        .bind(to_json(request)?)
+        .bind(to_json(judgement)?);
     Ok(())
 }

@@ -12,6 +12,7 @@ use paddock_core::{
 };
 use sqlx::{AssertSqlSafe, Sqlite, SqliteConnection, query::Query, sqlite::SqliteArguments};
 use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
 
 /// Few enough that a live run does not wait long for the write lock.
 const BATCH: u32 = 400;
@@ -36,18 +37,32 @@ pub enum CallVerdict {
     Undecided,
 }
 
+#[derive(Debug, PartialEq, Serialize, TS)]
+pub struct IndexBacklog {
+    /// About how many have yet to be taken in.
+    pub events: u64,
+    pub is_paused: bool,
+}
+
 impl Store {
-    /// About how many events `update_index` has yet to take in.
-    pub async fn index_backlog(&self) -> Result<u64> {
+    /// For this process only. Meanwhile a search goes by what is indexed.
+    pub fn pause_indexing(&self, is_paused: bool) {
+        self.indexing_is_paused.store(is_paused, Ordering::Relaxed);
+    }
+
+    pub async fn index_backlog(&self) -> Result<IndexBacklog> {
         let query = sqlx::query_scalar(
             "SELECT max(0, (SELECT coalesce(max(id), 0) FROM events) - id) FROM indexed_through",
         );
-        query.fetch_one(&self.readers).await.reading()
+        Ok(IndexBacklog {
+            events: query.fetch_one(&self.readers).await.reading()?,
+            is_paused: self.indexing_is_paused.load(Ordering::Relaxed),
+        })
     }
 
     /// Any process may call this at any time.
     pub async fn update_index(&self) -> Result<()> {
-        loop {
+        while !self.indexing_is_paused.load(Ordering::Relaxed) {
             let from: i64 = sqlx::query_scalar("SELECT id FROM indexed_through")
                 .fetch_one(&self.readers)
                 .await
@@ -89,9 +104,10 @@ impl Store {
             add(&mut transaction, &events).await.writing()?;
             transaction.commit().await.writing()?;
             if rows.len() < BATCH as usize {
-                return Ok(());
+                break;
             }
         }
+        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The event log and its projections in SQLite. Several processes may have it open at once.
 
+mod batch;
 mod decisions;
 mod grants;
 mod inbox;
@@ -13,7 +14,7 @@ pub mod words;
 
 pub use decisions::PastCall;
 pub use grants::{SavedGrant, Scope};
-pub use index::CallVerdict;
+pub use index::{CallVerdict, IndexBacklog};
 pub use search::{CallRow, Filter, FilterChoices};
 pub use spending::Spent;
 
@@ -40,7 +41,8 @@ pub struct Store {
     unsynced: SqlitePool,
     readers: SqlitePool,
     /// Runs queue here first, so that what a person does waits for one commit and not for all.
-    runs_turn: Arc<tokio::sync::Mutex<()>>,
+    runs_turn: Arc<tokio::sync::Mutex<log::LastEvent>>,
+    indexing_is_paused: Arc<std::sync::atomic::AtomicBool>,
 }
 
 impl Store {
@@ -85,6 +87,7 @@ impl Store {
             unsynced: pool(1).connect_lazy_with(unsynced),
             readers: pool(4).connect_lazy_with(options),
             runs_turn: Arc::default(),
+            indexing_is_paused: Arc::default(),
         };
         store.refold_older_summaries().await?;
         Ok(store)

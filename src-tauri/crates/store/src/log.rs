@@ -1,65 +1,68 @@
 //! Appending to the log and reading it back.
 
-use crate::{Store, Stored, begin, decisions, from_json, spending, to_json};
+use crate::{Store, Stored, batch::Batch, begin, decisions, from_json, spending, to_json};
 use paddock_core::{
     approval::AnswerSource,
     event::{Event, EventKind, chain},
     prelude::*,
     summary::RunSummary,
 };
-use sqlx::{QueryBuilder, SqliteConnection};
 
 const RUNS_IN_A_TRANSACTION: usize = 200;
-const ROWS_IN_A_STATEMENT: usize = 16;
+/// A step has fewer. Each different batch is compiled once.
+const EVENTS_IN_A_BATCH: usize = 16;
+
+/// The last that this process has committed, from which the next one's hash is likely to go on.
+#[derive(Default)]
+pub(crate) struct LastEvent {
+    run: String,
+    seq: u64,
+    hash: String,
+}
 
 impl Store {
     /// Commits events of one run, with everything that is derived from them.
     pub async fn append(&self, events: &[Event], summary: &RunSummary) -> Result<()> {
-        let _turn = self.runs_turn.lock().await;
+        let mut last = self.runs_turn.lock().await;
         let mut transaction = begin(&self.writer).await?;
-        let mut hash: String =
+        let follows_last = last.run == summary.id
+            && events
+                .first()
+                .is_some_and(|first| first.seq == last.seq + 1);
+        let mut hash = if follows_last {
+            last.hash.clone()
+        } else {
             sqlx::query_scalar("SELECT hash FROM events WHERE run = ? ORDER BY seq DESC LIMIT 1")
                 .bind(&summary.id)
                 .fetch_optional(&mut *transaction)
                 .await
                 .writing()?
-                .unwrap_or_default();
-        // Each statement is a trip to the database's thread, so the events go in together.
-        for batch in events.chunks(ROWS_IN_A_STATEMENT) {
-            let rows = batch
-                .iter()
-                .map(|event| Ok((event, to_json(event)?)))
-                .collect::<Result<Vec<_>>>()?;
-            let mut insert = QueryBuilder::new("INSERT INTO events (run, seq, json, hash) ");
-            insert.push_values(rows, |mut row, (event, json)| {
-                hash = chain(&hash, &json);
-                row.push_bind(&event.run)
-                    .push_bind(event.seq as i64)
-                    .push_bind(json)
-                    .push_bind(&hash);
-            });
-            insert.build().execute(&mut *transaction).await.writing()?;
+                .unwrap_or_default()
+        };
+        let mut batch = Batch::default();
+        for (count, event) in (1..).zip(events) {
+            let json = to_json(event)?;
+            hash = chain(&hash, &json);
+            batch
+                .add("INSERT INTO events (run, seq, json, hash) VALUES (?, ?, ?, ?)")
+                .bind(&event.run)
+                .bind(event.seq as i64)
+                .bind(json)
+                .bind(&hash);
+            project(&mut batch, event, summary)?;
+            if count % EVENTS_IN_A_BATCH == 0 {
+                std::mem::take(&mut batch).run(&mut transaction).await?;
+            }
         }
-        for event in events {
-            project(&mut transaction, event, summary).await?;
-        }
-        sqlx::query(
-            "INSERT INTO runs (id, status, created_at, searchable, summary, workspace, model)
-             VALUES (?, ?, ?, ?, ?, ?, ?)
-             ON CONFLICT (id) DO UPDATE
-             SET status = excluded.status, summary = excluded.summary, model = excluded.model",
-        )
-        .bind(&summary.id)
-        .bind(summary.status.name())
-        .bind(summary.created_at.millis())
-        .bind(format!("{}\n{}", summary.setup.task, summary.setup.workspace).to_lowercase())
-        .bind(to_json(summary)?)
-        .bind(&summary.setup.workspace)
-        .bind(&summary.setup.model_id)
-        .execute(&mut *transaction)
-        .await
-        .writing()?;
-        transaction.commit().await.writing()
+        save_summary(&mut batch, summary)?;
+        batch.run(&mut transaction).await?;
+        transaction.commit().await.writing()?;
+        *last = LastEvent {
+            run: summary.id.clone(),
+            seq: summary.seq,
+            hash,
+        };
+        Ok(())
     }
 
     /// Brings the summaries that an older version wrote up to date.
@@ -162,24 +165,37 @@ impl Store {
     }
 }
 
-async fn project(
-    connection: &mut SqliteConnection,
-    event: &Event,
-    summary: &RunSummary,
-) -> Result<()> {
-    let change = match &event.kind {
+fn save_summary(batch: &mut Batch, summary: &RunSummary) -> Result<()> {
+    batch
+        .add(
+            "INSERT INTO runs (id, status, created_at, searchable, summary, workspace, model)
+             VALUES (?, ?, ?, ?, ?, ?, ?)
+             ON CONFLICT (id) DO UPDATE
+             SET status = excluded.status, summary = excluded.summary, model = excluded.model",
+        )
+        .bind(&summary.id)
+        .bind(summary.status.name())
+        .bind(summary.created_at.millis())
+        .bind(format!("{}\n{}", summary.setup.task, summary.setup.workspace).to_lowercase())
+        .bind(to_json(summary)?)
+        .bind(&summary.setup.workspace)
+        .bind(&summary.setup.model_id);
+    Ok(())
+}
+
+fn project(batch: &mut Batch, event: &Event, summary: &RunSummary) -> Result<()> {
+    match &event.kind {
         EventKind::MessageAdded {
             queued: Some(id), ..
         }
         | EventKind::PromptRefused { queued: id, .. } => {
-            sqlx::query("DELETE FROM messages WHERE id = ?").bind(id)
+            batch.add("DELETE FROM messages WHERE id = ?").bind(id)
         }
-        EventKind::ApprovalRequested { approval } => {
-            sqlx::query("INSERT INTO approvals (id, run, request, open) VALUES (?, ?, ?, TRUE)")
-                .bind(&approval.id)
-                .bind(&event.run)
-                .bind(to_json(approval)?)
-        }
+        EventKind::ApprovalRequested { approval } => batch
+            .add("INSERT INTO approvals (id, run, request, open) VALUES (?, ?, ?, TRUE)")
+            .bind(&approval.id)
+            .bind(&event.run)
+            .bind(to_json(approval)?),
         EventKind::PolicyVerdict {
             call,
             request,
@@ -192,70 +208,64 @@ async fn project(
             judgement,
             ..
         } => {
-            return decisions::note_verdict(connection, event, summary, call, request, judgement)
-                .await;
+            return decisions::note_verdict(batch, event, summary, call, request, judgement);
         }
-        EventKind::ApprovalAnswered { id, call, answer } if answer.is_a_persons_denial() => {
-            sqlx::query(
+        EventKind::ApprovalAnswered { id, call, answer } if answer.is_a_persons_denial() => batch
+            .add(
                 "UPDATE approvals SET open = FALSE WHERE id = ?;
              UPDATE decisions SET refused = TRUE WHERE run = ? AND call = ?",
             )
             .bind(id)
             .bind(&event.run)
-            .bind(call)
-        }
+            .bind(call),
         EventKind::ApprovalAnswered { id, answer, .. }
             if answer.source() == AnswerSource::Grant =>
         {
-            sqlx::query(
-                "UPDATE approvals SET open = FALSE WHERE id = ?;
+            batch
+                .add(
+                    "UPDATE approvals SET open = FALSE WHERE id = ?;
                  UPDATE grants SET uses = uses + 1 WHERE id = ?",
-            )
-            .bind(id)
-            .bind(&answer.grant)
+                )
+                .bind(id)
+                .bind(&answer.grant)
         }
-        EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => {
-            sqlx::query("UPDATE approvals SET open = FALSE WHERE id = ?").bind(id)
-        }
+        EventKind::ApprovalAnswered { id, .. } | EventKind::ApprovalWithdrawn { id, .. } => batch
+            .add("UPDATE approvals SET open = FALSE WHERE id = ?")
+            .bind(id),
         EventKind::BudgetReserved {
             model_call,
             amount_usd,
             ..
         } if !summary.setup.tour => {
-            return spending::set_reservation(
-                connection,
-                &event.run,
-                model_call,
-                event.at,
-                *amount_usd,
-            )
-            .await;
+            spending::set_reservation(batch, &event.run, model_call, event.at, *amount_usd)
         }
         EventKind::BudgetSettled {
             model_call,
             cost_usd,
             saved_usd,
             ..
-        } => sqlx::query(
-            "UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?,
+        } => batch
+            .add(
+                "UPDATE spending SET nanos = ?, saved_nanos = ?, workspace = ?, model = ?,
              settled = TRUE WHERE run = ? AND model_call = ? AND NOT settled",
-        )
-        .bind(cost_usd.nanos() as i64)
-        .bind(saved_usd.nanos() as i64)
-        .bind(&summary.setup.workspace)
-        .bind(&summary.setup.model_id)
-        .bind(&event.run)
-        .bind(model_call),
+            )
+            .bind(cost_usd.nanos() as i64)
+            .bind(saved_usd.nanos() as i64)
+            .bind(&summary.setup.workspace)
+            .bind(&summary.setup.model_id)
+            .bind(&event.run)
+            .bind(model_call),
         // What is still reserved now was set aside for a call that was never made.
-        EventKind::AfterInvocation { .. } => sqlx::query(
-            "DELETE FROM stop_requests WHERE run = ?;
+        EventKind::AfterInvocation { .. } => batch
+            .add(
+                "DELETE FROM stop_requests WHERE run = ?;
              DELETE FROM spending WHERE run = ? AND NOT settled;
              UPDATE runs SET unseen = TRUE WHERE id = ?",
-        )
-        .bind(&event.run)
-        .bind(&event.run)
-        .bind(&event.run),
+            )
+            .bind(&event.run)
+            .bind(&event.run)
+            .bind(&event.run),
         _ => return Ok(()),
     };
-    change.execute(connection).await.writing().map(drop)
+    Ok(())
 }

@@ -1,12 +1,12 @@
 //! What runs have spent, and what they have set aside.
 
-use crate::{Store, Stored, begin};
+use crate::{Store, Stored, batch::Batch, begin};
 use paddock_core::{
     Money,
     budget::{Claim, Ledger, SharedBudget},
     prelude::*,
 };
-use sqlx::{FromRow, Row, SqliteConnection, SqliteExecutor, sqlite::SqliteRow};
+use sqlx::{FromRow, Row, SqliteExecutor, sqlite::SqliteRow};
 
 /// What one model has cost in one folder, within a quarter of an hour.
 /// Every time zone's day starts with one.
@@ -106,14 +106,15 @@ impl Ledger for Store {
         if amount < claim.least {
             return Ok(None);
         }
+        let mut batch = Batch::default();
         set_reservation(
-            &mut transaction,
+            &mut batch,
             claim.run,
             claim.model_call,
             Timestamp::now(),
             amount,
-        )
-        .await?;
+        );
+        batch.run(&mut transaction).await?;
         transaction.commit().await.writing()?;
         Ok(Some(amount))
     }
@@ -142,23 +143,22 @@ async fn total(
 }
 
 /// A model call has one reservation at most.
-pub(crate) async fn set_reservation(
-    connection: &mut SqliteConnection,
+pub(crate) fn set_reservation<'a>(
+    batch: &'a mut Batch,
     run: &str,
     model_call: &str,
     at: Timestamp,
     amount: Money,
-) -> Result<()> {
-    sqlx::query(
-        "DELETE FROM spending WHERE run = ?1 AND model_call = ?2 AND NOT settled;
-         INSERT INTO spending (run, model_call, at, nanos, settled) VALUES (?1, ?2, ?3, ?4, FALSE)",
-    )
-    .bind(run)
-    .bind(model_call)
-    .bind(at.millis())
-    .bind(amount.nanos() as i64)
-    .execute(connection)
-    .await
-    .writing()
-    .map(drop)
+) -> &'a mut Batch {
+    batch
+        .add("DELETE FROM spending WHERE run = ? AND model_call = ? AND NOT settled")
+        .bind(run)
+        .bind(model_call)
+        .add(
+            "INSERT INTO spending (run, model_call, at, nanos, settled) VALUES (?, ?, ?, ?, FALSE)",
+        )
+        .bind(run)
+        .bind(model_call)
+        .bind(at.millis())
+        .bind(amount.nanos() as i64)
 }

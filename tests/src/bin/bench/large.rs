@@ -34,7 +34,8 @@ pub async fn repository(
     mut content: impl FnMut(&mut fastrand::Rng) -> Vec<u8>,
 ) -> Scene {
     let scene = Scene::new([]).await;
-    scene.configure("openai-chat", FREE);
+    // The full prompt, which a real model gets, has `git status` run at the start.
+    scene.configure("openai-chat", &format!("short_prompt = false\n{FREE}"));
     let mut random = fastrand::Rng::with_seed(1);
     for number in 0..files {
         let folder = number / 25;

@@ -2,7 +2,7 @@
 //! usual sizes.
 
 use crate::{Rounds, megabytes};
-use paddock_core::{event::EventKind, message::Message, model::Usage};
+use paddock_core::model::Usage;
 use paddock_engine::runs::NewRun;
 use paddock_tests::{
     IMAGE, docker,
@@ -11,6 +11,7 @@ use paddock_tests::{
     scene::Scene,
 };
 use serde_json::json;
+use std::time::Duration;
 use std::{
     sync::{Arc, Mutex},
     time::Instant,
@@ -101,75 +102,63 @@ pub async fn beside_strands() {
     }
 }
 
-/// Once with a conversation that grows all the way, and once with one that is compacted, as a real
-/// model's is.
+/// With a conversation that grows all the way, and with one that is compacted, as a real model's is.
 pub async fn long_run() {
-    for (name, context) in [("uncompacted", ""), ("compacted", "context_window = 32000")] {
-        let scene = shell_steps(0).await.0;
-        let mut made = 0;
-        scene.configure("openai-chat", &format!("{context}\n{FREE}\nday_usd = 15"));
-        scene.model.improvise(move |request| {
-            if request["tools"].is_null() || made == 2_000 {
-                return say("done");
-            }
-            made += 1;
-            let input = 100 * request["messages"].as_array().unwrap().len() as u64;
-            bash(&format!("echo step-{made}")).using(Usage {
-                input,
-                ..Usage::default()
-            })
-        });
-        first_and_last_steps(&scene, name).await;
+    for (api, context) in [
+        ("openai-chat", ""),
+        ("anthropic", ""),
+        ("openai-chat", "context_window = 32000"),
+    ] {
+        let mut rounds = Vec::new();
+        for _ in 0..3 {
+            rounds.push(first_and_last_steps(api, context).await);
+        }
+        let column =
+            |index: usize| Rounds::from(Vec::from_iter(rounds.iter().map(|round| round[index])));
+        let mut growths = Vec::from_iter(
+            rounds
+                .iter()
+                .map(|[first, last]| 100.0 * (last.div_duration_f64(*first) - 1.0)),
+        );
+        growths.sort_by(f64::total_cmp);
+        println!(
+            "2,000 steps, {api} {context}: one of the first 200 takes {:?}, of the last {:?}; {:+.0}% (worst {:+.0}%)",
+            column(0),
+            column(1),
+            growths[1],
+            growths[2]
+        );
     }
 }
 
-async fn first_and_last_steps(scene: &Scene, name: &str) {
-    let started = Instant::now();
-    let invocation = scene.start("balanced").await;
-    let run = invocation.run.clone();
-    assert_eq!(invocation.ending().await, paddock_core::event::Ending::Done);
-    println!("2,000 steps, {name}: {:.0?}", started.elapsed());
-    let events = scene.engine.log.events(&run, 0).await.unwrap();
-    let replies: Vec<_> = events
-        .iter()
-        .enumerate()
-        .filter(|(_, event)| {
-            matches!(
-                event.kind,
-                EventKind::MessageAdded {
-                    message: Message::Assistant { .. },
-                    ..
-                }
-            )
+/// All of a step's time, but for what the scripted model takes to read a request and answer it.
+async fn first_and_last_steps(api: &str, context: &str) -> [Duration; 2] {
+    let scene = shell_steps(0).await.0;
+    scene.configure(api, &format!("{context}\n{FREE}\nday_usd = 15"));
+    let numbers = Arc::<Mutex<Vec<_>>>::default();
+    let noted = numbers.clone();
+    let mut served = 0;
+    scene.model.improvise(move |request| {
+        let mut steps = noted.lock().unwrap();
+        served += 1;
+        if request["tools"].is_null() || steps.len() == 2_001 {
+            return say("done");
+        }
+        steps.push(served - 1);
+        let input = 100 * request["messages"].as_array().unwrap().len() as u64;
+        bash(&format!("echo step-{}", steps.len())).using(Usage {
+            input,
+            ..Usage::default()
         })
-        .map(|(index, _)| index)
-        .collect();
-    for (label, window) in [
-        ("first", &replies[10..211]),
-        ("last", &replies[1_799..2_000]),
-    ] {
-        let stretch = &events[window[0]..window[200]];
-        let next_call = |reply: &usize| {
-            events[*reply..]
-                .iter()
-                .find(|event| matches!(event.kind, EventKind::BeforeModelCall { .. }))
-                .unwrap()
-                .at
-                .millis_since(events[*reply].at)
-        };
-        let millis = window[..200].iter().map(next_call).sum::<u64>();
-        let bytes = stretch
+    });
+    paddock_tests::scene::done(scene.start("contained").await).await;
+    let (numbers, waits) = (numbers.lock().unwrap(), scene.model.waits());
+    [10, 1_800].map(|from| {
+        waits[numbers[from]..numbers[from + 200]]
             .iter()
-            .map(|event| json!(event).to_string().len())
-            .sum::<usize>();
-        println!(
-            "  The {label} 200: {:.1} ms a step, \
-             {:.1} ms from a reply to the next request, {} bytes of events",
-            events[window[200]].at.millis_since(events[window[0]].at) as f64 / 200.0,
-            millis as f64 / 200.0,
-            bytes / 200
-        );
-    }
+            .sum::<Duration>()
+            / 200
+    })
 }
 
 /// Meant to run first, since the peak is the whole process's, with the scripted model in it.

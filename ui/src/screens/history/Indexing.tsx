@@ -1,4 +1,5 @@
-import { useCommandQuery } from "@/api/queries";
+import { refresh, refreshRuns, useCommand, useCommandQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
 import { t } from "@/lib/text";
 
 /** Fewer are indexed before anyone could read about it. */
@@ -7,20 +8,30 @@ const LOOK_MS = 500;
 
 /** Says what a search waits for, as after an upgrade. */
 export function Indexing() {
-  const { data: backlog = 0 } = useCommandQuery(
+  const { data } = useCommandQuery(
     "index_backlog",
     {},
-    {
-      refetchInterval: ({ state }) => Number(state.data) >= SHOWN_FROM_EVENTS && LOOK_MS,
-    },
+    { refetchInterval: ({ state }) => Number(state.data?.events) >= SHOWN_FROM_EVENTS && LOOK_MS },
   );
-  if (backlog < SHOWN_FROM_EVENTS) return null;
+  const pause = useCommand("pause_indexing", () => {
+    // These searches wait for the index, and so bring it up to date.
+    void refreshRuns();
+    return refresh("index_backlog");
+  });
+  if (!data || (data.events < SHOWN_FROM_EVENTS && !data.is_paused)) return null;
+  const thousands = Math.round(data.events / 1000);
   return (
-    <p className="small muted" role="status">
-      {t(
-        "Indexing, with {{thousands}} thousand events to go. A search waits for it. If you quit, it goes on at the next start.",
-        { thousands: Math.round(backlog / 1000) },
-      )}
-    </p>
+    <div className="actions">
+      <p className="small muted" role="status">
+        {data.is_paused
+          ? t("Indexing is paused. Searches and decisions leave out the latest events.")
+          : t("Indexing, with {{thousands}} thousand events to go. A search waits for it.", {
+              thousands,
+            })}
+      </p>
+      <Button onClick={() => pause.mutate({ is_paused: !data.is_paused })}>
+        {data.is_paused ? t("Resume") : t("Pause")}
+      </Button>
+    </div>
   );
 }

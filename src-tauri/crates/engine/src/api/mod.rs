@@ -74,7 +74,9 @@ commands! { engine;
         engine.history.excerpt(&run, &text).await?
     }
     /// How many events a search would first have to index.
-    index_backlog() -> u64 { engine.log.store.index_backlog().await? }
+    index_backlog() -> crate::history::IndexBacklog { engine.log.store.index_backlog().await? }
+    /// Until it is undone, or Paddock starts again. The next search does what is left.
+    pause_indexing(is_paused: bool) -> () { engine.log.store.pause_indexing(is_paused) }
     filter_choices() -> FilterChoices { engine.history.filter_choices().await? }
     /// Calls across runs, newest first. For the next page, pass the last one's `id` as `before`.
     decisions(filter: Filter, before: Option<i64>, limit: u32) -> Vec<CallRecord> {

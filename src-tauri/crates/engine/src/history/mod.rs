@@ -6,7 +6,7 @@ mod spending;
 
 pub use export::{Export, Verified, verify};
 use paddock_sandbox::copy::remove_tree;
-pub use paddock_store::{CallVerdict, Filter, FilterChoices};
+pub use paddock_store::{CallVerdict, Filter, FilterChoices, IndexBacklog};
 pub use search::{CallRecord, Excerpt};
 pub use spending::Spending;
 

@@ -101,6 +101,22 @@ impl RunPolicy {
         }
     }
 
+    /// Stands for all that `forbids` goes by, beside the path. `None` if that changes with the hour.
+    pub fn mark(&self) -> Option<String> {
+        let Setup {
+            context,
+            fixtures,
+            place,
+            ..
+        } = &self.setup;
+        let request = json!([self.principal, context, fixtures, kinds::facts(place)]);
+        let rules = self.rules.version_without_hour()?;
+        Some(paddock_core::digest(format!(
+            "{} {rules} {request}",
+            env!("CARGO_PKG_VERSION")
+        )))
+    }
+
     /// What the gate would say of a step that it has not got to.
     pub async fn judge_step(&self, step: &UnjudgedStep) -> Judgement {
         self.judge(&self.request(CHANGE_FILE, ToolKind::Change, step.input()))

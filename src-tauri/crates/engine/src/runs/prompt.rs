@@ -20,13 +20,15 @@ const IN_PLACE: &str =
 
 const LOOK_TIME: Duration = Duration::from_secs(10);
 /// Prints the system, its programs, and then git's branch and status, a line for each.
+/// A copied file has kept only its size and its time, and git would otherwise read each one.
 const LOOK_AROUND: &str = r#"exec 2>/dev/null
 echo "$(. /etc/os-release && echo "$PRETTY_NAME" || uname -s) on $(uname -m)"
 for name in git python3 pip uv node npm cargo go java ruby make gcc curl rg jq; do
   type -P "$name" >/dev/null && printf '%s ' "$name"
 done
 echo
-git status --short --branch | head -n 200"#;
+git -c core.checkStat=minimal -c core.trustCtime=false --no-optional-locks status --short --branch |
+  head -n 200"#;
 const MOST_UNCOMMITTED: usize = 10;
 
 pub(super) struct Surroundings<'a> {

@@ -62,8 +62,7 @@ impl Workspaces {
             with_ignored: run.setup.with_ignored,
             include: settings.included_paths(),
             with_history: run.setup.with_history,
-            unapproved: Default::default(),
-            relatives: Vec::new(),
+            ..WorkingCopy::default()
         }
     }
 

@@ -1,9 +1,9 @@
 //! Keeping a folder's many copies from taking many times its room.
 
 use super::Workspaces;
-use crate::background::blocking;
+use crate::{background::blocking, log::RunLock};
 use paddock_core::{digest, prelude::*, summary::RunSummary};
-use paddock_sandbox::copy::{WorkingCopy, Worth};
+use paddock_sandbox::copy::{Donor, WorkingCopy, Worth};
 use paddock_store::Filter;
 use std::fs::File;
 
@@ -17,6 +17,9 @@ const FOR_THE_OTHERS: Worth = Worth {
     file_bytes: 0,
     total_bytes: 16 << 20,
 };
+
+/// Fewer are copied in a moment.
+const HANDED_OVER_FROM_FILES: usize = 1_000;
 
 impl Workspaces {
     /// For adding to the packs, with a lock: of two runs at once, the second finds what the first
@@ -42,6 +45,42 @@ impl Workspaces {
             },
             lock,
         ))
+    }
+
+    /// The folder's latest copy that nobody is using, with the lock that keeps it so.
+    pub(crate) async fn donor_for(&self, run: &RunSummary) -> Result<Option<(Donor, RunLock)>> {
+        for other in self.relatives(run).await? {
+            let copy = WorkingCopy {
+                store: self.store_of(&other.id),
+                ..WorkingCopy::default()
+            };
+            if copy.exists()
+                && let Some(lock) = self.lock_if_at_rest(&other).await?
+            {
+                return Ok(Some((
+                    Donor {
+                        store: copy.store,
+                        from_files: HANDED_OVER_FROM_FILES,
+                    },
+                    lock,
+                )));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn lock_if_at_rest(&self, run: &RunSummary) -> Result<Option<RunLock>> {
+        if run.status.is_live() {
+            return Ok(None);
+        }
+        let lock = self.log.try_lock(&run.id)?;
+        // It may have been resumed or deleted meanwhile.
+        let is_unchanged = self
+            .log
+            .run(&run.id)
+            .await
+            .is_ok_and(|now| now.seq == run.seq);
+        Ok(lock.filter(|_| is_unchanged))
     }
 
     async fn relatives(&self, run: &RunSummary) -> Result<Vec<RunSummary>> {
@@ -73,13 +112,9 @@ impl Workspaces {
             return Ok(());
         }
         let (copy, _turn) = self.copy_among_relatives(run).await?;
-        let Some(_own) = self.log.try_lock(&run.id)? else {
+        let Some(_own) = self.lock_if_at_rest(run).await? else {
             return Ok(());
         };
-        // It may have been resumed meanwhile.
-        if self.log.run(&run.id).await?.seq != run.seq {
-            return Ok(());
-        }
         blocking(move || copy.hollow_out(worth)).await
     }
 }

@@ -5,6 +5,7 @@ mod sign_in;
 
 use crate::{
     adapter::{Fields, Format, IndexedReply, new_call, stop_reason, turns},
+    body::{Layout, Stretch},
     http::{Progress, Server, parse_event},
     refusal::unsendable,
 };
@@ -31,6 +32,12 @@ pub(crate) const FORMAT: Format = Format {
     models_pointer: "/inferenceProfileSummaries",
     model_id_pointer: "/inferenceProfileId",
     model: |server| Arc::new(Bedrock(server)),
+};
+
+const LAYOUT: Layout = Layout {
+    list: "messages",
+    fields,
+    items,
 };
 
 async fn authenticate(
@@ -79,7 +86,7 @@ impl Model for Bedrock {
             .replace(':', "%3A")
             .replace('/', "%2F");
         let path = format!("model/{id}/converse-stream");
-        let body = self.body(request);
+        let body = self.0.body(&LAYOUT, request);
         let progress = Progress::start();
         let mut chunks = std::pin::pin!(self.0.post(&path, body, progress.clone()).await?);
         let mut reply = IndexedReply::default();
@@ -108,33 +115,43 @@ impl Model for Bedrock {
     }
 
     fn body(&self, request: Request<'_>) -> Value {
-        let model = &self.0.connection.model;
-        let mut system = vec![json!({ "text": request.system })];
-        let mut turns = turns(request.messages, wire_block, wire_result, wire_image);
-        // Other families refuse a cache point.
-        if model.contains("anthropic.") || model.contains("amazon.nova") {
-            let cache_point = json!({ "cachePoint": { "type": "default" } });
-            system.push(cache_point.clone());
-            // Nova refuses one beside a tool's result.
-            let is_refused =
-                |block: &Value| model.contains("amazon.nova") && block.get("toolResult").is_some();
-            if let Some(last) = turns.last_mut()
-                && !last.content.iter().any(is_refused)
-            {
-                last.content.push(cache_point);
-            }
-        }
-        let mut body = json!({
-            "system": system,
-            "messages": turns,
-            "inferenceConfig": { "maxTokens": request.max_output_tokens },
-        });
-        if !request.tools.is_empty() {
-            let tools: Value = request.tools.iter().map(wire_tool).collect();
-            body = paddock_core::merged([body, json!({ "toolConfig": { "tools": tools } })]);
-        }
-        self.0.with_extras(body)
+        self.0.body_as_value(&LAYOUT, request)
     }
+}
+
+/// Other families refuse one.
+fn cache_point(server: &Server) -> Option<Value> {
+    let model = &server.connection.model;
+    let is_taken = model.contains("anthropic.") || model.contains("amazon.nova");
+    is_taken.then(|| json!({ "cachePoint": { "type": "default" } }))
+}
+
+fn fields(server: &Server, request: Request<'_>) -> Value {
+    let mut system = vec![json!({ "text": request.system })];
+    system.extend(cache_point(server));
+    let fields = json!({
+        "system": system,
+        "inferenceConfig": { "maxTokens": request.max_output_tokens },
+    });
+    if request.tools.is_empty() {
+        return fields;
+    }
+    let tools: Value = request.tools.iter().map(wire_tool).collect();
+    paddock_core::merged([fields, json!({ "toolConfig": { "tools": tools } })])
+}
+
+fn items(server: &Server, stretch: Stretch<'_>) -> Vec<Value> {
+    let mut turns = turns(stretch.messages, wire_block, wire_result, wire_image);
+    // Nova refuses a cache point beside a tool's result.
+    let is_nova = server.connection.model.contains("amazon.nova");
+    let is_refused = |block: &Value| is_nova && block.get("toolResult").is_some();
+    if stretch.is_last
+        && let Some(last) = turns.last_mut()
+        && !last.content.iter().any(is_refused)
+    {
+        last.content.extend(cache_point(server));
+    }
+    turns.iter().map(|turn| json!(turn)).collect()
 }
 
 fn wire_tool(tool: &ToolSpec) -> Value {

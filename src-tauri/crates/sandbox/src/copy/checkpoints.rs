@@ -132,6 +132,15 @@ impl WorkingCopy {
         self.store.join("refreshing")
     }
 
+    /// Each path that a checkpoint has changed, as the last of them has it.
+    pub(super) fn last_recorded(&self) -> HashMap<String, Option<Entry>> {
+        let changes = self
+            .history()
+            .into_iter()
+            .flat_map(|checkpoint| checkpoint.changes);
+        changes.map(|(path, _, after)| (path, after)).collect()
+    }
+
     /// A line that a crash cut short is passed over. Its changes then count towards the next.
     pub(super) fn history(&self) -> Vec<Checkpoint> {
         let lines = std::fs::read(self.store.join(HISTORY_FILE)).unwrap_or_default();

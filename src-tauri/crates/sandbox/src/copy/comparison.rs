@@ -9,7 +9,7 @@ use super::{
     merge::{holds_change, merge},
     modes, open,
     review::Obstacle,
-    scan::{Scan, scan},
+    scan::{Scan, Suspect, scan},
     tree::{self, Content, Kind, bytes_of},
 };
 use crate::platform;
@@ -147,11 +147,23 @@ impl Comparison<'_> {
         let mut scan = scan(&self.files, base, &rules, &mut |_, _| {})?;
         scan.suspects
             .retain(|path, _| !self.hollow.is_as_in(base, path));
+        scan.suspects.extend(
+            self.hollow
+                .changed_from(base)
+                .map(|path| (path.clone(), Suspect::Gone)),
+        );
         Ok(scan)
     }
 
     pub fn base(&self, path: &str) -> io::Result<Option<Content>> {
         self.blobs.content_at(&self.manifest.base, path)
+    }
+
+    pub fn in_copy(&self, path: &str) -> io::Result<Option<Content>> {
+        match self.hollow.entry(path) {
+            Some(entry) => self.blobs.content(Some(entry)),
+            None => tree::look_past_replacements(&self.files, path),
+        }
     }
 
     pub fn set_base(&mut self, path: &str, entry: Option<Entry>) {
@@ -160,10 +172,7 @@ impl Comparison<'_> {
 
     pub fn change(&self, path: &str) -> io::Result<Option<Change>> {
         let base = self.base(path)?;
-        let mut new = match self.hollow.entry(path) {
-            Some(entry) => self.blobs.content(Some(entry))?,
-            None => tree::look_past_replacements(&self.files, path)?,
-        };
+        let mut new = self.in_copy(path)?;
         if let Some(base) = &base
             && !base.is_link()
             && let Some(new) = &mut new

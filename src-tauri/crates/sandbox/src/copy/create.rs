@@ -3,47 +3,28 @@
 use super::{
     Context, Forbids, WorkingCopy,
     blobs::Blob,
-    git::Repository,
-    ignore_rules::{IgnoreRules, IgnoreSources},
-    long_work::{Progress, in_parallel},
-    manifest::{Entry, Folders, GitHistory, LeftOut, Manifest},
+    donor::Offer,
+    git::{History, Repository},
+    long_work::{Progress, beside, in_parallel},
+    manifest::{Entry, GitHistory, LeftOut, Manifest},
     open,
     origin::Origin,
     packs::PackWriter,
-    tree::{self, Found},
-    write::{self, Writer},
+    survey::Survey,
+    tree,
+    write::Writer,
 };
 use crate::platform;
 use cap_std::fs::{Dir, Metadata};
 use paddock_core::{Result, delta::Delta, tool_kind::ToolKind};
-
 use std::{
-    collections::HashSet,
     fs::File,
     io::{self, Write},
-    path::Path,
 };
 use tokio_util::sync::CancellationToken;
 
-const MAX_FILES: usize = 500_000;
-
 /// Below this, trying for a reflink costs more than it saves.
 const REFLINK_BYTES: usize = 64 << 10;
-
-/// What is in the user's folder, before policy has had its say.
-#[derive(Default)]
-pub(super) struct Survey {
-    folders: Folders,
-    pub files: Vec<(String, Metadata)>,
-    pub left_out: Vec<LeftOut>,
-    /// Those of them that are left out for being ignored.
-    pub ignored: Vec<String>,
-    /// The folders that have a `.git` of their own.
-    inner_roots: Vec<String>,
-    ignore: IgnoreSources,
-    repository: Option<Repository>,
-    tracked: Option<HashSet<String>>,
-}
 
 enum Copied {
     File { path: String, entry: Entry },
@@ -82,90 +63,99 @@ impl WorkingCopy {
         let failed = format!("Cannot make a working copy of {}", self.folder.display());
         made.context(failed)
     }
-
-    pub(super) fn survey(&self, source: &Dir) -> io::Result<Survey> {
-        let repository = Repository::around(&self.folder);
-        let tracked = repository.as_ref().and_then(Repository::tracked);
-        let is_tracked = |path: &str| tracked.as_ref().is_some_and(|paths| paths.contains(path));
-        // The folders above an included path are entered for its sake.
-        let is_included = |path: &str| {
-            self.include.iter().any(|named| {
-                Path::new(path).starts_with(named) || Path::new(named).starts_with(path)
-            })
-        };
-        let outer_rules = repository.as_ref().map(Repository::outer_ignore_rules);
-        let mut rules = IgnoreRules::new(outer_rules.unwrap_or_default(), repository.is_none());
-        rules.add_folder(source, "");
-        let mut survey = Survey::default();
-        // Ignored folders that are entered only for the tracked files in them.
-        let mut ignored_folders = HashSet::<String>::new();
-        tree::walk(source, &mut |path, found| {
-            let is_folder = matches!(found, Found::Folder(_));
-            let parent = tree::folders_of(path).next();
-            let ignored = parent.is_some_and(|parent| ignored_folders.contains(parent))
-                || rules.ignores(path, is_folder);
-            let reason = match found {
-                _ if write::is_draft(path) => return Ok(false),
-                _ if self.is_protected(path) => "it holds Paddock's own data".into(),
-                _ if ignored && !self.with_ignored && !is_tracked(path) && !is_included(path) => {
-                    survey.ignored.push(path.into());
-                    "it is ignored".into()
-                }
-                Found::Unusable(reason) => reason,
-                Found::Folder(mode) => {
-                    if ignored {
-                        ignored_folders.insert(path.to_owned());
-                    }
-                    rules.add_folder(source, path);
-                    if source.symlink_metadata(format!("{path}/.git")).is_ok() {
-                        survey.inner_roots.push(path.into());
-                    }
-                    survey.folders.insert(path.into(), mode);
-                    return Ok(true);
-                }
-                Found::Leaf(_) if survey.files.len() >= MAX_FILES => {
-                    return Err(io::Error::other(
-                        "it holds more than 500,000 files; choose a smaller folder",
-                    ));
-                }
-                Found::Leaf(metadata) => {
-                    survey.files.push((path.into(), metadata));
-                    return Ok(false);
-                }
-            };
-            let slash = if is_folder { "/" } else { "" };
-            survey.left_out.push(LeftOut {
-                path: format!("{path}{slash}"),
-                reason,
-                forbidden: false,
-            });
-            Ok(false)
-        })?;
-        Ok(Survey {
-            ignore: rules.sources,
-            repository,
-            tracked,
-            ..survey
-        })
-    }
 }
 
 impl Copier<'_> {
     fn run(&self) -> io::Result<()> {
-        let survey = self.copy.survey(&self.source)?;
+        let repository = Repository::around(&self.copy.folder).filter(Repository::can_stand_alone);
+        let is_needless = self.stop.child_token();
+        let copy_files = || {
+            let copied = self.copy_files();
+            let is_wanted = repository.is_some()
+                && copied
+                    .as_ref()
+                    .is_ok_and(|(manifest, survey)| self.may_have_history(manifest, survey));
+            if !is_wanted {
+                is_needless.cancel();
+            } else {
+                let label = "Copying the git history".into();
+                (self.report)(Delta::Progress {
+                    label,
+                    fraction: None,
+                });
+            }
+            copied
+        };
+        let read_history = || {
+            Some(
+                repository
+                    .as_ref()?
+                    .history(&mut |_| {}, &|| is_needless.is_cancelled()),
+            )
+        };
+        let (copied, history) = beside(copy_files, read_history)?;
+        let (mut manifest, survey) = copied?;
+
+        if let Some(repository) = &repository
+            && let Some(history) = history
+            && self.may_have_history(&manifest, &survey)
+        {
+            if self.copy_history(history, "", &mut manifest)? {
+                manifest.history = GitHistory::Copied;
+            }
+            for folder in &survey.inner_roots {
+                if let Some(inner) = repository.inner(folder) {
+                    let history = inner.history(&mut |_| {}, &|| self.stop.is_cancelled());
+                    self.copy_history(history, &format!("{folder}/"), &mut manifest)?;
+                }
+            }
+        }
+        self.copy.save(&manifest)
+    }
+
+    fn copy_files(&self) -> io::Result<(Manifest, Survey)> {
+        let look_at_relatives = || {
+            (
+                PackWriter::new(&self.copy.store, &self.copy.relatives),
+                Offer::of(self.copy),
+            )
+        };
+        let ((packs, offer), survey) =
+            beside(look_at_relatives, || self.copy.survey(&self.source))?;
+        let (packs, survey) = (packs?, survey?);
+
         let target = self.copy.files();
         std::fs::create_dir_all(&target)?;
         platform::give_to_agent(&target)?;
         let root = open(&target)?;
+        let mut handover =
+            offer.and_then(|offer| offer.accept(self.copy, &survey, &packs, self.forbids));
         for (path, mode) in &survey.folders {
-            Writer::default().make_folder(&root, path, Some(*mode))?;
+            if !handover
+                .as_mut()
+                .is_some_and(|handover| handover.bring(&root, path))
+            {
+                Writer::default().make_folder(&root, path, Some(*mode))?;
+            }
         }
+
         let mut manifest = Manifest::new();
-        manifest.folders = Some(survey.folders);
+        manifest.base = handover
+            .map(|handover| handover.files())
+            .unwrap_or_default();
+        manifest.folders = Some(survey.folders.clone());
         manifest.origin = Origin::of(&self.copy.folder);
-        manifest.left_out = survey.left_out;
-        manifest.ignore = survey.ignore;
-        for copied in self.copy_all(&survey.files)? {
+        manifest.left_out = survey.left_out.clone();
+        manifest.ignore = survey.ignore.clone();
+        manifest.policy_mark = self.copy.policy_mark.clone();
+        if survey.is_in_repository {
+            manifest.history = GitHistory::Withheld;
+        }
+        let lacking = survey
+            .files
+            .iter()
+            .filter(|(path, _)| !manifest.base.contains_key(path));
+        for copied in self.copy_all(packs, &Vec::from_iter(lacking))? {
             match copied {
                 Copied::File { path, entry } => {
                     manifest.base.insert(path, entry);
@@ -174,63 +164,58 @@ impl Copier<'_> {
             }
         }
         manifest.left_out.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok((manifest, survey))
+    }
 
-        if let Some(repository) = survey.repository {
-            manifest.history = GitHistory::Withheld;
-            let lacks_tracked_file = survey.tracked.is_none_or(|tracked| {
-                manifest.left_out.iter().any(|left| {
-                    !left.forbidden && tracked.contains(left.path.trim_end_matches('/'))
-                })
-            });
-            if repository.can_stand_alone() && (self.copy.with_history || !lacks_tracked_file) {
-                if self.copy_history(&repository, "", &mut manifest)? {
-                    manifest.history = GitHistory::Copied;
-                }
-                for folder in survey.inner_roots {
-                    if let Some(inner) = repository.inner(&folder) {
-                        self.copy_history(&inner, &format!("{folder}/"), &mut manifest)?;
-                    }
-                }
-            }
-        }
-        self.copy.save(&manifest)
+    /// Not if it would reveal a tracked file that was left out. Those that policy forbids are looked for in all of it.
+    fn may_have_history(&self, manifest: &Manifest, survey: &Survey) -> bool {
+        let lacks_tracked_file = survey.tracked.as_ref().is_none_or(|tracked| {
+            manifest
+                .left_out
+                .iter()
+                .any(|left| !left.forbidden && tracked.contains(left.path.trim_end_matches('/')))
+        });
+        self.copy.with_history || !lacks_tracked_file
     }
 
     /// A history that cannot be read stays withheld, since what it would reveal is not known.
     /// `folder` leads to its root. Returns whether it was copied.
     fn copy_history(
         &self,
-        repository: &Repository,
+        history: io::Result<History<'_>>,
         folder: &str,
         manifest: &mut Manifest,
     ) -> io::Result<bool> {
-        (self.report)(Delta::Progress {
-            label: "Copying the git history".into(),
-            fraction: None,
-        });
-        let is_secret = |path: &str| {
-            let path = &format!("{folder}{path}");
-            !self.copy.with_history
-                && !manifest.base.contains_key(path)
-                && (self.forbids)(ToolKind::Read, path).is_some()
-        };
-        match repository.history(&is_secret, &|| self.stop.is_cancelled()) {
-            _ if self.stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
-            Err(error) => tracing::warn!(%error, "the git history cannot be read"),
-            Ok(history) if history.secrets.is_empty() => {
-                history.copy_to(&self.copy.files().join(folder).join(".git"))?;
-                return Ok(true);
-            }
-            Ok(history) => {
-                let paths = history.secrets.iter().map(|path| format!("{folder}{path}"));
-                manifest.secrets_in_history.extend(paths);
-            }
+        if self.stop.is_cancelled() {
+            return Err(io::ErrorKind::Interrupted.into());
         }
-        Ok(false)
+        let Ok(history) =
+            history.inspect_err(|error| tracing::warn!(%error, "the git history cannot be read"))
+        else {
+            return Ok(false);
+        };
+        let paths = history.paths.iter().map(|path| format!("{folder}{path}"));
+        let unjudged = Vec::from_iter(
+            paths.filter(|path| !self.copy.with_history && !manifest.base.contains_key(path)),
+        );
+        let judged = in_parallel(&unjudged, |path| {
+            Ok((self.forbids)(ToolKind::Read, path).map(|_| path.clone()))
+        })?;
+        let mut secrets = Vec::from_iter(judged.into_iter().flatten());
+        if !secrets.is_empty() {
+            secrets.sort();
+            manifest.secrets_in_history.extend(secrets);
+            return Ok(false);
+        }
+        history.copy_to(&self.copy.files().join(folder).join(".git"))?;
+        Ok(true)
     }
 
-    fn copy_all(&self, files: &[(String, Metadata)]) -> io::Result<Vec<Copied>> {
-        let packs = PackWriter::new(&self.copy.store, &self.copy.relatives)?;
+    fn copy_all(
+        &self,
+        packs: PackWriter,
+        files: &[&(String, Metadata)],
+    ) -> io::Result<Vec<Copied>> {
         let progress = Progress::new("Copying the folder", files.len(), self.stop, self.report);
         let copied = in_parallel(files, |(path, metadata)| {
             progress.advance()?;

@@ -1,4 +1,4 @@
-//! A large copy at rest does without the files that nobody has touched, since its packs hold them.
+//! A large copy at rest does without the files that its packs and checkpoints hold anyway.
 //!
 //! `hollow.json` lists them. It is written before the first goes, and removed after the last is
 //! back. While it is there, the list counts and not what is found at those paths. Reading the copy
@@ -8,7 +8,7 @@ use super::{
     Context, WorkingCopy,
     blobs::{Blob, Blobs},
     long_work::{Progress, in_parallel},
-    manifest::{Entry, Tree},
+    manifest::{Entry, Folders, Tree},
     open,
     packs::{PackWriter, Packed},
     tree::{self, Found, Kind},
@@ -38,7 +38,7 @@ pub struct Worth {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Absent {
+pub(super) struct Absent {
     content: Source,
     mode: Option<u32>,
     modified: SystemTime,
@@ -47,12 +47,30 @@ struct Absent {
 #[derive(Serialize, Deserialize)]
 enum Source {
     /// With the stamp that the file had.
-    Base(Entry),
+    Entry(Entry),
     /// One of git's objects or packs, which can be too large for memory.
     Pieces(Vec<Packed>),
 }
 
-type List = BTreeMap<String, Absent>;
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct List {
+    pub files: BTreeMap<String, Absent>,
+    /// Those that another copy has taken. Whoever reads this one first makes them again.
+    pub folders: Folders,
+}
+
+impl List {
+    fn make_folders(&self, root: &Dir) -> io::Result<()> {
+        for (path, mode) in &self.folders {
+            match write::Writer::default().make_folder(root, path, Some(*mode)) {
+                // Another reader has made it just now.
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => made?,
+            }
+        }
+        Ok(())
+    }
+}
 
 /// The list as a reader has it. No file goes or comes back while this lives.
 pub(super) struct Hollow {
@@ -62,10 +80,18 @@ pub(super) struct Hollow {
 
 impl Hollow {
     pub fn entry(&self, path: &str) -> Option<Entry> {
-        match self.list.get(path)?.content {
-            Source::Base(entry) => Some(entry),
+        match self.list.files.get(path)?.content {
+            Source::Entry(entry) => Some(entry),
             Source::Pieces(_) => None,
         }
+    }
+
+    /// Those that differ from the base, or may.
+    pub fn changed_from<'a>(&'a self, base: &'a Tree) -> impl Iterator<Item = &'a String> {
+        self.list
+            .files
+            .keys()
+            .filter(|path| self.entry(path).is_some() && !self.is_as_in(base, path))
     }
 
     pub fn is_as_in(&self, base: &Tree, path: &str) -> bool {
@@ -89,9 +115,31 @@ impl WorkingCopy {
         File::create(self.store.join("hollow.lock"))
     }
 
+    /// While this lives nobody reads the copy, so that files may go or come back.
+    pub(super) fn lock_list(&self) -> io::Result<File> {
+        let lock = self.list_lock()?;
+        lock.lock().map(|()| lock)
+    }
+
+    /// With the list locked. Once this has returned, all that is listed may go.
+    pub(super) fn add_to_list(&self, more: List) -> io::Result<List> {
+        let mut list = self.list()?;
+        let List {
+            mut files,
+            mut folders,
+        } = more;
+        list.files.append(&mut files);
+        list.folders.append(&mut folders);
+        let blobs = self.blobs()?;
+        blobs.packs.sync()?;
+        blobs.sync()?;
+        self.replace(&self.list_file(), &serde_json::to_vec(&list)?)?;
+        Ok(list)
+    }
+
     fn list(&self) -> io::Result<List> {
         match fs::read(self.list_file()) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(List::new()),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(List::default()),
             bytes => Ok(serde_json::from_slice(&bytes?)?),
         }
     }
@@ -99,10 +147,9 @@ impl WorkingCopy {
     pub(super) fn hollow_files(&self) -> io::Result<Hollow> {
         let lock = self.list_lock()?;
         lock.lock_shared()?;
-        Ok(Hollow {
-            list: self.list()?,
-            _lock: lock,
-        })
+        let list = self.list()?;
+        list.make_folders(&open(&self.files())?)?;
+        Ok(Hollow { list, _lock: lock })
     }
 
     /// If so, nothing has run in the copy since its last checkpoint.
@@ -120,17 +167,34 @@ impl WorkingCopy {
     /// Only the run's owner may call this, and nothing may be running in the copy.
     pub fn hollow_out(&self, worth: Worth) -> Result<()> {
         let hollow = || {
-            let lock = self.list_lock()?;
-            lock.lock()?;
-            self.remove_untouched(worth)?;
+            let _lock = self.lock_list()?;
+            self.remove_stored(worth)?;
             fs::write(self.hollowed_mark(), worth.file_bytes.to_string())
         };
         hollow().context("Cannot shrink the working copy")
     }
 
-    fn remove_untouched(&self, worth: Worth) -> io::Result<()> {
-        let (files, base) = (open(&self.files())?, self.manifest()?.base);
-        let mut found = untouched(&files, &base);
+    fn remove_stored(&self, worth: Worth) -> io::Result<()> {
+        let (files, mut stored) = (open(&self.files())?, self.manifest()?.base);
+        for (path, after) in self.last_recorded() {
+            // A large file that has changed a little shares most of its bytes with its base.
+            if let Some(
+                entry @ Entry {
+                    blob: Blob::Pieces { .. },
+                    ..
+                },
+            ) = after
+                && let Some(known) = stored.get_mut(&path)
+                && let Ok(metadata) = files.symlink_metadata(&path)
+                && known.stamp != Some(platform::stamp(&metadata))
+            {
+                *known = Entry {
+                    stamp: Some(platform::stamp(&metadata)),
+                    ..entry
+                };
+            }
+        }
+        let mut found = untouched(&files, &stored);
         found.retain(|(_, metadata)| metadata.len() >= worth.file_bytes);
         if found.is_empty()
             || found
@@ -145,33 +209,25 @@ impl WorkingCopy {
             self.blobs()?,
             PackWriter::new(&self.store, &self.relatives)?,
         );
-        let mut list = self.list()?;
-        found.retain(|(path, _)| !list.contains_key(path));
+        let listed = self.list()?.files;
+        found.retain(|(path, _)| !listed.contains_key(path));
         let absent = in_parallel(&found, |(path, metadata)| {
-            let content = match base.get(path) {
+            let content = match stored.get(path) {
                 // Nothing is deleted on a stamp's word alone.
                 Some(&entry) if tree::look(&files, path)? == blobs.content(Some(entry))? => {
-                    Source::Base(entry)
+                    Source::Entry(entry)
                 }
                 Some(_) => return Ok(None),
                 None => Source::Pieces(pack_in_pieces(&files, path, &packs)?),
             };
-            let modified = metadata.modified()?.into_std();
-            Ok(Some((
-                path.clone(),
-                Absent {
-                    content,
-                    mode: platform::mode(metadata),
-                    modified,
-                },
-            )))
+            Ok(Some((path.clone(), Absent::new(content, metadata)?)))
         })?;
-        list.extend(absent.into_iter().flatten());
         packs.finish()?;
-        blobs.packs.sync()?;
-        blobs.sync()?;
-        self.replace(&self.list_file(), &serde_json::to_vec(&list)?)?;
-        for path in list.keys() {
+        let list = self.add_to_list(List {
+            files: absent.into_iter().flatten().collect(),
+            ..List::default()
+        })?;
+        for path in list.files.keys() {
             // One that stays costs only its room.
             let _ = write::delete(&files, path);
         }
@@ -185,14 +241,15 @@ impl WorkingCopy {
             return Ok(());
         }
         let fill = || {
-            let lock = self.list_lock()?;
-            lock.lock()?;
+            let _lock = self.lock_list()?;
             // Another process may have done it meanwhile.
             if !self.has_absent_files() {
                 return Ok(());
             }
             let (files, blobs) = (open(&self.files())?, self.blobs()?);
-            let list = Vec::from_iter(self.list()?);
+            let list = self.list()?;
+            list.make_folders(&files)?;
+            let list = Vec::from_iter(list.files);
             let progress = Progress::new("Unpacking the working copy", list.len(), stop, report);
             let stamps = in_parallel(&list, |(path, absent)| {
                 progress.advance()?;
@@ -208,7 +265,19 @@ impl WorkingCopy {
 }
 
 impl Absent {
-    /// Returns a base file's old stamp and its new one.
+    pub fn stored(entry: Entry, metadata: &Metadata) -> io::Result<Self> {
+        Self::new(Source::Entry(entry), metadata)
+    }
+
+    fn new(content: Source, metadata: &Metadata) -> io::Result<Self> {
+        Ok(Self {
+            content,
+            mode: platform::mode(metadata),
+            modified: metadata.modified()?.into_std(),
+        })
+    }
+
+    /// Returns a stored file's old stamp and its new one.
     fn bring_back(
         &self,
         files: &Dir,
@@ -223,7 +292,7 @@ impl Absent {
         }
         let mut file = platform::create(&folder, name, 0o600)?;
         let (pieces, old_stamp) = match &self.content {
-            Source::Base(entry) => (vec![entry.blob], entry.stamp),
+            Source::Entry(entry) => (vec![entry.blob], entry.stamp),
             Source::Pieces(pieces) => (pieces.iter().copied().map(Blob::Packed).collect(), None),
         };
         for piece in pieces {
@@ -236,10 +305,10 @@ impl Absent {
     }
 }
 
-/// The base's files that are as they were copied, and git's objects.
-fn untouched(files: &Dir, base: &Tree) -> Vec<(String, Metadata)> {
+/// The files that still have their entries' stamps, and git's objects.
+fn untouched(files: &Dir, stored: &Tree) -> Vec<(String, Metadata)> {
     let mut found = Vec::new();
-    for (path, entry) in base.iter().filter(|(_, entry)| entry.kind != Kind::Link) {
+    for (path, entry) in stored.iter().filter(|(_, entry)| entry.kind != Kind::Link) {
         if let Ok(metadata) = files.symlink_metadata(path)
             && entry.stamp == Some(platform::stamp(&metadata))
         {

@@ -33,6 +33,23 @@ pub(super) fn in_parallel<Item: Sync, Output: Send>(
     pool.install(|| items.par_iter().map(&work).collect())
 }
 
+/// Does the first on a thread of its own, and the second on this one.
+pub(super) fn beside<First: Send, Second>(
+    first: impl FnOnce() -> First + Send,
+    second: impl FnOnce() -> Second,
+) -> io::Result<(First, Second)> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, first)?;
+        let second = second();
+        let first = thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok((first, second))
+    })
+}
+
 pub(super) struct Progress<'a> {
     label: &'a str,
     files: usize,

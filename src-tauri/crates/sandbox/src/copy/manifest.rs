@@ -59,6 +59,9 @@ pub(super) struct Manifest {
     pub history: GitHistory,
     #[serde(default)]
     pub secrets_in_history: Vec<String>,
+    /// Of the policy that let the agent have the files that the copy began with.
+    #[serde(default)]
+    pub policy_mark: Option<String>,
     /// Ignored paths that the user has chosen to review. A folder's ends in a slash.
     #[serde(default)]
     pub included: Vec<String>,

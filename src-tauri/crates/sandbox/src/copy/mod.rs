@@ -14,6 +14,7 @@ mod checkpoints;
 mod comparison;
 mod conflicts;
 mod create;
+mod donor;
 mod folder_facts;
 mod fork;
 mod git;
@@ -34,6 +35,7 @@ mod review;
 mod rewind;
 mod rounds;
 mod scan;
+mod survey;
 pub(crate) mod tree;
 mod uncommitted;
 mod undo;
@@ -45,6 +47,7 @@ pub use apply::{Applied, Reviewed, Skipped};
 pub use branch::{BranchTarget, Committed};
 pub use checkpoints::Checkpoints;
 pub use conflicts::{ConflictSides, Resolution};
+pub use donor::Donor;
 pub use folder_facts::{complete_paths, tracked_matching};
 pub use git::RepositoryOutlook;
 pub use hollow::Worth;
@@ -78,6 +81,10 @@ pub struct WorkingCopy {
     pub store: PathBuf,
     /// The stores of the folder's other runs, whose packs this one may share.
     pub relatives: Vec<PathBuf>,
+    /// One of them, from which a new copy may take folders.
+    pub donor: Option<Donor>,
+    /// Equal marks say that two policies forbid reading the same paths.
+    pub policy_mark: Option<String>,
     /// Paddock's own folders, which are neither copied nor written to.
     pub protected: Vec<PathBuf>,
     /// Whether to copy what git or the default list ignores.

@@ -1,8 +1,7 @@
 //! Finding where the content of a file has gone, so that a move is never applied by half.
 
-use super::long_work::in_parallel;
 use super::{
-    comparison::Comparison,
+    comparison::{Change, Comparison},
     review::FileChange,
     tree::{self, Found, bytes_of, name_of},
 };
@@ -119,27 +118,26 @@ impl Sources {
     }
 }
 
+/// Whether the file was deleted, or replaced outright.
+pub(super) fn loses_its_content(Change { base, new, .. }: &Change) -> bool {
+    match (base, new) {
+        (None, _) => false,
+        (_, None) => true,
+        (Some(base), Some(new)) => Sources::default().replaces(&base.bytes, &new.bytes),
+    }
+}
+
 impl Comparison<'_> {
-    /// Sets `moved_to` on the files that were deleted, or replaced outright.
-    pub fn find_moves(&self, files: &mut [FileChange], ignored: &[String]) -> io::Result<()> {
+    /// Sets `moved_to` on the files that have `lost` their content.
+    pub fn find_moves(
+        &self,
+        files: &mut [FileChange],
+        lost: &HashSet<String>,
+        ignored: &[String],
+    ) -> io::Result<()> {
         let mut sources = Sources::default();
         let mut replaced = HashSet::new();
-        let has_lost_content = in_parallel(files, |file| {
-            Ok(match file.change {
-                ChangeKind::Added => false,
-                ChangeKind::Deleted => true,
-                ChangeKind::Modified => {
-                    let base = self.base(&file.path)?;
-                    let new = tree::look(&self.files, &file.path).ok().flatten();
-                    new.is_some_and(|new| sources.replaces(bytes_of(&base), &new.bytes))
-                }
-            })
-        })?;
-        for (file, _) in files
-            .iter()
-            .zip(has_lost_content)
-            .filter(|(_, has_lost)| *has_lost)
-        {
+        for file in files.iter().filter(|file| lost.contains(&file.path)) {
             if file.change == ChangeKind::Modified {
                 replaced.insert(file.path.clone());
             }
@@ -154,7 +152,7 @@ impl Comparison<'_> {
 
         for FileChange { path, change, .. } in files.iter() {
             if *change != ChangeKind::Deleted
-                && let Ok(Some(new)) = tree::look(&self.files, path)
+                && let Ok(Some(new)) = self.in_copy(path)
             {
                 let is_new = *change == ChangeKind::Added || replaced.contains(path);
                 let hash = sources.hasher.hash_one(new.bytes.as_slice());

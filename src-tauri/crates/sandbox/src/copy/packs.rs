@@ -143,7 +143,7 @@ impl PackWriter {
             .known
             .get(&key)
             .copied()
-            .filter(|known| self.link(known.0));
+            .filter(|&known| self.share(known));
         if let Some(known) = known.or_else(|| lock(&self.added).get(&key).copied()) {
             return Ok(known);
         }
@@ -176,8 +176,9 @@ impl PackWriter {
         fs::write(name("index"), serde_json::to_vec(&*added)?)
     }
 
-    /// False if the relative has gone meanwhile, or the file system has no hard links.
-    fn link(&self, pack: u32) -> bool {
+    /// Gives this run the pack that holds a relative's content. False if the relative has gone
+    /// meanwhile, or the file system has no hard links.
+    pub fn share(&self, Packed(pack, ..): Packed) -> bool {
         let mut sources = lock(&self.sources);
         let source = match sources.remove(&pack) {
             None => return false,

@@ -1,6 +1,5 @@
 //! What the agent has changed, and whether each change can go to the user's folder.
 
-use super::long_work::in_parallel;
 use super::{
     Context, Forbids, LeftOut, NOTHING_FORBIDDEN, UNREADABLE, WorkingCopy,
     applied::AppliedChange,
@@ -12,6 +11,7 @@ use super::{
     scan::Suspect,
     tree::{self, Kind, same_data},
 };
+use super::{long_work::in_parallel, moves::loses_its_content};
 use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::{
@@ -215,14 +215,19 @@ impl Comparison<'_> {
                 Ok(change) => change.map(|change| {
                     (
                         may_hold_work(&change),
+                        loses_its_content(&change),
                         self.describe(false, change, &folder),
                     )
                 }),
-                Err(reason) => Some((false, self.describe_unusable(path.clone(), reason))),
+                Err(reason) => Some((false, false, self.describe_unusable(path.clone(), reason))),
             })
         })?;
         let mut files = Vec::new();
-        for (may_hold_work, mut file) in described.into_iter().flatten() {
+        let mut lost = HashSet::new();
+        for (may_hold_work, loses_content, mut file) in described.into_iter().flatten() {
+            if loses_content {
+                lost.insert(file.path.clone());
+            }
             if may_hold_work
                 && let Ok(Some(change)) = self.change(&file.path)
                 && loses_work(&change)
@@ -234,7 +239,7 @@ impl Comparison<'_> {
         if let Ok(folder) = &folder {
             mark_blocked(folder, &mut files);
         }
-        self.find_moves(&mut files, &scan.ignored)?;
+        self.find_moves(&mut files, &lost, &scan.ignored)?;
         // Work that has moved with its file is not lost, even if it was never committed.
         for file in &mut files {
             if file.needs_choice
@@ -242,7 +247,7 @@ impl Comparison<'_> {
             {
                 file.needs_choice = loses_work(&Change {
                     path: file.path.clone(),
-                    new: tree::look(&self.files, to).ok().flatten(),
+                    new: self.in_copy(to).ok().flatten(),
                     base: self.base(&file.path)?,
                 });
             }

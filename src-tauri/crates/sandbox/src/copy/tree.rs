@@ -103,6 +103,18 @@ pub(crate) fn walk(
     root: &Dir,
     visit: &mut dyn FnMut(&str, Found) -> io::Result<bool>,
 ) -> io::Result<()> {
+    walk_with_git(root, &mut |path, found| {
+        if is_git_name(name_of(path)) {
+            return Ok(false);
+        }
+        visit(path, found)
+    })
+}
+
+pub(super) fn walk_with_git(
+    root: &Dir,
+    visit: &mut dyn FnMut(&str, Found) -> io::Result<bool>,
+) -> io::Result<()> {
     walk_from(root, "", 0, visit)
 }
 
@@ -116,9 +128,7 @@ fn walk_from(
         let entry = entry?;
         let name = entry.file_name();
         let shown = name.to_string_lossy();
-        if is_git_name(&shown) {
-            continue;
-        }
+
         let path = format!("{prefix}{shown}");
         let found = match entry.metadata() {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,

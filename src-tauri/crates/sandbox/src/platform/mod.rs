@@ -57,6 +57,15 @@ pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<File> {
     dir.open_with(path, &options)
 }
 
+/// What a folder has beside its permission bits: the special ones, and its attributes.
+pub(crate) fn folder_extras(root: &Dir, path: &str) -> io::Result<(u32, Attributes)> {
+    let folder = open_regular(root, path)?;
+    Ok((
+        special_bits(&folder.metadata()?),
+        attributes(&folder.into_std()),
+    ))
+}
+
 /// Also removes folders that were made read-only, as package caches are.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match std::fs::remove_dir_all(path) {

@@ -89,15 +89,49 @@ end_command() {
   kill -KILL -- "-$leader" "${!doomed[@]}" 2>/dev/null
 }
 
+# Commands write to a pipe, from which the pump carries to the host. The reader holds both ends: 3 and 4.
+# The pipe ends whenever it is tested, so the pump is told to open it many times. That fails once the reader is gone.
+start_pump() {
+  local descriptors=/proc/$BASHPID/fd
+  [[ -p $state/output ]] || mkfifo "$state/output" || exit 1
+  # shellcheck disable=SC2094 # While it is open both ways, neither end has to wait for the other.
+  exec 5<>"$state/output" 3>"$state/output" 4<"$state/output" 5<&-
+  (cd "$descriptors" && exec cat 4 4 4 4 4 4 4 4 4 4 4 4 4 4 4 4 4 4 4 4) </dev/null >&6 2>/dev/null 3>&- &
+  pump=$! openings_left=19
+}
+
+stop_pump() {
+  { kill -KILL "$pump" && wait "$pump"; } 2>/dev/null
+}
+
+# A pipe that is not at its end is held by a process that was left behind. It goes to a drain,
+# so that late output neither blocks the process nor reaches another call.
+clear_pipe() {
+  exec 3>&-
+  if ! read -r -t 0 -u 4 || { read -r -d '' -n 1 -t 0.05 -u 4 _; (($? != 1)); }; then
+    stop_pump
+    cat <&4 >/dev/null 2>&1 6>&- &
+    disown
+    rm -f "$state/output"
+    start_pump
+  elif ((--openings_left > 0)) && [[ -p $state/output ]] && kill -0 "$pump" 2>/dev/null; then
+    exec 3>"$state/output"
+  else
+    stop_pump
+    start_pump
+  fi
+}
+
 # After any failure the reader leaves, so that the rest of a file's content is never read as a request.
 reader() {
-  local request marker notes length script
+  local request marker notes length script pump openings_left
+  start_pump
   while IFS= read -r -d '' request; do
     if [[ $request == kill ]]; then
       end_command
       continue
     elif [[ $request == next ]]; then
-      echo
+      clear_pipe
       continue
     fi
     [[ $request == run ]] && IFS= read -r -d '' marker && IFS= read -r -d '' notes &&
@@ -111,25 +145,7 @@ reader() {
     fi
   done
   end_command
-}
-
-# A pipe that is not at its end is held by a process that was left behind. It goes to a drain,
-# so that late output neither blocks the process nor reaches another call.
-fresh_pipe() {
-  if [[ $pump ]]; then
-    { kill -KILL "$pump" && wait "$pump"; } 2>/dev/null
-    if ! read -r -t 0 -u 4 || read -r -d '' -n 1 -u 4 _; then
-      cat <&4 >/dev/null 2>&1 &
-      disown
-      rm -f "$state/output"
-    fi
-  fi
-  exec 4<&-
-  [[ -p $state/output ]] || mkfifo "$state/output" || exit 1
-  # shellcheck disable=SC2094 # While it is open both ways, neither end has to wait for the other.
-  exec 5<>"$state/output" 3>"$state/output" 4<"$state/output" 5<&-
-  cat <&4 3>&- &
-  pump=$!
+  stop_pump
 }
 
 # Bash runs this before it opens its script. So the next command's shell can start early, and wait here for it.
@@ -140,8 +156,8 @@ cat >"$state/wait" <<'WAIT' || exit 1
   echo $$ >"$paddock_state/waiting" && read -r paddock_marker paddock_notes paddock_input || exit 126
   : >"$paddock_state/waiting"
   echo "$$ $paddock_marker" >"$paddock_state/leader" || exit 126
+  exec >"$paddock_state/output" 2>&1 <"$paddock_input"
   printf '%s>' "$paddock_marker"
-  exec <"$paddock_input"
   [[ $paddock_notes == - ]] || __paddock_notes=$paddock_state/notes.$paddock_notes
   unset BASH_ENV "${!paddock_@}"
   [[ $__paddock_notes ]] || return 0
@@ -152,26 +168,30 @@ cat >>"$state/wait" <<'TRACE' || exit 1
 TRACE
 
 executor() {
-  local marker status pump misses=0
+  local marker status misses=0
   echo ready
+  exec >/dev/null 2>&1 6>&-
   # Absorbs `kill $PPID`.
   trap : TERM INT HUP
   while ((misses < 3)); do
-    fresh_pipe
-    {
-      BASH_ENV=$state/wait PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$setsid" "$BASH" "$state/command" >&3 2>&3 3>&- 4<&-
-    } 2>/dev/null
+    BASH_ENV=$state/wait PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$setsid" "$BASH" "$state/command"
     status=$?
     # A shell that ends without a command was killed while it waited, or the input has closed.
-    read -r _ marker 2>/dev/null <"$state/leader" || marker=
+    read -r _ marker <"$state/leader" || marker=
     : >"$state/leader"
-    [[ $marker ]] && printf '%s<%03d' "$marker" "$status" >&3
-    exec 3>&-
-    if [[ $marker ]] && read -r _; then misses=0; else ((misses++)); fi
+    if [[ $marker ]]; then
+      [[ -p $state/output ]] || return
+      # Opened both ways, it does not wait for a reader that has gone.
+      printf '%s<%03d' "$marker" "$status" 1<>"$state/output"
+      misses=0
+    else
+      ((misses++))
+    fi
   done
 }
 
 # However the executor ends, the host is told at once, where it would otherwise wait for its deadline.
+exec 6>&1
 reader | {
   (executor)
   kill -KILL $$

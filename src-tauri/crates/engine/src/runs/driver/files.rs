@@ -116,9 +116,14 @@ impl Driver {
             .stop
             .run_until_cancelled(self.runs.workspaces.copy_among_relatives(&summary))
             .await;
-        let (copy, turn) =
+        let (mut copy, turn) =
             waiting.ok_or_else(|| Problem::new(Code::Workspace, "The run was stopped."))??;
         let policy = self.dependencies.settings.policy.clone();
+        let mut donors_lock = None;
+        if !copy.exists() {
+            (copy.donor, donors_lock) = self.runs.workspaces.donor_for(&summary).await?.unzip();
+            copy.policy_mark = policy.mark();
+        }
         let stop = self.owned.stop.clone();
         // A call that is still open was made, and perhaps approved, with the files as they are.
         // A fork starts with its step's.
@@ -129,7 +134,7 @@ impl Driver {
             if is_new {
                 copy.create(&policy.forbids(), &stop, &|delta| journal.stream(delta))?;
             }
-            drop(turn);
+            drop((turn, donors_lock));
             copy.fill(&stop, &|delta| journal.stream(delta))?;
             if !is_new && is_between_steps {
                 tell_of_refresh(&journal, copy.refresh(&policy.forbids())?);

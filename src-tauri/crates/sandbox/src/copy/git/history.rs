@@ -27,32 +27,32 @@ pub(in crate::copy) struct History<'a> {
     git: gix::Repository,
     refs: BTreeMap<String, ObjectId>,
     objects: HashSet<ObjectId>,
-    /// The files in it, at any time, that must be kept from the agent.
-    pub secrets: Vec<String>,
+    /// Each that a file has had, at any time.
+    pub paths: HashSet<String>,
 }
 
 impl Repository {
-    /// If `give_up` says so half-way, the result is good only for its `secrets`.
+    /// `on_path` hears of each path once. If `give_up` says so half-way, the result is of no use.
     pub fn history(
         &self,
-        is_secret: &dyn Fn(&str) -> bool,
+        on_path: &mut dyn FnMut(&str),
         give_up: &dyn Fn() -> bool,
     ) -> io::Result<History<'_>> {
         let mut git = self.open()?;
         git.objects
             .set_pack_cache(|| Box::new(MemoryCappedHashmap::new(CACHE_BYTES)));
         let refs = refs_of(&git)?;
-        let mut secrets = Vec::new();
-        let mut judged = HashSet::new();
-        let mut judge = |path: &str| {
-            if judged.insert(path.to_owned()) && is_secret(path) {
-                secrets.push(path.to_owned());
+        let mut paths = HashSet::new();
+        let mut note = |path: &str| {
+            if !paths.contains(path) {
+                paths.insert(path.to_owned());
+                on_path(path);
             }
         };
         let mut objects = HashSet::new();
         let staged = self.staged();
         for (path, id) in staged.ok_or_else(|| io_error("its index cannot be read"))? {
-            judge(&path);
+            note(&path);
             objects.insert(id);
         }
         let head = git.head_id().ok().map(gix::Id::detach);
@@ -61,14 +61,14 @@ impl Repository {
         let open = open.iter().flat_map(|ids| ids.lines());
         let open = open.filter_map(|id| ObjectId::from_hex(id.as_bytes()).ok());
         let tips = refs.values().copied().chain(head).chain(open);
-        objects.extend(reachable(&git, tips, judge, give_up)?);
-        secrets.sort();
+        objects.extend(reachable(&git, tips, note, give_up)?);
+
         Ok(History {
             repository: self,
             git,
             refs,
             objects,
-            secrets,
+            paths,
         })
     }
 }
@@ -171,6 +171,13 @@ impl History<'_> {
             .chain(OPEN_HEADS)
         {
             copy_file(own, name)?;
+        }
+        // Git goes by this time to tell which files may have changed in the second that they were staged.
+        if let Ok(written) = fs::metadata(own.join("index")).and_then(|index| index.modified()) {
+            fs::File::options()
+                .write(true)
+                .open(target.join("index"))?
+                .set_modified(written)?;
         }
         for name in names_in(own).filter(|name| name.starts_with("sharedindex.")) {
             copy_file(own, &name)?;

@@ -6,6 +6,7 @@ mod history;
 mod pack;
 
 pub(super) use commit::{Edit, NewCommit};
+pub(super) use history::History;
 
 use super::{Forbids, ignore_rules::IgnoreSources, tree};
 use gix::ObjectId;
@@ -46,12 +47,18 @@ impl RepositoryOutlook {
             return outlook;
         };
         let deadline = Instant::now() + OUTLOOK_TIME;
-        let is_secret = |path: &str| forbids(ToolKind::Read, path).is_some();
         if !repository.prefix.is_empty() {
             outlook.root = Some(repository.root.display().to_string());
-        } else if let Ok(history) = repository.history(&is_secret, &|| Instant::now() > deadline) {
-            outlook.tracked_secrets = history.secrets;
+            return outlook;
         }
+        let mut note_secret = |path: &str| {
+            if forbids(ToolKind::Read, path).is_some() {
+                outlook.tracked_secrets.push(path.into());
+            }
+        };
+        // A history that cannot be read is withheld anyway.
+        let _ = repository.history(&mut note_secret, &|| Instant::now() > deadline);
+        outlook.tracked_secrets.sort();
         outlook
     }
 }
