@@ -6,6 +6,7 @@ use paddock_core::{
     message::{Message, tool_calls},
     model::Request,
     prelude::*,
+    tool_kind::ToolSpec,
 };
 
 /// Where a format puts what.
@@ -26,9 +27,24 @@ pub(crate) struct Stretch<'a> {
     pub is_last: bool,
 }
 
-/// The start of the last request's conversation, and what it was encoded as.
+/// The parts of the last request, each with what it was encoded as.
 #[derive(Default)]
 pub(crate) struct Encoded {
+    fields: Fields,
+    earlier: Earlier,
+}
+
+#[derive(Default)]
+struct Fields {
+    system: String,
+    tools: Vec<ToolSpec>,
+    max_output_tokens: u64,
+    json: String,
+}
+
+/// The conversation up to its last seam.
+#[derive(Default)]
+struct Earlier {
     system: String,
     messages: Vec<Message>,
     /// Each item has a comma after it.
@@ -38,8 +54,10 @@ pub(crate) struct Encoded {
 impl Server {
     pub fn body(&self, layout: &Layout, request: Request<'_>) -> String {
         let extras = &self.connection.extra_body;
-        let fields = paddock_core::merged([(layout.fields)(self, request), extras.clone().into()]);
-        let mut body = fields.to_string();
+        let mut encoded = lock(&self.encoded);
+        let mut body = encoded.fields.of(request, || {
+            paddock_core::merged([(layout.fields)(self, request), extras.clone().into()])
+        });
         // The user's extra fields take the place of any of the same name.
         if extras.contains_key(layout.list) {
             return body;
@@ -50,11 +68,12 @@ impl Server {
         let (earlier, latest) = request.messages.split_at(last_seam(request.messages));
         // A side request has no seam, and so leaves what is kept for the conversation alone.
         if !earlier.is_empty() {
-            let mut encoded = lock(&self.encoded);
-            encoded.bring_up_to(request.system, earlier, |stretch| {
-                self.items(layout, stretch)
-            });
-            body += &encoded.items;
+            encoded
+                .earlier
+                .bring_up_to(request.system, earlier, |stretch| {
+                    self.items(layout, stretch)
+                });
+            body += &encoded.earlier.items;
         }
         let system = earlier.is_empty().then_some(request.system);
         body += &self.items(
@@ -82,7 +101,29 @@ impl Server {
     }
 }
 
-impl Encoded {
+impl Fields {
+    fn of(&mut self, request: Request<'_>, make: impl FnOnce() -> Value) -> String {
+        let Request {
+            system,
+            tools,
+            max_output_tokens,
+            messages: _,
+        } = request;
+        let is_same = (&*self.system, &*self.tools, self.max_output_tokens)
+            == (system, tools, max_output_tokens);
+        if !is_same || self.json.is_empty() {
+            *self = Self {
+                system: system.into(),
+                tools: tools.into(),
+                max_output_tokens,
+                json: make().to_string(),
+            };
+        }
+        self.json.clone()
+    }
+}
+
+impl Earlier {
     fn bring_up_to(
         &mut self,
         system: &str,
@@ -189,7 +230,7 @@ mod tests {
                     system: &system,
                     tools: &[],
                     messages: &messages,
-                    max_output_tokens: 9,
+                    max_output_tokens: 9 + random.u64(..9) / 8,
                 };
                 let body = model.body(request);
                 assert!(body.is_object());

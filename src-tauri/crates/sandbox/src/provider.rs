@@ -63,6 +63,11 @@ pub trait SandboxProvider: Send + Sync {
 /// One invocation's sandbox.
 #[async_trait]
 pub trait SandboxSession: Send + Sync {
+    /// If so, it may start while a new copy is still being written.
+    fn mounts_the_copy(&self) -> bool {
+        false
+    }
+
     /// Fetches what it needs, before the working copy is made.
     async fn prepare(&self, _journal: &Journal) -> Result<()> {
         Ok(())

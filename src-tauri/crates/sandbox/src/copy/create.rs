@@ -46,7 +46,25 @@ impl WorkingCopy {
         stop: &CancellationToken,
         report: &(dyn Fn(Delta) + Sync),
     ) -> Result<()> {
+        self.make_room()?;
+        self.copy_folder(forbids, stop, report)
+    }
+
+    /// The first half of `create`. It leaves an empty folder that a sandbox can mount.
+    pub fn make_room(&self) -> Result<()> {
         self.discard()?;
+        let made = std::fs::create_dir_all(self.files())
+            .and_then(|()| platform::give_to_agent(&self.files()));
+        made.context(self.cannot_create())
+    }
+
+    /// The second half.
+    pub fn copy_folder(
+        &self,
+        forbids: Forbids<'_>,
+        stop: &CancellationToken,
+        report: &(dyn Fn(Delta) + Sync),
+    ) -> Result<()> {
         let made = open(&self.folder).and_then(|source| {
             Copier {
                 copy: self,
@@ -58,10 +76,14 @@ impl WorkingCopy {
             .run()
         });
         if made.is_err() {
-            self.discard()?;
+            // What stays has no manifest, and goes at the next try.
+            let _ = self.discard();
         }
-        let failed = format!("Cannot make a working copy of {}", self.folder.display());
-        made.context(failed)
+        made.context(self.cannot_create())
+    }
+
+    fn cannot_create(&self) -> String {
+        format!("Cannot make a working copy of {}", self.folder.display())
     }
 }
 
@@ -124,10 +146,7 @@ impl Copier<'_> {
             beside(look_at_relatives, || self.copy.survey(&self.source))?;
         let (packs, survey) = (packs?, survey?);
 
-        let target = self.copy.files();
-        std::fs::create_dir_all(&target)?;
-        platform::give_to_agent(&target)?;
-        let root = open(&target)?;
+        let root = open(&self.copy.files())?;
         let mut handover =
             offer.and_then(|offer| offer.accept(self.copy, &survey, &packs, self.forbids));
         for (path, mode) in &survey.folders {

@@ -106,7 +106,6 @@ impl Offer {
         }))
     }
 
-    /// The copy's own top folder must be there.
     pub fn accept(
         self,
         copy: &WorkingCopy,

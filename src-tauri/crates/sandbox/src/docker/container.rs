@@ -101,7 +101,7 @@ impl ManagedContainer {
         }
         let temporary = [
             ("/tmp".into(), "rw,exec,nosuid,mode=1777,size=1g".into()),
-            (STATE.into(), "rw,nosuid,mode=1777,size=48m".into()),
+            (STATE.into(), "rw,exec,nosuid,mode=1777,size=48m".into()),
         ];
         let mut mounts = vec![
             mount(&spec.copy, WORKSPACE, false),

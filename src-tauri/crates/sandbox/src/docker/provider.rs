@@ -108,6 +108,10 @@ impl SandboxProvider for DockerEngine {
 
 #[async_trait]
 impl SandboxSession for ManagedContainer {
+    fn mounts_the_copy(&self) -> bool {
+        true
+    }
+
     async fn prepare(&self, journal: &Journal) -> Result<()> {
         if let Some(missing) = self.engine.missing_limits() {
             journal.warn(missing);

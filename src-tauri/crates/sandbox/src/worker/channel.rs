@@ -16,8 +16,12 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-pub(super) static WORKER: LazyLock<String> =
-    LazyLock::new(|| include_str!("worker.sh").replace("# trace.sh goes here.", TRACE));
+pub(super) static WORKER: LazyLock<String> = LazyLock::new(|| {
+    include_str!("worker.sh")
+        .replace("# wait.sh goes here.", include_str!("wait.sh"))
+        .replace("# trace.sh goes here.", TRACE)
+        .replace("# executor.sh goes here.", include_str!("executor.sh"))
+});
 /// For the worker to start, or to take a request.
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// For a killed command to be reported as ended.

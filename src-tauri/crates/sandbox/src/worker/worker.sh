@@ -26,7 +26,6 @@ if [[ $missing ]]; then
   echo "these programs are missing:$missing"
   exit 1
 fi
-setsid=$(type -P setsid)
 
 # Programs are to trust what Paddock trusts, beside what the system does. Other shells read the same file.
 certificates=
@@ -65,12 +64,20 @@ if [[ $PADDOCK_VENV ]]; then
   fi
 fi
 
-# Ends the running command, its session and its descendants, including those that left its group.
+# Whether a process was started by the command whose shell has this id.
+belongs_to() {
+  local variables
+  mapfile -d '' -t variables 2>/dev/null <"/proc/$1/environ" && [[ " ${variables[*]} " == *" PADDOCK_CALL=$2 "* ]]
+}
+
+# Ends the running command and its descendants. Only one that has left for a session of its own, and has no parent
+# among them any more, is spared.
 end_command() {
-  local leader entry pid fields grew round
+  local leader session entry pid fields grew round
   local -A doomed
   read -r leader _ 2>/dev/null <"$state/leader" && [[ $leader ]] || return 0
   doomed[$leader]=1
+  read -r fields <"/proc/$$/stat" && read -r _ _ _ session _ <<<"${fields##*) }"
   # Each is stopped as it is found, so that none can fork or be orphaned before it is seen.
   kill -STOP -- "-$leader" "$leader" 2>/dev/null
   for ((round = 0, grew = 1; grew && round < 50; round++)); do
@@ -80,7 +87,7 @@ end_command() {
       [[ -z ${doomed[$pid]} ]] && read -r fields 2>/dev/null <"$entry" || continue
       # shellcheck disable=SC2086 # After the name come state, parent, group and session.
       set -- ${fields##*) }
-      if [[ $4 == "$leader" || ${doomed[${2:-0}]} ]]; then
+      if [[ $3 == "$leader" || ${doomed[${2:-0}]} ]] || { [[ $4 == "$session" ]] && belongs_to "$pid" "$leader"; }; then
         doomed[$pid]=1 grew=1
         kill -STOP "$pid" 2>/dev/null
       fi
@@ -136,7 +143,7 @@ reader() {
     fi
     [[ $request == run ]] && IFS= read -r -d '' marker && IFS= read -r -d '' notes &&
       IFS= read -r -d '' length && IFS= read -r -d '' script &&
-      printf '%s\n' "$script" >"$state/command" || break
+      printf '%s\n' "$script" >"$state/next" || break
     if ((length > 0)); then
       head -c "$length" >"$state/input" && (($(stat -c %s "$state/input") == length)) || break
       echo "$marker $notes $state/input"
@@ -148,51 +155,19 @@ reader() {
   stop_pump
 }
 
-# Bash runs this before it opens its script. So the next command's shell can start early, and wait here for it.
 cat >"$state/wait" <<'WAIT' || exit 1
-{
-  unset LC_ALL
-  paddock_state=${BASH_ENV%/*}
-  echo $$ >"$paddock_state/waiting" && read -r paddock_marker paddock_notes paddock_input || exit 126
-  : >"$paddock_state/waiting"
-  echo "$$ $paddock_marker" >"$paddock_state/leader" || exit 126
-  exec >"$paddock_state/output" 2>&1 <"$paddock_input"
-  printf '%s>' "$paddock_marker"
-  [[ $paddock_notes == - ]] || __paddock_notes=$paddock_state/notes.$paddock_notes
-  unset BASH_ENV "${!paddock_@}"
-  [[ $__paddock_notes ]] || return 0
-}
-WAIT
-cat >>"$state/wait" <<'TRACE' || exit 1
+# wait.sh goes here.
 # trace.sh goes here.
-TRACE
-
-executor() {
-  local marker status misses=0
-  echo ready
-  exec >/dev/null 2>&1 6>&-
-  # Absorbs `kill $PPID`.
-  trap : TERM INT HUP
-  while ((misses < 3)); do
-    BASH_ENV=$state/wait PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$setsid" "$BASH" "$state/command"
-    status=$?
-    # A shell that ends without a command was killed while it waited, or the input has closed.
-    read -r _ marker <"$state/leader" || marker=
-    : >"$state/leader"
-    if [[ $marker ]]; then
-      [[ -p $state/output ]] || return
-      # Opened both ways, it does not wait for a reader that has gone.
-      printf '%s<%03d' "$marker" "$status" 1<>"$state/output"
-      misses=0
-    else
-      ((misses++))
-    fi
-  done
-}
+WAIT
+cat >"$state/commands" <<'EXECUTOR' || exit 1
+# executor.sh goes here.
+EXECUTOR
+: >"$state/command" && chmod u+x "$state/command" || exit 1
 
 # However the executor ends, the host is told at once, where it would otherwise wait for its deadline.
 exec 6>&1
 reader | {
-  (executor)
+  unset LC_ALL
+  PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$BASH" "$state/commands" 6>&-
   kill -KILL $$
 }

@@ -8,6 +8,7 @@ use crate::{
         stranded::StrandedWork,
     },
 };
+use paddock_core::delta::Delta;
 use paddock_core::{
     event::{Ending, EventKind},
     journal::Journal,
@@ -18,6 +19,7 @@ use paddock_core::{
     text::listed,
 };
 use paddock_sandbox::copy::{Checkpoints, Description, GitHistory, Refreshed};
+use paddock_sandbox::{network::Proxy, provider::Started};
 use std::sync::Mutex;
 
 const GIT_INIT_TIME: Duration = Duration::from_secs(300);
@@ -104,11 +106,40 @@ impl Driver {
         Ok(())
     }
 
-    /// Makes the copy, or brings the user's later edits into the one that is there.
-    pub(super) async fn ensure_copy(&self) -> Result<Option<(Description, Checkpoints)>> {
+    /// Makes the copy, or brings the user's later edits into the one that is there, and starts the
+    /// sandbox on it.
+    pub(super) async fn start_on_copy(
+        &self,
+        proxy: Arc<Proxy>,
+    ) -> Result<(Started, Option<(Description, Checkpoints)>), Ending> {
+        let start = self.unless_stopped(self.session.clone().start(proxy, self.journal.clone()));
+        let announce = || {
+            self.journal.stream(Delta::Progress {
+                label: "Starting the sandbox".into(),
+                fraction: None,
+            })
+        };
         if self.dependencies.watched.setup.place.in_place.is_some() {
-            return Ok(None);
+            announce();
+            return Ok((start.await?, None));
         }
+        let copy = self.runs.workspaces.working_copy(&self.journal.summary());
+        let is_new = !copy.exists();
+        if is_new {
+            blocking(move || copy.make_room()).await?;
+        }
+        let ready = async { self.ready_copy(is_new).await.inspect(|_| announce()) };
+        if is_new && self.session.mounts_the_copy() {
+            let (copy, started) = tokio::join!(ready, start);
+            // Without its folder the sandbox fails too, but that is not the cause.
+            let copy = copy?;
+            return Ok((started?, Some(copy)));
+        }
+        let copy = ready.await?;
+        Ok((start.await?, Some(copy)))
+    }
+
+    async fn ready_copy(&self, is_new: bool) -> Result<(Description, Checkpoints)> {
         let journal = self.journal.clone();
         let summary = journal.summary();
         let waiting = self
@@ -120,7 +151,7 @@ impl Driver {
             waiting.ok_or_else(|| Problem::new(Code::Workspace, "The run was stopped."))??;
         let policy = self.dependencies.settings.policy.clone();
         let mut donors_lock = None;
-        if !copy.exists() {
+        if is_new {
             (copy.donor, donors_lock) = self.runs.workspaces.donor_for(&summary).await?.unzip();
             copy.policy_mark = policy.mark();
         }
@@ -130,9 +161,8 @@ impl Driver {
         let is_between_steps =
             journal.state().open_calls.is_empty() && journal.conversation().system_prompt.is_some();
         blocking(move || {
-            let is_new = !copy.exists();
             if is_new {
-                copy.create(&policy.forbids(), &stop, &|delta| journal.stream(delta))?;
+                copy.copy_folder(&policy.forbids(), &stop, &|delta| journal.stream(delta))?;
             }
             drop((turn, donors_lock));
             copy.fill(&stop, &|delta| journal.stream(delta))?;
@@ -147,10 +177,10 @@ impl Driver {
                     listed(&description.secrets_in_history)
                 ));
             }
-            Ok(Some((
+            Ok((
                 description,
                 copy.checkpoints()?.watching_from(WATCHED_FROM_FILES),
-            )))
+            ))
         })
         .await
     }

@@ -17,7 +17,6 @@ use crate::{
 use futures::future::BoxFuture;
 use paddock_core::{
     agent::Agent,
-    delta::Delta,
     event::{Ending, EventKind},
     journal::Journal,
     prelude::*,
@@ -213,19 +212,13 @@ impl Driver {
                 .await?;
         }
         let is_fresh = self.clear_failed_set_up().await?;
-        let (copy, checkpoints) = self.ensure_copy().await?.unzip();
 
-        journal.stream(Delta::Progress {
-            label: "Starting the sandbox".into(),
-            fraction: None,
-        });
         let (gate, connections) = tokio::sync::mpsc::unbounded_channel();
         let mut proxy = Proxy::new(watched.clone(), Arc::new(SystemDialer), gate);
         proxy.secrets.clone_from(&secrets.for_proxy);
         let proxy = Arc::new(proxy);
-        let started = self
-            .unless_stopped(self.session.clone().start(proxy.clone(), journal.clone()))
-            .await?;
+        let (started, copy) = self.start_on_copy(proxy.clone()).await?;
+        let (copy, checkpoints) = copy.unzip();
         let stranded = match &copy {
             Some(copy) if started.runs_programs => {
                 self.prepare_repository(&started.sandbox, copy).await

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Starts a shell for each command, ahead of its call, and reports its status. It runs no other program.
+
+paddock_state=${0%/*}
+echo ready
+exec >/dev/null 2>&1
+# Absorbs `kill $PPID`.
+trap 'paddock_signalled=1' TERM INT HUP
+
+# For an executable file with no #! line, Bash forks and starts afresh, in a quarter of the time that loading it takes.
+paddock_launch=("$paddock_state/command")
+[[ -x $paddock_state/command ]] || paddock_launch=("$BASH" "$paddock_state/command")
+
+for ((paddock_misses = 0; paddock_misses < 3; paddock_misses++)); do
+  echo : >"$paddock_state/command"
+  # Job control gives it a process group of its own.
+  set -m
+  BASH_ENV=$paddock_state/wait "${paddock_launch[@]}" <&0 &
+  set +m
+  paddock_signalled=1
+  while [[ $paddock_signalled ]]; do
+    paddock_signalled=
+    wait $!
+    paddock_status=$?
+  done
+
+  # A shell that ends without a command was killed while it waited, or the input has closed.
+  read -r _ paddock_marker <"$paddock_state/leader" || continue
+  : >"$paddock_state/leader"
+  [[ -p $paddock_state/output ]] || exit
+  # Opened both ways, it does not wait for a reader that has gone.
+  printf '%s<%03d' "$paddock_marker" "$paddock_status" 1<>"$paddock_state/output"
+  paddock_misses=-1
+done
