@@ -21,8 +21,13 @@ pub struct Bridge {
 }
 
 #[tauri::command]
-pub async fn call(bridge: State<'_, Bridge>, name: String, params: Value) -> Result<Value> {
-    api::call(bridge.engine.clone()?.as_ref(), &name, params).await
+pub async fn call(
+    bridge: State<'_, Bridge>,
+    name: String,
+    params: Value,
+) -> Result<tauri::ipc::Response> {
+    let json = api::call(bridge.engine.clone()?.as_ref(), &name, params).await?;
+    Ok(tauri::ipc::Response::new(json))
 }
 
 #[tauri::command]

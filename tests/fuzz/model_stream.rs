@@ -77,7 +77,13 @@ libfuzzer_sys::fuzz_target!(init: seeds::sow(valid()), |bytes: &[u8]| {
     let format = usize::from(choice % 4);
     let body = if choice & 4 == 0 { rest.into() } else { framed(APIS[format], rest) };
     server.then([Turn::Bytes(body)]);
-    let request = Request { system: "s", tools: &[], messages: &[], max_output_tokens: 1 };
+    let request = Request {
+        system: "s",
+        tools: &[],
+        messages: &[],
+        edition: None,
+        max_output_tokens: 1,
+    };
     if let Ok(reply) = runtime.block_on(models[format].reply(request, &|_| {})) {
         assert!(tool_calls(&reply.blocks).all(|call| call.input.is_object()));
     }

@@ -154,3 +154,13 @@ pub fn unnumbered(texts: &[String]) -> Vec<String> {
         })
         .collect()
 }
+
+/// A command of the window's, with its result parsed.
+pub async fn call_api(
+    engine: &paddock_engine::Engine,
+    name: &str,
+    parameters: serde_json::Value,
+) -> paddock_core::Result<serde_json::Value> {
+    let json = paddock_engine::api::call(engine, name, parameters).await?;
+    Ok(serde_json::from_str(&json).unwrap())
+}

@@ -50,6 +50,8 @@ cases! {
         a_worker_that_dies_is_restarted_on_the_same_files,
         git_and_python_work,
         many_commands_in_a_row_each_get_their_own_output,
+        a_commands_shell_is_like_a_new_one_whether_or_not_its_file_may_be_run,
+        a_timeout_spares_what_earlier_commands_have_left_running,
         commands_have_a_utf8_locale
 }
 
@@ -296,6 +298,47 @@ async fn a_commands_changes_have_a_checkpoint_and_survive_into_a_follow_up(kind:
     scene.put("b.txt", "mine\n");
     scene.follow_up(&run, "Look again").await;
     assert_eq!(scene.model.results()[2], "a\nmine\n1\n2\n3\n[exit 0]");
+}
+
+async fn a_commands_shell_is_like_a_new_one_whether_or_not_its_file_may_be_run(kind: Kind) {
+    // Of a line of several commands Paddock takes notes, which shows. So this is one command.
+    let look = || {
+        bash(
+            "echo $(($$ == BASHPID)) $BASH_SUBSHELL $- $(trap -p) \
+             $(compgen -v paddock_) $(kill $PPID)",
+        )
+    };
+    let script = [
+        bash("#!/bin/false"),
+        look(),
+        bash("chmod -x \"$0\""),
+        look(),
+    ];
+    let (scene, _backend) = scene(kind, script).await;
+    scene
+        .finish(&scene.policy("permit (principal, action, resource);"))
+        .await;
+    let fresh = "1 0 hB\n[exit 0]";
+    assert_eq!(
+        scene.model.results(),
+        ["[exit 0]", fresh, "[exit 0]", fresh]
+    );
+}
+
+/// `timeout` puts its command into a process group of its own.
+async fn a_timeout_spares_what_earlier_commands_have_left_running(kind: Kind) {
+    let (earlier, own) = (marker(), marker());
+    let command = format!("(timeout 600 sleep {own} &); sleep 600");
+    let script = [
+        bash(&format!("timeout 600 sleep {earlier} >/dev/null 2>&1 &")),
+        call("sandbox_bash", json!({ "command": command, "timeout": 1 })),
+        bash(&format!(
+            "pgrep -cfx 'sleep {earlier}'; pgrep -cfx 'sleep {own}'; true"
+        )),
+    ];
+    let (scene, _backend) = scene(kind, script).await;
+    scene.finish("autonomous").await;
+    assert!(scene.model.results()[2].starts_with("1\n0\n"));
 }
 
 /// More of them than one pump of the worker serves.

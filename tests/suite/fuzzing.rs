@@ -83,6 +83,7 @@ async fn stream_decoders_fail_or_give_well_formed_calls() {
         system: "s",
         tools: &[],
         messages: &[],
+        edition: None,
         max_output_tokens: 1,
     };
     for api in APIS {

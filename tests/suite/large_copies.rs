@@ -205,8 +205,8 @@ fn the_next_run_takes_over_only_the_folders_that_nobody_has_touched() {
     let pair =
         donor_with("same edited added logged hidden mode sticky linked gone unrecorded mine new");
     pair.agent(
-        "echo x >edited/a; touch -r same/a edited/a; touch added/c logged/c.log; mkdir hidden/.GIT; \
-         chmod 700 mode; chmod +t sticky; ln -s a linked/link; rm gone/a",
+        "echo x >edited/a; touch -r same/a edited/a; touch added/c logged/c.log; \
+         mkdir hidden/.GIT; chmod 700 mode; chmod +t sticky; ln -s a linked/link; rm gone/a",
     );
     shell(&pair.copy.files(), "echo unrecordeD >unrecorded/a");
     pair.user("echo MINE >mine/a; echo c >new/c");

@@ -86,6 +86,7 @@ async fn a_line_means_what_it_means_to_a_plain_shell() {
         "IFS=:; a=(1 2); echo \"${a[*]}\" | cat; [[ ab =~ a(b) ]]; echo ${BASH_REMATCH[1]}",
         "cat <<E | tr a b\naaa\nE\nexit 7",
         "(cd . && sleep 30) & sleep 0.2; kill $!; wait $!; pgrep -c -f '^sleep 30'",
+        "echo $?; break 2>/dev/null; local a 2>/dev/null; echo on $?",
         "env | grep -c __paddock; echo $#; f() { return 4; }; f; echo $?",
     ];
     let plain = lines.map(|line| format!("exec bash -c {}", shlex::try_quote(line).unwrap()));
@@ -95,6 +96,8 @@ async fn a_line_means_what_it_means_to_a_plain_shell() {
     let mut results = scene.model.results();
     for result in &mut results {
         result.truncate(result.find("\n[Part of this").unwrap_or(result.len()));
+        // A shell that was forked counts one level more.
+        *result = result.replace("++ ", "+ ");
         // The two sides of a pipe are traced in either order.
         *result = result.replace("+ cat\n+ true\n", "+ true\n+ cat\n");
     }

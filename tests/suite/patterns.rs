@@ -183,7 +183,7 @@ async fn the_window_changes_options_and_keeps_the_comments() {
     let save = async |change: &dyn Fn(&mut serde_json::Value)| {
         let mut options = json!(scene.engine.settings.options().unwrap());
         change(&mut options);
-        paddock_engine::api::call(&scene.engine, "save_options", json!({ "options": options }))
+        paddock_tests::call_api(&scene.engine, "save_options", json!({ "options": options }))
             .await
             .map(|_| options)
     };

@@ -1,10 +1,7 @@
 //! What the window's forms send is refused in words that name the cause, and nothing is saved.
 
 use paddock_core::approval::Decision;
-use paddock_engine::{
-    api,
-    inbox::{GrantDraft, Response, Scope},
-};
+use paddock_engine::inbox::{GrantDraft, Response, Scope};
 use paddock_tests::{
     assert_contains,
     model::{bash, write},
@@ -15,7 +12,7 @@ use serde_json::{Value, json};
 const ALLOW: &str = "permit (principal, action, resource);";
 
 async fn refusal(scene: &Scene, command: &str, parameters: Value) -> String {
-    api::call(&scene.engine, command, parameters.clone())
+    paddock_tests::call_api(&scene.engine, command, parameters.clone())
         .await
         .err()
         .unwrap_or_else(|| panic!("{parameters} was taken"))
@@ -173,7 +170,9 @@ async fn a_trial_takes_a_call_as_a_run_would() {
         json!({ "host": "EXAMPLE.org.", "port": 443 }),
     );
     assert_eq!(
-        api::call(&scene.engine, "try_call", shouted).await.unwrap()["judgement"]["verdict"],
+        paddock_tests::call_api(&scene.engine, "try_call", shouted)
+            .await
+            .unwrap()["judgement"]["verdict"],
         "deny"
     );
     assert_contains!(

@@ -44,8 +44,9 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
   const route = useRoute();
   const launcher = useLauncher();
   const place = route.screen === "run" ? route.run : route.screen;
-  const later = useLaterScreens(route.screen !== "new" || launcher.overlay !== undefined);
-  const isDrawn = route.screen === "new" || later !== undefined;
+  const later = useLaterScreens(route, launcher.overlay !== undefined);
+  const { RunScreen, others } = later;
+  const isDrawn = route.screen === "new" || Boolean(route.screen === "run" ? RunScreen : others);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each new screen takes the focus
   useLayoutEffect(focusScreen, [place, isDrawn]);
 
@@ -62,45 +63,42 @@ function Shell({ overview, settings, problem }: Loaded & { problem: Problem | nu
         </ErrorBoundary>
       </main>
       <ApprovalAnnouncer approvals={overview.approvals} />
-      {later && launcher.overlay === "palette" && (
-        <later.Palette overview={overview} launcher={launcher} />
+      {others && launcher.overlay === "palette" && (
+        <others.Palette overview={overview} launcher={launcher} />
       )}
-      {later && launcher.overlay === "help" && <later.ShortcutHelp launcher={launcher} />}
+      {others && launcher.overlay === "help" && <others.ShortcutHelp launcher={launcher} />}
     </div>
   );
 }
 
 function Screen({
   route,
-  later,
+  later: { RunScreen, others },
   overview,
   settings,
-}: Loaded & { route: Route; later?: LaterScreens }): ReactElement | null {
+}: Loaded & { route: Route; later: LaterScreens }): ReactElement | null {
   if (route.screen === "new")
     return <Home preset={route.preset} overview={overview} settings={settings} />;
-  if (!later) return null;
+  if (route.screen === "run") {
+    const { run, tab, seq } = route;
+    return RunScreen ? (
+      <RunScreen run={run} tab={tab} seq={seq} approvals={overview.approvals} />
+    ) : null;
+  }
+  if (!others) return null;
   switch (route.screen) {
     case "inbox":
-      return <later.InboxScreen overview={overview} />;
+      return <others.InboxScreen overview={overview} />;
     case "history":
-      return <later.HistoryScreen />;
+      return <others.HistoryScreen />;
     case "policies":
-      return <later.PoliciesScreen defaultPolicy={settings.defaults.policy} />;
+      return <others.PoliciesScreen defaultPolicy={settings.defaults.policy} />;
     case "plugins":
-      return <later.PluginsScreen settings={settings} />;
+      return <others.PluginsScreen settings={settings} />;
     case "spending":
-      return <later.SpendingScreen />;
+      return <others.SpendingScreen />;
     case "settings":
-      return <later.SettingsScreen settings={settings} />;
-    case "run":
-      return (
-        <later.RunScreen
-          run={route.run}
-          tab={route.tab}
-          seq={route.seq}
-          approvals={overview.approvals}
-        />
-      );
+      return <others.SettingsScreen settings={settings} />;
   }
 }
 

@@ -139,6 +139,8 @@ struct Stage {
     served: usize,
     answered_at: Option<Instant>,
     waits: Vec<Duration>,
+    /// Whether requests go unread.
+    is_deaf: bool,
     key: Option<String>,
     /// The last request as it arrived.
     raw: Value,
@@ -194,6 +196,11 @@ impl ScriptedModel {
     /// From each answer until the next request had arrived.
     pub fn waits(&self) -> Vec<Duration> {
         self.stage.lock().unwrap().waits.clone()
+    }
+
+    /// Reading a long request would take longer than the step, and empty the processor's caches.
+    pub fn stop_reading(&self) {
+        self.stage.lock().unwrap().is_deaf = true;
     }
 
     pub fn demand_key(&self, key: &str) {
@@ -278,6 +285,11 @@ async fn reply(State(stage): State<Shared>, uri: Uri, headers: HeaderMap, body: 
     stage
         .waits
         .extend(stage.answered_at.map(|then| then.elapsed()));
+    let body = if stage.is_deaf {
+        Bytes::from("{}")
+    } else {
+        body
+    };
     let response = answer(stage, &uri, &headers, body);
     stage.answered_at = Some(Instant::now());
     response

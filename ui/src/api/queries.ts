@@ -62,6 +62,15 @@ export const PLUGINS = commandQuery("plugins", { start: false });
 export const loadFirstScreen = () =>
   Promise.all([queryClient.prefetchQuery(OVERVIEW), queryClient.prefetchQuery(SETTINGS)]);
 
+/** A run's news follow its tail, so one that is a moment old will do. */
+const firstTail = (run: string) => ({
+  ...commandQuery("run_tail", { run }),
+  staleTime: 1000,
+  gcTime: 1000,
+});
+export const prefetchTail = (run: string) => queryClient.prefetchQuery(firstTail(run));
+export const fetchFirstTail = (run: string) => queryClient.fetchQuery(firstTail(run));
+
 export function useOverview() {
   // No update announces midnight, when today's spending starts again.
   return useQuery({ ...OVERVIEW, refetchInterval: 60_000, refetchOnMount: false });

@@ -4,6 +4,5 @@ export { HistoryScreen } from "./history/HistoryScreen";
 export { InboxScreen } from "./inbox/InboxScreen";
 export { PluginsScreen } from "./plugins/PluginsScreen";
 export { PoliciesScreen } from "./policies/PoliciesScreen";
-export { RunScreen } from "./run/RunScreen";
 export { SettingsScreen } from "./settings/SettingsScreen";
 export { SpendingScreen } from "./spending/SpendingScreen";

@@ -24,6 +24,8 @@ pub struct Conversation {
     pub system_prompt: Option<String>,
     pub tools: Vec<ToolSpec>,
     pub messages: Vec<Message>,
+    /// The last event that did more than add to the messages. `None` for a copy that was altered.
+    pub edition: Option<u64>,
     /// Everything that the user has said, also before a compaction.
     pub asked: Vec<String>,
     /// The skills that the model has asked for, also before a compaction.
@@ -96,6 +98,7 @@ impl Conversation {
             system: self.system_prompt.as_deref().unwrap_or_default(),
             tools: &self.tools,
             messages: &self.messages,
+            edition: self.edition,
             max_output_tokens,
         }
     }
@@ -131,11 +134,13 @@ impl Conversation {
                 tools,
                 ..
             } => {
+                self.edition = Some(event.seq);
                 self.system_prompt = Some(system_prompt.clone());
                 self.tools.clone_from(tools);
                 self.size.grow(self.preamble_bytes());
             }
             EventKind::Compacted { text } => {
+                self.edition = Some(event.seq);
                 self.messages.clear();
                 self.size = Size::default();
                 self.size.grow(self.preamble_bytes());
@@ -145,6 +150,7 @@ impl Conversation {
             EventKind::AfterInvocation { ending } => self.end(ending),
             EventKind::PromptRefused { reason, .. } => self.refused_prompt = Some(reason.clone()),
             EventKind::ModelChanged { .. } => {
+                self.edition = Some(event.seq);
                 for message in &mut self.messages {
                     message.drop_reasoning();
                 }

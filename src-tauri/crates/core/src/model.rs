@@ -32,6 +32,9 @@ pub struct Request<'a> {
     pub system: &'a str,
     pub tools: &'a [ToolSpec],
     pub messages: &'a [Message],
+    /// Of two requests to one model that have the same, the later differs only in
+    /// the messages that it has added, and in its output cap.
+    pub edition: Option<u64>,
     pub max_output_tokens: u64,
 }
 

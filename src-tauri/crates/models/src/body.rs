@@ -6,7 +6,6 @@ use paddock_core::{
     message::{Message, tool_calls},
     model::Request,
     prelude::*,
-    tool_kind::ToolSpec,
 };
 
 /// Where a format puts what.
@@ -27,143 +26,94 @@ pub(crate) struct Stretch<'a> {
     pub is_last: bool,
 }
 
-/// The parts of the last request, each with what it was encoded as.
+/// The parts of the last request that the next one is likely to share.
 #[derive(Default)]
 pub(crate) struct Encoded {
-    fields: Fields,
-    earlier: Earlier,
-}
-
-#[derive(Default)]
-struct Fields {
-    system: String,
-    tools: Vec<ToolSpec>,
-    max_output_tokens: u64,
-    json: String,
-}
-
-/// The conversation up to its last seam.
-#[derive(Default)]
-struct Earlier {
-    system: String,
-    messages: Vec<Message>,
-    /// Each item has a comma after it.
+    edition: Option<u64>,
+    /// With the output cap that is among them.
+    fields: Option<(u64, String)>,
+    /// How many messages `items` stands for. A seam follows them.
+    messages: usize,
+    /// Each has a comma after it.
     items: String,
 }
 
 impl Server {
     pub fn body(&self, layout: &Layout, request: Request<'_>) -> String {
-        let extras = &self.connection.extra_body;
+        let Request { edition, .. } = request;
+        if edition.is_none() {
+            return self.body_after(&mut Encoded::default(), layout, request);
+        }
         let mut encoded = lock(&self.encoded);
-        let mut body = encoded.fields.of(request, || {
-            paddock_core::merged([(layout.fields)(self, request), extras.clone().into()])
+        if encoded.edition != edition {
+            *encoded = Encoded {
+                edition,
+                ..Encoded::default()
+            };
+        }
+        self.body_after(&mut encoded, layout, request)
+    }
+
+    fn body_after(&self, encoded: &mut Encoded, layout: &Layout, request: Request<'_>) -> String {
+        let extras = &self.connection.extra_body;
+        encoded
+            .fields
+            .take_if(|(cap, _)| *cap != request.max_output_tokens);
+        let (_, fields) = encoded.fields.get_or_insert_with(|| {
+            let fields =
+                paddock_core::merged([(layout.fields)(self, request), extras.clone().into()]);
+            (request.max_output_tokens, fields.to_string())
         });
         // The user's extra fields take the place of any of the same name.
         if extras.contains_key(layout.list) {
-            return body;
+            return fields.clone();
         }
-        body.pop();
-        body += &format!(",\"{}\":[", layout.list);
 
-        let (earlier, latest) = request.messages.split_at(last_seam(request.messages));
-        // A side request has no seam, and so leaves what is kept for the conversation alone.
-        if !earlier.is_empty() {
-            encoded
-                .earlier
-                .bring_up_to(request.system, earlier, |stretch| {
-                    self.items(layout, stretch)
-                });
-            body += &encoded.earlier.items;
+        let items = |from: usize, to: usize| {
+            let stretch = Stretch {
+                system: (from == 0).then_some(request.system),
+                messages: request.messages.get(from..to).unwrap_or_default(),
+                is_last: to == request.messages.len(),
+            };
+            String::from_iter(
+                (layout.items)(self, stretch)
+                    .iter()
+                    .map(|item| item.to_string() + ","),
+            )
+        };
+        let mut places = encoded.messages + 1..request.messages.len();
+        if let Some(seam) = places.rfind(|&place| is_seam(request.messages, place)) {
+            encoded.items += &items(encoded.messages, seam);
+            encoded.messages = seam;
         }
-        let system = earlier.is_empty().then_some(request.system);
-        body += &self.items(
-            layout,
-            Stretch {
-                system,
-                messages: latest,
-                is_last: true,
-            },
-        );
-        body.truncate(body.trim_end_matches(',').len());
-        body + "]}"
+        let latest = items(encoded.messages, request.messages.len());
+        let opening = fields.strip_suffix('}').unwrap_or_default();
+        [
+            opening,
+            ",\"",
+            layout.list,
+            "\":[",
+            &encoded.items,
+            latest.trim_end_matches(','),
+            "]}",
+        ]
+        .concat()
     }
 
     /// The same, for showing.
     pub fn body_as_value(&self, layout: &Layout, request: Request<'_>) -> Value {
         paddock_core::json::read_stored(&self.body(layout, request)).unwrap_or_default()
     }
-
-    fn items(&self, layout: &Layout, stretch: Stretch<'_>) -> String {
-        (layout.items)(self, stretch)
-            .iter()
-            .map(|item| item.to_string() + ",")
-            .collect()
-    }
-}
-
-impl Fields {
-    fn of(&mut self, request: Request<'_>, make: impl FnOnce() -> Value) -> String {
-        let Request {
-            system,
-            tools,
-            max_output_tokens,
-            messages: _,
-        } = request;
-        let is_same = (&*self.system, &*self.tools, self.max_output_tokens)
-            == (system, tools, max_output_tokens);
-        if !is_same || self.json.is_empty() {
-            *self = Self {
-                system: system.into(),
-                tools: tools.into(),
-                max_output_tokens,
-                json: make().to_string(),
-            };
-        }
-        self.json.clone()
-    }
-}
-
-impl Earlier {
-    fn bring_up_to(
-        &mut self,
-        system: &str,
-        messages: &[Message],
-        encode: impl Fn(Stretch<'_>) -> String,
-    ) {
-        let known = self.messages.len();
-        let goes_on = self.system == system
-            && messages.starts_with(&self.messages)
-            && (known == messages.len() || is_seam(messages, known));
-        if !goes_on {
-            *self = Self {
-                system: system.into(),
-                ..Self::default()
-            };
-        }
-        let (old, new) = messages.split_at(self.messages.len());
-        let system = old.is_empty().then_some(system);
-        self.items += &encode(Stretch {
-            system,
-            messages: new,
-            is_last: false,
-        });
-        self.messages.extend_from_slice(new);
-    }
-}
-
-/// Or 0, if there is none.
-fn last_seam(messages: &[Message]) -> usize {
-    (1..messages.len())
-        .rfind(|&index| is_seam(messages, index))
-        .unwrap_or(0)
 }
 
 /// Between a result and a reply with a call. Every format sends both, under different roles.
 fn is_seam(messages: &[Message], index: usize) -> bool {
-    matches!(
-        messages.get(index.saturating_sub(1)..=index),
-        Some([Message::Tool { .. }, Message::Assistant { blocks }]) if tool_calls(blocks).next().is_some()
-    )
+    match messages.get(index.saturating_sub(1)..=index) {
+        Some([Message::Tool { .. }, Message::Assistant { blocks }]) => {
+            tool_calls(blocks).next().is_some()
+        }
+        _ => false,
+    }
 }
 
 #[cfg(test)]
@@ -215,28 +165,29 @@ mod tests {
                 model: "anthropic.mistral".into(),
                 ..Connection::new(api)
             };
-            let model = connection.clone().model().unwrap();
-            let (mut messages, mut system) = (Vec::new(), String::new());
+            let model = connection.model().unwrap();
+            let (mut messages, mut edition) = (Vec::new(), 0);
             for _ in 0..300 {
-                let place = random.usize(..=messages.len());
-                match random.u8(..30) {
-                    0 => messages.truncate(place),
-                    1 => messages.insert(place, any_message(&mut random)),
-                    2 => messages.iter_mut().for_each(Message::drop_images),
-                    3 => system.push('s'),
-                    _ => messages.push(any_message(&mut random)),
+                if random.u8(..30) == 0 {
+                    messages.drain(..random.usize(..=messages.len()));
+                    edition += 1;
                 }
+                messages.push(any_message(&mut random));
                 let request = Request {
-                    system: &system,
+                    system: "system",
                     tools: &[],
                     messages: &messages,
+                    edition: Some(edition),
                     max_output_tokens: 9 + random.u64(..9) / 8,
                 };
                 let body = model.body(request);
                 assert!(body.is_object());
                 assert_eq!(
                     body,
-                    connection.clone().model().unwrap().body(request),
+                    model.body(Request {
+                        edition: None,
+                        ..request
+                    }),
                     "{api:?}"
                 );
             }

@@ -6,15 +6,15 @@ use paddock_core::{
     text::{first_line, visible},
 };
 
-/// One line for each process of the run `$1`: id, parent and command line. The executor and the shell
-/// that waits for the next command are left out.
+/// One line for each process of the run `$1`: id, parent and command line. The executor and the
+/// shell that waits for the next command are left out.
 const LIST: &str = r#"
 for folder in /proc/[0-9]*; do
   mapfile -d '' -t variables <"$folder/environ" &&
     [[ " ${variables[*]} " == *" PADDOCK_COMMAND=$1 "* ]] || continue
   mapfile -d '' -t words <"$folder/cmdline" && read -r fields <"$folder/stat" || continue
-  [[ ${words[1]} == */command || ${words[1]} == */commands ]] && read -r idle <"${words[1]%/*}/idle" &&
-    [[ " $idle " == *" ${folder##*/} "* ]] && continue
+  [[ ${words[1]} == */command || ${words[1]} == */commands ]] &&
+    read -r idle <"${words[1]%/*}/idle" && [[ " $idle " == *" ${folder##*/} "* ]] && continue
   read -r _ parent _ <<<"${fields##*) }"
   line=${words[*]}
   printf '%s %s %.300s\n' "${folder##*/}" "$parent" "${line//$'\n'/ }"

@@ -26,6 +26,7 @@ impl Store {
         let mut last = self.runs_turn.lock().await;
         let mut transaction = begin(&self.writer).await?;
         let follows_last = last.run == summary.id
+            && last.seq > 0
             && events
                 .first()
                 .is_some_and(|first| first.seq == last.seq + 1);
@@ -59,7 +60,7 @@ impl Store {
         transaction.commit().await.writing()?;
         *last = LastEvent {
             run: summary.id.clone(),
-            seq: summary.seq,
+            seq: events.last().map_or(0, |event| event.seq),
             hash,
         };
         Ok(())

@@ -3,7 +3,7 @@
 //! The folder holds every type of event, a repository, two Applies, an undo, a rewind, a discarded
 //! copy, a waiting question, a grant and an export.
 
-use paddock_engine::{Engine, Front, Home, api, runs::Resume};
+use paddock_engine::{Engine, Front, Home, runs::Resume};
 use paddock_tests::{
     IMAGE, binary, eventually,
     model::{ScriptedModel, Turn, bash, read, say, write},
@@ -34,7 +34,9 @@ struct Writer {
 
 impl Writer {
     async fn call(&self, command: &str, parameters: Value) -> Value {
-        api::call(&self.engine, command, parameters).await.unwrap()
+        paddock_tests::call_api(&self.engine, command, parameters)
+            .await
+            .unwrap()
     }
 
     async fn start(&self, task: &str, policy: &str) -> paddock_engine::runs::Invocation {

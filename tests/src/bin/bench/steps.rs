@@ -102,7 +102,7 @@ pub async fn beside_strands() {
     }
 }
 
-/// With a conversation that grows all the way, and with one that is compacted, as a real model's is.
+/// With a conversation that grows all the way, and with one that is compacted.
 pub async fn long_run() {
     for (api, context) in [
         ("openai-chat", ""),
@@ -122,7 +122,8 @@ pub async fn long_run() {
         );
         growths.sort_by(f64::total_cmp);
         println!(
-            "2,000 steps, {api} {context}: one of the first 200 takes {:?}, of the last {:?}; {:+.0}% (worst {:+.0}%)",
+            "2,000 steps, {api} {context}: one of the first 200 takes {:?}, \
+             of the last {:?}; {:+.0}% (worst {:+.0}%)",
             column(0),
             column(1),
             growths[1],
@@ -135,17 +136,24 @@ pub async fn long_run() {
 async fn first_and_last_steps(api: &str, context: &str) -> [Duration; 2] {
     let scene = shell_steps(0).await.0;
     scene.configure(api, &format!("{context}\n{FREE}\nday_usd = 15"));
+    let is_compacted = !context.is_empty();
+    if !is_compacted {
+        scene.model.stop_reading();
+    }
     let numbers = Arc::<Mutex<Vec<_>>>::default();
     let noted = numbers.clone();
     let mut served = 0;
     scene.model.improvise(move |request| {
         let mut steps = noted.lock().unwrap();
         served += 1;
-        if request["tools"].is_null() || steps.len() == 2_001 {
+        if (is_compacted && request["tools"].is_null()) || steps.len() == 2_001 {
             return say("done");
         }
         steps.push(served - 1);
-        let input = 100 * request["messages"].as_array().unwrap().len() as u64;
+        let messages = request["messages"]
+            .as_array()
+            .map_or(2 * steps.len(), Vec::len);
+        let input = 100 * messages as u64;
         bash(&format!("echo step-{}", steps.len())).using(Usage {
             input,
             ..Usage::default()

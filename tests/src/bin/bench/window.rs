@@ -259,18 +259,28 @@ pub async fn long_run() {
     )
     .await;
     store.update_index().await.unwrap();
-    let window = Window::open(&scene).await;
-    window.sees("History").await;
     let open = format!(
         "const start = Date.now(); location.hash = '#/run/{run}/timeline';
         const shown = await painted(() => document.querySelector('[data-step]'));
         return [shown - start, await painted(() => [...document.querySelectorAll('[data-step]')]\
             .some((row) => row.dataset.step > 5000)) - start]"
     );
-    let times = evaluate(&window, &open).await;
+    let (mut ends, mut wholes) = (Vec::new(), Vec::new());
+    let window = loop {
+        let window = Window::open(&scene).await;
+        window.sees("History").await;
+        let times =
+            millis(serde_json::from_value::<Vec<i64>>(evaluate(&window, &open).await).unwrap());
+        ends.push(times[0]);
+        wholes.push(times[1]);
+        if ends.len() == crate::ROUNDS {
+            break window;
+        }
+    };
     println!(
-        "A run of {count} events: its end shows after {} ms, all of it after {} ms",
-        times[0], times[1]
+        "A run of {count} events: its end shows after {:?}, all of it after {:?}",
+        crate::Rounds::from(ends),
+        crate::Rounds::from(wholes)
     );
 
     let frames = async |name: &str, each_frame: &str| {
@@ -360,12 +370,13 @@ pub async fn large_review() {
         })
         .await;
         let (mut opens, mut frames) = (Vec::new(), Vec::new());
-        for _ in 0..3 {
+        for _ in 0..crate::ROUNDS {
             let window = Window::open(&scene).await;
-            window.sees("History").await;
+            window.press("History").await;
+            window.sees("Decisions").await;
             let script = format!(
                 "location.hash = '#/run/{run}/digest';
-                 await painted(() => document.querySelector('.digest section'));
+                 await painted(() => document.querySelector('.digest .markdown p'));
                  const start = Date.now(); location.hash = '#/run/{run}/changes';
                  const folded = () => [...document.querySelectorAll('.changes-list button')]
                      .find((button) => button.textContent.endsWith('Show it'));

@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Problem, RunView } from "@/api/generated";
+import { fetchFirstTail } from "@/api/queries";
 import { call, toProblem } from "@/api/transport";
 import { coalesce, pause } from "@/lib/coalesce";
 import { mergeView } from "./mergeView";
@@ -34,8 +35,8 @@ export function useRunView(run: string): Feed {
     const report = (error: unknown) =>
       isOpen && setFeed((shown) => ({ ...shown, problem: toProblem(error) }));
 
-    async function showTail() {
-      const tail = await call("run_tail", { run });
+    async function showTail(fetched = call("run_tail", { run })) {
+      const tail = await fetched;
       if (isOpen && !isWhole && tail.summary.seq > LONG_RUN_EVENTS)
         setFeed({ view: tail, isTail: true });
     }
@@ -67,7 +68,7 @@ export function useRunView(run: string): Feed {
     }
 
     async function follow() {
-      await showTail().catch(report);
+      await showTail(fetchFirstTail(run)).catch(report);
       while (isOpen) {
         await takeNews().catch((error: unknown) => {
           report(error);

@@ -5,9 +5,12 @@ import { Segmented } from "@/components/Segmented";
 import { grouped, money } from "@/lib/format";
 import { visible } from "@/lib/hiddenCharacters";
 import { t } from "@/lib/text";
-import { CostChart } from "./CostChart";
+import { useScript } from "@/lib/useScript";
 
 const MOST_BARS = 8;
+// Its library would slow down the opening of every other screen.
+const loadChart = () => import("./CostChart");
+
 const FORMS = { chart: t("Chart"), table: t("Table") };
 
 const WORDS = {
@@ -48,6 +51,7 @@ export function Breakdown({ by, shares, nameOf }: Props) {
 }
 
 function Bars({ by, shares, nameOf }: Props) {
+  const chart = useScript(loadChart);
   const isOverTime = by === "day";
   // New bars draw the chart anew, which takes its tooltip away.
   const bars = useMemo(() => {
@@ -57,7 +61,7 @@ function Bars({ by, shares, nameOf }: Props) {
   return (
     <>
       <div className="spending-chart" style={{ height: isOverTime ? 180 : 36 + bars.length * 30 }}>
-        <CostChart label={WORDS[by].chart} bars={bars} isUpright={isOverTime} />
+        {chart && <chart.CostChart label={WORDS[by].chart} bars={bars} isUpright={isOverTime} />}
       </div>
       {bars.length < shares.length && (
         <p className="small muted">

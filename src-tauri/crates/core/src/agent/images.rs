@@ -17,6 +17,7 @@ impl Agent {
         };
         let mut sendable = Cow::Borrowed(conversation);
         if conversation.messages.iter().any(must_drop) {
+            sendable.to_mut().edition = None;
             for message in &mut sendable.to_mut().messages {
                 if must_drop(message) {
                     message.drop_images();

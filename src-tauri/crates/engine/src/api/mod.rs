@@ -34,7 +34,8 @@ macro_rules! commands {
         $(#[doc = $doc:literal])*
         $name:ident($($parameter:ident: $kind:ty),*) -> $result:ty $body:block
     )*) => {
-        pub async fn call($engine: &Engine, name: &str, parameters: Value) -> Result<Value> {
+        /// The result is JSON.
+        pub async fn call($engine: &Engine, name: &str, parameters: Value) -> Result<String> {
             match name {
                 $(stringify!($name) => {
                     #[derive(Deserialize)]
@@ -42,7 +43,7 @@ macro_rules! commands {
                     let Parameters { $($parameter),* } =
                         serde_path_to_error::deserialize(parameters).map_err(wrong_parameter)?;
                     let result: $result = $body;
-                    serde_json::to_value(result).explain(Code::Usage, "Cannot encode the result")
+                    serde_json::to_string(&result).explain(Code::Usage, "Cannot encode the result")
                 })*
                 _ => Err(Problem::new(Code::Usage, format!("There is no command \"{name}\"."))),
             }

@@ -101,7 +101,7 @@ impl RunPolicy {
         }
     }
 
-    /// Stands for all that `forbids` goes by, beside the path. `None` if that changes with the hour.
+    /// Stands for all that `forbids` goes by, beside the path. `None` if the hour may count.
     pub fn mark(&self) -> Option<String> {
         let Setup {
             context,

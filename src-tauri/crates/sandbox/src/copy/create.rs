@@ -186,7 +186,7 @@ impl Copier<'_> {
         Ok((manifest, survey))
     }
 
-    /// Not if it would reveal a tracked file that was left out. Those that policy forbids are looked for in all of it.
+    /// Not if it would reveal a tracked file that was left out. Forbidden ones are checked later.
     fn may_have_history(&self, manifest: &Manifest, survey: &Survey) -> bool {
         let lacks_tracked_file = survey.tracked.as_ref().is_none_or(|tracked| {
             manifest

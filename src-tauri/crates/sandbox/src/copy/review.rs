@@ -11,7 +11,10 @@ use super::{
     scan::Suspect,
     tree::{self, Kind, same_data},
 };
-use super::{long_work::in_parallel, moves::loses_its_content};
+use super::{
+    long_work::{beside, in_parallel},
+    moves::loses_its_content,
+};
 use crate::platform;
 use cap_std::fs::Dir;
 use paddock_core::{
@@ -192,11 +195,12 @@ impl WorkingCopy {
 
 impl Comparison<'_> {
     pub fn review(&self) -> io::Result<Review> {
-        let scan = self.scan()?;
+        let (scan, committed) = beside(
+            || self.scan(),
+            || Repository::around(&self.copy.folder)?.committed(),
+        )?;
+        let scan = scan?;
         let folder = open(&self.copy.folder);
-        let repository =
-            Repository::around(&self.copy.folder).filter(|_| !scan.suspects.is_empty());
-        let committed = repository.and_then(|repository| repository.committed());
         let history = LazyCell::new(|| self.copy.history());
         let loses_work = |change: &Change| {
             committed

@@ -3,7 +3,7 @@
 use super::modes;
 use crate::platform;
 use cap_fs_ext::DirExt;
-use cap_std::fs::{Dir, Metadata};
+use cap_std::fs::{Dir, File, Metadata};
 use paddock_core::prelude::*;
 use std::io::{self, ErrorKind, Read};
 
@@ -192,7 +192,10 @@ pub(crate) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Con
     if !metadata.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
-    let file = platform::open_regular(dir, path)?;
+    read_open(platform::open_regular(dir, path)?, metadata)
+}
+
+fn read_open(file: File, metadata: &Metadata) -> io::Result<Content> {
     let mut bytes = Vec::with_capacity(metadata.len().min(MAX_FILE_BYTES) as usize + 1);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > MAX_FILE_BYTES {
@@ -203,6 +206,14 @@ pub(crate) fn read(dir: &Dir, path: &str, metadata: &Metadata) -> io::Result<Con
 
 /// What is at `path`, if anything. Fails if one of its folders is a link or a file.
 pub(crate) fn look(root: &Dir, path: &str) -> io::Result<Option<Content>> {
+    // The usual case, in half as many calls to the system.
+    if !path.split('/').any(|name| matches!(name, "" | "." | ".."))
+        && let Some(file) = platform::open_without_links(root, path)
+        && let Ok(metadata) = file.metadata()
+        && metadata.is_file()
+    {
+        return read_open(file, &metadata).map(Some);
+    }
     let found =
         parent(root, path).and_then(|(dir, name)| read(&dir, name, &dir.symlink_metadata(name)?));
     match found {

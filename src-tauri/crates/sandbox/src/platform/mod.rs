@@ -57,6 +57,22 @@ pub(crate) fn open_regular(dir: &Dir, path: &str) -> io::Result<File> {
     dir.open_with(path, &options)
 }
 
+/// As `open_regular`, if the system can refuse in one call a link anywhere in the path.
+#[cfg(target_os = "linux")]
+pub(crate) fn open_without_links(root: &Dir, path: &str) -> Option<File> {
+    use rustix::fs::{Mode, OFlags, ResolveFlags, openat2};
+    let flags = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::CLOEXEC;
+    let resolve = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS;
+    openat2(root, path, flags, Mode::empty(), resolve)
+        .ok()
+        .map(File::from)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn open_without_links(_root: &Dir, _path: &str) -> Option<File> {
+    None
+}
+
 /// What a folder has beside its permission bits: the special ones, and its attributes.
 pub(crate) fn folder_extras(root: &Dir, path: &str) -> io::Result<(u32, Attributes)> {
     let folder = open_regular(root, path)?;

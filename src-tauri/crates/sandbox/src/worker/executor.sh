@@ -9,14 +9,18 @@ trap 'paddock_signalled=1' TERM INT HUP
 
 # For an executable file with no #! line, Bash forks and starts afresh, in a quarter of the time that loading it takes.
 paddock_launch=("$paddock_state/command")
-[[ -x $paddock_state/command ]] || paddock_launch=("$BASH" "$paddock_state/command")
 
-for ((paddock_misses = 0; paddock_misses < 3; paddock_misses++)); do
+# In a function, or the new shell would take itself to be inside the loop below.
+paddock_start_shell() {
   echo : >"$paddock_state/command"
   # Job control gives it a process group of its own.
   set -m
   BASH_ENV=$paddock_state/wait "${paddock_launch[@]}" <&0 &
   set +m
+}
+
+for ((paddock_misses = 0; paddock_misses < 3; paddock_misses++)); do
+  paddock_start_shell
   paddock_signalled=1
   while [[ $paddock_signalled ]]; do
     paddock_signalled=
@@ -24,8 +28,11 @@ for ((paddock_misses = 0; paddock_misses < 3; paddock_misses++)); do
     paddock_status=$?
   done
 
-  # A shell that ends without a command was killed while it waited, or the input has closed.
-  read -r _ paddock_marker <"$paddock_state/leader" || continue
+  # With no command, it was killed while it waited, the input has closed, or this folder's files may not be run.
+  if ! read -r _ paddock_marker <"$paddock_state/leader"; then
+    paddock_launch=("$BASH" "$paddock_state/command")
+    continue
+  fi
   : >"$paddock_state/leader"
   [[ -p $paddock_state/output ]] || exit
   # Opened both ways, it does not wait for a reader that has gone.

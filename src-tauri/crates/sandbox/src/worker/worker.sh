@@ -66,8 +66,11 @@ fi
 
 # Whether a process was started by the command whose shell has this id.
 belongs_to() {
-  local variables
-  mapfile -d '' -t variables 2>/dev/null <"/proc/$1/environ" && [[ " ${variables[*]} " == *" PADDOCK_CALL=$2 "* ]]
+  local variable
+  while IFS= read -r -d '' variable; do
+    [[ $variable == "PADDOCK_CALL=$2" ]] && return
+  done 2>/dev/null <"/proc/$1/environ"
+  return 1
 }
 
 # Ends the running command and its descendants. Only one that has left for a session of its own, and has no parent

@@ -15,30 +15,30 @@ import { AwaitedDiff, FileToggle } from "./CardParts";
 import { CommentedDiff } from "./CommentedDiff";
 import { Conflict } from "./Conflict";
 import { isInConflict, isRoutine } from "./ticks";
-import { type Jump, LARGE_DIFF, useCard } from "./useCard";
+import { type CardPlace, LARGE_DIFF, useCard } from "./useCard";
 import type { Choice } from "./useChoice";
 import { useFileDiff } from "./useFileDiff";
 import { useLayoutOf } from "./useLayout";
 import { useReviewPart } from "./useReviewPart";
 import "./FileCard.css";
 
-type Props = {
+type Props = CardPlace & {
   run: string;
   file: FileChange;
   choice: Choice;
-  mayStartOpen: boolean;
+
   isLocked: boolean;
-  jump?: Jump;
+
   isViewed: boolean;
   onViewed: (isViewed: boolean) => void;
 };
 
 export function FileCard(props: Props) {
-  const { run, file, choice, mayStartOpen, isLocked, jump, isViewed, onViewed } = props;
+  const { run, file, choice, mayStartOpen, isLocked, isViewed, onViewed } = props;
   const { path, change, obstacle, cautions, needs_choice, moved_to } = file;
   const changedLines = file.added + file.removed;
   const hasConflict = isInConflict(file);
-  const { card, wasSeen, choice: wish, setOpen } = useCard(jump);
+  const { card, wasSeen, choice: wish, setOpen } = useCard(props);
   const isSmall = changedLines <= LARGE_DIFF.lines;
   const isWanted = wish ?? (mayStartOpen && !isViewed && (isSmall || hasConflict));
   const isDue = isWanted && wasSeen;

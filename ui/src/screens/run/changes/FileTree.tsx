@@ -1,5 +1,5 @@
 import { Check, ChevronDown, ChevronRight, MessageSquare, TriangleAlert } from "lucide-react";
-import { useMemo } from "react";
+import { useDeferredValue, useMemo } from "react";
 import { VisibleText } from "@/components/VisibleText";
 import { visible } from "@/lib/hiddenCharacters";
 import { withListed } from "@/lib/lists";
@@ -21,7 +21,9 @@ export function FileTree({ run, files, onFile }: Props) {
   const [folded, setFolded] = useDraft<string[]>(`folded:${run}`, [], "session");
   const written = useComments(run).comments.filter(isWritten);
   const byPath = useMemo(() => new Map(files.map((file) => [file.path, file])), [files]);
-  const tree = useMemo(() => treeRows([...byPath.keys()], folded), [byPath, folded]);
+  // Sorting thousands of names waits for the first diff to be asked for, and for them to change.
+  const paths = useDeferredValue([...byPath.keys()].join("\0"), "");
+  const tree = useMemo(() => (paths ? treeRows(paths.split("\0"), folded) : []), [paths, folded]);
   const { scroller, contentProps, rows } = useVirtualRows({
     count: tree.length,
     rowHeight: () => ROW_PX,

@@ -7,7 +7,7 @@ import { t } from "@/lib/text";
 import { AwaitedDiff, FileToggle } from "./CardParts";
 import { Cards } from "./Cards";
 import { CommentedDiff } from "./CommentedDiff";
-import { type Jump, LARGE_DIFF, useCard } from "./useCard";
+import { type CardPlace, type Jump, LARGE_DIFF, useCard } from "./useCard";
 import { useLayoutOf } from "./useLayout";
 
 type Props = { run: string; query: UseQueryResult<FileDiff[]>; jump?: Jump };
@@ -27,14 +27,14 @@ export function SinceReview({ run, query, jump }: Props) {
   );
 }
 
-type CardProps = { run: string; file: FileDiff; mayStartOpen: boolean; jump?: Jump };
+type CardProps = CardPlace & { run: string; file: FileDiff };
 
-function SinceCard({ run, file: { path, change, diff }, mayStartOpen, jump }: CardProps) {
-  const { card, wasSeen, choice, setOpen } = useCard(jump);
+function SinceCard({ run, file: { path, change, diff }, ...place }: CardProps) {
+  const { card, wasSeen, choice, setOpen } = useCard(place);
   const layout = useLayoutOf(change);
   const lines = diff.added + diff.removed;
   const isSmall = lines <= LARGE_DIFF.lines && diff.text.length <= LARGE_DIFF.characters;
-  const isOpen = choice ?? (mayStartOpen && isSmall);
+  const isOpen = choice ?? (place.mayStartOpen && isSmall);
   return (
     <article className="file" ref={card}>
       <div className="file-head row">

@@ -8,7 +8,7 @@ export function useViewed(run: string, files: FileChange[]) {
   const [marks, setMarks] = useDraft<string[]>(`viewed:${run}`, []);
   const viewed = new Set(marks);
   return {
-    isViewed: (file: FileChange) => viewed.has(contentOf(file)),
+    isViewed: (file: FileChange) => viewed.size > 0 && viewed.has(contentOf(file)),
     setViewed(file: FileChange, isViewed: boolean) {
       const current = files.map(contentOf).filter((content) => viewed.has(content));
       setMarks(withListed(current, contentOf(file), isViewed));

@@ -172,7 +172,7 @@ impl History<'_> {
         {
             copy_file(own, name)?;
         }
-        // Git goes by this time to tell which files may have changed in the second that they were staged.
+        // By this time git tells which files may have changed again just as they were staged.
         if let Ok(written) = fs::metadata(own.join("index")).and_then(|index| index.modified()) {
             fs::File::options()
                 .write(true)
