@@ -248,6 +248,28 @@ fn what_was_taken_over_is_handed_on_and_rewinds_after_its_donor_has_gone() {
 }
 
 #[test]
+fn what_the_user_commits_while_the_files_are_copied_is_in_the_copys_history() {
+    let pair = donor_with("one");
+    let commit_once = std::sync::Once::new();
+    let report = |delta| {
+        if matches!(
+            delta,
+            paddock_core::delta::Delta::Progress { fraction: None, .. }
+        ) {
+            commit_once.call_once(|| drop(pair.user("echo b >b; git add b; git commit -qm late")));
+        }
+    };
+    pair.copy
+        .create(&forbids, &Default::default(), &report)
+        .unwrap();
+    let log = shell(
+        &pair.copy.files(),
+        "git fsck --no-dangling; git log --format=%s",
+    );
+    assert_eq!(log, "late\nstart");
+}
+
+#[test]
 fn a_file_that_the_next_policy_forbids_stays_behind() {
     let pair = donor_with("open closed");
     let heir = heir_of(&pair.copy);

@@ -13,6 +13,7 @@ const TAIL_GAP_MS = 100;
  * and its end does not wait for a frame of its start.
  */
 const QUICK_CALL_MS = 12;
+const PAINT_MS = 40;
 const RETRY_MS = 1000;
 const LONG_RUN_EVENTS = 4000;
 
@@ -37,8 +38,10 @@ export function useRunView(run: string): Feed {
 
     async function showTail(fetched = call("run_tail", { run })) {
       const tail = await fetched;
-      if (isOpen && !isWhole && tail.summary.seq > LONG_RUN_EVENTS)
-        setFeed({ view: tail, isTail: true });
+      if (!isOpen || isWhole || tail.summary.seq <= LONG_RUN_EVENTS) return;
+      flushSync(() => setFeed({ view: tail, isTail: true }));
+      // Reading the earlier steps would hold up its painting.
+      await pause(PAINT_MS);
     }
     const refreshTail = coalesce(() => showTail().catch(report), TAIL_GAP_MS);
 

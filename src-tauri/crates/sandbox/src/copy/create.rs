@@ -115,8 +115,11 @@ impl Copier<'_> {
                     .history(&mut |_| {}, &|| is_needless.is_cancelled()),
             )
         };
-        let (copied, history) = beside(copy_files, read_history)?;
+        let (copied, mut history) = beside(copy_files, read_history)?;
         let (mut manifest, survey) = copied?;
+        if matches!(&history, Some(Ok(history)) if history.is_outdated()) {
+            history = read_history();
+        }
 
         if let Some(repository) = &repository
             && let Some(history) = history

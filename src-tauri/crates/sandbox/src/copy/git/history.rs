@@ -7,6 +7,7 @@ use super::{Repository, io_error, pack};
 use crate::platform;
 use gix::{ObjectId, objs::Kind, odb::pack::cache::lru::MemoryCappedHashmap};
 use paddock_core::user_file::RealPath;
+use std::time::SystemTime;
 use std::{
     collections::{BTreeMap, HashSet},
     fs, io,
@@ -27,6 +28,8 @@ pub(in crate::copy) struct History<'a> {
     git: gix::Repository,
     refs: BTreeMap<String, ObjectId>,
     objects: HashSet<ObjectId>,
+    /// When the index was written.
+    staged_at: Option<SystemTime>,
     /// Each that a file has had, at any time.
     pub paths: HashSet<String>,
 }
@@ -38,6 +41,7 @@ impl Repository {
         on_path: &mut dyn FnMut(&str),
         give_up: &dyn Fn() -> bool,
     ) -> io::Result<History<'_>> {
+        let staged_at = self.staged_at();
         let mut git = self.open()?;
         git.objects
             .set_pack_cache(|| Box::new(MemoryCappedHashmap::new(CACHE_BYTES)));
@@ -68,8 +72,15 @@ impl Repository {
             git,
             refs,
             objects,
+            staged_at,
             paths,
         })
+    }
+
+    fn staged_at(&self) -> Option<SystemTime> {
+        fs::metadata(self.own.join("index"))
+            .and_then(|index| index.modified())
+            .ok()
     }
 }
 
@@ -142,6 +153,11 @@ fn refs_of(git: &gix::Repository) -> io::Result<BTreeMap<String, ObjectId>> {
 }
 
 impl History<'_> {
+    /// Whether the user has staged or committed something since it was read.
+    pub fn is_outdated(&self) -> bool {
+        self.staged_at != self.repository.staged_at()
+    }
+
     /// Makes `target` a repository that refers to nothing outside itself.
     /// It copies and never links, since the agent could write through a hard link to the original.
     pub fn copy_to(&self, target: &Path) -> io::Result<()> {
@@ -173,11 +189,10 @@ impl History<'_> {
             copy_file(own, name)?;
         }
         // By this time git tells which files may have changed again just as they were staged.
-        if let Ok(written) = fs::metadata(own.join("index")).and_then(|index| index.modified()) {
-            fs::File::options()
-                .write(true)
-                .open(target.join("index"))?
-                .set_modified(written)?;
+        if let Some(time) = self.staged_at
+            && let Ok(index) = fs::File::options().write(true).open(target.join("index"))
+        {
+            index.set_modified(time)?;
         }
         for name in names_in(own).filter(|name| name.starts_with("sharedindex.")) {
             copy_file(own, &name)?;
