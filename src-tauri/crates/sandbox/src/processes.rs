@@ -13,7 +13,7 @@ for folder in /proc/[0-9]*; do
   mapfile -d '' -t variables <"$folder/environ" &&
     [[ " ${variables[*]} " == *" PADDOCK_COMMAND=$1 "* ]] || continue
   mapfile -d '' -t words <"$folder/cmdline" && read -r fields <"$folder/stat" || continue
-  [[ ${words[1]} == */command || ${words[1]} == */commands ]] &&
+  [[ ${words[1]} == */command || ${words[1]} == */worker-shell ]] &&
     read -r idle <"${words[1]%/*}/idle" && [[ " $idle " == *" ${folder##*/} "* ]] && continue
   read -r _ parent _ <<<"${fields##*) }"
   line=${words[*]}

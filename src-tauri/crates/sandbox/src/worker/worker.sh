@@ -162,7 +162,8 @@ cat >"$state/wait" <<'WAIT' || exit 1
 # wait.sh goes here.
 # trace.sh goes here.
 WAIT
-cat >"$state/commands" <<'EXECUTOR' || exit 1
+# Whatever kills the worker by its name kills this too, so that no status comes from half a worker.
+cat >"$state/worker-shell" <<'EXECUTOR' || exit 1
 # executor.sh goes here.
 EXECUTOR
 : >"$state/command" && chmod u+x "$state/command" || exit 1
@@ -171,6 +172,6 @@ EXECUTOR
 exec 6>&1
 reader | {
   unset LC_ALL
-  PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$BASH" "$state/commands" 6>&-
+  PADDOCK_COMMAND=$PADDOCK_RUN PATH=$agent_path "$BASH" "$state/worker-shell" 6>&-
   kill -KILL $$
 }
