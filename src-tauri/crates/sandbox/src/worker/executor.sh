@@ -5,7 +5,7 @@ paddock_state=${0%/*}
 echo ready
 exec >/dev/null 2>&1
 # Absorbs `kill $PPID`.
-trap 'paddock_signalled=1' TERM INT HUP
+trap '' TERM INT HUP
 
 # For an executable file with no #! line, Bash forks and starts afresh, in a quarter of the time that loading it takes.
 paddock_launch=("$paddock_state/command")
@@ -15,18 +15,18 @@ paddock_start_shell() {
   echo : >"$paddock_state/command"
   # Job control gives it a process group of its own.
   set -m
-  BASH_ENV=$paddock_state/wait "${paddock_launch[@]}" <&0 &
+  {
+    trap - TERM INT HUP
+    export BASH_ENV=$paddock_state/wait
+    exec "${paddock_launch[@]}"
+  } <&0 &
   set +m
 }
 
 for ((paddock_misses = 0; paddock_misses < 3; paddock_misses++)); do
   paddock_start_shell
-  paddock_signalled=1
-  while [[ $paddock_signalled ]]; do
-    paddock_signalled=
-    wait $!
-    paddock_status=$?
-  done
+  wait $!
+  paddock_status=$?
 
   # With no command, it was killed while it waited, the input has closed, or this folder's files may not be run.
   if ! read -r _ paddock_marker <"$paddock_state/leader"; then

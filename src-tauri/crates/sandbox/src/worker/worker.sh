@@ -121,7 +121,7 @@ clear_pipe() {
   if ! read -r -t 0 -u 4 || { read -r -d '' -n 1 -t 0.05 -u 4 _; (($? != 1)); }; then
     stop_pump
     cat <&4 >/dev/null 2>&1 6>&- &
-    disown
+    disown 2>/dev/null
     rm -f "$state/output"
     start_pump
   elif ((--openings_left > 0)) && [[ -p $state/output ]] && kill -0 "$pump" 2>/dev/null; then
