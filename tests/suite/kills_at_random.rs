@@ -101,3 +101,15 @@ fn no_kill_loses_a_file_of_the_users_or_the_agents() {
     let seeds = (0..20 * kills as u64).filter(|&seed| survives(seed));
     assert_eq!(seeds.take(kills).count(), kills);
 }
+
+#[test]
+fn a_move_that_a_kill_has_split_is_not_undone_by_half() {
+    let pair = Pair::new("seq 9 >old");
+    pair.agent("mv old new");
+    assert!(pair.kill_at("apply", "unlink,unlinkat", 2));
+    assert_eq!(pair.user("ls"), "new\nold");
+    assert_eq!(pair.apply().applied, ["old"]);
+    pair.user("echo mine >old");
+    assert_eq!(pair.undo().applied, [""; 0]);
+    assert_eq!(pair.user("cat old; wc -l <new"), "mine\n9");
+}

@@ -438,9 +438,9 @@ fn no_line_is_lost_and_none_arrives_unseen_whatever_the_order() {
 
 #[test]
 fn no_line_is_lost_in_the_rare_orders() {
-    // A file made anew after a killed Apply, a file replaced outright, and two moves whose way
+    // A file made anew after a killed Apply, a file replaced outright, and three moves whose way
     // back is blocked.
-    for seed in [1208, 3348, 1233, 6071] {
+    for seed in [1208, 3348, 1233, 6071, 1480] {
         play(seed);
     }
 }

@@ -40,6 +40,8 @@ pub(super) struct AppliedFile {
     pub new_base: Option<Entry>,
     /// Where its content moves. It is deleted or replaced only if that file is written.
     pub moved_to: Option<String>,
+    /// Where its content came from, if a crash kept that half of the move for a later Apply.
+    pub moved_from: Option<String>,
     /// Whether an undo has tried this file, and failed.
     pub stuck: bool,
 }
@@ -263,6 +265,13 @@ impl Comparison<'_> {
             }
             // Also if the user has edited the same lines since, what the file held stays on record.
             kept.push(file);
+        }
+        for source in &self.manifest.abandoned {
+            let is_its_half =
+                |file: &&mut AppliedFile| source.moved_to.as_ref() == Some(&file.path);
+            if let Some(destination) = kept.iter_mut().find(is_its_half) {
+                destination.moved_from = Some(source.path.clone());
+            }
         }
         self.manifest.applying = false;
         self.manifest.cut_short = !kept.is_empty();

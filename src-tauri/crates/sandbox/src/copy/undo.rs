@@ -43,7 +43,7 @@ impl Comparison<'_> {
         let mut failures = Failures::new();
         for files in applies.iter_mut().rev() {
             let was_tried = files.iter().all(|file| file.stuck);
-            let plan = self.plan_undo(folder, files);
+            let plan = self.plan_undo(folder, files, &failures);
             failures.extend(plan.failures);
             let mut steps: HashMap<_, _> = plan
                 .files
@@ -70,17 +70,27 @@ impl Comparison<'_> {
         self.carry_out_undo(folder, failures, false)
     }
 
-    fn plan_undo(&self, folder: &Dir, files: &[AppliedFile]) -> Plan {
+    /// `stuck` are the files of later Applies that cannot be taken back.
+    fn plan_undo(&self, folder: &Dir, files: &[AppliedFile], stuck: &Failures) -> Plan {
         // A file that the user had deleted before the Apply has no place to move back to.
         let moved_from: HashMap<_, _> = files
             .iter()
             .filter(|file| file.theirs.is_some())
             .filter_map(|file| Some((file.moved_to.as_ref()?, &file.path)))
             .collect();
+        let has_gone = |path: &&String| {
+            stuck.contains_key(*path)
+                || files
+                    .iter()
+                    .any(|file| file.path == **path && file.theirs.is_some())
+        };
         let mut plan = Plan::default();
         for file in files {
             let mut reversed = file.reversed();
-            reversed.moved_to = moved_from.get(&file.path).copied().cloned();
+            let source = moved_from.get(&file.path).copied();
+            reversed.moved_to = source
+                .or(file.moved_from.as_ref().filter(has_gone))
+                .cloned();
             plan.add(&file.path, self.plan_reversal(folder, reversed));
         }
         plan.drop_incomplete(folder);
