@@ -50,10 +50,7 @@ impl Workspaces {
     /// The folder's latest copy that nobody is using, with the lock that keeps it so.
     pub(crate) async fn donor_for(&self, run: &RunSummary) -> Result<Option<(Donor, RunLock)>> {
         for other in self.relatives(run).await? {
-            let copy = WorkingCopy {
-                store: self.store_of(&other.id),
-                ..WorkingCopy::default()
-            };
+            let copy = WorkingCopy::in_store(self.store_of(&other.id));
             if copy.exists()
                 && let Some(lock) = self.lock_if_at_rest(&other).await?
             {
@@ -103,10 +100,7 @@ impl Workspaces {
     }
 
     async fn shrink(&self, run: &RunSummary, worth: Worth) -> Result<()> {
-        let copy = WorkingCopy {
-            store: self.store_of(&run.id),
-            ..WorkingCopy::default()
-        };
+        let copy = WorkingCopy::in_store(self.store_of(&run.id));
         let is_at_rest = !run.status.is_live();
         if !is_at_rest || !copy.exists() || copy.is_hollow(worth) {
             return Ok(());

@@ -62,10 +62,7 @@ impl Offer {
     }
 
     fn look(Donor { store, from_files }: &Donor) -> io::Result<Option<Self>> {
-        let donor = WorkingCopy {
-            store: store.clone(),
-            ..WorkingCopy::default()
-        };
+        let donor = WorkingCopy::in_store(store.clone());
         let manifest = donor.manifest()?;
         if manifest.base.len() < *from_files {
             return Ok(None);

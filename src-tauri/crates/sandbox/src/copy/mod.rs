@@ -106,6 +106,14 @@ pub struct Description {
 }
 
 impl WorkingCopy {
+    /// For work on a run's store alone, with no way to the user's folder.
+    pub fn in_store(store: PathBuf) -> Self {
+        Self {
+            store,
+            ..Self::default()
+        }
+    }
+
     /// The folder that the sandbox mounts.
     pub fn files(&self) -> PathBuf {
         self.store.join("files")

@@ -73,8 +73,8 @@ belongs_to() {
   return 1
 }
 
-# Ends the running command and its descendants. Only one that has left for a session of its own, and has no parent
-# among them any more, is spared.
+# Ends the running command and its descendants. One that has lost its parent is missed if it has left the session,
+# or has left the process group and cleared its environment.
 end_command() {
   local leader session entry pid fields grew round
   local -A doomed
